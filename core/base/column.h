@@ -1,0 +1,64 @@
+/* An array of values that takes only the room they need: 0, 1, 2, 4 or 8 bytes a row.
+ * A zeroed column is all nil, and so is every row that was never set. */
+#pragma once
+
+#include "base/value.h"
+
+#define CLEW_NIL_CODE G_MININT64
+
+typedef struct {
+    guint32 length;
+    guint32 capacity;
+    guint8 width;    /* bytes a code; with 0, every row below `length` has `constant` */
+    guint8 kind;     /* of every row that is not nil, unless `kinds` is set */
+    gint64 constant; /* a code */
+    gpointer codes;  /* the integer, the real's bits, the quark, or an index into `boxed` */
+    guint8 *kinds;
+    double divisor; /* if not 0, integers read as reals divided by it: nanoseconds as seconds */
+    GArray *boxed;  /* values that do not fit a code */
+    ClewArena arena;
+} ClewColumn;
+
+void clew_column_clear(ClewColumn *column);
+void clew_column_set(ClewColumn *column, guint32 row, ClewValue value);
+
+/* Makes row i hold what row `sources[i]` held. */
+void clew_column_reorder(ClewColumn *column, const guint32 *sources, guint32 n_rows);
+
+/* The stored integer or quark, or CLEW_NIL_CODE. The narrowest value of each width means nil. */
+static inline gint64 clew_column_code(const ClewColumn *column, guint32 row) {
+    if (row >= column->length)
+        return CLEW_NIL_CODE;
+    gint64 code;
+    switch (column->width) {
+    case 0:
+        return column->constant;
+    case 1:
+        code = (gint64)((const gint8 *)column->codes)[row];
+        return code == G_MININT8 ? CLEW_NIL_CODE : code;
+    case 2:
+        code = ((const gint16 *)column->codes)[row];
+        return code == G_MININT16 ? CLEW_NIL_CODE : code;
+    case 4:
+        code = ((const gint32 *)column->codes)[row];
+        return code == G_MININT32 ? CLEW_NIL_CODE : code;
+    default:
+        return ((const gint64 *)column->codes)[row];
+    }
+}
+
+static inline ClewValue clew_column_get(const ClewColumn *column, guint32 row) {
+    gint64 code = clew_column_code(column, row);
+    if (code == CLEW_NIL_CODE)
+        return clew_nil();
+    switch (column->kinds ? column->kinds[row] : column->kind) {
+    case CLEW_INT:
+        return column->divisor != 0 ? clew_real((double)code / column->divisor) : clew_int(code);
+    case CLEW_REAL:
+        return (ClewValue){.kind = CLEW_REAL, .integer = code};
+    case CLEW_STRING:
+        return clew_string((GQuark)code);
+    default:
+        return g_array_index(column->boxed, ClewValue, code);
+    }
+}

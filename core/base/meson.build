@@ -1,0 +1,12 @@
+core_sources += files(
+  'arena.c',
+  'bits.c',
+  'column.c',
+  'error.c',
+  'id-set.c',
+  'paths.c',
+  'progress.c',
+  'skip-set.c',
+  'text.c',
+  'value.c',
+)

@@ -1,0 +1,14 @@
+/* Finds Clew's own files from the running program, so that a build folder works as it is. */
+#pragma once
+
+#include <glib.h>
+
+typedef enum {
+    CLEW_FOLDER_PROGRAMS,
+    CLEW_FOLDER_TRACERS,
+    CLEW_FOLDER_PATTERNS,
+    CLEW_FOLDER_EXAMPLES,
+} ClewFolder;
+
+/* `name` may be NULL for the folder itself. The file need not exist. */
+char *clew_own_path(ClewFolder folder, const char *name);

@@ -1,0 +1,31 @@
+/* A changing set of ids that finds its next member in a few steps however long the gap. */
+#pragma once
+
+#include "base/bits.h"
+
+enum { CLEW_SKIP_SET_LEVELS = 6 }; /* 64^6 covers every id */
+
+typedef struct {
+    /* Level 0 holds the members; a bit above says that a word below is not zero. */
+    guint64 *levels[CLEW_SKIP_SET_LEVELS];
+    guint32 limit;
+} ClewSkipSet;
+
+/* Takes over `bits`, from clew_bits_new(limit). */
+void clew_skip_set_init(ClewSkipSet *set, guint64 *bits, guint32 limit);
+void clew_skip_set_clear(ClewSkipSet *set);
+
+void clew_skip_set_add(ClewSkipSet *set, guint32 id);
+void clew_skip_set_remove(ClewSkipSet *set, guint32 id);
+guint32 clew_skip_set_count(const ClewSkipSet *set);
+guint32 clew_skip_set_next_far(const ClewSkipSet *set, guint32 id);
+
+static inline gboolean clew_skip_set_has(const ClewSkipSet *set, guint32 id) {
+    return clew_bits_get(set->levels[0], id);
+}
+
+/* The first member from `id` on, or CLEW_NONE. `id` may be the limit. */
+static inline guint32 clew_skip_set_next(const ClewSkipSet *set, guint32 id) {
+    guint64 rest = set->levels[0][id / 64] >> (id % 64);
+    return rest ? id + clew_lowest_bit(rest) : clew_skip_set_next_far(set, id);
+}

@@ -1,0 +1,36 @@
+/* Wording that every report shares. */
+#pragma once
+
+#include <glib.h>
+
+/* "1 chain", "2 chains", "2 processes", "2 classes". */
+void clew_append_count(GString *out, guint64 count, const char *noun);
+
+/* The ending that makes a regular noun agree with `count`. */
+static inline const char *clew_plural(guint64 count) {
+    return count == 1 ? "" : "s";
+}
+
+/* "{0,1,4..9}" from ascending ids. */
+void clew_append_ids(GString *out, const GArray *ids);
+
+/* The same, cut short with "..." after a line's worth. */
+void clew_append_ids_briefly(GString *out, const GArray *ids);
+
+/* Cuts what follows byte `from` to at most `max_chars` characters and "...". */
+void clew_shorten(GString *out, gsize from, guint max_chars);
+
+/* Interns text from a trace, made valid UTF-8 and free of control characters. Empty text is 0. */
+GQuark clew_intern_text(const char *text, gssize length);
+
+/* Keeps, of the names offered, the one that a misspelt name most likely meant. */
+typedef struct {
+    const char *wanted;
+    const char *best;
+    guint distance;
+} ClewSuggestion;
+
+void clew_suggestion_offer(ClewSuggestion *suggestion, const char *candidate);
+
+/* "; did you mean 'x'?", or an empty string. */
+char *clew_suggestion_format(const ClewSuggestion *suggestion);

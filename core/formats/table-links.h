@@ -1,0 +1,16 @@
+/* Links the rows of an event table: by their ids, else in turn within each channel. */
+#pragma once
+
+#include "history/builder.h"
+
+typedef struct ClewTableLinks ClewTableLinks;
+
+ClewTableLinks *clew_table_links_new(ClewBuilder *builder);
+void clew_table_links_free(ClewTableLinks *links);
+
+/* Takes an event whose fields are set; `id` may be empty. Returns NULL, or what is wrong with the
+ * id as the rest of a sentence. */
+const char *clew_table_links_add(ClewTableLinks *links, guint32 row, const char *id);
+void clew_table_links_finish(ClewTableLinks *links);
+
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(ClewTableLinks, clew_table_links_free)

@@ -1,0 +1,253 @@
+#include "history/builder.h"
+
+#include "base/error.h"
+#include "base/limits.h"
+#include "history/finish.h"
+
+struct ClewBuilder {
+    ClewHistory *history;
+    guint32 capacity;
+    guint32 n_groups;
+    GArray *processes;  /* ClewProcess */
+    GArray *neighbours; /* ClewNeighbour */
+};
+
+static void clear_field(gpointer field) {
+    clew_column_clear(&((ClewFieldColumn *)field)->column);
+}
+
+static void clear_comm(gpointer comm) {
+    g_array_unref(((ClewComm *)comm)->members);
+}
+
+static guint add_field(ClewHistory *history, GQuark name) {
+    ClewFieldColumn field = {.name = name};
+    g_array_append_val(history->fields, field);
+    return history->fields->len - 1;
+}
+
+ClewBuilder *clew_builder_new(const char *path, const char *format) {
+    ClewHistory *history = g_atomic_rc_box_new0(ClewHistory);
+    history->path = g_strdup(path);
+    history->format = format;
+    history->fields = g_array_new(FALSE, FALSE, sizeof(ClewFieldColumn));
+    g_array_set_clear_func(history->fields, clear_field);
+    for (ClewField field = 0; field < CLEW_N_FIELDS; field++)
+        add_field(history, g_quark_from_static_string(clew_field_name(field)));
+    history->launches = g_array_new(FALSE, FALSE, sizeof(ClewEdge));
+    history->neighbour_edges = g_array_new(FALSE, FALSE, sizeof(ClewEdge));
+    history->pending = clew_ids_new();
+    history->gaps = g_array_new(FALSE, FALSE, sizeof(ClewGap));
+    history->comms = g_array_new(FALSE, FALSE, sizeof(ClewComm));
+    g_array_set_clear_func(history->comms, clear_comm);
+
+    ClewBuilder *builder = g_new0(ClewBuilder, 1);
+    builder->history = history;
+    builder->processes = g_array_new(FALSE, TRUE, sizeof(ClewProcess));
+    builder->neighbours = g_array_new(FALSE, FALSE, sizeof(ClewNeighbour));
+    return builder;
+}
+
+void clew_builder_free(ClewBuilder *builder) {
+    g_clear_pointer(&builder->history, clew_history_unref);
+    g_array_unref(builder->processes);
+    g_array_unref(builder->neighbours);
+    g_free(builder);
+}
+
+ClewHistory *clew_builder_peek(ClewBuilder *builder) {
+    return builder->history;
+}
+
+ClewColumn *clew_history_edit_column(ClewHistory *history, guint field) {
+    return &g_array_index(history->fields, ClewFieldColumn, field).column;
+}
+
+ClewProcess *clew_builder_process(ClewBuilder *builder, guint32 pid) {
+    if (pid >= builder->processes->len)
+        g_array_set_size(builder->processes, pid + 1);
+    return &g_array_index(builder->processes, ClewProcess, pid);
+}
+
+guint32 clew_builder_count_processes(const ClewBuilder *builder) {
+    return builder->processes->len;
+}
+
+guint32 clew_builder_add(ClewBuilder *builder, guint32 pid, ClewType type, GError **error) {
+    ClewHistory *history = builder->history;
+    if (history->n_rows == CLEW_MAX_EVENTS) {
+        clew_fail(error, CLEW_ERROR_LIMIT, "more than the limit of %d events", CLEW_MAX_EVENTS);
+        return CLEW_NONE;
+    }
+    if (history->n_rows == builder->capacity) {
+        builder->capacity += builder->capacity / 2 + 64;
+        history->flags = g_realloc(history->flags, builder->capacity);
+        history->link = g_renew(guint32, history->link, builder->capacity);
+    }
+    guint32 row = history->n_rows++;
+    history->flags[row] = (guint8)type;
+    history->link[row] = CLEW_NONE;
+    clew_builder_process(builder, pid);
+    clew_builder_set(builder, CLEW_FIELD_PID, row, clew_int(pid));
+    return row;
+}
+
+void clew_builder_add_flags(ClewBuilder *builder, guint32 row, guint8 flags) {
+    builder->history->flags[row] |= flags;
+}
+
+void clew_builder_remove_flags(ClewBuilder *builder, guint32 row, guint8 flags) {
+    builder->history->flags[row] &= (guint8)~flags;
+}
+
+guint clew_builder_user_field(ClewBuilder *builder, GQuark name) {
+    guint field = clew_history_find_user_field(builder->history, name);
+    return field != CLEW_NONE ? field : add_field(builder->history, name);
+}
+
+void clew_builder_set(ClewBuilder *builder, guint field, guint32 row, ClewValue value) {
+    clew_column_set(clew_history_edit_column(builder->history, field), row, value);
+}
+
+void clew_builder_use_nanoseconds(ClewBuilder *builder) {
+    for (ClewField field = CLEW_FIELD_TIME; field <= CLEW_FIELD_WAIT; field++)
+        clew_history_edit_column(builder->history, field)->divisor = 1e9;
+}
+
+void clew_builder_link(ClewBuilder *builder, guint32 write_row, guint32 read_row) {
+    builder->history->link[write_row] = read_row;
+    builder->history->link[read_row] = write_row;
+}
+
+guint32 clew_builder_new_group(ClewBuilder *builder) {
+    return builder->n_groups++;
+}
+
+void clew_builder_join(ClewBuilder *builder, guint32 row, guint32 group) {
+    builder->history->flags[row] |= CLEW_FLAG_IN_HUB;
+    builder->history->link[row] = group;
+}
+
+void clew_builder_add_neighbour(ClewBuilder *builder, guint32 row, guint32 source) {
+    ClewNeighbour neighbour = {row, source};
+    g_array_append_val(builder->neighbours, neighbour);
+}
+
+void clew_builder_add_comm(ClewBuilder *builder, GQuark name, GArray *members) {
+    ClewComm comm = {name, members};
+    g_array_append_val(builder->history->comms, comm);
+}
+
+void clew_history_add_gap(ClewHistory *history, const char *reason, guint64 count) {
+    ClewGap gap = {g_quark_from_string(reason), count};
+    for (guint i = 0; i < history->gaps->len; i++) {
+        ClewGap *known = &g_array_index(history->gaps, ClewGap, i);
+        if (known->reason == gap.reason) {
+            known->count += count;
+            return;
+        }
+    }
+    g_array_append_val(history->gaps, gap);
+}
+
+void clew_builder_add_gap(ClewBuilder *builder, const char *reason, guint64 count) {
+    if (count > 0)
+        clew_history_add_gap(builder->history, reason, count);
+}
+
+static gboolean is_event(const ClewHistory *history, guint32 row) {
+    ClewType type = clew_history_type(history, row);
+    return !(history->flags[row] & CLEW_FLAG_PENDING) || type == CLEW_WRITE ||
+           type == CLEW_MULTICAST;
+}
+
+/* Fills `first` and `n_events`. Returns whether the rows already lie in their final order. */
+static gboolean count_events(ClewHistory *history) {
+    history->first = g_new0(ClewEvent, history->n_procs + 1);
+    gboolean in_order = TRUE;
+    guint32 previous = 0;
+    for (guint32 row = 0; row < history->n_rows; row++) {
+        guint32 pid = clew_history_pid(history, row);
+        history->first[pid + 1] += (guint32)is_event(history, row);
+        in_order = in_order && pid >= previous && !(history->flags[row] & CLEW_FLAG_PENDING);
+        previous = pid;
+    }
+    for (guint32 pid = 0; pid < history->n_procs; pid++)
+        history->first[pid + 1] += history->first[pid];
+    history->n_events = history->first[history->n_procs];
+    return in_order;
+}
+
+/* Returns the final place of each row, and lists the pending calls by those places. */
+static guint32 *place_rows(ClewHistory *history) {
+    guint32 *places = g_new(guint32, history->n_rows);
+    g_autofree ClewEvent *next = g_memdup2(history->first, history->n_procs * sizeof(ClewEvent));
+    ClewColumn *posted = clew_history_edit_column(history, CLEW_FIELD_POSTED);
+    guint32 next_pending = history->n_events;
+    for (guint32 row = 0; row < history->n_rows; row++) {
+        guint32 pid = clew_history_pid(history, row);
+        places[row] = is_event(history, row) ? next[pid]++ : next_pending++;
+        if (history->flags[row] & CLEW_FLAG_PENDING)
+            clew_ids_add(history->pending, places[row]);
+        if (!is_event(history, row) && clew_column_code(posted, row) == CLEW_NIL_CODE)
+            clew_column_set(posted, row, clew_int(next[pid] - history->first[pid]));
+    }
+    return places;
+}
+
+static void move_links(ClewHistory *history, const guint32 *places) {
+    guint8 *flags = g_new(guint8, history->n_rows);
+    guint32 *links = g_new(guint32, history->n_rows);
+    for (guint32 row = 0; row < history->n_rows; row++) {
+        guint32 place = places[row];
+        guint32 link = history->link[row];
+        flags[place] = history->flags[row];
+        if (place >= history->n_events) {
+            flags[place] &= (guint8)~CLEW_FLAG_IN_HUB;
+            link = CLEW_NONE;
+        } else if (link != CLEW_NONE && !(flags[place] & CLEW_FLAG_IN_HUB)) {
+            link = places[link] < history->n_events ? places[link] : CLEW_NONE;
+        }
+        links[place] = link;
+    }
+    g_free(history->flags);
+    g_free(history->link);
+    history->flags = flags;
+    history->link = links;
+}
+
+static int compare_by_pid(gconstpointer a, gconstpointer b, gpointer history) {
+    return CLEW_COMPARE(clew_history_pid(history, *(const ClewEvent *)a),
+                        clew_history_pid(history, *(const ClewEvent *)b));
+}
+
+static void sort_rows(ClewBuilder *builder) {
+    ClewHistory *history = builder->history;
+    g_autofree guint32 *places = place_rows(history);
+    move_links(history, places);
+    for (guint i = 0; i < builder->neighbours->len; i++) {
+        ClewNeighbour *neighbour = &g_array_index(builder->neighbours, ClewNeighbour, i);
+        neighbour->row = places[neighbour->row];
+    }
+    g_autofree guint32 *sources = g_new(guint32, history->n_rows);
+    for (guint32 row = 0; row < history->n_rows; row++)
+        sources[places[row]] = row;
+    for (guint field = 0; field < history->fields->len; field++)
+        clew_column_reorder(clew_history_edit_column(history, field), sources, history->n_rows);
+    g_array_sort_with_data(history->pending, compare_by_pid, history);
+}
+
+ClewHistory *clew_builder_finish(ClewBuilder *builder, ClewCyclePolicy cycles,
+                                 const ClewProgress *progress, GError **error) {
+    ClewHistory *history = builder->history;
+    history->n_procs = builder->processes->len;
+    history->processes = g_array_steal(builder->processes, NULL);
+    if (!count_events(history))
+        sort_rows(builder);
+    if (!clew_progress_step(progress, "Ordering events", -1, error))
+        return NULL;
+    clew_history_make_hubs(history, builder->n_groups, builder->neighbours);
+    if (!clew_history_assign_logical_times(history, cycles, error))
+        return NULL;
+    return g_steal_pointer(&builder->history);
+}

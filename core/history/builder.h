@@ -1,0 +1,61 @@
+/* How a reader makes a history: add rows, set their fields, link them, finish.
+ *
+ * Each process's rows come in program order, but processes may interleave. Row numbers hold only
+ * until clew_builder_finish(), which sorts the rows. */
+#pragma once
+
+#include "base/progress.h"
+#include "history/history.h"
+
+typedef struct ClewBuilder ClewBuilder;
+
+/* What to do when the links make an event happen before itself. */
+typedef enum {
+    CLEW_CYCLES_REFUSE, /* a table that says so is wrong */
+    CLEW_CYCLES_BREAK,  /* MPI lets ranks leave some collectives early: drop edges, note a gap */
+} ClewCyclePolicy;
+
+ClewBuilder *clew_builder_new(const char *path, const char *format);
+void clew_builder_free(ClewBuilder *builder);
+
+/* The unfinished history, for reading back rows and for its `command`. */
+ClewHistory *clew_builder_peek(ClewBuilder *builder);
+
+/* Makes sure that the process exists. `pid` is below CLEW_MAX_PROCESSES. */
+ClewProcess *clew_builder_process(ClewBuilder *builder, guint32 pid);
+
+guint32 clew_builder_count_processes(const ClewBuilder *builder);
+
+/* Returns the new row, or CLEW_NONE past the limit on events. */
+guint32 clew_builder_add(ClewBuilder *builder, guint32 pid, ClewType type, GError **error);
+void clew_builder_add_flags(ClewBuilder *builder, guint32 row, guint8 flags);
+void clew_builder_remove_flags(ClewBuilder *builder, guint32 row, guint8 flags);
+
+/* Returns the index of a user field, adding it if new. */
+guint clew_builder_user_field(ClewBuilder *builder, GQuark name);
+
+/* `pid`, `peer` and `posted` take integers, and `op` strings. */
+void clew_builder_set(ClewBuilder *builder, guint field, guint32 row, ClewValue value);
+
+/* From now on `time`, `duration` and `wait` are set as integer nanoseconds. */
+void clew_builder_use_nanoseconds(ClewBuilder *builder);
+
+/* Links to and from pending calls that are no events are dropped at the end. */
+void clew_builder_link(ClewBuilder *builder, guint32 write_row, guint32 read_row);
+
+/* A group is one multicast or collective. Its flow follows from its members' type and op. */
+guint32 clew_builder_new_group(ClewBuilder *builder);
+void clew_builder_join(ClewBuilder *builder, guint32 row, guint32 group);
+
+/* Says that a member of a neighbourhood collective receives from the member on `source`. */
+void clew_builder_add_neighbour(ClewBuilder *builder, guint32 row, guint32 source);
+
+/* Takes over `members`. */
+void clew_builder_add_comm(ClewBuilder *builder, GQuark name, GArray *members);
+void clew_builder_add_gap(ClewBuilder *builder, const char *reason, guint64 count);
+
+/* The builder can only be freed afterwards. */
+ClewHistory *clew_builder_finish(ClewBuilder *builder, ClewCyclePolicy cycles,
+                                 const ClewProgress *progress, GError **error);
+
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(ClewBuilder, clew_builder_free)

@@ -1,0 +1,26 @@
+/* The events that a name such as W, W_7, C_barrier or ANY stands for. */
+#pragma once
+
+#include "history/history.h"
+
+#define CLEW_ANY_TYPE CLEW_N_TYPES
+
+typedef struct {
+    GQuark name;   /* as it prints */
+    ClewType type; /* or CLEW_ANY_TYPE */
+    GQuark suffix; /* or 0 */
+    ClewValue tag; /* the suffix as a number if it is one, else as a string */
+    gboolean point_to_point;
+} ClewEventClass;
+
+/* Returns FALSE if `name` has not the form of an event type. */
+gboolean clew_event_class_parse(const char *name, ClewEventClass *event_class);
+gboolean clew_event_class_has_suffix_of(const ClewEventClass *event_class,
+                                        const ClewHistory *history, ClewEvent row);
+
+static inline gboolean clew_event_class_has(const ClewEventClass *event_class,
+                                            const ClewHistory *history, ClewEvent row) {
+    if (event_class->type != clew_history_type(history, row) && event_class->type != CLEW_ANY_TYPE)
+        return FALSE;
+    return !event_class->suffix || clew_event_class_has_suffix_of(event_class, history, row);
+}

@@ -1,0 +1,157 @@
+#include "history/history.h"
+
+#include <stdlib.h>
+
+ClewHistory *clew_history_ref(const ClewHistory *history) {
+    return g_atomic_rc_box_acquire((ClewHistory *)history);
+}
+
+static void clear_history(gpointer data) {
+    ClewHistory *history = data;
+    g_free(history->path);
+    g_free(history->command);
+    g_free(history->first);
+    g_free(history->processes);
+    g_free(history->flags);
+    g_free(history->link);
+    g_free(history->logical);
+    g_free(history->hubs);
+    g_free(history->members);
+    g_free(history->hub_of_slot);
+    g_array_unref(history->fields);
+    g_array_unref(history->launches);
+    g_array_unref(history->neighbour_edges);
+    g_array_unref(history->pending);
+    g_array_unref(history->gaps);
+    g_array_unref(history->comms);
+}
+
+void clew_history_unref(ClewHistory *history) {
+    g_atomic_rc_box_release_full(history, clear_history);
+}
+
+GQuark clew_type_name(ClewType type) {
+    static GQuark names[CLEW_N_TYPES];
+    static gsize ready;
+    if (g_once_init_enter(&ready)) {
+        for (int i = 0; i < CLEW_N_TYPES; i++)
+            names[i] = g_quark_from_string((char[]){CLEW_TYPE_LETTERS[i], '\0'});
+        g_once_init_leave(&ready, 1);
+    }
+    return names[type];
+}
+
+const char *clew_type_noun(ClewType type) {
+    static const char *const nouns[CLEW_N_TYPES] = {
+        "Write", "Read", "Multicast", "Collective", "Phase Marker", "User Event",
+    };
+    return nouns[type];
+}
+
+const char *clew_field_name(ClewField field) {
+    static const char *const names[CLEW_N_FIELDS] = {
+        "pid",  "op",   "peer", "tag",      "bytes", "comm",   "datatype", "thread",
+        "call", "site", "time", "duration", "wait",  "posted", "wildcard", "capacity",
+    };
+    return names[field];
+}
+
+const char *clew_history_text(const ClewHistory *history, guint field, ClewEvent row) {
+    ClewValue value = clew_history_get(history, field, row);
+    return value.kind == CLEW_STRING ? g_quark_to_string(value.string) : NULL;
+}
+
+guint clew_history_find_user_field(const ClewHistory *history, GQuark name) {
+    for (guint field = CLEW_N_FIELDS; field < history->fields->len; field++)
+        if (g_array_index(history->fields, ClewFieldColumn, field).name == name)
+            return field;
+    return CLEW_NONE;
+}
+
+guint32 clew_history_posted(const ClewHistory *history, ClewEvent row) {
+    gint64 posted = clew_column_code(clew_history_column(history, CLEW_FIELD_POSTED), row);
+    if (posted != CLEW_NIL_CODE)
+        return (guint32)posted;
+    return row - history->first[clew_history_pid(history, row)];
+}
+
+ClewEvent clew_history_flow_source(const ClewHistory *history, ClewEvent member) {
+    gint64 posted = clew_column_code(clew_history_column(history, CLEW_FIELD_POSTED), member);
+    if (posted == CLEW_NIL_CODE || clew_history_type(history, member) != CLEW_COLLECTIVE)
+        return member;
+    ClewEvent started = history->first[clew_history_pid(history, member)] + (guint32)posted;
+    if (started >= member)
+        return member;
+    return posted > 0 ? started - 1 : CLEW_NONE;
+}
+
+void clew_history_add_partners(const ClewHistory *history, ClewEvent row, GArray *partners) {
+    const ClewHub *hub = clew_history_hub(history, row);
+    if (!hub || clew_history_type(history, row) == CLEW_READ) {
+        ClewEvent only = hub ? hub->root : history->link[row];
+        if (only != CLEW_NONE)
+            clew_ids_add(partners, only);
+        return;
+    }
+    guint start = partners->len;
+    for (guint32 slot = hub->first; slot < hub->end; slot++)
+        if (history->members[slot] != row)
+            clew_ids_add(partners, history->members[slot]);
+    if (hub->flow == CLEW_FLOW_UPWARD && partners->len > start)
+        qsort(&g_array_index(partners, ClewEvent, start), partners->len - start, sizeof(ClewEvent),
+              clew_compare_ids);
+}
+
+gboolean clew_history_has_partner(const ClewHistory *history, ClewEvent row) {
+    const ClewHub *hub = clew_history_hub(history, row);
+    if (!hub)
+        return history->link[row] != CLEW_NONE;
+    if (clew_history_type(history, row) == CLEW_READ)
+        return hub->root != CLEW_NONE;
+    return hub->end - hub->first > 1;
+}
+
+typedef guint32 (*KeyFunc)(const ClewHistory *history, guint index);
+
+/* Finds the run of indexes below `length` that have the wanted key; keys ascend. */
+static guint find_run(const ClewHistory *history, KeyFunc key, guint length, guint32 wanted,
+                      guint *n) {
+    guint low = 0;
+    for (guint high = length; low < high;) {
+        guint middle = low + (high - low) / 2;
+        if (key(history, middle) < wanted)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    for (*n = 0; low + *n < length && key(history, low + *n) == wanted;)
+        ++*n;
+    return low;
+}
+
+static guint32 launch_start(const ClewHistory *history, guint index) {
+    return g_array_index(history->launches, ClewEdge, index).from;
+}
+
+static guint32 neighbour_end(const ClewHistory *history, guint index) {
+    return g_array_index(history->neighbour_edges, ClewEdge, index).to;
+}
+
+static guint32 pending_pid(const ClewHistory *history, guint index) {
+    return clew_history_pid(history, clew_ids_get(history->pending, index));
+}
+
+const ClewEdge *clew_history_launches_from(const ClewHistory *history, ClewEvent event, guint *n) {
+    guint start = find_run(history, launch_start, history->launches->len, event, n);
+    return *n ? &g_array_index(history->launches, ClewEdge, start) : NULL;
+}
+
+const ClewEdge *clew_history_neighbours_to(const ClewHistory *history, ClewEvent event, guint *n) {
+    guint start = find_run(history, neighbour_end, history->neighbour_edges->len, event, n);
+    return *n ? &g_array_index(history->neighbour_edges, ClewEdge, start) : NULL;
+}
+
+const ClewEvent *clew_history_pending_of(const ClewHistory *history, guint32 pid, guint *n) {
+    guint start = find_run(history, pending_pid, history->pending->len, pid, n);
+    return *n ? &g_array_index(history->pending, ClewEvent, start) : NULL;
+}

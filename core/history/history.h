@@ -1,0 +1,191 @@
+/* A history: the events of a run as columns, and the links that order them. It is immutable.
+ *
+ * Rows 0..n_events-1 are the events, process by process in program order. Rows from n_events on
+ * are the pending calls that are no events; they have fields but no links and no logical time. */
+#pragma once
+
+#include "base/bits.h"
+#include "base/column.h"
+
+typedef guint32 ClewEvent;
+
+typedef enum {
+    CLEW_WRITE,
+    CLEW_READ,
+    CLEW_MULTICAST,
+    CLEW_COLLECTIVE,
+    CLEW_PHASE,
+    CLEW_USER,
+    CLEW_N_TYPES,
+} ClewType;
+
+/* The letter of each ClewType, in order. */
+#define CLEW_TYPE_LETTERS "WRMCPU"
+
+enum {
+    CLEW_FLAG_TYPE = 7,           /* mask of the ClewType */
+    CLEW_FLAG_PENDING = 1 << 3,   /* its call never completed */
+    CLEW_FLAG_IN_HUB = 1 << 4,    /* its link is a slot of `members`, not an event */
+    CLEW_FLAG_LAUNCHES = 1 << 5,  /* some of `launches` leave from it */
+    CLEW_FLAG_UNCERTAIN = 1 << 6, /* MPI could not tell who its partner was */
+};
+
+typedef enum {
+    CLEW_FIELD_PID,
+    CLEW_FIELD_OP,
+    CLEW_FIELD_PEER,
+    CLEW_FIELD_TAG,
+    CLEW_FIELD_BYTES,
+    CLEW_FIELD_COMM,
+    CLEW_FIELD_DATATYPE,
+    CLEW_FIELD_THREAD,
+    CLEW_FIELD_CALL,
+    CLEW_FIELD_SITE,
+    CLEW_FIELD_TIME,
+    CLEW_FIELD_DURATION,
+    CLEW_FIELD_WAIT,
+    CLEW_FIELD_POSTED, /* nil where it is the event's own position; see clew_history_posted() */
+    CLEW_FIELD_WILDCARD,
+    CLEW_FIELD_CAPACITY,
+    CLEW_N_FIELDS, /* user fields follow */
+} ClewField;
+
+typedef struct {
+    GQuark name;
+    ClewColumn column;
+} ClewFieldColumn;
+
+/* Which members of a hub happen before which. */
+typedef enum {
+    CLEW_FLOW_NONE,
+    CLEW_FLOW_FROM_ROOT,
+    CLEW_FLOW_TO_ROOT,
+    CLEW_FLOW_UPWARD, /* each member to those in later slots */
+    CLEW_FLOW_ALL,
+    CLEW_FLOW_NEIGHBOURS, /* only the edges in `launches` */
+} ClewFlow;
+
+/* One multicast or collective. It stands for all its edges, which may number members squared. */
+typedef struct {
+    guint32 first; /* slots first..end-1 of `members` */
+    guint32 end;
+    ClewEvent root; /* or CLEW_NONE */
+    ClewFlow flow;
+} ClewHub;
+
+typedef struct {
+    ClewEvent from;
+    ClewEvent to;
+} ClewEdge;
+
+/* Something that the trace lacks or that Clew could not use, so nobody blames the program. */
+typedef struct {
+    GQuark reason;
+    guint64 count;
+} ClewGap;
+
+typedef struct {
+    GQuark name;     /* as in the comm field */
+    GArray *members; /* world ranks, by rank in the communicator */
+} ClewComm;
+
+typedef struct {
+    GQuark host;
+    GQuark ending; /* how the process ended, in words; 0 if the trace does not say */
+} ClewProcess;
+
+typedef struct {
+    char *path;
+    const char *format;
+    char *command; /* or NULL */
+
+    guint32 n_procs;
+    guint32 n_events;
+    guint32 n_rows;
+    ClewEvent *first; /* of each process, and n_events at the end */
+    ClewProcess *processes;
+
+    guint8 *flags;
+    guint32 *link;    /* the other end of a message, a slot, or CLEW_NONE */
+    guint32 *logical; /* never decreases along an edge, so it bounds every search */
+    GArray *fields;   /* ClewFieldColumn, by ClewField */
+
+    ClewHub *hubs;
+    guint32 n_hubs;
+    guint32 n_slots;
+    ClewEvent *members;   /* by slot */
+    guint32 *hub_of_slot; /* by slot */
+    /* Edges that leave from an earlier event than a member itself, sorted by `from`. In a
+     * neighbourhood they end at `to`; elsewhere `to` is the non-blocking member whose flow starts.
+     */
+    GArray *launches;
+    GArray *neighbour_edges; /* those of neighbourhoods again, sorted by `to` */
+
+    GArray *pending; /* rows by rank, started sends included */
+    GArray *gaps;    /* ClewGap */
+    GArray *comms;   /* ClewComm */
+} ClewHistory;
+
+ClewHistory *clew_history_ref(const ClewHistory *history);
+void clew_history_unref(ClewHistory *history);
+
+static inline ClewType clew_history_type(const ClewHistory *history, ClewEvent row) {
+    return history->flags[row] & CLEW_FLAG_TYPE;
+}
+
+static inline const ClewColumn *clew_history_column(const ClewHistory *history, guint field) {
+    return &g_array_index(history->fields, ClewFieldColumn, field).column;
+}
+
+static inline ClewValue clew_history_get(const ClewHistory *history, guint field, ClewEvent row) {
+    return clew_column_get(clew_history_column(history, field), row);
+}
+
+static inline guint32 clew_history_pid(const ClewHistory *history, ClewEvent row) {
+    return (guint32)clew_column_code(clew_history_column(history, CLEW_FIELD_PID), row);
+}
+
+/* The multicast or collective that it is part of, or NULL. */
+static inline const ClewHub *clew_history_hub(const ClewHistory *history, ClewEvent row) {
+    if (!(history->flags[row] & CLEW_FLAG_IN_HUB))
+        return NULL;
+    return &history->hubs[history->hub_of_slot[history->link[row]]];
+}
+
+/* The other end of a point-to-point message, or CLEW_NONE. */
+static inline ClewEvent clew_history_other_end(const ClewHistory *history, ClewEvent row) {
+    return history->flags[row] & CLEW_FLAG_IN_HUB ? CLEW_NONE : history->link[row];
+}
+
+/* "W", "R" and so on. */
+GQuark clew_type_name(ClewType type);
+
+/* "Write", "Phase Marker" and so on. */
+const char *clew_type_noun(ClewType type);
+const char *clew_field_name(ClewField field);
+
+/* A string field's text, or NULL. */
+const char *clew_history_text(const ClewHistory *history, guint field, ClewEvent row);
+
+/* The index of a user field, or CLEW_NONE. */
+guint clew_history_find_user_field(const ClewHistory *history, GQuark name);
+
+/* How many events of its process came before it was started. */
+guint32 clew_history_posted(const ClewHistory *history, ClewEvent row);
+
+/* Where a member's edges leave from: itself if it blocks, else the last event before it was
+ * started, or CLEW_NONE. */
+ClewEvent clew_history_flow_source(const ClewHistory *history, ClewEvent member);
+
+/* Appends the other ends of its message, multicast or collective, in rank order. */
+void clew_history_add_partners(const ClewHistory *history, ClewEvent row, GArray *partners);
+gboolean clew_history_has_partner(const ClewHistory *history, ClewEvent row);
+
+/* The run of `launches` from an event, or of `neighbour_edges` to it. */
+const ClewEdge *clew_history_launches_from(const ClewHistory *history, ClewEvent event, guint *n);
+const ClewEdge *clew_history_neighbours_to(const ClewHistory *history, ClewEvent event, guint *n);
+
+/* The pending calls of one process. */
+const ClewEvent *clew_history_pending_of(const ClewHistory *history, guint32 pid, guint *n);
+
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(ClewHistory, clew_history_unref)

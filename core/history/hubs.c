@@ -1,0 +1,166 @@
+/* Gathers the members of each multicast and collective, and decides which way its data flows. */
+#include "history/finish.h"
+
+#include <stdlib.h>
+
+static ClewFlow flow_of_op(const char *op) {
+    static const struct {
+        const char *op;
+        ClewFlow flow;
+    } flows[] = {
+        {"reduce", CLEW_FLOW_TO_ROOT},  {"gather", CLEW_FLOW_TO_ROOT},
+        {"gatherv", CLEW_FLOW_TO_ROOT}, {"scan", CLEW_FLOW_UPWARD},
+        {"exscan", CLEW_FLOW_UPWARD},
+    };
+    for (gsize i = 0; op && i < G_N_ELEMENTS(flows); i++)
+        if (g_ascii_strcasecmp(op, flows[i].op) == 0)
+            return flows[i].flow;
+    return op && g_str_has_prefix(op, "neighbor_") ? CLEW_FLOW_NEIGHBOURS : CLEW_FLOW_ALL;
+}
+
+/* Members are still in rank order when this is called. */
+static ClewEvent member_on(const ClewHistory *history, const ClewHub *hub, gint64 pid) {
+    guint32 low = hub->first;
+    for (guint32 high = hub->end; low < high;) {
+        guint32 middle = low + (high - low) / 2;
+        if (clew_history_pid(history, history->members[middle]) < pid)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    gboolean found = low < hub->end && clew_history_pid(history, history->members[low]) == pid;
+    return found ? history->members[low] : CLEW_NONE;
+}
+
+static ClewEvent find_root(const ClewHistory *history, const ClewHub *hub) {
+    const ClewColumn *peers = clew_history_column(history, CLEW_FIELD_PEER);
+    for (guint32 slot = hub->first; slot < hub->end; slot++) {
+        ClewEvent member = history->members[slot];
+        ClewType type = clew_history_type(history, member);
+        if (type == CLEW_MULTICAST)
+            return member;
+        if (type == CLEW_COLLECTIVE && clew_column_code(peers, member) != CLEW_NIL_CODE)
+            return member_on(history, hub, clew_column_code(peers, member));
+    }
+    return CLEW_NONE;
+}
+
+/* A scan flows by rank in its communicator, which need not be the world's order. */
+static void order_by_comm(ClewHistory *history, const ClewHub *hub, GHashTable *comms) {
+    ClewValue name = clew_history_get(history, CLEW_FIELD_COMM, history->members[hub->first]);
+    const GArray *ranks =
+        name.kind == CLEW_STRING ? g_hash_table_lookup(comms, GUINT_TO_POINTER(name.string)) : NULL;
+    if (!ranks)
+        return;
+    g_autoptr(GArray) ordered = clew_ids_new();
+    for (guint i = 0; i < ranks->len; i++) {
+        ClewEvent member = member_on(history, hub, clew_ids_get(ranks, i));
+        if (member != CLEW_NONE)
+            clew_ids_add(ordered, member);
+    }
+    if (ordered->len != hub->end - hub->first)
+        return;
+    for (guint i = 0; i < ordered->len; i++)
+        history->members[hub->first + i] = clew_ids_get(ordered, i);
+}
+
+static void decide_flow(ClewHistory *history, ClewHub *hub, GHashTable *comms) {
+    hub->root = CLEW_NONE;
+    if (hub->first == hub->end)
+        return;
+    ClewEvent first = history->members[hub->first];
+    hub->flow = clew_history_type(history, first) == CLEW_COLLECTIVE
+                    ? flow_of_op(clew_history_text(history, CLEW_FIELD_OP, first))
+                    : CLEW_FLOW_FROM_ROOT;
+    if (hub->flow == CLEW_FLOW_FROM_ROOT || hub->flow == CLEW_FLOW_TO_ROOT) {
+        hub->root = find_root(history, hub);
+        if (hub->root == CLEW_NONE)
+            hub->flow = CLEW_FLOW_NONE;
+    } else if (hub->flow == CLEW_FLOW_UPWARD) {
+        order_by_comm(history, hub, comms);
+    }
+}
+
+static void gather_members(ClewHistory *history) {
+    for (ClewEvent event = 0; event < history->n_events; event++)
+        if (history->flags[event] & CLEW_FLAG_IN_HUB)
+            history->hubs[history->link[event]].end++;
+    for (guint32 i = 0; i < history->n_hubs; i++) {
+        ClewHub *hub = &history->hubs[i];
+        hub->first = history->n_slots;
+        history->n_slots += hub->end;
+        hub->end = hub->first;
+    }
+    history->members = g_new(ClewEvent, history->n_slots);
+    history->hub_of_slot = g_new(guint32, history->n_slots);
+    for (ClewEvent event = 0; event < history->n_events; event++) {
+        if (history->flags[event] & CLEW_FLAG_IN_HUB) {
+            guint32 slot = history->hubs[history->link[event]].end++;
+            history->members[slot] = event;
+            history->hub_of_slot[slot] = history->link[event];
+        }
+    }
+}
+
+static void add_launch(ClewHistory *history, ClewEdge edge) {
+    history->flags[edge.from] |= CLEW_FLAG_LAUNCHES;
+    g_array_append_val(history->launches, edge);
+}
+
+static void add_nonblocking_launches(ClewHistory *history) {
+    for (guint32 slot = 0; slot < history->n_slots; slot++) {
+        ClewEvent member = history->members[slot];
+        ClewEvent source = clew_history_flow_source(history, member);
+        if (source != member && source != CLEW_NONE &&
+            history->hubs[history->hub_of_slot[slot]].flow != CLEW_FLOW_NEIGHBOURS)
+            add_launch(history, (ClewEdge){source, member});
+    }
+}
+
+/* The edge leaves from just before the neighbour's own member. From the member itself, edges would
+ * chain through one collective and order ranks that are no neighbours. */
+static void add_neighbour_edge(ClewHistory *history, ClewNeighbour neighbour) {
+    const ClewHub *hub = clew_history_hub(history, neighbour.row);
+    if (!hub || hub->flow != CLEW_FLOW_NEIGHBOURS)
+        return;
+    ClewEvent sender = member_on(history, hub, neighbour.source);
+    if (sender == CLEW_NONE || sender == neighbour.row)
+        return;
+    ClewEvent first = history->first[neighbour.source];
+    guint32 posted = MIN(clew_history_posted(history, sender), sender - first);
+    if (posted == 0)
+        return;
+    ClewEdge edge = {first + posted - 1, neighbour.row};
+    add_launch(history, edge);
+    g_array_append_val(history->neighbour_edges, edge);
+}
+
+static int compare_starts(gconstpointer a, gconstpointer b) {
+    return CLEW_COMPARE(((const ClewEdge *)a)->from, ((const ClewEdge *)b)->from);
+}
+
+static int compare_ends(gconstpointer a, gconstpointer b) {
+    return CLEW_COMPARE(((const ClewEdge *)a)->to, ((const ClewEdge *)b)->to);
+}
+
+void clew_history_make_hubs(ClewHistory *history, guint32 n_groups, const GArray *neighbours) {
+    history->n_hubs = n_groups;
+    history->hubs = g_new0(ClewHub, n_groups);
+    gather_members(history);
+
+    g_autoptr(GHashTable) comms = g_hash_table_new(NULL, NULL);
+    for (guint i = 0; i < history->comms->len; i++) {
+        const ClewComm *comm = &g_array_index(history->comms, ClewComm, i);
+        g_hash_table_insert(comms, GUINT_TO_POINTER(comm->name), comm->members);
+    }
+    for (guint32 i = 0; i < history->n_hubs; i++)
+        decide_flow(history, &history->hubs[i], comms);
+    for (guint32 slot = 0; slot < history->n_slots; slot++)
+        history->link[history->members[slot]] = slot;
+
+    add_nonblocking_launches(history);
+    for (guint i = 0; i < neighbours->len; i++)
+        add_neighbour_edge(history, g_array_index(neighbours, ClewNeighbour, i));
+    g_array_sort(history->launches, compare_starts);
+    g_array_sort(history->neighbour_edges, compare_ends);
+}

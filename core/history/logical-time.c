@@ -1,0 +1,238 @@
+/* Gives each event a logical time by replaying the history: a process runs until its next event
+ * needs one that has no time yet. Processes that can never go on again wait in a cycle. */
+#include "base/error.h"
+#include "history/describe.h"
+#include "history/finish.h"
+
+typedef struct {
+    ClewHistory *history;
+    ClewEvent *head;  /* by process: its first event without a time */
+    GArray *runnable; /* processes */
+    /* By slot: when the member's data is ready, or CLEW_NONE. Below its hub's `gathered`, the
+     * latest such time up to that slot. */
+    guint32 *arrival;
+    guint32 *gathered; /* by hub: its first slot that has not arrived */
+} Replay;
+
+static gboolean is_done(const Replay *replay, ClewEvent event) {
+    return event < replay->head[clew_history_pid(replay->history, event)];
+}
+
+static void wake(Replay *replay, ClewEvent event) {
+    guint32 pid = clew_history_pid(replay->history, event);
+    if (replay->head[pid] == event)
+        clew_ids_add(replay->runnable, pid);
+}
+
+static void wake_members(Replay *replay, const ClewHub *hub) {
+    for (guint32 slot = hub->first; slot < hub->end; slot++)
+        wake(replay, replay->history->members[slot]);
+}
+
+static void arrive(Replay *replay, guint32 slot, guint32 time) {
+    if (replay->arrival[slot] != CLEW_NONE)
+        return;
+    replay->arrival[slot] = time;
+    guint32 index = replay->history->hub_of_slot[slot];
+    const ClewHub *hub = &replay->history->hubs[index];
+    guint32 next = replay->gathered[index];
+    for (; next < hub->end && replay->arrival[next] != CLEW_NONE; next++) {
+        if (next > hub->first)
+            replay->arrival[next] = MAX(replay->arrival[next], replay->arrival[next - 1]);
+        if (hub->flow == CLEW_FLOW_UPWARD)
+            wake(replay, replay->history->members[next]);
+    }
+    replay->gathered[index] = next;
+    if (next == hub->end && hub->flow != CLEW_FLOW_UPWARD)
+        wake_members(replay, hub);
+}
+
+/* The next three return an event that must have its time first, or else CLEW_NONE and raise
+ * `time` to what the edges demand. */
+
+static ClewEvent wait_for_event(const Replay *replay, ClewEvent earlier, guint32 *time) {
+    if (!is_done(replay, earlier))
+        return earlier;
+    *time = MAX(*time, replay->history->logical[earlier] + 1);
+    return CLEW_NONE;
+}
+
+static ClewEvent wait_for_members(Replay *replay, const ClewHub *hub, ClewEvent event,
+                                  guint32 *time) {
+    const ClewHistory *history = replay->history;
+    guint32 slot = history->link[event];
+    arrive(replay, slot, *time);
+    if (hub->flow == CLEW_FLOW_TO_ROOT && event != hub->root)
+        return CLEW_NONE;
+    guint32 last_needed = hub->flow == CLEW_FLOW_UPWARD ? slot : hub->end - 1;
+    guint32 gathered = replay->gathered[history->hub_of_slot[slot]];
+    if (gathered <= last_needed)
+        return history->members[gathered];
+    *time = MAX(*time, replay->arrival[last_needed]);
+    return CLEW_NONE;
+}
+
+static ClewEvent wait_for_edges(Replay *replay, ClewEvent event, guint32 *time) {
+    const ClewHistory *history = replay->history;
+    const ClewHub *hub = clew_history_hub(history, event);
+    if (!hub) {
+        ClewEvent send = history->link[event];
+        gboolean receives = send != CLEW_NONE && clew_history_type(history, event) == CLEW_READ;
+        return receives ? wait_for_event(replay, send, time) : CLEW_NONE;
+    }
+    if (hub->flow == CLEW_FLOW_NONE)
+        return CLEW_NONE;
+    if (hub->flow == CLEW_FLOW_FROM_ROOT)
+        return event == hub->root ? CLEW_NONE : wait_for_event(replay, hub->root, time);
+    if (hub->flow != CLEW_FLOW_NEIGHBOURS)
+        return wait_for_members(replay, hub, event, time);
+    guint n;
+    const ClewEdge *edges = clew_history_neighbours_to(history, event, &n);
+    for (guint i = 0; i < n; i++)
+        if (wait_for_event(replay, edges[i].from, time) != CLEW_NONE)
+            return edges[i].from;
+    return CLEW_NONE;
+}
+
+static void wake_successors(Replay *replay, ClewEvent event) {
+    const ClewHistory *history = replay->history;
+    ClewType type = clew_history_type(history, event);
+    if (type == CLEW_WRITE && history->link[event] != CLEW_NONE)
+        wake(replay, history->link[event]);
+    else if (type == CLEW_MULTICAST && clew_history_hub(history, event))
+        wake_members(replay, clew_history_hub(history, event));
+    if (!(history->flags[event] & CLEW_FLAG_LAUNCHES))
+        return;
+    guint n;
+    const ClewEdge *edges = clew_history_launches_from(history, event, &n);
+    for (guint i = 0; i < n; i++) {
+        if (clew_history_hub(history, edges[i].to)->flow == CLEW_FLOW_NEIGHBOURS)
+            wake(replay, edges[i].to);
+        else
+            arrive(replay, history->link[edges[i].to], history->logical[event] + 1);
+    }
+}
+
+/* Returns the event that the process now waits for, or CLEW_NONE at its end. */
+static ClewEvent run_process(Replay *replay, guint32 pid) {
+    ClewHistory *history = replay->history;
+    for (ClewEvent event = replay->head[pid]; event < history->first[pid + 1]; event++) {
+        guint32 time = event > history->first[pid] ? history->logical[event - 1] + 1 : 0;
+        ClewEvent awaited = wait_for_edges(replay, event, &time);
+        if (awaited != CLEW_NONE)
+            return awaited;
+        history->logical[event] = time;
+        replay->head[pid] = event + 1;
+        wake_successors(replay, event);
+    }
+    return CLEW_NONE;
+}
+
+static void run_all(Replay *replay) {
+    while (replay->runnable->len > 0) {
+        guint32 pid = clew_ids_get(replay->runnable, replay->runnable->len - 1);
+        g_array_set_size(replay->runnable, replay->runnable->len - 1);
+        run_process(replay, pid);
+    }
+}
+
+static guint32 awaited_process(Replay *replay, guint32 stuck) {
+    return clew_history_pid(replay->history, run_process(replay, stuck));
+}
+
+/* Returns the waiting events of the cycle that holds up `stuck`. */
+static GArray *find_cycle(Replay *replay, guint32 stuck) {
+    guint32 slow = stuck;
+    guint32 fast = stuck;
+    do {
+        slow = awaited_process(replay, slow);
+        fast = awaited_process(replay, awaited_process(replay, fast));
+    } while (slow != fast);
+    GArray *cycle = clew_ids_new();
+    do {
+        clew_ids_add(cycle, replay->head[slow]);
+        slow = awaited_process(replay, slow);
+    } while (slow != fast);
+    return cycle;
+}
+
+static gboolean refuse_cycle(const ClewHistory *history, const GArray *cycle, GError **error) {
+    enum { MOST_SHOWN = 4 };
+    g_autoptr(GString) events = g_string_new(NULL);
+    for (guint i = 0; i < MIN(cycle->len, MOST_SHOWN); i++) {
+        g_string_append(events, i ? ", which waits for what follows " : "");
+        clew_describe_event(events, history, clew_ids_get(cycle, i));
+    }
+    return clew_fail(error, CLEW_ERROR_INPUT, "%s: the order of events has a cycle: %s, %s",
+                     history->path, events->str,
+                     cycle->len > MOST_SHOWN ? "and so on"
+                                             : "which waits for what follows the first");
+}
+
+/* Prefers a collective that moved no data, since MPI may let ranks leave just those early. */
+static ClewEvent weakest_link(const ClewHistory *history, const GArray *cycle) {
+    ClewEvent weakest = clew_ids_get(cycle, 0);
+    for (guint i = 0; i < cycle->len; i++) {
+        ClewEvent event = clew_ids_get(cycle, i);
+        if (!clew_history_hub(history, event))
+            continue;
+        if (clew_column_code(clew_history_column(history, CLEW_FIELD_BYTES), event) == 0)
+            return event;
+        weakest = event;
+    }
+    return weakest;
+}
+
+static void break_cycle(Replay *replay, const GArray *cycle) {
+    ClewHistory *history = replay->history;
+    ClewEvent event = weakest_link(history, cycle);
+    if (clew_history_hub(history, event)) {
+        ClewHub *hub = &history->hubs[history->hub_of_slot[history->link[event]]];
+        hub->flow = CLEW_FLOW_NONE;
+        wake_members(replay, hub);
+        clew_history_add_gap(history, "collectives whose edges would close a cycle", 1);
+        return;
+    }
+    ClewEvent send = history->link[event];
+    history->link[send] = history->link[event] = CLEW_NONE;
+    history->flags[send] |= CLEW_FLAG_UNCERTAIN;
+    history->flags[event] |= CLEW_FLAG_UNCERTAIN;
+    wake(replay, event);
+    clew_history_add_gap(history, "messages whose pairing would close a cycle", 1);
+}
+
+static gboolean replay_history(Replay *replay, ClewCyclePolicy cycles, GError **error) {
+    const ClewHistory *history = replay->history;
+    for (guint32 slot = 0; slot < history->n_slots; slot++)
+        if (clew_history_flow_source(history, history->members[slot]) == CLEW_NONE)
+            arrive(replay, slot, 0);
+    for (guint32 pid = history->n_procs; pid-- > 0;)
+        clew_ids_add(replay->runnable, pid);
+    run_all(replay);
+    for (guint32 pid = 0; pid < history->n_procs; pid++) {
+        while (replay->head[pid] < history->first[pid + 1]) {
+            g_autoptr(GArray) cycle = find_cycle(replay, pid);
+            if (cycles == CLEW_CYCLES_REFUSE)
+                return refuse_cycle(history, cycle, error);
+            break_cycle(replay, cycle);
+            run_all(replay);
+        }
+    }
+    return TRUE;
+}
+
+gboolean clew_history_assign_logical_times(ClewHistory *history, ClewCyclePolicy cycles,
+                                           GError **error) {
+    history->logical = g_new(guint32, history->n_events);
+    g_autofree ClewEvent *head =
+        g_memdup2(history->first, (history->n_procs + 1) * sizeof(ClewEvent));
+    g_autofree guint32 *arrival = g_new(guint32, history->n_slots);
+    g_autofree guint32 *gathered = g_new(guint32, history->n_hubs);
+    g_autoptr(GArray) runnable = clew_ids_new();
+    for (guint32 slot = 0; slot < history->n_slots; slot++)
+        arrival[slot] = CLEW_NONE;
+    for (guint32 i = 0; i < history->n_hubs; i++)
+        gathered[i] = history->hubs[i].first;
+    Replay replay = {history, head, runnable, arrival, gathered};
+    return replay_history(&replay, cycles, error);
+}

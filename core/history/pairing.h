@@ -1,0 +1,25 @@
+/* Pairs rows as MPI does: first come, first served within a channel or communicator. */
+#pragma once
+
+#include "history/builder.h"
+
+typedef struct {
+    guint32 source;
+    guint32 destination;
+    guint64 tag; /* any code, as long as equal tags and only those have equal codes */
+    guint64 comm;
+} ClewChannel;
+
+typedef struct ClewPairing ClewPairing;
+
+ClewPairing *clew_pairing_new(ClewBuilder *builder);
+void clew_pairing_free(ClewPairing *pairing);
+
+/* Call these in the order of posting. A row of CLEW_NONE takes its turn and stays unlinked. */
+void clew_pairing_send(ClewPairing *pairing, const ClewChannel *channel, guint32 row);
+void clew_pairing_receive(ClewPairing *pairing, const ClewChannel *channel, guint32 row);
+
+/* The group of the next collective that `pid` starts on `comm`. */
+guint32 clew_pairing_next_group(ClewPairing *pairing, guint64 comm, guint32 pid);
+
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(ClewPairing, clew_pairing_free)
