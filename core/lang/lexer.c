@@ -1,0 +1,142 @@
+#include "lang/lexer.h"
+
+#include <string.h>
+
+#define OPENING_QUOTE "\u201c"
+#define CLOSING_QUOTE "\u201d"
+
+gboolean clew_is_word_character(gunichar c) {
+    return c == '_' || g_unichar_isalnum(c);
+}
+
+static const char *skip_word(const char *c) {
+    while (clew_is_word_character(g_utf8_get_char(c)))
+        c = g_utf8_next_char(c);
+    return c;
+}
+
+static gboolean starts(const char *c, const char *prefix) {
+    return strncmp(c, prefix, strlen(prefix)) == 0;
+}
+
+/* Skips blanks, comments and prompts, but stops at a comment that is never closed. */
+static const char *skip_space(const char *c, gboolean *starts_line) {
+    for (;;) {
+        const char *comment_end = starts(c, "(*") ? strstr(c + 2, "*)") : NULL;
+        if (comment_end) {
+            *starts_line |= memchr(c, '\n', (gsize)(comment_end - c)) != NULL;
+            c = comment_end + 2;
+        } else if (*c == '#') {
+            c += strcspn(c, "\n");
+        } else if (*starts_line && *c == '?' && (g_ascii_isspace(c[1]) || !c[1])) {
+            c++;
+        } else if (g_ascii_isspace(*c) || g_unichar_isspace(g_utf8_get_char(c))) {
+            *starts_line |= *c == '\n';
+            c = g_utf8_next_char(c);
+        } else {
+            return c;
+        }
+    }
+}
+
+static const char *reject(ClewToken *token, const char *reason, const char *end) {
+    token->kind = CLEW_TOKEN_BAD;
+    token->text = reason;
+    return end;
+}
+
+static const char *skip_digits(const char *c) {
+    return c + strspn(c, "0123456789");
+}
+
+static const char *read_number(const char *start, ClewToken *token) {
+    const char *whole_end = skip_digits(start);
+    const char *c = whole_end;
+    if (*c == '.' && g_ascii_isdigit(c[1]))
+        c = skip_digits(c + 1);
+    if (*c == 'e' || *c == 'E') {
+        const char *exponent = c + 1 + (c[1] == '+' || c[1] == '-');
+        c = g_ascii_isdigit(*exponent) ? skip_digits(exponent) : c;
+    }
+    if (skip_word(c) != c)
+        return reject(token, "this is neither a number nor a name", skip_word(c));
+    g_autofree char *text = g_strndup(start, (gsize)(c - start));
+    token->kind = CLEW_TOKEN_LITERAL;
+    token->value = clew_value_parse_number(text);
+    if (token->value.kind != (c == whole_end ? CLEW_INT : CLEW_REAL))
+        return reject(token, "this number is too large", c);
+    return c;
+}
+
+static const char *read_string(const char *start, ClewToken *token) {
+    const char *closer = *start == '"' ? "\"" : CLOSING_QUOTE;
+    g_autoptr(GString) text = g_string_new(NULL);
+    const char *c = g_utf8_next_char(start);
+    for (; !starts(c, closer); c++) {
+        if (!*c || *c == '\n')
+            return reject(token, "this string is not closed on its line", c);
+        if (*c == '\\' && (c[1] == '"' || c[1] == '\\'))
+            c++;
+        g_string_append_c(text, *c);
+    }
+    token->kind = CLEW_TOKEN_LITERAL;
+    token->value = clew_string(g_quark_from_string(text->str));
+    return c + strlen(closer);
+}
+
+static const char *read_symbol(const char *start, ClewToken *token) {
+    /* Longer symbols come before those they start with. */
+    static const char *const symbols[] = {
+        "..", "<:", ":>", "|[", "==", "!=", "<=", ">=", "&&", "||", "(", ")", "[", "]", "{", "}",
+        "<",  ">",  "+",  "-",  "*",  "/",  "%",  "^",  "?",  "@",  "|", "!", "=", ":", ";", ",",
+    };
+    token->kind = CLEW_TOKEN_SYMBOL;
+    if (starts(start, "||[")) { /* between two brackets, as in |[a]||[b]| */
+        token->text = "|";
+        return start + 1;
+    }
+    for (gsize i = 0; i < G_N_ELEMENTS(symbols); i++) {
+        if (starts(start, symbols[i])) {
+            token->text = symbols[i];
+            return start + strlen(symbols[i]);
+        }
+    }
+    return reject(token, "this character has no meaning here", g_utf8_next_char(start));
+}
+
+static const char *read_token(const char *start, ClewToken *token) {
+    if (starts(start, "(*")) {
+        token->kind = CLEW_TOKEN_UNFINISHED;
+        token->text = "this comment is never closed";
+        return start + strlen(start);
+    }
+    if (g_ascii_isdigit(*start))
+        return read_number(start, token);
+    if (*start == '"' || starts(start, OPENING_QUOTE))
+        return read_string(start, token);
+    const char *end = skip_word(start);
+    if (end == start)
+        return read_symbol(start, token);
+    g_autofree char *word = g_strndup(start, (gsize)(end - start));
+    token->kind = CLEW_TOKEN_WORD;
+    token->text = g_intern_string(word);
+    return end;
+}
+
+GArray *clew_tokenize(const ClewSource *source) {
+    GArray *tokens = g_array_new(FALSE, FALSE, sizeof(ClewToken));
+    const char *c = source->text;
+    for (;;) {
+        ClewToken token = {.starts_line = tokens->len == 0, .text = ""};
+        const char *start = skip_space(c, &token.starts_line);
+        if (*start)
+            c = read_token(start, &token);
+        else
+            start = c; /* so that "the text ends too soon" points just after the last token */
+        token.start = (guint32)(start - source->text);
+        token.end = (guint32)(c - source->text);
+        g_array_append_val(tokens, token);
+        if (token.kind == CLEW_TOKEN_END)
+            return tokens;
+    }
+}

@@ -1,0 +1,9 @@
+core_sources += files(
+  'ast.c',
+  'lexer.c',
+  'parse-expr.c',
+  'parse-pattern.c',
+  'parse-statement.c',
+  'parser.c',
+  'source.c',
+)

@@ -1,0 +1,481 @@
+#include "match/machine-private.h"
+
+#include "tree/node.h"
+
+#include <string.h>
+
+enum { STEPS_PER_CHECK = 1 << 16, STEPS_PER_PART_AND_EVENT = 16 };
+
+typedef ClewMachineState State;
+
+/* What an unfinished X^n, <: :>, @ or operand has to remember. Frames form a tree, since a choice
+ * may come back to any of them. */
+typedef struct {
+    guint32 parent;
+    guint32 count;  /* the rounds left, or the slot of the multicast branch; else CLEW_NONE */
+    guint32 height; /* of the choices when it began; what keeps its first match cuts back to it */
+    guint32 pc;     /* where a branch begins */
+    guint32 pid;    /* with the next two, the position to return to */
+    guint32 position;
+    guint16 arrived;
+    guint64 hash; /* of this frame and those around it */
+} Frame;
+
+typedef struct {
+    State state;
+    guint32 n_nodes;
+    guint32 n_frames;
+    guint32 n_rebindings;
+    ClewSplits *splits; /* what is left to try at a shuffle */
+} Choice;
+
+typedef struct {
+    guint32 label;
+    ClewEvent before;
+} Rebinding;
+
+static void clear_choice(gpointer choice) {
+    g_clear_pointer(&((Choice *)choice)->splits, clew_splits_free);
+}
+
+ClewMachine *clew_machine_new(ClewViews *views, ClewTreeBuilder *builder,
+                              const ClewProgress *progress) {
+    ClewMachine *machine = g_new0(ClewMachine, 1);
+    machine->history = views->history;
+    machine->views = views;
+    machine->builder = builder;
+    machine->progress = progress;
+    machine->choices = g_array_new(FALSE, FALSE, sizeof(Choice));
+    g_array_set_clear_func(machine->choices, clear_choice);
+    machine->frames = g_array_new(FALSE, FALSE, sizeof(Frame));
+    machine->rebindings = g_array_new(FALSE, FALSE, sizeof(Rebinding));
+    machine->taken = clew_bits_new(views->history->n_events);
+    return machine;
+}
+
+void clew_machine_free(ClewMachine *machine) {
+    g_clear_pointer(&machine->splitter, clew_splitter_free);
+    g_array_unref(machine->choices);
+    g_array_unref(machine->frames);
+    g_array_unref(machine->rebindings);
+    g_free(machine->taken);
+    clew_memo_clear(&machine->failures);
+    g_free(machine);
+}
+
+gboolean clew_machine_spend(ClewMachine *machine, guint64 steps) {
+    machine->steps += steps;
+    if (machine->error || machine->steps < machine->next_check)
+        return !machine->error;
+    machine->next_check = machine->steps + STEPS_PER_CHECK;
+    const ClewProgram *program = machine->program;
+    guint64 reach = MAX(machine->reach, machine->mismatch.n_taken);
+    guint64 limit = CLEW_BASE_STEPS + STEPS_PER_PART_AND_EVENT * program->weight * reach;
+    if (machine->steps > limit || machine->builder->tree->n_nodes > CLEW_MAX_NODES)
+        return clew_fail_at(&machine->error, program->span, CLEW_ERROR_LIMIT,
+                            "this chain reached the step limit of %" G_GUINT64_FORMAT
+                            "; it can match the same events in too many ways",
+                            limit);
+    return clew_progress_step(machine->progress, "Matching", -1, &machine->error);
+}
+
+static inline void shrink(GArray *array, guint length) {
+    if (array->len > length)
+        g_array_set_size(array, length);
+}
+
+static Frame *top_frame(const ClewMachine *machine, const State *state) {
+    return &g_array_index(machine->frames, Frame, state->frame);
+}
+
+static guint64 frames_hash(const ClewMachine *machine, const State *state) {
+    return state->frame == CLEW_NONE ? 0 : top_frame(machine, state)->hash;
+}
+
+static void push_frame(ClewMachine *machine, State *state, Frame frame, guint64 identity) {
+    frame.parent = state->frame;
+    frame.hash = clew_hash_mix(frames_hash(machine, state), identity);
+    state->frame = machine->frames->len;
+    g_array_append_val(machine->frames, frame);
+}
+
+/* What keeps its first match gets an identity of its own: a state within it that has failed once
+ * says nothing about the next time, because the failure may have come after the cut. */
+static void push_sealed_frame(ClewMachine *machine, State *state, Frame frame) {
+    frame.height = machine->choices->len;
+    push_frame(machine, state, frame, G_MAXUINT32 + ++machine->serial);
+}
+
+static Frame pop_frame(ClewMachine *machine, State *state) {
+    const GArray *choices = machine->choices;
+    Frame frame = *top_frame(machine, state);
+    guint32 needed = choices->len ? g_array_index(choices, Choice, choices->len - 1).n_frames : 0;
+    shrink(machine->frames, MAX(needed, state->frame));
+    state->frame = frame.parent;
+    return frame;
+}
+
+static ClewMemoKey key_of(const ClewMachine *machine, const State *state) {
+    guint64 rest = (guint64)state->pid << 32 | (guint64)state->empty_loop << 1 | state->arrived;
+    return (ClewMemoKey){state->pc, state->position,
+                         clew_hash_mix(frames_hash(machine, state) ^ state->trace, rest)};
+}
+
+void clew_machine_push_choice(ClewMachine *machine, const State *state, ClewSplits *splits) {
+    Choice choice = {*state, machine->builder->tree->n_nodes, machine->frames->len,
+                     machine->rebindings->len, splits};
+    g_array_append_val(machine->choices, choice);
+}
+
+static void release_events(ClewMachine *machine, guint32 from_node) {
+    const ClewTree *tree = machine->builder->tree;
+    for (guint32 node = from_node; machine->program->jumps && node < tree->n_nodes; node++) {
+        if (clew_tree_is_leaf(tree, node)) {
+            clew_bits_unset(machine->taken, tree->subject[node]);
+            clew_views_put_back(machine->views, tree->subject[node]);
+        }
+    }
+}
+
+static void undo_to(ClewMachine *machine, const Choice *choice) {
+    release_events(machine, choice->n_nodes);
+    machine->builder->tree->n_nodes = choice->n_nodes;
+    shrink(machine->frames, choice->n_frames);
+    for (guint i = machine->rebindings->len; i-- > choice->n_rebindings;) {
+        const Rebinding *rebinding = &g_array_index(machine->rebindings, Rebinding, i);
+        machine->labelled[rebinding->label] = rebinding->before;
+    }
+    shrink(machine->rebindings, choice->n_rebindings);
+}
+
+/* A split is noted as failed when its second way begins: nothing can reach it again before that
+ * way has failed too. */
+static gboolean backtrack(ClewMachine *machine, State *state) {
+    while (machine->choices->len > machine->floor && !machine->error) {
+        Choice *choice = &g_array_index(machine->choices, Choice, machine->choices->len - 1);
+        ClewSplits *splits = g_steal_pointer(&choice->splits);
+        *state = choice->state;
+        undo_to(machine, choice);
+        shrink(machine->choices, machine->choices->len - 1);
+        if (!splits) {
+            const ClewInstruction *split = clew_program_at(machine->program, state->pc);
+            if (!split->cannot_fail)
+                clew_memo_add(&machine->failures, key_of(machine, state));
+            state->pc = split->alternative;
+            return TRUE;
+        }
+        if (clew_machine_resume_shuffle(machine, state, splits))
+            return TRUE;
+    }
+    return FALSE;
+}
+
+static gboolean split(ClewMachine *machine, State *state, const ClewInstruction *instruction) {
+    if (machine->failures.count > 0 && clew_memo_has(&machine->failures, key_of(machine, state)))
+        return FALSE;
+    if (instruction->cannot_fail)
+        shrink(machine->choices, 0);
+    clew_machine_push_choice(machine, state, NULL);
+    state->pc = instruction->target;
+    return TRUE;
+}
+
+gboolean clew_machine_mismatch(ClewMachine *machine, const State *state, ClewMismatchKind kind,
+                               const ClewPattern *expected, ClewEvent found) {
+    ClewMismatch *best = &machine->mismatch;
+    if (machine->tape || (best->kind != CLEW_MISMATCH_NONE && state->n_taken <= best->n_taken))
+        return FALSE;
+    best->kind = kind;
+    best->n_taken = state->n_taken;
+    best->pid = state->pid;
+    best->previous = state->previous;
+    best->found = found;
+    best->expected = expected;
+    memcpy(best->labelled, machine->labelled, machine->program->labels->len * sizeof(ClewEvent));
+    return FALSE;
+}
+
+ClewEvent clew_machine_next_event(const ClewMachine *machine, const State *state,
+                                  const ClewView *view, guint32 *after) {
+    if (machine->tape) {
+        const GArray *events = machine->tape->events;
+        for (*after = state->position + 1; *after <= events->len; ++*after)
+            if (!clew_bits_get(machine->taken, clew_ids_get(events, *after - 1)))
+                return clew_ids_get(events, *after - 1);
+        return CLEW_NONE;
+    }
+    ClewEvent event = state->arrived && !clew_bits_get(machine->taken, state->position)
+                          ? state->position
+                          : clew_view_next(view, machine->history, state->pid, state->position);
+    *after = event + 1;
+    return event;
+}
+
+static void bind_labels(ClewMachine *machine, State *state, guint64 labels, ClewEvent event) {
+    for (; labels; labels &= labels - 1) {
+        Rebinding rebinding = {clew_lowest_bit(labels), machine->labelled[clew_lowest_bit(labels)]};
+        g_array_append_val(machine->rebindings, rebinding);
+        machine->labelled[rebinding.label] = event;
+        state->trace ^= clew_hash_mix(rebinding.label + 1, rebinding.before) ^
+                        clew_hash_mix(rebinding.label + 1, event);
+    }
+}
+
+static gboolean take(ClewMachine *machine, State *state, const ClewInstruction *instruction) {
+    const ClewPattern *pattern = instruction->pattern;
+    guint32 after;
+    ClewEvent event = clew_machine_next_event(machine, state, instruction->view, &after);
+    if (event == CLEW_NONE)
+        return clew_machine_mismatch(machine, state, CLEW_MISMATCH_NO_EVENT, pattern, event);
+    if (!clew_event_class_has(&pattern->event, machine->history, event))
+        return clew_machine_mismatch(machine, state, CLEW_MISMATCH_CLASS, pattern, event);
+    if (pattern->expr && !clew_views_test_guard(machine->views, pattern, event, &machine->error))
+        return clew_machine_mismatch(machine, state, CLEW_MISMATCH_GUARD, pattern, event);
+    clew_tree_builder_add(machine->builder, instruction->kind, state->parent, event);
+    bind_labels(machine, state, instruction->labels, event);
+    if (machine->program->jumps) {
+        clew_bits_set(machine->taken, event);
+        clew_views_remove(machine->views, event);
+        state->trace ^= clew_hash_mix(0, event);
+    }
+    state->position = after;
+    state->previous = event;
+    state->arrived = state->empty_loop = 0;
+    state->n_taken++;
+    machine->reach = MAX(machine->reach, state->n_taken);
+    state->pc++;
+    return TRUE;
+}
+
+gboolean clew_eval_count(ClewEval *eval, const ClewExpr *expr, guint32 *count, GError **error) {
+    ClewValue value;
+    gint64 whole;
+    if (!clew_eval_one(eval, expr, clew_nil(), &value, error))
+        return FALSE;
+    if (clew_value_to_int(value, &whole) && whole >= 0 && whole <= CLEW_MAX_REPEAT) {
+        *count = (guint32)whole;
+        return TRUE;
+    }
+    g_autoptr(GString) text = g_string_new(NULL);
+    clew_value_append_briefly(text, value, 40);
+    return clew_fail_at(error, expr->span, CLEW_ERROR_SCRIPT,
+                        "a repeat count is a whole number from 0 to the limit of %d, not %s",
+                        CLEW_MAX_REPEAT, text->str);
+}
+
+void clew_machine_stand_on(ClewMachine *machine, guint32 pid) {
+    clew_eval_set_place(machine->views->eval,
+                        (ClewChainPlace){pid, machine->program->labels, machine->labelled});
+}
+
+static gboolean begin_count(ClewMachine *machine, State *state, const ClewExpr *expr) {
+    guint32 count = 0;
+    clew_machine_stand_on(machine, state->pid);
+    if (!clew_eval_count(machine->views->eval, expr, &count, &machine->error))
+        return FALSE;
+    push_frame(machine, state, (Frame){.count = count}, count);
+    state->pc++;
+    return TRUE;
+}
+
+static void count_down(ClewMachine *machine, State *state, guint32 exit) {
+    Frame frame = pop_frame(machine, state);
+    state->pc = frame.count == 0 ? exit : state->pc + 1;
+    if (frame.count-- > 0)
+        push_frame(machine, state, frame, frame.count);
+}
+
+static gboolean move_to_read(ClewMachine *machine, State *state, ClewEvent read) {
+    machine->left_home = TRUE;
+    if (!clew_skip_set_has(&machine->views->whole->visible, read))
+        return clew_machine_mismatch(machine, state, CLEW_MISMATCH_READ_UNAVAILABLE, NULL, read);
+    state->pid = clew_history_pid(machine->history, read);
+    state->position = read;
+    state->arrived = TRUE;
+    return TRUE;
+}
+
+static void return_to(State *state, const Frame *frame) {
+    state->pid = frame->pid;
+    state->position = frame->position;
+    state->arrived = frame->arrived;
+}
+
+/* Begins the branch at `frame.count` or the first after it, or else leaves the multicast. */
+static gboolean begin_branch(ClewMachine *machine, State *state, Frame frame) {
+    const ClewHistory *history = machine->history;
+    const ClewHub *hub = clew_history_hub(history, frame.position - 1);
+    if (frame.count < hub->end && history->members[frame.count] == hub->root)
+        frame.count++;
+    return_to(state, &frame);
+    if (frame.count == hub->end)
+        return TRUE;
+    push_sealed_frame(machine, state, frame);
+    state->pc = frame.pc;
+    return move_to_read(machine, state, history->members[frame.count]);
+}
+
+static gboolean follow(ClewMachine *machine, State *state) {
+    const ClewHistory *history = machine->history;
+    ClewEvent sent = state->position - 1;
+    gboolean just_taken = !state->arrived && state->position > history->first[state->pid] &&
+                          clew_bits_get(machine->taken, sent);
+    ClewType type = just_taken ? clew_history_type(history, sent) : CLEW_N_TYPES;
+    if (type != CLEW_WRITE && type != CLEW_MULTICAST)
+        return clew_machine_mismatch(machine, state, CLEW_MISMATCH_NO_MESSAGE, NULL, CLEW_NONE);
+    if (!clew_history_has_partner(history, sent))
+        return clew_machine_mismatch(machine, state, CLEW_MISMATCH_NEVER_READ, NULL, sent);
+    state->pc++;
+    if (type == CLEW_MULTICAST)
+        return begin_branch(machine, state,
+                            (Frame){.count = clew_history_hub(history, sent)->first,
+                                    .pc = state->pc,
+                                    .pid = state->pid,
+                                    .position = state->position});
+    push_frame(machine, state, (Frame){.count = CLEW_NONE}, CLEW_NONE);
+    return move_to_read(machine, state, history->link[sent]);
+}
+
+static Frame pop_sealed_frame(ClewMachine *machine, State *state) {
+    shrink(machine->choices, top_frame(machine, state)->height);
+    return pop_frame(machine, state);
+}
+
+static gboolean end_follow(ClewMachine *machine, State *state) {
+    state->pc++;
+    if (top_frame(machine, state)->count == CLEW_NONE) {
+        pop_frame(machine, state);
+        return TRUE;
+    }
+    Frame branch = pop_sealed_frame(machine, state);
+    branch.count++;
+    return begin_branch(machine, state, branch);
+}
+
+static void mark(ClewMachine *machine, State *state) {
+    push_sealed_frame(
+        machine, state,
+        (Frame){.pid = state->pid, .position = state->position, .arrived = state->arrived});
+}
+
+static gboolean step(ClewMachine *machine, State *state, const ClewInstruction *instruction) {
+    Frame marked;
+    switch (instruction->opcode) {
+    case CLEW_DO_TAKE:
+        return take(machine, state, instruction);
+    case CLEW_DO_SPLIT:
+        return split(machine, state, instruction);
+    case CLEW_DO_JUMP:
+        state->pc = instruction->target;
+        return TRUE;
+    case CLEW_DO_END_ROUND:
+        state->pc = instruction->target;
+        return state->empty_loop != instruction->loop;
+    case CLEW_DO_BEGIN_COUNT:
+        return begin_count(machine, state, instruction->pattern->expr);
+    case CLEW_DO_COUNT_DOWN:
+        count_down(machine, state, instruction->target);
+        return TRUE;
+    case CLEW_DO_FOLLOW:
+        return follow(machine, state);
+    case CLEW_DO_END_FOLLOW:
+        return end_follow(machine, state);
+    case CLEW_DO_SHUFFLE:
+        return clew_machine_shuffle(machine, state);
+    case CLEW_DO_OPEN:
+        state->parent =
+            clew_tree_builder_add(machine->builder, instruction->kind, state->parent, CLEW_NONE);
+        break;
+    case CLEW_DO_CLOSE:
+        state->parent = machine->builder->tree->parent[state->parent];
+        break;
+    case CLEW_DO_BEGIN_ROUND:
+        state->empty_loop = instruction->loop;
+        break;
+    case CLEW_DO_MARK:
+        mark(machine, state);
+        break;
+    case CLEW_DO_RETURN:
+        marked = pop_sealed_frame(machine, state);
+        return_to(state, &marked);
+        break;
+    default: /* an operand's end with events left over */
+        return FALSE;
+    }
+    state->pc++;
+    return TRUE;
+}
+
+static gboolean search(ClewMachine *machine, State *state) {
+    for (;;) {
+        const ClewInstruction *instruction = clew_program_at(machine->program, state->pc);
+        if (instruction->opcode == CLEW_DO_ACCEPT &&
+            (!machine->tape || state->n_taken == machine->tape->n_taken_at_end))
+            return TRUE;
+        if (++machine->steps >= machine->next_check && !clew_machine_spend(machine, 0))
+            return FALSE;
+        if (!step(machine, state, instruction) && !backtrack(machine, state))
+            return FALSE;
+    }
+}
+
+gboolean clew_machine_run_operand(ClewMachine *machine, State *state, guint32 pc,
+                                  const GArray *events) {
+    const ClewTape *outer_tape = machine->tape;
+    guint outer_floor = machine->floor;
+    ClewTape tape = {events, state->n_taken + events->len};
+    machine->tape = &tape;
+    machine->floor = machine->choices->len;
+    State inner = *state;
+    inner.pc = pc;
+    inner.position = 0;
+    inner.arrived = FALSE;
+    push_sealed_frame(machine, &inner, (Frame){0});
+    gboolean matched = search(machine, &inner);
+    if (matched) {
+        pop_sealed_frame(machine, &inner);
+        state->n_taken = inner.n_taken;
+        state->trace = inner.trace;
+    }
+    machine->tape = outer_tape;
+    machine->floor = outer_floor;
+    return matched;
+}
+
+static void reset(ClewMachine *machine, const ClewProgram *program, guint32 pid) {
+    machine->program = program;
+    machine->mismatch.kind = CLEW_MISMATCH_NONE;
+    machine->mismatch.n_taken = 0;
+    machine->left_home = FALSE;
+    machine->steps = 0;
+    machine->next_check = STEPS_PER_CHECK;
+    machine->reach = machine->history->first[pid + 1] - machine->history->first[pid];
+    shrink(machine->choices, 0);
+    shrink(machine->frames, 0);
+    shrink(machine->rebindings, 0);
+    clew_memo_reset(&machine->failures);
+    for (guint i = 0; i < program->labels->len; i++)
+        machine->labelled[i] = CLEW_NONE;
+    clew_machine_stand_on(machine, pid);
+}
+
+gboolean clew_machine_run(ClewMachine *machine, const ClewProgram *program, guint32 pid,
+                          guint32 parent, ClewOutcome *outcome, GError **error) {
+    reset(machine, program, pid);
+    guint32 first_node = machine->builder->tree->n_nodes;
+    State state = {.pid = pid,
+                   .position = machine->history->first[pid],
+                   .previous = CLEW_NONE,
+                   .frame = CLEW_NONE,
+                   .parent = parent};
+    gboolean matched = search(machine, &state);
+    release_events(machine, first_node);
+    if (!matched)
+        machine->builder->tree->n_nodes = first_node;
+    *outcome =
+        (ClewOutcome){matched, machine->left_home, matched ? state.n_taken : 0, &machine->mismatch};
+    if (!machine->error)
+        return TRUE;
+    g_propagate_error(error, g_steal_pointer(&machine->error));
+    return FALSE;
+}

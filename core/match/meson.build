@@ -1,0 +1,15 @@
+core_sources += files(
+  'brackets.c',
+  'diagnose.c',
+  'machine.c',
+  'match.c',
+  'memo.c',
+  'mismatch.c',
+  'pchain.c',
+  'program.c',
+  'ptchain.c',
+  'residue.c',
+  'shuffle.c',
+  'splits.c',
+  'views.c',
+)

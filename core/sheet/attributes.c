@@ -1,0 +1,201 @@
+/* Reading attributes: computed, inherited and built in. */
+#include "sheet/frame.h"
+
+gboolean clew_leaf_field(const ClewHistory *history, ClewValue node, guint field,
+                         ClewValue *value) {
+    ClewEvent row = clew_node_row(node);
+    if (row == CLEW_NONE)
+        return FALSE;
+    *value = clew_history_get(history, field, row);
+    return clew_history_column(history, field)->length > 0;
+}
+
+static gboolean name_of(const ClewHistory *history G_GNUC_UNUSED, ClewValue node,
+                        guint field G_GNUC_UNUSED, ClewValue *value) {
+    *value = clew_string(clew_node_name(node));
+    return TRUE;
+}
+
+static gboolean index_of(const ClewHistory *history G_GNUC_UNUSED, ClewValue node,
+                         guint field G_GNUC_UNUSED, ClewValue *value) {
+    if (node.kind == CLEW_NODE)
+        *value = clew_int(clew_tree_index(node.tree, node.id));
+    return TRUE;
+}
+
+static gboolean shape_of(const ClewHistory *history G_GNUC_UNUSED, ClewValue node,
+                         guint field G_GNUC_UNUSED, ClewValue *value) {
+    if (node.kind == CLEW_NODE)
+        *value = clew_int(clew_tree_shape(node.tree, node.id));
+    return TRUE;
+}
+
+static gboolean type_of(const ClewHistory *history, ClewValue node, guint field G_GNUC_UNUSED,
+                        ClewValue *value) {
+    ClewEvent row = clew_node_row(node);
+    if (row != CLEW_NONE)
+        *value = clew_string(clew_type_name(clew_history_type(history, row)));
+    return row != CLEW_NONE;
+}
+
+static gboolean posted_of(const ClewHistory *history, ClewValue node, guint field G_GNUC_UNUSED,
+                          ClewValue *value) {
+    ClewEvent row = clew_node_row(node);
+    if (row != CLEW_NONE)
+        *value = clew_int(clew_history_posted(history, row));
+    return row != CLEW_NONE;
+}
+
+static gboolean pid_of(const ClewHistory *history, ClewValue node, guint field G_GNUC_UNUSED,
+                       ClewValue *value) {
+    guint32 pid = node.kind == CLEW_NODE ? clew_tree_pid(node.tree, node.id)
+                                         : clew_history_pid(history, node.id);
+    if (pid != CLEW_NONE)
+        *value = clew_int(pid);
+    return pid != CLEW_NONE;
+}
+
+/* `time` or `duration`; above the leaves, from the earliest start to the latest end. */
+static gboolean span_of(const ClewHistory *history, ClewValue node, guint field, ClewValue *value) {
+    if (clew_node_row(node) != CLEW_NONE)
+        return clew_leaf_field(history, node, field, value);
+    if (clew_history_column(history, CLEW_FIELD_TIME)->length == 0)
+        return clew_history_column(history, field)->length > 0;
+    double earliest = INFINITY;
+    double latest = -INFINITY;
+    for (guint32 below = node.id; below < node.tree->end[node.id]; below++) {
+        if (!clew_tree_is_leaf(node.tree, below))
+            continue;
+        ClewValue start = clew_history_get(history, CLEW_FIELD_TIME, node.tree->subject[below]);
+        ClewValue length =
+            clew_history_get(history, CLEW_FIELD_DURATION, node.tree->subject[below]);
+        if (start.kind == CLEW_NIL)
+            continue;
+        earliest = MIN(earliest, start.real);
+        latest = MAX(latest, start.real + (length.kind == CLEW_NIL ? 0 : length.real));
+    }
+    *value = clew_real(field == CLEW_FIELD_TIME ? earliest : latest - earliest);
+    return TRUE;
+}
+
+/* Reads one attribute of many nodes. */
+typedef struct {
+    ClewCall call; /* first, so that clew_each_element() can pass the whole on */
+    ClewAttributeFunc builtin;
+    const ClewTree *tree;
+    GPtrArray *formulas; /* of that tree */
+    gboolean found;
+    ClewValue missed;
+} Reader;
+
+static ClewFormula *formula_at(const Reader *reader, guint32 node) {
+    for (guint i = 0; i < reader->formulas->len; i++) {
+        ClewFormula *formula = reader->formulas->pdata[i];
+        /* In `compute bytes = sum(bytes(W))` the inner one is the built-in, not a cycle. */
+        gboolean shadows = reader->builtin && formula == reader->call.eval->formula;
+        if (!shadows && clew_id_set_has(formula->anchors, node))
+            return formula;
+    }
+    return NULL;
+}
+
+static gboolean read_computed(Reader *reader, ClewValue node, ClewValue *value) {
+    ClewEval *eval = reader->call.eval;
+    if (reader->tree != node.tree) {
+        g_clear_pointer(&reader->formulas, g_ptr_array_unref);
+        reader->tree = node.tree;
+        reader->formulas =
+            clew_sheet_find(eval->context.sheet, node.tree, reader->call.expr->name.text);
+    }
+    for (guint32 holder = node.id; holder != CLEW_NONE; holder = node.tree->parent[holder]) {
+        ClewFormula *formula = formula_at(reader, holder);
+        if (!formula)
+            continue;
+        if (formula->state == CLEW_FORMULA_READY ||
+            (!eval->error && clew_formula_settle(formula, eval, &eval->error)))
+            *value = clew_formula_get(formula, holder);
+        return TRUE;
+    }
+    return FALSE;
+}
+
+static ClewValue read_attribute(ClewCall *call, const ClewValue *node) {
+    Reader *reader = (Reader *)call;
+    const ClewExpr *expr = call->expr;
+    ClewValue value = clew_nil();
+    if (!clew_need_node(call, *node))
+        return value;
+    if ((expr->is_computed && node->kind == CLEW_NODE && read_computed(reader, *node, &value)) ||
+        (reader->builtin &&
+         reader->builtin(call->eval->context.history, *node, expr->index, &value)))
+        reader->found = TRUE;
+    else
+        reader->missed = *node;
+    return value;
+}
+
+ClewValue *clew_eval_attribute(ClewEval *eval, const ClewExpr *expr, const ClewFrame *frame) {
+    ClewValue *values =
+        expr->n_args ? clew_eval_column(eval, expr->args[0], frame)
+                     : clew_arena_copy(eval->arena, frame->anchors, frame->n * sizeof(ClewValue));
+    Reader reader = {.call = {.eval = eval, .expr = expr}};
+    if (expr->target)
+        reader.builtin = ((const ClewBuiltin *)expr->target)->attribute;
+    else if (expr->index != CLEW_NONE)
+        reader.builtin = clew_leaf_field;
+    for (guint i = 0; values && i < frame->n && !eval->error; i++)
+        values[i] = clew_each_element(&reader.call, read_attribute, values[i]);
+    g_clear_pointer(&reader.formulas, g_ptr_array_unref);
+    clew_eval_note_lookup(eval, expr, reader.found, reader.missed);
+    return values;
+}
+
+#define ATTRIBUTE(func, field)                                                                     \
+    .kind = CLEW_BUILTIN_ATTRIBUTE, .max_args = 1, .attribute = (func), .variant = (field)
+#define FIELD(field) ATTRIBUTE(clew_leaf_field, field)
+
+const ClewBuiltin clew_attributes[] = {
+    {"name", "name(nodes)", "A node's name; for a leaf, its label or else its type.",
+     "name(leaf(first))", "send", ATTRIBUTE(name_of, -1)},
+    {"index", "index(nodes)", "The k of name[k].", "index(step)", "[0, 1]",
+     ATTRIBUTE(index_of, -1)},
+    {"shape", "shape(nodes)",
+     "Its class among its siblings, from 0: equal where names and structure are equal.",
+     "shape(step)", "[0, 0]", ATTRIBUTE(shape_of, -1)},
+    {"pid", "pid(nodes)", "The rank of a leaf or proc; below a proc, that of the first leaf.",
+     "pid(proc[6])", "2", ATTRIBUTE(pid_of, CLEW_FIELD_PID)},
+    {"time", "time(nodes)",
+     "When the call that started a send, or completed any other event, began, in seconds. Above "
+     "the leaves, the earliest.",
+     "time(step)", "[0, 2]", ATTRIBUTE(span_of, CLEW_FIELD_TIME)},
+    {"duration", "duration(nodes)",
+     "How long that call took. Above the leaves, from the earliest start to the latest end.",
+     "duration(step[0])", "1.5", ATTRIBUTE(span_of, CLEW_FIELD_DURATION)},
+    {"wait", "wait(leaves)", "The part of the duration before the last partner's call began.",
+     "sum(wait(R))", "0.25", FIELD(CLEW_FIELD_WAIT)},
+    {"type", "type(leaves)", "W, R, M, C, P or U.", "set(type(leaf))", "{R,W}",
+     ATTRIBUTE(type_of, -1)},
+    {"op", "op(leaves)", "The name of a collective, multicast, phase or user event.", "op(leaf)",
+     "nil", FIELD(CLEW_FIELD_OP)},
+    {"peer", "peer(leaves)", "The destination, source or root, as a world rank.", "peer(send[3])",
+     "0", FIELD(CLEW_FIELD_PEER)},
+    {"tag", "tag(leaves)", "The message's tag.", "set(tag(leaf))", "{7}", FIELD(CLEW_FIELD_TAG)},
+    {"bytes", "bytes(leaves)", "The size of the message.", "sum(bytes(W))", "96",
+     FIELD(CLEW_FIELD_BYTES)},
+    {"capacity", "capacity(leaves)", "The size of a Read's buffer, in bytes.", "max(capacity(R))",
+     "64", FIELD(CLEW_FIELD_CAPACITY)},
+    {"wildcard", "wildcard(leaves)", "1 for a Read that was posted with any source or any tag.",
+     "any(wildcard(R))", "0", FIELD(CLEW_FIELD_WILDCARD)},
+    {"posted", "posted(leaves)", "How many events of its process came before it was started.",
+     "posted(receive[4])", "3", ATTRIBUTE(posted_of, -1)},
+    {"comm", "comm(leaves)", "The communicator.", "comm(send[0])", "world", FIELD(CLEW_FIELD_COMM)},
+    {"datatype", "datatype(leaves)", "The MPI datatype.", "datatype(send[0])", "MPI_DOUBLE",
+     FIELD(CLEW_FIELD_DATATYPE)},
+    {"thread", "thread(leaves)", "The thread that made the call, numbered within its rank.",
+     "set(thread(leaf))", "{0}", FIELD(CLEW_FIELD_THREAD)},
+    {"call", "call(leaves)", "The MPI function.", "call(send[0])", "MPI_Send",
+     FIELD(CLEW_FIELD_CALL)},
+    {"site", "site(leaves)", "The file and line of the call.", "site(send[0])", "ring.c:12",
+     FIELD(CLEW_FIELD_SITE)},
+    {0},
+};

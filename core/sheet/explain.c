@@ -1,0 +1,141 @@
+/* Says why a formula gave nothing, or why a condition does not hold. */
+#include "sheet/frame.h"
+
+#include <string.h>
+
+enum { MOST_EXPLAINED_CHARS = 60 };
+
+typedef struct {
+    const ClewExpr *expr;
+    gboolean found;
+    ClewValue asked;
+} Miss;
+
+GArray *clew_misses_new(void) {
+    return g_array_new(FALSE, FALSE, sizeof(Miss));
+}
+
+void clew_eval_note_lookup(ClewEval *eval, const ClewExpr *expr, gboolean found, ClewValue asked) {
+    if (!found && asked.kind == CLEW_NIL)
+        return;
+    for (guint i = 0; i < eval->misses->len; i++) {
+        Miss *miss = &g_array_index(eval->misses, Miss, i);
+        if (miss->expr->name.text == expr->name.text) {
+            miss->found |= found;
+            return;
+        }
+    }
+    Miss miss = {expr, found, asked};
+    g_array_append_val(eval->misses, miss);
+}
+
+static void append_homes(GString *out, const ClewSheet *sheet, const Miss *miss) {
+    const char *lead = "computed on ";
+    for (guint i = 0; i < sheet->formulas->len; i++) {
+        const ClewFormula *formula = sheet->formulas->pdata[i];
+        if (formula->name != miss->expr->name.text)
+            continue;
+        g_string_append_printf(out, "%s%s", lead, clew_word_text(formula->statement->each));
+        if (miss->asked.kind != CLEW_NODE || formula->tree != miss->asked.tree)
+            g_string_append_printf(out, " of %s",
+                                   g_quark_to_string(clew_tree_name(formula->tree, 0)));
+        lead = " and ";
+    }
+}
+
+static char *describe_miss(const ClewEval *eval, const Miss *miss) {
+    const ClewExpr *expr = miss->expr;
+    const char *name = clew_word_text(expr->name);
+    const char *asked = g_quark_to_string(clew_node_name(miss->asked));
+    if (expr->kind == CLEW_EXPR_NODES)
+        return g_strdup_printf("%s is no part of the match %s; 'with' chooses another match.", name,
+                               g_quark_to_string(clew_tree_name(miss->asked.tree, 0)));
+    if (!expr->is_computed && expr->index != CLEW_NONE &&
+        clew_history_column(eval->context.history, expr->index)->length == 0)
+        return g_strdup_printf("No event of this trace has a value for %s.", name);
+    GString *out = g_string_new(NULL);
+    g_string_append_printf(out, "%s is ", name);
+    if (expr->is_computed)
+        append_homes(out, eval->context.sheet, miss);
+    else if (expr->index == CLEW_FIELD_PID)
+        g_string_append(out, "defined on proc and below");
+    else
+        g_string_append(out, "defined on leaves");
+    g_string_append_printf(out, ", not on %s", asked);
+    if (!expr->is_computed)
+        g_string_append_printf(out, "; try %s(%s)", name,
+                               expr->index == CLEW_FIELD_PID ? "proc" : "leaf");
+    return g_string_free(g_string_append_c(out, '.'), FALSE);
+}
+
+void clew_eval_add_hints(const ClewEval *eval, GPtrArray *hints) {
+    for (guint i = 0; i < eval->misses->len; i++) {
+        const Miss *miss = &g_array_index(eval->misses, Miss, i);
+        if (!miss->found)
+            g_ptr_array_add(hints, describe_miss(eval, miss));
+    }
+}
+
+typedef struct {
+    ClewEval *eval;
+    ClewValue anchor;
+    GString *out;
+    gsize start;
+} Explanation;
+
+static gboolean is_literal(const ClewExpr *expr) {
+    gboolean literal =
+        expr->kind == CLEW_EXPR_CONSTANT ? !expr->name.text : expr->kind <= CLEW_EXPR_RANGE;
+    for (guint i = 0; i < expr->n_args; i++)
+        literal = literal && is_literal(expr->args[i]);
+    return literal;
+}
+
+static void show_value(Explanation *explanation, const ClewExpr *expr) {
+    ClewValue value;
+    if (is_literal(expr) ||
+        !clew_eval_one(explanation->eval, expr, explanation->anchor, &value, NULL))
+        return;
+    g_autoptr(GString) text = g_string_new(NULL);
+    clew_span_append(text, expr->span);
+    g_string_append(text, " = ");
+    clew_value_append_briefly(text, value, MOST_EXPLAINED_CHARS);
+    GString *out = explanation->out;
+    if (!strstr(out->str + explanation->start, text->str))
+        g_string_append_printf(out, "%s%s", out->len > explanation->start ? ", " : "", text->str);
+}
+
+static gboolean holds(Explanation *explanation, const ClewExpr *expr) {
+    ClewValue value;
+    return clew_eval_one(explanation->eval, expr, explanation->anchor, &value, NULL) &&
+           clew_value_holds(value);
+}
+
+static gboolean compares_its_arguments(const ClewExpr *expr) {
+    if (expr->kind == CLEW_EXPR_OPERATOR)
+        return expr->op >= CLEW_OP_EQUAL && expr->op <= CLEW_OP_AT_LEAST;
+    if (expr->kind == CLEW_EXPR_BUILTIN)
+        return ((const ClewBuiltin *)expr->target)->is_test;
+    return expr->kind == CLEW_EXPR_USER_CALL && expr->n_args > 0;
+}
+
+static void explain(Explanation *explanation, const ClewExpr *expr, gboolean negated) {
+    gboolean is_operator = expr->kind == CLEW_EXPR_OPERATOR;
+    if (is_operator && expr->op == CLEW_OP_NOT) {
+        explain(explanation, expr->args[0], !negated);
+    } else if (is_operator && expr->op <= CLEW_OP_AND) {
+        for (guint i = 0; i < expr->n_args; i++)
+            if (holds(explanation, expr->args[i]) == negated)
+                explain(explanation, expr->args[i], negated);
+    } else if (compares_its_arguments(expr) &&
+               !(expr->kind == CLEW_EXPR_BUILTIN && expr->n_args == 1)) {
+        for (guint i = 0; i < expr->n_args; i++)
+            show_value(explanation, expr->args[i]);
+    } else {
+        show_value(explanation, expr);
+    }
+}
+
+void clew_eval_explain(ClewEval *eval, const ClewExpr *expr, ClewValue anchor, GString *out) {
+    explain(&(Explanation){eval, anchor, out, out->len}, expr, FALSE);
+}

@@ -1,0 +1,17 @@
+core_sources += files(
+  'attributes.c',
+  'bind.c',
+  'builtins.c',
+  'classes.c',
+  'control-functions.c',
+  'eval.c',
+  'explain.c',
+  'list-functions.c',
+  'names.c',
+  'number-functions.c',
+  'operators.c',
+  'order-functions.c',
+  'selectors.c',
+  'set-functions.c',
+  'sheet.c',
+)

@@ -1,0 +1,135 @@
+#include "sheet/names.h"
+
+#include "base/text.h"
+#include "sheet/builtins.h"
+
+static const char *const fixed_node_names[] = {"proc", "group", "REMAINDER", "ANY"};
+
+static void add_name(GPtrArray *names, GQuark name) {
+    if (name)
+        g_ptr_array_add(names, (gpointer)g_quark_to_string(name));
+}
+
+static void add_definitions(const ClewScope *scope, ClewNameKinds kinds, GPtrArray *names) {
+    GHashTableIter iter;
+    g_hash_table_iter_init(&iter, scope->definitions);
+    for (gpointer value; g_hash_table_iter_next(&iter, NULL, &value);) {
+        const ClewStatement *definition = value;
+        gboolean is_pattern = clew_statement_defines_pattern(definition);
+        if (!(kinds & (is_pattern ? CLEW_NAMES_NODES : CLEW_NAMES_OTHERS)))
+            continue;
+        add_name(names, definition->name.text);
+        for (guint i = 0; i < definition->labels->len; i++)
+            add_name(names, clew_ids_get(definition->labels, i));
+    }
+}
+
+static void add_user_node_names(const ClewScope *scope, GPtrArray *names) {
+    for (guint i = 0; i < scope->trees->len; i++) {
+        const ClewTree *tree = scope->trees->pdata[i];
+        for (guint k = 0; k < tree->kinds->len; k++)
+            add_name(names, g_array_index(tree->kinds, ClewNodeKind, k).name);
+    }
+}
+
+static void add_user_attributes(const ClewScope *scope, GPtrArray *names) {
+    for (guint i = 0; i < scope->sheet->formulas->len; i++)
+        add_name(names, ((const ClewFormula *)scope->sheet->formulas->pdata[i])->name);
+    for (guint field = CLEW_N_FIELDS; field < scope->history->fields->len; field++)
+        add_name(names, g_array_index(scope->history->fields, ClewFieldColumn, field).name);
+}
+
+static GPtrArray *list_user_names(const ClewScope *scope, ClewNameKinds kinds) {
+    GPtrArray *names = g_ptr_array_new();
+    add_definitions(scope, kinds, names);
+    if (kinds & CLEW_NAMES_NODES)
+        add_user_node_names(scope, names);
+    if (kinds & CLEW_NAMES_ATTRIBUTES)
+        add_user_attributes(scope, names);
+    return names;
+}
+
+static gboolean is_user_name(const ClewScope *scope, ClewNameKinds kinds, GQuark name) {
+    g_autoptr(GPtrArray) names = list_user_names(scope, kinds);
+    return g_ptr_array_find(names, g_quark_to_string(name), NULL);
+}
+
+gboolean clew_scope_has_user_name(const ClewScope *scope, GQuark name) {
+    return is_user_name(scope, CLEW_NAMES_ALL, name);
+}
+
+GPtrArray *clew_scope_list_names(const ClewScope *scope, ClewNameKinds kinds) {
+    GPtrArray *names = list_user_names(scope, kinds);
+    for (gsize i = 0; kinds & CLEW_NAMES_NODES && i < G_N_ELEMENTS(fixed_node_names); i++)
+        g_ptr_array_add(names, (gpointer)fixed_node_names[i]);
+    for (const ClewBuiltinGroup *group = clew_builtin_groups; group->title; group++)
+        for (const ClewBuiltin *builtin = group->rows; builtin->name; builtin++)
+            if (kinds & (builtin->attribute ? CLEW_NAMES_ATTRIBUTES : CLEW_NAMES_OTHERS))
+                g_ptr_array_add(names, (gpointer)builtin->name);
+    return names;
+}
+
+static char *suggest_among(const GPtrArray *names, GQuark name) {
+    ClewSuggestion suggestion = {.wanted = g_quark_to_string(name)};
+    for (guint i = 0; i < names->len; i++)
+        clew_suggestion_offer(&suggestion, names->pdata[i]);
+    return clew_suggestion_format(&suggestion);
+}
+
+char *clew_scope_suggest(const ClewScope *scope, ClewNameKinds kinds, GQuark name) {
+    g_autoptr(GPtrArray) names = clew_scope_list_names(scope, kinds);
+    return suggest_among(names, name);
+}
+
+const ClewTree *clew_scope_find_tree(const ClewScope *scope, GQuark name) {
+    for (guint i = 0; i < scope->trees->len; i++)
+        if (clew_tree_name(scope->trees->pdata[i], 0) == name)
+            return scope->trees->pdata[i];
+    return NULL;
+}
+
+GQuark clew_scope_resolve_node_name(const ClewScope *scope, GQuark name) {
+    const char *text = g_quark_to_string(name);
+    ClewEventClass event_class;
+    if (clew_resolve_event_class(scope->definitions, text, &event_class))
+        return event_class.name;
+    if (is_user_name(scope, CLEW_NAMES_NODES, name))
+        return name;
+    for (gsize i = 0; i < G_N_ELEMENTS(fixed_node_names); i++)
+        if (g_ascii_strcasecmp(text, fixed_node_names[i]) == 0)
+            return g_quark_from_static_string(fixed_node_names[i]);
+    return 0;
+}
+
+char *clew_describe_signature(const ClewStatement *def) {
+    GString *out = g_string_new(clew_word_text(def->name));
+    g_string_append_c(out, '(');
+    for (guint i = 0; i < def->n_words; i++)
+        g_string_append_printf(out, "%s%s", i ? ", " : "", clew_word_text(def->words[i]));
+    return g_string_free(g_string_append_c(out, ')'), FALSE);
+}
+
+gboolean clew_refuse_unknown_name(const ClewScope *scope, const ClewStatement *statement,
+                                  const ClewExpr *expr, GError **error) {
+    const char *name = clew_word_text(expr->name);
+    if (expr->is_call && (clew_scope_has_user_name(scope, expr->name.text) ||
+                          clew_scope_resolve_node_name(scope, expr->name.text)))
+        return clew_fail_at(error, expr->name.span, CLEW_ERROR_SCRIPT,
+                            "'%s' is neither a function nor an attribute; %s[k] picks an element",
+                            name, name);
+    g_autoptr(GPtrArray) names = clew_scope_list_names(
+        scope, expr->is_call ? CLEW_NAMES_ATTRIBUTES | CLEW_NAMES_OTHERS : CLEW_NAMES_ALL);
+    for (guint i = 0; i < statement->n_words; i++)
+        add_name(names, statement->words[i].text);
+    for (guint i = 0; i < statement->labels->len; i++)
+        add_name(names, clew_ids_get(statement->labels, i));
+    g_autofree char *hint = suggest_among(names, expr->name.text);
+    return clew_fail_at(error, expr->name.span, CLEW_ERROR_SCRIPT, "unknown %s '%s'%s",
+                        expr->is_call ? "function or attribute" : "name", name, hint);
+}
+
+gboolean clew_refuse_unknown_attribute(const ClewScope *scope, ClewWord name, GError **error) {
+    g_autofree char *hint = clew_scope_suggest(scope, CLEW_NAMES_ATTRIBUTES, name.text);
+    return clew_fail_at(error, name.span, CLEW_ERROR_SCRIPT, "unknown attribute '%s'%s",
+                        clew_word_text(name), hint);
+}

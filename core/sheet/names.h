@@ -1,0 +1,33 @@
+/* The names that a scope knows, and what to say about one that it does not. */
+#pragma once
+
+#include "sheet/bind.h"
+
+typedef enum {
+    CLEW_NAMES_NODES = 1 << 0, /* of matches, patterns and labels */
+    CLEW_NAMES_ATTRIBUTES = 1 << 1,
+    CLEW_NAMES_OTHERS = 1 << 2, /* sets, tags, functions and the remaining built-ins */
+    CLEW_NAMES_ALL = CLEW_NAMES_NODES | CLEW_NAMES_ATTRIBUTES | CLEW_NAMES_OTHERS,
+} ClewNameKinds;
+
+/* Interned strings, in no order and perhaps repeated. */
+GPtrArray *clew_scope_list_names(const ClewScope *scope, ClewNameKinds kinds);
+
+/* "; did you mean 'x'?", or an empty string. */
+char *clew_scope_suggest(const ClewScope *scope, ClewNameKinds kinds, GQuark name);
+
+/* The tree of the match with that name, or NULL. */
+const ClewTree *clew_scope_find_tree(const ClewScope *scope, GQuark name);
+
+/* What trees call the nodes that a script calls `name`, or 0 if it is no name of nodes. */
+GQuark clew_scope_resolve_node_name(const ClewScope *scope, GQuark name);
+
+gboolean clew_scope_has_user_name(const ClewScope *scope, GQuark name);
+
+/* "share(part, whole)". */
+char *clew_describe_signature(const ClewStatement *def);
+
+/* These return FALSE. */
+gboolean clew_refuse_unknown_name(const ClewScope *scope, const ClewStatement *statement,
+                                  const ClewExpr *expr, GError **error);
+gboolean clew_refuse_unknown_attribute(const ClewScope *scope, ClewWord name, GError **error);

@@ -1,0 +1,5 @@
+core_sources += files(
+  'node.c',
+  'tree-builder.c',
+  'tree.c',
+)

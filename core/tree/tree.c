@@ -1,0 +1,186 @@
+#include "tree/tree.h"
+
+#include "history/event-class.h"
+
+struct ClewTreeIndexes {
+    GMutex lock;       /* of `named` */
+    GHashTable *named; /* from a name's quark to its ClewIdSet */
+    ClewIdSet *leaves; /* one of those */
+    guint32 *leaf_of_event;
+    ClewColumn *shapes;
+};
+
+ClewTree *clew_tree_new(const ClewHistory *history) {
+    ClewTree *tree = g_atomic_rc_box_new0(ClewTree);
+    tree->history = clew_history_ref(history);
+    tree->kinds = g_array_new(FALSE, FALSE, sizeof(ClewNodeKind));
+    tree->indexes = g_new0(ClewTreeIndexes, 1);
+    g_mutex_init(&tree->indexes->lock);
+    tree->indexes->named =
+        g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)clew_id_set_unref);
+    return tree;
+}
+
+ClewTree *clew_tree_ref(const ClewTree *tree) {
+    return g_atomic_rc_box_acquire((ClewTree *)tree);
+}
+
+static void clear_tree(gpointer data) {
+    ClewTree *tree = data;
+    ClewTreeIndexes *indexes = tree->indexes;
+    g_mutex_clear(&indexes->lock);
+    g_hash_table_unref(indexes->named);
+    g_free(indexes->leaf_of_event);
+    if (indexes->shapes)
+        clew_column_clear(indexes->shapes);
+    g_free(indexes->shapes);
+    g_free(indexes);
+    g_free(tree->kind);
+    g_free(tree->parent);
+    g_free(tree->end);
+    g_free(tree->subject);
+    g_array_unref(tree->kinds);
+    clew_history_unref(tree->history);
+}
+
+void clew_tree_unref(ClewTree *tree) {
+    g_atomic_rc_box_release_full(tree, clear_tree);
+}
+
+GQuark clew_tree_name(const ClewTree *tree, guint32 node) {
+    GQuark name = clew_tree_kind(tree, node)->name;
+    return name ? name : clew_type_name(clew_history_type(tree->history, tree->subject[node]));
+}
+
+guint32 clew_tree_index(const ClewTree *tree, guint32 node) {
+    return clew_id_set_rank(clew_tree_named(tree, clew_tree_name(tree, node)), node);
+}
+
+gboolean clew_tree_knows(const ClewTree *tree, GQuark name) {
+    for (guint i = 0; i < tree->kinds->len; i++)
+        if (g_array_index(tree->kinds, ClewNodeKind, i).name == name)
+            return TRUE;
+    return FALSE;
+}
+
+static ClewIdSet *find_named(const ClewTree *tree, GQuark name) {
+    guint64 *bits = clew_bits_new(tree->n_nodes);
+    ClewEventClass event_class;
+    gboolean is_class = clew_event_class_parse(g_quark_to_string(name), &event_class);
+    for (guint32 node = 0; node < tree->n_nodes; node++) {
+        const ClewNodeKind *kind = clew_tree_kind(tree, node);
+        if (is_class ? kind->role == CLEW_ROLE_LEAF &&
+                           clew_event_class_has(&event_class, tree->history, tree->subject[node])
+                     : kind->name == name)
+            clew_bits_set(bits, node);
+    }
+    return clew_id_set_new(bits, tree->n_nodes);
+}
+
+const ClewIdSet *clew_tree_named(const ClewTree *tree, GQuark name) {
+    ClewTreeIndexes *indexes = tree->indexes;
+    g_mutex_lock(&indexes->lock);
+    ClewIdSet *set = g_hash_table_lookup(indexes->named, GUINT_TO_POINTER(name));
+    if (!set) {
+        set = find_named(tree, name);
+        g_hash_table_insert(indexes->named, GUINT_TO_POINTER(name), set);
+    }
+    g_mutex_unlock(&indexes->lock);
+    return set;
+}
+
+const ClewIdSet *clew_tree_leaves(const ClewTree *tree) {
+    if (g_once_init_enter(&tree->indexes->leaves))
+        g_once_init_leave(&tree->indexes->leaves,
+                          (ClewIdSet *)clew_tree_named(tree, g_quark_from_static_string("ANY")));
+    return tree->indexes->leaves;
+}
+
+guint32 clew_tree_leaf_of(const ClewTree *tree, ClewEvent event) {
+    if (g_once_init_enter(&tree->indexes->leaf_of_event)) {
+        guint32 *leaves = g_new0(guint32, tree->history->n_rows + 1);
+        CLEW_FOREACH_NODE (leaf, clew_tree_leaves(tree))
+            leaves[tree->subject[leaf]] = leaf;
+        g_once_init_leave(&tree->indexes->leaf_of_event, leaves);
+    }
+    guint32 leaf = tree->indexes->leaf_of_event[event];
+    return leaf ? leaf : CLEW_NONE; /* the root is never a leaf */
+}
+
+/* Numbers the children of `node` by the hashes of their structure, and returns its own. */
+static guint64 classify_children(const ClewTree *tree, guint32 node, guint64 *hashes,
+                                 GHashTable *classes, guint32 *shapes) {
+    guint64 hash = clew_hash_mix(clew_tree_role(tree, node), clew_tree_name(tree, node));
+    CLEW_FOREACH_CHILD (child, tree, node) {
+        hash = clew_hash_mix(hash, hashes[child]);
+        guint shape = GPOINTER_TO_UINT(g_hash_table_lookup(classes, &hashes[child]));
+        if (!shape) {
+            shape = g_hash_table_size(classes) + 1;
+            g_hash_table_insert(classes, &hashes[child], GUINT_TO_POINTER(shape));
+        }
+        shapes[child] = shape - 1;
+    }
+    if (g_hash_table_size(classes) > 0)
+        g_hash_table_remove_all(classes);
+    return hash;
+}
+
+static ClewColumn *find_shapes(const ClewTree *tree) {
+    g_autofree guint64 *hashes = g_new0(guint64, tree->n_nodes);
+    g_autofree guint32 *shapes = g_new0(guint32, tree->n_nodes);
+    g_autoptr(GHashTable) classes = g_hash_table_new(g_int64_hash, g_int64_equal);
+    for (guint32 node = tree->n_nodes; node-- > 0;)
+        hashes[node] = classify_children(tree, node, hashes, classes, shapes);
+    ClewColumn *column = g_new0(ClewColumn, 1);
+    for (guint32 node = 0; node < tree->n_nodes; node++)
+        clew_column_set(column, node, clew_int(shapes[node]));
+    return column;
+}
+
+guint32 clew_tree_shape(const ClewTree *tree, guint32 node) {
+    if (g_once_init_enter(&tree->indexes->shapes))
+        g_once_init_leave(&tree->indexes->shapes, find_shapes(tree));
+    return (guint32)clew_column_code(tree->indexes->shapes, node);
+}
+
+guint32 clew_tree_pid(const ClewTree *tree, guint32 node) {
+    ClewRole role = clew_tree_role(tree, node);
+    if (role <= CLEW_ROLE_PROC)
+        return role == CLEW_ROLE_PROC ? tree->subject[node] : CLEW_NONE;
+    for (guint32 below = node; below < tree->end[node]; below++)
+        if (clew_tree_is_leaf(tree, below))
+            return clew_history_pid(tree->history, tree->subject[below]);
+    return CLEW_NONE;
+}
+
+guint32 clew_tree_branch(const ClewTree *tree, guint32 ancestor, guint32 node) {
+    while (tree->parent[node] != ancestor)
+        node = tree->parent[node];
+    return node;
+}
+
+guint32 clew_tree_left(const ClewTree *tree, guint32 node) {
+    if (node == 0 || tree->parent[node] == node - 1)
+        return CLEW_NONE;
+    return clew_tree_branch(tree, tree->parent[node], node - 1);
+}
+
+guint32 clew_tree_right(const ClewTree *tree, guint32 node) {
+    if (node == 0 || tree->end[node] == tree->end[tree->parent[node]])
+        return CLEW_NONE;
+    return tree->end[node];
+}
+
+guint32 clew_tree_count_leaves(const ClewTree *tree, guint32 node) {
+    const ClewIdSet *leaves = clew_tree_leaves(tree);
+    return clew_id_set_rank(leaves, tree->end[node]) - clew_id_set_rank(leaves, node);
+}
+
+void clew_tree_add_events(const ClewTree *tree, guint32 node, GArray *events) {
+    const ClewIdSet *leaves = clew_tree_leaves(tree);
+    guint next = events->len;
+    g_array_set_size(events, next + clew_tree_count_leaves(tree, node));
+    for (guint32 below = node; below < tree->end[node]; below++)
+        if (clew_id_set_has(leaves, below))
+            g_array_index(events, ClewEvent, next++) = tree->subject[below];
+}
