@@ -1,0 +1,176 @@
+#include "plot/figure.h"
+
+#include "tree/node.h"
+
+enum { MOST_EXACT_BARS = 24, LONGEST_TICK_LABEL = 14 };
+
+#define BAR_WIDTH 0.8
+
+static gboolean plots_values(const ClewFigure *figure) {
+    return figure->style == CLEW_PLOT_LINE || figure->style == CLEW_PLOT_BAR ||
+           (figure->style == CLEW_PLOT_SCATTER && figure->plot->y_is_z);
+}
+
+/* A value that is no number stands at its class's place. */
+static double height_of(const ClewFigure *figure, guint32 class) {
+    const ClewClasses *classes = figure->plot->classes;
+    return classes->numeric ? clew_value_to_real(clew_classes_value(classes, class))
+                            : figure->places[class];
+}
+
+static ClewMark mark_of_point(const ClewFigure *figure, guint i) {
+    const ClewPlot *plot = figure->plot;
+    const ClewPoint *point = clew_plot_point(plot, i);
+    double y = plots_values(figure) ? height_of(figure, point->class) : point->row;
+    return (ClewMark){point->x, y, 1, point->class, plot->counts[point->class], i};
+}
+
+ClewMark clew_figure_mark(const ClewFigure *figure, guint i) {
+    return figure->bars ? g_array_index(figure->bars, ClewMark, i) : mark_of_point(figure, i);
+}
+
+/* The points of one Z stand side by side. */
+static void make_bars(ClewFigure *figure) {
+    const ClewPlot *plot = figure->plot;
+    for (guint first = 0, end = 0; first < plot->points->len; first = end) {
+        while (end < plot->points->len &&
+               clew_plot_point(plot, end)->x == clew_plot_point(plot, first)->x)
+            end++;
+        for (guint i = first; i < end; i++) {
+            ClewMark bar = mark_of_point(figure, i);
+            bar.width = BAR_WIDTH / (end - first);
+            bar.x += (i - first + 0.5) * bar.width - BAR_WIDTH / 2;
+            g_array_append_val(figure->bars, bar);
+        }
+    }
+}
+
+static void make_bins(ClewFigure *figure) {
+    const GArray *present = figure->plot->present;
+    double low = height_of(figure, clew_ids_get(present, 0));
+    double width = height_of(figure, clew_ids_get(present, present->len - 1)) / MOST_EXACT_BARS -
+                   low / MOST_EXACT_BARS;
+    for (guint i = 0; i < present->len; i++) {
+        guint32 class = clew_ids_get(present, i);
+        double bin = fmin(floor((height_of(figure, class) - low) / width), MOST_EXACT_BARS - 1);
+        ClewMark bar = {low + (bin + 0.5) * width, 0, width * 0.92, class, 0, CLEW_NONE};
+        GArray *bars = figure->bars;
+        if (bars->len == 0 || g_array_index(bars, ClewMark, bars->len - 1).x < bar.x)
+            g_array_append_val(bars, bar);
+        g_array_index(bars, ClewMark, bars->len - 1).y += figure->plot->counts[class];
+    }
+}
+
+static void make_histogram(ClewFigure *figure) {
+    const ClewPlot *plot = figure->plot;
+    figure->x.names_classes = !plot->classes->numeric || plot->present->len <= MOST_EXACT_BARS;
+    if (!figure->x.names_classes) {
+        make_bins(figure);
+        return;
+    }
+    for (guint i = 0; i < plot->present->len; i++) {
+        guint32 class = clew_ids_get(plot->present, i);
+        ClewMark bar = {i, plot->counts[class], BAR_WIDTH, class, plot->counts[class], CLEW_NONE};
+        g_array_append_val(figure->bars, bar);
+    }
+}
+
+static void name_axes(ClewFigure *figure) {
+    const ClewPlot *plot = figure->plot;
+    const char *attribute = clew_word_text(plot->statement->expr->name);
+    figure->x.title = clew_word_text(plot->statement->wrt);
+    figure->y.title = plot->rows_are_pids ? "process" : "position";
+    if (figure->style == CLEW_PLOT_HISTOGRAM) {
+        figure->x.title = attribute;
+        figure->y.title = "count";
+    } else if (plots_values(figure)) {
+        figure->y.title = attribute;
+        figure->y.names_classes = !plot->classes->numeric;
+    }
+}
+
+static void fit_axes(ClewFigure *figure) {
+    ClewAxis *x = &figure->x;
+    ClewAxis *y = &figure->y;
+    x->low = y->low = figure->n_marks ? INFINITY : 0;
+    x->high = y->high = figure->n_marks ? -INFINITY : 0;
+    x->is_whole = figure->style != CLEW_PLOT_HISTOGRAM || x->names_classes;
+    y->is_whole = TRUE;
+    for (guint i = 0; i < figure->n_marks; i++) {
+        ClewMark mark = clew_figure_mark(figure, i);
+        x->low = MIN(x->low, mark.x - mark.width / 2);
+        x->high = MAX(x->high, mark.x + mark.width / 2);
+        y->low = MIN(y->low, mark.y);
+        y->high = MAX(y->high, mark.y);
+        y->is_whole = y->is_whole && mark.y == floor(mark.y);
+    }
+    if (figure->bars) {
+        y->low = MIN(y->low, y->names_classes ? -1 : 0);
+        y->high = MAX(y->high, 0);
+    }
+}
+
+ClewFigure *clew_figure_new(const ClewPlot *plot, ClewPlotStyle style) {
+    ClewFigure *figure = g_new0(ClewFigure, 1);
+    figure->plot = clew_plot_ref(plot);
+    figure->style = style;
+    figure->places = g_new0(guint32, plot->classes->values->len);
+    for (guint i = 0; i < plot->present->len; i++)
+        figure->places[clew_ids_get(plot->present, i)] = i;
+    if (style == CLEW_PLOT_BAR || style == CLEW_PLOT_HISTOGRAM) {
+        figure->bars = g_array_new(FALSE, FALSE, sizeof(ClewMark));
+        (style == CLEW_PLOT_BAR ? make_bars : make_histogram)(figure);
+    }
+    figure->n_marks = figure->bars ? figure->bars->len : plot->points->len;
+    name_axes(figure);
+    fit_axes(figure);
+    return figure;
+}
+
+void clew_figure_free(ClewFigure *figure) {
+    clew_plot_unref(figure->plot);
+    g_clear_pointer(&figure->bars, g_array_unref);
+    g_free(figure->places);
+    g_free(figure);
+}
+
+double clew_axis_step(const ClewAxis *axis, double most) {
+    double rough = (axis->high - axis->low) / MAX(most, 1);
+    if (!isnormal(rough))
+        return 1;
+    double power = pow(10, floor(log10(rough)));
+    double step = 10 * power;
+    for (int factor = 5; factor > 0 && factor * power >= rough; factor /= 2)
+        step = factor * power;
+    return axis->is_whole ? MAX(step, 1) : step;
+}
+
+char *clew_figure_tick_label(const ClewFigure *figure, const ClewAxis *axis, double value) {
+    const ClewPlot *plot = figure->plot;
+    if (!axis->names_classes) {
+        char digits[G_ASCII_DTOSTR_BUF_SIZE];
+        const char *format = value == floor(value) ? "%.12g" : "%.6g";
+        return g_strdup(g_ascii_formatd(digits, sizeof digits, format, value + 0.0));
+    }
+    GString *label = g_string_new(NULL);
+    if (value >= 0 && value < plot->present->len)
+        clew_value_append_briefly(
+            label, clew_classes_value(plot->classes, clew_ids_get(plot->present, (gsize)value)),
+            LONGEST_TICK_LABEL);
+    return g_string_free(label, FALSE);
+}
+
+static int compare_rarity(gconstpointer a, gconstpointer b, gpointer counts) {
+    return CLEW_COMPARE(((const guint32 *)counts)[*(const guint32 *)a],
+                        ((const guint32 *)counts)[*(const guint32 *)b]);
+}
+
+GArray *clew_plot_legend_classes(const ClewPlot *plot, guint most) {
+    GArray *classes = g_array_copy(plot->present);
+    if (classes->len <= most)
+        return classes;
+    g_array_sort_with_data(classes, compare_rarity, plot->counts);
+    g_array_remove_range(classes, most / 2, classes->len - most);
+    g_array_sort(classes, clew_compare_ids);
+    return classes;
+}

@@ -1,0 +1,46 @@
+/* A plot laid out in one style: marks between two axes, in the units of the data.
+ * The cairo and text renderers both draw from it, so they agree. */
+#pragma once
+
+#include "plot/plot.h"
+
+typedef struct {
+    const char *title;
+    double low;
+    double high;
+    gboolean is_whole;      /* ticks only at whole numbers */
+    gboolean names_classes; /* position k stands for the plot's k-th present class */
+} ClewAxis;
+
+typedef struct {
+    double x;
+    double y;
+    double width; /* of a bar or cell */
+    guint32 class;
+    guint32 weight; /* how common it is: where marks collide, the rarest shows */
+    guint32 point;  /* its index, or CLEW_NONE for a histogram's bar */
+} ClewMark;
+
+typedef struct {
+    ClewPlot *plot;
+    ClewPlotStyle style;
+    ClewAxis x;
+    ClewAxis y;
+    guint n_marks;
+    guint32 *places; /* by class: its place among the present ones */
+    GArray *bars;    /* ClewMark, in the styles that have bars */
+} ClewFigure;
+
+ClewFigure *clew_figure_new(const ClewPlot *plot, ClewPlotStyle style);
+void clew_figure_free(ClewFigure *figure);
+ClewMark clew_figure_mark(const ClewFigure *figure, guint i);
+
+/* The distance between round ticks, for at most about `most` of them. */
+double clew_axis_step(const ClewAxis *axis, double most);
+char *clew_figure_tick_label(const ClewFigure *figure, const ClewAxis *axis, double value);
+
+/* The present classes worth a place in a legend, ascending: all, or else the rarest and the most
+ * common. */
+GArray *clew_plot_legend_classes(const ClewPlot *plot, guint most);
+
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(ClewFigure, clew_figure_free)

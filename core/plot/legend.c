@@ -1,0 +1,92 @@
+/* The legend: a row for each class with its count, or a scale when they lie on a gradient. */
+#include "plot/painter.h"
+#include "tree/node.h"
+
+enum { ROW = 20, SWATCH = 11, GAP = 7, LONGEST_VALUE = 18, SCALE_HEIGHT = 140 };
+
+static char *value_label(const ClewPlot *plot, guint32 class) {
+    ClewValue value = clew_classes_value(plot->classes, class);
+    if (value.kind == CLEW_REAL) {
+        char digits[G_ASCII_DTOSTR_BUF_SIZE];
+        return g_strdup(g_ascii_formatd(digits, sizeof digits, "%.6g", value.real));
+    }
+    GString *label = g_string_new(NULL);
+    clew_value_append_briefly(label, value, LONGEST_VALUE);
+    return g_string_free(label, FALSE);
+}
+
+static char *count_label(const ClewPlot *plot, guint32 class) {
+    return g_strdup_printf("×%u", plot->counts[class]);
+}
+
+static GArray *listed_classes(const ClewPlot *plot, double height) {
+    if (!clew_classes_use_gradient(plot->classes))
+        return clew_plot_legend_classes(plot, (guint)fmax(height / ROW - 2, 2));
+    GArray *ends = clew_ids_new();
+    clew_ids_add(ends, plot->classes->values->len - 1);
+    clew_ids_add(ends, 0);
+    return ends;
+}
+
+static const char *heading(const ClewPlot *plot) {
+    return clew_word_text(plot->statement->expr->name);
+}
+
+double clew_legend_width(const ClewPainter *painter, double height) {
+    const ClewPlot *plot = painter->figure->plot;
+    g_autoptr(GArray) classes = listed_classes(plot, height);
+    double width = fmax(clew_painter_text_width(painter, heading(plot)), 64);
+    for (guint i = 0; i < classes->len; i++) {
+        g_autofree char *value = value_label(plot, clew_ids_get(classes, i));
+        g_autofree char *count = count_label(plot, clew_ids_get(classes, i));
+        width = fmax(width, SWATCH + 2 * GAP + clew_painter_text_width(painter, value) +
+                                clew_painter_text_width(painter, count));
+    }
+    return width;
+}
+
+static void paint_scale(const ClewPainter *painter, const GArray *ends, double x, double y) {
+    int height = (int)fmin(SCALE_HEIGHT, painter->area.height - ROW);
+    for (int i = 0; i < height; i++) {
+        ClewColour colour = clew_gradient_colour(1 - (double)i / height);
+        cairo_set_source_rgb(painter->cr, colour.red, colour.green, colour.blue);
+        cairo_rectangle(painter->cr, round(x), y + i, SWATCH, 1.5);
+        cairo_fill(painter->cr);
+    }
+    clew_painter_use_ink(painter, 0.9);
+    for (guint i = 0; i < 2; i++) {
+        g_autofree char *value = value_label(painter->figure->plot, clew_ids_get(ends, i));
+        clew_painter_text(painter, value, x + SWATCH + GAP, y + (double)i * height, 0, i);
+    }
+}
+
+static void paint_row(const ClewPainter *painter, guint32 class, double x, double y) {
+    g_autofree char *value = value_label(painter->figure->plot, class);
+    g_autofree char *count = count_label(painter->figure->plot, class);
+    clew_painter_use_class(painter, class);
+    cairo_rectangle(painter->cr, round(x), round(y - SWATCH / 2.0), SWATCH, SWATCH);
+    cairo_fill(painter->cr);
+    clew_painter_use_ink(painter, 0.9);
+    clew_painter_text(painter, value, x + SWATCH + GAP, y, 0, 0.5);
+    clew_painter_use_ink(painter, 0.6);
+    clew_painter_text(painter, count,
+                      x + SWATCH + 2 * GAP + clew_painter_text_width(painter, value), y, 0, 0.5);
+}
+
+void clew_paint_legend(const ClewPainter *painter, double x) {
+    const ClewPlot *plot = painter->figure->plot;
+    g_autoptr(GArray) classes = listed_classes(plot, painter->area.height);
+    double y = painter->area.y;
+    clew_painter_use_ink(painter, 0.9);
+    clew_painter_text(painter, plot->points->len ? heading(plot) : "no points", x, y, 0, 0);
+    if (clew_classes_use_gradient(plot->classes)) {
+        paint_scale(painter, classes, x, y + ROW + 2);
+        return;
+    }
+    for (guint i = 0; i < classes->len; i++)
+        paint_row(painter, clew_ids_get(classes, i), x, y + ROW * (i + 1.5));
+    if (classes->len < plot->present->len) {
+        g_autofree char *more = g_strdup_printf("%u more", plot->present->len - classes->len);
+        clew_painter_text(painter, more, x, y + ROW * (classes->len + 1.5), 0, 0.5);
+    }
+}

@@ -1,0 +1,137 @@
+/* Paints the data. The work is bounded by the picture, not the points: marks that share a cell of
+ * a fine grid are drawn once, as the rarest of them, so one odd rank in thousands still shows. */
+#include "plot/painter.h"
+
+enum { MANY_MARKS = 4000, RARE_SHARE = 50 };
+
+static int compare_common_first(gconstpointer a, gconstpointer b) {
+    return CLEW_COMPARE(((const ClewMark *)b)->weight, ((const ClewMark *)a)->weight);
+}
+
+static gsize cell_along(double offset, double cell, gsize n_cells) {
+    return offset > 0 ? (gsize)fmin(offset / cell, (double)n_cells - 1) : 0;
+}
+
+/* Returns the marks to draw, in an order that leaves the rarest on top. */
+static GArray *thin_out(const ClewPainter *painter, double cell) {
+    const ClewFigure *figure = painter->figure;
+    const cairo_rectangle_t *area = &painter->area;
+    gsize n_columns = (gsize)(area->width / cell) + 1;
+    gsize n_rows = (gsize)(area->height / cell) + 1;
+    g_autofree guint32 *occupants = g_new0(guint32, n_columns * n_rows);
+    GArray *marks = g_array_new(FALSE, FALSE, sizeof(ClewMark));
+    for (guint i = 0; i < figure->n_marks; i++) {
+        ClewMark mark = clew_figure_mark(figure, i);
+        guint32 *occupant =
+            &occupants[cell_along(clew_painter_y(painter, mark.y) - area->y, cell, n_rows) *
+                           n_columns +
+                       cell_along(clew_painter_x(painter, mark.x) - area->x, cell, n_columns)];
+        if (!*occupant)
+            *occupant = g_array_append_val(marks, mark)->len;
+        else if (mark.weight < g_array_index(marks, ClewMark, *occupant - 1).weight)
+            g_array_index(marks, ClewMark, *occupant - 1) = mark;
+    }
+    g_array_sort(marks, compare_common_first);
+    return marks;
+}
+
+static gboolean is_rare(const ClewFigure *figure, const ClewMark *mark) {
+    return (guint64)mark->weight * RARE_SHARE < figure->plot->points->len &&
+           !clew_classes_use_gradient(figure->plot->classes);
+}
+
+static void trace_dot(const ClewPainter *painter, const ClewMark *mark) {
+    const ClewFigure *figure = painter->figure;
+    double x = clew_painter_x(painter, mark->x);
+    double y = clew_painter_y(painter, mark->y);
+    double room = sqrt(painter->area.width * painter->area.height / figure->n_marks);
+    double radius = CLAMP(room / 8, is_rare(figure, mark) ? 4 : 2, 4.5);
+    if (figure->n_marks > MANY_MARKS && !is_rare(figure, mark))
+        cairo_rectangle(painter->cr, floor(x) - 2, floor(y) - 2, 4, 4);
+    else
+        cairo_arc(painter->cr, x, y, radius, 0, 2 * G_PI);
+}
+
+/* On whole pixels, and at least `least` of them each way. */
+static void trace_box(const ClewPainter *painter, const ClewMark *mark, double low, double high,
+                      double least) {
+    double left = round(clew_painter_x(painter, mark->x - mark->width / 2));
+    double right = round(clew_painter_x(painter, mark->x + mark->width / 2));
+    double top = round(clew_painter_y(painter, high));
+    double bottom = round(clew_painter_y(painter, low));
+    double gap = right - left > 8 && bottom - top > 8;
+    double height = fmax(bottom - top - gap, least);
+    cairo_rectangle(painter->cr, left, bottom - height, fmax(right - left - gap, least), height);
+}
+
+static void trace_mark(const ClewPainter *painter, const ClewMark *mark) {
+    const ClewFigure *figure = painter->figure;
+    double base = figure->y.names_classes ? -1 : 0;
+    if (figure->bars)
+        trace_box(painter, mark, fmin(base, mark->y), fmax(base, mark->y), 2);
+    else if (figure->style == CLEW_PLOT_HEATMAP)
+        trace_box(painter, mark, mark->y - 0.5, mark->y + 0.5, is_rare(figure, mark) ? 4 : 3);
+    else
+        trace_dot(painter, mark);
+}
+
+/* Joins the points of each row: one line when Y is Z, else one for each process or position. */
+static void trace_series(const ClewPainter *painter) {
+    const ClewFigure *figure = painter->figure;
+    g_autoptr(GHashTable) latest = g_hash_table_new(NULL, NULL);
+    for (guint i = 0; i < figure->n_marks; i++) {
+        gpointer row =
+            GUINT_TO_POINTER(figure->plot->y_is_z ? 0 : clew_plot_point(figure->plot, i)->row);
+        guint previous = GPOINTER_TO_UINT(g_hash_table_lookup(latest, row));
+        g_hash_table_insert(latest, row, GUINT_TO_POINTER(i + 1));
+        if (!previous)
+            continue;
+        ClewMark from = clew_figure_mark(figure, previous - 1);
+        ClewMark to = clew_figure_mark(figure, i);
+        cairo_move_to(painter->cr, clew_painter_x(painter, from.x),
+                      clew_painter_y(painter, from.y));
+        cairo_line_to(painter->cr, clew_painter_x(painter, to.x), clew_painter_y(painter, to.y));
+    }
+}
+
+/* Too many lines to tell apart become their outline: the lowest and highest at each pixel. */
+static void trace_envelope(const ClewPainter *painter, double side) {
+    const ClewFigure *figure = painter->figure;
+    for (guint i = 0; i < figure->n_marks;) {
+        ClewMark mark = clew_figure_mark(figure, i);
+        double x = floor(clew_painter_x(painter, mark.x));
+        double extreme = mark.y * side;
+        for (i++; i < figure->n_marks; i++) {
+            mark = clew_figure_mark(figure, i);
+            if (floor(clew_painter_x(painter, mark.x)) != x)
+                break;
+            extreme = fmax(extreme, mark.y * side);
+        }
+        cairo_line_to(painter->cr, x, clew_painter_y(painter, extreme * side));
+    }
+    cairo_new_sub_path(painter->cr);
+}
+
+static void paint_lines(const ClewPainter *painter) {
+    if (painter->figure->n_marks <= MANY_MARKS) {
+        trace_series(painter);
+    } else {
+        trace_envelope(painter, 1);
+        trace_envelope(painter, -1);
+    }
+    clew_painter_use_ink(painter, 0.4);
+    cairo_set_line_width(painter->cr, 1.5);
+    cairo_stroke(painter->cr);
+}
+
+void clew_paint_marks(const ClewPainter *painter) {
+    if (painter->figure->style == CLEW_PLOT_LINE)
+        paint_lines(painter);
+    g_autoptr(GArray) marks = thin_out(painter, painter->figure->n_marks > MANY_MARKS ? 2 : 1);
+    for (guint i = 0; i < marks->len; i++) {
+        const ClewMark *mark = &g_array_index(marks, ClewMark, i);
+        clew_painter_use_class(painter, mark->class);
+        trace_mark(painter, mark);
+        cairo_fill(painter->cr);
+    }
+}

@@ -1,0 +1,60 @@
+/* The points of `show ATTR(Y) wrt Z`. A plot is immutable, and can be drawn in any style. */
+#pragma once
+
+#include "sheet/classes.h"
+
+typedef enum {
+    CLEW_PLOT_SCATTER,
+    CLEW_PLOT_LINE,
+    CLEW_PLOT_BAR,
+    CLEW_PLOT_HEATMAP,
+    CLEW_PLOT_HISTOGRAM,
+    CLEW_N_PLOT_STYLES,
+} ClewPlotStyle;
+
+typedef struct {
+    guint32 node;
+    guint32 x;   /* the index of its Z */
+    guint32 row; /* its pid, else its position within its Z */
+    guint32 class;
+} ClewPoint;
+
+/* The nodes that a plot is about. */
+typedef struct {
+    const ClewTree *tree;
+    const ClewIdSet *ys;
+    const ClewIdSet *all_ys; /* also those outside X */
+    const ClewIdSet *zs;
+} ClewPlotNodes;
+
+typedef struct {
+    ClewStatement *statement; /* the show */
+    ClewPlotNodes nodes;
+    char *title;
+    GArray *points; /* in depth-first order */
+    /* Those of the whole attribute, so that plots of parts of it agree on colours. */
+    ClewClasses *classes;
+    guint32 *counts; /* by class: its points here */
+    GArray *present; /* the classes that have any, ascending */
+    gboolean y_is_z;
+    gboolean rows_are_pids;
+} ClewPlot;
+
+/* `hints` may be NULL. */
+ClewPlot *clew_plot_new(const ClewContext *context, const ClewStatement *statement,
+                        ClewPlotNodes nodes, GPtrArray *hints, GError **error);
+ClewPlot *clew_plot_ref(const ClewPlot *plot);
+void clew_plot_unref(ClewPlot *plot);
+
+static inline const ClewPoint *clew_plot_point(const ClewPlot *plot, guint i) {
+    return &g_array_index(plot->points, ClewPoint, i);
+}
+
+ClewPlotStyle clew_plot_default_style(const ClewPlot *plot);
+
+/* As in scripts, and as in menus. */
+const char *clew_plot_style_name(ClewPlotStyle style);
+const char *clew_plot_style_title(ClewPlotStyle style);
+gboolean clew_plot_style_parse(const char *name, ClewPlotStyle *style);
+
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(ClewPlot, clew_plot_unref)

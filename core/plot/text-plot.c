@@ -1,0 +1,125 @@
+/* A figure in characters, with a symbol for each class in place of its colour. */
+#include "plot/draw.h"
+#include "tree/node.h"
+
+#include <string.h>
+
+enum { MOST_COLUMNS = 60, MOST_ROWS = 8, WIDEST_SPACING = 4 };
+
+static const char symbols[] = "ox+*#@%&";
+static const char shades[] = ".:-=+*#@";
+#define N_SYMBOLS ((guint)sizeof symbols - 1)
+
+typedef struct {
+    const ClewFigure *figure;
+    GArray *listed; /* the classes that have a symbol of their own */
+    double x_low;
+    double x_high;
+    int n_columns;
+    int n_rows;
+    char cells[MOST_ROWS][MOST_COLUMNS + 1];
+    guint32 weights[MOST_ROWS][MOST_COLUMNS];
+} Grid;
+
+static int cell_along(double value, double low, double high, int n_cells) {
+    double fraction = (value - low) / (high - low);
+    return fraction > 0 ? (int)round(fmin(fraction, 1) * (n_cells - 1)) : 0;
+}
+
+static char symbol_of(const Grid *grid, guint32 class) {
+    const ClewClasses *classes = grid->figure->plot->classes;
+    if (clew_classes_use_gradient(classes))
+        return shades[cell_along(
+            clew_value_to_real(clew_classes_value(classes, class)),
+            clew_value_to_real(clew_classes_value(classes, 0)),
+            clew_value_to_real(clew_classes_value(classes, classes->values->len - 1)), N_SYMBOLS)];
+    for (guint i = 0; i < grid->listed->len; i++)
+        if (clew_ids_get(grid->listed, i) == class)
+            return symbols[i];
+    return '.';
+}
+
+static void size_grid(Grid *grid) {
+    const ClewAxis *x = &grid->figure->x;
+    const ClewAxis *y = &grid->figure->y;
+    gboolean side_by_side = grid->figure->style == CLEW_PLOT_BAR && !grid->figure->plot->y_is_z;
+    gboolean on_steps = x->is_whole && !side_by_side;
+    grid->x_low = on_steps ? ceil(x->low) : x->low;
+    grid->x_high = on_steps ? floor(x->high) : x->high;
+    double steps = grid->x_high - grid->x_low;
+    grid->n_columns = MOST_COLUMNS;
+    if (on_steps && steps < MOST_COLUMNS)
+        grid->n_columns =
+            (int)steps * (int)fmin((MOST_COLUMNS - 1) / fmax(steps, 1), WIDEST_SPACING) + 1;
+    grid->n_rows =
+        y->is_whole || y->high == y->low ? (int)fmin(y->high - y->low + 1, MOST_ROWS) : MOST_ROWS;
+    for (int row = 0; row < grid->n_rows; row++)
+        memset(grid->cells[row], ' ', (gsize)grid->n_columns);
+}
+
+static void place_mark(Grid *grid, ClewMark mark) {
+    const ClewAxis *y = &grid->figure->y;
+    int column = cell_along(mark.x, grid->x_low, grid->x_high, grid->n_columns);
+    int tip = cell_along(mark.y, y->low, y->high, grid->n_rows);
+    int base = grid->figure->bars ? cell_along(0, y->low, y->high, grid->n_rows) : tip;
+    for (int row = MIN(base, tip); row <= MAX(base, tip); row++) {
+        if (grid->cells[row][column] == ' ' || mark.weight < grid->weights[row][column]) {
+            grid->cells[row][column] = symbol_of(grid, mark.class);
+            grid->weights[row][column] = mark.weight;
+        }
+    }
+}
+
+static void append_grid(Grid *grid, GString *out) {
+    const ClewFigure *figure = grid->figure;
+    g_autofree char *top = clew_figure_tick_label(figure, &figure->y, figure->y.high);
+    g_autofree char *bottom = clew_figure_tick_label(figure, &figure->y, figure->y.low);
+    int margin = (int)MAX(strlen(top), strlen(bottom));
+    g_string_append_printf(out, "  %s\n", figure->y.title);
+    for (int row = grid->n_rows; row-- > 0;) {
+        const char *label = row == 0 ? bottom : "";
+        g_string_append_printf(out, "  %*s |%s%s\n", margin, row == grid->n_rows - 1 ? top : label,
+                               *g_strchomp(grid->cells[row]) ? " " : "", grid->cells[row]);
+    }
+    g_autofree char *rule = g_strnfill((gsize)grid->n_columns + 1, '-');
+    g_autofree char *first = clew_figure_tick_label(
+        figure, &figure->x, figure->x.is_whole ? ceil(grid->x_low) : grid->x_low);
+    g_autofree char *last = clew_figure_tick_label(
+        figure, &figure->x, figure->x.is_whole ? floor(grid->x_high) : grid->x_high);
+    g_string_append_printf(out, "  %*s +%s %s\n  %*s   %s", margin, "", rule, figure->x.title,
+                           margin, "", first);
+    if (!g_str_equal(first, last))
+        g_string_append_printf(out, " %*s", MAX(grid->n_columns - (int)strlen(first) - 1, 0), last);
+    g_string_append_c(out, '\n');
+}
+
+static void append_legend(const Grid *grid, GString *out) {
+    const ClewPlot *plot = grid->figure->plot;
+    const ClewClasses *classes = plot->classes;
+    if (clew_classes_use_gradient(classes)) {
+        g_string_append_printf(
+            out, "  %s from %.6g to %.6g\n", shades,
+            clew_value_to_real(clew_classes_value(classes, 0)),
+            clew_value_to_real(clew_classes_value(classes, classes->values->len - 1)));
+        return;
+    }
+    for (guint i = 0; i < grid->listed->len; i++) {
+        guint32 class = clew_ids_get(grid->listed, i);
+        g_string_append_printf(out, "%s%c = ", i ? ", " : "  ", symbols[i]);
+        clew_value_append_briefly(out, clew_classes_value(classes, class), 24);
+        g_string_append_printf(out, " (%u)", plot->counts[class]);
+    }
+    g_string_append(out, grid->listed->len < plot->present->len ? ", . = others\n" : "\n");
+}
+
+void clew_figure_append_text(const ClewFigure *figure, GString *out) {
+    if (figure->n_marks == 0)
+        return;
+    g_autoptr(GArray) listed = clew_plot_legend_classes(figure->plot, N_SYMBOLS);
+    Grid grid = {.figure = figure, .listed = listed};
+    size_grid(&grid);
+    for (guint i = 0; i < figure->n_marks; i++)
+        place_mark(&grid, clew_figure_mark(figure, i));
+    append_grid(&grid, out);
+    append_legend(&grid, out);
+}

@@ -1,0 +1,187 @@
+/* help and completion, made from the tables of statements and built-ins. */
+#include "base/text.h"
+#include "session/run.h"
+#include "sheet/builtins.h"
+#include "sheet/names.h"
+#include "tree/node.h"
+
+#include <string.h>
+
+enum { LINE_WIDTH = 78 };
+
+typedef struct {
+    const char *keywords; /* that lead to it, with a blank after each */
+    const char *form;
+    const char *help;
+} Topic;
+
+static const Topic topics[] = {
+    {"set ", "[set] NAME = {0..7, 9}", "Names a set of processes."},
+    {"tag ", "tag NAME = 7", "Lets W_NAME stand for W_7."},
+    {"ch wrt ", "[ch] NAME = CHAIN [wrt FILTER]",
+     "Names a chain: events W R M C P U ANY, with _tag and [guard]; X Y in sequence; X @ Y along a "
+     "message; X + Y either; X | Y interleaved; X* X+ X? X^n repeated; <: X :> and back; label: X. "
+     "With wrt {W, R} it sees only those events."},
+    {"pch onall onsome ", "[pch] NAME = CHAIN onall|onsome SET [wrt FILTER]",
+     "Names a p-chain: the chain from every process of the set, or from as many as have it."},
+    {"ptch REMAINDER END ", "[ptch] NAME = PTCHAIN [wrt FILTER]",
+     "Names a pt-chain: p-chains in sequence, with + * ? ^n. In < ... > each precedes the next; in "
+     "|[ ... ]| all are parallel. REMAINDER takes what is left, and END fails if anything is."},
+    {"match ", "match NAME = PTCHAIN [wrt FILTER]",
+     "Matches, names the tree and removes its events from later matches."},
+    {"matchchain on ", "matchchain CHAIN on PID [wrt FILTER]",
+     "Tries one chain on one process and says why it fails. Removes nothing."},
+    {"restore ", "restore [NAME]", "Puts back the events of one match, or of all."},
+    {"cursor reset ", "cursor left|right before|after NODE, cursor reset",
+     "Hides from matches what lies inside a cut (left) or outside it (right)."},
+    {"break ", "break before|after NODE", "Finds the consistent cut at which to stop the program."},
+    {"compute with foreach ", "with X foreach Y compute NAME = EXPR",
+     "Gives each Y in X an attribute. It stays up to date when those it reads change."},
+    {"drop ", "drop NAME", "Removes a computed attribute."},
+    {"print ", "[with X foreach Y] print EXPR",
+     "Prints a value for each Y, or for the latest match."},
+    {"assert ", "[with X foreach Y] assert EXPR", "Names the nodes at which EXPR does not hold."},
+    {"show as to scatter line bar heatmap histogram ",
+     "with X show ATTR(Y) wrt Z [as STYLE] [to \"FILE\"]",
+     "Plots an attribute of each Y against the index of its Z, as scatter, line, bar, heatmap or "
+     "histogram. FILE ends in .png, .svg or .pdf."},
+    {"create partition ", "with X foreach Y create partition NAME wrt ATTR",
+     "Groups the nodes Y by the value of an attribute."},
+    {"view through ", "view X through partition NAME", "Prints the tree with those nodes grouped."},
+    {"def ", "def NAME(a, b) = EXPR", "Defines a function."},
+    {"include ", "include \"FILE\"",
+     "Runs a script from beside this one, or from Clew's patterns."},
+    {"destinations sources owners eventtypes ",
+     "destinations|sources|owners|eventtypes(EXPR [wrt {LABEL}])",
+     "Sums up the leaves under some nodes: whom they write to, whom they read from, whose they "
+     "are, "
+     "and how many there are of each type."},
+    {"help ", "help [NAME]", "Explains a statement, function, attribute or name of your own."},
+};
+
+/* Continues the current line, and indents those that follow. */
+static void append_wrapped(GString *out, const char *text, int indent) {
+    g_auto(GStrv) words = g_strsplit(text, " ", -1);
+    for (char **word = words; *word; word++) {
+        const char *line = strrchr(out->str, '\n') ? strrchr(out->str, '\n') + 1 : out->str;
+        if (strlen(line) + strlen(*word) >= LINE_WIDTH)
+            g_string_append_printf(out, "\n%*s", indent, "");
+        else if (word != words)
+            g_string_append_c(out, ' ');
+        g_string_append(out, *word);
+    }
+    g_string_append_c(out, '\n');
+}
+
+static void append_overview(GString *out) {
+    for (gsize i = 0; i < G_N_ELEMENTS(topics); i++)
+        g_string_append_printf(out, "  %s\n", topics[i].form);
+    for (const ClewBuiltinGroup *group = clew_builtin_groups; group->title; group++) {
+        g_autoptr(GString) names = g_string_new(NULL);
+        for (const ClewBuiltin *builtin = group->rows; builtin->name; builtin++)
+            g_string_append_printf(names, "%s%s", names->len ? " " : "", builtin->name);
+        g_string_append_printf(out, "  %-12s", group->title);
+        append_wrapped(out, names->str, 14);
+    }
+}
+
+static void append_entry(GString *out, const char *form, const char *help) {
+    g_string_append_printf(out, "  %s\n    ", form);
+    append_wrapped(out, help, 4);
+}
+
+static void append_topics(GString *out, const char *name) {
+    for (gsize i = 0; i < G_N_ELEMENTS(topics); i++) {
+        g_auto(GStrv) keywords = g_strsplit(topics[i].keywords, " ", -1);
+        for (char **keyword = keywords; *keyword; keyword++)
+            if (g_ascii_strcasecmp(*keyword, name) == 0)
+                append_entry(out, topics[i].form, topics[i].help);
+    }
+}
+
+static void append_statement(GString *out, const ClewStatement *statement) {
+    clew_span_append(g_string_append(out, "  "), statement->span);
+    g_string_append_c(out, '\n');
+}
+
+static void append_own_names(GString *out, const ClewState *state, GQuark name) {
+    const ClewStatement *definition = clew_find_definition(state->definitions, name);
+    const ClewMatch *match = clew_state_find_match(state, name);
+    if (definition)
+        append_statement(out, definition);
+    if (match)
+        g_string_append_printf(out, "  A match (%s) with %u events.\n",
+                               clew_match_status_name(match->status),
+                               clew_tree_count_leaves(match->tree, 0));
+    for (guint i = 0; i < state->sheet->formulas->len; i++) {
+        const ClewFormula *formula = state->sheet->formulas->pdata[i];
+        if (formula->name == name)
+            append_statement(out, formula->statement);
+    }
+    if (clew_history_find_user_field(state->history, name) != CLEW_NONE)
+        g_string_append_printf(out, "  %s(leaves)\n    A field of this trace.\n",
+                               g_quark_to_string(name));
+}
+
+static GPtrArray *list_vocabulary(const ClewState *state) {
+    g_autoptr(GPtrArray) trees = clew_state_list_trees(state);
+    ClewScope scope = {.history = state->history,
+                       .definitions = state->definitions,
+                       .sheet = state->sheet,
+                       .trees = trees};
+    GPtrArray *names = clew_scope_list_names(&scope, CLEW_NAMES_ALL);
+    for (gsize i = 0; i < G_N_ELEMENTS(topics); i++) {
+        g_auto(GStrv) keywords = g_strsplit(topics[i].keywords, " ", -1);
+        for (char **keyword = keywords; *keyword; keyword++)
+            g_ptr_array_add(names, (gpointer)g_intern_string(*keyword));
+    }
+    for (guint i = 0; i < state->partitions->len; i++) {
+        const ClewPartition *partition = &g_array_index(state->partitions, ClewPartition, i);
+        g_ptr_array_add(names, (gpointer)clew_word_text(partition->statement->name));
+    }
+    return names;
+}
+
+static gboolean refuse_topic(ClewRun *run, ClewWord name) {
+    g_autoptr(GPtrArray) names = list_vocabulary(run->draft);
+    ClewSuggestion suggestion = {.wanted = clew_word_text(name)};
+    for (guint i = 0; i < names->len; i++)
+        clew_suggestion_offer(&suggestion, names->pdata[i]);
+    g_autofree char *hint = clew_suggestion_format(&suggestion);
+    return clew_fail_at(run->error, name.span, CLEW_ERROR_SCRIPT, "there is no help on '%s'%s",
+                        suggestion.wanted, hint);
+}
+
+gboolean clew_run_help(ClewRun *run) {
+    ClewWord name = run->statement->name;
+    GString *out = run->report.text;
+    if (!name.text) {
+        append_overview(out);
+        return TRUE;
+    }
+    append_own_names(out, run->draft, name.text);
+    gboolean is_event_type = clew_event_class_parse(clew_word_text(name), &(ClewEventClass){0});
+    append_topics(out, is_event_type ? "ch" : clew_word_text(name));
+    const ClewBuiltin *builtin = clew_builtin_find(clew_word_text(name));
+    if (builtin) {
+        append_entry(out, builtin->signature, builtin->help);
+        g_string_append_printf(out, "    On the manual's ring, %s gives %s\n", builtin->example,
+                               builtin->result);
+    }
+    return out->len > 0 || refuse_topic(run, name);
+}
+
+static int compare_names(gconstpointer a, gconstpointer b) {
+    return strcmp(*(const char *const *)a, *(const char *const *)b);
+}
+
+GStrv clew_state_complete(const ClewState *state, const char *prefix) {
+    g_autoptr(GPtrArray) names = list_vocabulary(state);
+    g_autoptr(GStrvBuilder) found = g_strv_builder_new();
+    g_ptr_array_sort(names, compare_names);
+    const char *previous = "";
+    for (guint i = 0; i < names->len; previous = names->pdata[i++])
+        if (g_str_has_prefix(names->pdata[i], prefix) && !g_str_equal(names->pdata[i], previous))
+            g_strv_builder_add(found, names->pdata[i]);
+    return g_strv_builder_end(found);
+}

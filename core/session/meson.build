@@ -1,0 +1,15 @@
+core_sources += files(
+  'anchors.c',
+  'files.c',
+  'help.c',
+  'json.c',
+  'overview.c',
+  'run-define.c',
+  'run-match.c',
+  'run-partition.c',
+  'run-sheet.c',
+  'run-show.c',
+  'run-summary.c',
+  'session.c',
+  'state.c',
+)

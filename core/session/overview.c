@@ -1,0 +1,185 @@
+#include "session/overview.h"
+
+#include "base/text.h"
+#include "history/describe.h"
+#include "session/json.h"
+
+enum { MOST_GROUPS = 12 };
+
+typedef struct {
+    guint64 events[CLEW_N_TYPES];
+    guint64 unpaired[CLEW_N_TYPES];
+    guint64 uncertain;
+    guint64 bytes_written;
+} Totals;
+
+/* Processes by something that is said of them, in order of appearance. */
+typedef struct {
+    GHashTable *pids_by_text;
+    GPtrArray *texts;
+} Groups;
+
+static Totals add_up(const ClewHistory *history) {
+    Totals totals = {0};
+    for (ClewEvent event = 0; event < history->n_events; event++) {
+        ClewType type = clew_history_type(history, event);
+        ClewValue bytes = clew_history_get(history, CLEW_FIELD_BYTES, event);
+        totals.events[type]++;
+        if (history->flags[event] & CLEW_FLAG_UNCERTAIN)
+            totals.uncertain++;
+        else if (type <= CLEW_READ && !clew_history_has_partner(history, event))
+            totals.unpaired[type]++;
+        if (type == CLEW_WRITE && bytes.kind == CLEW_INT)
+            totals.bytes_written += (guint64)bytes.integer;
+    }
+    return totals;
+}
+
+static Groups new_groups(void) {
+    return (Groups){
+        g_hash_table_new_full(g_str_hash, g_str_equal, NULL, (GDestroyNotify)g_array_unref),
+        g_ptr_array_new_with_free_func(g_free)};
+}
+
+static void clear_groups(Groups *groups) {
+    g_hash_table_unref(groups->pids_by_text);
+    g_ptr_array_unref(groups->texts);
+}
+
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Groups, clear_groups)
+
+static void add_to_group(Groups *groups, const char *text, guint32 pid) {
+    GArray *pids = g_hash_table_lookup(groups->pids_by_text, text);
+    if (!pids) {
+        char *key = g_strdup(text);
+        pids = clew_ids_new();
+        g_ptr_array_add(groups->texts, key);
+        g_hash_table_insert(groups->pids_by_text, key, pids);
+    }
+    if (pids->len == 0 || clew_ids_get(pids, pids->len - 1) != pid)
+        clew_ids_add(pids, pid);
+}
+
+static Groups group_endings(const ClewHistory *history) {
+    Groups groups = new_groups();
+    for (guint32 pid = 0; pid < history->n_procs; pid++)
+        if (history->processes[pid].ending)
+            add_to_group(&groups, g_quark_to_string(history->processes[pid].ending), pid);
+    return groups;
+}
+
+static Groups group_pending(const ClewHistory *history) {
+    Groups groups = new_groups();
+    g_autoptr(GString) text = g_string_new(NULL);
+    for (guint i = 0; i < history->pending->len; i++) {
+        ClewEvent row = clew_ids_get(history->pending, i);
+        clew_describe_pending(g_string_truncate(text, 0), history, row);
+        add_to_group(&groups, text->str, clew_history_pid(history, row));
+    }
+    return groups;
+}
+
+static GString *begin_row(GString *out, const char *label) {
+    g_string_append_printf(out, "%-11s", label);
+    return out;
+}
+
+static void append_groups(GString *out, const char *label, const Groups *groups) {
+    for (guint i = 0; i < MIN(groups->texts->len, MOST_GROUPS); i++) {
+        const char *text = groups->texts->pdata[i];
+        clew_append_ids_briefly(begin_row(out, i ? "" : label),
+                                g_hash_table_lookup(groups->pids_by_text, text));
+        g_string_append_printf(out, ": %s\n", text);
+    }
+    if (groups->texts->len > MOST_GROUPS)
+        g_string_append_printf(begin_row(out, ""), "... and %u more\n",
+                               groups->texts->len - MOST_GROUPS);
+}
+
+static void append_counts(GString *out, const guint64 counts[CLEW_N_TYPES]) {
+    const char *lead = "";
+    for (ClewType type = 0; type < CLEW_N_TYPES; type++) {
+        if (counts[type] > 0) {
+            clew_append_count(g_string_append(out, lead), counts[type], clew_type_noun(type));
+            lead = ", ";
+        }
+    }
+    g_string_append(out, *lead ? "\n" : "none\n");
+}
+
+char *clew_overview_text(const ClewHistory *history) {
+    Totals totals = add_up(history);
+    g_auto(Groups) endings = group_endings(history);
+    g_auto(Groups) pending = group_pending(history);
+    GString *out = g_string_new(NULL);
+    g_string_append_printf(begin_row(out, "Trace"), "%s (%s)\n", history->path, history->format);
+    if (history->command)
+        g_string_append_printf(begin_row(out, "Command"), "%s\n", history->command);
+    g_string_append_printf(begin_row(out, "Processes"), "%u\n", history->n_procs);
+    append_counts(begin_row(out, "Events"), totals.events);
+    clew_append_count(begin_row(out, "Written"), totals.bytes_written, "byte");
+    append_counts(begin_row(g_string_append_c(out, '\n'), "Unpaired"), totals.unpaired);
+    if (totals.uncertain > 0)
+        g_string_append_printf(begin_row(out, "Uncertain"),
+                               "%" G_GUINT64_FORMAT " events whose partner MPI could not tell\n",
+                               totals.uncertain);
+    append_groups(out, "Ended", &endings);
+    append_groups(out, "Pending", &pending);
+    for (guint i = 0; i < history->gaps->len; i++) {
+        const ClewGap *gap = &g_array_index(history->gaps, ClewGap, i);
+        g_string_append_printf(begin_row(out, i ? "" : "Gaps"), "%s: %" G_GUINT64_FORMAT "\n",
+                               g_quark_to_string(gap->reason), gap->count);
+    }
+    return g_string_free(out, FALSE);
+}
+
+static json_object *json_endings(const ClewHistory *history) {
+    g_auto(Groups) groups = group_endings(history);
+    json_object *array = json_object_new_array();
+    for (guint i = 0; i < groups.texts->len; i++) {
+        const char *text = groups.texts->pdata[i];
+        json_object *group = json_object_new_object();
+        json_object_object_add(group, "ending", json_object_new_string(text));
+        json_object_object_add(group, "ranks",
+                               clew_json_ids(g_hash_table_lookup(groups.pids_by_text, text)));
+        json_object_array_add(array, group);
+    }
+    return array;
+}
+
+static json_object *json_gaps(const ClewHistory *history) {
+    json_object *array = json_object_new_array();
+    for (guint i = 0; i < history->gaps->len; i++) {
+        const ClewGap *gap = &g_array_index(history->gaps, ClewGap, i);
+        json_object *entry = json_object_new_object();
+        json_object_object_add(entry, "reason",
+                               json_object_new_string(g_quark_to_string(gap->reason)));
+        json_object_object_add(entry, "count", json_object_new_uint64(gap->count));
+        json_object_array_add(array, entry);
+    }
+    return array;
+}
+
+json_object *clew_overview_json(const ClewHistory *history) {
+    Totals totals = add_up(history);
+    json_object *pending = json_object_new_array();
+    for (guint i = 0; i < history->pending->len; i++)
+        json_object_array_add(pending, clew_json_event(history, clew_ids_get(history->pending, i)));
+    json_object *object = json_object_new_object();
+    json_object_object_add(object, "format", json_object_new_string(history->format));
+    json_object_object_add(object, "command",
+                           history->command ? json_object_new_string(history->command) : NULL);
+    json_object_object_add(object, "processes", json_object_new_int64(history->n_procs));
+    json_object_object_add(object, "events", json_object_new_int64(history->n_events));
+    json_object_object_add(object, "counts", clew_json_type_counts(totals.events));
+    json_object_object_add(object, "bytes_written", json_object_new_uint64(totals.bytes_written));
+    json_object_object_add(object, "unpaired_writes",
+                           json_object_new_uint64(totals.unpaired[CLEW_WRITE]));
+    json_object_object_add(object, "unpaired_reads",
+                           json_object_new_uint64(totals.unpaired[CLEW_READ]));
+    json_object_object_add(object, "uncertain", json_object_new_uint64(totals.uncertain));
+    json_object_object_add(object, "endings", json_endings(history));
+    json_object_object_add(object, "pending", pending);
+    json_object_object_add(object, "gaps", json_gaps(history));
+    return object;
+}

@@ -1,0 +1,135 @@
+/* Statements that match, and those that choose the events a match can see. */
+#include "base/text.h"
+#include "session/json.h"
+#include "session/run.h"
+#include "sheet/names.h"
+#include "tree/node.h"
+
+static ClewMatch *find_match(ClewRun *run) {
+    if (!clew_bind_patterns(&run->scope, run->statement, run->error))
+        return NULL;
+    ClewContext context = clew_run_context(run);
+    g_autofree guint64 *available = clew_state_available_events(run->draft);
+    ClewMatch *match = clew_match_run(&context, run->statement, available, run->error);
+    if (match) {
+        g_string_append(run->report.text, match->feedback->str);
+        run->report.failed = match->status != CLEW_MATCH_SUCCEEDED;
+        clew_run_add_json(run, "match", clew_json_match(match));
+    }
+    return match;
+}
+
+gboolean clew_run_match(ClewRun *run) {
+    ClewState *draft = run->draft;
+    GQuark name = run->statement->name.text;
+    ClewMatch *match = find_match(run);
+    if (!match)
+        return FALSE;
+    const ClewStatement *namesake = clew_find_definition(draft->definitions, name);
+    if (namesake && !clew_statement_defines_pattern(namesake))
+        g_hash_table_remove(draft->definitions, GUINT_TO_POINTER(name));
+    clew_state_forget_match(draft, name);
+    g_ptr_array_add(draft->matches, match);
+    if (match->status != CLEW_MATCH_SEARCH_FAILURE)
+        g_ptr_array_add(draft->removers, clew_match_ref(match));
+    return TRUE;
+}
+
+gboolean clew_run_matchchain(ClewRun *run) {
+    ClewStatement *statement = run->statement;
+    if (!clew_run_evaluate(run, statement->expr, &statement->value) ||
+        !clew_run_check_rank(run, &statement->value, statement->expr->span))
+        return FALSE;
+    g_autoptr(ClewMatch) match = find_match(run);
+    return match != NULL;
+}
+
+gboolean clew_run_restore(ClewRun *run) {
+    ClewWord name = run->statement->name;
+    const ClewMatch *match = clew_state_find_match(run->draft, name.text);
+    if (name.text && !match) {
+        ClewSuggestion suggestion = {.wanted = clew_word_text(name)};
+        for (guint i = 0; i < run->scope.trees->len; i++)
+            clew_suggestion_offer(&suggestion,
+                                  g_quark_to_string(clew_tree_name(run->scope.trees->pdata[i], 0)));
+        g_autofree char *hint = clew_suggestion_format(&suggestion);
+        return clew_fail_at(run->error, name.span, CLEW_ERROR_SCRIPT, "unknown match '%s'%s",
+                            clew_word_text(name), hint);
+    }
+    if (match)
+        g_ptr_array_remove(run->draft->removers, (gpointer)match);
+    else
+        g_ptr_array_set_size(run->draft->removers, 0);
+    return TRUE;
+}
+
+/* Returns the cut, and fills `events` with the node's own. */
+static GArray *find_cut(ClewRun *run, ClewValue *node, GArray *events) {
+    ClewExpr *expr = run->statement->expr;
+    if (!clew_run_evaluate(run, expr, node))
+        return NULL;
+    if (!clew_value_is_node(*node)) {
+        clew_fail_at(run->error, expr->span, CLEW_ERROR_SCRIPT,
+                     "a cut needs one node, such as step[2], but this is %s",
+                     clew_value_describe_kind(*node));
+        return NULL;
+    }
+    clew_node_add_events(run->draft->history, *node, events);
+    g_autoptr(ClewOrder) order = clew_order_new(run->draft->history);
+    GArray *cut =
+        clew_order_cut(order, events, run->statement->before ? CLEW_CUT_BEFORE : CLEW_CUT_AFTER);
+    clew_run_add_json(run, "cut", clew_json_ids(cut));
+    return cut;
+}
+
+static void replace_cut(GArray **place, GArray *cut) {
+    g_clear_pointer(place, g_array_unref);
+    *place = cut;
+}
+
+gboolean clew_run_cursor(ClewRun *run) {
+    ClewState *draft = run->draft;
+    if (!run->statement->expr) {
+        replace_cut(&draft->left_cursor, NULL);
+        replace_cut(&draft->right_cursor, NULL);
+        return TRUE;
+    }
+    g_autoptr(GArray) events = clew_ids_new();
+    GArray *cut = find_cut(run, &(ClewValue){0}, events);
+    replace_cut(run->statement->left ? &draft->left_cursor : &draft->right_cursor, cut);
+    return cut != NULL;
+}
+
+static void report_roles(ClewRun *run, const GArray *cut, const GArray *events) {
+    static const char *const roles[] = {"core", "influence", "other"};
+    const ClewHistory *history = run->draft->history;
+    g_autofree guint64 *core = clew_bits_new(history->n_procs);
+    for (guint i = 0; i < events->len; i++)
+        clew_bits_set(core, clew_history_pid(history, clew_ids_get(events, i)));
+    for (guint role = 0; role < G_N_ELEMENTS(roles); role++) {
+        g_autoptr(GArray) pids = clew_ids_new();
+        for (guint32 pid = 0; pid < history->n_procs; pid++) {
+            guint outer_role = clew_ids_get(cut, pid) > 0 ? 1 : 2;
+            if ((clew_bits_get(core, pid) ? 0 : outer_role) == role)
+                clew_ids_add(pids, pid);
+        }
+        g_string_append_printf(run->report.text, "%c %s ", role ? ';' : ':', roles[role]);
+        clew_append_ids(run->report.text, pids);
+        clew_run_add_json(run, roles[role], clew_json_ids(pids));
+    }
+}
+
+gboolean clew_run_break(ClewRun *run) {
+    GString *out = run->report.text;
+    g_autoptr(GArray) events = clew_ids_new();
+    ClewValue node;
+    GArray *cut = find_cut(run, &node, events);
+    if (!cut)
+        return FALSE;
+    replace_cut(&run->draft->breakpoint, cut);
+    g_string_append_printf(out, "Breakpoint %s ", run->statement->before ? "before" : "after");
+    clew_value_append(out, node);
+    report_roles(run, cut, events);
+    g_string_append(out, ".\n");
+    return TRUE;
+}
