@@ -1,0 +1,55 @@
+/* Walks the records of one rank's stream. A stream that is cut off simply ends early. */
+#pragma once
+
+#include "stream-format.h"
+
+#include <glib.h>
+
+typedef struct {
+    const guint8 *next;
+    const guint8 *end;
+    gboolean damaged; /* something was read that is not there; it came as 0 */
+} ClewBytes;
+
+typedef struct {
+    GMappedFile *file;
+    ClewBytes rest;
+} ClewRecords;
+
+gboolean clew_records_open(ClewRecords *records, const char *path, GError **error);
+void clew_records_clear(ClewRecords *records);
+
+/* Returns CLEW_RECORD_END at the end; `rest.damaged` then says if that lay within a record. */
+ClewRecord clew_records_next(ClewRecords *records, ClewBytes *body);
+
+static inline guint64 clew_bytes_number(ClewBytes *bytes) {
+    guint64 number = 0;
+    for (guint shift = 0; bytes->next < bytes->end && shift < 64; shift += 7) {
+        number |= (guint64)(*bytes->next & 0x7f) << shift;
+        if (*bytes->next++ < 0x80)
+            return number;
+    }
+    bytes->damaged = TRUE;
+    return 0;
+}
+
+static inline gint64 clew_bytes_signed(ClewBytes *bytes) {
+    guint64 number = clew_bytes_number(bytes);
+    return (gint64)(number >> 1) ^ -(gint64)(number & 1);
+}
+
+/* A number that has to be below `limit`. */
+static inline guint32 clew_bytes_index(ClewBytes *bytes, gsize limit) {
+    guint64 number = clew_bytes_number(bytes);
+    bytes->damaged |= number >= limit;
+    return number < limit ? (guint32)number : 0;
+}
+
+/* How many of something follow, at a byte each or more. */
+static inline guint32 clew_bytes_count(ClewBytes *bytes) {
+    return clew_bytes_index(bytes, (gsize)(bytes->end - bytes->next));
+}
+
+char *clew_bytes_text(ClewBytes *bytes);
+
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(ClewRecords, clew_records_clear)
