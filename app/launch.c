@@ -1,0 +1,94 @@
+#include "launch.h"
+
+#include "base/error.h"
+
+#include <glib-unix.h>
+#include <signal.h>
+#include <stdio.h>
+#include <sys/prctl.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+enum { GRACE_MILLISECONDS = 5000, SIGNAL_STATUS = 128 };
+
+typedef struct {
+    GPid launcher;
+    gboolean ended;
+    int status;
+    int own_status; /* if Clew ended the run, else 0 */
+    guint grace;
+} Launch;
+
+static gboolean kill_launcher(gpointer data) {
+    kill(((const Launch *)data)->launcher, SIGKILL);
+    return G_SOURCE_CONTINUE;
+}
+
+/* The launcher gets a chance to end its ranks itself, which reaches other nodes too. */
+static gboolean stop(Launch *launch, int status) {
+    if (!launch->own_status) {
+        launch->own_status = status;
+        launch->grace = g_timeout_add(GRACE_MILLISECONDS, kill_launcher, launch);
+        kill(launch->launcher, SIGTERM);
+    }
+    return G_SOURCE_CONTINUE;
+}
+
+static gboolean on_timeout(gpointer data) {
+    if (!((Launch *)data)->own_status)
+        fputs("clew: the time is up; ending the run\n", stderr);
+    return stop(data, CLEW_EXIT_TIMED_OUT);
+}
+
+static gboolean on_interrupt(gpointer launch) {
+    return stop(launch, SIGNAL_STATUS + SIGINT);
+}
+
+static gboolean on_terminate(gpointer launch) {
+    return stop(launch, SIGNAL_STATUS + SIGTERM);
+}
+
+static void on_exit_of_launcher(GPid pid G_GNUC_UNUSED, int wait_status, gpointer data) {
+    Launch *launch = data;
+    launch->ended = TRUE;
+    launch->status =
+        WIFEXITED(wait_status) ? WEXITSTATUS(wait_status) : SIGNAL_STATUS + WTERMSIG(wait_status);
+}
+
+/* As a subreaper, this process inherits whatever the launcher leaves, generation by generation. */
+static void end_orphans(void) {
+    g_autofree char *path = g_strdup_printf("/proc/self/task/%d/children", getpid());
+    for (;;) {
+        g_autofree char *list = NULL;
+        if (!g_file_get_contents(path, &list, NULL, NULL) || !*g_strstrip(list))
+            return;
+        g_auto(GStrv) children = g_strsplit(list, " ", -1);
+        for (char **child = children; *child; child++)
+            kill((pid_t)g_ascii_strtoll(*child, NULL, 10), SIGKILL);
+        for (char **child = children; *child; child++)
+            waitpid((pid_t)g_ascii_strtoll(*child, NULL, 10), NULL, 0);
+    }
+}
+
+gboolean clew_launch(char **command, char **environment, double timeout, int *status,
+                     GError **error) {
+    Launch launch = {0};
+    prctl(PR_SET_CHILD_SUBREAPER, 1);
+    GSpawnFlags flags = G_SPAWN_SEARCH_PATH | G_SPAWN_DO_NOT_REAP_CHILD |
+                        G_SPAWN_CHILD_INHERITS_STDIN | G_SPAWN_LEAVE_DESCRIPTORS_OPEN;
+    if (!g_spawn_async(NULL, command, environment, flags, NULL, NULL, &launch.launcher, error))
+        return FALSE;
+    g_child_watch_add(launch.launcher, on_exit_of_launcher, &launch);
+    g_unix_signal_add(SIGINT, on_interrupt, &launch);
+    g_unix_signal_add(SIGTERM, on_terminate, &launch);
+    if (timeout > 0)
+        g_timeout_add((guint)MAX(timeout * 1000, 1), on_timeout, &launch);
+    while (!launch.ended)
+        g_main_context_iteration(NULL, TRUE);
+    while (g_source_remove_by_user_data(&launch))
+        continue;
+    if (launch.own_status)
+        end_orphans();
+    *status = launch.own_status ? launch.own_status : launch.status;
+    return TRUE;
+}

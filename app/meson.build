@@ -1,0 +1,14 @@
+clew = executable(
+  'clew',
+  'clew.c',
+  'command.c',
+  'info.c',
+  'launch.c',
+  'line-reader.c',
+  'open.c',
+  'prompt.c',
+  'query.c',
+  'record.c',
+  c_args: '-DCLEW_VERSION="@0@"'.format(meson.project_version()),
+  dependencies: [core, dependency('libedit', include_type: 'system')],
+)

@@ -1,0 +1,40 @@
+project(
+  'clew',
+  'c',
+  version: '0.1.0',
+  license: 'BSD-3-Clause',
+  meson_version: '>= 1.0',
+  default_options: ['c_std=gnu17', 'warning_level=2', 'buildtype=debugoptimized'],
+)
+
+cc = meson.get_compiler('c')
+add_project_arguments(
+  '-D_GNU_SOURCE',
+  '-DGLIB_VERSION_MIN_REQUIRED=GLIB_VERSION_2_74',
+  '-DGLIB_VERSION_MAX_ALLOWED=GLIB_VERSION_2_74',
+  cc.get_supported_arguments(
+    '-Wconversion',
+    '-Wformat=2',
+    '-Wmissing-prototypes',
+    '-Wshadow',
+    '-Wstrict-prototypes',
+    '-Wundef',
+    '-Wvla',
+    # Tables leave out the fields that a row does not need.
+    '-Wno-missing-field-initializers',
+  ),
+  language: 'c',
+)
+
+# Plain mpicc may be another MPI's.
+mpich = dependency('mpich', required: get_option('tracer'), include_type: 'system')
+
+subdir('core')
+if mpich.found()
+  subdir('tracer')
+endif
+subdir('app')
+subdir('data')
+if get_option('tests')
+  subdir('tests')
+endif

@@ -1,0 +1,3 @@
+test_programs += [
+  {'name': 'cases', 'suite': 'core', 'sources': files('cases.c')},
+]

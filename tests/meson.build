@@ -1,0 +1,40 @@
+test_environment = environment({
+  'G_DEBUG': 'fatal-warnings',
+  'G_SLICE': 'always-malloc',
+  'UBSAN_OPTIONS': 'halt_on_error=1:print_stacktrace=1',
+  'LSAN_OPTIONS': 'print_suppressions=0:suppressions=' + meson.current_source_dir() / 'leaks.supp',
+  'CLEW_SOURCE_ROOT': meson.project_source_root(),
+})
+
+# Test programs lie directly in build/tests, from where they find Clew's files as clew does.
+support = declare_dependency(
+  link_with: static_library('support', 'support/support.c', dependencies: core),
+  include_directories: 'support',
+  dependencies: core,
+)
+
+# Each folder adds rows: name, suite, sources, and optionally dependencies, depends, is_parallel,
+# timeout and env (a dictionary).
+test_programs = []
+subdir('language')
+subdir('cli')
+if mpich.found()
+  subdir('mpi')
+endif
+
+foreach row : test_programs
+  row_environment = test_environment
+  foreach key, value : row.get('env', {})
+    row_environment.set(key, value)
+  endforeach
+  test(
+    row['name'],
+    executable('test-' + row['name'], row['sources'], dependencies: [support, row.get('dependencies', [])]),
+    suite: row['suite'],
+    protocol: 'tap',
+    env: row_environment,
+    depends: [clew, row.get('depends', [])],
+    is_parallel: row.get('is_parallel', true),
+    timeout: row.get('timeout', 300),
+  )
+endforeach
