@@ -91,7 +91,7 @@ static void gather_members(ClewHistory *history) {
         history->n_slots += hub->end;
         hub->end = hub->first;
     }
-    history->members = g_new(ClewEvent, history->n_slots);
+    history->members = g_new0(ClewEvent, history->n_slots);
     history->hub_of_slot = g_new(guint32, history->n_slots);
     for (ClewEvent event = 0; event < history->n_events; event++) {
         if (history->flags[event] & CLEW_FLAG_IN_HUB) {

@@ -323,7 +323,7 @@ typedef struct {
 } Rivals;
 
 static Rivals *rank_rivals(ClewOrder *order, const GPtrArray *sets) {
-    Rivals *rivals = g_new(Rivals, order->history->n_procs);
+    Rivals *rivals = g_new0(Rivals, order->history->n_procs);
     for (guint i = 0; i < order->goal_processes->len; i++)
         rivals[clew_ids_get(order->goal_processes, i)] = (Rivals){NO_GOAL, NO_GOAL, CLEW_NONE};
     for (guint owner = 0; owner < sets->len; owner++) {

@@ -65,7 +65,7 @@ static void append_example(ClewMatcher *matcher, const ClewProgram *program,
         return;
     g_string_append(out, lead);
     clew_describe_event(out, history, mismatch->found);
-    if (mismatch->kind == CLEW_MISMATCH_GUARD) {
+    if (program && mismatch->kind == CLEW_MISMATCH_GUARD) {
         g_autoptr(GString) values = g_string_new(NULL);
         clew_eval_set_place(matcher->views.eval,
                             (ClewChainPlace){mismatch->pid, program->labels, mismatch->labelled});

@@ -17,7 +17,8 @@ gboolean clew_run_compute(ClewRun *run) {
     ClewState *draft = run->draft;
     GQuark name = run->statement->name.text;
     g_auto(ClewAnchors) anchors = {0};
-    if (!bind_at_anchors(run, &anchors))
+    if (!clew_run_find_anchors(run, &anchors) ||
+        !clew_bind_expr(&run->scope, run->statement, run->statement->expr, run->error))
         return FALSE;
     ClewContext context = clew_run_context(run);
     g_autoptr(GPtrArray) hints = g_ptr_array_new_with_free_func(g_free);
@@ -117,7 +118,7 @@ static void explain_failures(ClewRun *run, ClewEval *eval, const GArray *failure
         g_autoptr(GString) values = g_string_new(NULL);
         clew_eval_explain(eval, run->statement->expr, tree ? clew_node(tree, node) : clew_nil(),
                           values);
-        if (run->statement->scope) {
+        if (tree && run->statement->scope) {
             append_whereabouts(g_string_append(out, "  "), tree, node);
             g_string_append_printf(out, "%s%s\n", values->len ? ": " : "", values->str);
         } else if (values->len) {
