@@ -4,11 +4,12 @@
 build_packages=(
   gcc libc6-dev meson ninja-build pkg-config
   libglib2.0-dev libjson-c-dev libcairo2-dev libpango1.0-dev libdw-dev libedit-dev
+  libzstd-dev libopen-trace-format2-dev
   libgtk-4-dev libadwaita-1-dev libgtksourceview-5-dev libxml2-utils
   adwaita-icon-theme librsvg2-common fonts-dejavu-core
   mpich libmpich-dev
 )
-test_packages=(xvfb xauth xdotool imagemagick dbus)
+test_packages=(otf2-tools zstd xvfb xauth xdotool imagemagick dbus)
 bench_packages=()
 lint_packages=(git clang-format clang-tidy shellcheck)
 

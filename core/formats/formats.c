@@ -1,10 +1,11 @@
 #include "formats/formats.h"
 
 #include "base/error.h"
+#include "base/limits.h"
 #include "formats/bundle.h"
+#include "formats/pack.h"
 #include "formats/table.h"
 
-#include <errno.h>
 #include <glib/gstdio.h>
 
 typedef struct {
@@ -18,17 +19,42 @@ static const Format formats[] = {
     {clew_table_recognise, clew_table_read},
 };
 
-ClewHistory *clew_history_open(const char *path, const ClewProgress *progress, GError **error) {
-    if (g_access(path, R_OK) != 0) {
-        clew_fail(error, CLEW_ERROR_INPUT, "%s: %s", path, g_strerror(errno));
-        return NULL;
-    }
+static ClewHistory *read_unpacked(const char *path, const ClewProgress *progress, GError **error) {
     for (gsize i = 0; i < G_N_ELEMENTS(formats); i++)
         if (formats[i].recognise(path))
             return formats[i].read(path, progress, error);
     clew_fail(error, CLEW_ERROR_INPUT,
-              "%s: not a trace: this folder holds nothing that `clew record` wrote", path);
+              "%s: not a trace: this folder holds nothing that `clew record` wrote, and no OTF2 "
+              "archive",
+              path);
     return NULL;
+}
+
+/* The history and its errors name the pack, since the folder is gone by the time they are read. */
+static ClewHistory *read_packed(const char *path, const ClewProgress *progress, GError **error) {
+    g_autoptr(ClewScratch) folder = clew_pack_unpack(path, progress, error);
+    if (!folder)
+        return NULL;
+    g_autofree char *trace = clew_pack_find_trace(folder);
+    g_autoptr(GError) failure = NULL;
+    ClewHistory *history = read_unpacked(trace, progress, &failure);
+    if (history) {
+        g_free(history->path);
+        history->path = g_strdup(path);
+        return history;
+    }
+    g_autoptr(GString) message = g_string_new(failure->message);
+    g_string_replace(message, trace, path, 0);
+    g_set_error_literal(error, failure->domain, failure->code, message->str);
+    return NULL;
+}
+
+ClewHistory *clew_history_open(const char *path, const ClewProgress *progress, GError **error) {
+    if (g_access(path, R_OK) != 0) {
+        clew_fail_on_file(error, path);
+        return NULL;
+    }
+    return (clew_pack_recognise(path) ? read_packed : read_unpacked)(path, progress, error);
 }
 
 gboolean clew_history_check(const char *path, GError **error) {
@@ -41,4 +67,17 @@ gboolean clew_history_check(const char *path, GError **error) {
         return TRUE;
     g_propagate_error(error, g_steal_pointer(&failure));
     return FALSE;
+}
+
+GBytes *clew_trace_read_attachment(const char *path, const char *name) {
+    if (clew_pack_recognise(path))
+        return clew_pack_read_file(path, name, CLEW_MAX_SCRIPT_BYTES);
+    g_autofree char *file = g_build_filename(path, name, NULL);
+    GStatBuf status;
+    char *data;
+    gsize size;
+    if (g_lstat(file, &status) != 0 || !S_ISREG(status.st_mode) ||
+        status.st_size > CLEW_MAX_SCRIPT_BYTES || !g_file_get_contents(file, &data, &size, NULL))
+        return NULL;
+    return g_bytes_new_take(data, size);
 }

@@ -1,0 +1,61 @@
+#include "formats/folders.h"
+
+#include "base/error.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <ftw.h>
+#include <glib/gstdio.h>
+#include <string.h>
+
+gboolean clew_fail_on_file(GError **error, const char *path) {
+    return clew_fail(error, CLEW_ERROR_INPUT, "%s: %s", path, g_strerror(errno));
+}
+
+ClewScratch *clew_scratch_new(const char *parent, GError **error) {
+    const char *folder = parent ? parent : g_get_tmp_dir();
+    g_autofree char *path = g_build_filename(folder, ".clew-XXXXXX", NULL);
+    if (g_mkdtemp(path))
+        return g_steal_pointer(&path);
+    clew_fail_on_file(error, folder);
+    return NULL;
+}
+
+void clew_scratch_free(ClewScratch *scratch) {
+    clew_remove_tree(scratch);
+    g_free(scratch);
+}
+
+static int remove_entry(const char *path, const struct stat *status G_GNUC_UNUSED,
+                        int type G_GNUC_UNUSED, struct FTW *walk G_GNUC_UNUSED) {
+    g_remove(path);
+    return 0;
+}
+
+void clew_remove_tree(const char *path) {
+    enum { MOST_OPEN_FOLDERS = 16 };
+    nftw(path, remove_entry, MOST_OPEN_FOLDERS, FTW_DEPTH | FTW_PHYS);
+}
+
+static int compare_names(gconstpointer a, gconstpointer b) {
+    return strverscmp(*(char *const *)a, *(char *const *)b);
+}
+
+GPtrArray *clew_list_folder(const char *path) {
+    GPtrArray *names = g_ptr_array_new_with_free_func(g_free);
+    g_autoptr(GDir) dir = g_dir_open(path, 0, NULL);
+    for (const char *name; dir && (name = g_dir_read_name(dir));)
+        g_ptr_array_add(names, g_strdup(name));
+    g_ptr_array_sort(names, compare_names);
+    return names;
+}
+
+gboolean clew_file_has_magic(const char *path, gsize offset, const char *magic, gsize size) {
+    int fd = g_file_test(path, G_FILE_TEST_IS_REGULAR) ? open(path, O_RDONLY | O_CLOEXEC) : -1;
+    if (fd < 0)
+        return FALSE;
+    g_autofree char *found = g_malloc(size);
+    gboolean has = pread(fd, found, size, (off_t)offset) == (gssize)size;
+    close(fd);
+    return has && memcmp(found, magic, size) == 0;
+}

@@ -1,0 +1,25 @@
+/* Folders that Clew makes for a while, and the files in them. */
+#pragma once
+
+#include <glib.h>
+
+/* The path of a folder that goes away, with all in it, when it is freed. */
+typedef char ClewScratch;
+
+/* Makes a hidden folder in `parent`, or with NULL in the folder for temporary files. */
+ClewScratch *clew_scratch_new(const char *parent, GError **error);
+void clew_scratch_free(ClewScratch *scratch);
+
+/* Follows no links. */
+void clew_remove_tree(const char *path);
+
+/* The names in a folder, sorted. There are none if it cannot be read. */
+GPtrArray *clew_list_folder(const char *path);
+
+/* Whether a regular file has these bytes at `offset`. A pipe is left unread. */
+gboolean clew_file_has_magic(const char *path, gsize offset, const char *magic, gsize size);
+
+/* Sets an error "path: reason" from errno and returns FALSE. */
+gboolean clew_fail_on_file(GError **error, const char *path);
+
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(ClewScratch, clew_scratch_free)
