@@ -323,7 +323,6 @@ static gboolean belongs_to_level(const ClewPattern *pattern, gboolean chain) {
     case CLEW_PATTERN_NAMED:
         return (pattern->definition->kind == CLEW_STATEMENT_CHAIN) == chain;
     case CLEW_PATTERN_REPEAT:
-        return chain || pattern->repeat != CLEW_REPEAT_LAZY;
     case CLEW_PATTERN_SEQUENCE:
     case CLEW_PATTERN_CHOICE:
         return TRUE;
@@ -339,6 +338,8 @@ static gboolean belongs_to_level(const ClewPattern *pattern, gboolean chain) {
 gboolean clew_check_pattern_level(ClewParser *parser, const ClewPattern *pattern, gboolean chain) {
     if (parser->error)
         return FALSE;
+    if (!chain && pattern->kind == CLEW_PATTERN_REPEAT && pattern->repeat == CLEW_REPEAT_LAZY)
+        clew_parser_fail(parser, pattern->span, "a pt-chain does not backtrack, so it has no '*?'");
     if (!belongs_to_level(pattern, chain)) {
         clew_parser_fail(parser, pattern->span, "%s",
                          chain ? "this belongs in a pt-chain or a match; a chain is made of events "

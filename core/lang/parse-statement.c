@@ -240,11 +240,12 @@ static void parse_view(ClewParser *parser, ClewStatement *statement) {
         clew_parser_expect_word(parser, "a partition", &statement->name);
 }
 
-/* 'def' NAME '(' words '=' expr */
+/* 'def' NAME ['(' words] '=' expr */
 static void parse_def(ClewParser *parser, ClewStatement *statement) {
-    if (!expect_new_name(parser, &statement->name) || !clew_parser_expect(parser, "("))
+    if (!expect_new_name(parser, &statement->name))
         return;
-    parse_words(parser, statement, ")");
+    if (clew_parser_accept(parser, "("))
+        parse_words(parser, statement, ")");
     g_autoptr(GHashTable) seen = g_hash_table_new(NULL, NULL);
     for (guint i = 0; i < statement->n_words; i++)
         if (!g_hash_table_add(seen, GUINT_TO_POINTER(statement->words[i].text)))

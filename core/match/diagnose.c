@@ -57,6 +57,14 @@ static void note_rejection(guint32 pid, const ClewMismatch *mismatch, ClewEvent 
     add_to_group(diagnosis, reason->str, pid, &(ClewMismatch){.found = shared});
 }
 
+/* The guard that turned away the event in the way, or NULL. */
+static const ClewExpr *failed_guard(const ClewHistory *history, const ClewMismatch *mismatch) {
+    for (guint i = 0; i < MIN(mismatch->n_wanted, CLEW_MOST_WANTED); i++)
+        if (clew_event_class_has(&mismatch->wanted[i]->event, history, mismatch->found))
+            return mismatch->wanted[i]->expr;
+    return mismatch->kind == CLEW_MISMATCH_GUARD ? mismatch->expected->expr : NULL;
+}
+
 /* What the grouped reason leaves out: the very event, and the values in a guard. */
 static void append_example(ClewMatcher *matcher, const ClewProgram *program,
                            const ClewMismatch *mismatch, const char *lead, GString *out) {
@@ -65,12 +73,13 @@ static void append_example(ClewMatcher *matcher, const ClewProgram *program,
         return;
     g_string_append(out, lead);
     clew_describe_event(out, history, mismatch->found);
-    if (program && mismatch->kind == CLEW_MISMATCH_GUARD) {
+    const ClewExpr *guard = failed_guard(history, mismatch);
+    if (program && guard) {
         g_autoptr(GString) values = g_string_new(NULL);
         clew_eval_set_place(matcher->views.eval,
                             (ClewChainPlace){mismatch->pid, program->labels, mismatch->labelled});
-        clew_eval_explain(matcher->views.eval, mismatch->expected->expr,
-                          clew_loose_leaf(history, mismatch->found), values);
+        clew_eval_explain(matcher->views.eval, guard, clew_loose_leaf(history, mismatch->found),
+                          values);
         g_string_append_printf(out, "%s%s", values->len ? ", where " : "", values->str);
     }
     g_string_append(out, ".\n");

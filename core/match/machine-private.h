@@ -55,6 +55,13 @@ gboolean clew_machine_spend(ClewMachine *machine, guint64 steps);
 ClewEvent clew_machine_next_event(const ClewMachine *machine, const ClewMachineState *state,
                                   const ClewView *view, guint32 *after);
 
+/* Whether a mismatch here would be the one to report. */
+static inline gboolean clew_machine_is_furthest(const ClewMachine *machine,
+                                                const ClewMachineState *state) {
+    const ClewMismatch *best = &machine->mismatch;
+    return !machine->tape && (best->kind == CLEW_MISMATCH_NONE || state->n_taken > best->n_taken);
+}
+
 /* Notes why the search fails here, and returns FALSE. */
 gboolean clew_machine_mismatch(ClewMachine *machine, const ClewMachineState *state,
                                ClewMismatchKind kind, const ClewPattern *expected, ClewEvent found);

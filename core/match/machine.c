@@ -183,7 +183,7 @@ static gboolean split(ClewMachine *machine, State *state, const ClewInstruction 
 gboolean clew_machine_mismatch(ClewMachine *machine, const State *state, ClewMismatchKind kind,
                                const ClewPattern *expected, ClewEvent found) {
     ClewMismatch *best = &machine->mismatch;
-    if (machine->tape || (best->kind != CLEW_MISMATCH_NONE && state->n_taken <= best->n_taken))
+    if (!clew_machine_is_furthest(machine, state))
         return FALSE;
     best->kind = kind;
     best->n_taken = state->n_taken;
@@ -191,6 +191,7 @@ gboolean clew_machine_mismatch(ClewMachine *machine, const State *state, ClewMis
     best->previous = state->previous;
     best->found = found;
     best->expected = expected;
+    best->n_wanted = 0;
     memcpy(best->labelled, machine->labelled, machine->program->labels->len * sizeof(ClewEvent));
     return FALSE;
 }

@@ -16,6 +16,8 @@ typedef enum {
     CLEW_MISMATCH_INTERLEAVING,
 } ClewMismatchKind;
 
+enum { CLEW_MOST_WANTED = 4 };
+
 /* The first failure among those that came with the most events taken. */
 typedef struct {
     ClewMismatchKind kind;
@@ -24,6 +26,8 @@ typedef struct {
     ClewEvent previous; /* the last event taken, or CLEW_NONE */
     ClewEvent found;    /* the event in the way, or CLEW_NONE */
     const ClewPattern *expected;
+    guint n_wanted; /* of an interleaving: the events that would have continued it */
+    const ClewPattern *wanted[CLEW_MOST_WANTED];
     ClewEvent labelled[CLEW_MAX_GUARD_LABELS];
 } ClewMismatch;
 

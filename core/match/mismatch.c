@@ -52,9 +52,8 @@ void clew_append_blocked(GString *out, const ClewHistory *history, guint32 pid) 
     clew_describe_pending(out, history, pending[n - 1]);
 }
 
-static void append_expected(GString *out, const ClewPattern *expected) {
+static void append_pattern(GString *out, const ClewPattern *expected) {
     enum { LONGEST_PATTERN = 70 };
-    g_string_append(out, "expected ");
     gsize start = out->len;
     if (expected->kind == CLEW_PATTERN_EVENT && !expected->expr)
         g_string_append(out, g_quark_to_string(expected->event.name));
@@ -63,9 +62,20 @@ static void append_expected(GString *out, const ClewPattern *expected) {
     clew_shorten(out, start, LONGEST_PATTERN);
 }
 
+static void append_expected(GString *out, const ClewMismatch *mismatch) {
+    guint n_shown = MIN(mismatch->n_wanted, CLEW_MOST_WANTED);
+    g_string_append(out, "expected ");
+    if (n_shown == 0)
+        append_pattern(out, mismatch->expected);
+    for (guint i = 0; i < n_shown; i++)
+        append_pattern(g_string_append(out, i ? " or " : ""), mismatch->wanted[i]);
+    if (mismatch->n_wanted > n_shown)
+        g_string_append_printf(out, " or %u more", mismatch->n_wanted - n_shown);
+}
+
 static void append_obstacle(GString *out, const ClewHistory *history,
                             const ClewMismatch *mismatch) {
-    append_expected(out, mismatch->expected);
+    append_expected(out, mismatch);
     if (mismatch->found != CLEW_NONE) {
         g_string_append(out, mismatch->kind == CLEW_MISMATCH_GUARD ? ", but the guard fails at the "
                                                                    : ", but found ");

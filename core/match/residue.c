@@ -12,7 +12,7 @@ typedef struct {
     guint32 b; /* for TIMES, the count */
     const ClewPattern *guarded;
     /* The rest follows from the above. */
-    const ClewEventClass *event_class;
+    const ClewPattern *event; /* one of those that it stands for */
     gboolean may_end;
     guint32 number;
 } Term;
@@ -166,7 +166,7 @@ static guint32 translate(const Translation *translation, const ClewPattern *patt
         return intern(translation->residues, (Term){.shape = EVENT,
                                                     .a = pattern->event.name,
                                                     .guarded = tests ? pattern : NULL,
-                                                    .event_class = &pattern->event});
+                                                    .event = pattern});
     }
     case CLEW_PATTERN_NAMED:
         return translate(translation, pattern->definition->pattern);
@@ -184,7 +184,7 @@ guint32 clew_residue_of(ClewResidues *residues, const ClewPattern *pattern, gboo
 }
 
 static gboolean event_fits(ClewViews *views, const Term *term, ClewEvent event, GError **error) {
-    return clew_event_class_has(term->event_class, views->history, event) &&
+    return clew_event_class_has(&term->event->event, views->history, event) &&
            (!term->guarded ||
             (!*error && clew_views_test_guard(views, term->guarded, event, error)));
 }
@@ -207,4 +207,16 @@ guint32 clew_residue_after(ClewResidues *residues, guint32 residue, ClewEvent ev
     if (term->shape == BOTH)
         second = join(residues, BOTH, term->a, second);
     return either(residues, first, second);
+}
+
+void clew_residue_add_wanted(const ClewResidues *residues, guint32 residue, GPtrArray *wanted) {
+    const Term *term = term_at(residues, residue);
+    if (term->shape == EVENT && !g_ptr_array_find(wanted, term->event, NULL))
+        g_ptr_array_add(wanted, (gpointer)term->event);
+    if (term->shape == EVENT || term->shape == CONSTANT)
+        return;
+    clew_residue_add_wanted(residues, term->a, wanted);
+    if (term->shape == EITHER || term->shape == BOTH ||
+        (term->shape == THEN && term_at(residues, term->a)->may_end))
+        clew_residue_add_wanted(residues, term->b, wanted);
 }

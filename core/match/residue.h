@@ -18,3 +18,6 @@ guint32 clew_residue_of(ClewResidues *residues, const ClewPattern *pattern, gboo
 guint32 clew_residue_after(ClewResidues *residues, guint32 residue, ClewEvent event,
                            GError **error);
 gboolean clew_residue_may_end(const ClewResidues *residues, guint32 residue);
+
+/* Adds the event patterns that it could take next. */
+void clew_residue_add_wanted(const ClewResidues *residues, guint32 residue, GPtrArray *wanted);

@@ -2,6 +2,22 @@
  * machine match each operand against its share. */
 #include "match/machine-private.h"
 
+/* The mismatch counts as coming at the shuffle's start, but says how far the dealing got. */
+static void note_dead_shuffle(ClewMachine *machine, ClewMachineState state,
+                              const ClewSplits *splits) {
+    ClewMismatch *best = &machine->mismatch;
+    if (!clew_machine_is_furthest(machine, &state))
+        return;
+    if (splits->events->len > 0)
+        state.previous = clew_ids_get(splits->events, splits->events->len - 1);
+    clew_machine_mismatch(machine, &state, CLEW_MISMATCH_INTERLEAVING,
+                          clew_program_at(machine->program, state.pc)->pattern, splits->obstacle);
+    g_autoptr(GPtrArray) wanted = clew_splitter_list_wanted(machine->splitter);
+    best->n_wanted = wanted->len;
+    for (guint i = 0; i < MIN(wanted->len, CLEW_MOST_WANTED); i++)
+        best->wanted[i] = wanted->pdata[i];
+}
+
 gboolean clew_machine_shuffle(ClewMachine *machine, ClewMachineState *state) {
     const ClewInstruction *shuffle = clew_program_at(machine->program, state->pc);
     if (!machine->splitter)
@@ -19,6 +35,8 @@ gboolean clew_machine_shuffle(ClewMachine *machine, ClewMachineState *state) {
             clew_splitter_deal(machine->splitter, splits, event, ahead.position, &machine->error);
     }
     splits->obstacle = event;
+    if (splits->candidates->len == 0)
+        note_dead_shuffle(machine, *state, splits);
     return clew_machine_resume_shuffle(machine, state, splits);
 }
 

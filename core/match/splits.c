@@ -116,6 +116,14 @@ gboolean clew_splitter_deal(ClewSplitter *splitter, ClewSplits *splits, ClewEven
     return TRUE;
 }
 
+GPtrArray *clew_splitter_list_wanted(const ClewSplitter *splitter) {
+    GPtrArray *wanted = g_ptr_array_new();
+    for (guint i = 1; i <= splitter->n_operands; i++)
+        if (!clew_residue_may_end(splitter->residues, clew_ids_get(splitter->layer, i)))
+            clew_residue_add_wanted(splitter->residues, clew_ids_get(splitter->layer, i), wanted);
+    return wanted;
+}
+
 guint64 clew_splitter_cost(const ClewSplitter *splitter) {
     return (guint64)splitter->layer->len * splitter->n_operands / 2;
 }

@@ -33,6 +33,9 @@ ClewSplits *clew_splitter_begin(ClewSplitter *splitter, const ClewPattern *shuff
 gboolean clew_splitter_deal(ClewSplitter *splitter, ClewSplits *splits, ClewEvent event,
                             guint32 position, GError **error);
 
+/* The event patterns that the unfinished operands could take next, after the preferred deals. */
+GPtrArray *clew_splitter_list_wanted(const ClewSplitter *splitter);
+
 /* In steps, of the next deal. */
 guint64 clew_splitter_cost(const ClewSplitter *splitter);
 

@@ -48,7 +48,7 @@ static const Topic topics[] = {
     {"create partition ", "with X foreach Y create partition NAME wrt ATTR",
      "Groups the nodes Y by the value of an attribute."},
     {"view through ", "view X through partition NAME", "Prints the tree with those nodes grouped."},
-    {"def ", "def NAME(a, b) = EXPR", "Defines a function."},
+    {"def ", "def NAME(a, b) = EXPR", "Defines a function; without parentheses, a constant."},
     {"include ", "include \"FILE\"",
      "Runs a script from beside this one, or from Clew's patterns."},
     {"destinations sources owners eventtypes ",

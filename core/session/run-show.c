@@ -50,7 +50,7 @@ static void report_plot(ClewRun *run, const ClewFigure *figure) {
     g_string_append(out, ".\n");
     clew_figure_append_text(figure, out);
     if (plot->points->len == 0)
-        g_string_append_printf(out, "  No %s both has a value and lies in a %s.\n",
+        g_string_append_printf(out, "  No %s both has a value and lies within any %s.\n",
                                clew_word_text(statement->each), clew_word_text(statement->wrt));
     clew_run_add_json(run, "plot", clew_json_figure(figure));
 }

@@ -7,6 +7,7 @@
 typedef struct {
     const ClewScope *scope;
     ClewStatement *statement;
+    gboolean in_pattern;
     gboolean sees_labels; /* in a guard or count of a chain */
     gboolean in_count;
     guint mappings; /* the where and map calls around this point */
@@ -207,10 +208,8 @@ static GQuark node_name_of(const Binder *binder, const ClewExpr *expr) {
         return name;
     if (is_attribute(scope, name))
         return 0;
-    /* A label of some other pattern must not hide pid, peer or tag from a guard. */
-    const ClewBuiltin *builtin = clew_builtin_find(clew_word_text(expr->name));
-    if (builtin && !clew_scope_find_tree(scope, name) &&
-        (scope->tree || binder->statement->kind != CLEW_STATEMENT_DEF))
+    /* A guard has no tree around it, so a pattern named wait must not hide the attribute there. */
+    if (binder->in_pattern && clew_builtin_find(clew_word_text(expr->name)))
         return 0;
     return clew_scope_resolve_node_name(scope, name);
 }
@@ -292,7 +291,8 @@ static gboolean bind_pattern(Binder *binder, const ClewPattern *pattern) {
 gboolean clew_bind_patterns(const ClewScope *scope, ClewStatement *statement, GError **error) {
     ClewScope treeless = *scope;
     treeless.tree = NULL;
-    Binder binder = {.scope = &treeless, .statement = statement, .error = error};
+    Binder binder = {
+        .scope = &treeless, .statement = statement, .in_pattern = TRUE, .error = error};
     if (statement->filter && !bind_pattern(&binder, statement->filter))
         return FALSE;
     binder.sees_labels = TRUE;

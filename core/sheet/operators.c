@@ -18,9 +18,11 @@ static gboolean refuse(ClewCall *call, const char *needed, ClewValue value) {
     if (value.kind == CLEW_NIL)
         return FALSE;
     g_autoptr(GString) text = g_string_new(NULL);
+    if (!clew_value_is_number(value))
+        g_string_printf(text, "%s: ", clew_value_describe_kind(value));
     clew_value_append_briefly(text, value, 40);
-    clew_eval_fail(call->eval, call->expr, "'%s' needs %s, but got %s: %s", subject_of(call),
-                   needed, clew_value_describe_kind(value), text->str);
+    clew_eval_fail(call->eval, call->expr, "'%s' needs %s, but got %s", subject_of(call), needed,
+                   text->str);
     return FALSE;
 }
 
