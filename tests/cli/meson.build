@@ -1,2 +1,4 @@
 test_programs += [
+  {'name': 'query', 'suite': 'core', 'sources': files('query.c')},
+  {'name': 'prompt', 'suite': 'core', 'sources': files('prompt.c')},
 ]
