@@ -190,7 +190,7 @@ static gboolean resume(Search *search, State state, const Then *then) {
 }
 
 /* Bit i of `deal`, from the top, gives the run's i-th event to the second operand. */
-static gboolean try_deal(Search *search, const Shape *shape, Scope scope, const int *run,
+static gboolean try_deal(Search *search, const Shape *shape, Scope scope, const guint8 *run,
                          int length, int deal, State *state) {
     State done = *state;
     for (int operand = 0; operand < 2; operand++) {
@@ -216,11 +216,13 @@ static gboolean try_deal(Search *search, const Shape *shape, Scope scope, const 
 
 static gboolean shuffle(Search *search, const Shape *shape, Scope scope, State state,
                         const Then *then) {
-    int run[MODEL_MOST_EVENTS];
+    guint8 run[MODEL_MOST_EVENTS] = {0};
     int length = 0;
-    for (State ahead = state; (run[length] = next_event(search, scope, ahead)) >= 0;
-         ahead.arrived = FALSE)
-        ahead.position = run[length++] + 1;
+    State ahead = state;
+    for (int event; (event = next_event(search, scope, ahead)) >= 0; ahead.arrived = FALSE) {
+        run[length++] = (guint8)event;
+        ahead.position = event + 1;
+    }
     gboolean has_split = FALSE;
     for (; length >= 0; length--) {
         State after = state;
