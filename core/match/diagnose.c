@@ -26,6 +26,18 @@ static void free_group(gpointer data) {
     g_free(group);
 }
 
+static Diagnosis new_diagnosis(ClewMatcher *matcher) {
+    return (Diagnosis){matcher, g_ptr_array_new_with_free_func(free_group),
+                       g_hash_table_new(g_str_hash, g_str_equal)};
+}
+
+static void clear_diagnosis(Diagnosis *diagnosis) {
+    g_hash_table_unref(diagnosis->by_reason);
+    g_ptr_array_unref(diagnosis->groups);
+}
+
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Diagnosis, clear_diagnosis)
+
 static void add_to_group(Diagnosis *diagnosis, const char *reason, guint32 pid,
                          const ClewMismatch *mismatch) {
     Group *group = g_hash_table_lookup(diagnosis->by_reason, reason);
@@ -42,9 +54,13 @@ static void add_to_group(Diagnosis *diagnosis, const char *reason, guint32 pid,
     clew_ids_add(group->pids, pid);
 }
 
-static void note_rejection(guint32 pid, const ClewMismatch *mismatch, ClewEvent shared,
-                           gpointer data) {
+static void note_rejection(const ClewRankResult *result, gpointer data) {
     Diagnosis *diagnosis = data;
+    const ClewMismatch *mismatch = result->outcome.mismatch;
+    guint32 pid = result->pid;
+    ClewEvent shared = result->shared;
+    if (result->accepted)
+        return;
     const ClewHistory *history = diagnosis->matcher->context->history;
     g_autoptr(GString) reason = g_string_new(NULL);
     if (shared == CLEW_NONE) {
@@ -203,9 +219,7 @@ static void append_situation(const ClewSetback *setback, GString *out) {
 
 void clew_matcher_diagnose(ClewMatcher *matcher, gboolean keep, GString *out) {
     const ClewSetback *setback = &matcher->setback;
-    g_autoptr(GPtrArray) groups = g_ptr_array_new_with_free_func(free_group);
-    g_autoptr(GHashTable) by_reason = g_hash_table_new(g_str_hash, g_str_equal);
-    Diagnosis diagnosis = {matcher, groups, by_reason};
+    g_auto(Diagnosis) diagnosis = new_diagnosis(matcher);
     guint32 n_nodes = matcher->builder.tree->n_nodes;
     if (setback->pchain)
         clew_matcher_attempt(matcher, setback->pchain, keep ? setback->parent : 0, note_rejection,
@@ -216,10 +230,52 @@ void clew_matcher_diagnose(ClewMatcher *matcher, gboolean keep, GString *out) {
         matcher->builder.tree->n_nodes = n_nodes;
     append_situation(setback, out);
     append_groups(&diagnosis, setback->pchain, out);
-    if (groups->len == 0 && setback->pchain)
+    if (diagnosis.groups->len == 0 && setback->pchain)
         g_string_append(out, setback->pchain->definition->value.count
                                  ? "  Every chain is empty, and a p-chain needs an event.\n"
                                  : "  Its set of processes is empty.\n");
+}
+
+/* A round that got no further than the end of the events is how a repetition should stop. */
+static void note_short_chain(const ClewRankResult *result, gpointer data) {
+    Diagnosis *diagnosis = data;
+    const ClewMismatch *mismatch = result->outcome.mismatch;
+    guint32 n_taken = result->outcome.n_taken;
+    if (!result->accepted || mismatch->kind == CLEW_MISMATCH_NONE || !mismatch->loop.pattern ||
+        mismatch->n_taken < n_taken ||
+        (mismatch->n_taken == n_taken && mismatch->found == CLEW_NONE))
+        return;
+    g_autoptr(GString) reason = g_string_new(NULL);
+    append_loop(reason, mismatch->loop);
+    clew_mismatch_append_reason(g_string_append(reason, ": "), diagnosis->matcher->context->history,
+                                mismatch, result->pid);
+    add_to_group(diagnosis, reason->str, result->pid, mismatch);
+}
+
+void clew_matcher_diagnose_short_chains(ClewMatcher *matcher, GString *out) {
+    ClewTree *tree = matcher->builder.tree;
+    guint32 n_nodes = tree->n_nodes;
+    guint32 node = n_nodes - 1;
+    while (node > 0 &&
+           (clew_tree_role(tree, node) != CLEW_ROLE_PCHAIN || tree->subject[node] == CLEW_NONE))
+        node--;
+    if (node == 0)
+        return;
+    ClewPChain *pchain = matcher->pchains_by_number->pdata[tree->subject[node]];
+    guint32 n_left = clew_skip_set_count(&pchain->view->visible) + matcher->n_remainder;
+    if (n_left == 0 || !pchain->program->repeats)
+        return;
+    g_auto(Diagnosis) diagnosis = new_diagnosis(matcher);
+    clew_matcher_put_back(matcher, node);
+    clew_matcher_attempt(matcher, pchain, 0, note_short_chain, &diagnosis);
+    tree->n_nodes = n_nodes;
+    if (diagnosis.groups->len == 0)
+        return;
+    g_string_append_printf(out, "  In %s, a repetition stopped with ",
+                           clew_word_text(pchain->definition->name));
+    clew_append_count(out, n_left, "event");
+    g_string_append(out, " left:\n");
+    append_groups(&diagnosis, pchain, out);
 }
 
 void clew_matcher_diagnose_chain(ClewMatcher *matcher, const ClewStatement *definition,

@@ -13,6 +13,8 @@ typedef struct {
     guint32 frame;  /* the innermost, or CLEW_NONE */
     guint32 parent; /* the open node */
     guint32 n_taken;
+    guint32 loop_entry; /* of the latest repetition that lies in no other, or CLEW_NONE */
+    guint32 rounds;     /* that it has completed */
     guint16 empty_loop; /* the innermost repetition whose round has taken nothing yet, or 0 */
     guint16 arrived;    /* by @: the event at `position` is next, whatever the filters say */
     guint64 trace;      /* a hash of the label bindings and, where it matters, of what is taken */

@@ -192,6 +192,9 @@ gboolean clew_machine_mismatch(ClewMachine *machine, const State *state, ClewMis
     best->found = found;
     best->expected = expected;
     best->n_wanted = 0;
+    best->loop = (ClewLoop){NULL, state->rounds};
+    if (state->loop_entry != CLEW_NONE)
+        best->loop.pattern = clew_program_at(machine->program, state->loop_entry)->pattern;
     memcpy(best->labelled, machine->labelled, machine->program->labels->len * sizeof(ClewEvent));
     return FALSE;
 }
@@ -359,6 +362,16 @@ static void mark(ClewMachine *machine, State *state) {
         (Frame){.pid = state->pid, .position = state->position, .arrived = state->arrived});
 }
 
+static gboolean go_round(State *state, const ClewInstruction *instruction) {
+    gboolean enters = instruction->opcode == CLEW_DO_ENTER_LOOP;
+    if (instruction->loop == 1) {
+        state->loop_entry = enters ? state->pc : state->loop_entry;
+        state->rounds = enters ? 0 : state->rounds + 1;
+    }
+    state->pc = instruction->target;
+    return enters || state->empty_loop != instruction->loop;
+}
+
 static gboolean step(ClewMachine *machine, State *state, const ClewInstruction *instruction) {
     Frame marked;
     switch (instruction->opcode) {
@@ -369,9 +382,9 @@ static gboolean step(ClewMachine *machine, State *state, const ClewInstruction *
     case CLEW_DO_JUMP:
         state->pc = instruction->target;
         return TRUE;
+    case CLEW_DO_ENTER_LOOP:
     case CLEW_DO_END_ROUND:
-        state->pc = instruction->target;
-        return state->empty_loop != instruction->loop;
+        return go_round(state, instruction);
     case CLEW_DO_BEGIN_COUNT:
         return begin_count(machine, state, instruction->pattern->expr);
     case CLEW_DO_COUNT_DOWN:
@@ -468,6 +481,7 @@ gboolean clew_machine_run(ClewMachine *machine, const ClewProgram *program, guin
                    .position = machine->history->first[pid],
                    .previous = CLEW_NONE,
                    .frame = CLEW_NONE,
+                   .loop_entry = CLEW_NONE,
                    .parent = parent};
     gboolean matched = search(machine, &state);
     release_events(machine, first_node);

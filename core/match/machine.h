@@ -18,6 +18,12 @@ typedef enum {
 
 enum { CLEW_MOST_WANTED = 4 };
 
+/* How far a repetition got. */
+typedef struct {
+    const ClewPattern *pattern; /* or NULL */
+    guint32 rounds;
+} ClewLoop;
+
 /* The first failure among those that came with the most events taken. */
 typedef struct {
     ClewMismatchKind kind;
@@ -26,6 +32,7 @@ typedef struct {
     ClewEvent previous; /* the last event taken, or CLEW_NONE */
     ClewEvent found;    /* the event in the way, or CLEW_NONE */
     const ClewPattern *expected;
+    ClewLoop loop;  /* the latest repetition that lies in no other */
     guint n_wanted; /* of an interleaving: the events that would have continued it */
     const ClewPattern *wanted[CLEW_MOST_WANTED];
     ClewEvent labelled[CLEW_MAX_GUARD_LABELS];

@@ -11,6 +11,7 @@ static void init_matcher(ClewMatcher *matcher, const ClewContext *context, GQuar
     matcher->proc_kind = clew_tree_builder_kind(&matcher->builder,
                                                 g_quark_from_static_string("proc"), CLEW_ROLE_PROC);
     matcher->pchains = clew_pchains_new();
+    matcher->pchains_by_number = g_ptr_array_new();
     matcher->claimed = clew_bits_new(context->history->n_events);
     matcher->disturbances = clew_ids_new();
     matcher->claims = g_array_new(FALSE, FALSE, sizeof(ClewOrderClaim));
@@ -23,6 +24,7 @@ static void clear_matcher(ClewMatcher *matcher) {
     g_array_unref(matcher->disturbances);
     g_free(matcher->claimed);
     g_hash_table_unref(matcher->pchains);
+    g_ptr_array_unref(matcher->pchains_by_number);
     clew_machine_free(matcher->machine);
     clew_tree_builder_clear(&matcher->builder);
     clew_views_clear(&matcher->views);
@@ -94,6 +96,8 @@ static void conclude_failed_search(ClewMatcher *matcher, ClewMatch *match) {
     clew_matcher_revisit_setback(matcher, TRUE);
     guint32 attempt = matcher->builder.tree->n_nodes;
     clew_matcher_diagnose(matcher, TRUE, details);
+    if (!pchain)
+        clew_matcher_diagnose_short_chains(matcher, details);
     match->tree = clew_tree_builder_finish(&matcher->builder);
     match->status = CLEW_MATCH_SEARCH_FAILURE;
     append_status(match);
@@ -118,6 +122,8 @@ static void conclude_search(ClewMatcher *matcher, ClewMatch *match) {
     if (stopped_early(matcher)) {
         clew_matcher_revisit_setback(matcher, FALSE);
         clew_matcher_diagnose(matcher, FALSE, early_stop);
+    } else {
+        clew_matcher_diagnose_short_chains(matcher, early_stop);
     }
     match->tree = clew_tree_builder_finish(&matcher->builder);
     if (matcher->error || !clew_match_check_order(match, matcher->claims,

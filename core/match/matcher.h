@@ -11,17 +11,13 @@ typedef struct {
     const ClewView *view;
     ClewProgram *program;
     guint16 kind;
+    guint32 number;
     guint64 *ranks;
     /* Of an onsome: the ranks worth trying. One that found nothing, and looked at no other process,
      * is left alone until its own events change. */
     ClewSkipSet awake;
     guint n_disturbances_seen;
 } ClewPChain;
-
-typedef struct {
-    const ClewPattern *pattern; /* or NULL */
-    guint32 rounds;
-} ClewLoop;
 
 /* The failed attempt that the feedback describes. */
 typedef struct {
@@ -57,8 +53,9 @@ typedef struct {
     ClewMachine *machine;
     guint16 proc_kind;
     GHashTable *pchains;
-    guint64 *claimed;     /* by the chains accepted so far in one attempt */
-    GArray *disturbances; /* processes whose events were removed or put back */
+    GPtrArray *pchains_by_number; /* the subject of a p-chain's node is its number */
+    guint64 *claimed;             /* by the chains accepted so far in one attempt */
+    GArray *disturbances;         /* processes whose events were removed or put back */
     guint32 n_removed;
     guint32 n_remainder; /* of those, taken by a REMAINDER */
     GArray *claims;      /* ClewOrderClaim, in the order the brackets closed */
@@ -75,19 +72,24 @@ typedef struct {
     guint32 n_chains; /* accepted and not empty */
 } ClewAttempt;
 
-/* Hears of each rank that got no chain. `shared` is the event it lost to an earlier rank, or
- * CLEW_NONE. */
-typedef void (*ClewRejectionFunc)(guint32 pid, const ClewMismatch *mismatch, ClewEvent shared,
-                                  gpointer data);
+/* How one rank fared in an attempt. */
+typedef struct {
+    guint32 pid;
+    gboolean accepted;
+    ClewOutcome outcome;
+    ClewEvent shared; /* the event that it lost to an earlier rank, or CLEW_NONE */
+} ClewRankResult;
+
+typedef void (*ClewRankFunc)(const ClewRankResult *result, gpointer data);
 
 GHashTable *clew_pchains_new(void);
 ClewPChain *clew_matcher_pchain(ClewMatcher *matcher, const ClewStatement *definition,
                                 const ClewView *outer_view);
 
 /* Adds the p-chain's node and its accepted chains whether it succeeds or not, and removes nothing.
- * With `on_rejection`, every rank is tried. */
+ * With `observe`, every rank is tried. */
 ClewAttempt clew_matcher_attempt(ClewMatcher *matcher, ClewPChain *pchain, guint32 parent,
-                                 ClewRejectionFunc on_rejection, gpointer data);
+                                 ClewRankFunc observe, gpointer data);
 
 /* Removes, or puts back, the events of the nodes from `first` on. */
 void clew_matcher_remove(ClewMatcher *matcher, guint32 first);
@@ -102,6 +104,10 @@ void clew_matcher_revisit_setback(ClewMatcher *matcher, gboolean rebuild_tree);
 
 /* Appends detail lines on why the setback's attempt failed; with `keep`, its nodes stay. */
 void clew_matcher_diagnose(ClewMatcher *matcher, gboolean keep, GString *out);
+
+/* Appends detail lines on the repetitions within the latest p-chain's chains that stopped with
+ * events left. The views are of no more use afterwards. */
+void clew_matcher_diagnose_short_chains(ClewMatcher *matcher, GString *out);
 
 /* Appends detail lines on why a chain failed on one process. `definition` holds its pattern. */
 void clew_matcher_diagnose_chain(ClewMatcher *matcher, const ClewStatement *definition,

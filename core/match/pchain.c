@@ -49,7 +49,9 @@ ClewPChain *clew_matcher_pchain(ClewMatcher *matcher, const ClewStatement *defin
     key.kind = clew_tree_builder_kind(&matcher->builder, definition->name.text, CLEW_ROLE_PCHAIN);
     key.ranks = ranks_of(definition, n_procs);
     clew_skip_set_init(&key.awake, ranks_of(definition, n_procs), n_procs);
+    key.number = matcher->pchains_by_number->len;
     pchain = g_memdup2(&key, sizeof key);
+    g_ptr_array_add(matcher->pchains_by_number, pchain);
     g_hash_table_add(matcher->pchains, pchain);
     return pchain;
 }
@@ -94,34 +96,42 @@ static gboolean report_progress(ClewMatcher *matcher) {
     return clew_progress_step(matcher->context->progress, "Matching", fraction, &matcher->error);
 }
 
-ClewAttempt clew_matcher_attempt(ClewMatcher *matcher, ClewPChain *pchain, guint32 parent,
-                                 ClewRejectionFunc on_rejection, gpointer data) {
-    ClewTreeBuilder *builder = &matcher->builder;
+static ClewRankResult try_rank(ClewMatcher *matcher, ClewPChain *pchain, guint32 node,
+                               guint32 pid) {
     gboolean on_all = pchain->definition->on_all;
-    gboolean may_collide = pchain->program->jumps;
-    guint32 node = clew_tree_builder_add(builder, pchain->kind, parent, CLEW_NONE);
+    guint32 proc = clew_tree_builder_add(&matcher->builder, matcher->proc_kind, node, pid);
+    ClewRankResult result = {.pid = pid, .shared = CLEW_NONE};
+    const ClewOutcome *outcome = &result.outcome;
+    clew_machine_run(matcher->machine, pchain->program, pid, proc, &result.outcome,
+                     &matcher->error);
+    if (pchain->program->jumps && outcome->matched)
+        result.shared = claim(matcher, proc);
+    result.accepted =
+        outcome->matched && result.shared == CLEW_NONE && (on_all || outcome->n_taken > 0);
+    if (!result.accepted)
+        matcher->builder.tree->n_nodes = proc;
+    if (!result.accepted && !on_all && !outcome->left_home)
+        clew_skip_set_remove(&pchain->awake, pid);
+    return result;
+}
+
+ClewAttempt clew_matcher_attempt(ClewMatcher *matcher, ClewPChain *pchain, guint32 parent,
+                                 ClewRankFunc observe, gpointer data) {
+    gboolean on_all = pchain->definition->on_all;
+    guint32 node = clew_tree_builder_add(&matcher->builder, pchain->kind, parent, pchain->number);
     ClewAttempt attempt = {.succeeded = TRUE};
     if (!on_all)
-        wake_ranks(matcher, pchain, on_rejection != NULL);
+        wake_ranks(matcher, pchain, observe != NULL);
     for (guint32 pid = clew_skip_set_next(&pchain->awake, 0);
          pid != CLEW_NONE && !matcher->error && report_progress(matcher);
          pid = clew_skip_set_next(&pchain->awake, pid + 1)) {
-        guint32 proc = clew_tree_builder_add(builder, matcher->proc_kind, node, pid);
-        ClewOutcome outcome;
-        clew_machine_run(matcher->machine, pchain->program, pid, proc, &outcome, &matcher->error);
-        ClewEvent shared = may_collide && outcome.matched ? claim(matcher, proc) : CLEW_NONE;
-        if (outcome.matched && shared == CLEW_NONE && (on_all || outcome.n_taken > 0)) {
-            attempt.n_chains += outcome.n_taken > 0;
-            continue;
-        }
-        builder->tree->n_nodes = proc;
-        attempt.succeeded = !on_all;
-        if (!on_all && !outcome.left_home)
-            clew_skip_set_remove(&pchain->awake, pid);
-        if (on_rejection && !matcher->error)
-            on_rejection(pid, outcome.mismatch, shared, data);
+        ClewRankResult result = try_rank(matcher, pchain, node, pid);
+        attempt.n_chains += result.accepted && result.outcome.n_taken > 0;
+        attempt.succeeded = attempt.succeeded && (result.accepted || !on_all);
+        if (observe && !matcher->error)
+            observe(&result, data);
     }
-    if (may_collide)
+    if (pchain->program->jumps)
         drop_claims(matcher, node);
     attempt.succeeded = attempt.succeeded && attempt.n_chains > 0 && !matcher->error;
     return attempt;

@@ -107,7 +107,10 @@ static void compile_choice(Compiler *compiler, const ClewPattern *pattern, Surro
 /* X+ enters the loop at its body and X* at its split, so the body is there only once. */
 static void compile_loop(Compiler *compiler, const ClewPattern *pattern, Surroundings around) {
     around.loop++;
-    guint32 entry = emit_opcode(compiler, CLEW_DO_JUMP);
+    compiler->program->repeats = TRUE;
+    guint32 entry = emit(
+        compiler,
+        (ClewInstruction){.opcode = CLEW_DO_ENTER_LOOP, .loop = around.loop, .pattern = pattern});
     guint32 split = emit_opcode(compiler, CLEW_DO_SPLIT);
     emit(compiler, (ClewInstruction){.opcode = CLEW_DO_BEGIN_ROUND, .loop = around.loop});
     at(compiler, entry)->target = pattern->repeat == CLEW_REPEAT_PLUS ? here(compiler) : split;

@@ -10,6 +10,7 @@ typedef enum {
     CLEW_DO_CLOSE,
     CLEW_DO_SPLIT, /* go to `target`, and if that fails to `alternative` */
     CLEW_DO_JUMP,
+    CLEW_DO_ENTER_LOOP,  /* a jump */
     CLEW_DO_BEGIN_ROUND, /* of a repetition; it has to take an event before END_ROUND */
     CLEW_DO_END_ROUND,
     CLEW_DO_BEGIN_COUNT,
@@ -39,6 +40,7 @@ typedef struct {
     GArray *code;
     const GArray *labels; /* the quarks of those that guards read */
     gboolean jumps;       /* with @ or <: :>, taken events can lie ahead */
+    gboolean repeats;     /* it has a * or + */
     guint64 weight;       /* its length with counted repetitions written out, roughly */
     ClewSpan span;
 } ClewProgram;

@@ -49,6 +49,20 @@ static void keep_tree(Binder *binder, const ClewTree *tree) {
     clew_statement_keep(binder->statement, clew_tree_ref(tree), (GDestroyNotify)clew_tree_unref);
 }
 
+static gboolean is_attribute(const ClewScope *scope, GQuark name) {
+    return clew_sheet_has(scope->sheet, name) ||
+           clew_history_find_user_field(scope->history, name) != CLEW_NONE;
+}
+
+/* A label of an earlier chain counts too, since the two may become parts of a third. */
+static gboolean is_label(const Binder *binder, GQuark name) {
+    if (clew_ids_contain(binder->statement->labels, name))
+        return TRUE;
+    return clew_scope_has_label(binder->scope, name) &&
+           !clew_builtin_find(g_quark_to_string(name)) && !is_attribute(binder->scope, name) &&
+           !clew_find_definition(binder->scope->definitions, name) && binder->mappings == 0;
+}
+
 /* Parameters, labels and a count's pid. Returns whether the name is one. */
 static gboolean bind_local(Binder *binder, ClewExpr *expr) {
     ClewStatement *statement = binder->statement;
@@ -59,7 +73,7 @@ static gboolean bind_local(Binder *binder, ClewExpr *expr) {
             return TRUE;
         }
     }
-    if (binder->sees_labels && clew_ids_contain(statement->labels, expr->name.text)) {
+    if (binder->sees_labels && is_label(binder, expr->name.text)) {
         expr->kind = CLEW_EXPR_LABEL;
         expr->is_constant = expr->reads_labels = TRUE;
         clew_quarks_add(statement->labels_read, expr->name.text);
@@ -97,11 +111,6 @@ static void become_nodes(Binder *binder, ClewExpr *expr, GQuark name) {
         expr->is_constant =
             scope->tree && binder->mappings == 0 && !clew_tree_knows(scope->tree, name);
     }
-}
-
-static gboolean is_attribute(const ClewScope *scope, GQuark name) {
-    return clew_sheet_has(scope->sheet, name) ||
-           clew_history_find_user_field(scope->history, name) != CLEW_NONE;
 }
 
 static gboolean become_attribute(Binder *binder, ClewExpr *expr) {

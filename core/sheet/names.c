@@ -54,6 +54,14 @@ static gboolean is_user_name(const ClewScope *scope, ClewNameKinds kinds, GQuark
     return g_ptr_array_find(names, g_quark_to_string(name), NULL);
 }
 
+static gboolean defines_label(gpointer name G_GNUC_UNUSED, gpointer definition, gpointer label) {
+    return clew_ids_contain(((const ClewStatement *)definition)->labels, GPOINTER_TO_UINT(label));
+}
+
+gboolean clew_scope_has_label(const ClewScope *scope, GQuark name) {
+    return g_hash_table_find(scope->definitions, defines_label, GUINT_TO_POINTER(name)) != NULL;
+}
+
 gboolean clew_scope_has_user_name(const ClewScope *scope, GQuark name) {
     return is_user_name(scope, CLEW_NAMES_ALL, name);
 }

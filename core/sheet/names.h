@@ -22,6 +22,7 @@ const ClewTree *clew_scope_find_tree(const ClewScope *scope, GQuark name);
 /* What trees call the nodes that a script calls `name`, or 0 if it is no name of nodes. */
 GQuark clew_scope_resolve_node_name(const ClewScope *scope, GQuark name);
 
+gboolean clew_scope_has_label(const ClewScope *scope, GQuark name);
 gboolean clew_scope_has_user_name(const ClewScope *scope, GQuark name);
 
 /* "share(part, whole)". */

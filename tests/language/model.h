@@ -8,7 +8,7 @@ enum { MODEL_MOST_EVENTS = 64, MODEL_MOST_PROCS = 5 };
 
 typedef guint64 Mask;
 
-#define BIT(event) ((Mask)1 << (event))
+#define BIT(event) ((Mask)1 << (event) % MODEL_MOST_EVENTS)
 
 typedef struct {
     char type;
