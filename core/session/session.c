@@ -53,10 +53,10 @@ ClewState *clew_session_dup_state(ClewSession *session) {
     return clew_state_ref(session->state);
 }
 
-static void publish(ClewSession *session, const ClewState *draft) {
+void clew_session_set_state(ClewSession *session, const ClewState *state) {
     g_mutex_lock(&session->lock);
     g_autoptr(ClewState) old = session->state;
-    session->state = clew_state_ref(draft);
+    session->state = clew_state_ref(state);
     g_mutex_unlock(&session->lock);
 }
 
@@ -146,7 +146,7 @@ static gboolean run_next(ClewRun run, ClewParser *parser, ClewSession *session) 
         if (session && statement->kind != CLEW_STATEMENT_HELP)
             g_ptr_array_add(run.draft->script, g_ref_string_acquire(text));
         if (session)
-            publish(session, run.draft);
+            clew_session_set_state(session, run.draft);
         if (run.report.json)
             clew_json_end_report(&run.report);
         if (run.options->on_report)

@@ -40,6 +40,9 @@ ClewSession *clew_session_new(const ClewHistory *history);
 void clew_session_free(ClewSession *session);
 ClewState *clew_session_dup_state(ClewSession *session);
 
+/* Goes back, or forward again, to a state of this session. No statement may be running. */
+void clew_session_set_state(ClewSession *session, const ClewState *state);
+
 /* Runs each statement in turn, up to the first error. `stopped_at` may be NULL; after an error it
  * is the offset of the statement that did not run. */
 gboolean clew_session_run(ClewSession *session, const ClewSource *source,
