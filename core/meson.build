@@ -9,6 +9,7 @@ subdir('sheet')
 subdir('match')
 subdir('plot')
 subdir('session')
+subdir('view')
 
 core_dependencies = [
   dependency('gio-2.0', version: '>= 2.74', include_type: 'system'),

@@ -1,21 +1,12 @@
 /* Draws a figure on any cairo surface, so that the window, PNG, SVG and PDF agree. */
 #pragma once
 
+#include "plot/drawing.h"
 #include "plot/figure.h"
-#include "plot/palette.h"
 
-#include <cairo.h>
-
-typedef struct {
-    ClewColour background;
-    ClewColour ink;
-} ClewTheme;
-
-extern const ClewTheme clew_light_theme;
-extern const ClewTheme clew_dark_theme;
-
-void clew_figure_draw(const ClewFigure *figure, const ClewTheme *theme, cairo_t *cr, double width,
-                      double height);
+/* Rings the point of the node `selected`, which may be CLEW_NONE. A target's subject is the index
+ * of a mark. */
+void clew_figure_draw(const ClewFigure *figure, guint32 selected, ClewDrawing *drawing);
 
 /* The format follows from the name's ending. The file appears whole or not at all. */
 gboolean clew_figure_save(const ClewFigure *figure, const char *path, GError **error);

@@ -1,8 +1,9 @@
 #include "plot/figure.h"
 
+#include "base/text.h"
 #include "tree/node.h"
 
-enum { MOST_EXACT_BARS = 24, LONGEST_TICK_LABEL = 14 };
+enum { MOST_EXACT_BARS = 24, LONGEST_TICK_LABEL = 14, LONGEST_TOOLTIP_VALUE = 80 };
 
 #define BAR_WIDTH 0.8
 
@@ -111,7 +112,7 @@ static void fit_axes(ClewFigure *figure) {
 }
 
 ClewFigure *clew_figure_new(const ClewPlot *plot, ClewPlotStyle style) {
-    ClewFigure *figure = g_new0(ClewFigure, 1);
+    ClewFigure *figure = g_atomic_rc_box_new0(ClewFigure);
     figure->plot = clew_plot_ref(plot);
     figure->style = style;
     figure->places = g_new0(guint32, plot->classes->values->len);
@@ -127,11 +128,42 @@ ClewFigure *clew_figure_new(const ClewPlot *plot, ClewPlotStyle style) {
     return figure;
 }
 
-void clew_figure_free(ClewFigure *figure) {
+ClewFigure *clew_figure_ref(const ClewFigure *figure) {
+    return g_atomic_rc_box_acquire((ClewFigure *)figure);
+}
+
+static void clear_figure(gpointer data) {
+    ClewFigure *figure = data;
     clew_plot_unref(figure->plot);
     g_clear_pointer(&figure->bars, g_array_unref);
     g_free(figure->places);
-    g_free(figure);
+}
+
+void clew_figure_unref(ClewFigure *figure) {
+    g_atomic_rc_box_release_full(figure, clear_figure);
+}
+
+char *clew_figure_describe_mark(const ClewFigure *figure, guint i) {
+    const ClewPlot *plot = figure->plot;
+    ClewMark mark = clew_figure_mark(figure, i);
+    GString *text = g_string_new(clew_word_text(plot->statement->expr->name));
+    if (mark.point == CLEW_NONE && !figure->x.names_classes)
+        g_string_append_printf(text, " from %g to %g", mark.x - mark.width / 2,
+                               mark.x + mark.width / 2);
+    else
+        clew_value_append_briefly(g_string_append(text, " = "),
+                                  clew_classes_value(plot->classes, mark.class),
+                                  LONGEST_TOOLTIP_VALUE);
+    g_string_append_c(text, '\n');
+    if (mark.point == CLEW_NONE) {
+        clew_append_count(text, (guint64)mark.y, "point");
+    } else {
+        const ClewPoint *point = clew_plot_point(plot, mark.point);
+        clew_node_append_path(text, plot->nodes.tree, point->node);
+        if (plot->rows_are_pids)
+            g_string_append_printf(text, "\non process %u", point->row);
+    }
+    return g_string_free(text, FALSE);
 }
 
 double clew_axis_step(const ClewAxis *axis, double most) {
@@ -146,12 +178,12 @@ double clew_axis_step(const ClewAxis *axis, double most) {
 }
 
 char *clew_figure_tick_label(const ClewFigure *figure, const ClewAxis *axis, double value) {
-    const ClewPlot *plot = figure->plot;
     if (!axis->names_classes) {
         char digits[G_ASCII_DTOSTR_BUF_SIZE];
         const char *format = value == floor(value) ? "%.12g" : "%.6g";
         return g_strdup(g_ascii_formatd(digits, sizeof digits, format, value + 0.0));
     }
+    const ClewPlot *plot = figure->plot;
     GString *label = g_string_new(NULL);
     if (value >= 0 && value < plot->present->len)
         clew_value_append_briefly(

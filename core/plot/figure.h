@@ -32,15 +32,21 @@ typedef struct {
 } ClewFigure;
 
 ClewFigure *clew_figure_new(const ClewPlot *plot, ClewPlotStyle style);
-void clew_figure_free(ClewFigure *figure);
+ClewFigure *clew_figure_ref(const ClewFigure *figure);
+void clew_figure_unref(ClewFigure *figure);
 ClewMark clew_figure_mark(const ClewFigure *figure, guint i);
+
+/* A few lines for a tooltip. */
+char *clew_figure_describe_mark(const ClewFigure *figure, guint i);
 
 /* The distance between round ticks, for at most about `most` of them. */
 double clew_axis_step(const ClewAxis *axis, double most);
+
+/* `figure` may be NULL for an axis that names no classes. */
 char *clew_figure_tick_label(const ClewFigure *figure, const ClewAxis *axis, double value);
 
 /* The present classes worth a place in a legend, ascending: all, or else the rarest and the most
  * common. */
 GArray *clew_plot_legend_classes(const ClewPlot *plot, guint most);
 
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(ClewFigure, clew_figure_free)
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(ClewFigure, clew_figure_unref)

@@ -2,7 +2,7 @@
 #include "plot/painter.h"
 #include "tree/node.h"
 
-enum { ROW = 20, SWATCH = 11, GAP = 7, LONGEST_VALUE = 18, SCALE_HEIGHT = 140 };
+enum { ROW = 20, SWATCH = 11, GAP = 7, LONGEST_VALUE = 18 };
 
 static char *value_label(const ClewPlot *plot, guint32 class) {
     ClewValue value = clew_classes_value(plot->classes, class);
@@ -35,7 +35,8 @@ static const char *heading(const ClewPlot *plot) {
 double clew_legend_width(const ClewPainter *painter, double height) {
     const ClewPlot *plot = painter->figure->plot;
     g_autoptr(GArray) classes = listed_classes(plot, height);
-    double width = fmax(clew_painter_text_width(painter, heading(plot)), 64);
+    double width =
+        fmax(clew_painter_text_width(painter, heading(plot)), plot->points->len ? 0 : 64);
     for (guint i = 0; i < classes->len; i++) {
         g_autofree char *value = value_label(plot, clew_ids_get(classes, i));
         g_autofree char *count = count_label(plot, clew_ids_get(classes, i));
@@ -46,24 +47,15 @@ double clew_legend_width(const ClewPainter *painter, double height) {
 }
 
 static void paint_scale(const ClewPainter *painter, const GArray *ends, double x, double y) {
-    int height = (int)fmin(SCALE_HEIGHT, painter->area.height - ROW);
-    for (int i = 0; i < height; i++) {
-        ClewColour colour = clew_gradient_colour(1 - (double)i / height);
-        cairo_set_source_rgb(painter->cr, colour.red, colour.green, colour.blue);
-        cairo_rectangle(painter->cr, round(x), y + i, SWATCH, 1.5);
-        cairo_fill(painter->cr);
-    }
-    clew_painter_use_ink(painter, 0.9);
-    for (guint i = 0; i < 2; i++) {
-        g_autofree char *value = value_label(painter->figure->plot, clew_ids_get(ends, i));
-        clew_painter_text(painter, value, x + SWATCH + GAP, y + (double)i * height, 0, i);
-    }
+    g_autofree char *high = value_label(painter->figure->plot, clew_ids_get(ends, 0));
+    g_autofree char *low = value_label(painter->figure->plot, clew_ids_get(ends, 1));
+    clew_painter_scale(painter, low, high, x, y);
 }
 
 static void paint_row(const ClewPainter *painter, guint32 class, double x, double y) {
     g_autofree char *value = value_label(painter->figure->plot, class);
     g_autofree char *count = count_label(painter->figure->plot, class);
-    clew_painter_use_class(painter, class);
+    clew_painter_use(painter, clew_class_colour(painter->figure->plot->classes, class), 1);
     cairo_rectangle(painter->cr, round(x), round(y - SWATCH / 2.0), SWATCH, SWATCH);
     cairo_fill(painter->cr);
     clew_painter_use_ink(painter, 0.9);

@@ -12,6 +12,19 @@ static gsize cell_along(double offset, double cell, gsize n_cells) {
     return offset > 0 ? (gsize)fmin(offset / cell, (double)n_cells - 1) : 0;
 }
 
+static gboolean is_in_view(const ClewPainter *painter, const ClewMark *mark) {
+    double reach = painter->figure->style == CLEW_PLOT_HEATMAP ? 0.5 : 0;
+    return mark->x + mark->width / 2 >= painter->x.low &&
+           mark->x - mark->width / 2 <= painter->x.high &&
+           (painter->figure->bars ||
+            (mark->y + reach >= painter->y.low && mark->y - reach <= painter->y.high));
+}
+
+/* Cairo's coordinates overflow far outside the picture, where zooming in can put them. */
+static double within_reach(double pixels) {
+    return fmax(-1e6, fmin(pixels, 1e6));
+}
+
 /* Returns the marks to draw, in an order that leaves the rarest on top. */
 static GArray *thin_out(const ClewPainter *painter, double cell) {
     const ClewFigure *figure = painter->figure;
@@ -22,6 +35,9 @@ static GArray *thin_out(const ClewPainter *painter, double cell) {
     GArray *marks = g_array_new(FALSE, FALSE, sizeof(ClewMark));
     for (guint i = 0; i < figure->n_marks; i++) {
         ClewMark mark = clew_figure_mark(figure, i);
+        if (!is_in_view(painter, &mark))
+            continue;
+        mark.point = i; /* from here on it names the mark, so that a histogram's bar has a name */
         guint32 *occupant =
             &occupants[cell_along(clew_painter_y(painter, mark.y) - area->y, cell, n_rows) *
                            n_columns +
@@ -40,13 +56,18 @@ static gboolean is_rare(const ClewFigure *figure, const ClewMark *mark) {
            !clew_classes_use_gradient(figure->plot->classes);
 }
 
+/* As if they were spread evenly. */
+static double count_in_view(const ClewPainter *painter) {
+    return painter->figure->n_marks * painter->drawing->zoom.x.size * painter->drawing->zoom.y.size;
+}
+
 static void trace_dot(const ClewPainter *painter, const ClewMark *mark) {
     const ClewFigure *figure = painter->figure;
     double x = clew_painter_x(painter, mark->x);
     double y = clew_painter_y(painter, mark->y);
-    double room = sqrt(painter->area.width * painter->area.height / figure->n_marks);
+    double room = sqrt(painter->area.width * painter->area.height / count_in_view(painter));
     double radius = CLAMP(room / 8, is_rare(figure, mark) ? 4 : 2, 4.5);
-    if (figure->n_marks > MANY_MARKS && !is_rare(figure, mark))
+    if (count_in_view(painter) > MANY_MARKS && !is_rare(figure, mark))
         cairo_rectangle(painter->cr, floor(x) - 2, floor(y) - 2, 4, 4);
     else
         cairo_arc(painter->cr, x, y, radius, 0, 2 * G_PI);
@@ -55,10 +76,10 @@ static void trace_dot(const ClewPainter *painter, const ClewMark *mark) {
 /* On whole pixels, and at least `least` of them each way. */
 static void trace_box(const ClewPainter *painter, const ClewMark *mark, double low, double high,
                       double least) {
-    double left = round(clew_painter_x(painter, mark->x - mark->width / 2));
-    double right = round(clew_painter_x(painter, mark->x + mark->width / 2));
-    double top = round(clew_painter_y(painter, high));
-    double bottom = round(clew_painter_y(painter, low));
+    double left = round(within_reach(clew_painter_x(painter, mark->x - mark->width / 2)));
+    double right = round(within_reach(clew_painter_x(painter, mark->x + mark->width / 2)));
+    double top = round(within_reach(clew_painter_y(painter, high)));
+    double bottom = round(within_reach(clew_painter_y(painter, low)));
     double gap = right - left > 8 && bottom - top > 8;
     double height = fmax(bottom - top - gap, least);
     cairo_rectangle(painter->cr, left, bottom - height, fmax(right - left - gap, least), height);
@@ -107,7 +128,8 @@ static void trace_envelope(const ClewPainter *painter, double side) {
                 break;
             extreme = fmax(extreme, mark.y * side);
         }
-        cairo_line_to(painter->cr, x, clew_painter_y(painter, extreme * side));
+        if (fabs(x - painter->area.x) < 2 * painter->area.width)
+            cairo_line_to(painter->cr, x, within_reach(clew_painter_y(painter, extreme * side)));
     }
     cairo_new_sub_path(painter->cr);
 }
@@ -124,14 +146,50 @@ static void paint_lines(const ClewPainter *painter) {
     cairo_stroke(painter->cr);
 }
 
-void clew_paint_marks(const ClewPainter *painter) {
-    if (painter->figure->style == CLEW_PLOT_LINE)
+static cairo_rectangle_t traced_box(cairo_t *cr) {
+    cairo_rectangle_t box;
+    cairo_path_extents(cr, &box.x, &box.y, &box.width, &box.height);
+    return (cairo_rectangle_t){box.x, box.y, box.width - box.x, box.height - box.y};
+}
+
+static int compare_node_to_point(const void *node, const void *point) {
+    return CLEW_COMPARE(*(const guint32 *)node, ((const ClewPoint *)point)->node);
+}
+
+static void ring_selection(const ClewPainter *painter, guint32 node) {
+    const ClewFigure *figure = painter->figure;
+    const GArray *points = figure->plot->points;
+    if (figure->style == CLEW_PLOT_HISTOGRAM || points->len == 0)
+        return;
+    const ClewPoint *point =
+        bsearch(&node, points->data, points->len, sizeof *point, compare_node_to_point);
+    if (!point)
+        return;
+    guint index = (guint)(point - clew_plot_point(figure->plot, 0));
+    ClewMark mark = clew_figure_mark(figure, index);
+    if (!is_in_view(painter, &mark))
+        return;
+    if (figure->bars || figure->style == CLEW_PLOT_HEATMAP)
+        trace_mark(painter, &mark);
+    else
+        cairo_arc(painter->cr, clew_painter_x(painter, mark.x), clew_painter_y(painter, mark.y),
+                  7.5, 0, 2 * G_PI);
+    clew_painter_use_ink(painter, 1);
+    cairo_set_line_width(painter->cr, 2);
+    cairo_stroke(painter->cr);
+}
+
+void clew_paint_marks(const ClewPainter *painter, guint32 selected) {
+    const ClewFigure *figure = painter->figure;
+    if (figure->style == CLEW_PLOT_LINE)
         paint_lines(painter);
-    g_autoptr(GArray) marks = thin_out(painter, painter->figure->n_marks > MANY_MARKS ? 2 : 1);
+    g_autoptr(GArray) marks = thin_out(painter, count_in_view(painter) > MANY_MARKS ? 2 : 1);
     for (guint i = 0; i < marks->len; i++) {
         const ClewMark *mark = &g_array_index(marks, ClewMark, i);
-        clew_painter_use_class(painter, mark->class);
+        clew_painter_use(painter, clew_class_colour(figure->plot->classes, mark->class), 1);
         trace_mark(painter, mark);
+        clew_painter_add_target(painter, traced_box(painter->cr), mark->point);
         cairo_fill(painter->cr);
     }
+    ring_selection(painter, selected);
 }

@@ -1,19 +1,33 @@
-/* What the parts of a drawing share; private to this folder. */
+/* What drawings share: text, colours, axes and targets. */
 #pragma once
 
 #include "plot/draw.h"
 
 #include <pango/pangocairo.h>
 
+enum { CLEW_MARGIN = 12, CLEW_LINE = 18 };
+
 typedef struct {
-    const ClewFigure *figure;
-    const ClewTheme *theme;
+    ClewDrawing *drawing;
+    const ClewFigure *figure; /* NULL in a drawing that is no plot */
     cairo_t *cr;
     PangoLayout *layout;
     cairo_rectangle_t area; /* between the axes */
-    ClewAxis x;             /* with a margin around the marks */
+    ClewAxis x;             /* the part in view */
     ClewAxis y;
+    gboolean y_runs_down;
 } ClewPainter;
+
+/* Paints the background. Clearing the painter leaves the cairo context as it was. */
+ClewPainter clew_painter_begin(ClewDrawing *drawing);
+void clew_painter_clear(ClewPainter *painter);
+
+/* Zooms `x` and `y`, paints them with room left above and to the right, and sets `area`.
+ * Returns FALSE if nothing fits. */
+gboolean clew_painter_add_axes(ClewPainter *painter, double top, double right);
+
+/* Until the matching cairo_restore(). */
+void clew_painter_clip(const ClewPainter *painter);
 
 static inline double clew_painter_x(const ClewPainter *painter, double x) {
     return painter->area.x +
@@ -21,18 +35,31 @@ static inline double clew_painter_x(const ClewPainter *painter, double x) {
 }
 
 static inline double clew_painter_y(const ClewPainter *painter, double y) {
-    return painter->area.y +
-           (painter->y.high - y) / (painter->y.high - painter->y.low) * painter->area.height;
+    double from_top = painter->y_runs_down ? y - painter->y.low : painter->y.high - y;
+    return painter->area.y + from_top / (painter->y.high - painter->y.low) * painter->area.height;
 }
 
+void clew_painter_use(const ClewPainter *painter, ClewColour colour, double alpha);
 void clew_painter_use_ink(const ClewPainter *painter, double alpha);
-void clew_painter_use_class(const ClewPainter *painter, guint32 class);
+
+/* NULL is the usual font. */
+void clew_painter_use_font(const ClewPainter *painter, const char *description);
 
 /* Text is never markup. `across` and `down`, from 0 to 1, say which of its points lies at x, y. */
 void clew_painter_text(const ClewPainter *painter, const char *text, double x, double y,
                        double across, double down);
 double clew_painter_text_width(const ClewPainter *painter, const char *text);
 
-void clew_paint_marks(const ClewPainter *painter);
+/* The gradient, rising, with a label at each end. */
+void clew_painter_scale(const ClewPainter *painter, const char *low, const char *high, double x,
+                        double y);
+
+void clew_painter_fill(const ClewPainter *painter, cairo_rectangle_t box);
+void clew_painter_add_target(const ClewPainter *painter, cairo_rectangle_t box, guint32 subject);
+
+/* The parts of a plot. */
+void clew_paint_marks(const ClewPainter *painter, guint32 selected);
 double clew_legend_width(const ClewPainter *painter, double height);
 void clew_paint_legend(const ClewPainter *painter, double x);
+
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(ClewPainter, clew_painter_clear)

@@ -30,6 +30,19 @@ ClewPlotStyle clew_plot_default_style(const ClewPlot *plot) {
     return plot->y_is_z ? CLEW_PLOT_LINE : CLEW_PLOT_SCATTER;
 }
 
+char *clew_plot_heading(const ClewPlot *plot) {
+    const ClewPlotNodes *nodes = &plot->nodes;
+    GString *heading = g_string_new(plot->title);
+    if (nodes->ys->count < nodes->all_ys->count) {
+        guint32 holder = clew_id_set_next(nodes->ys, 0);
+        guint32 last = clew_id_set_nth(nodes->ys, nodes->ys->count - 1);
+        while (nodes->tree->end[holder] <= last)
+            holder = nodes->tree->parent[holder];
+        clew_value_append(g_string_append(heading, " in "), clew_node(nodes->tree, holder));
+    }
+    return g_string_free(heading, FALSE);
+}
+
 ClewPlot *clew_plot_ref(const ClewPlot *plot) {
     return g_atomic_rc_box_acquire((ClewPlot *)plot);
 }

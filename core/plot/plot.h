@@ -50,6 +50,9 @@ static inline const ClewPoint *clew_plot_point(const ClewPlot *plot, guint i) {
     return &g_array_index(plot->points, ClewPoint, i);
 }
 
+/* The title, and where a plot has only some of its Y, which: "diff(proc) wrt proc in compr[2]". */
+char *clew_plot_heading(const ClewPlot *plot);
+
 ClewPlotStyle clew_plot_default_style(const ClewPlot *plot);
 
 /* As in scripts, and as in menus. */

@@ -39,7 +39,8 @@ gboolean clew_figure_save(const ClewFigure *figure, const char *path, GError **e
         return clew_fail(error, CLEW_ERROR_INPUT,
                          "the name of a plot's file ends in .png, .svg or .pdf");
     cairo_t *cr = cairo_create(surface);
-    clew_figure_draw(figure, &clew_light_theme, cr, WIDTH, HEIGHT);
+    clew_figure_draw(figure, CLEW_NONE,
+                     &(ClewDrawing){cr, &clew_light_theme, WIDTH, HEIGHT, CLEW_ZOOMED_OUT});
     cairo_status_t status = cairo_status(cr);
     cairo_destroy(cr);
     if (!status && cairo_surface_get_type(surface) == CAIRO_SURFACE_TYPE_IMAGE)

@@ -1,0 +1,54 @@
+/* One pass of drawing on a cairo surface: what it is asked for, and what can then be pointed at. */
+#pragma once
+
+#include "plot/palette.h"
+
+#include <cairo.h>
+
+typedef struct {
+    ClewColour background;
+    ClewColour ink;
+    ClewColour accent; /* of the selection */
+    ClewColour alarm;
+} ClewTheme;
+
+extern const ClewTheme clew_light_theme;
+extern const ClewTheme clew_dark_theme;
+
+/* The part of an axis in view, in fractions of the whole, from the left or the top. */
+typedef struct {
+    double start;
+    double size;
+} ClewRange;
+
+typedef struct {
+    ClewRange x;
+    ClewRange y;
+} ClewZoom;
+
+#define CLEW_ZOOMED_OUT ((ClewZoom){{0, 1}, {0, 1}})
+
+/* Magnifies by `factor`, keeping still what lies at the fraction `pivot` of the view. */
+ClewRange clew_range_zoom(ClewRange range, double factor, double pivot);
+
+/* Moves by a fraction of the view. */
+ClewRange clew_range_pan(ClewRange range, double distance);
+
+/* Each kind of drawing says what its subjects are. */
+typedef struct {
+    cairo_rectangle_t box;
+    guint32 subject;
+} ClewTarget;
+
+typedef struct {
+    cairo_t *cr;
+    const ClewTheme *theme;
+    double width;
+    double height;
+    ClewZoom zoom;
+    cairo_rectangle_t area; /* set to the part that zooms */
+    GArray *targets;        /* if not NULL, gets a ClewTarget for each thing drawn, topmost last */
+} ClewDrawing;
+
+/* The target at a place or within a few pixels of it, or NULL. */
+const ClewTarget *clew_targets_find(const GArray *targets, double x, double y);

@@ -1,0 +1,7 @@
+core_sources += files(
+  'outline.c',
+  'phrases.c',
+  'saved.c',
+  'snapshot.c',
+  'table.c',
+)

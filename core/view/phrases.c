@@ -1,0 +1,107 @@
+#include "view/phrases.h"
+
+#include "tree/node.h"
+
+const ClewReadyMade clew_ready_made[] = {
+    {"Count of Events", "events", "count(leaf)", CLEW_FIELD_PID},
+    {"Count of Processes", "ranks", "sizeof(pid(leaf))", CLEW_FIELD_PID},
+    {"Bytes", "volume", "sum(bytes(leaf))", CLEW_FIELD_BYTES},
+    {"Wait", "waited", "sum(wait(leaf))", CLEW_FIELD_WAIT},
+    {"Duration", "elapsed", "duration", CLEW_FIELD_TIME},
+    {"Peers", "peers", "set(peer(leaf))", CLEW_FIELD_PEER},
+    {"Wildcard Receives", "wildcards", "sum(wildcard(leaf))", CLEW_FIELD_WILDCARD},
+    {0},
+};
+
+static const char *name_of(const ClewTree *tree, guint32 node) {
+    return g_quark_to_string(clew_tree_name(tree, node));
+}
+
+char *clew_phrase_foreach(const ClewTree *tree, guint32 node) {
+    return g_strdup_printf("with %s foreach %s ", name_of(tree, 0), name_of(tree, node));
+}
+
+/* The X of a statement's `with X`, in words that mean the same nodes whatever is selected now. */
+static GString *begin_with(const ClewStatement *statement, const ClewTree *tree, gboolean is_all) {
+    GString *text = g_string_new("with ");
+    if (is_all)
+        g_string_append(text, name_of(tree, 0));
+    else if (statement->scope->kind == CLEW_EXPR_CONSTANT &&
+             statement->scope->value.kind == CLEW_NODE)
+        clew_node_append_address(text, statement->scope->value);
+    else
+        clew_span_append(text, statement->scope->span);
+    return text;
+}
+
+char *clew_phrase_foreach_of(const ClewFormula *formula) {
+    const ClewStatement *statement = formula->statement;
+    gboolean is_all =
+        formula->anchors->count == clew_tree_named(formula->tree, statement->each.text)->count;
+    GString *text = begin_with(statement, formula->tree, is_all);
+    g_string_append_printf(text, " foreach %s ", clew_word_text(statement->each));
+    return g_string_free(text, FALSE);
+}
+
+/* What lies in a p-chain that repeats is best seen against it, and all else against itself. */
+static guint32 choose_axis(const ClewTree *tree, guint32 node) {
+    guint32 above = node;
+    while (clew_tree_role(tree, above) > CLEW_ROLE_PCHAIN)
+        above = tree->parent[above];
+    return clew_tree_named(tree, clew_tree_name(tree, above))->count > 1 ? above : node;
+}
+
+char *clew_phrase_show(const ClewTree *tree, guint32 node, GQuark attribute) {
+    return g_strdup_printf("with %s show %s(%s) wrt %s", name_of(tree, 0),
+                           g_quark_to_string(attribute), name_of(tree, node),
+                           name_of(tree, choose_axis(tree, node)));
+}
+
+char *clew_phrase_plot(const ClewPlot *plot) {
+    const ClewPlotNodes *nodes = &plot->nodes;
+    GString *text =
+        begin_with(plot->statement, nodes->tree, nodes->ys->count == nodes->all_ys->count);
+    g_string_append_printf(text, " show %s", plot->title);
+    return g_string_free(text, FALSE);
+}
+
+static const ClewFormula *find_formula(const ClewSheet *sheet, const ClewPlot *plot, guint32 node) {
+    const ClewTree *tree = plot->nodes.tree;
+    g_autoptr(GPtrArray) formulas = clew_sheet_find(sheet, tree, plot->statement->expr->name.text);
+    for (; node != CLEW_NONE; node = tree->parent[node])
+        for (guint i = 0; i < formulas->len; i++)
+            if (clew_id_set_has(((const ClewFormula *)formulas->pdata[i])->anchors, node))
+                return formulas->pdata[i];
+    return NULL;
+}
+
+/* Within the node if the source lies below it, else wherever it is computed. */
+static void append_source(GString *out, const ClewFormula *source, guint32 node) {
+    const ClewTree *tree = source->tree;
+    const char *each = clew_word_text(source->statement->each);
+    g_string_append(out, "with ");
+    if (node != 0 && clew_id_set_next(source->anchors, node + 1) < tree->end[node])
+        clew_node_append_address(out, clew_node(tree, node));
+    else
+        g_string_append(out, name_of(tree, 0));
+    g_string_append_printf(out, " show %s(%s) wrt %s as scatter\n", g_quark_to_string(source->name),
+                           each, each);
+}
+
+char *clew_phrase_drill_down(const ClewSheet *sheet, const ClewPlot *plot, guint32 node) {
+    const ClewFormula *formula = find_formula(sheet, plot, node);
+    GString *text = g_string_new(NULL);
+    for (guint i = 0; formula && i < sheet->formulas->len; i++) {
+        const ClewFormula *source = sheet->formulas->pdata[i];
+        if (source != formula && source->tree == formula->tree &&
+            clew_ids_contain(formula->statement->attributes, source->name))
+            append_source(text, source, node);
+    }
+    return g_string_free(text, text->len == 0);
+}
+
+char *clew_phrase_at(const char *words, const ClewTree *tree, guint32 node) {
+    GString *text = g_string_new(words);
+    clew_node_append_address(g_string_append_c(text, ' '), clew_node(tree, node));
+    return g_string_free(text, FALSE);
+}

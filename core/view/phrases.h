@@ -1,0 +1,33 @@
+/* The statements that clicks stand for. */
+#pragma once
+
+#include "view/table.h"
+
+/* An attribute that a menu offers. */
+typedef struct {
+    const char *title;
+    const char *name;
+    const char *formula;
+    guint needs; /* the ClewField that the trace must have */
+} ClewReadyMade;
+
+/* Up to one without a title. */
+extern const ClewReadyMade clew_ready_made[];
+
+/* "with run foreach step ", for all nodes of the kind of `node`. */
+char *clew_phrase_foreach(const ClewTree *tree, guint32 node);
+
+/* The same for the nodes that a formula is computed on. */
+char *clew_phrase_foreach_of(const ClewFormula *formula);
+
+/* Plots a column on all nodes of the kind of `node`. */
+char *clew_phrase_show(const ClewTree *tree, guint32 node, GQuark attribute);
+
+/* The show that made a plot, without a style. It tells a plot from all others. */
+char *clew_phrase_plot(const ClewPlot *plot);
+
+/* Shows the attributes that a point's value was computed from, or is NULL if there are none. */
+char *clew_phrase_drill_down(const ClewSheet *sheet, const ClewPlot *plot, guint32 node);
+
+/* `words`, such as "break before", and then the node. */
+char *clew_phrase_at(const char *words, const ClewTree *tree, guint32 node);

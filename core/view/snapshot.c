@@ -1,0 +1,61 @@
+#include "view/snapshot.h"
+
+static ClewFigure *make_figure(const ClewShownPlot *shown, const ClewSnapshot *earlier) {
+    for (guint i = 0; earlier && i < earlier->figures->len; i++) {
+        const ClewFigure *figure = earlier->figures->pdata[i];
+        if (figure->plot == shown->plot && figure->style == shown->style)
+            return clew_figure_ref(figure);
+    }
+    return clew_figure_new(shown->plot, shown->style);
+}
+
+ClewSnapshot *clew_snapshot_new(const ClewState *state, const ClewSnapshot *earlier) {
+    ClewSnapshot *snapshot = g_atomic_rc_box_new0(ClewSnapshot);
+    snapshot->state = clew_state_ref(state);
+    snapshot->tables = g_ptr_array_new_with_free_func((GDestroyNotify)clew_table_unref);
+    snapshot->figures = g_ptr_array_new_with_free_func((GDestroyNotify)clew_figure_unref);
+    for (guint i = 0; i < state->matches->len; i++) {
+        const ClewMatch *match = state->matches->pdata[i];
+        const ClewTable *old =
+            earlier ? clew_snapshot_find_table(earlier, clew_tree_name(match->tree, 0)) : NULL;
+        gboolean is_same = old && old->match == match && old->sheet == state->sheet;
+        g_ptr_array_add(snapshot->tables,
+                        is_same ? clew_table_ref(old) : clew_table_new(match, state->sheet, old));
+    }
+    for (guint i = 0; i < state->plots->len; i++)
+        g_ptr_array_add(snapshot->figures,
+                        make_figure(&g_array_index(state->plots, ClewShownPlot, i), earlier));
+    return snapshot;
+}
+
+ClewSnapshot *clew_snapshot_ref(const ClewSnapshot *snapshot) {
+    return g_atomic_rc_box_acquire((ClewSnapshot *)snapshot);
+}
+
+static void clear_snapshot(gpointer data) {
+    ClewSnapshot *snapshot = data;
+    g_ptr_array_unref(snapshot->figures);
+    g_ptr_array_unref(snapshot->tables);
+    clew_state_unref(snapshot->state);
+}
+
+void clew_snapshot_unref(ClewSnapshot *snapshot) {
+    g_atomic_rc_box_release_full(snapshot, clear_snapshot);
+}
+
+const ClewTable *clew_snapshot_find_table(const ClewSnapshot *snapshot, GQuark name) {
+    for (guint i = 0; i < snapshot->tables->len; i++) {
+        const ClewTable *table = snapshot->tables->pdata[i];
+        if (clew_tree_name(table->tree, 0) == name)
+            return table;
+    }
+    return NULL;
+}
+
+char *clew_snapshot_script(const ClewSnapshot *snapshot) {
+    const GPtrArray *statements = snapshot->state->script;
+    GString *script = g_string_new(NULL);
+    for (guint i = 0; i < statements->len; i++)
+        g_string_append_printf(script, "%s\n", (const char *)statements->pdata[i]);
+    return g_string_free(script, FALSE);
+}

@@ -1,0 +1,148 @@
+#include "view/table.h"
+
+#include "tree/node.h"
+
+enum { LONGEST_CELL = 60 };
+
+static void clear_column(gpointer data) {
+    ClewTableColumn *column = data;
+    g_ptr_array_unref(column->formulas);
+    g_clear_pointer(&column->classes, clew_classes_unref);
+}
+
+static gboolean have_same_formulas(const ClewTableColumn *a, const ClewTableColumn *b) {
+    gboolean same = a->formulas->len == b->formulas->len;
+    for (guint i = 0; same && i < a->formulas->len; i++)
+        same = a->formulas->pdata[i] == b->formulas->pdata[i];
+    return same;
+}
+
+static void add_computed(ClewTable *table, GQuark name, const ClewTable *earlier) {
+    ClewTableColumn column = {name, clew_sheet_find(table->sheet, table->tree, name)};
+    const ClewTableColumn *old = earlier ? clew_table_find(earlier, name) : NULL;
+    if (old && have_same_formulas(old, &column)) {
+        column.classes = clew_classes_ref(old->classes);
+    } else {
+        column.classes = clew_classes_new();
+        clew_classes_add_computed(column.classes, table->sheet, table->tree, name);
+        g_free(clew_classes_sort(column.classes));
+    }
+    g_array_append_val(table->columns, column);
+}
+
+static void add_fields(ClewTable *table) {
+    const GArray *fields = table->tree->history->fields;
+    for (guint field = 0; field < fields->len; field++) {
+        const ClewFieldColumn *source = &g_array_index(fields, ClewFieldColumn, field);
+        GQuark name =
+            field < CLEW_N_FIELDS ? g_quark_from_string(clew_field_name(field)) : source->name;
+        if ((source->column.length == 0 && field != CLEW_FIELD_POSTED) ||
+            clew_table_find(table, name))
+            continue;
+        ClewTableColumn column = {name, g_ptr_array_new(), NULL, field};
+        g_array_append_val(table->columns, column);
+    }
+}
+
+/* Naming a node needs an index that takes a pass over the tree, which the window cannot wait for.
+ */
+static void prepare_indexes(const ClewTree *tree) {
+    clew_tree_leaves(tree);
+    for (guint i = 0; i < tree->kinds->len; i++)
+        if (g_array_index(tree->kinds, ClewNodeKind, i).name)
+            clew_tree_named(tree, g_array_index(tree->kinds, ClewNodeKind, i).name);
+    for (ClewType type = 0; type < CLEW_N_TYPES; type++)
+        clew_tree_named(tree, clew_type_name(type));
+    if (tree->history->n_events > 0)
+        clew_tree_leaf_of(tree, 0);
+}
+
+ClewTable *clew_table_new(const ClewMatch *match, const ClewSheet *sheet,
+                          const ClewTable *earlier) {
+    ClewTable *table = g_atomic_rc_box_new0(ClewTable);
+    table->match = clew_match_ref(match);
+    table->tree = match->tree;
+    table->sheet = clew_sheet_ref(sheet);
+    table->columns = g_array_new(FALSE, FALSE, sizeof(ClewTableColumn));
+    g_array_set_clear_func(table->columns, clear_column);
+    for (guint i = 0; i < sheet->formulas->len; i++) {
+        const ClewFormula *formula = sheet->formulas->pdata[i];
+        if (formula->tree == table->tree && !clew_table_find(table, formula->name))
+            add_computed(table, formula->name, earlier);
+    }
+    add_fields(table);
+    prepare_indexes(table->tree);
+    return table;
+}
+
+ClewTable *clew_table_ref(const ClewTable *table) {
+    return g_atomic_rc_box_acquire((ClewTable *)table);
+}
+
+static void clear_table(gpointer data) {
+    ClewTable *table = data;
+    g_array_unref(table->columns);
+    clew_sheet_unref(table->sheet);
+    clew_match_unref(table->match);
+}
+
+void clew_table_unref(ClewTable *table) {
+    g_atomic_rc_box_release_full(table, clear_table);
+}
+
+const ClewTableColumn *clew_table_find(const ClewTable *table, GQuark name) {
+    for (guint i = 0; i < table->columns->len; i++)
+        if (clew_table_column(table, i)->name == name)
+            return clew_table_column(table, i);
+    return NULL;
+}
+
+const ClewFormula *clew_table_formula(const ClewTableColumn *column, guint32 node) {
+    for (guint i = 0; i < column->formulas->len; i++)
+        if (clew_id_set_has(((const ClewFormula *)column->formulas->pdata[i])->anchors, node))
+            return column->formulas->pdata[i];
+    return NULL;
+}
+
+ClewValue clew_table_get(const ClewTable *table, const ClewTableColumn *column, guint32 node) {
+    const ClewTree *tree = table->tree;
+    if (column->classes) {
+        const ClewFormula *formula = clew_table_formula(column, node);
+        return formula ? clew_formula_get(formula, node) : clew_nil();
+    }
+    if (column->field == CLEW_FIELD_PID) {
+        guint32 pid = clew_tree_pid(tree, node);
+        return pid == CLEW_NONE ? clew_nil() : clew_int(pid);
+    }
+    if (!clew_tree_is_leaf(tree, node))
+        return clew_nil();
+    if (column->field == CLEW_FIELD_POSTED)
+        return clew_int(clew_history_posted(tree->history, tree->subject[node]));
+    return clew_history_get(tree->history, column->field, tree->subject[node]);
+}
+
+guint32 clew_table_class(const ClewTable *table, const ClewTableColumn *column, guint32 node) {
+    ClewValue value = column && column->classes ? clew_table_get(table, column, node) : clew_nil();
+    return value.kind == CLEW_NIL ? CLEW_NONE : clew_classes_find(column->classes, value);
+}
+
+gboolean clew_table_offends(const ClewTable *table, guint32 node) {
+    const GArray *offences = table->match->offences;
+    for (guint i = 0; offences && i < offences->len; i++) {
+        const ClewOffence *offence = &g_array_index(offences, ClewOffence, i);
+        if (offence->first == node || offence->second == node)
+            return TRUE;
+    }
+    return FALSE;
+}
+
+char *clew_cell_text(ClewValue value) {
+    if (value.kind == CLEW_REAL && value.real != floor(value.real)) {
+        char digits[G_ASCII_DTOSTR_BUF_SIZE];
+        return g_strdup(g_ascii_formatd(digits, sizeof digits, "%.6g", value.real));
+    }
+    GString *text = g_string_new(NULL);
+    if (value.kind != CLEW_NIL)
+        clew_value_append_briefly(text, value, LONGEST_CELL);
+    return g_string_free(text, FALSE);
+}

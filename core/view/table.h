@@ -1,0 +1,45 @@
+/* A match's tree as a spreadsheet: a column for each attribute. It is immutable. */
+#pragma once
+
+#include "session/state.h"
+
+typedef struct {
+    GQuark name;
+    GPtrArray *formulas;  /* ClewFormula; empty for a field of the trace */
+    ClewClasses *classes; /* NULL for a field */
+    guint field;
+} ClewTableColumn;
+
+typedef struct {
+    ClewMatch *match;
+    const ClewTree *tree;
+    ClewSheet *sheet;
+    GArray *columns; /* the computed ones, then the fields that the trace has */
+} ClewTable;
+
+/* Takes the classes of unchanged columns from `earlier`, which may be NULL. */
+ClewTable *clew_table_new(const ClewMatch *match, const ClewSheet *sheet, const ClewTable *earlier);
+ClewTable *clew_table_ref(const ClewTable *table);
+void clew_table_unref(ClewTable *table);
+
+static inline const ClewTableColumn *clew_table_column(const ClewTable *table, guint i) {
+    return &g_array_index(table->columns, ClewTableColumn, i);
+}
+
+/* These return NULL if there is none. */
+const ClewTableColumn *clew_table_find(const ClewTable *table, GQuark name);
+const ClewFormula *clew_table_formula(const ClewTableColumn *column, guint32 node);
+
+/* A node's own value; one that it only inherits is nil here. */
+ClewValue clew_table_get(const ClewTable *table, const ClewTableColumn *column, guint32 node);
+
+/* Its class in a computed column, or CLEW_NONE. */
+guint32 clew_table_class(const ClewTable *table, const ClewTableColumn *column, guint32 node);
+
+/* Whether the node is out of the order that a bracket asserts. */
+gboolean clew_table_offends(const ClewTable *table, guint32 node);
+
+/* A value as a cell shows it: short, and empty for nil. */
+char *clew_cell_text(ClewValue value);
+
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(ClewTable, clew_table_unref)
