@@ -29,9 +29,19 @@ add_project_arguments(
 # Plain mpicc may be another MPI's.
 mpich = dependency('mpich', required: get_option('tracer'), include_type: 'system')
 
+toolkit = []
+has_gui = true
+foreach name, version : {'gtk4': '>= 4.8', 'libadwaita-1': '>= 1.2', 'gtksourceview-5': '>= 5.6'}
+  toolkit += dependency(name, version: version, required: get_option('gui'), include_type: 'system')
+  has_gui = has_gui and toolkit[-1].found()
+endforeach
+
 subdir('core')
 if mpich.found()
   subdir('tracer')
+endif
+if has_gui
+  subdir('ui')
 endif
 subdir('app')
 subdir('data')

@@ -12,3 +12,7 @@ clew = executable(
   c_args: '-DCLEW_VERSION="@0@"'.format(meson.project_version()),
   dependencies: [core, dependency('libedit', include_type: 'system')],
 )
+
+if has_gui
+  clew_gui = executable('clew-gui', 'clew-gui.c', dependencies: ui)
+endif

@@ -18,6 +18,7 @@ support = declare_dependency(
 test_programs = []
 subdir('language')
 subdir('cli')
+subdir('window')
 if mpich.found()
   subdir('mpi')
 endif

@@ -1,0 +1,199 @@
+#include "driver.h"
+
+#include "application.h"
+#include "cell.h"
+
+#include <gdk/x11/gdkx.h>
+#include <signal.h>
+#include <sys/prctl.h>
+
+static AdwApplication *application;
+
+static void die_with_parent(gpointer data G_GNUC_UNUSED) {
+    prctl(PR_SET_PDEATHSIG, SIGTERM);
+}
+
+/* It picks a free display and says which when it is ready. */
+static void start_server(void) {
+    g_autoptr(GError) error = NULL;
+    g_autoptr(GSubprocessLauncher) launcher = g_subprocess_launcher_new(
+        G_SUBPROCESS_FLAGS_STDOUT_PIPE | G_SUBPROCESS_FLAGS_STDERR_SILENCE);
+    g_subprocess_launcher_set_child_setup(launcher, die_with_parent, NULL, NULL);
+    g_autoptr(GSubprocess) server =
+        g_subprocess_launcher_spawn(launcher, &error, "Xvfb", "-displayfd", "1", "-screen", "0",
+                                    "1280x720x24", "-nolisten", "tcp", NULL);
+    g_assert_no_error(error);
+    g_autoptr(GDataInputStream) out = g_data_input_stream_new(g_subprocess_get_stdout_pipe(server));
+    g_autofree char *number = g_data_input_stream_read_line(out, NULL, NULL, &error);
+    g_assert_nonnull(number);
+    g_autofree char *display = g_strconcat(":", number, NULL);
+    g_setenv("DISPLAY", display, TRUE);
+}
+
+void driver_init(int *argc, char ***argv) {
+    test_init(argc, argv);
+    g_setenv("GDK_BACKEND", "x11", TRUE);
+    g_setenv("GSK_RENDERER", "cairo", TRUE);
+    g_setenv("GTK_A11Y", "none", TRUE);
+    g_setenv("GSETTINGS_BACKEND", "memory", TRUE);
+    g_setenv("GIO_USE_VFS", "local", TRUE);
+    g_setenv("DBUS_SESSION_BUS_ADDRESS", "disabled:", TRUE);
+    start_server();
+    application = clew_application_new();
+    g_assert_true(g_application_register(G_APPLICATION(application), NULL, NULL));
+    g_object_set(gtk_settings_get_default(), "gtk-enable-animations", FALSE,
+                 "gtk-double-click-time", 0, NULL);
+}
+
+int driver_run(void) {
+    int status = test_run();
+    g_object_unref(application);
+    return status;
+}
+
+void driver_turn(gint64 start, const char *awaited) {
+    if (g_get_monotonic_time() - start > G_TIME_SPAN_MINUTE / 2)
+        g_error("waited in vain for %s", awaited);
+    if (!g_main_context_iteration(NULL, FALSE))
+        g_usleep(1000);
+}
+
+static void await_paint(GtkWidget *widget) {
+    g_autoptr(GdkFrameClock) clock = g_object_ref(gtk_widget_get_frame_clock(widget));
+    gint64 frame = gdk_frame_clock_get_frame_counter(clock);
+    gdk_frame_clock_begin_updating(clock);
+    await(gdk_frame_clock_get_frame_counter(clock) > frame + 1 || !gtk_widget_get_mapped(widget));
+    gdk_frame_clock_end_updating(clock);
+}
+
+void driver_settle(ClewWindow *window) {
+    await(!clew_worker_is_busy(clew_document_get_worker(clew_window_get_document(window))));
+    await_paint(GTK_WIDGET(window));
+}
+
+ClewWindow *driver_open(const char *trace, const char *script) {
+    ClewWindow *window = clew_window_new(GTK_APPLICATION(application));
+    gtk_window_present(GTK_WINDOW(window));
+    if (trace)
+        clew_window_open(window, trace, script);
+    driver_settle(window);
+    return window;
+}
+
+void driver_close(ClewWindow *window) {
+    gboolean asks = clew_document_is_modified(clew_window_get_document(window));
+    g_object_add_weak_pointer(G_OBJECT(window), (gpointer *)&window);
+    gtk_window_close(GTK_WINDOW(window));
+    if (asks)
+        driver_choose("Discard");
+    await(window == NULL);
+}
+
+typedef gboolean (*Test)(GtkWidget *widget, gconstpointer wanted);
+
+static GtkWidget *search(GtkWidget *widget, Test test, gconstpointer wanted) {
+    if (!gtk_widget_get_mapped(widget))
+        return NULL;
+    GtkWidget *found = test(widget, wanted) && gtk_widget_get_width(widget) > 0 ? widget : NULL;
+    for (GtkWidget *child = gtk_widget_get_first_child(widget); child && !found;
+         child = gtk_widget_get_next_sibling(child))
+        found = search(child, test, wanted);
+    return found;
+}
+
+static GtkWidget *search_all(GtkWidget *within, Test test, gconstpointer wanted) {
+    if (within)
+        return search(within, test, wanted);
+    g_autoptr(GList) windows = gtk_window_list_toplevels();
+    GtkWidget *found = NULL;
+    for (GList *window = windows; window && !found; window = window->next)
+        found = search(window->data, test, wanted);
+    return found;
+}
+
+static GtkWidget *await_widget(GtkWidget *within, Test test, const char *wanted) {
+    for (gint64 start = g_get_monotonic_time(); !search_all(within, test, wanted);)
+        driver_turn(start, wanted);
+    return search_all(within, test, wanted);
+}
+
+static gboolean has_name(GtkWidget *widget, gconstpointer name) {
+    return g_strcmp0(gtk_buildable_get_buildable_id(GTK_BUILDABLE(widget)), name) == 0 ||
+           g_str_equal(G_OBJECT_TYPE_NAME(widget), name);
+}
+
+static gboolean has_text(GtkWidget *widget, gconstpointer text) {
+    return GTK_IS_LABEL(widget) && g_str_equal(gtk_label_get_text(GTK_LABEL(widget)), text);
+}
+
+gpointer driver_find(gpointer within, const char *name) {
+    return await_widget(within, has_name, name);
+}
+
+gpointer driver_find_label(const char *text) {
+    return await_widget(NULL, has_text, text);
+}
+
+static gboolean is_cell(GtkWidget *widget, gconstpointer data) {
+    const ClewSelection *cell = data;
+    return CLEW_IS_CELL(widget) && clew_cell_get_row(CLEW_CELL(widget)) == cell->node &&
+           clew_cell_get_column(CLEW_CELL(widget)) == cell->attribute;
+}
+
+GtkWidget *driver_find_cell(ClewWindow *window, guint32 row, const char *column) {
+    return search(GTK_WIDGET(window), is_cell,
+                  &(ClewSelection){row, *column ? g_quark_from_string(column) : 0});
+}
+
+/* When this returns, the events that xdotool made have been handled. */
+static void run_xdotool(const char *const *argv) {
+    g_autoptr(GSubprocess) tool = g_subprocess_newv(argv, G_SUBPROCESS_FLAGS_NONE, NULL);
+    g_assert_nonnull(tool);
+    g_assert_true(g_subprocess_wait_check(tool, NULL, NULL));
+    gdk_display_sync(gdk_display_get_default());
+    await(!g_main_context_pending(NULL));
+}
+
+static char *x_window_of(gpointer native) {
+    return g_strdup_printf("%lu", gdk_x11_surface_get_xid(gtk_native_get_surface(native)));
+}
+
+void driver_click_at(gpointer widget, double x, double y, int button) {
+    GtkNative *native = gtk_widget_get_native(widget);
+    double left;
+    double top;
+    await_paint(widget);
+    gtk_native_get_surface_transform(native, &left, &top);
+    g_assert_true(gtk_widget_translate_coordinates(widget, GTK_WIDGET(native), x, y, &x, &y));
+    g_autofree char *under = x_window_of(native);
+    g_autofree char *root = x_window_of(gtk_widget_get_root(widget));
+    g_autofree char *command =
+        g_strdup_printf("xdotool windowfocus %s mousemove --window %s %d %d click --delay 0 %d",
+                        root, under, (int)(left + x), (int)(top + y), button);
+    g_auto(GStrv) argv = g_strsplit(command, " ", -1);
+    run_xdotool((const char *const *)argv);
+}
+
+void driver_click(gpointer widget) {
+    driver_click_at(widget, gtk_widget_get_width(widget) / 2.0, gtk_widget_get_height(widget) / 2.0,
+                    GDK_BUTTON_PRIMARY);
+}
+
+void driver_choose(const char *label) {
+    driver_click(driver_find_label(label));
+}
+
+void driver_type(const char *text) {
+    run_xdotool((const char *[]){"xdotool", "type", "--delay", "2", text, NULL});
+}
+
+void driver_press(const char *key) {
+    run_xdotool((const char *[]){"xdotool", "key", key, NULL});
+}
+
+const char *driver_last_statement(ClewWindow *window) {
+    driver_settle(window);
+    const GPtrArray *script =
+        clew_document_get_snapshot(clew_window_get_document(window))->state->script;
+    return script->len ? script->pdata[script->len - 1] : "";
+}

@@ -1,0 +1,42 @@
+/* Drives the real window, on an X server of its own, with real pointer and key events. */
+#pragma once
+
+#include "support.h"
+#include "window.h"
+
+/* In place of test_init() and test_run(). */
+void driver_init(int *argc, char ***argv);
+int driver_run(void);
+
+/* Returns when the trace is open and its script has run. Either may be NULL. */
+ClewWindow *driver_open(const char *trace, const char *script);
+
+/* Gives up unsaved work. */
+void driver_close(ClewWindow *window);
+
+/* Runs the main loop until a condition holds, and fails the test after half a minute. */
+#define await(condition)                                                                           \
+    for (gint64 start = g_get_monotonic_time(); !(condition);)                                     \
+    driver_turn(start, #condition)
+
+void driver_turn(gint64 start, const char *awaited);
+
+/* Until the window has no work left and has painted. */
+void driver_settle(ClewWindow *window);
+
+/* These wait for a widget to be on the screen: by its id in a template or its type's name, or by
+ * the text of a label. `within` may be NULL for any window. */
+gpointer driver_find(gpointer within, const char *name);
+gpointer driver_find_label(const char *text);
+
+/* A cell of the sheet, or NULL. The column of names is "". */
+GtkWidget *driver_find_cell(ClewWindow *window, guint32 row, const char *column);
+
+void driver_click_at(gpointer widget, double x, double y, int button);
+void driver_click(gpointer widget);
+void driver_choose(const char *label);
+void driver_type(const char *text);
+void driver_press(const char *key);
+
+/* The last statement of the window's script. */
+const char *driver_last_statement(ClewWindow *window);

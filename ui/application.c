@@ -1,0 +1,73 @@
+#include "application.h"
+
+#include "resources.h"
+#include "window.h"
+
+#include <gtksourceview/gtksource.h>
+
+static void open_window(GtkApplication *application) {
+    gtk_window_present(GTK_WINDOW(clew_window_new(application)));
+}
+
+static void open_files(GtkApplication *application, GFile **files, int n_files) {
+    if (!g_file_peek_path(files[0]))
+        open_window(application);
+    else
+        clew_window_open(clew_window_new(application), g_file_peek_path(files[0]),
+                         n_files > 1 ? g_file_peek_path(files[1]) : NULL);
+}
+
+static void new_window(GSimpleAction *action G_GNUC_UNUSED, GVariant *nothing G_GNUC_UNUSED,
+                       gpointer application) {
+    open_window(application);
+}
+
+static void about(GSimpleAction *action G_GNUC_UNUSED, GVariant *nothing G_GNUC_UNUSED,
+                  gpointer application) {
+    adw_show_about_window(gtk_application_get_active_window(application), "application-name",
+                          "Clew", "version", CLEW_VERSION, "comments",
+                          "A debugger for MPI communication.", "license-type", GTK_LICENSE_BSD_3,
+                          NULL);
+}
+
+static void add_shortcuts(GtkApplication *application) {
+    static const char *const shortcuts[][2] = {
+        {"app.new-window", "<Control>n"},
+        {"window.close", "<Control>w"},
+        {"win.open-bundle", "<Control>o"},
+        {"win.open-file", "<Control><Shift>o"},
+        {"win.save", "<Control>s"},
+        {"win.save-as", "<Control><Shift>s"},
+        {"win.prompt", "<Control>l"},
+        {"win.new-formula", "<Control>equal"},
+        {"win.help", "F1"},
+        {"win.page::sheet", "<Alt>1"},
+        {"win.page::diagram", "<Alt>2"},
+        {"win.page::timeline", "<Alt>3"},
+        {"win.page::matrix", "<Alt>4"},
+        {"win.undo", "<Control>z"},
+        {"win.redo", "<Control><Shift>z"},
+    };
+    for (guint i = 0; i < G_N_ELEMENTS(shortcuts); i++)
+        gtk_application_set_accels_for_action(application, shortcuts[i][0],
+                                              (const char *[]){shortcuts[i][1], NULL});
+}
+
+static void start_up(GtkApplication *application) {
+    static const GActionEntry entries[] = {{"new-window", new_window}, {"about", about}};
+    gtk_source_init();
+    g_action_map_add_action_entries(G_ACTION_MAP(application), entries, G_N_ELEMENTS(entries),
+                                    application);
+    add_shortcuts(application);
+}
+
+/* Each start is a process of its own, so that scripts see its folder and runs its environment. */
+AdwApplication *clew_application_new(void) {
+    clew_register_resource();
+    AdwApplication *application =
+        adw_application_new("org.clew.Clew", G_APPLICATION_HANDLES_OPEN | G_APPLICATION_NON_UNIQUE);
+    g_signal_connect(application, "startup", G_CALLBACK(start_up), NULL);
+    g_signal_connect(application, "activate", G_CALLBACK(open_window), NULL);
+    g_signal_connect(application, "open", G_CALLBACK(open_files), NULL);
+    return application;
+}

@@ -1,0 +1,218 @@
+/* Opening, saving and closing a document. */
+#include "document-private.h"
+#include "formats/formats.h"
+#include "plot/draw.h"
+
+typedef struct {
+    ClewDocument *document;
+    char *path;
+    char *script_path;
+    ClewRanFunc done;
+    gpointer data;
+
+    ClewFigure *figure;
+    ClewHistory *history;
+    ClewSource *script;
+    ClewSaved saved;
+    char *recovered;
+    GError *error;
+} FileJob;
+
+static FileJob *new_job(ClewDocument *self, const char *path) {
+    FileJob *job = g_new0(FileJob, 1);
+    job->document = g_object_ref(self);
+    job->path = g_canonicalize_filename(path, NULL);
+    return job;
+}
+
+static void free_job(gpointer data) {
+    FileJob *job = data;
+    g_clear_error(&job->error);
+    g_free(job->recovered);
+    clew_saved_clear(&job->saved);
+    g_clear_pointer(&job->script, clew_source_unref);
+    g_clear_pointer(&job->history, clew_history_unref);
+    g_clear_pointer(&job->figure, clew_figure_unref);
+    g_free(job->script_path);
+    g_free(job->path);
+    g_object_unref(job->document);
+    g_free(job);
+}
+
+static void read_files(gpointer data, const ClewProgress *progress) {
+    FileJob *job = data;
+    if (job->script_path)
+        job->script = clew_source_load(job->script_path, &job->error);
+    if (!job->error)
+        job->history = clew_history_open(job->path, progress, &job->error);
+    if (job->history) {
+        job->saved = clew_saved_read(job->path);
+        job->recovered = clew_unsaved_read(job->path);
+    }
+}
+
+static void finish_opening(gpointer data) {
+    FileJob *job = data;
+    ClewDocument *self = job->document;
+    if (job->error) {
+        clew_document_report_error(self, job->error);
+        return;
+    }
+    self->path = g_steal_pointer(&job->path);
+    self->session = clew_session_new(job->history);
+    self->named_script = g_steal_pointer(&job->script);
+    self->recovered = g_steal_pointer(&job->recovered);
+    self->saved = job->saved;
+    job->saved = (ClewSaved){0};
+    g_autoptr(ClewState) state = clew_session_dup_state(self->session);
+    g_ptr_array_add(self->snapshots, clew_snapshot_new(state, NULL));
+    g_signal_emit_by_name(self, "changed");
+    g_signal_emit_by_name(self, "opened");
+}
+
+void clew_document_open(ClewDocument *self, const char *path, const char *script) {
+    static const ClewJobKind kind = {NULL, read_files, finish_opening, free_job};
+    FileJob *job = new_job(self, path);
+    job->script_path = g_strdup(script);
+    clew_worker_add(self->worker, &kind, job);
+}
+
+gboolean clew_document_can_recover(ClewDocument *self) {
+    return self->recovered != NULL;
+}
+
+static void restore_view(ClewDocument *self, json_object *view) {
+    clew_document_show_match(self, g_quark_try_string(clew_view_get_text(view, "match")));
+    g_signal_emit_by_name(self, "restoring", view);
+    clew_document_select(self, (guint32)clew_view_get_int(view, "node", 0, G_MAXINT32, 0),
+                         g_quark_try_string(clew_view_get_text(view, "attribute")));
+}
+
+/* What did not run goes to the prompt, which is saved with the views, so none of it is lost. */
+static void on_started(gpointer data, const GError *error, guint32 stopped_at) {
+    ClewDocument *self = data;
+    g_autoptr(ClewSource) script = g_steal_pointer(&self->named_script);
+    self->clean_script = self->recovered ? g_strdup(self->saved.script ? self->saved.script : "")
+                                         : clew_snapshot_script(clew_document_get_snapshot(self));
+    g_signal_emit_by_name(self, "changed");
+    if (self->saved.view)
+        restore_view(self, self->saved.view);
+    if (error) {
+        clew_document_report_error(self, error);
+        clew_document_hand_back(self, script->text + stopped_at);
+    }
+    clew_saved_clear(&self->saved);
+    g_clear_pointer(&self->recovered, g_free);
+}
+
+void clew_document_start(ClewDocument *self, gboolean recovers) {
+    gboolean runs_named = self->named_script && !recovers;
+    if (!recovers) {
+        g_clear_pointer(&self->recovered, g_free);
+        clew_unsaved_discard(self->path);
+    }
+    if (runs_named) {
+        clew_saved_clear(&self->saved);
+    } else {
+        const char *text = recovers ? self->recovered : self->saved.script;
+        g_clear_pointer(&self->named_script, clew_source_unref);
+        self->named_script = clew_source_new("session.ari", text ? text : "");
+    }
+    /* Recovered work may have begun as a stranger's script, so it is trusted no further. */
+    clew_document_run_source(self, self->named_script,
+                             runs_named ? CLEW_FILES_TRUSTED : CLEW_FILES_CONFINED, on_started,
+                             self);
+}
+
+gboolean clew_document_is_modified(ClewDocument *self) {
+    if (!self->clean_script)
+        return FALSE;
+    g_autofree char *script = clew_snapshot_script(clew_document_get_snapshot(self));
+    return !g_str_equal(script, self->clean_script);
+}
+
+static void gather_work(gpointer data) {
+    FileJob *job = data;
+    ClewDocument *self = job->document;
+    json_object *view = json_object_new_object();
+    job->saved = (ClewSaved){clew_snapshot_script(clew_document_get_snapshot(self)), view};
+    clew_view_set_text(view, "match", g_quark_to_string(self->match));
+    clew_view_set_int(view, "node", self->selection.node);
+    clew_view_set_text(view, "attribute", g_quark_to_string(self->selection.attribute));
+    g_signal_emit_by_name(self, "saving", view);
+}
+
+static void write_files(gpointer data, const ClewProgress *progress G_GNUC_UNUSED) {
+    FileJob *job = data;
+    const char *trace = job->document->path;
+    if (g_str_equal(job->path, trace))
+        clew_saved_write(&job->saved, trace, &job->error);
+    else if (g_file_test(trace, G_FILE_TEST_IS_DIR))
+        clew_saved_write_copy(&job->saved, trace, job->path, &job->error);
+    else
+        g_file_set_contents(job->path, job->saved.script, -1, &job->error);
+    if (!job->error)
+        clew_unsaved_discard(trace);
+}
+
+static void finish_saving(gpointer data) {
+    FileJob *job = data;
+    ClewDocument *self = job->document;
+    if (job->error) {
+        clew_document_report_error(self, job->error);
+    } else {
+        if (g_file_test(job->path, G_FILE_TEST_IS_DIR)) {
+            g_free(self->path);
+            self->path = g_steal_pointer(&job->path);
+        }
+        g_free(self->clean_script);
+        self->clean_script = g_steal_pointer(&job->saved.script);
+        g_signal_emit_by_name(self, "changed");
+    }
+    job->done(job->data, job->error, 0);
+}
+
+void clew_document_save(ClewDocument *self, const char *path, ClewRanFunc saved, gpointer data) {
+    static const ClewJobKind kind = {gather_work, write_files, finish_saving, free_job};
+    FileJob *job = new_job(self, path);
+    job->done = saved;
+    job->data = data;
+    clew_worker_add(self->worker, &kind, job);
+}
+
+static void write_figure(gpointer data, const ClewProgress *progress G_GNUC_UNUSED) {
+    FileJob *job = data;
+    clew_figure_save(job->figure, job->path, &job->error);
+}
+
+static void finish_export(gpointer data) {
+    const FileJob *job = data;
+    g_autofree char *name = g_filename_display_name(job->path);
+    g_autofree char *report = g_strdup_printf("Wrote %s.", name);
+    if (job->error)
+        clew_document_report_error(job->document, job->error);
+    else
+        g_signal_emit_by_name(job->document, "reported", report, CLEW_TONE_RESULT);
+}
+
+void clew_document_export(ClewDocument *self, const ClewFigure *figure, const char *path) {
+    static const ClewJobKind kind = {NULL, write_figure, finish_export, free_job};
+    FileJob *job = new_job(self, path);
+    job->figure = clew_figure_ref(figure);
+    clew_worker_add(self->worker, &kind, job);
+}
+
+void clew_document_run_file(ClewDocument *self, const char *path) {
+    g_autoptr(GError) error = NULL;
+    g_autoptr(ClewSource) script = clew_source_load(path, &error);
+    if (script)
+        clew_document_run_source(self, script, CLEW_FILES_TRUSTED, NULL, NULL);
+    else
+        clew_document_report_error(self, error);
+}
+
+void clew_document_close(ClewDocument *self) {
+    clew_worker_stop(self->worker);
+    if (clew_document_is_modified(self))
+        clew_unsaved_discard(self->path);
+}

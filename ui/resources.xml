@@ -1,0 +1,18 @@
+<?xml version="1.0" encoding="UTF-8"?>
+<gresources>
+  <gresource prefix="/org/clew/Clew">
+    <file>canvas.ui</file>
+    <file>code-entry.ui</file>
+    <file>console.ui</file>
+    <file>formula-bar.ui</file>
+    <file>log-view.ui</file>
+    <file>progress-bar.ui</file>
+    <file>sheet-view.ui</file>
+    <file>short-item.ui</file>
+    <file>start-page.ui</file>
+    <file>window.ui</file>
+    <file>workbench.ui</file>
+    <file>style.css</file>
+    <file alias="languages/clew.lang">../data/clew.lang</file>
+  </gresource>
+</gresources>

@@ -1,0 +1,201 @@
+/* The sheet's columns: which are there, their menus, and sorting. */
+#include "node-menu.h"
+#include "sheet-private.h"
+
+enum { NAME_WIDTH = 190, NARROWEST = 62, WIDEST = 200, CHARACTER = 8, SAMPLES = 16 };
+
+static GQuark name_of(gpointer column) {
+    return GPOINTER_TO_UINT(g_object_get_data(column, "name"));
+}
+
+static GtkColumnViewColumn *column_at(ClewSheetView *self, guint position) {
+    g_autoptr(GtkColumnViewColumn) column =
+        g_list_model_get_item(gtk_column_view_get_columns(self->view), position);
+    return column;
+}
+
+static GtkColumnViewColumn *find_column(ClewSheetView *self, GQuark name) {
+    for (guint i = 0; column_at(self, i); i++)
+        if (name_of(column_at(self, i)) == name)
+            return column_at(self, i);
+    return NULL;
+}
+
+GArray *clew_sheet_columns_list(ClewSheetView *self) {
+    GArray *names = clew_ids_new();
+    for (guint i = 0; column_at(self, i); i++)
+        clew_ids_add(names, name_of(column_at(self, i)));
+    return names;
+}
+
+static gboolean is_shown(const ClewSheetView *self, const ClewTableColumn *column) {
+    guint said = GPOINTER_TO_UINT(g_hash_table_lookup(self->shown, GUINT_TO_POINTER(column->name)));
+    if (said)
+        return said > 1;
+    return column->classes || column->field >= CLEW_N_FIELDS || column->field == CLEW_FIELD_PID ||
+           column->field == CLEW_FIELD_PEER || column->field == CLEW_FIELD_TAG ||
+           column->field == CLEW_FIELD_SITE;
+}
+
+/* GTK 4.8 does not say which header was clicked. So each column's sorter only signs the probe that
+ * it is handed, and the sign of the view's answer tells the direction. */
+static int sign_probe(gconstpointer probe, gconstpointer other G_GNUC_UNUSED, gpointer name) {
+    g_object_set_data((GObject *)probe, "name", name);
+    return -1;
+}
+
+static void on_sorted(ClewSheetView *self) {
+    g_autoptr(GObject) probe = g_object_new(G_TYPE_OBJECT, NULL);
+    GtkOrdering order = gtk_sorter_compare(gtk_column_view_get_sorter(self->view), probe, self);
+    ClewOutline *outline = self->context.outline;
+    if (!outline)
+        return;
+    outline->sorted_by = name_of(probe);
+    outline->descends = order == GTK_ORDERING_LARGER;
+    clew_sheet_view_list_rows(self);
+}
+
+/* Some node that has a value, going by where values can be. */
+static guint32 sample_node(const ClewTable *table, const ClewTableColumn *column, guint sample) {
+    const ClewIdSet *nodes = column->classes ? ((ClewFormula *)column->formulas->pdata[0])->anchors
+                                             : clew_tree_leaves(table->tree);
+    guint32 node = clew_id_set_nth(nodes, (guint32)((guint64)nodes->count * sample / SAMPLES));
+    return node == CLEW_NONE ? 0 : node;
+}
+
+static int choose_width(const ClewTable *table, const ClewTableColumn *column) {
+    glong longest = g_utf8_strlen(g_quark_to_string(column->name), -1) + 1;
+    for (guint i = 0; i < SAMPLES; i++) {
+        g_autofree char *text =
+            clew_cell_text(clew_table_get(table, column, sample_node(table, column, i)));
+        longest = MAX(longest, g_utf8_strlen(text, -1));
+    }
+    return (int)CLAMP(longest * CHARACTER + 20, NARROWEST, WIDEST);
+}
+
+static void set_menu(GtkColumnViewColumn *view, const ClewTable *table,
+                     const ClewTableColumn *column) {
+    const char *name = g_quark_to_string(column->name);
+    g_autoptr(GMenu) menu = g_menu_new();
+    g_autofree char *test = g_strconcat(name, " == ", NULL);
+    clew_menu_add_column(clew_menu_add_section(menu), table, column, sample_node(table, column, 0));
+    GMenu *section = clew_menu_add_section(menu);
+    clew_menu_add(section, "Filter…", "sheet.filter", test);
+    clew_menu_add(section, "Hide Column", "sheet.hide", name);
+    gtk_column_view_column_set_header_menu(view, G_MENU_MODEL(menu));
+}
+
+static GtkColumnViewColumn *insert_column(ClewSheetView *self, guint position, GQuark name,
+                                          int width) {
+    g_autoptr(GtkColumnViewColumn) column = gtk_column_view_column_new(
+        name ? g_quark_to_string(name) : "Node", clew_cell_factory_new(&self->context, name));
+    g_autoptr(GtkCustomSorter) sorter =
+        gtk_custom_sorter_new(sign_probe, GUINT_TO_POINTER(name), NULL);
+    g_object_set_data(G_OBJECT(column), "name", GUINT_TO_POINTER(name));
+    g_object_set(column, "fixed-width", width, "resizable", TRUE, "sorter", sorter, NULL);
+    gtk_column_view_insert_column(self->view, position, column);
+    return column;
+}
+
+static void set_shown(ClewSheetView *self, const char *name, gboolean shows) {
+    g_hash_table_insert(self->shown, GUINT_TO_POINTER(g_quark_from_string(name)),
+                        GUINT_TO_POINTER(shows ? 2 : 1));
+}
+
+static void on_toggled(GSimpleAction *action, GVariant *shows, ClewSheetView *self) {
+    set_shown(self, g_quark_to_string(name_of(action)), g_variant_get_boolean(shows));
+    g_simple_action_set_state(action, shows);
+    clew_sheet_columns_update(self);
+}
+
+static void make_columns_menu(GtkMenuButton *button, gpointer data) {
+    ClewSheetView *self = data;
+    const ClewTable *table = self->context.outline->table;
+    g_autoptr(GMenu) menu = g_menu_new();
+    for (guint i = 0; i < table->columns->len; i++) {
+        const ClewTableColumn *column = clew_table_column(table, i);
+        g_autofree char *detailed = g_strdup_printf("columns.show-%u", i);
+        g_autoptr(GSimpleAction) action = g_simple_action_new_stateful(
+            strchr(detailed, '.') + 1, NULL, g_variant_new_boolean(is_shown(self, column)));
+        g_object_set_data(G_OBJECT(action), "name", GUINT_TO_POINTER(column->name));
+        g_signal_connect(action, "change-state", G_CALLBACK(on_toggled), self);
+        g_action_map_add_action(G_ACTION_MAP(self->column_actions), G_ACTION(action));
+        clew_menu_add(menu, g_quark_to_string(column->name), detailed, NULL);
+    }
+    gtk_menu_button_set_menu_model(button, G_MENU_MODEL(menu));
+}
+
+void clew_sheet_columns_update(ClewSheetView *self) {
+    const ClewTable *table = self->context.outline->table;
+    for (guint i = 1; column_at(self, i);) {
+        const ClewTableColumn *column = clew_table_find(table, name_of(column_at(self, i)));
+        if (column && is_shown(self, column))
+            i++;
+        else
+            gtk_column_view_remove_column(self->view, column_at(self, i));
+    }
+    for (guint i = 0, position = 1; i < table->columns->len; i++) {
+        const ClewTableColumn *column = clew_table_column(table, i);
+        if (!is_shown(self, column))
+            continue;
+        GtkColumnViewColumn *view = find_column(self, column->name);
+        if (!view)
+            view = insert_column(self, position, column->name, choose_width(table, column));
+        set_menu(view, table, column);
+        position++;
+    }
+}
+
+static void hide_column(GtkWidget *widget, const char *action G_GNUC_UNUSED, GVariant *name) {
+    set_shown(CLEW_SHEET_VIEW(widget), g_variant_get_string(name, NULL), FALSE);
+    clew_sheet_columns_update(CLEW_SHEET_VIEW(widget));
+}
+
+void clew_sheet_columns_install_actions(GtkWidgetClass *class) {
+    gtk_widget_class_install_action(class, "sheet.hide", "s", hide_column);
+}
+
+void clew_sheet_columns_save(ClewSheetView *self, json_object *view) {
+    const ClewOutline *outline = self->context.outline;
+    json_object *widths = json_object_new_object();
+    for (guint i = 0; i < outline->table->columns->len; i++) {
+        GQuark name = clew_table_column(outline->table, i)->name;
+        GtkColumnViewColumn *column = find_column(self, name);
+        clew_view_set_int(widths, g_quark_to_string(name),
+                          column ? gtk_column_view_column_get_fixed_width(column) : 0);
+    }
+    json_object_object_add(view, "column_widths", widths);
+    clew_view_set_text(view, "sorted_by", g_quark_to_string(outline->sorted_by));
+    clew_view_set_int(view, "descends", outline->descends);
+}
+
+void clew_sheet_columns_restore(ClewSheetView *self, json_object *view) {
+    const ClewTable *table = self->context.outline->table;
+    json_object *widths = json_object_object_get(view, "column_widths");
+    for (guint i = 0; i < table->columns->len; i++) {
+        GQuark name = clew_table_column(table, i)->name;
+        int width = (int)clew_view_get_int(widths, g_quark_to_string(name), 0, 10 * WIDEST, -1);
+        if (width < 0)
+            continue;
+        set_shown(self, g_quark_to_string(name), width > 0);
+        clew_sheet_columns_update(self);
+        if (width > 0)
+            gtk_column_view_column_set_fixed_width(find_column(self, name), width);
+    }
+    GQuark sorted_by = g_quark_try_string(clew_view_get_text(view, "sorted_by"));
+    gboolean descends = clew_view_get_int(view, "descends", 0, 1, 0) != 0;
+    if (sorted_by)
+        gtk_column_view_sort_by_column(self->view, find_column(self, sorted_by),
+                                       descends ? GTK_SORT_DESCENDING : GTK_SORT_ASCENDING);
+}
+
+void clew_sheet_columns_init(ClewSheetView *self) {
+    self->shown = g_hash_table_new(NULL, NULL);
+    self->column_actions = g_simple_action_group_new();
+    gtk_widget_insert_action_group(GTK_WIDGET(self), "columns",
+                                   G_ACTION_GROUP(self->column_actions));
+    gtk_menu_button_set_create_popup_func(self->columns_button, make_columns_menu, self, NULL);
+    gtk_column_view_column_set_expand(insert_column(self, 0, 0, NAME_WIDTH), TRUE);
+    g_signal_connect_object(gtk_column_view_get_sorter(self->view), "changed",
+                            G_CALLBACK(on_sorted), self, G_CONNECT_SWAPPED);
+}

@@ -1,0 +1,8 @@
+/* The match tree as a spreadsheet. */
+#pragma once
+
+#include "pane.h"
+
+#define CLEW_TYPE_SHEET_VIEW (clew_sheet_view_get_type())
+
+G_DECLARE_FINAL_TYPE(ClewSheetView, clew_sheet_view, CLEW, SHEET_VIEW, ClewPane)

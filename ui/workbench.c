@@ -1,0 +1,191 @@
+#include "workbench.h"
+
+#include "canvas.h"
+#include "console.h"
+#include "formula-bar.h"
+#include "sheet-view.h"
+
+enum { LARGEST_POSITION = 10000 };
+
+struct _ClewWorkbench {
+    ClewPane parent;
+    GtkPaned *across;
+    GtkPaned *left;
+    GtkPaned *right;
+    GtkWidget *verdict_bar;
+    GtkImage *verdict_icon;
+    GtkLabel *verdict;
+    GtkWidget *why_button;
+    GtkDropDown *matches;
+    ClewFormulaBar *formula_bar;
+    AdwViewStack *views;
+    GtkStack *sheet_stack;
+    ClewConsole *console;
+    AdwBin *dock;
+    GtkWidget *canvas;
+    GtkWindow *canvas_window; /* NULL while it is docked */
+    gboolean is_filling;
+};
+
+G_DEFINE_FINAL_TYPE(ClewWorkbench, clew_workbench, CLEW_TYPE_PANE)
+
+AdwViewStack *clew_workbench_get_views(ClewWorkbench *self) {
+    return self->views;
+}
+
+void clew_workbench_start_formula(ClewWorkbench *self) {
+    clew_formula_bar_start_new(self->formula_bar);
+}
+
+void clew_workbench_focus_prompt(ClewWorkbench *self) {
+    clew_console_focus_prompt(self->console);
+}
+
+static void list_matches(ClewWorkbench *self, const ClewTable *shown) {
+    const GPtrArray *tables = clew_document_get_snapshot(clew_pane_document(self))->tables;
+    g_autoptr(GPtrArray) names = g_ptr_array_new();
+    guint index = 0;
+    for (guint i = 0; i < tables->len; i++) {
+        const ClewTable *table = tables->pdata[i];
+        g_ptr_array_add(names, (gpointer)g_quark_to_string(clew_tree_name(table->tree, 0)));
+        index = table == shown ? i : index;
+    }
+    self->is_filling = TRUE;
+    clew_drop_down_fill(self->matches, names, index);
+    self->is_filling = FALSE;
+    gtk_widget_set_visible(GTK_WIDGET(self->matches), tables->len > 1);
+}
+
+static void show_verdict(ClewWorkbench *self, const ClewMatch *match) {
+    gboolean failed = match->status != CLEW_MATCH_SUCCEEDED;
+    g_auto(GStrv) lines = g_strsplit(match->feedback->str, "\n", 3);
+    g_autofree char *text = g_strjoin(" ", lines[0], lines[1], NULL);
+    gtk_label_set_text(self->verdict, text);
+    gtk_widget_set_tooltip_text(GTK_WIDGET(self->verdict), match->feedback->str);
+    gtk_image_set_from_icon_name(self->verdict_icon,
+                                 failed ? "dialog-warning-symbolic" : "emblem-ok-symbolic");
+    gtk_widget_set_css_classes(GTK_WIDGET(self->verdict_icon),
+                               (const char *[]){failed ? "error" : "success", NULL});
+    (failed ? gtk_widget_add_css_class : gtk_widget_remove_css_class)(self->verdict_bar, "failed");
+    gtk_widget_set_visible(self->why_button, failed);
+}
+
+static void changed(ClewPane *pane) {
+    ClewWorkbench *self = CLEW_WORKBENCH(pane);
+    const ClewTable *table = clew_pane_table(self);
+    gtk_stack_set_visible_child_name(self->sheet_stack, table ? "sheet" : "empty");
+    gtk_widget_set_visible(self->verdict_bar, table != NULL);
+    if (table) {
+        show_verdict(self, table->match);
+        list_matches(self, table);
+    }
+}
+
+static void on_match_chosen(ClewWorkbench *self) {
+    GtkStringObject *name = gtk_drop_down_get_selected_item(self->matches);
+    if (name && !self->is_filling)
+        clew_document_show_match(clew_pane_document(self),
+                                 g_quark_try_string(gtk_string_object_get_string(name)));
+}
+
+/* A witness starts at the event that came too early. */
+static void on_why(ClewWorkbench *self) {
+    const ClewTable *table = clew_pane_table(self);
+    const GArray *witness = table->match->witness;
+    if (witness && witness->len > 0)
+        clew_document_select(clew_pane_document(self),
+                             clew_tree_leaf_of(table->tree, clew_ids_get(witness, 0)), 0);
+    adw_view_stack_set_visible_child_name(self->views, "timeline");
+}
+
+void clew_workbench_dock_canvas(ClewWorkbench *self) {
+    if (!self->canvas_window)
+        return;
+    g_autoptr(GtkWidget) canvas = g_object_ref(self->canvas);
+    gtk_window_set_child(self->canvas_window, NULL);
+    adw_bin_set_child(self->dock, canvas);
+    gtk_widget_show(GTK_WIDGET(self->dock));
+    g_clear_pointer(&self->canvas_window, gtk_window_destroy);
+}
+
+static gboolean on_canvas_closing(ClewWorkbench *self) {
+    clew_workbench_dock_canvas(self);
+    return GDK_EVENT_STOP;
+}
+
+static void toggle_canvas(ClewWorkbench *self) {
+    if (self->canvas_window) {
+        clew_workbench_dock_canvas(self);
+        return;
+    }
+    GtkRoot *owner = gtk_widget_get_root(GTK_WIDGET(self));
+    g_autoptr(GtkWidget) canvas = g_object_ref(self->canvas);
+    adw_bin_set_child(self->dock, NULL);
+    gtk_widget_hide(GTK_WIDGET(self->dock));
+    self->canvas_window =
+        g_object_new(GTK_TYPE_WINDOW, "title", "Drawing Canvas", "transient-for", owner,
+                     "default-width", 760, "default-height", 520, "child", canvas, NULL);
+    gtk_widget_insert_action_group(GTK_WIDGET(self->canvas_window), "win", G_ACTION_GROUP(owner));
+    g_signal_connect_swapped(self->canvas_window, "close-request", G_CALLBACK(on_canvas_closing),
+                             self);
+    gtk_window_present(self->canvas_window);
+}
+
+static void save(ClewPane *pane, json_object *view) {
+    ClewWorkbench *self = CLEW_WORKBENCH(pane);
+    clew_view_set_text(view, "page", adw_view_stack_get_visible_child_name(self->views));
+    clew_view_set_int(view, "left_width", gtk_paned_get_position(self->across));
+    clew_view_set_int(view, "views_height", gtk_paned_get_position(self->left));
+    clew_view_set_int(view, "canvas_height", gtk_paned_get_position(self->right));
+    clew_view_set_int(view, "canvas_detached", self->canvas_window != NULL);
+}
+
+static void restore_position(GtkPaned *paned, json_object *view, const char *key) {
+    gtk_paned_set_position(paned, (int)clew_view_get_int(view, key, 1, LARGEST_POSITION,
+                                                         gtk_paned_get_position(paned)));
+}
+
+static void restore(ClewPane *pane, json_object *view) {
+    ClewWorkbench *self = CLEW_WORKBENCH(pane);
+    const char *page = clew_view_get_text(view, "page");
+    if (page && adw_view_stack_get_child_by_name(self->views, page))
+        adw_view_stack_set_visible_child_name(self->views, page);
+    restore_position(self->across, view, "left_width");
+    restore_position(self->left, view, "views_height");
+    restore_position(self->right, view, "canvas_height");
+    if (clew_view_get_int(view, "canvas_detached", 0, 1, 0) && !self->canvas_window)
+        toggle_canvas(self);
+}
+
+static void clew_workbench_class_init(ClewWorkbenchClass *class) {
+    GtkWidgetClass *widget_class = GTK_WIDGET_CLASS(class);
+    CLEW_PANE_CLASS(class)->changed = changed;
+    CLEW_PANE_CLASS(class)->save = save;
+    CLEW_PANE_CLASS(class)->restore = restore;
+    g_type_ensure(CLEW_TYPE_CANVAS);
+    g_type_ensure(CLEW_TYPE_CONSOLE);
+    g_type_ensure(CLEW_TYPE_FORMULA_BAR);
+    g_type_ensure(CLEW_TYPE_SHEET_VIEW);
+    gtk_widget_class_set_template_from_resource(widget_class, CLEW_RESOURCES "workbench.ui");
+    gtk_widget_class_bind_template_child(widget_class, ClewWorkbench, across);
+    gtk_widget_class_bind_template_child(widget_class, ClewWorkbench, left);
+    gtk_widget_class_bind_template_child(widget_class, ClewWorkbench, right);
+    gtk_widget_class_bind_template_child(widget_class, ClewWorkbench, verdict_bar);
+    gtk_widget_class_bind_template_child(widget_class, ClewWorkbench, verdict_icon);
+    gtk_widget_class_bind_template_child(widget_class, ClewWorkbench, verdict);
+    gtk_widget_class_bind_template_child(widget_class, ClewWorkbench, why_button);
+    gtk_widget_class_bind_template_child(widget_class, ClewWorkbench, matches);
+    gtk_widget_class_bind_template_child(widget_class, ClewWorkbench, formula_bar);
+    gtk_widget_class_bind_template_child(widget_class, ClewWorkbench, views);
+    gtk_widget_class_bind_template_child(widget_class, ClewWorkbench, sheet_stack);
+    gtk_widget_class_bind_template_child(widget_class, ClewWorkbench, console);
+    gtk_widget_class_bind_template_child(widget_class, ClewWorkbench, dock);
+    gtk_widget_class_bind_template_child(widget_class, ClewWorkbench, canvas);
+    gtk_widget_class_bind_template_callback(widget_class, on_why);
+    gtk_widget_class_bind_template_callback(widget_class, on_match_chosen);
+}
+
+static void clew_workbench_init(ClewWorkbench *self) {
+    gtk_widget_init_template(GTK_WIDGET(self));
+    g_signal_connect_swapped(self->canvas, "detach", G_CALLBACK(toggle_canvas), self);
+}

@@ -1,0 +1,29 @@
+/* Does long work off the main thread, one job at a time and in order. */
+#pragma once
+
+#include "base/progress.h"
+
+#define CLEW_TYPE_WORKER (clew_worker_get_type())
+
+/* Emits "busy-changed". */
+G_DECLARE_FINAL_TYPE(ClewWorker, clew_worker, CLEW, WORKER, GObject)
+
+/* `work` runs on another thread, and the rest on the main one. `prepare` may be NULL. */
+typedef struct {
+    void (*prepare)(gpointer job);
+    void (*work)(gpointer job, const ClewProgress *progress);
+    void (*finish)(gpointer job);
+    GDestroyNotify free;
+} ClewJobKind;
+
+void clew_worker_add(ClewWorker *self, const ClewJobKind *kind, gpointer job);
+gboolean clew_worker_is_busy(ClewWorker *self);
+
+/* The stage of the running job. `fraction` is negative when the total is unknown. */
+const char *clew_worker_get_progress(ClewWorker *self, double *fraction);
+
+/* Asks the running job to stop. */
+void clew_worker_cancel(ClewWorker *self);
+
+/* Cancels, and from now on jobs are freed without being finished. */
+void clew_worker_stop(ClewWorker *self);
