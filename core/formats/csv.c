@@ -1,14 +1,13 @@
 #include "formats/csv.h"
 
 #include "base/error.h"
+#include "formats/numerals.h"
 
 #include <string.h>
 
 void clew_csv_init(ClewCsv *csv, const char *path, const char *data, gsize size) {
-    static const char byte_order_mark[3] = "\xef\xbb\xbf";
-    *csv = (ClewCsv){.path = path, .next = data, .end = data + size, .next_line = 1};
-    if (size >= sizeof byte_order_mark && !memcmp(data, byte_order_mark, sizeof byte_order_mark))
-        csv->next += sizeof byte_order_mark;
+    *csv =
+        (ClewCsv){.path = path, .next = data, .end = data + size, .delimiter = ',', .next_line = 1};
 }
 
 void clew_csv_clear(ClewCsv *csv) {
@@ -25,6 +24,25 @@ gboolean clew_csv_fail(const ClewCsv *csv, GError **error, const char *format, .
                      message);
 }
 
+/* Besides ASCII's: the no-break space, its narrow form, the zero-width space, and the byte-order
+ * mark that joining files leaves. */
+static const char *const wide_blanks[] = {"\u00a0", "\u202f", "\u200b", "\ufeff"};
+
+/* The length of the blank at one end of some text, or 0. */
+static inline gsize blank_at(const char *start, const char *end, gboolean at_end) {
+    if (start == end)
+        return 0;
+    guchar c = (guchar)(at_end ? end[-1] : *start);
+    if (c < 0x80)
+        return c <= ' ' && g_ascii_isspace(c);
+    for (gsize i = 0; i < G_N_ELEMENTS(wide_blanks); i++) {
+        gsize n = strlen(wide_blanks[i]);
+        if ((gsize)(end - start) >= n && memcmp(at_end ? end - n : start, wide_blanks[i], n) == 0)
+            return n;
+    }
+    return 0;
+}
+
 static inline void put(ClewCsv *csv, gsize *length, char c) {
     if (G_UNLIKELY(*length == csv->text_capacity)) {
         csv->text_capacity = csv->text_capacity * 2 + 256;
@@ -34,43 +52,55 @@ static inline void put(ClewCsv *csv, gsize *length, char c) {
 }
 
 static inline gboolean at_cell_end(const ClewCsv *csv) {
-    return csv->next == csv->end || *csv->next == ',' || *csv->next == '\n' || *csv->next == '\r';
+    if (csv->next == csv->end)
+        return TRUE;
+    char c = *csv->next;
+    return c == csv->delimiter || ((guchar)c <= '\r' && (c == '\n' || c == '\r' || c == '\0'));
 }
 
 static inline void skip_blanks(ClewCsv *csv) {
-    while (csv->next < csv->end && (*csv->next == ' ' || *csv->next == '\t'))
-        csv->next++;
+    for (gsize n; (n = blank_at(csv->next, csv->end, FALSE)) && !at_cell_end(csv);)
+        csv->next += n;
 }
 
 static gboolean read_quoted(ClewCsv *csv, gsize *length, GError **error) {
     for (csv->next++;; csv->next++) {
-        if (csv->next == csv->end)
+        if (csv->next == csv->end || !*csv->next)
             return clew_csv_fail(csv, error, "a quote opened in this row is never closed");
         if (*csv->next == '"' && (++csv->next == csv->end || *csv->next != '"'))
             break;
         csv->next_line += *csv->next == '\n';
-        put(csv, length, *csv->next);
+        /* A line break in a cell is the same on every system. */
+        if (*csv->next != '\r' || csv->next + 1 == csv->end || csv->next[1] != '\n')
+            put(csv, length, *csv->next);
     }
     skip_blanks(csv);
     return at_cell_end(csv) || clew_csv_fail(csv, error, "text follows a closing quote");
 }
 
-static gboolean read_cell(ClewCsv *csv, gsize *length, GError **error) {
+static inline void trim(ClewCsv *csv, gsize *start, gsize *length) {
+    for (gsize n; (n = blank_at(csv->text + *start, csv->text + *length, FALSE));)
+        *start += n;
+    for (gsize n; (n = blank_at(csv->text + *start, csv->text + *length, TRUE));)
+        *length -= n;
+}
+
+static gboolean read_cell(ClewCsv *csv, gsize *length, gboolean *has_text, GError **error) {
     if (csv->n_cells == csv->starts_capacity) {
         csv->starts_capacity = csv->starts_capacity * 2 + 16;
         csv->starts = g_renew(gsize, csv->starts, csv->starts_capacity);
     }
-    gsize start = csv->starts[csv->n_cells++] = *length;
+    gsize start = *length;
     skip_blanks(csv);
-    if (csv->next < csv->end && *csv->next == '"') {
-        if (!read_quoted(csv, length, error))
-            return FALSE;
-    } else {
-        while (!at_cell_end(csv))
-            put(csv, length, *csv->next++);
-        while (*length > start && g_ascii_isspace(csv->text[*length - 1]))
-            --*length;
-    }
+    gboolean is_quoted = csv->next < csv->end && *csv->next == '"';
+    if (is_quoted && !read_quoted(csv, length, error))
+        return FALSE;
+    while (!at_cell_end(csv))
+        put(csv, length, *csv->next++);
+    if (*length > start && !(is_quoted && csv->text[start] == '\''))
+        trim(csv, &start, length);
+    *has_text |= *length > start;
+    csv->starts[csv->n_cells++] = start;
     put(csv, length, '\0');
     return TRUE;
 }
@@ -82,18 +112,35 @@ static gboolean skip(ClewCsv *csv, char c) {
 }
 
 gboolean clew_csv_next_row(ClewCsv *csv, GError **error) {
-    while (csv->next < csv->end) {
+    gboolean has_text = FALSE;
+    while (!has_text && csv->next < csv->end) {
         gsize length = 0;
         csv->n_cells = 0;
         csv->line = csv->next_line++;
         do {
-            if (!read_cell(csv, &length, error))
+            if (!read_cell(csv, &length, &has_text, error))
                 return FALSE;
-        } while (skip(csv, ','));
+        } while (skip(csv, csv->delimiter));
+        if (skip(csv, '\0'))
+            return clew_csv_fail(csv, error, "the row holds a NUL byte, so the file is damaged");
         skip(csv, '\r');
         skip(csv, '\n');
-        if (length > csv->n_cells)
-            return TRUE;
     }
-    return FALSE;
+    return has_text;
+}
+
+gboolean clew_csv_is_missing(const char *text) {
+    static const char *const words[] = {"NA", "N/A", "n/a", "#N/A", "NaN", "nan", "NULL", NULL};
+    if (*text != 'N' && *text != 'n' && *text != '#')
+        return !*text;
+    return g_strv_contains(words, text);
+}
+
+gboolean clew_csv_needs_guard(const char *text) {
+    const char *end = text + strlen(text);
+    if (blank_at(text, end, TRUE))
+        return TRUE;
+    text += strspn(text, "'");
+    return *text && (strchr("=+-@", *text) || blank_at(text, end, FALSE) ||
+                     clew_csv_is_missing(text) || clew_numeral_parse(text).value.kind != CLEW_NIL);
 }

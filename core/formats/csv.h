@@ -1,4 +1,4 @@
-/* Splits CSV text into rows of cells. */
+/* Splits CSV text into rows of cells, and says which text must be marked to stay text. */
 #pragma once
 
 #include <glib.h>
@@ -7,6 +7,7 @@ typedef struct {
     const char *path;
     const char *next;
     const char *end;
+    char delimiter;
     guint64 line; /* where the current row starts, from 1 */
     guint64 next_line;
     guint n_cells;
@@ -30,5 +31,17 @@ static inline const char *clew_csv_cell(const ClewCsv *csv, guint column) {
 /* Sets an error that starts with "path:line: " and returns FALSE. */
 gboolean clew_csv_fail(const ClewCsv *csv, GError **error, const char *format, ...)
     G_GNUC_PRINTF(3, 4);
+
+/* Whether the cell is empty, or how R, pandas or a spreadsheet say that a value is missing. */
+gboolean clew_csv_is_missing(const char *text);
+
+/* Whether a spreadsheet or Clew would take the text for a formula, a number or nothing, or trim it.
+ * Such text is written after an apostrophe. */
+gboolean clew_csv_needs_guard(const char *text);
+
+/* The text of a cell without that apostrophe. */
+static inline const char *clew_csv_unguard(const char *cell) {
+    return cell + (*cell == '\'' && clew_csv_needs_guard(cell + 1));
+}
 
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(ClewCsv, clew_csv_clear)

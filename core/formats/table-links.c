@@ -1,5 +1,6 @@
 #include "formats/table-links.h"
 
+#include "formats/collective-ops.h"
 #include "history/pairing.h"
 
 #include <string.h>
@@ -24,6 +25,7 @@ struct ClewTableLinks {
     ClewPairing *pairing;
     ClewArena arena;
     GHashTable *parties_by_id;
+    GHashTable *parties_by_number;
     GPtrArray *parties;
     GArray *others;
     GHashTable *attendance; /* party number and process, of each member of a large party */
@@ -36,6 +38,7 @@ ClewTableLinks *clew_table_links_new(ClewBuilder *builder) {
     links->history = clew_builder_peek(builder);
     links->pairing = clew_pairing_new(builder);
     links->parties_by_id = g_hash_table_new(g_str_hash, g_str_equal);
+    links->parties_by_number = g_hash_table_new(NULL, NULL);
     links->parties = g_ptr_array_new();
     links->others = g_array_new(FALSE, FALSE, sizeof(Other));
     links->attendance = g_hash_table_new(clew_value_hash, clew_value_equal);
@@ -46,6 +49,7 @@ ClewTableLinks *clew_table_links_new(ClewBuilder *builder) {
 void clew_table_links_free(ClewTableLinks *links) {
     clew_pairing_free(links->pairing);
     g_hash_table_unref(links->parties_by_id);
+    g_hash_table_unref(links->parties_by_number);
     g_ptr_array_unref(links->parties);
     g_array_unref(links->others);
     g_hash_table_unref(links->attendance);
@@ -88,14 +92,34 @@ static void link_in_turn(ClewTableLinks *links, guint32 row, ClewType type) {
                              row);
 }
 
+/* An id such as 3 or 3.0 as a number, else CLEW_NONE. Ids such as 03 and 3.10 stay text. */
+static guint32 number_of(const char *id) {
+    enum { MOST_DIGITS = 9 };
+    guint32 number = 0;
+    const char *c = id;
+    for (; g_ascii_isdigit(*c) && c - id < MOST_DIGITS; c++)
+        number = number * 10 + (guint32)(*c - '0');
+    if (c == id || (*id == '0' && c > id + 1))
+        return CLEW_NONE;
+    gboolean has_mark = *c == '.' || *c == ',';
+    gboolean is_whole = !*c || (has_mark && (g_str_equal(c + 1, "0") || g_str_equal(c + 1, "00")));
+    return is_whole ? number : CLEW_NONE;
+}
+
 static Party *party_of(ClewTableLinks *links, const char *id) {
-    Party *party = g_hash_table_lookup(links->parties_by_id, id);
+    guint32 number = number_of(id);
+    Party *party = number != CLEW_NONE
+                       ? g_hash_table_lookup(links->parties_by_number, GUINT_TO_POINTER(number))
+                       : g_hash_table_lookup(links->parties_by_id, id);
     if (party)
         return party;
     party = clew_arena_new(&links->arena, Party, 1);
     *party = (Party){.sender = CLEW_NONE, .newest = CLEW_NONE, .number = links->parties->len};
-    g_hash_table_insert(links->parties_by_id, clew_arena_copy(&links->arena, id, strlen(id) + 1),
-                        party);
+    if (number != CLEW_NONE)
+        g_hash_table_insert(links->parties_by_number, GUINT_TO_POINTER(number), party);
+    else
+        g_hash_table_insert(links->parties_by_id,
+                            clew_arena_copy(&links->arena, id, strlen(id) + 1), party);
     g_ptr_array_add(links->parties, party);
     return party;
 }
@@ -170,12 +194,23 @@ static void fill_peer(ClewTableLinks *links, guint32 row, guint32 other_row) {
                          clew_int(clew_history_pid(links->history, other_row)));
 }
 
+/* A row alone with its id is in a multicast only if its op says so. */
+static gboolean is_lone_message_end(const ClewTableLinks *links, const Party *party) {
+    gboolean has_sender = party->sender != CLEW_NONE;
+    if (party->n_others + (guint32)has_sender != 1)
+        return FALSE;
+    guint32 row = has_sender ? party->sender : other_at(links, party->newest)->row;
+    ClewType type = clew_history_type(links->history, row);
+    const char *op = clew_history_text(links->history, CLEW_FIELD_OP, row);
+    return type == CLEW_WRITE || (type != CLEW_COLLECTIVE && !clew_collective_op_is_multicast(op));
+}
+
 static void link_party(ClewTableLinks *links, const Party *party) {
     const Other *other = other_at(links, party->newest);
     gboolean has_sender = party->sender != CLEW_NONE;
-    if (!other || (!has_sender && party->n_others == 1 && party->other_type == CLEW_READ))
+    if (is_lone_message_end(links, party))
         return;
-    if (has_sender && clew_history_type(links->history, party->sender) == CLEW_WRITE) {
+    if (other && has_sender && clew_history_type(links->history, party->sender) == CLEW_WRITE) {
         clew_builder_link(links->builder, party->sender, other->row);
         fill_peer(links, party->sender, other->row);
         fill_peer(links, other->row, party->sender);

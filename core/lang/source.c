@@ -1,6 +1,7 @@
 #include "lang/source.h"
 
 #include "base/limits.h"
+#include "formats/encoding.h"
 
 #include <errno.h>
 #include <gio/gio.h>
@@ -38,21 +39,33 @@ static int read_bounded(const char *path, GString *text) {
     return failure;
 }
 
+static ClewSource *decode_source(const char *path, const GString *saved, GError **error) {
+    g_autoptr(GBytes) bytes = g_bytes_new_static(saved->str, saved->len);
+    g_autoptr(GBytes) decoded = clew_decode_text(bytes);
+    gsize size = decoded ? g_bytes_get_size(decoded) : 0;
+    const char *data = size ? g_bytes_get_data(decoded, NULL) : "";
+    if (!decoded || memchr(data, '\0', size)) {
+        clew_fail(error, CLEW_ERROR_INPUT, "%s: not a script: it is not UTF-8 or UTF-16 text",
+                  path);
+        return NULL;
+    }
+    if (saved->len > CLEW_MAX_SCRIPT_BYTES) {
+        clew_fail(error, CLEW_ERROR_LIMIT, "%s: a script may have at most %d MiB", path,
+                  CLEW_MAX_SCRIPT_BYTES >> 20);
+        return NULL;
+    }
+    g_autofree char *text = clew_repair_text(data, size);
+    ClewSource *source = clew_source_new(path, text);
+    source->is_file = TRUE;
+    return source;
+}
+
 ClewSource *clew_source_load(const char *path, GError **error) {
     g_autoptr(GString) text = g_string_new(NULL);
     int failure = read_bounded(path, text);
-    if (failure) {
-        clew_fail(error, CLEW_ERROR_INPUT, "%s: %s", path, g_strerror(failure));
-    } else if (memchr(text->str, '\0', text->len)) {
-        clew_fail(error, CLEW_ERROR_INPUT, "%s: not a script: it is not UTF-8 text", path);
-    } else if (text->len > CLEW_MAX_SCRIPT_BYTES) {
-        clew_fail(error, CLEW_ERROR_LIMIT, "%s: a script may have at most %d MiB", path,
-                  CLEW_MAX_SCRIPT_BYTES >> 20);
-    } else {
-        ClewSource *source = new_source(path, text->str, text->len);
-        source->is_file = TRUE;
-        return source;
-    }
+    if (!failure)
+        return decode_source(path, text, error);
+    clew_fail(error, CLEW_ERROR_INPUT, "%s: %s", path, g_strerror(failure));
     return NULL;
 }
 

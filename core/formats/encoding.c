@@ -1,0 +1,54 @@
+#include "formats/encoding.h"
+
+#include <string.h>
+
+enum { SNIFFED_BYTES = 4096 };
+
+typedef struct {
+    const char *mark;
+    gsize length;
+    const char *charset;
+} Encoding;
+
+static Encoding detect(const char *data, gsize size) {
+    static const Encoding marked[] = {
+        {"\xef\xbb\xbf", 3, NULL},       {"\xff\xfe\0\0", 4, "UTF-32LE"},
+        {"\0\0\xfe\xff", 4, "UTF-32BE"}, {"\xff\xfe", 2, "UTF-16LE"},
+        {"\xfe\xff", 2, "UTF-16BE"},
+    };
+    for (gsize i = 0; i < G_N_ELEMENTS(marked); i++)
+        if (size >= marked[i].length && memcmp(data, marked[i].mark, marked[i].length) == 0)
+            return marked[i];
+    /* Without a mark, UTF-16 shows in the zero halves of its ASCII characters. */
+    gsize n = MIN(size, SNIFFED_BYTES);
+    gsize zeros[2] = {0};
+    for (gsize i = 0; i < n; i++)
+        zeros[i % 2] += data[i] == '\0';
+    if (MAX(zeros[0], zeros[1]) > n / 4 && MIN(zeros[0], zeros[1]) <= n / 64)
+        return (Encoding){.charset = zeros[1] > zeros[0] ? "UTF-16LE" : "UTF-16BE"};
+    return (Encoding){0};
+}
+
+GBytes *clew_decode_text(GBytes *bytes) {
+    gsize size = g_bytes_get_size(bytes);
+    const char *data = size ? g_bytes_get_data(bytes, NULL) : "";
+    Encoding encoding = detect(data, size);
+    data += encoding.length;
+    size -= encoding.length;
+    if (!encoding.charset)
+        return memchr(data, '\0', MIN(size, SNIFFED_BYTES))
+                   ? NULL
+                   : g_bytes_new_from_bytes(bytes, encoding.length, size);
+    g_autofree char *text =
+        g_convert(data, (gssize)size, "UTF-8", encoding.charset, NULL, &size, NULL);
+    if (!text || memchr(text, '\0', MIN(size, SNIFFED_BYTES)))
+        return NULL;
+    return g_bytes_new_take(g_steal_pointer(&text), size);
+}
+
+char *clew_repair_text(const char *text, gsize length) {
+    char *converted = g_utf8_validate_len(text, length, NULL)
+                          ? NULL
+                          : g_convert(text, (gssize)length, "UTF-8", "CP1252", NULL, NULL, NULL);
+    return converted ? converted : g_utf8_make_valid(text, (gssize)length);
+}

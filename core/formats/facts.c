@@ -1,0 +1,204 @@
+#include "formats/facts.h"
+
+#include "base/limits.h"
+#include "base/text.h"
+
+#include <string.h>
+
+/* A short line can list a million ranks. */
+enum { MOST_LISTED_RANKS = 1 << 28 };
+
+static void append_ranks(GString *out, const GArray *ranks) {
+    for (guint i = 0; i < ranks->len; i++) {
+        guint32 first = clew_ids_get(ranks, i);
+        g_string_append(out, i ? "," : "");
+        if (first == CLEW_NONE) {
+            g_string_append_c(out, '?');
+            continue;
+        }
+        while (i + 1 < ranks->len && clew_ids_get(ranks, i + 1) == clew_ids_get(ranks, i) + 1)
+            i++;
+        g_string_append_printf(out, "%u", first);
+        if (clew_ids_get(ranks, i) != first)
+            g_string_append_printf(out, "..%u", clew_ids_get(ranks, i));
+    }
+}
+
+static void add_ranks_fact(GPtrArray *lines, const char *kind, const GArray *ranks, GQuark text) {
+    GString *line = g_string_append_c(g_string_new(kind), ' ');
+    append_ranks(line, ranks);
+    g_string_append_printf(line, " %s", g_quark_to_string(text));
+    g_ptr_array_add(lines, g_string_free(line, FALSE));
+}
+
+static void add_process_facts(GPtrArray *lines, const ClewHistory *history, const char *kind,
+                              glong member) {
+    g_autoptr(GHashTable) ranks_by_text =
+        g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)g_array_unref);
+    g_autoptr(GArray) texts = clew_ids_new();
+    for (guint32 pid = 0; pid < history->n_procs; pid++) {
+        GQuark text = G_STRUCT_MEMBER(GQuark, &history->processes[pid], member);
+        if (!text)
+            continue;
+        if (!g_hash_table_contains(ranks_by_text, GUINT_TO_POINTER(text))) {
+            g_hash_table_insert(ranks_by_text, GUINT_TO_POINTER(text), clew_ids_new());
+            clew_ids_add(texts, text);
+        }
+        clew_ids_add(g_hash_table_lookup(ranks_by_text, GUINT_TO_POINTER(text)), pid);
+    }
+    for (guint i = 0; i < texts->len; i++) {
+        GQuark text = clew_ids_get(texts, i);
+        add_ranks_fact(lines, kind, g_hash_table_lookup(ranks_by_text, GUINT_TO_POINTER(text)),
+                       text);
+    }
+}
+
+static gboolean has_dropped_edges(const ClewHistory *history) {
+    for (guint32 i = 0; i < history->n_hubs; i++)
+        if (history->hubs[i].flow == CLEW_FLOW_NONE &&
+            history->hubs[i].end > history->hubs[i].first)
+            return TRUE;
+    return FALSE;
+}
+
+GPtrArray *clew_facts_list(const ClewHistory *history) {
+    GPtrArray *lines = g_ptr_array_new_with_free_func(g_free);
+    g_ptr_array_add(lines, g_strdup_printf("processes %u", history->n_procs));
+    if (history->command)
+        g_ptr_array_add(lines, g_strconcat("command ", history->command, NULL));
+    if (history->gaps->len > 0 && has_dropped_edges(history))
+        g_ptr_array_add(lines, g_strdup("cycles break"));
+    for (guint i = 0; i < history->gaps->len; i++) {
+        const ClewGap *gap = &g_array_index(history->gaps, ClewGap, i);
+        g_ptr_array_add(lines, g_strdup_printf("gap %" G_GUINT64_FORMAT " %s", gap->count,
+                                               g_quark_to_string(gap->reason)));
+    }
+    add_process_facts(lines, history, "host", G_STRUCT_OFFSET(ClewProcess, host));
+    add_process_facts(lines, history, "ending", G_STRUCT_OFFSET(ClewProcess, ending));
+    for (guint i = 0; i < history->comms->len; i++) {
+        const ClewComm *comm = &g_array_index(history->comms, ClewComm, i);
+        if (comm->members->len > 0)
+            add_ranks_fact(lines, "comm", comm->members, comm->name);
+    }
+    return lines;
+}
+
+void clew_facts_clear(ClewFacts *facts) {
+    g_clear_pointer(&facts->gaps, g_array_unref);
+}
+
+static const char *parse_count(const char *text, guint64 max, guint64 *count) {
+    char *rest;
+    *count = g_ascii_strtoull(text, &rest, 10);
+    return g_ascii_isdigit(*text) && *count <= max ? rest : NULL;
+}
+
+static const char *parse_run(const char *text, GArray *ranks) {
+    if (*text == '?') {
+        clew_ids_add(ranks, CLEW_NONE);
+        return text + 1;
+    }
+    guint64 first;
+    text = parse_count(text, CLEW_MAX_PROCESSES - 1, &first);
+    guint64 last = first;
+    if (text && g_str_has_prefix(text, ".."))
+        text = parse_count(text + 2, CLEW_MAX_PROCESSES - 1, &last);
+    if (!text || last < first || ranks->len + (last - first) >= CLEW_MAX_PROCESSES)
+        return NULL;
+    for (; first <= last; first++)
+        clew_ids_add(ranks, (guint32)first);
+    return text;
+}
+
+/* Returns the text after the list, or NULL if it is malformed. */
+static const char *parse_ranks(const char *text, GArray *ranks) {
+    while ((text = parse_run(text, ranks)) && *text == ',')
+        text++;
+    return text;
+}
+
+gboolean clew_parse_rank_set(const char *text, GArray *ranks) {
+    const char *rest = *text == '{' ? parse_ranks(text + 1, ranks) : NULL;
+    return rest && g_str_equal(rest, "}") && !clew_ids_contain(ranks, CLEW_NONE);
+}
+
+/* The text that ends a fact, after its blank, or 0. */
+static GQuark parse_text(const char *rest) {
+    return rest && *rest == ' ' ? clew_intern_text(rest + 1, -1) : 0;
+}
+
+static gboolean read_ranks_fact(ClewFacts *facts, ClewBuilder *builder, const char *kind,
+                                const char *rest) {
+    g_autoptr(GArray) ranks = clew_ids_new();
+    GQuark text = parse_text(parse_ranks(rest, ranks));
+    facts->n_listed_ranks += ranks->len;
+    if (!text || facts->n_listed_ranks > MOST_LISTED_RANKS)
+        return FALSE;
+    for (guint i = 0; i < ranks->len; i++) {
+        if (clew_ids_get(ranks, i) == CLEW_NONE)
+            continue;
+        ClewProcess *process = clew_builder_process(builder, clew_ids_get(ranks, i));
+        if (g_str_equal(kind, "host"))
+            process->host = text;
+        else if (g_str_equal(kind, "ending"))
+            process->ending = text;
+    }
+    if (g_str_equal(kind, "comm"))
+        clew_builder_add_comm(builder, text, g_steal_pointer(&ranks));
+    return TRUE;
+}
+
+static gboolean read_gap(ClewFacts *facts, const char *rest) {
+    ClewGap gap;
+    gap.reason = parse_text(parse_count(rest, G_MAXUINT64, &gap.count));
+    if (!facts->gaps)
+        facts->gaps = g_array_new(FALSE, FALSE, sizeof(ClewGap));
+    if (gap.reason)
+        g_array_append_val(facts->gaps, gap);
+    return gap.reason != 0;
+}
+
+static gboolean read_processes(ClewBuilder *builder, const char *rest) {
+    guint64 count;
+    rest = parse_count(rest, CLEW_MAX_PROCESSES, &count);
+    if (!rest || *rest || count == 0)
+        return FALSE;
+    clew_builder_process(builder, (guint32)count - 1);
+    return TRUE;
+}
+
+gboolean clew_facts_read(ClewFacts *facts, ClewBuilder *builder, const char *line) {
+    const char *blank = strchr(line, ' ');
+    if (!blank)
+        return FALSE;
+    g_autofree char *kind = g_strndup(line, (gsize)(blank - line));
+    facts->any = TRUE;
+    if (g_str_equal(kind, "processes"))
+        return read_processes(builder, blank + 1);
+    if (g_str_equal(kind, "gap"))
+        return read_gap(facts, blank + 1);
+    if (g_str_equal(line, "cycles break"))
+        return facts->breaks_cycles = TRUE;
+    if (g_str_equal(kind, "command")) {
+        ClewHistory *history = clew_builder_peek(builder);
+        g_free(history->command);
+        history->command = g_strdup(g_quark_to_string(parse_text(blank)));
+        return TRUE;
+    }
+    return g_strv_contains((const char *[]){"host", "ending", "comm", NULL}, kind) &&
+           read_ranks_fact(facts, builder, kind, blank + 1);
+}
+
+void clew_facts_restore_gaps(const ClewFacts *facts, ClewHistory *history) {
+    if (!facts->gaps)
+        return;
+    for (guint i = history->gaps->len; i-- > 0;) {
+        GQuark found = g_array_index(history->gaps, ClewGap, i).reason;
+        gboolean is_stated = FALSE;
+        for (guint j = 0; j < facts->gaps->len; j++)
+            is_stated |= g_array_index(facts->gaps, ClewGap, j).reason == found;
+        if (is_stated)
+            g_array_remove_index(history->gaps, i);
+    }
+    g_array_prepend_vals(history->gaps, facts->gaps->data, facts->gaps->len);
+}
