@@ -3,6 +3,7 @@
 #include "base/error.h"
 #include "base/limits.h"
 #include "formats/bundle.h"
+#include "formats/otf2.h"
 #include "formats/pack.h"
 #include "formats/table.h"
 
@@ -16,6 +17,7 @@ typedef struct {
 /* Any text might be a table, so that reader comes last and says what such a file lacks. */
 static const Format formats[] = {
     {clew_bundle_recognise, clew_bundle_read},
+    {clew_otf2_recognise, clew_otf2_read},
     {clew_table_recognise, clew_table_read},
 };
 

@@ -7,4 +7,5 @@ core_sources += files(
   'logical-time.c',
   'order.c',
   'pairing.c',
+  'waits.c',
 )
