@@ -20,6 +20,7 @@ extern const ClewCommand clew_record_command;
 extern const ClewCommand clew_info_command;
 extern const ClewCommand clew_query_command;
 extern const ClewCommand clew_open_command;
+extern const ClewCommand clew_export_command;
 
 /* Leaves the operands in argv[1..]. On a fault it has printed the message. */
 gboolean clew_parse_options(const ClewCommand *command, const GOptionEntry *entries, int *argc,

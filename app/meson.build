@@ -2,6 +2,7 @@ clew = executable(
   'clew',
   'clew.c',
   'command.c',
+  'export.c',
   'info.c',
   'launch.c',
   'line-reader.c',

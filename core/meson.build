@@ -10,6 +10,7 @@ subdir('match')
 subdir('plot')
 subdir('session')
 subdir('view')
+subdir('export')
 
 core_dependencies = [
   dependency('gio-2.0', version: '>= 2.74', include_type: 'system'),

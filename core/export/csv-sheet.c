@@ -1,0 +1,89 @@
+/* A match's sheet as a table: the nodes in depth-first order, and a column for each attribute. */
+#include "export/csv-cells.h"
+#include "export/export.h"
+#include "export/output.h"
+#include "sheet/builtins.h"
+#include "tree/node.h"
+
+typedef struct {
+    GQuark name;
+    ClewAttributeFunc builtin; /* or NULL */
+    guint field;
+    GPtrArray *formulas;
+} Column;
+
+static void clear_column(gpointer column) {
+    g_ptr_array_unref(((Column *)column)->formulas);
+}
+
+static void add_column(GArray *columns, const ClewSheet *sheet, const ClewTree *tree,
+                       Column column) {
+    for (guint i = 0; i < columns->len; i++)
+        if (g_array_index(columns, Column, i).name == column.name)
+            return;
+    column.formulas = clew_sheet_find(sheet, tree, column.name);
+    g_array_append_val(columns, column);
+}
+
+/* Fields that the history does not have are left out. */
+static GArray *choose_columns(const ClewSheet *sheet, const ClewTree *tree) {
+    GArray *columns = g_array_new(FALSE, FALSE, sizeof(Column));
+    const ClewHistory *history = tree->history;
+    g_array_set_clear_func(columns, clear_column);
+    for (const ClewBuiltin *builtin = clew_attributes; builtin->name; builtin++) {
+        guint field = (guint)builtin->variant;
+        guint needed = field == CLEW_FIELD_DURATION ? CLEW_FIELD_TIME : field;
+        if (builtin->variant < 0 || clew_history_column(history, field)->length > 0 ||
+            clew_history_column(history, needed)->length > 0)
+            add_column(
+                columns, sheet, tree,
+                (Column){g_quark_from_static_string(builtin->name), builtin->attribute, field});
+    }
+    for (guint field = CLEW_N_FIELDS; field < history->fields->len; field++)
+        add_column(columns, sheet, tree,
+                   (Column){g_array_index(history->fields, ClewFieldColumn, field).name,
+                            clew_leaf_field, field});
+    for (guint i = 0; i < sheet->formulas->len; i++) {
+        const ClewFormula *formula = sheet->formulas->pdata[i];
+        if (formula->tree == tree)
+            add_column(columns, sheet, tree, (Column){.name = formula->name});
+    }
+    return columns;
+}
+
+/* A computed value stands only on its own node, so that a column can be summed. */
+static ClewValue cell_of(const Column *column, const ClewTree *tree, guint32 node) {
+    for (guint i = 0; i < column->formulas->len; i++) {
+        const ClewFormula *formula = column->formulas->pdata[i];
+        if (clew_id_set_has(formula->anchors, node))
+            return clew_formula_get(formula, node);
+    }
+    ClewValue value = clew_nil();
+    if (column->builtin)
+        column->builtin(tree->history, clew_node(tree, node), column->field, &value);
+    return value;
+}
+
+gboolean clew_export_sheet(const ClewSheet *sheet, const ClewTree *tree, const char *path,
+                           const ClewProgress *progress, GError **error) {
+    g_auto(ClewOutput) output = {0};
+    if (!clew_output_open(&output, path, progress, error))
+        return FALSE;
+    GString *out = output.buffer;
+    g_autoptr(GArray) columns = choose_columns(sheet, tree);
+    g_autoptr(GString) node_path = g_string_new(NULL);
+    clew_csv_add_text(out, "path");
+    for (guint i = 0; i < columns->len; i++)
+        clew_csv_add_text(out, g_quark_to_string(g_array_index(columns, Column, i).name));
+    clew_csv_end_row(out);
+    for (guint32 node = 0; node < tree->n_nodes; node++) {
+        clew_node_append_path(g_string_truncate(node_path, 0), tree, node);
+        clew_csv_add_text(out, node_path->str);
+        for (guint i = 0; i < columns->len; i++)
+            clew_csv_add_value(out, cell_of(&g_array_index(columns, Column, i), tree, node));
+        clew_csv_end_row(out);
+        if (!clew_output_step(&output, node, tree->n_nodes, error))
+            return FALSE;
+    }
+    return clew_output_commit(&output, error);
+}

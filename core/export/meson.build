@@ -1,0 +1,13 @@
+core_sources += files(
+  'columns.c',
+  'csv-cells.c',
+  'csv-events.c',
+  'csv-sheet.c',
+  'otf2-catalog.c',
+  'otf2-events.c',
+  'otf2-writer.c',
+  'output.c',
+  'pack-writer.c',
+  'timeline.c',
+  'trace-events.c',
+)

@@ -1,0 +1,104 @@
+#include "export/output.h"
+
+#include "base/error.h"
+#include "formats/folders.h"
+
+#include <fcntl.h>
+#include <glib/gstdio.h>
+#include <math.h>
+
+enum { BUFFER_BYTES = 1 << 18 };
+
+gboolean clew_output_open(ClewOutput *output, const char *path, const ClewProgress *progress,
+                          GError **error) {
+    *output = (ClewOutput){g_string_new(NULL), path, realpath(path, NULL), NULL, -1, progress};
+    GStatBuf old;
+    gboolean exists = g_stat(path, &old) == 0;
+    if (exists && !S_ISREG(old.st_mode))
+        return clew_fail(error, CLEW_ERROR_INPUT, "%s: exists and is not a regular file", path);
+    if (exists && g_access(path, W_OK) != 0)
+        return clew_fail_on_file(error, path);
+    if (!output->target)
+        output->target = g_strdup(path);
+    g_autofree char *folder = g_path_get_dirname(output->target);
+    g_autofree char *temporary = g_build_filename(folder, ".clew-XXXXXX", NULL);
+    output->fd = g_mkstemp_full(temporary, O_WRONLY | O_CLOEXEC, 0666);
+    if (output->fd < 0)
+        return clew_fail_on_file(error, path);
+    output->temporary = g_steal_pointer(&temporary);
+    if (exists)
+        fchmod(output->fd, old.st_mode & 0777);
+    return TRUE;
+}
+
+static gboolean flush(ClewOutput *output, GError **error) {
+    for (gsize done = 0; done < output->buffer->len;) {
+        gssize n = write(output->fd, output->buffer->str + done, output->buffer->len - done);
+        if (n < 0 && errno != EINTR)
+            return clew_fail_on_file(error, output->path);
+        done += (gsize)MAX(n, 0);
+    }
+    g_string_truncate(output->buffer, 0);
+    return TRUE;
+}
+
+gboolean clew_output_step(ClewOutput *output, guint64 done, guint64 total, GError **error) {
+    return output->buffer->len < BUFFER_BYTES ||
+           (flush(output, error) &&
+            clew_progress_step(output->progress, "Writing", (double)done / (double)total, error));
+}
+
+gboolean clew_output_commit(ClewOutput *output, GError **error) {
+    if (!flush(output, error) || !clew_progress_step(output->progress, "Writing", 1, error))
+        return FALSE;
+    if (fsync(output->fd) != 0 || g_rename(output->temporary, output->target) != 0)
+        return clew_fail_on_file(error, output->path);
+    g_clear_pointer(&output->temporary, g_free);
+    return TRUE;
+}
+
+void clew_output_clear(ClewOutput *output) {
+    if (!output->buffer)
+        return;
+    if (output->fd >= 0)
+        close(output->fd);
+    if (output->temporary)
+        g_unlink(output->temporary);
+    g_free(output->temporary);
+    g_free(output->target);
+    g_string_free(output->buffer, TRUE);
+}
+
+void clew_append_integer(GString *out, gint64 integer) {
+    clew_append_decimal(out, integer, 0);
+}
+
+void clew_append_decimal(GString *out, gint64 scaled, guint decimals) {
+    char digits[48];
+    char *start = digits + sizeof digits;
+    guint64 rest = scaled < 0 ? -(guint64)scaled : (guint64)scaled;
+    for (; decimals > 0 && rest % 10 == 0; decimals--)
+        rest /= 10;
+    for (guint n = 0; rest > 0 || n <= decimals; n++, rest /= 10) {
+        if (n == decimals && n > 0)
+            *--start = '.';
+        *--start = (char)('0' + rest % 10);
+    }
+    if (scaled < 0)
+        *--start = '-';
+    g_string_append_len(out, start, digits + sizeof digits - start);
+}
+
+void clew_append_real(GString *out, double real) {
+    /* Division rounds as reading does, so this test is exact. Every recorded time passes it. */
+    double nanos = round(real * 1e9);
+    if (fabs(nanos) < 0x1p53 && nanos / 1e9 == real) {
+        clew_append_decimal(out, (gint64)nanos, 9);
+        return;
+    }
+    char digits[G_ASCII_DTOSTR_BUF_SIZE];
+    g_ascii_formatd(digits, sizeof digits, "%.15g", real);
+    if (g_ascii_strtod(digits, NULL) != real)
+        g_ascii_dtostr(digits, sizeof digits, real);
+    g_string_append(out, digits);
+}

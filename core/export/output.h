@@ -1,0 +1,34 @@
+/* A file that is written under a hidden name, and takes its own only once it is whole. */
+#pragma once
+
+#include "base/progress.h"
+
+typedef struct {
+    GString *buffer; /* append to it, and call clew_output_step() often */
+    const char *path;
+    char *target; /* `path` with links followed */
+    char *temporary;
+    int fd;
+    const ClewProgress *progress;
+} ClewOutput;
+
+gboolean clew_output_open(ClewOutput *output, const char *path, const ClewProgress *progress,
+                          GError **error);
+
+/* Writes the buffer if it is full, and then reports progress. */
+gboolean clew_output_step(ClewOutput *output, guint64 done, guint64 total, GError **error);
+gboolean clew_output_commit(ClewOutput *output, GError **error);
+
+/* Removes the file unless it was committed. It takes a zeroed output too. */
+void clew_output_clear(ClewOutput *output);
+
+/* Faster than printf, for what is written millions of times. */
+void clew_append_integer(GString *out, gint64 integer);
+
+/* `scaled` / 10^`decimals`, exactly and without trailing zeros. */
+void clew_append_decimal(GString *out, gint64 scaled, guint decimals);
+
+/* Short digits that read back as the same real. */
+void clew_append_real(GString *out, double real);
+
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(ClewOutput, clew_output_clear)

@@ -1,0 +1,172 @@
+/* Chrome's trace events, which Perfetto opens: a slice for each call, a flow for each message. */
+#include "export/export.h"
+#include "export/output.h"
+#include "export/timeline.h"
+#include "formats/facts.h"
+
+#include <json.h>
+
+typedef struct {
+    GString *out;
+    const ClewHistory *history;
+    ClewTimeline timeline;
+    GHashTable *quoted;  /* by quark: its text as JSON */
+    GHashTable *threads; /* by the value's code: the number of its lane */
+} Writer;
+
+static void clear_writer(Writer *writer) {
+    clew_timeline_clear(&writer->timeline);
+    g_hash_table_unref(writer->quoted);
+    g_hash_table_unref(writer->threads);
+}
+
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Writer, clear_writer)
+
+static char *quote(const char *text) {
+    json_object *string = json_object_new_string(text);
+    char *quoted = g_strdup(json_object_to_json_string_ext(string, JSON_C_TO_STRING_NOSLASHESCAPE));
+    json_object_put(string);
+    return quoted;
+}
+
+static void add_text(Writer *writer, GQuark text) {
+    char *quoted = g_hash_table_lookup(writer->quoted, GUINT_TO_POINTER(text));
+    if (!quoted) {
+        quoted = quote(g_quark_to_string(text));
+        g_hash_table_insert(writer->quoted, GUINT_TO_POINTER(text), quoted);
+    }
+    g_string_append(writer->out, quoted);
+}
+
+/* Thread ids start at 1, since viewers take 0 for the kernel's idle task. */
+static guint lane_of(Writer *writer, ClewEvent row) {
+    gint64 code = clew_column_code(clew_history_column(writer->history, CLEW_FIELD_THREAD), row);
+    gpointer key = GUINT_TO_POINTER(code);
+    if (!g_hash_table_contains(writer->threads, key))
+        g_hash_table_insert(writer->threads, key,
+                            GUINT_TO_POINTER(g_hash_table_size(writer->threads) + 1));
+    return GPOINTER_TO_UINT(g_hash_table_lookup(writer->threads, key));
+}
+
+static void begin_event(Writer *writer, const char *members, ClewEvent row, gint64 time) {
+    GString *out = g_string_append(g_string_append(writer->out, ",\n{"), members);
+    clew_append_integer(g_string_append(out, ",\"pid\":"), clew_history_pid(writer->history, row));
+    clew_append_integer(g_string_append(out, ",\"tid\":"), lane_of(writer, row));
+    clew_append_decimal(g_string_append(out, ",\"ts\":"), time, 3);
+}
+
+static void add_arguments(Writer *writer, ClewEvent row) {
+    const ClewHistory *history = writer->history;
+    GString *out = g_string_append(writer->out, ",\"args\":{\"type\":");
+    add_text(writer, clew_type_name(clew_history_type(history, row)));
+    for (guint field = CLEW_FIELD_PID + 1; field < history->fields->len; field++) {
+        ClewValue value = clew_history_get(history, field, row);
+        if (value.kind == CLEW_NIL || field == CLEW_FIELD_TIME || field == CLEW_FIELD_CALL)
+            continue;
+        g_string_append_c(out, ',');
+        add_text(writer, g_array_index(history->fields, ClewFieldColumn, field).name);
+        g_string_append_c(out, ':');
+        if (value.kind == CLEW_INT)
+            clew_append_integer(out, value.integer);
+        else if (value.kind == CLEW_REAL)
+            clew_append_real(out, value.real);
+        else
+            add_text(writer, value.string);
+    }
+    g_string_append(out, history->flags[row] & CLEW_FLAG_PENDING ? ",\"pending\":true}" : "}");
+}
+
+static void begin_slice(Writer *writer, ClewEvent row, GQuark name, gint64 start, gint64 end) {
+    begin_event(writer, "\"ph\":\"X\"", row, start);
+    clew_append_decimal(g_string_append(writer->out, ",\"dur\":"), end - start, 3);
+    g_string_append(writer->out, ",\"name\":");
+    add_text(writer, name);
+}
+
+static void add_slice(Writer *writer, ClewEvent row, GQuark name, gint64 start, gint64 end) {
+    begin_slice(writer, row, name, start, end);
+    add_arguments(writer, row);
+    g_string_append_c(writer->out, '}');
+}
+
+static void add_flow_end(Writer *writer, const char *members, ClewEvent row, gint64 time,
+                         ClewEvent read) {
+    begin_event(writer, members, row, time);
+    g_string_append(writer->out, clew_history_hub(writer->history, read)
+                                     ? ",\"cat\":\"multicast\",\"name\":\"multicast\",\"id\":"
+                                     : ",\"cat\":\"message\",\"name\":\"message\",\"id\":");
+    clew_append_integer(writer->out, (gint64)read + 1);
+    g_string_append_c(writer->out, '}');
+}
+
+/* A viewer draws an arrow to the start of the slice that it ends in. A receive may start before
+ * its send, so the arrow ends in a nanosecond's slice at the end of the receive. */
+static void add_arrival(Writer *writer, ClewEvent read, gint64 time) {
+    const ClewHub *hub = clew_history_hub(writer->history, read);
+    ClewEvent send = hub ? hub->root : writer->history->link[read];
+    if (send != CLEW_NONE)
+        time = MAX(time, writer->timeline.start[send] + 1);
+    add_slice(writer, read, g_quark_from_static_string("received"), time, time + 1);
+    if (send == CLEW_NONE)
+        return;
+    add_flow_end(writer, "\"ph\":\"s\"", send, writer->timeline.start[send], read);
+    add_flow_end(writer, "\"ph\":\"f\",\"bp\":\"e\"", read, time, read);
+}
+
+static void add_call(Writer *writer, ClewEvent first, ClewEvent end) {
+    const ClewHistory *history = writer->history;
+    const ClewTimeline *timeline = &writer->timeline;
+    begin_slice(writer, first, clew_timeline_call_name(history, first), timeline->start[first],
+                timeline->end[first]);
+    if (end - first == 1 || clew_history_type(history, first) != CLEW_READ)
+        add_arguments(writer, first);
+    g_string_append_c(writer->out, '}');
+    for (ClewEvent row = first; row < end; row++) {
+        gint64 time = timeline->end[row] - (end - row);
+        ClewType type = clew_history_type(history, row);
+        if (type == CLEW_READ)
+            add_arrival(writer, row, time);
+        else if (row > first)
+            add_slice(writer, row, g_quark_from_static_string(clew_type_noun(type)), time,
+                      time + 1);
+    }
+}
+
+static void add_preamble(Writer *writer) {
+    g_autoptr(GPtrArray) facts = clew_facts_list(writer->history);
+    g_string_append(writer->out, "{\"displayTimeUnit\":\"ns\",\"otherData\":{\"clew\":[");
+    for (guint i = 0; i < facts->len; i++) {
+        g_autofree char *quoted = quote(facts->pdata[i]);
+        g_string_append_printf(writer->out, "%s%s", i ? "," : "", quoted);
+    }
+    g_string_append(writer->out, "]},\"traceEvents\":[");
+    for (guint32 pid = 0; pid < writer->history->n_procs; pid++)
+        g_string_append_printf(writer->out,
+                               "%s\n{\"ph\":\"M\",\"pid\":%u,\"name\":\"process_name\",\"args\":{"
+                               "\"name\":\"rank %u\"}},"
+                               "\n{\"ph\":\"M\",\"pid\":%u,\"name\":\"process_sort_index\","
+                               "\"args\":{\"sort_index\":%u}}",
+                               pid ? "," : "", pid, pid, pid, pid);
+}
+
+gboolean clew_export_trace_events(const ClewHistory *history, const char *path,
+                                  const ClewProgress *progress, GError **error) {
+    g_auto(ClewOutput) output = {0};
+    if (!clew_output_open(&output, path, progress, error))
+        return FALSE;
+    g_auto(Writer) writer = {
+        output.buffer, history, clew_timeline_make(history, CLEW_LANES_BY_THREAD),
+        g_hash_table_new_full(NULL, NULL, NULL, g_free), g_hash_table_new(NULL, NULL)};
+    add_preamble(&writer);
+    for (ClewEvent row = 0, end; row < history->n_events; row = end) {
+        add_call(&writer, row, end = clew_timeline_end_of_call(history, row));
+        if (!clew_output_step(&output, row, history->n_rows, error))
+            return FALSE;
+    }
+    /* A pending call lasts to the end of the trace. */
+    for (ClewEvent row = history->n_events; row < history->n_rows; row++)
+        add_slice(&writer, row, clew_timeline_call_name(history, row), writer.timeline.start[row],
+                  writer.timeline.length);
+    g_string_append(output.buffer, "\n]}\n");
+    return clew_output_commit(&output, error);
+}
