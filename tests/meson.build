@@ -19,6 +19,7 @@ test_programs = []
 subdir('language')
 subdir('cli')
 subdir('window')
+subdir('formats')
 if mpich.found()
   subdir('mpi')
 endif

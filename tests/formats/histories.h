@@ -1,0 +1,45 @@
+/* Opens, compares and checks histories for the tests of formats. */
+#pragma once
+
+#include "support.h"
+
+#include <string.h>
+
+ClewHistory *open_history(const char *path);
+
+/* The message with which a file is refused. */
+char *refusal_of(const char *path);
+
+/* Everything that a history holds, except where it came from. */
+char *dump_history(const ClewHistory *history);
+void assert_same_history(const ClewHistory *one, const ClewHistory *other);
+
+/* Of each event in turn, such as "W R C", and of their partners' processes, such as "1 - 0,2". */
+char *list_field(const ClewHistory *history, const char *attribute);
+char *list_partners(const ClewHistory *history);
+guint64 count_gaps(const ClewHistory *history, const char *part_of_reason);
+
+#define assert_field(history, attribute, expected)                                                 \
+    G_STMT_START {                                                                                 \
+        g_autofree char *listed = list_field(history, attribute);                                  \
+        g_assert_cmpstr(listed, ==, expected);                                                     \
+    }                                                                                              \
+    G_STMT_END
+
+/* Runs `clew export` with these arguments, and expects it to succeed in silence. */
+#define assert_exports(...)                                                                        \
+    G_STMT_START {                                                                                 \
+        g_auto(TestResult) exported = test_clew("export", __VA_ARGS__);                            \
+        g_assert_cmpstr(exported.err, ==, "");                                                     \
+        g_assert_cmpint(exported.status, ==, 0);                                                   \
+    }                                                                                              \
+    G_STMT_END
+
+/* What otf2-print says of an archive, which it must accept without a warning. */
+char *print_otf2(const char *anchor);
+
+void write_bytes(const char *path, gconstpointer data, gsize size);
+guint count_text(const char *text, const char *part);
+
+/* The names in a folder, joined by blanks. */
+char *list_folder(const char *path);

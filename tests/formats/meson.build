@@ -1,0 +1,5 @@
+foreach name : ['tables', 'otf2', 'exports', 'packs']
+  test_programs += [
+    {'name': 'formats-' + name, 'suite': 'core', 'sources': files(name + '.c', 'histories.c')},
+  ]
+endforeach

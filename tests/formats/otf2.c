@@ -1,0 +1,370 @@
+/* OTF2 archives: some written here as other tools write them, and real ones where they are at hand.
+ */
+#include "formats/folders.h"
+#include "formats/formats.h"
+#include "histories.h"
+
+#include <glib/gstdio.h>
+#include <otf2/otf2.h>
+
+/* Rank r is location 900 - 100 r, and rank 0 has a second thread. */
+enum { N_RANKS = 3, SECOND_THREAD = 7 };
+enum { WORLD = 5, REVERSED, SELF, INTER, UNDEFINED };
+enum {
+    MAIN,
+    SEND,
+    RECV,
+    IRECV,
+    WAITALL,
+    BCAST,
+    SENDRECV,
+    IBARRIER,
+    ALLREDUCE,
+    PCONTROL,
+    N_REGIONS
+};
+enum { EMPTY = N_REGIONS, FILE_NAME, WORLD_NAME, HOST, N_STRINGS };
+
+static const char *const strings[N_STRINGS] = {
+    "main",      "MPI_Send() C", "mpi_recv_",      "MPI_Irecv",     "MPI_Waitall",
+    "MPI_Bcast", "MPI_Sendrecv", "MPI_Ibarrier",   "MPI_Allreduce", "MPI_Pcontrol",
+    "",          "/src/app.c",   "MPI_COMM_WORLD", "node7",
+};
+
+typedef struct {
+    OTF2_Archive *archive;
+    OTF2_EvtWriter *threads[N_RANKS + 1];
+} Fixture;
+
+static OTF2_FlushType flush(void *data G_GNUC_UNUSED, OTF2_FileType type G_GNUC_UNUSED,
+                            OTF2_LocationRef location G_GNUC_UNUSED, void *caller G_GNUC_UNUSED,
+                            bool final G_GNUC_UNUSED) {
+    return OTF2_FLUSH;
+}
+
+static OTF2_LocationRef location_of(guint thread) {
+    return thread == N_RANKS ? SECOND_THREAD : 900 - 100 * thread;
+}
+
+static Fixture begin_archive(void) {
+    static const OTF2_FlushCallbacks flushing = {.otf2_pre_flush = flush};
+    clew_remove_tree("run");
+    Fixture fixture = {OTF2_Archive_Open("run", "app", OTF2_FILEMODE_WRITE, OTF2_CHUNK_SIZE_MIN,
+                                         OTF2_CHUNK_SIZE_MIN, OTF2_SUBSTRATE_POSIX,
+                                         OTF2_COMPRESSION_NONE)};
+    OTF2_Archive_SetFlushCallbacks(fixture.archive, &flushing, NULL);
+    OTF2_Archive_SetSerialCollectiveCallbacks(fixture.archive);
+    OTF2_Archive_OpenEvtFiles(fixture.archive);
+    for (guint i = 0; i <= N_RANKS; i++) {
+        fixture.threads[i] = OTF2_Archive_GetEvtWriter(fixture.archive, location_of(i));
+        OTF2_EvtWriter_Enter(fixture.threads[i], NULL, 1000, MAIN);
+    }
+    return fixture;
+}
+
+static void define_group(OTF2_GlobalDefWriter *out, OTF2_GroupRef id, OTF2_GroupType type,
+                         guint32 n, const uint64_t *members) {
+    OTF2_GlobalDefWriter_WriteGroup(out, id, EMPTY, type, OTF2_PARADIGM_MPI, 0, n, members);
+}
+
+static void define_comms(OTF2_GlobalDefWriter *out) {
+    define_group(out, 0, OTF2_GROUP_TYPE_COMM_LOCATIONS, N_RANKS, (uint64_t[]){900, 800, 700});
+    define_group(out, 0, OTF2_GROUP_TYPE_COMM_GROUP, N_RANKS, (uint64_t[]){0, 1, 2});
+    define_group(out, 1, OTF2_GROUP_TYPE_COMM_GROUP, 2, (uint64_t[]){2, 0});
+    define_group(out, 2, OTF2_GROUP_TYPE_COMM_SELF, 0, NULL);
+    define_group(out, 3, OTF2_GROUP_TYPE_COMM_GROUP, 1, (uint64_t[]){1});
+    OTF2_GlobalDefWriter_WriteComm(out, WORLD, WORLD_NAME, 0, OTF2_UNDEFINED_COMM, 0);
+    OTF2_GlobalDefWriter_WriteComm(out, REVERSED, EMPTY, 1, WORLD, 0);
+    OTF2_GlobalDefWriter_WriteComm(out, SELF, EMPTY, 2, WORLD, 0);
+    OTF2_GlobalDefWriter_WriteInterComm(out, INTER, EMPTY, 1, 3, WORLD, 0);
+}
+
+/* A tick is a millisecond, and time starts at tick 1000. */
+static ClewHistory *end_archive(Fixture *fixture, gboolean has_mpi) {
+    for (guint i = 0; i <= N_RANKS; i++)
+        OTF2_Archive_CloseEvtWriter(fixture->archive, fixture->threads[i]);
+    OTF2_Archive_CloseEvtFiles(fixture->archive);
+    OTF2_GlobalDefWriter *out = OTF2_Archive_GetGlobalDefWriter(fixture->archive);
+    OTF2_GlobalDefWriter_WriteClockProperties(out, 1000, 1000, 9000, OTF2_UNDEFINED_TIMESTAMP);
+    for (guint32 i = 0; i < N_STRINGS; i++)
+        OTF2_GlobalDefWriter_WriteString(out, i, strings[i]);
+    for (guint32 i = 0; i < N_REGIONS; i++)
+        OTF2_GlobalDefWriter_WriteRegion(out, i, i, i, EMPTY, OTF2_REGION_ROLE_FUNCTION,
+                                         OTF2_PARADIGM_USER, 0, FILE_NAME, 12, 80);
+    OTF2_GlobalDefWriter_WriteSystemTreeNode(out, 0, EMPTY, EMPTY, OTF2_UNDEFINED_SYSTEM_TREE_NODE);
+    OTF2_GlobalDefWriter_WriteSystemTreeNode(out, 1, HOST, EMPTY, 0);
+    for (guint32 i = 0; i < N_RANKS; i++)
+        OTF2_GlobalDefWriter_WriteLocationGroup(out, 9 - i, EMPTY, OTF2_LOCATION_GROUP_TYPE_PROCESS,
+                                                1, OTF2_UNDEFINED_LOCATION_GROUP);
+    for (guint32 i = 0; i <= N_RANKS; i++)
+        OTF2_GlobalDefWriter_WriteLocation(out, location_of(i), EMPTY,
+                                           OTF2_LOCATION_TYPE_CPU_THREAD, 0, 9 - i % N_RANKS);
+    if (has_mpi)
+        define_comms(out);
+    OTF2_Archive_Close(fixture->archive);
+    return open_history("run/app.otf2");
+}
+
+#define CALL(out, region, start, end, records)                                                     \
+    (OTF2_EvtWriter_Enter(out, NULL, start, region), (void)(records),                              \
+     OTF2_EvtWriter_Leave(out, NULL, end, region))
+
+static void send_at(OTF2_EvtWriter *out, guint64 time, guint32 to, OTF2_CommRef comm, guint32 tag) {
+    CALL(out, SEND, time, time + 1, OTF2_EvtWriter_MpiSend(out, NULL, time, to, comm, tag, 8));
+}
+
+static void receive_at(OTF2_EvtWriter *out, guint64 time, guint32 from, OTF2_CommRef comm,
+                       guint32 tag) {
+    CALL(out, RECV, time, time + 500,
+         OTF2_EvtWriter_MpiRecv(out, NULL, time + 500, from, comm, tag, 8));
+}
+
+static void post_at(OTF2_EvtWriter *out, guint64 time, guint64 request) {
+    CALL(out, IRECV, time, time, OTF2_EvtWriter_MpiIrecvRequest(out, NULL, time, request));
+}
+
+static void collective_at(OTF2_EvtWriter *out, guint64 time, OTF2_CollectiveOp op,
+                          OTF2_CommRef comm, guint32 root) {
+    CALL(out, op == OTF2_COLLECTIVE_OP_BCAST ? BCAST : ALLREDUCE, time, time,
+         OTF2_EvtWriter_MpiCollectiveEnd(out, NULL, time, op, comm, root, 4, 4));
+}
+
+static void assert_partners(const ClewHistory *history, const char *expected) {
+    g_autofree char *partners = list_partners(history);
+    g_assert_cmpstr(partners, ==, expected);
+}
+
+static ClewHistory *write_ranks_and_threads(void) {
+    Fixture fixture = begin_archive();
+    OTF2_EvtWriter **out = fixture.threads;
+    send_at(out[0], 1100, 0, REVERSED, 1);
+    send_at(out[N_RANKS], 1200, 1, WORLD, 2);
+    send_at(out[0], 1300, 0, INTER, 3);
+    receive_at(out[1], 1000, 0, WORLD, 2);
+    receive_at(out[1], 2000, 1, INTER, 3);
+    receive_at(out[2], 1000, 1, REVERSED, 1);
+    return end_archive(&fixture, TRUE);
+}
+
+static void test_ranks_and_threads(void) {
+    g_autoptr(ClewHistory) history = write_ranks_and_threads();
+    g_autoptr(ClewHistory) by_folder = open_history("run");
+    assert_same_history(history, by_folder);
+    assert_field(history, "pid", "0 0 0 1 1 2");
+    assert_field(history, "thread", "0 1 0 0 0 0");
+    assert_field(history, "peer", "2 1 1 0 0 0");
+    assert_field(history, "comm", "comm6 world comm8 world comm8 comm6");
+    assert_field(history, "call", "MPI_Send MPI_Send MPI_Send MPI_Recv MPI_Recv MPI_Recv");
+    assert_field(history, "time", "0.1 0.2 0.3 0 1 0");
+    assert_field(history, "wait", "0 0 0.001 0.2 0 0.1");
+    assert_partners(history, "5 3 4 1 2 0");
+    g_assert_cmpstr(clew_history_text(history, CLEW_FIELD_SITE, 0), ==, "app.c:12");
+    g_assert_cmpstr(g_quark_to_string(history->processes[2].host), ==, "node7");
+    g_assert_cmpuint(history->gaps->len, ==, 0);
+}
+
+/* Receives pair in the order of posting, though they complete in the other. */
+static void test_requests(void) {
+    Fixture fixture = begin_archive();
+    OTF2_EvtWriter **out = fixture.threads;
+    OTF2_EvtWriter_MpiIsend(out[0], NULL, 1050, 1, WORLD, 0, 8, 4);
+    OTF2_EvtWriter_MpiRequestCancelled(out[0], NULL, 1060, 4);
+    send_at(out[0], 1100, 1, WORLD, 0);
+    send_at(out[0], 1200, 1, WORLD, 0);
+    for (guint64 request = 1; request <= 3; request++)
+        post_at(out[1], 1010, request);
+    OTF2_EvtWriter_MpiRequestCancelled(out[1], NULL, 1020, 1);
+    CALL(out[1], WAITALL, 1050, 1300,
+         (OTF2_EvtWriter_MpiIrecv(out[1], NULL, 1290, 0, WORLD, 0, 8, 3),
+          OTF2_EvtWriter_MpiIrecv(out[1], NULL, 1295, 0, WORLD, 0, 8, 2)));
+    g_autoptr(ClewHistory) history = end_archive(&fixture, TRUE);
+    assert_partners(history, "3 2 1 0");
+    assert_field(history, "posted", "0 1 0 0");
+    assert_field(history, "duration", "0.001 0.001 0.25 0");
+    g_assert_cmpuint(history->gaps->len, ==, 0);
+}
+
+static void test_collectives(void) {
+    Fixture fixture = begin_archive();
+    for (guint rank = 0; rank < N_RANKS; rank++) {
+        OTF2_EvtWriter *out = fixture.threads[rank];
+        CALL(out, IBARRIER, 1100, 1100,
+             OTF2_EvtWriter_NonBlockingCollectiveRequest(out, NULL, 1100, 1));
+        collective_at(out, 1150, OTF2_COLLECTIVE_OP_CREATE_HANDLE, WORLD,
+                      OTF2_COLLECTIVE_ROOT_NONE);
+        collective_at(out, 1200, OTF2_COLLECTIVE_OP_BCAST, rank == 1 ? SELF : REVERSED, 0);
+        collective_at(out, 1300, OTF2_COLLECTIVE_OP_ALLREDUCE, SELF, OTF2_COLLECTIVE_ROOT_NONE);
+        OTF2_EvtWriter_NonBlockingCollectiveComplete(out, NULL, 1400, OTF2_COLLECTIVE_OP_BARRIER,
+                                                     WORLD, OTF2_COLLECTIVE_ROOT_NONE, 0, 0, 1);
+    }
+    CALL(fixture.threads[2], PCONTROL, 1500, 1500, 0);
+    g_autoptr(ClewHistory) history = end_archive(&fixture, TRUE);
+    assert_field(history, "type", "R C C M C C M C C P");
+    assert_field(history, "peer", "2 nil nil 1 nil nil 2 nil nil nil");
+    assert_field(history, "posted", "0 1 0 0 1 0 0 1 0 3");
+    assert_partners(history, "6 - 5,8 - - 2,8 0 - 2,5 -");
+}
+
+static void test_gaps(void) {
+    Fixture fixture = begin_archive();
+    OTF2_EvtWriter **out = fixture.threads;
+    send_at(out[0], 1100, 1, WORLD, 0);
+    send_at(out[0], 1200, 2, WORLD, 0);
+    send_at(out[0], 1300, 0, UNDEFINED, 0);
+    send_at(out[0], 1400, 2, REVERSED, 0);
+    CALL(out[0], SEND, 1500, 1500, 0);
+    OTF2_EvtWriter_RmaPut(out[0], NULL, 1600, 0, 1, 8, 0);
+    post_at(out[1], 1100, 9);
+    CALL(out[2], IBARRIER, 1100, 1100, 0);
+    OTF2_EvtWriter_Leave(out[2], NULL, 1200, WAITALL);
+    OTF2_EvtWriter_Enter(out[2], NULL, 1300, ALLREDUCE);
+    g_autoptr(ClewHistory) history = end_archive(&fixture, TRUE);
+    static const char *const reasons[] = {"not defined", "outside", "one-sided", "completion",
+                                          "non-blocking"};
+    for (gsize i = 0; i < G_N_ELEMENTS(reasons); i++)
+        g_assert_cmpuint(count_gaps(history, reasons[i]), ==, 1);
+    g_assert_cmpuint(history->gaps->len, ==, G_N_ELEMENTS(reasons));
+    /* Rank 1 may have read its message, but rank 2 surely did not. */
+    assert_field(history, "uncertain", "1 0");
+    g_assert_cmpuint(history->pending->len, ==, 1);
+    g_assert_cmpstr(clew_history_text(history, CLEW_FIELD_OP, history->n_events), ==, "allreduce");
+}
+
+static void test_without_mpi(void) {
+    Fixture fixture = begin_archive();
+    g_autoptr(ClewHistory) history = end_archive(&fixture, FALSE);
+    g_auto(TestResult) info = test_clew("info", "run");
+    g_assert_cmpint(info.status, ==, 0);
+    assert_contains(info.out, "no MPI communication");
+    g_assert_cmpuint(history->n_procs, ==, N_RANKS);
+    assert_exports("run", "-o", "empty.csv");
+    g_autoptr(ClewHistory) table = open_history("empty.csv");
+    assert_same_history(history, table);
+}
+
+static void test_missing_files(void) {
+    clew_history_unref(write_ranks_and_threads());
+    g_assert_no_errno(g_remove("run/app/800.evt"));
+    g_autoptr(ClewHistory) history = open_history("run");
+    g_assert_cmpuint(count_gaps(history, "missing"), ==, 1);
+    assert_field(history, "uncertain", "0 1 1 0");
+    g_assert_no_errno(g_remove("run/app.def"));
+    g_auto(TestResult) info = test_clew("info", "run");
+    g_assert_cmpint(info.status, ==, 2);
+    g_assert_cmpuint(count_text(info.err, "\n"), ==, 1);
+    assert_contains(info.err, "run: the .def file beside the anchor cannot be read");
+    g_assert_no_errno(g_rename("run/app.otf2", "run/anchor"));
+    g_autofree char *message = refusal_of("run/anchor");
+    assert_contains(message, "must be named NAME.otf2");
+}
+
+/* Whatever is cut off is a gap or an error, unless the cut happens to leave an end mark. */
+static void test_cut_files(void) {
+    static const char *const paths[] = {"run/app/800.evt", "run/app.def", "run/app.otf2"};
+    clew_history_unref(write_ranks_and_threads());
+    for (gsize i = 0; i < G_N_ELEMENTS(paths); i++) {
+        g_autofree char *data = NULL;
+        gsize size = 0;
+        g_assert_true(g_file_get_contents(paths[i], &data, &size, NULL));
+        for (gsize length = 0; length < size; length++) {
+            if (memmem(data + length - MIN(length, 4), MIN(length, 4), "\2\1", 2))
+                continue;
+            write_bytes(paths[i], data, length);
+            g_autoptr(GError) error = NULL;
+            g_autoptr(ClewHistory) history = clew_history_open("run/app.otf2", NULL, &error);
+            g_assert_true(error || history->gaps->len > 0);
+        }
+        write_bytes(paths[i], data, size);
+    }
+}
+
+static void test_cut_long_file(void) {
+    enum { N_SENDS = 30000 };
+    Fixture fixture = begin_archive();
+    for (guint32 i = 0; i < N_SENDS; i++)
+        send_at(fixture.threads[0], 1000 + 2 * i, 1, WORLD, i);
+    clew_history_unref(end_archive(&fixture, TRUE));
+    g_assert_no_errno(truncate("run/app/900.evt", OTF2_CHUNK_SIZE_MIN * 5 / 2));
+    g_autoptr(ClewHistory) history = open_history("run");
+    g_assert_cmpuint(count_gaps(history, "read up to the damage"), ==, 1);
+    g_assert_cmpuint(history->n_events, >, N_SENDS / 4);
+    for (ClewEvent event = 0; event < history->n_events; event++)
+        g_assert_cmpint(clew_history_get(history, CLEW_FIELD_TAG, event).integer, ==, event);
+}
+
+typedef struct {
+    const char *name;
+    guint64 n_ranks;
+    guint32 counts[4]; /* W, R, M, C */
+    gint64 bytes;
+    guint64 n_uncertain;
+} Sample;
+
+static void assert_counts(const ClewHistory *history, const Sample *sample) {
+    Sample found = {0};
+    for (ClewEvent event = 0; event < history->n_events; event++) {
+        ClewType type = clew_history_type(history, event);
+        g_assert_cmpint(type, <=, CLEW_COLLECTIVE);
+        found.counts[type]++;
+        if (type == CLEW_WRITE)
+            found.bytes += clew_history_get(history, CLEW_FIELD_BYTES, event).integer;
+        if (history->flags[event] & CLEW_FLAG_UNCERTAIN)
+            found.n_uncertain++;
+        else
+            g_assert_true(type > CLEW_READ || clew_history_has_partner(history, event));
+    }
+    g_assert_cmpuint(history->n_procs, ==, sample->n_ranks);
+    for (gsize i = 0; i < G_N_ELEMENTS(found.counts); i++)
+        g_assert_cmpuint(found.counts[i], ==, sample->counts[i]);
+    g_assert_cmpint(found.bytes, ==, sample->bytes);
+    g_assert_cmpuint(found.n_uncertain, ==, sample->n_uncertain);
+    g_assert_cmpuint(count_gaps(history, "completion"), ==, sample->n_uncertain);
+}
+
+static void test_sample(gconstpointer data) {
+    const Sample *sample = data;
+    g_autofree char *samples = test_source_path("../shared/samples/otf2");
+    g_autofree char *path = g_build_filename(samples, sample->name, NULL);
+    if (!g_file_test(path, G_FILE_TEST_IS_DIR)) {
+        g_test_skip("the samples from other tools are not beside the checkout");
+        return;
+    }
+    g_autoptr(ClewHistory) history = open_history(path);
+    assert_counts(history, sample);
+    static const char *const outputs[] = {"sample.csv", "sample.otf2", "sample.clewz"};
+    for (gsize i = 0; i < G_N_ELEMENTS(outputs); i++) {
+        assert_exports(path, "-o", outputs[i]);
+        g_autoptr(ClewHistory) again = open_history(outputs[i]);
+        assert_same_history(history, again);
+    }
+    g_free(print_otf2("sample.otf2"));
+    if (strstr(path, "stencil")) {
+        g_autofree char *out = test_query_history(
+            history, "pch halo = W^8 R^8 onall PROCS; pch sync = C_barrier onall PROCS;"
+                     "match run = (halo sync)+ sync END");
+        assert_contains(out, "Match succeeded.");
+    }
+}
+
+int main(int argc, char **argv) {
+    static const Sample samples[] = {
+        {"pipit-ping-pong", 2, {16, 16, 0, 0}, 8355840, 0},
+        {"tracer-stencil4d-32", 32, {512, 512, 0, 96}, 67108864, 0},
+        {"sstmacro-test", 10, {1440, 1466, 34, 1140}, 23592600, 0},
+        {"eztrace-mixed", 4, {65, 35, 10, 28}, 600, 40},
+    };
+    test_init(&argc, &argv);
+    g_test_add_func("/otf2/ranks-and-threads", test_ranks_and_threads);
+    g_test_add_func("/otf2/requests", test_requests);
+    g_test_add_func("/otf2/collectives", test_collectives);
+    g_test_add_func("/otf2/gaps", test_gaps);
+    g_test_add_func("/otf2/without-mpi", test_without_mpi);
+    g_test_add_func("/otf2/missing-files", test_missing_files);
+    g_test_add_func("/otf2/cut-files", test_cut_files);
+    g_test_add_func("/otf2/cut-long-file", test_cut_long_file);
+    for (gsize i = 0; i < G_N_ELEMENTS(samples); i++) {
+        g_autofree char *name = g_strconcat("/otf2/samples/", samples[i].name, NULL);
+        g_test_add_data_func(name, &samples[i], test_sample);
+    }
+    return test_run();
+}

@@ -1,0 +1,170 @@
+/* Event tables and scripts as people and spreadsheets save them. */
+#include "histories.h"
+
+static const char clean[] = "pid,type,peer,tag,bytes,time,name,note\n"
+                            "0,W,1,7,1024,0.5,,café\n"
+                            "1,R,0,7,1024,1.25,,\"a, b\"\n"
+                            "0,C,,,,1500.5,barrier,\n"
+                            "1,C,,,,1500.5,barrier,\n";
+
+static const char *const respelt[] = {
+    /* Semicolons, decimal commas, points between thousands, and Excel's hint. */
+    "sep=;\r\npid;type;peer;tag;bytes;time;name;note\r\n0;W;1;7;1.024;0,5;;café\r\n"
+    "1;R;0;7;1024;1,250;;a, b\r\n0;C;;;;1.500,5;barrier;\r\n1;C;;;;1 500,5;barrier;\r\n",
+    /* Tabs, old Mac line ends, other names, another order, no last line end. */
+    "note\tTYPE\tRank\tPeer\tTag\tBytes\tTime\tOP\rcafé\tsend\t0\t1\t7\t1024\t0.5\r"
+    "a, b\tRecv\t1\t0\t7\t1024\t1.25\r\tc\t0\t\t\t\t1500.5\tBarrier\r\tc\t1\t\t\t\t1500.5\tBARRIER",
+    /* Titles, empty rows and columns, stray blanks, reals for integers, a comment. */
+    "\"Run 3, by rank\n,,,\nType of run: 2\" disks\n\n pid , type,peer,tag,bytes,time,name,note,,\n"
+    ",,,,,,,,,\n 0.0, w ,1.00,7.0,1.024E3,.5,,café\u00a0,,\n# half way\n"
+    "\"1\",\" R \",\"0\",7,\"1,024\",\"1.25\",,\"a, "
+    "b\"\n\n0,C,,,,\"1,500.50\",barrier\n1,C,,,,1500.5,barrier\n,,\n",
+    /* From R: row numbers and NA. */
+    "\"\",\"pid\",\"type\",\"peer\",\"tag\",\"bytes\",\"time\",\"name\",\"note\",\"id\","
+    "\"pending\"\n"
+    "\"1\",0,\"W\",1,7,1024,0.5,NA,\"café\",3,FALSE\n\"2\",1,\"R\",0,7,1024,1.25,NA,\"a, "
+    "b\",3.0,FALSE\n"
+    "\"3\",0,\"C\",NA,NA,NA,1500.5,\"barrier\",,NA,NA\n\"4\",1,\"C\",NA,NA,NA,1500.5,\"barrier\",,"
+    "NA,NA\n",
+    /* One file for each rank, joined, with commas for both purposes. */
+    "\ufeffpid,type,peer,tag,bytes,time,name,note\n0,W,1,7,1024,\"0,5\",,café\n0,C,,,,\"1500,5\","
+    "barrier\n"
+    "\ufeffpid,type,peer,tag,bytes,time,name,note\n1,R,0,7,1024,\"1,25\",,\"a, "
+    "b\"\n1,C,,,,\"1500,5\",barrier\n",
+};
+
+static ClewHistory *history_of(const char *text) {
+    test_write_file("t.csv", text);
+    return open_history("t.csv");
+}
+
+static void test_clean(void) {
+    g_autoptr(ClewHistory) history = history_of(clean);
+    g_autofree char *partners = list_partners(history);
+    g_assert_cmpstr(partners, ==, "2 3 0 1");
+    assert_field(history, "time", "0.5 1500.5 1.25 1500.5");
+    assert_field(history, "note", "café nil a, b nil");
+}
+
+static void test_spellings(void) {
+    g_autoptr(ClewHistory) expected = history_of(clean);
+    for (gsize i = 0; i < G_N_ELEMENTS(respelt); i++) {
+        g_autoptr(ClewHistory) history = history_of(respelt[i]);
+        assert_same_history(expected, history);
+    }
+}
+
+static void write_encoded(const char *path, const char *text, const char *charset,
+                          gboolean marked) {
+    g_autofree char *whole = g_strconcat(marked ? "\ufeff" : "", text, NULL);
+    gsize size;
+    g_autofree char *bytes = g_convert(whole, -1, charset, "UTF-8", NULL, &size, NULL);
+    g_assert_nonnull(bytes);
+    write_bytes(path, bytes, size);
+}
+
+static const struct {
+    const char *charset;
+    gboolean marked;
+} encodings[] = {
+    {"UTF-8", TRUE},     {"UTF-16LE", TRUE}, {"UTF-16BE", TRUE}, {"UTF-16LE", FALSE},
+    {"UTF-16BE", FALSE}, {"UTF-32LE", TRUE}, {"CP1252", FALSE},
+};
+
+static void test_encodings(void) {
+    g_autoptr(ClewHistory) expected = history_of(clean);
+    for (gsize i = 0; i < G_N_ELEMENTS(encodings); i++) {
+        write_encoded("t.csv", clean, encodings[i].charset, encodings[i].marked);
+        g_autoptr(ClewHistory) history = open_history("t.csv");
+        assert_same_history(expected, history);
+    }
+}
+
+static void test_scripts(void) {
+    test_write_file("t.csv", clean);
+    for (gsize i = 0; i < G_N_ELEMENTS(encodings); i++) {
+        write_encoded("s.ari", "# Größe\r\nprint “café”\r\nprint 1 + 2\r\n", encodings[i].charset,
+                      encodings[i].marked);
+        g_auto(TestResult) result = test_clew("query", "t.csv", "s.ari");
+        g_assert_cmpstr(result.out, ==, "café\n3\n");
+    }
+}
+
+static void test_values(void) {
+    static const char *const rows[][3] = {
+        {"pid,type,bytes\n0,W,\"1,000\"\n0,W,\"1,048,576\"\n0,W,1.000\n0,W,1'024", "bytes",
+         "1000 1048576 1 1024"},
+        {"pid;type;x\n0;U;1,250\n0;U;\u22122,5\n0;U;1,5E-3", "x", "1.25 -2.5 0.0015"},
+        {"pid\ttype\tx\n0\tU\t1.250\n0\tU\t0.5", "x", "1.25 0.5"},
+        {"pid;type;time\n0;U;1.250", "time", "1.25"},
+        {"pid,type,x\n0,U,10.100.200.101\n0,U,1.2.3\n0,U,NA\n0,U,'tis\n0,U,'=1", "x",
+         "10.100.200.101 1.2.3 NA 'tis =1"},
+        {"pid,type,rank\n0,U,5", "rank", "5"},
+        {"# pid,type,name\n0,U,Barrier", "op", "Barrier"},
+        {"x,pid,type\n#1,0,U", "x", "#1"},
+    };
+    for (gsize i = 0; i < G_N_ELEMENTS(rows); i++) {
+        g_autoptr(ClewHistory) history = history_of(rows[i][0]);
+        assert_field(history, rows[i][1], rows[i][2]);
+    }
+}
+
+static void test_refusals(void) {
+    static const char *const rows[][2] = {
+        {" \n\n", "t.csv: the file is empty"},
+        {"pid,type\n", "t.csv: the table has no events"},
+        {"Dear all,\nthe run hangs.", "t.csv:1: not a trace"},
+        {"Title\npid;kind\n0;W",
+         "t.csv:2: not a trace: an event table starts with a header that has a 'type'"},
+        {"0,W\npid,type\n1,R", "t.csv:1: an event stands above the header, which is on line 2"},
+        {"pid,type,name,op\n", "t.csv:1: column 'op' repeats"},
+        {"pid,type\n0,W\ntype,pid\nR,1", "t.csv:3: pid is 'type'"},
+        {"pid,type,bytes\n0,W,8\nTotal,,8", "t.csv:3: pid is 'Total'"},
+        {"pid,type\n0,W\n,R", "t.csv:3: pid is ''"},
+        {"pid,type\n0.5,W", "t.csv:2: pid is '0.5'"},
+        {"pid,type\n0,\xe9", "t.csv:2: type is 'é'"},
+        {"pid,type,time\n0,W,0,5",
+         "t.csv:2: cell 4 has text but its column has no name; a cell with a comma"},
+        {"pid,type,time\n0,W,12:30", "t.csv:2: time is '12:30'"},
+        {"pid,type,x\n0,U,\"a\nb\"\n0,U,\"open", "t.csv:4: a quote opened"},
+        {"pid;type;bytes\n0;W;1.000", "t.csv:2: bytes is '1.000', which is ambiguous"},
+        {"pid\ttype\tx\n0\tU\t1,250", "t.csv:2: x is '1,250', which is ambiguous"},
+        {"pid;type;time\n0;U;1.250\n0;U;0,5",
+         "t.csv:2: time is '1.250', which is ambiguous: on line 3"},
+        {"pid,type,x,time\n0,U,\"1,2\",0.5", "t.csv:2: x is '1,2', which is ambiguous"},
+        {"pid,type,clew:facts\n0,U,processes 9999999",
+         "t.csv:2: clew:facts is 'processes 9999999'"},
+        {"pid,type,clew:facts\n0,U,comm 5..2 x", "t.csv:2: clew:facts is"},
+        {"pid,type,clew:neighbours\n0,C,{1", "t.csv:2: clew:neighbours is"},
+    };
+    for (gsize i = 0; i < G_N_ELEMENTS(rows); i++) {
+        test_write_file("t.csv", rows[i][0]);
+        g_autofree char *message = refusal_of("t.csv");
+        assert_contains(message, rows[i][1]);
+    }
+}
+
+static void test_binary(void) {
+    write_bytes("t.xlsx", "PK\3\4\x14\0\6\0\10\1\2\3", 12);
+    g_autofree char *workbook = refusal_of("t.xlsx");
+    assert_contains(workbook, "save the sheet as CSV");
+    g_autoptr(GString) text = g_string_new("pid,type,bytes\n");
+    for (int i = 0; i < 1000; i++)
+        g_string_append(text, "0,W,100\n");
+    text->str[text->len - 2] = '\0';
+    write_bytes("t.csv", text->str, text->len);
+    g_autofree char *damaged = refusal_of("t.csv");
+    assert_contains(damaged, "t.csv:1001: the row holds a NUL byte");
+}
+
+int main(int argc, char **argv) {
+    test_init(&argc, &argv);
+    g_test_add_func("/tables/clean", test_clean);
+    g_test_add_func("/tables/spellings", test_spellings);
+    g_test_add_func("/tables/encodings", test_encodings);
+    g_test_add_func("/tables/scripts", test_scripts);
+    g_test_add_func("/tables/values", test_values);
+    g_test_add_func("/tables/refusals", test_refusals);
+    g_test_add_func("/tables/binary", test_binary);
+    return test_run();
+}
