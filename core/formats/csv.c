@@ -5,9 +5,11 @@
 
 #include <string.h>
 
+enum { FIRST_CAPACITY = 256 };
+
 void clew_csv_init(ClewCsv *csv, const char *path, const char *data, gsize size) {
     *csv =
-        (ClewCsv){.path = path, .next = data, .end = data + size, .delimiter = ',', .next_line = 1};
+        (ClewCsv){.path = path, .next = data, .end = data + size, .delimiter = ',', .next_line = 1, .text = g_malloc(FIRST_CAPACITY), .text_capacity = FIRST_CAPACITY};
 }
 
 void clew_csv_clear(ClewCsv *csv) {
@@ -45,7 +47,7 @@ static inline gsize blank_at(const char *start, const char *end, gboolean at_end
 
 static inline void put(ClewCsv *csv, gsize *length, char c) {
     if (G_UNLIKELY(*length == csv->text_capacity)) {
-        csv->text_capacity = csv->text_capacity * 2 + 256;
+        csv->text_capacity *= 2;
         csv->text = g_realloc(csv->text, csv->text_capacity);
     }
     csv->text[(*length)++] = c;
@@ -85,20 +87,40 @@ static inline void trim(ClewCsv *csv, gsize *start, gsize *length) {
         *length -= n;
 }
 
-static gboolean read_cell(ClewCsv *csv, gsize *length, gboolean *has_text, GError **error) {
-    if (csv->n_cells == csv->starts_capacity) {
-        csv->starts_capacity = csv->starts_capacity * 2 + 16;
-        csv->starts = g_renew(gsize, csv->starts, csv->starts_capacity);
-    }
-    gsize start = *length;
+/* Most cells are printable ASCII without blanks, and need no other look. */
+static inline gboolean read_plain(ClewCsv *csv, gsize *length) {
+    const char *c = csv->next;
+    const char *limit = c + MIN((gsize)(csv->end - c), csv->text_capacity - *length);
+    char *out = csv->text + *length;
+    for (char delimiter = csv->delimiter; c < limit && *c > '"' && *c <= '~' && *c != delimiter;)
+        *out++ = *c++;
+    if (c == limit || (*c != csv->delimiter && *c != '\n' && *c != '\r'))
+        return FALSE;
+    *length += (gsize)(c - csv->next);
+    csv->next = c;
+    return TRUE;
+}
+
+static gboolean read_other(ClewCsv *csv, gsize *start, gsize *length, GError **error) {
     skip_blanks(csv);
     gboolean is_quoted = csv->next < csv->end && *csv->next == '"';
     if (is_quoted && !read_quoted(csv, length, error))
         return FALSE;
     while (!at_cell_end(csv))
         put(csv, length, *csv->next++);
-    if (*length > start && !(is_quoted && csv->text[start] == '\''))
-        trim(csv, &start, length);
+    if (*length > *start && !(is_quoted && csv->text[*start] == '\''))
+        trim(csv, start, length);
+    return TRUE;
+}
+
+static gboolean read_cell(ClewCsv *csv, gsize *length, gboolean *has_text, GError **error) {
+    if (csv->n_cells == csv->starts_capacity) {
+        csv->starts_capacity = csv->starts_capacity * 2 + 16;
+        csv->starts = g_renew(gsize, csv->starts, csv->starts_capacity);
+    }
+    gsize start = *length;
+    if (!read_plain(csv, length) && !read_other(csv, &start, length, error))
+        return FALSE;
     *has_text |= *length > start;
     csv->starts[csv->n_cells++] = start;
     put(csv, length, '\0');

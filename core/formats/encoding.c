@@ -29,6 +29,19 @@ static Encoding detect(const char *data, gsize size) {
     return (Encoding){0};
 }
 
+/* A stray NUL further on is damage, which the reader reports with its line. */
+static gboolean is_binary(const char *data, gsize size) {
+    enum { MOST_STRAY_NULS = 8 };
+    guint n_nuls = 0;
+    gboolean on_first_line = TRUE;
+    for (gsize i = 0; i < MIN(size, SNIFFED_BYTES); i++) {
+        on_first_line &= data[i] != '\n' && data[i] != '\r';
+        if (!data[i] && (on_first_line || ++n_nuls > MOST_STRAY_NULS))
+            return TRUE;
+    }
+    return FALSE;
+}
+
 GBytes *clew_decode_text(GBytes *bytes) {
     gsize size = g_bytes_get_size(bytes);
     const char *data = size ? g_bytes_get_data(bytes, NULL) : "";
@@ -36,14 +49,10 @@ GBytes *clew_decode_text(GBytes *bytes) {
     data += encoding.length;
     size -= encoding.length;
     if (!encoding.charset)
-        return memchr(data, '\0', MIN(size, SNIFFED_BYTES))
-                   ? NULL
-                   : g_bytes_new_from_bytes(bytes, encoding.length, size);
+        return is_binary(data, size) ? NULL : g_bytes_new_from_bytes(bytes, encoding.length, size);
     g_autofree char *text =
         g_convert(data, (gssize)size, "UTF-8", encoding.charset, NULL, &size, NULL);
-    if (!text || memchr(text, '\0', MIN(size, SNIFFED_BYTES)))
-        return NULL;
-    return g_bytes_new_take(g_steal_pointer(&text), size);
+    return !text || is_binary(text, size) ? NULL : g_bytes_new_take(g_steal_pointer(&text), size);
 }
 
 char *clew_repair_text(const char *text, gsize length) {

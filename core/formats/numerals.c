@@ -61,11 +61,34 @@ static ClewNumeral parse_local(const char *text) {
     return numeral.value.kind == CLEW_NIL ? (ClewNumeral){0} : numeral;
 }
 
+/* Takes the forms of nearly every cell, 12 and 0.125. With so few digits, both operands of the
+ * division are exact, and it rounds as strtod does. */
+static gboolean parse_plain(const char *text, ClewNumeral *numeral) {
+    enum { MOST_EXACT_DIGITS = 15 };
+    guint64 digits = 0;
+    guint64 scale = 1;
+    const char *c = text;
+    for (; *c >= '0' && *c <= '9'; c++)
+        digits = digits * 10 + (guint64)(*c - '0');
+    if (c == text || (*c && *c != '.') || c - text > MOST_EXACT_DIGITS)
+        return FALSE;
+    if (!*c) {
+        *numeral = (ClewNumeral){clew_int((gint64)digits)};
+        return TRUE;
+    }
+    for (c++; *c >= '0' && *c <= '9'; c++, scale *= 10)
+        digits = digits * 10 + (guint64)(*c - '0');
+    if (*c || c - text > MOST_EXACT_DIGITS + 1 || (scale == 1000 && *text != '0'))
+        return FALSE;
+    *numeral = (ClewNumeral){clew_real((double)digits / (double)scale), '.'};
+    return TRUE;
+}
+
 ClewNumeral clew_numeral_parse(const char *text) {
-    const char *rest = text;
-    while (g_ascii_isdigit(*rest))
-        rest++;
-    if (!*rest || strnlen(text, LONGEST_NUMERAL + 1) > LONGEST_NUMERAL)
+    ClewNumeral numeral = {0};
+    if (parse_plain(text, &numeral) || g_ascii_isalpha(*text))
+        return numeral;
+    if (strnlen(text, LONGEST_NUMERAL + 1) > LONGEST_NUMERAL)
         return (ClewNumeral){clew_value_parse_number(text)};
-    return g_ascii_isalpha(*text) ? (ClewNumeral){0} : parse_local(text);
+    return parse_local(text);
 }

@@ -117,6 +117,16 @@ static ClewValue read_number_or_text(Table *table, guint index) {
     return clew_value_to_int(value, &whole) ? clew_int(whole) : value;
 }
 
+/* The two communicators that every run has are the same in any letter case. */
+static ClewValue read_comm(Table *table, guint index) {
+    static const char *const names[] = {"world", "self"};
+    const char *text = cell_at(table, index);
+    for (gsize i = 0; g_ascii_isupper(*text) && i < G_N_ELEMENTS(names); i++)
+        if (g_ascii_strcasecmp(text, names[i]) == 0)
+            return clew_string(g_quark_from_static_string(names[i]));
+    return read_number_or_text(table, index);
+}
+
 static gboolean read_seconds(Table *table, guint index, ClewValue *value, GError **error) {
     *value = read_number(table, index, CLEW_CELL_SECONDS);
     if (value->kind == CLEW_NIL)
@@ -143,6 +153,9 @@ static gboolean read_value(Table *table, guint index, const Event *event, ClewVa
         return read_seconds(table, index, value, error);
     case CLEW_FIELD_OP:
         *value = read_op(table, index, event->type);
+        return TRUE;
+    case CLEW_FIELD_COMM:
+        *value = read_comm(table, index);
         return TRUE;
     case CLEW_FIELD_CALL:
     case CLEW_FIELD_SITE:

@@ -55,6 +55,9 @@ static ClewSource *decode_source(const char *path, const GString *saved, GError 
         return NULL;
     }
     g_autofree char *text = clew_repair_text(data, size);
+    /* Otherwise one comment would swallow a script with the old Mac line ends. */
+    if (!strchr(text, '\n'))
+        g_strdelimit(text, "\r", '\n');
     ClewSource *source = clew_source_new(path, text);
     source->is_file = TRUE;
     return source;

@@ -223,6 +223,20 @@ static GQuark node_name_of(const Binder *binder, const ClewExpr *expr) {
     return clew_scope_resolve_node_name(scope, name);
 }
 
+/* A spreadsheet may change the case of a heading. Returns 0 unless exactly one field fits. */
+static GQuark user_field_in_other_case(const ClewHistory *history, const char *name) {
+    GQuark found = 0;
+    for (guint field = CLEW_N_FIELDS; field < history->fields->len; field++) {
+        GQuark other = g_array_index(history->fields, ClewFieldColumn, field).name;
+        if (g_ascii_strcasecmp(g_quark_to_string(other), name) != 0)
+            continue;
+        if (found)
+            return 0;
+        found = other;
+    }
+    return found;
+}
+
 static gboolean bind_name(Binder *binder, ClewExpr *expr) {
     const ClewScope *scope = binder->scope;
     if (!expr->is_call && bind_local(binder, expr))
@@ -249,7 +263,11 @@ static gboolean bind_name(Binder *binder, ClewExpr *expr) {
         return bind_builtin(binder, expr, builtin);
     if (is_bare_keyword(binder, expr, "select"))
         return bind_selection(binder, expr);
-    return clew_refuse_unknown_name(scope, binder->statement, expr, binder->error);
+    GQuark field = user_field_in_other_case(scope->history, clew_word_text(expr->name));
+    if (!field)
+        return clew_refuse_unknown_name(scope, binder->statement, expr, binder->error);
+    expr->name.text = field;
+    return become_attribute(binder, expr);
 }
 
 static gboolean bind(Binder *binder, ClewExpr *expr) {

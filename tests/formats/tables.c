@@ -90,6 +90,21 @@ static void test_scripts(void) {
     }
 }
 
+static void test_script_with_mac_line_ends(void) {
+    test_write_file("t.csv", clean);
+    test_write_file("s.ari", "# the sum\rprint 1 + 2\r");
+    g_auto(TestResult) result = test_clew("query", "t.csv", "s.ari");
+    g_assert_cmpstr(result.out, ==, "3\n");
+}
+
+/* A name that means nothing else finds a user field in any letter case. */
+static void test_case_of_user_fields(void) {
+    g_autoptr(ClewHistory) history = test_history("PID,TYPE,LEVEL,x,X,COUNT 0,U,3,1,2,9");
+    g_autofree char *out = test_query_history(
+        history, "match run = REMAINDER; print level(U); print x(U); print X(U); print count(U)");
+    assert_contains(out, "\n3\n1\n2\n1\n");
+}
+
 static void test_values(void) {
     static const char *const rows[][3] = {
         {"pid,type,bytes\n0,W,\"1,000\"\n0,W,\"1,048,576\"\n0,W,1.000\n0,W,1'024", "bytes",
@@ -99,6 +114,7 @@ static void test_values(void) {
         {"pid;type;time\n0;U;1.250", "time", "1.25"},
         {"pid,type,x\n0,U,10.100.200.101\n0,U,1.2.3\n0,U,NA\n0,U,'tis\n0,U,'=1", "x",
          "10.100.200.101 1.2.3 NA 'tis =1"},
+        {"pid,type,comm\n0,C,World\n0,C,SELF\n0,C,Row", "comm", "world self Row"},
         {"pid,type,rank\n0,U,5", "rank", "5"},
         {"# pid,type,name\n0,U,Barrier", "op", "Barrier"},
         {"x,pid,type\n#1,0,U", "x", "#1"},
@@ -148,13 +164,10 @@ static void test_binary(void) {
     write_bytes("t.xlsx", "PK\3\4\x14\0\6\0\10\1\2\3", 12);
     g_autofree char *workbook = refusal_of("t.xlsx");
     assert_contains(workbook, "save the sheet as CSV");
-    g_autoptr(GString) text = g_string_new("pid,type,bytes\n");
-    for (int i = 0; i < 1000; i++)
-        g_string_append(text, "0,W,100\n");
-    text->str[text->len - 2] = '\0';
-    write_bytes("t.csv", text->str, text->len);
+    static const char text[] = "pid,type,bytes\n0,W,100\n0,W,10\0\n";
+    write_bytes("t.csv", text, sizeof text - 1);
     g_autofree char *damaged = refusal_of("t.csv");
-    assert_contains(damaged, "t.csv:1001: the row holds a NUL byte");
+    assert_contains(damaged, "t.csv:3: the row holds a NUL byte");
 }
 
 int main(int argc, char **argv) {
@@ -163,6 +176,8 @@ int main(int argc, char **argv) {
     g_test_add_func("/tables/spellings", test_spellings);
     g_test_add_func("/tables/encodings", test_encodings);
     g_test_add_func("/tables/scripts", test_scripts);
+    g_test_add_func("/tables/script-with-mac-line-ends", test_script_with_mac_line_ends);
+    g_test_add_func("/tables/case-of-user-fields", test_case_of_user_fields);
     g_test_add_func("/tables/values", test_values);
     g_test_add_func("/tables/refusals", test_refusals);
     g_test_add_func("/tables/binary", test_binary);
