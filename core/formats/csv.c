@@ -8,8 +8,13 @@
 enum { FIRST_CAPACITY = 256 };
 
 void clew_csv_init(ClewCsv *csv, const char *path, const char *data, gsize size) {
-    *csv =
-        (ClewCsv){.path = path, .next = data, .end = data + size, .delimiter = ',', .next_line = 1, .text = g_malloc(FIRST_CAPACITY), .text_capacity = FIRST_CAPACITY};
+    *csv = (ClewCsv){.path = path,
+                     .next = data,
+                     .end = data + size,
+                     .delimiter = ',',
+                     .next_line = 1,
+                     .text = g_malloc(FIRST_CAPACITY),
+                     .text_capacity = FIRST_CAPACITY};
 }
 
 void clew_csv_clear(ClewCsv *csv) {
@@ -92,7 +97,7 @@ static inline gboolean read_plain(ClewCsv *csv, gsize *length) {
     const char *c = csv->next;
     const char *limit = c + MIN((gsize)(csv->end - c), csv->text_capacity - *length);
     char *out = csv->text + *length;
-    for (char delimiter = csv->delimiter; c < limit && *c > '"' && *c <= '~' && *c != delimiter;)
+    for (char delimiter = csv->delimiter; c<limit && * c> '"' && *c <= '~' && *c != delimiter;)
         *out++ = *c++;
     if (c == limit || (*c != csv->delimiter && *c != '\n' && *c != '\r'))
         return FALSE;
