@@ -6,8 +6,8 @@
 #include <stdio.h>
 
 static const ClewCommand *const commands[] = {
-    &clew_record_command, &clew_info_command,   &clew_query_command,
-    &clew_open_command,   &clew_export_command,
+    &clew_record_command, &clew_gather_command, &clew_info_command,
+    &clew_query_command,  &clew_open_command,   &clew_export_command,
 };
 
 static void print_usage(FILE *out) {

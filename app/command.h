@@ -17,6 +17,7 @@ typedef struct {
 } ClewCommand;
 
 extern const ClewCommand clew_record_command;
+extern const ClewCommand clew_gather_command;
 extern const ClewCommand clew_info_command;
 extern const ClewCommand clew_query_command;
 extern const ClewCommand clew_open_command;

@@ -70,13 +70,19 @@ static void end_orphans(void) {
     }
 }
 
+/* If Clew itself is killed, the run ends too instead of spinning unwatched. */
+static void follow_parent(gpointer unused G_GNUC_UNUSED) {
+    prctl(PR_SET_PDEATHSIG, SIGTERM);
+}
+
 gboolean clew_launch(char **command, char **environment, double timeout, int *status,
                      GError **error) {
     Launch launch = {0};
     prctl(PR_SET_CHILD_SUBREAPER, 1);
     GSpawnFlags flags = G_SPAWN_SEARCH_PATH | G_SPAWN_DO_NOT_REAP_CHILD |
                         G_SPAWN_CHILD_INHERITS_STDIN | G_SPAWN_LEAVE_DESCRIPTORS_OPEN;
-    if (!g_spawn_async(NULL, command, environment, flags, NULL, NULL, &launch.launcher, error))
+    if (!g_spawn_async(NULL, command, environment, flags, follow_parent, NULL, &launch.launcher,
+                       error))
         return FALSE;
     g_child_watch_add(launch.launcher, on_exit_of_launcher, &launch);
     g_unix_signal_add(SIGINT, on_interrupt, &launch);

@@ -3,6 +3,7 @@ clew = executable(
   'clew.c',
   'command.c',
   'export.c',
+  'gather.c',
   'info.c',
   'launch.c',
   'line-reader.c',

@@ -1,7 +1,9 @@
 /* clew record */
 #include "base/error.h"
 #include "base/paths.h"
+#include "base/text.h"
 #include "command.h"
+#include "formats/bundle-folder.h"
 #include "formats/bundle.h"
 #include "launch.h"
 
@@ -10,7 +12,43 @@
 #include <stdio.h>
 #include <string.h>
 
-#define TRACER "libclew-mpich.so"
+typedef struct {
+    char *output;
+    char *scratch;
+    char *max_size;
+    char *mpi;
+    double timeout;
+    gboolean yields;
+    gboolean force;
+    char **command;
+} Options;
+
+static void clear_options(Options *options) {
+    g_free(options->output);
+    g_free(options->scratch);
+    g_free(options->max_size);
+    g_free(options->mpi);
+}
+
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Options, clear_options)
+
+/* Such as 500M or 1.5GB. Returns 0 for anything else. */
+static gint64 parse_size(const char *text) {
+    static const char units[] = "KMGT";
+    char *rest;
+    double size = g_ascii_strtod(text, &rest);
+    const char *unit = *rest ? strchr(units, g_ascii_toupper(*rest)) : NULL;
+    if (unit) {
+        size *= (double)(G_GINT64_CONSTANT(1) << 10 * (unit - units + 1));
+        rest += rest[1] == 'i' ? 2 : 1;
+    }
+    rest += g_ascii_toupper(*rest) == 'B';
+    return !*rest && size >= 1 && size < 1e18 ? (gint64)size : 0;
+}
+
+static char *tracer_name(const Options *options) {
+    return g_strdup_printf("libclew-%s.so", options->mpi ? options->mpi : "mpich");
+}
 
 static GStrv prepend_to_variable(GStrv environment, const char *name, const char *value) {
     const char *old = g_environ_getenv(environment, name);
@@ -18,90 +56,135 @@ static GStrv prepend_to_variable(GStrv environment, const char *name, const char
     return g_environ_setenv(environment, name, joined, TRUE);
 }
 
+static GStrv set_path(GStrv environment, const char *name, const char *path) {
+    g_autofree char *absolute = g_canonicalize_filename(path, NULL);
+    return g_environ_setenv(environment, name, absolute, TRUE);
+}
+
 /* LD_PRELOAD splits at spaces, so it gets a bare name and the folder goes on the library path. */
-static GStrv traced_environment(const char *bundle, gboolean yields) {
+static GStrv traced_environment(const Options *options, const char *bundle) {
     g_autofree char *tracers = clew_own_path(CLEW_FOLDER_TRACERS, NULL);
-    g_autofree char *output = g_canonicalize_filename(bundle, NULL);
-    GStrv environment = g_environ_setenv(g_get_environ(), "CLEW_OUTPUT", output, TRUE);
-    if (yields)
+    g_autofree char *tracer = tracer_name(options);
+    GStrv environment = set_path(g_get_environ(), "CLEW_OUTPUT", bundle);
+    if (options->scratch)
+        environment = set_path(environment, "CLEW_SCRATCH", options->scratch);
+    if (options->max_size) {
+        g_autofree char *bytes =
+            g_strdup_printf("%" G_GINT64_FORMAT, parse_size(options->max_size));
+        environment = g_environ_setenv(environment, "CLEW_MAX_SIZE", bytes, TRUE);
+    }
+    if (options->yields)
         environment = g_environ_setenv(environment, "CLEW_YIELD", "1", TRUE);
     environment = prepend_to_variable(environment, "LD_LIBRARY_PATH", tracers);
-    return prepend_to_variable(environment, "LD_PRELOAD", TRACER);
+    return prepend_to_variable(environment, "LD_PRELOAD", tracer);
 }
 
-/* Without a name, takes the first free one of run.clew, run-2.clew and so on. */
-static char *make_bundle(const char *name, GError **error) {
-    char *path = g_strdup(name ? name : "run.clew");
+/* Without a name or --force, takes the first free one of run.clew, run-2.clew and so on. */
+static char *make_bundle(const Options *options, GError **error) {
+    g_autofree char *path = g_strdup(options->output ? options->output : "run.clew");
+    if (options->force && g_file_test(path, G_FILE_TEST_EXISTS) && !clew_bundle_remove(path, error))
+        return NULL;
     for (int number = 2; g_mkdir(path, 0777) != 0; number++) {
-        int failure = errno;
-        g_autofree char *tried = path;
-        if (name || failure != EEXIST) {
-            clew_fail(error, CLEW_ERROR_INPUT, "cannot make %s: %s", tried,
-                      failure == EEXIST ? "it exists, and is left as it is" : g_strerror(failure));
+        if (options->output || errno != EEXIST) {
+            clew_fail(error, CLEW_ERROR_INPUT, "cannot make %s: %s", path,
+                      errno == EEXIST ? "it exists, and is left as it is; --force replaces a bundle"
+                                      : g_strerror(errno));
             return NULL;
         }
+        g_free(path);
         path = g_strdup_printf("run-%d.clew", number);
     }
-    return path;
+    if (clew_bundle_begin(path, (const char *const *)options->command, error))
+        return g_steal_pointer(&path);
+    g_rmdir(path);
+    return NULL;
 }
 
-static int conclude(const char *bundle, char **command, int status) {
+/* The streams are a bundle without all this, so a failure here leaves the status alone. */
+static void conclude(const char *bundle, int status) {
     g_autoptr(GArray) ranks = clew_bundle_list_ranks(bundle);
     g_autoptr(GError) error = NULL;
+    guint n_left = 0;
     if (ranks->len == 0) {
-        g_rmdir(bundle);
-        fputs("clew: nothing was recorded: no process got through MPI_Init with MPICH as a shared "
-              "library\n",
+        clew_bundle_remove(bundle, NULL);
+        fputs("clew: nothing was recorded: no process got through MPI_Init with the tracer loaded. "
+              "The program must use MPICH or Open MPI as a shared library\n",
               stderr);
-    } else if (clew_bundle_seal(bundle, (const char *const *)command, status, &error)) {
-        fprintf(stderr, "clew: recorded %u rank%s in %s\n", ranks->len, ranks->len == 1 ? "" : "s",
-                bundle);
-    } else {
-        clew_print_error(error);
+        return;
     }
+    if (!clew_bundle_gather(bundle, &(guint){0}, &n_left, &error) ||
+        !clew_bundle_seal(bundle, status, &error))
+        clew_print_error(error);
+    fprintf(stderr, "clew: recorded %u rank%s in %s\n", ranks->len, clew_plural(ranks->len),
+            bundle);
+    if (n_left > 0)
+        fprintf(stderr, "clew: %u stream%s still on other nodes; run `clew gather %s` on each\n",
+                n_left, n_left == 1 ? " is" : "s are", bundle);
+}
+
+/* This comes first, so that --force gives up no bundle for a run that cannot start. */
+static gboolean check_programs(const Options *options, GError **error) {
+    g_autofree char *name = tracer_name(options);
+    g_autofree char *tracer = clew_own_path(CLEW_FOLDER_TRACERS, name);
+    g_autofree char *launcher = g_find_program_in_path(options->command[0]);
+    if (!g_file_test(tracer, G_FILE_TEST_EXISTS))
+        return clew_fail(error, CLEW_ERROR_INPUT, "this Clew was built without the tracer %s",
+                         tracer);
+    return launcher || clew_fail(error, CLEW_ERROR_INPUT, "cannot run %s: there is no such program",
+                                 options->command[0]);
+}
+
+static int record(const Options *options) {
+    g_autoptr(GError) error = NULL;
+    g_autofree char *bundle = check_programs(options, &error) ? make_bundle(options, &error) : NULL;
+    if (!bundle)
+        return clew_print_error(error);
+    g_auto(GStrv) environment = traced_environment(options, bundle);
+    int status;
+    if (!clew_launch(options->command, environment, options->timeout, &status, &error)) {
+        clew_bundle_remove(bundle, NULL);
+        return clew_print_error(error);
+    }
+    conclude(bundle, status);
     return status;
 }
 
-static int record(const char *name, double timeout, gboolean yields, char **command) {
-    g_autoptr(GError) error = NULL;
-    g_autofree char *tracer = clew_own_path(CLEW_FOLDER_TRACERS, TRACER);
-    if (!g_file_test(tracer, G_FILE_TEST_EXISTS)) {
-        clew_fail(&error, CLEW_ERROR_INPUT, "this Clew was built without its tracer, %s", tracer);
-        return clew_print_error(error);
-    }
-    g_autofree char *bundle = make_bundle(name, &error);
-    if (!bundle)
-        return clew_print_error(error);
-    g_auto(GStrv) environment = traced_environment(bundle, yields);
-    int status;
-    if (!clew_launch(command, environment, timeout, &status, &error)) {
-        g_rmdir(bundle);
-        return clew_print_error(error);
-    }
-    return conclude(bundle, command, status);
+static int check_and_record(const Options *options) {
+    if (!(options->timeout >= 0 && options->timeout <= G_MAXINT / 1000))
+        return clew_refuse_usage(&clew_record_command, "--timeout takes 0 to %d seconds",
+                                 G_MAXINT / 1000);
+    if (options->max_size && !parse_size(options->max_size))
+        return clew_refuse_usage(&clew_record_command, "--max-size takes a size such as 500M");
+    if (options->mpi && !g_str_equal(options->mpi, "mpich") &&
+        !g_str_equal(options->mpi, "openmpi"))
+        return clew_refuse_usage(&clew_record_command, "--mpi takes mpich or openmpi");
+    return record(options);
 }
 
 static int run(int argc, char **argv) {
-    g_autofree char *output = NULL;
-    double timeout = 0;
-    gboolean yields = FALSE;
+    g_auto(Options) options = {0};
     const GOptionEntry entries[] = {
-        {"output", 'o', 0, G_OPTION_ARG_FILENAME, &output, "The bundle to make (run.clew)",
+        {"output", 'o', 0, G_OPTION_ARG_FILENAME, &options.output, "The bundle to make (run.clew)",
          "NAME.clew"},
-        {"timeout", 0, 0, G_OPTION_ARG_DOUBLE, &timeout,
+        {"force", 0, 0, G_OPTION_ARG_NONE, &options.force, "Replace the bundle if it exists", NULL},
+        {"timeout", 0, 0, G_OPTION_ARG_DOUBLE, &options.timeout,
          "End the run after this long, with status 124", "SECONDS"},
-        {"yield", 0, 0, G_OPTION_ARG_NONE, &yields,
+        {"yield", 0, 0, G_OPTION_ARG_NONE, &options.yields,
          "Let waiting ranks give up their core; for more ranks than cores", NULL},
+        {"max-size", 0, 0, G_OPTION_ARG_STRING, &options.max_size,
+         "Stop tracing a rank at its share of this size, such as 500M", "SIZE"},
+        {"scratch", 0, 0, G_OPTION_ARG_FILENAME, &options.scratch,
+         "Write on each node's own disk during the run", "FOLDER"},
+        {"mpi", 0, 0, G_OPTION_ARG_STRING, &options.mpi,
+         "The MPI of a program that loads it late, as Python does", "mpich|openmpi"},
         {0},
     };
     if (!clew_parse_options(&clew_record_command, entries, &argc, &argv))
         return CLEW_EXIT_BAD_INPUT;
     if (argc < 2)
         return clew_refuse_usage(&clew_record_command, "name the command to run");
-    if (!(timeout >= 0 && timeout <= G_MAXINT / 1000))
-        return clew_refuse_usage(&clew_record_command, "--timeout takes 0 to %d seconds",
-                                 G_MAXINT / 1000);
-    return record(output, timeout, yields, argv + 1);
+    options.command = argv + 1;
+    return check_and_record(&options);
 }
 
 const ClewCommand clew_record_command = {

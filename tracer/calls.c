@@ -1,242 +1,320 @@
 #include "calls.h"
 
-#include "names.h"
-#include "writer.h"
+#include "clock.h"
+#include "comms.h"
+#include "datatypes.h"
 
-#include <limits.h>
-#include <pthread.h>
-#include <sched.h>
-#include <stdio.h>
-#include <stdlib.h>
+#include <endian.h>
 #include <string.h>
-#include <time.h>
-#include <unistd.h>
 
-enum { MOST_MESSAGES = 2, NUMBERS_OF_A_MESSAGE = 5, NUMBERS_OF_A_COMPLETION = 4 };
+#define MESSAGE_BYTES (5 * CLEW_NUMBER_BYTES)
+#define STATUS_BYTES (3 * CLEW_NUMBER_BYTES)
+#define HOT static inline __attribute__((always_inline))
 
-bool clew_yields;
+typedef struct {
+    uint32_t comm;
+    uint32_t datatype;
+} MessageNames;
 
-static struct {
-    bool on;
-    bool threaded;
-    pthread_mutex_t lock;
-    uint64_t last_time;
-    uint64_t last_request;
-    uint64_t failed_polls;
-    uint32_t n_threads;
-    uint32_t writing_thread;
-} tracer = {.lock = PTHREAD_MUTEX_INITIALIZER};
+/* Recursive, because an error handler of the program may run while the tracer asks MPI something.
+ */
+ClewTracer clew_tracer = {.lock = PTHREAD_RECURSIVE_MUTEX_INITIALIZER_NP};
 
-static _Thread_local uint32_t own_thread; /* its number + 1, or 0 before its first call */
+static ClewTable handles;
 
-static void write_number(ClewRecord type, uint64_t number) {
+/* Threads count from 1 here, so that 0 is one that has not been seen. */
+static __thread uint32_t own_thread __attribute__((tls_model("initial-exec")));
+static uint32_t writing_thread = 1;
+static uint32_t n_threads = 1;
+
+void clew_adopt_main_thread(void) {
+    own_thread = 1;
+}
+
+bool clew_is_main_thread(void) {
+    return own_thread == 1;
+}
+
+static void switch_thread(void) {
+    if (!own_thread)
+        own_thread = ++n_threads;
+    writing_thread = own_thread;
     uint8_t *out = clew_writer_begin(CLEW_NUMBER_BYTES);
     if (out)
-        clew_writer_finish(type, clew_put(out, number));
+        clew_writer_finish(CLEW_RECORD_THREAD, clew_put(out, own_thread - 1));
 }
 
-bool clew_lock(void) {
-    if (!tracer.on)
-        return false;
-    if (tracer.threaded)
-        pthread_mutex_lock(&tracer.lock);
-    return true;
+HOT uint8_t *begin_timed(size_t most) {
+    if (own_thread != writing_thread)
+        switch_thread();
+    uint64_t elapsed = clew_clock_advance();
+    uint8_t *out = clew_writer_begin(2 * CLEW_NUMBER_BYTES + most);
+    return out ? clew_put(out, elapsed) : NULL;
 }
 
-void clew_unlock(void) {
-    if (tracer.threaded)
-        pthread_mutex_unlock(&tracer.lock);
+HOT uint8_t *begin_entry(ClewCaller *caller, size_t most) {
+    uint32_t site = clew_site(caller)->number;
+    uint8_t *out = begin_timed(most);
+    return out ? clew_put(out, site) : NULL;
 }
 
-static void read_command(char *command, size_t size) {
-    FILE *file = fopen("/proc/self/cmdline", "re");
-    size_t length = file ? fread(command, 1, size - 1, file) : 0;
-    for (size_t i = 0; i + 1 < length; i++)
-        if (!command[i])
-            command[i] = ' ';
-    command[length] = '\0';
-    if (file)
-        fclose(file);
+uint8_t *clew_begin_entry(ClewCaller *caller, size_t most) {
+    return begin_entry(caller, most);
 }
 
-static void describe_process(int rank, int size) {
-    char host[HOST_NAME_MAX + 1] = "";
-    char folder[PATH_MAX];
-    char command[PATH_MAX];
-    gethostname(host, sizeof host - 1);
-    if (!getcwd(folder, sizeof folder))
-        folder[0] = '\0';
-    read_command(command, sizeof command);
-    uint8_t *out =
-        clew_writer_begin(sizeof host + sizeof folder + sizeof command + 6UL * CLEW_NUMBER_BYTES);
-    if (!out)
-        return;
-    out = clew_put(clew_put(clew_put(out, (uint64_t)rank), (uint64_t)size), (uint64_t)getpid());
-    clew_writer_finish(CLEW_RECORD_PROCESS,
-                       clew_put_text(clew_put_text(clew_put_text(out, host), folder), command));
+/* 0 is the null handle. A table that cannot grow stops tracing, but leaves the mapping in place. */
+HOT uint8_t *put_handle(uint8_t *out, uintptr_t handle, uintptr_t null) {
+    if (handle == null)
+        return clew_put(out, 0);
+    ClewEntry *entry = clew_table_get(&handles, handle, &handles);
+    return clew_put(out,
+                    (entry->is_defined ? entry : clew_table_define(&handles, entry))->number + 1);
 }
 
-void clew_start_tracing(void) {
-    const char *folder = getenv("CLEW_OUTPUT");
-    int rank;
-    int size;
-    int thread_level;
-    PMPI_Comm_rank(MPI_COMM_WORLD, &rank);
-    PMPI_Comm_size(MPI_COMM_WORLD, &size);
-    PMPI_Query_thread(&thread_level);
-    clew_yields = getenv("CLEW_YIELD") != NULL;
-    if (!folder || !clew_writer_open(folder, rank))
-        return;
-    describe_process(rank, size);
-    clew_comm_number(MPI_COMM_WORLD);
-    clew_comm_number(MPI_COMM_SELF);
-    own_thread = tracer.n_threads = tracer.writing_thread = 1;
-    tracer.threaded = thread_level == MPI_THREAD_MULTIPLE;
-    tracer.on = true;
+HOT uint8_t *put_request(uint8_t *out, MPI_Request request) {
+    return put_handle(out, CLEW_KEY(request), CLEW_KEY(MPI_REQUEST_NULL));
 }
 
-void clew_stop_tracing(void) {
-    tracer.on = false;
-    clew_writer_close();
+HOT uint8_t *put_matched(uint8_t *out, const MPI_Message *matched) {
+    return put_handle(out, CLEW_KEY(matched ? *matched : MPI_MESSAGE_NULL),
+                      CLEW_KEY(MPI_MESSAGE_NULL));
 }
 
-/* Returns room for that many numbers, after saying whose record this is. */
-static uint8_t *begin_record(size_t n_numbers) {
-    if (!own_thread)
-        own_thread = ++tracer.n_threads;
-    if (tracer.writing_thread != own_thread)
-        write_number(CLEW_RECORD_THREAD, own_thread - 1);
-    tracer.writing_thread = own_thread;
-    if (tracer.failed_polls)
-        write_number(CLEW_RECORD_POLLS, tracer.failed_polls);
-    tracer.failed_polls = 0;
-    return clew_writer_begin(n_numbers * CLEW_NUMBER_BYTES);
-}
-
-static uint8_t *put_time(uint8_t *out) {
-    struct timespec now;
-    clock_gettime(CLOCK_MONOTONIC, &now);
-    uint64_t before = tracer.last_time;
-    tracer.last_time = (uint64_t)now.tv_sec * 1000000000U + (uint64_t)now.tv_nsec;
-    return clew_put(out, tracer.last_time - before);
-}
-
-static uint8_t *begin_enter(ClewCaller caller, size_t n_numbers) {
-    uint32_t site = clew_site_number(caller.return_address);
-    uint8_t *out = begin_record(3 + n_numbers);
-    return out ? clew_put(put_time(clew_put(out, caller.number)), site) : NULL;
-}
-
-static uint8_t *begin_leave(int error, size_t n_numbers) {
-    uint8_t *out = begin_record(2 + n_numbers);
-    return out ? clew_put_signed(put_time(out), error) : NULL;
-}
-
-static void finish(ClewRecord type, const uint8_t *end) {
-    if (end)
+HOT void finish_with_handles(ClewRecord type, uint8_t *end) {
+    if (clew_writer.next)
         clew_writer_finish(type, end);
+}
+
+HOT MessageNames name_message(const ClewMessage *message) {
+    uint32_t comm = clew_comm(message->comm)->number;
+    return (MessageNames){comm, clew_datatype(message->datatype)->number};
+}
+
+HOT uint8_t *put_envelope(uint8_t *out, int rank, int tag) {
+    out = clew_put_signed(out, clew_stored_rank(rank));
+    return clew_put_signed(out, tag == MPI_ANY_TAG ? CLEW_STREAM_ANY : tag);
+}
+
+HOT uint8_t *put_message(uint8_t *out, const ClewMessage *message, MessageNames names) {
+    out = put_envelope(clew_put(out, names.comm), message->peer, message->tag);
+    return clew_put(clew_put(out, (uint64_t)message->count), names.datatype);
+}
+
+void clew_enter(ClewCaller *caller) {
+    if (!clew_lock())
+        return;
+    uint8_t *out = clew_begin_entry(caller, 0);
+    if (out)
+        clew_writer_finish(CLEW_RECORD_ENTER, out);
     clew_unlock();
 }
 
-static int portable_rank(int rank) {
-    if (rank == MPI_ANY_SOURCE)
-        return CLEW_STREAM_ANY;
-    return rank < 0 ? CLEW_STREAM_NO_PROCESS : rank;
-}
-
-static uint8_t *put_request(uint8_t *out, MPI_Request request) {
-    uint64_t before = tracer.last_request;
-    tracer.last_request = request == MPI_REQUEST_NULL ? 0 : CLEW_HANDLE_BITS(request);
-    return clew_put(out, tracer.last_request ^ before);
-}
-
-static uint8_t *put_status(uint8_t *out, const MPI_Status *status) {
-    MPI_Count bytes = 0;
-    int cancelled = 0;
-    PMPI_Get_elements_x(status, MPI_BYTE, &bytes);
-    PMPI_Test_cancelled(status, &cancelled);
-    out =
-        clew_put_signed(out, cancelled ? CLEW_STREAM_CANCELLED : portable_rank(status->MPI_SOURCE));
-    return clew_put(clew_put_signed(out, status->MPI_TAG), bytes > 0 ? (uint64_t)bytes : 0);
-}
-
-void clew_enter(ClewCaller caller, const ClewMessage *messages, int n_messages) {
+void clew_enter_with_number(ClewCaller *caller, int number) {
     if (!clew_lock())
         return;
-    uint32_t comm = n_messages ? clew_comm_number(messages->comm) : 0;
-    uint32_t datatypes[MOST_MESSAGES];
-    for (int i = 0; i < n_messages; i++)
-        datatypes[i] = clew_datatype_number(messages[i].datatype);
-    uint8_t *out = begin_enter(caller, (size_t)n_messages * NUMBERS_OF_A_MESSAGE);
-    for (int i = 0; out && i < n_messages; i++) {
-        const ClewMessage *message = &messages[i];
-        out = clew_put_signed(clew_put(out, comm), portable_rank(message->peer));
-        out = clew_put_signed(out, message->tag == MPI_ANY_TAG ? CLEW_STREAM_ANY : message->tag);
-        out = clew_put(clew_put(out, message->count > 0 ? (uint64_t)message->count : 0),
-                       datatypes[i]);
+    uint8_t *out = clew_begin_entry(caller, CLEW_NUMBER_BYTES);
+    if (out)
+        clew_writer_finish(CLEW_RECORD_ENTER, clew_put_signed(out, number));
+    clew_unlock();
+}
+
+void clew_enter_with_comm(ClewCaller *caller, MPI_Comm comm) {
+    if (!clew_lock())
+        return;
+    uint32_t number = clew_comm(comm)->number;
+    uint8_t *out = clew_begin_entry(caller, CLEW_NUMBER_BYTES);
+    if (out)
+        clew_writer_finish(CLEW_RECORD_ENTER, clew_put(out, number));
+    clew_unlock();
+}
+
+void clew_enter_with_message(ClewCaller *caller, const ClewMessage *message) {
+    if (!clew_lock())
+        return;
+    MessageNames names = name_message(message);
+    uint8_t *out = begin_entry(caller, MESSAGE_BYTES);
+    if (out)
+        clew_writer_finish(CLEW_RECORD_ENTER, put_message(out, message, names));
+    clew_unlock();
+}
+
+void clew_enter_with_exchange(ClewCaller *caller, const ClewMessage *sent,
+                              const ClewMessage *wanted) {
+    if (!clew_lock())
+        return;
+    MessageNames sent_names = name_message(sent);
+    MessageNames wanted_names = name_message(wanted);
+    uint8_t *out = begin_entry(caller, 2 * MESSAGE_BYTES);
+    if (out)
+        clew_writer_finish(CLEW_RECORD_ENTER,
+                           put_message(put_message(out, sent, sent_names), wanted, wanted_names));
+    clew_unlock();
+}
+
+void clew_enter_with_matched(ClewCaller *caller, const MPI_Message *matched, MPI_Count count,
+                             MPI_Datatype datatype) {
+    if (!clew_lock())
+        return;
+    uint32_t number = clew_datatype(datatype)->number;
+    uint8_t *out = clew_begin_entry(caller, 3 * CLEW_NUMBER_BYTES);
+    if (out)
+        finish_with_handles(CLEW_RECORD_ENTER,
+                            clew_put(clew_put(put_matched(out, matched), (uint64_t)count), number));
+    clew_unlock();
+}
+
+void clew_enter_with_requests(ClewCaller *caller, const MPI_Request *requests, int n,
+                              uint64_t began_at) {
+    if (!clew_lock())
+        return;
+    size_t count = requests && n > 0 ? (size_t)n : 0;
+    uint8_t *out = begin_entry(caller, (count + 2) * CLEW_NUMBER_BYTES);
+    if (out) {
+        out = clew_put(out, began_at == CLEW_NOW ? 0 : clew_tracer.n_requests - began_at);
+        out = clew_put(out, count);
+        for (size_t i = 0; i < count; i++)
+            out = put_request(out, requests[i]);
+        finish_with_handles(CLEW_RECORD_ENTER, out);
     }
-    finish(CLEW_RECORD_ENTER, out);
-}
-
-void clew_enter_with_requests(ClewCaller caller, const MPI_Request *requests, int n) {
-    if (!clew_lock())
-        return;
-    size_t count = n > 0 && requests ? (size_t)n : 0;
-    uint8_t *out = begin_enter(caller, 1 + count);
-    out = out ? clew_put(out, count) : NULL;
-    for (size_t i = 0; out && i < count; i++)
-        out = put_request(out, requests[i]);
-    finish(CLEW_RECORD_ENTER, out);
-}
-
-void clew_count_failed_poll(void) {
-    if (clew_yields)
-        sched_yield();
-    if (!clew_lock())
-        return;
-    tracer.failed_polls++;
     clew_unlock();
+}
+
+static uint64_t outcome_of(int error) {
+    int class = MPI_ERR_UNKNOWN;
+    PMPI_Error_class(error, &class);
+    if (class == MPI_ERR_TRUNCATE || class == MPI_ERR_IN_STATUS)
+        return CLEW_OUTCOME_FLAWED;
+    return CLEW_OUTCOME_FAILED + (uint64_t) class;
+}
+
+bool clew_took_effect(int error) {
+    return error == MPI_SUCCESS || outcome_of(error) == CLEW_OUTCOME_FLAWED;
+}
+
+/* Takes the lock and returns where the results go. Returns NULL, without the lock, if none do. */
+HOT uint8_t *begin_results(int error, size_t most) {
+    if (!clew_lock())
+        return NULL;
+    uint64_t outcome = error == MPI_SUCCESS ? CLEW_OUTCOME_DONE : outcome_of(error);
+    uint8_t *out = begin_timed(most);
+    clew_writer.epoch++;
+    if (out && outcome < CLEW_OUTCOME_FAILED)
+        return clew_put(out, outcome);
+    if (out)
+        clew_writer_finish(CLEW_RECORD_LEAVE, clew_put(out, outcome));
+    clew_unlock();
+    return NULL;
+}
+
+HOT void finish_results(uint8_t *end) {
+    finish_with_handles(CLEW_RECORD_LEAVE, end);
+    clew_unlock();
+}
+
+/* MPICH's status is part of its ABI, and reading it spares two calls for each request. */
+HOT bool read_status(const MPI_Status *status, MPI_Count *bytes) {
+#ifdef MPICH
+    unsigned high = (unsigned)status->count_hi_and_cancelled;
+    *bytes = (MPI_Count)((uint64_t)(high >> 1) << 32 | (unsigned)status->count_lo);
+    return !(high & 1);
+#else
+    int cancelled = 0;
+    PMPI_Test_cancelled(status, &cancelled);
+    PMPI_Get_elements_x(status, MPI_BYTE, bytes);
+    return !cancelled;
+#endif
+}
+
+HOT uint8_t *put_status(uint8_t *out, const MPI_Status *status) {
+    MPI_Count bytes = 0;
+    if (!read_status(status, &bytes))
+        return clew_put(clew_put(clew_put_signed(out, CLEW_STREAM_CANCELLED), 0), 0);
+    return clew_put(put_envelope(out, status->MPI_SOURCE, status->MPI_TAG), (uint64_t)bytes);
 }
 
 int clew_leave(int error) {
-    if (clew_lock())
-        finish(CLEW_RECORD_LEAVE, begin_leave(error, 0));
+    uint8_t *out = begin_results(error, 0);
+    if (out)
+        finish_results(out);
     return error;
 }
 
 int clew_leave_with_request(int error, const MPI_Request *request) {
-    if (error != MPI_SUCCESS || !clew_lock())
-        return clew_leave(error);
-    uint8_t *out = begin_leave(error, 1);
-    finish(CLEW_RECORD_LEAVE, out ? put_request(out, *request) : NULL);
+    uint8_t *out = begin_results(error, CLEW_NUMBER_BYTES);
+    if (out) {
+        clew_tracer.n_requests++;
+        finish_results(put_request(out, *request));
+    }
     return error;
 }
 
 int clew_leave_with_status(int error, const MPI_Status *status) {
-    if (error != MPI_SUCCESS || !clew_lock())
-        return clew_leave(error);
-    uint8_t *out = begin_leave(error, NUMBERS_OF_A_COMPLETION);
-    finish(CLEW_RECORD_LEAVE, out ? put_status(out, status) : NULL);
+    uint8_t *out = begin_results(error, STATUS_BYTES);
+    if (out)
+        finish_results(put_status(out, status));
     return error;
+}
+
+int clew_leave_with_matched(int error, const MPI_Status *status, const MPI_Message *matched) {
+    uint8_t *out = begin_results(error, STATUS_BYTES + CLEW_NUMBER_BYTES);
+    if (out) {
+        clew_tracer.n_requests++;
+        finish_results(put_matched(put_status(out, status), matched));
+    }
+    return error;
+}
+
+static bool is_still_pending(int error, const MPI_Status *status) {
+    int class = MPI_SUCCESS;
+    PMPI_Error_class(error, &class);
+    return class == MPI_ERR_IN_STATUS && status->MPI_ERROR == MPI_ERR_PENDING;
 }
 
 int clew_leave_with_completions(int error, int n, const int *indexes, const MPI_Status *statuses) {
-    if (error != MPI_SUCCESS || !clew_lock())
-        return clew_leave(error);
-    size_t count = n > 0 ? (size_t)n : 0;
-    uint8_t *out = begin_leave(error, 1 + count * NUMBERS_OF_A_COMPLETION);
-    out = out ? clew_put(out, count) : NULL;
-    for (size_t i = 0; out && i < count; i++)
-        out = put_status(clew_put(out, indexes ? (uint64_t)indexes[i] : i), &statuses[i]);
-    finish(CLEW_RECORD_LEAVE, out);
+    uint8_t *out = begin_results(error, (size_t)n * (CLEW_NUMBER_BYTES + STATUS_BYTES));
+    if (!out)
+        return error;
+    for (int i = 0; i < n; i++)
+        if (error == MPI_SUCCESS || !is_still_pending(error, &statuses[i]))
+            out = put_status(clew_put(out, (uint64_t)(indexes ? indexes[i] : i)), &statuses[i]);
+    finish_results(out);
     return error;
 }
 
-int clew_wait_yielding(int error, MPI_Request *request, MPI_Status *status) {
-    for (int done = 0; error == MPI_SUCCESS && !done;) {
-        error = PMPI_Test(request, &done, status);
-        if (!done)
-            sched_yield();
+static uint8_t *open_miss_counter(ClewCaller *caller) {
+    const ClewSiteFacts *site = &clew_site(caller)->site;
+    return site->epoch == clew_writer.epoch ? site->miss_counter : NULL;
+}
+
+bool clew_repeats_miss(ClewCaller *caller) {
+    if (!clew_lock())
+        return false;
+    bool repeats = open_miss_counter(caller);
+    clew_unlock();
+    return repeats;
+}
+
+bool clew_count_miss(ClewCaller *caller) {
+    if (!clew_lock())
+        return true;
+    uint8_t *counter = clew_writer.next ? open_miss_counter(caller) : NULL;
+    if (counter) {
+        uint64_t count;
+        memcpy(&count, counter, sizeof count);
+        clew_put_fixed(counter, le64toh(count) + 1);
     }
-    return error;
+    clew_unlock();
+    return counter;
+}
+
+void clew_leave_with_miss(ClewCaller *caller) {
+    if (!clew_lock())
+        return;
+    ClewSiteFacts *site = &clew_site(caller)->site;
+    uint8_t *out = begin_timed(sizeof(uint64_t));
+    if (out) {
+        *site = (ClewSiteFacts){out, clew_writer.epoch};
+        clew_writer_finish(CLEW_RECORD_MISS, clew_put_fixed(out, 1));
+    }
+    clew_unlock();
 }

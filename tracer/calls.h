@@ -1,47 +1,94 @@
 /* Records the entry and the exit of a call. Every function does nothing while tracing is off. */
 #pragma once
 
-#include "stream-format.h"
+#include "sites.h"
+#include "writer.h"
 
 #include <mpi.h>
-#include <stdbool.h>
+#include <pthread.h>
 
 #define CLEW_WRAPPER __attribute__((visibility("default"))) int
 
-typedef struct {
-    ClewCallNumber number;
-    const void *return_address;
-} ClewCaller;
+/* Declares `caller` in a wrapper. */
+#define CLEW_CALLER(name, role, form, op)                                                          \
+    static const ClewCallType call_type = {name, CLEW_CALL_##role, CLEW_FORM_##form, op};          \
+    ClewCaller caller = {&call_type, __builtin_return_address(0)}
 
-#define CLEW_CALLER(name) ((ClewCaller){CLEW_CALL_##name, __builtin_return_address(0)})
+typedef struct {
+    bool has_world;     /* MPI_Init was called, not only a session started */
+    bool has_threads;   /* records need the lock */
+    bool is_concurrent; /* threads may be in MPI at once */
+    bool yields;        /* blocking calls give up the processor while they wait */
+    bool has_cancelled;
+    MPI_Group world;
+    uint64_t n_requests; /* handed out so far, matched messages included */
+    pthread_mutex_t lock;
+} ClewTracer;
+
+extern ClewTracer clew_tracer __attribute__((visibility("hidden")));
 
 typedef struct {
     MPI_Comm comm;
     int peer;
     int tag;
-    int count;
+    MPI_Count count;
     MPI_Datatype datatype;
 } ClewMessage;
 
-/* Whether blocking calls should give up the processor while they wait. */
-extern bool clew_yields;
-
-void clew_start_tracing(void);
-void clew_stop_tracing(void);
-
 /* Returns whether tracing is on, and holds the lock if so. */
-bool clew_lock(void);
-void clew_unlock(void);
+static inline bool clew_lock(void) {
+    if (!__atomic_load_n(&clew_writer.next, __ATOMIC_RELAXED))
+        return false;
+    if (clew_tracer.has_threads)
+        pthread_mutex_lock(&clew_tracer.lock);
+    return true;
+}
 
-void clew_enter(ClewCaller caller, const ClewMessage *messages, int n_messages);
-void clew_enter_with_requests(ClewCaller caller, const MPI_Request *requests, int n);
-void clew_count_failed_poll(void);
+static inline void clew_unlock(void) {
+    if (clew_tracer.has_threads)
+        pthread_mutex_unlock(&clew_tracer.lock);
+}
+
+/* Makes the calling thread number 0. */
+void clew_adopt_main_thread(void);
+bool clew_is_main_thread(void);
+
+/* With the lock held: starts an entry record with room for `most` bytes of arguments, or NULL. */
+uint8_t *clew_begin_entry(ClewCaller *caller, size_t most);
+
+void clew_enter(ClewCaller *caller);
+void clew_enter_with_number(ClewCaller *caller, int number);
+void clew_enter_with_comm(ClewCaller *caller, MPI_Comm comm);
+void clew_enter_with_message(ClewCaller *caller, const ClewMessage *message);
+void clew_enter_with_exchange(ClewCaller *caller, const ClewMessage *sent,
+                              const ClewMessage *wanted);
+void clew_enter_with_matched(ClewCaller *caller, const MPI_Message *matched, MPI_Count count,
+                             MPI_Datatype datatype);
+
+/* `began_at` is CLEW_NOW, or `n_requests` as it was when a call that is entered late began: by now
+ * another thread may have been given one of its handles again. */
+#define CLEW_NOW UINT64_MAX
+void clew_enter_with_requests(ClewCaller *caller, const MPI_Request *requests, int n,
+                              uint64_t began_at);
 
 /* These return `error`. `indexes` may be NULL for 0 to n - 1. */
 int clew_leave(int error);
 int clew_leave_with_request(int error, const MPI_Request *request);
 int clew_leave_with_status(int error, const MPI_Status *status);
+int clew_leave_with_matched(int error, const MPI_Status *status, const MPI_Message *matched);
 int clew_leave_with_completions(int error, int n, const int *indexes, const MPI_Status *statuses);
 
-/* Waits for a request without spinning, unless starting it failed with `error`. */
-int clew_wait_yielding(int error, MPI_Request *request, MPI_Status *status);
+/* A poll that follows a miss at the same site, with nothing done in between, is entered only once
+ * it succeeds. clew_count_miss() returns whether it could add to that earlier miss. */
+bool clew_repeats_miss(ClewCaller *caller);
+bool clew_count_miss(ClewCaller *caller);
+void clew_leave_with_miss(ClewCaller *caller);
+
+/* Whether a call that returned `error` has moved its data and set its results. */
+bool clew_took_effect(int error);
+
+static inline int clew_stored_rank(int rank) {
+    if (rank >= 0)
+        return rank;
+    return rank == MPI_ANY_SOURCE ? CLEW_STREAM_ANY : CLEW_STREAM_NO_PROCESS;
+}

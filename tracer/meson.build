@@ -1,12 +1,41 @@
-tracer = shared_library(
-  'clew-mpich',
+tracer_sources = files(
+  'bindings.c',
+  'call-table.c',
   'calls.c',
-  'names.c',
-  'wrap-collectives.c',
-  'wrap-completions.c',
-  'wrap-lifetime.c',
-  'wrap-messages.c',
+  'clock.c',
+  'collectives.c',
+  'comms.c',
+  'completions.c',
+  'datatypes.c',
+  'lifetime.c',
+  'markers.c',
+  'other-mpi.c',
+  'output.c',
+  'probes.c',
+  'process.c',
+  'sites.c',
+  'table.c',
   'writer.c',
-  dependencies: [mpich, dependency('threads')],
-  gnu_symbol_visibility: 'hidden',
+  'yield.c',
 )
+
+# One tracer for each MPI that is installed, since their handles differ.
+mpis = {'mpich': mpich}
+open_mpi = dependency('ompi-c', required: false, include_type: 'system')
+if open_mpi.found()
+  mpis += {'openmpi': open_mpi}
+endif
+
+tracer = []
+foreach name, mpi : mpis
+  tracer += shared_library(
+    'clew-' + name,
+    tracer_sources,
+    # The wrappers take their parameters' types from a table, which has pointers for arrays.
+    c_args: cc.get_supported_arguments('-Wno-array-parameter'),
+    dependencies: [mpi, dependency('threads'), dependency('dl')],
+    gnu_symbol_visibility: 'hidden',
+  )
+endforeach
+
+configure_file(input: 'clew.h', output: 'clew.h', copy: true)

@@ -1,31 +1,71 @@
-/* Appends records to this rank's stream through a shared mapping, so that each is in the file the
- * moment it is finished. Callers hold the tracer's lock. */
+/* Appends records to a shared mapping of the stream, so that they outlive the process. */
 #pragma once
 
 #include "stream-format.h"
 
 #include <stdbool.h>
 #include <stddef.h>
-#include <stdint.h>
 
-enum { CLEW_NUMBER_BYTES = 10 };
+/* The most that a number takes, and that a record takes beyond its body. */
+#define CLEW_NUMBER_BYTES ((size_t)10)
+#define CLEW_FRAME_BYTES (CLEW_NUMBER_BYTES + 2)
 
-bool clew_writer_open(const char *folder, int rank);
+typedef struct {
+    uint8_t *next; /* both NULL while nothing is traced */
+    uint8_t *end;
+    /* Changes when a call gets something done and when the mapping moves. Until then, a failed poll
+     * is counted in the record of the one before. */
+    uint64_t epoch;
+    volatile ClewStreamHeader *header; /* or NULL; it stays when tracing stops */
+} ClewWriter;
+
+extern ClewWriter clew_writer __attribute__((visibility("hidden")));
+
+bool clew_writer_open(const char *bundle, int rank, int n_ranks);
 void clew_writer_close(void);
 
-/* Returns where to put a body of at most `most` bytes, or NULL once tracing has stopped. */
-uint8_t *clew_writer_begin(size_t most);
-void clew_writer_finish(ClewRecord type, const uint8_t *end);
+/* Ends tracing for lack of memory or disk, with a warning. */
+void clew_writer_give_up(int failure);
+
+/* For the child of a fork, which must leave its parent's stream alone. */
+void clew_writer_abandon(void);
+
+bool clew_writer_make_room(size_t room);
+uint8_t *clew_writer_widen_length(uint8_t *end);
+
+/* Returns where to put a body of at most `most` bytes, or NULL if tracing has stopped. */
+static inline uint8_t *clew_writer_begin(size_t most) {
+    size_t room = most + CLEW_FRAME_BYTES;
+    if ((size_t)(clew_writer.end - clew_writer.next) < room && !clew_writer_make_room(room))
+        return NULL;
+    return clew_writer.next + 2;
+}
+
+/* The type is stored last: a zero there is the end, however the process died. */
+static inline void clew_writer_finish(ClewRecord type, uint8_t *end) {
+    uint8_t *start = clew_writer.next;
+    if (end - start - 2 < 0x80)
+        start[1] = (uint8_t)(end - start - 2);
+    else
+        end = clew_writer_widen_length(end);
+    __atomic_store_n(start, (uint8_t)type, __ATOMIC_RELEASE);
+    clew_writer.next = end;
+}
 
 static inline uint8_t *clew_put(uint8_t *out, uint64_t number) {
     for (; number >= 0x80; number >>= 7)
         *out++ = (uint8_t)(number | 0x80);
-    *out++ = (uint8_t)number;
-    return out;
+    *out = (uint8_t)number;
+    return out + 1;
 }
 
 static inline uint8_t *clew_put_signed(uint8_t *out, int64_t number) {
-    return clew_put(out, (uint64_t)number << 1 ^ (number < 0 ? UINT64_MAX : 0));
+    return clew_put(out, (uint64_t)number << 1 ^ (uint64_t)(number >> 63));
 }
 
+/* Eight bytes, little-endian. */
+uint8_t *clew_put_fixed(uint8_t *out, uint64_t number);
+
+uint8_t *clew_put_bytes(uint8_t *out, const char *bytes, size_t length);
 uint8_t *clew_put_text(uint8_t *out, const char *text);
+size_t clew_text_room(const char *text);

@@ -7,9 +7,9 @@
 gboolean clew_bundle_recognise(const char *path);
 ClewHistory *clew_bundle_read(const char *path, const ClewProgress *progress, GError **error);
 
-/* Writes the manifest after a run. It holds the call sites as resolved now, so that they survive a
- * rebuild of the program. */
-gboolean clew_bundle_seal(const char *path, const char *const *command, int status, GError **error);
-
 /* The ranks that have a stream, ascending. */
 GArray *clew_bundle_list_ranks(const char *path);
+char *clew_bundle_stream_path(const char *bundle, guint32 rank);
+
+/* Whether it is a link to a node's own disk that cannot be followed from here. */
+gboolean clew_bundle_stream_is_elsewhere(const char *stream);

@@ -1,26 +1,52 @@
 #include "formats/records.h"
 
 #include "base/error.h"
+#include "base/text.h"
 
+#include <errno.h>
+#include <fcntl.h>
 #include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+static gboolean map_stream(ClewRecords *records, const char *path, GError **error) {
+    struct stat status;
+    int file = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
+    if (file < 0)
+        return clew_fail(error, CLEW_ERROR_INPUT, "%s: %s", path, g_strerror(errno));
+    struct flock lock = {.l_type = F_RDLCK};
+    records->is_running = fcntl(file, F_GETLK, &lock) == 0 && lock.l_type != F_UNLCK;
+    if (fstat(file, &status) == 0 && S_ISREG(status.st_mode))
+        records->file = g_mapped_file_new_from_fd(file, FALSE, error);
+    else
+        clew_fail(error, CLEW_ERROR_INPUT, "%s: not a plain file", path);
+    close(file);
+    return records->file != NULL;
+}
 
 gboolean clew_records_open(ClewRecords *records, const char *path, GError **error) {
-    *records = (ClewRecords){.file = g_mapped_file_new(path, FALSE, error)};
-    if (!records->file)
+    *records = (ClewRecords){0};
+    if (!map_stream(records, path, error))
         return FALSE;
     const guint8 *data = (const guint8 *)g_mapped_file_get_contents(records->file);
     gsize size = g_mapped_file_get_length(records->file);
-    gsize magic_size = strlen(CLEW_STREAM_MAGIC);
-    if (size <= magic_size || data[magic_size] == 0) /* its rank died as it began */
+    ClewStreamHeader *header = &records->header;
+    if (size >= sizeof *header)
+        memcpy(header, data, sizeof *header);
+    if (header->version == 0) /* its rank died as it began */
         return TRUE;
-    if (memcmp(data, CLEW_STREAM_MAGIC, magic_size) != 0)
+    if (memcmp(header->magic, CLEW_STREAM_MAGIC, sizeof header->magic) != 0)
         return clew_fail(error, CLEW_ERROR_INPUT, "%s: not a stream that Clew recorded", path);
-    if (data[magic_size] > CLEW_STREAM_VERSION)
-        return clew_fail(error, CLEW_ERROR_INPUT,
-                         "%s: recorded by a newer Clew, in format %d; this one reads up to %d",
-                         path, data[magic_size], CLEW_STREAM_VERSION);
-    records->rest = (ClewBytes){data + magic_size + 1, data + size, FALSE};
-    return TRUE;
+    records->rest = (ClewBytes){data + sizeof *header, data + size, FALSE};
+    return clew_check_bundle_version(path, header->version, error);
+}
+
+gboolean clew_check_bundle_version(const char *path, gint64 version, GError **error) {
+    return version <= CLEW_STREAM_VERSION ||
+           clew_fail(error, CLEW_ERROR_INPUT,
+                     "%s: recorded by a newer Clew, in bundle format %" G_GINT64_FORMAT
+                     "; this one reads up to format %d",
+                     path, version, CLEW_STREAM_VERSION);
 }
 
 void clew_records_clear(ClewRecords *records) {
@@ -29,23 +55,53 @@ void clew_records_clear(ClewRecords *records) {
 
 ClewRecord clew_records_next(ClewRecords *records, ClewBytes *body) {
     ClewBytes *rest = &records->rest;
-    if (rest->next == rest->end || *rest->next == CLEW_RECORD_END)
-        return CLEW_RECORD_END;
-    ClewRecord type = *rest->next++;
-    guint64 length = clew_bytes_number(rest);
-    rest->damaged |= length > (guint64)(rest->end - rest->next);
-    if (rest->damaged)
-        return CLEW_RECORD_END;
-    *body = (ClewBytes){rest->next, rest->next + length, FALSE};
-    rest->next += length;
-    return type;
+    rest->damaged |= rest->next == rest->end;
+    ClewRecord type = rest->damaged ? 0 : __atomic_load_n(rest->next, __ATOMIC_ACQUIRE);
+    if (type == CLEW_RECORD_END)
+        return type;
+    rest->next++;
+    *body = clew_bytes_part(rest);
+    return rest->damaged ? CLEW_RECORD_END : type;
+}
+
+guint64 clew_records_checksum(const ClewRecords *records) {
+    const char *data = g_mapped_file_get_contents(records->file);
+    gsize size = g_mapped_file_get_length(records->file);
+    guint64 sum = size;
+    for (gsize at = 0; at < size; at += sizeof sum) {
+        guint64 word = 0;
+        memcpy(&word, data + at, MIN(sizeof word, size - at));
+        sum = (sum ^ GUINT64_FROM_LE(word)) * 0x9e3779b97f4a7c15U;
+        sum ^= sum >> 32;
+    }
+    return sum;
+}
+
+ClewBytes clew_bytes_part(ClewBytes *bytes) {
+    guint64 length = clew_bytes_number(bytes);
+    bytes->damaged |= length > (guint64)(bytes->end - bytes->next);
+    const guint8 *start = bytes->next;
+    if (!bytes->damaged)
+        bytes->next += length;
+    return (ClewBytes){start, bytes->next, FALSE};
+}
+
+guint64 clew_bytes_fixed(ClewBytes *bytes) {
+    guint64 number = 0;
+    bytes->damaged |= (gsize)(bytes->end - bytes->next) < sizeof number;
+    if (bytes->damaged)
+        return 0;
+    memcpy(&number, bytes->next, sizeof number);
+    bytes->next += sizeof number;
+    return GUINT64_FROM_LE(number);
 }
 
 char *clew_bytes_text(ClewBytes *bytes) {
-    guint64 length = clew_bytes_number(bytes);
-    bytes->damaged |= length > (guint64)(bytes->end - bytes->next);
-    if (bytes->damaged)
-        return g_strdup("");
-    bytes->next += length;
-    return g_strndup((const char *)bytes->next - length, length);
+    ClewBytes text = clew_bytes_part(bytes);
+    return g_strndup((const char *)text.next, (gsize)(text.end - text.next));
+}
+
+GQuark clew_bytes_quark(ClewBytes *bytes) {
+    g_autofree char *text = clew_bytes_text(bytes);
+    return clew_intern_text(text, -1);
 }

@@ -13,14 +13,22 @@ typedef struct {
 
 typedef struct {
     GMappedFile *file;
+    ClewStreamHeader header; /* zeros if it has none */
+    gboolean is_running;     /* its rank still writes to it */
     ClewBytes rest;
 } ClewRecords;
 
 gboolean clew_records_open(ClewRecords *records, const char *path, GError **error);
 void clew_records_clear(ClewRecords *records);
 
-/* Returns CLEW_RECORD_END at the end; `rest.damaged` then says if that lay within a record. */
+/* Returns CLEW_RECORD_END at the end; `rest.damaged` then says if the file was cut short. */
 ClewRecord clew_records_next(ClewRecords *records, ClewBytes *body);
+
+/* Of the whole file. */
+guint64 clew_records_checksum(const ClewRecords *records);
+
+/* Refuses a format that is newer than this Clew. */
+gboolean clew_check_bundle_version(const char *path, gint64 version, GError **error);
 
 static inline guint64 clew_bytes_number(ClewBytes *bytes) {
     guint64 number = 0;
@@ -50,6 +58,12 @@ static inline guint32 clew_bytes_count(ClewBytes *bytes) {
     return clew_bytes_index(bytes, (gsize)(bytes->end - bytes->next));
 }
 
+/* Eight bytes, little-endian. */
+guint64 clew_bytes_fixed(ClewBytes *bytes);
+
+/* These read a length and that many bytes. */
+ClewBytes clew_bytes_part(ClewBytes *bytes);
 char *clew_bytes_text(ClewBytes *bytes);
+GQuark clew_bytes_quark(ClewBytes *bytes);
 
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(ClewRecords, clew_records_clear)

@@ -1,22 +1,89 @@
-/* Turns the calls in one rank's stream into events. */
+/* Reads one rank's stream into a history, in three stages: stream.c follows the records,
+ * stream-calls.c follows each operation through the calls that start and complete it, and
+ * stream-events.c makes rows of the operations once their outcome is known. */
 #pragma once
 
+#include "formats/records.h"
 #include "formats/sites.h"
+#include "formats/stream-comms.h"
 #include "history/pairing.h"
 
-/* What the streams of one bundle share. */
+/* The most that a stream's time can be, so that sums of a few cannot overflow. */
+#define CLEW_LATEST_TIME ((gint64)1 << 59)
+
+typedef struct {
+    guint32 clock;     /* an index into the bundle's `clocks` */
+    gboolean is_whole; /* its stream holds every call that it made */
+} ClewRankFacts;
+
+typedef struct {
+    guint64 identity;
+    gint64 calendar_offset;
+} ClewClockFacts;
+
+/* The events that one call completed. */
+typedef struct {
+    guint32 pid;
+    guint32 first; /* counted within the process */
+    guint32 count;
+} ClewBatch;
+
 typedef struct {
     ClewBuilder *builder;
     ClewPairing *pairing;
     ClewSites *sites;
-    GHashTable *comm_numbers; /* from a communicator's identity, as GBytes, to its number + 1 */
-    GArray *batches;          /* runs of rows that one call completed: the first, and how many */
-    gboolean has_origin;
-    gint64 origin; /* of time, in nanoseconds */
+    ClewComms *comms;
+    GArray *ranks;         /* ClewRankFacts; empty until a stream gives the world's size */
+    GArray *clocks;        /* ClewClockFacts */
+    GArray *batches;       /* ClewBatch */
+    GArray *awaited_sends; /* ClewAwaitedSend */
+    GHashTable *hidden;    /* ClewChannel patterns whose messages may have been taken unseen */
 } ClewBundleReader;
 
-gboolean clew_stream_read(ClewBundleReader *bundle, const char *path, guint32 rank, GError **error);
+typedef struct {
+    GQuark place; /* file:line */
+    GQuark call;
+    GQuark op;
+    ClewCallRole role;
+    ClewCallForm form;
+} ClewSite;
 
-/* Once all is paired: finds how long each call waited for its partner, and charges the duration
- * of a call that completed several events to the one whose partner came last. */
-void clew_bundle_settle_times(ClewBundleReader *bundle);
+typedef struct {
+    guint64 size;
+    GQuark name;
+} ClewDatatype;
+
+/* One call, as the events that it started or completed show it. */
+typedef struct {
+    const ClewSite *site;
+    guint32 thread;
+    gint64 time;
+    gint64 duration; /* negative until it returns */
+    guint64 entered; /* these count records */
+    guint64 left;
+} ClewCallStamp;
+
+typedef struct ClewCalls ClewCalls;
+typedef struct ClewSteps ClewSteps;
+
+typedef struct {
+    ClewBundleReader *bundle;
+    guint32 rank;
+    guint32 thread;
+    gint64 time;
+    guint64 n_records;
+    gboolean has_threads;
+    GPtrArray *sites;  /* ClewSite */
+    GArray *datatypes; /* ClewDatatype */
+    ClewRankComms *comms;
+    ClewCalls *calls;
+    ClewSteps *steps;
+    gboolean entered_finalize;
+    gboolean left_finalize;
+    const ClewSite *abort_site;
+    gint64 abort_code;
+    GError *error;
+} ClewStream;
+
+gboolean clew_stream_read(ClewBundleReader *bundle, ClewRecords *records, guint32 rank,
+                          GError **error);

@@ -1,0 +1,144 @@
+#include "formats/bundle-folder.h"
+
+#include "base/error.h"
+#include "formats/bundle-manifest.h"
+#include "formats/bundle.h"
+#include "formats/sites.h"
+
+#include <errno.h>
+#include <ftw.h>
+#include <glib/gstdio.h>
+#include <unistd.h>
+
+static gboolean save_and_free(json_object *manifest, const char *path, GError **error) {
+    gboolean saved = clew_manifest_save(manifest, path, error);
+    json_object_put(manifest);
+    return saved;
+}
+
+gboolean clew_bundle_begin(const char *path, const char *const *command, GError **error) {
+    json_object *manifest = clew_manifest_load(path, NULL, error);
+    if (!manifest)
+        return FALSE;
+    json_object *words = json_object_new_array();
+    for (; *command; command++)
+        json_object_array_add(words, json_object_new_string(*command));
+    g_autofree char *folder = g_get_current_dir();
+    json_object_object_add(manifest, "command", words);
+    json_object_object_add(manifest, "folder", json_object_new_string(folder));
+    return save_and_free(manifest, path, error);
+}
+
+/* A link in a stranger's bundle must not get any other file moved. */
+static gboolean gather_stream(const char *link, gboolean *moved, GError **error) {
+    g_autofree char *target = g_file_read_link(link, NULL);
+    g_autofree char *name = g_path_get_basename(target ? target : "");
+    g_auto(ClewRecords) records = {0};
+    if (!target || !g_path_is_absolute(target) || !g_str_has_prefix(name, CLEW_SCRATCH_PREFIX) ||
+        !clew_records_open(&records, target, NULL) || records.is_running ||
+        records.header.version == 0)
+        return TRUE;
+    *moved = g_file_set_contents(link, g_mapped_file_get_contents(records.file),
+                                 (gssize)g_mapped_file_get_length(records.file), error);
+    if (*moved)
+        g_unlink(target);
+    return *moved;
+}
+
+gboolean clew_bundle_gather(const char *path, guint *n_moved, guint *n_left, GError **error) {
+    g_autoptr(GArray) ranks = clew_bundle_list_ranks(path);
+    *n_moved = *n_left = 0;
+    for (guint i = 0; i < ranks->len; i++) {
+        g_autofree char *stream = clew_bundle_stream_path(path, clew_ids_get(ranks, i));
+        gboolean moved = FALSE;
+        if (!gather_stream(stream, &moved, error))
+            return FALSE;
+        *n_moved += (guint)moved;
+        *n_left += (guint)g_file_test(stream, G_FILE_TEST_IS_SYMLINK);
+    }
+    return TRUE;
+}
+
+static void resolve_sites(ClewSites *sites, ClewRecords *records) {
+    ClewBytes body;
+    clew_sites_begin_stream(sites);
+    for (ClewRecord type; (type = clew_records_next(records, &body));) {
+        if (type == CLEW_RECORD_MODULE)
+            clew_sites_read_module(sites, &body);
+        else if (type == CLEW_RECORD_SITE)
+            clew_sites_read_site(sites, &body);
+    }
+}
+
+/* A rank that was killed leaves the zeros that it had reserved. */
+static gboolean trim(const char *stream, const ClewRecords *read) {
+    const ClewBytes *rest = &read->rest;
+    if (rest->damaged || rest->end - rest->next <= 1)
+        return TRUE;
+    for (const guint8 *byte = rest->next; byte < rest->end; byte++)
+        if (*byte)
+            return TRUE;
+    const guint8 *start = (const guint8 *)g_mapped_file_get_contents(read->file);
+    return truncate(stream, rest->next + 1 - start) == 0;
+}
+
+static void seal_stream(json_object *manifest, ClewSites *sites, const char *bundle, guint32 rank) {
+    g_autofree char *stream = clew_bundle_stream_path(bundle, rank);
+    g_auto(ClewRecords) records = {0};
+    g_auto(ClewRecords) trimmed = {0};
+    if (!clew_records_open(&records, stream, NULL))
+        return;
+    resolve_sites(sites, &records);
+    if (!records.is_running && !g_file_test(stream, G_FILE_TEST_IS_SYMLINK) &&
+        trim(stream, &records) && clew_records_open(&trimmed, stream, NULL))
+        clew_manifest_add_checksum(manifest, rank, &trimmed);
+}
+
+gboolean clew_bundle_seal(const char *path, int status, GError **error) {
+    json_object *manifest = clew_manifest_load(path, NULL, error);
+    if (!manifest)
+        return FALSE;
+    if (status >= 0)
+        json_object_object_add(manifest, "status", json_object_new_int(status));
+    g_autoptr(ClewSites) sites = clew_sites_new(clew_manifest_section(manifest, "sites"));
+    g_autoptr(GArray) ranks = clew_bundle_list_ranks(path);
+    for (guint i = 0; i < ranks->len; i++)
+        seal_stream(manifest, sites, path, clew_ids_get(ranks, i));
+    return save_and_free(manifest, path, error);
+}
+
+static int remove_entry(const char *path, const struct stat *status G_GNUC_UNUSED,
+                        int type G_GNUC_UNUSED, struct FTW *walk G_GNUC_UNUSED) {
+    return g_remove(path);
+}
+
+static guint count_entries(const char *path) {
+    g_autoptr(GDir) dir = g_dir_open(path, 0, NULL);
+    guint count = 0;
+    for (const char *name; dir && (name = g_dir_read_name(dir));)
+        count += !g_str_equal(name, CLEW_MANIFEST) && !g_str_equal(name, CLEW_WARNED_FILE);
+    return count;
+}
+
+/* Streams may have been written into a folder of the user's own. So other files go with a bundle
+ * only if the folder is named as one. */
+gboolean clew_bundle_remove(const char *path, GError **error) {
+    enum { MOST_OPEN_FOLDERS = 16 };
+    g_autofree char *folder = g_canonicalize_filename(path, NULL);
+    g_autoptr(GArray) ranks = clew_bundle_list_ranks(folder);
+    gboolean is_bundle = clew_manifest_exists(folder);
+    for (guint i = 0; i < ranks->len; i++) {
+        g_autofree char *stream = clew_bundle_stream_path(folder, clew_ids_get(ranks, i));
+        g_auto(ClewRecords) records = {0};
+        is_bundle |= clew_records_open(&records, stream, NULL) && records.header.version > 0;
+        if (records.is_running)
+            return clew_fail(error, CLEW_ERROR_INPUT, "%s is still being recorded", path);
+    }
+    if (!is_bundle || g_file_test(folder, G_FILE_TEST_IS_SYMLINK))
+        return clew_fail(error, CLEW_ERROR_INPUT, "%s is not a bundle, and is left as it is", path);
+    if (!g_str_has_suffix(folder, ".clew") && count_entries(folder) > ranks->len)
+        return clew_fail(error, CLEW_ERROR_INPUT,
+                         "%s holds other files than a bundle's, and is left as it is", path);
+    return nftw(folder, remove_entry, MOST_OPEN_FOLDERS, FTW_DEPTH | FTW_PHYS | FTW_MOUNT) == 0 ||
+           clew_fail(error, CLEW_ERROR_INPUT, "cannot remove %s: %s", path, g_strerror(errno));
+}

@@ -1,0 +1,90 @@
+#include "formats/bundle-manifest.h"
+
+#include "base/text.h"
+
+#include <string.h>
+
+#define FORMAT_NAME "clew bundle"
+
+static json_object *parse(const char *path) {
+    json_object *manifest =
+        g_file_test(path, G_FILE_TEST_IS_REGULAR) ? json_object_from_file(path) : NULL;
+    const char *format = json_object_get_string(json_object_object_get(manifest, "format"));
+    if (g_strcmp0(format, FORMAT_NAME) == 0)
+        return manifest;
+    json_object_put(manifest);
+    return NULL;
+}
+
+gboolean clew_manifest_exists(const char *bundle) {
+    g_autofree char *path = g_build_filename(bundle, CLEW_MANIFEST, NULL);
+    json_object *manifest = parse(path);
+    gboolean exists = manifest != NULL;
+    json_object_put(manifest);
+    return exists;
+}
+
+json_object *clew_manifest_load(const char *bundle, gboolean *is_damaged, GError **error) {
+    g_autofree char *path = g_build_filename(bundle, CLEW_MANIFEST, NULL);
+    json_object *manifest = parse(path);
+    if (is_damaged)
+        *is_damaged = !manifest && g_file_test(path, G_FILE_TEST_EXISTS);
+    if (!manifest) {
+        manifest = json_object_new_object();
+        json_object_object_add(manifest, "format", json_object_new_string(FORMAT_NAME));
+        json_object_object_add(manifest, "version", json_object_new_int(CLEW_STREAM_VERSION));
+    }
+    gint64 version = json_object_get_int64(json_object_object_get(manifest, "version"));
+    if (clew_check_bundle_version(bundle, version, error))
+        return manifest;
+    json_object_put(manifest);
+    return NULL;
+}
+
+gboolean clew_manifest_save(json_object *manifest, const char *bundle, GError **error) {
+    g_autofree char *path = g_build_filename(bundle, CLEW_MANIFEST, NULL);
+    int style = JSON_C_TO_STRING_PRETTY | JSON_C_TO_STRING_NOSLASHESCAPE;
+    return g_file_set_contents(path, json_object_to_json_string_ext(manifest, style), -1, error);
+}
+
+json_object *clew_manifest_section(json_object *manifest, const char *key) {
+    if (!json_object_is_type(json_object_object_get(manifest, key), json_type_object))
+        json_object_object_add(manifest, key, json_object_new_object());
+    return json_object_object_get(manifest, key);
+}
+
+char *clew_manifest_command(json_object *manifest) {
+    json_object *words = json_object_object_get(manifest, "command");
+    if (!json_object_is_type(words, json_type_array))
+        return NULL;
+    g_autoptr(GString) command = g_string_new(NULL);
+    for (gsize i = 0; i < json_object_array_length(words); i++) {
+        const char *word = json_object_get_string(json_object_array_get_idx(words, i));
+        g_autofree char *quoted = g_shell_quote(word ? word : "");
+        gboolean is_plain = word && *word && !strpbrk(word, " \t\n'\"\\$`&|;<>()*?[]#~!");
+        g_string_append_printf(command, "%s%s", i ? " " : "", is_plain ? word : quoted);
+    }
+    return g_strdup(g_quark_to_string(clew_intern_text(command->str, -1)));
+}
+
+static char *checksum_text(const ClewRecords *records) {
+    return g_strdup_printf("%016" G_GINT64_MODIFIER "x", clew_records_checksum(records));
+}
+
+gboolean clew_manifest_vouches_for(json_object *manifest, guint32 rank,
+                                   const ClewRecords *records) {
+    g_autofree char *key = g_strdup_printf("%u", rank);
+    const char *expected = json_object_get_string(
+        json_object_object_get(clew_manifest_section(manifest, "checksums"), key));
+    g_autofree char *actual = expected ? checksum_text(records) : NULL;
+    return g_strcmp0(expected, actual) == 0;
+}
+
+void clew_manifest_add_checksum(json_object *manifest, guint32 rank, const ClewRecords *records) {
+    json_object *checksums = clew_manifest_section(manifest, "checksums");
+    g_autofree char *key = g_strdup_printf("%u", rank);
+    if (json_object_object_get(checksums, key))
+        return;
+    g_autofree char *text = checksum_text(records);
+    json_object_object_add(checksums, key, json_object_new_string(text));
+}

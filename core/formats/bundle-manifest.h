@@ -1,0 +1,27 @@
+/* A bundle's manifest.json: the command, the resolved sites and the streams' checksums. */
+#pragma once
+
+#include "formats/records.h"
+
+#include <json.h>
+
+#define CLEW_MANIFEST "manifest.json"
+
+/* Whether the folder has a manifest that says it is a bundle's. */
+gboolean clew_manifest_exists(const char *bundle);
+
+/* A missing or damaged manifest comes as a fresh one; only a newer one is an error. */
+json_object *clew_manifest_load(const char *bundle, gboolean *is_damaged, GError **error);
+gboolean clew_manifest_save(json_object *manifest, const char *bundle, GError **error);
+
+/* The object under `key`, added if need be. The manifest owns it. */
+json_object *clew_manifest_section(json_object *manifest, const char *key);
+
+/* As a shell would take it, or NULL. */
+char *clew_manifest_command(json_object *manifest);
+
+/* TRUE as well where the manifest has no checksum. */
+gboolean clew_manifest_vouches_for(json_object *manifest, guint32 rank, const ClewRecords *records);
+
+/* Keeps a checksum that is there already. */
+void clew_manifest_add_checksum(json_object *manifest, guint32 rank, const ClewRecords *records);

@@ -1,0 +1,121 @@
+#include "formats/stream-arguments.h"
+
+static gint32 read_tag(ClewBytes *body) {
+    gint64 tag = clew_bytes_signed(body);
+    return (gint32)CLAMP(tag, CLEW_STREAM_ANY, G_MAXINT32);
+}
+
+static void read_amount(const ClewStream *stream, ClewBytes *body, ClewMessage *message) {
+    guint64 count = clew_bytes_number(body);
+    guint32 index = clew_bytes_index(body, stream->datatypes->len);
+    if (body->damaged)
+        return;
+    const ClewDatatype *datatype = &g_array_index(stream->datatypes, ClewDatatype, index);
+    message->bytes = datatype->name ? (gint64)(count * datatype->size & G_MAXINT64) : -1;
+    message->datatype = datatype->name;
+}
+
+static ClewMessage read_comm_and_peer(const ClewStream *stream, ClewBytes *body) {
+    ClewMessage message = {clew_rank_comms_pick(stream->comms, body), .tag = -1, .bytes = -1};
+    gint64 peer = clew_bytes_signed(body);
+    message.peer = message.comm ? clew_comm_world_rank(message.comm, peer) : CLEW_STREAM_NO_PROCESS;
+    return message;
+}
+
+static ClewMessage read_message(const ClewStream *stream, ClewBytes *body) {
+    ClewMessage message = read_comm_and_peer(stream, body);
+    message.tag = read_tag(body);
+    read_amount(stream, body, &message);
+    return message;
+}
+
+/* Its size is what the rank sends, or else what it receives. */
+static ClewMessage read_collective(const ClewStream *stream, ClewBytes *body) {
+    ClewMessage sent = read_comm_and_peer(stream, body);
+    if (sent.peer == CLEW_STREAM_OWN_ROOT)
+        sent.peer = (gint32)stream->rank;
+    ClewMessage received = sent;
+    clew_bytes_number(body); /* the reduction */
+    read_amount(stream, body, &sent);
+    read_amount(stream, body, &received);
+    return sent.datatype ? sent : received;
+}
+
+static void read_handles(ClewArguments *arguments, guint32 count, ClewBytes *body) {
+    arguments->n_handles = count;
+    arguments->handles = *body;
+    for (guint32 i = 0; i < count; i++)
+        clew_bytes_number(body);
+}
+
+ClewArguments clew_read_arguments(const ClewStream *stream, ClewCallRole role, ClewBytes *body) {
+    ClewArguments arguments = {0};
+    switch (role) {
+    case CLEW_CALL_SEND:
+        arguments.sent = read_message(stream, body);
+        break;
+    case CLEW_CALL_EXCHANGE:
+        arguments.sent = read_message(stream, body);
+        G_GNUC_FALLTHROUGH;
+    case CLEW_CALL_RECEIVE:
+    case CLEW_CALL_PROBE:
+    case CLEW_CALL_MATCHING_PROBE:
+        arguments.wanted = read_message(stream, body);
+        break;
+    case CLEW_CALL_MATCHED_RECEIVE:
+        read_handles(&arguments, 1, body);
+        read_amount(stream, body, &arguments.wanted);
+        break;
+    case CLEW_CALL_START:
+    case CLEW_CALL_COMPLETION:
+    case CLEW_CALL_INSPECTION:
+    case CLEW_CALL_CANCEL:
+    case CLEW_CALL_RELEASE:
+        arguments.age = clew_bytes_number(body);
+        read_handles(&arguments, clew_bytes_count(body), body);
+        break;
+    case CLEW_CALL_MULTICAST:
+    case CLEW_CALL_COLLECTIVE:
+        arguments.sent = read_collective(stream, body);
+        break;
+    case CLEW_CALL_CREATION:
+        arguments.sent =
+            (ClewMessage){clew_rank_comms_pick(stream->comms, body), CLEW_STREAM_NO_ROOT, -1, -1};
+        break;
+    case CLEW_CALL_PHASE:
+    case CLEW_CALL_EVENT:
+        arguments.number = clew_bytes_signed(body);
+        arguments.marker_name = clew_bytes_quark(body);
+        arguments.fields = *body;
+        break;
+    case CLEW_CALL_ABORT:
+        arguments.number = clew_bytes_signed(body);
+        break;
+    default:
+        break;
+    }
+    return arguments;
+}
+
+ClewStatus clew_read_status(ClewBytes *body) {
+    ClewStatus status = {.source = clew_bytes_signed(body)};
+    status.tag = read_tag(body);
+    status.bytes = (gint64)(clew_bytes_number(body) & G_MAXINT64);
+    return status;
+}
+
+gboolean clew_read_field(ClewBytes *fields, GQuark *name, ClewValue *value) {
+    if (fields->next == fields->end)
+        return FALSE;
+    guint64 kind = clew_bytes_number(fields);
+    *name = clew_bytes_quark(fields);
+    if (kind == CLEW_STORED_INTEGER)
+        *value = clew_int(clew_bytes_signed(fields));
+    else if (kind == CLEW_STORED_REAL)
+        *value = clew_real((ClewValue){.integer = (gint64)clew_bytes_fixed(fields)}.real);
+    else if (kind == CLEW_STORED_TEXT)
+        *value = clew_string(clew_bytes_quark(fields));
+    else
+        fields->damaged = TRUE;
+    return !fields->damaged;
+}

@@ -1,0 +1,17 @@
+/* Follows each thread's calls, and through them the life of each request. */
+#pragma once
+
+#include "formats/stream.h"
+
+ClewCalls *clew_calls_new(void);
+void clew_calls_free(ClewCalls *calls);
+
+/* These read what follows a record's time. */
+void clew_calls_enter(ClewStream *stream, ClewBytes *body);
+void clew_calls_leave(ClewStream *stream, ClewBytes *body);
+void clew_calls_miss(ClewStream *stream, ClewBytes *body);
+
+/* At the end of a stream: the calls that never returned become pending. */
+void clew_calls_hang(ClewStream *stream);
+
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(ClewCalls, clew_calls_free)

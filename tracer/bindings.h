@@ -1,0 +1,16 @@
+/* MPI's Fortran and C++ libraries, which convert their arguments and call the C functions. */
+#pragma once
+
+#include <link.h>
+#include <stdint.h>
+
+/* Where such a library calls PMPI_Name, which would go unseen, makes it call the tracer's
+ * MPI_Name. That way one set of wrappers serves mpif.h, `use mpi` and `use mpi_f08`. */
+void clew_redirect_bindings(void);
+
+/* Given a return address on this thread's stack, the nearest that is not in such a library. */
+const void *clew_frame_above_bindings(const void *return_address);
+
+/* The segment of that type which holds `address`, or NULL. */
+const ElfW(Phdr) *
+    clew_segment_at(const struct dl_phdr_info *info, ElfW(Word) type, uintptr_t address);

@@ -1,0 +1,42 @@
+/* Times are ticks of the processor's counter where the kernel trusts it, and else nanoseconds.
+ * Clock records tie the ticks to CLOCK_MONOTONIC. */
+#pragma once
+
+#include <stdbool.h>
+#include <stdint.h>
+
+typedef struct {
+    bool counts_cycles;
+    uint64_t last;
+    uint64_t next_sample;
+} ClewClock;
+
+extern ClewClock clew_clock __attribute__((visibility("hidden")));
+
+/* Call this well before the first record: the counter's rate is measured from here. */
+void clew_clock_start(void);
+
+uint64_t clew_nanoseconds(void);
+void clew_clock_write_sample(void);
+
+static inline uint64_t clew_ticks(void) {
+#ifdef __x86_64__
+    if (clew_clock.counts_cycles)
+        return __builtin_ia32_rdtsc();
+#endif
+    return clew_nanoseconds();
+}
+
+/* The ticks since the last time in the stream. It may write a record. */
+static inline uint64_t clew_clock_advance(void) {
+    uint64_t now = clew_ticks();
+    if (now >= clew_clock.next_sample) {
+        clew_clock_write_sample();
+        return 0;
+    }
+    if (now < clew_clock.last)
+        return 0;
+    uint64_t elapsed = now - clew_clock.last;
+    clew_clock.last = now;
+    return elapsed;
+}

@@ -1,0 +1,91 @@
+#include "sites.h"
+
+#include "bindings.h"
+#include "writer.h"
+
+#include <link.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+enum { LONGEST_BUILD_ID = 64 };
+
+typedef struct {
+    uintptr_t address;
+    uintptr_t base;
+    const char *path; /* NULL until found */
+    char build_id[2 * LONGEST_BUILD_ID + 1];
+} Module;
+
+ClewTable clew_sites;
+static ClewTable modules;
+
+static size_t padded(size_t size) {
+    return (size + 3) & ~(size_t)3;
+}
+
+static void read_build_id(Module *module, const char *notes, const char *end) {
+    while (notes + sizeof(ElfW(Nhdr)) <= end) {
+        ElfW(Nhdr) note;
+        memcpy(&note, notes, sizeof note);
+        const char *name = notes + sizeof note;
+        const char *body = name + padded(note.n_namesz);
+        bool is_id = note.n_type == NT_GNU_BUILD_ID && strcmp(name, "GNU") == 0;
+        for (size_t i = 0; is_id && i < note.n_descsz && i < LONGEST_BUILD_ID; i++)
+            snprintf(module->build_id + 2 * i, 3, "%02x", (unsigned char)body[i]);
+        notes = body + padded(note.n_descsz);
+    }
+}
+
+static int find_module(struct dl_phdr_info *info, size_t size, void *data) {
+    (void)size;
+    Module *module = data;
+    if (!clew_segment_at(info, PT_LOAD, module->address))
+        return false;
+    module->path = *info->dlpi_name ? info->dlpi_name : "/proc/self/exe";
+    module->base = info->dlpi_addr;
+    for (int i = 0; i < info->dlpi_phnum; i++) {
+        const ElfW(Phdr) *segment = &info->dlpi_phdr[i];
+        const char *start = (const char *)(info->dlpi_addr + segment->p_vaddr);
+        if (segment->p_type == PT_NOTE)
+            read_build_id(module, start, start + segment->p_memsz);
+    }
+    return true;
+}
+
+static uint32_t module_number(const Module *module) {
+    ClewEntry *entry = clew_table_get(&modules, module->base, module->path);
+    if (entry->is_defined)
+        return entry->number;
+    char *real_path = realpath(module->path, NULL);
+    const char *path = real_path ? real_path : module->path;
+    uint8_t *out = clew_writer_begin(clew_text_room(path) + clew_text_room(module->build_id));
+    if (out)
+        clew_writer_finish(CLEW_RECORD_MODULE,
+                           clew_put_text(clew_put_text(out, path), module->build_id));
+    free(real_path);
+    return clew_table_define(&modules, entry)->number;
+}
+
+static void write_site(const ClewCaller *caller) {
+    const ClewCallType *type = caller->type;
+    Module module = {.address = (uintptr_t)caller->return_address};
+    dl_iterate_phdr(find_module, &module);
+    uint32_t holder = module.path ? module_number(&module) + 1 : 0;
+    uint8_t *out = clew_writer_begin(4 * CLEW_NUMBER_BYTES + clew_text_room(type->name) +
+                                     clew_text_room(type->op));
+    if (!out)
+        return;
+    out = clew_put(clew_put(out, holder), module.address - module.base);
+    out = clew_put(clew_put(out, type->role), type->form);
+    clew_writer_finish(CLEW_RECORD_SITE, clew_put_text(clew_put_text(out, type->name), type->op));
+}
+
+ClewEntry *clew_define_site(ClewCaller *caller) {
+    caller->return_address = clew_frame_above_bindings(caller->return_address);
+    ClewEntry *entry = clew_table_get(&clew_sites, CLEW_KEY(caller->return_address), caller->type);
+    if (entry->is_defined)
+        return entry;
+    write_site(caller);
+    return clew_table_define(&clew_sites, entry);
+}

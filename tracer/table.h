@@ -1,0 +1,64 @@
+/* Gives handles and addresses the small numbers by which the stream names them. */
+#pragma once
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+/* A handle is an integer in some MPIs and a pointer in others. */
+#define CLEW_KEY(handle) ((uintptr_t)(handle))
+
+typedef struct {
+    uint8_t *miss_counter; /* in the mapping; good during `epoch` */
+    uint64_t epoch;
+} ClewSiteFacts;
+
+typedef struct {
+    int rank;
+    int size;
+    int n_peers; /* the size of the remote group, if there is one */
+    int n_sources;
+    int n_destinations;
+    bool is_inter;
+} ClewCommFacts;
+
+typedef struct {
+    uintptr_t key;
+    const void *kind; /* the rest of the key; NULL in an empty slot */
+    uint32_t number;
+    bool is_defined;
+    union {
+        ClewSiteFacts site;
+        ClewCommFacts comm;
+        int64_t datatype_size;
+    };
+} ClewEntry;
+
+typedef struct {
+    ClewEntry *slots;
+    size_t capacity;
+    size_t count;
+    uint32_t n_numbers;
+} ClewTable;
+
+ClewEntry *clew_table_add(ClewTable *table, uintptr_t key, const void *kind);
+
+static inline ClewEntry *clew_table_slot(const ClewTable *table, uintptr_t key, const void *kind) {
+    for (size_t i = (size_t)((key * 0x9e3779b97f4a7c15U) >> 32);; i++) {
+        ClewEntry *slot = &table->slots[i & (table->capacity - 1)];
+        if ((slot->key == key && slot->kind == kind) || !slot->kind)
+            return slot;
+    }
+}
+
+/* Finds or adds an entry, which is good until the next is added. */
+static inline ClewEntry *clew_table_get(ClewTable *table, uintptr_t key, const void *kind) {
+    ClewEntry *entry = table->slots ? clew_table_slot(table, key, kind) : NULL;
+    return entry && entry->kind ? entry : clew_table_add(table, key, kind);
+}
+
+static inline ClewEntry *clew_table_define(ClewTable *table, ClewEntry *entry) {
+    entry->number = table->n_numbers++;
+    entry->is_defined = true;
+    return entry;
+}
