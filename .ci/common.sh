@@ -9,8 +9,9 @@ build_packages=(
   adwaita-icon-theme librsvg2-common fonts-dejavu-core
   mpich libmpich-dev
 )
-test_packages=(otf2-tools zstd xvfb xauth xdotool imagemagick dbus)
-bench_packages=()
+test_packages=(g++ gfortran openmpi-bin libopenmpi-dev netpipe-mpich2 scalapack-mpi-test
+  otf2-tools zstd xvfb xauth xdotool imagemagick dbus)
+bench_packages=(eztrace)
 lint_packages=(git clang-format clang-tidy shellcheck)
 
 # Installs those of the packages that are missing. Away from Debian, it can only name them.

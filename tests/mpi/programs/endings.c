@@ -1,0 +1,101 @@
+/* Runs that end badly or not at all. */
+#include "scenario.h"
+
+#include <signal.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+static int in_vain[1];
+
+static void exchange(int rounds) {
+    for (int i = 0; i < rounds; i++) {
+        send_id(right, 0, WORLD);
+        receive_id(left, 0, WORLD);
+    }
+}
+
+/* Only rank 1 returns, once both have finished their exchanges. */
+static void leave_rank_1_alone(void) {
+    exchange(10);
+    if (rank == 1) {
+        receive_id(0, 1, WORLD);
+        return;
+    }
+    int id = new_id();
+    MPI_Sendrecv(&id, 1, MPI_INT, 1, 1, in_vain, 1, MPI_INT, 1, 2, WORLD, MPI_STATUS_IGNORE);
+}
+
+static void segfault(void) {
+    leave_rank_1_alone();
+    raise(SIGSEGV);
+}
+
+static void killed(void) {
+    leave_rank_1_alone();
+    raise(SIGKILL);
+}
+
+static void aborts(void) {
+    leave_rank_1_alone();
+    MPI_Abort(WORLD, 7);
+}
+
+static void exits(void) {
+    leave_rank_1_alone();
+    exit(5);
+}
+
+/* Each of 6 ranks hangs in another kind of call. */
+static void hang(void) {
+    int data = 0;
+    MPI_Request requests[2];
+    MPI_Comm comm;
+    if (rank == 0) {
+        MPI_Issend(&data, 1, MPI_INT, 1, 9, WORLD, requests);
+        MPI_Wait(requests, MPI_STATUS_IGNORE);
+    } else if (rank == 1) {
+        MPI_Probe(2, 8, WORLD, MPI_STATUS_IGNORE);
+    } else if (rank == 2) {
+        MPI_Irecv(&data, 1, MPI_INT, 3, 1, WORLD, &requests[0]);
+        MPI_Irecv(in_vain, 1, MPI_INT, MPI_ANY_SOURCE, 2, WORLD, &requests[1]);
+        MPI_Waitall(2, requests, MPI_STATUSES_IGNORE);
+    } else if (rank == 3) {
+        MPI_Irecv(in_vain, 1, MPI_INT, 0, 3, WORLD, requests);
+        while (!data)
+            MPI_Test(requests, &data, MPI_STATUS_IGNORE);
+    } else if (rank == 4) {
+        MPI_Ssend(&data, 1, MPI_INT, 5, 4, WORLD);
+    } else {
+        MPI_Comm_dup(WORLD, &comm);
+    }
+}
+
+static void long_run(void) {
+    exchange(20000);
+    if (rank == 0)
+        puts("done");
+}
+
+static void short_run(void) {
+    exchange(50);
+    MPI_Barrier(WORLD);
+}
+
+static void children(void) {
+    exchange(1);
+    pid_t child = fork();
+    if (child == 0)
+        exit(9);
+    waitpid(child, NULL, 0);
+    EXPECT(system("true") == 0);
+    exchange(1);
+}
+
+int main(int argc, char **argv) {
+    static const Scenario scenarios[] = {
+        {"segfault", segfault}, {"killed", killed},     {"aborts", aborts},
+        {"exits", exits},       {"hang", hang},         {"long", long_run},
+        {"short", short_run},   {"children", children}, {0},
+    };
+    return run_scenario(scenarios, argc, argv);
+}

@@ -1,0 +1,33 @@
+/* What the tests of the tracer share. Each test case records into a bundle of its own. */
+#pragma once
+
+#include "support.h"
+
+#define BUNDLE "test.clew"
+
+typedef struct {
+    const char *mpi; /* "mpich" if NULL, or "openmpi" */
+    int n_ranks;
+    const char *options; /* of `clew record`, as in a shell */
+    const char *program; /* one of programs/, with its arguments */
+} Run;
+
+char *program_path(const char *name);
+
+/* The command for the run, or for its launcher alone, for a shell. The first removes BUNDLE. */
+char *record_command(Run run);
+char *launch_command(Run run);
+TestResult run_shell(const char *format, ...) G_GNUC_PRINTF(1, 2);
+
+ClewHistory *open_bundle(void);
+
+/* Expects the status. */
+ClewHistory *record(Run run, int status);
+
+/* Compares what the statements print, after a match of everything. */
+void assert_prints(const ClewHistory *history, const char *statements, const char *expected);
+void assert_overview_has(const ClewHistory *history, const char *part);
+
+/* Holds the pairing against the program's own notes; see programs/scenario.h. Returns how many
+ * Reads were checked, which leaves out the uncertain ones. */
+guint check_pairing(const ClewHistory *history);
