@@ -29,14 +29,15 @@ static void *room_for(int n, size_t size, void *few) {
     return room;
 }
 
-/* MPI sets only part of a send's status, and zeros are the cheapest to store. */
+/* MPI sets only part of a send's status, and zeros are the cheapest to store. Both MPIs have one
+ * value for MPI_STATUS_IGNORE and MPI_STATUSES_IGNORE. */
 static inline void prepare(Completion *call, ClewCaller *caller, int n, MPI_Status *statuses,
                            int n_statuses) {
     call->caller = caller;
     call->n = n > 0 ? n : 0;
     call->unentered = NULL;
     call->own_statuses = NULL;
-    if (statuses == MPI_STATUSES_IGNORE || statuses == MPI_STATUS_IGNORE)
+    if (statuses == MPI_STATUSES_IGNORE)
         call->own_statuses = room_for(n_statuses, sizeof *statuses, call->few_statuses);
     for (int i = 0; call->own_statuses && i < n_statuses; i++)
         call->own_statuses[i] = (MPI_Status){0};
@@ -50,7 +51,7 @@ static inline void begin_wait(Completion *call, const MPI_Request *requests) {
 static void begin_test(Completion *call, const MPI_Request *requests) {
     if (requests && clew_repeats_miss(call->caller))
         call->unentered = room_for(call->n, sizeof(MPI_Request), call->few_requests);
-    if (!call->unentered) {
+    if (!requests || !call->unentered) {
         begin_wait(call, requests);
         return;
     }

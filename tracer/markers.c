@@ -83,6 +83,8 @@ CLEW_WRAPPER MPI_Pcontrol(const int level, ...) {
     va_start(arguments, level);
     marker.level = 0;
     marker.name = va_arg(arguments, const char *);
+    // NOLINTNEXTLINE(clang-analyzer-valist.Uninitialized): it misses va_start in all but a first
+    // file
     for (int kind; marker.n_fields < MOST_FIELDS && (kind = va_arg(arguments, int));) {
         const char *name = va_arg(arguments, const char *);
         Field *field = &marker.fields[marker.n_fields++];

@@ -4,7 +4,8 @@
 #include "formats/stream-operations.h"
 
 #define FOREACH_OPERATION(operation, list)                                                         \
-    for (ClewOperation **slot = (list), *operation; slot < (list) + CLEW_MOST_OPERATIONS; slot++)  \
+    for (ClewOperation **slot = (list), *(operation); slot < (list) + CLEW_MOST_OPERATIONS;        \
+         slot++)                                                                                   \
         if (((operation) = *slot))
 
 typedef struct {

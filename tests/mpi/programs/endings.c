@@ -91,11 +91,41 @@ static void children(void) {
     exchange(1);
 }
 
+/* A little of everything, on 2 ranks. The bundle in tests/bundles was recorded from this. */
+static void sample(void) {
+    int data[4] = {0};
+    MPI_Comm line;
+    MPI_Datatype pair;
+    MPI_Message matched;
+    MPI_Request requests[2];
+    MPI_Cart_create(WORLD, 1, &size, &(int){0}, 0, &line);
+    clew_phase("sample", CLEW_REAL("share", 0.5), CLEW_TEXT("state", "warm"));
+    MPI_Neighbor_allgather(data, 1, MPI_INT, data + 2, 1, MPI_INT, line);
+    MPI_Type_contiguous(2, MPI_INT, &pair);
+    MPI_Type_commit(&pair);
+    MPI_Bcast(data, 1, pair, 1, WORLD);
+    MPI_Irecv(data, 1, MPI_INT, MPI_ANY_SOURCE, MPI_ANY_TAG, line, &requests[0]);
+    MPI_Send_init(data + 1, 1, MPI_INT, right, 5, line, &requests[1]);
+    MPI_Start(&requests[1]);
+    MPI_Waitall(2, requests, MPI_STATUSES_IGNORE);
+    MPI_Request_free(&requests[1]);
+    MPI_Iprobe(left, 9, WORLD, data, MPI_STATUS_IGNORE);
+    MPI_Send(data, 3, MPI_INT, right, 6, WORLD);
+    MPI_Mprobe(left, 6, WORLD, &matched, MPI_STATUS_IGNORE);
+    MPI_Mrecv(data, 4, MPI_INT, &matched, MPI_STATUS_IGNORE);
+    if (rank == 0)
+        MPI_Sendrecv(data, 1, MPI_INT, 1, 1, in_vain, 1, MPI_INT, 1, 2, WORLD, MPI_STATUS_IGNORE);
+    MPI_Recv(data, 1, MPI_INT, 0, 1, WORLD, MPI_STATUS_IGNORE);
+    MPI_Abort(WORLD, 3);
+}
+
 int main(int argc, char **argv) {
     static const Scenario scenarios[] = {
-        {"segfault", segfault}, {"killed", killed},     {"aborts", aborts},
-        {"exits", exits},       {"hang", hang},         {"long", long_run},
-        {"short", short_run},   {"children", children}, {0},
+        {"segfault", segfault}, {"killed", killed},
+        {"aborts", aborts},     {"exits", exits},
+        {"hang", hang},         {"long", long_run},
+        {"short", short_run},   {"children", children},
+        {"sample", sample},     {0},
     };
     return run_scenario(scenarios, argc, argv);
 }
