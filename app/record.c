@@ -100,6 +100,13 @@ static char *make_bundle(const Options *options, GError **error) {
     return NULL;
 }
 
+/* A launcher may return while the ranks that it killed are still dying. */
+static void await_ranks(const char *bundle) {
+    gint64 deadline = g_get_monotonic_time() + 3 * G_TIME_SPAN_SECOND;
+    while (clew_bundle_is_live(bundle) && g_get_monotonic_time() < deadline)
+        g_usleep(10 * G_TIME_SPAN_MILLISECOND);
+}
+
 /* The streams are a bundle without all this, so a failure here leaves the status alone. */
 static void conclude(const char *bundle, int status) {
     g_autoptr(GArray) ranks = clew_bundle_list_ranks(bundle);
@@ -145,6 +152,7 @@ static int record(const Options *options) {
         clew_bundle_remove(bundle, NULL);
         return clew_print_error(error);
     }
+    await_ranks(bundle);
     conclude(bundle, status);
     return status;
 }

@@ -29,6 +29,17 @@ gboolean clew_bundle_begin(const char *path, const char *const *command, GError 
     return save_and_free(manifest, path, error);
 }
 
+gboolean clew_bundle_is_live(const char *path) {
+    g_autoptr(GArray) ranks = clew_bundle_list_ranks(path);
+    for (guint i = 0; i < ranks->len; i++) {
+        g_autofree char *stream = clew_bundle_stream_path(path, clew_ids_get(ranks, i));
+        g_auto(ClewRecords) records = {0};
+        if (clew_records_open(&records, stream, NULL) && records.is_running)
+            return TRUE;
+    }
+    return FALSE;
+}
+
 /* A link in a stranger's bundle must not get any other file moved. */
 static gboolean gather_stream(const char *link, gboolean *moved, GError **error) {
     g_autofree char *target = g_file_read_link(link, NULL);
@@ -131,9 +142,9 @@ gboolean clew_bundle_remove(const char *path, GError **error) {
         g_autofree char *stream = clew_bundle_stream_path(folder, clew_ids_get(ranks, i));
         g_auto(ClewRecords) records = {0};
         is_bundle |= clew_records_open(&records, stream, NULL) && records.header.version > 0;
-        if (records.is_running)
-            return clew_fail(error, CLEW_ERROR_INPUT, "%s is still being recorded", path);
     }
+    if (clew_bundle_is_live(folder))
+        return clew_fail(error, CLEW_ERROR_INPUT, "%s is still being recorded", path);
     if (!is_bundle || g_file_test(folder, G_FILE_TEST_IS_SYMLINK))
         return clew_fail(error, CLEW_ERROR_INPUT, "%s is not a bundle, and is left as it is", path);
     if (!g_str_has_suffix(folder, ".clew") && count_entries(folder) > ranks->len)

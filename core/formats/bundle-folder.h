@@ -6,6 +6,9 @@
 /* Writes the first manifest into an empty folder. */
 gboolean clew_bundle_begin(const char *path, const char *const *command, GError **error);
 
+/* Whether any rank still writes its stream. */
+gboolean clew_bundle_is_live(const char *path);
+
 /* Moves into the bundle the streams that lie on this node's own disk and have ended. */
 gboolean clew_bundle_gather(const char *path, guint *n_moved, guint *n_left, GError **error);
 

@@ -7,7 +7,7 @@ enum { SOME = -1 };
 
 typedef struct {
     const char *program;
-    int n_certain; /* messages, of which every one is checked */
+    gint64 n_certain; /* messages, of which every one is checked */
     const char *statements;
     const char *expected;
     const char *overview;

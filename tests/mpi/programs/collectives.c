@@ -1,6 +1,8 @@
 /* Collectives, windows, files and marks. It runs on 4 ranks. */
 #include "scenario.h"
 
+// NOLINTBEGIN(clang-analyzer-optin.mpi.MPI-Checker): it knows few of the ways to use a request
+
 static int in[64];
 static int out[64];
 static const int counts[] = {1, 2, 3, 4};
@@ -126,6 +128,8 @@ static int session_alone(void) {
     return MPI_Session_finalize(&session);
 }
 #endif
+
+// NOLINTEND(clang-analyzer-optin.mpi.MPI-Checker)
 
 int main(int argc, char **argv) {
     static const Scenario scenarios[] = {

@@ -1,6 +1,8 @@
 /* Runs that end badly or not at all. */
 #include "scenario.h"
 
+// NOLINTBEGIN(clang-analyzer-optin.mpi.MPI-Checker): it knows few of the ways to use a request
+
 #include <signal.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -81,6 +83,11 @@ static void short_run(void) {
     MPI_Barrier(WORLD);
 }
 
+static void status(void) {
+    MPI_Finalize();
+    exit(42);
+}
+
 static void children(void) {
     exchange(1);
     pid_t child = fork();
@@ -119,13 +126,21 @@ static void sample(void) {
     MPI_Abort(WORLD, 3);
 }
 
+// NOLINTEND(clang-analyzer-optin.mpi.MPI-Checker)
+
 int main(int argc, char **argv) {
     static const Scenario scenarios[] = {
-        {"segfault", segfault}, {"killed", killed},
-        {"aborts", aborts},     {"exits", exits},
-        {"hang", hang},         {"long", long_run},
-        {"short", short_run},   {"children", children},
-        {"sample", sample},     {0},
+        {"segfault", segfault},
+        {"killed", killed},
+        {"aborts", aborts},
+        {"exits", exits},
+        {"hang", hang},
+        {"long", long_run},
+        {"short", short_run},
+        {"children", children},
+        {"sample", sample},
+        {"status", status},
+        {0},
     };
     return run_scenario(scenarios, argc, argv);
 }

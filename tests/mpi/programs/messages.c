@@ -1,6 +1,8 @@
 /* Point-to-point traffic that is easy to pair wrongly. It runs on 4 ranks. */
 #include "scenario.h"
 
+// NOLINTBEGIN(clang-analyzer-optin.mpi.MPI-Checker): it knows few of the ways to use a request
+
 #include <pthread.h>
 
 enum { N = 40, N_THREADS = 3, ROUNDS = 150 };
@@ -338,6 +340,8 @@ static void mpi_4(void) {
     MPI_Request_free(&requests[1]);
 }
 #endif
+
+// NOLINTEND(clang-analyzer-optin.mpi.MPI-Checker)
 
 int main(int argc, char **argv) {
     static const Scenario scenarios[] = {
