@@ -17,6 +17,7 @@ support = declare_dependency(
 # timeout and env (a dictionary).
 test_programs = []
 subdir('language')
+subdir('bundles')
 subdir('cli')
 subdir('window')
 subdir('formats')

@@ -1,0 +1,1 @@
+test_programs += {'name': 'bundles', 'suite': 'core', 'sources': files('bundles.c')}
