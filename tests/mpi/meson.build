@@ -13,12 +13,36 @@ foreach mpi_name, mpi : mpis
   endforeach
 endforeach
 
+# Clew itself needs only a C compiler, so the tests of other languages are skipped without theirs.
+foreach mpi_name, mpi : mpis
+  fortran = find_program('mpif90.' + mpi_name, required: false)
+  if fortran.found() and find_program('gfortran', required: false).found()
+    foreach interface : ['0', '1', '2']
+      traced += custom_target(
+        input: 'programs/ring.F90',
+        output: mpi_name + '-ring-' + interface,
+        command: [fortran, '-g', '-O0', '-DINTERFACE=' + interface, '@INPUT@', '-o', '@OUTPUT@'],
+      )
+    endforeach
+  endif
+endforeach
+
+cxx = find_program('mpicxx.mpich', required: false)
+if cxx.found() and find_program('g++', required: false).found()
+  meet = shared_library('meet', 'programs/library.c', c_args: '-g', dependencies: mpich, override_options: 'optimization=0')
+  traced += custom_target(
+    input: ['programs/marks.cpp', meet],
+    output: 'mpich-marks',
+    command: [cxx, '-g', '-O0', '-I' + meson.project_source_root() / 'tracer', '@INPUT@', '-Wl,-rpath,$ORIGIN', '-o', '@OUTPUT@'],
+  )
+endif
+
 recording = declare_dependency(
   link_with: static_library('recording', 'recording.c', dependencies: support),
 )
 
 # MPI runs take every core, so they run alone.
-foreach name : ['examples', 'pairing']
+foreach name : ['examples', 'languages', 'pairing', 'survival']
   test_programs += {
     'name': name,
     'suite': 'mpi',
