@@ -1,13 +1,13 @@
 #include "bindings.h"
 
 #include <dlfcn.h>
-#include <execinfo.h>
 #include <stdbool.h>
 #include <string.h>
 #include <sys/mman.h>
 #include <unistd.h>
+#include <unwind.h>
 
-enum { MOST_BINDINGS = 8, MOST_FRAMES = 12 };
+enum { MOST_BINDINGS = 8 };
 
 typedef struct {
     const ElfW(Sym) * symbols;
@@ -15,6 +15,11 @@ typedef struct {
     const ElfW(Rela) * tables[2];
     size_t table_bytes[2];
 } Imports;
+
+typedef struct {
+    ClewFrame found;
+    bool has_passed; /* the frame from which the search starts */
+} Search;
 
 static struct dl_phdr_info bindings[MOST_BINDINGS];
 static int n_bindings;
@@ -113,15 +118,21 @@ static bool is_in_binding(const void *address) {
     return false;
 }
 
-const void *clew_frame_above_bindings(const void *return_address) {
-    if (!is_in_binding(return_address))
-        return return_address;
-    void *frames[MOST_FRAMES];
-    int n = backtrace(frames, MOST_FRAMES);
-    int i = 0;
-    while (i < n && frames[i] != return_address)
-        i++;
-    while (i < n && is_in_binding(frames[i]))
-        i++;
-    return i < n ? frames[i] : return_address;
+static _Unwind_Reason_Code visit_frame(struct _Unwind_Context *context, void *data) {
+    Search *search = data;
+    const void *address = (const void *)_Unwind_GetIP(context);
+    search->has_passed |= address == search->found.return_address;
+    if (!search->has_passed || is_in_binding(address))
+        return _URC_NO_REASON;
+    /* Where a call pushes its return address, that is the word below the caller's frame. */
+    const void *const *below = (const void *const *)_Unwind_GetCFA(context) - 1;
+    search->found = (ClewFrame){address, *below == address ? (const char *)below : NULL};
+    return _URC_END_OF_STACK;
+}
+
+ClewFrame clew_frame_above_bindings(const void *return_address) {
+    Search search = {{return_address, NULL}, false};
+    if (is_in_binding(return_address))
+        _Unwind_Backtrace(visit_frame, &search);
+    return search.found;
 }

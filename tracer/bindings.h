@@ -8,8 +8,13 @@
  * MPI_Name. That way one set of wrappers serves mpif.h, `use mpi` and `use mpi_f08`. */
 void clew_redirect_bindings(void);
 
+typedef struct {
+    const void *return_address;
+    const char *place; /* where on the stack that address lies, or NULL if unknown */
+} ClewFrame;
+
 /* Given a return address on this thread's stack, the nearest that is not in such a library. */
-const void *clew_frame_above_bindings(const void *return_address);
+ClewFrame clew_frame_above_bindings(const void *return_address);
 
 /* The segment of that type which holds `address`, or NULL. */
 const ElfW(Phdr) *

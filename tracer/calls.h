@@ -12,7 +12,7 @@
 /* Declares `caller` in a wrapper. */
 #define CLEW_CALLER(name, role, form, op)                                                          \
     static const ClewCallType call_type = {name, CLEW_CALL_##role, CLEW_FORM_##form, op};          \
-    ClewCaller caller = {&call_type, __builtin_return_address(0)}
+    ClewCaller caller = {&call_type, __builtin_return_address(0), __builtin_dwarf_cfa()}
 
 typedef struct {
     bool has_world;     /* MPI_Init was called, not only a session started */

@@ -72,7 +72,7 @@ CLEW_WRAPPER MPI_Pcontrol(const int level, ...) {
     static const ClewCallType control = {"MPI_Pcontrol", CLEW_CALL_PHASE, CLEW_FORM_BLOCKING, ""};
     static const ClewCallType phase = {"clew_phase", CLEW_CALL_PHASE, CLEW_FORM_BLOCKING, ""};
     static const ClewCallType event = {"clew_event", CLEW_CALL_EVENT, CLEW_FORM_BLOCKING, ""};
-    ClewCaller caller = {&control, __builtin_return_address(0)};
+    ClewCaller caller = {&control, __builtin_return_address(0), __builtin_dwarf_cfa()};
     Marker marker = {.level = level};
     if (level != CLEW_LEVEL_PHASE && level != CLEW_LEVEL_EVENT) {
         record(&caller, &marker);

@@ -81,9 +81,33 @@ static void write_site(const ClewCaller *caller) {
     clew_writer_finish(CLEW_RECORD_SITE, clew_put_text(clew_put_text(out, type->name), type->op));
 }
 
-ClewEntry *clew_define_site(ClewCaller *caller) {
-    caller->return_address = clew_frame_above_bindings(caller->return_address);
-    ClewEntry *entry = clew_table_get(&clew_sites, CLEW_KEY(caller->return_address), caller->type);
+/* A binding that converts arrays may keep them on its stack, so its frame has no fixed size. */
+static bool has_fixed_frame(const ClewCallType *type) {
+    return (type->role >= CLEW_CALL_SEND && type->role <= CLEW_CALL_MATCHED_RECEIVE) ||
+           strcmp(type->name, "MPI_Wait") == 0 || strcmp(type->name, "MPI_Test") == 0;
+}
+
+/* Unwinding is slow, so first looks where the program's return address lay the last time. That
+ * counts only if it is a known site of this same call. */
+static ClewEntry *guess_site(ClewCaller *caller, ptrdiff_t to_program) {
+    const void *address;
+    memcpy(&address, caller->frame + to_program, sizeof address);
+    ClewEntry *entry = clew_table_slot(&clew_sites, CLEW_KEY(address), caller->type);
+    if (!entry->is_defined)
+        return NULL;
+    caller->return_address = address;
+    return entry;
+}
+
+ClewEntry *clew_define_site(ClewCaller *caller, ClewEntry *entry) {
+    ClewEntry *guess = entry->site.to_program ? guess_site(caller, entry->site.to_program) : NULL;
+    if (guess)
+        return guess;
+    ClewFrame program = clew_frame_above_bindings(caller->return_address);
+    if (program.place && has_fixed_frame(caller->type))
+        entry->site.to_program = program.place - caller->frame;
+    caller->return_address = program.return_address;
+    entry = clew_table_get(&clew_sites, CLEW_KEY(caller->return_address), caller->type);
     if (entry->is_defined)
         return entry;
     write_site(caller);

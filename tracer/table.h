@@ -11,6 +11,7 @@
 typedef struct {
     uint8_t *miss_counter; /* in the mapping; good during `epoch` */
     uint64_t epoch;
+    ptrdiff_t to_program; /* in a binding: from its frame to the program's return address, or 0 */
 } ClewSiteFacts;
 
 typedef struct {

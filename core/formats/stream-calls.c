@@ -356,18 +356,13 @@ static void hang_call(const ClewStream *stream, ClewCall *call, gboolean is_poll
     g_rc_box_release(stand_in);
 }
 
-/* A thread whose last act was to poll in vain is as blocked as one that waits. */
-static gboolean hang_thread(gpointer number G_GNUC_UNUSED, gpointer value, gpointer data) {
-    const ClewStream *stream = data;
-    const Thread *thread = value;
-    gboolean polls = thread->stack->len == 0 && !stream->entered_finalize;
-    GArray *calls = polls ? thread->polls : thread->stack;
-    for (guint i = 0; i < calls->len; i++)
-        hang_call(stream, &g_array_index(calls, ClewCall, i), polls);
-    return FALSE;
-}
-
-void clew_calls_hang(ClewStream *stream) {
-    if (!stream->left_finalize)
-        g_tree_foreach(stream->calls->threads, hang_thread, stream);
+void clew_calls_hang(ClewStream *stream, gboolean may_poll) {
+    for (GTreeNode *node = g_tree_node_first(stream->calls->threads);
+         node && !stream->left_finalize; node = g_tree_node_next(node)) {
+        const Thread *thread = g_tree_node_value(node);
+        gboolean polls = may_poll && thread->stack->len == 0;
+        GArray *calls = polls ? thread->polls : thread->stack;
+        for (guint i = 0; i < calls->len; i++)
+            hang_call(stream, &g_array_index(calls, ClewCall, i), polls);
+    }
 }

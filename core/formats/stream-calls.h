@@ -11,7 +11,8 @@ void clew_calls_enter(ClewStream *stream, ClewBytes *body);
 void clew_calls_leave(ClewStream *stream, ClewBytes *body);
 void clew_calls_miss(ClewStream *stream, ClewBytes *body);
 
-/* At the end of a stream: the calls that never returned become pending. */
-void clew_calls_hang(ClewStream *stream);
+/* At the end of a stream: the calls that never returned become pending, and with
+ * `may_poll` the polls that a thread was repeating in vain. */
+void clew_calls_hang(ClewStream *stream, gboolean may_poll);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(ClewCalls, clew_calls_free)

@@ -5,6 +5,7 @@
 #include "formats/stream-calls.h"
 #include "formats/stream-events.h"
 
+#include <signal.h>
 #include <string.h>
 
 typedef struct {
@@ -170,6 +171,13 @@ static void note_ending(const ClewStream *stream, const ClewRecords *records, gb
                          records->header.lost_markers != 0);
 }
 
+static gboolean ended_itself(const ClewStreamHeader *header) {
+    int code = header->ending_code;
+    if (header->ending != CLEW_ENDING_SIGNAL)
+        return header->ending == CLEW_ENDING_EXIT;
+    return code == SIGSEGV || code == SIGBUS || code == SIGFPE || code == SIGILL || code == SIGABRT;
+}
+
 static void read_records(ClewStream *stream, ClewRecords *records) {
     Clock clock = {0};
     ClewBytes body = {0};
@@ -183,7 +191,7 @@ static void read_records(ClewStream *stream, ClewRecords *records) {
     gboolean is_whole = !damaged && records->header.stop == CLEW_STOP_NONE;
     g_array_index(stream->bundle->ranks, ClewRankFacts, stream->rank).is_whole = is_whole;
     if (is_whole)
-        clew_calls_hang(stream);
+        clew_calls_hang(stream, !stream->entered_finalize && !ended_itself(&records->header));
     clew_steps_flush(stream, TRUE);
     note_ending(stream, records, damaged);
 }

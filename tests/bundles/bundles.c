@@ -99,6 +99,10 @@ static void assert_sound(const ClewHistory *history) {
         g_assert_cmpint(code_of(history, CLEW_FIELD_TIME, event), >=, 0);
         if (other == CLEW_NONE || clew_history_type(history, event) != CLEW_READ)
             continue;
+        /* Damage to a clock is the wildest skew and drift. */
+        g_assert_cmpint(code_of(history, CLEW_FIELD_TIME, event) +
+                            code_of(history, CLEW_FIELD_DURATION, event),
+                        >=, code_of(history, CLEW_FIELD_TIME, other));
         g_assert_cmpuint(history->link[other], ==, event);
         g_assert_cmpint(clew_history_type(history, other), ==, CLEW_WRITE);
         g_assert_cmpuint(history->logical[other], <, history->logical[event]);

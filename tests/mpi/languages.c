@@ -22,18 +22,18 @@ static gboolean skip_unbuilt(const char *mpi, const char *name) {
     return is_missing;
 }
 
-/* gfortran 12 gives some calls the line of their routine, so only two lines are compared. */
+/* gfortran 12 gives some calls the line of their routine, so not all lines are compared. */
 static void test_fortran(gconstpointer data) {
     const Build *build = data;
     if (skip_unbuilt(build->mpi, build->program))
         return;
     g_autoptr(ClewHistory) history = record((Run){build->mpi, 2, "", build->program}, 0);
-    assert_prints(
-        history,
-        "print site(W[0]); print site(C[1]); print call(where(leaf, pid == 0))\n"
-        "print peer(R); print pid(partner(R)); print set(datatype(W))",
-        "ring.F90:24\nring.F90:27\n"
-        "[MPI_Send, MPI_Wait, MPI_Barrier, MPI_Allreduce]\n[1, 0]\n[1, 0]\n{MPI_INTEGER}");
+    assert_prints(history, "print site(where(W, pid == 0)); print site(C[1])",
+                  "[ring.F90:24, ring.F90:29, ring.F90:30, ring.F90:29, ring.F90:30]\nring.F90:27");
+    assert_prints(history,
+                  "print call(R[0]); print op(C); print peer(R[0]); print set(datatype(W))",
+                  "MPI_Wait\n[barrier, allreduce, barrier, allreduce]\n1\n{MPI_INTEGER}");
+    assert_overview_has(history, "Unpaired   none");
     assert_overview_has(history, "{0,1}: finished\n");
 }
 

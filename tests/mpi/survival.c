@@ -42,6 +42,7 @@ static void test_death(gconstpointer data) {
     g_autoptr(ClewHistory) history = open_bundle();
     g_assert_cmpuint(check_pairing(history), ==, 21);
     assert_overview_has(history, death->ending);
+    assert_prints(history, "print set(pid(pending))", "{0}");
     assert_overview_has(history, "{0}: MPI_Sendrecv at endings.c:");
     g_assert_cmpuint(history->gaps->len, ==, 0);
 }

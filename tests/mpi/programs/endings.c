@@ -29,6 +29,8 @@ static void leave_rank_1_alone(void) {
 
 static void segfault(void) {
     leave_rank_1_alone();
+    for (int i = 0; i < 3; i++) /* it is not this that it dies in */
+        MPI_Iprobe(0, 9, WORLD, &(int){0}, MPI_STATUS_IGNORE);
     raise(SIGSEGV);
 }
 

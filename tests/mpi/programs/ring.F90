@@ -15,7 +15,7 @@ program ring
 #else
   integer :: request, comm
 #endif
-  integer :: rank, got, total, error
+  integer :: rank, got, total, round, error
 
   call MPI_Init(error)
   call MPI_Comm_rank(MPI_COMM_WORLD, rank, error)
@@ -25,6 +25,12 @@ program ring
   call MPI_Wait(request, MPI_STATUS_IGNORE, error)
   call MPI_Barrier(comm, error)
   call MPI_Allreduce(got, total, 1, MPI_INTEGER, MPI_SUM, comm, error)
+  do round = 2, 1, -1
+    call MPI_Send(rank, 1, MPI_INTEGER, rank, 6, comm, error)
+    call MPI_Send(rank, 1, MPI_INTEGER, rank, 7, comm, error)
+    call MPI_Recv(got, 1, MPI_INTEGER, rank, 6, comm, MPI_STATUS_IGNORE, error)
+    call MPI_Recv(got, 1, MPI_INTEGER, rank, 7, comm, MPI_STATUS_IGNORE, error)
+  end do
   call MPI_Finalize(error)
   if (total /= 1) stop 1
 end program
