@@ -34,3 +34,24 @@ guint64 clew_otf2_count_safe_events(const char *path, guint64 chunk_size) {
     return header[BYTE_ORDER_AT] == LITTLE_ENDIAN_MARK ? GUINT64_FROM_LE(last)
                                                        : GUINT64_FROM_BE(last);
 }
+
+gboolean clew_otf2_anchor_is_damaged(const char *path) {
+    /* From version 2 on, the machine, creator and description are followed by the count. */
+    enum { VERSION_AT = 7, TEXTS_AT = 46, N_TEXTS = 3 };
+    g_autofree char *data = NULL;
+    gsize size = 0;
+    if (clew_otf2_file_is_cut(path) || !g_file_get_contents(path, &data, &size, NULL) ||
+        size < TEXTS_AT)
+        return TRUE;
+    if (data[VERSION_AT] == 1)
+        return FALSE;
+    gsize at = TEXTS_AT;
+    guint32 count;
+    for (int i = 0; i < N_TEXTS && at < size; i++)
+        at += strlen(data + at) + 1;
+    if (at + sizeof count > size)
+        return TRUE;
+    memcpy(&count, data + at, sizeof count);
+    return (data[BYTE_ORDER_AT] == LITTLE_ENDIAN_MARK ? GUINT32_FROM_LE(count)
+                                                      : GUINT32_FROM_BE(count)) > size;
+}

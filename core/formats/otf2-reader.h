@@ -5,6 +5,7 @@
 #include "formats/otf2-definitions.h"
 #include "formats/table-links.h"
 #include "history/pairing.h"
+#include "history/waits.h"
 
 typedef enum {
     CLEW_ACTION_NOTHING,
@@ -50,7 +51,7 @@ typedef struct {
     ClewFacts facts;
     ClewPairing *pairing;
     ClewTableLinks *links;
-    GArray *batches;         /* the first row and the count of each call that completes several */
+    GArray *batches;         /* ClewBatch */
     guint64 *lacks_sends;    /* a bit for each rank whose records are known to be incomplete */
     guint64 *lacks_receives; /* the same */
     GHashTable *roles;       /* by attribute */

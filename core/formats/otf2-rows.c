@@ -210,17 +210,20 @@ static void move_roots_to_their_starts(ClewOtf2Reader *reader) {
     }
 }
 
-static void note_batch(ClewOtf2Reader *reader, const ClewAction *action,
-                       const ClewAction *previous) {
+/* `position` is that of the event after the action's. */
+static void note_batch(ClewOtf2Reader *reader, const ClewAction *action, const ClewAction *previous,
+                       guint32 position) {
     GArray *batches = reader->batches;
-    if (!previous || previous->call_number != action->call_number ||
-        previous->kind == CLEW_ACTION_SEND || action->kind == CLEW_ACTION_SEND)
+    if (!previous || previous->call_number != action->call_number || previous->is_pending ||
+        action->is_pending || previous->kind == CLEW_ACTION_SEND ||
+        action->kind == CLEW_ACTION_SEND)
         return;
-    guint32 *last = batches->len ? &g_array_index(batches, guint32, batches->len - 2) : NULL;
-    if (last && last[0] + last[1] == action->row)
-        last[1]++;
+    ClewBatch *last = batches->len ? &g_array_index(batches, ClewBatch, batches->len - 1) : NULL;
+    if (last && last->pid == reader->rank && last->first + last->count == position - 1)
+        last->count++;
     else
-        g_array_append_vals(batches, (guint32[]){previous->row, 2}, 2);
+        g_array_append_vals(
+            batches, &(ClewBatch){.pid = reader->rank, .first = position - 2, .count = 2}, 1);
 }
 
 static void take_turn(ClewOtf2Reader *reader, const ClewAction *action) {
@@ -273,7 +276,7 @@ gboolean clew_otf2_add_rows(ClewOtf2Reader *reader, GError **error) {
             continue;
         if (!add_row(reader, action, &position, error))
             return FALSE;
-        note_batch(reader, action, previous);
+        note_batch(reader, action, previous, position);
         previous = action;
     }
     if (!reader->facts.any)

@@ -160,10 +160,11 @@ static gboolean open_archive(Archive *archive, const char *path, GError **error)
         return FALSE;
     archive->stem = g_strndup(anchor, strlen(anchor) - strlen(CLEW_OTF2_ENDING));
     g_autofree char *definitions = g_strconcat(archive->stem, ".def", NULL);
-    if (clew_otf2_file_is_cut(anchor) || clew_otf2_file_is_cut(definitions))
-        return clew_fail(error, CLEW_ERROR_INPUT, "%s: the %s is cut off", path,
-                         clew_otf2_file_is_cut(anchor) ? "OTF2 anchor"
-                                                       : ".def file beside the anchor");
+    if (clew_otf2_anchor_is_damaged(anchor))
+        return clew_fail(error, CLEW_ERROR_INPUT, "%s: the OTF2 anchor is damaged", path);
+    if (clew_otf2_file_is_cut(definitions))
+        return clew_fail(error, CLEW_ERROR_INPUT, "%s: the .def file beside the anchor is cut off",
+                         path);
     clew_otf2_catch_errors();
     archive->library = OTF2_Reader_Open(anchor);
     if (!archive->library ||
@@ -185,7 +186,7 @@ ClewHistory *clew_otf2_read(const char *path, const ClewProgress *progress, GErr
         .reader = {.builder = builder,
                    .pairing = clew_pairing_new(builder),
                    .links = clew_table_links_new(builder),
-                   .batches = clew_ids_new(),
+                   .batches = g_array_new(FALSE, FALSE, sizeof(ClewBatch)),
                    .roles = g_hash_table_new(NULL, NULL),
                    .actions = g_array_new(FALSE, FALSE, sizeof(ClewAction)),
                    .extras = g_array_new(FALSE, FALSE, sizeof(ClewOtf2Extra)),
@@ -195,14 +196,14 @@ ClewHistory *clew_otf2_read(const char *path, const ClewProgress *progress, GErr
     clew_builder_use_nanoseconds(builder);
     if (!open_archive(&archive, path, error) || !read_ranks(&archive, error))
         return NULL;
-    if (reader->facts.any) {
+    if (reader->facts.any)
         clew_table_links_finish(reader->links);
-    } else {
+    else
         clew_otf2_note_gaps(reader);
-        clew_builder_settle_waits(builder, reader->batches);
-    }
     ClewHistory *history = clew_builder_finish(builder, CLEW_CYCLES_BREAK, progress, error);
-    if (history)
+    if (history && reader->facts.any)
         clew_facts_restore_gaps(&reader->facts, history);
+    else if (history)
+        clew_history_settle_waits(history, reader->batches);
     return history;
 }

@@ -2,71 +2,16 @@
 
 #include "history/finish.h"
 
-/* When the calls of a multicast or collective began. */
-typedef struct {
-    gint64 latest;
-    gint64 runner_up;
-} Arrivals;
-
-static gint64 get(const ClewHistory *history, ClewField field, guint32 row) {
-    return clew_column_code(clew_history_column(history, field), row);
-}
-
-static void set(ClewHistory *history, ClewField field, guint32 row, gint64 value) {
-    clew_column_set(clew_history_edit_column(history, field), row, clew_int(value));
-}
-
-static Arrivals *gather_arrivals(const ClewHistory *history) {
-    Arrivals *hubs = g_new0(Arrivals, history->n_hubs + 1);
-    for (guint32 slot = 0; slot < history->n_slots; slot++) {
-        Arrivals *arrivals = &hubs[history->hub_of_slot[slot]];
-        gint64 time = get(history, CLEW_FIELD_TIME, history->members[slot]);
-        arrivals->runner_up = MAX(arrivals->runner_up, MIN(time, arrivals->latest));
-        arrivals->latest = MAX(arrivals->latest, time);
-    }
-    return hubs;
-}
-
-/* When the last partner's call began, or 0 without one. */
-static gint64 partner_time(const ClewHistory *history, const Arrivals *hubs, ClewEvent event) {
-    const ClewHub *hub = clew_history_hub(history, event);
-    if (!hub || clew_history_type(history, event) == CLEW_READ) {
-        ClewEvent partner = hub ? hub->root : history->link[event];
-        return partner == CLEW_NONE ? 0 : get(history, CLEW_FIELD_TIME, partner);
-    }
-    const Arrivals *arrivals = &hubs[hub - history->hubs];
-    return get(history, CLEW_FIELD_TIME, event) == arrivals->latest ? arrivals->runner_up
-                                                                    : arrivals->latest;
-}
-
-static void charge_batch(ClewHistory *history, const Arrivals *hubs, const ClewBatch *batch) {
-    ClewEvent first = history->first[batch->pid] + batch->first;
-    ClewEvent last_served = first;
-    for (ClewEvent event = first; event < first + batch->count; event++)
-        if (partner_time(history, hubs, event) >= partner_time(history, hubs, last_served))
-            last_served = event;
-    for (ClewEvent event = first; event < first + batch->count; event++)
-        if (event != last_served)
-            set(history, CLEW_FIELD_DURATION, event, 0);
-}
-
 /* Where MPI gave no status, the sender knows the size. */
 static void complete_size(ClewHistory *history, ClewEvent event) {
+    ClewColumn *sizes = clew_history_edit_column(history, CLEW_FIELD_BYTES);
     ClewEvent other = clew_history_other_end(history, event);
-    if (other != CLEW_NONE && get(history, CLEW_FIELD_BYTES, event) == CLEW_NIL_CODE &&
-        get(history, CLEW_FIELD_BYTES, other) != CLEW_NIL_CODE)
-        set(history, CLEW_FIELD_BYTES, event, get(history, CLEW_FIELD_BYTES, other));
+    if (other != CLEW_NONE && clew_column_code(sizes, event) == CLEW_NIL_CODE)
+        clew_column_set(sizes, event, clew_column_get(sizes, other));
 }
 
 void clew_bundle_settle_waits(const ClewBundleReader *bundle, ClewHistory *history) {
-    g_autofree Arrivals *hubs = gather_arrivals(history);
-    for (guint i = 0; i < bundle->batches->len; i++)
-        charge_batch(history, hubs, &g_array_index(bundle->batches, ClewBatch, i));
-    for (ClewEvent event = 0; event < history->n_events; event++) {
-        gint64 duration = get(history, CLEW_FIELD_DURATION, event);
-        gint64 early = partner_time(history, hubs, event) - get(history, CLEW_FIELD_TIME, event);
-        if (duration != CLEW_NIL_CODE)
-            set(history, CLEW_FIELD_WAIT, event, CLAMP(early, 0, duration));
+    clew_history_settle_waits(history, bundle->batches);
+    for (ClewEvent event = 0; event < history->n_events; event++)
         complete_size(history, event);
-    }
 }

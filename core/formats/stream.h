@@ -7,6 +7,7 @@
 #include "formats/sites.h"
 #include "formats/stream-comms.h"
 #include "history/pairing.h"
+#include "history/waits.h"
 
 /* The most that a stream's time can be, so that sums of a few cannot overflow. */
 #define CLEW_LATEST_TIME ((gint64)1 << 59)
@@ -20,13 +21,6 @@ typedef struct {
     guint64 identity;
     gint64 calendar_offset;
 } ClewClockFacts;
-
-/* The events that one call completed. */
-typedef struct {
-    guint32 pid;
-    guint32 first; /* counted within the process */
-    guint32 count;
-} ClewBatch;
 
 typedef struct {
     ClewBuilder *builder;

@@ -1,9 +1,15 @@
 /* The times that depend on other ranks. */
 #pragma once
 
-#include "history/builder.h"
+#include "history/history.h"
 
-/* Once all is paired, with times in nanoseconds: finds how long each call waited for its partner.
- * `batches` holds the first row and the count of each call that completed several events; its
- * duration is charged to the one whose partner came last. */
-void clew_builder_settle_waits(ClewBuilder *builder, const GArray *batches);
+/* The events that one call completed. */
+typedef struct {
+    guint32 pid;
+    guint32 first; /* counted within the process */
+    guint32 count;
+} ClewBatch;
+
+/* For a reader's finished history, with times in nanoseconds: finds how long each call waited for
+ * its partner, and charges the duration of each ClewBatch to the event whose partner came last. */
+void clew_history_settle_waits(ClewHistory *history, const GArray *batches);

@@ -278,6 +278,18 @@ static void test_cut_files(void) {
     }
 }
 
+static void test_anchor_with_endless_properties(void) {
+    enum { TOP_OF_COUNT = 52 };
+    g_autofree char *data = NULL;
+    gsize size = 0;
+    clew_history_unref(write_ranks_and_threads());
+    g_assert_true(g_file_get_contents("run/app.otf2", &data, &size, NULL));
+    data[TOP_OF_COUNT] = 0x4f;
+    write_bytes("run/app.otf2", data, size);
+    g_autofree char *message = refusal_of("run");
+    g_assert_cmpstr(message, ==, "run: the OTF2 anchor is damaged");
+}
+
 static void test_cut_long_file(void) {
     enum { N_SENDS = 30000 };
     Fixture fixture = begin_archive();
@@ -361,6 +373,7 @@ int main(int argc, char **argv) {
     g_test_add_func("/otf2/without-mpi", test_without_mpi);
     g_test_add_func("/otf2/missing-files", test_missing_files);
     g_test_add_func("/otf2/cut-files", test_cut_files);
+    g_test_add_func("/otf2/anchor-with-endless-properties", test_anchor_with_endless_properties);
     g_test_add_func("/otf2/cut-long-file", test_cut_long_file);
     for (gsize i = 0; i < G_N_ELEMENTS(samples); i++) {
         g_autofree char *name = g_strconcat("/otf2/samples/", samples[i].name, NULL);
