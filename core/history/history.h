@@ -27,7 +27,7 @@ enum {
     CLEW_FLAG_PENDING = 1 << 3,   /* its call never completed */
     CLEW_FLAG_IN_HUB = 1 << 4,    /* its link is a slot of `members`, not an event */
     CLEW_FLAG_LAUNCHES = 1 << 5,  /* some of `launches` leave from it */
-    CLEW_FLAG_UNCERTAIN = 1 << 6, /* MPI could not tell who its partner was */
+    CLEW_FLAG_UNCERTAIN = 1 << 6, /* the trace cannot tell who its partner was */
 };
 
 typedef enum {

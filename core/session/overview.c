@@ -121,7 +121,7 @@ char *clew_overview_text(const ClewHistory *history) {
     append_counts(begin_row(g_string_append_c(out, '\n'), "Unpaired"), totals.unpaired);
     if (totals.uncertain > 0)
         g_string_append_printf(begin_row(out, "Uncertain"),
-                               "%" G_GUINT64_FORMAT " events whose partner MPI could not tell\n",
+                               "%" G_GUINT64_FORMAT " events whose partner the trace cannot tell\n",
                                totals.uncertain);
     append_groups(out, "Ended", &endings);
     append_groups(out, "Pending", &pending);
