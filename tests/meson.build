@@ -23,6 +23,7 @@ subdir('window')
 subdir('formats')
 if mpich.found()
   subdir('mpi')
+  subdir('formats/recorded')
 endif
 
 foreach row : test_programs

@@ -55,14 +55,14 @@ static void add_file(GArray *members, const char *path, const char *name) {
             members, &(Member){g_strdup(name), g_strdup(path), NULL, (guint64)status.st_size}, 1);
 }
 
-/* Hidden files and earlier packs stay behind, and links to folders are not followed. */
+/* Hidden files, backups and earlier packs stay behind, and links to folders are not followed. */
 static void add_folder(GArray *members, const char *folder, const char *prefix) {
     g_autoptr(GPtrArray) names = clew_list_folder(folder);
     for (guint i = 0; i < names->len; i++) {
         const char *leaf = names->pdata[i];
         g_autofree char *path = g_build_filename(folder, leaf, NULL);
         g_autofree char *name = g_build_filename(prefix, leaf, NULL);
-        if (*leaf == '.' || g_str_has_suffix(leaf, ".clewz") ||
+        if (*leaf == '.' || g_str_has_suffix(leaf, "~") || g_str_has_suffix(leaf, ".clewz") ||
             g_str_equal(name, CLEW_ATTACHED_SESSION) || g_str_equal(name, CLEW_ATTACHED_VIEW))
             continue;
         if (!g_file_test(path, G_FILE_TEST_IS_DIR))

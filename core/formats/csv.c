@@ -52,7 +52,7 @@ static inline gsize blank_at(const char *start, const char *end, gboolean at_end
 
 static inline void put(ClewCsv *csv, gsize *length, char c) {
     if (G_UNLIKELY(*length == csv->text_capacity)) {
-        csv->text_capacity *= 2;
+        csv->text_capacity = csv->text_capacity * 2 + FIRST_CAPACITY;
         csv->text = g_realloc(csv->text, csv->text_capacity);
     }
     csv->text[(*length)++] = c;

@@ -1,0 +1,16 @@
+test_programs += {
+  'name': 'formats-recorded',
+  'suite': 'mpi',
+  'sources': files('recorded.c', '../histories.c'),
+  'dependencies': recording,
+  'depends': [tracer, traced],
+  'is_parallel': false,
+}
+
+benchmark(
+  'pack',
+  find_program('../../bench/pack-size.sh'),
+  args: [clew, executable('halo', '../../bench/halo.c', dependencies: mpich)],
+  depends: tracer,
+  timeout: 300,
+)
