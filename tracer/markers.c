@@ -82,9 +82,8 @@ CLEW_WRAPPER MPI_Pcontrol(const int level, ...) {
     va_list arguments;
     va_start(arguments, level);
     marker.level = 0;
+    // NOLINTBEGIN(clang-analyzer-valist.Uninitialized): a false alarm when it checks several files
     marker.name = va_arg(arguments, const char *);
-    // NOLINTNEXTLINE(clang-analyzer-valist.Uninitialized): it misses va_start in all but a first
-    // file
     for (int kind; marker.n_fields < MOST_FIELDS && (kind = va_arg(arguments, int));) {
         const char *name = va_arg(arguments, const char *);
         Field *field = &marker.fields[marker.n_fields++];
@@ -95,6 +94,7 @@ CLEW_WRAPPER MPI_Pcontrol(const int level, ...) {
         else
             *field = (Field){CLEW_STORED_TEXT, name, .text = va_arg(arguments, const char *)};
     }
+    // NOLINTEND(clang-analyzer-valist.Uninitialized)
     va_end(arguments);
     return record(&caller, &marker);
 }

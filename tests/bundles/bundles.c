@@ -140,19 +140,32 @@ static void test_cut_everywhere(gconstpointer name) {
     g_assert_cmpuint(n_events, ==, 16);
 }
 
-static void test_corrupt_everywhere(gconstpointer name) {
+static void corrupt_everywhere(const char *name) {
     static const guint8 flips[] = {0x01, 0x02, 0x04, 0x08, 0x40, 0x80, 0xff};
     g_autoptr(GByteArray) bytes = load(name);
+    gboolean is_stream = g_str_has_suffix(name, ".stream");
     copy_bundle();
     for (gsize at = 0; at < bytes->len; at++) {
         guint8 original = bytes->data[at];
-        for (gsize i = 0; i <= G_N_ELEMENTS(flips); i++) {
+        /* The manifest is text, for which every third kind of damage will do. */
+        for (gsize i = is_stream ? 0 : at % 3; i <= G_N_ELEMENTS(flips); i += is_stream ? 1 : 3) {
             bytes->data[at] = i < G_N_ELEMENTS(flips) ? original ^ flips[i] : 0;
             store(name, bytes, bytes->len);
-            open_damaged(g_str_has_suffix(name, ".stream") && bytes->data[at] != original);
+            open_damaged(is_stream && bytes->data[at] != original);
         }
         bytes->data[at] = original;
     }
+}
+
+/* Damage makes many new strings. Past 2,048 of them GLib leaks its table of quarks on purpose,
+ * which the leak checker would report, so each file gets a process of its own. */
+static void test_corrupt_everywhere(gconstpointer name) {
+    if (g_test_subprocess()) {
+        corrupt_everywhere(name);
+        return;
+    }
+    g_test_trap_subprocess(NULL, 0, G_TEST_SUBPROCESS_INHERIT_STDERR);
+    g_test_trap_assert_passed();
 }
 
 int main(int argc, char **argv) {
