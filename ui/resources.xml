@@ -4,12 +4,17 @@
     <file>canvas.ui</file>
     <file>code-entry.ui</file>
     <file>console.ui</file>
+    <file>diagram-view.ui</file>
     <file>formula-bar.ui</file>
+    <file>inspector.ui</file>
     <file>log-view.ui</file>
+    <file>matrix-view.ui</file>
     <file>progress-bar.ui</file>
+    <file>recorder.ui</file>
     <file>sheet-view.ui</file>
     <file>short-item.ui</file>
     <file>start-page.ui</file>
+    <file>timeline-view.ui</file>
     <file>window.ui</file>
     <file>workbench.ui</file>
     <file>style.css</file>

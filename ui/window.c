@@ -3,6 +3,7 @@
 #include "base/text.h"
 #include "dialogs.h"
 #include "progress-bar.h"
+#include "recorder.h"
 #include "start-page.h"
 #include "workbench.h"
 
@@ -237,6 +238,8 @@ static const Action actions[] = {
     {"open-bundle", open_bundle},
     {"open-file", open_trace_file},
     {"open-uri", open_uri, TRUE},
+    {"record", clew_recorder_present},
+    {"example", clew_recorder_present, TRUE},
     {"run-script", run_script},
     {"save", save_command},
     {"save-as", save_command, FALSE, "as"},

@@ -2,8 +2,12 @@
 
 #include "canvas.h"
 #include "console.h"
+#include "diagram-view.h"
 #include "formula-bar.h"
+#include "inspector.h"
+#include "matrix-view.h"
 #include "sheet-view.h"
+#include "timeline-view.h"
 
 enum { LARGEST_POSITION = 10000 };
 
@@ -20,6 +24,7 @@ struct _ClewWorkbench {
     ClewFormulaBar *formula_bar;
     AdwViewStack *views;
     GtkStack *sheet_stack;
+    ClewTimelineView *timeline;
     ClewConsole *console;
     AdwBin *dock;
     GtkWidget *canvas;
@@ -92,9 +97,11 @@ static void on_match_chosen(ClewWorkbench *self) {
 static void on_why(ClewWorkbench *self) {
     const ClewTable *table = clew_pane_table(self);
     const GArray *witness = table->match->witness;
-    if (witness && witness->len > 0)
+    if (witness && witness->len > 0) {
+        clew_timeline_view_frame(self->timeline, witness);
         clew_document_select(clew_pane_document(self),
                              clew_tree_leaf_of(table->tree, clew_ids_get(witness, 0)), 0);
+    }
     adw_view_stack_set_visible_child_name(self->views, "timeline");
 }
 
@@ -165,7 +172,11 @@ static void clew_workbench_class_init(ClewWorkbenchClass *class) {
     g_type_ensure(CLEW_TYPE_CANVAS);
     g_type_ensure(CLEW_TYPE_CONSOLE);
     g_type_ensure(CLEW_TYPE_FORMULA_BAR);
+    g_type_ensure(CLEW_TYPE_DIAGRAM_VIEW);
+    g_type_ensure(CLEW_TYPE_INSPECTOR);
+    g_type_ensure(CLEW_TYPE_MATRIX_VIEW);
     g_type_ensure(CLEW_TYPE_SHEET_VIEW);
+    g_type_ensure(CLEW_TYPE_TIMELINE_VIEW);
     gtk_widget_class_set_template_from_resource(widget_class, CLEW_RESOURCES "workbench.ui");
     gtk_widget_class_bind_template_child(widget_class, ClewWorkbench, across);
     gtk_widget_class_bind_template_child(widget_class, ClewWorkbench, left);
@@ -179,6 +190,7 @@ static void clew_workbench_class_init(ClewWorkbenchClass *class) {
     gtk_widget_class_bind_template_child(widget_class, ClewWorkbench, views);
     gtk_widget_class_bind_template_child(widget_class, ClewWorkbench, sheet_stack);
     gtk_widget_class_bind_template_child(widget_class, ClewWorkbench, console);
+    gtk_widget_class_bind_template_child(widget_class, ClewWorkbench, timeline);
     gtk_widget_class_bind_template_child(widget_class, ClewWorkbench, dock);
     gtk_widget_class_bind_template_child(widget_class, ClewWorkbench, canvas);
     gtk_widget_class_bind_template_callback(widget_class, on_why);

@@ -1,0 +1,118 @@
+#include "plot/painter.h"
+#include "view/diagram.h"
+
+enum { RADIUS = 6, BAR = 6, NARROWEST_CLASS = 3, MOST_BAR_CLASSES = 12 };
+
+static void trace_box(cairo_t *cr, const cairo_rectangle_t *box, double radius) {
+    double left = box->x + radius + 0.5;
+    double right = box->x + box->width - radius - 0.5;
+    double top = box->y + radius + 0.5;
+    double bottom = box->y + box->height - radius - 0.5;
+    cairo_new_sub_path(cr);
+    cairo_arc(cr, right, top, radius, -G_PI_2, 0);
+    cairo_arc(cr, right, bottom, radius, 0, G_PI_2);
+    cairo_arc(cr, left, bottom, radius, G_PI_2, G_PI);
+    cairo_arc(cr, left, top, radius, G_PI, 3 * G_PI_2);
+    cairo_close_path(cr);
+}
+
+/* Every class gets a few pixels however rare it is, and the rest is shared out by count. */
+static void paint_classes(const ClewDiagram *diagram, const ClewPainter *painter,
+                          const ClewBox *box) {
+    const GArray *classes = box->classes;
+    guint n_distinct = 0;
+    for (guint i = 0; i < classes->len; i++)
+        n_distinct += i == 0 || clew_ids_get(classes, i) != clew_ids_get(classes, i - 1);
+    double least = n_distinct <= MOST_BAR_CLASSES ? NARROWEST_CLASS : 0;
+    double unit = (box->place.width - least * n_distinct) / MAX(classes->len, 1);
+    cairo_rectangle_t part = {box->place.x, box->place.y + box->place.height - BAR, 0, BAR};
+    for (guint i = 0; i < classes->len; i++) {
+        guint32 class = clew_ids_get(classes, i);
+        gboolean is_last = i + 1 == classes->len;
+        part.width += unit;
+        if (!is_last && (clew_ids_get(classes, i + 1) == class || part.width + least < 1))
+            continue;
+        ClewColour colour = clew_class_colour(diagram->column->classes, class);
+        clew_painter_use(painter, colour, 0.22);
+        if (n_distinct == 1)
+            cairo_paint(painter->cr);
+        part.width += least;
+        clew_painter_use(painter, colour, 1);
+        clew_painter_fill(painter, part);
+        part.x += part.width;
+        part.width = 0;
+    }
+}
+
+static void paint_box(const ClewDiagram *diagram, const ClewPainter *painter, const ClewBox *box) {
+    cairo_t *cr = painter->cr;
+    const cairo_rectangle_t *place = &box->place;
+    double radius = box->kind == CLEW_BOX_CHAINS ? 0 : RADIUS;
+    cairo_save(cr);
+    trace_box(cr, place, radius);
+    cairo_clip(cr);
+    clew_painter_use_ink(painter, 0.04);
+    cairo_paint(cr);
+    paint_classes(diagram, painter, box);
+    cairo_restore(cr);
+
+    gboolean is_selected = box->node == diagram->selected && box->kind != CLEW_BOX_CHAINS;
+    const ClewTheme *theme = painter->drawing->theme;
+    trace_box(cr, place, radius);
+    clew_painter_use(painter, is_selected ? theme->accent : theme->ink, is_selected ? 1 : 0.4);
+    cairo_set_line_width(cr, is_selected ? 2.5 : 1);
+    cairo_set_dash(cr, (double[]){3}, box->kind == CLEW_BOX_FOLD, 0);
+    cairo_stroke(cr);
+    cairo_set_dash(cr, NULL, 0, 0);
+    clew_painter_use_ink(painter, 1);
+    clew_painter_text(painter, box->label, place->x + place->width / 2,
+                      place->y + (place->height - (box->classes->len ? BAR - 2 : 0)) / 2, 0.5, 0.5);
+}
+
+static void paint_edge(const ClewPainter *painter, const cairo_rectangle_t *from,
+                       const cairo_rectangle_t *to) {
+    double middle = round((from->x + from->width + to->x) / 2) + 0.5;
+    double y = to->y + to->height / 2 + 0.5;
+    cairo_move_to(painter->cr, from->x + from->width, from->y + from->height / 2 + 0.5);
+    cairo_line_to(painter->cr, middle, from->y + from->height / 2 + 0.5);
+    cairo_line_to(painter->cr, middle, y);
+    cairo_line_to(painter->cr, to->x, y);
+}
+
+static const cairo_rectangle_t *place_of(const ClewDiagram *diagram, guint32 node) {
+    for (guint i = 0; i < diagram->boxes->len; i++)
+        if (clew_diagram_box(diagram, i)->kind == CLEW_BOX_NODE &&
+            clew_diagram_box(diagram, i)->node == node)
+            return &clew_diagram_box(diagram, i)->place;
+    return NULL;
+}
+
+static void paint_offence(const ClewDiagram *diagram, const ClewPainter *painter,
+                          const ClewOffence *offence) {
+    const cairo_rectangle_t *first = place_of(diagram, offence->first);
+    const cairo_rectangle_t *second = place_of(diagram, offence->second);
+    if (!first || !second)
+        return;
+    double top = first->y + first->height;
+    clew_painter_use(painter, painter->drawing->theme->alarm, 1);
+    clew_painter_fill(painter, (cairo_rectangle_t){first->x + 8, top, 3, second->y - top});
+    clew_painter_text(painter, clew_relation_name(offence->relation), first->x + 16, top + 4, 0, 0);
+}
+
+void clew_diagram_draw(const ClewDiagram *diagram, ClewDrawing *drawing) {
+    g_auto(ClewPainter) painter = clew_painter_begin(drawing);
+    for (guint i = 1; i < diagram->boxes->len; i++) {
+        const ClewBox *box = clew_diagram_box(diagram, i);
+        paint_edge(&painter, &clew_diagram_box(diagram, box->parent)->place, &box->place);
+    }
+    clew_painter_use_ink(&painter, 0.35);
+    cairo_set_line_width(painter.cr, 1);
+    cairo_stroke(painter.cr);
+    const GArray *offences = diagram->table->match->offences;
+    for (guint i = 0; offences && i < offences->len; i++)
+        paint_offence(diagram, &painter, &g_array_index(offences, ClewOffence, i));
+    for (guint i = 0; i < diagram->boxes->len; i++) {
+        paint_box(diagram, &painter, clew_diagram_box(diagram, i));
+        clew_painter_add_target(&painter, clew_diagram_box(diagram, i)->place, i);
+    }
+}

@@ -1,0 +1,215 @@
+/* Chooses the boxes of a diagram and places them. */
+#include "view/diagram.h"
+
+#include "base/text.h"
+#include "tree/node.h"
+
+enum { LONGEST_UNFOLDED = 6, MOST_ODD = 8, MOST_SHAPES = 12, RARE_SHARE = 4, LONGEST_LABEL = 34 };
+enum { MARGIN = 16, HEIGHT = 28, ROW_GAP = 8, OFFENCE_GAP = 16, COLUMN_GAP = 26, CHARACTER = 7 };
+
+static gboolean holds_selection(const ClewDiagram *diagram, guint32 node) {
+    return diagram->selected >= node && diagram->selected < diagram->table->tree->end[node];
+}
+
+/* Takes over the label. */
+static guint32 add_box(ClewDiagram *diagram, ClewBox box, const guint32 *nodes, guint n_nodes) {
+    box.classes = clew_ids_new();
+    for (guint i = 0; diagram->column && i < n_nodes; i++) {
+        guint32 class = clew_table_class(diagram->table, diagram->column, nodes[i]);
+        if (class != CLEW_NONE)
+            clew_ids_add(box.classes, class);
+    }
+    g_array_sort(box.classes, clew_compare_ids);
+    return g_array_append_val(diagram->boxes, box)->len - 1;
+}
+
+static GArray *list_children(const ClewTree *tree, guint32 node) {
+    GArray *children = clew_ids_new();
+    CLEW_FOREACH_CHILD (child, tree, node)
+        clew_ids_add(children, child);
+    return children;
+}
+
+/* Values on a gradient all differ, so they make no node odd. */
+static gpointer likeness(const ClewDiagram *diagram, guint32 node) {
+    gboolean has_classes = diagram->column && !clew_classes_use_gradient(diagram->column->classes);
+    guint32 class = has_classes ? clew_table_class(diagram->table, diagram->column, node) : 0;
+    return GSIZE_TO_POINTER(clew_hash_mix(clew_tree_shape(diagram->table->tree, node), class));
+}
+
+static guint count_of(GHashTable *counts, gpointer key) {
+    return GPOINTER_TO_UINT(g_hash_table_lookup(counts, key));
+}
+
+/* A node is odd if its like are few and, among too many such, the fewest. */
+static guint64 *choose_shown(const ClewDiagram *diagram, const GArray *nodes) {
+    g_autoptr(GHashTable) counts = g_hash_table_new(NULL, NULL);
+    guint64 *shown = clew_bits_new(nodes->len);
+    for (guint i = 0; i < nodes->len; i++) {
+        guint32 node = clew_ids_get(nodes, i);
+        gpointer key = likeness(diagram, node);
+        g_hash_table_insert(counts, key, GUINT_TO_POINTER(count_of(counts, key) + 1));
+        if (i == 0 || i + 1 == nodes->len || nodes->len <= LONGEST_UNFOLDED ||
+            holds_selection(diagram, node) || clew_table_offends(diagram->table, node))
+            clew_bits_set(shown, i);
+    }
+    guint n_odd = 0;
+    for (guint most = 1; most <= MOST_ODD && most * RARE_SHARE <= nodes->len; most *= 2) {
+        for (guint i = 0; i < nodes->len && n_odd < MOST_ODD; i++) {
+            if (!clew_bits_get(shown, i) &&
+                count_of(counts, likeness(diagram, clew_ids_get(nodes, i))) <= most) {
+                clew_bits_set(shown, i);
+                n_odd++;
+            }
+        }
+    }
+    return shown;
+}
+
+static void add_node(ClewDiagram *diagram, guint32 node, guint32 parent);
+
+static void add_children(ClewDiagram *diagram, guint32 node, guint32 box) {
+    g_autoptr(GArray) children = list_children(diagram->table->tree, node);
+    g_autofree guint64 *shown = choose_shown(diagram, children);
+    for (guint i = 0, end; i < children->len; i = end) {
+        const guint32 *run = &g_array_index(children, guint32, i);
+        end = i + 1;
+        while (!clew_bits_get(shown, i) && !clew_bits_get(shown, end))
+            end++;
+        if (end == i + 1)
+            add_node(diagram, *run, box);
+        else
+            add_box(diagram,
+                    (ClewBox){CLEW_BOX_FOLD, *run, box, g_strdup_printf("%u more", end - i)}, run,
+                    end - i);
+    }
+}
+
+static void add_shape(ClewDiagram *diagram, const GArray *procs, guint32 parent) {
+    const ClewTree *tree = diagram->table->tree;
+    guint32 shown = clew_ids_get(procs, 0);
+    g_autoptr(GArray) pids = clew_ids_new();
+    for (guint i = 0; i < procs->len; i++) {
+        clew_ids_add(pids, clew_tree_pid(tree, clew_ids_get(procs, i)));
+        shown = holds_selection(diagram, clew_ids_get(procs, i)) ? clew_ids_get(procs, i) : shown;
+    }
+    GString *label = g_string_new("on ");
+    clew_append_ids_briefly(label, pids);
+    clew_shorten(label, 0, LONGEST_LABEL / 2);
+    guint32 box =
+        add_box(diagram, (ClewBox){CLEW_BOX_SHAPE, shown, parent, g_string_free(label, FALSE)},
+                (const guint32 *)procs->data, procs->len);
+    if (holds_selection(diagram, shown))
+        add_children(diagram, shown, box);
+}
+
+static void add_chains(ClewDiagram *diagram, guint32 pchain, guint32 parent) {
+    const ClewTree *tree = diagram->table->tree;
+    g_autoptr(GArray) procs = list_children(tree, pchain);
+    g_autoptr(GPtrArray) shapes = g_ptr_array_new_with_free_func((GDestroyNotify)g_array_unref);
+    for (guint i = 0; i < procs->len; i++) {
+        guint32 shape = clew_tree_shape(tree, clew_ids_get(procs, i));
+        if (shape == shapes->len)
+            g_ptr_array_add(shapes, clew_ids_new());
+        clew_ids_add(shapes->pdata[shape], clew_ids_get(procs, i));
+    }
+    guint32 box = add_box(diagram,
+                          (ClewBox){CLEW_BOX_CHAINS, pchain, parent,
+                                    g_strdup_printf("%u,%u", procs->len, shapes->len)},
+                          (const guint32 *)procs->data, procs->len);
+    if (!holds_selection(diagram, pchain))
+        return;
+    guint32 selected =
+        diagram->selected == pchain
+            ? 0
+            : clew_tree_shape(tree, clew_tree_branch(tree, pchain, diagram->selected));
+    for (guint i = 0; i < shapes->len; i++) {
+        const GArray *members = shapes->pdata[i];
+        if (i < MOST_SHAPES || i == selected) {
+            add_shape(diagram, members, box);
+        } else if (i == MAX(selected + 1, MOST_SHAPES)) {
+            char *label = g_strdup_printf("%u more shapes", shapes->len - i);
+            add_box(diagram, (ClewBox){CLEW_BOX_FOLD, clew_ids_get(members, 0), box, label}, NULL,
+                    0);
+        }
+    }
+}
+
+static gboolean holds_offence(const ClewDiagram *diagram, guint32 node) {
+    const GArray *offences = diagram->table->match->offences;
+    guint32 first = offences && offences->len ? g_array_index(offences, ClewOffence, 0).first : 0;
+    return first > node && first < diagram->table->tree->end[node];
+}
+
+static void add_node(ClewDiagram *diagram, guint32 node, guint32 parent) {
+    const ClewTree *tree = diagram->table->tree;
+    GString *label = g_string_new(node ? NULL : g_quark_to_string(clew_tree_name(tree, 0)));
+    if (node)
+        clew_value_append_briefly(label, clew_node(tree, node), LONGEST_LABEL);
+    guint32 box = add_box(
+        diagram, (ClewBox){CLEW_BOX_NODE, node, parent, g_string_free(label, FALSE)}, &node, 1);
+    if (clew_tree_role(tree, node) == CLEW_ROLE_PCHAIN)
+        add_chains(diagram, node, box);
+    else if (holds_selection(diagram, node) || holds_offence(diagram, node))
+        add_children(diagram, node, box);
+}
+
+/* A first child stands level with its parent, and every other box starts a row. */
+static void place_boxes(ClewDiagram *diagram) {
+    double y = MARGIN;
+    double gap = ROW_GAP;
+    for (guint i = 0; i < diagram->boxes->len; i++) {
+        ClewBox *box = clew_diagram_box(diagram, i);
+        const ClewBox *parent = i ? clew_diagram_box(diagram, box->parent) : NULL;
+        if (parent && box->parent != i - 1) {
+            y += HEIGHT + gap;
+            gap = ROW_GAP;
+        }
+        if (box->kind == CLEW_BOX_NODE && clew_table_offends(diagram->table, box->node))
+            gap = ROW_GAP + OFFENCE_GAP;
+        double x = parent ? parent->place.x + parent->place.width + COLUMN_GAP : MARGIN;
+        double width = (double)MAX(g_utf8_strlen(box->label, -1), 4) * CHARACTER + 22;
+        box->place = (cairo_rectangle_t){x, y, width, HEIGHT};
+        diagram->width = fmax(diagram->width, x + width + MARGIN);
+    }
+    diagram->height = y + HEIGHT + MARGIN;
+}
+
+static void clear_box(gpointer data) {
+    ClewBox *box = data;
+    g_free(box->label);
+    g_array_unref(box->classes);
+}
+
+void clew_diagram_init(ClewDiagram *diagram, const ClewTable *table, guint32 selected,
+                       GQuark colours) {
+    const ClewTableColumn *column = clew_table_find(table, colours);
+    *diagram = (ClewDiagram){clew_table_ref(table), column && column->classes ? column : NULL,
+                             selected, g_array_new(FALSE, FALSE, sizeof(ClewBox))};
+    g_array_set_clear_func(diagram->boxes, clear_box);
+    add_node(diagram, 0, CLEW_NONE);
+    place_boxes(diagram);
+}
+
+void clew_diagram_clear(ClewDiagram *diagram) {
+    g_clear_pointer(&diagram->boxes, g_array_unref);
+    g_clear_pointer(&diagram->table, clew_table_unref);
+}
+
+char *clew_diagram_describe(const ClewDiagram *diagram, guint32 index) {
+    static const char *const hints[] = {
+        [CLEW_BOX_NODE] = "",
+        [CLEW_BOX_FOLD] = "Click to step to ",
+        [CLEW_BOX_CHAINS] = "Chains, and how many shapes they have, in ",
+        [CLEW_BOX_SHAPE] = "The chains that are shaped like ",
+    };
+    const ClewBox *box = clew_diagram_box(diagram, index);
+    GString *text = g_string_new(hints[box->kind]);
+    clew_node_append_path(text, diagram->table->tree, box->node);
+    if (box->kind == CLEW_BOX_NODE && box->classes->len > 0) {
+        g_autofree char *value =
+            clew_cell_text(clew_table_get(diagram->table, diagram->column, box->node));
+        g_string_append_printf(text, "\n%s = %s", g_quark_to_string(diagram->column->name), value);
+    }
+    return g_string_free(text, FALSE);
+}

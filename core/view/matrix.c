@@ -1,0 +1,112 @@
+#include "view/matrix.h"
+
+#include "plot/painter.h"
+
+enum { LONGEST_SIDE = 256, LEGEND = 110 };
+
+static const char *const units[CLEW_N_MEASURES] = {"messages", "bytes", "seconds waited"};
+
+static double amount_of(const ClewHistory *history, ClewEvent row, ClewMeasure measure) {
+    if (measure == CLEW_BY_MESSAGES)
+        return 1;
+    ClewValue value = clew_history_get(
+        history, measure == CLEW_BY_BYTES ? CLEW_FIELD_BYTES : CLEW_FIELD_WAIT, row);
+    return clew_value_is_number(value) ? clew_value_to_real(value) : 0;
+}
+
+/* A message counts once, at its Write if that is inside; but both its ends can wait. */
+static void add_event(ClewMatrix *matrix, const ClewHistory *history, ClewEvent row,
+                      gboolean other_is_inside) {
+    ClewType type = clew_history_type(history, row);
+    gint64 peer = clew_column_code(clew_history_column(history, CLEW_FIELD_PEER), row);
+    if (type > CLEW_READ || peer < 0 || peer >= matrix->n_procs ||
+        (type == CLEW_READ && other_is_inside && matrix->measure != CLEW_BY_WAIT))
+        return;
+    guint32 here = clew_history_pid(history, row) / matrix->bin;
+    guint32 there = (guint32)peer / matrix->bin;
+    matrix->cells[type == CLEW_WRITE ? here * matrix->side + there : there * matrix->side + here] +=
+        amount_of(history, row, matrix->measure);
+}
+
+ClewMatrix *clew_matrix_new(const ClewHistory *history, const ClewTree *tree, guint32 node,
+                            ClewMeasure measure) {
+    ClewMatrix *matrix = g_new0(ClewMatrix, 1);
+    guint32 last = MAX(history->n_procs, 1) - 1;
+    *matrix = (ClewMatrix){measure, last + 1, last / LONGEST_SIDE + 1};
+    matrix->side = last / matrix->bin + 1;
+    matrix->cells = g_new0(double, (gsize)matrix->side * matrix->side);
+    for (ClewEvent row = 0; !tree && row < history->n_events; row++)
+        add_event(matrix, history, row, clew_history_other_end(history, row) != CLEW_NONE);
+    for (guint32 leaf = node; tree && leaf < tree->end[node]; leaf++) {
+        if (!clew_tree_is_leaf(tree, leaf))
+            continue;
+        ClewEvent other = clew_history_other_end(history, tree->subject[leaf]);
+        guint32 holder = other == CLEW_NONE ? CLEW_NONE : clew_tree_leaf_of(tree, other);
+        add_event(matrix, history, tree->subject[leaf], holder >= node && holder < tree->end[node]);
+    }
+    return matrix;
+}
+
+void clew_matrix_free(ClewMatrix *matrix) {
+    g_free(matrix->cells);
+    g_free(matrix);
+}
+
+static void paint_cells(const ClewMatrix *matrix, const ClewPainter *painter, double most) {
+    const cairo_rectangle_t *area = &painter->area;
+    for (guint32 cell = 0; cell < matrix->side * matrix->side; cell++) {
+        if (matrix->cells[cell] <= 0)
+            continue;
+        guint32 from = cell / matrix->side * matrix->bin;
+        guint32 to = cell % matrix->side * matrix->bin;
+        double left = fmax(round(clew_painter_x(painter, to - 0.5)), area->x - 2);
+        double top = fmax(round(clew_painter_y(painter, from - 0.5)), area->y - 2);
+        double right =
+            fmin(round(clew_painter_x(painter, to + matrix->bin - 0.5)), area->x + area->width);
+        double bottom =
+            fmin(round(clew_painter_y(painter, from + matrix->bin - 0.5)), area->y + area->height);
+        if (right < left || bottom < top)
+            continue;
+        cairo_rectangle_t box = {left, top, fmax(right - left, 2), fmax(bottom - top, 2)};
+        clew_painter_use(painter, clew_gradient_colour(matrix->cells[cell] / most), 1);
+        clew_painter_fill(painter, box);
+        clew_painter_add_target(painter, box, cell);
+    }
+}
+
+void clew_matrix_draw(const ClewMatrix *matrix, ClewDrawing *drawing) {
+    g_auto(ClewPainter) painter = clew_painter_begin(drawing);
+    double most = 0;
+    for (guint32 cell = 0; cell < matrix->side * matrix->side; cell++)
+        most = fmax(most, matrix->cells[cell]);
+    painter.x = (ClewAxis){"receiver", -0.5, matrix->n_procs - 0.5, TRUE};
+    painter.y = (ClewAxis){"sender", -0.5, matrix->n_procs - 0.5, TRUE};
+    painter.y_runs_down = TRUE;
+    if (!clew_painter_add_axes(&painter, CLEW_MARGIN, LEGEND + CLEW_MARGIN))
+        return;
+    double x = painter.area.x + painter.area.width + CLEW_MARGIN;
+    g_autofree char *high = g_strdup_printf("%.6g", most);
+    clew_painter_text(&painter, most > 0 ? units[matrix->measure] : "none here", x, CLEW_MARGIN, 0,
+                      0);
+    if (most > 0)
+        clew_painter_scale(&painter, "0", high, x, CLEW_MARGIN + CLEW_LINE + 4);
+    clew_painter_clip(&painter);
+    paint_cells(matrix, &painter, most);
+    cairo_restore(painter.cr);
+}
+
+static void append_ranks(GString *text, const ClewMatrix *matrix, guint32 index) {
+    guint32 first = index * matrix->bin;
+    guint32 last = MIN(first + matrix->bin, matrix->n_procs) - 1;
+    g_string_append_printf(text, "%u", first);
+    if (last > first)
+        g_string_append_printf(text, "..%u", last);
+}
+
+char *clew_matrix_describe(const ClewMatrix *matrix, guint32 cell) {
+    GString *text = g_string_new("From ");
+    append_ranks(text, matrix, cell / matrix->side);
+    append_ranks(g_string_append(text, " to "), matrix, cell % matrix->side);
+    g_string_append_printf(text, "\n%s: %.12g", units[matrix->measure], matrix->cells[cell]);
+    return g_string_free(text, FALSE);
+}

@@ -1,0 +1,344 @@
+#include "view/timeline.h"
+
+#include "history/describe.h"
+#include "plot/painter.h"
+#include "tree/node.h"
+
+enum { MOST_DETAILED = 3000, CELL = 3, TOP = 30, FRAMED_ROWS = 12, FRAMED_EVENTS = 12 };
+
+/* Of events that share a cell, the highest shows. */
+typedef enum { PLAIN, SELECTED, TROUBLED } Rank;
+
+typedef struct {
+    const ClewTimeline *timeline;
+    const ClewHistory *history;
+    ClewPainter painter;
+    guint32 first_pid; /* of those in view */
+    guint32 end_pid;
+    double radius;
+} Scene;
+
+/* A pending call has no logical time, so it stands just after its process's last event. */
+static double time_of(const ClewTimeline *timeline, ClewEvent row) {
+    const ClewHistory *history = timeline->state->history;
+    if (timeline->in_seconds) {
+        ClewValue time = clew_history_get(history, CLEW_FIELD_TIME, row);
+        return clew_value_is_number(time) ? clew_value_to_real(time) : NAN;
+    }
+    if (row < history->n_events)
+        return history->logical[row];
+    const ClewEvent *first = &history->first[clew_history_pid(history, row)];
+    return first[0] == first[1] ? 0 : history->logical[first[1] - 1] + 1.0;
+}
+
+static void widen(ClewAxis *axis, double value) {
+    axis->low = fmin(axis->low, value);
+    axis->high = fmax(axis->high, value);
+}
+
+static ClewAxis time_axis(const ClewTimeline *timeline) {
+    const ClewHistory *history = timeline->state->history;
+    ClewAxis axis = {timeline->in_seconds ? "seconds" : "logical time", INFINITY, -INFINITY,
+                     !timeline->in_seconds};
+    for (guint32 pid = 0; pid < history->n_procs; pid++) {
+        if (history->first[pid] < history->first[pid + 1]) {
+            widen(&axis, time_of(timeline, history->first[pid]));
+            widen(&axis, time_of(timeline, history->first[pid + 1] - 1));
+        }
+    }
+    for (ClewEvent row = history->n_events; row < history->n_rows; row++)
+        widen(&axis, time_of(timeline, row));
+    if (axis.low > axis.high)
+        axis.low = axis.high = 0;
+    double pad = axis.high > axis.low ? (axis.high - axis.low) * 0.03 : 1;
+    axis.low -= pad;
+    axis.high += pad;
+    return axis;
+}
+
+static double x_of(const Scene *scene, ClewEvent row) {
+    return clew_painter_x(&scene->painter, time_of(scene->timeline, row));
+}
+
+static double y_of(const Scene *scene, ClewEvent row) {
+    return clew_painter_y(&scene->painter, clew_history_pid(scene->history, row));
+}
+
+static gboolean is_in_view(const Scene *scene, ClewEvent row) {
+    double time = time_of(scene->timeline, row);
+    return time >= scene->painter.x.low && time <= scene->painter.x.high;
+}
+
+static gboolean is_unmatched(const ClewHistory *history, ClewEvent row) {
+    return row < history->n_events && clew_history_type(history, row) <= CLEW_READ &&
+           history->link[row] == CLEW_NONE;
+}
+
+static Rank rank_of(const Scene *scene, ClewEvent row) {
+    const ClewTimeline *timeline = scene->timeline;
+    if (row >= scene->history->n_events || is_unmatched(scene->history, row))
+        return TROUBLED;
+    if (!timeline->table)
+        return PLAIN;
+    guint32 leaf = clew_tree_leaf_of(timeline->table->tree, row);
+    return leaf >= timeline->selected && leaf < timeline->table->tree->end[timeline->selected]
+               ? SELECTED
+               : PLAIN;
+}
+
+static void use_rank(const Scene *scene, Rank rank, double alpha) {
+    const ClewTheme *theme = scene->painter.drawing->theme;
+    const ClewColour colours[] = {theme->ink, theme->accent, theme->alarm};
+    clew_painter_use(&scene->painter, colours[rank], rank == PLAIN ? alpha * 0.45 : alpha);
+}
+
+static void paint_arrow(const Scene *scene, ClewEvent from, ClewEvent to, double head) {
+    cairo_t *cr = scene->painter.cr;
+    double dx = x_of(scene, to) - x_of(scene, from);
+    double dy = y_of(scene, to) - y_of(scene, from);
+    double length = hypot(dx, dy) - scene->radius;
+    if (!(length > 0 && length < 1e6))
+        return;
+    cairo_save(cr);
+    cairo_translate(cr, x_of(scene, from), y_of(scene, from));
+    cairo_rotate(cr, atan2(dy, dx));
+    cairo_move_to(cr, 0, 0);
+    cairo_line_to(cr, length - head, 0);
+    cairo_stroke(cr);
+    cairo_move_to(cr, length, 0);
+    cairo_line_to(cr, length - head, head * 0.4);
+    cairo_line_to(cr, length - head, -head * 0.4);
+    cairo_fill(cr);
+    cairo_restore(cr);
+}
+
+/* Writes are full and Reads hollow; all else is square, and a pending call a hollow square. */
+static void paint_symbol(const Scene *scene, ClewType type, gboolean is_pending, double x, double y,
+                         double radius) {
+    cairo_t *cr = scene->painter.cr;
+    if (is_pending || type > CLEW_READ)
+        cairo_rectangle(cr, x - radius, y - radius, 2 * radius, 2 * radius);
+    else
+        cairo_arc(cr, x, y, radius, 0, 2 * G_PI);
+    cairo_set_line_width(cr, 1.3);
+    (is_pending || type == CLEW_READ ? cairo_stroke : cairo_fill)(cr);
+}
+
+static void paint_event(const Scene *scene, ClewEvent row) {
+    double x = x_of(scene, row);
+    double y = y_of(scene, row);
+    double radius = scene->radius;
+    use_rank(scene, rank_of(scene, row), 1);
+    paint_symbol(scene, clew_history_type(scene->history, row), row >= scene->history->n_events, x,
+                 y, radius);
+    clew_painter_add_target(
+        &scene->painter, (cairo_rectangle_t){x - radius, y - radius, 2 * radius, 2 * radius}, row);
+}
+
+/* A message is drawn from its Read, or from its Write if the Read is out of view. */
+static void paint_message(const Scene *scene, ClewEvent row) {
+    const ClewHistory *history = scene->history;
+    const ClewHub *hub = clew_history_hub(history, row);
+    gboolean is_read = clew_history_type(history, row) == CLEW_READ;
+    ClewEvent other = hub && is_read ? hub->root : clew_history_other_end(history, row);
+    if (other == CLEW_NONE)
+        return;
+    guint32 pid = clew_history_pid(history, other);
+    if (!is_read && is_in_view(scene, other) && pid >= scene->first_pid && pid < scene->end_pid)
+        return;
+    use_rank(scene, MAX(rank_of(scene, row), rank_of(scene, other)), 0.6);
+    cairo_set_line_width(scene->painter.cr, 1);
+    paint_arrow(scene, is_read ? other : row, is_read ? row : other, scene->radius * 1.8);
+}
+
+/* Stops at one more than can be drawn singly. */
+static GArray *list_events(const Scene *scene) {
+    const ClewEvent *first = scene->history->first;
+    GArray *events = clew_ids_new();
+    for (ClewEvent row = first[scene->first_pid];
+         row < first[scene->end_pid] && events->len <= MOST_DETAILED; row++)
+        if (is_in_view(scene, row))
+            clew_ids_add(events, row);
+    return events;
+}
+
+typedef struct {
+    guint32 count;
+    ClewEvent shown;
+    Rank rank;
+} Cell;
+
+static guint32 fill_band(const Scene *scene, guint32 pid, guint32 end, Cell *cells) {
+    const ClewEvent *first = scene->history->first;
+    guint32 most = 1;
+    for (ClewEvent row = first[pid]; row < first[end]; row++) {
+        double offset = x_of(scene, row) - scene->painter.area.x;
+        if (!(offset >= 0 && offset <= scene->painter.area.width))
+            continue;
+        Cell *cell = &cells[(gsize)(offset / CELL)];
+        Rank rank = rank_of(scene, row);
+        if (cell->count++ == 0 || rank > cell->rank)
+            *cell = (Cell){cell->count, row, rank};
+        most = MAX(most, cell->count);
+    }
+    return most;
+}
+
+/* A band is as many processes as it takes to be a few pixels high. */
+static void paint_density(const Scene *scene) {
+    const ClewPainter *painter = &scene->painter;
+    double pitch = painter->area.height / (painter->y.high - painter->y.low);
+    guint32 band = (guint32)ceil(CELL / pitch);
+    gsize n_cells = (gsize)(painter->area.width / CELL) + 1;
+    for (guint32 pid = scene->first_pid; pid < scene->end_pid; pid += band) {
+        g_autofree Cell *cells = g_new0(Cell, n_cells);
+        guint32 end = MIN(pid + band, scene->end_pid);
+        guint32 most = fill_band(scene, pid, end, cells);
+        double gap = pitch > 2 * CELL ? round(pitch / 5) : 0;
+        double top = round(clew_painter_y(painter, pid - 0.5)) + gap;
+        double height = fmax(round(clew_painter_y(painter, end - 0.5)) - gap - top, 2);
+        for (gsize i = 0; i < n_cells; i++) {
+            if (cells[i].count == 0)
+                continue;
+            cairo_rectangle_t box = {round(painter->area.x) + (double)i * CELL, top, CELL, height};
+            use_rank(scene, cells[i].rank,
+                     cells[i].rank == TROUBLED ? 1 : 0.15 + 0.55 * cells[i].count / most);
+            clew_painter_fill(painter, box);
+            clew_painter_add_target(painter, box, cells[i].shown);
+        }
+    }
+}
+
+static void paint_cut(const Scene *scene, const GArray *cut, double dash) {
+    const ClewPainter *painter = &scene->painter;
+    const cairo_rectangle_t *area = &painter->area;
+    guint32 step = MAX((scene->end_pid - scene->first_pid) / (guint32)area->height, 1);
+    for (guint32 pid = scene->first_pid; cut && pid < scene->end_pid; pid += step) {
+        guint32 kept = clew_ids_get(cut, pid);
+        double x = kept ? x_of(scene, scene->history->first[pid] + kept - 1) + 8 : area->x + 4;
+        x = round(fmax(area->x - 2, fmin(x, area->x + area->width + 2))) + 0.5;
+        cairo_line_to(painter->cr, x, clew_painter_y(painter, pid - 0.5));
+        cairo_line_to(painter->cr, x, clew_painter_y(painter, pid + step - 0.5));
+    }
+    clew_painter_use_ink(painter, 0.55);
+    cairo_set_line_width(painter->cr, 1);
+    cairo_set_dash(painter->cr, &dash, dash > 0, 0);
+    cairo_stroke(painter->cr);
+    cairo_set_dash(painter->cr, NULL, 0, 0);
+}
+
+static void paint_findings(const Scene *scene) {
+    const ClewState *state = scene->timeline->state;
+    const ClewTable *table = scene->timeline->table;
+    paint_cut(scene, state->left_cursor, 0);
+    paint_cut(scene, state->right_cursor, 0);
+    paint_cut(scene, state->breakpoint, 3);
+    for (ClewEvent row = scene->history->n_events; row < scene->history->n_rows; row++) {
+        guint32 pid = clew_history_pid(scene->history, row);
+        if (pid >= scene->first_pid && pid < scene->end_pid && is_in_view(scene, row))
+            paint_event(scene, row);
+    }
+    const GArray *witness = table ? table->match->witness : NULL;
+    use_rank(scene, TROUBLED, 1);
+    cairo_set_line_width(scene->painter.cr, 2.5);
+    for (guint i = 1; witness && i < witness->len; i++)
+        paint_arrow(scene, clew_ids_get(witness, i - 1), clew_ids_get(witness, i), 10);
+    if (table && clew_tree_is_leaf(table->tree, scene->timeline->selected)) {
+        ClewEvent row = table->tree->subject[scene->timeline->selected];
+        clew_painter_use_ink(&scene->painter, 1);
+        if (is_in_view(scene, row))
+            paint_symbol(scene, CLEW_READ, FALSE, x_of(scene, row), y_of(scene, row), 8);
+    }
+}
+
+static void paint_key(const Scene *scene, gboolean is_dense) {
+    static const struct {
+        const char *label;
+        ClewType type;
+        Rank rank;
+    } entries[] = {{"Write", CLEW_WRITE, PLAIN},
+                   {"Read", CLEW_READ, PLAIN},
+                   {"other", CLEW_USER, PLAIN},
+                   {"selected", CLEW_WRITE, SELECTED},
+                   {"witness, unmatched or pending", CLEW_WRITE, TROUBLED}};
+    const ClewPainter *painter = &scene->painter;
+    double x = painter->area.x + 4;
+    for (guint i = is_dense ? 3 : 0; i < G_N_ELEMENTS(entries); i++) {
+        use_rank(scene, entries[i].rank, 1);
+        paint_symbol(scene, entries[i].type, FALSE, x, TOP / 2.0, 4);
+        clew_painter_use_ink(painter, 0.8);
+        clew_painter_text(painter, entries[i].label, x + 9, TOP / 2.0, 0, 0.5);
+        x += clew_painter_text_width(painter, entries[i].label) + 28;
+    }
+    if (is_dense)
+        clew_painter_text(painter, "Density; zoom in for messages", x, TOP / 2.0, 0, 0.5);
+}
+
+void clew_timeline_draw(const ClewTimeline *timeline, ClewDrawing *drawing) {
+    const ClewHistory *history = timeline->state->history;
+    g_auto(ClewPainter) painter = clew_painter_begin(drawing);
+    painter.x = time_axis(timeline);
+    painter.y = (ClewAxis){"process", -0.5, MAX(history->n_procs, 1) - 0.5, TRUE};
+    painter.y_runs_down = TRUE;
+    if (!clew_painter_add_axes(&painter, TOP, CLEW_MARGIN))
+        return;
+    double pitch = painter.area.height / (painter.y.high - painter.y.low);
+    Scene scene = {timeline,
+                   history,
+                   painter,
+                   (guint32)fmin(fmax(round(painter.y.low), 0), history->n_procs),
+                   (guint32)fmin(round(painter.y.high) + 1, history->n_procs),
+                   CLAMP(pitch * 0.3, 2, 4)};
+    g_autoptr(GArray) events = list_events(&scene);
+    gboolean is_dense = events->len > MOST_DETAILED;
+    paint_key(&scene, is_dense);
+    clew_painter_clip(&painter);
+    if (is_dense)
+        paint_density(&scene);
+    for (guint i = 0; !is_dense && i < events->len; i++)
+        paint_message(&scene, clew_ids_get(events, i));
+    for (guint i = 0; !is_dense && i < events->len; i++)
+        paint_event(&scene, clew_ids_get(events, i));
+    paint_findings(&scene);
+    cairo_restore(painter.cr);
+}
+
+char *clew_timeline_describe(const ClewTimeline *timeline, ClewEvent row) {
+    const ClewHistory *history = timeline->state->history;
+    GString *text = g_string_new(NULL);
+    if (row >= history->n_events) {
+        g_string_printf(text, "Process %u is left in ", clew_history_pid(history, row));
+        clew_describe_pending(text, history, row);
+        return g_string_free(text, FALSE);
+    }
+    clew_describe_event(text, history, row);
+    if (is_unmatched(history, row))
+        g_string_append(text, "\nIt has no partner.");
+    guint32 leaf = timeline->table ? clew_tree_leaf_of(timeline->table->tree, row) : CLEW_NONE;
+    if (leaf != CLEW_NONE)
+        clew_node_append_path(g_string_append_c(text, '\n'), timeline->table->tree, leaf);
+    return g_string_free(text, FALSE);
+}
+
+static ClewRange range_around(ClewAxis part, ClewAxis whole, double least) {
+    double length = whole.high - whole.low;
+    double size = fmin(fmax(1.5 * (part.high - part.low) / length, least), 1);
+    double middle = ((part.low + part.high) / 2 - whole.low) / length;
+    return clew_range_pan((ClewRange){middle - size / 2, size}, 0);
+}
+
+ClewZoom clew_timeline_frame(const ClewTimeline *timeline, const GArray *events) {
+    const ClewHistory *history = timeline->state->history;
+    ClewAxis times = {NULL, INFINITY, -INFINITY};
+    ClewAxis pids = times;
+    for (guint i = 0; i < events->len; i++) {
+        widen(&times, time_of(timeline, clew_ids_get(events, i)));
+        widen(&pids, clew_history_pid(history, clew_ids_get(events, i)));
+    }
+    if (times.low > times.high)
+        return CLEW_ZOOMED_OUT;
+    double n_procs = history->n_procs;
+    return (ClewZoom){
+        range_around(times, time_axis(timeline), FRAMED_EVENTS * n_procs / history->n_events),
+        range_around(pids, (ClewAxis){NULL, -0.5, n_procs - 0.5}, FRAMED_ROWS / n_procs)};
+}

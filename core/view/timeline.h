@@ -1,0 +1,20 @@
+/* Processes against time. Where events are too many to tell apart it shows their density, with the
+ * selected and the troubled ones on top. */
+#pragma once
+
+#include "plot/drawing.h"
+#include "view/table.h"
+
+typedef struct {
+    ClewState *state;
+    ClewTable *table; /* or NULL */
+    guint32 selected;
+    gboolean in_seconds; /* else in logical time */
+} ClewTimeline;
+
+/* A target's subject is a row of the history. */
+void clew_timeline_draw(const ClewTimeline *timeline, ClewDrawing *drawing);
+char *clew_timeline_describe(const ClewTimeline *timeline, ClewEvent row);
+
+/* A zoom that shows some events with their surroundings. */
+ClewZoom clew_timeline_frame(const ClewTimeline *timeline, const GArray *events);

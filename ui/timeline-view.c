@@ -1,0 +1,107 @@
+#include "timeline-view.h"
+
+#include "node-menu.h"
+#include "picture.h"
+#include "view/timeline.h"
+
+struct _ClewTimelineView {
+    ClewPane parent;
+    ClewPicture *picture;
+    GtkToggleButton *seconds_button;
+};
+
+G_DEFINE_FINAL_TYPE(ClewTimelineView, clew_timeline_view, CLEW_TYPE_PANE)
+
+static void draw(gconstpointer timeline, ClewDrawing *drawing) {
+    clew_timeline_draw(timeline, drawing);
+}
+
+static char *describe(gconstpointer timeline, guint32 row) {
+    return clew_timeline_describe(timeline, row);
+}
+
+static void clear(gpointer data) {
+    ClewTimeline *timeline = data;
+    clew_state_unref(timeline->state);
+    g_clear_pointer(&timeline->table, clew_table_unref);
+}
+
+/* It holds no references. */
+static ClewTimeline current_timeline(ClewTimelineView *self) {
+    return (ClewTimeline){clew_document_get_snapshot(clew_pane_document(self))->state,
+                          (ClewTable *)clew_pane_table(self), clew_pane_selection(self).node,
+                          gtk_toggle_button_get_active(self->seconds_button)};
+}
+
+static void update(ClewPane *pane) {
+    static const ClewSceneKind kind = {draw, describe, clear, TRUE};
+    ClewTimelineView *self = CLEW_TIMELINE_VIEW(pane);
+    ClewTimeline timeline = current_timeline(self);
+    clew_state_ref(timeline.state);
+    if (timeline.table)
+        clew_table_ref(timeline.table);
+    gtk_widget_set_sensitive(GTK_WIDGET(self->seconds_button),
+                             clew_history_column(timeline.state->history, CLEW_FIELD_TIME)->length >
+                                 0);
+    clew_picture_show(self->picture, &kind, g_atomic_rc_box_dup(sizeof timeline, &timeline));
+}
+
+void clew_timeline_view_frame(ClewTimelineView *self, const GArray *events) {
+    ClewTimeline timeline = current_timeline(self);
+    clew_picture_set_zoom(self->picture, clew_timeline_frame(&timeline, events));
+}
+
+static void on_fit(ClewTimelineView *self) {
+    clew_picture_set_zoom(self->picture, CLEW_ZOOMED_OUT);
+}
+
+static void on_clock_changed(ClewTimelineView *self) {
+    on_fit(self);
+    update(CLEW_PANE(self));
+}
+
+static gboolean select_event(ClewTimelineView *self, ClewEvent row) {
+    const ClewTable *table = clew_pane_table(self);
+    guint32 leaf = table ? clew_tree_leaf_of(table->tree, row) : CLEW_NONE;
+    clew_document_select(clew_pane_document(self), leaf, 0);
+    return leaf != CLEW_NONE;
+}
+
+static void on_picked(ClewTimelineView *self, ClewEvent row) {
+    select_event(self, row);
+}
+
+static void on_menu_wanted(ClewTimelineView *self, ClewEvent row, double x, double y) {
+    if (select_event(self, row))
+        clew_node_menu_pop_up(self, GTK_WIDGET(self->picture), x, y);
+}
+
+static void save(ClewPane *pane, json_object *view) {
+    clew_view_set_int(view, "real_time",
+                      gtk_toggle_button_get_active(CLEW_TIMELINE_VIEW(pane)->seconds_button));
+}
+
+static void restore(ClewPane *pane, json_object *view) {
+    gtk_toggle_button_set_active(CLEW_TIMELINE_VIEW(pane)->seconds_button,
+                                 clew_view_get_int(view, "real_time", 0, 1, 0) != 0);
+}
+
+static void clew_timeline_view_class_init(ClewTimelineViewClass *class) {
+    GtkWidgetClass *widget_class = GTK_WIDGET_CLASS(class);
+    CLEW_PANE_CLASS(class)->changed = update;
+    CLEW_PANE_CLASS(class)->selected = update;
+    CLEW_PANE_CLASS(class)->save = save;
+    CLEW_PANE_CLASS(class)->restore = restore;
+    g_type_ensure(CLEW_TYPE_PICTURE);
+    gtk_widget_class_set_template_from_resource(widget_class, CLEW_RESOURCES "timeline-view.ui");
+    gtk_widget_class_bind_template_child(widget_class, ClewTimelineView, picture);
+    gtk_widget_class_bind_template_child(widget_class, ClewTimelineView, seconds_button);
+    gtk_widget_class_bind_template_callback(widget_class, on_fit);
+    gtk_widget_class_bind_template_callback(widget_class, on_clock_changed);
+    gtk_widget_class_bind_template_callback(widget_class, on_picked);
+    gtk_widget_class_bind_template_callback(widget_class, on_menu_wanted);
+}
+
+static void clew_timeline_view_init(ClewTimelineView *self) {
+    gtk_widget_init_template(GTK_WIDGET(self));
+}
