@@ -45,8 +45,6 @@ static void add_shortcuts(GtkApplication *application) {
         {"win.page::diagram", "<Alt>2"},
         {"win.page::timeline", "<Alt>3"},
         {"win.page::matrix", "<Alt>4"},
-        {"win.undo", "<Control>z"},
-        {"win.redo", "<Control><Shift>z"},
     };
     for (guint i = 0; i < G_N_ELEMENTS(shortcuts); i++)
         gtk_application_set_accels_for_action(application, shortcuts[i][0],

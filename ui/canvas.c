@@ -199,6 +199,13 @@ static void restore(ClewPane *pane, json_object *view) {
     show_key(CLEW_CANVAS(pane), clew_view_get_text(view, "plot"));
 }
 
+/* In GTK 4.8, buttons lose sight of their actions when they move to another window. */
+static void root(GtkWidget *widget) {
+    GTK_WIDGET_CLASS(clew_canvas_parent_class)->root(widget);
+    gtk_widget_insert_action_group(widget, "canvas", NULL);
+    gtk_widget_insert_action_group(widget, "canvas", G_ACTION_GROUP(CLEW_CANVAS(widget)->actions));
+}
+
 static void finalize(GObject *object) {
     ClewCanvas *self = CLEW_CANVAS(object);
     g_clear_pointer(&self->snapshot, clew_snapshot_unref);
@@ -211,6 +218,7 @@ static void finalize(GObject *object) {
 static void clew_canvas_class_init(ClewCanvasClass *class) {
     GtkWidgetClass *widget_class = GTK_WIDGET_CLASS(class);
     G_OBJECT_CLASS(class)->finalize = finalize;
+    widget_class->root = root;
     CLEW_PANE_CLASS(class)->changed = changed;
     CLEW_PANE_CLASS(class)->selected = redraw;
     CLEW_PANE_CLASS(class)->save = save;
@@ -242,7 +250,6 @@ static void clew_canvas_init(ClewCanvas *self) {
     self->actions = g_simple_action_group_new();
     g_action_map_add_action_entries(G_ACTION_MAP(self->actions), entries, G_N_ELEMENTS(entries),
                                     self);
-    gtk_widget_insert_action_group(GTK_WIDGET(self), "canvas", G_ACTION_GROUP(self->actions));
     for (ClewPlotStyle style = 0; style < CLEW_N_PLOT_STYLES; style++)
         clew_menu_add(self->styles, clew_plot_style_title(style), "canvas.style",
                       clew_plot_style_name(style));

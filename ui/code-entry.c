@@ -24,7 +24,9 @@ char *clew_code_entry_dup_text(ClewCodeEntry *self) {
 void clew_code_entry_set_text(ClewCodeEntry *self, const char *text) {
     GtkSourceCompletion *completion = gtk_source_view_get_completion(self->view);
     gtk_source_completion_block_interactive(completion);
+    gtk_text_buffer_begin_irreversible_action(self->buffer);
     gtk_text_buffer_set_text(self->buffer, text, -1);
+    gtk_text_buffer_end_irreversible_action(self->buffer);
     gtk_source_completion_unblock_interactive(completion);
 }
 

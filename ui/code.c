@@ -64,6 +64,8 @@ static void refilter(GtkSourceCompletionProvider *provider, GtkSourceCompletionC
                         GTK_SOURCE_COMPLETION_ACTIVATION_USER_REQUESTED)
         return;
     for (char **word = words; *word; word++) {
+        if (g_str_equal(*word, prefix))
+            continue;
         g_autoptr(ClewProposal) proposal = g_object_new(clew_proposal_get_type(), NULL);
         proposal->word = g_intern_string(*word);
         g_list_store_append(G_LIST_STORE(model), proposal);

@@ -9,6 +9,7 @@ struct _ClewDiagramView {
     ClewPicture *picture;
     GtkDropDown *colours;
     GQuark colouring;
+    gboolean is_chosen; /* until then, the latest attribute colours */
     gboolean is_filling;
     gboolean is_stale;
     gboolean is_laying_out;
@@ -81,6 +82,8 @@ static void list_colourings(ClewDiagramView *self) {
     for (guint i = 0; table && i < table->columns->len && clew_table_column(table, i)->classes;
          i++) {
         g_ptr_array_add(names, (gpointer)g_quark_to_string(clew_table_column(table, i)->name));
+        if (!self->is_chosen)
+            self->colouring = clew_table_column(table, i)->name;
         index = clew_table_column(table, i)->name == self->colouring ? i + 1 : index;
     }
     self->is_filling = TRUE;
@@ -94,8 +97,10 @@ static void update(ClewPane *pane) {
     const ClewTable *table = clew_pane_table(self);
     const ClewTableColumn *column =
         table ? clew_table_find(table, clew_pane_selection(self).attribute) : NULL;
-    if (column && column->classes)
+    if (column && column->classes) {
         self->colouring = column->name;
+        self->is_chosen = TRUE;
+    }
     list_colourings(self);
     self->is_stale = TRUE;
     start_layout(self);
@@ -105,6 +110,7 @@ static void on_colours_chosen(ClewDiagramView *self) {
     if (self->is_filling || !clew_pane_table(self))
         return;
     guint index = gtk_drop_down_get_selected(self->colours);
+    self->is_chosen = TRUE;
     self->colouring = index ? clew_table_column(clew_pane_table(self), index - 1)->name : 0;
     clew_document_select(clew_pane_document(self), clew_pane_selection(self).node, self->colouring);
 }

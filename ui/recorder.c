@@ -28,10 +28,12 @@ struct _ClewRecorder {
 G_DEFINE_FINAL_TYPE(ClewRecorder, clew_recorder, ADW_TYPE_WINDOW)
 
 static void show_state(ClewRecorder *self, gboolean has_bundle) {
-    gtk_widget_set_sensitive(self->form, !self->process);
     gtk_widget_set_visible(self->stop_button, self->process != NULL);
     gtk_widget_set_visible(self->record_button, !self->process && !has_bundle);
     gtk_widget_set_visible(self->open_button, has_bundle);
+    if (self->process || has_bundle)
+        gtk_widget_grab_focus(self->process ? self->stop_button : self->open_button);
+    gtk_widget_set_sensitive(self->form, !self->process);
 }
 
 static void on_edited(ClewRecorder *self) {
@@ -151,11 +153,12 @@ static void start_example(ClewRecorder *self, const char *name) {
 void clew_recorder_present(ClewWindow *owner, const char *example) {
     ClewRecorder *self = g_object_new(CLEW_TYPE_RECORDER, "transient-for", owner, NULL);
     gtk_window_present(GTK_WINDOW(self));
-    gtk_widget_grab_focus(GTK_WIDGET(self->command));
-    if (example)
+    if (example) {
         start_example(self, example);
-    else
+    } else {
         suggest_output(self, "", "run");
+        gtk_widget_grab_focus(GTK_WIDGET(self->command));
+    }
 }
 
 static void dispose(GObject *object) {

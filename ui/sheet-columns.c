@@ -8,10 +8,11 @@ static GQuark name_of(gpointer column) {
     return GPOINTER_TO_UINT(g_object_get_data(column, "name"));
 }
 
+/* NULL for the last, which only takes up the room that is left. */
 static GtkColumnViewColumn *column_at(ClewSheetView *self, guint position) {
     g_autoptr(GtkColumnViewColumn) column =
         g_list_model_get_item(gtk_column_view_get_columns(self->view), position);
-    return column;
+    return column && !gtk_column_view_column_get_expand(column) ? column : NULL;
 }
 
 static GtkColumnViewColumn *find_column(ClewSheetView *self, GQuark name) {
@@ -195,7 +196,10 @@ void clew_sheet_columns_init(ClewSheetView *self) {
     gtk_widget_insert_action_group(GTK_WIDGET(self), "columns",
                                    G_ACTION_GROUP(self->column_actions));
     gtk_menu_button_set_create_popup_func(self->columns_button, make_columns_menu, self, NULL);
-    gtk_column_view_column_set_expand(insert_column(self, 0, 0, NAME_WIDTH), TRUE);
+    g_autoptr(GtkColumnViewColumn) filler = gtk_column_view_column_new("", NULL);
+    gtk_column_view_column_set_expand(filler, TRUE);
+    gtk_column_view_append_column(self->view, filler);
+    insert_column(self, 0, 0, NAME_WIDTH);
     g_signal_connect_object(gtk_column_view_get_sorter(self->view), "changed",
                             G_CALLBACK(on_sorted), self, G_CONNECT_SWAPPED);
 }

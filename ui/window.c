@@ -278,6 +278,11 @@ static void clew_window_class_init(ClewWindowClass *class) {
     GtkWidgetClass *widget_class = GTK_WIDGET_CLASS(class);
     G_OBJECT_CLASS(class)->finalize = finalize;
     GTK_WINDOW_CLASS(class)->close_request = close_request;
+    /* Unlike the application's shortcuts, these leave a text field its own undo. */
+    gtk_widget_class_add_binding_action(widget_class, GDK_KEY_z, GDK_CONTROL_MASK, "win.undo",
+                                        NULL);
+    gtk_widget_class_add_binding_action(widget_class, GDK_KEY_z, GDK_CONTROL_MASK | GDK_SHIFT_MASK,
+                                        "win.redo", NULL);
     g_type_ensure(CLEW_TYPE_PROGRESS_BAR);
     g_type_ensure(CLEW_TYPE_START_PAGE);
     g_type_ensure(CLEW_TYPE_WORKBENCH);

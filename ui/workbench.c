@@ -93,15 +93,18 @@ static void on_match_chosen(ClewWorkbench *self) {
                                  g_quark_try_string(gtk_string_object_get_string(name)));
 }
 
-/* A witness starts at the event that came too early. */
+/* A witness ends at the event that came too late. */
 static void on_why(ClewWorkbench *self) {
     const ClewTable *table = clew_pane_table(self);
     const GArray *witness = table->match->witness;
     if (witness && witness->len > 0) {
         clew_timeline_view_frame(self->timeline, witness);
-        clew_document_select(clew_pane_document(self),
-                             clew_tree_leaf_of(table->tree, clew_ids_get(witness, 0)), 0);
+        clew_document_select(
+            clew_pane_document(self),
+            clew_tree_leaf_of(table->tree, clew_ids_get(witness, witness->len - 1)), 0);
     }
+    g_signal_emit_by_name(clew_pane_document(self), "reported", table->match->feedback->str,
+                          CLEW_TONE_FAILURE);
     adw_view_stack_set_visible_child_name(self->views, "timeline");
 }
 
@@ -109,6 +112,7 @@ void clew_workbench_dock_canvas(ClewWorkbench *self) {
     if (!self->canvas_window)
         return;
     g_autoptr(GtkWidget) canvas = g_object_ref(self->canvas);
+    gtk_window_set_focus(self->canvas_window, NULL);
     gtk_window_set_child(self->canvas_window, NULL);
     adw_bin_set_child(self->dock, canvas);
     gtk_widget_show(GTK_WIDGET(self->dock));
@@ -127,11 +131,12 @@ static void toggle_canvas(ClewWorkbench *self) {
     }
     GtkRoot *owner = gtk_widget_get_root(GTK_WIDGET(self));
     g_autoptr(GtkWidget) canvas = g_object_ref(self->canvas);
+    clew_workbench_focus_prompt(self);
     adw_bin_set_child(self->dock, NULL);
     gtk_widget_hide(GTK_WIDGET(self->dock));
-    self->canvas_window =
-        g_object_new(GTK_TYPE_WINDOW, "title", "Drawing Canvas", "transient-for", owner,
-                     "default-width", 760, "default-height", 520, "child", canvas, NULL);
+    self->canvas_window = g_object_new(GTK_TYPE_WINDOW, "title", "Drawing Canvas", "transient-for",
+                                       owner, "default-width", 760, "default-height", 520,
+                                       "titlebar", adw_header_bar_new(), "child", canvas, NULL);
     gtk_widget_insert_action_group(GTK_WIDGET(self->canvas_window), "win", G_ACTION_GROUP(owner));
     g_signal_connect_swapped(self->canvas_window, "close-request", G_CALLBACK(on_canvas_closing),
                              self);

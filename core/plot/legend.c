@@ -49,7 +49,7 @@ double clew_legend_width(const ClewPainter *painter, double height) {
 static void paint_scale(const ClewPainter *painter, const GArray *ends, double x, double y) {
     g_autofree char *high = value_label(painter->figure->plot, clew_ids_get(ends, 0));
     g_autofree char *low = value_label(painter->figure->plot, clew_ids_get(ends, 1));
-    clew_painter_scale(painter, low, high, x, y);
+    clew_painter_scale(painter, clew_gradient_colour, low, high, x, y);
 }
 
 static void paint_row(const ClewPainter *painter, guint32 class, double x, double y) {

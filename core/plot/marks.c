@@ -2,7 +2,7 @@
  * a fine grid are drawn once, as the rarest of them, so one odd rank in thousands still shows. */
 #include "plot/painter.h"
 
-enum { MANY_MARKS = 4000, RARE_SHARE = 50 };
+enum { MANY_MARKS = 4000, RARE_SHARE = 50, MOST_RINGS = 16 };
 
 static int compare_common_first(gconstpointer a, gconstpointer b) {
     return CLEW_COMPARE(((const ClewMark *)b)->weight, ((const ClewMark *)a)->weight);
@@ -179,6 +179,24 @@ static void ring_selection(const ClewPainter *painter, guint32 node) {
     cairo_stroke(painter->cr);
 }
 
+/* Among thousands of marks, colour alone does not catch the eye. The rarest come last. */
+static void ring_rarities(const ClewPainter *painter, const GArray *marks) {
+    for (guint i = marks->len; i-- > 0 && marks->len - i <= MOST_RINGS;) {
+        const ClewMark *mark = &g_array_index(marks, ClewMark, i);
+        if (mark->weight > MOST_RINGS || !is_rare(painter->figure, mark))
+            break;
+        cairo_new_sub_path(painter->cr);
+        cairo_arc(painter->cr, clew_painter_x(painter, mark->x),
+                  within_reach(clew_painter_y(painter, mark->y)), 6, 0, 2 * G_PI);
+    }
+    clew_painter_use(painter, painter->drawing->theme->background, 1);
+    cairo_set_line_width(painter->cr, 3.5);
+    cairo_stroke_preserve(painter->cr);
+    clew_painter_use_ink(painter, 1);
+    cairo_set_line_width(painter->cr, 1.2);
+    cairo_stroke(painter->cr);
+}
+
 void clew_paint_marks(const ClewPainter *painter, guint32 selected) {
     const ClewFigure *figure = painter->figure;
     if (figure->style == CLEW_PLOT_LINE)
@@ -191,5 +209,7 @@ void clew_paint_marks(const ClewPainter *painter, guint32 selected) {
         clew_painter_add_target(painter, traced_box(painter->cr), mark->point);
         cairo_fill(painter->cr);
     }
+    if (count_in_view(painter) > MANY_MARKS)
+        ring_rarities(painter, marks);
     ring_selection(painter, selected);
 }

@@ -168,11 +168,11 @@ gboolean clew_painter_add_axes(ClewPainter *painter, double top, double right) {
     return TRUE;
 }
 
-void clew_painter_scale(const ClewPainter *painter, const char *low, const char *high, double x,
-                        double y) {
+void clew_painter_scale(const ClewPainter *painter, ClewRamp ramp, const char *low,
+                        const char *high, double x, double y) {
     int height = (int)fmin(SCALE_HEIGHT, painter->area.y + painter->area.height - y);
     for (int i = 0; i < height; i++) {
-        clew_painter_use(painter, clew_gradient_colour(1 - (double)i / height), 1);
+        clew_painter_use(painter, ramp(1 - (double)i / height), 1);
         clew_painter_fill(painter, (cairo_rectangle_t){round(x), y + i, SCALE_WIDTH, 1.5});
     }
     clew_painter_use_ink(painter, 0.9);

@@ -50,9 +50,11 @@ void clew_painter_text(const ClewPainter *painter, const char *text, double x, d
                        double across, double down);
 double clew_painter_text_width(const ClewPainter *painter, const char *text);
 
-/* The gradient, rising, with a label at each end. */
-void clew_painter_scale(const ClewPainter *painter, const char *low, const char *high, double x,
-                        double y);
+typedef ClewColour (*ClewRamp)(double fraction);
+
+/* A ramp of colours, rising, with a label at each end. */
+void clew_painter_scale(const ClewPainter *painter, ClewRamp ramp, const char *low,
+                        const char *high, double x, double y);
 
 void clew_painter_fill(const ClewPainter *painter, cairo_rectangle_t box);
 void clew_painter_add_target(const ClewPainter *painter, cairo_rectangle_t box, guint32 subject);

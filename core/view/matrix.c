@@ -52,6 +52,15 @@ void clew_matrix_free(ClewMatrix *matrix) {
     g_free(matrix);
 }
 
+static ClewColour darkening(double fraction) {
+    return clew_gradient_colour(0.9 * (1 - fraction));
+}
+
+/* The most stands out the most from the background. */
+static ClewRamp choose_ramp(const ClewPainter *painter) {
+    return painter->drawing->theme == &clew_dark_theme ? clew_gradient_colour : darkening;
+}
+
 static void paint_cells(const ClewMatrix *matrix, const ClewPainter *painter, double most) {
     const cairo_rectangle_t *area = &painter->area;
     for (guint32 cell = 0; cell < matrix->side * matrix->side; cell++) {
@@ -68,7 +77,7 @@ static void paint_cells(const ClewMatrix *matrix, const ClewPainter *painter, do
         if (right < left || bottom < top)
             continue;
         cairo_rectangle_t box = {left, top, fmax(right - left, 2), fmax(bottom - top, 2)};
-        clew_painter_use(painter, clew_gradient_colour(matrix->cells[cell] / most), 1);
+        clew_painter_use(painter, choose_ramp(painter)(matrix->cells[cell] / most), 1);
         clew_painter_fill(painter, box);
         clew_painter_add_target(painter, box, cell);
     }
@@ -89,7 +98,8 @@ void clew_matrix_draw(const ClewMatrix *matrix, ClewDrawing *drawing) {
     clew_painter_text(&painter, most > 0 ? units[matrix->measure] : "none here", x, CLEW_MARGIN, 0,
                       0);
     if (most > 0)
-        clew_painter_scale(&painter, "0", high, x, CLEW_MARGIN + CLEW_LINE + 4);
+        clew_painter_scale(&painter, choose_ramp(&painter), "0", high, x,
+                           CLEW_MARGIN + CLEW_LINE + 4);
     clew_painter_clip(&painter);
     paint_cells(matrix, &painter, most);
     cairo_restore(painter.cr);

@@ -9,7 +9,12 @@ ClewOutline *clew_outline_new(const ClewTable *table) {
     outline->open = clew_bits_new(table->tree->n_nodes);
     outline->open_groups = clew_bits_new(table->tree->n_nodes);
     outline->group_sizes = g_hash_table_new(NULL, NULL);
-    clew_bits_set(outline->open, 0);
+    const ClewTree *tree = table->tree;
+    guint32 node = 0;
+    do
+        clew_bits_set(outline->open, node++);
+    while (node < tree->n_nodes && tree->end[node] == tree->n_nodes &&
+           clew_tree_role(tree, node) <= CLEW_ROLE_PCHAIN);
     return outline;
 }
 

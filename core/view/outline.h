@@ -25,7 +25,7 @@ static inline guint32 clew_row_node(guint32 row) {
     return row & ~CLEW_HEADING;
 }
 
-/* The root starts open. */
+/* The root starts open, and so does an only child down to the p-chains. */
 ClewOutline *clew_outline_new(const ClewTable *table);
 void clew_outline_free(ClewOutline *outline);
 

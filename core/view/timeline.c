@@ -272,6 +272,8 @@ static void paint_key(const Scene *scene, gboolean is_dense) {
     }
     if (is_dense)
         clew_painter_text(painter, "Density; zoom in for messages", x, TOP / 2.0, 0, 0.5);
+    else if (scene->timeline->state->breakpoint)
+        clew_painter_text(painter, "┆ breakpoint", x - 8, TOP / 2.0, 0, 0.5);
 }
 
 void clew_timeline_draw(const ClewTimeline *timeline, ClewDrawing *drawing) {

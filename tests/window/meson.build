@@ -1,3 +1,5 @@
+test_programs += [{'name': 'views', 'suite': 'core', 'sources': files('views.c')}]
+
 if has_gui
   driver = declare_dependency(
     link_with: static_library('driver', 'driver.c', dependencies: [support, ui]),
@@ -7,4 +9,21 @@ if has_gui
   test_programs += [
     {'name': 'window-sheet', 'suite': 'window', 'sources': files('sheet.c'), 'dependencies': driver},
   ]
+  if mpich.found()
+    test_programs += [
+      {
+        'name': 'window-bundles',
+        'suite': 'window',
+        'sources': files('bundles.c'),
+        'dependencies': driver,
+        'depends': [tracer, examples],
+        'is_parallel': false,
+      },
+    ]
+  endif
+  benchmark(
+    'window',
+    executable('bench-window', '../bench/window.c', dependencies: [support, driver]),
+    timeout: 600,
+  )
 endif

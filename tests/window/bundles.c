@@ -1,0 +1,168 @@
+/* Journeys that record, open and save real bundles. */
+#include "canvas.h"
+#include "driver.h"
+#include "picture.h"
+#include "view/diagram.h"
+
+static void record(const char *bundle) {
+    g_autofree char *program = test_build_path("data/examples/image");
+    g_auto(TestResult) result = test_clew("record", "-o", bundle, "--yield", "--timeout", "60",
+                                          "--", "mpiexec.mpich", "-n", "4", program);
+    g_assert_cmpint(result.status, ==, 0);
+}
+
+static ClewDocument *await_trace(ClewWindow *window) {
+    ClewDocument *document = clew_window_get_document(window);
+    await(clew_document_get_path(document));
+    driver_settle(window);
+    return document;
+}
+
+static void enter(ClewWindow *window, const char *statement) {
+    driver_click(driver_find(window, "prompt"));
+    driver_type(statement);
+    driver_press("Return");
+    g_assert_cmpstr(driver_last_statement(window), ==, statement);
+}
+
+static gboolean shows_text(GtkTextView *view, const char *part) {
+    g_autofree char *text = NULL;
+    g_object_get(gtk_text_view_get_buffer(view), "text", &text, NULL);
+    return strstr(text, part) != NULL;
+}
+
+static void click_subject(const char *view, guint32 subject) {
+    ClewPicture *picture = driver_find(driver_find(NULL, view), "picture");
+    cairo_rectangle_t box;
+    await(clew_picture_locate(picture, subject, &box));
+    driver_click_at(picture, box.x + box.width / 2, box.y + box.height / 2, GDK_BUTTON_PRIMARY);
+}
+
+static void test_example_by_mouse(void) {
+    ClewWindow *window = driver_open(NULL, NULL);
+    driver_choose("Image Compression");
+    ClewDocument *document = await_trace(window);
+    const ClewTable *table = clew_document_get_table(document);
+    driver_choose("Show Why");
+    await(shows_text(driver_find(window, "source"), "MPI_Recv(&offered"));
+
+    ClewEvent early = clew_ids_get(table->match->witness, 0);
+    click_subject("ClewTimelineView", early);
+    g_assert_cmpuint(clew_document_get_selection(document).node, ==,
+                     clew_tree_leaf_of(table->tree, early));
+    driver_choose("Tree");
+    click_subject("ClewDiagramView", 1);
+    driver_find_label("compression/compr[0]");
+    driver_choose("Matrix");
+    driver_find_label("Messages of compression/compr[0]");
+    ClewPicture *matrix = driver_find(driver_find(window, "ClewMatrixView"), "picture");
+    await(clew_picture_is_current(matrix));
+    g_assert_true(clew_picture_locate(matrix, 1 * 32 + 0, &(cairo_rectangle_t){0}));
+    g_assert_false(clew_picture_locate(matrix, 2 * 32 + 0, &(cairo_rectangle_t){0}));
+    driver_close(window);
+}
+
+static void test_save_and_reopen(void) {
+    record("saved.clew");
+    g_autofree char *manifest = test_read_file("saved.clew/manifest.json");
+    ClewWindow *window = driver_open("saved.clew", NULL);
+    driver_choose("Match All Events");
+    enter(window, "with trace show pid(proc) wrt proc as bar");
+    driver_click(driver_find_cell(window, 1, ""));
+    driver_click(driver_find(window, "node_button"));
+    driver_choose("Add Attribute");
+    driver_choose("Count of Processes");
+    assert_contains(driver_last_statement(window), "foreach REMAINDER compute ranks");
+    driver_choose("Timeline");
+    g_assert_cmpstr(gtk_window_get_title(GTK_WINDOW(window)), ==, "• saved.clew – Clew");
+    g_object_add_weak_pointer(G_OBJECT(window), (gpointer *)&window);
+    gtk_window_close(GTK_WINDOW(window));
+    driver_find_label("Save Your Work?");
+    driver_press("alt+s");
+    await(window == NULL);
+
+    window = driver_open(NULL, NULL);
+    driver_choose("saved.clew");
+    ClewDocument *document = await_trace(window);
+    g_assert_false(clew_document_is_modified(document));
+    g_assert_cmpuint(clew_document_get_selection(document).node, ==, 1);
+    g_assert_cmpint(clew_canvas_get_figure(driver_find(window, "ClewCanvas"))->style, ==,
+                    CLEW_PLOT_BAR);
+    driver_find(window, "ClewTimelineView");
+    driver_close(window);
+    g_autofree char *after = test_read_file("saved.clew/manifest.json");
+    g_assert_cmpstr(after, ==, manifest);
+}
+
+static void test_strangers_script(void) {
+    record("stranger.clew");
+    test_write_file("own.ari", "print 1");
+    test_write_file("stranger.clew/session.ari",
+                    "match all = REMAINDER\n"
+                    "with all show pid(proc) wrt proc to \"plot.png\"\n"
+                    "include \"own.ari\"\n");
+    ClewWindow *window = driver_open("stranger.clew", NULL);
+    assert_contains(driver_last_statement(window), "plot.png");
+    g_assert_false(g_file_test("plot.png", G_FILE_TEST_EXISTS));
+    driver_close(window);
+}
+
+/* Destroying a window without closing it leaves what a crash would. */
+static void test_recovery(void) {
+    test_write_file("lost.csv", "pid,type\n0,U\n");
+    ClewWindow *window = driver_open("lost.csv", NULL);
+    enter(window, "print 42");
+    gtk_window_destroy(GTK_WINDOW(window));
+    window = driver_open("lost.csv", NULL);
+    driver_choose("Restore");
+    g_assert_cmpstr(driver_last_statement(window), ==, "print 42");
+    driver_close(window);
+    g_assert_null(clew_unsaved_read("lost.csv"));
+}
+
+static void test_record_and_stop(void) {
+    g_autofree char *program = test_build_path("data/examples/permutation");
+    g_autofree char *quoted = g_shell_quote(program);
+    g_autofree char *command = g_strconcat(quoted, " --bug --bits 1", NULL);
+    ClewWindow *window = driver_open(NULL, NULL);
+    driver_choose("Record…");
+    gtk_editable_set_text(driver_find(NULL, "command"), command);
+    driver_click(driver_find(NULL, "record_button"));
+    await(g_file_test("run.clew/rank-3.stream", G_FILE_TEST_EXISTS));
+    driver_choose("Stop");
+    driver_choose("Open Recording");
+    g_assert_cmpuint(clew_document_get_snapshot(await_trace(window))->state->history->n_procs, ==,
+                     4);
+    driver_close(window);
+}
+
+static void test_detached_canvas(void) {
+    test_write_file("one.csv", "pid,type\n0,U\n");
+    test_write_file("one.ari", "match all = REMAINDER\nwith all show pid(proc) wrt proc");
+    ClewWindow *window = driver_open("one.csv", "one.ari");
+    ClewCanvas *canvas = driver_find(window, "ClewCanvas");
+    gtk_widget_activate_action(GTK_WIDGET(canvas), "canvas.detach", NULL);
+    g_assert_true(gtk_widget_get_root(GTK_WIDGET(canvas)) != GTK_ROOT(window));
+    driver_click(driver_find(NULL, "style_button"));
+    driver_choose("Heatmap");
+    await(clew_canvas_get_figure(canvas)->style == CLEW_PLOT_HEATMAP);
+    clew_document_export(clew_window_get_document(window), clew_canvas_get_figure(canvas),
+                         "one.svg");
+    gtk_window_close(GTK_WINDOW(gtk_widget_get_root(GTK_WIDGET(canvas))));
+    g_assert_true(driver_find(window, "ClewCanvas") == canvas);
+    driver_settle(window);
+    g_autofree char *picture = test_read_file("one.svg");
+    assert_contains(picture, "<svg");
+    driver_close(window);
+}
+
+int main(int argc, char **argv) {
+    driver_init(&argc, &argv);
+    g_test_add_func("/bundles/save-and-reopen", test_save_and_reopen);
+    g_test_add_func("/bundles/strangers-script", test_strangers_script);
+    g_test_add_func("/bundles/recovery", test_recovery);
+    g_test_add_func("/bundles/detached-canvas", test_detached_canvas);
+    g_test_add_func("/bundles/record-and-stop", test_record_and_stop);
+    g_test_add_func("/bundles/example-by-mouse", test_example_by_mouse);
+    return driver_run();
+}

@@ -1,0 +1,257 @@
+/* What the window shows, without a window. */
+#include "plot/draw.h"
+#include "support.h"
+#include "view/diagram.h"
+#include "view/excerpt.h"
+#include "view/matrix.h"
+#include "view/outline.h"
+#include "view/phrases.h"
+#include "view/saved.h"
+#include "view/snapshot.h"
+#include "view/timeline.h"
+
+#include <glib/gstdio.h>
+
+enum { WIDTH = 500, HEIGHT = 300 };
+
+#define STEPS                                                                                      \
+    "pch step = W @ R onall PROCS\n"                                                               \
+    "match run = step*\n"
+#define SIZES "with run foreach proc compute size = bytes(W)\n"
+
+/* A ring. Each message has 8 bytes, but that of the rank `odd` in the step `odd_step` has 9. */
+static ClewHistory *ring(guint n_ranks, guint n_steps, guint odd, guint odd_step) {
+    g_autoptr(GString) table = g_string_new("pid,type,peer,bytes ");
+    for (guint pid = 0; pid < n_ranks; pid++)
+        for (guint step = 0; step < n_steps; step++)
+            g_string_append_printf(table, "%u,W,%u,%d %u,R,%u, ", pid, (pid + 1) % n_ranks,
+                                   pid == odd && step == odd_step ? 9 : 8, pid,
+                                   (pid + n_ranks - 1) % n_ranks);
+    return test_history(table->str);
+}
+
+/* Takes over the history. */
+static ClewSnapshot *snapshot_after(ClewHistory *history, const char *script) {
+    g_autoptr(ClewSession) session = clew_session_new(history);
+    g_autofree char *said = test_query(session, script);
+    g_assert_null(strstr(said, "error:"));
+    g_autoptr(ClewState) state = clew_session_dup_state(session);
+    clew_history_unref(history);
+    return clew_snapshot_new(state, NULL);
+}
+
+static guint32 node_of(const ClewTable *table, const char *name, guint32 index) {
+    return clew_id_set_nth(clew_tree_named(table->tree, g_quark_from_string(name)), index);
+}
+
+static void assert_rows(ClewOutline *outline, const char *expected) {
+    g_autoptr(GArray) rows = clew_outline_list_rows(outline);
+    g_autoptr(GString) text = g_string_new(NULL);
+    for (guint i = 0; i < rows->len; i++) {
+        g_autofree char *label = clew_outline_label(outline, clew_ids_get(rows, i));
+        g_string_append_printf(text, "%s%s", i ? " " : "", label);
+    }
+    g_assert_cmpstr(text->str, ==, expected);
+}
+
+static void test_outline(void) {
+    g_autoptr(ClewSnapshot) snapshot = snapshot_after(ring(3, 2, 1, 0), STEPS SIZES);
+    const ClewTable *table = snapshot->tables->pdata[0];
+    g_autoptr(ClewOutline) outline = clew_outline_new(table);
+    assert_rows(outline, "run step[0] step[1]");
+    g_assert_true(clew_outline_reveal(outline, node_of(table, "proc", 2)));
+    outline->sorted_by = g_quark_from_string("size");
+    assert_rows(outline, "run step[0] proc[0] proc[2] proc[1] step[1]");
+    outline->descends = TRUE;
+    assert_rows(outline, "run step[0] proc[1] proc[0] proc[2] step[1]");
+    outline->grouped_by = outline->sorted_by;
+    assert_rows(outline, "run step[0] size = 8 (2 proc) size = 9 (1 proc) step[1]");
+    g_assert_true(clew_outline_reveal(outline, node_of(table, "proc", 2)));
+    assert_rows(outline, "run step[0] size = 8 (2 proc) proc[0] proc[2] size = 9 (1 proc) step[1]");
+    outline->grouped_by = 0;
+    outline->kept = clew_table_filter(table, "size != 8", NULL);
+    assert_rows(outline, "run step[0] proc[1]");
+    g_assert_null(clew_table_filter(table, "weight > 1", NULL));
+    g_assert_null(clew_table_filter(table, "size", NULL));
+}
+
+static void assert_boxes(const ClewTable *table, guint32 selected, const char *expected) {
+    g_auto(ClewDiagram) diagram = {0};
+    clew_diagram_init(&diagram, table, selected, g_quark_from_string("total"));
+    g_autoptr(GString) text = g_string_new(NULL);
+    for (guint i = 0; i < diagram.boxes->len; i++)
+        g_string_append_printf(text, "%s|", clew_diagram_box(&diagram, i)->label);
+    g_assert_cmpstr(text->str, ==, expected);
+}
+
+static void test_diagram(void) {
+    g_autoptr(ClewSnapshot) snapshot = snapshot_after(
+        ring(4, 100, 1, 40), STEPS "with run foreach step compute total = sum(bytes(W))");
+    const ClewTable *table = snapshot->tables->pdata[0];
+    assert_boxes(table, 0, "run|step[0]|4,1|39 more|step[40]|4,1|58 more|step[99]|4,1|");
+    assert_boxes(
+        table, node_of(table, "step", 1),
+        "run|step[0]|4,1|step[1]|4,1|on {0..3}|38 more|step[40]|4,1|58 more|step[99]|4,1|");
+}
+
+static void test_shapes(void) {
+    g_autoptr(ClewSnapshot) snapshot = snapshot_after(test_history("pid,type 0,U 1,U 1,U 2,U"),
+                                                      "pch all = U+ onall PROCS\nmatch run = all");
+    assert_boxes(snapshot->tables->pdata[0], 1, "run|all[0]|3,2|on {0,2}|on {1}|");
+}
+
+static void test_matrix(void) {
+    g_autoptr(ClewSnapshot) snapshot = snapshot_after(ring(3, 2, 1, 0), STEPS);
+    const ClewTable *table = snapshot->tables->pdata[0];
+    const ClewHistory *history = snapshot->state->history;
+    g_autoptr(ClewMatrix) all = clew_matrix_new(history, NULL, 0, CLEW_BY_BYTES);
+    const double bytes[] = {0, 16, 0, 0, 0, 17, 16, 0, 0};
+    for (guint cell = 0; cell < G_N_ELEMENTS(bytes); cell++)
+        g_assert_cmpfloat(all->cells[cell], ==, bytes[cell]);
+    const double one[] = {0, 1, 0, 0, 0, 0, 0, 0, 0};
+    const char *const holders[] = {"proc", "W", "R"};
+    for (guint i = 0; i < G_N_ELEMENTS(holders); i++) {
+        g_autoptr(ClewMatrix) part =
+            clew_matrix_new(history, table->tree, node_of(table, holders[i], 0), CLEW_BY_MESSAGES);
+        for (guint cell = 0; cell < G_N_ELEMENTS(one); cell++)
+            g_assert_cmpfloat(part->cells[cell], ==, one[cell]);
+    }
+}
+
+static ClewDrawing begin_drawing(void) {
+    cairo_surface_t *surface = cairo_image_surface_create(CAIRO_FORMAT_RGB24, WIDTH, HEIGHT);
+    cairo_t *cr = cairo_create(surface);
+    cairo_surface_destroy(surface);
+    return (ClewDrawing){
+        cr,     &clew_light_theme, WIDTH,
+        HEIGHT, CLEW_ZOOMED_OUT,   .targets = g_array_new(FALSE, FALSE, sizeof(ClewTarget))};
+}
+
+/* The subject has the colour in the picture, and is what a click there finds. */
+static void end_drawing(ClewDrawing *drawing, guint32 subject, ClewColour colour) {
+    g_assert_cmpint(cairo_status(drawing->cr), ==, CAIRO_STATUS_SUCCESS);
+    guint n_found = 0;
+    for (guint i = 0; i < drawing->targets->len; i++) {
+        const ClewTarget *target = &g_array_index(drawing->targets, ClewTarget, i);
+        if (target->subject != subject)
+            continue;
+        double x = target->box.x + target->box.width / 2;
+        double y = target->box.y + target->box.height / 2;
+        const guint32 *pixels =
+            (guint32 *)cairo_image_surface_get_data(cairo_get_target(drawing->cr));
+        g_assert_cmpuint(clew_targets_find(drawing->targets, x, y)->subject, ==, subject);
+        g_assert_cmpfloat_with_epsilon(pixels[(int)y * WIDTH + (int)x] >> 16 & 0xff,
+                                       colour.red * 255, 2);
+        n_found++;
+    }
+    g_assert_cmpuint(n_found, ==, 1);
+    g_array_unref(drawing->targets);
+    cairo_destroy(drawing->cr);
+}
+
+static void test_rare_class_wins(void) {
+    g_autoptr(ClewSnapshot) snapshot =
+        snapshot_after(ring(4096, 3, 2000, 1), STEPS SIZES "with run show size(proc) wrt step");
+    const ClewPlot *plot = ((const ClewFigure *)snapshot->figures->pdata[0])->plot;
+    for (ClewPlotStyle style = 0; style < CLEW_PLOT_HISTOGRAM; style++) {
+        g_autoptr(ClewFigure) figure = clew_figure_new(plot, style);
+        ClewDrawing drawing = begin_drawing();
+        clew_figure_draw(figure, CLEW_NONE, &drawing);
+        end_drawing(&drawing, 4096 + 2000, clew_class_colour(plot->classes, 1));
+    }
+}
+
+static void test_dense_timeline(void) {
+    g_autoptr(GString) table = g_string_new("pid,type,peer ");
+    for (guint i = 0; i < 20000; i++)
+        g_string_append(table, i == 7000 ? "0,W,1 " : "0,U, ");
+    g_autoptr(ClewSnapshot) snapshot = snapshot_after(test_history(table->str), "");
+    ClewDrawing drawing = begin_drawing();
+    clew_timeline_draw(&(ClewTimeline){snapshot->state}, &drawing);
+    g_assert_cmpuint(drawing.targets->len, <, WIDTH);
+    end_drawing(&drawing, 7000, clew_light_theme.alarm);
+}
+
+static void test_zoom(void) {
+    ClewRange range = clew_range_zoom((ClewRange){0, 1}, 4, 0.5);
+    g_assert_cmpfloat(range.start, ==, 0.375);
+    g_assert_cmpfloat(clew_range_pan(range, 9).start, ==, 0.75);
+    g_assert_cmpfloat(clew_range_zoom(range, 0.01, 1).size, ==, 1);
+}
+
+static void test_ready_made(void) {
+    g_autoptr(ClewHistory) history =
+        test_history("pid,type,peer,bytes,time,wait,wildcard 0,W,1,8,0,0, 1,R,0,8,1,0.5,1");
+    for (const ClewReadyMade *row = clew_ready_made; row->title; row++) {
+        g_autofree char *script = g_strdup_printf(
+            "match run = REMAINDER\nwith run foreach R compute %s = %s", row->name, row->formula);
+        g_autoptr(ClewSnapshot) snapshot = snapshot_after(clew_history_ref(history), script);
+        const ClewTable *table = snapshot->tables->pdata[0];
+        ClewValue value =
+            clew_table_get(table, clew_table_column(table, 0), node_of(table, "R", 0));
+        g_assert_true(value.kind != CLEW_NIL || row->needs == CLEW_FIELD_TIME);
+    }
+}
+
+/* Restyling must not follow the selection elsewhere. */
+static void test_plot_of_selection(void) {
+    g_autoptr(ClewSnapshot) first = snapshot_after(ring(3, 2, 0, 0), STEPS);
+    const ClewTable *table = first->tables->pdata[0];
+    g_autoptr(ClewSession) session = clew_session_new(first->state->history);
+    clew_session_set_state(session, first->state);
+    g_autoptr(ClewSource) source = clew_source_new("test", "with select show pid(proc) wrt proc");
+    ClewRunOptions options = {.selection = clew_node(table->tree, node_of(table, "step", 1))};
+    g_assert_true(clew_session_run(session, source, &options, NULL, NULL));
+    g_autoptr(ClewState) state = clew_session_dup_state(session);
+    g_autofree char *phrase = clew_phrase_plot(g_array_index(state->plots, ClewShownPlot, 0).plot);
+    g_assert_cmpstr(phrase, ==, "with map(run, step[1]) show pid(proc) wrt proc");
+}
+
+static void test_saving(void) {
+    g_assert_no_errno(g_mkdir("a.clew", 0777));
+    test_write_file("a.clew/session.ari", "print 1\n");
+    test_write_file("a.clew/rank-0.stream", "calls");
+    const char *const bad_views[] = {"", "[1]", "{\"version\": 99}", "{\"version\""};
+    for (guint i = 0; i < G_N_ELEMENTS(bad_views); i++) {
+        test_write_file("a.clew/view.json", bad_views[i]);
+        g_auto(ClewSaved) saved = clew_saved_read("a.clew");
+        g_assert_cmpstr(saved.script, ==, "print 1\n");
+        g_assert_null(saved.view);
+    }
+    g_auto(ClewSaved) work = {g_strdup("print 2\n"), json_object_new_object()};
+    g_assert_true(clew_saved_write_copy(&work, "a.clew", "b.clew", NULL));
+    g_assert_false(clew_saved_write_copy(&work, "b.clew", "a.clew", NULL));
+    const char *const files[][2] = {{"a.clew/session.ari", "print 1\n"},
+                                    {"b.clew/session.ari", "print 2\n"},
+                                    {"b.clew/session.ari~", "print 1\n"},
+                                    {"b.clew/rank-0.stream", "calls"}};
+    for (guint i = 0; i < G_N_ELEMENTS(files); i++) {
+        g_autofree char *text = test_read_file(files[i][0]);
+        g_assert_cmpstr(text, ==, files[i][1]);
+    }
+}
+
+static void test_excerpt(void) {
+    test_write_file("ring.c", "a\nb\nc\nd\ne");
+    g_autoptr(ClewExcerpt) excerpt = clew_excerpt_find("ring.csv", "ring.c:2");
+    g_assert_cmpstr(excerpt->text, ==, "  1 a\n  2 b\n  3 c\n  4 d");
+    g_assert_cmpuint(excerpt->line, ==, 1);
+    g_assert_null(clew_excerpt_find("ring.csv", "ring.c:9"));
+    g_assert_null(clew_excerpt_find("ring.csv", "main+0x10"));
+}
+
+int main(int argc, char **argv) {
+    test_init(&argc, &argv);
+    g_test_add_func("/views/outline", test_outline);
+    g_test_add_func("/views/diagram", test_diagram);
+    g_test_add_func("/views/shapes", test_shapes);
+    g_test_add_func("/views/matrix", test_matrix);
+    g_test_add_func("/views/rare-class-wins", test_rare_class_wins);
+    g_test_add_func("/views/dense-timeline", test_dense_timeline);
+    g_test_add_func("/views/zoom", test_zoom);
+    g_test_add_func("/views/ready-made", test_ready_made);
+    g_test_add_func("/views/plot-of-selection", test_plot_of_selection);
+    g_test_add_func("/views/saving", test_saving);
+    g_test_add_func("/views/excerpt", test_excerpt);
+    return test_run();
+}
