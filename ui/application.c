@@ -24,10 +24,10 @@ static void new_window(GSimpleAction *action G_GNUC_UNUSED, GVariant *nothing G_
 
 static void about(GSimpleAction *action G_GNUC_UNUSED, GVariant *nothing G_GNUC_UNUSED,
                   gpointer application) {
-    adw_show_about_window(gtk_application_get_active_window(application), "application-name",
-                          "Clew", "version", CLEW_VERSION, "comments",
-                          "A debugger for MPI communication.", "license-type", GTK_LICENSE_BSD_3,
-                          NULL);
+    adw_show_about_window(gtk_application_get_active_window(application), "application-icon",
+                          "org.clew.Clew", "application-name", "Clew", "version", CLEW_VERSION,
+                          "comments", "A debugger for MPI communication.", "license-type",
+                          GTK_LICENSE_BSD_3, NULL);
 }
 
 static void add_shortcuts(GtkApplication *application) {
@@ -54,6 +54,7 @@ static void add_shortcuts(GtkApplication *application) {
 static void start_up(GtkApplication *application) {
     static const GActionEntry entries[] = {{"new-window", new_window}, {"about", about}};
     gtk_source_init();
+    gtk_window_set_default_icon_name("org.clew.Clew");
     g_action_map_add_action_entries(G_ACTION_MAP(application), entries, G_N_ELEMENTS(entries),
                                     application);
     add_shortcuts(application);

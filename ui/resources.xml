@@ -19,5 +19,6 @@
     <file>workbench.ui</file>
     <file>style.css</file>
     <file alias="languages/clew.lang">../data/clew.lang</file>
+    <file alias="icons/scalable/apps/org.clew.Clew.svg">../data/org.clew.Clew.svg</file>
   </gresource>
 </gresources>

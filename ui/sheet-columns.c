@@ -124,6 +124,7 @@ static void make_columns_menu(GtkMenuButton *button, gpointer data) {
         clew_menu_add(menu, g_quark_to_string(column->name), detailed, NULL);
     }
     gtk_menu_button_set_menu_model(button, G_MENU_MODEL(menu));
+    gtk_popover_set_has_arrow(gtk_menu_button_get_popover(button), FALSE);
 }
 
 void clew_sheet_columns_update(ClewSheetView *self) {

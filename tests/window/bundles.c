@@ -141,14 +141,14 @@ static void test_detached_canvas(void) {
     test_write_file("one.ari", "match all = REMAINDER\nwith all show pid(proc) wrt proc");
     ClewWindow *window = driver_open("one.csv", "one.ari");
     ClewCanvas *canvas = driver_find(window, "ClewCanvas");
-    gtk_widget_activate_action(GTK_WIDGET(canvas), "canvas.detach", NULL);
+    driver_click(driver_find(canvas, "detach_button"));
     g_assert_true(gtk_widget_get_root(GTK_WIDGET(canvas)) != GTK_ROOT(window));
     driver_click(driver_find(NULL, "style_button"));
     driver_choose("Heatmap");
     await(clew_canvas_get_figure(canvas)->style == CLEW_PLOT_HEATMAP);
     clew_document_export(clew_window_get_document(window), clew_canvas_get_figure(canvas),
                          "one.svg");
-    gtk_window_close(GTK_WINDOW(gtk_widget_get_root(GTK_WIDGET(canvas))));
+    driver_click(driver_find(canvas, "detach_button"));
     g_assert_true(driver_find(window, "ClewCanvas") == canvas);
     driver_settle(window);
     g_autofree char *picture = test_read_file("one.svg");
