@@ -169,9 +169,16 @@ static void fit(GSimpleAction *action G_GNUC_UNUSED, GVariant *nothing G_GNUC_UN
     clew_picture_set_zoom(CLEW_CANVAS(self)->picture, CLEW_ZOOMED_OUT);
 }
 
+static gboolean emit_detach(gpointer self) {
+    if (gtk_widget_get_root(self))
+        g_signal_emit_by_name(self, "detach");
+    return G_SOURCE_REMOVE;
+}
+
+/* The button must not change windows while its click is still being delivered. */
 static void detach(GSimpleAction *action G_GNUC_UNUSED, GVariant *nothing G_GNUC_UNUSED,
                    gpointer self) {
-    g_signal_emit_by_name(self, "detach");
+    g_idle_add_full(G_PRIORITY_DEFAULT, emit_detach, g_object_ref(self), g_object_unref);
 }
 
 static void export_to(gpointer data, const char *path) {

@@ -4,7 +4,7 @@
 #include "base/text.h"
 #include "tree/node.h"
 
-enum { LONGEST_UNFOLDED = 6, MOST_ODD = 8, MOST_SHAPES = 12, RARE_SHARE = 4, LONGEST_LABEL = 34 };
+enum { LONGEST_UNFOLDED = 6, MOST_ODD = 8, MOST_SHAPES = 12, RARE_SHARE = 16, LONGEST_LABEL = 34 };
 enum { MARGIN = 16, HEIGHT = 28, ROW_GAP = 8, OFFENCE_GAP = 16, COLUMN_GAP = 26, CHARACTER = 7 };
 
 static gboolean holds_selection(const ClewDiagram *diagram, guint32 node) {
@@ -54,7 +54,7 @@ static guint64 *choose_shown(const ClewDiagram *diagram, const GArray *nodes) {
             clew_bits_set(shown, i);
     }
     guint n_odd = 0;
-    for (guint most = 1; most <= MOST_ODD && most * RARE_SHARE <= nodes->len; most *= 2) {
+    for (guint most = 1; most <= CLAMP(nodes->len / RARE_SHARE, 1, MOST_ODD); most *= 2) {
         for (guint i = 0; i < nodes->len && n_odd < MOST_ODD; i++) {
             if (!clew_bits_get(shown, i) &&
                 count_of(counts, likeness(diagram, clew_ids_get(nodes, i))) <= most) {
