@@ -1,6 +1,6 @@
 /* How long the main loop is held up with 10 million events open, of which a million are children
- * of one node. "call" is Clew's handler, with the list widgets that GTK makes inside it; "GTK" is
- * the longest turn of the main loop that follows, in which it lays out and paints. */
+ * of one node. Clew's share is its handler, less the time in which the list answers a change of
+ * rows. GTK's is that time and the longest turn of the main loop that follows, with its drawing. */
 #include "driver.h"
 #include "picture.h"
 
@@ -48,7 +48,22 @@ typedef struct {
     GtkColumnView *sheet;
     ClewPicture *picture;
     guint round;
+    gint64 change_began;
+    double in_list;
 } Bench;
+
+/* A hook runs before every handler of its signal. */
+static gboolean before_change(GSignalInvocationHint *hint G_GNUC_UNUSED, guint n G_GNUC_UNUSED,
+                              const GValue *values, gpointer data) {
+    Bench *bench = data;
+    if (g_value_get_object(values) == gtk_column_view_get_model(bench->sheet))
+        bench->change_began = g_get_monotonic_time();
+    return TRUE;
+}
+
+static void after_change(Bench *bench) {
+    bench->in_list += milliseconds_since(bench->change_began);
+}
 
 /* The rows are the root, the p-chain and then its first proc. */
 static void toggle(const Bench *bench) {
@@ -76,11 +91,12 @@ static void measure(Bench *bench, const char *name, void (*act)(const Bench *ben
     gint64 first = g_get_monotonic_time();
     for (bench->round = 0; bench->round < ROUNDS; bench->round++) {
         gint64 start = g_get_monotonic_time();
+        bench->in_list = 0;
         act(bench);
-        call = fmax(call, milliseconds_since(start));
-        toolkit = fmax(toolkit, longest_turn(bench->window, bench->picture));
+        call = fmax(call, milliseconds_since(start) - bench->in_list);
+        toolkit = fmax(toolkit, bench->in_list + longest_turn(bench->window, bench->picture));
     }
-    printf("%-22s %9.1f %9.1f %12.0f\n", name, call, toolkit, milliseconds_since(first) / ROUNDS);
+    printf("%-22s %10.1f %10.1f %12.0f\n", name, call, toolkit, milliseconds_since(first) / ROUNDS);
 }
 
 int main(int argc, char **argv) {
@@ -91,7 +107,12 @@ int main(int argc, char **argv) {
                    driver_find(driver_find(window, "ClewCanvas"), "picture")};
     clew_document_select(clew_window_get_document(window), 2, 0);
     longest_turn(window, bench.picture);
-    printf("%-22s %9s %9s %12s\n", "ms, in 5 rounds", "worst call", "worst GTK", "mean to done");
+    guint changed = g_signal_lookup("items-changed", G_TYPE_LIST_MODEL);
+    gulong hook = g_signal_add_emission_hook(changed, 0, before_change, &bench, NULL);
+    g_signal_connect_data(gtk_column_view_get_model(bench.sheet), "items-changed",
+                          G_CALLBACK(after_change), &bench, NULL,
+                          G_CONNECT_AFTER | G_CONNECT_SWAPPED);
+    printf("%-22s %10s %10s %12s\n", "ms, in 5 rounds", "worst Clew", "worst GTK", "mean to done");
     measure(&bench, "expand and collapse", toggle);
     g_assert_cmpuint(g_list_model_get_n_items(G_LIST_MODEL(gtk_column_view_get_model(bench.sheet))),
                      >, EVENTS_A_RANK);
@@ -102,6 +123,7 @@ int main(int argc, char **argv) {
     bench.picture = driver_find(driver_find(window, "ClewTimelineView"), "picture");
     longest_turn(window, bench.picture);
     measure(&bench, "zoom the timeline", zoom);
+    g_signal_remove_emission_hook(changed, hook);
     driver_close(window);
     return driver_run();
 }
