@@ -13,6 +13,9 @@ add_project_arguments(
   '-DGLIB_VERSION_MIN_REQUIRED=GLIB_VERSION_2_74',
   '-DGLIB_VERSION_MAX_ALLOWED=GLIB_VERSION_2_74',
   cc.get_supported_arguments(
+    # These two let loops marked `omp simd` use the vector units, without an OpenMP runtime.
+    '-fopenmp-simd',
+    '-fno-math-errno',
     '-Wconversion',
     '-Wformat=2',
     '-Wmissing-prototypes',
@@ -39,6 +42,7 @@ endforeach
 subdir('core')
 if mpich.found()
   subdir('tracer')
+  subdir('tracer/probe')
 endif
 if has_gui
   subdir('ui')

@@ -6,8 +6,8 @@
 #include <stdio.h>
 
 static const ClewCommand *const commands[] = {
-    &clew_record_command, &clew_gather_command, &clew_info_command,
-    &clew_query_command,  &clew_open_command,   &clew_export_command,
+    &clew_record_command, &clew_gather_command, &clew_info_command,     &clew_query_command,
+    &clew_open_command,   &clew_export_command, &clew_topology_command,
 };
 
 static void print_usage(FILE *out) {
@@ -15,7 +15,7 @@ static void print_usage(FILE *out) {
           "Usage: clew COMMAND [ARGUMENTS]\n\n",
           out);
     for (gsize i = 0; i < G_N_ELEMENTS(commands); i++)
-        fprintf(out, "  %-8s%s\n", commands[i]->name, commands[i]->summary);
+        fprintf(out, "  %-10s%s\n", commands[i]->name, commands[i]->summary);
     fputs("\n'clew COMMAND --help' gives its options and an example.\n", out);
 }
 

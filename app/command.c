@@ -14,8 +14,7 @@ gboolean clew_parse_options(const ClewCommand *command, const GOptionEntry *entr
     g_option_context_set_summary(context, command->summary);
     g_option_context_set_description(context, example);
     g_option_context_add_main_entries(context, entries, NULL);
-    /* The options after the first operand of `record` are the recorded command's. */
-    g_option_context_set_strict_posix(context, command == &clew_record_command);
+    g_option_context_set_strict_posix(context, command->runs_a_command);
     if (!g_option_context_parse(context, argc, argv, &error)) {
         clew_refuse_usage(command, "%s", error->message);
         return FALSE;

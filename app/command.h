@@ -14,6 +14,7 @@ typedef struct {
     const char *summary;
     const char *example;
     int (*run)(int argc, char **argv);
+    gboolean runs_a_command; /* the options after its first operand are that command's */
 } ClewCommand;
 
 extern const ClewCommand clew_record_command;
@@ -22,6 +23,7 @@ extern const ClewCommand clew_info_command;
 extern const ClewCommand clew_query_command;
 extern const ClewCommand clew_open_command;
 extern const ClewCommand clew_export_command;
+extern const ClewCommand clew_topology_command;
 
 /* Leaves the operands in argv[1..]. On a fault it has printed the message. */
 gboolean clew_parse_options(const ClewCommand *command, const GOptionEntry *entries, int *argc,

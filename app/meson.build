@@ -11,6 +11,7 @@ clew = executable(
   'prompt.c',
   'query.c',
   'record.c',
+  'topology.c',
   c_args: '-DCLEW_VERSION="@0@"'.format(meson.project_version()),
   dependencies: [core, dependency('libedit', include_type: 'system')],
 )

@@ -201,4 +201,5 @@ const ClewCommand clew_record_command = {
     "Run an MPI program and keep its calls in a bundle.",
     "clew record -o run.clew --timeout 60 -- mpiexec.mpich -n 4 ./program",
     run,
+    .runs_a_command = TRUE,
 };

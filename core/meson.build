@@ -3,6 +3,7 @@ core_sources = []
 subdir('base')
 subdir('history')
 subdir('formats')
+subdir('topology')
 subdir('lang')
 subdir('tree')
 subdir('sheet')

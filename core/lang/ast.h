@@ -58,6 +58,7 @@ typedef struct ClewExpr {
 
     ClewValue value;      /* a constant; for NODES, the root of another match of that name */
     gconstpointer target; /* the table row or the definition that the name stands for */
+    gconstpointer data;   /* what a built-in prepared when it was bound */
     guint index;          /* of a parameter or field; CLEW_NONE for an attribute that is no field */
     gboolean is_computed; /* an attribute that some formula computes */
     gboolean from_end;    /* a relation narrowed by `last` */

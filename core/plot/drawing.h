@@ -52,3 +52,9 @@ typedef struct {
 
 /* The target at a place or within a few pixels of it, or NULL. */
 const ClewTarget *clew_targets_find(const GArray *targets, double x, double y);
+
+typedef void (*ClewDrawFunc)(gconstpointer subject, ClewDrawing *drawing);
+
+/* As PNG, SVG or PDF, by the name's ending. The file appears whole or not at all. */
+gboolean clew_drawing_save(ClewDrawFunc draw, gconstpointer subject, int width, int height,
+                           const char *path, GError **error);

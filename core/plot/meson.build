@@ -3,6 +3,8 @@ core_sources += files(
   'drawing.c',
   'figure.c',
   'legend.c',
+  'machine-map.c',
+  'machine-panels.c',
   'marks.c',
   'painter.c',
   'palette.c',

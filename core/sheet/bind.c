@@ -165,6 +165,11 @@ static gboolean bind_builtin(Binder *binder, ClewExpr *expr, const ClewBuiltin *
         return FALSE;
     expr->kind = CLEW_EXPR_BUILTIN;
     expr->target = builtin;
+    if (builtin->prepare &&
+        !builtin->prepare(binder->scope->history, binder->statement, expr, binder->error)) {
+        clew_error_point_at(binder->error, expr->span);
+        return FALSE;
+    }
     switch (builtin->kind) {
     case CLEW_BUILTIN_RELATION:
     case CLEW_BUILTIN_NEIGHBOUR:

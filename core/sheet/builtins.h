@@ -17,6 +17,10 @@ typedef ClewValue *(*ClewColumnFunc)(ClewEval *eval, const ClewExpr *expr, const
 typedef gboolean (*ClewAttributeFunc)(const ClewHistory *history, ClewValue node, guint field,
                                       ClewValue *value);
 
+/* Sets `expr->data` at binding, and has the statement keep it. */
+typedef gboolean (*ClewPrepareFunc)(const ClewHistory *history, ClewStatement *statement,
+                                    ClewExpr *expr, GError **error);
+
 typedef enum {
     CLEW_BUILTIN_FUNCTION,  /* its result follows from its arguments alone */
     CLEW_BUILTIN_ANCHORED,  /* a function that also looks at the anchor */
@@ -39,6 +43,7 @@ typedef struct {
     ClewRowFunc row;
     ClewColumnFunc column;
     ClewAttributeFunc attribute;
+    ClewPrepareFunc prepare; /* or NULL */
     int variant;      /* tells rows that share a function apart; an attribute's field, or -1 */
     gboolean is_test; /* a failed assertion shows its arguments */
 } ClewBuiltin;
@@ -58,6 +63,7 @@ extern const ClewBuiltin clew_number_functions[];
 extern const ClewBuiltin clew_set_functions[];
 extern const ClewBuiltin clew_control_functions[];
 extern const ClewBuiltin clew_order_functions[];
+extern const ClewBuiltin clew_machine_functions[];
 
 /* In any letter case. */
 const ClewBuiltin *clew_builtin_find(const char *name);

@@ -7,6 +7,7 @@ core_sources += files(
   'eval.c',
   'explain.c',
   'list-functions.c',
+  'machine-functions.c',
   'names.c',
   'number-functions.c',
   'operators.c',

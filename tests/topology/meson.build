@@ -1,0 +1,12 @@
+machines = files('machines.c')
+test_programs += [
+  {'name': 'topology', 'suite': 'core', 'sources': [files('layout.c'), machines]},
+  {'name': 'topology-files', 'suite': 'core', 'sources': files('files.c')},
+]
+if mpich.found()
+  test_programs += [
+    {'name': 'topology-probe', 'suite': 'mpi', 'sources': files('probe.c'), 'depends': [probe, tracer, examples], 'is_parallel': false},
+  ]
+endif
+
+benchmark('topology', executable('bench-topology', 'bench.c', machines, dependencies: core), timeout: 300)

@@ -1,0 +1,1 @@
+probe = executable('clew-probe', 'probe.c', 'ping-pong.c', 'report.c', dependencies: mpich)
