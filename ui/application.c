@@ -45,6 +45,7 @@ static void add_shortcuts(GtkApplication *application) {
         {"win.page::diagram", "<Alt>2"},
         {"win.page::timeline", "<Alt>3"},
         {"win.page::matrix", "<Alt>4"},
+        {"win.page::topology", "<Alt>5"},
     };
     for (guint i = 0; i < G_N_ELEMENTS(shortcuts); i++)
         gtk_application_set_accels_for_action(application, shortcuts[i][0],

@@ -35,6 +35,7 @@ ui_sources = files(
   'sheet-view.c',
   'start-page.c',
   'timeline-view.c',
+  'topology-view.c',
   'window.c',
   'workbench.c',
   'worker.c',

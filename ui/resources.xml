@@ -15,6 +15,7 @@
     <file>short-item.ui</file>
     <file>start-page.ui</file>
     <file>timeline-view.ui</file>
+    <file>topology-view.ui</file>
     <file>window.ui</file>
     <file>workbench.ui</file>
     <file>style.css</file>

@@ -5,6 +5,7 @@
 #include "progress-bar.h"
 #include "recorder.h"
 #include "start-page.h"
+#include "topology-view.h"
 #include "workbench.h"
 
 struct _ClewWindow {
@@ -196,6 +197,10 @@ static void run_script(ClewWindow *self, const char *argument G_GNUC_UNUSED) {
                      run_chosen);
 }
 
+static void open_machine_map(ClewWindow *self, const char *argument G_GNUC_UNUSED) {
+    clew_topology_view_choose_and_present(GTK_WIDGET(self));
+}
+
 static void save_command(ClewWindow *self, const char *argument) {
     self->closes_when_saved = FALSE;
     (argument ? save_as : save)(self);
@@ -240,6 +245,7 @@ static const Action actions[] = {
     {"open-uri", open_uri, TRUE},
     {"record", clew_recorder_present},
     {"example", clew_recorder_present, TRUE},
+    {"open-machine-map", open_machine_map},
     {"run-script", run_script},
     {"save", save_command},
     {"save-as", save_command, FALSE, "as"},

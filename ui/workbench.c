@@ -8,6 +8,7 @@
 #include "matrix-view.h"
 #include "sheet-view.h"
 #include "timeline-view.h"
+#include "topology-view.h"
 
 enum { LARGEST_POSITION = 10000 };
 
@@ -182,6 +183,7 @@ static void clew_workbench_class_init(ClewWorkbenchClass *class) {
     g_type_ensure(CLEW_TYPE_MATRIX_VIEW);
     g_type_ensure(CLEW_TYPE_SHEET_VIEW);
     g_type_ensure(CLEW_TYPE_TIMELINE_VIEW);
+    g_type_ensure(CLEW_TYPE_TOPOLOGY_VIEW);
     gtk_widget_class_set_template_from_resource(widget_class, CLEW_RESOURCES "workbench.ui");
     gtk_widget_class_bind_template_child(widget_class, ClewWorkbench, across);
     gtk_widget_class_bind_template_child(widget_class, ClewWorkbench, left);
