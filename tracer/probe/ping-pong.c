@@ -45,6 +45,8 @@ void rest_until_all_arrive(void) {
     finish(&request, true);
 }
 
+/* The analyzer does not know that MPI_Test completes a request. */
+/* NOLINTBEGIN(clang-analyzer-optin.mpi.MPI-Checker) */
 static void round_trip(int rank, int other, int bytes) {
     for (int leg = 0; leg < 2; leg++) {
         MPI_Request request;
@@ -55,6 +57,7 @@ static void round_trip(int rank, int other, int bytes) {
         finish(&request, false);
     }
 }
+/* NOLINTEND(clang-analyzer-optin.mpi.MPI-Checker) */
 
 static int compare_doubles(const void *a, const void *b) {
     return (*(const double *)a > *(const double *)b) - (*(const double *)a < *(const double *)b);
