@@ -40,8 +40,20 @@ static void clear_request(Request *request) {
 
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Request, clear_request)
 
+static void die_of(int number) {
+    signal(number, SIG_DFL);
+    raise(number);
+}
+
+/* `timeout` sends its signal twice at once. One that comes later is a user who will not wait. */
 static void note_signal(int number) {
+    enum { PATIENCE_SECONDS = 2 };
+    static time_t first;
+    if (!caught_signal)
+        first = time(NULL);
     caught_signal = number;
+    if (time(NULL) - first >= PATIENCE_SECONDS)
+        die_of(number);
 }
 
 static void cancel_after_signal(const char *stage G_GNUC_UNUSED, double fraction G_GNUC_UNUSED,
@@ -54,7 +66,7 @@ static void cancel_after_signal(const char *stage G_GNUC_UNUSED, double fraction
 static void catch_signals(void) {
     static const int numbers[] = {SIGINT, SIGTERM, SIGHUP};
     for (gsize i = 0; i < G_N_ELEMENTS(numbers); i++) {
-        struct sigaction action = {.sa_handler = note_signal, .sa_flags = (int)SA_RESETHAND};
+        struct sigaction action = {.sa_handler = note_signal};
         struct sigaction old;
         if (sigaction(numbers[i], NULL, &old) == 0 && old.sa_handler != SIG_IGN)
             sigaction(numbers[i], &action, NULL);
@@ -184,7 +196,7 @@ static int run(int argc, char **argv) {
     if (write_target(&request, target, &error))
         return CLEW_EXIT_FINE;
     if (caught_signal)
-        raise(caught_signal);
+        die_of(caught_signal);
     return clew_print_error(error);
 }
 

@@ -160,7 +160,6 @@ static void apply_extras(ClewOtf2Reader *reader, const ClewAction *action, guint
         clew_builder_add_gap(reader->builder, "events whose ids contradict each other", 1);
 }
 
-/* TAU records traffic with MPI_PROC_NULL under a negative rank, which is no event. */
 static gboolean makes_row(ClewOtf2Reader *reader, const ClewAction *action) {
     if (action->kind == CLEW_ACTION_BARE)
         return TRUE;

@@ -260,6 +260,28 @@ static void test_failure_leaves_nothing(void) {
     }
 }
 
+static void cancel_at_the_end(const char *stage G_GNUC_UNUSED, double fraction,
+                              gpointer cancellable) {
+    if (fraction >= 1)
+        g_cancellable_cancel(cancellable);
+}
+
+static void test_cancelling_leaves_nothing(void) {
+    static ClewExportFunc *const writers[] = {clew_export_events, clew_export_messages,
+                                              clew_export_trace_events, clew_export_otf2};
+    g_autoptr(ClewHistory) history = test_history("pid,type,peer 0,W,1 1,R,0");
+    g_assert_no_errno(g_mkdir("cancelled", 0777));
+    for (gsize i = 0; i < G_N_ELEMENTS(writers); i++) {
+        g_autoptr(GCancellable) cancellable = g_cancellable_new();
+        g_autoptr(GError) error = NULL;
+        writers[i](history, "cancelled/x.otf2",
+                   &(ClewProgress){cancellable, cancel_at_the_end, cancellable}, &error);
+        g_assert_error(error, G_IO_ERROR, G_IO_ERROR_CANCELLED);
+        g_autofree char *left = list_folder("cancelled");
+        g_assert_cmpstr(left, ==, "");
+    }
+}
+
 static void test_misuse(void) {
     static const char *const rows[][5] = {
         {"ending in .csv", "t.csv"},
@@ -297,6 +319,7 @@ int main(int argc, char **argv) {
     g_test_add_func("/export/sheet", test_sheet);
     g_test_add_func("/export/trace-events", test_trace_events);
     g_test_add_func("/export/failure-leaves-nothing", test_failure_leaves_nothing);
+    g_test_add_func("/export/cancelling-leaves-nothing", test_cancelling_leaves_nothing);
     g_test_add_func("/export/misuse", test_misuse);
     return test_run();
 }
