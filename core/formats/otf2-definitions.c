@@ -113,7 +113,8 @@ const ClewOtf2Region *clew_otf2_region(ClewOtf2Definitions *definitions, OTF2_Re
         return entry ? entry->resolved : NULL;
     const char *name = text_of(definitions, entry->name);
     ClewOtf2Region region = {0};
-    if (entry->type == OTF2_PARADIGM_MPI || g_ascii_strncasecmp(name, "MPI_", strlen("MPI_")) == 0)
+    /* Not by paradigm: EZTrace never says MPI, and TAU says so of "compile". */
+    if (g_ascii_strncasecmp(name, "MPI_", strlen("MPI_")) == 0)
         region.call = call_named(definitions, name);
     else if (!(region.site = place_of(definitions, entry)))
         region.site = clew_intern_text(name, -1);
@@ -217,6 +218,27 @@ static GArray *first_locations(GArray *locations) {
     return ids;
 }
 
+static gboolean names_distinct_locations(const GArray *ids, const GArray *locations) {
+    g_autoptr(GHashTable) unnamed = g_hash_table_new(g_int64_hash, g_int64_equal);
+    for (guint i = 0; i < locations->len; i++)
+        g_hash_table_add(unnamed, &g_array_index(locations, ClewOtf2Entry, i).id);
+    for (guint i = 0; i < ids->len; i++)
+        if (!g_hash_table_remove(unnamed, &g_array_index(ids, guint64, i)))
+            return FALSE;
+    return TRUE;
+}
+
+/* Some versions of TAU list wrong locations for the ranks, but number the processes by rank. */
+static void settle_rank_locations(ClewOtf2Tables *tables) {
+    GArray *listed = tables->rank_locations;
+    g_autoptr(GArray) firsts = first_locations(tables->locations);
+    if (listed &&
+        (listed->len != firsts->len || names_distinct_locations(listed, tables->locations)))
+        return;
+    g_clear_pointer(&tables->rank_locations, g_array_unref);
+    tables->rank_locations = g_steal_pointer(&firsts);
+}
+
 static int compare_locations(gconstpointer a, gconstpointer b) {
     const ClewOtf2Location *one = a;
     const ClewOtf2Location *other = b;
@@ -280,8 +302,7 @@ static gboolean resolve(ClewOtf2Definitions *definitions, ClewBuilder *builder, 
                         GError **error) {
     ClewOtf2Tables *tables = &definitions->tables;
     g_array_sort(tables->locations, compare_by_process);
-    if (!tables->rank_locations)
-        tables->rank_locations = first_locations(tables->locations);
+    settle_rank_locations(tables);
     definitions->n_ranks = tables->rank_locations->len;
     if (definitions->n_ranks == 0)
         return clew_fail(error, CLEW_ERROR_INPUT, "the archive defines no process");

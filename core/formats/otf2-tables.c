@@ -63,10 +63,9 @@ static OTF2_CallbackCode on_location(void *data, OTF2_LocationRef id, OTF2_Strin
 static OTF2_CallbackCode on_region(void *data, OTF2_RegionRef id, OTF2_StringRef name,
                                    OTF2_StringRef canonical UNUSED,
                                    OTF2_StringRef description UNUSED, OTF2_RegionRole role UNUSED,
-                                   OTF2_Paradigm paradigm, OTF2_RegionFlag flags UNUSED,
+                                   OTF2_Paradigm paradigm UNUSED, OTF2_RegionFlag flags UNUSED,
                                    OTF2_StringRef file, uint32_t line, uint32_t end UNUSED) {
-    return add(data, CLEW_OTF2_REGIONS,
-               (ClewOtf2Entry){id, name, .file = file, .line = line, .type = paradigm});
+    return add(data, CLEW_OTF2_REGIONS, (ClewOtf2Entry){id, name, .file = file, .line = line});
 }
 
 static OTF2_CallbackCode on_site(void *data, OTF2_SourceCodeLocationRef id, OTF2_StringRef file,

@@ -34,6 +34,7 @@ static const char *const strings[N_STRINGS] = {
 typedef struct {
     OTF2_Archive *archive;
     OTF2_EvtWriter *threads[N_RANKS + 1];
+    gboolean lists_wrong_locations;
 } Fixture;
 
 static OTF2_FlushType flush(void *data G_GNUC_UNUSED, OTF2_FileType type G_GNUC_UNUSED,
@@ -67,8 +68,9 @@ static void define_group(OTF2_GlobalDefWriter *out, OTF2_GroupRef id, OTF2_Group
     OTF2_GlobalDefWriter_WriteGroup(out, id, EMPTY, type, OTF2_PARADIGM_MPI, 0, n, members);
 }
 
-static void define_comms(OTF2_GlobalDefWriter *out) {
-    define_group(out, 0, OTF2_GROUP_TYPE_COMM_LOCATIONS, N_RANKS, (uint64_t[]){900, 800, 700});
+static void define_comms(OTF2_GlobalDefWriter *out, gboolean lists_wrong_locations) {
+    define_group(out, 0, OTF2_GROUP_TYPE_COMM_LOCATIONS, N_RANKS,
+                 lists_wrong_locations ? (uint64_t[]){700, 700, 700} : (uint64_t[]){900, 800, 700});
     define_group(out, 0, OTF2_GROUP_TYPE_COMM_GROUP, N_RANKS, (uint64_t[]){0, 1, 2});
     define_group(out, 1, OTF2_GROUP_TYPE_COMM_GROUP, 2, (uint64_t[]){2, 0});
     define_group(out, 2, OTF2_GROUP_TYPE_COMM_SELF, 0, NULL);
@@ -90,7 +92,8 @@ static ClewHistory *end_archive(Fixture *fixture, gboolean has_mpi) {
         OTF2_GlobalDefWriter_WriteString(out, i, strings[i]);
     for (guint32 i = 0; i < N_REGIONS; i++)
         OTF2_GlobalDefWriter_WriteRegion(out, i, i, i, EMPTY, OTF2_REGION_ROLE_FUNCTION,
-                                         OTF2_PARADIGM_USER, 0, FILE_NAME, 12, 80);
+                                         i == MAIN ? OTF2_PARADIGM_MPI : OTF2_PARADIGM_USER, 0,
+                                         FILE_NAME, 12, 80);
     OTF2_GlobalDefWriter_WriteSystemTreeNode(out, 0, EMPTY, EMPTY, OTF2_UNDEFINED_SYSTEM_TREE_NODE);
     OTF2_GlobalDefWriter_WriteSystemTreeNode(out, 1, HOST, EMPTY, 0);
     for (guint32 i = 0; i < N_RANKS; i++)
@@ -100,7 +103,7 @@ static ClewHistory *end_archive(Fixture *fixture, gboolean has_mpi) {
         OTF2_GlobalDefWriter_WriteLocation(out, location_of(i), EMPTY,
                                            OTF2_LOCATION_TYPE_CPU_THREAD, 0, 9 - i % N_RANKS);
     if (has_mpi)
-        define_comms(out);
+        define_comms(out, fixture->lists_wrong_locations);
     OTF2_Archive_Close(fixture->archive);
     return open_history("run/app.otf2");
 }
@@ -161,6 +164,17 @@ static void test_ranks_and_threads(void) {
     g_assert_cmpstr(clew_history_text(history, CLEW_FIELD_SITE, 0), ==, "app.c:12");
     g_assert_cmpstr(g_quark_to_string(history->processes[2].host), ==, "node7");
     g_assert_cmpuint(history->gaps->len, ==, 0);
+}
+
+/* The ranks then go by process, which here is the reverse of the fixture's order. */
+static void test_wrong_list_of_ranks(void) {
+    Fixture fixture = begin_archive();
+    fixture.lists_wrong_locations = TRUE;
+    send_at(fixture.threads[2], 1100, 1, WORLD, 0);
+    receive_at(fixture.threads[1], 1100, 0, WORLD, 0);
+    g_autoptr(ClewHistory) history = end_archive(&fixture, TRUE);
+    assert_field(history, "pid", "0 1");
+    assert_partners(history, "1 0");
 }
 
 /* Receives pair in the order of posting, though they complete in the other. */
@@ -367,6 +381,7 @@ int main(int argc, char **argv) {
     };
     test_init(&argc, &argv);
     g_test_add_func("/otf2/ranks-and-threads", test_ranks_and_threads);
+    g_test_add_func("/otf2/wrong-list-of-ranks", test_wrong_list_of_ranks);
     g_test_add_func("/otf2/requests", test_requests);
     g_test_add_func("/otf2/collectives", test_collectives);
     g_test_add_func("/otf2/gaps", test_gaps);
