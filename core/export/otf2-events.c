@@ -296,6 +296,14 @@ static void write_call(Writer *writer, ClewEvent first, ClewEvent end) {
     OTF2_EvtWriter_Leave(writer->out, NULL, writer->now, region);
 }
 
+/* libotf2's global reader, which most tools use, touches freed memory for an empty location. */
+static void write_idle_rank(Writer *writer) {
+    OTF2_RegionRef region =
+        clew_catalog_region(writer->catalog, g_quark_from_static_string("no events"));
+    OTF2_EvtWriter_Enter(writer->out, NULL, 0, region);
+    OTF2_EvtWriter_Leave(writer->out, NULL, 0, region);
+}
+
 static int compare_starts(gconstpointer a, gconstpointer b) {
     return CLEW_COMPARE(((const ClewEdge *)a)->from, ((const ClewEdge *)b)->from);
 }
@@ -318,5 +326,7 @@ void clew_otf2_write_events(OTF2_EvtWriter *out, ClewCatalog *catalog, const Cle
     for (guint i = 0; i < n; i++)
         if (pending[i] >= history->n_events)
             write_call(&writer, pending[i], pending[i] + 1);
+    if (n == 0 && history->first[pid] == history->first[pid + 1])
+        write_idle_rank(&writer);
     OTF2_AttributeList_Delete(writer.attributes);
 }
