@@ -39,7 +39,8 @@ char *test_build_path(const char *relative) {
 }
 
 void test_write_file(const char *path, const char *text) {
-    g_assert_true(g_file_set_contents_full(path, text, -1, G_FILE_SET_CONTENTS_CONSISTENT, 0666, NULL));
+    g_assert_true(
+        g_file_set_contents_full(path, text, -1, G_FILE_SET_CONTENTS_CONSISTENT, 0666, NULL));
 }
 
 char *test_read_file(const char *path) {
