@@ -158,7 +158,7 @@ static char *x_window_of(gpointer native) {
     return g_strdup_printf("%lu", gdk_x11_surface_get_xid(gtk_native_get_surface(native)));
 }
 
-void driver_click_at(gpointer widget, double x, double y, int button) {
+void driver_point_at(gpointer widget, double x, double y, const char *then) {
     GtkNative *native = gtk_widget_get_native(widget);
     double left;
     double top;
@@ -168,10 +168,15 @@ void driver_click_at(gpointer widget, double x, double y, int button) {
     g_autofree char *under = x_window_of(native);
     g_autofree char *root = x_window_of(gtk_widget_get_root(widget));
     g_autofree char *command =
-        g_strdup_printf("xdotool windowfocus %s mousemove --window %s %d %d click --delay 0 %d",
-                        root, under, (int)(left + x), (int)(top + y), button);
+        g_strdup_printf("xdotool windowfocus %s mousemove --window %s %d %d %s", root, under,
+                        (int)(left + x), (int)(top + y), then);
     g_auto(GStrv) argv = g_strsplit(command, " ", -1);
     run_xdotool((const char *const *)argv);
+}
+
+void driver_click_at(gpointer widget, double x, double y, int button) {
+    g_autofree char *click = g_strdup_printf("click --delay 0 %d", button);
+    driver_point_at(widget, x, y, click);
 }
 
 void driver_click(gpointer widget) {

@@ -32,6 +32,8 @@ gpointer driver_find_label(const char *text);
 /* A cell of the sheet, or NULL. The column of names is "". */
 GtkWidget *driver_find_cell(ClewWindow *window, guint32 row, const char *column);
 
+/* `then` is a command of xdotool, such as "mousedown 1". */
+void driver_point_at(gpointer widget, double x, double y, const char *then);
 void driver_click_at(gpointer widget, double x, double y, int button);
 void driver_click(gpointer widget);
 void driver_choose(const char *label);
