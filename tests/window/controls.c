@@ -108,6 +108,19 @@ static void test_timeline_partner_and_matrix(void) {
     driver_close(window);
 }
 
+static void test_step_through_siblings(void) {
+    ClewWindow *window = open_run();
+    ClewDocument *document = clew_window_get_document(window);
+    guint32 second = clew_tree_right(clew_document_get_table(document)->tree, 2);
+    driver_choose("Tree");
+    clew_document_select(document, 2, 0);
+    driver_click(driver_find(window, "next_sibling"));
+    await(selected_in(window) == second && second != 2);
+    driver_click(driver_find(window, "previous_sibling"));
+    await(selected_in(window) == 2);
+    driver_close(window);
+}
+
 /* Left alone, this statement would take hours. */
 static void test_cancel(void) {
     g_autoptr(GString) table = g_string_new("pid,type\n");
@@ -176,6 +189,7 @@ int main(int argc, char **argv) {
     g_test_add_func("/window/controls/copy-group-hide", test_copy_group_and_hide);
     g_test_add_func("/window/controls/cursor-assertion-recall", test_cursor_assertion_and_recall);
     g_test_add_func("/window/controls/timeline-partner-matrix", test_timeline_partner_and_matrix);
+    g_test_add_func("/window/controls/siblings", test_step_through_siblings);
     g_test_add_func("/window/controls/cancel", test_cancel);
     g_test_add_func("/window/controls/drop", test_drop);
     g_test_add_func("/window/controls/save-as-export", test_save_as_and_export);
