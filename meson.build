@@ -43,6 +43,8 @@ subdir('core')
 if mpich.found()
   subdir('tracer')
   subdir('tracer/probe')
+  subdir('tracer/replay')
+  subdir('tracer/wrappers')
 endif
 if has_gui
   subdir('ui')

@@ -10,7 +10,7 @@ build_packages=(
   mpich libmpich-dev
 )
 test_packages=(g++ gfortran openmpi-bin libopenmpi-dev netpipe-mpich2 scalapack-mpi-test
-  otf2-tools zstd xvfb xauth xdotool imagemagick dbus)
+  gdb make cmake otf2-tools zstd xvfb xauth xdotool imagemagick dbus)
 bench_packages=(eztrace)
 lint_packages=(git clang-format clang-tidy shellcheck)
 

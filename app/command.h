@@ -22,6 +22,11 @@ extern const ClewCommand clew_gather_command;
 extern const ClewCommand clew_info_command;
 extern const ClewCommand clew_query_command;
 extern const ClewCommand clew_open_command;
+extern const ClewCommand clew_check_command;
+extern const ClewCommand clew_replay_command;
+extern const ClewCommand clew_infer_command;
+extern const ClewCommand clew_diff_command;
+extern const ClewCommand clew_config_command;
 extern const ClewCommand clew_export_command;
 extern const ClewCommand clew_topology_command;
 

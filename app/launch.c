@@ -9,9 +9,10 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-enum { GRACE_MILLISECONDS = 5000, SIGNAL_STATUS = 128 };
+enum { GRACE_MILLISECONDS = 5000, WATCH_MILLISECONDS = 100, SIGNAL_STATUS = 128 };
 
 typedef struct {
+    const ClewLaunch *wish;
     GPid launcher;
     gboolean ended;
     int status;
@@ -38,6 +39,12 @@ static gboolean on_timeout(gpointer data) {
     if (!((Launch *)data)->own_status)
         fputs("clew: the time is up; ending the run\n", stderr);
     return stop(data, CLEW_EXIT_TIMED_OUT);
+}
+
+static gboolean on_watch(gpointer data) {
+    Launch *launch = data;
+    int status = launch->own_status ? 0 : launch->wish->watch(launch->wish->data);
+    return status ? stop(launch, status) : G_SOURCE_CONTINUE;
 }
 
 static gboolean on_interrupt(gpointer launch) {
@@ -75,20 +82,22 @@ static void follow_parent(gpointer unused G_GNUC_UNUSED) {
     prctl(PR_SET_PDEATHSIG, SIGTERM);
 }
 
-gboolean clew_launch(char **command, char **environment, double timeout, int *status,
-                     GError **error) {
-    Launch launch = {0};
+gboolean clew_launch(const ClewLaunch *wish, int *status, GError **error) {
+    Launch launch = {wish};
     prctl(PR_SET_CHILD_SUBREAPER, 1);
     GSpawnFlags flags = G_SPAWN_SEARCH_PATH | G_SPAWN_DO_NOT_REAP_CHILD |
-                        G_SPAWN_CHILD_INHERITS_STDIN | G_SPAWN_LEAVE_DESCRIPTORS_OPEN;
-    if (!g_spawn_async(NULL, command, environment, flags, follow_parent, NULL, &launch.launcher,
-                       error))
+                        G_SPAWN_LEAVE_DESCRIPTORS_OPEN |
+                        (wish->keeps_input ? 0 : G_SPAWN_CHILD_INHERITS_STDIN);
+    if (!g_spawn_async(wish->folder, wish->command, wish->environment, flags, follow_parent, NULL,
+                       &launch.launcher, error))
         return FALSE;
     g_child_watch_add(launch.launcher, on_exit_of_launcher, &launch);
     g_unix_signal_add(SIGINT, on_interrupt, &launch);
     g_unix_signal_add(SIGTERM, on_terminate, &launch);
-    if (timeout > 0)
-        g_timeout_add((guint)MAX(timeout * 1000, 1), on_timeout, &launch);
+    if (wish->timeout > 0)
+        g_timeout_add((guint)MAX(wish->timeout * 1000, 1), on_timeout, &launch);
+    if (wish->watch)
+        g_timeout_add(WATCH_MILLISECONDS, on_watch, &launch);
     while (!launch.ended)
         g_main_context_iteration(NULL, TRUE);
     while (g_source_remove_by_user_data(&launch))

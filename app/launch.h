@@ -5,6 +5,16 @@
 
 enum { CLEW_EXIT_TIMED_OUT = 124 };
 
-/* `timeout` is in seconds, 0 for none. `status` is as a shell would give it. */
-gboolean clew_launch(char **command, char **environment, double timeout, int *status,
-                     GError **error);
+typedef struct {
+    char **command;
+    char **environment;   /* NULL for Clew's own */
+    const char *folder;   /* NULL for the current one */
+    double timeout;       /* seconds, 0 for none */
+    gboolean keeps_input; /* standard input stays with Clew */
+    /* If set, it is called now and then. A status other than 0 ends the run with that status. */
+    int (*watch)(gpointer data);
+    gpointer data;
+} ClewLaunch;
+
+/* Runs the default main context meanwhile. `status` is as a shell would give it. */
+gboolean clew_launch(const ClewLaunch *launch, int *status, GError **error);

@@ -148,7 +148,8 @@ static int record(const Options *options) {
         return clew_print_error(error);
     g_auto(GStrv) environment = traced_environment(options, bundle);
     int status;
-    if (!clew_launch(options->command, environment, options->timeout, &status, &error)) {
+    ClewLaunch launch = {options->command, environment, .timeout = options->timeout};
+    if (!clew_launch(&launch, &status, &error)) {
         clew_bundle_remove(bundle, NULL);
         return clew_print_error(error);
     }

@@ -114,7 +114,7 @@ static gboolean run_probe(char **launcher, const char *draft, const char *output
     g_strv_builder_add_many(builder, probe, draft, NULL);
     g_auto(GStrv) command = g_strv_builder_end(builder);
     int status;
-    if (!clew_launch(command, NULL, 0, &status, error))
+    if (!clew_launch(&(ClewLaunch){command}, &status, error))
         return FALSE;
     g_autoptr(ClewTopology) topology = clew_topology_read_measurement(draft, CLEW_BY_LATENCY, NULL);
     if (!topology && status != 0)

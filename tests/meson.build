@@ -25,7 +25,11 @@ subdir('topology')
 if mpich.found()
   subdir('mpi')
   subdir('formats/recorded')
+  subdir('replay')
 endif
+subdir('check')
+subdir('infer')
+subdir('structure')
 
 foreach row : test_programs
   row_environment = test_environment

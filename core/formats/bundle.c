@@ -5,6 +5,7 @@
 #include "formats/bundle-manifest.h"
 #include "formats/stream-doubts.h"
 #include "formats/stream-times.h"
+#include "formats/stream-watcher.h"
 
 #include <string.h>
 
@@ -92,7 +93,8 @@ static ClewHistory *read_history(ClewBundleReader *reader, json_object *manifest
     return history;
 }
 
-ClewHistory *clew_bundle_read(const char *path, const ClewProgress *progress, GError **error) {
+ClewHistory *clew_bundle_read_watched(const char *path, const ClewWatcher *watcher,
+                                      const ClewProgress *progress, GError **error) {
     g_autoptr(ClewBuilder) builder = clew_builder_new(path, "bundle");
     gboolean is_damaged = FALSE;
     json_object *manifest = clew_manifest_load(path, &is_damaged, error);
@@ -107,9 +109,13 @@ ClewHistory *clew_bundle_read(const char *path, const ClewProgress *progress, GE
     g_autoptr(GArray) batches = g_array_new(FALSE, FALSE, sizeof(ClewBatch));
     g_autoptr(GArray) awaited_sends = g_array_new(FALSE, FALSE, sizeof(ClewAwaitedSend));
     g_autoptr(GHashTable) hidden = clew_channel_set_new();
-    ClewBundleReader reader = {builder, pairing, sites,         comms, ranks,
-                               clocks,  batches, awaited_sends, hidden};
+    ClewBundleReader reader = {watcher, builder, pairing, sites,         comms,
+                               ranks,   clocks,  batches, awaited_sends, hidden};
     ClewHistory *history = read_history(&reader, manifest, path, progress, error);
     json_object_put(manifest);
     return history;
+}
+
+ClewHistory *clew_bundle_read(const char *path, const ClewProgress *progress, GError **error) {
+    return clew_bundle_read_watched(path, &(ClewWatcher){0}, progress, error);
 }

@@ -1,7 +1,7 @@
 #include "formats/stream-calls.h"
 
 #include "formats/stream-doubts.h"
-#include "formats/stream-operations.h"
+#include "formats/stream-watcher.h"
 
 #define FOREACH_OPERATION(operation, list)                                                         \
     for (ClewOperation **slot = (list), *(operation); slot < (list) + CLEW_MOST_OPERATIONS;        \
@@ -293,6 +293,9 @@ void clew_calls_leave(ClewStream *stream, ClewBytes *body) {
         return;
     call->stamp.duration = stream->time - call->stamp.time;
     call->stamp.left = stream->n_records;
+    const ClewWatcher *watcher = stream->bundle->watcher;
+    if (watcher->left)
+        watcher->left(watcher->data, stream, call, outcome, *body);
     load_handles(stream->calls, call);
     note_returns(stream, call, outcome >= CLEW_OUTCOME_FAILED);
     if (outcome < CLEW_OUTCOME_FAILED)
@@ -310,6 +313,9 @@ void clew_calls_miss(ClewStream *stream, ClewBytes *body) {
     ClewCall *call = returning_call(thread, body);
     if (!call)
         return;
+    const ClewWatcher *watcher = stream->bundle->watcher;
+    if (watcher->missed)
+        watcher->missed(watcher->data, stream, call, count);
     FOREACH_OPERATION (operation, call->operations)
         note_return(operation, &call->stamp, TRUE);
     clew_operations_release(call->operations);

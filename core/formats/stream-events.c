@@ -1,6 +1,7 @@
 #include "formats/stream-events.h"
 
 #include "formats/stream-doubts.h"
+#include "formats/stream-watcher.h"
 
 typedef struct {
     ClewOperation *operation;
@@ -91,6 +92,13 @@ static gboolean add_row(ClewStream *stream, ClewOperation *operation, const Clew
     return TRUE;
 }
 
+static void count_event(const ClewStream *stream, const ClewOperation *operation) {
+    const ClewWatcher *watcher = stream->bundle->watcher;
+    if (watcher->placed)
+        watcher->placed(watcher->data, stream, operation, stream->steps->n_events);
+    stream->steps->n_events++;
+}
+
 static guint64 comm_code(const ClewOperation *operation) {
     return (guint64)operation->lane << 32 | operation->message.comm->number;
 }
@@ -99,7 +107,7 @@ static void add_send(ClewStream *stream, ClewOperation *operation) {
     const ClewMessage *message = &operation->message;
     if (!add_row(stream, operation, &operation->start, message))
         return;
-    stream->steps->n_events++;
+    count_event(stream, operation);
     if (operation->in_group)
         return;
     ClewChannel channel = {stream->rank, (guint32)message->peer, (guint64)message->tag,
@@ -152,7 +160,6 @@ static void count_completed(const ClewStream *stream, guint64 call) {
     else if (steps->batch_size > 2)
         g_array_index(batches, ClewBatch, batches->len - 1).count++;
     steps->batch_call = call;
-    steps->n_events++;
 }
 
 static void note_awaited_send(const ClewStream *stream, const ClewOperation *operation) {
@@ -188,6 +195,7 @@ static void take_end(ClewStream *stream, ClewOperation *operation) {
         return;
     }
     count_completed(stream, operation->end.entered);
+    count_event(stream, operation);
     add_fields(stream, operation);
     if (operation->in_group)
         add_neighbours(stream, operation);

@@ -22,7 +22,10 @@ typedef struct {
     gint64 calendar_offset;
 } ClewClockFacts;
 
+typedef struct ClewWatcher ClewWatcher;
+
 typedef struct {
+    const ClewWatcher *watcher;
     ClewBuilder *builder;
     ClewPairing *pairing;
     ClewSites *sites;

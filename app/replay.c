@@ -1,0 +1,8 @@
+/* clew replay */
+#include "command.h"
+
+static int run(int argc G_GNUC_UNUSED, char **argv G_GNUC_UNUSED) {
+    return clew_refuse_usage(&clew_replay_command, "this command is not built yet");
+}
+
+const ClewCommand clew_replay_command = {"replay", "", "Not built yet.", "", run};
