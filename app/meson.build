@@ -12,6 +12,7 @@ clew = executable(
   'launch.c',
   'line-reader.c',
   'open.c',
+  'preload.c',
   'prompt.c',
   'query.c',
   'record.c',

@@ -6,6 +6,7 @@
 #include "formats/bundle-folder.h"
 #include "formats/bundle.h"
 #include "launch.h"
+#include "preload.h"
 
 #include <errno.h>
 #include <glib/gstdio.h>
@@ -46,28 +47,16 @@ static gint64 parse_size(const char *text) {
     return !*rest && size >= 1 && size < 1e18 ? (gint64)size : 0;
 }
 
-static char *tracer_name(const Options *options) {
-    return g_strdup_printf("libclew-%s.so", options->mpi ? options->mpi : "mpich");
+static char *tracer_path(const Options *options) {
+    g_autofree char *name = g_strdup_printf("libclew-%s.so", options->mpi ? options->mpi : "mpich");
+    return clew_own_path(CLEW_FOLDER_TRACERS, name);
 }
 
-static GStrv prepend_to_variable(GStrv environment, const char *name, const char *value) {
-    const char *old = g_environ_getenv(environment, name);
-    g_autofree char *joined = g_strjoin(":", value, old && *old ? old : NULL, NULL);
-    return g_environ_setenv(environment, name, joined, TRUE);
-}
-
-static GStrv set_path(GStrv environment, const char *name, const char *path) {
-    g_autofree char *absolute = g_canonicalize_filename(path, NULL);
-    return g_environ_setenv(environment, name, absolute, TRUE);
-}
-
-/* LD_PRELOAD splits at spaces, so it gets a bare name and the folder goes on the library path. */
 static GStrv traced_environment(const Options *options, const char *bundle) {
-    g_autofree char *tracers = clew_own_path(CLEW_FOLDER_TRACERS, NULL);
-    g_autofree char *tracer = tracer_name(options);
-    GStrv environment = set_path(g_get_environ(), "CLEW_OUTPUT", bundle);
+    g_autofree char *tracer = tracer_path(options);
+    GStrv environment = clew_environment_set_path(g_get_environ(), "CLEW_OUTPUT", bundle);
     if (options->scratch)
-        environment = set_path(environment, "CLEW_SCRATCH", options->scratch);
+        environment = clew_environment_set_path(environment, "CLEW_SCRATCH", options->scratch);
     if (options->max_size) {
         g_autofree char *bytes =
             g_strdup_printf("%" G_GINT64_FORMAT, parse_size(options->max_size));
@@ -75,8 +64,7 @@ static GStrv traced_environment(const Options *options, const char *bundle) {
     }
     if (options->yields)
         environment = g_environ_setenv(environment, "CLEW_YIELD", "1", TRUE);
-    environment = prepend_to_variable(environment, "LD_LIBRARY_PATH", tracers);
-    return prepend_to_variable(environment, "LD_PRELOAD", tracer);
+    return clew_environment_preload(environment, tracer);
 }
 
 /* Without a name or --force, takes the first free one of run.clew, run-2.clew and so on. */
@@ -131,8 +119,7 @@ static void conclude(const char *bundle, int status) {
 
 /* This comes first, so that --force gives up no bundle for a run that cannot start. */
 static gboolean check_programs(const Options *options, GError **error) {
-    g_autofree char *name = tracer_name(options);
-    g_autofree char *tracer = clew_own_path(CLEW_FOLDER_TRACERS, name);
+    g_autofree char *tracer = tracer_path(options);
     g_autofree char *launcher = g_find_program_in_path(options->command[0]);
     if (!g_file_test(tracer, G_FILE_TEST_EXISTS))
         return clew_fail(error, CLEW_ERROR_INPUT, "this Clew was built without the tracer %s",
