@@ -24,6 +24,7 @@ static void clear_history(gpointer data) {
     g_array_unref(history->pending);
     g_array_unref(history->gaps);
     g_array_unref(history->comms);
+    g_clear_pointer(&history->trees, g_ptr_array_unref);
 }
 
 void clew_history_unref(ClewHistory *history) {
@@ -50,8 +51,8 @@ const char *clew_type_noun(ClewType type) {
 
 const char *clew_field_name(ClewField field) {
     static const char *const names[CLEW_N_FIELDS] = {
-        "pid",  "op",   "peer", "tag",      "bytes", "comm",   "datatype", "thread",
-        "call", "site", "time", "duration", "wait",  "posted", "wildcard", "capacity",
+        "pid",  "op",   "peer",     "tag",  "bytes",  "comm",     "datatype", "thread",  "call",
+        "site", "time", "duration", "wait", "posted", "wildcard", "capacity", "routine", "callpath",
     };
     return names[field];
 }

@@ -47,6 +47,8 @@ typedef enum {
     CLEW_FIELD_POSTED, /* nil where it is the event's own position; see clew_history_posted() */
     CLEW_FIELD_WILDCARD,
     CLEW_FIELD_CAPACITY,
+    CLEW_FIELD_ROUTINE,
+    CLEW_FIELD_CALLPATH,
     CLEW_N_FIELDS, /* user fields follow */
 } ClewField;
 
@@ -124,6 +126,8 @@ typedef struct {
     GArray *pending; /* rows by rank, started sends included */
     GArray *gaps;    /* ClewGap */
     GArray *comms;   /* ClewComm */
+
+    GPtrArray *trees; /* ClewStoredTree: those that the trace itself holds; may be NULL */
 } ClewHistory;
 
 ClewHistory *clew_history_ref(const ClewHistory *history);

@@ -197,5 +197,9 @@ const ClewBuiltin clew_attributes[] = {
      FIELD(CLEW_FIELD_CALL)},
     {"site", "site(leaves)", "The file and line of the call.", "site(send[0])", "ring.c:12",
      FIELD(CLEW_FIELD_SITE)},
+    {"routine", "routine(leaves)", "The innermost instrumented routine around the call.",
+     "routine(leaf)", "nil", FIELD(CLEW_FIELD_ROUTINE)},
+    {"callpath", "callpath(leaves)", "The routines around the call, as in main => solve => halo.",
+     "callpath(leaf)", "nil", FIELD(CLEW_FIELD_CALLPATH)},
     {0},
 };
