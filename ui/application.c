@@ -46,6 +46,9 @@ static void add_shortcuts(GtkApplication *application) {
         {"win.page::timeline", "<Alt>3"},
         {"win.page::matrix", "<Alt>4"},
         {"win.page::topology", "<Alt>5"},
+        {"win.page::canvas", "<Alt>6"},
+        {"win.page::findings", "<Alt>7"},
+        {"win.page::replay", "<Alt>8"},
     };
     for (guint i = 0; i < G_N_ELEMENTS(shortcuts); i++)
         gtk_application_set_accels_for_action(application, shortcuts[i][0],

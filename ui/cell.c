@@ -3,7 +3,7 @@
 #include "plot/palette.h"
 #include "rows.h"
 
-enum { INDENT = 16, PADDING = 7, EXPANDER = 18, STRIPE = 3 };
+enum { INDENT = 16, PADDING = 7, EXPANDER = 18, STRIPE = 3, BAR = 7 };
 
 struct _ClewCell {
     GtkWidget parent;
@@ -14,18 +14,6 @@ struct _ClewCell {
 
 G_DEFINE_FINAL_TYPE(ClewCell, clew_cell, GTK_TYPE_WIDGET)
 
-static ClewValue value_of(const ClewOutline *outline, guint32 row, GQuark name) {
-    const ClewTableColumn *column = clew_table_find(outline->table, name);
-    if (!column || (clew_row_is_heading(row) && name != outline->grouped_by))
-        return clew_nil();
-    return clew_table_get(outline->table, column, clew_row_node(row));
-}
-
-char *clew_cell_describe(const ClewOutline *outline, guint32 row, GQuark column) {
-    return column ? clew_cell_text(value_of(outline, row, column))
-                  : clew_outline_label(outline, row);
-}
-
 static GdkRGBA look_up_colour(ClewCell *self, const char *name) {
     GdkRGBA colour = {0};
     gtk_style_context_lookup_color(gtk_widget_get_style_context(GTK_WIDGET(self)), name, &colour);
@@ -35,7 +23,7 @@ static GdkRGBA look_up_colour(ClewCell *self, const char *name) {
 static void draw_tint(ClewCell *self, GtkSnapshot *snapshot, ClewValue value,
                       const graphene_rect_t *bounds) {
     const ClewTableColumn *column = clew_table_find(self->context->outline->table, self->column);
-    if (value.kind == CLEW_NIL || !column->classes)
+    if (!column->classes)
         return;
     ClewColour colour =
         clew_class_colour(column->classes, clew_classes_find(column->classes, value));
@@ -45,6 +33,35 @@ static void draw_tint(ClewCell *self, GtkSnapshot *snapshot, ClewValue value,
                               &GRAPHENE_RECT_INIT(0, 0, bounds->size.width, height));
     tint.alpha = 1;
     gtk_snapshot_append_color(snapshot, &tint, &GRAPHENE_RECT_INIT(0, 0, STRIPE, height));
+}
+
+/* A closed row without a value shows the classes that it hides, each at least a stripe wide. */
+static void draw_hidden_classes(ClewCell *self, GtkSnapshot *snapshot,
+                                const graphene_rect_t *bounds) {
+    const ClewOutline *outline = self->context->outline;
+    const ClewTableColumn *column = clew_table_find(outline->table, self->column);
+    if (!column || !column->classes || clew_row_is_heading(self->row) ||
+        clew_outline_is_open(outline, self->row))
+        return;
+    g_autoptr(GArray) classes = clew_table_classes_below(outline->table, column, self->row);
+    guint n_distinct = 0;
+    for (guint i = 0; i < classes->len; i++)
+        n_distinct += i == 0 || clew_ids_get(classes, i) != clew_ids_get(classes, i - 1);
+    float width = bounds->size.width - 2 * PADDING;
+    float least = fminf(STRIPE, width / 2 / (float)MAX(n_distinct, 1));
+    float unit = (width - least * (float)n_distinct) / (float)MAX(classes->len, 1);
+    float x = PADDING;
+    for (guint i = 0, end = 0; i < classes->len; i = end) {
+        while (end < classes->len && clew_ids_get(classes, end) == clew_ids_get(classes, i))
+            end++;
+        ClewColour colour = clew_class_colour(column->classes, clew_ids_get(classes, i));
+        float next = x + least + unit * (float)(end - i);
+        gtk_snapshot_append_color(
+            snapshot, &(GdkRGBA){(float)colour.red, (float)colour.green, (float)colour.blue, 0.8F},
+            &GRAPHENE_RECT_INIT(roundf(x), roundf((bounds->size.height - BAR) / 2),
+                                roundf(next) - roundf(x), BAR));
+        x = next;
+    }
 }
 
 static void draw_expander(GtkSnapshot *snapshot, const GdkRGBA *ink, float x, float y,
@@ -69,7 +86,7 @@ static int indent_of(const ClewCell *self) {
 static void draw_text(ClewCell *self, GtkSnapshot *snapshot, const GdkRGBA *ink, int left,
                       gboolean is_number) {
     GtkWidget *widget = GTK_WIDGET(self);
-    g_autofree char *text = clew_cell_describe(self->context->outline, self->row, self->column);
+    g_autofree char *text = clew_outline_cell(self->context->outline, self->row, self->column);
     gtk_accessible_update_property(GTK_ACCESSIBLE(self), GTK_ACCESSIBLE_PROPERTY_LABEL, text, -1);
     if (!*text)
         return;
@@ -120,8 +137,11 @@ static void snapshot(GtkWidget *widget, GtkSnapshot *snapshot) {
         draw_name(self, snapshot, ink, bounds.size.height);
         return;
     }
-    ClewValue value = value_of(context->outline, self->row, self->column);
-    draw_tint(self, snapshot, value, &bounds);
+    ClewValue value = clew_outline_value(context->outline, self->row, self->column);
+    if (value.kind == CLEW_NIL)
+        draw_hidden_classes(self, snapshot, &bounds);
+    else
+        draw_tint(self, snapshot, value, &bounds);
     draw_text(self, snapshot, &ink, PADDING + STRIPE, clew_value_is_number(value));
     if (self->row == context->row && self->column == context->column)
         draw_frame(self, snapshot, &bounds);

@@ -12,7 +12,7 @@ G_DECLARE_FINAL_TYPE(ClewCell, clew_cell, CLEW, CELL, GtkWidget)
 
 /* What all cells of a sheet look at. */
 typedef struct {
-    ClewOutline *outline; /* or NULL */
+    ClewOutline *outline; /* as it was last listed, or NULL */
     guint32 row;          /* of the current cell */
     GQuark column;
 } ClewCellContext;
@@ -26,5 +26,3 @@ gboolean clew_cell_has_expander_at(ClewCell *self, double x);
 
 /* Redraws every cell within a widget. */
 void clew_cell_refresh_all(GtkWidget *widget);
-
-char *clew_cell_describe(const ClewOutline *outline, guint32 row, GQuark column);

@@ -136,10 +136,27 @@ static void step(GtkWidget *widget, const char *action G_GNUC_UNUSED, GVariant *
     clew_document_select(clew_pane_document(widget), node, CLEW_DIAGRAM_VIEW(widget)->colouring);
 }
 
+static void save(ClewPane *pane, json_object *view) {
+    const ClewDiagramView *self = CLEW_DIAGRAM_VIEW(pane);
+    if (self->is_chosen)
+        clew_view_set_text(view, "coloured_by",
+                           self->colouring ? g_quark_to_string(self->colouring) : "");
+}
+
+static void restore(ClewPane *pane, json_object *view) {
+    ClewDiagramView *self = CLEW_DIAGRAM_VIEW(pane);
+    const char *name = clew_view_get_text(view, "coloured_by");
+    self->is_chosen = name != NULL;
+    self->colouring = name && *name ? g_quark_try_string(name) : 0;
+    update(pane);
+}
+
 static void clew_diagram_view_class_init(ClewDiagramViewClass *class) {
     GtkWidgetClass *widget_class = GTK_WIDGET_CLASS(class);
     CLEW_PANE_CLASS(class)->changed = update;
     CLEW_PANE_CLASS(class)->selected = update;
+    CLEW_PANE_CLASS(class)->save = save;
+    CLEW_PANE_CLASS(class)->restore = restore;
     g_type_ensure(CLEW_TYPE_PICTURE);
     gtk_widget_class_install_action(widget_class, "diagram.step", "i", step);
     gtk_widget_class_set_template_from_resource(widget_class, CLEW_RESOURCES "diagram-view.ui");

@@ -11,6 +11,8 @@ typedef struct {
     gpointer data;
 
     ClewFigure *figure;
+    ClewTable *table;
+    ClewExportFunc *write;
     ClewHistory *history;
     ClewSource *script;
     ClewSaved saved;
@@ -33,6 +35,7 @@ static void free_job(gpointer data) {
     g_clear_pointer(&job->script, clew_source_unref);
     g_clear_pointer(&job->history, clew_history_unref);
     g_clear_pointer(&job->figure, clew_figure_unref);
+    g_clear_pointer(&job->table, clew_table_unref);
     g_free(job->script_path);
     g_free(job->path);
     g_object_unref(job->document);
@@ -65,7 +68,7 @@ static void finish_opening(gpointer data) {
     self->saved = job->saved;
     job->saved = (ClewSaved){0};
     g_autoptr(ClewState) state = clew_session_dup_state(self->session);
-    g_ptr_array_add(self->snapshots, clew_snapshot_new(state, NULL));
+    g_ptr_array_add(self->snapshots, clew_snapshot_new(state, NULL, ""));
     g_signal_emit_by_name(self, "changed");
     g_signal_emit_by_name(self, "opened");
 }
@@ -93,7 +96,7 @@ static void on_started(gpointer data, const GError *error, guint32 stopped_at) {
     ClewDocument *self = data;
     g_autoptr(ClewSource) script = g_steal_pointer(&self->named_script);
     self->clean_script = self->recovered ? g_strdup(self->saved.script ? self->saved.script : "")
-                                         : clew_snapshot_script(clew_document_get_snapshot(self));
+                                         : g_strdup(clew_document_get_snapshot(self)->script);
     g_signal_emit_by_name(self, "changed");
     if (self->saved.view)
         restore_view(self, self->saved.view);
@@ -125,33 +128,35 @@ void clew_document_start(ClewDocument *self, gboolean recovers) {
 }
 
 gboolean clew_document_is_modified(ClewDocument *self) {
-    if (!self->clean_script)
-        return FALSE;
-    g_autofree char *script = clew_snapshot_script(clew_document_get_snapshot(self));
-    return !g_str_equal(script, self->clean_script);
+    return self->clean_script &&
+           !g_str_equal(clew_document_get_snapshot(self)->script, self->clean_script);
+}
+
+const char *clew_document_get_save_path(ClewDocument *self) {
+    return clew_saved_can_write(self->path) ? self->path : self->save_path;
 }
 
 static void gather_work(gpointer data) {
     FileJob *job = data;
     ClewDocument *self = job->document;
     json_object *view = json_object_new_object();
-    job->saved = (ClewSaved){clew_snapshot_script(clew_document_get_snapshot(self)), view};
+    job->saved = (ClewSaved){g_strdup(clew_document_get_snapshot(self)->script), view};
     clew_view_set_text(view, "match", g_quark_to_string(self->match));
     clew_view_set_int(view, "node", self->selection.node);
     clew_view_set_text(view, "attribute", g_quark_to_string(self->selection.attribute));
     g_signal_emit_by_name(self, "saving", view);
 }
 
-static void write_files(gpointer data, const ClewProgress *progress G_GNUC_UNUSED) {
+/* A pack or script made from a bundle that can be written to leaves that bundle unsaved. */
+static gboolean is_side_copy(const FileJob *job) {
+    return !g_file_test(job->path, G_FILE_TEST_IS_DIR) && clew_saved_can_write(job->document->path);
+}
+
+static void write_files(gpointer data, const ClewProgress *progress) {
     FileJob *job = data;
     const char *trace = job->document->path;
-    if (g_str_equal(job->path, trace))
-        clew_saved_write(&job->saved, trace, &job->error);
-    else if (g_file_test(trace, G_FILE_TEST_IS_DIR))
-        clew_saved_write_copy(&job->saved, trace, job->path, &job->error);
-    else
-        g_file_set_contents(job->path, job->saved.script, -1, &job->error);
-    if (!job->error)
+    if (clew_saved_write_as(&job->saved, trace, job->path, progress, &job->error) &&
+        !is_side_copy(job))
         clew_unsaved_discard(trace);
 }
 
@@ -160,11 +165,10 @@ static void finish_saving(gpointer data) {
     ClewDocument *self = job->document;
     if (job->error) {
         clew_document_report_error(self, job->error);
-    } else {
-        if (g_file_test(job->path, G_FILE_TEST_IS_DIR)) {
-            g_free(self->path);
-            self->path = g_steal_pointer(&job->path);
-        }
+    } else if (!is_side_copy(job)) {
+        char **place = g_file_test(job->path, G_FILE_TEST_IS_DIR) ? &self->path : &self->save_path;
+        g_free(*place);
+        *place = g_steal_pointer(&job->path);
         g_free(self->clean_script);
         self->clean_script = g_steal_pointer(&job->saved.script);
         g_signal_emit_by_name(self, "changed");
@@ -187,18 +191,40 @@ static void write_figure(gpointer data, const ClewProgress *progress G_GNUC_UNUS
 
 static void finish_export(gpointer data) {
     const FileJob *job = data;
-    g_autofree char *name = g_filename_display_name(job->path);
-    g_autofree char *report = g_strdup_printf("Wrote %s.", name);
+    g_autofree char *name = g_filename_display_basename(job->path);
+    g_autofree char *report = g_strconcat("Wrote ", name, NULL);
     if (job->error)
         clew_document_report_error(job->document, job->error);
     else
-        g_signal_emit_by_name(job->document, "reported", report, CLEW_TONE_RESULT);
+        g_signal_emit_by_name(job->document, "told", report);
 }
 
-void clew_document_export(ClewDocument *self, const ClewFigure *figure, const char *path) {
+void clew_document_export_figure(ClewDocument *self, const ClewFigure *figure, const char *path) {
     static const ClewJobKind kind = {NULL, write_figure, finish_export, free_job};
     FileJob *job = new_job(self, path);
     job->figure = clew_figure_ref(figure);
+    clew_worker_add(self->worker, &kind, job);
+}
+
+static void write_export(gpointer data, const ClewProgress *progress) {
+    FileJob *job = data;
+    if (g_str_equal(job->path, job->document->path))
+        clew_fail(&job->error, CLEW_ERROR_INPUT, "the export would replace the trace");
+    else if (job->write)
+        job->write(job->history, job->path, progress, &job->error);
+    else if (job->table)
+        clew_export_sheet(job->table->sheet, job->table->tree, job->path, progress, &job->error);
+    else
+        clew_fail(&job->error, CLEW_ERROR_INPUT, "there is no sheet until there is a match");
+}
+
+void clew_document_export(ClewDocument *self, ClewExportFunc *write, const char *path) {
+    static const ClewJobKind kind = {NULL, write_export, finish_export, free_job};
+    const ClewTable *table = clew_document_get_table(self);
+    FileJob *job = new_job(self, path);
+    job->write = write;
+    job->history = clew_history_ref(clew_document_get_snapshot(self)->state->history);
+    job->table = table ? clew_table_ref(table) : NULL;
     clew_worker_add(self->worker, &kind, job);
 }
 

@@ -9,11 +9,13 @@ struct _ClewDocument {
     GObject parent;
     ClewWorker *worker;
     char *path;
+    char *save_path; /* the file that the work was last saved as, or NULL */
     ClewSession *session;
     GPtrArray *snapshots; /* those after the current one can be redone */
     guint current;
     GQuark match; /* whose table is shown */
     ClewSelection selection;
+    ClewEvent loose_event; /* selected although the tree lacks it, or CLEW_NONE */
 
     ClewSource *named_script; /* this and the next two wait for the start */
     ClewSaved saved;

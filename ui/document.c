@@ -32,7 +32,31 @@ void clew_document_select(ClewDocument *self, guint32 node, GQuark attribute) {
     if (!table || node >= table->tree->n_nodes)
         return;
     self->selection = (ClewSelection){node, attribute};
+    self->loose_event = CLEW_NONE;
     g_signal_emit_by_name(self, "selected");
+}
+
+void clew_document_select_event(ClewDocument *self, ClewEvent row) {
+    const ClewTable *table = clew_document_get_table(self);
+    gboolean is_event = row < clew_document_get_snapshot(self)->state->history->n_events;
+    guint32 leaf = table && is_event ? clew_tree_leaf_of(table->tree, row) : CLEW_NONE;
+    self->loose_event = leaf == CLEW_NONE ? row : CLEW_NONE;
+    self->selection = (ClewSelection){leaf == CLEW_NONE ? 0 : leaf};
+    g_signal_emit_by_name(self, "selected");
+}
+
+ClewEvent clew_document_get_event(ClewDocument *self) {
+    const ClewTable *table = clew_document_get_table(self);
+    if (table && clew_tree_is_leaf(table->tree, self->selection.node))
+        return table->tree->subject[self->selection.node];
+    return self->loose_event;
+}
+
+void clew_document_point_out(ClewDocument *self, GArray *rows) {
+    if (rows->len == 0)
+        return;
+    g_signal_emit_by_name(self, "pointed-out", rows);
+    clew_document_select_event(self, clew_ids_get(rows, 0));
 }
 
 void clew_document_show_match(ClewDocument *self, GQuark name) {
@@ -80,6 +104,8 @@ typedef struct {
 
     ClewSnapshot *before;
     ClewSnapshot *after;
+    GString *text;    /* of the source so far, with each statement as it is logged */
+    guint32 text_end; /* how far in the source that is */
     GPtrArray *reports;
     GArray *tones;
     GError *error;
@@ -94,10 +120,28 @@ static void add_report(Change *change, const char *text, ClewTone tone) {
     clew_ids_add(change->tones, tone);
 }
 
+static void copy_source_up_to(Change *change, guint32 end) {
+    if (end > change->text_end)
+        g_string_append_len(change->text, change->source->text + change->text_end,
+                            end - change->text_end);
+}
+
+/* What lies between statements is kept too, for the sake of comments. */
+static void keep_text(Change *change, const ClewReport *report) {
+    ClewSpan span = report->statement->span;
+    if (span.source != change->source)
+        return;
+    copy_source_up_to(change, span.start);
+    if (report->statement->kind != CLEW_STATEMENT_HELP)
+        g_string_append(change->text, report->source);
+    change->text_end = span.end;
+}
+
 static void on_report(const ClewReport *report, gpointer change) {
     /* The canvas has the picture that the rest of a plot's report draws in characters. */
     if (report->statement->kind == CLEW_STATEMENT_SHOW && !report->statement->file.text)
         g_string_truncate(report->text, strcspn(report->text->str, "\n"));
+    keep_text(change, report);
     add_report(change, report->source, CLEW_TONE_STATEMENT);
     if (report->text->len > 0)
         add_report(change, report->text->str,
@@ -118,7 +162,7 @@ static void prepare_change(gpointer data) {
 
 static void keep_unsaved(Change *change) {
     const ClewDocument *self = change->document;
-    g_autofree char *script = clew_snapshot_script(change->after);
+    const char *script = change->after->script;
     if (g_strcmp0(script, self->clean_script) == 0)
         clew_unsaved_discard(self->path);
     else if (self->clean_script)
@@ -133,7 +177,11 @@ static void make_change(gpointer data, const ClewProgress *progress) {
         clew_session_run(session, change->source, &change->options, &change->stopped_at,
                          &change->error);
         g_autoptr(ClewState) state = clew_session_dup_state(session);
-        change->after = clew_snapshot_new(state, change->before);
+        copy_source_up_to(change,
+                          change->error ? change->stopped_at : (guint32)change->source->length);
+        change->after = state->script->len == change->before->state->script->len
+                            ? clew_snapshot_ref(change->before)
+                            : clew_snapshot_new(state, change->before, change->text->str);
     } else {
         clew_session_set_state(session, change->after->state);
     }
@@ -154,7 +202,7 @@ static void finish_change(gpointer data) {
     for (guint i = 0; i < change->reports->len; i++)
         g_signal_emit_by_name(self, "reported", change->reports->pdata[i],
                               clew_ids_get(change->tones, i));
-    if (change->after->state->script->len != change->before->state->script->len) {
+    if (change->after != change->before) {
         if (change->source)
             add_undo_step(self, change->after);
         self->current = (guint)((int)self->current + change->direction);
@@ -173,6 +221,7 @@ static void free_change(gpointer data) {
     g_clear_error(&change->error);
     g_clear_error(&change->keeping_error);
     g_array_unref(change->tones);
+    g_string_free(change->text, TRUE);
     g_ptr_array_unref(change->reports);
     g_clear_pointer(&change->before, clew_snapshot_unref);
     g_clear_pointer(&change->after, clew_snapshot_unref);
@@ -187,6 +236,7 @@ static void queue_change(ClewDocument *self, Change *change) {
     change->document = g_object_ref(self);
     change->reports = g_ptr_array_new_with_free_func(g_free);
     change->tones = clew_ids_new();
+    change->text = g_string_new(NULL);
     clew_worker_add(self->worker, &kind, change);
 }
 
@@ -226,6 +276,7 @@ static void finalize(GObject *object) {
     clew_saved_clear(&self->saved);
     g_free(self->recovered);
     g_free(self->clean_script);
+    g_free(self->save_path);
     g_free(self->path);
     G_OBJECT_CLASS(clew_document_parent_class)->finalize(object);
 }
@@ -240,6 +291,8 @@ static void clew_document_class_init(ClewDocumentClass *class) {
     add_signal("opened", 0, 0, 0);
     add_signal("changed", 0, 0, 0);
     add_signal("selected", 0, 0, 0);
+    add_signal("pointed-out", 1, G_TYPE_POINTER, 0);
+    add_signal("told", 1, G_TYPE_STRING, 0);
     add_signal("reported", 2, G_TYPE_STRING, G_TYPE_UINT);
     add_signal("failed", 1, G_TYPE_STRING, 0);
     add_signal("saving", 1, G_TYPE_POINTER, 0);
@@ -249,5 +302,6 @@ static void clew_document_class_init(ClewDocumentClass *class) {
 
 static void clew_document_init(ClewDocument *self) {
     self->worker = g_object_new(CLEW_TYPE_WORKER, NULL);
+    self->loose_event = CLEW_NONE;
     self->snapshots = g_ptr_array_new_with_free_func((GDestroyNotify)clew_snapshot_unref);
 }

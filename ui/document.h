@@ -4,14 +4,17 @@
  *   opened ()                   the trace is read, and clew_document_start() may be called
  *   changed ()                  the snapshot, the table, the path or what is unsaved
  *   selected ()
+ *   pointed-out (GArray)        rows of the history for the timeline to go to
  *   reported (text, ClewTone)   a statement, or what it had to say
  *   failed (message)            an error that no caller asked to be told of
+ *   told (message)              a file is written
  *   saving (json_object)        views add their state to it
  *   restoring (json_object)     and take it back
  *   handed-back (text)          statements that are left for the prompt
  */
 #pragma once
 
+#include "export/export.h"
 #include "view/snapshot.h"
 #include "worker.h"
 
@@ -45,6 +48,14 @@ void clew_document_show_match(ClewDocument *self, GQuark name);
 ClewSelection clew_document_get_selection(ClewDocument *self);
 void clew_document_select(ClewDocument *self, guint32 node, GQuark attribute);
 
+/* Any row of the history can be selected, even a pending call. The event is CLEW_NONE while the
+ * selection is a node above the leaves. */
+void clew_document_select_event(ClewDocument *self, ClewEvent row);
+ClewEvent clew_document_get_event(ClewDocument *self);
+
+/* Shows rows of the history on the timeline, and selects the first. */
+void clew_document_point_out(ClewDocument *self, GArray *rows);
+
 /* Runs the user's statements as one step to undo. `ran` may be NULL. */
 void clew_document_run(ClewDocument *self, const char *text, ClewRanFunc ran, gpointer data);
 void clew_document_run_file(ClewDocument *self, const char *path);
@@ -65,10 +76,16 @@ void clew_document_start(ClewDocument *self, gboolean recovers);
 
 gboolean clew_document_is_modified(ClewDocument *self);
 
-/* To the bundle itself, to a copy of it, or, if the trace is no folder, as a script alone. */
+/* Where Save goes without asking, or NULL. */
+const char *clew_document_get_save_path(ClewDocument *self);
+
+/* As clew_saved_write_as() does. */
 void clew_document_save(ClewDocument *self, const char *path, ClewRanFunc saved, gpointer data);
 
-void clew_document_export(ClewDocument *self, const ClewFigure *figure, const char *path);
+void clew_document_export_figure(ClewDocument *self, const ClewFigure *figure, const char *path);
+
+/* `write` is NULL for the sheet that is shown. */
+void clew_document_export(ClewDocument *self, ClewExportFunc *write, const char *path);
 
 /* Gives up what is unsaved. No signal or callback comes after it. */
 void clew_document_close(ClewDocument *self);

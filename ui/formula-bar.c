@@ -34,7 +34,9 @@ static void show_selection(ClewFormulaBar *self, gboolean keeps_draft) {
     ClewSelection selection = clew_pane_selection(self);
     const ClewTableColumn *column = clew_table_find(table, selection.attribute);
     const ClewFormula *formula = column ? clew_table_formula(column, selection.node) : NULL;
-    g_autofree char *label = clew_value_to_string(clew_node(table->tree, selection.node));
+    g_autofree char *label = selection.node
+                                 ? clew_value_to_string(clew_node(table->tree, selection.node))
+                                 : g_strdup(g_quark_to_string(clew_tree_name(table->tree, 0)));
     g_autofree char *hint = g_strdup_printf(
         "Formula for every %s", g_quark_to_string(clew_tree_name(table->tree, selection.node)));
     gtk_menu_button_set_label(self->node_button, label);

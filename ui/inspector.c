@@ -22,10 +22,7 @@ struct _ClewInspector {
 
 G_DEFINE_FINAL_TYPE(ClewInspector, clew_inspector, CLEW_TYPE_PANE)
 
-static void add_attribute(ClewInspector *self, const char *name, ClewValue value) {
-    if (value.kind == CLEW_NIL)
-        return;
-    g_autofree char *text = clew_cell_text(value);
+static void add_text(ClewInspector *self, const char *name, const char *text) {
     GtkWidget *key = g_object_new(GTK_TYPE_LABEL, "label", name, "xalign", 1.0, "ellipsize",
                                   PANGO_ELLIPSIZE_END, NULL);
     GtkWidget *label = g_object_new(GTK_TYPE_LABEL, "label", text, "xalign", 0.0, "hexpand", TRUE,
@@ -37,30 +34,57 @@ static void add_attribute(ClewInspector *self, const char *name, ClewValue value
     gtk_grid_attach(self->attributes, label, place % COLUMNS * 2 + 1, place / COLUMNS, 1, 1);
 }
 
+static void add_attribute(ClewInspector *self, const char *name, ClewValue value) {
+    g_autofree char *text = clew_cell_text(value);
+    if (value.kind != CLEW_NIL)
+        add_text(self, name, text);
+}
+
+static void add_field(ClewInspector *self, guint field, const char *name, ClewValue value) {
+    gboolean is_seconds =
+        field >= CLEW_FIELD_TIME && field <= CLEW_FIELD_WAIT && clew_value_is_number(value);
+    g_autofree char *text = is_seconds ? clew_seconds_text(clew_value_to_real(value)) : NULL;
+    if (text)
+        add_text(self, name, text);
+    else
+        add_attribute(self, name, value);
+}
+
 static void add_span(ClewInspector *self, const ClewTree *tree, guint32 node, ClewField field) {
     ClewValue value = clew_nil();
     clew_builtin_find(clew_field_name(field))
         ->attribute(tree->history, clew_node(tree, node), field, &value);
-    add_attribute(self, clew_field_name(field), value);
+    add_field(self, field, clew_field_name(field), value);
 }
 
-/* The trace's own fields come first, then what is computed here or inherited. */
-static void list_attributes(ClewInspector *self, const ClewTable *table, guint32 node) {
-    const ClewTree *tree = table->tree;
-    if (clew_tree_is_leaf(tree, node))
-        add_attribute(
-            self, "type",
-            clew_string(clew_type_name(clew_history_type(tree->history, tree->subject[node]))));
-    else
-        add_attribute(self, "events", clew_int(clew_tree_count_leaves(tree, node)));
-    for (guint i = 0; i < table->columns->len; i++)
-        if (!clew_table_column(table, i)->classes)
-            add_attribute(self, g_quark_to_string(clew_table_column(table, i)->name),
-                          clew_table_get(table, clew_table_column(table, i), node));
-    if (!clew_tree_is_leaf(tree, node) && tree->end[node] - node <= LARGEST_TIMED_NODE) {
+static void list_fields(ClewInspector *self, const ClewHistory *history, ClewEvent row) {
+    add_text(self, "type", g_quark_to_string(clew_type_name(clew_history_type(history, row))));
+    for (guint field = 0; field < history->fields->len; field++)
+        add_field(
+            self, field,
+            field < CLEW_N_FIELDS
+                ? clew_field_name(field)
+                : g_quark_to_string(g_array_index(history->fields, ClewFieldColumn, field).name),
+            field == CLEW_FIELD_POSTED && row < history->n_events
+                ? clew_int(clew_history_posted(history, row))
+                : clew_history_get(history, field, row));
+}
+
+static void list_summary(ClewInspector *self, const ClewTree *tree, guint32 node) {
+    if (clew_tree_pid(tree, node) != CLEW_NONE)
+        add_attribute(self, "pid", clew_int(clew_tree_pid(tree, node)));
+    if (clew_tree_count_leaves(tree, node) == 0)
+        return;
+    add_attribute(self, "events", clew_int(clew_tree_count_leaves(tree, node)));
+    if (tree->end[node] - node <= LARGEST_TIMED_NODE) {
         add_span(self, tree, node, CLEW_FIELD_TIME);
         add_span(self, tree, node, CLEW_FIELD_DURATION);
     }
+}
+
+/* What is computed on a node, or inherited by it. */
+static void list_computed(ClewInspector *self, const ClewTable *table, guint32 node) {
+    const ClewTree *tree = table->tree;
     for (guint i = 0; i < table->columns->len; i++) {
         const ClewTableColumn *column = clew_table_column(table, i);
         guint32 holder = node;
@@ -113,25 +137,37 @@ static void show_site(ClewInspector *self, GQuark site) {
     g_task_run_in_thread(task, search);
 }
 
-/* That of its first event. */
-static GQuark site_of(const ClewTree *tree, guint32 node) {
+static ClewEvent first_event(const ClewTree *tree, guint32 node) {
     guint32 leaf = clew_id_set_next(clew_tree_leaves(tree), node);
-    return leaf < tree->end[node] ? g_quark_try_string(clew_history_text(
-                                        tree->history, CLEW_FIELD_SITE, tree->subject[leaf]))
-                                  : 0;
+    return leaf < tree->end[node] ? tree->subject[leaf] : CLEW_NONE;
 }
 
-static guint32 partner_of(const ClewTree *tree, guint32 node) {
-    ClewEvent other = clew_tree_is_leaf(tree, node)
-                          ? clew_history_other_end(tree->history, tree->subject[node])
-                          : CLEW_NONE;
-    return other == CLEW_NONE ? CLEW_NONE : clew_tree_leaf_of(tree, other);
+static const ClewHistory *history_of(ClewInspector *self) {
+    return clew_document_get_snapshot(clew_pane_document(self))->state->history;
+}
+
+static ClewEvent find_partner(ClewInspector *self) {
+    ClewEvent row = clew_document_get_event(clew_pane_document(self));
+    return row < history_of(self)->n_events ? clew_history_other_end(history_of(self), row)
+                                            : CLEW_NONE;
 }
 
 static void on_partner(ClewInspector *self) {
-    clew_document_select(clew_pane_document(self),
-                         partner_of(clew_pane_table(self)->tree, clew_pane_selection(self).node),
-                         0);
+    clew_document_select_event(clew_pane_document(self), find_partner(self));
+}
+
+static char *name_selection(ClewInspector *self, ClewEvent row) {
+    const ClewHistory *history = history_of(self);
+    const ClewTable *table = clew_pane_table(self);
+    guint32 node = clew_pane_selection(self).node;
+    if (row != CLEW_NONE && node == 0)
+        return g_strdup_printf("%s%s on process %u", row < history->n_events ? "" : "Pending ",
+                               clew_type_noun(clew_history_type(history, row)),
+                               clew_history_pid(history, row));
+    GString *path = g_string_new(table ? NULL : "Nothing Selected");
+    if (table)
+        clew_node_append_path(path, table->tree, node);
+    return g_string_free(path, FALSE);
 }
 
 static void update(ClewPane *pane) {
@@ -141,15 +177,22 @@ static void update(ClewPane *pane) {
     for (GtkWidget *child; (child = gtk_widget_get_first_child(GTK_WIDGET(self->attributes)));)
         gtk_grid_remove(self->attributes, child);
     self->n_attributes = 0;
-    g_autoptr(GString) path = g_string_new(table ? NULL : "Nothing Selected");
-    if (table) {
-        clew_node_append_path(path, table->tree, node);
-        list_attributes(self, table, node);
-    }
-    gtk_label_set_text(self->path, path->str);
-    gtk_widget_set_visible(self->partner_button,
-                           table && partner_of(table->tree, node) != CLEW_NONE);
-    show_site(self, table ? site_of(table->tree, node) : 0);
+    ClewEvent row = clew_document_get_event(clew_pane_document(self));
+    g_autofree char *name = name_selection(self, row);
+    gtk_label_set_text(self->path, name);
+    gtk_widget_set_tooltip_text(GTK_WIDGET(self->path), name);
+    gtk_widget_set_visible(self->partner_button, find_partner(self) != CLEW_NONE);
+    if (row != CLEW_NONE)
+        list_fields(self, history_of(self), row);
+    else if (table)
+        list_summary(self, table->tree, node);
+    if (table && (row == CLEW_NONE || node != 0))
+        list_computed(self, table, node);
+    if (table && row == CLEW_NONE)
+        row = first_event(table->tree, node);
+    show_site(self, row == CLEW_NONE ? 0
+                                     : g_quark_try_string(clew_history_text(history_of(self),
+                                                                            CLEW_FIELD_SITE, row)));
 }
 
 static void dispose(GObject *object) {

@@ -66,12 +66,14 @@ static void on_measure_chosen(ClewPane *pane) {
 
 static void save(ClewPane *pane, json_object *view) {
     clew_view_set_int(view, "measure", gtk_drop_down_get_selected(CLEW_MATRIX_VIEW(pane)->measure));
+    clew_view_set_zoom(view, "matrix_zoom", clew_picture_get_zoom(CLEW_MATRIX_VIEW(pane)->picture));
 }
 
 static void restore(ClewPane *pane, json_object *view) {
     gtk_drop_down_set_selected(
         CLEW_MATRIX_VIEW(pane)->measure,
         (guint)clew_view_get_int(view, "measure", 0, CLEW_N_MEASURES - 1, 0));
+    clew_picture_set_zoom(CLEW_MATRIX_VIEW(pane)->picture, clew_view_get_zoom(view, "matrix_zoom"));
 }
 
 static void clew_matrix_view_class_init(ClewMatrixViewClass *class) {

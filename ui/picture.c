@@ -143,6 +143,10 @@ void clew_picture_set_zoom(ClewPicture *self, ClewZoom zoom) {
     invalidate(self);
 }
 
+ClewZoom clew_picture_get_zoom(ClewPicture *self) {
+    return self->zoom;
+}
+
 gboolean clew_picture_is_current(ClewPicture *self) {
     return !self->scene || (!self->is_stale && !self->is_drawing);
 }
@@ -269,6 +273,15 @@ static gboolean pick_focused(GtkWidget *widget, GVariant *arguments G_GNUC_UNUSE
     return TRUE;
 }
 
+static gboolean ask_for_menu(GtkWidget *widget, GVariant *arguments G_GNUC_UNUSED,
+                             gpointer data G_GNUC_UNUSED) {
+    ClewPicture *self = CLEW_PICTURE(widget);
+    cairo_rectangle_t box;
+    if (clew_picture_locate(self, self->focused, &box))
+        g_signal_emit(self, menu_wanted, 0, self->focused, box.x, box.y + box.height);
+    return TRUE;
+}
+
 static void finalize(GObject *object) {
     ClewPicture *self = CLEW_PICTURE(object);
     g_clear_pointer(&self->shown, free_frame);
@@ -285,6 +298,8 @@ static void add_keys(GtkWidgetClass *class) {
     gtk_widget_class_add_binding_action(class, GDK_KEY_minus, 0, "picture.zoom", "i", -1);
     gtk_widget_class_add_binding_action(class, GDK_KEY_0, 0, "picture.zoom", "i", 0);
     gtk_widget_class_add_binding(class, GDK_KEY_Return, 0, pick_focused, NULL);
+    gtk_widget_class_add_binding(class, GDK_KEY_Menu, 0, ask_for_menu, NULL);
+    gtk_widget_class_add_binding(class, GDK_KEY_F10, GDK_SHIFT_MASK, ask_for_menu, NULL);
     static const struct {
         guint key;
         int dx;

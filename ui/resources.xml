@@ -12,13 +12,13 @@
     <file>progress-bar.ui</file>
     <file>recorder.ui</file>
     <file>sheet-view.ui</file>
-    <file>short-item.ui</file>
     <file>start-page.ui</file>
     <file>timeline-view.ui</file>
     <file>topology-view.ui</file>
     <file>window.ui</file>
     <file>workbench.ui</file>
     <file>style.css</file>
+    <file alias="gtk/help-overlay.ui">help-overlay.ui</file>
     <file alias="languages/clew.lang">../data/clew.lang</file>
     <file alias="icons/scalable/apps/org.clew.Clew.svg">../data/org.clew.Clew.svg</file>
   </gresource>

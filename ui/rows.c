@@ -8,7 +8,8 @@ struct _ClewRows {
     guint gap_start; /* while rows are replaced, those that the list has not been told of */
     guint gap_size;
     guint32 selected_row;
-    guint selected; /* its position */
+    guint selected;    /* its position */
+    GtkBitset *marked; /* the positions that show as selected */
 };
 
 static guint chosen;
@@ -48,26 +49,43 @@ static void init_list(GListModelInterface *interface) {
 }
 
 static gboolean is_selected(GtkSelectionModel *model, guint position) {
-    ClewRows *self = (ClewRows *)model;
-    return clew_rows_get(self, position) == self->selected_row;
+    return gtk_bitset_contains(((ClewRows *)model)->marked, position);
 }
 
-static gboolean select_item(GtkSelectionModel *model, guint position,
-                            gboolean unselect_rest G_GNUC_UNUSED) {
-    g_signal_emit(model, chosen, 0, clew_rows_get((ClewRows *)model, position));
+/* Takes over the set. */
+static void mark(ClewRows *self, GtkBitset *marked) {
+    g_autoptr(GtkBitset) changes = self->marked;
+    self->marked = marked;
+    gtk_bitset_difference(changes, marked);
+    guint first = gtk_bitset_get_minimum(changes);
+    if (!gtk_bitset_is_empty(changes))
+        gtk_selection_model_selection_changed(GTK_SELECTION_MODEL(self), first,
+                                              gtk_bitset_get_maximum(changes) - first + 1);
+}
+
+static gboolean set_selection(GtkSelectionModel *model, GtkBitset *selected, GtkBitset *mask) {
+    ClewRows *self = (ClewRows *)model;
+    g_autoptr(GtkBitset) added = gtk_bitset_copy(selected);
+    GtkBitset *marked = gtk_bitset_copy(self->marked);
+    gtk_bitset_intersect(added, mask);
+    gtk_bitset_subtract(marked, mask);
+    gtk_bitset_union(marked, added);
+    mark(self, marked);
+    if (gtk_bitset_get_size(marked) == 1)
+        g_signal_emit(self, chosen, 0, clew_rows_get(self, gtk_bitset_get_minimum(marked)));
     return TRUE;
 }
 
 static void init_selection(GtkSelectionModelInterface *interface) {
     interface->is_selected = is_selected;
-    interface->select_item = select_item;
+    interface->set_selection = set_selection;
 }
 
 G_DEFINE_FINAL_TYPE_WITH_CODE(ClewRows, clew_rows, G_TYPE_OBJECT,
                               G_IMPLEMENT_INTERFACE(G_TYPE_LIST_MODEL, init_list)
                                   G_IMPLEMENT_INTERFACE(GTK_TYPE_SELECTION_MODEL, init_selection))
 
-static guint find_row(const ClewRows *self, guint32 row) {
+guint clew_rows_find(ClewRows *self, guint32 row) {
     for (guint i = 0; i < self->rows->len; i++)
         if (clew_ids_get(self->rows, i) == row)
             return i;
@@ -87,8 +105,9 @@ void clew_rows_replace(ClewRows *self, GArray *rows) {
         tail++;
     guint n_removed = old->len - head - tail;
     guint n_added = rows->len - head - tail;
-    self->rows = rows;
-    self->selected = find_row(self, self->selected_row);
+    if (n_removed + n_added > 0)
+        mark(self, gtk_bitset_new_empty());
+    self->rows = g_array_ref(rows);
     self->gap_start = head;
     self->gap_size = n_added;
     if (n_removed > 0)
@@ -96,6 +115,8 @@ void clew_rows_replace(ClewRows *self, GArray *rows) {
     self->gap_size = 0;
     if (n_added > 0)
         g_list_model_items_changed(G_LIST_MODEL(self), head, 0, n_added);
+    if (n_removed + n_added > 0)
+        clew_rows_select(self, self->selected_row);
 }
 
 guint clew_rows_get_selected(ClewRows *self) {
@@ -103,16 +124,25 @@ guint clew_rows_get_selected(ClewRows *self) {
 }
 
 void clew_rows_select(ClewRows *self, guint32 row) {
-    const guint positions[] = {self->selected, find_row(self, row)};
     self->selected_row = row;
-    self->selected = positions[1];
-    for (guint i = 0; i < G_N_ELEMENTS(positions); i++)
-        if (positions[i] != CLEW_NONE)
-            gtk_selection_model_selection_changed(GTK_SELECTION_MODEL(self), positions[i], 1);
+    self->selected = clew_rows_find(self, row);
+    mark(self, self->selected == CLEW_NONE ? gtk_bitset_new_empty()
+                                           : gtk_bitset_new_range(self->selected, 1));
+}
+
+GArray *clew_rows_list_marked(ClewRows *self) {
+    GArray *rows = clew_ids_new();
+    GtkBitsetIter iter;
+    guint position;
+    for (gboolean more = gtk_bitset_iter_init_first(&iter, self->marked, &position); more;
+         more = gtk_bitset_iter_next(&iter, &position))
+        clew_ids_add(rows, clew_rows_get(self, position));
+    return rows;
 }
 
 static void finalize(GObject *object) {
     g_array_unref(CLEW_ROWS(object)->rows);
+    gtk_bitset_unref(CLEW_ROWS(object)->marked);
     G_OBJECT_CLASS(clew_rows_parent_class)->finalize(object);
 }
 
@@ -124,5 +154,6 @@ static void clew_rows_class_init(ClewRowsClass *class) {
 
 static void clew_rows_init(ClewRows *self) {
     self->rows = clew_ids_new();
+    self->marked = gtk_bitset_new_empty();
     self->selected = CLEW_NONE;
 }

@@ -1,5 +1,6 @@
-/* The rows of an outline as a list, with one of them selected. A row has an object only while it
- * is on the screen. Emits "chosen" (row) when the user selects one. */
+/* The rows of an outline as a list, of which one is the selection and more may be marked for
+ * copying. A row has an object only while it is on the screen. Emits "chosen" (row) when the user
+ * selects one. */
 #pragma once
 
 #include <gtk/gtk.h>
@@ -8,14 +9,17 @@
 
 G_DECLARE_FINAL_TYPE(ClewRows, clew_rows, CLEW, ROWS, GObject)
 
-/* Takes over the array, and tells the list only of the stretch that differs. */
+/* Shares the array, and tells the list only of the stretch that differs. */
 void clew_rows_replace(ClewRows *self, GArray *rows);
 
 /* These return CLEW_NONE where there is none. */
 guint32 clew_rows_get(ClewRows *self, guint position);
 guint clew_rows_get_selected(ClewRows *self);
+guint clew_rows_find(ClewRows *self, guint32 row);
 
+/* Leaves no other row marked. */
 void clew_rows_select(ClewRows *self, guint32 row);
+GArray *clew_rows_list_marked(ClewRows *self);
 
 /* The row that an item of the list stands for. */
 guint32 clew_row_of_item(gpointer item);

@@ -48,7 +48,7 @@ static int sign_probe(gconstpointer probe, gconstpointer other G_GNUC_UNUSED, gp
 static void on_sorted(ClewSheetView *self) {
     g_autoptr(GObject) probe = g_object_new(G_TYPE_OBJECT, NULL);
     GtkOrdering order = gtk_sorter_compare(gtk_column_view_get_sorter(self->view), probe, self);
-    ClewOutline *outline = self->context.outline;
+    ClewOutline *outline = self->outline;
     if (!outline)
         return;
     outline->sorted_by = name_of(probe);
@@ -111,7 +111,7 @@ static void on_toggled(GSimpleAction *action, GVariant *shows, ClewSheetView *se
 
 static void make_columns_menu(GtkMenuButton *button, gpointer data) {
     ClewSheetView *self = data;
-    const ClewTable *table = self->context.outline->table;
+    const ClewTable *table = self->outline->table;
     g_autoptr(GMenu) menu = g_menu_new();
     for (guint i = 0; i < table->columns->len; i++) {
         const ClewTableColumn *column = clew_table_column(table, i);
@@ -128,7 +128,7 @@ static void make_columns_menu(GtkMenuButton *button, gpointer data) {
 }
 
 void clew_sheet_columns_update(ClewSheetView *self) {
-    const ClewTable *table = self->context.outline->table;
+    const ClewTable *table = self->outline->table;
     for (guint i = 1; column_at(self, i);) {
         const ClewTableColumn *column = clew_table_find(table, name_of(column_at(self, i)));
         if (column && is_shown(self, column))
@@ -158,7 +158,7 @@ void clew_sheet_columns_install_actions(GtkWidgetClass *class) {
 }
 
 void clew_sheet_columns_save(ClewSheetView *self, json_object *view) {
-    const ClewOutline *outline = self->context.outline;
+    const ClewOutline *outline = self->outline;
     json_object *widths = json_object_new_object();
     for (guint i = 0; i < outline->table->columns->len; i++) {
         GQuark name = clew_table_column(outline->table, i)->name;
@@ -172,7 +172,7 @@ void clew_sheet_columns_save(ClewSheetView *self, json_object *view) {
 }
 
 void clew_sheet_columns_restore(ClewSheetView *self, json_object *view) {
-    const ClewTable *table = self->context.outline->table;
+    const ClewTable *table = self->outline->table;
     json_object *widths = json_object_object_get(view, "column_widths");
     for (guint i = 0; i < table->columns->len; i++) {
         GQuark name = clew_table_column(table, i)->name;

@@ -13,14 +13,21 @@ struct _ClewSheetView {
     GtkWidget *ungroup_button;
     GtkMenuButton *columns_button;
 
+    GtkSpinner *spinner;
+    ClewOutline *outline; /* what the user has chosen, or NULL; the rows may lag behind it */
     ClewCellContext context;
     GHashTable *shown;        /* by a column's quark: 1 + whether it shows, if the user has said */
     ClewStatement *partition; /* the latest that the rows were grouped by */
     GSimpleActionGroup *column_actions;
-    GCancellable *filtering;
+    ClewWorker *worker;
+    gboolean is_stale; /* a listing is queued that has not yet copied the outline */
+    gboolean scrolls_when_listed;
 };
 
+/* Brings the rows up to date with the outline: at once if its tree is small. */
 void clew_sheet_view_list_rows(ClewSheetView *self);
+void clew_sheet_view_scroll_to_current(ClewSheetView *self);
+void clew_sheet_view_copy_rows(ClewSheetView *self);
 
 void clew_sheet_columns_install_actions(GtkWidgetClass *class);
 void clew_sheet_columns_init(ClewSheetView *self);

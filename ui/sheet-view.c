@@ -5,15 +5,18 @@ enum { MOST_SAVED_OPEN = 1000 };
 
 G_DEFINE_FINAL_TYPE(ClewSheetView, clew_sheet_view, CLEW_TYPE_PANE)
 
-void clew_sheet_view_list_rows(ClewSheetView *self) {
-    ClewOutline *outline = self->context.outline;
-    clew_rows_replace(self->rows, outline ? clew_outline_list_rows(outline) : clew_ids_new());
-    gtk_widget_set_visible(self->ungroup_button, outline && outline->grouped_by);
-    clew_cell_refresh_all(GTK_WIDGET(self->view));
+gboolean clew_sheet_view_is_current(ClewSheetView *self) {
+    return !clew_worker_is_busy(self->worker);
 }
 
 static GtkWidget *list_of(ClewSheetView *self) {
     return gtk_widget_get_last_child(GTK_WIDGET(self->view));
+}
+
+void clew_sheet_view_scroll_to_current(ClewSheetView *self) {
+    if (clew_rows_get_selected(self->rows) != CLEW_NONE)
+        gtk_widget_activate_action(list_of(self), "list.scroll-to-item", "u",
+                                   clew_rows_get_selected(self->rows));
 }
 
 static void mark_current(ClewSheetView *self, guint32 row, GQuark column) {
@@ -21,17 +24,20 @@ static void mark_current(ClewSheetView *self, guint32 row, GQuark column) {
     self->context.column = column;
     clew_rows_select(self->rows, row);
     clew_cell_refresh_all(GTK_WIDGET(self->view));
-    if (clew_rows_get_selected(self->rows) != CLEW_NONE)
-        gtk_widget_activate_action(list_of(self), "list.scroll-to-item", "u",
-                                   clew_rows_get_selected(self->rows));
+    clew_sheet_view_scroll_to_current(self);
 }
 
 static void selected(ClewPane *pane) {
     ClewSheetView *self = CLEW_SHEET_VIEW(pane);
     ClewSelection selection = clew_pane_selection(self);
-    if (clew_outline_reveal(self->context.outline, selection.node))
-        clew_sheet_view_list_rows(self);
+    if (!self->outline)
+        return;
     mark_current(self, selection.node, selection.attribute);
+    if (clew_rows_get_selected(self->rows) == CLEW_NONE || !clew_sheet_view_is_current(self)) {
+        clew_outline_reveal(self->outline, selection.node);
+        self->scrolls_when_listed = TRUE;
+        clew_sheet_view_list_rows(self);
+    }
 }
 
 static void choose(ClewSheetView *self, guint32 row, GQuark column) {
@@ -46,52 +52,13 @@ static void on_chosen(ClewSheetView *self, guint32 row) {
         choose(self, row, self->context.column);
 }
 
-static void run_filter(GTask *task, gpointer self G_GNUC_UNUSED, gpointer table,
-                       GCancellable *cancellable G_GNUC_UNUSED) {
-    GError *error = NULL;
-    ClewIdSet *kept = clew_table_filter(table, g_task_get_name(task), &error);
-    if (kept)
-        g_task_return_pointer(task, kept, (GDestroyNotify)clew_id_set_unref);
-    else
-        g_task_return_error(task, error);
-}
-
-static void keep_rows(ClewSheetView *self, ClewIdSet *kept, const GError *error) {
-    GtkWidget *filter = GTK_WIDGET(self->filter);
-    (error ? gtk_widget_add_css_class : gtk_widget_remove_css_class)(filter, "error");
-    gtk_widget_set_tooltip_text(filter, error ? error->message : NULL);
-    g_clear_pointer(&self->context.outline->kept, clew_id_set_unref);
-    self->context.outline->kept = kept;
-    clew_sheet_view_list_rows(self);
-}
-
-static void on_filtered(GObject *object, GAsyncResult *result, gpointer data G_GNUC_UNUSED) {
-    g_autoptr(GError) error = NULL;
-    ClewIdSet *kept = g_task_propagate_pointer(G_TASK(result), &error);
-    if (!g_error_matches(error, G_IO_ERROR, G_IO_ERROR_CANCELLED))
-        keep_rows(CLEW_SHEET_VIEW(object), kept, error);
-}
-
-static void stop_filtering(ClewSheetView *self) {
-    g_cancellable_cancel(self->filtering);
-    g_clear_object(&self->filtering);
-}
-
 static void apply_filter(ClewSheetView *self) {
     const char *test = gtk_editable_get_text(self->filter);
-    stop_filtering(self);
-    if (!self->context.outline)
+    if (!self->outline)
         return;
-    if (!*test) {
-        keep_rows(self, NULL, NULL);
-        return;
-    }
-    self->filtering = g_cancellable_new();
-    g_autoptr(GTask) task = g_task_new(self, self->filtering, on_filtered, NULL);
-    g_task_set_name(task, test);
-    g_task_set_task_data(task, clew_table_ref(self->context.outline->table),
-                         (GDestroyNotify)clew_table_unref);
-    g_task_run_in_thread(task, run_filter);
+    g_clear_pointer(&self->outline->filter, g_ref_string_release);
+    self->outline->filter = *test ? g_ref_string_new(test) : NULL;
+    clew_sheet_view_list_rows(self);
 }
 
 /* Rows follow the latest partition of their tree. */
@@ -99,29 +66,31 @@ static void follow_partition(ClewSheetView *self) {
     const GArray *all = clew_document_get_snapshot(clew_pane_document(self))->state->partitions;
     const ClewStatement *latest = NULL;
     for (guint i = 0; i < all->len; i++)
-        if (g_array_index(all, ClewPartition, i).tree == self->context.outline->table->tree)
+        if (g_array_index(all, ClewPartition, i).tree == self->outline->table->tree)
             latest = g_array_index(all, ClewPartition, i).statement;
     if (latest == self->partition)
         return;
     g_clear_pointer(&self->partition, clew_statement_unref);
     self->partition = latest ? clew_statement_ref(latest) : NULL;
-    self->context.outline->grouped_by = latest ? latest->expr->name.text : 0;
+    self->outline->grouped_by = latest ? latest->expr->name.text : 0;
 }
 
 static void start_over(ClewSheetView *self, const ClewTable *table) {
-    g_clear_pointer(&self->context.outline, clew_outline_free);
+    g_autoptr(GArray) none = clew_ids_new();
+    g_clear_pointer(&self->outline, clew_outline_unref);
+    g_clear_pointer(&self->context.outline, clew_outline_unref);
     g_clear_pointer(&self->partition, clew_statement_unref);
-    clew_sheet_view_list_rows(self);
+    clew_rows_replace(self->rows, none);
     gtk_column_view_sort_by_column(self->view, NULL, GTK_SORT_ASCENDING);
     gtk_editable_set_text(self->filter, "");
-    self->context.outline = table ? clew_outline_new(table) : NULL;
+    self->outline = table ? clew_outline_new(table) : NULL;
     mark_current(self, 0, 0);
 }
 
 static void changed(ClewPane *pane) {
     ClewSheetView *self = CLEW_SHEET_VIEW(pane);
     const ClewTable *table = clew_pane_table(self);
-    ClewOutline *outline = self->context.outline;
+    ClewOutline *outline = self->outline;
     if (table && outline && table->tree == outline->table->tree) {
         g_autoptr(ClewTable) old = outline->table;
         outline->table = clew_table_ref(table);
@@ -132,19 +101,17 @@ static void changed(ClewPane *pane) {
         follow_partition(self);
         clew_sheet_columns_update(self);
     }
-    if (*gtk_editable_get_text(self->filter))
-        clew_sheet_view_list_rows(self);
-    apply_filter(self);
+    clew_sheet_view_list_rows(self);
 }
 
 static void set_open(ClewSheetView *self, guint32 row, gboolean open) {
-    clew_outline_set_open(self->context.outline, row, open);
+    clew_outline_set_open(self->outline, row, open);
     clew_sheet_view_list_rows(self);
 }
 
 static void on_activated(ClewSheetView *self, guint position) {
     guint32 row = clew_rows_get(self->rows, position);
-    set_open(self, row, !clew_outline_is_open(self->context.outline, row));
+    set_open(self, row, !clew_outline_is_open(self->outline, row));
 }
 
 static void pop_up_menu(ClewSheetView *self, double x, double y) {
@@ -155,6 +122,12 @@ static void pop_up_menu(ClewSheetView *self, double x, double y) {
     clew_pane_pop_up(self, GTK_WIDGET(self->view), x, y, G_MENU_MODEL(menu));
 }
 
+static gboolean is_among_many_marked(ClewSheetView *self, guint32 row) {
+    g_autoptr(GArray) marked = clew_rows_list_marked(self->rows);
+    return marked->len > 1 && clew_ids_contain(marked, row);
+}
+
+/* With Shift the list marks a range. With Control, that of GTK 4.8 would toggle the row twice. */
 static void on_pressed(ClewSheetView *self, int n_presses G_GNUC_UNUSED, double x, double y,
                        GtkGesture *gesture) {
     GtkWidget *widget = gtk_widget_pick(GTK_WIDGET(self->view), x, y, GTK_PICK_DEFAULT);
@@ -162,17 +135,24 @@ static void on_pressed(ClewSheetView *self, int n_presses G_GNUC_UNUSED, double 
         return;
     ClewCell *cell = CLEW_CELL(widget);
     guint32 row = clew_cell_get_row(cell);
+    GdkModifierType held =
+        gtk_event_controller_get_current_event_state(GTK_EVENT_CONTROLLER(gesture));
     double within;
     gtk_widget_translate_coordinates(GTK_WIDGET(self->view), widget, x, y, &within, NULL);
     if (gtk_gesture_single_get_current_button(GTK_GESTURE_SINGLE(gesture)) ==
         GDK_BUTTON_SECONDARY) {
         gtk_gesture_set_state(gesture, GTK_EVENT_SEQUENCE_CLAIMED);
-        choose(self, row, clew_cell_get_column(cell));
+        if (!is_among_many_marked(self, row))
+            choose(self, row, clew_cell_get_column(cell));
         pop_up_menu(self, x, y);
     } else if (clew_cell_has_expander_at(cell, within)) {
         gtk_gesture_set_state(gesture, GTK_EVENT_SEQUENCE_CLAIMED);
-        set_open(self, row, !clew_outline_is_open(self->context.outline, row));
-    } else {
+        set_open(self, row, !clew_outline_is_open(self->outline, row));
+    } else if (held & GDK_CONTROL_MASK) {
+        gtk_gesture_set_state(gesture, GTK_EVENT_SEQUENCE_CLAIMED);
+        gtk_widget_activate_action(list_of(self), "list.select-item", "(ubb)",
+                                   clew_rows_find(self->rows, row), TRUE, FALSE);
+    } else if (!(held & GDK_SHIFT_MASK)) {
         choose(self, row, clew_cell_get_column(cell));
     }
 }
@@ -182,8 +162,8 @@ static void move_sideways(GtkWidget *widget, const char *action G_GNUC_UNUSED, G
     ClewSheetView *self = CLEW_SHEET_VIEW(widget);
     guint32 row = self->context.row;
     gboolean rightwards = g_variant_get_int32(step) > 0;
-    if (!self->context.column && clew_outline_can_open(self->context.outline, row) &&
-        clew_outline_is_open(self->context.outline, row) != rightwards) {
+    if (!self->context.column && clew_outline_can_open(self->outline, row) &&
+        clew_outline_is_open(self->outline, row) != rightwards) {
         set_open(self, row, rightwards);
         return;
     }
@@ -207,27 +187,9 @@ static void open_menu(GtkWidget *widget, const char *action G_GNUC_UNUSED,
     pop_up_menu(self, gtk_widget_get_width(widget) / 4.0, y);
 }
 
-/* The current row and those in view below it, with a header, as tab-separated text. */
 static void copy_rows(GtkWidget *widget, const char *action G_GNUC_UNUSED,
                       GVariant *nothing G_GNUC_UNUSED) {
-    ClewSheetView *self = CLEW_SHEET_VIEW(widget);
-    const ClewOutline *outline = self->context.outline;
-    g_autoptr(GArray) columns = clew_sheet_columns_list(self);
-    g_autoptr(GString) text = g_string_new("node");
-    for (guint i = 1; i < columns->len; i++)
-        g_string_append_printf(text, "\t%s", g_quark_to_string(clew_ids_get(columns, i)));
-    guint first = clew_rows_get_selected(self->rows);
-    guint depth = clew_outline_depth(outline, self->context.row);
-    for (guint position = first; clew_rows_get(self->rows, position) != CLEW_NONE; position++) {
-        guint32 row = clew_rows_get(self->rows, position);
-        if (position > first && clew_outline_depth(outline, row) <= depth)
-            break;
-        for (guint i = 0; i < columns->len; i++) {
-            g_autofree char *cell = clew_cell_describe(outline, row, clew_ids_get(columns, i));
-            g_string_append(g_string_append_c(text, i ? '\t' : '\n'), cell);
-        }
-    }
-    gdk_clipboard_set_text(gtk_widget_get_clipboard(widget), g_string_append_c(text, '\n')->str);
+    clew_sheet_view_copy_rows(CLEW_SHEET_VIEW(widget));
 }
 
 static void begin_filter(GtkWidget *widget, const char *action G_GNUC_UNUSED, GVariant *test) {
@@ -238,14 +200,14 @@ static void begin_filter(GtkWidget *widget, const char *action G_GNUC_UNUSED, GV
 }
 
 static void on_ungroup(ClewSheetView *self) {
-    self->context.outline->grouped_by = 0;
+    self->outline->grouped_by = 0;
     clew_sheet_view_list_rows(self);
     selected(CLEW_PANE(self));
 }
 
 static void save(ClewPane *pane, json_object *view) {
     ClewSheetView *self = CLEW_SHEET_VIEW(pane);
-    const ClewOutline *outline = self->context.outline;
+    const ClewOutline *outline = self->outline;
     if (!outline)
         return;
     g_autoptr(GArray) open = clew_bits_list(outline->open, outline->table->tree->n_nodes);
@@ -260,7 +222,7 @@ static void save(ClewPane *pane, json_object *view) {
 
 static void restore(ClewPane *pane, json_object *view) {
     ClewSheetView *self = CLEW_SHEET_VIEW(pane);
-    ClewOutline *outline = self->context.outline;
+    ClewOutline *outline = self->outline;
     if (!outline)
         return;
     json_object *nodes = json_object_object_get(view, "open_nodes");
@@ -275,13 +237,16 @@ static void restore(ClewPane *pane, json_object *view) {
     clew_sheet_columns_restore(self, view);
     if (clew_view_get_text(view, "filter"))
         gtk_editable_set_text(self->filter, clew_view_get_text(view, "filter"));
-    clew_sheet_view_list_rows(self);
+    apply_filter(self);
 }
 
 static void dispose(GObject *object) {
     ClewSheetView *self = CLEW_SHEET_VIEW(object);
-    stop_filtering(self);
-    g_clear_pointer(&self->context.outline, clew_outline_free);
+    if (self->worker)
+        clew_worker_stop(self->worker);
+    g_clear_object(&self->worker);
+    g_clear_pointer(&self->outline, clew_outline_unref);
+    g_clear_pointer(&self->context.outline, clew_outline_unref);
     g_clear_pointer(&self->partition, clew_statement_unref);
     g_clear_pointer(&self->shown, g_hash_table_unref);
     g_clear_object(&self->column_actions);
@@ -305,6 +270,7 @@ static void clew_sheet_view_class_init(ClewSheetViewClass *class) {
     gtk_widget_class_bind_template_child(widget_class, ClewSheetView, view);
     gtk_widget_class_bind_template_child(widget_class, ClewSheetView, rows);
     gtk_widget_class_bind_template_child(widget_class, ClewSheetView, filter);
+    gtk_widget_class_bind_template_child(widget_class, ClewSheetView, spinner);
     gtk_widget_class_bind_template_child(widget_class, ClewSheetView, ungroup_button);
     gtk_widget_class_bind_template_child(widget_class, ClewSheetView, columns_button);
     gtk_widget_class_bind_template_callback(widget_class, on_chosen);
@@ -314,7 +280,14 @@ static void clew_sheet_view_class_init(ClewSheetViewClass *class) {
     gtk_widget_class_bind_template_callback(widget_class, apply_filter);
 }
 
+static void on_busy_changed(ClewSheetView *self) {
+    gtk_spinner_set_spinning(self->spinner, !clew_sheet_view_is_current(self));
+}
+
 static void clew_sheet_view_init(ClewSheetView *self) {
+    self->worker = g_object_new(CLEW_TYPE_WORKER, NULL);
+    g_signal_connect_object(self->worker, "busy-changed", G_CALLBACK(on_busy_changed), self,
+                            G_CONNECT_SWAPPED);
     gtk_widget_init_template(GTK_WIDGET(self));
     clew_sheet_columns_init(self);
 }

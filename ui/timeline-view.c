@@ -8,6 +8,7 @@ struct _ClewTimelineView {
     ClewPane parent;
     ClewPicture *picture;
     GtkToggleButton *seconds_button;
+    GArray *pointed_out; /* rows, or NULL */
 };
 
 G_DEFINE_FINAL_TYPE(ClewTimelineView, clew_timeline_view, CLEW_TYPE_PANE)
@@ -24,13 +25,17 @@ static void clear(gpointer data) {
     ClewTimeline *timeline = data;
     clew_state_unref(timeline->state);
     g_clear_pointer(&timeline->table, clew_table_unref);
+    g_clear_pointer(&timeline->pointed_out, g_array_unref);
 }
 
 /* It holds no references. */
 static ClewTimeline current_timeline(ClewTimelineView *self) {
     return (ClewTimeline){clew_document_get_snapshot(clew_pane_document(self))->state,
-                          (ClewTable *)clew_pane_table(self), clew_pane_selection(self).node,
-                          gtk_toggle_button_get_active(self->seconds_button)};
+                          (ClewTable *)clew_pane_table(self),
+                          clew_pane_selection(self).node,
+                          gtk_toggle_button_get_active(self->seconds_button),
+                          clew_document_get_event(clew_pane_document(self)),
+                          self->pointed_out};
 }
 
 static void update(ClewPane *pane) {
@@ -40,15 +45,31 @@ static void update(ClewPane *pane) {
     clew_state_ref(timeline.state);
     if (timeline.table)
         clew_table_ref(timeline.table);
+    if (timeline.pointed_out)
+        g_array_ref(timeline.pointed_out);
     gtk_widget_set_sensitive(GTK_WIDGET(self->seconds_button),
                              clew_history_column(timeline.state->history, CLEW_FIELD_TIME)->length >
                                  0);
     clew_picture_show(self->picture, &kind, g_atomic_rc_box_dup(sizeof timeline, &timeline));
 }
 
-void clew_timeline_view_frame(ClewTimelineView *self, const GArray *events) {
+static void on_pointed_out(ClewTimelineView *self, GArray *rows) {
+    g_clear_pointer(&self->pointed_out, g_array_unref);
+    self->pointed_out = g_array_ref(rows);
     ClewTimeline timeline = current_timeline(self);
-    clew_picture_set_zoom(self->picture, clew_timeline_frame(&timeline, events));
+    clew_picture_set_zoom(self->picture, clew_timeline_frame(&timeline, rows));
+}
+
+static void attached(ClewPane *pane) {
+    g_signal_connect_object(clew_pane_document(pane), "pointed-out", G_CALLBACK(on_pointed_out),
+                            pane, G_CONNECT_SWAPPED);
+}
+
+/* Rows stay pointed out while the selection moves among single events. */
+static void selected(ClewPane *pane) {
+    if (clew_document_get_event(clew_pane_document(pane)) == CLEW_NONE)
+        g_clear_pointer(&CLEW_TIMELINE_VIEW(pane)->pointed_out, g_array_unref);
+    update(pane);
 }
 
 static void on_fit(ClewTimelineView *self) {
@@ -60,36 +81,41 @@ static void on_clock_changed(ClewTimelineView *self) {
     update(CLEW_PANE(self));
 }
 
-static gboolean select_event(ClewTimelineView *self, ClewEvent row) {
-    const ClewTable *table = clew_pane_table(self);
-    guint32 leaf = table ? clew_tree_leaf_of(table->tree, row) : CLEW_NONE;
-    clew_document_select(clew_pane_document(self), leaf, 0);
-    return leaf != CLEW_NONE;
-}
-
 static void on_picked(ClewTimelineView *self, ClewEvent row) {
-    select_event(self, row);
+    clew_document_select_event(clew_pane_document(self), row);
 }
 
 static void on_menu_wanted(ClewTimelineView *self, ClewEvent row, double x, double y) {
-    if (select_event(self, row))
+    on_picked(self, row);
+    if (clew_pane_selection(self).node != 0)
         clew_node_menu_pop_up(self, GTK_WIDGET(self->picture), x, y);
 }
 
 static void save(ClewPane *pane, json_object *view) {
     clew_view_set_int(view, "real_time",
                       gtk_toggle_button_get_active(CLEW_TIMELINE_VIEW(pane)->seconds_button));
+    clew_view_set_zoom(view, "timeline_zoom",
+                       clew_picture_get_zoom(CLEW_TIMELINE_VIEW(pane)->picture));
 }
 
 static void restore(ClewPane *pane, json_object *view) {
     gtk_toggle_button_set_active(CLEW_TIMELINE_VIEW(pane)->seconds_button,
                                  clew_view_get_int(view, "real_time", 0, 1, 0) != 0);
+    clew_picture_set_zoom(CLEW_TIMELINE_VIEW(pane)->picture,
+                          clew_view_get_zoom(view, "timeline_zoom"));
+}
+
+static void finalize(GObject *object) {
+    g_clear_pointer(&CLEW_TIMELINE_VIEW(object)->pointed_out, g_array_unref);
+    G_OBJECT_CLASS(clew_timeline_view_parent_class)->finalize(object);
 }
 
 static void clew_timeline_view_class_init(ClewTimelineViewClass *class) {
     GtkWidgetClass *widget_class = GTK_WIDGET_CLASS(class);
     CLEW_PANE_CLASS(class)->changed = update;
-    CLEW_PANE_CLASS(class)->selected = update;
+    CLEW_PANE_CLASS(class)->selected = selected;
+    CLEW_PANE_CLASS(class)->attached = attached;
+    G_OBJECT_CLASS(class)->finalize = finalize;
     CLEW_PANE_CLASS(class)->save = save;
     CLEW_PANE_CLASS(class)->restore = restore;
     g_type_ensure(CLEW_TYPE_PICTURE);

@@ -6,6 +6,3 @@
 #define CLEW_TYPE_TIMELINE_VIEW (clew_timeline_view_get_type())
 
 G_DECLARE_FINAL_TYPE(ClewTimelineView, clew_timeline_view, CLEW, TIMELINE_VIEW, ClewPane)
-
-/* Zooms to some events. */
-void clew_timeline_view_frame(ClewTimelineView *self, const GArray *events);

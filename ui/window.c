@@ -2,6 +2,7 @@
 
 #include "base/text.h"
 #include "dialogs.h"
+#include "focus.h"
 #include "progress-bar.h"
 #include "recorder.h"
 #include "start-page.h"
@@ -20,6 +21,7 @@ struct _ClewWindow {
     ClewProgressBar *progress;
     ClewDocument *document;
     gboolean closes_when_saved;
+    ClewExportFunc *export; /* whose file is being chosen */
 };
 
 G_DEFINE_FINAL_TYPE(ClewWindow, clew_window, ADW_TYPE_APPLICATION_WINDOW)
@@ -46,8 +48,8 @@ static void enable(ClewWindow *self, const char *name, gboolean enabled) {
 }
 
 static void enable_actions(ClewWindow *self) {
-    static const char *const for_traces[] = {"save", "save-as", "run",   "run-script",
-                                             "help", "propose", "prompt"};
+    static const char *const for_traces[] = {"save",    "save-as", "run",    "run-script", "help",
+                                             "propose", "prompt",  "export", "save-part"};
     for (guint i = 0; i < G_N_ELEMENTS(for_traces); i++)
         enable(self, for_traces[i], clew_document_get_path(self->document) != NULL);
     enable(self, "undo", clew_document_can_step(self->document, -1));
@@ -116,19 +118,23 @@ static void save_to(gpointer self, const char *path) {
     clew_document_save(CLEW_WINDOW(self)->document, path, on_saved, self);
 }
 
+/* The trace's name with another ending. */
+static char *suggest_name(ClewWindow *self, const char *ending) {
+    g_autofree char *name = g_filename_display_basename(clew_document_get_path(self->document));
+    const char *dot = strrchr(name, '.');
+    return g_strdup_printf("%.*s%s", (int)(dot ? (gsize)(dot - name) : strlen(name)), name, ending);
+}
+
 static void save_as(ClewWindow *self) {
-    const char *path = clew_document_get_path(self->document);
-    gboolean is_bundle = g_file_test(path, G_FILE_TEST_IS_DIR);
-    g_autofree char *stem = g_filename_display_basename(path);
-    g_autofree char *name =
-        g_strdup_printf("%.*s%s", (int)strcspn(stem, "."), stem, is_bundle ? "-copy.clew" : ".ari");
+    gboolean is_folder = g_file_test(clew_document_get_path(self->document), G_FILE_TEST_IS_DIR);
+    g_autofree char *name = suggest_name(self, is_folder ? "-copy.clew" : ".clewz");
     clew_choose_file(GTK_WIDGET(self), GTK_FILE_CHOOSER_ACTION_SAVE,
-                     is_bundle ? "Save a Copy of the Bundle" : "Save the Script", name, save_to);
+                     "Save the Trace with Your Work", name, save_to);
 }
 
 static void save(ClewWindow *self) {
-    if (clew_saved_can_write(clew_document_get_path(self->document)))
-        save_to(self, clew_document_get_path(self->document));
+    if (clew_document_get_save_path(self->document))
+        save_to(self, clew_document_get_save_path(self->document));
     else
         save_as(self);
 }
@@ -206,6 +212,33 @@ static void save_command(ClewWindow *self, const char *argument) {
     (argument ? save_as : save)(self);
 }
 
+static void save_part(ClewWindow *self, const char *ending) {
+    g_autofree char *name = suggest_name(self, ending);
+    self->closes_when_saved = FALSE;
+    clew_choose_file(GTK_WIDGET(self), GTK_FILE_CHOOSER_ACTION_SAVE, "Export", name, save_to);
+}
+
+static void export_to(gpointer self, const char *path) {
+    clew_document_export(CLEW_WINDOW(self)->document, CLEW_WINDOW(self)->export, path);
+}
+
+static void export(ClewWindow *self, const char *ending) {
+    static const struct {
+        const char *ending;
+        ClewExportFunc *write;
+    } exports[] = {
+        {"-events.csv", clew_export_events},
+        {"-messages.csv", clew_export_messages},
+        {"-perfetto.json", clew_export_trace_events},
+        {"-copy.otf2", clew_export_otf2},
+    };
+    g_autofree char *name = suggest_name(self, ending);
+    self->export = NULL;
+    for (guint i = 0; i < G_N_ELEMENTS(exports); i++)
+        self->export = g_str_equal(exports[i].ending, ending) ? exports[i].write : self->export;
+    clew_choose_file(GTK_WIDGET(self), GTK_FILE_CHOOSER_ACTION_SAVE, "Export", name, export_to);
+}
+
 static void step(ClewWindow *self, const char *argument) {
     clew_document_step(self->document, argument ? 1 : -1);
 }
@@ -227,9 +260,7 @@ static void new_formula(ClewWindow *self, const char *argument G_GNUC_UNUSED) {
 }
 
 static void show_page(ClewWindow *self, const char *name) {
-    AdwViewStack *views = clew_workbench_get_views(self->workbench);
-    adw_view_stack_set_visible_child_name(views, name);
-    gtk_widget_child_focus(GTK_WIDGET(views), GTK_DIR_TAB_FORWARD);
+    clew_workbench_focus_page(self->workbench, name);
 }
 
 typedef struct {
@@ -249,6 +280,8 @@ static const Action actions[] = {
     {"run-script", run_script},
     {"save", save_command},
     {"save-as", save_command, FALSE, "as"},
+    {"save-part", save_part, TRUE},
+    {"export", export, TRUE},
     {"undo", step},
     {"redo", step, FALSE, "forward"},
     {"run", run, TRUE},
@@ -307,13 +340,17 @@ static void clew_window_init(ClewWindow *self) {
     self->document = g_object_new(CLEW_TYPE_DOCUMENT, NULL);
     add_actions(self);
     gtk_widget_init_template(GTK_WIDGET(self));
+    clew_focus_guard(GTK_WINDOW(self));
     clew_pane_attach_all(GTK_WIDGET(self->workbench), self->document);
     clew_progress_bar_watch(self->progress, clew_document_get_worker(self->document));
     g_signal_connect_swapped(self->document, "opened", G_CALLBACK(on_opened), self);
     g_signal_connect_swapped(self->document, "changed", G_CALLBACK(on_changed), self);
     g_signal_connect_swapped(self->document, "failed", G_CALLBACK(tell), self);
+    g_signal_connect_swapped(self->document, "told", G_CALLBACK(tell), self);
 
     GtkDropTarget *target = gtk_drop_target_new(G_TYPE_FILE, GDK_ACTION_COPY);
+    /* A text field would take the file's name as text. */
+    gtk_event_controller_set_propagation_phase(GTK_EVENT_CONTROLLER(target), GTK_PHASE_CAPTURE);
     g_signal_connect_swapped(target, "drop", G_CALLBACK(on_drop), self);
     gtk_widget_add_controller(GTK_WIDGET(self), GTK_EVENT_CONTROLLER(target));
 }

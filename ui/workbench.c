@@ -3,6 +3,7 @@
 #include "canvas.h"
 #include "console.h"
 #include "diagram-view.h"
+#include "focus.h"
 #include "formula-bar.h"
 #include "inspector.h"
 #include "matrix-view.h"
@@ -25,7 +26,7 @@ struct _ClewWorkbench {
     ClewFormulaBar *formula_bar;
     AdwViewStack *views;
     GtkStack *sheet_stack;
-    ClewTimelineView *timeline;
+    GtkStack *side;
     ClewConsole *console;
     AdwBin *dock;
     GtkWidget *canvas;
@@ -45,6 +46,36 @@ void clew_workbench_start_formula(ClewWorkbench *self) {
 
 void clew_workbench_focus_prompt(ClewWorkbench *self) {
     clew_console_focus_prompt(self->console);
+}
+
+/* Returns the page, or NULL if there is none of that name in view. */
+static GtkWidget *show_page(ClewWorkbench *self, const char *name) {
+    GtkWidget *view = name ? adw_view_stack_get_child_by_name(self->views, name) : NULL;
+    GtkWidget *side = name ? gtk_stack_get_child_by_name(self->side, name) : NULL;
+    if (view)
+        adw_view_stack_set_visible_child(self->views, view);
+    else if (side && gtk_widget_get_visible(side))
+        gtk_stack_set_visible_child(self->side, side);
+    return view ? view : side;
+}
+
+void clew_workbench_focus_page(ClewWorkbench *self, const char *name) {
+    GtkWidget *page = show_page(self, name);
+    if (page)
+        clew_focus_page(page);
+}
+
+static void on_plot_raised(ClewWorkbench *self) {
+    show_page(self, "canvas");
+}
+
+static void on_pointed_out(ClewWorkbench *self) {
+    show_page(self, "timeline");
+}
+
+static void attached(ClewPane *pane) {
+    g_signal_connect_object(clew_pane_document(pane), "pointed-out", G_CALLBACK(on_pointed_out),
+                            pane, G_CONNECT_SWAPPED);
 }
 
 static void list_matches(ClewWorkbench *self, const ClewTable *shown) {
@@ -98,15 +129,13 @@ static void on_match_chosen(ClewWorkbench *self) {
 static void on_why(ClewWorkbench *self) {
     const ClewTable *table = clew_pane_table(self);
     const GArray *witness = table->match->witness;
-    if (witness && witness->len > 0) {
-        clew_timeline_view_frame(self->timeline, witness);
-        clew_document_select(
-            clew_pane_document(self),
-            clew_tree_leaf_of(table->tree, clew_ids_get(witness, witness->len - 1)), 0);
-    }
+    g_autoptr(GArray) backwards = clew_ids_new();
+    for (guint i = witness ? witness->len : 0; i-- > 0;)
+        clew_ids_add(backwards, clew_ids_get(witness, i));
+    clew_document_point_out(clew_pane_document(self), backwards);
     g_signal_emit_by_name(clew_pane_document(self), "reported", table->match->feedback->str,
                           CLEW_TONE_FAILURE);
-    adw_view_stack_set_visible_child_name(self->views, "timeline");
+    show_page(self, "timeline");
 }
 
 void clew_workbench_dock_canvas(ClewWorkbench *self) {
@@ -117,6 +146,8 @@ void clew_workbench_dock_canvas(ClewWorkbench *self) {
     gtk_window_set_child(self->canvas_window, NULL);
     adw_bin_set_child(self->dock, canvas);
     gtk_widget_show(GTK_WIDGET(self->dock));
+    show_page(self, "canvas");
+    clew_canvas_set_tiled(CLEW_CANVAS(canvas), FALSE);
     g_clear_pointer(&self->canvas_window, gtk_window_destroy);
 }
 
@@ -135,18 +166,21 @@ static void toggle_canvas(ClewWorkbench *self) {
     clew_workbench_focus_prompt(self);
     adw_bin_set_child(self->dock, NULL);
     gtk_widget_hide(GTK_WIDGET(self->dock));
+    clew_canvas_set_tiled(CLEW_CANVAS(canvas), TRUE);
     self->canvas_window = g_object_new(GTK_TYPE_WINDOW, "title", "Drawing Canvas", "transient-for",
                                        owner, "default-width", 760, "default-height", 520,
                                        "titlebar", adw_header_bar_new(), "child", canvas, NULL);
     gtk_widget_insert_action_group(GTK_WIDGET(self->canvas_window), "win", G_ACTION_GROUP(owner));
     g_signal_connect_swapped(self->canvas_window, "close-request", G_CALLBACK(on_canvas_closing),
                              self);
+    clew_focus_guard(self->canvas_window);
     gtk_window_present(self->canvas_window);
 }
 
 static void save(ClewPane *pane, json_object *view) {
     ClewWorkbench *self = CLEW_WORKBENCH(pane);
     clew_view_set_text(view, "page", adw_view_stack_get_visible_child_name(self->views));
+    clew_view_set_text(view, "side_page", gtk_stack_get_visible_child_name(self->side));
     clew_view_set_int(view, "left_width", gtk_paned_get_position(self->across));
     clew_view_set_int(view, "views_height", gtk_paned_get_position(self->left));
     clew_view_set_int(view, "canvas_height", gtk_paned_get_position(self->right));
@@ -160,9 +194,8 @@ static void restore_position(GtkPaned *paned, json_object *view, const char *key
 
 static void restore(ClewPane *pane, json_object *view) {
     ClewWorkbench *self = CLEW_WORKBENCH(pane);
-    const char *page = clew_view_get_text(view, "page");
-    if (page && adw_view_stack_get_child_by_name(self->views, page))
-        adw_view_stack_set_visible_child_name(self->views, page);
+    show_page(self, clew_view_get_text(view, "page"));
+    show_page(self, clew_view_get_text(view, "side_page"));
     restore_position(self->across, view, "left_width");
     restore_position(self->left, view, "views_height");
     restore_position(self->right, view, "canvas_height");
@@ -173,6 +206,7 @@ static void restore(ClewPane *pane, json_object *view) {
 static void clew_workbench_class_init(ClewWorkbenchClass *class) {
     GtkWidgetClass *widget_class = GTK_WIDGET_CLASS(class);
     CLEW_PANE_CLASS(class)->changed = changed;
+    CLEW_PANE_CLASS(class)->attached = attached;
     CLEW_PANE_CLASS(class)->save = save;
     CLEW_PANE_CLASS(class)->restore = restore;
     g_type_ensure(CLEW_TYPE_CANVAS);
@@ -197,14 +231,15 @@ static void clew_workbench_class_init(ClewWorkbenchClass *class) {
     gtk_widget_class_bind_template_child(widget_class, ClewWorkbench, views);
     gtk_widget_class_bind_template_child(widget_class, ClewWorkbench, sheet_stack);
     gtk_widget_class_bind_template_child(widget_class, ClewWorkbench, console);
-    gtk_widget_class_bind_template_child(widget_class, ClewWorkbench, timeline);
+    gtk_widget_class_bind_template_child(widget_class, ClewWorkbench, side);
     gtk_widget_class_bind_template_child(widget_class, ClewWorkbench, dock);
     gtk_widget_class_bind_template_child(widget_class, ClewWorkbench, canvas);
     gtk_widget_class_bind_template_callback(widget_class, on_why);
+    gtk_widget_class_bind_template_callback(widget_class, toggle_canvas);
+    gtk_widget_class_bind_template_callback(widget_class, on_plot_raised);
     gtk_widget_class_bind_template_callback(widget_class, on_match_chosen);
 }
 
 static void clew_workbench_init(ClewWorkbench *self) {
     gtk_widget_init_template(GTK_WIDGET(self));
-    g_signal_connect_swapped(self->canvas, "detach", G_CALLBACK(toggle_canvas), self);
 }

@@ -10,4 +10,5 @@ G_DECLARE_FINAL_TYPE(ClewWorkbench, clew_workbench, CLEW, WORKBENCH, ClewPane)
 AdwViewStack *clew_workbench_get_views(ClewWorkbench *self);
 void clew_workbench_start_formula(ClewWorkbench *self);
 void clew_workbench_focus_prompt(ClewWorkbench *self);
+void clew_workbench_focus_page(ClewWorkbench *self, const char *name);
 void clew_workbench_dock_canvas(ClewWorkbench *self);

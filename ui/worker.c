@@ -74,6 +74,18 @@ void clew_worker_add(ClewWorker *self, const ClewJobKind *kind, gpointer job) {
     }
 }
 
+void clew_worker_add_quick(ClewWorker *self, const ClewJobKind *kind, gpointer job) {
+    if (clew_worker_is_busy(self)) {
+        clew_worker_add(self, kind, job);
+        return;
+    }
+    if (kind->prepare)
+        kind->prepare(job);
+    kind->work(job, NULL);
+    kind->finish(job);
+    kind->free(job);
+}
+
 gboolean clew_worker_is_busy(ClewWorker *self) {
     return self->jobs.length > 0;
 }

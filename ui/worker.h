@@ -17,6 +17,9 @@ typedef struct {
 } ClewJobKind;
 
 void clew_worker_add(ClewWorker *self, const ClewJobKind *kind, gpointer job);
+
+/* The same for a job too short to be worth a thread, which is done at once if no other is ahead. */
+void clew_worker_add_quick(ClewWorker *self, const ClewJobKind *kind, gpointer job);
 gboolean clew_worker_is_busy(ClewWorker *self);
 
 /* The stage of the running job. `fraction` is negative when the total is unknown. */

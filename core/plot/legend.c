@@ -19,9 +19,11 @@ static char *count_label(const ClewPlot *plot, guint32 class) {
     return g_strdup_printf("×%u", plot->counts[class]);
 }
 
+/* The legend may run down beside the labels of the x axis. Its last row may say "3 more". */
 static GArray *listed_classes(const ClewPlot *plot, double height) {
+    guint n_rows = (guint)fmax(height / ROW + 1, 3);
     if (!clew_classes_use_gradient(plot->classes))
-        return clew_plot_legend_classes(plot, (guint)fmax(height / ROW - 2, 2));
+        return clew_plot_legend_classes(plot, plot->present->len > n_rows ? n_rows - 1 : n_rows);
     GArray *ends = clew_ids_new();
     clew_ids_add(ends, plot->classes->values->len - 1);
     clew_ids_add(ends, 0);

@@ -2,6 +2,7 @@ core_sources += files(
   'diagram-draw.c',
   'diagram.c',
   'excerpt.c',
+  'filter.c',
   'matrix.c',
   'outline.c',
   'phrases.c',

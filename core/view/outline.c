@@ -1,14 +1,16 @@
 #include "view/outline.h"
 
-#include "base/error.h"
 #include "tree/node.h"
+#include "view/filter.h"
+
+enum { FEWEST_REMEMBERED = 1000 };
 
 ClewOutline *clew_outline_new(const ClewTable *table) {
-    ClewOutline *outline = g_new0(ClewOutline, 1);
+    ClewOutline *outline = g_atomic_rc_box_new0(ClewOutline);
     outline->table = clew_table_ref(table);
     outline->open = clew_bits_new(table->tree->n_nodes);
     outline->open_groups = clew_bits_new(table->tree->n_nodes);
-    outline->group_sizes = g_hash_table_new(NULL, NULL);
+
     const ClewTree *tree = table->tree;
     guint32 node = 0;
     do
@@ -18,13 +20,41 @@ ClewOutline *clew_outline_new(const ClewTable *table) {
     return outline;
 }
 
-void clew_outline_free(ClewOutline *outline) {
-    g_hash_table_unref(outline->group_sizes);
+ClewOutline *clew_outline_copy(const ClewOutline *outline) {
+    gsize size = clew_bits_words(outline->table->tree->n_nodes) * sizeof(guint64);
+    ClewOutline *copy = g_atomic_rc_box_new0(ClewOutline);
+    *copy = (ClewOutline){
+        .table = clew_table_ref(outline->table),
+        .open = g_memdup2(outline->open, size),
+        .open_groups = g_memdup2(outline->open_groups, size),
+        .sorted_by = outline->sorted_by,
+        .descends = outline->descends,
+        .grouped_by = outline->grouped_by,
+        .filter = outline->filter ? g_ref_string_acquire(outline->filter) : NULL,
+        .revealed = outline->revealed,
+    };
+    return copy;
+}
+
+ClewOutline *clew_outline_ref(const ClewOutline *outline) {
+    return g_atomic_rc_box_acquire((ClewOutline *)outline);
+}
+
+static void clear_outline(gpointer data) {
+    ClewOutline *outline = data;
+    g_clear_error(&outline->filter_error);
     g_clear_pointer(&outline->kept, clew_id_set_unref);
+    g_clear_pointer(&outline->orders, g_hash_table_unref);
+    g_clear_pointer(&outline->group_sizes, g_hash_table_unref);
+    g_clear_pointer(&outline->rows, g_array_unref);
+    g_clear_pointer(&outline->filter, g_ref_string_release);
     g_free(outline->open_groups);
     g_free(outline->open);
     clew_table_unref(outline->table);
-    g_free(outline);
+}
+
+void clew_outline_unref(ClewOutline *outline) {
+    g_atomic_rc_box_release_full(outline, clear_outline);
 }
 
 static ClewValue value_in(const ClewOutline *outline, GQuark name, guint32 node) {
@@ -62,7 +92,10 @@ static void sort_nodes(const ClewOutline *outline, GArray *nodes, GQuark name, g
         ids[i] = g_array_index(keys, Key, keys->len - 1 - i).node;
 }
 
-static GArray *list_children(const ClewOutline *outline, guint32 node) {
+static GArray *list_children(ClewOutline *outline, guint32 node) {
+    GArray *known = g_hash_table_lookup(outline->orders, GUINT_TO_POINTER(node));
+    if (known)
+        return g_array_ref(known);
     GArray *children = clew_ids_new();
     CLEW_FOREACH_CHILD (child, outline->table->tree, node)
         if (!outline->kept || clew_id_set_has(outline->kept, child))
@@ -71,6 +104,8 @@ static GArray *list_children(const ClewOutline *outline, guint32 node) {
         sort_nodes(outline, children, outline->sorted_by, outline->descends);
         sort_nodes(outline, children, outline->grouped_by, FALSE);
     }
+    if (children->len >= FEWEST_REMEMBERED)
+        g_hash_table_insert(outline->orders, GUINT_TO_POINTER(node), g_array_ref(children));
     return children;
 }
 
@@ -84,6 +119,14 @@ static guint end_of_group(const ClewOutline *outline, const GArray *nodes, guint
             break;
     }
     return end;
+}
+
+static gboolean holds_revealed(const ClewOutline *outline, const guint32 *nodes, guint n_nodes) {
+    for (guint i = 0; i < n_nodes; i++)
+        if (outline->revealed >= nodes[i] &&
+            outline->revealed < outline->table->tree->end[nodes[i]])
+            return TRUE;
+    return FALSE;
 }
 
 static void add_rows(ClewOutline *outline, guint32 node, GArray *rows) {
@@ -100,6 +143,8 @@ static void add_rows(ClewOutline *outline, guint32 node, GArray *rows) {
             clew_ids_add(rows, first | CLEW_HEADING);
             g_hash_table_insert(outline->group_sizes, GUINT_TO_POINTER(first),
                                 GUINT_TO_POINTER(end - i));
+            if (holds_revealed(outline, &g_array_index(children, guint32, i), end - i))
+                clew_bits_set(outline->open_groups, first);
             i = clew_bits_get(outline->open_groups, first) ? i : end;
         }
         for (; i < end; i++)
@@ -107,11 +152,25 @@ static void add_rows(ClewOutline *outline, guint32 node, GArray *rows) {
     }
 }
 
-GArray *clew_outline_list_rows(ClewOutline *outline) {
-    GArray *rows = clew_ids_new();
-    g_hash_table_remove_all(outline->group_sizes);
-    add_rows(outline, 0, rows);
-    return rows;
+static void take_order(gpointer node, gpointer children, gpointer orders) {
+    g_hash_table_insert(orders, node, g_array_ref(children));
+}
+
+void clew_outline_list(ClewOutline *copy, const ClewOutline *earlier) {
+    gboolean keeps_same =
+        earlier && earlier->table == copy->table && g_strcmp0(earlier->filter, copy->filter) == 0;
+    copy->rows = clew_ids_new();
+    copy->group_sizes = g_hash_table_new(NULL, NULL);
+    copy->orders = g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)g_array_unref);
+    if (keeps_same && earlier->kept)
+        copy->kept = clew_id_set_ref(earlier->kept);
+    else if (copy->filter)
+        copy->kept = clew_table_filter(copy->table, copy->filter, &copy->filter_error);
+    if (keeps_same && earlier->sorted_by == copy->sorted_by &&
+        earlier->descends == copy->descends && earlier->grouped_by == copy->grouped_by)
+        g_hash_table_foreach(earlier->orders, take_order, copy->orders);
+    add_rows(copy, 0, copy->rows);
+    copy->revealed = 0;
 }
 
 gboolean clew_outline_can_open(const ClewOutline *outline, guint32 row) {
@@ -130,30 +189,10 @@ void clew_outline_set_open(ClewOutline *outline, guint32 row, gboolean open) {
     (open ? clew_bits_set : clew_bits_unset)(open_bits(outline, row), clew_row_node(row));
 }
 
-/* The heading that a node lies under, or CLEW_NONE. */
-static guint32 find_heading(const ClewOutline *outline, guint32 node) {
-    ClewValue value = value_in(outline, outline->grouped_by, node);
-    if (value.kind == CLEW_NIL)
-        return CLEW_NONE;
-    g_autoptr(GArray) siblings = list_children(outline, outline->table->tree->parent[node]);
-    for (guint i = 0; i < siblings->len; i++) {
-        ClewValue other = value_in(outline, outline->grouped_by, clew_ids_get(siblings, i));
-        if (clew_value_equal(&value, &other))
-            return clew_ids_get(siblings, i) | CLEW_HEADING;
-    }
-    return CLEW_NONE;
-}
-
-gboolean clew_outline_reveal(ClewOutline *outline, guint32 node) {
-    gboolean opened = FALSE;
-    for (; node != 0; node = outline->table->tree->parent[node]) {
-        const guint32 covers[] = {outline->table->tree->parent[node], find_heading(outline, node)};
-        for (guint i = 0; i < G_N_ELEMENTS(covers) && covers[i] != CLEW_NONE; i++) {
-            opened |= !clew_outline_is_open(outline, covers[i]);
-            clew_outline_set_open(outline, covers[i], TRUE);
-        }
-    }
-    return opened;
+void clew_outline_reveal(ClewOutline *outline, guint32 node) {
+    outline->revealed = node;
+    for (; node != 0; node = outline->table->tree->parent[node])
+        clew_bits_set(outline->open, outline->table->tree->parent[node]);
 }
 
 guint clew_outline_depth(const ClewOutline *outline, guint32 row) {
@@ -177,56 +216,31 @@ char *clew_outline_label(const ClewOutline *outline, guint32 row) {
         g_quark_to_string(clew_tree_name(tree, node)));
 }
 
-typedef struct {
-    const ClewTableColumn *column;
-    const char *relation;
-    const char *text;
-    ClewValue number; /* nil if the text is none */
-} Test;
-
-static gboolean passes(const Test *test, ClewValue value) {
-    int order;
-    if (clew_value_is_number(value) && test->number.kind != CLEW_NIL) {
-        order = clew_value_compare(&value, &test->number);
-    } else {
-        g_autofree char *text = clew_value_to_string(value);
-        order = g_strcmp0(text, test->text);
-    }
-    if (test->relation[0] == '!')
-        return order != 0;
-    return strchr(test->relation, order < 0 ? '<' : order > 0 ? '>' : '=') != NULL;
+ClewValue clew_outline_value(const ClewOutline *outline, guint32 row, GQuark column) {
+    if (clew_row_is_heading(row) && column != outline->grouped_by)
+        return clew_nil();
+    return value_in(outline, column, clew_row_node(row));
 }
 
-static ClewIdSet *keep_passing(const ClewTable *table, const Test *test) {
-    const ClewTree *tree = table->tree;
-    guint64 *kept = clew_bits_new(tree->n_nodes);
-    clew_bits_set(kept, 0);
-    for (guint32 node = 0; node < tree->n_nodes;) {
-        ClewValue value = clew_table_get(table, test->column, node);
-        if (value.kind == CLEW_NIL || !passes(test, value)) {
-            node++;
-            continue;
+char *clew_outline_cell(const ClewOutline *outline, guint32 row, GQuark column) {
+    return column ? clew_cell_text(clew_outline_value(outline, row, column))
+                  : clew_outline_label(outline, row);
+}
+
+char *clew_outline_text(const ClewOutline *outline, const GArray *rows, const GArray *columns) {
+    GString *text = g_string_new("node");
+    for (guint i = 1; i < columns->len; i++)
+        g_string_append_printf(text, "\t%s", g_quark_to_string(clew_ids_get(columns, i)));
+    for (guint i = 0; i < rows->len; i++) {
+        guint32 row = clew_ids_get(rows, i);
+        g_autofree char *label = clew_outline_label(outline, row);
+        g_string_append(g_string_append_c(text, '\n'), label);
+        for (guint j = 1; j < columns->len; j++) {
+            ClewValue value = clew_outline_value(outline, row, clew_ids_get(columns, j));
+            g_string_append_c(text, '\t');
+            if (value.kind != CLEW_NIL)
+                clew_value_append(text, value);
         }
-        for (guint32 above = node; !clew_bits_get(kept, above); above = tree->parent[above])
-            clew_bits_set(kept, above);
-        clew_bits_set_range(kept, node, tree->end[node]);
-        node = tree->end[node];
     }
-    return clew_id_set_new(kept, tree->n_nodes);
-}
-
-ClewIdSet *clew_table_filter(const ClewTable *table, const char *test, GError **error) {
-    g_auto(GStrv) parts =
-        g_regex_split_simple("^\\s*(\\w+)\\s*(==?|!=|<=?|>=?)\\s*(\\S.*?)\\s*$", test, 0, 0);
-    if (g_strv_length(parts) < 4) {
-        clew_fail(error, CLEW_ERROR_SCRIPT, "a filter compares a column with a value, as pid >= 4");
-        return NULL;
-    }
-    const ClewTableColumn *column = clew_table_find(table, g_quark_try_string(parts[1]));
-    if (!column) {
-        clew_fail(error, CLEW_ERROR_SCRIPT, "there is no column '%s'", parts[1]);
-        return NULL;
-    }
-    return keep_passing(table,
-                        &(Test){column, parts[2], parts[3], clew_value_parse_number(parts[3])});
+    return g_string_free(g_string_append_c(text, '\n'), FALSE);
 }

@@ -1,14 +1,16 @@
 #include "view/saved.h"
 
 #include "base/error.h"
+#include "export/export.h"
 #include "formats/formats.h"
 
 #include <errno.h>
 #include <gio/gio.h>
 #include <glib/gstdio.h>
 
-#define SCRIPT_FILE "session.ari"
-#define VIEW_FILE "view.json"
+#define SCRIPT_FILE CLEW_ATTACHED_SESSION
+#define VIEW_FILE CLEW_ATTACHED_VIEW
+#define NEXT_VIEW_FILE VIEW_FILE ".new"
 
 enum { VIEW_VERSION = 1 };
 
@@ -33,12 +35,32 @@ static char *read_attachment(const char *trace, const char *name) {
     return g_utf8_make_valid(g_bytes_get_data(bytes, NULL), (gssize)g_bytes_get_size(bytes));
 }
 
+/* A view that is damaged, or of a later version, is left out. */
+static json_object *read_view(const char *trace, const char *name) {
+    g_autofree char *text = read_attachment(trace, name);
+    json_object *view = text ? json_tokener_parse(text) : NULL;
+    if (clew_view_get_int(view, "version", VIEW_VERSION, VIEW_VERSION, 0) == 0)
+        json_object_put(g_steal_pointer(&view));
+    return view;
+}
+
+static char *digest_of(const char *text) {
+    return g_compute_checksum_for_string(G_CHECKSUM_SHA256, text ? text : "", -1);
+}
+
+/* The view of a save that was cut short after it had replaced the script, or NULL. */
+static json_object *read_next_view(const char *trace, const char *script) {
+    json_object *view = read_view(trace, NEXT_VIEW_FILE);
+    g_autofree char *digest = digest_of(script);
+    if (g_strcmp0(clew_view_get_text(view, "script_sha256"), digest) != 0)
+        json_object_put(g_steal_pointer(&view));
+    return view;
+}
+
 ClewSaved clew_saved_read(const char *trace) {
-    g_autofree char *text = read_attachment(trace, VIEW_FILE);
-    ClewSaved saved = {read_attachment(trace, SCRIPT_FILE), text ? json_tokener_parse(text) : NULL};
-    if (clew_view_get_int(saved.view, "version", VIEW_VERSION, VIEW_VERSION, 0) == 0)
-        json_object_put(g_steal_pointer(&saved.view));
-    return saved;
+    char *script = read_attachment(trace, SCRIPT_FILE);
+    json_object *next = read_next_view(trace, script);
+    return (ClewSaved){script, next ? next : read_view(trace, VIEW_FILE)};
 }
 
 gboolean clew_saved_can_write(const char *trace) {
@@ -50,16 +72,40 @@ static gboolean write_file(const char *folder, const char *name, const char *tex
     return g_file_set_contents(path, text, -1, error);
 }
 
-/* The script that is replaced stays as a backup, since it may have been another session's. */
-gboolean clew_saved_write(const ClewSaved *saved, const char *bundle, GError **error) {
-    g_autofree char *old = read_attachment(bundle, SCRIPT_FILE);
-    if (old && !g_str_has_prefix(saved->script, old) &&
-        !write_file(bundle, SCRIPT_FILE "~", old, error))
-        return FALSE;
+static gboolean refuse(const char *path, GError **error) {
+    return clew_fail(error, CLEW_ERROR_INPUT, "cannot make %s: %s", path, g_strerror(errno));
+}
+
+/* The view owns the text. */
+static const char *seal_view(const ClewSaved *saved) {
+    g_autofree char *digest = digest_of(saved->script);
     clew_view_set_int(saved->view, "version", VIEW_VERSION);
-    return write_file(bundle, SCRIPT_FILE, saved->script, error) &&
-           write_file(bundle, VIEW_FILE,
-                      json_object_to_json_string_ext(saved->view, JSON_C_TO_STRING_PRETTY), error);
+    clew_view_set_text(saved->view, "script_sha256", digest);
+    return json_object_to_json_string_ext(saved->view, JSON_C_TO_STRING_PRETTY);
+}
+
+/* Moves the next view into its place if its script is there, and else removes it. */
+static gboolean settle_view(const char *bundle, GError **error) {
+    g_autofree char *next = g_build_filename(bundle, NEXT_VIEW_FILE, NULL);
+    g_autofree char *place = g_build_filename(bundle, VIEW_FILE, NULL);
+    g_auto(ClewSaved) found = {read_attachment(bundle, SCRIPT_FILE)};
+    found.view = read_next_view(bundle, found.script);
+    if (found.view)
+        return g_rename(next, place) == 0 || refuse(place, error);
+    g_remove(next);
+    return TRUE;
+}
+
+/* Replacing the script is the one step that commits both files. The script that is replaced stays
+ * as a backup, since it may have been another session's. */
+static gboolean write_in_place(const ClewSaved *saved, const char *bundle, GError **error) {
+    g_autofree char *old = read_attachment(bundle, SCRIPT_FILE);
+    gboolean backs_up = old && !g_str_has_prefix(saved->script, old);
+    gboolean is_written = settle_view(bundle, error) &&
+                          (!backs_up || write_file(bundle, SCRIPT_FILE "~", old, error)) &&
+                          write_file(bundle, NEXT_VIEW_FILE, seal_view(saved), error) &&
+                          write_file(bundle, SCRIPT_FILE, saved->script, error);
+    return settle_view(bundle, is_written ? error : NULL) && is_written;
 }
 
 static gboolean copy_files(const char *from, const char *to, GError **error) {
@@ -84,25 +130,43 @@ static void remove_folder(const char *folder) {
     g_rmdir(folder);
 }
 
-static gboolean refuse(const char *path, GError **error) {
-    return clew_fail(error, CLEW_ERROR_INPUT, "cannot make %s: %s", path, g_strerror(errno));
-}
-
-gboolean clew_saved_write_copy(const ClewSaved *saved, const char *bundle, const char *copy,
-                               GError **error) {
+static gboolean write_copy(const ClewSaved *saved, const char *bundle, const char *copy,
+                           GError **error) {
     g_autofree char *draft = g_strconcat(copy, ".XXXXXX", NULL);
     if (!g_mkdtemp_full(draft, 0777))
         return refuse(copy, error);
-    if (copy_files(bundle, draft, error) && clew_saved_write(saved, draft, error) &&
+    if (copy_files(bundle, draft, error) && write_in_place(saved, draft, error) &&
         (g_rename(draft, copy) == 0 || refuse(copy, error)))
         return TRUE;
     remove_folder(draft);
     return FALSE;
 }
 
+static gboolean write_pack(const ClewSaved *saved, const char *trace, const char *path,
+                           const ClewProgress *progress, GError **error) {
+    const char *text = seal_view(saved);
+    g_autoptr(GBytes) script = g_bytes_new(saved->script, strlen(saved->script));
+    g_autoptr(GBytes) view = g_bytes_new(text, strlen(text));
+    return clew_export_pack(trace, script, view, path, progress, error);
+}
+
+gboolean clew_saved_write_as(const ClewSaved *saved, const char *trace, const char *path,
+                             const ClewProgress *progress, GError **error) {
+    gboolean is_folder = g_file_test(trace, G_FILE_TEST_IS_DIR);
+    if (g_str_equal(path, trace) && is_folder)
+        return write_in_place(saved, trace, error);
+    if (g_str_equal(path, trace) && !g_str_has_suffix(path, ".clewz"))
+        return clew_fail(error, CLEW_ERROR_INPUT, "saving there would replace the trace");
+    if (g_str_has_suffix(path, ".ari"))
+        return g_file_set_contents(path, saved->script, -1, error);
+    if (is_folder && !g_str_has_suffix(path, ".clewz"))
+        return write_copy(saved, trace, path, error);
+    return write_pack(saved, trace, path, progress, error);
+}
+
 static char *unsaved_path(const char *trace) {
     g_autofree char *absolute = g_canonicalize_filename(trace, NULL);
-    g_autofree char *digest = g_compute_checksum_for_string(G_CHECKSUM_SHA256, absolute, -1);
+    g_autofree char *digest = digest_of(absolute);
     return g_strdup_printf("%s/clew/unsaved/%s.ari", g_get_user_state_dir(), digest);
 }
 
@@ -145,4 +209,26 @@ void clew_view_set_text(json_object *view, const char *key, const char *text) {
 
 void clew_view_set_int(json_object *view, const char *key, gint64 number) {
     json_object_object_add(view, key, json_object_new_int64(number));
+}
+
+ClewZoom clew_view_get_zoom(json_object *view, const char *key) {
+    json_object *zoom = json_object_object_get(view, key);
+    ClewRange ranges[2] = {{0, 1}, {0, 1}};
+    gboolean is_whole =
+        json_object_is_type(zoom, json_type_array) && json_object_array_length(zoom) == 4;
+    for (gsize i = 0; is_whole && i < 2; i++) {
+        ClewRange range = {json_object_get_double(json_object_array_get_idx(zoom, 2 * i)),
+                           json_object_get_double(json_object_array_get_idx(zoom, 2 * i + 1))};
+        if (isfinite(range.start) && range.size > 0 && range.size <= 1)
+            ranges[i] = clew_range_zoom(range, 1, 0);
+    }
+    return (ClewZoom){ranges[0], ranges[1]};
+}
+
+void clew_view_set_zoom(json_object *view, const char *key, ClewZoom zoom) {
+    const double numbers[] = {zoom.x.start, zoom.x.size, zoom.y.start, zoom.y.size};
+    json_object *array = json_object_new_array();
+    for (guint i = 0; i < G_N_ELEMENTS(numbers); i++)
+        json_object_array_add(array, json_object_new_double(numbers[i]));
+    json_object_object_add(view, key, array);
 }

@@ -9,9 +9,12 @@ static ClewFigure *make_figure(const ClewShownPlot *shown, const ClewSnapshot *e
     return clew_figure_new(shown->plot, shown->style);
 }
 
-ClewSnapshot *clew_snapshot_new(const ClewState *state, const ClewSnapshot *earlier) {
+ClewSnapshot *clew_snapshot_new(const ClewState *state, const ClewSnapshot *earlier,
+                                const char *text) {
     ClewSnapshot *snapshot = g_atomic_rc_box_new0(ClewSnapshot);
     snapshot->state = clew_state_ref(state);
+    snapshot->script = g_strconcat(earlier ? earlier->script : "", text,
+                                   !*text || g_str_has_suffix(text, "\n") ? "" : "\n", NULL);
     snapshot->tables = g_ptr_array_new_with_free_func((GDestroyNotify)clew_table_unref);
     snapshot->figures = g_ptr_array_new_with_free_func((GDestroyNotify)clew_figure_unref);
     for (guint i = 0; i < state->matches->len; i++) {
@@ -37,6 +40,7 @@ static void clear_snapshot(gpointer data) {
     g_ptr_array_unref(snapshot->figures);
     g_ptr_array_unref(snapshot->tables);
     clew_state_unref(snapshot->state);
+    g_free(snapshot->script);
 }
 
 void clew_snapshot_unref(ClewSnapshot *snapshot) {
@@ -50,12 +54,4 @@ const ClewTable *clew_snapshot_find_table(const ClewSnapshot *snapshot, GQuark n
             return table;
     }
     return NULL;
-}
-
-char *clew_snapshot_script(const ClewSnapshot *snapshot) {
-    const GPtrArray *statements = snapshot->state->script;
-    GString *script = g_string_new(NULL);
-    for (guint i = 0; i < statements->len; i++)
-        g_string_append_printf(script, "%s\n", (const char *)statements->pdata[i]);
-    return g_string_free(script, FALSE);
 }

@@ -8,17 +8,16 @@ typedef struct {
     ClewState *state;
     GPtrArray *tables;  /* a ClewTable for each match */
     GPtrArray *figures; /* a ClewFigure for each plot */
+    char *script;       /* the statements that led here as they were written, comments and all */
 } ClewSnapshot;
 
-/* Shares what it can with `earlier`, which may be NULL. */
-ClewSnapshot *clew_snapshot_new(const ClewState *state, const ClewSnapshot *earlier);
+/* Shares what it can with `earlier`, which may be NULL. `text` is what has run since that. */
+ClewSnapshot *clew_snapshot_new(const ClewState *state, const ClewSnapshot *earlier,
+                                const char *text);
 ClewSnapshot *clew_snapshot_ref(const ClewSnapshot *snapshot);
 void clew_snapshot_unref(ClewSnapshot *snapshot);
 
 /* The table of the match with that name, or NULL. */
 const ClewTable *clew_snapshot_find_table(const ClewSnapshot *snapshot, GQuark name);
-
-/* The statements that led here, one after another. */
-char *clew_snapshot_script(const ClewSnapshot *snapshot);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(ClewSnapshot, clew_snapshot_unref)

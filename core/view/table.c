@@ -2,12 +2,13 @@
 
 #include "tree/node.h"
 
-enum { LONGEST_CELL = 60 };
+enum { LONGEST_CELL = 60, SAMPLES = 64, MOST_RARITIES = 256, MOST_CLASSES_WITH_RARITIES = 64 };
 
 static void clear_column(gpointer data) {
     ClewTableColumn *column = data;
     g_ptr_array_unref(column->formulas);
     g_clear_pointer(&column->classes, clew_classes_unref);
+    g_clear_pointer(&column->rarities, g_array_unref);
 }
 
 static gboolean have_same_formulas(const ClewTableColumn *a, const ClewTableColumn *b) {
@@ -17,15 +18,33 @@ static gboolean have_same_formulas(const ClewTableColumn *a, const ClewTableColu
     return same;
 }
 
+/* The first few nodes of each class, which are all that a rare one has. */
+static GArray *list_rarities(const ClewTableColumn *column) {
+    guint n_classes = column->classes->values->len;
+    GArray *nodes = clew_ids_new();
+    guint counts[MOST_CLASSES_WITH_RARITIES] = {0};
+    for (guint i = 0; n_classes <= G_N_ELEMENTS(counts) && i < column->formulas->len; i++) {
+        const ClewFormula *formula = column->formulas->pdata[i];
+        CLEW_FOREACH_NODE (node, formula->anchors) {
+            guint32 class = clew_classes_find(column->classes, clew_formula_get(formula, node));
+            if (class < n_classes && counts[class]++ < MOST_RARITIES / n_classes)
+                clew_ids_add(nodes, node);
+        }
+    }
+    return nodes;
+}
+
 static void add_computed(ClewTable *table, GQuark name, const ClewTable *earlier) {
     ClewTableColumn column = {name, clew_sheet_find(table->sheet, table->tree, name)};
     const ClewTableColumn *old = earlier ? clew_table_find(earlier, name) : NULL;
     if (old && have_same_formulas(old, &column)) {
         column.classes = clew_classes_ref(old->classes);
+        column.rarities = g_array_ref(old->rarities);
     } else {
         column.classes = clew_classes_new();
         clew_classes_add_computed(column.classes, table->sheet, table->tree, name);
         g_free(clew_classes_sort(column.classes));
+        column.rarities = list_rarities(&column);
     }
     g_array_append_val(table->columns, column);
 }
@@ -126,6 +145,32 @@ guint32 clew_table_class(const ClewTable *table, const ClewTableColumn *column, 
     return value.kind == CLEW_NIL ? CLEW_NONE : clew_classes_find(column->classes, value);
 }
 
+GArray *clew_table_classes_below(const ClewTable *table, const ClewTableColumn *column,
+                                 guint32 node) {
+    GArray *classes = clew_ids_new();
+    guint32 end = table->tree->end[node];
+    for (guint i = 0; i < column->formulas->len; i++) {
+        const ClewIdSet *anchors = ((const ClewFormula *)column->formulas->pdata[i])->anchors;
+        guint32 first = clew_id_set_rank(anchors, node + 1);
+        guint64 count = clew_id_set_rank(anchors, end) - first;
+        for (guint64 k = 0, n = MIN(count, SAMPLES); k < n; k++) {
+            guint32 below = clew_id_set_nth(anchors, first + (guint32)(count * k / n));
+            clew_ids_add(classes, clew_table_class(table, column, below));
+        }
+    }
+    for (guint i = 0; classes->len >= SAMPLES && i < column->rarities->len; i++) {
+        guint32 rarity = clew_ids_get(column->rarities, i);
+        guint32 class =
+            rarity > node && rarity < end ? clew_table_class(table, column, rarity) : CLEW_NONE;
+        if (class != CLEW_NONE && !clew_ids_contain(classes, class))
+            clew_ids_add(classes, class);
+    }
+    g_array_sort(classes, clew_compare_ids);
+    while (classes->len > 0 && clew_ids_get(classes, classes->len - 1) == CLEW_NONE)
+        g_array_set_size(classes, classes->len - 1);
+    return classes;
+}
+
 gboolean clew_table_offends(const ClewTable *table, guint32 node) {
     const GArray *offences = table->match->offences;
     for (guint i = 0; offences && i < offences->len; i++) {
@@ -145,4 +190,14 @@ char *clew_cell_text(ClewValue value) {
     if (value.kind != CLEW_NIL)
         clew_value_append_briefly(text, value, LONGEST_CELL);
     return g_string_free(text, FALSE);
+}
+
+char *clew_seconds_text(double seconds) {
+    static const char *const units[] = {"s", "ms", "µs", "ns"};
+    guint unit = 0;
+    for (; seconds != 0 && fabs(seconds) < 1 && unit + 1 < G_N_ELEMENTS(units); unit++)
+        seconds *= 1000;
+    char digits[G_ASCII_DTOSTR_BUF_SIZE];
+    return g_strconcat(g_ascii_formatd(digits, sizeof digits, "%.6g", seconds), " ", units[unit],
+                       NULL);
 }

@@ -8,6 +8,7 @@ typedef struct {
     GPtrArray *formulas;  /* ClewFormula; empty for a field of the trace */
     ClewClasses *classes; /* NULL for a field */
     guint field;
+    GArray *rarities; /* of a computed column: some nodes of its rarest classes */
 } ClewTableColumn;
 
 typedef struct {
@@ -36,10 +37,17 @@ ClewValue clew_table_get(const ClewTable *table, const ClewTableColumn *column, 
 /* Its class in a computed column, or CLEW_NONE. */
 guint32 clew_table_class(const ClewTable *table, const ClewTableColumn *column, guint32 node);
 
+/* The classes of the nodes below one, ascending. Of many it has a sample, with the rarities. */
+GArray *clew_table_classes_below(const ClewTable *table, const ClewTableColumn *column,
+                                 guint32 node);
+
 /* Whether the node is out of the order that a bracket asserts. */
 gboolean clew_table_offends(const ClewTable *table, guint32 node);
 
 /* A value as a cell shows it: short, and empty for nil. */
 char *clew_cell_text(ClewValue value);
+
+/* "38.5 ms". */
+char *clew_seconds_text(double seconds);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(ClewTable, clew_table_unref)

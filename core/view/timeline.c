@@ -5,6 +5,9 @@
 #include "tree/node.h"
 
 enum { MOST_DETAILED = 3000, CELL = 3, TOP = 30, FRAMED_ROWS = 12, FRAMED_EVENTS = 12 };
+enum { MOST_WAITING_ROWS = 64 };
+
+static const ClewColour halo_colour = {0.96, 0.76, 0.07};
 
 /* Of events that share a cell, the highest shows. */
 typedef enum { PLAIN, SELECTED, TROUBLED } Rank;
@@ -78,7 +81,7 @@ static Rank rank_of(const Scene *scene, ClewEvent row) {
     const ClewTimeline *timeline = scene->timeline;
     if (row >= scene->history->n_events || is_unmatched(scene->history, row))
         return TROUBLED;
-    if (!timeline->table)
+    if (!timeline->table || timeline->selected == 0)
         return PLAIN;
     guint32 leaf = clew_tree_leaf_of(timeline->table->tree, row);
     return leaf >= timeline->selected && leaf < timeline->table->tree->end[timeline->selected]
@@ -89,7 +92,7 @@ static Rank rank_of(const Scene *scene, ClewEvent row) {
 static void use_rank(const Scene *scene, Rank rank, double alpha) {
     const ClewTheme *theme = scene->painter.drawing->theme;
     const ClewColour colours[] = {theme->ink, theme->accent, theme->alarm};
-    clew_painter_use(&scene->painter, colours[rank], rank == PLAIN ? alpha * 0.45 : alpha);
+    clew_painter_use(&scene->painter, colours[rank], rank == PLAIN ? alpha * 0.6 : alpha);
 }
 
 static void paint_arrow(const Scene *scene, ClewEvent from, ClewEvent to, double head) {
@@ -227,6 +230,39 @@ static void paint_cut(const Scene *scene, const GArray *cut, double dash) {
     cairo_set_dash(painter->cr, NULL, 0, 0);
 }
 
+/* A dashed arc joins a pending receive to the process that it waits for. */
+static void paint_waiting(const Scene *scene, ClewEvent row) {
+    const ClewHistory *history = scene->history;
+    ClewValue peer = clew_history_get(history, CLEW_FIELD_PEER, row);
+    if (clew_history_type(history, row) != CLEW_READ || peer.kind != CLEW_INT || peer.integer < 0 ||
+        peer.integer >= history->n_procs || scene->end_pid - scene->first_pid > MOST_WAITING_ROWS)
+        return;
+    cairo_t *cr = scene->painter.cr;
+    double x = x_of(scene, row);
+    double from = fmax(-1e5, fmin(clew_painter_y(&scene->painter, (double)peer.integer), 1e5));
+    double to = y_of(scene, row);
+    use_rank(scene, TROUBLED, 0.7);
+    cairo_set_line_width(cr, 1);
+    cairo_set_dash(cr, (double[]){3}, 1, 0);
+    cairo_move_to(cr, x, from);
+    cairo_curve_to(cr, x + copysign(18, to - from), from, x + copysign(18, to - from), to, x, to);
+    cairo_stroke(cr);
+    cairo_set_dash(cr, NULL, 0, 0);
+}
+
+static void paint_halos(const Scene *scene) {
+    const GArray *rows = scene->timeline->pointed_out;
+    for (guint i = 0; rows && i < MIN(rows->len, MOST_DETAILED); i++) {
+        ClewEvent row = clew_ids_get(rows, i);
+        cairo_new_sub_path(scene->painter.cr);
+        if (is_in_view(scene, row) && fabs(y_of(scene, row)) < 1e5)
+            cairo_arc(scene->painter.cr, x_of(scene, row), y_of(scene, row), scene->radius + 6, 0,
+                      2 * G_PI);
+    }
+    clew_painter_use(&scene->painter, halo_colour, 0.45);
+    cairo_fill(scene->painter.cr);
+}
+
 static void paint_findings(const Scene *scene) {
     const ClewState *state = scene->timeline->state;
     const ClewTable *table = scene->timeline->table;
@@ -235,20 +271,20 @@ static void paint_findings(const Scene *scene) {
     paint_cut(scene, state->breakpoint, 3);
     for (ClewEvent row = scene->history->n_events; row < scene->history->n_rows; row++) {
         guint32 pid = clew_history_pid(scene->history, row);
-        if (pid >= scene->first_pid && pid < scene->end_pid && is_in_view(scene, row))
+        if (pid >= scene->first_pid && pid < scene->end_pid && is_in_view(scene, row)) {
+            paint_waiting(scene, row);
             paint_event(scene, row);
+        }
     }
     const GArray *witness = table ? table->match->witness : NULL;
     use_rank(scene, TROUBLED, 1);
     cairo_set_line_width(scene->painter.cr, 2.5);
     for (guint i = 1; witness && i < witness->len; i++)
         paint_arrow(scene, clew_ids_get(witness, i - 1), clew_ids_get(witness, i), 10);
-    if (table && clew_tree_is_leaf(table->tree, scene->timeline->selected)) {
-        ClewEvent row = table->tree->subject[scene->timeline->selected];
-        clew_painter_use_ink(&scene->painter, 1);
-        if (is_in_view(scene, row))
-            paint_symbol(scene, CLEW_READ, FALSE, x_of(scene, row), y_of(scene, row), 8);
-    }
+    ClewEvent row = scene->timeline->ringed;
+    clew_painter_use_ink(&scene->painter, 1);
+    if (row != CLEW_NONE && is_in_view(scene, row))
+        paint_symbol(scene, CLEW_READ, FALSE, x_of(scene, row), y_of(scene, row), 8);
 }
 
 static void paint_key(const Scene *scene, gboolean is_dense) {
@@ -295,6 +331,7 @@ void clew_timeline_draw(const ClewTimeline *timeline, ClewDrawing *drawing) {
     gboolean is_dense = events->len > MOST_DETAILED;
     paint_key(&scene, is_dense);
     clew_painter_clip(&painter);
+    paint_halos(&scene);
     if (is_dense)
         paint_density(&scene);
     for (guint i = 0; !is_dense && i < events->len; i++)
@@ -341,6 +378,7 @@ ClewZoom clew_timeline_frame(const ClewTimeline *timeline, const GArray *events)
         return CLEW_ZOOMED_OUT;
     double n_procs = history->n_procs;
     return (ClewZoom){
-        range_around(times, time_axis(timeline), FRAMED_EVENTS * n_procs / history->n_events),
+        range_around(times, time_axis(timeline),
+                     FRAMED_EVENTS * n_procs / MAX(history->n_events, 1)),
         range_around(pids, (ClewAxis){NULL, -0.5, n_procs - 0.5}, FRAMED_ROWS / n_procs)};
 }

@@ -10,6 +10,8 @@ typedef struct {
     ClewTable *table; /* or NULL */
     guint32 selected;
     gboolean in_seconds; /* else in logical time */
+    ClewEvent ringed;    /* or CLEW_NONE */
+    GArray *pointed_out; /* rows that get a halo, or NULL */
 } ClewTimeline;
 
 /* A target's subject is a row of the history. */

@@ -1,8 +1,8 @@
 /* How long the main loop is held up with 10 million events open, of which a million are children
- * of one node. Clew's share is its handler, less the time in which the list answers a change of
- * rows. GTK's is that time and the longest turn of the main loop that follows, with its drawing. */
+ * of one node. Clew's share is its longest handler, less the time in which the list answers a
+ * change of rows. GTK's is that time and the longest frame that follows, with its drawing. */
 #include "driver.h"
-#include "picture.h"
+#include "sheet-view.h"
 
 #include <stdio.h>
 
@@ -26,30 +26,16 @@ static double milliseconds_since(gint64 start) {
     return (double)(g_get_monotonic_time() - start) / 1000;
 }
 
-static double longest_turn(ClewWindow *window, ClewPicture *picture) {
-    GdkFrameClock *clock = gtk_widget_get_frame_clock(GTK_WIDGET(window));
-    gint64 frame = gdk_frame_clock_get_frame_counter(clock);
-    double longest = 0;
-    gdk_frame_clock_begin_updating(clock);
-    while (gdk_frame_clock_get_frame_counter(clock) < frame + 3 ||
-           !clew_picture_is_current(picture)) {
-        gint64 start = g_get_monotonic_time();
-        if (g_main_context_iteration(NULL, FALSE))
-            longest = fmax(longest, milliseconds_since(start));
-        else
-            g_usleep(1000);
-    }
-    gdk_frame_clock_end_updating(clock);
-    return longest;
-}
-
 typedef struct {
     ClewWindow *window;
     GtkColumnView *sheet;
+    ClewSheetView *sheet_view;
     ClewPicture *picture;
     guint round;
     gint64 change_began;
     double in_list;
+    double clew;
+    double toolkit;
 } Bench;
 
 /* A hook runs before every handler of its signal. */
@@ -63,6 +49,29 @@ static gboolean before_change(GSignalInvocationHint *hint G_GNUC_UNUSED, guint n
 
 static void after_change(Bench *bench) {
     bench->in_list += milliseconds_since(bench->change_began);
+}
+
+/* A turn of the main loop that paints no frame is Clew taking a result from another thread. */
+static void time_turns(Bench *bench) {
+    GdkFrameClock *clock = gtk_widget_get_frame_clock(GTK_WIDGET(bench->window));
+    gint64 last = gdk_frame_clock_get_frame_counter(clock) + 3;
+    gdk_frame_clock_begin_updating(clock);
+    for (gint64 frame; (frame = gdk_frame_clock_get_frame_counter(clock)) < last;) {
+        if (!clew_picture_is_current(bench->picture) ||
+            !clew_sheet_view_is_current(bench->sheet_view) ||
+            clew_worker_is_busy(clew_document_get_worker(clew_window_get_document(bench->window))))
+            last = frame + 3;
+        gint64 start = g_get_monotonic_time();
+        bench->in_list = 0;
+        gboolean was_idle = !g_main_context_iteration(NULL, FALSE);
+        double turn = milliseconds_since(start);
+        double own = gdk_frame_clock_get_frame_counter(clock) == frame ? turn - bench->in_list : 0;
+        bench->clew = fmax(bench->clew, own);
+        bench->toolkit = fmax(bench->toolkit, turn - own);
+        if (was_idle)
+            g_usleep(1000);
+    }
+    gdk_frame_clock_end_updating(clock);
 }
 
 /* The rows are the root, the p-chain and then its first proc. */
@@ -85,18 +94,40 @@ static void zoom(const Bench *bench) {
     gtk_widget_activate_action(GTK_WIDGET(bench->picture), "picture.zoom", "i", 2);
 }
 
+static void sort(const Bench *bench) {
+    g_autoptr(GtkColumnViewColumn) column =
+        g_list_model_get_item(gtk_column_view_get_columns(bench->sheet), 1);
+    gtk_column_view_sort_by_column(bench->sheet, column,
+                                   bench->round % 2 ? GTK_SORT_ASCENDING : GTK_SORT_DESCENDING);
+}
+
+static void filter(const Bench *bench) {
+    GtkEditable *entry = driver_find(bench->sheet_view, "filter");
+    gtk_editable_set_text(entry, bench->round % 2 ? "size > 8" : "");
+    g_signal_emit_by_name(entry, "search-changed");
+}
+
+static void group(const Bench *bench) {
+    if (bench->round % 2)
+        g_signal_emit_by_name(driver_find(bench->sheet_view, "ungroup_button"), "clicked");
+    else
+        clew_document_run(clew_window_get_document(bench->window),
+                          "with all foreach W create partition by_size wrt size", NULL, NULL);
+}
+
 static void measure(Bench *bench, const char *name, void (*act)(const Bench *bench)) {
-    double call = 0;
-    double toolkit = 0;
     gint64 first = g_get_monotonic_time();
+    bench->clew = bench->toolkit = 0;
     for (bench->round = 0; bench->round < ROUNDS; bench->round++) {
         gint64 start = g_get_monotonic_time();
         bench->in_list = 0;
         act(bench);
-        call = fmax(call, milliseconds_since(start) - bench->in_list);
-        toolkit = fmax(toolkit, bench->in_list + longest_turn(bench->window, bench->picture));
+        bench->clew = fmax(bench->clew, milliseconds_since(start) - bench->in_list);
+        bench->toolkit = fmax(bench->toolkit, bench->in_list);
+        time_turns(bench);
     }
-    printf("%-22s %10.1f %10.1f %12.0f\n", name, call, toolkit, milliseconds_since(first) / ROUNDS);
+    printf("%-22s %10.1f %10.1f %12.0f\n", name, bench->clew, bench->toolkit,
+           milliseconds_since(first) / ROUNDS);
 }
 
 int main(int argc, char **argv) {
@@ -104,9 +135,10 @@ int main(int argc, char **argv) {
     write_trace();
     ClewWindow *window = driver_open("large.csv", "large.ari");
     Bench bench = {window, driver_find(window, "GtkColumnView"),
-                   driver_find(driver_find(window, "ClewCanvas"), "picture")};
+                   driver_find(window, "ClewSheetView"),
+                   driver_find(driver_find(window, "ClewCanvas"), "ClewPicture")};
     clew_document_select(clew_window_get_document(window), 2, 0);
-    longest_turn(window, bench.picture);
+    time_turns(&bench);
     guint changed = g_signal_lookup("items-changed", G_TYPE_LIST_MODEL);
     gulong hook = g_signal_add_emission_hook(changed, 0, before_change, &bench, NULL);
     g_signal_connect_data(gtk_column_view_get_model(bench.sheet), "items-changed",
@@ -118,10 +150,13 @@ int main(int argc, char **argv) {
                      >, EVENTS_A_RANK);
     measure(&bench, "scroll", scroll);
     measure(&bench, "select", select_leaf);
+    measure(&bench, "sort", sort);
+    measure(&bench, "filter", filter);
+    measure(&bench, "group and ungroup", group);
     measure(&bench, "zoom the plot", zoom);
     gtk_widget_activate_action(GTK_WIDGET(window), "win.page", "s", "timeline");
-    bench.picture = driver_find(driver_find(window, "ClewTimelineView"), "picture");
-    longest_turn(window, bench.picture);
+    bench.picture = driver_find(driver_find(window, "ClewTimelineView"), "ClewPicture");
+    time_turns(&bench);
     measure(&bench, "zoom the timeline", zoom);
     g_signal_remove_emission_hook(changed, hook);
     driver_close(window);

@@ -25,33 +25,20 @@ static void enter(ClewWindow *window, const char *statement) {
     g_assert_cmpstr(driver_last_statement(window), ==, statement);
 }
 
-static gboolean shows_text(GtkTextView *view, const char *part) {
-    g_autofree char *text = NULL;
-    g_object_get(gtk_text_view_get_buffer(view), "text", &text, NULL);
-    return strstr(text, part) != NULL;
-}
-
-static void click_subject(const char *view, guint32 subject) {
-    ClewPicture *picture = driver_find(driver_find(NULL, view), "picture");
-    cairo_rectangle_t box;
-    await(clew_picture_locate(picture, subject, &box));
-    driver_click_at(picture, box.x + box.width / 2, box.y + box.height / 2, GDK_BUTTON_PRIMARY);
-}
-
 static void test_example_by_mouse(void) {
     ClewWindow *window = driver_open(NULL, NULL);
     driver_choose("Image Compression");
     ClewDocument *document = await_trace(window);
     const ClewTable *table = clew_document_get_table(document);
     driver_choose("Show Why");
-    await(shows_text(driver_find(window, "source"), "MPI_Recv(&offered"));
+    await(driver_shows_text(driver_find(window, "source"), "MPI_Recv(&offered"));
 
     ClewEvent early = clew_ids_get(table->match->witness, 0);
-    click_subject("ClewTimelineView", early);
+    driver_click_subject("ClewTimelineView", early);
     g_assert_cmpuint(clew_document_get_selection(document).node, ==,
                      clew_tree_leaf_of(table->tree, early));
     driver_choose("Tree");
-    click_subject("ClewDiagramView", 1);
+    driver_click_subject("ClewDiagramView", 1);
     driver_find_label("compression/compr[0]");
     driver_choose("Matrix");
     driver_find_label("Messages of compression/compr[0]");
@@ -141,14 +128,14 @@ static void test_detached_canvas(void) {
     test_write_file("one.ari", "match all = REMAINDER\nwith all show pid(proc) wrt proc");
     ClewWindow *window = driver_open("one.csv", "one.ari");
     ClewCanvas *canvas = driver_find(window, "ClewCanvas");
-    driver_click(driver_find(canvas, "detach_button"));
+    driver_click(driver_find(window, "detach_button"));
     g_assert_true(gtk_widget_get_root(GTK_WIDGET(canvas)) != GTK_ROOT(window));
     driver_click(driver_find(NULL, "style_button"));
     driver_choose("Heatmap");
     await(clew_canvas_get_figure(canvas)->style == CLEW_PLOT_HEATMAP);
-    clew_document_export(clew_window_get_document(window), clew_canvas_get_figure(canvas),
-                         "one.svg");
-    driver_click(driver_find(canvas, "detach_button"));
+    clew_document_export_figure(clew_window_get_document(window), clew_canvas_get_figure(canvas),
+                                "one.svg");
+    driver_click(driver_find(window, "detach_button"));
     g_assert_true(driver_find(window, "ClewCanvas") == canvas);
     driver_settle(window);
     g_autofree char *picture = test_read_file("one.svg");

@@ -1,6 +1,8 @@
 /* The smaller controls of each view, one by one. */
+#include "canvas.h"
 #include "driver.h"
 #include "picture.h"
+#include "rows.h"
 #include "view/timeline.h"
 
 static ClewWindow *open_run(void) {
@@ -9,49 +11,32 @@ static ClewWindow *open_run(void) {
     return window;
 }
 
-static ClewPicture *picture_in(const char *view) {
-    return driver_find(driver_find(NULL, view), "picture");
-}
-
-static cairo_rectangle_t box_of(ClewPicture *picture, guint32 subject) {
-    cairo_rectangle_t box;
-    await(clew_picture_locate(picture, subject, &box));
-    return box;
-}
-
 static guint32 selected_in(ClewWindow *window) {
     return clew_document_get_selection(clew_window_get_document(window)).node;
 }
 
 static void test_zoom_pan_and_tooltip(void) {
     ClewWindow *window = open_run();
-    ClewPicture *plot = picture_in("ClewCanvas");
-    cairo_rectangle_t first = box_of(plot, 0);
-    double apart = box_of(plot, 1).x - first.x;
+    ClewPicture *plot = driver_picture("ClewCanvas");
+    cairo_rectangle_t first = driver_box_of(plot, 0);
+    double apart = driver_box_of(plot, 1).x - first.x;
     driver_point_at(plot, first.x + 2, first.y + 2, "mousemove_relative 2 2");
     driver_find_label("sent = 8\nrun/step[0]/proc[0]\non process 0");
     driver_click_at(plot, first.x + 4, first.y + 4, 4);
-    await(box_of(plot, 1).x - box_of(plot, 0).x > apart * 1.1);
-    cairo_rectangle_t zoomed = box_of(plot, 1);
+    await(driver_box_of(plot, 1).x - driver_box_of(plot, 0).x > apart * 1.1);
+    cairo_rectangle_t zoomed = driver_box_of(plot, 1);
     driver_point_at(plot, 200, 100, "mousedown 1");
     driver_point_at(plot, 180, 100, "mouseup 1");
-    await(box_of(plot, 1).x < zoomed.x - 10);
+    await(driver_box_of(plot, 1).x < zoomed.x - 10);
     g_assert_cmpuint(selected_in(window), ==, 0);
     driver_close(window);
 }
 
-static void store_text(GObject *clipboard, GAsyncResult *result, gpointer text) {
-    *(char **)text = gdk_clipboard_read_text_finish(GDK_CLIPBOARD(clipboard), result, NULL);
-}
-
 static void test_copy_group_and_hide(void) {
     ClewWindow *window = open_run();
-    g_autofree char *copied = NULL;
+
     driver_click(driver_find_cell(window, 1, "total"));
-    driver_press("ctrl+c");
-    gdk_clipboard_read_text_async(gtk_widget_get_clipboard(GTK_WIDGET(window)), NULL, store_text,
-                                  &copied);
-    await(copied);
+    g_autofree char *copied = driver_copy();
     assert_contains(copied, "step[0]\t");
     assert_contains(copied, "\t56");
 
@@ -74,7 +59,6 @@ static void test_cursor_assertion_and_recall(void) {
     driver_choose("Cursors");
     driver_choose("Right Cursor After");
     g_assert_cmpstr(driver_last_statement(window), ==, "cursor right after map(run, step[0])");
-    driver_click(driver_find_cell(window, 1, "total"));
     driver_press("ctrl+l");
     driver_type("print 6");
     driver_press("Return");
@@ -92,11 +76,12 @@ static void test_timeline_partner_and_matrix(void) {
     const ClewTree *tree = clew_document_get_table(clew_window_get_document(window))->tree;
     driver_choose("Timeline");
     driver_choose("Real Time");
-    ClewPicture *timeline = picture_in("ClewTimelineView");
+    ClewPicture *timeline = driver_picture("ClewTimelineView");
     await(clew_picture_is_current(timeline) &&
           ((const ClewTimeline *)clew_picture_get_scene(timeline))->in_seconds);
-    cairo_rectangle_t write = box_of(timeline, FIRST_WRITE);
-    g_assert_cmpfloat(box_of(timeline, PENDING_READ).x, >, box_of(timeline, ITS_READ).x);
+    cairo_rectangle_t write = driver_box_of(timeline, FIRST_WRITE);
+    g_assert_cmpfloat(driver_box_of(timeline, PENDING_READ).x, >,
+                      driver_box_of(timeline, ITS_READ).x);
     driver_click_at(timeline, write.x + write.width / 2, write.y + write.height / 2,
                     GDK_BUTTON_PRIMARY);
     driver_choose("Partner");
@@ -104,7 +89,7 @@ static void test_timeline_partner_and_matrix(void) {
 
     driver_choose("Matrix");
     gtk_drop_down_set_selected(driver_find(window, "measure"), 2);
-    box_of(picture_in("ClewMatrixView"), 0 * 3 + 1);
+    driver_box_of(driver_picture("ClewMatrixView"), 0 * 3 + 1);
     driver_close(window);
 }
 
@@ -137,42 +122,109 @@ static void test_cancel(void) {
     driver_close(window);
 }
 
-static void test_drop(void) {
-    ClewWindow *window = driver_open(NULL, NULL);
-    g_autoptr(GListModel) controllers = gtk_widget_observe_controllers(GTK_WIDGET(window));
-    g_auto(GValue) file = G_VALUE_INIT;
-    gboolean accepted = FALSE;
-    g_value_take_object(g_value_init(&file, G_TYPE_FILE), g_file_new_for_path("run.csv"));
-    for (guint i = 0; i < g_list_model_get_n_items(controllers); i++) {
-        g_autoptr(GObject) controller = g_list_model_get_item(controllers, i);
-        if (GTK_IS_DROP_TARGET(controller))
-            g_signal_emit_by_name(controller, "drop", &file, 0.0, 0.0, &accepted);
-    }
-    g_assert_true(accepted);
-    driver_find_label("Match All Events");
+static void test_copy_several_rows(void) {
+    enum { FIRST_PROC = 2, SECOND_PROC = 5, THIRD_PROC = 8 };
+    ClewWindow *window = open_run();
+    driver_click(driver_find_cell(window, FIRST_PROC, "sent"));
+    driver_point_at(driver_find_cell(window, THIRD_PROC, "sent"), 9, 9,
+                    "keydown shift click 1 keyup shift");
+    driver_point_at(driver_find_cell(window, SECOND_PROC, "sent"), 9, 9,
+                    "keydown ctrl click 1 keyup ctrl");
+    g_autofree char *copied = driver_copy();
+    g_assert_cmpstr(copied, ==,
+                    "node\tsent\ttotal\tpid\tpeer\nproc[0]\t8\t\t0\t\nproc[2]\t32\t\t2\t\n");
+    g_assert_cmpuint(selected_in(window), ==, FIRST_PROC);
     driver_close(window);
 }
 
-static void name_in_chooser(const char *name) {
-    g_autofree char *path = g_canonicalize_filename(name, NULL);
-    driver_click(driver_find(NULL, "GtkFileChooserEntry"));
-    gtk_editable_set_text(driver_find(NULL, "GtkFileChooserEntry"), path);
-    driver_press("Return");
-    await(g_file_test(name, G_FILE_TEST_EXISTS));
+static void test_pending_call(void) {
+    enum { PENDING_READ = 6 };
+    ClewWindow *window = open_run();
+    driver_choose("Timeline");
+    driver_click_subject("ClewTimelineView", PENDING_READ);
+    driver_find_label("Pending Read on process 2");
+    driver_find_label("9 s");
+    driver_close(window);
 }
 
-static void test_save_as_and_export(void) {
+static void test_menu_from_the_keyboard(void) {
     ClewWindow *window = open_run();
-    driver_click(driver_find(window, "style_button"));
-    driver_choose("Export as PDF…");
-    name_in_chooser("plot.pdf");
-    g_autofree char *picture = test_read_file("plot.pdf");
-    g_assert_true(g_str_has_prefix(picture, "%PDF"));
-    driver_click(driver_find_cell(window, 1, "total"));
-    driver_press("ctrl+shift+s");
-    name_in_chooser("kept.ari");
-    g_autofree char *script = test_read_file("kept.ari");
-    assert_contains(script, "with run show sent(proc) wrt proc");
+    driver_point_at(window, 1, 1, "key alt+3");
+    await(clew_picture_is_current(driver_picture("ClewTimelineView")));
+    driver_press("Right");
+    driver_press("shift+F10");
+    driver_choose("Break After");
+    g_assert_cmpstr(driver_last_statement(window), ==, "break after map(run, W[0])");
+    driver_close(window);
+}
+
+static const char *front_title(ClewCanvas *canvas) {
+    return clew_canvas_get_figure(canvas) ? clew_canvas_get_figure(canvas)->plot->title : "";
+}
+
+static void test_several_plots(void) {
+    ClewWindow *window = open_run();
+    ClewCanvas *canvas = driver_find(window, "ClewCanvas");
+    GtkWidget *first = GTK_WIDGET(driver_picture("ClewCanvas"));
+    driver_click_at(driver_find_cell(window, 1, "total"), 9, 9, GDK_BUTTON_SECONDARY);
+    driver_choose("Plot total");
+    await(g_str_equal(front_title(canvas), "total(step) wrt step"));
+    GtkWidget *second = GTK_WIDGET(driver_picture("ClewCanvas"));
+    g_assert_false(gtk_widget_get_mapped(first));
+    driver_click(driver_find(canvas, "tile_button"));
+    await(gtk_widget_get_mapped(first) && gtk_widget_get_mapped(second));
+    driver_click(driver_find(canvas, "close_plot"));
+    g_assert_cmpstr(front_title(canvas), ==, "sent(proc) wrt proc");
+    g_assert_false(gtk_widget_get_mapped(second));
+    driver_click(driver_find(canvas, "close_plot"));
+    g_assert_cmpstr(front_title(canvas), ==, "");
+    driver_choose("Reopen Closed Plots");
+    await(*front_title(canvas));
+    driver_click(driver_find_part(driver_find(canvas, "handles"), "sent"));
+    g_assert_cmpstr(front_title(canvas), ==, "sent(proc) wrt proc");
+    driver_close(window);
+}
+
+/* These rows are too many to be listed on the main thread. */
+static void test_many_rows(void) {
+    enum { EVENTS = 30000, FIRST_LEAF = 3, ODD = 12345 };
+    g_autoptr(GString) table = g_string_new("pid,type,weight\n");
+    for (int i = 0; i < EVENTS; i++)
+        g_string_append_printf(table, "0,U,%d\n", i == ODD ? -1 : i % 2);
+    test_write_file("many.csv", table->str);
+    test_write_file("many.ari", "match all = REMAINDER");
+    ClewWindow *window = driver_open("many.csv", "many.ari");
+    ClewRows *rows = CLEW_ROWS(gtk_column_view_get_model(driver_find(window, "GtkColumnView")));
+    clew_document_select(clew_window_get_document(window), FIRST_LEAF + EVENTS - 1, 0);
+    await(driver_find_cell(window, FIRST_LEAF + EVENTS - 1, ""));
+    driver_choose("weight");
+    await(clew_rows_get(rows, FIRST_LEAF) == FIRST_LEAF + ODD);
+    driver_click_at(driver_find_label("weight"), 5, 5, GDK_BUTTON_SECONDARY);
+    driver_choose("Group by weight");
+    await(g_list_model_get_n_items(G_LIST_MODEL(rows)) == FIRST_LEAF + 3);
+    clew_document_select(clew_window_get_document(window), FIRST_LEAF + ODD, 0);
+    await(clew_rows_get_selected(rows) == FIRST_LEAF + 1);
+    driver_choose("Ungroup");
+    driver_click(driver_find(window, "filter"));
+    driver_type("weight < 0");
+    await(g_list_model_get_n_items(G_LIST_MODEL(rows)) == FIRST_LEAF + 1);
+    driver_close(window);
+}
+
+static void test_accessible_names(void) {
+    static const char *const pages[] = {"sheet", "diagram", "timeline", "matrix", "topology"};
+    ClewWindow *window = driver_open(NULL, NULL);
+    driver_assert_all_named(window);
+    driver_choose("Record…");
+    GtkWindow *recorder = driver_find(NULL, "ClewRecorder");
+    driver_assert_all_named(recorder);
+    gtk_window_destroy(recorder);
+    clew_window_open(window, "run.csv", "run.ari");
+    for (guint i = 0; i < G_N_ELEMENTS(pages); i++) {
+        gtk_widget_activate_action(GTK_WIDGET(window), "win.page", "s", pages[i]);
+        driver_settle(window);
+        driver_assert_all_named(window);
+    }
     driver_close(window);
 }
 
@@ -191,7 +243,11 @@ int main(int argc, char **argv) {
     g_test_add_func("/window/controls/timeline-partner-matrix", test_timeline_partner_and_matrix);
     g_test_add_func("/window/controls/siblings", test_step_through_siblings);
     g_test_add_func("/window/controls/cancel", test_cancel);
-    g_test_add_func("/window/controls/drop", test_drop);
-    g_test_add_func("/window/controls/save-as-export", test_save_as_and_export);
+    g_test_add_func("/window/controls/copy-several-rows", test_copy_several_rows);
+    g_test_add_func("/window/controls/pending-call", test_pending_call);
+    g_test_add_func("/window/controls/menu-from-the-keyboard", test_menu_from_the_keyboard);
+    g_test_add_func("/window/controls/several-plots", test_several_plots);
+    g_test_add_func("/window/controls/many-rows", test_many_rows);
+    g_test_add_func("/window/controls/accessible-names", test_accessible_names);
     return driver_run();
 }

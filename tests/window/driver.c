@@ -2,6 +2,7 @@
 
 #include "application.h"
 #include "cell.h"
+#include "picture.h"
 
 #include <gdk/x11/gdkx.h>
 #include <signal.h>
@@ -34,7 +35,7 @@ void driver_init(int *argc, char ***argv) {
     test_init(argc, argv);
     g_setenv("GDK_BACKEND", "x11", TRUE);
     g_setenv("GSK_RENDERER", "cairo", TRUE);
-    g_setenv("GTK_A11Y", "none", TRUE);
+    g_setenv("GTK_A11Y", "test", TRUE);
     g_setenv("GSETTINGS_BACKEND", "memory", TRUE);
     g_setenv("GIO_USE_VFS", "local", TRUE);
     g_setenv("DBUS_SESSION_BUS_ADDRESS", "disabled:", TRUE);
@@ -119,6 +120,7 @@ static GtkWidget *await_widget(GtkWidget *within, Test test, const char *wanted)
 
 static gboolean has_name(GtkWidget *widget, gconstpointer name) {
     return g_strcmp0(gtk_buildable_get_buildable_id(GTK_BUILDABLE(widget)), name) == 0 ||
+           g_str_equal(gtk_widget_get_name(widget), name) ||
            g_str_equal(G_OBJECT_TYPE_NAME(widget), name);
 }
 
@@ -201,4 +203,93 @@ const char *driver_last_statement(ClewWindow *window) {
     const GPtrArray *script =
         clew_document_get_snapshot(clew_window_get_document(window))->state->script;
     return script->len ? script->pdata[script->len - 1] : "";
+}
+
+ClewPicture *driver_picture(const char *view) {
+    return driver_find(driver_find(NULL, view), "ClewPicture");
+}
+
+cairo_rectangle_t driver_box_of(ClewPicture *picture, guint32 subject) {
+    cairo_rectangle_t box;
+    await(clew_picture_locate(picture, subject, &box));
+    return box;
+}
+
+void driver_click_subject(const char *view, guint32 subject) {
+    ClewPicture *picture = driver_picture(view);
+    cairo_rectangle_t box = driver_box_of(picture, subject);
+    driver_click_at(picture, box.x + box.width / 2, box.y + box.height / 2, GDK_BUTTON_PRIMARY);
+}
+
+void driver_answer_chooser(const char *name) {
+    g_autofree char *path = g_canonicalize_filename(name, NULL);
+    GtkWidget *dialog = driver_find(NULL, "GtkFileChooserDialog");
+    g_object_add_weak_pointer(G_OBJECT(dialog), (gpointer *)&dialog);
+    if (gtk_file_chooser_get_action(GTK_FILE_CHOOSER(dialog)) != GTK_FILE_CHOOSER_ACTION_SAVE) {
+        driver_point_at(dialog, 5, 5, "key ctrl+l");
+    }
+    GtkWidget *entry = driver_find(dialog, "GtkFileChooserEntry");
+    driver_click(entry);
+    gtk_editable_set_text(GTK_EDITABLE(entry), path);
+    GtkWidget *accept = gtk_dialog_get_widget_for_response(GTK_DIALOG(dialog), GTK_RESPONSE_ACCEPT);
+    await(gtk_widget_is_sensitive(accept));
+    driver_press("Return");
+    await(dialog == NULL);
+}
+
+static void store_text(GObject *clipboard, GAsyncResult *result, gpointer text) {
+    *(char **)text = gdk_clipboard_read_text_finish(GDK_CLIPBOARD(clipboard), result, NULL);
+}
+
+char *driver_copy(void) {
+    GdkClipboard *clipboard = gdk_display_get_clipboard(gdk_display_get_default());
+    char *text = NULL;
+    gdk_clipboard_set_content(clipboard, NULL);
+    driver_press("ctrl+c");
+    await(gdk_clipboard_get_content(clipboard));
+    gdk_clipboard_read_text_async(clipboard, NULL, store_text, &text);
+    await(text);
+    return text;
+}
+
+gboolean driver_shows_text(gpointer text_view, const char *part) {
+    g_autofree char *text = NULL;
+    g_object_get(gtk_text_view_get_buffer(text_view), "text", &text, NULL);
+    return strstr(text, part) != NULL;
+}
+
+static gboolean has_part(GtkWidget *widget, gconstpointer part) {
+    return GTK_IS_LABEL(widget) && strstr(gtk_label_get_text(GTK_LABEL(widget)), part);
+}
+
+gpointer driver_find_part(gpointer within, const char *part) {
+    return await_widget(within, has_part, part);
+}
+
+static gboolean has_words(GtkWidget *widget, gconstpointer nothing G_GNUC_UNUSED) {
+    return GTK_IS_LABEL(widget) && *gtk_label_get_text(GTK_LABEL(widget));
+}
+
+static gboolean is_named(GtkWidget *widget) {
+    return gtk_test_accessible_has_property(GTK_ACCESSIBLE(widget),
+                                            GTK_ACCESSIBLE_PROPERTY_LABEL) ||
+           gtk_test_accessible_has_relation(GTK_ACCESSIBLE(widget),
+                                            GTK_ACCESSIBLE_RELATION_LABELLED_BY);
+}
+
+/* A button may go by its text, but a drop-down's text is only its present value. */
+void driver_assert_all_named(gpointer widget) {
+    gboolean is_button = GTK_IS_BUTTON(widget) || GTK_IS_MENU_BUTTON(widget) ||
+                         ADW_IS_SPLIT_BUTTON(widget) || ADW_IS_ENTRY_ROW(widget);
+    gboolean is_field = GTK_IS_DROP_DOWN(widget) || GTK_IS_EDITABLE(widget) ||
+                        GTK_IS_TEXT_VIEW(widget) || GTK_IS_COLUMN_VIEW(widget) ||
+                        CLEW_IS_PICTURE(widget);
+    if (!gtk_widget_get_mapped(widget) || (is_button && search(widget, has_words, NULL)))
+        return;
+    if ((is_button || is_field) && !is_named(widget))
+        g_test_fail_printf("a %s has no name; its tooltip is '%s'", G_OBJECT_TYPE_NAME(widget),
+                           gtk_widget_get_tooltip_text(widget));
+    for (GtkWidget *child = gtk_widget_get_first_child(widget); child && !is_button && !is_field;
+         child = gtk_widget_get_next_sibling(child))
+        driver_assert_all_named(child);
 }

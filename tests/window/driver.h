@@ -1,6 +1,7 @@
 /* Drives the real window, on an X server of its own, with real pointer and key events. */
 #pragma once
 
+#include "picture.h"
 #include "support.h"
 #include "window.h"
 
@@ -28,6 +29,7 @@ void driver_settle(ClewWindow *window);
  * the text of a label. `within` may be NULL for any window. */
 gpointer driver_find(gpointer within, const char *name);
 gpointer driver_find_label(const char *text);
+gpointer driver_find_part(gpointer within, const char *part);
 
 /* A cell of the sheet, or NULL. The column of names is "". */
 GtkWidget *driver_find_cell(ClewWindow *window, guint32 row, const char *column);
@@ -42,3 +44,19 @@ void driver_press(const char *key);
 
 /* The last statement of the window's script. */
 const char *driver_last_statement(ClewWindow *window);
+
+/* The picture in a view of that type, and where it has drawn a subject. */
+ClewPicture *driver_picture(const char *view);
+cairo_rectangle_t driver_box_of(ClewPicture *picture, guint32 subject);
+void driver_click_subject(const char *view, guint32 subject);
+
+/* Gives the open file chooser a name in the scratch folder. */
+void driver_answer_chooser(const char *name);
+
+/* Presses Ctrl+C, and returns what that puts on the clipboard. */
+char *driver_copy(void);
+
+gboolean driver_shows_text(gpointer text_view, const char *part);
+
+/* Fails for any control on the screen that a screen reader could not name. */
+void driver_assert_all_named(gpointer widget);

@@ -44,13 +44,6 @@ static ClewRows *rows_of(ClewWindow *window) {
     return CLEW_ROWS(gtk_column_view_get_model(driver_find(window, "GtkColumnView")));
 }
 
-static void click_mark(guint32 mark) {
-    ClewPicture *picture = driver_find(driver_find(NULL, "ClewCanvas"), "picture");
-    cairo_rectangle_t box;
-    await(clew_picture_locate(picture, mark, &box));
-    driver_click_at(picture, box.x + box.width / 2, box.y + box.height / 2, GDK_BUTTON_PRIMARY);
-}
-
 static void test_refine_and_restyle(void) {
     ClewWindow *window = open_race(MODEL);
     g_assert_cmpstr(gtk_window_get_title(GTK_WINDOW(window)), ==, "events.csv – Clew");
@@ -125,13 +118,13 @@ static void test_drill_down(void) {
                         "with run foreach compr compute idiff = eq(diff(proc), 0)\n"
                         "with run foreach run compute cdiff = all(idiff(compr))\n"
                         "with run show cdiff(run) wrt run");
-    click_mark(0);
+    driver_click_subject("ClewCanvas", 0);
     g_assert_cmpstr(figure_of(window)->plot->title, ==, "idiff(compr) wrt compr");
-    click_mark(2);
+    driver_click_subject("ClewCanvas", 2);
     g_assert_cmpuint(selected_in(window), ==, node_of(window, "compr", 2));
     g_assert_cmpstr(figure_of(window)->plot->title, ==, "diff(proc) wrt proc");
     g_assert_cmpuint(figure_of(window)->n_marks, ==, 4);
-    click_mark(1);
+    driver_click_subject("ClewCanvas", 1);
     await(driver_find_cell(window, node_of(window, "proc", 25), "diff"));
     driver_click(driver_find(window, "back_button"));
     driver_click(driver_find(window, "back_button"));

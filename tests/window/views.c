@@ -3,6 +3,7 @@
 #include "support.h"
 #include "view/diagram.h"
 #include "view/excerpt.h"
+#include "view/filter.h"
 #include "view/matrix.h"
 #include "view/outline.h"
 #include "view/phrases.h"
@@ -37,7 +38,7 @@ static ClewSnapshot *snapshot_after(ClewHistory *history, const char *script) {
     g_assert_null(strstr(said, "error:"));
     g_autoptr(ClewState) state = clew_session_dup_state(session);
     clew_history_unref(history);
-    return clew_snapshot_new(state, NULL);
+    return clew_snapshot_new(state, NULL, script);
 }
 
 static guint32 node_of(const ClewTable *table, const char *name, guint32 index) {
@@ -45,10 +46,13 @@ static guint32 node_of(const ClewTable *table, const char *name, guint32 index) 
 }
 
 static void assert_rows(ClewOutline *outline, const char *expected) {
-    g_autoptr(GArray) rows = clew_outline_list_rows(outline);
+    g_autoptr(ClewOutline) listed = clew_outline_copy(outline);
+    clew_outline_list(listed, NULL);
+    outline->revealed = 0;
+    const GArray *rows = listed->rows;
     g_autoptr(GString) text = g_string_new(NULL);
     for (guint i = 0; i < rows->len; i++) {
-        g_autofree char *label = clew_outline_label(outline, clew_ids_get(rows, i));
+        g_autofree char *label = clew_outline_label(listed, clew_ids_get(rows, i));
         g_string_append_printf(text, "%s%s", i ? " " : "", label);
     }
     g_assert_cmpstr(text->str, ==, expected);
@@ -59,17 +63,17 @@ static void test_outline(void) {
     const ClewTable *table = snapshot->tables->pdata[0];
     g_autoptr(ClewOutline) outline = clew_outline_new(table);
     assert_rows(outline, "run step[0] step[1]");
-    g_assert_true(clew_outline_reveal(outline, node_of(table, "proc", 2)));
+    clew_outline_reveal(outline, node_of(table, "proc", 2));
     outline->sorted_by = g_quark_from_string("size");
     assert_rows(outline, "run step[0] proc[0] proc[2] proc[1] step[1]");
     outline->descends = TRUE;
     assert_rows(outline, "run step[0] proc[1] proc[0] proc[2] step[1]");
     outline->grouped_by = outline->sorted_by;
     assert_rows(outline, "run step[0] size = 8 (2 proc) size = 9 (1 proc) step[1]");
-    g_assert_true(clew_outline_reveal(outline, node_of(table, "proc", 2)));
+    clew_outline_reveal(outline, node_of(table, "proc", 2));
     assert_rows(outline, "run step[0] size = 8 (2 proc) proc[0] proc[2] size = 9 (1 proc) step[1]");
     outline->grouped_by = 0;
-    outline->kept = clew_table_filter(table, "size != 8", NULL);
+    outline->filter = g_ref_string_new("size != 8");
     assert_rows(outline, "run step[0] proc[1]");
     g_assert_null(clew_table_filter(table, "weight > 1", NULL));
     g_assert_null(clew_table_filter(table, "size", NULL));
@@ -167,7 +171,7 @@ static void test_dense_timeline(void) {
         g_string_append(table, i == 7000 ? "0,W,1 " : "0,U, ");
     g_autoptr(ClewSnapshot) snapshot = snapshot_after(test_history(table->str), "");
     ClewDrawing drawing = begin_drawing();
-    clew_timeline_draw(&(ClewTimeline){snapshot->state}, &drawing);
+    clew_timeline_draw(&(ClewTimeline){snapshot->state, .ringed = CLEW_NONE}, &drawing);
     g_assert_cmpuint(drawing.targets->len, <, WIDTH);
     end_drawing(&drawing, 7000, clew_light_theme.alarm);
 }
@@ -219,8 +223,8 @@ static void test_saving(void) {
         g_assert_null(saved.view);
     }
     g_auto(ClewSaved) work = {g_strdup("print 2\n"), json_object_new_object()};
-    g_assert_true(clew_saved_write_copy(&work, "a.clew", "b.clew", NULL));
-    g_assert_false(clew_saved_write_copy(&work, "b.clew", "a.clew", NULL));
+    g_assert_true(clew_saved_write_as(&work, "a.clew", "b.clew", NULL, NULL));
+    g_assert_false(clew_saved_write_as(&work, "b.clew", "a.clew", NULL, NULL));
     const char *const files[][2] = {{"a.clew/session.ari", "print 1\n"},
                                     {"b.clew/session.ari", "print 2\n"},
                                     {"b.clew/session.ari~", "print 1\n"},
@@ -228,6 +232,61 @@ static void test_saving(void) {
     for (guint i = 0; i < G_N_ELEMENTS(files); i++) {
         g_autofree char *text = test_read_file(files[i][0]);
         g_assert_cmpstr(text, ==, files[i][1]);
+    }
+}
+
+static gboolean save_numbered(const char *bundle, int number) {
+    g_auto(ClewSaved) work = {g_strdup_printf("print %d\n", number), json_object_new_object()};
+    clew_view_set_int(work.view, "number", number);
+    return clew_saved_write_as(&work, bundle, bundle, NULL, NULL);
+}
+
+static void assert_numbered(const char *bundle, int number) {
+    g_auto(ClewSaved) saved = clew_saved_read(bundle);
+    g_autofree char *script = g_strdup_printf("print %d\n", number);
+    g_assert_cmpstr(saved.script, ==, script);
+    g_assert_cmpint(clew_view_get_int(saved.view, "number", 0, 9, 0), ==, number);
+}
+
+/* Makes the folder as a crash would leave it, before and after the script is replaced. */
+static void test_save_cut_short(void) {
+    g_assert_no_errno(g_mkdir("old.clew", 0777));
+    g_assert_no_errno(g_mkdir("new.clew", 0777));
+    g_assert_true(save_numbered("old.clew", 1) && save_numbered("new.clew", 2));
+    g_assert_no_errno(g_rename("new.clew/view.json", "old.clew/view.json.new"));
+    assert_numbered("old.clew", 1);
+    g_assert_no_errno(g_rename("new.clew/session.ari", "old.clew/session.ari"));
+    assert_numbered("old.clew", 2);
+
+    g_assert_no_errno(g_mkdir("old.clew/session.ari~", 0777));
+    g_assert_false(save_numbered("old.clew", 3));
+    assert_numbered("old.clew", 2);
+    g_assert_false(g_file_test("old.clew/view.json.new", G_FILE_TEST_EXISTS));
+}
+
+static void test_save_spares_the_trace(void) {
+    g_auto(ClewSaved) work = {g_strdup(""), json_object_new_object()};
+    test_write_file("own.csv", "pid,type\n0,U\n");
+    g_assert_false(clew_saved_write_as(&work, "own.csv", "own.csv", NULL, NULL));
+}
+
+static void test_strange_zoom(void) {
+    json_object *view = json_tokener_parse("{\"a\": [7, 0.5, NaN, 0], \"b\": \"x\"}");
+    ClewZoom zoom = clew_view_get_zoom(view, "a");
+    g_assert_cmpfloat(zoom.x.start, ==, 0.5);
+    g_assert_cmpfloat(zoom.y.size, ==, 1);
+    g_assert_cmpfloat(clew_view_get_zoom(view, "b").x.size, ==, 1);
+    json_object_put(view);
+}
+
+static void test_classes_below(void) {
+    g_autoptr(ClewSnapshot) snapshot = snapshot_after(ring(4096, 2, 2001, 1), STEPS SIZES);
+    const ClewTable *table = snapshot->tables->pdata[0];
+    for (guint32 step = 0; step < 2; step++) {
+        g_autoptr(GArray) classes = clew_table_classes_below(table, clew_table_column(table, 0),
+                                                             node_of(table, "step", step));
+        g_assert_cmpuint(clew_ids_get(classes, classes->len - 1), ==, step);
+        g_assert_cmpuint(clew_ids_get(classes, classes->len - 2), ==, 0);
     }
 }
 
@@ -252,6 +311,10 @@ int main(int argc, char **argv) {
     g_test_add_func("/views/ready-made", test_ready_made);
     g_test_add_func("/views/plot-of-selection", test_plot_of_selection);
     g_test_add_func("/views/saving", test_saving);
+    g_test_add_func("/views/save-cut-short", test_save_cut_short);
+    g_test_add_func("/views/save-spares-the-trace", test_save_spares_the_trace);
+    g_test_add_func("/views/strange-zoom", test_strange_zoom);
+    g_test_add_func("/views/classes-below", test_classes_below);
     g_test_add_func("/views/excerpt", test_excerpt);
     return test_run();
 }
