@@ -12,6 +12,7 @@
 typedef struct {
     const char *trace;
     char *output;
+    char *format;
     char *script;
     char *sheet;
     gboolean wants_messages;
@@ -19,21 +20,24 @@ typedef struct {
 } Request;
 
 typedef struct {
-    const char *ending;
+    const char *format;
+    const char *ending;    /* the first target with an ending is the one that it implies */
     ClewExportFunc *write; /* NULL for the pack, which takes the trace's files */
 } Target;
 
 static const Target targets[] = {
-    {".csv", clew_export_events},
-    {".json", clew_export_trace_events},
-    {".otf2", clew_export_otf2},
-    {".clewz", NULL},
+    {"csv", ".csv", clew_export_events},
+    {"perfetto", ".json", clew_export_trace_events},
+    {"frames", ".json", clew_export_frames},
+    {"otf2", ".otf2", clew_export_otf2},
+    {"pack", ".clewz", NULL},
 };
 
 static volatile sig_atomic_t caught_signal;
 
 static void clear_request(Request *request) {
     g_free(request->output);
+    g_free(request->format);
     g_free(request->script);
     g_free(request->sheet);
 }
@@ -74,12 +78,14 @@ static void catch_signals(void) {
     signal(SIGXFSZ, SIG_IGN);
 }
 
-static ClewSource *load_script(const Request *request, GError **error) {
+static ClewSource *load_script(const Request *request, const ClewHistory *history, GError **error) {
     if (request->script)
         return clew_source_load(request->script, error);
     g_autoptr(GBytes) saved = clew_trace_read_attachment(request->trace, CLEW_ATTACHED_SESSION);
     if (saved)
         return clew_source_new(CLEW_ATTACHED_SESSION, g_bytes_get_data(saved, NULL));
+    if (clew_history_find_tree(history, request->sheet))
+        return clew_source_new(CLEW_ATTACHED_SESSION, "");
     clew_fail(error, CLEW_ERROR_INPUT,
               "%s: no session is saved with it, so name the script that makes '%s' with --script",
               request->trace, request->sheet);
@@ -98,7 +104,7 @@ static gboolean refuse_match(const ClewState *state, const char *name, GError **
 }
 
 static gboolean export_sheet(const Request *request, const ClewHistory *history, GError **error) {
-    g_autoptr(ClewSource) source = load_script(request, error);
+    g_autoptr(ClewSource) source = load_script(request, history, error);
     g_autoptr(ClewSession) session = clew_session_new(history);
     ClewRunOptions options = {.files = request->script ? CLEW_FILES_TRUSTED : CLEW_FILES_CONFINED,
                               .progress = &request->progress};
@@ -133,14 +139,19 @@ static gboolean write_target(const Request *request, const Target *target, GErro
         return FALSE;
     if (request->sheet)
         return export_sheet(request, history, error);
+    if (history->n_rows == 0 && history->trees && target->write != clew_export_frames)
+        return clew_fail(error, CLEW_ERROR_INPUT,
+                         "%s has no events to write; use --format frames, or --sheet for a tree",
+                         request->trace);
     ClewExportFunc *write = request->wants_messages ? clew_export_messages : target->write;
     return write(history, request->output, &request->progress, error);
 }
 
-static const Target *find_target(const char *output) {
-    const char *ending = strrchr(output, '.');
-    for (gsize i = 0; ending && i < G_N_ELEMENTS(targets); i++)
-        if (g_ascii_strcasecmp(ending, targets[i].ending) == 0)
+static const Target *find_target(const Request *request) {
+    const char *wanted = request->format ? request->format : strrchr(request->output, '.');
+    for (gsize i = 0; wanted && i < G_N_ELEMENTS(targets); i++)
+        if (g_ascii_strcasecmp(wanted, request->format ? targets[i].format : targets[i].ending) ==
+            0)
             return &targets[i];
     return NULL;
 }
@@ -153,8 +164,13 @@ static gboolean is_same_file(const char *one, const char *other) {
 }
 
 static const char *find_misuse(const Request *request, const Target *target) {
+    if (!target && request->format && request->output)
+        return "--format takes csv, perfetto, frames, otf2 or pack";
     if (!target)
         return "name the output with -o, ending in .csv, .json, .otf2 or .clewz";
+    if (request->format && target->write == clew_export_otf2 &&
+        !g_str_has_suffix(request->output, target->ending))
+        return "the anchor of an OTF2 archive has to end in .otf2";
     if (request->sheet && request->wants_messages)
         return "choose either --messages or --sheet";
     if ((request->sheet || request->wants_messages) && target->write != clew_export_events)
@@ -174,10 +190,14 @@ static int run(int argc, char **argv) {
          "An event table (.csv), Perfetto's trace events (.json), an OTF2 archive (.otf2), or the "
          "trace packed with its session (.clewz)",
          "OUT"},
+        {"format", 0, 0, G_OPTION_ARG_STRING, &request.format,
+         "In place of what the ending implies: csv, perfetto, otf2, pack, or frames for a frame "
+         "profile",
+         "FORMAT"},
         {"messages", 0, 0, G_OPTION_ARG_NONE, &request.wants_messages,
          "Write a row for each message in place of each event", NULL},
-        {"sheet", 0, 0, G_OPTION_ARG_FILENAME, &request.sheet, "Write the sheet of this match",
-         "MATCH"},
+        {"sheet", 0, 0, G_OPTION_ARG_FILENAME, &request.sheet,
+         "Write the sheet of this match or ready-made tree", "MATCH"},
         {"script", 0, 0, G_OPTION_ARG_FILENAME, &request.script,
          "Use or pack this in place of the saved session", "SCRIPT.ari"},
         {0},
@@ -187,7 +207,7 @@ static int run(int argc, char **argv) {
     if (argc != 2)
         return clew_refuse_usage(&clew_export_command, "name one trace");
     request.trace = argv[1];
-    const Target *target = request.output ? find_target(request.output) : NULL;
+    const Target *target = request.output ? find_target(&request) : NULL;
     const char *misuse = find_misuse(&request, target);
     if (misuse || !target)
         return clew_refuse_usage(&clew_export_command, "%s", misuse);

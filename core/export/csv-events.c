@@ -23,7 +23,8 @@ static GArray *choose_columns(const ClewHistory *history, const GPtrArray *facts
     GArray *roles = g_array_new(FALSE, FALSE, sizeof(int));
     g_array_append_vals(roles, (int[]){CLEW_FIELD_PID, CLEW_COLUMN_TYPE, CLEW_COLUMN_ID}, 3);
     for (int field = CLEW_FIELD_PID + 1; field < CLEW_N_FIELDS; field++)
-        g_array_append_val(roles, field);
+        if (field < CLEW_FIELD_ROUTINE || clew_history_column(history, (guint)field)->length > 0)
+            g_array_append_val(roles, field);
     g_array_append_vals(roles, &(int){CLEW_COLUMN_PENDING}, 1);
     for (int field = CLEW_N_FIELDS; field < (int)history->fields->len; field++)
         g_array_append_val(roles, field);

@@ -10,6 +10,7 @@ typedef struct {
     ClewAttributeFunc builtin; /* or NULL */
     guint field;
     GPtrArray *formulas;
+    const ClewStoredAttribute *stored; /* or NULL */
 } Column;
 
 static void clear_column(gpointer column) {
@@ -22,14 +23,13 @@ static void add_column(GArray *columns, const ClewSheet *sheet, const ClewTree *
         if (g_array_index(columns, Column, i).name == column.name)
             return;
     column.formulas = clew_sheet_find(sheet, tree, column.name);
+    column.stored = clew_stored_find(tree->stored, column.name);
     g_array_append_val(columns, column);
 }
 
 /* Fields that the history does not have are left out. */
-static GArray *choose_columns(const ClewSheet *sheet, const ClewTree *tree) {
-    GArray *columns = g_array_new(FALSE, FALSE, sizeof(Column));
+static void add_event_columns(GArray *columns, const ClewSheet *sheet, const ClewTree *tree) {
     const ClewHistory *history = tree->history;
-    g_array_set_clear_func(columns, clear_column);
     for (const ClewBuiltin *builtin = clew_attributes; builtin->name; builtin++) {
         guint field = (guint)builtin->variant;
         guint needed = field == CLEW_FIELD_DURATION ? CLEW_FIELD_TIME : field;
@@ -43,6 +43,24 @@ static GArray *choose_columns(const ClewSheet *sheet, const ClewTree *tree) {
         add_column(columns, sheet, tree,
                    (Column){g_array_index(history->fields, ClewFieldColumn, field).name,
                             clew_leaf_field, field});
+}
+
+static void add_stored_columns(GArray *columns, const ClewSheet *sheet, const ClewTree *tree) {
+    static const char *const names[] = {"name", "index", "pid"};
+    for (gsize i = 0; i < G_N_ELEMENTS(names); i++)
+        add_column(
+            columns, sheet, tree,
+            (Column){g_quark_from_static_string(names[i]), clew_builtin_find(names[i])->attribute});
+    for (guint i = 0; i < tree->stored->attributes->len; i++) {
+        const ClewStoredAttribute *attribute = tree->stored->attributes->pdata[i];
+        add_column(columns, sheet, tree, (Column){.name = attribute->name});
+    }
+}
+
+static GArray *choose_columns(const ClewSheet *sheet, const ClewTree *tree) {
+    GArray *columns = g_array_new(FALSE, FALSE, sizeof(Column));
+    g_array_set_clear_func(columns, clear_column);
+    (tree->stored ? add_stored_columns : add_event_columns)(columns, sheet, tree);
     for (guint i = 0; i < sheet->formulas->len; i++) {
         const ClewFormula *formula = sheet->formulas->pdata[i];
         if (formula->tree == tree)
@@ -58,7 +76,7 @@ static ClewValue cell_of(const Column *column, const ClewTree *tree, guint32 nod
         if (clew_id_set_has(formula->anchors, node))
             return clew_formula_get(formula, node);
     }
-    ClewValue value = clew_nil();
+    ClewValue value = clew_stored_get(tree->stored, column->stored, node);
     if (column->builtin)
         column->builtin(tree->history, clew_node(tree, node), column->field, &value);
     return value;

@@ -18,6 +18,9 @@ ClewExportFunc clew_export_trace_events;
 /* `path` is the anchor, NAME.otf2. NAME.def and the folder NAME are made beside it. */
 ClewExportFunc clew_export_otf2;
 
+/* The frames, as a profile in OpenPFC's JSON of version 2. */
+ClewExportFunc clew_export_frames;
+
 /* A CSV row for each node of the tree, with its built-in and computed attributes. */
 gboolean clew_export_sheet(const ClewSheet *sheet, const ClewTree *tree, const char *path,
                            const ClewProgress *progress, GError **error);

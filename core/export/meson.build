@@ -3,6 +3,7 @@ core_sources += files(
   'csv-cells.c',
   'csv-events.c',
   'csv-sheet.c',
+  'frames.c',
   'otf2-catalog.c',
   'otf2-events.c',
   'otf2-writer.c',

@@ -5,6 +5,7 @@
 #include "formats/bundle.h"
 #include "formats/otf2.h"
 #include "formats/pack.h"
+#include "formats/profile.h"
 #include "formats/table.h"
 
 #include <glib/gstdio.h>
@@ -18,6 +19,7 @@ typedef struct {
 static const Format formats[] = {
     {clew_bundle_recognise, clew_bundle_read},
     {clew_otf2_recognise, clew_otf2_read},
+    {clew_profile_recognise, clew_profile_read},
     {clew_table_recognise, clew_table_read},
 };
 

@@ -7,5 +7,6 @@ core_sources += files(
   'logical-time.c',
   'order.c',
   'pairing.c',
+  'stored-tree.c',
   'waits.c',
 )

@@ -84,6 +84,17 @@ static const char *read_string(const char *start, ClewToken *token) {
     return c + strlen(closer);
 }
 
+/* The backquotes stay part of the name, which keeps it apart from every keyword. */
+static const char *read_quoted_name(const char *start, ClewToken *token) {
+    const char *closer = start + 1 + strcspn(start + 1, "`\n");
+    if (*closer != '`')
+        return reject(token, "this name in backquotes is not closed on its line", closer);
+    g_autofree char *word = g_strndup(start, (gsize)(closer + 1 - start));
+    token->kind = CLEW_TOKEN_WORD;
+    token->text = g_intern_string(word);
+    return closer + 1;
+}
+
 static const char *read_symbol(const char *start, ClewToken *token) {
     /* Longer symbols come before those they start with. */
     static const char *const symbols[] = {
@@ -114,6 +125,8 @@ static const char *read_token(const char *start, ClewToken *token) {
         return read_number(start, token);
     if (*start == '"' || starts(start, OPENING_QUOTE))
         return read_string(start, token);
+    if (*start == '`')
+        return read_quoted_name(start, token);
     const char *end = skip_word(start);
     if (end == start)
         return read_symbol(start, token);

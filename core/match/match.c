@@ -1,6 +1,7 @@
 /* Runs a match from start to end, and writes the feedback. */
 #include "base/text.h"
 #include "match/matcher.h"
+#include "tree/ready-made.h"
 
 static void init_matcher(ClewMatcher *matcher, const ClewContext *context, GQuark name,
                          const guint64 *available) {
@@ -177,13 +178,23 @@ static void match_chain(ClewMatcher *matcher, const ClewStatement *statement, Cl
         append_found(match, 0, "chain");
 }
 
-ClewMatch *clew_match_run(const ClewContext *context, const ClewStatement *statement,
-                          const guint64 *available, GError **error) {
-    g_autoptr(ClewMatch) match = g_atomic_rc_box_new0(ClewMatch);
+static ClewMatch *new_match(void) {
+    ClewMatch *match = g_atomic_rc_box_new0(ClewMatch);
     match->offences = g_array_new(FALSE, FALSE, sizeof(ClewOffence));
     match->witness = clew_ids_new();
     match->feedback = g_string_new(NULL);
+    return match;
+}
 
+ClewMatch *clew_match_new_ready_made(const ClewHistory *history, const ClewStoredTree *stored) {
+    ClewMatch *match = new_match();
+    match->tree = clew_tree_new_ready_made(history, stored);
+    return match;
+}
+
+ClewMatch *clew_match_run(const ClewContext *context, const ClewStatement *statement,
+                          const guint64 *available, GError **error) {
+    g_autoptr(ClewMatch) match = new_match();
     gboolean is_chain = statement->kind == CLEW_STATEMENT_MATCHCHAIN;
     g_auto(ClewMatcher) matcher;
     init_matcher(&matcher, context,

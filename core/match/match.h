@@ -32,6 +32,9 @@ typedef struct {
  * removed and lies between the cursors. */
 ClewMatch *clew_match_run(const ClewContext *context, const ClewStatement *statement,
                           const guint64 *available, GError **error);
+
+/* Lets a ready-made tree stand where a match does. */
+ClewMatch *clew_match_new_ready_made(const ClewHistory *history, const ClewStoredTree *stored);
 ClewMatch *clew_match_ref(const ClewMatch *match);
 void clew_match_unref(ClewMatch *match);
 

@@ -18,13 +18,26 @@ gboolean clew_run_evaluate(ClewRun *run, ClewExpr *expr, ClewValue *value) {
 /* Here `leaf` names the leaves too, unless it is a name of the user's. */
 static GQuark resolve(const ClewRun *run, GQuark name) {
     GQuark resolved = clew_scope_resolve_node_name(&run->scope, name);
-    if (!resolved && g_ascii_strcasecmp(g_quark_to_string(name), "leaf") == 0)
+    if (resolved)
+        return resolved;
+    const ClewTree *tree = run->scope.tree;
+    if (g_ascii_strcasecmp(g_quark_to_string(name), "leaf") == 0 &&
+        !(tree && clew_tree_knows(tree, name)))
         return g_quark_from_static_string("ANY");
-    return resolved;
+    return clew_scope_resolve_traced_name(&run->scope, name);
 }
 
 static gboolean refuse_unknown(ClewRun *run, ClewWord word, const char *what) {
+    static const char *const origins[][2] = {
+        {CLEW_PROFILE_TREE, "this trace has no frames"},
+        {CLEW_CALLS_TREE, "it needs a program built by clew-cc with CLEW_CONFIG=gcc-mpi-callpath"},
+        {CLEW_ENTRIES_TREE, "it needs a program built by clew-cc with CLEW_CONFIG=gcc-mpi-trace"},
+    };
     g_autofree char *hint = clew_scope_suggest(&run->scope, CLEW_NAMES_NODES, word.text);
+    for (gsize i = 0; i < G_N_ELEMENTS(origins); i++)
+        if (!*hint && g_str_equal(clew_word_text(word), origins[i][0]))
+            return clew_fail_at(run->error, word.span, CLEW_ERROR_SCRIPT, "unknown %s '%s'; %s",
+                                what, origins[i][0], origins[i][1]);
     return clew_fail_at(run->error, word.span, CLEW_ERROR_SCRIPT, "unknown %s '%s'%s", what,
                         clew_word_text(word), hint);
 }
@@ -89,7 +102,7 @@ static ClewIdSet *scope_by_formula(ClewRun *run, ClewExpr *expr) {
 ClewIdSet *clew_run_find_scope(ClewRun *run) {
     ClewExpr *expr = run->statement->scope;
     gboolean is_name =
-        is_bare_name(expr) && (resolve(run, expr->name.text) ||
+        is_bare_name(expr) && (clew_scope_resolve_node_name(&run->scope, expr->name.text) ||
                                g_ascii_strcasecmp(clew_word_text(expr->name), "select") != 0);
     return is_name ? scope_by_name(run, expr->name) : scope_by_formula(run, expr);
 }

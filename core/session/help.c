@@ -104,15 +104,35 @@ static void append_statement(GString *out, const ClewStatement *statement) {
     g_string_append_c(out, '\n');
 }
 
+static void append_stored(GString *out, const ClewTree *tree, GQuark name) {
+    const char *root = g_quark_to_string(clew_tree_name(tree, 0));
+    if (clew_stored_find(tree->stored, name))
+        g_string_append_printf(out, "  %s(nodes)\n    An attribute of the ready-made tree %s.\n",
+                               g_quark_to_string(name), root);
+    if (name != clew_tree_name(tree, 0))
+        return;
+    g_autoptr(GString) text = g_string_new("A ready-made tree, with the attributes pid");
+    for (guint i = 0; i < tree->stored->attributes->len; i++) {
+        const ClewStoredAttribute *attribute = tree->stored->attributes->pdata[i];
+        g_string_append_printf(text, ", %s", g_quark_to_string(attribute->name));
+    }
+    append_entry(out, root, g_string_append_c(text, '.')->str);
+}
+
 static void append_own_names(GString *out, const ClewState *state, GQuark name) {
     const ClewStatement *definition = clew_find_definition(state->definitions, name);
     const ClewMatch *match = clew_state_find_match(state, name);
     if (definition)
         append_statement(out, definition);
-    if (match)
+    if (match && !match->tree->stored)
         g_string_append_printf(out, "  A match (%s) with %u events.\n",
                                clew_match_status_name(match->status),
                                clew_tree_count_leaves(match->tree, 0));
+    for (guint i = 0; i < state->matches->len; i++) {
+        const ClewTree *tree = ((const ClewMatch *)state->matches->pdata[i])->tree;
+        if (tree->stored)
+            append_stored(out, tree, name);
+    }
     for (guint i = 0; i < state->sheet->formulas->len; i++) {
         const ClewFormula *formula = state->sheet->formulas->pdata[i];
         if (formula->name == name)

@@ -107,6 +107,23 @@ static void append_counts(GString *out, const guint64 counts[CLEW_N_TYPES]) {
     g_string_append(out, *lead ? "\n" : "none\n");
 }
 
+static void append_trees(GString *out, const ClewHistory *history) {
+    const ClewStoredTree *profile = clew_history_find_tree(history, CLEW_PROFILE_TREE);
+    if (profile) {
+        clew_append_count(begin_row(out, "Frames"), profile->n_rows[CLEW_TIER_RANK], "frame");
+        clew_append_count(g_string_append(out, " in "), profile->n_rows[CLEW_TIER_ITERATION],
+                          "iteration");
+        g_string_append_c(out, '\n');
+    }
+    for (guint i = 0; history->trees && i < history->trees->len; i++) {
+        GQuark name = clew_stored_node(history->trees->pdata[i], 0)->name;
+        g_string_append(i ? g_string_append(out, ", ") : begin_row(out, "Trees"),
+                        g_quark_to_string(name));
+    }
+    if (history->trees)
+        g_string_append_c(out, '\n');
+}
+
 char *clew_overview_text(const ClewHistory *history) {
     Totals totals = add_up(history);
     g_auto(Groups) endings = group_endings(history);
@@ -123,6 +140,7 @@ char *clew_overview_text(const ClewHistory *history) {
         g_string_append_printf(begin_row(out, "Uncertain"),
                                "%" G_GUINT64_FORMAT " events whose partner the trace cannot tell\n",
                                totals.uncertain);
+    append_trees(out, history);
     append_groups(out, "Ended", &endings);
     append_groups(out, "Pending", &pending);
     for (guint i = 0; i < history->gaps->len; i++) {
@@ -160,6 +178,18 @@ static json_object *json_gaps(const ClewHistory *history) {
     return array;
 }
 
+static void add_trees(json_object *object, const ClewHistory *history) {
+    const ClewStoredTree *profile = clew_history_find_tree(history, CLEW_PROFILE_TREE);
+    json_object *names = json_object_new_array();
+    for (guint i = 0; history->trees && i < history->trees->len; i++) {
+        GQuark name = clew_stored_node(history->trees->pdata[i], 0)->name;
+        json_object_array_add(names, json_object_new_string(g_quark_to_string(name)));
+    }
+    json_object_object_add(object, "frames",
+                           json_object_new_int64(profile ? profile->n_rows[CLEW_TIER_RANK] : 0));
+    json_object_object_add(object, "trees", names);
+}
+
 json_object *clew_overview_json(const ClewHistory *history) {
     Totals totals = add_up(history);
     json_object *pending = json_object_new_array();
@@ -178,6 +208,7 @@ json_object *clew_overview_json(const ClewHistory *history) {
     json_object_object_add(object, "unpaired_reads",
                            json_object_new_uint64(totals.unpaired[CLEW_READ]));
     json_object_object_add(object, "uncertain", json_object_new_uint64(totals.uncertain));
+    add_trees(object, history);
     json_object_object_add(object, "endings", json_endings(history));
     json_object_object_add(object, "pending", pending);
     json_object_object_add(object, "gaps", json_gaps(history));

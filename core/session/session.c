@@ -39,6 +39,9 @@ ClewSession *clew_session_new(const ClewHistory *history) {
     ClewSession *session = g_new0(ClewSession, 1);
     g_mutex_init(&session->lock);
     session->state = clew_state_new(history);
+    for (guint i = 0; history->trees && i < history->trees->len; i++)
+        g_ptr_array_add(session->state->matches,
+                        clew_match_new_ready_made(history, history->trees->pdata[i]));
     return session;
 }
 

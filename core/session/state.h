@@ -21,7 +21,7 @@ typedef struct {
 typedef struct {
     ClewHistory *history;
     GHashTable *definitions; /* from a name's quark to its ClewStatement */
-    GPtrArray *matches;      /* ClewMatch, each named by its root; the latest is last */
+    GPtrArray *matches;      /* ClewMatch, each named by its root; ready-made first, latest last */
     GPtrArray *removers;     /* the matches whose events are removed, named or not */
     ClewSheet *sheet;
     GArray *plots;      /* ClewShownPlot; the one shown last is last */

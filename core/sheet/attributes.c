@@ -12,7 +12,9 @@ gboolean clew_leaf_field(const ClewHistory *history, ClewValue node, guint field
 
 static gboolean name_of(const ClewHistory *history G_GNUC_UNUSED, ClewValue node,
                         guint field G_GNUC_UNUSED, ClewValue *value) {
-    *value = clew_string(clew_node_name(node));
+    gboolean is_stored = node.kind == CLEW_NODE && node.tree->stored;
+    *value = clew_string(is_stored ? clew_stored_node(node.tree->stored, node.id)->name
+                                   : clew_node_name(node));
     return TRUE;
 }
 
@@ -59,6 +61,8 @@ static gboolean pid_of(const ClewHistory *history, ClewValue node, guint field G
 static gboolean span_of(const ClewHistory *history, ClewValue node, guint field, ClewValue *value) {
     if (clew_node_row(node) != CLEW_NONE)
         return clew_leaf_field(history, node, field, value);
+    if (node.tree->stored)
+        return FALSE;
     if (clew_history_column(history, CLEW_FIELD_TIME)->length == 0)
         return clew_history_column(history, field)->length > 0;
     double earliest = INFINITY;
@@ -83,7 +87,8 @@ typedef struct {
     ClewCall call; /* first, so that clew_each_element() can pass the whole on */
     ClewAttributeFunc builtin;
     const ClewTree *tree;
-    GPtrArray *formulas; /* of that tree */
+    GPtrArray *formulas;               /* of that tree */
+    const ClewStoredAttribute *stored; /* in that tree, or NULL */
     gboolean found;
     ClewValue missed;
 } Reader;
@@ -92,21 +97,38 @@ static ClewFormula *formula_at(const Reader *reader, guint32 node) {
     for (guint i = 0; i < reader->formulas->len; i++) {
         ClewFormula *formula = reader->formulas->pdata[i];
         /* In `compute bytes = sum(bytes(W))` the inner one is the built-in, not a cycle. */
-        gboolean shadows = reader->builtin && formula == reader->call.eval->formula;
+        gboolean shadows =
+            (reader->builtin || reader->stored) && formula == reader->call.eval->formula;
         if (!shadows && clew_id_set_has(formula->anchors, node))
             return formula;
     }
     return NULL;
 }
 
+static void enter_tree(Reader *reader, const ClewTree *tree) {
+    const ClewExpr *expr = reader->call.expr;
+    const ClewBuiltin *builtin = expr->target;
+    reader->tree = tree;
+    g_clear_pointer(&reader->formulas, g_ptr_array_unref);
+    if (expr->is_computed)
+        reader->formulas = clew_sheet_find(reader->call.eval->context.sheet, tree, expr->name.text);
+    reader->stored = NULL;
+    if (!tree->stored || reader->builtin == pid_of) /* whatever a scalar is named */
+        return;
+    reader->stored = clew_stored_find(tree->stored, expr->name.text);
+    if (!reader->stored && builtin)
+        reader->stored = clew_stored_find(tree->stored, g_quark_try_string(builtin->name));
+}
+
+static gboolean read_stored(const Reader *reader, ClewValue node, ClewValue *value) {
+    guint32 holder = clew_stored_holder(node.tree->stored, reader->stored, node.id);
+    if (holder != CLEW_NONE)
+        *value = clew_stored_get(node.tree->stored, reader->stored, holder);
+    return holder != CLEW_NONE;
+}
+
 static gboolean read_computed(Reader *reader, ClewValue node, ClewValue *value) {
     ClewEval *eval = reader->call.eval;
-    if (reader->tree != node.tree) {
-        g_clear_pointer(&reader->formulas, g_ptr_array_unref);
-        reader->tree = node.tree;
-        reader->formulas =
-            clew_sheet_find(eval->context.sheet, node.tree, reader->call.expr->name.text);
-    }
     for (guint32 holder = node.id; holder != CLEW_NONE; holder = node.tree->parent[holder]) {
         ClewFormula *formula = formula_at(reader, holder);
         if (!formula)
@@ -125,7 +147,11 @@ static ClewValue read_attribute(ClewCall *call, const ClewValue *node) {
     ClewValue value = clew_nil();
     if (!clew_need_node(call, *node))
         return value;
-    if ((expr->is_computed && node->kind == CLEW_NODE && read_computed(reader, *node, &value)) ||
+    gboolean in_tree = node->kind == CLEW_NODE;
+    if (in_tree && node->tree != reader->tree)
+        enter_tree(reader, node->tree);
+    if ((in_tree && reader->formulas && read_computed(reader, *node, &value)) ||
+        (in_tree && reader->stored && read_stored(reader, *node, &value)) ||
         (reader->builtin &&
          reader->builtin(call->eval->context.history, *node, expr->index, &value)))
         reader->found = TRUE;

@@ -10,7 +10,8 @@ typedef struct {
     gboolean in_pattern;
     gboolean sees_labels; /* in a guard or count of a chain */
     gboolean in_count;
-    guint mappings; /* the where and map calls around this point */
+    guint mappings;           /* the where and map calls around this point */
+    const ClewExpr *as_nodes; /* stands where nodes are wanted */
     GError **error;
 } Binder;
 
@@ -30,6 +31,11 @@ static gboolean bind_arguments(Binder *binder, ClewExpr *expr) {
         if (!bind(binder, expr->args[i]))
             return FALSE;
     return TRUE;
+}
+
+static gboolean bind_as_nodes(Binder *binder, ClewExpr *expr) {
+    binder->as_nodes = expr;
+    return bind(binder, expr);
 }
 
 static gboolean has_constant_arguments(const ClewExpr *expr) {
@@ -126,7 +132,8 @@ static gboolean become_attribute(Binder *binder, ClewExpr *expr) {
     if (expr->is_computed)
         clew_quarks_add(binder->statement->attributes, expr->name.text);
     g_autofree char *signature = g_strdup_printf("%s(nodes)", clew_word_text(expr->name));
-    if (!check_arity(binder, expr, 0, 1, signature) || !bind_arguments(binder, expr))
+    if (!check_arity(binder, expr, 0, 1, signature) ||
+        (expr->n_args == 1 && !bind_as_nodes(binder, expr->args[0])))
         return FALSE;
     expr->is_constant = expr->n_args == 1 && has_constant_arguments(expr);
     return TRUE;
@@ -144,7 +151,7 @@ static gboolean bind_narrowing(Binder *binder, ClewExpr *expr, const ClewBuiltin
     expr->from_end = is_bare_keyword(binder, argument, "last");
     if (expr->from_end || is_bare_keyword(binder, argument, "first"))
         become_constant(argument, clew_int(0));
-    else if (!bind(binder, argument))
+    else if (!bind_as_nodes(binder, argument))
         return FALSE;
     return builtin->kind == CLEW_BUILTIN_RELATION || argument->kind == CLEW_EXPR_NODES ||
            clew_fail_at(binder->error, argument->span, CLEW_ERROR_SCRIPT,
@@ -175,13 +182,16 @@ static gboolean bind_builtin(Binder *binder, ClewExpr *expr, const ClewBuiltin *
     case CLEW_BUILTIN_NEIGHBOUR:
         return expr->n_args == 0 || bind_narrowing(binder, expr, builtin);
     case CLEW_BUILTIN_MAPPING:
-        return bind(binder, expr->args[0]) && bind_within(binder, expr->args[1], 1);
+        return bind_as_nodes(binder, expr->args[0]) && bind_within(binder, expr->args[1], 1);
     case CLEW_BUILTIN_OUTER:
         if (binder->mappings == 0)
             return clew_fail_at(binder->error, expr->span, CLEW_ERROR_SCRIPT,
                                 "'outer' belongs in the second argument of 'where' or 'map'");
         return bind_within(binder, expr->args[0], -1);
     default:
+        if (expr->n_args == 1 &&
+            g_strv_contains((const char *[]){"count", "first", "last", NULL}, builtin->name))
+            binder->as_nodes = expr->args[0];
         if (!bind_arguments(binder, expr))
             return FALSE;
         expr->is_constant = builtin->kind == CLEW_BUILTIN_FUNCTION && has_constant_arguments(expr);
@@ -212,6 +222,19 @@ static const ClewStatement *definition_of(const Binder *binder, GQuark name) {
     return own;
 }
 
+static gboolean is_own_stored_attribute(const ClewScope *scope, GQuark name) {
+    return scope->tree && clew_stored_find(scope->tree->stored, name);
+}
+
+/* The program may call a region `step` or a routine `index`. Such a name is the node only where
+ * nodes are wanted. */
+static gboolean yields_to_attribute(const Binder *binder, const ClewExpr *expr) {
+    const ClewBuiltin *builtin = clew_builtin_find(clew_word_text(expr->name));
+    return binder->as_nodes != expr &&
+           ((builtin && builtin->attribute) || is_attribute(binder->scope, expr->name.text) ||
+            clew_scope_has_stored_attribute(binder->scope, expr->name.text));
+}
+
 /* Where a name is both a node's and an attribute, it is the node only in a tree that has it. */
 static GQuark node_name_of(const Binder *binder, const ClewExpr *expr) {
     const ClewScope *scope = binder->scope;
@@ -219,8 +242,8 @@ static GQuark node_name_of(const Binder *binder, const ClewExpr *expr) {
     if (expr->is_call)
         return 0;
     if (scope->tree && clew_tree_knows(scope->tree, name))
-        return name;
-    if (is_attribute(scope, name))
+        return scope->tree->stored && yields_to_attribute(binder, expr) ? 0 : name;
+    if (is_attribute(scope, name) || is_own_stored_attribute(scope, name))
         return 0;
     /* A guard has no tree around it, so a pattern named wait must not hide the attribute there. */
     if (binder->in_pattern && clew_builtin_find(clew_word_text(expr->name)))
@@ -240,6 +263,23 @@ static GQuark user_field_in_other_case(const ClewHistory *history, const char *n
         found = other;
     }
     return found;
+}
+
+/* What is left for a name once the script's own and the built-in ones are ruled out. */
+static gboolean bind_name_from_trace(Binder *binder, ClewExpr *expr) {
+    const ClewScope *scope = binder->scope;
+    GQuark node_name = expr->is_call ? 0 : clew_scope_resolve_traced_name(scope, expr->name.text);
+    if (node_name && !yields_to_attribute(binder, expr)) {
+        become_nodes(binder, expr, node_name);
+        return TRUE;
+    }
+    if (clew_scope_has_stored_attribute(scope, expr->name.text))
+        return become_attribute(binder, expr);
+    GQuark field = user_field_in_other_case(scope->history, clew_word_text(expr->name));
+    if (!field)
+        return clew_refuse_unknown_name(scope, binder->statement, expr, binder->error);
+    expr->name.text = field;
+    return become_attribute(binder, expr);
 }
 
 static gboolean bind_name(Binder *binder, ClewExpr *expr) {
@@ -262,17 +302,14 @@ static gboolean bind_name(Binder *binder, ClewExpr *expr) {
     /* So that `compute max = max(x)` means the same when it is run again. */
     gboolean calls_namesake = builtin && expr->is_call && builtin->min_args > 0 &&
                               binder->statement->name.text == expr->name.text;
-    if (is_attribute(scope, expr->name.text) && !calls_namesake)
+    gboolean is_scalar = !expr->is_call && is_own_stored_attribute(scope, expr->name.text);
+    if ((is_attribute(scope, expr->name.text) && !calls_namesake) || is_scalar)
         return become_attribute(binder, expr);
     if (builtin)
         return bind_builtin(binder, expr, builtin);
     if (is_bare_keyword(binder, expr, "select"))
         return bind_selection(binder, expr);
-    GQuark field = user_field_in_other_case(scope->history, clew_word_text(expr->name));
-    if (!field)
-        return clew_refuse_unknown_name(scope, binder->statement, expr, binder->error);
-    expr->name.text = field;
-    return become_attribute(binder, expr);
+    return bind_name_from_trace(binder, expr);
 }
 
 static gboolean bind(Binder *binder, ClewExpr *expr) {
@@ -280,6 +317,8 @@ static gboolean bind(Binder *binder, ClewExpr *expr) {
         if (!bind_name(binder, expr))
             return FALSE;
     } else {
+        if (expr->kind == CLEW_EXPR_INDEX)
+            binder->as_nodes = expr->args[0];
         if (!bind_arguments(binder, expr))
             return FALSE;
         expr->is_constant = has_constant_arguments(expr);
@@ -304,6 +343,7 @@ gboolean clew_bind_attribute(const ClewScope *scope, ClewStatement *statement, C
                              GError **error) {
     const ClewBuiltin *builtin = clew_builtin_find(clew_word_text(expr->name));
     if (is_attribute(scope, expr->name.text) ||
+        clew_scope_has_stored_attribute(scope, expr->name.text) ||
         (builtin && builtin->kind == CLEW_BUILTIN_ATTRIBUTE))
         return become_attribute(&(Binder){.scope = scope, .statement = statement, .error = error},
                                 expr);

@@ -43,6 +43,39 @@ static void append_homes(GString *out, const ClewSheet *sheet, const Miss *miss)
     }
 }
 
+static const char *tier_name(const ClewStoredTree *tree, ClewTier tier) {
+    if (tier == CLEW_TIER_TIMED)
+        return tree->n_rows[CLEW_TIER_THREAD] ? "routines" : "regions";
+    for (guint32 node = 0; node < tree->nodes->len; node++)
+        if (clew_stored_node(tree, node)->tier == tier)
+            return g_quark_to_string(clew_stored_node(tree, node)->name);
+    return "no node";
+}
+
+/* Returns NULL if the miss has nothing to do with a ready-made tree. */
+static char *describe_stored_miss(const ClewHistory *history, const Miss *miss) {
+    const ClewStoredTree *asked = miss->asked.kind == CLEW_NODE ? miss->asked.tree->stored : NULL;
+    const char *name = clew_word_text(miss->expr->name);
+    const char *node = g_quark_to_string(clew_node_name(miss->asked));
+    const ClewStoredTree *home = asked;
+    gboolean is_of_events = miss->expr->target || miss->expr->index != CLEW_NONE;
+    for (guint i = 0; !is_of_events && history->trees && i < history->trees->len; i++)
+        if (!clew_stored_find(home, miss->expr->name.text))
+            home = history->trees->pdata[i];
+    const ClewStoredAttribute *attribute = clew_stored_find(home, miss->expr->name.text);
+    if (home && attribute) {
+        ClewTier tier = (ClewTier)g_bit_nth_msf(attribute->tiers, -1);
+        return g_strdup_printf("%s is defined on %s of %s, not on %s.", name, tier_name(home, tier),
+                               g_quark_to_string(clew_stored_node(home, 0)->name), node);
+    }
+    if (asked && miss->expr->index == CLEW_FIELD_PID)
+        return g_strdup_printf("%s is defined on %s and below, not on %s.", name,
+                               tier_name(asked, CLEW_TIER_RANK), node);
+    return asked
+               ? g_strdup_printf("%s is defined on events, and a ready-made tree holds none.", name)
+               : NULL;
+}
+
 static char *describe_miss(const ClewEval *eval, const Miss *miss) {
     const ClewExpr *expr = miss->expr;
     const char *name = clew_word_text(expr->name);
@@ -50,6 +83,9 @@ static char *describe_miss(const ClewEval *eval, const Miss *miss) {
     if (expr->kind == CLEW_EXPR_NODES)
         return g_strdup_printf("%s is no part of the match %s; 'with' chooses another match.", name,
                                g_quark_to_string(clew_tree_name(miss->asked.tree, 0)));
+    char *stored = expr->is_computed ? NULL : describe_stored_miss(eval->context.history, miss);
+    if (stored)
+        return stored;
     if (!expr->is_computed && expr->index != CLEW_NONE &&
         clew_history_column(eval->context.history, expr->index)->length == 0)
         return g_strdup_printf("No event of this trace has a value for %s.", name);

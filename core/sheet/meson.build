@@ -6,6 +6,7 @@ core_sources += files(
   'control-functions.c',
   'eval.c',
   'explain.c',
+  'extreme.c',
   'list-functions.c',
   'machine-functions.c',
   'names.c',

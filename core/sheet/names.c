@@ -3,6 +3,8 @@
 #include "base/text.h"
 #include "sheet/builtins.h"
 
+#include <string.h>
+
 static const char *const fixed_node_names[] = {"proc", "group", "REMAINDER", "ANY"};
 
 static void add_name(GPtrArray *names, GQuark name) {
@@ -24,10 +26,23 @@ static void add_definitions(const ClewScope *scope, ClewNameKinds kinds, GPtrArr
     }
 }
 
+static void add_traced_names(const ClewScope *scope, ClewNameKinds kinds, GPtrArray *names) {
+    for (guint i = 0; i < scope->trees->len; i++) {
+        const ClewTree *tree = scope->trees->pdata[i];
+        if (!tree->stored)
+            continue;
+        for (guint k = 0; kinds & CLEW_NAMES_NODES && k < tree->kinds->len; k++)
+            add_name(names, g_array_index(tree->kinds, ClewNodeKind, k).name);
+        for (guint k = 0; kinds & CLEW_NAMES_ATTRIBUTES && k < tree->stored->attributes->len; k++)
+            add_name(names,
+                     ((const ClewStoredAttribute *)tree->stored->attributes->pdata[k])->name);
+    }
+}
+
 static void add_user_node_names(const ClewScope *scope, GPtrArray *names) {
     for (guint i = 0; i < scope->trees->len; i++) {
         const ClewTree *tree = scope->trees->pdata[i];
-        for (guint k = 0; k < tree->kinds->len; k++)
+        for (guint k = 0; !tree->stored && k < tree->kinds->len; k++)
             add_name(names, g_array_index(tree->kinds, ClewNodeKind, k).name);
     }
 }
@@ -68,6 +83,7 @@ gboolean clew_scope_has_user_name(const ClewScope *scope, GQuark name) {
 
 GPtrArray *clew_scope_list_names(const ClewScope *scope, ClewNameKinds kinds) {
     GPtrArray *names = list_user_names(scope, kinds);
+    add_traced_names(scope, kinds, names);
     for (gsize i = 0; kinds & CLEW_NAMES_NODES && i < G_N_ELEMENTS(fixed_node_names); i++)
         g_ptr_array_add(names, (gpointer)fixed_node_names[i]);
     for (const ClewBuiltinGroup *group = clew_builtin_groups; group->title; group++)
@@ -109,6 +125,33 @@ GQuark clew_scope_resolve_node_name(const ClewScope *scope, GQuark name) {
     return 0;
 }
 
+static gboolean is_traced_node_name(const ClewScope *scope, GQuark name) {
+    for (guint i = 0; i < scope->trees->len; i++) {
+        const ClewTree *tree = scope->trees->pdata[i];
+        if (tree->stored && clew_tree_knows(tree, name))
+            return TRUE;
+    }
+    return FALSE;
+}
+
+GQuark clew_scope_resolve_traced_name(const ClewScope *scope, GQuark name) {
+    const char *text = g_quark_to_string(name);
+    if (is_traced_node_name(scope, name))
+        return name;
+    if (*text != '`')
+        return 0;
+    g_autofree char *inner = g_strndup(text + 1, strlen(text) - 2);
+    GQuark plain = g_quark_try_string(inner);
+    return is_traced_node_name(scope, plain) ? plain : 0;
+}
+
+gboolean clew_scope_has_stored_attribute(const ClewScope *scope, GQuark name) {
+    for (guint i = 0; i < scope->trees->len; i++)
+        if (clew_stored_find(((const ClewTree *)scope->trees->pdata[i])->stored, name))
+            return TRUE;
+    return FALSE;
+}
+
 char *clew_describe_signature(const ClewStatement *def) {
     GString *out = g_string_new(clew_word_text(def->name));
     g_string_append_c(out, '(');
@@ -121,7 +164,8 @@ gboolean clew_refuse_unknown_name(const ClewScope *scope, const ClewStatement *s
                                   const ClewExpr *expr, GError **error) {
     const char *name = clew_word_text(expr->name);
     if (expr->is_call && (clew_scope_has_user_name(scope, expr->name.text) ||
-                          clew_scope_resolve_node_name(scope, expr->name.text)))
+                          clew_scope_resolve_node_name(scope, expr->name.text) ||
+                          clew_scope_resolve_traced_name(scope, expr->name.text)))
         return clew_fail_at(error, expr->name.span, CLEW_ERROR_SCRIPT,
                             "'%s' is neither a function nor an attribute; %s[k] picks an element",
                             name, name);

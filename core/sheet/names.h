@@ -22,6 +22,11 @@ const ClewTree *clew_scope_find_tree(const ClewScope *scope, GQuark name);
 /* What trees call the nodes that a script calls `name`, or 0 if it is no name of nodes. */
 GQuark clew_scope_resolve_node_name(const ClewScope *scope, GQuark name);
 
+/* The same for the nodes of ready-made trees. Those names are the program's, so outside their own
+ * tree they give way to every other meaning. */
+GQuark clew_scope_resolve_traced_name(const ClewScope *scope, GQuark name);
+gboolean clew_scope_has_stored_attribute(const ClewScope *scope, GQuark name);
+
 gboolean clew_scope_has_label(const ClewScope *scope, GQuark name);
 gboolean clew_scope_has_user_name(const ClewScope *scope, GQuark name);
 

@@ -1,5 +1,6 @@
 core_sources += files(
   'node.c',
+  'ready-made.c',
   'tree-builder.c',
   'tree.c',
 )

@@ -39,6 +39,7 @@ static void clear_tree(gpointer data) {
     g_free(tree->parent);
     g_free(tree->end);
     g_free(tree->subject);
+    g_free(tree->stored_indexes);
     g_array_unref(tree->kinds);
     clew_history_unref(tree->history);
 }
@@ -53,6 +54,8 @@ GQuark clew_tree_name(const ClewTree *tree, guint32 node) {
 }
 
 guint32 clew_tree_index(const ClewTree *tree, guint32 node) {
+    if (tree->stored)
+        return tree->stored_indexes[node];
     return clew_id_set_rank(clew_tree_named(tree, clew_tree_name(tree, node)), node);
 }
 
@@ -145,6 +148,8 @@ guint32 clew_tree_shape(const ClewTree *tree, guint32 node) {
 
 guint32 clew_tree_pid(const ClewTree *tree, guint32 node) {
     ClewRole role = clew_tree_role(tree, node);
+    if (tree->stored)
+        return tree->subject[node];
     if (role <= CLEW_ROLE_PROC)
         return role == CLEW_ROLE_PROC ? tree->subject[node] : CLEW_NONE;
     for (guint32 below = node; below < tree->end[node]; below++)

@@ -3,7 +3,7 @@
 #pragma once
 
 #include "base/id-set.h"
-#include "history/history.h"
+#include "history/stored-tree.h"
 
 typedef enum {
     CLEW_ROLE_GROUP, /* the root, a pt-chain or a bracket */
@@ -29,6 +29,9 @@ struct ClewTree {
     guint32 *subject; /* the event of a leaf, the process of a proc */
     GArray *kinds;    /* ClewNodeKind: every name in the pattern, matched or not */
     ClewTreeIndexes *indexes;
+    /* Of a ready-made tree, else NULL. Its nodes have the same ids there. */
+    const ClewStoredTree *stored;
+    guint32 *stored_indexes; /* it may have too many names to keep a set for each */
 };
 
 /* A tree with no nodes, for tree/tree-builder.h to fill. */
