@@ -127,6 +127,15 @@ static void clew_console_class_init(ClewConsoleClass *class) {
     gtk_widget_class_bind_template_callback(widget_class, on_recall);
 }
 
+static void follow_style(GtkTextBuffer *buffer) {
+    gboolean is_dark = adw_style_manager_get_dark(adw_style_manager_get_default());
+    GtkTextTagTable *table = gtk_text_buffer_get_tag_table(buffer);
+    g_object_set(gtk_text_tag_table_lookup(table, "statement"), "foreground",
+                 is_dark ? "#78aeed" : "#1c71d8", NULL);
+    g_object_set(gtk_text_tag_table_lookup(table, "failure"), "foreground",
+                 is_dark ? "#ff7b63" : "#c01c28", NULL);
+}
+
 static void clew_console_init(ClewConsole *self) {
     gtk_widget_init_template(GTK_WIDGET(self));
     self->typed = g_ptr_array_new_with_free_func(g_free);
@@ -134,8 +143,10 @@ static void clew_console_init(ClewConsole *self) {
                                    clew_code_language());
     clew_code_entry_set_placeholder(self->prompt, "Type a statement, or help");
     GtkTextBuffer *buffer = clew_log_view_get_buffer(self->output);
-    gtk_text_buffer_create_tag(buffer, "statement", "foreground", "#3584e4", NULL);
+    gtk_text_buffer_create_tag(buffer, "statement", NULL);
     gtk_text_buffer_create_tag(buffer, "result", NULL);
-    gtk_text_buffer_create_tag(buffer, "failure", "foreground", "#ed333b", "weight",
-                               PANGO_WEIGHT_BOLD, NULL);
+    gtk_text_buffer_create_tag(buffer, "failure", "weight", PANGO_WEIGHT_BOLD, NULL);
+    follow_style(buffer);
+    g_signal_connect_object(adw_style_manager_get_default(), "notify::dark",
+                            G_CALLBACK(follow_style), buffer, G_CONNECT_SWAPPED);
 }

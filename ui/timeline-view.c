@@ -76,6 +76,23 @@ static void on_fit(ClewTimelineView *self) {
     clew_picture_set_zoom(self->picture, CLEW_ZOOMED_OUT);
 }
 
+static void on_find_selection(ClewTimelineView *self) {
+    enum { SAMPLES = 1000 };
+    ClewTimeline timeline = current_timeline(self);
+    g_autoptr(GArray) rows = clew_ids_new();
+    if (timeline.ringed != CLEW_NONE) {
+        clew_ids_add(rows, timeline.ringed);
+    } else if (timeline.table) {
+        const ClewTree *tree = timeline.table->tree;
+        guint32 first = clew_id_set_rank(clew_tree_leaves(tree), timeline.selected);
+        guint64 count = clew_tree_count_leaves(tree, timeline.selected);
+        for (guint64 i = 0, n = MIN(count, SAMPLES); i < n; i++)
+            clew_ids_add(rows, tree->subject[clew_id_set_nth(clew_tree_leaves(tree),
+                                                             first + (guint32)(count * i / n))]);
+    }
+    clew_picture_set_zoom(self->picture, clew_timeline_frame(&timeline, rows));
+}
+
 static void on_clock_changed(ClewTimelineView *self) {
     on_fit(self);
     update(CLEW_PANE(self));
@@ -123,6 +140,7 @@ static void clew_timeline_view_class_init(ClewTimelineViewClass *class) {
     gtk_widget_class_bind_template_child(widget_class, ClewTimelineView, picture);
     gtk_widget_class_bind_template_child(widget_class, ClewTimelineView, seconds_button);
     gtk_widget_class_bind_template_callback(widget_class, on_fit);
+    gtk_widget_class_bind_template_callback(widget_class, on_find_selection);
     gtk_widget_class_bind_template_callback(widget_class, on_clock_changed);
     gtk_widget_class_bind_template_callback(widget_class, on_picked);
     gtk_widget_class_bind_template_callback(widget_class, on_menu_wanted);

@@ -168,7 +168,7 @@ static void toggle_canvas(ClewWorkbench *self) {
     gtk_widget_hide(GTK_WIDGET(self->dock));
     clew_canvas_set_tiled(CLEW_CANVAS(canvas), TRUE);
     self->canvas_window = g_object_new(GTK_TYPE_WINDOW, "title", "Drawing Canvas", "transient-for",
-                                       owner, "default-width", 760, "default-height", 520,
+                                       owner, "default-width", 900, "default-height", 600,
                                        "titlebar", adw_header_bar_new(), "child", canvas, NULL);
     gtk_widget_insert_action_group(GTK_WIDGET(self->canvas_window), "win", G_ACTION_GROUP(owner));
     g_signal_connect_swapped(self->canvas_window, "close-request", G_CALLBACK(on_canvas_closing),

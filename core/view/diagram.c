@@ -11,14 +11,22 @@ static gboolean holds_selection(const ClewDiagram *diagram, guint32 node) {
     return diagram->selected >= node && diagram->selected < diagram->table->tree->end[node];
 }
 
+/* Its own class or else, if it `folds`, those of the nodes below it. */
+static void add_classes(const ClewDiagram *diagram, guint32 node, gboolean folds, GArray *classes) {
+    guint32 class = clew_table_class(diagram->table, diagram->column, node);
+    if (class != CLEW_NONE) {
+        clew_ids_add(classes, class);
+    } else if (folds && diagram->table->tree->end[node] > node + 1) {
+        g_autoptr(GArray) below = clew_table_classes_below(diagram->table, diagram->column, node);
+        g_array_append_vals(classes, below->data, below->len);
+    }
+}
+
 /* Takes over the label. */
 static guint32 add_box(ClewDiagram *diagram, ClewBox box, const guint32 *nodes, guint n_nodes) {
     box.classes = clew_ids_new();
-    for (guint i = 0; diagram->column && i < n_nodes; i++) {
-        guint32 class = clew_table_class(diagram->table, diagram->column, nodes[i]);
-        if (class != CLEW_NONE)
-            clew_ids_add(box.classes, class);
-    }
+    for (guint i = 0; diagram->column && i < n_nodes; i++)
+        add_classes(diagram, nodes[i], box.kind != CLEW_BOX_NODE, box.classes);
     g_array_sort(box.classes, clew_compare_ids);
     return g_array_append_val(diagram->boxes, box)->len - 1;
 }
@@ -32,9 +40,15 @@ static GArray *list_children(const ClewTree *tree, guint32 node) {
 
 /* Values on a gradient all differ, so they make no node odd. */
 static gpointer likeness(const ClewDiagram *diagram, guint32 node) {
-    gboolean has_classes = diagram->column && !clew_classes_use_gradient(diagram->column->classes);
-    guint32 class = has_classes ? clew_table_class(diagram->table, diagram->column, node) : 0;
-    return GSIZE_TO_POINTER(clew_hash_mix(clew_tree_shape(diagram->table->tree, node), class));
+    guint64 hash = clew_hash_mix(clew_tree_shape(diagram->table->tree, node), 0);
+    if (!diagram->column || clew_classes_use_gradient(diagram->column->classes))
+        return GSIZE_TO_POINTER(hash);
+    g_autoptr(GArray) classes = clew_ids_new();
+    add_classes(diagram, node, TRUE, classes);
+    for (guint i = 0; i < classes->len; i++)
+        if (i == 0 || clew_ids_get(classes, i) != clew_ids_get(classes, i - 1))
+            hash = clew_hash_mix(hash, clew_ids_get(classes, i));
+    return GSIZE_TO_POINTER(hash);
 }
 
 static guint count_of(GHashTable *counts, gpointer key) {
@@ -44,10 +58,11 @@ static guint count_of(GHashTable *counts, gpointer key) {
 /* A node is odd if its like are few and, among too many such, the fewest. */
 static guint64 *choose_shown(const ClewDiagram *diagram, const GArray *nodes) {
     g_autoptr(GHashTable) counts = g_hash_table_new(NULL, NULL);
+    g_autofree gpointer *keys = g_new(gpointer, nodes->len);
     guint64 *shown = clew_bits_new(nodes->len);
     for (guint i = 0; i < nodes->len; i++) {
         guint32 node = clew_ids_get(nodes, i);
-        gpointer key = likeness(diagram, node);
+        gpointer key = keys[i] = likeness(diagram, node);
         g_hash_table_insert(counts, key, GUINT_TO_POINTER(count_of(counts, key) + 1));
         if (i == 0 || i + 1 == nodes->len || nodes->len <= LONGEST_UNFOLDED ||
             holds_selection(diagram, node) || clew_table_offends(diagram->table, node))
@@ -56,8 +71,7 @@ static guint64 *choose_shown(const ClewDiagram *diagram, const GArray *nodes) {
     guint n_odd = 0;
     for (guint most = 1; most <= CLAMP(nodes->len / RARE_SHARE, 1, MOST_ODD); most *= 2) {
         for (guint i = 0; i < nodes->len && n_odd < MOST_ODD; i++) {
-            if (!clew_bits_get(shown, i) &&
-                count_of(counts, likeness(diagram, clew_ids_get(nodes, i))) <= most) {
+            if (!clew_bits_get(shown, i) && count_of(counts, keys[i]) <= most) {
                 clew_bits_set(shown, i);
                 n_odd++;
             }

@@ -8,6 +8,7 @@ typedef enum { CLEW_BY_MESSAGES, CLEW_BY_BYTES, CLEW_BY_WAIT, CLEW_N_MEASURES } 
 
 typedef struct {
     ClewMeasure measure;
+    guint32 first; /* rank; of many, only the stretch that the node touches is kept */
     guint32 n_procs;
     guint32 bin; /* ranks in a row or column */
     guint32 side;

@@ -5,7 +5,7 @@
 #include "tree/node.h"
 
 enum { MOST_DETAILED = 3000, CELL = 3, TOP = 30, FRAMED_ROWS = 12, FRAMED_EVENTS = 12 };
-enum { MOST_WAITING_ROWS = 64 };
+enum { MOST_WAITING_ROWS = 64, MOST_RINGS = 16 };
 
 static const ClewColour halo_colour = {0.96, 0.76, 0.07};
 
@@ -187,12 +187,26 @@ static guint32 fill_band(const Scene *scene, guint32 pid, guint32 end, Cell *cel
     return most;
 }
 
+/* A cell of a few pixels is easily missed, so those that stand out get a ring while they are few.
+ */
+static void ring_cells(const Scene *scene, const GArray *boxes, Rank rank) {
+    for (guint i = 0; boxes->len <= MOST_RINGS && i < boxes->len; i++) {
+        const cairo_rectangle_t *box = &g_array_index(boxes, cairo_rectangle_t, i);
+        cairo_rectangle(scene->painter.cr, box->x - 4, box->y - 4, box->width + 8, box->height + 8);
+    }
+    use_rank(scene, rank, 1);
+    cairo_set_line_width(scene->painter.cr, 2);
+    cairo_stroke(scene->painter.cr);
+}
+
 /* A band is as many processes as it takes to be a few pixels high. */
 static void paint_density(const Scene *scene) {
     const ClewPainter *painter = &scene->painter;
     double pitch = painter->area.height / (painter->y.high - painter->y.low);
     guint32 band = (guint32)ceil(CELL / pitch);
     gsize n_cells = (gsize)(painter->area.width / CELL) + 1;
+    g_autoptr(GArray) selected = g_array_new(FALSE, FALSE, sizeof(cairo_rectangle_t));
+    g_autoptr(GArray) troubled = g_array_new(FALSE, FALSE, sizeof(cairo_rectangle_t));
     for (guint32 pid = scene->first_pid; pid < scene->end_pid; pid += band) {
         g_autofree Cell *cells = g_new0(Cell, n_cells);
         guint32 end = MIN(pid + band, scene->end_pid);
@@ -208,8 +222,12 @@ static void paint_density(const Scene *scene) {
                      cells[i].rank == TROUBLED ? 1 : 0.15 + 0.55 * cells[i].count / most);
             clew_painter_fill(painter, box);
             clew_painter_add_target(painter, box, cells[i].shown);
+            if (cells[i].rank != PLAIN)
+                g_array_append_val(cells[i].rank == SELECTED ? selected : troubled, box);
         }
     }
+    ring_cells(scene, selected, SELECTED);
+    ring_cells(scene, troubled, TROUBLED);
 }
 
 static void paint_cut(const Scene *scene, const GArray *cut, double dash) {

@@ -144,6 +144,7 @@ static void test_pending_call(void) {
     driver_click_subject("ClewTimelineView", PENDING_READ);
     driver_find_label("Pending Read on process 2");
     driver_find_label("9 s");
+
     driver_close(window);
 }
 
@@ -197,6 +198,10 @@ static void test_many_rows(void) {
     ClewRows *rows = CLEW_ROWS(gtk_column_view_get_model(driver_find(window, "GtkColumnView")));
     clew_document_select(clew_window_get_document(window), FIRST_LEAF + EVENTS - 1, 0);
     await(driver_find_cell(window, FIRST_LEAF + EVENTS - 1, ""));
+    driver_choose("Timeline");
+    driver_click(driver_find(window, "find_button"));
+    g_assert_cmpfloat(clew_picture_get_zoom(driver_picture("ClewTimelineView")).x.start, >, 0.9);
+    driver_choose("Sheet");
     driver_choose("weight");
     await(clew_rows_get(rows, FIRST_LEAF) == FIRST_LEAF + ODD);
     driver_click_at(driver_find_label("weight"), 5, 5, GDK_BUTTON_SECONDARY);

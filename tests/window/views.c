@@ -98,6 +98,13 @@ static void test_diagram(void) {
         "run|step[0]|4,1|step[1]|4,1|on {0..3}|38 more|step[40]|4,1|58 more|step[99]|4,1|");
 }
 
+static void test_odd_one_below(void) {
+    g_autoptr(ClewSnapshot) snapshot =
+        snapshot_after(ring(4, 100, 1, 40), STEPS "with run foreach proc compute total = bytes(W)");
+    assert_boxes(snapshot->tables->pdata[0], 0,
+                 "run|step[0]|4,1|39 more|step[40]|4,1|58 more|step[99]|4,1|");
+}
+
 static void test_shapes(void) {
     g_autoptr(ClewSnapshot) snapshot = snapshot_after(test_history("pid,type 0,U 1,U 1,U 2,U"),
                                                       "pch all = U+ onall PROCS\nmatch run = all");
@@ -119,6 +126,27 @@ static void test_matrix(void) {
             clew_matrix_new(history, table->tree, node_of(table, holders[i], 0), CLEW_BY_MESSAGES);
         for (guint cell = 0; cell < G_N_ELEMENTS(one); cell++)
             g_assert_cmpfloat(part->cells[cell], ==, one[cell]);
+    }
+}
+
+static void test_matrix_of_few_among_many(void) {
+    g_autoptr(ClewSnapshot) snapshot = snapshot_after(ring(1000, 1, 0, 1), STEPS);
+    const ClewTable *table = snapshot->tables->pdata[0];
+    g_autoptr(ClewMatrix) matrix = clew_matrix_new(snapshot->state->history, table->tree,
+                                                   node_of(table, "proc", 700), CLEW_BY_BYTES);
+    g_autofree char *text = clew_matrix_describe(matrix, 1);
+    g_assert_cmpuint(matrix->side, ==, 2);
+    g_assert_cmpstr(text, ==, "From 700 to 701\nbytes: 8");
+}
+
+static void test_cell_text(void) {
+    static const struct {
+        double real;
+        const char *text;
+    } cases[] = {{8.77e-5, "0.0000877"}, {-1e-8, "-0.00000001"}, {2e-12, "2e-12"}, {0.25, "0.25"}};
+    for (guint i = 0; i < G_N_ELEMENTS(cases); i++) {
+        g_autofree char *text = clew_cell_text(clew_real(cases[i].real));
+        g_assert_cmpstr(text, ==, cases[i].text);
     }
 }
 
@@ -305,6 +333,9 @@ int main(int argc, char **argv) {
     g_test_add_func("/views/diagram", test_diagram);
     g_test_add_func("/views/shapes", test_shapes);
     g_test_add_func("/views/matrix", test_matrix);
+    g_test_add_func("/views/matrix-of-few-among-many", test_matrix_of_few_among_many);
+    g_test_add_func("/views/odd-one-below", test_odd_one_below);
+    g_test_add_func("/views/cell-text", test_cell_text);
     g_test_add_func("/views/rare-class-wins", test_rare_class_wins);
     g_test_add_func("/views/dense-timeline", test_dense_timeline);
     g_test_add_func("/views/zoom", test_zoom);
