@@ -10,6 +10,7 @@ struct _ClewCell {
     const ClewCellContext *context;
     guint32 row;
     GQuark column;
+    gboolean is_clipped;
 };
 
 G_DEFINE_FINAL_TYPE(ClewCell, clew_cell, GTK_TYPE_WIDGET)
@@ -80,7 +81,11 @@ static void draw_expander(GtkSnapshot *snapshot, const GdkRGBA *ink, float x, fl
 }
 
 static int indent_of(const ClewCell *self) {
-    return PADDING / 2 + INDENT * (int)clew_outline_depth(self->context->outline, self->row);
+    return clew_cell_text_start(self->context->outline, self->row) - EXPANDER - 2;
+}
+
+int clew_cell_text_start(const ClewOutline *outline, guint32 row) {
+    return PADDING / 2 + INDENT * (int)clew_outline_depth(outline, row) + EXPANDER + 2;
 }
 
 static void draw_text(ClewCell *self, GtkSnapshot *snapshot, const GdkRGBA *ink, int left,
@@ -88,6 +93,7 @@ static void draw_text(ClewCell *self, GtkSnapshot *snapshot, const GdkRGBA *ink,
     GtkWidget *widget = GTK_WIDGET(self);
     g_autofree char *text = clew_outline_cell(self->context->outline, self->row, self->column);
     gtk_accessible_update_property(GTK_ACCESSIBLE(self), GTK_ACCESSIBLE_PROPERTY_LABEL, text, -1);
+    self->is_clipped = FALSE;
     if (!*text)
         return;
     g_autoptr(PangoLayout) layout = gtk_widget_create_pango_layout(widget, text);
@@ -98,6 +104,7 @@ static void draw_text(ClewCell *self, GtkSnapshot *snapshot, const GdkRGBA *ink,
     pango_layout_set_alignment(layout, is_number ? PANGO_ALIGN_RIGHT : PANGO_ALIGN_LEFT);
     int height;
     pango_layout_get_pixel_size(layout, NULL, &height);
+    self->is_clipped = pango_layout_is_ellipsized(layout);
     int top = (gtk_widget_get_height(widget) - height) / 2;
     gtk_snapshot_save(snapshot);
     gtk_snapshot_translate(snapshot, &GRAPHENE_POINT_INIT((float)left, (float)top));
@@ -168,8 +175,18 @@ void clew_cell_refresh_all(GtkWidget *widget) {
         clew_cell_refresh_all(child);
 }
 
+static gboolean query_tooltip(GtkWidget *widget, int x G_GNUC_UNUSED, int y G_GNUC_UNUSED,
+                              gboolean by_keyboard G_GNUC_UNUSED, GtkTooltip *tooltip) {
+    const ClewCell *self = CLEW_CELL(widget);
+    if (!self->is_clipped || !self->context->outline)
+        return FALSE;
+    g_autofree char *text = clew_outline_cell(self->context->outline, self->row, self->column);
+    gtk_tooltip_set_text(tooltip, text);
+    return TRUE;
+}
+
 static void set_up(GObject *factory, GtkListItem *item, gpointer context) {
-    ClewCell *self = g_object_new(CLEW_TYPE_CELL, NULL);
+    ClewCell *self = g_object_new(CLEW_TYPE_CELL, "has-tooltip", TRUE, NULL);
     self->context = context;
     self->column = GPOINTER_TO_UINT(g_object_get_data(factory, "column"));
     gtk_list_item_set_child(item, GTK_WIDGET(self));
@@ -191,6 +208,7 @@ GtkListItemFactory *clew_cell_factory_new(const ClewCellContext *context, GQuark
 
 static void clew_cell_class_init(ClewCellClass *class) {
     GTK_WIDGET_CLASS(class)->snapshot = snapshot;
+    GTK_WIDGET_CLASS(class)->query_tooltip = query_tooltip;
     gtk_widget_class_set_accessible_role(GTK_WIDGET_CLASS(class), GTK_ACCESSIBLE_ROLE_LABEL);
 }
 

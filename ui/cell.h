@@ -26,3 +26,6 @@ gboolean clew_cell_has_expander_at(ClewCell *self, double x);
 
 /* Redraws every cell within a widget. */
 void clew_cell_refresh_all(GtkWidget *widget);
+
+/* How far in a row's label begins. */
+int clew_cell_text_start(const ClewOutline *outline, guint32 row);

@@ -82,7 +82,8 @@ static void list_colourings(ClewDiagramView *self) {
     for (guint i = 0; table && i < table->columns->len && clew_table_column(table, i)->classes;
          i++) {
         g_ptr_array_add(names, (gpointer)g_quark_to_string(clew_table_column(table, i)->name));
-        if (!self->is_chosen)
+        if (!self->is_chosen &&
+            (i == 0 || clew_table_column_is_computed(clew_table_column(table, i))))
             self->colouring = clew_table_column(table, i)->name;
         index = clew_table_column(table, i)->name == self->colouring ? i + 1 : index;
     }

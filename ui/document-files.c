@@ -2,6 +2,7 @@
 #include "document-private.h"
 #include "formats/formats.h"
 #include "plot/draw.h"
+#include "view/phrases.h"
 
 typedef struct {
     ClewDocument *document;
@@ -14,6 +15,8 @@ typedef struct {
     ClewTable *table;
     ClewExportFunc *write;
     ClewHistory *history;
+    ClewSession *session;
+    ClewSnapshot *snapshot;
     ClewSource *script;
     ClewSaved saved;
     char *recovered;
@@ -34,6 +37,8 @@ static void free_job(gpointer data) {
     clew_saved_clear(&job->saved);
     g_clear_pointer(&job->script, clew_source_unref);
     g_clear_pointer(&job->history, clew_history_unref);
+    g_clear_pointer(&job->snapshot, clew_snapshot_unref);
+    g_clear_pointer(&job->session, clew_session_free);
     g_clear_pointer(&job->figure, clew_figure_unref);
     g_clear_pointer(&job->table, clew_table_unref);
     g_free(job->script_path);
@@ -51,6 +56,9 @@ static void read_files(gpointer data, const ClewProgress *progress) {
     if (job->history) {
         job->saved = clew_saved_read(job->path);
         job->recovered = clew_unsaved_read(job->path);
+        job->session = clew_session_new(job->history);
+        g_autoptr(ClewState) state = clew_session_dup_state(job->session);
+        job->snapshot = clew_snapshot_new(state, NULL, "");
     }
 }
 
@@ -62,13 +70,14 @@ static void finish_opening(gpointer data) {
         return;
     }
     self->path = g_steal_pointer(&job->path);
-    self->session = clew_session_new(job->history);
+    self->session = g_steal_pointer(&job->session);
     self->named_script = g_steal_pointer(&job->script);
     self->recovered = g_steal_pointer(&job->recovered);
     self->saved = job->saved;
     job->saved = (ClewSaved){0};
-    g_autoptr(ClewState) state = clew_session_dup_state(self->session);
-    g_ptr_array_add(self->snapshots, clew_snapshot_new(state, NULL, ""));
+    g_ptr_array_add(self->snapshots, clew_snapshot_ref(job->snapshot));
+    const ClewMatch *ready_made = clew_state_latest_match(job->snapshot->state);
+    self->match = ready_made ? clew_tree_name(ready_made->tree, 0) : 0;
     g_signal_emit_by_name(self, "changed");
     g_signal_emit_by_name(self, "opened");
 }
@@ -119,7 +128,9 @@ void clew_document_start(ClewDocument *self, gboolean recovers) {
     } else {
         const char *text = recovers ? self->recovered : self->saved.script;
         g_clear_pointer(&self->named_script, clew_source_unref);
-        self->named_script = clew_source_new("session.ari", text ? text : "");
+        self->named_script = clew_source_new(
+            "session.ari",
+            text ? text : clew_phrase_first_look(clew_document_get_snapshot(self)->state->history));
     }
     /* Recovered work may have begun as a stranger's script, so it is trusted no further. */
     clew_document_run_source(self, self->named_script,

@@ -7,7 +7,7 @@
  *   pointed-out (GArray)        rows of the history for the timeline to go to
  *   reported (text, ClewTone)   a statement, or what it had to say
  *   failed (message)            an error that no caller asked to be told of
- *   told (message)              a file is written
+ *   told (message)              news that needs no answer
  *   saving (json_object)        views add their state to it
  *   restoring (json_object)     and take it back
  *   handed-back (text)          statements that are left for the prompt

@@ -52,7 +52,8 @@ static void show_selection(ClewFormulaBar *self, gboolean keeps_draft) {
     GString *text = g_string_new(NULL);
     if (formula)
         clew_span_append(text, formula->statement->expr->span);
-    offer(self, column && column->classes ? g_quark_to_string(column->name) : "",
+    offer(self,
+          column && clew_table_column_is_computed(column) ? g_quark_to_string(column->name) : "",
           g_string_free(text, FALSE));
 }
 

@@ -82,14 +82,11 @@ static void list_summary(ClewInspector *self, const ClewTree *tree, guint32 node
     }
 }
 
-/* What is computed on a node, or inherited by it. */
+/* What is computed or stored on a node, or inherited by it. */
 static void list_computed(ClewInspector *self, const ClewTable *table, guint32 node) {
-    const ClewTree *tree = table->tree;
     for (guint i = 0; i < table->columns->len; i++) {
         const ClewTableColumn *column = clew_table_column(table, i);
-        guint32 holder = node;
-        while (holder != CLEW_NONE && !clew_table_formula(column, holder))
-            holder = tree->parent[holder];
+        guint32 holder = clew_table_holder(table, column, node);
         if (holder != CLEW_NONE)
             add_attribute(self, g_quark_to_string(column->name),
                           clew_table_get(table, column, holder));

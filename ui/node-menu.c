@@ -36,6 +36,16 @@ static void add_ready_made(GMenu *menu, const ClewTree *tree, const char *foreac
                           g_strdup_printf("%scompute %s = %s", foreach, row->name, row->formula));
 }
 
+static void add_largest(GMenu *menu, const ClewTable *table, guint32 node) {
+    for (guint i = 0; i < table->columns->len; i++) {
+        const ClewTableColumn *column = clew_table_column(table, i);
+        g_autofree char *label = g_strconcat("Largest ", g_quark_to_string(column->name), NULL);
+        char *statement = clew_phrase_largest(table, column, node);
+        if (statement)
+            add_statement(menu, label, statement);
+    }
+}
+
 static void add_plots(GMenu *menu, const ClewTable *table, guint32 node) {
     for (guint i = 0; i < table->columns->len; i++) {
         const ClewTableColumn *column = clew_table_column(table, i);
@@ -45,6 +55,21 @@ static void add_plots(GMenu *menu, const ClewTable *table, guint32 node) {
     }
     add_statement(menu, "shape",
                   clew_phrase_show(table->tree, node, g_quark_from_static_string("shape")));
+}
+
+static void add_assertions(GMenu *menu, const ClewTable *table, guint32 node, const char *foreach) {
+    g_autofree char *assertion = g_strconcat(foreach, "assert ", NULL);
+    for (guint i = 0; i < table->columns->len; i++) {
+        const ClewTableColumn *column = clew_table_column(table, i);
+        const char *name = g_quark_to_string(column->name);
+        g_autofree char *label = g_strconcat(name, " Is Never 0", NULL);
+        if (column->classes && clew_value_is_number(clew_table_get(table, column, node)))
+            add_statement(menu, label, g_strconcat(assertion, name, NULL));
+    }
+    if (clew_tree_count_leaves(table->tree, node) > 0)
+        add_statement(menu, "No Message Crosses In or Out",
+                      g_strconcat(assertion, "closed(self)", NULL));
+    clew_menu_add(menu, "New Assertion…", "win.propose", assertion);
 }
 
 static void add_cuts(GMenu *menu, const ClewTree *tree, guint32 node) {
@@ -68,14 +93,12 @@ void clew_menu_add_column(GMenu *menu, const ClewTable *table, const ClewTableCo
     g_autofree char *foreach = clew_phrase_foreach(table->tree, node);
     g_autofree char *plot = g_strconcat("Plot ", name, NULL);
     g_autofree char *group = g_strconcat("Group by ", name, NULL);
-    g_autofree char *assert = g_strconcat("Assert ", name, " Is Never 0", NULL);
+
     g_autofree char *drop = g_strconcat("Remove ", name, NULL);
     add_statement(menu, plot, clew_phrase_show(table->tree, node, column->name));
     add_statement(menu, group,
                   g_strdup_printf("%screate partition by_%s wrt %s", foreach, name, name));
-    if (column->classes && column->classes->numeric)
-        add_statement(menu, assert, g_strdup_printf("%sassert %s", foreach, name));
-    if (column->classes)
+    if (clew_table_column_is_computed(column))
         add_statement(menu, drop, g_strconcat("drop ", name, NULL));
 }
 
@@ -86,13 +109,17 @@ GMenu *clew_node_menu_new(const ClewTable *table, ClewSelection selection) {
         clew_menu_add_column(clew_menu_add_section(menu), table, column, selection.node);
 
     g_autofree char *foreach = clew_phrase_foreach(table->tree, selection.node);
-    g_autofree char *assertion = g_strconcat(foreach, "assert ", NULL);
     GMenu *section = clew_menu_add_section(menu);
-    add_ready_made(add_submenu(section, "_Add Attribute"), table->tree, foreach);
-    clew_menu_add(section, "New Formula…", "win.new-formula", NULL);
+    GMenu *attributes = add_submenu(section, "_Add Attribute");
+    if (table->tree->stored)
+        add_largest(attributes, table, selection.node);
+    else
+        add_ready_made(attributes, table->tree, foreach);
+    clew_menu_add(clew_menu_add_section(attributes), "New Formula…", "win.new-formula", NULL);
     add_plots(add_submenu(section, "_Plot"), table, selection.node);
-    clew_menu_add(section, "New Assertion…", "win.propose", assertion);
-    add_cuts(clew_menu_add_section(menu), table->tree, selection.node);
+    add_assertions(add_submenu(section, "A_ssert"), table, selection.node, foreach);
+    if (!table->tree->stored)
+        add_cuts(clew_menu_add_section(menu), table->tree, selection.node);
     return menu;
 }
 

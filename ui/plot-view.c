@@ -2,7 +2,11 @@
 
 #include "node-menu.h"
 #include "plot/draw.h"
+#include "sheet/extreme.h"
+#include "tree/node.h"
 #include "view/phrases.h"
+
+enum { LARGEST_SEARCHED_NODE = 250000 };
 
 struct _ClewPlotView {
     ClewPane parent;
@@ -15,6 +19,7 @@ G_DEFINE_FINAL_TYPE(ClewPlotView, clew_plot_view, CLEW_TYPE_PANE)
 
 typedef struct {
     ClewFigure *figure;
+    ClewSheet *sheet;
     guint32 selected;
 } Scene;
 
@@ -23,12 +28,37 @@ static void draw_scene(gconstpointer data, ClewDrawing *drawing) {
     clew_figure_draw(scene->figure, scene->selected, drawing);
 }
 
-static char *describe_mark(gconstpointer scene, guint32 index) {
-    return clew_figure_describe_mark(((const Scene *)scene)->figure, index);
+/* The node that a point's largest or smallest value came from, or CLEW_NONE. */
+static guint32 find_source(const Scene *scene, guint32 index) {
+    const ClewPlot *plot = scene->figure->plot;
+    const ClewTree *tree = plot->nodes.tree;
+    guint32 point = clew_figure_mark(scene->figure, index).point;
+    guint32 node = point == CLEW_NONE ? CLEW_NONE : clew_plot_point(plot, point)->node;
+    if (node == CLEW_NONE || tree->end[node] - node > LARGEST_SEARCHED_NODE)
+        return CLEW_NONE;
+    ClewValue source = clew_sheet_find_extreme(scene->sheet, clew_node(tree, node),
+                                               plot->statement->expr->name.text);
+    return source.kind == CLEW_NODE && source.tree == tree ? source.id : CLEW_NONE;
+}
+
+static char *name_source(const ClewTree *tree, guint32 source) {
+    g_autofree char *name = clew_value_to_string(clew_node(tree, source));
+    guint32 pid = clew_tree_pid(tree, source);
+    return pid == CLEW_NONE ? g_steal_pointer(&name) : g_strdup_printf("rank %u, in %s", pid, name);
+}
+
+static char *describe_mark(gconstpointer data, guint32 index) {
+    const Scene *scene = data;
+    g_autofree char *text = clew_figure_describe_mark(scene->figure, index);
+    guint32 source = find_source(scene, index);
+    g_autofree char *name =
+        source == CLEW_NONE ? NULL : name_source(scene->figure->plot->nodes.tree, source);
+    return g_strconcat(text, name ? "\nfrom " : NULL, name, NULL);
 }
 
 static void clear_scene(gpointer scene) {
     clew_figure_unref(((Scene *)scene)->figure);
+    clew_sheet_unref(((Scene *)scene)->sheet);
 }
 
 static void redraw(ClewPane *pane) {
@@ -37,8 +67,10 @@ static void redraw(ClewPane *pane) {
     const ClewTable *table = clew_pane_table(self);
     gboolean shares_tree = table && table->tree == self->figure->plot->nodes.tree;
     Scene *scene = g_atomic_rc_box_new0(Scene);
-    *scene = (Scene){clew_figure_ref(self->figure),
-                     shares_tree ? clew_pane_selection(self).node : CLEW_NONE};
+    *scene =
+        (Scene){clew_figure_ref(self->figure),
+                clew_sheet_ref(clew_document_get_snapshot(clew_pane_document(self))->state->sheet),
+                shares_tree ? clew_pane_selection(self).node : CLEW_NONE};
     clew_picture_show(self->picture, &kind, scene);
 }
 
@@ -79,10 +111,23 @@ static guint32 select_mark(ClewPlotView *self, guint32 index) {
     return node;
 }
 
+static void select_source(ClewPlotView *self, guint32 index) {
+    const ClewPlot *plot = self->figure->plot;
+    guint32 source = find_source(clew_picture_get_scene(self->picture), index);
+    if (source == CLEW_NONE)
+        return;
+    g_autofree char *name = name_source(plot->nodes.tree, source);
+    g_autofree char *text =
+        g_strdup_printf("%s comes from %s", clew_word_text(plot->statement->expr->name), name);
+    clew_document_select(clew_pane_document(self), source, 0);
+    g_signal_emit_by_name(clew_pane_document(self), "told", text);
+}
+
 static void on_picked(ClewPlotView *self, guint32 index) {
     guint32 node = select_mark(self, index);
     if (node == CLEW_NONE)
         return;
+    select_source(self, index);
     g_autofree char *drill =
         clew_phrase_drill_down(clew_pane_table(self)->sheet, self->figure->plot, node);
     if (drill)

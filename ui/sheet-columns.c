@@ -2,7 +2,14 @@
 #include "node-menu.h"
 #include "sheet-private.h"
 
-enum { NAME_WIDTH = 190, NARROWEST = 62, WIDEST = 200, CHARACTER = 8, SAMPLES = 16 };
+enum {
+    NAME_WIDTH = 190,
+    WIDEST_NAME = 330,
+    NARROWEST = 54,
+    WIDEST = 200,
+    CHARACTER = 8,
+    SAMPLES = 16
+};
 
 static GQuark name_of(gpointer column) {
     return GPOINTER_TO_UINT(g_object_get_data(column, "name"));
@@ -33,7 +40,9 @@ static gboolean is_shown(const ClewSheetView *self, const ClewTableColumn *colum
     guint said = GPOINTER_TO_UINT(g_hash_table_lookup(self->shown, GUINT_TO_POINTER(column->name)));
     if (said)
         return said > 1;
-    return column->classes || column->field >= CLEW_N_FIELDS || column->field == CLEW_FIELD_PID ||
+    if (column->holders)
+        return column->holders->count > 0;
+    return column->field >= CLEW_N_FIELDS || column->field == CLEW_FIELD_PID ||
            column->field == CLEW_FIELD_PEER || column->field == CLEW_FIELD_TAG ||
            column->field == CLEW_FIELD_SITE;
 }
@@ -58,8 +67,7 @@ static void on_sorted(ClewSheetView *self) {
 
 /* Some node that has a value, going by where values can be. */
 static guint32 sample_node(const ClewTable *table, const ClewTableColumn *column, guint sample) {
-    const ClewIdSet *nodes = column->classes ? ((ClewFormula *)column->formulas->pdata[0])->anchors
-                                             : clew_tree_leaves(table->tree);
+    const ClewIdSet *nodes = column->holders ? column->holders : clew_tree_leaves(table->tree);
     guint32 node = clew_id_set_nth(nodes, (guint32)((guint64)nodes->count * sample / SAMPLES));
     return node == CLEW_NONE ? 0 : node;
 }
@@ -127,6 +135,27 @@ static void make_columns_menu(GtkMenuButton *button, gpointer data) {
     gtk_popover_set_has_arrow(gtk_menu_button_get_popover(button), FALSE);
 }
 
+static void place_column(ClewSheetView *self, const ClewTableColumn *column, guint position) {
+    const ClewTable *table = self->outline->table;
+    GtkColumnViewColumn *view = find_column(self, column->name);
+    if (!view)
+        view = insert_column(self, position, column->name, choose_width(table, column));
+    set_menu(view, table, column);
+}
+
+void clew_sheet_columns_fit_names(ClewSheetView *self) {
+    guint32 n_nodes = self->outline->table->tree->n_nodes;
+    glong width = NAME_WIDTH;
+    for (guint i = 0; i < 2 * SAMPLES; i++) {
+        guint32 node = i < SAMPLES ? MIN(i, n_nodes - 1)
+                                   : (guint32)((guint64)n_nodes * (i - SAMPLES) / SAMPLES);
+        g_autofree char *label = clew_outline_label(self->outline, node);
+        width = MAX(width, clew_cell_text_start(self->outline, node) +
+                               (g_utf8_strlen(label, -1) + 1) * CHARACTER);
+    }
+    gtk_column_view_column_set_fixed_width(column_at(self, 0), (int)MIN(width, WIDEST_NAME));
+}
+
 void clew_sheet_columns_update(ClewSheetView *self) {
     const ClewTable *table = self->outline->table;
     for (guint i = 1; column_at(self, i);) {
@@ -136,15 +165,15 @@ void clew_sheet_columns_update(ClewSheetView *self) {
         else
             gtk_column_view_remove_column(self->view, column_at(self, i));
     }
-    for (guint i = 0, position = 1; i < table->columns->len; i++) {
+    /* A row's rank says more about it than its name does, so it comes first. */
+    const ClewTableColumn *pid = clew_table_find(table, g_quark_from_static_string("pid"));
+    guint position = 1;
+    if (pid && is_shown(self, pid))
+        place_column(self, pid, position++);
+    for (guint i = 0; i < table->columns->len; i++) {
         const ClewTableColumn *column = clew_table_column(table, i);
-        if (!is_shown(self, column))
-            continue;
-        GtkColumnViewColumn *view = find_column(self, column->name);
-        if (!view)
-            view = insert_column(self, position, column->name, choose_width(table, column));
-        set_menu(view, table, column);
-        position++;
+        if (column != pid && is_shown(self, column))
+            place_column(self, column, position++);
     }
 }
 
@@ -167,6 +196,8 @@ void clew_sheet_columns_save(ClewSheetView *self, json_object *view) {
                           column ? gtk_column_view_column_get_fixed_width(column) : 0);
     }
     json_object_object_add(view, "column_widths", widths);
+    clew_view_set_int(view, "name_width",
+                      gtk_column_view_column_get_fixed_width(column_at(self, 0)));
     clew_view_set_text(view, "sorted_by", g_quark_to_string(outline->sorted_by));
     clew_view_set_int(view, "descends", outline->descends);
 }
@@ -184,6 +215,10 @@ void clew_sheet_columns_restore(ClewSheetView *self, json_object *view) {
         if (width > 0)
             gtk_column_view_column_set_fixed_width(find_column(self, name), width);
     }
+    GtkColumnViewColumn *names = column_at(self, 0);
+    gtk_column_view_column_set_fixed_width(
+        names, (int)clew_view_get_int(view, "name_width", 1, 10 * WIDEST,
+                                      gtk_column_view_column_get_fixed_width(names)));
     GQuark sorted_by = g_quark_try_string(clew_view_get_text(view, "sorted_by"));
     gboolean descends = clew_view_get_int(view, "descends", 0, 1, 0) != 0;
     if (sorted_by)

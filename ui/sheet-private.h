@@ -32,6 +32,7 @@ void clew_sheet_view_copy_rows(ClewSheetView *self);
 void clew_sheet_columns_install_actions(GtkWidgetClass *class);
 void clew_sheet_columns_init(ClewSheetView *self);
 void clew_sheet_columns_update(ClewSheetView *self);
+void clew_sheet_columns_fit_names(ClewSheetView *self);
 
 /* The quarks of those in view from left to right; the first, of the names, is 0. */
 GArray *clew_sheet_columns_list(ClewSheetView *self);

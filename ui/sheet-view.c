@@ -84,6 +84,8 @@ static void start_over(ClewSheetView *self, const ClewTable *table) {
     gtk_column_view_sort_by_column(self->view, NULL, GTK_SORT_ASCENDING);
     gtk_editable_set_text(self->filter, "");
     self->outline = table ? clew_outline_new(table) : NULL;
+    if (table)
+        clew_sheet_columns_fit_names(self);
     mark_current(self, 0, 0);
 }
 

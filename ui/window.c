@@ -15,6 +15,7 @@ struct _ClewWindow {
     AdwViewSwitcher *switcher;
     GtkWidget *tools;
     AdwToastOverlay *toasts;
+    GWeakRef toast; /* the latest */
     GtkStack *pages;
     ClewStartPage *start_page;
     ClewWorkbench *workbench;
@@ -63,9 +64,12 @@ static void on_changed(ClewWindow *self) {
     g_autofree char *marked =
         g_strconcat(clew_document_is_modified(self->document) ? "• " : "", name, NULL);
     g_autofree char *title = g_strconcat(marked, " – Clew", NULL);
+    const ClewStoredTree *profile =
+        history->n_events ? NULL : clew_history_find_tree(history, CLEW_PROFILE_TREE);
+    guint32 count = profile ? profile->n_rows[CLEW_TIER_RANK] : history->n_events;
     g_autofree char *size =
-        g_strdup_printf("%'u rank%s, %'u event%s", history->n_procs, clew_plural(history->n_procs),
-                        history->n_events, clew_plural(history->n_events));
+        g_strdup_printf("%'u rank%s, %'u %s%s", history->n_procs, clew_plural(history->n_procs),
+                        count, profile ? "frame" : "event", clew_plural(count));
     gtk_window_set_title(GTK_WINDOW(self), title);
     g_object_set(self->title, "title", marked, "subtitle", size, "visible", TRUE, NULL);
     enable_actions(self);
@@ -100,10 +104,17 @@ static void on_opened(ClewWindow *self) {
 
 static void tell(ClewWindow *self, const char *message) {
     g_autofree char *markup = g_markup_escape_text(message, -1);
-    if (clew_document_get_path(self->document))
-        adw_toast_overlay_add_toast(self->toasts, adw_toast_new(markup));
-    else
+    if (!clew_document_get_path(self->document)) {
         clew_start_page_show_problem(self->start_page, message);
+        return;
+    }
+    /* Toasts queue, and the latest news must not wait behind the old. Errors stay in the log. */
+    g_autoptr(AdwToast) old = g_weak_ref_get(&self->toast);
+    AdwToast *toast = adw_toast_new(markup);
+    if (old)
+        adw_toast_dismiss(old);
+    g_weak_ref_set(&self->toast, toast);
+    adw_toast_overlay_add_toast(self->toasts, toast);
 }
 
 static void on_saved(gpointer data, const GError *error, guint32 stopped_at G_GNUC_UNUSED) {
@@ -227,10 +238,9 @@ static void export(ClewWindow *self, const char *ending) {
         const char *ending;
         ClewExportFunc *write;
     } exports[] = {
-        {"-events.csv", clew_export_events},
-        {"-messages.csv", clew_export_messages},
-        {"-perfetto.json", clew_export_trace_events},
-        {"-copy.otf2", clew_export_otf2},
+        {"-events.csv", clew_export_events},          {"-messages.csv", clew_export_messages},
+        {"-perfetto.json", clew_export_trace_events}, {"-copy.otf2", clew_export_otf2},
+        {"-frames.json", clew_export_frames},
     };
     g_autofree char *name = suggest_name(self, ending);
     self->export = NULL;
@@ -310,6 +320,7 @@ static void add_actions(ClewWindow *self) {
 
 static void finalize(GObject *object) {
     g_object_unref(CLEW_WINDOW(object)->document);
+    g_weak_ref_clear(&CLEW_WINDOW(object)->toast);
     G_OBJECT_CLASS(clew_window_parent_class)->finalize(object);
 }
 

@@ -95,10 +95,14 @@ static void list_matches(ClewWorkbench *self, const ClewTable *shown) {
 
 static void show_verdict(ClewWorkbench *self, const ClewMatch *match) {
     gboolean failed = match->status != CLEW_MATCH_SUCCEEDED;
-    g_auto(GStrv) lines = g_strsplit(match->feedback->str, "\n", 3);
+    const char *feedback =
+        match->tree->stored
+            ? "This tree came with the trace.\nIt takes formulas and plots as a match does."
+            : match->feedback->str;
+    g_auto(GStrv) lines = g_strsplit(feedback, "\n", 3);
     g_autofree char *text = g_strjoin(" ", lines[0], lines[1], NULL);
     gtk_label_set_text(self->verdict, text);
-    gtk_widget_set_tooltip_text(GTK_WIDGET(self->verdict), match->feedback->str);
+    gtk_widget_set_tooltip_text(GTK_WIDGET(self->verdict), feedback);
     gtk_image_set_from_icon_name(self->verdict_icon,
                                  failed ? "dialog-warning-symbolic" : "emblem-ok-symbolic");
     gtk_widget_set_css_classes(GTK_WIDGET(self->verdict_icon),

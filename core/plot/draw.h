@@ -4,8 +4,8 @@
 #include "plot/drawing.h"
 #include "plot/figure.h"
 
-/* Rings the point of the node `selected`, which may be CLEW_NONE. A target's subject is the index
- * of a mark. */
+/* Rings the point at or above the node `selected`, which may be CLEW_NONE. A target's subject is
+ * the index of a mark. */
 void clew_figure_draw(const ClewFigure *figure, guint32 selected, ClewDrawing *drawing);
 
 /* The format follows from the name's ending. The file appears whole or not at all. */

@@ -161,8 +161,9 @@ static void ring_selection(const ClewPainter *painter, guint32 node) {
     const GArray *points = figure->plot->points;
     if (figure->style == CLEW_PLOT_HISTOGRAM || points->len == 0)
         return;
-    const ClewPoint *point =
-        bsearch(&node, points->data, points->len, sizeof *point, compare_node_to_point);
+    const ClewPoint *point = NULL;
+    for (; !point && node != CLEW_NONE; node = figure->plot->nodes.tree->parent[node])
+        point = bsearch(&node, points->data, points->len, sizeof *point, compare_node_to_point);
     if (!point)
         return;
     guint index = (guint)(point - clew_plot_point(figure->plot, 0));

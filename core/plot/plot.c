@@ -96,6 +96,14 @@ static void count_classes(ClewPlot *plot) {
             clew_ids_add(plot->present, class);
 }
 
+void clew_plot_add_all_classes(ClewClasses *classes, const ClewSheet *sheet, const ClewTree *tree,
+                               GQuark name) {
+    const ClewStoredAttribute *stored = clew_stored_find(tree->stored, name);
+    clew_classes_add_computed(classes, sheet, tree, name);
+    for (guint32 node = 0; stored && node < tree->n_nodes; node++)
+        clew_classes_add(classes, clew_stored_get(tree->stored, stored, node));
+}
+
 ClewPlot *clew_plot_new(const ClewContext *context, const ClewStatement *statement,
                         ClewPlotNodes nodes, GPtrArray *hints, GError **error) {
     const ClewExpr *attribute = statement->expr;
@@ -117,8 +125,8 @@ ClewPlot *clew_plot_new(const ClewContext *context, const ClewStatement *stateme
         return NULL;
     if (hints)
         clew_eval_add_hints(eval, hints);
-    if (attribute->is_computed)
-        clew_classes_add_computed(plot->classes, context->sheet, nodes.tree, attribute->name.text);
+    if (attribute->is_computed || nodes.tree->stored)
+        clew_plot_add_all_classes(plot->classes, context->sheet, nodes.tree, attribute->name.text);
     count_classes(plot);
     return g_steal_pointer(&plot);
 }

@@ -53,6 +53,11 @@ static inline const ClewPoint *clew_plot_point(const ClewPlot *plot, guint i) {
 /* The title, and where a plot has only some of its Y, which: "diff(proc) wrt proc in compr[2]". */
 char *clew_plot_heading(const ClewPlot *plot);
 
+/* Adds every value that an attribute is computed or stored with, so that all views agree on
+ * colours. */
+void clew_plot_add_all_classes(ClewClasses *classes, const ClewSheet *sheet, const ClewTree *tree,
+                               GQuark name);
+
 ClewPlotStyle clew_plot_default_style(const ClewPlot *plot);
 
 /* As in scripts, and as in menus. */

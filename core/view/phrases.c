@@ -21,6 +21,30 @@ char *clew_phrase_foreach(const ClewTree *tree, guint32 node) {
     return g_strdup_printf("with %s foreach %s ", name_of(tree, 0), name_of(tree, node));
 }
 
+char *clew_phrase_largest(const ClewTable *table, const ClewTableColumn *column, guint32 node) {
+    const ClewTree *tree = table->tree;
+    guint32 below = column->stored && column->classes->numeric
+                        ? clew_id_set_next(column->holders, node + 1)
+                        : CLEW_NONE;
+    const char *name = g_quark_to_string(column->name);
+    if (below >= tree->end[node] || *name == '`')
+        return NULL;
+    gboolean is_on_ranks = clew_tree_role(tree, below) == CLEW_ROLE_PROC;
+    g_autofree char *foreach = clew_phrase_foreach(tree, node);
+    return g_strdup_printf("%scompute max_%s = max(%s(%s))", foreach, name, name,
+                           is_on_ranks ? name_of(tree, below) : "descendant");
+}
+
+const char *clew_phrase_first_look(const ClewHistory *history) {
+    const ClewStoredTree *profile = clew_history_find_tree(history, CLEW_PROFILE_TREE);
+    if (!clew_stored_find(profile, g_quark_try_string("wall_step")) ||
+        profile->n_rows[CLEW_TIER_RANK] == 0)
+        return "";
+    return "with profile foreach iteration compute slowest = max(wall_step(frame))\n"
+           "with profile show wall_step(frame) wrt iteration as heatmap\n"
+           "with profile show slowest(iteration) wrt iteration\n";
+}
+
 /* The X of a statement's `with X`, in words that mean the same nodes whatever is selected now. */
 static GString *begin_with(const ClewStatement *statement, const ClewTree *tree, gboolean is_all) {
     GString *text = g_string_new("with ");

@@ -17,6 +17,12 @@ extern const ClewReadyMade clew_ready_made[];
 /* "with run foreach step ", for all nodes of the kind of `node`. */
 char *clew_phrase_foreach(const ClewTree *tree, guint32 node);
 
+/* Computes the largest value that a stored column has below such nodes. NULL if it has none. */
+char *clew_phrase_largest(const ClewTable *table, const ClewTableColumn *column, guint32 node);
+
+/* What to show first of a trace that has no events to model. */
+const char *clew_phrase_first_look(const ClewHistory *history);
+
 /* The same for the nodes that a formula is computed on. */
 char *clew_phrase_foreach_of(const ClewFormula *formula);
 

@@ -9,6 +9,7 @@ static void clear_column(gpointer data) {
     g_ptr_array_unref(column->formulas);
     g_clear_pointer(&column->classes, clew_classes_unref);
     g_clear_pointer(&column->rarities, g_array_unref);
+    g_clear_pointer(&column->holders, clew_id_set_unref);
 }
 
 static gboolean have_same_formulas(const ClewTableColumn *a, const ClewTableColumn *b) {
@@ -19,32 +20,47 @@ static gboolean have_same_formulas(const ClewTableColumn *a, const ClewTableColu
 }
 
 /* The first few nodes of each class, which are all that a rare one has. */
-static GArray *list_rarities(const ClewTableColumn *column) {
+static GArray *list_rarities(const ClewTable *table, const ClewTableColumn *column) {
     guint n_classes = column->classes->values->len;
     GArray *nodes = clew_ids_new();
     guint counts[MOST_CLASSES_WITH_RARITIES] = {0};
-    for (guint i = 0; n_classes <= G_N_ELEMENTS(counts) && i < column->formulas->len; i++) {
-        const ClewFormula *formula = column->formulas->pdata[i];
-        CLEW_FOREACH_NODE (node, formula->anchors) {
-            guint32 class = clew_classes_find(column->classes, clew_formula_get(formula, node));
-            if (class < n_classes && counts[class]++ < MOST_RARITIES / n_classes)
-                clew_ids_add(nodes, node);
-        }
+    if (n_classes > G_N_ELEMENTS(counts))
+        return nodes;
+    CLEW_FOREACH_NODE (node, column->holders) {
+        guint32 class = clew_table_class(table, column, node);
+        if (class < n_classes && counts[class]++ < MOST_RARITIES / n_classes)
+            clew_ids_add(nodes, node);
     }
     return nodes;
 }
 
-static void add_computed(ClewTable *table, GQuark name, const ClewTable *earlier) {
-    ClewTableColumn column = {name, clew_sheet_find(table->sheet, table->tree, name)};
-    const ClewTableColumn *old = earlier ? clew_table_find(earlier, name) : NULL;
-    if (old && have_same_formulas(old, &column)) {
+static ClewIdSet *find_holders(const ClewTree *tree, const ClewTableColumn *column) {
+    guint64 *bits = clew_bits_new(tree->n_nodes);
+    for (guint i = 0; i < column->formulas->len; i++)
+        for (gsize word = 0; word < clew_bits_words(tree->n_nodes); word++)
+            bits[word] |= ((const ClewFormula *)column->formulas->pdata[i])->anchors->bits[word];
+    for (guint32 node = 0; column->stored && node < tree->n_nodes; node++)
+        if (clew_stored_get(tree->stored, column->stored, node).kind != CLEW_NIL)
+            clew_bits_set(bits, node);
+    return clew_id_set_new(bits, tree->n_nodes);
+}
+
+static void add_classed(ClewTable *table, GQuark name, const ClewTable *earlier) {
+    const ClewTree *tree = table->tree;
+    ClewTableColumn column = {name, clew_sheet_find(table->sheet, tree, name),
+                              clew_stored_find(tree->stored, name), CLEW_NONE};
+    const ClewTableColumn *old =
+        earlier && earlier->tree == tree ? clew_table_find(earlier, name) : NULL;
+    if (old && old->classes && have_same_formulas(old, &column)) {
+        column.holders = clew_id_set_ref(old->holders);
         column.classes = clew_classes_ref(old->classes);
         column.rarities = g_array_ref(old->rarities);
     } else {
+        column.holders = find_holders(tree, &column);
         column.classes = clew_classes_new();
-        clew_classes_add_computed(column.classes, table->sheet, table->tree, name);
+        clew_plot_add_all_classes(column.classes, table->sheet, tree, name);
         g_free(clew_classes_sort(column.classes));
-        column.rarities = list_rarities(&column);
+        column.rarities = list_rarities(table, &column);
     }
     g_array_append_val(table->columns, column);
 }
@@ -55,10 +71,12 @@ static void add_fields(ClewTable *table) {
         const ClewFieldColumn *source = &g_array_index(fields, ClewFieldColumn, field);
         GQuark name =
             field < CLEW_N_FIELDS ? g_quark_from_string(clew_field_name(field)) : source->name;
-        if ((source->column.length == 0 && field != CLEW_FIELD_POSTED) ||
-            clew_table_find(table, name))
+        gboolean is_absent = table->tree->stored
+                                 ? field != CLEW_FIELD_PID
+                                 : source->column.length == 0 && field != CLEW_FIELD_POSTED;
+        if (is_absent || clew_table_find(table, name))
             continue;
-        ClewTableColumn column = {name, g_ptr_array_new(), NULL, field};
+        ClewTableColumn column = {name, g_ptr_array_new(), .field = field};
         g_array_append_val(table->columns, column);
     }
 }
@@ -67,7 +85,7 @@ static void add_fields(ClewTable *table) {
  */
 static void prepare_indexes(const ClewTree *tree) {
     clew_tree_leaves(tree);
-    for (guint i = 0; i < tree->kinds->len; i++)
+    for (guint i = 0; !tree->stored && i < tree->kinds->len; i++)
         if (g_array_index(tree->kinds, ClewNodeKind, i).name)
             clew_tree_named(tree, g_array_index(tree->kinds, ClewNodeKind, i).name);
     for (ClewType type = 0; type < CLEW_N_TYPES; type++)
@@ -87,7 +105,13 @@ ClewTable *clew_table_new(const ClewMatch *match, const ClewSheet *sheet,
     for (guint i = 0; i < sheet->formulas->len; i++) {
         const ClewFormula *formula = sheet->formulas->pdata[i];
         if (formula->tree == table->tree && !clew_table_find(table, formula->name))
-            add_computed(table, formula->name, earlier);
+            add_classed(table, formula->name, earlier);
+    }
+    const ClewStoredTree *stored = table->tree->stored;
+    for (guint i = 0; stored && i < stored->attributes->len; i++) {
+        GQuark name = ((const ClewStoredAttribute *)stored->attributes->pdata[i])->name;
+        if (!clew_table_find(table, name) && !g_str_equal(g_quark_to_string(name), "pid"))
+            add_classed(table, name, earlier);
     }
     add_fields(table);
     prepare_indexes(table->tree);
@@ -127,7 +151,9 @@ ClewValue clew_table_get(const ClewTable *table, const ClewTableColumn *column, 
     const ClewTree *tree = table->tree;
     if (column->classes) {
         const ClewFormula *formula = clew_table_formula(column, node);
-        return formula ? clew_formula_get(formula, node) : clew_nil();
+        if (formula)
+            return clew_formula_get(formula, node);
+        return column->stored ? clew_stored_get(tree->stored, column->stored, node) : clew_nil();
     }
     if (column->field == CLEW_FIELD_PID) {
         guint32 pid = clew_tree_pid(tree, node);
@@ -140,6 +166,15 @@ ClewValue clew_table_get(const ClewTable *table, const ClewTableColumn *column, 
     return clew_history_get(tree->history, column->field, tree->subject[node]);
 }
 
+guint32 clew_table_holder(const ClewTable *table, const ClewTableColumn *column, guint32 node) {
+    guint32 holder = column->holders ? node : CLEW_NONE;
+    while (holder != CLEW_NONE && !clew_table_formula(column, holder))
+        holder = table->tree->parent[holder];
+    return holder == CLEW_NONE && column->stored
+               ? clew_stored_holder(table->tree->stored, column->stored, node)
+               : holder;
+}
+
 guint32 clew_table_class(const ClewTable *table, const ClewTableColumn *column, guint32 node) {
     ClewValue value = column && column->classes ? clew_table_get(table, column, node) : clew_nil();
     return value.kind == CLEW_NIL ? CLEW_NONE : clew_classes_find(column->classes, value);
@@ -149,14 +184,11 @@ GArray *clew_table_classes_below(const ClewTable *table, const ClewTableColumn *
                                  guint32 node) {
     GArray *classes = clew_ids_new();
     guint32 end = table->tree->end[node];
-    for (guint i = 0; i < column->formulas->len; i++) {
-        const ClewIdSet *anchors = ((const ClewFormula *)column->formulas->pdata[i])->anchors;
-        guint32 first = clew_id_set_rank(anchors, node + 1);
-        guint64 count = clew_id_set_rank(anchors, end) - first;
-        for (guint64 k = 0, n = MIN(count, SAMPLES); k < n; k++) {
-            guint32 below = clew_id_set_nth(anchors, first + (guint32)(count * k / n));
-            clew_ids_add(classes, clew_table_class(table, column, below));
-        }
+    guint32 first = clew_id_set_rank(column->holders, node + 1);
+    guint64 count = clew_id_set_rank(column->holders, end) - first;
+    for (guint64 k = 0, n = MIN(count, SAMPLES); k < n; k++) {
+        guint32 below = clew_id_set_nth(column->holders, first + (guint32)(count * k / n));
+        clew_ids_add(classes, clew_table_class(table, column, below));
     }
     for (guint i = 0; classes->len >= SAMPLES && i < column->rarities->len; i++) {
         guint32 rarity = clew_ids_get(column->rarities, i);

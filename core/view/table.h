@@ -3,19 +3,24 @@
 
 #include "session/state.h"
 
+/* Its values are computed, or stored in a ready-made tree, or a field of the events. */
 typedef struct {
     GQuark name;
-    GPtrArray *formulas;  /* ClewFormula; empty for a field of the trace */
-    ClewClasses *classes; /* NULL for a field */
+    GPtrArray *formulas; /* ClewFormula; empty unless it is computed */
+    const ClewStoredAttribute *stored;
     guint field;
-    GArray *rarities; /* of a computed column: some nodes of its rarest classes */
+
+    /* NULL for a field. */
+    ClewIdSet *holders; /* the nodes that may have a value */
+    ClewClasses *classes;
+    GArray *rarities; /* some nodes of its rarest classes */
 } ClewTableColumn;
 
 typedef struct {
     ClewMatch *match;
     const ClewTree *tree;
     ClewSheet *sheet;
-    GArray *columns; /* the computed ones, then the fields that the trace has */
+    GArray *columns; /* the computed ones, then the stored ones, then the fields */
 } ClewTable;
 
 /* Takes the classes of unchanged columns from `earlier`, which may be NULL. */
@@ -27,6 +32,10 @@ static inline const ClewTableColumn *clew_table_column(const ClewTable *table, g
     return &g_array_index(table->columns, ClewTableColumn, i);
 }
 
+static inline gboolean clew_table_column_is_computed(const ClewTableColumn *column) {
+    return column->formulas->len > 0;
+}
+
 /* These return NULL if there is none. */
 const ClewTableColumn *clew_table_find(const ClewTable *table, GQuark name);
 const ClewFormula *clew_table_formula(const ClewTableColumn *column, guint32 node);
@@ -34,7 +43,10 @@ const ClewFormula *clew_table_formula(const ClewTableColumn *column, guint32 nod
 /* A node's own value; one that it only inherits is nil here. */
 ClewValue clew_table_get(const ClewTable *table, const ClewTableColumn *column, guint32 node);
 
-/* Its class in a computed column, or CLEW_NONE. */
+/* The node itself or the ancestor whose computed or stored value it inherits, or CLEW_NONE. */
+guint32 clew_table_holder(const ClewTable *table, const ClewTableColumn *column, guint32 node);
+
+/* Its class in a computed or stored column, or CLEW_NONE. */
 guint32 clew_table_class(const ClewTable *table, const ClewTableColumn *column, guint32 node);
 
 /* The classes of the nodes below one, ascending. Of many it has a sample, with the rarities. */

@@ -333,6 +333,12 @@ static void paint_key(const Scene *scene, gboolean is_dense) {
 void clew_timeline_draw(const ClewTimeline *timeline, ClewDrawing *drawing) {
     const ClewHistory *history = timeline->state->history;
     g_auto(ClewPainter) painter = clew_painter_begin(drawing);
+    if (history->n_rows == 0) {
+        clew_painter_use_ink(&painter, 0.6);
+        clew_painter_text(&painter, "This trace has no events.", drawing->width / 2,
+                          drawing->height / 2, 0.5, 0.5);
+        return;
+    }
     painter.x = time_axis(timeline);
     painter.y = (ClewAxis){"process", -0.5, MAX(history->n_procs, 1) - 0.5, TRUE};
     painter.y_runs_down = TRUE;

@@ -53,7 +53,8 @@ static void test_copy_group_and_hide(void) {
 static void test_cursor_assertion_and_recall(void) {
     ClewWindow *window = open_run();
     driver_click_at(driver_find_cell(window, 1, "total"), 9, 9, GDK_BUTTON_SECONDARY);
-    driver_choose("Assert total Is Never 0");
+    driver_choose("Assert");
+    driver_choose("total Is Never 0");
     g_assert_cmpstr(driver_last_statement(window), ==, "with run foreach step assert total");
     driver_click(driver_find(window, "node_button"));
     driver_choose("Cursors");
@@ -132,7 +133,7 @@ static void test_copy_several_rows(void) {
                     "keydown ctrl click 1 keyup ctrl");
     g_autofree char *copied = driver_copy();
     g_assert_cmpstr(copied, ==,
-                    "node\tsent\ttotal\tpid\tpeer\nproc[0]\t8\t\t0\t\nproc[2]\t32\t\t2\t\n");
+                    "node\tpid\tsent\ttotal\tpeer\nproc[0]\t0\t8\t\t\nproc[2]\t2\t32\t\t\n");
     g_assert_cmpuint(selected_in(window), ==, FIRST_PROC);
     driver_close(window);
 }

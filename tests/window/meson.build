@@ -10,6 +10,7 @@ if has_gui
     {'name': 'window-sheet', 'suite': 'window', 'sources': files('sheet.c'), 'dependencies': driver},
     {'name': 'window-controls', 'suite': 'window', 'sources': files('controls.c'), 'dependencies': driver},
     {'name': 'window-files', 'suite': 'window', 'sources': files('files.c'), 'dependencies': driver},
+    {'name': 'window-profile', 'suite': 'window', 'sources': files('profile.c'), 'dependencies': driver},
     {'name': 'window-topology', 'suite': 'window', 'sources': files('topology.c'), 'dependencies': driver},
   ]
   if mpich.found()
