@@ -14,6 +14,7 @@ typedef struct {
     /* If set, it is called now and then. A status other than 0 ends the run with that status. */
     int (*watch)(gpointer data);
     gpointer data;
+    gint64 *stopped_at; /* if set, it gets the g_get_real_time() at which Clew ends the run */
 } ClewLaunch;
 
 /* Runs the default main context meanwhile. `status` is as a shell would give it. */

@@ -4,6 +4,7 @@ clew = executable(
   'clew.c',
   'command.c',
   'config.c',
+  'diagnosis.c',
   'diff.c',
   'export.c',
   'gather.c',

@@ -3,6 +3,7 @@
 #include "base/paths.h"
 #include "base/text.h"
 #include "command.h"
+#include "diagnosis.h"
 #include "formats/bundle-folder.h"
 #include "formats/bundle.h"
 #include "launch.h"
@@ -21,6 +22,7 @@ typedef struct {
     double timeout;
     gboolean yields;
     gboolean force;
+    gboolean stops_on_deadlock;
     char **command;
 } Options;
 
@@ -96,7 +98,7 @@ static void await_ranks(const char *bundle) {
 }
 
 /* The streams are a bundle without all this, so a failure here leaves the status alone. */
-static void conclude(const char *bundle, int status) {
+static void conclude(const char *bundle, const ClewRunEnd *end) {
     g_autoptr(GArray) ranks = clew_bundle_list_ranks(bundle);
     g_autoptr(GError) error = NULL;
     guint n_left = 0;
@@ -108,13 +110,15 @@ static void conclude(const char *bundle, int status) {
         return;
     }
     if (!clew_bundle_gather(bundle, &(guint){0}, &n_left, &error) ||
-        !clew_bundle_seal(bundle, status, &error))
+        !clew_bundle_seal(bundle, end, &error))
         clew_print_error(error);
     fprintf(stderr, "clew: recorded %u rank%s in %s\n", ranks->len, clew_plural(ranks->len),
             bundle);
     if (n_left > 0)
         fprintf(stderr, "clew: %u stream%s still on other nodes; run `clew gather %s` on each\n",
                 n_left, n_left == 1 ? " is" : "s are", bundle);
+    if (end->status != 0)
+        clew_diagnose_bundle(bundle);
 }
 
 /* This comes first, so that --force gives up no bundle for a run that cannot start. */
@@ -135,13 +139,22 @@ static int record(const Options *options) {
         return clew_print_error(error);
     g_auto(GStrv) environment = traced_environment(options, bundle);
     int status;
-    ClewLaunch launch = {options->command, environment, .timeout = options->timeout};
+    gint64 stopped_at = 0;
+    ClewVigil vigil = {bundle};
+    ClewLaunch launch = {options->command,
+                         environment,
+                         .timeout = options->timeout,
+                         .watch = options->stops_on_deadlock ? clew_watch_for_deadlock : NULL,
+                         .data = &vigil,
+                         .stopped_at = &stopped_at};
     if (!clew_launch(&launch, &status, &error)) {
         clew_bundle_remove(bundle, NULL);
         return clew_print_error(error);
     }
+    ClewRunEnd end = {status, (stopped_at ? stopped_at : g_get_real_time()) * 1000,
+                      stopped_at != 0};
     await_ranks(bundle);
-    conclude(bundle, status);
+    conclude(bundle, &end);
     return status;
 }
 
@@ -165,6 +178,8 @@ static int run(int argc, char **argv) {
         {"force", 0, 0, G_OPTION_ARG_NONE, &options.force, "Replace the bundle if it exists", NULL},
         {"timeout", 0, 0, G_OPTION_ARG_DOUBLE, &options.timeout,
          "End the run after this long, with status 124", "SECONDS"},
+        {"stop-on-deadlock", 0, 0, G_OPTION_ARG_NONE, &options.stops_on_deadlock,
+         "End the run once a deadlock is certain, with status 1", NULL},
         {"yield", 0, 0, G_OPTION_ARG_NONE, &options.yields,
          "Let waiting ranks give up their core; for more ranks than cores", NULL},
         {"max-size", 0, 0, G_OPTION_ARG_STRING, &options.max_size,

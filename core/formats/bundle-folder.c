@@ -105,12 +105,12 @@ static void seal_stream(json_object *manifest, ClewSites *sites, const char *bun
         clew_manifest_add_checksum(manifest, rank, &trimmed);
 }
 
-gboolean clew_bundle_seal(const char *path, int status, GError **error) {
+gboolean clew_bundle_seal(const char *path, const ClewRunEnd *end, GError **error) {
     json_object *manifest = clew_manifest_load(path, NULL, error);
     if (!manifest)
         return FALSE;
-    if (status >= 0)
-        json_object_object_add(manifest, "status", json_object_new_int(status));
+    if (end)
+        clew_manifest_set_run_end(manifest, end);
     g_autoptr(ClewSites) sites = clew_sites_new(clew_manifest_section(manifest, "sites"));
     g_autoptr(GArray) ranks = clew_bundle_list_ranks(path);
     for (guint i = 0; i < ranks->len; i++)

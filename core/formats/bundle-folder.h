@@ -3,6 +3,12 @@
 
 #include <glib.h>
 
+typedef struct {
+    int status;           /* the command's; negative if unknown */
+    gint64 time;          /* calendar nanoseconds; 0 if unknown */
+    gboolean was_stopped; /* by Clew, at that time */
+} ClewRunEnd;
+
 /* Writes the first manifest into an empty folder. */
 gboolean clew_bundle_begin(const char *path, const char *const *command, GError **error);
 
@@ -13,8 +19,8 @@ gboolean clew_bundle_is_live(const char *path);
 gboolean clew_bundle_gather(const char *path, guint *n_moved, guint *n_left, GError **error);
 
 /* Trims the streams and stores their checksums, and their call sites as resolved now, so that
- * those survive a rebuild of the program. `status` is the command's, or negative if unknown. */
-gboolean clew_bundle_seal(const char *path, int status, GError **error);
+ * those survive a rebuild of the program. `end` may be NULL. */
+gboolean clew_bundle_seal(const char *path, const ClewRunEnd *end, GError **error);
 
 /* Refuses whatever is not clearly a bundle, and a bundle whose run goes on. */
 gboolean clew_bundle_remove(const char *path, GError **error);

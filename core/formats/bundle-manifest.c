@@ -67,6 +67,19 @@ char *clew_manifest_command(json_object *manifest) {
     return g_strdup(g_quark_to_string(clew_intern_text(command->str, -1)));
 }
 
+ClewRunEnd clew_manifest_run_end(json_object *manifest) {
+    json_object *status = json_object_object_get(manifest, "status");
+    gint64 time = json_object_get_int64(json_object_object_get(manifest, "ended"));
+    return (ClewRunEnd){status ? json_object_get_int(status) : -1, MAX(time, 0),
+                        json_object_get_boolean(json_object_object_get(manifest, "stopped"))};
+}
+
+void clew_manifest_set_run_end(json_object *manifest, const ClewRunEnd *end) {
+    json_object_object_add(manifest, "status", json_object_new_int(end->status));
+    json_object_object_add(manifest, "ended", json_object_new_int64(end->time));
+    json_object_object_add(manifest, "stopped", json_object_new_boolean(end->was_stopped));
+}
+
 static char *checksum_text(const ClewRecords *records) {
     return g_strdup_printf("%016" G_GINT64_MODIFIER "x", clew_records_checksum(records));
 }

@@ -1,6 +1,7 @@
 /* A bundle's manifest.json: the command, the resolved sites and the streams' checksums. */
 #pragma once
 
+#include "formats/bundle-folder.h"
 #include "formats/records.h"
 
 #include <json.h>
@@ -19,6 +20,9 @@ json_object *clew_manifest_section(json_object *manifest, const char *key);
 
 /* As a shell would take it, or NULL. */
 char *clew_manifest_command(json_object *manifest);
+
+ClewRunEnd clew_manifest_run_end(json_object *manifest);
+void clew_manifest_set_run_end(json_object *manifest, const ClewRunEnd *end);
 
 /* TRUE as well where the manifest has no checksum. */
 gboolean clew_manifest_vouches_for(json_object *manifest, guint32 rank, const ClewRecords *records);

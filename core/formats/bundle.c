@@ -4,6 +4,7 @@
 #include "base/limits.h"
 #include "formats/bundle-manifest.h"
 #include "formats/stream-doubts.h"
+#include "formats/stream-ledger.h"
 #include "formats/stream-times.h"
 #include "formats/stream-watcher.h"
 
@@ -81,6 +82,11 @@ static ClewHistory *read_history(ClewBundleReader *reader, json_object *manifest
                                  const ClewProgress *progress, GError **error) {
     clew_builder_use_nanoseconds(reader->builder);
     clew_builder_peek(reader->builder)->command = clew_manifest_command(manifest);
+    ClewRunEnd end = clew_manifest_run_end(manifest);
+    reader->ledger->status = end.status;
+    reader->ledger->was_stopped = end.was_stopped;
+    reader->ended_at = end.time;
+    reader->read_at = g_get_real_time() * 1000;
     if (!read_streams(reader, manifest, path, progress, error))
         return NULL;
     clew_bundle_blame_sends(reader);
@@ -109,8 +115,10 @@ ClewHistory *clew_bundle_read_watched(const char *path, const ClewWatcher *watch
     g_autoptr(GArray) batches = g_array_new(FALSE, FALSE, sizeof(ClewBatch));
     g_autoptr(GArray) awaited_sends = g_array_new(FALSE, FALSE, sizeof(ClewAwaitedSend));
     g_autoptr(GHashTable) hidden = clew_channel_set_new();
-    ClewBundleReader reader = {watcher, builder, pairing, sites,         comms,
-                               ranks,   clocks,  batches, awaited_sends, hidden};
+    g_autoptr(GHashTable) manners = clew_manner_index_new();
+    ClewLedger *ledger = clew_builder_peek(builder)->ledger;
+    ClewBundleReader reader = {watcher, builder, pairing,       sites,  comms,   ranks,
+                               clocks,  batches, awaited_sends, hidden, manners, ledger};
     ClewHistory *history = read_history(&reader, manifest, path, progress, error);
     json_object_put(manifest);
     return history;

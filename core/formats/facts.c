@@ -31,13 +31,36 @@ static void add_ranks_fact(GPtrArray *lines, const char *kind, const GArray *ran
     g_ptr_array_add(lines, g_string_free(line, FALSE));
 }
 
+static const char *const fate_names[CLEW_N_FATES] = {
+    NULL, "finished", "running", "died", "signalled", "cut-off",
+};
+
+static GQuark host_of(const ClewProcess *process) {
+    return process->host;
+}
+
+static GQuark ending_of(const ClewProcess *process) {
+    return process->ending;
+}
+
+static GQuark fate_of(const ClewProcess *process) {
+    return g_quark_from_static_string(fate_names[process->fate]);
+}
+
+static ClewFate fate_named(GQuark name) {
+    for (ClewFate fate = 0; fate < CLEW_N_FATES; fate++)
+        if (g_strcmp0(fate_names[fate], g_quark_to_string(name)) == 0)
+            return fate;
+    return CLEW_FATE_UNKNOWN;
+}
+
 static void add_process_facts(GPtrArray *lines, const ClewHistory *history, const char *kind,
-                              glong member) {
+                              GQuark (*text_of)(const ClewProcess *process)) {
     g_autoptr(GHashTable) ranks_by_text =
         g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)g_array_unref);
     g_autoptr(GArray) texts = clew_ids_new();
     for (guint32 pid = 0; pid < history->n_procs; pid++) {
-        GQuark text = G_STRUCT_MEMBER(GQuark, &history->processes[pid], member);
+        GQuark text = text_of(&history->processes[pid]);
         if (!text)
             continue;
         if (!g_hash_table_contains(ranks_by_text, GUINT_TO_POINTER(text))) {
@@ -73,8 +96,9 @@ GPtrArray *clew_facts_list(const ClewHistory *history) {
         g_ptr_array_add(lines, g_strdup_printf("gap %" G_GUINT64_FORMAT " %s", gap->count,
                                                g_quark_to_string(gap->reason)));
     }
-    add_process_facts(lines, history, "host", G_STRUCT_OFFSET(ClewProcess, host));
-    add_process_facts(lines, history, "ending", G_STRUCT_OFFSET(ClewProcess, ending));
+    add_process_facts(lines, history, "host", host_of);
+    add_process_facts(lines, history, "ending", ending_of);
+    add_process_facts(lines, history, "fate", fate_of);
     for (guint i = 0; i < history->comms->len; i++) {
         const ClewComm *comm = &g_array_index(history->comms, ClewComm, i);
         if (comm->members->len > 0)
@@ -142,6 +166,8 @@ static gboolean read_ranks_fact(ClewFacts *facts, ClewBuilder *builder, const ch
             process->host = text;
         else if (g_str_equal(kind, "ending"))
             process->ending = text;
+        else if (g_str_equal(kind, "fate"))
+            process->fate = fate_named(text);
     }
     if (g_str_equal(kind, "comm"))
         clew_builder_add_comm(builder, text, g_steal_pointer(&ranks));
@@ -185,7 +211,7 @@ gboolean clew_facts_read(ClewFacts *facts, ClewBuilder *builder, const char *lin
         history->command = g_strdup(g_quark_to_string(parse_text(blank)));
         return TRUE;
     }
-    return g_strv_contains((const char *[]){"host", "ending", "comm", NULL}, kind) &&
+    return g_strv_contains((const char *[]){"host", "ending", "fate", "comm", NULL}, kind) &&
            read_ranks_fact(facts, builder, kind, blank + 1);
 }
 

@@ -1,7 +1,8 @@
 /* What a history knows besides its rows, as lines of text that an export can carry:
  *
  *     processes COUNT        command TEXT         cycles break
- *     host RANKS TEXT        ending RANKS TEXT    comm RANKS NAME      gap COUNT TEXT
+ *     host RANKS TEXT        ending RANKS TEXT    fate RANKS WORD
+ *     comm RANKS NAME        gap COUNT TEXT
  *
  * RANKS is a list in order, such as 4,0..2. */
 #pragma once

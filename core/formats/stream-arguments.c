@@ -13,6 +13,7 @@ static void read_amount(const ClewStream *stream, ClewBytes *body, ClewMessage *
     const ClewDatatype *datatype = &g_array_index(stream->datatypes, ClewDatatype, index);
     message->bytes = datatype->name ? (gint64)(count * datatype->size & G_MAXINT64) : -1;
     message->datatype = datatype->name;
+    message->signature = datatype->signature;
 }
 
 static ClewMessage read_comm_and_peer(const ClewStream *stream, ClewBytes *body) {
@@ -30,14 +31,18 @@ static ClewMessage read_message(const ClewStream *stream, ClewBytes *body) {
 }
 
 /* Its size is what the rank sends, or else what it receives. */
-static ClewMessage read_collective(const ClewStream *stream, ClewBytes *body) {
+static ClewMessage read_collective(const ClewStream *stream, ClewBytes *body, ClewManner *manner) {
     ClewMessage sent = read_comm_and_peer(stream, body);
     if (sent.peer == CLEW_STREAM_OWN_ROOT)
         sent.peer = (gint32)stream->rank;
     ClewMessage received = sent;
-    clew_bytes_number(body); /* the reduction */
+    manner->reduction = (guint32)clew_bytes_number(body);
     read_amount(stream, body, &sent);
     read_amount(stream, body, &received);
+    manner->received_bytes = received.bytes;
+    manner->received_signature = received.signature;
+    manner->traits = (sent.datatype ? 0 : CLEW_TRAIT_ONLY_RECEIVES) |
+                     (sent.comm && sent.comm->is_inter ? CLEW_TRAIT_INTER : 0);
     return sent.datatype ? sent : received;
 }
 
@@ -76,7 +81,7 @@ ClewArguments clew_read_arguments(const ClewStream *stream, ClewCallRole role, C
         break;
     case CLEW_CALL_MULTICAST:
     case CLEW_CALL_COLLECTIVE:
-        arguments.sent = read_collective(stream, body);
+        arguments.sent = read_collective(stream, body, &arguments.manner);
         break;
     case CLEW_CALL_CREATION:
         arguments.sent =

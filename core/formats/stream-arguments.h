@@ -9,11 +9,13 @@ typedef struct {
     gint32 tag;
     gint64 bytes; /* negative if unknown */
     GQuark datatype;
+    guint32 signature;
 } ClewMessage;
 
 typedef struct {
     ClewMessage sent; /* of a collective too, with its root as the peer */
     ClewMessage wanted;
+    ClewManner manner;  /* what only a collective's arguments say of it */
     gint64 number;      /* an abort's code, or a marker's level */
     guint64 age;        /* requests that were handed out after the call began */
     guint32 n_handles;  /* requests, or the one matched message */

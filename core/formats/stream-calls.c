@@ -1,6 +1,7 @@
 #include "formats/stream-calls.h"
 
 #include "formats/stream-doubts.h"
+#include "formats/stream-ledger.h"
 #include "formats/stream-watcher.h"
 
 #define FOREACH_OPERATION(operation, list)                                                         \
@@ -18,6 +19,7 @@ struct ClewCalls {
     ClewRequests requests;
     GArray *handles;   /* of the call at hand */
     GHashTable *lanes; /* Lane */
+    ClewProbed probed;
 };
 
 /* Partitioned requests pair in the order in which they were prepared on their channel. */
@@ -111,6 +113,7 @@ static void take_matched(const ClewStream *stream, ClewCall *call) {
     if (receive) {
         receive->message.bytes = call->arguments.wanted.bytes;
         receive->got.datatype = call->arguments.wanted.datatype;
+        receive->got.signature = call->arguments.wanted.signature;
     }
 }
 
@@ -125,7 +128,9 @@ static void act_on_entry(ClewStream *stream, ClewCall *call) {
         FOREACH_OPERATION (operation, call->operations)
             clew_steps_start(stream->steps, operation);
     }
-    if (site->role == CLEW_CALL_START) {
+    if (site->role == CLEW_CALL_RECEIVE) {
+        clew_probed_pass_on(&stream->calls->probed, call->operations[0]);
+    } else if (site->role == CLEW_CALL_START) {
         start_requests(stream, call);
     } else if (site->role == CLEW_CALL_MATCHED_RECEIVE) {
         take_matched(stream, call);
@@ -138,6 +143,8 @@ static void act_on_entry(ClewStream *stream, ClewCall *call) {
         g_autofree char *reason = g_strconcat("calls for ", g_quark_to_string(site->op),
                                               ", whose ordering Clew does not model", NULL);
         clew_builder_add_gap(stream->bundle->builder, reason, 1);
+        stream->bundle->ledger->has_unmodelled_order = TRUE;
+        stream->uses_sessions |= site->call == g_quark_from_static_string("MPI_Session_init");
     }
 }
 
@@ -152,6 +159,7 @@ void clew_calls_enter(ClewStream *stream, ClewBytes *body) {
     if (body->damaged)
         return;
     call.n_known = stream->calls->requests.count - call.arguments.age;
+    stream->last_site = site;
     act_on_entry(stream, &call);
     g_array_append_val(current_thread(stream)->stack, call);
 }
@@ -173,6 +181,7 @@ static guint32 choose_lane(const ClewStream *stream, const ClewCall *call) {
 static void keep_request(const ClewStream *stream, ClewCall *call, ClewBytes *body) {
     ClewRequests *requests = &stream->calls->requests;
     ClewRequest *request = clew_requests_add(requests, clew_requests_read_handle(requests, body));
+    request->site = call->stamp.site;
     request->is_persistent = prepares(call->stamp.site);
     if (!request->is_persistent) {
         for (int i = 0; i < CLEW_MOST_OPERATIONS; i++)
@@ -274,6 +283,8 @@ static void read_results(ClewStream *stream, ClewCall *call, ClewBytes *body) {
         complete_requests(stream, call, body);
     } else if (site->role == CLEW_CALL_RELEASE) {
         release_request(stream, call, body);
+    } else if (site->role == CLEW_CALL_PROBE) {
+        stream->calls->probed = clew_probed_from(call, clew_read_status(body));
     } else {
         complete_own(stream, call, body);
     }
@@ -300,6 +311,8 @@ void clew_calls_leave(ClewStream *stream, ClewBytes *body) {
     note_returns(stream, call, outcome >= CLEW_OUTCOME_FAILED);
     if (outcome < CLEW_OUTCOME_FAILED)
         read_results(stream, call, body);
+    else
+        stream->lost_requests |= call->arguments.n_handles > 0;
     clew_builder_add_gap(stream->bundle->builder, "calls that returned an error",
                          outcome != CLEW_OUTCOME_DONE);
     g_array_remove_index(thread->stack, thread->stack->len - 1);
@@ -319,6 +332,7 @@ void clew_calls_miss(ClewStream *stream, ClewBytes *body) {
     FOREACH_OPERATION (operation, call->operations)
         note_return(operation, &call->stamp, TRUE);
     clew_operations_release(call->operations);
+    call->n_misses = count;
     if (count > 1)
         g_array_append_val(thread->polls, *call);
     g_array_remove_index(thread->stack, thread->stack->len - 1);
@@ -368,7 +382,16 @@ void clew_calls_hang(ClewStream *stream, gboolean may_poll) {
         const Thread *thread = g_tree_node_value(node);
         gboolean polls = may_poll && thread->stack->len == 0;
         GArray *calls = polls ? thread->polls : thread->stack;
-        for (guint i = 0; i < calls->len; i++)
+        for (guint i = 0; i < calls->len; i++) {
             hang_call(stream, &g_array_index(calls, ClewCall, i), polls);
+            stream->n_polls += g_array_index(calls, ClewCall, i).n_misses;
+        }
     }
+}
+
+void clew_calls_list_open(const ClewStream *stream) {
+    const GPtrArray *newest = stream->calls->requests.newest;
+    for (guint handle = 1; handle < newest->len && !stream->lost_requests; handle++)
+        for (const ClewRequest *request = newest->pdata[handle]; request; request = request->older)
+            clew_ledger_note_request(stream, request);
 }

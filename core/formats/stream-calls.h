@@ -15,4 +15,7 @@ void clew_calls_miss(ClewStream *stream, ClewBytes *body);
  * `may_poll` the polls that a thread was repeating in vain. */
 void clew_calls_hang(ClewStream *stream, gboolean may_poll);
 
+/* Enters the requests that are left over in the ledger. All steps must have been flushed. */
+void clew_calls_list_open(const ClewStream *stream);
+
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(ClewCalls, clew_calls_free)

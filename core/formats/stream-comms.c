@@ -138,6 +138,7 @@ void clew_rank_comms_read(ClewRankComms *own, ClewBytes *body) {
     ClewRankComm comm = {.peers = remote->len ? remote : local, .sources = read_list(own, body)};
     if (body->damaged)
         return;
+    comm.is_inter = remote->len > 0;
     comm.number = identify(own, identity, local, remote);
     comm.name = clew_ids_get(own->all->names, comm.number - 1);
     g_ptr_array_add(own->numbered, g_memdup2(&comm, sizeof comm));

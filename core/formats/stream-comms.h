@@ -11,6 +11,7 @@ typedef struct {
     const GArray *peers;   /* the world rank, or CLEW_NONE, of each rank that calls can name */
     const GArray *sources; /* its topology's incoming neighbours, as ranks in it */
     guint32 n_persistent;  /* collectives that were prepared on it so far */
+    gboolean is_inter;
 } ClewRankComm;
 
 typedef struct ClewComms ClewComms;

@@ -1,6 +1,7 @@
 #include "formats/stream-events.h"
 
 #include "formats/stream-doubts.h"
+#include "formats/stream-ledger.h"
 #include "formats/stream-watcher.h"
 
 typedef struct {
@@ -14,6 +15,7 @@ struct ClewSteps {
     GQueue turns; /* receives that are not paired yet, in posting order */
     ClewDoubts *doubts;
     guint32 n_events;
+    guint32 n_started;
     guint64 batch_call; /* the call that completed the latest event */
     guint32 batch_size;
     guint64 hung_call; /* the latest that got a pending row */
@@ -89,6 +91,7 @@ static gboolean add_row(ClewStream *stream, ClewOperation *operation, const Clew
     set_known(stream, CLEW_FIELD_BYTES, row, message->bytes);
     set_known(stream, CLEW_FIELD_PEER, row, message->peer);
     set_known(stream, CLEW_FIELD_TAG, row, message->tag);
+    clew_ledger_note_start(stream, operation, stream->steps->n_events);
     return TRUE;
 }
 
@@ -118,6 +121,7 @@ static void add_send(ClewStream *stream, ClewOperation *operation) {
 
 static void take_start(ClewStream *stream, ClewOperation *operation) {
     operation->posted = stream->steps->n_events;
+    operation->n_started = stream->steps->n_started++;
     if (operation->state == CLEW_OPERATION_VOID || operation->takes_no_turn)
         return;
     if (operation->in_group)
@@ -175,7 +179,10 @@ static void take_end(ClewStream *stream, ClewOperation *operation) {
     gboolean is_read = operation->type == CLEW_READ;
     ClewMessage shown = is_read && !operation->in_group ? operation->got : operation->message;
     if (clew_operation_sends(operation)) {
-        note_awaited_send(stream, operation);
+        if (hangs)
+            note_awaited_send(stream, operation);
+        else
+            clew_ledger_note_finish(stream, operation, stream->steps->n_started);
         return;
     }
     if (is_read && hangs)
@@ -194,6 +201,7 @@ static void take_end(ClewStream *stream, ClewOperation *operation) {
         stream->steps->hung_call = operation->end.entered;
         return;
     }
+    clew_ledger_note_finish(stream, operation, stream->steps->n_started);
     count_completed(stream, operation->end.entered);
     count_event(stream, operation);
     add_fields(stream, operation);

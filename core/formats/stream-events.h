@@ -21,6 +21,7 @@ typedef struct {
     ClewOperationState state;
     ClewMessage message; /* as posted */
     ClewMessage got;     /* of a receive; as posted until a status says more */
+    ClewManner manner;   /* but for its signature, which `got` has */
     guint32 lane;        /* what is persistent pairs only with its own kind, in this lane */
     bool in_group;
     bool takes_no_turn; /* a probe or another call that is shown only because it hangs */
@@ -32,6 +33,7 @@ typedef struct {
     ClewCallStamp start;
     ClewCallStamp end; /* the call that completed it, or that hangs on it */
     guint32 posted;
+    guint32 n_started; /* before it, on its rank */
     guint32 row;
     guint32 group;
 } ClewOperation;

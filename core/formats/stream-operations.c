@@ -1,5 +1,7 @@
 #include "formats/stream-operations.h"
 
+#include "formats/stream-ledger.h"
+
 #include <string.h>
 
 static const ClewMessage no_message = {NULL, CLEW_STREAM_NO_PROCESS, -1, -1};
@@ -8,6 +10,8 @@ static ClewOperation *new_operation(const ClewCall *call, ClewType type, ClewMes
     ClewOperation *operation = g_rc_box_new0(ClewOperation);
     operation->type = type;
     operation->message = operation->got = message;
+    operation->manner = call->arguments.manner;
+    operation->manner.traits |= call->stamp.site->traits;
     operation->start = call->stamp;
     return operation;
 }
@@ -23,6 +27,7 @@ static ClewOperation *describe_receive(const ClewCall *call) {
     if (call->arguments.wanted.peer < CLEW_STREAM_ANY)
         return NULL;
     ClewOperation *receive = new_operation(call, CLEW_READ, call->arguments.wanted);
+    receive->manner.traits |= clew_traits_of_pattern(&receive->message);
     receive->ignores_status =
         site->form == CLEW_FORM_PARTITIONED ||
         (site->role == CLEW_CALL_EXCHANGE && site->form != CLEW_FORM_BLOCKING);
@@ -84,6 +89,7 @@ ClewOperation *clew_call_stand_in(const ClewCall *call) {
                                   arguments->sent.comm ? arguments->sent : no_message);
         operation->name = op_from_call(call->stamp.site->call);
     }
+    operation->manner.traits |= CLEW_TRAIT_STAND_IN;
     operation->takes_no_turn = TRUE;
     return operation;
 }
@@ -116,6 +122,6 @@ void clew_operation_complete(ClewSteps *steps, ClewOperation *operation, const C
     operation->state = CLEW_OPERATION_DONE;
     if (status)
         clew_operation_apply_status(operation, status);
-    if (operation->state == CLEW_OPERATION_DONE && !clew_operation_sends(operation))
+    if (operation->state == CLEW_OPERATION_DONE)
         clew_steps_end(steps, operation, call);
 }

@@ -7,7 +7,8 @@
 typedef struct {
     ClewCallStamp stamp;
     ClewArguments arguments;
-    guint64 n_known; /* the requests that there were when it began */
+    guint64 n_known;  /* the requests that there were when it began */
+    guint64 n_misses; /* of a poll */
     ClewOperation *operations[CLEW_MOST_OPERATIONS];
 } ClewCall;
 

@@ -11,6 +11,7 @@ enum { CLEW_MOST_OPERATIONS = 2 }; /* of one call or request: an exchange has tw
 typedef struct ClewRequest {
     struct ClewRequest *older; /* with the same handle */
     guint64 serial;
+    const ClewSite *site; /* that made it */
     ClewOperation *active[CLEW_MOST_OPERATIONS];
     gboolean is_persistent;
     ClewOperation *pattern; /* what each start of a persistent request copies, or NULL */

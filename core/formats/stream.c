@@ -3,10 +3,8 @@
 #include "base/limits.h"
 #include "base/text.h"
 #include "formats/stream-calls.h"
-#include "formats/stream-events.h"
-
-#include <signal.h>
-#include <string.h>
+#include "formats/stream-endings.h"
+#include "formats/stream-ledger.h"
 
 typedef struct {
     gint64 sampled; /* nanoseconds */
@@ -58,14 +56,27 @@ static void read_site(const ClewStream *stream, ClewBytes *body) {
     site.form = clew_bytes_index(body, CLEW_N_FORMS);
     site.call = clew_bytes_quark(body);
     site.op = clew_bytes_quark(body);
+    site.traits = clew_traits_of_site(&site);
     g_ptr_array_add(stream->sites, g_memdup2(&site, sizeof site));
 }
 
-/* Its parts follow, which no event needs. */
 static void read_datatype(const ClewStream *stream, ClewBytes *body) {
+    ClewSignatures *signatures = stream->bundle->ledger->signatures;
+    g_autoptr(GArray) parts = g_array_new(FALSE, FALSE, sizeof(ClewSignaturePart));
     ClewDatatype datatype = {.size = clew_bytes_number(body)};
     datatype.name = clew_bytes_quark(body);
-    if (!datatype.name && clew_bytes_number(body) > 0)
+    for (guint32 n_parts = clew_bytes_count(body); n_parts > 0; n_parts--) {
+        guint32 index = clew_bytes_index(body, stream->datatypes->len);
+        if (body->damaged)
+            return;
+        const ClewDatatype *inner = &g_array_index(stream->datatypes, ClewDatatype, index);
+        ClewSignaturePart part = {inner->signature, inner->size * clew_bytes_number(body)};
+        g_array_append_val(parts, part);
+    }
+    datatype.signature = parts->len
+                             ? clew_signature_of_parts(signatures, parts)
+                             : clew_signature_of_basic(signatures, datatype.name, datatype.size);
+    if (!datatype.name && parts->len > 0)
         datatype.name = g_quark_from_static_string("derived");
     g_array_append_val(stream->datatypes, datatype);
 }
@@ -121,63 +132,6 @@ static void read_record(ClewStream *stream, Clock *clock, ClewRecord type, ClewB
     }
 }
 
-static char *describe_exit(const ClewStream *stream, const ClewStreamHeader *header) {
-    int status = header->ending_code;
-    if (stream->left_finalize)
-        return status ? g_strdup_printf("finished with exit status %d", status)
-                      : g_strdup("finished");
-    return g_strdup_printf("exited with status %d %s", status,
-                           header->stop ? "after tracing had stopped" : "without MPI_Finalize");
-}
-
-static char *describe_ending(const ClewStream *stream, const ClewRecords *records) {
-    const ClewStreamHeader *header = &records->header;
-    const ClewSite *abort = stream->abort_site;
-    if (abort)
-        return g_strdup_printf("called MPI_Abort with code %" G_GINT64_FORMAT "%s%s",
-                               stream->abort_code, abort->place ? " at " : "",
-                               abort->place ? g_quark_to_string(abort->place) : "");
-    if (header->ending == CLEW_ENDING_EXIT)
-        return describe_exit(stream, header);
-    if (records->is_running)
-        return g_strdup("still running");
-    if (header->ending == CLEW_ENDING_SIGNAL && sigabbrev_np(header->ending_code))
-        return g_strdup_printf("killed by SIG%s%s", sigabbrev_np(header->ending_code),
-                               stream->left_finalize      ? " after MPI_Finalize"
-                               : stream->entered_finalize ? " in MPI_Finalize"
-                                                          : "");
-    if (stream->left_finalize)
-        return g_strdup("finished");
-    return g_strdup(stream->entered_finalize ? "cut off in MPI_Finalize"
-                                             : "cut off without a record");
-}
-
-static void note_ending(const ClewStream *stream, const ClewRecords *records, gboolean damaged) {
-    ClewBuilder *builder = stream->bundle->builder;
-    ClewStop stop = records->header.stop;
-    g_autofree char *ending = describe_ending(stream, records);
-    clew_builder_process(builder, stream->rank)->ending = g_quark_from_string(ending);
-    clew_builder_add_gap(builder, "streams that are damaged, read up to the damage",
-                         damaged ? 1 : 0);
-    clew_builder_add_gap(builder, "ranks that still run, read up to now",
-                         records->is_running ? 1 : 0);
-    clew_builder_add_gap(builder,
-                         stop == CLEW_STOP_AT_CAP
-                             ? "ranks on which tracing stopped at the size limit"
-                             : "ranks on which tracing stopped for lack of room",
-                         stop != CLEW_STOP_NONE);
-    clew_builder_add_gap(builder,
-                         "ranks that lost marks from other threads, for lack of MPI_Init_thread",
-                         records->header.lost_markers != 0);
-}
-
-static gboolean ended_itself(const ClewStreamHeader *header) {
-    int code = header->ending_code;
-    if (header->ending != CLEW_ENDING_SIGNAL)
-        return header->ending == CLEW_ENDING_EXIT;
-    return code == SIGSEGV || code == SIGBUS || code == SIGFPE || code == SIGILL || code == SIGABRT;
-}
-
 static void read_records(ClewStream *stream, ClewRecords *records) {
     Clock clock = {0};
     ClewBytes body = {0};
@@ -191,9 +145,11 @@ static void read_records(ClewStream *stream, ClewRecords *records) {
     gboolean is_whole = !damaged && records->header.stop == CLEW_STOP_NONE;
     g_array_index(stream->bundle->ranks, ClewRankFacts, stream->rank).is_whole = is_whole;
     if (is_whole)
-        clew_calls_hang(stream, !stream->entered_finalize && !ended_itself(&records->header));
+        clew_calls_hang(stream, !stream->entered_finalize && !clew_ended_itself(&records->header));
     clew_steps_flush(stream, TRUE);
-    note_ending(stream, records, damaged);
+    if (is_whole)
+        clew_calls_list_open(stream);
+    clew_stream_note_ending(stream, records, damaged);
 }
 
 static void note_unread(const ClewStream *stream, const ClewRecords *records, ClewRecord first) {

@@ -6,6 +6,7 @@
 #include "formats/records.h"
 #include "formats/sites.h"
 #include "formats/stream-comms.h"
+#include "history/ledger.h"
 #include "history/pairing.h"
 #include "history/waits.h"
 
@@ -35,6 +36,10 @@ typedef struct {
     GArray *batches;       /* ClewBatch */
     GArray *awaited_sends; /* ClewAwaitedSend */
     GHashTable *hidden;    /* ClewChannel patterns whose messages may have been taken unseen */
+    GHashTable *manners;   /* the index of each ClewManner in the ledger */
+    ClewLedger *ledger;
+    gint64 ended_at; /* calendar nanoseconds, or 0 if the manifest does not say */
+    gint64 read_at;
 } ClewBundleReader;
 
 typedef struct {
@@ -43,11 +48,13 @@ typedef struct {
     GQuark op;
     ClewCallRole role;
     ClewCallForm form;
+    guint32 traits; /* that its name gives what it starts or completes */
 } ClewSite;
 
 typedef struct {
     guint64 size;
     GQuark name;
+    guint32 signature;
 } ClewDatatype;
 
 /* One call, as the events that it started or completed show it. */
@@ -77,6 +84,10 @@ typedef struct {
     ClewSteps *steps;
     gboolean entered_finalize;
     gboolean left_finalize;
+    gboolean uses_sessions;
+    gboolean lost_requests; /* a failed call may have completed some */
+    guint64 n_polls;
+    const ClewSite *last_site;
     const ClewSite *abort_site;
     gint64 abort_code;
     GError *error;

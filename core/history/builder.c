@@ -3,6 +3,7 @@
 #include "base/error.h"
 #include "base/limits.h"
 #include "history/finish.h"
+#include "history/ledger.h"
 
 struct ClewBuilder {
     ClewHistory *history;
@@ -40,6 +41,7 @@ ClewBuilder *clew_builder_new(const char *path, const char *format) {
     history->gaps = g_array_new(FALSE, FALSE, sizeof(ClewGap));
     history->comms = g_array_new(FALSE, FALSE, sizeof(ClewComm));
     g_array_set_clear_func(history->comms, clear_comm);
+    history->ledger = clew_ledger_new();
 
     ClewBuilder *builder = g_new0(ClewBuilder, 1);
     builder->history = history;
@@ -198,11 +200,15 @@ static guint32 *place_rows(ClewHistory *history) {
 static void move_links(ClewHistory *history, const guint32 *places) {
     guint8 *flags = g_new(guint8, history->n_rows);
     guint32 *links = g_new(guint32, history->n_rows);
+    guint32 *hub_of_pending = g_new(guint32, history->n_rows - history->n_events);
+    history->ledger->hub_of_pending = hub_of_pending;
     for (guint32 row = 0; row < history->n_rows; row++) {
         guint32 place = places[row];
         guint32 link = history->link[row];
         flags[place] = history->flags[row];
         if (place >= history->n_events) {
+            hub_of_pending[place - history->n_events] =
+                flags[place] & CLEW_FLAG_IN_HUB ? link : CLEW_NONE;
             flags[place] &= (guint8)~CLEW_FLAG_IN_HUB;
             link = CLEW_NONE;
         } else if (link != CLEW_NONE && !(flags[place] & CLEW_FLAG_IN_HUB)) {
@@ -234,6 +240,8 @@ static void sort_rows(ClewBuilder *builder) {
         sources[places[row]] = row;
     for (guint field = 0; field < history->fields->len; field++)
         clew_column_reorder(clew_history_edit_column(history, field), sources, history->n_rows);
+    for (ClewDetail detail = 0; detail < CLEW_N_DETAILS; detail++)
+        clew_column_reorder(&history->ledger->details[detail], sources, history->n_rows);
     g_array_sort_with_data(history->pending, compare_by_pid, history);
 }
 

@@ -1,5 +1,7 @@
 #include "history/history.h"
 
+#include "history/ledger.h"
+
 #include <stdlib.h>
 
 ClewHistory *clew_history_ref(const ClewHistory *history) {
@@ -24,6 +26,7 @@ static void clear_history(gpointer data) {
     g_array_unref(history->pending);
     g_array_unref(history->gaps);
     g_array_unref(history->comms);
+    clew_ledger_free(history->ledger);
     g_clear_pointer(&history->trees, g_ptr_array_unref);
 }
 

@@ -91,10 +91,23 @@ typedef struct {
     GArray *members; /* world ranks, by rank in the communicator */
 } ClewComm;
 
+typedef enum {
+    CLEW_FATE_UNKNOWN,
+    CLEW_FATE_FINISHED, /* it reached MPI_Finalize */
+    CLEW_FATE_RUNNING,
+    CLEW_FATE_DIED,      /* by its own fault or will */
+    CLEW_FATE_SIGNALLED, /* it was asked to end */
+    CLEW_FATE_CUT_OFF,
+    CLEW_N_FATES,
+} ClewFate;
+
 typedef struct {
     GQuark host;
     GQuark ending; /* how the process ended, in words; 0 if the trace does not say */
+    ClewFate fate;
 } ClewProcess;
+
+typedef struct ClewLedger ClewLedger;
 
 typedef struct {
     char *path;
@@ -126,6 +139,7 @@ typedef struct {
     GArray *pending; /* rows by rank, started sends included */
     GArray *gaps;    /* ClewGap */
     GArray *comms;   /* ClewComm */
+    ClewLedger *ledger;
 
     GPtrArray *trees; /* ClewStoredTree: those that the trace itself holds; may be NULL */
 } ClewHistory;
@@ -147,6 +161,11 @@ static inline ClewValue clew_history_get(const ClewHistory *history, guint field
 
 static inline guint32 clew_history_pid(const ClewHistory *history, ClewEvent row) {
     return (guint32)clew_column_code(clew_history_column(history, CLEW_FIELD_PID), row);
+}
+
+/* An integer field's value or a string field's quark, or CLEW_NIL_CODE. */
+static inline gint64 clew_history_code(const ClewHistory *history, guint field, ClewEvent row) {
+    return clew_column_code(clew_history_column(history, field), row);
 }
 
 /* The multicast or collective that it is part of, or NULL. */

@@ -4,9 +4,11 @@ core_sources += files(
   'event-class.c',
   'history.c',
   'hubs.c',
+  'ledger.c',
   'logical-time.c',
   'order.c',
   'pairing.c',
+  'signatures.c',
   'stored-tree.c',
   'waits.c',
 )

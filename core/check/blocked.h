@@ -1,0 +1,52 @@
+/* What each pending call waits for, as a wait graph.
+ *
+ * The graph's first nodes are the ranks. Those of `blocks` follow, in the order of the history's
+ * pending calls. */
+#pragma once
+
+#include "check/inquiry.h"
+#include "check/wait-graph.h"
+
+/* The ranks that a collective lacks, or that a wildcard could hear from. Blocks share these. */
+typedef struct {
+    GArray *ranks;
+    GArray *finished; /* those of them that are */
+    ClewNeed need;
+    guint32 node;
+} ClewParty;
+
+typedef enum {
+    CLEW_HOLD_NONE,  /* it can complete, or the trace cannot tell */
+    CLEW_HOLD_LOOSE, /* MPI may let it go without the others */
+    CLEW_HOLD_FIRM,
+} ClewHold;
+
+typedef struct {
+    ClewEvent row;
+    ClewHold hold;
+    guint32 peer;           /* the one rank that it waits for, or else CLEW_NONE and... */
+    const ClewParty *party; /* ...perhaps these */
+    const ClewExplanation *explanation;
+} ClewBlock;
+
+typedef struct {
+    ClewInquiry *inquiry;
+    ClewWaitGraph *graph;
+    GArray *blocks;
+    GHashTable *parties;
+} ClewBlockage;
+
+/* Nothing is released yet. */
+ClewBlockage *clew_blockage_new(ClewInquiry *inquiry);
+void clew_blockage_free(ClewBlockage *blockage);
+
+/* NULL for another kind of node. */
+const ClewBlock *clew_blockage_block(const ClewBlockage *blockage, guint32 node);
+
+/* Whether a pending call returns with any one of its rows, as Waitany does. */
+gboolean clew_call_takes_any(const ClewHistory *history, ClewEvent row);
+
+/* Releases a node, and adds the ranks that this frees to the draft as its victims. */
+void clew_blockage_charge(ClewBlockage *blockage, guint32 node, ClewDraft *draft);
+
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(ClewBlockage, clew_blockage_free)

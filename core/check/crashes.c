@@ -1,0 +1,149 @@
+/* Which rank died first, from its own record or else by inference. */
+#include "check/hangs.h"
+
+#include <signal.h>
+
+enum { SIGNAL_STATUS = 128 };
+
+static const char *ending_of(const ClewHistory *history, guint32 pid) {
+    GQuark ending = history->processes[pid].ending;
+    return ending ? g_quark_to_string(ending) : "its ending is not known";
+}
+
+static void say_last_call(ClewDraft *draft, guint32 pid) {
+    ClewWords *words = draft->words;
+    const ClewHistory *history = words->history;
+    guint n;
+    const ClewEvent *pending = clew_history_pending_of(history, pid, &n);
+    gboolean has_events = history->first[pid] < history->first[pid + 1];
+    if (pending)
+        clew_draft_say(draft, "it was in %s", clew_words_call(words, *pending));
+    else if (clew_history_last_act(history, pid).call != g_quark_from_static_string("MPI_Abort"))
+        clew_draft_say(draft, "its last call was %s", clew_words_last_call(words, pid));
+    else if (has_events)
+        clew_draft_say(draft, "before that came %s",
+                       clew_words_call(words, history->first[pid + 1] - 1));
+}
+
+static int compare_deaths(gconstpointer a, gconstpointer b, gpointer history) {
+    return CLEW_COMPARE(clew_history_last_act(history, *(const guint32 *)a).seen_until,
+                        clew_history_last_act(history, *(const guint32 *)b).seen_until);
+}
+
+static gboolean died_alike(const ClewHistory *history, guint32 a, guint32 b) {
+    return history->processes[a].ending == history->processes[b].ending &&
+           clew_history_last_act(history, a).site == clew_history_last_act(history, b).site;
+}
+
+static void say_later_deaths(ClewDraft *draft, const GArray *dead) {
+    const ClewHistory *history = draft->words->history;
+    g_autoptr(GArray) alike = clew_ids_new();
+    g_autoptr(GArray) others = clew_ids_new();
+    for (guint i = 1; i < dead->len; i++) {
+        gboolean is_alike = died_alike(history, clew_ids_get(dead, 0), clew_ids_get(dead, i));
+        clew_ids_add(is_alike ? alike : others, clew_ids_get(dead, i));
+        clew_draft_add_last_act(draft, clew_ids_get(dead, i),
+                                is_alike ? CLEW_CULPRIT : CLEW_WITNESS);
+    }
+    if (alike->len > 0)
+        clew_draft_say(draft, "%s then ended in the same way",
+                       clew_words_ranks(draft->words, alike));
+    if (others->len > 0)
+        clew_draft_say(draft, "%s died later (rank %u: %s)", clew_words_ranks(draft->words, others),
+                       clew_ids_get(others, 0), ending_of(history, clew_ids_get(others, 0)));
+}
+
+gboolean clew_report_deaths(ClewBlockage *blockage) {
+    const ClewHistory *history = blockage->inquiry->history;
+    g_autoptr(GArray) dead = clew_ids_new();
+    for (guint32 pid = 0; pid < history->n_procs; pid++)
+        if (history->processes[pid].fate == CLEW_FATE_DIED)
+            clew_ids_add(dead, pid);
+    if (dead->len == 0)
+        return FALSE;
+    g_array_sort_with_data(dead, compare_deaths, (gpointer)history);
+    guint32 first = clew_ids_get(dead, 0);
+    ClewDraft *draft =
+        clew_drafts_open(blockage->inquiry->drafts, (ClewLikeness){CLEW_FINDING_CRASH});
+    clew_draft_add_last_act(draft, first, CLEW_CULPRIT);
+    clew_draft_say(draft, "rank %u died first: %s", first, ending_of(history, first));
+    say_last_call(draft, first);
+    say_later_deaths(draft, dead);
+    for (guint i = 0; i < dead->len; i++)
+        clew_blockage_charge(blockage, clew_ids_get(dead, i), draft);
+    return TRUE;
+}
+
+static gboolean tells_of_sigkill(int status) {
+    return status == SIGKILL || status == SIGNAL_STATUS + SIGKILL;
+}
+
+/* When a rank dies, MPICH's launcher kills the others and Open MPI's asks them to end. Returns the
+ * fate of the rank that it began with, or CLEW_FATE_UNKNOWN if the whole run was asked to end. */
+static ClewFate fate_of_first(const ClewHistory *history) {
+    guint counts[CLEW_N_FATES] = {0};
+    int status = history->ledger->status;
+    for (guint32 pid = 0; pid < history->n_procs; pid++)
+        counts[history->processes[pid].fate]++;
+    if (history->ledger->was_stopped || counts[CLEW_FATE_RUNNING] > 0 ||
+        counts[CLEW_FATE_CUT_OFF] == 0)
+        return CLEW_FATE_UNKNOWN;
+    if (counts[CLEW_FATE_SIGNALLED] == 0 || tells_of_sigkill(status))
+        return CLEW_FATE_CUT_OFF;
+    return counts[CLEW_FATE_SIGNALLED] == 1 && status >= 0 ? CLEW_FATE_SIGNALLED
+                                                           : CLEW_FATE_UNKNOWN;
+}
+
+static gboolean was_held_up(const ClewBlockage *blockage, guint32 pid) {
+    const ClewHistory *history = blockage->inquiry->history;
+    guint n;
+    const ClewEvent *rows = clew_history_pending_of(history, pid, &n);
+    for (guint i = 0; i < n; i++) {
+        guint index = (guint)(&rows[i] - (const ClewEvent *)history->pending->data);
+        if (g_array_index(blockage->blocks, ClewBlock, index).hold != CLEW_HOLD_NONE)
+            return TRUE;
+    }
+    return FALSE;
+}
+
+/* The first to fall silent, of those that nobody held up if there are any. */
+guint32 clew_find_killed_rank(const ClewBlockage *blockage) {
+    const ClewHistory *history = blockage->inquiry->history;
+    ClewFate fate = fate_of_first(history);
+    guint32 best = CLEW_NONE;
+    guint64 best_key = G_MAXUINT64;
+    for (guint32 pid = 0; fate != CLEW_FATE_UNKNOWN && pid < history->n_procs; pid++) {
+        guint64 key = (guint64)was_held_up(blockage, pid) << 63 |
+                      (guint64)clew_history_last_act(history, pid).active_until;
+        if (history->processes[pid].fate == fate && key < best_key) {
+            best = pid;
+            best_key = key;
+        }
+    }
+    return best;
+}
+
+void clew_report_killed_rank(ClewBlockage *blockage, guint32 pid) {
+    const ClewHistory *history = blockage->inquiry->history;
+    ClewDraft *draft =
+        clew_drafts_open(blockage->inquiry->drafts, (ClewLikeness){CLEW_FINDING_CRASH});
+    clew_draft_add_last_act(draft, pid, CLEW_CULPRIT);
+    int status = history->ledger->status;
+    if (history->processes[pid].fate == CLEW_FATE_SIGNALLED) {
+        clew_draft_say(draft, "rank %u probably died first: %s", pid, ending_of(history, pid));
+    } else if (status > 0 && !tells_of_sigkill(status) &&
+               clew_stance_of(history, pid) == CLEW_STANCE_IN_CALL) {
+        clew_draft_say(draft, "rank %u probably died first, of an error that MPI found in its call",
+                       pid);
+        clew_draft_say(draft, "this is inferred, since no rank left a record of its end");
+    } else {
+        clew_draft_say(draft,
+                       "rank %u probably died first, killed without a record, as by SIGKILL or for "
+                       "lack of memory",
+                       pid);
+        clew_draft_say(draft, "this is inferred from its being the first to fall silent, and the "
+                              "whole job may have been killed instead");
+    }
+    say_last_call(draft, pid);
+    clew_blockage_charge(blockage, pid, draft);
+}

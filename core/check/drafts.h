@@ -1,0 +1,56 @@
+/* Collects findings, and folds like cases into one. The first case gives the words. */
+#pragma once
+
+#include "check/findings.h"
+#include "check/words.h"
+
+/* Cases fold when all of this agrees. Each check has its own use for the marks, mostly sites. */
+typedef struct {
+    ClewFindingKind kind;
+    guint32 marks[3];
+} ClewLikeness;
+
+typedef enum { CLEW_CULPRIT, CLEW_WITNESS, CLEW_VICTIM, CLEW_N_ROLES } ClewRole;
+
+typedef struct {
+    ClewFinding *finding;
+    ClewWords *words;
+    GString *message;
+    GArray *ranks[CLEW_N_ROLES];
+    GHashTable *roles;       /* by rank, plus 1 */
+    GArray *victims;         /* a pending call of each */
+    gboolean hides_count;    /* the further cases are listed as victims */
+    gboolean is_lower_bound; /* the check may have passed over some cases */
+} ClewDraft;
+
+typedef struct ClewDrafts ClewDrafts;
+
+ClewDrafts *clew_drafts_new(ClewWords *words);
+void clew_drafts_free(ClewDrafts *drafts);
+
+/* Counts one more case. */
+ClewDraft *clew_drafts_open(ClewDrafts *drafts, ClewLikeness likeness);
+
+/* The ClewFindings, by kind. */
+GPtrArray *clew_drafts_finish(ClewDrafts *drafts);
+
+static inline gboolean clew_draft_is_new(const ClewDraft *draft) {
+    return draft->finding->count == 1;
+}
+
+/* Adds a sentence, with its capital and its full stop. */
+void clew_draft_say(ClewDraft *draft, const char *format, ...) G_GNUC_PRINTF(2, 3);
+
+/* A rank keeps its gravest role. */
+void clew_draft_add_rank(ClewDraft *draft, guint32 pid, ClewRole role);
+void clew_draft_add_site(ClewDraft *draft, GQuark site);
+
+/* Adds its rank and site too. */
+void clew_draft_add_event(ClewDraft *draft, ClewEvent row, ClewRole role);
+
+/* A rank, the site of its last call, and its pending call or else its last event. */
+void clew_draft_add_last_act(ClewDraft *draft, guint32 pid, ClewRole role);
+
+/* For cases with several rows: alike when their lowest and highest sites are. */
+ClewLikeness clew_likeness_of_rows(const ClewHistory *history, ClewFindingKind kind,
+                                   const GArray *rows);

@@ -1,0 +1,92 @@
+#include "check/findings.h"
+
+#include "base/bits.h"
+
+static const struct {
+    const char *name;
+    const char *title;
+    ClewSeverity severity;
+} kinds[CLEW_N_FINDING_KINDS] = {
+    [CLEW_FINDING_TYPE_MISMATCH] = {"type-mismatch", "Type Mismatch"},
+    [CLEW_FINDING_TRUNCATION] = {"truncation", "Truncation"},
+    [CLEW_FINDING_COLLECTIVE_MISMATCH] = {"collective-mismatch", "Collective Mismatch"},
+    [CLEW_FINDING_CRASH] = {"crash", "Crash"},
+    [CLEW_FINDING_DEADLOCK] = {"deadlock", "Deadlock"},
+    [CLEW_FINDING_LEAKED_REQUEST] = {"leaked-request", "Leaked Request"},
+    [CLEW_FINDING_UNREAD_MESSAGE] = {"unread-message", "Unread Message"},
+    [CLEW_FINDING_UNSAFE_BUFFERING] = {"unsafe-buffering", "Unsafe Buffering",
+                                       CLEW_SEVERITY_WARNING},
+    [CLEW_FINDING_INCOMPLETE] = {"incomplete", "Incomplete Trace", CLEW_SEVERITY_NOTE},
+    [CLEW_FINDING_MESSAGE_RACE] = {"message-race", "Message Race", CLEW_SEVERITY_NOTE},
+    [CLEW_FINDING_WAIT] = {"wait", "Waiting", CLEW_SEVERITY_NOTE},
+};
+
+void clew_finding_free(ClewFinding *finding) {
+    g_free(finding->message);
+    g_array_unref(finding->ranks);
+    g_array_unref(finding->sites);
+    g_array_unref(finding->events);
+    g_free(finding);
+}
+
+const char *clew_finding_name(const ClewFinding *finding) {
+    return kinds[finding->kind].name;
+}
+
+const char *clew_finding_title(const ClewFinding *finding) {
+    return kinds[finding->kind].title;
+}
+
+ClewSeverity clew_finding_severity(const ClewFinding *finding) {
+    return kinds[finding->kind].severity;
+}
+
+const char *clew_severity_name(ClewSeverity severity) {
+    static const char *const names[] = {"error", "warning", "note"};
+    return names[severity];
+}
+
+guint clew_findings_count(const GPtrArray *findings, ClewSeverity severity) {
+    guint count = 0;
+    for (guint i = 0; i < findings->len; i++)
+        count += clew_finding_severity(findings->pdata[i]) == severity;
+    return count;
+}
+
+static json_object *finding_json(const ClewFinding *finding) {
+    json_object *ranks = json_object_new_array();
+    for (guint i = 0; i < finding->ranks->len; i++)
+        json_object_array_add(ranks, json_object_new_int64(clew_ids_get(finding->ranks, i)));
+    json_object *sites = json_object_new_array();
+    for (guint i = 0; i < finding->sites->len; i++)
+        json_object_array_add(
+            sites, json_object_new_string(g_quark_to_string(clew_ids_get(finding->sites, i))));
+    const char *severity = clew_severity_name(clew_finding_severity(finding));
+    json_object *object = json_object_new_object();
+    json_object_object_add(object, "kind", json_object_new_string(clew_finding_name(finding)));
+    json_object_object_add(object, "severity", json_object_new_string(severity));
+    json_object_object_add(object, "ranks", ranks);
+    json_object_object_add(object, "sites", sites);
+    json_object_object_add(object, "message", json_object_new_string(finding->message));
+    return object;
+}
+
+json_object *clew_findings_json(const GPtrArray *findings) {
+    json_object *array = json_object_new_array();
+    for (guint i = 0; i < findings->len; i++)
+        json_object_array_add(array, finding_json(findings->pdata[i]));
+    json_object *object = json_object_new_object();
+    json_object_object_add(object, "findings", array);
+    return object;
+}
+
+/* Each sentence has a line of its own, so that it can be searched for. */
+char *clew_finding_text(const ClewFinding *finding, gboolean in_colour) {
+    static const char *const colours[] = {"\033[1;31m", "\033[1;35m", "\033[1;36m"};
+    ClewSeverity severity = clew_finding_severity(finding);
+    g_autoptr(GString) sentences = g_string_new(finding->message);
+    g_string_replace(sentences, ". ", ".\n  ", 0);
+    return g_strdup_printf("%s%s:%s %s\n  %s\n", in_colour ? colours[severity] : "",
+                           clew_severity_name(severity), in_colour ? "\033[0m" : "",
+                           clew_finding_name(finding), sentences->str);
+}

@@ -1,0 +1,49 @@
+/* What a check of a run found, and how it is printed. */
+#pragma once
+
+#include <glib.h>
+#include <json.h>
+
+typedef enum { CLEW_SEVERITY_ERROR, CLEW_SEVERITY_WARNING, CLEW_SEVERITY_NOTE } ClewSeverity;
+
+/* In the order of a report, which puts causes before what they cause. */
+typedef enum {
+    CLEW_FINDING_TYPE_MISMATCH,
+    CLEW_FINDING_TRUNCATION,
+    CLEW_FINDING_COLLECTIVE_MISMATCH,
+    CLEW_FINDING_CRASH,
+    CLEW_FINDING_DEADLOCK,
+    CLEW_FINDING_LEAKED_REQUEST,
+    CLEW_FINDING_UNREAD_MESSAGE,
+    CLEW_FINDING_UNSAFE_BUFFERING,
+    CLEW_FINDING_INCOMPLETE,
+    CLEW_FINDING_MESSAGE_RACE,
+    CLEW_FINDING_WAIT,
+    CLEW_N_FINDING_KINDS,
+} ClewFindingKind;
+
+typedef struct {
+    ClewFindingKind kind;
+    char *message; /* plain sentences */
+    GArray *ranks; /* the culprits, the others that took part, then the victims */
+    guint n_culprits;
+    GArray *sites;  /* quarks */
+    GArray *events; /* rows of the history, pending calls too; the first case comes first */
+    guint64 count;  /* of the like cases that it stands for */
+    gboolean is_certain_hang;
+} ClewFinding;
+
+void clew_finding_free(ClewFinding *finding);
+
+/* "deadlock" for scripts, "Deadlock" for a heading. */
+const char *clew_finding_name(const ClewFinding *finding);
+const char *clew_finding_title(const ClewFinding *finding);
+ClewSeverity clew_finding_severity(const ClewFinding *finding);
+const char *clew_severity_name(ClewSeverity severity);
+
+/* These take an array of ClewFinding. */
+guint clew_findings_count(const GPtrArray *findings, ClewSeverity severity);
+json_object *clew_findings_json(const GPtrArray *findings);
+
+/* A heading, and the message indented under it. */
+char *clew_finding_text(const ClewFinding *finding, gboolean in_colour);

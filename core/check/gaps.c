@@ -1,0 +1,43 @@
+/* Says what the trace lacks, since the other checks keep quiet wherever that could mislead them. */
+#include "check/inquiry.h"
+
+static void report_gaps(ClewInquiry *inquiry) {
+    const ClewHistory *history = inquiry->history;
+    ClewDraft *draft =
+        clew_drafts_open(inquiry->drafts, (ClewLikeness){CLEW_FINDING_INCOMPLETE, {1}});
+    clew_draft_say(draft, "the trace has gaps, so a fault may have gone unseen");
+    for (guint i = 0; i < history->gaps->len; i++) {
+        const ClewGap *gap = &g_array_index(history->gaps, ClewGap, i);
+        clew_draft_say(draft, "%s: %" G_GUINT64_FORMAT, g_quark_to_string(gap->reason), gap->count);
+    }
+    for (guint32 pid = 0; pid < history->n_procs; pid++)
+        if (clew_stance_of(history, pid) == CLEW_STANCE_UNKNOWN)
+            clew_draft_add_rank(draft, pid, CLEW_WITNESS);
+}
+
+static void report_loose_event(ClewInquiry *inquiry, ClewEvent event, gboolean is_uncertain) {
+    ClewDraft *draft = clew_drafts_open(
+        inquiry->drafts, (ClewLikeness){CLEW_FINDING_INCOMPLETE, {2, (guint32)is_uncertain}});
+    clew_draft_add_event(draft, event, CLEW_CULPRIT);
+    if (clew_draft_is_new(draft))
+        clew_draft_say(draft,
+                       is_uncertain ? "the trace cannot tell the partner of rank %u's %s, so that "
+                                      "message is not checked"
+                                    : "the trace has no send for what rank %u got in %s",
+                       clew_history_pid(inquiry->history, event),
+                       clew_words_call(&inquiry->words, event));
+}
+
+void clew_check_gaps(ClewInquiry *inquiry) {
+    const ClewHistory *history = inquiry->history;
+    if (history->gaps->len > 0) {
+        report_gaps(inquiry);
+        return;
+    }
+    for (ClewEvent event = 0; event < history->n_events; event++) {
+        gboolean is_uncertain = (history->flags[event] & CLEW_FLAG_UNCERTAIN) != 0;
+        if (is_uncertain ||
+            (history->link[event] == CLEW_NONE && clew_history_type(history, event) == CLEW_READ))
+            report_loose_event(inquiry, event, is_uncertain);
+    }
+}

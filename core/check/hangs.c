@@ -1,0 +1,118 @@
+/* Explains why ranks were left in their calls. It lets go of all that could have gone on, then of
+ * each cause in turn: the ranks that a cause frees are its victims. */
+#include "check/hangs.h"
+
+#include "check/patience.h"
+
+#define FOREACH_BLOCK(block, node, blockage)                                                       \
+    const ClewBlock *block;                                                                        \
+    for (guint32 node = (blockage)->inquiry->history->n_procs;                                     \
+         ((block) = clew_blockage_block(blockage, node)); (node)++)
+
+static void release_the_able(const ClewBlockage *blockage, guint32 except) {
+    const ClewHistory *history = blockage->inquiry->history;
+    for (guint32 pid = 0; pid < history->n_procs; pid++)
+        if (pid != except && clew_rank_is_at_large(history, pid))
+            clew_wait_graph_release(blockage->graph, pid, NULL);
+    FOREACH_BLOCK(block, node, blockage)
+    if (block->hold == CLEW_HOLD_NONE && clew_history_pid(history, block->row) != except)
+        clew_wait_graph_release(blockage->graph, node, NULL);
+}
+
+static gboolean charge_mismatches(ClewBlockage *blockage) {
+    gboolean found = FALSE;
+    FOREACH_BLOCK(block, node, blockage) {
+        const ClewExplanation *why = block->explanation;
+        if (!why)
+            continue;
+        found = TRUE;
+        why->draft->finding->is_certain_hang |=
+            why->is_fatal && clew_block_is_certain(blockage->inquiry->history, block);
+        clew_blockage_charge(blockage, node, why->draft);
+    }
+    return found;
+}
+
+static void release_the_unsettled(const ClewBlockage *blockage) {
+    FOREACH_BLOCK(block, node, blockage)
+    if (!clew_block_is_settled(blockage->inquiry->history, block))
+        clew_wait_graph_release(blockage->graph, node, NULL);
+}
+
+static void say_where(ClewDraft *draft, const GArray *pids) {
+    enum { MOST_PLACES = 4 };
+    ClewWords *words = draft->words;
+    g_autoptr(GHashTable) ranks_by_place =
+        g_hash_table_new_full(g_str_hash, g_str_equal, NULL, (GDestroyNotify)g_array_unref);
+    g_autoptr(GPtrArray) places = g_ptr_array_new();
+    for (guint i = 0; i < pids->len; i++) {
+        guint32 pid = clew_ids_get(pids, i);
+        guint n;
+        const ClewEvent *rows = clew_history_pending_of(words->history, pid, &n);
+        const char *place =
+            rows ? clew_words_format(
+                       words, "%s %s",
+                       clew_history_last_act(words->history, pid).n_polls ? "polling with" : "in",
+                       clew_words_call(words, *rows))
+                 : clew_words_format(words, "outside MPI, after %s",
+                                     clew_words_last_call(words, pid));
+        if (!g_hash_table_contains(ranks_by_place, place)) {
+            g_hash_table_insert(ranks_by_place, (gpointer)place, clew_ids_new());
+            g_ptr_array_add(places, (gpointer)place);
+        }
+        clew_ids_add(g_hash_table_lookup(ranks_by_place, place), pid);
+        clew_draft_add_rank(draft, pid, rows ? CLEW_WITNESS : CLEW_CULPRIT);
+        clew_draft_add_last_act(draft, pid, CLEW_WITNESS);
+    }
+    for (guint i = 0; i < MIN(places->len, MOST_PLACES); i++)
+        clew_draft_say(
+            draft, "%s: %s",
+            clew_words_ranks(words, g_hash_table_lookup(ranks_by_place, places->pdata[i])),
+            (const char *)places->pdata[i]);
+}
+
+/* Those outside MPI come first, since the others may be waiting for them. */
+static void report_unfinished(ClewInquiry *inquiry) {
+    const ClewHistory *history = inquiry->history;
+    g_autoptr(GArray) pids = clew_ids_new();
+    gboolean is_running = FALSE;
+    for (ClewStance stance = CLEW_STANCE_OUTSIDE_MPI; stance <= CLEW_STANCE_IN_CALL; stance++) {
+        for (guint32 pid = 0; pid < history->n_procs; pid++) {
+            is_running |= history->processes[pid].fate == CLEW_FATE_RUNNING;
+            if (clew_stance_of(history, pid) == stance)
+                clew_ids_add(pids, pid);
+        }
+    }
+    if (pids->len == 0)
+        return;
+    ClewDraft *draft = clew_drafts_open(inquiry->drafts, (ClewLikeness){CLEW_FINDING_INCOMPLETE});
+    clew_draft_say(draft, is_running
+                              ? "the run is still going, and its ranks can make progress"
+                              : "the run was stopped while its ranks could still make progress");
+    say_where(draft, pids);
+}
+
+void clew_check_hangs(ClewInquiry *inquiry) {
+    g_autoptr(ClewBlockage) blockage = clew_blockage_new(inquiry);
+    release_the_able(blockage, CLEW_NONE);
+    gboolean is_explained = charge_mismatches(blockage);
+    is_explained |= clew_report_deaths(blockage);
+    release_the_unsettled(blockage);
+    if (clew_report_deadlocks(blockage) || is_explained)
+        return;
+    guint32 killed = clew_find_killed_rank(blockage);
+    if (killed == CLEW_NONE) {
+        report_unfinished(inquiry);
+        return;
+    }
+    killed = inquiry->fatal_truncation ? inquiry->truncated_rank : killed;
+    g_autoptr(ClewBlockage) again = clew_blockage_new(inquiry);
+    release_the_able(again, killed);
+    if (inquiry->fatal_truncation) {
+        clew_draft_say(inquiry->fatal_truncation,
+                       "that is a fatal error to MPI, which ended the run");
+        clew_blockage_charge(again, killed, inquiry->fatal_truncation);
+    } else {
+        clew_report_killed_rank(again, killed);
+    }
+}

@@ -1,0 +1,21 @@
+/* The parts of clew_check_hangs(). */
+#pragma once
+
+#include "check/blocked.h"
+
+/* Each of these reports what it finds, releases the ranks behind it, and returns whether it found
+ * any. */
+gboolean clew_report_deaths(ClewBlockage *blockage);
+gboolean clew_report_deadlocks(ClewBlockage *blockage);
+gboolean clew_report_cycles(ClewBlockage *blockage);
+
+/* `nodes` are the blocks of the cycle, in order. */
+void clew_report_cycle(ClewBlockage *blockage, const GArray *nodes);
+
+/* Returns whether there is one. */
+gboolean clew_say_near_miss(const ClewInquiry *inquiry, ClewDraft *draft, ClewEvent receive);
+
+/* For a run that ended with neither: the rank most likely to have been killed first, or CLEW_NONE.
+ */
+guint32 clew_find_killed_rank(const ClewBlockage *blockage);
+void clew_report_killed_rank(ClewBlockage *blockage, guint32 pid);

@@ -1,0 +1,55 @@
+#include "check/inquiry.h"
+
+ClewInquiry *clew_inquiry_new(const ClewHistory *history) {
+    ClewInquiry *inquiry = g_new(ClewInquiry, 1);
+    *inquiry = (ClewInquiry){.history = history,
+                             .words = {history, g_ptr_array_new_with_free_func(g_free)},
+                             .drafts = clew_drafts_new(&inquiry->words),
+                             .loose_ends = clew_loose_ends_new(history),
+                             .rosters = clew_rosters_new(history),
+                             .explanations = g_hash_table_new_full(NULL, NULL, NULL, g_free)};
+    return inquiry;
+}
+
+void clew_inquiry_free(ClewInquiry *inquiry) {
+    g_ptr_array_unref(inquiry->words.texts);
+    clew_drafts_free(inquiry->drafts);
+    clew_loose_ends_free(inquiry->loose_ends);
+    clew_rosters_free(inquiry->rosters);
+    g_hash_table_unref(inquiry->explanations);
+    g_free(inquiry);
+}
+
+/* A trace that does not say how its processes ended is taken as whole, unless it lists gaps. */
+ClewStance clew_stance_of(const ClewHistory *history, guint32 pid) {
+    ClewFate fate = history->processes[pid].fate;
+    if (fate == CLEW_FATE_UNKNOWN && history->gaps->len > 0)
+        return CLEW_STANCE_UNKNOWN;
+    if (fate == CLEW_FATE_FINISHED)
+        return CLEW_STANCE_FINISHED;
+    if (fate == CLEW_FATE_DIED)
+        return CLEW_STANCE_DEAD;
+    guint n_pending;
+    if (clew_history_pending_of(history, pid, &n_pending))
+        return CLEW_STANCE_IN_CALL;
+    return fate == CLEW_FATE_UNKNOWN ? CLEW_STANCE_FINISHED : CLEW_STANCE_OUTSIDE_MPI;
+}
+
+gboolean clew_trusts_order(const ClewHistory *history) {
+    return history->gaps->len == 0 || history->ledger->manners->len > 0;
+}
+
+guint clew_count_threads(const ClewHistory *history, guint32 pid, gboolean only_pending) {
+    if (clew_history_column(history, CLEW_FIELD_THREAD)->width == 0)
+        return 1;
+    g_autoptr(GHashTable) threads = g_hash_table_new(NULL, NULL);
+    guint n_pending;
+    const ClewEvent *pending = clew_history_pending_of(history, pid, &n_pending);
+    guint32 n_events = only_pending ? 0 : history->first[pid + 1] - history->first[pid];
+    for (guint32 i = 0; i < n_events + n_pending; i++) {
+        ClewEvent row = i < n_events ? history->first[pid] + i : pending[i - n_events];
+        g_hash_table_add(
+            threads, GUINT_TO_POINTER((guint32)clew_history_code(history, CLEW_FIELD_THREAD, row)));
+    }
+    return g_hash_table_size(threads);
+}

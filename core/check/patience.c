@@ -1,0 +1,54 @@
+#include "check/patience.h"
+
+#define SETTLED_SECONDS 0.5
+#define CERTAIN_SECONDS 1.0
+
+/* A loop that polls more slowly than this does other work in between. */
+enum { SPINNING_POLLS_A_SECOND = 10000 };
+
+/* From its last record to its end. Negative if unknown. */
+static double seconds_silent(const ClewHistory *history, guint32 pid) {
+    ClewLastAct act = clew_history_last_act(history, pid);
+    return act.seen_until ? (double)MAX(act.seen_until - act.active_until, 0) / 1e9 : -1;
+}
+
+gboolean clew_rank_is_at_large(const ClewHistory *history, guint32 pid) {
+    ClewStance stance = clew_stance_of(history, pid);
+    if (stance != CLEW_STANCE_IN_CALL)
+        return stance == CLEW_STANCE_UNKNOWN || stance == CLEW_STANCE_OUTSIDE_MPI;
+    double n_polls = (double)clew_history_last_act(history, pid).n_polls;
+    double silence = seconds_silent(history, pid);
+    if (n_polls > 0 && (silence < SETTLED_SECONDS || n_polls < silence * SPINNING_POLLS_A_SECOND))
+        return TRUE;
+    return clew_count_threads(history, pid, FALSE) > clew_count_threads(history, pid, TRUE);
+}
+
+/* Then it may well have been about to do so again. */
+static gboolean got_through_before(const ClewHistory *history, ClewEvent row) {
+    guint32 pid = clew_history_pid(history, row);
+    for (ClewEvent event = history->first[pid + 1]; event-- > history->first[pid];)
+        if (!(history->flags[event] & CLEW_FLAG_PENDING) &&
+            clew_history_code(history, CLEW_FIELD_SITE, event) ==
+                clew_history_code(history, CLEW_FIELD_SITE, row) &&
+            clew_history_code(history, CLEW_FIELD_BYTES, event) >=
+                clew_history_code(history, CLEW_FIELD_BYTES, row))
+            return TRUE;
+    return FALSE;
+}
+
+/* A table that calls a row pending, and says no more, is taken at its word. */
+gboolean clew_block_is_settled(const ClewHistory *history, const ClewBlock *block) {
+    guint32 pid = clew_history_pid(history, block->row);
+    if (block->hold == CLEW_HOLD_FIRM || history->processes[pid].fate == CLEW_FATE_UNKNOWN)
+        return TRUE;
+    double silence = seconds_silent(history, pid);
+    return silence < 0 ? !got_through_before(history, block->row) : silence >= SETTLED_SECONDS;
+}
+
+/* A loop that polls may also be watching the clock. */
+gboolean clew_block_is_certain(const ClewHistory *history, const ClewBlock *block) {
+    guint32 pid = clew_history_pid(history, block->row);
+    return seconds_silent(history, pid) >= CERTAIN_SECONDS &&
+           clew_history_last_act(history, pid).n_polls == 0 &&
+           clew_count_threads(history, pid, FALSE) == 1;
+}

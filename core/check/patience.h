@@ -1,0 +1,12 @@
+/* Tells a rank that is blocked from one that the end of the trace caught passing through a call. */
+#pragma once
+
+#include "check/blocked.h"
+
+/* Whether a rank that has not ended could go on by itself, whatever its pending calls. */
+gboolean clew_rank_is_at_large(const ClewHistory *history, guint32 pid);
+
+gboolean clew_block_is_settled(const ClewHistory *history, const ClewBlock *block);
+
+/* Surely enough to end the run for it. */
+gboolean clew_block_is_certain(const ClewHistory *history, const ClewBlock *block);

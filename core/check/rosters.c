@@ -1,0 +1,148 @@
+#include "check/rosters.h"
+
+#include "check/words.h"
+#include "history/ledger.h"
+
+struct ClewRosters {
+    const ClewHistory *history;
+    GHashTable *members;       /* by the code of a communicator */
+    GHashTable *pending_rows;  /* by hub */
+    GHashTable *starter_ranks; /* by hub: those with an open request for it */
+    GArray *world;
+    GArray *alone;
+    gboolean knows_users;
+    guint32 *stamps; /* by rank: the latest listing of the absent that it was present for */
+    guint32 stamp;
+};
+
+static GHashTable *new_lists(void) {
+    return g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)g_array_unref);
+}
+
+static GArray *list_at(GHashTable *lists, guint32 key) {
+    GArray *list = g_hash_table_lookup(lists, GUINT_TO_POINTER(key));
+    if (!list)
+        g_hash_table_insert(lists, GUINT_TO_POINTER(key), list = clew_ids_new());
+    return list;
+}
+
+/* A table may number its communicators, and a quark is no number. */
+static guint32 comm_key(const ClewHistory *history, ClewEvent row) {
+    ClewValue comm = clew_history_get(history, CLEW_FIELD_COMM, row);
+    return comm.kind == CLEW_STRING ? comm.string
+           : comm.kind == CLEW_NIL  ? 0
+                                    : ~(guint32)comm.integer;
+}
+
+static void add_listed_comms(ClewRosters *rosters) {
+    const ClewHistory *history = rosters->history;
+    for (guint i = 0; i < history->comms->len; i++) {
+        const ClewComm *comm = &g_array_index(history->comms, ClewComm, i);
+        GArray *members = list_at(rosters->members, comm->name);
+        for (guint j = 0; j < comm->members->len; j++)
+            if (clew_ids_get(comm->members, j) < history->n_procs)
+                clew_ids_add(members, clew_ids_get(comm->members, j));
+    }
+}
+
+ClewRosters *clew_rosters_new(const ClewHistory *history) {
+    ClewRosters *rosters = g_new(ClewRosters, 1);
+    *rosters = (ClewRosters){history,
+                             new_lists(),
+                             new_lists(),
+                             new_lists(),
+                             clew_ids_new(),
+                             clew_ids_new(),
+                             .stamps = g_new0(guint32, history->n_procs)};
+    for (guint32 pid = 0; pid < history->n_procs; pid++)
+        clew_ids_add(rosters->world, pid);
+    add_listed_comms(rosters);
+    for (ClewEvent row = history->n_events; row < history->n_rows; row++)
+        if (clew_history_hub_index(history, row) != CLEW_NONE)
+            clew_ids_add(list_at(rosters->pending_rows, clew_history_hub_index(history, row)), row);
+    const GArray *requests = history->ledger->open_requests;
+    for (guint i = 0; i < requests->len; i++) {
+        const ClewOpenRequest *open = &g_array_index(requests, ClewOpenRequest, i);
+        if (open->hub != CLEW_NONE)
+            clew_ids_add(list_at(rosters->starter_ranks, open->hub), open->pid);
+    }
+    return rosters;
+}
+
+void clew_rosters_free(ClewRosters *rosters) {
+    g_hash_table_unref(rosters->members);
+    g_hash_table_unref(rosters->pending_rows);
+    g_hash_table_unref(rosters->starter_ranks);
+    g_array_unref(rosters->world);
+    g_array_unref(rosters->alone);
+    g_free(rosters->stamps);
+    g_free(rosters);
+}
+
+static void add_users(ClewRosters *rosters) {
+    const ClewHistory *history = rosters->history;
+    g_autoptr(GHashTable) users = new_lists();
+    for (ClewEvent row = 0; row < history->n_rows; row++) {
+        GArray *ranks = list_at(users, comm_key(history, row));
+        guint32 pid = clew_history_pid(history, row);
+        if (ranks->len == 0 || clew_ids_get(ranks, ranks->len - 1) != pid)
+            clew_ids_add(ranks, pid);
+    }
+    GHashTableIter iterator;
+    g_hash_table_iter_init(&iterator, users);
+    for (gpointer key, ranks; g_hash_table_iter_next(&iterator, &key, &ranks);) {
+        clew_ids_sort_unique(ranks);
+        if (!g_hash_table_contains(rosters->members, key))
+            g_hash_table_insert(rosters->members, key, g_array_ref(ranks));
+    }
+    rosters->knows_users = TRUE;
+}
+
+const GArray *clew_rosters_members(ClewRosters *rosters, ClewEvent row) {
+    guint32 key = comm_key(rosters->history, row);
+    if (key == 0 || key == g_quark_from_static_string("world"))
+        return rosters->world;
+    if (key == g_quark_from_static_string("self"))
+        return rosters->alone;
+    if (!rosters->knows_users && !g_hash_table_contains(rosters->members, GUINT_TO_POINTER(key)))
+        add_users(rosters);
+    return list_at(rosters->members, key);
+}
+
+void clew_rosters_list_present(const ClewRosters *rosters, guint32 hub, GArray *rows) {
+    const ClewHistory *history = rosters->history;
+    const GArray *pending = g_hash_table_lookup(rosters->pending_rows, GUINT_TO_POINTER(hub));
+    guint32 first = history->hubs[hub].first;
+    g_array_set_size(rows, 0);
+    if (history->hubs[hub].end > first)
+        g_array_append_vals(rows, &history->members[first], history->hubs[hub].end - first);
+    if (pending)
+        g_array_append_vals(rows, pending->data, pending->len);
+}
+
+/* Beside the root of an inter-communicator's collective, ranks take part without a row. A table's
+ * multicast may go to any ranks. */
+static gboolean may_lack_rows(const ClewHistory *history, ClewEvent row) {
+    if (!clew_history_manner(history, row))
+        return clew_history_type(history, row) != CLEW_COLLECTIVE;
+    return clew_history_has_trait(history, row, CLEW_TRAIT_INTER) &&
+           clew_history_code(history, CLEW_FIELD_PEER, row) != CLEW_NIL_CODE;
+}
+
+GArray *clew_rosters_list_absent(ClewRosters *rosters, guint32 hub, const GArray *present) {
+    const ClewHistory *history = rosters->history;
+    const GArray *members = clew_rosters_members(rosters, clew_ids_get(present, 0));
+    const GArray *starters = g_hash_table_lookup(rosters->starter_ranks, GUINT_TO_POINTER(hub));
+    GArray *absent = clew_ids_new();
+    if (present->len >= members->len || may_lack_rows(history, clew_ids_get(present, 0)))
+        return absent;
+    rosters->stamp++;
+    for (guint i = 0; i < present->len; i++)
+        rosters->stamps[clew_history_pid(history, clew_ids_get(present, i))] = rosters->stamp;
+    for (guint i = 0; starters && i < starters->len; i++)
+        rosters->stamps[clew_ids_get(starters, i)] = rosters->stamp;
+    for (guint i = 0; i < members->len; i++)
+        if (rosters->stamps[clew_ids_get(members, i)] != rosters->stamp)
+            clew_ids_add(absent, clew_ids_get(members, i));
+    return absent;
+}

@@ -1,0 +1,18 @@
+/* The order in which each process starts its events and waits for them. */
+#pragma once
+
+#include "history/history.h"
+
+/* An event times two, plus one where the process waits for it. */
+typedef guint32 ClewStep;
+
+typedef struct {
+    ClewStep *steps;
+    gsize *first; /* by process, and the number of steps at the end */
+} ClewSchedule;
+
+/* A process with several threads waits for nothing, since the trace has no order among them. */
+ClewSchedule clew_schedule_make(const ClewHistory *history);
+void clew_schedule_clear(ClewSchedule *schedule);
+
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(ClewSchedule, clew_schedule_clear)

@@ -1,0 +1,29 @@
+/* What the notes on waiting share. */
+#pragma once
+
+#include "check/inquiry.h"
+
+typedef struct {
+    ClewInquiry *inquiry;
+    ClewEvent *last_arrivals; /* by hub */
+    ClewEvent last;           /* the event that ends last */
+    double span;              /* seconds */
+} ClewTiming;
+
+/* 0 where the trace has no value. */
+static inline double clew_seconds_of(const ClewHistory *history, ClewField field, ClewEvent event) {
+    ClewValue value = clew_history_get(history, field, event);
+    return value.kind == CLEW_REAL  ? value.real
+           : value.kind == CLEW_INT ? (double)value.integer
+                                    : 0;
+}
+
+/* The partner that kept an event waiting, or CLEW_NONE. */
+ClewEvent clew_timing_latecomer(const ClewTiming *timing, ClewEvent event);
+
+/* Makes culprits of the ranks in order of their seconds, and names the first few with their shares.
+ */
+const char *clew_timing_blame(ClewDraft *draft, GHashTable *seconds_by_rank, double total);
+void clew_timing_charge(GHashTable *seconds_by_rank, guint32 pid, double seconds);
+
+void clew_report_critical_path(const ClewTiming *timing);

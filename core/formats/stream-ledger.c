@@ -1,0 +1,127 @@
+#include "formats/stream-ledger.h"
+
+#include <string.h>
+
+static guint hash_manner(gconstpointer key) {
+    const ClewManner *manner = key;
+    return (guint)manner->received_bytes * 8191 + manner->signature * 1021 + manner->traits +
+           manner->reduction * 65521;
+}
+
+static gboolean equal_manners(gconstpointer a, gconstpointer b) {
+    return memcmp(a, b, sizeof(ClewManner)) == 0;
+}
+
+GHashTable *clew_manner_index_new(void) {
+    return g_hash_table_new_full(hash_manner, equal_manners, g_free, NULL);
+}
+
+guint32 clew_traits_of_site(const ClewSite *site) {
+    g_autofree char *name = g_ascii_strdown(site->call ? g_quark_to_string(site->call) : "", -1);
+    switch (site->role) {
+    case CLEW_CALL_SEND:
+        return strstr(name, "bsend")   ? CLEW_TRAIT_BUFFERED
+               : strstr(name, "ssend") ? CLEW_TRAIT_SYNCHRONOUS
+                                       : 0;
+    case CLEW_CALL_COMPLETION:
+    case CLEW_CALL_INSPECTION:
+        return g_str_equal(name, "mpi_wait") || g_str_equal(name, "mpi_waitall")
+                   ? 0
+                   : CLEW_TRAIT_CHOSEN;
+    case CLEW_CALL_PROBE:
+    case CLEW_CALL_MATCHING_PROBE:
+        return g_str_has_prefix(name, "mpi_i") ? CLEW_TRAIT_CHOSEN : 0;
+    case CLEW_CALL_MULTICAST:
+    case CLEW_CALL_COLLECTIVE:
+        return site->form != CLEW_FORM_BLOCKING ? CLEW_TRAIT_IMMEDIATE : 0;
+    case CLEW_CALL_CREATION:
+        return CLEW_TRAIT_CREATES;
+    default:
+        return 0;
+    }
+}
+
+guint32 clew_traits_of_pattern(const ClewMessage *wanted) {
+    return (wanted->peer == CLEW_STREAM_ANY ? CLEW_TRAIT_ANY_SOURCE : 0) |
+           (wanted->tag == CLEW_STREAM_ANY ? CLEW_TRAIT_ANY_TAG : 0);
+}
+
+ClewProbed clew_probed_from(const ClewCall *probe, ClewStatus status) {
+    const ClewMessage *wanted = &probe->arguments.wanted;
+    return (ClewProbed){wanted->comm, clew_comm_world_rank(wanted->comm, status.source),
+                        clew_traits_of_pattern(wanted) | probe->stamp.site->traits};
+}
+
+void clew_probed_pass_on(ClewProbed *probed, ClewOperation *receive) {
+    if (!receive || receive->message.comm != probed->comm ||
+        receive->message.peer != probed->source)
+        return;
+    receive->manner.traits |= probed->traits;
+    *probed = (ClewProbed){0};
+}
+
+static guint32 intern_manner(const ClewBundleReader *bundle, const ClewManner *manner) {
+    GArray *manners = bundle->ledger->manners;
+    guint32 number = GPOINTER_TO_UINT(g_hash_table_lookup(bundle->manners, manner));
+    if (!number) {
+        number = g_array_append_vals(manners, manner, 1)->len;
+        g_hash_table_insert(bundle->manners, g_memdup2(manner, sizeof *manner),
+                            GUINT_TO_POINTER(number));
+    }
+    return number - 1;
+}
+
+static void set_detail(const ClewStream *stream, ClewDetail detail, guint32 row, gint64 value) {
+    clew_column_set(&stream->bundle->ledger->details[detail], row, clew_int(value));
+}
+
+static guint32 chosen_by_end(const ClewOperation *operation) {
+    return operation->end.site ? operation->end.site->traits & CLEW_TRAIT_CHOSEN : 0;
+}
+
+void clew_ledger_note_start(const ClewStream *stream, const ClewOperation *operation,
+                            guint32 position) {
+    ClewManner manner = operation->manner;
+    manner.signature = operation->got.signature;
+    manner.traits |= chosen_by_end(operation);
+    set_detail(stream, CLEW_DETAIL_MANNER, operation->row, intern_manner(stream->bundle, &manner));
+    set_detail(stream, CLEW_DETAIL_START, operation->row, (gint64)operation->n_started - position);
+}
+
+/* A rank is not held up by a send that it buffers, tests or could have passed over. */
+void clew_ledger_note_finish(const ClewStream *stream, const ClewOperation *operation,
+                             guint32 n_started) {
+    if (operation->row == CLEW_NONE ||
+        (clew_operation_sends(operation) &&
+         (operation->manner.traits & CLEW_TRAIT_BUFFERED || chosen_by_end(operation))))
+        return;
+    set_detail(stream, CLEW_DETAIL_FINISH, operation->row, n_started - operation->n_started - 1);
+}
+
+static void add_open(const ClewStream *stream, const ClewSite *site,
+                     const ClewOperation *operation) {
+    ClewOpenRequest open = {stream->rank, site->call, site->place,
+                            CLEW_N_TYPES, CLEW_NONE,  .hub = CLEW_NONE};
+    if (operation) {
+        open.type = operation->type;
+        open.position = clew_operation_sends(operation) && operation->row != CLEW_NONE
+                            ? operation->posted
+                            : CLEW_NONE;
+        open.start = operation->n_started;
+        open.hub = operation->in_group ? operation->group : CLEW_NONE;
+        open.peer = operation->got.peer;
+        open.tag = operation->got.tag;
+        open.comm = operation->message.comm ? operation->message.comm->name : 0;
+    }
+    g_array_append_val(stream->bundle->ledger->open_requests, open);
+}
+
+void clew_ledger_note_request(const ClewStream *stream, const ClewRequest *request) {
+    if (!request->active[0] && !request->active[1] && !request->is_persistent)
+        add_open(stream, request->site, NULL);
+    for (int i = 0; i < CLEW_MOST_OPERATIONS; i++) {
+        const ClewOperation *operation = request->active[i];
+        if (operation && operation->state == CLEW_OPERATION_OPEN && !operation->end.site)
+            add_open(stream, operation->start.site, operation);
+    }
+}

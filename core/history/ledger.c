@@ -1,0 +1,59 @@
+#include "history/ledger.h"
+
+ClewLedger *clew_ledger_new(void) {
+    ClewLedger *ledger = g_new(ClewLedger, 1);
+    *ledger = (ClewLedger){.manners = g_array_new(FALSE, FALSE, sizeof(ClewManner)),
+                           .signatures = clew_signatures_new(),
+                           .open_requests = g_array_new(FALSE, FALSE, sizeof(ClewOpenRequest)),
+                           .last_acts = g_array_new(FALSE, TRUE, sizeof(ClewLastAct)),
+                           .status = -1};
+    return ledger;
+}
+
+void clew_ledger_free(ClewLedger *ledger) {
+    for (ClewDetail detail = 0; detail < CLEW_N_DETAILS; detail++)
+        clew_column_clear(&ledger->details[detail]);
+    g_array_unref(ledger->manners);
+    clew_signatures_free(ledger->signatures);
+    g_free(ledger->hub_of_pending);
+    g_array_unref(ledger->open_requests);
+    g_array_unref(ledger->last_acts);
+    g_free(ledger);
+}
+
+guint32 clew_history_hub_index(const ClewHistory *history, ClewEvent row) {
+    if (row >= history->n_events)
+        return history->ledger->hub_of_pending[row - history->n_events];
+    return history->flags[row] & CLEW_FLAG_IN_HUB ? history->hub_of_slot[history->link[row]]
+                                                  : CLEW_NONE;
+}
+
+/* Without the detail, what was posted ahead of an event has an even number, and the event itself
+ * the odd one after it. */
+guint32 clew_history_start_number(const ClewHistory *history, ClewEvent row) {
+    guint32 pid = clew_history_pid(history, row);
+    guint32 position = MIN(row, history->first[pid + 1]) - history->first[pid];
+    gint64 ahead = clew_column_code(&history->ledger->details[CLEW_DETAIL_START], row);
+    if (ahead != CLEW_NIL_CODE)
+        return (guint32)(position + ahead);
+    guint32 posted = clew_history_posted(history, row);
+    return posted < position ? 2 * posted : 2 * position + 1;
+}
+
+ClewLastAct clew_history_last_act(const ClewHistory *history, guint32 pid) {
+    const GArray *acts = history->ledger->last_acts;
+    return pid < acts->len ? g_array_index(acts, ClewLastAct, pid) : (ClewLastAct){0};
+}
+
+const char *clew_reduction_name(guint32 reduction) {
+    static const char *const names[] = {
+        NULL,         "an operation of the program's own",
+        "MPI_MAX",    "MPI_MIN",
+        "MPI_SUM",    "MPI_PROD",
+        "MPI_LAND",   "MPI_BAND",
+        "MPI_LOR",    "MPI_BOR",
+        "MPI_LXOR",   "MPI_BXOR",
+        "MPI_MINLOC", "MPI_MAXLOC",
+    };
+    return reduction < G_N_ELEMENTS(names) ? names[reduction] : NULL;
+}

@@ -1,0 +1,97 @@
+/* What a recorded run knows beneath its events, for checks. Other traces leave most of it empty. */
+#pragma once
+
+#include "history/history.h"
+#include "history/signatures.h"
+
+enum {
+    CLEW_TRAIT_ANY_SOURCE = 1 << 0, /* as posted, or as probed for just before */
+    CLEW_TRAIT_ANY_TAG = 1 << 1,
+    CLEW_TRAIT_CHOSEN = 1 << 2, /* by a Waitany, test or poll, which could have gone another way */
+    CLEW_TRAIT_BUFFERED = 1 << 3,
+    CLEW_TRAIT_SYNCHRONOUS = 1 << 4,
+    CLEW_TRAIT_IMMEDIATE = 1 << 5,     /* a collective that does not block */
+    CLEW_TRAIT_INTER = 1 << 6,         /* a collective on an inter-communicator */
+    CLEW_TRAIT_ONLY_RECEIVES = 1 << 7, /* a collective's `bytes` is not what it sends */
+    CLEW_TRAIT_STAND_IN = 1 << 8,      /* a pending row for a call that makes no event */
+    CLEW_TRAIT_CREATES = 1 << 9,       /* that call makes a communicator, window or file */
+};
+
+/* How a row's call was made. Rows share these. */
+typedef struct {
+    gint64 received_bytes; /* of a collective, counted as its `bytes` is; negative if none */
+    guint32 received_signature;
+    guint32 signature; /* goes with the row's `datatype` */
+    guint32 reduction; /* as a stream stores it */
+    guint32 traits;
+} ClewManner;
+
+/* A process starts its operations in another order than its events have. */
+typedef enum {
+    CLEW_DETAIL_MANNER,
+    CLEW_DETAIL_START,  /* its number among the starts, minus its position among the events */
+    CLEW_DETAIL_FINISH, /* the starts between its own and the call that waits for it; else nil */
+    CLEW_N_DETAILS,
+} ClewDetail;
+
+/* A request that was neither completed nor freed, and on which no pending call waits. */
+typedef struct {
+    guint32 pid;
+    GQuark call;
+    GQuark site;
+    ClewType type;    /* CLEW_N_TYPES if it would make no event */
+    guint32 position; /* of a Write or Multicast among its process's events */
+    guint32 start;    /* its number among its process's starts */
+    guint32 hub;      /* or CLEW_NONE */
+    gint32 peer;      /* negative for any or none, as `tag` is */
+    gint32 tag;
+    GQuark comm;
+} ClewOpenRequest;
+
+/* The end of a process. Times are calendar nanoseconds, or 0 if unknown. */
+typedef struct {
+    GQuark call; /* the last that it entered */
+    GQuark site;
+    gint64 active_until; /* its last record */
+    gint64 seen_until;   /* when it ended, or the bundle was read */
+    guint64 n_polls;     /* failed, in its pending calls */
+} ClewLastAct;
+
+struct ClewLedger {
+    ClewColumn details[CLEW_N_DETAILS];
+    GArray *manners; /* ClewManner */
+    ClewSignatures *signatures;
+    guint32 *hub_of_pending; /* by row - n_events, or CLEW_NONE */
+    GArray *open_requests;   /* ClewOpenRequest, by process */
+    GArray *last_acts;       /* ClewLastAct, by process; it may end early */
+    int status;              /* of the launcher, or negative */
+    gboolean was_stopped;    /* by `clew record` */
+    gboolean has_unmodelled_order;
+};
+
+ClewLedger *clew_ledger_new(void);
+void clew_ledger_free(ClewLedger *ledger);
+
+/* NULL where the trace does not say. */
+static inline const ClewManner *clew_history_manner(const ClewHistory *history, ClewEvent row) {
+    gint64 index = clew_column_code(&history->ledger->details[CLEW_DETAIL_MANNER], row);
+    return index == CLEW_NIL_CODE ? NULL
+                                  : &g_array_index(history->ledger->manners, ClewManner, index);
+}
+
+static inline gboolean clew_history_has_trait(const ClewHistory *history, ClewEvent row,
+                                              guint32 traits) {
+    const ClewManner *manner = clew_history_manner(history, row);
+    return manner && manner->traits & traits;
+}
+
+/* The index of the hub that an event is in or that a pending call would join, or CLEW_NONE. */
+guint32 clew_history_hub_index(const ClewHistory *history, ClewEvent row);
+
+/* A number that grows with the order in which a process started its rows. */
+guint32 clew_history_start_number(const ClewHistory *history, ClewEvent row);
+
+ClewLastAct clew_history_last_act(const ClewHistory *history, guint32 pid);
+
+/* "MPI_SUM" and the like; NULL for none. */
+const char *clew_reduction_name(guint32 reduction);

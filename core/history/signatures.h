@@ -1,0 +1,33 @@
+/* Type signatures: the sequences of basic datatypes that the two ends of a message must agree on.
+ *
+ * A signature stands for its datatype repeated without end, so a vector of doubles has the
+ * signature of MPI_DOUBLE, and only a struct makes a new one. */
+#pragma once
+
+#include <glib.h>
+
+/* Agrees with every other: MPI_PACKED, and what is unknown or too intricate to keep. */
+enum { CLEW_ANY_SIGNATURE = 0 };
+
+typedef struct ClewSignatures ClewSignatures;
+
+typedef struct {
+    guint32 signature;
+    guint64 bytes;
+} ClewSignaturePart;
+
+/* Where two signatures first differ. */
+typedef struct {
+    guint64 offset; /* G_MAXUINT64 if nowhere */
+    GQuark types[2];
+} ClewSignatureClash;
+
+ClewSignatures *clew_signatures_new(void);
+void clew_signatures_free(ClewSignatures *signatures);
+
+guint32 clew_signature_of_basic(ClewSignatures *signatures, GQuark name, guint64 size);
+guint32 clew_signature_of_parts(ClewSignatures *signatures, const GArray *parts);
+ClewSignatureClash clew_signatures_compare(const ClewSignatures *signatures, guint32 a, guint32 b);
+
+/* Whether a datatype of this name agrees only with itself. */
+gboolean clew_datatype_is_elementary(const char *name);
