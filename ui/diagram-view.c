@@ -7,6 +7,7 @@
 struct _ClewDiagramView {
     ClewPane parent;
     ClewPicture *picture;
+    GtkScrolledWindow *scroller;
     GtkDropDown *colours;
     GQuark colouring;
     gboolean is_chosen; /* until then, the latest attribute colours */
@@ -44,6 +45,26 @@ static void lay_out(GTask *task, gpointer self G_GNUC_UNUSED, gpointer data,
 
 static void start_layout(ClewDiagramView *self);
 
+/* The scrolled window has yet to learn the new size. */
+static void scroll_to(GtkAdjustment *extent, double whole, double start, double length) {
+    enum { BEYOND = 120 };
+    gtk_adjustment_set_upper(extent, fmax(whole, gtk_adjustment_get_page_size(extent)));
+    if (gtk_adjustment_get_page_size(extent) > 0)
+        gtk_adjustment_clamp_page(extent, start - BEYOND / 4.0, start + length + BEYOND);
+}
+
+static void scroll_to_selection(ClewDiagramView *self, const ClewDiagram *diagram) {
+    for (guint i = 0; i < diagram->boxes->len; i++) {
+        const ClewBox *box = clew_diagram_box(diagram, i);
+        if (box->node != diagram->selected || box->kind == CLEW_BOX_CHAINS)
+            continue;
+        scroll_to(gtk_scrolled_window_get_hadjustment(self->scroller), diagram->width, box->place.x,
+                  box->place.width);
+        scroll_to(gtk_scrolled_window_get_vadjustment(self->scroller), diagram->height,
+                  box->place.y, box->place.height);
+    }
+}
+
 static void on_laid_out(GObject *object, GAsyncResult *result, gpointer data G_GNUC_UNUSED) {
     ClewDiagramView *self = CLEW_DIAGRAM_VIEW(object);
     ClewDiagram *diagram = g_task_propagate_pointer(G_TASK(result), NULL);
@@ -54,6 +75,7 @@ static void on_laid_out(GObject *object, GAsyncResult *result, gpointer data G_G
     }
     gtk_widget_set_size_request(GTK_WIDGET(self->picture), (int)diagram->width,
                                 (int)diagram->height);
+    scroll_to_selection(self, diagram);
     clew_picture_show(self->picture, &kind, diagram);
     start_layout(self);
 }
@@ -162,6 +184,7 @@ static void clew_diagram_view_class_init(ClewDiagramViewClass *class) {
     gtk_widget_class_install_action(widget_class, "diagram.step", "i", step);
     gtk_widget_class_set_template_from_resource(widget_class, CLEW_RESOURCES "diagram-view.ui");
     gtk_widget_class_bind_template_child(widget_class, ClewDiagramView, picture);
+    gtk_widget_class_bind_template_child(widget_class, ClewDiagramView, scroller);
     gtk_widget_class_bind_template_child(widget_class, ClewDiagramView, colours);
     gtk_widget_class_bind_template_callback(widget_class, on_colours_chosen);
     gtk_widget_class_bind_template_callback(widget_class, on_picked);

@@ -17,7 +17,7 @@ GMenu *clew_menu_add_section(GMenu *menu) {
     return section;
 }
 
-static GMenu *add_submenu(GMenu *menu, const char *label) {
+GMenu *clew_menu_add_submenu(GMenu *menu, const char *label) {
     g_autoptr(GMenu) submenu = g_menu_new();
     g_menu_append_submenu(menu, label, G_MENU_MODEL(submenu));
     return submenu;
@@ -79,7 +79,7 @@ static void add_cuts(GMenu *menu, const ClewTree *tree, guint32 node) {
         {"Right Cursor Before", "cursor right before"},
         {"Right Cursor After", "cursor right after"},
     };
-    GMenu *cursors = add_submenu(menu, "_Cursors");
+    GMenu *cursors = clew_menu_add_submenu(menu, "_Cursors");
     for (guint i = 0; i < G_N_ELEMENTS(cuts); i++)
         add_statement(cursors, cuts[i][0], clew_phrase_at(cuts[i][1], tree, node));
     clew_menu_add(cursors, "Reset Cursors", "win.run", "cursor reset");
@@ -110,14 +110,14 @@ GMenu *clew_node_menu_new(const ClewTable *table, ClewSelection selection) {
 
     g_autofree char *foreach = clew_phrase_foreach(table->tree, selection.node);
     GMenu *section = clew_menu_add_section(menu);
-    GMenu *attributes = add_submenu(section, "_Add Attribute");
+    GMenu *attributes = clew_menu_add_submenu(section, "_Add Attribute");
     if (table->tree->stored)
         add_largest(attributes, table, selection.node);
     else
         add_ready_made(attributes, table->tree, foreach);
     clew_menu_add(clew_menu_add_section(attributes), "New Formula…", "win.new-formula", NULL);
-    add_plots(add_submenu(section, "_Plot"), table, selection.node);
-    add_assertions(add_submenu(section, "A_ssert"), table, selection.node, foreach);
+    add_plots(clew_menu_add_submenu(section, "_Plot"), table, selection.node);
+    add_assertions(clew_menu_add_submenu(section, "A_ssert"), table, selection.node, foreach);
     if (!table->tree->stored)
         add_cuts(clew_menu_add_section(menu), table->tree, selection.node);
     return menu;

@@ -82,16 +82,33 @@ static int choose_width(const ClewTable *table, const ClewTableColumn *column) {
     return (int)CLAMP(longest * CHARACTER + 20, NARROWEST, WIDEST);
 }
 
+void clew_sheet_columns_add_items(GMenu *menu, GQuark column) {
+    const char *name = g_quark_to_string(column);
+    g_autofree char *test = g_strconcat(name, " == ", NULL);
+    clew_menu_add(menu, "Sort Ascending", "sheet.sort-up", name);
+    clew_menu_add(menu, "Sort Descending", "sheet.sort-down", name);
+    clew_menu_add(menu, "Tree Order", "sheet.sort-up", "");
+    clew_menu_add(menu, "Filter…", "sheet.filter", test);
+    clew_menu_add(menu, "Hide Column", "sheet.hide", name);
+}
+
 static void set_menu(GtkColumnViewColumn *view, const ClewTable *table,
                      const ClewTableColumn *column) {
-    const char *name = g_quark_to_string(column->name);
     g_autoptr(GMenu) menu = g_menu_new();
-    g_autofree char *test = g_strconcat(name, " == ", NULL);
     clew_menu_add_column(clew_menu_add_section(menu), table, column, sample_node(table, column, 0));
-    GMenu *section = clew_menu_add_section(menu);
-    clew_menu_add(section, "Filter…", "sheet.filter", test);
-    clew_menu_add(section, "Hide Column", "sheet.hide", name);
+    clew_sheet_columns_add_items(clew_menu_add_section(menu), column->name);
     gtk_column_view_column_set_header_menu(view, G_MENU_MODEL(menu));
+}
+
+void clew_sheet_columns_scroll_to(ClewSheetView *self, GQuark name) {
+    int left = 0;
+    for (guint i = 0; column_at(self, i); i++) {
+        int width = gtk_column_view_column_get_fixed_width(column_at(self, i));
+        if (name_of(column_at(self, i)) == name)
+            gtk_adjustment_clamp_page(gtk_scrollable_get_hadjustment(GTK_SCROLLABLE(self->view)),
+                                      left, left + width);
+        left += width;
+    }
 }
 
 static GtkColumnViewColumn *insert_column(ClewSheetView *self, guint position, GQuark name,
@@ -182,8 +199,18 @@ static void hide_column(GtkWidget *widget, const char *action G_GNUC_UNUSED, GVa
     clew_sheet_columns_update(CLEW_SHEET_VIEW(widget));
 }
 
+static void sort(GtkWidget *widget, const char *action, GVariant *name) {
+    ClewSheetView *self = CLEW_SHEET_VIEW(widget);
+    GQuark column = g_quark_try_string(g_variant_get_string(name, NULL));
+    gtk_column_view_sort_by_column(self->view, column ? find_column(self, column) : NULL,
+                                   g_str_equal(action, "sheet.sort-up") ? GTK_SORT_ASCENDING
+                                                                        : GTK_SORT_DESCENDING);
+}
+
 void clew_sheet_columns_install_actions(GtkWidgetClass *class) {
     gtk_widget_class_install_action(class, "sheet.hide", "s", hide_column);
+    gtk_widget_class_install_action(class, "sheet.sort-up", "s", sort);
+    gtk_widget_class_install_action(class, "sheet.sort-down", "s", sort);
 }
 
 void clew_sheet_columns_save(ClewSheetView *self, json_object *view) {

@@ -25,6 +25,7 @@ static void mark_current(ClewSheetView *self, guint32 row, GQuark column) {
     clew_rows_select(self->rows, row);
     clew_cell_refresh_all(GTK_WIDGET(self->view));
     clew_sheet_view_scroll_to_current(self);
+    clew_sheet_columns_scroll_to(self, column);
 }
 
 static void selected(ClewPane *pane) {
@@ -120,7 +121,11 @@ static void pop_up_menu(ClewSheetView *self, double x, double y) {
     if (clew_row_is_heading(self->context.row))
         return;
     g_autoptr(GMenu) menu = clew_node_menu_new(clew_pane_table(self), clew_pane_selection(self));
-    clew_menu_add(clew_menu_add_section(menu), "Copy Rows", "sheet.copy", NULL);
+    GMenu *section = clew_menu_add_section(menu);
+    if (self->context.column)
+        clew_sheet_columns_add_items(clew_menu_add_submenu(section, "Co_lumn"),
+                                     self->context.column);
+    clew_menu_add(section, "Copy Rows", "sheet.copy", NULL);
     clew_pane_pop_up(self, GTK_WIDGET(self->view), x, y, G_MENU_MODEL(menu));
 }
 

@@ -63,8 +63,11 @@ ClewSaved clew_saved_read(const char *trace) {
     return (ClewSaved){script, next ? next : read_view(trace, VIEW_FILE)};
 }
 
+/* The system would let root write to a folder that was made read-only. */
 gboolean clew_saved_can_write(const char *trace) {
-    return g_file_test(trace, G_FILE_TEST_IS_DIR) && g_access(trace, W_OK) == 0;
+    GStatBuf status;
+    return g_stat(trace, &status) == 0 && S_ISDIR(status.st_mode) && (status.st_mode & 0222) &&
+           g_access(trace, W_OK) == 0;
 }
 
 static gboolean write_file(const char *folder, const char *name, const char *text, GError **error) {

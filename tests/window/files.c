@@ -2,6 +2,8 @@
 #include "canvas.h"
 #include "driver.h"
 
+#include <glib/gstdio.h>
+
 #define SCRIPT                                                                                     \
     "# One step of a ring.\n"                                                                      \
     "pch step = W R onall PROCS; match run = step\n"                                               \
@@ -27,6 +29,24 @@ static void test_bundle_chooser(void) {
     g_assert_cmpuint(await_ranks(window), >, 1);
     g_assert_cmpstr(clew_document_get_path(clew_window_get_document(window)), ==, bundle);
     driver_close(window);
+}
+
+static void test_read_only_bundle(void) {
+    g_autofree char *bundle = test_source_path("tests/bundles/version-1.clew");
+    g_auto(TestResult) copied =
+        test_spawn((const char *[]){"cp", "-r", bundle, "locked.clew", NULL}, "");
+    g_assert_no_errno(g_chmod("locked.clew", 0555));
+
+    test_write_file("one.ari", "print 1");
+    ClewWindow *window = driver_open("locked.clew", "one.ari");
+    driver_choose("Save");
+    driver_answer_chooser("mine.clew");
+    driver_find_label("Saved");
+    g_autofree char *script = test_read_file("mine.clew/session.ari");
+    g_assert_cmpstr(script, ==, "print 1\n");
+    g_assert_cmpstr(gtk_window_get_title(GTK_WINDOW(window)), ==, "mine.clew – Clew");
+    driver_close(window);
+    g_assert_no_errno(g_chmod("locked.clew", 0755));
 }
 
 /* It offers a file as a file manager does. */
@@ -150,6 +170,7 @@ int main(int argc, char **argv) {
         "pid,type,peer,bytes\n0,W,1,8\n0,R,2,32\n1,W,2,16\n1,R,0,8\n2,W,0,32\n2,R,1,16\n");
     test_write_file("run.ari", SCRIPT);
     g_test_add_func("/window/files/bundle-chooser", test_bundle_chooser);
+    g_test_add_func("/window/files/read-only-bundle", test_read_only_bundle);
     g_test_add_func("/window/files/drag-and-drop", test_drag_and_drop);
     g_test_add_func("/window/files/pack-and-reopen", test_pack_and_reopen);
     g_test_add_func("/window/files/exports", test_exports);

@@ -152,6 +152,22 @@ static void test_sort_filter_open(void) {
     driver_close(window);
 }
 
+static void test_sort_from_the_menu(void) {
+    ClewWindow *window = open_race(MODEL SIZES);
+    static const struct {
+        const char *item;
+        guint32 first;
+    } orders[] = {{"Sort Ascending", 4}, {"Tree Order", 0}};
+    for (guint i = 0; i < G_N_ELEMENTS(orders); i++) {
+        driver_click(driver_find_cell(window, node_of(window, "compr", 2), "size"));
+        driver_press("shift+F10");
+        driver_choose("Column");
+        driver_choose(orders[i].item);
+        await(clew_rows_get(rows_of(window), 1) == node_of(window, "compr", orders[i].first));
+    }
+    driver_close(window);
+}
+
 static void test_script_with_typo(void) {
     ClewWindow *window = open_race(MODEL "print cuont(compr)\nprint 2");
     ClewCodeEntry *prompt = driver_find(window, "prompt");
@@ -179,6 +195,7 @@ int main(int argc, char **argv) {
     g_test_add_func("/sheet/ready-made", test_ready_made);
     g_test_add_func("/sheet/drill-down", test_drill_down);
     g_test_add_func("/sheet/sort-filter-open", test_sort_filter_open);
+    g_test_add_func("/sheet/sort-from-the-menu", test_sort_from_the_menu);
     g_test_add_func("/sheet/script-with-typo", test_script_with_typo);
     g_test_add_func("/sheet/foreign-file", test_foreign_file);
     return driver_run();
