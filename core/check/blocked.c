@@ -101,7 +101,8 @@ static ClewBlock block_of_member(const ClewBlockage *blockage, ClewEvent row, gu
         g_hash_table_lookup(blockage->inquiry->explanations, GUINT_TO_POINTER(hub));
     if (explanation)
         return (ClewBlock){row, CLEW_HOLD_LOOSE, CLEW_NONE, .explanation = explanation};
-    if (clew_history_type(history, row) == CLEW_READ && history->hubs[hub].root == CLEW_NONE)
+    gboolean has_root = hub < history->n_hubs && history->hubs[hub].root != CLEW_NONE;
+    if (clew_history_type(history, row) == CLEW_READ && !has_root)
         return await_peer(history, row,
                           clew_history_code(history, CLEW_FIELD_BYTES, row) ? CLEW_HOLD_FIRM
                                                                             : CLEW_HOLD_LOOSE);
@@ -147,7 +148,7 @@ static ClewBlock block_of_creation(const ClewBlockage *blockage, ClewEvent row) 
 
 static ClewBlock block_of(const ClewBlockage *blockage, ClewEvent row) {
     const ClewHistory *history = blockage->inquiry->history;
-    guint32 hub = clew_history_hub_index(history, row);
+    guint32 hub = clew_rosters_hub_of(blockage->inquiry->rosters, row);
     if (clew_stance_of(history, clew_history_pid(history, row)) != CLEW_STANCE_IN_CALL)
         return (ClewBlock){row, CLEW_HOLD_FIRM, CLEW_NONE};
     if (hub != CLEW_NONE)

@@ -293,7 +293,8 @@ void clew_check_collectives(ClewInquiry *inquiry) {
     g_autoptr(GArray) claims = g_array_new(FALSE, FALSE, sizeof(Claim));
     g_autoptr(GHashTable) derailed = g_hash_table_new(NULL, NULL);
     Review review = {inquiry, inquiry->history, rows, claims, .derailed = derailed};
-    for (guint32 hub = 0; hub < inquiry->history->n_hubs && clew_trusts_order(inquiry->history);
+    for (guint32 hub = 0;
+         hub < clew_rosters_count_hubs(inquiry->rosters) && clew_trusts_order(inquiry->history);
          hub++) {
         clew_rosters_list_present(inquiry->rosters, hub, rows);
         ClewExplanation found = rows->len ? review_hub(&review, hub) : (ClewExplanation){0};

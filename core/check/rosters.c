@@ -1,6 +1,7 @@
 #include "check/rosters.h"
 
 #include "check/words.h"
+#include "formats/collective-ops.h"
 #include "history/ledger.h"
 
 struct ClewRosters {
@@ -10,6 +11,8 @@ struct ClewRosters {
     GHashTable *starter_ranks; /* by hub: those with an open request for it */
     GArray *world;
     GArray *alone;
+    guint32 *hub_of_pending; /* by row - n_events */
+    guint32 n_hubs;
     gboolean knows_users;
     guint32 *stamps; /* by rank: the latest listing of the absent that it was present for */
     guint32 stamp;
@@ -45,6 +48,69 @@ static void add_listed_comms(ClewRosters *rosters) {
     }
 }
 
+static gboolean needs_hub(const ClewHistory *history, ClewEvent row) {
+    const char *op = clew_history_text(history, CLEW_FIELD_OP, row);
+    ClewType type = clew_history_type(history, row);
+    if (row < history->n_events || clew_history_manner(history, row))
+        return FALSE;
+    if (type == CLEW_READ)
+        return clew_collective_op_is_multicast(op);
+    return type == CLEW_COLLECTIVE && (!op || clew_collective_op_find(op) >= 0);
+}
+
+/* Returns how many collectives the process had come to on the row's communicator before. */
+static guint take_turn(const ClewHistory *history, GHashTable *turns, ClewEvent row) {
+    gpointer comm = GUINT_TO_POINTER(comm_key(history, row));
+    guint turn = GPOINTER_TO_UINT(g_hash_table_lookup(turns, comm));
+    g_hash_table_insert(turns, comm, GUINT_TO_POINTER(turn + 1));
+    return turn;
+}
+
+/* Only a bundle says which collective a pending call is for. Elsewhere it is the next in turn. */
+static void guess_hubs(ClewRosters *rosters) {
+    const ClewHistory *history = rosters->history;
+    g_autoptr(GHashTable) hubs_by_comm = new_lists();
+    g_autoptr(GHashTable) turns = g_hash_table_new(NULL, NULL);
+    for (guint32 pid = 0; pid < history->n_procs; pid++) {
+        g_hash_table_remove_all(turns);
+        for (ClewEvent event = history->first[pid]; event < history->first[pid + 1]; event++) {
+            GArray *hubs = clew_history_hub(history, event)
+                               ? list_at(hubs_by_comm, comm_key(history, event))
+                               : NULL;
+            if (hubs && take_turn(history, turns, event) == hubs->len)
+                clew_ids_add(hubs, clew_history_hub_index(history, event));
+        }
+        guint n;
+        const ClewEvent *rows = clew_history_pending_of(history, pid, &n);
+        for (guint i = 0; i < n; i++)
+            if (needs_hub(history, rows[i]))
+                rosters->hub_of_pending[rows[i] - history->n_events] =
+                    take_turn(history, turns, rows[i]);
+    }
+    for (ClewEvent row = history->n_events; row < history->n_rows; row++) {
+        if (!needs_hub(history, row))
+            continue;
+        guint32 *turn_then_hub = &rosters->hub_of_pending[row - history->n_events];
+        GArray *hubs = list_at(hubs_by_comm, comm_key(history, row));
+        while (hubs->len <= *turn_then_hub)
+            clew_ids_add(hubs, rosters->n_hubs++);
+        *turn_then_hub = clew_ids_get(hubs, *turn_then_hub);
+    }
+}
+
+static void place_pending(ClewRosters *rosters) {
+    const ClewHistory *history = rosters->history;
+    gsize n_pending = history->n_rows - history->n_events;
+    rosters->n_hubs = history->n_hubs;
+    rosters->hub_of_pending =
+        g_memdup2(history->ledger->hub_of_pending, n_pending * sizeof(guint32));
+    if (n_pending > 0 && history->ledger->manners->len == 0)
+        guess_hubs(rosters);
+    for (ClewEvent row = history->n_events; row < history->n_rows; row++)
+        if (clew_rosters_hub_of(rosters, row) != CLEW_NONE)
+            clew_ids_add(list_at(rosters->pending_rows, clew_rosters_hub_of(rosters, row)), row);
+}
+
 ClewRosters *clew_rosters_new(const ClewHistory *history) {
     ClewRosters *rosters = g_new(ClewRosters, 1);
     *rosters = (ClewRosters){history,
@@ -57,9 +123,7 @@ ClewRosters *clew_rosters_new(const ClewHistory *history) {
     for (guint32 pid = 0; pid < history->n_procs; pid++)
         clew_ids_add(rosters->world, pid);
     add_listed_comms(rosters);
-    for (ClewEvent row = history->n_events; row < history->n_rows; row++)
-        if (clew_history_hub_index(history, row) != CLEW_NONE)
-            clew_ids_add(list_at(rosters->pending_rows, clew_history_hub_index(history, row)), row);
+    place_pending(rosters);
     const GArray *requests = history->ledger->open_requests;
     for (guint i = 0; i < requests->len; i++) {
         const ClewOpenRequest *open = &g_array_index(requests, ClewOpenRequest, i);
@@ -75,6 +139,7 @@ void clew_rosters_free(ClewRosters *rosters) {
     g_hash_table_unref(rosters->starter_ranks);
     g_array_unref(rosters->world);
     g_array_unref(rosters->alone);
+    g_free(rosters->hub_of_pending);
     g_free(rosters->stamps);
     g_free(rosters);
 }
@@ -109,13 +174,23 @@ const GArray *clew_rosters_members(ClewRosters *rosters, ClewEvent row) {
     return list_at(rosters->members, key);
 }
 
+guint32 clew_rosters_count_hubs(const ClewRosters *rosters) {
+    return rosters->n_hubs;
+}
+
+guint32 clew_rosters_hub_of(const ClewRosters *rosters, ClewEvent row) {
+    const ClewHistory *history = rosters->history;
+    return row < history->n_events ? clew_history_hub_index(history, row)
+                                   : rosters->hub_of_pending[row - history->n_events];
+}
+
 void clew_rosters_list_present(const ClewRosters *rosters, guint32 hub, GArray *rows) {
     const ClewHistory *history = rosters->history;
     const GArray *pending = g_hash_table_lookup(rosters->pending_rows, GUINT_TO_POINTER(hub));
-    guint32 first = history->hubs[hub].first;
+    ClewHub events = hub < history->n_hubs ? history->hubs[hub] : (ClewHub){0};
     g_array_set_size(rows, 0);
-    if (history->hubs[hub].end > first)
-        g_array_append_vals(rows, &history->members[first], history->hubs[hub].end - first);
+    if (events.end > events.first)
+        g_array_append_vals(rows, &history->members[events.first], events.end - events.first);
     if (pending)
         g_array_append_vals(rows, pending->data, pending->len);
 }

@@ -12,6 +12,12 @@ void clew_rosters_free(ClewRosters *rosters);
  * they are the world's, or else those that use it. For `self` it is empty. */
 const GArray *clew_rosters_members(ClewRosters *rosters, ClewEvent row);
 
+/* Hubs count on past the history's own, for collectives that only pending calls have come to. */
+guint32 clew_rosters_count_hubs(const ClewRosters *rosters);
+
+/* The hub that a row is in or would join, or CLEW_NONE. */
+guint32 clew_rosters_hub_of(const ClewRosters *rosters, ClewEvent row);
+
 /* Replaces the contents of `rows` with a hub's events, then its pending calls. */
 void clew_rosters_list_present(const ClewRosters *rosters, guint32 hub, GArray *rows);
 

@@ -1,0 +1,27 @@
+test_programs += [
+  {'name': 'check-tables', 'suite': 'core', 'sources': files('tables.c')},
+  {'name': 'check-random', 'suite': 'core', 'sources': files('random.c', 'simulator.c')},
+]
+
+if mpich.found()
+  faults = []
+  foreach mpi_name, mpi : mpis
+    faults += executable(
+      mpi_name + '-faults',
+      'programs/faults.c',
+      c_args: ['-g', cc.get_supported_arguments('-Wno-stringop-overflow')],
+      include_directories: ['../../tracer', '../mpi/programs'],
+      dependencies: [mpi, dependency('threads')],
+      override_options: 'optimization=0',
+    )
+  endforeach
+  test_programs += {
+    'name': 'check-runs',
+    'suite': 'mpi',
+    'sources': files('runs.c'),
+    'dependencies': recording,
+    'depends': [tracer, faults],
+    'env': open_mpi.found() ? {'CLEW_TEST_OPEN_MPI': '1'} : {},
+    'is_parallel': false,
+  }
+endif

@@ -7,6 +7,7 @@ typedef struct {
     int record_status;
     int query_status;
     const char *lines[6];
+    const char *finding; /* with its bug */
 } Example;
 
 static const Example examples[] = {
@@ -24,14 +25,16 @@ static const Example examples[] = {
       "16",
       "  {16..31}: after the W_0 at permutation.c:13, expected R; blocked in MPI_Recv at "
       "permutation.c:14.",
-      "Values written to 16 processes: {0..15}."}},
+      "Values written to 16 processes: {0..15}."},
+     "error: deadlock"},
     {"compression", NULL, 0, 0, {"Found 20 p-chains", "0 Writes\n", "Assertion holds."}},
     {"compression",
      "--bug",
      0,
      1,
      {"Match succeeded.\nFound 16 p-chains", "4 Writes\n0 Multicasts\n0 Reads\n",
-      "Values written to 4 processes: {0..3}."}},
+      "Values written to 4 processes: {0..3}."},
+     "error: unread-message"},
     {"image",
      NULL,
      0,
@@ -46,7 +49,8 @@ static const Example examples[] = {
       "R_1 from 9 on process 8 (event 2, image.c:26), in compr[0], a wildcard receive",
       "o = 1 (1), x = 2 (1), + = 4 (1), * = 8 (1), # = 16 (1)\n"
       "Assertion holds on 5 compr.\nAssertion holds on 5 compr.\n",
-      "lag(proc) wrt compr: 31 points, 3 classes.", "; other {9}."}},
+      "lag(proc) wrt compr: 31 points, 3 classes.", "; other {9}."},
+     "note: message-race"},
 };
 
 /* Watches the live bundle until the run has certainly hung, so that no timing is assumed. */
@@ -87,6 +91,11 @@ static void test_example(gconstpointer data) {
     for (const char *const *line = example->lines; *line; line++)
         assert_contains(result.out, *line);
     g_assert_cmpint(result.status, ==, example->query_status);
+    g_auto(TestResult) check = test_clew("check", bundle);
+    if (example->finding)
+        assert_contains(check.out, example->finding);
+    else
+        g_assert_cmpint(check.status, ==, 0);
 }
 
 /* The run never ends by itself, so the outcome does not depend on when the time is up. */
@@ -95,6 +104,7 @@ static void test_timeout(void) {
     g_auto(TestResult) result = test_clew("record", "-o", "hung.clew", "--yield", "--timeout", "5",
                                           "--", "mpiexec.mpich", "-n", "2", program, "--bug");
     g_assert_cmpint(result.status, ==, 124);
+    assert_contains(result.err, "error: deadlock\n  Rank 1 waits in MPI_Recv at permutation.c:14");
     g_auto(TestResult) info = test_clew("info", "hung.clew");
     assert_contains(info.out, "{1}: MPI_Recv at permutation.c:14");
 }

@@ -97,6 +97,7 @@ static char *compare_with_untraced(const char *command, const char *filter, guin
     g_assert_cmpuint(history->n_events, >, least_events);
     g_assert_cmpuint(history->gaps->len + history->pending->len, ==, 0);
     assert_overview_has(history, "Unpaired   none\nEnded ");
+    assert_check_finds_no_error(history);
     assert_prints(history, "print all(map(W, bytes == bytes(partner(self))))", "1");
     return g_strdup(traced.out);
 }

@@ -78,6 +78,8 @@ static void check(const Case *test, const char *mpi, const char *options) {
         g_assert_cmpuint(history->gaps->len, ==, 0);
     assert_overview_has(history, "Unpaired   none");
     g_assert_cmpuint(history->pending->len, ==, 0);
+    if (!g_str_equal(test->program, "messages errors"))
+        assert_check_finds_no_error(history);
 }
 
 static void test_mpich(gconstpointer test) {

@@ -1,5 +1,6 @@
 #include "recording.h"
 
+#include "check/check.h"
 #include "formats/bundle-folder.h"
 #include "formats/formats.h"
 #include "session/overview.h"
@@ -12,7 +13,8 @@ char *program_path(const char *name) {
 
 /* Open MPI is told to stay on shared memory and loopback, and to run as whoever tests. */
 char *launch_command(Run run) {
-    g_autofree char *name = g_strconcat(run.mpi ? run.mpi : "mpich", "-", run.program, NULL);
+    g_autofree char *name = g_strconcat(run.folder ? run.folder : ".", "/",
+                                        run.mpi ? run.mpi : "mpich", "-", run.program, NULL);
     g_autofree char *program = program_path(name);
     const char *launcher = run.mpi
                                ? "mpiexec.openmpi --allow-run-as-root --oversubscribe --mca pml "
@@ -64,6 +66,12 @@ void assert_prints(const ClewHistory *history, const char *statements, const cha
 void assert_overview_has(const ClewHistory *history, const char *part) {
     g_autofree char *overview = clew_overview_text(history);
     assert_contains(overview, part);
+}
+
+void assert_check_finds_no_error(const ClewHistory *history) {
+    g_autoptr(GPtrArray) findings = clew_check(history, NULL, NULL);
+    if (clew_findings_count(findings, CLEW_SEVERITY_ERROR) > 0)
+        g_assert_cmpstr(((const ClewFinding *)findings->pdata[0])->message, ==, "no error");
 }
 
 static gint64 code_of(const ClewHistory *history, guint field, ClewEvent event) {

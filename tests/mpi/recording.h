@@ -10,6 +10,7 @@ typedef struct {
     int n_ranks;
     const char *options; /* of `clew record`, as in a shell */
     const char *program; /* one of programs/, with its arguments */
+    const char *folder;  /* where it is built, from tests/mpi; NULL for there */
 } Run;
 
 char *program_path(const char *name);
@@ -27,6 +28,8 @@ ClewHistory *record(Run run, int status);
 /* Compares what the statements print, after a match of everything. */
 void assert_prints(const ClewHistory *history, const char *statements, const char *expected);
 void assert_overview_has(const ClewHistory *history, const char *part);
+
+void assert_check_finds_no_error(const ClewHistory *history);
 
 /* Holds the pairing against the program's own notes; see programs/scenario.h. Returns how many
  * Reads were checked, which leaves out the uncertain ones. */

@@ -110,6 +110,9 @@ static void test_size_cap(void) {
     g_auto(TestResult) result = run_shell("%s", command);
     assert_stopped_softly(&result, "size limit");
     assert_partial_and_sound("tracing stopped at the size limit: 2");
+    g_auto(TestResult) check = test_clew("check", BUNDLE);
+    assert_contains(check.out, "Ranks on which tracing stopped at the size limit: 2.");
+    g_assert_cmpint(check.status, ==, 0);
     g_auto(TestResult) size = run_shell("cat " BUNDLE "/*.stream | wc -c");
     g_assert_cmpint(g_ascii_strtoll(size.out, NULL, 10), <=, 100 * 1024);
 }

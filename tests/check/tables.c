@@ -1,0 +1,174 @@
+/* The words of findings, on event tables, and the output of `clew check`. */
+#include "check/check.h"
+#include "history/signatures.h"
+#include "support.h"
+
+typedef struct {
+    const char *name;
+    const char *table;
+    const char *expected; /* each finding as KIND RANKS: MESSAGE */
+} Case;
+
+#define HUNG "pid,type,peer,tag,name,comm,pending "
+
+static const Case cases[] = {
+    {"nothing", "pid,type,peer 0,W,1 1,R,0", ""},
+    {"self", HUNG "0,R,0,,,,1",
+     "deadlock 0: Rank 0 waits for itself. Rank 0 waits in a receive for a message from rank 0.\n"},
+    {"other-source", HUNG "0,R,1,5,,,1 1,R,0,5,,,1 2,W,0,5,,,",
+     "deadlock 0,1,2: Ranks {0,1} wait for each other. Rank 0 waits in a receive for a message "
+     "from rank 1 with tag 5. "
+     "Rank 1 waits in a receive for a message from rank 0 with tag 5. A near miss: rank 2 sent to "
+     "rank 0, which waits for rank 1. "
+     "That message, from a send, is unread.\n"},
+    {"other-comm", HUNG "0,W,1,5,,world, 1,R,0,5,,rows,1",
+     "deadlock 0,1: Rank 1 waits in a receive for a message from rank 0 with tag 5 on rows. Rank 0 "
+     "reached MPI_Finalize, and will never "
+     "answer. A near miss: rank 0 sent on world; rank 1 waits on rows. That message, from a send, "
+     "is unread.\n"},
+    {"other-destination", HUNG "0,W,2,,,, 1,R,0,,,,1",
+     "deadlock 0,1: Rank 1 waits in a receive for a message from rank 0. Rank 0 reached "
+     "MPI_Finalize, and will never answer. "
+     "A near miss: rank 0 sent to rank 2, not to rank 1. That message, from a send, is unread.\n"
+     "unread-message 0,2: Rank 0 sent a message in a send, and rank 2 finished without receiving "
+     "it.\n"},
+    {"about-to-return", HUNG "0,W,1,,,, 0,R,1,,,,1 1,R,0,,,,1",
+     "incomplete 0,1: The run was stopped while its ranks could still make progress. Ranks {0,1}: "
+     "in a receive.\n"},
+    {"lone-barrier", HUNG "1,C,,,barrier,,1 0,P,,,,, 2,P,,,,,",
+     "collective-mismatch 1,0,2: Ranks {0,2} reached MPI_Finalize without the barrier that rank 1 "
+     "entered in barrier.\n"},
+    {"only-the-first-out-of-step",
+     "pid,type,name 0,C,barrier 0,C,allreduce 0,C,barrier 1,C,barrier 1,C,allreduce 1,C,barrier "
+     "2,C,allreduce 2,C,barrier",
+     "collective-mismatch 2,0,1: The members of one collective disagree on its operation. Rank 2: "
+     "allreduce in allreduce. "
+     "Ranks {0,1}: barrier in barrier.\n"},
+    {"part-of-the-world", "pid,type,name,comm 0,C,barrier,7 1,C,barrier,7 2,C,barrier,8", ""},
+    {"named-types",
+     "pid,type,peer,datatype,bytes,capacity 0,W,1,MPI_INT,8, 1,R,0,MPI_FLOAT,4,4 0,W,1,particle,8, "
+     "1,R,0,MPI_INT,8,8",
+     "type-mismatch 1,0: Rank 1 receives MPI_FLOAT in a receive, but rank 0 sent MPI_INT in a "
+     "send.\n"
+     "truncation 1,0: Rank 1 has room for 4 bytes in a receive, but rank 0 sent 8 bytes in a "
+     "send.\n"},
+    {"no-send", "pid,type,peer 1,R,0",
+     "incomplete 1: The trace has no send for what rank 1 got in a receive.\n"},
+    {"waits",
+     "pid,type,peer,name,time,duration,wait,site 0,R,1,,0,4,3,a:1 0,C,,barrier,4,4,4,a:2 "
+     "1,W,0,,3,0,0,b:1 1,C,,barrier,5,3,3,a:2 "
+     "2,P,,,0,0,0,c:1 2,C,,barrier,8,2,0,a:2",
+     "wait 1,0: Late senders cost 3 s in all, over 1 wait in a receive at a:1. Late in a send at "
+     "b:1: rank 1 (100%).\n"
+     "wait 2,0: Late arrivals cost 7 s in all, over 2 waits in barrier at a:2. Late: rank 2 "
+     "(100%).\n"
+     "wait 2: The critical path takes 10 s, on rank 2 (100%).\n"},
+    {"critical-path",
+     "pid,type,peer,time,duration,wait 0,P,,0,0,0 0,W,1,6,0,0 1,R,0,5.99,0.01,0.01 1,P,,8,0,0",
+     "wait 0,1: The critical path takes 8 s, on rank 0 (75%), rank 1 (25%).\n"},
+};
+
+static char *describe_findings(const ClewHistory *history) {
+    g_autoptr(GPtrArray) findings = clew_check(history, NULL, NULL);
+    GString *out = g_string_new(NULL);
+    for (guint i = 0; i < findings->len; i++) {
+        const ClewFinding *finding = findings->pdata[i];
+        g_string_append(out, clew_finding_name(finding));
+        for (guint j = 0; j < finding->ranks->len; j++)
+            g_string_append_printf(out, "%c%u", j ? ',' : ' ', clew_ids_get(finding->ranks, j));
+        g_string_append_printf(out, ": %s\n", finding->message);
+    }
+    return g_string_free(out, FALSE);
+}
+
+static void test_case(gconstpointer data) {
+    const Case *test = data;
+    g_autoptr(ClewHistory) history = test_history(test->table);
+    g_autofree char *found = describe_findings(history);
+    g_assert_cmpstr(found, ==, test->expected);
+}
+
+static void test_gaps_take_the_blame(void) {
+    test_write_file("gap.csv",
+                    "pid,type,peer,pending,clew:facts\n0,W,2,,gap 3 calls left out\n1,R,0,1,\n");
+    g_auto(TestResult) result = test_clew("check", "gap.csv");
+    g_assert_cmpstr(result.out, ==,
+                    "note: incomplete\n  The trace has gaps, so a fault may have gone unseen.\n"
+                    "  Calls left out: 3.\n\n0 errors, 0 warnings, 1 note.\n");
+    g_assert_cmpint(result.status, ==, 0);
+}
+
+static void test_json(void) {
+    test_write_file("lost.csv", "pid,type,peer,site\n1,W,0,\"a\"\"<b>.c:7\"\n");
+    g_auto(TestResult) result = test_clew("check", "lost.csv", "--json");
+    json_object *report = json_tokener_parse(result.out);
+    g_assert_cmpstr(json_object_to_json_string_ext(report, JSON_C_TO_STRING_PLAIN), ==,
+                    "{\"findings\":[{\"kind\":\"unread-message\",\"severity\":\"error\",\"ranks\":["
+                    "1,0],\"sites\":[\"a\\\"<b>.c:7\"],"
+                    "\"message\":\"Rank 1 sent a message in a send at a\\\"<b>.c:7, and rank 0 "
+                    "finished without receiving it.\"}]}");
+    json_object_put(report);
+    g_assert_cmpint(result.status, ==, 1);
+    g_auto(TestResult) missing = test_clew("check", "absent.csv");
+    g_assert_cmpint(missing.status, ==, 2);
+}
+
+/* Each rank waits for both neighbours, which makes as many cycles as there are pairs. */
+static void test_many_cycles_fold(void) {
+    enum { N_RANKS = 20000 };
+    g_autoptr(GString) table = g_string_new("pid,type,peer,pending");
+    for (int pid = 0; pid < N_RANKS; pid++)
+        g_string_append_printf(table, " %d,R,%d,1 %d,R,%d,1", pid,
+                               pid + 1 < N_RANKS ? pid + 1 : pid - 1, pid, pid ? pid - 1 : 1);
+    g_autoptr(ClewHistory) history = test_history(table->str);
+    g_autoptr(GPtrArray) findings = clew_check(history, NULL, NULL);
+    g_assert_cmpuint(findings->len, ==, 1);
+    g_assert_cmpuint(((ClewFinding *)findings->pdata[0])->ranks->len, ==, N_RANKS);
+    g_assert_cmpuint(strlen(((ClewFinding *)findings->pdata[0])->message), <, 500);
+}
+
+static guint32 make_struct(ClewSignatures *signatures, ClewSignaturePart first,
+                           ClewSignaturePart second) {
+    g_autoptr(GArray) parts = g_array_new(FALSE, FALSE, sizeof(ClewSignaturePart));
+    g_array_append_val(parts, first);
+    g_array_append_val(parts, second);
+    return clew_signature_of_parts(signatures, parts);
+}
+
+static void test_signatures(void) {
+    ClewSignatures *signatures = clew_signatures_new();
+    guint32 ints = clew_signature_of_basic(signatures, g_quark_from_string("MPI_INT"), 4);
+    guint32 doubles = clew_signature_of_basic(signatures, g_quark_from_string("MPI_DOUBLE"), 8);
+    guint32 located =
+        clew_signature_of_basic(signatures, g_quark_from_string("MPI_DOUBLE_INT"), 12);
+    g_assert_cmpuint(
+        make_struct(signatures, (ClewSignaturePart){doubles, 8}, (ClewSignaturePart){ints, 4}), ==,
+        located);
+    g_assert_cmpuint(
+        make_struct(signatures, (ClewSignaturePart){ints, 8}, (ClewSignaturePart){doubles, 0}), ==,
+        ints);
+    guint32 thrice =
+        make_struct(signatures, (ClewSignaturePart){located, 24}, (ClewSignaturePart){located, 12});
+    guint32 padded =
+        make_struct(signatures, (ClewSignaturePart){located, 24}, (ClewSignaturePart){ints, 4});
+    g_assert_cmpuint(clew_signatures_compare(signatures, thrice, located).offset, ==, G_MAXUINT64);
+    g_assert_cmpuint(clew_signatures_compare(signatures, padded, thrice).offset, ==, 24);
+    g_assert_cmpuint(clew_signatures_compare(signatures, doubles, located).offset, ==, 8);
+    g_assert_cmpuint(make_struct(signatures, (ClewSignaturePart){located, 12000000},
+                                 (ClewSignaturePart){ints, 4}),
+                     ==, CLEW_ANY_SIGNATURE);
+    clew_signatures_free(signatures);
+}
+
+int main(int argc, char **argv) {
+    test_init(&argc, &argv);
+    for (gsize i = 0; i < G_N_ELEMENTS(cases); i++) {
+        g_autofree char *path = g_strconcat("/check/tables/", cases[i].name, NULL);
+        g_test_add_data_func(path, &cases[i], test_case);
+    }
+    g_test_add_func("/check/gaps", test_gaps_take_the_blame);
+    g_test_add_func("/check/json", test_json);
+    g_test_add_func("/check/many-cycles", test_many_cycles_fold);
+    g_test_add_func("/check/signatures", test_signatures);
+    return test_run();
+}
