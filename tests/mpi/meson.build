@@ -1,16 +1,25 @@
 # Programs to trace, as MPI-NAME. Unoptimised, so that each call keeps its own source line.
 traced = []
 foreach mpi_name, mpi : mpis
-  foreach name : ['collectives', 'endings', 'messages']
+  foreach name : ['cancelling', 'collectives', 'endings', 'messages'] + (mpi_name == 'mpich' ? ['every-call'] : [])
     traced += executable(
       mpi_name + '-' + name,
       'programs' / name + '.c',
-      c_args: ['-g', cc.get_supported_arguments('-Wno-stringop-overflow')],
+      c_args: ['-g', cc.get_supported_arguments('-Wno-stringop-overflow', '-Wno-stringop-overread')],
       include_directories: '../../tracer',
       dependencies: [mpi, dependency('threads')],
+      export_dynamic: true,
       override_options: 'optimization=0',
     )
   endforeach
+  traced += executable(mpi_name + '-late', 'programs/late.c', dependencies: dependency('dl'))
+  traced += shared_module(
+    mpi_name + '-module',
+    'programs/messages.c',
+    c_args: cc.get_supported_arguments('-Wno-stringop-overflow'),
+    include_directories: '../../tracer',
+    dependencies: [mpi, dependency('threads')],
+  )
 endforeach
 
 # Clew itself needs only a C compiler, so the tests of other languages are skipped without theirs.
@@ -42,7 +51,7 @@ recording = declare_dependency(
 )
 
 # MPI runs take every core, so they run alone.
-foreach name : ['examples', 'languages', 'pairing', 'survival']
+foreach name : ['coverage', 'examples', 'languages', 'pairing', 'survival']
   test_programs += {
     'name': name,
     'suite': 'mpi',

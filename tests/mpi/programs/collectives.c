@@ -131,13 +131,24 @@ static int session_alone(void) {
 
 // NOLINTEND(clang-analyzer-optin.mpi.MPI-Checker)
 
+static const char *own_path;
+
+static void spawn(void) {
+    MPI_Comm other;
+    MPI_Comm_get_parent(&other);
+    clew_phase(other == MPI_COMM_NULL ? "parent" : "child");
+    if (other == MPI_COMM_NULL)
+        MPI_Comm_spawn(own_path, (char *[]){"spawn", NULL}, 2, MPI_INFO_NULL, 0, WORLD, &other, MPI_ERRCODES_IGNORE);
+    MPI_Comm_disconnect(&other);
+}
+
 int main(int argc, char **argv) {
     static const Scenario scenarios[] = {
         {"blocking", blocking},
         {"immediate", immediate},
         {"neighbours", neighbours},
         {"windows-and-files", windows_and_files},
-        {"marks", marks},
+        {"marks", marks}, {"spawn", spawn},
 #if MPI_VERSION >= 4
         {"persistent", persistent},
 #endif
@@ -148,5 +159,6 @@ int main(int argc, char **argv) {
     if (argc > 1 && strcmp(argv[1], "session") == 0)
         return session_alone();
 #endif
+    own_path = argv[0];
     return run_scenario(scenarios, argc, argv);
 }
