@@ -31,7 +31,7 @@ static gsize place_steps(const ClewHistory *history, guint32 pid, ClewStep *step
     ClewEvent first = history->first[pid];
     gsize n_events = history->first[pid + 1] - first;
     gboolean waits = clew_count_threads(history, pid, FALSE) <= 1;
-    g_autofree guint32 *numbers = g_new(guint32, 2 * n_events);
+    g_autofree guint32 *numbers = g_new0(guint32, 2 * n_events);
     gsize n_keys = 0;
     for (guint32 i = 0; i < n_events; i++) {
         guint32 start = numbers[2 * (gsize)i] = clew_history_start_number(history, first + i);

@@ -55,7 +55,8 @@ static gboolean no_rank_in_a_deadlock_goes_on(GRand *rand) {
     Program program = program_make(rand, g_rand_boolean(rand));
     for (int n = g_rand_int_range(rand, 0, 2 * MOST_CALLS); n > 0; n--)
         program_step(&program, rand, TRUE);
-    g_autoptr(ClewHistory) history = program_trace(&program, g_rand_int(rand) | g_rand_int(rand));
+    g_autoptr(ClewHistory) history =
+        program_trace(&program, g_rand_boolean(rand) ? ~0U : g_rand_int(rand));
     g_autoptr(GPtrArray) findings = clew_check(history, NULL, NULL);
     Program before = program;
     run_out(&program, rand, TRUE);

@@ -18,7 +18,8 @@ char *launch_command(Run run) {
     g_autofree char *program = program_path(name);
     const char *launcher = run.mpi
                                ? "mpiexec.openmpi --allow-run-as-root --oversubscribe --mca pml "
-                                 "ob1 --mca btl self,vader --mca oob_tcp_if_include lo"
+                                 "ob1 --mca btl self,vader,tcp --mca btl_tcp_if_include lo "
+                                 "--mca oob_tcp_if_include lo"
                                : "mpiexec.mpich";
     return g_strdup_printf("%s -n %d %s", launcher, run.n_ranks, program);
 }

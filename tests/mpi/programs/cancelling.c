@@ -1,5 +1,5 @@
-/* Neither MPICH 4.0 nor Open MPI 4.1 ever cancels a send, though MPI allows it. So this program puts a
- * synchronous send beneath the tracer that never leaves, and that can be cancelled. */
+/* Neither MPICH 4.0 nor Open MPI 4.1 ever cancels a send, though MPI allows it. So this program
+ * puts a synchronous send beneath the tracer that never leaves, and that can be cancelled. */
 #include "scenario.h"
 
 static MPI_Request held;

@@ -138,7 +138,8 @@ static void spawn(void) {
     MPI_Comm_get_parent(&other);
     clew_phase(other == MPI_COMM_NULL ? "parent" : "child");
     if (other == MPI_COMM_NULL)
-        MPI_Comm_spawn(own_path, (char *[]){"spawn", NULL}, 2, MPI_INFO_NULL, 0, WORLD, &other, MPI_ERRCODES_IGNORE);
+        MPI_Comm_spawn(own_path, (char *[]){"spawn", NULL}, 2, MPI_INFO_NULL, 0, WORLD, &other,
+                       MPI_ERRCODES_IGNORE);
     MPI_Comm_disconnect(&other);
 }
 
@@ -148,7 +149,8 @@ int main(int argc, char **argv) {
         {"immediate", immediate},
         {"neighbours", neighbours},
         {"windows-and-files", windows_and_files},
-        {"marks", marks}, {"spawn", spawn},
+        {"marks", marks},
+        {"spawn", spawn},
 #if MPI_VERSION >= 4
         {"persistent", persistent},
 #endif

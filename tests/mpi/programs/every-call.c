@@ -1,5 +1,5 @@
-/* Makes every call that the tracer wraps, on two ranks. Rank 0 prints a digest of what each call did
- * to the buffers, which must not depend on the tracer. It needs MPI 4. */
+/* Makes every call that the tracer wraps, on two ranks. Rank 0 prints a digest of what each call
+ * did to the buffers, which must not depend on the tracer. It needs MPI 4. */
 #include "scenario.h"
 
 #define IGNORE MPI_STATUS_IGNORE
@@ -31,40 +31,48 @@ static void run_persistent(void) {
 }
 
 #define CALL(name, ...) (EXPECT(MPI_##name(__VA_ARGS__) == MPI_SUCCESS), note(#name))
-#define STARTED(name, ...) (MPI_##name(__VA_ARGS__, &request), MPI_Wait(&request, IGNORE), note(#name))
+#define STARTED(name, ...)                                                                         \
+    (MPI_##name(__VA_ARGS__, &request), MPI_Wait(&request, IGNORE), note(#name))
 #define PREPARED(name, ...) (MPI_##name(__VA_ARGS__, &request), run_persistent(), note(#name))
 #define BOTH(how, name, ...) (how(name, __VA_ARGS__), how(name##_c, __VA_ARGS__))
 
-#define FORMS(size, name, immediate, ...) \
-    (CALL(name##size, __VA_ARGS__), STARTED(immediate##size, __VA_ARGS__), PREPARED(name##_init##size, __VA_ARGS__, NO_INFO))
+#define FORMS(size, name, immediate, ...)                                                          \
+    (CALL(name##size, __VA_ARGS__), STARTED(immediate##size, __VA_ARGS__),                         \
+     PREPARED(name##_init##size, __VA_ARGS__, NO_INFO))
 
 /* The large-count forms have arrays of other types. */
-#define COLLECTIVES(size, Count, Place) \
-    Count ones[] = {1, 1}, rising[] = {1, 2}, own[] = {rank + 1, rank + 1}; \
-    Place places[] = {0, 8}; \
-    MPI_Aint far_places[] = {0, 8}; \
-    MPI_Datatype types[] = {MPI_INT, MPI_INT}; \
-    FORMS(size, Bcast, Ibcast, rank ? out : in, 3, MPI_INT, 1, WORLD); \
-    FORMS(size, Scatter, Iscatter, out, 2, MPI_INT, in, 1, MPI_2INT, 1, WORLD); \
-    FORMS(size, Scatterv, Iscatterv, out, rising, places, MPI_INT, in, rank + 1, MPI_INT, 1, WORLD); \
-    FORMS(size, Gather, Igather, out, 2, MPI_INT, in, 1, MPI_2INT, 1, WORLD); \
+#define COLLECTIVES(size, Count, Place)                                                            \
+    Count ones[] = {1, 1}, rising[] = {1, 2}, own[] = {rank + 1, rank + 1};                        \
+    Place places[] = {0, 8};                                                                       \
+    MPI_Aint far_places[] = {0, 8};                                                                \
+    MPI_Datatype types[] = {MPI_INT, MPI_INT};                                                     \
+    FORMS(size, Bcast, Ibcast, rank ? out : in, 3, MPI_INT, 1, WORLD);                             \
+    FORMS(size, Scatter, Iscatter, out, 2, MPI_INT, in, 1, MPI_2INT, 1, WORLD);                    \
+    FORMS(size, Scatterv, Iscatterv, out, rising, places, MPI_INT, in, rank + 1, MPI_INT, 1,       \
+          WORLD);                                                                                  \
+    FORMS(size, Gather, Igather, out, 2, MPI_INT, in, 1, MPI_2INT, 1, WORLD);                      \
     FORMS(size, Gatherv, Igatherv, out, rank + 1, MPI_INT, in, rising, places, MPI_INT, 1, WORLD); \
-    FORMS(size, Allgather, Iallgather, out, 4, MPI_INT, in, 2, MPI_2INT, WORLD); \
-    FORMS(size, Allgatherv, Iallgatherv, out, rank + 1, MPI_INT, in, rising, places, MPI_INT, WORLD); \
-    FORMS(size, Alltoall, Ialltoall, out, 6, MPI_INT, in, 3, MPI_2INT, WORLD); \
-    FORMS(size, Alltoallv, Ialltoallv, out, own, places, MPI_INT, in, rising, places, MPI_INT, WORLD); \
+    FORMS(size, Allgather, Iallgather, out, 4, MPI_INT, in, 2, MPI_2INT, WORLD);                   \
+    FORMS(size, Allgatherv, Iallgatherv, out, rank + 1, MPI_INT, in, rising, places, MPI_INT,      \
+          WORLD);                                                                                  \
+    FORMS(size, Alltoall, Ialltoall, out, 6, MPI_INT, in, 3, MPI_2INT, WORLD);                     \
+    FORMS(size, Alltoallv, Ialltoallv, out, own, places, MPI_INT, in, rising, places, MPI_INT,     \
+          WORLD);                                                                                  \
     FORMS(size, Alltoallw, Ialltoallw, out, own, places, types, in, rising, places, types, WORLD); \
-    FORMS(size, Reduce, Ireduce, out, in, 5, MPI_INT, MPI_MAX, 1, WORLD); \
-    FORMS(size, Allreduce, Iallreduce, out, in, 6, MPI_INT, MPI_SUM, WORLD); \
-    FORMS(size, Scan, Iscan, out, in, 7, MPI_INT, MPI_BXOR, WORLD); \
-    FORMS(size, Exscan, Iexscan, out, rank ? in : out + 8, 8, MPI_INT, MPI_MIN, WORLD); \
+    FORMS(size, Reduce, Ireduce, out, in, 5, MPI_INT, MPI_MAX, 1, WORLD);                          \
+    FORMS(size, Allreduce, Iallreduce, out, in, 6, MPI_INT, MPI_SUM, WORLD);                       \
+    FORMS(size, Scan, Iscan, out, in, 7, MPI_INT, MPI_BXOR, WORLD);                                \
+    FORMS(size, Exscan, Iexscan, out, rank ? in : out + 8, 8, MPI_INT, MPI_MIN, WORLD);            \
     FORMS(size, Reduce_scatter_block, Ireduce_scatter_block, out, in, 9, MPI_INT, MPI_BOR, WORLD); \
-    FORMS(size, Reduce_scatter, Ireduce_scatter, out, in, rising, MPI_INT, MPI_BAND, WORLD); \
-    FORMS(size, Neighbor_allgather, Ineighbor_allgather, out, 2, MPI_INT, in, 1, MPI_2INT, line); \
-    FORMS(size, Neighbor_allgatherv, Ineighbor_allgatherv, out, 1, MPI_INT, in, ones, places, MPI_INT, line); \
-    FORMS(size, Neighbor_alltoall, Ineighbor_alltoall, out, 4, MPI_INT, in, 2, MPI_2INT, line); \
-    FORMS(size, Neighbor_alltoallv, Ineighbor_alltoallv, out, ones, places, MPI_INT, in, ones, places, MPI_INT, line); \
-    FORMS(size, Neighbor_alltoallw, Ineighbor_alltoallw, out, ones, far_places, types, in, ones, far_places, types, line)
+    FORMS(size, Reduce_scatter, Ireduce_scatter, out, in, rising, MPI_INT, MPI_BAND, WORLD);       \
+    FORMS(size, Neighbor_allgather, Ineighbor_allgather, out, 2, MPI_INT, in, 1, MPI_2INT, line);  \
+    FORMS(size, Neighbor_allgatherv, Ineighbor_allgatherv, out, 1, MPI_INT, in, ones, places,      \
+          MPI_INT, line);                                                                          \
+    FORMS(size, Neighbor_alltoall, Ineighbor_alltoall, out, 4, MPI_INT, in, 2, MPI_2INT, line);    \
+    FORMS(size, Neighbor_alltoallv, Ineighbor_alltoallv, out, ones, places, MPI_INT, in, ones,     \
+          places, MPI_INT, line);                                                                  \
+    FORMS(size, Neighbor_alltoallw, Ineighbor_alltoallw, out, ones, far_places, types, in, ones,   \
+          far_places, types, line)
 
 static void small_collectives(MPI_Comm line) {
     COLLECTIVES(, int, int);
@@ -89,10 +97,12 @@ static MPI_Request post(void) {
     return receive;
 }
 
-#define SENT(name, finish, ...) \
-    (receive = post(), MPI_##name(out, 3, MPI_INT, right, 5, __VA_ARGS__), finish, CALL(Wait, &receive, IGNORE))
-#define SENDS(size, name, immediate) \
-    (SENT(name##size, (void)0, WORLD), SENT(immediate##size, MPI_Wait(&request, IGNORE), WORLD, &request), \
+#define SENT(name, finish, ...)                                                                    \
+    (receive = post(), MPI_##name(out, 3, MPI_INT, right, 5, __VA_ARGS__), finish,                 \
+     CALL(Wait, &receive, IGNORE))
+#define SENDS(size, name, immediate)                                                               \
+    (SENT(name##size, (void)0, WORLD),                                                             \
+     SENT(immediate##size, MPI_Wait(&request, IGNORE), WORLD, &request),                           \
      SENT(name##_init##size, run_persistent(), WORLD, &request))
 #define MODE(name, immediate) (SENDS(, name, immediate), SENDS(_c, name, immediate))
 
@@ -120,8 +130,11 @@ static MPI_Message *probed(void) {
     return &message;
 }
 
-#define OFFERED(how, name, ...) (offer(), how(name, __VA_ARGS__), offer(), how(name##_c, __VA_ARGS__))
-#define POLL(name, ...) for (done = 0; !done;) MPI_##name(__VA_ARGS__)
+#define OFFERED(how, name, ...)                                                                    \
+    (offer(), how(name, __VA_ARGS__), offer(), how(name##_c, __VA_ARGS__))
+#define POLL(name, ...)                                                                            \
+    for (done = 0; !done;)                                                                         \
+    MPI_##name(__VA_ARGS__)
 
 static void receives(void) {
     OFFERED(CALL, Recv, in, 4, MPI_INT, left, 6, WORLD, IGNORE);
@@ -235,10 +248,13 @@ static void communicators(void) {
 static MPI_Win window;
 
 #define TARGET right, 8, 2, MPI_INT
-#define FENCED(name, ...) (MPI_Win_fence(0, window), MPI_##name(__VA_ARGS__, window), MPI_Win_fence(0, window), note(#name))
-#define LOCKED(name, ...) \
-    (PMPI_Barrier(WORLD), MPI_Win_lock(MPI_LOCK_SHARED, right, 0, window), MPI_##name(__VA_ARGS__, window, &request), \
-     MPI_Wait(&request, IGNORE), MPI_Win_unlock(right, window), PMPI_Barrier(WORLD), note(#name))
+#define FENCED(name, ...)                                                                          \
+    (MPI_Win_fence(0, window), MPI_##name(__VA_ARGS__, window), MPI_Win_fence(0, window),          \
+     note(#name))
+#define LOCKED(name, ...)                                                                          \
+    (PMPI_Barrier(WORLD), MPI_Win_lock(MPI_LOCK_SHARED, right, 0, window),                         \
+     MPI_##name(__VA_ARGS__, window, &request), MPI_Wait(&request, IGNORE),                        \
+     MPI_Win_unlock(right, window), PMPI_Barrier(WORLD), note(#name))
 #define WINDOW(name, ...) (CALL(name, __VA_ARGS__, &window), MPI_Win_free(&window))
 
 static void epochs(void) {
@@ -286,21 +302,22 @@ static void windows(void) {
 
 static MPI_File file;
 
-#define SPLIT(size, name, data, ...) (MPI_##name##_begin##size(file, __VA_ARGS__), CALL(name##_end, file, data, IGNORE))
-#define ACCESS(size, verb, data) \
-    CALL(File_##verb##size, file, data, 2, MPI_INT, IGNORE); \
-    CALL(File_##verb##_all##size, file, data, 2, MPI_INT, IGNORE); \
-    CALL(File_##verb##_shared##size, file, data, 2, MPI_INT, IGNORE); \
-    CALL(File_##verb##_ordered##size, file, data, 2, MPI_INT, IGNORE); \
-    CALL(File_##verb##_at##size, file, 40, data, 2, MPI_INT, IGNORE); \
-    CALL(File_##verb##_at_all##size, file, 42, data, 2, MPI_INT, IGNORE); \
-    STARTED(File_i##verb##size, file, data, 2, MPI_INT); \
-    STARTED(File_i##verb##_all##size, file, data, 2, MPI_INT); \
-    STARTED(File_i##verb##_shared##size, file, data, 2, MPI_INT); \
-    STARTED(File_i##verb##_at##size, file, 44, data, 2, MPI_INT); \
-    STARTED(File_i##verb##_at_all##size, file, 46, data, 2, MPI_INT); \
-    SPLIT(size, File_##verb##_all, data, data, 2, MPI_INT); \
-    SPLIT(size, File_##verb##_ordered, data, data, 2, MPI_INT); \
+#define SPLIT(size, name, data, ...)                                                               \
+    (MPI_##name##_begin##size(file, __VA_ARGS__), CALL(name##_end, file, data, IGNORE))
+#define ACCESS(size, verb, data)                                                                   \
+    CALL(File_##verb##size, file, data, 2, MPI_INT, IGNORE);                                       \
+    CALL(File_##verb##_all##size, file, data, 2, MPI_INT, IGNORE);                                 \
+    CALL(File_##verb##_shared##size, file, data, 2, MPI_INT, IGNORE);                              \
+    CALL(File_##verb##_ordered##size, file, data, 2, MPI_INT, IGNORE);                             \
+    CALL(File_##verb##_at##size, file, 40, data, 2, MPI_INT, IGNORE);                              \
+    CALL(File_##verb##_at_all##size, file, 42, data, 2, MPI_INT, IGNORE);                          \
+    STARTED(File_i##verb##size, file, data, 2, MPI_INT);                                           \
+    STARTED(File_i##verb##_all##size, file, data, 2, MPI_INT);                                     \
+    STARTED(File_i##verb##_shared##size, file, data, 2, MPI_INT);                                  \
+    STARTED(File_i##verb##_at##size, file, 44, data, 2, MPI_INT);                                  \
+    STARTED(File_i##verb##_at_all##size, file, 46, data, 2, MPI_INT);                              \
+    SPLIT(size, File_##verb##_all, data, data, 2, MPI_INT);                                        \
+    SPLIT(size, File_##verb##_ordered, data, data, 2, MPI_INT);                                    \
     SPLIT(size, File_##verb##_at_all, data, 48, data, 2, MPI_INT)
 
 /* Each rank has a file of its own, so that the shared pointer moves alike in every run. */
@@ -332,8 +349,10 @@ static void other_jobs(void) {
     EXPECT(MPI_Comm_accept("", NO_INFO, 0, MPI_COMM_NULL, &comm) != MPI_SUCCESS);
     EXPECT(MPI_Comm_connect("", NO_INFO, 0, MPI_COMM_NULL, &comm) != MPI_SUCCESS);
     EXPECT(MPI_Comm_join(-1, NULL) != MPI_SUCCESS);
-    EXPECT(MPI_Comm_spawn(command, MPI_ARGV_NULL, 1, NO_INFO, 0, MPI_COMM_NULL, &comm, NULL) != MPI_SUCCESS);
-    EXPECT(MPI_Comm_spawn_multiple(1, &command, MPI_ARGVS_NULL, &(int){1}, &(MPI_Info){NO_INFO}, 0, MPI_COMM_NULL, &comm, NULL) != MPI_SUCCESS);
+    EXPECT(MPI_Comm_spawn(command, MPI_ARGV_NULL, 1, NO_INFO, 0, MPI_COMM_NULL, &comm, NULL) !=
+           MPI_SUCCESS);
+    EXPECT(MPI_Comm_spawn_multiple(1, &command, MPI_ARGVS_NULL, &(int){1}, &(MPI_Info){NO_INFO}, 0,
+                                   MPI_COMM_NULL, &comm, NULL) != MPI_SUCCESS);
 }
 
 static void all(void) {
