@@ -47,6 +47,7 @@ guint clew_count_threads(const ClewHistory *history, guint32 pid, gboolean only_
 void clew_check_messages(ClewInquiry *inquiry);
 void clew_check_collectives(ClewInquiry *inquiry);
 void clew_check_hangs(ClewInquiry *inquiry);
+void clew_check_profile(ClewInquiry *inquiry);
 void clew_check_gaps(ClewInquiry *inquiry);
 void clew_check_buffering(ClewInquiry *inquiry);
 void clew_check_races(ClewInquiry *inquiry);

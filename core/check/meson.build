@@ -16,6 +16,7 @@ core_sources += files(
   'messages.c',
   'near-misses.c',
   'patience.c',
+  'profiles.c',
   'races.c',
   'rosters.c',
   'schedule.c',

@@ -330,11 +330,7 @@ static ClewHistory *make_history(Reader *reader, GError **error) {
     check_head(reader);
     clew_builder_process(builder, check_ranks(reader) - 1);
     ClewStoredTree *tree = clew_frames_finish(reader->frames, clew_builder_peek(builder));
-    guint64 n_flaws = tree->flaws->len;
-    for (gsize kind = 0; kind < G_N_ELEMENTS(reader->n_flaws); kind++)
-        n_flaws += reader->n_flaws[kind];
     g_array_prepend_vals(tree->flaws, reader->flaws->data, reader->flaws->len);
-    clew_builder_add_gap(builder, "flaws in the profile, which `clew check` names", n_flaws);
     return clew_builder_finish(builder, CLEW_CYCLES_REFUSE, reader->progress, error);
 }
 

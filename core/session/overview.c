@@ -113,7 +113,7 @@ static void append_trees(GString *out, const ClewHistory *history) {
         clew_append_count(begin_row(out, "Frames"), profile->n_rows[CLEW_TIER_RANK], "frame");
         clew_append_count(g_string_append(out, " in "), profile->n_rows[CLEW_TIER_ITERATION],
                           "iteration");
-        g_string_append_c(out, '\n');
+        g_string_append(out, profile->flaws->len ? "; `clew check` names the flaws\n" : "\n");
     }
     for (guint i = 0; history->trees && i < history->trees->len; i++) {
         GQuark name = clew_stored_node(history->trees->pdata[i], 0)->name;
