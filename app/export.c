@@ -3,6 +3,7 @@
 #include "base/error.h"
 #include "command.h"
 #include "formats/formats.h"
+#include "formats/profile.h"
 #include "session/session.h"
 
 #include <glib/gstdio.h>
@@ -139,7 +140,7 @@ static gboolean write_target(const Request *request, const Target *target, GErro
         return FALSE;
     if (request->sheet)
         return export_sheet(request, history, error);
-    if (history->n_rows == 0 && history->trees && target->write != clew_export_frames)
+    if (g_str_equal(history->format, CLEW_PROFILE_FORMAT) && target->write != clew_export_frames)
         return clew_fail(error, CLEW_ERROR_INPUT,
                          "%s has no events to write; use --format frames, or --sheet for a tree",
                          request->trace);

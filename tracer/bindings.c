@@ -111,6 +111,23 @@ void clew_redirect_bindings(void) {
         redirect(&bindings[i]);
 }
 
+static int imports_name(struct dl_phdr_info *info, size_t size, void *name) {
+    (void)size;
+    Imports imports = read_imports(info);
+    for (int table = 0; table < 2; table++) {
+        for (size_t i = 0; i < imports.table_bytes[table] / sizeof(ElfW(Rela)); i++) {
+            size_t symbol = ELF64_R_SYM(imports.tables[table][i].r_info);
+            if (symbol && strcmp(imports.names + imports.symbols[symbol].st_name, name) == 0)
+                return true;
+        }
+    }
+    return false;
+}
+
+bool clew_is_imported(const char *name) {
+    return dl_iterate_phdr(imports_name, (void *)name);
+}
+
 static bool is_in_binding(const void *address) {
     for (int i = 0; i < n_bindings; i++)
         if (clew_segment_at(&bindings[i], PT_LOAD, (uintptr_t)address))

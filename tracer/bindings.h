@@ -2,11 +2,15 @@
 #pragma once
 
 #include <link.h>
+#include <stdbool.h>
 #include <stdint.h>
 
 /* Where such a library calls PMPI_Name, which would go unseen, makes it call the tracer's
  * MPI_Name. That way one set of wrappers serves mpif.h, `use mpi` and `use mpi_f08`. */
 void clew_redirect_bindings(void);
+
+/* Whether the program or any loaded library calls a function of that name. */
+bool clew_is_imported(const char *name);
 
 typedef struct {
     const void *return_address;

@@ -22,31 +22,41 @@ ClewTracer clew_tracer = {.lock = PTHREAD_RECURSIVE_MUTEX_INITIALIZER_NP};
 
 static ClewTable handles;
 
-/* Threads count from 1 here, so that 0 is one that has not been seen. */
-static __thread uint32_t own_thread __attribute__((tls_model("initial-exec")));
+__thread ClewThread clew_thread __attribute__((tls_model("initial-exec")));
 static uint32_t writing_thread = 1;
 static uint32_t n_threads = 1;
 
 void clew_adopt_main_thread(void) {
-    own_thread = 1;
+    clew_thread.number = 1;
 }
 
 bool clew_is_main_thread(void) {
-    return own_thread == 1;
+    return clew_thread.number == 1;
 }
 
-static void switch_thread(void) {
-    if (!own_thread)
-        own_thread = ++n_threads;
-    writing_thread = own_thread;
+uint32_t clew_number_thread(ClewThread *thread) {
+    if (!thread->number)
+        thread->number = ++n_threads;
+    return thread->number - 1;
+}
+
+static void write_number(ClewRecord type, uint32_t number) {
     uint8_t *out = clew_writer_begin(CLEW_NUMBER_BYTES);
     if (out)
-        clew_writer_finish(CLEW_RECORD_THREAD, clew_put(out, own_thread - 1));
+        clew_writer_finish(type, clew_put(out, number));
+}
+
+__attribute__((noinline)) void clew_announce_thread(void) {
+    if (clew_thread.number != writing_thread)
+        write_number(CLEW_RECORD_THREAD, clew_number_thread(&clew_thread));
+    if (clew_thread.context != clew_thread.announced_context)
+        write_number(CLEW_RECORD_WITHIN, clew_thread.announced_context = clew_thread.context);
+    writing_thread = clew_thread.announced = clew_thread.number;
 }
 
 HOT uint8_t *begin_timed(size_t most) {
-    if (own_thread != writing_thread)
-        switch_thread();
+    if (clew_thread.announced != writing_thread)
+        clew_announce_thread();
     uint64_t elapsed = clew_clock_advance();
     uint8_t *out = clew_writer_begin(2 * CLEW_NUMBER_BYTES + most);
     return out ? clew_put(out, elapsed) : NULL;

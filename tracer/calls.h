@@ -49,6 +49,27 @@ static inline void clew_unlock(void) {
         pthread_mutex_unlock(&clew_tracer.lock);
 }
 
+typedef struct {
+    uint32_t number; /* from 1; 0 until it is needed */
+    /* Its number while the stream knows its context, else 0. So one comparison in each record
+     * notices both another thread and another routine. */
+    uint32_t announced;
+    uint32_t context; /* see contexts.h; 0 in a program without instrumented routines */
+    uint32_t announced_context;
+} ClewThread;
+
+extern __thread ClewThread clew_thread
+    __attribute__((visibility("hidden"), tls_model("initial-exec")));
+
+static inline void clew_move_thread(uint32_t context) {
+    clew_thread.context = context;
+    clew_thread.announced = 0;
+}
+
+/* With the lock held: a thread's number in the stream, and making it that of the next records. */
+uint32_t clew_number_thread(ClewThread *thread);
+void clew_announce_thread(void);
+
 /* Makes the calling thread number 0. */
 void clew_adopt_main_thread(void);
 bool clew_is_main_thread(void);

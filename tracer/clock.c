@@ -22,6 +22,13 @@ uint64_t clew_nanoseconds(void) {
     return (uint64_t)now.tv_sec * 1000000000U + (uint64_t)now.tv_nsec;
 }
 
+uint8_t *clew_put_moment(uint8_t *out, uint64_t nanoseconds) {
+    static uint64_t last;
+    out = clew_put_signed(out, (int64_t)(nanoseconds - last));
+    last = nanoseconds;
+    return out;
+}
+
 /* The tightest of a few tries, since the process may lose its core within one. */
 static Sample take_sample(void) {
     Sample best = {0};

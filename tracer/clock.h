@@ -19,6 +19,9 @@ void clew_clock_start(void);
 uint64_t clew_nanoseconds(void);
 void clew_clock_write_sample(void);
 
+/* Frames, regions and routines have times of their own, so that a reader can skip their records. */
+uint8_t *clew_put_moment(uint8_t *out, uint64_t nanoseconds);
+
 static inline uint64_t clew_ticks(void) {
 #ifdef __x86_64__
     if (clew_clock.counts_cycles)

@@ -6,6 +6,7 @@
 #include "datatypes.h"
 #include "other-mpi.h"
 #include "process.h"
+#include "routines.h"
 
 #include <stdlib.h>
 
@@ -35,11 +36,13 @@ static void start_tracing(MPI_Group world) {
     clew_tracer.world = world;
     PMPI_Group_rank(world, &rank);
     PMPI_Group_size(world, &size);
-    if (!bundle || !*bundle || !clew_writer_open(bundle, rank, size))
-        return;
-    clew_adopt_main_thread();
-    clew_write_process(rank, size);
-    clew_watch_ending();
+    bool has_stream = bundle && *bundle && clew_writer_open(bundle, rank, size);
+    if (has_stream) {
+        clew_adopt_main_thread();
+        clew_write_process(rank, size);
+        clew_watch_ending();
+    }
+    clew_routines_begin(has_stream);
 }
 
 static void allow_threads(int level) {

@@ -1,8 +1,11 @@
-/* MPI_Pcontrol, and the phases and events of clew.h that travel through it. */
+/* MPI_Pcontrol, and the marks of clew.h that travel through it. */
 #include "calls.h"
 #include "clew.h"
+#include "frames.h"
+#include "routines.h"
 
 #include <stdarg.h>
+#include <stdio.h>
 #include <string.h>
 
 enum { MOST_FIELDS = 64, LONGEST_TEXT = 1024 };
@@ -48,14 +51,24 @@ static size_t room_for(const Marker *marker) {
     return room;
 }
 
+/* Without MPI_Init_thread there is no lock that would let other threads write. */
+static bool lock_for_mark(void) {
+    if (clew_tracer.has_threads || clew_is_main_thread())
+        return clew_lock();
+    if (clew_writer.header)
+        clew_writer.header->lost_markers = true;
+    return false;
+}
+
+static void change_phase(const Marker *marker) {
+    char level[sizeof "-2147483648"];
+    if (!marker->name)
+        snprintf(level, sizeof level, "%d", marker->level);
+    clew_routines_change_phase(marker->name ? marker->name : level);
+}
+
 static int record(ClewCaller *caller, const Marker *marker) {
-    /* Without MPI_Init_thread there is no lock that would let other threads write. */
-    if (!clew_tracer.has_threads && !clew_is_main_thread()) {
-        if (clew_writer.header)
-            clew_writer.header->lost_markers = true;
-        return MPI_SUCCESS;
-    }
-    if (!clew_lock())
+    if (!lock_for_mark())
         return MPI_SUCCESS;
     uint8_t *out = clew_begin_entry(caller, room_for(marker));
     if (out) {
@@ -65,25 +78,25 @@ static int record(ClewCaller *caller, const Marker *marker) {
         clew_writer_finish(CLEW_RECORD_ENTER, out);
     }
     clew_unlock();
+    if (caller->type->role == CLEW_CALL_PHASE)
+        change_phase(marker);
     return clew_leave(MPI_SUCCESS);
 }
 
-CLEW_WRAPPER MPI_Pcontrol(const int level, ...) {
-    static const ClewCallType control = {"MPI_Pcontrol", CLEW_CALL_PHASE, CLEW_FORM_BLOCKING, ""};
-    static const ClewCallType phase = {"clew_phase", CLEW_CALL_PHASE, CLEW_FORM_BLOCKING, ""};
-    static const ClewCallType event = {"clew_event", CLEW_CALL_EVENT, CLEW_FORM_BLOCKING, ""};
-    ClewCaller caller = {&control, __builtin_return_address(0), __builtin_dwarf_cfa()};
-    Marker marker = {.level = level};
-    if (level != CLEW_LEVEL_PHASE && level != CLEW_LEVEL_EVENT) {
-        record(&caller, &marker);
-        return PMPI_Pcontrol(level);
+// NOLINTBEGIN(clang-analyzer-valist.Uninitialized): a false alarm when it checks several files
+static int record_frame_mark(va_list arguments) {
+    const char *name = va_arg(arguments, const char *);
+    int what = va_arg(arguments, int);
+    double number = va_arg(arguments, double);
+    if (lock_for_mark()) {
+        clew_write_frame_mark(what, name, number);
+        clew_unlock();
     }
-    caller.type = level == CLEW_LEVEL_PHASE ? &phase : &event;
-    va_list arguments;
-    va_start(arguments, level);
-    marker.level = 0;
-    // NOLINTBEGIN(clang-analyzer-valist.Uninitialized): a false alarm when it checks several files
-    marker.name = va_arg(arguments, const char *);
+    return MPI_SUCCESS;
+}
+
+static int record_named(ClewCaller *caller, va_list arguments) {
+    Marker marker = {.name = va_arg(arguments, const char *)};
     for (int kind; marker.n_fields < MOST_FIELDS && (kind = va_arg(arguments, int));) {
         const char *name = va_arg(arguments, const char *);
         Field *field = &marker.fields[marker.n_fields++];
@@ -94,7 +107,24 @@ CLEW_WRAPPER MPI_Pcontrol(const int level, ...) {
         else
             *field = (Field){CLEW_STORED_TEXT, name, .text = va_arg(arguments, const char *)};
     }
-    // NOLINTEND(clang-analyzer-valist.Uninitialized)
+    return record(caller, &marker);
+}
+// NOLINTEND(clang-analyzer-valist.Uninitialized)
+
+CLEW_WRAPPER MPI_Pcontrol(const int level, ...) {
+    static const ClewCallType control = {"MPI_Pcontrol", CLEW_CALL_PHASE, CLEW_FORM_BLOCKING, ""};
+    static const ClewCallType phase = {"clew_phase", CLEW_CALL_PHASE, CLEW_FORM_BLOCKING, ""};
+    static const ClewCallType event = {"clew_event", CLEW_CALL_EVENT, CLEW_FORM_BLOCKING, ""};
+    ClewCaller caller = {&control, __builtin_return_address(0), __builtin_dwarf_cfa()};
+    if (level != CLEW_LEVEL_PHASE && level != CLEW_LEVEL_EVENT && level != CLEW_LEVEL_FRAME) {
+        record(&caller, &(Marker){.level = level});
+        return PMPI_Pcontrol(level);
+    }
+    caller.type = level == CLEW_LEVEL_PHASE ? &phase : &event;
+    va_list arguments;
+    va_start(arguments, level);
+    int error =
+        level == CLEW_LEVEL_FRAME ? record_frame_mark(arguments) : record_named(&caller, arguments);
     va_end(arguments);
-    return record(&caller, &marker);
+    return error;
 }

@@ -28,7 +28,7 @@ size_t clew_read_small_file(const char *path, char *text, size_t size) {
     return (size_t)length;
 }
 
-static uint64_t hash_text(uint64_t hash, const char *text) {
+uint64_t clew_hash_text(uint64_t hash, const char *text) {
     for (; *text; text++)
         hash = (hash ^ (unsigned char)*text) * 0x100000001b3U;
     return hash;
@@ -40,7 +40,7 @@ static uint64_t clock_identity(const char *host) {
     char offsets[128];
     clew_read_small_file("/proc/sys/kernel/random/boot_id", boot, sizeof boot);
     clew_read_small_file("/proc/self/timens_offsets", offsets, sizeof offsets);
-    return hash_text(hash_text(hash_text(0xcbf29ce484222325U, host), boot), offsets);
+    return clew_hash_text(clew_hash_text(clew_hash_text(0xcbf29ce484222325U, host), boot), offsets);
 }
 
 static int64_t calendar_offset(void) {

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <stddef.h>
+#include <stdint.h>
 
 void clew_write_process(int rank, int n_ranks);
 
@@ -10,3 +11,5 @@ void clew_watch_ending(void);
 
 /* Returns the length read, 0 on failure. The text is terminated. */
 size_t clew_read_small_file(const char *path, char *text, size_t size);
+
+uint64_t clew_hash_text(uint64_t hash, const char *text);

@@ -8,15 +8,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { LONGEST_BUILD_ID = 64 };
-
-typedef struct {
-    uintptr_t address;
-    uintptr_t base;
-    const char *path; /* NULL until found */
-    char build_id[2 * LONGEST_BUILD_ID + 1];
-} Module;
-
 ClewTable clew_sites;
 static ClewTable modules;
 
@@ -24,14 +15,14 @@ static size_t padded(size_t size) {
     return (size + 3) & ~(size_t)3;
 }
 
-static void read_build_id(Module *module, const char *notes, const char *end) {
+static void read_build_id(ClewModule *module, const char *notes, const char *end) {
     while (notes + sizeof(ElfW(Nhdr)) <= end) {
         ElfW(Nhdr) note;
         memcpy(&note, notes, sizeof note);
         const char *name = notes + sizeof note;
         const char *body = name + padded(note.n_namesz);
         bool is_id = note.n_type == NT_GNU_BUILD_ID && strcmp(name, "GNU") == 0;
-        for (size_t i = 0; is_id && i < note.n_descsz && i < LONGEST_BUILD_ID; i++)
+        for (size_t i = 0; is_id && i < note.n_descsz && i < CLEW_LONGEST_BUILD_ID; i++)
             snprintf(module->build_id + 2 * i, 3, "%02x", (unsigned char)body[i]);
         notes = body + padded(note.n_descsz);
     }
@@ -39,7 +30,7 @@ static void read_build_id(Module *module, const char *notes, const char *end) {
 
 static int find_module(struct dl_phdr_info *info, size_t size, void *data) {
     (void)size;
-    Module *module = data;
+    ClewModule *module = data;
     if (!clew_segment_at(info, PT_LOAD, module->address))
         return false;
     module->path = *info->dlpi_name ? info->dlpi_name : "/proc/self/exe";
@@ -53,7 +44,7 @@ static int find_module(struct dl_phdr_info *info, size_t size, void *data) {
     return true;
 }
 
-static uint32_t module_number(const Module *module) {
+static uint32_t module_number(const ClewModule *module) {
     ClewEntry *entry = clew_table_get(&modules, module->base, module->path);
     if (entry->is_defined)
         return entry->number;
@@ -67,16 +58,25 @@ static uint32_t module_number(const Module *module) {
     return clew_table_define(&modules, entry)->number;
 }
 
+ClewModule clew_find_module(const void *address) {
+    ClewModule module = {.address = (uintptr_t)address};
+    dl_iterate_phdr(find_module, &module);
+    return module;
+}
+
+ClewPlace clew_place(const void *address) {
+    ClewModule module = clew_find_module(address);
+    return (ClewPlace){module.path ? module_number(&module) + 1 : 0, module.address - module.base};
+}
+
 static void write_site(const ClewCaller *caller) {
     const ClewCallType *type = caller->type;
-    Module module = {.address = (uintptr_t)caller->return_address};
-    dl_iterate_phdr(find_module, &module);
-    uint32_t holder = module.path ? module_number(&module) + 1 : 0;
+    ClewPlace place = clew_place(caller->return_address);
     uint8_t *out = clew_writer_begin(4 * CLEW_NUMBER_BYTES + clew_text_room(type->name) +
                                      clew_text_room(type->op));
     if (!out)
         return;
-    out = clew_put(clew_put(out, holder), module.address - module.base);
+    out = clew_put(clew_put(out, place.holder), place.offset);
     out = clew_put(clew_put(out, type->role), type->form);
     clew_writer_finish(CLEW_RECORD_SITE, clew_put_text(clew_put_text(out, type->name), type->op));
 }

@@ -17,6 +17,26 @@ typedef struct {
     const char *frame; /* where the caller's stack pointer was */
 } ClewCaller;
 
+enum { CLEW_LONGEST_BUILD_ID = 64 };
+
+typedef struct {
+    uintptr_t address;
+    uintptr_t base;
+    const char *path; /* NULL if no module holds the address */
+    char build_id[2 * CLEW_LONGEST_BUILD_ID + 1];
+} ClewModule;
+
+/* An address as the stream has it. */
+typedef struct {
+    uint32_t holder; /* the module's number + 1, or 0 */
+    uintptr_t offset;
+} ClewPlace;
+
+ClewModule clew_find_module(const void *address);
+
+/* It may write a record. */
+ClewPlace clew_place(const void *address);
+
 extern ClewTable clew_sites __attribute__((visibility("hidden")));
 
 ClewEntry *clew_define_site(ClewCaller *caller, ClewEntry *entry);

@@ -41,6 +41,17 @@ typedef enum {
     CLEW_RECORD_ENTER,
     CLEW_RECORD_LEAVE,
     CLEW_RECORD_MISS,
+    CLEW_RECORD_FRAME_BEGIN,
+    CLEW_RECORD_FRAME_END,
+    CLEW_RECORD_SCALAR,
+    CLEW_RECORD_REGION_BEGIN,
+    CLEW_RECORD_REGION_END,
+    CLEW_RECORD_MEASUREMENT,
+    CLEW_RECORD_CONTEXT,
+    CLEW_RECORD_TALLIES,
+    CLEW_RECORD_WITHIN,
+    CLEW_RECORD_ROUTINE_ENTRY,
+    CLEW_RECORD_ROUTINE_EXIT,
 } ClewRecord;
 
 /* Stored in place of a rank or tag. */
@@ -104,3 +115,22 @@ typedef enum {
 } ClewCommKind;
 
 typedef enum { CLEW_STORED_INTEGER = 1, CLEW_STORED_REAL, CLEW_STORED_TEXT } ClewStoredKind;
+
+typedef enum {
+    CLEW_CONTEXT_THREAD,
+    CLEW_CONTEXT_PHASE,
+    CLEW_CONTEXT_ROUTINE,
+    CLEW_N_CONTEXT_KINDS,
+} ClewContextKind;
+
+/* The calls of one context, counted in place. Little-endian; times are monotonic nanoseconds. */
+typedef struct {
+    uint64_t calls;
+    uint64_t throttling; /* 0, or 1 + the calls that were not timed */
+    uint64_t inclusive;
+    uint64_t exclusive;
+    uint64_t open_since;    /* if not 0, the inclusive time has run on from then */
+    uint64_t charged_since; /* the same for the exclusive time */
+    uint64_t memory;        /* 0, or 1 + the most at any entry */
+    uint64_t headroom;      /* 0, or 1 + the least */
+} ClewTally;

@@ -32,6 +32,7 @@ typedef struct {
         ClewSiteFacts site;
         ClewCommFacts comm;
         int64_t datatype_size;
+        void *pointer;
     };
 } ClewEntry;
 

@@ -100,6 +100,29 @@ bool clew_writer_make_room(size_t room) {
     return !failure;
 }
 
+/* The length is padded to a fixed width, so that the pages' place is known beforehand. */
+void clew_writer_share(ClewRecord type, void *pages, size_t size) {
+    enum { LENGTH_BYTES = 5 };
+    size_t page_size = (size_t)sysconf(_SC_PAGESIZE);
+    if (!clew_writer_begin(page_size + sizeof(uint64_t) + size))
+        return;
+    uint8_t *start = clew_writer.next;
+    uint8_t *body = start + 1 + LENGTH_BYTES;
+    uint8_t *shared = clew_put_fixed(body, size);
+    shared += -(uintptr_t)shared % page_size;
+    size_t length = (size_t)(shared + size - body);
+    for (int i = 0; i < LENGTH_BYTES; i++)
+        start[1 + i] = (uint8_t)((length >> 7 * i & 0x7f) | (i + 1 < LENGTH_BYTES ? 0x80 : 0));
+    memcpy(shared, pages, size);
+    if (mmap(pages, size, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_FIXED, stream.file,
+             stream.window_offset + (shared - stream.window)) == MAP_FAILED) {
+        clew_writer_give_up(errno);
+        return;
+    }
+    __atomic_store_n(start, (uint8_t)type, __ATOMIC_RELEASE);
+    clew_writer.next = shared + size;
+}
+
 /* Growing a file past the process's own limit would be SIGXFSZ. */
 static off_t size_cap(int n_ranks) {
     const char *setting = getenv("CLEW_MAX_SIZE");

@@ -30,6 +30,10 @@ void clew_writer_give_up(int failure);
 /* For the child of a fork, which must leave its parent's stream alone. */
 void clew_writer_abandon(void);
 
+/* Appends a record that ends in these whole pages, and maps that part of the file in their place.
+ */
+void clew_writer_share(ClewRecord type, void *pages, size_t size);
+
 bool clew_writer_make_room(size_t room);
 uint8_t *clew_writer_widen_length(uint8_t *end);
 

@@ -1,8 +1,10 @@
-/* Chrome's trace events, which Perfetto opens: a slice for each call, a flow for each message. */
+/* Chrome's trace events, which Perfetto opens: a slice for each call and for each entry of a
+ * routine, and a flow for each message. */
 #include "export/export.h"
 #include "export/output.h"
 #include "export/timeline.h"
 #include "formats/facts.h"
+#include "history/stored-tree.h"
 
 #include <json.h>
 
@@ -149,6 +151,47 @@ static void add_preamble(Writer *writer) {
                                pid ? "," : "", pid, pid, pid, pid);
 }
 
+static gint64 stored_code(const ClewStoredTree *tree, const char *name,
+                          const ClewStoredNode *node) {
+    const ClewStoredAttribute *attribute = clew_stored_find(tree, g_quark_try_string(name));
+    return clew_column_code(&attribute->columns[node->tier], node->row);
+}
+
+/* Routines have lanes of their own, since calls may have been moved. Viewers drop what begins
+ * before 0, so that part is cut off. */
+static gboolean add_entries(Writer *writer, ClewOutput *output, GError **error) {
+    enum { FIRST_LANE = 1000000 };
+    const ClewStoredTree *tree = clew_history_find_tree(writer->history, CLEW_ENTRIES_TREE);
+    GString *out = writer->out;
+    gint64 lane = 0;
+    for (guint32 id = 0; tree && id < tree->nodes->len; id++) {
+        const ClewStoredNode *node = clew_stored_node(tree, id);
+        if (node->tier == CLEW_TIER_THREAD) {
+            lane = FIRST_LANE + stored_code(tree, "thread", node);
+            g_string_append_printf(out,
+                                   ",\n{\"ph\":\"M\",\"pid\":%u,\"tid\":%" G_GINT64_FORMAT
+                                   ",\"name\":\"thread_name\",\"args\":{\"name\":\"routines\"}}",
+                                   node->pid, lane);
+        }
+        if (node->tier != CLEW_TIER_TIMED)
+            continue;
+        gint64 start = stored_code(tree, "time", node);
+        gint64 end = start + stored_code(tree, "inclusive", node);
+        if (end <= 0)
+            continue;
+        clew_append_integer(g_string_append(out, ",\n{\"ph\":\"X\",\"pid\":"), node->pid);
+        clew_append_integer(g_string_append(out, ",\"tid\":"), lane);
+        clew_append_decimal(g_string_append(out, ",\"ts\":"), MAX(start, 0), 3);
+        clew_append_decimal(g_string_append(out, ",\"dur\":"), end - MAX(start, 0), 3);
+        g_string_append(out, ",\"cat\":\"routine\",\"name\":");
+        add_text(writer, node->name);
+        g_string_append_c(out, '}');
+        if (!clew_output_step(output, id, tree->nodes->len, error))
+            return FALSE;
+    }
+    return TRUE;
+}
+
 gboolean clew_export_trace_events(const ClewHistory *history, const char *path,
                                   const ClewProgress *progress, GError **error) {
     g_auto(ClewOutput) output = {0};
@@ -167,6 +210,8 @@ gboolean clew_export_trace_events(const ClewHistory *history, const char *path,
     for (ClewEvent row = history->n_events; row < history->n_rows; row++)
         add_slice(&writer, row, clew_timeline_call_name(history, row), writer.timeline.start[row],
                   writer.timeline.length);
+    if (!add_entries(&writer, &output, error))
+        return FALSE;
     g_string_append(output.buffer, "\n]}\n");
     return clew_output_commit(&output, error);
 }

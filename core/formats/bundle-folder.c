@@ -3,7 +3,7 @@
 #include "base/error.h"
 #include "formats/bundle-manifest.h"
 #include "formats/bundle.h"
-#include "formats/sites.h"
+#include "formats/stream-routines.h"
 
 #include <errno.h>
 #include <ftw.h>
@@ -78,6 +78,8 @@ static void resolve_sites(ClewSites *sites, ClewRecords *records) {
             clew_sites_read_module(sites, &body);
         else if (type == CLEW_RECORD_SITE)
             clew_sites_read_site(sites, &body);
+        else if (type == CLEW_RECORD_CONTEXT)
+            clew_resolve_context(sites, &body);
     }
 }
 

@@ -3,7 +3,9 @@
 #include "base/error.h"
 #include "base/limits.h"
 #include "formats/bundle-manifest.h"
+#include "formats/call-trees.h"
 #include "formats/stream-doubts.h"
+#include "formats/stream-frames.h"
 #include "formats/stream-ledger.h"
 #include "formats/stream-times.h"
 #include "formats/stream-watcher.h"
@@ -95,7 +97,10 @@ static ClewHistory *read_history(ClewBundleReader *reader, json_object *manifest
         return NULL;
     clew_bundle_spread_doubts(reader, history);
     clew_bundle_align_clocks(reader, history);
+    clew_bundle_align_entries(reader);
     clew_bundle_settle_waits(reader, history);
+    if (clew_frames_count(reader->frames) > 0) /* a program may repeat its steps */
+        g_array_set_size(clew_frames_finish(reader->frames, history)->flaws, 0);
     return history;
 }
 
@@ -119,6 +124,7 @@ ClewHistory *clew_bundle_read_watched(const char *path, const ClewWatcher *watch
     ClewLedger *ledger = clew_builder_peek(builder)->ledger;
     ClewBundleReader reader = {watcher, builder, pairing,       sites,  comms,   ranks,
                                clocks,  batches, awaited_sends, hidden, manners, ledger};
+    g_autoptr(ClewFrames) frames = reader.frames = clew_bundle_frames_new();
     ClewHistory *history = read_history(&reader, manifest, path, progress, error);
     json_object_put(manifest);
     return history;

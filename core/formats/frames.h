@@ -25,6 +25,7 @@ void clew_frames_add(ClewFrames *frames, guint32 pid, const double *scalars, gui
 void clew_frames_add_region(ClewFrames *frames, guint depth, GQuark name, double inclusive,
                             double exclusive);
 
+/* The tree's flaws are where a rank's steps do not ascend. */
 ClewStoredTree *clew_frames_finish(ClewFrames *frames, ClewHistory *history);
 
 /* Whether a scalar measures memory, so that 0 means it was not measured. */

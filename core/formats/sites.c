@@ -1,16 +1,14 @@
 #include "formats/sites.h"
 
 #include "base/text.h"
-
-#include <elfutils/libdwfl.h>
+#include "formats/symbols.h"
 
 typedef struct {
     char *key; /* the build id, or else the path */
     char *path;
     char *build_id;
     gboolean opened;
-    Dwfl *session;
-    Dwfl_Module *code; /* NULL if the file is gone or has been rebuilt */
+    ClewSymbols *symbols; /* NULL if the file is gone or has been rebuilt */
 } Module;
 
 struct ClewSites {
@@ -21,7 +19,7 @@ struct ClewSites {
 
 static void free_module(gpointer data) {
     Module *module = data;
-    dwfl_end(module->session);
+    g_clear_pointer(&module->symbols, clew_symbols_free);
     g_free(module->path);
     g_free(module->build_id);
     g_free(module);
@@ -59,58 +57,75 @@ void clew_sites_read_module(ClewSites *sites, ClewBytes *body) {
         g_hash_table_insert(sites->modules, module->key, module);
 }
 
-static gboolean has_build_id(Dwfl_Module *code, const char *expected) {
-    const unsigned char *bytes;
-    int length = dwfl_module_build_id(code, &bytes, &(GElf_Addr){0});
-    g_autoptr(GString) text = g_string_new(NULL);
-    for (int i = 0; i < length; i++)
-        g_string_append_printf(text, "%02x", bytes[i]);
-    return g_str_equal(text->str, expected);
-}
-
-static void open_module(Module *module) {
-    static const Dwfl_Callbacks callbacks = {.find_elf = dwfl_build_id_find_elf,
-                                             .find_debuginfo = dwfl_build_id_find_debuginfo,
-                                             .section_address = dwfl_offline_section_address};
-    module->opened = TRUE;
-    if (!g_file_test(module->path, G_FILE_TEST_IS_REGULAR))
-        return;
-    module->session = dwfl_begin(&callbacks);
-    Dwfl_Module *code = dwfl_report_elf(module->session, module->path, module->path, -1, 0, TRUE);
-    dwfl_report_end(module->session, NULL, NULL);
-    if (code && dwfl_module_getelf(code, &(GElf_Addr){0}) && has_build_id(code, module->build_id))
-        module->code = code;
-}
-
-/* The call is the instruction before the return address. */
-static char *resolve(Module *module, guint64 offset) {
+static ClewSymbols *symbols_of(Module *module) {
     if (!module->opened)
-        open_module(module);
-    Dwfl_Line *entry = module->code ? dwfl_module_getsrc(module->code, offset - 1) : NULL;
-    int line = 0;
-    const char *file = entry ? dwfl_lineinfo(entry, NULL, &line, NULL, NULL, NULL) : NULL;
-    g_autofree char *name = g_path_get_basename(file ? file : module->path);
-    if (file)
-        return g_strdup_printf("%s:%d", name, line);
-    GElf_Off within = offset;
-    const char *function = module->code ? dwfl_module_addrinfo(module->code, offset, &within,
-                                                               &(GElf_Sym){0}, NULL, NULL, NULL)
-                                        : NULL;
-    return g_strdup_printf("%s+0x%" G_GINT64_MODIFIER "x", function ? function : name,
-                           function ? (guint64)within : offset);
+        module->symbols = clew_symbols_open(module->path, module->build_id);
+    module->opened = TRUE;
+    return module->symbols;
+}
+
+static char *describe_offset(const Module *module, guint64 offset) {
+    g_autofree char *name = g_path_get_basename(module->path);
+    return g_strdup_printf("%s+0x%" G_GINT64_MODIFIER "x", name, offset);
+}
+
+/* Returns NULL for an address that lay in no module. */
+static Module *read_place(const ClewSites *sites, ClewBytes *body, guint64 *offset) {
+    guint32 holder = clew_bytes_index(body, sites->numbered->len + 1);
+    *offset = clew_bytes_number(body);
+    return holder ? sites->numbered->pdata[holder - 1] : NULL;
 }
 
 GQuark clew_sites_read_site(ClewSites *sites, ClewBytes *body) {
-    guint32 holder = clew_bytes_index(body, sites->numbered->len + 1);
-    guint64 offset = clew_bytes_number(body);
-    if (holder == 0)
+    guint64 offset;
+    Module *module = read_place(sites, body, &offset);
+    if (!module)
         return 0;
-    Module *module = sites->numbered->pdata[holder - 1];
     g_autofree char *key = g_strdup_printf("%s+0x%" G_GINT64_MODIFIER "x", module->key, offset);
     json_object *known = json_object_object_get(sites->known, key);
     if (json_object_is_type(known, json_type_string))
         return clew_intern_text(json_object_get_string(known), -1);
-    g_autofree char *site = resolve(module, offset);
+    g_autofree char *site =
+        symbols_of(module) ? clew_symbols_describe_call(module->symbols, offset) : NULL;
+    if (!site)
+        site = describe_offset(module, offset);
     json_object_object_add(sites->known, key, json_object_new_string(site));
     return clew_intern_text(site, -1);
+}
+
+/* A list of the name, the signature and, if it is known, the place. */
+static json_object *resolve_routine(Module *module, guint64 offset) {
+    g_auto(ClewSymbol) symbol = {0};
+    if (!symbols_of(module) || !clew_symbols_find(module->symbols, offset, &symbol)) {
+        symbol.name = describe_offset(module, offset);
+        symbol.signature = g_strdup(symbol.name);
+    }
+    json_object *list = json_object_new_array();
+    json_object_array_add(list, json_object_new_string(symbol.name));
+    json_object_array_add(list, json_object_new_string(symbol.signature));
+    if (symbol.file) {
+        g_autofree char *file = g_path_get_basename(symbol.file);
+        g_autofree char *place = g_strdup_printf("%s:%d", file, symbol.line);
+        json_object_array_add(list, json_object_new_string(place));
+    }
+    return list;
+}
+
+static GQuark text_at(json_object *list, gsize i) {
+    const char *text = json_object_get_string(json_object_array_get_idx(list, i));
+    return text ? clew_intern_text(text, -1) : 0;
+}
+
+ClewRoutineName clew_sites_read_routine(ClewSites *sites, ClewBytes *body) {
+    GQuark unknown = g_quark_from_static_string("unknown");
+    guint64 offset;
+    Module *module = read_place(sites, body, &offset);
+    if (!module)
+        return (ClewRoutineName){unknown};
+    g_autofree char *key = g_strdup_printf("%s@0x%" G_GINT64_MODIFIER "x", module->key, offset);
+    json_object *known = json_object_object_get(sites->known, key);
+    if (!json_object_is_type(known, json_type_array))
+        json_object_object_add(sites->known, key, known = resolve_routine(module, offset));
+    GQuark name = text_at(known, 0);
+    return (ClewRoutineName){name ? name : unknown, text_at(known, 1), text_at(known, 2)};
 }

@@ -1,4 +1,4 @@
-/* Turns the return addresses in streams into "file:line". */
+/* Turns the addresses in streams into "file:line" and the names of routines. */
 #pragma once
 
 #include "formats/records.h"
@@ -6,6 +6,12 @@
 #include <json.h>
 
 typedef struct ClewSites ClewSites;
+
+typedef struct {
+    GQuark name;
+    GQuark signature; /* these may be 0 */
+    GQuark place;
+} ClewRoutineName;
 
 /* `known` holds the sites that were resolved before, and gains the new ones. */
 ClewSites *clew_sites_new(json_object *known);
@@ -15,5 +21,6 @@ void clew_sites_free(ClewSites *sites);
 void clew_sites_begin_stream(ClewSites *sites);
 void clew_sites_read_module(ClewSites *sites, ClewBytes *body);
 GQuark clew_sites_read_site(ClewSites *sites, ClewBytes *body);
+ClewRoutineName clew_sites_read_routine(ClewSites *sites, ClewBytes *body);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(ClewSites, clew_sites_free)

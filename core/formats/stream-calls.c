@@ -153,7 +153,8 @@ void clew_calls_enter(ClewStream *stream, ClewBytes *body) {
     if (body->damaged)
         return;
     const ClewSite *site = stream->sites->pdata[index];
-    ClewCall call = {{site, stream->thread, stream->time, -1, stream->n_records, G_MAXUINT64},
+    ClewCall call = {{site, stream->thread, stream->time, -1, stream->n_records, G_MAXUINT64,
+                      stream->routine, stream->callpath},
                      clew_read_arguments(stream, site->role, body)};
     body->damaged = body->damaged || !load_handles(stream->calls, &call);
     if (body->damaged)

@@ -127,6 +127,10 @@ static void apply_offsets(const Alignment *alignment, const gint64 *offsets) {
     for (guint32 row = 0; row < history->n_rows; row++)
         set(history, CLEW_FIELD_TIME, row,
             start_of(history, row) + offsets[clock_of(alignment, row)] - origin);
+    for (guint32 pid = 0; history->n_rows > 0 && pid < alignment->bundle->ranks->len; pid++) {
+        ClewRankFacts *rank = &g_array_index(alignment->bundle->ranks, ClewRankFacts, pid);
+        rank->shift = offsets[rank->clock] - origin;
+    }
 }
 
 static gboolean runs_backward(const ClewHistory *history, ClewEvent event) {

@@ -109,6 +109,8 @@ static void blame(ClewBuilder *builder, const ClewAwaitedSend *send) {
     clew_builder_add_flags(builder, send->row, CLEW_FLAG_PENDING);
     clew_builder_set(builder, CLEW_FIELD_CALL, send->row, clew_string(send->call));
     clew_builder_set(builder, CLEW_FIELD_SITE, send->row, clew_string(send->place));
+    clew_builder_set(builder, CLEW_FIELD_ROUTINE, send->row, clew_string(send->routine));
+    clew_builder_set(builder, CLEW_FIELD_CALLPATH, send->row, clew_string(send->callpath));
 }
 
 static gboolean was_received(const ClewHistory *history, guint32 row) {

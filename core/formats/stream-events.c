@@ -85,6 +85,8 @@ static gboolean add_row(ClewStream *stream, ClewOperation *operation, const Clew
     set_int(stream, CLEW_FIELD_THREAD, row, call->thread);
     set_text(stream, CLEW_FIELD_CALL, row, call->site->call);
     set_text(stream, CLEW_FIELD_SITE, row, call->site->place);
+    set_text(stream, CLEW_FIELD_ROUTINE, row, call->routine);
+    set_text(stream, CLEW_FIELD_CALLPATH, row, call->callpath);
     set_text(stream, CLEW_FIELD_OP, row, operation->name);
     set_text(stream, CLEW_FIELD_COMM, row, message->comm ? message->comm->name : 0);
     set_text(stream, CLEW_FIELD_DATATYPE, row, message->datatype);
@@ -170,7 +172,8 @@ static void note_awaited_send(const ClewStream *stream, const ClewOperation *ope
     const ClewCallStamp *call = &operation->end;
     ClewAwaitedSend send = {operation->row,    stream->rank,
                             call->entered,     call->site->call,
-                            call->site->place, stream->steps->hung_call == call->entered};
+                            call->site->place, stream->steps->hung_call == call->entered,
+                            call->routine,     call->callpath};
     g_array_append_val(stream->bundle->awaited_sends, send);
 }
 

@@ -46,6 +46,8 @@ typedef struct {
     GQuark call;
     GQuark place;
     gboolean waits_for_more; /* the call hangs on something else too */
+    GQuark routine;
+    GQuark callpath;
 } ClewAwaitedSend;
 
 static inline gboolean clew_operation_sends(const ClewOperation *operation) {

@@ -2,8 +2,10 @@
 
 #include "base/limits.h"
 #include "base/text.h"
+#include "formats/call-trees.h"
 #include "formats/stream-calls.h"
 #include "formats/stream-endings.h"
+#include "formats/stream-frames.h"
 #include "formats/stream-ledger.h"
 
 typedef struct {
@@ -94,6 +96,13 @@ static void advance_time(ClewStream *stream, Clock *clock, ClewBytes *body) {
     stream->time = CLAMP(time, stream->time, CLEW_LATEST_TIME);
 }
 
+void clew_stream_read_moment(ClewStream *stream, ClewBytes *body) {
+    guint64 moment = (guint64)stream->moment + (guint64)clew_bytes_signed(body);
+    body->damaged |= moment > CLEW_LATEST_TIME;
+    if (!body->damaged)
+        stream->moment = (gint64)moment;
+}
+
 static void read_record(ClewStream *stream, Clock *clock, ClewRecord type, ClewBytes *body) {
     if (type == CLEW_RECORD_ENTER || type == CLEW_RECORD_LEAVE || type == CLEW_RECORD_MISS)
         advance_time(stream, clock, body);
@@ -111,6 +120,7 @@ static void read_record(ClewStream *stream, Clock *clock, ClewRecord type, ClewB
     case CLEW_RECORD_THREAD:
         stream->thread = clew_bytes_index(body, G_MAXINT32);
         stream->has_threads = TRUE;
+        clew_stream_follow_thread(stream);
         break;
     case CLEW_RECORD_CLOCK:
         *clock = read_clock(body);
@@ -126,6 +136,12 @@ static void read_record(ClewStream *stream, Clock *clock, ClewRecord type, ClewB
         break;
     case CLEW_RECORD_COMM:
         clew_rank_comms_read(stream->comms, body);
+        break;
+    case CLEW_RECORD_FRAME_BEGIN ... CLEW_RECORD_REGION_END:
+        clew_stream_read_frame_record(stream, type, body);
+        break;
+    case CLEW_RECORD_MEASUREMENT ... CLEW_RECORD_ROUTINE_EXIT:
+        clew_stream_read_routine_record(stream, type, body);
         break;
     default: /* from a later Clew, which may add records that can be done without */
         break;
@@ -150,6 +166,8 @@ static void read_records(ClewStream *stream, ClewRecords *records) {
     if (is_whole)
         clew_calls_list_open(stream);
     clew_stream_note_ending(stream, records, damaged);
+    clew_stream_finish_frames(stream);
+    clew_stream_plant_calls(stream);
 }
 
 static void note_unread(const ClewStream *stream, const ClewRecords *records, ClewRecord first) {
@@ -176,6 +194,8 @@ gboolean clew_stream_read(ClewBundleReader *bundle, ClewRecords *records, guint3
         clew_rank_comms_new(bundle->comms, bundle->ranks->len);
     g_autoptr(ClewCalls) calls = stream.calls = clew_calls_new();
     g_autoptr(ClewSteps) steps = stream.steps = clew_steps_new();
+    g_autoptr(ClewOpenFrame) frame = stream.frame = clew_open_frame_new();
+    g_autoptr(ClewRoutines) routines = stream.routines = clew_routines_new();
     read_records(&stream, records);
     if (stream.error)
         g_propagate_error(error, stream.error);

@@ -3,6 +3,7 @@
  * stream-events.c makes rows of the operations once their outcome is known. */
 #pragma once
 
+#include "formats/frames.h"
 #include "formats/records.h"
 #include "formats/sites.h"
 #include "formats/stream-comms.h"
@@ -16,6 +17,7 @@
 typedef struct {
     guint32 clock;     /* an index into the bundle's `clocks` */
     gboolean is_whole; /* its stream holds every call that it made */
+    gint64 shift;      /* from its clock to the history's, once they are aligned */
 } ClewRankFacts;
 
 typedef struct {
@@ -40,6 +42,9 @@ typedef struct {
     ClewLedger *ledger;
     gint64 ended_at; /* calendar nanoseconds, or 0 if the manifest does not say */
     gint64 read_at;
+    ClewFrames *frames;
+    ClewStoredTree *calls; /* these are NULL until a stream has any */
+    ClewStoredTree *entries;
 } ClewBundleReader;
 
 typedef struct {
@@ -65,10 +70,14 @@ typedef struct {
     gint64 duration; /* negative until it returns */
     guint64 entered; /* these count records */
     guint64 left;
+    GQuark routine;
+    GQuark callpath;
 } ClewCallStamp;
 
 typedef struct ClewCalls ClewCalls;
 typedef struct ClewSteps ClewSteps;
+typedef struct ClewOpenFrame ClewOpenFrame;
+typedef struct ClewRoutines ClewRoutines;
 
 typedef struct {
     ClewBundleReader *bundle;
@@ -82,6 +91,11 @@ typedef struct {
     ClewRankComms *comms;
     ClewCalls *calls;
     ClewSteps *steps;
+    ClewOpenFrame *frame;
+    ClewRoutines *routines;
+    gint64 moment;  /* the time of the latest frame, region or routine */
+    GQuark routine; /* these of the current thread */
+    GQuark callpath;
     gboolean entered_finalize;
     gboolean left_finalize;
     gboolean uses_sessions;
@@ -95,3 +109,5 @@ typedef struct {
 
 gboolean clew_stream_read(ClewBundleReader *bundle, ClewRecords *records, guint32 rank,
                           GError **error);
+
+void clew_stream_read_moment(ClewStream *stream, ClewBytes *body);

@@ -1,0 +1,36 @@
+/* What the symbols and the debugging information of a program or library say about its code. */
+#pragma once
+
+#include <glib.h>
+
+typedef struct {
+    char *name;      /* as its author writes it: solve, Grid::swap, halo::exchange */
+    char *signature; /* with the types that are known */
+    char *declared;  /* of C++: the same with the source's own names for the types; else NULL */
+    char *file;      /* of its definition; NULL without debugging information, as is `unit` */
+    char *unit;      /* the source that the compiler was given */
+    int line;
+    gboolean is_fortran;
+} ClewSymbol;
+
+typedef struct ClewSymbols ClewSymbols;
+
+/* Returns NULL if the file cannot be read, or has another build id than one that is given. */
+ClewSymbols *clew_symbols_open(const char *path, const char *build_id);
+void clew_symbols_free(ClewSymbols *symbols);
+
+/* "file:line" of the call before a return address, else "function+0x1c", else NULL. */
+char *clew_symbols_describe_call(ClewSymbols *symbols, guint64 address);
+
+/* The routine that starts at an address. Returns FALSE if no symbol does. */
+gboolean clew_symbols_find(ClewSymbols *symbols, guint64 address, ClewSymbol *symbol);
+void clew_symbol_clear(ClewSymbol *symbol);
+
+/* Where each routine starts, ascending, as guint64. */
+GArray *clew_symbols_list(ClewSymbols *symbols);
+
+/* The contents of a section, or NULL. */
+GBytes *clew_symbols_read_section(ClewSymbols *symbols, const char *name);
+
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(ClewSymbols, clew_symbols_free)
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(ClewSymbol, clew_symbol_clear)

@@ -1,0 +1,131 @@
+#include "routines.h"
+
+#include "bindings.h"
+#include "call-stack.h"
+#include "settings.h"
+
+#include <errno.h>
+#include <stdlib.h>
+#include <string.h>
+
+#define HOOK __attribute__((visibility("default"), no_instrument_function)) void
+
+/* The names are the compilers'. */
+// NOLINTBEGIN(bugprone-reserved-identifier,cert-dcl37-c,cert-dcl51-cpp,readability-identifier-naming)
+HOOK __cyg_profile_func_enter(void *function, void *call_site);
+HOOK __cyg_profile_func_exit(void *function, void *call_site);
+// NOLINTEND(bugprone-reserved-identifier,cert-dcl37-c,cert-dcl51-cpp,readability-identifier-naming)
+
+typedef enum { UNDECIDED, MEASURING, OFF } Mode;
+
+static Mode mode;
+static bool has_stream;
+static pthread_key_t ending_key;
+
+/* With the default model, a first use could call a malloc() that is itself instrumented. */
+static __thread struct {
+    bool is_busy; /* in a hook, which a signal handler or such a malloc() may interrupt */
+    ClewCallStack *stack;
+} own __attribute__((tls_model("initial-exec")));
+
+static inline void set_busy(bool is_busy) {
+    __atomic_signal_fence(__ATOMIC_SEQ_CST);
+    own.is_busy = is_busy;
+    __atomic_signal_fence(__ATOMIC_SEQ_CST);
+}
+
+static inline bool is_idle(void) {
+    return __atomic_load_n(&mode, __ATOMIC_RELAXED) == OFF || own.is_busy;
+}
+
+/* The child of a fork shares its parent's tallies. */
+static void turn_off(void) {
+    __atomic_store_n(&mode, OFF, __ATOMIC_RELAXED);
+}
+
+static void end_thread(void *stack) {
+    if (is_idle())
+        return;
+    set_busy(true); /* for good: other destructors may still run */
+    own.stack = NULL;
+    clew_stack_free(stack);
+}
+
+/* Any thread may write from now on, so MPI calls have to take the lock too. */
+static void start_measuring(const void *function) {
+    const char *throttle = getenv("CLEW_THROTTLE");
+    clew_measuring.settings = clew_settings_find(function);
+    clew_measuring.throttles = !throttle || strcmp(throttle, "0") != 0;
+    clew_tracer.has_threads = true;
+    pthread_key_create(&ending_key, end_thread);
+    pthread_atfork(NULL, NULL, turn_off);
+    if (has_stream)
+        clew_contexts_publish(clew_measuring.settings);
+    __atomic_store_n(&mode, MEASURING, __ATOMIC_RELAXED);
+}
+
+static void begin_thread(const void *function) {
+    const char *bundle = getenv("CLEW_OUTPUT");
+    if (mode == UNDECIDED && (!bundle || !*bundle))
+        turn_off();
+    /* After a dlopen(), the main thread may be writing without the lock. Only it can start. */
+    bool may_start = !has_stream || clew_tracer.has_threads || clew_is_main_thread();
+    if (mode == OFF || !may_start || !clew_contexts_lock())
+        return;
+    if (mode == UNDECIDED)
+        start_measuring(function);
+    own.stack = clew_stack_new();
+    pthread_setspecific(ending_key, own.stack);
+    clew_contexts_unlock();
+}
+
+HOOK __cyg_profile_func_enter(void *function, void *call_site) {
+    (void)call_site;
+    if (is_idle())
+        return;
+    set_busy(true);
+    if (!own.stack) {
+        int programs_errno = errno;
+        begin_thread(function);
+        errno = programs_errno;
+    }
+    if (own.stack)
+        clew_stack_enter(own.stack, function);
+    set_busy(false);
+}
+
+HOOK __cyg_profile_func_exit(void *function, void *call_site) {
+    (void)call_site;
+    if (is_idle() || !own.stack)
+        return;
+    set_busy(true);
+    clew_stack_leave(own.stack, function);
+    set_busy(false);
+}
+
+void clew_routines_begin(bool is_traced) {
+    if (!is_traced) {
+        turn_off();
+        return;
+    }
+    clew_tracer.has_threads |= clew_is_imported("__cyg_profile_func_enter");
+    if (!clew_contexts_lock())
+        return;
+    has_stream = true;
+    if (mode == MEASURING)
+        clew_contexts_publish(clew_measuring.settings);
+    if (own.stack)
+        clew_stack_write_entries(own.stack);
+    clew_contexts_unlock();
+}
+
+void clew_routines_change_phase(const char *name) {
+    if (is_idle() || !clew_contexts_lock())
+        return;
+    set_busy(true);
+    clew_set_phase(name);
+    clew_contexts_unlock();
+    if (own.stack)
+        clew_stack_follow_phase(own.stack);
+    set_busy(false);
+}
