@@ -26,3 +26,16 @@ clew = executable(
 if has_gui
   clew_gui = executable('clew-gui', 'clew-gui.c', dependencies: ui)
 endif
+
+compiler_wrappers = []
+if mpich.found()
+  foreach name, language : {'cc': 'CLEW_C', 'cxx': 'CLEW_CXX', 'fc': 'CLEW_FORTRAN'}
+    compiler_wrappers += executable(
+      'clew-' + name,
+      wrapper_main,
+      c_args: '-DCLEW_WRAPPED_LANGUAGE=' + language,
+      link_with: wrapper_library,
+      dependencies: core,
+    )
+  endforeach
+endif

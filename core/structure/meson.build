@@ -1,0 +1,4 @@
+core_sources += files(
+  'config.c',
+  'selection.c',
+)

@@ -1,0 +1,168 @@
+#include "commands.h"
+
+#include "base/paths.h"
+
+#include <stdio.h>
+#include <string.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+enum { NOT_FOUND_STATUS = 127, SIGNAL_STATUS = 128 };
+
+void clew_wrapper_say(const char *format, ...) {
+    va_list arguments;
+    va_start(arguments, format);
+    g_autofree char *message = g_strdup_vprintf(format, arguments);
+    va_end(arguments);
+    fprintf(stderr, "%s: %s\n", g_get_prgname(), message);
+}
+
+/* MPI's wrappers take their compiler from a variable. `env` makes that show in the command. */
+static GStrvBuilder *begin_command(const ClewWrapper *wrapper) {
+    static const char *const variables[CLEW_N_LANGUAGES] = {"CC", "CXX", "FC"};
+    const ClewConfig *config = wrapper->config;
+    g_autofree char *choice =
+        g_strdup_printf("%s_%s=%s", g_str_equal(config->mpi, "mpich") ? "MPICH" : "OMPI",
+                        variables[wrapper->language], config->programs[wrapper->language]);
+    GStrvBuilder *command = g_strv_builder_new();
+    g_strv_builder_add_many(command, "env", choice,
+                            config->programs[CLEW_N_LANGUAGES + wrapper->language], NULL);
+    return command;
+}
+
+/* clew.h is found last, and only where it may be included: a question gets its plain answer. */
+static void add_own_words(GStrvBuilder *command, const ClewWrapper *wrapper) {
+    const ClewCompilerArguments *arguments = &wrapper->arguments;
+    g_autofree char *folder = clew_own_path(CLEW_FOLDER_TRACERS, NULL);
+    g_autofree char *option = g_strconcat("-I", folder, NULL);
+    for (guint i = 0; i < arguments->words->len; i++)
+        g_strv_builder_add(command, arguments->words->pdata[i]);
+    if (wrapper->language != CLEW_FORTRAN &&
+        (arguments->sources->len > 0 || arguments->reads_input || arguments->shows))
+        g_strv_builder_add(command, option);
+}
+
+GStrv clew_plain_command(const ClewWrapper *wrapper) {
+    g_autoptr(GStrvBuilder) command = begin_command(wrapper);
+    add_own_words(command, wrapper);
+    return g_strv_builder_end(command);
+}
+
+static gboolean has_selected_source(const ClewWrapper *wrapper) {
+    const GPtrArray *sources = wrapper->arguments.sources;
+    for (guint i = 0; i < sources->len; i++)
+        if (!wrapper->selection || clew_selection_takes_file(wrapper->selection, sources->pdata[i]))
+            return TRUE;
+    return wrapper->arguments.n_inputs == 0;
+}
+
+/* Lines and signatures come from the debugging information; libdw finds it by address ranges. */
+static void add_compile_options(GStrvBuilder *command, const ClewWrapper *wrapper) {
+    gboolean is_clang = wrapper->config->is_clang && wrapper->language != CLEW_FORTRAN;
+    if (wrapper->arguments.sources->len == 0 && wrapper->arguments.n_inputs > 0)
+        return;
+    g_strv_builder_add_many(command, "-g", is_clang ? "-gdwarf-aranges" : NULL, NULL);
+    if (wrapper->options.keeps_files)
+        g_strv_builder_add(command, "-save-temps=obj");
+    if (!has_selected_source(wrapper))
+        return;
+    g_strv_builder_add(command, "-finstrument-functions");
+    if (!is_clang)
+        g_strv_builder_add(command,
+                           "-finstrument-functions-exclude-file-list=" CLEW_SYSTEM_HEADERS);
+}
+
+/* It has to come before MPI's library, wherever the user names that. */
+static void add_tracer(GStrvBuilder *command, const ClewWrapper *wrapper) {
+    g_autofree char *folder = clew_own_path(CLEW_FOLDER_TRACERS, NULL);
+    g_autofree char *search = g_strconcat("-L", folder, NULL);
+    g_autofree char *library = g_strconcat("-lclew-", wrapper->config->mpi, NULL);
+    g_strv_builder_add_many(command, search, "-Xlinker", "-rpath", "-Xlinker", folder,
+                            "-Wl,--push-state,--no-as-needed", library, "-Wl,--pop-state", NULL);
+}
+
+static gboolean can_link(const ClewWrapper *wrapper, const char *library) {
+    g_autofree char *question = g_strdup_printf("-print-file-name=lib%s.so", library);
+    g_autofree char *answer = NULL;
+    char *command[] = {wrapper->config->programs[wrapper->language], question, NULL};
+    return g_spawn_sync(NULL, command, NULL, G_SPAWN_SEARCH_PATH | G_SPAWN_STDERR_TO_DEV_NULL, NULL,
+                        NULL, &answer, NULL, NULL, NULL) &&
+           g_path_is_absolute(answer);
+}
+
+/* Objects may be in other languages. The linker keeps only the libraries that they use. */
+static void add_run_times(GStrvBuilder *command, const ClewWrapper *wrapper) {
+    static const struct {
+        const char *library;
+        ClewLanguage language;
+        const char *mpi; /* or NULL for any */
+    } run_times[] = {
+        {"mpichfort", CLEW_FORTRAN, "mpich"},
+        {"mpi_usempif08", CLEW_FORTRAN, "openmpi"},
+        {"mpi_mpifh", CLEW_FORTRAN, "openmpi"},
+        {"gfortran", CLEW_FORTRAN},
+        {"stdc++", CLEW_CXX},
+    };
+    const ClewCompilerArguments *arguments = &wrapper->arguments;
+    if (arguments->n_inputs == arguments->sources->len && arguments->n_inputs == 1)
+        return;
+    g_strv_builder_add(command, "-Wl,--push-state,--as-needed");
+    for (gsize i = 0; i < G_N_ELEMENTS(run_times); i++) {
+        g_autofree char *option = g_strconcat("-l", run_times[i].library, NULL);
+        if (run_times[i].language != wrapper->language &&
+            (!run_times[i].mpi || g_str_equal(run_times[i].mpi, wrapper->config->mpi)) &&
+            can_link(wrapper, run_times[i].library))
+            g_strv_builder_add(command, option);
+    }
+    g_strv_builder_add_many(command, "-lm", "-Wl,--pop-state", NULL);
+}
+
+gboolean clew_may_fall_back(const ClewWrapper *wrapper) {
+    return wrapper->options.falls_back && !wrapper->arguments.reads_input &&
+           !wrapper->arguments.shows;
+}
+
+GStrv clew_instrumenting_command(const ClewWrapper *wrapper) {
+    g_autoptr(GStrvBuilder) command = begin_command(wrapper);
+    gboolean links = wrapper->arguments.goal == CLEW_GOAL_LINK;
+    if (clew_may_fall_back(wrapper) && g_log_writer_supports_color(STDERR_FILENO) &&
+        g_strcmp0(g_getenv("TERM"), "dumb") != 0)
+        g_strv_builder_add(command, "-fdiagnostics-color=always");
+    add_compile_options(command, wrapper);
+    if (links)
+        add_tracer(command, wrapper);
+    add_own_words(command, wrapper);
+    if (links)
+        add_run_times(command, wrapper);
+    return g_strv_builder_end(command);
+}
+
+char *clew_command_line(char **command) {
+    static const char plain[] = G_CSET_a_2_z G_CSET_A_2_Z G_CSET_DIGITS "-_+=,./:@%";
+    GString *line = g_string_new(NULL);
+    for (char **word = command; *word; word++) {
+        g_autofree char *quoted =
+            **word && !(*word)[strspn(*word, plain)] ? NULL : g_shell_quote(*word);
+        g_string_append_printf(line, "%s%s", word == command ? "" : " ", quoted ? quoted : *word);
+    }
+    return g_string_free(line, FALSE);
+}
+
+int clew_run_stage(const ClewWrapper *wrapper, char **command, char **messages) {
+    g_autofree char *line = clew_command_line(command);
+    if (wrapper->arguments.shows) {
+        puts(line);
+        return 0;
+    }
+    if (wrapper->options.is_verbose)
+        clew_wrapper_say("%s", line);
+    g_autoptr(GError) error = NULL;
+    int status;
+    /* make's job server is among the open descriptors. */
+    GSpawnFlags flags =
+        G_SPAWN_SEARCH_PATH | G_SPAWN_CHILD_INHERITS_STDIN | G_SPAWN_LEAVE_DESCRIPTORS_OPEN;
+    if (g_spawn_sync(NULL, command, NULL, flags, NULL, NULL, NULL, messages, &status, &error))
+        return WIFEXITED(status) ? WEXITSTATUS(status) : SIGNAL_STATUS + WTERMSIG(status);
+    clew_wrapper_say("%s", error->message);
+    return NOT_FOUND_STATUS;
+}

@@ -1,0 +1,22 @@
+/* One run of a compiler wrapper. It has two stages: MPI's own wrapper compiles with entry and exit
+ * hooks and links the tracer, and then the product is marked with what the tracer needs to know. */
+#pragma once
+
+#include "arguments.h"
+#include "options.h"
+#include "structure/config.h"
+#include "structure/selection.h"
+
+/* Routines from files with these in their paths are the libraries', and are left out. */
+#define CLEW_SYSTEM_HEADERS "/usr/include/,/lib/gcc/,/lib/clang/,/include/c++/"
+
+typedef struct {
+    ClewLanguage language;
+    ClewConfig *config;
+    ClewWrapperOptions options;
+    ClewSelectionFile *selection; /* or NULL */
+    ClewCompilerArguments arguments;
+} ClewWrapper;
+
+/* Returns the exit status. */
+int clew_wrap_compiler(ClewLanguage language, char **words);
