@@ -6,3 +6,17 @@ foreach name : ['compression', 'image', 'permutation']
     examples += executable(name, name + '.c', c_args: '-g', dependencies: mpich, override_options: 'optimization=0')
   endif
 endforeach
+
+# This one is timed, so it is optimised.
+configure_file(input: 'halo.ari', output: 'halo.ari', copy: true)
+if mpich.found()
+  examples += executable(
+    'halo',
+    'halo.c',
+    'halo-grid.c',
+    'halo-report.c',
+    c_args: '-g',
+    include_directories: '../../tracer',
+    dependencies: mpich,
+  )
+endif
