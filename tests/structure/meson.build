@@ -1,0 +1,47 @@
+asking = declare_dependency(link_with: static_library('asking', 'asking.c', dependencies: support))
+
+foreach name, extra : {'profiles': [], 'selection': [], 'stored': [], 'headroom': files('../../tracer/memory.c')}
+  test_programs += {
+    'name': 'structure-' + name,
+    'suite': 'core',
+    'sources': [files(name + '.c'), extra],
+    'dependencies': asking,
+  }
+endforeach
+
+if mpich.found()
+  building = declare_dependency(
+    link_with: static_library('building', 'building.c', dependencies: support),
+    dependencies: asking,
+  )
+  foreach name : ['halo', 'routines', 'wrappers']
+    test_programs += {
+      'name': 'structure-' + name,
+      'suite': 'mpi',
+      'sources': files(name + '.c'),
+      'dependencies': building,
+      'depends': [tracer, examples, compiler_wrappers],
+      'env': open_mpi.found() ? {'CLEW_TEST_OPEN_MPI': '1'} : {},
+      'is_parallel': false,
+    }
+  endforeach
+
+  # The tests build these with the wrappers. This target tells the linter their options.
+  static_library(
+    'wrapped',
+    'programs/calls-loop.c',
+    'programs/known.c',
+    'project/main.c',
+    include_directories: '../../tracer',
+    dependencies: mpich,
+    build_by_default: false,
+  )
+
+  benchmark(
+    'routines',
+    find_program('routine-cost.sh'),
+    args: [clew, files('programs/calls-loop.c')],
+    depends: [tracer, compiler_wrappers],
+    timeout: 600,
+  )
+endif

@@ -1,0 +1,6 @@
+cmake_minimum_required(VERSION 3.13)
+project(mixed C CXX Fortran)
+add_library(mesh STATIC mesh.cpp)
+add_library(flow SHARED flow.f90)
+add_executable(mixed main.c)
+target_link_libraries(mixed mesh flow)

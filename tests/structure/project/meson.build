@@ -1,0 +1,2 @@
+project('mixed', 'c', 'cpp', 'fortran')
+executable('mixed', 'main.c', 'mesh.cpp', 'flow.f90')
