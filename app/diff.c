@@ -1,8 +1,46 @@
 /* clew diff */
+#include "infer/diff.h"
 #include "command.h"
+#include "formats/formats.h"
 
-static int run(int argc G_GNUC_UNUSED, char **argv G_GNUC_UNUSED) {
-    return clew_refuse_usage(&clew_diff_command, "this command is not built yet");
+#include <stdio.h>
+
+static int run(int argc, char **argv) {
+    gboolean as_json = FALSE;
+    ClewDiffOptions options = {0};
+    const GOptionEntry entries[] = {
+        {"timing", 0, 0, G_OPTION_ARG_NONE, &options.timing,
+         "Count it if a rank takes over twice as long for a phase", NULL},
+        {"wildcard-order", 0, 0, G_OPTION_ARG_NONE, &options.wildcard_order,
+         "Count it if wildcard receives match in another order", NULL},
+        {"json", 0, 0, G_OPTION_ARG_NONE, &as_json, "Print one JSON object", NULL},
+        {0},
+    };
+    if (!clew_parse_options(&clew_diff_command, entries, &argc, &argv))
+        return CLEW_EXIT_BAD_INPUT;
+    if (argc != 3)
+        return clew_refuse_usage(&clew_diff_command, "name two traces, the good one first");
+    g_autoptr(GError) error = NULL;
+    g_autoptr(ClewHistory) good = clew_history_open(argv[1], NULL, &error);
+    g_autoptr(ClewHistory) bad = good ? clew_history_open(argv[2], NULL, &error) : NULL;
+    g_autoptr(ClewDiff) diff = bad ? clew_diff(good, bad, options, NULL, &error) : NULL;
+    if (!diff)
+        return clew_print_error(error);
+    if (as_json) {
+        json_object *object = clew_diff_json(diff, bad);
+        clew_print_json(object, TRUE);
+        json_object_put(object);
+    } else {
+        g_autofree char *text = clew_diff_text(diff);
+        fputs(text, stdout);
+    }
+    return diff->departures->len > 0 ? CLEW_EXIT_FAILED : CLEW_EXIT_FINE;
 }
 
-const ClewCommand clew_diff_command = {"diff", "", "Not built yet.", "", run};
+const ClewCommand clew_diff_command = {
+    "diff",
+    "GOOD BAD",
+    "Find where a bad run first departs from the model of a good one.",
+    "clew diff good.clew bad.clew",
+    run,
+};

@@ -1,0 +1,141 @@
+/* A departure spoils all that happens after it, so a later one there is a consequence. A rank that
+ * merely waits is one too, as long as there is anything else to blame. */
+#include "infer/causes.h"
+
+#include "infer/wording.h"
+
+typedef struct {
+    const ClewHistory *history;
+    ClewEvent *spoilt; /* by rank: its first event that is, or one past its end */
+    guint64 *hubs;     /* those whose members all are */
+    GArray *unvisited; /* ClewEdge: runs of events */
+} Spread;
+
+static void spoil(Spread *spread, guint32 pid, ClewEvent event) {
+    ClewEdge run = {event, MIN(spread->spoilt[pid], spread->history->first[pid + 1])};
+    if (event >= spread->spoilt[pid])
+        return;
+    spread->spoilt[pid] = event;
+    g_array_append_val(spread->unvisited, run);
+}
+
+static void spoil_event(Spread *spread, ClewEvent event) {
+    if (event != CLEW_NONE)
+        spoil(spread, clew_history_pid(spread->history, event), event);
+}
+
+static void spoil_partners(Spread *spread, ClewEvent event) {
+    const ClewHistory *history = spread->history;
+    const ClewHub *hub = clew_history_hub(history, event);
+    if (!hub && clew_history_type(history, event) == CLEW_WRITE)
+        spoil_event(spread, history->link[event]);
+    if (!hub || hub->flow == CLEW_FLOW_NONE ||
+        clew_bits_get(spread->hubs, (gsize)(hub - history->hubs)))
+        return;
+    if (hub->flow == CLEW_FLOW_TO_ROOT) {
+        spoil_event(spread, hub->root);
+    } else if (hub->flow != CLEW_FLOW_FROM_ROOT || event == hub->root) {
+        clew_bits_set(spread->hubs, (gsize)(hub - history->hubs));
+        for (guint32 slot = hub->first; slot < hub->end; slot++)
+            spoil_event(spread, history->members[slot]);
+    }
+}
+
+static void spread_from(Spread *spread, const ClewFinding *finding) {
+    spoil(spread, finding->pid, finding->position);
+    while (spread->unvisited->len > 0) {
+        ClewEdge run = g_array_index(spread->unvisited, ClewEdge, spread->unvisited->len - 1);
+        g_array_set_size(spread->unvisited, spread->unvisited->len - 1);
+        for (ClewEvent event = run.from; event < run.to; event++)
+            spoil_partners(spread, event);
+    }
+}
+
+/* Whether what it found came from another rank, which may be the one to blame. */
+static gboolean was_received(const ClewHistory *history, const ClewFinding *finding) {
+    return finding->found < history->n_events && finding->kind != CLEW_DEPARTURE_MISSING &&
+           clew_history_type(history, finding->found) == CLEW_READ;
+}
+
+/* 0 for a deed, 1 for a rank that stopped and 2 for one that waits. */
+static int passivity_of(const ClewHistory *history, const ClewFinding *finding) {
+    if (finding->kind != CLEW_DEPARTURE_STOPPED)
+        return finding->kind == CLEW_DEPARTURE_BLOCKED ? 2 : 0;
+    if (clew_rank_crashed(history, finding->pid))
+        return 0;
+    gboolean may_wait = !history->processes[finding->pid].ending && finding->has_expected &&
+                        finding->expected.deed.type != CLEW_WRITE;
+    return 1 + may_wait;
+}
+
+static guint64 time_of(const ClewHistory *history, const ClewFinding *finding) {
+    if (was_received(history, finding))
+        return 2 * (guint64)history->logical[finding->found];
+    return finding->position == history->first[finding->pid]
+               ? 0
+               : 2 * (guint64)history->logical[finding->position - 1] + 1;
+}
+
+static int compare_findings(gconstpointer a, gconstpointer b, gpointer data) {
+    const ClewHistory *history = data;
+    const ClewFinding *x = a;
+    const ClewFinding *y = b;
+    gboolean is_passive = passivity_of(history, x) > 0;
+    int order = CLEW_COMPARE(is_passive, passivity_of(history, y) > 0);
+    /* Ranks that are killed stop anywhere, but those that wait for one are no earlier than it. */
+    if (!order && is_passive)
+        order = CLEW_COMPARE(x->step, y->step);
+    if (!order)
+        order = CLEW_COMPARE(passivity_of(history, x), passivity_of(history, y));
+    if (!order)
+        order = CLEW_COMPARE(time_of(history, x), time_of(history, y));
+    return order ? order : CLEW_COMPARE(x->pid, y->pid);
+}
+
+/* If all that is wrong is that ranks wait, follows their calls to the one that they wait for. */
+static guint find_holdout(const ClewHistory *history, const GArray *findings) {
+    g_autofree guint *of_rank = g_new0(guint, history->n_procs);
+    guint holdout = 0;
+    for (guint i = 0; i < findings->len; i++)
+        of_rank[g_array_index(findings, ClewFinding, i).pid] = i + 1;
+    for (;;) {
+        const ClewFinding *finding = &g_array_index(findings, ClewFinding, holdout);
+        ClewDeed call = finding->found == CLEW_NONE ? (ClewDeed){.peer = CLEW_NONE}
+                                                    : clew_deed_of(history, finding->found);
+        of_rank[finding->pid] = 0;
+        if (call.peer == CLEW_NONE || of_rank[call.peer] == 0)
+            break;
+        holdout = of_rank[call.peer] - 1;
+    }
+    return g_array_index(findings, ClewFinding, holdout).kind == CLEW_DEPARTURE_STOPPED ? holdout
+                                                                                        : 0;
+}
+
+void clew_sort_out_causes(const ClewWalk *walk, GPtrArray *causes, GPtrArray *consequences) {
+    const ClewHistory *history = walk->history;
+    g_autoptr(GArray) findings = g_array_copy(walk->findings);
+    g_autofree ClewEvent *spoilt = g_new0(ClewEvent, history->n_procs + 1);
+    g_autofree guint64 *hubs = clew_bits_new(history->n_hubs);
+    g_autoptr(GArray) unvisited = g_array_new(FALSE, FALSE, sizeof(ClewEdge));
+    Spread spread = {history, spoilt, hubs, unvisited};
+    g_autoptr(ClewWording) wording = clew_wording_new(walk);
+    for (guint32 pid = 0; pid < history->n_procs; pid++)
+        spoilt[pid] = history->first[pid + 1] + 1;
+    g_array_sort_with_data(findings, compare_findings, (gpointer)history);
+    gboolean all_wait =
+        findings->len > 0 && passivity_of(history, (ClewFinding *)findings->data) > 0;
+    guint holdout = all_wait ? find_holdout(history, findings) : G_MAXUINT;
+    for (guint i = 0; i < findings->len; i++) {
+        const ClewFinding *finding = &g_array_index(findings, ClewFinding, i);
+        gboolean is_cause = i == holdout;
+        if (passivity_of(history, finding) == 0) {
+            is_cause = spoilt[finding->pid] >=
+                       finding->position + (was_received(history, finding) ? 1 : 0);
+            /* A run has no one first exception, and one need not lead to the next. */
+            is_cause |= walk->is_own && finding->found < history->n_events &&
+                        !was_received(history, finding) && finding->kind != CLEW_DEPARTURE_MISSING;
+            spread_from(&spread, finding);
+        }
+        g_ptr_array_add(is_cause ? causes : consequences, clew_put_into_words(wording, finding));
+    }
+}

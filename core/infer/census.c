@@ -1,0 +1,218 @@
+/* One pass makes the finest channels, with every tag and source. What those show about a line of
+ * the program decides which of them become one. */
+#include "infer/census.h"
+
+enum { MOST_LABELS = 32, MOST_RARE_USES = 2, EVENTS_PER_PROGRESS_STEP = 1 << 18 };
+
+/* A line of the program. */
+typedef struct {
+    ClewDeed deed;
+    gboolean sources_vary;
+    gboolean has_counters; /* labels that count something, so that each is used once */
+    gboolean labels_follow_pid;
+    gboolean labels_follow_peer;
+    guint32 n_labels;
+    guint32 n_common_labels;
+} Base;
+
+typedef struct {
+    guint32 base;
+    guint32 peer;
+    ClewEvent example;
+    guint32 count;
+    guint64 label;
+    ClewMajority size;
+} Strand;
+
+typedef struct {
+    ClewCensus *census;
+    GArray *bases;
+    GArray *strands;
+    ClewTally base_numbers;
+    ClewTally label_uses; /* by base and label: the most uses in one strand */
+    ClewTally sort_numbers;
+} Sorter;
+
+static void sorter_clear(Sorter *sorter) {
+    g_clear_pointer(&sorter->census, clew_census_free);
+    g_array_unref(sorter->bases);
+    g_array_unref(sorter->strands);
+    clew_tally_clear(&sorter->base_numbers);
+    clew_tally_clear(&sorter->label_uses);
+    clew_tally_clear(&sorter->sort_numbers);
+}
+
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Sorter, sorter_clear)
+
+static ClewDeed blurred_deed(const ClewCensus *census, ClewEvent event) {
+    ClewDeed deed = clew_deed_of(census->history, event);
+    gboolean is_message = clew_type_is_message(deed.type);
+    if (census->detail > (is_message ? CLEW_DETAIL_MESSAGE_SITES : CLEW_DETAIL_FULL))
+        deed.site = deed.comm = 0;
+    if (census->detail >= CLEW_DETAIL_OPS || deed.label.kind == CLEW_REAL)
+        deed.label = clew_nil();
+    if (census->detail >= CLEW_DETAIL_TYPES)
+        deed.op = 0;
+    if (!is_message)
+        deed.peer = CLEW_NONE;
+    return deed;
+}
+
+static guint32 base_of(Sorter *sorter, const ClewDeed *deed, guint64 key) {
+    guint32 base = *clew_tally_at(&sorter->base_numbers, key, sorter->bases->len);
+    if (base == sorter->bases->len) {
+        Base added = {*deed, .labels_follow_pid = TRUE, .labels_follow_peer = TRUE};
+        g_array_append_val(sorter->bases, added);
+    }
+    return base;
+}
+
+static void add_to_strand(Sorter *sorter, ClewTally *numbers, ClewEvent event) {
+    ClewDeed deed = blurred_deed(sorter->census, event);
+    guint64 base_key = clew_hash_mix(clew_hash_pair(deed.op, deed.site),
+                                     deed.type * 4 + (deed.is_wildcard ? 2 : 0) +
+                                         (clew_comm_is_world(deed.comm) ? 1 : 0));
+    guint64 label = clew_label_code(deed.label);
+    guint32 number =
+        *clew_tally_at(numbers, clew_hash_mix(base_key + deed.peer, label), sorter->strands->len);
+    if (number == sorter->strands->len) {
+        Strand added = {base_of(sorter, &deed, base_key), deed.peer, event, .label = label};
+        g_array_append_val(sorter->strands, added);
+    }
+    Strand *strand = &g_array_index(sorter->strands, Strand, number);
+    strand->count++;
+    clew_majority_vote(&strand->size, deed.size);
+    sorter->census->channel_of[event] = number;
+}
+
+static gboolean make_strands(Sorter *sorter, const ClewProgress *progress, GError **error) {
+    const ClewHistory *history = sorter->census->history;
+    for (guint32 pid = 0; pid < history->n_procs; pid++) {
+        g_auto(ClewTally) numbers = {0};
+        for (ClewEvent event = history->first[pid]; event < history->first[pid + 1]; event++) {
+            if (event % EVENTS_PER_PROGRESS_STEP == 0 &&
+                !clew_progress_step(progress, "Sorting events", (double)event / history->n_events,
+                                    error))
+                return FALSE;
+            add_to_strand(sorter, &numbers, event);
+        }
+    }
+    return TRUE;
+}
+
+static guint32 *uses_of(Sorter *sorter, const Strand *strand) {
+    return clew_tally_at(&sorter->label_uses, clew_hash_mix(strand->base, strand->label), 0);
+}
+
+static void study_labels(Sorter *sorter) {
+    g_auto(ClewTally) sources = {0};
+    for (guint i = 0; i < sorter->strands->len; i++) {
+        const Strand *strand = &g_array_index(sorter->strands, Strand, i);
+        Base *base = &g_array_index(sorter->bases, Base, strand->base);
+        guint32 pid = clew_history_pid(sorter->census->history, strand->example);
+        guint32 *uses = uses_of(sorter, strand);
+        base->n_labels += *uses == 0;
+        base->n_common_labels += *uses <= MOST_RARE_USES && strand->count > MOST_RARE_USES;
+        *uses = MAX(*uses, strand->count);
+        base->labels_follow_pid &= strand->label == pid;
+        base->labels_follow_peer &= strand->label == strand->peer;
+        if (base->deed.is_wildcard && *clew_tally_at(&sources, clew_hash_pair(strand->base, pid),
+                                                     strand->peer) != strand->peer)
+            base->sources_vary = TRUE;
+    }
+}
+
+static void find_counters(Sorter *sorter) {
+    g_auto(ClewTally) n_rare = {0};
+    for (guint i = 0; i < sorter->strands->len; i++) {
+        const Strand *strand = &g_array_index(sorter->strands, Strand, i);
+        Base *base = &g_array_index(sorter->bases, Base, strand->base);
+        if (base->has_counters || *uses_of(sorter, strand) > MOST_RARE_USES)
+            continue;
+        guint32 pid = clew_history_pid(sorter->census->history, strand->example);
+        guint32 enough = clew_type_is_marker(base->deed.type) ? 9 : base->deed.site ? 3 : 4;
+        guint64 key = clew_hash_mix(clew_hash_pair(strand->base, pid), strand->peer);
+        base->has_counters = ++*clew_tally_at(&n_rare, key, 0) >= enough;
+    }
+}
+
+static gboolean keeps_label(Sorter *sorter, const Base *base, const Strand *strand) {
+    if (base->n_labels > 2 && (base->labels_follow_pid || base->labels_follow_peer))
+        return FALSE;
+    if (base->has_counters || base->n_labels > MOST_LABELS)
+        return base->n_common_labels <= MOST_LABELS && *uses_of(sorter, strand) > MOST_RARE_USES;
+    return TRUE;
+}
+
+static guint32 sort_of(Sorter *sorter, const Strand *strand) {
+    ClewCensus *census = sorter->census;
+    const Base *base = &g_array_index(sorter->bases, Base, strand->base);
+    guint64 label = keeps_label(sorter, base, strand) ? strand->label : (guint64)CLEW_NIL_CODE;
+    guint32 number = *clew_tally_at(&sorter->sort_numbers, clew_hash_mix(strand->base, label),
+                                    census->sorts->len);
+    if (number == census->sorts->len) {
+        ClewSort added = {blurred_deed(census, strand->example), strand->base,
+                          .example = strand->example, .sources_vary = base->sources_vary,
+                          .is_racy = clew_is_racy(census->history, strand->example)};
+        added.deed.peer = CLEW_NONE;
+        added.deed.size = CLEW_NO_SIZE;
+        if (label != strand->label)
+            added.deed.label = clew_nil();
+        g_array_append_val(census->sorts, added);
+    }
+    g_array_index(census->sorts, ClewSort, number).count += strand->count;
+    return number;
+}
+
+static void merge_sizes(ClewMajority *size, ClewMajority added) {
+    if (size->value == added.value)
+        size->lead += added.lead;
+    else if (size->lead > added.lead)
+        size->lead -= added.lead;
+    else
+        *size = (ClewMajority){added.value, added.lead - size->lead};
+}
+
+static void make_channels(Sorter *sorter) {
+    ClewCensus *census = sorter->census;
+    g_auto(ClewTally) numbers = {0};
+    g_autofree guint32 *channel_of_strand = g_new0(guint32, sorter->strands->len + 1);
+    for (guint i = 0; i < sorter->strands->len; i++) {
+        const Strand *strand = &g_array_index(sorter->strands, Strand, i);
+        ClewChannel added = {sort_of(sorter, strand),
+                             clew_history_pid(census->history, strand->example), strand->peer};
+        if (clew_census_sort(census, added.sort)->sources_vary)
+            added.peer = CLEW_NONE;
+        guint64 key = clew_hash_mix(clew_hash_pair(added.sort, added.pid), added.peer);
+        channel_of_strand[i] = *clew_tally_at(&numbers, key, census->channels->len);
+        if (channel_of_strand[i] == census->channels->len)
+            g_array_append_val(census->channels, added);
+        ClewChannel *channel = &g_array_index(census->channels, ClewChannel, channel_of_strand[i]);
+        channel->count += strand->count;
+        merge_sizes(&channel->size, strand->size);
+    }
+    for (ClewEvent event = 0; event < census->history->n_events; event++)
+        census->channel_of[event] = channel_of_strand[census->channel_of[event]];
+}
+
+ClewCensus *clew_census_new(const ClewHistory *history, ClewDetail detail,
+                              const ClewProgress *progress, GError **error) {
+    g_auto(Sorter) sorter = {g_new(ClewCensus, 1), g_array_new(FALSE, FALSE, sizeof(Base)),
+                             g_array_new(FALSE, FALSE, sizeof(Strand))};
+    *sorter.census = (ClewCensus){history, detail, g_array_new(FALSE, FALSE, sizeof(ClewSort)),
+                                    g_array_new(FALSE, FALSE, sizeof(ClewChannel)),
+                                    g_new0(guint32, history->n_events + 1)};
+    if (!make_strands(&sorter, progress, error) || sorter.bases->len > CLEW_MOST_SORTS)
+        return NULL;
+    study_labels(&sorter);
+    find_counters(&sorter);
+    make_channels(&sorter);
+    return sorter.census->sorts->len > CLEW_MOST_SORTS ? NULL : g_steal_pointer(&sorter.census);
+}
+
+void clew_census_free(ClewCensus *census) {
+    g_array_unref(census->sorts);
+    g_array_unref(census->channels);
+    g_free(census->channel_of);
+    g_free(census);
+}

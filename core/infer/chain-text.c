@@ -1,0 +1,287 @@
+#include "infer/chain-text.h"
+
+#include "base/text.h"
+
+#include <string.h>
+
+enum { LONGEST_COMMENT = 70 };
+
+typedef struct {
+    GArray *lines;
+    const ClewModel *model;
+    guint *needs;
+} Writer;
+
+static void clear_line(gpointer data) {
+    ClewLine *line = data;
+    g_string_free(line->code, TRUE);
+    g_string_free(line->comment, TRUE);
+}
+
+GArray *clew_lines_new(void) {
+    GArray *lines = g_array_new(FALSE, FALSE, sizeof(ClewLine));
+    g_array_set_clear_func(lines, clear_line);
+    return lines;
+}
+
+ClewLine *clew_lines_add(GArray *lines) {
+    g_array_append_vals(lines, &(ClewLine){g_string_new(NULL), g_string_new(NULL)}, 1);
+    return &g_array_index(lines, ClewLine, lines->len - 1);
+}
+
+static ClewLine *last_line(const Writer *writer) {
+    return &g_array_index(writer->lines, ClewLine, writer->lines->len - 1);
+}
+
+gboolean clew_is_plain_word(const char *text) {
+    gsize length = 0;
+    while (g_ascii_isalnum(text[length]) || text[length] == '_')
+        length++;
+    return length > 0 && length <= 40 && !text[length] && !g_str_equal(text, "p2p");
+}
+
+static void add_condition(GString *guard) {
+    g_string_append(guard, guard->len ? " && " : "");
+}
+
+/* As a suffix if it can be one, and else in the guard. */
+static void append_name(GString *out, GString *guard, const char *field, ClewValue name) {
+    const char *text = name.kind == CLEW_STRING ? g_quark_to_string(name.string) : NULL;
+    if (name.kind == CLEW_INT && name.integer >= 0) {
+        g_string_append_printf(out, "_%" G_GINT64_FORMAT, name.integer);
+    } else if (name.kind == CLEW_INT && name.integer > G_MININT64) {
+        g_string_append_printf(guard, "%s == %" G_GINT64_FORMAT, field, name.integer);
+    } else if (text && clew_is_plain_word(text)) {
+        g_string_append_printf(out, "_%s", text);
+    } else if (text && strlen(text) < 200) {
+        g_string_append_printf(guard, "%s == \"", field);
+        for (; *text; text++)
+            g_string_append_printf(guard, "%s%c", strchr("\"\\", *text) ? "\\" : "", *text);
+        g_string_append_c(guard, '"');
+    }
+}
+
+static void append_guard(GString *out, const GString *guard) {
+    if (guard->len > 0)
+        g_string_append_printf(out, "[%s]", guard->str);
+}
+
+static void append_root(GString *guard, const Writer *writer, const char *field, guint32 root) {
+    if (root == CLEW_NONE)
+        return;
+    add_condition(guard);
+    g_string_append_printf(guard, "%s == ", field);
+    clew_amount_append(guard, clew_amount_of(root, writer->model->history->n_procs));
+}
+
+/* In a table, the Reads of a multicast need not repeat its name and root. */
+static void append_multicast(GString *out, const Writer *writer, const ClewTerm *term) {
+    const ClewHistory *history = writer->model->history;
+    const ClewHub *hub = clew_history_hub(history, term->example);
+    ClewEvent read = term->example;
+    if (hub && read == hub->root)
+        read = history->members[hub->first + (history->members[hub->first] == read &&
+                                              hub->end > hub->first + 1)];
+    g_autoptr(GString) guard = g_string_new(NULL);
+    g_string_append(out, "(M");
+    append_name(out, guard, "op", clew_string(term->deed.op));
+    append_root(guard, writer, "pid", term->deed.peer);
+    append_guard(out, guard);
+    g_string_append(out, " + R");
+    g_string_truncate(guard, 0);
+    if (clew_quark_of(history, CLEW_FIELD_OP, read) == term->deed.op)
+        append_name(out, guard, "op", clew_string(term->deed.op));
+    if (clew_history_get(history, CLEW_FIELD_PEER, read).kind != CLEW_NIL)
+        append_root(guard, writer, "peer", term->deed.peer);
+    append_guard(out, guard);
+    g_string_append_c(out, ')');
+}
+
+static void append_tag_rule(GString *guard, const ClewTerm *term) {
+    static const char *const rules[] = {"", "tag == pid", "tag == peer",
+                                        "tag == log2(xor(pid, peer))"};
+    if (term->tag_kind == CLEW_TAG_PLAIN)
+        return;
+    add_condition(guard);
+    g_string_append(guard, rules[term->tag_kind]);
+    if (term->tag_kind == CLEW_TAG_BIT && term->tag_offset != 0)
+        g_string_append_printf(guard, " %c %" G_GINT64_FORMAT, term->tag_offset < 0 ? '-' : '+',
+                               ABS(term->tag_offset));
+}
+
+static void append_event(GString *out, const Writer *writer, const ClewTerm *term) {
+    const ClewDeed *deed = &term->deed;
+    const ClewHistory *history = writer->model->history;
+    g_autoptr(GString) guard = g_string_new(NULL);
+    if (deed->type == CLEW_MULTICAST) {
+        append_multicast(out, writer, term);
+        return;
+    }
+    gboolean is_named =
+        deed->type == CLEW_COLLECTIVE ||
+        (clew_type_is_marker(deed->type) && clew_quark_of(history, CLEW_FIELD_OP, term->example));
+    g_string_append_c(out, CLEW_TYPE_LETTERS[deed->type]);
+    append_name(out, guard, is_named ? "op" : "tag",
+                deed->op ? clew_string(deed->op) : deed->label);
+    if (term->is_answer || term->peers.kind != CLEW_PEER_ANY)
+        add_condition(guard);
+    if (term->is_answer)
+        g_string_append(guard, "peer == peer(request)");
+    clew_peer_rule_append_guard(guard, &term->peers, &writer->model->grid, writer->needs);
+    append_root(guard, writer, "peer", deed->peer);
+    append_tag_rule(guard, term);
+    append_guard(out, guard);
+}
+
+static void add_remark(ClewLine *line, const char *remark) {
+    const char *known = strstr(line->comment->str, remark);
+    if ((known && (!known[strlen(remark)] || known[strlen(remark)] == ',')) ||
+        line->comment->len > LONGEST_COMMENT)
+        return;
+    gsize start = line->comment->len;
+    g_string_append_printf(line->comment, "%s%s", start ? ", " : "", remark);
+    clew_shorten(line->comment, start, LONGEST_COMMENT);
+}
+
+static void comment_on(const Writer *writer, const ClewTerm *term) {
+    ClewLine *line = last_line(writer);
+    const ClewHub *hub = clew_history_hub(writer->model->history, term->example);
+    g_autoptr(GString) text = g_string_new(NULL);
+    if (term->deed.site)
+        add_remark(line, g_quark_to_string(term->deed.site));
+    if (term->deed.size > 0 && term->deed.type != CLEW_READ) {
+        clew_append_count(text, (guint64)term->deed.size, "byte");
+        add_remark(line, text->str);
+    }
+    if (hub && hub->end - hub->first < writer->model->history->n_procs &&
+        !clew_comm_is_world(term->deed.comm)) {
+        g_string_printf(text, "in groups of %u", hub->end - hub->first);
+        add_remark(line, text->str);
+    }
+    if (term->sort->sources_vary)
+        add_remark(line, "from any rank");
+    else if (clew_type_is_message(term->deed.type) && term->peers.kind == CLEW_PEER_ANY &&
+             !term->is_answer)
+        add_remark(line, "no rule for the peer");
+}
+
+static void add_event(const Writer *writer, const char *lead, const ClewTerm *term) {
+    g_string_append(last_line(writer)->code, lead);
+    append_event(last_line(writer)->code, writer, term);
+    comment_on(writer, term);
+}
+
+static void append_count(const Writer *writer, ClewCountRule count, gboolean with_ranks) {
+    if (!with_ranks)
+        count.ranks = (ClewRankRule){0};
+    /* Its guard and its class leave a rank no choice but to have that peer. */
+    if (!with_ranks && count.per.kind == CLEW_PEER_FIXED)
+        count.per = (ClewPeerRule){0};
+    clew_count_rule_append(last_line(writer)->code, &count, &writer->model->grid, writer->needs);
+}
+
+static void add_block(const Writer *writer, const ClewPhase *phase, const ClewBlock *block,
+                      gboolean with_ranks) {
+    gboolean is_counted = TRUE;
+    for (guint i = block->first; i < block->end; i++)
+        is_counted &= clew_term_at(phase->terms, i)->count.is_known ||
+                      clew_term_at(phase->terms, i)->count.times == 1;
+    gboolean is_shuffle = block->kind == CLEW_BLOCK_SHUFFLE;
+    const char *joint = !is_shuffle ? " " : is_counted ? " |" : " +";
+    for (guint i = block->first; i < block->end; i++) {
+        const ClewTerm *term = clew_term_at(phase->terms, i);
+        if (i > block->first)
+            g_string_append(last_line(writer)->code, joint);
+        if (i == block->first || is_shuffle)
+            clew_lines_add(writer->lines);
+        add_event(writer,
+                  block->kind == CLEW_BLOCK_SINGLE ? ""
+                  : i == block->first              ? "("
+                  : is_shuffle                     ? " "
+                                                   : "",
+                  term);
+        if (is_shuffle && is_counted)
+            append_count(writer, term->count, with_ranks);
+    }
+    if (block->kind != CLEW_BLOCK_SINGLE)
+        g_string_append(last_line(writer)->code, is_shuffle && !is_counted ? ")*" : ")");
+    if (!is_shuffle)
+        append_count(writer, clew_term_at(phase->terms, block->first)->count, with_ranks);
+    else
+        add_remark(last_line(writer), is_counted ? "in any order" : "irregular");
+}
+
+/* How many blocks from `first` on are for one class of ranks only. */
+static guint count_class_blocks(const ClewPhase *phase, guint first, guint32 n_procs) {
+    const ClewBlock *blocks = &g_array_index(phase->blocks, ClewBlock, 0);
+    const ClewRankRule *ranks = &clew_term_at(phase->terms, blocks[first].first)->count.ranks;
+    for (guint i = first; i < phase->blocks->len && ranks->kind != CLEW_RANKS_ALL; i++) {
+        for (guint j = blocks[i].first; j < blocks[i].end; j++) {
+            const ClewCountRule *count = &clew_term_at(phase->terms, j)->count;
+            if (!clew_rank_rule_equal(&count->ranks, ranks) ||
+                (count->per.kind == CLEW_PEER_FIXED &&
+                 clew_rank_rule_has(ranks, (guint32)clew_amount_value(count->per.amount, n_procs),
+                                    n_procs)))
+                return i - first;
+        }
+    }
+    return ranks->kind == CLEW_RANKS_ALL ? 0 : phase->blocks->len - first;
+}
+
+void clew_add_block_lines(GArray *lines, const ClewModel *model, const ClewPhase *phase,
+                          guint *needs) {
+    Writer writer = {lines, model, needs};
+    const ClewBlock *blocks = &g_array_index(phase->blocks, ClewBlock, 0);
+    for (guint i = 0; i < phase->blocks->len;) {
+        guint n_blocks = count_class_blocks(phase, i, model->history->n_procs);
+        guint first_line = lines->len;
+        if (n_blocks < 2) {
+            add_block(&writer, phase, &blocks[i++], TRUE);
+            continue;
+        }
+        const ClewRankRule *ranks = &clew_term_at(phase->terms, blocks[i].first)->count.ranks;
+        while (n_blocks-- > 0)
+            add_block(&writer, phase, &blocks[i++], FALSE);
+        for (guint j = first_line; j < lines->len; j++)
+            g_string_prepend(g_array_index(lines, ClewLine, j).code, j == first_line ? "(" : " ");
+        g_string_append(last_line(&writer)->code, ")^(");
+        clew_rank_rule_append(last_line(&writer)->code, ranks);
+        g_string_append_c(last_line(&writer)->code, ')');
+    }
+}
+
+static void add_form(const Writer *writer, const ClewHabit *habit, const ClewForm *form,
+                     gboolean is_server) {
+    if (form->kind == CLEW_FORM_LETTER) {
+        const ClewTerm *term = clew_term_at(habit->terms, form->letter);
+        add_event(writer, is_server && term->deed.type == CLEW_READ ? "request: " : "", term);
+        return;
+    }
+    gboolean is_bare = form->parts->len == 1 && clew_form_part(form, 0)->kind == CLEW_FORM_LETTER;
+    g_string_append(last_line(writer)->code, is_bare ? "" : "(");
+    for (guint i = 0; i < form->parts->len; i++) {
+        if (i > 0)
+            g_string_append(last_line(writer)->code, form->kind == CLEW_FORM_MIX ? " + " : " ");
+        if (last_line(writer)->code->len > 60) {
+            g_string_truncate(last_line(writer)->code, last_line(writer)->code->len - (i > 0));
+            g_string_append_c(clew_lines_add(writer->lines)->code, ' ');
+        }
+        add_form(writer, habit, clew_form_part(form, i), is_server);
+    }
+    g_string_append_printf(last_line(writer)->code, "%s%c", is_bare ? "" : ")",
+                           form->kind == CLEW_FORM_OPTION ? '?' : '*');
+    if (form->kind == CLEW_FORM_MIX)
+        add_remark(last_line(writer), "irregular");
+}
+
+void clew_add_habit_lines(GArray *lines, const ClewModel *model, const ClewHabit *habit,
+                          guint *needs) {
+    Writer writer = {lines, model, needs};
+    gboolean is_server = FALSE;
+    for (guint64 letters = clew_form_alphabet(habit->form); letters; letters &= letters - 1)
+        is_server |= clew_term_at(habit->terms, clew_lowest_bit(letters))->is_answer;
+    for (guint i = 0; i < habit->form->parts->len; i++) {
+        clew_lines_add(lines);
+        add_form(&writer, habit, clew_form_part(habit->form, i), is_server);
+    }
+}

@@ -1,0 +1,91 @@
+#include "infer/deed.h"
+
+#include <string.h>
+
+GQuark clew_quark_of(const ClewHistory *history, ClewField field, ClewEvent row) {
+    ClewValue value = clew_history_get(history, field, row);
+    return value.kind == CLEW_STRING ? value.string : 0;
+}
+
+static gint64 integer_of(const ClewHistory *history, ClewField field, ClewEvent row) {
+    ClewValue value = clew_history_get(history, field, row);
+    return value.kind == CLEW_INT ? value.integer : CLEW_NIL_CODE;
+}
+
+/* A Read that never completed has no hub, but it names its multicast. */
+static gboolean reads_multicast(const ClewHistory *history, ClewEvent row, GQuark op) {
+    if (history->flags[row] & CLEW_FLAG_IN_HUB)
+        return TRUE;
+    const char *name = op ? g_quark_to_string(op) : "";
+    return op && (strstr(name, "bcast") || strstr(name, "scatter"));
+}
+
+static void add_root(ClewDeed *deed, const ClewHistory *history, ClewEvent row) {
+    const ClewHub *hub = clew_history_hub(history, row);
+    ClewEvent root = deed->type == CLEW_MULTICAST ? row : hub ? hub->root : CLEW_NONE;
+    deed->type = CLEW_MULTICAST;
+    if (root != CLEW_NONE) {
+        deed->peer = clew_history_pid(history, root);
+        deed->op = clew_quark_of(history, CLEW_FIELD_OP, root);
+    }
+}
+
+ClewDeed clew_deed_of(const ClewHistory *history, ClewEvent row) {
+    gint64 peer = integer_of(history, CLEW_FIELD_PEER, row);
+    ClewDeed deed = {
+        .type = clew_history_type(history, row),
+        .op = clew_quark_of(history, CLEW_FIELD_OP, row),
+        .peer = peer >= 0 && peer < history->n_procs ? (guint32)peer : CLEW_NONE,
+        .size = integer_of(history, CLEW_FIELD_BYTES, row),
+        .comm = clew_quark_of(history, CLEW_FIELD_COMM, row),
+        .site = clew_quark_of(history, CLEW_FIELD_SITE, row),
+        .is_wildcard = integer_of(history, CLEW_FIELD_WILDCARD, row) == 1,
+    };
+    if (deed.type == CLEW_MULTICAST ||
+        (deed.type == CLEW_READ && reads_multicast(history, row, deed.op))) {
+        add_root(&deed, history, row);
+    } else if (deed.type != CLEW_COLLECTIVE) {
+        deed.label = clew_type_is_marker(deed.type) && deed.op
+                         ? clew_string(deed.op)
+                         : clew_history_get(history, CLEW_FIELD_TAG, row);
+        deed.op = 0;
+    }
+    return deed;
+}
+
+gboolean clew_is_racy(const ClewHistory *history, ClewEvent row) {
+    const char *call = clew_history_text(history, CLEW_FIELD_CALL, row);
+    return clew_history_type(history, row) == CLEW_READ &&
+           (integer_of(history, CLEW_FIELD_WILDCARD, row) == 1 ||
+            (call && (strstr(call, "any") || strstr(call, "some") || strstr(call, "Test"))));
+}
+
+static const char *ending_of(const ClewHistory *history, guint32 pid) {
+    GQuark ending = history->processes[pid].ending;
+    return ending ? g_quark_to_string(ending) : "finished";
+}
+
+gboolean clew_rank_is_unfinished(const ClewHistory *history, guint32 pid) {
+    const char *ending = ending_of(history, pid);
+    guint n_pending;
+    clew_history_pending_of(history, pid, &n_pending);
+    return n_pending > 0 ||
+           !(g_str_has_prefix(ending, "finished") || strstr(ending, "in MPI_Finalize") ||
+             strstr(ending, "after MPI_Finalize"));
+}
+
+gboolean clew_rank_crashed(const ClewHistory *history, guint32 pid) {
+    static const char *const signs[] = {
+        "MPI_Abort", "without MPI_Finalize", "SIGSEGV", "SIGBUS", "SIGFPE", "SIGILL", "SIGABRT"};
+    for (gsize i = 0; i < G_N_ELEMENTS(signs); i++)
+        if (strstr(ending_of(history, pid), signs[i]))
+            return TRUE;
+    return FALSE;
+}
+
+gboolean clew_comm_is_world(GQuark comm) {
+    static gsize world;
+    if (g_once_init_enter(&world))
+        g_once_init_leave(&world, g_quark_from_static_string("world"));
+    return !comm || comm == world;
+}

@@ -1,0 +1,45 @@
+/* What an event does, apart from where and when. Deeds of different runs can be compared. */
+#pragma once
+
+#include "history/history.h"
+
+#define CLEW_NO_SIZE CLEW_NIL_CODE
+
+typedef struct {
+    ClewType type;   /* CLEW_MULTICAST at both ends of one */
+    GQuark op;       /* of a collective or multicast */
+    ClewValue label; /* a message's tag or a marker's name, or nil */
+    guint32 peer;    /* or the root, or CLEW_NONE */
+    gint64 size;     /* or CLEW_NO_SIZE */
+    GQuark comm;
+    GQuark site;
+    gboolean is_wildcard;
+} ClewDeed;
+
+ClewDeed clew_deed_of(const ClewHistory *history, ClewEvent row);
+
+/* A field as a quark, or 0 where it is not text. */
+GQuark clew_quark_of(const ClewHistory *history, ClewField field, ClewEvent row);
+
+/* Whether the order of its completion is up to timing, as with wildcards and MPI_Waitany. */
+gboolean clew_is_racy(const ClewHistory *history, ClewEvent row);
+
+/* Whether the trace says that the rank did not reach its end, and that it broke off by itself. */
+gboolean clew_rank_is_unfinished(const ClewHistory *history, guint32 pid);
+gboolean clew_rank_crashed(const ClewHistory *history, guint32 pid);
+
+gboolean clew_comm_is_world(GQuark comm);
+
+static inline gboolean clew_type_is_message(ClewType type) {
+    return type == CLEW_WRITE || type == CLEW_READ;
+}
+
+static inline gboolean clew_type_is_marker(ClewType type) {
+    return type == CLEW_PHASE || type == CLEW_USER;
+}
+
+static inline guint64 clew_label_code(ClewValue label) {
+    if (label.kind == CLEW_NIL)
+        return (guint64)CLEW_NIL_CODE;
+    return label.kind == CLEW_STRING ? (guint64)1 << 62 | label.string : (guint64)label.integer;
+}

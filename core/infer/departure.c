@@ -1,0 +1,49 @@
+#include "infer/departure.h"
+
+#include "session/json.h"
+
+void clew_departure_free(ClewDeparture *departure) {
+    g_array_unref(departure->iterations);
+    g_free(departure->place);
+    g_free(departure->expected);
+    g_free(departure->found);
+    g_free(departure->text);
+    g_free(departure);
+}
+
+const char *clew_departure_kind_name(ClewDepartureKind kind) {
+    static const char *const names[] = {"peer",    "tag",     "size",     "comm",
+                                        "other",   "missing", "extra",    "swapped",
+                                        "blocked", "stopped", "wildcard", "timing"};
+    return names[kind];
+}
+
+static void add_text(json_object *object, const char *key, const char *text) {
+    json_object_object_add(object, key, text ? json_object_new_string(text) : NULL);
+}
+
+static json_object *departure_json(const ClewDeparture *departure, const ClewHistory *history) {
+    json_object *object = json_object_new_object();
+    add_text(object, "kind", clew_departure_kind_name(departure->kind));
+    json_object_object_add(object, "rank", json_object_new_int64(departure->pid));
+    json_object_object_add(
+        object, "iteration",
+        departure->iteration == CLEW_NONE ? NULL : json_object_new_int64(departure->iteration));
+    json_object_object_add(object, "iterations", clew_json_ids(departure->iterations));
+    add_text(object, "site", g_quark_to_string(departure->site));
+    json_object_object_add(object, "repeats", json_object_new_int64(departure->n_repeats));
+    json_object_object_add(
+        object, "event",
+        departure->event == CLEW_NONE ? NULL : clew_json_event(history, departure->event));
+    add_text(object, "expected", departure->expected);
+    add_text(object, "found", departure->found);
+    add_text(object, "text", departure->text);
+    return object;
+}
+
+json_object *clew_departures_json(const GPtrArray *departures, const ClewHistory *history) {
+    json_object *array = json_object_new_array();
+    for (guint i = 0; i < departures->len; i++)
+        json_object_array_add(array, departure_json(departures->pdata[i], history));
+    return array;
+}

@@ -1,0 +1,197 @@
+#include "infer/diff.h"
+
+#include "base/error.h"
+#include "base/text.h"
+#include "infer/causes.h"
+#include "infer/wording.h"
+
+enum { MOST_LINES = 8 };
+
+static gboolean has_times(const ClewHistory *history) {
+    return history->n_events == 0 || clew_history_get(history, CLEW_FIELD_TIME, 0).kind != CLEW_NIL;
+}
+
+static gboolean check_options(const ClewHistory *good, const ClewHistory *bad,
+                              ClewDiffOptions options, GError **error) {
+    if (options.timing && !(has_times(good) && has_times(bad)))
+        return clew_fail(error, CLEW_ERROR_INPUT, "%s has no times to compare",
+                         has_times(good) ? bad->path : good->path);
+    if (options.wildcard_order && good->n_procs != bad->n_procs)
+        return clew_fail(error, CLEW_ERROR_INPUT,
+                         "the order of wildcards can be compared only between runs with the same "
+                         "number of ranks, but %s has %u and %s has %u",
+                         good->path, good->n_procs, bad->path, bad->n_procs);
+    return TRUE;
+}
+
+static guint64 key_of(const ClewWalk *walk, const ClewFinding *finding) {
+    ClewDeed found =
+        finding->found == CLEW_NONE ? (ClewDeed){0} : clew_deed_of(walk->history, finding->found);
+    guint64 key =
+        clew_hash_pair(finding->pid, finding->position - walk->history->first[finding->pid]);
+    key = clew_hash_mix(key, (guint64)finding->kind << 32 | found.peer);
+    return clew_hash_mix(clew_hash_mix(key, clew_label_code(found.label)), (guint64)found.size);
+}
+
+/* What the good run does too is no departure, even if the model fails to allow for it. */
+static void drop_shared_findings(ClewWalk *walk, const ClewWalk *own) {
+    g_auto(ClewTally) shared = {0};
+    guint n_kept = 0;
+    for (guint i = 0; i < own->findings->len; i++)
+        clew_tally_at(&shared, key_of(own, &g_array_index(own->findings, ClewFinding, i)), 0);
+    for (guint i = 0; i < walk->findings->len; i++) {
+        ClewFinding finding = g_array_index(walk->findings, ClewFinding, i);
+        if (clew_tally_get(&shared, key_of(walk, &finding)) == CLEW_NONE)
+            g_array_index(walk->findings, ClewFinding, n_kept++) = finding;
+    }
+    g_array_set_size(walk->findings, n_kept);
+}
+
+static gboolean has_rules(const ClewModel *model) {
+    for (guint i = 0; i < model->phases->len; i++) {
+        const ClewPhase *phase = clew_model_phase(model, i);
+        for (guint j = 0; j < phase->terms->len; j++) {
+            const ClewTerm *term = clew_term_at(phase->terms, j);
+            if (!term->count.is_known ||
+                (clew_type_is_message(term->deed.type) && !term->sort->sources_vary &&
+                 term->peers.kind == CLEW_PEER_ANY))
+                return FALSE;
+        }
+        if (phase->habits && !phase->is_racy)
+            return FALSE;
+    }
+    return TRUE;
+}
+
+static void note_ranks(GPtrArray *notes, const ClewWalk *walk) {
+    const ClewModel *model = walk->model;
+    GString *note = g_string_new(NULL);
+    g_string_printf(note, "The good run has %u rank%s and the bad one %u", model->history->n_procs,
+                    clew_plural(model->history->n_procs), walk->history->n_procs);
+    for (guint axis = 0; axis < walk->grid.n_axes; axis++)
+        g_string_append_printf(note, "%s%u", axis ? " x " : ", taken as a grid of ",
+                               walk->grid.length[axis]);
+    g_string_append(note, ", so it was held to the good run's rules and to its own usual sizes.");
+    g_ptr_array_add(notes, g_string_free(note, FALSE));
+    if (!has_rules(model) || walk->grid.n_axes != model->grid.n_axes)
+        g_ptr_array_add(
+            notes,
+            g_strdup(
+                "Some peers or counts follow no rule that carries over, and were not checked."));
+}
+
+static void add_notes(ClewDiff *diff, const ClewWalk *walk) {
+    const ClewModel *model = walk->model;
+    const ClewForm *loop = clew_model_main_loop(model);
+    gboolean agree = diff->departures->len == 0;
+    if (walk->history->n_procs != model->history->n_procs)
+        note_ranks(diff->notes, walk);
+    if (agree && loop && loop->n_rounds != walk->n_iterations) {
+        g_ptr_array_add(
+            diff->notes,
+            g_strdup_printf(
+                "The main loop has %u iteration%s in the good run and %u in the bad one.",
+                loop->n_rounds, clew_plural(loop->n_rounds), walk->n_iterations));
+    } else if (agree && !walk->has_same_path) {
+        g_autoptr(ClewWording) wording = clew_wording_new(walk);
+        g_autofree char *place = clew_describe_spot(wording, walk->fork);
+        g_ptr_array_add(
+            diff->notes,
+            g_strdup_printf(
+                "In %s all ranks take another path than in the good run, which its model allows.",
+                place));
+    }
+    gboolean is_unfinished = FALSE;
+    for (guint32 pid = 0; pid < model->history->n_procs; pid++)
+        is_unfinished |= clew_rank_is_unfinished(model->history, pid);
+    if (is_unfinished)
+        g_ptr_array_add(diff->notes, g_strdup("The good run did not finish either."));
+    if (model->history->gaps->len > 0 || walk->history->gaps->len > 0)
+        g_ptr_array_add(
+            diff->notes,
+            g_strdup_printf("The trace of the %s run has gaps, which 'clew info' lists.",
+                            walk->history->gaps->len > 0 ? "bad" : "good"));
+}
+
+ClewDiff *clew_diff(const ClewHistory *good, const ClewHistory *bad, ClewDiffOptions options,
+                    const ClewProgress *progress, GError **error) {
+    if (!check_options(good, bad, options, error))
+        return NULL;
+    g_autoptr(ClewModel) model = clew_model_new(good, CLEW_DETAIL_FULL, TRUE, progress, error);
+    g_autoptr(ClewWalk) walk = model ? clew_walk(model, bad, &options, progress, error) : NULL;
+    if (!walk)
+        return NULL;
+    if (walk->findings->len > 0 && good->n_procs == bad->n_procs) {
+        g_autoptr(ClewWalk) own = clew_walk(model, good, &options, progress, error);
+        if (!own)
+            return NULL;
+        drop_shared_findings(walk, own);
+    }
+    ClewDiff *diff = g_new(ClewDiff, 1);
+    *diff = (ClewDiff){g_ptr_array_new_with_free_func((GDestroyNotify)clew_departure_free),
+                       g_ptr_array_new_with_free_func((GDestroyNotify)clew_departure_free),
+                       g_ptr_array_new_with_free_func(g_free)};
+    clew_sort_out_causes(walk, diff->departures, diff->consequences);
+    add_notes(diff, walk);
+    return diff;
+}
+
+void clew_diff_free(ClewDiff *diff) {
+    g_ptr_array_unref(diff->departures);
+    g_ptr_array_unref(diff->consequences);
+    g_ptr_array_unref(diff->notes);
+    g_free(diff);
+}
+
+static void append_list(GString *out, const char *title, const GPtrArray *departures, guint first) {
+    g_autoptr(GArray) ranks = clew_ids_new();
+    if (departures->len <= first)
+        return;
+    g_string_append_printf(out, "\n%s\n", title);
+    for (guint i = first; i < departures->len; i++) {
+        const ClewDeparture *departure = departures->pdata[i];
+        if (i - first < MOST_LINES - (departures->len - first > MOST_LINES))
+            g_string_append_printf(out, "  %s\n", departure->text);
+        else
+            clew_ids_add(ranks, departure->pid);
+    }
+    if (ranks->len == 0)
+        return;
+    g_string_append_printf(out, "  And %u more, on ranks ", ranks->len);
+    clew_ids_sort_unique(ranks);
+    clew_append_ids_briefly(out, ranks);
+    g_string_append(out, ".\n");
+}
+
+char *clew_diff_text(const ClewDiff *diff) {
+    GString *out = g_string_new(NULL);
+    if (diff->departures->len == 0) {
+        g_string_append(out, "No departure.\n");
+    } else {
+        const ClewDeparture *first = diff->departures->pdata[0];
+        g_string_append_printf(out, "First departure: rank %u", first->pid);
+        if (!g_str_equal(first->place, "the run"))
+            g_string_append_printf(out, ", in %s", first->place);
+        if (first->site)
+            g_string_append_printf(out, ", at %s", g_quark_to_string(first->site));
+        g_string_append_printf(out, "\n  %s\n  Expected  %s\n  Found     %s\n", first->text,
+                               first->expected, first->found);
+    }
+    append_list(out, "Other departures, which do not follow from it:", diff->departures, 1);
+    append_list(out, "Consequences:", diff->consequences, 0);
+    for (guint i = 0; i < diff->notes->len; i++)
+        g_string_append_printf(out, "%s%s\n", i == 0 && diff->departures->len ? "\n" : "",
+                               (char *)diff->notes->pdata[i]);
+    return g_string_free(out, FALSE);
+}
+
+json_object *clew_diff_json(const ClewDiff *diff, const ClewHistory *bad) {
+    json_object *object = json_object_new_object();
+    json_object *notes = json_object_new_array();
+    for (guint i = 0; i < diff->notes->len; i++)
+        json_object_array_add(notes, json_object_new_string(diff->notes->pdata[i]));
+    json_object_object_add(object, "departures", clew_departures_json(diff->departures, bad));
+    json_object_object_add(object, "consequences", clew_departures_json(diff->consequences, bad));
+    json_object_object_add(object, "notes", notes);
+    return object;
+}

@@ -1,0 +1,230 @@
+/* In a free phase each class of ranks has loops of its own. */
+#include "infer/terms.h"
+
+#include "infer/peer-fit.h"
+
+enum { MOST_HABITS = 3, MOST_LETTERS = 16 };
+
+typedef struct {
+    const ClewModel *model;
+    const GArray *sample;
+    GArray *terms;     /* one for each letter, without rules */
+    GPtrArray *words;  /* by share of the sample */
+    guint32 *habit_of; /* by rank */
+} Study;
+
+static void free_habit(gpointer data) {
+    ClewHabit *habit = data;
+    g_array_unref(habit->terms);
+    clew_form_free(habit->form);
+    g_free(habit->automaton);
+    g_free(habit);
+}
+
+static const ClewShare *share_at(const Study *study, guint i) {
+    return &g_array_index(study->sample, ClewShare, i);
+}
+
+static ClewLetters word_at(const Study *study, guint i) {
+    const GArray *word = study->words->pdata[i];
+    return (ClewLetters){&g_array_index(word, guint32, 0), word->len};
+}
+
+static gboolean is_answer(const ClewModel *model, ClewEvent event) {
+    const ClewChannel *channel = clew_channel_of(model->census, event);
+    ClewEvent read = model->families.answers[channel->sort]
+                         ? clew_read_before(model->history, event)
+                         : CLEW_NONE;
+    return read != CLEW_NONE && clew_deed_of(model->history, read).peer == channel->peer;
+}
+
+static gboolean spell(Study *study) {
+    guint32 letter_of[CLEW_MOST_SORTS][2] = {0}; /* from 1 */
+    for (guint i = 0; i < study->sample->len; i++) {
+        GArray *word = clew_ids_new();
+        g_ptr_array_add(study->words, word);
+        for (ClewEvent event = share_at(study, i)->start; event < share_at(study, i)->end;
+             event++) {
+            gboolean answers = is_answer(study->model, event);
+            guint32 *letter =
+                &letter_of[clew_channel_of(study->model->census, event)->sort][answers];
+            if (*letter == 0) {
+                ClewTerm term = clew_term_of(study->model, event);
+                term.is_answer = answers;
+                *letter = g_array_append_val(study->terms, term)->len;
+            }
+            clew_ids_add(word, *letter - 1);
+        }
+    }
+    return study->terms->len <= 2 * MOST_LETTERS;
+}
+
+static ClewHabit *add_habit(ClewPhase *phase, const Study *study, ClewForm *form) {
+    ClewHabit *habit = g_new0(ClewHabit, 1);
+    habit->terms = g_array_copy(study->terms);
+    habit->form = form;
+    habit->automaton = clew_automaton_new(form, TRUE);
+    g_ptr_array_add(phase->habits, habit);
+    return habit;
+}
+
+/* Takes the shares of one rank. A rank that hung may have stopped anywhere. */
+static gboolean accepts(const Study *study, const ClewHabit *habit, guint first, guint end) {
+    for (guint i = first; i < end; i++)
+        if (!habit->automaton || !clew_automaton_accepts(habit->automaton, word_at(study, i)))
+            return FALSE;
+    return TRUE;
+}
+
+typedef struct {
+    guint first; /* its shares */
+    guint end;
+    guint longest;
+    guint32 length;
+} Rank;
+
+static int compare_lengths(gconstpointer a, gconstpointer b) {
+    return CLEW_COMPARE(((const Rank *)b)->length, ((const Rank *)a)->length);
+}
+
+/* The busiest first, since they show the most of their loops. */
+static GArray *list_ranks(const Study *study) {
+    GArray *ranks = g_array_new(FALSE, FALSE, sizeof(Rank));
+    for (guint i = 0; i < study->sample->len; i++) {
+        if (i == 0 || share_at(study, i)->pid != share_at(study, i - 1)->pid)
+            g_array_append_vals(ranks, &(Rank){i}, 1);
+        Rank *rank = &g_array_index(ranks, Rank, ranks->len - 1);
+        rank->end = i + 1;
+        if (word_at(study, i).length > rank->length) {
+            rank->longest = i;
+            rank->length = word_at(study, i).length;
+        }
+    }
+    g_array_sort(ranks, compare_lengths);
+    return ranks;
+}
+
+static ClewForm *mix_of(const Study *study, guint first, guint end) {
+    guint64 letters = 0;
+    for (guint i = first; i < end; i++)
+        for (guint32 at = 0; at < word_at(study, i).length; at++)
+            letters |= clew_bit(word_at(study, i).letters[at]);
+    ClewForm *sequence = clew_form_new(CLEW_FORM_SEQUENCE, 0);
+    g_ptr_array_add(sequence->parts, clew_form_mix(letters));
+    return sequence;
+}
+
+/* A server's habit must not pass for a client's, though its loops may all be empty. */
+static gboolean suits(const Study *study, const ClewHabit *habit, const Rank *rank) {
+    guint64 answers = 0;
+    for (guint i = 0; i < habit->terms->len; i++)
+        answers |= clew_term_at(habit->terms, i)->is_answer ? clew_bit(i) : 0;
+    gboolean is_lone_server =
+        habit->n_ranks == 1 && answers & clew_form_alphabet(habit->form) &&
+        study->model->history->n_procs > 2 &&
+        !clew_sort_of(study->model->census, share_at(study, rank->first)->start)->sources_vary;
+    return !is_lone_server && accepts(study, habit, rank->first, rank->end);
+}
+
+static gboolean find_classes(ClewPhase *phase, Study *study) {
+    g_autoptr(GArray) ranks = list_ranks(study);
+    for (guint i = 0; i < ranks->len && phase->habits->len <= MOST_HABITS; i++) {
+        const Rank *rank = &g_array_index(ranks, Rank, i);
+        guint number = 0;
+        while (number < phase->habits->len && !suits(study, phase->habits->pdata[number], rank))
+            number++;
+        if (number == phase->habits->len) {
+            ClewHabit *habit =
+                add_habit(phase, study, clew_form_infer(word_at(study, rank->longest)));
+            if (clew_form_count_letters(habit->form) > MOST_LETTERS ||
+                !accepts(study, habit, rank->first, rank->end)) {
+                g_ptr_array_remove_index(phase->habits, number);
+                add_habit(phase, study, mix_of(study, rank->first, rank->end));
+            }
+        }
+        study->habit_of[share_at(study, rank->first)->pid] = number + 1;
+        ((ClewHabit *)phase->habits->pdata[number])->n_ranks++;
+    }
+    return phase->habits->len <= MOST_HABITS;
+}
+
+static gboolean name_classes(ClewPhase *phase, const Study *study) {
+    guint32 n_procs = study->model->history->n_procs;
+    g_autofree guint8 *wanted = g_new(guint8, n_procs);
+    for (guint i = 0; i < phase->habits->len; i++) {
+        for (guint32 pid = 0; pid < n_procs; pid++)
+            wanted[pid] = study->habit_of[pid] == i + 1;
+        if (!clew_rank_rule_fit(&((ClewHabit *)phase->habits->pdata[i])->ranks, wanted, n_procs,
+                                FALSE))
+            return FALSE;
+    }
+    return TRUE;
+}
+
+static void fit_peers(const Study *study, ClewTerm *term, const GArray *events) {
+    const ClewModel *model = study->model;
+    g_autoptr(GArray) shares = g_array_new(FALSE, FALSE, sizeof(ClewShare));
+    guint64 sorts[CLEW_MOST_SORTS / 64] = {0};
+    for (guint i = 0; i < events->len; i++) {
+        ClewEvent event = clew_ids_get(events, i);
+        const ClewChannel *channel = clew_channel_of(model->census, event);
+        g_array_append_vals(shares, &(ClewShare){channel->pid, event, event + 1}, 1);
+        clew_bits_set(sorts, channel->sort);
+    }
+    g_autoptr(GArray) links = clew_sample_links(model, shares, sorts);
+    g_autoptr(GArray) rules =
+        clew_fit_peers(links, &(ClewPeerSearch){&model->grid, term->deed.type == CLEW_READ});
+    if (rules->len == 1 && !term->is_answer)
+        term->peers = g_array_index(rules, ClewPeerRule, 0);
+}
+
+static void fit_rules(ClewHabit *habit, const Study *study, guint number) {
+    g_autoptr(GPtrArray) events = g_ptr_array_new_with_free_func((GDestroyNotify)g_array_unref);
+    for (guint i = 0; i < habit->terms->len; i++)
+        g_ptr_array_add(events, clew_ids_new());
+    for (guint i = 0; i < study->sample->len; i++) {
+        const ClewShare *share = share_at(study, i);
+        for (guint32 at = 0;
+             study->habit_of[share->pid] == number + 1 && at < word_at(study, i).length; at++)
+            clew_ids_add(events->pdata[word_at(study, i).letters[at]], share->start + at);
+    }
+    for (guint i = 0; i < habit->terms->len; i++) {
+        ClewTerm *term = clew_term_at(habit->terms, i);
+        const GArray *own = events->pdata[i];
+        term->example = own->len > 0 ? clew_ids_get(own, 0) : term->example;
+        fit_peers(study, term, own);
+        clew_term_fit_values(study->model, term, own);
+        if (term->size_kind == CLEW_SIZE_BY_CHANNEL)
+            term->size_kind = CLEW_SIZE_VARIES;
+    }
+}
+
+static void make_one_class(ClewPhase *phase, Study *study) {
+    g_ptr_array_set_size(phase->habits, 0);
+    add_habit(phase, study, mix_of(study, 0, study->sample->len))->n_ranks = phase->ranks->len;
+    for (guint32 pid = 0; pid < study->model->history->n_procs; pid++)
+        study->habit_of[pid] = 1;
+}
+
+gboolean clew_phase_find_habits(const ClewModel *model, ClewPhase *phase, const GArray *sample) {
+    g_autoptr(GArray) terms = g_array_new(FALSE, FALSE, sizeof(ClewTerm));
+    g_autoptr(GPtrArray) words = g_ptr_array_new_with_free_func((GDestroyNotify)g_array_unref);
+    g_autofree guint32 *habit_of = g_new0(guint32, model->history->n_procs);
+    Study study = {model, sample, terms, words, habit_of};
+    phase->habits = g_ptr_array_new_with_free_func(free_habit);
+    if (!spell(&study))
+        return FALSE;
+    gboolean all_take_part = TRUE;
+    for (guint i = 0; i < phase->rounds->len; i++) {
+        const ClewRound *round = clew_round_at(&model->rounds, clew_ids_get(phase->rounds, i));
+        all_take_part &= round->end - round->first == phase->ranks->len;
+    }
+    if (!all_take_part || !find_classes(phase, &study) || !name_classes(phase, &study))
+        make_one_class(phase, &study);
+    for (guint i = 0; i < phase->habits->len; i++)
+        fit_rules(phase->habits->pdata[i], &study, i);
+    for (guint i = 0; i < terms->len; i++)
+        phase->is_racy |=
+            clew_term_at(terms, i)->sort->is_racy || clew_term_at(terms, i)->is_answer;
+    return TRUE;
+}

@@ -1,0 +1,191 @@
+/* Tries ever coarser models until the script of one is short and matches. */
+#include "infer/infer.h"
+
+#include "base/text.h"
+#include "infer/causes.h"
+#include "infer/naming.h"
+#include "infer/verify.h"
+#include "session/json.h"
+
+enum { MOST_LINES = 120, MOST_EXCEPTIONS_SHOWN = 10, MOST_CREDIBLE_EXCEPTIONS = 40 };
+
+static const char last_resort[] = "# The run is irregular throughout: any events will do.\n"
+                                  "pch everything = ANY+ onsome PROCS\n\n"
+                                  "match run = everything END\n";
+
+typedef struct {
+    const ClewHistory *history;
+    const ClewProgress *progress;
+    ClewInference *inference;
+    char *body;
+    GArray *nodes;
+    GQuark step;
+} Attempts;
+
+static gboolean has_field(const ClewHistory *history, ClewField field) {
+    for (ClewEvent event = 0;
+         event < MIN(history->n_events, clew_history_column(history, field)->length); event++)
+        if (clew_value_is_number(clew_history_get(history, field, event)))
+            return TRUE;
+    return FALSE;
+}
+
+static char *write_sheet(const ClewHistory *history, const GArray *nodes, GQuark step) {
+    static const struct {
+        ClewField field;
+        const char *formula;
+    } columns[] = {
+        {CLEW_FIELD_BYTES, "total_bytes = sum(bytes(W)) + sum(bytes(M)) + sum(bytes(C))"},
+        {CLEW_FIELD_WAIT, "total_wait = sum(wait(leaf))"},
+    };
+    GString *out = g_string_new(NULL);
+    const char *plotted = NULL;
+    for (gsize i = 0; i < G_N_ELEMENTS(columns) && nodes->len > 0; i++) {
+        if (!has_field(history, columns[i].field))
+            continue;
+        g_string_append_printf(out, "with run foreach run compute %s\n", columns[i].formula);
+        for (guint j = 0; j < nodes->len; j++)
+            g_string_append_printf(out, "with run foreach %s compute %s\n",
+                                   g_quark_to_string(clew_ids_get(nodes, j)), columns[i].formula);
+        g_string_append_printf(out, "with run foreach proc compute %s\n", columns[i].formula);
+        plotted = columns[i].field == CLEW_FIELD_WAIT ? "total_wait" : "total_bytes";
+    }
+    if (!plotted && nodes->len > 0)
+        g_string_append(out, "with run foreach proc compute total_events = count(leaf)\n");
+    if (nodes->len > 0)
+        g_string_append_printf(out, "with run show %s(proc) wrt %s as heatmap\n",
+                               plotted ? plotted : "total_events", g_quark_to_string(step));
+    return g_string_free(out, FALSE);
+}
+
+static void append_summary(GString *out, const ClewHistory *history, const GPtrArray *classes) {
+    g_string_append(out, "# Inferred from ");
+    clew_append_count(out, history->n_events, "event");
+    g_string_append(out, " on ");
+    clew_append_count(out, history->n_procs, "rank");
+    for (guint i = 0; classes->len > 0 && i < classes->len; i++) {
+        const ClewRankClass *class = classes->pdata[i];
+        if (!g_str_equal(class->name, "all"))
+            g_string_append_printf(out, "%s%u %s", i ? ", " : ": ", class->ranks->len, class->name);
+    }
+    g_string_append(out, ".\n");
+}
+
+static void append_exceptions(GString *out, const ClewInference *inference) {
+    const GPtrArray *exceptions = inference->exceptions;
+    if (exceptions->len == 0)
+        return;
+    g_string_append(out, "#\n# Exceptions to the rules below:\n");
+    for (guint i = 0; i < MIN(exceptions->len, MOST_EXCEPTIONS_SHOWN); i++)
+        g_string_append_printf(out, "#   %s\n", ((ClewDeparture *)exceptions->pdata[i])->text);
+    if (exceptions->len > MOST_EXCEPTIONS_SHOWN)
+        g_string_append_printf(out, "#   And %u more.\n", exceptions->len - MOST_EXCEPTIONS_SHOWN);
+    if (inference->consequences->len > 0)
+        g_string_append_printf(
+            out, "# Of the other ranks' trouble, %u case%s follow%s from that.\n",
+            inference->consequences->len, clew_plural(inference->consequences->len),
+            inference->consequences->len == 1 ? "s" : "");
+}
+
+static guint count_lines(const char *text) {
+    guint count = 0;
+    for (; *text; text++)
+        count += *text == '\n';
+    return count;
+}
+
+static void write_body(Attempts *attempts, const ClewWalk *walk, GError **error) {
+    g_autoptr(ClewScript) script = clew_script_new(walk);
+    g_autofree char *draft = script ? clew_script_write(script, NULL) : NULL;
+    if (!draft || count_lines(draft) > MOST_LINES)
+        return;
+    attempts->body = clew_script_verify(script, attempts->history, attempts->progress, error);
+    if (attempts->body) {
+        g_array_append_vals(attempts->nodes, clew_script_nodes(script)->data,
+                            clew_script_nodes(script)->len);
+        attempts->step = clew_script_step(script);
+    }
+}
+
+/* Returns the detail that the model came to have. */
+static ClewDetail try_model(Attempts *attempts, ClewDetail detail, gboolean is_tolerant,
+                            GError **error) {
+    ClewInference *inference = attempts->inference;
+    g_autoptr(ClewModel) model =
+        clew_model_new(attempts->history, detail, is_tolerant, attempts->progress, error);
+    g_autoptr(ClewWalk) walk =
+        model ? clew_walk(model, attempts->history, NULL, attempts->progress, error) : NULL;
+    if (!walk)
+        return CLEW_N_DETAILS;
+    write_body(attempts, walk, error);
+    if (!inference->classes)
+        inference->classes = clew_list_rank_classes(model);
+    if (inference->exceptions->len == 0 && is_tolerant)
+        clew_sort_out_causes(walk, inference->exceptions, inference->consequences);
+    /* So many exceptions speak against the rules and not against the run. */
+    if (!attempts->body && inference->exceptions->len > MOST_CREDIBLE_EXCEPTIONS) {
+        g_ptr_array_set_size(inference->exceptions, 0);
+        g_ptr_array_set_size(inference->consequences, 0);
+    }
+    return model->census->detail;
+}
+
+ClewInference *clew_infer(const ClewHistory *history, const ClewProgress *progress,
+                          GError **error) {
+    g_autoptr(ClewInference) inference = g_new0(ClewInference, 1);
+    g_autoptr(GArray) nodes = clew_ids_new();
+    Attempts attempts = {history, progress, inference, .nodes = nodes};
+    GError *failure = NULL;
+    inference->exceptions = g_ptr_array_new_with_free_func((GDestroyNotify)clew_departure_free);
+    inference->consequences = g_ptr_array_new_with_free_func((GDestroyNotify)clew_departure_free);
+    for (ClewDetail detail = 0; detail < CLEW_N_DETAILS && !attempts.body && !failure; detail++) {
+        detail = try_model(&attempts, detail, TRUE, &failure);
+        if (!attempts.body && !failure)
+            try_model(&attempts, detail, FALSE, &failure);
+    }
+    g_autofree char *body = attempts.body;
+    if (failure) {
+        g_propagate_error(error, failure);
+        return NULL;
+    }
+    if (!body) {
+        attempts.step = g_quark_from_static_string("everything");
+        clew_ids_add(nodes, attempts.step);
+    }
+    GString *script = g_string_new(NULL);
+    append_summary(script, history, inference->classes);
+    append_exceptions(script, inference);
+    g_string_append_printf(script, "\n%s", body ? body : last_resort);
+    inference->script = g_string_free(script, FALSE);
+    inference->sheet = write_sheet(history, nodes, attempts.step);
+    return g_steal_pointer(&inference);
+}
+
+void clew_inference_free(ClewInference *inference) {
+    g_free(inference->script);
+    g_free(inference->sheet);
+    g_ptr_array_unref(inference->exceptions);
+    g_ptr_array_unref(inference->consequences);
+    g_clear_pointer(&inference->classes, g_ptr_array_unref);
+    g_free(inference);
+}
+
+json_object *clew_inference_json(const ClewInference *inference, const ClewHistory *history) {
+    json_object *object = json_object_new_object();
+    json_object *classes = json_object_new_array();
+    for (guint i = 0; i < inference->classes->len; i++) {
+        const ClewRankClass *class = inference->classes->pdata[i];
+        json_object *entry = json_object_new_object();
+        json_object_object_add(entry, "name", json_object_new_string(class->name));
+        json_object_object_add(entry, "ranks", clew_json_ids(class->ranks));
+        json_object_array_add(classes, entry);
+    }
+    json_object_object_add(object, "script", json_object_new_string(inference->script));
+    json_object_object_add(object, "sheet", json_object_new_string(inference->sheet));
+    json_object_object_add(object, "classes", classes);
+    json_object_object_add(object, "exceptions",
+                           clew_departures_json(inference->exceptions, history));
+    json_object_object_add(object, "consequences",
+                           clew_departures_json(inference->consequences, history));
+    return object;
+}

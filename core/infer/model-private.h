@@ -1,0 +1,26 @@
+/* The steps that make a model. */
+#pragma once
+
+#include "infer/model.h"
+
+/* Cuts the run into rounds, and sorts those into phases. Sets `rounds`, `string` and `phases`. */
+gboolean clew_model_find_phases(ClewModel *model, const ClewProgress *progress, GError **error);
+
+ClewPhase *clew_phase_new(void);
+void clew_phase_free(ClewPhase *phase);
+
+/* The shares that the phase's rules should hold for, by rank, and so its typical ones. */
+GArray *clew_phase_sample(const ClewModel *model, ClewPhase *phase);
+
+/* These two give a phase its terms. The first returns FALSE if it would take too many. */
+gboolean clew_phase_find_blocks(const ClewModel *model, ClewPhase *phase, const GArray *sample);
+gboolean clew_phase_find_habits(const ClewModel *model, ClewPhase *phase, const GArray *sample);
+
+/* The distinct ClewLink, by rank, of the messages in the sample whose sort has its bit in `sorts`.
+ */
+GArray *clew_sample_links(const ClewModel *model, const GArray *sample, const guint64 *sorts);
+
+ClewTerm clew_term_of(const ClewModel *model, ClewEvent example);
+
+/* Finds the rules for a term's size, root and tag from its events. */
+void clew_term_fit_values(const ClewModel *model, ClewTerm *term, const GArray *events);

@@ -1,0 +1,90 @@
+#include "infer/model-private.h"
+
+enum { MOST_PHASES = 48 };
+
+void clew_model_free(ClewModel *model) {
+    g_clear_pointer(&model->census, clew_census_free);
+    clew_rounds_clear(&model->rounds);
+    g_array_unref(model->string);
+    g_ptr_array_unref(model->phases);
+    g_clear_pointer(&model->form, clew_form_free);
+    g_free(model->automaton);
+    g_free(model);
+}
+
+const ClewSort *clew_phase_sort(const ClewModel *model, const ClewPhase *phase) {
+    const ClewRound *round = clew_round_at(&model->rounds, clew_ids_get(phase->rounds, 0));
+    return clew_sort_of(model->census, clew_share_at(&model->rounds, round->first)->start);
+}
+
+static gboolean is_free(const ClewModel *model, const ClewPhase *phase) {
+    return model->families
+        .is_free[clew_round_at(&model->rounds, clew_ids_get(phase->rounds, 0))->family];
+}
+
+/* A phase may use only one axis, so the grid is first sought in all phases together. */
+static void find_grid(ClewModel *model, const GPtrArray *samples) {
+    const ClewCensus *census = model->census;
+    guint64 writes[CLEW_MOST_SORTS / 64] = {0};
+    g_autoptr(GArray) all = g_array_new(FALSE, FALSE, sizeof(ClewShare));
+    for (guint sort = 0; sort < census->sorts->len; sort++)
+        if (clew_census_sort(census, sort)->deed.type == CLEW_WRITE)
+            clew_bits_set(writes, sort);
+    for (guint i = 0; i < samples->len; i++) {
+        const GArray *sample = samples->pdata[i];
+        g_array_append_vals(all, sample->data, sample->len);
+    }
+    g_autoptr(GArray) links = clew_sample_links(model, all, writes);
+    model->grid = clew_grid_find(model->history->n_procs, links);
+    for (guint i = 0; i < samples->len && samples->len > 1 && model->grid.n_axes == 0; i++) {
+        g_autoptr(GArray) own = clew_sample_links(model, samples->pdata[i], writes);
+        model->grid = clew_grid_find(model->history->n_procs, own);
+    }
+}
+
+static gboolean find_rules(ClewModel *model, const ClewProgress *progress, GError **error) {
+    g_autoptr(GPtrArray) samples = g_ptr_array_new_with_free_func((GDestroyNotify)g_array_unref);
+    for (guint i = 0; i < model->phases->len; i++)
+        g_ptr_array_add(samples, clew_phase_sample(model, model->phases->pdata[i]));
+    find_grid(model, samples);
+    for (guint i = 0; i < model->phases->len; i++) {
+        ClewPhase *phase = model->phases->pdata[i];
+        if (!clew_progress_step(progress, "Finding rules", (double)i / model->phases->len, error))
+            return FALSE;
+        if (!(is_free(model, phase) ? clew_phase_find_habits(model, phase, samples->pdata[i])
+                                    : clew_phase_find_blocks(model, phase, samples->pdata[i])))
+            return FALSE;
+    }
+    return TRUE;
+}
+
+/* Returns FALSE without an error if the run has too many parts at that detail. */
+static gboolean build(ClewModel *model, ClewDetail detail, const ClewProgress *progress,
+                      GError **error) {
+    model->census = clew_census_new(model->history, detail, progress, error);
+    if (!model->census || !clew_model_find_phases(model, progress, error) ||
+        model->phases->len > MOST_PHASES)
+        return FALSE;
+    model->form =
+        clew_form_infer((ClewLetters){(guint32 *)model->string->data, model->string->len});
+    model->automaton = clew_automaton_new(model->form, FALSE);
+    return model->automaton && find_rules(model, progress, error);
+}
+
+ClewModel *clew_model_new(const ClewHistory *history, ClewDetail detail, gboolean is_tolerant,
+                          const ClewProgress *progress, GError **error) {
+    GError *failure = NULL;
+    /* At the coarsest detail there is one phase of a few terms, so that cannot be too many. */
+    for (; !failure; detail++) {
+        g_assert(detail < CLEW_N_DETAILS);
+        g_autoptr(ClewModel) model = g_new0(ClewModel, 1);
+        model->history = history;
+        model->is_tolerant = is_tolerant;
+        model->string = clew_ids_new();
+        model->phases = g_ptr_array_new_with_free_func((GDestroyNotify)clew_phase_free);
+        if (build(model, detail, progress, &failure))
+            return g_steal_pointer(&model);
+    }
+    g_propagate_error(error, failure);
+    return NULL;
+}

@@ -1,0 +1,91 @@
+/* What a run does, as rules: a form whose letters are phases, and for each phase what each rank
+ * does in one round of it. */
+#pragma once
+
+#include "infer/automaton.h"
+#include "infer/count-rule.h"
+#include "infer/rounds.h"
+
+typedef enum { CLEW_SIZE_VARIES, CLEW_SIZE_BY_CHANNEL, CLEW_SIZE_CONSTANT } ClewSizeKind;
+typedef enum { CLEW_TAG_PLAIN, CLEW_TAG_PID, CLEW_TAG_PEER, CLEW_TAG_BIT } ClewTagKind;
+
+/* One event of a pattern. */
+typedef struct {
+    const ClewSort *sort;
+    ClewDeed deed; /* what all its events share, with a constant root and size */
+    ClewEvent example;
+    ClewPeerRule peers;
+    int direction;      /* in which several peers take their turns: 1, -1, or 0 for neither */
+    gboolean is_answer; /* it goes to the source of the Read before it */
+    ClewTagKind tag_kind;
+    gint64 tag_offset; /* from the number of the bit in which the peer differs */
+    ClewSizeKind size_kind;
+    ClewCountRule count;
+} ClewTerm;
+
+typedef enum {
+    CLEW_BLOCK_SINGLE,
+    CLEW_BLOCK_CYCLE,   /* its terms in turn; they have the same count */
+    CLEW_BLOCK_SHUFFLE, /* in any order */
+} ClewBlockKind;
+
+typedef struct {
+    ClewBlockKind kind;
+    guint first; /* its terms */
+    guint end;
+} ClewBlock;
+
+/* What one class of ranks does in a free phase. Its loops may have no rounds. */
+typedef struct {
+    ClewRankRule ranks;
+    guint32 n_ranks;
+    GArray *terms;
+    ClewForm *form; /* its letters are terms */
+    ClewAutomaton *automaton;
+} ClewHabit;
+
+typedef struct {
+    GArray *rounds;
+    GArray *ranks;      /* that ever take part */
+    guint32 *typical;   /* by rank: the share that it usually has, or CLEW_NONE */
+    gboolean is_steady; /* nearly every share has the events of the typical one */
+    gboolean is_racy;   /* timing decides their order */
+    GArray *terms;
+    GArray *blocks;
+    GPtrArray *habits; /* in the place of terms and blocks, if it is free; else NULL */
+} ClewPhase;
+
+typedef struct {
+    const ClewHistory *history;
+    gboolean is_tolerant; /* rules hold in spite of a few exceptions */
+    ClewCensus *census;
+    ClewFamilies families;
+    ClewRounds rounds;
+    GArray *string; /* the phase of each round, up to where an unfinished run comes apart */
+    GPtrArray *phases;
+    ClewGrid grid;
+    ClewForm *form;
+    ClewAutomaton *automaton;
+} ClewModel;
+
+/* The finest model, from `detail` on, that has few enough phases. Fails only if it is cancelled.
+ * The history must outlive it. */
+ClewModel *clew_model_new(const ClewHistory *history, ClewDetail detail, gboolean is_tolerant,
+                          const ClewProgress *progress, GError **error);
+void clew_model_free(ClewModel *model);
+
+static inline const ClewPhase *clew_model_phase(const ClewModel *model, guint32 letter) {
+    return model->phases->pdata[letter];
+}
+
+static inline ClewTerm *clew_term_at(const GArray *terms, guint i) {
+    return &g_array_index(terms, ClewTerm, i);
+}
+
+/* The sort of the first event of its first round. */
+const ClewSort *clew_phase_sort(const ClewModel *model, const ClewPhase *phase);
+
+/* The tag that a term has between two ranks, or nil if any will do. */
+ClewValue clew_term_label(const ClewTerm *term, guint32 pid, guint32 peer);
+
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(ClewModel, clew_model_free)

@@ -1,0 +1,17 @@
+/* Names for the parts of a script, and for classes of ranks. */
+#pragma once
+
+#include "infer/model.h"
+
+/* A name like `wish` that the language, the trace and the names in `taken` leave free. It is added
+ * to `taken`, a set of interned strings. */
+const char *clew_make_name(GHashTable *taken, const ClewHistory *history, const char *wish);
+
+/* "halo_41" or the like, from what it does and its line, or else its routine's or marker's name. */
+char *clew_suggest_phase_name(const ClewModel *model, const ClewPhase *phase);
+
+/* "master", "worker" and so on. */
+const char *clew_habit_name(const ClewPhase *phase, guint habit);
+
+/* ClewRankClass, which hold every rank once. */
+GPtrArray *clew_list_rank_classes(const ClewModel *model);

@@ -1,0 +1,30 @@
+/* A model as statements. */
+#pragma once
+
+#include "infer/walk.h"
+
+typedef struct ClewScript ClewScript;
+
+/* `walk` is over the model's own run. NULL if that has too many exceptions to write them in. */
+ClewScript *clew_script_new(const ClewWalk *walk);
+void clew_script_free(ClewScript *script);
+
+/* `unordered` is a set of clew_order_key() for the nodes that do not each precede the next. With
+ * NULL, the script asserts no order at all. */
+char *clew_script_write(const ClewScript *script, const ClewTally *unordered);
+
+/* For all the children of the nodes named `parent`, or with `child` not 0 those so named. */
+static inline guint64 clew_order_key(GQuark parent, GQuark child) {
+    return clew_hash_pair(parent, child);
+}
+
+/* The quarks of its p-chains and pt-chains, outer ones first. The script owns the array. */
+const GArray *clew_script_nodes(const ClewScript *script);
+
+/* The name of the main loop's iterations, or else of some p-chain, or 0. */
+GQuark clew_script_step(const ClewScript *script);
+
+/* The name of the p-chain for the end of an unfinished run, or 0. */
+GQuark clew_script_tail(const ClewScript *script);
+
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(ClewScript, clew_script_free)

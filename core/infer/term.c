@@ -1,0 +1,94 @@
+/* The rules for the values of a term. */
+#include "infer/model-private.h"
+
+ClewTerm clew_term_of(const ClewModel *model, ClewEvent example) {
+    const ClewSort *sort = clew_sort_of(model->census, example);
+    return (ClewTerm){sort, sort->deed, example};
+}
+
+static gboolean are_few(const ClewModel *model, guint32 n_odd, guint32 count) {
+    return n_odd == 0 || (model->is_tolerant && count >= 8 && n_odd <= MAX(1, count / 50));
+}
+
+static gint64 size_at(const ClewModel *model, ClewEvent event) {
+    ClewValue size = clew_history_get(model->history, CLEW_FIELD_BYTES, event);
+    return size.kind == CLEW_INT ? size.integer : CLEW_NO_SIZE;
+}
+
+static void fit_size(const ClewModel *model, ClewTerm *term, const GArray *events) {
+    ClewMajority size = {0};
+    guint32 n_unlike_all = 0;
+    guint32 n_unlike_channel = 0;
+    for (guint i = 0; i < events->len; i++)
+        clew_majority_vote(&size, size_at(model, clew_ids_get(events, i)));
+    for (guint i = 0; i < events->len; i++) {
+        ClewEvent event = clew_ids_get(events, i);
+        n_unlike_all += size_at(model, event) != size.value;
+        n_unlike_channel +=
+            size_at(model, event) != clew_channel_of(model->census, event)->size.value;
+    }
+    gboolean follows_channel = are_few(model, n_unlike_channel, events->len);
+    if (are_few(model, n_unlike_all, events->len) ||
+        (follows_channel && n_unlike_all <= events->len / 16)) {
+        term->size_kind = size.value == CLEW_NO_SIZE ? CLEW_SIZE_VARIES : CLEW_SIZE_CONSTANT;
+        term->deed.size = size.value;
+    } else if (follows_channel) {
+        term->size_kind = CLEW_SIZE_BY_CHANNEL;
+    }
+}
+
+static void fit_root(const ClewModel *model, ClewTerm *term, const GArray *events) {
+    ClewMajority root = {0};
+    guint32 n_odd = 0;
+    for (guint i = 0; i < events->len; i++)
+        clew_majority_vote(&root, clew_deed_of(model->history, clew_ids_get(events, i)).peer);
+    for (guint i = 0; root.lead < events->len && i < events->len; i++)
+        n_odd += clew_deed_of(model->history, clew_ids_get(events, i)).peer != root.value;
+    if (are_few(model, n_odd, events->len))
+        term->deed.peer = (guint32)root.value;
+}
+
+ClewValue clew_term_label(const ClewTerm *term, guint32 pid, guint32 peer) {
+    if (term->tag_kind == CLEW_TAG_PID)
+        return clew_int(pid);
+    if (term->tag_kind == CLEW_TAG_PLAIN || peer == CLEW_NONE)
+        return term->deed.label;
+    return clew_int(
+        term->tag_kind == CLEW_TAG_PEER ? peer : g_bit_storage(pid ^ peer) - 1 + term->tag_offset);
+}
+
+static gboolean tags_follow(const ClewModel *model, ClewTerm *term, const GArray *events) {
+    guint32 n_odd = 0;
+    for (guint i = 0; i < events->len && are_few(model, n_odd, events->len); i++) {
+        ClewEvent event = clew_ids_get(events, i);
+        ClewDeed deed = clew_deed_of(model->history, event);
+        ClewValue due = clew_term_label(term, clew_history_pid(model->history, event), deed.peer);
+        if (deed.label.kind != CLEW_INT || due.kind != CLEW_INT ||
+            (term->tag_kind == CLEW_TAG_BIT &&
+             (ABS(deed.label.integer / 2) > G_MAXINT32 ||
+              clew_count_bits(clew_history_pid(model->history, event) ^ deed.peer) != 1)))
+            return FALSE;
+        if (term->tag_kind == CLEW_TAG_BIT && i == 0)
+            term->tag_offset = deed.label.integer - due.integer;
+        else
+            n_odd += deed.label.integer != due.integer;
+    }
+    return are_few(model, n_odd, events->len);
+}
+
+static void fit_tag(const ClewModel *model, ClewTerm *term, const GArray *events) {
+    for (term->tag_kind = CLEW_TAG_PID; term->tag_kind <= CLEW_TAG_BIT; term->tag_kind++)
+        if (events->len > 2 && tags_follow(model, term, events))
+            return;
+    term->tag_kind = CLEW_TAG_PLAIN;
+}
+
+void clew_term_fit_values(const ClewModel *model, ClewTerm *term, const GArray *events) {
+    if (clew_type_is_marker(term->deed.type) || events->len == 0)
+        return;
+    fit_size(model, term, events);
+    if (!clew_type_is_message(term->deed.type))
+        fit_root(model, term, events);
+    else if (term->deed.label.kind == CLEW_NIL)
+        fit_tag(model, term, events);
+}

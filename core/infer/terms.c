@@ -1,0 +1,162 @@
+#include "infer/terms.h"
+
+#include "infer/peer-fit.h"
+
+typedef guint64 Sorts[CLEW_MOST_SORTS / 64];
+
+typedef struct {
+    ClewTermTable *table;
+    const GArray *sample;
+    ClewEvent examples[CLEW_MOST_SORTS];
+    gboolean is_pairwise;
+    GArray *used[2]; /* the rules of Writes, and of Reads */
+} Finder;
+
+/* Whether each share is a Write and a Read with one peer, then with another, and so on. */
+static gboolean is_pairwise(const ClewModel *model, const GArray *sample) {
+    guint n_others = 0;
+    for (guint i = 0; i < sample->len; i++) {
+        const ClewShare *share = &g_array_index(sample, ClewShare, i);
+        gboolean is_paired = (share->end - share->start) % 2 == 0;
+        for (ClewEvent event = share->start; is_paired && event < share->end; event += 2) {
+            guint32 peer = clew_channel_of(model->census, event)->peer;
+            guint32 next = clew_channel_of(model->census, event + 1)->peer;
+            is_paired = clew_history_type(model->history, event) !=
+                            clew_history_type(model->history, event + 1) &&
+                        (peer == next || peer == CLEW_NONE || next == CLEW_NONE) &&
+                        (event == share->start || peer == CLEW_NONE ||
+                         peer != clew_channel_of(model->census, event - 2)->peer);
+        }
+        n_others += !is_paired;
+    }
+    return n_others <= sample->len / 8;
+}
+
+static GArray *fit_sorts(const Finder *finder, const Sorts sorts, const ClewSort *example) {
+    const ClewModel *model = finder->table->model;
+    g_autoptr(GArray) links = clew_sample_links(model, finder->sample, sorts);
+    gboolean reads = example->deed.type == CLEW_READ;
+    return clew_fit_peers(links, &(ClewPeerSearch){&model->grid, reads, finder->is_pairwise,
+                                                   model->is_tolerant, finder->used[reads]});
+}
+
+static void add_terms(Finder *finder, const Sorts sorts, guint sort, const GArray *rules) {
+    ClewTermTable *table = finder->table;
+    guint first = table->terms->len;
+    ClewTerm term = clew_term_of(table->model, finder->examples[sort]);
+    for (guint i = sort + 1; i < table->model->census->sorts->len; i++)
+        if (clew_bits_get(sorts, i) && clew_type_is_message(term.deed.type))
+            term.deed.label = clew_nil();
+    for (guint i = 0; i < MAX(1, rules->len); i++) {
+        if (rules->len > 0)
+            term.peers = g_array_index(rules, ClewPeerRule, i);
+        g_array_append_val(table->terms, term);
+    }
+    g_array_append_vals(finder->used[term.deed.type == CLEW_READ], rules->data, rules->len);
+    for (guint i = sort; i < table->model->census->sorts->len; i++) {
+        if (clew_bits_get(sorts, i)) {
+            table->first[i] = first;
+            table->end[i] = table->terms->len;
+        }
+    }
+}
+
+/* The same collective at several sites, or the same line with several tags. */
+static gboolean are_alike(const ClewSort *a, const ClewSort *b) {
+    if (clew_type_is_message(a->deed.type) || clew_type_is_marker(a->deed.type))
+        return a->base == b->base && clew_type_is_message(a->deed.type);
+    return a->deed.type == b->deed.type && a->deed.op == b->deed.op;
+}
+
+/* The stages of a butterfly and the levels of a tree are one term, though each has its own tag. */
+static gboolean spans_stages(const GArray *rules) {
+    ClewPeerKind kind = rules->len == 1 ? g_array_index(rules, ClewPeerRule, 0).kind : 0;
+    return kind == CLEW_PEER_PARENT || kind >= CLEW_PEER_OTHERS;
+}
+
+/* Where both ways lead to one neighbour, what is sent one way arrives from the other. */
+static void avoid_rules_of_sender(Finder *finder, guint sort) {
+    const ClewTermTable *table = finder->table;
+    ClewEvent sent = clew_history_other_end(table->model->history, finder->examples[sort]);
+    guint32 sender = sent == CLEW_NONE ? sort : clew_channel_of(table->model->census, sent)->sort;
+    if (table->end[sender] != table->first[sender] + 1)
+        return;
+    g_array_set_size(finder->used[TRUE], 0);
+    g_array_append_val(finder->used[TRUE], clew_term_at(table->terms, table->first[sender])->peers);
+}
+
+static void add_sort(Finder *finder, guint sort) {
+    const ClewCensus *census = finder->table->model->census;
+    const ClewSort *example = clew_census_sort(census, sort);
+    Sorts alike = {0};
+    Sorts alone = {0};
+    guint n_alike = 0;
+    clew_bits_set(alone, sort);
+    for (guint i = sort; i < census->sorts->len; i++) {
+        if (finder->examples[i] != CLEW_NONE && finder->table->end[i] == 0 &&
+            (i == sort || are_alike(example, clew_census_sort(census, i)))) {
+            clew_bits_set(alike, i);
+            n_alike++;
+        }
+    }
+    if (example->deed.type == CLEW_READ)
+        avoid_rules_of_sender(finder, sort);
+    g_autoptr(GArray) rules = fit_sorts(finder, alike, example);
+    if (n_alike == 1 || !clew_type_is_message(example->deed.type) || n_alike > 26) {
+        add_terms(finder, alike, sort, rules);
+        return;
+    }
+    g_autoptr(GArray) own_rules = fit_sorts(finder, alone, example);
+    if (spans_stages(rules) && !(spans_stages(own_rules) &&
+                                 clew_peer_rule_equal(&g_array_index(rules, ClewPeerRule, 0),
+                                                      &g_array_index(own_rules, ClewPeerRule, 0))))
+        add_terms(finder, alike, sort, rules);
+    else
+        add_terms(finder, alone, sort, own_rules);
+}
+
+gboolean clew_term_table_init(ClewTermTable *table, const ClewModel *model, const GArray *sample) {
+    *table = (ClewTermTable){model, g_array_new(FALSE, FALSE, sizeof(ClewTerm))};
+    g_autoptr(GArray) for_writes = g_array_new(FALSE, FALSE, sizeof(ClewPeerRule));
+    g_autoptr(GArray) for_reads = g_array_new(FALSE, FALSE, sizeof(ClewPeerRule));
+    Finder finder = {table, sample, .is_pairwise = is_pairwise(model, sample),
+                     .used = {for_writes, for_reads}};
+    for (guint sort = 0; sort < CLEW_MOST_SORTS; sort++)
+        finder.examples[sort] = CLEW_NONE;
+    for (guint i = 0; i < sample->len; i++) {
+        const ClewShare *share = &g_array_index(sample, ClewShare, i);
+        for (ClewEvent event = share->start; event < share->end; event++) {
+            ClewEvent *example = &finder.examples[clew_channel_of(model->census, event)->sort];
+            *example = MIN(*example, event);
+        }
+    }
+    for (guint sort = 0; sort < model->census->sorts->len; sort++) {
+        if (finder.examples[sort] != CLEW_NONE && table->end[sort] == 0)
+            add_sort(&finder, sort);
+        if (table->terms->len > CLEW_MOST_LETTERS)
+            return FALSE;
+    }
+    return TRUE;
+}
+
+void clew_term_table_clear(ClewTermTable *table) {
+    g_clear_pointer(&table->terms, g_array_unref);
+}
+
+/* Where two rules give the same peer, they take turns. */
+void clew_term_table_spell(const ClewTermTable *table, const ClewShare *share, GArray *letters) {
+    guint32 n_uses[CLEW_MOST_LETTERS] = {0};
+    g_array_set_size(letters, share->end - share->start);
+    for (ClewEvent event = share->start; event < share->end; event++) {
+        const ClewChannel *channel = clew_channel_of(table->model->census, event);
+        guint32 best = CLEW_NONE;
+        for (guint i = table->first[channel->sort]; i < table->end[channel->sort]; i++)
+            if ((best == CLEW_NONE || n_uses[i] < n_uses[best]) &&
+                clew_peer_rule_fits(&clew_term_at(table->terms, i)->peers, &table->model->grid,
+                                    share->pid, channel->peer))
+                best = i;
+        g_array_index(letters, guint32, event - share->start) = best;
+        if (best != CLEW_NONE)
+            n_uses[best]++;
+    }
+}

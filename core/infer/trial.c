@@ -1,0 +1,179 @@
+#include "infer/trial.h"
+
+static void free_ranks(gpointer ranks) {
+    if (ranks)
+        g_array_unref(ranks);
+}
+
+void clew_front_init(ClewFront *front, ClewExpecter *expecter) {
+    const ClewHistory *history = expecter->history;
+    *front = (ClewFront){expecter,
+                         g_memdup2(history->first, (history->n_procs + 1) * sizeof(ClewEvent)),
+                         g_new0(gboolean, history->n_procs + 1),
+                         0,
+                         g_ptr_array_new_with_free_func(free_ranks),
+                         g_array_new(FALSE, FALSE, sizeof(ClewExpected))};
+    g_ptr_array_set_size(front->ranks, (gint)expecter->model->phases->len);
+}
+
+void clew_front_clear(ClewFront *front) {
+    g_free(front->at);
+    g_free(front->is_lost);
+    g_ptr_array_unref(front->ranks);
+    g_array_unref(front->list);
+}
+
+gboolean clew_front_has_ended(const ClewFront *front, guint32 pid) {
+    const ClewHistory *history = front->expecter->history;
+    return front->at[pid] == history->first[pid + 1] &&
+           clew_blocking_call(history, pid) == CLEW_NONE;
+}
+
+static const ClewHabit *habit_of(const ClewFront *front, const ClewPhase *phase, guint32 pid) {
+    for (guint i = 0; i < phase->habits->len; i++) {
+        const ClewHabit *habit = phase->habits->pdata[i];
+        if (clew_rank_rule_has(&habit->ranks, pid, front->expecter->history->n_procs))
+            return habit;
+    }
+    return NULL;
+}
+
+static const GArray *ranks_of(ClewFront *front, guint32 letter) {
+    const ClewPhase *phase = clew_model_phase(front->expecter->model, letter);
+    if (front->ranks->pdata[letter])
+        return front->ranks->pdata[letter];
+    GArray *ranks = front->ranks->pdata[letter] = clew_ids_new();
+    for (guint32 pid = 0; pid < front->expecter->history->n_procs; pid++)
+        if (phase->habits ? habit_of(front, phase, pid) != NULL
+                          : clew_expect_by_rule(front->expecter, letter, pid)->len > 0)
+            clew_ids_add(ranks, pid);
+    return ranks;
+}
+
+static void compare_with(ClewReading *reading, GArray *list) {
+    clew_compare_list(reading, &g_array_index(list, ClewExpected, 0), list->len);
+}
+
+/* Until its first race, a rank does the same in every run. Returns whether it departs by then. */
+static gboolean departs_before_races(ClewFront *front, ClewReading *reading, ClewShare example) {
+    const ClewCensus *census = front->expecter->model->census;
+    guint n_before = reading->findings->len;
+    for (ClewEvent event = example.start; event < example.end; event++)
+        if (clew_sort_of(census, event)->deed.type == CLEW_READ)
+            example.end = event;
+    clew_expect_by_example(front->expecter, reading->phase, &example, front->list);
+    ClewReading copy = *reading;
+    compare_with(&copy, front->list);
+    if (reading->findings->len == n_before)
+        return FALSE;
+    ClewFinding *finding = &g_array_index(reading->findings, ClewFinding, n_before);
+    finding->own_round =
+        finding->position - reading->start -
+        (finding->kind == CLEW_DEPARTURE_EXTRA && finding->position > reading->start);
+    g_array_set_size(reading->findings, n_before + 1);
+    *reading = copy;
+    reading->is_lost = TRUE;
+    return TRUE;
+}
+
+/* `example` is the rank's share of the round that is due, or NULL. */
+static void read_rank(ClewFront *front, ClewReading *reading, guint32 letter,
+                      const ClewShare *example) {
+    ClewExpecter *expecter = front->expecter;
+    const ClewPhase *phase = reading->phase;
+    const ClewHabit *habit = phase->habits ? habit_of(front, phase, reading->pid) : NULL;
+    if (example && expecter->is_own && example->start == reading->at &&
+        !(habit && phase->is_racy)) {
+        reading->at = example->end;
+        reading->n_matched = example->end - example->start;
+    } else if (example && !expecter->is_own && clew_phase_is_repeatable(phase)) {
+        clew_expect_by_example(expecter, phase, example, front->list);
+        compare_with(reading, front->list);
+    } else if (habit) {
+        if (!example || expecter->is_own || !departs_before_races(front, reading, *example))
+            clew_compare_habit(reading, habit);
+    } else {
+        compare_with(reading, clew_expect_by_rule(expecter, letter, reading->pid));
+    }
+}
+
+static void try_rank(ClewTrial *trial, ClewFront *front, guint32 pid, const ClewShare *example) {
+    ClewExpecter *expecter = front->expecter;
+    ClewReading reading = {expecter,
+                           clew_model_phase(expecter->model, trial->letter),
+                           pid,
+                           front->at[pid],
+                           front->at[pid],
+                           trial->findings};
+    guint n_before = trial->findings->len;
+    if (front->is_lost[pid])
+        return;
+    read_rank(front, &reading, trial->letter, example);
+    ClewTaking taking = {{pid, reading.start, reading.at}, reading.is_lost};
+    for (guint i = n_before; i < trial->findings->len; i++) {
+        ClewDepartureKind kind = g_array_index(trial->findings, ClewFinding, i).kind;
+        taking.is_odd |= kind != CLEW_DEPARTURE_SIZE && kind != CLEW_DEPARTURE_COMM;
+    }
+    if (reading.at == reading.start && trial->findings->len == n_before)
+        return;
+    guint32 n_events = reading.n_matched + reading.n_similar + reading.n_different;
+    gboolean has_ended = reading.at == reading.start && clew_front_has_ended(front, pid);
+    g_array_append_val(trial->takings, taking);
+    trial->n_taken += reading.at - reading.start;
+    trial->n_voters++;
+    trial->n_ended += has_ended ? 1 : 0;
+    trial->n_misfits += has_ended || reading.n_matched < n_events;
+    trial->agreement += (reading.n_matched + 0.6 * reading.n_similar) / MAX(n_events, 1);
+    trial->n_foreign +=
+        reading.at > reading.start &&
+        clew_site_is_foreign(expecter, reading.phase,
+                             clew_quark_of(expecter->history, CLEW_FIELD_SITE, reading.start));
+}
+
+/* A run is held to its own rules, and another run to the very events of the modelled one. */
+static gboolean follows_example(const ClewFront *front, guint32 letter) {
+    const ClewExpecter *expecter = front->expecter;
+    const ClewModel *model = expecter->model;
+    const ClewPhase *phase = clew_model_phase(model, letter);
+    if (!expecter->has_same_ranks || front->round >= model->string->len ||
+        clew_ids_get(model->string, front->round) != letter)
+        return FALSE;
+    return expecter->is_own ? !phase->is_steady : phase->habits || clew_phase_is_repeatable(phase);
+}
+
+void clew_trial_run(ClewTrial *trial, ClewFront *front, guint32 letter, gboolean is_strict) {
+    const ClewModel *model = front->expecter->model;
+    *trial = (ClewTrial){
+        letter,
+        trial->takings ? g_array_set_size(trial->takings, 0)
+                       : g_array_new(FALSE, FALSE, sizeof(ClewTaking)),
+        trial->findings ? g_array_set_size(trial->findings, 0)
+                        : g_array_new(FALSE, FALSE, sizeof(ClewFinding)),
+    };
+    if (!follows_example(front, letter)) {
+        const GArray *ranks = ranks_of(front, letter);
+        for (guint i = 0; i < ranks->len && !(is_strict && trial->n_misfits); i++)
+            try_rank(trial, front, clew_ids_get(ranks, i), NULL);
+        return;
+    }
+    const ClewPhase *phase = clew_model_phase(model, letter);
+    const ClewRound *round = clew_round_at(&model->rounds, front->round);
+    g_autofree guint64 *tried = phase->habits ? clew_bits_new(model->history->n_procs) : NULL;
+    for (guint32 i = round->first; i < round->end && !(is_strict && trial->n_misfits); i++) {
+        const ClewShare *share = clew_share_at(&model->rounds, i);
+        try_rank(trial, front, share->pid, share);
+        if (tried)
+            clew_bits_set(tried, share->pid);
+    }
+    /* A worker that got no work in one run may get some in the next. */
+    for (guint i = 0;
+         tried && phase->is_racy && !front->expecter->is_own && i < ranks_of(front, letter)->len;
+         i++)
+        if (!clew_bits_get(tried, clew_ids_get(ranks_of(front, letter), i)))
+            try_rank(trial, front, clew_ids_get(ranks_of(front, letter), i), NULL);
+}
+
+void clew_trial_clear(ClewTrial *trial) {
+    g_clear_pointer(&trial->takings, g_array_unref);
+    g_clear_pointer(&trial->findings, g_array_unref);
+}

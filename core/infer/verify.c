@@ -1,0 +1,80 @@
+#include "infer/verify.h"
+
+#include "session/session.h"
+
+typedef struct {
+    const ClewTree *tree;
+    ClewOrder *order;
+    ClewTally *unordered;
+    const ClewProgress *progress;
+    GError **error;
+} Survey;
+
+static gboolean is_known(const Survey *survey, guint64 key) {
+    return clew_tally_get(survey->unordered, key) != CLEW_NONE;
+}
+
+/* The script's tail stands outside the brackets. */
+static gboolean survey_children(const Survey *survey, guint32 parent, guint32 tail) {
+    const ClewTree *tree = survey->tree;
+    GQuark name = clew_tree_name(tree, parent);
+    g_autoptr(GArray) earlier = clew_ids_new();
+    g_autoptr(GArray) later = clew_ids_new();
+    GQuark previous = 0;
+    CLEW_FOREACH_CHILD (child, tree, parent) {
+        GQuark own = clew_tree_name(tree, child);
+        guint64 key = clew_order_key(name, own == previous ? own : 0);
+        if (child == tail)
+            break;
+        if (!clew_progress_step(survey->progress, "Checking order", (double)child / tree->n_nodes,
+                                survey->error))
+            return FALSE;
+        g_array_append_vals(g_array_set_size(earlier, 0), later->data, later->len);
+        clew_tree_add_events(tree, child, g_array_set_size(later, 0));
+        if (previous && !is_known(survey, key) &&
+            clew_order_relate(survey->order, earlier, later) != CLEW_PRECEDES) {
+            clew_tally_at(survey->unordered, key, 0);
+            clew_tally_at(survey->unordered, clew_order_key(name, 0), 0);
+        }
+        previous = own;
+        if (clew_tree_role(tree, child) == CLEW_ROLE_GROUP && !survey_children(survey, child, tail))
+            return FALSE;
+    }
+    return TRUE;
+}
+
+static guint32 find_tail(const ClewTree *tree, GQuark name) {
+    CLEW_FOREACH_CHILD (child, tree, 0) {
+        if (clew_tree_name(tree, child) == name)
+            return child;
+    }
+    return CLEW_NONE;
+}
+
+char *clew_script_verify(const ClewScript *script, const ClewHistory *history,
+                         const ClewProgress *progress, GError **error) {
+    g_autofree char *text = clew_script_write(script, NULL);
+    g_autoptr(ClewSource) source = clew_source_new("inferred", text);
+    g_autoptr(ClewSession) session = clew_session_new(history);
+    GError *failure = NULL;
+    ClewRunOptions options = {CLEW_FILES_CONFINED, .progress = progress};
+    if (!clew_session_run(session, source, &options, NULL, &failure)) {
+        g_debug("%s\n%s", failure->message, text);
+        if (g_error_matches(failure, G_IO_ERROR, G_IO_ERROR_CANCELLED))
+            g_propagate_error(error, g_steal_pointer(&failure));
+        g_clear_error(&failure);
+        return NULL;
+    }
+    g_autoptr(ClewState) state = clew_session_dup_state(session);
+    const ClewMatch *match = clew_state_latest_match(state);
+    if (match->status != CLEW_MATCH_SUCCEEDED) {
+        g_debug("%s\n%s", match->feedback->str, text);
+        return NULL;
+    }
+    g_autoptr(ClewOrder) order = clew_order_new(history);
+    g_auto(ClewTally) unordered = {0};
+    if (!survey_children(&(Survey){match->tree, order, &unordered, progress, error}, 0,
+                         find_tail(match->tree, clew_script_tail(script))))
+        return NULL;
+    return clew_script_write(script, &unordered);
+}

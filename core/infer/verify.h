@@ -1,0 +1,8 @@
+/* Tries a script on its run, with the real matcher. */
+#pragma once
+
+#include "infer/script.h"
+
+/* Returns the script with all the order that holds. NULL without an error if it does not match. */
+char *clew_script_verify(const ClewScript *script, const ClewHistory *history,
+                         const ClewProgress *progress, GError **error);

@@ -1,0 +1,306 @@
+#include "infer/walk.h"
+
+#include "infer/extras.h"
+#include "infer/trial.h"
+
+enum { MOST_FINDINGS_OF_RANK = 8, MOST_ODD_SHARES = 256, EVENTS_PER_PROGRESS_STEP = 1 << 17 };
+
+/* When and where a round took place. */
+typedef struct {
+    ClewSpot spot;
+    guint32 step;
+    guint32 n_visits;
+} Moment;
+
+typedef struct {
+    Moment last; /* its last round */
+    guint32 n_findings;
+    guint32 findings[MOST_FINDINGS_OF_RANK];
+} Rank;
+
+typedef struct {
+    ClewWalk *walk;
+    const ClewAutomaton *automaton;
+    const ClewForm *main_loop;
+    ClewFront front;
+    ClewExtras extras;
+    Rank *ranks;
+    /* The model may leave it open for a while which of several states the run is in. */
+    guint64 states;
+    ClewSpot spots[CLEW_START + 1];
+    guint32 n_visits[CLEW_START + 1];
+    Moment now;
+    guint64 n_taken;
+    ClewTrial best;
+    ClewTrial other;
+} Walker;
+
+static void walker_clear(Walker *walker) {
+    clew_front_clear(&walker->front);
+    clew_extras_clear(&walker->extras);
+    clew_trial_clear(&walker->best);
+    clew_trial_clear(&walker->other);
+    g_free(walker->ranks);
+}
+
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Walker, walker_clear)
+
+const ClewForm *clew_model_main_loop(const ClewModel *model) {
+    guint64 n_shares[CLEW_MOST_LETTERS] = {0};
+    for (guint32 round = 0; round < model->string->len; round++)
+        n_shares[clew_ids_get(model->string, round)] +=
+            clew_round_at(&model->rounds, round)->end - clew_round_at(&model->rounds, round)->first;
+    const ClewForm *best = NULL;
+    guint64 most = 0;
+    for (guint i = 0; i < model->form->parts->len; i++) {
+        const ClewForm *part = clew_form_part(model->form, i);
+        guint64 count = 0;
+        for (guint64 letters = clew_form_alphabet(part); letters; letters &= letters - 1)
+            count += n_shares[clew_lowest_bit(letters)];
+        if (part->kind != CLEW_FORM_LETTER && count > most) {
+            best = part;
+            most = count;
+        }
+    }
+    return best;
+}
+
+static gboolean is_repeat(const ClewHistory *history, const ClewFinding *a, const ClewFinding *b) {
+    return a->kind == b->kind && a->spot.state == b->spot.state &&
+           a->expected.term == b->expected.term && a->expected.deed.peer == b->expected.deed.peer &&
+           a->found != CLEW_NONE && b->found != CLEW_NONE &&
+           clew_deed_of(history, a->found).peer == clew_deed_of(history, b->found).peer;
+}
+
+static void record(Walker *walker, ClewFinding finding) {
+    GArray *findings = walker->walk->findings;
+    Rank *rank = &walker->ranks[finding.pid];
+    const Moment *moment = finding.repeats_last ? &rank->last : &walker->now;
+    finding.spot = moment->spot;
+    finding.step = moment->step;
+    finding.n_visits = moment->n_visits;
+    for (guint i = 0; i < rank->n_findings; i++) {
+        ClewFinding *earlier = &g_array_index(findings, ClewFinding, rank->findings[i]);
+        if (is_repeat(walker->walk->history, earlier, &finding)) {
+            earlier->n_repeats++;
+            return;
+        }
+    }
+    if (rank->n_findings == MOST_FINDINGS_OF_RANK) {
+        walker->front.is_lost[finding.pid] = TRUE;
+        return;
+    }
+    rank->findings[rank->n_findings++] = findings->len;
+    g_array_append_val(findings, finding);
+}
+
+/* The first two of a kind are kept apart. */
+static void record_odd(ClewWalk *walk, guint32 letter, ClewShare share) {
+    guint n_alike = 0;
+    for (guint i = 0; i < walk->odd_shares->len; i++) {
+        ClewOddShare *odd = &g_array_index(walk->odd_shares, ClewOddShare, i);
+        if (odd->letter == letter && odd->share.pid == share.pid &&
+            odd->share.end - odd->share.start == share.end - share.start && ++n_alike == 2) {
+            odd->count++;
+            return;
+        }
+    }
+    if (walk->odd_shares->len < MOST_ODD_SHARES)
+        g_array_append_vals(walk->odd_shares, &(ClewOddShare){letter, share, 1}, 1);
+}
+
+static void move_states(Walker *walker, guint64 letters) {
+    const ClewAutomaton *automaton = walker->automaton;
+    ClewSpot spots[CLEW_START];
+    guint64 reached = 0;
+    guint32 leading = CLEW_NONE;
+    for (guint64 from = walker->states; from; from &= from - 1) {
+        const ClewSpot *spot = &walker->spots[clew_lowest_bit(from)];
+        for (guint64 to = automaton->states[spot->state].next & ~reached; to; to &= to - 1) {
+            guint32 state = clew_lowest_bit(to);
+            if (!(letters >> automaton->states[state].letter & 1))
+                continue;
+            spots[state] = clew_automaton_move(automaton, *spot, state);
+            reached |= clew_bit(state);
+            if (automaton->states[state].letter == walker->best.letter)
+                leading = MIN(leading, state);
+        }
+    }
+    for (walker->states = reached; reached; reached &= reached - 1)
+        walker->spots[clew_lowest_bit(reached)] = spots[clew_lowest_bit(reached)];
+    walker->now =
+        (Moment){walker->spots[leading], walker->now.step + 1, walker->n_visits[leading]++};
+    if (automaton->states[leading].outer && automaton->states[leading].outer == walker->main_loop)
+        walker->walk->n_iterations = walker->now.spot.rounds[0] + 1;
+}
+
+/* The letter of the modelled run's round that is due, or CLEW_NONE. */
+static guint32 letter_due(const Walker *walker) {
+    const GArray *string = walker->walk->model->string;
+    return walker->front.round < string->len ? clew_ids_get(string, walker->front.round)
+                                             : CLEW_NONE;
+}
+
+static void commit(Walker *walker, guint64 letters) {
+    ClewWalk *walk = walker->walk;
+    ClewTrial *trial = &walker->best;
+    guint32 due = letter_due(walker);
+    move_states(walker, letters);
+    if (due != CLEW_NONE && !(letters >> due & 1)) {
+        walk->has_same_path = FALSE;
+        walk->fork = walker->now.spot;
+    }
+    walker->front.round =
+        due != CLEW_NONE && letters >> due & 1 ? walker->front.round + 1 : CLEW_NONE;
+    for (guint i = 0; i < trial->takings->len; i++)
+        clew_extras_check(&walker->extras, trial->letter,
+                          &g_array_index(trial->takings, ClewTaking, i).share, trial->findings);
+    for (guint i = 0; i < trial->findings->len; i++)
+        record(walker, g_array_index(trial->findings, ClewFinding, i));
+    for (guint i = 0; i < trial->takings->len; i++) {
+        const ClewTaking *taking = &g_array_index(trial->takings, ClewTaking, i);
+        walker->front.at[taking->share.pid] = taking->share.end;
+        walker->front.is_lost[taking->share.pid] |= taking->is_lost;
+        walker->ranks[taking->share.pid].last = walker->now;
+        if (taking->is_odd && walk->is_own && walker->now.step <= walk->model->string->len)
+            record_odd(walk, trial->letter, taking->share);
+    }
+    walker->n_taken += trial->n_taken;
+}
+
+static gboolean is_perfect(const ClewTrial *trial) {
+    return trial->n_voters > 0 && trial->n_misfits == 0;
+}
+
+/* The round that is due needs only half of the ranks that can still speak. */
+static double score_of(const Walker *walker, const ClewTrial *trial) {
+    double score = trial->agreement / MAX(trial->n_voters, 1);
+    if (trial->letter == letter_due(walker) && trial->agreement > 0 &&
+        2 * trial->agreement >= trial->n_voters - trial->n_ended)
+        score = MAX(score, 0.99);
+    return (is_perfect(trial) ? 2 : score) * (1 - 0.1 * trial->n_foreign / MAX(trial->n_voters, 1));
+}
+
+/* Leaves the best trial in the walker, and returns its letter with those that did just as well. */
+static guint64 hold_vote(Walker *walker, guint64 next) {
+    guint32 due = letter_due(walker);
+    guint64 tried = 0;
+    guint64 winners = 0;
+    for (int wants_due = TRUE; wants_due >= FALSE; wants_due--) {
+        for (guint64 rest = next; rest; rest &= rest - 1) {
+            guint32 letter = walker->automaton->states[clew_lowest_bit(rest)].letter;
+            if ((letter == due) != wants_due || tried >> letter & 1)
+                continue;
+            const ClewTrial *best = &walker->best;
+            ClewTrial *trial = &walker->other;
+            clew_trial_run(trial, &walker->front, letter, tried && is_perfect(best));
+            gboolean is_equal = tried && is_perfect(best) && is_perfect(trial) &&
+                                best->n_taken == trial->n_taken &&
+                                best->n_voters == trial->n_voters;
+            gboolean is_better = !tried || score_of(walker, trial) > score_of(walker, best);
+            winners = is_equal    ? winners | clew_bit(letter)
+                      : is_better ? clew_bit(letter)
+                                  : winners;
+            tried |= clew_bit(letter);
+            if (is_better) {
+                ClewTrial spare = walker->best;
+                walker->best = walker->other;
+                walker->other = spare;
+            }
+        }
+    }
+    return winners;
+}
+
+static gboolean prefers_end(const Walker *walker) {
+    guint32 n_live = 0;
+    guint32 n_ended = 0;
+    double score = score_of(walker, &walker->best);
+    if (score > 1.5 || !(walker->states & walker->automaton->ends))
+        return FALSE;
+    for (guint32 pid = 0; pid < walker->walk->history->n_procs; pid++) {
+        n_live += !walker->front.is_lost[pid];
+        n_ended += !walker->front.is_lost[pid] && clew_front_has_ended(&walker->front, pid);
+    }
+    return score == 0 || (score < 0.9 && n_ended >= score * n_live);
+}
+
+/* The model is through. A rank departs if it has more, or does not come to a good end. */
+static void report_leftovers(Walker *walker) {
+    const ClewHistory *history = walker->walk->history;
+    g_autoptr(GArray) findings = g_array_new(FALSE, FALSE, sizeof(ClewFinding));
+    for (guint32 pid = 0; pid < history->n_procs; pid++) {
+        ClewEvent at = walker->front.at[pid];
+        ClewReading reading = {walker->front.expecter, NULL, pid, at, at, findings};
+        guint n_pending;
+        const ClewEvent *pending = clew_history_pending_of(history, pid, &n_pending);
+        if (walker->front.is_lost[pid])
+            continue;
+        if (at < history->first[pid + 1])
+            clew_reading_report(&reading, CLEW_DEPARTURE_EXTRA, NULL);
+        else if (n_pending > 0)
+            clew_reading_report(&reading, CLEW_DEPARTURE_BLOCKED, NULL)->found =
+                pending[n_pending - 1];
+        else if (clew_rank_is_unfinished(history, pid))
+            clew_reading_report(&reading, CLEW_DEPARTURE_STOPPED, NULL);
+    }
+    for (guint i = 0; i < findings->len; i++)
+        record(walker, g_array_index(findings, ClewFinding, i));
+}
+
+static gboolean follow(ClewWalk *walk, ClewExpecter *expecter, ClewDiffOptions options,
+                       const ClewProgress *progress, GError **error) {
+    g_auto(Walker) walker = {walk,
+                             walk->model->automaton,
+                             clew_model_main_loop(walk->model),
+                             .ranks = g_new0(Rank, walk->history->n_procs + 1),
+                             .states = clew_bit(CLEW_START),
+                             .now = {{CLEW_START}}};
+    walker.spots[CLEW_START] = walker.now.spot;
+    clew_front_init(&walker.front, expecter);
+    clew_extras_init(&walker.extras, walk->model, walk->history, options);
+    g_array_set_size(walk->findings, 0);
+    walk->has_same_path = TRUE;
+    guint64 next_report = 0;
+    for (guint n_idle = 0; n_idle <= walker.automaton->n_states;) {
+        guint64 winners = hold_vote(&walker, clew_automaton_next(walker.automaton, walker.states));
+        if (!winners || prefers_end(&walker))
+            break;
+        n_idle = walker.best.n_taken > 0 ? 0 : n_idle + 1;
+        commit(&walker, winners);
+        if (walker.n_taken < next_report)
+            continue;
+        next_report = walker.n_taken + EVENTS_PER_PROGRESS_STEP;
+        if (!clew_progress_step(progress, "Comparing",
+                                (double)walker.n_taken / MAX(walk->history->n_events, 1), error))
+            return FALSE;
+    }
+    report_leftovers(&walker);
+    return TRUE;
+}
+
+ClewWalk *clew_walk(const ClewModel *model, const ClewHistory *history,
+                    const ClewDiffOptions *options, const ClewProgress *progress, GError **error) {
+    g_auto(ClewExpecter) expecter;
+    clew_expecter_init(&expecter, model, history, !options);
+    g_autoptr(ClewWalk) walk = g_new(ClewWalk, 1);
+    *walk = (ClewWalk){model,
+                       history,
+                       !options,
+                       expecter.grid,
+                       g_array_new(FALSE, FALSE, sizeof(ClewFinding)),
+                       g_array_new(FALSE, FALSE, sizeof(ClewOddShare))};
+    expecter.is_learning = !expecter.has_same_ranks;
+    if (expecter.is_learning && !follow(walk, &expecter, (ClewDiffOptions){0}, progress, error))
+        return NULL;
+    expecter.is_learning = FALSE;
+    if (!follow(walk, &expecter, options ? *options : (ClewDiffOptions){0}, progress, error))
+        return NULL;
+    return g_steal_pointer(&walk);
+}
+
+void clew_walk_free(ClewWalk *walk) {
+    g_array_unref(walk->findings);
+    g_array_unref(walk->odd_shares);
+    g_free(walk);
+}

@@ -1,0 +1,262 @@
+#include "infer/wording.h"
+
+#include "base/text.h"
+
+#include <string.h>
+
+struct ClewWording {
+    const ClewWalk *walk;
+    const ClewForm *main_loop;
+    guint32 main_state;   /* the first of the main loop, or else of a free phase; or CLEW_NONE */
+    ClewTally n_findings; /* by term */
+};
+
+static guint64 key_of(const ClewFinding *finding) {
+    return clew_hash_mix(finding->kind, GPOINTER_TO_SIZE(finding->expected.term));
+}
+
+ClewWording *clew_wording_new(const ClewWalk *walk) {
+    ClewWording *wording = g_new(ClewWording, 1);
+    const ClewAutomaton *automaton = walk->model->automaton;
+    *wording = (ClewWording){walk, clew_model_main_loop(walk->model), CLEW_NONE};
+    for (guint32 state = automaton->n_states; state-- > 0;)
+        if (wording->main_loop
+                ? automaton->states[state].outer == wording->main_loop
+                : clew_model_phase(walk->model, automaton->states[state].letter)->habits != NULL)
+            wording->main_state = state;
+    for (guint i = 0; i < walk->findings->len; i++)
+        ++*clew_tally_at(&wording->n_findings,
+                         key_of(&g_array_index(walk->findings, ClewFinding, i)), 0);
+    return wording;
+}
+
+void clew_wording_free(ClewWording *wording) {
+    clew_tally_clear(&wording->n_findings);
+    g_free(wording);
+}
+
+static GArray *list_iterations(const ClewWording *wording, ClewSpot spot, guint32 own_round) {
+    GArray *iterations = g_array_append_vals(
+        clew_ids_new(), spot.rounds, wording->walk->model->automaton->states[spot.state].depth);
+    if (own_round != CLEW_NONE)
+        clew_ids_add(iterations, own_round);
+    return iterations;
+}
+
+static void append_place(GString *out, const ClewWording *wording, ClewSpot spot,
+                         const GArray *iterations) {
+    const ClewAutomatonState *state = &wording->walk->model->automaton->states[spot.state];
+    gboolean is_early = spot.state == CLEW_START || spot.state < wording->main_state;
+    for (guint i = 0; i < iterations->len; i++) {
+        g_string_append_printf(out, i ? ", inner iteration %u" : "iteration %u",
+                               clew_ids_get(iterations, i));
+        if (i == 0 && wording->main_loop && state->outer != wording->main_loop)
+            g_string_append(out, is_early ? " of a loop before the main one"
+                                          : " of a loop after the main one");
+    }
+    if (iterations->len == 0 &&
+        (wording->main_state == CLEW_NONE || wording->main_state == spot.state))
+        g_string_append(out, "the run");
+    else if (iterations->len == 0)
+        g_string_append(out, is_early ? "the set-up" : "the shut-down");
+}
+
+char *clew_describe_spot(const ClewWording *wording, ClewSpot spot) {
+    GString *out = g_string_new(NULL);
+    g_autoptr(GArray) iterations = list_iterations(wording, spot, CLEW_NONE);
+    append_place(out, wording, spot, iterations);
+    return g_string_free(out, FALSE);
+}
+
+static void append_peer(GString *out, const ClewDeed *deed) {
+    if (deed->peer != CLEW_NONE && clew_type_is_message(deed->type))
+        g_string_append_printf(out, " %s %u", deed->type == CLEW_WRITE ? "to" : "from", deed->peer);
+    else if (deed->peer != CLEW_NONE)
+        g_string_append_printf(out, " with root %u", deed->peer);
+    else if (deed->is_wildcard)
+        g_string_append(out, " from any rank");
+}
+
+/* What tells it apart in a departure of that kind. */
+static void append_details(GString *out, const ClewDeed *deed, ClewDepartureKind kind) {
+    if (kind == CLEW_DEPARTURE_SIZE && deed->size != CLEW_NO_SIZE) {
+        g_string_append(out, " ");
+        clew_append_count(out, (guint64)MAX(deed->size, 0), "byte");
+    }
+    append_peer(out, deed);
+    if (deed->label.kind != CLEW_NIL && kind != CLEW_DEPARTURE_SIZE &&
+        kind != CLEW_DEPARTURE_PEER) {
+        g_string_append(out, clew_type_is_marker(deed->type) ? " " : " with tag ");
+        clew_scalar_append(out, deed->label);
+    }
+    if (kind == CLEW_DEPARTURE_COMM)
+        g_string_append(out, clew_comm_is_world(deed->comm)
+                                 ? " on MPI_COMM_WORLD"
+                                 : " on another communicator than MPI_COMM_WORLD");
+}
+
+static const char *noun_of(const ClewDeed *deed) {
+    static const char *const nouns[] = {"send",       "receive",      "multicast",
+                                        "collective", "phase marker", "user event"};
+    return deed->op ? g_quark_to_string(deed->op) : nouns[deed->type];
+}
+
+static void append_noun_phrase(GString *out, const ClewDeed *deed, ClewDepartureKind kind) {
+    const char *noun = noun_of(deed);
+    const char *article = strchr("aeio", *noun) ? "an" : "a";
+    g_string_append_printf(
+        out, "%s %s%s", clew_type_is_marker(deed->type) && deed->label.kind ? "the" : article, noun,
+        kind == CLEW_DEPARTURE_SIZE && deed->size != CLEW_NO_SIZE ? " of" : "");
+    append_details(out, deed, kind);
+}
+
+static void append_verb_phrase(GString *out, const ClewDeed *deed, ClewDepartureKind kind) {
+    if (clew_type_is_message(deed->type)) {
+        g_string_append_printf(out, "%ss", noun_of(deed));
+        append_details(out, deed, kind);
+    } else {
+        g_string_append(out, clew_type_is_marker(deed->type) ? "records " : "takes part in ");
+        append_noun_phrase(out, deed, kind);
+    }
+}
+
+/* The rule for the expected peer, unless it is a mere number. */
+static char *describe_rule(const ClewWording *wording, const ClewFinding *finding) {
+    const ClewTerm *term = finding->expected.term;
+    if (term && term->is_answer)
+        return g_strdup("the rank last heard from");
+    if (!term || term->peers.kind <= CLEW_PEER_FIXED)
+        return NULL;
+    GString *out = g_string_new(NULL);
+    clew_peer_rule_append(out, &term->peers, &wording->walk->model->grid, &(guint){0});
+    return g_string_free(out, FALSE);
+}
+
+static char *describe_expected(const ClewWording *wording, const ClewFinding *finding) {
+    GString *out = g_string_new(NULL);
+    ClewDeed deed = finding->expected.deed;
+    g_autofree char *rule = describe_rule(wording, finding);
+    if (finding->kind == CLEW_DEPARTURE_TIMING)
+        g_string_printf(out, "at most about %.3g s", finding->usual_seconds);
+    else if (!finding->has_expected)
+        g_string_append(out, "the end of the run");
+    else
+        append_noun_phrase(out, &deed, finding->kind);
+    if (rule && deed.peer == CLEW_NONE && !deed.is_wildcard)
+        g_string_append_printf(out, " %s %s", deed.type == CLEW_WRITE ? "to" : "from", rule);
+    else if (rule && finding->kind == CLEW_DEPARTURE_PEER &&
+             !clew_peer_rule_gives_several(&finding->expected.term->peers))
+        g_string_append_printf(out, ", which is %s", rule);
+    return g_string_free(out, FALSE);
+}
+
+static char *describe_found(const ClewHistory *history, const ClewFinding *finding) {
+    GString *out = g_string_new(NULL);
+    GQuark ending = history->processes[finding->pid].ending;
+    if (finding->kind == CLEW_DEPARTURE_TIMING) {
+        g_string_printf(out, "%.3g s, apart from waiting", finding->seconds);
+    } else if (finding->found == CLEW_NONE) {
+        g_string_append(out, "no more events");
+        if (ending)
+            g_string_append_printf(out, " (%s)", g_quark_to_string(ending));
+    } else {
+        ClewDeed deed = clew_deed_of(history, finding->found);
+        append_noun_phrase(out, &deed, finding->kind);
+        if (history->flags[finding->found] & CLEW_FLAG_PENDING ||
+            finding->found >= history->n_events)
+            g_string_append(out, ", which never completed");
+    }
+    return g_string_free(out, FALSE);
+}
+
+static void append_action(GString *out, const ClewHistory *history, const ClewFinding *finding) {
+    ClewDeed deed =
+        finding->found == CLEW_NONE ? (ClewDeed){0} : clew_deed_of(history, finding->found);
+    GQuark ending = history->processes[finding->pid].ending;
+    if (finding->kind == CLEW_DEPARTURE_MISSING) {
+        g_string_append(out, "leaves out ");
+        append_noun_phrase(out, &finding->expected.deed, finding->kind);
+    } else if (finding->kind == CLEW_DEPARTURE_TIMING) {
+        g_string_append_printf(out, "takes %.3g s", finding->seconds);
+    } else if (finding->found == CLEW_NONE) {
+        g_string_append_printf(out, "stops%s%s%s", ending ? " (" : "",
+                               ending ? g_quark_to_string(ending) : "", ending ? ")" : "");
+    } else if (finding->kind == CLEW_DEPARTURE_BLOCKED || finding->found >= history->n_events) {
+        g_string_append(out, "is blocked in ");
+        append_noun_phrase(out, &deed, finding->kind);
+    } else {
+        append_verb_phrase(out, &deed, finding->kind);
+        if (finding->kind == CLEW_DEPARTURE_EXTRA)
+            g_string_append(out, clew_repeats_previous(history, finding->found) ? " a second time"
+                                                                                : " out of turn");
+        g_string_append(out, finding->kind == CLEW_DEPARTURE_SWAPPED ? " too early" : "");
+    }
+}
+
+/* "every other rank and iteration sends to pid + 1", where that is so. */
+static gboolean append_contrast(GString *out, const ClewWording *wording,
+                                const ClewFinding *finding) {
+    const ClewTerm *term = finding->expected.term;
+    g_autofree char *rule = describe_rule(wording, finding);
+    if (!wording->walk->is_own || finding->kind != CLEW_DEPARTURE_PEER || !rule ||
+        clew_tally_get(&wording->n_findings, key_of(finding)) != 1)
+        return FALSE;
+    gboolean is_looped = wording->walk->model->automaton->states[finding->spot.state].outer != NULL;
+    g_string_append_printf(out, "; every other rank%s %s %s",
+                           is_looped && !finding->n_repeats ? " and iteration" : "",
+                           term->deed.type == CLEW_WRITE ? "sends to" : "receives from", rule);
+    return TRUE;
+}
+
+static char *make_sentence(const ClewWording *wording, const ClewFinding *finding,
+                           const ClewDeparture *departure) {
+    GString *out = g_string_new(NULL);
+    g_string_printf(out, "Rank %u ", finding->pid);
+    append_action(out, wording->walk->history, finding);
+    if (!g_str_equal(departure->place, "the run"))
+        g_string_append_printf(out, " in %s", departure->place);
+    if (departure->site)
+        g_string_append_printf(out, ", at %s", g_quark_to_string(departure->site));
+    if (finding->n_repeats > 0)
+        g_string_append_printf(out, ", and %u more time%s", finding->n_repeats,
+                               clew_plural(finding->n_repeats));
+    if (finding->kind == CLEW_DEPARTURE_MISSING)
+        g_string_append_printf(out, "; found %s", departure->found);
+    else if (finding->kind != CLEW_DEPARTURE_BLOCKED && !append_contrast(out, wording, finding))
+        g_string_append_printf(out, "; expected %s", departure->expected);
+    g_string_append_c(out, '.');
+    return g_string_free(out, FALSE);
+}
+
+ClewDeparture *clew_put_into_words(const ClewWording *wording, const ClewFinding *finding) {
+    const ClewHistory *history = wording->walk->history;
+    ClewDeparture *departure = g_new(ClewDeparture, 1);
+    ClewEvent last =
+        finding->position > history->first[finding->pid] ? finding->position - 1 : CLEW_NONE;
+    GArray *iterations = list_iterations(wording, finding->spot, finding->own_round);
+    GString *place = g_string_new(NULL);
+    append_place(place, wording, finding->spot, iterations);
+    if (iterations->len > 1 && finding->own_round == CLEW_NONE)
+        g_string_append_printf(place, " (%u overall)", finding->n_visits);
+    *departure = (ClewDeparture){
+        .kind = finding->kind,
+        .pid = finding->pid,
+        .event = finding->found == CLEW_NONE ? last : finding->found,
+        .reference = finding->has_expected ? finding->expected.reference : CLEW_NONE,
+        .iteration = iterations->len > 0 ? clew_ids_get(iterations, 0) : CLEW_NONE,
+        .iterations = iterations,
+        .n_repeats = finding->n_repeats,
+        .place = g_string_free(place, FALSE),
+        .expected = describe_expected(wording, finding),
+        .found = describe_found(history, finding),
+    };
+    if (finding->found != CLEW_NONE && finding->kind != CLEW_DEPARTURE_MISSING)
+        departure->site = clew_quark_of(history, CLEW_FIELD_SITE, finding->found);
+    else if (departure->reference != CLEW_NONE && finding->kind == CLEW_DEPARTURE_MISSING)
+        departure->site =
+            clew_quark_of(wording->walk->model->history, CLEW_FIELD_SITE, departure->reference);
+    if (!departure->site && departure->event != CLEW_NONE)
+        departure->site = clew_quark_of(history, CLEW_FIELD_SITE, departure->event);
+    departure->text = make_sentence(wording, finding, departure);
+    return departure;
+}

@@ -1,0 +1,163 @@
+/* Plants one fault in each of many simulated runs, and counts how often `diff` finds its place. */
+#include "infer/diff.h"
+#include "infer/infer.h"
+#include "kernels.h"
+#include "support.h"
+#include <glib/gstdio.h> /*DEBUG*/
+
+enum { N_RUNS = 500, LEAST_RIGHT = 475 };
+
+typedef enum { PEER, TAG, SIZE, DROPPED, DOUBLED, SWAPPED, SKIPPED, N_FAULTS } FaultKind;
+
+static const char *const fault_names[N_FAULTS] = {
+    "wrong peer", "wrong tag", "wrong size", "dropped", "doubled", "swapped", "skipped collective"};
+
+typedef struct {
+    FaultKind kind;
+    int pid;
+    guint call;
+    int iteration;
+} Fault;
+
+static gboolean swap_with_next_send(GArray *calls, guint i) {
+    Call *all = &g_array_index(calls, Call, 0);
+    for (guint j = i + 1; j < calls->len; j++) {
+        if (all[j].type == 'W') {
+            Call first = all[i];
+            all[i] = all[j];
+            all[j] = first;
+            return all[i].peer != LAST_SOURCE || first.peer == LAST_SOURCE;
+        }
+    }
+    return FALSE;
+}
+
+/* Returns FALSE if that fault cannot be in that call. */
+static gboolean plant(Program *program, Fault fault, GRand *random) {
+    GArray *calls = program->pdata[fault.pid];
+    Call *call = &g_array_index(calls, Call, fault.call);
+    Call copy = *call;
+    int n_ranks = (int)program->len;
+    gboolean names_source =
+        call->type == 'R' && fault.kind <= TAG && call->peer != ANY && call->tag != ANY;
+    if (fault.kind == SKIPPED ? call->type != 'C' && call->type != 'M'
+                              : call->type != 'W' && !names_source)
+        return FALSE;
+    if (fault.kind == PEER)
+        call->peer = (MAX(call->peer, 0) + g_rand_int_range(random, 1, n_ranks)) % n_ranks;
+    else if (fault.kind == TAG)
+        call->tag += g_rand_int_range(random, 1, 10);
+    else if (fault.kind == SIZE)
+        call->bytes = g_rand_boolean(random) ? call->bytes / 2 : call->bytes + 8;
+    else if (fault.kind == DOUBLED)
+        g_array_insert_val(calls, fault.call, copy);
+    else if (fault.kind == SWAPPED)
+        return swap_with_next_send(calls, fault.call);
+    else
+        g_array_remove_index(calls, fault.call);
+    return TRUE;
+}
+
+/* Draws a call that the run comes to. Returns NULL if the fault does not apply or changes nothing.
+ */
+static char *try_fault(Design design, Setting setting, Fault *fault, GRand *random) {
+    g_autoptr(GPtrArray) program = make_program(design);
+    g_autofree guint *made = g_new(guint, program->len);
+    g_autofree char *sound = simulate(program, setting, made);
+    fault->pid = g_rand_int_range(random, 0, design.n_ranks);
+    for (int n_draws = 0; n_draws < 20; n_draws++) {
+        g_autoptr(GPtrArray) faulty = make_program(design);
+        fault->call = (guint)g_rand_int_range(random, 0, (int)made[fault->pid]);
+        fault->iteration =
+            g_array_index((GArray *)program->pdata[fault->pid], Call, fault->call).iteration;
+        g_autofree char *table =
+            plant(faulty, *fault, random) ? simulate(faulty, setting, NULL) : NULL;
+        if (table && !g_str_equal(table, sound))
+            return g_steal_pointer(&table);
+    }
+    return NULL;
+}
+
+/* The programs have one loop, but a check after every few iterations makes it look like two. */
+static gboolean names_place(const ClewDeparture *first, Design design, Fault fault) {
+    int iteration = first->iteration == CLEW_NONE ? OUTSIDE_LOOP : (int)first->iteration;
+    return (int)first->pid == fault.pid && iteration == fault.iteration && design.n_ranks > 0;
+}
+
+static void assert_script_matches(const ClewHistory *history) {
+    g_autoptr(ClewInference) inference = clew_infer(history, NULL, NULL);
+    g_autofree char *out = test_query_history(history, inference->script);
+    g_assert_true(g_str_has_prefix(out, "Match succeeded."));
+}
+
+/* The good run has another schedule, and in a third of the cases another length. */
+static gboolean finds_fault(guint32 seed, Kernel kernel, FaultKind kind) {
+    g_autoptr(GRand) random = g_rand_new_with_seed(seed);
+    Fault fault = {kind};
+    Design design;
+    Setting setting;
+    g_autofree char *table = NULL;
+    while (!table) {
+        design = random_design(random, kernel);
+        setting.has_sites = g_rand_boolean(random);
+        setting.seed = g_rand_int(random);
+        table = try_fault(design, setting, &fault, random);
+    }
+    g_autoptr(ClewHistory) bad = open_table(table);
+    if (g_rand_int_range(random, 0, 3) == 0)
+        design.n_iterations = g_rand_int_range(random, 11, 31);
+    g_autoptr(ClewHistory) good =
+        run_design(design, (Setting){setting.has_sites, g_rand_int(random)});
+    g_autoptr(ClewDiff) diff = clew_diff(good, bad, (ClewDiffOptions){0}, NULL, NULL);
+    const ClewDeparture *first = diff->departures->len ? diff->departures->pdata[0] : NULL;
+    assert_script_matches(bad);
+    if (first && names_place(first, design, fault))
+        return TRUE;
+    g_test_message("missed, seed %u: %s, %s on rank %d in iteration %d: %s", seed,
+                   kernel_names[kernel], fault_names[kind], fault.pid, fault.iteration,
+                   first ? first->text : "no departure");
+    if (g_getenv("KEEP")) {                                                       /*DEBUG*/
+        g_rename("run.csv", g_strdup_printf("/tmp/infer-w/%u-good.csv", seed));   /*DEBUG*/
+        test_write_file(g_strdup_printf("/tmp/infer-w/%u-bad.csv", seed), table); /*DEBUG*/
+    }                                                                             /*DEBUG*/
+    return FALSE;
+}
+
+static void test_faults(void) {
+    guint n_runs = g_test_thorough() ? 10 * N_RUNS : N_RUNS;
+    guint n_right = 0;
+    for (guint32 seed = 0; seed < n_runs; seed++)
+        n_right += finds_fault(seed, seed % (FARM + 1), seed % N_FAULTS) ? 1 : 0;
+    g_test_message("diff named the right rank and iteration first in %u of %u runs (%.1f%%)",
+                   n_right, n_runs, 100.0 * n_right / n_runs);
+    g_assert_cmpuint(n_right, >=, LEAST_RIGHT * (n_runs / N_RUNS));
+}
+
+/* The counterpart: a comparison that always cries wolf would pass the test above. */
+static void test_no_false_alarms(void) {
+    for (guint32 seed = 0; seed < (g_test_thorough() ? 2000 : 200); seed++) {
+        g_autoptr(GRand) random = g_rand_new_with_seed(seed);
+        Design design = random_design(random, seed % N_KERNELS);
+        gboolean has_sites = g_rand_boolean(random);
+        g_autoptr(ClewHistory) good = run_design(design, (Setting){has_sites, 1});
+        if (g_getenv("KEEP"))
+            g_rename("run.csv", g_strdup_printf("/tmp/infer-w/n%u-good.csv", seed)); /*DEBUG*/
+        design.n_iterations = g_rand_int_range(random, 11, 61);
+        g_autoptr(ClewHistory) other = run_design(design, (Setting){has_sites, 2});
+        if (g_getenv("KEEP"))
+            g_rename("run.csv", g_strdup_printf("/tmp/infer-w/n%u-bad.csv", seed)); /*DEBUG*/
+        g_autoptr(ClewDiff) diff = clew_diff(good, other, (ClewDiffOptions){0}, NULL, NULL);
+        if (diff->departures->len > 0) {
+            g_test_message("seed %u: %s: %s", seed, kernel_names[design.kernel],
+                           ((ClewDeparture *)diff->departures->pdata[0])->text);
+            g_test_fail();
+        }
+    }
+}
+
+int main(int argc, char **argv) {
+    test_init(&argc, &argv);
+    g_test_add_func("/faults/none", test_no_false_alarms);
+    g_test_add_func("/faults/planted", test_faults);
+    return test_run();
+}
