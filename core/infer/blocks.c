@@ -130,8 +130,10 @@ static ClewCountRule fit_count(const Side *side, guint32 letter) {
     }
     if (varies)
         return (ClewCountRule){.times = most};
-    ClewCountRule rule =
-        clew_count_rule_fit(counts, &term->peers, &model->grid, model->is_tolerant);
+    /* Of two ranks, "this one" says more than "not the other". */
+    gboolean is_pair = model->history->n_procs == 2 && term->peers.kind == CLEW_PEER_FIXED;
+    ClewCountRule rule = clew_count_rule_fit(counts, is_pair ? &(ClewPeerRule){0} : &term->peers,
+                                             &model->grid, model->is_tolerant);
     /* With a few ranks, other rules fit by chance. */
     ClewCountRule on_side = {TRUE, rule.times, rule.per, side->ranks};
     for (guint32 pid = 0; pid < model->history->n_procs; pid++)
@@ -162,7 +164,7 @@ static int find_direction(const Side *side, guint32 letter) {
 }
 
 static void add_block(ClewPhase *phase, const Side *side, guint64 group, guint32 *place_of) {
-    guint32 turn[64];
+    guint32 turn[64] = {0};
     guint n_terms = clew_count_bits(group);
     ClewBlock block = {CLEW_BLOCK_SINGLE, phase->terms->len, phase->terms->len + n_terms};
     if (n_terms > 1)

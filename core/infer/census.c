@@ -2,13 +2,19 @@
  * the program decides which of them become one. */
 #include "infer/census.h"
 
-enum { MOST_LABELS = 32, MOST_RARE_USES = 2, EVENTS_PER_PROGRESS_STEP = 1 << 18 };
+enum {
+    MOST_LABELS = 32,
+    MOST_LABELS_OF_PAIR = 10,
+    MOST_RARE_USES = 2,
+    EVENTS_PER_PROGRESS_STEP = 1 << 18
+};
 
 /* A line of the program. */
 typedef struct {
     ClewDeed deed;
     gboolean sources_vary;
     gboolean has_counters; /* labels that count something, so that each is used once */
+    gboolean is_crowded;   /* two ranks have many labels between them */
     gboolean labels_follow_pid;
     gboolean labels_follow_peer;
     guint32 n_labels;
@@ -124,20 +130,25 @@ static void study_labels(Sorter *sorter) {
 
 static void find_counters(Sorter *sorter) {
     g_auto(ClewTally) n_rare = {0};
+    g_auto(ClewTally) n_common = {0};
     for (guint i = 0; i < sorter->strands->len; i++) {
         const Strand *strand = &g_array_index(sorter->strands, Strand, i);
         Base *base = &g_array_index(sorter->bases, Base, strand->base);
-        if (base->has_counters || *uses_of(sorter, strand) > MOST_RARE_USES)
-            continue;
         guint32 pid = clew_history_pid(sorter->census->history, strand->example);
-        guint32 enough = clew_type_is_marker(base->deed.type) ? 9 : base->deed.site ? 3 : 4;
         guint64 key = clew_hash_mix(clew_hash_pair(strand->base, pid), strand->peer);
-        base->has_counters = ++*clew_tally_at(&n_rare, key, 0) >= enough;
+        if (*uses_of(sorter, strand) > MOST_RARE_USES) {
+            base->is_crowded |= clew_type_is_message(base->deed.type) &&
+                                ++*clew_tally_at(&n_common, key, 0) > MOST_LABELS_OF_PAIR;
+            continue;
+        }
+        guint32 enough = clew_type_is_marker(base->deed.type) ? 9 : base->deed.site ? 3 : 4;
+        base->has_counters |= ++*clew_tally_at(&n_rare, key, 0) >= enough;
     }
 }
 
 static gboolean keeps_label(Sorter *sorter, const Base *base, const Strand *strand) {
-    if (base->n_labels > 2 && (base->labels_follow_pid || base->labels_follow_peer))
+    if (base->is_crowded ||
+        (base->n_labels > 2 && (base->labels_follow_pid || base->labels_follow_peer)))
         return FALSE;
     if (base->has_counters || base->n_labels > MOST_LABELS)
         return base->n_common_labels <= MOST_LABELS && *uses_of(sorter, strand) > MOST_RARE_USES;
@@ -196,12 +207,12 @@ static void make_channels(Sorter *sorter) {
 }
 
 ClewCensus *clew_census_new(const ClewHistory *history, ClewDetail detail,
-                              const ClewProgress *progress, GError **error) {
+                            const ClewProgress *progress, GError **error) {
     g_auto(Sorter) sorter = {g_new(ClewCensus, 1), g_array_new(FALSE, FALSE, sizeof(Base)),
                              g_array_new(FALSE, FALSE, sizeof(Strand))};
     *sorter.census = (ClewCensus){history, detail, g_array_new(FALSE, FALSE, sizeof(ClewSort)),
-                                    g_array_new(FALSE, FALSE, sizeof(ClewChannel)),
-                                    g_new0(guint32, history->n_events + 1)};
+                                  g_array_new(FALSE, FALSE, sizeof(ClewChannel)),
+                                  g_new0(guint32, history->n_events + 1)};
     if (!make_strands(&sorter, progress, error) || sorter.bases->len > CLEW_MOST_SORTS)
         return NULL;
     study_labels(&sorter);

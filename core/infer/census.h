@@ -44,7 +44,7 @@ typedef struct {
 
 /* Returns NULL, without an error, if there are more than CLEW_MOST_SORTS at that detail. */
 ClewCensus *clew_census_new(const ClewHistory *history, ClewDetail detail,
-                              const ClewProgress *progress, GError **error);
+                            const ClewProgress *progress, GError **error);
 void clew_census_free(ClewCensus *census);
 
 static inline const ClewSort *clew_census_sort(const ClewCensus *census, guint32 sort) {

@@ -144,11 +144,13 @@ static void add_remark(ClewLine *line, const char *remark) {
 }
 
 static void comment_on(const Writer *writer, const ClewTerm *term) {
+    const ClewCensus *census = writer->model->census;
     ClewLine *line = last_line(writer);
     const ClewHub *hub = clew_history_hub(writer->model->history, term->example);
     g_autoptr(GString) text = g_string_new(NULL);
-    if (term->deed.site)
-        add_remark(line, g_quark_to_string(term->deed.site));
+    for (guint i = 0; i < census->sorts->len; i++)
+        if (clew_bits_get(term->sorts, i) && clew_census_sort(census, i)->deed.site)
+            add_remark(line, g_quark_to_string(clew_census_sort(census, i)->deed.site));
     if (term->deed.size > 0 && term->deed.type != CLEW_READ) {
         clew_append_count(text, (guint64)term->deed.size, "byte");
         add_remark(line, text->str);

@@ -212,13 +212,10 @@ static void add_block(const ClewExpecter *expecter, const ClewPhase *phase, cons
 
 static const ClewTerm *term_for(const ClewModel *model, const ClewPhase *phase, ClewEvent event) {
     const ClewChannel *channel = clew_channel_of(model->census, event);
-    const ClewSort *sort = clew_census_sort(model->census, channel->sort);
     const ClewTerm *best = NULL;
     for (guint i = 0; i < phase->terms->len; i++) {
         const ClewTerm *term = clew_term_at(phase->terms, i);
-        gboolean is_alike = term->sort == sort || !clew_type_is_message(sort->deed.type) ||
-                            (term->sort->base == sort->base && term->deed.label.kind == CLEW_NIL);
-        if (is_alike &&
+        if (clew_bits_get(term->sorts, channel->sort) &&
             clew_peer_rule_fits(&term->peers, &model->grid, channel->pid, channel->peer) &&
             (!best || clew_rank_rule_has(&term->count.ranks, channel->pid, model->grid.n_procs)))
             best = term;

@@ -49,8 +49,7 @@ static void join_lines(ClewFamilies *families) {
         gboolean is_message = clew_type_is_message(sort->deed.type);
         for (guint b = 0; b < a; b++)
             if (census->detail == CLEW_DETAIL_TYPES ||
-                (is_message && sort->deed.site &&
-                 sort->base == clew_census_sort(census, b)->base))
+                (is_message && sort->deed.site && sort->base == clew_census_sort(census, b)->base))
                 clew_families_join(families, a, b);
     }
 }

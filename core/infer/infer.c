@@ -63,7 +63,7 @@ static void append_summary(GString *out, const ClewHistory *history, const GPtrA
     clew_append_count(out, history->n_events, "event");
     g_string_append(out, " on ");
     clew_append_count(out, history->n_procs, "rank");
-    for (guint i = 0; classes->len > 0 && i < classes->len; i++) {
+    for (guint i = 0; classes && i < classes->len; i++) {
         const ClewRankClass *class = classes->pdata[i];
         if (!g_str_equal(class->name, "all"))
             g_string_append_printf(out, "%s%u %s", i ? ", " : ": ", class->ranks->len, class->name);

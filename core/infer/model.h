@@ -11,8 +11,9 @@ typedef enum { CLEW_TAG_PLAIN, CLEW_TAG_PID, CLEW_TAG_PEER, CLEW_TAG_BIT } ClewT
 
 /* One event of a pattern. */
 typedef struct {
-    const ClewSort *sort;
-    ClewDeed deed; /* what all its events share, with a constant root and size */
+    guint64 sorts[CLEW_MOST_SORTS / 64];
+    const ClewSort *sort; /* the first of those */
+    ClewDeed deed;        /* what all its events share, with a constant root and size */
     ClewEvent example;
     ClewPeerRule peers;
     int direction;      /* in which several peers take their turns: 1, -1, or 0 for neither */

@@ -12,7 +12,10 @@ typedef struct {
     guint cost;
 } Cover;
 
-static guint most_rules(ClewPeerKind kind) {
+static guint most_rules(ClewPeerKind kind, const ClewGrid *grid) {
+    /* A grid that is two ranks wide has the same links as a hypercube. */
+    if (kind == CLEW_PEER_XOR && grid->n_axes == 0)
+        return 6;
     if (kind == CLEW_PEER_GRID)
         return 26;
     if (kind == CLEW_PEER_RING || kind == CLEW_PEER_OFFSET)
@@ -73,12 +76,12 @@ static void guess_from_link(GArray *guesses, ClewPeerKind kind, const ClewPeerSe
     } else if (kind == CLEW_PEER_XOR) {
         rule.amount.offset = (gint32)(link->pid ^ link->peer);
     } else if (kind == CLEW_PEER_LEADER || kind == CLEW_PEER_FOLLOWERS) {
-        rule.amount.offset = (gint32)MAX(2, ABS(distance) + 1);
+        rule.amount.offset = (gint32)MAX(3, ABS(distance) + 1);
     } else if (next && next->pid == link->pid + 1 && n_procs >= 8) {
         rule.factor = (guint32)(((gint64)next->peer - link->peer + n_procs) % n_procs);
         rule.amount.offset = (gint32)((link->peer + (n_procs - rule.factor) * link->pid) % n_procs);
     }
-    if (kind != CLEW_PEER_AFFINE || rule.factor > 1)
+    if (kind == CLEW_PEER_AFFINE ? rule.factor > 1 : distance != 0 || kind == CLEW_PEER_RING)
         add_guess(guesses, rule);
 }
 
@@ -98,7 +101,7 @@ static GArray *make_guesses(ClewPeerKind kind, const ClewPeerSearch *search, con
         add_guess(guesses, (ClewPeerRule){kind});
     } else {
         const ClewLink *all = &g_array_index(links, ClewLink, 0);
-        guint most = kind == CLEW_PEER_GRID ? MOST_GUESSES : 16 + most_rules(kind);
+        guint most = kind == CLEW_PEER_GRID ? MOST_GUESSES : 16 + most_rules(kind, search->grid);
         for (guint i = 0; i < links->len && guesses->len < most; i++)
             guess_from_link(guesses, kind, search, &all[i],
                             i + 1 < links->len ? &all[i + 1] : NULL);
@@ -162,9 +165,9 @@ static guint count_unexplained(const Cover *cover) {
 
 static void add_rules(Cover *cover, ClewPeerKind kind) {
     g_autoptr(GArray) guesses = make_guesses(kind, cover->search, cover->links);
-    guint most = cover->rules->len + most_rules(kind);
+    guint most = cover->rules->len + most_rules(kind, cover->search->grid);
     guint n_wanted = 0;
-    for (guint i = 0; most_rules(kind) == 1 && i < guesses->len; i++)
+    for (guint i = 0; most_rules(kind, cover->search->grid) == 1 && i < guesses->len; i++)
         n_wanted = MAX(n_wanted,
                        count_hits(cover, &g_array_index(guesses, ClewPeerRule, i), &(guint64){0}));
     for (int is_used = FALSE; is_used <= TRUE; is_used++) {

@@ -26,6 +26,7 @@ typedef struct {
     /* By channel: 0 if it is rare, else how many common ones its rank has in its family. */
     guint32 *n_common;
     ClewEvent *seen_in; /* by channel: one past the start of the last share that had it */
+    guint64 *is_skewed; /* by channel: it has a message too many, so later ones are read late */
     GArray *unscanned;
 } Cutter;
 
@@ -36,6 +37,7 @@ static void cutter_clear(Cutter *cutter) {
     g_free(cutter->n_arrived);
     g_free(cutter->n_common);
     g_free(cutter->seen_in);
+    g_free(cutter->is_skewed);
     g_array_unref(cutter->unscanned);
 }
 
@@ -235,7 +237,10 @@ static guint32 draw_in_partner(Cutter *cutter, ClewEvent event, guint32 family) 
         cutter->offers[clew_history_pid(cutter->history, event)].unread--;
         return 0;
     }
-    if (partner == CLEW_NONE)
+    if (partner == CLEW_NONE ||
+        (!is_wild(cutter, partner) &&
+         (clew_bits_get(cutter->is_skewed, cutter->census->channel_of[event]) ||
+          clew_bits_get(cutter->is_skewed, cutter->census->channel_of[partner]))))
         return 0;
     guint32 pid = clew_history_pid(cutter->history, partner);
     Offer *offer = &cutter->offers[pid];
@@ -301,7 +306,11 @@ static void cutter_init(Cutter *cutter, ClewFamilies *families) {
                        .n_arrived = g_new0(guint32, history->n_hubs + 1),
                        .n_common = g_new0(guint32, channels->len + 1),
                        .seen_in = g_new0(ClewEvent, channels->len + 1),
+                       .is_skewed = clew_bits_new(channels->len),
                        .unscanned = clew_ids_new()};
+    for (ClewEvent event = 0; event < history->n_events; event++)
+        if (history->link[event] == CLEW_NONE && clew_history_type(history, event) == CLEW_WRITE)
+            clew_bits_set(cutter->is_skewed, cutter->census->channel_of[event]);
     for (guint first = 0, end = 0; first < channels->len; first = end) {
         while (end < channels->len && g_array_index(channels, ClewChannel, end).pid ==
                                           g_array_index(channels, ClewChannel, first).pid)

@@ -13,10 +13,10 @@ struct ClewScript {
     GHashTable *taken;
     const char *names[CLEW_MOST_LETTERS];
     guint32
-        marker_of[CLEW_MOST_LETTERS]; /* the marker that is written as part of it, or CLEW_NONE */
-    guint64 merged;                   /* those markers */
-    GHashTable *loop_names;           /* by ClewForm */
-    const char *tail;                 /* the name of what an unfinished run ends in, or NULL */
+        merged_into[CLEW_MOST_LETTERS]; /* the phase that is written as its start, or CLEW_NONE */
+    guint64 merged;                     /* those phases */
+    GHashTable *loop_names;             /* by ClewForm */
+    const char *tail;                   /* the name of what an unfinished run ends in, or NULL */
     GString *pchains;
     guint needs;
     GArray *nodes;
@@ -42,24 +42,52 @@ static gboolean has_exceptions(const ClewWalk *walk, guint32 letter) {
     return FALSE;
 }
 
+static gboolean can_merge(const ClewScript *script, const ClewWalk *walk, const ClewForm *form,
+                          guint i) {
+    const ClewForm *part = i < form->parts->len ? clew_form_part(form, i) : NULL;
+    return part && form->kind != CLEW_FORM_MIX && part->kind == CLEW_FORM_LETTER &&
+           count_uses(script->model->form, part->letter) == 1 &&
+           !has_exceptions(walk, part->letter);
+}
+
+static void merge(ClewScript *script, const ClewForm *form, guint i) {
+    script->merged_into[clew_form_part(form, i + 1)->letter] = clew_form_part(form, i)->letter;
+    script->merged |= clew_bit(clew_form_part(form, i)->letter);
+}
+
 /* A marker that begins several phases names their loop instead. */
-static void merge_markers(ClewScript *script, const ClewWalk *walk, const ClewForm *form) {
+static gboolean marks_one_phase(const ClewModel *model, const ClewForm *form, guint marker) {
+    guint next = marker + 2;
+    while (next < form->parts->len && clew_form_part(form, next)->kind == CLEW_FORM_OPTION)
+        next++;
+    return !is_marker(model, clew_form_part(form, marker + 1)) &&
+           (next == form->parts->len || is_marker(model, clew_form_part(form, next)));
+}
+
+static gboolean is_collective(const ClewModel *model, const ClewForm *form) {
+    const ClewPhase *phase = clew_model_phase(model, form->letter);
+    ClewType type = clew_phase_sort(model, phase)->deed.type;
+    return phase->is_steady && (type == CLEW_COLLECTIVE || type == CLEW_MULTICAST);
+}
+
+/* A marker joins its phase, and a long row of collectives becomes one p-chain. */
+static void merge_phases(ClewScript *script, const ClewWalk *walk, const ClewForm *form) {
     const ClewModel *model = script->model;
-    for (guint i = 0; i < form->parts->len; i++) {
-        const ClewForm *marker = clew_form_part(form, i);
-        const ClewForm *next = i + 1 < form->parts->len ? clew_form_part(form, i + 1) : NULL;
-        merge_markers(script, walk, marker);
-        if (form->kind == CLEW_FORM_MIX || !is_marker(model, marker) || !next ||
-            next->kind != CLEW_FORM_LETTER || is_marker(model, next) ||
-            (i + 2 < form->parts->len && !is_marker(model, clew_form_part(form, i + 2)) &&
-             clew_form_part(form, i + 2)->kind != CLEW_FORM_OPTION))
+    guint n_collectives = 0;
+    for (guint i = 0; i <= form->parts->len; i++) {
+        if (i < form->parts->len)
+            merge_phases(script, walk, clew_form_part(form, i));
+        if (can_merge(script, walk, form, i) && is_collective(model, clew_form_part(form, i))) {
+            n_collectives++;
             continue;
-        if (count_uses(model->form, marker->letter) == 1 &&
-            count_uses(model->form, next->letter) == 1 && !has_exceptions(walk, marker->letter) &&
-            !has_exceptions(walk, next->letter)) {
-            script->marker_of[next->letter] = marker->letter;
-            script->merged |= clew_bit(marker->letter);
         }
+        for (guint j = i - n_collectives;
+             n_collectives > (form == model->form ? 2 : 4) && j + 1 < i; j++)
+            merge(script, form, j);
+        n_collectives = 0;
+        if (can_merge(script, walk, form, i) && can_merge(script, walk, form, i + 1) &&
+            is_marker(model, clew_form_part(form, i)) && marks_one_phase(model, form, i))
+            merge(script, form, i);
     }
 }
 
@@ -70,7 +98,9 @@ static gboolean is_written(const ClewScript *script, const ClewForm *form) {
 /* The part that is all that a loop or option holds, if that is a phase; else NULL. */
 static const ClewForm *only_phase(const ClewScript *script, const ClewForm *form) {
     const ClewForm *last = clew_form_part(form, form->parts->len - 1);
-    guint n_written = form->parts->len - !is_written(script, clew_form_part(form, 0));
+    guint n_written = 0;
+    for (guint i = 0; i < form->parts->len; i++)
+        n_written += is_written(script, clew_form_part(form, i)) ? 1 : 0;
     return n_written == 1 && last->kind == CLEW_FORM_LETTER ? last : NULL;
 }
 
@@ -177,25 +207,45 @@ static gboolean is_regular(const ClewPhase *phase) {
     return !phase->habits || phase->is_racy;
 }
 
+static char *suggest_name(const ClewScript *script, guint32 letter) {
+    const ClewModel *model = script->model;
+    guint32 first = letter;
+    while (script->merged_into[first] != CLEW_NONE)
+        first = script->merged_into[first];
+    const ClewPhase *phase = clew_model_phase(model, first);
+    g_autofree char *wish = clew_suggest_phase_name(model, phase);
+    if (clew_phase_sort(model, phase)->deed.type == CLEW_PHASE)
+        return g_strconcat(
+            wish, g_hash_table_contains(script->taken, g_intern_string(wish)) ? "_marker" : "",
+            NULL);
+    if (first == letter)
+        return g_steal_pointer(&wish);
+    guint32 last_round = clew_ids_get(clew_model_phase(model, letter)->rounds, 0);
+    if (phase->rounds->len == 1 && clew_ids_get(phase->rounds, 0) == 0)
+        return g_strdup("set_up");
+    return g_strdup(last_round + 1 == model->string->len ? "shut_down" : "collectives");
+}
+
+static void add_merged(ClewScript *script, guint32 letter, GArray *lines) {
+    if (letter == CLEW_NONE)
+        return;
+    add_merged(script, script->merged_into[letter], lines);
+    clew_add_block_lines(lines, script->model, clew_model_phase(script->model, letter),
+                         &script->needs);
+}
+
 static gboolean write_phase(ClewScript *script, const ClewWalk *walk, guint32 letter) {
     const ClewModel *model = script->model;
     const ClewPhase *phase = clew_model_phase(model, letter);
-    const ClewPhase *marker = script->marker_of[letter] == CLEW_NONE
-                                  ? NULL
-                                  : clew_model_phase(model, script->marker_of[letter]);
-    g_autofree char *wish = clew_suggest_phase_name(model, marker ? marker : phase);
-    g_autofree char *other_wish = g_strconcat(wish, "_marker", NULL);
+    g_autofree char *wish = suggest_name(script, letter);
     g_autoptr(GArray) lines = clew_lines_new();
-    gboolean names_loop = clew_phase_sort(model, phase)->deed.type == CLEW_PHASE &&
-                          g_hash_table_contains(script->taken, g_intern_string(wish));
-    script->names[letter] = take_name(script, names_loop ? other_wish : wish);
+    script->names[letter] = take_name(script, wish);
     clew_ids_add(script->nodes, g_quark_from_string(script->names[letter]));
     if (!phase->habits && !add_exceptions(lines, walk, letter))
         return FALSE;
     if (!is_regular(phase))
         g_string_append(script->pchains, "# This phase is irregular, so its pattern is coarse.\n");
-    if (marker)
-        clew_add_block_lines(lines, model, marker, &script->needs);
+    add_merged(script, script->merged_into[letter], lines);
     if (phase->habits)
         add_habits(script, phase, lines);
     else
@@ -222,8 +272,8 @@ ClewScript *clew_script_new(const ClewWalk *walk) {
                            .loop_names = g_hash_table_new(NULL, NULL),
                            .pchains = g_string_new(NULL), .nodes = clew_ids_new()};
     for (guint i = 0; i < CLEW_MOST_LETTERS; i++)
-        script->marker_of[i] = CLEW_NONE;
-    merge_markers(script, walk, model->form);
+        script->merged_into[i] = CLEW_NONE;
+    merge_phases(script, walk, model->form);
     if (clew_model_main_loop(model))
         name_loops(script, clew_model_main_loop(model), 0);
     name_loops(script, model->form, 0);

@@ -3,7 +3,9 @@
 
 ClewTerm clew_term_of(const ClewModel *model, ClewEvent example) {
     const ClewSort *sort = clew_sort_of(model->census, example);
-    return (ClewTerm){sort, sort->deed, example};
+    ClewTerm term = {.sort = sort, sort->deed, example};
+    clew_bits_set(term.sorts, clew_channel_of(model->census, example)->sort);
+    return term;
 }
 
 static gboolean are_few(const ClewModel *model, guint32 n_odd, guint32 count) {

@@ -2,12 +2,15 @@
 
 #include "infer/peer-fit.h"
 
+#include <string.h>
+
 typedef guint64 Sorts[CLEW_MOST_SORTS / 64];
 
 typedef struct {
     ClewTermTable *table;
     const GArray *sample;
     ClewEvent examples[CLEW_MOST_SORTS];
+    Sorts met[CLEW_MOST_SORTS]; /* those that some rank has as well */
     gboolean is_pairwise;
     GArray *used[2]; /* the rules of Writes, and of Reads */
 } Finder;
@@ -40,12 +43,18 @@ static GArray *fit_sorts(const Finder *finder, const Sorts sorts, const ClewSort
                                                    model->is_tolerant, finder->used[reads]});
 }
 
+static gboolean have_same_label(const ClewSort *a, const ClewSort *b) {
+    return clew_label_code(a->deed.label) == clew_label_code(b->deed.label);
+}
+
 static void add_terms(Finder *finder, const Sorts sorts, guint sort, const GArray *rules) {
     ClewTermTable *table = finder->table;
     guint first = table->terms->len;
     ClewTerm term = clew_term_of(table->model, finder->examples[sort]);
+    memcpy(term.sorts, sorts, sizeof term.sorts);
     for (guint i = sort + 1; i < table->model->census->sorts->len; i++)
-        if (clew_bits_get(sorts, i) && clew_type_is_message(term.deed.type))
+        if (clew_bits_get(sorts, i) &&
+            !have_same_label(term.sort, clew_census_sort(table->model->census, i)))
             term.deed.label = clew_nil();
     for (guint i = 0; i < MAX(1, rules->len); i++) {
         if (rules->len > 0)
@@ -85,6 +94,38 @@ static void avoid_rules_of_sender(Finder *finder, guint sort) {
     g_array_append_val(finder->used[TRUE], clew_term_at(table->terms, table->first[sender])->peers);
 }
 
+/* Ranks on different branches of the program may still do the same. Returns whether one term will
+ * do for this sort and its like on other ranks. */
+static gboolean add_across_branches(Finder *finder, guint sort, const GArray *own_rules) {
+    const ClewCensus *census = finder->table->model->census;
+    const ClewSort *example = clew_census_sort(census, sort);
+    Sorts sorts = {0};
+    guint n_sorts = 1;
+    guint most = own_rules->len;
+    clew_bits_set(sorts, sort);
+    for (guint i = sort + 1; i < census->sorts->len; i++) {
+        const ClewSort *other = clew_census_sort(census, i);
+        gboolean is_apart = finder->examples[i] != CLEW_NONE && finder->table->end[i] == 0;
+        for (guint word = 0; word < G_N_ELEMENTS(sorts); word++)
+            is_apart &= !(finder->met[i][word] & sorts[word]);
+        if (!is_apart || other->deed.type != example->deed.type ||
+            other->deed.is_wildcard != example->deed.is_wildcard ||
+            !have_same_label(other, example))
+            continue;
+        Sorts alone = {0};
+        clew_bits_set(alone, i);
+        clew_bits_set(sorts, i);
+        g_autoptr(GArray) other_rules = fit_sorts(finder, alone, example);
+        most = MAX(most, other_rules->len);
+        n_sorts++;
+    }
+    g_autoptr(GArray) rules = n_sorts > 1 ? fit_sorts(finder, sorts, example) : NULL;
+    if (!rules || rules->len > most || (rules->len == 0 && most > 0))
+        return FALSE;
+    add_terms(finder, sorts, sort, rules);
+    return TRUE;
+}
+
 static void add_sort(Finder *finder, guint sort) {
     const ClewCensus *census = finder->table->model->census;
     const ClewSort *example = clew_census_sort(census, sort);
@@ -101,18 +142,32 @@ static void add_sort(Finder *finder, guint sort) {
     }
     if (example->deed.type == CLEW_READ)
         avoid_rules_of_sender(finder, sort);
-    g_autoptr(GArray) rules = fit_sorts(finder, alike, example);
-    if (n_alike == 1 || !clew_type_is_message(example->deed.type) || n_alike > 26) {
-        add_terms(finder, alike, sort, rules);
-        return;
-    }
     g_autoptr(GArray) own_rules = fit_sorts(finder, alone, example);
-    if (spans_stages(rules) && !(spans_stages(own_rules) &&
-                                 clew_peer_rule_equal(&g_array_index(rules, ClewPeerRule, 0),
-                                                      &g_array_index(own_rules, ClewPeerRule, 0))))
+    g_autoptr(GArray) rules = n_alike > 1 ? fit_sorts(finder, alike, example) : NULL;
+    gboolean is_staged = rules && spans_stages(rules) &&
+                         !(spans_stages(own_rules) &&
+                           clew_peer_rule_equal(&g_array_index(rules, ClewPeerRule, 0),
+                                                &g_array_index(own_rules, ClewPeerRule, 0)));
+    if (rules && (is_staged || !clew_type_is_message(example->deed.type)))
         add_terms(finder, alike, sort, rules);
-    else
+    else if (!add_across_branches(finder, sort, own_rules))
         add_terms(finder, alone, sort, own_rules);
+}
+
+/* Takes the shares of one rank. */
+static void note_sorts(Finder *finder, const ClewShare *shares, guint n_shares) {
+    const ClewCensus *census = finder->table->model->census;
+    Sorts own = {0};
+    for (guint i = 0; i < n_shares; i++) {
+        for (ClewEvent event = shares[i].start; event < shares[i].end; event++) {
+            guint32 sort = clew_channel_of(census, event)->sort;
+            finder->examples[sort] = MIN(finder->examples[sort], event);
+            clew_bits_set(own, sort);
+        }
+    }
+    for (guint sort = 0; sort < census->sorts->len; sort++)
+        for (guint word = 0; clew_bits_get(own, sort) && word < G_N_ELEMENTS(own); word++)
+            finder->met[sort][word] |= own[word];
 }
 
 gboolean clew_term_table_init(ClewTermTable *table, const ClewModel *model, const GArray *sample) {
@@ -123,12 +178,11 @@ gboolean clew_term_table_init(ClewTermTable *table, const ClewModel *model, cons
                      .used = {for_writes, for_reads}};
     for (guint sort = 0; sort < CLEW_MOST_SORTS; sort++)
         finder.examples[sort] = CLEW_NONE;
-    for (guint i = 0; i < sample->len; i++) {
-        const ClewShare *share = &g_array_index(sample, ClewShare, i);
-        for (ClewEvent event = share->start; event < share->end; event++) {
-            ClewEvent *example = &finder.examples[clew_channel_of(model->census, event)->sort];
-            *example = MIN(*example, event);
-        }
+    const ClewShare *shares = &g_array_index(sample, ClewShare, 0);
+    for (guint first = 0, end = 0; first < sample->len; first = end) {
+        while (end < sample->len && shares[end].pid == shares[first].pid)
+            end++;
+        note_sorts(&finder, shares + first, end - first);
     }
     for (guint sort = 0; sort < model->census->sorts->len; sort++) {
         if (finder.examples[sort] != CLEW_NONE && table->end[sort] == 0)

@@ -143,13 +143,8 @@ static gboolean follows_example(const ClewFront *front, guint32 letter) {
 
 void clew_trial_run(ClewTrial *trial, ClewFront *front, guint32 letter, gboolean is_strict) {
     const ClewModel *model = front->expecter->model;
-    *trial = (ClewTrial){
-        letter,
-        trial->takings ? g_array_set_size(trial->takings, 0)
-                       : g_array_new(FALSE, FALSE, sizeof(ClewTaking)),
-        trial->findings ? g_array_set_size(trial->findings, 0)
-                        : g_array_new(FALSE, FALSE, sizeof(ClewFinding)),
-    };
+    *trial = (ClewTrial){letter, g_array_set_size(trial->takings, 0),
+                         g_array_set_size(trial->findings, 0)};
     if (!follows_example(front, letter)) {
         const GArray *ranks = ranks_of(front, letter);
         for (guint i = 0; i < ranks->len && !(is_strict && trial->n_misfits); i++)
@@ -171,6 +166,11 @@ void clew_trial_run(ClewTrial *trial, ClewFront *front, guint32 letter, gboolean
          i++)
         if (!clew_bits_get(tried, clew_ids_get(ranks_of(front, letter), i)))
             try_rank(trial, front, clew_ids_get(ranks_of(front, letter), i), NULL);
+}
+
+void clew_trial_init(ClewTrial *trial) {
+    *trial = (ClewTrial){.takings = g_array_new(FALSE, FALSE, sizeof(ClewTaking)),
+                         .findings = g_array_new(FALSE, FALSE, sizeof(ClewFinding))};
 }
 
 void clew_trial_clear(ClewTrial *trial) {

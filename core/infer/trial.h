@@ -34,9 +34,11 @@ typedef struct {
 void clew_front_init(ClewFront *front, ClewExpecter *expecter);
 void clew_front_clear(ClewFront *front);
 
+void clew_trial_init(ClewTrial *trial);
+void clew_trial_clear(ClewTrial *trial);
+
 /* With `is_strict` it gives up at the first misfit. The front does not move. */
 void clew_trial_run(ClewTrial *trial, ClewFront *front, guint32 letter, gboolean is_strict);
-void clew_trial_clear(ClewTrial *trial);
 
 /* Whether the rank has no event left, and is in no call that could be one. */
 gboolean clew_front_has_ended(const ClewFront *front, guint32 pid);

@@ -146,12 +146,12 @@ static void commit(Walker *walker, guint64 letters) {
     ClewTrial *trial = &walker->best;
     guint32 due = letter_due(walker);
     move_states(walker, letters);
-    if (due != CLEW_NONE && !(letters >> due & 1)) {
+    gboolean is_due = due < CLEW_MOST_LETTERS && letters >> due & 1;
+    if (due != CLEW_NONE && !is_due) {
         walk->has_same_path = FALSE;
         walk->fork = walker->now.spot;
     }
-    walker->front.round =
-        due != CLEW_NONE && letters >> due & 1 ? walker->front.round + 1 : CLEW_NONE;
+    walker->front.round = is_due ? walker->front.round + 1 : CLEW_NONE;
     for (guint i = 0; i < trial->takings->len; i++)
         clew_extras_check(&walker->extras, trial->letter,
                           &g_array_index(trial->takings, ClewTaking, i).share, trial->findings);
@@ -258,6 +258,8 @@ static gboolean follow(ClewWalk *walk, ClewExpecter *expecter, ClewDiffOptions o
                              .now = {{CLEW_START}}};
     walker.spots[CLEW_START] = walker.now.spot;
     clew_front_init(&walker.front, expecter);
+    clew_trial_init(&walker.best);
+    clew_trial_init(&walker.other);
     clew_extras_init(&walker.extras, walk->model, walk->history, options);
     g_array_set_size(walk->findings, 0);
     walk->has_same_path = TRUE;
