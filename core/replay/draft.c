@@ -1,0 +1,87 @@
+#include "replay/draft.h"
+
+ClewRankDraft *clew_draft_rank(ClewDraft *draft, guint32 rank) {
+    if (rank >= draft->ranks->len)
+        g_ptr_array_set_size(draft->ranks, (gint)rank + 1);
+    if (draft->ranks->pdata[rank])
+        return draft->ranks->pdata[rank];
+    ClewRankDraft *own = draft->ranks->pdata[rank] = g_new(ClewRankDraft, 1);
+    *own = (ClewRankDraft){
+        .plan = {.steps = g_array_new(FALSE, FALSE, sizeof(ClewStep)),
+                 .items = g_array_new(FALSE, FALSE, sizeof(ClewItem)),
+                 .debts = g_array_new(FALSE, FALSE, sizeof(ClewDebt)),
+                 .needs = g_array_new(FALSE, FALSE, sizeof(ClewNeed)),
+                 .events = clew_ids_new(),
+                 .halt = CLEW_NO_ITEM},
+        .rank = rank,
+        .origins = clew_ids_new(),
+        .threads = g_hash_table_new(NULL, NULL),
+        .misses = g_array_new(FALSE, TRUE, sizeof(ClewMisses)),
+        .probes = g_array_new(FALSE, FALSE, sizeof(ClewProbe)),
+        .partitioned = g_hash_table_new(NULL, NULL),
+        .turns = g_hash_table_new_full(g_int64_hash, g_int64_equal, g_free, NULL),
+        .sources = g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)g_array_unref),
+        .files = clew_ids_new(),
+        .windows = clew_ids_new(),
+    };
+    clew_draft_misses(own, 0);
+    return own;
+}
+
+static guint32 number_thread(ClewRankDraft *own, guint32 thread) {
+    guint32 number = GPOINTER_TO_UINT(g_hash_table_lookup(own->threads, GUINT_TO_POINTER(thread)));
+    if (number)
+        return number - 1;
+    g_array_set_size(own->misses, ++own->plan.n_threads);
+    g_hash_table_insert(own->threads, GUINT_TO_POINTER(thread),
+                        GUINT_TO_POINTER(own->plan.n_threads));
+    return own->plan.n_threads - 1;
+}
+
+ClewMisses *clew_draft_misses(ClewRankDraft *own, guint32 thread) {
+    guint32 number = number_thread(own, thread);
+    return &g_array_index(own->misses, ClewMisses, number);
+}
+
+static guint32 number_name(ClewDraft *draft, GQuark name) {
+    guint32 number = GPOINTER_TO_UINT(g_hash_table_lookup(draft->numbers, GUINT_TO_POINTER(name)));
+    if (number || !name)
+        return number;
+    number = draft->plan->names->len;
+    clew_ids_add(draft->plan->names, name);
+    g_hash_table_insert(draft->numbers, GUINT_TO_POINTER(name), GUINT_TO_POINTER(number));
+    return number;
+}
+
+ClewStep *clew_draft_add_step(ClewDraft *draft, ClewRankDraft *own, GQuark call, GQuark place,
+                              guint32 thread) {
+    ClewStep step = {.first_item = own->plan.items->len,
+                     .thread = number_thread(own, thread),
+                     .place = place,
+                     .name = number_name(draft, call)};
+    ClewMisses *misses = &g_array_index(own->misses, ClewMisses, step.thread);
+    step.n_misses = misses->count;
+    misses->count = 0;
+    g_array_append_val(own->plan.steps, step);
+    return clew_plan_step(&own->plan, own->plan.steps->len - 1);
+}
+
+guint32 clew_draft_add_item(ClewRankDraft *own, ClewItem item, guint32 origin) {
+    clew_plan_step(&own->plan, own->plan.steps->len - 1)->n_items++;
+    g_array_append_val(own->plan.items, item);
+    clew_ids_add(own->origins, origin);
+    return own->plan.items->len - 1;
+}
+
+ClewStep *clew_draft_add_unfinished(ClewDraft *draft, ClewRankDraft *own, GQuark call, GQuark place,
+                                    guint32 thread) {
+    ClewMisses *misses = clew_draft_misses(own, thread);
+    if (misses->is_unfinished)
+        return NULL;
+    misses->is_unfinished = TRUE;
+    ClewStep *step = clew_draft_add_step(draft, own, call, place, thread);
+    step->flags = CLEW_STEP_UNFINISHED | CLEW_STEP_NAME_ONLY;
+    step->patience = step->n_misses ? G_MAXUINT16 : 0;
+    clew_draft_add_item(own, (ClewItem){CLEW_AS_GIVEN}, CLEW_NONE);
+    return step;
+}

@@ -1,0 +1,78 @@
+/* A plan while it is made: plan-calls.c follows the calls as the bundle is read, plan-meetings.c
+ * gathers those that ranks make together, and plan-messages.c links sends and receives. */
+#pragma once
+
+#include "formats/stream-watcher.h"
+#include "replay/plan.h"
+
+/* The polls of a thread that got nothing done since its last step. */
+typedef struct {
+    guint64 count;
+    gint64 since;
+    gboolean is_unfinished; /* the thread has its last step */
+} ClewMisses;
+
+typedef struct {
+    guint32 item;
+    ClewChannel channel; /* of the message that it saw, with the communicator's name */
+} ClewProbe;
+
+typedef struct {
+    ClewRankPlan plan;
+    guint32 rank;
+    GArray *origins;         /* by item: the item that started the event it makes, or CLEW_NONE */
+    GHashTable *threads;     /* from its number in the stream to that in the plan, plus 1 */
+    GArray *misses;          /* ClewMisses, by thread */
+    GArray *probes;          /* ClewProbe */
+    GHashTable *partitioned; /* between the items that start and end such a transfer, plus 1 */
+    GHashTable *turns;       /* the meetings so far, by communicator and lane */
+    GHashTable *sources;     /* from a communicator's name to its neighbours' world ranks */
+    GArray *files;           /* the communicators of those that are open */
+    GArray *windows;
+} ClewRankDraft;
+
+typedef struct {
+    ClewPlan *plan;
+    GPtrArray *ranks;    /* ClewRankDraft, or NULL */
+    GHashTable *numbers; /* of names */
+} ClewDraft;
+
+ClewRankDraft *clew_draft_rank(ClewDraft *draft, guint32 rank);
+ClewMisses *clew_draft_misses(ClewRankDraft *own, guint32 thread);
+
+/* The step takes over its thread's misses, and has no items yet. */
+ClewStep *clew_draft_add_step(ClewDraft *draft, ClewRankDraft *own, GQuark call, GQuark place,
+                              guint32 thread);
+
+/* To the latest step. Returns the item's number. */
+guint32 clew_draft_add_item(ClewRankDraft *own, ClewItem item, guint32 origin);
+
+/* The step in which a thread's trace ends. Returns NULL if it has one already. */
+ClewStep *clew_draft_add_unfinished(ClewDraft *draft, ClewRankDraft *own, GQuark call, GQuark place,
+                                    guint32 thread);
+
+/* Sets the plan's history. */
+gboolean clew_draft_read_calls(ClewDraft *draft, const char *bundle, const ClewProgress *progress,
+                               GError **error);
+
+enum { CLEW_LANE_SHARED, CLEW_LANE_MADE, CLEW_LANE_GUESSED, CLEW_LANE_PERSISTENT };
+
+/* A member of a blocking or immediate collective, but for its items. `root` is a world rank, or
+ * one of the stream's negative codes. */
+ClewMember clew_describe_member(const ClewRankDraft *own, GQuark comm, GQuark call, GQuark op,
+                                gint64 root);
+
+/* Whether it is a call on a file or window that all its ranks make, and then a member for it. */
+gboolean clew_guess_member(ClewRankDraft *own, GQuark call, ClewMember *member);
+
+/* Gives the member its turn. Returns its index, or CLEW_NONE if it meets nobody. */
+guint32 clew_draft_join(ClewDraft *draft, ClewRankDraft *own, ClewMember member);
+
+/* These follow the reading, in this order. */
+void clew_draft_end_ranks(ClewDraft *draft, const char *bundle);
+void clew_draft_link_meetings(ClewDraft *draft);
+void clew_draft_link_messages(ClewDraft *draft);
+
+static inline void clew_draft_add_need(ClewDraft *draft, guint32 rank, ClewNeed need) {
+    g_array_append_val(clew_draft_rank(draft, rank)->plan.needs, need);
+}

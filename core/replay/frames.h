@@ -1,0 +1,21 @@
+/* Names the frames of a live rank's stack, from the program as it is built now. */
+#pragma once
+
+#include <glib.h>
+
+typedef struct {
+    GQuark function; /* or 0 */
+    GQuark file;     /* the source's path, or else the module's */
+    int line;        /* 0 without a source */
+    guint64 address; /* the program counter, as a debugger has it */
+} ClewStackFrame;
+
+typedef GHashTable ClewSymbols;
+
+ClewSymbols *clew_symbols_new(void);
+
+/* From the lines of a rank's report. An inlined call has a frame of its own. */
+GArray *clew_symbols_read_stack(ClewSymbols *symbols, const char *text);
+
+/* "file:line", or without a source "function in module". */
+void clew_append_frame_place(GString *out, const ClewStackFrame *frame);

@@ -1,0 +1,97 @@
+/* Gives a last step to each thread whose trace ends before MPI_Finalize has returned. */
+#include "formats/bundle.h"
+#include "replay/draft.h"
+
+#include <signal.h>
+#include <string.h>
+
+static GQuark text_of(const ClewHistory *history, ClewField field, ClewEvent row) {
+    ClewValue value = clew_history_get(history, field, row);
+    return value.kind == CLEW_STRING ? value.string : 0;
+}
+
+static gint64 number_of(const ClewHistory *history, ClewField field, ClewEvent row, gint64 absent) {
+    ClewValue value = clew_history_get(history, field, row);
+    return value.kind == CLEW_INT ? value.integer : absent;
+}
+
+static gboolean has_part(GQuark call, const char *const *parts) {
+    for (; call && *parts; parts++)
+        if (strstr(g_quark_to_string(call), *parts))
+            return TRUE;
+    return FALSE;
+}
+
+/* Other members may have got through a meeting that this rank was still in. */
+static void join_pending(ClewDraft *draft, ClewRankDraft *own, ClewEvent row) {
+    static const char *const apart[] = {"MPI_Wait",         "MPI_Test",  "MPI_Request",
+                                        "MPI_Start",        "Comm_free", "_create_group",
+                                        "Intercomm_create", NULL};
+    const ClewHistory *history = draft->plan->history;
+    GQuark call = text_of(history, CLEW_FIELD_CALL, row);
+    GQuark op = text_of(history, CLEW_FIELD_OP, row);
+    if (!op || has_part(call, apart))
+        return;
+    ClewMember member =
+        clew_describe_member(own, text_of(history, CLEW_FIELD_COMM, row), call, op,
+                             number_of(history, CLEW_FIELD_PEER, row, CLEW_STREAM_NO_ROOT));
+    clew_guess_member(own, call, &member);
+    member.blocks = TRUE;
+    member.start = member.end = own->plan.items->len - 1;
+    if (member.kind == CLEW_MEETING_OF_NEIGHBOURS)
+        member.end = clew_draft_add_item(own, (ClewItem){0}, CLEW_NONE);
+    clew_draft_join(draft, own, member);
+}
+
+/* A rank that polled in vain until the run was ended has arrived with its first such poll. */
+static void add_pending(ClewDraft *draft, ClewRankDraft *own, ClewEvent row) {
+    static const char *const polls[] = {"Test",     "_test",      "Iprobe", "Improbe",
+                                        "Parrived", "get_status", NULL};
+    const ClewHistory *history = draft->plan->history;
+    GQuark call = text_of(history, CLEW_FIELD_CALL, row);
+    ClewStep *step =
+        clew_draft_add_unfinished(draft, own, call, text_of(history, CLEW_FIELD_SITE, row),
+                                  (guint32)number_of(history, CLEW_FIELD_THREAD, row, 0));
+    if (step && has_part(call, polls))
+        step->n_misses = 0;
+    else if (step)
+        join_pending(draft, own, row);
+}
+
+static void end_threads(ClewDraft *draft, ClewRankDraft *own) {
+    guint n;
+    const ClewEvent *pending = clew_history_pending_of(draft->plan->history, own->rank, &n);
+    for (guint i = 0; i < n; i++)
+        add_pending(draft, own, pending[i]);
+    g_autoptr(GList) threads = g_hash_table_get_keys(own->threads);
+    for (const GList *thread = threads; thread; thread = thread->next)
+        clew_draft_add_unfinished(draft, own, 0, 0, GPOINTER_TO_UINT(thread->data));
+}
+
+static void note_ending(ClewPlan *plan, const char *bundle, guint32 rank) {
+    g_autofree char *path = clew_bundle_stream_path(bundle, rank);
+    g_auto(ClewRecords) records = {0};
+    const ClewStreamHeader *header = &records.header;
+    gboolean is_there = clew_records_open(&records, path, NULL);
+    int code = header->ending == CLEW_ENDING_SIGNAL ? header->ending_code : 0;
+    plan->is_whole &= is_there && header->version && header->stop == CLEW_STOP_NONE;
+    plan->has_died |= header->ending == CLEW_ENDING_EXIT || code == SIGSEGV || code == SIGBUS ||
+                      code == SIGFPE || code == SIGILL || code == SIGABRT;
+}
+
+void clew_draft_end_ranks(ClewDraft *draft, const char *bundle) {
+    ClewPlan *plan = draft->plan;
+    plan->is_whole = plan->has_finished = TRUE;
+    for (guint32 rank = 0; rank < plan->history->n_procs; rank++) {
+        ClewRankDraft *own = clew_draft_rank(draft, rank);
+        ClewRankPlan *steps = &own->plan;
+        if (!steps->has_finished) {
+            plan->has_finished = FALSE;
+            end_threads(draft, own);
+            note_ending(plan, bundle, rank);
+        }
+        for (guint32 i = 0; i + 1 < steps->steps->len; i++)
+            if (!(clew_plan_step(steps, i)->flags & (CLEW_STEP_UNFINISHED | CLEW_STEP_NESTED)))
+                steps->n_owed = i + 1;
+    }
+}

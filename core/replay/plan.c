@@ -1,0 +1,168 @@
+#include "replay/plan.h"
+
+#include "base/error.h"
+#include "formats/bundle-manifest.h"
+#include "formats/bundle.h"
+#include "formats/formats.h"
+#include "formats/pack.h"
+#include "replay/draft.h"
+
+#include <stdio.h>
+#include <string.h>
+
+static void clear_rank(ClewRankPlan *rank) {
+    g_clear_pointer(&rank->steps, g_array_unref);
+    g_clear_pointer(&rank->items, g_array_unref);
+    g_clear_pointer(&rank->debts, g_array_unref);
+    g_clear_pointer(&rank->needs, g_array_unref);
+    g_clear_pointer(&rank->events, g_array_unref);
+}
+
+static void free_rank_draft(gpointer data) {
+    ClewRankDraft *own = data;
+    if (!own)
+        return;
+    clear_rank(&own->plan);
+    g_array_unref(own->origins);
+    g_hash_table_unref(own->threads);
+    g_array_unref(own->misses);
+    g_array_unref(own->probes);
+    g_hash_table_unref(own->partitioned);
+    g_hash_table_unref(own->turns);
+    g_hash_table_unref(own->sources);
+    g_array_unref(own->files);
+    g_array_unref(own->windows);
+    g_free(own);
+}
+
+void clew_plan_free(ClewPlan *plan) {
+    for (guint32 rank = 0; plan->ranks && rank < plan->history->n_procs; rank++)
+        clear_rank(&plan->ranks[rank]);
+    g_free(plan->ranks);
+    g_clear_pointer(&plan->history, clew_history_unref);
+    g_array_unref(plan->members);
+    g_array_unref(plan->names);
+    g_hash_table_unref(plan->comms);
+    g_strfreev(plan->command);
+    g_free(plan->folder);
+    g_free(plan);
+}
+
+static char *dup_string(json_object *value) {
+    return json_object_is_type(value, json_type_string) ? g_strdup(json_object_get_string(value))
+                                                        : NULL;
+}
+
+static void read_command(ClewPlan *plan, const char *bundle) {
+    json_object *manifest = clew_manifest_load(bundle, NULL, NULL);
+    json_object *words = json_object_object_get(manifest, "command");
+    gsize n = json_object_is_type(words, json_type_array) ? json_object_array_length(words) : 0;
+    plan->folder = dup_string(json_object_object_get(manifest, "folder"));
+    plan->command = n ? g_new0(char *, n + 1) : NULL;
+    for (gsize i = 0; plan->command && i < n; i++)
+        if (!(plan->command[i] = dup_string(json_object_array_get_idx(words, i))))
+            g_clear_pointer(&plan->command, g_strfreev);
+    json_object_put(manifest);
+}
+
+static void link_ranks(ClewDraft *draft, const char *bundle) {
+    ClewPlan *plan = draft->plan;
+    const ClewHistory *history = plan->history;
+    for (guint i = 0; i < history->comms->len; i++) {
+        const ClewComm *comm = &g_array_index(history->comms, ClewComm, i);
+        g_hash_table_insert(plan->comms, GUINT_TO_POINTER(comm->name), comm->members);
+    }
+    clew_draft_end_ranks(draft, bundle);
+    clew_draft_link_meetings(draft);
+    clew_draft_link_messages(draft);
+    plan->ranks = g_new(ClewRankPlan, history->n_procs);
+    for (guint32 rank = 0; rank < history->n_procs; rank++) {
+        ClewRankDraft *own = clew_draft_rank(draft, rank);
+        g_array_sort(own->plan.needs, clew_compare_ids);
+        plan->ranks[rank] = own->plan;
+        own->plan = (ClewRankPlan){0};
+    }
+}
+
+static ClewPlan *read_bundle(const char *bundle, const ClewProgress *progress, GError **error) {
+    g_autoptr(ClewPlan) plan = g_new0(ClewPlan, 1);
+    g_autoptr(GPtrArray) ranks = g_ptr_array_new_with_free_func(free_rank_draft);
+    g_autoptr(GHashTable) numbers = g_hash_table_new(NULL, NULL);
+    ClewDraft draft = {plan, ranks, numbers};
+    plan->members = g_array_new(FALSE, FALSE, sizeof(ClewMember));
+    plan->names = clew_ids_new();
+    plan->comms = g_hash_table_new(NULL, NULL);
+    clew_ids_add(plan->names, 0);
+    if (!clew_draft_read_calls(&draft, bundle, progress, error))
+        return NULL;
+    link_ranks(&draft, bundle);
+    read_command(plan, bundle);
+    return g_steal_pointer(&plan);
+}
+
+ClewPlan *clew_plan_read(const char *path, const ClewProgress *progress, GError **error) {
+    g_autoptr(ClewScratch) unpacked = NULL;
+    if (!clew_history_check(path, error) ||
+        (clew_pack_recognise(path) && !(unpacked = clew_pack_unpack(path, progress, error))))
+        return NULL;
+    g_autofree char *bundle = unpacked ? clew_pack_find_trace(unpacked) : g_strdup(path);
+    if (clew_bundle_recognise(bundle))
+        return read_bundle(bundle, progress, error);
+    clew_fail(error, CLEW_ERROR_INPUT,
+              "%s: only a bundle from `clew record` can be replayed; other traces lack the calls "
+              "beneath their events",
+              path);
+    return NULL;
+}
+
+const ClewStep *clew_plan_step_of_item(const ClewRankPlan *rank, guint32 item) {
+    guint32 low = 0;
+    for (guint32 high = rank->steps->len; high - low > 1;) {
+        guint32 middle = low + (high - low) / 2;
+        if (clew_plan_step(rank, middle)->first_item <= item)
+            low = middle;
+        else
+            high = middle;
+    }
+    return clew_plan_step(rank, low);
+}
+
+const char *clew_plan_call(const ClewPlan *plan, const ClewStep *step) {
+    return g_quark_to_string(clew_ids_get(plan->names, step->name));
+}
+
+static void write_array(FILE *file, GArray *array) {
+    if (array->len > 0)
+        fwrite(array->data, g_array_get_element_size(array), array->len, file);
+}
+
+static gboolean write_rank(const ClewPlan *plan, const ClewRankPlan *rank, const char *path,
+                           gboolean yields, GError **error) {
+    ClewPlanHeader header = {plan->history->n_procs, rank->steps->len, rank->items->len,
+                             rank->debts->len,       plan->names->len, rank->n_requests,
+                             rank->n_threads,        rank->halt,       yields != FALSE};
+    FILE *file = fopen(path, "we");
+    if (!file)
+        return clew_fail_on_file(error, path);
+    fwrite(&header, sizeof header, 1, file);
+    write_array(file, rank->steps);
+    write_array(file, rank->items);
+    write_array(file, rank->debts);
+    for (guint i = 0; i < plan->names->len; i++) {
+        char name[CLEW_CALL_NAME_BYTES] = "";
+        g_strlcpy(name, i ? g_quark_to_string(clew_ids_get(plan->names, i)) : "", sizeof name);
+        fwrite(name, sizeof name, 1, file);
+    }
+    gboolean failed = ferror(file);
+    return (fclose(file) == 0 && !failed) || clew_fail_on_file(error, path);
+}
+
+gboolean clew_plan_write(const ClewPlan *plan, const char *folder, gboolean yields,
+                         GError **error) {
+    for (guint32 rank = 0; rank < plan->history->n_procs; rank++) {
+        g_autofree char *path = g_strdup_printf("%s/" CLEW_PLAN_FILE, folder, rank);
+        if (!write_rank(plan, &plan->ranks[rank], path, yields, error))
+            return FALSE;
+    }
+    return TRUE;
+}

@@ -1,0 +1,89 @@
+/* A plan: each rank's calls with their recorded outcomes, and what each needs from other ranks. */
+#pragma once
+
+#include "base/progress.h"
+#include "history/history.h"
+#include "replay/plan-format.h"
+
+/* An item cannot be done until one of another rank has been. */
+typedef struct {
+    guint32 item;
+    guint32 rank;   /* or CLEW_NONE if every member of a meeting must have started */
+    guint32 target; /* that rank's item, or the meeting's first member */
+    gboolean is_message;
+} ClewNeed;
+
+/* Whose start the end of a member waits for, if the collective crosses the cut. */
+typedef enum {
+    CLEW_MEETING_OF_ALL,
+    CLEW_MEETING_FROM_ROOT,
+    CLEW_MEETING_TO_ROOT,
+    CLEW_MEETING_IN_CHAIN,
+    CLEW_MEETING_OF_NEIGHBOURS,
+} ClewMeetingKind;
+
+/* A rank's part in a meeting: a collective, or another call that ranks make together. */
+typedef struct {
+    GQuark comm;
+    guint32 lane; /* meetings pair in order within a lane of their communicator */
+    guint32 turn;
+    guint32 rank;
+    guint32 start; /* items */
+    guint32 end;   /* or CLEW_NONE */
+    GQuark call;
+    guint8 kind; /* ClewMeetingKind */
+    guint8 is_root;
+    guint8 is_idle; /* in the root's group of an inter-communicator */
+    guint8 blocks;
+    guint8 is_collective; /* a blocking or immediate one on a communicator */
+} ClewMember;
+
+typedef struct {
+    GArray *steps;  /* ClewStep */
+    GArray *items;  /* ClewItem */
+    GArray *debts;  /* ClewDebt */
+    GArray *needs;  /* ClewNeed, by item */
+    GArray *events; /* the item that makes each */
+    guint32 n_requests;
+    guint32 n_threads;
+    guint32 n_owed; /* the steps before MPI_Finalize or the end of the trace */
+    guint32 halt;   /* or CLEW_NO_ITEM */
+    gboolean has_finished;
+} ClewRankPlan;
+
+typedef struct {
+    ClewHistory *history;
+    ClewRankPlan *ranks;
+    GArray *members;       /* ClewMember, by meeting and then by rank */
+    GArray *names;         /* of calls; the first is 0 */
+    GHashTable *comms;     /* from a name to its members */
+    GStrv command;         /* or NULL */
+    char *folder;          /* or NULL */
+    gboolean has_finished; /* every rank has returned from MPI_Finalize */
+    gboolean is_whole;     /* the streams hold every call that was made */
+    gboolean has_died;     /* a rank ended the run itself, before MPI_Finalize */
+} ClewPlan;
+
+/* `path` is a bundle or its pack. */
+ClewPlan *clew_plan_read(const char *path, const ClewProgress *progress, GError **error);
+void clew_plan_free(ClewPlan *plan);
+
+gboolean clew_plan_write(const ClewPlan *plan, const char *folder, gboolean yields, GError **error);
+
+static inline ClewStep *clew_plan_step(const ClewRankPlan *rank, guint32 step) {
+    return &g_array_index(rank->steps, ClewStep, step);
+}
+
+static inline ClewItem *clew_plan_item(const ClewRankPlan *rank, guint32 item) {
+    return &g_array_index(rank->items, ClewItem, item);
+}
+
+const ClewStep *clew_plan_step_of_item(const ClewRankPlan *rank, guint32 item);
+
+/* NULL for the step that stands for whatever follows a trace's end. */
+const char *clew_plan_call(const ClewPlan *plan, const ClewStep *step);
+
+/* One past the last member of the meeting that begins at `first`. */
+guint32 clew_plan_meeting_end(const ClewPlan *plan, guint32 first);
+
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(ClewPlan, clew_plan_free)

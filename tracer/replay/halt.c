@@ -1,0 +1,167 @@
+#include "halt.h"
+
+#include "rank.h"
+#include "stack.h"
+#include "turns.h"
+
+#include <signal.h>
+#include <stdatomic.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <sys/mman.h>
+#include <sys/prctl.h>
+#include <unistd.h>
+
+enum {
+    BUSY_MICROSECONDS = 1000,
+    RESTING_MICROSECONDS = 50000,
+    POLLS_A_TURN = 16,
+    TURNS_A_LOOK = 20,
+    SIGNAL_STACK_BYTES = 1 << 20,
+};
+
+static _Atomic uint32_t halting_item = CLEW_NO_ITEM;
+static _Atomic uint32_t n_steps_to_go;
+static _Atomic bool has_reported;
+static struct sigaction programs_actions[NSIG];
+
+bool clew_halt_is_due(uint32_t item) {
+    uint32_t first_beyond = halting_item;
+    return first_beyond != CLEW_NO_ITEM && item >= first_beyond;
+}
+
+static bool is_within_cut(const ClewStep *step) {
+    return !(step->flags & (CLEW_STEP_NESTED | CLEW_STEP_UNFINISHED)) &&
+           step->first_item + step->n_items <= clew_rank.header->halt;
+}
+
+void clew_halt_count_step(const ClewStep *step) {
+    if (is_within_cut(step))
+        n_steps_to_go--;
+}
+
+static void report(const ClewStand *stand, ClewRankState state) {
+    ClewRankReport *own = clew_rank.report;
+    own->occasion = stand->occasion;
+    own->is_midway = stand->is_midway;
+    snprintf(own->call, sizeof own->call, "%s", stand->call ? stand->call : "");
+    clew_write_stack(clew_rank.report_file, sizeof *own, stand->return_address);
+    __atomic_store_n(&own->state, state, __ATOMIC_RELEASE);
+    msync(own, sizeof *own, MS_SYNC);
+}
+
+/* The user's own gdb is no ancestor of the rank, which some kernels insist on. */
+static void receive_visitors(const ClewStand *stand) {
+    prctl(PR_SET_PTRACER, PR_SET_PTRACER_ANY);
+    if (stand->occasion != CLEW_AT_SIGNAL) {
+        fflush(stdout);
+        fflush(stderr);
+    }
+}
+
+/* Other ranks may need what this one has sent or started, and MPI moves that only within calls. */
+static void make_progress(void) {
+    for (int turn = 0; turn < TURNS_A_LOOK; turn++) {
+        for (int i = 0; clew_rank.is_live && i < POLLS_A_TURN; i++)
+            PMPI_Iprobe(MPI_ANY_SOURCE, MPI_ANY_TAG, clew_rank.silent, &(int){0},
+                        MPI_STATUS_IGNORE);
+        usleep(BUSY_MICROSECONDS);
+    }
+}
+
+void clew_halt(const ClewStand *stand) {
+    receive_visitors(stand);
+    while (!clew_rank_is_told(CLEW_CONTINUE_FILE)) {
+        if (n_steps_to_go == 0 && !atomic_exchange(&has_reported, true))
+            report(stand, CLEW_RANK_HALTED);
+        if (clew_rank_is_told(CLEW_REST_FILE))
+            usleep(RESTING_MICROSECONDS);
+        else
+            make_progress();
+    }
+    halting_item = CLEW_NO_ITEM;
+}
+
+/* The lock is never given back, which stops the other threads at their next call. */
+void clew_depart(const ClewStand *stand, uint32_t step, const ClewSignature *found) {
+    pthread_mutex_lock(&clew_rank.lock);
+    has_reported = true;
+    receive_visitors(stand);
+    clew_rank.report->step = step;
+    if (found)
+        clew_rank.report->found = *found;
+    report(stand, CLEW_RANK_DEPARTED);
+    for (;; usleep(RESTING_MICROSECONDS))
+        clew_rank_is_told(CLEW_REST_FILE);
+}
+
+static bool is_forked(void) {
+    return clew_rank.report->pid != (uint32_t)getpid();
+}
+
+/* A rank whose trace ends with its death would take the others with it before they arrive. */
+static void on_process_exit(void) {
+    ClewStand stand = {CLEW_AT_EXIT};
+    if (is_forked() || !clew_rank.is_live)
+        return;
+    uint32_t step = clew_turns_first_owed();
+    if (step != CLEW_NO_ITEM)
+        clew_depart(&stand, step, NULL);
+    if (clew_halt_is_due(CLEW_NO_ITEM))
+        clew_halt(&stand);
+}
+
+/* Some runtimes meet faults on purpose, so one that the trace lacks is only noted. */
+static void on_fault(int number, siginfo_t *info, void *context) {
+    const struct sigaction *action = &programs_actions[number];
+    ClewStand stand = {CLEW_AT_SIGNAL};
+    if (!is_forked() && clew_rank.is_live) {
+        clew_rank.report->signal = (uint32_t)number;
+        if (clew_halt_is_due(CLEW_NO_ITEM) && clew_turns_first_owed() == CLEW_NO_ITEM)
+            clew_halt(&stand);
+        else if (!has_reported)
+            report(&stand, CLEW_RANK_RUNNING);
+    }
+    if (action->sa_handler == SIG_DFL || action->sa_handler == SIG_IGN) {
+        sigaction(number, action, NULL);
+        raise(number);
+    } else if (action->sa_flags & SA_SIGINFO) {
+        action->sa_sigaction(number, info, context);
+    } else {
+        action->sa_handler(number);
+    }
+}
+
+/* MPICH's launcher reports ranks that a signal has ended as a failure of the program, unless one
+ * has aborted. What that call prints is no news, and should it get stuck here, SIGKILL follows. */
+static void on_termination(int number) {
+#ifdef MPICH
+    if (clew_rank.is_live && clew_rank_is_told(CLEW_END_FILE)) {
+        close(STDERR_FILENO);
+        PMPI_Abort(MPI_COMM_WORLD, 0);
+    }
+#endif
+    signal(number, SIG_DFL);
+    raise(number);
+}
+
+static void watch_signals(void) {
+    static const int faults[] = {SIGSEGV, SIGBUS, SIGFPE, SIGILL, SIGABRT};
+    static char room[SIGNAL_STACK_BYTES];
+    struct sigaction own = {.sa_sigaction = on_fault, .sa_flags = SA_SIGINFO | SA_ONSTACK};
+    stack_t stack;
+    if (sigaltstack(NULL, &stack) == 0 && stack.ss_size < sizeof room)
+        sigaltstack(&(stack_t){.ss_sp = room, .ss_size = sizeof room}, NULL);
+    for (size_t i = 0; i < sizeof faults / sizeof *faults; i++)
+        sigaction(faults[i], &own, &programs_actions[faults[i]]);
+    if (sigaction(SIGTERM, NULL, &own) == 0 && own.sa_handler == SIG_DFL)
+        sigaction(SIGTERM, &(struct sigaction){.sa_handler = on_termination}, NULL);
+}
+
+void clew_halt_prepare(void) {
+    halting_item = clew_rank.header->halt;
+    for (uint32_t i = 0; halting_item != CLEW_NO_ITEM && i < clew_rank.header->n_steps; i++)
+        n_steps_to_go += is_within_cut(&clew_rank.steps[i]);
+    watch_signals();
+    atexit(on_process_exit);
+}
