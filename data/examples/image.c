@@ -31,7 +31,7 @@ static int judge(int colour, int sibling) {
 
 /* A real race needs luck. To give the same run every time, each judge invites each offer
  * when its turn has come, and one invites its second sibling before its first. The PMPI
- * calls keep this stagecraft out of the trace. */
+ * calls keep this stagecraft out of the trace, and a replay does without it. */
 static void invite(const Options *options, int level) {
     bool loses_race = options->rank == options->size / 16 * 4 && options->rank + 2 < options->size;
     int turn = loses_race && level < 2 ? 1 - level : level;
@@ -47,18 +47,19 @@ static void await_invitation(int sibling) {
 int main(int argc, char **argv) {
     Options options = start(argc, argv);
     int colour = colour_of_strip(options.rank, options.size);
+    bool is_staged = options.bug && !getenv("CLEW_REPLAY");
 
     for (int level = 0; 1 << level < options.size; level++) {
         int sibling = options.rank ^ 1 << level;
         if (sibling < options.rank) {
-            if (options.bug)
+            if (is_staged)
                 await_invitation(sibling);
             offer(colour, sibling);
             break;
         }
         if (sibling >= options.size)
             continue;
-        if (options.bug)
+        if (is_staged)
             invite(&options, level);
         colour = judge(colour, options.bug ? MPI_ANY_SOURCE : sibling);
     }
