@@ -220,30 +220,30 @@ void clew_tell_stacks(const ClewTeller *teller, const ClewReports *reports, cons
         add_rank(array, reports, clew_ids_get(ranks, i));
     }
     for (guint i = 0; i < stacks->len; i++) {
-        clew_append_ids(text, g_array_index(stacks, ClewAnswer, i).ranks);
-        g_string_append_printf(text, ":\n%s", g_array_index(stacks, ClewAnswer, i).text);
+        clew_append_ids(text, g_array_index(stacks, ClewGdbAnswer, i).ranks);
+        g_string_append_printf(text, ":\n%s", g_array_index(stacks, ClewGdbAnswer, i).text);
     }
     emit(teller, event, text->str);
 }
 
 static void clear_answer(gpointer answer) {
-    g_free(((ClewAnswer *)answer)->text);
-    g_array_unref(((ClewAnswer *)answer)->ranks);
+    g_free(((ClewGdbAnswer *)answer)->text);
+    g_array_unref(((ClewGdbAnswer *)answer)->ranks);
 }
 
 GArray *clew_answers_new(void) {
-    GArray *answers = g_array_new(FALSE, FALSE, sizeof(ClewAnswer));
+    GArray *answers = g_array_new(FALSE, FALSE, sizeof(ClewGdbAnswer));
     g_array_set_clear_func(answers, clear_answer);
     return answers;
 }
 
 void clew_answers_add(GArray *answers, const char *text, guint32 rank) {
     guint i = 0;
-    while (i < answers->len && !g_str_equal(g_array_index(answers, ClewAnswer, i).text, text))
+    while (i < answers->len && !g_str_equal(g_array_index(answers, ClewGdbAnswer, i).text, text))
         i++;
     if (i == answers->len)
-        g_array_append_vals(answers, &(ClewAnswer){g_strdup(text), clew_ids_new()}, 1);
-    clew_ids_add(g_array_index(answers, ClewAnswer, i).ranks, rank);
+        g_array_append_vals(answers, &(ClewGdbAnswer){g_strdup(text), clew_ids_new()}, 1);
+    clew_ids_add(g_array_index(answers, ClewGdbAnswer, i).ranks, rank);
 }
 
 void clew_tell_answers(const ClewTeller *teller, const char *command, const GArray *answers) {
@@ -253,7 +253,7 @@ void clew_tell_answers(const ClewTeller *teller, const char *command, const GArr
     add_text(event, "command", command);
     json_object *array = add_array(event, "answers");
     for (guint i = 0; i < answers->len; i++) {
-        const ClewAnswer *answer = &g_array_index(answers, ClewAnswer, i);
+        const ClewGdbAnswer *answer = &g_array_index(answers, ClewGdbAnswer, i);
         json_object *object = append_object(array);
         json_object_object_add(object, "ranks", clew_json_ids(answer->ranks));
         add_text(object, "text", answer->text);

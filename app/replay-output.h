@@ -16,7 +16,7 @@ typedef struct {
 typedef struct {
     char *text;
     GArray *ranks;
-} ClewAnswer;
+} ClewGdbAnswer;
 
 GArray *clew_answers_new(void);
 void clew_answers_add(GArray *answers, const char *text, guint32 rank);

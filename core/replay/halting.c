@@ -31,9 +31,9 @@ static guint32 find_limit(const ClewRankPlan *rank, guint32 from) {
     return limit;
 }
 
-static void note_obstacle(const Search *search, guint32 rank, const ClewNeed *need) {
+static void note_obstacle(const Search *search, guint32 rank, const ClewPlanNeed *need) {
     GArray *obstacles = search->halting->obstacles;
-    const ClewStep *step = clew_plan_step_of_item(&search->plan->ranks[rank], need->item);
+    const ClewPlanStep *step = clew_plan_step_of_item(&search->plan->ranks[rank], need->item);
     ClewObstacle obstacle = {clew_ids_get(search->plan->names, step->name), step->place};
     for (guint i = 0; i < obstacles->len; i++) {
         const ClewObstacle *known = &g_array_index(obstacles, ClewObstacle, i);
@@ -54,7 +54,7 @@ static gboolean require(Search *search, guint32 rank, guint32 item) {
     return item >= reach->natural;
 }
 
-static gboolean meet_need(Search *search, const ClewNeed *need) {
+static gboolean meet_need(Search *search, const ClewPlanNeed *need) {
     if (need->rank != CLEW_NONE)
         return require(search, need->rank, need->target);
     if (clew_bits_get(search->has_met, need->target))
@@ -72,7 +72,7 @@ static void close_over_needs(Search *search) {
         guint32 rank = clew_ids_get(search->moved, i);
         const GArray *needs = search->plan->ranks[rank].needs;
         for (Reach *reach = &search->reaches[rank]; reach->n_met < needs->len; reach->n_met++) {
-            const ClewNeed *need = &g_array_index(needs, ClewNeed, reach->n_met);
+            const ClewPlanNeed *need = &g_array_index(needs, ClewPlanNeed, reach->n_met);
             if (need->item >= reach->must)
                 break;
             if (meet_need(search, need))
@@ -93,7 +93,7 @@ static gboolean has_started(const ClewPlan *plan, const ClewMember *member) {
 }
 
 /* `has_met` remembers the meetings that were found complete in this round. */
-static gboolean is_met(const Search *search, const ClewNeed *need) {
+static gboolean is_met(const Search *search, const ClewPlanNeed *need) {
     const ClewPlan *plan = search->plan;
     if (need->rank != CLEW_NONE)
         return need->target < plan->ranks[need->rank].halt;
@@ -111,7 +111,7 @@ static gboolean is_met(const Search *search, const ClewNeed *need) {
 static gboolean retreat(const Search *search, guint32 rank) {
     const ClewRankPlan *own = &search->plan->ranks[rank];
     for (guint i = search->reaches[rank].n_met; i < own->needs->len; i++) {
-        const ClewNeed *need = &g_array_index(own->needs, ClewNeed, i);
+        const ClewPlanNeed *need = &g_array_index(own->needs, ClewPlanNeed, i);
         if (need->item >= own->halt)
             break;
         if (!is_met(search, need)) {

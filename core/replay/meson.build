@@ -1,5 +1,4 @@
 core_sources += files(
-  'draft.c',
   'frames.c',
   'halting.c',
   'plan-calls.c',
@@ -8,6 +7,7 @@ core_sources += files(
   'plan-messages.c',
   'plan-requests.c',
   'plan.c',
+  'planner.c',
   'reports.c',
   'signature.c',
 )

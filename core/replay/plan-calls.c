@@ -5,7 +5,7 @@
 enum { LEAST_PATIENCE = 3 };
 
 typedef struct {
-    ClewDraft *draft;
+    ClewPlanner *planner;
     ClewLocalRanks *locals;
     /* The rest is of the rank at hand. */
     ClewTracker tracker;
@@ -14,10 +14,10 @@ typedef struct {
     guint32 last_placed; /* an item */
 } Reader;
 
-static ClewRankDraft *turn_to(Reader *reader, const ClewStream *stream) {
+static ClewRankPlanner *turn_to(Reader *reader, const ClewStream *stream) {
     if (!reader->tracker.works || reader->tracker.own->rank != stream->rank) {
         clew_tracker_clear(&reader->tracker);
-        clew_tracker_init(&reader->tracker, reader->draft, stream->rank);
+        clew_tracker_init(&reader->tracker, reader->planner, stream->rank);
         g_array_set_size(reader->leaves, 0);
         reader->n_comms = 0;
         reader->last_placed = CLEW_NONE;
@@ -44,7 +44,7 @@ static const ClewRankComm *take_new_comm(Reader *reader, const ClewStream *strea
     }
 }
 
-static void note_neighbours(ClewRankDraft *own, const ClewRankComm *comm) {
+static void note_neighbours(ClewRankPlanner *own, const ClewRankComm *comm) {
     if (g_hash_table_contains(own->sources, GUINT_TO_POINTER(comm->name)))
         return;
     GArray *sources = clew_ids_new();
@@ -56,7 +56,7 @@ static void note_neighbours(ClewRankDraft *own, const ClewRankComm *comm) {
     g_hash_table_insert(own->sources, GUINT_TO_POINTER(comm->name), sources);
 }
 
-static void describe_collective(ClewRankDraft *own, const ClewCall *call, ClewWork *work) {
+static void describe_collective(ClewRankPlanner *own, const ClewCall *call, ClewWork *work) {
     const ClewSite *site = call->stamp.site;
     const ClewMessage *sent = &call->arguments.sent;
     work->kind = CLEW_WORK_MEETING;
@@ -68,7 +68,7 @@ static void describe_collective(ClewRankDraft *own, const ClewCall *call, ClewWo
 }
 
 /* Some calls meet on the communicator that they make, rather than on the one that they name. */
-static void describe_creation(ClewRankDraft *own, const ClewCall *call, const ClewRankComm *made,
+static void describe_creation(ClewRankPlanner *own, const ClewCall *call, const ClewRankComm *made,
                               ClewWork *work) {
     const ClewRankComm *named = call->arguments.sent.comm;
     gboolean meets_on_made = is_call(call, "MPI_Comm_create_group") ||
@@ -84,15 +84,16 @@ static void describe_creation(ClewRankDraft *own, const ClewCall *call, const Cl
         clew_ids_add(is_call(call, "MPI_File_") ? own->files : own->windows, named->name);
 }
 
-static ClewWork describe_work(ClewRankDraft *own, const ClewCall *call, const ClewRankComm *made) {
+static ClewWork describe_work(ClewRankPlanner *own, const ClewCall *call,
+                              const ClewRankComm *made) {
     const ClewSite *site = call->stamp.site;
     ClewCallRole role = site->role;
     ClewWork work = {.start = CLEW_NONE, .cancel = CLEW_NONE, .member = CLEW_NONE};
     work.is_partitioned = site->form == CLEW_FORM_PARTITIONED;
     work.is_persistent = work.is_partitioned || site->form == CLEW_FORM_PERSISTENT;
     if (call->arguments.wanted.comm && call->arguments.wanted.peer >= CLEW_STREAM_ANY) {
-        work.kind = role == CLEW_CALL_RECEIVE && !work.is_partitioned ? CLEW_WORK_RECEIVE
-                                                                      : CLEW_WORK_MATCHED;
+        work.kind =
+            role == CLEW_CALL_EXCHANGE || work.is_partitioned ? CLEW_WORK_BLIND : CLEW_WORK_RECEIVE;
         work.ends_in_event = role != CLEW_CALL_PROBE;
     } else if (role == CLEW_CALL_SEND && call->arguments.sent.peer >= 0) {
         work.kind = CLEW_WORK_SEND;
@@ -112,42 +113,49 @@ static ClewWork describe_work(ClewRankDraft *own, const ClewCall *call, const Cl
 static void prepare_meetings(Reader *reader, ClewWork *work, guint32 item) {
     ClewMember *pattern = &work->pattern;
     *pattern = (ClewMember){pattern->comm, .start = item, .end = item, .call = pattern->call};
-    guint32 member = clew_draft_join(reader->draft, reader->tracker.own, *pattern);
+    guint32 member = clew_planner_join(reader->planner, reader->tracker.own, *pattern);
     pattern->end = CLEW_NONE;
     if (member != CLEW_NONE)
         pattern->lane = CLEW_LANE_PERSISTENT +
-                        g_array_index(reader->draft->plan->members, ClewMember, member).turn;
+                        g_array_index(reader->planner->plan->members, ClewMember, member).turn;
 }
 
 static void join(Reader *reader, const ClewCall *call, ClewWork *work, guint32 item) {
-    ClewRankDraft *own = reader->tracker.own;
+    ClewRankPlanner *own = reader->tracker.own;
     ClewMember *member = &work->pattern;
     member->blocks = call->stamp.site->form == CLEW_FORM_BLOCKING;
     member->start = item;
     member->end = member->blocks ? item : CLEW_NONE;
     if (member->blocks && member->kind == CLEW_MEETING_OF_NEIGHBOURS)
-        member->end = clew_draft_add_item(own, (ClewItem){0}, CLEW_NONE);
-    work->member = clew_draft_join(reader->draft, own, *member);
+        member->end = clew_planner_add_item(own, (ClewItem){0}, CLEW_NONE);
+    work->member = clew_planner_join(reader->planner, own, *member);
 }
 
-static void note_arrival(ClewRankDraft *own, const ClewCall *call, ClewBytes *results) {
-    const ClewRankComm *comm = call->arguments.wanted.comm;
-    ClewStatus status = clew_read_status(results);
-    guint32 item = own->plan.items->len - 1;
-    gint32 source = clew_comm_world_rank(comm, status.source);
+static void note_probe(ClewRankPlanner *own, const ClewCall *call, guint32 item,
+                       const ClewStatus *status) {
+    const ClewMessage *wanted = &call->arguments.wanted;
+    gboolean is_known = status->source >= 0;
+    gint32 source = is_known ? clew_comm_world_rank(wanted->comm, status->source) : wanted->peer;
+    ClewProbe probe = {item, wanted->comm->name, source, is_known ? status->tag : wanted->tag};
+    if (source >= CLEW_STREAM_ANY)
+        g_array_append_val(own->probes, probe);
+}
+
+static void note_arrival(ClewRankPlanner *own, const ClewCall *call, const ClewWork *work,
+                         ClewBytes *results) {
     ClewCallRole role = call->stamp.site->role;
+    ClewStatus status = clew_read_status(results);
+    guint32 item = role == CLEW_CALL_EXCHANGE ? work->start + 1 : work->start;
     if (results->damaged)
         return;
     clew_force_item(own, item, &status);
-    if (source >= 0 && (role == CLEW_CALL_PROBE || role == CLEW_CALL_MATCHING_PROBE)) {
-        ClewProbe probe = {item, {(guint32)source, own->rank, (guint64)status.tag, comm->name}};
-        g_array_append_val(own->probes, probe);
-    }
+    if (role == CLEW_CALL_PROBE || role == CLEW_CALL_MATCHING_PROBE)
+        note_probe(own, call, item, &status);
 }
 
 static void follow_work(Reader *reader, const ClewCall *call, const ClewRankComm *made,
                         ClewBytes *results) {
-    ClewRankDraft *own = reader->tracker.own;
+    ClewRankPlanner *own = reader->tracker.own;
     const ClewSite *site = call->stamp.site;
     gboolean blocks = site->form == CLEW_FORM_BLOCKING;
     ClewWork work = site->role == CLEW_CALL_MATCHED_RECEIVE
@@ -156,25 +164,25 @@ static void follow_work(Reader *reader, const ClewCall *call, const ClewRankComm
     guint32 item = own->plan.items->len;
     if (work.start == CLEW_NONE && !work.is_persistent)
         work.start = item;
-    clew_draft_add_item(own, (ClewItem){0}, work.start);
+    clew_planner_add_item(own, (ClewItem){0}, work.start);
     if (blocks && site->role == CLEW_CALL_EXCHANGE)
-        clew_draft_add_item(own, (ClewItem){0}, item);
+        clew_planner_add_item(own, (ClewItem){0}, item + 1);
     if (work.kind == CLEW_WORK_MEETING && work.is_persistent)
         prepare_meetings(reader, &work, item);
     else if (work.kind == CLEW_WORK_MEETING)
         join(reader, call, &work, item);
-    if (blocks && call->arguments.wanted.comm)
-        note_arrival(own, call, results);
+    if (blocks && (call->arguments.wanted.comm || work.kind == CLEW_WORK_RECEIVE))
+        note_arrival(own, call, &work, results);
     if (!blocks || site->role == CLEW_CALL_MATCHING_PROBE)
         clew_plan_item(&own->plan, item)->request =
             clew_tracker_keep(&reader->tracker, &work, results);
 }
 
 /* The calls that callbacks made within this one have left before it. */
-static void mark_nested(const Reader *reader, ClewStep *outer, guint64 entered) {
+static void mark_nested(const Reader *reader, ClewPlanStep *outer, guint64 entered) {
     for (guint i = reader->leaves->len;
          i-- > 0 && g_array_index(reader->leaves, guint64, i) > entered;) {
-        ClewStep *step = clew_plan_step(&reader->tracker.own->plan, i);
+        ClewPlanStep *step = clew_plan_step(&reader->tracker.own->plan, i);
         if (step->thread != outer->thread)
             continue;
         step->flags |= CLEW_STEP_NESTED;
@@ -184,12 +192,12 @@ static void mark_nested(const Reader *reader, ClewStep *outer, guint64 entered) 
     }
 }
 
-static ClewStep *add_step(Reader *reader, const ClewStream *stream, const ClewCall *call) {
+static ClewPlanStep *add_step(Reader *reader, const ClewStream *stream, const ClewCall *call) {
     const ClewCallStamp *stamp = &call->stamp;
-    ClewRankDraft *own = reader->tracker.own;
-    gint64 polled = (stamp->time - clew_draft_misses(own, stamp->thread)->since) / 1000000000;
-    ClewStep *step = clew_draft_add_step(reader->draft, own, stamp->site->call, stamp->site->place,
-                                         stamp->thread);
+    ClewRankPlanner *own = reader->tracker.own;
+    gint64 polled = (stamp->time - clew_planner_misses(own, stamp->thread)->since) / 1000000000;
+    ClewPlanStep *step = clew_planner_add_step(reader->planner, own, stamp->site->call,
+                                               stamp->site->place, stamp->thread);
     if (step->n_misses)
         step->patience = (guint16)CLAMP(LEAST_PATIENCE + 2 * polled, LEAST_PATIENCE, G_MAXUINT16);
     if (!clew_sign_call(reader->locals, call, &step->signature))
@@ -206,13 +214,13 @@ static ClewStep *add_step(Reader *reader, const ClewStream *stream, const ClewCa
 static void on_left(gpointer data, const ClewStream *stream, const ClewCall *call, guint64 outcome,
                     ClewBytes results) {
     Reader *reader = data;
-    ClewRankDraft *own = turn_to(reader, stream);
+    ClewRankPlanner *own = turn_to(reader, stream);
     ClewCallRole role = call->stamp.site->role;
     const ClewRankComm *made = take_new_comm(reader, stream);
     if (stream->left_finalize || (role == CLEW_CALL_CREATION && is_call(call, "MPI_Init")) ||
         (role == CLEW_CALL_UNMODELLED && is_call(call, "MPI_Session_init")))
         return;
-    ClewStep *step = add_step(reader, stream, call);
+    ClewPlanStep *step = add_step(reader, stream, call);
     if (outcome >= CLEW_OUTCOME_FAILED)
         step->flags |= CLEW_STEP_FAILED | CLEW_STEP_NAME_ONLY;
     else if (role >= CLEW_CALL_START && role <= CLEW_CALL_RELEASE)
@@ -220,12 +228,16 @@ static void on_left(gpointer data, const ClewStream *stream, const ClewCall *cal
     else
         follow_work(reader, call, made, &results);
     if (step->n_items == 0)
-        clew_draft_add_item(own, (ClewItem){.index = CLEW_NO_ITEM}, CLEW_NONE);
+        clew_planner_add_item(own, (ClewItem){.index = CLEW_NO_ITEM}, CLEW_NONE);
+    /* Once there are threads, the newest may be another's. */
+    if (role == CLEW_CALL_CREATION && made && made != call->arguments.sent.comm &&
+        !stream->has_threads)
+        clew_plan_item(&own->plan, step->first_item)->made = made->name;
 }
 
 static void on_missed(gpointer data, const ClewStream *stream, const ClewCall *call,
                       guint64 count) {
-    ClewMisses *misses = clew_draft_misses(turn_to(data, stream), call->stamp.thread);
+    ClewMisses *misses = clew_planner_misses(turn_to(data, stream), call->stamp.thread);
     if (misses->count == 0)
         misses->since = call->stamp.time;
     misses->count += count;
@@ -233,24 +245,24 @@ static void on_missed(gpointer data, const ClewStream *stream, const ClewCall *c
 
 /* A send that never returned is an event all the same. A second item stands for its return. */
 static guint32 place_unfinished(Reader *reader, const ClewOperation *operation) {
-    ClewRankDraft *own = reader->tracker.own;
+    ClewRankPlanner *own = reader->tracker.own;
     const ClewCallStamp *stamp = &operation->start;
     const ClewSite *site = stamp->site;
-    if (!clew_draft_add_unfinished(reader->draft, own, site->call, site->place, stamp->thread))
+    if (!clew_planner_add_unfinished(reader->planner, own, site->call, site->place, stamp->thread))
         return own->plan.items->len - 1;
-    guint32 item = clew_draft_add_item(own, (ClewItem){0}, CLEW_NONE) - 1;
+    guint32 item = clew_planner_add_item(own, (ClewItem){0}, CLEW_NONE) - 1;
     if (operation->in_group && site->role == CLEW_CALL_MULTICAST) {
         ClewMember root = clew_describe_member(own, operation->message.comm->name, site->call,
                                                site->op, own->rank);
         root.start = item;
         root.end = item + 1;
         root.blocks = TRUE;
-        clew_draft_join(reader->draft, own, root);
+        clew_planner_join(reader->planner, own, root);
     }
     return item;
 }
 
-static const ClewStep *find_step(const Reader *reader, guint64 left) {
+static const ClewPlanStep *find_step(const Reader *reader, guint64 left) {
     guint low = 0;
     for (guint high = reader->leaves->len; low < high;) {
         guint middle = low + (high - low) / 2;
@@ -263,7 +275,7 @@ static const ClewStep *find_step(const Reader *reader, guint64 left) {
 }
 
 /* The events of a call on several requests come one after another, in the order of its items. */
-static guint32 next_with_event(const Reader *reader, const ClewStep *step) {
+static guint32 next_with_event(const Reader *reader, const ClewPlanStep *step) {
     guint32 last = step->first_item + step->n_items - 1;
     guint32 item = reader->last_placed;
     item = item >= step->first_item && item < last ? item + 1 : step->first_item;
@@ -275,9 +287,10 @@ static guint32 next_with_event(const Reader *reader, const ClewStep *step) {
 static void on_placed(gpointer data, const ClewStream *stream, const ClewOperation *operation,
                       guint32 position G_GNUC_UNUSED) {
     Reader *reader = data;
-    ClewRankDraft *own = turn_to(reader, stream);
+    ClewRankPlanner *own = turn_to(reader, stream);
     gboolean sends = clew_operation_sends(operation);
-    const ClewStep *step = find_step(reader, sends ? operation->start.left : operation->end.left);
+    const ClewPlanStep *step =
+        find_step(reader, sends ? operation->start.left : operation->end.left);
     if (!step)
         reader->last_placed = place_unfinished(reader, operation);
     else if (step->signature.shape == CLEW_SHAPE_REQUESTS)
@@ -287,14 +300,14 @@ static void on_placed(gpointer data, const ClewStream *stream, const ClewOperati
     clew_ids_add(own->plan.events, reader->last_placed);
 }
 
-gboolean clew_draft_read_calls(ClewDraft *draft, const char *bundle, const ClewProgress *progress,
-                               GError **error) {
+gboolean clew_planner_read_calls(ClewPlanner *planner, const char *bundle,
+                                 const ClewProgress *progress, GError **error) {
     g_autoptr(GHashTable) locals = clew_local_ranks_new();
     g_autoptr(GArray) leaves = g_array_new(FALSE, FALSE, sizeof(guint64));
-    Reader reader = {draft, locals, .leaves = leaves};
+    Reader reader = {planner, locals, .leaves = leaves};
     ClewWatcher watcher = {
         .left = on_left, .missed = on_missed, .placed = on_placed, .data = &reader};
-    draft->plan->history = clew_bundle_read_watched(bundle, &watcher, progress, error);
+    planner->plan->history = clew_bundle_read_watched(bundle, &watcher, progress, error);
     clew_tracker_clear(&reader.tracker);
-    return draft->plan->history != NULL;
+    return planner->plan->history != NULL;
 }

@@ -1,6 +1,6 @@
 /* Gives a last step to each thread whose trace ends before MPI_Finalize has returned. */
 #include "formats/bundle.h"
-#include "replay/draft.h"
+#include "replay/planner.h"
 
 #include <signal.h>
 #include <string.h>
@@ -23,11 +23,11 @@ static gboolean has_part(GQuark call, const char *const *parts) {
 }
 
 /* Other members may have got through a meeting that this rank was still in. */
-static void join_pending(ClewDraft *draft, ClewRankDraft *own, ClewEvent row) {
+static void join_pending(ClewPlanner *planner, ClewRankPlanner *own, ClewEvent row) {
     static const char *const apart[] = {"MPI_Wait",         "MPI_Test",  "MPI_Request",
                                         "MPI_Start",        "Comm_free", "_create_group",
                                         "Intercomm_create", NULL};
-    const ClewHistory *history = draft->plan->history;
+    const ClewHistory *history = planner->plan->history;
     GQuark call = text_of(history, CLEW_FIELD_CALL, row);
     GQuark op = text_of(history, CLEW_FIELD_OP, row);
     if (!op || has_part(call, apart))
@@ -39,33 +39,33 @@ static void join_pending(ClewDraft *draft, ClewRankDraft *own, ClewEvent row) {
     member.blocks = TRUE;
     member.start = member.end = own->plan.items->len - 1;
     if (member.kind == CLEW_MEETING_OF_NEIGHBOURS)
-        member.end = clew_draft_add_item(own, (ClewItem){0}, CLEW_NONE);
-    clew_draft_join(draft, own, member);
+        member.end = clew_planner_add_item(own, (ClewItem){0}, CLEW_NONE);
+    clew_planner_join(planner, own, member);
 }
 
 /* A rank that polled in vain until the run was ended has arrived with its first such poll. */
-static void add_pending(ClewDraft *draft, ClewRankDraft *own, ClewEvent row) {
+static void add_pending(ClewPlanner *planner, ClewRankPlanner *own, ClewEvent row) {
     static const char *const polls[] = {"Test",     "_test",      "Iprobe", "Improbe",
                                         "Parrived", "get_status", NULL};
-    const ClewHistory *history = draft->plan->history;
+    const ClewHistory *history = planner->plan->history;
     GQuark call = text_of(history, CLEW_FIELD_CALL, row);
-    ClewStep *step =
-        clew_draft_add_unfinished(draft, own, call, text_of(history, CLEW_FIELD_SITE, row),
-                                  (guint32)number_of(history, CLEW_FIELD_THREAD, row, 0));
+    ClewPlanStep *step =
+        clew_planner_add_unfinished(planner, own, call, text_of(history, CLEW_FIELD_SITE, row),
+                                    (guint32)number_of(history, CLEW_FIELD_THREAD, row, 0));
     if (step && has_part(call, polls))
         step->n_misses = 0;
     else if (step)
-        join_pending(draft, own, row);
+        join_pending(planner, own, row);
 }
 
-static void end_threads(ClewDraft *draft, ClewRankDraft *own) {
+static void end_threads(ClewPlanner *planner, ClewRankPlanner *own) {
     guint n;
-    const ClewEvent *pending = clew_history_pending_of(draft->plan->history, own->rank, &n);
+    const ClewEvent *pending = clew_history_pending_of(planner->plan->history, own->rank, &n);
     for (guint i = 0; i < n; i++)
-        add_pending(draft, own, pending[i]);
+        add_pending(planner, own, pending[i]);
     g_autoptr(GList) threads = g_hash_table_get_keys(own->threads);
     for (const GList *thread = threads; thread; thread = thread->next)
-        clew_draft_add_unfinished(draft, own, 0, 0, GPOINTER_TO_UINT(thread->data));
+        clew_planner_add_unfinished(planner, own, 0, 0, GPOINTER_TO_UINT(thread->data));
 }
 
 static void note_ending(ClewPlan *plan, const char *bundle, guint32 rank) {
@@ -79,15 +79,15 @@ static void note_ending(ClewPlan *plan, const char *bundle, guint32 rank) {
                       code == SIGFPE || code == SIGILL || code == SIGABRT;
 }
 
-void clew_draft_end_ranks(ClewDraft *draft, const char *bundle) {
-    ClewPlan *plan = draft->plan;
+void clew_planner_end_ranks(ClewPlanner *planner, const char *bundle) {
+    ClewPlan *plan = planner->plan;
     plan->is_whole = plan->has_finished = TRUE;
     for (guint32 rank = 0; rank < plan->history->n_procs; rank++) {
-        ClewRankDraft *own = clew_draft_rank(draft, rank);
+        ClewRankPlanner *own = clew_planner_rank(planner, rank);
         ClewRankPlan *steps = &own->plan;
         if (!steps->has_finished) {
             plan->has_finished = FALSE;
-            end_threads(draft, own);
+            end_threads(planner, own);
             note_ending(plan, bundle, rank);
         }
         for (guint32 i = 0; i + 1 < steps->steps->len; i++)

@@ -1,5 +1,5 @@
 /* Gathers the members of each meeting, and says whose start each one's end needs. */
-#include "replay/draft.h"
+#include "replay/planner.h"
 
 #include <string.h>
 
@@ -25,7 +25,7 @@ static ClewMeetingKind kind_of(GQuark call, GQuark op) {
                                                       : CLEW_MEETING_OF_ALL;
 }
 
-ClewMember clew_describe_member(const ClewRankDraft *own, GQuark comm, GQuark call, GQuark op,
+ClewMember clew_describe_member(const ClewRankPlanner *own, GQuark comm, GQuark call, GQuark op,
                                 gint64 root) {
     static const char *const others[] = {"comm_", "win_",  "file_", "cart_",
                                          "graph", "dist_", "inter"};
@@ -49,7 +49,7 @@ static gboolean is_joint_file_call(const char *call) {
 }
 
 /* The trace does not say which file or window a call is on, so it is taken for the newest. */
-gboolean clew_guess_member(ClewRankDraft *own, GQuark call, ClewMember *member) {
+gboolean clew_guess_member(ClewRankPlanner *own, GQuark call, ClewMember *member) {
     const char *name = text_of(call);
     gboolean frees_window = g_str_equal(name, "MPI_Win_free");
     GArray *open = frees_window ? own->windows : own->files;
@@ -61,15 +61,15 @@ gboolean clew_guess_member(ClewRankDraft *own, GQuark call, ClewMember *member) 
     return TRUE;
 }
 
-guint32 clew_draft_join(ClewDraft *draft, ClewRankDraft *own, ClewMember member) {
+guint32 clew_planner_join(ClewPlanner *planner, ClewRankPlanner *own, ClewMember member) {
     if (!member.comm || g_str_equal(text_of(member.comm), "self"))
         return CLEW_NONE;
     guint64 key = (guint64)member.lane << 32 | member.comm;
     member.rank = own->rank;
     member.turn = GPOINTER_TO_UINT(g_hash_table_lookup(own->turns, &key));
     g_hash_table_insert(own->turns, g_memdup2(&key, sizeof key), GUINT_TO_POINTER(member.turn + 1));
-    g_array_append_val(draft->plan->members, member);
-    return draft->plan->members->len - 1;
+    g_array_append_val(planner->plan->members, member);
+    return planner->plan->members->len - 1;
 }
 
 static int compare_meetings(const ClewMember *a, const ClewMember *b) {
@@ -93,7 +93,7 @@ guint32 clew_plan_meeting_end(const ClewPlan *plan, guint32 first) {
 }
 
 typedef struct {
-    ClewDraft *draft;
+    ClewPlanner *planner;
     guint32 first;
     const ClewMember *members;
     guint32 n;
@@ -107,14 +107,14 @@ static const ClewMember *member_on(const Meeting *meeting, guint32 rank) {
 
 static void need_start(const Meeting *meeting, const ClewMember *member, const ClewMember *other) {
     if (member && other && member != other && member->end != CLEW_NONE)
-        clew_draft_add_need(meeting->draft, member->rank,
-                            (ClewNeed){member->end, other->rank, other->start});
+        clew_planner_add_need(meeting->planner, member->rank,
+                              (ClewPlanNeed){member->end, other->rank, other->start});
 }
 
 /* A large part cannot leave before the neighbour that it goes to has started. */
 static void link_neighbours(const Meeting *meeting, const ClewMember *member) {
     const GArray *sources = g_hash_table_lookup(
-        clew_draft_rank(meeting->draft, member->rank)->sources, GUINT_TO_POINTER(member->comm));
+        clew_planner_rank(meeting->planner, member->rank)->sources, GUINT_TO_POINTER(member->comm));
     for (guint i = 0; sources && i < sources->len; i++) {
         const ClewMember *source = member_on(meeting, clew_ids_get(sources, i));
         need_start(meeting, member, source);
@@ -123,8 +123,8 @@ static void link_neighbours(const Meeting *meeting, const ClewMember *member) {
 }
 
 static void link_chain(const Meeting *meeting) {
-    const GArray *ranks =
-        g_hash_table_lookup(meeting->draft->plan->comms, GUINT_TO_POINTER(meeting->members->comm));
+    const GArray *ranks = g_hash_table_lookup(meeting->planner->plan->comms,
+                                              GUINT_TO_POINTER(meeting->members->comm));
     for (guint i = 1; ranks && i < ranks->len; i++)
         need_start(meeting, member_on(meeting, clew_ids_get(ranks, i)),
                    member_on(meeting, clew_ids_get(ranks, i - 1)));
@@ -144,8 +144,8 @@ static void link_meeting(const Meeting *meeting) {
         gboolean needs_all = member->kind == CLEW_MEETING_OF_ALL ||
                              (member->kind == CLEW_MEETING_TO_ROOT && member->is_root);
         if (needs_all && member->end != CLEW_NONE)
-            clew_draft_add_need(meeting->draft, member->rank,
-                                (ClewNeed){member->end, CLEW_NONE, meeting->first});
+            clew_planner_add_need(meeting->planner, member->rank,
+                                  (ClewPlanNeed){member->end, CLEW_NONE, meeting->first});
         else if (member->kind == CLEW_MEETING_FROM_ROOT && !member->is_idle)
             need_start(meeting, member, root);
         else if (member->kind == CLEW_MEETING_OF_NEIGHBOURS)
@@ -153,12 +153,12 @@ static void link_meeting(const Meeting *meeting) {
     }
 }
 
-void clew_draft_link_meetings(ClewDraft *draft) {
-    GArray *members = draft->plan->members;
+void clew_planner_link_meetings(ClewPlanner *planner) {
+    GArray *members = planner->plan->members;
     g_array_sort(members, compare_members);
     for (guint32 first = 0, end; first < members->len; first = end) {
-        end = clew_plan_meeting_end(draft->plan, first);
+        end = clew_plan_meeting_end(planner->plan, first);
         link_meeting(
-            &(Meeting){draft, first, &g_array_index(members, ClewMember, first), end - first});
+            &(Meeting){planner, first, &g_array_index(members, ClewMember, first), end - first});
     }
 }

@@ -1,6 +1,8 @@
 /* Says which send each receive and probe needs. */
 #include "formats/stream-doubts.h"
-#include "replay/draft.h"
+#include "replay/plan-requests.h"
+
+enum { FURTHEST_RECEIVE = 1000 };
 
 /* The probes of one channel, as far as no send has been found for them. */
 typedef struct {
@@ -10,52 +12,90 @@ typedef struct {
 } Probed;
 
 typedef struct {
-    ClewRankDraft *own;
+    ClewRankPlanner *own;
     guint32 item;
 } End;
 
-static End end_of(ClewDraft *draft, ClewEvent event) {
-    const ClewHistory *history = draft->plan->history;
-    ClewRankDraft *own = clew_draft_rank(draft, clew_history_pid(history, event));
+static End end_of(ClewPlanner *planner, ClewEvent event) {
+    const ClewHistory *history = planner->plan->history;
+    ClewRankPlanner *own = clew_planner_rank(planner, clew_history_pid(history, event));
     return (End){own, clew_ids_get(own->plan.events, event - history->first[own->rank])};
-}
-
-static GHashTable *list_probes(ClewDraft *draft) {
-    GHashTable *channels = clew_channel_set_new();
-    for (guint32 rank = 0; rank < draft->plan->history->n_procs; rank++) {
-        const GArray *probes = clew_draft_rank(draft, rank)->probes;
-        for (guint i = 0; i < probes->len; i++) {
-            const ClewProbe *probe = &g_array_index(probes, ClewProbe, i);
-            Probed *probed = g_hash_table_lookup(channels, &probe->channel);
-            if (!probed) {
-                probed = g_new(Probed, 1);
-                *probed = (Probed){probe->channel, 0, clew_ids_new()};
-                g_hash_table_add(channels, probed);
-            }
-            clew_ids_add(probed->items, probe->item);
-        }
-    }
-    return channels;
 }
 
 static guint64 code_of(const ClewHistory *history, ClewField field, ClewEvent event) {
     return (guint64)clew_column_code(clew_history_column(history, field), event);
 }
 
+/* By item: the Read whose receive it starts, or CLEW_NONE. */
+static GArray *list_posted(const ClewHistory *history, const ClewRankPlanner *own) {
+    GArray *posted = clew_ids_new();
+    for (guint i = 0; i < own->origins->len; i++)
+        clew_ids_add(posted, CLEW_NONE);
+    for (guint i = 0; i < own->plan.events->len; i++) {
+        ClewEvent event = history->first[own->rank] + i;
+        guint32 origin = clew_ids_get(own->origins, clew_ids_get(own->plan.events, i));
+        if (origin != CLEW_NONE && clew_history_type(history, event) == CLEW_READ &&
+            !clew_history_hub(history, event))
+            g_array_index(posted, guint32, origin) = event;
+    }
+    return posted;
+}
+
+/* A probe's status may be stored as cancelled, since MPICH leaves that flag as it finds it. The
+ * probe is then taken to have seen what the next receive that suits it got. */
+static void recover_probe(const ClewHistory *history, ClewRankPlanner *own, const GArray *posted,
+                          ClewProbe *probe) {
+    for (guint32 item = probe->item; item < MIN(posted->len, probe->item + FURTHEST_RECEIVE);
+         item++) {
+        ClewEvent read = clew_ids_get(posted, item);
+        const ClewItem *receive = clew_plan_item(&own->plan, item);
+        if (read == CLEW_NONE || receive->treatment != CLEW_FORCED)
+            continue;
+        gint32 source = (gint32)code_of(history, CLEW_FIELD_PEER, read);
+        if (clew_history_get(history, CLEW_FIELD_COMM, read).string != probe->comm ||
+            (probe->source >= 0 && probe->source != source) ||
+            (probe->tag >= 0 && probe->tag != receive->tag))
+            continue;
+        *probe = (ClewProbe){probe->item, probe->comm, source, receive->tag};
+        clew_force_item(own, probe->item, &(ClewStatus){receive->source, receive->tag});
+        return;
+    }
+}
+
+static void add_probes(GHashTable *channels, const ClewHistory *history, ClewRankPlanner *own) {
+    g_autoptr(GArray) posted = NULL;
+    for (guint i = 0; i < own->probes->len; i++) {
+        ClewProbe *probe = &g_array_index(own->probes, ClewProbe, i);
+        if (probe->source < 0 || probe->tag < 0) {
+            posted = posted ? posted : list_posted(history, own);
+            recover_probe(history, own, posted, probe);
+        }
+        ClewChannel channel = {(guint32)probe->source, own->rank, (guint64)probe->tag, probe->comm};
+        Probed *probed = g_hash_table_lookup(channels, &channel);
+        if (!probed) {
+            probed = g_new(Probed, 1);
+            *probed = (Probed){channel, 0, clew_ids_new()};
+            g_hash_table_add(channels, probed);
+        }
+        clew_ids_add(probed->items, probe->item);
+    }
+}
+
 /* A probe sees the first message of its channel that no earlier receive has taken. `taken_at` is
  * the item that started this one's receive. */
-static void link_probes(ClewDraft *draft, GHashTable *channels, ClewEvent write, guint32 taken_at) {
-    const ClewHistory *history = draft->plan->history;
-    End sender = end_of(draft, write);
+static void link_probes(ClewPlanner *planner, GHashTable *channels, ClewEvent write,
+                        guint32 taken_at) {
+    const ClewHistory *history = planner->plan->history;
+    End sender = end_of(planner, write);
     ClewChannel channel = {sender.own->rank, (guint32)code_of(history, CLEW_FIELD_PEER, write),
                            code_of(history, CLEW_FIELD_TAG, write),
                            clew_history_get(history, CLEW_FIELD_COMM, write).string};
     Probed *probed = g_hash_table_lookup(channels, &channel);
     while (probed && probed->next < probed->items->len &&
            clew_ids_get(probed->items, probed->next) <= taken_at)
-        clew_draft_add_need(
-            draft, channel.destination,
-            (ClewNeed){clew_ids_get(probed->items, probed->next++), channel.source, sender.item});
+        clew_planner_add_need(planner, channel.destination,
+                              (ClewPlanNeed){clew_ids_get(probed->items, probed->next++),
+                                             channel.source, sender.item});
 }
 
 static guint32 other_item(const End *end) {
@@ -65,35 +105,39 @@ static guint32 other_item(const End *end) {
 }
 
 /* The parts are marked ready between the send's start and its wait, and cannot be buffered. */
-static void link_partitioned(ClewDraft *draft, const End *sender, const End *receiver) {
+static void link_partitioned(ClewPlanner *planner, const End *sender, const End *receiver) {
     guint32 wait = other_item(sender);
     guint32 start = other_item(receiver);
     if (wait == CLEW_NONE || start == CLEW_NONE)
         return;
     guint32 ready = clew_plan_step_of_item(&sender->own->plan, wait)->first_item - 1;
-    clew_draft_add_need(draft, receiver->own->rank,
-                        (ClewNeed){receiver->item, sender->own->rank, ready});
-    clew_draft_add_need(draft, sender->own->rank, (ClewNeed){wait, receiver->own->rank, start});
+    clew_planner_add_need(planner, receiver->own->rank,
+                          (ClewPlanNeed){receiver->item, sender->own->rank, ready});
+    clew_planner_add_need(planner, sender->own->rank,
+                          (ClewPlanNeed){wait, receiver->own->rank, start});
 }
 
-void clew_draft_link_messages(ClewDraft *draft) {
-    const ClewHistory *history = draft->plan->history;
-    g_autoptr(GHashTable) channels = list_probes(draft);
+void clew_planner_link_messages(ClewPlanner *planner) {
+    const ClewHistory *history = planner->plan->history;
+    g_autoptr(GHashTable) channels = clew_channel_set_new();
+    for (guint32 rank = 0; rank < history->n_procs; rank++)
+        add_probes(channels, history, clew_planner_rank(planner, rank));
     for (ClewEvent write = 0; write < history->n_events; write++) {
         if (clew_history_type(history, write) != CLEW_WRITE)
             continue;
         ClewEvent read = clew_history_other_end(history, write);
         guint32 taken_at = CLEW_NONE;
         if (read < history->n_events) {
-            End sender = end_of(draft, write);
-            End receiver = end_of(draft, read);
-            clew_draft_add_need(draft, receiver.own->rank,
-                                (ClewNeed){receiver.item, sender.own->rank, sender.item, TRUE});
-            link_partitioned(draft, &sender, &receiver);
+            End sender = end_of(planner, write);
+            End receiver = end_of(planner, read);
+            clew_planner_add_need(
+                planner, receiver.own->rank,
+                (ClewPlanNeed){receiver.item, sender.own->rank, sender.item, TRUE});
+            link_partitioned(planner, &sender, &receiver);
             taken_at = clew_ids_get(receiver.own->origins, receiver.item);
         }
         if (g_hash_table_size(channels) > 0)
-            link_probes(draft, channels, write, taken_at);
+            link_probes(planner, channels, write, taken_at);
     }
     GHashTableIter iterator;
     g_hash_table_iter_init(&iterator, channels);

@@ -6,8 +6,8 @@ typedef struct {
     ClewWork *work;
 } Found;
 
-void clew_tracker_init(ClewTracker *tracker, ClewDraft *draft, guint32 rank) {
-    *tracker = (ClewTracker){draft, clew_draft_rank(draft, rank),
+void clew_tracker_init(ClewTracker *tracker, ClewPlanner *planner, guint32 rank) {
+    *tracker = (ClewTracker){planner, clew_planner_rank(planner, rank),
                              .works = g_hash_table_new_full(NULL, NULL, NULL, g_free)};
     clew_requests_init(&tracker->requests);
 }
@@ -62,7 +62,7 @@ ClewWork clew_tracker_take_matched(ClewTracker *tracker, const ClewCall *call) {
     return work;
 }
 
-void clew_force_item(ClewRankDraft *own, guint32 item, const ClewStatus *status) {
+void clew_force_item(ClewRankPlanner *own, guint32 item, const ClewStatus *status) {
     if (status->source < 0 || status->source > G_MAXINT32 || status->tag < 0)
         return;
     ClewItem *forced = clew_plan_item(&own->plan, item);
@@ -72,21 +72,21 @@ void clew_force_item(ClewRankDraft *own, guint32 item, const ClewStatus *status)
 }
 
 static void start(ClewTracker *tracker, ClewWork *work, guint32 index) {
-    ClewRankDraft *own = tracker->own;
+    ClewRankPlanner *own = tracker->own;
     guint32 item = own->plan.items->len;
     gboolean starts = work && work->is_persistent && work->start == CLEW_NONE;
-    clew_draft_add_item(own, (ClewItem){.index = index},
-                        starts && work->starts_with_event ? item : CLEW_NONE);
+    clew_planner_add_item(own, (ClewItem){.index = index},
+                          starts && work->starts_with_event ? item : CLEW_NONE);
     if (!starts)
         return;
     work->start = work->pattern.start = item;
     work->cancel = CLEW_NONE;
     if (work->kind == CLEW_WORK_MEETING)
-        work->member = clew_draft_join(tracker->draft, own, work->pattern);
+        work->member = clew_planner_join(tracker->planner, own, work->pattern);
 }
 
 /* Returns whether the work took place. */
-static gboolean settle(ClewRankDraft *own, const ClewWork *work, const ClewStatus *status) {
+static gboolean settle(ClewRankPlanner *own, const ClewWork *work, const ClewStatus *status) {
     gboolean was_cancelling = work->cancel != CLEW_NONE;
     if (was_cancelling && status->source == CLEW_STREAM_CANCELLED) {
         if (work->kind == CLEW_WORK_SEND || work->kind == CLEW_WORK_RECEIVE)
@@ -109,16 +109,16 @@ static void pair_items(GHashTable *table, guint32 a, guint32 b) {
 /* Sends that complete at once share a handle, so only a receive's request is known for sure. */
 static void complete(ClewTracker *tracker, const Found *found, guint32 index,
                      const ClewStatus *status) {
-    ClewRankDraft *own = tracker->own;
+    ClewRankPlanner *own = tracker->own;
     ClewWork *work = found->work;
     ClewItem entry = {found->handle ? CLEW_MUST_LIVE : CLEW_AS_GIVEN, .index = index};
     if (work && work->kind == CLEW_WORK_RECEIVE)
-        entry = (ClewItem){CLEW_MUST_BE, number_of(found->request), index};
+        entry = (ClewItem){CLEW_MUST_BE, number_of(found->request), .index = index};
     gboolean ends = work && work->start != CLEW_NONE && settle(own, work, status);
     guint32 item =
-        clew_draft_add_item(own, entry, ends && work->ends_in_event ? work->start : CLEW_NONE);
+        clew_planner_add_item(own, entry, ends && work->ends_in_event ? work->start : CLEW_NONE);
     if (ends && work->member != CLEW_NONE)
-        g_array_index(tracker->draft->plan->members, ClewMember, work->member).end = item;
+        g_array_index(tracker->planner->plan->members, ClewMember, work->member).end = item;
     if (ends && work->is_partitioned)
         pair_items(own->partitioned, work->start, item);
     if (work)
@@ -159,7 +159,7 @@ void clew_tracker_follow(ClewTracker *tracker, const ClewCall *call, ClewBytes *
     } else if (role == CLEW_CALL_COMPLETION || role == CLEW_CALL_INSPECTION) {
         follow_completion(tracker, call, handles, results);
     } else if (role == CLEW_CALL_CANCEL && first.work) {
-        first.work->cancel = clew_draft_add_item(tracker->own, (ClewItem){0}, CLEW_NONE);
+        first.work->cancel = clew_planner_add_item(tracker->own, (ClewItem){0}, CLEW_NONE);
     } else if (first.work) {
         follow_release(tracker, &first, results);
     }

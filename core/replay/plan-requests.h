@@ -1,13 +1,13 @@
 /* Follows a rank's requests, to tell each start what its completion learnt. */
 #pragma once
 
-#include "replay/draft.h"
+#include "replay/planner.h"
 
 typedef enum {
     CLEW_WORK_OTHER,
     CLEW_WORK_SEND,
     CLEW_WORK_RECEIVE,
-    CLEW_WORK_MATCHED, /* a receive whose source is settled, or that no status tells */
+    CLEW_WORK_BLIND, /* a receive whose status tells nothing */
     CLEW_WORK_MEETING,
 } ClewWorkKind;
 
@@ -25,13 +25,13 @@ typedef struct {
 } ClewWork;
 
 typedef struct {
-    ClewDraft *draft;
-    ClewRankDraft *own;
+    ClewPlanner *planner;
+    ClewRankPlanner *own;
     ClewRequests requests;
     GHashTable *works; /* ClewWork, by ClewRequest */
 } ClewTracker;
 
-void clew_tracker_init(ClewTracker *tracker, ClewDraft *draft, guint32 rank);
+void clew_tracker_init(ClewTracker *tracker, ClewPlanner *planner, guint32 rank);
 void clew_tracker_clear(ClewTracker *tracker);
 
 /* Reads the handle that a call gave out, and returns the request's number in the plan. */
@@ -44,4 +44,4 @@ ClewWork clew_tracker_take_matched(ClewTracker *tracker, const ClewCall *call);
 void clew_tracker_follow(ClewTracker *tracker, const ClewCall *call, ClewBytes *results);
 
 /* Makes a receive or probe take what it got. */
-void clew_force_item(ClewRankDraft *own, guint32 item, const ClewStatus *status);
+void clew_force_item(ClewRankPlanner *own, guint32 item, const ClewStatus *status);

@@ -5,7 +5,7 @@
 #include "formats/bundle.h"
 #include "formats/formats.h"
 #include "formats/pack.h"
-#include "replay/draft.h"
+#include "replay/planner.h"
 
 #include <stdio.h>
 #include <string.h>
@@ -18,8 +18,8 @@ static void clear_rank(ClewRankPlan *rank) {
     g_clear_pointer(&rank->events, g_array_unref);
 }
 
-static void free_rank_draft(gpointer data) {
-    ClewRankDraft *own = data;
+static void free_rank_planner(gpointer data) {
+    ClewRankPlanner *own = data;
     if (!own)
         return;
     clear_rank(&own->plan);
@@ -65,19 +65,19 @@ static void read_command(ClewPlan *plan, const char *bundle) {
     json_object_put(manifest);
 }
 
-static void link_ranks(ClewDraft *draft, const char *bundle) {
-    ClewPlan *plan = draft->plan;
+static void link_ranks(ClewPlanner *planner, const char *bundle) {
+    ClewPlan *plan = planner->plan;
     const ClewHistory *history = plan->history;
     for (guint i = 0; i < history->comms->len; i++) {
         const ClewComm *comm = &g_array_index(history->comms, ClewComm, i);
         g_hash_table_insert(plan->comms, GUINT_TO_POINTER(comm->name), comm->members);
     }
-    clew_draft_end_ranks(draft, bundle);
-    clew_draft_link_meetings(draft);
-    clew_draft_link_messages(draft);
+    clew_planner_end_ranks(planner, bundle);
+    clew_planner_link_meetings(planner);
+    clew_planner_link_messages(planner);
     plan->ranks = g_new(ClewRankPlan, history->n_procs);
     for (guint32 rank = 0; rank < history->n_procs; rank++) {
-        ClewRankDraft *own = clew_draft_rank(draft, rank);
+        ClewRankPlanner *own = clew_planner_rank(planner, rank);
         g_array_sort(own->plan.needs, clew_compare_ids);
         plan->ranks[rank] = own->plan;
         own->plan = (ClewRankPlan){0};
@@ -86,16 +86,16 @@ static void link_ranks(ClewDraft *draft, const char *bundle) {
 
 static ClewPlan *read_bundle(const char *bundle, const ClewProgress *progress, GError **error) {
     g_autoptr(ClewPlan) plan = g_new0(ClewPlan, 1);
-    g_autoptr(GPtrArray) ranks = g_ptr_array_new_with_free_func(free_rank_draft);
+    g_autoptr(GPtrArray) ranks = g_ptr_array_new_with_free_func(free_rank_planner);
     g_autoptr(GHashTable) numbers = g_hash_table_new(NULL, NULL);
-    ClewDraft draft = {plan, ranks, numbers};
+    ClewPlanner planner = {plan, ranks, numbers};
     plan->members = g_array_new(FALSE, FALSE, sizeof(ClewMember));
     plan->names = clew_ids_new();
     plan->comms = g_hash_table_new(NULL, NULL);
     clew_ids_add(plan->names, 0);
-    if (!clew_draft_read_calls(&draft, bundle, progress, error))
+    if (!clew_planner_read_calls(&planner, bundle, progress, error))
         return NULL;
-    link_ranks(&draft, bundle);
+    link_ranks(&planner, bundle);
     read_command(plan, bundle);
     return g_steal_pointer(&plan);
 }
@@ -115,7 +115,7 @@ ClewPlan *clew_plan_read(const char *path, const ClewProgress *progress, GError 
     return NULL;
 }
 
-const ClewStep *clew_plan_step_of_item(const ClewRankPlan *rank, guint32 item) {
+const ClewPlanStep *clew_plan_step_of_item(const ClewRankPlan *rank, guint32 item) {
     guint32 low = 0;
     for (guint32 high = rank->steps->len; high - low > 1;) {
         guint32 middle = low + (high - low) / 2;
@@ -127,7 +127,7 @@ const ClewStep *clew_plan_step_of_item(const ClewRankPlan *rank, guint32 item) {
     return clew_plan_step(rank, low);
 }
 
-const char *clew_plan_call(const ClewPlan *plan, const ClewStep *step) {
+const char *clew_plan_call(const ClewPlan *plan, const ClewPlanStep *step) {
     return g_quark_to_string(clew_ids_get(plan->names, step->name));
 }
 

@@ -11,7 +11,7 @@ typedef struct {
     guint32 rank;   /* or CLEW_NONE if every member of a meeting must have started */
     guint32 target; /* that rank's item, or the meeting's first member */
     gboolean is_message;
-} ClewNeed;
+} ClewPlanNeed;
 
 /* Whose start the end of a member waits for, if the collective crosses the cut. */
 typedef enum {
@@ -39,10 +39,10 @@ typedef struct {
 } ClewMember;
 
 typedef struct {
-    GArray *steps;  /* ClewStep */
+    GArray *steps;  /* ClewPlanStep */
     GArray *items;  /* ClewItem */
     GArray *debts;  /* ClewDebt */
-    GArray *needs;  /* ClewNeed, by item */
+    GArray *needs;  /* ClewPlanNeed, by item */
     GArray *events; /* the item that makes each */
     guint32 n_requests;
     guint32 n_threads;
@@ -70,18 +70,18 @@ void clew_plan_free(ClewPlan *plan);
 
 gboolean clew_plan_write(const ClewPlan *plan, const char *folder, gboolean yields, GError **error);
 
-static inline ClewStep *clew_plan_step(const ClewRankPlan *rank, guint32 step) {
-    return &g_array_index(rank->steps, ClewStep, step);
+static inline ClewPlanStep *clew_plan_step(const ClewRankPlan *rank, guint32 step) {
+    return &g_array_index(rank->steps, ClewPlanStep, step);
 }
 
 static inline ClewItem *clew_plan_item(const ClewRankPlan *rank, guint32 item) {
     return &g_array_index(rank->items, ClewItem, item);
 }
 
-const ClewStep *clew_plan_step_of_item(const ClewRankPlan *rank, guint32 item);
+const ClewPlanStep *clew_plan_step_of_item(const ClewRankPlan *rank, guint32 item);
 
 /* NULL for the step that stands for whatever follows a trace's end. */
-const char *clew_plan_call(const ClewPlan *plan, const ClewStep *step);
+const char *clew_plan_call(const ClewPlan *plan, const ClewPlanStep *step);
 
 /* One past the last member of the meeting that begins at `first`. */
 guint32 clew_plan_meeting_end(const ClewPlan *plan, guint32 first);

@@ -98,7 +98,7 @@ char *clew_live_rank_occasion(const ClewLiveRank *rank) {
     return g_strdup(rank->report.occasion == CLEW_AT_EXIT ? "exit" : rank->report.call);
 }
 
-static void append_step(const ClewPlan *plan, const ClewStep *step, gboolean in_full,
+static void append_step(const ClewPlan *plan, const ClewPlanStep *step, gboolean in_full,
                         GString *out) {
     const char *call = clew_plan_call(plan, step);
     const char *comm = g_quark_to_string(step->signature.comm);

@@ -25,7 +25,7 @@ static const ClewItem *items_of(const Completion *call) {
 /* Waits for the recorded requests one by one without freeing them, so that the rank can halt
  * between two and the real call that follows returns at once. */
 static void await_recorded(Completion *call, MPI_Request *requests, int n, bool frees) {
-    const ClewStep *step = clew_turn_is_forced(call->turn) ? call->turn->step : NULL;
+    const ClewPlanStep *step = clew_turn_is_forced(call->turn) ? call->turn->step : NULL;
     call->n_done = step && items_of(call)->index != CLEW_NO_ITEM ? (int)step->n_items : 0;
     for (int i = 0; frees && i < call->n_done; i++)
         clew_note_completed(requests[items_of(call)[i].index]);

@@ -56,12 +56,13 @@ static void *lay_out(MPI_Count count, MPI_Datatype datatype, void **memory) {
     return (char *)*memory - first - (to_last < 0 ? to_last : 0);
 }
 
-/* A message to itself converts between any two layouts. Tag 0 is the one that nothing may match. */
+/* A message to itself converts between any two layouts. */
 static int copy_data(const void *from, MPI_Count count, MPI_Datatype datatype, void *to,
                      MPI_Count room, MPI_Datatype room_type) {
     pthread_mutex_lock(&clew_rank.lock);
-    int error = CLEW_WIDE(Sendrecv)(from, (ClewCount)count, datatype, 0, 1, to, (ClewCount)room,
-                                    room_type, 0, 1, clew_rank.silent, MPI_STATUS_IGNORE);
+    int error = CLEW_WIDE(Sendrecv)(from, (ClewCount)count, datatype, 0, CLEW_TAG_OF_COPY, to,
+                                    (ClewCount)room, room_type, 0, CLEW_TAG_OF_COPY,
+                                    clew_rank.silent, MPI_STATUS_IGNORE);
     pthread_mutex_unlock(&clew_rank.lock);
     return error;
 }

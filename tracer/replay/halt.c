@@ -30,12 +30,12 @@ bool clew_halt_is_due(uint32_t item) {
     return first_beyond != CLEW_NO_ITEM && item >= first_beyond;
 }
 
-static bool is_within_cut(const ClewStep *step) {
-    return !(step->flags & (CLEW_STEP_NESTED | CLEW_STEP_UNFINISHED)) &&
+static bool is_within_cut(const ClewPlanStep *step) {
+    return !clew_turns_pass_over(step) && !(step->flags & CLEW_STEP_UNFINISHED) &&
            step->first_item + step->n_items <= clew_rank.header->halt;
 }
 
-void clew_halt_count_step(const ClewStep *step) {
+void clew_halt_count_step(const ClewPlanStep *step) {
     if (is_within_cut(step))
         n_steps_to_go--;
 }
@@ -63,8 +63,7 @@ static void receive_visitors(const ClewStand *stand) {
 static void make_progress(void) {
     for (int turn = 0; turn < TURNS_A_LOOK; turn++) {
         for (int i = 0; clew_rank.is_live && i < POLLS_A_TURN; i++)
-            PMPI_Iprobe(MPI_ANY_SOURCE, MPI_ANY_TAG, clew_rank.silent, &(int){0},
-                        MPI_STATUS_IGNORE);
+            clew_rank_make_progress();
         usleep(BUSY_MICROSECONDS);
     }
 }

@@ -19,7 +19,7 @@ void clew_halt_prepare(void);
 bool clew_halt_is_due(uint32_t item);
 
 /* With threads, a rank has arrived only when all of them have left the calls within the cut. */
-void clew_halt_count_step(const ClewStep *step);
+void clew_halt_count_step(const ClewPlanStep *step);
 
 /* Returns once the ranks are continued. */
 void clew_halt(const ClewStand *stand);

@@ -28,6 +28,7 @@ static void check_world(const ClewTurn *turn) {
 
 static void make_own_comms(void) {
     PMPI_Comm_dup(MPI_COMM_SELF, &clew_rank.silent);
+    PMPI_Irecv(NULL, 0, MPI_BYTE, 0, CLEW_TAG_OF_NOTHING, clew_rank.silent, &clew_rank.idle);
     clew_rank.detour = MPI_COMM_NULL;
     if (clew_rank.header->halt == CLEW_NO_ITEM)
         return;
@@ -83,6 +84,10 @@ CLEW_WRAPPER MPI_Finalize(void) {
         MPI_Request request;
         clew_yielding_wait(PMPI_Ibarrier(clew_rank.detour, &request), &request, MPI_STATUS_IGNORE);
         clew_clear_left_behind();
+    }
+    if (clew_rank.is_live) {
+        PMPI_Cancel(&clew_rank.idle);
+        PMPI_Wait(&clew_rank.idle, MPI_STATUS_IGNORE);
     }
     int error = PMPI_Finalize();
     clew_rank.is_live = false;

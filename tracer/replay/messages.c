@@ -83,7 +83,7 @@ int clew_send_copy(const void *data, const ClewMessage *message) {
 int clew_start_stand_in(const ClewItem *item, const void *data, const ClewMessage *message,
                         MPI_Request *request) {
     if (item->treatment == CLEW_DIVERTED)
-        return PMPI_Irecv(NULL, 0, MPI_BYTE, 0, 0, clew_rank.silent, request);
+        return PMPI_Irecv(NULL, 0, MPI_BYTE, 0, CLEW_TAG_OF_NOTHING, clew_rank.silent, request);
     int error = clew_send_copy(data, message);
     return error != MPI_SUCCESS ? error : clew_start_nothing(request);
 }

@@ -56,7 +56,7 @@ typedef struct {
     uint32_t name;
     uint16_t flags;
     uint16_t patience; /* the seconds for which further polls miss too; 0 if there were none */
-} ClewStep;
+} ClewPlanStep;
 
 typedef enum {
     CLEW_AS_GIVEN,
@@ -73,7 +73,10 @@ typedef enum {
 typedef struct {
     uint32_t treatment; /* ClewTreatment */
     uint32_t request;   /* requests are numbered from 1 as they are handed out */
-    uint32_t index;     /* in the call's array of requests */
+    union {
+        uint32_t index; /* in the call's array of requests */
+        uint32_t made;  /* the number of the communicator that the call makes, or 0 */
+    };
     int32_t source;
     int32_t tag;
 } ClewItem;

@@ -34,7 +34,7 @@ static void map_plan(const char *path) {
     if (header == MAP_FAILED)
         give_up(path);
     close(file);
-    ClewStep *steps = (ClewStep *)(header + 1);
+    ClewPlanStep *steps = (ClewPlanStep *)(header + 1);
     ClewItem *items = (ClewItem *)(steps + header->n_steps);
     clew_rank.header = header;
     clew_rank.steps = steps;

@@ -9,7 +9,7 @@
 
 typedef struct {
     const ClewPlanHeader *header; /* NULL in a process that is not replayed */
-    const ClewStep *steps;
+    const ClewPlanStep *steps;
     const ClewItem *items;
     ClewDebt *debts;
     const char (*names)[CLEW_CALL_NAME_BYTES];
@@ -19,11 +19,15 @@ typedef struct {
     ClewRankReport *report;
     int report_file;
 
-    bool is_live;    /* between MPI_Init and MPI_Finalize */
-    MPI_Comm detour; /* the world again, if there is a cut */
-    MPI_Comm silent; /* nothing is ever sent on it */
+    bool is_live;     /* between MPI_Init and MPI_Finalize */
+    MPI_Comm detour;  /* the world again, if there is a cut */
+    MPI_Comm silent;  /* this rank alone */
+    MPI_Request idle; /* a receive on it that never completes */
     pthread_mutex_t lock;
 } ClewRank;
+
+/* On `silent`. Nothing is sent with the first. */
+enum { CLEW_TAG_OF_NOTHING, CLEW_TAG_OF_COPY };
 
 extern ClewRank clew_rank __attribute__((visibility("hidden")));
 
@@ -32,6 +36,12 @@ bool clew_rank_open(int rank);
 
 /* Whether the replay's folder has this file. Ends the process if the folder is gone. */
 bool clew_rank_is_told(const char *name);
+
+/* Lets MPI move what others wait for. A probe would not: MPICH looks no further than the
+ * communicator if that has one member. */
+static inline void clew_rank_make_progress(void) {
+    PMPI_Request_get_status(clew_rank.idle, &(int){0}, MPI_STATUS_IGNORE);
+}
 
 /* Zeroed. Ends the process if there is no room. */
 void *clew_rank_allocate(size_t size);

@@ -26,8 +26,14 @@ static int comm_key;
 static __thread Lane *own_lane;
 static __thread int depth;
 
-static uint32_t skip_nested(uint32_t step) {
-    while (step < clew_rank.header->n_steps && clew_rank.steps[step].flags & CLEW_STEP_NESTED)
+/* Marks look alike on all threads, and would lead one into another's lane. */
+bool clew_turns_pass_over(const ClewPlanStep *step) {
+    return step->flags & CLEW_STEP_NESTED ||
+           (n_lanes > 1 && step->signature.shape == CLEW_SHAPE_MARK);
+}
+
+static uint32_t next_to_take(uint32_t step) {
+    while (step < clew_rank.header->n_steps && clew_turns_pass_over(&clew_rank.steps[step]))
         step = successors ? successors[step] : step + 1;
     return step;
 }
@@ -47,12 +53,12 @@ void clew_turns_prepare(bool is_concurrent) {
         }
     }
     for (uint32_t i = 0; i < n_lanes; i++)
-        lanes[i].next = skip_nested(lanes[i].next);
+        lanes[i].next = next_to_take(lanes[i].next);
     own_lane = lanes;
     PMPI_Comm_create_keyval(MPI_COMM_NULL_COPY_FN, MPI_COMM_NULL_DELETE_FN, &comm_key, NULL);
 }
 
-static const ClewStep *head_of(const Lane *lane) {
+static const ClewPlanStep *head_of(const Lane *lane) {
     bool has_more = lane && !lane->has_ended && lane->next < clew_rank.header->n_steps;
     return has_more ? &clew_rank.steps[lane->next] : NULL;
 }
@@ -92,12 +98,12 @@ static ClewSignature signature_of(const ClewAttempt *attempt) {
     return found;
 }
 
-static bool has_name(const ClewStep *step, const char *name) {
+static bool has_name(const ClewPlanStep *step, const char *name) {
     const char *recorded = clew_rank.names[step->name];
     return !*recorded || strcmp(recorded, name) == 0;
 }
 
-static bool has_arguments(const ClewStep *step, const ClewAttempt *attempt) {
+static bool has_arguments(const ClewPlanStep *step, const ClewAttempt *attempt) {
     const ClewSignature *recorded = &step->signature;
     ClewSignature found = signature_of(attempt);
     return recorded->peer == found.peer && recorded->tag == found.tag &&
@@ -105,13 +111,13 @@ static bool has_arguments(const ClewStep *step, const ClewAttempt *attempt) {
            (recorded->size < 0 || recorded->size == found.size);
 }
 
-/* A communicator gets its number from the first step that uses it, and must keep it. */
-static bool has_comm(const ClewStep *step, const ClewAttempt *attempt) {
+/* A communicator gets its number from the step that makes or first uses it, and must keep it. */
+static bool has_comm(const ClewPlanStep *step, const ClewAttempt *attempt) {
     uint32_t number = attempt->comm ? clew_comm_number(*attempt->comm) : 0;
     return !number || number == step->signature.comm;
 }
 
-static bool has_requests(const ClewStep *step, const ClewAttempt *attempt) {
+static bool has_requests(const ClewPlanStep *step, const ClewAttempt *attempt) {
     for (uint32_t i = 0; attempt->requests && i < step->n_items; i++) {
         const ClewItem *item = &clew_rank.items[step->first_item + i];
         if (item->treatment == CLEW_MUST_LIVE && attempt->requests[item->index] == MPI_REQUEST_NULL)
@@ -123,7 +129,7 @@ static bool has_requests(const ClewStep *step, const ClewAttempt *attempt) {
     return true;
 }
 
-static bool fits(const ClewStep *step, const ClewTurn *turn, const ClewAttempt *attempt) {
+static bool fits(const ClewPlanStep *step, const ClewTurn *turn, const ClewAttempt *attempt) {
     return step && has_name(step, turn->name) &&
            (step->flags & CLEW_STEP_NAME_ONLY ||
             (has_arguments(step, attempt) && has_comm(step, attempt) &&
@@ -131,7 +137,7 @@ static bool fits(const ClewStep *step, const ClewTurn *turn, const ClewAttempt *
 }
 
 static _Noreturn void depart(const ClewTurn *turn, const ClewAttempt *attempt) {
-    const ClewStep *step = head_of(own_lane);
+    const ClewPlanStep *step = head_of(own_lane);
     ClewStand stand = {CLEW_AT_CALL, turn->name, turn->return_address};
     ClewSignature found = signature_of(attempt);
     if (step && has_name(step, turn->name) && has_arguments(step, attempt))
@@ -163,7 +169,7 @@ static bool may_miss_again(Lane *lane) {
 static Verdict judge(ClewTurn *turn, const ClewAttempt *attempt, Kind kind) {
     Lane *lane = find_lane(turn, attempt);
     own_lane = lane ? lane : own_lane;
-    const ClewStep *step = head_of(lane);
+    const ClewPlanStep *step = head_of(lane);
     if (lane && !step)
         return RUNS_FREE;
     if (kind == POLL && step && lane->n_misses < step->n_misses) {
@@ -172,7 +178,7 @@ static Verdict judge(ClewTurn *turn, const ClewAttempt *attempt, Kind kind) {
     }
     if (fits(step, turn, attempt)) {
         uint32_t next = successors ? successors[lane->next] : lane->next + 1;
-        *lane = (Lane){skip_nested(next), .has_ended = step->flags & CLEW_STEP_UNFINISHED};
+        *lane = (Lane){next_to_take(next), .has_ended = step->flags & CLEW_STEP_UNFINISHED};
         turn->step = step;
         return TAKES;
     }
@@ -188,10 +194,15 @@ static void halt_in(const ClewTurn *turn, bool is_midway) {
     clew_halt(&(ClewStand){CLEW_AT_CALL, turn->name, turn->return_address, is_midway});
 }
 
-static void name_comm(const ClewStep *step, const ClewAttempt *attempt) {
-    if (attempt->comm && *attempt->comm != MPI_COMM_NULL && step->signature.comm &&
-        !(step->flags & CLEW_STEP_NAME_ONLY) && !clew_comm_number(*attempt->comm))
-        PMPI_Comm_set_attr(*attempt->comm, comm_key, (void *)(uintptr_t)step->signature.comm);
+static void number_comm(MPI_Comm comm, uint32_t number) {
+    if (comm != MPI_COMM_NULL && number && !clew_comm_number(comm))
+        PMPI_Comm_set_attr(comm, comm_key, (void *)(uintptr_t)number);
+}
+
+int clew_turn_keep_comm(ClewTurn *turn, int error, const MPI_Comm *made) {
+    if (error == MPI_SUCCESS && clew_turn_is_forced(turn))
+        number_comm(*made, clew_rank.items[turn->step->first_item].made);
+    return error;
 }
 
 static Verdict take(ClewTurn *turn, const ClewAttempt *attempt, Kind kind) {
@@ -202,7 +213,8 @@ static Verdict take(ClewTurn *turn, const ClewAttempt *attempt, Kind kind) {
     pthread_mutex_unlock(&clew_rank.lock);
     if (verdict == TAKES) {
         clew_rank.report->step = (uint32_t)(turn->step - clew_rank.steps);
-        name_comm(turn->step, attempt);
+        if (attempt->comm && !(turn->step->flags & CLEW_STEP_NAME_ONLY))
+            number_comm(*attempt->comm, turn->step->signature.comm);
     }
     if ((verdict == TAKES && clew_halt_is_due(turn->step->first_item)) ||
         (verdict == RUNS_FREE && clew_halt_is_due(CLEW_NO_ITEM)))
@@ -220,12 +232,13 @@ bool clew_turn_poll(ClewTurn *turn, const ClewAttempt *attempt) {
     if (take(turn, attempt, POLL) != MISSES)
         return true;
     if (++n_misses % MISSES_A_POLL == 0)
-        PMPI_Iprobe(MPI_ANY_SOURCE, MPI_ANY_TAG, clew_rank.silent, &(int){0}, MPI_STATUS_IGNORE);
+        clew_rank_make_progress();
     return false;
 }
 
 void clew_turn_mark(ClewTurn *turn, const char *name) {
-    take(turn, &(ClewAttempt){{CLEW_SHAPE_MARK, .size = clew_mark_hash(name)}}, MARK);
+    if (n_lanes == 1)
+        take(turn, &(ClewAttempt){{CLEW_SHAPE_MARK, .size = clew_mark_hash(name)}}, MARK);
 }
 
 const ClewItem *clew_turn_item(ClewTurn *turn, uint32_t i) {

@@ -8,7 +8,7 @@
 typedef struct {
     const char *name;
     const void *return_address;
-    const ClewStep *step; /* NULL if nothing is forced */
+    const ClewPlanStep *step; /* NULL if nothing is forced */
     bool is_nested;
 } ClewTurn;
 
@@ -31,6 +31,9 @@ void clew_turns_prepare(bool is_concurrent);
 /* The earliest step that returned in the trace and has not been taken, or CLEW_NO_ITEM. */
 uint32_t clew_turns_first_owed(void);
 
+/* Whether no call is held against this step. */
+bool clew_turns_pass_over(const ClewPlanStep *step);
+
 bool clew_turn_begin(void);
 void clew_turn_end(ClewTurn *turn);
 
@@ -51,8 +54,9 @@ static inline bool clew_turn_is_forced(const ClewTurn *turn) {
 /* One of the step's items, or one that forces nothing. Halts first if the cut lies before it. */
 const ClewItem *clew_turn_item(ClewTurn *turn, uint32_t i);
 
-/* Notes the request that the call has handed out. Returns `error`. */
+/* These note what the call has handed out, and return `error`. */
 int clew_turn_keep(ClewTurn *turn, int error, const MPI_Request *request);
+int clew_turn_keep_comm(ClewTurn *turn, int error, const MPI_Comm *made);
 
 /* The communicator's number in the trace, or 0 while no step has used it. */
 uint32_t clew_comm_number(MPI_Comm comm);

@@ -39,7 +39,9 @@
 #define STARTING(width, call, role, form, label, entry, ...)                                       \
     CHECKED_START(width, call, TAKE(0), __VA_ARGS__)
 #define MAKES_COMM(width, call, from, lineage, ...)                                                \
-    CHECKED(width, call, TAKE(.comm = &(MPI_Comm){from}), __VA_ARGS__)
+    WRAPPER(width, call, TAKE(.comm = &(MPI_Comm){from});                                          \
+            return clew_turn_keep_comm(&turn, REAL(width, call)(__VA_ARGS__), newcomm),            \
+                   __VA_ARGS__)
 #define STARTS_COMM(width, call, ...) CHECKED_START(width, call, TAKE(.comm = &comm), __VA_ARGS__)
 #define MAKES_WINDOW(width, call, ...) CHECKED(width, call, TAKE(.comm = &comm), __VA_ARGS__)
 #define MATCHED_RECEIVE(width, call, immediate, ...)                                               \

@@ -12,9 +12,12 @@ typedef struct {
     gboolean is_unfinished; /* the thread has its last step */
 } ClewMisses;
 
+/* What a probe saw, or with wildcards what it asked for, if its status was lost. */
 typedef struct {
     guint32 item;
-    ClewChannel channel; /* of the message that it saw, with the communicator's name */
+    GQuark comm;
+    gint32 source; /* a world rank */
+    gint32 tag;
 } ClewProbe;
 
 typedef struct {
@@ -29,50 +32,50 @@ typedef struct {
     GHashTable *sources;     /* from a communicator's name to its neighbours' world ranks */
     GArray *files;           /* the communicators of those that are open */
     GArray *windows;
-} ClewRankDraft;
+} ClewRankPlanner;
 
 typedef struct {
     ClewPlan *plan;
-    GPtrArray *ranks;    /* ClewRankDraft, or NULL */
+    GPtrArray *ranks;    /* ClewRankPlanner, or NULL */
     GHashTable *numbers; /* of names */
-} ClewDraft;
+} ClewPlanner;
 
-ClewRankDraft *clew_draft_rank(ClewDraft *draft, guint32 rank);
-ClewMisses *clew_draft_misses(ClewRankDraft *own, guint32 thread);
+ClewRankPlanner *clew_planner_rank(ClewPlanner *planner, guint32 rank);
+ClewMisses *clew_planner_misses(ClewRankPlanner *own, guint32 thread);
 
 /* The step takes over its thread's misses, and has no items yet. */
-ClewStep *clew_draft_add_step(ClewDraft *draft, ClewRankDraft *own, GQuark call, GQuark place,
-                              guint32 thread);
+ClewPlanStep *clew_planner_add_step(ClewPlanner *planner, ClewRankPlanner *own, GQuark call,
+                                    GQuark place, guint32 thread);
 
 /* To the latest step. Returns the item's number. */
-guint32 clew_draft_add_item(ClewRankDraft *own, ClewItem item, guint32 origin);
+guint32 clew_planner_add_item(ClewRankPlanner *own, ClewItem item, guint32 origin);
 
 /* The step in which a thread's trace ends. Returns NULL if it has one already. */
-ClewStep *clew_draft_add_unfinished(ClewDraft *draft, ClewRankDraft *own, GQuark call, GQuark place,
-                                    guint32 thread);
+ClewPlanStep *clew_planner_add_unfinished(ClewPlanner *planner, ClewRankPlanner *own, GQuark call,
+                                          GQuark place, guint32 thread);
 
 /* Sets the plan's history. */
-gboolean clew_draft_read_calls(ClewDraft *draft, const char *bundle, const ClewProgress *progress,
-                               GError **error);
+gboolean clew_planner_read_calls(ClewPlanner *planner, const char *bundle,
+                                 const ClewProgress *progress, GError **error);
 
 enum { CLEW_LANE_SHARED, CLEW_LANE_MADE, CLEW_LANE_GUESSED, CLEW_LANE_PERSISTENT };
 
 /* A member of a blocking or immediate collective, but for its items. `root` is a world rank, or
  * one of the stream's negative codes. */
-ClewMember clew_describe_member(const ClewRankDraft *own, GQuark comm, GQuark call, GQuark op,
+ClewMember clew_describe_member(const ClewRankPlanner *own, GQuark comm, GQuark call, GQuark op,
                                 gint64 root);
 
 /* Whether it is a call on a file or window that all its ranks make, and then a member for it. */
-gboolean clew_guess_member(ClewRankDraft *own, GQuark call, ClewMember *member);
+gboolean clew_guess_member(ClewRankPlanner *own, GQuark call, ClewMember *member);
 
 /* Gives the member its turn. Returns its index, or CLEW_NONE if it meets nobody. */
-guint32 clew_draft_join(ClewDraft *draft, ClewRankDraft *own, ClewMember member);
+guint32 clew_planner_join(ClewPlanner *planner, ClewRankPlanner *own, ClewMember member);
 
 /* These follow the reading, in this order. */
-void clew_draft_end_ranks(ClewDraft *draft, const char *bundle);
-void clew_draft_link_meetings(ClewDraft *draft);
-void clew_draft_link_messages(ClewDraft *draft);
+void clew_planner_end_ranks(ClewPlanner *planner, const char *bundle);
+void clew_planner_link_meetings(ClewPlanner *planner);
+void clew_planner_link_messages(ClewPlanner *planner);
 
-static inline void clew_draft_add_need(ClewDraft *draft, guint32 rank, ClewNeed need) {
-    g_array_append_val(clew_draft_rank(draft, rank)->plan.needs, need);
+static inline void clew_planner_add_need(ClewPlanner *planner, guint32 rank, ClewPlanNeed need) {
+    g_array_append_val(clew_planner_rank(planner, rank)->plan.needs, need);
 }
