@@ -150,7 +150,8 @@ static void buffer_sends(const ClewPlan *plan) {
         if (clew_history_type(history, write) != CLEW_WRITE || !is_done(plan, write, &item))
             continue;
         ClewEvent read = clew_history_other_end(history, write);
-        if (read >= history->n_events || !is_done(plan, read, &(ClewItem *){NULL}))
+        if (read >= history->n_events || history->flags[write] & CLEW_FLAG_UNCERTAIN ||
+            !is_done(plan, read, &(ClewItem *){NULL}))
             item->treatment = CLEW_BUFFERED;
     }
 }

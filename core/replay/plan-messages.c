@@ -4,12 +4,12 @@
 
 enum { FURTHEST_RECEIVE = 1000 };
 
-/* The probes of one channel, as far as no send has been found for them. */
+/* The probes or the sends of one channel. Those before `next` are dealt with. */
 typedef struct {
     ClewChannel channel;
     guint next;
-    GArray *items;
-} Probed;
+    GArray *ids;
+} Lane;
 
 typedef struct {
     ClewRankPlanner *own;
@@ -24,6 +24,33 @@ static End end_of(ClewPlanner *planner, ClewEvent event) {
 
 static guint64 code_of(const ClewHistory *history, ClewField field, ClewEvent event) {
     return (guint64)clew_column_code(clew_history_column(history, field), event);
+}
+
+static ClewChannel channel_of(const ClewHistory *history, ClewEvent event) {
+    guint32 own = clew_history_pid(history, event);
+    guint32 peer = (guint32)code_of(history, CLEW_FIELD_PEER, event);
+    gboolean sends = clew_history_type(history, event) == CLEW_WRITE;
+    return (ClewChannel){sends ? own : peer, sends ? peer : own,
+                         code_of(history, CLEW_FIELD_TAG, event),
+                         clew_history_get(history, CLEW_FIELD_COMM, event).string};
+}
+
+static Lane *open_lane(GHashTable *channels, ClewChannel channel) {
+    Lane *lane = g_hash_table_lookup(channels, &channel);
+    if (!lane) {
+        lane = g_new(Lane, 1);
+        *lane = (Lane){channel, 0, clew_ids_new()};
+        g_hash_table_add(channels, lane);
+    }
+    return lane;
+}
+
+static void free_lanes(GHashTable *channels) {
+    GHashTableIter iterator;
+    g_hash_table_iter_init(&iterator, channels);
+    for (gpointer lane; g_hash_table_iter_next(&iterator, &lane, NULL);)
+        g_array_unref(((Lane *)lane)->ids);
+    g_hash_table_unref(channels);
 }
 
 /* By item: the Read whose receive it starts, or CLEW_NONE. */
@@ -71,13 +98,7 @@ static void add_probes(GHashTable *channels, const ClewHistory *history, ClewRan
             recover_probe(history, own, posted, probe);
         }
         ClewChannel channel = {(guint32)probe->source, own->rank, (guint64)probe->tag, probe->comm};
-        Probed *probed = g_hash_table_lookup(channels, &channel);
-        if (!probed) {
-            probed = g_new(Probed, 1);
-            *probed = (Probed){channel, 0, clew_ids_new()};
-            g_hash_table_add(channels, probed);
-        }
-        clew_ids_add(probed->items, probe->item);
+        clew_ids_add(open_lane(channels, channel)->ids, probe->item);
     }
 }
 
@@ -87,15 +108,13 @@ static void link_probes(ClewPlanner *planner, GHashTable *channels, ClewEvent wr
                         guint32 taken_at) {
     const ClewHistory *history = planner->plan->history;
     End sender = end_of(planner, write);
-    ClewChannel channel = {sender.own->rank, (guint32)code_of(history, CLEW_FIELD_PEER, write),
-                           code_of(history, CLEW_FIELD_TAG, write),
-                           clew_history_get(history, CLEW_FIELD_COMM, write).string};
-    Probed *probed = g_hash_table_lookup(channels, &channel);
-    while (probed && probed->next < probed->items->len &&
-           clew_ids_get(probed->items, probed->next) <= taken_at)
-        clew_planner_add_need(planner, channel.destination,
-                              (ClewPlanNeed){clew_ids_get(probed->items, probed->next++),
-                                             channel.source, sender.item});
+    ClewChannel channel = channel_of(history, write);
+    Lane *probed = g_hash_table_lookup(channels, &channel);
+    while (probed && probed->next < probed->ids->len &&
+           clew_ids_get(probed->ids, probed->next) <= taken_at)
+        clew_planner_add_need(
+            planner, channel.destination,
+            (ClewPlanNeed){clew_ids_get(probed->ids, probed->next++), channel.source, sender.item});
 }
 
 static guint32 other_item(const End *end) {
@@ -117,9 +136,43 @@ static void link_partitioned(ClewPlanner *planner, const End *sender, const End 
                           (ClewPlanNeed){wait, receiver->own->rank, start});
 }
 
+static double seconds_of(const ClewHistory *history, ClewField field, ClewEvent event) {
+    ClewValue value = clew_history_get(history, field, event);
+    return value.kind == CLEW_REAL ? value.real : 0;
+}
+
+static gboolean is_uncertain(const ClewHistory *history, ClewEvent event, ClewType type) {
+    return history->flags[event] & CLEW_FLAG_UNCERTAIN && clew_history_type(history, event) == type;
+}
+
+/* Where the pairing is in doubt, a Read needs every send of its channel that began before it ended.
+ */
+static void link_uncertain(ClewPlanner *planner) {
+    const ClewHistory *history = planner->plan->history;
+    GHashTable *channels = clew_channel_set_new();
+    for (ClewEvent event = 0; event < history->n_events; event++)
+        if (is_uncertain(history, event, CLEW_WRITE))
+            clew_ids_add(open_lane(channels, channel_of(history, event))->ids, event);
+    for (ClewEvent read = 0; g_hash_table_size(channels) > 0 && read < history->n_events; read++) {
+        if (!is_uncertain(history, read, CLEW_READ))
+            continue;
+        Lane *lane = open_lane(channels, channel_of(history, read));
+        double end = seconds_of(history, CLEW_FIELD_TIME, read) +
+                     seconds_of(history, CLEW_FIELD_DURATION, read);
+        while (lane->next < lane->ids->len &&
+               seconds_of(history, CLEW_FIELD_TIME, clew_ids_get(lane->ids, lane->next)) <= end) {
+            End sender = end_of(planner, clew_ids_get(lane->ids, lane->next++));
+            End receiver = end_of(planner, read);
+            clew_planner_add_need(planner, receiver.own->rank,
+                                  (ClewPlanNeed){receiver.item, sender.own->rank, sender.item});
+        }
+    }
+    free_lanes(channels);
+}
+
 void clew_planner_link_messages(ClewPlanner *planner) {
     const ClewHistory *history = planner->plan->history;
-    g_autoptr(GHashTable) channels = clew_channel_set_new();
+    GHashTable *channels = clew_channel_set_new();
     for (guint32 rank = 0; rank < history->n_procs; rank++)
         add_probes(channels, history, clew_planner_rank(planner, rank));
     for (ClewEvent write = 0; write < history->n_events; write++) {
@@ -139,8 +192,6 @@ void clew_planner_link_messages(ClewPlanner *planner) {
         if (g_hash_table_size(channels) > 0)
             link_probes(planner, channels, write, taken_at);
     }
-    GHashTableIter iterator;
-    g_hash_table_iter_init(&iterator, channels);
-    for (gpointer probed; g_hash_table_iter_next(&iterator, &probed, NULL);)
-        g_array_unref(((Probed *)probed)->items);
+    free_lanes(channels);
+    link_uncertain(planner);
 }
