@@ -16,6 +16,7 @@ typedef struct {
     uint64_t n_misses;
     time_t overdue_since;
     bool has_ended; /* in an unfinished step */
+    bool is_taken;  /* by some thread */
 } Lane;
 
 static Lane *lanes;
@@ -145,7 +146,11 @@ static _Noreturn void depart(const ClewTurn *turn, const ClewAttempt *attempt) {
     clew_depart(&stand, step ? own_lane->next : clew_turns_first_owed(), &found);
 }
 
-/* Threads need not begin in the recorded order, so one takes up the earliest lane that suits it. */
+static bool is_better(const Lane *lane, const Lane *other) {
+    return lane->is_taken != other->is_taken ? other->is_taken : lane->next < other->next;
+}
+
+/* Threads need not begin in the recorded order, so one takes up a lane that suits it. */
 static Lane *find_lane(const ClewTurn *turn, const ClewAttempt *attempt) {
     if (n_lanes == 1)
         return lanes;
@@ -153,7 +158,7 @@ static Lane *find_lane(const ClewTurn *turn, const ClewAttempt *attempt) {
         return own_lane;
     Lane *best = NULL;
     for (Lane *lane = lanes; lane < lanes + n_lanes; lane++)
-        if ((!best || lane->next < best->next) && fits(head_of(lane), turn, attempt))
+        if ((!best || is_better(lane, best)) && fits(head_of(lane), turn, attempt))
             best = lane;
     return best;
 }
@@ -168,7 +173,10 @@ static bool may_miss_again(Lane *lane) {
 
 static Verdict judge(ClewTurn *turn, const ClewAttempt *attempt, Kind kind) {
     Lane *lane = find_lane(turn, attempt);
-    own_lane = lane ? lane : own_lane;
+    if (lane && own_lane)
+        own_lane->is_taken = false;
+    if (lane)
+        (own_lane = lane)->is_taken = true;
     const ClewPlanStep *step = head_of(lane);
     if (lane && !step)
         return RUNS_FREE;
@@ -178,7 +186,8 @@ static Verdict judge(ClewTurn *turn, const ClewAttempt *attempt, Kind kind) {
     }
     if (fits(step, turn, attempt)) {
         uint32_t next = successors ? successors[lane->next] : lane->next + 1;
-        *lane = (Lane){next_to_take(next), .has_ended = step->flags & CLEW_STEP_UNFINISHED};
+        *lane = (Lane){next_to_take(next), .has_ended = step->flags & CLEW_STEP_UNFINISHED,
+                       .is_taken = true};
         turn->step = step;
         return TAKES;
     }
