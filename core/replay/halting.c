@@ -147,7 +147,8 @@ static void buffer_sends(const ClewPlan *plan) {
     const ClewHistory *history = plan->history;
     for (ClewEvent write = 0; write < history->n_events; write++) {
         ClewItem *item;
-        if (clew_history_type(history, write) != CLEW_WRITE || !is_done(plan, write, &item))
+        if (clew_history_type(history, write) != CLEW_WRITE || !is_done(plan, write, &item) ||
+            item->treatment == CLEW_UNAWAITED)
             continue;
         ClewEvent read = clew_history_other_end(history, write);
         if (read >= history->n_events || history->flags[write] & CLEW_FLAG_UNCERTAIN ||

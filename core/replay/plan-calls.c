@@ -164,7 +164,9 @@ static void follow_work(Reader *reader, const ClewCall *call, const ClewRankComm
     guint32 item = own->plan.items->len;
     if (work.start == CLEW_NONE && !work.is_persistent)
         work.start = item;
-    clew_planner_add_item(own, (ClewItem){0}, work.start);
+    gboolean is_open_send = site->form == CLEW_FORM_IMMEDIATE && work.kind == CLEW_WORK_SEND;
+    clew_planner_add_item(own, (ClewItem){is_open_send ? CLEW_UNAWAITED : CLEW_AS_GIVEN},
+                          work.start);
     if (blocks && site->role == CLEW_CALL_EXCHANGE)
         clew_planner_add_item(own, (ClewItem){0}, item + 1);
     if (work.kind == CLEW_WORK_MEETING && work.is_persistent)

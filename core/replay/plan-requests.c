@@ -47,6 +47,11 @@ static Found find(const ClewTracker *tracker, const ClewCall *call, const GArray
     return found;
 }
 
+static void note_awaited(ClewRankPlanner *own, const ClewWork *work) {
+    if (work && work->kind == CLEW_WORK_SEND && work->start != CLEW_NONE)
+        clew_plan_item(&own->plan, work->start)->treatment = CLEW_AS_GIVEN;
+}
+
 static void forget(ClewTracker *tracker, const Found *found) {
     g_hash_table_remove(tracker->works, found->request);
     clew_requests_remove(&tracker->requests, found->handle, found->request);
@@ -75,8 +80,11 @@ static void start(ClewTracker *tracker, ClewWork *work, guint32 index) {
     ClewRankPlanner *own = tracker->own;
     guint32 item = own->plan.items->len;
     gboolean starts = work && work->is_persistent && work->start == CLEW_NONE;
-    clew_planner_add_item(own, (ClewItem){.index = index},
-                          starts && work->starts_with_event ? item : CLEW_NONE);
+    clew_planner_add_item(
+        own,
+        (ClewItem){starts && work->kind == CLEW_WORK_SEND ? CLEW_UNAWAITED : CLEW_AS_GIVEN,
+                   .index = index},
+        starts && work->starts_with_event ? item : CLEW_NONE);
     if (!starts)
         return;
     work->start = work->pattern.start = item;
@@ -114,6 +122,7 @@ static void complete(ClewTracker *tracker, const Found *found, guint32 index,
     ClewItem entry = {found->handle ? CLEW_MUST_LIVE : CLEW_AS_GIVEN, .index = index};
     if (work && work->kind == CLEW_WORK_RECEIVE)
         entry = (ClewItem){CLEW_MUST_BE, number_of(found->request), .index = index};
+    note_awaited(own, work);
     gboolean ends = work && work->start != CLEW_NONE && settle(own, work, status);
     guint32 item =
         clew_planner_add_item(own, entry, ends && work->ends_in_event ? work->start : CLEW_NONE);
@@ -141,6 +150,7 @@ static void follow_completion(ClewTracker *tracker, const ClewCall *call, const 
 }
 
 static void follow_release(ClewTracker *tracker, const Found *found, ClewBytes *results) {
+    note_awaited(tracker->own, found->work);
     if (results->next < results->end && found->work->start != CLEW_NONE) {
         clew_bytes_number(results);
         ClewStatus status = clew_read_status(results);

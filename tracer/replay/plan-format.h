@@ -63,6 +63,7 @@ typedef enum {
     CLEW_FORCED,    /* a receive or probe takes the item's source and tag */
     CLEW_DIVERTED,  /* it was cancelled, so it must not match anything first */
     CLEW_SKIPPED,   /* a cancellation that came too late */
+    CLEW_UNAWAITED, /* a send whose request the trace leaves open, and which so holds nobody up */
     CLEW_BUFFERED,  /* a send whose receiver halts first */
     CLEW_DETOURED,  /* a collective that crosses the cut; the item's tag tells it from others */
     CLEW_MUST_LIVE, /* a completion of some request that is not null */
