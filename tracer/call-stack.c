@@ -104,8 +104,7 @@ static ClewContext *make_routine_context(ClewCallStack *stack, ClewContext *hold
 
 static ClewContext *define_context(ClewCallStack *stack, ClewContext *holder,
                                    const void *function) {
-    if (!clew_contexts_lock())
-        return NULL;
+    clew_contexts_lock();
     int programs_errno = errno;
     ClewContext *context = make_routine_context(stack, holder, function);
     ClewEntry *entry = clew_table_get(&stack->contexts, CLEW_KEY(function), holder);
@@ -130,8 +129,7 @@ void clew_set_phase(const char *name) {
 }
 
 static bool find_phase(ClewCallStack *stack) {
-    if (!clew_contexts_lock())
-        return false;
+    clew_contexts_lock();
     int programs_errno = errno;
     stack->phase = phase_key;
     ClewEntry *entry = clew_table_get(&stack->contexts, stack->phase, stack->thread);
@@ -205,7 +203,8 @@ static inline void measure_entry(ClewCallStack *stack, Call *call) {
         sample_memory(call);
     call->start = clew_nanoseconds();
     start_clock(stack, call, call->start);
-    if (measures(CLEW_MODULE_TRACE) && clew_contexts_lock()) {
+    if (measures(CLEW_MODULE_TRACE)) {
+        clew_contexts_lock();
         write_entry(call);
         clew_contexts_unlock();
     }
@@ -215,7 +214,8 @@ static inline void measure_exit(ClewCallStack *stack, const Call *call) {
     uint64_t now = clew_nanoseconds();
     ClewRoutine *routine = call->context->routine;
     stop_clock(stack, call, now);
-    if (call->is_traced && clew_contexts_lock()) {
+    if (call->is_traced) {
+        clew_contexts_lock();
         clew_context_write_exit(call->context, now);
         clew_contexts_unlock();
     }
@@ -293,8 +293,7 @@ ClewCallStack *clew_stack_new(void) {
 
 void clew_stack_free(ClewCallStack *stack) {
     unwind(stack, 0);
-    if (!clew_contexts_lock())
-        return;
+    clew_contexts_lock();
     stack->thread->thread = NULL;
     clew_contexts_unlock();
     for (size_t i = 0; i < stack->routines.capacity; i++)

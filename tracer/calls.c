@@ -18,7 +18,9 @@ typedef struct {
 
 /* Recursive, because an error handler of the program may run while the tracer asks MPI something.
  */
-ClewTracer clew_tracer = {.lock = PTHREAD_RECURSIVE_MUTEX_INITIALIZER_NP};
+ClewTracer clew_tracer = {.lock = PTHREAD_RECURSIVE_MUTEX_INITIALIZER_NP,
+                          .take_lock = pthread_mutex_lock,
+                          .release_lock = pthread_mutex_unlock};
 
 static ClewTable handles;
 

@@ -23,6 +23,9 @@ typedef struct {
     MPI_Group world;
     uint64_t n_requests; /* handed out so far, matched messages included */
     pthread_mutex_t lock;
+    /* pthread's own, unless routines.c has to know when a thread is within the tracer. */
+    int (*take_lock)(pthread_mutex_t *lock);
+    int (*release_lock)(pthread_mutex_t *lock);
 } ClewTracer;
 
 extern ClewTracer clew_tracer __attribute__((visibility("hidden")));
@@ -40,13 +43,13 @@ static inline bool clew_lock(void) {
     if (!__atomic_load_n(&clew_writer.next, __ATOMIC_RELAXED))
         return false;
     if (clew_tracer.has_threads)
-        pthread_mutex_lock(&clew_tracer.lock);
+        clew_tracer.take_lock(&clew_tracer.lock);
     return true;
 }
 
 static inline void clew_unlock(void) {
     if (clew_tracer.has_threads)
-        pthread_mutex_unlock(&clew_tracer.lock);
+        clew_tracer.release_lock(&clew_tracer.lock);
 }
 
 typedef struct {

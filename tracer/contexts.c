@@ -22,18 +22,6 @@ static ClewContext **last = &first;
 static uint32_t n_contexts;
 static bool is_published;
 
-bool clew_contexts_lock(void) {
-    pthread_mutex_lock(&clew_tracer.lock);
-    if (clew_tracer.lock.__data.__count == 1)
-        return true;
-    pthread_mutex_unlock(&clew_tracer.lock);
-    return false;
-}
-
-void clew_contexts_unlock(void) {
-    pthread_mutex_unlock(&clew_tracer.lock);
-}
-
 static void write_block(int i) {
     clew_writer_share(CLEW_RECORD_TALLIES, blocks[i].start, blocks[i].size);
 }

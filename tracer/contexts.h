@@ -29,10 +29,14 @@ typedef struct ClewContext {
     struct ClewContext *next;
 } ClewContext;
 
-/* Takes the tracer's lock, whether or not there is a stream. It fails if the thread is within the
- * tracer already, as in a signal handler. */
-bool clew_contexts_lock(void);
-void clew_contexts_unlock(void);
+/* The tracer's lock, whether or not there is a stream. */
+static inline void clew_contexts_lock(void) {
+    pthread_mutex_lock(&clew_tracer.lock);
+}
+
+static inline void clew_contexts_unlock(void) {
+    pthread_mutex_unlock(&clew_tracer.lock);
+}
 
 /* The rest need the lock. */
 

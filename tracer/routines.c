@@ -24,18 +24,42 @@ static pthread_key_t ending_key;
 
 /* With the default model, a first use could call a malloc() that is itself instrumented. */
 static __thread struct {
-    bool is_busy; /* in a hook, which a signal handler or such a malloc() may interrupt */
+    /* Above 0 within the tracer, which such a malloc() or a signal handler must not enter again. */
+    unsigned busy;
     ClewCallStack *stack;
 } own __attribute__((tls_model("initial-exec")));
 
-static inline void set_busy(bool is_busy) {
-    __atomic_signal_fence(__ATOMIC_SEQ_CST);
-    own.is_busy = is_busy;
+static inline void step_in(void) {
+    own.busy++;
     __atomic_signal_fence(__ATOMIC_SEQ_CST);
 }
 
+static inline void step_out(void) {
+    __atomic_signal_fence(__ATOMIC_SEQ_CST);
+    own.busy--;
+}
+
 static inline bool is_idle(void) {
-    return __atomic_load_n(&mode, __ATOMIC_RELAXED) == OFF || own.is_busy;
+    return __atomic_load_n(&mode, __ATOMIC_RELAXED) == OFF || own.busy;
+}
+
+static int take_lock(pthread_mutex_t *lock) {
+    step_in();
+    return pthread_mutex_lock(lock);
+}
+
+static int release_lock(pthread_mutex_t *lock) {
+    int failure = pthread_mutex_unlock(lock);
+    if (own.busy) /* it may have been taken before these two were in place */
+        step_out();
+    return failure;
+}
+
+/* Any thread may write from now on, so MPI calls have to take the lock too. */
+static void guard_stream(void) {
+    clew_tracer.release_lock = release_lock;
+    clew_tracer.take_lock = take_lock;
+    clew_tracer.has_threads = true;
 }
 
 /* The child of a fork shares its parent's tallies. */
@@ -46,17 +70,16 @@ static void turn_off(void) {
 static void end_thread(void *stack) {
     if (is_idle())
         return;
-    set_busy(true); /* for good: other destructors may still run */
+    step_in(); /* for good: other destructors may still run */
     own.stack = NULL;
     clew_stack_free(stack);
 }
 
-/* Any thread may write from now on, so MPI calls have to take the lock too. */
 static void start_measuring(const void *function) {
     const char *throttle = getenv("CLEW_THROTTLE");
     clew_measuring.settings = clew_settings_find(function);
     clew_measuring.throttles = !throttle || strcmp(throttle, "0") != 0;
-    clew_tracer.has_threads = true;
+    guard_stream();
     pthread_key_create(&ending_key, end_thread);
     pthread_atfork(NULL, NULL, turn_off);
     if (has_stream)
@@ -70,8 +93,9 @@ static void begin_thread(const void *function) {
         turn_off();
     /* After a dlopen(), the main thread may be writing without the lock. Only it can start. */
     bool may_start = !has_stream || clew_tracer.has_threads || clew_is_main_thread();
-    if (mode == OFF || !may_start || !clew_contexts_lock())
+    if (mode == OFF || !may_start)
         return;
+    clew_contexts_lock();
     if (mode == UNDECIDED)
         start_measuring(function);
     own.stack = clew_stack_new();
@@ -83,7 +107,7 @@ HOOK __cyg_profile_func_enter(void *function, void *call_site) {
     (void)call_site;
     if (is_idle())
         return;
-    set_busy(true);
+    step_in();
     if (!own.stack) {
         int programs_errno = errno;
         begin_thread(function);
@@ -91,16 +115,16 @@ HOOK __cyg_profile_func_enter(void *function, void *call_site) {
     }
     if (own.stack)
         clew_stack_enter(own.stack, function);
-    set_busy(false);
+    step_out();
 }
 
 HOOK __cyg_profile_func_exit(void *function, void *call_site) {
     (void)call_site;
     if (is_idle() || !own.stack)
         return;
-    set_busy(true);
+    step_in();
     clew_stack_leave(own.stack, function);
-    set_busy(false);
+    step_out();
 }
 
 void clew_routines_begin(bool is_traced) {
@@ -108,24 +132,23 @@ void clew_routines_begin(bool is_traced) {
         turn_off();
         return;
     }
-    clew_tracer.has_threads |= clew_is_imported("__cyg_profile_func_enter");
-    if (!clew_contexts_lock())
-        return;
+    if (clew_is_imported("__cyg_profile_func_enter"))
+        guard_stream();
+    take_lock(&clew_tracer.lock);
     has_stream = true;
     if (mode == MEASURING)
         clew_contexts_publish(clew_measuring.settings);
     if (own.stack)
         clew_stack_write_entries(own.stack);
-    clew_contexts_unlock();
+    release_lock(&clew_tracer.lock);
 }
 
 void clew_routines_change_phase(const char *name) {
-    if (is_idle() || !clew_contexts_lock())
+    if (is_idle())
         return;
-    set_busy(true);
+    take_lock(&clew_tracer.lock);
     clew_set_phase(name);
-    clew_contexts_unlock();
     if (own.stack)
         clew_stack_follow_phase(own.stack);
-    set_busy(false);
+    release_lock(&clew_tracer.lock);
 }

@@ -45,7 +45,9 @@ static void append_homes(GString *out, const ClewSheet *sheet, const Miss *miss)
 
 static const char *tier_name(const ClewStoredTree *tree, ClewTier tier) {
     if (tier == CLEW_TIER_TIMED)
-        return tree->n_rows[CLEW_TIER_THREAD] ? "routines" : "regions";
+        return clew_stored_node(tree, 0)->name == g_quark_try_string(CLEW_PROFILE_TREE)
+                   ? "regions"
+                   : "routines";
     for (guint32 node = 0; node < tree->nodes->len; node++)
         if (clew_stored_node(tree, node)->tier == tier)
             return g_quark_to_string(clew_stored_node(tree, node)->name);

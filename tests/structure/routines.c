@@ -181,6 +181,14 @@ static void test_bad_ends(void) {
                   "1");
 }
 
+/* An instrumented signal handler arrives while the tracer writes a record. */
+static void test_interrupted(void) {
+    g_autoptr(ClewHistory) history = record_known("gcc-mpi-trace", 1, "interrupted");
+    assert_answer(history, MATCH_ALL "print count(C); print set(routine(C))",
+                  "100000 | {run_interrupted}");
+    g_assert_cmpuint(history->gaps->len, ==, 0);
+}
+
 static void test_frames(void) {
     g_autoptr(ClewHistory) history = record_known("gcc-mpi-profile", 2, "frames");
     assert_answer(history,
@@ -211,6 +219,7 @@ int main(int argc, char **argv) {
     g_test_add_func("/routines/phases", test_phases);
     g_test_add_func("/routines/memory", test_memory);
     g_test_add_func("/routines/bad-ends", test_bad_ends);
+    g_test_add_func("/routines/interrupted", test_interrupted);
     g_test_add_func("/routines/frames", test_frames);
     return test_run();
 }

@@ -8,6 +8,7 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/resource.h>
+#include <sys/time.h>
 #include <sys/wait.h>
 #include <time.h>
 #include <unistd.h>
@@ -170,6 +171,20 @@ static void run_badly(void) {
     die();
 }
 
+static void tick(int number) {
+    sink += number;
+}
+
+/* The handler is first met here, since the tracer allocates then. */
+static void run_interrupted(void) {
+    tick(0);
+    signal(SIGALRM, tick);
+    setitimer(ITIMER_REAL, &(struct itimerval){{0, 50}, {0, 50}}, NULL);
+    for (int i = 0; i < 100000; i++)
+        MPI_Barrier(MPI_COMM_WORLD);
+    signal(SIGALRM, SIG_IGN);
+}
+
 static void run_frames(void) {
     clew_region_begin("around");
     for (int i = 0; i < 2; i++) {
@@ -200,7 +215,7 @@ int main(int argc, char **argv) {
     } scenarios[] = {
         {"steps", run_steps},     {"often", run_often},   {"slowly", run_slowly},
         {"threads", run_threads}, {"phases", run_phases}, {"memory", run_memory},
-        {"badly", run_badly},     {"frames", run_frames},
+        {"badly", run_badly},     {"frames", run_frames}, {"interrupted", run_interrupted},
     };
     prepare();
     if (errno != EDOM)
