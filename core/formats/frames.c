@@ -26,6 +26,7 @@ struct ClewFrames {
     GArray *frames;
     GArray *scalars;
     GArray *regions;
+    guint n_with_rank;
 };
 
 typedef struct {
@@ -66,10 +67,17 @@ static Frame *frame_at(const ClewFrames *frames, guint i) {
     return &g_array_index(frames->frames, Frame, i);
 }
 
-void clew_frames_add(ClewFrames *frames, guint32 pid, const double *scalars, guint n_scalars) {
-    const Frame *last = frames->frames->len ? frame_at(frames, frames->frames->len - 1) : NULL;
-    Frame frame = {pid, last && last->pid == pid ? last->position + 1 : 0,
-                   .first_scalar = frames->scalars->len, .n_scalars = n_scalars,
+guint clew_frames_end_rank(ClewFrames *frames, guint32 pid) {
+    guint count = frames->frames->len - frames->n_with_rank;
+    for (; frames->n_with_rank < frames->frames->len; frames->n_with_rank++)
+        frame_at(frames, frames->n_with_rank)->pid = pid;
+    return count;
+}
+
+void clew_frames_add(ClewFrames *frames, const double *scalars, guint n_scalars) {
+    Frame frame = {.position = frames->frames->len - frames->n_with_rank,
+                   .first_scalar = frames->scalars->len,
+                   .n_scalars = n_scalars,
                    .first_region = frames->regions->len};
     g_array_append_val(frames->frames, frame);
     g_array_append_vals(frames->scalars, scalars, n_scalars);

@@ -19,11 +19,14 @@ guint clew_frames_count(const ClewFrames *frames);
 GArray *clew_frames_scalar_names(ClewFrames *frames);
 
 /* NaN stands for no value. */
-void clew_frames_add(ClewFrames *frames, guint32 pid, const double *scalars, guint n_scalars);
+void clew_frames_add(ClewFrames *frames, const double *scalars, guint n_scalars);
 
 /* Adds to the latest frame, in depth-first order. Those directly in the frame have depth 0. */
 void clew_frames_add_region(ClewFrames *frames, guint depth, GQuark name, double inclusive,
                             double exclusive);
+
+/* Gives the rank those frames that have none yet, and returns how many they are. */
+guint clew_frames_end_rank(ClewFrames *frames, guint32 pid);
 
 /* The tree's flaws are where a rank's steps do not ascend. */
 ClewStoredTree *clew_frames_finish(ClewFrames *frames, ClewHistory *history);

@@ -39,9 +39,9 @@ static gboolean take(ClewJsonWalk *walk, char wanted) {
     return found;
 }
 
-static void refuse(ClewJsonWalk *walk, const char *reason) {
+void clew_json_walk_refuse(ClewJsonWalk *walk, const char *reason) {
     if (has_more_text(walk))
-        clew_json_walk_fail(walk, "not valid JSON: %s", reason);
+        clew_json_walk_fail(walk, "cannot read the JSON: %s", reason);
     else
         clew_json_walk_fail(walk, "the file is cut off");
 }
@@ -56,7 +56,7 @@ gboolean clew_json_walk_more(ClewJsonWalk *walk, char closer) {
     if (take(walk, closer))
         return FALSE;
     if (!is_first && !take(walk, ','))
-        refuse(walk, "a comma is missing");
+        clew_json_walk_refuse(walk, "a comma is missing");
     else if (take(walk, closer)) /* after a comma, as json-c allows further in */
         return FALSE;
     return !walk->error;
@@ -71,19 +71,21 @@ json_object *clew_json_walk_value(ClewJsonWalk *walk) {
     enum json_tokener_error outcome = json_tokener_get_error(walk->tokener);
     walk->next += json_tokener_get_parse_end(walk->tokener);
     if (outcome != json_tokener_success)
-        refuse(walk, json_tokener_error_desc(outcome));
+        clew_json_walk_refuse(walk, json_tokener_error_desc(outcome));
     return value;
 }
 
-char *clew_json_walk_key(ClewJsonWalk *walk) {
+char *clew_json_walk_next_key(ClewJsonWalk *walk) {
+    if (!clew_json_walk_more(walk, '}'))
+        return NULL;
     g_autoptr(json_object) key = clew_json_walk_value(walk);
     if (json_object_is_type(key, json_type_string) && take(walk, ':'))
         return g_strdup(json_object_get_string(key));
-    refuse(walk, "a key in quotes and a colon belong here");
+    clew_json_walk_refuse(walk, "a key in quotes and a colon belong here");
     return NULL;
 }
 
 void clew_json_walk_finish(ClewJsonWalk *walk) {
     if (has_more_text(walk))
-        refuse(walk, "text follows the end");
+        clew_json_walk_refuse(walk, "text follows the end");
 }

@@ -27,8 +27,10 @@ gboolean clew_json_walk_open(ClewJsonWalk *walk, char opener);
 /* Whether another member follows; if not, it steps out past `closer`. */
 gboolean clew_json_walk_more(ClewJsonWalk *walk, char closer);
 
-/* These return NULL after an error, as the second does for null. */
-char *clew_json_walk_key(ClewJsonWalk *walk);
+/* The key of an object's next member. Returns NULL, and steps out, at its end. */
+char *clew_json_walk_next_key(ClewJsonWalk *walk);
+
+/* Returns NULL for null, and after an error. */
 json_object *clew_json_walk_value(ClewJsonWalk *walk);
 
 /* Fails unless only blanks are left. */
@@ -36,5 +38,8 @@ void clew_json_walk_finish(ClewJsonWalk *walk);
 
 /* Sets the error, as "path:line: message". */
 void clew_json_walk_fail(ClewJsonWalk *walk, const char *format, ...) G_GNUC_PRINTF(2, 3);
+
+/* The same for what should have come next, unless the text simply ends. */
+void clew_json_walk_refuse(ClewJsonWalk *walk, const char *reason);
 
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(ClewJsonWalk, clew_json_walk_clear)

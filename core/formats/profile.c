@@ -10,8 +10,13 @@
 
 #include <string.h>
 
-/* A rank's entry, its frames, a frame and its regions lie above the first region. */
-enum { LEVELS_ABOVE_REGIONS = 4, SNIFFED_BYTES = 4096, MOST_FLAWS_OF_A_KIND = 100 };
+/* A frame and its list of regions lie above the first region. */
+enum {
+    LEVELS_ABOVE_REGIONS = 2,
+    SNIFFED_BYTES = 4096,
+    MOST_FLAWS_OF_A_KIND = 100,
+    FRAMES_PER_REPORT = 1024
+};
 
 typedef struct {
     guint32 pid;
@@ -76,10 +81,19 @@ static void note_flaw(Reader *reader, ClewFlawKind kind, guint32 pid, const char
     g_array_append_val(reader->flaws, flaw);
 }
 
+static gboolean is_number(json_object *value) {
+    return json_object_is_type(value, json_type_double) ||
+           json_object_is_type(value, json_type_int);
+}
+
+/* One in quotes is read too. Anything else is NaN. */
 static double number_of(json_object *value) {
-    gboolean is_number =
-        json_object_is_type(value, json_type_double) || json_object_is_type(value, json_type_int);
-    return is_number ? json_object_get_double(value) : NAN;
+    if (is_number(value))
+        return json_object_get_double(value);
+    ClewValue number = json_object_is_type(value, json_type_string)
+                           ? clew_value_parse_number(json_object_get_string(value))
+                           : clew_nil();
+    return number.kind == CLEW_NIL ? NAN : clew_value_to_real(number);
 }
 
 /* Returns -1 unless the member is a whole number from 0. */
@@ -102,13 +116,16 @@ static double time_of(json_object *region, const char *key) {
     return json_object_object_length(region) > 0 ? 0 : NAN;
 }
 
-static void read_regions(Reader *reader, guint32 pid, json_object *holder, guint depth) {
+static void read_regions(Reader *reader, json_object *holder, guint depth) {
     gsize length = reader->path->len;
     json_object_object_foreach(holder, key, region) {
         if (!json_object_is_type(region, json_type_object)) {
-            if (depth == 0 || (!g_str_equal(key, "inclusive") && !g_str_equal(key, "exclusive")))
-                note_flaw(reader, CLEW_FLAW_SCHEMA, pid,
-                          "'%s' in the regions of rank %u is no object", key, pid);
+            gboolean is_time =
+                depth > 0 && (g_str_equal(key, "inclusive") || g_str_equal(key, "exclusive"));
+            if (!is_time || (region && !is_number(region)))
+                note_flaw(reader, CLEW_FLAW_SCHEMA, CLEW_NONE,
+                          "'%s' in the regions of entry %u of 'ranks' is no %s", key,
+                          reader->ranks->len, is_time ? "number" : "object");
             continue;
         }
         if (depth == CLEW_MAX_REGION_DEPTH) {
@@ -124,31 +141,45 @@ static void read_regions(Reader *reader, guint32 pid, json_object *holder, guint
         }
         clew_frames_add_region(reader->frames, depth, GPOINTER_TO_UINT(name),
                                time_of(region, "inclusive"), time_of(region, "exclusive"));
-        read_regions(reader, pid, region, depth + 1);
+        read_regions(reader, region, depth + 1);
         g_string_truncate(reader->path, length);
     }
 }
 
+/* A flaw goes by the entry's place, since its mpi_rank may come only after its frames. */
 static void read_frame(Reader *reader, Rank *rank, json_object *frame, gsize position) {
     json_object *list = member_of_type(frame, "scalars", json_type_array);
     json_object *regions = member_of_type(frame, "regions", json_type_object);
     double scalars[CLEW_MAX_SCALARS];
     guint n = list ? (guint)json_object_array_length(list) : 0;
     if (!list || !regions)
-        note_flaw(reader, CLEW_FLAW_SCHEMA, rank->pid, "frame %zu of rank %u has no %s", position,
-                  rank->pid, list ? "object 'regions'" : "list 'scalars'");
+        note_flaw(reader, CLEW_FLAW_SCHEMA, CLEW_NONE, "frame %zu in entry %u of 'ranks' has no %s",
+                  position, reader->ranks->len, list ? "object 'regions'" : "list 'scalars'");
     for (guint i = 0; i < MIN(n, CLEW_MAX_SCALARS); i++) {
         json_object *scalar = json_object_array_get_idx(list, i);
         scalars[i] = number_of(scalar);
-        if (scalar && isnan(scalars[i]) && !json_object_is_type(scalar, json_type_double))
-            note_flaw(reader, CLEW_FLAW_SCHEMA, rank->pid,
-                      "scalar %u in frame %zu of rank %u is no number", i, position, rank->pid);
+        if (scalar && !is_number(scalar))
+            note_flaw(reader, CLEW_FLAW_SCHEMA, CLEW_NONE,
+                      "scalar %u of frame %zu in entry %u of 'ranks' is no number", i, position,
+                      reader->ranks->len);
     }
     rank->fewest_scalars = MIN(rank->fewest_scalars, n);
     rank->most_scalars = MAX(rank->most_scalars, n);
-    clew_frames_add(reader->frames, rank->pid, scalars, MIN(n, CLEW_MAX_SCALARS));
+    clew_frames_add(reader->frames, scalars, MIN(n, CLEW_MAX_SCALARS));
     if (regions)
-        read_regions(reader, rank->pid, regions, 0);
+        read_regions(reader, regions, 0);
+}
+
+static void read_frames(Reader *reader, Rank *rank) {
+    ClewJsonWalk *walk = &reader->walk;
+    for (gsize position = 0; clew_json_walk_more(walk, ']'); position++) {
+        double fraction = (double)(walk->next - walk->start) / (double)(walk->end - walk->start);
+        if (position % FRAMES_PER_REPORT == 0)
+            clew_progress_step(reader->progress, "Reading frames", fraction, &walk->error);
+        g_autoptr(json_object) frame = clew_json_walk_value(walk);
+        if (!walk->error)
+            read_frame(reader, rank, frame, position);
+    }
 }
 
 static void check_count(Reader *reader, json_object *object, const char *key, guint32 pid,
@@ -164,22 +195,34 @@ static void check_count(Reader *reader, json_object *object, const char *key, gu
                   clew_plural(found), key, stated);
 }
 
-static void read_rank(Reader *reader, json_object *entry) {
+static guint32 identify_rank(Reader *reader, json_object *entry) {
     gint64 pid = count_at(entry, "mpi_rank");
-    if (pid < 0 || pid >= CLEW_MAX_PROCESSES) {
-        note_flaw(reader, CLEW_FLAW_RANKS, CLEW_NONE,
-                  "entry %u of 'ranks' has no mpi_rank from 0 to %d, and is taken as rank %u",
-                  reader->ranks->len, CLEW_MAX_PROCESSES - 1, reader->ranks->len);
-        pid = reader->ranks->len;
+    if (pid >= 0 && pid < CLEW_MAX_PROCESSES)
+        return (guint32)pid;
+    note_flaw(reader, CLEW_FLAW_RANKS, CLEW_NONE,
+              "entry %u of 'ranks' has no mpi_rank from 0 to %d, and is taken as rank %u",
+              reader->ranks->len, CLEW_MAX_PROCESSES - 1, reader->ranks->len);
+    return reader->ranks->len;
+}
+
+static void read_rank(Reader *reader) {
+    ClewJsonWalk *walk = &reader->walk;
+    g_autoptr(json_object) entry = json_object_new_object();
+    Rank rank = {.fewest_scalars = G_MAXUINT};
+    gboolean has_frames = FALSE;
+    for (char *key; (key = clew_json_walk_next_key(walk)); g_free(key)) {
+        if (g_str_equal(key, "frames") && clew_json_walk_open(walk, '[')) {
+            has_frames = TRUE;
+            read_frames(reader, &rank);
+        } else {
+            json_object_object_add(entry, key, clew_json_walk_value(walk));
+        }
     }
-    Rank rank = {(guint32)pid, G_MAXUINT, 0};
-    json_object *frames = member_of_type(entry, "frames", json_type_array);
-    gsize n = frames ? json_object_array_length(frames) : 0;
-    if (!frames)
+    rank.pid = identify_rank(reader, entry);
+    if (!has_frames)
         note_flaw(reader, CLEW_FLAW_SCHEMA, rank.pid, "rank %u has no list 'frames'", rank.pid);
-    check_count(reader, entry, "n_frames", rank.pid, n);
-    for (gsize i = 0; i < n; i++)
-        read_frame(reader, &rank, json_object_array_get_idx(frames, i), i);
+    check_count(reader, entry, "n_frames", rank.pid,
+                clew_frames_end_rank(reader->frames, rank.pid));
     g_array_append_val(reader->ranks, rank);
 }
 
@@ -187,22 +230,19 @@ static void read_ranks(Reader *reader) {
     ClewJsonWalk *walk = &reader->walk;
     reader->has_ranks = TRUE;
     while (clew_json_walk_more(walk, ']')) {
-        double fraction = (double)(walk->next - walk->start) / (double)(walk->end - walk->start);
         if (reader->ranks->len == CLEW_MAX_PROCESSES)
             clew_json_walk_fail(walk, "more than the limit of %d ranks", CLEW_MAX_PROCESSES);
+        else if (clew_json_walk_open(walk, '{'))
+            read_rank(reader);
         else
-            clew_progress_step(reader->progress, "Reading frames", fraction, &walk->error);
-        g_autoptr(json_object) entry = clew_json_walk_value(walk);
-        if (!walk->error)
-            read_rank(reader, entry);
+            clew_json_walk_refuse(walk, "an object for a rank belongs here");
     }
 }
 
 static void read_members(Reader *reader) {
     ClewJsonWalk *walk = &reader->walk;
     clew_json_walk_open(walk, '{');
-    for (char *key; clew_json_walk_more(walk, '}') && (key = clew_json_walk_key(walk));
-         g_free(key)) {
+    for (char *key; (key = clew_json_walk_next_key(walk)); g_free(key)) {
         if (g_str_equal(key, "ranks") && clew_json_walk_open(walk, '['))
             read_ranks(reader);
         else if (g_str_equal(key, "traceEvents"))

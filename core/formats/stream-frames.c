@@ -106,7 +106,7 @@ static void end_frame(const ClewStream *stream) {
         region->inclusive += region->n_open * elapsed(stream);
         note_gap(stream, "regions that outlast their frame, measured to its end", region->n_open);
     }
-    clew_frames_add(stream->bundle->frames, stream->rank, scalars, frame->scalars->len);
+    clew_frames_add(stream->bundle->frames, scalars, frame->scalars->len);
     add_regions(stream, 0);
     frame->number = 0;
 }
@@ -214,6 +214,7 @@ void clew_stream_read_frame_record(ClewStream *stream, ClewRecord type, ClewByte
 
 /* Where a rank hangs or dies within a frame, its ending says enough. */
 void clew_stream_finish_frames(const ClewStream *stream) {
+    clew_frames_end_rank(stream->bundle->frames, stream->rank);
     note_gap(stream, "frames that never ended, left out",
              stream->frame->number && stream->left_finalize);
 }

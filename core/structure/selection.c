@@ -115,7 +115,9 @@ ClewSelectionFile *clew_selection_parse(const char *name, const char *text, GErr
     selection->text = g_strdup(text);
     for (ClewList list = 0; list < CLEW_N_LISTS; list++)
         selection->lists[list] = g_ptr_array_new_with_free_func(free_pattern);
-    g_auto(GStrv) lines = g_strsplit(text, strchr(text, '\n') ? "\n" : "\r", -1);
+    g_autoptr(GString) plain = g_string_new(text);
+    g_string_replace(plain, "\u00a0", " ", 0); /* as pasted from a web page */
+    g_auto(GStrv) lines = g_strsplit(plain->str, strchr(text, '\n') ? "\n" : "\r", -1);
     return read_lines(selection, name, lines, error) ? g_steal_pointer(&selection) : NULL;
 }
 

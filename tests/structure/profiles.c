@@ -40,6 +40,8 @@ static void test_tree(void) {
         history,
         "with profile foreach frame compute wall_step = wall_step * 2; print max(wall_step(frame))",
         "6");
+    g_autoptr(ClewHistory) quoted = open_changed("1024", "\"1024\"");
+    assert_is_the_fixture(quoted);
     g_autofree char *hint = test_query_history(history, "print inclusive(frame)");
     assert_contains(hint, "inclusive is defined on regions of profile, not on frame.");
 }
@@ -164,7 +166,7 @@ static void test_refusals(void) {
     write_profile("\"schema_version\": 3", "\"schema_version\": 1");
     assert_refused("version 1; Clew reads versions 2 and 3");
     write_profile("[2.5, 0,", "[2.5 0,");
-    assert_refused("p.json:13: not valid JSON");
+    assert_refused("p.json:13: cannot read the JSON");
     g_autoptr(GString) deep = g_string_new("\"regions\": {");
     for (int i = 0; i < 100000; i++)
         g_string_append(deep, "\"a\": {");

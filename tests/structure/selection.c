@@ -44,6 +44,7 @@ static void test_routines(void) {
         {"void sort_5(int *, int)", "0"},
         {"void sort_5(int*,int) C ", "0"},
         {"void sort_5(int *, int) C [{sort.c} {3,1}-{9,1}]", "0"},
+        {"void\u00a0sort_5(int *, int)", "0"},
         {"void sort_5(int, int)", ""},
         {"int sort_5(int *, int)", ""},
         {"sort_5(#)", "0"},
