@@ -115,12 +115,18 @@ static gboolean check_means(const Options *options, const ClewPlan *plan, GError
                      options->bundle, g_quark_to_string(clew_intern_text(plan->folder, -1)));
 }
 
+static guint count_local_ranks(const ClewHistory *history) {
+    GQuark here = g_quark_from_string(g_get_host_name());
+    guint n = 0;
+    for (guint32 rank = 0; rank < history->n_procs; rank++)
+        n += history->processes[rank].host == here;
+    return n;
+}
+
 /* Ranks on other hosts cannot see this one's temporary files, but saw the bundle's place. */
 static ClewScratch *make_folder(const Options *options, const ClewHistory *history,
                                 GError **error) {
-    gboolean is_local = TRUE;
-    for (guint32 rank = 0; rank < history->n_procs; rank++)
-        is_local &= history->processes[rank].host == g_quark_try_string(g_get_host_name());
+    gboolean is_local = count_local_ranks(history) == history->n_procs;
     g_autofree char *bundle = g_canonicalize_filename(options->bundle, NULL);
     g_autofree char *beside = g_path_get_dirname(bundle);
     ClewScratch *shared = is_local ? NULL : clew_scratch_new(beside, NULL);
@@ -149,6 +155,19 @@ static gboolean share_streams(const Options *options, ClewReplay *replay, GError
     return TRUE;
 }
 
+static void mention_doubts(const Options *options, const ClewReplay *replay) {
+    const ClewPlan *plan = replay->plan;
+    guint n_here = count_local_ranks(plan->history);
+    if (!plan->is_whole)
+        clew_tell(&replay->teller, "note",
+                  "the trace stops before the run did; beyond its end nothing is forced");
+    if (!options->yields && plan->members->len > 0 && n_here > 2 * g_get_num_processors())
+        clew_tell(&replay->teller, "note",
+                  "collectives are slow with %u ranks on %u cores; if the run was recorded with "
+                  "--yield, give that here too",
+                  n_here, g_get_num_processors());
+}
+
 static int launch(const Options *options, ClewReplay *replay) {
     const ClewPlan *plan = replay->plan;
     g_autoptr(GError) error = NULL;
@@ -167,9 +186,7 @@ static int launch(const Options *options, ClewReplay *replay) {
                        .folder = place,
                        .timeout = options->timeout};
     clew_tell_start(&replay->teller, wish.command, place, plan->history->n_procs);
-    if (!plan->is_whole)
-        clew_tell(&replay->teller, "note",
-                  "the trace stops before the run did; beyond its end nothing is forced");
+    mention_doubts(options, replay);
     return clew_replay_run(replay, wish);
 }
 

@@ -1,5 +1,7 @@
 #include "replay/plan-requests.h"
 
+enum { MOST_UNSEEN_HANDLES = 1 << 16 };
+
 typedef struct {
     guint32 handle;
     ClewRequest *request; /* or NULL */
@@ -23,10 +25,17 @@ static guint32 number_of(const ClewRequest *request) {
     return (guint32)request->serial + 1;
 }
 
+/* A handle that no traced call gave out may first appear in a call that makes no step. */
+static guint32 read_handle(ClewRequests *requests, ClewBytes *body) {
+    guint32 handle = clew_bytes_index(body, requests->newest->len + MOST_UNSEEN_HANDLES);
+    if (handle >= requests->newest->len)
+        g_ptr_array_set_size(requests->newest, (gint)handle + 1);
+    return handle;
+}
+
 guint32 clew_tracker_keep(ClewTracker *tracker, const ClewWork *work, ClewBytes *results) {
     ClewRequests *requests = &tracker->requests;
-    ClewRequest *request =
-        clew_requests_add(requests, clew_requests_read_handle(requests, results));
+    ClewRequest *request = clew_requests_add(requests, read_handle(requests, results));
     g_hash_table_insert(tracker->works, request, g_memdup2(work, sizeof *work));
     return tracker->own->plan.n_requests = number_of(request);
 }
@@ -35,7 +44,7 @@ static GArray *read_handles(ClewTracker *tracker, const ClewCall *call) {
     GArray *handles = clew_ids_new();
     ClewBytes stored = call->arguments.handles;
     for (guint32 i = 0; i < call->arguments.n_handles; i++)
-        clew_ids_add(handles, clew_requests_read_handle(&tracker->requests, &stored));
+        clew_ids_add(handles, read_handle(&tracker->requests, &stored));
     return handles;
 }
 

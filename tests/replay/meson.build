@@ -1,3 +1,8 @@
+test_programs += {'name': 'plans', 'suite': 'core', 'sources': files('plans.c')}
+if not mpich.found()
+  subdir_done()
+endif
+
 # Programs to replay, as MPI-NAME.
 replayed = []
 foreach mpi_name, mpi : mpis

@@ -120,6 +120,8 @@ CLEW_WRAPPER MPI_Pcontrol(const int level, ...) {
     // NOLINTNEXTLINE(clang-analyzer-valist.Uninitialized): a false alarm
     const char *name = is_named ? va_arg(arguments, const char *) : NULL;
     va_end(arguments);
+    if (level == CLEW_LEVEL_FRAME)
+        return MPI_SUCCESS;
     if (has_threads || pthread_equal(pthread_self(), main_thread))
         clew_turn_mark(&turn, name);
     return is_named ? MPI_SUCCESS : PMPI_Pcontrol(level);

@@ -35,13 +35,28 @@ static void by_recv(void) {
     }
 }
 
+static int query_nothing(void *state, MPI_Status *status) {
+    MPI_Status_set_cancelled(status, state != NULL);
+    return MPI_Status_set_elements(status, MPI_BYTE, 0);
+}
+
+static int free_nothing(void *state) {
+    return state ? MPI_ERR_OTHER : MPI_SUCCESS;
+}
+
+/* The trace first meets the program's own request in a poll that fails. */
 static void by_irecv(void) {
+    MPI_Request own;
+    MPI_Grequest_start(query_nothing, free_nothing, NULL, NULL, &own);
+    MPI_Test(&own, &(int){0}, MPI_STATUS_IGNORE);
     for (int i = 0; i < N; i++)
         MPI_Irecv(&data[i], 1, MPI_INT, MPI_ANY_SOURCE, MPI_ANY_TAG, WORLD, &requests[i]);
     for (int i = N; i-- > 0;) {
         MPI_Wait(&requests[i], MPI_STATUS_IGNORE);
         say(data[i]);
     }
+    MPI_Grequest_complete(own);
+    MPI_Wait(&own, MPI_STATUS_IGNORE);
 }
 
 static void by_persistent(void) {
@@ -236,7 +251,8 @@ static void threads(void) {
 }
 
 static int departs(const char *how) {
-    return rank == 1 && getenv("DEPART") && strcmp(getenv("DEPART"), how) == 0;
+    const char *wish = getenv("DEPART");
+    return rank == 1 && wish && strcmp(wish, how) == 0;
 }
 
 /* The test knows these calls by their numbers. */
