@@ -44,10 +44,14 @@ static int free_nothing(void *state) {
     return state ? MPI_ERR_OTHER : MPI_SUCCESS;
 }
 
+static int cancel_nothing(void *state, int is_complete) {
+    return state && is_complete ? MPI_ERR_OTHER : MPI_SUCCESS;
+}
+
 /* The trace first meets the program's own request in a poll that fails. */
 static void by_irecv(void) {
     MPI_Request own;
-    MPI_Grequest_start(query_nothing, free_nothing, NULL, NULL, &own);
+    MPI_Grequest_start(query_nothing, free_nothing, cancel_nothing, NULL, &own);
     MPI_Test(&own, &(int){0}, MPI_STATUS_IGNORE);
     for (int i = 0; i < N; i++)
         MPI_Irecv(&data[i], 1, MPI_INT, MPI_ANY_SOURCE, MPI_ANY_TAG, WORLD, &requests[i]);
