@@ -140,6 +140,9 @@ static void test_fallback(void) {
     g_auto(TestResult) plain = shell("mpicc.mpich -c d.c");
     g_assert_cmpint(own.status, ==, plain.status);
     g_assert_cmpstr(own.err, ==, plain.err);
+    /* A second try would find the pipe empty, and succeed. */
+    g_auto(TestResult) piped = shell("cat d.c | clew-cc -x c -c /dev/stdin -o d.o");
+    g_assert_cmpint(piped.status, ==, 1);
 }
 
 static void test_stored_compiler(void) {

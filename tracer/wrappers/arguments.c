@@ -60,7 +60,8 @@ static void take_file(Scan *scan, const char *word) {
     g_autofree char *lower = g_ascii_strdown(ending ? ending + 1 : "?", -1);
     gboolean is_header = scan->has_language ? scan->is_header : is_among(lower, " h hh hpp hxx ");
     arguments->n_inputs++;
-    arguments->reads_input |= g_str_equal(word, "-");
+    arguments->reads_input |= g_str_equal(word, "-") || g_str_equal(word, "/dev/stdin") ||
+                              g_str_has_prefix(word, "/dev/fd/");
     if (is_header)
         arguments->goal = MAX(arguments->goal, CLEW_GOAL_ASSEMBLY); /* it makes no object either */
     if (is_header || scan->has_language ||

@@ -16,7 +16,7 @@ typedef struct {
     GPtrArray *words; /* all but -show, to pass on */
     ClewGoal goal;
     gboolean shows;
-    gboolean reads_input; /* from standard input, so it cannot be run twice */
+    gboolean reads_input; /* from a pipe, so it cannot be run twice */
     GPtrArray *sources;
     guint n_inputs; /* sources, objects and libraries */
     char *output;   /* or NULL */
