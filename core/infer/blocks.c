@@ -200,47 +200,82 @@ static void shuffle_races(ClewPhase *phase) {
     }
 }
 
-static void fit_values(ClewPhase *phase, const Side *side, const guint32 *place_of, guint first) {
+/* The events of each term, round by round. */
+typedef struct {
+    GArray *events[CLEW_MOST_LETTERS];
+    GArray *ends[CLEW_MOST_LETTERS];
+    guint *example_of; /* by rank: one past the index of one of its shares in the side */
+    GArray *word;
+} Instances;
+
+static void add_instances(Instances *instances, const Side *side, const ClewShare *share) {
+    guint example = instances->example_of[share->pid];
+    if (example-- == 0)
+        return;
+    const GArray *word = side->words->pdata[example];
+    const guint32 *channels = side->model->census->channel_of;
+    if (share->end - share->start != word->len ||
+        memcmp(channels + share->start, channels + share_at(side, example)->start,
+               word->len * sizeof *channels) != 0) {
+        clew_term_table_spell(side->table, share, instances->word);
+        word = instances->word;
+    }
+    for (guint32 at = 0; at < word->len; at++)
+        if (clew_ids_get(word, at) != CLEW_NONE)
+            clew_ids_add(instances->events[clew_ids_get(word, at)], share->start + at);
+}
+
+static void fit_values(ClewPhase *phase, const Side *side, const guint32 *place_of) {
     const ClewModel *model = side->model;
-    g_autoptr(GPtrArray) events = g_ptr_array_new_with_free_func((GDestroyNotify)g_array_unref);
+    guint n_terms = side->table->terms->len;
     g_autoptr(GArray) word = clew_ids_new();
-    g_autofree guint *typical_word = g_new0(guint, model->history->n_procs);
-    for (guint i = first; i < phase->terms->len; i++)
-        g_ptr_array_add(events, clew_ids_new());
+    g_autofree guint *example_of = g_new0(guint, model->history->n_procs);
+    Instances instances = {.example_of = example_of, .word = word};
+    for (guint i = 0; i < n_terms; i++) {
+        instances.events[i] = clew_ids_new();
+        instances.ends[i] = clew_ids_new();
+    }
     for (guint i = 0; i < side->shares->len; i++)
-        typical_word[share_at(side, i)->pid] = i + 1;
+        example_of[share_at(side, i)->pid] = i + 1;
     for (guint i = 0; i < phase->rounds->len; i++) {
         const ClewRound *round = clew_round_at(&model->rounds, clew_ids_get(phase->rounds, i));
-        for (guint32 number = round->first; number < round->end; number++) {
-            const ClewShare *share = clew_share_at(&model->rounds, number);
-            if (typical_word[share->pid] == 0)
-                continue;
-            const ClewShare *like = share_at(side, typical_word[share->pid] - 1);
-            const GArray *spelt = side->words->pdata[typical_word[share->pid] - 1];
-            const guint32 *channels = model->census->channel_of;
-            if (share->end - share->start != spelt->len ||
-                memcmp(channels + share->start, channels + like->start, spelt->len * 4) != 0) {
-                clew_term_table_spell(side->table, share, word);
-                spelt = word;
-            }
-            for (guint32 at = 0; at < spelt->len; at++)
-                if (clew_ids_get(spelt, at) != CLEW_NONE &&
-                    place_of[clew_ids_get(spelt, at)] != CLEW_NONE)
-                    clew_ids_add(events->pdata[place_of[clew_ids_get(spelt, at)] - first],
-                                 share->start + at);
-        }
+        for (guint32 share = round->first; share < round->end; share++)
+            add_instances(&instances, side, clew_share_at(&model->rounds, share));
+        for (guint j = 0; j < n_terms; j++)
+            clew_ids_add(instances.ends[j], instances.events[j]->len);
     }
-    for (guint i = first; i < phase->terms->len; i++)
-        clew_term_fit_values(model, clew_term_at(phase->terms, i), events->pdata[i - first]);
+    for (guint i = 0; i < n_terms; i++) {
+        if (place_of[i] != CLEW_NONE)
+            clew_term_fit_values(model, clew_term_at(phase->terms, place_of[i]),
+                                 instances.events[i], instances.ends[i]);
+        g_array_unref(instances.events[i]);
+        g_array_unref(instances.ends[i]);
+    }
+}
+
+/* Round an axis of two, a shift looks like a swap. It is written as what it is on a larger grid. */
+static void face_reads(ClewPhase *phase, const ClewGrid *grid) {
+    for (guint i = 1; i < phase->terms->len; i++) {
+        const ClewTerm *write = clew_term_at(phase->terms, i - 1);
+        ClewTerm *read = clew_term_at(phase->terms, i);
+        if (write->deed.type != CLEW_WRITE || read->deed.type != CLEW_READ ||
+            read->peers.kind != CLEW_PEER_GRID ||
+            !clew_peer_rule_equal(&write->peers, &read->peers) ||
+            (i > 1 && write[-1].deed.type == CLEW_WRITE) ||
+            clew_label_code(write->deed.label) != clew_label_code(read->deed.label))
+            continue;
+        for (guint axis = 0; axis < grid->n_axes; axis++)
+            if (grid->wraps[axis] && grid->length[axis] == 2)
+                read->peers.move[axis] = (gint8)-read->peers.move[axis];
+    }
 }
 
 static void add_side(ClewPhase *phase, const Side *side) {
     guint32 place_of[64];
-    guint first = phase->terms->len;
     memset(place_of, 0xff, sizeof place_of);
     for (guint i = 0; i < side->n_groups; i++)
         add_block(phase, side, side->groups[i], place_of);
-    fit_values(phase, side, place_of, first);
+    fit_values(phase, side, place_of);
 }
 
 gboolean clew_phase_find_blocks(const ClewModel *model, ClewPhase *phase, const GArray *sample) {
@@ -273,5 +308,6 @@ gboolean clew_phase_find_blocks(const ClewModel *model, ClewPhase *phase, const 
     if (is_split)
         add_side(phase, &out);
     shuffle_races(phase);
+    face_reads(phase, &model->grid);
     return TRUE;
 }

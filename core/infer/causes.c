@@ -92,6 +92,25 @@ static int compare_findings(gconstpointer a, gconstpointer b, gpointer data) {
     return order ? order : CLEW_COMPARE(x->pid, y->pid);
 }
 
+static gint64 call_of(const ClewHistory *history, const ClewFinding *finding) {
+    ClewDeed deed =
+        finding->found == CLEW_NONE ? (ClewDeed){0} : clew_deed_of(history, finding->found);
+    return deed.op;
+}
+
+/* The one rank that is not in the collective that all the others wait in, or else the first. */
+static guint find_dissenter(const ClewHistory *history, const GArray *findings) {
+    ClewMajority call = {0};
+    guint dissenter = 0;
+    for (guint i = 0; i < findings->len; i++)
+        clew_majority_vote(&call, call_of(history, &g_array_index(findings, ClewFinding, i)));
+    for (guint i = 0; call.value && call.lead + 2 == findings->len && i < findings->len; i++)
+        dissenter = call_of(history, &g_array_index(findings, ClewFinding, i)) != call.value
+                        ? i
+                        : dissenter;
+    return dissenter;
+}
+
 /* If all that is wrong is that ranks wait, follows their calls to the one that they wait for. */
 static guint find_holdout(const ClewHistory *history, const GArray *findings) {
     g_autofree guint *of_rank = g_new0(guint, history->n_procs);
@@ -107,8 +126,9 @@ static guint find_holdout(const ClewHistory *history, const GArray *findings) {
             break;
         holdout = of_rank[call.peer] - 1;
     }
-    return g_array_index(findings, ClewFinding, holdout).kind == CLEW_DEPARTURE_STOPPED ? holdout
-                                                                                        : 0;
+    return g_array_index(findings, ClewFinding, holdout).kind == CLEW_DEPARTURE_STOPPED
+               ? holdout
+               : find_dissenter(history, findings);
 }
 
 void clew_sort_out_causes(const ClewWalk *walk, GPtrArray *causes, GPtrArray *consequences) {

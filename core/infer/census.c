@@ -12,7 +12,6 @@ enum {
 /* A line of the program. */
 typedef struct {
     ClewDeed deed;
-    gboolean sources_vary;
     gboolean has_counters; /* labels that count something, so that each is used once */
     gboolean is_crowded;   /* two ranks have many labels between them */
     gboolean labels_follow_pid;
@@ -28,6 +27,7 @@ typedef struct {
     guint32 count;
     guint64 label;
     ClewMajority size;
+    guint32 sort;
 } Strand;
 
 typedef struct {
@@ -37,6 +37,7 @@ typedef struct {
     ClewTally base_numbers;
     ClewTally label_uses; /* by base and label: the most uses in one strand */
     ClewTally sort_numbers;
+    ClewTally sources; /* by sort and rank: the first of a wildcard receive */
 } Sorter;
 
 static void sorter_clear(Sorter *sorter) {
@@ -46,6 +47,7 @@ static void sorter_clear(Sorter *sorter) {
     clew_tally_clear(&sorter->base_numbers);
     clew_tally_clear(&sorter->label_uses);
     clew_tally_clear(&sorter->sort_numbers);
+    clew_tally_clear(&sorter->sources);
 }
 
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Sorter, sorter_clear)
@@ -111,7 +113,7 @@ static guint32 *uses_of(Sorter *sorter, const Strand *strand) {
 }
 
 static void study_labels(Sorter *sorter) {
-    g_auto(ClewTally) sources = {0};
+
     for (guint i = 0; i < sorter->strands->len; i++) {
         const Strand *strand = &g_array_index(sorter->strands, Strand, i);
         Base *base = &g_array_index(sorter->bases, Base, strand->base);
@@ -122,9 +124,6 @@ static void study_labels(Sorter *sorter) {
         *uses = MAX(*uses, strand->count);
         base->labels_follow_pid &= strand->label == pid;
         base->labels_follow_peer &= strand->label == strand->peer;
-        if (base->deed.is_wildcard && *clew_tally_at(&sources, clew_hash_pair(strand->base, pid),
-                                                     strand->peer) != strand->peer)
-            base->sources_vary = TRUE;
     }
 }
 
@@ -151,7 +150,8 @@ static gboolean keeps_label(Sorter *sorter, const Base *base, const Strand *stra
         (base->n_labels > 2 && (base->labels_follow_pid || base->labels_follow_peer)))
         return FALSE;
     if (base->has_counters || base->n_labels > MOST_LABELS)
-        return base->n_common_labels <= MOST_LABELS && *uses_of(sorter, strand) > MOST_RARE_USES;
+        return base->n_common_labels <= MOST_LABELS &&
+               *uses_of(sorter, strand) > 2 * MOST_RARE_USES;
     return TRUE;
 }
 
@@ -163,7 +163,7 @@ static guint32 sort_of(Sorter *sorter, const Strand *strand) {
                                     census->sorts->len);
     if (number == census->sorts->len) {
         ClewSort added = {blurred_deed(census, strand->example), strand->base,
-                          .example = strand->example, .sources_vary = base->sources_vary,
+                          .example = strand->example,
                           .is_racy = clew_is_racy(census->history, strand->example)};
         added.deed.peer = CLEW_NONE;
         added.deed.size = CLEW_NO_SIZE;
@@ -171,7 +171,11 @@ static guint32 sort_of(Sorter *sorter, const Strand *strand) {
             added.deed.label = clew_nil();
         g_array_append_val(census->sorts, added);
     }
-    g_array_index(census->sorts, ClewSort, number).count += strand->count;
+    ClewSort *sort = &g_array_index(census->sorts, ClewSort, number);
+    guint64 key = clew_hash_pair(number, clew_history_pid(census->history, strand->example));
+    sort->count += strand->count;
+    sort->sources_vary |= sort->deed.is_wildcard &&
+                          *clew_tally_at(&sorter->sources, key, strand->peer) != strand->peer;
     return number;
 }
 
@@ -189,9 +193,13 @@ static void make_channels(Sorter *sorter) {
     g_auto(ClewTally) numbers = {0};
     g_autofree guint32 *channel_of_strand = g_new0(guint32, sorter->strands->len + 1);
     for (guint i = 0; i < sorter->strands->len; i++) {
+        Strand *strand = &g_array_index(sorter->strands, Strand, i);
+        strand->sort = sort_of(sorter, strand);
+    }
+    for (guint i = 0; i < sorter->strands->len; i++) {
         const Strand *strand = &g_array_index(sorter->strands, Strand, i);
-        ClewChannel added = {sort_of(sorter, strand),
-                             clew_history_pid(census->history, strand->example), strand->peer};
+        ClewChannel added = {strand->sort, clew_history_pid(census->history, strand->example),
+                             strand->peer};
         if (clew_census_sort(census, added.sort)->sources_vary)
             added.peer = CLEW_NONE;
         guint64 key = clew_hash_mix(clew_hash_pair(added.sort, added.pid), added.peer);

@@ -155,6 +155,8 @@ static void comment_on(const Writer *writer, const ClewTerm *term) {
         clew_append_count(text, (guint64)term->deed.size, "byte");
         add_remark(line, text->str);
     }
+    if (!term->count.is_known && term->count.times == 1) add_remark(line, "on ranks that follow no rule");
+if (term->tag_step) add_remark(line, "the tag counts the rounds");
     if (hub && hub->end - hub->first < writer->model->history->n_procs &&
         !clew_comm_is_world(term->deed.comm)) {
         g_string_printf(text, "in groups of %u", hub->end - hub->first);
@@ -189,18 +191,16 @@ static void add_block(const Writer *writer, const ClewPhase *phase, const ClewBl
         is_counted &= clew_term_at(phase->terms, i)->count.is_known ||
                       clew_term_at(phase->terms, i)->count.times == 1;
     gboolean is_shuffle = block->kind == CLEW_BLOCK_SHUFFLE;
-    const char *joint = !is_shuffle ? " " : is_counted ? " |" : " +";
+    const char *joint = !is_shuffle ? "" : is_counted ? " |" : " +";
     for (guint i = block->first; i < block->end; i++) {
         const ClewTerm *term = clew_term_at(phase->terms, i);
         if (i > block->first)
             g_string_append(last_line(writer)->code, joint);
-        if (i == block->first || is_shuffle)
-            clew_lines_add(writer->lines);
+        clew_lines_add(writer->lines);
         add_event(writer,
                   block->kind == CLEW_BLOCK_SINGLE ? ""
                   : i == block->first              ? "("
-                  : is_shuffle                     ? " "
-                                                   : "",
+                                                   : " ",
                   term);
         if (is_shuffle && is_counted)
             append_count(writer, term->count, with_ranks);
@@ -279,11 +279,8 @@ static void add_form(const Writer *writer, const ClewHabit *habit, const ClewFor
 void clew_add_habit_lines(GArray *lines, const ClewModel *model, const ClewHabit *habit,
                           guint *needs) {
     Writer writer = {lines, model, needs};
-    gboolean is_server = FALSE;
-    for (guint64 letters = clew_form_alphabet(habit->form); letters; letters &= letters - 1)
-        is_server |= clew_term_at(habit->terms, clew_lowest_bit(letters))->is_answer;
-    for (guint i = 0; i < habit->form->parts->len; i++) {
-        clew_lines_add(lines);
-        add_form(&writer, habit, clew_form_part(habit->form, i), is_server);
+    guint last_answer = 0;
+for (guint i = 0; i < habit->form->parts->len; i++) last_answer = clew_form_has_answer(clew_form_part(habit->form, i), habit->terms) ? i + 1 : last_answer;
+for (guint i = 0; i < habit->form->parts->len; i++) { clew_lines_add(lines); add_form(&writer, habit, clew_form_part(habit->form, i), i < last_answer);
     }
 }

@@ -186,6 +186,7 @@ static void report_end(Runner *runner) {
     guint32 state = clew_lowest_bit(awaited ? awaited : next);
     ClewExpected expected = expect(runner, state, now->last_source);
     GArray *findings = runner->reading->findings;
+    runner->reading->is_broken_off = !(now->states & automaton->ends);
     clew_reading_report_end(runner->reading, &expected, 1);
     g_array_index(findings, ClewFinding, findings->len - 1).own_round =
         round_at(runner, state, now->at, TRUE);

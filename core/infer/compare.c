@@ -8,14 +8,36 @@ static gboolean differ(gint64 a, gint64 b, gint64 none) {
     return a != none && b != none && a != b;
 }
 
+static guint place_of(const ClewReading *reading, const ClewTerm *term) {
+    return (guint)(term - clew_term_at(reading->phase->terms, 0));
+}
+
+/* Adds what depends on the round. */
+static ClewDeed deed_due(const ClewReading *reading, const ClewExpected *expected, guint32 peer) {
+    const ClewTerm *term = expected->term;
+    const ClewRoundFacts *round = reading->round;
+    ClewDeed deed = expected->deed;
+    deed.size = clew_expected_size(reading->expecter, expected, reading->pid, peer);
+    if (round && term && term->tag_step)
+        deed.label = clew_int(term->tag_offset + round->number * term->tag_step);
+    if (round && term && round->has_voted && term->size_kind == CLEW_SIZE_BY_ROUND) {
+        guint place = place_of(reading, term);
+        if (round->n_votes[place] > 2 && 3 * round->sizes[place].lead >= round->n_votes[place])
+            deed.size = round->sizes[place].value;
+    }
+    return deed;
+}
+
 ClewDepartureKind clew_difference(const ClewReading *reading, const ClewExpected *expected,
                                   const ClewDeed *found, gboolean allows_races) {
     const ClewExpecter *expecter = reading->expecter;
-    const ClewDeed *due = &expected->deed;
+    if (expected->deed.type != found->type)
+        return CLEW_DEPARTURE_OTHER;
+    const ClewDeed deed = deed_due(reading, expected, found->peer);
+    const ClewDeed *due = &deed;
     gboolean labels_differ = differ((gint64)clew_label_code(due->label),
                                     (gint64)clew_label_code(found->label), CLEW_NIL_CODE);
-    if (due->type != found->type || differ(due->op, found->op, 0) ||
-        (labels_differ && clew_type_is_marker(due->type)))
+    if (differ(due->op, found->op, 0) || (labels_differ && clew_type_is_marker(due->type)))
         return CLEW_DEPARTURE_OTHER;
     /* If it got a wrong message, then the sender departs. */
     gboolean is_race = due->is_wildcard && found->is_wildcard && !expecter->is_own;
@@ -31,8 +53,7 @@ ClewDepartureKind clew_difference(const ClewReading *reading, const ClewExpected
     if (due->comm && found->comm &&
         clew_comm_is_world(due->comm) != clew_comm_is_world(found->comm))
         return CLEW_DEPARTURE_COMM;
-    if (!is_race && differ(clew_expected_size(expecter, expected, reading->pid, found->peer),
-                           found->size, CLEW_NO_SIZE))
+    if (!is_race && differ(due->size, found->size, CLEW_NO_SIZE))
         return CLEW_DEPARTURE_SIZE;
     return CLEW_NO_DIFFERENCE;
 }
@@ -59,11 +80,12 @@ ClewFinding *clew_reading_report(ClewReading *reading, ClewDepartureKind kind,
                            reading->at < end_of(reading) ? reading->at : CLEW_NONE,
                            expected != NULL,
                            .own_round = CLEW_NONE};
-    if (expected)
+    if (expected) {
         finding.expected = *expected;
-    if (expected && kind == CLEW_DEPARTURE_SIZE)
-        finding.expected.deed.size = clew_expected_size(reading->expecter, expected, reading->pid,
-                                                        clew_deed_of(history, reading->at).peer);
+        finding.expected.deed = deed_due(
+            reading, expected,
+            kind == CLEW_DEPARTURE_SIZE ? clew_deed_of(history, reading->at).peer : CLEW_NONE);
+    }
     finding.repeats_last = kind == CLEW_DEPARTURE_EXTRA && reading->at == reading->start &&
                            clew_repeats_previous(history, reading->at);
     reading->n_similar += kind < CLEW_DEPARTURE_OTHER || kind == CLEW_DEPARTURE_SWAPPED;
@@ -81,14 +103,15 @@ ClewEvent clew_blocking_call(const ClewHistory *history, guint32 pid) {
     return CLEW_NONE;
 }
 
-/* A call such as MPI_Comm_split is no event, so no model can say whether it was due. */
-static gboolean is_beyond_models(const ClewDeed *deed) {
+/* A call such as MPI_Comm_split is no event, so no model can say whether it was due. Nor can the
+ * model of a run that hung before it ever completed such a collective. */
+static gboolean is_beyond_models(const ClewExpecter *expecter, const ClewDeed *deed) {
     static const char *const prefixes[] = {"comm_",      "cart_", "graph_", "dist_graph_",
                                            "intercomm_", "win_",  "file_"};
     for (gsize i = 0; deed->op && i < G_N_ELEMENTS(prefixes); i++)
         if (g_str_has_prefix(g_quark_to_string(deed->op), prefixes[i]))
             return TRUE;
-    return FALSE;
+    return expecter->is_own && deed->op && !clew_model_knows(expecter->model, deed);
 }
 
 /* Returns whether it reported that the rank should not be in that call. */
@@ -103,7 +126,7 @@ static gboolean report_wrong_call(ClewReading *reading, ClewEvent call, const Cl
     deed.size = CLEW_NO_SIZE;
     for (guint i = 0; i < length; i++) {
         ClewDepartureKind difference = clew_difference(reading, &list[i], &deed, FALSE);
-        if (difference == CLEW_NO_DIFFERENCE || is_beyond_models(&deed))
+        if (difference == CLEW_NO_DIFFERENCE || is_beyond_models(reading->expecter, &deed))
             return FALSE;
         if (difference < CLEW_DEPARTURE_OTHER &&
             (kind == CLEW_DEPARTURE_MISSING || difference > kind)) {
@@ -181,12 +204,13 @@ static guint repair(ClewReading *reading, const ClewExpected *list, guint length
     ClewDepartureKind difference = clew_difference(reading, list, &found, TRUE);
     gboolean is_similar = difference != CLEW_DEPARTURE_OTHER;
     gboolean is_new = !clew_model_knows(reading->expecter->model, &found);
-    gboolean is_double = clew_repeats_previous(history, at);
+    gboolean is_double = found.type != CLEW_READ && clew_repeats_previous(history, at);
     gboolean is_early = fits(reading, list, at + 1);
     guint if_replaced = count_onward(reading, list, length, 1, at + 1);
     guint if_missing = count_onward(reading, list, length, 1, at);
     guint if_extra = count_onward(reading, list, length, 0, at + 1);
-    if (length > 1 && is_early && fits(reading, list + 1, at) &&
+    if (length > 1 && is_early && !(is_double && if_extra > LOOKAHEAD) &&
+        fits(reading, list + 1, at) &&
         count_onward(reading, list, length, 2, at + 2) >= MAX(if_missing, if_extra)) {
         clew_reading_report(reading, CLEW_DEPARTURE_SWAPPED, list);
         reading->at += 2;
@@ -218,6 +242,11 @@ static guint take(ClewReading *reading, ClewExpected *list, guint length) {
             continue;
         if (reading->expecter->is_learning)
             clew_expecter_learn_size(reading->expecter, taken.term, reading->pid, &found);
+        if (reading->round && !reading->round->has_voted && taken.term &&
+            taken.term->size_kind == CLEW_SIZE_BY_ROUND) {
+            clew_majority_vote(&reading->round->sizes[place_of(reading, taken.term)], found.size);
+            reading->round->n_votes[place_of(reading, taken.term)]++;
+        }
         reading->at++;
         reading->n_matched++;
         if (taken.occurrence == CLEW_ANY_NUMBER)

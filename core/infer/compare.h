@@ -19,9 +19,18 @@ typedef struct {
     /* The walk sets these. */
     ClewSpot spot;
     guint32 step;
-    guint32 n_visits; /* of that spot's state before */
+    guint32 overall;
     guint32 n_repeats;
 } ClewFinding;
+
+/* What the ranks of one round share. */
+typedef struct {
+    guint32 number; /* among the rounds of its phase */
+    /* By term, where all ranks have the same size in a round: their votes for it. */
+    ClewMajority sizes[2 * CLEW_MOST_LETTERS];
+    guint32 n_votes[2 * CLEW_MOST_LETTERS];
+    gboolean has_voted;
+} ClewRoundFacts;
 
 /* One rank in one round. */
 typedef struct {
@@ -30,11 +39,13 @@ typedef struct {
     guint32 pid;
     ClewEvent start;
     ClewEvent at;
-    GArray *findings; /* those of this rank are added */
+    GArray *findings;      /* those of this rank are added */
+    ClewRoundFacts *round; /* NULL if the rank is held to an example or a habit */
     guint32 n_matched;
-    guint32 n_similar;   /* with a wrong peer, tag or size */
-    guint32 n_different; /* missing or extra */
-    gboolean is_lost;    /* it has no more events, or none that could be followed */
+    guint32 n_similar;      /* with a wrong peer, tag or size */
+    guint32 n_different;    /* missing or extra */
+    gboolean is_broken_off; /* its events end where its habit cannot */
+    gboolean is_lost;       /* it has no more events, or none that could be followed */
 } ClewReading;
 
 /* May reorder the groups of the list. */

@@ -28,6 +28,9 @@ gboolean clew_is_racy(const ClewHistory *history, ClewEvent row);
 gboolean clew_rank_is_unfinished(const ClewHistory *history, guint32 pid);
 gboolean clew_rank_crashed(const ClewHistory *history, guint32 pid);
 
+gboolean clew_run_is_unfinished(const ClewHistory *history);
+gboolean clew_run_has_unread_message(const ClewHistory *history);
+
 gboolean clew_comm_is_world(GQuark comm);
 
 static inline gboolean clew_type_is_message(ClewType type) {

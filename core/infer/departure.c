@@ -22,16 +22,19 @@ static void add_text(json_object *object, const char *key, const char *text) {
     json_object_object_add(object, key, text ? json_object_new_string(text) : NULL);
 }
 
+static void add_number(json_object *object, const char *key, guint32 number) {
+    json_object_object_add(object, key, number == CLEW_NONE ? NULL : json_object_new_int64(number));
+}
+
 static json_object *departure_json(const ClewDeparture *departure, const ClewHistory *history) {
     json_object *object = json_object_new_object();
     add_text(object, "kind", clew_departure_kind_name(departure->kind));
-    json_object_object_add(object, "rank", json_object_new_int64(departure->pid));
-    json_object_object_add(
-        object, "iteration",
-        departure->iteration == CLEW_NONE ? NULL : json_object_new_int64(departure->iteration));
+    add_number(object, "rank", departure->pid);
+    add_number(object, "iteration", departure->iteration);
     json_object_object_add(object, "iterations", clew_json_ids(departure->iterations));
+    add_number(object, "overall", departure->overall);
     add_text(object, "site", g_quark_to_string(departure->site));
-    json_object_object_add(object, "repeats", json_object_new_int64(departure->n_repeats));
+    add_number(object, "repeats", departure->n_repeats);
     json_object_object_add(
         object, "event",
         departure->event == CLEW_NONE ? NULL : clew_json_event(history, departure->event));

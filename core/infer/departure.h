@@ -29,8 +29,9 @@ typedef struct {
     ClewEvent reference; /* an event of the modelled run like the expected one, or CLEW_NONE */
     guint32 iteration;   /* of the outermost loop, from 0; CLEW_NONE outside loops */
     GArray *iterations;  /* of each loop around it, outermost first */
-    guint32 n_repeats;   /* how often it happens again on that rank */
-    GQuark site;         /* the line to look at, or 0 */
+    guint32 overall;   /* the inner loop's iteration counted through all outer ones, or CLEW_NONE */
+    guint32 n_repeats; /* how often it happens again on that rank */
+    GQuark site;       /* the line to look at, or 0 */
     /* Plain text, not markup. */
     char *place;    /* "iteration 41", "the set-up" */
     char *expected; /* "a send to 14 (pid + 1)" */

@@ -5,8 +5,6 @@
 #include "infer/causes.h"
 #include "infer/wording.h"
 
-enum { MOST_LINES = 8 };
-
 static gboolean has_times(const ClewHistory *history) {
     return history->n_events == 0 || clew_history_get(history, CLEW_FIELD_TIME, 0).kind != CLEW_NIL;
 }
@@ -101,11 +99,8 @@ static void add_notes(ClewDiff *diff, const ClewWalk *walk) {
                 "In %s all ranks take another path than in the good run, which its model allows.",
                 place));
     }
-    gboolean is_unfinished = FALSE;
-    for (guint32 pid = 0; pid < model->history->n_procs; pid++)
-        is_unfinished |= clew_rank_is_unfinished(model->history, pid);
-    if (is_unfinished)
-        g_ptr_array_add(diff->notes, g_strdup("The good run did not finish either."));
+    if (clew_run_is_unfinished(model->history))
+        g_ptr_array_add(diff->notes, g_strdup("The good run did not finish."));
     if (model->history->gaps->len > 0 || walk->history->gaps->len > 0)
         g_ptr_array_add(
             diff->notes,
@@ -141,57 +136,4 @@ void clew_diff_free(ClewDiff *diff) {
     g_ptr_array_unref(diff->consequences);
     g_ptr_array_unref(diff->notes);
     g_free(diff);
-}
-
-static void append_list(GString *out, const char *title, const GPtrArray *departures, guint first) {
-    g_autoptr(GArray) ranks = clew_ids_new();
-    if (departures->len <= first)
-        return;
-    g_string_append_printf(out, "\n%s\n", title);
-    for (guint i = first; i < departures->len; i++) {
-        const ClewDeparture *departure = departures->pdata[i];
-        if (i - first < MOST_LINES - (departures->len - first > MOST_LINES))
-            g_string_append_printf(out, "  %s\n", departure->text);
-        else
-            clew_ids_add(ranks, departure->pid);
-    }
-    if (ranks->len == 0)
-        return;
-    g_string_append_printf(out, "  And %u more, on ranks ", ranks->len);
-    clew_ids_sort_unique(ranks);
-    clew_append_ids_briefly(out, ranks);
-    g_string_append(out, ".\n");
-}
-
-char *clew_diff_text(const ClewDiff *diff) {
-    GString *out = g_string_new(NULL);
-    if (diff->departures->len == 0) {
-        g_string_append(out, "No departure.\n");
-    } else {
-        const ClewDeparture *first = diff->departures->pdata[0];
-        g_string_append_printf(out, "First departure: rank %u", first->pid);
-        if (!g_str_equal(first->place, "the run"))
-            g_string_append_printf(out, ", in %s", first->place);
-        if (first->site)
-            g_string_append_printf(out, ", at %s", g_quark_to_string(first->site));
-        g_string_append_printf(out, "\n  %s\n  Expected  %s\n  Found     %s\n", first->text,
-                               first->expected, first->found);
-    }
-    append_list(out, "Other departures, which do not follow from it:", diff->departures, 1);
-    append_list(out, "Consequences:", diff->consequences, 0);
-    for (guint i = 0; i < diff->notes->len; i++)
-        g_string_append_printf(out, "%s%s\n", i == 0 && diff->departures->len ? "\n" : "",
-                               (char *)diff->notes->pdata[i]);
-    return g_string_free(out, FALSE);
-}
-
-json_object *clew_diff_json(const ClewDiff *diff, const ClewHistory *bad) {
-    json_object *object = json_object_new_object();
-    json_object *notes = json_object_new_array();
-    for (guint i = 0; i < diff->notes->len; i++)
-        json_object_array_add(notes, json_object_new_string(diff->notes->pdata[i]));
-    json_object_object_add(object, "departures", clew_departures_json(diff->departures, bad));
-    json_object_object_add(object, "consequences", clew_departures_json(diff->consequences, bad));
-    json_object_object_add(object, "notes", notes);
-    return object;
 }

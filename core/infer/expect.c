@@ -104,7 +104,7 @@ static guint64 size_key(const ClewTerm *term, guint32 pid, guint32 peer) {
 void clew_expecter_learn_size(ClewExpecter *expecter, const ClewTerm *term, guint32 pid,
                               const ClewDeed *deed) {
     GArray *usual_sizes = expecter->usual_sizes;
-    if (!term || term->size_kind == CLEW_SIZE_VARIES)
+    if (!term || term->size_kind < CLEW_SIZE_BY_CHANNEL)
         return;
     guint32 i = *clew_tally_at(&expecter->sizes, size_key(term, pid, deed->peer), usual_sizes->len);
     g_array_set_size(usual_sizes, MAX(usual_sizes->len, i + 1));
@@ -261,7 +261,7 @@ static void generalise(const ClewModel *model, ClewExpected *expected) {
                                : sort->deed.label;
     expected->deed.op = sort->deed.op;
     expected->deed.size =
-        !term || term->size_kind == CLEW_SIZE_VARIES ? CLEW_NO_SIZE : channel->size.value;
+        !term || term->size_kind < CLEW_SIZE_BY_CHANNEL ? CLEW_NO_SIZE : channel->size.value;
 }
 
 /* Rules may leave a peer or a size open that is the same in every round of this rank. */

@@ -103,8 +103,11 @@ ClewEvent clew_read_before(const ClewHistory *history, ClewEvent write) {
 typedef struct {
     guint32 count;
     guint32 n_answers;
-    guint32 request; /* the sort of those Reads */
-    const ClewChannel *last;
+    guint32 request;         /* the sort of those Reads */
+    const ClewChannel *last; /* since the last collective */
+    ClewEvent last_event;
+    guint32 last_server;
+    guint32 n_servers;   /* ranks that answer several others */
     guint32 n_switches;  /* from one peer to another */
     guint32 n_surprises; /* switches to another peer than the time before */
 } Dialogue;
@@ -117,7 +120,10 @@ static void note_answer(Dialogue *dialogue, const ClewChannel *channel, ClewTall
         return;
     guint32 *successor =
         clew_tally_at(successors, clew_hash_mix(0, GPOINTER_TO_SIZE(last)), channel->peer);
-    dialogue->n_switches += last != channel;
+    if (last != channel && (dialogue->n_switches++ == 0 || dialogue->last_server != channel->pid)) {
+        dialogue->last_server = channel->pid;
+        dialogue->n_servers++;
+    }
     dialogue->n_surprises += *successor != channel->peer;
     *successor = channel->peer;
 }
@@ -128,7 +134,8 @@ static void join_dialogues(ClewFamilies *families) {
     const ClewHistory *history = census->history;
     g_autofree Dialogue *dialogues = g_new0(Dialogue, CLEW_MOST_SORTS);
     g_auto(ClewTally) successors = {0};
-    for (ClewEvent event = 0; event < history->n_events; event++) {
+    for (ClewEvent event = 0, last_collective = 0; event < history->n_events; event++) {
+        last_collective = history->flags[event] & CLEW_FLAG_IN_HUB ? event : last_collective;
         ClewEvent read = clew_history_type(history, event) == CLEW_WRITE
                              ? clew_read_before(history, event)
                              : CLEW_NONE;
@@ -139,14 +146,19 @@ static void join_dialogues(ClewFamilies *families) {
         if (clew_column_code(clew_history_column(history, CLEW_FIELD_PEER), read) != channel->peer)
             continue;
         dialogues[channel->sort].request = sort_at(families, read);
+        if (dialogues[channel->sort].last_event < last_collective)
+            dialogues[channel->sort].last = NULL;
+        dialogues[channel->sort].last_event = event;
         note_answer(&dialogues[channel->sort], channel, &successors);
     }
     for (guint sort = 0; sort < census->sorts->len; sort++) {
         const Dialogue *dialogue = &dialogues[sort];
         families->answers[sort] = dialogue->n_switches > 0 &&
                                   dialogue->n_answers >= dialogue->count - dialogue->count / 10 &&
+                                  dialogue->n_servers <= MAX(1, history->n_procs / 2) &&
                                   (clew_census_sort(census, dialogue->request)->sources_vary ||
-                                   dialogue->n_surprises > 2 + dialogue->n_switches / 8);
+                                   (dialogue->n_surprises > 2 + dialogue->n_switches / 8 &&
+                                    dialogue->n_servers <= MAX(1, history->n_procs / 4)));
         if (families->answers[sort]) {
             clew_families_join(families, sort, dialogue->request);
             clew_families_set_free(families, families->of_sort[sort]);

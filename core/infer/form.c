@@ -93,14 +93,18 @@ typedef struct {
     guint count;
     guint n_odd; /* neither periodic nor taken just once */
     guint32 longest_period;
+    guint n_ceasing; /* taken in the first rounds and then never again */
+    guint n_uneven_loops;
 } Options;
 
 static void survey_options(const ClewForm *form, Options *options) {
     if (form->kind == CLEW_FORM_OPTION) {
         options->count++;
+        options->n_ceasing += form->n_rounds > 1 && form->n_rounds == form->last_try;
         options->n_odd += form->period < 2 && (form->n_rounds > 1 || form->n_tries < 3);
         options->longest_period = MAX(options->longest_period, form->period);
     }
+    options->n_uneven_loops += form->kind == CLEW_FORM_LOOP && form->least < form->most;
     for (guint i = 0; i < form->parts->len; i++)
         survey_options(clew_form_part(form, i), options);
 }
@@ -121,15 +125,45 @@ static gboolean is_torn(const ClewForm *sequence) {
 /* A check after every so many steps may be cut off when another run has more of them. */
 static void allow_last_check(ClewForm *repeats) {
     ClewForm *outer = clew_form_part(repeats, 0);
-    if (repeats->parts->len > 1 || outer->parts->len != 2)
+    if (repeats->parts->len > 1 || outer->parts->len < 2)
         return;
     const ClewForm *inner = clew_form_part(outer, 0);
-    if (inner->kind != CLEW_FORM_LOOP || inner->least != inner->most ||
-        clew_form_part(outer, 1)->kind != CLEW_FORM_LETTER)
+    if (inner->kind != CLEW_FORM_LOOP || inner->least != inner->most)
         return;
     ClewForm *option = clew_form_new(CLEW_FORM_OPTION, 0);
-    g_ptr_array_add(option->parts, g_ptr_array_steal_index(outer->parts, 1));
+    while (outer->parts->len > 1)
+        g_ptr_array_add(option->parts, g_ptr_array_steal_index(outer->parts, 1));
     g_ptr_array_add(outer->parts, option);
+}
+
+/* Two calls of one routine are more likely than a loop of two. */
+static void unroll_pairs(ClewForm *form) {
+    for (guint i = 0; i < form->parts->len; i++) {
+        ClewForm *part = clew_form_part(form, i);
+        unroll_pairs(part);
+        if (i == 0 || part->kind != CLEW_FORM_LOOP || part->n_tries < 3 || part->least != 2 ||
+            part->most != 2 || part->parts->len > 1 ||
+            clew_form_part(part, 0)->kind != CLEW_FORM_LETTER)
+            continue;
+        guint32 letter = clew_form_part(part, 0)->letter;
+        g_ptr_array_remove_index(form->parts, i);
+        for (int copy = 0; copy < 2; copy++)
+            g_ptr_array_insert(form->parts, (gint)i, clew_form_new(CLEW_FORM_LETTER, letter));
+    }
+}
+
+/* Takes what the flow graph made of the string, which is NULL if that does not fit. */
+static gboolean prefers_repeats(const ClewForm *repeats, const Options *flow) {
+    Options own = {0};
+    survey_options(repeats, &own);
+    if (!flow || flow->n_odd > 1 || flow->n_ceasing > 0)
+        return TRUE;
+    if (is_torn(repeats))
+        return FALSE;
+    if (flow->count == 0)
+        return own.n_uneven_loops < flow->n_uneven_loops;
+    return flow->n_odd > 0 || (flow->longest_period < SHORTEST_PERIOD &&
+                               (flow->count > 1 || repeats->parts->len == 1));
 }
 
 static ClewForm *infer_stretch(ClewLetters string) {
@@ -138,22 +172,16 @@ static ClewForm *infer_stretch(ClewLetters string) {
     gboolean flow_fits = clew_form_measure(flow, string);
     Options options = {0};
     survey_options(flow, &options);
-    gboolean is_regular = flow_fits && options.n_odd == 0;
-    if (is_regular && (options.count == 0 || options.longest_period >= SHORTEST_PERIOD))
+    if (flow_fits && options.count == 0 && options.n_uneven_loops == 0)
         return g_steal_pointer(&flow);
     g_autoptr(ClewForm) repeats = clew_form_from_repeats(
         string, MIN(MOST_REPEATED_LETTERS, 2 * clew_count_bits(alphabet) + 6));
-    gboolean repeats_fit = repeats && clew_form_measure(repeats, string);
-    if (repeats_fit && !is_torn(repeats) &&
-        (!is_regular || options.count > 1 || repeats->parts->len == 1)) {
-        if (is_regular && options.count == 1)
+    if (repeats && clew_form_measure(repeats, string) &&
+        prefers_repeats(repeats, flow_fits ? &options : NULL)) {
+        if (options.count == 1 && options.n_odd == 0)
             allow_last_check(repeats);
         return g_steal_pointer(&repeats);
     }
-    if (flow_fits && options.n_odd <= 1)
-        return g_steal_pointer(&flow);
-    if (repeats_fit)
-        return g_steal_pointer(&repeats);
     if (flow_fits && options.n_odd <= MOST_ODD_OPTIONS)
         return g_steal_pointer(&flow);
     ClewForm *sequence = clew_form_new(CLEW_FORM_SEQUENCE, 0);
@@ -190,5 +218,6 @@ ClewForm *clew_form_infer(ClewLetters string) {
             g_ptr_array_add(sequence->parts, g_ptr_array_steal_index(stretch->parts, 0));
     }
     clew_form_measure(sequence, string);
+    unroll_pairs(sequence);
     return sequence;
 }

@@ -8,9 +8,10 @@ enum { MOST_HABITS = 3, MOST_LETTERS = 16 };
 typedef struct {
     const ClewModel *model;
     const GArray *sample;
-    GArray *terms;     /* one for each letter, without rules */
-    GPtrArray *words;  /* by share of the sample */
-    guint32 *habit_of; /* by rank */
+    GArray *terms;        /* one for each letter, without rules */
+    GPtrArray *words;     /* by share of the sample */
+    ClewHabit **habit_of; /* by rank */
+    guint64 *adopted;     /* the ranks that are exceptions to theirs */
 } Study;
 
 static void free_habit(gpointer data) {
@@ -68,7 +69,7 @@ static ClewHabit *add_habit(ClewPhase *phase, const Study *study, ClewForm *form
     return habit;
 }
 
-/* Takes the shares of one rank. A rank that hung may have stopped anywhere. */
+/* Takes the shares of one rank.  */
 static gboolean accepts(const Study *study, const ClewHabit *habit, guint first, guint end) {
     for (guint i = first; i < end; i++)
         if (!habit->automaton || !clew_automaton_accepts(habit->automaton, word_at(study, i)))
@@ -81,13 +82,17 @@ typedef struct {
     guint end;
     guint longest;
     guint32 length;
+    gboolean is_unfinished;
 } Rank;
 
 static int compare_lengths(gconstpointer a, gconstpointer b) {
-    return CLEW_COMPARE(((const Rank *)b)->length, ((const Rank *)a)->length);
+    const Rank *x = a;
+    const Rank *y = b;
+    return x->is_unfinished != y->is_unfinished ? x->is_unfinished - y->is_unfinished
+                                                : CLEW_COMPARE(y->length, x->length);
 }
 
-/* The busiest first, since they show the most of their loops. */
+/* The busiest first, since they show the most of their loops, but those that hung last. */
 static GArray *list_ranks(const Study *study) {
     GArray *ranks = g_array_new(FALSE, FALSE, sizeof(Rank));
     for (guint i = 0; i < study->sample->len; i++) {
@@ -95,6 +100,8 @@ static GArray *list_ranks(const Study *study) {
             g_array_append_vals(ranks, &(Rank){i}, 1);
         Rank *rank = &g_array_index(ranks, Rank, ranks->len - 1);
         rank->end = i + 1;
+        rank->is_unfinished =
+            clew_rank_is_unfinished(study->model->history, share_at(study, i)->pid);
         if (word_at(study, i).length > rank->length) {
             rank->longest = i;
             rank->length = word_at(study, i).length;
@@ -114,37 +121,73 @@ static ClewForm *mix_of(const Study *study, guint first, guint end) {
     return sequence;
 }
 
-/* A server's habit must not pass for a client's, though its loops may all be empty. */
-static gboolean suits(const Study *study, const ClewHabit *habit, const Rank *rank) {
-    guint64 answers = 0;
-    for (guint i = 0; i < habit->terms->len; i++)
-        answers |= clew_term_at(habit->terms, i)->is_answer ? clew_bit(i) : 0;
-    gboolean is_lone_server =
-        habit->n_ranks == 1 && answers & clew_form_alphabet(habit->form) &&
-        study->model->history->n_procs > 2 &&
-        !clew_sort_of(study->model->census, share_at(study, rank->first)->start)->sources_vary;
-    return !is_lone_server && accepts(study, habit, rank->first, rank->end);
+gboolean clew_form_has_answer(const ClewForm *form, const GArray *terms) {
+for (guint64 letters = clew_form_alphabet(form); letters; letters &= letters - 1)
+if (clew_term_at(terms, clew_lowest_bit(letters))->is_answer) return TRUE;
+return FALSE;
+}
+
+static ClewHabit *habit_at(const ClewPhase *phase, guint i) {
+    return phase->habits->pdata[i];
+}
+
+static gboolean has_lone_server(const ClewPhase *phase) {
+    for (guint i = 0; i < phase->habits->len; i++)
+        if (habit_at(phase, i)->n_ranks == 1 && clew_habit_serves(habit_at(phase, i)))
+            return TRUE;
+    return FALSE;
+}
+
+static void add_habit_of(ClewPhase *phase, const Study *study, const Rank *rank) {
+    const ClewHabit *habit =
+        add_habit(phase, study, clew_form_infer(word_at(study, rank->longest)));
+    if (clew_form_count_letters(habit->form) > MOST_LETTERS ||
+        !accepts(study, habit, rank->first, rank->end)) {
+        g_ptr_array_remove_index(phase->habits, phase->habits->len - 1);
+        add_habit(phase, study, mix_of(study, rank->first, rank->end));
+    }
+}
+
+/* A lone client that differs from all the others is an exception to their habit. */
+static void adopt_loners(ClewPhase *phase, Study *study) {
+    ClewHabit *common = habit_at(phase, 0);
+    for (guint i = 0; i < phase->habits->len; i++)
+        common = habit_at(phase, i)->n_ranks > common->n_ranks ? habit_at(phase, i) : common;
+    for (guint32 pid = 1;
+         common->n_ranks > 1 && has_lone_server(phase) && pid < study->model->history->n_procs;
+         pid++) {
+        ClewHabit *habit = study->habit_of[pid];
+        if (!habit || habit->n_ranks > 1 || clew_habit_serves(habit))
+            continue;
+        g_ptr_array_remove(phase->habits, habit);
+        study->habit_of[pid] = common;
+        clew_bits_set(study->adopted, pid);
+        common->n_ranks++;
+    }
+}
+
+static int compare_habits(gconstpointer a, gconstpointer b) {
+    return clew_habit_serves(*(ClewHabit *const *)b) - clew_habit_serves(*(ClewHabit *const *)a);
 }
 
 static gboolean find_classes(ClewPhase *phase, Study *study) {
     g_autoptr(GArray) ranks = list_ranks(study);
-    for (guint i = 0; i < ranks->len && phase->habits->len <= MOST_HABITS; i++) {
+    for (guint i = 0; i < ranks->len; i++) {
         const Rank *rank = &g_array_index(ranks, Rank, i);
         guint number = 0;
-        while (number < phase->habits->len && !suits(study, phase->habits->pdata[number], rank))
+        while (number < phase->habits->len &&
+               !accepts(study, habit_at(phase, number), rank->first, rank->end))
             number++;
-        if (number == phase->habits->len) {
-            ClewHabit *habit =
-                add_habit(phase, study, clew_form_infer(word_at(study, rank->longest)));
-            if (clew_form_count_letters(habit->form) > MOST_LETTERS ||
-                !accepts(study, habit, rank->first, rank->end)) {
-                g_ptr_array_remove_index(phase->habits, number);
-                add_habit(phase, study, mix_of(study, rank->first, rank->end));
-            }
-        }
-        study->habit_of[share_at(study, rank->first)->pid] = number + 1;
-        ((ClewHabit *)phase->habits->pdata[number])->n_ranks++;
+        if (number > 2 * MOST_HABITS)
+            return FALSE;
+        if (number == phase->habits->len)
+            add_habit_of(phase, study, rank);
+        study->habit_of[share_at(study, rank->first)->pid] = habit_at(phase, number);
+        habit_at(phase, number)->n_ranks++;
     }
+    if (study->model->is_tolerant)
+        adopt_loners(phase, study);
+    g_ptr_array_sort(phase->habits, compare_habits);
     return phase->habits->len <= MOST_HABITS;
 }
 
@@ -153,9 +196,8 @@ static gboolean name_classes(ClewPhase *phase, const Study *study) {
     g_autofree guint8 *wanted = g_new(guint8, n_procs);
     for (guint i = 0; i < phase->habits->len; i++) {
         for (guint32 pid = 0; pid < n_procs; pid++)
-            wanted[pid] = study->habit_of[pid] == i + 1;
-        if (!clew_rank_rule_fit(&((ClewHabit *)phase->habits->pdata[i])->ranks, wanted, n_procs,
-                                FALSE))
+            wanted[pid] = study->habit_of[pid] == habit_at(phase, i);
+        if (!clew_rank_rule_fit(&habit_at(phase, i)->ranks, wanted, n_procs, FALSE))
             return FALSE;
     }
     return TRUE;
@@ -178,22 +220,24 @@ static void fit_peers(const Study *study, ClewTerm *term, const GArray *events) 
         term->peers = g_array_index(rules, ClewPeerRule, 0);
 }
 
-static void fit_rules(ClewHabit *habit, const Study *study, guint number) {
+static void fit_rules(ClewHabit *habit, const Study *study) {
     g_autoptr(GPtrArray) events = g_ptr_array_new_with_free_func((GDestroyNotify)g_array_unref);
     for (guint i = 0; i < habit->terms->len; i++)
         g_ptr_array_add(events, clew_ids_new());
     for (guint i = 0; i < study->sample->len; i++) {
         const ClewShare *share = share_at(study, i);
         for (guint32 at = 0;
-             study->habit_of[share->pid] == number + 1 && at < word_at(study, i).length; at++)
+             study->habit_of[share->pid] == habit && !clew_bits_get(study->adopted, share->pid) &&
+             at < word_at(study, i).length;
+             at++)
             clew_ids_add(events->pdata[word_at(study, i).letters[at]], share->start + at);
     }
     for (guint i = 0; i < habit->terms->len; i++) {
         ClewTerm *term = clew_term_at(habit->terms, i);
         const GArray *own = events->pdata[i];
-        term->example = own->len > 0 ? clew_ids_get(own, 0) : term->example;
+
         fit_peers(study, term, own);
-        clew_term_fit_values(study->model, term, own);
+        clew_term_fit_values(study->model, term, own, NULL);
         if (term->size_kind == CLEW_SIZE_BY_CHANNEL)
             term->size_kind = CLEW_SIZE_VARIES;
     }
@@ -202,15 +246,18 @@ static void fit_rules(ClewHabit *habit, const Study *study, guint number) {
 static void make_one_class(ClewPhase *phase, Study *study) {
     g_ptr_array_set_size(phase->habits, 0);
     add_habit(phase, study, mix_of(study, 0, study->sample->len))->n_ranks = phase->ranks->len;
-    for (guint32 pid = 0; pid < study->model->history->n_procs; pid++)
-        study->habit_of[pid] = 1;
+    for (guint32 pid = 0; pid < study->model->history->n_procs; pid++) {
+        study->habit_of[pid] = habit_at(phase, 0);
+        clew_bits_unset(study->adopted, pid);
+    }
 }
 
 gboolean clew_phase_find_habits(const ClewModel *model, ClewPhase *phase, const GArray *sample) {
     g_autoptr(GArray) terms = g_array_new(FALSE, FALSE, sizeof(ClewTerm));
     g_autoptr(GPtrArray) words = g_ptr_array_new_with_free_func((GDestroyNotify)g_array_unref);
-    g_autofree guint32 *habit_of = g_new0(guint32, model->history->n_procs);
-    Study study = {model, sample, terms, words, habit_of};
+    g_autofree ClewHabit **habit_of = g_new0(ClewHabit *, model->history->n_procs);
+    g_autofree guint64 *adopted = clew_bits_new(model->history->n_procs);
+    Study study = {model, sample, terms, words, habit_of, adopted};
     phase->habits = g_ptr_array_new_with_free_func(free_habit);
     if (!spell(&study))
         return FALSE;
@@ -222,7 +269,7 @@ gboolean clew_phase_find_habits(const ClewModel *model, ClewPhase *phase, const 
     if (!all_take_part || !find_classes(phase, &study) || !name_classes(phase, &study))
         make_one_class(phase, &study);
     for (guint i = 0; i < phase->habits->len; i++)
-        fit_rules(phase->habits->pdata[i], &study, i);
+        fit_rules(habit_at(phase, i), &study);
     for (guint i = 0; i < terms->len; i++)
         phase->is_racy |=
             clew_term_at(terms, i)->sort->is_racy || clew_term_at(terms, i)->is_answer;

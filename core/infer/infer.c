@@ -63,12 +63,15 @@ static void append_summary(GString *out, const ClewHistory *history, const GPtrA
     clew_append_count(out, history->n_events, "event");
     g_string_append(out, " on ");
     clew_append_count(out, history->n_procs, "rank");
+    g_string_append(out, ".\n");
     for (guint i = 0; classes && i < classes->len; i++) {
         const ClewRankClass *class = classes->pdata[i];
-        if (!g_str_equal(class->name, "all"))
-            g_string_append_printf(out, "%s%u %s", i ? ", " : ": ", class->ranks->len, class->name);
+        if (g_str_equal(class->name, "all"))
+            return;
+        g_string_append_printf(out, "%s%s ", i ? "; " : "# Ranks that behave alike: ", class->name);
+        clew_append_ids_briefly(out, class->ranks);
+        g_string_append(out, i + 1 == classes->len ? ".\n" : "");
     }
-    g_string_append(out, ".\n");
 }
 
 static void append_exceptions(GString *out, const ClewInference *inference) {
@@ -81,10 +84,10 @@ static void append_exceptions(GString *out, const ClewInference *inference) {
     if (exceptions->len > MOST_EXCEPTIONS_SHOWN)
         g_string_append_printf(out, "#   And %u more.\n", exceptions->len - MOST_EXCEPTIONS_SHOWN);
     if (inference->consequences->len > 0)
-        g_string_append_printf(
-            out, "# Of the other ranks' trouble, %u case%s follow%s from that.\n",
-            inference->consequences->len, clew_plural(inference->consequences->len),
-            inference->consequences->len == 1 ? "s" : "");
+        g_string_append_printf(out, "# %u more departure%s follow%s from that.\n",
+                               inference->consequences->len,
+                               clew_plural(inference->consequences->len),
+                               inference->consequences->len == 1 ? "s" : "");
 }
 
 static guint count_lines(const char *text) {
@@ -122,8 +125,8 @@ static ClewDetail try_model(Attempts *attempts, ClewDetail detail, gboolean is_t
         inference->classes = clew_list_rank_classes(model);
     if (inference->exceptions->len == 0 && is_tolerant)
         clew_sort_out_causes(walk, inference->exceptions, inference->consequences);
-    /* So many exceptions speak against the rules and not against the run. */
-    if (!attempts->body && inference->exceptions->len > MOST_CREDIBLE_EXCEPTIONS) {
+    /* Where the script fails on a sound run, exceptions speak against the rules and not the run. */
+if (!attempts->body && (inference->exceptions->len > MOST_CREDIBLE_EXCEPTIONS || !(clew_run_is_unfinished(attempts->history) || clew_run_has_unread_message(attempts->history)))) {
         g_ptr_array_set_size(inference->exceptions, 0);
         g_ptr_array_set_size(inference->consequences, 0);
     }

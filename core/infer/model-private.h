@@ -22,5 +22,7 @@ GArray *clew_sample_links(const ClewModel *model, const GArray *sample, const gu
 
 ClewTerm clew_term_of(const ClewModel *model, ClewEvent example);
 
-/* Finds the rules for a term's size, root and tag from its events. */
-void clew_term_fit_values(const ClewModel *model, ClewTerm *term, const GArray *events);
+/* Finds the rules for a term's size, root and tag from its events. `ends` has the number of those
+ * up to the end of each round, or is NULL in a free phase. */
+void clew_term_fit_values(const ClewModel *model, ClewTerm *term, const GArray *events,
+                          const GArray *ends);

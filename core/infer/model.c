@@ -58,6 +58,42 @@ static gboolean find_rules(ClewModel *model, const ClewProgress *progress, GErro
     return TRUE;
 }
 
+static guint64 letters_of_family(const ClewModel *model, guint32 family) {
+    guint64 letters = 0;
+    for (guint i = 0; i < model->phases->len; i++)
+        if (clew_round_at(&model->rounds, clew_ids_get(clew_model_phase(model, i)->rounds, 0))
+                ->family == family)
+            letters |= clew_bit(i);
+    return letters;
+}
+
+/* If a run comes apart early, only what follows shows that its last phases are part of a loop. */
+static void close_last_loop(ClewModel *model) {
+    const GArray *string = model->string;
+    GPtrArray *parts = model->form->parts;
+    guint first = parts->len;
+    if (string->len == model->rounds.rounds->len)
+        return;
+    guint64 next = letters_of_family(model, clew_round_at(&model->rounds, string->len)->family);
+    while (first > 0 && !(clew_form_alphabet(parts->pdata[first - 1]) & next))
+        first--;
+    if (first-- == 0)
+        return;
+    ClewForm *loop = parts->pdata[first];
+    ClewForm *holder = loop;
+    if (loop->kind == CLEW_FORM_LETTER) {
+        holder = clew_form_new(CLEW_FORM_LOOP, 0);
+        g_ptr_array_add(holder->parts, loop);
+        parts->pdata[first] = holder;
+    } else if (loop->kind == CLEW_FORM_LOOP && parts->len > first + 1) {
+        holder = clew_form_new(CLEW_FORM_OPTION, 0);
+        g_ptr_array_add(loop->parts, holder);
+    }
+    while (holder->kind != CLEW_FORM_MIX && parts->len > first + 1)
+        g_ptr_array_add(holder->parts, g_ptr_array_steal_index(parts, first + 1));
+    clew_form_measure(model->form, (ClewLetters){(guint32 *)string->data, string->len});
+}
+
 /* Returns FALSE without an error if the run has too many parts at that detail. */
 static gboolean build(ClewModel *model, ClewDetail detail, const ClewProgress *progress,
                       GError **error) {
@@ -67,6 +103,7 @@ static gboolean build(ClewModel *model, ClewDetail detail, const ClewProgress *p
         return FALSE;
     model->form =
         clew_form_infer((ClewLetters){(guint32 *)model->string->data, model->string->len});
+    close_last_loop(model);
     model->automaton = clew_automaton_new(model->form, FALSE);
     return model->automaton && find_rules(model, progress, error);
 }

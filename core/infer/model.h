@@ -6,7 +6,12 @@
 #include "infer/count-rule.h"
 #include "infer/rounds.h"
 
-typedef enum { CLEW_SIZE_VARIES, CLEW_SIZE_BY_CHANNEL, CLEW_SIZE_CONSTANT } ClewSizeKind;
+typedef enum {
+    CLEW_SIZE_VARIES,
+    CLEW_SIZE_BY_ROUND,
+    CLEW_SIZE_BY_CHANNEL,
+    CLEW_SIZE_CONSTANT
+} ClewSizeKind;
 typedef enum { CLEW_TAG_PLAIN, CLEW_TAG_PID, CLEW_TAG_PEER, CLEW_TAG_BIT } ClewTagKind;
 
 /* One event of a pattern. */
@@ -19,7 +24,8 @@ typedef struct {
     int direction;      /* in which several peers take their turns: 1, -1, or 0 for neither */
     gboolean is_answer; /* it goes to the source of the Read before it */
     ClewTagKind tag_kind;
-    gint64 tag_offset; /* from the number of the bit in which the peer differs */
+    gint64 tag_offset; /* from the number of the bit in which the peer differs, or in round 0 */
+    gint64 tag_step;   /* from one round to the next, if the tag counts them; else 0 */
     ClewSizeKind size_kind;
     ClewCountRule count;
 } ClewTerm;
@@ -85,6 +91,10 @@ static inline ClewTerm *clew_term_at(const GArray *terms, guint i) {
 
 /* The sort of the first event of its first round. */
 const ClewSort *clew_phase_sort(const ClewModel *model, const ClewPhase *phase);
+
+gboolean clew_form_has_answer(const ClewForm *form, const GArray *terms);
+
+static inline gboolean clew_habit_serves(const ClewHabit *habit) { return clew_form_has_answer(habit->form, habit->terms); }
 
 /* The tag that a term has between two ranks, or nil if any will do. */
 ClewValue clew_term_label(const ClewTerm *term, guint32 pid, guint32 peer);

@@ -55,16 +55,9 @@ const char *clew_make_name(GHashTable *taken, const ClewHistory *history, const 
     }
 }
 
-static gboolean is_server(const ClewHabit *habit) {
-    for (guint64 letters = clew_form_alphabet(habit->form); letters; letters &= letters - 1)
-        if (clew_term_at(habit->terms, clew_lowest_bit(letters))->is_answer)
-            return TRUE;
-    return FALSE;
-}
-
 static gboolean has_master(const ClewPhase *phase) {
     const ClewHabit *first = phase->habits ? phase->habits->pdata[0] : NULL;
-    return first && phase->habits->len > 1 && first->n_ranks == 1 && is_server(first);
+    return first && phase->habits->len > 1 && first->n_ranks == 1 && clew_habit_serves(first);
 }
 
 const char *clew_habit_name(const ClewPhase *phase, guint habit) {
@@ -101,8 +94,8 @@ static const char *pattern_of(const ClewPhase *phase) {
         clew_term_at(phase->terms, phase->terms->len / 2 - (phase->terms->len > 1))->deed.type ==
             CLEW_READ)
         return n_rules > 1 ? "wavefront" : "pipeline";
-    if (n_rules > 1)
-        return all_are_near ? "halo" : "exchange";
+    if (phase->ranks->len == 2 && write->count.ranks.kind != CLEW_RANKS_ALL && phase->terms->len == 4) return "ping_pong";
+if (n_rules > 1) return all_are_near ? "halo" : "exchange";
     if (write->peers.kind == CLEW_PEER_FIXED && write->count.ranks.kind == CLEW_RANKS_ALL &&
         phase->ranks->len > 2)
         return "gather";

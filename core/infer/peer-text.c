@@ -181,6 +181,7 @@ static void append_grid(GString *out, const ClewGrid *grid) {
         } else {
             g_string_append(out, "NPROCS / ");
             append_stride(out, axis, "(", ")");
+            g_string_append_printf(out, "  # %u in this run", grid->length[axis]);
         }
         g_string_append_c(out, '\n');
     }

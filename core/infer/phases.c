@@ -113,13 +113,6 @@ static gboolean add_phases(ClewModel *model, guint32 family, const GArray *round
     return !has_rules || has_variants || !come_in_runs(rounds);
 }
 
-static gboolean is_unfinished(const ClewHistory *history) {
-    for (guint32 pid = 0; pid < history->n_procs; pid++)
-        if (clew_rank_is_unfinished(history, pid))
-            return TRUE;
-    return FALSE;
-}
-
 /* Whether the round falls short of the one before it in its family because a rank has ended. */
 static gboolean falls_short(const ClewModel *model, const ClewRound *round, const ClewRound *before,
                             const ClewEvent *reached, guint32 *lengths) {
@@ -146,7 +139,8 @@ static guint32 count_whole_rounds(const ClewModel *model) {
     g_autofree ClewEvent *reached = g_new0(ClewEvent, history->n_procs + 1);
     g_autofree guint32 *lengths = g_new0(guint32, history->n_procs + 1);
     guint32 n_whole = model->rounds.rounds->len;
-    guint n_needed = is_unfinished(history) ? 1 : 3;
+    gboolean is_sure = clew_run_is_unfinished(history);
+    guint n_needed = is_sure ? 1 : 3;
     for (guint32 number = 0; number < model->rounds.rounds->len; number++) {
         const ClewRound *round = clew_round_at(&model->rounds, number);
         const ClewRound *before = last[round->family];
@@ -157,10 +151,37 @@ static guint32 count_whole_rounds(const ClewModel *model) {
             !falls_short(model, round, before, reached, lengths))
             continue;
         n_whole = MIN(n_whole, number);
-        if (--n_needed == 0 && (is_unfinished(history) || n_whole > number / 2))
+        if (--n_needed == 0 && (is_sure || clew_run_has_unread_message(history)))
             return n_whole;
     }
     return model->rounds.rounds->len;
+}
+
+/* A lost or stray message distorts rounds before any rank ends. Returns the first round from which
+ * on some family never has its usual shape again. */
+static guint32 find_last_distortion(const ClewModel *model, guint32 n_rounds) {
+    g_autofree guint64 *hashes = g_new0(guint64, n_rounds + 1);
+    g_auto(ClewTally) counts = {0};
+    guint32 most[CLEW_MOST_SORTS] = {0};
+    guint32 distorted[CLEW_MOST_SORTS] = {0}; /* from 1 */
+    for (guint32 number = 0; number < n_rounds; number++) {
+        guint32 family = clew_round_at(&model->rounds, number)->family;
+        hashes[number] = hash_round(model, number, TRUE);
+        guint32 count = ++*clew_tally_at(&counts, hashes[number], 0);
+        most[family] = MAX(most[family], count);
+    }
+    for (guint32 number = 0; number < n_rounds; number++) {
+        guint32 family = clew_round_at(&model->rounds, number)->family;
+        if (clew_tally_get(&counts, hashes[number]) > 1 || most[family] == 1)
+            distorted[family] = 0;
+        else if (distorted[family] == 0)
+            distorted[family] = number + 1;
+    }
+    guint32 first = n_rounds;
+    for (guint family = 0; family < CLEW_MOST_SORTS; family++)
+        if (distorted[family] > 1)
+            first = MIN(first, distorted[family] - 1);
+    return first;
 }
 
 /* Whether no rank sends or receives more than once in it. */
@@ -227,10 +248,10 @@ static GPtrArray *group_rounds(const ClewModel *model) {
     return by_family;
 }
 
-/* Goes back to where the last iteration began. */
+/* Goes back to where the last iteration began, if it is shorter than the one before. */
 static void drop_broken_iteration(ClewModel *model) {
     guint32 n_whole = model->string->len;
-    if (n_whole == 0 || (n_whole == model->rounds.rounds->len && !is_unfinished(model->history)))
+    if (n_whole == 0 || (n_whole == model->rounds.rounds->len && !clew_run_is_unfinished(model->history)))
         return;
     g_auto(ClewTally) numbers = {0};
     guint32 *letters = &g_array_index(model->string, guint32, 0);
@@ -239,15 +260,11 @@ static void drop_broken_iteration(ClewModel *model) {
         letters[i] = *clew_tally_at(&numbers, key, (guint32)numbers.count % CLEW_MOST_LETTERS);
     }
     guint32 start = clew_last_stretch((ClewLetters){letters, n_whole});
-    guint32 family = clew_round_at(&model->rounds, start)->family;
-    if (n_whole < model->rounds.rounds->len &&
-        clew_round_at(&model->rounds, n_whole)->family == family)
-        return;
-    guint32 last = n_whole - 1;
-    while (letters[last] != letters[start])
-        last--;
-    if (last > start && n_whole - last < n_whole - start - (n_whole - start) / 3)
-        g_array_set_size(model->string, last);
+guint32 heads[2] = {n_whole, n_whole}; /* of the last two iterations */
+for (guint32 i = start; i < n_whole; i++) {
+if (letters[i] == letters[start]) { heads[0] = heads[1]; heads[1] = i; }
+}
+if (heads[0] < heads[1] && n_whole - heads[1] < heads[1] - heads[0]) g_array_set_size(model->string, heads[1]);
 }
 
 /* Markers get the lowest letters and collectives the highest, since an iteration tends to begin
@@ -275,7 +292,10 @@ gboolean clew_model_find_phases(ClewModel *model, const ClewProgress *progress, 
         gboolean may_revise = n_revisions < MOST_REVISIONS;
         if (!clew_rounds_cut(&model->rounds, &model->families, progress, error))
             return FALSE;
-        g_array_set_size(model->string, count_whole_rounds(model));
+        guint32 n_whole = count_whole_rounds(model);
+        if (n_whole < model->rounds.rounds->len || clew_run_is_unfinished(model->history))
+            n_whole = find_last_distortion(model, n_whole);
+        g_array_set_size(model->string, n_whole);
         drop_broken_iteration(model);
         g_autoptr(GPtrArray) by_family = group_rounds(model);
         if (!(may_revise && join_shifts(model, by_family)) &&

@@ -2,7 +2,7 @@
  * itself, and a family has its turn when the partners of its offers are on offer too. */
 #include "infer/rounds.h"
 
-enum { MOST_RESTARTS = 24, MOST_LEADS = 4, SHARES_PER_PROGRESS_STEP = 1 << 16 };
+enum { MOST_RESTARTS = 24, MOST_LEADS = 4, PATIENCE = 8, SHARES_PER_PROGRESS_STEP = 1 << 16 };
 
 typedef struct {
     ClewEvent start;
@@ -10,7 +10,8 @@ typedef struct {
     /* While a round is being closed. */
     ClewEvent first_end;
     ClewEvent scanned;
-    gint32 unread; /* messages of the round that wait for its wildcard receives */
+    gboolean is_one_sided; /* only Writes or only Reads */
+    gint32 unread;         /* messages of the round that wait for its wildcard receives */
 } Offer;
 
 typedef struct {
@@ -22,11 +23,13 @@ typedef struct {
     guint64 offered[CLEW_MOST_SORTS / 64];
     guint32 n_ranks[CLEW_MOST_SORTS];
     gboolean has_wildcards[CLEW_MOST_SORTS];
-    guint32 *n_arrived; /* by hub */
+    guint32
+        patience[CLEW_MOST_SORTS]; /* how often a family that has had rounds may yet be blocked */
+    guint32 *n_arrived;            /* by hub */
     /* By channel: 0 if it is rare, else how many common ones its rank has in its family. */
     guint32 *n_common;
     ClewEvent *seen_in; /* by channel: one past the start of the last share that had it */
-    guint64 *is_skewed; /* by channel: it has a message too many, so later ones are read late */
+
     GArray *unscanned;
 } Cutter;
 
@@ -37,7 +40,7 @@ static void cutter_clear(Cutter *cutter) {
     g_free(cutter->n_arrived);
     g_free(cutter->n_common);
     g_free(cutter->seen_in);
-    g_free(cutter->is_skewed);
+
     g_array_unref(cutter->unscanned);
 }
 
@@ -86,8 +89,12 @@ static ClewEvent end_of_share(Cutter *cutter, ClewEvent start, ClewEvent limit) 
         return start + 1;
     for (; event < limit && clew_family_of(cutter->families, event) == family; event++) {
         guint32 channel = cutter->census->channel_of[event];
-        if (is_free || cutter->n_common[channel] == 0)
-            continue;
+        if (is_free) continue;
+/* A loop of its own, with few rounds beside another of the same family. */
+if (cutter->n_common[channel] == 0 && event > start + 1 && channel == cutter->census->channel_of[start]) return event;
+n_seen += cutter->seen_in[channel] != start + 1 && (cutter->n_common[channel] > 0 || clew_channel_of(cutter->census, event)->count > 2);
+cutter->seen_in[channel] = start + 1;
+if (cutter->n_common[channel] == 0) continue;
         if (channel == leader) {
             second_lead = MIN(second_lead, event);
             if (2 * n_seen > cutter->n_common[channel])
@@ -96,8 +103,6 @@ static ClewEvent end_of_share(Cutter *cutter, ClewEvent start, ClewEvent limit) 
                 return second_lead;
         }
         leader = leader == CLEW_NONE ? channel : leader;
-        n_seen += cutter->seen_in[channel] != start + 1;
-        cutter->seen_in[channel] = start + 1;
     }
     return event;
 }
@@ -123,11 +128,10 @@ static ClewEvent obstacle_of(const Cutter *cutter, ClewEvent event, guint32 fami
     if (partner == CLEW_NONE)
         return CLEW_NONE;
     const Offer *offer = &cutter->offers[clew_history_pid(cutter->history, partner)];
-    if (partner < offer->start || (cutter->has_wildcards[family] && is_wild(cutter, event)))
-        return CLEW_NONE;
     if (partner < offer->end)
         return CLEW_NONE;
-    gboolean any_will_do = cutter->has_wildcards[family] && is_wild(cutter, partner) &&
+    gboolean any_will_do = cutter->has_wildcards[family] &&
+                           (is_wild(cutter, event) || is_wild(cutter, partner)) &&
                            clew_family_of(cutter->families, offer->start) == family;
     return any_will_do ? CLEW_NONE : partner;
 }
@@ -237,10 +241,7 @@ static guint32 draw_in_partner(Cutter *cutter, ClewEvent event, guint32 family) 
         cutter->offers[clew_history_pid(cutter->history, event)].unread--;
         return 0;
     }
-    if (partner == CLEW_NONE ||
-        (!is_wild(cutter, partner) &&
-         (clew_bits_get(cutter->is_skewed, cutter->census->channel_of[event]) ||
-          clew_bits_get(cutter->is_skewed, cutter->census->channel_of[partner]))))
+    if (partner == CLEW_NONE)
         return 0;
     guint32 pid = clew_history_pid(cutter->history, partner);
     Offer *offer = &cutter->offers[pid];
@@ -248,22 +249,27 @@ static guint32 draw_in_partner(Cutter *cutter, ClewEvent event, guint32 family) 
     if (offer->start == end || clew_family_of(cutter->families, offer->start) != family)
         return 0;
     offer->unread += is_wild(cutter, partner);
-    while (!is_wild(cutter, partner) && offer->end <= partner && extend(cutter, pid, family))
+    while (offer->is_one_sided && !is_wild(cutter, partner) && offer->end <= partner &&
+           extend(cutter, pid, family))
         continue;
     if (offer->end > end || offer->unread > 0)
         clew_ids_add(cutter->unscanned, pid);
     return offer->end - end;
 }
 
-/* Extends the offers until no message leaves the round. After a doubled or lost message that would
- * never end, so it gives up when they have grown to several times their size. */
+/* A rank that only writes or only reads cannot tell by itself how much makes a round, so its offer
+ * grows until it holds the partners of the others. If that goes on and on, the offers stay as they
+ * were. */
 static void close_round(Cutter *cutter, guint32 family) {
     const GArray *ranks = cutter->waiting[family];
     GArray *unscanned = g_array_append_vals(cutter->unscanned, ranks->data, ranks->len);
     gint64 room = 0;
     for (guint i = 0; i < ranks->len; i++) {
         Offer *offer = &cutter->offers[clew_ids_get(ranks, i)];
-        *offer = (Offer){offer->start, offer->end, offer->end, offer->start};
+        *offer = (Offer){offer->start, offer->end, offer->end, offer->start, TRUE};
+        for (ClewEvent event = offer->start; event < offer->end; event++)
+            offer->is_one_sided &= clew_history_type(cutter->history, event) ==
+                                   clew_history_type(cutter->history, offer->start);
         room += 3 * (gint64)(offer->end - offer->start);
     }
     while (unscanned->len > 0 && room >= 0) {
@@ -306,11 +312,9 @@ static void cutter_init(Cutter *cutter, ClewFamilies *families) {
                        .n_arrived = g_new0(guint32, history->n_hubs + 1),
                        .n_common = g_new0(guint32, channels->len + 1),
                        .seen_in = g_new0(ClewEvent, channels->len + 1),
-                       .is_skewed = clew_bits_new(channels->len),
+
                        .unscanned = clew_ids_new()};
-    for (ClewEvent event = 0; event < history->n_events; event++)
-        if (history->link[event] == CLEW_NONE && clew_history_type(history, event) == CLEW_WRITE)
-            clew_bits_set(cutter->is_skewed, cutter->census->channel_of[event]);
+
     for (guint first = 0, end = 0; first < channels->len; first = end) {
         while (end < channels->len && g_array_index(channels, ClewChannel, end).pid ==
                                           g_array_index(channels, ClewChannel, first).pid)
@@ -328,10 +332,14 @@ static gboolean try_cutting(ClewRounds *rounds, ClewFamilies *families, gboolean
     cutter_init(&cutter, families);
     for (guint next_step = 0; next_offered(&cutter, 0) != CLEW_NONE;) {
         guint32 family = find_ready(&cutter);
+        if (family != CLEW_NONE)
+            cutter.patience[family] = PATIENCE;
         gboolean is_closed = family != CLEW_NONE && !cutter.has_wildcards[family];
         if (family == CLEW_NONE && may_join) {
             FOREACH_OFFERED(blocked, &cutter) {
-                if (join_blockers(&cutter, blocked))
+                if (cutter.patience[blocked] > 0)
+                    cutter.patience[blocked]--;
+                else if (join_blockers(&cutter, blocked))
                     return FALSE;
             }
         }

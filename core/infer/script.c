@@ -176,7 +176,7 @@ static gboolean add_exceptions(GArray *lines, const ClewWalk *walk, guint32 lett
         if (!is_always)
             g_string_append_printf(code, " && posted == %u",
                                    clew_history_posted(walk->history, share->start));
-        g_string_append_printf(code, "] ANY^%u) +", share->end - share->start - 1);
+        if (share->end - share->start > 2) g_string_append_printf(code, "] ANY^%u) +", share->end - share->start - 1); else g_string_append(code, share->end - share->start == 2 ? "] ANY) +" : "]) +");
     }
     return TRUE;
 }
@@ -241,10 +241,9 @@ static gboolean write_phase(ClewScript *script, const ClewWalk *walk, guint32 le
     g_autoptr(GArray) lines = clew_lines_new();
     script->names[letter] = take_name(script, wish);
     clew_ids_add(script->nodes, g_quark_from_string(script->names[letter]));
-    if (!phase->habits && !add_exceptions(lines, walk, letter))
+    if (!add_exceptions(lines, walk, letter))
         return FALSE;
-    if (!is_regular(phase))
-        g_string_append(script->pchains, "# This phase is irregular, so its pattern is coarse.\n");
+    if (!is_regular(phase) && (phase->habits || phase->terms->len > 1)) g_string_append(script->pchains, "# This phase is irregular, so its pattern is coarse.\n");
     add_merged(script, script->merged_into[letter], lines);
     if (phase->habits)
         add_habits(script, phase, lines);
@@ -351,7 +350,7 @@ static void comment_on_rounds(const Writer *writer, Statement *statement, const 
         g_string_append(out, "irregular: these phases come in no fixed order");
         return;
     }
-    g_string_append_printf(out, "%s: ", name ? name : "the option");
+    g_string_append_printf(out, "%s: ", name ? name : "the part in parentheses");
     if (form->kind == CLEW_FORM_OPTION && form->period > 1)
         g_string_append_printf(out, "once in every %u", form->period);
     else if (form->kind == CLEW_FORM_OPTION)
@@ -374,8 +373,13 @@ static void append_part(const Writer *writer, Statement *statement, const ClewFo
         g_string_append(code, name);
         return;
     }
-    if (form->kind == CLEW_FORM_LOOP) {
-        gboolean is_ordered = !statement->is_ordered && holds(writer, statement->name, name);
+    if (form->kind == CLEW_FORM_OPTION && form->parts->len == 1 && clew_form_part(form, 0)->kind == CLEW_FORM_LOOP) {
+append_part(writer, statement, clew_form_part(form, 0));
+
+if (code->str[code->len - 1] == '+') code->str[code->len - 1] = '*'; else g_string_append_c(code, '?');
+return;
+}
+if (form->kind == CLEW_FORM_LOOP) { gboolean is_ordered = !statement->is_ordered && holds(writer, statement->name, name);
         if (!only_phase(writer->script, form))
             write_statement(writer, "ptch", name, form);
         g_string_append_printf(code, is_ordered ? "< %s+ >" : "%s+", name);
@@ -417,7 +421,7 @@ static void write_statement(const Writer *writer, const char *keyword, const cha
                            has_several && holds(writer, g_quark_from_string(name), NULL), code,
                            comment};
     append_parts(writer, &statement, form);
-    gboolean is_long = strchr(code->str, '\n') != NULL;
+    gboolean is_long = strchr(code->str, '\n') && (form->parts->len > 1 || code->str[0] != '(');
     if (statement.is_ordered || is_long)
         g_string_append(g_string_prepend(code, statement.is_ordered ? "< " : "("),
                         statement.is_ordered ? " >" : ")");

@@ -1,6 +1,8 @@
 /* The rules for the values of a term. */
 #include "infer/model-private.h"
 
+#include <string.h>
+
 ClewTerm clew_term_of(const ClewModel *model, ClewEvent example) {
     const ClewSort *sort = clew_sort_of(model->census, example);
     ClewTerm term = {.sort = sort, sort->deed, example};
@@ -85,12 +87,74 @@ static void fit_tag(const ClewModel *model, ClewTerm *term, const GArray *events
     term->tag_kind = CLEW_TAG_PLAIN;
 }
 
-void clew_term_fit_values(const ClewModel *model, ClewTerm *term, const GArray *events) {
-    if (clew_type_is_marker(term->deed.type) || events->len == 0)
+static gint64 tag_at(const ClewModel *model, ClewEvent event) {
+    ClewValue tag = clew_history_get(model->history, CLEW_FIELD_TAG, event);
+    return tag.kind == CLEW_INT && ABS(tag.integer / 2) < G_MAXINT32 ? tag.integer : 0;
+}
+
+/* Sets `values` to the usual one of each round, and returns how many events have another. */
+static guint32 count_odd_in_rounds(const ClewModel *model, const GArray *events, const GArray *ends,
+                                   gint64 (*value_at)(const ClewModel *, ClewEvent),
+                                   gint64 *values) {
+    guint32 n_odd = 0;
+    for (guint32 round = 0, first = 0; round < ends->len; first = clew_ids_get(ends, round++)) {
+        ClewMajority usual = {0};
+        for (guint i = first; i < clew_ids_get(ends, round); i++)
+            clew_majority_vote(&usual, value_at(model, clew_ids_get(events, i)));
+        for (guint i = first;
+             usual.lead < clew_ids_get(ends, round) - first && i < clew_ids_get(ends, round); i++)
+            n_odd += value_at(model, clew_ids_get(events, i)) != usual.value;
+        values[round] = usual.value;
+    }
+    return n_odd;
+}
+
+static void fit_counter(const ClewModel *model, ClewTerm *term, const GArray *events,
+                        const GArray *ends, gint64 *tags) {
+    ClewMajority step = {0};
+    ClewMajority offset = {0};
+    if (!are_few(model, count_odd_in_rounds(model, events, ends, tag_at, tags), events->len))
+        return;
+    for (guint i = 1; i < ends->len; i++)
+        clew_majority_vote(&step, tags[i] - tags[i - 1]);
+    if (step.value == 0 || ABS(step.value) > G_MAXINT16)
+        return;
+    for (guint i = 0; i < ends->len; i++)
+        clew_majority_vote(&offset, tags[i] - i * step.value);
+    if (offset.lead + (ends->len >= 10 ? 4 : 0) >= ends->len) {
+        term->tag_step = step.value;
+        term->tag_offset = offset.value;
+    }
+}
+
+static void fit_rounds(const ClewModel *model, ClewTerm *term, const GArray *events,
+                       const GArray *ends) {
+    g_autofree gint64 *values = g_new0(gint64, ends->len);
+    if (term->size_kind == CLEW_SIZE_VARIES && size_at(model, term->example) != CLEW_NO_SIZE &&
+        events->len >= 3 * ends->len &&
+        are_few(model, count_odd_in_rounds(model, events, ends, size_at, values), events->len))
+        term->size_kind = CLEW_SIZE_BY_ROUND;
+    if (clew_type_is_message(term->deed.type) && term->deed.label.kind == CLEW_NIL &&
+        term->tag_kind == CLEW_TAG_PLAIN && ends->len >= 3)
+        fit_counter(model, term, events, ends, values);
+}
+
+void clew_term_fit_values(const ClewModel *model, ClewTerm *term, const GArray *events,
+                          const GArray *ends) {
+    if (events->len == 0)
+        return;
+    memset(term->sorts, 0, sizeof term->sorts);
+    for (guint i = 0; i < events->len; i++)
+        clew_bits_set(term->sorts, clew_channel_of(model->census, clew_ids_get(events, i))->sort);
+    term->example = clew_ids_get(events, 0);
+    term->deed.site = clew_sort_of(model->census, term->example)->deed.site;
+    if (clew_type_is_marker(term->deed.type))
         return;
     fit_size(model, term, events);
     if (!clew_type_is_message(term->deed.type))
         fit_root(model, term, events);
     else if (term->deed.label.kind == CLEW_NIL)
         fit_tag(model, term, events);
+    if (ends)
+        fit_rounds(model, term, events, ends);
 }

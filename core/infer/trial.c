@@ -1,5 +1,7 @@
 #include "infer/trial.h"
 
+#include <string.h>
+
 static void free_ranks(gpointer ranks) {
     if (ranks)
         g_array_unref(ranks);
@@ -93,6 +95,7 @@ static void read_rank(ClewFront *front, ClewReading *reading, guint32 letter,
         if (!example || expecter->is_own || !departs_before_races(front, reading, *example))
             clew_compare_habit(reading, habit);
     } else {
+        reading->round = &front->facts;
         compare_with(reading, clew_expect_by_rule(expecter, letter, reading->pid));
     }
 }
@@ -112,7 +115,10 @@ static void try_rank(ClewTrial *trial, ClewFront *front, guint32 pid, const Clew
     ClewTaking taking = {{pid, reading.start, reading.at}, reading.is_lost};
     for (guint i = n_before; i < trial->findings->len; i++) {
         ClewDepartureKind kind = g_array_index(trial->findings, ClewFinding, i).kind;
-        taking.is_odd |= kind != CLEW_DEPARTURE_SIZE && kind != CLEW_DEPARTURE_COMM;
+
+        taking.is_odd |=
+            kind != CLEW_DEPARTURE_SIZE && kind != CLEW_DEPARTURE_COMM &&
+            (kind != CLEW_DEPARTURE_BLOCKED || !reading.phase->habits || reading.is_broken_off);
     }
     if (reading.at == reading.start && trial->findings->len == n_before)
         return;
@@ -141,31 +147,54 @@ static gboolean follows_example(const ClewFront *front, guint32 letter) {
     return expecter->is_own ? !phase->is_steady : phase->habits || clew_phase_is_repeatable(phase);
 }
 
-void clew_trial_run(ClewTrial *trial, ClewFront *front, guint32 letter, gboolean is_strict) {
+static void try_all_ranks(ClewTrial *trial, ClewFront *front, gboolean is_strict) {
+    const GArray *ranks = ranks_of(front, trial->letter);
+    for (guint i = 0; i < ranks->len && !(is_strict && trial->n_misfits); i++)
+        try_rank(trial, front, clew_ids_get(ranks, i), NULL);
+}
+
+static void try_example(ClewTrial *trial, ClewFront *front, gboolean is_strict) {
     const ClewModel *model = front->expecter->model;
-    *trial = (ClewTrial){letter, g_array_set_size(trial->takings, 0),
-                         g_array_set_size(trial->findings, 0)};
-    if (!follows_example(front, letter)) {
-        const GArray *ranks = ranks_of(front, letter);
-        for (guint i = 0; i < ranks->len && !(is_strict && trial->n_misfits); i++)
-            try_rank(trial, front, clew_ids_get(ranks, i), NULL);
-        return;
-    }
-    const ClewPhase *phase = clew_model_phase(model, letter);
+    const ClewPhase *phase = clew_model_phase(model, trial->letter);
     const ClewRound *round = clew_round_at(&model->rounds, front->round);
-    g_autofree guint64 *tried = phase->habits ? clew_bits_new(model->history->n_procs) : NULL;
+    /* A worker that got no work in one run may get some in the next. */
+    gboolean may_have_others = phase->habits && phase->is_racy;
+    g_autofree guint64 *tried = may_have_others ? clew_bits_new(model->history->n_procs) : NULL;
     for (guint32 i = round->first; i < round->end && !(is_strict && trial->n_misfits); i++) {
         const ClewShare *share = clew_share_at(&model->rounds, i);
         try_rank(trial, front, share->pid, share);
         if (tried)
             clew_bits_set(tried, share->pid);
     }
-    /* A worker that got no work in one run may get some in the next. */
-    for (guint i = 0;
-         tried && phase->is_racy && !front->expecter->is_own && i < ranks_of(front, letter)->len;
-         i++)
-        if (!clew_bits_get(tried, clew_ids_get(ranks_of(front, letter), i)))
-            try_rank(trial, front, clew_ids_get(ranks_of(front, letter), i), NULL);
+    const GArray *ranks = tried && !front->expecter->is_own ? ranks_of(front, trial->letter) : NULL;
+    for (guint i = 0; ranks && i < ranks->len; i++)
+        if (!clew_bits_get(tried, clew_ids_get(ranks, i)))
+            try_rank(trial, front, clew_ids_get(ranks, i), NULL);
+}
+
+static void reset(ClewTrial *trial, guint32 letter) {
+    *trial = (ClewTrial){letter, g_array_set_size(trial->takings, 0),
+                         g_array_set_size(trial->findings, 0)};
+}
+
+void clew_trial_run(ClewTrial *trial, ClewFront *front, guint32 letter, gboolean is_strict) {
+    ClewRoundFacts *facts = &front->facts;
+    guint n_terms = clew_model_phase(front->expecter->model, letter)->terms->len;
+    facts->number = front->n_rounds[letter];
+    facts->has_voted = FALSE;
+    memset(facts->sizes, 0, n_terms * sizeof *facts->sizes);
+    memset(facts->n_votes, 0, n_terms * sizeof *facts->n_votes);
+    reset(trial, letter);
+    if (follows_example(front, letter))
+        try_example(trial, front, is_strict);
+    else
+        try_all_ranks(trial, front, is_strict);
+    for (guint i = 0; i < n_terms; i++)
+        facts->has_voted |= facts->sizes[i].lead < facts->n_votes[i];
+    if (facts->has_voted) {
+        reset(trial, letter);
+        try_all_ranks(trial, front, is_strict);
+    }
 }
 
 void clew_trial_init(ClewTrial *trial) {

@@ -11,6 +11,8 @@ typedef struct {
     guint32 round;
     GPtrArray *ranks; /* by phase, once known: those that take part */
     GArray *list;
+    guint32 n_rounds[CLEW_MOST_LETTERS]; /* by phase, so far */
+    ClewRoundFacts facts;                /* of the round on trial */
 } ClewFront;
 
 typedef struct {

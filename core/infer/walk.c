@@ -9,7 +9,7 @@ enum { MOST_FINDINGS_OF_RANK = 8, MOST_ODD_SHARES = 256, EVENTS_PER_PROGRESS_STE
 typedef struct {
     ClewSpot spot;
     guint32 step;
-    guint32 n_visits;
+    guint32 overall;
 } Moment;
 
 typedef struct {
@@ -78,7 +78,7 @@ static void record(Walker *walker, ClewFinding finding) {
     const Moment *moment = finding.repeats_last ? &rank->last : &walker->now;
     finding.spot = moment->spot;
     finding.step = moment->step;
-    finding.n_visits = moment->n_visits;
+    finding.overall = moment->overall;
     for (guint i = 0; i < rank->n_findings; i++) {
         ClewFinding *earlier = &g_array_index(findings, ClewFinding, rank->findings[i]);
         if (is_repeat(walker->walk->history, earlier, &finding)) {
@@ -109,6 +109,15 @@ static void record_odd(ClewWalk *walk, guint32 letter, ClewShare share) {
         g_array_append_vals(walk->odd_shares, &(ClewOddShare){letter, share, 1}, 1);
 }
 
+/* Returns the round of the inner loop that the state is in or follows, counted through all the
+ * rounds of the outer one; or CLEW_NONE. */
+static guint32 visit(Walker *walker, guint32 state) {
+    const ClewAutomatonState *states = walker->automaton->states;
+    guint32 inner = states[state].depth == 1 ? states[state].head : state;
+    walker->n_visits[state]++;
+    return states[inner].depth > 1 ? walker->n_visits[inner] - 1 : CLEW_NONE;
+}
+
 static void move_states(Walker *walker, guint64 letters) {
     const ClewAutomaton *automaton = walker->automaton;
     ClewSpot spots[CLEW_START];
@@ -128,8 +137,7 @@ static void move_states(Walker *walker, guint64 letters) {
     }
     for (walker->states = reached; reached; reached &= reached - 1)
         walker->spots[clew_lowest_bit(reached)] = spots[clew_lowest_bit(reached)];
-    walker->now =
-        (Moment){walker->spots[leading], walker->now.step + 1, walker->n_visits[leading]++};
+    walker->now = (Moment){walker->spots[leading], walker->now.step + 1, visit(walker, leading)};
     if (automaton->states[leading].outer && automaton->states[leading].outer == walker->main_loop)
         walker->walk->n_iterations = walker->now.spot.rounds[0] + 1;
 }
@@ -166,6 +174,7 @@ static void commit(Walker *walker, guint64 letters) {
             record_odd(walk, trial->letter, taking->share);
     }
     walker->n_taken += trial->n_taken;
+    walker->front.n_rounds[trial->letter]++;
 }
 
 static gboolean is_perfect(const ClewTrial *trial) {
@@ -236,7 +245,12 @@ static void report_leftovers(Walker *walker) {
         const ClewEvent *pending = clew_history_pending_of(history, pid, &n_pending);
         if (walker->front.is_lost[pid])
             continue;
-        if (at < history->first[pid + 1])
+        /* A run's own model ends where the run comes apart, and says nothing of the rest. */
+        gboolean is_beyond = walker->walk->is_own && walker->walk->model->string->len <
+                                                         walker->walk->model->rounds.rounds->len;
+        if (is_beyond)
+            reading.at = reading.start = history->first[pid + 1];
+        if (reading.at < history->first[pid + 1])
             clew_reading_report(&reading, CLEW_DEPARTURE_EXTRA, NULL);
         else if (n_pending > 0)
             clew_reading_report(&reading, CLEW_DEPARTURE_BLOCKED, NULL)->found =
@@ -255,7 +269,7 @@ static gboolean follow(ClewWalk *walk, ClewExpecter *expecter, ClewDiffOptions o
                              clew_model_main_loop(walk->model),
                              .ranks = g_new0(Rank, walk->history->n_procs + 1),
                              .states = clew_bit(CLEW_START),
-                             .now = {{CLEW_START}}};
+                             .now = {{CLEW_START}, .overall = CLEW_NONE}};
     walker.spots[CLEW_START] = walker.now.spot;
     clew_front_init(&walker.front, expecter);
     clew_trial_init(&walker.best);

@@ -236,8 +236,10 @@ ClewDeparture *clew_put_into_words(const ClewWording *wording, const ClewFinding
     GArray *iterations = list_iterations(wording, finding->spot, finding->own_round);
     GString *place = g_string_new(NULL);
     append_place(place, wording, finding->spot, iterations);
-    if (iterations->len > 1 && finding->own_round == CLEW_NONE)
-        g_string_append_printf(place, " (%u overall)", finding->n_visits);
+    if (finding->overall != CLEW_NONE && finding->own_round == CLEW_NONE)
+        g_string_append_printf(
+            place, iterations->len > 1 ? " (%u overall)" : " (after inner iteration %u overall)",
+            finding->overall);
     *departure = (ClewDeparture){
         .kind = finding->kind,
         .pid = finding->pid,
@@ -245,6 +247,7 @@ ClewDeparture *clew_put_into_words(const ClewWording *wording, const ClewFinding
         .reference = finding->has_expected ? finding->expected.reference : CLEW_NONE,
         .iteration = iterations->len > 0 ? clew_ids_get(iterations, 0) : CLEW_NONE,
         .iterations = iterations,
+        .overall = finding->overall,
         .n_repeats = finding->n_repeats,
         .place = g_string_free(place, FALSE),
         .expected = describe_expected(wording, finding),
