@@ -155,8 +155,10 @@ static void comment_on(const Writer *writer, const ClewTerm *term) {
         clew_append_count(text, (guint64)term->deed.size, "byte");
         add_remark(line, text->str);
     }
-    if (!term->count.is_known && term->count.times == 1) add_remark(line, "on ranks that follow no rule");
-if (term->tag_step) add_remark(line, "the tag counts the rounds");
+    if (!term->count.is_known && term->count.times == 1)
+        add_remark(line, "on ranks that follow no rule");
+    if (term->tag_step)
+        add_remark(line, "the tag counts the rounds");
     if (hub && hub->end - hub->first < writer->model->history->n_procs &&
         !clew_comm_is_world(term->deed.comm)) {
         g_string_printf(text, "in groups of %u", hub->end - hub->first);
@@ -280,7 +282,12 @@ void clew_add_habit_lines(GArray *lines, const ClewModel *model, const ClewHabit
                           guint *needs) {
     Writer writer = {lines, model, needs};
     guint last_answer = 0;
-for (guint i = 0; i < habit->form->parts->len; i++) last_answer = clew_form_has_answer(clew_form_part(habit->form, i), habit->terms) ? i + 1 : last_answer;
-for (guint i = 0; i < habit->form->parts->len; i++) { clew_lines_add(lines); add_form(&writer, habit, clew_form_part(habit->form, i), i < last_answer);
+    for (guint i = 0; i < habit->form->parts->len; i++)
+        last_answer = clew_form_has_answer(clew_form_part(habit->form, i), habit->terms)
+                          ? i + 1
+                          : last_answer;
+    for (guint i = 0; i < habit->form->parts->len; i++) {
+        clew_lines_add(lines);
+        add_form(&writer, habit, clew_form_part(habit->form, i), i < last_answer);
     }
 }

@@ -122,9 +122,10 @@ static ClewForm *mix_of(const Study *study, guint first, guint end) {
 }
 
 gboolean clew_form_has_answer(const ClewForm *form, const GArray *terms) {
-for (guint64 letters = clew_form_alphabet(form); letters; letters &= letters - 1)
-if (clew_term_at(terms, clew_lowest_bit(letters))->is_answer) return TRUE;
-return FALSE;
+    for (guint64 letters = clew_form_alphabet(form); letters; letters &= letters - 1)
+        if (clew_term_at(terms, clew_lowest_bit(letters))->is_answer)
+            return TRUE;
+    return FALSE;
 }
 
 static ClewHabit *habit_at(const ClewPhase *phase, guint i) {

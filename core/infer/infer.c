@@ -126,7 +126,9 @@ static ClewDetail try_model(Attempts *attempts, ClewDetail detail, gboolean is_t
     if (inference->exceptions->len == 0 && is_tolerant)
         clew_sort_out_causes(walk, inference->exceptions, inference->consequences);
     /* Where the script fails on a sound run, exceptions speak against the rules and not the run. */
-if (!attempts->body && (inference->exceptions->len > MOST_CREDIBLE_EXCEPTIONS || !(clew_run_is_unfinished(attempts->history) || clew_run_has_unread_message(attempts->history)))) {
+    if (!attempts->body && (inference->exceptions->len > MOST_CREDIBLE_EXCEPTIONS ||
+                            !(clew_run_is_unfinished(attempts->history) ||
+                              clew_run_has_unread_message(attempts->history)))) {
         g_ptr_array_set_size(inference->exceptions, 0);
         g_ptr_array_set_size(inference->consequences, 0);
     }

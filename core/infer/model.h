@@ -94,7 +94,9 @@ const ClewSort *clew_phase_sort(const ClewModel *model, const ClewPhase *phase);
 
 gboolean clew_form_has_answer(const ClewForm *form, const GArray *terms);
 
-static inline gboolean clew_habit_serves(const ClewHabit *habit) { return clew_form_has_answer(habit->form, habit->terms); }
+static inline gboolean clew_habit_serves(const ClewHabit *habit) {
+    return clew_form_has_answer(habit->form, habit->terms);
+}
 
 /* The tag that a term has between two ranks, or nil if any will do. */
 ClewValue clew_term_label(const ClewTerm *term, guint32 pid, guint32 peer);

@@ -94,8 +94,11 @@ static const char *pattern_of(const ClewPhase *phase) {
         clew_term_at(phase->terms, phase->terms->len / 2 - (phase->terms->len > 1))->deed.type ==
             CLEW_READ)
         return n_rules > 1 ? "wavefront" : "pipeline";
-    if (phase->ranks->len == 2 && write->count.ranks.kind != CLEW_RANKS_ALL && phase->terms->len == 4) return "ping_pong";
-if (n_rules > 1) return all_are_near ? "halo" : "exchange";
+    if (phase->ranks->len == 2 && write->count.ranks.kind != CLEW_RANKS_ALL &&
+        phase->terms->len == 4)
+        return "ping_pong";
+    if (n_rules > 1)
+        return all_are_near ? "halo" : "exchange";
     if (write->peers.kind == CLEW_PEER_FIXED && write->count.ranks.kind == CLEW_RANKS_ALL &&
         phase->ranks->len > 2)
         return "gather";

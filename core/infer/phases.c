@@ -251,7 +251,8 @@ static GPtrArray *group_rounds(const ClewModel *model) {
 /* Goes back to where the last iteration began, if it is shorter than the one before. */
 static void drop_broken_iteration(ClewModel *model) {
     guint32 n_whole = model->string->len;
-    if (n_whole == 0 || (n_whole == model->rounds.rounds->len && !clew_run_is_unfinished(model->history)))
+    if (n_whole == 0 ||
+        (n_whole == model->rounds.rounds->len && !clew_run_is_unfinished(model->history)))
         return;
     g_auto(ClewTally) numbers = {0};
     guint32 *letters = &g_array_index(model->string, guint32, 0);
@@ -260,11 +261,15 @@ static void drop_broken_iteration(ClewModel *model) {
         letters[i] = *clew_tally_at(&numbers, key, (guint32)numbers.count % CLEW_MOST_LETTERS);
     }
     guint32 start = clew_last_stretch((ClewLetters){letters, n_whole});
-guint32 heads[2] = {n_whole, n_whole}; /* of the last two iterations */
-for (guint32 i = start; i < n_whole; i++) {
-if (letters[i] == letters[start]) { heads[0] = heads[1]; heads[1] = i; }
-}
-if (heads[0] < heads[1] && n_whole - heads[1] < heads[1] - heads[0]) g_array_set_size(model->string, heads[1]);
+    guint32 heads[2] = {n_whole, n_whole}; /* of the last two iterations */
+    for (guint32 i = start; i < n_whole; i++) {
+        if (letters[i] == letters[start]) {
+            heads[0] = heads[1];
+            heads[1] = i;
+        }
+    }
+    if (heads[0] < heads[1] && n_whole - heads[1] < heads[1] - heads[0])
+        g_array_set_size(model->string, heads[1]);
 }
 
 /* Markers get the lowest letters and collectives the highest, since an iteration tends to begin

@@ -89,12 +89,18 @@ static ClewEvent end_of_share(Cutter *cutter, ClewEvent start, ClewEvent limit) 
         return start + 1;
     for (; event < limit && clew_family_of(cutter->families, event) == family; event++) {
         guint32 channel = cutter->census->channel_of[event];
-        if (is_free) continue;
-/* A loop of its own, with few rounds beside another of the same family. */
-if (cutter->n_common[channel] == 0 && event > start + 1 && channel == cutter->census->channel_of[start]) return event;
-n_seen += cutter->seen_in[channel] != start + 1 && (cutter->n_common[channel] > 0 || clew_channel_of(cutter->census, event)->count > 2);
-cutter->seen_in[channel] = start + 1;
-if (cutter->n_common[channel] == 0) continue;
+        if (is_free)
+            continue;
+        /* A loop of its own, with few rounds beside another of the same family. */
+        if (cutter->n_common[channel] == 0 && event > start + 1 &&
+            channel == cutter->census->channel_of[start])
+            return event;
+        n_seen +=
+            cutter->seen_in[channel] != start + 1 &&
+            (cutter->n_common[channel] > 0 || clew_channel_of(cutter->census, event)->count > 2);
+        cutter->seen_in[channel] = start + 1;
+        if (cutter->n_common[channel] == 0)
+            continue;
         if (channel == leader) {
             second_lead = MIN(second_lead, event);
             if (2 * n_seen > cutter->n_common[channel])

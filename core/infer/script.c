@@ -176,7 +176,10 @@ static gboolean add_exceptions(GArray *lines, const ClewWalk *walk, guint32 lett
         if (!is_always)
             g_string_append_printf(code, " && posted == %u",
                                    clew_history_posted(walk->history, share->start));
-        if (share->end - share->start > 2) g_string_append_printf(code, "] ANY^%u) +", share->end - share->start - 1); else g_string_append(code, share->end - share->start == 2 ? "] ANY) +" : "]) +");
+        if (share->end - share->start > 2)
+            g_string_append_printf(code, "] ANY^%u) +", share->end - share->start - 1);
+        else
+            g_string_append(code, share->end - share->start == 2 ? "] ANY) +" : "]) +");
     }
     return TRUE;
 }
@@ -243,7 +246,8 @@ static gboolean write_phase(ClewScript *script, const ClewWalk *walk, guint32 le
     clew_ids_add(script->nodes, g_quark_from_string(script->names[letter]));
     if (!add_exceptions(lines, walk, letter))
         return FALSE;
-    if (!is_regular(phase) && (phase->habits || phase->terms->len > 1)) g_string_append(script->pchains, "# This phase is irregular, so its pattern is coarse.\n");
+    if (!is_regular(phase) && (phase->habits || phase->terms->len > 1))
+        g_string_append(script->pchains, "# This phase is irregular, so its pattern is coarse.\n");
     add_merged(script, script->merged_into[letter], lines);
     if (phase->habits)
         add_habits(script, phase, lines);
@@ -373,13 +377,18 @@ static void append_part(const Writer *writer, Statement *statement, const ClewFo
         g_string_append(code, name);
         return;
     }
-    if (form->kind == CLEW_FORM_OPTION && form->parts->len == 1 && clew_form_part(form, 0)->kind == CLEW_FORM_LOOP) {
-append_part(writer, statement, clew_form_part(form, 0));
+    if (form->kind == CLEW_FORM_OPTION && form->parts->len == 1 &&
+        clew_form_part(form, 0)->kind == CLEW_FORM_LOOP) {
+        append_part(writer, statement, clew_form_part(form, 0));
 
-if (code->str[code->len - 1] == '+') code->str[code->len - 1] = '*'; else g_string_append_c(code, '?');
-return;
-}
-if (form->kind == CLEW_FORM_LOOP) { gboolean is_ordered = !statement->is_ordered && holds(writer, statement->name, name);
+        if (code->str[code->len - 1] == '+')
+            code->str[code->len - 1] = '*';
+        else
+            g_string_append_c(code, '?');
+        return;
+    }
+    if (form->kind == CLEW_FORM_LOOP) {
+        gboolean is_ordered = !statement->is_ordered && holds(writer, statement->name, name);
         if (!only_phase(writer->script, form))
             write_statement(writer, "ptch", name, form);
         g_string_append_printf(code, is_ordered ? "< %s+ >" : "%s+", name);

@@ -3,7 +3,6 @@
 #include "infer/infer.h"
 #include "kernels.h"
 #include "support.h"
-#include <glib/gstdio.h> /*DEBUG*/
 
 enum { N_RUNS = 500, LEAST_RIGHT = 475 };
 
@@ -78,20 +77,32 @@ static char *try_fault(Design design, Setting setting, Fault *fault, GRand *rand
     return NULL;
 }
 
-/* The programs have one loop, but a check after every few iterations makes it look like two. */
-static gboolean names_place(const ClewDeparture *first, Design design, Fault fault) {
-    int iteration = first->iteration == CLEW_NONE ? OUTSIDE_LOOP : (int)first->iteration;
-    return (int)first->pid == fault.pid && iteration == fault.iteration && design.n_ranks > 0;
+/* The programs have one loop. A check after every third iteration makes it look like two, and then
+ * the overall count is the program's. */
+static gboolean names_place(const GPtrArray *departures, Design design, Fault fault) {
+    const ClewDeparture *first = departures->len ? departures->pdata[0] : NULL;
+    if (!first)
+        return FALSE;
+    guint32 iteration =
+        design.check_every == 3 && first->overall != CLEW_NONE ? first->overall : first->iteration;
+    return (int)first->pid == fault.pid &&
+           (iteration == CLEW_NONE ? OUTSIDE_LOOP : (int)iteration) == fault.iteration;
 }
 
-static void assert_script_matches(const ClewHistory *history) {
-    g_autoptr(ClewInference) inference = clew_infer(history, NULL, NULL);
-    g_autofree char *out = test_query_history(history, inference->script);
+typedef struct {
+    guint by_diff;
+    guint by_infer; /* from the bad run alone */
+} Score;
+
+static void score_inference(const ClewHistory *bad, Design design, Fault fault, Score *score) {
+    g_autoptr(ClewInference) inference = clew_infer(bad, NULL, NULL);
+    g_autofree char *out = test_query_history(bad, inference->script);
     g_assert_true(g_str_has_prefix(out, "Match succeeded."));
+    score->by_infer += names_place(inference->exceptions, design, fault) ? 1 : 0;
 }
 
 /* The good run has another schedule, and in a third of the cases another length. */
-static gboolean finds_fault(guint32 seed, Kernel kernel, FaultKind kind) {
+static void look_for_fault(guint32 seed, Kernel kernel, FaultKind kind, Score *score) {
     g_autoptr(GRand) random = g_rand_new_with_seed(seed);
     Fault fault = {kind};
     Design design;
@@ -110,27 +121,29 @@ static gboolean finds_fault(guint32 seed, Kernel kernel, FaultKind kind) {
         run_design(design, (Setting){setting.has_sites, g_rand_int(random)});
     g_autoptr(ClewDiff) diff = clew_diff(good, bad, (ClewDiffOptions){0}, NULL, NULL);
     const ClewDeparture *first = diff->departures->len ? diff->departures->pdata[0] : NULL;
-    assert_script_matches(bad);
-    if (first && names_place(first, design, fault))
-        return TRUE;
-    g_test_message("missed, seed %u: %s, %s on rank %d in iteration %d: %s", seed,
-                   kernel_names[kernel], fault_names[kind], fault.pid, fault.iteration,
-                   first ? first->text : "no departure");
+    score_inference(bad, design, fault, score);
     if (g_getenv("KEEP")) {                                                       /*DEBUG*/
         g_rename("run.csv", g_strdup_printf("/tmp/infer-w/%u-good.csv", seed));   /*DEBUG*/
         test_write_file(g_strdup_printf("/tmp/infer-w/%u-bad.csv", seed), table); /*DEBUG*/
     }                                                                             /*DEBUG*/
-    return FALSE;
+    if (names_place(diff->departures, design, fault))
+        score->by_diff++;
+    else
+        g_test_message("missed, seed %u: %s, %s on rank %d in iteration %d: %s", seed,
+                       kernel_names[kernel], fault_names[kind], fault.pid, fault.iteration,
+                       first ? first->text : "no departure");
 }
 
 static void test_faults(void) {
     guint n_runs = g_test_thorough() ? 10 * N_RUNS : N_RUNS;
-    guint n_right = 0;
+    Score score = {0};
     for (guint32 seed = 0; seed < n_runs; seed++)
-        n_right += finds_fault(seed, seed % (FARM + 1), seed % N_FAULTS) ? 1 : 0;
+        look_for_fault(seed, seed % (FARM + 1), seed % N_FAULTS, &score);
     g_test_message("diff named the right rank and iteration first in %u of %u runs (%.1f%%)",
-                   n_right, n_runs, 100.0 * n_right / n_runs);
-    g_assert_cmpuint(n_right, >=, LEAST_RIGHT * (n_runs / N_RUNS));
+                   score.by_diff, n_runs, 100.0 * score.by_diff / n_runs);
+    g_test_message("infer, from the bad run alone, did so in %u (%.1f%%)", score.by_infer,
+                   100.0 * score.by_infer / n_runs);
+    g_assert_cmpuint(score.by_diff, >=, LEAST_RIGHT * (n_runs / N_RUNS));
 }
 
 /* The counterpart: a comparison that always cries wolf would pass the test above. */
@@ -140,12 +153,8 @@ static void test_no_false_alarms(void) {
         Design design = random_design(random, seed % N_KERNELS);
         gboolean has_sites = g_rand_boolean(random);
         g_autoptr(ClewHistory) good = run_design(design, (Setting){has_sites, 1});
-        if (g_getenv("KEEP"))
-            g_rename("run.csv", g_strdup_printf("/tmp/infer-w/n%u-good.csv", seed)); /*DEBUG*/
         design.n_iterations = g_rand_int_range(random, 11, 61);
         g_autoptr(ClewHistory) other = run_design(design, (Setting){has_sites, 2});
-        if (g_getenv("KEEP"))
-            g_rename("run.csv", g_strdup_printf("/tmp/infer-w/n%u-bad.csv", seed)); /*DEBUG*/
         g_autoptr(ClewDiff) diff = clew_diff(good, other, (ClewDiffOptions){0}, NULL, NULL);
         if (diff->departures->len > 0) {
             g_test_message("seed %u: %s: %s", seed, kernel_names[design.kernel],

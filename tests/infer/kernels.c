@@ -1,6 +1,7 @@
 #include "kernels.h"
 
 #include "formats/formats.h"
+#include "support.h"
 
 enum { TASK = 1, RESULT = 2, STOP = 3 };
 
@@ -201,8 +202,7 @@ Design random_design(GRand *random, Kernel kernel) {
 
 ClewHistory *open_table(const char *table) {
     g_autoptr(GError) error = NULL;
-    g_file_set_contents_full("run.csv", table, -1, G_FILE_SET_CONTENTS_NONE, 0644, &error);
-    g_assert_no_error(error);
+    test_write_file("run.csv", table);
     ClewHistory *history = clew_history_open("run.csv", NULL, &error);
     g_assert_no_error(error);
     return history;
