@@ -21,13 +21,13 @@ static GdkRGBA look_up_colour(ClewCell *self, const char *name) {
     return colour;
 }
 
-static void draw_tint(ClewCell *self, GtkSnapshot *snapshot, ClewValue value,
-                      const graphene_rect_t *bounds) {
+static void draw_tint(ClewCell *self, GtkSnapshot *snapshot, const graphene_rect_t *bounds) {
     const ClewTableColumn *column = clew_table_find(self->context->outline->table, self->column);
     if (!column->classes)
         return;
     ClewColour colour =
-        clew_class_colour(column->classes, clew_classes_find(column->classes, value));
+        clew_shade_colour(column->classes, clew_table_shade(self->context->outline->table, column,
+                                                            clew_row_node(self->row)));
     GdkRGBA tint = {(float)colour.red, (float)colour.green, (float)colour.blue, 0.24F};
     float height = bounds->size.height - 1;
     gtk_snapshot_append_color(snapshot, &tint,
@@ -44,7 +44,7 @@ static void draw_hidden_classes(ClewCell *self, GtkSnapshot *snapshot,
     if (!column || !column->classes || clew_row_is_heading(self->row) ||
         clew_outline_is_open(outline, self->row))
         return;
-    g_autoptr(GArray) classes = clew_table_classes_below(outline->table, column, self->row);
+    g_autoptr(GArray) classes = clew_table_shades_below(outline->table, column, self->row);
     guint n_distinct = 0;
     for (guint i = 0; i < classes->len; i++)
         n_distinct += i == 0 || clew_ids_get(classes, i) != clew_ids_get(classes, i - 1);
@@ -55,7 +55,7 @@ static void draw_hidden_classes(ClewCell *self, GtkSnapshot *snapshot,
     for (guint i = 0, end = 0; i < classes->len; i = end) {
         while (end < classes->len && clew_ids_get(classes, end) == clew_ids_get(classes, i))
             end++;
-        ClewColour colour = clew_class_colour(column->classes, clew_ids_get(classes, i));
+        ClewColour colour = clew_shade_colour(column->classes, clew_ids_get(classes, i));
         float next = x + least + unit * (float)(end - i);
         gtk_snapshot_append_color(
             snapshot, &(GdkRGBA){(float)colour.red, (float)colour.green, (float)colour.blue, 0.8F},
@@ -148,7 +148,7 @@ static void snapshot(GtkWidget *widget, GtkSnapshot *snapshot) {
     if (value.kind == CLEW_NIL)
         draw_hidden_classes(self, snapshot, &bounds);
     else
-        draw_tint(self, snapshot, value, &bounds);
+        draw_tint(self, snapshot, &bounds);
     draw_text(self, snapshot, &ink, PADDING + STRIPE, clew_value_is_number(value));
     if (self->row == context->row && self->column == context->column)
         draw_frame(self, snapshot, &bounds);

@@ -36,7 +36,7 @@ static void on_reported(ClewConsole *self, const char *text, ClewTone tone) {
 static void changed(ClewPane *pane) {
     ClewConsole *self = CLEW_CONSOLE(pane);
     g_autofree char *script =
-        g_strdup(clew_document_get_snapshot(clew_pane_document(self))->script);
+        g_strdup(clew_document_get_snapshot(clew_pane_document(self))->transcript->script->str);
     gtk_text_buffer_set_text(clew_log_view_get_buffer(self->script), g_strchomp(script), -1);
 }
 

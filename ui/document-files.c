@@ -58,7 +58,7 @@ static void read_files(gpointer data, const ClewProgress *progress) {
         job->recovered = clew_unsaved_read(job->path);
         job->session = clew_session_new(job->history);
         g_autoptr(ClewState) state = clew_session_dup_state(job->session);
-        job->snapshot = clew_snapshot_new(state, NULL, "");
+        job->snapshot = clew_snapshot_new(state, NULL, clew_transcript_new(NULL));
     }
 }
 
@@ -75,6 +75,7 @@ static void finish_opening(gpointer data) {
     self->recovered = g_steal_pointer(&job->recovered);
     self->saved = job->saved;
     job->saved = (ClewSaved){0};
+    self->has_saved_view = self->saved.view && !self->named_script;
     g_ptr_array_add(self->snapshots, clew_snapshot_ref(job->snapshot));
     const ClewMatch *ready_made = clew_state_latest_match(job->snapshot->state);
     self->match = ready_made ? clew_tree_name(ready_made->tree, 0) : 0;
@@ -101,20 +102,26 @@ static void restore_view(ClewDocument *self, json_object *view) {
 }
 
 /* What did not run goes to the prompt, which is saved with the views, so none of it is lost. */
-static void on_started(gpointer data, const GError *error, guint32 stopped_at) {
+void clew_document_finish_start(gpointer data, const GError *error, guint32 stopped_at) {
     ClewDocument *self = data;
     g_autoptr(ClewSource) script = g_steal_pointer(&self->named_script);
-    self->clean_script = self->recovered ? g_strdup(self->saved.script ? self->saved.script : "")
-                                         : g_strdup(clew_document_get_snapshot(self)->script);
+    self->clean_script = self->recovered
+                             ? g_strdup(self->saved.script ? self->saved.script : "")
+                             : g_strdup(clew_document_get_snapshot(self)->transcript->script->str);
     g_signal_emit_by_name(self, "changed");
     if (self->saved.view)
         restore_view(self, self->saved.view);
-    if (error) {
+    if (error)
         clew_document_report_error(self, error);
+    if (error && script)
         clew_document_hand_back(self, script->text + stopped_at);
-    }
     clew_saved_clear(&self->saved);
     g_clear_pointer(&self->recovered, g_free);
+    g_signal_emit_by_name(self, "started");
+}
+
+gboolean clew_document_has_saved_view(ClewDocument *self) {
+    return self->has_saved_view;
 }
 
 void clew_document_start(ClewDocument *self, gboolean recovers) {
@@ -123,24 +130,28 @@ void clew_document_start(ClewDocument *self, gboolean recovers) {
         g_clear_pointer(&self->recovered, g_free);
         clew_unsaved_discard(self->path);
     }
+    const ClewHistory *history = clew_document_get_snapshot(self)->state->history;
     if (runs_named) {
         clew_saved_clear(&self->saved);
+    } else if (!recovers && !self->saved.script && history->n_events > 0) {
+        clew_document_infer(self);
+        return;
     } else {
         const char *text = recovers ? self->recovered : self->saved.script;
         g_clear_pointer(&self->named_script, clew_source_unref);
-        self->named_script = clew_source_new(
-            "session.ari",
-            text ? text : clew_phrase_first_look(clew_document_get_snapshot(self)->state->history));
+        self->named_script =
+            clew_source_new("session.ari", text ? text : clew_phrase_first_look(history));
     }
     /* Recovered work may have begun as a stranger's script, so it is trusted no further. */
     clew_document_run_source(self, self->named_script,
-                             runs_named ? CLEW_FILES_TRUSTED : CLEW_FILES_CONFINED, on_started,
-                             self);
+                             runs_named ? CLEW_FILES_TRUSTED : CLEW_FILES_CONFINED,
+                             clew_document_finish_start, self);
 }
 
 gboolean clew_document_is_modified(ClewDocument *self) {
     return self->clean_script &&
-           !g_str_equal(clew_document_get_snapshot(self)->script, self->clean_script);
+           !g_str_equal(clew_document_get_snapshot(self)->transcript->script->str,
+                        self->clean_script);
 }
 
 const char *clew_document_get_save_path(ClewDocument *self) {
@@ -151,7 +162,8 @@ static void gather_work(gpointer data) {
     FileJob *job = data;
     ClewDocument *self = job->document;
     json_object *view = json_object_new_object();
-    job->saved = (ClewSaved){g_strdup(clew_document_get_snapshot(self)->script), view};
+    job->saved =
+        (ClewSaved){g_strdup(clew_document_get_snapshot(self)->transcript->script->str), view};
     clew_view_set_text(view, "match", g_quark_to_string(self->match));
     clew_view_set_int(view, "node", self->selection.node);
     clew_view_set_text(view, "attribute", g_quark_to_string(self->selection.attribute));

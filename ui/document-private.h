@@ -17,6 +17,10 @@ struct _ClewDocument {
     ClewSelection selection;
     ClewEvent loose_event; /* selected although the tree lacks it, or CLEW_NONE */
 
+    ClewInference *inference;  /* or NULL */
+    ClewMatch *inferred_match; /* or NULL */
+    gboolean has_saved_view;
+
     ClewSource *named_script; /* this and the next two wait for the start */
     ClewSaved saved;
     char *recovered;
@@ -26,3 +30,6 @@ struct _ClewDocument {
 void clew_document_run_source(ClewDocument *self, const ClewSource *source, ClewFilePolicy files,
                               ClewRanFunc ran, gpointer data);
 void clew_document_report_error(ClewDocument *self, const GError *error);
+
+/* The ClewRanFunc of the first script. */
+void clew_document_finish_start(gpointer self, const GError *error, guint32 stopped_at);

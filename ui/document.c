@@ -104,8 +104,7 @@ typedef struct {
 
     ClewSnapshot *before;
     ClewSnapshot *after;
-    GString *text;    /* of the source so far, with each statement as it is logged */
-    guint32 text_end; /* how far in the source that is */
+    ClewTranscript *transcript;
     GPtrArray *reports;
     GArray *tones;
     GError *error;
@@ -120,28 +119,11 @@ static void add_report(Change *change, const char *text, ClewTone tone) {
     clew_ids_add(change->tones, tone);
 }
 
-static void copy_source_up_to(Change *change, guint32 end) {
-    if (end > change->text_end)
-        g_string_append_len(change->text, change->source->text + change->text_end,
-                            end - change->text_end);
-}
-
-/* What lies between statements is kept too, for the sake of comments. */
-static void keep_text(Change *change, const ClewReport *report) {
-    ClewSpan span = report->statement->span;
-    if (span.source != change->source)
-        return;
-    copy_source_up_to(change, span.start);
-    if (report->statement->kind != CLEW_STATEMENT_HELP)
-        g_string_append(change->text, report->source);
-    change->text_end = span.end;
-}
-
 static void on_report(const ClewReport *report, gpointer change) {
     /* The canvas has the picture that the rest of a plot's report draws in characters. */
     if (report->statement->kind == CLEW_STATEMENT_SHOW && !report->statement->file.text)
         g_string_truncate(report->text, strcspn(report->text->str, "\n"));
-    keep_text(change, report);
+    clew_transcript_add(((Change *)change)->transcript, report);
     add_report(change, report->source, CLEW_TONE_STATEMENT);
     if (report->text->len > 0)
         add_report(change, report->text->str,
@@ -162,7 +144,7 @@ static void prepare_change(gpointer data) {
 
 static void keep_unsaved(Change *change) {
     const ClewDocument *self = change->document;
-    const char *script = change->after->script;
+    const char *script = change->after->transcript->script->str;
     if (g_strcmp0(script, self->clean_script) == 0)
         clew_unsaved_discard(self->path);
     else if (self->clean_script)
@@ -174,14 +156,17 @@ static void make_change(gpointer data, const ClewProgress *progress) {
     ClewSession *session = change->document->session;
     if (change->source) {
         change->options.progress = progress;
+        change->transcript = clew_transcript_new(change->before->transcript);
+        clew_transcript_begin(change->transcript, change->source);
         clew_session_run(session, change->source, &change->options, &change->stopped_at,
                          &change->error);
         g_autoptr(ClewState) state = clew_session_dup_state(session);
-        copy_source_up_to(change,
-                          change->error ? change->stopped_at : (guint32)change->source->length);
-        change->after = state->script->len == change->before->state->script->len
-                            ? clew_snapshot_ref(change->before)
-                            : clew_snapshot_new(state, change->before, change->text->str);
+        clew_transcript_end(change->transcript,
+                            change->error ? change->stopped_at : (guint32)change->source->length);
+        change->after =
+            state->script->len == change->before->state->script->len
+                ? clew_snapshot_ref(change->before)
+                : clew_snapshot_new(state, change->before, g_steal_pointer(&change->transcript));
     } else {
         clew_session_set_state(session, change->after->state);
     }
@@ -221,7 +206,7 @@ static void free_change(gpointer data) {
     g_clear_error(&change->error);
     g_clear_error(&change->keeping_error);
     g_array_unref(change->tones);
-    g_string_free(change->text, TRUE);
+    g_clear_pointer(&change->transcript, clew_transcript_free);
     g_ptr_array_unref(change->reports);
     g_clear_pointer(&change->before, clew_snapshot_unref);
     g_clear_pointer(&change->after, clew_snapshot_unref);
@@ -236,7 +221,7 @@ static void queue_change(ClewDocument *self, Change *change) {
     change->document = g_object_ref(self);
     change->reports = g_ptr_array_new_with_free_func(g_free);
     change->tones = clew_ids_new();
-    change->text = g_string_new(NULL);
+
     clew_worker_add(self->worker, &kind, change);
 }
 
@@ -277,6 +262,8 @@ static void finalize(GObject *object) {
     g_free(self->recovered);
     g_free(self->clean_script);
     g_free(self->save_path);
+    g_clear_pointer(&self->inference, clew_inference_free);
+    g_clear_pointer(&self->inferred_match, clew_match_unref);
     g_free(self->path);
     G_OBJECT_CLASS(clew_document_parent_class)->finalize(object);
 }
@@ -289,6 +276,10 @@ static void add_signal(const char *name, guint n_params, GType first, GType seco
 static void clew_document_class_init(ClewDocumentClass *class) {
     G_OBJECT_CLASS(class)->finalize = finalize;
     add_signal("opened", 0, 0, 0);
+    add_signal("started", 0, 0, 0);
+    add_signal("halted", 1, G_TYPE_POINTER, 0);
+    add_signal("inferred", 0, 0, 0);
+    add_signal("compared", 2, G_TYPE_POINTER, G_TYPE_STRING);
     add_signal("changed", 0, 0, 0);
     add_signal("selected", 0, 0, 0);
     add_signal("pointed-out", 1, G_TYPE_POINTER, 0);

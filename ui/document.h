@@ -2,6 +2,10 @@
  *
  * Signals:
  *   opened ()                   the trace is read, and clew_document_start() may be called
+ *   started ()                  the first script has run
+ *   inferred ()
+ *   compared (ClewDiff, name)   with the good run of that name
+ *   halted (GArray)             a replay stands at this cut; NULL once it no longer does
  *   changed ()                  the snapshot, the table, the path or what is unsaved
  *   selected ()
  *   pointed-out (GArray)        rows of the history for the timeline to go to
@@ -15,6 +19,7 @@
 #pragma once
 
 #include "export/export.h"
+#include "infer/infer.h"
 #include "view/snapshot.h"
 #include "worker.h"
 
@@ -71,8 +76,17 @@ void clew_document_open(ClewDocument *self, const char *path, const char *script
 /* Whether work that was never saved is left from an earlier time. */
 gboolean clew_document_can_recover(ClewDocument *self);
 
-/* Runs the first script: that work if `recovers`, else the one named, else the saved one. */
+/* Runs the first script: that work if `recovers`, else the one named, else the saved one, else an
+ * inferred one. */
 void clew_document_start(ClewDocument *self, gboolean recovers);
+gboolean clew_document_has_saved_view(ClewDocument *self);
+
+/* Writes a model of the run, and runs it as one step to undo. The inference is NULL until then. */
+void clew_document_infer(ClewDocument *self);
+const ClewInference *clew_document_get_inference(ClewDocument *self);
+gboolean clew_document_shows_inference(ClewDocument *self);
+
+void clew_document_compare(ClewDocument *self, const char *good_path);
 
 gboolean clew_document_is_modified(ClewDocument *self);
 

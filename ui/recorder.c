@@ -6,7 +6,7 @@
 
 #include <signal.h>
 
-enum { EXAMPLE_RANKS = 32, EXAMPLE_SECONDS = 120, HANGING_EXAMPLE_SECONDS = 12 };
+enum { EXAMPLE_RANKS = 32, EXAMPLE_SECONDS = 120 };
 
 struct _ClewRecorder {
     AdwWindow parent;
@@ -88,7 +88,7 @@ static GStrv make_arguments(ClewRecorder *self, GError **error) {
     g_autofree char *mpiexec = g_find_program_in_path("mpiexec.mpich");
     g_autoptr(GStrvBuilder) arguments = g_strv_builder_new();
     g_strv_builder_add_many(arguments, clew, "record", "-o", gtk_editable_get_text(self->output),
-                            timeout, NULL);
+                            timeout, "--stop-on-deadlock", NULL);
     if (ranks > (int)g_get_num_processors())
         g_strv_builder_add(arguments, "--yield");
     g_strv_builder_add_many(arguments, "--", mpiexec ? mpiexec : "mpiexec", "-n", count, NULL);
@@ -144,9 +144,7 @@ static void start_example(ClewRecorder *self, const char *name) {
     suggest_output(self, folder, name);
     gtk_editable_set_text(self->command, command);
     gtk_spin_button_set_value(self->ranks, EXAMPLE_RANKS);
-    gtk_spin_button_set_value(self->timeout, g_str_equal(name, "permutation")
-                                                 ? HANGING_EXAMPLE_SECONDS
-                                                 : EXAMPLE_SECONDS);
+    gtk_spin_button_set_value(self->timeout, EXAMPLE_SECONDS);
     on_record(self);
 }
 

@@ -5,12 +5,17 @@
     <file>code-entry.ui</file>
     <file>console.ui</file>
     <file>diagram-view.ui</file>
+    <file>finding-list.ui</file>
+    <file>findings-view.ui</file>
     <file>formula-bar.ui</file>
     <file>inspector.ui</file>
     <file>log-view.ui</file>
     <file>matrix-view.ui</file>
     <file>progress-bar.ui</file>
+    <file>rank-item.ui</file>
+    <file>rank-list.ui</file>
     <file>recorder.ui</file>
+    <file>replay-view.ui</file>
     <file>sheet-view.ui</file>
     <file>start-page.ui</file>
     <file>timeline-view.ui</file>

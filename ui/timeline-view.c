@@ -9,6 +9,7 @@ struct _ClewTimelineView {
     ClewPicture *picture;
     GtkToggleButton *seconds_button;
     GArray *pointed_out; /* rows, or NULL */
+    GArray *halted_at;   /* a cut, or NULL */
 };
 
 G_DEFINE_FINAL_TYPE(ClewTimelineView, clew_timeline_view, CLEW_TYPE_PANE)
@@ -26,6 +27,7 @@ static void clear(gpointer data) {
     clew_state_unref(timeline->state);
     g_clear_pointer(&timeline->table, clew_table_unref);
     g_clear_pointer(&timeline->pointed_out, g_array_unref);
+    g_clear_pointer(&timeline->halted_at, g_array_unref);
 }
 
 /* It holds no references. */
@@ -35,7 +37,8 @@ static ClewTimeline current_timeline(ClewTimelineView *self) {
                           clew_pane_selection(self).node,
                           gtk_toggle_button_get_active(self->seconds_button),
                           clew_document_get_event(clew_pane_document(self)),
-                          self->pointed_out};
+                          self->pointed_out,
+                          self->halted_at};
 }
 
 static void update(ClewPane *pane) {
@@ -47,6 +50,8 @@ static void update(ClewPane *pane) {
         clew_table_ref(timeline.table);
     if (timeline.pointed_out)
         g_array_ref(timeline.pointed_out);
+    if (timeline.halted_at)
+        g_array_ref(timeline.halted_at);
     gtk_widget_set_sensitive(GTK_WIDGET(self->seconds_button),
                              clew_history_column(timeline.state->history, CLEW_FIELD_TIME)->length >
                                  0);
@@ -60,7 +65,15 @@ static void on_pointed_out(ClewTimelineView *self, GArray *rows) {
     clew_picture_set_zoom(self->picture, clew_timeline_frame(&timeline, rows));
 }
 
+static void on_halted(ClewTimelineView *self, GArray *cut) {
+    g_clear_pointer(&self->halted_at, g_array_unref);
+    self->halted_at = cut ? g_array_ref(cut) : NULL;
+    update(CLEW_PANE(self));
+}
+
 static void attached(ClewPane *pane) {
+    g_signal_connect_object(clew_pane_document(pane), "halted", G_CALLBACK(on_halted), pane,
+                            G_CONNECT_SWAPPED);
     g_signal_connect_object(clew_pane_document(pane), "pointed-out", G_CALLBACK(on_pointed_out),
                             pane, G_CONNECT_SWAPPED);
 }
@@ -124,6 +137,7 @@ static void restore(ClewPane *pane, json_object *view) {
 
 static void finalize(GObject *object) {
     g_clear_pointer(&CLEW_TIMELINE_VIEW(object)->pointed_out, g_array_unref);
+    g_clear_pointer(&CLEW_TIMELINE_VIEW(object)->halted_at, g_array_unref);
     G_OBJECT_CLASS(clew_timeline_view_parent_class)->finalize(object);
 }
 

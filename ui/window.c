@@ -49,8 +49,9 @@ static void enable(ClewWindow *self, const char *name, gboolean enabled) {
 }
 
 static void enable_actions(ClewWindow *self) {
-    static const char *const for_traces[] = {"save",    "save-as", "run",    "run-script", "help",
-                                             "propose", "prompt",  "export", "save-part"};
+    static const char *const for_traces[] = {"save",      "save-as", "run",    "run-script",
+                                             "help",      "propose", "prompt", "export",
+                                             "save-part", "compare", "infer"};
     for (guint i = 0; i < G_N_ELEMENTS(for_traces); i++)
         enable(self, for_traces[i], clew_document_get_path(self->document) != NULL);
     enable(self, "undo", clew_document_can_step(self->document, -1));
@@ -214,6 +215,21 @@ static void run_script(ClewWindow *self, const char *argument G_GNUC_UNUSED) {
                      run_chosen);
 }
 
+static void compare_chosen(gpointer self, const char *path) {
+    clew_document_compare(CLEW_WINDOW(self)->document, path);
+}
+
+static void compare(ClewWindow *self, const char *kind) {
+    clew_choose_file(GTK_WIDGET(self),
+                     g_str_equal(kind, "bundle") ? GTK_FILE_CHOOSER_ACTION_SELECT_FOLDER
+                                                 : GTK_FILE_CHOOSER_ACTION_OPEN,
+                     "Choose a Good Run", NULL, compare_chosen);
+}
+
+static void infer(ClewWindow *self, const char *argument G_GNUC_UNUSED) {
+    clew_document_infer(self->document);
+}
+
 static void open_machine_map(ClewWindow *self, const char *argument G_GNUC_UNUSED) {
     clew_topology_view_choose_and_present(GTK_WIDGET(self));
 }
@@ -288,6 +304,8 @@ static const Action actions[] = {
     {"example", clew_recorder_present, TRUE},
     {"open-machine-map", open_machine_map},
     {"run-script", run_script},
+    {"compare", compare, TRUE},
+    {"infer", infer},
     {"save", save_command},
     {"save-as", save_command, FALSE, "as"},
     {"save-part", save_part, TRUE},

@@ -3,10 +3,12 @@
 #include "canvas.h"
 #include "console.h"
 #include "diagram-view.h"
+#include "findings-view.h"
 #include "focus.h"
 #include "formula-bar.h"
 #include "inspector.h"
 #include "matrix-view.h"
+#include "replay-view.h"
 #include "sheet-view.h"
 #include "timeline-view.h"
 #include "topology-view.h"
@@ -27,6 +29,8 @@ struct _ClewWorkbench {
     AdwViewStack *views;
     GtkStack *sheet_stack;
     GtkStack *side;
+    GtkWidget *side_switcher;
+    ClewFindingsView *findings;
     ClewConsole *console;
     AdwBin *dock;
     GtkWidget *canvas;
@@ -69,6 +73,20 @@ static void on_plot_raised(ClewWorkbench *self) {
     show_page(self, "canvas");
 }
 
+static void on_replay_wanted(ClewWorkbench *self) {
+    show_page(self, "replay");
+}
+
+static void on_findings_wanted(ClewWorkbench *self) {
+    show_page(self, "findings");
+}
+
+static void on_findings_counted(ClewWorkbench *self, guint count) {
+    g_autofree char *title = count ? g_strdup_printf("Findings (%u)", count) : g_strdup("Findings");
+    g_object_set(gtk_stack_get_page(self->side, GTK_WIDGET(self->findings)), "title", title,
+                 "needs-attention", count > 0, NULL);
+}
+
 static void on_pointed_out(ClewWorkbench *self) {
     show_page(self, "timeline");
 }
@@ -93,22 +111,45 @@ static void list_matches(ClewWorkbench *self, const ClewTable *shown) {
     gtk_widget_set_visible(GTK_WIDGET(self->matches), tables->len > 1);
 }
 
+/* The first exception to the inferred model, if that is what is shown and it has any. */
+static const ClewDeparture *find_exception(ClewWorkbench *self) {
+    ClewDocument *document = clew_pane_document(self);
+    if (!clew_document_shows_inference(document) ||
+        clew_pane_table(self)->match->status != CLEW_MATCH_SUCCEEDED)
+        return NULL;
+    const GPtrArray *exceptions = clew_document_get_inference(document)->exceptions;
+    return exceptions->len ? exceptions->pdata[0] : NULL;
+}
+
+static char *word_verdict(ClewWorkbench *self, const ClewMatch *match) {
+    if (match->tree->stored)
+        return g_strdup(
+            "This tree came with the trace. It takes formulas and plots as a match does.");
+    if (find_exception(self))
+        return g_strconcat("An exception to the inferred model: ", find_exception(self)->text,
+                           NULL);
+    if (match->status == CLEW_MATCH_SUCCEEDED &&
+        clew_document_shows_inference(clew_pane_document(self)))
+        return g_strdup(
+            "Clew inferred this model, and found no exception to it. It stands under Script.");
+    g_auto(GStrv) lines = g_strsplit(match->feedback->str, "\n", 3);
+    return g_strjoin(" ", lines[0], lines[1], NULL);
+}
+
 static void show_verdict(ClewWorkbench *self, const ClewMatch *match) {
-    gboolean failed = match->status != CLEW_MATCH_SUCCEEDED;
-    const char *feedback =
-        match->tree->stored
-            ? "This tree came with the trace.\nIt takes formulas and plots as a match does."
-            : match->feedback->str;
-    g_auto(GStrv) lines = g_strsplit(feedback, "\n", 3);
-    g_autofree char *text = g_strjoin(" ", lines[0], lines[1], NULL);
+    const char *look = find_exception(self) ? "warning" : "success";
+    look = match->status == CLEW_MATCH_SUCCEEDED ? look : "error";
+    gboolean is_fine = g_str_equal(look, "success");
+    g_autofree char *text = word_verdict(self, match);
+    g_autofree char *class = g_strconcat(look, "-verdict", NULL);
     gtk_label_set_text(self->verdict, text);
-    gtk_widget_set_tooltip_text(GTK_WIDGET(self->verdict), feedback);
+    gtk_widget_set_tooltip_text(GTK_WIDGET(self->verdict),
+                                find_exception(self) ? text : match->feedback->str);
     gtk_image_set_from_icon_name(self->verdict_icon,
-                                 failed ? "dialog-warning-symbolic" : "emblem-ok-symbolic");
-    gtk_widget_set_css_classes(GTK_WIDGET(self->verdict_icon),
-                               (const char *[]){failed ? "error" : "success", NULL});
-    (failed ? gtk_widget_add_css_class : gtk_widget_remove_css_class)(self->verdict_bar, "failed");
-    gtk_widget_set_visible(self->why_button, failed);
+                                 is_fine ? "emblem-ok-symbolic" : "dialog-warning-symbolic");
+    gtk_widget_set_css_classes(GTK_WIDGET(self->verdict_icon), (const char *[]){look, NULL});
+    gtk_widget_set_css_classes(self->verdict_bar, (const char *[]){"verdict", class, NULL});
+    gtk_widget_set_visible(self->why_button, !is_fine);
 }
 
 static void changed(ClewPane *pane) {
@@ -132,6 +173,10 @@ static void on_match_chosen(ClewWorkbench *self) {
 /* A witness ends at the event that came too late. */
 static void on_why(ClewWorkbench *self) {
     const ClewTable *table = clew_pane_table(self);
+    if (find_exception(self)) {
+        clew_findings_view_show_exception(self->findings);
+        return;
+    }
     const GArray *witness = table->match->witness;
     g_autoptr(GArray) backwards = clew_ids_new();
     for (guint i = witness ? witness->len : 0; i-- > 0;)
@@ -215,10 +260,12 @@ static void clew_workbench_class_init(ClewWorkbenchClass *class) {
     CLEW_PANE_CLASS(class)->restore = restore;
     g_type_ensure(CLEW_TYPE_CANVAS);
     g_type_ensure(CLEW_TYPE_CONSOLE);
+    g_type_ensure(CLEW_TYPE_FINDINGS_VIEW);
     g_type_ensure(CLEW_TYPE_FORMULA_BAR);
     g_type_ensure(CLEW_TYPE_DIAGRAM_VIEW);
     g_type_ensure(CLEW_TYPE_INSPECTOR);
     g_type_ensure(CLEW_TYPE_MATRIX_VIEW);
+    g_type_ensure(CLEW_TYPE_REPLAY_VIEW);
     g_type_ensure(CLEW_TYPE_SHEET_VIEW);
     g_type_ensure(CLEW_TYPE_TIMELINE_VIEW);
     g_type_ensure(CLEW_TYPE_TOPOLOGY_VIEW);
@@ -236,9 +283,14 @@ static void clew_workbench_class_init(ClewWorkbenchClass *class) {
     gtk_widget_class_bind_template_child(widget_class, ClewWorkbench, sheet_stack);
     gtk_widget_class_bind_template_child(widget_class, ClewWorkbench, console);
     gtk_widget_class_bind_template_child(widget_class, ClewWorkbench, side);
+    gtk_widget_class_bind_template_child(widget_class, ClewWorkbench, side_switcher);
+    gtk_widget_class_bind_template_child(widget_class, ClewWorkbench, findings);
     gtk_widget_class_bind_template_child(widget_class, ClewWorkbench, dock);
     gtk_widget_class_bind_template_child(widget_class, ClewWorkbench, canvas);
     gtk_widget_class_bind_template_callback(widget_class, on_why);
+    gtk_widget_class_bind_template_callback(widget_class, on_findings_counted);
+    gtk_widget_class_bind_template_callback(widget_class, on_findings_wanted);
+    gtk_widget_class_bind_template_callback(widget_class, on_replay_wanted);
     gtk_widget_class_bind_template_callback(widget_class, toggle_canvas);
     gtk_widget_class_bind_template_callback(widget_class, on_plot_raised);
     gtk_widget_class_bind_template_callback(widget_class, on_match_chosen);
@@ -246,4 +298,5 @@ static void clew_workbench_class_init(ClewWorkbenchClass *class) {
 
 static void clew_workbench_init(ClewWorkbench *self) {
     gtk_widget_init_template(GTK_WIDGET(self));
+    g_object_set(gtk_widget_get_layout_manager(self->side_switcher), "homogeneous", FALSE, NULL);
 }

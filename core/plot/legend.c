@@ -19,14 +19,22 @@ static char *count_label(const ClewPlot *plot, guint32 class) {
     return g_strdup_printf("×%u", plot->counts[class]);
 }
 
+/* A large integer may not have come through a double unchanged. */
+static guint32 class_near(const ClewPlot *plot, double value) {
+    guint32 class = clew_classes_find(plot->classes, clew_real(value));
+    if (class != CLEW_NONE)
+        return class;
+    return clew_ids_get(plot->present, value == plot->scale.low ? 0 : plot->present->len - 1);
+}
+
 /* The legend may run down beside the labels of the x axis. Its last row may say "3 more". */
 static GArray *listed_classes(const ClewPlot *plot, double height) {
     guint n_rows = (guint)fmax(height / ROW + 1, 3);
-    if (!clew_classes_use_gradient(plot->classes))
+    if (!clew_plot_is_continuous(plot))
         return clew_plot_legend_classes(plot, plot->present->len > n_rows ? n_rows - 1 : n_rows);
     GArray *ends = clew_ids_new();
-    clew_ids_add(ends, plot->classes->values->len - 1);
-    clew_ids_add(ends, 0);
+    clew_ids_add(ends, class_near(plot, plot->scale.high));
+    clew_ids_add(ends, class_near(plot, plot->scale.low));
     return ends;
 }
 
@@ -57,7 +65,7 @@ static void paint_scale(const ClewPainter *painter, const GArray *ends, double x
 static void paint_row(const ClewPainter *painter, guint32 class, double x, double y) {
     g_autofree char *value = value_label(painter->figure->plot, class);
     g_autofree char *count = count_label(painter->figure->plot, class);
-    clew_painter_use(painter, clew_class_colour(painter->figure->plot->classes, class), 1);
+    clew_painter_use(painter, clew_plot_colour(painter->figure->plot, class), 1);
     cairo_rectangle(painter->cr, round(x), round(y - SWATCH / 2.0), SWATCH, SWATCH);
     cairo_fill(painter->cr);
     clew_painter_use_ink(painter, 0.9);
@@ -73,7 +81,7 @@ void clew_paint_legend(const ClewPainter *painter, double x) {
     double y = painter->area.y;
     clew_painter_use_ink(painter, 0.9);
     clew_painter_text(painter, plot->points->len ? heading(plot) : "no points", x, y, 0, 0);
-    if (clew_classes_use_gradient(plot->classes)) {
+    if (clew_plot_is_continuous(plot)) {
         paint_scale(painter, classes, x, y + ROW + 2);
         return;
     }

@@ -25,6 +25,12 @@ static double within_reach(double pixels) {
     return fmax(-1e6, fmin(pixels, 1e6));
 }
 
+/* Of two that are equally rare, the larger is what one looks for. */
+static gboolean outranks(const ClewMark *mark, const ClewMark *other) {
+    return mark->weight < other->weight ||
+           (mark->weight == other->weight && mark->class > other->class);
+}
+
 /* Returns the marks to draw, in an order that leaves the rarest on top. */
 static GArray *thin_out(const ClewPainter *painter, double cell) {
     const ClewFigure *figure = painter->figure;
@@ -44,7 +50,7 @@ static GArray *thin_out(const ClewPainter *painter, double cell) {
                        cell_along(clew_painter_x(painter, mark.x) - area->x, cell, n_columns)];
         if (!*occupant)
             *occupant = g_array_append_val(marks, mark)->len;
-        else if (mark.weight < g_array_index(marks, ClewMark, *occupant - 1).weight)
+        else if (outranks(&mark, &g_array_index(marks, ClewMark, *occupant - 1)))
             g_array_index(marks, ClewMark, *occupant - 1) = mark;
     }
     g_array_sort(marks, compare_common_first);
@@ -53,7 +59,7 @@ static GArray *thin_out(const ClewPainter *painter, double cell) {
 
 static gboolean is_rare(const ClewFigure *figure, const ClewMark *mark) {
     return (guint64)mark->weight * RARE_SHARE < figure->plot->points->len &&
-           !clew_classes_use_gradient(figure->plot->classes);
+           !clew_plot_is_continuous(figure->plot);
 }
 
 /* As if they were spread evenly. */
@@ -205,7 +211,7 @@ void clew_paint_marks(const ClewPainter *painter, guint32 selected) {
     g_autoptr(GArray) marks = thin_out(painter, count_in_view(painter) > MANY_MARKS ? 2 : 1);
     for (guint i = 0; i < marks->len; i++) {
         const ClewMark *mark = &g_array_index(marks, ClewMark, i);
-        clew_painter_use(painter, clew_class_colour(figure->plot->classes, mark->class), 1);
+        clew_painter_use(painter, clew_plot_colour(figure->plot, mark->class), 1);
         trace_mark(painter, mark);
         clew_painter_add_target(painter, traced_box(painter->cr), mark->point);
         cairo_fill(painter->cr);

@@ -28,11 +28,22 @@ ClewColour clew_gradient_colour(double fraction) {
                         low.blue + (high.blue - low.blue) * mix};
 }
 
-ClewColour clew_class_colour(const ClewClasses *classes, guint32 class) {
-    if (!clew_classes_use_gradient(classes))
-        return unpack(distinct[class % G_N_ELEMENTS(distinct)]);
-    double low = clew_value_to_real(clew_classes_value(classes, 0));
-    double high = clew_value_to_real(clew_classes_value(classes, classes->values->len - 1));
+void clew_scale_widen(ClewScale *scale, ClewValue value) {
+    if (clew_value_is_number(value))
+        *scale = (ClewScale){fmin(scale->low, clew_value_to_real(value)),
+                             fmax(scale->high, clew_value_to_real(value))};
+}
+
+guint32 clew_class_shade(const ClewClasses *classes, guint32 class, ClewScale scale) {
+    if (class == CLEW_NONE || !clew_classes_use_gradient(classes))
+        return class;
     double value = clew_value_to_real(clew_classes_value(classes, class));
-    return clew_gradient_colour((value - low) / (high - low));
+    double fraction = scale.high > scale.low ? (value - scale.low) / (scale.high - scale.low) : 0.5;
+    return (guint32)(fmin(fmax(fraction, 0), 1) * (CLEW_N_GRADIENT_SHADES - 1));
+}
+
+ClewColour clew_shade_colour(const ClewClasses *classes, guint32 shade) {
+    return clew_classes_use_gradient(classes)
+               ? clew_gradient_colour(shade / (CLEW_N_GRADIENT_SHADES - 1.0))
+               : unpack(distinct[shade % G_N_ELEMENTS(distinct)]);
 }

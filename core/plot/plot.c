@@ -30,6 +30,15 @@ ClewPlotStyle clew_plot_default_style(const ClewPlot *plot) {
     return plot->y_is_z ? CLEW_PLOT_LINE : CLEW_PLOT_SCATTER;
 }
 
+ClewColour clew_plot_colour(const ClewPlot *plot, guint32 class) {
+    return clew_shade_colour(plot->classes, clew_class_shade(plot->classes, class, plot->scale));
+}
+
+gboolean clew_plot_is_continuous(const ClewPlot *plot) {
+    enum { MOST_TOLD_APART = 8 };
+    return clew_classes_use_gradient(plot->classes) && plot->present->len > MOST_TOLD_APART;
+}
+
 char *clew_plot_heading(const ClewPlot *plot) {
     const ClewPlotNodes *nodes = &plot->nodes;
     GString *heading = g_string_new(plot->title);
@@ -68,6 +77,7 @@ static gboolean add_point(ClewValue anchor, ClewValue value, gpointer data,
     ClewPlot *plot = data;
     const ClewPlotNodes *nodes = &plot->nodes;
     guint32 class = clew_classes_add(plot->classes, value);
+    clew_scale_widen(&plot->scale, value);
     guint32 z = anchor.id;
     while (z != CLEW_NONE && !clew_id_set_has(nodes->zs, z))
         z = nodes->tree->parent[z];
@@ -119,6 +129,7 @@ ClewPlot *clew_plot_new(const ClewContext *context, const ClewStatement *stateme
     plot->present = clew_ids_new();
     plot->y_is_z = nodes.all_ys == nodes.zs;
     plot->rows_are_pids = TRUE;
+    plot->scale = CLEW_EMPTY_SCALE;
 
     g_autoptr(ClewEval) eval = clew_eval_new(context);
     if (!clew_eval_nodes(eval, attribute, nodes.tree, nodes.all_ys, add_point, plot, error))

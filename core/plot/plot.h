@@ -1,7 +1,7 @@
 /* The points of `show ATTR(Y) wrt Z`. A plot is immutable, and can be drawn in any style. */
 #pragma once
 
-#include "sheet/classes.h"
+#include "plot/palette.h"
 
 typedef enum {
     CLEW_PLOT_SCATTER,
@@ -34,6 +34,7 @@ typedef struct {
     GArray *points; /* in depth-first order */
     /* Those of the whole attribute, so that plots of parts of it agree on colours. */
     ClewClasses *classes;
+    ClewScale scale; /* of every Y */
     guint32 *counts; /* by class: its points here */
     GArray *present; /* the classes that have any, ascending */
     gboolean y_is_z;
@@ -49,6 +50,11 @@ void clew_plot_unref(ClewPlot *plot);
 static inline const ClewPoint *clew_plot_point(const ClewPlot *plot, guint i) {
     return &g_array_index(plot->points, ClewPoint, i);
 }
+
+ClewColour clew_plot_colour(const ClewPlot *plot, guint32 class);
+
+/* Whether its classes lie on a gradient, and are too many to be told apart there. */
+gboolean clew_plot_is_continuous(const ClewPlot *plot);
 
 /* The title, and where a plot has only some of its Y, which: "diff(proc) wrt proc in compr[2]". */
 char *clew_plot_heading(const ClewPlot *plot);

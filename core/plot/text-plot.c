@@ -27,12 +27,11 @@ static int cell_along(double value, double low, double high, int n_cells) {
 }
 
 static char symbol_of(const Grid *grid, guint32 class) {
-    const ClewClasses *classes = grid->figure->plot->classes;
-    if (clew_classes_use_gradient(classes))
-        return shades[cell_along(
-            clew_value_to_real(clew_classes_value(classes, class)),
-            clew_value_to_real(clew_classes_value(classes, 0)),
-            clew_value_to_real(clew_classes_value(classes, classes->values->len - 1)), N_SYMBOLS)];
+    const ClewPlot *plot = grid->figure->plot;
+    const ClewClasses *classes = plot->classes;
+    if (clew_plot_is_continuous(plot))
+        return shades[cell_along(clew_value_to_real(clew_classes_value(classes, class)),
+                                 plot->scale.low, plot->scale.high, N_SYMBOLS)];
     for (guint i = 0; i < grid->listed->len; i++)
         if (clew_ids_get(grid->listed, i) == class)
             return symbols[i];
@@ -96,11 +95,9 @@ static void append_grid(Grid *grid, GString *out) {
 static void append_legend(const Grid *grid, GString *out) {
     const ClewPlot *plot = grid->figure->plot;
     const ClewClasses *classes = plot->classes;
-    if (clew_classes_use_gradient(classes)) {
-        g_string_append_printf(
-            out, "  %s from %.6g to %.6g\n", shades,
-            clew_value_to_real(clew_classes_value(classes, 0)),
-            clew_value_to_real(clew_classes_value(classes, classes->values->len - 1)));
+    if (clew_plot_is_continuous(plot)) {
+        g_string_append_printf(out, "  %s from %.6g to %.6g\n", shades, plot->scale.low,
+                               plot->scale.high);
         return;
     }
     for (guint i = 0; i < grid->listed->len; i++) {

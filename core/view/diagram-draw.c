@@ -32,7 +32,7 @@ static void paint_classes(const ClewDiagram *diagram, const ClewPainter *painter
         part.width += unit;
         if (!is_last && (clew_ids_get(classes, i + 1) == class || part.width + least < 1))
             continue;
-        ClewColour colour = clew_class_colour(diagram->column->classes, class);
+        ClewColour colour = clew_shade_colour(diagram->column->classes, class);
         clew_painter_use(painter, colour, 0.22);
         if (n_distinct == 1)
             cairo_paint(painter->cr);

@@ -13,11 +13,11 @@ static gboolean holds_selection(const ClewDiagram *diagram, guint32 node) {
 
 /* Its own class or else, if it `folds`, those of the nodes below it. */
 static void add_classes(const ClewDiagram *diagram, guint32 node, gboolean folds, GArray *classes) {
-    guint32 class = clew_table_class(diagram->table, diagram->column, node);
+    guint32 class = clew_table_shade(diagram->table, diagram->column, node);
     if (class != CLEW_NONE) {
         clew_ids_add(classes, class);
     } else if (folds && diagram->table->tree->end[node] > node + 1) {
-        g_autoptr(GArray) below = clew_table_classes_below(diagram->table, diagram->column, node);
+        g_autoptr(GArray) below = clew_table_shades_below(diagram->table, diagram->column, node);
         g_array_append_vals(classes, below->data, below->len);
     }
 }
@@ -38,16 +38,18 @@ static GArray *list_children(const ClewTree *tree, guint32 node) {
     return children;
 }
 
-/* Values on a gradient all differ, so they make no node odd. */
+/* Values on a gradient all differ, so there only the quarter that they lie in counts. */
 static gpointer likeness(const ClewDiagram *diagram, guint32 node) {
     guint64 hash = clew_hash_mix(clew_tree_shape(diagram->table->tree, node), 0);
-    if (!diagram->column || clew_classes_use_gradient(diagram->column->classes))
+    if (!diagram->column)
         return GSIZE_TO_POINTER(hash);
+    guint32 width =
+        clew_classes_use_gradient(diagram->column->classes) ? CLEW_N_GRADIENT_SHADES / 4 : 1;
     g_autoptr(GArray) classes = clew_ids_new();
     add_classes(diagram, node, TRUE, classes);
     for (guint i = 0; i < classes->len; i++)
-        if (i == 0 || clew_ids_get(classes, i) != clew_ids_get(classes, i - 1))
-            hash = clew_hash_mix(hash, clew_ids_get(classes, i));
+        if (i == 0 || clew_ids_get(classes, i) / width != clew_ids_get(classes, i - 1) / width)
+            hash = clew_hash_mix(hash, clew_ids_get(classes, i) / width);
     return GSIZE_TO_POINTER(hash);
 }
 

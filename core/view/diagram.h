@@ -17,7 +17,7 @@ typedef struct {
     guint32 node;
     guint32 parent; /* a box, or CLEW_NONE */
     char *label;
-    GArray *classes; /* of the nodes that it stands for, ascending */
+    GArray *classes; /* the shades of the nodes that it stands for, ascending */
     cairo_rectangle_t place;
 } ClewBox;
 

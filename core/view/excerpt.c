@@ -1,7 +1,6 @@
 #include "view/excerpt.h"
 
-#include "formats/formats.h"
-#include "view/saved.h"
+#include "view/recorded.h"
 
 #include <dwarf.h>
 #include <elfutils/libdw.h>
@@ -44,21 +43,12 @@ static char *find_in_program(const char *program, const char *name) {
 
 /* Any word of the recorded command may be the program. */
 static char *find_by_manifest(const char *trace, const char *name) {
-    g_autoptr(GBytes) bytes = clew_trace_read_attachment(trace, "manifest.json");
-    g_autofree char *text =
-        bytes ? g_strndup(g_bytes_get_data(bytes, NULL), g_bytes_get_size(bytes)) : NULL;
-    json_object *manifest = text ? json_tokener_parse(text) : NULL;
-    json_object *command = json_object_object_get(manifest, "command");
-    const char *folder = clew_view_get_text(manifest, "folder");
+    g_autoptr(ClewRecorded) recorded = clew_recorded_read(trace);
     char *path = NULL;
-    gsize n_words =
-        json_object_is_type(command, json_type_array) ? json_object_array_length(command) : 0;
-    for (gsize i = 0; i < n_words && !path && folder && *folder == '/'; i++) {
-        const char *word = json_object_get_string(json_object_array_get_idx(command, i));
-        g_autofree char *program = g_canonicalize_filename(word ? word : "", folder);
+    for (gsize i = 0; recorded && recorded->command[i] && !path; i++) {
+        g_autofree char *program = g_canonicalize_filename(recorded->command[i], recorded->folder);
         path = find_in_program(program, name);
     }
-    json_object_put(manifest);
     return path;
 }
 

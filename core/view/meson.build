@@ -6,8 +6,10 @@ core_sources += files(
   'matrix.c',
   'outline.c',
   'phrases.c',
+  'recorded.c',
   'saved.c',
   'snapshot.c',
   'table.c',
   'timeline.c',
+  'transcript.c',
 )

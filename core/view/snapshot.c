@@ -10,11 +10,10 @@ static ClewFigure *make_figure(const ClewShownPlot *shown, const ClewSnapshot *e
 }
 
 ClewSnapshot *clew_snapshot_new(const ClewState *state, const ClewSnapshot *earlier,
-                                const char *text) {
+                                ClewTranscript *transcript) {
     ClewSnapshot *snapshot = g_atomic_rc_box_new0(ClewSnapshot);
     snapshot->state = clew_state_ref(state);
-    snapshot->script = g_strconcat(earlier ? earlier->script : "", text,
-                                   !*text || g_str_has_suffix(text, "\n") ? "" : "\n", NULL);
+    snapshot->transcript = transcript;
     snapshot->tables = g_ptr_array_new_with_free_func((GDestroyNotify)clew_table_unref);
     snapshot->figures = g_ptr_array_new_with_free_func((GDestroyNotify)clew_figure_unref);
     for (guint i = 0; i < state->matches->len; i++) {
@@ -40,7 +39,7 @@ static void clear_snapshot(gpointer data) {
     g_ptr_array_unref(snapshot->figures);
     g_ptr_array_unref(snapshot->tables);
     clew_state_unref(snapshot->state);
-    g_free(snapshot->script);
+    clew_transcript_free(snapshot->transcript);
 }
 
 void clew_snapshot_unref(ClewSnapshot *snapshot) {

@@ -3,17 +3,18 @@
 
 #include "plot/figure.h"
 #include "view/table.h"
+#include "view/transcript.h"
 
 typedef struct {
     ClewState *state;
     GPtrArray *tables;  /* a ClewTable for each match */
     GPtrArray *figures; /* a ClewFigure for each plot */
-    char *script;       /* the statements that led here as they were written, comments and all */
+    ClewTranscript *transcript;
 } ClewSnapshot;
 
-/* Shares what it can with `earlier`, which may be NULL. `text` is what has run since that. */
+/* Shares what it can with `earlier`, which may be NULL. Takes over the transcript. */
 ClewSnapshot *clew_snapshot_new(const ClewState *state, const ClewSnapshot *earlier,
-                                const char *text);
+                                ClewTranscript *transcript);
 ClewSnapshot *clew_snapshot_ref(const ClewSnapshot *snapshot);
 void clew_snapshot_unref(ClewSnapshot *snapshot);
 

@@ -10,6 +10,7 @@ static void clear_column(gpointer data) {
     g_clear_pointer(&column->classes, clew_classes_unref);
     g_clear_pointer(&column->rarities, g_array_unref);
     g_clear_pointer(&column->holders, clew_id_set_unref);
+    g_clear_pointer(&column->scales, g_hash_table_unref);
 }
 
 static gboolean have_same_formulas(const ClewTableColumn *a, const ClewTableColumn *b) {
@@ -27,11 +28,25 @@ static GArray *list_rarities(const ClewTable *table, const ClewTableColumn *colu
     if (n_classes > G_N_ELEMENTS(counts))
         return nodes;
     CLEW_FOREACH_NODE (node, column->holders) {
-        guint32 class = clew_table_class(table, column, node);
+        guint32 class = clew_classes_find(column->classes, clew_table_get(table, column, node));
         if (class < n_classes && counts[class]++ < MOST_RARITIES / n_classes)
             clew_ids_add(nodes, node);
     }
     return nodes;
+}
+
+static GHashTable *find_scales(const ClewTable *table, const ClewTableColumn *column) {
+    GHashTable *scales = g_hash_table_new_full(NULL, NULL, NULL, g_free);
+    if (!clew_classes_use_gradient(column->classes))
+        return scales;
+    CLEW_FOREACH_NODE (node, column->holders) {
+        gpointer name = GUINT_TO_POINTER(clew_tree_name(table->tree, node));
+        ClewScale *scale = g_hash_table_lookup(scales, name);
+        if (!scale)
+            g_hash_table_insert(scales, name, scale = g_memdup2(&CLEW_EMPTY_SCALE, sizeof *scale));
+        clew_scale_widen(scale, clew_table_get(table, column, node));
+    }
+    return scales;
 }
 
 static ClewIdSet *find_holders(const ClewTree *tree, const ClewTableColumn *column) {
@@ -55,12 +70,14 @@ static void add_classed(ClewTable *table, GQuark name, const ClewTable *earlier)
         column.holders = clew_id_set_ref(old->holders);
         column.classes = clew_classes_ref(old->classes);
         column.rarities = g_array_ref(old->rarities);
+        column.scales = g_hash_table_ref(old->scales);
     } else {
         column.holders = find_holders(tree, &column);
         column.classes = clew_classes_new();
         clew_plot_add_all_classes(column.classes, table->sheet, tree, name);
         g_free(clew_classes_sort(column.classes));
         column.rarities = list_rarities(table, &column);
+        column.scales = find_scales(table, &column);
     }
     g_array_append_val(table->columns, column);
 }
@@ -175,25 +192,30 @@ guint32 clew_table_holder(const ClewTable *table, const ClewTableColumn *column,
                : holder;
 }
 
-guint32 clew_table_class(const ClewTable *table, const ClewTableColumn *column, guint32 node) {
+guint32 clew_table_shade(const ClewTable *table, const ClewTableColumn *column, guint32 node) {
     ClewValue value = column && column->classes ? clew_table_get(table, column, node) : clew_nil();
-    return value.kind == CLEW_NIL ? CLEW_NONE : clew_classes_find(column->classes, value);
+    if (value.kind == CLEW_NIL)
+        return CLEW_NONE;
+    const ClewScale *scale =
+        g_hash_table_lookup(column->scales, GUINT_TO_POINTER(clew_tree_name(table->tree, node)));
+    return clew_class_shade(column->classes, clew_classes_find(column->classes, value),
+                            scale ? *scale : CLEW_EMPTY_SCALE);
 }
 
-GArray *clew_table_classes_below(const ClewTable *table, const ClewTableColumn *column,
-                                 guint32 node) {
+GArray *clew_table_shades_below(const ClewTable *table, const ClewTableColumn *column,
+                                guint32 node) {
     GArray *classes = clew_ids_new();
     guint32 end = table->tree->end[node];
     guint32 first = clew_id_set_rank(column->holders, node + 1);
     guint64 count = clew_id_set_rank(column->holders, end) - first;
     for (guint64 k = 0, n = MIN(count, SAMPLES); k < n; k++) {
         guint32 below = clew_id_set_nth(column->holders, first + (guint32)(count * k / n));
-        clew_ids_add(classes, clew_table_class(table, column, below));
+        clew_ids_add(classes, clew_table_shade(table, column, below));
     }
     for (guint i = 0; classes->len >= SAMPLES && i < column->rarities->len; i++) {
         guint32 rarity = clew_ids_get(column->rarities, i);
         guint32 class =
-            rarity > node && rarity < end ? clew_table_class(table, column, rarity) : CLEW_NONE;
+            rarity > node && rarity < end ? clew_table_shade(table, column, rarity) : CLEW_NONE;
         if (class != CLEW_NONE && !clew_ids_contain(classes, class))
             clew_ids_add(classes, class);
     }

@@ -13,7 +13,8 @@ typedef struct {
     /* NULL for a field. */
     ClewIdSet *holders; /* the nodes that may have a value */
     ClewClasses *classes;
-    GArray *rarities; /* some nodes of its rarest classes */
+    GHashTable *scales; /* a ClewScale for each name of a node */
+    GArray *rarities;   /* some nodes of its rarest classes */
 } ClewTableColumn;
 
 typedef struct {
@@ -46,12 +47,12 @@ ClewValue clew_table_get(const ClewTable *table, const ClewTableColumn *column, 
 /* The node itself or the ancestor whose computed or stored value it inherits, or CLEW_NONE. */
 guint32 clew_table_holder(const ClewTable *table, const ClewTableColumn *column, guint32 node);
 
-/* Its class in a computed or stored column, or CLEW_NONE. */
-guint32 clew_table_class(const ClewTable *table, const ClewTableColumn *column, guint32 node);
+/* The shade of its class in a computed or stored column, or CLEW_NONE. */
+guint32 clew_table_shade(const ClewTable *table, const ClewTableColumn *column, guint32 node);
 
-/* The classes of the nodes below one, ascending. Of many it has a sample, with the rarities. */
-GArray *clew_table_classes_below(const ClewTable *table, const ClewTableColumn *column,
-                                 guint32 node);
+/* The shades of the nodes below one, ascending. Of many it has a sample, with the rarities. */
+GArray *clew_table_shades_below(const ClewTable *table, const ClewTableColumn *column,
+                                guint32 node);
 
 /* Whether the node is out of the order that a bracket asserts. */
 gboolean clew_table_offends(const ClewTable *table, guint32 node);

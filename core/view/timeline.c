@@ -8,6 +8,7 @@ enum { MOST_DETAILED = 3000, CELL = 3, TOP = 30, FRAMED_ROWS = 12, FRAMED_EVENTS
 enum { MOST_WAITING_ROWS = 64, MOST_RINGS = 16 };
 
 static const ClewColour halo_colour = {0.96, 0.76, 0.07};
+static const ClewColour halt_colour = {0, 0.62, 0.45};
 
 /* Of events that share a cell, the highest shows. */
 typedef enum { PLAIN, SELECTED, TROUBLED } Rank;
@@ -241,8 +242,10 @@ static void paint_cut(const Scene *scene, const GArray *cut, double dash) {
         cairo_line_to(painter->cr, x, clew_painter_y(painter, pid - 0.5));
         cairo_line_to(painter->cr, x, clew_painter_y(painter, pid + step - 0.5));
     }
-    clew_painter_use_ink(painter, 0.55);
-    cairo_set_line_width(painter->cr, 1);
+    gboolean is_live = cut == scene->timeline->halted_at;
+    clew_painter_use(painter, is_live ? halt_colour : painter->drawing->theme->ink,
+                     is_live ? 1 : 0.55);
+    cairo_set_line_width(painter->cr, is_live ? 2 : 1);
     cairo_set_dash(painter->cr, &dash, dash > 0, 0);
     cairo_stroke(painter->cr);
     cairo_set_dash(painter->cr, NULL, 0, 0);
@@ -286,7 +289,9 @@ static void paint_findings(const Scene *scene) {
     const ClewTable *table = scene->timeline->table;
     paint_cut(scene, state->left_cursor, 0);
     paint_cut(scene, state->right_cursor, 0);
-    paint_cut(scene, state->breakpoint, 3);
+    if (!scene->timeline->halted_at)
+        paint_cut(scene, state->breakpoint, 3);
+    paint_cut(scene, scene->timeline->halted_at, 0);
     for (ClewEvent row = scene->history->n_events; row < scene->history->n_rows; row++) {
         guint32 pid = clew_history_pid(scene->history, row);
         if (pid >= scene->first_pid && pid < scene->end_pid && is_in_view(scene, row)) {
@@ -326,8 +331,11 @@ static void paint_key(const Scene *scene, gboolean is_dense) {
     }
     if (is_dense)
         clew_painter_text(painter, "Density; zoom in for messages", x, TOP / 2.0, 0, 0.5);
-    else if (scene->timeline->state->breakpoint)
+    else if (scene->timeline->state->breakpoint && !scene->timeline->halted_at)
         clew_painter_text(painter, "┆ breakpoint", x - 8, TOP / 2.0, 0, 0.5);
+    clew_painter_use(painter, halt_colour, 1);
+    if (scene->timeline->halted_at && !is_dense)
+        clew_painter_text(painter, "┃ halted here", x - 8, TOP / 2.0, 0, 0.5);
 }
 
 void clew_timeline_draw(const ClewTimeline *timeline, ClewDrawing *drawing) {

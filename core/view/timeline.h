@@ -12,6 +12,7 @@ typedef struct {
     gboolean in_seconds; /* else in logical time */
     ClewEvent ringed;    /* or CLEW_NONE */
     GArray *pointed_out; /* rows that get a halo, or NULL */
+    GArray *halted_at;   /* the cut that a replay stands at, or NULL */
 } ClewTimeline;
 
 /* A target's subject is a row of the history. */

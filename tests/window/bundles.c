@@ -49,11 +49,22 @@ static void test_example_by_mouse(void) {
     driver_close(window);
 }
 
+static void test_hung_example(void) {
+    ClewWindow *window = driver_open(NULL, NULL);
+    driver_choose("Permutation");
+    await_trace(window);
+    driver_find_part(driver_find(window, "ClewFindingsView"), "Deadlock");
+    driver_find(window, "ClewTimelineView");
+    await(driver_shows_text(driver_find(window, "source"), "MPI_Recv(&received"));
+    driver_close(window);
+}
+
 static void test_save_and_reopen(void) {
     record("saved.clew");
     g_autofree char *manifest = test_read_file("saved.clew/manifest.json");
     ClewWindow *window = driver_open("saved.clew", NULL);
-    driver_choose("Match All Events");
+
+    enter(window, "match trace = REMAINDER");
     enter(window, "with trace show pid(proc) wrt proc as bar");
     driver_click(driver_find_cell(window, 1, ""));
     driver_click(driver_find(window, "node_button"));
@@ -151,5 +162,6 @@ int main(int argc, char **argv) {
     g_test_add_func("/bundles/detached-canvas", test_detached_canvas);
     g_test_add_func("/bundles/record-and-stop", test_record_and_stop);
     g_test_add_func("/bundles/example-by-mouse", test_example_by_mouse);
+    g_test_add_func("/bundles/hung-example", test_hung_example);
     return driver_run();
 }

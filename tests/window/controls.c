@@ -5,8 +5,12 @@
 #include "rows.h"
 #include "view/timeline.h"
 
+/* The run hangs, so the window opens on its findings. */
 static ClewWindow *open_run(void) {
     ClewWindow *window = driver_open("run.csv", "run.ari");
+    clew_document_select(clew_window_get_document(window), 0, 0);
+    gtk_widget_activate_action(GTK_WIDGET(window), "win.page", "s", "canvas");
+    gtk_widget_activate_action(GTK_WIDGET(window), "win.page", "s", "sheet");
     driver_settle(window);
     return window;
 }
@@ -218,7 +222,8 @@ static void test_many_rows(void) {
 }
 
 static void test_accessible_names(void) {
-    static const char *const pages[] = {"sheet", "diagram", "timeline", "matrix", "topology"};
+    static const char *const pages[] = {"sheet",  "diagram",  "timeline",
+                                        "matrix", "topology", "canvas"};
     ClewWindow *window = driver_open(NULL, NULL);
     driver_assert_all_named(window);
     driver_choose("Record…");

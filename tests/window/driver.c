@@ -2,6 +2,7 @@
 
 #include "application.h"
 #include "cell.h"
+#include "findings-view.h"
 #include "picture.h"
 
 #include <gdk/x11/gdkx.h>
@@ -22,7 +23,7 @@ static void start_server(void) {
     g_subprocess_launcher_set_child_setup(launcher, die_with_parent, NULL, NULL);
     g_autoptr(GSubprocess) server =
         g_subprocess_launcher_spawn(launcher, &error, "Xvfb", "-displayfd", "1", "-screen", "0",
-                                    "1280x720x24", "-nolisten", "tcp", NULL);
+                                    "1280x720x24", "-nolisten", "tcp", "-noreset", NULL);
     g_assert_no_error(error);
     g_autoptr(GDataInputStream) out = g_data_input_stream_new(g_subprocess_get_stdout_pipe(server));
     g_autofree char *number = g_data_input_stream_read_line(out, NULL, NULL, &error);
@@ -67,8 +68,19 @@ static void await_paint(GtkWidget *widget) {
     gdk_frame_clock_end_updating(clock);
 }
 
+static gboolean is_checking(GtkWidget *widget) {
+    if (CLEW_IS_FINDINGS_VIEW(widget))
+        return clew_findings_view_is_checking(CLEW_FINDINGS_VIEW(widget));
+    for (GtkWidget *child = gtk_widget_get_first_child(widget); child;
+         child = gtk_widget_get_next_sibling(child))
+        if (is_checking(child))
+            return TRUE;
+    return FALSE;
+}
+
 void driver_settle(ClewWindow *window) {
     await(!clew_worker_is_busy(clew_document_get_worker(clew_window_get_document(window))));
+    await(!is_checking(GTK_WIDGET(window)));
     await_paint(GTK_WIDGET(window));
 }
 

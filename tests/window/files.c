@@ -126,8 +126,9 @@ static void test_pack_and_reopen(void) {
     driver_choose("Open Trace File…");
     driver_answer_chooser("kept.clewz");
     g_assert_cmpuint(await_ranks(window), ==, 3);
-    g_assert_cmpstr(clew_document_get_snapshot(clew_window_get_document(window))->script, ==,
-                    SCRIPT);
+    g_assert_cmpstr(
+        clew_document_get_snapshot(clew_window_get_document(window))->transcript->script->str, ==,
+        SCRIPT);
     g_assert_cmpstr(clew_canvas_get_figure(driver_find(window, "ClewCanvas"))->plot->title, ==,
                     "got(proc) wrt proc");
     assert_zoom("ClewCanvas", plot);

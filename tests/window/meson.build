@@ -10,6 +10,7 @@ if has_gui
     {'name': 'window-sheet', 'suite': 'window', 'sources': files('sheet.c'), 'dependencies': driver},
     {'name': 'window-controls', 'suite': 'window', 'sources': files('controls.c'), 'dependencies': driver},
     {'name': 'window-files', 'suite': 'window', 'sources': files('files.c'), 'dependencies': driver},
+    {'name': 'window-findings', 'suite': 'window', 'sources': files('findings.c'), 'dependencies': driver},
     {'name': 'window-profile', 'suite': 'window', 'sources': files('profile.c'), 'dependencies': driver},
     {'name': 'window-topology', 'suite': 'window', 'sources': files('topology.c'), 'dependencies': driver},
   ]
@@ -19,6 +20,14 @@ if has_gui
         'name': 'window-bundles',
         'suite': 'window',
         'sources': files('bundles.c'),
+        'dependencies': driver,
+        'depends': [tracer, examples],
+        'is_parallel': false,
+      },
+      {
+        'name': 'window-replay',
+        'suite': 'window',
+        'sources': files('replay.c'),
         'dependencies': driver,
         'depends': [tracer, examples],
         'is_parallel': false,

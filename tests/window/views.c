@@ -7,6 +7,7 @@
 #include "view/matrix.h"
 #include "view/outline.h"
 #include "view/phrases.h"
+#include "view/recorded.h"
 #include "view/saved.h"
 #include "view/snapshot.h"
 #include "view/timeline.h"
@@ -38,7 +39,7 @@ static ClewSnapshot *snapshot_after(ClewHistory *history, const char *script) {
     g_assert_null(strstr(said, "error:"));
     g_autoptr(ClewState) state = clew_session_dup_state(session);
     clew_history_unref(history);
-    return clew_snapshot_new(state, NULL, script);
+    return clew_snapshot_new(state, NULL, clew_transcript_new(NULL));
 }
 
 static guint32 node_of(const ClewTable *table, const char *name, guint32 index) {
@@ -189,7 +190,7 @@ static void test_rare_class_wins(void) {
         g_autoptr(ClewFigure) figure = clew_figure_new(plot, style);
         ClewDrawing drawing = begin_drawing();
         clew_figure_draw(figure, CLEW_NONE, &drawing);
-        end_drawing(&drawing, 4096 + 2000, clew_class_colour(plot->classes, 1));
+        end_drawing(&drawing, 4096 + 2000, clew_plot_colour(plot, 1));
     }
 }
 
@@ -311,10 +312,44 @@ static void test_classes_below(void) {
     g_autoptr(ClewSnapshot) snapshot = snapshot_after(ring(4096, 2, 2001, 1), STEPS SIZES);
     const ClewTable *table = snapshot->tables->pdata[0];
     for (guint32 step = 0; step < 2; step++) {
-        g_autoptr(GArray) classes = clew_table_classes_below(table, clew_table_column(table, 0),
-                                                             node_of(table, "step", step));
+        g_autoptr(GArray) classes = clew_table_shades_below(table, clew_table_column(table, 0),
+                                                            node_of(table, "step", step));
         g_assert_cmpuint(clew_ids_get(classes, classes->len - 1), ==, step);
         g_assert_cmpuint(clew_ids_get(classes, classes->len - 2), ==, 0);
+    }
+}
+
+static void test_recorded_command(void) {
+    static const char *const unusable[] = {"", "{\"command\": [], \"folder\": \"/\"}",
+                                           "{\"command\": [null], \"folder\": \"/\"}",
+                                           "{\"command\": [\"a\"], \"folder\": \"b\"}"};
+    g_assert_no_errno(g_mkdir("c.clew", 0777));
+    for (guint i = 0; i < G_N_ELEMENTS(unusable); i++) {
+        test_write_file("c.clew/manifest.json", unusable[i]);
+        g_assert_null(clew_recorded_read("c.clew"));
+    }
+    test_write_file("c.clew/manifest.json",
+                    "{\"command\": [\"./a\", \"\", \"b\\\" c\\n\\u202e\"], \"folder\": \"/\"}");
+    g_autoptr(ClewRecorded) recorded = clew_recorded_read("c.clew");
+    g_autofree char *text = clew_quote_words((const char *const *)recorded->command);
+    g_assert_cmpstr(text, ==, "./a \"\" \"b\\\" c\\n\\342\\200\\256\"");
+}
+
+static void test_gradient_of_each_kind(void) {
+    g_autoptr(ClewSnapshot) snapshot = snapshot_after(
+        ring(12, 1, 0, 1),
+        STEPS "with run foreach proc compute load = pid\n"
+              "with run foreach step compute load = 1000\nwith run show load(proc) wrt proc");
+    const ClewTable *table = snapshot->tables->pdata[0];
+    const ClewPlot *plot = ((const ClewFigure *)snapshot->figures->pdata[0])->plot;
+    const ClewTableColumn *column = clew_table_column(table, 0);
+    g_assert_cmpuint(clew_table_shade(table, column, node_of(table, "proc", 11)), ==,
+                     CLEW_N_GRADIENT_SHADES - 1);
+    for (guint i = 0; i < plot->points->len; i++) {
+        const ClewPoint *point = clew_plot_point(plot, i);
+        ClewColour in_sheet =
+            clew_shade_colour(column->classes, clew_table_shade(table, column, point->node));
+        g_assert_cmpfloat(clew_plot_colour(plot, point->class).green, ==, in_sheet.green);
     }
 }
 
@@ -347,5 +382,7 @@ int main(int argc, char **argv) {
     g_test_add_func("/views/strange-zoom", test_strange_zoom);
     g_test_add_func("/views/classes-below", test_classes_below);
     g_test_add_func("/views/excerpt", test_excerpt);
+    g_test_add_func("/views/gradient-of-each-kind", test_gradient_of_each_kind);
+    g_test_add_func("/views/recorded-command", test_recorded_command);
     return test_run();
 }

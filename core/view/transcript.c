@@ -1,0 +1,56 @@
+#include "view/transcript.h"
+
+ClewTranscript *clew_transcript_new(const ClewTranscript *earlier) {
+    ClewTranscript *transcript = g_new0(ClewTranscript, 1);
+    transcript->script = g_string_new(earlier ? earlier->script->str : NULL);
+    transcript->recipe = g_string_new(earlier ? earlier->recipe->str : NULL);
+    transcript->breakpoint = g_string_new(earlier ? earlier->breakpoint->str : NULL);
+    return transcript;
+}
+
+void clew_transcript_free(ClewTranscript *transcript) {
+    g_string_free(transcript->script, TRUE);
+    g_string_free(transcript->recipe, TRUE);
+    g_string_free(transcript->breakpoint, TRUE);
+    g_free(transcript);
+}
+
+void clew_transcript_begin(ClewTranscript *transcript, const ClewSource *source) {
+    transcript->source = source;
+    transcript->copied = 0;
+}
+
+static void copy_up_to(ClewTranscript *transcript, guint32 end) {
+    if (end > transcript->copied)
+        g_string_append_len(transcript->script, transcript->source->text + transcript->copied,
+                            end - transcript->copied);
+}
+
+/* The statements within an include have reports of their own. */
+static gboolean belongs_in_recipe(ClewStatementKind kind) {
+    return kind != CLEW_STATEMENT_INCLUDE && kind != CLEW_STATEMENT_SHOW &&
+           kind != CLEW_STATEMENT_HELP && kind != CLEW_STATEMENT_PRINT &&
+           kind != CLEW_STATEMENT_ASSERT;
+}
+
+void clew_transcript_add(ClewTranscript *transcript, const ClewReport *report) {
+    const ClewStatement *statement = report->statement;
+    if (belongs_in_recipe(statement->kind))
+        g_string_append_printf(transcript->recipe, "%s\n", report->source);
+    if (statement->kind == CLEW_STATEMENT_BREAK)
+        g_string_append_len(g_string_truncate(transcript->breakpoint, 0), report->text->str,
+                            (gssize)strcspn(report->text->str, ":"));
+    if (statement->span.source != transcript->source)
+        return;
+    copy_up_to(transcript, statement->span.start);
+    if (statement->kind != CLEW_STATEMENT_HELP)
+        g_string_append(transcript->script, report->source);
+    transcript->copied = statement->span.end;
+}
+
+void clew_transcript_end(ClewTranscript *transcript, guint32 stopped_at) {
+    copy_up_to(transcript, stopped_at);
+    if (transcript->script->len > 0 && !g_str_has_suffix(transcript->script->str, "\n"))
+        g_string_append_c(transcript->script, '\n');
+    transcript->source = NULL;
+}

@@ -1,0 +1,21 @@
+/* The statements that have led to a state, as text. */
+#pragma once
+
+#include "session/session.h"
+
+typedef struct {
+    GString *script;     /* as it was written, comments and all */
+    GString *recipe;     /* what it takes to reach the same cut: it includes and writes no file */
+    GString *breakpoint; /* the latest, as "Breakpoint before step[2]" */
+    const ClewSource *source; /* that is running */
+    guint32 copied;           /* bytes of it */
+} ClewTranscript;
+
+/* Goes on from `earlier`, which may be NULL. */
+ClewTranscript *clew_transcript_new(const ClewTranscript *earlier);
+void clew_transcript_free(ClewTranscript *transcript);
+
+/* Takes the reports of running a source, up to the byte where it stopped. */
+void clew_transcript_begin(ClewTranscript *transcript, const ClewSource *source);
+void clew_transcript_add(ClewTranscript *transcript, const ClewReport *report);
+void clew_transcript_end(ClewTranscript *transcript, guint32 stopped_at);

@@ -1,0 +1,104 @@
+/* Replays of a real run, from a node's menu to the halted ranks. */
+#include "driver.h"
+#include "view/timeline.h"
+
+#include <glib/gstdio.h>
+#include <signal.h>
+
+enum { RANKS = 4 };
+
+/* The launcher leaves a mark, to show when the command has been run. */
+static void record(void) {
+    g_autofree char *program = test_build_path("data/examples/image");
+    g_auto(TestResult) result =
+        test_clew("record", "-o", "run.clew", "--yield", "--timeout", "60", "--", "sh", "-c",
+                  "touch launched; exec mpiexec.mpich -n 4 \"$0\"", program);
+    g_assert_cmpint(result.status, ==, 0);
+    test_write_file("run.clew/session.ari",
+                    "pch compr = W @ R W @ R onsome PROCS\nmatch run = compr*\n"
+                    "with run show pid(proc) wrt proc to \"planted.png\"\n");
+}
+
+static ClewWindow *halt(void) {
+    g_remove("launched");
+    ClewWindow *window = driver_open("run.clew", NULL);
+    const ClewTree *tree = clew_document_get_table(clew_window_get_document(window))->tree;
+    driver_click_at(driver_find_cell(window, tree->end[1], ""), 80, 9, GDK_BUTTON_SECONDARY);
+    driver_choose("Break Before");
+    driver_find_label("Breakpoint before compr[1]");
+    assert_contains(gtk_label_get_text(driver_find(window, "command")),
+                    "sh -c \"touch launched; exec mpiexec.mpich");
+    g_assert_false(g_file_test("launched", G_FILE_TEST_EXISTS));
+    driver_choose("Run Replay");
+    driver_find(window, "continue_button");
+    g_assert_true(g_file_test("launched", G_FILE_TEST_EXISTS));
+    g_assert_false(g_file_test("planted.png", G_FILE_TEST_EXISTS));
+    return window;
+}
+
+static int find_process(ClewWindow *window, int rank) {
+    g_autofree char *title = g_strdup_printf("Rank %d: ", rank);
+    GtkWidget *label = driver_find_part(driver_find(window, "ClewRankList"), title);
+    const char *text = gtk_label_get_text(GTK_LABEL(gtk_widget_get_next_sibling(label)));
+    g_assert_true(g_str_has_prefix(text, g_get_host_name()));
+    int process = (int)g_ascii_strtoll(strrchr(text, ' '), NULL, 10);
+    g_assert_cmpint(process, >, 1);
+    g_assert_no_errno(kill(process, 0));
+    return process;
+}
+
+/* One that nobody has reaped yet is gone too. */
+static gboolean is_gone(int process) {
+    g_autofree char *path = g_strdup_printf("/proc/%d/stat", process);
+    g_autofree char *status = NULL;
+    return !g_file_get_contents(path, &status, NULL, NULL) || strstr(status, ") Z ");
+}
+
+static void test_halt_and_continue(void) {
+    ClewWindow *window = halt();
+    GtkWidget *ranks = driver_find(window, "ClewRankList");
+    ClewPicture *timeline = driver_picture("ClewTimelineView");
+    await(clew_picture_is_current(timeline));
+    g_assert_cmpuint(((const ClewTimeline *)clew_picture_get_scene(timeline))->halted_at->len, ==,
+                     RANKS);
+    driver_find_part(ranks, "main  image.c:");
+    driver_assert_all_named(window);
+    driver_click(driver_find_part(ranks, "Rank 2: MPI_Send at image.c:"));
+    driver_find_part(driver_find(window, "ClewInspector"), "run/compr[1]/proc[2]/W[");
+
+    driver_click(driver_find(window, "question"));
+    driver_type("print 6 * 7");
+    driver_press("Return");
+    driver_find_part(driver_find(window, "ClewReplayView"), "42");
+    int process = find_process(window, 0);
+    driver_choose("Continue");
+    driver_find_label("The program ran to its end, with status 0.");
+    await(is_gone(process));
+    driver_find_label("Run Replay");
+    driver_close(window);
+}
+
+static void test_end(void) {
+    ClewWindow *window = halt();
+    int process = find_process(window, 2);
+    driver_choose("End");
+    driver_find_label("The replay was ended.");
+    await(is_gone(process));
+    driver_close(window);
+}
+
+static void test_close(void) {
+    ClewWindow *window = halt();
+    int process = find_process(window, 2);
+    driver_close(window);
+    await(is_gone(process));
+}
+
+int main(int argc, char **argv) {
+    driver_init(&argc, &argv);
+    record();
+    g_test_add_func("/window/replay/halt-and-continue", test_halt_and_continue);
+    g_test_add_func("/window/replay/end", test_end);
+    g_test_add_func("/window/replay/close", test_close);
+    return driver_run();
+}
