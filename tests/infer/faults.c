@@ -122,10 +122,6 @@ static void look_for_fault(guint32 seed, Kernel kernel, FaultKind kind, Score *s
     g_autoptr(ClewDiff) diff = clew_diff(good, bad, (ClewDiffOptions){0}, NULL, NULL);
     const ClewDeparture *first = diff->departures->len ? diff->departures->pdata[0] : NULL;
     score_inference(bad, design, fault, score);
-    if (g_getenv("KEEP")) {                                                       /*DEBUG*/
-        g_rename("run.csv", g_strdup_printf("/tmp/infer-w/%u-good.csv", seed));   /*DEBUG*/
-        test_write_file(g_strdup_printf("/tmp/infer-w/%u-bad.csv", seed), table); /*DEBUG*/
-    }                                                                             /*DEBUG*/
     if (names_place(diff->departures, design, fault))
         score->by_diff++;
     else
