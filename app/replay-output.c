@@ -237,9 +237,16 @@ GArray *clew_answers_new(void) {
     return answers;
 }
 
+/* gdb numbers the values that it prints, and an earlier command may have failed on some ranks. */
+static const char *without_number(const char *text) {
+    return *text == '$' ? text + 1 + strspn(text + 1, "0123456789") : text;
+}
+
 void clew_answers_add(GArray *answers, const char *text, guint32 rank) {
     guint i = 0;
-    while (i < answers->len && !g_str_equal(g_array_index(answers, ClewGdbAnswer, i).text, text))
+    while (i < answers->len &&
+           !g_str_equal(without_number(g_array_index(answers, ClewGdbAnswer, i).text),
+                        without_number(text)))
         i++;
     if (i == answers->len)
         g_array_append_vals(answers, &(ClewGdbAnswer){g_strdup(text), clew_ids_new()}, 1);

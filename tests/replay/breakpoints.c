@@ -28,6 +28,8 @@ static const Case cases[] = {
      "{1}*\n  MPI_Probe at cuts.c:*"},
     {"neighbours", AFTER_MARK,
      "MPI_Finalize MPI_Neighbor_allgather+ MPI_Neighbor_allgather MPI_Neighbor_allgather"},
+    {"stubborn", AFTER_MARK, "MPI_Finalize MPI_Wait MPI_Wait MPI_Wait",
+     "{1..3}*\n  MPI_Wait at cuts.c:*"},
 };
 
 static TestResult replay_to(const char *commands, const char *cut, const char *options,
@@ -130,6 +132,14 @@ static void test_commands(void) {
     g_assert_true(g_str_has_suffix(result.out, "the image is mixed\n"));
 }
 
+static void test_equal_answers(void) {
+    record_image();
+    g_auto(TestResult) result = replay_image(
+        "", "--gdb=0,2 --gdb-command 'print &offered != 0' --gdb-command 'print options.size'");
+    assert_contains(result.out, "  {2}: No symbol \"offered\" in current context.\n");
+    assert_contains(result.out, "(gdb) print options.size\n  {0,2}: $2 = 8\n");
+}
+
 static void test_ending(void) {
     record_image();
     g_auto(TestResult) result = replay_image("echo end |", "--json");
@@ -184,6 +194,7 @@ int main(int argc, char **argv) {
     test_init(&argc, &argv);
     g_test_add_func("/breakpoints/image", test_image);
     g_test_add_func("/breakpoints/commands", test_commands);
+    g_test_add_func("/breakpoints/equal-answers", test_equal_answers);
     g_test_add_func("/breakpoints/ending", test_ending);
     for (gsize i = 0; i < G_N_ELEMENTS(cases); i++) {
         g_autofree char *name = g_strdup_printf("/breakpoints/cut/%zu-%s", i, cases[i].scenario);

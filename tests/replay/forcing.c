@@ -17,7 +17,7 @@ static void test_every_way(gconstpointer mpi) {
     Run run = {mpi, 4, NULL, "races every-way"};
     g_autofree char *recorded = record_own(run, 0);
     g_autofree char *before = fingerprint();
-    assert_contains(recorded, "way 11:");
+    assert_contains(recorded, "way 12:");
     g_auto(TestResult) reversed = replay("REVERSE=1", "--yield", 0);
     g_assert_cmpstr(reversed.out, ==, recorded);
     g_autofree char *after = fingerprint();
@@ -114,6 +114,14 @@ static void test_timeout(void) {
     assert_contains(result.err, "these ranks had not got to their places:\n");
 }
 
+static void test_capped_trace(void) {
+    g_autoptr(ClewHistory) history =
+        record((Run){NULL, 2, "--yield --max-size 100K", "endings long"}, 0);
+    g_auto(TestResult) result = replay("", "--yield", 0);
+    assert_contains(result.err, "the trace stops before the run did");
+    g_assert_cmpstr(result.out, ==, "done\n");
+}
+
 static void test_folder_and_input(void) {
     g_assert_cmpint(g_mkdir("over there", 0777), ==, 0);
     g_autofree char *launch = own_launch_command((Run){NULL, 2, NULL, "races echo"});
@@ -180,6 +188,7 @@ int main(int argc, char **argv) {
     g_test_add_func("/forcing/departures", test_departures);
     g_test_add_func("/forcing/departure-in-gdb", test_departure_in_gdb);
     g_test_add_func("/forcing/timeout", test_timeout);
+    g_test_add_func("/forcing/capped-trace", test_capped_trace);
     g_test_add_func("/forcing/folder-and-input", test_folder_and_input);
     g_test_add_func("/forcing/refusals", test_refusals);
     return test_run();

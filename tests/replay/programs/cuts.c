@@ -222,6 +222,34 @@ static void neighbours(void) {
     mark_on(0);
 }
 
+#if MPI_VERSION >= 4
+/* Rank 0 gets through each only once another rank has got past an event of its own. */
+static void stubborn(void) {
+    MPI_Bcast_init(out, BIG, MPI_INT, 0, WORLD, MPI_INFO_NULL, &requests[0]);
+    if (rank == 0)
+        MPI_Psend_init(out, 1, BIG, MPI_INT, 1, 0, WORLD, MPI_INFO_NULL, &requests[1]);
+    if (rank == 1)
+        MPI_Precv_init(in, 1, BIG, MPI_INT, 0, 0, WORLD, MPI_INFO_NULL, &requests[1]);
+    clew_event("before");
+    MPI_Iscan(fill(0), in, BIG, MPI_INT, MPI_MAX, WORLD, &requests[2]);
+    MPI_Wait(&requests[2], MPI_STATUS_IGNORE);
+    fill(rank + 5);
+    MPI_Start(&requests[0]);
+    MPI_Wait(&requests[0], MPI_STATUS_IGNORE);
+    check(out, 5);
+    if (rank < 2) {
+        MPI_Start(&requests[1]);
+        if (rank == 0)
+            MPI_Pready(0, requests[1]);
+        MPI_Wait(&requests[1], MPI_STATUS_IGNORE);
+        check(rank ? in : out, 5);
+        MPI_Request_free(&requests[1]);
+    }
+    mark_on(0);
+    MPI_Request_free(&requests[0]);
+}
+#endif
+
 /* In the recording rank 3 dawdles until the run is ended, so its trace lacks the broadcast. */
 static void straggler(void) {
     MPI_Barrier(WORLD);
@@ -239,10 +267,21 @@ static void straggler(void) {
 
 int main(int argc, char **argv) {
     static const Scenario scenarios[] = {
-        {"sends", sends},           {"from-root", from_root}, {"to-root", to_root},
-        {"scans", scans},           {"sendrecv", sendrecv},   {"waitall", waitall},
-        {"progress", progress},     {"creation", creation},   {"probes", probes},
-        {"neighbours", neighbours}, {"straggler", straggler}, {0},
+        {"sends", sends},
+        {"from-root", from_root},
+        {"to-root", to_root},
+        {"scans", scans},
+        {"sendrecv", sendrecv},
+        {"waitall", waitall},
+        {"progress", progress},
+        {"creation", creation},
+        {"probes", probes},
+        {"neighbours", neighbours},
+        {"straggler", straggler},
+#if MPI_VERSION >= 4
+        {"stubborn", stubborn},
+#endif
+        {0},
     };
     return run_scenario(scenarios, argc, argv);
 }

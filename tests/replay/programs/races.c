@@ -204,10 +204,19 @@ static void by_cancel(void) {
     }
 }
 
+/* How often this comes round is not for MPI to say. */
+static void after_deadline(void) {
+    double end = MPI_Wtime() + (getenv("REVERSE") ? 0.05 : 0.005);
+    do
+        MPI_Iprobe(1, 9, WORLD, &(int){0}, MPI_STATUS_IGNORE);
+    while (MPI_Wtime() < end);
+    by_recv();
+}
+
 static void every_way(void) {
     static void (*const ways[])(void) = {
-        by_recv,   by_irecv, by_persistent, by_sendrecv, by_probe,   by_iprobe,
-        by_mprobe, by_any,   by_some,       by_test,     by_testall, by_cancel,
+        by_recv, by_irecv, by_persistent, by_sendrecv, by_probe,  by_iprobe,      by_mprobe,
+        by_any,  by_some,  by_test,       by_testall,  by_cancel, after_deadline,
     };
     for (size_t way = 0; way < sizeof ways / sizeof *ways; way++) {
         MPI_Barrier(WORLD);
