@@ -333,7 +333,7 @@ static void clew_canvas_init(ClewCanvas *self) {
     g_action_map_add_action_entries(G_ACTION_MAP(self->actions), entries, G_N_ELEMENTS(entries),
                                     self);
     gtk_widget_insert_action_group(GTK_WIDGET(self), "canvas", G_ACTION_GROUP(self->actions));
-    gtk_popover_set_has_arrow(gtk_menu_button_get_popover(self->style_button), FALSE);
+
     for (ClewPlotStyle style = 0; style < CLEW_N_PLOT_STYLES; style++)
         clew_menu_add(self->styles, clew_plot_style_title(style), "canvas.style",
                       clew_plot_style_name(style));

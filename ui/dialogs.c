@@ -27,6 +27,8 @@ void clew_choose_file(GtkWidget *widget, GtkFileChooserAction action, const char
                       const char *name, ClewChosenFunc chosen) {
     GtkFileChooserNative *chooser = gtk_file_chooser_native_new(
         title, GTK_WINDOW(gtk_widget_get_root(widget)), action, NULL, NULL);
+    g_autoptr(GFile) here = g_file_new_for_path(".");
+    gtk_file_chooser_set_current_folder(GTK_FILE_CHOOSER(chooser), here, NULL);
     if (name)
         gtk_file_chooser_set_current_name(GTK_FILE_CHOOSER(chooser), name);
     connect_question(chooser, G_CALLBACK(on_chosen), (Question){widget, .chosen = chosen});

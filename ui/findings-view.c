@@ -131,7 +131,7 @@ static void on_compared(ClewFindingsView *self, const ClewDiff *diff, const char
     if (diff->departures->len == 0)
         clew_finding_list_add_remark(self->departures, "This run does what the good one does.");
     clew_finding_list_add_departures(self->departures, diff->departures, diff->consequences,
-                                     "First departure", "Another departure");
+                                     "First Departure", "Another Departure");
     for (guint i = 0; i < diff->notes->len; i++)
         clew_finding_list_add_remark(self->departures, diff->notes->pdata[i]);
     count(self);

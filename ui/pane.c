@@ -61,6 +61,14 @@ void clew_pane_pop_up(gpointer pane, GtkWidget *widget, double x, double y, GMen
     gtk_popover_popup(popover);
 }
 
+void clew_remove_menu_arrows(GtkWidget *widget) {
+    if (GTK_IS_POPOVER_MENU(widget))
+        gtk_popover_set_has_arrow(GTK_POPOVER(widget), FALSE);
+    for (GtkWidget *child = gtk_widget_get_first_child(widget); child;
+         child = gtk_widget_get_next_sibling(child))
+        clew_remove_menu_arrows(child);
+}
+
 void clew_drop_down_fill(GtkDropDown *drop_down, const GPtrArray *texts, guint selected) {
     GtkStringList *list = GTK_STRING_LIST(gtk_drop_down_get_model(drop_down));
     guint n_old = g_list_model_get_n_items(G_LIST_MODEL(list));

@@ -34,3 +34,6 @@ void clew_pane_pop_up(gpointer pane, GtkWidget *widget, double x, double y, GMen
 
 /* Makes the drop-down's GtkStringList hold these, and selects one. */
 void clew_drop_down_fill(GtkDropDown *drop_down, const GPtrArray *texts, guint selected);
+
+/* Without a compositor, as over ssh -X, the space beside a menu's arrow would be solid black. */
+void clew_remove_menu_arrows(GtkWidget *widget);

@@ -158,7 +158,7 @@ static void on_answers(ClewReplayView *self, json_object *event) {
 
 static void on_finished(ClewReplayView *self, json_object *event) {
     g_autofree char *text =
-        g_strdup_printf("The program ran to its end, with status %d.",
+        g_strdup_printf("The program exited with status %d.",
                         (int)clew_view_get_int(event, "status", 0, G_MAXINT, 0));
     if (!self->has_explained)
         explain(self, g_strcmp0(clew_view_get_text(event, "reason"), "exited") == 0

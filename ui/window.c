@@ -370,6 +370,7 @@ static void clew_window_init(ClewWindow *self) {
     add_actions(self);
     gtk_widget_init_template(GTK_WIDGET(self));
     clew_focus_guard(GTK_WINDOW(self));
+    clew_remove_menu_arrows(GTK_WIDGET(self));
     clew_pane_attach_all(GTK_WIDGET(self->workbench), self->document);
     clew_progress_bar_watch(self->progress, clew_document_get_worker(self->document));
     g_signal_connect_swapped(self->document, "opened", G_CALLBACK(on_opened), self);

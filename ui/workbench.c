@@ -299,4 +299,9 @@ static void clew_workbench_class_init(ClewWorkbenchClass *class) {
 static void clew_workbench_init(ClewWorkbench *self) {
     gtk_widget_init_template(GTK_WIDGET(self));
     g_object_set(gtk_widget_get_layout_manager(self->side_switcher), "homogeneous", FALSE, NULL);
+    /* A switcher would keep the tab of a page that has hidden itself. */
+    for (GtkWidget *page = gtk_widget_get_first_child(GTK_WIDGET(self->side)); page;
+         page = gtk_widget_get_next_sibling(page))
+        g_object_bind_property(page, "visible", gtk_stack_get_page(self->side, page), "visible",
+                               G_BINDING_SYNC_CREATE);
 }

@@ -66,6 +66,12 @@ static void test_inferred_model(void) {
     g_assert_nonnull(driver_find_cell(window, 0, "total_wait"));
     g_assert_nonnull(clew_canvas_get_figure(driver_find(window, "ClewCanvas")));
     g_assert_false(clew_document_is_modified(document));
+    GtkWidget *replay_tab = gtk_widget_get_last_child(driver_find(window, "side_switcher"));
+    g_assert_false(gtk_widget_get_visible(replay_tab));
+    clew_document_run(document, "match own = REMAINDER", NULL, NULL);
+    driver_settle(window);
+    g_assert_cmpuint(clew_tree_count_leaves(clew_document_get_table(document)->tree, 0), ==,
+                     2 * RANKS * STEPS);
     driver_close(window);
 }
 
@@ -96,7 +102,7 @@ static void test_compare(void) {
     await(selected_event(window) == ODD_EVENT);
     driver_click(driver_find_part(driver_find(window, "departures"), "Consequence"));
     await(selected_event(window) == ODD_EVENT + 2 * STEPS + 1);
-    driver_choose("First departure");
+    driver_choose("First Departure");
     await(selected_event(window) == ODD_EVENT);
 
     compare_with("bad.csv");

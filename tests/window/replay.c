@@ -9,10 +9,11 @@ enum { RANKS = 4 };
 
 /* The launcher leaves a mark, to show when the command has been run. */
 static void record(void) {
+    test_write_file("options", "");
     g_autofree char *program = test_build_path("data/examples/image");
     g_auto(TestResult) result =
         test_clew("record", "-o", "run.clew", "--yield", "--timeout", "60", "--", "sh", "-c",
-                  "touch launched; exec mpiexec.mpich -n 4 \"$0\"", program);
+                  "touch launched; exec mpiexec.mpich -n 4 \"$0\" $(cat options)", program);
     g_assert_cmpint(result.status, ==, 0);
     test_write_file("run.clew/session.ari",
                     "pch compr = W @ R W @ R onsome PROCS\nmatch run = compr*\n"
@@ -72,7 +73,7 @@ static void test_halt_and_continue(void) {
     driver_find_part(driver_find(window, "ClewReplayView"), "42");
     int process = find_process(window, 0);
     driver_choose("Continue");
-    driver_find_label("The program ran to its end, with status 0.");
+    driver_find_label("The program exited with status 0.");
     await(is_gone(process));
     driver_find_label("Run Replay");
     driver_close(window);
@@ -94,11 +95,27 @@ static void test_close(void) {
     await(is_gone(process));
 }
 
+/* With --bug, the program receives from any rank where the recorded one named its sibling. */
+static void test_departure(void) {
+    ClewWindow *window = driver_open("run.clew", NULL);
+    test_write_file("options", "--bug");
+    driver_choose("Replay");
+    driver_choose("Run Replay");
+    driver_find_part(driver_find(window, "ClewReplayView"), "departs from the trace");
+    driver_find_part(driver_find(window, "ClewRankList"), "MPI_Recv at image.c:");
+    driver_choose("End");
+    driver_find_label("Run Replay");
+    driver_find_part(driver_find(window, "ClewReplayView"), "departs from the trace");
+    test_write_file("options", "");
+    driver_close(window);
+}
+
 int main(int argc, char **argv) {
     driver_init(&argc, &argv);
     record();
     g_test_add_func("/window/replay/halt-and-continue", test_halt_and_continue);
     g_test_add_func("/window/replay/end", test_end);
+    g_test_add_func("/window/replay/departure", test_departure);
     g_test_add_func("/window/replay/close", test_close);
     return driver_run();
 }
