@@ -23,7 +23,7 @@ static ClewMark mark_of_point(const ClewFigure *figure, guint i) {
     const ClewPlot *plot = figure->plot;
     const ClewPoint *point = clew_plot_point(plot, i);
     double y = plots_values(figure) ? height_of(figure, point->class) : point->row;
-    return (ClewMark){point->x, y, 1, point->class, plot->counts[point->class], i};
+    return (ClewMark){point->x, y, 1, point->class, figure->weights[point->class], i};
 }
 
 ClewMark clew_figure_mark(const ClewFigure *figure, guint i) {
@@ -111,10 +111,28 @@ static void fit_axes(ClewFigure *figure) {
     }
 }
 
+static guint32 *weigh_classes(const ClewPlot *plot) {
+    guint32 *weights = g_memdup2(plot->counts, plot->classes->values->len * sizeof *weights);
+    guint32 stretches[CLEW_N_GRADIENT_SHADES / CLEW_SHADES_IN_STRETCH] = {0};
+    for (int pass = 0; pass < 2 && clew_plot_is_continuous(plot); pass++) {
+        for (guint i = 0; i < plot->present->len; i++) {
+            guint32 class = clew_ids_get(plot->present, i);
+            guint32 *stretch = &stretches[clew_class_shade(plot->classes, class, plot->scale) /
+                                          CLEW_SHADES_IN_STRETCH];
+            if (pass == 0)
+                *stretch += plot->counts[class];
+            else
+                weights[class] = *stretch;
+        }
+    }
+    return weights;
+}
+
 ClewFigure *clew_figure_new(const ClewPlot *plot, ClewPlotStyle style) {
     ClewFigure *figure = g_atomic_rc_box_new0(ClewFigure);
     figure->plot = clew_plot_ref(plot);
     figure->style = style;
+    figure->weights = weigh_classes(plot);
     figure->places = g_new0(guint32, plot->classes->values->len);
     for (guint i = 0; i < plot->present->len; i++)
         figure->places[clew_ids_get(plot->present, i)] = i;
@@ -137,6 +155,7 @@ static void clear_figure(gpointer data) {
     clew_plot_unref(figure->plot);
     g_clear_pointer(&figure->bars, g_array_unref);
     g_free(figure->places);
+    g_free(figure->weights);
 }
 
 void clew_figure_unref(ClewFigure *figure) {

@@ -27,8 +27,9 @@ typedef struct {
     ClewAxis x;
     ClewAxis y;
     guint n_marks;
-    guint32 *places; /* by class: its place among the present ones */
-    GArray *bars;    /* ClewMark, in the styles that have bars */
+    guint32 *places;  /* by class: its place among the present ones */
+    guint32 *weights; /* by class, as in its marks */
+    GArray *bars;     /* ClewMark, in the styles that have bars */
 } ClewFigure;
 
 ClewFigure *clew_figure_new(const ClewPlot *plot, ClewPlotStyle style);

@@ -4,8 +4,14 @@
 
 enum { MANY_MARKS = 4000, RARE_SHARE = 50, MOST_RINGS = 16 };
 
+/* Of two that are equally rare, the larger is what one looks for. */
+static gboolean outranks(const ClewMark *mark, const ClewMark *other) {
+    return mark->weight < other->weight ||
+           (mark->weight == other->weight && mark->class > other->class);
+}
+
 static int compare_common_first(gconstpointer a, gconstpointer b) {
-    return CLEW_COMPARE(((const ClewMark *)b)->weight, ((const ClewMark *)a)->weight);
+    return outranks(a, b) - outranks(b, a);
 }
 
 static gsize cell_along(double offset, double cell, gsize n_cells) {
@@ -23,12 +29,6 @@ static gboolean is_in_view(const ClewPainter *painter, const ClewMark *mark) {
 /* Cairo's coordinates overflow far outside the picture, where zooming in can put them. */
 static double within_reach(double pixels) {
     return fmax(-1e6, fmin(pixels, 1e6));
-}
-
-/* Of two that are equally rare, the larger is what one looks for. */
-static gboolean outranks(const ClewMark *mark, const ClewMark *other) {
-    return mark->weight < other->weight ||
-           (mark->weight == other->weight && mark->class > other->class);
 }
 
 /* Returns the marks to draw, in an order that leaves the rarest on top. */
@@ -58,8 +58,7 @@ static GArray *thin_out(const ClewPainter *painter, double cell) {
 }
 
 static gboolean is_rare(const ClewFigure *figure, const ClewMark *mark) {
-    return (guint64)mark->weight * RARE_SHARE < figure->plot->points->len &&
-           !clew_plot_is_continuous(figure->plot);
+    return (guint64)mark->weight * RARE_SHARE < figure->plot->points->len;
 }
 
 /* As if they were spread evenly. */
@@ -97,7 +96,7 @@ static void trace_mark(const ClewPainter *painter, const ClewMark *mark) {
     if (figure->bars)
         trace_box(painter, mark, fmin(base, mark->y), fmax(base, mark->y), 2);
     else if (figure->style == CLEW_PLOT_HEATMAP)
-        trace_box(painter, mark, mark->y - 0.5, mark->y + 0.5, is_rare(figure, mark) ? 4 : 3);
+        trace_box(painter, mark, mark->y - 0.5, mark->y + 0.5, 4);
     else
         trace_dot(painter, mark);
 }

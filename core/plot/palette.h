@@ -18,7 +18,8 @@ typedef struct {
 } ClewScale;
 
 #define CLEW_EMPTY_SCALE ((ClewScale){INFINITY, -INFINITY})
-enum { CLEW_N_GRADIENT_SHADES = 256 };
+/* On a gradient nearly every class is rare, so what counts is how rare its stretch is. */
+enum { CLEW_N_GRADIENT_SHADES = 256, CLEW_SHADES_IN_STRETCH = 16 };
 
 void clew_scale_widen(ClewScale *scale, ClewValue value);
 

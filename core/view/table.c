@@ -20,15 +20,17 @@ static gboolean have_same_formulas(const ClewTableColumn *a, const ClewTableColu
     return same;
 }
 
-/* The first few nodes of each class, which are all that a rare one has. */
+/* The first few nodes of each class or stretch of a gradient, which are all that a rare one has. */
 static GArray *list_rarities(const ClewTable *table, const ClewTableColumn *column) {
-    guint n_classes = column->classes->values->len;
-    GArray *nodes = clew_ids_new();
     guint counts[MOST_CLASSES_WITH_RARITIES] = {0};
+    gboolean is_gradient = clew_classes_use_gradient(column->classes);
+    guint width = is_gradient ? CLEW_SHADES_IN_STRETCH : 1;
+    guint n_classes = is_gradient ? CLEW_N_GRADIENT_SHADES / width : column->classes->values->len;
+    GArray *nodes = clew_ids_new();
     if (n_classes > G_N_ELEMENTS(counts))
         return nodes;
     CLEW_FOREACH_NODE (node, column->holders) {
-        guint32 class = clew_classes_find(column->classes, clew_table_get(table, column, node));
+        guint32 class = clew_table_shade(table, column, node) / width;
         if (class < n_classes && counts[class]++ < MOST_RARITIES / n_classes)
             clew_ids_add(nodes, node);
     }
@@ -76,8 +78,8 @@ static void add_classed(ClewTable *table, GQuark name, const ClewTable *earlier)
         column.classes = clew_classes_new();
         clew_plot_add_all_classes(column.classes, table->sheet, tree, name);
         g_free(clew_classes_sort(column.classes));
-        column.rarities = list_rarities(table, &column);
         column.scales = find_scales(table, &column);
+        column.rarities = list_rarities(table, &column);
     }
     g_array_append_val(table->columns, column);
 }

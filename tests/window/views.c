@@ -194,6 +194,18 @@ static void test_rare_class_wins(void) {
     }
 }
 
+static void test_outlier_on_a_gradient_wins(void) {
+    g_autoptr(ClewSnapshot) snapshot = snapshot_after(
+        ring(4096, 3, 2000, 1), STEPS "with run foreach proc compute size = bytes(W) + index / "
+                                      "100000\nwith run show size(proc) wrt step as heatmap");
+    const ClewTable *table = snapshot->tables->pdata[0];
+    ClewDrawing drawing = begin_drawing();
+    clew_figure_draw(snapshot->figures->pdata[0], CLEW_NONE, &drawing);
+    end_drawing(&drawing, 4096 + 2000, clew_gradient_colour(1));
+    g_autoptr(GArray) shades = clew_table_shades_below(table, clew_table_column(table, 0), 0);
+    g_assert_cmpuint(clew_ids_get(shades, shades->len - 1), ==, CLEW_N_GRADIENT_SHADES - 1);
+}
+
 static void test_dense_timeline(void) {
     g_autoptr(GString) table = g_string_new("pid,type,peer ");
     for (guint i = 0; i < 20000; i++)
@@ -373,6 +385,7 @@ int main(int argc, char **argv) {
     g_test_add_func("/views/cell-text", test_cell_text);
     g_test_add_func("/views/rare-class-wins", test_rare_class_wins);
     g_test_add_func("/views/dense-timeline", test_dense_timeline);
+    g_test_add_func("/views/outlier-on-a-gradient-wins", test_outlier_on_a_gradient_wins);
     g_test_add_func("/views/zoom", test_zoom);
     g_test_add_func("/views/ready-made", test_ready_made);
     g_test_add_func("/views/plot-of-selection", test_plot_of_selection);
