@@ -1,5 +1,7 @@
 #include "base/column.h"
 
+#include "base/memory.h"
+
 #include <string.h>
 
 /* Marks rows whose code is an index into `boxed`, whatever the kind of the value there. */
@@ -35,18 +37,65 @@ static inline void store(gpointer codes, guint8 width, guint32 row, gint64 code)
 
 static void reserve(ClewColumn *column, guint32 n_rows) {
     column->capacity = MAX(n_rows, (guint32)MIN((guint64)n_rows * 3 / 2 + 16, G_MAXUINT32));
-    column->codes = g_realloc_n(column->codes, column->capacity, column->width);
+    column->codes = clew_resize_large(column->codes, column->capacity, column->width);
     if (column->kinds)
         column->kinds = g_realloc(column->kinds, column->capacity);
 }
 
+#define READ_AS(Type, nil)                                                                         \
+    _Pragma("omp simd") for (guint32 i = 0; i < n_stored; i++) {                                   \
+        Type code = ((const Type *)column->codes + from)[i];                                       \
+        codes[i] = code == (nil) ? CLEW_NIL_CODE : code;                                           \
+    }
+
+CLEW_VECTORISED void clew_column_read(const ClewColumn *column, guint32 from, guint32 count,
+                                      gint64 *codes) {
+    guint32 n_stored = MIN(count, column->length - MIN(from, column->length));
+    if (column->width == 1) {
+        READ_AS(gint8, G_MININT8)
+    } else if (column->width == 2) {
+        READ_AS(gint16, G_MININT16)
+    } else if (column->width == 4) {
+        READ_AS(gint32, G_MININT32)
+    } else if (column->width == 8) {
+        READ_AS(gint64, G_MININT64)
+    } else {
+        for (guint32 i = 0; i < n_stored; i++)
+            codes[i] = clew_column_code(column, from + i);
+    }
+    for (guint32 i = n_stored; i < count; i++)
+        codes[i] = CLEW_NIL_CODE;
+}
+
+#define STORE_AS(Type, nil)                                                                        \
+    _Pragma("omp simd") for (guint32 i = 0; i < count; i++)((Type *)stored + row)[i] =             \
+        (Type)(codes[i] == CLEW_NIL_CODE ? (nil) : codes[i]);
+
+CLEW_VECTORISED static void store_all(gpointer stored, guint8 width, guint32 row,
+                                      const gint64 *codes, guint32 count) {
+    if (width == 1) {
+        STORE_AS(gint8, G_MININT8)
+    } else if (width == 2) {
+        STORE_AS(gint16, G_MININT16)
+    } else if (width == 4) {
+        STORE_AS(gint32, G_MININT32)
+    } else {
+        memcpy((gint64 *)stored + row, codes, count * sizeof *codes);
+    }
+}
+
 static void widen(ClewColumn *column, guint8 width) {
+    enum { BLOCK = 1024 };
+    gint64 block[BLOCK];
     if (column->width == 0 && column->length > 0)
         width = MAX(width, width_for(column->constant));
     column->capacity = MAX(column->capacity, column->length + 1);
-    gpointer codes = g_malloc_n(column->capacity, width);
-    for (guint32 row = 0; row < column->length; row++)
-        store(codes, width, row, clew_column_code(column, row));
+    gpointer codes = clew_resize_large(NULL, column->capacity, width);
+    for (guint32 row = 0; row < column->length; row += BLOCK) {
+        guint32 count = MIN(BLOCK, column->length - row);
+        clew_column_read(column, row, count, block);
+        store_all(codes, width, row, block, count);
+    }
     g_free(column->codes);
     column->codes = codes;
     column->width = width;
@@ -88,21 +137,73 @@ static void store_kind(ClewColumn *column, guint32 row, guint8 kind) {
         column->kinds[row] = kind;
 }
 
-void clew_column_set(ClewColumn *column, guint32 row, ClewValue value) {
+/* The rows before `row` that were never set become nil. */
+static void make_room(ClewColumn *column, guint32 row, guint32 count, guint8 width) {
+    if (width > column->width)
+        widen(column, width);
+    if (row + count > column->capacity)
+        reserve(column, row + count);
+    for (; column->length < row; column->length++)
+        store(column->codes, column->width, column->length, CLEW_NIL_CODE);
+    column->length = MAX(column->length, row + count);
+}
+
+void clew_column_set_any(ClewColumn *column, guint32 row, ClewValue value) {
     if (value.kind == CLEW_NIL && row >= column->length)
         return;
     guint8 kind;
     gint64 code = encode(column, value, &kind);
     if (stays_constant(column, row, code, kind))
         return;
-    if (width_for(code) > column->width)
-        widen(column, width_for(code));
-    if (row >= column->capacity)
-        reserve(column, row + 1);
-    for (; column->length <= row; column->length++)
-        store(column->codes, column->width, column->length, CLEW_NIL_CODE);
+    make_room(column, row, 1, width_for(code));
     store(column->codes, column->width, row, code);
     store_kind(column, row, kind);
+}
+
+typedef struct {
+    guint8 width;
+    guint8 kind; /* CLEW_NIL if all are nil, or BOXED if they are mixed */
+    gboolean is_constant;
+} Survey;
+
+CLEW_VECTORISED static Survey survey(ClewCodes values) {
+    guint64 magnitudes = 0;
+    guint64 changes = 0;
+    guint8 highest = CLEW_NIL;
+    guint8 below_lowest = G_MAXUINT8;
+#pragma omp simd reduction(| : magnitudes, changes)
+    for (guint32 i = 0; i < values.count; i++) {
+        guint64 code = (guint64)values.codes[i];
+        magnitudes |= values.codes[i] < 0 ? -code : code;
+        changes |= code ^ (guint64)values.codes[0];
+    }
+#pragma omp simd reduction(max : highest) reduction(min : below_lowest)
+    for (guint32 i = 0; i < values.count; i++) {
+        highest = MAX(highest, values.kinds[i]);
+        below_lowest = MIN(below_lowest, (guint8)(values.kinds[i] - 1));
+    }
+    /* Nil leaves only the top bit, and goes round to the highest kind. */
+    return (Survey){width_for((gint64)(magnitudes & G_MAXINT64)),
+                    (guint8)(below_lowest + 1) == highest ? highest : BOXED, changes == 0};
+}
+
+void clew_column_append(ClewColumn *column, guint32 row, ClewCodes values) {
+    Survey found = survey(values);
+    if (found.kind == CLEW_NIL)
+        return;
+    if (found.is_constant && found.kind != BOXED &&
+        stays_constant(column, row, values.codes[0], found.kind)) {
+        column->length = row + values.count;
+        return;
+    }
+    make_room(column, row, values.count, found.width);
+    store_all(column->codes, column->width, row, values.codes, values.count);
+    if (!column->kinds && found.kind != BOXED &&
+        (column->kind == found.kind || column->kind == CLEW_NIL))
+        column->kind = found.kind;
+    else
+        for (guint32 i = 0; i < values.count; i++)
+            store_kind(column, row + i, values.kinds[i]);
 }
 
 void clew_column_reorder(ClewColumn *column, const guint32 *sources, guint32 n_rows) {

@@ -20,7 +20,20 @@ typedef struct {
 } ClewColumn;
 
 void clew_column_clear(ClewColumn *column);
-void clew_column_set(ClewColumn *column, guint32 row, ClewValue value);
+void clew_column_set_any(ClewColumn *column, guint32 row, ClewValue value);
+
+/* Values as a column stores them, each with its ClewKind: nil, numbers and strings. */
+typedef struct {
+    const gint64 *codes;
+    const guint8 *kinds;
+    guint32 count;
+} ClewCodes;
+
+/* Sets the rows from `row` on, which is at least the column's length. */
+void clew_column_append(ClewColumn *column, guint32 row, ClewCodes values);
+
+/* The codes of rows `from` to `from + count - 1`. */
+void clew_column_read(const ClewColumn *column, guint32 from, guint32 count, gint64 *codes);
 
 /* Makes row i hold what row `sources[i]` held. */
 void clew_column_reorder(ClewColumn *column, const guint32 *sources, guint32 n_rows);
@@ -61,4 +74,25 @@ static inline ClewValue clew_column_get(const ClewColumn *column, guint32 row) {
     default:
         return g_array_index(column->boxed, ClewValue, code);
     }
+}
+
+/* Nearly every call adds the next row, with a value like those before it. */
+static inline void clew_column_set(ClewColumn *column, guint32 row, ClewValue value) {
+    gint64 code = value.kind == CLEW_STRING ? value.string : value.integer;
+    gboolean is_alike = value.kind == column->kind && value.kind != CLEW_NIL &&
+                        value.kind <= CLEW_STRING && !column->kinds && row <= column->length;
+    gboolean has_room = is_alike && row < column->capacity;
+    if (has_room && column->width == 1 && code == (gint8)code && code != G_MININT8) {
+        ((gint8 *)column->codes)[row] = (gint8)code;
+    } else if (has_room && column->width == 2 && code == (gint16)code && code != G_MININT16) {
+        ((gint16 *)column->codes)[row] = (gint16)code;
+    } else if (has_room && column->width == 4 && code == (gint32)code && code != G_MININT32) {
+        ((gint32 *)column->codes)[row] = (gint32)code;
+    } else if (has_room && column->width == 8 && code != CLEW_NIL_CODE) {
+        ((gint64 *)column->codes)[row] = code;
+    } else if (!is_alike || column->width != 0 || code != column->constant) {
+        clew_column_set_any(column, row, value);
+        return;
+    }
+    column->length += row == column->length;
 }

@@ -4,6 +4,8 @@ core_sources += files(
   'column.c',
   'error.c',
   'id-set.c',
+  'memory.c',
+  'parallel.c',
   'paths.c',
   'progress.c',
   'skip-set.c',

@@ -40,6 +40,8 @@ core_sources += files(
   'stream-times.c',
   'stream.c',
   'symbols.c',
+  'table-cells.c',
+  'table-chunks.c',
   'table-header.c',
   'table-links.c',
   'table-numbers.c',

@@ -58,12 +58,11 @@ void clew_table_links_free(ClewTableLinks *links) {
     g_free(links);
 }
 
-static guint64 code_of(ClewTableLinks *links, ClewField field, guint32 row) {
-    ClewValue value = clew_history_get(links->history, field, row);
-    if (value.kind == CLEW_NIL)
-        return G_MAXUINT64;
+static guint64 code_of_value(ClewTableLinks *links, ClewValue value) {
     if (value.kind == CLEW_INT && value.integer >= 0)
         return (guint64)value.integer;
+    if (value.kind == CLEW_STRING)
+        return (guint64)1 << 63 | value.string;
     guint code = GPOINTER_TO_UINT(g_hash_table_lookup(links->codes, &value));
     if (!code) {
         code = g_hash_table_size(links->codes) + 1;
@@ -73,6 +72,16 @@ static guint64 code_of(ClewTableLinks *links, ClewField field, guint32 row) {
     return G_MAXUINT64 - code;
 }
 
+static inline guint64 code_of(ClewTableLinks *links, ClewField field, guint32 row) {
+    const ClewColumn *column = clew_history_column(links->history, field);
+    gint64 code = clew_column_code(column, row);
+    if (code == CLEW_NIL_CODE)
+        return G_MAXUINT64;
+    if (code >= 0 && column->kind == CLEW_INT && !column->kinds)
+        return (guint64)code;
+    return code_of_value(links, clew_column_get(column, row));
+}
+
 static void link_in_turn(ClewTableLinks *links, guint32 row, ClewType type) {
     guint32 pid = clew_history_pid(links->history, row);
     guint64 comm = code_of(links, CLEW_FIELD_COMM, row);
@@ -80,16 +89,14 @@ static void link_in_turn(ClewTableLinks *links, guint32 row, ClewType type) {
         clew_builder_join(links->builder, row, clew_pairing_next_group(links->pairing, comm, pid));
         return;
     }
-    ClewValue peer = clew_history_get(links->history, CLEW_FIELD_PEER, row);
-    if (peer.kind == CLEW_NIL)
+    gint64 peer = clew_history_code(links->history, CLEW_FIELD_PEER, row);
+    if (peer == CLEW_NIL_CODE)
         return;
     guint64 tag = code_of(links, CLEW_FIELD_TAG, row);
     if (type == CLEW_WRITE)
-        clew_pairing_send(links->pairing, &(ClewChannel){pid, (guint32)peer.integer, tag, comm},
-                          row);
+        clew_pairing_send(links->pairing, &(ClewChannel){pid, (guint32)peer, tag, comm}, row);
     else if (type == CLEW_READ)
-        clew_pairing_receive(links->pairing, &(ClewChannel){(guint32)peer.integer, pid, tag, comm},
-                             row);
+        clew_pairing_receive(links->pairing, &(ClewChannel){(guint32)peer, pid, tag, comm}, row);
 }
 
 /* An id such as 3 or 3.0 as a number, else CLEW_NONE. Ids such as 03 and 3.10 stay text. */
@@ -106,8 +113,7 @@ static guint32 number_of(const char *id) {
     return is_whole ? number : CLEW_NONE;
 }
 
-static Party *party_of(ClewTableLinks *links, const char *id) {
-    guint32 number = number_of(id);
+static Party *party_of(ClewTableLinks *links, const char *id, guint32 number) {
     Party *party = number != CLEW_NONE
                        ? g_hash_table_lookup(links->parties_by_number, GUINT_TO_POINTER(number))
                        : g_hash_table_lookup(links->parties_by_id, id);
@@ -169,15 +175,15 @@ static const char *check_party(const ClewTableLinks *links, const Party *party) 
     return agree ? NULL : "joins a W and an R whose peers are not each other's processes";
 }
 
-const char *clew_table_links_add(ClewTableLinks *links, guint32 row, const char *id) {
+static const char *add(ClewTableLinks *links, guint32 row, const char *id, guint32 number) {
     ClewType type = clew_history_type(links->history, row);
     if (type == CLEW_PHASE || type == CLEW_USER)
         return NULL;
-    if (!*id) {
+    if (!*id && number == CLEW_NONE) {
         link_in_turn(links, row, type);
         return NULL;
     }
-    Party *party = party_of(links, id);
+    Party *party = party_of(links, id, number);
     const char *fault = NULL;
     if (type == CLEW_READ || type == CLEW_COLLECTIVE)
         fault = add_other(links, party, row, type);
@@ -186,6 +192,14 @@ const char *clew_table_links_add(ClewTableLinks *links, guint32 row, const char 
     else
         party->sender = row;
     return fault ? fault : check_party(links, party);
+}
+
+const char *clew_table_links_add(ClewTableLinks *links, guint32 row, const char *id) {
+    return add(links, row, id, number_of(id));
+}
+
+const char *clew_table_links_add_numbered(ClewTableLinks *links, guint32 row, guint32 id) {
+    return add(links, row, "", id);
 }
 
 static void fill_peer(ClewTableLinks *links, guint32 row, guint32 other_row) {

@@ -11,6 +11,9 @@ void clew_table_links_free(ClewTableLinks *links);
 /* Takes an event whose fields are set; `id` may be empty. Returns NULL, or what is wrong with the
  * id as the rest of a sentence. */
 const char *clew_table_links_add(ClewTableLinks *links, guint32 row, const char *id);
+
+/* The same for an id of up to nine digits, or CLEW_NONE. */
+const char *clew_table_links_add_numbered(ClewTableLinks *links, guint32 row, guint32 id);
 void clew_table_links_finish(ClewTableLinks *links);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(ClewTableLinks, clew_table_links_free)

@@ -58,6 +58,21 @@ ClewValue clew_table_number(ClewTableNumbers *numbers, const ClewCsv *csv, const
     return numeral.value;
 }
 
+static void merge_doubt(ClewDoubt *own, ClewDoubt later, guint64 line_before) {
+    if (!own->line && later.line)
+        *own = (ClewDoubt){line_before + later.line, later.column, later.text};
+}
+
+void clew_table_numbers_merge(ClewTableNumbers *numbers, const ClewTableNumbers *later,
+                              guint64 line_before) {
+    for (int comma = 0; comma < 2; comma++) {
+        if (!numbers->proven_at[comma] && later->proven_at[comma])
+            numbers->proven_at[comma] = line_before + later->proven_at[comma];
+        merge_doubt(&numbers->unless_denied[comma], later->unless_denied[comma], line_before);
+        merge_doubt(&numbers->needs_proof[comma], later->needs_proof[comma], line_before);
+    }
+}
+
 static gboolean refuse(const ClewDoubt *doubt, const char *path, const char *cause,
                        GError **error) {
     return clew_fail(

@@ -24,5 +24,9 @@ typedef struct {
 ClewValue clew_table_number(ClewTableNumbers *numbers, const ClewCsv *csv, const char *text,
                             GQuark column, ClewCellKind kind);
 
+/* Takes over the notes on a later part of the table, whose lines count from `line_before`. */
+void clew_table_numbers_merge(ClewTableNumbers *numbers, const ClewTableNumbers *later,
+                              guint64 line_before);
+
 gboolean clew_table_numbers_check(const ClewTableNumbers *numbers, const char *path,
                                   GError **error);

@@ -2,27 +2,28 @@
 
 #include "base/error.h"
 #include "base/limits.h"
+#include "base/parallel.h"
 #include "base/text.h"
-#include "formats/collective-ops.h"
 #include "formats/encoding.h"
 #include "formats/facts.h"
-#include "formats/table-header.h"
+#include "formats/table-chunks.h"
 #include "formats/table-links.h"
-#include "formats/table-numbers.h"
 
 #include <string.h>
 
-enum { ROWS_PER_PROGRESS_STEP = 1 << 16 };
+/* Few rows are shorter than 8 bytes, so a chunk seldom has more than it can hold. */
+enum { CHUNK_BYTES = 8 * CLEW_CHUNK_ROWS, MOST_WORKERS = 4, MOST_CHUNKED_COLUMNS = 100 };
 
 typedef struct {
-    ClewCsv csv;
+    ClewCells cells;
     ClewBuilder *builder;
     ClewTableLinks *links;
-    ClewTableNumbers numbers;
     ClewFacts facts;
-    GArray *columns;   /* ClewTableColumn */
-    GArray *positions; /* by process: its events so far */
+    GArray *positions; /* by process: its events so far, if there is a column `posted` */
     guint pid_column, type_column, id_column, facts_column;
+    const char *body; /* after the header */
+    ClewChunk chunks[MOST_WORKERS];
+    const ClewProgress *progress;
 } Table;
 
 /* The row being read. */
@@ -33,11 +34,12 @@ typedef struct {
 } Event;
 
 static void clear_table(Table *table) {
-    clew_csv_clear(&table->csv);
+    clew_cells_clear(&table->cells);
+    for (guint i = 0; i < MOST_WORKERS; i++)
+        clew_chunk_clear(&table->chunks[i]);
     clew_table_links_free(table->links);
     clew_builder_free(table->builder);
     clew_facts_clear(&table->facts);
-    g_clear_pointer(&table->columns, g_array_unref);
     g_array_unref(table->positions);
 }
 
@@ -47,130 +49,14 @@ gboolean clew_table_recognise(const char *path) {
     return !g_file_test(path, G_FILE_TEST_IS_DIR);
 }
 
-static ClewTableColumn *column_at(const Table *table, guint index) {
-    return &g_array_index(table->columns, ClewTableColumn, index);
-}
-
 static const char *cell_at(const Table *table, guint index) {
-    return clew_csv_cell(&table->csv, index);
-}
-
-static gboolean refuse_cell(const Table *table, guint index, const char *expected, GError **error) {
-    g_autofree char *valid = clew_repair_text(cell_at(table, index), strlen(cell_at(table, index)));
-    g_autoptr(GString) found = g_string_new(valid);
-    clew_shorten(found, 0, 40);
-    return clew_csv_fail(&table->csv, error, "%s is '%s', but must be %s",
-                         g_quark_to_string(column_at(table, index)->name),
-                         *valid ? g_quark_to_string(clew_intern_text(found->str, -1)) : "",
-                         expected);
-}
-
-static ClewValue read_number(Table *table, guint index, ClewCellKind kind) {
-    const char *text = cell_at(table, index);
-    /* In a column for numbers, a spreadsheet's apostrophe cannot mean text. */
-    text += kind != CLEW_CELL_ANY && *text == '\'';
-    return clew_table_number(&table->numbers, &table->csv, text, column_at(table, index)->name,
-                             kind);
-}
-
-static gboolean read_whole(Table *table, guint index, gint64 max, gint64 *whole, GError **error) {
-    ClewValue value = read_number(table, index, CLEW_CELL_WHOLE);
-    if (clew_value_to_int(value, whole) && *whole >= 0 && *whole <= max)
-        return TRUE;
-    g_autofree char *expected = g_strdup_printf("a whole number from 0 to %" G_GINT64_FORMAT, max);
-    return refuse_cell(table, index, expected, error);
-}
-
-static gboolean read_truth(Table *table, guint index, gint64 *truth, GError **error) {
-    static const char *const words[] = {"false", "true", "no", "yes"};
-    for (gsize i = 0; g_ascii_isalpha(*cell_at(table, index)) && i < G_N_ELEMENTS(words); i++) {
-        *truth = (gint64)(i % 2);
-        if (g_ascii_strcasecmp(cell_at(table, index), words[i]) == 0)
-            return TRUE;
-    }
-    return read_whole(table, index, 1, truth, error);
-}
-
-static ClewValue read_text(const Table *table, guint index) {
-    ClewTableColumn *column = column_at(table, index);
-    const char *text = clew_csv_unguard(cell_at(table, index));
-    if (!column->last_text || strcmp(text, g_quark_to_string(column->last_text)) != 0) {
-        g_autofree char *valid = clew_repair_text(text, strlen(text));
-        column->last_text = clew_intern_text(valid, -1);
-    }
-    return clew_string(column->last_text);
-}
-
-/* "Barrier" is MPI's barrier, but a phase or user event is named by the user. */
-static ClewValue read_op(const Table *table, guint index, ClewType type) {
-    int known = type < CLEW_PHASE ? clew_collective_op_find(cell_at(table, index)) : -1;
-    if (known < 0)
-        return read_text(table, index);
-    return clew_string(g_quark_from_static_string(clew_collective_op_name((guint)known)));
-}
-
-static ClewValue read_number_or_text(Table *table, guint index) {
-    ClewValue value = read_number(table, index, CLEW_CELL_ANY);
-    gint64 whole;
-    if (value.kind == CLEW_NIL)
-        return read_text(table, index);
-    return clew_value_to_int(value, &whole) ? clew_int(whole) : value;
-}
-
-/* The two communicators that every run has are the same in any letter case. */
-static ClewValue read_comm(Table *table, guint index) {
-    static const char *const names[] = {"world", "self"};
-    const char *text = cell_at(table, index);
-    for (gsize i = 0; g_ascii_isupper(*text) && i < G_N_ELEMENTS(names); i++)
-        if (g_ascii_strcasecmp(text, names[i]) == 0)
-            return clew_string(g_quark_from_static_string(names[i]));
-    return read_number_or_text(table, index);
-}
-
-static gboolean read_seconds(Table *table, guint index, ClewValue *value, GError **error) {
-    *value = read_number(table, index, CLEW_CELL_SECONDS);
-    if (value->kind == CLEW_NIL)
-        return refuse_cell(table, index, "a number of seconds", error);
-    *value = clew_real(clew_value_to_real(*value));
-    return TRUE;
-}
-
-static gboolean read_value(Table *table, guint index, const Event *event, ClewValue *value,
-                           GError **error) {
-    switch (column_at(table, index)->role) {
-    case CLEW_FIELD_PEER:
-        return read_whole(table, index, CLEW_MAX_PROCESSES - 1, &value->integer, error);
-    case CLEW_FIELD_POSTED:
-        return read_whole(table, index, event->position, &value->integer, error);
-    case CLEW_FIELD_BYTES:
-    case CLEW_FIELD_CAPACITY:
-        return read_whole(table, index, G_MAXINT64, &value->integer, error);
-    case CLEW_FIELD_WILDCARD:
-        return read_truth(table, index, &value->integer, error);
-    case CLEW_FIELD_TIME:
-    case CLEW_FIELD_DURATION:
-    case CLEW_FIELD_WAIT:
-        return read_seconds(table, index, value, error);
-    case CLEW_FIELD_OP:
-        *value = read_op(table, index, event->type);
-        return TRUE;
-    case CLEW_FIELD_COMM:
-        *value = read_comm(table, index);
-        return TRUE;
-    case CLEW_FIELD_CALL:
-    case CLEW_FIELD_SITE:
-        *value = read_text(table, index);
-        return TRUE;
-    default:
-        *value = read_number_or_text(table, index);
-        return TRUE;
-    }
+    return clew_cells_text(&table->cells, index);
 }
 
 static gboolean read_field(Table *table, guint index, const Event *event, GError **error) {
-    int field = column_at(table, index)->role;
-    ClewValue value = clew_int(0);
-    if (!read_value(table, index, event, &value, error))
+    int field = clew_cells_column(&table->cells, index)->role;
+    ClewValue value;
+    if (!clew_cells_read_field(&table->cells, index, event->type, event->position, &value, error))
         return FALSE;
     if (field == CLEW_FIELD_PEER)
         clew_builder_process(table->builder, (guint32)value.integer);
@@ -180,7 +66,7 @@ static gboolean read_field(Table *table, guint index, const Event *event, GError
 
 static gboolean read_flag(Table *table, guint index, guint32 row, guint8 flag, GError **error) {
     gint64 truth = 0;
-    if (!read_truth(table, index, &truth, error))
+    if (!clew_cells_read_truth(&table->cells, index, &truth, error))
         return FALSE;
     clew_builder_add_flags(table->builder, row, truth ? flag : 0);
     return TRUE;
@@ -189,21 +75,22 @@ static gboolean read_flag(Table *table, guint index, guint32 row, guint8 flag, G
 static gboolean read_neighbours(Table *table, guint index, guint32 row, GError **error) {
     g_autoptr(GArray) ranks = clew_ids_new();
     if (!clew_parse_rank_set(cell_at(table, index), ranks))
-        return refuse_cell(table, index, "a set of ranks such as {0,4..6}", error);
+        return clew_cells_refuse(&table->cells, index, "a set of ranks such as {0,4..6}", error);
     for (guint i = 0; i < ranks->len; i++)
         clew_builder_add_neighbour(table->builder, row, clew_ids_get(ranks, i));
     return TRUE;
 }
 
 static gboolean read_cell(Table *table, guint index, const Event *event, GError **error) {
-    int role = index < table->columns->len ? column_at(table, index)->role : CLEW_COLUMN_UNNAMED;
+    int role = index < table->cells.columns->len ? clew_cells_column(&table->cells, index)->role
+                                                 : CLEW_COLUMN_UNNAMED;
     if (role < CLEW_N_FIELDS && clew_csv_is_missing(cell_at(table, index)))
         return TRUE;
     switch (role) {
     case CLEW_COLUMN_UNNAMED:
-        return clew_csv_fail(&table->csv, error, "cell %u has text but its column has no name%s",
-                             index + 1,
-                             table->csv.delimiter == ',' && index >= table->columns->len
+        return clew_csv_fail(&table->cells.csv, error,
+                             "cell %u has text but its column has no name%s", index + 1,
+                             table->cells.csv.delimiter == ',' && index >= table->cells.columns->len
                                  ? "; a cell with a comma needs quotes"
                                  : "");
     case CLEW_COLUMN_PENDING:
@@ -217,41 +104,54 @@ static gboolean read_cell(Table *table, guint index, const Event *event, GError 
     }
 }
 
+static gboolean refuse_id(const Table *table, const char *id, const char *fault, GError **error) {
+    return clew_csv_fail(&table->cells.csv, error, "id '%s' %s",
+                         g_quark_to_string(clew_intern_text(id, (gssize)strnlen(id, 40))), fault);
+}
+
 static gboolean link_event(Table *table, guint32 row, GError **error) {
     const char *id = cell_at(table, table->id_column);
     const char *fault = clew_table_links_add(table->links, row, clew_csv_is_missing(id) ? "" : id);
-    return !fault ||
-           clew_csv_fail(&table->csv, error, "id '%s' %s",
-                         g_quark_to_string(clew_intern_text(id, (gssize)strnlen(id, 40))), fault);
+    return !fault || refuse_id(table, id, fault, error);
+}
+
+static guint32 *position_of(const Table *table, gint64 pid) {
+    if (pid >= table->positions->len)
+        g_array_set_size(table->positions, (guint)pid + 1);
+    return &g_array_index(table->positions, guint32, pid);
+}
+
+static gboolean is_event(guint8 flags) {
+    ClewType type = flags & CLEW_FLAG_TYPE;
+    return !(flags & CLEW_FLAG_PENDING) || type == CLEW_WRITE || type == CLEW_MULTICAST;
 }
 
 static gboolean read_event(Table *table, GError **error) {
     gint64 pid = 0;
     Event event;
-    if (!read_whole(table, table->pid_column, CLEW_MAX_PROCESSES - 1, &pid, error))
+    if (!clew_cells_read_whole(&table->cells, table->pid_column, CLEW_MAX_PROCESSES - 1, &pid,
+                               error))
         return FALSE;
     if (!clew_table_parse_type(cell_at(table, table->type_column), &event.type))
-        return refuse_cell(table, table->type_column, "one of W, R, M, C, P and U", error);
+        return clew_cells_refuse(&table->cells, table->type_column, "one of W, R, M, C, P and U",
+                                 error);
     event.row = clew_builder_add(table->builder, (guint32)pid, event.type, error);
     if (event.row == CLEW_NONE)
         return FALSE;
-    if (pid >= table->positions->len)
-        g_array_set_size(table->positions, (guint)pid + 1);
-    event.position = clew_ids_get(table->positions, (gsize)pid);
-    for (guint i = 0; i < table->csv.n_cells; i++)
+    event.position = *position_of(table, pid);
+    for (guint i = 0; i < table->cells.csv.n_cells; i++)
         if (*cell_at(table, i) && !read_cell(table, i, &event, error))
             return FALSE;
-    gboolean is_pending = clew_builder_peek(table->builder)->flags[event.row] & CLEW_FLAG_PENDING;
-    if (is_pending && event.type != CLEW_WRITE && event.type != CLEW_MULTICAST)
+    if (!is_event(clew_builder_peek(table->builder)->flags[event.row]))
         return TRUE;
-    g_array_index(table->positions, guint32, pid)++;
+    ++*position_of(table, pid);
     return link_event(table, event.row, error);
 }
 
 /* Files that were joined repeat their header. With other columns, it is refused as an event. */
 static gboolean repeats_header(const Table *table) {
-    for (guint i = 0; i < MAX(table->columns->len, table->csv.n_cells); i++) {
-        GQuark name = i < table->columns->len ? column_at(table, i)->name : 0;
+    for (guint i = 0; i < MAX(table->cells.columns->len, table->cells.csv.n_cells); i++) {
+        GQuark name = i < table->cells.columns->len ? clew_cells_column(&table->cells, i)->name : 0;
         if (g_ascii_strcasecmp(cell_at(table, i), name ? g_quark_to_string(name) : "") != 0)
             return FALSE;
     }
@@ -259,7 +159,7 @@ static gboolean repeats_header(const Table *table) {
 }
 
 static gboolean has_text_only_in(const Table *table, guint index) {
-    for (guint i = 0; i < table->csv.n_cells; i++)
+    for (guint i = 0; i < table->cells.csv.n_cells; i++)
         if (i != index && *cell_at(table, i))
             return FALSE;
     return TRUE;
@@ -271,14 +171,15 @@ static gboolean is_comment(const Table *table) {
     const char *text = cell_at(table, 0);
     return (*text == '#' && !clew_table_parse_type(cell_at(table, table->type_column), &type) &&
             !clew_csv_is_missing(text)) ||
-           (g_str_equal(text, "\x1a") && table->csv.next == table->csv.end);
+           (g_str_equal(text, "\x1a") && table->cells.csv.next == table->cells.csv.end);
 }
 
 static gboolean read_row(Table *table, GError **error) {
     const char *fact = cell_at(table, table->facts_column);
     if (*fact && !repeats_header(table) &&
         !clew_facts_read(&table->facts, table->builder, clew_csv_unguard(fact)))
-        return refuse_cell(table, table->facts_column, "a fact as `clew export` writes it", error);
+        return clew_cells_refuse(&table->cells, table->facts_column,
+                                 "a fact as `clew export` writes it", error);
     if (!g_ascii_isdigit(*cell_at(table, table->pid_column)) &&
         (has_text_only_in(table, table->facts_column) || is_comment(table) ||
          repeats_header(table)))
@@ -286,41 +187,138 @@ static gboolean read_row(Table *table, GError **error) {
     return read_event(table, error);
 }
 
-static gboolean read_rows(Table *table, const ClewProgress *progress, GError **error) {
-    ClewCsv *csv = &table->csv;
-    double size = (double)(csv->end - csv->next);
+static gboolean read_rows_before(Table *table, const char *end, GError **error) {
     GError *failure = NULL;
-    for (guint64 n_rows = 0; clew_csv_next_row(csv, &failure); n_rows++) {
+    while (table->cells.csv.next < end && clew_csv_next_row(&table->cells.csv, &failure))
         if (!read_row(table, error))
             return FALSE;
-        if (n_rows % ROWS_PER_PROGRESS_STEP == 0 &&
-            !clew_progress_step(progress, "Reading events",
-                                1 - (double)(csv->end - csv->next) / size, error))
-            return FALSE;
-    }
-    if (failure) {
+    if (failure)
         g_propagate_error(error, failure);
-        return FALSE;
-    }
-    if (clew_builder_count_processes(table->builder) == 0)
-        return clew_fail(error, CLEW_ERROR_INPUT, "%s: the table has no events", csv->path);
-    return clew_table_numbers_check(&table->numbers, csv->path, error);
+    return !failure;
 }
 
-static ClewHistory *read_table(Table *table, const ClewProgress *progress, GError **error) {
-    table->columns = clew_table_read_header(&table->csv, table->builder, error);
-    if (!table->columns)
+static const gint64 *codes_of(const ClewChunk *chunk, int role) {
+    guint index = clew_table_find_column(chunk->cells.columns, role);
+    return index == CLEW_NONE ? NULL : clew_chunk_codes(chunk, index).codes;
+}
+
+/* Counts the chunk's events by process. Returns how many rows come before one that was posted too
+ * late. */
+static guint32 count_positions(const Table *table, const ClewChunk *chunk) {
+    const gint64 *pids = codes_of(chunk, CLEW_FIELD_PID);
+    const gint64 *posted = codes_of(chunk, CLEW_FIELD_POSTED);
+    for (guint32 i = 0; posted && i < chunk->n_rows; i++) {
+        guint32 *position = position_of(table, pids[i]);
+        if (posted[i] > *position)
+            return i;
+        *position += (guint32)is_event(chunk->flags[i]);
+    }
+    return chunk->n_rows;
+}
+
+static gboolean link_chunk(Table *table, const ClewChunk *chunk, guint32 first, GError **error) {
+    const gint64 *ids = codes_of(chunk, CLEW_COLUMN_ID);
+    for (guint32 i = 0; i < chunk->n_rows; i++) {
+        guint32 id = ids && ids[i] != CLEW_NIL_CODE ? (guint32)ids[i] : CLEW_NONE;
+        const char *fault = is_event(chunk->flags[i])
+                                ? clew_table_links_add_numbered(table->links, first + i, id)
+                                : NULL;
+        if (fault) {
+            g_autofree char *text = g_strdup_printf("%u", id);
+            table->cells.csv.line = table->cells.csv.next_line + i;
+            return refuse_id(table, text, fault, error);
+        }
+    }
+    return TRUE;
+}
+
+static gboolean take_chunk(Table *table, ClewChunk *chunk, GError **error) {
+    ClewCsv *csv = &table->cells.csv;
+    guint32 n_sound = count_positions(table, chunk);
+    if (n_sound < chunk->n_rows) {
+        chunk->cells.csv.next = chunk->start;
+        for (chunk->n_rows = 0; chunk->n_rows < n_sound; chunk->n_rows++)
+            chunk->cells.csv.next = (const char *)rawmemchr(chunk->cells.csv.next, '\n') + 1;
+    }
+    guint32 first = clew_builder_add_rows(table->builder, chunk->flags, chunk->n_rows, error);
+    if (first == CLEW_NONE)
+        return FALSE;
+    for (guint i = 0; i < table->cells.columns->len; i++)
+        if (clew_cells_column(&table->cells, i)->role >= 0)
+            clew_builder_set_rows(table->builder, (guint)clew_cells_column(&table->cells, i)->role,
+                                  first, clew_chunk_codes(chunk, i));
+    if (!link_chunk(table, chunk, first, error))
+        return FALSE;
+    clew_table_numbers_merge(&table->cells.numbers, &chunk->cells.numbers, csv->next_line - 1);
+    csv->next = chunk->cells.csv.next;
+    csv->next_line += chunk->n_rows;
+    return TRUE;
+}
+
+/* The start of the line that holds the chunk's first byte, if that is not far back. */
+static const char *start_of_chunk(const Table *table, gsize item) {
+    gsize offset = MIN(item * CHUNK_BYTES, (gsize)(table->cells.csv.end - table->body));
+    gsize reach = MIN(offset, CHUNK_BYTES);
+    const char *line_end = memrchr(table->body + offset - reach, '\n', reach);
+    return line_end ? line_end + 1 : offset ? NULL : table->body;
+}
+
+static void prepare_chunk(gpointer data, guint worker, guint item) {
+    Table *table = data;
+    ClewChunk *chunk = &table->chunks[worker];
+    const char *start = start_of_chunk(table, item);
+    const char *end = start_of_chunk(table, (gsize)item + 1);
+    if (!start || !end || !chunk->columns) {
+        chunk->n_rows = 0;
+        return;
+    }
+    clew_chunk_read(chunk, start, end);
+}
+
+/* A chunk is of no use if it began within a quoted cell. What it left is read row by row. */
+static gboolean commit_chunk(gpointer data, guint worker, guint item, GError **error) {
+    Table *table = data;
+    ClewChunk *chunk = &table->chunks[worker];
+    const ClewCsv *csv = &table->cells.csv;
+    const char *end = start_of_chunk(table, (gsize)item + 1);
+    double size = (double)(csv->end - table->body);
+    if (chunk->n_rows > 0 && chunk->start == csv->next && !take_chunk(table, chunk, error))
+        return FALSE;
+    return read_rows_before(table, end ? end : table->body + (gsize)item * CHUNK_BYTES, error) &&
+           clew_progress_step(table->progress, "Reading events",
+                              (double)(csv->next - table->body) / MAX(size, 1), error);
+}
+
+static gboolean read_rows(Table *table, GError **error) {
+    const ClewCsv *csv = &table->cells.csv;
+    table->body = csv->next;
+    guint n_chunks = (guint)((csv->end - csv->next) / CHUNK_BYTES + 1);
+    ClewPipeline pipeline = {n_chunks, clew_count_workers(MIN(n_chunks, MOST_WORKERS)),
+                             prepare_chunk, commit_chunk, table};
+    for (guint i = 0; i < pipeline.n_workers && table->cells.columns->len <= MOST_CHUNKED_COLUMNS;
+         i++)
+        clew_chunk_init(&table->chunks[i], &table->cells);
+    if (!clew_pipeline_run(&pipeline, error) || !read_rows_before(table, csv->end, error))
+        return FALSE;
+    if (clew_builder_count_processes(table->builder) == 0)
+        return clew_fail(error, CLEW_ERROR_INPUT, "%s: the table has no events", csv->path);
+    return clew_table_numbers_check(&table->cells.numbers, csv->path, error);
+}
+
+static ClewHistory *read_table(Table *table, GError **error) {
+    table->cells.columns = clew_table_read_header(&table->cells.csv, table->builder, error);
+    if (!table->cells.columns)
         return NULL;
-    table->pid_column = clew_table_find_column(table->columns, CLEW_FIELD_PID);
-    table->type_column = clew_table_find_column(table->columns, CLEW_COLUMN_TYPE);
-    table->id_column = clew_table_find_column(table->columns, CLEW_COLUMN_ID);
-    table->facts_column = clew_table_find_column(table->columns, CLEW_COLUMN_FACTS);
-    if (!read_rows(table, progress, error))
+    table->pid_column = clew_table_find_column(table->cells.columns, CLEW_FIELD_PID);
+    table->type_column = clew_table_find_column(table->cells.columns, CLEW_COLUMN_TYPE);
+    table->id_column = clew_table_find_column(table->cells.columns, CLEW_COLUMN_ID);
+    table->facts_column = clew_table_find_column(table->cells.columns, CLEW_COLUMN_FACTS);
+    if (!read_rows(table, error))
         return NULL;
     clew_table_links_finish(table->links);
     ClewHistory *history = clew_builder_finish(
         table->builder, table->facts.breaks_cycles ? CLEW_CYCLES_BREAK : CLEW_CYCLES_REFUSE,
-        progress, error);
+        table->progress, error);
     if (history)
         clew_facts_restore_gaps(&table->facts, history);
     return history;
@@ -355,8 +353,9 @@ ClewHistory *clew_table_read(const char *path, const ClewProgress *progress, GEr
     }
     gsize size = g_bytes_get_size(text);
     g_auto(Table) table = {.builder = clew_builder_new(path, "event table"),
+                           .progress = progress,
                            .positions = g_array_new(FALSE, TRUE, sizeof(guint32))};
     table.links = clew_table_links_new(table.builder);
-    clew_csv_init(&table.csv, path, size ? g_bytes_get_data(text, NULL) : "", size);
-    return read_table(&table, progress, error);
+    clew_csv_init(&table.cells.csv, path, size ? g_bytes_get_data(text, NULL) : "", size);
+    return read_table(&table, error);
 }

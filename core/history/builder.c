@@ -2,12 +2,16 @@
 
 #include "base/error.h"
 #include "base/limits.h"
+#include "base/memory.h"
 #include "history/finish.h"
 #include "history/ledger.h"
+
+#include <string.h>
 
 struct ClewBuilder {
     ClewHistory *history;
     guint32 capacity;
+    guint32 n_affordable; /* rows, until memory is looked at again */
     guint32 n_groups;
     GArray *processes;  /* ClewProcess */
     GArray *neighbours; /* ClewNeighbour */
@@ -75,17 +79,62 @@ guint32 clew_builder_count_processes(const ClewBuilder *builder) {
     return builder->processes->len;
 }
 
+/* Ordering the rows at the end takes room too. */
+static gboolean check_memory(ClewBuilder *builder, guint32 n_rows, GError **error) {
+    enum { ROWS_PER_LOOK = 1 << 19, BYTES_PER_NEW_ROW = 100, BYTES_TO_ORDER_A_ROW = 16 };
+    builder->n_affordable = n_rows + ROWS_PER_LOOK;
+    guint64 needed =
+        (guint64)ROWS_PER_LOOK * BYTES_PER_NEW_ROW + (guint64)n_rows * BYTES_TO_ORDER_A_ROW;
+    guint64 available = n_rows < ROWS_PER_LOOK ? needed : clew_memory_available();
+    if (available >= needed)
+        return TRUE;
+    g_autofree char *size = g_format_size(available);
+    return clew_fail(error, CLEW_ERROR_LIMIT,
+                     "%s: too big for this machine's memory: after %u events, only %s is left",
+                     builder->history->path, builder->history->n_rows, size);
+}
+
+static gboolean make_room(ClewBuilder *builder, guint32 n_new, GError **error) {
+    ClewHistory *history = builder->history;
+    guint32 n_rows = history->n_rows + n_new;
+    if (n_rows > CLEW_MAX_EVENTS)
+        return clew_fail(error, CLEW_ERROR_LIMIT, "more than the limit of %d events",
+                         CLEW_MAX_EVENTS);
+    if (n_rows > builder->n_affordable && !check_memory(builder, n_rows, error))
+        return FALSE;
+    if (n_rows > builder->capacity) {
+        builder->capacity = n_rows + n_rows / 2 + 64;
+        history->flags = clew_renew_large(guint8, history->flags, builder->capacity);
+        history->link = clew_renew_large(guint32, history->link, builder->capacity);
+    }
+    return TRUE;
+}
+
+guint32 clew_builder_add_rows(ClewBuilder *builder, const guint8 *flags, guint32 count,
+                              GError **error) {
+    ClewHistory *history = builder->history;
+    guint32 first = history->n_rows;
+    if (!make_room(builder, count, error))
+        return CLEW_NONE;
+    memcpy(history->flags + first, flags, count);
+    memset(history->link + first, 0xff, count * sizeof *history->link);
+    history->n_rows += count;
+    return first;
+}
+
+void clew_builder_set_rows(ClewBuilder *builder, guint field, guint32 first, ClewCodes values) {
+    clew_column_append(clew_history_edit_column(builder->history, field), first, values);
+    gint64 highest = 0;
+    for (guint32 i = 0; i < values.count && (field == CLEW_FIELD_PID || field == CLEW_FIELD_PEER);
+         i++)
+        highest = MAX(highest, values.codes[i]);
+    clew_builder_process(builder, (guint32)highest);
+}
+
 guint32 clew_builder_add(ClewBuilder *builder, guint32 pid, ClewType type, GError **error) {
     ClewHistory *history = builder->history;
-    if (history->n_rows == CLEW_MAX_EVENTS) {
-        clew_fail(error, CLEW_ERROR_LIMIT, "more than the limit of %d events", CLEW_MAX_EVENTS);
+    if (!make_room(builder, 1, error))
         return CLEW_NONE;
-    }
-    if (history->n_rows == builder->capacity) {
-        builder->capacity += builder->capacity / 2 + 64;
-        history->flags = g_realloc(history->flags, builder->capacity);
-        history->link = g_renew(guint32, history->link, builder->capacity);
-    }
     guint32 row = history->n_rows++;
     history->flags[row] = (guint8)type;
     history->link[row] = CLEW_NONE;
@@ -165,14 +214,24 @@ static gboolean is_event(const ClewHistory *history, guint32 row) {
 
 /* Fills `first` and `n_events`. Returns whether the rows already lie in their final order. */
 static gboolean count_events(ClewHistory *history) {
+    enum { BLOCK = 1024 };
+    gint64 pids[BLOCK];
     history->first = g_new0(ClewEvent, history->n_procs + 1);
     gboolean in_order = TRUE;
-    guint32 previous = 0;
-    for (guint32 row = 0; row < history->n_rows; row++) {
-        guint32 pid = clew_history_pid(history, row);
-        history->first[pid + 1] += (guint32)is_event(history, row);
-        in_order = in_order && pid >= previous && !(history->flags[row] & CLEW_FLAG_PENDING);
-        previous = pid;
+    gint64 previous = 0;
+    for (guint32 from = 0; from < history->n_rows; from += BLOCK) {
+        guint32 count = MIN(BLOCK, history->n_rows - from);
+        clew_column_read(clew_history_column(history, CLEW_FIELD_PID), from, count, pids);
+        for (guint32 i = 0, run; i < count; i += run) {
+            guint8 flags = 0;
+            for (run = 0; i + run < count && pids[i + run] == pids[i]; run++)
+                flags |= history->flags[from + i + run];
+            history->first[pids[i] + 1] += run;
+            for (guint32 j = 0; flags & CLEW_FLAG_PENDING && j < run; j++)
+                history->first[pids[i] + 1] -= (guint32)!is_event(history, from + i + j);
+            in_order = in_order && pids[i] >= previous && !(flags & CLEW_FLAG_PENDING);
+            previous = pids[i];
+        }
     }
     for (guint32 pid = 0; pid < history->n_procs; pid++)
         history->first[pid + 1] += history->first[pid];

@@ -1,27 +1,32 @@
 /* Gives each event a logical time by replaying the history: a process runs until its next event
  * needs one that has no time yet. Processes that can never go on again wait in a cycle. */
 #include "base/error.h"
+#include "base/memory.h"
 #include "history/describe.h"
 #include "history/finish.h"
 
+#include <string.h>
+
+/* In place of a time. A process has stopped at the event, and must be woken. */
+#define UNREACHED CLEW_NONE
+#define STOPPED (CLEW_NONE - 1)
+
 typedef struct {
     ClewHistory *history;
-    ClewEvent *head;  /* by process: its first event without a time */
-    GArray *runnable; /* processes */
+    ClewEvent *head;   /* by process: its first event without a time */
+    guint32 *runnable; /* processes, each at most once */
+    guint32 n_runnable;
     /* By slot: when the member's data is ready, or CLEW_NONE. Below its hub's `gathered`, the
      * latest such time up to that slot. */
     guint32 *arrival;
     guint32 *gathered; /* by hub: its first slot that has not arrived */
 } Replay;
 
-static gboolean is_done(const Replay *replay, ClewEvent event) {
-    return event < replay->head[clew_history_pid(replay->history, event)];
-}
-
-static void wake(Replay *replay, ClewEvent event) {
-    guint32 pid = clew_history_pid(replay->history, event);
-    if (replay->head[pid] == event)
-        clew_ids_add(replay->runnable, pid);
+static inline void wake(Replay *replay, ClewEvent event) {
+    if (replay->history->logical[event] != STOPPED)
+        return;
+    replay->history->logical[event] = UNREACHED;
+    replay->runnable[replay->n_runnable++] = clew_history_pid(replay->history, event);
 }
 
 static void wake_members(Replay *replay, const ClewHub *hub) {
@@ -51,7 +56,7 @@ static void arrive(Replay *replay, guint32 slot, guint32 time) {
  * `time` to what the edges demand. */
 
 static ClewEvent wait_for_event(const Replay *replay, ClewEvent earlier, guint32 *time) {
-    if (!is_done(replay, earlier))
+    if (replay->history->logical[earlier] >= STOPPED)
         return earlier;
     *time = MAX(*time, replay->history->logical[earlier] + 1);
     return CLEW_NONE;
@@ -116,24 +121,34 @@ static void wake_successors(Replay *replay, ClewEvent event) {
 /* Returns the event that the process now waits for, or CLEW_NONE at its end. */
 static ClewEvent run_process(Replay *replay, guint32 pid) {
     ClewHistory *history = replay->history;
-    for (ClewEvent event = replay->head[pid]; event < history->first[pid + 1]; event++) {
-        guint32 time = event > history->first[pid] ? history->logical[event - 1] + 1 : 0;
-        ClewEvent awaited = wait_for_edges(replay, event, &time);
-        if (awaited != CLEW_NONE)
-            return awaited;
+    ClewEvent event = replay->head[pid];
+    ClewEvent awaited = CLEW_NONE;
+    guint32 time = event > history->first[pid] ? history->logical[event - 1] + 1 : 0;
+    for (ClewEvent end = history->first[pid + 1]; event < end; event++, time++) {
+        guint8 flags = history->flags[event];
+        ClewEvent other = history->link[event];
+        if (flags == CLEW_WRITE && other != CLEW_NONE) {
+            history->logical[event] = time;
+            wake(replay, other);
+            continue;
+        }
+        awaited = flags == CLEW_READ && other != CLEW_NONE ? wait_for_event(replay, other, &time)
+                                                           : wait_for_edges(replay, event, &time);
+        if (awaited != CLEW_NONE) {
+            history->logical[event] = STOPPED;
+            break;
+        }
         history->logical[event] = time;
-        replay->head[pid] = event + 1;
-        wake_successors(replay, event);
+        if (flags != CLEW_READ)
+            wake_successors(replay, event);
     }
-    return CLEW_NONE;
+    replay->head[pid] = event;
+    return awaited;
 }
 
 static void run_all(Replay *replay) {
-    while (replay->runnable->len > 0) {
-        guint32 pid = clew_ids_get(replay->runnable, replay->runnable->len - 1);
-        g_array_set_size(replay->runnable, replay->runnable->len - 1);
-        run_process(replay, pid);
-    }
+    while (replay->n_runnable > 0)
+        run_process(replay, replay->runnable[--replay->n_runnable]);
 }
 
 static guint32 awaited_process(Replay *replay, guint32 stuck) {
@@ -207,7 +222,7 @@ static gboolean replay_history(Replay *replay, ClewCyclePolicy cycles, GError **
         if (clew_history_flow_source(history, history->members[slot]) == CLEW_NONE)
             arrive(replay, slot, 0);
     for (guint32 pid = history->n_procs; pid-- > 0;)
-        clew_ids_add(replay->runnable, pid);
+        replay->runnable[replay->n_runnable++] = pid;
     run_all(replay);
     for (guint32 pid = 0; pid < history->n_procs; pid++) {
         while (replay->head[pid] < history->first[pid + 1]) {
@@ -223,16 +238,17 @@ static gboolean replay_history(Replay *replay, ClewCyclePolicy cycles, GError **
 
 gboolean clew_history_assign_logical_times(ClewHistory *history, ClewCyclePolicy cycles,
                                            GError **error) {
-    history->logical = g_new(guint32, history->n_events);
+    history->logical = clew_renew_large(guint32, NULL, history->n_events + 1);
+    memset(history->logical, 0xff, history->n_events * sizeof *history->logical);
     g_autofree ClewEvent *head =
         g_memdup2(history->first, (history->n_procs + 1) * sizeof(ClewEvent));
     g_autofree guint32 *arrival = g_new(guint32, history->n_slots);
     g_autofree guint32 *gathered = g_new(guint32, history->n_hubs);
-    g_autoptr(GArray) runnable = clew_ids_new();
+    g_autofree guint32 *runnable = g_new(guint32, history->n_procs + 1);
     for (guint32 slot = 0; slot < history->n_slots; slot++)
         arrival[slot] = CLEW_NONE;
     for (guint32 i = 0; i < history->n_hubs; i++)
         gathered[i] = history->hubs[i].first;
-    Replay replay = {history, head, runnable, arrival, gathered};
+    Replay replay = {history, head, runnable, 0, arrival, gathered};
     return replay_history(&replay, cycles, error);
 }

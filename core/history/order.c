@@ -271,9 +271,41 @@ static gboolean reaches(ClewOrder *order, const GArray *from, const GArray *to) 
     return search(order, from);
 }
 
+typedef struct {
+    guint32 earliest;
+    guint32 latest;
+} Times;
+
+static Times times_of(const ClewHistory *history, const GArray *events) {
+    Times times = {G_MAXUINT32, 0};
+    for (guint i = 0; i < events->len; i++) {
+        times.earliest = MIN(times.earliest, history->logical[clew_ids_get(events, i)]);
+        times.latest = MAX(times.latest, history->logical[clew_ids_get(events, i)]);
+    }
+    return times;
+}
+
+/* Whether the first of `from` comes before one of `to` on its own process, as in most loops. */
+static gboolean leads_on_process(const ClewHistory *history, const GArray *from, const GArray *to) {
+    ClewEvent first = clew_ids_get(from, 0);
+    ClewEvent end = history->first[clew_history_pid(history, first) + 1];
+    for (guint i = 0; i < to->len; i++)
+        if (clew_ids_get(to, i) > first && clew_ids_get(to, i) < end)
+            return TRUE;
+    return FALSE;
+}
+
 ClewRelation clew_order_relate(ClewOrder *order, const GArray *a, const GArray *b) {
-    ClewRelation relation = reaches(order, a, b) ? CLEW_PRECEDES : CLEW_PARALLELS;
-    return reaches(order, b, a) ? relation | CLEW_FOLLOWS : relation;
+    const ClewHistory *history = order->history;
+    if (a->len == 0 || b->len == 0)
+        return CLEW_PARALLELS;
+    Times of_a = times_of(history, a);
+    Times of_b = times_of(history, b);
+    gboolean precedes =
+        of_a.earliest <= of_b.latest && (leads_on_process(history, a, b) || reaches(order, a, b));
+    gboolean follows =
+        of_b.earliest <= of_a.latest && (leads_on_process(history, b, a) || reaches(order, b, a));
+    return (precedes ? CLEW_PRECEDES : 0) | (follows ? CLEW_FOLLOWS : 0);
 }
 
 /* The member of `events` nearest to `event` on its process, at it or on the given side. */

@@ -1,65 +1,109 @@
 #include "history/pairing.h"
 
-#include <string.h>
-
+/* A row that waits for the other end, in a list that is linked by index. */
 typedef struct {
     guint32 row;
     guint32 next;
 } Waiter;
 
-/* The sends or the receives of a channel that have not met the other kind yet. */
+/* Of a channel: the sends or the receives that have not met the other kind yet. Of a process and a
+ * communicator: how many collectives it has started there. */
 typedef struct {
     ClewChannel channel;
-    guint32 oldest;
-    guint32 newest;
-    gboolean holds_sends;
-} Queue;
+    union {
+        struct {
+            guint32 oldest;
+            guint32 newest;
+        };
+        GArray *groups; /* the communicator's, in order */
+    };
+    guint32 count;
+    guint8 holds_sends;
+    guint8 is_used;
+} Entry;
 
-/* How many collectives a process has started on a communicator. */
+/* It is looked into for every event, where GHashTable's calls through pointers cost a tenth of a
+ * load. */
 typedef struct {
-    ClewChannel key;
-    guint32 started;
-    GArray *groups; /* the communicator's, in order */
-} Member;
+    Entry *entries;
+    gsize mask;
+    gsize n_used;
+} Table;
 
 struct ClewPairing {
     ClewBuilder *builder;
-    ClewArena arena;
-    GHashTable *queues;
-    GHashTable *members;
+    ClewHistory *history;
+    Table queues;
+    Table members;
     GHashTable *groups_by_comm;
     GArray *waiters;
     guint32 free_waiter;
 };
 
-static guint hash_channel(gconstpointer key) {
-    const ClewChannel *channel = key;
-    guint64 ends = (guint64)channel->source << 32 | channel->destination;
-    return (guint)clew_hash_mix(ends + channel->comm * 0x100000001b3U, channel->tag);
+static Table new_table(gsize capacity) {
+    return (Table){g_new0(Entry, capacity), capacity - 1};
 }
 
-static gboolean equal_channels(gconstpointer a, gconstpointer b) {
-    return memcmp(a, b, sizeof(ClewChannel)) == 0;
+static inline Entry *find_place(const Table *table, const ClewChannel *key) {
+    guint64 ends = (guint64)key->source << 32 | key->destination;
+    guint64 hash = (ends ^ (key->tag * 0xff51afd7ed558ccdU + key->comm * 0xc4ceb9fe1a85ec53U)) *
+                   0x9e3779b97f4a7c15U;
+    for (gsize i = (hash ^ hash >> 32) * 0x9e3779b97f4a7c15U >> 24;; i++) {
+        Entry *entry = &table->entries[i & table->mask];
+        const ClewChannel *own = &entry->channel;
+        if (!entry->is_used ||
+            (own->source == key->source && own->destination == key->destination &&
+             own->tag == key->tag && own->comm == key->comm))
+            return entry;
+    }
+}
+
+/* Queues that have run empty are left behind, since some programs never use a tag twice. */
+static void rebuild(Table *table) {
+    gsize n_kept = 0;
+    for (gsize i = 0; i <= table->mask; i++)
+        n_kept += table->entries[i].count > 0;
+    Table fresh = new_table((table->mask + 1) << (n_kept > table->mask / 4));
+    for (gsize i = 0; i <= table->mask; i++)
+        if (table->entries[i].count > 0)
+            *find_place(&fresh, &table->entries[i].channel) = table->entries[i];
+    fresh.n_used = n_kept;
+    g_free(table->entries);
+    *table = fresh;
+}
+
+static inline Entry *entry_for(Table *table, const ClewChannel *key) {
+    Entry *entry = find_place(table, key);
+    if (G_LIKELY(entry->is_used))
+        return entry;
+    if (table->n_used > table->mask / 2) {
+        rebuild(table);
+        entry = find_place(table, key);
+    }
+    table->n_used++;
+    *entry = (Entry){*key, .is_used = TRUE};
+    return entry;
 }
 
 ClewPairing *clew_pairing_new(ClewBuilder *builder) {
-    ClewPairing *pairing = g_new0(ClewPairing, 1);
-    pairing->builder = builder;
-    pairing->queues = g_hash_table_new(hash_channel, equal_channels);
-    pairing->members = g_hash_table_new(hash_channel, equal_channels);
-    pairing->groups_by_comm =
-        g_hash_table_new_full(g_int64_hash, g_int64_equal, NULL, (GDestroyNotify)g_array_unref);
-    pairing->waiters = g_array_new(FALSE, FALSE, sizeof(Waiter));
-    pairing->free_waiter = CLEW_NONE;
+    enum { FIRST_CAPACITY = 1024 };
+    ClewPairing *pairing = g_new(ClewPairing, 1);
+    *pairing = (ClewPairing){
+        builder,
+        clew_builder_peek(builder),
+        new_table(FIRST_CAPACITY),
+        new_table(FIRST_CAPACITY),
+        g_hash_table_new_full(g_int64_hash, g_int64_equal, g_free, (GDestroyNotify)g_array_unref),
+        g_array_new(FALSE, FALSE, sizeof(Waiter)),
+        CLEW_NONE};
     return pairing;
 }
 
 void clew_pairing_free(ClewPairing *pairing) {
-    g_hash_table_unref(pairing->queues);
-    g_hash_table_unref(pairing->members);
+    g_free(pairing->queues.entries);
+    g_free(pairing->members.entries);
     g_hash_table_unref(pairing->groups_by_comm);
     g_array_unref(pairing->waiters);
-    clew_arena_clear(&pairing->arena);
     g_free(pairing);
 }
 
@@ -67,7 +111,7 @@ static Waiter *waiter_at(ClewPairing *pairing, guint32 index) {
     return &g_array_index(pairing->waiters, Waiter, index);
 }
 
-static void enqueue(ClewPairing *pairing, Queue *queue, guint32 row) {
+static inline void enqueue(ClewPairing *pairing, Entry *queue, guint32 row) {
     guint32 index = pairing->free_waiter;
     if (index == CLEW_NONE) {
         index = pairing->waiters->len;
@@ -75,38 +119,37 @@ static void enqueue(ClewPairing *pairing, Queue *queue, guint32 row) {
     } else {
         pairing->free_waiter = waiter_at(pairing, index)->next;
     }
-    *waiter_at(pairing, index) = (Waiter){row, CLEW_NONE};
-    if (queue->oldest == CLEW_NONE)
+    waiter_at(pairing, index)->row = row;
+    if (queue->count++ == 0)
         queue->oldest = index;
     else
         waiter_at(pairing, queue->newest)->next = index;
     queue->newest = index;
 }
 
-static guint32 dequeue(ClewPairing *pairing, Queue *queue) {
+static inline guint32 dequeue(ClewPairing *pairing, Entry *queue) {
     guint32 index = queue->oldest;
     Waiter *waiter = waiter_at(pairing, index);
+    queue->count--;
     queue->oldest = waiter->next;
     waiter->next = pairing->free_waiter;
     pairing->free_waiter = index;
     return waiter->row;
 }
 
-static void offer(ClewPairing *pairing, const ClewChannel *channel, guint32 row, gboolean sends) {
-    Queue *queue = g_hash_table_lookup(pairing->queues, channel);
-    if (!queue) {
-        queue = clew_arena_new(&pairing->arena, Queue, 1);
-        *queue = (Queue){.channel = *channel, .oldest = CLEW_NONE};
-        g_hash_table_add(pairing->queues, queue);
-    }
-    if (queue->oldest == CLEW_NONE || queue->holds_sends == sends) {
+static inline void offer(ClewPairing *pairing, const ClewChannel *channel, guint32 row,
+                         guint8 sends) {
+    Entry *queue = entry_for(&pairing->queues, channel);
+    if (queue->count == 0 || queue->holds_sends == sends) {
         queue->holds_sends = sends;
         enqueue(pairing, queue, row);
         return;
     }
     guint32 other = dequeue(pairing, queue);
-    if (row != CLEW_NONE && other != CLEW_NONE)
-        clew_builder_link(pairing->builder, sends ? row : other, sends ? other : row);
+    if (row != CLEW_NONE && other != CLEW_NONE) {
+        pairing->history->link[row] = other;
+        pairing->history->link[other] = row;
+    }
 }
 
 void clew_pairing_send(ClewPairing *pairing, const ClewChannel *channel, guint32 row) {
@@ -117,23 +160,14 @@ void clew_pairing_receive(ClewPairing *pairing, const ClewChannel *channel, guin
     offer(pairing, channel, row, FALSE);
 }
 
-static Member *add_member(ClewPairing *pairing, const ClewChannel *key) {
-    Member *member = clew_arena_new(&pairing->arena, Member, 1);
-    *member = (Member){*key, 0, g_hash_table_lookup(pairing->groups_by_comm, &key->comm)};
-    if (!member->groups) {
-        member->groups = clew_ids_new();
-        g_hash_table_insert(pairing->groups_by_comm, &member->key.comm, member->groups);
-    }
-    g_hash_table_add(pairing->members, member);
-    return member;
-}
-
 guint32 clew_pairing_next_group(ClewPairing *pairing, guint64 comm, guint32 pid) {
-    ClewChannel key = {.source = pid, .comm = comm};
-    Member *member = g_hash_table_lookup(pairing->members, &key);
-    if (!member)
-        member = add_member(pairing, &key);
-    if (member->started == member->groups->len)
+    Entry *member = entry_for(&pairing->members, &(ClewChannel){.source = pid, .comm = comm});
+    if (member->count == 0 &&
+        !(member->groups = g_hash_table_lookup(pairing->groups_by_comm, &comm))) {
+        member->groups = clew_ids_new();
+        g_hash_table_insert(pairing->groups_by_comm, g_memdup2(&comm, sizeof comm), member->groups);
+    }
+    if (member->count == member->groups->len)
         clew_ids_add(member->groups, clew_builder_new_group(pairing->builder));
-    return clew_ids_get(member->groups, member->started++);
+    return clew_ids_get(member->groups, member->count++);
 }
