@@ -28,6 +28,7 @@ if mpich.found()
 endif
 subdir('replay')
 subdir('check')
+subdir('scale')
 subdir('infer')
 subdir('structure')
 

@@ -12,6 +12,7 @@ core_sources += files(
   'frames.c',
   'json-walk.c',
   'numerals.c',
+  'otf2-archive.c',
   'otf2-common.c',
   'otf2-definitions.c',
   'otf2-files.c',

@@ -1,5 +1,6 @@
 /* The state that the parts of the OTF2 reader share. One rank at a time, its threads' records
- * become actions, which are merged by time and then become rows. */
+ * become actions, which are merged by time and then become rows. Each worker has a reader of its
+ * own, and only the last step uses what they all share. */
 #pragma once
 
 #include "formats/otf2-definitions.h"
@@ -47,15 +48,22 @@ typedef struct {
 
 typedef struct {
     ClewBuilder *builder;
-    ClewOtf2Definitions *definitions;
-    ClewFacts facts;
     ClewPairing *pairing;
     ClewTableLinks *links;
     GArray *batches;         /* ClewBatch */
     guint64 *lacks_sends;    /* a bit for each rank whose records are known to be incomplete */
     guint64 *lacks_receives; /* the same */
-    GHashTable *roles;       /* by attribute */
+    GHashTable *used_comms;  /* their ids */
+} ClewOtf2Shared;
 
+typedef struct {
+    ClewOtf2Shared *shared;
+    ClewBuilder *notes; /* for the gaps and the command that records tell of */
+    ClewOtf2Definitions *definitions;
+    ClewFacts facts;
+    GHashTable *roles; /* by attribute */
+
+    gboolean is_doubtful; /* the rank's records are incomplete */
     guint32 rank;
     guint32 thread;
     guint32 n_calls;
@@ -72,13 +80,13 @@ GArray *clew_otf2_new_frames(void);
 void clew_otf2_end_thread(ClewOtf2Reader *reader, gboolean is_whole);
 
 /* otf2-rows.c */
+void clew_otf2_order_actions(ClewOtf2Reader *reader);
 gboolean clew_otf2_add_rows(ClewOtf2Reader *reader, GError **error);
 
 /* otf2-gaps.c: counts the calls without records, and marks the pairings that gaps put in doubt. */
-void clew_otf2_note_gaps(ClewOtf2Reader *reader);
+void clew_otf2_note_gaps(const ClewOtf2Shared *shared, const GPtrArray *definitions);
 
 static inline void clew_otf2_doubt_rank(ClewOtf2Reader *reader, const char *reason) {
-    clew_builder_add_gap(reader->builder, reason, 1);
-    clew_bits_set(reader->lacks_sends, reader->rank);
-    clew_bits_set(reader->lacks_receives, reader->rank);
+    clew_builder_add_gap(reader->notes, reason, 1);
+    reader->is_doubtful = TRUE;
 }

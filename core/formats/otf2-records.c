@@ -47,7 +47,7 @@ static int role_of(ClewOtf2Reader *reader, OTF2_AttributeRef id) {
         role = clew_table_role_of(name);
     }
     if (role == CLEW_COLUMN_USER)
-        role = (int)clew_builder_user_field(reader->builder,
+        role = (int)clew_builder_user_field(reader->shared->builder,
                                             clew_intern_text(clew_table_user_field_name(name), -1));
     g_hash_table_insert(reader->roles, GUINT_TO_POINTER(id), GINT_TO_POINTER(role));
     return role;
@@ -273,7 +273,7 @@ static OTF2_CallbackCode on_completion(RECORD, COLLECTIVE, uint64_t request) {
 }
 
 static OTF2_CallbackCode skip(const ClewOtf2Reader *reader, const char *reason) {
-    clew_builder_add_gap(reader->builder, reason, 1);
+    clew_builder_add_gap(reader->notes, reason, 1);
     return OTF2_CALLBACK_SUCCESS;
 }
 
@@ -300,7 +300,7 @@ static OTF2_CallbackCode on_switch(RECORD, OTF2_MeasurementMode mode) {
 
 static OTF2_CallbackCode on_program(RECORD, OTF2_StringRef program, uint32_t n_arguments,
                                     const OTF2_StringRef *arguments) {
-    ClewHistory *history = clew_builder_peek(((ClewOtf2Reader *)reader)->builder);
+    ClewHistory *history = clew_builder_peek(((ClewOtf2Reader *)reader)->notes);
     g_autoptr(GString) command = g_string_new(clew_otf2_string(definitions_of(reader), program));
     for (guint32 i = 0; i < n_arguments; i++) {
         const char *argument = clew_otf2_string(definitions_of(reader), arguments[i]);

@@ -67,22 +67,24 @@ static ClewType type_of(const ClewOtf2Reader *reader, const ClewAction *action) 
 }
 
 static void set_int(const ClewOtf2Reader *reader, ClewField field, guint32 row, gint64 value) {
-    clew_builder_set(reader->builder, field, row, clew_int(value));
+    clew_builder_set(reader->shared->builder, field, row, clew_int(value));
 }
 
 static void set_text(const ClewOtf2Reader *reader, ClewField field, guint32 row, GQuark text) {
-    clew_builder_set(reader->builder, field, row, clew_string(text));
+    clew_builder_set(reader->shared->builder, field, row, clew_string(text));
 }
 
 static void use_comm(ClewOtf2Reader *reader, ClewOtf2Comm *comm) {
     if (comm->is_used || comm->is_self || reader->facts.any)
         return;
     comm->is_used = TRUE;
+    if (!g_hash_table_add(reader->shared->used_comms, GUINT_TO_POINTER(comm->id)))
+        return;
     GArray *members =
         comm->groups[1] ? g_array_copy(comm->groups[0]) : g_array_ref(comm->groups[0]);
     if (comm->groups[1])
         g_array_append_vals(members, comm->groups[1]->data, comm->groups[1]->len);
-    clew_builder_add_comm(reader->builder, comm->name, members);
+    clew_builder_add_comm(reader->shared->builder, comm->name, members);
 }
 
 static void set_fields(ClewOtf2Reader *reader, const ClewAction *action) {
@@ -113,7 +115,7 @@ static gboolean fits(const ClewOtf2Reader *reader, int field, ClewValue value, g
     case CLEW_FIELD_PID:
         return FALSE;
     case CLEW_FIELD_PEER:
-        return is_count && value.integer < clew_builder_count_processes(reader->builder);
+        return is_count && value.integer < clew_builder_count_processes(reader->shared->builder);
     case CLEW_FIELD_POSTED:
         return is_count && value.integer <= position;
     case CLEW_FIELD_BYTES:
@@ -138,7 +140,7 @@ static void add_neighbours(const ClewOtf2Reader *reader, guint32 row, ClewValue 
     if (list.kind != CLEW_STRING || !clew_parse_rank_set(g_quark_to_string(list.string), ranks))
         return;
     for (guint i = 0; i < ranks->len; i++)
-        clew_builder_add_neighbour(reader->builder, row, clew_ids_get(ranks, i));
+        clew_builder_add_neighbour(reader->shared->builder, row, clew_ids_get(ranks, i));
 }
 
 /* In an archive that Clew wrote, ids link the rows as they do in a table. */
@@ -150,14 +152,14 @@ static void apply_extras(ClewOtf2Reader *reader, const ClewAction *action, guint
         if (extra.role == CLEW_COLUMN_ID && extra.value.kind == CLEW_INT)
             g_snprintf(id, sizeof id, "%" G_GINT64_FORMAT, extra.value.integer);
         else if (extra.role == CLEW_COLUMN_UNCERTAIN)
-            clew_builder_add_flags(reader->builder, action->row, CLEW_FLAG_UNCERTAIN);
+            clew_builder_add_flags(reader->shared->builder, action->row, CLEW_FLAG_UNCERTAIN);
         else if (extra.role == CLEW_COLUMN_NEIGHBOURS)
             add_neighbours(reader, action->row, extra.value);
         else if (extra.role >= 0 && fits(reader, extra.role, extra.value, position))
-            clew_builder_set(reader->builder, (guint)extra.role, action->row, extra.value);
+            clew_builder_set(reader->shared->builder, (guint)extra.role, action->row, extra.value);
     }
-    if (*id && is_event && clew_table_links_add(reader->links, action->row, id))
-        clew_builder_add_gap(reader->builder, "events whose ids contradict each other", 1);
+    if (*id && is_event && clew_table_links_add(reader->shared->links, action->row, id))
+        clew_builder_add_gap(reader->notes, "events whose ids contradict each other", 1);
 }
 
 static gboolean makes_row(ClewOtf2Reader *reader, const ClewAction *action) {
@@ -169,7 +171,7 @@ static gboolean makes_row(ClewOtf2Reader *reader, const ClewAction *action) {
     if (!action->comm)
         clew_otf2_doubt_rank(reader, "records on a communicator that is not defined");
     else if (is_message && action->peer == CLEW_NONE)
-        clew_builder_add_gap(reader->builder, "messages with a peer outside their communicator", 1);
+        clew_builder_add_gap(reader->notes, "messages with a peer outside their communicator", 1);
     return action->comm && (!is_message || action->peer != CLEW_NONE);
 }
 
@@ -177,12 +179,12 @@ static gboolean add_row(ClewOtf2Reader *reader, ClewAction *action, guint32 *pos
                         GError **error) {
     ClewType type = type_of(reader, action);
     gboolean is_event = !action->is_pending || type == CLEW_WRITE || type == CLEW_MULTICAST;
-    action->row = clew_builder_add(reader->builder, reader->rank, type, error);
+    action->row = clew_builder_add(reader->shared->builder, reader->rank, type, error);
     if (action->row == CLEW_NONE)
         return FALSE;
     set_fields(reader, action);
     if (action->is_pending)
-        clew_builder_add_flags(reader->builder, action->row, CLEW_FLAG_PENDING);
+        clew_builder_add_flags(reader->shared->builder, action->row, CLEW_FLAG_PENDING);
     guint32 posted = action->other == CLEW_NONE ? *position : action_at(reader, action->other)->row;
     if (posted != *position)
         set_int(reader, CLEW_FIELD_POSTED, action->row, posted);
@@ -212,7 +214,7 @@ static void move_roots_to_their_starts(ClewOtf2Reader *reader) {
 /* `position` is that of the event after the action's. */
 static void note_batch(ClewOtf2Reader *reader, const ClewAction *action, const ClewAction *previous,
                        guint32 position) {
-    GArray *batches = reader->batches;
+    GArray *batches = reader->shared->batches;
     if (!previous || previous->call_number != action->call_number || previous->is_pending ||
         action->is_pending || previous->kind == CLEW_ACTION_SEND ||
         action->kind == CLEW_ACTION_SEND)
@@ -230,17 +232,17 @@ static void take_turn(ClewOtf2Reader *reader, const ClewAction *action) {
         return;
     if (action->kind == CLEW_ACTION_COLLECTIVE) {
         guint64 owner = action->comm->is_self ? reader->rank + 1 : 0;
-        guint32 group =
-            clew_pairing_next_group(reader->pairing, owner << 32 | action->comm->id, reader->rank);
+        guint32 group = clew_pairing_next_group(reader->shared->pairing,
+                                                owner << 32 | action->comm->id, reader->rank);
         if (action->row != CLEW_NONE)
-            clew_builder_join(reader->builder, action->row, group);
+            clew_builder_join(reader->shared->builder, action->row, group);
     } else if (action->row != CLEW_NONE && action->kind == CLEW_ACTION_SEND) {
-        clew_pairing_send(reader->pairing,
+        clew_pairing_send(reader->shared->pairing,
                           &(ClewChannel){reader->rank, action->peer, action->tag, action->comm->id},
                           action->row);
     } else if (action->row != CLEW_NONE && action->kind == CLEW_ACTION_RECEIVE) {
         clew_pairing_receive(
-            reader->pairing,
+            reader->shared->pairing,
             &(ClewChannel){action->peer, reader->rank, action->tag, action->comm->id}, action->row);
     }
 }
@@ -252,19 +254,38 @@ static void pair_rows(ClewOtf2Reader *reader) {
         if (starts == (action->other != CLEW_NONE)) {
             take_turn(reader, starts ? action_at(reader, action->other) : action);
         } else if (action->kind == CLEW_ACTION_POST) {
-            clew_builder_add_gap(reader->builder, "receives whose completion was not recorded", 1);
-            clew_bits_set(reader->lacks_receives, reader->rank);
+            clew_builder_add_gap(reader->notes, "receives whose completion was not recorded", 1);
+            clew_bits_set(reader->shared->lacks_receives, reader->rank);
         } else if (action->kind == CLEW_ACTION_START) {
-            clew_builder_add_gap(reader->builder, "collectives whose completion was not recorded",
-                                 1);
+            clew_builder_add_gap(reader->notes, "collectives whose completion was not recorded", 1);
         }
     }
 }
 
-gboolean clew_otf2_add_rows(ClewOtf2Reader *reader, GError **error) {
+void clew_otf2_order_actions(ClewOtf2Reader *reader) {
     merge_threads(reader);
     match_requests(reader);
     move_roots_to_their_starts(reader);
+}
+
+static void hand_over_notes(ClewOtf2Reader *reader) {
+    const ClewOtf2Shared *shared = reader->shared;
+    ClewHistory *notes = clew_builder_peek(reader->notes);
+    for (guint i = 0; i < notes->gaps->len; i++) {
+        const ClewGap *gap = &g_array_index(notes->gaps, ClewGap, i);
+        clew_builder_add_gap(shared->builder, g_quark_to_string(gap->reason), gap->count);
+    }
+    g_array_set_size(notes->gaps, 0);
+    if (!clew_builder_peek(shared->builder)->command)
+        clew_builder_peek(shared->builder)->command = g_steal_pointer(&notes->command);
+    if (reader->is_doubtful) {
+        clew_bits_set(shared->lacks_sends, reader->rank);
+        clew_bits_set(shared->lacks_receives, reader->rank);
+    }
+    reader->is_doubtful = FALSE;
+}
+
+gboolean clew_otf2_add_rows(ClewOtf2Reader *reader, GError **error) {
     guint32 position = 0;
     const ClewAction *previous = NULL;
     for (guint32 i = 0; i < reader->actions->len; i++) {
@@ -280,6 +301,7 @@ gboolean clew_otf2_add_rows(ClewOtf2Reader *reader, GError **error) {
     }
     if (!reader->facts.any)
         pair_rows(reader);
+    hand_over_notes(reader);
     g_array_set_size(reader->actions, 0);
     g_array_set_size(reader->extras, 0);
     return TRUE;

@@ -178,8 +178,7 @@ static const char *read_other(Line *line, guint index, const char *text, const c
     if (column->use == TAKES_FIELD)
         return read_text(line, index, text, (guint32)(c - text), type) ? c : NULL;
     if (column->use != TAKES_TYPE)
-        return clew_cells_column(&line->chunk->cells, index)->role == CLEW_COLUMN_ROW_NUMBERS &&
-                       *text != '#'
+        return clew_cells_column(&line->chunk->cells, index)->role == CLEW_COLUMN_ROW_NUMBERS
                    ? c
                    : NULL;
     if (!split(line) || !clew_table_parse_type(clew_cells_text(&line->chunk->cells, index), &type))
