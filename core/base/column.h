@@ -76,21 +76,32 @@ static inline ClewValue clew_column_get(const ClewColumn *column, guint32 row) {
     }
 }
 
-/* Nearly every call adds the next row, with a value like those before it. */
-static inline void clew_column_set(ClewColumn *column, guint32 row, ClewValue value) {
-    gint64 code = value.kind == CLEW_STRING ? value.string : value.integer;
-    gboolean is_alike = value.kind == column->kind && value.kind != CLEW_NIL &&
-                        value.kind <= CLEW_STRING && !column->kinds && row <= column->length;
-    gboolean has_room = is_alike && row < column->capacity;
-    if (has_room && column->width == 1 && code == (gint8)code && code != G_MININT8) {
+/* Returns FALSE if the column would have to grow or widen. */
+G_ALWAYS_INLINE static inline gboolean clew_column_try_store(ClewColumn *column, guint32 row,
+                                                             gint64 code) {
+    if (column->width == 0 || row >= column->capacity)
+        return column->width == 0 && code == column->constant;
+    if (column->width == 1 && code > G_MININT8 && code <= G_MAXINT8)
         ((gint8 *)column->codes)[row] = (gint8)code;
-    } else if (has_room && column->width == 2 && code == (gint16)code && code != G_MININT16) {
+    else if (column->width == 2 && code > G_MININT16 && code <= G_MAXINT16)
         ((gint16 *)column->codes)[row] = (gint16)code;
-    } else if (has_room && column->width == 4 && code == (gint32)code && code != G_MININT32) {
+    else if (column->width == 4 && code > G_MININT32 && code <= G_MAXINT32)
         ((gint32 *)column->codes)[row] = (gint32)code;
-    } else if (has_room && column->width == 8 && code != CLEW_NIL_CODE) {
+    else if (column->width == 8 && code != CLEW_NIL_CODE)
         ((gint64 *)column->codes)[row] = code;
-    } else if (!is_alike || column->width != 0 || code != column->constant) {
+    else
+        return FALSE;
+    return TRUE;
+}
+
+/* Nearly every call adds the next row, with a value like those before it. */
+G_ALWAYS_INLINE static inline void clew_column_set(ClewColumn *column, guint32 row,
+                                                   ClewValue value) {
+    gint64 code = value.kind == CLEW_STRING ? value.string : value.integer;
+    if (value.kind == CLEW_NIL && row >= column->length)
+        return;
+    if (value.kind == CLEW_NIL || value.kind > CLEW_STRING || value.kind != column->kind ||
+        column->kinds || row > column->length || !clew_column_try_store(column, row, code)) {
         clew_column_set_any(column, row, value);
         return;
     }

@@ -28,19 +28,21 @@ const char *clew_collective_op_name(guint number) {
 
 int clew_collective_op_find(const char *name) {
     for (int i = 0; name && i < (int)G_N_ELEMENTS(names); i++)
-        if (g_ascii_strcasecmp(name, names[i]) == 0)
+        if ((*name | 0x20) == *names[i] && g_ascii_strcasecmp(name, names[i]) == 0)
             return i;
     return -1;
 }
 
-gboolean clew_collective_op_is_multicast(const char *name) {
-    int number = clew_collective_op_find(name);
+gboolean clew_collective_op_spreads(guint number) {
     return number == OTF2_COLLECTIVE_OP_BCAST || number == OTF2_COLLECTIVE_OP_SCATTER ||
            number == OTF2_COLLECTIVE_OP_SCATTERV;
 }
 
+gboolean clew_collective_op_is_multicast(const char *name) {
+    return clew_collective_op_spreads((guint)clew_collective_op_find(name));
+}
+
 gboolean clew_collective_op_has_root(guint number) {
     return number == OTF2_COLLECTIVE_OP_REDUCE || number == OTF2_COLLECTIVE_OP_GATHER ||
-           number == OTF2_COLLECTIVE_OP_GATHERV ||
-           clew_collective_op_is_multicast(clew_collective_op_name(number));
+           number == OTF2_COLLECTIVE_OP_GATHERV || clew_collective_op_spreads(number);
 }

@@ -11,4 +11,5 @@ int clew_collective_op_find(const char *name);
 
 /* Whether its root is an M and the other members are Reads. `name` may be NULL. */
 gboolean clew_collective_op_is_multicast(const char *name);
+gboolean clew_collective_op_spreads(guint number); /* the same, by number */
 gboolean clew_collective_op_has_root(guint number);

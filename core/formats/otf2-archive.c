@@ -79,7 +79,10 @@ static gboolean read_local_definitions(ClewOtf2Archive *archive, OTF2_LocationRe
         g_strdup_printf("%s/%" G_GUINT64_FORMAT ".def", archive->stem, location);
     if (clew_otf2_file_is_cut(path))
         return FALSE;
-    OTF2_DefReader *definitions = OTF2_Reader_GetDefReader(archive->library, location);
+    /* The library clears megabytes before it looks for the file. */
+    OTF2_DefReader *definitions = g_file_test(path, G_FILE_TEST_EXISTS)
+                                      ? OTF2_Reader_GetDefReader(archive->library, location)
+                                      : NULL;
     if (!definitions)
         return TRUE;
     uint64_t n_read;

@@ -15,6 +15,7 @@ struct ClewOtf2Definitions {
     GPtrArray *groups; /* of world ranks; communicators share them */
     guint32 n_ranks;
     double nanoseconds_per_tick;
+    const ClewOtf2Entry *recent_regions[256]; /* by the id's low byte; most records name one */
 };
 
 const GArray *clew_otf2_locations(const ClewOtf2Definitions *definitions) {
@@ -108,7 +109,11 @@ static ClewOtf2Call *call_named(ClewOtf2Definitions *definitions, const char *wr
 }
 
 const ClewOtf2Region *clew_otf2_region(ClewOtf2Definitions *definitions, OTF2_RegionRef id) {
+    const ClewOtf2Entry **recent = &definitions->recent_regions[(guint8)id];
+    if (*recent && (*recent)->id == id)
+        return (*recent)->resolved;
     ClewOtf2Entry *entry = clew_otf2_entry(&definitions->tables, CLEW_OTF2_REGIONS, id);
+    *recent = entry;
     if (!entry || entry->resolved)
         return entry ? entry->resolved : NULL;
     const char *name = text_of(definitions, entry->name);

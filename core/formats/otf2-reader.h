@@ -30,6 +30,7 @@ typedef struct {
     guint8 type; /* of a bare row */
     guint8 has_request;
     guint8 is_pending;
+    guint8 is_multicast;
     guint32 thread;
     gint64 stamp; /* of the record, which orders the threads */
     gint64 time;  /* of the call around it */
@@ -61,7 +62,8 @@ typedef struct {
     ClewBuilder *notes; /* for the gaps and the command that records tell of */
     ClewOtf2Definitions *definitions;
     ClewFacts facts;
-    GHashTable *roles; /* by attribute */
+    GHashTable *roles;          /* by attribute */
+    GQuark ops[G_MAXUINT8 + 1]; /* by OTF2_CollectiveOp, once they have come up */
 
     gboolean is_doubtful; /* the rank's records are incomplete */
     guint32 rank;

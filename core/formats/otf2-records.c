@@ -244,17 +244,19 @@ static OTF2_CallbackCode on_cancel(RECORD, uint64_t request) {
     OTF2_CollectiveOp op, OTF2_CommRef comm, uint32_t root, uint64_t sent, uint64_t received
 
 /* Tools count what a root sends to all, so a multicast's size is what a member receives. */
-static ClewAction *with_collective(const ClewOtf2Reader *reader, ClewAction *action, COLLECTIVE) {
+static ClewAction *with_collective(ClewOtf2Reader *reader, ClewAction *action, COLLECTIVE) {
     const char *name = clew_collective_op_name(op);
-    gboolean is_multicast = clew_collective_op_is_multicast(name);
+    gboolean is_multicast = action->is_multicast = (guint8)clew_collective_op_spreads(op);
     gboolean has_root = clew_collective_op_has_root(op);
     with_message(reader, action, has_root ? root : CLEW_NONE, comm, 0,
                  is_multicast && received ? received : sent);
     if (has_root && root == OTF2_COLLECTIVE_ROOT_SELF)
         action->peer = reader->rank;
     /* On an inter-communicator the root's own group stands by: it has no op, but takes its turn. */
+    if (name && !reader->ops[op])
+        reader->ops[op] = g_quark_from_static_string(name);
     if (name && root != OTF2_COLLECTIVE_ROOT_THIS_GROUP)
-        action->op = g_quark_from_static_string(name);
+        action->op = reader->ops[op];
     if (!name)
         action->comm = NULL;
     return action;

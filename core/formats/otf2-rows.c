@@ -1,6 +1,5 @@
 /* Turns one rank's actions into rows, and pairs them in the order in which they were started. */
 #include "base/limits.h"
-#include "formats/collective-ops.h"
 #include "formats/otf2-reader.h"
 #include "formats/table-header.h"
 
@@ -61,16 +60,18 @@ static ClewType type_of(const ClewOtf2Reader *reader, const ClewAction *action) 
         return action->type;
     if (action->kind != CLEW_ACTION_COLLECTIVE)
         return action->kind == CLEW_ACTION_SEND ? CLEW_WRITE : CLEW_READ;
-    if (!clew_collective_op_is_multicast(g_quark_to_string(action->op)))
+    if (!action->is_multicast || !action->op)
         return CLEW_COLLECTIVE;
     return action->peer == reader->rank ? CLEW_MULTICAST : CLEW_READ;
 }
 
-static void set_int(const ClewOtf2Reader *reader, ClewField field, guint32 row, gint64 value) {
+static inline void set_int(const ClewOtf2Reader *reader, ClewField field, guint32 row,
+                           gint64 value) {
     clew_builder_set(reader->shared->builder, field, row, clew_int(value));
 }
 
-static void set_text(const ClewOtf2Reader *reader, ClewField field, guint32 row, GQuark text) {
+static inline void set_text(const ClewOtf2Reader *reader, ClewField field, guint32 row,
+                            GQuark text) {
     clew_builder_set(reader->shared->builder, field, row, clew_string(text));
 }
 
@@ -203,6 +204,7 @@ static void move_roots_to_their_starts(ClewOtf2Reader *reader) {
         ClewAction *start = action_at(reader, end->other);
         start->kind = CLEW_ACTION_COLLECTIVE;
         start->op = end->op;
+        start->is_multicast = TRUE;
         start->comm = end->comm;
         start->peer = end->peer;
         start->bytes = end->bytes;

@@ -8,15 +8,6 @@
 
 #include <string.h>
 
-struct ClewBuilder {
-    ClewHistory *history;
-    guint32 capacity;
-    guint32 n_affordable; /* rows, until memory is looked at again */
-    guint32 n_groups;
-    GArray *processes;  /* ClewProcess */
-    GArray *neighbours; /* ClewNeighbour */
-};
-
 static void clear_field(gpointer field) {
     clew_column_clear(&((ClewFieldColumn *)field)->column);
 }
@@ -63,10 +54,6 @@ void clew_builder_free(ClewBuilder *builder) {
 
 ClewHistory *clew_builder_peek(ClewBuilder *builder) {
     return builder->history;
-}
-
-ClewColumn *clew_history_edit_column(ClewHistory *history, guint field) {
-    return &g_array_index(history->fields, ClewFieldColumn, field).column;
 }
 
 ClewProcess *clew_builder_process(ClewBuilder *builder, guint32 pid) {
@@ -154,10 +141,6 @@ void clew_builder_remove_flags(ClewBuilder *builder, guint32 row, guint8 flags) 
 guint clew_builder_user_field(ClewBuilder *builder, GQuark name) {
     guint field = clew_history_find_user_field(builder->history, name);
     return field != CLEW_NONE ? field : add_field(builder->history, name);
-}
-
-void clew_builder_set(ClewBuilder *builder, guint field, guint32 row, ClewValue value) {
-    clew_column_set(clew_history_edit_column(builder->history, field), row, value);
 }
 
 void clew_builder_use_nanoseconds(ClewBuilder *builder) {

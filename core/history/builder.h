@@ -7,7 +7,15 @@
 #include "base/progress.h"
 #include "history/history.h"
 
-typedef struct ClewBuilder ClewBuilder;
+/* Private; it is here so that setting a field needs no call. */
+typedef struct {
+    ClewHistory *history;
+    guint32 capacity;
+    guint32 n_affordable; /* rows, until memory is looked at again */
+    guint32 n_groups;
+    GArray *processes;  /* ClewProcess */
+    GArray *neighbours; /* ClewNeighbour */
+} ClewBuilder;
 
 /* What to do when the links make an event happen before itself. */
 typedef enum {
@@ -39,8 +47,15 @@ void clew_builder_set_rows(ClewBuilder *builder, guint field, guint32 first, Cle
 /* Returns the index of a user field, adding it if new. */
 guint clew_builder_user_field(ClewBuilder *builder, GQuark name);
 
+static inline ClewColumn *clew_history_edit_column(ClewHistory *history, guint field) {
+    return &g_array_index(history->fields, ClewFieldColumn, field).column;
+}
+
 /* `pid`, `peer` and `posted` take integers, and `op` strings. */
-void clew_builder_set(ClewBuilder *builder, guint field, guint32 row, ClewValue value);
+static inline void clew_builder_set(ClewBuilder *builder, guint field, guint32 row,
+                                    ClewValue value) {
+    clew_column_set(clew_history_edit_column(builder->history, field), row, value);
+}
 
 /* From now on `time`, `duration` and `wait` are set as integer nanoseconds. */
 void clew_builder_use_nanoseconds(ClewBuilder *builder);

@@ -8,7 +8,6 @@ typedef struct {
     guint32 source; /* a process */
 } ClewNeighbour;
 
-ClewColumn *clew_history_edit_column(ClewHistory *history, guint field);
 void clew_history_add_gap(ClewHistory *history, const char *reason, guint64 count);
 
 /* Turns the group numbers in `link` into hubs and slots. */
