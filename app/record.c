@@ -35,20 +35,6 @@ static void clear_options(Options *options) {
 
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Options, clear_options)
 
-/* Such as 500M or 1.5GB. Returns 0 for anything else. */
-static gint64 parse_size(const char *text) {
-    static const char units[] = "KMGT";
-    char *rest;
-    double size = g_ascii_strtod(text, &rest);
-    const char *unit = *rest ? strchr(units, g_ascii_toupper(*rest)) : NULL;
-    if (unit) {
-        size *= (double)(G_GINT64_CONSTANT(1) << 10 * (unit - units + 1));
-        rest += rest[1] == 'i' ? 2 : 1;
-    }
-    rest += g_ascii_toupper(*rest) == 'B';
-    return !*rest && size >= 1 && size < 1e18 ? (gint64)size : 0;
-}
-
 static char *tracer_path(const Options *options) {
     g_autofree char *name = g_strdup_printf("libclew-%s.so", options->mpi ? options->mpi : "mpich");
     return clew_own_path(CLEW_FOLDER_TRACERS, name);
@@ -61,7 +47,7 @@ static GStrv traced_environment(const Options *options, const char *bundle) {
         environment = clew_environment_set_path(environment, "CLEW_SCRATCH", options->scratch);
     if (options->max_size) {
         g_autofree char *bytes =
-            g_strdup_printf("%" G_GINT64_FORMAT, parse_size(options->max_size));
+            g_strdup_printf("%" G_GINT64_FORMAT, clew_parse_size(options->max_size));
         environment = g_environ_setenv(environment, "CLEW_MAX_SIZE", bytes, TRUE);
     }
     if (options->yields)
@@ -162,7 +148,7 @@ static int check_and_record(const Options *options) {
     if (!(options->timeout >= 0 && options->timeout <= G_MAXINT / 1000))
         return clew_refuse_usage(&clew_record_command, "--timeout takes 0 to %d seconds",
                                  G_MAXINT / 1000);
-    if (options->max_size && !parse_size(options->max_size))
+    if (options->max_size && !clew_parse_size(options->max_size))
         return clew_refuse_usage(&clew_record_command, "--max-size takes a size such as 500M");
     if (options->mpi && !g_str_equal(options->mpi, "mpich") &&
         !g_str_equal(options->mpi, "openmpi"))

@@ -8,11 +8,20 @@
 enum { BOXED = CLEW_LIST };
 
 void clew_column_clear(ClewColumn *column) {
-    g_free(column->codes);
+    g_free(column->is_mapped ? NULL : column->codes);
+    g_free(column->quarks);
     g_free(column->kinds);
     g_clear_pointer(&column->boxed, g_array_unref);
     clew_arena_clear(&column->arena);
     *column = (ClewColumn){0};
+}
+
+gint64 clew_column_translate(const ClewColumn *column, guint32 row) {
+    guint width = column->width - CLEW_WIDTH_TRANSLATED;
+    gint32 code = width == 1   ? ((const gint8 *)column->codes)[row]
+                  : width == 2 ? ((const gint16 *)column->codes)[row]
+                               : ((const gint32 *)column->codes)[row];
+    return code < 0 ? CLEW_NIL_CODE : column->quarks[code];
 }
 
 static guint8 width_for(gint64 code) {

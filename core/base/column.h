@@ -6,17 +6,22 @@
 
 #define CLEW_NIL_CODE G_MININT64
 
+/* Joins a mapped column's width if its codes are indexes into `quarks`. */
+enum { CLEW_WIDTH_TRANSLATED = 16 };
+
 typedef struct {
     guint32 length;
     guint32 capacity;
-    guint8 width;    /* bytes a code; with 0, every row below `length` has `constant` */
-    guint8 kind;     /* of every row that is not nil, unless `kinds` is set */
-    gint64 constant; /* a code */
-    gpointer codes;  /* the integer, the real's bits, the quark, or an index into `boxed` */
+    guint8 width;     /* bytes a code; with 0, every row below `length` has `constant` */
+    guint8 kind;      /* of every row that is not nil, unless `kinds` is set */
+    guint8 is_mapped; /* its codes lie in a file, and it cannot be changed */
+    gint64 constant;  /* a code */
+    gpointer codes;   /* the integer, the real's bits, the quark, or an index into `boxed` */
     guint8 *kinds;
     double divisor; /* if not 0, integers read as reals divided by it: nanoseconds as seconds */
     GArray *boxed;  /* values that do not fit a code */
     ClewArena arena;
+    GQuark *quarks;
 } ClewColumn;
 
 void clew_column_clear(ClewColumn *column);
@@ -38,6 +43,8 @@ void clew_column_read(const ClewColumn *column, guint32 from, guint32 count, gin
 /* Makes row i hold what row `sources[i]` held. */
 void clew_column_reorder(ClewColumn *column, const guint32 *sources, guint32 n_rows);
 
+gint64 clew_column_translate(const ClewColumn *column, guint32 row) G_GNUC_PURE;
+
 /* The stored integer or quark, or CLEW_NIL_CODE. The narrowest value of each width means nil. */
 static inline gint64 clew_column_code(const ClewColumn *column, guint32 row) {
     if (row >= column->length)
@@ -55,8 +62,10 @@ static inline gint64 clew_column_code(const ClewColumn *column, guint32 row) {
     case 4:
         code = ((const gint32 *)column->codes)[row];
         return code == G_MININT32 ? CLEW_NIL_CODE : code;
-    default:
+    case 8:
         return ((const gint64 *)column->codes)[row];
+    default:
+        return clew_column_translate(column, row);
     }
 }
 

@@ -99,3 +99,16 @@ char *clew_suggestion_format(const ClewSuggestion *suggestion) {
         return g_strdup("");
     return g_strdup_printf("; did you mean '%s'?", suggestion->best);
 }
+
+gint64 clew_parse_size(const char *text) {
+    static const char units[] = "KMGT";
+    char *rest;
+    double size = g_ascii_strtod(text, &rest);
+    const char *unit = *rest ? strchr(units, g_ascii_toupper(*rest)) : NULL;
+    if (unit) {
+        size *= (double)(G_GINT64_CONSTANT(1) << 10 * (unit - units + 1));
+        rest += rest[1] == 'i' ? 2 : 1;
+    }
+    rest += g_ascii_toupper(*rest) == 'B';
+    return !*rest && size >= 1 && size < 1e18 ? (gint64)size : 0;
+}

@@ -23,6 +23,9 @@ void clew_shorten(GString *out, gsize from, guint max_chars);
 /* Interns text from a trace, made valid UTF-8 and free of control characters. Empty text is 0. */
 GQuark clew_intern_text(const char *text, gssize length);
 
+/* Such as 500M or 1.5GB. Returns 0 for anything else. */
+gint64 clew_parse_size(const char *text);
+
 /* Keeps, of the names offered, the one that a misspelt name most likely meant. */
 typedef struct {
     const char *wanted;

@@ -4,6 +4,8 @@
 #include "base/progress.h"
 #include "history/history.h"
 
+#define CLEW_GAP_OF_LIVE_RANKS "ranks that still run, read up to now"
+
 gboolean clew_bundle_recognise(const char *path);
 ClewHistory *clew_bundle_read(const char *path, const ClewProgress *progress, GError **error);
 

@@ -3,6 +3,7 @@
 #include "base/error.h"
 #include "base/limits.h"
 #include "formats/bundle.h"
+#include "formats/index-cache.h"
 #include "formats/otf2.h"
 #include "formats/pack.h"
 #include "formats/profile.h"
@@ -58,6 +59,8 @@ ClewHistory *clew_history_open(const char *path, const ClewProgress *progress, G
         clew_fail_on_file(error, path);
         return NULL;
     }
+    if (clew_bundle_recognise(path))
+        return clew_bundle_read_cached(path, progress, error);
     return (clew_pack_recognise(path) ? read_packed : read_unpacked)(path, progress, error);
 }
 

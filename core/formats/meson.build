@@ -11,6 +11,8 @@ core_sources += files(
   'formats.c',
   'frames.c',
   'json-walk.c',
+  'index-cache.c',
+  'index-file.c',
   'numerals.c',
   'otf2-archive.c',
   'otf2-common.c',

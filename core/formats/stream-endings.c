@@ -1,5 +1,7 @@
 #include "formats/stream-endings.h"
 
+#include "formats/bundle.h"
+
 #include <signal.h>
 #include <string.h>
 
@@ -97,8 +99,7 @@ void clew_stream_note_ending(const ClewStream *stream, const ClewRecords *record
     note_last_act(stream, records);
     clew_builder_add_gap(builder, "streams that are damaged, read up to the damage",
                          damaged ? 1 : 0);
-    clew_builder_add_gap(builder, "ranks that still run, read up to now",
-                         records->is_running ? 1 : 0);
+    clew_builder_add_gap(builder, CLEW_GAP_OF_LIVE_RANKS, records->is_running ? 1 : 0);
     clew_builder_add_gap(builder,
                          stop == CLEW_STOP_AT_CAP
                              ? "ranks on which tracing stopped at the size limit"

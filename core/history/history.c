@@ -8,18 +8,25 @@ ClewHistory *clew_history_ref(const ClewHistory *history) {
     return g_atomic_rc_box_acquire((ClewHistory *)history);
 }
 
-static void clear_history(gpointer data) {
-    ClewHistory *history = data;
-    g_free(history->path);
-    g_free(history->command);
+static void free_arrays(const ClewHistory *history) {
     g_free(history->first);
-    g_free(history->processes);
     g_free(history->flags);
     g_free(history->link);
     g_free(history->logical);
     g_free(history->hubs);
     g_free(history->members);
     g_free(history->hub_of_slot);
+}
+
+static void clear_history(gpointer data) {
+    ClewHistory *history = data;
+    g_free(history->path);
+    g_free(history->command);
+    g_free(history->processes);
+    if (history->mapping)
+        g_mapped_file_unref(history->mapping);
+    else
+        free_arrays(history);
     g_array_unref(history->fields);
     g_array_unref(history->launches);
     g_array_unref(history->neighbour_edges);

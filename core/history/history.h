@@ -140,6 +140,7 @@ typedef struct {
     GArray *gaps;    /* ClewGap */
     GArray *comms;   /* ClewComm */
     ClewLedger *ledger;
+    GMappedFile *mapping; /* holds the large arrays, or is NULL */
 
     GPtrArray *trees; /* ClewStoredTree: those that the trace itself holds; may be NULL */
 } ClewHistory;

@@ -9,10 +9,7 @@ enum { MOST_RUNS = 1024, MOST_STEPS = 1 << 20, INT_BYTES = 4 };
 /* No run is longer, so that sums of them cannot overflow. */
 #define LONGEST_RUN ((guint64)1 << 48)
 
-typedef struct {
-    guint64 type; /* a quark; as wide as `bytes`, so that no padding spoils a comparison */
-    guint64 bytes;
-} Run;
+typedef ClewSignatureRun Run;
 
 struct ClewSignatures {
     GPtrArray *runs; /* GBytes of Run, by signature - 1 */
@@ -60,7 +57,7 @@ void clew_signatures_free(ClewSignatures *signatures) {
 
 static guint32 intern(ClewSignatures *signatures, const Run *runs, gsize n_runs) {
     /* One type without end is the same however it is cut up. */
-    Run endless = {runs[0].type, LONGEST_RUN};
+    Run endless = {runs[0].type, 0, LONGEST_RUN};
     g_autoptr(GBytes) key = g_bytes_new(n_runs == 1 ? &endless : runs, n_runs * sizeof(Run));
     guint32 number = GPOINTER_TO_UINT(g_hash_table_lookup(signatures->numbers, key));
     if (!number) {
@@ -85,12 +82,12 @@ gboolean clew_datatype_is_elementary(const char *name) {
 
 guint32 clew_signature_of_basic(ClewSignatures *signatures, GQuark name, guint64 size) {
     if (clew_datatype_is_elementary(g_quark_to_string(name)))
-        return intern(signatures, &(Run){name, size}, 1);
+        return intern(signatures, &(Run){name, 0, size}, 1);
     int pair = find_pair(g_quark_to_string(name));
     if (pair < 0 || size <= INT_BYTES || size > LONGEST_RUN)
         return CLEW_ANY_SIGNATURE;
-    Run runs[] = {{g_quark_from_static_string(pairs[pair].first), size - INT_BYTES},
-                  {g_quark_from_static_string("MPI_INT"), INT_BYTES}};
+    Run runs[] = {{g_quark_from_static_string(pairs[pair].first), 0, size - INT_BYTES},
+                  {g_quark_from_static_string("MPI_INT"), 0, INT_BYTES}};
     return intern(signatures, runs, pairs[pair].ends_in_int ? 2 : 1);
 }
 
@@ -118,7 +115,7 @@ static gboolean append_part(const ClewSignatures *signatures, GArray *runs,
     if (part.signature == CLEW_ANY_SIGNATURE || part.bytes > LONGEST_RUN)
         return FALSE;
     for (Walk walk = begin_walk(signatures, part.signature); part.bytes > 0;) {
-        Run run = {walk.runs[walk.index].type, MIN(walk.rest, part.bytes)};
+        Run run = {walk.runs[walk.index].type, 0, MIN(walk.rest, part.bytes)};
         if (runs->len > 0 && g_array_index(runs, Run, runs->len - 1).type == run.type)
             g_array_index(runs, Run, runs->len - 1).bytes += run.bytes;
         else
@@ -140,7 +137,21 @@ guint32 clew_signature_of_parts(ClewSignatures *signatures, const GArray *parts)
         if (part.bytes > 0 && !append_part(signatures, runs, part))
             return CLEW_ANY_SIGNATURE;
     }
+    return clew_signature_of_runs(signatures, runs);
+}
+
+guint32 clew_signature_of_runs(ClewSignatures *signatures, const GArray *runs) {
     return runs->len ? intern(signatures, (const Run *)runs->data, runs->len) : CLEW_ANY_SIGNATURE;
+}
+
+guint32 clew_signatures_count(const ClewSignatures *signatures) {
+    return signatures->runs->len;
+}
+
+GArray *clew_signature_runs(const ClewSignatures *signatures, guint32 signature) {
+    Walk walk = signature == CLEW_ANY_SIGNATURE ? (Walk){0} : begin_walk(signatures, signature);
+    return g_array_append_vals(g_array_new(FALSE, FALSE, sizeof(Run)), walk.runs,
+                               (guint)walk.n_runs);
 }
 
 /* Two periodic sequences that agree over the sum of their periods agree for ever (Fine and Wilf).
@@ -153,7 +164,7 @@ ClewSignatureClash clew_signatures_compare(const ClewSignatures *signatures, gui
     Walk right = begin_walk(signatures, b);
     guint64 offset = 0;
     for (guint step = 0; step < MOST_STEPS && offset < left.period + right.period; step++) {
-        GQuark types[] = {(GQuark)left.runs[left.index].type, (GQuark)right.runs[right.index].type};
+        GQuark types[] = {left.runs[left.index].type, right.runs[right.index].type};
         if (types[0] != types[1])
             return (ClewSignatureClash){offset, {types[0], types[1]}};
         guint64 bytes = MIN(left.rest, right.rest);

@@ -16,6 +16,12 @@ typedef struct {
     guint64 bytes;
 } ClewSignaturePart;
 
+typedef struct {
+    GQuark type;
+    guint32 zero; /* in place of padding, so that runs compare as bytes */
+    guint64 bytes;
+} ClewSignatureRun;
+
 /* Where two signatures first differ. */
 typedef struct {
     guint64 offset; /* G_MAXUINT64 if nowhere */
@@ -28,6 +34,11 @@ void clew_signatures_free(ClewSignatures *signatures);
 guint32 clew_signature_of_basic(ClewSignatures *signatures, GQuark name, guint64 size);
 guint32 clew_signature_of_parts(ClewSignatures *signatures, const GArray *parts);
 ClewSignatureClash clew_signatures_compare(const ClewSignatures *signatures, guint32 a, guint32 b);
+
+/* Signatures count from 1. Making them again from their runs, in order, gives the same numbers. */
+guint32 clew_signatures_count(const ClewSignatures *signatures);
+GArray *clew_signature_runs(const ClewSignatures *signatures, guint32 signature);
+guint32 clew_signature_of_runs(ClewSignatures *signatures, const GArray *runs);
 
 /* Whether a datatype of this name agrees only with itself. */
 gboolean clew_datatype_is_elementary(const char *name);

@@ -1,0 +1,17 @@
+/* A history as one file whose large arrays can be mapped as they are. It is in this build's own
+ * layout and is trusted, so it is good only for a cache. */
+#pragma once
+
+#include "history/history.h"
+
+#include <stdio.h>
+
+/* FALSE for a history with parts that the file has no place for. */
+gboolean clew_index_can_hold(const ClewHistory *history);
+guint64 clew_index_measure(const ClewHistory *history);
+
+/* `stamp` says what it was made from. The caller checks the file for errors. */
+void clew_index_write(const ClewHistory *history, const char *stamp, FILE *file);
+
+/* NULL if it has another stamp or is cut short. */
+ClewHistory *clew_index_map(const char *index_path, const char *stamp, const char *trace_path);
