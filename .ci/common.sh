@@ -11,7 +11,7 @@ build_packages=(
 )
 test_packages=(g++ gfortran openmpi-bin libopenmpi-dev netpipe-mpich2 scalapack-mpi-test
   gdb make cmake otf2-tools zstd xvfb xauth xdotool imagemagick dbus)
-bench_packages=(eztrace)
+bench_packages=(time eztrace)
 lint_packages=(git clang-format clang-tidy shellcheck)
 
 # Installs those of the packages that are missing. Away from Debian, it can only name them.

@@ -3,6 +3,7 @@
 #include "command.h"
 #include "diagnosis.h"
 #include "formats/formats.h"
+#include "progress-line.h"
 
 static int run(int argc, char **argv) {
     gboolean as_json = FALSE;
@@ -15,8 +16,10 @@ static int run(int argc, char **argv) {
     if (argc != 2)
         return clew_refuse_usage(&clew_check_command, "name one trace");
     g_autoptr(GError) error = NULL;
-    g_autoptr(ClewHistory) history = clew_history_open(argv[1], NULL, &error);
-    g_autoptr(GPtrArray) findings = history ? clew_check(history, NULL, &error) : NULL;
+    g_autoptr(ClewHistory) history = clew_history_open(argv[1], &clew_progress_line, &error);
+    g_autoptr(GPtrArray) findings =
+        history ? clew_check(history, &clew_progress_line, &error) : NULL;
+    clew_progress_line_clear();
     if (!findings)
         return clew_print_error(error);
     if (as_json) {

@@ -1,9 +1,12 @@
 /* The command line: picks the subcommand. */
 #include "base/text.h"
 #include "command.h"
+#include "progress-line.h"
 
 #include <locale.h>
 #include <stdio.h>
+#include <string.h>
+#include <unistd.h>
 
 static const ClewCommand *const commands[] = {
     &clew_record_command, &clew_gather_command, &clew_info_command,     &clew_check_command,
@@ -46,10 +49,27 @@ static int dispatch(int argc, char **argv) {
     return CLEW_EXIT_FINE;
 }
 
+/* GLib gives up on the first allocation that fails, in words meant for programmers. */
+static void explain_fatal_error(const char *domain, GLogLevelFlags level, const char *message,
+                                gpointer data) {
+    if (!strstr(message, "failed to allocate")) {
+        g_log_default_handler(domain, level, message, data);
+        return;
+    }
+    clew_progress_line_clear();
+    fflush(stdout);
+    fputs("clew: out of memory: the trace, or what was asked of it, is too big for this machine or "
+          "for the limits of this process\n",
+          stderr);
+    _exit(CLEW_EXIT_BAD_INPUT);
+}
+
 int main(int argc, char **argv) {
     /* Only the character set: numbers and messages are the same everywhere. */
     setlocale(LC_CTYPE, "");
+    g_log_set_handler("GLib", G_LOG_LEVEL_ERROR | G_LOG_FLAG_FATAL, explain_fatal_error, NULL);
     int status = dispatch(argc, argv);
+    clew_progress_line_clear();
     if (fflush(stdout) != 0 || ferror(stdout)) {
         perror("clew: cannot write the output");
         return CLEW_EXIT_BAD_INPUT;

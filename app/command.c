@@ -1,6 +1,7 @@
 #include "command.h"
 
 #include "base/error.h"
+#include "progress-line.h"
 
 #include <stdio.h>
 
@@ -37,6 +38,7 @@ int clew_refuse_usage(const ClewCommand *command, const char *format, ...) {
 
 int clew_print_error(const GError *error) {
     g_autofree char *text = clew_error_format(error);
+    clew_progress_line_clear();
     fflush(stdout);
     fprintf(stderr, "%s%s\n", clew_error_get_place(error) ? "" : "clew: ", text);
     return CLEW_EXIT_BAD_INPUT;

@@ -4,6 +4,7 @@
 #include "command.h"
 #include "formats/formats.h"
 #include "formats/profile.h"
+#include "progress-line.h"
 #include "session/session.h"
 
 #include <glib/gstdio.h>
@@ -61,8 +62,8 @@ static void note_signal(int number) {
         die_of(number);
 }
 
-static void cancel_after_signal(const char *stage G_GNUC_UNUSED, double fraction G_GNUC_UNUSED,
-                                gpointer cancellable) {
+static void cancel_after_signal(const char *stage, double fraction, gpointer cancellable) {
+    clew_progress_line_report(stage, fraction, NULL);
     if (caught_signal)
         g_cancellable_cancel(cancellable);
 }

@@ -1,6 +1,7 @@
 /* clew info */
 #include "command.h"
 #include "formats/formats.h"
+#include "progress-line.h"
 #include "session/overview.h"
 
 #include <stdio.h>
@@ -16,7 +17,8 @@ static int run(int argc, char **argv) {
     if (argc != 2)
         return clew_refuse_usage(&clew_info_command, "name one trace");
     g_autoptr(GError) error = NULL;
-    g_autoptr(ClewHistory) history = clew_history_open(argv[1], NULL, &error);
+    g_autoptr(ClewHistory) history = clew_history_open(argv[1], &clew_progress_line, &error);
+    clew_progress_line_clear();
     if (!history)
         return clew_print_error(error);
     if (as_json) {

@@ -14,6 +14,7 @@ clew = executable(
   'line-reader.c',
   'open.c',
   'preload.c',
+  'progress-line.c',
   'prompt.c',
   'query.c',
   'record.c',

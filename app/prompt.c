@@ -1,6 +1,7 @@
 #include "prompt.h"
 
 #include "line-reader.h"
+#include "progress-line.h"
 
 #include <signal.h>
 #include <stdio.h>
@@ -13,8 +14,8 @@ static void note_interrupt(int signal_number G_GNUC_UNUSED) {
 }
 
 /* A signal handler may not touch a GCancellable, so the work itself passes the news on. */
-static void cancel_if_interrupted(const char *stage G_GNUC_UNUSED, double fraction G_GNUC_UNUSED,
-                                  gpointer cancellable) {
+static void cancel_if_interrupted(const char *stage, double fraction, gpointer cancellable) {
+    clew_progress_line_report(stage, fraction, NULL);
     if (interrupted)
         g_cancellable_cancel(cancellable);
 }
@@ -44,6 +45,7 @@ static void run_text(Prompt *prompt, gboolean at_end) {
     source->lines_before = prompt->lines_before;
     interrupted = 0;
     clew_session_run(prompt->session, source, &options, &stopped_at, &error);
+    clew_progress_line_clear();
     g_string_assign(prompt->unfinished, source->text);
     gboolean needs_more = !at_end && g_error_matches(error, CLEW_ERROR, CLEW_ERROR_INCOMPLETE);
     discard(prompt, needs_more ? stopped_at : source->length);

@@ -1,6 +1,7 @@
 /* clew query */
 #include "command.h"
 #include "formats/formats.h"
+#include "progress-line.h"
 #include "prompt.h"
 #include "session/json.h"
 
@@ -26,6 +27,7 @@ static const char *colour_of(const ClewReport *report, const char *line) {
 static void print_report(const ClewReport *report, gpointer data) {
     Output *output = data;
     const char *text = report->text->str;
+    clew_progress_line_clear();
     output->status = MAX(output->status, report->failed ? CLEW_EXIT_FAILED : CLEW_EXIT_FINE);
     if (output->as_json) {
         clew_print_json(report->json, FALSE);
@@ -40,6 +42,7 @@ static void print_report(const ClewReport *report, gpointer data) {
 
 static void print_error(const GError *error, gpointer data) {
     Output *output = data;
+    clew_progress_line_clear();
     if (output->as_json) {
         json_object *object = clew_json_error(error);
         clew_print_json(object, FALSE);
@@ -59,14 +62,18 @@ static int query(const char *trace, const char *script, char **statements, Outpu
     g_autoptr(GError) error = NULL;
     g_autoptr(ClewSource) source =
         script || statements ? load_script(script, statements, &error) : NULL;
-    g_autoptr(ClewHistory) history = error ? NULL : clew_history_open(trace, NULL, &error);
+    g_autoptr(ClewHistory) history =
+        error ? NULL : clew_history_open(trace, &clew_progress_line, &error);
+    clew_progress_line_clear();
     if (!history) {
         print_error(error, output);
         return output->status;
     }
     g_autoptr(ClewSession) session = clew_session_new(history);
-    ClewRunOptions options = {
-        .wants_json = output->as_json, .on_report = print_report, .data = output};
+    ClewRunOptions options = {.progress = &clew_progress_line,
+                              .wants_json = output->as_json,
+                              .on_report = print_report,
+                              .data = output};
     if (!source) {
         options.on_error = print_error;
         clew_prompt_run(session, options);

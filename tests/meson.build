@@ -16,6 +16,8 @@ support = declare_dependency(
 # Each folder adds rows: name, suite, sources, and optionally dependencies, depends, is_parallel,
 # timeout and env (a dictionary).
 test_programs = []
+# The same for benchmarks that are built like tests, with name, sources, dependencies and depends.
+test_benchmarks = []
 subdir('language')
 subdir('bundles')
 subdir('cli')
@@ -46,5 +48,14 @@ foreach row : test_programs
     depends: [clew, row.get('depends', [])],
     is_parallel: row.get('is_parallel', true),
     timeout: row.get('timeout', 300),
+  )
+endforeach
+
+foreach row : test_benchmarks
+  benchmark(
+    row['name'],
+    executable('bench-' + row['name'], row['sources'], dependencies: [support, row['dependencies']]),
+    depends: [clew, row['depends']],
+    timeout: 1800,
   )
 endforeach

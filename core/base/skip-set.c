@@ -27,8 +27,9 @@ void clew_skip_set_add(ClewSkipSet *set, guint32 id) {
     }
 }
 
-void clew_skip_set_remove(ClewSkipSet *set, guint32 id) {
-    for (int level = 0; level < CLEW_SKIP_SET_LEVELS; level++, id /= 64) {
+void clew_skip_set_note_empty(ClewSkipSet *set, guint32 word) {
+    guint32 id = word;
+    for (int level = 1; level < CLEW_SKIP_SET_LEVELS; level++, id /= 64) {
         clew_bits_unset(set->levels[level], id);
         if (set->levels[level][id / 64])
             return;

@@ -16,9 +16,15 @@ void clew_skip_set_init(ClewSkipSet *set, guint64 *bits, guint32 limit);
 void clew_skip_set_clear(ClewSkipSet *set);
 
 void clew_skip_set_add(ClewSkipSet *set, guint32 id);
-void clew_skip_set_remove(ClewSkipSet *set, guint32 id);
+void clew_skip_set_note_empty(ClewSkipSet *set, guint32 word);
 guint32 clew_skip_set_count(const ClewSkipSet *set);
 guint32 clew_skip_set_next_far(const ClewSkipSet *set, guint32 id);
+
+static inline void clew_skip_set_remove(ClewSkipSet *set, guint32 id) {
+    clew_bits_unset(set->levels[0], id);
+    if (!set->levels[0][id / 64])
+        clew_skip_set_note_empty(set, id / 64);
+}
 
 static inline gboolean clew_skip_set_has(const ClewSkipSet *set, guint32 id) {
     return clew_bits_get(set->levels[0], id);

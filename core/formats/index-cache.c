@@ -99,7 +99,6 @@ static void keep_at_most(const char *folder, guint64 room) {
 static gboolean make_room(const char *index_path, guint64 size) {
     g_autofree char *folder = g_path_get_dirname(index_path);
     struct statvfs disk;
-    g_unlink(index_path);
     if (size > cache_size() || g_mkdir_with_parents(folder, 0700) != 0)
         return FALSE;
     keep_at_most(folder, cache_size() - size);
@@ -138,6 +137,7 @@ ClewHistory *clew_bundle_read_cached(const char *path, const ClewProgress *progr
         g_utime(index_path, NULL);
         return mapped;
     }
+    g_unlink(index_path);
     g_autoptr(ClewHistory) history = clew_bundle_read(path, progress, error);
     if (!history || !is_worth_keeping(history))
         return g_steal_pointer(&history);

@@ -22,5 +22,11 @@ static inline gboolean clew_event_class_has(const ClewEventClass *event_class,
                                             const ClewHistory *history, ClewEvent row) {
     if (event_class->type != clew_history_type(history, row) && event_class->type != CLEW_ANY_TYPE)
         return FALSE;
-    return !event_class->suffix || clew_event_class_has_suffix_of(event_class, history, row);
+    if (!event_class->suffix)
+        return TRUE;
+    const ClewColumn *tags = clew_history_column(history, CLEW_FIELD_TAG);
+    if (event_class->tag.kind == CLEW_INT && tags->kind == CLEW_INT && !tags->kinds &&
+        clew_column_code(tags, row) == event_class->tag.integer)
+        return TRUE;
+    return clew_event_class_has_suffix_of(event_class, history, row);
 }

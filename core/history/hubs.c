@@ -1,4 +1,5 @@
 /* Gathers the members of each multicast and collective, and decides which way its data flows. */
+#include "base/memory.h"
 #include "history/finish.h"
 
 #include <stdlib.h>
@@ -91,8 +92,8 @@ static void gather_members(ClewHistory *history) {
         history->n_slots += hub->end;
         hub->end = hub->first;
     }
-    history->members = g_new0(ClewEvent, history->n_slots);
-    history->hub_of_slot = g_new(guint32, history->n_slots);
+    history->members = clew_renew_large(ClewEvent, NULL, history->n_slots);
+    history->hub_of_slot = clew_renew_large(guint32, NULL, history->n_slots);
     for (ClewEvent event = 0; event < history->n_events; event++) {
         if (history->flags[event] & CLEW_FLAG_IN_HUB) {
             guint32 slot = history->hubs[history->link[event]].end++;

@@ -1,5 +1,6 @@
 #include "session/overview.h"
 
+#include "base/parallel.h"
 #include "base/text.h"
 #include "history/describe.h"
 #include "session/json.h"
@@ -19,20 +20,57 @@ typedef struct {
     GPtrArray *texts;
 } Groups;
 
-static Totals add_up(const ClewHistory *history) {
-    Totals totals = {0};
-    for (ClewEvent event = 0; event < history->n_events; event++) {
-        ClewType type = clew_history_type(history, event);
-        ClewValue bytes = clew_history_get(history, CLEW_FIELD_BYTES, event);
-        totals.events[type]++;
-        if (history->flags[event] & CLEW_FLAG_UNCERTAIN)
-            totals.uncertain++;
-        else if (type <= CLEW_READ && !clew_history_has_partner(history, event))
-            totals.unpaired[type]++;
-        if (type == CLEW_WRITE && bytes.kind == CLEW_INT)
-            totals.bytes_written += (guint64)bytes.integer;
+typedef struct {
+    const ClewHistory *history;
+    Totals totals;
+    GMutex lock;
+} Adding;
+
+static guint64 count_written(const ClewHistory *history, ClewEvent from, ClewEvent to) {
+    enum { BLOCK = 1024 };
+    const ClewColumn *sizes = clew_history_column(history, CLEW_FIELD_BYTES);
+    gint64 codes[BLOCK];
+    guint64 total = 0;
+    for (guint32 count; (count = MIN(BLOCK, to - from)) > 0; from += count) {
+        clew_column_read(sizes, from, count, codes);
+        for (guint32 i = 0; i < count; i++)
+            total += clew_history_type(history, from + i) == CLEW_WRITE && codes[i] > 0
+                         ? (guint64)codes[i]
+                         : 0;
     }
-    return totals;
+    return total;
+}
+
+static void add_range(gpointer data, guint32 from, guint32 to) {
+    Adding *adding = data;
+    const ClewHistory *history = adding->history;
+    Totals own = {.bytes_written = count_written(history, from, to)};
+    for (ClewEvent event = from; event < to; event++) {
+        guint8 flags = history->flags[event];
+        ClewType type = flags & CLEW_FLAG_TYPE;
+        own.events[type]++;
+        if (flags & CLEW_FLAG_UNCERTAIN)
+            own.uncertain++;
+        else if (type <= CLEW_READ &&
+                 (flags & CLEW_FLAG_IN_HUB || history->link[event] == CLEW_NONE))
+            own.unpaired[type] += !clew_history_has_partner(history, event);
+    }
+    g_mutex_lock(&adding->lock);
+    for (ClewType type = 0; type < CLEW_N_TYPES; type++) {
+        adding->totals.events[type] += own.events[type];
+        adding->totals.unpaired[type] += own.unpaired[type];
+    }
+    adding->totals.uncertain += own.uncertain;
+    adding->totals.bytes_written += own.bytes_written;
+    g_mutex_unlock(&adding->lock);
+}
+
+static Totals add_up(const ClewHistory *history) {
+    Adding adding = {history};
+    g_mutex_init(&adding.lock);
+    clew_for_ranges(history->n_events, add_range, &adding);
+    g_mutex_clear(&adding.lock);
+    return adding.totals;
 }
 
 static Groups new_groups(void) {

@@ -1,4 +1,4 @@
-/* Reading attributes: computed, inherited and built in. */
+/* The built-in attributes. */
 #include "sheet/frame.h"
 
 gboolean clew_leaf_field(const ClewHistory *history, ClewValue node, guint field,
@@ -80,100 +80,6 @@ static gboolean span_of(const ClewHistory *history, ClewValue node, guint field,
     }
     *value = clew_real(field == CLEW_FIELD_TIME ? earliest : latest - earliest);
     return TRUE;
-}
-
-/* Reads one attribute of many nodes. */
-typedef struct {
-    ClewCall call; /* first, so that clew_each_element() can pass the whole on */
-    ClewAttributeFunc builtin;
-    const ClewTree *tree;
-    GPtrArray *formulas;               /* of that tree */
-    const ClewStoredAttribute *stored; /* in that tree, or NULL */
-    gboolean found;
-    ClewValue missed;
-} Reader;
-
-static ClewFormula *formula_at(const Reader *reader, guint32 node) {
-    for (guint i = 0; i < reader->formulas->len; i++) {
-        ClewFormula *formula = reader->formulas->pdata[i];
-        /* In `compute bytes = sum(bytes(W))` the inner one is the built-in, not a cycle. */
-        gboolean shadows =
-            (reader->builtin || reader->stored) && formula == reader->call.eval->formula;
-        if (!shadows && clew_id_set_has(formula->anchors, node))
-            return formula;
-    }
-    return NULL;
-}
-
-static void enter_tree(Reader *reader, const ClewTree *tree) {
-    const ClewExpr *expr = reader->call.expr;
-    const ClewBuiltin *builtin = expr->target;
-    reader->tree = tree;
-    g_clear_pointer(&reader->formulas, g_ptr_array_unref);
-    if (expr->is_computed)
-        reader->formulas = clew_sheet_find(reader->call.eval->context.sheet, tree, expr->name.text);
-    reader->stored = NULL;
-    if (!tree->stored || reader->builtin == pid_of) /* whatever a scalar is named */
-        return;
-    reader->stored = clew_stored_find(tree->stored, expr->name.text);
-    if (!reader->stored && builtin)
-        reader->stored = clew_stored_find(tree->stored, g_quark_try_string(builtin->name));
-}
-
-static gboolean read_stored(const Reader *reader, ClewValue node, ClewValue *value) {
-    guint32 holder = clew_stored_holder(node.tree->stored, reader->stored, node.id);
-    if (holder != CLEW_NONE)
-        *value = clew_stored_get(node.tree->stored, reader->stored, holder);
-    return holder != CLEW_NONE;
-}
-
-static gboolean read_computed(Reader *reader, ClewValue node, ClewValue *value) {
-    ClewEval *eval = reader->call.eval;
-    for (guint32 holder = node.id; holder != CLEW_NONE; holder = node.tree->parent[holder]) {
-        ClewFormula *formula = formula_at(reader, holder);
-        if (!formula)
-            continue;
-        if (formula->state == CLEW_FORMULA_READY ||
-            (!eval->error && clew_formula_settle(formula, eval, &eval->error)))
-            *value = clew_formula_get(formula, holder);
-        return TRUE;
-    }
-    return FALSE;
-}
-
-static ClewValue read_attribute(ClewCall *call, const ClewValue *node) {
-    Reader *reader = (Reader *)call;
-    const ClewExpr *expr = call->expr;
-    ClewValue value = clew_nil();
-    if (!clew_need_node(call, *node))
-        return value;
-    gboolean in_tree = node->kind == CLEW_NODE;
-    if (in_tree && node->tree != reader->tree)
-        enter_tree(reader, node->tree);
-    if ((in_tree && reader->formulas && read_computed(reader, *node, &value)) ||
-        (in_tree && reader->stored && read_stored(reader, *node, &value)) ||
-        (reader->builtin &&
-         reader->builtin(call->eval->context.history, *node, expr->index, &value)))
-        reader->found = TRUE;
-    else
-        reader->missed = *node;
-    return value;
-}
-
-ClewValue *clew_eval_attribute(ClewEval *eval, const ClewExpr *expr, const ClewFrame *frame) {
-    ClewValue *values =
-        expr->n_args ? clew_eval_column(eval, expr->args[0], frame)
-                     : clew_arena_copy(eval->arena, frame->anchors, frame->n * sizeof(ClewValue));
-    Reader reader = {.call = {.eval = eval, .expr = expr}};
-    if (expr->target)
-        reader.builtin = ((const ClewBuiltin *)expr->target)->attribute;
-    else if (expr->index != CLEW_NONE)
-        reader.builtin = clew_leaf_field;
-    for (guint i = 0; values && i < frame->n && !eval->error; i++)
-        values[i] = clew_each_element(&reader.call, read_attribute, values[i]);
-    g_clear_pointer(&reader.formulas, g_ptr_array_unref);
-    clew_eval_note_lookup(eval, expr, reader.found, reader.missed);
-    return values;
 }
 
 #define ATTRIBUTE(func, field)                                                                     \

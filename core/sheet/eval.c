@@ -96,11 +96,12 @@ static ClewValue *eval_rows(ClewEval *eval, const ClewExpr *expr, const ClewFram
     ClewValue *results = clew_eval_alloc(eval, frame->n);
     ClewValue *args = clew_eval_alloc(eval, expr->n_args);
     ClewCall call = {.eval = eval, .expr = expr, .variant = variant};
+    gboolean is_unary = expr->n_args == 1;
     for (guint row = 0; row < frame->n && !eval->error; row++) {
-        for (guint i = 0; i < expr->n_args; i++)
+        for (guint i = 0; !is_unary && i < expr->n_args; i++)
             args[i] = columns[i][row];
         call.anchor = frame->anchors[row];
-        results[row] = func(&call, args);
+        results[row] = func(&call, is_unary ? &columns[0][row] : args);
     }
     return results;
 }

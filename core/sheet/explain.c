@@ -29,6 +29,14 @@ void clew_eval_note_lookup(ClewEval *eval, const ClewExpr *expr, gboolean found,
     g_array_append_val(eval->misses, miss);
 }
 
+void clew_eval_take_misses(ClewEval *eval, ClewEval *other) {
+    for (guint i = 0; i < other->misses->len; i++) {
+        const Miss *miss = &g_array_index(other->misses, Miss, i);
+        clew_eval_note_lookup(eval, miss->expr, miss->found, miss->asked);
+    }
+    g_array_set_size(other->misses, 0);
+}
+
 static void append_homes(GString *out, const ClewSheet *sheet, const Miss *miss) {
     const char *lead = "computed on ";
     for (guint i = 0; i < sheet->formulas->len; i++) {

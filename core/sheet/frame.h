@@ -95,6 +95,10 @@ static inline GArray *clew_eval_scratch(ClewEval *eval, guint which) {
 /* Records whether a name found anything; `asked` is a node where it did not. */
 void clew_eval_note_lookup(ClewEval *eval, const ClewExpr *expr, gboolean found, ClewValue asked);
 GArray *clew_misses_new(void);
+void clew_eval_take_misses(ClewEval *eval, ClewEval *other);
+
+/* Gives `formula` its values, with `eval` computing it. */
+gboolean clew_formula_fill(ClewFormula *formula, ClewEval *eval, GError **error);
 
 /* Computes a formula that `reader` needs and that is not ready. */
 gboolean clew_formula_settle(ClewFormula *formula, const ClewEval *reader, GError **error);

@@ -38,7 +38,7 @@ static ClewValue end_element(ClewCall *call, const ClewValue *args) {
 }
 
 /* Integers add up exactly, and to nil beyond 64 bits; any real makes the sum real. */
-static ClewValue sum(ClewCall *call, const ClewValue *args) {
+static ClewValue sum_any(ClewCall *call, const ClewValue *args) {
     ClewValue all = clew_value_flatten(args[0], call->eval->arena);
     const ClewValue *items = clew_value_items(&all);
     __extension__ __int128 whole = 0;
@@ -57,11 +57,25 @@ static ClewValue sum(ClewCall *call, const ClewValue *args) {
     return whole == (gint64)whole ? clew_int((gint64)whole) : clew_nil();
 }
 
+static ClewValue sum(ClewCall *call, const ClewValue *args) {
+    const ClewValue *items = clew_value_items(args);
+    gint64 total = 0;
+    for (guint32 i = 0, n = clew_value_count(*args); i < n; i++)
+        if (items[i].kind != CLEW_INT || __builtin_add_overflow(total, items[i].integer, &total))
+            return sum_any(call, args);
+    return clew_int(total);
+}
+
 static ClewValue extreme(ClewCall *call, const ClewValue *args) {
     ClewValue all = clew_value_flatten(clew_list(args, call->expr->n_args), call->eval->arena);
     const ClewValue *items = clew_value_items(&all);
     ClewValue best = clew_nil();
     for (guint32 i = 0; i < clew_value_count(all); i++) {
+        if (items[i].kind == CLEW_INT && best.kind == CLEW_INT) {
+            best.integer = call->variant == MAXIMUM ? MAX(best.integer, items[i].integer)
+                                                    : MIN(best.integer, items[i].integer);
+            continue;
+        }
         gboolean strings = items[i].kind == CLEW_STRING && !clew_value_is_number(best);
         if (items[i].kind == CLEW_NIL || (!strings && !clew_need_number(call, items[i])))
             continue;

@@ -1,4 +1,5 @@
 core_sources += files(
+  'attribute-reader.c',
   'attributes.c',
   'bind.c',
   'builtins.c',
@@ -7,6 +8,7 @@ core_sources += files(
   'eval.c',
   'explain.c',
   'extreme.c',
+  'fill.c',
   'list-functions.c',
   'machine-functions.c',
   'names.c',

@@ -107,12 +107,6 @@ static void mark_stale(ClewSheet *sheet, GArray *changed) {
     }
 }
 
-static gboolean store_value(ClewValue anchor, ClewValue value, gpointer data, GError **error) {
-    ClewFormula *formula = data;
-    clew_column_set(&formula->values, clew_id_set_rank(formula->anchors, anchor.id), value);
-    return clew_check_list_size(&formula->values.arena, error);
-}
-
 static gboolean refuse_cycle(const ClewEval *reader, const ClewFormula *formula, GError **error) {
     g_autoptr(GString) chain = g_string_new(g_quark_to_string(formula->name));
     for (;; reader = reader->reader) {
@@ -127,8 +121,7 @@ static gboolean refuse_cycle(const ClewEval *reader, const ClewFormula *formula,
 static gboolean run_formula(ClewFormula *formula, ClewEval *eval, GError **error) {
     formula->state = CLEW_FORMULA_RUNNING;
     eval->formula = formula;
-    if (!clew_eval_nodes(eval, formula->statement->expr, formula->tree, formula->anchors,
-                         store_value, formula, error))
+    if (!clew_formula_fill(formula, eval, error))
         return FALSE;
     formula->state = CLEW_FORMULA_READY;
     return TRUE;

@@ -1,5 +1,9 @@
 #include "tree/tree-builder.h"
 
+#include "base/memory.h"
+
+#include <string.h>
+
 void clew_tree_builder_init(ClewTreeBuilder *builder, const ClewHistory *history, GQuark name) {
     *builder = (ClewTreeBuilder){clew_tree_new(history), 0, g_hash_table_new(NULL, NULL)};
     clew_tree_builder_add(builder, clew_tree_builder_kind(builder, name, CLEW_ROLE_GROUP),
@@ -25,9 +29,9 @@ guint16 clew_tree_builder_kind(ClewTreeBuilder *builder, GQuark name, ClewRole r
 static void resize(ClewTreeBuilder *builder, guint32 capacity) {
     ClewTree *tree = builder->tree;
     builder->capacity = capacity;
-    tree->kind = g_renew(guint16, tree->kind, capacity);
-    tree->parent = g_renew(guint32, tree->parent, capacity);
-    tree->subject = g_renew(guint32, tree->subject, capacity);
+    tree->kind = clew_renew_large(guint16, tree->kind, capacity);
+    tree->parent = clew_renew_large(guint32, tree->parent, capacity);
+    tree->subject = clew_renew_large(guint32, tree->subject, capacity);
 }
 
 void clew_tree_builder_grow(ClewTreeBuilder *builder) {
@@ -37,7 +41,8 @@ void clew_tree_builder_grow(ClewTreeBuilder *builder) {
 ClewTree *clew_tree_builder_finish(ClewTreeBuilder *builder) {
     ClewTree *tree = builder->tree;
     resize(builder, tree->n_nodes);
-    tree->end = g_new0(guint32, tree->n_nodes);
+    tree->end =
+        memset(clew_renew_large(guint32, NULL, tree->n_nodes), 0, tree->n_nodes * sizeof(guint32));
     for (guint32 node = tree->n_nodes; node-- > 0;) {
         tree->end[node] = MAX(tree->end[node], node + 1);
         if (node > 0)

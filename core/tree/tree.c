@@ -1,5 +1,6 @@
 #include "tree/tree.h"
 
+#include "base/parallel.h"
 #include "history/event-class.h"
 
 struct ClewTreeIndexes {
@@ -66,18 +67,40 @@ gboolean clew_tree_knows(const ClewTree *tree, GQuark name) {
     return FALSE;
 }
 
+typedef struct {
+    const ClewTree *tree;
+    guint8 *fits;                      /* by kind */
+    const ClewEventClass *event_class; /* or NULL if the kind decides */
+    guint64 *bits;
+} Naming;
+
+static void mark_named(gpointer data, guint32 from, guint32 to) {
+    const Naming *naming = data;
+    const ClewTree *tree = naming->tree;
+    for (guint32 first = from; first < to; first += 64) {
+        guint64 word = 0;
+        for (guint32 node = MIN(first + 64, to); node-- > first;)
+            word = word << 1 | naming->fits[tree->kind[node]];
+        for (guint64 rest = naming->event_class ? word : 0; rest; rest &= rest - 1)
+            if (!clew_event_class_has(naming->event_class, tree->history,
+                                      tree->subject[first + clew_lowest_bit(rest)]))
+                word ^= rest & -rest;
+        naming->bits[first / 64] = word;
+    }
+}
+
 static ClewIdSet *find_named(const ClewTree *tree, GQuark name) {
-    guint64 *bits = clew_bits_new(tree->n_nodes);
     ClewEventClass event_class;
     gboolean is_class = clew_event_class_parse(g_quark_to_string(name), &event_class);
-    for (guint32 node = 0; node < tree->n_nodes; node++) {
-        const ClewNodeKind *kind = clew_tree_kind(tree, node);
-        if (is_class ? kind->role == CLEW_ROLE_LEAF &&
-                           clew_event_class_has(&event_class, tree->history, tree->subject[node])
-                     : kind->name == name)
-            clew_bits_set(bits, node);
+    gboolean is_narrow = is_class && (event_class.type != CLEW_ANY_TYPE || event_class.suffix);
+    g_autofree guint8 *fits = g_new(guint8, tree->kinds->len);
+    for (guint i = 0; i < tree->kinds->len; i++) {
+        const ClewNodeKind *kind = &g_array_index(tree->kinds, ClewNodeKind, i);
+        fits[i] = is_class ? kind->role == CLEW_ROLE_LEAF : kind->name == name;
     }
-    return clew_id_set_new(bits, tree->n_nodes);
+    Naming naming = {tree, fits, is_narrow ? &event_class : NULL, clew_bits_new(tree->n_nodes)};
+    clew_for_ranges(tree->n_nodes, mark_named, &naming);
+    return clew_id_set_new(naming.bits, tree->n_nodes);
 }
 
 const ClewIdSet *clew_tree_named(const ClewTree *tree, GQuark name) {
@@ -183,9 +206,14 @@ guint32 clew_tree_count_leaves(const ClewTree *tree, guint32 node) {
 
 void clew_tree_add_events(const ClewTree *tree, guint32 node, GArray *events) {
     const ClewIdSet *leaves = clew_tree_leaves(tree);
-    guint next = events->len;
-    g_array_set_size(events, next + clew_tree_count_leaves(tree, node));
-    for (guint32 below = node; below < tree->end[node]; below++)
-        if (clew_id_set_has(leaves, below))
-            g_array_index(events, ClewEvent, next++) = tree->subject[below];
+    guint start = events->len;
+    g_array_set_size(events, start + clew_tree_count_leaves(tree, node));
+    ClewEvent *out = (ClewEvent *)events->data;
+    guint32 word = node / 64;
+    guint64 rest = leaves->bits[word] >> node % 64 << node % 64;
+    for (guint i = start, end = events->len; i < end; i++, rest &= rest - 1) {
+        while (!rest)
+            rest = leaves->bits[++word];
+        out[i] = tree->subject[word * 64 + clew_lowest_bit(rest)];
+    }
 }

@@ -1,0 +1,139 @@
+/* Ten and a hundred million events, beside DuckDB and a bare loop over libotf2. */
+#include "formats/folders.h"
+#include "formats/formats.h"
+#include "measure.h"
+
+#include <string.h>
+
+#define MATCH "pch step = W_1 W_2 R_1 R_2 C_allreduce onall PROCS; match run = < step* > END;"
+#define FORMULA "with run foreach proc compute sent = sum(bytes(W));"
+#define ANSWERS                                                                                    \
+    "with run foreach step compute spread = max(sent(proc)) - min(sent(proc)); print "             \
+    "sum(spread(step)); print sum(sent(proc))"
+
+enum { N_RUNS = 3, N_RANKS = 1024, N_STEPS = 2000, GROUPING = 3 };
+
+/* It loads and pairs the events, finds the steps, and computes the same; it checks neither pattern
+ * nor order. Statement GROUPING is the counterpart of FORMULA. */
+static const char queries[] =
+    ".timer on\n.mode list\n.headers off\n"
+    "CREATE TABLE events AS FROM read_csv('halo.csv');\n"
+    "CREATE TABLE numbered AS SELECT *, (row_number() OVER (PARTITION BY pid ORDER BY rowid) - 1) "
+    "// 5 AS step,"
+    " row_number() OVER (PARTITION BY pid, type, peer, tag ORDER BY rowid) AS turn FROM events;\n"
+    "SELECT count(*) FROM numbered AS send JOIN numbered AS receive ON send.type = 'W' AND "
+    "receive.type = 'R'"
+    " AND send.peer = receive.pid AND receive.peer = send.pid AND send.tag = receive.tag AND "
+    "send.turn = receive.turn;\n"
+    "CREATE TABLE procs AS SELECT step, pid, sum(bytes) FILTER (type = 'W') AS sent FROM numbered "
+    "GROUP BY step, pid;\n"
+    "SELECT sum(spread), sum(sent) FROM (SELECT max(sent) - min(sent) AS spread, sum(sent) AS sent "
+    "FROM procs GROUP BY step);\n";
+
+static void report(const char *what, const Measure *measure) {
+    g_print("# %-44s %7.3f s %7.0f MB\n", what, measure->seconds, measure->megabytes);
+}
+
+static double seconds_of_statement(const char *timed_output, guint index) {
+    g_auto(GStrv) parts = g_strsplit(timed_output, "Run Time (s): real ", -1);
+    g_assert_cmpuint(g_strv_length(parts), >, index + 1);
+    return g_ascii_strtod(parts[index + 1], NULL);
+}
+
+/* Each turn has a new tree, so the formula also pays for finding its nodes by name. */
+static double time_formula(void) {
+    g_autoptr(ClewHistory) history = clew_history_open("halo.csv", NULL, NULL);
+    gint64 best = G_MAXINT64;
+    for (guint i = 0; i < N_RUNS; i++) {
+        g_autoptr(ClewSession) session = clew_session_new(history);
+        g_free(test_query(session, MATCH));
+        gint64 start = g_get_monotonic_time();
+        g_free(test_query(session, FORMULA));
+        best = MIN(best, g_get_monotonic_time() - start);
+    }
+    return (double)best / G_TIME_SPAN_SECOND;
+}
+
+static void bench_table(void) {
+    workload_write_table((Workload){WORKLOAD_HALO, N_RANKS, N_STEPS}, "halo.csv");
+    g_auto(Measure) clew = measure_clew(N_RUNS, "query", "halo.csv", "-e", MATCH FORMULA ANSWERS);
+    double formula = time_formula();
+    report("Clew: 10.2M events of CSV, whole script", &clew);
+    g_print("# %-44s %7.3f s\n", "Clew: one formula", formula);
+    g_autofree char *duckdb = g_find_program_in_path("duckdb");
+    if (!duckdb) {
+        g_test_skip("there is no duckdb to compare with");
+        return;
+    }
+    test_write_file("halo.sql", queries);
+    g_auto(Measure) peer =
+        measure_command(N_RUNS, (const char *const[]){duckdb, "-f", "halo.sql", NULL});
+    double grouping = seconds_of_statement(peer.out, GROUPING);
+    report("DuckDB", &peer);
+    g_print("# %-44s %7.3f s\n", "DuckDB: its GROUP BY", grouping);
+    g_auto(GStrv) lines = g_strsplit(clew.out, "\n", -1);
+    g_autofree char *answers = g_strdup_printf("\n%s|%s\n", lines[2], lines[3]);
+    g_assert_cmpstr(lines[0], ==, "Match succeeded.");
+    assert_contains(peer.out, answers);
+    hold_to("time against DuckDB's", clew.seconds / peer.seconds, 1.0 / 4);
+    hold_to("memory against DuckDB's", clew.megabytes / peer.megabytes, 1.0 / 3);
+    hold_to("formula against GROUP BY", formula / grouping, 1.0 / 10);
+}
+
+static void bench_archive(void) {
+    g_autofree char *loop = test_build_path("tests/scale/bare-otf2");
+    workload_write_archive((Workload){WORKLOAD_HALO, 64, 9766}, "archive");
+    g_auto(Measure) clew = measure_clew(N_RUNS, "info", "archive/traces.otf2");
+    g_auto(Measure) peer =
+        measure_command(N_RUNS, (const char *const[]){loop, "archive/traces.otf2", NULL});
+    report("Clew: 10M OTF2 records, paired", &clew);
+    report("A bare loop over libotf2", &peer);
+    g_assert_cmpstr(peer.out, ==, "1250048 Writes in 10000384 records\n");
+    assert_contains(clew.out, "1250048 Writes, 1250048 Reads");
+    assert_contains(clew.out, "Unpaired   none");
+    hold_to("time against the loop's", clew.seconds / peer.seconds, 1.5);
+    hold_to("megabytes", clew.megabytes, 300);
+}
+
+/* With an empty cache. */
+static Measure measure_first(const char *what, const char *command, const char *bundle,
+                             const char *script) {
+    clew_remove_tree("cache");
+    Measure measure = measure_clew(1, command, bundle, script ? "-e" : NULL, script);
+    report(what, &measure);
+    return measure;
+}
+
+static void bench_bundles(void) {
+    g_autofree char *cache = g_canonicalize_filename("cache", NULL);
+    g_setenv("XDG_CACHE_HOME", cache, TRUE);
+    workload_write_bundle((Workload){WORKLOAD_HALO, N_RANKS, N_STEPS}, "small.clew");
+    g_auto(Measure) open =
+        measure_first("10M events of a bundle: first open", "info", "small.clew", NULL);
+    g_auto(Measure) check = measure_first("  first open and check", "check", "small.clew", NULL);
+    g_auto(Measure) small =
+        measure_first("  first open and script", "query", "small.clew", MATCH FORMULA ANSWERS);
+    assert_contains(check.out, "0 errors, 0 warnings");
+    hold_to("check against the first open", check.seconds / open.seconds, 2);
+
+    workload_write_bundle((Workload){WORKLOAD_HALO, N_RANKS, 10 * N_STEPS}, "large.clew");
+    g_auto(Measure) large = measure_first("100M events: first open and script", "query",
+                                          "large.clew", MATCH FORMULA ANSWERS);
+    g_auto(Measure) first = measure_first("  first open", "info", "large.clew", NULL);
+    g_auto(Measure) again = measure_clew(N_RUNS, "info", "large.clew");
+    report("  open again", &again);
+    assert_contains(large.out, "Match succeeded.\nFound 20480000 p-chains");
+    g_assert_cmpstr(again.out, ==, first.out);
+    hold_to("time against 10M's", large.seconds / small.seconds, 11);
+    hold_to("megabytes", large.megabytes, 6000);
+    hold_to("open again against the first", again.seconds / first.seconds, 1.0 / 50);
+}
+
+int main(int argc, char **argv) {
+    test_init(&argc, &argv);
+    g_test_set_nonfatal_assertions();
+    g_test_add_func("/speed/table", bench_table);
+    g_test_add_func("/speed/archive", bench_archive);
+    g_test_add_func("/speed/bundles", bench_bundles);
+    return test_run();
+}
