@@ -89,6 +89,8 @@ static int compare_findings(gconstpointer a, gconstpointer b, gpointer data) {
         order = CLEW_COMPARE(passivity_of(history, x), passivity_of(history, y));
     if (!order)
         order = CLEW_COMPARE(time_of(history, x), time_of(history, y));
+    if (!order)
+        order = CLEW_COMPARE(x->found == CLEW_NONE, y->found == CLEW_NONE);
     return order ? order : CLEW_COMPARE(x->pid, y->pid);
 }
 

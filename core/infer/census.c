@@ -2,6 +2,10 @@
  * the program decides which of them become one. */
 #include "infer/census.h"
 
+#include "infer/fans.h"
+
+#include <string.h>
+
 enum {
     MOST_LABELS = 32,
     MOST_LABELS_OF_PAIR = 10,
@@ -18,6 +22,7 @@ typedef struct {
     gboolean labels_follow_peer;
     guint32 n_labels;
     guint32 n_common_labels;
+    guint32 n_plain_names;
 } Base;
 
 typedef struct {
@@ -34,6 +39,7 @@ typedef struct {
     ClewCensus *census;
     GArray *bases;
     GArray *strands;
+    guint64 *fans; /* or NULL */
     ClewTally base_numbers;
     ClewTally label_uses; /* by base and label: the most uses in one strand */
     ClewTally sort_numbers;
@@ -44,6 +50,7 @@ static void sorter_clear(Sorter *sorter) {
     g_clear_pointer(&sorter->census, clew_census_free);
     g_array_unref(sorter->bases);
     g_array_unref(sorter->strands);
+    g_free(sorter->fans);
     clew_tally_clear(&sorter->base_numbers);
     clew_tally_clear(&sorter->label_uses);
     clew_tally_clear(&sorter->sort_numbers);
@@ -80,6 +87,8 @@ static void add_to_strand(Sorter *sorter, ClewTally *numbers, ClewEvent event) {
     guint64 base_key = clew_hash_mix(clew_hash_pair(deed.op, deed.site),
                                      deed.type * 4 + (deed.is_wildcard ? 2 : 0) +
                                          (clew_comm_is_world(deed.comm) ? 1 : 0));
+    if (sorter->fans && clew_bits_get(sorter->fans, event))
+        base_key = clew_hash_mix(base_key, clew_history_pid(sorter->census->history, event) == 0);
     guint64 label = clew_label_code(deed.label);
     guint32 number =
         *clew_tally_at(numbers, clew_hash_mix(base_key + deed.peer, label), sorter->strands->len);
@@ -112,6 +121,12 @@ static guint32 *uses_of(Sorter *sorter, const Strand *strand) {
     return clew_tally_at(&sorter->label_uses, clew_hash_mix(strand->base, strand->label), 0);
 }
 
+/* "setup" names a part of the program, where "step 17" counts. */
+static gboolean is_plain_name(const Sorter *sorter, const Strand *strand) {
+    ClewValue label = clew_deed_of(sorter->census->history, strand->example).label;
+    return label.kind == CLEW_STRING && !strpbrk(g_quark_to_string(label.string), "0123456789");
+}
+
 static void study_labels(Sorter *sorter) {
 
     for (guint i = 0; i < sorter->strands->len; i++) {
@@ -120,6 +135,7 @@ static void study_labels(Sorter *sorter) {
         guint32 pid = clew_history_pid(sorter->census->history, strand->example);
         guint32 *uses = uses_of(sorter, strand);
         base->n_labels += *uses == 0;
+        base->n_plain_names += *uses == 0 && is_plain_name(sorter, strand);
         base->n_common_labels += *uses <= MOST_RARE_USES && strand->count > MOST_RARE_USES;
         *uses = MAX(*uses, strand->count);
         base->labels_follow_pid &= strand->label == pid;
@@ -149,6 +165,9 @@ static gboolean keeps_label(Sorter *sorter, const Base *base, const Strand *stra
     if (base->is_crowded ||
         (base->n_labels > 2 && (base->labels_follow_pid || base->labels_follow_peer)))
         return FALSE;
+    if (clew_type_is_marker(base->deed.type) && base->n_plain_names <= MOST_LABELS &&
+        is_plain_name(sorter, strand))
+        return TRUE;
     if (base->has_counters || base->n_labels > MOST_LABELS)
         return base->n_common_labels <= MOST_LABELS &&
                *uses_of(sorter, strand) > 2 * MOST_RARE_USES;
@@ -217,7 +236,8 @@ static void make_channels(Sorter *sorter) {
 ClewCensus *clew_census_new(const ClewHistory *history, ClewDetail detail,
                             const ClewProgress *progress, GError **error) {
     g_auto(Sorter) sorter = {g_new(ClewCensus, 1), g_array_new(FALSE, FALSE, sizeof(Base)),
-                             g_array_new(FALSE, FALSE, sizeof(Strand))};
+                             g_array_new(FALSE, FALSE, sizeof(Strand)),
+                             detail < CLEW_DETAIL_TYPES ? clew_find_fans(history) : NULL};
     *sorter.census = (ClewCensus){history, detail, g_array_new(FALSE, FALSE, sizeof(ClewSort)),
                                   g_array_new(FALSE, FALSE, sizeof(ClewChannel)),
                                   g_new0(guint32, history->n_events + 1)};

@@ -261,6 +261,11 @@ static void add_form(const Writer *writer, const ClewHabit *habit, const ClewFor
         add_event(writer, is_server && term->deed.type == CLEW_READ ? "request: " : "", term);
         return;
     }
+    if (form->kind == CLEW_FORM_OPTION && form->parts->len == 1 &&
+        clew_form_part(form, 0)->kind == CLEW_FORM_LOOP) {
+        add_form(writer, habit, clew_form_part(form, 0), is_server);
+        return;
+    }
     gboolean is_bare = form->parts->len == 1 && clew_form_part(form, 0)->kind == CLEW_FORM_LETTER;
     g_string_append(last_line(writer)->code, is_bare ? "" : "(");
     for (guint i = 0; i < form->parts->len; i++) {

@@ -84,13 +84,13 @@ static void add_notes(ClewDiff *diff, const ClewWalk *walk) {
     gboolean agree = diff->departures->len == 0;
     if (walk->history->n_procs != model->history->n_procs)
         note_ranks(diff->notes, walk);
-    if (agree && loop && loop->n_rounds != walk->n_iterations) {
+    if (agree && loop && loop->kind == CLEW_FORM_LOOP && loop->n_rounds != walk->n_iterations) {
         g_ptr_array_add(
             diff->notes,
             g_strdup_printf(
                 "The main loop has %u iteration%s in the good run and %u in the bad one.",
                 loop->n_rounds, clew_plural(loop->n_rounds), walk->n_iterations));
-    } else if (agree && !walk->has_same_path) {
+    } else if (agree && !walk->has_same_path && (!loop || loop->kind == CLEW_FORM_LOOP)) {
         g_autoptr(ClewWording) wording = clew_wording_new(walk);
         g_autofree char *place = clew_describe_spot(wording, walk->fork);
         g_ptr_array_add(

@@ -260,8 +260,11 @@ static void generalise(const ClewModel *model, ClewExpected *expected) {
                                ? clew_term_label(term, channel->pid, channel->peer)
                                : sort->deed.label;
     expected->deed.op = sort->deed.op;
-    expected->deed.size =
-        !term || term->size_kind < CLEW_SIZE_BY_CHANNEL ? CLEW_NO_SIZE : channel->size.value;
+    if (!term || term->size_kind < CLEW_SIZE_BY_CHANNEL)
+        expected->deed.size = CLEW_NO_SIZE;
+    else if (expected->deed.size != channel->size.value)
+        expected->deed.size =
+            term->size_kind == CLEW_SIZE_CONSTANT ? term->deed.size : channel->size.value;
 }
 
 /* Rules may leave a peer or a size open that is the same in every round of this rank. */
@@ -279,12 +282,25 @@ static void fill_in(GArray *list, const GArray *typical) {
     }
 }
 
+/* Along an axis of two no rank has neighbours on both sides, so nothing shows which comes first. */
+static gboolean is_order_doubtful(const ClewModel *model, const ClewPhase *phase) {
+    for (guint i = 0; i < phase->terms->len; i++)
+        for (guint axis = 0; axis < model->grid.n_axes; axis++)
+            if (clew_term_at(phase->terms, i)->peers.move[axis] && model->grid.length[axis] == 2)
+                return TRUE;
+    return FALSE;
+}
+
 static GArray *make_list(const ClewExpecter *expecter, const ClewPhase *phase, guint32 pid) {
     g_autoptr(GArray) list = g_array_new(FALSE, FALSE, sizeof(ClewExpected));
     g_autoptr(GArray) typical = g_array_new(FALSE, FALSE, sizeof(ClewExpected));
     gboolean is_exact = TRUE;
     for (guint i = 0; i < phase->blocks->len; i++)
         add_block(expecter, phase, &g_array_index(phase->blocks, ClewBlock, i), pid, list);
+    for (guint i = 0;
+         !expecter->has_same_ranks && is_order_doubtful(expecter->model, phase) && i < list->len;
+         i++)
+        g_array_index(list, ClewExpected, i).group = 1;
     if (!expecter->has_same_ranks || !phase->is_steady)
         return g_steal_pointer(&list);
     if (phase->typical[pid] != CLEW_NONE)

@@ -166,19 +166,22 @@ static gboolean prefers_repeats(const ClewForm *repeats, const Options *flow) {
                                (flow->count > 1 || repeats->parts->len == 1));
 }
 
-static ClewForm *infer_stretch(ClewLetters string) {
+static ClewForm *infer_stretch(ClewLetters string, guint32 n_procs) {
     g_autoptr(ClewForm) flow = clew_form_from_flow(string);
     guint64 alphabet = clew_form_alphabet(flow);
     gboolean flow_fits = clew_form_measure(flow, string);
     Options options = {0};
     survey_options(flow, &options);
+    /* A round for each rank, or each other rank, is an inner loop however long. */
+    if (options.longest_period % 5 != 0 && n_procs - options.longest_period <= 1)
+        options.longest_period = MIN(options.longest_period, SHORTEST_PERIOD - 1);
     if (flow_fits && options.count == 0 && options.n_uneven_loops == 0)
         return g_steal_pointer(&flow);
     g_autoptr(ClewForm) repeats = clew_form_from_repeats(
         string, MIN(MOST_REPEATED_LETTERS, 2 * clew_count_bits(alphabet) + 6));
     if (repeats && clew_form_measure(repeats, string) &&
         prefers_repeats(repeats, flow_fits ? &options : NULL)) {
-        if (options.count == 1 && options.n_odd == 0)
+        if (options.count == 1 && options.longest_period > 1)
             allow_last_check(repeats);
         return g_steal_pointer(&repeats);
     }
@@ -208,12 +211,12 @@ guint32 clew_last_stretch(ClewLetters string) {
     return ends->len > 1 ? clew_ids_get(ends, ends->len - 2) : 0;
 }
 
-ClewForm *clew_form_infer(ClewLetters string) {
+ClewForm *clew_form_infer(ClewLetters string, guint32 n_procs) {
     ClewForm *sequence = clew_form_new(CLEW_FORM_SEQUENCE, 0);
     g_autoptr(GArray) ends = find_stretches(string);
     for (guint32 i = 0, start = 0; i < ends->len; start = clew_ids_get(ends, i++)) {
-        g_autoptr(ClewForm) stretch =
-            infer_stretch((ClewLetters){string.letters + start, clew_ids_get(ends, i) - start});
+        g_autoptr(ClewForm) stretch = infer_stretch(
+            (ClewLetters){string.letters + start, clew_ids_get(ends, i) - start}, n_procs);
         while (stretch->parts->len > 0)
             g_ptr_array_add(sequence->parts, g_ptr_array_steal_index(stretch->parts, 0));
     }

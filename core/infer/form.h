@@ -37,7 +37,7 @@ void clew_form_free(ClewForm *form);
 
 /* A sequence that takes the whole string without backtracking, as a pt-chain must. The letters are
  * below CLEW_MOST_LETTERS. */
-ClewForm *clew_form_infer(ClewLetters string);
+ClewForm *clew_form_infer(ClewLetters string, guint32 n_procs);
 
 /* A mix of the letters whose bits are set. */
 ClewForm *clew_form_mix(guint64 letters);

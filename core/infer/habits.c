@@ -141,7 +141,8 @@ static gboolean has_lone_server(const ClewPhase *phase) {
 
 static void add_habit_of(ClewPhase *phase, const Study *study, const Rank *rank) {
     const ClewHabit *habit =
-        add_habit(phase, study, clew_form_infer(word_at(study, rank->longest)));
+        add_habit(phase, study,
+                  clew_form_infer(word_at(study, rank->longest), study->model->history->n_procs));
     if (clew_form_count_letters(habit->form) > MOST_LETTERS ||
         !accepts(study, habit, rank->first, rank->end)) {
         g_ptr_array_remove_index(phase->habits, phase->habits->len - 1);

@@ -19,7 +19,7 @@ typedef struct {
     ClewInference *inference;
     char *body;
     GArray *nodes;
-    GQuark step;
+    GQuark busiest;
 } Attempts;
 
 static gboolean has_field(const ClewHistory *history, ClewField field) {
@@ -30,7 +30,7 @@ static gboolean has_field(const ClewHistory *history, ClewField field) {
     return FALSE;
 }
 
-static char *write_sheet(const ClewHistory *history, const GArray *nodes, GQuark step) {
+static char *write_sheet(const ClewHistory *history, const GArray *nodes, GQuark busiest) {
     static const struct {
         ClewField field;
         const char *formula;
@@ -54,7 +54,7 @@ static char *write_sheet(const ClewHistory *history, const GArray *nodes, GQuark
         g_string_append(out, "with run foreach proc compute total_events = count(leaf)\n");
     if (nodes->len > 0)
         g_string_append_printf(out, "with run show %s(proc) wrt %s as heatmap\n",
-                               plotted ? plotted : "total_events", g_quark_to_string(step));
+                               plotted ? plotted : "total_events", g_quark_to_string(busiest));
     return g_string_free(out, FALSE);
 }
 
@@ -106,7 +106,7 @@ static void write_body(Attempts *attempts, const ClewWalk *walk, GError **error)
     if (attempts->body) {
         g_array_append_vals(attempts->nodes, clew_script_nodes(script)->data,
                             clew_script_nodes(script)->len);
-        attempts->step = clew_script_step(script);
+        attempts->busiest = clew_script_busiest(script);
     }
 }
 
@@ -154,15 +154,15 @@ ClewInference *clew_infer(const ClewHistory *history, const ClewProgress *progre
         return NULL;
     }
     if (!body) {
-        attempts.step = g_quark_from_static_string("everything");
-        clew_ids_add(nodes, attempts.step);
+        attempts.busiest = g_quark_from_static_string("everything");
+        clew_ids_add(nodes, attempts.busiest);
     }
     GString *script = g_string_new(NULL);
     append_summary(script, history, inference->classes);
     append_exceptions(script, inference);
     g_string_append_printf(script, "\n%s", body ? body : last_resort);
     inference->script = g_string_free(script, FALSE);
-    inference->sheet = write_sheet(history, nodes, attempts.step);
+    inference->sheet = write_sheet(history, nodes, attempts.busiest);
     return g_steal_pointer(&inference);
 }
 

@@ -14,6 +14,7 @@ core_sources += files(
   'expect.c',
   'extras.c',
   'families.c',
+  'fans.c',
   'form-flow.c',
   'form-repeats.c',
   'form.c',

@@ -101,8 +101,8 @@ static gboolean build(ClewModel *model, ClewDetail detail, const ClewProgress *p
     if (!model->census || !clew_model_find_phases(model, progress, error) ||
         model->phases->len > MOST_PHASES)
         return FALSE;
-    model->form =
-        clew_form_infer((ClewLetters){(guint32 *)model->string->data, model->string->len});
+    model->form = clew_form_infer((ClewLetters){(guint32 *)model->string->data, model->string->len},
+                                  model->history->n_procs);
     close_last_loop(model);
     model->automaton = clew_automaton_new(model->form, FALSE);
     return model->automaton && find_rules(model, progress, error);

@@ -57,7 +57,8 @@ const char *clew_make_name(GHashTable *taken, const ClewHistory *history, const 
 
 static gboolean has_master(const ClewPhase *phase) {
     const ClewHabit *first = phase->habits ? phase->habits->pdata[0] : NULL;
-    return first && phase->habits->len > 1 && first->n_ranks == 1 && clew_habit_serves(first);
+    return first && phase->habits->len > 1 && first->n_ranks == 1 && clew_habit_serves(first) &&
+           !clew_habit_serves(phase->habits->pdata[1]);
 }
 
 const char *clew_habit_name(const ClewPhase *phase, guint habit) {
@@ -89,6 +90,8 @@ static const char *pattern_of(const ClewPhase *phase) {
     }
     if (!write)
         return phase->habits ? has_master(phase) ? "farm" : "traffic" : "receive";
+    if (!phase->is_steady)
+        return "exchange";
     if (all_are_near && clew_term_at(phase->terms, 0)->deed.type == CLEW_READ &&
         write->peers.kind != CLEW_PEER_RING &&
         clew_term_at(phase->terms, phase->terms->len / 2 - (phase->terms->len > 1))->deed.type ==
@@ -179,7 +182,9 @@ static const char *role_in(const ClewModel *model, const ClewTerm *term, guint32
         return pid == 0 ? "first" : pid + 1 == grid->n_procs ? "last" : "interior";
     if (ranks->kind == CLEW_RANKS_RESIDUE && ranks->modulus == 2)
         return pid % 2 ? "odd" : "even";
-    if (ranks->kind == CLEW_RANKS_ONE && grid->n_procs > 2)
+    if (ranks->kind == CLEW_RANKS_ONE && grid->n_procs > 2 &&
+        clew_type_is_message(term->deed.type) &&
+        clew_amount_value(ranks->amount, grid->n_procs) % (grid->n_procs - 1) == 0)
         return pid == clew_amount_value(ranks->amount, grid->n_procs) ? "leader" : "follower";
     return NULL;
 }

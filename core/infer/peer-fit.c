@@ -20,7 +20,7 @@ static guint most_rules(ClewPeerKind kind, const ClewGrid *grid) {
         return 26;
     if (kind == CLEW_PEER_RING || kind == CLEW_PEER_OFFSET)
         return 8;
-    return kind == CLEW_PEER_FIXED || kind == CLEW_PEER_XOR ? 2 : 1;
+    return kind == CLEW_PEER_FIXED ? 2 : 1;
 }
 
 static gboolean is_among(const GArray *rules, const ClewPeerRule *rule) {

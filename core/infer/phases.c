@@ -98,9 +98,13 @@ static gboolean come_in_runs(const GArray *rounds) {
 /* Returns FALSE if the rounds are too ragged to be rounds. */
 static gboolean add_phases(ClewModel *model, guint32 family, const GArray *rounds) {
     gboolean has_rules = is_message_family(model, family) && !model->families.is_free[family];
+
     gboolean has_variants =
         has_rules && (find_variants(model, rounds, TRUE) <= MOST_PEER_VARIANTS ||
                       find_variants(model, rounds, FALSE) <= MOST_SHAPE_VARIANTS);
+    /* A coarse variant would take the events of the next too, so the strict attempt has none. */
+    if (has_variants && !model->is_tolerant && come_in_runs(rounds))
+        has_variants = find_variants(model, rounds, FALSE) == 1;
     g_auto(ClewTally) numbers = {0};
     for (guint i = 0; i < rounds->len; i++) {
         guint32 *letter = &g_array_index(model->string, guint32, clew_ids_get(rounds, i));

@@ -75,6 +75,23 @@ static void weigh_channels(Cutter *cutter, guint first, guint end) {
         cutter->n_common[i] *= n_common[family_of[channels[i].sort]];
 }
 
+/* Where the Reads end that finish an exchange which a collective interrupted; else `start`. */
+static ClewEvent end_of_late_reads(const Cutter *cutter, ClewEvent start, ClewEvent limit) {
+    const ClewHistory *history = cutter->history;
+    ClewEvent event = start;
+    if (start == history->first[clew_history_pid(history, start)] ||
+        !clew_history_hub(history, start - 1))
+        return start;
+    for (; event < limit && clew_history_type(history, event) == CLEW_READ &&
+           clew_family_of(cutter->families, event) == clew_family_of(cutter->families, start);
+         event++) {
+        ClewEvent sent = clew_history_other_end(history, event);
+        if (sent == CLEW_NONE || sent >= cutter->offers[clew_history_pid(history, sent)].start)
+            return start;
+    }
+    return event;
+}
+
 /* A share ends where its first common channel comes again, once most of the others have come. On
  * a ring of two, a rank does write twice to one neighbour in a round. */
 static ClewEvent end_of_share(Cutter *cutter, ClewEvent start, ClewEvent limit) {
@@ -87,6 +104,8 @@ static ClewEvent end_of_share(Cutter *cutter, ClewEvent start, ClewEvent limit) 
     ClewEvent event = start;
     if (!is_free && !clew_type_is_message(type_of(cutter, family)))
         return start + 1;
+    if (!is_free && end_of_late_reads(cutter, start, limit) > start)
+        limit = end_of_late_reads(cutter, start, limit);
     for (; event < limit && clew_family_of(cutter->families, event) == family; event++) {
         guint32 channel = cutter->census->channel_of[event];
         if (is_free)

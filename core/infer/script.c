@@ -108,15 +108,28 @@ static const char *take_name(ClewScript *script, const char *wish) {
     return clew_make_name(script->taken, script->model->history, wish);
 }
 
+static const char *suggest_loop_name(const ClewScript *script, const ClewForm *loop, guint depth) {
+    const GPtrArray *parts = script->model->form->parts;
+    const ClewForm *main_loop = clew_model_main_loop(script->model);
+    if (depth > 0 || loop == main_loop)
+        return depth > 0 ? "substep" : "step";
+    for (guint i = 0; parts->pdata[i] != main_loop; i++)
+        if (parts->pdata[i] == loop)
+            return "early_step";
+    return "late_step";
+}
+
 static void name_loops(ClewScript *script, const ClewForm *form, guint depth) {
     const ClewModel *model = script->model;
     if (form->kind == CLEW_FORM_LOOP && !only_phase(script, form) &&
         !g_hash_table_contains(script->loop_names, form)) {
         const ClewForm *first = clew_form_part(form, 0);
         g_autofree char *wish =
-            is_marker(model, first) && is_written(script, first)
+            is_marker(model, first) && is_written(script, first) &&
+                    clew_phase_sort(model, clew_model_phase(model, first->letter))
+                            ->deed.label.kind != CLEW_NIL
                 ? clew_suggest_phase_name(model, clew_model_phase(model, first->letter))
-                : g_strdup(depth > 0 ? "substep" : "step");
+                : g_strdup(suggest_loop_name(script, form, depth));
         const char *name = take_name(script, wish);
         g_hash_table_insert(script->loop_names, (gpointer)form, (gpointer)name);
         clew_ids_add(script->nodes, g_quark_from_string(name));
@@ -285,11 +298,6 @@ ClewScript *clew_script_new(const ClewWalk *walk) {
     if (model->string->len < model->rounds.rounds->len) {
         script->tail = take_name(script, "unfinished");
         clew_ids_add(script->nodes, g_quark_from_string(script->tail));
-        g_string_append_printf(
-            script->pchains,
-            "# The run breaks off, and its last stretch is irregular: any events will do.\n"
-            "pch %s = ANY+ onsome PROCS\n",
-            script->tail);
     }
     return g_steal_pointer(&script);
 }
@@ -306,6 +314,29 @@ GQuark clew_script_tail(const ClewScript *script) {
     return g_quark_from_string(script->tail);
 }
 
+/* The tail is no excuse for a loop that stops early. */
+static gboolean has_modest_tail(const ClewScript *script, const ClewTree *tree) {
+    const ClewModel *model = script->model;
+    guint32 tail = clew_id_set_next(clew_tree_named(tree, clew_script_tail(script)), 0);
+    guint64 n_allowed = model->history->n_events / 4;
+    for (guint32 i = clew_round_at(&model->rounds, model->string->len)->first;
+         i < model->rounds.shares->len; i++)
+        n_allowed +=
+            clew_share_at(&model->rounds, i)->end - clew_share_at(&model->rounds, i)->start;
+    return clew_tree_count_leaves(tree, tail) <= n_allowed;
+}
+
+gboolean clew_script_confirm(ClewScript *script, const ClewTree *tree) {
+    if (script->tail && clew_tree_named(tree, clew_script_tail(script))->count == 0) {
+        script->tail = NULL;
+        g_array_set_size(script->nodes, script->nodes->len - 1);
+    }
+    for (guint i = 0; i < script->nodes->len; i++)
+        if (clew_tree_named(tree, clew_ids_get(script->nodes, i))->count == 0)
+            return FALSE;
+    return !script->tail || has_modest_tail(script, tree);
+}
+
 const GArray *clew_script_nodes(const ClewScript *script) {
     return script->nodes;
 }
@@ -318,12 +349,19 @@ static const char *name_of(const ClewScript *script, const ClewForm *form) {
     return phase ? script->names[phase->letter] : g_hash_table_lookup(script->loop_names, form);
 }
 
-GQuark clew_script_step(const ClewScript *script) {
-    const ClewForm *loop = clew_model_main_loop(script->model);
-    const char *name = loop ? name_of(script, loop) : NULL;
-    return name                 ? g_quark_from_string(name)
-           : script->nodes->len ? clew_ids_get(script->nodes, 0)
-                                : 0;
+GQuark clew_script_busiest(const ClewScript *script) {
+    const char *name = script->tail;
+    guint64 most = 0;
+    for (guint letter = 0; letter < script->model->phases->len; letter++) {
+        const ClewPhase *phase = clew_model_phase(script->model, letter);
+        guint64 count = (guint64)phase->rounds->len * phase->ranks->len *
+                        (phase->habits ? CLEW_MOST_LETTERS : phase->terms->len);
+        if (script->names[letter] && count > most) {
+            name = script->names[letter];
+            most = count;
+        }
+    }
+    return g_quark_from_string(name);
 }
 
 typedef struct {
@@ -448,8 +486,14 @@ static void write_statement(const Writer *writer, const char *keyword, const cha
 char *clew_script_write(const ClewScript *script, const ClewTally *unordered) {
     Writer writer = {script, unordered, g_string_new(NULL)};
     clew_append_definitions(writer.out, &script->model->grid, script->needs);
-    g_string_append_printf(writer.out, "%s%s%s", writer.out->len ? "\n" : "", script->pchains->str,
-                           script->pchains->len ? "\n" : "");
+    g_string_append_printf(writer.out, "%s%s", writer.out->len ? "\n" : "", script->pchains->str);
+    if (script->tail)
+        g_string_append_printf(
+            writer.out,
+            "# The run breaks off, and its last stretch is irregular: any events will do.\n"
+            "pch %s = ANY+ onsome PROCS\n",
+            script->tail);
+    g_string_append(writer.out, writer.out->len ? "\n" : "");
     write_statement(&writer, "match", "run", script->model->form);
     return g_string_free(writer.out, FALSE);
 }

@@ -2,12 +2,17 @@
 #pragma once
 
 #include "infer/walk.h"
+#include "tree/tree.h"
 
 typedef struct ClewScript ClewScript;
 
 /* `walk` is over the model's own run. NULL if that has too many exceptions to write them in. */
 ClewScript *clew_script_new(const ClewWalk *walk);
 void clew_script_free(ClewScript *script);
+
+/* Takes the tree that it matched as. Returns whether all its parts had their turn, and drops a tail
+ * that was not needed. */
+gboolean clew_script_confirm(ClewScript *script, const ClewTree *tree);
 
 /* `unordered` is a set of clew_order_key() for the nodes that do not each precede the next. With
  * NULL, the script asserts no order at all. */
@@ -21,8 +26,8 @@ static inline guint64 clew_order_key(GQuark parent, GQuark child) {
 /* The quarks of its p-chains and pt-chains, outer ones first. The script owns the array. */
 const GArray *clew_script_nodes(const ClewScript *script);
 
-/* The name of the main loop's iterations, or else of some p-chain, or 0. */
-GQuark clew_script_step(const ClewScript *script);
+/* The name of the p-chain with about the most events, or 0. */
+GQuark clew_script_busiest(const ClewScript *script);
 
 /* The name of the p-chain for the end of an unfinished run, or 0. */
 GQuark clew_script_tail(const ClewScript *script);

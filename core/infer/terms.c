@@ -77,9 +77,13 @@ static gboolean are_alike(const ClewSort *a, const ClewSort *b) {
     return a->deed.type == b->deed.type && a->deed.op == b->deed.op;
 }
 
+static ClewPeerKind kind_of(const GArray *rules) {
+    return rules->len > 0 ? g_array_index(rules, ClewPeerRule, 0).kind : CLEW_PEER_ANY;
+}
+
 /* The stages of a butterfly and the levels of a tree are one term, though each has its own tag. */
 static gboolean spans_stages(const GArray *rules) {
-    ClewPeerKind kind = rules->len == 1 ? g_array_index(rules, ClewPeerRule, 0).kind : 0;
+    ClewPeerKind kind = rules->len == 1 ? kind_of(rules) : CLEW_PEER_ANY;
     return kind == CLEW_PEER_PARENT || kind >= CLEW_PEER_OTHERS;
 }
 
@@ -120,7 +124,9 @@ static gboolean add_across_branches(Finder *finder, guint sort, const GArray *ow
         n_sorts++;
     }
     g_autoptr(GArray) rules = n_sorts > 1 ? fit_sorts(finder, sorts, example) : NULL;
-    if (!rules || rules->len > most || (rules->len == 0 && most > 0))
+    /* The two shifts along an axis of two are on different ranks only by chance. */
+    if (!rules || rules->len > most || (rules->len == 0 && most > 0) ||
+        (kind_of(own_rules) == CLEW_PEER_GRID && kind_of(rules) != CLEW_PEER_GRID))
         return FALSE;
     add_terms(finder, sorts, sort, rules);
     return TRUE;
@@ -144,10 +150,12 @@ static void add_sort(Finder *finder, guint sort) {
         avoid_rules_of_sender(finder, sort);
     g_autoptr(GArray) own_rules = fit_sorts(finder, alone, example);
     g_autoptr(GArray) rules = n_alike > 1 ? fit_sorts(finder, alike, example) : NULL;
-    gboolean is_staged = rules && spans_stages(rules) &&
-                         !(spans_stages(own_rules) &&
-                           clew_peer_rule_equal(&g_array_index(rules, ClewPeerRule, 0),
-                                                &g_array_index(own_rules, ClewPeerRule, 0)));
+    gboolean is_staged =
+        rules && spans_stages(rules) &&
+        !(kind_of(rules) == CLEW_PEER_OTHERS && kind_of(own_rules) == CLEW_PEER_GRID) &&
+        !(spans_stages(own_rules) &&
+          clew_peer_rule_equal(&g_array_index(rules, ClewPeerRule, 0),
+                               &g_array_index(own_rules, ClewPeerRule, 0)));
     if (rules && (is_staged || !clew_type_is_message(example->deed.type)))
         add_terms(finder, alike, sort, rules);
     else if (!add_across_branches(finder, sort, own_rules))

@@ -51,7 +51,7 @@ static guint32 find_tail(const ClewTree *tree, GQuark name) {
     return CLEW_NONE;
 }
 
-char *clew_script_verify(const ClewScript *script, const ClewHistory *history,
+char *clew_script_verify(ClewScript *script, const ClewHistory *history,
                          const ClewProgress *progress, GError **error) {
     g_autofree char *text = clew_script_write(script, NULL);
     g_autoptr(ClewSource) source = clew_source_new("inferred", text);
@@ -67,7 +67,7 @@ char *clew_script_verify(const ClewScript *script, const ClewHistory *history,
     }
     g_autoptr(ClewState) state = clew_session_dup_state(session);
     const ClewMatch *match = clew_state_latest_match(state);
-    if (match->status != CLEW_MATCH_SUCCEEDED) {
+    if (match->status != CLEW_MATCH_SUCCEEDED || !clew_script_confirm(script, match->tree)) {
         g_debug("%s\n%s", match->feedback->str, text);
         return NULL;
     }

@@ -4,5 +4,5 @@
 #include "infer/script.h"
 
 /* Returns the script with all the order that holds. NULL without an error if it does not match. */
-char *clew_script_verify(const ClewScript *script, const ClewHistory *history,
+char *clew_script_verify(ClewScript *script, const ClewHistory *history,
                          const ClewProgress *progress, GError **error);

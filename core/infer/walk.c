@@ -57,7 +57,11 @@ const ClewForm *clew_model_main_loop(const ClewModel *model) {
         guint64 count = 0;
         for (guint64 letters = clew_form_alphabet(part); letters; letters &= letters - 1)
             count += n_shares[clew_lowest_bit(letters)];
-        if (part->kind != CLEW_FORM_LETTER && count > most) {
+        /* Of a warm-up and the loop proper, the counts are those of both together. */
+        gboolean is_better = best && clew_form_alphabet(best) & clew_form_alphabet(part)
+                                 ? part->n_rounds >= best->n_rounds
+                                 : count > most;
+        if (part->kind != CLEW_FORM_LETTER && is_better) {
             best = part;
             most = count;
         }

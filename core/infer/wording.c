@@ -162,6 +162,8 @@ static char *describe_found(const ClewHistory *history, const ClewFinding *findi
     } else {
         ClewDeed deed = clew_deed_of(history, finding->found);
         append_noun_phrase(out, &deed, finding->kind);
+        if (deed.is_wildcard && finding->kind == CLEW_DEPARTURE_PEER)
+            g_string_append(out, ", by a wildcard");
         if (history->flags[finding->found] & CLEW_FLAG_PENDING ||
             finding->found >= history->n_events)
             g_string_append(out, ", which never completed");

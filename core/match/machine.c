@@ -273,10 +273,13 @@ void clew_machine_stand_on(ClewMachine *machine, guint32 pid) {
 }
 
 static gboolean begin_count(ClewMachine *machine, State *state, const ClewExpr *expr) {
-    guint32 count = 0;
+    guint32 *known = clew_views_recall_count(machine->views, expr, state->pid);
+    guint32 count = known ? *known : CLEW_NONE;
     clew_machine_stand_on(machine, state->pid);
-    if (!clew_eval_count(machine->views->eval, expr, &count, &machine->error))
+    if (count == CLEW_NONE && !clew_eval_count(machine->views->eval, expr, &count, &machine->error))
         return FALSE;
+    if (known)
+        *known = count;
     push_frame(machine, state, (Frame){.count = count}, count);
     state->pc++;
     return TRUE;

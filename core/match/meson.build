@@ -8,6 +8,7 @@ core_sources += files(
   'pchain.c',
   'program.c',
   'ptchain.c',
+  'recall.c',
   'residue.c',
   'shuffle.c',
   'splits.c',

@@ -1,6 +1,7 @@
 #include "match/views.h"
 
 #include "base/limits.h"
+#include "match/recall.h"
 #include "tree/node.h"
 
 /* A guard is evaluated for a word of 64 events at once, when the first of them is asked for. */
@@ -9,12 +10,14 @@ typedef struct {
     guint64 *holds; /* by event */
     /* It failed somewhere. That is an error only at an event the match really looks at. */
     gboolean one_by_one;
+    ClewRecall *recall; /* or NULL; counts have nothing else */
 } Guard;
 
 static void free_guard(gpointer data) {
     Guard *guard = data;
     g_free(guard->known);
     g_free(guard->holds);
+    g_clear_pointer(&guard->recall, clew_recall_free);
     g_free(guard);
 }
 
@@ -122,26 +125,53 @@ static void learn_word(ClewViews *views, const ClewPattern *pattern, Guard *guar
     clew_bits_set(guard->known, word);
 }
 
-static Guard *guard_of(ClewViews *views, const ClewPattern *pattern) {
-    Guard *guard = g_hash_table_lookup(views->guards, pattern);
+static Guard *guard_of(ClewViews *views, const ClewExpr *expr) {
+    Guard *guard = g_hash_table_lookup(views->guards, expr);
     if (!guard) {
-        guard = g_new(Guard, 1);
-        guint32 n_events = views->history->n_events;
-        *guard = (Guard){clew_bits_new(clew_bits_words(n_events)), clew_bits_new(n_events), FALSE};
-        g_hash_table_insert(views->guards, (gpointer)pattern, guard);
+        guard = g_new0(Guard, 1);
+        guard->recall = clew_recall_new(views->history, expr);
+        g_hash_table_insert(views->guards, (gpointer)expr, guard);
     }
     return guard;
 }
 
+static gboolean holds_at(ClewViews *views, const ClewExpr *expr, ClewEvent event, GError **error) {
+    ClewValue value;
+    return clew_eval_one(views->eval, expr, clew_loose_leaf(views->history, event), &value,
+                         error) &&
+           clew_value_holds(value);
+}
+
+guint32 *clew_views_recall_count(ClewViews *views, const ClewExpr *expr, guint32 pid) {
+    ClewRecall *recall = expr->kind == CLEW_EXPR_CONSTANT ? NULL : guard_of(views, expr)->recall;
+    return recall ? clew_recall_find(recall, pid, CLEW_NONE) : NULL;
+}
+
 gboolean clew_views_test_guard(ClewViews *views, const ClewPattern *pattern, ClewEvent event,
                                GError **error) {
-    Guard *guard = pattern->expr->reads_labels ? NULL : guard_of(views, pattern);
+    Guard *guard = pattern->expr->reads_labels ? NULL : guard_of(views, pattern->expr);
+    guint32 *known =
+        guard && guard->recall
+            ? clew_recall_find(guard->recall, clew_history_pid(views->history, event), event)
+            : NULL;
+    if (known && *known == CLEW_NONE) {
+        GError *failure = NULL;
+        gboolean holds = holds_at(views, pattern->expr, event, &failure);
+        if (failure) {
+            g_propagate_error(error, failure);
+            return FALSE;
+        }
+        *known = holds ? 1 : 0;
+    }
+    if (known)
+        return *known == 1;
+    if (guard && !guard->known) {
+        guard->known = clew_bits_new(clew_bits_words(views->history->n_events));
+        guard->holds = clew_bits_new(views->history->n_events);
+    }
     if (guard && !guard->one_by_one && !clew_bits_get(guard->known, event / 64))
         learn_word(views, pattern, guard, event / 64);
     if (guard && !guard->one_by_one)
         return clew_bits_get(guard->holds, event);
-    ClewValue value;
-    return clew_eval_one(views->eval, pattern->expr, clew_loose_leaf(views->history, event), &value,
-                         error) &&
-           clew_value_holds(value);
+    return holds_at(views, pattern->expr, event, error);
 }

@@ -17,7 +17,7 @@ typedef struct {
     ClewEval *eval;
     ClewView *whole;    /* without any filter */
     GPtrArray *all;     /* `whole` first */
-    GHashTable *guards; /* what is known of each guard that reads no label */
+    GHashTable *guards; /* what is known of each guard that reads no label, and of each count */
 } ClewViews;
 
 /* `available` has a bit for each event that is not removed and lies between the cursors. */
@@ -30,6 +30,9 @@ const ClewView *clew_views_narrow(ClewViews *views, const ClewView *parent,
 
 void clew_views_remove(ClewViews *views, ClewEvent event);
 void clew_views_put_back(ClewViews *views, ClewEvent event);
+
+/* Where a count that depends only on the rank is kept; CLEW_NONE until it is set. Else NULL. */
+guint32 *clew_views_recall_count(ClewViews *views, const ClewExpr *expr, guint32 pid);
 
 /* Whether the guard of an event pattern holds at an event of its class. */
 gboolean clew_views_test_guard(ClewViews *views, const ClewPattern *pattern, ClewEvent event,

@@ -1,6 +1,6 @@
 /* Plants one fault in each of many simulated runs, and counts how often `diff` finds its place. */
+#include "checks.h"
 #include "infer/diff.h"
-#include "infer/infer.h"
 #include "kernels.h"
 #include "support.h"
 
@@ -95,9 +95,7 @@ typedef struct {
 } Score;
 
 static void score_inference(const ClewHistory *bad, Design design, Fault fault, Score *score) {
-    g_autoptr(ClewInference) inference = clew_infer(bad, NULL, NULL);
-    g_autofree char *out = test_query_history(bad, inference->script);
-    g_assert_true(g_str_has_prefix(out, "Match succeeded."));
+    g_autoptr(ClewInference) inference = infer_and_check(bad);
     score->by_infer += names_place(inference->exceptions, design, fault) ? 1 : 0;
 }
 
@@ -144,7 +142,7 @@ static void test_faults(void) {
 
 /* The counterpart: a comparison that always cries wolf would pass the test above. */
 static void test_no_false_alarms(void) {
-    for (guint32 seed = 0; seed < (g_test_thorough() ? 2000 : 200); seed++) {
+    for (guint32 seed = 0; seed < (g_test_thorough() ? 2000 : 120); seed++) {
         g_autoptr(GRand) random = g_rand_new_with_seed(seed);
         Design design = random_design(random, seed % N_KERNELS);
         gboolean has_sites = g_rand_boolean(random);

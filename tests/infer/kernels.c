@@ -39,7 +39,8 @@ static void add_message(const Author *author, char type, int peer, int direction
 static void factor(int n_ranks, int n_axes, int *lengths) {
     for (int axis = n_axes - 1; axis >= 0; axis--) {
         lengths[axis] = 1;
-        for (int length = 1; pow(length, axis + 1) <= n_ranks; length++)
+        for (int length = 1; length * (axis > 0 ? length : 1) * (axis > 1 ? length : 1) <= n_ranks;
+             length++)
             lengths[axis] = n_ranks % length == 0 ? length : lengths[axis];
         n_ranks /= lengths[axis];
     }

@@ -106,7 +106,8 @@ static Call part_in(const Call *call, int pid) {
 static gboolean meet(World *world, const Call *call) {
     for (int pid = 0; pid < world->n_ranks; pid++) {
         const Call *own = call_at(&world->ranks[pid], world->ranks[pid].next);
-        if (!own || own->type != call->type || !g_str_equal(own->name, call->name))
+        if (!own || own->type != call->type ||
+            (own->name != call->name && !g_str_equal(own->name, call->name)))
             return FALSE;
     }
     g_autofree char *id = g_strdup_printf("c%u", world->n_messages++);

@@ -1,0 +1,193 @@
+/* `clew diff` between sizes, with its options, and at the command line. */
+#include "infer/diff.h"
+#include "kernels.h"
+#include "support.h"
+
+static void save(const char *path, const Program *program, guint32 seed) {
+    g_autofree char *table = simulate(program, (Setting){TRUE, seed}, NULL);
+    test_write_file(path, table);
+}
+
+static void save_design(const char *path, Design design, guint32 seed) {
+    g_autoptr(GPtrArray) program = make_program(design);
+    save(path, program, seed);
+}
+
+/* Gives the last send of a rank in an iteration a peer that is far away. */
+static gboolean misdirect(Program *program, guint pid, int iteration) {
+    GArray *calls = program->pdata[pid];
+    for (guint i = calls->len; i-- > 0;) {
+        Call *call = &g_array_index(calls, Call, i);
+        if (call->type == 'W' && call->iteration == iteration) {
+            call->peer = (call->peer + 11) % (int)program->len;
+            return TRUE;
+        }
+    }
+    return FALSE;
+}
+
+static void test_other_rank_counts(void) {
+    static const int sizes[][2] = {{16, 32}, {32, 16}, {8, 64}};
+    for (guint32 seed = 0; seed < (g_test_thorough() ? 2400 : 96); seed++) {
+        g_autoptr(GRand) random = g_rand_new_with_seed(seed);
+        Design design = random_design(random, seed % N_KERNELS);
+        gboolean has_sites = g_rand_boolean(random);
+        design.n_ranks = sizes[seed % 3][0];
+        g_autoptr(ClewHistory) good = run_design(design, (Setting){has_sites, 1});
+        design.n_ranks = sizes[seed % 3][1];
+        g_autoptr(ClewHistory) sound = run_design(design, (Setting){has_sites, 2});
+        g_autoptr(ClewDiff) none = clew_diff(good, sound, (ClewDiffOptions){0}, NULL, NULL);
+        g_autoptr(GPtrArray) program = make_program(design);
+        g_assert_true(misdirect(program, 9, 0));
+        g_autofree char *table = simulate(program, (Setting){has_sites, 3}, NULL);
+        g_autoptr(ClewHistory) bad = open_table(table);
+        g_autoptr(ClewDiff) diff = clew_diff(good, bad, (ClewDiffOptions){0}, NULL, NULL);
+        const ClewDeparture *first = diff->departures->len ? diff->departures->pdata[0] : NULL;
+        if (none->departures->len > 0 || !first || first->pid != 9 || first->iteration != 0) {
+            g_autofree char *text = clew_diff_text(none->departures->len > 0 ? none : diff);
+            g_test_fail_printf("seed %u, %s: %s", seed, kernel_names[design.kernel], text);
+        }
+    }
+}
+
+static void test_report(void) {
+    Design design = {RING, 16, 50, .check_every = 1};
+    g_autoptr(GPtrArray) program = make_program(design);
+    save("good.csv", program, 1);
+    g_array_index((GArray *)program->pdata[13], Call, 3 * 41).peer = 5;
+    save("bad.csv", program, 2);
+    g_auto(TestResult) result = test_clew("diff", "good.csv", "bad.csv");
+    g_assert_cmpint(result.status, ==, 1);
+    g_assert_cmpstr(
+        result.out, ==,
+        "First departure: rank 13, in iteration 41, at solver.c:30\n"
+        "  A wrong peer.\n"
+        "  Expected  a send to 14, which is (pid + 1) % NPROCS\n"
+        "  Found     a send to 5\n"
+        "\n"
+        "Consequences:\n"
+        "  Rank 14 is blocked in a receive from 13 with tag 0 in iteration 41, at solver.c:31.\n"
+        "  Ranks {0..13,15} are blocked in an allreduce in iteration 41, at solver.c:60.\n");
+    g_auto(TestResult) as_json = test_clew("diff", "--json", "good.csv", "bad.csv");
+    json_object *object = json_tokener_parse(as_json.out);
+    json_object *first = json_object_array_get_idx(json_object_object_get(object, "departures"), 0);
+    json_object_object_del(first, "text");
+    g_assert_cmpint(as_json.status, ==, 1);
+    g_assert_cmpstr(
+        json_object_to_json_string_ext(first, JSON_C_TO_STRING_PLAIN), ==,
+        "{\"kind\":\"peer\",\"rank\":13,\"iteration\":41,\"iterations\":[41],\"overall\":null,"
+        "\"site\":\"solver.c:30\",\"repeats\":0,\"event\":{\"type\":\"W\",\"position\":123,"
+        "\"pid\":13,\"op\":null,\"peer\":5,\"tag\":0,\"call\":null,\"site\":\"solver.c:30\"},"
+        "\"expected\":\"a send to 14, which is (pid + 1) % NPROCS\",\"found\":\"a send to 5\"}");
+    g_assert_cmpuint(json_object_array_length(json_object_object_get(object, "consequences")), ==,
+                     16);
+    json_object_put(object);
+}
+
+/* Neither of two faults at the same time can have caused the other. */
+static void test_independent_faults(void) {
+    g_autoptr(GPtrArray) program = make_program((Design){RING, 16, 10});
+    save("good.csv", program, 1);
+    g_array_index((GArray *)program->pdata[2], Call, 2 * 5).bytes = 8;
+    g_array_index((GArray *)program->pdata[10], Call, 2 * 4).bytes = 8;
+    save("bad.csv", program, 2);
+    g_auto(TestResult) result = test_clew("diff", "good.csv", "bad.csv");
+    assert_contains(result.out, "First departure: rank 10, in iteration 4");
+    assert_contains(result.out,
+                    "which do not follow from it:\n  Rank 2 sends 8 bytes to 3 in iteration 5");
+    assert_contains(result.out, "Consequences:\n  Rank 11 receives 8 bytes from 10 in iteration 4");
+}
+
+static void test_moved_lines(void) {
+    Design design = {HALO_2D, 9, 12, .has_set_up = TRUE, .check_every = 1};
+    g_autoptr(GPtrArray) program = make_program(design);
+    save("good.csv", program, 1);
+    for (guint pid = 0; pid < program->len; pid++)
+        for (guint i = 0; i < ((GArray *)program->pdata[pid])->len; i++)
+            g_array_index((GArray *)program->pdata[pid], Call, i).line += 3;
+    save("bad.csv", program, 2);
+    g_auto(TestResult) result = test_clew("diff", "good.csv", "bad.csv");
+    g_assert_cmpstr(result.out, ==, "No departure.\n");
+}
+
+static void test_wildcard_order(void) {
+    save_design("good.csv", (Design){FARM, 5, 10}, 1);
+    save_design("bad.csv", (Design){FARM, 5, 10}, 2);
+    save_design("larger.csv", (Design){FARM, 6, 10}, 2);
+    g_auto(TestResult) plain = test_clew("diff", "good.csv", "bad.csv");
+    g_auto(TestResult) same = test_clew("diff", "--wildcard-order", "good.csv", "good.csv");
+    g_auto(TestResult) strict = test_clew("diff", "--wildcard-order", "good.csv", "bad.csv");
+    g_auto(TestResult) refused = test_clew("diff", "--wildcard-order", "good.csv", "larger.csv");
+    g_assert_cmpint(plain.status, ==, 0);
+    g_assert_cmpint(same.status, ==, 0);
+    g_assert_cmpint(strict.status, ==, 1);
+    assert_contains(strict.out, "First departure: rank 0, in iteration ");
+    assert_contains(strict.out, "at solver.c:25\n  A wildcard receive gets another message.");
+    g_assert_cmpint(refused.status, ==, 2);
+    assert_contains(refused.err, "good.csv has 5 and larger.csv has 6");
+}
+
+/* Rank 1 computes for `delay` more in iteration 2, and the others wait for it. */
+static void save_timed(const char *path, double delay) {
+    g_autoptr(GString) table = g_string_new("pid,type,name,time,duration,wait\n");
+    for (int pid = 0; pid < 3; pid++) {
+        for (int i = 0; i < 5; i++) {
+            double wait = i == 2 && pid != 1 ? delay : 0;
+            g_string_append_printf(table, "%d,C,barrier,%.0f,%.0f,%.0f\n", pid,
+                                   i + (i >= 2 ? delay : 0) - wait, wait, wait);
+        }
+    }
+    test_write_file(path, table->str);
+}
+
+static void test_timing(void) {
+    save_timed("good.csv", 0);
+    save_timed("bad.csv", 5);
+    save_design("untimed.csv", (Design){RING, 3, 5}, 1);
+    g_auto(TestResult) plain = test_clew("diff", "good.csv", "bad.csv");
+    g_auto(TestResult) timed = test_clew("diff", "--timing", "good.csv", "bad.csv");
+    g_auto(TestResult) refused = test_clew("diff", "--timing", "good.csv", "untimed.csv");
+    g_assert_cmpint(plain.status, ==, 0);
+    g_assert_cmpint(timed.status, ==, 1);
+    g_assert_cmpstr(timed.out, ==,
+                    "First departure: rank 1, in iteration 2\n  Too slow.\n"
+                    "  Expected  at most about 1 s\n  Found     6 s, apart from waiting\n");
+    g_assert_cmpint(refused.status, ==, 2);
+    g_assert_cmpstr(refused.err, ==, "clew: untimed.csv has no times to compare\n");
+}
+
+static void test_command_line(void) {
+    save_design("good.csv", (Design){FARM, 4, 3}, 1);
+    g_auto(TestResult) script = test_clew("infer", "good.csv");
+    test_write_file("good.ari", script.out);
+    g_auto(TestResult) query = test_clew("query", "good.csv", "good.ari");
+    g_auto(TestResult) as_json = test_clew("infer", "--json", "good.csv");
+    g_auto(TestResult) no_trace = test_clew("infer");
+    g_auto(TestResult) one_trace = test_clew("diff", "good.csv");
+    g_auto(TestResult) absent = test_clew("diff", "good.csv", "absent.csv");
+    json_object *object = json_tokener_parse(as_json.out);
+    g_assert_cmpint(script.status + query.status + as_json.status, ==, 0);
+    g_assert_cmpstr(json_object_get_string(json_object_object_get(object, "script")), ==,
+                    script.out);
+    g_assert_cmpstr(
+        json_object_to_json_string_ext(json_object_object_get(object, "classes"),
+                                       JSON_C_TO_STRING_PLAIN),
+        ==, "[{\"name\":\"master\",\"ranks\":[0]},{\"name\":\"worker\",\"ranks\":[1,2,3]}]");
+    json_object_put(object);
+    g_assert_cmpint(no_trace.status, ==, 2);
+    g_assert_cmpint(one_trace.status, ==, 2);
+    g_assert_cmpint(absent.status, ==, 2);
+    assert_contains(absent.err, "absent.csv");
+}
+
+int main(int argc, char **argv) {
+    test_init(&argc, &argv);
+    g_test_add_func("/diffs/report", test_report);
+    g_test_add_func("/diffs/independent-faults", test_independent_faults);
+    g_test_add_func("/diffs/moved-lines", test_moved_lines);
+    g_test_add_func("/diffs/wildcard-order", test_wildcard_order);
+    g_test_add_func("/diffs/timing", test_timing);
+    g_test_add_func("/diffs/command-line", test_command_line);
+    g_test_add_func("/diffs/other-rank-counts", test_other_rank_counts);
+    return test_run();
+}
