@@ -47,20 +47,12 @@ static void test_run_of_a_trace(void) {
     driver_close(window);
 }
 
-static gboolean has_chosen(GtkFileChooser *chooser, GFile *wanted) {
-    g_autoptr(GFile) file = gtk_file_chooser_get_file(chooser);
-    return file && g_file_equal(file, wanted);
-}
-
 static void test_matrix_without_a_trace(void) {
     ClewWindow *window = driver_open(NULL, NULL);
-    g_autoptr(GFile) matrix = g_file_new_for_path("matrix.csv");
+
     test_write_file("matrix.csv", "0,3,4\n3,0,5\n4,5,0\n");
     g_assert_true(gtk_widget_activate_action(GTK_WIDGET(window), "win.open-machine-map", NULL));
-    GtkFileChooser *chooser = driver_find(NULL, "GtkFileChooserDialog");
-    g_assert_true(gtk_file_chooser_set_file(chooser, matrix, NULL));
-    await(has_chosen(chooser, matrix));
-    gtk_dialog_response(GTK_DIALOG(chooser), GTK_RESPONSE_ACCEPT);
+    driver_answer_chooser("matrix.csv");
     ClewPicture *picture = driver_find(driver_find(NULL, "ClewTopologyView"), "ClewPicture");
     await(map_in(picture) && map_in(picture)->layout->is_final);
     g_assert_true(gtk_widget_get_root(GTK_WIDGET(picture)) != GTK_ROOT(window));
