@@ -70,7 +70,7 @@ static char *make_bundle(const Options *options, GError **error) {
         g_free(path);
         path = g_strdup_printf("run-%d.clew", number);
     }
-    if (clew_bundle_begin(path, (const char *const *)options->command, error))
+    if (clew_bundle_begin(path, (const char *const *)options->command, options->yields, error))
         return g_steal_pointer(&path);
     g_rmdir(path);
     return NULL;

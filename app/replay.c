@@ -161,10 +161,10 @@ static void mention_doubts(const Options *options, const ClewReplay *replay) {
     if (!plan->is_whole)
         clew_tell(&replay->teller, "note",
                   "the trace stops before the run did; beyond its end nothing is forced");
-    if (!options->yields && plan->members->len > 0 && n_here > 2 * g_get_num_processors())
+    if (!options->yields && !plan->yields && plan->members->len > 0 &&
+        n_here > 2 * g_get_num_processors())
         clew_tell(&replay->teller, "note",
-                  "collectives are slow with %u ranks on %u cores; if the run was recorded with "
-                  "--yield, give that here too",
+                  "collectives are slow with %u ranks on %u cores; --yield makes them quick",
                   n_here, g_get_num_processors());
 }
 
@@ -172,7 +172,7 @@ static int launch(const Options *options, ClewReplay *replay) {
     const ClewPlan *plan = replay->plan;
     g_autoptr(GError) error = NULL;
     g_autoptr(ClewScratch) folder = make_folder(options, plan->history, &error);
-    if (!folder || !clew_plan_write(plan, folder, options->yields, &error) ||
+    if (!folder || !clew_plan_write(plan, folder, options->yields || plan->yields, &error) ||
         !share_streams(options, replay, &error))
         return clew_tell_failure(&replay->teller, error);
     replay->folder = folder;
@@ -262,7 +262,7 @@ static int run(int argc, char **argv) {
         {"timeout", 0, 0, G_OPTION_ARG_DOUBLE, &options.timeout,
          "End the run after this long, with status 124", "SECONDS"},
         {"yield", 0, 0, G_OPTION_ARG_NONE, &options.yields,
-         "Do collectives as `clew record --yield` does", NULL},
+         "Do collectives as `clew record --yield` does, though the recording did not", NULL},
         {"input", 0, 0, G_OPTION_ARG_FILENAME, &options.input, "The program's standard input",
          "FILE"},
         {"mpi", 0, 0, G_OPTION_ARG_STRING, &options.mpi,

@@ -237,9 +237,10 @@ HOT bool read_status(const MPI_Status *status, MPI_Count *bytes) {
 #endif
 }
 
-HOT uint8_t *put_status(uint8_t *out, const MPI_Status *status) {
+/* Only a request can have been cancelled. After a probe, MPICH leaves that flag as it found it. */
+HOT uint8_t *put_status(uint8_t *out, const MPI_Status *status, bool is_of_request) {
     MPI_Count bytes = 0;
-    if (!read_status(status, &bytes))
+    if (!read_status(status, &bytes) && is_of_request)
         return clew_put(clew_put(clew_put_signed(out, CLEW_STREAM_CANCELLED), 0), 0);
     return clew_put(put_envelope(out, status->MPI_SOURCE, status->MPI_TAG), (uint64_t)bytes);
 }
@@ -263,7 +264,7 @@ int clew_leave_with_request(int error, const MPI_Request *request) {
 int clew_leave_with_status(int error, const MPI_Status *status) {
     uint8_t *out = begin_results(error, STATUS_BYTES);
     if (out)
-        finish_results(put_status(out, status));
+        finish_results(put_status(out, status, false));
     return error;
 }
 
@@ -271,7 +272,7 @@ int clew_leave_with_matched(int error, const MPI_Status *status, const MPI_Messa
     uint8_t *out = begin_results(error, STATUS_BYTES + CLEW_NUMBER_BYTES);
     if (out) {
         clew_tracer.n_requests++;
-        finish_results(put_matched(put_status(out, status), matched));
+        finish_results(put_matched(put_status(out, status, false), matched));
     }
     return error;
 }
@@ -288,7 +289,8 @@ int clew_leave_with_completions(int error, int n, const int *indexes, const MPI_
         return error;
     for (int i = 0; i < n; i++)
         if (error == MPI_SUCCESS || !is_still_pending(error, &statuses[i]))
-            out = put_status(clew_put(out, (uint64_t)(indexes ? indexes[i] : i)), &statuses[i]);
+            out =
+                put_status(clew_put(out, (uint64_t)(indexes ? indexes[i] : i)), &statuses[i], true);
     finish_results(out);
     return error;
 }

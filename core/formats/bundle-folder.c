@@ -16,7 +16,8 @@ static gboolean save_and_free(json_object *manifest, const char *path, GError **
     return saved;
 }
 
-gboolean clew_bundle_begin(const char *path, const char *const *command, GError **error) {
+gboolean clew_bundle_begin(const char *path, const char *const *command, gboolean yields,
+                           GError **error) {
     json_object *manifest = clew_manifest_load(path, NULL, error);
     if (!manifest)
         return FALSE;
@@ -26,6 +27,7 @@ gboolean clew_bundle_begin(const char *path, const char *const *command, GError 
     g_autofree char *folder = g_get_current_dir();
     json_object_object_add(manifest, "command", words);
     json_object_object_add(manifest, "folder", json_object_new_string(folder));
+    json_object_object_add(manifest, "yield", json_object_new_boolean(yields));
     return save_and_free(manifest, path, error);
 }
 

@@ -10,7 +10,8 @@ typedef struct {
 } ClewRunEnd;
 
 /* Writes the first manifest into an empty folder. */
-gboolean clew_bundle_begin(const char *path, const char *const *command, GError **error);
+gboolean clew_bundle_begin(const char *path, const char *const *command, gboolean yields,
+                           GError **error);
 
 /* Whether any rank still writes its stream. */
 gboolean clew_bundle_is_live(const char *path);

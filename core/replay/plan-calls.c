@@ -134,10 +134,9 @@ static void join(Reader *reader, const ClewCall *call, ClewWork *work, guint32 i
 static void note_probe(ClewRankPlanner *own, const ClewCall *call, guint32 item,
                        const ClewStatus *status) {
     const ClewMessage *wanted = &call->arguments.wanted;
-    gboolean is_known = status->source >= 0;
-    gint32 source = is_known ? clew_comm_world_rank(wanted->comm, status->source) : wanted->peer;
-    ClewProbe probe = {item, wanted->comm->name, source, is_known ? status->tag : wanted->tag};
-    if (source >= CLEW_STREAM_ANY)
+    gint32 source = clew_comm_world_rank(wanted->comm, status->source);
+    ClewProbe probe = {item, wanted->comm->name, source, status->tag};
+    if (source >= 0)
         g_array_append_val(own->probes, probe);
 }
 

@@ -2,8 +2,6 @@
 #include "formats/stream-doubts.h"
 #include "replay/plan-requests.h"
 
-enum { FURTHEST_RECEIVE = 1000 };
-
 /* The probes or the sends of one channel. Those before `next` are dealt with. */
 typedef struct {
     ClewChannel channel;
@@ -53,50 +51,9 @@ static void free_lanes(GHashTable *channels) {
     g_hash_table_unref(channels);
 }
 
-/* By item: the Read whose receive it starts, or CLEW_NONE. */
-static GArray *list_posted(const ClewHistory *history, const ClewRankPlanner *own) {
-    GArray *posted = clew_ids_new();
-    for (guint i = 0; i < own->origins->len; i++)
-        clew_ids_add(posted, CLEW_NONE);
-    for (guint i = 0; i < own->plan.events->len; i++) {
-        ClewEvent event = history->first[own->rank] + i;
-        guint32 origin = clew_ids_get(own->origins, clew_ids_get(own->plan.events, i));
-        if (origin != CLEW_NONE && clew_history_type(history, event) == CLEW_READ &&
-            !clew_history_hub(history, event))
-            g_array_index(posted, guint32, origin) = event;
-    }
-    return posted;
-}
-
-/* A probe's status may be stored as cancelled, since MPICH leaves that flag as it finds it. The
- * probe is then taken to have seen what the next receive that suits it got. */
-static void recover_probe(const ClewHistory *history, ClewRankPlanner *own, const GArray *posted,
-                          ClewProbe *probe) {
-    for (guint32 item = probe->item; item < MIN(posted->len, probe->item + FURTHEST_RECEIVE);
-         item++) {
-        ClewEvent read = clew_ids_get(posted, item);
-        const ClewItem *receive = clew_plan_item(&own->plan, item);
-        if (read == CLEW_NONE || receive->treatment != CLEW_FORCED)
-            continue;
-        gint32 source = (gint32)code_of(history, CLEW_FIELD_PEER, read);
-        if (clew_history_get(history, CLEW_FIELD_COMM, read).string != probe->comm ||
-            (probe->source >= 0 && probe->source != source) ||
-            (probe->tag >= 0 && probe->tag != receive->tag))
-            continue;
-        *probe = (ClewProbe){probe->item, probe->comm, source, receive->tag};
-        clew_force_item(own, probe->item, &(ClewStatus){receive->source, receive->tag});
-        return;
-    }
-}
-
-static void add_probes(GHashTable *channels, const ClewHistory *history, ClewRankPlanner *own) {
-    g_autoptr(GArray) posted = NULL;
+static void add_probes(GHashTable *channels, const ClewRankPlanner *own) {
     for (guint i = 0; i < own->probes->len; i++) {
-        ClewProbe *probe = &g_array_index(own->probes, ClewProbe, i);
-        if (probe->source < 0 || probe->tag < 0) {
-            posted = posted ? posted : list_posted(history, own);
-            recover_probe(history, own, posted, probe);
-        }
+        const ClewProbe *probe = &g_array_index(own->probes, ClewProbe, i);
         ClewChannel channel = {(guint32)probe->source, own->rank, (guint64)probe->tag, probe->comm};
         clew_ids_add(open_lane(channels, channel)->ids, probe->item);
     }
@@ -174,7 +131,7 @@ void clew_planner_link_messages(ClewPlanner *planner) {
     const ClewHistory *history = planner->plan->history;
     GHashTable *channels = clew_channel_set_new();
     for (guint32 rank = 0; rank < history->n_procs; rank++)
-        add_probes(channels, history, clew_planner_rank(planner, rank));
+        add_probes(channels, clew_planner_rank(planner, rank));
     for (ClewEvent write = 0; write < history->n_events; write++) {
         if (clew_history_type(history, write) != CLEW_WRITE)
             continue;

@@ -58,6 +58,7 @@ static void read_command(ClewPlan *plan, const char *bundle) {
     json_object *words = json_object_object_get(manifest, "command");
     gsize n = json_object_is_type(words, json_type_array) ? json_object_array_length(words) : 0;
     plan->folder = dup_string(json_object_object_get(manifest, "folder"));
+    plan->yields = json_object_get_boolean(json_object_object_get(manifest, "yield"));
     plan->command = n ? g_new0(char *, n + 1) : NULL;
     for (gsize i = 0; plan->command && i < n; i++)
         if (!(plan->command[i] = dup_string(json_object_array_get_idx(words, i))))

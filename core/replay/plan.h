@@ -59,6 +59,7 @@ typedef struct {
     GHashTable *comms;     /* from a name to its members */
     GStrv command;         /* or NULL */
     char *folder;          /* or NULL */
+    gboolean yields;       /* it was recorded so, as far as the manifest says */
     gboolean has_finished; /* every rank has returned from MPI_Finalize */
     gboolean is_whole;     /* the streams hold every call that was made */
     gboolean has_died;     /* a rank ended the run itself, before MPI_Finalize */

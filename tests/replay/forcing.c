@@ -18,7 +18,7 @@ static void test_every_way(gconstpointer mpi) {
     g_autofree char *recorded = record_own(run, 0);
     g_autofree char *before = fingerprint();
     assert_contains(recorded, "way 12:");
-    g_auto(TestResult) reversed = replay("REVERSE=1", "--yield", 0);
+    g_auto(TestResult) reversed = replay("REVERSE=1", "", 0);
     g_assert_cmpstr(reversed.out, ==, recorded);
     g_autofree char *after = fingerprint();
     g_assert_cmpstr(after, ==, before);

@@ -149,6 +149,7 @@ static void test_threads(void) {
         "{main => run_threads => share,share} | Assertion holds on 3 U. | "
         "Assertion holds on 3 share.");
     g_assert_cmpuint(history->gaps->len, ==, 0);
+    run("clew replay run.clew --timeout 120");
 }
 
 static void test_phases(void) {

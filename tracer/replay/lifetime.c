@@ -50,7 +50,8 @@ static int start_world(const ClewTurn *turn, int error) {
     if (parent != MPI_COMM_NULL || !clew_rank_open(rank))
         return error;
     main_thread = pthread_self();
-    has_threads = level > MPI_THREAD_SINGLE;
+    /* The tracer keeps the marks of an instrumented program's other threads too. */
+    has_threads = level > MPI_THREAD_SINGLE || clew_is_imported("__cyg_profile_func_enter");
     check_world(turn);
     make_own_comms();
     clew_turns_prepare(level == MPI_THREAD_MULTIPLE);

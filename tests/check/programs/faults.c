@@ -248,6 +248,7 @@ static void overtaken_broadcast(void) {
 static void race(void) {
     for (int turn = 1; turn < size; turn++) {
         MPI_Status status;
+        memset(&status, 0xff, sizeof status); /* a probe does not set all of it */
         if (rank == turn)
             MPI_Send(data, 1, MPI_INT, 0, 0, WORLD);
         if (rank == 0) {
