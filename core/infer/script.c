@@ -447,8 +447,8 @@ static void append_parts(const Writer *writer, Statement *statement, const ClewF
     for (guint i = 0; i < form->parts->len; i++) {
         if (!is_written(writer->script, clew_form_part(form, i)))
             continue;
-        const char *line = strrchr(code->str, '\n');
         g_string_append(code, joint);
+        const char *line = strrchr(code->str, '\n');
         if (*joint && strlen(line ? line : code->str) > WIDTH - 35)
             g_string_append(g_string_truncate(code, code->len - 1), "\n    ");
         append_part(writer, statement, clew_form_part(form, i));

@@ -120,6 +120,10 @@ static void test_exception(void) {
         "Rank 13 sends to 5 in iteration 41; every other rank and iteration sends to pid + 1.");
     g_assert_cmpuint(exception->event, ==, history->first[13] + 4 * 41 + 1);
     assert_contains(inference->script, exception->text);
+    /* The script of a sound run stops there, however often it has seen the right peer before. */
+    g_autofree char *strict = infer_design((Design){STENCIL, 16, 5}, FALSE);
+    g_autofree char *out = test_query_history(history, strict);
+    assert_contains(out, "stopped after 41 rounds");
 }
 
 static char *infer_table(const char *table) {
