@@ -168,6 +168,18 @@ void clew_reading_report_end(ClewReading *reading, const ClewExpected *list, gui
                         list);
 }
 
+void clew_reading_report_leftover(ClewReading *reading) {
+    guint n_pending;
+    const ClewEvent *pending =
+        clew_history_pending_of(reading->expecter->history, reading->pid, &n_pending);
+    if (reading->at < end_of(reading))
+        clew_reading_report(reading, CLEW_DEPARTURE_EXTRA, NULL);
+    else if (n_pending > 0)
+        clew_reading_report(reading, CLEW_DEPARTURE_BLOCKED, NULL)->found = pending[n_pending - 1];
+    else if (clew_rank_is_unfinished(reading->expecter->history, reading->pid))
+        clew_reading_report(reading, CLEW_DEPARTURE_STOPPED, NULL);
+}
+
 static gboolean fits(const ClewReading *reading, const ClewExpected *expected, ClewEvent event) {
     if (event >= end_of(reading))
         return FALSE;

@@ -12,6 +12,7 @@ typedef struct {
     ClewEvent found;    /* an event, a pending call or CLEW_NONE */
     gboolean has_expected;
     ClewExpected expected;
+    gboolean is_verbatim;  /* it has no place in the model */
     gboolean repeats_last; /* it doubles the last event of the rank's round before */
     guint32 own_round;     /* of a loop of its habit, or CLEW_NONE */
     double seconds;        /* that it took, and that were usual */
@@ -66,6 +67,9 @@ ClewFinding *clew_reading_report(ClewReading *reading, ClewDepartureKind kind,
 
 /* For a rank without more events. The first of the list is due, and the others follow. */
 void clew_reading_report_end(ClewReading *reading, const ClewExpected *list, guint length);
+
+/* For a rank of which no more is expected: reports if it has more, or comes to a bad end. */
+void clew_reading_report_leftover(ClewReading *reading);
 
 gboolean clew_repeats_previous(const ClewHistory *history, ClewEvent event);
 

@@ -76,7 +76,7 @@ void clew_expecter_clear(ClewExpecter *expecter) {
 }
 
 gboolean clew_site_is_foreign(const ClewExpecter *expecter, const ClewPhase *phase, GQuark site) {
-    if (!site || !expecter->has_same_sites)
+    if (!site || !phase || !expecter->has_same_sites)
         return FALSE;
     guint32 family = clew_tally_get(&expecter->families, clew_hash_mix(0, site));
     return family < SEVERAL_FAMILIES &&

@@ -53,7 +53,7 @@ void clew_expecter_learn_size(ClewExpecter *expecter, const ClewTerm *term, guin
 gint64 clew_expected_size(const ClewExpecter *expecter, const ClewExpected *expected, guint32 pid,
                           guint32 peer);
 
-/* Whether the site is known to be in some other part of the program than the phase. */
+/* Whether the site is known to be in some other part of the program than the phase, if any. */
 gboolean clew_site_is_foreign(const ClewExpecter *expecter, const ClewPhase *phase, GQuark site);
 
 /* Whether the modelled run has an event of that type and op. */

@@ -35,6 +35,7 @@ core_sources += files(
   'term.c',
   'terms.c',
   'trial.c',
+  'verbatim.c',
   'verify.c',
   'walk.c',
   'wording.c',

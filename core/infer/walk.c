@@ -2,6 +2,7 @@
 
 #include "infer/extras.h"
 #include "infer/trial.h"
+#include "infer/verbatim.h"
 
 enum { MOST_FINDINGS_OF_RANK = 8, MOST_ODD_SHARES = 256, EVENTS_PER_PROGRESS_STEP = 1 << 17 };
 
@@ -238,32 +239,31 @@ static gboolean prefers_end(const Walker *walker) {
     return score == 0 || (score < 0.9 && n_ended >= score * n_live);
 }
 
-/* The model is through. A rank departs if it has more, or does not come to a good end. */
 static void report_leftovers(Walker *walker) {
-    const ClewHistory *history = walker->walk->history;
+    const ClewWalk *walk = walker->walk;
     g_autoptr(GArray) findings = g_array_new(FALSE, FALSE, sizeof(ClewFinding));
-    for (guint32 pid = 0; pid < history->n_procs; pid++) {
-        ClewEvent at = walker->front.at[pid];
-        ClewReading reading = {walker->front.expecter, NULL, pid, at, at, findings};
-        guint n_pending;
-        const ClewEvent *pending = clew_history_pending_of(history, pid, &n_pending);
-        if (walker->front.is_lost[pid])
-            continue;
-        /* A run's own model ends where the run comes apart, and says nothing of the rest. */
-        gboolean is_beyond = walker->walk->is_own && walker->walk->model->string->len <
-                                                         walker->walk->model->rounds.rounds->len;
-        if (is_beyond)
-            reading.at = reading.start = history->first[pid + 1];
-        if (reading.at < history->first[pid + 1])
-            clew_reading_report(&reading, CLEW_DEPARTURE_EXTRA, NULL);
-        else if (n_pending > 0)
-            clew_reading_report(&reading, CLEW_DEPARTURE_BLOCKED, NULL)->found =
-                pending[n_pending - 1];
-        else if (clew_rank_is_unfinished(history, pid))
-            clew_reading_report(&reading, CLEW_DEPARTURE_STOPPED, NULL);
+    /* A run's own model ends where the run comes apart, and says nothing of the rest. */
+    gboolean skips_rest =
+        walk->is_own && walk->model->string->len < walk->model->rounds.rounds->len;
+    for (guint32 pid = 0; pid < walk->history->n_procs; pid++) {
+        ClewEvent at = skips_rest ? walk->history->first[pid + 1] : walker->front.at[pid];
+        if (!walker->front.is_lost[pid])
+            clew_reading_report_leftover(
+                &(ClewReading){walker->front.expecter, NULL, pid, at, at, findings});
     }
     for (guint i = 0; i < findings->len; i++)
         record(walker, g_array_index(findings, ClewFinding, i));
+}
+
+/* Keeps only what the options asked for, and leaves the rest to a comparison event by event. */
+static void redo_verbatim(ClewWalk *walk, ClewExpecter *expecter) {
+    guint n_kept = 0;
+    for (guint i = 0; i < walk->findings->len; i++) {
+        ClewFinding finding = g_array_index(walk->findings, ClewFinding, i);
+        if (finding.kind >= CLEW_DEPARTURE_WILDCARD)
+            g_array_index(walk->findings, ClewFinding, n_kept++) = finding;
+    }
+    clew_compare_verbatim(expecter, g_array_set_size(walk->findings, n_kept));
 }
 
 static gboolean follow(ClewWalk *walk, ClewExpecter *expecter, ClewDiffOptions options,
@@ -316,6 +316,9 @@ ClewWalk *clew_walk(const ClewModel *model, const ClewHistory *history,
     expecter.is_learning = FALSE;
     if (!follow(walk, &expecter, options ? *options : (ClewDiffOptions){0}, progress, error))
         return NULL;
+    const ClewForm *loop = clew_model_main_loop(model);
+    if (options && expecter.has_same_ranks && loop && loop->kind == CLEW_FORM_MIX)
+        redo_verbatim(walk, &expecter);
     return g_steal_pointer(&walk);
 }
 

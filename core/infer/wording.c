@@ -237,7 +237,10 @@ ClewDeparture *clew_put_into_words(const ClewWording *wording, const ClewFinding
         finding->position > history->first[finding->pid] ? finding->position - 1 : CLEW_NONE;
     GArray *iterations = list_iterations(wording, finding->spot, finding->own_round);
     GString *place = g_string_new(NULL);
-    append_place(place, wording, finding->spot, iterations);
+    if (finding->is_verbatim)
+        g_string_printf(place, "its event %u", finding->position - history->first[finding->pid]);
+    else
+        append_place(place, wording, finding->spot, iterations);
     if (finding->overall != CLEW_NONE && finding->own_round == CLEW_NONE)
         g_string_append_printf(
             place, iterations->len > 1 ? " (%u overall)" : " (after inner iteration %u overall)",

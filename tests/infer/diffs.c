@@ -98,6 +98,26 @@ static void test_independent_faults(void) {
     assert_contains(result.out, "Consequences:\n  Rank 11 receives 8 bytes from 10 in iteration 4");
 }
 
+/* Phases in no order leave the model little to say, so the runs are compared event by event. */
+static void test_irregular_runs(void) {
+    static const char *const names[] = {"barrier", "allreduce", "allgather", "alltoall"};
+    g_autoptr(GPtrArray) program = make_program((Design){RING, 4, 0});
+    g_autoptr(GRand) random = g_rand_new_with_seed(1);
+    for (int i = 0; i < 200; i++) {
+        Call call = {
+            'C', ANY, ANY, g_rand_int_range(random, 1, 99), names[g_rand_int_range(random, 0, 4)],
+            1};
+        for (guint pid = 0; pid < program->len; pid++)
+            g_array_append_val(program->pdata[pid], call);
+    }
+    save("good.csv", program, 1);
+    g_array_index((GArray *)program->pdata[2], Call, 150).bytes = 100;
+    save("bad.csv", program, 2);
+    g_auto(TestResult) result = test_clew("diff", "good.csv", "bad.csv");
+    assert_contains(result.out,
+                    "First departure: rank 2, in its event 150, at solver.c:1\n  A wrong size.");
+}
+
 static void test_moved_lines(void) {
     Design design = {HALO_2D, 9, 12, .has_set_up = TRUE, .check_every = 1};
     g_autoptr(GPtrArray) program = make_program(design);
@@ -184,6 +204,7 @@ int main(int argc, char **argv) {
     test_init(&argc, &argv);
     g_test_add_func("/diffs/report", test_report);
     g_test_add_func("/diffs/independent-faults", test_independent_faults);
+    g_test_add_func("/diffs/irregular-runs", test_irregular_runs);
     g_test_add_func("/diffs/moved-lines", test_moved_lines);
     g_test_add_func("/diffs/wildcard-order", test_wildcard_order);
     g_test_add_func("/diffs/timing", test_timing);
