@@ -199,10 +199,9 @@ static void on_ended(ClewReplayView *self) {
 static void on_run(ClewReplayView *self) {
     const ClewSnapshot *snapshot = snapshot_of(self);
     g_autoptr(GError) error = NULL;
-    self->replayer =
-        clew_replayer_new(clew_document_get_path(clew_pane_document(self)), self->recorded,
-                          snapshot->state->breakpoint ? snapshot->transcript->recipe->str : NULL,
-                          snapshot->state->history->n_procs > g_get_num_processors(), &error);
+    self->replayer = clew_replayer_new(
+        clew_document_get_path(clew_pane_document(self)), self->recorded,
+        snapshot->state->breakpoint ? snapshot->transcript->recipe->str : NULL, &error);
     self->has_explained = FALSE;
     explain(self, error ? error->message : NULL);
     if (!self->replayer)

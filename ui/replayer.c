@@ -72,14 +72,13 @@ static void end_with_parent(gpointer data G_GNUC_UNUSED) {
 }
 
 ClewReplayer *clew_replayer_new(const char *bundle, const ClewRecorded *recorded,
-                                const char *script, gboolean yields, GError **error) {
+                                const char *script, GError **error) {
     g_autoptr(ClewReplayer) self = g_object_new(CLEW_TYPE_REPLAYER, NULL);
     if (script && !write_script(self, script, error))
         return NULL;
     g_autofree char *clew = clew_own_path(CLEW_FOLDER_PROGRAMS, "clew");
     g_autoptr(GStrvBuilder) builder = g_strv_builder_new();
-    g_strv_builder_add_many(builder, clew, "replay", bundle, "--json", yields ? "--yield" : NULL,
-                            NULL);
+    g_strv_builder_add_many(builder, clew, "replay", bundle, "--json", NULL);
     if (script)
         g_strv_builder_add_many(builder, "--script", self->script_path, NULL);
     g_strv_builder_add(builder, "--");

@@ -11,7 +11,7 @@ G_DECLARE_FINAL_TYPE(ClewReplayer, clew_replayer, CLEW, REPLAYER, GObject)
 
 /* Runs just the command that it is given. `script` sets the breakpoint, and may be NULL. */
 ClewReplayer *clew_replayer_new(const char *bundle, const ClewRecorded *recorded,
-                                const char *script, gboolean yields, GError **error);
+                                const char *script, GError **error);
 
 /* A line for halted ranks, such as "continue". */
 void clew_replayer_send(ClewReplayer *self, const char *command);

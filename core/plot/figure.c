@@ -7,29 +7,6 @@ enum { MOST_EXACT_BARS = 24, LONGEST_TICK_LABEL = 14, LONGEST_TOOLTIP_VALUE = 80
 
 #define BAR_WIDTH 0.8
 
-static gboolean plots_values(const ClewFigure *figure) {
-    return figure->style == CLEW_PLOT_LINE || figure->style == CLEW_PLOT_BAR ||
-           (figure->style == CLEW_PLOT_SCATTER && figure->plot->y_is_z);
-}
-
-/* A value that is no number stands at its class's place. */
-static double height_of(const ClewFigure *figure, guint32 class) {
-    const ClewClasses *classes = figure->plot->classes;
-    return classes->numeric ? clew_value_to_real(clew_classes_value(classes, class))
-                            : figure->places[class];
-}
-
-static ClewMark mark_of_point(const ClewFigure *figure, guint i) {
-    const ClewPlot *plot = figure->plot;
-    const ClewPoint *point = clew_plot_point(plot, i);
-    double y = plots_values(figure) ? height_of(figure, point->class) : point->row;
-    return (ClewMark){point->x, y, 1, point->class, figure->weights[point->class], i};
-}
-
-ClewMark clew_figure_mark(const ClewFigure *figure, guint i) {
-    return figure->bars ? g_array_index(figure->bars, ClewMark, i) : mark_of_point(figure, i);
-}
-
 /* The points of one Z stand side by side. */
 static void make_bars(ClewFigure *figure) {
     const ClewPlot *plot = figure->plot;
@@ -38,7 +15,7 @@ static void make_bars(ClewFigure *figure) {
                clew_plot_point(plot, end)->x == clew_plot_point(plot, first)->x)
             end++;
         for (guint i = first; i < end; i++) {
-            ClewMark bar = mark_of_point(figure, i);
+            ClewMark bar = clew_figure_point_mark(figure, i);
             bar.width = BAR_WIDTH / (end - first);
             bar.x += (i - first + 0.5) * bar.width - BAR_WIDTH / 2;
             g_array_append_val(figure->bars, bar);
@@ -48,12 +25,14 @@ static void make_bars(ClewFigure *figure) {
 
 static void make_bins(ClewFigure *figure) {
     const GArray *present = figure->plot->present;
-    double low = height_of(figure, clew_ids_get(present, 0));
-    double width = height_of(figure, clew_ids_get(present, present->len - 1)) / MOST_EXACT_BARS -
-                   low / MOST_EXACT_BARS;
+    double low = clew_figure_height(figure, clew_ids_get(present, 0));
+    double width =
+        clew_figure_height(figure, clew_ids_get(present, present->len - 1)) / MOST_EXACT_BARS -
+        low / MOST_EXACT_BARS;
     for (guint i = 0; i < present->len; i++) {
         guint32 class = clew_ids_get(present, i);
-        double bin = fmin(floor((height_of(figure, class) - low) / width), MOST_EXACT_BARS - 1);
+        double bin =
+            fmin(floor((clew_figure_height(figure, class) - low) / width), MOST_EXACT_BARS - 1);
         ClewMark bar = {low + (bin + 0.5) * width, 0, width * 0.92, class, 0, CLEW_NONE};
         GArray *bars = figure->bars;
         if (bars->len == 0 || g_array_index(bars, ClewMark, bars->len - 1).x < bar.x)
@@ -84,7 +63,7 @@ static void name_axes(ClewFigure *figure) {
     if (figure->style == CLEW_PLOT_HISTOGRAM) {
         figure->x.title = attribute;
         figure->y.title = "count";
-    } else if (plots_values(figure)) {
+    } else if (clew_figure_plots_values(figure)) {
         figure->y.title = attribute;
         figure->y.names_classes = !plot->classes->numeric;
     }

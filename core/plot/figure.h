@@ -35,7 +35,31 @@ typedef struct {
 ClewFigure *clew_figure_new(const ClewPlot *plot, ClewPlotStyle style);
 ClewFigure *clew_figure_ref(const ClewFigure *figure);
 void clew_figure_unref(ClewFigure *figure);
-ClewMark clew_figure_mark(const ClewFigure *figure, guint i);
+
+static inline gboolean clew_figure_plots_values(const ClewFigure *figure) {
+    return figure->style == CLEW_PLOT_LINE || figure->style == CLEW_PLOT_BAR ||
+           (figure->style == CLEW_PLOT_SCATTER && figure->plot->y_is_z);
+}
+
+/* A value that is no number stands at its class's place. */
+static inline double clew_figure_height(const ClewFigure *figure, guint32 class) {
+    const ClewClasses *classes = figure->plot->classes;
+    return classes->numeric ? clew_value_to_real(clew_classes_value(classes, class))
+                            : figure->places[class];
+}
+
+static inline ClewMark clew_figure_point_mark(const ClewFigure *figure, guint i) {
+    const ClewPlot *plot = figure->plot;
+    const ClewPoint *point = clew_plot_point(plot, i);
+    double y =
+        clew_figure_plots_values(figure) ? clew_figure_height(figure, point->class) : point->row;
+    return (ClewMark){point->x, y, 1, point->class, figure->weights[point->class], i};
+}
+
+static inline ClewMark clew_figure_mark(const ClewFigure *figure, guint i) {
+    return figure->bars ? g_array_index(figure->bars, ClewMark, i)
+                        : clew_figure_point_mark(figure, i);
+}
 
 /* A few lines for a tooltip. */
 char *clew_figure_describe_mark(const ClewFigure *figure, guint i);

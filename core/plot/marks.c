@@ -1,60 +1,12 @@
-/* Paints the data. The work is bounded by the picture, not the points: marks that share a cell of
- * a fine grid are drawn once, as the rarest of them, so one odd rank in thousands still shows. */
-#include "plot/painter.h"
+/* Paints the data. */
+#include "plot/raster.h"
+#include "plot/thinning.h"
 
-enum { MANY_MARKS = 4000, RARE_SHARE = 50, MOST_RINGS = 16 };
-
-/* Of two that are equally rare, the larger is what one looks for. */
-static gboolean outranks(const ClewMark *mark, const ClewMark *other) {
-    return mark->weight < other->weight ||
-           (mark->weight == other->weight && mark->class > other->class);
-}
-
-static int compare_common_first(gconstpointer a, gconstpointer b) {
-    return outranks(a, b) - outranks(b, a);
-}
-
-static gsize cell_along(double offset, double cell, gsize n_cells) {
-    return offset > 0 ? (gsize)fmin(offset / cell, (double)n_cells - 1) : 0;
-}
-
-static gboolean is_in_view(const ClewPainter *painter, const ClewMark *mark) {
-    double reach = painter->figure->style == CLEW_PLOT_HEATMAP ? 0.5 : 0;
-    return mark->x + mark->width / 2 >= painter->x.low &&
-           mark->x - mark->width / 2 <= painter->x.high &&
-           (painter->figure->bars ||
-            (mark->y + reach >= painter->y.low && mark->y - reach <= painter->y.high));
-}
+enum { MANY_MARKS = 4000, MOST_VECTOR_MARKS = 20000, RARE_SHARE = 50, MOST_RINGS = 16 };
 
 /* Cairo's coordinates overflow far outside the picture, where zooming in can put them. */
 static double within_reach(double pixels) {
     return fmax(-1e6, fmin(pixels, 1e6));
-}
-
-/* Returns the marks to draw, in an order that leaves the rarest on top. */
-static GArray *thin_out(const ClewPainter *painter, double cell) {
-    const ClewFigure *figure = painter->figure;
-    const cairo_rectangle_t *area = &painter->area;
-    gsize n_columns = (gsize)(area->width / cell) + 1;
-    gsize n_rows = (gsize)(area->height / cell) + 1;
-    g_autofree guint32 *occupants = g_new0(guint32, n_columns * n_rows);
-    GArray *marks = g_array_new(FALSE, FALSE, sizeof(ClewMark));
-    for (guint i = 0; i < figure->n_marks; i++) {
-        ClewMark mark = clew_figure_mark(figure, i);
-        if (!is_in_view(painter, &mark))
-            continue;
-        mark.point = i; /* from here on it names the mark, so that a histogram's bar has a name */
-        guint32 *occupant =
-            &occupants[cell_along(clew_painter_y(painter, mark.y) - area->y, cell, n_rows) *
-                           n_columns +
-                       cell_along(clew_painter_x(painter, mark.x) - area->x, cell, n_columns)];
-        if (!*occupant)
-            *occupant = g_array_append_val(marks, mark)->len;
-        else if (outranks(&mark, &g_array_index(marks, ClewMark, *occupant - 1)))
-            g_array_index(marks, ClewMark, *occupant - 1) = mark;
-    }
-    g_array_sort(marks, compare_common_first);
-    return marks;
 }
 
 static gboolean is_rare(const ClewFigure *figure, const ClewMark *mark) {
@@ -66,6 +18,15 @@ static double count_in_view(const ClewPainter *painter) {
     return painter->figure->n_marks * painter->drawing->zoom.x.size * painter->drawing->zoom.y.size;
 }
 
+static cairo_rectangle_t speck_of(const ClewPainter *painter, const ClewMark *mark) {
+    return (cairo_rectangle_t){floor(clew_painter_x(painter, mark->x)) - 2,
+                               floor(clew_painter_y(painter, mark->y)) - 2, 4, 4};
+}
+
+static void trace_rectangle(const ClewPainter *painter, cairo_rectangle_t box) {
+    cairo_rectangle(painter->cr, box.x, box.y, box.width, box.height);
+}
+
 static void trace_dot(const ClewPainter *painter, const ClewMark *mark) {
     const ClewFigure *figure = painter->figure;
     double x = clew_painter_x(painter, mark->x);
@@ -73,30 +34,37 @@ static void trace_dot(const ClewPainter *painter, const ClewMark *mark) {
     double room = sqrt(painter->area.width * painter->area.height / count_in_view(painter));
     double radius = CLAMP(room / 8, is_rare(figure, mark) ? 4 : 2, 4.5);
     if (count_in_view(painter) > MANY_MARKS && !is_rare(figure, mark))
-        cairo_rectangle(painter->cr, floor(x) - 2, floor(y) - 2, 4, 4);
+        trace_rectangle(painter, speck_of(painter, mark));
     else
         cairo_arc(painter->cr, x, y, radius, 0, 2 * G_PI);
 }
 
 /* On whole pixels, and at least `least` of them each way. */
-static void trace_box(const ClewPainter *painter, const ClewMark *mark, double low, double high,
-                      double least) {
+static cairo_rectangle_t box_of(const ClewPainter *painter, const ClewMark *mark, double low,
+                                double high, double least) {
     double left = round(within_reach(clew_painter_x(painter, mark->x - mark->width / 2)));
     double right = round(within_reach(clew_painter_x(painter, mark->x + mark->width / 2)));
     double top = round(within_reach(clew_painter_y(painter, high)));
     double bottom = round(within_reach(clew_painter_y(painter, low)));
     double gap = right - left > 8 && bottom - top > 8;
     double height = fmax(bottom - top - gap, least);
-    cairo_rectangle(painter->cr, left, bottom - height, fmax(right - left - gap, least), height);
+    return (cairo_rectangle_t){left, bottom - height, fmax(right - left - gap, least), height};
+}
+
+static gboolean are_boxes(const ClewFigure *figure) {
+    return figure->bars || figure->style == CLEW_PLOT_HEATMAP;
+}
+
+static cairo_rectangle_t bar_or_cell_of(const ClewPainter *painter, const ClewMark *mark) {
+    double base = painter->figure->y.names_classes ? -1 : 0;
+    return painter->figure->bars
+               ? box_of(painter, mark, fmin(base, mark->y), fmax(base, mark->y), 2)
+               : box_of(painter, mark, mark->y - 0.5, mark->y + 0.5, 4);
 }
 
 static void trace_mark(const ClewPainter *painter, const ClewMark *mark) {
-    const ClewFigure *figure = painter->figure;
-    double base = figure->y.names_classes ? -1 : 0;
-    if (figure->bars)
-        trace_box(painter, mark, fmin(base, mark->y), fmax(base, mark->y), 2);
-    else if (figure->style == CLEW_PLOT_HEATMAP)
-        trace_box(painter, mark, mark->y - 0.5, mark->y + 0.5, 4);
+    if (are_boxes(painter->figure))
+        trace_rectangle(painter, bar_or_cell_of(painter, mark));
     else
         trace_dot(painter, mark);
 }
@@ -173,9 +141,9 @@ static void ring_selection(const ClewPainter *painter, guint32 node) {
         return;
     guint index = (guint)(point - clew_plot_point(figure->plot, 0));
     ClewMark mark = clew_figure_mark(figure, index);
-    if (!is_in_view(painter, &mark))
+    if (!clew_mark_is_in_view(painter, &mark))
         return;
-    if (figure->bars || figure->style == CLEW_PLOT_HEATMAP)
+    if (are_boxes(figure))
         trace_mark(painter, &mark);
     else
         cairo_arc(painter->cr, clew_painter_x(painter, mark.x), clew_painter_y(painter, mark.y),
@@ -203,12 +171,31 @@ static void ring_rarities(const ClewPainter *painter, const GArray *marks) {
     cairo_stroke(painter->cr);
 }
 
+/* Paints the first `count` of the marks as pixels. */
+static void paint_crowd(const ClewPainter *painter, const GArray *marks, guint count) {
+    ClewRaster raster = clew_raster_begin(painter);
+    ClewColour colour = {0};
+    for (guint i = 0; i < count; i++) {
+        const ClewMark *mark = &g_array_index(marks, ClewMark, i);
+        cairo_rectangle_t box =
+            (are_boxes(painter->figure) ? bar_or_cell_of : speck_of)(painter, mark);
+        if (i == 0 || mark->class != mark[-1].class)
+            colour = clew_plot_colour(painter->figure->plot, mark->class);
+        clew_raster_fill(&raster, box, colour, 1);
+        clew_painter_add_target(painter, box, mark->point);
+    }
+    clew_raster_end(&raster, painter);
+}
+
 void clew_paint_marks(const ClewPainter *painter, guint32 selected) {
     const ClewFigure *figure = painter->figure;
     if (figure->style == CLEW_PLOT_LINE)
         paint_lines(painter);
-    g_autoptr(GArray) marks = thin_out(painter, count_in_view(painter) > MANY_MARKS ? 2 : 1);
-    for (guint i = 0; i < marks->len; i++) {
+    g_autoptr(GArray) marks = clew_thin_out(painter, count_in_view(painter) > MANY_MARKS ? 2 : 1);
+    guint n_crowded = marks->len > MOST_VECTOR_MARKS ? marks->len - MANY_MARKS : 0;
+    if (n_crowded > 0)
+        paint_crowd(painter, marks, n_crowded);
+    for (guint i = n_crowded; i < marks->len; i++) {
         const ClewMark *mark = &g_array_index(marks, ClewMark, i);
         clew_painter_use(painter, clew_plot_colour(figure->plot, mark->class), 1);
         trace_mark(painter, mark);

@@ -9,6 +9,8 @@ core_sources += files(
   'painter.c',
   'palette.c',
   'plot.c',
+  'raster.c',
   'save.c',
   'text-plot.c',
+  'thinning.c',
 )

@@ -122,14 +122,18 @@ const ClewIdSet *clew_tree_leaves(const ClewTree *tree) {
     return tree->indexes->leaves;
 }
 
-guint32 clew_tree_leaf_of(const ClewTree *tree, ClewEvent event) {
+const guint32 *clew_tree_leaves_by_event(const ClewTree *tree) {
     if (g_once_init_enter(&tree->indexes->leaf_of_event)) {
         guint32 *leaves = g_new0(guint32, tree->history->n_rows + 1);
         CLEW_FOREACH_NODE (leaf, clew_tree_leaves(tree))
             leaves[tree->subject[leaf]] = leaf;
         g_once_init_leave(&tree->indexes->leaf_of_event, leaves);
     }
-    guint32 leaf = tree->indexes->leaf_of_event[event];
+    return tree->indexes->leaf_of_event;
+}
+
+guint32 clew_tree_leaf_of(const ClewTree *tree, ClewEvent event) {
+    guint32 leaf = clew_tree_leaves_by_event(tree)[event];
     return leaf ? leaf : CLEW_NONE; /* the root is never a leaf */
 }
 

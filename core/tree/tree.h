@@ -70,6 +70,9 @@ const ClewIdSet *clew_tree_leaves(const ClewTree *tree);
 /* The leaf that holds an event, or CLEW_NONE. */
 guint32 clew_tree_leaf_of(const ClewTree *tree, ClewEvent event);
 
+/* The same for all events, with 0 for none. The tree owns the array. */
+const guint32 *clew_tree_leaves_by_event(const ClewTree *tree);
+
 /* Its class among its siblings, numbered in order of appearance. */
 guint32 clew_tree_shape(const ClewTree *tree, guint32 node);
 

@@ -10,6 +10,7 @@ core_sources += files(
   'saved.c',
   'snapshot.c',
   'table.c',
+  'timeline-density.c',
   'timeline.c',
   'transcript.c',
 )

@@ -1,26 +1,14 @@
 #include "view/timeline.h"
 
 #include "history/describe.h"
-#include "plot/painter.h"
 #include "tree/node.h"
+#include "view/timeline-scene.h"
 
-enum { MOST_DETAILED = 3000, CELL = 3, TOP = 30, FRAMED_ROWS = 12, FRAMED_EVENTS = 12 };
-enum { MOST_WAITING_ROWS = 64, MOST_RINGS = 16 };
+enum { MOST_DETAILED = 3000, TOP = 30, FRAMED_ROWS = 12, FRAMED_EVENTS = 12 };
+enum { MOST_WAITING_ROWS = 64 };
 
 static const ClewColour halo_colour = {0.96, 0.76, 0.07};
 static const ClewColour halt_colour = {0, 0.62, 0.45};
-
-/* Of events that share a cell, the highest shows. */
-typedef enum { PLAIN, SELECTED, TROUBLED } Rank;
-
-typedef struct {
-    const ClewTimeline *timeline;
-    const ClewHistory *history;
-    ClewPainter painter;
-    guint32 first_pid; /* of those in view */
-    guint32 end_pid;
-    double radius;
-} Scene;
 
 /* A pending call has no logical time, so it stands just after its process's last event. */
 static double time_of(const ClewTimeline *timeline, ClewEvent row) {
@@ -60,43 +48,20 @@ static ClewAxis time_axis(const ClewTimeline *timeline) {
     return axis;
 }
 
-static double x_of(const Scene *scene, ClewEvent row) {
+static double x_of(const ClewScene *scene, ClewEvent row) {
     return clew_painter_x(&scene->painter, time_of(scene->timeline, row));
 }
 
-static double y_of(const Scene *scene, ClewEvent row) {
+static double y_of(const ClewScene *scene, ClewEvent row) {
     return clew_painter_y(&scene->painter, clew_history_pid(scene->history, row));
 }
 
-static gboolean is_in_view(const Scene *scene, ClewEvent row) {
+static gboolean is_in_view(const ClewScene *scene, ClewEvent row) {
     double time = time_of(scene->timeline, row);
     return time >= scene->painter.x.low && time <= scene->painter.x.high;
 }
 
-static gboolean is_unmatched(const ClewHistory *history, ClewEvent row) {
-    return row < history->n_events && clew_history_type(history, row) <= CLEW_READ &&
-           history->link[row] == CLEW_NONE;
-}
-
-static Rank rank_of(const Scene *scene, ClewEvent row) {
-    const ClewTimeline *timeline = scene->timeline;
-    if (row >= scene->history->n_events || is_unmatched(scene->history, row))
-        return TROUBLED;
-    if (!timeline->table || timeline->selected == 0)
-        return PLAIN;
-    guint32 leaf = clew_tree_leaf_of(timeline->table->tree, row);
-    return leaf >= timeline->selected && leaf < timeline->table->tree->end[timeline->selected]
-               ? SELECTED
-               : PLAIN;
-}
-
-static void use_rank(const Scene *scene, Rank rank, double alpha) {
-    const ClewTheme *theme = scene->painter.drawing->theme;
-    const ClewColour colours[] = {theme->ink, theme->accent, theme->alarm};
-    clew_painter_use(&scene->painter, colours[rank], rank == PLAIN ? alpha * 0.6 : alpha);
-}
-
-static void paint_arrow(const Scene *scene, ClewEvent from, ClewEvent to, double head) {
+static void paint_arrow(const ClewScene *scene, ClewEvent from, ClewEvent to, double head) {
     cairo_t *cr = scene->painter.cr;
     double dx = x_of(scene, to) - x_of(scene, from);
     double dy = y_of(scene, to) - y_of(scene, from);
@@ -117,8 +82,8 @@ static void paint_arrow(const Scene *scene, ClewEvent from, ClewEvent to, double
 }
 
 /* Writes are full and Reads hollow; all else is square, and a pending call a hollow square. */
-static void paint_symbol(const Scene *scene, ClewType type, gboolean is_pending, double x, double y,
-                         double radius) {
+static void paint_symbol(const ClewScene *scene, ClewType type, gboolean is_pending, double x,
+                         double y, double radius) {
     cairo_t *cr = scene->painter.cr;
     if (is_pending || type > CLEW_READ)
         cairo_rectangle(cr, x - radius, y - radius, 2 * radius, 2 * radius);
@@ -128,11 +93,11 @@ static void paint_symbol(const Scene *scene, ClewType type, gboolean is_pending,
     (is_pending || type == CLEW_READ ? cairo_stroke : cairo_fill)(cr);
 }
 
-static void paint_event(const Scene *scene, ClewEvent row) {
+static void paint_event(const ClewScene *scene, ClewEvent row) {
     double x = x_of(scene, row);
     double y = y_of(scene, row);
     double radius = scene->radius;
-    use_rank(scene, rank_of(scene, row), 1);
+    clew_scene_use(scene, clew_scene_emphasis(scene, row), 1);
     paint_symbol(scene, clew_history_type(scene->history, row), row >= scene->history->n_events, x,
                  y, radius);
     clew_painter_add_target(
@@ -140,7 +105,7 @@ static void paint_event(const Scene *scene, ClewEvent row) {
 }
 
 /* A message is drawn from its Read, or from its Write if the Read is out of view. */
-static void paint_message(const Scene *scene, ClewEvent row) {
+static void paint_message(const ClewScene *scene, ClewEvent row) {
     const ClewHistory *history = scene->history;
     const ClewHub *hub = clew_history_hub(history, row);
     gboolean is_read = clew_history_type(history, row) == CLEW_READ;
@@ -150,88 +115,13 @@ static void paint_message(const Scene *scene, ClewEvent row) {
     guint32 pid = clew_history_pid(history, other);
     if (!is_read && is_in_view(scene, other) && pid >= scene->first_pid && pid < scene->end_pid)
         return;
-    use_rank(scene, MAX(rank_of(scene, row), rank_of(scene, other)), 0.6);
+    clew_scene_use(scene, MAX(clew_scene_emphasis(scene, row), clew_scene_emphasis(scene, other)),
+                   0.6);
     cairo_set_line_width(scene->painter.cr, 1);
     paint_arrow(scene, is_read ? other : row, is_read ? row : other, scene->radius * 1.8);
 }
 
-/* Stops at one more than can be drawn singly. */
-static GArray *list_events(const Scene *scene) {
-    const ClewEvent *first = scene->history->first;
-    GArray *events = clew_ids_new();
-    for (ClewEvent row = first[scene->first_pid];
-         row < first[scene->end_pid] && events->len <= MOST_DETAILED; row++)
-        if (is_in_view(scene, row))
-            clew_ids_add(events, row);
-    return events;
-}
-
-typedef struct {
-    guint32 count;
-    ClewEvent shown;
-    Rank rank;
-} Cell;
-
-static guint32 fill_band(const Scene *scene, guint32 pid, guint32 end, Cell *cells) {
-    const ClewEvent *first = scene->history->first;
-    guint32 most = 1;
-    for (ClewEvent row = first[pid]; row < first[end]; row++) {
-        double offset = x_of(scene, row) - scene->painter.area.x;
-        if (!(offset >= 0 && offset <= scene->painter.area.width))
-            continue;
-        Cell *cell = &cells[(gsize)(offset / CELL)];
-        Rank rank = rank_of(scene, row);
-        if (cell->count++ == 0 || rank > cell->rank)
-            *cell = (Cell){cell->count, row, rank};
-        most = MAX(most, cell->count);
-    }
-    return most;
-}
-
-/* A cell of a few pixels is easily missed, so those that stand out get a ring while they are few.
- */
-static void ring_cells(const Scene *scene, const GArray *boxes, Rank rank) {
-    for (guint i = 0; boxes->len <= MOST_RINGS && i < boxes->len; i++) {
-        const cairo_rectangle_t *box = &g_array_index(boxes, cairo_rectangle_t, i);
-        cairo_rectangle(scene->painter.cr, box->x - 4, box->y - 4, box->width + 8, box->height + 8);
-    }
-    use_rank(scene, rank, 1);
-    cairo_set_line_width(scene->painter.cr, 2);
-    cairo_stroke(scene->painter.cr);
-}
-
-/* A band is as many processes as it takes to be a few pixels high. */
-static void paint_density(const Scene *scene) {
-    const ClewPainter *painter = &scene->painter;
-    double pitch = painter->area.height / (painter->y.high - painter->y.low);
-    guint32 band = (guint32)ceil(CELL / pitch);
-    gsize n_cells = (gsize)(painter->area.width / CELL) + 1;
-    g_autoptr(GArray) selected = g_array_new(FALSE, FALSE, sizeof(cairo_rectangle_t));
-    g_autoptr(GArray) troubled = g_array_new(FALSE, FALSE, sizeof(cairo_rectangle_t));
-    for (guint32 pid = scene->first_pid; pid < scene->end_pid; pid += band) {
-        g_autofree Cell *cells = g_new0(Cell, n_cells);
-        guint32 end = MIN(pid + band, scene->end_pid);
-        guint32 most = fill_band(scene, pid, end, cells);
-        double gap = pitch > 2 * CELL ? round(pitch / 5) : 0;
-        double top = round(clew_painter_y(painter, pid - 0.5)) + gap;
-        double height = fmax(round(clew_painter_y(painter, end - 0.5)) - gap - top, 2);
-        for (gsize i = 0; i < n_cells; i++) {
-            if (cells[i].count == 0)
-                continue;
-            cairo_rectangle_t box = {round(painter->area.x) + (double)i * CELL, top, CELL, height};
-            use_rank(scene, cells[i].rank,
-                     cells[i].rank == TROUBLED ? 1 : 0.15 + 0.55 * cells[i].count / most);
-            clew_painter_fill(painter, box);
-            clew_painter_add_target(painter, box, cells[i].shown);
-            if (cells[i].rank != PLAIN)
-                g_array_append_val(cells[i].rank == SELECTED ? selected : troubled, box);
-        }
-    }
-    ring_cells(scene, selected, SELECTED);
-    ring_cells(scene, troubled, TROUBLED);
-}
-
-static void paint_cut(const Scene *scene, const GArray *cut, double dash) {
+static void paint_cut(const ClewScene *scene, const GArray *cut, double dash) {
     const ClewPainter *painter = &scene->painter;
     const cairo_rectangle_t *area = &painter->area;
     guint32 step = MAX((scene->end_pid - scene->first_pid) / (guint32)area->height, 1);
@@ -252,7 +142,7 @@ static void paint_cut(const Scene *scene, const GArray *cut, double dash) {
 }
 
 /* A dashed arc joins a pending receive to the process that it waits for. */
-static void paint_waiting(const Scene *scene, ClewEvent row) {
+static void paint_waiting(const ClewScene *scene, ClewEvent row) {
     const ClewHistory *history = scene->history;
     ClewValue peer = clew_history_get(history, CLEW_FIELD_PEER, row);
     if (clew_history_type(history, row) != CLEW_READ || peer.kind != CLEW_INT || peer.integer < 0 ||
@@ -262,7 +152,7 @@ static void paint_waiting(const Scene *scene, ClewEvent row) {
     double x = x_of(scene, row);
     double from = fmax(-1e5, fmin(clew_painter_y(&scene->painter, (double)peer.integer), 1e5));
     double to = y_of(scene, row);
-    use_rank(scene, TROUBLED, 0.7);
+    clew_scene_use(scene, CLEW_TROUBLED, 0.7);
     cairo_set_line_width(cr, 1);
     cairo_set_dash(cr, (double[]){3}, 1, 0);
     cairo_move_to(cr, x, from);
@@ -271,7 +161,7 @@ static void paint_waiting(const Scene *scene, ClewEvent row) {
     cairo_set_dash(cr, NULL, 0, 0);
 }
 
-static void paint_halos(const Scene *scene) {
+static void paint_halos(const ClewScene *scene) {
     const GArray *rows = scene->timeline->pointed_out;
     for (guint i = 0; rows && i < MIN(rows->len, MOST_DETAILED); i++) {
         ClewEvent row = clew_ids_get(rows, i);
@@ -284,7 +174,7 @@ static void paint_halos(const Scene *scene) {
     cairo_fill(scene->painter.cr);
 }
 
-static void paint_findings(const Scene *scene) {
+static void paint_findings(const ClewScene *scene) {
     const ClewState *state = scene->timeline->state;
     const ClewTable *table = scene->timeline->table;
     paint_cut(scene, state->left_cursor, 0);
@@ -300,7 +190,7 @@ static void paint_findings(const Scene *scene) {
         }
     }
     const GArray *witness = table ? table->match->witness : NULL;
-    use_rank(scene, TROUBLED, 1);
+    clew_scene_use(scene, CLEW_TROUBLED, 1);
     cairo_set_line_width(scene->painter.cr, 2.5);
     for (guint i = 1; witness && i < witness->len; i++)
         paint_arrow(scene, clew_ids_get(witness, i - 1), clew_ids_get(witness, i), 10);
@@ -310,20 +200,20 @@ static void paint_findings(const Scene *scene) {
         paint_symbol(scene, CLEW_READ, FALSE, x_of(scene, row), y_of(scene, row), 8);
 }
 
-static void paint_key(const Scene *scene, gboolean is_dense) {
+static void paint_key(const ClewScene *scene, gboolean is_dense) {
     static const struct {
         const char *label;
         ClewType type;
-        Rank rank;
-    } entries[] = {{"Write", CLEW_WRITE, PLAIN},
-                   {"Read", CLEW_READ, PLAIN},
-                   {"other", CLEW_USER, PLAIN},
-                   {"selected", CLEW_WRITE, SELECTED},
-                   {"witness, unmatched or pending", CLEW_WRITE, TROUBLED}};
+        ClewEmphasis emphasis;
+    } entries[] = {{"Write", CLEW_WRITE, CLEW_PLAIN},
+                   {"Read", CLEW_READ, CLEW_PLAIN},
+                   {"other", CLEW_USER, CLEW_PLAIN},
+                   {"selected", CLEW_WRITE, CLEW_SELECTED},
+                   {"witness, unmatched or pending", CLEW_WRITE, CLEW_TROUBLED}};
     const ClewPainter *painter = &scene->painter;
     double x = painter->area.x + 4;
     for (guint i = is_dense ? 3 : 0; i < G_N_ELEMENTS(entries); i++) {
-        use_rank(scene, entries[i].rank, 1);
+        clew_scene_use(scene, entries[i].emphasis, 1);
         paint_symbol(scene, entries[i].type, FALSE, x, TOP / 2.0, 4);
         clew_painter_use_ink(painter, 0.8);
         clew_painter_text(painter, entries[i].label, x + 9, TOP / 2.0, 0, 0.5);
@@ -353,19 +243,24 @@ void clew_timeline_draw(const ClewTimeline *timeline, ClewDrawing *drawing) {
     if (!clew_painter_add_axes(&painter, TOP, CLEW_MARGIN))
         return;
     double pitch = painter.area.height / (painter.y.high - painter.y.low);
-    Scene scene = {timeline,
-                   history,
-                   painter,
-                   (guint32)fmin(fmax(round(painter.y.low), 0), history->n_procs),
-                   (guint32)fmin(round(painter.y.high) + 1, history->n_procs),
-                   CLAMP(pitch * 0.3, 2, 4)};
-    g_autoptr(GArray) events = list_events(&scene);
+    ClewScene scene = {timeline,
+                       history,
+                       painter,
+                       (guint32)fmin(fmax(round(painter.y.low), 0), history->n_procs),
+                       (guint32)fmin(round(painter.y.high) + 1, history->n_procs),
+                       CLAMP(pitch * 0.3, 2, 4)};
+    if (timeline->table && timeline->selected != 0 &&
+        timeline->selected < timeline->table->tree->n_nodes) {
+        scene.leaves = clew_tree_leaves_by_event(timeline->table->tree);
+        scene.n_selected = timeline->table->tree->end[timeline->selected] - timeline->selected;
+    }
+    g_autoptr(GArray) events = clew_scene_list_events(&scene, MOST_DETAILED);
     gboolean is_dense = events->len > MOST_DETAILED;
     paint_key(&scene, is_dense);
     clew_painter_clip(&painter);
     paint_halos(&scene);
     if (is_dense)
-        paint_density(&scene);
+        clew_scene_paint_density(&scene);
     for (guint i = 0; !is_dense && i < events->len; i++)
         paint_message(&scene, clew_ids_get(events, i));
     for (guint i = 0; !is_dense && i < events->len; i++)
@@ -383,7 +278,7 @@ char *clew_timeline_describe(const ClewTimeline *timeline, ClewEvent row) {
         return g_string_free(text, FALSE);
     }
     clew_describe_event(text, history, row);
-    if (is_unmatched(history, row))
+    if (clew_is_unmatched(history, row))
         g_string_append(text, "\nIt has no partner.");
     guint32 leaf = timeline->table ? clew_tree_leaf_of(timeline->table->tree, row) : CLEW_NONE;
     if (leaf != CLEW_NONE)

@@ -2,6 +2,9 @@
 #include "formats/folders.h"
 #include "formats/formats.h"
 #include "measure.h"
+#include "plot/draw.h"
+#include "view/snapshot.h"
+#include "view/timeline.h"
 
 #include <string.h>
 
@@ -105,8 +108,6 @@ static Measure measure_first(const char *what, const char *command, const char *
 }
 
 static void bench_bundles(void) {
-    g_autofree char *cache = g_canonicalize_filename("cache", NULL);
-    g_setenv("XDG_CACHE_HOME", cache, TRUE);
     workload_write_bundle((Workload){WORKLOAD_HALO, N_RANKS, N_STEPS}, "small.clew");
     g_auto(Measure) open =
         measure_first("10M events of a bundle: first open", "info", "small.clew", NULL);
@@ -129,11 +130,58 @@ static void bench_bundles(void) {
     hold_to("open again against the first", again.seconds / first.seconds, 1.0 / 50);
 }
 
+/* The slowest of some zooms and selections, each at its best, with targets for the pointer as in
+ * the window. */
+static double time_redraws(const ClewSnapshot *snapshot, gboolean is_plot, gboolean in_seconds) {
+    enum { WIDTH = 1280, HEIGHT = 720 };
+    cairo_surface_t *surface = cairo_image_surface_create(CAIRO_FORMAT_ARGB32, WIDTH, HEIGHT);
+    gint64 worst = 0;
+    for (guint32 view = 0; view < 6; view++) {
+        gint64 best = G_MAXINT64;
+        ClewTimeline timeline = {snapshot->state, snapshot->tables->pdata[0], view % 2, in_seconds,
+                                 CLEW_NONE};
+        for (guint i = 0; i < N_RUNS; i++) {
+            g_autoptr(GArray) targets = g_array_new(FALSE, FALSE, sizeof(ClewTarget));
+            ClewZoom zoom = {clew_range_zoom((ClewRange){0, 1}, pow(10, view), 0.9), {0, 1}};
+            ClewDrawing drawing = {cairo_create(surface), &clew_light_theme, WIDTH, HEIGHT, zoom,
+                                   .targets = targets};
+            gint64 start = g_get_monotonic_time();
+            if (is_plot)
+                clew_figure_draw(snapshot->figures->pdata[0], view, &drawing);
+            else
+                clew_timeline_draw(&timeline, &drawing);
+            best = MIN(best, g_get_monotonic_time() - start);
+            g_assert_true(view > 0 || targets->len > 50000);
+            cairo_destroy(drawing.cr);
+        }
+        worst = MAX(worst, best);
+    }
+    cairo_surface_destroy(surface);
+    return (double)worst / G_TIME_SPAN_MILLISECOND;
+}
+
+static void bench_pictures(void) {
+    workload_write_bundle((Workload){WORKLOAD_HALO, N_RANKS, N_STEPS}, "drawn.clew");
+    g_autoptr(ClewHistory) history = clew_history_open("drawn.clew", NULL, NULL);
+    g_autoptr(ClewSession) session = clew_session_new(history);
+    g_autofree char *said =
+        test_query(session, MATCH "with run show bytes(leaf) wrt step as scatter");
+    assert_contains(said, "10240000 points");
+    g_autoptr(ClewState) state = clew_session_dup_state(session);
+    g_autoptr(ClewSnapshot) snapshot = clew_snapshot_new(state, NULL, clew_transcript_new(NULL));
+    hold_to("ms to redraw a scatter plot of 10M points", time_redraws(snapshot, TRUE, FALSE), 100);
+    hold_to("ms to redraw their timeline", time_redraws(snapshot, FALSE, FALSE), 100);
+    hold_to("ms to redraw it in real time", time_redraws(snapshot, FALSE, TRUE), 100);
+}
+
 int main(int argc, char **argv) {
     test_init(&argc, &argv);
+    g_autofree char *cache = g_canonicalize_filename("cache", NULL);
+    g_setenv("XDG_CACHE_HOME", cache, TRUE);
     g_test_set_nonfatal_assertions();
     g_test_add_func("/speed/table", bench_table);
     g_test_add_func("/speed/archive", bench_archive);
+    g_test_add_func("/speed/pictures", bench_pictures);
     g_test_add_func("/speed/bundles", bench_bundles);
     return test_run();
 }

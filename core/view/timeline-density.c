@@ -1,0 +1,143 @@
+/* The passes of a timeline that look at every event of the processes in view. */
+#include "base/parallel.h"
+#include "plot/raster.h"
+#include "view/timeline-scene.h"
+
+enum { CELL = 3, MOST_RINGS = 16, BLOCK = 1024, EVENTS_A_WORKER = 1 << 18, MOST_WORKERS = 8 };
+
+typedef struct {
+    guint32 count;
+    ClewEvent shown;
+    ClewEmphasis emphasis;
+} Cell;
+
+/* A band is as many processes as it takes to be a few pixels high. */
+typedef struct {
+    const ClewScene *scene;
+    guint32 band;
+    gsize n_cells; /* of a band */
+    Cell *cells;
+} Density;
+
+/* NAN where an event has no time. */
+static void read_times(const ClewScene *scene, ClewEvent from, guint32 count, double *times) {
+    const ClewColumn *column = clew_history_column(scene->history, CLEW_FIELD_TIME);
+    gint64 codes[BLOCK];
+    if (!scene->timeline->in_seconds) {
+        for (guint32 i = 0; i < count; i++)
+            times[i] = scene->history->logical[from + i];
+        return;
+    }
+    clew_column_read(column, from, count, codes);
+    double unit = column->divisor != 0 ? 1 / column->divisor : 1;
+    for (guint32 i = 0; i < count; i++) {
+        double time = column->kind == CLEW_REAL ? (ClewValue){.integer = codes[i]}.real
+                                                : (double)codes[i] * unit;
+        times[i] = codes[i] == CLEW_NIL_CODE ? NAN : time;
+    }
+}
+
+GArray *clew_scene_list_events(const ClewScene *scene, guint most) {
+    GArray *events = clew_ids_new();
+    ClewEvent end = scene->history->first[scene->end_pid];
+    ClewAxis view = scene->painter.x;
+    double times[BLOCK];
+    for (ClewEvent from = scene->history->first[scene->first_pid];
+         from < end && events->len <= most; from += BLOCK) {
+        guint32 count = MIN(BLOCK, end - from);
+        read_times(scene, from, count, times);
+        for (guint32 i = 0; i < count; i++)
+            if (times[i] >= view.low && times[i] <= view.high && events->len <= most)
+                clew_ids_add(events, from + i);
+    }
+    return events;
+}
+
+static guint32 first_of_band(const Density *density, guint band) {
+    return MIN(density->scene->first_pid + band * density->band, density->scene->end_pid);
+}
+
+/* The copies tell the compiler that filling the cells changes nothing else. */
+static void fill_band(gpointer data, guint worker G_GNUC_UNUSED, guint band) {
+    const Density *density = data;
+    ClewScene scene = *density->scene;
+    const ClewHistory history = *scene.history;
+    Cell *restrict cells = density->cells + band * density->n_cells;
+    ClewAxis view = scene.painter.x;
+    double scale = scene.painter.area.width / CELL / (view.high - view.low);
+    ClewEvent end = history.first[first_of_band(density, band + 1)];
+    double times[BLOCK];
+    scene.history = &history;
+    for (ClewEvent from = history.first[first_of_band(density, band)]; from < end; from += BLOCK) {
+        guint32 count = MIN(BLOCK, end - from);
+        read_times(density->scene, from, count, times);
+        for (guint32 i = 0; i < count; i++) {
+            if (!(times[i] >= view.low && times[i] <= view.high))
+                continue;
+            Cell *cell = &cells[(guint32)((times[i] - view.low) * scale)];
+            ClewEmphasis emphasis = clew_scene_emphasis(&scene, from + i);
+            if (cell->count++ == 0 || emphasis > cell->emphasis)
+                *cell = (Cell){cell->count, from + i, emphasis};
+        }
+    }
+}
+
+/* A cell of a few pixels is easily missed, so those that stand out get a ring while they are few.
+ */
+static void ring_cells(const ClewScene *scene, const GArray *boxes, ClewEmphasis emphasis) {
+    for (guint i = 0; boxes->len <= MOST_RINGS && i < boxes->len; i++) {
+        const cairo_rectangle_t *box = &g_array_index(boxes, cairo_rectangle_t, i);
+        cairo_rectangle(scene->painter.cr, box->x - 4, box->y - 4, box->width + 8, box->height + 8);
+    }
+    clew_scene_use(scene, emphasis, 1);
+    cairo_set_line_width(scene->painter.cr, 2);
+    cairo_stroke(scene->painter.cr);
+}
+
+/* `boxes` goes by emphasis, and gets those of the cells that have one. */
+static void paint_band(const Density *density, guint band, const ClewRaster *raster,
+                       GArray **boxes) {
+    const ClewPainter *painter = &density->scene->painter;
+    const Cell *cells = density->cells + band * density->n_cells;
+    double pitch = painter->area.height / (painter->y.high - painter->y.low);
+    double gap = pitch > 2 * CELL ? round(pitch / 5) : 0;
+    double top = round(clew_painter_y(painter, first_of_band(density, band) - 0.5)) + gap;
+    double height =
+        fmax(round(clew_painter_y(painter, first_of_band(density, band + 1) - 0.5)) - gap - top, 2);
+    guint32 most = 1;
+    for (gsize i = 0; i < density->n_cells; i++)
+        most = MAX(most, cells[i].count);
+    for (gsize i = 0; i < density->n_cells; i++) {
+        ClewEmphasis emphasis = cells[i].emphasis;
+        if (cells[i].count == 0)
+            continue;
+        cairo_rectangle_t box = {round(painter->area.x) + (double)i * CELL, top, CELL, height};
+        double alpha = emphasis == CLEW_TROUBLED ? 1 : 0.15 + 0.55 * cells[i].count / most;
+        clew_raster_fill(raster, box, clew_scene_colour(density->scene, emphasis),
+                         clew_emphasis_alpha(emphasis, alpha));
+        clew_painter_add_target(painter, box, cells[i].shown);
+        if (emphasis != CLEW_PLAIN)
+            g_array_append_val(boxes[emphasis], box);
+    }
+}
+
+void clew_scene_paint_density(const ClewScene *scene) {
+    const ClewPainter *painter = &scene->painter;
+    Density density = {
+        scene, (guint32)ceil(CELL * (painter->y.high - painter->y.low) / painter->area.height),
+        (gsize)(painter->area.width / CELL) + 2};
+    guint n_bands = (scene->end_pid - scene->first_pid + density.band - 1) / density.band;
+    g_autofree Cell *cells = density.cells = g_new0(Cell, n_bands * density.n_cells);
+    guint n_workers =
+        clew_count_workers(MIN(scene->history->n_events / EVENTS_A_WORKER, MOST_WORKERS));
+    clew_pipeline_run(&(ClewPipeline){n_bands, n_workers, fill_band, .data = &density}, NULL);
+
+    g_autoptr(GArray) selected = g_array_new(FALSE, FALSE, sizeof(cairo_rectangle_t));
+    g_autoptr(GArray) troubled = g_array_new(FALSE, FALSE, sizeof(cairo_rectangle_t));
+    ClewRaster raster = clew_raster_begin(painter);
+    for (guint band = 0; band < n_bands; band++)
+        paint_band(&density, band, &raster, (GArray *[]){NULL, selected, troubled});
+    clew_raster_end(&raster, painter);
+    ring_cells(scene, selected, CLEW_SELECTED);
+    ring_cells(scene, troubled, CLEW_TROUBLED);
+}
