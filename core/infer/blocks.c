@@ -307,6 +307,8 @@ gboolean clew_phase_find_blocks(const ClewModel *model, ClewPhase *phase, const 
     add_side(phase, is_split ? &in : &whole);
     if (is_split)
         add_side(phase, &out);
+    for (guint i = 0; i < phase->terms->len; i++)
+        phase->is_uniform &= !clew_term_at(phase->terms, i)->has_odd_values;
     shuffle_races(phase);
     face_reads(phase, &model->grid);
     return TRUE;

@@ -33,12 +33,16 @@ typedef struct {
     guint64 label;
     ClewMajority size;
     guint32 sort;
+    guint64 print; /* of its events' raw fields */
+    guint32 next;  /* the strand that came after it last */
 } Strand;
 
 typedef struct {
     ClewCensus *census;
     GArray *bases;
     GArray *strands;
+    const ClewColumn *varying[CLEW_N_FIELDS]; /* the columns that can tell strands apart */
+    guint n_varying;
     guint64 *fans; /* or NULL */
     ClewTally base_numbers;
     ClewTally label_uses; /* by base and label: the most uses in one strand */
@@ -82,7 +86,7 @@ static guint32 base_of(Sorter *sorter, const ClewDeed *deed, guint64 key) {
     return base;
 }
 
-static void add_to_strand(Sorter *sorter, ClewTally *numbers, ClewEvent event) {
+static guint32 find_strand(Sorter *sorter, ClewTally *numbers, ClewEvent event) {
     ClewDeed deed = blurred_deed(sorter->census, event);
     guint64 base_key = clew_hash_mix(clew_hash_pair(deed.op, deed.site),
                                      deed.type * 4 + (deed.is_wildcard ? 2 : 0) +
@@ -93,25 +97,71 @@ static void add_to_strand(Sorter *sorter, ClewTally *numbers, ClewEvent event) {
     guint32 number =
         *clew_tally_at(numbers, clew_hash_mix(base_key + deed.peer, label), sorter->strands->len);
     if (number == sorter->strands->len) {
-        Strand added = {base_of(sorter, &deed, base_key), deed.peer, event, .label = label};
+        Strand added = {base_of(sorter, &deed, base_key), deed.peer, event, .label = label,
+                        .next = CLEW_NONE};
         g_array_append_val(sorter->strands, added);
     }
+    return number;
+}
+
+static void list_varying_columns(Sorter *sorter) {
+    static const ClewField fields[] = {CLEW_FIELD_OP,   CLEW_FIELD_PEER, CLEW_FIELD_TAG,
+                                       CLEW_FIELD_COMM, CLEW_FIELD_SITE, CLEW_FIELD_WILDCARD};
+    const ClewHistory *history = sorter->census->history;
+    for (gsize i = 0; i < G_N_ELEMENTS(fields); i++) {
+        const ClewColumn *column = clew_history_column(history, fields[i]);
+        if (column->length > 0 && (column->width > 0 || column->length < history->n_events))
+            sorter->varying[sorter->n_varying++] = column;
+    }
+}
+
+/* Events of one rank with the same print are of the same strand. */
+static guint64 print_of(const Sorter *sorter, ClewEvent event) {
+    const ClewHistory *history = sorter->census->history;
+    guint64 print =
+        history->flags[event] + (sorter->fans && clew_bits_get(sorter->fans, event) ? 256U : 0);
+    for (guint i = 0; i < sorter->n_varying; i++) {
+        const ClewColumn *column = sorter->varying[i];
+        guint64 code = (guint64)clew_column_code(column, event);
+        print = (print * 31 + (column->kinds && event < column->length ? column->kinds[event] : 0) +
+                 (code ^ code >> 37)) *
+                0x9e3779b97f4a7c15U;
+    }
+    if (clew_history_type(history, event) == CLEW_READ && clew_history_hub(history, event))
+        print += clew_deed_of(history, event).op;
+    return print;
+}
+
+/* In a loop, the strand that came next the last time nearly always does again. */
+static guint32 add_to_strand(Sorter *sorter, ClewTally *numbers, ClewEvent event,
+                             guint32 previous) {
+    guint64 print = print_of(sorter, event);
+    guint32 number =
+        previous == CLEW_NONE ? CLEW_NONE : g_array_index(sorter->strands, Strand, previous).next;
+    if (number == CLEW_NONE || g_array_index(sorter->strands, Strand, number).print != print)
+        number = find_strand(sorter, numbers, event);
+    if (previous != CLEW_NONE)
+        g_array_index(sorter->strands, Strand, previous).next = number;
     Strand *strand = &g_array_index(sorter->strands, Strand, number);
+    strand->print = print;
     strand->count++;
-    clew_majority_vote(&strand->size, deed.size);
-    sorter->census->channel_of[event] = number;
+    clew_majority_vote(&strand->size,
+                       clew_integer_of(sorter->census->history, CLEW_FIELD_BYTES, event));
+    return sorter->census->channel_of[event] = number;
 }
 
 static gboolean make_strands(Sorter *sorter, const ClewProgress *progress, GError **error) {
     const ClewHistory *history = sorter->census->history;
+    list_varying_columns(sorter);
     for (guint32 pid = 0; pid < history->n_procs; pid++) {
         g_auto(ClewTally) numbers = {0};
+        guint32 previous = CLEW_NONE;
         for (ClewEvent event = history->first[pid]; event < history->first[pid + 1]; event++) {
             if (event % EVENTS_PER_PROGRESS_STEP == 0 &&
                 !clew_progress_step(progress, "Sorting events", (double)event / history->n_events,
                                     error))
                 return FALSE;
-            add_to_strand(sorter, &numbers, event);
+            previous = add_to_strand(sorter, &numbers, event, previous);
         }
     }
     return TRUE;
@@ -237,7 +287,7 @@ ClewCensus *clew_census_new(const ClewHistory *history, ClewDetail detail,
                             const ClewProgress *progress, GError **error) {
     g_auto(Sorter) sorter = {g_new(ClewCensus, 1), g_array_new(FALSE, FALSE, sizeof(Base)),
                              g_array_new(FALSE, FALSE, sizeof(Strand)),
-                             detail < CLEW_DETAIL_TYPES ? clew_find_fans(history) : NULL};
+                             .fans = detail < CLEW_DETAIL_TYPES ? clew_find_fans(history) : NULL};
     *sorter.census = (ClewCensus){history, detail, g_array_new(FALSE, FALSE, sizeof(ClewSort)),
                                   g_array_new(FALSE, FALSE, sizeof(ClewChannel)),
                                   g_new0(guint32, history->n_events + 1)};

@@ -2,16 +2,6 @@
 
 #include <string.h>
 
-GQuark clew_quark_of(const ClewHistory *history, ClewField field, ClewEvent row) {
-    ClewValue value = clew_history_get(history, field, row);
-    return value.kind == CLEW_STRING ? value.string : 0;
-}
-
-static gint64 integer_of(const ClewHistory *history, ClewField field, ClewEvent row) {
-    ClewValue value = clew_history_get(history, field, row);
-    return value.kind == CLEW_INT ? value.integer : CLEW_NIL_CODE;
-}
-
 /* A Read that never completed has no hub, but it names its multicast. */
 static gboolean reads_multicast(const ClewHistory *history, ClewEvent row, GQuark op) {
     if (history->flags[row] & CLEW_FLAG_IN_HUB)
@@ -31,15 +21,15 @@ static void add_root(ClewDeed *deed, const ClewHistory *history, ClewEvent row) 
 }
 
 ClewDeed clew_deed_of(const ClewHistory *history, ClewEvent row) {
-    gint64 peer = integer_of(history, CLEW_FIELD_PEER, row);
+    gint64 peer = clew_integer_of(history, CLEW_FIELD_PEER, row);
     ClewDeed deed = {
         .type = clew_history_type(history, row),
         .op = clew_quark_of(history, CLEW_FIELD_OP, row),
         .peer = peer >= 0 && peer < history->n_procs ? (guint32)peer : CLEW_NONE,
-        .size = integer_of(history, CLEW_FIELD_BYTES, row),
+        .size = clew_integer_of(history, CLEW_FIELD_BYTES, row),
         .comm = clew_quark_of(history, CLEW_FIELD_COMM, row),
         .site = clew_quark_of(history, CLEW_FIELD_SITE, row),
-        .is_wildcard = integer_of(history, CLEW_FIELD_WILDCARD, row) == 1,
+        .is_wildcard = clew_integer_of(history, CLEW_FIELD_WILDCARD, row) == 1,
     };
     if (deed.type == CLEW_MULTICAST ||
         (deed.type == CLEW_READ && reads_multicast(history, row, deed.op))) {
@@ -56,7 +46,7 @@ ClewDeed clew_deed_of(const ClewHistory *history, ClewEvent row) {
 gboolean clew_is_racy(const ClewHistory *history, ClewEvent row) {
     const char *call = clew_history_text(history, CLEW_FIELD_CALL, row);
     return clew_history_type(history, row) == CLEW_READ &&
-           (integer_of(history, CLEW_FIELD_WILDCARD, row) == 1 ||
+           (clew_integer_of(history, CLEW_FIELD_WILDCARD, row) == 1 ||
             (call && (strstr(call, "any") || strstr(call, "some") || strstr(call, "Test"))));
 }
 

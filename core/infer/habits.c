@@ -36,7 +36,8 @@ static gboolean is_answer(const ClewModel *model, ClewEvent event) {
     ClewEvent read = model->families.answers[channel->sort]
                          ? clew_read_before(model->history, event)
                          : CLEW_NONE;
-    return read != CLEW_NONE && clew_deed_of(model->history, read).peer == channel->peer;
+    return read != CLEW_NONE &&
+           clew_integer_of(model->history, CLEW_FIELD_PEER, read) == channel->peer;
 }
 
 static gboolean spell(Study *study) {
@@ -272,6 +273,12 @@ gboolean clew_phase_find_habits(const ClewModel *model, ClewPhase *phase, const 
         make_one_class(phase, &study);
     for (guint i = 0; i < phase->habits->len; i++)
         fit_rules(habit_at(phase, i), &study);
+    phase->keeps_habits = TRUE;
+    for (guint32 pid = 0; pid < model->history->n_procs; pid++)
+        phase->keeps_habits &= !clew_bits_get(adopted, pid);
+    for (guint i = 0; i < phase->habits->len * terms->len; i++)
+        phase->keeps_habits &=
+            !clew_term_at(habit_at(phase, i / terms->len)->terms, i % terms->len)->has_odd_values;
     for (guint i = 0; i < terms->len; i++)
         phase->is_racy |=
             clew_term_at(terms, i)->sort->is_racy || clew_term_at(terms, i)->is_answer;

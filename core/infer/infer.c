@@ -102,7 +102,7 @@ static void write_body(Attempts *attempts, const ClewWalk *walk, GError **error)
     g_autofree char *draft = script ? clew_script_write(script, NULL) : NULL;
     if (!draft || count_lines(draft) > MOST_LINES)
         return;
-    attempts->body = clew_script_verify(script, attempts->history, attempts->progress, error);
+    attempts->body = clew_script_verify(script, walk->model, attempts->progress, error);
     if (attempts->body) {
         g_array_append_vals(attempts->nodes, clew_script_nodes(script)->data,
                             clew_script_nodes(script)->len);

@@ -1,4 +1,5 @@
 core_sources += files(
+  'abridge.c',
   'automaton.c',
   'blocks.c',
   'causes.c',

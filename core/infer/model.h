@@ -27,6 +27,7 @@ typedef struct {
     gint64 tag_offset; /* from the number of the bit in which the peer differs, or in round 0 */
     gint64 tag_step;   /* from one round to the next, if the tag counts them; else 0 */
     ClewSizeKind size_kind;
+    gboolean has_odd_values; /* some size, root or tag breaks its rule */
     ClewCountRule count;
 } ClewTerm;
 
@@ -53,10 +54,12 @@ typedef struct {
 
 typedef struct {
     GArray *rounds;
-    GArray *ranks;      /* that ever take part */
-    guint32 *typical;   /* by rank: the share that it usually has, or CLEW_NONE */
-    gboolean is_steady; /* nearly every share has the events of the typical one */
-    gboolean is_racy;   /* timing decides their order */
+    GArray *ranks;         /* that ever take part */
+    guint32 *typical;      /* by rank: the share that it usually has, or CLEW_NONE */
+    gboolean is_steady;    /* nearly every share has the events of the typical one */
+    gboolean is_uniform;   /* every share is the typical one, and keeps the rules for values */
+    gboolean keeps_habits; /* every share keeps its habit and the rules for values */
+    gboolean is_racy;      /* timing decides their order */
     GArray *terms;
     GArray *blocks;
     GPtrArray *habits; /* in the place of terms and blocks, if it is free; else NULL */

@@ -167,6 +167,15 @@ static void add_rules(Cover *cover, ClewPeerKind kind) {
     g_autoptr(GArray) guesses = make_guesses(kind, cover->search, cover->links);
     guint most = cover->rules->len + most_rules(kind, cover->search->grid);
     guint n_wanted = 0;
+    /* With many ranks, a rule is first tried on a few links, to see whether it is worth a pass. */
+    for (guint i = guesses->len; cover->links->len > 1024 && i-- > 0;) {
+        gboolean is_hit = FALSE;
+        for (guint j = 0; j < 509 && !is_hit; j++)
+            is_hit = takes(cover, &g_array_index(guesses, ClewPeerRule, i),
+                           (guint)(clew_hash_mix(0, j) % cover->links->len));
+        if (!is_hit)
+            g_array_remove_index(guesses, i);
+    }
     for (guint i = 0; most_rules(kind, cover->search->grid) == 1 && i < guesses->len; i++)
         n_wanted = MAX(n_wanted,
                        count_hits(cover, &g_array_index(guesses, ClewPeerRule, i), &(guint64){0}));

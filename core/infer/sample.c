@@ -88,6 +88,7 @@ static void judge(const ClewModel *model, ClewPhase *phase, const Record *record
     }
     guint64 n_allowed = model->is_tolerant ? MIN(n_due / 4, 3 + n_due / 20) : 0;
     phase->is_steady = n_odd <= n_allowed && all_have_habits;
+    phase->is_uniform = n_odd == 0 && n_reordered == 0;
     phase->is_racy = phase->is_steady && n_reordered > MIN(n_allowed, 2 + n_due / 100);
 }
 
@@ -106,6 +107,7 @@ GArray *clew_phase_sample(const ClewModel *model, ClewPhase *phase) {
     judge(model, phase, records);
     const ClewRound *first = clew_round_at(&model->rounds, clew_ids_get(phase->rounds, 0));
     phase->is_steady &= !model->families.is_free[first->family];
+    phase->is_uniform &= phase->is_steady;
     g_auto(ClewTally) seen = {0};
     FOREACH_SHARE(number, model, phase) {
         const ClewShare *share = clew_share_at(&model->rounds, number);

@@ -15,8 +15,7 @@ static gboolean are_few(const ClewModel *model, guint32 n_odd, guint32 count) {
 }
 
 static gint64 size_at(const ClewModel *model, ClewEvent event) {
-    ClewValue size = clew_history_get(model->history, CLEW_FIELD_BYTES, event);
-    return size.kind == CLEW_INT ? size.integer : CLEW_NO_SIZE;
+    return clew_integer_of(model->history, CLEW_FIELD_BYTES, event);
 }
 
 static void fit_size(const ClewModel *model, ClewTerm *term, const GArray *events) {
@@ -25,7 +24,10 @@ static void fit_size(const ClewModel *model, ClewTerm *term, const GArray *event
     guint32 n_unlike_channel = 0;
     for (guint i = 0; i < events->len; i++)
         clew_majority_vote(&size, size_at(model, clew_ids_get(events, i)));
-    for (guint i = 0; i < events->len; i++) {
+    for (guint i = 0;
+         size.lead < events->len && i < events->len &&
+         (n_unlike_all <= events->len / 16 + 1 || are_few(model, n_unlike_channel, events->len));
+         i++) {
         ClewEvent event = clew_ids_get(events, i);
         n_unlike_all += size_at(model, event) != size.value;
         n_unlike_channel +=
@@ -36,8 +38,10 @@ static void fit_size(const ClewModel *model, ClewTerm *term, const GArray *event
         (follows_channel && n_unlike_all <= events->len / 16)) {
         term->size_kind = size.value == CLEW_NO_SIZE ? CLEW_SIZE_VARIES : CLEW_SIZE_CONSTANT;
         term->deed.size = size.value;
+        term->has_odd_values |= n_unlike_all > 0;
     } else if (follows_channel) {
         term->size_kind = CLEW_SIZE_BY_CHANNEL;
+        term->has_odd_values |= n_unlike_channel > 0;
     }
 }
 
@@ -48,8 +52,10 @@ static void fit_root(const ClewModel *model, ClewTerm *term, const GArray *event
         clew_majority_vote(&root, clew_deed_of(model->history, clew_ids_get(events, i)).peer);
     for (guint i = 0; root.lead < events->len && i < events->len; i++)
         n_odd += clew_deed_of(model->history, clew_ids_get(events, i)).peer != root.value;
-    if (are_few(model, n_odd, events->len))
+    if (are_few(model, n_odd, events->len)) {
         term->deed.peer = (guint32)root.value;
+        term->has_odd_values |= n_odd > 0;
+    }
 }
 
 ClewValue clew_term_label(const ClewTerm *term, guint32 pid, guint32 peer) {
@@ -77,6 +83,7 @@ static gboolean tags_follow(const ClewModel *model, ClewTerm *term, const GArray
         else
             n_odd += deed.label.integer != due.integer;
     }
+    term->has_odd_values |= n_odd > 0 && are_few(model, n_odd, events->len);
     return are_few(model, n_odd, events->len);
 }
 
@@ -113,7 +120,8 @@ static void fit_counter(const ClewModel *model, ClewTerm *term, const GArray *ev
                         const GArray *ends, gint64 *tags) {
     ClewMajority step = {0};
     ClewMajority offset = {0};
-    if (!are_few(model, count_odd_in_rounds(model, events, ends, tag_at, tags), events->len))
+    guint32 n_odd = count_odd_in_rounds(model, events, ends, tag_at, tags);
+    if (!are_few(model, n_odd, events->len))
         return;
     for (guint i = 1; i < ends->len; i++)
         clew_majority_vote(&step, tags[i] - tags[i - 1]);
@@ -124,6 +132,7 @@ static void fit_counter(const ClewModel *model, ClewTerm *term, const GArray *ev
     if (offset.lead + (ends->len >= 10 ? 4 : 0) >= ends->len) {
         term->tag_step = step.value;
         term->tag_offset = offset.value;
+        term->has_odd_values |= n_odd > 0 || offset.lead < ends->len;
     }
 }
 
@@ -131,9 +140,12 @@ static void fit_rounds(const ClewModel *model, ClewTerm *term, const GArray *eve
                        const GArray *ends) {
     g_autofree gint64 *values = g_new0(gint64, ends->len);
     if (term->size_kind == CLEW_SIZE_VARIES && size_at(model, term->example) != CLEW_NO_SIZE &&
-        events->len >= 3 * ends->len &&
-        are_few(model, count_odd_in_rounds(model, events, ends, size_at, values), events->len))
-        term->size_kind = CLEW_SIZE_BY_ROUND;
+        events->len >= 3 * ends->len) {
+        guint32 n_odd = count_odd_in_rounds(model, events, ends, size_at, values);
+        term->size_kind =
+            are_few(model, n_odd, events->len) ? CLEW_SIZE_BY_ROUND : CLEW_SIZE_VARIES;
+        term->has_odd_values |= n_odd > 0 && term->size_kind == CLEW_SIZE_BY_ROUND;
+    }
     if (clew_type_is_message(term->deed.type) && term->deed.label.kind == CLEW_NIL &&
         term->tag_kind == CLEW_TAG_PLAIN && ends->len >= 3)
         fit_counter(model, term, events, ends, values);

@@ -78,6 +78,24 @@ static gboolean departs_before_races(ClewFront *front, ClewReading *reading, Cle
     return TRUE;
 }
 
+/* Once a round of a uniform phase has passed, the same channels will pass again. */
+static gboolean passes_again(const ClewFront *front, ClewReading *reading, guint32 letter) {
+    const ClewModel *model = front->expecter->model;
+    guint32 typical =
+        front->is_proven >> letter & 1 ? reading->phase->typical[reading->pid] : CLEW_NONE;
+    if (typical == CLEW_NONE || front->round >= model->string->len)
+        return FALSE;
+    const ClewShare *share = clew_share_at(&model->rounds, typical);
+    const guint32 *channels = model->census->channel_of;
+    guint32 length = share->end - share->start;
+    if (reading->at + length > model->history->n_events ||
+        memcmp(channels + reading->at, channels + share->start, length * sizeof *channels) != 0)
+        return FALSE;
+    reading->at += length;
+    reading->n_matched = length;
+    return TRUE;
+}
+
 /* `example` is the rank's share of the round that is due, or NULL. */
 static void read_rank(ClewFront *front, ClewReading *reading, guint32 letter,
                       const ClewShare *example) {
@@ -85,7 +103,8 @@ static void read_rank(ClewFront *front, ClewReading *reading, guint32 letter,
     const ClewPhase *phase = reading->phase;
     const ClewHabit *habit = phase->habits ? habit_of(front, phase, reading->pid) : NULL;
     if (example && expecter->is_own && example->start == reading->at &&
-        !(habit && phase->is_racy)) {
+        !(habit && phase->is_racy &&
+          (!phase->keeps_habits || clew_rank_is_unfinished(expecter->history, reading->pid)))) {
         reading->at = example->end;
         reading->n_matched = example->end - example->start;
     } else if (example && !expecter->is_own && clew_phase_is_repeatable(phase)) {
@@ -94,7 +113,7 @@ static void read_rank(ClewFront *front, ClewReading *reading, guint32 letter,
     } else if (habit) {
         if (!example || expecter->is_own || !departs_before_races(front, reading, *example))
             clew_compare_habit(reading, habit);
-    } else {
+    } else if (!passes_again(front, reading, letter)) {
         reading->round = &front->facts;
         compare_with(reading, clew_expect_by_rule(expecter, letter, reading->pid));
     }

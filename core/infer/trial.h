@@ -12,7 +12,9 @@ typedef struct {
     GPtrArray *ranks; /* by phase, once known: those that take part */
     GArray *list;
     guint32 n_rounds[CLEW_MOST_LETTERS]; /* by phase, so far */
-    ClewRoundFacts facts;                /* of the round on trial */
+    guint64
+        is_proven; /* by phase: it is uniform, and a round of the model's own run had no finding */
+    ClewRoundFacts facts; /* of the round on trial */
 } ClewFront;
 
 typedef struct {

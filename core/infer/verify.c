@@ -1,5 +1,6 @@
 #include "infer/verify.h"
 
+#include "infer/abridge.h"
 #include "session/session.h"
 
 typedef struct {
@@ -51,27 +52,45 @@ static guint32 find_tail(const ClewTree *tree, GQuark name) {
     return CLEW_NONE;
 }
 
-char *clew_script_verify(ClewScript *script, const ClewHistory *history,
-                         const ClewProgress *progress, GError **error) {
-    g_autofree char *text = clew_script_write(script, NULL);
+static void keep_statement(const ClewReport *report, gpointer data) {
+    ClewStatement **last = data;
+    g_clear_pointer(last, clew_statement_unref);
+    *last = clew_statement_ref(report->statement);
+}
+
+/* The session reads the script with all events hidden, and then its match is run on `available`. */
+static ClewMatch *run_script(const char *text, const ClewHistory *history, const guint64 *available,
+                             const ClewProgress *progress, GError **error) {
     g_autoptr(ClewSource) source = clew_source_new("inferred", text);
     g_autoptr(ClewSession) session = clew_session_new(history);
-    GError *failure = NULL;
-    ClewRunOptions options = {CLEW_FILES_CONFINED, .progress = progress};
-    if (!clew_session_run(session, source, &options, NULL, &failure)) {
-        g_debug("%s\n%s", failure->message, text);
-        if (g_error_matches(failure, G_IO_ERROR, G_IO_ERROR_CANCELLED))
-            g_propagate_error(error, g_steal_pointer(&failure));
-        g_clear_error(&failure);
+    g_autoptr(ClewState) state = clew_state_new(history);
+    g_autoptr(ClewStatement) last = NULL;
+    ClewRunOptions options = {CLEW_FILES_CONFINED, .progress = progress,
+                              .on_report = keep_statement, .data = &last};
+    state->right_cursor =
+        g_array_set_size(g_array_new(FALSE, TRUE, sizeof(guint32)), history->n_procs);
+    clew_session_set_state(session, state);
+    if (!clew_session_run(session, source, &options, NULL, error))
         return NULL;
-    }
-    g_autoptr(ClewState) state = clew_session_dup_state(session);
-    const ClewMatch *match = clew_state_latest_match(state);
-    if (match->status != CLEW_MATCH_SUCCEEDED || !clew_script_confirm(script, match->tree)) {
-        g_debug("%s\n%s", match->feedback->str, text);
+    g_autofree guint64 *all = available ? NULL : clew_bits_new(history->n_events);
+    if (all)
+        clew_bits_set_range(all, 0, history->n_events);
+    return clew_match_run(&(ClewContext){history, state->sheet, progress}, last,
+                          available ? available : all, error);
+}
+
+char *clew_script_verify(ClewScript *script, const ClewModel *model, const ClewProgress *progress,
+                         GError **error) {
+    g_autofree char *text = clew_script_write(script, NULL);
+    g_autofree guint64 *available = clew_abridge(model);
+    g_autoptr(GError) failure = NULL;
+    g_autoptr(ClewMatch) match = run_script(text, model->history, available, progress, &failure);
+    if (g_error_matches(failure, G_IO_ERROR, G_IO_ERROR_CANCELLED))
+        g_propagate_error(error, g_steal_pointer(&failure));
+    if (!match || match->status != CLEW_MATCH_SUCCEEDED ||
+        !clew_script_confirm(script, match->tree))
         return NULL;
-    }
-    g_autoptr(ClewOrder) order = clew_order_new(history);
+    g_autoptr(ClewOrder) order = clew_order_new(model->history);
     g_auto(ClewTally) unordered = {0};
     if (!survey_children(&(Survey){match->tree, order, &unordered, progress, error}, 0,
                          find_tail(match->tree, clew_script_tail(script))))

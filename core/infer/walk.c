@@ -159,7 +159,7 @@ static void commit(Walker *walker, guint64 letters) {
     ClewTrial *trial = &walker->best;
     guint32 due = letter_due(walker);
     move_states(walker, letters);
-    gboolean is_due = due < CLEW_MOST_LETTERS && letters >> due & 1;
+    gboolean is_due = due != CLEW_NONE && letters >> due % 64 & 1;
     if (due != CLEW_NONE && !is_due) {
         walk->has_same_path = FALSE;
         walk->fork = walker->now.spot;
@@ -180,6 +180,9 @@ static void commit(Walker *walker, guint64 letters) {
     }
     walker->n_taken += trial->n_taken;
     walker->front.n_rounds[trial->letter]++;
+    if (walk->is_own && is_due && trial->findings->len == 0 &&
+        clew_model_phase(walk->model, trial->letter)->is_uniform)
+        walker->front.is_proven |= clew_bit(trial->letter);
 }
 
 static gboolean is_perfect(const ClewTrial *trial) {

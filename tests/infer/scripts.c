@@ -48,7 +48,7 @@ static void test_same_length_for_more_iterations(void) {
                          .check_every = 5, .tagging = kernel % N_TAGGINGS};
         Design longer = design;
         longer.n_iterations = kernel == RING ? 10000 : 300;
-        assert_same_length(design, longer, kernel % 2);
+        assert_same_length(design, longer, kernel % 2 == 1);
     }
 }
 
@@ -59,13 +59,13 @@ static void test_same_length_for_more_ranks(void) {
             Design design = {kernel,
                              8,
                              5,
-                             bits & 1,
-                             bits >> 1 & 1,
+                             bits % 2 == 1,
+                             bits / 2 % 2 == 1,
                              .tagging = bits / 16,
                              .check_every = (int)(bits >> 2 & 1)};
             Design larger = design;
             larger.n_ranks = 512;
-            assert_same_length(design, larger, bits >> 3 & 1);
+            assert_same_length(design, larger, bits / 8 % 2 == 1);
         }
     }
 }
@@ -160,6 +160,20 @@ static void test_exchange_across_a_collective(void) {
                                i % 4, i % 4, (i + 3) % 4);
     g_autofree char *script = infer_table(table->str);
     assert_contains(script, "ptch step = < ring allreduce receive >\n# step: 6 times");
+}
+
+/* The middle of a long run is skipped when the script is tried, unless something happens there. */
+static void test_middle_of_a_long_run(void) {
+    for (int has_barrier = FALSE; has_barrier <= TRUE; has_barrier++) {
+        g_autoptr(GPtrArray) program = make_program((Design){RING, 8, 4000});
+        for (guint pid = 0; has_barrier && pid < program->len; pid++)
+            g_array_insert_vals(program->pdata[pid], 4000, &(Call){'C', ANY, ANY, 0, "barrier"}, 1);
+        g_array_index((GArray *)program->pdata[5], Call, 3000).bytes = has_barrier ? 256 : 8;
+        g_autofree char *table = simulate(program, (Setting){0}, NULL);
+        g_autofree char *script = infer_table(table);
+        assert_contains(script, has_barrier ? "ptch step = < ring barrier? >"
+                                            : "Rank 5 sends 8 bytes to 6 in iteration 1500");
+    }
 }
 
 static void test_small_runs(void) {
@@ -320,6 +334,7 @@ int main(int argc, char **argv) {
     g_test_add_func("/scripts/order", test_order_only_where_it_holds);
     g_test_add_func("/scripts/set-up", test_set_up_with_the_same_tag);
     g_test_add_func("/scripts/across-a-collective", test_exchange_across_a_collective);
+    g_test_add_func("/scripts/long", test_middle_of_a_long_run);
     g_test_add_func("/scripts/small", test_small_runs);
     g_test_add_func("/scripts/hostile-names", test_hostile_names);
     g_test_add_func("/scripts/sheet", test_sheet);

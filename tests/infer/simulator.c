@@ -98,7 +98,8 @@ static guint receive(World *world, int pid) {
 
 static Call part_in(const Call *call, int pid) {
     Call part = *call;
-    part.type = call->type == 'M' && pid > 0 ? 'R' : call->type;
+    if (call->type == 'M' && pid > 0)
+        part.type = 'R';
     return part;
 }
 
@@ -142,7 +143,8 @@ static void add_pending(World *world, int pid) {
         const Call *call = call_at(rank, rank->next + i);
         Call actual = part_in(call, pid);
         /* A multicast would count from its start, and this one has not begun. */
-        actual.type = actual.type == 'M' ? 'R' : actual.type;
+        if (actual.type == 'M')
+            actual.type = 'R';
         actual.bytes = ANY;
         add_row(world, pid, call, actual, NULL);
     }
