@@ -132,8 +132,9 @@ static ClewCountRule fit_count(const Side *side, guint32 letter) {
         return (ClewCountRule){.times = most};
     /* Of two ranks, "this one" says more than "not the other". */
     gboolean is_pair = model->history->n_procs == 2 && term->peers.kind == CLEW_PEER_FIXED;
-    ClewCountRule rule = clew_count_rule_fit(counts, is_pair ? &(ClewPeerRule){0} : &term->peers,
-                                             &model->grid, model->is_tolerant);
+    ClewCountRule rule =
+        clew_count_rule_fit(counts, is_pair ? &(ClewPeerRule){0} : &term->peers, &model->grid,
+                            model->is_tolerant && !term->sort->sources_vary);
     /* With a few ranks, other rules fit by chance. */
     ClewCountRule on_side = {TRUE, rule.times, rule.per, side->ranks};
     for (guint32 pid = 0; pid < model->history->n_procs; pid++)

@@ -192,7 +192,8 @@ static guint32 find_last_distortion(const ClewModel *model, guint32 n_rounds) {
 static gboolean is_shift(const ClewModel *model, const ClewRound *round) {
     for (guint32 i = round->first; i < round->end; i++) {
         const ClewShare *share = clew_share_at(&model->rounds, i);
-        if (share->end - share->start > 2 || clew_sort_of(model->census, share->start)->is_racy ||
+        if (share->end - share->start > 2 ||
+            clew_sort_of(model->census, share->start)->sources_vary ||
             (share->end - share->start == 2 &&
              clew_history_type(model->history, share->start) ==
                  clew_history_type(model->history, share->start + 1)))

@@ -53,7 +53,7 @@ static void test_same_length_for_more_iterations(void) {
 }
 
 static void test_same_length_for_more_ranks(void) {
-    for (guint style = 0; style < (g_test_thorough() ? 48 : 3); style++) {
+    for (guint style = 0; style < (g_test_thorough() ? 48 : 1); style++) {
         for (Kernel kernel = 0; kernel < N_KERNELS; kernel++) {
             guint bits = (style * 11 + kernel * 5) % 48;
             Design design = {kernel,
@@ -261,7 +261,7 @@ static char *make_random_table(GRand *random) {
 
 static void test_random_tables(void) {
     g_autoptr(ClewHistory) previous = NULL;
-    for (guint32 seed = 0; seed < (g_test_thorough() ? 5000 : 150); seed++) {
+    for (guint32 seed = 0; seed < (g_test_thorough() ? 5000 : 80); seed++) {
         g_autoptr(GRand) random = g_rand_new_with_seed(seed);
         g_autofree char *table = make_random_table(random);
         g_autoptr(ClewHistory) history = open_table(table);
