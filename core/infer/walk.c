@@ -159,7 +159,7 @@ static void commit(Walker *walker, guint64 letters) {
     ClewTrial *trial = &walker->best;
     guint32 due = letter_due(walker);
     move_states(walker, letters);
-    gboolean is_due = due != CLEW_NONE && letters >> due % 64 & 1;
+    gboolean is_due = due != CLEW_NONE && letters >> due & 1;
     if (due != CLEW_NONE && !is_due) {
         walk->has_same_path = FALSE;
         walk->fork = walker->now.spot;
@@ -206,7 +206,7 @@ static guint64 hold_vote(Walker *walker, guint64 next) {
     for (int wants_due = TRUE; wants_due >= FALSE; wants_due--) {
         for (guint64 rest = next; rest; rest &= rest - 1) {
             guint32 letter = walker->automaton->states[clew_lowest_bit(rest)].letter;
-            if ((letter == due) != wants_due || tried >> letter & 1)
+            if (tried >> letter & 1 || (letter == due) != wants_due)
                 continue;
             const ClewTrial *best = &walker->best;
             ClewTrial *trial = &walker->other;

@@ -4,7 +4,12 @@
 #include "kernels.h"
 #include "support.h"
 
-enum { N_RUNS = 500, LEAST_RIGHT = 475 };
+/* The sanitizer is after other faults, and makes each run five times as slow. */
+#ifdef __SANITIZE_ADDRESS__
+enum { N_RUNS = 84 };
+#else
+enum { N_RUNS = 500 };
+#endif
 
 typedef enum { PEER, TAG, SIZE, DROPPED, DOUBLED, SWAPPED, SKIPPED, N_FAULTS } FaultKind;
 
@@ -137,12 +142,12 @@ static void test_faults(void) {
                    score.by_diff, n_runs, 100.0 * score.by_diff / n_runs);
     g_test_message("infer, from the bad run alone, did so in %u (%.1f%%)", score.by_infer,
                    100.0 * score.by_infer / n_runs);
-    g_assert_cmpuint(score.by_diff, >=, LEAST_RIGHT * (n_runs / N_RUNS));
+    g_assert_cmpuint(100 * score.by_diff, >=, 95 * n_runs);
 }
 
 /* The counterpart: a comparison that always cries wolf would pass the test above. */
 static void test_no_false_alarms(void) {
-    for (guint32 seed = 0; seed < (g_test_thorough() ? 2000 : 120); seed++) {
+    for (guint32 seed = 0; seed < (g_test_thorough() ? 2000 : N_RUNS / 4); seed++) {
         g_autoptr(GRand) random = g_rand_new_with_seed(seed);
         Design design = random_design(random, seed % N_KERNELS);
         gboolean has_sites = g_rand_boolean(random);
