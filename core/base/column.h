@@ -69,6 +69,12 @@ static inline gint64 clew_column_code(const ClewColumn *column, guint32 row) {
     }
 }
 
+static inline void clew_column_prefetch(const ClewColumn *column, guint32 row) {
+    if (row < column->length && column->width > 0)
+        __builtin_prefetch((const char *)column->codes +
+                           (gsize)row * (column->width % CLEW_WIDTH_TRANSLATED));
+}
+
 static inline ClewValue clew_column_get(const ClewColumn *column, guint32 row) {
     gint64 code = clew_column_code(column, row);
     if (code == CLEW_NIL_CODE)

@@ -31,7 +31,12 @@ guint32 clew_id_set_nth(const ClewIdSet *set, guint32 rank);
 /* The first member from `id` on, or CLEW_NONE. */
 static inline guint32 clew_id_set_next(const ClewIdSet *set, guint32 id) {
     guint64 rest = set->bits[id / 64] >> (id % 64);
-    return rest ? id + clew_lowest_bit(rest) : clew_id_set_nth(set, clew_id_set_rank(set, id));
+    if (rest)
+        return id + clew_lowest_bit(rest);
+    guint32 next = (id / 64 + 1) * 64;
+    if (next < set->limit && set->bits[next / 64])
+        return next + clew_lowest_bit(set->bits[next / 64]);
+    return clew_id_set_nth(set, clew_id_set_rank(set, id));
 }
 
 #define CLEW_FOREACH_NODE(id, set)                                                                 \

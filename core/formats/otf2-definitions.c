@@ -16,6 +16,7 @@ struct ClewOtf2Definitions {
     guint32 n_ranks;
     double nanoseconds_per_tick;
     const ClewOtf2Entry *recent_regions[256]; /* by the id's low byte; most records name one */
+    const ClewOtf2Entry *recent_comms[256];
 };
 
 const GArray *clew_otf2_locations(const ClewOtf2Definitions *definitions) {
@@ -137,9 +138,11 @@ const ClewOtf2Region *clew_otf2_context(ClewOtf2Definitions *definitions, OTF2_C
     return clew_otf2_region(definitions, context->parent);
 }
 
-ClewOtf2Comm *clew_otf2_comm(const ClewOtf2Definitions *definitions, OTF2_CommRef id) {
-    const ClewOtf2Entry *entry = clew_otf2_entry(&definitions->tables, CLEW_OTF2_COMMS, id);
-    return entry ? entry->resolved : NULL;
+ClewOtf2Comm *clew_otf2_comm(ClewOtf2Definitions *definitions, OTF2_CommRef id) {
+    const ClewOtf2Entry **recent = &definitions->recent_comms[(guint8)id];
+    if (!*recent || (*recent)->id != id)
+        *recent = clew_otf2_entry(&definitions->tables, CLEW_OTF2_COMMS, id);
+    return *recent ? (*recent)->resolved : NULL;
 }
 
 guint32 clew_otf2_world_rank(const ClewOtf2Definitions *definitions, ClewOtf2Comm *comm,

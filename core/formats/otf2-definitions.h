@@ -66,7 +66,7 @@ GQuark clew_otf2_site(const ClewOtf2Definitions *definitions, OTF2_SourceCodeLoc
 const ClewOtf2Region *clew_otf2_region(ClewOtf2Definitions *definitions, OTF2_RegionRef id);
 const ClewOtf2Region *clew_otf2_context(ClewOtf2Definitions *definitions, OTF2_CallingContextRef id,
                                         GQuark *site);
-ClewOtf2Comm *clew_otf2_comm(const ClewOtf2Definitions *definitions, OTF2_CommRef id);
+ClewOtf2Comm *clew_otf2_comm(ClewOtf2Definitions *definitions, OTF2_CommRef id);
 
 /* The world rank that `caller` means by `peer`, or CLEW_NONE. */
 guint32 clew_otf2_world_rank(const ClewOtf2Definitions *definitions, ClewOtf2Comm *comm,

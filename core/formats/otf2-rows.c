@@ -65,13 +65,13 @@ static ClewType type_of(const ClewOtf2Reader *reader, const ClewAction *action) 
     return action->peer == reader->rank ? CLEW_MULTICAST : CLEW_READ;
 }
 
-static inline void set_int(const ClewOtf2Reader *reader, ClewField field, guint32 row,
-                           gint64 value) {
+G_ALWAYS_INLINE static inline void set_int(const ClewOtf2Reader *reader, ClewField field,
+                                           guint32 row, gint64 value) {
     clew_builder_set(reader->shared->builder, field, row, clew_int(value));
 }
 
-static inline void set_text(const ClewOtf2Reader *reader, ClewField field, guint32 row,
-                            GQuark text) {
+G_ALWAYS_INLINE static inline void set_text(const ClewOtf2Reader *reader, ClewField field,
+                                            guint32 row, GQuark text) {
     clew_builder_set(reader->shared->builder, field, row, clew_string(text));
 }
 

@@ -54,7 +54,8 @@ void clew_steps_end(ClewSteps *steps, ClewOperation *operation, const ClewCallSt
     g_array_append_val(steps->queue, step);
 }
 
-static void set_int(const ClewStream *stream, ClewField field, guint32 row, gint64 value) {
+G_ALWAYS_INLINE static inline void set_int(const ClewStream *stream, ClewField field, guint32 row,
+                                           gint64 value) {
     clew_builder_set(stream->bundle->builder, field, row, clew_int(value));
 }
 

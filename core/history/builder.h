@@ -52,8 +52,8 @@ static inline ClewColumn *clew_history_edit_column(ClewHistory *history, guint f
 }
 
 /* `pid`, `peer` and `posted` take integers, and `op` strings. */
-static inline void clew_builder_set(ClewBuilder *builder, guint field, guint32 row,
-                                    ClewValue value) {
+G_ALWAYS_INLINE static inline void clew_builder_set(ClewBuilder *builder, guint field, guint32 row,
+                                                    ClewValue value) {
     clew_column_set(clew_history_edit_column(builder->history, field), row, value);
 }
 

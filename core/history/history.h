@@ -164,6 +164,21 @@ static inline guint32 clew_history_pid(const ClewHistory *history, ClewEvent row
     return (guint32)clew_column_code(clew_history_column(history, CLEW_FIELD_PID), row);
 }
 
+/* Spares a look at the column of pids. FALSE if `pid` is CLEW_NONE. */
+static inline gboolean clew_history_runs_on(const ClewHistory *history, ClewEvent event,
+                                            guint32 pid) {
+    return pid != CLEW_NONE && event >= history->first[pid] && event < history->first[pid + 1];
+}
+
+/* Work that visits every process in turn reads more places at once than a processor foresees. */
+static inline void clew_history_prefetch_after(const ClewHistory *history, ClewEvent event) {
+    ClewEvent near = MIN(event + 16, history->n_events);
+    __builtin_prefetch(&history->logical[near]);
+    __builtin_prefetch(&history->link[near]);
+    __builtin_prefetch(&history->flags[near]);
+    clew_column_prefetch(clew_history_column(history, CLEW_FIELD_PID), near);
+}
+
 /* An integer field's value or a string field's quark, or CLEW_NIL_CODE. */
 static inline gint64 clew_history_code(const ClewHistory *history, guint field, ClewEvent row) {
     return clew_column_code(clew_history_column(history, field), row);

@@ -123,6 +123,7 @@ static ClewEvent run_process(Replay *replay, guint32 pid) {
     ClewHistory *history = replay->history;
     ClewEvent event = replay->head[pid];
     ClewEvent awaited = CLEW_NONE;
+    clew_history_prefetch_after(history, event);
     guint32 time = event > history->first[pid] ? history->logical[event - 1] + 1 : 0;
     for (ClewEvent end = history->first[pid + 1]; event < end; event++, time++) {
         guint8 flags = history->flags[event];

@@ -73,10 +73,14 @@ static void append_found(const ClewMatch *match, guint32 first, const char *noun
     g_autofree guint64 *used = clew_bits_new(n_procs);
     gboolean counts_empty = match->status != CLEW_MATCH_SEARCH_FAILURE;
     guint32 count = 0;
+    guint32 pid = CLEW_NONE;
     for (guint32 node = first; node < tree->n_nodes; node++) {
         ClewRole role = clew_tree_role(tree, node);
-        if (role == CLEW_ROLE_LEAF)
-            clew_bits_set(used, clew_history_pid(tree->history, tree->subject[node]));
+        if (role == CLEW_ROLE_LEAF &&
+            !clew_history_runs_on(tree->history, tree->subject[node], pid)) {
+            pid = clew_history_pid(tree->history, tree->subject[node]);
+            clew_bits_set(used, pid);
+        }
         if (role == CLEW_ROLE_PROC && (counts_empty || clew_tree_count_leaves(tree, node) > 0)) {
             clew_bits_set(homes, tree->subject[node]);
             count++;

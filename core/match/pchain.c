@@ -150,9 +150,11 @@ static void change_views(ClewMatcher *matcher, guint32 first, gboolean removes) 
         else
             clew_views_put_back(&matcher->views, event);
         matcher->n_removed = removes ? matcher->n_removed + 1 : matcher->n_removed - 1;
-        if (clew_history_pid(history, event) != disturbed) {
+        if (!clew_history_runs_on(history, event, disturbed)) {
             disturbed = clew_history_pid(history, event);
             clew_ids_add(matcher->disturbances, disturbed);
+            clew_history_prefetch_after(history, event);
+            clew_column_prefetch(clew_history_column(history, CLEW_FIELD_TAG), event + 16);
         }
     }
 }
