@@ -2,6 +2,7 @@
 #include "infer/diff.h"
 #include "command.h"
 #include "formats/formats.h"
+#include "progress-line.h"
 
 #include <stdio.h>
 
@@ -21,9 +22,12 @@ static int run(int argc, char **argv) {
     if (argc != 3)
         return clew_refuse_usage(&clew_diff_command, "name two traces, the good one first");
     g_autoptr(GError) error = NULL;
-    g_autoptr(ClewHistory) good = clew_history_open(argv[1], NULL, &error);
-    g_autoptr(ClewHistory) bad = good ? clew_history_open(argv[2], NULL, &error) : NULL;
-    g_autoptr(ClewDiff) diff = bad ? clew_diff(good, bad, options, NULL, &error) : NULL;
+    g_autoptr(ClewHistory) good = clew_history_open(argv[1], &clew_progress_line, &error);
+    g_autoptr(ClewHistory) bad =
+        good ? clew_history_open(argv[2], &clew_progress_line, &error) : NULL;
+    g_autoptr(ClewDiff) diff =
+        bad ? clew_diff(good, bad, options, &clew_progress_line, &error) : NULL;
+    clew_progress_line_clear();
     if (!diff)
         return clew_print_error(error);
     if (as_json) {

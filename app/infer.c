@@ -2,6 +2,7 @@
 #include "infer/infer.h"
 #include "command.h"
 #include "formats/formats.h"
+#include "progress-line.h"
 
 #include <stdio.h>
 
@@ -16,8 +17,10 @@ static int run(int argc, char **argv) {
     if (argc != 2)
         return clew_refuse_usage(&clew_infer_command, "name one trace");
     g_autoptr(GError) error = NULL;
-    g_autoptr(ClewHistory) history = clew_history_open(argv[1], NULL, &error);
-    g_autoptr(ClewInference) inference = history ? clew_infer(history, NULL, &error) : NULL;
+    g_autoptr(ClewHistory) history = clew_history_open(argv[1], &clew_progress_line, &error);
+    g_autoptr(ClewInference) inference =
+        history ? clew_infer(history, &clew_progress_line, &error) : NULL;
+    clew_progress_line_clear();
     if (!inference)
         return clew_print_error(error);
     if (as_json) {

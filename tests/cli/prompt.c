@@ -104,6 +104,7 @@ static void test_interrupt_ends_only_the_statement(void) {
     press(&prompt,
           "match m = REMAINDER; print sum(map(leaf, sum(map(sibling, count(sibling)))))\n");
     await(&prompt, "using 1 process.");
+    await(&prompt, "\rComputing");
     exchange(&prompt, "\x03", "Interrupted");
     exchange(&prompt, "print count(leaf) + 1\n", "20001");
     leave(&prompt);

@@ -14,6 +14,7 @@ void test_init(int *argc, char ***argv) {
     g_assert_no_errno(g_chdir(scratch));
     g_setenv("XDG_STATE_HOME", scratch, TRUE);
     g_setenv("XDG_DATA_HOME", scratch, TRUE);
+    g_setenv("XDG_CACHE_HOME", scratch, TRUE);
 }
 
 static int remove_entry(const char *path, const struct stat *status G_GNUC_UNUSED,
