@@ -200,7 +200,7 @@ static double score_of(const Walker *walker, const ClewTrial *trial) {
 
 /* Leaves the best trial in the walker, and returns its letter with those that did just as well. */
 static guint64 hold_vote(Walker *walker, guint64 next) {
-    guint32 due = letter_due(walker);
+    guint32 due = MIN(letter_due(walker), CLEW_MOST_LETTERS);
     guint64 tried = 0;
     guint64 winners = 0;
     for (int wants_due = TRUE; wants_due >= FALSE; wants_due--) {
