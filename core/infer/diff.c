@@ -61,17 +61,39 @@ static gboolean has_rules(const ClewModel *model) {
     return TRUE;
 }
 
+static gboolean terms_use_grid(const GArray *terms) {
+    for (guint i = 0; i < terms->len; i++)
+        if (clew_term_at(terms, i)->peers.kind == CLEW_PEER_GRID ||
+            clew_term_at(terms, i)->count.per.kind == CLEW_PEER_GRID)
+            return TRUE;
+    return FALSE;
+}
+
+/* A few links often fit some grid by chance. */
+static gboolean uses_grid(const ClewModel *model) {
+    for (guint i = 0; i < model->phases->len; i++) {
+        const ClewPhase *phase = clew_model_phase(model, i);
+        if (terms_use_grid(phase->terms))
+            return TRUE;
+        for (guint j = 0; phase->habits && j < phase->habits->len; j++)
+            if (terms_use_grid(((const ClewHabit *)phase->habits->pdata[j])->terms))
+                return TRUE;
+    }
+    return FALSE;
+}
+
 static void note_ranks(GPtrArray *notes, const ClewWalk *walk) {
     const ClewModel *model = walk->model;
     GString *note = g_string_new(NULL);
     g_string_printf(note, "The good run has %u rank%s and the bad one %u", model->history->n_procs,
                     clew_plural(model->history->n_procs), walk->history->n_procs);
-    for (guint axis = 0; axis < walk->grid.n_axes; axis++)
+    guint n_axes = uses_grid(model) ? walk->grid.n_axes : 0;
+    for (guint axis = 0; axis < n_axes; axis++)
         g_string_append_printf(note, "%s%u", axis ? " x " : ", taken as a grid of ",
                                walk->grid.length[axis]);
     g_string_append(note, ", so it was held to the good run's rules and to its own usual sizes.");
     g_ptr_array_add(notes, g_string_free(note, FALSE));
-    if (!has_rules(model) || walk->grid.n_axes != model->grid.n_axes)
+    if (!has_rules(model) || (uses_grid(model) && walk->grid.n_axes != model->grid.n_axes))
         g_ptr_array_add(
             notes,
             g_strdup(

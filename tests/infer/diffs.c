@@ -50,6 +50,32 @@ static void test_other_rank_counts(void) {
     }
 }
 
+static ClewHistory *permutation_on(int n_ranks) {
+    g_autoptr(GString) table = g_string_new("pid,type,peer,tag\n");
+    for (int pid = 0; pid < n_ranks; pid++)
+        g_string_append_printf(table, "%d,W,%d,0\n", pid, (5 * pid + 3) % n_ranks);
+    for (int pid = 0; pid < n_ranks; pid++)
+        g_string_append_printf(table, "%d,R,%d,0\n", (5 * pid + 3) % n_ranks, pid);
+    return open_table(table->str);
+}
+
+static char *compare_and_free(ClewHistory *good, ClewHistory *bad) {
+    g_autoptr(ClewDiff) diff = clew_diff(good, bad, (ClewDiffOptions){0}, NULL, NULL);
+    char *text = clew_diff_text(diff);
+    clew_history_unref(good);
+    clew_history_unref(bad);
+    return text;
+}
+
+static void test_names_only_a_grid_in_use(void) {
+    Setting setting = {TRUE, 1};
+    g_autofree char *without = compare_and_free(permutation_on(8), permutation_on(16));
+    g_autofree char *with = compare_and_free(run_design((Design){HALO_2D, 16, 5}, setting),
+                                             run_design((Design){HALO_2D, 64, 5}, setting));
+    assert_contains(without, "The good run has 8 ranks and the bad one 16, so it");
+    assert_contains(with, "the bad one 64, taken as a grid of 8 x 8, so it");
+}
+
 static void test_report(void) {
     Design design = {RING, 16, 50, .check_every = 1};
     g_autoptr(GPtrArray) program = make_program(design);
@@ -202,6 +228,7 @@ static void test_command_line(void) {
 
 int main(int argc, char **argv) {
     test_init(&argc, &argv);
+    g_test_add_func("/diffs/grid", test_names_only_a_grid_in_use);
     g_test_add_func("/diffs/report", test_report);
     g_test_add_func("/diffs/independent-faults", test_independent_faults);
     g_test_add_func("/diffs/irregular-runs", test_irregular_runs);
