@@ -60,7 +60,7 @@ static void reserve(ClewColumn *column, guint32 n_rows) {
 CLEW_VECTORISED void clew_column_read(const ClewColumn *column, guint32 from, guint32 count,
                                       gint64 *codes) {
     guint32 n_stored = MIN(count, column->length - MIN(from, column->length));
-    if (column->width == 1) {
+    if (column->width == 1) { /* NOLINT(bugprone-branch-clone): it cannot see into simd loops */
         READ_AS(gint8, G_MININT8)
     } else if (column->width == 2) {
         READ_AS(gint16, G_MININT16)
@@ -82,7 +82,7 @@ CLEW_VECTORISED void clew_column_read(const ClewColumn *column, guint32 from, gu
 
 CLEW_VECTORISED static void store_all(gpointer stored, guint8 width, guint32 row,
                                       const gint64 *codes, guint32 count) {
-    if (width == 1) {
+    if (width == 1) { /* NOLINT(bugprone-branch-clone): as above */
         STORE_AS(gint8, G_MININT8)
     } else if (width == 2) {
         STORE_AS(gint16, G_MININT16)

@@ -75,8 +75,9 @@ static void code_array(Codec *codec, GArray *array) {
 }
 
 #define FOREACH(Type, element, array)                                                              \
-    for (Type *element = (Type *)(array)->data;                                                    \
-         (array)->len > 0 && element < (Type *)(array)->data + (array)->len; element++)
+    for (typeof(Type) *(element) = (gpointer)(array)->data;                                        \
+         (array)->len > 0 && (element) < (typeof(element))(array)->data + (array)->len;            \
+         (element)++)
 
 /* Ascending. Measuring leaves them out, since they are few and take a pass to find. */
 static GArray *list_quarks(const Codec *codec, const ClewColumn *column) {

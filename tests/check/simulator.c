@@ -2,8 +2,6 @@
 
 #include "formats/formats.h"
 
-#include <glib/gstdio.h>
-
 static void add_call(Program *program, int pid, Call call) {
     program->calls[pid][program->n_calls[pid]++] = call;
 }
@@ -149,9 +147,7 @@ ClewHistory *program_trace(const Program *program, guint in_call) {
             append_row(table, &program->calls[pid][next], TRUE);
     }
     g_autoptr(GError) error = NULL;
-    g_unlink("run.csv"); /* a write without syncing does not truncate */
-    g_assert_true(
-        g_file_set_contents_full("run.csv", table->str, -1, G_FILE_SET_CONTENTS_NONE, 0600, NULL));
+    test_write_file("run.csv", table->str);
     ClewHistory *history = clew_history_open("run.csv", NULL, &error);
     g_assert_no_error(error);
     return history;

@@ -3,8 +3,6 @@
 #include "formats/formats.h"
 #include "support.h"
 
-#include <glib/gstdio.h>
-
 enum { TASK = 1, RESULT = 2, STOP = 3 };
 
 const char *const kernel_names[N_KERNELS] = {"stencil",   "halo2d", "halo3d", "ring",
@@ -205,7 +203,6 @@ Design random_design(GRand *random, Kernel kernel) {
 
 ClewHistory *open_table(const char *table) {
     g_autoptr(GError) error = NULL;
-    g_unlink("run.csv"); /* replacing a file would wait for the disk */
     test_write_file("run.csv", table);
     ClewHistory *history = clew_history_open("run.csv", NULL, &error);
     g_assert_no_error(error);

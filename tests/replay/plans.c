@@ -82,8 +82,7 @@ static void test_damage(void) {
     for (gsize i = 0; i < size * G_N_ELEMENTS(flips); i++) {
         char *byte = &data[i / G_N_ELEMENTS(flips)];
         *byte = (char)(*byte ^ flips[i % G_N_ELEMENTS(flips)]);
-        g_assert_true(g_file_set_contents_full(COPY "/rank-0.stream", data, (gssize)size,
-                                               G_FILE_SET_CONTENTS_NONE, 0666, NULL));
+        test_write_bytes(COPY "/rank-0.stream", data, size);
         *byte = (char)(*byte ^ flips[i % G_N_ELEMENTS(flips)]);
         n_plans += plan_damaged(i) ? 1 : 0;
     }

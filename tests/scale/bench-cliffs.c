@@ -16,9 +16,9 @@ enum { N_RUNS = 3, MOST_GROWTH = 12, OPEN_FILES = 256 };
 typedef struct {
     const char *name;
     Workload workload;
+    enum { TABLE, BUNDLE } format;
     const char *script; /* NULL for `clew check` */
     const char *answer;
-    gboolean is_bundle;
 } Cliff;
 
 #define HALO                                                                                       \
@@ -27,34 +27,37 @@ typedef struct {
 static const Cliff cliffs[] = {
     {"token",
      {WORKLOAD_TOKEN, 4096, 300},
+     TABLE,
      "pch hop = W @ R onsome PROCS; match run = < hop* > END",
      "Match succeeded."},
-    {"filter", HALO, "pch sum = C onall PROCS wrt {C}; match run = < sum* >", "Match succeeded."},
+    {"filter", HALO, TABLE, "pch sum = C onall PROCS wrt {C}; match run = < sum* >",
+     "Match succeeded."},
     {"all-to-all",
      {WORKLOAD_ALLTOALL, 65536, 50},
+     TABLE,
      "pch all = C onall PROCS; match run = < all* > END",
      "Match succeeded."},
     {"many-streams",
      {WORKLOAD_ALLTOALL, 65536, 10},
+     BUNDLE,
      "pch all = C onall PROCS; match run = < all* > END",
-     "Match succeeded.",
-     TRUE},
-    {"closed", HALO, ON_EVERY_NODE("closed(self)"), "done"},
-    {"precedes", HALO, ON_EVERY_NODE("precedes(left, self)"), "done"},
-    {"shape", HALO, ON_EVERY_NODE("shape"), "done"},
-    {"left", HALO, ON_EVERY_NODE("index(left)"), "done"},
-    {"index", HALO, ON_EVERY_NODE("index"), "done"},
-    {"disjoint", HALO,
+     "Match succeeded."},
+    {"closed", HALO, TABLE, ON_EVERY_NODE("closed(self)"), "done"},
+    {"precedes", HALO, TABLE, ON_EVERY_NODE("precedes(left, self)"), "done"},
+    {"shape", HALO, TABLE, ON_EVERY_NODE("shape"), "done"},
+    {"left", HALO, TABLE, ON_EVERY_NODE("index(left)"), "done"},
+    {"index", HALO, TABLE, ON_EVERY_NODE("index"), "done"},
+    {"disjoint", HALO, TABLE,
      STEPS "with run foreach step compute a = disjoint(index(step)); with run foreach proc compute "
            "b = disjoint(pid(proc)); "
            "with run foreach W compute c = disjoint(peer(W)); print all(b(proc))",
      "\n1\n"},
-    {"wildcards", {WORKLOAD_FARM, 1001, 1000}, NULL, "0 errors, 0 warnings", TRUE},
+    {"wildcards", {WORKLOAD_FARM, 1001, 1000}, BUNDLE, NULL, "0 errors, 0 warnings"},
 };
 
 static Measure measure_cliff(const Cliff *cliff, Workload workload) {
     clew_remove_tree("trace");
-    (cliff->is_bundle ? workload_write_bundle : workload_write_table)(workload, "trace");
+    (cliff->format == BUNDLE ? workload_write_bundle : workload_write_table)(workload, "trace");
     Measure measure = cliff->script ? measure_clew(N_RUNS, "query", "trace", "-e", cliff->script)
                                     : measure_clew(N_RUNS, "check", "trace");
     assert_contains(measure.out, cliff->answer);

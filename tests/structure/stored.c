@@ -35,9 +35,7 @@ static void test_beside_matches(void) {
 }
 
 static void open_damaged(const char *bytes, gsize size) {
-    g_unlink("copy.clew/rank-0.stream");
-    g_file_set_contents_full("copy.clew/rank-0.stream", bytes, (gssize)size,
-                             G_FILE_SET_CONTENTS_NONE, 0666, NULL);
+    test_write_bytes("copy.clew/rank-0.stream", bytes, size);
     g_autoptr(ClewHistory) history = clew_history_open("copy.clew", NULL, NULL);
     if (!history)
         return;

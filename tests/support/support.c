@@ -2,8 +2,11 @@
 
 #include "formats/formats.h"
 
+#include <fcntl.h>
 #include <ftw.h>
 #include <glib/gstdio.h>
+#include <string.h>
+#include <unistd.h>
 
 static char *scratch;
 
@@ -39,9 +42,18 @@ char *test_build_path(const char *relative) {
     return g_canonicalize_filename(path, NULL);
 }
 
+/* In place, since replacing or emptying a file waits for the disk, and some tests do it thousands
+ * of times. */
+void test_write_bytes(const char *path, const void *bytes, gsize size) {
+    int file = g_open(path, O_WRONLY | O_CREAT | O_CLOEXEC, 0666);
+    g_assert_no_errno(file);
+    g_assert_cmpint(write(file, bytes, size), ==, (gssize)size);
+    g_assert_no_errno(ftruncate(file, (off_t)size));
+    g_assert_no_errno(close(file));
+}
+
 void test_write_file(const char *path, const char *text) {
-    g_assert_true(
-        g_file_set_contents_full(path, text, -1, G_FILE_SET_CONTENTS_CONSISTENT, 0666, NULL));
+    test_write_bytes(path, text, strlen(text));
 }
 
 char *test_read_file(const char *path) {

@@ -11,6 +11,7 @@ int test_run(void);
 char *test_source_path(const char *relative);
 char *test_build_path(const char *relative);
 
+void test_write_bytes(const char *path, const void *bytes, gsize size);
 void test_write_file(const char *path, const char *text);
 char *test_read_file(const char *path);
 
