@@ -62,7 +62,7 @@ void clew_peer_rule_append(GString *out, const ClewPeerRule *rule, const ClewGri
         *needs |= CLEW_NEEDS_GRID;
     } else if (rule->kind == CLEW_PEER_PARENT) {
         g_string_append_printf(out, "%s_parent(pid)", tree_names[rule->factor]);
-        *needs |= CLEW_NEEDS_PARENT << rule->factor;
+        *needs |= (guint)CLEW_NEEDS_PARENT << rule->factor;
     } else if (rule->kind == CLEW_PEER_AFFINE) {
         g_string_append_printf(out, "(%u * pid", rule->factor);
         append_with(out, rule->amount.offset ? " + #) % NPROCS" : ") % NPROCS", rule->amount);
@@ -77,7 +77,7 @@ void clew_peer_rule_append_guard(GString *out, const ClewPeerRule *rule, const C
         g_string_append(out, "peer != pid");
     } else if (rule->kind == CLEW_PEER_CHILDREN) {
         g_string_append_printf(out, "%s_parent(peer) == pid", tree_names[rule->factor]);
-        *needs |= CLEW_NEEDS_PARENT << rule->factor;
+        *needs |= (guint)CLEW_NEEDS_PARENT << rule->factor;
     } else if (rule->kind == CLEW_PEER_FOLLOWERS) {
         append_with(out, "peer - peer % # == pid", rule->amount);
     } else if (rule->kind == CLEW_PEER_ONE_BIT) {
@@ -140,7 +140,7 @@ void clew_peer_rule_append_count(GString *out, const ClewPeerRule *rule, const C
     } else if (rule->kind == CLEW_PEER_CHILDREN) {
         g_string_append_printf(out, "%s_children(pid%s)", tree_names[rule->factor],
                                rule->factor <= CLEW_TREE_HIGH_BIT ? ", 1" : "");
-        *needs |= (CLEW_NEEDS_PARENT | CLEW_NEEDS_CHILDREN) << rule->factor;
+        *needs |= (guint)(CLEW_NEEDS_PARENT | CLEW_NEEDS_CHILDREN) << rule->factor;
     } else {
         append_with(out, count_format_of(rule, grid), rule->amount);
     }

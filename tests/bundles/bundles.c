@@ -5,7 +5,6 @@
 #include "formats/records.h"
 #include "session/overview.h"
 
-#include <fcntl.h>
 #include <glib/gstdio.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -25,10 +24,7 @@ static GByteArray *load(const char *name) {
 
 static void store(const char *name, const GByteArray *bytes, gsize size) {
     g_autofree char *path = g_build_filename(COPY, name, NULL);
-    int file = open(path, O_WRONLY | O_CREAT, 0666);
-    g_assert_cmpint(write(file, bytes->data, size), ==, (gssize)size);
-    g_assert_no_errno(ftruncate(file, (off_t)size));
-    g_assert_no_errno(close(file));
+    test_write_bytes(path, bytes->data, size);
 }
 
 static void copy_bundle(void) {

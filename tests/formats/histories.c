@@ -154,13 +154,6 @@ char *print_otf2(const char *anchor) {
     return g_steal_pointer(&result.out);
 }
 
-void write_bytes(const char *path, gconstpointer data, gsize size) {
-    FILE *file = fopen(path, "wbe");
-    g_assert_nonnull(file);
-    g_assert_cmpuint(fwrite(data, 1, size, file), ==, size);
-    g_assert_no_errno(fclose(file));
-}
-
 guint count_text(const char *text, const char *part) {
     guint count = 0;
     for (; (text = strstr(text, part)); text++)

@@ -38,7 +38,6 @@ guint64 count_gaps(const ClewHistory *history, const char *part_of_reason);
 /* What otf2-print says of an archive, which it must accept without a warning. */
 char *print_otf2(const char *anchor);
 
-void write_bytes(const char *path, gconstpointer data, gsize size);
 guint count_text(const char *text, const char *part);
 
 /* The names in a folder, joined by blanks. */

@@ -283,12 +283,12 @@ static void test_cut_files(void) {
         for (gsize length = 0; length < size; length++) {
             if (memmem(data + length - MIN(length, 4), MIN(length, 4), "\2\1", 2))
                 continue;
-            write_bytes(paths[i], data, length);
+            test_write_bytes(paths[i], data, length);
             g_autoptr(GError) error = NULL;
             g_autoptr(ClewHistory) history = clew_history_open("run/app.otf2", NULL, &error);
             g_assert_true(error || history->gaps->len > 0);
         }
-        write_bytes(paths[i], data, size);
+        test_write_bytes(paths[i], data, size);
     }
 }
 
@@ -299,7 +299,7 @@ static void test_anchor_with_endless_properties(void) {
     clew_history_unref(write_ranks_and_threads());
     g_assert_true(g_file_get_contents("run/app.otf2", &data, &size, NULL));
     data[TOP_OF_COUNT] = 0x4f;
-    write_bytes("run/app.otf2", data, size);
+    test_write_bytes("run/app.otf2", data, size);
     g_autofree char *message = refusal_of("run");
     g_assert_cmpstr(message, ==, "run: the OTF2 anchor is damaged");
 }

@@ -86,7 +86,7 @@ static void write_bad_pack(const BadPack *bad) {
                .size = GUINT64_TO_LE(bad->stated_size ? bad->stated_size : sizeof blocks)}};
     memcpy(file.label.magic, CLEW_PACK_MAGIC, sizeof file.label.magic);
     gsize size = ZSTD_compress(file.frame, sizeof file.frame, blocks, sizeof blocks, 1);
-    write_bytes("bad.clewz", &file, sizeof file.label + size);
+    test_write_bytes("bad.clewz", &file, sizeof file.label + size);
 }
 
 static void test_bad_packs(void) {
@@ -119,10 +119,10 @@ static void test_damage_at_every_byte(void) {
     gsize size = 0;
     g_assert_true(g_file_get_contents("t.clewz", &data, &size, NULL));
     for (gsize i = 0; i < size; i++) {
-        write_bytes("bad.clewz", data, i);
+        test_write_bytes("bad.clewz", data, i);
         g_free(refusal_of("bad.clewz"));
         data[i] ^= 0x15;
-        write_bytes("bad.clewz", data, size);
+        test_write_bytes("bad.clewz", data, size);
         data[i] ^= 0x15;
         g_autoptr(GError) error = NULL;
         g_autoptr(ClewHistory) read = clew_history_open("bad.clewz", NULL, &error);

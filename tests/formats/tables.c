@@ -60,7 +60,7 @@ static void write_encoded(const char *path, const char *text, const char *charse
     gsize size;
     g_autofree char *bytes = g_convert(whole, -1, charset, "UTF-8", NULL, &size, NULL);
     g_assert_nonnull(bytes);
-    write_bytes(path, bytes, size);
+    test_write_bytes(path, bytes, size);
 }
 
 static const struct {
@@ -161,11 +161,11 @@ static void test_refusals(void) {
 }
 
 static void test_binary(void) {
-    write_bytes("t.xlsx", "PK\3\4\x14\0\6\0\10\1\2\3", 12);
+    test_write_bytes("t.xlsx", "PK\3\4\x14\0\6\0\10\1\2\3", 12);
     g_autofree char *workbook = refusal_of("t.xlsx");
     assert_contains(workbook, "save the sheet as CSV");
     static const char text[] = "pid,type,bytes\n0,W,100\n0,W,10\0\n";
-    write_bytes("t.csv", text, sizeof text - 1);
+    test_write_bytes("t.csv", text, sizeof text - 1);
     g_autofree char *damaged = refusal_of("t.csv");
     assert_contains(damaged, "t.csv:3: the row holds a NUL byte");
 }
