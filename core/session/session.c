@@ -134,11 +134,9 @@ static void end_run(ClewRun *run) {
     clew_sheet_unref((ClewSheet *)run->scope.sheet);
 }
 
-/* Runs the parser's next statement on the draft. With a session, the draft is then published. */
-static gboolean run_next(ClewRun run, ClewParser *parser, ClewSession *session) {
-    g_autoptr(ClewStatement) statement =
-        clew_parser_next(parser, run.draft->definitions, run.error);
-    if (!statement || !clew_progress_step(run.options->progress, "Running", -1, run.error))
+/* Runs a statement on the draft. With a session, the draft is then published. */
+static gboolean run_statement(ClewRun run, ClewStatement *statement, ClewSession *session) {
+    if (!clew_progress_step(run.options->progress, "Running", -1, run.error))
         return FALSE;
     run.statement = statement;
     begin_run(&run);
@@ -146,7 +144,7 @@ static gboolean run_next(ClewRun run, ClewParser *parser, ClewSession *session) 
     if (ran) {
         g_autoptr(GRefString) text = logged_text(&run);
         run.report.source = text;
-        if (session && statement->kind != CLEW_STATEMENT_HELP)
+        if (run.include_depth == 0 && statement->kind != CLEW_STATEMENT_HELP)
             g_ptr_array_add(run.draft->script, g_ref_string_acquire(text));
         if (session)
             clew_session_set_state(session, run.draft);
@@ -166,7 +164,9 @@ gboolean clew_run_source(ClewRun *run, const ClewSource *source) {
     ClewRun inner = *run;
     inner.include_depth++;
     while (clew_parser_has_more(parser)) {
-        if (!run_next(inner, parser, NULL)) {
+        g_autoptr(ClewStatement) statement =
+            clew_parser_next(parser, run->draft->definitions, run->error);
+        if (!statement || !run_statement(inner, statement, NULL)) {
             /* More typing at a prompt cannot finish a file. */
             if (g_error_matches(*run->error, CLEW_ERROR, CLEW_ERROR_INCOMPLETE))
                 (*run->error)->code = CLEW_ERROR_SCRIPT;
@@ -176,18 +176,47 @@ gboolean clew_run_source(ClewRun *run, const ClewSource *source) {
     return TRUE;
 }
 
+static gboolean only_defines(const ClewStatement *statement) {
+    gboolean (*runner)(ClewRun *) = runners[statement->kind];
+    return runner == clew_run_set || runner == clew_run_tag || runner == clew_run_pattern ||
+           runner == clew_run_def;
+}
+
+static void publish_definitions(ClewSession *session, ClewState **shared) {
+    if (*shared && (*shared)->script->len > session->state->script->len)
+        clew_session_set_state(session, *shared);
+    g_clear_pointer(shared, clew_state_unref);
+}
+
+/* A definition that fails leaves its draft as it was, so definitions in a row share one. A copy for
+ * each would make a long script quadratic. */
+static gboolean run_next(ClewRun run, ClewParser *parser, ClewSession *session,
+                         ClewState **shared) {
+    g_autoptr(ClewStatement) statement =
+        clew_parser_next(parser, (*shared ? *shared : session->state)->definitions, run.error);
+    if (!statement)
+        return FALSE;
+    if (only_defines(statement)) {
+        run.draft = *shared = *shared ? *shared : clew_state_copy(session->state);
+        return run_statement(run, statement, NULL);
+    }
+    publish_definitions(session, shared);
+    g_autoptr(ClewState) draft = run.draft = clew_state_copy(session->state);
+    return run_statement(run, statement, session);
+}
+
 gboolean clew_session_run(ClewSession *session, const ClewSource *source,
                           const ClewRunOptions *options, guint32 *stopped_at, GError **error) {
     g_autoptr(ClewParser) parser = clew_parser_new(source);
+    ClewState *shared = NULL;
     while (clew_parser_has_more(parser)) {
-        g_autoptr(ClewState) draft = clew_state_copy(session->state);
         g_autoptr(GError) failure = NULL;
-        ClewRun run = {
-            .options = options, .draft = draft, .n_includes = &(guint){0}, .error = &failure};
+        ClewRun run = {.options = options, .n_includes = &(guint){0}, .error = &failure};
         if (stopped_at)
             *stopped_at = clew_parser_offset(parser);
-        if (run_next(run, parser, session))
+        if (run_next(run, parser, session, &shared))
             continue;
+        publish_definitions(session, &shared);
         if (!options->on_error || failure->domain != CLEW_ERROR ||
             failure->code == CLEW_ERROR_INCOMPLETE) {
             g_propagate_error(error, g_steal_pointer(&failure));
@@ -195,5 +224,6 @@ gboolean clew_session_run(ClewSession *session, const ClewSource *source,
         }
         options->on_error(failure, options->data);
     }
+    publish_definitions(session, &shared);
     return TRUE;
 }

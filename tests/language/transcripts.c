@@ -65,6 +65,22 @@ static char *in_table_cell(const char *text) {
 }
 
 /* Each example gives its result on the manual's first trace, and the manual lists just these. */
+static void test_definitions_before_an_error_stay(void) {
+    g_autoptr(ClewHistory) history = test_history("pid,type 0,U");
+    g_autoptr(ClewSession) session = clew_session_new(history);
+    g_autoptr(ClewState) before = clew_session_dup_state(session);
+    g_free(test_query(session, "set far = {7}"));
+    g_autoptr(ClewState) unchanged = clew_session_dup_state(session);
+    g_assert_true(unchanged == before);
+    g_free(test_query(session, "def a = 1; def b = a + 1; set far = {7}; def c = 3"));
+    g_autoptr(ClewState) after = clew_session_dup_state(session);
+    g_autofree char *said = test_query(session, "print b");
+    g_assert_cmpstr(said, ==, "2\n");
+    g_assert_cmpuint(g_hash_table_size(after->definitions), ==, 2);
+    g_assert_cmpuint(after->script->len, ==, 2);
+    g_assert_cmpuint(g_hash_table_size(before->definitions), ==, 0);
+}
+
 static void test_builtins(void) {
     g_autofree char *path = test_source_path("docs/language.md");
     g_autofree char *manual = test_read_file(path);
@@ -104,6 +120,7 @@ int main(int argc, char **argv) {
     for (const char *name; (name = g_dir_read_name(dir));)
         add_transcripts(name, g_build_filename(folder, name, NULL));
     add_transcripts("manual", test_source_path("docs/language.md"));
+    g_test_add_func("/transcripts/definitions", test_definitions_before_an_error_stay);
     g_test_add_func("/transcripts/builtins", test_builtins);
     return test_run();
 }
