@@ -261,6 +261,22 @@ int clew_leave_with_request(int error, const MPI_Request *request) {
     return error;
 }
 
+/* A Read has the times of the call that completes it, and the clock is most of a record's cost. */
+int clew_leave_with_receive_request(int error, const MPI_Request *request) {
+    if (error != MPI_SUCCESS || !clew_lock())
+        return clew_leave_with_request(error, request);
+    if (clew_thread.announced != writing_thread)
+        clew_announce_thread();
+    uint8_t *out = clew_writer_begin(3 * CLEW_NUMBER_BYTES);
+    clew_writer.epoch++;
+    clew_tracer.n_requests++;
+    if (out)
+        finish_with_handles(CLEW_RECORD_LEAVE,
+                            put_request(clew_put(clew_put(out, 0), CLEW_OUTCOME_DONE), *request));
+    clew_unlock();
+    return error;
+}
+
 int clew_leave_with_status(int error, const MPI_Status *status) {
     uint8_t *out = begin_results(error, STATUS_BYTES);
     if (out)

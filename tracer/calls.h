@@ -98,6 +98,7 @@ void clew_enter_with_requests(ClewCaller *caller, const MPI_Request *requests, i
 /* These return `error`. `indexes` may be NULL for 0 to n - 1. */
 int clew_leave(int error);
 int clew_leave_with_request(int error, const MPI_Request *request);
+int clew_leave_with_receive_request(int error, const MPI_Request *request);
 int clew_leave_with_status(int error, const MPI_Status *status);
 int clew_leave_with_matched(int error, const MPI_Status *status, const MPI_Message *matched);
 int clew_leave_with_completions(int error, int n, const int *indexes, const MPI_Status *statuses);

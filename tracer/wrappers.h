@@ -34,9 +34,15 @@
     WRAPPER(width, call, role, BLOCKING, label, entry, clew_leave(REAL(width, call)(__VA_ARGS__)), \
             __VA_ARGS__)
 
+static inline bool posts_receive(const ClewCallType *type) {
+    return type->role == CLEW_CALL_RECEIVE;
+}
+
 #define STARTING(width, call, role, form, label, entry, ...)                                       \
     WRAPPER(width, call, role, form, label, entry,                                                 \
-            clew_leave_with_request(REAL(width, call)(__VA_ARGS__, request), request),             \
+            (posts_receive(&call_type)                                                             \
+                 ? clew_leave_with_receive_request                                                 \
+                 : clew_leave_with_request)(REAL(width, call)(__VA_ARGS__, request), request),     \
             __VA_ARGS__, request)
 
 #define YIELDING(width, immediate, ...)                                                            \
