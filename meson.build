@@ -46,7 +46,6 @@ if mpich.found()
   subdir('tracer')
   subdir('tracer/probe')
   subdir('tracer/replay')
-  subdir('tracer/wrappers')
 endif
 if has_gui
   subdir('ui')

@@ -33,6 +33,7 @@ endif
 
 compiler_wrappers = []
 if mpich.found()
+  subdir('wrappers')
   foreach name, language : {'cc': 'CLEW_C', 'cxx': 'CLEW_CXX', 'fc': 'CLEW_FORTRAN'}
     compiler_wrappers += executable(
       'clew-' + name,
