@@ -1,8 +1,8 @@
 #include "recorder.h"
 
 #include "base/paths.h"
-#include "log-view.h"
-#include "pane.h"
+#include "widgets/log-view.h"
+#include "widgets/pane.h"
 
 #include <signal.h>
 

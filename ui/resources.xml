@@ -1,25 +1,25 @@
 <?xml version="1.0" encoding="UTF-8"?>
 <gresources>
   <gresource prefix="/org/clew/Clew">
-    <file>canvas.ui</file>
-    <file>code-entry.ui</file>
-    <file>console.ui</file>
-    <file>diagram-view.ui</file>
-    <file>finding-list.ui</file>
-    <file>findings-view.ui</file>
-    <file>formula-bar.ui</file>
-    <file>inspector.ui</file>
-    <file>log-view.ui</file>
-    <file>matrix-view.ui</file>
-    <file>progress-bar.ui</file>
-    <file>rank-item.ui</file>
-    <file>rank-list.ui</file>
+    <file alias="canvas.ui">pictures/canvas.ui</file>
+    <file alias="code-entry.ui">widgets/code-entry.ui</file>
+    <file alias="console.ui">panes/console.ui</file>
+    <file alias="diagram-view.ui">pictures/diagram-view.ui</file>
+    <file alias="finding-list.ui">panes/finding-list.ui</file>
+    <file alias="findings-view.ui">panes/findings-view.ui</file>
+    <file alias="formula-bar.ui">spreadsheet/formula-bar.ui</file>
+    <file alias="inspector.ui">panes/inspector.ui</file>
+    <file alias="log-view.ui">widgets/log-view.ui</file>
+    <file alias="matrix-view.ui">pictures/matrix-view.ui</file>
+    <file alias="progress-bar.ui">widgets/progress-bar.ui</file>
+    <file alias="rank-item.ui">panes/rank-item.ui</file>
+    <file alias="rank-list.ui">panes/rank-list.ui</file>
     <file>recorder.ui</file>
-    <file>replay-view.ui</file>
-    <file>sheet-view.ui</file>
+    <file alias="replay-view.ui">panes/replay-view.ui</file>
+    <file alias="sheet-view.ui">spreadsheet/sheet-view.ui</file>
     <file>start-page.ui</file>
-    <file>timeline-view.ui</file>
-    <file>topology-view.ui</file>
+    <file alias="timeline-view.ui">pictures/timeline-view.ui</file>
+    <file alias="topology-view.ui">pictures/topology-view.ui</file>
     <file>window.ui</file>
     <file>workbench.ui</file>
     <file>style.css</file>

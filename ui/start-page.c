@@ -1,7 +1,7 @@
 #include "start-page.h"
 
 #include "base/paths.h"
-#include "pane.h"
+#include "widgets/pane.h"
 
 enum { MOST_RECENT = 4 };
 

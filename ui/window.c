@@ -1,12 +1,12 @@
 #include "window.h"
 
 #include "base/text.h"
-#include "dialogs.h"
-#include "focus.h"
-#include "progress-bar.h"
+#include "pictures/topology-view.h"
 #include "recorder.h"
 #include "start-page.h"
-#include "topology-view.h"
+#include "widgets/dialogs.h"
+#include "widgets/focus.h"
+#include "widgets/progress-bar.h"
 #include "workbench.h"
 
 struct _ClewWindow {

@@ -1,7 +1,7 @@
 /* A window holds one trace, or the start page until it has one. */
 #pragma once
 
-#include "document.h"
+#include "document/document.h"
 
 #include <adwaita.h>
 

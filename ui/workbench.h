@@ -1,7 +1,7 @@
 /* All the views of an open trace, under the verdict of the match that they show. */
 #pragma once
 
-#include "pane.h"
+#include "widgets/pane.h"
 
 #define CLEW_TYPE_WORKBENCH (clew_workbench_get_type())
 

@@ -2,7 +2,7 @@
  * of one node. Clew's share is its longest handler, less the time in which the list answers a
  * change of rows. GTK's is that time and the longest frame that follows, with its drawing. */
 #include "driver.h"
-#include "sheet-view.h"
+#include "spreadsheet/sheet-view.h"
 
 #include <stdio.h>
 

@@ -1,8 +1,8 @@
 /* Journeys that record, open and save real bundles. */
-#include "canvas.h"
 #include "driver.h"
-#include "picture.h"
+#include "pictures/canvas.h"
 #include "view/diagram.h"
+#include "widgets/picture.h"
 
 static void record(const char *bundle) {
     g_autofree char *program = test_build_path("data/examples/image");

@@ -1,9 +1,9 @@
 /* The smaller controls of each view, one by one. */
-#include "canvas.h"
 #include "driver.h"
-#include "picture.h"
-#include "rows.h"
+#include "pictures/canvas.h"
+#include "spreadsheet/rows.h"
 #include "view/timeline.h"
+#include "widgets/picture.h"
 
 /* The run hangs, so the window opens on its findings. */
 static ClewWindow *open_run(void) {

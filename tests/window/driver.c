@@ -1,9 +1,9 @@
 #include "driver.h"
 
 #include "application.h"
-#include "cell.h"
-#include "findings-view.h"
-#include "picture.h"
+#include "panes/findings-view.h"
+#include "spreadsheet/cell.h"
+#include "widgets/picture.h"
 
 #include <gdk/x11/gdkx.h>
 #include <signal.h>

@@ -1,8 +1,8 @@
 /* Drives the real window, on an X server of its own, with real pointer and key events. */
 #pragma once
 
-#include "picture.h"
 #include "support.h"
+#include "widgets/picture.h"
 #include "window.h"
 
 /* In place of test_init() and test_run(). */

@@ -1,6 +1,6 @@
 /* Getting traces in and work out, through the real choosers and by dragging. */
-#include "canvas.h"
 #include "driver.h"
+#include "pictures/canvas.h"
 
 #include <glib/gstdio.h>
 

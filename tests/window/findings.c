@@ -1,6 +1,6 @@
 /* What the window says of a run before the user has written anything. */
-#include "canvas.h"
 #include "driver.h"
+#include "pictures/canvas.h"
 #include "view/timeline.h"
 
 enum {

@@ -1,6 +1,6 @@
 /* Trees that come with a trace, and have no events. */
-#include "canvas.h"
 #include "driver.h"
+#include "pictures/canvas.h"
 #include "view/diagram.h"
 
 enum { RANKS = 3, STEPS = 4, SLOW_RANK = 1, SLOW_STEP = 2 };

@@ -1,9 +1,9 @@
 /* Journeys through the sheet and the canvas, on the image example's race. */
-#include "canvas.h"
-#include "code-entry.h"
 #include "driver.h"
-#include "picture.h"
-#include "rows.h"
+#include "pictures/canvas.h"
+#include "spreadsheet/rows.h"
+#include "widgets/code-entry.h"
+#include "widgets/picture.h"
 
 #define MODEL                                                                                      \
     "pch compr = offer: W @ R W @ R onsome PROCS\n"                                                \

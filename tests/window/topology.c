@@ -1,8 +1,8 @@
 /* The Topology view. */
 #include "driver.h"
-#include "picture.h"
+#include "pictures/topology-view.h"
 #include "plot/machine-map.h"
-#include "topology-view.h"
+#include "widgets/picture.h"
 
 /* Six ranks on three nodes of two. The last node is slow to reach, and rank 0 writes to all. */
 static void write_trace(void) {

@@ -1,0 +1,267 @@
+/* Opening, saving and closing a document. */
+#include "document/document-private.h"
+#include "formats/formats.h"
+#include "plot/draw.h"
+#include "view/phrases.h"
+
+typedef struct {
+    ClewDocument *document;
+    char *path;
+    char *script_path;
+    ClewRanFunc done;
+    gpointer data;
+
+    ClewFigure *figure;
+    ClewTable *table;
+    ClewExportFunc *write;
+    ClewHistory *history;
+    ClewSession *session;
+    ClewSnapshot *snapshot;
+    ClewSource *script;
+    ClewSaved saved;
+    char *recovered;
+    GError *error;
+} FileJob;
+
+static FileJob *new_job(ClewDocument *self, const char *path) {
+    FileJob *job = g_new0(FileJob, 1);
+    job->document = g_object_ref(self);
+    job->path = g_canonicalize_filename(path, NULL);
+    return job;
+}
+
+static void free_job(gpointer data) {
+    FileJob *job = data;
+    g_clear_error(&job->error);
+    g_free(job->recovered);
+    clew_saved_clear(&job->saved);
+    g_clear_pointer(&job->script, clew_source_unref);
+    g_clear_pointer(&job->history, clew_history_unref);
+    g_clear_pointer(&job->snapshot, clew_snapshot_unref);
+    g_clear_pointer(&job->session, clew_session_free);
+    g_clear_pointer(&job->figure, clew_figure_unref);
+    g_clear_pointer(&job->table, clew_table_unref);
+    g_free(job->script_path);
+    g_free(job->path);
+    g_object_unref(job->document);
+    g_free(job);
+}
+
+static void read_files(gpointer data, const ClewProgress *progress) {
+    FileJob *job = data;
+    if (job->script_path)
+        job->script = clew_source_load(job->script_path, &job->error);
+    if (!job->error)
+        job->history = clew_history_open(job->path, progress, &job->error);
+    if (job->history) {
+        job->saved = clew_saved_read(job->path);
+        job->recovered = clew_unsaved_read(job->path);
+        job->session = clew_session_new(job->history);
+        g_autoptr(ClewState) state = clew_session_dup_state(job->session);
+        job->snapshot = clew_snapshot_new(state, NULL, clew_transcript_new(NULL));
+    }
+}
+
+static void finish_opening(gpointer data) {
+    FileJob *job = data;
+    ClewDocument *self = job->document;
+    if (job->error) {
+        clew_document_report_error(self, job->error);
+        return;
+    }
+    self->path = g_steal_pointer(&job->path);
+    self->session = g_steal_pointer(&job->session);
+    self->named_script = g_steal_pointer(&job->script);
+    self->recovered = g_steal_pointer(&job->recovered);
+    self->saved = job->saved;
+    job->saved = (ClewSaved){0};
+    self->has_saved_view = self->saved.view && !self->named_script;
+    g_ptr_array_add(self->snapshots, clew_snapshot_ref(job->snapshot));
+    const ClewMatch *ready_made = clew_state_latest_match(job->snapshot->state);
+    self->match = ready_made ? clew_tree_name(ready_made->tree, 0) : 0;
+    g_signal_emit_by_name(self, "changed");
+    g_signal_emit_by_name(self, "opened");
+}
+
+void clew_document_open(ClewDocument *self, const char *path, const char *script) {
+    static const ClewJobKind kind = {NULL, read_files, finish_opening, free_job};
+    FileJob *job = new_job(self, path);
+    job->script_path = g_strdup(script);
+    clew_worker_add(self->worker, &kind, job);
+}
+
+gboolean clew_document_can_recover(ClewDocument *self) {
+    return self->recovered != NULL;
+}
+
+static void restore_view(ClewDocument *self, json_object *view) {
+    clew_document_show_match(self, g_quark_try_string(clew_view_get_text(view, "match")));
+    g_signal_emit_by_name(self, "restoring", view);
+    clew_document_select(self, (guint32)clew_view_get_int(view, "node", 0, G_MAXINT32, 0),
+                         g_quark_try_string(clew_view_get_text(view, "attribute")));
+}
+
+/* What did not run goes to the prompt, which is saved with the views, so none of it is lost. */
+void clew_document_finish_start(gpointer data, const GError *error, guint32 stopped_at) {
+    ClewDocument *self = data;
+    g_autoptr(ClewSource) script = g_steal_pointer(&self->named_script);
+    self->clean_script = self->recovered
+                             ? g_strdup(self->saved.script ? self->saved.script : "")
+                             : g_strdup(clew_document_get_snapshot(self)->transcript->script->str);
+    g_signal_emit_by_name(self, "changed");
+    if (self->saved.view)
+        restore_view(self, self->saved.view);
+    if (error)
+        clew_document_report_error(self, error);
+    if (error && script)
+        clew_document_hand_back(self, script->text + stopped_at);
+    clew_saved_clear(&self->saved);
+    g_clear_pointer(&self->recovered, g_free);
+    g_signal_emit_by_name(self, "started");
+}
+
+gboolean clew_document_has_saved_view(ClewDocument *self) {
+    return self->has_saved_view;
+}
+
+void clew_document_start(ClewDocument *self, gboolean recovers) {
+    gboolean runs_named = self->named_script && !recovers;
+    if (!recovers) {
+        g_clear_pointer(&self->recovered, g_free);
+        clew_unsaved_discard(self->path);
+    }
+    const ClewHistory *history = clew_document_get_snapshot(self)->state->history;
+    if (runs_named) {
+        clew_saved_clear(&self->saved);
+    } else if (!recovers && !self->saved.script && history->n_events > 0) {
+        clew_document_infer(self);
+        return;
+    } else {
+        const char *text = recovers ? self->recovered : self->saved.script;
+        g_clear_pointer(&self->named_script, clew_source_unref);
+        self->named_script =
+            clew_source_new("session.ari", text ? text : clew_phrase_first_look(history));
+    }
+    /* Recovered work may have begun as a stranger's script, so it is trusted no further. */
+    clew_document_run_source(self, self->named_script,
+                             runs_named ? CLEW_FILES_TRUSTED : CLEW_FILES_CONFINED,
+                             clew_document_finish_start, self);
+}
+
+gboolean clew_document_is_modified(ClewDocument *self) {
+    return self->clean_script &&
+           !g_str_equal(clew_document_get_snapshot(self)->transcript->script->str,
+                        self->clean_script);
+}
+
+const char *clew_document_get_save_path(ClewDocument *self) {
+    return clew_saved_can_write(self->path) ? self->path : self->save_path;
+}
+
+static void gather_work(gpointer data) {
+    FileJob *job = data;
+    ClewDocument *self = job->document;
+    json_object *view = json_object_new_object();
+    job->saved =
+        (ClewSaved){g_strdup(clew_document_get_snapshot(self)->transcript->script->str), view};
+    clew_view_set_text(view, "match", g_quark_to_string(self->match));
+    clew_view_set_int(view, "node", self->selection.node);
+    clew_view_set_text(view, "attribute", g_quark_to_string(self->selection.attribute));
+    g_signal_emit_by_name(self, "saving", view);
+}
+
+/* A pack or script made from a bundle that can be written to leaves that bundle unsaved. */
+static gboolean is_side_copy(const FileJob *job) {
+    return !g_file_test(job->path, G_FILE_TEST_IS_DIR) && clew_saved_can_write(job->document->path);
+}
+
+static void write_files(gpointer data, const ClewProgress *progress) {
+    FileJob *job = data;
+    const char *trace = job->document->path;
+    if (clew_saved_write_as(&job->saved, trace, job->path, progress, &job->error) &&
+        !is_side_copy(job))
+        clew_unsaved_discard(trace);
+}
+
+static void finish_saving(gpointer data) {
+    FileJob *job = data;
+    ClewDocument *self = job->document;
+    if (job->error) {
+        clew_document_report_error(self, job->error);
+    } else if (!is_side_copy(job)) {
+        char **place = g_file_test(job->path, G_FILE_TEST_IS_DIR) ? &self->path : &self->save_path;
+        g_free(*place);
+        *place = g_steal_pointer(&job->path);
+        g_free(self->clean_script);
+        self->clean_script = g_steal_pointer(&job->saved.script);
+        g_signal_emit_by_name(self, "changed");
+    }
+    job->done(job->data, job->error, 0);
+}
+
+void clew_document_save(ClewDocument *self, const char *path, ClewRanFunc saved, gpointer data) {
+    static const ClewJobKind kind = {gather_work, write_files, finish_saving, free_job};
+    FileJob *job = new_job(self, path);
+    job->done = saved;
+    job->data = data;
+    clew_worker_add(self->worker, &kind, job);
+}
+
+static void write_figure(gpointer data, const ClewProgress *progress G_GNUC_UNUSED) {
+    FileJob *job = data;
+    clew_figure_save(job->figure, job->path, &job->error);
+}
+
+static void finish_export(gpointer data) {
+    const FileJob *job = data;
+    g_autofree char *name = g_filename_display_basename(job->path);
+    g_autofree char *report = g_strconcat("Wrote ", name, NULL);
+    if (job->error)
+        clew_document_report_error(job->document, job->error);
+    else
+        g_signal_emit_by_name(job->document, "told", report);
+}
+
+void clew_document_export_figure(ClewDocument *self, const ClewFigure *figure, const char *path) {
+    static const ClewJobKind kind = {NULL, write_figure, finish_export, free_job};
+    FileJob *job = new_job(self, path);
+    job->figure = clew_figure_ref(figure);
+    clew_worker_add(self->worker, &kind, job);
+}
+
+static void write_export(gpointer data, const ClewProgress *progress) {
+    FileJob *job = data;
+    if (g_str_equal(job->path, job->document->path))
+        clew_fail(&job->error, CLEW_ERROR_INPUT, "the export would replace the trace");
+    else if (job->write)
+        job->write(job->history, job->path, progress, &job->error);
+    else if (job->table)
+        clew_export_sheet(job->table->sheet, job->table->tree, job->path, progress, &job->error);
+    else
+        clew_fail(&job->error, CLEW_ERROR_INPUT, "there is no sheet until there is a match");
+}
+
+void clew_document_export(ClewDocument *self, ClewExportFunc *write, const char *path) {
+    static const ClewJobKind kind = {NULL, write_export, finish_export, free_job};
+    const ClewTable *table = clew_document_get_table(self);
+    FileJob *job = new_job(self, path);
+    job->write = write;
+    job->history = clew_history_ref(clew_document_get_snapshot(self)->state->history);
+    job->table = table ? clew_table_ref(table) : NULL;
+    clew_worker_add(self->worker, &kind, job);
+}
+
+void clew_document_run_file(ClewDocument *self, const char *path) {
+    g_autoptr(GError) error = NULL;
+    g_autoptr(ClewSource) script = clew_source_load(path, &error);
+    if (script)
+        clew_document_run_source(self, script, CLEW_FILES_TRUSTED, NULL, NULL);
+    else
+        clew_document_report_error(self, error);
+}
+
+void clew_document_close(ClewDocument *self) {
+    clew_worker_stop(self->worker);
+    if (clew_document_is_modified(self))
+        clew_unsaved_discard(self->path);
+}

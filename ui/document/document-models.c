@@ -1,0 +1,108 @@
+/* Inferring a model of the open trace, and holding it against that of a good run. */
+#include "document/document-private.h"
+#include "formats/formats.h"
+#include "infer/diff.h"
+
+typedef struct {
+    ClewDocument *document;
+    ClewHistory *history;
+    ClewInference *inference;
+    char *good_path;
+    ClewDiff *diff;
+    GError *error;
+} ModelJob;
+
+static ModelJob *new_job(ClewDocument *self) {
+    ModelJob *job = g_new0(ModelJob, 1);
+    job->document = g_object_ref(self);
+    job->history = clew_history_ref(clew_document_get_snapshot(self)->state->history);
+    return job;
+}
+
+static void free_job(gpointer data) {
+    ModelJob *job = data;
+    g_clear_error(&job->error);
+    g_clear_pointer(&job->diff, clew_diff_free);
+    g_clear_pointer(&job->inference, clew_inference_free);
+    g_free(job->good_path);
+    clew_history_unref(job->history);
+    g_object_unref(job->document);
+    g_free(job);
+}
+
+const ClewInference *clew_document_get_inference(ClewDocument *self) {
+    return self->inference;
+}
+
+gboolean clew_document_shows_inference(ClewDocument *self) {
+    const ClewTable *table = clew_document_get_table(self);
+    return table && table->match == self->inferred_match;
+}
+
+static void infer(gpointer data, const ClewProgress *progress) {
+    ModelJob *job = data;
+    job->inference = clew_infer(job->history, progress, &job->error);
+}
+
+static void on_model_run(gpointer data, const GError *error, guint32 stopped_at) {
+    ClewDocument *self = data;
+    const ClewMatch *match = clew_state_latest_match(clew_document_get_snapshot(self)->state);
+    g_clear_pointer(&self->inferred_match, clew_match_unref);
+    self->inferred_match = match && !error ? clew_match_ref(match) : NULL;
+    if (!self->clean_script) {
+        clew_document_finish_start(self, error, stopped_at);
+        return;
+    }
+    g_signal_emit_by_name(self, "changed");
+    if (error)
+        clew_document_report_error(self, error);
+}
+
+/* The model is of the whole run, so what earlier statements have hidden is put back first. */
+static void run_model(gpointer data) {
+    ModelJob *job = data;
+    ClewDocument *self = job->document;
+    if (!job->inference) {
+        on_model_run(self, job->error, 0);
+        return;
+    }
+    const ClewState *state = clew_document_get_snapshot(self)->state;
+    g_autofree char *text =
+        g_strconcat(state->removers->len ? "restore\n" : "",
+                    state->left_cursor || state->right_cursor ? "cursor reset\n" : "",
+                    job->inference->script, job->inference->sheet,
+                    "restore  # so that another model can match the same events\n", NULL);
+    g_autoptr(ClewSource) source = clew_source_new("inferred.ari", text);
+    g_clear_pointer(&self->inference, clew_inference_free);
+    self->inference = g_steal_pointer(&job->inference);
+    g_signal_emit_by_name(self, "inferred");
+    clew_document_run_source(self, source, CLEW_FILES_CONFINED, on_model_run, self);
+}
+
+void clew_document_infer(ClewDocument *self) {
+    static const ClewJobKind kind = {NULL, infer, run_model, free_job};
+    clew_worker_add(self->worker, &kind, new_job(self));
+}
+
+static void compare(gpointer data, const ClewProgress *progress) {
+    ModelJob *job = data;
+    g_autoptr(ClewHistory) good = clew_history_open(job->good_path, progress, &job->error);
+    if (good)
+        job->diff = clew_diff(good, job->history, (ClewDiffOptions){0}, progress, &job->error);
+}
+
+static void finish_comparing(gpointer data) {
+    const ModelJob *job = data;
+    g_autofree char *name = g_filename_display_basename(job->good_path);
+    if (job->diff)
+        g_signal_emit_by_name(job->document, "compared", job->diff, name);
+    else
+        clew_document_report_error(job->document, job->error);
+}
+
+void clew_document_compare(ClewDocument *self, const char *good_path) {
+    static const ClewJobKind kind = {NULL, compare, finish_comparing, free_job};
+    ModelJob *job = new_job(self);
+    job->good_path = g_strdup(good_path);
+    clew_worker_add(self->worker, &kind, job);
+}

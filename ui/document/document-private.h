@@ -1,0 +1,35 @@
+/* What running statements and keeping files share. */
+#pragma once
+
+#include "document/document.h"
+#include "session/session.h"
+#include "view/saved.h"
+
+struct _ClewDocument {
+    GObject parent;
+    ClewWorker *worker;
+    char *path;
+    char *save_path; /* the file that the work was last saved as, or NULL */
+    ClewSession *session;
+    GPtrArray *snapshots; /* those after the current one can be redone */
+    guint current;
+    GQuark match; /* whose table is shown */
+    ClewSelection selection;
+    ClewEvent loose_event; /* selected although the tree lacks it, or CLEW_NONE */
+
+    ClewInference *inference;  /* or NULL */
+    ClewMatch *inferred_match; /* or NULL */
+    gboolean has_saved_view;
+
+    ClewSource *named_script; /* this and the next two wait for the start */
+    ClewSaved saved;
+    char *recovered;
+    char *clean_script; /* the log as it can be had again from disk; NULL until the start */
+};
+
+void clew_document_run_source(ClewDocument *self, const ClewSource *source, ClewFilePolicy files,
+                              ClewRanFunc ran, gpointer data);
+void clew_document_report_error(ClewDocument *self, const GError *error);
+
+/* The ClewRanFunc of the first script. */
+void clew_document_finish_start(gpointer self, const GError *error, guint32 stopped_at);

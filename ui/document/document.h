@@ -1,0 +1,105 @@
+/* An open trace: its session, what can be undone, and the selection that all views share.
+ *
+ * Signals:
+ *   opened ()                   the trace is read, and clew_document_start() may be called
+ *   started ()                  the first script has run
+ *   inferred ()
+ *   compared (ClewDiff, name)   with the good run of that name
+ *   halted (GArray)             a replay stands at this cut; NULL once it no longer does
+ *   changed ()                  the snapshot, the table, the path or what is unsaved
+ *   selected ()
+ *   pointed-out (GArray)        rows of the history for the timeline to go to
+ *   reported (text, ClewTone)   a statement, or what it had to say
+ *   failed (message)            an error that no caller asked to be told of
+ *   told (message)              news that needs no answer
+ *   saving (json_object)        views add their state to it
+ *   restoring (json_object)     and take it back
+ *   handed-back (text)          statements that are left for the prompt
+ */
+#pragma once
+
+#include "document/worker.h"
+#include "export/export.h"
+#include "infer/infer.h"
+#include "view/snapshot.h"
+
+#define CLEW_TYPE_DOCUMENT (clew_document_get_type())
+
+G_DECLARE_FINAL_TYPE(ClewDocument, clew_document, CLEW, DOCUMENT, GObject)
+
+typedef enum {
+    CLEW_TONE_STATEMENT,
+    CLEW_TONE_RESULT,
+    CLEW_TONE_FAILURE,
+    CLEW_TONE_ERROR,
+} ClewTone;
+
+typedef struct {
+    guint32 node;     /* of the table's tree */
+    GQuark attribute; /* or 0 for the node as a whole */
+} ClewSelection;
+
+/* `error` is NULL if all statements ran; otherwise the one at `stopped_at` did not. */
+typedef void (*ClewRanFunc)(gpointer data, const GError *error, guint32 stopped_at);
+
+ClewWorker *clew_document_get_worker(ClewDocument *self);
+
+/* These are NULL until a trace is open, and the table until there is a match. */
+const char *clew_document_get_path(ClewDocument *self);
+const ClewSnapshot *clew_document_get_snapshot(ClewDocument *self);
+const ClewTable *clew_document_get_table(ClewDocument *self);
+
+void clew_document_show_match(ClewDocument *self, GQuark name);
+ClewSelection clew_document_get_selection(ClewDocument *self);
+void clew_document_select(ClewDocument *self, guint32 node, GQuark attribute);
+
+/* Any row of the history can be selected, even a pending call. The event is CLEW_NONE while the
+ * selection is a node above the leaves. */
+void clew_document_select_event(ClewDocument *self, ClewEvent row);
+ClewEvent clew_document_get_event(ClewDocument *self);
+
+/* Shows rows of the history on the timeline, and selects the first. */
+void clew_document_point_out(ClewDocument *self, GArray *rows);
+
+/* Runs the user's statements as one step to undo. `ran` may be NULL. */
+void clew_document_run(ClewDocument *self, const char *text, ClewRanFunc ran, gpointer data);
+void clew_document_run_file(ClewDocument *self, const char *path);
+void clew_document_hand_back(ClewDocument *self, const char *text);
+
+/* Undoes with -1, and redoes with 1. */
+gboolean clew_document_can_step(ClewDocument *self, int direction);
+void clew_document_step(ClewDocument *self, int direction);
+
+/* `script` is the path of one to run in place of the saved one, or NULL. */
+void clew_document_open(ClewDocument *self, const char *path, const char *script);
+
+/* Whether work that was never saved is left from an earlier time. */
+gboolean clew_document_can_recover(ClewDocument *self);
+
+/* Runs the first script: that work if `recovers`, else the one named, else the saved one, else an
+ * inferred one. */
+void clew_document_start(ClewDocument *self, gboolean recovers);
+gboolean clew_document_has_saved_view(ClewDocument *self);
+
+/* Writes a model of the run, and runs it as one step to undo. The inference is NULL until then. */
+void clew_document_infer(ClewDocument *self);
+const ClewInference *clew_document_get_inference(ClewDocument *self);
+gboolean clew_document_shows_inference(ClewDocument *self);
+
+void clew_document_compare(ClewDocument *self, const char *good_path);
+
+gboolean clew_document_is_modified(ClewDocument *self);
+
+/* Where Save goes without asking, or NULL. */
+const char *clew_document_get_save_path(ClewDocument *self);
+
+/* As clew_saved_write_as() does. */
+void clew_document_save(ClewDocument *self, const char *path, ClewRanFunc saved, gpointer data);
+
+void clew_document_export_figure(ClewDocument *self, const ClewFigure *figure, const char *path);
+
+/* `write` is NULL for the sheet that is shown. */
+void clew_document_export(ClewDocument *self, ClewExportFunc *write, const char *path);
+
+/* Gives up what is unsaved. No signal or callback comes after it. */
+void clew_document_close(ClewDocument *self);

@@ -1,8 +1,0 @@
-/* All attributes of the selected node, and its source. */
-#pragma once
-
-#include "pane.h"
-
-#define CLEW_TYPE_INSPECTOR (clew_inspector_get_type())
-
-G_DECLARE_FINAL_TYPE(ClewInspector, clew_inspector, CLEW, INSPECTOR, ClewPane)

@@ -1,0 +1,150 @@
+#include "panes/finding-list.h"
+
+#include "base/text.h"
+
+enum { MOST_DEPARTURES = 20, LONGEST_TEXT = 1200 };
+
+struct _ClewFindingList {
+    ClewPane parent;
+    GtkLabel *title;
+    GtkListBox *list;
+    guint count;
+};
+
+G_DEFINE_FINAL_TYPE(ClewFindingList, clew_finding_list, CLEW_TYPE_PANE)
+
+typedef struct {
+    ClewSeverity severity;
+    const char *title;
+    GQuark site;
+    const char *text;
+    GArray *events;
+} Entry;
+
+static GtkWidget *new_label(const char *text, const char *class) {
+    return g_object_new(GTK_TYPE_LABEL, "label", text, "xalign", 0.0, "css-classes",
+                        (const char *[]){class, NULL}, NULL);
+}
+
+static GtkWidget *new_paragraph(const char *text, const char *class) {
+    g_autoptr(GString) brief = g_string_new(text);
+    clew_shorten(brief, 0, LONGEST_TEXT);
+    g_string_replace(brief, ". ", ".\n", 0);
+    GtkWidget *label = new_label(brief->str, class);
+    g_object_set(label, "wrap", TRUE, "wrap-mode", PANGO_WRAP_WORD_CHAR, NULL);
+    return label;
+}
+
+static void add_row(ClewFindingList *self, GtkWidget *child, GArray *events) {
+    gboolean has_events = events && events->len > 0;
+    GtkWidget *row = g_object_new(GTK_TYPE_LIST_BOX_ROW, "child", child, "activatable", has_events,
+                                  "selectable", has_events, NULL);
+    if (has_events)
+        g_object_set_data_full(G_OBJECT(row), "events", g_array_ref(events),
+                               (GDestroyNotify)g_array_unref);
+    gtk_list_box_append(self->list, row);
+    gtk_widget_show(GTK_WIDGET(self));
+}
+
+static void add_entry(ClewFindingList *self, const Entry *entry) {
+    static const char *const looks[][2] = {
+        [CLEW_SEVERITY_ERROR] = {"dialog-error-symbolic", "error"},
+        [CLEW_SEVERITY_WARNING] = {"dialog-warning-symbolic", "warning"},
+        [CLEW_SEVERITY_NOTE] = {"dialog-information-symbolic", "dim-label"},
+    };
+    GtkWidget *icon = gtk_image_new_from_icon_name(looks[entry->severity][0]);
+    GtkWidget *site = new_label(g_quark_to_string(entry->site), "dim-label");
+    GtkBox *top = GTK_BOX(gtk_box_new(GTK_ORIENTATION_HORIZONTAL, 8));
+    GtkBox *whole = GTK_BOX(gtk_box_new(GTK_ORIENTATION_VERTICAL, 3));
+    gtk_widget_add_css_class(icon, looks[entry->severity][1]);
+    gtk_accessible_update_property(GTK_ACCESSIBLE(icon), GTK_ACCESSIBLE_PROPERTY_LABEL,
+                                   clew_severity_name(entry->severity), -1);
+    g_object_set(site, "hexpand", TRUE, "xalign", 1.0, "ellipsize", PANGO_ELLIPSIZE_START, NULL);
+    gtk_box_append(top, icon);
+    gtk_box_append(top, new_label(entry->title, "heading"));
+    gtk_box_append(top, site);
+    gtk_box_append(whole, GTK_WIDGET(top));
+    gtk_box_append(whole, new_paragraph(entry->text, NULL));
+    add_row(self, GTK_WIDGET(whole), entry->events);
+    self->count += entry->severity != CLEW_SEVERITY_NOTE;
+}
+
+void clew_finding_list_begin(ClewFindingList *self, const char *title) {
+    for (GtkListBoxRow *row; (row = gtk_list_box_get_row_at_index(self->list, 0));)
+        gtk_list_box_remove(self->list, GTK_WIDGET(row));
+    self->count = 0;
+    gtk_label_set_text(self->title, title);
+    gtk_accessible_update_property(GTK_ACCESSIBLE(self->list), GTK_ACCESSIBLE_PROPERTY_LABEL, title,
+                                   -1);
+    gtk_widget_hide(GTK_WIDGET(self));
+}
+
+void clew_finding_list_add_finding(ClewFindingList *self, const ClewFinding *finding) {
+    add_entry(self, &(Entry){clew_finding_severity(finding), clew_finding_title(finding),
+                             finding->sites->len ? clew_ids_get(finding->sites, 0) : 0,
+                             finding->message, finding->events});
+}
+
+void clew_finding_list_add_remark(ClewFindingList *self, const char *text) {
+    add_row(self, new_paragraph(text, "dim-label"), NULL);
+}
+
+static void add_some(ClewFindingList *self, const GPtrArray *departures, ClewSeverity severity,
+                     const char *first, const char *others) {
+    for (guint i = 0; i < MIN(departures->len, MOST_DEPARTURES); i++) {
+        const ClewDeparture *departure = departures->pdata[i];
+        g_autoptr(GArray) events = clew_ids_new();
+        if (departure->event != CLEW_NONE)
+            clew_ids_add(events, departure->event);
+        add_entry(self,
+                  &(Entry){severity, i ? others : first, departure->site, departure->text, events});
+    }
+    g_autofree char *more = g_strdup_printf("And %u more.", departures->len - MOST_DEPARTURES);
+    if (departures->len > MOST_DEPARTURES)
+        clew_finding_list_add_remark(self, more);
+}
+
+void clew_finding_list_add_departures(ClewFindingList *self, const GPtrArray *causes,
+                                      const GPtrArray *consequences, const char *first,
+                                      const char *others) {
+    add_some(self, causes, CLEW_SEVERITY_WARNING, first, others);
+    add_some(self, consequences, CLEW_SEVERITY_NOTE, "Consequence", "Consequence");
+}
+
+guint clew_finding_list_count(ClewFindingList *self) {
+    return self->count;
+}
+
+static void on_activated(ClewFindingList *self, GtkListBoxRow *row) {
+    GArray *events = g_object_get_data(G_OBJECT(row), "events");
+    if (!events)
+        return;
+    clew_document_point_out(clew_pane_document(self), events);
+    gtk_list_box_select_row(self->list, row);
+}
+
+void clew_finding_list_choose_first(ClewFindingList *self) {
+    GtkListBoxRow *row = gtk_list_box_get_row_at_index(self->list, 0);
+    if (row)
+        on_activated(self, row);
+}
+
+/* Whoever points out events takes the highlight from every other row. */
+static void attached(ClewPane *pane) {
+    g_signal_connect_object(clew_pane_document(pane), "pointed-out",
+                            G_CALLBACK(gtk_list_box_unselect_all), CLEW_FINDING_LIST(pane)->list,
+                            G_CONNECT_SWAPPED);
+}
+
+static void clew_finding_list_class_init(ClewFindingListClass *class) {
+    GtkWidgetClass *widget_class = GTK_WIDGET_CLASS(class);
+    CLEW_PANE_CLASS(class)->attached = attached;
+    gtk_widget_class_set_template_from_resource(widget_class, CLEW_RESOURCES "finding-list.ui");
+    gtk_widget_class_bind_template_child(widget_class, ClewFindingList, title);
+    gtk_widget_class_bind_template_child(widget_class, ClewFindingList, list);
+    gtk_widget_class_bind_template_callback(widget_class, on_activated);
+}
+
+static void clew_finding_list_init(ClewFindingList *self) {
+    gtk_widget_init_template(GTK_WIDGET(self));
+}

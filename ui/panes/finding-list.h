@@ -1,0 +1,26 @@
+/* A titled list of things that were found in a run. A click on one points out its events. */
+#pragma once
+
+#include "check/findings.h"
+#include "infer/departure.h"
+#include "widgets/pane.h"
+
+#define CLEW_TYPE_FINDING_LIST (clew_finding_list_get_type())
+G_DECLARE_FINAL_TYPE(ClewFindingList, clew_finding_list, CLEW, FINDING_LIST, ClewPane)
+
+/* Empties the list. It shows once it has a row. */
+void clew_finding_list_begin(ClewFindingList *self, const char *title);
+
+void clew_finding_list_add_finding(ClewFindingList *self, const ClewFinding *finding);
+void clew_finding_list_add_remark(ClewFindingList *self, const char *text);
+
+/* Arrays of ClewDeparture. `first` is the title of the first cause, and `others` of the rest. */
+void clew_finding_list_add_departures(ClewFindingList *self, const GPtrArray *causes,
+                                      const GPtrArray *consequences, const char *first,
+                                      const char *others);
+
+/* How many rows are more than notes and consequences. */
+guint clew_finding_list_count(ClewFindingList *self);
+
+/* Acts as a click on the first row does. */
+void clew_finding_list_choose_first(ClewFindingList *self);

@@ -1,0 +1,340 @@
+#include "pictures/canvas.h"
+
+#include "pictures/plot-view.h"
+#include "view/phrases.h"
+#include "widgets/dialogs.h"
+#include "widgets/node-menu.h"
+
+enum { MOST_TILES = 4 };
+
+typedef struct {
+    ClewCanvas *canvas;
+    ClewPlotView *view;
+    GtkWidget *handle; /* its box among the tabs */
+    GtkWidget *button;
+    GtkWidget *close_button;
+    gboolean is_closed; /* until it is shown again */
+    gboolean is_in_snapshot;
+    guint64 raised_at;
+} Tab;
+
+struct _ClewCanvas {
+    ClewPane parent;
+    GtkStack *stack;
+    GtkGrid *grid;
+    GtkBox *handles;
+    GtkScrolledWindow *strip;
+    GtkToggleButton *tile_button;
+    GtkMenuButton *style_button;
+    GMenu *styles;
+    GSimpleActionGroup *actions;
+    GPtrArray *tabs;
+    Tab *front;       /* or NULL */
+    guint64 clock;    /* counts raisings */
+    GPtrArray *trail; /* the keys of the plots that were drilled down from */
+};
+
+G_DEFINE_FINAL_TYPE(ClewCanvas, clew_canvas, CLEW_TYPE_PANE)
+
+const ClewFigure *clew_canvas_get_figure(ClewCanvas *self) {
+    return self->front ? clew_plot_view_get_figure(self->front->view) : NULL;
+}
+
+void clew_canvas_set_tiled(ClewCanvas *self, gboolean is_tiled) {
+    gtk_toggle_button_set_active(self->tile_button, is_tiled);
+}
+
+static GSimpleAction *find_action(ClewCanvas *self, const char *name) {
+    return G_SIMPLE_ACTION(g_action_map_lookup_action(G_ACTION_MAP(self->actions), name));
+}
+
+static Tab *find_tab(ClewCanvas *self, const char *key) {
+    for (guint i = 0; i < self->tabs->len; i++)
+        if (g_strcmp0(clew_plot_view_get_key(((Tab *)self->tabs->pdata[i])->view), key) == 0)
+            return self->tabs->pdata[i];
+    return NULL;
+}
+
+/* How many open plots have been in front since this one was. */
+static guint count_later(const ClewCanvas *self, const Tab *tab) {
+    guint n_later = 0;
+    for (guint i = 0; i < self->tabs->len; i++) {
+        const Tab *other = self->tabs->pdata[i];
+        n_later += !other->is_closed && other->raised_at > tab->raised_at;
+    }
+    return n_later;
+}
+
+/* Returns how many plots are open. */
+static guint place_plots(ClewCanvas *self) {
+    gboolean is_tiled = gtk_toggle_button_get_active(self->tile_button);
+    guint n_open = count_later(self, &(Tab){0});
+    int n_columns = is_tiled && n_open > 2 ? 2 : 1;
+    int place = 0;
+    self->front = NULL;
+    for (guint i = 0; i < self->tabs->len; i++) {
+        Tab *tab = self->tabs->pdata[i];
+        GtkWidget *view = GTK_WIDGET(tab->view);
+        guint n_later = tab->is_closed ? G_MAXUINT : count_later(self, tab);
+        gboolean shows = n_later < (is_tiled ? MOST_TILES : 1);
+        g_object_set(gtk_layout_manager_get_layout_child(
+                         gtk_widget_get_layout_manager(GTK_WIDGET(self->grid)), view),
+                     "column", place % n_columns, "row", place / n_columns, NULL);
+        place += shows;
+        gtk_widget_set_visible(view, shows);
+        (is_tiled && n_open > 1 && n_later == 0 ? gtk_widget_add_css_class
+                                                : gtk_widget_remove_css_class)(view, "front");
+        (n_later == 0 ? gtk_widget_add_css_class : gtk_widget_remove_css_class)(tab->handle,
+                                                                                "front");
+        gtk_widget_set_visible(tab->handle, !tab->is_closed);
+        gtk_widget_set_visible(tab->close_button, n_later == 0);
+        self->front = n_later == 0 ? tab : self->front;
+    }
+    return n_open;
+}
+
+static gboolean scroll_to_front(GtkWidget *widget, GdkFrameClock *clock G_GNUC_UNUSED,
+                                gpointer data G_GNUC_UNUSED) {
+    ClewCanvas *self = CLEW_CANVAS(widget);
+    graphene_rect_t box;
+    if (self->front && gtk_widget_get_width(self->front->close_button) == 0 &&
+        gtk_widget_get_mapped(widget))
+        return G_SOURCE_CONTINUE;
+    if (self->front &&
+        gtk_widget_compute_bounds(self->front->handle, GTK_WIDGET(self->handles), &box))
+        gtk_adjustment_clamp_page(gtk_scrolled_window_get_hadjustment(self->strip), box.origin.x,
+                                  box.origin.x + box.size.width);
+    return G_SOURCE_REMOVE;
+}
+
+static void arrange(ClewCanvas *self) {
+    guint n_open = place_plots(self);
+    const ClewFigure *figure = clew_canvas_get_figure(self);
+    ClewPlotStyle style = figure ? figure->style : CLEW_PLOT_SCATTER;
+    g_simple_action_set_state(find_action(self, "style"),
+                              g_variant_new_string(clew_plot_style_name(style)));
+    g_simple_action_set_enabled(find_action(self, "back"), self->trail->len > 0);
+    g_simple_action_set_enabled(find_action(self, "reopen"), n_open < self->tabs->len);
+    gtk_menu_button_set_label(self->style_button, clew_plot_style_title(style));
+    gtk_widget_set_sensitive(GTK_WIDGET(self->tile_button), n_open > 1);
+    gtk_stack_set_visible_child_name(self->stack, figure ? "plot" : "empty");
+    gtk_widget_add_tick_callback(GTK_WIDGET(self), scroll_to_front, NULL, NULL);
+}
+
+static void raise_tab(Tab *tab) {
+    tab->raised_at = ++tab->canvas->clock;
+    tab->is_closed = FALSE;
+    arrange(tab->canvas);
+}
+
+static void close_tab(Tab *tab) {
+    tab->is_closed = TRUE;
+    arrange(tab->canvas);
+    if (tab->canvas->front)
+        gtk_widget_grab_focus(tab->canvas->front->button);
+}
+
+static void drill_down(Tab *tab, const char *statements) {
+    g_ptr_array_add(tab->canvas->trail, g_strdup(clew_plot_view_get_key(tab->view)));
+    clew_document_run(clew_pane_document(tab->canvas), statements, NULL, NULL);
+}
+
+static void add_handle(Tab *tab, const ClewPlot *plot) {
+    g_autofree char *heading = clew_plot_heading(plot);
+    g_autofree char *label = g_strconcat(clew_word_text(plot->statement->expr->name),
+                                         heading + strlen(plot->title), NULL);
+    tab->handle =
+        g_object_new(GTK_TYPE_BOX, "css-classes", (const char *[]){"plot-tab", NULL}, NULL);
+    tab->button = g_object_new(GTK_TYPE_BUTTON, "label", label, "has-frame", FALSE, "tooltip-text",
+                               heading, NULL);
+    tab->close_button =
+        g_object_new(GTK_TYPE_BUTTON, "icon-name", "window-close-symbolic", "has-frame", FALSE,
+                     "name", "close_plot", "tooltip-text", "Close Plot", NULL);
+    gtk_accessible_update_property(GTK_ACCESSIBLE(tab->close_button), GTK_ACCESSIBLE_PROPERTY_LABEL,
+                                   "Close Plot", -1);
+    gtk_box_append(GTK_BOX(tab->handle), tab->button);
+    gtk_box_append(GTK_BOX(tab->handle), tab->close_button);
+    gtk_box_append(tab->canvas->handles, tab->handle);
+    g_signal_connect_swapped(tab->button, "clicked", G_CALLBACK(raise_tab), tab);
+    g_signal_connect_swapped(tab->close_button, "clicked", G_CALLBACK(close_tab), tab);
+}
+
+static Tab *add_tab(ClewCanvas *self, const ClewPlot *plot, const char *key) {
+    Tab *tab = g_new0(Tab, 1);
+    *tab = (Tab){self, clew_plot_view_new(clew_pane_document(self), key)};
+    g_ptr_array_add(self->tabs, tab);
+    add_handle(tab, plot);
+    gtk_grid_attach(self->grid, GTK_WIDGET(tab->view), 0, 0, 1, 1);
+    g_signal_connect_swapped(tab->view, "touched", G_CALLBACK(raise_tab), tab);
+    g_signal_connect_swapped(tab->view, "drilled", G_CALLBACK(drill_down), tab);
+    return tab;
+}
+
+/* A plot that a statement has just shown comes to the front; one that was recomputed does not. */
+static void follow_figure(ClewCanvas *self, const ClewFigure *figure) {
+    g_autofree char *key = clew_phrase_plot(figure->plot);
+    Tab *tab = find_tab(self, key);
+    if (!tab)
+        tab = add_tab(self, figure->plot, key);
+    const ClewFigure *old = clew_plot_view_get_figure(tab->view);
+    if (!old || old->plot->statement != figure->plot->statement) {
+        tab->raised_at = ++self->clock;
+        tab->is_closed = FALSE;
+    }
+    tab->is_in_snapshot = TRUE;
+    clew_plot_view_set_figure(tab->view, figure);
+}
+
+static void changed(ClewPane *pane) {
+    ClewCanvas *self = CLEW_CANVAS(pane);
+    const GPtrArray *figures = clew_document_get_snapshot(clew_pane_document(self))->figures;
+    guint64 before = self->clock;
+    for (guint i = 0; i < figures->len; i++)
+        follow_figure(self, figures->pdata[i]);
+    for (guint i = self->tabs->len; i-- > 0;) {
+        Tab *tab = self->tabs->pdata[i];
+        if (tab->is_in_snapshot) {
+            tab->is_in_snapshot = FALSE;
+            continue;
+        }
+        gtk_grid_remove(self->grid, GTK_WIDGET(tab->view));
+        gtk_box_remove(self->handles, tab->handle);
+        g_ptr_array_remove_index(self->tabs, i);
+    }
+    arrange(self);
+    if (self->clock > before)
+        g_signal_emit_by_name(self, "raised");
+}
+
+static void go_back(GSimpleAction *action G_GNUC_UNUSED, GVariant *nothing G_GNUC_UNUSED,
+                    gpointer data) {
+    ClewCanvas *self = data;
+    g_autofree char *key = g_ptr_array_steal_index(self->trail, self->trail->len - 1);
+    if (find_tab(self, key))
+        raise_tab(find_tab(self, key));
+    else
+        arrange(self);
+}
+
+static void restyle(GSimpleAction *action G_GNUC_UNUSED, GVariant *style, gpointer data) {
+    ClewCanvas *self = data;
+    g_autofree char *show = g_strconcat(clew_plot_view_get_key(self->front->view), " as ",
+                                        g_variant_get_string(style, NULL), NULL);
+    clew_document_run(clew_pane_document(self), show, NULL, NULL);
+}
+
+static void fit(GSimpleAction *action G_GNUC_UNUSED, GVariant *nothing G_GNUC_UNUSED,
+                gpointer self) {
+    clew_picture_set_zoom(clew_plot_view_get_picture(CLEW_CANVAS(self)->front->view),
+                          CLEW_ZOOMED_OUT);
+}
+
+static void reopen(GSimpleAction *action G_GNUC_UNUSED, GVariant *nothing G_GNUC_UNUSED,
+                   gpointer data) {
+    ClewCanvas *self = data;
+    for (guint i = 0; i < self->tabs->len; i++)
+        ((Tab *)self->tabs->pdata[i])->is_closed = FALSE;
+    arrange(self);
+}
+
+static void export_to(gpointer self, const char *path) {
+    if (clew_canvas_get_figure(self))
+        clew_document_export_figure(clew_pane_document(self), clew_canvas_get_figure(self), path);
+}
+
+static void export(GSimpleAction *action G_GNUC_UNUSED, GVariant *ending, gpointer self) {
+    g_autofree char *name =
+        g_strconcat(clew_word_text(clew_canvas_get_figure(self)->plot->statement->expr->name), ".",
+                    g_variant_get_string(ending, NULL), NULL);
+    clew_choose_file(self, GTK_FILE_CHOOSER_ACTION_SAVE, "Export Plot", name, export_to);
+}
+
+static void save(ClewPane *pane, json_object *view) {
+    ClewCanvas *self = CLEW_CANVAS(pane);
+    json_object *plots = json_object_new_object();
+    for (guint i = 0; i < self->tabs->len; i++) {
+        const Tab *tab = self->tabs->pdata[i];
+        json_object *plot = json_object_new_object();
+        clew_view_set_int(plot, "closed", tab->is_closed);
+        clew_view_set_zoom(plot, "zoom",
+                           clew_picture_get_zoom(clew_plot_view_get_picture(tab->view)));
+        json_object_object_add(plots, clew_plot_view_get_key(tab->view), plot);
+    }
+    json_object_object_add(view, "plots", plots);
+    clew_view_set_text(view, "plot",
+                       self->front ? clew_plot_view_get_key(self->front->view) : NULL);
+    clew_view_set_int(view, "plots_tiled", gtk_toggle_button_get_active(self->tile_button));
+}
+
+static void restore(ClewPane *pane, json_object *view) {
+    ClewCanvas *self = CLEW_CANVAS(pane);
+    for (guint i = 0; i < self->tabs->len; i++) {
+        Tab *tab = self->tabs->pdata[i];
+        json_object *plot = json_object_object_get(json_object_object_get(view, "plots"),
+                                                   clew_plot_view_get_key(tab->view));
+        tab->is_closed = clew_view_get_int(plot, "closed", 0, 1, 0) != 0;
+        clew_picture_set_zoom(clew_plot_view_get_picture(tab->view),
+                              clew_view_get_zoom(plot, "zoom"));
+    }
+    Tab *front = find_tab(self, clew_view_get_text(view, "plot"));
+    if (front)
+        front->raised_at = ++self->clock;
+    clew_canvas_set_tiled(self, clew_view_get_int(view, "plots_tiled", 0, 1, 0) != 0);
+    arrange(self);
+}
+
+/* In GTK 4.8, buttons lose sight of their actions when they move to another window. */
+static void root(GtkWidget *widget) {
+    GTK_WIDGET_CLASS(clew_canvas_parent_class)->root(widget);
+    gtk_widget_insert_action_group(widget, "canvas", NULL);
+    gtk_widget_insert_action_group(widget, "canvas", G_ACTION_GROUP(CLEW_CANVAS(widget)->actions));
+}
+
+static void finalize(GObject *object) {
+    ClewCanvas *self = CLEW_CANVAS(object);
+    g_object_unref(self->actions);
+    g_ptr_array_unref(self->trail);
+    g_ptr_array_unref(self->tabs);
+    G_OBJECT_CLASS(clew_canvas_parent_class)->finalize(object);
+}
+
+static void clew_canvas_class_init(ClewCanvasClass *class) {
+    GtkWidgetClass *widget_class = GTK_WIDGET_CLASS(class);
+    G_OBJECT_CLASS(class)->finalize = finalize;
+    widget_class->root = root;
+    CLEW_PANE_CLASS(class)->changed = changed;
+    CLEW_PANE_CLASS(class)->save = save;
+    CLEW_PANE_CLASS(class)->restore = restore;
+    gtk_widget_class_set_template_from_resource(widget_class, CLEW_RESOURCES "canvas.ui");
+    gtk_widget_class_bind_template_child(widget_class, ClewCanvas, stack);
+    gtk_widget_class_bind_template_child(widget_class, ClewCanvas, grid);
+    gtk_widget_class_bind_template_child(widget_class, ClewCanvas, handles);
+    gtk_widget_class_bind_template_child(widget_class, ClewCanvas, strip);
+    gtk_widget_class_bind_template_child(widget_class, ClewCanvas, tile_button);
+    gtk_widget_class_bind_template_child(widget_class, ClewCanvas, style_button);
+    gtk_widget_class_bind_template_child(widget_class, ClewCanvas, styles);
+    gtk_widget_class_bind_template_callback(widget_class, arrange);
+    g_signal_new("raised", CLEW_TYPE_CANVAS, G_SIGNAL_RUN_LAST, 0, NULL, NULL, NULL, G_TYPE_NONE,
+                 0);
+}
+
+static void clew_canvas_init(ClewCanvas *self) {
+    static const GActionEntry entries[] = {
+        {"style", restyle, "s", "'scatter'"},
+        {"export", export, "s"},
+        {"back", go_back},
+        {"fit", fit},
+        {"reopen", reopen},
+    };
+    gtk_widget_init_template(GTK_WIDGET(self));
+    self->tabs = g_ptr_array_new_with_free_func(g_free);
+    self->trail = g_ptr_array_new_with_free_func(g_free);
+    self->actions = g_simple_action_group_new();
+    g_action_map_add_action_entries(G_ACTION_MAP(self->actions), entries, G_N_ELEMENTS(entries),
+                                    self);
+    gtk_widget_insert_action_group(GTK_WIDGET(self), "canvas", G_ACTION_GROUP(self->actions));
+
+    for (ClewPlotStyle style = 0; style < CLEW_N_PLOT_STYLES; style++)
+        clew_menu_add(self->styles, clew_plot_style_title(style), "canvas.style",
+                      clew_plot_style_name(style));
+}

@@ -1,0 +1,197 @@
+#include "pictures/diagram-view.h"
+
+#include "view/diagram.h"
+#include "widgets/node-menu.h"
+#include "widgets/picture.h"
+
+struct _ClewDiagramView {
+    ClewPane parent;
+    ClewPicture *picture;
+    GtkScrolledWindow *scroller;
+    GtkDropDown *colours;
+    GQuark colouring;
+    gboolean is_chosen; /* until then, the latest attribute colours */
+    gboolean is_filling;
+    gboolean is_stale;
+    gboolean is_laying_out;
+};
+
+G_DEFINE_FINAL_TYPE(ClewDiagramView, clew_diagram_view, CLEW_TYPE_PANE)
+
+static void draw(gconstpointer diagram, ClewDrawing *drawing) {
+    clew_diagram_draw(diagram, drawing);
+}
+
+static char *describe(gconstpointer diagram, guint32 box) {
+    return clew_diagram_describe(diagram, box);
+}
+
+static const ClewSceneKind kind = {draw, describe, (GDestroyNotify)clew_diagram_clear, FALSE};
+
+typedef struct {
+    ClewTable *table;
+    ClewSelection selection; /* with the attribute that colours */
+} Request;
+
+static void lay_out(GTask *task, gpointer self G_GNUC_UNUSED, gpointer data,
+                    GCancellable *cancellable G_GNUC_UNUSED) {
+    const Request *request = data;
+    ClewDiagram *diagram = g_atomic_rc_box_new0(ClewDiagram);
+    clew_diagram_init(diagram, request->table, request->selection.node,
+                      request->selection.attribute);
+    clew_table_unref(request->table);
+    g_task_return_pointer(task, diagram, NULL);
+}
+
+static void start_layout(ClewDiagramView *self);
+
+/* The scrolled window has yet to learn the new size. */
+static void scroll_to(GtkAdjustment *extent, double whole, double start, double length) {
+    enum { BEYOND = 120 };
+    gtk_adjustment_set_upper(extent, fmax(whole, gtk_adjustment_get_page_size(extent)));
+    if (gtk_adjustment_get_page_size(extent) > 0)
+        gtk_adjustment_clamp_page(extent, start - BEYOND / 4.0, start + length + BEYOND);
+}
+
+static void scroll_to_selection(ClewDiagramView *self, const ClewDiagram *diagram) {
+    for (guint i = 0; i < diagram->boxes->len; i++) {
+        const ClewBox *box = clew_diagram_box(diagram, i);
+        if (box->node != diagram->selected || box->kind == CLEW_BOX_CHAINS)
+            continue;
+        scroll_to(gtk_scrolled_window_get_hadjustment(self->scroller), diagram->width, box->place.x,
+                  box->place.width);
+        scroll_to(gtk_scrolled_window_get_vadjustment(self->scroller), diagram->height,
+                  box->place.y, box->place.height);
+    }
+}
+
+static void on_laid_out(GObject *object, GAsyncResult *result, gpointer data G_GNUC_UNUSED) {
+    ClewDiagramView *self = CLEW_DIAGRAM_VIEW(object);
+    ClewDiagram *diagram = g_task_propagate_pointer(G_TASK(result), NULL);
+    self->is_laying_out = FALSE;
+    if (!gtk_widget_get_root(GTK_WIDGET(self))) {
+        g_atomic_rc_box_release_full(diagram, kind.clear);
+        return;
+    }
+    gtk_widget_set_size_request(GTK_WIDGET(self->picture), (int)diagram->width,
+                                (int)diagram->height);
+    scroll_to_selection(self, diagram);
+    clew_picture_show(self->picture, &kind, diagram);
+    start_layout(self);
+}
+
+static void start_layout(ClewDiagramView *self) {
+    if (!self->is_stale || self->is_laying_out || !gtk_widget_get_mapped(GTK_WIDGET(self)))
+        return;
+    self->is_stale = FALSE;
+    if (!clew_pane_table(self)) {
+        clew_picture_show(self->picture, &kind, NULL);
+        return;
+    }
+    self->is_laying_out = TRUE;
+    Request request = {clew_table_ref(clew_pane_table(self)),
+                       {clew_pane_selection(self).node, self->colouring}};
+    g_autoptr(GTask) task = g_task_new(self, NULL, on_laid_out, NULL);
+    g_task_set_task_data(task, g_memdup2(&request, sizeof request), g_free);
+    g_task_run_in_thread(task, lay_out);
+}
+
+static void list_colourings(ClewDiagramView *self) {
+    const ClewTable *table = clew_pane_table(self);
+    g_autoptr(GPtrArray) names = g_ptr_array_new();
+    guint index = 0;
+    g_ptr_array_add(names, "Nothing");
+    for (guint i = 0; table && i < table->columns->len && clew_table_column(table, i)->classes;
+         i++) {
+        g_ptr_array_add(names, (gpointer)g_quark_to_string(clew_table_column(table, i)->name));
+        if (!self->is_chosen &&
+            (i == 0 || clew_table_column_is_computed(clew_table_column(table, i))))
+            self->colouring = clew_table_column(table, i)->name;
+        index = clew_table_column(table, i)->name == self->colouring ? i + 1 : index;
+    }
+    self->is_filling = TRUE;
+    clew_drop_down_fill(self->colours, names, index);
+    self->is_filling = FALSE;
+}
+
+/* Selecting a computed cell or a point colours the diagram by its attribute. */
+static void update(ClewPane *pane) {
+    ClewDiagramView *self = CLEW_DIAGRAM_VIEW(pane);
+    const ClewTable *table = clew_pane_table(self);
+    const ClewTableColumn *column =
+        table ? clew_table_find(table, clew_pane_selection(self).attribute) : NULL;
+    if (column && column->classes) {
+        self->colouring = column->name;
+        self->is_chosen = TRUE;
+    }
+    list_colourings(self);
+    self->is_stale = TRUE;
+    start_layout(self);
+}
+
+static void on_colours_chosen(ClewDiagramView *self) {
+    if (self->is_filling || !clew_pane_table(self))
+        return;
+    guint index = gtk_drop_down_get_selected(self->colours);
+    self->is_chosen = TRUE;
+    self->colouring = index ? clew_table_column(clew_pane_table(self), index - 1)->name : 0;
+    clew_document_select(clew_pane_document(self), clew_pane_selection(self).node, self->colouring);
+}
+
+static void on_picked(ClewDiagramView *self, guint32 box) {
+    const ClewDiagram *diagram = clew_picture_get_scene(self->picture);
+    clew_document_select(clew_pane_document(self), clew_diagram_box(diagram, box)->node,
+                         self->colouring);
+}
+
+static void on_menu_wanted(ClewDiagramView *self, guint32 box, double x, double y) {
+    on_picked(self, box);
+    if (clew_pane_table(self))
+        clew_node_menu_pop_up(self, GTK_WIDGET(self->picture), x, y);
+}
+
+static void step(GtkWidget *widget, const char *action G_GNUC_UNUSED, GVariant *direction) {
+    const ClewTable *table = clew_pane_table(widget);
+    if (!table)
+        return;
+    guint32 node = (g_variant_get_int32(direction) < 0 ? clew_tree_left : clew_tree_right)(
+        table->tree, clew_pane_selection(widget).node);
+    clew_document_select(clew_pane_document(widget), node, CLEW_DIAGRAM_VIEW(widget)->colouring);
+}
+
+static void save(ClewPane *pane, json_object *view) {
+    const ClewDiagramView *self = CLEW_DIAGRAM_VIEW(pane);
+    if (self->is_chosen)
+        clew_view_set_text(view, "coloured_by",
+                           self->colouring ? g_quark_to_string(self->colouring) : "");
+}
+
+static void restore(ClewPane *pane, json_object *view) {
+    ClewDiagramView *self = CLEW_DIAGRAM_VIEW(pane);
+    const char *name = clew_view_get_text(view, "coloured_by");
+    self->is_chosen = name != NULL;
+    self->colouring = name && *name ? g_quark_try_string(name) : 0;
+    update(pane);
+}
+
+static void clew_diagram_view_class_init(ClewDiagramViewClass *class) {
+    GtkWidgetClass *widget_class = GTK_WIDGET_CLASS(class);
+    CLEW_PANE_CLASS(class)->changed = update;
+    CLEW_PANE_CLASS(class)->selected = update;
+    CLEW_PANE_CLASS(class)->save = save;
+    CLEW_PANE_CLASS(class)->restore = restore;
+    g_type_ensure(CLEW_TYPE_PICTURE);
+    gtk_widget_class_install_action(widget_class, "diagram.step", "i", step);
+    gtk_widget_class_set_template_from_resource(widget_class, CLEW_RESOURCES "diagram-view.ui");
+    gtk_widget_class_bind_template_child(widget_class, ClewDiagramView, picture);
+    gtk_widget_class_bind_template_child(widget_class, ClewDiagramView, scroller);
+    gtk_widget_class_bind_template_child(widget_class, ClewDiagramView, colours);
+    gtk_widget_class_bind_template_callback(widget_class, on_colours_chosen);
+    gtk_widget_class_bind_template_callback(widget_class, on_picked);
+    gtk_widget_class_bind_template_callback(widget_class, on_menu_wanted);
+}
+
+static void clew_diagram_view_init(ClewDiagramView *self) {
+    gtk_widget_init_template(GTK_WIDGET(self));
+    g_signal_connect_after(self, "map", G_CALLBACK(start_layout), NULL);
+}
