@@ -31,8 +31,18 @@ add_project_arguments(
   language: 'c',
 )
 
-# Plain mpicc may be another MPI's.
-mpich = dependency('mpich', required: get_option('tracer'), include_type: 'system')
+# Each MPI gets a tracer, since their handles differ. Plain mpicc could be either's, so they are found
+# by their own names.
+either = get_option('tracer').disabled() ? get_option('tracer') : false
+mpich = dependency('mpich', required: either, include_type: 'system')
+open_mpi = dependency('ompi-c', required: either, include_type: 'system')
+mpis = (mpich.found() ? {'mpich': mpich} : {}) + (open_mpi.found() ? {'openmpi': open_mpi} : {})
+has_mpi = mpich.found() or open_mpi.found()
+if get_option('tracer').enabled() and not has_mpi
+  error('pkg-config knows neither mpich nor ompi-c. Load an MPI, or use -Dtracer=disabled.')
+endif
+# The examples and the probe are built for this one.
+first_mpi = mpich.found() ? mpich : open_mpi
 
 toolkit = []
 has_gui = true
@@ -41,8 +51,12 @@ foreach name, version : {'gtk4': '>= 4.8', 'libadwaita-1': '>= 1.2', 'gtksourcev
   has_gui = has_gui and toolkit[-1].found()
 endforeach
 
+# core/base/paths.c looks in these.
+own_libdir = get_option('libdir') / 'clew'
+own_datadir = get_option('datadir') / 'clew'
+
 subdir('core')
-if mpich.found()
+if has_mpi
   subdir('tracer')
   subdir('tracer/probe')
   subdir('tracer/replay')

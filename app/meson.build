@@ -25,14 +25,15 @@ clew = executable(
   'topology.c',
   c_args: '-DCLEW_VERSION="@0@"'.format(meson.project_version()),
   dependencies: [core, dependency('libedit', include_type: 'system')],
+  install: true,
 )
 
 if has_gui
-  clew_gui = executable('clew-gui', 'clew-gui.c', dependencies: ui)
+  clew_gui = executable('clew-gui', 'clew-gui.c', dependencies: ui, install: true)
 endif
 
 compiler_wrappers = []
-if mpich.found()
+if has_mpi
   subdir('wrappers')
   foreach name, language : {'cc': 'CLEW_C', 'cxx': 'CLEW_CXX', 'fc': 'CLEW_FORTRAN'}
     compiler_wrappers += executable(
@@ -41,6 +42,7 @@ if mpich.found()
       c_args: '-DCLEW_WRAPPED_LANGUAGE=' + language,
       link_with: wrapper_library,
       dependencies: core,
+      install: true,
     )
   endforeach
 endif

@@ -25,13 +25,6 @@ tracer_sources = files(
   'yield.c',
 )
 
-# One tracer for each MPI that is installed, since their handles differ.
-mpis = {'mpich': mpich}
-open_mpi = dependency('ompi-c', required: false, include_type: 'system')
-if open_mpi.found()
-  mpis += {'openmpi': open_mpi}
-endif
-
 tracer = []
 foreach name, mpi : mpis
   tracer += shared_library(
@@ -41,7 +34,11 @@ foreach name, mpi : mpis
     c_args: cc.get_supported_arguments('-Wno-array-parameter'),
     dependencies: [mpi, dependency('threads'), dependency('dl')],
     gnu_symbol_visibility: 'hidden',
+    install: true,
+    install_dir: own_libdir,
   )
 endforeach
 
 configure_file(input: 'clew.h', output: 'clew.h', copy: true)
+# In a folder of its own, so that the wrappers' -I shows a program no other header of the prefix.
+install_headers('clew.h', subdir: 'clew')

@@ -33,7 +33,7 @@ static GStrvBuilder *begin_command(const ClewWrapper *wrapper) {
 /* clew.h is found last, and only where it may be included: a question gets its plain answer. */
 static void add_own_words(GStrvBuilder *command, const ClewWrapper *wrapper) {
     const ClewCompilerArguments *arguments = &wrapper->arguments;
-    g_autofree char *folder = clew_own_path(CLEW_FOLDER_TRACERS, NULL);
+    g_autofree char *folder = clew_own_path(CLEW_FOLDER_HEADERS, NULL);
     g_autofree char *option = g_strconcat("-I", folder, NULL);
     for (guint i = 0; i < arguments->words->len; i++)
         g_strv_builder_add(command, arguments->words->pdata[i]);

@@ -12,3 +12,10 @@ core_sources += files(
   'text.c',
   'value.c',
 )
+
+# Where paths.c looks in an install. It knows a build folder by this file.
+layout = configuration_data()
+foreach name : ['prefix', 'bindir', 'libdir', 'includedir', 'datadir']
+  layout.set_quoted('CLEW_' + name.to_upper(), get_option(name))
+endforeach
+configure_file(output: 'layout.h', configuration: layout)

@@ -1,4 +1,5 @@
-/* Finds Clew's own files from the running program, so that a build folder works as it is. */
+/* Finds Clew's own files from the program or library that holds this code, so that a build folder
+ * works as it is and an install can be moved. */
 #pragma once
 
 #include <glib.h>
@@ -6,6 +7,7 @@
 typedef enum {
     CLEW_FOLDER_PROGRAMS,
     CLEW_FOLDER_TRACERS,
+    CLEW_FOLDER_HEADERS,
     CLEW_FOLDER_PATTERNS,
     CLEW_FOLDER_EXAMPLES,
 } ClewFolder;

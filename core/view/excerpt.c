@@ -41,6 +41,14 @@ static char *find_in_program(const char *program, const char *name) {
     return path;
 }
 
+/* An installed example has its sources with it, and its checkout may be gone. Frees `source`. */
+static char *move_beside(char *source, const char *program) {
+    g_autofree char *folder = g_path_get_dirname(program);
+    char *moved = g_build_filename(folder, strrchr(source, '/'), NULL);
+    g_free(source);
+    return moved;
+}
+
 /* Any word of the recorded command may be the program. */
 static char *find_by_manifest(const char *trace, const char *name) {
     g_autoptr(ClewRecorded) recorded = clew_recorded_read(trace);
@@ -48,6 +56,8 @@ static char *find_by_manifest(const char *trace, const char *name) {
     for (gsize i = 0; recorded && recorded->command[i] && !path; i++) {
         g_autofree char *program = g_canonicalize_filename(recorded->command[i], recorded->folder);
         path = find_in_program(program, name);
+        if (path && !g_file_test(path, G_FILE_TEST_EXISTS))
+            path = move_beside(path, program);
     }
     return path;
 }

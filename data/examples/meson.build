@@ -1,22 +1,42 @@
-examples = []
-foreach name : ['compression', 'image', 'permutation']
-  configure_file(input: name + '.ari', output: name + '.ari', copy: true)
-  if mpich.found()
-    # Unoptimised, so that each MPI call keeps its own source line.
-    examples += executable(name, name + '.c', c_args: '-g', dependencies: mpich, override_options: 'optimization=0')
-  endif
-endforeach
+example_texts = own_datadir / 'examples'
+example_programs = own_libdir / 'examples'
+example_sources = {
+  'compression': ['compression.c'],
+  'halo': ['halo.c', 'halo-grid.c', 'halo-report.c'],
+  'image': ['image.c'],
+  'permutation': ['permutation.c'],
+}
+install_data('halo-grid.h', 'halo-report.h', 'options.h', install_dir: example_texts)
 
-# This one is timed, so it is optimised.
-configure_file(input: 'halo.ari', output: 'halo.ari', copy: true)
-if mpich.found()
+# Links are relative, so that they survive a move.
+to_prefix = get_option('prefix')
+if not example_programs.startswith('/')
+  to_prefix = ''
+  foreach step : example_programs.split('/')
+    to_prefix = to_prefix / '..'
+  endforeach
+endif
+
+examples = []
+foreach name, sources : example_sources
+  configure_file(input: name + '.ari', output: name + '.ari', copy: true, install_dir: example_texts)
+  install_data(sources, install_dir: example_texts)
+  if not has_mpi
+    continue
+  endif
   examples += executable(
-    'halo',
-    'halo.c',
-    'halo-grid.c',
-    'halo-report.c',
+    name,
+    sources,
     c_args: '-g',
     include_directories: '../../tracer',
-    dependencies: mpich,
+    dependencies: first_mpi,
+    # Unoptimised, so that each MPI call keeps its own source line; but halo is timed.
+    override_options: name == 'halo' ? [] : ['optimization=0'],
+    install: true,
+    install_dir: example_programs,
   )
-endif
+  # The window looks for a program's script and sources beside it.
+  foreach text : [name + '.ari'] + sources
+    install_symlink(text, install_dir: example_programs, pointing_to: to_prefix / example_texts / text)
+  endforeach
+endforeach

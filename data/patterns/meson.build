@@ -11,5 +11,5 @@ foreach name : [
   'tree-reduction',
   'wavefront',
 ]
-  configure_file(input: name + '.ari', output: name + '.ari', copy: true)
+  configure_file(input: name + '.ari', output: name + '.ari', copy: true, install_dir: own_datadir / 'patterns')
 endforeach

@@ -25,5 +25,7 @@ foreach name, mpi : mpis
     include_directories: '..',
     dependencies: [mpi, dependency('threads'), dependency('dl')],
     gnu_symbol_visibility: 'hidden',
+    install: true,
+    install_dir: own_libdir / 'replay',
   )
 endforeach
