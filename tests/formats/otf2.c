@@ -1,5 +1,4 @@
-/* OTF2 archives: some written here as other tools write them, and real ones where they are at hand.
- */
+/* OTF2 archives, written here as other tools write them. */
 #include "formats/folders.h"
 #include "formats/formats.h"
 #include "histories.h"
@@ -318,67 +317,76 @@ static void test_cut_long_file(void) {
         g_assert_cmpint(clew_history_get(history, CLEW_FIELD_TAG, event).integer, ==, event);
 }
 
-typedef struct {
-    const char *name;
-    guint64 n_ranks;
-    guint32 counts[4]; /* W, R, M, C */
-    gint64 bytes;
-    guint64 n_uncertain;
-} Sample;
+enum { N_RING_STEPS = 20, N_RING_MESSAGES = N_RING_STEPS * N_RANKS };
 
-static void assert_counts(const ClewHistory *history, const Sample *sample) {
-    Sample found = {0};
-    for (ClewEvent event = 0; event < history->n_events; event++) {
-        ClewType type = clew_history_type(history, event);
-        g_assert_cmpint(type, <=, CLEW_COLLECTIVE);
-        found.counts[type]++;
-        if (type == CLEW_WRITE)
-            found.bytes += clew_history_get(history, CLEW_FIELD_BYTES, event).integer;
-        if (history->flags[event] & CLEW_FLAG_UNCERTAIN)
-            found.n_uncertain++;
-        else
-            g_assert_true(type > CLEW_READ || clew_history_has_partner(history, event));
+/* Each step passes a message round the ring without blocking, and ends in two collectives. */
+static void write_ring_step(OTF2_EvtWriter *out, guint32 rank, guint32 step, gboolean completes) {
+    guint64 time = 1100 + 100 * step;
+    post_at(out, time, 1 + 2 * step);
+    CALL(out, SEND, time + 1, time + 2,
+         OTF2_EvtWriter_MpiIsend(out, NULL, time + 1, (rank + 1) % N_RANKS, WORLD, 0, 8, 2 * step));
+    OTF2_EvtWriter_Enter(out, NULL, time + 3, WAITALL);
+    if (completes) {
+        OTF2_EvtWriter_MpiIsendComplete(out, NULL, time + 4, 2 * step);
+        OTF2_EvtWriter_MpiIrecv(out, NULL, time + 4, (rank + N_RANKS - 1) % N_RANKS, WORLD, 0, 8,
+                                1 + 2 * step);
+    } else {
+        CALL(out, SENDRECV, time + 4, time + 4, 0);
     }
-    g_assert_cmpuint(history->n_procs, ==, sample->n_ranks);
-    for (gsize i = 0; i < G_N_ELEMENTS(found.counts); i++)
-        g_assert_cmpuint(found.counts[i], ==, sample->counts[i]);
-    g_assert_cmpint(found.bytes, ==, sample->bytes);
-    g_assert_cmpuint(found.n_uncertain, ==, sample->n_uncertain);
-    g_assert_cmpuint(count_gaps(history, "completion"), ==, sample->n_uncertain);
+    OTF2_EvtWriter_Leave(out, NULL, time + 5, WAITALL);
+    collective_at(out, time + 10, OTF2_COLLECTIVE_OP_BCAST, WORLD, step % N_RANKS);
+    collective_at(out, time + 20, OTF2_COLLECTIVE_OP_ALLREDUCE, WORLD, OTF2_COLLECTIVE_ROOT_NONE);
 }
 
-static void test_sample(gconstpointer data) {
-    const Sample *sample = data;
-    g_autofree char *samples = test_source_path("../shared/samples/otf2");
-    g_autofree char *path = g_build_filename(samples, sample->name, NULL);
-    if (!g_file_test(path, G_FILE_TEST_IS_DIR)) {
-        g_test_skip("the samples from other tools are not beside the checkout");
-        return;
+static ClewHistory *write_ring(gboolean completes) {
+    Fixture fixture = begin_archive();
+    for (guint32 rank = 0; rank < N_RANKS; rank++) {
+        OTF2_EvtWriter *out = fixture.threads[rank];
+        OTF2_EvtWriter_ProgramBegin(out, NULL, 1000, MAIN, 1, (OTF2_StringRef[]){FILE_NAME});
+        OTF2_EvtWriter_MeasurementOnOff(out, NULL, 1010, OTF2_MEASUREMENT_OFF);
+        OTF2_EvtWriter_MeasurementOnOff(out, NULL, 1020, OTF2_MEASUREMENT_ON);
+        for (guint32 step = 0; step < N_RING_STEPS; step++)
+            write_ring_step(out, rank, step, completes);
     }
-    g_autoptr(ClewHistory) history = open_history(path);
-    assert_counts(history, sample);
-    static const char *const outputs[] = {"sample.csv", "sample.otf2", "sample.clewz"};
+    return end_archive(&fixture, TRUE);
+}
+
+static void assert_survives_exports(const ClewHistory *history) {
+    static const char *const outputs[] = {"ring.csv", "ring.otf2", "ring.clewz"};
     for (gsize i = 0; i < G_N_ELEMENTS(outputs); i++) {
-        assert_exports(path, "-o", outputs[i]);
+        assert_exports("run", "-o", outputs[i]);
         g_autoptr(ClewHistory) again = open_history(outputs[i]);
         assert_same_history(history, again);
     }
-    g_free(print_otf2("sample.otf2"));
-    if (strstr(path, "stencil")) {
-        g_autofree char *out = test_query_history(
-            history, "pch halo = W^8 R^8 onall PROCS; pch sync = C_barrier onall PROCS;"
-                     "match run = (halo sync)+ sync END");
-        assert_contains(out, "Match succeeded.");
-    }
+    g_free(print_otf2("ring.otf2"));
+}
+
+static void test_whole_program(void) {
+    g_autoptr(ClewHistory) history = write_ring(TRUE);
+    g_autofree char *out = test_query_history(
+        history, "pch step = W R_p2p (M + R_bcast) C_allreduce onall PROCS\n"
+                 "match run = < step+ > END\n"
+                 "print count(step); print sum(bytes(W)); print count(M); print all(closed(step))");
+    g_assert_true(g_str_has_prefix(out, "Match succeeded."));
+    g_assert_true(g_str_has_suffix(out, "\n20\n480\n20\n1\n"));
+    g_assert_cmpstr(history->command, ==, "main /src/app.c");
+    g_assert_cmpuint(count_gaps(history, "switched off"), ==, N_RANKS);
+    assert_survives_exports(history);
+}
+
+/* Some tools record neither the completion of a receive nor the messages of MPI_Sendrecv. */
+static void test_program_without_completions(void) {
+    g_autoptr(ClewHistory) history = write_ring(FALSE);
+    guint n_uncertain = 0;
+    for (ClewEvent event = 0; event < history->n_events; event++)
+        n_uncertain += (history->flags[event] & CLEW_FLAG_UNCERTAIN) != 0;
+    g_assert_cmpuint(n_uncertain, ==, N_RING_MESSAGES);
+    g_assert_cmpuint(count_gaps(history, "completion"), ==, N_RING_MESSAGES);
+    g_assert_cmpuint(count_gaps(history, "MPI_Sendrecv calls"), ==, N_RING_MESSAGES);
+    assert_survives_exports(history);
 }
 
 int main(int argc, char **argv) {
-    static const Sample samples[] = {
-        {"pipit-ping-pong", 2, {16, 16, 0, 0}, 8355840, 0},
-        {"tracer-stencil4d-32", 32, {512, 512, 0, 96}, 67108864, 0},
-        {"sstmacro-test", 10, {1440, 1466, 34, 1140}, 23592600, 0},
-        {"eztrace-mixed", 4, {65, 35, 10, 28}, 600, 40},
-    };
     test_init(&argc, &argv);
     g_test_add_func("/otf2/ranks-and-threads", test_ranks_and_threads);
     g_test_add_func("/otf2/wrong-list-of-ranks", test_wrong_list_of_ranks);
@@ -390,9 +398,7 @@ int main(int argc, char **argv) {
     g_test_add_func("/otf2/cut-files", test_cut_files);
     g_test_add_func("/otf2/anchor-with-endless-properties", test_anchor_with_endless_properties);
     g_test_add_func("/otf2/cut-long-file", test_cut_long_file);
-    for (gsize i = 0; i < G_N_ELEMENTS(samples); i++) {
-        g_autofree char *name = g_strconcat("/otf2/samples/", samples[i].name, NULL);
-        g_test_add_data_func(name, &samples[i], test_sample);
-    }
+    g_test_add_func("/otf2/whole-program", test_whole_program);
+    g_test_add_func("/otf2/without-completions", test_program_without_completions);
     return test_run();
 }

@@ -181,34 +181,45 @@ static void test_refusals(void) {
     }
 }
 
-static double number_at(json_object *object, const char *key) {
-    return json_object_get_double(json_object_object_get(object, key));
+enum { N_STEPS = 41, N_WARM_UP_STEPS = 4 };
+
+/* Two ranks, whose steps after the warm-up take the squares of 1 to 74 ms in a scrambled order. */
+static void write_long_profile(const char *path) {
+    enum { N_TIMED = 2 * (N_STEPS - N_WARM_UP_STEPS), SCRAMBLER = 31 };
+    g_autoptr(GString) text = g_string_new(
+        "{\"frame_metric_names\": [\"step\", \"mpi_rank\", \"wall_step\"], \"n_mpi_ranks\": 2,\n"
+        "\"version_of_the_writer\": \"1.0\", \"ranks\": [");
+    for (int rank = 0, n_timed = 0; rank < 2; rank++) {
+        g_string_append_printf(text, "%s{\"frames\": [", rank ? ", " : "");
+        for (int step = 0; step < N_STEPS; step++) {
+            int root = step < N_WARM_UP_STEPS ? 1000 : n_timed++ * SCRAMBLER % N_TIMED + 1;
+            g_string_append_printf(text,
+                                   "%s\n{\"regions\": {\"fft\": {\"exclusive\": 0.0, "
+                                   "\"inclusive\": 0.0}}, \"scalars\": [%d.0, %d.0, %de-3]}",
+                                   step ? "," : "", step, rank, root * root);
+        }
+        g_string_append_printf(text, "], \"mpi_rank\": %d, \"n_frames\": %d}", rank, N_STEPS);
+    }
+    g_string_append_printf(
+        text, "], \"region_paths\": [\"fft\"], \"schema_version\": 2, \"total_frames\": %d}\n",
+        2 * N_STEPS);
+    test_write_file(path, text->str);
 }
 
-/* Each comes with its own project's summary, which leaves out the warm-up. */
-static void test_sample(gconstpointer name) {
-    static const char *const statistics[] = {"mean", "median", "min", "max"};
-    g_autofree char *folder = test_source_path("../shared/samples/frames");
-    g_autofree char *path = g_strdup_printf("%s/%s.v2.json", folder, (const char *)name);
-    g_autofree char *summary_path = g_strdup_printf("%s/%s.v4.json", folder, (const char *)name);
-    if (!g_file_test(path, G_FILE_TEST_EXISTS)) {
-        g_test_skip("the samples from other tools are not beside the checkout");
-        return;
-    }
-    g_autoptr(ClewHistory) history = open_trace(path);
-    g_autoptr(json_object) summary = json_object_from_file(summary_path);
-    json_object *metrics = json_object_object_get(summary, "metrics");
-    double first = number_at(json_object_object_get(metrics, "step"), "min");
+static void test_statistics(void) {
+    static const struct {
+        const char *function;
+        double seconds;
+    } statistics[] = {{"mean", 1.8625}, {"median", 1.4065}, {"min", 0.001}, {"max", 5.476}};
+    write_long_profile("long.json");
+    g_autoptr(ClewHistory) history = open_trace("long.json");
     for (gsize i = 0; i < G_N_ELEMENTS(statistics); i++) {
-        g_autofree char *formula =
-            g_strdup_printf("%s(wall_step(where(frame, step >= %d)))", statistics[i], (int)first);
-        double expected = number_at(json_object_object_get(metrics, "wall_step"), statistics[i]);
-        g_assert_cmpfloat_with_epsilon(ask_number(history, formula), expected, expected * 1e-12);
+        g_autofree char *formula = g_strdup_printf("%s(wall_step(where(frame, step >= %d)))",
+                                                   statistics[i].function, N_WARM_UP_STEPS);
+        g_assert_cmpfloat_with_epsilon(ask_number(history, formula), statistics[i].seconds, 1e-12);
     }
-    g_auto(TestResult) checked = test_clew("check", path);
-    g_assert_cmpint(checked.status, ==, 0);
-    g_auto(TestResult) refused = test_clew("info", summary_path);
-    assert_contains(refused.err, "a summary with no frames");
+    g_auto(TestResult) checked = test_clew("check", "long.json");
+    g_assert_cmpstr(checked.out, ==, "0 errors, 0 warnings, 0 notes.\n");
 }
 
 int main(int argc, char **argv) {
@@ -220,7 +231,6 @@ int main(int argc, char **argv) {
     g_test_add_func("/profiles/export", test_export);
     g_test_add_func("/profiles/findings", test_findings);
     g_test_add_func("/profiles/refusals", test_refusals);
-    g_test_add_data_func("/profiles/samples/halo", "halo", test_sample);
-    g_test_add_data_func("/profiles/samples/tungsten", "tungsten", test_sample);
+    g_test_add_func("/profiles/statistics", test_statistics);
     return test_run();
 }

@@ -103,16 +103,34 @@ static void test_plane_is_recovered(void) {
     g_assert_cmpfloat(layout->places[0].x, !=, other->places[0].x);
 }
 
-static void test_eurodist(void) {
-    g_autofree char *path = test_source_path("../shared/samples/topology/eurodist.csv");
-    if (!g_file_test(path, G_FILE_TEST_EXISTS)) {
-        g_test_skip("the sample is not here");
-        return;
+/* Roads wind, so their lengths fit no plane. The towns' own places, at the best scale, are then a
+ * layout that annealing has to equal from every start. */
+static void test_roads(void) {
+    enum { N = 21 };
+    g_autoptr(GRand) rand = g_rand_new_with_seed(3);
+    g_autoptr(ClewTopology) topology = clew_topology_new("roads", N, "matrix", NULL);
+    ClewPlace towns[N];
+    double squared_lines = 0;
+    double squared_roads = 0;
+    double products = 0;
+    for (guint32 a = 0; a < N; a++) {
+        towns[a] =
+            (ClewPlace){g_rand_double_range(rand, 0, 3000), g_rand_double_range(rand, 0, 2000)};
+        for (guint32 b = 0; b < a; b++) {
+            double line = hypot(towns[a].x - towns[b].x, towns[a].y - towns[b].y);
+            double road = line * g_rand_double_range(rand, 1, 1.4);
+            clew_topology_set(topology, CLEW_BY_LATENCY, a, b, road);
+            squared_lines += line * line;
+            squared_roads += road * road;
+            products += line * road;
+        }
     }
-    g_autoptr(ClewTopology) topology = clew_topology_open(path, CLEW_BY_LATENCY, NULL, NULL);
+    g_assert_true(clew_topology_finish(topology, "roads", NULL));
+    double stress_of_towns = sqrt(1 - products * products / (squared_lines * squared_roads));
     for (guint32 seed = 0; seed < (g_test_thorough() ? 300 : 10); seed++) {
         g_autoptr(ClewLayout) layout = lay_out(topology, seed);
-        g_assert_cmpfloat(layout->stress, <=, 0.0729);
+        g_assert_cmpfloat(layout->stress, >, 0.01);
+        g_assert_cmpfloat(layout->stress, <=, stress_of_towns);
     }
 }
 
@@ -122,6 +140,6 @@ int main(int argc, char **argv) {
     g_test_add_func("/topology/slow-node", test_slow_node);
     g_test_add_func("/topology/slow-link", test_slow_link);
     g_test_add_func("/topology/plane", test_plane_is_recovered);
-    g_test_add_func("/topology/eurodist", test_eurodist);
+    g_test_add_func("/topology/roads", test_roads);
     return test_run();
 }
