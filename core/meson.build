@@ -16,6 +16,7 @@ subdir('infer')
 subdir('replay')
 subdir('view')
 subdir('export')
+subdir('api')
 
 core_dependencies = [
   dependency('gio-2.0', version: '>= 2.74', include_type: 'system'),
@@ -30,13 +31,36 @@ core_dependencies = [
 # The tracer's folder is here for stream-format.h alone.
 core_includes = include_directories('.', '../tracer')
 
+# Clew's own programs and tests link the inside statically.
 core = declare_dependency(
   link_with: static_library(
-    'clew',
+    'clew-core',
     core_sources,
     include_directories: core_includes,
     dependencies: core_dependencies,
+    gnu_symbol_visibility: 'hidden',
   ),
   include_directories: core_includes,
   dependencies: core_dependencies,
+)
+
+libclew_library = shared_library(
+  'clew',
+  api_sources,
+  c_args: '-DCLEW_VERSION="@0@"'.format(meson.project_version()),
+  dependencies: core,
+  gnu_symbol_visibility: 'hidden',
+  # GLib keeps pointers to the library's strings, so it is never unloaded.
+  link_args: ['-Wl,--version-script=' + api_symbols_path, '-Wl,-z,nodelete'],
+  link_depends: api_symbols,
+  version: '0.0.0',
+  install: true,
+)
+libclew = declare_dependency(link_with: libclew_library, include_directories: api_includes)
+
+# By name, so that users need none of the development files that Clew is built with.
+import('pkgconfig').generate(
+  name: 'libclew',
+  description: 'Matches patterns against traces of MPI programs',
+  libraries: ['-L${libdir}', '-lclew'],
 )

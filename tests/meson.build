@@ -21,6 +21,7 @@ test_benchmarks = []
 subdir('language')
 subdir('bundles')
 subdir('cli')
+subdir('library')
 subdir('window')
 subdir('formats')
 subdir('topology')

@@ -112,3 +112,7 @@ gint64 clew_parse_size(const char *text) {
     rest += g_ascii_toupper(*rest) == 'B';
     return !*rest && size >= 1 && size < 1e18 ? (gint64)size : 0;
 }
+
+int clew_compare_strings(gconstpointer a, gconstpointer b) {
+    return g_strcmp0(*(const char *const *)a, *(const char *const *)b);
+}

@@ -23,6 +23,9 @@ void clew_shorten(GString *out, gsize from, guint max_chars);
 /* Interns text from a trace, made valid UTF-8 and free of control characters. Empty text is 0. */
 GQuark clew_intern_text(const char *text, gssize length);
 
+/* For sorting an array of strings by their bytes. */
+int clew_compare_strings(gconstpointer a, gconstpointer b);
+
 /* Such as 500M or 1.5GB. Returns 0 for anything else. */
 gint64 clew_parse_size(const char *text);
 

@@ -353,13 +353,14 @@ static void skip_rest_of_statement(ClewParser *parser, const ClewToken *first) {
         parser->token++;
 }
 
-ClewStatement *clew_parser_next(ClewParser *parser, GHashTable *definitions, GError **error) {
+static ClewStatement *read_next(ClewParser *parser, void (*parse)(ClewParser *, ClewStatement *),
+                                GHashTable *definitions, GError **error) {
     g_autoptr(ClewStatement) statement = clew_statement_new(parser->source);
     const ClewToken *first = parser->token;
     parser->definitions = definitions;
     parser->statement = statement;
     parser->nesting = parser->unfinished = 0;
-    parse_statement(parser, statement);
+    parse(parser, statement);
     parser->statement = NULL;
     if (parser->error) {
         skip_rest_of_statement(parser, first);
@@ -368,4 +369,22 @@ ClewStatement *clew_parser_next(ClewParser *parser, GHashTable *definitions, GEr
     }
     statement->span = clew_parser_span_from(parser, first);
     return g_steal_pointer(&statement);
+}
+
+ClewStatement *clew_parser_next(ClewParser *parser, GHashTable *definitions, GError **error) {
+    return read_next(parser, parse_statement, definitions, error);
+}
+
+static void parse_lone_formula(ClewParser *parser, ClewStatement *statement) {
+    statement->kind = CLEW_STATEMENT_PRINT;
+    parser->unfinished++;
+    parse_formula(parser, statement);
+    if (parser->token->kind != CLEW_TOKEN_END)
+        clew_parser_expected(parser, "the end of the formula");
+}
+
+ClewStatement *clew_parse_lone_formula(const ClewSource *source, GHashTable *definitions,
+                                       GError **error) {
+    g_autoptr(ClewParser) parser = clew_parser_new(source);
+    return read_next(parser, parse_lone_formula, definitions, error);
 }

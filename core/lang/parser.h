@@ -18,4 +18,8 @@ guint32 clew_parser_offset(const ClewParser *parser);
  * error, the parser stands at what is likely the next statement. */
 ClewStatement *clew_parser_next(ClewParser *parser, GHashTable *definitions, GError **error);
 
+/* Reads a source that holds one formula and nothing else, as a print statement. */
+ClewStatement *clew_parse_lone_formula(const ClewSource *source, GHashTable *definitions,
+                                       GError **error);
+
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(ClewParser, clew_parser_free)

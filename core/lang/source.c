@@ -24,6 +24,17 @@ ClewSource *clew_source_new(const char *name, const char *text) {
     return new_source(name, text, strlen(text));
 }
 
+static gboolean check_length(const char *name, gsize length, GError **error) {
+    return length <= CLEW_MAX_SCRIPT_BYTES ||
+           clew_fail(error, CLEW_ERROR_LIMIT, "%s: a script may have at most %d MiB", name,
+                     CLEW_MAX_SCRIPT_BYTES >> 20);
+}
+
+ClewSource *clew_source_from_text(const char *name, const char *text, GError **error) {
+    gsize length = strnlen(text, CLEW_MAX_SCRIPT_BYTES + 1);
+    return check_length(name, length, error) ? new_source(name, text, length) : NULL;
+}
+
 /* Reads one block past the limit at most, so that an endless file is refused too. */
 static int read_bounded(const char *path, GString *text) {
     FILE *file = fopen(path, "rbe");
@@ -49,11 +60,8 @@ static ClewSource *decode_source(const char *path, const GString *saved, GError 
                   path);
         return NULL;
     }
-    if (saved->len > CLEW_MAX_SCRIPT_BYTES) {
-        clew_fail(error, CLEW_ERROR_LIMIT, "%s: a script may have at most %d MiB", path,
-                  CLEW_MAX_SCRIPT_BYTES >> 20);
+    if (!check_length(path, saved->len, error))
         return NULL;
-    }
     g_autofree char *text = clew_repair_text(data, size);
     /* Otherwise one comment would swallow a script with the old Mac line ends. */
     if (!strchr(text, '\n'))

@@ -18,7 +18,11 @@ typedef struct {
 } ClewSpan;
 
 ClewSource *clew_source_new(const char *name, const char *text);
+
+/* These two refuse what is longer than a script may be. */
+ClewSource *clew_source_from_text(const char *name, const char *text, GError **error);
 ClewSource *clew_source_load(const char *path, GError **error);
+
 ClewSource *clew_source_ref(const ClewSource *source);
 void clew_source_unref(ClewSource *source);
 
