@@ -7,6 +7,7 @@ project(
   default_options: ['c_std=gnu17', 'warning_level=2', 'buildtype=debugoptimized'],
 )
 
+fs = import('fs')
 cc = meson.get_compiler('c')
 add_project_arguments(
   '-D_GNU_SOURCE',
@@ -41,8 +42,9 @@ has_mpi = mpich.found() or open_mpi.found()
 if get_option('tracer').enabled() and not has_mpi
   error('pkg-config knows neither mpich nor ompi-c. Load an MPI, or use -Dtracer=disabled.')
 endif
-# The examples and the probe are built for this one.
-first_mpi = mpich.found() ? mpich : open_mpi
+# The default of the wrappers and of `clew record`. The examples and the probe are built for it.
+first_mpi_name = open_mpi.found() and not mpich.found() ? 'openmpi' : 'mpich'
+first_mpi = mpis.get(first_mpi_name, mpich)
 
 toolkit = []
 has_gui = true
@@ -64,8 +66,8 @@ endif
 if has_gui
   subdir('ui')
 endif
-subdir('app')
 subdir('data')
+subdir('app')
 if get_option('tests')
   subdir('tests')
 endif

@@ -1,48 +1,78 @@
-clew = executable(
-  'clew',
-  'check.c',
-  'clew.c',
-  'command.c',
-  'config.c',
-  'diagnosis.c',
-  'diff.c',
-  'export.c',
-  'gather.c',
-  'infer.c',
-  'info.c',
-  'launch.c',
-  'line-reader.c',
-  'open.c',
-  'preload.c',
-  'progress-line.c',
-  'prompt.c',
-  'query.c',
-  'record.c',
-  'replay-gdb.c',
-  'replay-output.c',
-  'replay-run.c',
-  'replay.c',
-  'topology.c',
-  c_args: '-DCLEW_VERSION="@0@"'.format(meson.project_version()),
-  dependencies: [core, dependency('libedit', include_type: 'system')],
-  install: true,
+common = declare_dependency(
+  link_with: static_library(
+    'common',
+    'common/command.c',
+    'common/help.c',
+    'common/input.c',
+    'common/output.c',
+    'common/progress-line.c',
+    'common/shell.c',
+    c_args: '-DCLEW_VERSION="@0@"'.format(meson.project_version()),
+    dependencies: core,
+  ),
+  dependencies: core,
 )
 
+clew = executable(
+  'clew',
+  'clew.c',
+  'commands/check.c',
+  'commands/config.c',
+  'commands/diff.c',
+  'commands/export.c',
+  'commands/gather.c',
+  'commands/infer.c',
+  'commands/info.c',
+  'commands/open.c',
+  'commands/query.c',
+  'commands/record.c',
+  'commands/replay.c',
+  'commands/topology.c',
+  'prompt/line-reader.c',
+  'prompt/prompt.c',
+  'replaying/gdb.c',
+  'replaying/output.c',
+  'replaying/ranks.c',
+  'replaying/run.c',
+  'running/diagnosis.c',
+  'running/launch.c',
+  'running/options.c',
+  'running/preload.c',
+  # It reads these as it runs.
+  patterns,
+  example_scripts,
+  dependencies: [common, dependency('libedit', include_type: 'system')],
+  install: true,
+)
+programs = {'clew': clew}
+
 if has_gui
-  clew_gui = executable('clew-gui', 'clew-gui.c', dependencies: ui, install: true)
+  clew_gui = executable('clew-gui', 'clew-gui.c', dependencies: [common, ui], install: true)
+  programs += {'clew-gui': clew_gui}
 endif
 
 compiler_wrappers = []
 if has_mpi
-  subdir('wrappers')
-  foreach name, language : {'cc': 'CLEW_C', 'cxx': 'CLEW_CXX', 'fc': 'CLEW_FORTRAN'}
+  wrapper = static_library(
+    'wrapper',
+    'wrappers/arguments.c',
+    'wrappers/commands.c',
+    'wrappers/marking.c',
+    'wrappers/options.c',
+    'wrappers/usage.c',
+    'wrappers/wrapper.c',
+    dependencies: common,
+  )
+  foreach name, language : {'clew-cc': 'CLEW_C', 'clew-cxx': 'CLEW_CXX', 'clew-fc': 'CLEW_FORTRAN'}
     compiler_wrappers += executable(
-      'clew-' + name,
-      wrapper_main,
+      name,
+      'wrappers/main.c',
+      marks_header,
       c_args: '-DCLEW_WRAPPED_LANGUAGE=' + language,
-      link_with: wrapper_library,
-      dependencies: core,
+      link_with: wrapper,
+      dependencies: common,
       install: true,
     )
+    programs += {name: compiler_wrappers[-1]}
   endforeach
 endif

@@ -39,6 +39,6 @@ foreach name, mpi : mpis
   )
 endforeach
 
-configure_file(input: 'clew.h', output: 'clew.h', copy: true)
+marks_header = fs.copyfile('clew.h')
 # In a folder of its own, so that the wrappers' -I shows a program no other header of the prefix.
 install_headers('clew.h', subdir: 'clew')

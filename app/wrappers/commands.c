@@ -1,13 +1,13 @@
 #include "commands.h"
 
 #include "base/paths.h"
+#include "common/shell.h"
 
 #include <stdio.h>
 #include <string.h>
-#include <sys/wait.h>
 #include <unistd.h>
 
-enum { NOT_FOUND_STATUS = 127, SIGNAL_STATUS = 128 };
+enum { NOT_FOUND_STATUS = 127 };
 
 void clew_wrapper_say(const char *format, ...) {
     va_list arguments;
@@ -137,19 +137,8 @@ GStrv clew_instrumenting_command(const ClewWrapper *wrapper) {
     return g_strv_builder_end(command);
 }
 
-char *clew_command_line(char **command) {
-    static const char plain[] = G_CSET_a_2_z G_CSET_A_2_Z G_CSET_DIGITS "-_+=,./:@%";
-    GString *line = g_string_new(NULL);
-    for (char **word = command; *word; word++) {
-        g_autofree char *quoted =
-            **word && !(*word)[strspn(*word, plain)] ? NULL : g_shell_quote(*word);
-        g_string_append_printf(line, "%s%s", word == command ? "" : " ", quoted ? quoted : *word);
-    }
-    return g_string_free(line, FALSE);
-}
-
 int clew_run_stage(const ClewWrapper *wrapper, char **command, char **messages) {
-    g_autofree char *line = clew_command_line(command);
+    g_autofree char *line = clew_shell_line(command);
     if (wrapper->arguments.shows) {
         puts(line);
         return 0;
@@ -162,7 +151,7 @@ int clew_run_stage(const ClewWrapper *wrapper, char **command, char **messages) 
     GSpawnFlags flags =
         G_SPAWN_SEARCH_PATH | G_SPAWN_CHILD_INHERITS_STDIN | G_SPAWN_LEAVE_DESCRIPTORS_OPEN;
     if (g_spawn_sync(NULL, command, NULL, flags, NULL, NULL, NULL, messages, &status, &error))
-        return WIFEXITED(status) ? WEXITSTATUS(status) : SIGNAL_STATUS + WTERMSIG(status);
+        return clew_shell_status(status);
     clew_wrapper_say("%s", error->message);
     return NOT_FOUND_STATUS;
 }

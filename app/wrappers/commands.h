@@ -7,9 +7,6 @@
 GStrv clew_plain_command(const ClewWrapper *wrapper);
 GStrv clew_instrumenting_command(const ClewWrapper *wrapper);
 
-/* As a shell would need it. */
-char *clew_command_line(char **command);
-
 /* Runs it, or under -show prints it. Returns its status as a shell would give it. Unless `messages`
  * is NULL, standard error goes there. */
 int clew_run_stage(const ClewWrapper *wrapper, char **command, char **messages);

@@ -2,13 +2,14 @@
 
 #include "base/error.h"
 #include "commands.h"
+#include "common/command.h"
+#include "common/shell.h"
 #include "marking.h"
+#include "usage.h"
 
 #include <glib/gstdio.h>
 #include <locale.h>
 #include <stdio.h>
-
-enum { FAILED_STATUS = 1, BAD_USAGE_STATUS = 2, LAST_PLAIN_STATUS = 127 };
 
 static void clear_wrapper(ClewWrapper *wrapper) {
     g_clear_pointer(&wrapper->config, clew_config_free);
@@ -84,26 +85,27 @@ static int instrument(const ClewWrapper *wrapper) {
     g_autofree char *messages = NULL;
     gboolean may_fall_back = clew_may_fall_back(wrapper);
     int status = clew_run_stage(wrapper, command, may_fall_back ? &messages : NULL);
-    if (status != 0 && status <= LAST_PLAIN_STATUS && may_fall_back)
+    if (status != 0 && status < CLEW_SIGNAL_STATUS && may_fall_back)
         return fall_back(wrapper, messages);
     fputs(messages ? messages : "", stderr);
     if (status != 0 || clew_mark_products(wrapper, &error))
         return status;
     clew_wrapper_say("%s", error->message);
     remove_products(&wrapper->arguments);
-    return may_fall_back ? fall_back(wrapper, NULL) : FAILED_STATUS;
+    return may_fall_back ? fall_back(wrapper, NULL) : CLEW_EXIT_FAILED;
 }
 
 int clew_wrap_compiler(ClewLanguage language, char **words) {
-    static const char *const names[CLEW_N_LANGUAGES] = {"clew-cc", "clew-cxx", "clew-fc"};
     g_auto(ClewWrapper) wrapper = {language};
     g_autoptr(GError) error = NULL;
     setlocale(LC_CTYPE, "");
-    g_set_prgname(names[language]);
+    g_set_prgname(clew_wrapper_name(language));
+    if (*words && !words[1] && g_str_equal(*words, "--help"))
+        return clew_wrapper_print_help(language);
     clew_compiler_arguments_read(&wrapper.arguments, words);
     if (!read_settings(&wrapper, &error)) {
         clew_wrapper_say("%s", error->message);
-        return BAD_USAGE_STATUS;
+        return CLEW_EXIT_BAD_INPUT;
     }
     if (wrapper.arguments.goal != CLEW_GOAL_NO_CODE)
         return instrument(&wrapper);

@@ -13,9 +13,11 @@ core_sources += files(
   'value.c',
 )
 
-# Where paths.c looks in an install. It knows a build folder by this file.
+# Where an install has its parts, and for which MPI. paths.c knows a build folder by this file.
 layout = configuration_data()
 foreach name : ['prefix', 'bindir', 'libdir', 'includedir', 'datadir']
   layout.set_quoted('CLEW_' + name.to_upper(), get_option(name))
 endforeach
+layout.set_quoted('CLEW_FIRST_MPI', first_mpi_name)
+layout.set_quoted('CLEW_FIRST_MPI_TITLE', first_mpi_name == 'mpich' ? 'MPICH' : 'Open MPI')
 configure_file(output: 'layout.h', configuration: layout)

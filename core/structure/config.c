@@ -1,6 +1,7 @@
 #include "structure/config.h"
 
 #include "base/error.h"
+#include "base/layout.h"
 #include "base/text.h"
 #include "formats/folders.h"
 
@@ -62,7 +63,8 @@ static gboolean add_module(ClewSettings *settings, const char *name, const char 
 
 static char *usual_name(const ClewConfig *config) {
     GString *name = g_string_new(config->is_clang ? "clang" : "gcc");
-    g_string_append(name, g_str_equal(config->mpi, "mpich") ? "-mpi" : "-openmpi");
+    g_string_append(name, "-");
+    g_string_append(name, g_str_equal(config->mpi, CLEW_FIRST_MPI) ? "mpi" : config->mpi);
     for (const ClewModuleRow *row = clew_module_rows; row->name; row++) {
         if (config->settings.modules & row->bit)
             g_string_append_printf(name, "-%s", row->name);
@@ -98,7 +100,7 @@ ClewConfig *clew_config_new(const char *name, GError **error) {
     }
     g_autoptr(ClewConfig) config = g_new0(ClewConfig, 1);
     config->is_clang = g_str_equal(words[0], "clang");
-    config->mpi = g_str_equal(words[1], "openmpi") ? "openmpi" : "mpich";
+    config->mpi = g_str_equal(words[1], "mpi") ? CLEW_FIRST_MPI : g_intern_string(words[1]);
     for (char **word = words + 2; *word; word++)
         if (!add_module(&config->settings, name, *word, error))
             return NULL;

@@ -18,8 +18,9 @@ if not example_programs.startswith('/')
 endif
 
 examples = []
+example_scripts = []
 foreach name, sources : example_sources
-  configure_file(input: name + '.ari', output: name + '.ari', copy: true, install_dir: example_texts)
+  example_scripts += fs.copyfile(name + '.ari', install: true, install_dir: example_texts)
   install_data(sources, install_dir: example_texts)
   if not has_mpi
     continue

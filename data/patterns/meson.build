@@ -1,3 +1,4 @@
+patterns = []
 foreach name : [
   'butterfly',
   'grid-broadcast',
@@ -11,5 +12,5 @@ foreach name : [
   'tree-reduction',
   'wavefront',
 ]
-  configure_file(input: name + '.ari', output: name + '.ari', copy: true, install_dir: own_datadir / 'patterns')
+  patterns += fs.copyfile(name + '.ari', install: true, install_dir: own_datadir / 'patterns')
 endforeach

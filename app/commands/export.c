@@ -1,0 +1,232 @@
+/* clew export */
+#include "export/export.h"
+#include "base/error.h"
+#include "commands/commands.h"
+#include "common/progress-line.h"
+#include "formats/formats.h"
+#include "formats/profile.h"
+#include "session/session.h"
+
+#include <glib/gstdio.h>
+#include <signal.h>
+#include <string.h>
+
+typedef struct {
+    const char *trace;
+    char *output;
+    char *format;
+    char *script;
+    char *sheet;
+    gboolean wants_messages;
+    ClewProgress progress;
+} Request;
+
+typedef struct {
+    const char *format;
+    const char *ending;    /* the first target with an ending is the one that it implies */
+    ClewExportFunc *write; /* NULL for the pack, which takes the trace's files */
+} Target;
+
+static const Target targets[] = {
+    {"csv", ".csv", clew_export_events},
+    {"perfetto", ".json", clew_export_trace_events},
+    {"frames", ".json", clew_export_frames},
+    {"otf2", ".otf2", clew_export_otf2},
+    {"pack", ".clewz", NULL},
+};
+
+static volatile sig_atomic_t caught_signal;
+
+static void clear_request(Request *request) {
+    g_free(request->output);
+    g_free(request->format);
+    g_free(request->script);
+    g_free(request->sheet);
+}
+
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Request, clear_request)
+
+static void die_of(int number) {
+    signal(number, SIG_DFL);
+    raise(number);
+}
+
+/* `timeout` sends its signal twice at once. One that comes later is a user who will not wait. */
+static void note_signal(int number) {
+    enum { PATIENCE_SECONDS = 2 };
+    static time_t first;
+    if (!caught_signal)
+        first = time(NULL);
+    caught_signal = number;
+    if (time(NULL) - first >= PATIENCE_SECONDS)
+        die_of(number);
+}
+
+static void cancel_after_signal(const char *stage, double fraction, gpointer cancellable) {
+    clew_progress_line_report(stage, fraction, NULL);
+    if (caught_signal)
+        g_cancellable_cancel(cancellable);
+}
+
+/* An interrupted export ends by its own error path, which removes what it has written. */
+static void catch_signals(void) {
+    static const int numbers[] = {SIGINT, SIGTERM, SIGHUP};
+    for (gsize i = 0; i < G_N_ELEMENTS(numbers); i++) {
+        struct sigaction action = {.sa_handler = note_signal};
+        struct sigaction old;
+        if (sigaction(numbers[i], NULL, &old) == 0 && old.sa_handler != SIG_IGN)
+            sigaction(numbers[i], &action, NULL);
+    }
+    signal(SIGXFSZ, SIG_IGN);
+}
+
+static ClewSource *load_script(const Request *request, const ClewHistory *history, GError **error) {
+    if (request->script)
+        return clew_source_load(request->script, error);
+    g_autoptr(GBytes) saved = clew_trace_read_attachment(request->trace, CLEW_ATTACHED_SESSION);
+    if (saved)
+        return clew_source_new(CLEW_ATTACHED_SESSION, g_bytes_get_data(saved, NULL));
+    if (clew_history_find_tree(history, request->sheet))
+        return clew_source_new(CLEW_ATTACHED_SESSION, "");
+    clew_fail(error, CLEW_ERROR_INPUT,
+              "%s: no session is saved with it, so name the script that makes '%s' with --script",
+              request->trace, request->sheet);
+    return NULL;
+}
+
+static gboolean refuse_match(const ClewState *state, const char *name, GError **error) {
+    g_autoptr(GString) names = g_string_new(NULL);
+    for (guint i = 0; i < state->matches->len; i++) {
+        const ClewMatch *match = state->matches->pdata[i];
+        g_string_append_printf(names, "%s%s", i ? ", " : "",
+                               g_quark_to_string(clew_tree_name(match->tree, 0)));
+    }
+    return clew_fail(error, CLEW_ERROR_INPUT, "the script has no match named '%s'; it has %s", name,
+                     names->len ? names->str : "none");
+}
+
+static gboolean export_sheet(const Request *request, const ClewHistory *history, GError **error) {
+    g_autoptr(ClewSource) source = load_script(request, history, error);
+    g_autoptr(ClewSession) session = clew_session_new(history);
+    ClewRunOptions options = {.files = request->script ? CLEW_FILES_TRUSTED : CLEW_FILES_CONFINED,
+                              .progress = &request->progress};
+    if (!source || !clew_session_run(session, source, &options, NULL, error))
+        return FALSE;
+    g_autoptr(ClewState) state = clew_session_dup_state(session);
+    const ClewMatch *match = clew_state_find_match(state, g_quark_from_string(request->sheet));
+    if (!match)
+        return refuse_match(state, request->sheet, error);
+    if (match->status != CLEW_MATCH_SUCCEEDED)
+        fprintf(stderr, "clew: the match '%s' ended in a %s; its sheet is what had matched\n",
+                request->sheet, clew_match_status_name(match->status));
+    return clew_export_sheet(state->sheet, match->tree, request->output, &request->progress, error);
+}
+
+/* A damaged bundle is worth packing, so only its beginning is checked. */
+static gboolean export_pack(const Request *request, GError **error) {
+    g_autoptr(ClewSource) source = NULL;
+    if (request->script && !(source = clew_source_load(request->script, error)))
+        return FALSE;
+    g_autoptr(GBytes) session = source ? g_bytes_new(source->text, source->length) : NULL;
+    return clew_history_check(request->trace, error) &&
+           clew_export_pack(request->trace, session, NULL, request->output, &request->progress,
+                            error);
+}
+
+static gboolean write_target(const Request *request, const Target *target, GError **error) {
+    if (!target->write)
+        return export_pack(request, error);
+    g_autoptr(ClewHistory) history = clew_history_open(request->trace, &request->progress, error);
+    if (!history)
+        return FALSE;
+    if (request->sheet)
+        return export_sheet(request, history, error);
+    if (g_str_equal(history->format, CLEW_PROFILE_FORMAT) && target->write != clew_export_frames)
+        return clew_fail(error, CLEW_ERROR_INPUT,
+                         "%s has no events to write; use --format frames, or --sheet for a tree",
+                         request->trace);
+    ClewExportFunc *write = request->wants_messages ? clew_export_messages : target->write;
+    return write(history, request->output, &request->progress, error);
+}
+
+static const Target *find_target(const Request *request) {
+    const char *wanted = request->format ? request->format : strrchr(request->output, '.');
+    for (gsize i = 0; wanted && i < G_N_ELEMENTS(targets); i++)
+        if (g_ascii_strcasecmp(wanted, request->format ? targets[i].format : targets[i].ending) ==
+            0)
+            return &targets[i];
+    return NULL;
+}
+
+static gboolean is_same_file(const char *one, const char *other) {
+    GStatBuf a;
+    GStatBuf b;
+    return g_stat(one, &a) == 0 && g_stat(other, &b) == 0 && a.st_dev == b.st_dev &&
+           a.st_ino == b.st_ino;
+}
+
+static const char *find_misuse(const Request *request, const Target *target) {
+    if (!target && request->format && request->output)
+        return "--format takes csv, perfetto, frames, otf2 or pack";
+    if (!target)
+        return "name the output with -o, ending in .csv, .json, .otf2 or .clewz";
+    if (request->format && target->write == clew_export_otf2 &&
+        !g_str_has_suffix(request->output, target->ending))
+        return "the anchor of an OTF2 archive has to end in .otf2";
+    if (request->sheet && request->wants_messages)
+        return "choose either --messages or --sheet";
+    if ((request->sheet || request->wants_messages) && target->write != clew_export_events)
+        return "--messages and --sheet write a .csv file";
+    if (request->script && !request->sheet && target->write)
+        return "--script goes with --sheet or with a .clewz file";
+    if (target->write && is_same_file(request->trace, request->output))
+        return "the output would replace the trace";
+    return NULL;
+}
+
+static int run(int argc, char **argv) {
+    g_autoptr(GCancellable) cancellable = g_cancellable_new();
+    g_auto(Request) request = {.progress = {cancellable, cancel_after_signal, cancellable}};
+    const GOptionEntry entries[] = {
+        {"output", 'o', 0, G_OPTION_ARG_FILENAME, &request.output,
+         "An event table (.csv), Perfetto's trace events (.json), an OTF2 archive (.otf2), or the "
+         "trace packed with its session (.clewz)",
+         "OUT"},
+        {"format", 0, 0, G_OPTION_ARG_STRING, &request.format,
+         "In place of what the ending implies; frames is a frame profile",
+         "csv|perfetto|frames|otf2|pack"},
+        {"messages", 0, 0, G_OPTION_ARG_NONE, &request.wants_messages,
+         "Write a row for each message in place of each event", NULL},
+        {"sheet", 0, 0, G_OPTION_ARG_FILENAME, &request.sheet,
+         "Write the sheet of this match or ready-made tree", "MATCH"},
+        {"script", 0, 0, G_OPTION_ARG_FILENAME, &request.script,
+         "Use or pack this in place of the saved session", "SCRIPT.ari"},
+        {0},
+    };
+    if (!clew_parse_options(&clew_export_command, entries, &argc, &argv))
+        return CLEW_EXIT_BAD_INPUT;
+    if (argc != 2)
+        return clew_refuse_usage(&clew_export_command, "name one trace");
+    request.trace = argv[1];
+    const Target *target = request.output ? find_target(&request) : NULL;
+    const char *misuse = find_misuse(&request, target);
+    if (misuse || !target)
+        return clew_refuse_usage(&clew_export_command, "%s", misuse);
+    catch_signals();
+    g_autoptr(GError) error = NULL;
+    if (write_target(&request, target, &error))
+        return CLEW_EXIT_FINE;
+    if (caught_signal)
+        die_of(caught_signal);
+    return clew_print_error(error);
+}
+
+const ClewCommand clew_export_command = {
+    "clew export",
+    "TRACE -o OUT",
+    "Write a trace for a spreadsheet, another viewer or a bug report.",
+    "The ending of OUT chooses the format.\n"
+    "The manual's page is formats.md.",
+    "clew export run.clew -o run.clewz",
+    run,
+};

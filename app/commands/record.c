@@ -1,0 +1,183 @@
+/* clew record */
+#include "base/error.h"
+#include "base/text.h"
+#include "commands/commands.h"
+#include "formats/bundle-folder.h"
+#include "formats/bundle.h"
+#include "running/diagnosis.h"
+#include "running/launch.h"
+#include "running/options.h"
+#include "running/preload.h"
+
+#include <errno.h>
+#include <glib/gstdio.h>
+#include <stdio.h>
+#include <string.h>
+
+typedef struct {
+    char *output;
+    char *scratch;
+    char *max_size;
+    ClewLaunchOptions launch;
+    gboolean yields;
+    gboolean force;
+    gboolean stops_on_deadlock;
+    char **command;
+} Options;
+
+static void clear_options(Options *options) {
+    g_free(options->output);
+    g_free(options->scratch);
+    g_free(options->max_size);
+    g_free(options->launch.mpi);
+}
+
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Options, clear_options)
+
+static GStrv traced_environment(const Options *options, const char *tracer, const char *bundle) {
+    GStrv environment = clew_environment_set_path(g_get_environ(), "CLEW_OUTPUT", bundle);
+    if (options->scratch)
+        environment = clew_environment_set_path(environment, "CLEW_SCRATCH", options->scratch);
+    if (options->max_size) {
+        g_autofree char *bytes =
+            g_strdup_printf("%" G_GINT64_FORMAT, clew_parse_size(options->max_size));
+        environment = g_environ_setenv(environment, "CLEW_MAX_SIZE", bytes, TRUE);
+    }
+    if (options->yields)
+        environment = g_environ_setenv(environment, "CLEW_YIELD", "1", TRUE);
+    return clew_environment_preload(environment, tracer);
+}
+
+/* Without a name or --force, takes the first free one of run.clew, run-2.clew and so on. */
+static char *make_bundle(const Options *options, GError **error) {
+    g_autofree char *path = g_strdup(options->output ? options->output : "run.clew");
+    if (options->force && g_file_test(path, G_FILE_TEST_EXISTS) && !clew_bundle_remove(path, error))
+        return NULL;
+    for (int number = 2; g_mkdir(path, 0777) != 0; number++) {
+        if (options->output || errno != EEXIST) {
+            clew_fail(error, CLEW_ERROR_INPUT, "cannot make %s: %s", path,
+                      errno == EEXIST ? "it exists, and is left as it is; --force replaces a bundle"
+                                      : g_strerror(errno));
+            return NULL;
+        }
+        g_free(path);
+        path = g_strdup_printf("run-%d.clew", number);
+    }
+    if (clew_bundle_begin(path, (const char *const *)options->command, options->yields, error))
+        return g_steal_pointer(&path);
+    g_rmdir(path);
+    return NULL;
+}
+
+/* A launcher may return while the ranks that it killed are still dying. */
+static void await_ranks(const char *bundle) {
+    gint64 deadline = g_get_monotonic_time() + 3 * G_TIME_SPAN_SECOND;
+    while (clew_bundle_is_live(bundle) && g_get_monotonic_time() < deadline)
+        g_usleep(10 * G_TIME_SPAN_MILLISECOND);
+}
+
+/* The streams are a bundle without all this, so a failure here leaves the status alone. */
+static void conclude(const char *bundle, const ClewRunEnd *end) {
+    g_autoptr(GArray) ranks = clew_bundle_list_ranks(bundle);
+    g_autoptr(GError) error = NULL;
+    guint n_left = 0;
+    if (ranks->len == 0) {
+        clew_bundle_remove(bundle, NULL);
+        fputs("clew: nothing was recorded: no process got through MPI_Init with the tracer loaded. "
+              "The program must use MPICH or Open MPI as a shared library\n",
+              stderr);
+        return;
+    }
+    if (!clew_bundle_gather(bundle, &(guint){0}, &n_left, &error) ||
+        !clew_bundle_seal(bundle, end, &error))
+        clew_print_error(error);
+    fprintf(stderr, "clew: recorded %u rank%s in %s\n", ranks->len, clew_plural(ranks->len),
+            bundle);
+    if (n_left > 0)
+        fprintf(stderr, "clew: %u stream%s still on other nodes; run `clew gather %s` on each\n",
+                n_left, n_left == 1 ? " is" : "s are", bundle);
+    if (end->status != 0)
+        clew_diagnose_bundle(bundle);
+}
+
+/* This comes first, so that --force gives up no bundle for a run that cannot start. */
+static gboolean check_launcher(const Options *options, GError **error) {
+    g_autofree char *launcher = g_find_program_in_path(options->command[0]);
+    return launcher || clew_fail(error, CLEW_ERROR_INPUT, "cannot run %s: there is no such program",
+                                 options->command[0]);
+}
+
+static int record(const Options *options) {
+    g_autoptr(GError) error = NULL;
+    g_autofree char *tracer = clew_preload_find(CLEW_PRELOAD_TRACER, options->launch.mpi, &error);
+    g_autofree char *bundle =
+        tracer && check_launcher(options, &error) ? make_bundle(options, &error) : NULL;
+    if (!bundle)
+        return clew_print_error(error);
+    g_auto(GStrv) environment = traced_environment(options, tracer, bundle);
+    int status;
+    gint64 stopped_at = 0;
+    ClewVigil vigil = {bundle};
+    ClewLaunch launch = {options->command,
+                         environment,
+                         .timeout = options->launch.timeout,
+                         .watch = options->stops_on_deadlock ? clew_watch_for_deadlock : NULL,
+                         .data = &vigil,
+                         .stopped_at = &stopped_at};
+    if (!clew_launch(&launch, &status, &error)) {
+        clew_bundle_remove(bundle, NULL);
+        return clew_print_error(error);
+    }
+    ClewRunEnd end = {status, (stopped_at ? stopped_at : g_get_real_time()) * 1000,
+                      stopped_at != 0};
+    await_ranks(bundle);
+    conclude(bundle, &end);
+    return status;
+}
+
+static int check_and_record(const Options *options) {
+    if (!clew_launch_options_check(&options->launch, &clew_record_command))
+        return CLEW_EXIT_BAD_INPUT;
+    if (options->max_size && !clew_parse_size(options->max_size))
+        return clew_refuse_usage(&clew_record_command, "--max-size takes a size such as 500M");
+    return record(options);
+}
+
+static int run(int argc, char **argv) {
+    g_auto(Options) options = {0};
+    const GOptionEntry entries[] = {
+        {"output", 'o', 0, G_OPTION_ARG_FILENAME, &options.output, "The bundle to make (run.clew)",
+         "NAME.clew"},
+        {"force", 0, 0, G_OPTION_ARG_NONE, &options.force, "Replace the bundle if it exists", NULL},
+        CLEW_TIMEOUT_OPTION(options.launch),
+        {"stop-on-deadlock", 0, 0, G_OPTION_ARG_NONE, &options.stops_on_deadlock,
+         "End the run once a deadlock is certain, with status 1", NULL},
+        {"yield", 0, 0, G_OPTION_ARG_NONE, &options.yields,
+         "Let waiting ranks give up their core; for more ranks than cores", NULL},
+        {"max-size", 0, 0, G_OPTION_ARG_STRING, &options.max_size,
+         "Stop tracing a rank at its share of this size, such as 500M", "SIZE"},
+        {"scratch", 0, 0, G_OPTION_ARG_FILENAME, &options.scratch,
+         "Write on each node's own disk during the run", "FOLDER"},
+        CLEW_MPI_OPTION(options.launch),
+        {0},
+    };
+    if (!clew_parse_options(&clew_record_command, entries, &argc, &argv))
+        return CLEW_EXIT_BAD_INPUT;
+    if (argc < 2)
+        return clew_refuse_usage(&clew_record_command, "name the command to run");
+    options.command = argv + 1;
+    return check_and_record(&options);
+}
+
+const ClewCommand clew_record_command = {
+    "clew record",
+    "-- COMMAND",
+    "Run an MPI program and keep its calls in a bundle.",
+    "COMMAND is the launcher with the unmodified program, which has to use MPICH or Open MPI as a "
+    "shared library. The bundle is on disk at all times, so a hang or a kill loses nothing. A run "
+    "that ends badly is diagnosed. The exit status is the command's.\n"
+    "The manual's page is recording.md.",
+    "clew record -o run.clew --timeout 60 -- mpiexec.mpich -n 4 ./program",
+    run,
+    .runs_a_command = TRUE,
+};

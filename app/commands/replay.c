@@ -1,0 +1,276 @@
+/* clew replay */
+#include "base/error.h"
+#include "base/text.h"
+#include "commands/commands.h"
+#include "common/input.h"
+#include "formats/folders.h"
+#include "replaying/ranks.h"
+#include "replaying/run.h"
+#include "running/options.h"
+#include "running/preload.h"
+#include "session/session.h"
+
+#include <fcntl.h>
+#include <unistd.h>
+
+#define CORE "core"
+
+typedef struct {
+    const char *bundle;
+    char **command; /* in place of the recorded one */
+    char *script;
+    GStrv statements;
+    char *gdb_ranks;
+    GStrv gdb_commands;
+    char *input;
+    ClewLaunchOptions launch;
+    gboolean yields;
+    gboolean continues;
+    gboolean as_json;
+} Options;
+
+typedef struct {
+    GArray *cut; /* NULL for none */
+    GArray *core;
+    char *text;
+} Breakpoint;
+
+static void clear_options(Options *options) {
+    g_free(options->script);
+    g_strfreev(options->statements);
+    g_free(options->gdb_ranks);
+    g_strfreev(options->gdb_commands);
+    g_free(options->input);
+    g_free(options->launch.mpi);
+}
+
+static void clear_breakpoint(Breakpoint *breakpoint) {
+    g_clear_pointer(&breakpoint->cut, g_array_unref);
+    g_clear_pointer(&breakpoint->core, g_array_unref);
+    g_clear_pointer(&breakpoint->text, g_free);
+}
+
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Options, clear_options)
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Breakpoint, clear_breakpoint)
+
+static void note_break(const ClewReport *report, gpointer data) {
+    Breakpoint *breakpoint = data;
+    if (report->statement->kind != CLEW_STATEMENT_BREAK)
+        return;
+    json_object *core = json_object_object_get(report->json, CORE);
+    clear_breakpoint(breakpoint);
+    breakpoint->text = g_strdup(report->text->str);
+    breakpoint->core = clew_ids_new();
+    for (gsize i = 0; i < json_object_array_length(core); i++)
+        clew_ids_add(breakpoint->core,
+                     (guint32)json_object_get_int(json_object_array_get_idx(core, i)));
+}
+
+static gboolean find_breakpoint(const Options *options, const ClewHistory *history,
+                                Breakpoint *breakpoint, GError **error) {
+    g_autoptr(ClewSource) source = clew_load_script(options->script, options->statements, error);
+    g_autoptr(ClewSession) session = clew_session_new(history);
+    ClewRunOptions how = {.wants_json = TRUE, .on_report = note_break, .data = breakpoint};
+    if (!source || !clew_session_run(session, source, &how, NULL, error))
+        return FALSE;
+    g_autoptr(ClewState) state = clew_session_dup_state(session);
+    if (!state->breakpoint)
+        return clew_fail(error, CLEW_ERROR_INPUT,
+                         "%s: sets no breakpoint; end it with `break before NODE` or `break after "
+                         "NODE`",
+                         source->name);
+    breakpoint->cut = g_array_ref(state->breakpoint);
+    return TRUE;
+}
+
+static gboolean wants_gdb(const Options *options) {
+    return options->gdb_ranks || options->gdb_commands;
+}
+
+static gboolean check_means(const Options *options, const ClewPlan *plan, GError **error) {
+    g_autofree char *gdb = g_find_program_in_path("gdb");
+    if (wants_gdb(options) && !gdb)
+        return clew_fail(error, CLEW_ERROR_INPUT, "cannot attach gdb: it is not installed");
+    if (wants_gdb(options) && !options->script && !options->statements && plan->has_finished)
+        fputs("clew: without a breakpoint, gdb is attached only where a rank departs\n", stderr);
+    if (options->command)
+        return TRUE;
+    if (!plan->command || !plan->folder)
+        return clew_fail(error, CLEW_ERROR_INPUT,
+                         "%s: does not say how its run was launched; give the command after --",
+                         options->bundle);
+    return g_file_test(plan->folder, G_FILE_TEST_IS_DIR) ||
+           clew_fail(error, CLEW_ERROR_INPUT,
+                     "%s: its folder %s is not here; give a command after -- to run it elsewhere",
+                     options->bundle, g_quark_to_string(clew_intern_text(plan->folder, -1)));
+}
+
+static guint count_local_ranks(const ClewHistory *history) {
+    GQuark here = g_quark_from_string(g_get_host_name());
+    guint n = 0;
+    for (guint32 rank = 0; rank < history->n_procs; rank++)
+        n += history->processes[rank].host == here;
+    return n;
+}
+
+/* Ranks on other hosts cannot see this one's temporary files, but saw the bundle's place. */
+static ClewScratch *make_folder(const Options *options, const ClewHistory *history,
+                                GError **error) {
+    gboolean is_local = count_local_ranks(history) == history->n_procs;
+    g_autofree char *bundle = g_canonicalize_filename(options->bundle, NULL);
+    g_autofree char *beside = g_path_get_dirname(bundle);
+    ClewScratch *shared = is_local ? NULL : clew_scratch_new(beside, NULL);
+    return shared ? shared : clew_scratch_new(NULL, error);
+}
+
+/* The launcher inherits standard input and output, so Clew moves what it keeps out of the way. */
+static gboolean share_streams(const Options *options, ClewReplay *replay, GError **error) {
+    gboolean keeps_input = replay->core || wants_gdb(options) || options->as_json;
+    const char *path = options->input ? options->input : keeps_input ? "/dev/null" : NULL;
+    replay->input = keeps_input ? fcntl(STDIN_FILENO, F_DUPFD_CLOEXEC, STDERR_FILENO + 1) : -1;
+    if (path) {
+        int file = open(path, O_RDONLY);
+        if (file < 0 || dup2(file, STDIN_FILENO) < 0)
+            return clew_fail_on_file(error, path);
+        if (file != STDIN_FILENO)
+            close(file);
+    }
+    FILE *own = options->as_json
+                    ? fdopen(fcntl(STDOUT_FILENO, F_DUPFD_CLOEXEC, STDERR_FILENO + 1), "w")
+                    : NULL;
+    if (own) {
+        replay->teller.file = own;
+        dup2(STDERR_FILENO, STDOUT_FILENO);
+    }
+    return TRUE;
+}
+
+static void mention_doubts(const Options *options, const ClewReplay *replay) {
+    const ClewPlan *plan = replay->plan;
+    guint n_here = count_local_ranks(plan->history);
+    if (!plan->is_whole)
+        clew_tell(&replay->teller, "note",
+                  "the trace stops before the run did; beyond its end nothing is forced");
+    if (!options->yields && !plan->yields && plan->members->len > 0 &&
+        n_here > 2 * g_get_num_processors())
+        clew_tell(&replay->teller, "note",
+                  "collectives are slow with %u ranks on %u cores; --yield makes them quick",
+                  n_here, g_get_num_processors());
+}
+
+static int launch(const Options *options, const char *library, ClewReplay *replay) {
+    const ClewPlan *plan = replay->plan;
+    g_autoptr(GError) error = NULL;
+    g_autoptr(ClewScratch) folder = make_folder(options, plan->history, &error);
+    if (!folder || !clew_plan_write(plan, folder, options->yields || plan->yields, &error) ||
+        !share_streams(options, replay, &error))
+        return clew_tell_failure(&replay->teller, error);
+    replay->folder = folder;
+    g_autofree char *place = options->command ? g_get_current_dir() : g_strdup(plan->folder);
+    g_auto(GStrv) environment = clew_environment_preload(
+        clew_environment_set_path(g_get_environ(), CLEW_REPLAY_VARIABLE, folder), library);
+    environment = g_environ_setenv(environment, "PWD", place, TRUE);
+    ClewLaunch wish = {.command = options->command ? options->command : plan->command,
+                       .environment = environment,
+                       .folder = place,
+                       .timeout = options->launch.timeout};
+    clew_tell_start(&replay->teller, wish.command, place, plan->history->n_procs);
+    mention_doubts(options, replay);
+    return clew_replay_run(replay, wish);
+}
+
+static int replay_bundle(const Options *options) {
+    ClewReplay replay = {.teller = {stdout, options->as_json},
+                         .wants_gdb = wants_gdb(options),
+                         .gdb_commands = options->gdb_commands,
+                         .continues = options->continues};
+    g_autoptr(GError) error = NULL;
+    g_auto(Breakpoint) breakpoint = {0};
+    g_autoptr(ClewPlan) plan = clew_plan_read(options->bundle, NULL, &error);
+    g_autofree char *library =
+        plan ? clew_preload_find(CLEW_PRELOAD_REPLAYER, options->launch.mpi, &error) : NULL;
+    if (!library || !check_means(options, plan, &error) ||
+        ((options->script || options->statements) &&
+         !find_breakpoint(options, plan->history, &breakpoint, &error)))
+        return clew_tell_failure(&replay.teller, error);
+    gboolean chooses = options->gdb_ranks && !g_str_equal(options->gdb_ranks, CORE);
+    guint32 n_ranks = plan->history->n_procs;
+    g_autoptr(GArray) chosen = chooses ? clew_parse_ranks(options->gdb_ranks, n_ranks) : NULL;
+    if (chooses && !chosen)
+        return clew_refuse_usage(&clew_replay_command,
+                                 "--gdb takes core, all, or ranks from 0 to %u such as 0,2..3",
+                                 n_ranks - 1);
+    replay.plan = plan;
+    replay.core = breakpoint.core;
+    replay.chosen = chosen;
+    replay.halts = breakpoint.cut || (!plan->has_finished && plan->is_whole);
+    g_autoptr(ClewHalting) halting = replay.halts ? clew_plan_halt_at(plan, breakpoint.cut) : NULL;
+    if (breakpoint.cut)
+        clew_tell_breakpoint(&replay.teller, breakpoint.text, breakpoint.core, halting);
+    return launch(options, library, &replay);
+}
+
+static int check_and_replay(const Options *options) {
+    if (!clew_launch_options_check(&options->launch, &clew_replay_command))
+        return CLEW_EXIT_BAD_INPUT;
+    if (options->script && options->statements)
+        return clew_refuse_usage(&clew_replay_command, "give --script or -e, not both");
+    if (options->command && !*options->command)
+        return clew_refuse_usage(&clew_replay_command, "name the command to run after --");
+    return replay_bundle(options);
+}
+
+/* Sets the command aside, and keeps a bare --gdb from taking the next word for its ranks. */
+static int prepare_arguments(Options *options, int argc, char **argv) {
+    for (int i = 1; i < argc; i++) {
+        if (g_str_equal(argv[i], "--gdb"))
+            argv[i] = "--gdb=" CORE;
+        if (g_str_equal(argv[i], "--")) {
+            options->command = argv + i + 1;
+            return i;
+        }
+    }
+    return argc;
+}
+
+static int run(int argc, char **argv) {
+    g_auto(Options) options = {0};
+    const GOptionEntry entries[] = {
+        {"script", 0, 0, G_OPTION_ARG_FILENAME, &options.script,
+         "Halt at this script's `break before|after NODE`", "SCRIPT.ari"},
+        CLEW_STATEMENTS_OPTION(&options.statements),
+        {"gdb", 0, 0, G_OPTION_ARG_STRING, &options.gdb_ranks,
+         "Attach gdb to these halted ranks; without =RANKS, to the core ones", "RANKS"},
+        {"gdb-command", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &options.gdb_commands,
+         "Run this on each of those, and group equal answers", "COMMAND"},
+        {"continue", 0, 0, G_OPTION_ARG_NONE, &options.continues,
+         "Continue the halted ranks without asking", NULL},
+        CLEW_TIMEOUT_OPTION(options.launch),
+        {"yield", 0, 0, G_OPTION_ARG_NONE, &options.yields,
+         "Do collectives as `clew record --yield` does, though the recording did not", NULL},
+        {"input", 0, 0, G_OPTION_ARG_FILENAME, &options.input, "The program's standard input",
+         "FILE"},
+        CLEW_MPI_OPTION(options.launch),
+        CLEW_JSON_OPTION(&options.as_json, "a JSON object for each thing that happens"),
+        {0},
+    };
+    argc = prepare_arguments(&options, argc, argv);
+    if (!clew_parse_options(&clew_replay_command, entries, &argc, &argv))
+        return CLEW_EXIT_BAD_INPUT;
+    if (argc != 2)
+        return clew_refuse_usage(&clew_replay_command, "name one bundle");
+    options.bundle = argv[1];
+    return check_and_replay(&options);
+}
+
+const ClewCommand clew_replay_command = {
+    "clew replay",
+    "BUNDLE [-- COMMAND]",
+    "Run a recorded program again as it ran, and halt it for gdb.",
+    "Every race falls as it did in the recording. The ranks halt in a consistent state at the "
+    "script's breakpoint, or where a run that did not finish was cut off. COMMAND replaces the "
+    "recorded one.\n"
+    "The manual's page is replay.md.",
+    "clew replay run.clew --script race.ari --gdb-command 'print level'",
+    run,
+};

@@ -1,0 +1,28 @@
+#include "common/input.h"
+
+#include "common/output.h"
+#include "common/progress-line.h"
+#include "formats/formats.h"
+
+ClewHistory *clew_open_only_operand(const ClewCommand *command, int argc, char **argv,
+                                    gboolean *as_json) {
+    const GOptionEntry entries[] = {CLEW_JSON_OPTION(as_json, "one JSON object"), {0}};
+    if (!clew_parse_options(command, entries, &argc, &argv))
+        return NULL;
+    if (argc != 2) {
+        clew_refuse_usage(command, "name one trace");
+        return NULL;
+    }
+    g_autoptr(GError) error = NULL;
+    ClewHistory *history = clew_history_open(argv[1], &clew_progress_line, &error);
+    if (!history)
+        clew_print_error(error);
+    return history;
+}
+
+ClewSource *clew_load_script(const char *path, char **statements, GError **error) {
+    if (!statements)
+        return clew_source_load(path, error);
+    g_autofree char *text = g_strjoinv("\n", statements);
+    return clew_source_new("-e", text);
+}

@@ -1,0 +1,56 @@
+#include "common/output.h"
+
+#include "base/error.h"
+#include "check/check.h"
+#include "common/command.h"
+#include "common/progress-line.h"
+
+#include <unistd.h>
+
+int clew_print_error(const GError *error) {
+    g_autofree char *text = clew_error_format(error);
+    clew_progress_line_clear();
+    fflush(stdout);
+    fprintf(stderr, "%s%s\n", clew_error_get_place(error) ? "" : "clew: ", text);
+    return CLEW_EXIT_BAD_INPUT;
+}
+
+static void print_json(json_object *object, int flags) {
+    clew_progress_line_clear();
+    puts(json_object_to_json_string_ext(object, flags | JSON_C_TO_STRING_NOSLASHESCAPE));
+}
+
+void clew_print_json_line(json_object *object) {
+    print_json(object, JSON_C_TO_STRING_PLAIN);
+}
+
+void clew_print_json_result(json_object *result) {
+    print_json(result, JSON_C_TO_STRING_PRETTY | JSON_C_TO_STRING_SPACED);
+    json_object_put(result);
+}
+
+void clew_print_text_result(char *result) {
+    clew_progress_line_clear();
+    fputs(result, stdout);
+    g_free(result);
+}
+
+void clew_print_findings(FILE *out, const GPtrArray *findings) {
+    clew_progress_line_clear();
+    for (guint i = 0; i < findings->len; i++) {
+        g_autofree char *text = clew_finding_text(findings->pdata[i], clew_wants_colour(out));
+        fputs(text, out);
+    }
+}
+
+gboolean clew_wants_colour(FILE *out) {
+    return isatty(fileno(out)) && !g_getenv("NO_COLOR");
+}
+
+int clew_finish_output(int status) {
+    clew_progress_line_clear();
+    if (fflush(stdout) == 0 && !ferror(stdout))
+        return status;
+    perror("clew: cannot write the output");
+    return CLEW_EXIT_BAD_INPUT;
+}

@@ -1,0 +1,111 @@
+#include "running/launch.h"
+
+#include "base/error.h"
+#include "common/shell.h"
+
+#include <glib-unix.h>
+#include <signal.h>
+#include <stdio.h>
+#include <sys/prctl.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+enum { GRACE_MILLISECONDS = 5000, WATCH_MILLISECONDS = 100 };
+
+typedef struct {
+    const ClewLaunch *wish;
+    GPid launcher;
+    gboolean ended;
+    int status;
+    int own_status; /* if Clew ended the run, else 0 */
+    guint grace;
+} Launch;
+
+static gboolean kill_launcher(gpointer data) {
+    kill(((const Launch *)data)->launcher, SIGKILL);
+    return G_SOURCE_CONTINUE;
+}
+
+/* The launcher gets a chance to end its ranks itself, which reaches other nodes too. */
+static gboolean stop(Launch *launch, int status) {
+    if (!launch->own_status) {
+        launch->own_status = status;
+        if (launch->wish->stopped_at)
+            *launch->wish->stopped_at = g_get_real_time();
+        launch->grace = g_timeout_add(GRACE_MILLISECONDS, kill_launcher, launch);
+        kill(launch->launcher, SIGTERM);
+    }
+    return G_SOURCE_CONTINUE;
+}
+
+static gboolean on_timeout(gpointer data) {
+    if (!((Launch *)data)->own_status)
+        fputs("clew: the time is up; ending the run\n", stderr);
+    return stop(data, CLEW_EXIT_TIMED_OUT);
+}
+
+static gboolean on_watch(gpointer data) {
+    Launch *launch = data;
+    int status = launch->own_status ? 0 : launch->wish->watch(launch->wish->data);
+    return status ? stop(launch, status) : G_SOURCE_CONTINUE;
+}
+
+static gboolean on_interrupt(gpointer launch) {
+    return stop(launch, CLEW_SIGNAL_STATUS + SIGINT);
+}
+
+static gboolean on_terminate(gpointer launch) {
+    return stop(launch, CLEW_SIGNAL_STATUS + SIGTERM);
+}
+
+static void on_exit_of_launcher(GPid pid G_GNUC_UNUSED, int wait_status, gpointer data) {
+    Launch *launch = data;
+    launch->ended = TRUE;
+    launch->status = clew_shell_status(wait_status);
+}
+
+/* As a subreaper, this process inherits whatever the launcher leaves, generation by generation. */
+static void end_orphans(void) {
+    g_autofree char *path = g_strdup_printf("/proc/self/task/%d/children", getpid());
+    for (;;) {
+        g_autofree char *list = NULL;
+        if (!g_file_get_contents(path, &list, NULL, NULL) || !*g_strstrip(list))
+            return;
+        g_auto(GStrv) children = g_strsplit(list, " ", -1);
+        for (char **child = children; *child; child++)
+            kill((pid_t)g_ascii_strtoll(*child, NULL, 10), SIGKILL);
+        for (char **child = children; *child; child++)
+            waitpid((pid_t)g_ascii_strtoll(*child, NULL, 10), NULL, 0);
+    }
+}
+
+/* If Clew itself is killed, the run ends too instead of spinning unwatched. */
+static void follow_parent(gpointer unused G_GNUC_UNUSED) {
+    prctl(PR_SET_PDEATHSIG, SIGTERM);
+}
+
+gboolean clew_launch(const ClewLaunch *wish, int *status, GError **error) {
+    Launch launch = {wish};
+    prctl(PR_SET_CHILD_SUBREAPER, 1);
+    GSpawnFlags flags = G_SPAWN_SEARCH_PATH | G_SPAWN_DO_NOT_REAP_CHILD |
+                        G_SPAWN_LEAVE_DESCRIPTORS_OPEN |
+                        (wish->keeps_input ? 0 : G_SPAWN_CHILD_INHERITS_STDIN);
+    if (!g_spawn_async(wish->folder, wish->command, wish->environment, flags, follow_parent, NULL,
+                       &launch.launcher, error))
+        return FALSE;
+    g_child_watch_add(launch.launcher, on_exit_of_launcher, &launch);
+    g_unix_signal_add(SIGINT, on_interrupt, &launch);
+    g_unix_signal_add(SIGTERM, on_terminate, &launch);
+    if (wish->timeout > 0)
+        g_timeout_add((guint)MAX(wish->timeout * 1000, 1), on_timeout, &launch);
+    if (wish->watch)
+        g_timeout_add(WATCH_MILLISECONDS, on_watch, &launch);
+    while (!launch.ended)
+        g_main_context_iteration(NULL, TRUE);
+    while (g_source_remove_by_user_data(&launch))
+        continue;
+    if (launch.own_status)
+        end_orphans();
+    *status = launch.own_status ? launch.own_status : launch.status;
+    return TRUE;
+}

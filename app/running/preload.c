@@ -1,0 +1,36 @@
+#include "running/preload.h"
+
+#include "base/error.h"
+#include "base/layout.h"
+#include "base/paths.h"
+
+char *clew_preload_find(ClewPreload which, const char *mpi, GError **error) {
+    g_autofree char *name =
+        g_strdup_printf("%slibclew-%s.so", which == CLEW_PRELOAD_REPLAYER ? "replay/" : "",
+                        mpi ? mpi : CLEW_FIRST_MPI);
+    g_autofree char *path = clew_own_path(CLEW_FOLDER_TRACERS, name);
+    if (g_file_test(path, G_FILE_TEST_EXISTS))
+        return g_steal_pointer(&path);
+    clew_fail(error, CLEW_ERROR_INPUT, "this Clew was built without %s: there is no %s",
+              mpi ? mpi : "MPI", path);
+    return NULL;
+}
+
+static GStrv prepend_to_variable(GStrv environment, const char *name, const char *value) {
+    const char *old = g_environ_getenv(environment, name);
+    g_autofree char *joined = g_strjoin(":", value, old && *old ? old : NULL, NULL);
+    return g_environ_setenv(environment, name, joined, TRUE);
+}
+
+/* LD_PRELOAD splits at spaces, so it gets a bare name and the folder goes on the library path. */
+GStrv clew_environment_preload(GStrv environment, const char *library_path) {
+    g_autofree char *folder = g_path_get_dirname(library_path);
+    g_autofree char *name = g_path_get_basename(library_path);
+    environment = prepend_to_variable(environment, "LD_LIBRARY_PATH", folder);
+    return prepend_to_variable(environment, "LD_PRELOAD", name);
+}
+
+GStrv clew_environment_set_path(GStrv environment, const char *name, const char *path) {
+    g_autofree char *absolute = g_canonicalize_filename(path, NULL);
+    return g_environ_setenv(environment, name, absolute, TRUE);
+}
