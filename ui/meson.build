@@ -14,6 +14,7 @@ ui_sources = files(
   'application.c',
   'recorder.c',
   'start-page.c',
+  'window-actions.c',
   'window.c',
   'workbench.c',
   'document/document-files.c',
@@ -27,6 +28,7 @@ ui_sources = files(
   'panes/inspector.c',
   'panes/rank-list.c',
   'panes/replay-view.c',
+  'panes/verdict-bar.c',
   'pictures/canvas.c',
   'pictures/diagram-view.c',
   'pictures/matrix-view.c',
@@ -41,13 +43,16 @@ ui_sources = files(
   'spreadsheet/sheet-view.c',
   'widgets/code-entry.c',
   'widgets/code.c',
+  'widgets/completer.c',
   'widgets/dialogs.c',
   'widgets/focus.c',
   'widgets/log-view.c',
+  'widgets/menus.c',
   'widgets/node-menu.c',
   'widgets/pane.c',
   'widgets/picture.c',
   'widgets/progress-bar.c',
+  'widgets/toolkit.c',
 )
 
 resources = import('gnome').compile_resources(

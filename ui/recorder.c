@@ -2,7 +2,7 @@
 
 #include "base/paths.h"
 #include "widgets/log-view.h"
-#include "widgets/pane.h"
+#include "widgets/toolkit.h"
 
 #include <signal.h>
 

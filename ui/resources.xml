@@ -20,6 +20,7 @@
     <file>start-page.ui</file>
     <file alias="timeline-view.ui">pictures/timeline-view.ui</file>
     <file alias="topology-view.ui">pictures/topology-view.ui</file>
+    <file alias="verdict-bar.ui">panes/verdict-bar.ui</file>
     <file>window.ui</file>
     <file>workbench.ui</file>
     <file>style.css</file>

@@ -1,7 +1,7 @@
 #include "start-page.h"
 
 #include "base/paths.h"
-#include "widgets/pane.h"
+#include "widgets/toolkit.h"
 
 enum { MOST_RECENT = 4 };
 

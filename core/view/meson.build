@@ -4,6 +4,7 @@ core_sources += files(
   'excerpt.c',
   'filter.c',
   'matrix.c',
+  'members.c',
   'outline.c',
   'phrases.c',
   'recorded.c',
@@ -13,4 +14,5 @@ core_sources += files(
   'timeline-density.c',
   'timeline.c',
   'transcript.c',
+  'unsaved.c',
 )

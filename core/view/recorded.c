@@ -1,17 +1,16 @@
 #include "view/recorded.h"
 
 #include "formats/formats.h"
-#include "view/saved.h"
+#include "view/members.h"
 
 ClewRecorded *clew_recorded_read(const char *trace) {
     g_autoptr(GBytes) bytes = clew_trace_read_attachment(trace, "manifest.json");
     json_object *manifest = bytes ? json_tokener_parse(g_bytes_get_data(bytes, NULL)) : NULL;
     json_object *words = json_object_object_get(manifest, "command");
-    gsize n_words =
-        json_object_is_type(words, json_type_array) ? json_object_array_length(words) : 0;
+    gsize n_words = clew_array_length(words);
     g_autoptr(ClewRecorded) recorded = g_new(ClewRecorded, 1);
-    *recorded = (ClewRecorded){g_new0(char *, n_words + 1),
-                               g_strdup(clew_view_get_text(manifest, "folder"))};
+    *recorded =
+        (ClewRecorded){g_new0(char *, n_words + 1), g_strdup(clew_member_text(manifest, "folder"))};
     gboolean is_whole = n_words > 0 && recorded->folder && g_path_is_absolute(recorded->folder);
     for (gsize i = 0; is_whole && i < n_words; i++) {
         recorded->command[i] =

@@ -2,6 +2,7 @@
 
 #include "base/error.h"
 #include "export/export.h"
+#include "formats/folders.h"
 #include "formats/formats.h"
 
 #include <errno.h>
@@ -19,15 +20,6 @@ void clew_saved_clear(ClewSaved *saved) {
     json_object_put(g_steal_pointer(&saved->view));
 }
 
-static char *read_text(const char *path) {
-    g_autofree char *text = NULL;
-    gsize length;
-    if (!g_file_test(path, G_FILE_TEST_IS_REGULAR) ||
-        !g_file_get_contents(path, &text, &length, NULL))
-        return NULL;
-    return g_utf8_make_valid(text, (gssize)length);
-}
-
 static char *read_attachment(const char *trace, const char *name) {
     g_autoptr(GBytes) bytes = clew_trace_read_attachment(trace, name);
     if (!bytes || g_bytes_get_size(bytes) == 0)
@@ -35,11 +27,10 @@ static char *read_attachment(const char *trace, const char *name) {
     return g_utf8_make_valid(g_bytes_get_data(bytes, NULL), (gssize)g_bytes_get_size(bytes));
 }
 
-/* A view that is damaged, or of a later version, is left out. */
 static json_object *read_view(const char *trace, const char *name) {
     g_autofree char *text = read_attachment(trace, name);
     json_object *view = text ? json_tokener_parse(text) : NULL;
-    if (clew_view_get_int(view, "version", VIEW_VERSION, VIEW_VERSION, 0) == 0)
+    if (clew_member_int(view, "version", VIEW_VERSION, VIEW_VERSION, 0) == 0)
         json_object_put(g_steal_pointer(&view));
     return view;
 }
@@ -52,7 +43,7 @@ static char *digest_of(const char *text) {
 static json_object *read_next_view(const char *trace, const char *script) {
     json_object *view = read_view(trace, NEXT_VIEW_FILE);
     g_autofree char *digest = digest_of(script);
-    if (g_strcmp0(clew_view_get_text(view, "script_sha256"), digest) != 0)
+    if (g_strcmp0(clew_member_text(view, "script_sha256"), digest) != 0)
         json_object_put(g_steal_pointer(&view));
     return view;
 }
@@ -82,8 +73,8 @@ static gboolean refuse(const char *path, GError **error) {
 /* The view owns the text. */
 static const char *seal_view(const ClewSaved *saved) {
     g_autofree char *digest = digest_of(saved->script);
-    clew_view_set_int(saved->view, "version", VIEW_VERSION);
-    clew_view_set_text(saved->view, "script_sha256", digest);
+    clew_member_set_int(saved->view, "version", VIEW_VERSION);
+    clew_member_set_text(saved->view, "script_sha256", digest);
     return json_object_to_json_string_ext(saved->view, JSON_C_TO_STRING_PRETTY);
 }
 
@@ -111,37 +102,30 @@ static gboolean write_in_place(const ClewSaved *saved, const char *bundle, GErro
     return settle_view(bundle, is_written ? error : NULL) && is_written;
 }
 
-static gboolean copy_files(const char *from, const char *to, GError **error) {
+static gboolean copy_files(const char *from, const char *to, const ClewProgress *progress,
+                           GError **error) {
     g_autoptr(GDir) dir = g_dir_open(from, 0, error);
     for (const char *name; dir && (name = g_dir_read_name(dir));) {
         g_autoptr(GFile) source = g_file_new_build_filename(from, name, NULL);
         g_autoptr(GFile) target = g_file_new_build_filename(to, name, NULL);
         if (g_file_query_file_type(source, G_FILE_QUERY_INFO_NOFOLLOW_SYMLINKS, NULL) ==
                 G_FILE_TYPE_REGULAR &&
-            !g_file_copy(source, target, G_FILE_COPY_TARGET_DEFAULT_PERMS, NULL, NULL, NULL, error))
+            !g_file_copy(source, target, G_FILE_COPY_TARGET_DEFAULT_PERMS,
+                         progress ? progress->cancellable : NULL, NULL, NULL, error))
             return FALSE;
     }
     return dir != NULL;
 }
 
-static void remove_folder(const char *folder) {
-    g_autoptr(GDir) dir = g_dir_open(folder, 0, NULL);
-    for (const char *name; dir && (name = g_dir_read_name(dir));) {
-        g_autofree char *path = g_build_filename(folder, name, NULL);
-        g_remove(path);
-    }
-    g_rmdir(folder);
-}
-
 static gboolean write_copy(const ClewSaved *saved, const char *bundle, const char *copy,
-                           GError **error) {
+                           const ClewProgress *progress, GError **error) {
     g_autofree char *draft = g_strconcat(copy, ".XXXXXX", NULL);
     if (!g_mkdtemp_full(draft, 0777))
         return refuse(copy, error);
-    if (copy_files(bundle, draft, error) && write_in_place(saved, draft, error) &&
+    if (copy_files(bundle, draft, progress, error) && write_in_place(saved, draft, error) &&
         (g_rename(draft, copy) == 0 || refuse(copy, error)))
         return TRUE;
-    remove_folder(draft);
+    clew_remove_tree(draft);
     return FALSE;
 }
 
@@ -163,75 +147,6 @@ gboolean clew_saved_write_as(const ClewSaved *saved, const char *trace, const ch
     if (g_str_has_suffix(path, ".ari"))
         return g_file_set_contents(path, saved->script, -1, error);
     if (is_folder && !g_str_has_suffix(path, ".clewz"))
-        return write_copy(saved, trace, path, error);
+        return write_copy(saved, trace, path, progress, error);
     return write_pack(saved, trace, path, progress, error);
-}
-
-static char *unsaved_path(const char *trace) {
-    g_autofree char *absolute = g_canonicalize_filename(trace, NULL);
-    g_autofree char *digest = digest_of(absolute);
-    return g_strdup_printf("%s/clew/unsaved/%s.ari", g_get_user_state_dir(), digest);
-}
-
-gboolean clew_unsaved_write(const char *trace, const char *script, GError **error) {
-    g_autofree char *path = unsaved_path(trace);
-    g_autofree char *folder = g_path_get_dirname(path);
-    g_mkdir_with_parents(folder, 0700);
-    return g_file_set_contents(path, script, -1, error);
-}
-
-char *clew_unsaved_read(const char *trace) {
-    g_autofree char *path = unsaved_path(trace);
-    return read_text(path);
-}
-
-void clew_unsaved_discard(const char *trace) {
-    g_autofree char *path = unsaved_path(trace);
-    g_remove(path);
-}
-
-const char *clew_view_get_text(json_object *view, const char *key) {
-    json_object *value = json_object_object_get(view, key);
-    const char *text =
-        json_object_is_type(value, json_type_string) ? json_object_get_string(value) : NULL;
-    return text && g_utf8_validate(text, -1, NULL) ? text : NULL;
-}
-
-gint64 clew_view_get_int(json_object *view, const char *key, gint64 low, gint64 high,
-                         gint64 otherwise) {
-    json_object *value = json_object_object_get(view, key);
-    gint64 number = json_object_get_int64(value);
-    return json_object_is_type(value, json_type_int) && number >= low && number <= high ? number
-                                                                                        : otherwise;
-}
-
-void clew_view_set_text(json_object *view, const char *key, const char *text) {
-    if (text)
-        json_object_object_add(view, key, json_object_new_string(text));
-}
-
-void clew_view_set_int(json_object *view, const char *key, gint64 number) {
-    json_object_object_add(view, key, json_object_new_int64(number));
-}
-
-ClewZoom clew_view_get_zoom(json_object *view, const char *key) {
-    json_object *zoom = json_object_object_get(view, key);
-    ClewRange ranges[2] = {{0, 1}, {0, 1}};
-    gboolean is_whole =
-        json_object_is_type(zoom, json_type_array) && json_object_array_length(zoom) == 4;
-    for (gsize i = 0; is_whole && i < 2; i++) {
-        ClewRange range = {json_object_get_double(json_object_array_get_idx(zoom, 2 * i)),
-                           json_object_get_double(json_object_array_get_idx(zoom, 2 * i + 1))};
-        if (isfinite(range.start) && range.size > 0 && range.size <= 1)
-            ranges[i] = clew_range_zoom(range, 1, 0);
-    }
-    return (ClewZoom){ranges[0], ranges[1]};
-}
-
-void clew_view_set_zoom(json_object *view, const char *key, ClewZoom zoom) {
-    const double numbers[] = {zoom.x.start, zoom.x.size, zoom.y.start, zoom.y.size};
-    json_object *array = json_object_new_array();
-    for (guint i = 0; i < G_N_ELEMENTS(numbers); i++)
-        json_object_array_add(array, json_object_new_double(numbers[i]));
-    json_object_object_add(view, key, array);
 }

@@ -2,6 +2,7 @@
 #include "driver.h"
 #include "pictures/canvas.h"
 #include "view/diagram.h"
+#include "view/unsaved.h"
 #include "widgets/picture.h"
 
 static void record(const char *bundle) {

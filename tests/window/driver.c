@@ -68,19 +68,9 @@ static void await_paint(GtkWidget *widget) {
     gdk_frame_clock_end_updating(clock);
 }
 
-static gboolean is_checking(GtkWidget *widget) {
-    if (CLEW_IS_FINDINGS_VIEW(widget))
-        return clew_findings_view_is_checking(CLEW_FINDINGS_VIEW(widget));
-    for (GtkWidget *child = gtk_widget_get_first_child(widget); child;
-         child = gtk_widget_get_next_sibling(child))
-        if (is_checking(child))
-            return TRUE;
-    return FALSE;
-}
-
 void driver_settle(ClewWindow *window) {
     await(!clew_worker_is_busy(clew_document_get_worker(clew_window_get_document(window))));
-    await(!is_checking(GTK_WIDGET(window)));
+    await(!clew_findings_view_is_checking(driver_find_hidden(window, "ClewFindingsView")));
     await_paint(GTK_WIDGET(window));
 }
 
@@ -142,6 +132,14 @@ static gboolean has_text(GtkWidget *widget, gconstpointer text) {
 
 gpointer driver_find(gpointer within, const char *name) {
     return await_widget(within, has_name, name);
+}
+
+gpointer driver_find_hidden(gpointer within, const char *name) {
+    gpointer found = has_name(within, name) ? within : NULL;
+    for (GtkWidget *child = gtk_widget_get_first_child(within); child && !found;
+         child = gtk_widget_get_next_sibling(child))
+        found = driver_find_hidden(child, name);
+    return found;
 }
 
 gpointer driver_find_label(const char *text) {

@@ -31,6 +31,9 @@ gpointer driver_find(gpointer within, const char *name);
 gpointer driver_find_label(const char *text);
 gpointer driver_find_part(gpointer within, const char *part);
 
+/* Finds a widget at once, on the screen or not, or returns NULL. */
+gpointer driver_find_hidden(gpointer within, const char *name);
+
 /* A cell of the sheet, or NULL. The column of names is "". */
 GtkWidget *driver_find_cell(ClewWindow *window, guint32 row, const char *column);
 

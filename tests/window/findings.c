@@ -27,6 +27,15 @@ static void write_ring(const char *path, gboolean is_faulty) {
     test_write_file(path, table->str);
 }
 
+/* Rank 0 takes a message from each of the others, with wildcards, in this order. */
+static void write_race(const char *path, int first, int second) {
+    g_autofree char *table =
+        g_strdup_printf("pid,type,peer,wildcard,site\n0,R,%d,1,race.c:3\n0,R,%d,1,race.c:3\n"
+                        "1,W,0,,race.c:5\n2,W,0,,race.c:5\n",
+                        first, second);
+    test_write_file(path, table);
+}
+
 static ClewEvent selected_event(ClewWindow *window) {
     return clew_document_get_event(clew_window_get_document(window));
 }
@@ -113,6 +122,47 @@ static void test_compare(void) {
     driver_close(window);
 }
 
+static void test_compare_options(void) {
+    write_race("first.csv", 1, 2);
+    write_race("second.csv", 2, 1);
+    ClewWindow *window = driver_open("second.csv", NULL);
+    driver_click(driver_find_part(driver_find(window, "side_switcher"), "Findings"));
+    compare_with("first.csv");
+    driver_find_label("This run does what the good one does.");
+    driver_choose("Compare");
+    driver_choose("Order of Wildcard Receives");
+    driver_find_label("First Departure");
+    driver_press("Escape");
+    driver_choose("Compare");
+    driver_choose("Timing");
+    driver_find_part(driver_find(window, "AdwToastWidget"), "has no times to compare");
+    driver_press("Escape");
+    driver_close(window);
+}
+
+static void click_stop(GtkWidget *window) {
+    g_signal_emit_by_name(driver_find_hidden(window, "stop_button"), "clicked");
+}
+
+/* The checks of so small a run would be over before a pointer could reach the button. */
+static void test_stop_and_resume(void) {
+    test_write_file("unread.csv", "pid,type,peer\n0,W,1\n1,U,\n");
+    ClewWindow *window = driver_open(NULL, NULL);
+    g_signal_connect_swapped(clew_window_get_document(window), "opened", G_CALLBACK(click_stop),
+                             window);
+    clew_window_open(window, "unread.csv", NULL);
+    driver_settle(window);
+    driver_choose("Findings");
+    driver_find_label("The checks were stopped");
+    g_assert_false(gtk_widget_get_visible(driver_find_hidden(window, "faults")));
+    driver_choose("Resume Checks");
+    driver_find_label("Unread Message");
+    driver_settle(window);
+    g_assert_false(gtk_widget_get_visible(driver_find_hidden(window, "stop_button")));
+    g_assert_false(gtk_widget_get_visible(driver_find_hidden(window, "resume_button")));
+    driver_close(window);
+}
+
 int main(int argc, char **argv) {
     driver_init(&argc, &argv);
     write_ring("good.csv", FALSE);
@@ -121,5 +171,7 @@ int main(int argc, char **argv) {
     g_test_add_func("/window/findings/inferred-model", test_inferred_model);
     g_test_add_func("/window/findings/exception", test_exception);
     g_test_add_func("/window/findings/compare", test_compare);
+    g_test_add_func("/window/findings/compare-options", test_compare_options);
+    g_test_add_func("/window/findings/stop-and-resume", test_stop_and_resume);
     return driver_run();
 }

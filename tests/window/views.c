@@ -278,7 +278,7 @@ static void test_saving(void) {
 
 static gboolean save_numbered(const char *bundle, int number) {
     g_auto(ClewSaved) work = {g_strdup_printf("print %d\n", number), json_object_new_object()};
-    clew_view_set_int(work.view, "number", number);
+    clew_member_set_int(work.view, "number", number);
     return clew_saved_write_as(&work, bundle, bundle, NULL, NULL);
 }
 
@@ -286,7 +286,7 @@ static void assert_numbered(const char *bundle, int number) {
     g_auto(ClewSaved) saved = clew_saved_read(bundle);
     g_autofree char *script = g_strdup_printf("print %d\n", number);
     g_assert_cmpstr(saved.script, ==, script);
-    g_assert_cmpint(clew_view_get_int(saved.view, "number", 0, 9, 0), ==, number);
+    g_assert_cmpint(clew_member_int(saved.view, "number", 0, 9, 0), ==, number);
 }
 
 /* Makes the folder as a crash would leave it, before and after the script is replaced. */
@@ -313,10 +313,10 @@ static void test_save_spares_the_trace(void) {
 
 static void test_strange_zoom(void) {
     json_object *view = json_tokener_parse("{\"a\": [7, 0.5, NaN, 0], \"b\": \"x\"}");
-    ClewZoom zoom = clew_view_get_zoom(view, "a");
+    ClewZoom zoom = clew_member_zoom(view, "a");
     g_assert_cmpfloat(zoom.x.start, ==, 0.5);
     g_assert_cmpfloat(zoom.y.size, ==, 1);
-    g_assert_cmpfloat(clew_view_get_zoom(view, "b").x.size, ==, 1);
+    g_assert_cmpfloat(clew_member_zoom(view, "b").x.size, ==, 1);
     json_object_put(view);
 }
 

@@ -1,13 +1,13 @@
 /* Inferring a model of the open trace, and holding it against that of a good run. */
 #include "document/document-private.h"
 #include "formats/formats.h"
-#include "infer/diff.h"
 
 typedef struct {
     ClewDocument *document;
     ClewHistory *history;
     ClewInference *inference;
     char *good_path;
+    ClewDiffOptions options;
     ClewDiff *diff;
     GError *error;
 } ModelJob;
@@ -88,7 +88,7 @@ static void compare(gpointer data, const ClewProgress *progress) {
     ModelJob *job = data;
     g_autoptr(ClewHistory) good = clew_history_open(job->good_path, progress, &job->error);
     if (good)
-        job->diff = clew_diff(good, job->history, (ClewDiffOptions){0}, progress, &job->error);
+        job->diff = clew_diff(good, job->history, job->options, progress, &job->error);
 }
 
 static void finish_comparing(gpointer data) {
@@ -100,9 +100,10 @@ static void finish_comparing(gpointer data) {
         clew_document_report_error(job->document, job->error);
 }
 
-void clew_document_compare(ClewDocument *self, const char *good_path) {
+void clew_document_compare(ClewDocument *self, const char *good_path, ClewDiffOptions options) {
     static const ClewJobKind kind = {NULL, compare, finish_comparing, free_job};
     ModelJob *job = new_job(self);
     job->good_path = g_strdup(good_path);
+    job->options = options;
     clew_worker_add(self->worker, &kind, job);
 }

@@ -4,6 +4,7 @@
 #include "document/document.h"
 #include "session/session.h"
 #include "view/saved.h"
+#include "view/unsaved.h"
 
 struct _ClewDocument {
     GObject parent;

@@ -84,12 +84,24 @@ void clew_document_hand_back(ClewDocument *self, const char *text) {
     g_signal_emit_by_name(self, "handed-back", text);
 }
 
+void clew_document_halt_at(ClewDocument *self, GArray *cut) {
+    g_signal_emit_by_name(self, "halted", cut);
+}
+
+void clew_document_report(ClewDocument *self, const char *text, ClewTone tone) {
+    g_signal_emit_by_name(self, "reported", text, tone);
+}
+
+void clew_document_tell(ClewDocument *self, const char *message) {
+    g_signal_emit_by_name(self, "told", message);
+}
+
 void clew_document_report_error(ClewDocument *self, const GError *error) {
     g_autofree char *text = clew_error_format(error);
     g_autofree char *valid = g_utf8_make_valid(text, -1);
     g_autofree char *message = g_utf8_make_valid(error->message, -1);
-    g_signal_emit_by_name(self, "reported", valid, CLEW_TONE_ERROR);
-    g_signal_emit_by_name(self, "failed", message);
+    clew_document_report(self, valid, CLEW_TONE_ERROR);
+    clew_document_tell(self, message);
 }
 
 /* Statements to run, or else a step to undo or redo. */
@@ -185,8 +197,7 @@ static void finish_change(gpointer data) {
     Change *change = data;
     ClewDocument *self = change->document;
     for (guint i = 0; i < change->reports->len; i++)
-        g_signal_emit_by_name(self, "reported", change->reports->pdata[i],
-                              clew_ids_get(change->tones, i));
+        clew_document_report(self, change->reports->pdata[i], clew_ids_get(change->tones, i));
     if (change->after != change->before) {
         if (change->source)
             add_undo_step(self, change->after);
@@ -285,7 +296,6 @@ static void clew_document_class_init(ClewDocumentClass *class) {
     add_signal("pointed-out", 1, G_TYPE_POINTER, 0);
     add_signal("told", 1, G_TYPE_STRING, 0);
     add_signal("reported", 2, G_TYPE_STRING, G_TYPE_UINT);
-    add_signal("failed", 1, G_TYPE_STRING, 0);
     add_signal("saving", 1, G_TYPE_POINTER, 0);
     add_signal("restoring", 1, G_TYPE_POINTER, 0);
     add_signal("handed-back", 1, G_TYPE_STRING, 0);

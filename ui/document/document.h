@@ -10,8 +10,7 @@
  *   selected ()
  *   pointed-out (GArray)        rows of the history for the timeline to go to
  *   reported (text, ClewTone)   a statement, or what it had to say
- *   failed (message)            an error that no caller asked to be told of
- *   told (message)              news that needs no answer
+ *   told (message)              news, or an error that no caller asked to be told of
  *   saving (json_object)        views add their state to it
  *   restoring (json_object)     and take it back
  *   handed-back (text)          statements that are left for the prompt
@@ -20,6 +19,7 @@
 
 #include "document/worker.h"
 #include "export/export.h"
+#include "infer/diff.h"
 #include "infer/infer.h"
 #include "view/snapshot.h"
 
@@ -64,7 +64,12 @@ void clew_document_point_out(ClewDocument *self, GArray *rows);
 /* Runs the user's statements as one step to undo. `ran` may be NULL. */
 void clew_document_run(ClewDocument *self, const char *text, ClewRanFunc ran, gpointer data);
 void clew_document_run_file(ClewDocument *self, const char *path);
+
+/* These pass something on to the other panes, each by one of the signals above. */
 void clew_document_hand_back(ClewDocument *self, const char *text);
+void clew_document_halt_at(ClewDocument *self, GArray *cut);
+void clew_document_report(ClewDocument *self, const char *text, ClewTone tone);
+void clew_document_tell(ClewDocument *self, const char *message);
 
 /* Undoes with -1, and redoes with 1. */
 gboolean clew_document_can_step(ClewDocument *self, int direction);
@@ -86,7 +91,7 @@ void clew_document_infer(ClewDocument *self);
 const ClewInference *clew_document_get_inference(ClewDocument *self);
 gboolean clew_document_shows_inference(ClewDocument *self);
 
-void clew_document_compare(ClewDocument *self, const char *good_path);
+void clew_document_compare(ClewDocument *self, const char *good_path, ClewDiffOptions options);
 
 gboolean clew_document_is_modified(ClewDocument *self);
 

@@ -35,8 +35,7 @@ static void on_reported(ClewConsole *self, const char *text, ClewTone tone) {
 
 static void changed(ClewPane *pane) {
     ClewConsole *self = CLEW_CONSOLE(pane);
-    g_autofree char *script =
-        g_strdup(clew_document_get_snapshot(clew_pane_document(self))->transcript->script->str);
+    g_autofree char *script = g_strdup(clew_pane_snapshot(self)->transcript->script->str);
     gtk_text_buffer_set_text(clew_log_view_get_buffer(self->script), g_strchomp(script), -1);
 }
 
@@ -88,20 +87,18 @@ static void on_handed_back(ClewConsole *self, const char *text) {
 }
 
 static void attached(ClewPane *pane) {
-    g_signal_connect_object(clew_pane_document(pane), "reported", G_CALLBACK(on_reported), pane,
-                            G_CONNECT_SWAPPED);
-    g_signal_connect_object(clew_pane_document(pane), "handed-back", G_CALLBACK(on_handed_back),
-                            pane, G_CONNECT_SWAPPED);
+    clew_pane_answer(pane, "reported", G_CALLBACK(on_reported));
+    clew_pane_answer(pane, "handed-back", G_CALLBACK(on_handed_back));
 }
 
 static void save(ClewPane *pane, json_object *view) {
     g_autofree char *text = clew_code_entry_dup_text(CLEW_CONSOLE(pane)->prompt);
-    clew_view_set_text(view, "prompt", text);
+    clew_member_set_text(view, "prompt", text);
 }
 
 static void restore(ClewPane *pane, json_object *view) {
-    if (clew_view_get_text(view, "prompt"))
-        clew_code_entry_set_text(CLEW_CONSOLE(pane)->prompt, clew_view_get_text(view, "prompt"));
+    if (clew_member_text(view, "prompt"))
+        clew_code_entry_set_text(CLEW_CONSOLE(pane)->prompt, clew_member_text(view, "prompt"));
 }
 
 static void finalize(GObject *object) {

@@ -1,8 +1,11 @@
 #include "panes/findings-view.h"
 
 #include "check/check.h"
-#include "infer/diff.h"
 #include "panes/finding-list.h"
+#include "widgets/dialogs.h"
+
+/* Errors are quicker to find than the rest, so they are shown first. */
+typedef enum { ERRORS, THE_REST, DONE } Pass;
 
 struct _ClewFindingsView {
     ClewPane parent;
@@ -13,9 +16,15 @@ struct _ClewFindingsView {
     ClewFindingList *notes;
     GtkSpinner *spinner;
     GtkLabel *status;
+    GtkWidget *stop_button;
+    GtkWidget *resume_button;
     ClewWorker *worker; /* its own, so that statements need not wait for checks */
+    Pass pass;          /* the first that is not done */
+    gboolean is_stopped;
     gboolean has_errors;
     gboolean has_ended_badly;
+    GSimpleActionGroup *actions;
+    char *good_path; /* of the latest comparison, or NULL */
 };
 
 G_DEFINE_FINAL_TYPE(ClewFindingsView, clew_findings_view, CLEW_TYPE_PANE)
@@ -58,63 +67,95 @@ static void lead_to_errors(ClewFindingsView *self) {
 typedef struct {
     ClewFindingsView *view; /* stops its worker before it goes */
     ClewHistory *history;
-    gboolean is_full;
-    GPtrArray *findings;
+    Pass pass;
+    GPtrArray *findings; /* NULL if it was cut short */
+    GError *error;
 } Check;
 
 static void check(gpointer data, const ClewProgress *progress) {
     Check *job = data;
-    job->findings = (job->is_full ? clew_check : clew_check_errors)(job->history, progress, NULL);
+    job->findings = job->pass == ERRORS ? clew_check_errors(job->history, progress, &job->error)
+                                        : clew_check(job->history, progress, &job->error);
 }
 
-static void show_findings(gpointer data) {
-    const Check *job = data;
-    ClewFindingsView *self = job->view;
-    if (!job->findings)
-        return;
-    for (guint i = 0; i < job->findings->len; i++) {
-        const ClewFinding *finding = job->findings->pdata[i];
-        ClewSeverity severity = clew_finding_severity(finding);
-        if ((severity == CLEW_SEVERITY_ERROR) != job->is_full)
-            clew_finding_list_add_finding(
-                severity == CLEW_SEVERITY_NOTE ? self->notes : self->faults, finding);
-    }
-    count(self);
-    if (job->is_full) {
-        gtk_spinner_stop(self->spinner);
-        gtk_widget_hide(GTK_WIDGET(self->spinner));
-        gtk_label_set_text(self->status, self->has_errors ? "Click a finding to see its events"
-                                                          : "The checks found no errors");
-        return;
-    }
-    self->has_errors = clew_findings_count(job->findings, CLEW_SEVERITY_ERROR) > 0;
-    for (guint i = 0; i < job->findings->len; i++) {
-        ClewFindingKind kind = ((const ClewFinding *)job->findings->pdata[i])->kind;
-        self->has_ended_badly |= kind == CLEW_FINDING_CRASH || kind == CLEW_FINDING_DEADLOCK ||
-                                 job->history->pending->len > 0;
+static void show_errors(ClewFindingsView *self, const GPtrArray *findings) {
+    for (guint i = 0; i < findings->len; i++) {
+        const ClewFinding *finding = findings->pdata[i];
+        if (clew_finding_severity(finding) != CLEW_SEVERITY_ERROR)
+            continue;
+        clew_finding_list_add_finding(self->faults, finding);
+        self->has_errors = TRUE;
+        self->has_ended_badly |= finding->kind == CLEW_FINDING_CRASH ||
+                                 finding->kind == CLEW_FINDING_DEADLOCK ||
+                                 clew_pane_history(self)->pending->len > 0;
     }
     lead_to_errors(self);
 }
 
+static void show_the_rest(ClewFindingsView *self, const GPtrArray *findings) {
+    for (guint i = 0; i < findings->len; i++) {
+        ClewSeverity severity = clew_finding_severity(findings->pdata[i]);
+        if (severity != CLEW_SEVERITY_ERROR)
+            clew_finding_list_add_finding(
+                severity == CLEW_SEVERITY_NOTE ? self->notes : self->faults, findings->pdata[i]);
+    }
+}
+
+static void show_status(ClewFindingsView *self, const char *text, gboolean is_checking) {
+    gtk_label_set_text(self->status, text);
+    g_object_set(self->spinner, "spinning", is_checking, "visible", is_checking, NULL);
+    gtk_widget_set_visible(self->stop_button, is_checking);
+    gtk_widget_set_visible(self->resume_button, !is_checking && self->pass != DONE);
+}
+
+static void start_pass(ClewFindingsView *self);
+
+static void finish_check(gpointer data) {
+    const Check *job = data;
+    ClewFindingsView *self = job->view;
+    if (self->is_stopped || !job->findings) {
+        show_status(self, self->is_stopped ? "The checks were stopped" : job->error->message,
+                    FALSE);
+        return;
+    }
+    if (self->pass++ == ERRORS) {
+        show_errors(self, job->findings);
+        start_pass(self);
+    } else {
+        show_the_rest(self, job->findings);
+        show_status(self,
+                    self->has_errors ? "Click a finding to see its events"
+                                     : "The checks found no errors",
+                    FALSE);
+    }
+    count(self);
+}
+
 static void free_check(gpointer data) {
     Check *job = data;
+    g_clear_error(&job->error);
     g_clear_pointer(&job->findings, g_ptr_array_unref);
     clew_history_unref(job->history);
     g_free(job);
 }
 
-/* Errors are quicker to find than the rest, so they are shown first. */
+static void start_pass(ClewFindingsView *self) {
+    static const ClewJobKind kind = {NULL, check, finish_check, free_check};
+    Check job = {self, clew_history_ref(clew_pane_history(self)), self->pass};
+    self->is_stopped = FALSE;
+    show_status(self, "Checking…", TRUE);
+    clew_worker_add(self->worker, &kind, g_memdup2(&job, sizeof job));
+}
+
+static void on_stop(ClewFindingsView *self) {
+    self->is_stopped = TRUE;
+    clew_worker_cancel(self->worker);
+}
+
 static void on_opened(ClewFindingsView *self) {
-    static const ClewJobKind kind = {NULL, check, show_findings, free_check};
-    const ClewHistory *history =
-        clew_document_get_snapshot(clew_pane_document(self))->state->history;
     clew_finding_list_begin(self->faults, "Errors and Warnings");
     clew_finding_list_begin(self->notes, "Notes");
-    gtk_spinner_start(self->spinner);
-    for (int pass = 0; pass < 2; pass++)
-        clew_worker_add(
-            self->worker, &kind,
-            g_memdup2(&(Check){self, clew_history_ref(history), pass == 1}, sizeof(Check)));
+    start_pass(self);
 }
 
 static void on_inferred(ClewFindingsView *self) {
@@ -123,6 +164,35 @@ static void on_inferred(ClewFindingsView *self) {
     clew_finding_list_add_departures(self->exceptions, inference->exceptions,
                                      inference->consequences, "Exception", "Exception");
     count(self);
+}
+
+static gboolean is_on(ClewFindingsView *self, const char *option) {
+    g_autoptr(GVariant) state =
+        g_action_group_get_action_state(G_ACTION_GROUP(self->actions), option);
+    return g_variant_get_boolean(state);
+}
+
+static void compare_with(gpointer data, const char *path) {
+    ClewFindingsView *self = data;
+    g_autofree char *earlier = self->good_path;
+    self->good_path = g_strdup(path);
+    clew_document_compare(clew_pane_document(self), path,
+                          (ClewDiffOptions){.timing = is_on(self, "timing"),
+                                            .wildcard_order = is_on(self, "wildcard-order")});
+}
+
+static void choose_good_run(GSimpleAction *action G_GNUC_UNUSED, GVariant *kind, gpointer self) {
+    gboolean is_bundle = g_str_equal(g_variant_get_string(kind, NULL), "bundle");
+    clew_choose_file(
+        self, is_bundle ? GTK_FILE_CHOOSER_ACTION_SELECT_FOLDER : GTK_FILE_CHOOSER_ACTION_OPEN,
+        "Choose a Good Run", NULL, compare_with);
+}
+
+static void set_option(GSimpleAction *action, GVariant *state, gpointer data) {
+    ClewFindingsView *self = data;
+    g_simple_action_set_state(action, state);
+    if (self->good_path)
+        compare_with(self, self->good_path);
 }
 
 static void on_compared(ClewFindingsView *self, const ClewDiff *diff, const char *good) {
@@ -139,12 +209,10 @@ static void on_compared(ClewFindingsView *self, const ClewDiff *diff, const char
 }
 
 static void attached(ClewPane *pane) {
-    ClewDocument *document = clew_pane_document(pane);
-    g_signal_connect_object(document, "opened", G_CALLBACK(on_opened), pane, G_CONNECT_SWAPPED);
-    g_signal_connect_object(document, "started", G_CALLBACK(lead_to_errors), pane,
-                            G_CONNECT_SWAPPED);
-    g_signal_connect_object(document, "inferred", G_CALLBACK(on_inferred), pane, G_CONNECT_SWAPPED);
-    g_signal_connect_object(document, "compared", G_CALLBACK(on_compared), pane, G_CONNECT_SWAPPED);
+    clew_pane_answer(pane, "opened", G_CALLBACK(on_opened));
+    clew_pane_answer(pane, "started", G_CALLBACK(lead_to_errors));
+    clew_pane_answer(pane, "inferred", G_CALLBACK(on_inferred));
+    clew_pane_answer(pane, "compared", G_CALLBACK(on_compared));
 }
 
 static void dispose(GObject *object) {
@@ -152,6 +220,8 @@ static void dispose(GObject *object) {
     if (self->worker)
         clew_worker_stop(self->worker);
     g_clear_object(&self->worker);
+    g_clear_object(&self->actions);
+    g_clear_pointer(&self->good_path, g_free);
     G_OBJECT_CLASS(clew_findings_view_parent_class)->dispose(object);
 }
 
@@ -168,6 +238,10 @@ static void clew_findings_view_class_init(ClewFindingsViewClass *class) {
     gtk_widget_class_bind_template_child(widget_class, ClewFindingsView, notes);
     gtk_widget_class_bind_template_child(widget_class, ClewFindingsView, spinner);
     gtk_widget_class_bind_template_child(widget_class, ClewFindingsView, status);
+    gtk_widget_class_bind_template_child(widget_class, ClewFindingsView, stop_button);
+    gtk_widget_class_bind_template_child(widget_class, ClewFindingsView, resume_button);
+    gtk_widget_class_bind_template_callback(widget_class, on_stop);
+    gtk_widget_class_bind_template_callback(widget_class, start_pass);
     g_signal_new("counted", CLEW_TYPE_FINDINGS_VIEW, G_SIGNAL_RUN_LAST, 0, NULL, NULL, NULL,
                  G_TYPE_NONE, 1, G_TYPE_UINT);
     g_signal_new("wanted", CLEW_TYPE_FINDINGS_VIEW, G_SIGNAL_RUN_LAST, 0, NULL, NULL, NULL,
@@ -175,6 +249,15 @@ static void clew_findings_view_class_init(ClewFindingsViewClass *class) {
 }
 
 static void clew_findings_view_init(ClewFindingsView *self) {
+    static const GActionEntry entries[] = {
+        {"with", choose_good_run, "s"},
+        {"timing", .state = "false", .change_state = set_option},
+        {"wildcard-order", .state = "false", .change_state = set_option},
+    };
     self->worker = g_object_new(CLEW_TYPE_WORKER, NULL);
+    self->actions = g_simple_action_group_new();
+    g_action_map_add_action_entries(G_ACTION_MAP(self->actions), entries, G_N_ELEMENTS(entries),
+                                    self);
+    gtk_widget_insert_action_group(GTK_WIDGET(self), "compare", G_ACTION_GROUP(self->actions));
     gtk_widget_init_template(GTK_WIDGET(self));
 }

@@ -139,14 +139,11 @@ static ClewEvent first_event(const ClewTree *tree, guint32 node) {
     return leaf < tree->end[node] ? tree->subject[leaf] : CLEW_NONE;
 }
 
-static const ClewHistory *history_of(ClewInspector *self) {
-    return clew_document_get_snapshot(clew_pane_document(self))->state->history;
-}
-
 static ClewEvent find_partner(ClewInspector *self) {
     ClewEvent row = clew_document_get_event(clew_pane_document(self));
-    return row < history_of(self)->n_events ? clew_history_other_end(history_of(self), row)
-                                            : CLEW_NONE;
+    return row < clew_pane_history(self)->n_events
+               ? clew_history_other_end(clew_pane_history(self), row)
+               : CLEW_NONE;
 }
 
 static void on_partner(ClewInspector *self) {
@@ -154,7 +151,7 @@ static void on_partner(ClewInspector *self) {
 }
 
 static char *name_selection(ClewInspector *self, ClewEvent row) {
-    const ClewHistory *history = history_of(self);
+    const ClewHistory *history = clew_pane_history(self);
     const ClewTable *table = clew_pane_table(self);
     guint32 node = clew_pane_selection(self).node;
     if (row != CLEW_NONE && node == 0)
@@ -180,7 +177,7 @@ static void update(ClewPane *pane) {
     gtk_widget_set_tooltip_text(GTK_WIDGET(self->path), name);
     gtk_widget_set_visible(self->partner_button, find_partner(self) != CLEW_NONE);
     if (row != CLEW_NONE)
-        list_fields(self, history_of(self), row);
+        list_fields(self, clew_pane_history(self), row);
     else if (table)
         list_summary(self, table->tree, node);
     if (table && (row == CLEW_NONE || node != 0))
@@ -188,7 +185,7 @@ static void update(ClewPane *pane) {
     if (table && row == CLEW_NONE)
         row = first_event(table->tree, node);
     show_site(self, row == CLEW_NONE ? 0
-                                     : g_quark_try_string(clew_history_text(history_of(self),
+                                     : g_quark_try_string(clew_history_text(clew_pane_history(self),
                                                                             CLEW_FIELD_SITE, row)));
 }
 
@@ -201,8 +198,7 @@ static void dispose(GObject *object) {
 static void clew_inspector_class_init(ClewInspectorClass *class) {
     GtkWidgetClass *widget_class = GTK_WIDGET_CLASS(class);
     G_OBJECT_CLASS(class)->dispose = dispose;
-    CLEW_PANE_CLASS(class)->changed = update;
-    CLEW_PANE_CLASS(class)->selected = update;
+    CLEW_PANE_CLASS(class)->update = update;
     gtk_widget_class_set_template_from_resource(widget_class, CLEW_RESOURCES "inspector.ui");
     gtk_widget_class_bind_template_child(widget_class, ClewInspector, path);
     gtk_widget_class_bind_template_child(widget_class, ClewInspector, partner_button);

@@ -1,7 +1,8 @@
 #include "panes/rank-list.h"
 
 #include "base/bits.h"
-#include "widgets/pane.h"
+#include "view/members.h"
+#include "widgets/toolkit.h"
 
 struct _ClewRankList {
     AdwBin parent;
@@ -11,12 +12,12 @@ struct _ClewRankList {
 G_DEFINE_FINAL_TYPE(ClewRankList, clew_rank_list, ADW_TYPE_BIN)
 
 static const char *text_of(json_object *object, const char *key, const char *otherwise) {
-    const char *text = clew_view_get_text(object, key);
+    const char *text = clew_member_text(object, key);
     return text ? text : otherwise;
 }
 
 static guint32 number_of(json_object *object, const char *key) {
-    return (guint32)clew_view_get_int(object, key, 0, G_MAXINT32, 0);
+    return (guint32)clew_member_int(object, key, 0, G_MAXINT32, 0);
 }
 
 static char *word_place(GObject *item G_GNUC_UNUSED, GObject *holder) {
@@ -34,8 +35,7 @@ static char *word_stack(GObject *item G_GNUC_UNUSED, GObject *holder) {
     json_object *stack =
         json_object_object_get(holder ? g_object_get_data(holder, "rank") : NULL, "stack");
     GString *text = g_string_new(NULL);
-    for (gsize i = 0;
-         json_object_is_type(stack, json_type_array) && i < json_object_array_length(stack); i++) {
+    for (gsize i = 0; i < clew_array_length(stack); i++) {
         json_object *frame = json_object_array_get_idx(stack, i);
         g_autofree char *file = g_path_get_basename(text_of(frame, "file", "?"));
         g_string_append_printf(text, "%s%s  %s", i ? "\n" : "", text_of(frame, "function", "?"),
@@ -53,8 +53,7 @@ static void drop_rank(gpointer rank) {
 void clew_rank_list_show(ClewRankList *self, json_object *ranks, const GArray *core) {
     g_autoptr(GPtrArray) first = g_ptr_array_new_with_free_func(g_object_unref);
     GPtrArray *others = g_ptr_array_new();
-    for (gsize i = 0;
-         json_object_is_type(ranks, json_type_array) && i < json_object_array_length(ranks); i++) {
+    for (gsize i = 0; i < clew_array_length(ranks); i++) {
         json_object *rank = json_object_array_get_idx(ranks, i);
         guint32 number = number_of(rank, "rank");
         GObject *holder = g_object_new(G_TYPE_OBJECT, NULL);

@@ -32,10 +32,6 @@ struct _ClewReplayView {
 
 G_DEFINE_FINAL_TYPE(ClewReplayView, clew_replay_view, CLEW_TYPE_PANE)
 
-static const ClewSnapshot *snapshot_of(ClewReplayView *self) {
-    return clew_document_get_snapshot(clew_pane_document(self));
-}
-
 static void enter(ClewReplayView *self, Phase phase, const char *status) {
     gboolean stands = phase == HALTED || phase == DEPARTED;
     gtk_stack_set_visible_child_name(self->stack, stands ? "ranks" : "plan");
@@ -48,11 +44,7 @@ static void enter(ClewReplayView *self, Phase phase, const char *status) {
     gtk_widget_set_visible(self->end_button, phase != IDLE);
     if (!stands)
         clew_rank_list_show(self->ranks, NULL, NULL);
-    g_signal_emit_by_name(clew_pane_document(self), "halted", phase == HALTED ? self->cut : NULL);
-}
-
-static void log_text(ClewReplayView *self, const char *text, ClewTone tone) {
-    g_signal_emit_by_name(clew_pane_document(self), "reported", text, tone);
+    clew_document_halt_at(clew_pane_document(self), phase == HALTED ? self->cut : NULL);
 }
 
 static void explain(ClewReplayView *self, const char *text) {
@@ -61,18 +53,9 @@ static void explain(ClewReplayView *self, const char *text) {
     gtk_widget_set_visible(GTK_WIDGET(self->outcome), *trimmed != '\0');
 }
 
-static GArray *read_ids(json_object *event, const char *key) {
-    json_object *array = json_object_object_get(event, key);
-    GArray *ids = clew_ids_new();
-    for (gsize i = 0;
-         json_object_is_type(array, json_type_array) && i < json_object_array_length(array); i++)
-        clew_ids_add(ids, (guint32)json_object_get_int(json_object_array_get_idx(array, i)));
-    return ids;
-}
-
 /* The event that a halted rank is about to make, or else its pending call or its last event. */
 static void add_next_event(ClewReplayView *self, guint32 rank, GArray *rows) {
-    const ClewHistory *history = snapshot_of(self)->state->history;
+    const ClewHistory *history = clew_pane_history(self);
     if (rank >= history->n_procs)
         return;
     guint n_pending;
@@ -92,45 +75,45 @@ static void on_rank_chosen(ClewReplayView *self, guint32 rank) {
 }
 
 static void on_breakpoint(ClewReplayView *self, json_object *event) {
-    const ClewHistory *history = snapshot_of(self)->state->history;
-    g_autoptr(GArray) cut = read_ids(event, "cut");
-    g_autoptr(GArray) extended = read_ids(event, "extended");
+    const ClewHistory *history = clew_pane_history(self);
+    g_autoptr(GArray) cut = clew_member_ids(event, "cut");
+    g_autoptr(GArray) extended = clew_member_ids(event, "extended");
     gboolean fits = cut->len == history->n_procs && !self->cut;
     for (guint32 rank = 0; fits && rank < cut->len; rank++)
         fits = clew_ids_get(cut, rank) <= history->first[rank + 1] - history->first[rank];
     if (!fits)
         return;
     self->cut = g_steal_pointer(&cut);
-    self->core = read_ids(event, "core");
-    const char *message = clew_view_get_text(event, "message");
+    self->core = clew_member_ids(event, "core");
+    const char *message = clew_member_text(event, "message");
     if (extended->len > 0 && message)
         explain(self, strchr(message, '\n') ? strchr(message, '\n') + 1 : message);
 }
 
 static void on_progress(ClewReplayView *self, json_object *event) {
     g_autofree char *text = g_strdup_printf("%d of %u ranks have halted",
-                                            (int)clew_view_get_int(event, "halted", 0, G_MAXINT, 0),
-                                            snapshot_of(self)->state->history->n_procs);
+                                            (int)clew_member_int(event, "halted", 0, G_MAXINT, 0),
+                                            clew_pane_history(self)->n_procs);
     gtk_label_set_text(self->status, text);
 }
 
 static void on_halted(ClewReplayView *self, json_object *event) {
     g_autoptr(GArray) rows = clew_ids_new();
-    guint n_shown = self->core ? self->core->len : snapshot_of(self)->state->history->n_procs;
+    guint n_shown = self->core ? self->core->len : clew_pane_history(self)->n_procs;
     for (guint i = 0; i < n_shown; i++)
         add_next_event(self, self->core ? clew_ids_get(self->core, i) : i, rows);
     enter(self, HALTED, "");
-    log_text(self,
-             self->cut ? "All ranks have halted at the breakpoint."
-                       : "All ranks have halted where the trace ends.",
-             CLEW_TONE_RESULT);
+    clew_document_report(clew_pane_document(self),
+                         self->cut ? "All ranks have halted at the breakpoint."
+                                   : "All ranks have halted where the trace ends.",
+                         CLEW_TONE_RESULT);
     clew_rank_list_show(self->ranks, json_object_object_get(event, "ranks"), self->core);
     clew_document_point_out(clew_pane_document(self), rows);
 }
 
 static void on_trouble(ClewReplayView *self, json_object *event) {
     self->has_explained = TRUE;
-    explain(self, clew_view_get_text(event, "message"));
+    explain(self, clew_member_text(event, "message"));
 }
 
 static void on_departed(ClewReplayView *self, json_object *event) {
@@ -143,25 +126,22 @@ static void on_answers(ClewReplayView *self, json_object *event) {
     json_object *answers = json_object_object_get(event, "answers");
     g_autoptr(GString) text = g_string_new(NULL);
     g_string_printf(text, "(gdb) %s", gtk_editable_get_text(self->question));
-    for (gsize i = 0;
-         json_object_is_type(answers, json_type_array) && i < json_object_array_length(answers);
-         i++) {
+    for (gsize i = 0; i < clew_array_length(answers); i++) {
         json_object *answer = json_object_array_get_idx(answers, i);
-        g_autoptr(GArray) ranks = read_ids(answer, "ranks");
-        const char *said = clew_view_get_text(answer, "text");
+        g_autoptr(GArray) ranks = clew_member_ids(answer, "ranks");
+        const char *said = clew_member_text(answer, "text");
         clew_append_ids(g_string_append_c(text, '\n'), ranks);
         g_string_append_printf(text, ": %s", said ? said : "");
     }
     explain(self, text->str);
-    log_text(self, text->str, CLEW_TONE_RESULT);
+    clew_document_report(clew_pane_document(self), text->str, CLEW_TONE_RESULT);
 }
 
 static void on_finished(ClewReplayView *self, json_object *event) {
-    g_autofree char *text =
-        g_strdup_printf("The program exited with status %d.",
-                        (int)clew_view_get_int(event, "status", 0, G_MAXINT, 0));
+    g_autofree char *text = g_strdup_printf("The program exited with status %d.",
+                                            (int)clew_member_int(event, "status", 0, G_MAXINT, 0));
     if (!self->has_explained)
-        explain(self, g_strcmp0(clew_view_get_text(event, "reason"), "exited") == 0
+        explain(self, g_strcmp0(clew_member_text(event, "reason"), "exited") == 0
                           ? text
                           : "The replay was ended.");
     self->has_explained = TRUE;
@@ -175,12 +155,12 @@ static void on_event(ClewReplayView *self, json_object *event) {
                     {"departed", on_departed},     {"gdb", on_answers},       {"error", on_trouble},
                     {"finished", on_finished}};
     for (guint i = 0; i < G_N_ELEMENTS(handlers); i++)
-        if (g_strcmp0(clew_view_get_text(event, "event"), handlers[i].name) == 0)
+        if (g_strcmp0(clew_member_text(event, "event"), handlers[i].name) == 0)
             handlers[i].handle(self, event);
 }
 
 static void on_output(ClewReplayView *self, const char *line) {
-    log_text(self, line, CLEW_TONE_RESULT);
+    clew_document_report(clew_pane_document(self), line, CLEW_TONE_RESULT);
 }
 
 static void forget_run(ClewReplayView *self) {
@@ -197,7 +177,7 @@ static void on_ended(ClewReplayView *self) {
 }
 
 static void on_run(ClewReplayView *self) {
-    const ClewSnapshot *snapshot = snapshot_of(self);
+    const ClewSnapshot *snapshot = clew_pane_snapshot(self);
     g_autoptr(GError) error = NULL;
     self->replayer = clew_replayer_new(
         clew_document_get_path(clew_pane_document(self)), self->recorded,
@@ -233,7 +213,7 @@ static void on_question(ClewReplayView *self) {
 
 static void changed(ClewPane *pane) {
     ClewReplayView *self = CLEW_REPLAY_VIEW(pane);
-    const ClewSnapshot *snapshot = snapshot_of(self);
+    const ClewSnapshot *snapshot = clew_pane_snapshot(self);
     GArray *cut = snapshot->state->breakpoint;
     g_autoptr(GArray) old = self->breakpoint;
     self->breakpoint = cut ? g_array_ref(cut) : NULL;
@@ -261,10 +241,8 @@ static void on_started(ClewReplayView *self) {
 }
 
 static void attached(ClewPane *pane) {
-    g_signal_connect_object(clew_pane_document(pane), "opened", G_CALLBACK(on_opened), pane,
-                            G_CONNECT_SWAPPED);
-    g_signal_connect_object(clew_pane_document(pane), "started", G_CALLBACK(on_started), pane,
-                            G_CONNECT_SWAPPED);
+    clew_pane_answer(pane, "opened", G_CALLBACK(on_opened));
+    clew_pane_answer(pane, "started", G_CALLBACK(on_started));
 }
 
 static void dispose(GObject *object) {

@@ -3,7 +3,7 @@
 #include "pictures/plot-view.h"
 #include "view/phrases.h"
 #include "widgets/dialogs.h"
-#include "widgets/node-menu.h"
+#include "widgets/menus.h"
 
 enum { MOST_TILES = 4 };
 
@@ -82,10 +82,8 @@ static guint place_plots(ClewCanvas *self) {
                      "column", place % n_columns, "row", place / n_columns, NULL);
         place += shows;
         gtk_widget_set_visible(view, shows);
-        (is_tiled && n_open > 1 && n_later == 0 ? gtk_widget_add_css_class
-                                                : gtk_widget_remove_css_class)(view, "front");
-        (n_later == 0 ? gtk_widget_add_css_class : gtk_widget_remove_css_class)(tab->handle,
-                                                                                "front");
+        clew_widget_set_class(view, "front", is_tiled && n_open > 1 && n_later == 0);
+        clew_widget_set_class(tab->handle, "front", n_later == 0);
         gtk_widget_set_visible(tab->handle, !tab->is_closed);
         gtk_widget_set_visible(tab->close_button, n_later == 0);
         self->front = n_later == 0 ? tab : self->front;
@@ -187,7 +185,7 @@ static void follow_figure(ClewCanvas *self, const ClewFigure *figure) {
 
 static void changed(ClewPane *pane) {
     ClewCanvas *self = CLEW_CANVAS(pane);
-    const GPtrArray *figures = clew_document_get_snapshot(clew_pane_document(self))->figures;
+    const GPtrArray *figures = clew_pane_snapshot(self)->figures;
     guint64 before = self->clock;
     for (guint i = 0; i < figures->len; i++)
         follow_figure(self, figures->pdata[i]);
@@ -225,8 +223,7 @@ static void restyle(GSimpleAction *action G_GNUC_UNUSED, GVariant *style, gpoint
 
 static void fit(GSimpleAction *action G_GNUC_UNUSED, GVariant *nothing G_GNUC_UNUSED,
                 gpointer self) {
-    clew_picture_set_zoom(clew_plot_view_get_picture(CLEW_CANVAS(self)->front->view),
-                          CLEW_ZOOMED_OUT);
+    clew_picture_zoom_out(clew_plot_view_get_picture(CLEW_CANVAS(self)->front->view));
 }
 
 static void reopen(GSimpleAction *action G_GNUC_UNUSED, GVariant *nothing G_GNUC_UNUSED,
@@ -255,15 +252,15 @@ static void save(ClewPane *pane, json_object *view) {
     for (guint i = 0; i < self->tabs->len; i++) {
         const Tab *tab = self->tabs->pdata[i];
         json_object *plot = json_object_new_object();
-        clew_view_set_int(plot, "closed", tab->is_closed);
-        clew_view_set_zoom(plot, "zoom",
-                           clew_picture_get_zoom(clew_plot_view_get_picture(tab->view)));
+        clew_member_set_flag(plot, "closed", tab->is_closed);
+        clew_member_set_zoom(plot, "zoom",
+                             clew_picture_get_zoom(clew_plot_view_get_picture(tab->view)));
         json_object_object_add(plots, clew_plot_view_get_key(tab->view), plot);
     }
     json_object_object_add(view, "plots", plots);
-    clew_view_set_text(view, "plot",
-                       self->front ? clew_plot_view_get_key(self->front->view) : NULL);
-    clew_view_set_int(view, "plots_tiled", gtk_toggle_button_get_active(self->tile_button));
+    clew_member_set_text(view, "plot",
+                         self->front ? clew_plot_view_get_key(self->front->view) : NULL);
+    clew_member_set_flag(view, "plots_tiled", gtk_toggle_button_get_active(self->tile_button));
 }
 
 static void restore(ClewPane *pane, json_object *view) {
@@ -272,14 +269,14 @@ static void restore(ClewPane *pane, json_object *view) {
         Tab *tab = self->tabs->pdata[i];
         json_object *plot = json_object_object_get(json_object_object_get(view, "plots"),
                                                    clew_plot_view_get_key(tab->view));
-        tab->is_closed = clew_view_get_int(plot, "closed", 0, 1, 0) != 0;
+        tab->is_closed = clew_member_flag(plot, "closed", FALSE);
         clew_picture_set_zoom(clew_plot_view_get_picture(tab->view),
-                              clew_view_get_zoom(plot, "zoom"));
+                              clew_member_zoom(plot, "zoom"));
     }
-    Tab *front = find_tab(self, clew_view_get_text(view, "plot"));
+    Tab *front = find_tab(self, clew_member_text(view, "plot"));
     if (front)
         front->raised_at = ++self->clock;
-    clew_canvas_set_tiled(self, clew_view_get_int(view, "plots_tiled", 0, 1, 0) != 0);
+    clew_canvas_set_tiled(self, clew_member_flag(view, "plots_tiled", FALSE));
     arrange(self);
 }
 

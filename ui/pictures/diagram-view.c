@@ -162,13 +162,13 @@ static void step(GtkWidget *widget, const char *action G_GNUC_UNUSED, GVariant *
 static void save(ClewPane *pane, json_object *view) {
     const ClewDiagramView *self = CLEW_DIAGRAM_VIEW(pane);
     if (self->is_chosen)
-        clew_view_set_text(view, "coloured_by",
-                           self->colouring ? g_quark_to_string(self->colouring) : "");
+        clew_member_set_text(view, "coloured_by",
+                             self->colouring ? g_quark_to_string(self->colouring) : "");
 }
 
 static void restore(ClewPane *pane, json_object *view) {
     ClewDiagramView *self = CLEW_DIAGRAM_VIEW(pane);
-    const char *name = clew_view_get_text(view, "coloured_by");
+    const char *name = clew_member_text(view, "coloured_by");
     self->is_chosen = name != NULL;
     self->colouring = name && *name ? g_quark_try_string(name) : 0;
     update(pane);
@@ -176,8 +176,7 @@ static void restore(ClewPane *pane, json_object *view) {
 
 static void clew_diagram_view_class_init(ClewDiagramViewClass *class) {
     GtkWidgetClass *widget_class = GTK_WIDGET_CLASS(class);
-    CLEW_PANE_CLASS(class)->changed = update;
-    CLEW_PANE_CLASS(class)->selected = update;
+    CLEW_PANE_CLASS(class)->update = update;
     CLEW_PANE_CLASS(class)->save = save;
     CLEW_PANE_CLASS(class)->restore = restore;
     g_type_ensure(CLEW_TYPE_PICTURE);

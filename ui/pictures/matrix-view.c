@@ -44,19 +44,14 @@ static void update(ClewPane *pane) {
     ClewMatrixView *self = CLEW_MATRIX_VIEW(pane);
     const ClewTable *table = clew_pane_table(self);
     Scene *scene = g_atomic_rc_box_new0(Scene);
-    *scene = (Scene){
-        clew_history_ref(clew_document_get_snapshot(clew_pane_document(self))->state->history),
-        table ? clew_tree_ref(table->tree) : NULL, clew_pane_selection(self).node,
-        gtk_drop_down_get_selected(self->measure)};
+    *scene = (Scene){clew_history_ref(clew_pane_history(self)),
+                     table ? clew_tree_ref(table->tree) : NULL, clew_pane_selection(self).node,
+                     gtk_drop_down_get_selected(self->measure)};
     g_autoptr(GString) caption = g_string_new(table ? "Messages of " : "All messages");
     if (table)
         clew_node_append_path(caption, table->tree, scene->node);
     gtk_label_set_text(self->caption, caption->str);
     clew_picture_show(self->picture, &kind, scene);
-}
-
-static void on_fit(ClewMatrixView *self) {
-    clew_picture_set_zoom(self->picture, CLEW_ZOOMED_OUT);
 }
 
 static void on_measure_chosen(ClewPane *pane) {
@@ -65,21 +60,21 @@ static void on_measure_chosen(ClewPane *pane) {
 }
 
 static void save(ClewPane *pane, json_object *view) {
-    clew_view_set_int(view, "measure", gtk_drop_down_get_selected(CLEW_MATRIX_VIEW(pane)->measure));
-    clew_view_set_zoom(view, "matrix_zoom", clew_picture_get_zoom(CLEW_MATRIX_VIEW(pane)->picture));
+    clew_member_set_int(view, "measure",
+                        gtk_drop_down_get_selected(CLEW_MATRIX_VIEW(pane)->measure));
+    clew_member_set_zoom(view, "matrix_zoom",
+                         clew_picture_get_zoom(CLEW_MATRIX_VIEW(pane)->picture));
 }
 
 static void restore(ClewPane *pane, json_object *view) {
-    gtk_drop_down_set_selected(
-        CLEW_MATRIX_VIEW(pane)->measure,
-        (guint)clew_view_get_int(view, "measure", 0, CLEW_N_MEASURES - 1, 0));
-    clew_picture_set_zoom(CLEW_MATRIX_VIEW(pane)->picture, clew_view_get_zoom(view, "matrix_zoom"));
+    gtk_drop_down_set_selected(CLEW_MATRIX_VIEW(pane)->measure,
+                               (guint)clew_member_int(view, "measure", 0, CLEW_N_MEASURES - 1, 0));
+    clew_picture_set_zoom(CLEW_MATRIX_VIEW(pane)->picture, clew_member_zoom(view, "matrix_zoom"));
 }
 
 static void clew_matrix_view_class_init(ClewMatrixViewClass *class) {
     GtkWidgetClass *widget_class = GTK_WIDGET_CLASS(class);
-    CLEW_PANE_CLASS(class)->changed = update;
-    CLEW_PANE_CLASS(class)->selected = update;
+    CLEW_PANE_CLASS(class)->update = update;
     CLEW_PANE_CLASS(class)->save = save;
     CLEW_PANE_CLASS(class)->restore = restore;
     g_type_ensure(CLEW_TYPE_PICTURE);
@@ -87,7 +82,7 @@ static void clew_matrix_view_class_init(ClewMatrixViewClass *class) {
     gtk_widget_class_bind_template_child(widget_class, ClewMatrixView, picture);
     gtk_widget_class_bind_template_child(widget_class, ClewMatrixView, measure);
     gtk_widget_class_bind_template_child(widget_class, ClewMatrixView, caption);
-    gtk_widget_class_bind_template_callback(widget_class, on_fit);
+    gtk_widget_class_bind_template_callback(widget_class, clew_picture_zoom_out);
     gtk_widget_class_bind_template_callback(widget_class, on_measure_chosen);
 }
 

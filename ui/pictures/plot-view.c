@@ -67,10 +67,9 @@ static void redraw(ClewPane *pane) {
     const ClewTable *table = clew_pane_table(self);
     gboolean shares_tree = table && table->tree == self->figure->plot->nodes.tree;
     Scene *scene = g_atomic_rc_box_new0(Scene);
-    *scene =
-        (Scene){clew_figure_ref(self->figure),
-                clew_sheet_ref(clew_document_get_snapshot(clew_pane_document(self))->state->sheet),
-                shares_tree ? clew_pane_selection(self).node : CLEW_NONE};
+    *scene = (Scene){clew_figure_ref(self->figure),
+                     clew_sheet_ref(clew_pane_snapshot(self)->state->sheet),
+                     shares_tree ? clew_pane_selection(self).node : CLEW_NONE};
     clew_picture_show(self->picture, &kind, scene);
 }
 
@@ -79,7 +78,7 @@ void clew_plot_view_set_figure(ClewPlotView *self, const ClewFigure *figure) {
     g_autofree char *heading = clew_plot_heading(figure->plot);
     self->figure = clew_figure_ref(figure);
     if (old && old->style != figure->style)
-        clew_picture_set_zoom(self->picture, CLEW_ZOOMED_OUT);
+        clew_picture_zoom_out(self->picture);
     gtk_accessible_update_property(GTK_ACCESSIBLE(self->picture), GTK_ACCESSIBLE_PROPERTY_LABEL,
                                    heading, -1);
     redraw(CLEW_PANE(self));
@@ -120,7 +119,7 @@ static void select_source(ClewPlotView *self, guint32 index) {
     g_autofree char *text =
         g_strdup_printf("%s comes from %s", clew_word_text(plot->statement->expr->name), name);
     clew_document_select(clew_pane_document(self), source, 0);
-    g_signal_emit_by_name(clew_pane_document(self), "told", text);
+    clew_document_tell(clew_pane_document(self), text);
 }
 
 static void on_picked(ClewPlotView *self, guint32 index) {

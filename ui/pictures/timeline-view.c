@@ -32,7 +32,7 @@ static void clear(gpointer data) {
 
 /* It holds no references. */
 static ClewTimeline current_timeline(ClewTimelineView *self) {
-    return (ClewTimeline){clew_document_get_snapshot(clew_pane_document(self))->state,
+    return (ClewTimeline){clew_pane_snapshot(self)->state,
                           (ClewTable *)clew_pane_table(self),
                           clew_pane_selection(self).node,
                           gtk_toggle_button_get_active(self->seconds_button),
@@ -72,10 +72,8 @@ static void on_halted(ClewTimelineView *self, GArray *cut) {
 }
 
 static void attached(ClewPane *pane) {
-    g_signal_connect_object(clew_pane_document(pane), "halted", G_CALLBACK(on_halted), pane,
-                            G_CONNECT_SWAPPED);
-    g_signal_connect_object(clew_pane_document(pane), "pointed-out", G_CALLBACK(on_pointed_out),
-                            pane, G_CONNECT_SWAPPED);
+    clew_pane_answer(pane, "halted", G_CALLBACK(on_halted));
+    clew_pane_answer(pane, "pointed-out", G_CALLBACK(on_pointed_out));
 }
 
 /* Rows stay pointed out while the selection moves among single events. */
@@ -83,10 +81,6 @@ static void selected(ClewPane *pane) {
     if (clew_document_get_event(clew_pane_document(pane)) == CLEW_NONE)
         g_clear_pointer(&CLEW_TIMELINE_VIEW(pane)->pointed_out, g_array_unref);
     update(pane);
-}
-
-static void on_fit(ClewTimelineView *self) {
-    clew_picture_set_zoom(self->picture, CLEW_ZOOMED_OUT);
 }
 
 static void on_find_selection(ClewTimelineView *self) {
@@ -107,7 +101,7 @@ static void on_find_selection(ClewTimelineView *self) {
 }
 
 static void on_clock_changed(ClewTimelineView *self) {
-    on_fit(self);
+    clew_picture_zoom_out(self->picture);
     update(CLEW_PANE(self));
 }
 
@@ -122,17 +116,17 @@ static void on_menu_wanted(ClewTimelineView *self, ClewEvent row, double x, doub
 }
 
 static void save(ClewPane *pane, json_object *view) {
-    clew_view_set_int(view, "real_time",
-                      gtk_toggle_button_get_active(CLEW_TIMELINE_VIEW(pane)->seconds_button));
-    clew_view_set_zoom(view, "timeline_zoom",
-                       clew_picture_get_zoom(CLEW_TIMELINE_VIEW(pane)->picture));
+    clew_member_set_flag(view, "real_time",
+                         gtk_toggle_button_get_active(CLEW_TIMELINE_VIEW(pane)->seconds_button));
+    clew_member_set_zoom(view, "timeline_zoom",
+                         clew_picture_get_zoom(CLEW_TIMELINE_VIEW(pane)->picture));
 }
 
 static void restore(ClewPane *pane, json_object *view) {
     gtk_toggle_button_set_active(CLEW_TIMELINE_VIEW(pane)->seconds_button,
-                                 clew_view_get_int(view, "real_time", 0, 1, 0) != 0);
+                                 clew_member_flag(view, "real_time", FALSE));
     clew_picture_set_zoom(CLEW_TIMELINE_VIEW(pane)->picture,
-                          clew_view_get_zoom(view, "timeline_zoom"));
+                          clew_member_zoom(view, "timeline_zoom"));
 }
 
 static void finalize(GObject *object) {
@@ -153,7 +147,7 @@ static void clew_timeline_view_class_init(ClewTimelineViewClass *class) {
     gtk_widget_class_set_template_from_resource(widget_class, CLEW_RESOURCES "timeline-view.ui");
     gtk_widget_class_bind_template_child(widget_class, ClewTimelineView, picture);
     gtk_widget_class_bind_template_child(widget_class, ClewTimelineView, seconds_button);
-    gtk_widget_class_bind_template_callback(widget_class, on_fit);
+    gtk_widget_class_bind_template_callback(widget_class, clew_picture_zoom_out);
     gtk_widget_class_bind_template_callback(widget_class, on_find_selection);
     gtk_widget_class_bind_template_callback(widget_class, on_clock_changed);
     gtk_widget_class_bind_template_callback(widget_class, on_picked);

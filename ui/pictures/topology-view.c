@@ -100,7 +100,7 @@ static void show_map(ClewPane *pane) {
     ClewTopologyView *self = CLEW_TOPOLOGY_VIEW(pane);
     if (!self->layout)
         return;
-    const ClewTable *table = clew_pane_document(self) ? clew_pane_table(self) : NULL;
+    const ClewTable *table = clew_pane_table(self);
     Scene *scene = g_atomic_rc_box_new0(Scene);
     scene->annealing = g_atomic_rc_box_acquire(self->annealing);
     scene->map = (ClewMachineMap){clew_layout_ref(self->layout), self->annealing->slowness};

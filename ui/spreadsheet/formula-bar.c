@@ -106,7 +106,7 @@ static void on_compute(ClewFormulaBar *self) {
 static void make_node_menu(GtkMenuButton *button, gpointer self) {
     g_autoptr(GMenu) menu = clew_node_menu_new(clew_pane_table(self), clew_pane_selection(self));
     gtk_menu_button_set_menu_model(button, G_MENU_MODEL(menu));
-    gtk_popover_set_has_arrow(gtk_menu_button_get_popover(button), FALSE);
+    clew_remove_menu_arrows(GTK_WIDGET(button));
 }
 
 static void finalize(GObject *object) {

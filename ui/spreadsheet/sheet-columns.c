@@ -149,7 +149,7 @@ static void make_columns_menu(GtkMenuButton *button, gpointer data) {
         clew_menu_add(menu, g_quark_to_string(column->name), detailed, NULL);
     }
     gtk_menu_button_set_menu_model(button, G_MENU_MODEL(menu));
-    gtk_popover_set_has_arrow(gtk_menu_button_get_popover(button), FALSE);
+    clew_remove_menu_arrows(GTK_WIDGET(button));
 }
 
 static void place_column(ClewSheetView *self, const ClewTableColumn *column, guint position) {
@@ -219,14 +219,14 @@ void clew_sheet_columns_save(ClewSheetView *self, json_object *view) {
     for (guint i = 0; i < outline->table->columns->len; i++) {
         GQuark name = clew_table_column(outline->table, i)->name;
         GtkColumnViewColumn *column = find_column(self, name);
-        clew_view_set_int(widths, g_quark_to_string(name),
-                          column ? gtk_column_view_column_get_fixed_width(column) : 0);
+        clew_member_set_int(widths, g_quark_to_string(name),
+                            column ? gtk_column_view_column_get_fixed_width(column) : 0);
     }
     json_object_object_add(view, "column_widths", widths);
-    clew_view_set_int(view, "name_width",
-                      gtk_column_view_column_get_fixed_width(column_at(self, 0)));
-    clew_view_set_text(view, "sorted_by", g_quark_to_string(outline->sorted_by));
-    clew_view_set_int(view, "descends", outline->descends);
+    clew_member_set_int(view, "name_width",
+                        gtk_column_view_column_get_fixed_width(column_at(self, 0)));
+    clew_member_set_text(view, "sorted_by", g_quark_to_string(outline->sorted_by));
+    clew_member_set_flag(view, "descends", outline->descends);
 }
 
 void clew_sheet_columns_restore(ClewSheetView *self, json_object *view) {
@@ -234,7 +234,7 @@ void clew_sheet_columns_restore(ClewSheetView *self, json_object *view) {
     json_object *widths = json_object_object_get(view, "column_widths");
     for (guint i = 0; i < table->columns->len; i++) {
         GQuark name = clew_table_column(table, i)->name;
-        int width = (int)clew_view_get_int(widths, g_quark_to_string(name), 0, 10 * WIDEST, -1);
+        int width = (int)clew_member_int(widths, g_quark_to_string(name), 0, 10 * WIDEST, -1);
         if (width < 0)
             continue;
         set_shown(self, g_quark_to_string(name), width > 0);
@@ -244,10 +244,10 @@ void clew_sheet_columns_restore(ClewSheetView *self, json_object *view) {
     }
     GtkColumnViewColumn *names = column_at(self, 0);
     gtk_column_view_column_set_fixed_width(
-        names, (int)clew_view_get_int(view, "name_width", 1, 10 * WIDEST,
-                                      gtk_column_view_column_get_fixed_width(names)));
-    GQuark sorted_by = g_quark_try_string(clew_view_get_text(view, "sorted_by"));
-    gboolean descends = clew_view_get_int(view, "descends", 0, 1, 0) != 0;
+        names, (int)clew_member_int(view, "name_width", 1, 10 * WIDEST,
+                                    gtk_column_view_column_get_fixed_width(names)));
+    GQuark sorted_by = g_quark_try_string(clew_member_text(view, "sorted_by"));
+    gboolean descends = clew_member_flag(view, "descends", FALSE);
     if (sorted_by)
         gtk_column_view_sort_by_column(self->view, find_column(self, sorted_by),
                                        descends ? GTK_SORT_DESCENDING : GTK_SORT_ASCENDING);

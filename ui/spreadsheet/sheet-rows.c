@@ -38,7 +38,7 @@ static void list(gpointer data, const ClewProgress *progress G_GNUC_UNUSED) {
 
 static void show_filter_error(ClewSheetView *self, const GError *error) {
     GtkWidget *filter = GTK_WIDGET(self->filter);
-    (error ? gtk_widget_add_css_class : gtk_widget_remove_css_class)(filter, "error");
+    clew_widget_set_class(filter, "error", error != NULL);
     gtk_widget_set_tooltip_text(filter, error ? error->message : NULL);
 }
 

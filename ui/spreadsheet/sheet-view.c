@@ -64,7 +64,7 @@ static void apply_filter(ClewSheetView *self) {
 
 /* Rows follow the latest partition of their tree. */
 static void follow_partition(ClewSheetView *self) {
-    const GArray *all = clew_document_get_snapshot(clew_pane_document(self))->state->partitions;
+    const GArray *all = clew_pane_snapshot(self)->state->partitions;
     const ClewStatement *latest = NULL;
     for (guint i = 0; i < all->len; i++)
         if (g_array_index(all, ClewPartition, i).tree == self->outline->table->tree)
@@ -222,8 +222,8 @@ static void save(ClewPane *pane, json_object *view) {
     for (guint i = 0; i < MIN(open->len, MOST_SAVED_OPEN); i++)
         json_object_array_add(nodes, json_object_new_int64(clew_ids_get(open, i)));
     json_object_object_add(view, "open_nodes", nodes);
-    clew_view_set_text(view, "filter", gtk_editable_get_text(self->filter));
-    clew_view_set_int(view, "grouped", outline->grouped_by != 0);
+    clew_member_set_text(view, "filter", gtk_editable_get_text(self->filter));
+    clew_member_set_flag(view, "grouped", outline->grouped_by != 0);
     clew_sheet_columns_save(self, view);
 }
 
@@ -232,18 +232,15 @@ static void restore(ClewPane *pane, json_object *view) {
     ClewOutline *outline = self->outline;
     if (!outline)
         return;
-    json_object *nodes = json_object_object_get(view, "open_nodes");
-    gsize n = json_object_is_type(nodes, json_type_array) ? json_object_array_length(nodes) : 0;
-    for (gsize i = 0; i < n; i++) {
-        guint64 node = json_object_get_uint64(json_object_array_get_idx(nodes, i));
-        if (node < outline->table->tree->n_nodes)
-            clew_outline_set_open(outline, (guint32)node, TRUE);
-    }
-    if (!clew_view_get_int(view, "grouped", 0, 1, 1))
+    g_autoptr(GArray) open = clew_member_ids(view, "open_nodes");
+    for (guint i = 0; i < open->len; i++)
+        if (clew_ids_get(open, i) < outline->table->tree->n_nodes)
+            clew_outline_set_open(outline, clew_ids_get(open, i), TRUE);
+    if (!clew_member_flag(view, "grouped", TRUE))
         outline->grouped_by = 0;
     clew_sheet_columns_restore(self, view);
-    if (clew_view_get_text(view, "filter"))
-        gtk_editable_set_text(self->filter, clew_view_get_text(view, "filter"));
+    if (clew_member_text(view, "filter"))
+        gtk_editable_set_text(self->filter, clew_member_text(view, "filter"));
     apply_filter(self);
 }
 

@@ -1,6 +1,7 @@
 #include "widgets/code-entry.h"
 
 #include "widgets/code.h"
+#include "widgets/completer.h"
 
 struct _ClewCodeEntry {
     ClewPane parent;

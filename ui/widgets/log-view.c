@@ -3,7 +3,7 @@
 #include "widgets/log-view.h"
 
 #include "widgets/code.h"
-#include "widgets/pane.h"
+#include "widgets/toolkit.h"
 
 enum { MOST_LINES = 5000 };
 

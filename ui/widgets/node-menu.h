@@ -1,17 +1,11 @@
 /* What can be done with the selected node. Most items are statements for the action "win.run". */
 #pragma once
 
+#include "widgets/menus.h"
 #include "widgets/pane.h"
 
 GMenu *clew_node_menu_new(const ClewTable *table, ClewSelection selection);
 void clew_node_menu_pop_up(gpointer pane, GtkWidget *widget, double x, double y);
-
-/* Adds an item whose label is plain text. `target` may be NULL. */
-void clew_menu_add(GMenu *menu, const char *label, const char *action, const char *target);
-
-/* The menu owns what these return. */
-GMenu *clew_menu_add_section(GMenu *menu);
-GMenu *clew_menu_add_submenu(GMenu *menu, const char *label);
 
 /* Adds the items that plot, group and remove a column, as it is on nodes of the kind of `node`. */
 void clew_menu_add_column(GMenu *menu, const ClewTable *table, const ClewTableColumn *column,

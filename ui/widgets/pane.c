@@ -11,7 +11,7 @@ static ClewPanePrivate *private_of(gpointer pane) {
     return clew_pane_get_instance_private(CLEW_PANE(pane));
 }
 
-static void answer(ClewPane *self, const char *signal, GCallback method) {
+void clew_pane_answer(ClewPane *self, const char *signal, GCallback method) {
     if (method)
         g_signal_connect_object(private_of(self)->document, signal, method, self,
                                 G_CONNECT_SWAPPED);
@@ -20,10 +20,12 @@ static void answer(ClewPane *self, const char *signal, GCallback method) {
 static void attach(ClewPane *self, ClewDocument *document) {
     const ClewPaneClass *class = CLEW_PANE_GET_CLASS(self);
     private_of(self)->document = g_object_ref(document);
-    answer(self, "changed", G_CALLBACK(class->changed));
-    answer(self, "selected", G_CALLBACK(class->selected));
-    answer(self, "saving", G_CALLBACK(class->save));
-    answer(self, "restoring", G_CALLBACK(class->restore));
+    clew_pane_answer(self, "changed", G_CALLBACK(class->changed));
+    clew_pane_answer(self, "selected", G_CALLBACK(class->selected));
+    clew_pane_answer(self, "changed", G_CALLBACK(class->update));
+    clew_pane_answer(self, "selected", G_CALLBACK(class->update));
+    clew_pane_answer(self, "saving", G_CALLBACK(class->save));
+    clew_pane_answer(self, "restoring", G_CALLBACK(class->restore));
     if (class->attached)
         class->attached(self);
 }
@@ -38,6 +40,14 @@ void clew_pane_attach_all(GtkWidget *widget, ClewDocument *document) {
 
 ClewDocument *clew_pane_document(gpointer pane) {
     return private_of(pane)->document;
+}
+
+const ClewSnapshot *clew_pane_snapshot(gpointer pane) {
+    return clew_document_get_snapshot(clew_pane_document(pane));
+}
+
+const ClewHistory *clew_pane_history(gpointer pane) {
+    return clew_pane_snapshot(pane)->state->history;
 }
 
 const ClewTable *clew_pane_table(gpointer pane) {
@@ -59,28 +69,6 @@ void clew_pane_pop_up(gpointer pane, GtkWidget *widget, double x, double y, GMen
     gtk_popover_set_has_arrow(popover, FALSE);
     gtk_popover_set_pointing_to(popover, &(GdkRectangle){(int)x, (int)y, 1, 1});
     gtk_popover_popup(popover);
-}
-
-void clew_remove_menu_arrows(GtkWidget *widget) {
-    if (GTK_IS_POPOVER_MENU(widget))
-        gtk_popover_set_has_arrow(GTK_POPOVER(widget), FALSE);
-    for (GtkWidget *child = gtk_widget_get_first_child(widget); child;
-         child = gtk_widget_get_next_sibling(child))
-        clew_remove_menu_arrows(child);
-}
-
-void clew_drop_down_fill(GtkDropDown *drop_down, const GPtrArray *texts, guint selected) {
-    GtkStringList *list = GTK_STRING_LIST(gtk_drop_down_get_model(drop_down));
-    guint n_old = g_list_model_get_n_items(G_LIST_MODEL(list));
-    gboolean is_same = n_old == texts->len;
-    g_autofree const char **additions = g_new0(const char *, texts->len + 1);
-    for (guint i = 0; i < texts->len; i++) {
-        additions[i] = texts->pdata[i];
-        is_same = is_same && g_str_equal(additions[i], gtk_string_list_get_string(list, i));
-    }
-    if (!is_same)
-        gtk_string_list_splice(list, 0, n_old, additions);
-    gtk_drop_down_set_selected(drop_down, selected);
 }
 
 static void dispose(GObject *object) {

@@ -143,6 +143,10 @@ void clew_picture_set_zoom(ClewPicture *self, ClewZoom zoom) {
     invalidate(self);
 }
 
+void clew_picture_zoom_out(ClewPicture *self) {
+    clew_picture_set_zoom(self, CLEW_ZOOMED_OUT);
+}
+
 ClewZoom clew_picture_get_zoom(ClewPicture *self) {
     return self->zoom;
 }

@@ -27,6 +27,7 @@ void clew_picture_show(ClewPicture *self, const ClewSceneKind *kind, gpointer sc
 gconstpointer clew_picture_get_scene(ClewPicture *self);
 
 void clew_picture_set_zoom(ClewPicture *self, ClewZoom zoom);
+void clew_picture_zoom_out(ClewPicture *self);
 ClewZoom clew_picture_get_zoom(ClewPicture *self);
 
 /* Where a subject is drawn. Returns FALSE if it is not, or a newer drawing is on its way. */

@@ -1,6 +1,6 @@
 #include "widgets/progress-bar.h"
 
-#include "widgets/pane.h"
+#include "widgets/toolkit.h"
 
 enum { MILLISECONDS_BETWEEN_LOOKS = 250 };
 

@@ -1,0 +1,35 @@
+/* What the window and its actions share. */
+#pragma once
+
+#include "start-page.h"
+#include "widgets/progress-bar.h"
+#include "window.h"
+#include "workbench.h"
+
+struct _ClewWindow {
+    AdwApplicationWindow parent;
+    AdwWindowTitle *title;
+    AdwViewSwitcher *switcher;
+    GtkWidget *tools;
+    AdwToastOverlay *toasts;
+    GWeakRef toast; /* the latest */
+    GtkStack *pages;
+    ClewStartPage *start_page;
+    ClewWorkbench *workbench;
+    ClewProgressBar *progress;
+    ClewDocument *document;
+    gboolean closes_when_saved;
+    ClewExportFunc *export; /* whose file is being chosen */
+};
+
+void clew_window_add_actions(ClewWindow *self);
+void clew_window_enable_actions(ClewWindow *self);
+
+/* Asks where, if the work has no place yet. */
+void clew_window_save(ClewWindow *self);
+
+/* Runs a script on the open trace, and opens anything else. Returns FALSE for a remote file. */
+gboolean clew_window_take_file(ClewWindow *self, GFile *file);
+
+/* Closes without asking. */
+void clew_window_close_now(ClewWindow *self);
