@@ -4,7 +4,12 @@ project(
   version: '0.1.0',
   license: 'BSD-3-Clause',
   meson_version: '>= 1.0',
-  default_options: ['c_std=gnu17', 'warning_level=2', 'buildtype=debugoptimized'],
+  default_options: [
+    'c_std=gnu17',
+    'warning_level=2',
+    'buildtype=debugoptimized',
+    'pkgconfig.relocatable=true',
+  ],
 )
 
 fs = import('fs')
@@ -68,6 +73,18 @@ if has_gui
 endif
 subdir('data')
 subdir('app')
+man_pages = []
+if meson.can_run_host_binaries()
+  subdir('data/man')
+endif
 if get_option('tests')
   subdir('tests')
 endif
+
+# As in the checkout, so that the links between the pages hold.
+docdir = get_option('datadir') / 'doc/clew'
+install_data('README.md', 'LICENSE', install_dir: docdir)
+install_subdir('docs', install_dir: docdir)
+install_symlink('data', install_dir: docdir, pointing_to: '../../clew')
+
+summary({'Window': has_gui, 'Tracers': has_mpi ? mpis.keys() : 'none'}, bool_yn: true, list_sep: ', ')

@@ -42,3 +42,9 @@ endforeach
 marks_header = fs.copyfile('clew.h')
 # In a folder of its own, so that the wrappers' -I shows a program no other header of the prefix.
 install_headers('clew.h', subdir: 'clew')
+import('pkgconfig').generate(
+  name: 'clew',
+  description: 'Marks phases, events and frames of an MPI program for Clew',
+  subdirs: 'clew',
+  variables: {'tracerdir': '${prefix}' / own_libdir},
+)

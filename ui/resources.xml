@@ -26,6 +26,6 @@
     <file>style.css</file>
     <file alias="gtk/help-overlay.ui">help-overlay.ui</file>
     <file alias="languages/clew.lang">../data/clew.lang</file>
-    <file alias="icons/scalable/apps/org.clew.Clew.svg">../data/org.clew.Clew.svg</file>
+    <file alias="icons/scalable/apps/org.clew.Clew.svg">../data/desktop/org.clew.Clew.svg</file>
   </gresource>
 </gresources>

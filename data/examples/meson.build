@@ -6,7 +6,7 @@ example_sources = {
   'image': ['image.c'],
   'permutation': ['permutation.c'],
 }
-install_data('halo-grid.h', 'halo-report.h', 'options.h', install_dir: example_texts)
+install_data('embed.c', 'halo-grid.h', 'halo-report.h', 'options.h', install_dir: example_texts)
 
 # Links are relative, so that they survive a move.
 to_prefix = get_option('prefix')
@@ -28,11 +28,10 @@ foreach name, sources : example_sources
   examples += executable(
     name,
     sources,
-    c_args: '-g',
+    # Unoptimised whatever CFLAGS says, so that each MPI call keeps its own source line. halo is timed.
+    c_args: name == 'halo' ? ['-g'] : ['-g', '-O0'],
     include_directories: '../../tracer',
     dependencies: first_mpi,
-    # Unoptimised, so that each MPI call keeps its own source line; but halo is timed.
-    override_options: name == 'halo' ? [] : ['optimization=0'],
     install: true,
     install_dir: example_programs,
   )

@@ -1,0 +1,37 @@
+# Each page is made from a --help, so the two cannot disagree.
+release_date = '2026-12-25'
+make_page = find_program('make-page.sh')
+pages = {}
+foreach name, program : programs
+  pages += {name: [program]}
+endforeach
+foreach words : [
+  'check',
+  'config',
+  'diff',
+  'export',
+  'gather',
+  'infer',
+  'info',
+  'open',
+  'query',
+  'record',
+  'replay',
+  'topology',
+  'topology layout',
+  'topology measure',
+]
+  pages += {'clew-' + words.replace(' ', '-'): [clew, words.split()]}
+endforeach
+
+foreach name, command : pages
+  man_pages += custom_target(
+    input: name == 'clew' ? 'clew.roff' : 'other.roff',
+    output: name + '.1',
+    command: [make_page, name, meson.project_version(), release_date, '@INPUT@', command],
+    depend_files: 'page.awk',
+    capture: true,
+    install: true,
+    install_dir: get_option('mandir') / 'man1',
+  )
+endforeach
