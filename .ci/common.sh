@@ -1,20 +1,24 @@
 # What ./run and .ci/run share.
 # shellcheck shell=bash disable=SC2034
 
-build_packages=(
+core_packages=(
   gcc libc6-dev meson ninja-build pkg-config
   libglib2.0-dev libjson-c-dev libcairo2-dev libpango1.0-dev libdw-dev libedit-dev
-  libzstd-dev libopen-trace-format2-dev
-  libgtk-4-dev libadwaita-1-dev libgtksourceview-5-dev libxml2-utils
-  adwaita-icon-theme librsvg2-common fonts-dejavu-core
-  mpich libmpich-dev
+  libzstd-dev libopen-trace-format2-dev fonts-dejavu-core
 )
+gui_packages=(
+  libgtk-4-dev libadwaita-1-dev libgtksourceview-5-dev libxml2-utils adwaita-icon-theme librsvg2-common
+)
+mpi_packages=(mpich libmpich-dev)
+build_packages=("${core_packages[@]}" "${gui_packages[@]}" "${mpi_packages[@]}")
 test_packages=(g++ gfortran openmpi-bin libopenmpi-dev netpipe-mpich2 scalapack-mpi-test
-  gdb make cmake otf2-tools zstd xvfb xauth xdotool imagemagick dbus)
+  gdb make cmake otf2-tools zstd xvfb xauth xdotool imagemagick dbus
+  appstream bash-completion desktop-file-utils mandoc shared-mime-info)
+deb_packages=(build-essential debhelper libopenmpi-dev)
 bench_packages=(time eztrace)
 lint_packages=(git clang-format clang-tidy shellcheck)
 
-# Installs those of the packages that are missing. Away from Debian, it can only name them.
+# Installs those of the packages that are missing. Away from Debian or without sudo, it can only name them.
 need() {
   if ! command -v dpkg-query >/dev/null || ! command -v apt-get >/dev/null; then
     echo "This is not Debian. Clew needs your system's counterparts of: $*" >&2
@@ -27,6 +31,10 @@ need() {
   [ ${#missing[@]} -gt 0 ] || return 0
   echo "Installing: ${missing[*]}" >&2
   [ "$(id -u)" = 0 ] || sudo=(sudo)
+  if ! "${sudo[@]}" true; then
+    echo "That takes sudo. Going on, in case they are here in another form." >&2
+    return
+  fi
   "${sudo[@]}" apt-get update -qq
   "${sudo[@]}" env DEBIAN_FRONTEND=noninteractive \
     apt-get install -y -qq --no-install-recommends "${missing[@]}" >/dev/null
