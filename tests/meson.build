@@ -34,6 +34,7 @@ subdir('check')
 subdir('scale')
 subdir('infer')
 subdir('structure')
+subdir('install')
 
 foreach row : test_programs
   row_environment = test_environment
