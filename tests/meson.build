@@ -1,5 +1,7 @@
 test_environment = environment({
   'G_DEBUG': 'fatal-warnings',
+  # Or each rank would visit every X display in MPI_Init, and die with one that is just closing.
+  'HWLOC_COMPONENTS': '-gl',
   'G_SLICE': 'always-malloc',
   'UBSAN_OPTIONS': 'halt_on_error=1:print_stacktrace=1',
   'LSAN_OPTIONS': 'print_suppressions=0:suppressions=' + meson.current_source_dir() / 'leaks.supp',

@@ -7,6 +7,7 @@ prefix=$1 libdir=$1/$2 mpi=$3
 PATH=$prefix/bin:$PATH
 examples=$prefix/share/clew/examples
 export PKG_CONFIG_PATH=$libdir/pkgconfig
+export HWLOC_COMPONENTS=-gl # as in tests/meson.build
 unset LD_LIBRARY_PATH
 launcher=("mpiexec.$mpi" -n 2)
 [[ $mpi == mpich ]] || launcher+=(--oversubscribe --mca btl 'self,vader')
