@@ -4,6 +4,7 @@ common = declare_dependency(
     'common/command.c',
     'common/help.c',
     'common/input.c',
+    'common/interruption.c',
     'common/output.c',
     'common/progress-line.c',
     'common/shell.c',

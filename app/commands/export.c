@@ -2,7 +2,7 @@
 #include "export/export.h"
 #include "base/error.h"
 #include "commands/commands.h"
-#include "common/progress-line.h"
+#include "common/interruption.h"
 #include "formats/formats.h"
 #include "formats/profile.h"
 #include "session/session.h"
@@ -35,8 +35,6 @@ static const Target targets[] = {
     {"pack", ".clewz", NULL},
 };
 
-static volatile sig_atomic_t caught_signal;
-
 static void clear_request(Request *request) {
     g_free(request->output);
     g_free(request->format);
@@ -45,40 +43,6 @@ static void clear_request(Request *request) {
 }
 
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Request, clear_request)
-
-static void die_of(int number) {
-    signal(number, SIG_DFL);
-    raise(number);
-}
-
-/* `timeout` sends its signal twice at once. One that comes later is a user who will not wait. */
-static void note_signal(int number) {
-    enum { PATIENCE_SECONDS = 2 };
-    static time_t first;
-    if (!caught_signal)
-        first = time(NULL);
-    caught_signal = number;
-    if (time(NULL) - first >= PATIENCE_SECONDS)
-        die_of(number);
-}
-
-static void cancel_after_signal(const char *stage, double fraction, gpointer cancellable) {
-    clew_progress_line_report(stage, fraction, NULL);
-    if (caught_signal)
-        g_cancellable_cancel(cancellable);
-}
-
-/* An interrupted export ends by its own error path, which removes what it has written. */
-static void catch_signals(void) {
-    static const int numbers[] = {SIGINT, SIGTERM, SIGHUP};
-    for (gsize i = 0; i < G_N_ELEMENTS(numbers); i++) {
-        struct sigaction action = {.sa_handler = note_signal};
-        struct sigaction old;
-        if (sigaction(numbers[i], NULL, &old) == 0 && old.sa_handler != SIG_IGN)
-            sigaction(numbers[i], &action, NULL);
-    }
-    signal(SIGXFSZ, SIG_IGN);
-}
 
 static ClewSource *load_script(const Request *request, const ClewHistory *history, GError **error) {
     if (request->script)
@@ -186,7 +150,7 @@ static const char *find_misuse(const Request *request, const Target *target) {
 
 static int run(int argc, char **argv) {
     g_autoptr(GCancellable) cancellable = g_cancellable_new();
-    g_auto(Request) request = {.progress = {cancellable, cancel_after_signal, cancellable}};
+    g_auto(Request) request = {.progress = clew_interruptible_progress(cancellable)};
     const GOptionEntry entries[] = {
         {"output", 'o', 0, G_OPTION_ARG_FILENAME, &request.output,
          "An event table (.csv), Perfetto's trace events (.json), an OTF2 archive (.otf2), or the "
@@ -212,12 +176,13 @@ static int run(int argc, char **argv) {
     const char *misuse = find_misuse(&request, target);
     if (misuse || !target)
         return clew_refuse_usage(&clew_export_command, "%s", misuse);
-    catch_signals();
+    /* An interrupted export ends by its own error path, which removes what it has written. */
+    clew_put_off_ending();
+    signal(SIGXFSZ, SIG_IGN);
     g_autoptr(GError) error = NULL;
     if (write_target(&request, target, &error))
         return CLEW_EXIT_FINE;
-    if (caught_signal)
-        die_of(caught_signal);
+    clew_end_if_asked();
     return clew_print_error(error);
 }
 

@@ -1,24 +1,11 @@
 #include "prompt/prompt.h"
 
+#include "common/interruption.h"
 #include "common/progress-line.h"
 #include "prompt/line-reader.h"
 
-#include <signal.h>
 #include <stdio.h>
 #include <string.h>
-
-static volatile sig_atomic_t interrupted;
-
-static void note_interrupt(int signal_number G_GNUC_UNUSED) {
-    interrupted = 1;
-}
-
-/* A signal handler may not touch a GCancellable, so the work itself passes the news on. */
-static void cancel_if_interrupted(const char *stage, double fraction, gpointer cancellable) {
-    clew_progress_line_report(stage, fraction, NULL);
-    if (interrupted)
-        g_cancellable_cancel(cancellable);
-}
 
 typedef struct {
     ClewSession *session;
@@ -38,12 +25,11 @@ static void run_text(Prompt *prompt, gboolean at_end) {
     g_autoptr(GCancellable) cancellable = g_cancellable_new();
     g_autoptr(ClewSource) source = clew_source_new("prompt", prompt->unfinished->str);
     g_autoptr(GError) error = NULL;
-    ClewProgress progress = {cancellable, cancel_if_interrupted, cancellable};
+    ClewProgress progress = clew_interruptible_progress(cancellable);
     ClewRunOptions options = prompt->options;
     guint32 stopped_at = 0;
     options.progress = &progress;
     source->lines_before = prompt->lines_before;
-    interrupted = 0;
     clew_session_run(prompt->session, source, &options, &stopped_at, &error);
     clew_progress_line_clear();
     g_string_assign(prompt->unfinished, source->text);
@@ -71,7 +57,7 @@ void clew_prompt_run(ClewSession *session, ClewRunOptions options) {
     g_autoptr(GString) line = g_string_new(NULL);
     Prompt prompt = {session, options, unfinished, 0};
     if (clew_line_reader_is_terminal(reader)) {
-        sigaction(SIGINT, &(struct sigaction){.sa_handler = note_interrupt}, NULL);
+        clew_catch_interrupts();
         fputs("Type 'help' for the statements. Tab completes names, and Ctrl-D leaves.\n", stderr);
     }
     for (;;) {
