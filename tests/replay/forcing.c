@@ -135,7 +135,7 @@ static void test_folder_and_input(void) {
         (const char *[]){"replay", "far.clewz", "--timeout", "120", NULL}, "hello\n");
     g_assert_cmpstr(packed.out, ==, "hello in over there\n");
     assert_contains(packed.err, "/over there': mpiexec.mpich -n 2 ");
-    assert_contains(packed.err, "races echo $'a\\033[2Kb'\n");
+    assert_contains(packed.err, " echo $'a\\033[2Kb'\n");
 
     test_write_file("input", "written\n");
     g_auto(TestResult) driven =

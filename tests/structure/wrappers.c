@@ -1,8 +1,10 @@
 /* clew-cc, clew-cxx and clew-fc as build systems and their users meet them. */
 #include "building.h"
 
+#include <unistd.h>
+
 #define COMPILERS "CC=clew-cc CXX=clew-cxx FC=clew-fc"
-#define MAKE "make -s -f \"$HERE/project/Makefile\" VPATH=\"$HERE/project\" " COMPILERS
+#define MAKE "make -s -f ../project/Makefile VPATH=../project " COMPILERS
 #define LANGUAGES "g++ gfortran"
 #define PATHS "match all = REMAINDER; print callpath(leaf)"
 #define ALL_PATHS                                                                                  \
@@ -161,6 +163,9 @@ int main(int argc, char **argv) {
         {"clang", "CLEW_CONFIG=clang-mpi-callpath " MAKE},
     };
     building_init(&argc, &argv);
+    /* The checkout's path may have a space, which make cannot take. */
+    g_autofree char *project = test_source_path("tests/structure/project");
+    g_assert_no_errno(symlink(project, "project"));
     for (gsize i = 0; i < G_N_ELEMENTS(builds); i++) {
         g_autofree char *name = g_strconcat("/wrappers/", builds[i].needs, NULL);
         g_test_add_data_func(name, &builds[i], test_build);
