@@ -1,5 +1,6 @@
 #include "recorder.h"
 
+#include "base/layout.h"
 #include "base/paths.h"
 #include "widgets/log-view.h"
 #include "widgets/toolkit.h"
@@ -85,13 +86,15 @@ static GStrv make_arguments(ClewRecorder *self, GError **error) {
     g_autofree char *count = g_strdup_printf("%d", ranks);
     g_autofree char *timeout =
         g_strdup_printf("--timeout=%d", gtk_spin_button_get_value_as_int(self->timeout));
-    g_autofree char *mpiexec = g_find_program_in_path("mpiexec.mpich");
+    g_autofree char *mpiexec = g_find_program_in_path("mpiexec." CLEW_FIRST_MPI);
     g_autoptr(GStrvBuilder) arguments = g_strv_builder_new();
     g_strv_builder_add_many(arguments, clew, "record", "-o", gtk_editable_get_text(self->output),
                             timeout, "--stop-on-deadlock", NULL);
     if (ranks > (int)g_get_num_processors())
         g_strv_builder_add(arguments, "--yield");
     g_strv_builder_add_many(arguments, "--", mpiexec ? mpiexec : "mpiexec", "-n", count, NULL);
+    if (g_str_equal(CLEW_FIRST_MPI, "openmpi"))
+        g_strv_builder_add(arguments, "--oversubscribe");
     g_strv_builder_addv(arguments, (const char **)words);
     return g_strv_builder_end(arguments);
 }

@@ -365,6 +365,19 @@ static void test_gradient_of_each_kind(void) {
     }
 }
 
+/* As for an installed example, whose checkout is gone. */
+static void test_excerpt_beside_program(void) {
+    static const char make[] =
+        "mkdir moved run.clew; echo 'int main(void) {}' >lone.c; cc -g lone.c -o moved/lone;"
+        "mv lone.c moved;"
+        "printf '{\"command\": [\"moved/lone\"], \"folder\": \"%s\"}' \"$PWD\" "
+        ">run.clew/manifest.json";
+    g_auto(TestResult) made = test_spawn((const char *[]){"sh", "-ec", make, NULL}, "");
+    g_assert_cmpint(made.status, ==, 0);
+    g_autoptr(ClewExcerpt) excerpt = clew_excerpt_find("run.clew", "lone.c:1");
+    assert_contains(excerpt->text, "1 int main");
+}
+
 static void test_excerpt(void) {
     test_write_file("ring.c", "a\nb\nc\nd\ne");
     g_autoptr(ClewExcerpt) excerpt = clew_excerpt_find("ring.csv", "ring.c:2");
@@ -395,6 +408,7 @@ int main(int argc, char **argv) {
     g_test_add_func("/views/strange-zoom", test_strange_zoom);
     g_test_add_func("/views/classes-below", test_classes_below);
     g_test_add_func("/views/excerpt", test_excerpt);
+    g_test_add_func("/views/excerpt-beside-program", test_excerpt_beside_program);
     g_test_add_func("/views/gradient-of-each-kind", test_gradient_of_each_kind);
     g_test_add_func("/views/recorded-command", test_recorded_command);
     return test_run();
