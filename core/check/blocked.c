@@ -131,7 +131,7 @@ static ClewBlock block_of_creation(const ClewBlockage *blockage, ClewEvent row) 
     static const char *const unbounded[] = {"comm_create_group", "intercomm_create", NULL};
     const ClewHistory *history = blockage->inquiry->history;
     const char *op = clew_history_text(history, CLEW_FIELD_OP, row);
-    if (!op || g_strv_contains(unbounded, op) || !clew_quark_of(history, CLEW_FIELD_COMM, row))
+    if (!op || g_strv_contains(unbounded, op) || !clew_history_quark(history, CLEW_FIELD_COMM, row))
         return (ClewBlock){row, CLEW_HOLD_NONE, CLEW_NONE};
     const GArray *members = clew_rosters_members(blockage->inquiry->rosters, row);
     PartyKey key = {members, g_quark_from_string(op)};

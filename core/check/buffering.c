@@ -106,7 +106,7 @@ static void say_wait(const Play *play, ClewDraft *draft, ClewEvent event) {
     guint32 pid = clew_history_pid(history, event);
     guint32 other = clew_history_pid(history, awaited);
     const char *call = clew_words_call(draft->words, event);
-    clew_draft_add_site(draft, clew_quark_of(history, CLEW_FIELD_SITE, awaited));
+    clew_draft_add_site(draft, clew_history_quark(history, CLEW_FIELD_SITE, awaited));
     if (clew_history_hub(history, event))
         clew_draft_say(draft, "rank %u would wait in %s for rank %u to join", pid, call, other);
     else if (clew_history_type(history, event) == CLEW_WRITE)

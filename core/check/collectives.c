@@ -42,7 +42,7 @@ static gint64 value_of(const ClewHistory *history, ClewEvent row, Subject subjec
         return clew_history_code(history, CLEW_FIELD_PEER, row);
     if (subject == REDUCTION)
         return manner && manner->reduction ? (gint64)manner->reduction : -1;
-    GQuark op = clew_quark_of(history, CLEW_FIELD_OP, row);
+    GQuark op = clew_history_quark(history, CLEW_FIELD_OP, row);
     return op ? 2 * (gint64)op + clew_history_has_trait(history, row, CLEW_TRAIT_IMMEDIATE) : -1;
 }
 
@@ -123,14 +123,14 @@ static const char *ranks_claiming(const Review *review, const Claim *model) {
 static ClewDraft *open_draft(const Review *review, Subject subject, ClewEvent a, ClewEvent b) {
     ClewLikeness likeness = {subject == TYPE ? CLEW_FINDING_TYPE_MISMATCH
                                              : CLEW_FINDING_COLLECTIVE_MISMATCH,
-                             {clew_quark_of(review->history, CLEW_FIELD_SITE, a),
-                              clew_quark_of(review->history, CLEW_FIELD_SITE, b), subject}};
+                             {clew_history_quark(review->history, CLEW_FIELD_SITE, a),
+                              clew_history_quark(review->history, CLEW_FIELD_SITE, b), subject}};
     return clew_drafts_open(review->inquiry->drafts, likeness);
 }
 
-static void add_rows(const Review *review, ClewDraft *draft, ClewRole role) {
+static void add_rows(const Review *review, ClewDraft *draft, ClewBlame blame) {
     for (guint i = 0; i < review->rows->len; i++)
-        clew_draft_add_event(draft, clew_ids_get(review->rows, i), role);
+        clew_draft_add_event(draft, clew_ids_get(review->rows, i), blame);
 }
 
 static ClewDraft *check_agreement(const Review *review, Subject subject) {

@@ -8,10 +8,10 @@ static ClewEvent find_turn(const ClewTiming *timing, guint32 pid, ClewEvent *end
     const ClewHistory *history = timing->inquiry->history;
     while (*end > history->first[pid]) {
         ClewEvent event = --*end;
-        ClewEvent late = clew_seconds_of(history, CLEW_FIELD_WAIT, event) > 0
+        ClewEvent late = clew_history_seconds(history, CLEW_FIELD_WAIT, event) > 0
                              ? clew_timing_latecomer(timing, event)
                              : CLEW_NONE;
-        if (late != CLEW_NONE && clew_seconds_of(history, CLEW_FIELD_TIME, late) <= now)
+        if (late != CLEW_NONE && clew_history_seconds(history, CLEW_FIELD_TIME, late) <= now)
             return late;
     }
     return CLEW_NONE;
@@ -24,16 +24,17 @@ void clew_report_critical_path(const ClewTiming *timing) {
     g_autofree ClewEvent *ends =
         g_memdup2(history->first + 1, history->n_procs * sizeof(ClewEvent));
     g_autoptr(GArray) turns = clew_ids_new();
-    double end = clew_seconds_of(history, CLEW_FIELD_TIME, timing->last) +
-                 clew_seconds_of(history, CLEW_FIELD_DURATION, timing->last);
+    double end = clew_history_seconds(history, CLEW_FIELD_TIME, timing->last) +
+                 clew_history_seconds(history, CLEW_FIELD_DURATION, timing->last);
     double now = end;
     for (ClewEvent event = timing->last; event != CLEW_NONE;) {
         guint32 pid = clew_history_pid(history, event);
         ends[pid] = MIN(ends[pid], turns->len ? event : event + 1);
         clew_ids_add(turns, event);
         event = find_turn(timing, pid, &ends[pid], now);
-        double then = MIN(now, clew_seconds_of(history, CLEW_FIELD_TIME,
-                                               event == CLEW_NONE ? history->first[pid] : event));
+        double then =
+            MIN(now, clew_history_seconds(history, CLEW_FIELD_TIME,
+                                          event == CLEW_NONE ? history->first[pid] : event));
         clew_timing_charge(seconds_by_rank, pid, now - then);
         now = then;
     }

@@ -57,8 +57,9 @@ static gboolean report_desertion(ClewBlockage *blockage, guint32 node) {
     if (!deserters)
         return FALSE;
     gboolean creates = clew_history_has_trait(history, block->row, CLEW_TRAIT_CREATES);
-    ClewLikeness likeness = {creates ? CLEW_FINDING_COLLECTIVE_MISMATCH : CLEW_FINDING_DEADLOCK,
-                             {clew_quark_of(history, CLEW_FIELD_SITE, block->row), 0, G_MAXUINT32}};
+    ClewLikeness likeness = {
+        creates ? CLEW_FINDING_COLLECTIVE_MISMATCH : CLEW_FINDING_DEADLOCK,
+        {clew_history_quark(history, CLEW_FIELD_SITE, block->row), 0, G_MAXUINT32}};
     ClewDraft *draft = clew_drafts_open(blockage->inquiry->drafts, likeness);
     for (guint i = 0; i < deserters->len && (!block->party || clew_draft_is_new(draft)); i++)
         clew_draft_add_rank(draft, clew_ids_get(deserters, i), CLEW_CULPRIT);

@@ -26,9 +26,9 @@ static void free_draft(gpointer data) {
     ClewDraft *draft = data;
     g_clear_pointer(&draft->finding, clew_finding_free);
     g_string_free(draft->message, TRUE);
-    for (ClewRole role = 0; role < CLEW_N_ROLES; role++)
-        g_array_unref(draft->ranks[role]);
-    g_hash_table_unref(draft->roles);
+    for (ClewBlame blame = 0; blame < CLEW_N_BLAMES; blame++)
+        g_array_unref(draft->ranks[blame]);
+    g_hash_table_unref(draft->blames);
     g_array_unref(draft->victims);
     g_free(draft);
 }
@@ -50,9 +50,9 @@ static ClewDraft *new_draft(ClewWords *words, ClewFindingKind kind) {
     ClewFinding finding = {kind, .ranks = clew_ids_new(), .sites = clew_ids_new(),
                            .events = clew_ids_new()};
     ClewDraft draft = {g_memdup2(&finding, sizeof finding), words, g_string_new(NULL),
-                       .roles = g_hash_table_new(NULL, NULL), .victims = clew_ids_new()};
-    for (ClewRole role = 0; role < CLEW_N_ROLES; role++)
-        draft.ranks[role] = clew_ids_new();
+                       .blames = g_hash_table_new(NULL, NULL), .victims = clew_ids_new()};
+    for (ClewBlame blame = 0; blame < CLEW_N_BLAMES; blame++)
+        draft.ranks[blame] = clew_ids_new();
     return g_memdup2(&draft, sizeof draft);
 }
 
@@ -78,16 +78,16 @@ void clew_draft_say(ClewDraft *draft, const char *format, ...) {
     message->str[start] = g_ascii_toupper(message->str[start]);
 }
 
-static ClewRole role_of(const ClewDraft *draft, guint32 pid) {
-    guint stored = GPOINTER_TO_UINT(g_hash_table_lookup(draft->roles, GUINT_TO_POINTER(pid)));
-    return stored ? stored - 1 : CLEW_N_ROLES;
+static ClewBlame blame_of(const ClewDraft *draft, guint32 pid) {
+    guint stored = GPOINTER_TO_UINT(g_hash_table_lookup(draft->blames, GUINT_TO_POINTER(pid)));
+    return stored ? stored - 1 : CLEW_N_BLAMES;
 }
 
-void clew_draft_add_rank(ClewDraft *draft, guint32 pid, ClewRole role) {
-    if (role >= role_of(draft, pid))
+void clew_draft_add_rank(ClewDraft *draft, guint32 pid, ClewBlame blame) {
+    if (blame >= blame_of(draft, pid))
         return;
-    g_hash_table_insert(draft->roles, GUINT_TO_POINTER(pid), GUINT_TO_POINTER(role + 1));
-    clew_ids_add(draft->ranks[role], pid);
+    g_hash_table_insert(draft->blames, GUINT_TO_POINTER(pid), GUINT_TO_POINTER(blame + 1));
+    clew_ids_add(draft->ranks[blame], pid);
 }
 
 void clew_draft_add_site(ClewDraft *draft, GQuark site) {
@@ -96,31 +96,31 @@ void clew_draft_add_site(ClewDraft *draft, GQuark site) {
         clew_ids_add(sites, site);
 }
 
-void clew_draft_add_event(ClewDraft *draft, ClewEvent row, ClewRole role) {
+void clew_draft_add_event(ClewDraft *draft, ClewEvent row, ClewBlame blame) {
     const ClewHistory *history = draft->words->history;
-    clew_draft_add_rank(draft, clew_history_pid(history, row), role);
-    clew_draft_add_site(draft, clew_quark_of(history, CLEW_FIELD_SITE, row));
-    if (role == CLEW_VICTIM)
+    clew_draft_add_rank(draft, clew_history_pid(history, row), blame);
+    clew_draft_add_site(draft, clew_history_quark(history, CLEW_FIELD_SITE, row));
+    if (blame == CLEW_VICTIM)
         clew_ids_add(draft->victims, row);
     if (draft->finding->events->len < MOST_EVENTS)
         clew_ids_add(draft->finding->events, row);
 }
 
-void clew_draft_add_last_act(ClewDraft *draft, guint32 pid, ClewRole role) {
+void clew_draft_add_last_act(ClewDraft *draft, guint32 pid, ClewBlame blame) {
     const ClewHistory *history = draft->words->history;
     guint n;
     const ClewEvent *pending = clew_history_pending_of(history, pid, &n);
-    clew_draft_add_rank(draft, pid, role);
+    clew_draft_add_rank(draft, pid, blame);
     clew_draft_add_site(draft, clew_history_last_act(history, pid).site);
     if (pending || history->first[pid] < history->first[pid + 1])
-        clew_draft_add_event(draft, pending ? *pending : history->first[pid + 1] - 1, role);
+        clew_draft_add_event(draft, pending ? *pending : history->first[pid + 1] - 1, blame);
 }
 
 ClewLikeness clew_likeness_of_rows(const ClewHistory *history, ClewFindingKind kind,
                                    const GArray *rows) {
     ClewLikeness likeness = {kind, {G_MAXUINT32}};
     for (guint i = 0; i < rows->len; i++) {
-        GQuark site = clew_quark_of(history, CLEW_FIELD_SITE, clew_ids_get(rows, i));
+        GQuark site = clew_history_quark(history, CLEW_FIELD_SITE, clew_ids_get(rows, i));
         likeness.marks[0] = MIN(likeness.marks[0], site);
         likeness.marks[1] = MAX(likeness.marks[1], site);
     }
@@ -156,7 +156,7 @@ static void say_victims(ClewDraft *draft) {
     g_autoptr(GString) list = g_string_new(NULL);
     for (guint i = 0; i < draft->victims->len; i++) {
         ClewEvent row = clew_ids_get(draft->victims, i);
-        if (role_of(draft, clew_history_pid(words->history, row)) == CLEW_VICTIM)
+        if (blame_of(draft, clew_history_pid(words->history, row)) == CLEW_VICTIM)
             clew_ids_add(rows, row);
     }
     for (guint group = 0; rows->len > 0 && group < MOST_VICTIM_GROUPS; group++) {
@@ -175,10 +175,10 @@ static ClewFinding *finish(ClewDraft *draft) {
     ClewFinding *finding = draft->finding;
     finding->n_culprits = draft->ranks[CLEW_CULPRIT]->len;
     clew_ids_sort_unique(draft->ranks[CLEW_VICTIM]);
-    for (ClewRole role = 0; role < CLEW_N_ROLES; role++)
-        for (guint i = 0; i < draft->ranks[role]->len; i++)
-            if (role_of(draft, clew_ids_get(draft->ranks[role], i)) == role)
-                clew_ids_add(finding->ranks, clew_ids_get(draft->ranks[role], i));
+    for (ClewBlame blame = 0; blame < CLEW_N_BLAMES; blame++)
+        for (guint i = 0; i < draft->ranks[blame]->len; i++)
+            if (blame_of(draft, clew_ids_get(draft->ranks[blame], i)) == blame)
+                clew_ids_add(finding->ranks, clew_ids_get(draft->ranks[blame], i));
     if (finding->count > 1 && !draft->hides_count)
         clew_draft_say(draft, "there are %s%" G_GUINT64_FORMAT " such cases, from %s",
                        draft->is_lower_bound ? "at least " : "", finding->count,

@@ -10,14 +10,14 @@ typedef struct {
     guint32 marks[3];
 } ClewLikeness;
 
-typedef enum { CLEW_CULPRIT, CLEW_WITNESS, CLEW_VICTIM, CLEW_N_ROLES } ClewRole;
+typedef enum { CLEW_CULPRIT, CLEW_WITNESS, CLEW_VICTIM, CLEW_N_BLAMES } ClewBlame;
 
 typedef struct {
     ClewFinding *finding;
     ClewWords *words;
     GString *message;
-    GArray *ranks[CLEW_N_ROLES];
-    GHashTable *roles;       /* by rank, plus 1 */
+    GArray *ranks[CLEW_N_BLAMES];
+    GHashTable *blames;      /* by rank, plus 1 */
     GArray *victims;         /* a pending call of each */
     gboolean hides_count;    /* the further cases are listed as victims */
     gboolean is_lower_bound; /* the check may have passed over some cases */
@@ -41,15 +41,15 @@ static inline gboolean clew_draft_is_new(const ClewDraft *draft) {
 /* Adds a sentence, with its capital and its full stop. */
 void clew_draft_say(ClewDraft *draft, const char *format, ...) G_GNUC_PRINTF(2, 3);
 
-/* A rank keeps its gravest role. */
-void clew_draft_add_rank(ClewDraft *draft, guint32 pid, ClewRole role);
+/* A rank keeps its gravest blame. */
+void clew_draft_add_rank(ClewDraft *draft, guint32 pid, ClewBlame blame);
 void clew_draft_add_site(ClewDraft *draft, GQuark site);
 
 /* Adds its rank and site too. */
-void clew_draft_add_event(ClewDraft *draft, ClewEvent row, ClewRole role);
+void clew_draft_add_event(ClewDraft *draft, ClewEvent row, ClewBlame blame);
 
 /* A rank, the site of its last call, and its pending call or else its last event. */
-void clew_draft_add_last_act(ClewDraft *draft, guint32 pid, ClewRole role);
+void clew_draft_add_last_act(ClewDraft *draft, guint32 pid, ClewBlame blame);
 
 /* For cases with several rows: alike when their lowest and highest sites are. */
 ClewLikeness clew_likeness_of_rows(const ClewHistory *history, ClewFindingKind kind,

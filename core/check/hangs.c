@@ -2,6 +2,7 @@
  * each cause in turn: the ranks that a cause frees are its victims. */
 #include "check/hangs.h"
 
+#include "base/rank-groups.h"
 #include "check/patience.h"
 
 #define FOREACH_BLOCK(block, node, blockage)                                                       \
@@ -39,36 +40,30 @@ static void release_the_unsettled(const ClewBlockage *blockage) {
         clew_wait_graph_release(blockage->graph, node, NULL);
 }
 
+static const char *describe_place(ClewWords *words, guint32 pid) {
+    guint n;
+    const ClewEvent *rows = clew_history_pending_of(words->history, pid, &n);
+    if (!rows)
+        return clew_words_format(words, "outside MPI, after %s", clew_words_last_call(words, pid));
+    gboolean polls = clew_history_last_act(words->history, pid).n_polls > 0;
+    return clew_words_format(words, "%s %s", polls ? "polling with" : "in",
+                             clew_words_call(words, *rows));
+}
+
 static void say_where(ClewDraft *draft, const GArray *pids) {
     enum { MOST_PLACES = 4 };
     ClewWords *words = draft->words;
-    g_autoptr(GHashTable) ranks_by_place =
-        g_hash_table_new_full(g_str_hash, g_str_equal, NULL, (GDestroyNotify)g_array_unref);
-    g_autoptr(GPtrArray) places = g_ptr_array_new();
+    g_auto(ClewRankGroups) places = clew_rank_groups_make();
     for (guint i = 0; i < pids->len; i++) {
         guint32 pid = clew_ids_get(pids, i);
-        guint n;
-        const ClewEvent *rows = clew_history_pending_of(words->history, pid, &n);
-        const char *place =
-            rows ? clew_words_format(
-                       words, "%s %s",
-                       clew_history_last_act(words->history, pid).n_polls ? "polling with" : "in",
-                       clew_words_call(words, *rows))
-                 : clew_words_format(words, "outside MPI, after %s",
-                                     clew_words_last_call(words, pid));
-        if (!g_hash_table_contains(ranks_by_place, place)) {
-            g_hash_table_insert(ranks_by_place, (gpointer)place, clew_ids_new());
-            g_ptr_array_add(places, (gpointer)place);
-        }
-        clew_ids_add(g_hash_table_lookup(ranks_by_place, place), pid);
-        clew_draft_add_rank(draft, pid, rows ? CLEW_WITNESS : CLEW_CULPRIT);
+        gboolean is_in_call = clew_stance_of(words->history, pid) == CLEW_STANCE_IN_CALL;
+        clew_rank_groups_add(&places, describe_place(words, pid), pid);
+        clew_draft_add_rank(draft, pid, is_in_call ? CLEW_WITNESS : CLEW_CULPRIT);
         clew_draft_add_last_act(draft, pid, CLEW_WITNESS);
     }
-    for (guint i = 0; i < MIN(places->len, MOST_PLACES); i++)
-        clew_draft_say(
-            draft, "%s: %s",
-            clew_words_ranks(words, g_hash_table_lookup(ranks_by_place, places->pdata[i])),
-            (const char *)places->pdata[i]);
+    for (guint i = 0; i < MIN(places.texts->len, MOST_PLACES); i++)
+        clew_draft_say(draft, "%s: %s", clew_words_ranks(words, clew_rank_groups_ranks(&places, i)),
+                       clew_rank_groups_text(&places, i));
 }
 
 /* Those outside MPI come first, since the others may be waiting for them. */

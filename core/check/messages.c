@@ -11,8 +11,8 @@ static ClewDraft *open_for_message(ClewInquiry *inquiry, ClewFindingKind kind, C
                                    ClewEvent receive) {
     const ClewHistory *history = inquiry->history;
     ClewLikeness likeness = {kind,
-                             {clew_quark_of(history, CLEW_FIELD_SITE, send),
-                              clew_quark_of(history, CLEW_FIELD_SITE, receive)}};
+                             {clew_history_quark(history, CLEW_FIELD_SITE, send),
+                              clew_history_quark(history, CLEW_FIELD_SITE, receive)}};
     ClewDraft *draft = clew_drafts_open(inquiry->drafts, likeness);
     clew_draft_add_event(draft, receive, CLEW_CULPRIT);
     clew_draft_add_event(draft, send, CLEW_WITNESS);
@@ -22,8 +22,8 @@ static ClewDraft *open_for_message(ClewInquiry *inquiry, ClewFindingKind kind, C
 /* Where a trace has no signatures, the names of MPI's own datatypes still tell. */
 static ClewSignatureClash compare_names(const ClewHistory *history, ClewEvent send,
                                         ClewEvent receive) {
-    GQuark sent = clew_quark_of(history, CLEW_FIELD_DATATYPE, send);
-    GQuark wanted = clew_quark_of(history, CLEW_FIELD_DATATYPE, receive);
+    GQuark sent = clew_history_quark(history, CLEW_FIELD_DATATYPE, send);
+    GQuark wanted = clew_history_quark(history, CLEW_FIELD_DATATYPE, receive);
     gboolean differ = sent != wanted && clew_datatype_is_elementary(g_quark_to_string(sent)) &&
                       clew_datatype_is_elementary(g_quark_to_string(wanted));
     return (ClewSignatureClash){differ ? 0 : G_MAXUINT64, {sent, wanted}};
@@ -116,7 +116,7 @@ static void check_unread(ClewInquiry *inquiry, ClewEvent send) {
         clew_stance_of(history, (guint32)peer) != CLEW_STANCE_FINISHED)
         return;
     ClewLikeness likeness = {CLEW_FINDING_UNREAD_MESSAGE,
-                             {clew_quark_of(history, CLEW_FIELD_SITE, send)}};
+                             {clew_history_quark(history, CLEW_FIELD_SITE, send)}};
     ClewDraft *draft = clew_drafts_open(inquiry->drafts, likeness);
     clew_draft_add_event(draft, send, CLEW_CULPRIT);
     clew_draft_add_rank(draft, (guint32)peer, CLEW_WITNESS);

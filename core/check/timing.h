@@ -10,14 +10,6 @@ typedef struct {
     double span;              /* seconds */
 } ClewTiming;
 
-/* 0 where the trace has no value. */
-static inline double clew_seconds_of(const ClewHistory *history, ClewField field, ClewEvent event) {
-    ClewValue value = clew_history_get(history, field, event);
-    return value.kind == CLEW_REAL  ? value.real
-           : value.kind == CLEW_INT ? (double)value.integer
-                                    : 0;
-}
-
 /* The partner that kept an event waiting, or CLEW_NONE. */
 ClewEvent clew_timing_latecomer(const ClewTiming *timing, ClewEvent event);
 

@@ -70,8 +70,8 @@ static void add_wait(const ClewTiming *timing, GHashTable *delays, ClewEvent eve
     ClewEvent late = clew_timing_latecomer(timing, event);
     if (late == CLEW_NONE)
         return;
-    guint64 sites = (guint64)clew_quark_of(history, CLEW_FIELD_SITE, event) << 32 |
-                    clew_quark_of(history, CLEW_FIELD_SITE, late);
+    guint64 sites = (guint64)clew_history_quark(history, CLEW_FIELD_SITE, event) << 32 |
+                    clew_history_quark(history, CLEW_FIELD_SITE, late);
     Delay *delay = g_hash_table_lookup(delays, &sites);
     if (!delay) {
         delay = g_new(Delay, 1);
@@ -121,7 +121,7 @@ static void report_delays(const ClewTiming *timing, gboolean of_collectives) {
         gboolean in_hub = (history->flags[event] & CLEW_FLAG_IN_HUB) != 0;
         if (in_hub != of_collectives || clew_history_type(history, event) == CLEW_WRITE)
             continue;
-        double seconds = clew_seconds_of(history, CLEW_FIELD_WAIT, event);
+        double seconds = clew_history_seconds(history, CLEW_FIELD_WAIT, event);
         if (seconds > 0)
             add_wait(timing, delays, event, seconds);
     }
@@ -139,15 +139,15 @@ static void survey(ClewTiming *timing) {
     for (guint32 i = 0; i < history->n_hubs; i++)
         timing->last_arrivals[i] = CLEW_NONE;
     for (ClewEvent event = 0; event < history->n_events; event++) {
-        double time = clew_seconds_of(history, CLEW_FIELD_TIME, event);
-        double own_end = time + clew_seconds_of(history, CLEW_FIELD_DURATION, event);
+        double time = clew_history_seconds(history, CLEW_FIELD_TIME, event);
+        double own_end = time + clew_history_seconds(history, CLEW_FIELD_DURATION, event);
         guint32 hub = clew_history_hub_index(history, event);
         begin = MIN(begin, time);
         timing->last = own_end >= end ? event : timing->last;
         end = MAX(end, own_end);
         if (hub != CLEW_NONE &&
             (timing->last_arrivals[hub] == CLEW_NONE ||
-             time > clew_seconds_of(history, CLEW_FIELD_TIME, timing->last_arrivals[hub])))
+             time > clew_history_seconds(history, CLEW_FIELD_TIME, timing->last_arrivals[hub])))
             timing->last_arrivals[hub] = event;
     }
     timing->span = end - begin;

@@ -44,8 +44,9 @@ const char *clew_words_call(ClewWords *words, ClewEvent row) {
     const ClewHistory *history = words->history;
     const char *call = clew_history_text(history, CLEW_FIELD_CALL, row);
     call = call ? call : clew_history_text(history, CLEW_FIELD_OP, row);
-    return clew_words_format(words, "%s%s", call ? call : nouns[clew_history_type(history, row)],
-                             clew_words_at(words, clew_quark_of(history, CLEW_FIELD_SITE, row)));
+    return clew_words_format(
+        words, "%s%s", call ? call : nouns[clew_history_type(history, row)],
+        clew_words_at(words, clew_history_quark(history, CLEW_FIELD_SITE, row)));
 }
 
 const char *clew_words_last_call(ClewWords *words, guint32 pid) {

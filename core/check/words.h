@@ -36,9 +36,3 @@ const char *clew_words_count(ClewWords *words, guint64 count, const char *noun);
 
 /* "1.25 s" or "40 ms". */
 const char *clew_words_duration(ClewWords *words, double seconds);
-
-/* A string field's quark, or 0. */
-static inline GQuark clew_quark_of(const ClewHistory *history, ClewField field, ClewEvent row) {
-    ClewValue value = clew_history_get(history, field, row);
-    return value.kind == CLEW_STRING ? value.string : 0;
-}

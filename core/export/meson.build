@@ -9,6 +9,6 @@ core_sources += files(
   'otf2-writer.c',
   'output.c',
   'pack-writer.c',
-  'timeline.c',
+  'time-axis.c',
   'trace-events.c',
 )

@@ -16,7 +16,7 @@ typedef struct {
     OTF2_AttributeList *attributes;
     ClewCatalog *catalog;
     const ClewHistory *history;
-    const ClewTimeline *timeline;
+    const ClewTimeAxis *axis;
     guint32 pid;
     GArray *requests; /* ClewEdge: from how many events precede its start, to its row */
     guint n_started;
@@ -26,7 +26,7 @@ typedef struct {
 
 static ClewValue field_of(const Writer *writer, guint field, ClewEvent row) {
     if (field >= CLEW_FIELD_TIME && field <= CLEW_FIELD_WAIT)
-        return clew_timeline_nanoseconds(writer->history, field, row);
+        return clew_time_axis_nanoseconds(writer->history, field, row);
     if (field == CLEW_FIELD_POSTED)
         return clew_int(clew_history_posted(writer->history, row));
     return clew_history_get(writer->history, field, row);
@@ -165,7 +165,7 @@ static void write_message(Writer *writer, ClewEvent row) {
                                bytes);
         return;
     }
-    writer->now = (guint64)writer->timeline->end[row];
+    writer->now = (guint64)writer->axis->end[row];
     if (has_request(writer, row))
         OTF2_EvtWriter_MpiIrecv(writer->out, writer->attributes, writer->now, rank, comm, tag,
                                 bytes, row);
@@ -188,7 +188,7 @@ static void write_collective(Writer *writer, ClewEvent row) {
     add_attributes(writer, row);
     if (!has_request(writer, row))
         OTF2_EvtWriter_MpiCollectiveBegin(writer->out, NULL, writer->now);
-    writer->now = (guint64)writer->timeline->end[row];
+    writer->now = (guint64)writer->axis->end[row];
     if (has_request(writer, row))
         OTF2_EvtWriter_NonBlockingCollectiveComplete(writer->out, writer->attributes, writer->now,
                                                      op, comm, root, sent, bytes, row);
@@ -233,7 +233,7 @@ static gboolean is_plain_call(const char *name) {
 static void imply_call(Writer *writer, ClewEvent row, GQuark name, gboolean has_site) {
     const ClewHistory *history = writer->history;
     ClewValue *implied = memset(writer->implied, 0, sizeof writer->implied);
-    gint64 start = writer->timeline->start[row];
+    gint64 start = writer->axis->start[row];
     guint32 position = MIN(row, history->first[writer->pid + 1]) - history->first[writer->pid];
     implied[CLEW_FIELD_POSTED] =
         has_request(writer, row) ? field_of(writer, CLEW_FIELD_POSTED, row) : clew_int(position);
@@ -247,7 +247,7 @@ static void imply_call(Writer *writer, ClewEvent row, GQuark name, gboolean has_
     implied[CLEW_FIELD_CALL] = clew_string(name);
     implied[CLEW_FIELD_TIME] = clew_int(start);
     if (!(history->flags[row] & CLEW_FLAG_PENDING))
-        implied[CLEW_FIELD_DURATION] = clew_int(writer->timeline->end[row] - start);
+        implied[CLEW_FIELD_DURATION] = clew_int(writer->axis->end[row] - start);
 }
 
 static gboolean add_site(Writer *writer, ClewEvent row) {
@@ -273,11 +273,11 @@ static void write_bare_row(Writer *writer, ClewEvent row, GQuark name) {
 }
 
 static void write_call(Writer *writer, ClewEvent first, ClewEvent end) {
-    GQuark name = clew_timeline_call_name(writer->history, first);
+    GQuark name = clew_time_axis_call_name(writer->history, first);
     OTF2_RegionRef region = clew_catalog_region(writer->catalog, name);
     gboolean is_bare = end == first + 1 && !has_record(writer, first);
     gboolean has_site = !is_bare && add_site(writer, first);
-    writer->now = (guint64)writer->timeline->start[first];
+    writer->now = (guint64)writer->axis->start[first];
     if (is_bare)
         write_bare_row(writer, first, name);
     else
@@ -292,7 +292,7 @@ static void write_call(Writer *writer, ClewEvent first, ClewEvent end) {
         imply_call(writer, row, name, has_site);
         (is_message(writer, row) ? write_message : write_collective)(writer, row);
     }
-    writer->now = (guint64)writer->timeline->end[first];
+    writer->now = (guint64)writer->axis->end[first];
     OTF2_EvtWriter_Leave(writer->out, NULL, writer->now, region);
 }
 
@@ -309,17 +309,17 @@ static int compare_starts(gconstpointer a, gconstpointer b) {
 }
 
 void clew_otf2_write_events(OTF2_EvtWriter *out, ClewCatalog *catalog, const ClewHistory *history,
-                            const ClewTimeline *timeline, guint32 pid) {
+                            const ClewTimeAxis *axis, guint32 pid) {
     g_autoptr(GArray) requests = g_array_new(FALSE, FALSE, sizeof(ClewEdge));
-    Writer writer = {out, OTF2_AttributeList_New(), catalog, history, timeline, pid, requests};
+    Writer writer = {out, OTF2_AttributeList_New(), catalog, history, axis, pid, requests};
     for (ClewEvent row = history->first[pid]; row < history->first[pid + 1]; row++)
         if (has_request(&writer, row))
             g_array_append_vals(requests, &(ClewEdge){clew_history_posted(history, row), row}, 1);
     g_array_sort(requests, compare_starts);
-    writer.now = (guint64)timeline->start[history->first[pid]];
+    writer.now = (guint64)axis->start[history->first[pid]];
     for (ClewEvent row = history->first[pid], end; row < history->first[pid + 1]; row = end) {
         start_requests(&writer, row);
-        write_call(&writer, row, end = clew_timeline_end_of_call(history, row));
+        write_call(&writer, row, end = clew_time_axis_end_of_call(history, row));
     }
     guint n;
     const ClewEvent *pending = clew_history_pending_of(history, pid, &n);

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "export/otf2-catalog.h"
-#include "export/timeline.h"
+#include "export/time-axis.h"
 
 void clew_otf2_write_events(OTF2_EvtWriter *out, ClewCatalog *catalog, const ClewHistory *history,
-                            const ClewTimeline *timeline, guint32 pid);
+                            const ClewTimeAxis *axis, guint32 pid);

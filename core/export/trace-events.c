@@ -2,7 +2,7 @@
  * routine, and a flow for each message. */
 #include "export/export.h"
 #include "export/output.h"
-#include "export/timeline.h"
+#include "export/time-axis.h"
 #include "formats/facts.h"
 #include "history/stored-tree.h"
 
@@ -11,13 +11,13 @@
 typedef struct {
     GString *out;
     const ClewHistory *history;
-    ClewTimeline timeline;
+    ClewTimeAxis axis;
     GHashTable *quoted;  /* by quark: its text as JSON */
     GHashTable *threads; /* by the value's code: the number of its lane */
 } Writer;
 
 static void clear_writer(Writer *writer) {
-    clew_timeline_clear(&writer->timeline);
+    clew_time_axis_clear(&writer->axis);
     g_hash_table_unref(writer->quoted);
     g_hash_table_unref(writer->threads);
 }
@@ -42,7 +42,7 @@ static void add_text(Writer *writer, GQuark text) {
 
 /* Thread ids start at 1, since viewers take 0 for the kernel's idle task. */
 static guint lane_of(Writer *writer, ClewEvent row) {
-    gint64 code = clew_column_code(clew_history_column(writer->history, CLEW_FIELD_THREAD), row);
+    gint64 code = clew_history_code(writer->history, CLEW_FIELD_THREAD, row);
     gpointer key = GUINT_TO_POINTER(code);
     if (!g_hash_table_contains(writer->threads, key))
         g_hash_table_insert(writer->threads, key,
@@ -107,24 +107,24 @@ static void add_arrival(Writer *writer, ClewEvent read, gint64 time) {
     const ClewHub *hub = clew_history_hub(writer->history, read);
     ClewEvent send = hub ? hub->root : writer->history->link[read];
     if (send != CLEW_NONE)
-        time = MAX(time, writer->timeline.start[send] + 1);
+        time = MAX(time, writer->axis.start[send] + 1);
     add_slice(writer, read, g_quark_from_static_string("received"), time, time + 1);
     if (send == CLEW_NONE)
         return;
-    add_flow_end(writer, "\"ph\":\"s\"", send, writer->timeline.start[send], read);
+    add_flow_end(writer, "\"ph\":\"s\"", send, writer->axis.start[send], read);
     add_flow_end(writer, "\"ph\":\"f\",\"bp\":\"e\"", read, time, read);
 }
 
 static void add_call(Writer *writer, ClewEvent first, ClewEvent end) {
     const ClewHistory *history = writer->history;
-    const ClewTimeline *timeline = &writer->timeline;
-    begin_slice(writer, first, clew_timeline_call_name(history, first), timeline->start[first],
-                timeline->end[first]);
+    const ClewTimeAxis *axis = &writer->axis;
+    begin_slice(writer, first, clew_time_axis_call_name(history, first), axis->start[first],
+                axis->end[first]);
     if (end - first == 1 || clew_history_type(history, first) != CLEW_READ)
         add_arguments(writer, first);
     g_string_append_c(writer->out, '}');
     for (ClewEvent row = first; row < end; row++) {
-        gint64 time = timeline->end[row] - (end - row);
+        gint64 time = axis->end[row] - (end - row);
         ClewType type = clew_history_type(history, row);
         if (type == CLEW_READ)
             add_arrival(writer, row, time);
@@ -198,18 +198,18 @@ gboolean clew_export_trace_events(const ClewHistory *history, const char *path,
     if (!clew_output_open(&output, path, progress, error))
         return FALSE;
     g_auto(Writer) writer = {
-        output.buffer, history, clew_timeline_make(history, CLEW_LANES_BY_THREAD),
+        output.buffer, history, clew_time_axis_make(history, CLEW_LANES_BY_THREAD),
         g_hash_table_new_full(NULL, NULL, NULL, g_free), g_hash_table_new(NULL, NULL)};
     add_preamble(&writer);
     for (ClewEvent row = 0, end; row < history->n_events; row = end) {
-        add_call(&writer, row, end = clew_timeline_end_of_call(history, row));
+        add_call(&writer, row, end = clew_time_axis_end_of_call(history, row));
         if (!clew_output_step(&output, row, history->n_rows, error))
             return FALSE;
     }
     /* A pending call lasts to the end of the trace. */
     for (ClewEvent row = history->n_events; row < history->n_rows; row++)
-        add_slice(&writer, row, clew_timeline_call_name(history, row), writer.timeline.start[row],
-                  writer.timeline.length);
+        add_slice(&writer, row, clew_time_axis_call_name(history, row), writer.axis.start[row],
+                  writer.axis.length);
     if (!add_entries(&writer, &output, error))
         return FALSE;
     g_string_append(output.buffer, "\n]}\n");

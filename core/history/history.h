@@ -184,6 +184,33 @@ static inline gint64 clew_history_code(const ClewHistory *history, guint field, 
     return clew_column_code(clew_history_column(history, field), row);
 }
 
+/* The same, but CLEW_NIL_CODE also for a value of another kind. */
+static inline gint64 clew_history_code_of_kind(const ClewHistory *history, guint field,
+                                               ClewEvent row, ClewKind kind) {
+    const ClewColumn *column = clew_history_column(history, field);
+    gint64 code = clew_column_code(column, row);
+    if (code == CLEW_NIL_CODE || (column->kinds ? column->kinds[row] : column->kind) != kind)
+        return CLEW_NIL_CODE;
+    return code;
+}
+
+/* CLEW_NIL_CODE where the field holds no integer. */
+static inline gint64 clew_history_integer(const ClewHistory *history, guint field, ClewEvent row) {
+    return clew_history_code_of_kind(history, field, row, CLEW_INT);
+}
+
+/* 0 where the field holds no text. */
+static inline GQuark clew_history_quark(const ClewHistory *history, guint field, ClewEvent row) {
+    gint64 code = clew_history_code_of_kind(history, field, row, CLEW_STRING);
+    return code == CLEW_NIL_CODE ? 0 : (GQuark)code;
+}
+
+/* 0 where the field holds no number. */
+static inline double clew_history_seconds(const ClewHistory *history, guint field, ClewEvent row) {
+    ClewValue value = clew_history_get(history, field, row);
+    return clew_value_is_number(value) ? clew_value_to_real(value) : 0;
+}
+
 /* The multicast or collective that it is part of, or NULL. */
 static inline const ClewHub *clew_history_hub(const ClewHistory *history, ClewEvent row) {
     if (!(history->flags[row] & CLEW_FLAG_IN_HUB))

@@ -20,12 +20,12 @@ static guint64 context_of(const guint32 *letter) {
 /* Whether each round between the two is strict, and occurs elsewhere with the same neighbours. */
 static gboolean is_redundant(const ClewModel *model, guint32 from, guint32 to) {
     const guint32 *letters = &g_array_index(model->string, guint32, 0);
-    g_auto(ClewTally) contexts = {0};
+    g_auto(ClewFlatMap) contexts = {0};
     guint64 used = 0;
     for (guint32 i = 1; i + 1 < model->string->len; i = i + 2 == from ? to + 1 : i + 1)
-        clew_tally_at(&contexts, context_of(letters + i), 0);
+        clew_flat_map_at(&contexts, context_of(letters + i), 0);
     for (guint32 i = from - 1; i <= to; i++) {
-        if (clew_tally_get(&contexts, context_of(letters + i)) == CLEW_NONE)
+        if (clew_flat_map_get(&contexts, context_of(letters + i)) == CLEW_NONE)
             return FALSE;
         used |= clew_bit(letters[i]);
     }

@@ -167,7 +167,7 @@ static int find_direction(const Side *side, guint32 letter) {
 static void add_block(ClewPhase *phase, const Side *side, guint64 group, guint32 *place_of) {
     guint32 turn[64] = {0};
     guint n_terms = clew_count_bits(group);
-    ClewBlock block = {CLEW_BLOCK_SINGLE, phase->terms->len, phase->terms->len + n_terms};
+    ClewTermBlock block = {CLEW_BLOCK_SINGLE, phase->terms->len, phase->terms->len + n_terms};
     if (n_terms > 1)
         block.kind = find_turn(side, group, turn) ? CLEW_BLOCK_CYCLE : CLEW_BLOCK_SHUFFLE;
     for (guint i = 0; i < n_terms; i++, group &= group - 1) {
@@ -181,7 +181,7 @@ static void add_block(ClewPhase *phase, const Side *side, guint64 group, guint32
     g_array_append_val(phase->blocks, block);
 }
 
-static gboolean is_racy_block(const ClewPhase *phase, const ClewBlock *block) {
+static gboolean is_racy_block(const ClewPhase *phase, const ClewTermBlock *block) {
     for (guint i = block->first; i < block->end; i++)
         if (!clew_term_at(phase->terms, i)->sort->is_racy)
             return FALSE;
@@ -191,11 +191,11 @@ static gboolean is_racy_block(const ClewPhase *phase, const ClewBlock *block) {
 /* Receives of one line that race could have come in any order, whichever they did come in. */
 static void shuffle_races(ClewPhase *phase) {
     for (guint i = phase->blocks->len; i-- > 1;) {
-        ClewBlock *block = &g_array_index(phase->blocks, ClewBlock, i - 1);
+        ClewTermBlock *block = &g_array_index(phase->blocks, ClewTermBlock, i - 1);
         const ClewSort *sort = clew_term_at(phase->terms, block->first)->sort;
         if (is_racy_block(phase, block) && is_racy_block(phase, block + 1) &&
             sort->base == clew_term_at(phase->terms, block[1].first)->sort->base) {
-            *block = (ClewBlock){CLEW_BLOCK_SHUFFLE, block->first, block[1].end};
+            *block = (ClewTermBlock){CLEW_BLOCK_SHUFFLE, block->first, block[1].end};
             g_array_remove_index(phase->blocks, i);
         }
     }

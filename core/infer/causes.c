@@ -41,8 +41,8 @@ static void spoil_partners(Spread *spread, ClewEvent event) {
     }
 }
 
-static void spread_from(Spread *spread, const ClewFinding *finding) {
-    spoil(spread, finding->pid, finding->position);
+static void spread_from(Spread *spread, const ClewLapse *lapse) {
+    spoil(spread, lapse->pid, lapse->position);
     while (spread->unvisited->len > 0) {
         ClewEdge run = g_array_index(spread->unvisited, ClewEdge, spread->unvisited->len - 1);
         g_array_set_size(spread->unvisited, spread->unvisited->len - 1);
@@ -52,34 +52,34 @@ static void spread_from(Spread *spread, const ClewFinding *finding) {
 }
 
 /* Whether what it found came from another rank, which may be the one to blame. */
-static gboolean was_received(const ClewHistory *history, const ClewFinding *finding) {
-    return finding->found < history->n_events && finding->kind != CLEW_DEPARTURE_MISSING &&
-           clew_history_type(history, finding->found) == CLEW_READ;
+static gboolean was_received(const ClewHistory *history, const ClewLapse *lapse) {
+    return lapse->found < history->n_events && lapse->kind != CLEW_DEPARTURE_MISSING &&
+           clew_history_type(history, lapse->found) == CLEW_READ;
 }
 
 /* 0 for a deed, 1 for a rank that stopped and 2 for one that waits. */
-static int passivity_of(const ClewHistory *history, const ClewFinding *finding) {
-    if (finding->kind != CLEW_DEPARTURE_STOPPED)
-        return finding->kind == CLEW_DEPARTURE_BLOCKED ? 2 : 0;
-    if (clew_rank_crashed(history, finding->pid))
+static int passivity_of(const ClewHistory *history, const ClewLapse *lapse) {
+    if (lapse->kind != CLEW_DEPARTURE_STOPPED)
+        return lapse->kind == CLEW_DEPARTURE_BLOCKED ? 2 : 0;
+    if (clew_rank_crashed(history, lapse->pid))
         return 0;
-    gboolean may_wait = !history->processes[finding->pid].ending && finding->has_expected &&
-                        finding->expected.deed.type != CLEW_WRITE;
+    gboolean may_wait = !history->processes[lapse->pid].ending && lapse->has_expected &&
+                        lapse->expected.deed.type != CLEW_WRITE;
     return 1 + may_wait;
 }
 
-static guint64 time_of(const ClewHistory *history, const ClewFinding *finding) {
-    if (was_received(history, finding))
-        return 2 * (guint64)history->logical[finding->found];
-    return finding->position == history->first[finding->pid]
+static guint64 time_of(const ClewHistory *history, const ClewLapse *lapse) {
+    if (was_received(history, lapse))
+        return 2 * (guint64)history->logical[lapse->found];
+    return lapse->position == history->first[lapse->pid]
                ? 0
-               : 2 * (guint64)history->logical[finding->position - 1] + 1;
+               : 2 * (guint64)history->logical[lapse->position - 1] + 1;
 }
 
-static int compare_findings(gconstpointer a, gconstpointer b, gpointer data) {
+static int compare_lapses(gconstpointer a, gconstpointer b, gpointer data) {
     const ClewHistory *history = data;
-    const ClewFinding *x = a;
-    const ClewFinding *y = b;
+    const ClewLapse *x = a;
+    const ClewLapse *y = b;
     gboolean is_passive = passivity_of(history, x) > 0;
     int order = CLEW_COMPARE(is_passive, passivity_of(history, y) > 0);
     /* Ranks that are killed stop anywhere, but those that wait for one are no earlier than it. */
@@ -94,48 +94,46 @@ static int compare_findings(gconstpointer a, gconstpointer b, gpointer data) {
     return order ? order : CLEW_COMPARE(x->pid, y->pid);
 }
 
-static gint64 call_of(const ClewHistory *history, const ClewFinding *finding) {
-    ClewDeed deed =
-        finding->found == CLEW_NONE ? (ClewDeed){0} : clew_deed_of(history, finding->found);
+static gint64 call_of(const ClewHistory *history, const ClewLapse *lapse) {
+    ClewDeed deed = lapse->found == CLEW_NONE ? (ClewDeed){0} : clew_deed_of(history, lapse->found);
     return deed.op;
 }
 
 /* The one rank that is not in the collective that all the others wait in, or else the first. */
-static guint find_dissenter(const ClewHistory *history, const GArray *findings) {
+static guint find_dissenter(const ClewHistory *history, const GArray *lapses) {
     ClewMajority call = {0};
     guint dissenter = 0;
-    for (guint i = 0; i < findings->len; i++)
-        clew_majority_vote(&call, call_of(history, &g_array_index(findings, ClewFinding, i)));
-    for (guint i = 0; call.value && call.lead + 2 == findings->len && i < findings->len; i++)
-        dissenter = call_of(history, &g_array_index(findings, ClewFinding, i)) != call.value
-                        ? i
-                        : dissenter;
+    for (guint i = 0; i < lapses->len; i++)
+        clew_majority_vote(&call, call_of(history, &g_array_index(lapses, ClewLapse, i)));
+    for (guint i = 0; call.value && call.lead + 2 == lapses->len && i < lapses->len; i++)
+        dissenter =
+            call_of(history, &g_array_index(lapses, ClewLapse, i)) != call.value ? i : dissenter;
     return dissenter;
 }
 
 /* If all that is wrong is that ranks wait, follows their calls to the one that they wait for. */
-static guint find_holdout(const ClewHistory *history, const GArray *findings) {
+static guint find_holdout(const ClewHistory *history, const GArray *lapses) {
     g_autofree guint *of_rank = g_new0(guint, history->n_procs);
     guint holdout = 0;
-    for (guint i = 0; i < findings->len; i++)
-        of_rank[g_array_index(findings, ClewFinding, i).pid] = i + 1;
+    for (guint i = 0; i < lapses->len; i++)
+        of_rank[g_array_index(lapses, ClewLapse, i).pid] = i + 1;
     for (;;) {
-        const ClewFinding *finding = &g_array_index(findings, ClewFinding, holdout);
-        ClewDeed call = finding->found == CLEW_NONE ? (ClewDeed){.peer = CLEW_NONE}
-                                                    : clew_deed_of(history, finding->found);
-        of_rank[finding->pid] = 0;
+        const ClewLapse *lapse = &g_array_index(lapses, ClewLapse, holdout);
+        ClewDeed call = lapse->found == CLEW_NONE ? (ClewDeed){.peer = CLEW_NONE}
+                                                  : clew_deed_of(history, lapse->found);
+        of_rank[lapse->pid] = 0;
         if (call.peer == CLEW_NONE || of_rank[call.peer] == 0)
             break;
         holdout = of_rank[call.peer] - 1;
     }
-    return g_array_index(findings, ClewFinding, holdout).kind == CLEW_DEPARTURE_STOPPED
+    return g_array_index(lapses, ClewLapse, holdout).kind == CLEW_DEPARTURE_STOPPED
                ? holdout
-               : find_dissenter(history, findings);
+               : find_dissenter(history, lapses);
 }
 
 void clew_sort_out_causes(const ClewWalk *walk, GPtrArray *causes, GPtrArray *consequences) {
     const ClewHistory *history = walk->history;
-    g_autoptr(GArray) findings = g_array_copy(walk->findings);
+    g_autoptr(GArray) lapses = g_array_copy(walk->lapses);
     g_autofree ClewEvent *spoilt = g_new0(ClewEvent, history->n_procs + 1);
     g_autofree guint64 *hubs = clew_bits_new(history->n_hubs);
     g_autoptr(GArray) unvisited = g_array_new(FALSE, FALSE, sizeof(ClewEdge));
@@ -143,21 +141,20 @@ void clew_sort_out_causes(const ClewWalk *walk, GPtrArray *causes, GPtrArray *co
     g_autoptr(ClewWording) wording = clew_wording_new(walk);
     for (guint32 pid = 0; pid < history->n_procs; pid++)
         spoilt[pid] = history->first[pid + 1] + 1;
-    g_array_sort_with_data(findings, compare_findings, (gpointer)history);
-    gboolean all_wait =
-        findings->len > 0 && passivity_of(history, (ClewFinding *)findings->data) > 0;
-    guint holdout = all_wait ? find_holdout(history, findings) : G_MAXUINT;
-    for (guint i = 0; i < findings->len; i++) {
-        const ClewFinding *finding = &g_array_index(findings, ClewFinding, i);
+    g_array_sort_with_data(lapses, compare_lapses, (gpointer)history);
+    gboolean all_wait = lapses->len > 0 && passivity_of(history, (ClewLapse *)lapses->data) > 0;
+    guint holdout = all_wait ? find_holdout(history, lapses) : G_MAXUINT;
+    for (guint i = 0; i < lapses->len; i++) {
+        const ClewLapse *lapse = &g_array_index(lapses, ClewLapse, i);
         gboolean is_cause = i == holdout;
-        if (passivity_of(history, finding) == 0) {
-            is_cause = spoilt[finding->pid] >=
-                       finding->position + (was_received(history, finding) ? 1 : 0);
+        if (passivity_of(history, lapse) == 0) {
+            is_cause =
+                spoilt[lapse->pid] >= lapse->position + (was_received(history, lapse) ? 1 : 0);
             /* A run has no one first exception, and one need not lead to the next. */
-            is_cause |= walk->is_own && finding->found < history->n_events &&
-                        !was_received(history, finding) && finding->kind != CLEW_DEPARTURE_MISSING;
-            spread_from(&spread, finding);
+            is_cause |= walk->is_own && lapse->found < history->n_events &&
+                        !was_received(history, lapse) && lapse->kind != CLEW_DEPARTURE_MISSING;
+            spread_from(&spread, lapse);
         }
-        g_ptr_array_add(is_cause ? causes : consequences, clew_put_into_words(wording, finding));
+        g_ptr_array_add(is_cause ? causes : consequences, clew_put_into_words(wording, lapse));
     }
 }

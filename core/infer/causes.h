@@ -1,7 +1,7 @@
-/* Tells the findings that follow from others apart from those that do not. */
+/* Tells the lapses that follow from others apart from those that do not. */
 #pragma once
 
 #include "infer/walk.h"
 
-/* Adds a ClewDeparture for each finding to one of the arrays, earliest first. */
+/* Adds a ClewDeparture for each lapse to one of the arrays, earliest first. */
 void clew_sort_out_causes(const ClewWalk *walk, GPtrArray *causes, GPtrArray *consequences);

@@ -44,10 +44,10 @@ typedef struct {
     const ClewColumn *varying[CLEW_N_FIELDS]; /* the columns that can tell strands apart */
     guint n_varying;
     guint64 *fans; /* or NULL */
-    ClewTally base_numbers;
-    ClewTally label_uses; /* by base and label: the most uses in one strand */
-    ClewTally sort_numbers;
-    ClewTally sources; /* by sort and rank: the first of a wildcard receive */
+    ClewFlatMap base_numbers;
+    ClewFlatMap label_uses; /* by base and label: the most uses in one strand */
+    ClewFlatMap sort_numbers;
+    ClewFlatMap sources; /* by sort and rank: the first of a wildcard receive */
 } Sorter;
 
 static void sorter_clear(Sorter *sorter) {
@@ -55,10 +55,10 @@ static void sorter_clear(Sorter *sorter) {
     g_array_unref(sorter->bases);
     g_array_unref(sorter->strands);
     g_free(sorter->fans);
-    clew_tally_clear(&sorter->base_numbers);
-    clew_tally_clear(&sorter->label_uses);
-    clew_tally_clear(&sorter->sort_numbers);
-    clew_tally_clear(&sorter->sources);
+    clew_flat_map_clear(&sorter->base_numbers);
+    clew_flat_map_clear(&sorter->label_uses);
+    clew_flat_map_clear(&sorter->sort_numbers);
+    clew_flat_map_clear(&sorter->sources);
 }
 
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Sorter, sorter_clear)
@@ -66,11 +66,11 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Sorter, sorter_clear)
 static ClewDeed blurred_deed(const ClewCensus *census, ClewEvent event) {
     ClewDeed deed = clew_deed_of(census->history, event);
     gboolean is_message = clew_type_is_message(deed.type);
-    if (census->detail > (is_message ? CLEW_DETAIL_MESSAGE_SITES : CLEW_DETAIL_FULL))
+    if (census->grain > (is_message ? CLEW_GRAIN_MESSAGE_SITES : CLEW_GRAIN_FULL))
         deed.site = deed.comm = 0;
-    if (census->detail >= CLEW_DETAIL_OPS || deed.label.kind == CLEW_REAL)
+    if (census->grain >= CLEW_GRAIN_OPS || deed.label.kind == CLEW_REAL)
         deed.label = clew_nil();
-    if (census->detail >= CLEW_DETAIL_TYPES)
+    if (census->grain >= CLEW_GRAIN_TYPES)
         deed.op = 0;
     if (!is_message)
         deed.peer = CLEW_NONE;
@@ -78,7 +78,7 @@ static ClewDeed blurred_deed(const ClewCensus *census, ClewEvent event) {
 }
 
 static guint32 base_of(Sorter *sorter, const ClewDeed *deed, guint64 key) {
-    guint32 base = *clew_tally_at(&sorter->base_numbers, key, sorter->bases->len);
+    guint32 base = *clew_flat_map_at(&sorter->base_numbers, key, sorter->bases->len);
     if (base == sorter->bases->len) {
         Base added = {*deed, .labels_follow_pid = TRUE, .labels_follow_peer = TRUE};
         g_array_append_val(sorter->bases, added);
@@ -86,7 +86,7 @@ static guint32 base_of(Sorter *sorter, const ClewDeed *deed, guint64 key) {
     return base;
 }
 
-static guint32 find_strand(Sorter *sorter, ClewTally *numbers, ClewEvent event) {
+static guint32 find_strand(Sorter *sorter, ClewFlatMap *numbers, ClewEvent event) {
     ClewDeed deed = blurred_deed(sorter->census, event);
     guint64 base_key = clew_hash_mix(clew_hash_pair(deed.op, deed.site),
                                      deed.type * 4 + (deed.is_wildcard ? 2 : 0) +
@@ -94,8 +94,8 @@ static guint32 find_strand(Sorter *sorter, ClewTally *numbers, ClewEvent event) 
     if (sorter->fans && clew_bits_get(sorter->fans, event))
         base_key = clew_hash_mix(base_key, clew_history_pid(sorter->census->history, event) == 0);
     guint64 label = clew_label_code(deed.label);
-    guint32 number =
-        *clew_tally_at(numbers, clew_hash_mix(base_key + deed.peer, label), sorter->strands->len);
+    guint32 number = *clew_flat_map_at(numbers, clew_hash_mix(base_key + deed.peer, label),
+                                       sorter->strands->len);
     if (number == sorter->strands->len) {
         Strand added = {base_of(sorter, &deed, base_key), deed.peer, event, .label = label,
                         .next = CLEW_NONE};
@@ -133,7 +133,7 @@ static guint64 print_of(const Sorter *sorter, ClewEvent event) {
 }
 
 /* In a loop, the strand that came next the last time nearly always does again. */
-static guint32 add_to_strand(Sorter *sorter, ClewTally *numbers, ClewEvent event,
+static guint32 add_to_strand(Sorter *sorter, ClewFlatMap *numbers, ClewEvent event,
                              guint32 previous) {
     guint64 print = print_of(sorter, event);
     guint32 number =
@@ -146,7 +146,7 @@ static guint32 add_to_strand(Sorter *sorter, ClewTally *numbers, ClewEvent event
     strand->print = print;
     strand->count++;
     clew_majority_vote(&strand->size,
-                       clew_integer_of(sorter->census->history, CLEW_FIELD_BYTES, event));
+                       clew_history_integer(sorter->census->history, CLEW_FIELD_BYTES, event));
     return sorter->census->channel_of[event] = number;
 }
 
@@ -154,7 +154,7 @@ static gboolean make_strands(Sorter *sorter, const ClewProgress *progress, GErro
     const ClewHistory *history = sorter->census->history;
     list_varying_columns(sorter);
     for (guint32 pid = 0; pid < history->n_procs; pid++) {
-        g_auto(ClewTally) numbers = {0};
+        g_auto(ClewFlatMap) numbers = {0};
         guint32 previous = CLEW_NONE;
         for (ClewEvent event = history->first[pid]; event < history->first[pid + 1]; event++) {
             if (event % EVENTS_PER_PROGRESS_STEP == 0 &&
@@ -168,7 +168,7 @@ static gboolean make_strands(Sorter *sorter, const ClewProgress *progress, GErro
 }
 
 static guint32 *uses_of(Sorter *sorter, const Strand *strand) {
-    return clew_tally_at(&sorter->label_uses, clew_hash_mix(strand->base, strand->label), 0);
+    return clew_flat_map_at(&sorter->label_uses, clew_hash_mix(strand->base, strand->label), 0);
 }
 
 /* "setup" names a part of the program, where "step 17" counts. */
@@ -194,8 +194,8 @@ static void study_labels(Sorter *sorter) {
 }
 
 static void find_counters(Sorter *sorter) {
-    g_auto(ClewTally) n_rare = {0};
-    g_auto(ClewTally) n_common = {0};
+    g_auto(ClewFlatMap) n_rare = {0};
+    g_auto(ClewFlatMap) n_common = {0};
     for (guint i = 0; i < sorter->strands->len; i++) {
         const Strand *strand = &g_array_index(sorter->strands, Strand, i);
         Base *base = &g_array_index(sorter->bases, Base, strand->base);
@@ -203,11 +203,11 @@ static void find_counters(Sorter *sorter) {
         guint64 key = clew_hash_mix(clew_hash_pair(strand->base, pid), strand->peer);
         if (*uses_of(sorter, strand) > MOST_RARE_USES) {
             base->is_crowded |= clew_type_is_message(base->deed.type) &&
-                                ++*clew_tally_at(&n_common, key, 0) > MOST_LABELS_OF_PAIR;
+                                ++*clew_flat_map_at(&n_common, key, 0) > MOST_LABELS_OF_PAIR;
             continue;
         }
         guint32 enough = clew_type_is_marker(base->deed.type) ? 9 : base->deed.site ? 3 : 4;
-        base->has_counters |= ++*clew_tally_at(&n_rare, key, 0) >= enough;
+        base->has_counters |= ++*clew_flat_map_at(&n_rare, key, 0) >= enough;
     }
 }
 
@@ -228,8 +228,8 @@ static guint32 sort_of(Sorter *sorter, const Strand *strand) {
     ClewCensus *census = sorter->census;
     const Base *base = &g_array_index(sorter->bases, Base, strand->base);
     guint64 label = keeps_label(sorter, base, strand) ? strand->label : (guint64)CLEW_NIL_CODE;
-    guint32 number = *clew_tally_at(&sorter->sort_numbers, clew_hash_mix(strand->base, label),
-                                    census->sorts->len);
+    guint32 number = *clew_flat_map_at(&sorter->sort_numbers, clew_hash_mix(strand->base, label),
+                                       census->sorts->len);
     if (number == census->sorts->len) {
         ClewSort added = {blurred_deed(census, strand->example), strand->base,
                           .example = strand->example,
@@ -244,7 +244,7 @@ static guint32 sort_of(Sorter *sorter, const Strand *strand) {
     guint64 key = clew_hash_pair(number, clew_history_pid(census->history, strand->example));
     sort->count += strand->count;
     sort->sources_vary |= sort->deed.is_wildcard &&
-                          *clew_tally_at(&sorter->sources, key, strand->peer) != strand->peer;
+                          *clew_flat_map_at(&sorter->sources, key, strand->peer) != strand->peer;
     return number;
 }
 
@@ -259,7 +259,7 @@ static void merge_sizes(ClewMajority *size, ClewMajority added) {
 
 static void make_channels(Sorter *sorter) {
     ClewCensus *census = sorter->census;
-    g_auto(ClewTally) numbers = {0};
+    g_auto(ClewFlatMap) numbers = {0};
     g_autofree guint32 *channel_of_strand = g_new0(guint32, sorter->strands->len + 1);
     for (guint i = 0; i < sorter->strands->len; i++) {
         Strand *strand = &g_array_index(sorter->strands, Strand, i);
@@ -267,15 +267,16 @@ static void make_channels(Sorter *sorter) {
     }
     for (guint i = 0; i < sorter->strands->len; i++) {
         const Strand *strand = &g_array_index(sorter->strands, Strand, i);
-        ClewChannel added = {strand->sort, clew_history_pid(census->history, strand->example),
-                             strand->peer};
+        ClewSortChannel added = {strand->sort, clew_history_pid(census->history, strand->example),
+                                 strand->peer};
         if (clew_census_sort(census, added.sort)->sources_vary)
             added.peer = CLEW_NONE;
         guint64 key = clew_hash_mix(clew_hash_pair(added.sort, added.pid), added.peer);
-        channel_of_strand[i] = *clew_tally_at(&numbers, key, census->channels->len);
+        channel_of_strand[i] = *clew_flat_map_at(&numbers, key, census->channels->len);
         if (channel_of_strand[i] == census->channels->len)
             g_array_append_val(census->channels, added);
-        ClewChannel *channel = &g_array_index(census->channels, ClewChannel, channel_of_strand[i]);
+        ClewSortChannel *channel =
+            &g_array_index(census->channels, ClewSortChannel, channel_of_strand[i]);
         channel->count += strand->count;
         merge_sizes(&channel->size, strand->size);
     }
@@ -283,13 +284,13 @@ static void make_channels(Sorter *sorter) {
         census->channel_of[event] = channel_of_strand[census->channel_of[event]];
 }
 
-ClewCensus *clew_census_new(const ClewHistory *history, ClewDetail detail,
+ClewCensus *clew_census_new(const ClewHistory *history, ClewGrain grain,
                             const ClewProgress *progress, GError **error) {
     g_auto(Sorter) sorter = {g_new(ClewCensus, 1), g_array_new(FALSE, FALSE, sizeof(Base)),
                              g_array_new(FALSE, FALSE, sizeof(Strand)),
-                             .fans = detail < CLEW_DETAIL_TYPES ? clew_find_fans(history) : NULL};
-    *sorter.census = (ClewCensus){history, detail, g_array_new(FALSE, FALSE, sizeof(ClewSort)),
-                                  g_array_new(FALSE, FALSE, sizeof(ClewChannel)),
+                             .fans = grain < CLEW_GRAIN_TYPES ? clew_find_fans(history) : NULL};
+    *sorter.census = (ClewCensus){history, grain, g_array_new(FALSE, FALSE, sizeof(ClewSort)),
+                                  g_array_new(FALSE, FALSE, sizeof(ClewSortChannel)),
                                   g_new0(guint32, history->n_events + 1)};
     if (!make_strands(&sorter, progress, error) || sorter.bases->len > CLEW_MOST_SORTS)
         return NULL;

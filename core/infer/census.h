@@ -4,16 +4,17 @@
 
 #include "base/progress.h"
 #include "infer/deed.h"
-#include "infer/tally.h"
+#include "infer/flat-map.h"
+#include "infer/majority.h"
 
 /* How finely events are told apart. A coarser model is shorter. */
 typedef enum {
-    CLEW_DETAIL_FULL,
-    CLEW_DETAIL_MESSAGE_SITES, /* only sends and receives keep their sites */
-    CLEW_DETAIL_OPS,           /* no sites, tags or marker names */
-    CLEW_DETAIL_TYPES,
-    CLEW_N_DETAILS,
-} ClewDetail;
+    CLEW_GRAIN_FULL,
+    CLEW_GRAIN_MESSAGE_SITES, /* only sends and receives keep their sites */
+    CLEW_GRAIN_OPS,           /* no sites, tags or marker names */
+    CLEW_GRAIN_TYPES,
+    CLEW_N_GRAINS,
+} ClewGrain;
 
 enum { CLEW_MOST_SORTS = 512 };
 
@@ -32,18 +33,18 @@ typedef struct {
     guint32 peer; /* CLEW_NONE unless it is a message with a fixed peer */
     guint32 count;
     ClewMajority size;
-} ClewChannel;
+} ClewSortChannel;
 
 typedef struct {
     const ClewHistory *history;
-    ClewDetail detail;
+    ClewGrain grain;
     GArray *sorts;
     GArray *channels;    /* rank by rank */
     guint32 *channel_of; /* by event */
 } ClewCensus;
 
-/* Returns NULL, without an error, if there are more than CLEW_MOST_SORTS at that detail. */
-ClewCensus *clew_census_new(const ClewHistory *history, ClewDetail detail,
+/* Returns NULL, without an error, if there are more than CLEW_MOST_SORTS at that grain. */
+ClewCensus *clew_census_new(const ClewHistory *history, ClewGrain grain,
                             const ClewProgress *progress, GError **error);
 void clew_census_free(ClewCensus *census);
 
@@ -51,8 +52,8 @@ static inline const ClewSort *clew_census_sort(const ClewCensus *census, guint32
     return &g_array_index(census->sorts, ClewSort, sort);
 }
 
-static inline const ClewChannel *clew_channel_of(const ClewCensus *census, ClewEvent event) {
-    return &g_array_index(census->channels, ClewChannel, census->channel_of[event]);
+static inline const ClewSortChannel *clew_channel_of(const ClewCensus *census, ClewEvent event) {
+    return &g_array_index(census->channels, ClewSortChannel, census->channel_of[event]);
 }
 
 static inline const ClewSort *clew_sort_of(const ClewCensus *census, ClewEvent event) {

@@ -89,7 +89,7 @@ static void append_multicast(GString *out, const Writer *writer, const ClewTerm 
     append_guard(out, guard);
     g_string_append(out, " + R");
     g_string_truncate(guard, 0);
-    if (clew_quark_of(history, CLEW_FIELD_OP, read) == term->deed.op)
+    if (clew_history_quark(history, CLEW_FIELD_OP, read) == term->deed.op)
         append_name(out, guard, "op", clew_string(term->deed.op));
     if (clew_history_get(history, CLEW_FIELD_PEER, read).kind != CLEW_NIL)
         append_root(guard, writer, "peer", term->deed.peer);
@@ -117,9 +117,9 @@ static void append_event(GString *out, const Writer *writer, const ClewTerm *ter
         append_multicast(out, writer, term);
         return;
     }
-    gboolean is_named =
-        deed->type == CLEW_COLLECTIVE ||
-        (clew_type_is_marker(deed->type) && clew_quark_of(history, CLEW_FIELD_OP, term->example));
+    gboolean is_named = deed->type == CLEW_COLLECTIVE ||
+                        (clew_type_is_marker(deed->type) &&
+                         clew_history_quark(history, CLEW_FIELD_OP, term->example));
     g_string_append_c(out, CLEW_TYPE_LETTERS[deed->type]);
     append_name(out, guard, is_named ? "op" : "tag",
                 deed->op ? clew_string(deed->op) : deed->label);
@@ -186,7 +186,7 @@ static void append_count(const Writer *writer, ClewCountRule count, gboolean wit
     clew_count_rule_append(last_line(writer)->code, &count, &writer->model->grid, writer->needs);
 }
 
-static void add_block(const Writer *writer, const ClewPhase *phase, const ClewBlock *block,
+static void add_block(const Writer *writer, const ClewPhase *phase, const ClewTermBlock *block,
                       gboolean with_ranks) {
     gboolean is_counted = TRUE;
     for (guint i = block->first; i < block->end; i++)
@@ -217,7 +217,7 @@ static void add_block(const Writer *writer, const ClewPhase *phase, const ClewBl
 
 /* How many blocks from `first` on are for one class of ranks only. */
 static guint count_class_blocks(const ClewPhase *phase, guint first, guint32 n_procs) {
-    const ClewBlock *blocks = &g_array_index(phase->blocks, ClewBlock, 0);
+    const ClewTermBlock *blocks = &g_array_index(phase->blocks, ClewTermBlock, 0);
     const ClewRankRule *ranks = &clew_term_at(phase->terms, blocks[first].first)->count.ranks;
     for (guint i = first; i < phase->blocks->len && ranks->kind != CLEW_RANKS_ALL; i++) {
         for (guint j = blocks[i].first; j < blocks[i].end; j++) {
@@ -235,7 +235,7 @@ static guint count_class_blocks(const ClewPhase *phase, guint first, guint32 n_p
 void clew_add_block_lines(GArray *lines, const ClewModel *model, const ClewPhase *phase,
                           guint *needs) {
     Writer writer = {lines, model, needs};
-    const ClewBlock *blocks = &g_array_index(phase->blocks, ClewBlock, 0);
+    const ClewTermBlock *blocks = &g_array_index(phase->blocks, ClewTermBlock, 0);
     for (guint i = 0; i < phase->blocks->len;) {
         guint n_blocks = count_class_blocks(phase, i, model->history->n_procs);
         guint first_line = lines->len;

@@ -185,10 +185,10 @@ static void report_end(Runner *runner) {
         return;
     guint32 state = clew_lowest_bit(awaited ? awaited : next);
     ClewExpected expected = expect(runner, state, now->last_source);
-    GArray *findings = runner->reading->findings;
+    GArray *lapses = runner->reading->lapses;
     runner->reading->is_broken_off = !(now->states & automaton->ends);
     clew_reading_report_end(runner->reading, &expected, 1);
-    g_array_index(findings, ClewFinding, findings->len - 1).own_round =
+    g_array_index(lapses, ClewLapse, lapses->len - 1).own_round =
         round_at(runner, state, now->at, TRUE);
 }
 
@@ -204,7 +204,7 @@ void clew_compare_habit(ClewReading *reading, const ClewHabit *habit) {
         Progress progress = runner.past[0];
         if (progress.states & habit->automaton->ends &&
             clew_site_is_foreign(reading->expecter, reading->phase,
-                                 clew_quark_of(history, CLEW_FIELD_SITE, progress.at)))
+                                 clew_history_quark(history, CLEW_FIELD_SITE, progress.at)))
             break;
         if (!advance(&runner, &progress, progress.at)) {
             goes_on = get_past(&runner);

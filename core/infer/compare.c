@@ -71,27 +71,27 @@ gboolean clew_repeats_previous(const ClewHistory *history, ClewEvent event) {
            clew_label_code(a.label) == clew_label_code(b.label);
 }
 
-ClewFinding *clew_reading_report(ClewReading *reading, ClewDepartureKind kind,
-                                 const ClewExpected *expected) {
+ClewLapse *clew_reading_report(ClewReading *reading, ClewDepartureKind kind,
+                               const ClewExpected *expected) {
     const ClewHistory *history = reading->expecter->history;
-    ClewFinding finding = {kind,
-                           reading->pid,
-                           reading->at,
-                           reading->at < end_of(reading) ? reading->at : CLEW_NONE,
-                           expected != NULL,
-                           .own_round = CLEW_NONE};
+    ClewLapse lapse = {kind,
+                       reading->pid,
+                       reading->at,
+                       reading->at < end_of(reading) ? reading->at : CLEW_NONE,
+                       expected != NULL,
+                       .own_round = CLEW_NONE};
     if (expected) {
-        finding.expected = *expected;
-        finding.expected.deed = deed_due(
+        lapse.expected = *expected;
+        lapse.expected.deed = deed_due(
             reading, expected,
             kind == CLEW_DEPARTURE_SIZE ? clew_deed_of(history, reading->at).peer : CLEW_NONE);
     }
-    finding.repeats_last = kind == CLEW_DEPARTURE_EXTRA && reading->at == reading->start &&
-                           clew_repeats_previous(history, reading->at);
+    lapse.repeats_last = kind == CLEW_DEPARTURE_EXTRA && reading->at == reading->start &&
+                         clew_repeats_previous(history, reading->at);
     reading->n_similar += kind < CLEW_DEPARTURE_OTHER || kind == CLEW_DEPARTURE_SWAPPED;
     reading->n_different += kind >= CLEW_DEPARTURE_OTHER && kind <= CLEW_DEPARTURE_EXTRA;
-    g_array_append_val(reading->findings, finding);
-    return &g_array_index(reading->findings, ClewFinding, reading->findings->len - 1);
+    g_array_append_val(reading->lapses, lapse);
+    return &g_array_index(reading->lapses, ClewLapse, reading->lapses->len - 1);
 }
 
 ClewEvent clew_blocking_call(const ClewHistory *history, guint32 pid) {

@@ -4,7 +4,7 @@
 #include "infer/departure.h"
 #include "infer/expect.h"
 
-/* A departure before it is put into words. */
+/* A lapse is a departure as the walk finds it, before it is put into words. */
 typedef struct {
     ClewDepartureKind kind;
     guint32 pid;
@@ -22,7 +22,7 @@ typedef struct {
     guint32 step;
     guint32 overall;
     guint32 n_repeats;
-} ClewFinding;
+} ClewLapse;
 
 /* What the ranks of one round share. */
 typedef struct {
@@ -40,7 +40,7 @@ typedef struct {
     guint32 pid;
     ClewEvent start;
     ClewEvent at;
-    GArray *findings;      /* those of this rank are added */
+    GArray *lapses;        /* those of this rank are added */
     ClewRoundFacts *round; /* NULL if the rank is held to an example or a habit */
     guint32 n_matched;
     guint32 n_similar;      /* with a wrong peer, tag or size */
@@ -62,8 +62,8 @@ ClewDepartureKind clew_difference(const ClewReading *reading, const ClewExpected
                                   const ClewDeed *found, gboolean allows_races);
 
 /* At the reading's next event. `expected` may be NULL. */
-ClewFinding *clew_reading_report(ClewReading *reading, ClewDepartureKind kind,
-                                 const ClewExpected *expected);
+ClewLapse *clew_reading_report(ClewReading *reading, ClewDepartureKind kind,
+                               const ClewExpected *expected);
 
 /* For a rank without more events. The first of the list is due, and the others follow. */
 void clew_reading_report_end(ClewReading *reading, const ClewExpected *list, guint length);

@@ -1,6 +1,6 @@
 #include "infer/count-rule.h"
 
-#include "infer/tally.h"
+#include "infer/majority.h"
 
 #include <string.h>
 

@@ -16,20 +16,20 @@ static void add_root(ClewDeed *deed, const ClewHistory *history, ClewEvent row) 
     deed->type = CLEW_MULTICAST;
     if (root != CLEW_NONE) {
         deed->peer = clew_history_pid(history, root);
-        deed->op = clew_quark_of(history, CLEW_FIELD_OP, root);
+        deed->op = clew_history_quark(history, CLEW_FIELD_OP, root);
     }
 }
 
 ClewDeed clew_deed_of(const ClewHistory *history, ClewEvent row) {
-    gint64 peer = clew_integer_of(history, CLEW_FIELD_PEER, row);
+    gint64 peer = clew_history_integer(history, CLEW_FIELD_PEER, row);
     ClewDeed deed = {
         .type = clew_history_type(history, row),
-        .op = clew_quark_of(history, CLEW_FIELD_OP, row),
+        .op = clew_history_quark(history, CLEW_FIELD_OP, row),
         .peer = peer >= 0 && peer < history->n_procs ? (guint32)peer : CLEW_NONE,
-        .size = clew_integer_of(history, CLEW_FIELD_BYTES, row),
-        .comm = clew_quark_of(history, CLEW_FIELD_COMM, row),
-        .site = clew_quark_of(history, CLEW_FIELD_SITE, row),
-        .is_wildcard = clew_integer_of(history, CLEW_FIELD_WILDCARD, row) == 1,
+        .size = clew_history_integer(history, CLEW_FIELD_BYTES, row),
+        .comm = clew_history_quark(history, CLEW_FIELD_COMM, row),
+        .site = clew_history_quark(history, CLEW_FIELD_SITE, row),
+        .is_wildcard = clew_history_integer(history, CLEW_FIELD_WILDCARD, row) == 1,
     };
     if (deed.type == CLEW_MULTICAST ||
         (deed.type == CLEW_READ && reads_multicast(history, row, deed.op))) {
@@ -46,7 +46,7 @@ ClewDeed clew_deed_of(const ClewHistory *history, ClewEvent row) {
 gboolean clew_is_racy(const ClewHistory *history, ClewEvent row) {
     const char *call = clew_history_text(history, CLEW_FIELD_CALL, row);
     return clew_history_type(history, row) == CLEW_READ &&
-           (clew_integer_of(history, CLEW_FIELD_WILDCARD, row) == 1 ||
+           (clew_history_integer(history, CLEW_FIELD_WILDCARD, row) == 1 ||
             (call && (strstr(call, "any") || strstr(call, "some") || strstr(call, "Test"))));
 }
 

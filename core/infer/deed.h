@@ -18,25 +18,6 @@ typedef struct {
 
 ClewDeed clew_deed_of(const ClewHistory *history, ClewEvent row);
 
-/* CLEW_NIL_CODE where the field has a value of another kind, or none. */
-static inline gint64 clew_code_of(const ClewHistory *history, ClewField field, ClewEvent row,
-                                  ClewKind kind) {
-    const ClewColumn *column = clew_history_column(history, field);
-    gint64 code = clew_column_code(column, row);
-    return code != CLEW_NIL_CODE && (column->kinds ? column->kinds[row] : column->kind) == kind
-               ? code
-               : CLEW_NIL_CODE;
-}
-
-static inline gint64 clew_integer_of(const ClewHistory *history, ClewField field, ClewEvent row) {
-    return clew_code_of(history, field, row, CLEW_INT);
-}
-
-/* 0 where it is not text. */
-static inline GQuark clew_quark_of(const ClewHistory *history, ClewField field, ClewEvent row) {
-    return (GQuark)clew_code_of(history, field, row, CLEW_STRING);
-}
-
 /* Whether the order of its completion is up to timing, as with wildcards and MPI_Waitany. */
 gboolean clew_is_racy(const ClewHistory *history, ClewEvent row);
 

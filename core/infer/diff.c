@@ -22,27 +22,26 @@ static gboolean check_options(const ClewHistory *good, const ClewHistory *bad,
     return TRUE;
 }
 
-static guint64 key_of(const ClewWalk *walk, const ClewFinding *finding) {
+static guint64 key_of(const ClewWalk *walk, const ClewLapse *lapse) {
     ClewDeed found =
-        finding->found == CLEW_NONE ? (ClewDeed){0} : clew_deed_of(walk->history, finding->found);
-    guint64 key =
-        clew_hash_pair(finding->pid, finding->position - walk->history->first[finding->pid]);
-    key = clew_hash_mix(key, (guint64)finding->kind << 32 | found.peer);
+        lapse->found == CLEW_NONE ? (ClewDeed){0} : clew_deed_of(walk->history, lapse->found);
+    guint64 key = clew_hash_pair(lapse->pid, lapse->position - walk->history->first[lapse->pid]);
+    key = clew_hash_mix(key, (guint64)lapse->kind << 32 | found.peer);
     return clew_hash_mix(clew_hash_mix(key, clew_label_code(found.label)), (guint64)found.size);
 }
 
 /* What the good run does too is no departure, even if the model fails to allow for it. */
-static void drop_shared_findings(ClewWalk *walk, const ClewWalk *own) {
-    g_auto(ClewTally) shared = {0};
+static void drop_shared_lapses(ClewWalk *walk, const ClewWalk *own) {
+    g_auto(ClewFlatMap) shared = {0};
     guint n_kept = 0;
-    for (guint i = 0; i < own->findings->len; i++)
-        clew_tally_at(&shared, key_of(own, &g_array_index(own->findings, ClewFinding, i)), 0);
-    for (guint i = 0; i < walk->findings->len; i++) {
-        ClewFinding finding = g_array_index(walk->findings, ClewFinding, i);
-        if (clew_tally_get(&shared, key_of(walk, &finding)) == CLEW_NONE)
-            g_array_index(walk->findings, ClewFinding, n_kept++) = finding;
+    for (guint i = 0; i < own->lapses->len; i++)
+        clew_flat_map_at(&shared, key_of(own, &g_array_index(own->lapses, ClewLapse, i)), 0);
+    for (guint i = 0; i < walk->lapses->len; i++) {
+        ClewLapse lapse = g_array_index(walk->lapses, ClewLapse, i);
+        if (clew_flat_map_get(&shared, key_of(walk, &lapse)) == CLEW_NONE)
+            g_array_index(walk->lapses, ClewLapse, n_kept++) = lapse;
     }
-    g_array_set_size(walk->findings, n_kept);
+    g_array_set_size(walk->lapses, n_kept);
 }
 
 static gboolean has_rules(const ClewModel *model) {
@@ -134,15 +133,15 @@ ClewDiff *clew_diff(const ClewHistory *good, const ClewHistory *bad, ClewDiffOpt
                     const ClewProgress *progress, GError **error) {
     if (!check_options(good, bad, options, error))
         return NULL;
-    g_autoptr(ClewModel) model = clew_model_new(good, CLEW_DETAIL_FULL, TRUE, progress, error);
+    g_autoptr(ClewModel) model = clew_model_new(good, CLEW_GRAIN_FULL, TRUE, progress, error);
     g_autoptr(ClewWalk) walk = model ? clew_walk(model, bad, &options, progress, error) : NULL;
     if (!walk)
         return NULL;
-    if (walk->findings->len > 0 && good->n_procs == bad->n_procs) {
+    if (walk->lapses->len > 0 && good->n_procs == bad->n_procs) {
         g_autoptr(ClewWalk) own = clew_walk(model, good, &options, progress, error);
         if (!own)
             return NULL;
-        drop_shared_findings(walk, own);
+        drop_shared_lapses(walk, own);
     }
     ClewDiff *diff = g_new(ClewDiff, 1);
     *diff = (ClewDiff){g_ptr_array_new_with_free_func((GDestroyNotify)clew_departure_free),

@@ -14,14 +14,14 @@ static void free_list(gpointer list) {
 
 static ClewGrid resize_grid(const ClewModel *model, const ClewHistory *history) {
     g_autoptr(GArray) links = g_array_new(FALSE, FALSE, sizeof(ClewLink));
-    g_auto(ClewTally) seen = {0};
+    g_auto(ClewFlatMap) seen = {0};
     for (ClewEvent row = 0; model->grid.n_axes > 0 && row < history->n_rows; row++) {
         if (!clew_type_is_message(clew_history_type(history, row)))
             continue;
         ClewDeed deed = clew_deed_of(history, row);
         ClewLink link = {clew_history_pid(history, row), deed.peer, 1};
         if (link.peer != CLEW_NONE && deed.type != CLEW_MULTICAST &&
-            *clew_tally_at(&seen, clew_hash_pair(link.pid, link.peer), row) == row)
+            *clew_flat_map_at(&seen, clew_hash_pair(link.pid, link.peer), row) == row)
             g_array_append_val(links, link);
     }
     return clew_grid_resize(&model->grid, history->n_procs, links);
@@ -34,18 +34,19 @@ static void learn_sites(ClewExpecter *expecter) {
         GQuark site = clew_census_sort(model->census, sort)->deed.site;
         guint32 own = model->families.of_sort[sort];
         guint32 *family =
-            site ? clew_tally_at(&expecter->families, clew_hash_mix(0, site), own) : NULL;
+            site ? clew_flat_map_at(&expecter->families, clew_hash_mix(0, site), own) : NULL;
         if (family && *family != own)
             *family = SEVERAL_FAMILIES;
     }
-    g_auto(ClewTally) seen = {0};
+    g_auto(ClewFlatMap) seen = {0};
     gsize n_unknown = 0;
     for (ClewEvent event = 0;
          !expecter->is_own && expecter->families.count > 0 && event < expecter->history->n_events;
          event++) {
-        guint64 key = clew_hash_mix(0, clew_quark_of(expecter->history, CLEW_FIELD_SITE, event));
-        if (*clew_tally_at(&seen, key, event) == event)
-            n_unknown += clew_tally_get(&expecter->families, key) == CLEW_NONE;
+        guint64 key =
+            clew_hash_mix(0, clew_history_quark(expecter->history, CLEW_FIELD_SITE, event));
+        if (*clew_flat_map_at(&seen, key, event) == event)
+            n_unknown += clew_flat_map_get(&expecter->families, key) == CLEW_NONE;
     }
     expecter->has_same_sites = 4 * n_unknown <= seen.count;
 }
@@ -69,8 +70,8 @@ void clew_expecter_init(ClewExpecter *expecter, const ClewModel *model, const Cl
 }
 
 void clew_expecter_clear(ClewExpecter *expecter) {
-    clew_tally_clear(&expecter->families);
-    clew_tally_clear(&expecter->sizes);
+    clew_flat_map_clear(&expecter->families);
+    clew_flat_map_clear(&expecter->sizes);
     g_array_unref(expecter->usual_sizes);
     g_ptr_array_unref(expecter->lists);
 }
@@ -78,7 +79,7 @@ void clew_expecter_clear(ClewExpecter *expecter) {
 gboolean clew_site_is_foreign(const ClewExpecter *expecter, const ClewPhase *phase, GQuark site) {
     if (!site || !phase || !expecter->has_same_sites)
         return FALSE;
-    guint32 family = clew_tally_get(&expecter->families, clew_hash_mix(0, site));
+    guint32 family = clew_flat_map_get(&expecter->families, clew_hash_mix(0, site));
     return family < SEVERAL_FAMILIES &&
            family !=
                clew_round_at(&expecter->model->rounds, clew_ids_get(phase->rounds, 0))->family;
@@ -106,7 +107,8 @@ void clew_expecter_learn_size(ClewExpecter *expecter, const ClewTerm *term, guin
     GArray *usual_sizes = expecter->usual_sizes;
     if (!term || term->size_kind < CLEW_SIZE_BY_CHANNEL)
         return;
-    guint32 i = *clew_tally_at(&expecter->sizes, size_key(term, pid, deed->peer), usual_sizes->len);
+    guint32 i =
+        *clew_flat_map_at(&expecter->sizes, size_key(term, pid, deed->peer), usual_sizes->len);
     g_array_set_size(usual_sizes, MAX(usual_sizes->len, i + 1));
     clew_majority_vote(&g_array_index(usual_sizes, UsualSize, i).size, deed->size);
     g_array_index(usual_sizes, UsualSize, i).count++;
@@ -116,7 +118,7 @@ gint64 clew_expected_size(const ClewExpecter *expecter, const ClewExpected *expe
                           guint32 peer) {
     if (expecter->has_same_ranks || !expected->term || expecter->is_learning)
         return expected->deed.size;
-    guint32 i = clew_tally_get(&expecter->sizes, size_key(expected->term, pid, peer));
+    guint32 i = clew_flat_map_get(&expecter->sizes, size_key(expected->term, pid, peer));
     const UsualSize *usual =
         i == CLEW_NONE ? NULL : &g_array_index(expecter->usual_sizes, UsualSize, i);
     return usual && 3 * usual->size.lead >= usual->count && usual->count > 2 ? usual->size.value
@@ -184,8 +186,8 @@ static void add_term(const ClewExpecter *expecter, const ClewTerm *term, guint32
     g_array_append_val(list, expected);
 }
 
-static void add_block(const ClewExpecter *expecter, const ClewPhase *phase, const ClewBlock *block,
-                      guint32 pid, GArray *list) {
+static void add_block(const ClewExpecter *expecter, const ClewPhase *phase,
+                      const ClewTermBlock *block, guint32 pid, GArray *list) {
     guint first = list->len;
     gboolean is_ordered = block->kind != CLEW_BLOCK_SHUFFLE;
     guint32 counts[CLEW_MOST_LETTERS];
@@ -211,7 +213,7 @@ static void add_block(const ClewExpecter *expecter, const ClewPhase *phase, cons
 }
 
 static const ClewTerm *term_for(const ClewModel *model, const ClewPhase *phase, ClewEvent event) {
-    const ClewChannel *channel = clew_channel_of(model->census, event);
+    const ClewSortChannel *channel = clew_channel_of(model->census, event);
     const ClewTerm *best = NULL;
     for (guint i = 0; i < phase->terms->len; i++) {
         const ClewTerm *term = clew_term_at(phase->terms, i);
@@ -226,7 +228,7 @@ static const ClewTerm *term_for(const ClewModel *model, const ClewPhase *phase, 
 static gboolean is_unordered(const ClewPhase *phase, const ClewTerm *term) {
     guint place = term ? (guint)(term - clew_term_at(phase->terms, 0)) : G_MAXUINT;
     for (guint i = 0; phase->is_racy && i < phase->blocks->len; i++) {
-        const ClewBlock *block = &g_array_index(phase->blocks, ClewBlock, i);
+        const ClewTermBlock *block = &g_array_index(phase->blocks, ClewTermBlock, i);
         if (place >= block->first && place < block->end)
             return block->kind == CLEW_BLOCK_SHUFFLE ||
                    (block->kind == CLEW_BLOCK_SINGLE && clew_peer_rule_gives_several(&term->peers));
@@ -252,7 +254,7 @@ void clew_expect_by_example(const ClewExpecter *expecter, const ClewPhase *phase
 /* What is left of one round's values in a rule for all rounds. */
 static void generalise(const ClewModel *model, ClewExpected *expected) {
     const ClewTerm *term = expected->term;
-    const ClewChannel *channel = clew_channel_of(model->census, expected->reference);
+    const ClewSortChannel *channel = clew_channel_of(model->census, expected->reference);
     const ClewSort *sort = clew_census_sort(model->census, channel->sort);
     expected->deed.peer =
         term && !clew_type_is_message(sort->deed.type) ? term->deed.peer : channel->peer;
@@ -296,7 +298,7 @@ static GArray *make_list(const ClewExpecter *expecter, const ClewPhase *phase, g
     g_autoptr(GArray) typical = g_array_new(FALSE, FALSE, sizeof(ClewExpected));
     gboolean is_exact = TRUE;
     for (guint i = 0; i < phase->blocks->len; i++)
-        add_block(expecter, phase, &g_array_index(phase->blocks, ClewBlock, i), pid, list);
+        add_block(expecter, phase, &g_array_index(phase->blocks, ClewTermBlock, i), pid, list);
     for (guint i = 0;
          !expecter->has_same_ranks && is_order_doubtful(expecter->model, phase) && i < list->len;
          i++)

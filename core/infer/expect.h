@@ -21,8 +21,8 @@ typedef struct {
     gboolean has_same_sites;
     gboolean has_races; /* which decide who gets what work, and so the sizes that vary */
     ClewGrid grid;
-    ClewTally families; /* by site */
-    ClewTally sizes;    /* by clew_size_key(): an index into `usual_sizes` */
+    ClewFlatMap families; /* by site */
+    ClewFlatMap sizes;    /* by clew_size_key(): an index into `usual_sizes` */
     GArray *usual_sizes;
     gboolean is_learning;
     GPtrArray *lists; /* by phase and rank, once made */

@@ -3,26 +3,21 @@
 static const double TOLERATED_FACTOR = 2;
 static const double TOLERATED_SECONDS = 0.01;
 
-static double seconds_of(const ClewHistory *history, ClewField field, ClewEvent event) {
-    ClewValue value = clew_history_get(history, field, event);
-    return clew_value_is_number(value) ? clew_value_to_real(value) : 0;
-}
-
 static double end_of(const ClewHistory *history, ClewEvent event) {
-    return seconds_of(history, CLEW_FIELD_TIME, event) +
-           seconds_of(history, CLEW_FIELD_DURATION, event);
+    return clew_history_seconds(history, CLEW_FIELD_TIME, event) +
+           clew_history_seconds(history, CLEW_FIELD_DURATION, event);
 }
 
 /* The time since the rank's last share, without its waiting for others. */
 static double busy_time(const ClewHistory *history, const ClewShare *share) {
     double start = share->start > history->first[share->pid]
                        ? end_of(history, share->start - 1)
-                       : seconds_of(history, CLEW_FIELD_TIME, share->start);
+                       : clew_history_seconds(history, CLEW_FIELD_TIME, share->start);
     double end = start;
     double waiting = 0;
     for (ClewEvent event = share->start; event < share->end; event++) {
         end = MAX(end, end_of(history, event));
-        waiting += seconds_of(history, CLEW_FIELD_WAIT, event);
+        waiting += clew_history_seconds(history, CLEW_FIELD_WAIT, event);
     }
     return end - start - waiting;
 }
@@ -49,7 +44,7 @@ void clew_extras_clear(ClewExtras *extras) {
     g_free(extras->next_wildcard);
 }
 
-static void check_wildcard(ClewExtras *extras, guint32 pid, ClewEvent event, GArray *findings) {
+static void check_wildcard(ClewExtras *extras, guint32 pid, ClewEvent event, GArray *lapses) {
     const ClewHistory *good = extras->model->history;
     ClewEvent *next = &extras->next_wildcard[pid];
     ClewDeed found = clew_deed_of(extras->history, event);
@@ -61,32 +56,31 @@ static void check_wildcard(ClewExtras *extras, guint32 pid, ClewEvent event, GAr
         if (expected.deed.peer == found.peer &&
             clew_label_code(expected.deed.label) == clew_label_code(found.label))
             return;
-        ClewFinding finding = {CLEW_DEPARTURE_WILDCARD, pid, event, event, TRUE, expected,
-                               .own_round = CLEW_NONE};
-        g_array_append_val(findings, finding);
+        ClewLapse lapse = {CLEW_DEPARTURE_WILDCARD, pid, event, event, TRUE, expected,
+                           .own_round = CLEW_NONE};
+        g_array_append_val(lapses, lapse);
         *next = good->first[pid + 1];
     }
 }
 
-void clew_extras_check(ClewExtras *extras, guint32 letter, const ClewShare *share,
-                       GArray *findings) {
+void clew_extras_check(ClewExtras *extras, guint32 letter, const ClewShare *share, GArray *lapses) {
     guint32 n_wildcards = 0;
     for (ClewEvent event = share->start; extras->next_wildcard && event < share->end; event++) {
-        guint n_before = findings->len;
-        check_wildcard(extras, share->pid, event, findings);
-        if (findings->len > n_before && clew_model_phase(extras->model, letter)->habits)
-            g_array_index(findings, ClewFinding, n_before).own_round = n_wildcards;
+        guint n_before = lapses->len;
+        check_wildcard(extras, share->pid, event, lapses);
+        if (lapses->len > n_before && clew_model_phase(extras->model, letter)->habits)
+            g_array_index(lapses, ClewLapse, n_before).own_round = n_wildcards;
         n_wildcards += clew_deed_of(extras->history, event).is_wildcard ? 1 : 0;
     }
     if (!extras->longest || share->start == share->end)
         return;
-    ClewFinding finding = {CLEW_DEPARTURE_TIMING,
-                           share->pid,
-                           share->start,
-                           share->start,
-                           .own_round = CLEW_NONE,
-                           .seconds = busy_time(extras->history, share),
-                           .usual_seconds = extras->longest[letter]};
-    if (finding.seconds > TOLERATED_FACTOR * finding.usual_seconds + TOLERATED_SECONDS)
-        g_array_append_val(findings, finding);
+    ClewLapse lapse = {CLEW_DEPARTURE_TIMING,
+                       share->pid,
+                       share->start,
+                       share->start,
+                       .own_round = CLEW_NONE,
+                       .seconds = busy_time(extras->history, share),
+                       .usual_seconds = extras->longest[letter]};
+    if (lapse.seconds > TOLERATED_FACTOR * lapse.usual_seconds + TOLERATED_SECONDS)
+        g_array_append_val(lapses, lapse);
 }

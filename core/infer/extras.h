@@ -15,6 +15,5 @@ void clew_extras_init(ClewExtras *extras, const ClewModel *model, const ClewHist
                       ClewDiffOptions options);
 void clew_extras_clear(ClewExtras *extras);
 
-/* Takes each rank's shares in their order, and adds ClewFinding. */
-void clew_extras_check(ClewExtras *extras, guint32 letter, const ClewShare *share,
-                       GArray *findings);
+/* Takes each rank's shares in their order, and adds ClewLapse. */
+void clew_extras_check(ClewExtras *extras, guint32 letter, const ClewShare *share, GArray *lapses);

@@ -48,7 +48,7 @@ static void join_lines(ClewFamilies *families) {
         const ClewSort *sort = clew_census_sort(census, a);
         gboolean is_message = clew_type_is_message(sort->deed.type);
         for (guint b = 0; b < a; b++)
-            if (census->detail == CLEW_DETAIL_TYPES ||
+            if (census->grain == CLEW_GRAIN_TYPES ||
                 (is_message && sort->deed.site && sort->base == clew_census_sort(census, b)->base))
                 clew_families_join(families, a, b);
     }
@@ -103,8 +103,8 @@ ClewEvent clew_read_before(const ClewHistory *history, ClewEvent write) {
 typedef struct {
     guint32 count;
     guint32 n_answers;
-    guint32 request;         /* the sort of those Reads */
-    const ClewChannel *last; /* since the last collective */
+    guint32 request;             /* the sort of those Reads */
+    const ClewSortChannel *last; /* since the last collective */
     ClewEvent last_event;
     guint32 last_server;
     guint32 n_servers;   /* ranks that answer several others */
@@ -112,14 +112,15 @@ typedef struct {
     guint32 n_surprises; /* switches to another peer than the time before */
 } Dialogue;
 
-static void note_answer(Dialogue *dialogue, const ClewChannel *channel, ClewTally *successors) {
-    const ClewChannel *last = dialogue->last;
+static void note_answer(Dialogue *dialogue, const ClewSortChannel *channel,
+                        ClewFlatMap *successors) {
+    const ClewSortChannel *last = dialogue->last;
     dialogue->n_answers++;
     dialogue->last = channel;
     if (!last || last->pid != channel->pid)
         return;
     guint32 *successor =
-        clew_tally_at(successors, clew_hash_mix(0, GPOINTER_TO_SIZE(last)), channel->peer);
+        clew_flat_map_at(successors, clew_hash_mix(0, GPOINTER_TO_SIZE(last)), channel->peer);
     if (last != channel && (dialogue->n_switches++ == 0 || dialogue->last_server != channel->pid)) {
         dialogue->last_server = channel->pid;
         dialogue->n_servers++;
@@ -133,7 +134,7 @@ static void join_dialogues(ClewFamilies *families) {
     const ClewCensus *census = families->census;
     const ClewHistory *history = census->history;
     g_autofree Dialogue *dialogues = g_new0(Dialogue, CLEW_MOST_SORTS);
-    g_auto(ClewTally) successors = {0};
+    g_auto(ClewFlatMap) successors = {0};
     for (ClewEvent event = 0, last_collective = 0; event < history->n_events; event++) {
         last_collective = history->flags[event] & CLEW_FLAG_IN_HUB ? event : last_collective;
         ClewEvent read = clew_history_type(history, event) == CLEW_WRITE
@@ -141,9 +142,9 @@ static void join_dialogues(ClewFamilies *families) {
                              : CLEW_NONE;
         if (read == CLEW_NONE || clew_sort_of(census, read)->deed.type != CLEW_READ)
             continue;
-        const ClewChannel *channel = clew_channel_of(census, event);
+        const ClewSortChannel *channel = clew_channel_of(census, event);
         dialogues[channel->sort].count++;
-        if (clew_column_code(clew_history_column(history, CLEW_FIELD_PEER), read) != channel->peer)
+        if (clew_history_code(history, CLEW_FIELD_PEER, read) != channel->peer)
             continue;
         dialogues[channel->sort].request = sort_at(families, read);
         if (dialogues[channel->sort].last_event < last_collective)
@@ -171,7 +172,7 @@ void clew_families_init(ClewFamilies *families, const ClewCensus *census) {
     *families = (ClewFamilies){census};
     for (guint sort = 0; sort < census->sorts->len; sort++) {
         families->of_sort[sort] = sort;
-        families->is_free[sort] = census->detail == CLEW_DETAIL_TYPES;
+        families->is_free[sort] = census->grain == CLEW_GRAIN_TYPES;
     }
     join_lines(families);
     join_partners(families, is_paired);

@@ -1,7 +1,7 @@
 #include "infer/fans.h"
 
 #include "infer/deed.h"
-#include "infer/tally.h"
+#include "infer/flat-map.h"
 
 static guint32 peer_of(const ClewHistory *history, ClewEvent event) {
     ClewEvent partner = clew_history_other_end(history, event);
@@ -10,10 +10,10 @@ static guint32 peer_of(const ClewHistory *history, ClewEvent event) {
 
 /* Not if it is a mere worker, and not if it has all ranks for neighbours. */
 static gboolean has_some_neighbours(const ClewHistory *history, guint32 pid) {
-    g_auto(ClewTally) peers = {0};
+    g_auto(ClewFlatMap) peers = {0};
     for (ClewEvent event = history->first[pid]; event < history->first[pid + 1]; event++)
         if (peer_of(history, event) != CLEW_NONE)
-            clew_tally_at(&peers, clew_hash_mix(0, peer_of(history, event)), 0);
+            clew_flat_map_at(&peers, clew_hash_mix(0, peer_of(history, event)), 0);
     return peers.count > 1 && peers.count < history->n_procs - 1;
 }
 

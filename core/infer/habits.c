@@ -32,12 +32,12 @@ static ClewLetters word_at(const Study *study, guint i) {
 }
 
 static gboolean is_answer(const ClewModel *model, ClewEvent event) {
-    const ClewChannel *channel = clew_channel_of(model->census, event);
+    const ClewSortChannel *channel = clew_channel_of(model->census, event);
     ClewEvent read = model->families.answers[channel->sort]
                          ? clew_read_before(model->history, event)
                          : CLEW_NONE;
     return read != CLEW_NONE &&
-           clew_integer_of(model->history, CLEW_FIELD_PEER, read) == channel->peer;
+           clew_history_integer(model->history, CLEW_FIELD_PEER, read) == channel->peer;
 }
 
 static gboolean spell(Study *study) {
@@ -212,7 +212,7 @@ static void fit_peers(const Study *study, ClewTerm *term, const GArray *events) 
     guint64 sorts[CLEW_MOST_SORTS / 64] = {0};
     for (guint i = 0; i < events->len; i++) {
         ClewEvent event = clew_ids_get(events, i);
-        const ClewChannel *channel = clew_channel_of(model->census, event);
+        const ClewSortChannel *channel = clew_channel_of(model->census, event);
         g_array_append_vals(shares, &(ClewShare){channel->pid, event, event + 1}, 1);
         clew_bits_set(sorts, channel->sort);
     }

@@ -110,16 +110,16 @@ static void write_body(Attempts *attempts, const ClewWalk *walk, GError **error)
     }
 }
 
-/* Returns the detail that the model came to have. */
-static ClewDetail try_model(Attempts *attempts, ClewDetail detail, gboolean is_tolerant,
-                            GError **error) {
+/* Returns the grain that the model came to have. */
+static ClewGrain try_model(Attempts *attempts, ClewGrain grain, gboolean is_tolerant,
+                           GError **error) {
     ClewInference *inference = attempts->inference;
     g_autoptr(ClewModel) model =
-        clew_model_new(attempts->history, detail, is_tolerant, attempts->progress, error);
+        clew_model_new(attempts->history, grain, is_tolerant, attempts->progress, error);
     g_autoptr(ClewWalk) walk =
         model ? clew_walk(model, attempts->history, NULL, attempts->progress, error) : NULL;
     if (!walk)
-        return CLEW_N_DETAILS;
+        return CLEW_N_GRAINS;
     write_body(attempts, walk, error);
     if (!inference->classes)
         inference->classes = clew_list_rank_classes(model);
@@ -132,7 +132,7 @@ static ClewDetail try_model(Attempts *attempts, ClewDetail detail, gboolean is_t
         g_ptr_array_set_size(inference->exceptions, 0);
         g_ptr_array_set_size(inference->consequences, 0);
     }
-    return model->census->detail;
+    return model->census->grain;
 }
 
 ClewInference *clew_infer(const ClewHistory *history, const ClewProgress *progress,
@@ -143,10 +143,10 @@ ClewInference *clew_infer(const ClewHistory *history, const ClewProgress *progre
     GError *failure = NULL;
     inference->exceptions = g_ptr_array_new_with_free_func((GDestroyNotify)clew_departure_free);
     inference->consequences = g_ptr_array_new_with_free_func((GDestroyNotify)clew_departure_free);
-    for (ClewDetail detail = 0; detail < CLEW_N_DETAILS && !attempts.body && !failure; detail++) {
-        detail = try_model(&attempts, detail, TRUE, &failure);
+    for (ClewGrain grain = 0; grain < CLEW_N_GRAINS && !attempts.body && !failure; grain++) {
+        grain = try_model(&attempts, grain, TRUE, &failure);
         if (!attempts.body && !failure)
-            try_model(&attempts, detail, FALSE, &failure);
+            try_model(&attempts, grain, FALSE, &failure);
     }
     g_autofree char *body = attempts.body;
     if (failure) {

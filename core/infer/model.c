@@ -94,10 +94,10 @@ static void close_last_loop(ClewModel *model) {
     clew_form_measure(model->form, (ClewLetters){(guint32 *)string->data, string->len});
 }
 
-/* Returns FALSE without an error if the run has too many parts at that detail. */
-static gboolean build(ClewModel *model, ClewDetail detail, const ClewProgress *progress,
+/* Returns FALSE without an error if the run has too many parts at that grain. */
+static gboolean build(ClewModel *model, ClewGrain grain, const ClewProgress *progress,
                       GError **error) {
-    model->census = clew_census_new(model->history, detail, progress, error);
+    model->census = clew_census_new(model->history, grain, progress, error);
     if (!model->census || !clew_model_find_phases(model, progress, error) ||
         model->phases->len > MOST_PHASES)
         return FALSE;
@@ -108,18 +108,18 @@ static gboolean build(ClewModel *model, ClewDetail detail, const ClewProgress *p
     return model->automaton && find_rules(model, progress, error);
 }
 
-ClewModel *clew_model_new(const ClewHistory *history, ClewDetail detail, gboolean is_tolerant,
+ClewModel *clew_model_new(const ClewHistory *history, ClewGrain grain, gboolean is_tolerant,
                           const ClewProgress *progress, GError **error) {
     GError *failure = NULL;
-    /* At the coarsest detail there is one phase of a few terms, so that cannot be too many. */
-    for (; !failure; detail++) {
-        g_assert(detail < CLEW_N_DETAILS);
+    /* At the coarsest grain there is one phase of a few terms, so that cannot be too many. */
+    for (; !failure; grain++) {
+        g_assert(grain < CLEW_N_GRAINS);
         g_autoptr(ClewModel) model = g_new0(ClewModel, 1);
         model->history = history;
         model->is_tolerant = is_tolerant;
         model->string = clew_ids_new();
         model->phases = g_ptr_array_new_with_free_func((GDestroyNotify)clew_phase_free);
-        if (build(model, detail, progress, &failure))
+        if (build(model, grain, progress, &failure))
             return g_steal_pointer(&model);
     }
     g_propagate_error(error, failure);

@@ -41,7 +41,7 @@ typedef struct {
     ClewBlockKind kind;
     guint first; /* its terms */
     guint end;
-} ClewBlock;
+} ClewTermBlock;
 
 /* What one class of ranks does in a free phase. Its loops may have no rounds. */
 typedef struct {
@@ -78,9 +78,9 @@ typedef struct {
     ClewAutomaton *automaton;
 } ClewModel;
 
-/* The finest model, from `detail` on, that has few enough phases. Fails only if it is cancelled.
+/* The finest model, from `grain` on, that has few enough phases. Fails only if it is cancelled.
  * The history must outlive it. */
-ClewModel *clew_model_new(const ClewHistory *history, ClewDetail detail, gboolean is_tolerant,
+ClewModel *clew_model_new(const ClewHistory *history, ClewGrain grain, gboolean is_tolerant,
                           const ClewProgress *progress, GError **error);
 void clew_model_free(ClewModel *model);
 

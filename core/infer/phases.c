@@ -16,7 +16,7 @@ typedef struct {
 static guint64 hash_share(const ClewModel *model, const ClewShare *share, gboolean with_peers) {
     guint64 hash = 0;
     for (ClewEvent event = share->start; event < share->end; event++) {
-        const ClewChannel *channel = clew_channel_of(model->census, event);
+        const ClewSortChannel *channel = clew_channel_of(model->census, event);
         hash += clew_hash_mix((guint64)channel->sort << 32 | share->pid,
                               with_peers ? channel->peer : 0);
     }
@@ -36,18 +36,18 @@ static gboolean is_near(const ClewModel *model, const Variant *rare, const Varia
                         gboolean with_peers) {
     const ClewRound *rounds[] = {clew_round_at(&model->rounds, rare->example),
                                  clew_round_at(&model->rounds, common->example)};
-    g_auto(ClewTally) n_sightings = {0};
-    g_auto(ClewTally) differing = {0};
+    g_auto(ClewFlatMap) n_sightings = {0};
+    g_auto(ClewFlatMap) differing = {0};
     if (3 * rare->count > common->count)
         return FALSE;
     for (int pass = 0; pass < 4; pass++) {
         for (guint32 i = rounds[pass % 2]->first; i < rounds[pass % 2]->end; i++) {
             const ClewShare *share = clew_share_at(&model->rounds, i);
-            guint32 *n = clew_tally_at(&n_sightings, hash_share(model, share, with_peers), 0);
+            guint32 *n = clew_flat_map_at(&n_sightings, hash_share(model, share, with_peers), 0);
             if (pass < 2)
                 ++*n;
             else if (*n == 1)
-                clew_tally_at(&differing, clew_hash_mix(0, share->pid), 0);
+                clew_flat_map_at(&differing, clew_hash_mix(0, share->pid), 0);
         }
     }
     guint32 n_ranks = rounds[1]->end - rounds[1]->first;
@@ -58,12 +58,12 @@ static gboolean is_near(const ClewModel *model, const Variant *rare, const Varia
 static guint find_variants(const ClewModel *model, const GArray *rounds, gboolean with_peers) {
     enum { MOST_COMPARED = 64 };
     g_autoptr(GArray) variants = g_array_new(FALSE, FALSE, sizeof(Variant));
-    g_auto(ClewTally) numbers = {0};
+    g_auto(ClewFlatMap) numbers = {0};
     guint32 *of_round = &g_array_index(model->string, guint32, 0);
     for (guint i = 0; i < rounds->len; i++) {
         guint32 round = clew_ids_get(rounds, i);
         of_round[round] =
-            *clew_tally_at(&numbers, hash_round(model, round, with_peers), variants->len);
+            *clew_flat_map_at(&numbers, hash_round(model, round, with_peers), variants->len);
         if (of_round[round] == variants->len)
             g_array_append_vals(variants, &(Variant){round, 0, variants->len}, 1);
         g_array_index(variants, Variant, of_round[round]).count++;
@@ -105,11 +105,11 @@ static gboolean add_phases(ClewModel *model, guint32 family, const GArray *round
     /* A coarse variant would take the events of the next too, so the strict attempt has none. */
     if (has_variants && !model->is_tolerant && come_in_runs(rounds))
         has_variants = find_variants(model, rounds, FALSE) == 1;
-    g_auto(ClewTally) numbers = {0};
+    g_auto(ClewFlatMap) numbers = {0};
     for (guint i = 0; i < rounds->len; i++) {
         guint32 *letter = &g_array_index(model->string, guint32, clew_ids_get(rounds, i));
-        *letter = *clew_tally_at(&numbers, clew_hash_mix(0, has_variants ? *letter : 0),
-                                 model->phases->len);
+        *letter = *clew_flat_map_at(&numbers, clew_hash_mix(0, has_variants ? *letter : 0),
+                                    model->phases->len);
         if (*letter == model->phases->len)
             g_ptr_array_add(model->phases, clew_phase_new());
         clew_ids_add(clew_model_phase(model, *letter)->rounds, clew_ids_get(rounds, i));
@@ -165,18 +165,18 @@ static guint32 count_whole_rounds(const ClewModel *model) {
  * on some family never has its usual shape again. */
 static guint32 find_last_distortion(const ClewModel *model, guint32 n_rounds) {
     g_autofree guint64 *hashes = g_new0(guint64, n_rounds + 1);
-    g_auto(ClewTally) counts = {0};
+    g_auto(ClewFlatMap) counts = {0};
     guint32 most[CLEW_MOST_SORTS] = {0};
     guint32 distorted[CLEW_MOST_SORTS] = {0}; /* from 1 */
     for (guint32 number = 0; number < n_rounds; number++) {
         guint32 family = clew_round_at(&model->rounds, number)->family;
         hashes[number] = hash_round(model, number, TRUE);
-        guint32 count = ++*clew_tally_at(&counts, hashes[number], 0);
+        guint32 count = ++*clew_flat_map_at(&counts, hashes[number], 0);
         most[family] = MAX(most[family], count);
     }
     for (guint32 number = 0; number < n_rounds; number++) {
         guint32 family = clew_round_at(&model->rounds, number)->family;
-        if (clew_tally_get(&counts, hashes[number]) > 1 || most[family] == 1)
+        if (clew_flat_map_get(&counts, hashes[number]) > 1 || most[family] == 1)
             distorted[family] = 0;
         else if (distorted[family] == 0)
             distorted[family] = number + 1;
@@ -259,11 +259,11 @@ static void drop_broken_iteration(ClewModel *model) {
     if (n_whole == 0 ||
         (n_whole == model->rounds.rounds->len && !clew_run_is_unfinished(model->history)))
         return;
-    g_auto(ClewTally) numbers = {0};
+    g_auto(ClewFlatMap) numbers = {0};
     guint32 *letters = &g_array_index(model->string, guint32, 0);
     for (guint32 i = 0; i < n_whole; i++) {
         guint64 key = clew_hash_mix(0, clew_round_at(&model->rounds, i)->family);
-        letters[i] = *clew_tally_at(&numbers, key, (guint32)numbers.count % CLEW_MOST_LETTERS);
+        letters[i] = *clew_flat_map_at(&numbers, key, (guint32)numbers.count % CLEW_MOST_LETTERS);
     }
     guint32 start = clew_last_stretch((ClewLetters){letters, n_whole});
     guint32 heads[2] = {n_whole, n_whole}; /* of the last two iterations */

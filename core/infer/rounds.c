@@ -56,7 +56,7 @@ static gboolean is_wild(const Cutter *cutter, ClewEvent event) {
 
 /* Takes the channels of one rank. */
 static void weigh_channels(Cutter *cutter, guint first, guint end) {
-    const ClewChannel *channels = &g_array_index(cutter->census->channels, ClewChannel, 0);
+    const ClewSortChannel *channels = &g_array_index(cutter->census->channels, ClewSortChannel, 0);
     const guint32 *family_of = cutter->families->of_sort;
     guint32 most[CLEW_MOST_SORTS] = {0};
     guint32 n_common[CLEW_MOST_SORTS] = {0};
@@ -341,8 +341,8 @@ static void cutter_init(Cutter *cutter, ClewFamilies *families) {
                        .unscanned = clew_ids_new()};
 
     for (guint first = 0, end = 0; first < channels->len; first = end) {
-        while (end < channels->len && g_array_index(channels, ClewChannel, end).pid ==
-                                          g_array_index(channels, ClewChannel, first).pid)
+        while (end < channels->len && g_array_index(channels, ClewSortChannel, end).pid ==
+                                          g_array_index(channels, ClewSortChannel, first).pid)
             end++;
         weigh_channels(cutter, first, end);
     }

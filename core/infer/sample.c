@@ -5,7 +5,7 @@ ClewPhase *clew_phase_new(void) {
     ClewPhase *phase = g_new(ClewPhase, 1);
     *phase = (ClewPhase){clew_ids_new(), clew_ids_new(),
                          .terms = g_array_new(FALSE, FALSE, sizeof(ClewTerm)),
-                         .blocks = g_array_new(FALSE, FALSE, sizeof(ClewBlock))};
+                         .blocks = g_array_new(FALSE, FALSE, sizeof(ClewTermBlock))};
     return phase;
 }
 
@@ -108,14 +108,14 @@ GArray *clew_phase_sample(const ClewModel *model, ClewPhase *phase) {
     const ClewRound *first = clew_round_at(&model->rounds, clew_ids_get(phase->rounds, 0));
     phase->is_steady &= !model->families.is_free[first->family];
     phase->is_uniform &= phase->is_steady;
-    g_auto(ClewTally) seen = {0};
+    g_auto(ClewFlatMap) seen = {0};
     FOREACH_SHARE(number, model, phase) {
         const ClewShare *share = clew_share_at(&model->rounds, number);
         gboolean counts = !phase->is_steady || number == phase->typical[share->pid] ||
                           (phase->is_racy && phase->typical[share->pid] != CLEW_NONE &&
                            content_of(model, share) == records[share->pid].content.value);
         if (counts &&
-            *clew_tally_at(&seen, clew_hash_mix(0, order_of(model, share)), number) == number)
+            *clew_flat_map_at(&seen, clew_hash_mix(0, order_of(model, share)), number) == number)
             g_array_append_val(sample, *share);
     }
     g_array_sort(sample, compare_shares);
@@ -124,16 +124,16 @@ GArray *clew_phase_sample(const ClewModel *model, ClewPhase *phase) {
 
 GArray *clew_sample_links(const ClewModel *model, const GArray *sample, const guint64 *sorts) {
     GArray *links = g_array_new(FALSE, FALSE, sizeof(ClewLink));
-    g_auto(ClewTally) numbers = {0};
+    g_auto(ClewFlatMap) numbers = {0};
     g_autoptr(GArray) first_share = clew_ids_new();
     for (guint i = 0; i < sample->len; i++) {
         const ClewShare *share = &g_array_index(sample, ClewShare, i);
         for (ClewEvent event = share->start; event < share->end; event++) {
-            const ClewChannel *channel = clew_channel_of(model->census, event);
+            const ClewSortChannel *channel = clew_channel_of(model->census, event);
             if (!clew_bits_get(sorts, channel->sort) || channel->peer == CLEW_NONE)
                 continue;
             guint32 number =
-                *clew_tally_at(&numbers, clew_hash_pair(share->pid, channel->peer), links->len);
+                *clew_flat_map_at(&numbers, clew_hash_pair(share->pid, channel->peer), links->len);
             if (number == links->len) {
                 g_array_append_vals(links, &(ClewLink){share->pid, channel->peer}, 1);
                 clew_ids_add(first_share, i);

@@ -366,7 +366,7 @@ GQuark clew_script_busiest(const ClewScript *script) {
 
 typedef struct {
     const ClewScript *script;
-    const ClewTally *unordered;
+    const ClewFlatMap *unordered;
     GString *out;
 } Writer;
 
@@ -380,8 +380,8 @@ typedef struct {
 
 static gboolean holds(const Writer *writer, GQuark parent, const char *child) {
     return writer->unordered &&
-           clew_tally_get(writer->unordered, clew_order_key(parent, g_quark_from_string(child))) ==
-               CLEW_NONE;
+           clew_flat_map_get(writer->unordered,
+                             clew_order_key(parent, g_quark_from_string(child))) == CLEW_NONE;
 }
 
 static void comment_on_rounds(const Writer *writer, Statement *statement, const ClewForm *form) {
@@ -483,7 +483,7 @@ static void write_statement(const Writer *writer, const char *keyword, const cha
     g_string_append_printf(writer->out, "%s %s = %s\n", keyword, name, code->str);
 }
 
-char *clew_script_write(const ClewScript *script, const ClewTally *unordered) {
+char *clew_script_write(const ClewScript *script, const ClewFlatMap *unordered) {
     Writer writer = {script, unordered, g_string_new(NULL)};
     clew_append_definitions(writer.out, &script->model->grid, script->needs);
     g_string_append_printf(writer.out, "%s%s", writer.out->len ? "\n" : "", script->pchains->str);

@@ -16,7 +16,7 @@ gboolean clew_script_confirm(ClewScript *script, const ClewTree *tree);
 
 /* `unordered` is a set of clew_order_key() for the nodes that do not each precede the next. With
  * NULL, the script asserts no order at all. */
-char *clew_script_write(const ClewScript *script, const ClewTally *unordered);
+char *clew_script_write(const ClewScript *script, const ClewFlatMap *unordered);
 
 /* For all the children of the nodes named `parent`, or with `child` not 0 those so named. */
 static inline guint64 clew_order_key(GQuark parent, GQuark child) {

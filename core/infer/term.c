@@ -15,7 +15,7 @@ static gboolean are_few(const ClewModel *model, guint32 n_odd, guint32 count) {
 }
 
 static gint64 size_at(const ClewModel *model, ClewEvent event) {
-    return clew_integer_of(model->history, CLEW_FIELD_BYTES, event);
+    return clew_history_integer(model->history, CLEW_FIELD_BYTES, event);
 }
 
 static void fit_size(const ClewModel *model, ClewTerm *term, const GArray *events) {

@@ -210,7 +210,7 @@ void clew_term_table_spell(const ClewTermTable *table, const ClewShare *share, G
     guint32 n_uses[CLEW_MOST_LETTERS] = {0};
     g_array_set_size(letters, share->end - share->start);
     for (ClewEvent event = share->start; event < share->end; event++) {
-        const ClewChannel *channel = clew_channel_of(table->model->census, event);
+        const ClewSortChannel *channel = clew_channel_of(table->model->census, event);
         guint32 best = CLEW_NONE;
         for (guint i = table->first[channel->sort]; i < table->end[channel->sort]; i++)
             if ((best == CLEW_NONE || n_uses[i] < n_uses[best]) &&

@@ -59,20 +59,19 @@ static void compare_with(ClewReading *reading, GArray *list) {
 /* Until its first race, a rank does the same in every run. Returns whether it departs by then. */
 static gboolean departs_before_races(ClewFront *front, ClewReading *reading, ClewShare example) {
     const ClewCensus *census = front->expecter->model->census;
-    guint n_before = reading->findings->len;
+    guint n_before = reading->lapses->len;
     for (ClewEvent event = example.start; event < example.end; event++)
         if (clew_sort_of(census, event)->deed.type == CLEW_READ)
             example.end = event;
     clew_expect_by_example(front->expecter, reading->phase, &example, front->list);
     ClewReading copy = *reading;
     compare_with(&copy, front->list);
-    if (reading->findings->len == n_before)
+    if (reading->lapses->len == n_before)
         return FALSE;
-    ClewFinding *finding = &g_array_index(reading->findings, ClewFinding, n_before);
-    finding->own_round =
-        finding->position - reading->start -
-        (finding->kind == CLEW_DEPARTURE_EXTRA && finding->position > reading->start);
-    g_array_set_size(reading->findings, n_before + 1);
+    ClewLapse *lapse = &g_array_index(reading->lapses, ClewLapse, n_before);
+    lapse->own_round = lapse->position - reading->start -
+                       (lapse->kind == CLEW_DEPARTURE_EXTRA && lapse->position > reading->start);
+    g_array_set_size(reading->lapses, n_before + 1);
     *reading = copy;
     reading->is_lost = TRUE;
     return TRUE;
@@ -126,20 +125,20 @@ static void try_rank(ClewTrial *trial, ClewFront *front, guint32 pid, const Clew
                            pid,
                            front->at[pid],
                            front->at[pid],
-                           trial->findings};
-    guint n_before = trial->findings->len;
+                           trial->lapses};
+    guint n_before = trial->lapses->len;
     if (front->is_lost[pid])
         return;
     read_rank(front, &reading, trial->letter, example);
     ClewTaking taking = {{pid, reading.start, reading.at}, reading.is_lost};
-    for (guint i = n_before; i < trial->findings->len; i++) {
-        ClewDepartureKind kind = g_array_index(trial->findings, ClewFinding, i).kind;
+    for (guint i = n_before; i < trial->lapses->len; i++) {
+        ClewDepartureKind kind = g_array_index(trial->lapses, ClewLapse, i).kind;
 
         taking.is_odd |=
             kind != CLEW_DEPARTURE_SIZE && kind != CLEW_DEPARTURE_COMM &&
             (kind != CLEW_DEPARTURE_BLOCKED || !reading.phase->habits || reading.is_broken_off);
     }
-    if (reading.at == reading.start && trial->findings->len == n_before)
+    if (reading.at == reading.start && trial->lapses->len == n_before)
         return;
     guint32 n_events = reading.n_matched + reading.n_similar + reading.n_different;
     gboolean has_ended = reading.at == reading.start && clew_front_has_ended(front, pid);
@@ -152,7 +151,7 @@ static void try_rank(ClewTrial *trial, ClewFront *front, guint32 pid, const Clew
     trial->n_foreign +=
         reading.at > reading.start &&
         clew_site_is_foreign(expecter, reading.phase,
-                             clew_quark_of(expecter->history, CLEW_FIELD_SITE, reading.start));
+                             clew_history_quark(expecter->history, CLEW_FIELD_SITE, reading.start));
 }
 
 /* A run is held to its own rules, and another run to the very events of the modelled one. */
@@ -193,7 +192,7 @@ static void try_example(ClewTrial *trial, ClewFront *front, gboolean is_strict) 
 
 static void reset(ClewTrial *trial, guint32 letter) {
     *trial = (ClewTrial){letter, g_array_set_size(trial->takings, 0),
-                         g_array_set_size(trial->findings, 0)};
+                         g_array_set_size(trial->lapses, 0)};
 }
 
 void clew_trial_run(ClewTrial *trial, ClewFront *front, guint32 letter, gboolean is_strict) {
@@ -218,10 +217,10 @@ void clew_trial_run(ClewTrial *trial, ClewFront *front, guint32 letter, gboolean
 
 void clew_trial_init(ClewTrial *trial) {
     *trial = (ClewTrial){.takings = g_array_new(FALSE, FALSE, sizeof(ClewTaking)),
-                         .findings = g_array_new(FALSE, FALSE, sizeof(ClewFinding))};
+                         .lapses = g_array_new(FALSE, FALSE, sizeof(ClewLapse))};
 }
 
 void clew_trial_clear(ClewTrial *trial) {
     g_clear_pointer(&trial->takings, g_array_unref);
-    g_clear_pointer(&trial->findings, g_array_unref);
+    g_clear_pointer(&trial->lapses, g_array_unref);
 }

@@ -13,7 +13,7 @@ typedef struct {
     GArray *list;
     guint32 n_rounds[CLEW_MOST_LETTERS]; /* by phase, so far */
     guint64
-        is_proven; /* by phase: it is uniform, and a round of the model's own run had no finding */
+        is_proven; /* by phase: it is uniform, and a round of the model's own run had no lapse */
     ClewRoundFacts facts; /* of the round on trial */
 } ClewFront;
 
@@ -26,7 +26,7 @@ typedef struct {
 typedef struct {
     guint32 letter;
     GArray *takings;
-    GArray *findings;
+    GArray *lapses;
     guint64 n_taken;
     guint32 n_voters;
     guint32 n_ended;   /* of the voters, those that had no event or call left */

@@ -14,9 +14,9 @@ static void compare_rank(ClewReading *reading, GArray *list) {
     const ClewModel *model = reading->expecter->model;
     const ClewHistory *history = reading->expecter->history;
     ClewEvent end = model->history->first[reading->pid + 1];
-    guint n_before = reading->findings->len;
+    guint n_before = reading->lapses->len;
     for (ClewEvent event = model->history->first[reading->pid];
-         event < end && reading->findings->len == n_before;) {
+         event < end && reading->lapses->len == n_before;) {
         /* Receives that race stay in one window. */
         for (g_array_set_size(list, 0);
              event < end && (list->len < WINDOW || clew_sort_of(model->census, event)->is_racy);
@@ -26,25 +26,24 @@ static void compare_rank(ClewReading *reading, GArray *list) {
         }
         clew_compare_list(reading, &g_array_index(list, ClewExpected, 0), list->len);
     }
-    if (reading->findings->len == n_before)
+    if (reading->lapses->len == n_before)
         clew_reading_report_leftover(reading);
-    g_array_set_size(reading->findings, MIN(reading->findings->len, n_before + 1));
-    if (reading->findings->len == n_before)
+    g_array_set_size(reading->lapses, MIN(reading->lapses->len, n_before + 1));
+    if (reading->lapses->len == n_before)
         return;
-    ClewFinding *finding = &g_array_index(reading->findings, ClewFinding, n_before);
-    finding->is_verbatim = TRUE;
-    finding->spot.state = CLEW_START;
-    finding->overall = CLEW_NONE;
-    finding->step = finding->position > history->first[reading->pid]
-                        ? history->logical[finding->position - 1]
-                        : 0;
+    ClewLapse *lapse = &g_array_index(reading->lapses, ClewLapse, n_before);
+    lapse->is_verbatim = TRUE;
+    lapse->spot.state = CLEW_START;
+    lapse->overall = CLEW_NONE;
+    lapse->step =
+        lapse->position > history->first[reading->pid] ? history->logical[lapse->position - 1] : 0;
 }
 
-void clew_compare_verbatim(ClewExpecter *expecter, GArray *findings) {
+void clew_compare_verbatim(ClewExpecter *expecter, GArray *lapses) {
     const ClewHistory *history = expecter->history;
     g_autoptr(GArray) list = g_array_new(FALSE, FALSE, sizeof(ClewExpected));
     for (guint32 pid = 0; pid < history->n_procs; pid++)
         compare_rank(
-            &(ClewReading){expecter, NULL, pid, history->first[pid], history->first[pid], findings},
+            &(ClewReading){expecter, NULL, pid, history->first[pid], history->first[pid], lapses},
             list);
 }

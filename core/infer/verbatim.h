@@ -3,5 +3,5 @@
 
 #include "infer/compare.h"
 
-/* The runs have the same ranks. Adds the first ClewFinding of each rank. */
-void clew_compare_verbatim(ClewExpecter *expecter, GArray *findings);
+/* The runs have the same ranks. Adds the first ClewLapse of each rank. */
+void clew_compare_verbatim(ClewExpecter *expecter, GArray *lapses);

@@ -6,13 +6,13 @@
 typedef struct {
     const ClewTree *tree;
     ClewOrder *order;
-    ClewTally *unordered;
+    ClewFlatMap *unordered;
     const ClewProgress *progress;
     GError **error;
 } Survey;
 
 static gboolean is_known(const Survey *survey, guint64 key) {
-    return clew_tally_get(survey->unordered, key) != CLEW_NONE;
+    return clew_flat_map_get(survey->unordered, key) != CLEW_NONE;
 }
 
 /* The script's tail stands outside the brackets. */
@@ -34,8 +34,8 @@ static gboolean survey_children(const Survey *survey, guint32 parent, guint32 ta
         clew_tree_add_events(tree, child, g_array_set_size(later, 0));
         if (previous && !is_known(survey, key) &&
             clew_order_relate(survey->order, earlier, later) != CLEW_PRECEDES) {
-            clew_tally_at(survey->unordered, key, 0);
-            clew_tally_at(survey->unordered, clew_order_key(name, 0), 0);
+            clew_flat_map_at(survey->unordered, key, 0);
+            clew_flat_map_at(survey->unordered, clew_order_key(name, 0), 0);
         }
         previous = own;
         if (clew_tree_role(tree, child) == CLEW_ROLE_GROUP && !survey_children(survey, child, tail))
@@ -91,7 +91,7 @@ char *clew_script_verify(ClewScript *script, const ClewModel *model, const ClewP
         !clew_script_confirm(script, match->tree))
         return NULL;
     g_autoptr(ClewOrder) order = clew_order_new(model->history);
-    g_auto(ClewTally) unordered = {0};
+    g_auto(ClewFlatMap) unordered = {0};
     if (!survey_children(&(Survey){match->tree, order, &unordered, progress, error}, 0,
                          find_tail(match->tree, clew_script_tail(script))))
         return NULL;

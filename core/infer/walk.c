@@ -4,7 +4,7 @@
 #include "infer/trial.h"
 #include "infer/verbatim.h"
 
-enum { MOST_FINDINGS_OF_RANK = 8, MOST_ODD_SHARES = 256, EVENTS_PER_PROGRESS_STEP = 1 << 17 };
+enum { MOST_LAPSES_OF_RANK = 8, MOST_ODD_SHARES = 256, EVENTS_PER_PROGRESS_STEP = 1 << 17 };
 
 /* When and where a round took place. */
 typedef struct {
@@ -15,8 +15,8 @@ typedef struct {
 
 typedef struct {
     Moment last; /* its last round */
-    guint32 n_findings;
-    guint32 findings[MOST_FINDINGS_OF_RANK];
+    guint32 n_lapses;
+    guint32 lapses[MOST_LAPSES_OF_RANK];
 } Rank;
 
 typedef struct {
@@ -70,33 +70,33 @@ const ClewForm *clew_model_main_loop(const ClewModel *model) {
     return best;
 }
 
-static gboolean is_repeat(const ClewHistory *history, const ClewFinding *a, const ClewFinding *b) {
+static gboolean is_repeat(const ClewHistory *history, const ClewLapse *a, const ClewLapse *b) {
     return a->kind == b->kind && a->spot.state == b->spot.state &&
            a->expected.term == b->expected.term && a->expected.deed.peer == b->expected.deed.peer &&
            a->found != CLEW_NONE && b->found != CLEW_NONE &&
            clew_deed_of(history, a->found).peer == clew_deed_of(history, b->found).peer;
 }
 
-static void record(Walker *walker, ClewFinding finding) {
-    GArray *findings = walker->walk->findings;
-    Rank *rank = &walker->ranks[finding.pid];
-    const Moment *moment = finding.repeats_last ? &rank->last : &walker->now;
-    finding.spot = moment->spot;
-    finding.step = moment->step;
-    finding.overall = moment->overall;
-    for (guint i = 0; i < rank->n_findings; i++) {
-        ClewFinding *earlier = &g_array_index(findings, ClewFinding, rank->findings[i]);
-        if (is_repeat(walker->walk->history, earlier, &finding)) {
+static void record(Walker *walker, ClewLapse lapse) {
+    GArray *lapses = walker->walk->lapses;
+    Rank *rank = &walker->ranks[lapse.pid];
+    const Moment *moment = lapse.repeats_last ? &rank->last : &walker->now;
+    lapse.spot = moment->spot;
+    lapse.step = moment->step;
+    lapse.overall = moment->overall;
+    for (guint i = 0; i < rank->n_lapses; i++) {
+        ClewLapse *earlier = &g_array_index(lapses, ClewLapse, rank->lapses[i]);
+        if (is_repeat(walker->walk->history, earlier, &lapse)) {
             earlier->n_repeats++;
             return;
         }
     }
-    if (rank->n_findings == MOST_FINDINGS_OF_RANK) {
-        walker->front.is_lost[finding.pid] = TRUE;
+    if (rank->n_lapses == MOST_LAPSES_OF_RANK) {
+        walker->front.is_lost[lapse.pid] = TRUE;
         return;
     }
-    rank->findings[rank->n_findings++] = findings->len;
-    g_array_append_val(findings, finding);
+    rank->lapses[rank->n_lapses++] = lapses->len;
+    g_array_append_val(lapses, lapse);
 }
 
 /* The first two of a kind are kept apart. */
@@ -167,9 +167,9 @@ static void commit(Walker *walker, guint64 letters) {
     walker->front.round = is_due ? walker->front.round + 1 : CLEW_NONE;
     for (guint i = 0; i < trial->takings->len; i++)
         clew_extras_check(&walker->extras, trial->letter,
-                          &g_array_index(trial->takings, ClewTaking, i).share, trial->findings);
-    for (guint i = 0; i < trial->findings->len; i++)
-        record(walker, g_array_index(trial->findings, ClewFinding, i));
+                          &g_array_index(trial->takings, ClewTaking, i).share, trial->lapses);
+    for (guint i = 0; i < trial->lapses->len; i++)
+        record(walker, g_array_index(trial->lapses, ClewLapse, i));
     for (guint i = 0; i < trial->takings->len; i++) {
         const ClewTaking *taking = &g_array_index(trial->takings, ClewTaking, i);
         walker->front.at[taking->share.pid] = taking->share.end;
@@ -180,7 +180,7 @@ static void commit(Walker *walker, guint64 letters) {
     }
     walker->n_taken += trial->n_taken;
     walker->front.n_rounds[trial->letter]++;
-    if (walk->is_own && is_due && trial->findings->len == 0 &&
+    if (walk->is_own && is_due && trial->lapses->len == 0 &&
         clew_model_phase(walk->model, trial->letter)->is_uniform)
         walker->front.is_proven |= clew_bit(trial->letter);
 }
@@ -244,7 +244,7 @@ static gboolean prefers_end(const Walker *walker) {
 
 static void report_leftovers(Walker *walker) {
     const ClewWalk *walk = walker->walk;
-    g_autoptr(GArray) findings = g_array_new(FALSE, FALSE, sizeof(ClewFinding));
+    g_autoptr(GArray) lapses = g_array_new(FALSE, FALSE, sizeof(ClewLapse));
     /* A run's own model ends where the run comes apart, and says nothing of the rest. */
     gboolean skips_rest =
         walk->is_own && walk->model->string->len < walk->model->rounds.rounds->len;
@@ -252,21 +252,21 @@ static void report_leftovers(Walker *walker) {
         ClewEvent at = skips_rest ? walk->history->first[pid + 1] : walker->front.at[pid];
         if (!walker->front.is_lost[pid])
             clew_reading_report_leftover(
-                &(ClewReading){walker->front.expecter, NULL, pid, at, at, findings});
+                &(ClewReading){walker->front.expecter, NULL, pid, at, at, lapses});
     }
-    for (guint i = 0; i < findings->len; i++)
-        record(walker, g_array_index(findings, ClewFinding, i));
+    for (guint i = 0; i < lapses->len; i++)
+        record(walker, g_array_index(lapses, ClewLapse, i));
 }
 
 /* Keeps only what the options asked for, and leaves the rest to a comparison event by event. */
 static void redo_verbatim(ClewWalk *walk, ClewExpecter *expecter) {
     guint n_kept = 0;
-    for (guint i = 0; i < walk->findings->len; i++) {
-        ClewFinding finding = g_array_index(walk->findings, ClewFinding, i);
-        if (finding.kind >= CLEW_DEPARTURE_WILDCARD)
-            g_array_index(walk->findings, ClewFinding, n_kept++) = finding;
+    for (guint i = 0; i < walk->lapses->len; i++) {
+        ClewLapse lapse = g_array_index(walk->lapses, ClewLapse, i);
+        if (lapse.kind >= CLEW_DEPARTURE_WILDCARD)
+            g_array_index(walk->lapses, ClewLapse, n_kept++) = lapse;
     }
-    clew_compare_verbatim(expecter, g_array_set_size(walk->findings, n_kept));
+    clew_compare_verbatim(expecter, g_array_set_size(walk->lapses, n_kept));
 }
 
 static gboolean follow(ClewWalk *walk, ClewExpecter *expecter, ClewDiffOptions options,
@@ -282,7 +282,7 @@ static gboolean follow(ClewWalk *walk, ClewExpecter *expecter, ClewDiffOptions o
     clew_trial_init(&walker.best);
     clew_trial_init(&walker.other);
     clew_extras_init(&walker.extras, walk->model, walk->history, options);
-    g_array_set_size(walk->findings, 0);
+    g_array_set_size(walk->lapses, 0);
     walk->has_same_path = TRUE;
     guint64 next_report = 0;
     for (guint n_idle = 0; n_idle <= walker.automaton->n_states;) {
@@ -311,7 +311,7 @@ ClewWalk *clew_walk(const ClewModel *model, const ClewHistory *history,
                        history,
                        !options,
                        expecter.grid,
-                       g_array_new(FALSE, FALSE, sizeof(ClewFinding)),
+                       g_array_new(FALSE, FALSE, sizeof(ClewLapse)),
                        g_array_new(FALSE, FALSE, sizeof(ClewOddShare))};
     expecter.is_learning = !expecter.has_same_ranks;
     if (expecter.is_learning && !follow(walk, &expecter, (ClewDiffOptions){0}, progress, error))
@@ -326,7 +326,7 @@ ClewWalk *clew_walk(const ClewModel *model, const ClewHistory *history,
 }
 
 void clew_walk_free(ClewWalk *walk) {
-    g_array_unref(walk->findings);
+    g_array_unref(walk->lapses);
     g_array_unref(walk->odd_shares);
     g_free(walk);
 }

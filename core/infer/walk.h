@@ -17,7 +17,7 @@ typedef struct {
     const ClewHistory *history;
     gboolean is_own;
     ClewGrid grid;
-    GArray *findings;
+    GArray *lapses;
     GArray *odd_shares;   /* of the model's own run, up to where it comes apart */
     guint32 n_iterations; /* of the model's main loop */
     gboolean

@@ -8,11 +8,11 @@ struct ClewWording {
     const ClewWalk *walk;
     const ClewForm *main_loop;
     guint32 main_state;   /* the first of the main loop, or else of a free phase; or CLEW_NONE */
-    ClewTally n_findings; /* by term */
+    ClewFlatMap n_lapses; /* by term */
 };
 
-static guint64 key_of(const ClewFinding *finding) {
-    return clew_hash_mix(finding->kind, GPOINTER_TO_SIZE(finding->expected.term));
+static guint64 key_of(const ClewLapse *lapse) {
+    return clew_hash_mix(lapse->kind, GPOINTER_TO_SIZE(lapse->expected.term));
 }
 
 ClewWording *clew_wording_new(const ClewWalk *walk) {
@@ -24,14 +24,14 @@ ClewWording *clew_wording_new(const ClewWalk *walk) {
                 ? automaton->states[state].outer == wording->main_loop
                 : clew_model_phase(walk->model, automaton->states[state].letter)->habits != NULL)
             wording->main_state = state;
-    for (guint i = 0; i < walk->findings->len; i++)
-        ++*clew_tally_at(&wording->n_findings,
-                         key_of(&g_array_index(walk->findings, ClewFinding, i)), 0);
+    for (guint i = 0; i < walk->lapses->len; i++)
+        ++*clew_flat_map_at(&wording->n_lapses, key_of(&g_array_index(walk->lapses, ClewLapse, i)),
+                            0);
     return wording;
 }
 
 void clew_wording_free(ClewWording *wording) {
-    clew_tally_clear(&wording->n_findings);
+    clew_flat_map_clear(&wording->n_lapses);
     g_free(wording);
 }
 
@@ -121,8 +121,8 @@ static void append_verb_phrase(GString *out, const ClewDeed *deed, ClewDeparture
 }
 
 /* The rule for the expected peer, unless it is a mere number. */
-static char *describe_rule(const ClewWording *wording, const ClewFinding *finding) {
-    const ClewTerm *term = finding->expected.term;
+static char *describe_rule(const ClewWording *wording, const ClewLapse *lapse) {
+    const ClewTerm *term = lapse->expected.term;
     if (term && term->is_answer)
         return g_strdup("the rank last heard from");
     if (!term || term->peers.kind <= CLEW_PEER_FIXED)
@@ -132,139 +132,135 @@ static char *describe_rule(const ClewWording *wording, const ClewFinding *findin
     return g_string_free(out, FALSE);
 }
 
-static char *describe_expected(const ClewWording *wording, const ClewFinding *finding) {
+static char *describe_expected(const ClewWording *wording, const ClewLapse *lapse) {
     GString *out = g_string_new(NULL);
-    ClewDeed deed = finding->expected.deed;
-    g_autofree char *rule = describe_rule(wording, finding);
-    if (finding->kind == CLEW_DEPARTURE_TIMING)
-        g_string_printf(out, "at most about %.3g s", finding->usual_seconds);
-    else if (!finding->has_expected)
+    ClewDeed deed = lapse->expected.deed;
+    g_autofree char *rule = describe_rule(wording, lapse);
+    if (lapse->kind == CLEW_DEPARTURE_TIMING)
+        g_string_printf(out, "at most about %.3g s", lapse->usual_seconds);
+    else if (!lapse->has_expected)
         g_string_append(out, "the end of the run");
     else
-        append_noun_phrase(out, &deed, finding->kind);
+        append_noun_phrase(out, &deed, lapse->kind);
     if (rule && deed.peer == CLEW_NONE && !deed.is_wildcard)
         g_string_append_printf(out, " %s %s", deed.type == CLEW_WRITE ? "to" : "from", rule);
-    else if (rule && finding->kind == CLEW_DEPARTURE_PEER &&
-             !clew_peer_rule_gives_several(&finding->expected.term->peers))
+    else if (rule && lapse->kind == CLEW_DEPARTURE_PEER &&
+             !clew_peer_rule_gives_several(&lapse->expected.term->peers))
         g_string_append_printf(out, ", which is %s", rule);
     return g_string_free(out, FALSE);
 }
 
-static char *describe_found(const ClewHistory *history, const ClewFinding *finding) {
+static char *describe_found(const ClewHistory *history, const ClewLapse *lapse) {
     GString *out = g_string_new(NULL);
-    GQuark ending = history->processes[finding->pid].ending;
-    if (finding->kind == CLEW_DEPARTURE_TIMING) {
-        g_string_printf(out, "%.3g s, apart from waiting", finding->seconds);
-    } else if (finding->found == CLEW_NONE) {
+    GQuark ending = history->processes[lapse->pid].ending;
+    if (lapse->kind == CLEW_DEPARTURE_TIMING) {
+        g_string_printf(out, "%.3g s, apart from waiting", lapse->seconds);
+    } else if (lapse->found == CLEW_NONE) {
         g_string_append(out, "no more events");
         if (ending)
             g_string_append_printf(out, " (%s)", g_quark_to_string(ending));
     } else {
-        ClewDeed deed = clew_deed_of(history, finding->found);
-        append_noun_phrase(out, &deed, finding->kind);
-        if (deed.is_wildcard && finding->kind == CLEW_DEPARTURE_PEER)
+        ClewDeed deed = clew_deed_of(history, lapse->found);
+        append_noun_phrase(out, &deed, lapse->kind);
+        if (deed.is_wildcard && lapse->kind == CLEW_DEPARTURE_PEER)
             g_string_append(out, ", by a wildcard");
-        if (history->flags[finding->found] & CLEW_FLAG_PENDING ||
-            finding->found >= history->n_events)
+        if (history->flags[lapse->found] & CLEW_FLAG_PENDING || lapse->found >= history->n_events)
             g_string_append(out, ", which never completed");
     }
     return g_string_free(out, FALSE);
 }
 
-static void append_action(GString *out, const ClewHistory *history, const ClewFinding *finding) {
-    ClewDeed deed =
-        finding->found == CLEW_NONE ? (ClewDeed){0} : clew_deed_of(history, finding->found);
-    GQuark ending = history->processes[finding->pid].ending;
-    if (finding->kind == CLEW_DEPARTURE_MISSING) {
+static void append_action(GString *out, const ClewHistory *history, const ClewLapse *lapse) {
+    ClewDeed deed = lapse->found == CLEW_NONE ? (ClewDeed){0} : clew_deed_of(history, lapse->found);
+    GQuark ending = history->processes[lapse->pid].ending;
+    if (lapse->kind == CLEW_DEPARTURE_MISSING) {
         g_string_append(out, "leaves out ");
-        append_noun_phrase(out, &finding->expected.deed, finding->kind);
-    } else if (finding->kind == CLEW_DEPARTURE_TIMING) {
-        g_string_append_printf(out, "takes %.3g s", finding->seconds);
-    } else if (finding->found == CLEW_NONE) {
+        append_noun_phrase(out, &lapse->expected.deed, lapse->kind);
+    } else if (lapse->kind == CLEW_DEPARTURE_TIMING) {
+        g_string_append_printf(out, "takes %.3g s", lapse->seconds);
+    } else if (lapse->found == CLEW_NONE) {
         g_string_append_printf(out, "stops%s%s%s", ending ? " (" : "",
                                ending ? g_quark_to_string(ending) : "", ending ? ")" : "");
-    } else if (finding->kind == CLEW_DEPARTURE_BLOCKED || finding->found >= history->n_events) {
+    } else if (lapse->kind == CLEW_DEPARTURE_BLOCKED || lapse->found >= history->n_events) {
         g_string_append(out, "is blocked in ");
-        append_noun_phrase(out, &deed, finding->kind);
+        append_noun_phrase(out, &deed, lapse->kind);
     } else {
-        append_verb_phrase(out, &deed, finding->kind);
-        if (finding->kind == CLEW_DEPARTURE_EXTRA)
-            g_string_append(out, clew_repeats_previous(history, finding->found) ? " a second time"
-                                                                                : " out of turn");
-        g_string_append(out, finding->kind == CLEW_DEPARTURE_SWAPPED ? " too early" : "");
+        append_verb_phrase(out, &deed, lapse->kind);
+        if (lapse->kind == CLEW_DEPARTURE_EXTRA)
+            g_string_append(out, clew_repeats_previous(history, lapse->found) ? " a second time"
+                                                                              : " out of turn");
+        g_string_append(out, lapse->kind == CLEW_DEPARTURE_SWAPPED ? " too early" : "");
     }
 }
 
 /* "every other rank and iteration sends to pid + 1", where that is so. */
-static gboolean append_contrast(GString *out, const ClewWording *wording,
-                                const ClewFinding *finding) {
-    const ClewTerm *term = finding->expected.term;
-    g_autofree char *rule = describe_rule(wording, finding);
-    if (!wording->walk->is_own || finding->kind != CLEW_DEPARTURE_PEER || !rule ||
-        clew_tally_get(&wording->n_findings, key_of(finding)) != 1)
+static gboolean append_contrast(GString *out, const ClewWording *wording, const ClewLapse *lapse) {
+    const ClewTerm *term = lapse->expected.term;
+    g_autofree char *rule = describe_rule(wording, lapse);
+    if (!wording->walk->is_own || lapse->kind != CLEW_DEPARTURE_PEER || !rule ||
+        clew_flat_map_get(&wording->n_lapses, key_of(lapse)) != 1)
         return FALSE;
-    gboolean is_looped = wording->walk->model->automaton->states[finding->spot.state].outer != NULL;
+    gboolean is_looped = wording->walk->model->automaton->states[lapse->spot.state].outer != NULL;
     g_string_append_printf(out, "; every other rank%s %s %s",
-                           is_looped && !finding->n_repeats ? " and iteration" : "",
+                           is_looped && !lapse->n_repeats ? " and iteration" : "",
                            term->deed.type == CLEW_WRITE ? "sends to" : "receives from", rule);
     return TRUE;
 }
 
-static char *make_sentence(const ClewWording *wording, const ClewFinding *finding,
+static char *make_sentence(const ClewWording *wording, const ClewLapse *lapse,
                            const ClewDeparture *departure) {
     GString *out = g_string_new(NULL);
-    g_string_printf(out, "Rank %u ", finding->pid);
-    append_action(out, wording->walk->history, finding);
+    g_string_printf(out, "Rank %u ", lapse->pid);
+    append_action(out, wording->walk->history, lapse);
     if (!g_str_equal(departure->place, "the run"))
         g_string_append_printf(out, " in %s", departure->place);
     if (departure->site)
         g_string_append_printf(out, ", at %s", g_quark_to_string(departure->site));
-    if (finding->n_repeats > 0)
-        g_string_append_printf(out, ", and %u more time%s", finding->n_repeats,
-                               clew_plural(finding->n_repeats));
-    if (finding->kind == CLEW_DEPARTURE_MISSING)
+    if (lapse->n_repeats > 0)
+        g_string_append_printf(out, ", and %u more time%s", lapse->n_repeats,
+                               clew_plural(lapse->n_repeats));
+    if (lapse->kind == CLEW_DEPARTURE_MISSING)
         g_string_append_printf(out, "; found %s", departure->found);
-    else if (finding->kind != CLEW_DEPARTURE_BLOCKED && !append_contrast(out, wording, finding))
+    else if (lapse->kind != CLEW_DEPARTURE_BLOCKED && !append_contrast(out, wording, lapse))
         g_string_append_printf(out, "; expected %s", departure->expected);
     g_string_append_c(out, '.');
     return g_string_free(out, FALSE);
 }
 
-ClewDeparture *clew_put_into_words(const ClewWording *wording, const ClewFinding *finding) {
+ClewDeparture *clew_put_into_words(const ClewWording *wording, const ClewLapse *lapse) {
     const ClewHistory *history = wording->walk->history;
     ClewDeparture *departure = g_new(ClewDeparture, 1);
-    ClewEvent last =
-        finding->position > history->first[finding->pid] ? finding->position - 1 : CLEW_NONE;
-    GArray *iterations = list_iterations(wording, finding->spot, finding->own_round);
+    ClewEvent last = lapse->position > history->first[lapse->pid] ? lapse->position - 1 : CLEW_NONE;
+    GArray *iterations = list_iterations(wording, lapse->spot, lapse->own_round);
     GString *place = g_string_new(NULL);
-    if (finding->is_verbatim)
-        g_string_printf(place, "its event %u", finding->position - history->first[finding->pid]);
+    if (lapse->is_verbatim)
+        g_string_printf(place, "its event %u", lapse->position - history->first[lapse->pid]);
     else
-        append_place(place, wording, finding->spot, iterations);
-    if (finding->overall != CLEW_NONE && finding->own_round == CLEW_NONE)
+        append_place(place, wording, lapse->spot, iterations);
+    if (lapse->overall != CLEW_NONE && lapse->own_round == CLEW_NONE)
         g_string_append_printf(
             place, iterations->len > 1 ? " (%u overall)" : " (after inner iteration %u overall)",
-            finding->overall);
+            lapse->overall);
     *departure = (ClewDeparture){
-        .kind = finding->kind,
-        .pid = finding->pid,
-        .event = finding->found == CLEW_NONE ? last : finding->found,
-        .reference = finding->has_expected ? finding->expected.reference : CLEW_NONE,
+        .kind = lapse->kind,
+        .pid = lapse->pid,
+        .event = lapse->found == CLEW_NONE ? last : lapse->found,
+        .reference = lapse->has_expected ? lapse->expected.reference : CLEW_NONE,
         .iteration = iterations->len > 0 ? clew_ids_get(iterations, 0) : CLEW_NONE,
         .iterations = iterations,
-        .overall = finding->overall,
-        .n_repeats = finding->n_repeats,
+        .overall = lapse->overall,
+        .n_repeats = lapse->n_repeats,
         .place = g_string_free(place, FALSE),
-        .expected = describe_expected(wording, finding),
-        .found = describe_found(history, finding),
+        .expected = describe_expected(wording, lapse),
+        .found = describe_found(history, lapse),
     };
-    if (finding->found != CLEW_NONE && finding->kind != CLEW_DEPARTURE_MISSING)
-        departure->site = clew_quark_of(history, CLEW_FIELD_SITE, finding->found);
-    else if (departure->reference != CLEW_NONE && finding->kind == CLEW_DEPARTURE_MISSING)
-        departure->site =
-            clew_quark_of(wording->walk->model->history, CLEW_FIELD_SITE, departure->reference);
+    if (lapse->found != CLEW_NONE && lapse->kind != CLEW_DEPARTURE_MISSING)
+        departure->site = clew_history_quark(history, CLEW_FIELD_SITE, lapse->found);
+    else if (departure->reference != CLEW_NONE && lapse->kind == CLEW_DEPARTURE_MISSING)
+        departure->site = clew_history_quark(wording->walk->model->history, CLEW_FIELD_SITE,
+                                             departure->reference);
     if (!departure->site && departure->event != CLEW_NONE)
-        departure->site = clew_quark_of(history, CLEW_FIELD_SITE, departure->event);
-    departure->text = make_sentence(wording, finding, departure);
+        departure->site = clew_history_quark(history, CLEW_FIELD_SITE, departure->event);
+    departure->text = make_sentence(wording, lapse, departure);
     return departure;
 }

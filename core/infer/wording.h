@@ -1,4 +1,4 @@
-/* Puts findings into words. */
+/* Puts lapses into words. */
 #pragma once
 
 #include "infer/walk.h"
@@ -9,7 +9,7 @@ typedef struct ClewWording ClewWording;
 ClewWording *clew_wording_new(const ClewWalk *walk);
 void clew_wording_free(ClewWording *wording);
 
-ClewDeparture *clew_put_into_words(const ClewWording *wording, const ClewFinding *finding);
+ClewDeparture *clew_put_into_words(const ClewWording *wording, const ClewLapse *lapse);
 
 /* "iteration 41", "the set-up". */
 char *clew_describe_spot(const ClewWording *wording, ClewSpot spot);

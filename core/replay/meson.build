@@ -1,5 +1,4 @@
 core_sources += files(
-  'frames.c',
   'halting.c',
   'plan-calls.c',
   'plan-endings.c',
@@ -10,4 +9,5 @@ core_sources += files(
   'planner.c',
   'reports.c',
   'signature.c',
+  'stacks.c',
 )

@@ -5,11 +5,6 @@
 #include <signal.h>
 #include <string.h>
 
-static GQuark text_of(const ClewHistory *history, ClewField field, ClewEvent row) {
-    ClewValue value = clew_history_get(history, field, row);
-    return value.kind == CLEW_STRING ? value.string : 0;
-}
-
 static gint64 number_of(const ClewHistory *history, ClewField field, ClewEvent row, gint64 absent) {
     ClewValue value = clew_history_get(history, field, row);
     return value.kind == CLEW_INT ? value.integer : absent;
@@ -28,12 +23,12 @@ static void join_pending(ClewPlanner *planner, ClewRankPlanner *own, ClewEvent r
                                         "MPI_Start",        "Comm_free", "_create_group",
                                         "Intercomm_create", NULL};
     const ClewHistory *history = planner->plan->history;
-    GQuark call = text_of(history, CLEW_FIELD_CALL, row);
-    GQuark op = text_of(history, CLEW_FIELD_OP, row);
+    GQuark call = clew_history_quark(history, CLEW_FIELD_CALL, row);
+    GQuark op = clew_history_quark(history, CLEW_FIELD_OP, row);
     if (!op || has_part(call, apart))
         return;
     ClewMember member =
-        clew_describe_member(own, text_of(history, CLEW_FIELD_COMM, row), call, op,
+        clew_describe_member(own, clew_history_quark(history, CLEW_FIELD_COMM, row), call, op,
                              number_of(history, CLEW_FIELD_PEER, row, CLEW_STREAM_NO_ROOT));
     clew_guess_member(own, call, &member);
     member.blocks = TRUE;
@@ -48,10 +43,10 @@ static void add_pending(ClewPlanner *planner, ClewRankPlanner *own, ClewEvent ro
     static const char *const polls[] = {"Test",     "_test",      "Iprobe", "Improbe",
                                         "Parrived", "get_status", NULL};
     const ClewHistory *history = planner->plan->history;
-    GQuark call = text_of(history, CLEW_FIELD_CALL, row);
-    ClewPlanStep *step =
-        clew_planner_add_unfinished(planner, own, call, text_of(history, CLEW_FIELD_SITE, row),
-                                    (guint32)number_of(history, CLEW_FIELD_THREAD, row, 0));
+    GQuark call = clew_history_quark(history, CLEW_FIELD_CALL, row);
+    ClewPlanStep *step = clew_planner_add_unfinished(
+        planner, own, call, clew_history_quark(history, CLEW_FIELD_SITE, row),
+        (guint32)number_of(history, CLEW_FIELD_THREAD, row, 0));
     if (step && has_part(call, polls))
         step->n_misses = 0;
     else if (step)

@@ -20,17 +20,13 @@ static End end_of(ClewPlanner *planner, ClewEvent event) {
     return (End){own, clew_ids_get(own->plan.events, event - history->first[own->rank])};
 }
 
-static guint64 code_of(const ClewHistory *history, ClewField field, ClewEvent event) {
-    return (guint64)clew_column_code(clew_history_column(history, field), event);
-}
-
 static ClewChannel channel_of(const ClewHistory *history, ClewEvent event) {
     guint32 own = clew_history_pid(history, event);
-    guint32 peer = (guint32)code_of(history, CLEW_FIELD_PEER, event);
+    guint32 peer = (guint32)clew_history_code(history, CLEW_FIELD_PEER, event);
     gboolean sends = clew_history_type(history, event) == CLEW_WRITE;
     return (ClewChannel){sends ? own : peer, sends ? peer : own,
-                         code_of(history, CLEW_FIELD_TAG, event),
-                         clew_history_get(history, CLEW_FIELD_COMM, event).string};
+                         (guint64)clew_history_code(history, CLEW_FIELD_TAG, event),
+                         clew_history_quark(history, CLEW_FIELD_COMM, event)};
 }
 
 static Lane *open_lane(GHashTable *channels, ClewChannel channel) {
@@ -93,11 +89,6 @@ static void link_partitioned(ClewPlanner *planner, const End *sender, const End 
                           (ClewPlanNeed){wait, receiver->own->rank, start});
 }
 
-static double seconds_of(const ClewHistory *history, ClewField field, ClewEvent event) {
-    ClewValue value = clew_history_get(history, field, event);
-    return value.kind == CLEW_REAL ? value.real : 0;
-}
-
 static gboolean is_uncertain(const ClewHistory *history, ClewEvent event, ClewType type) {
     return history->flags[event] & CLEW_FLAG_UNCERTAIN && clew_history_type(history, event) == type;
 }
@@ -114,10 +105,11 @@ static void link_uncertain(ClewPlanner *planner) {
         if (!is_uncertain(history, read, CLEW_READ))
             continue;
         Lane *lane = open_lane(channels, channel_of(history, read));
-        double end = seconds_of(history, CLEW_FIELD_TIME, read) +
-                     seconds_of(history, CLEW_FIELD_DURATION, read);
+        double end = clew_history_seconds(history, CLEW_FIELD_TIME, read) +
+                     clew_history_seconds(history, CLEW_FIELD_DURATION, read);
         while (lane->next < lane->ids->len &&
-               seconds_of(history, CLEW_FIELD_TIME, clew_ids_get(lane->ids, lane->next)) <= end) {
+               clew_history_seconds(history, CLEW_FIELD_TIME,
+                                    clew_ids_get(lane->ids, lane->next)) <= end) {
             End sender = end_of(planner, clew_ids_get(lane->ids, lane->next++));
             End receiver = end_of(planner, read);
             clew_planner_add_need(planner, receiver.own->rank,

@@ -1,5 +1,6 @@
 #include "replay/reports.h"
 
+#include "base/rank-groups.h"
 #include "base/text.h"
 #include "replay/signature.h"
 
@@ -9,7 +10,7 @@ enum { MOST_WHEREABOUTS = 10 };
 
 ClewReports *clew_reports_new(const ClewPlan *plan, const char *folder) {
     ClewReports *reports = g_new(ClewReports, 1);
-    *reports = (ClewReports){plan, folder, clew_symbols_new(),
+    *reports = (ClewReports){plan, folder, clew_modules_new(),
                              g_new0(ClewLiveRank, plan->history->n_procs)};
     return reports;
 }
@@ -17,7 +18,7 @@ ClewReports *clew_reports_new(const ClewPlan *plan, const char *folder) {
 void clew_reports_free(ClewReports *reports) {
     for (guint32 rank = 0; rank < reports->plan->history->n_procs; rank++)
         g_clear_pointer(&reports->ranks[rank].stack, g_array_unref);
-    g_hash_table_unref(reports->symbols);
+    g_hash_table_unref(reports->modules);
     g_free(reports->ranks);
     g_free(reports);
 }
@@ -54,7 +55,7 @@ static gboolean update_rank(ClewReports *reports, guint32 rank) {
     if ((report.state > CLEW_RANK_RUNNING || report.signal) &&
         load(reports, rank, &report, &stack)) {
         g_clear_pointer(&live->stack, g_array_unref);
-        live->stack = clew_symbols_read_stack(reports->symbols, stack);
+        live->stack = clew_modules_read_stack(reports->modules, stack);
     }
     live->report = report;
     return TRUE;
@@ -157,22 +158,14 @@ static char *describe_whereabouts(const ClewReports *reports, guint32 rank) {
 
 void clew_reports_append_whereabouts(const ClewReports *reports, const GArray *ranks,
                                      GString *out) {
-    g_autoptr(GPtrArray) places = g_ptr_array_new_with_free_func(g_free);
-    g_autoptr(GPtrArray) groups = g_ptr_array_new_with_free_func((GDestroyNotify)g_array_unref);
+    g_auto(ClewRankGroups) places = clew_rank_groups_make();
     for (guint i = 0; i < ranks->len; i++) {
         g_autofree char *place = describe_whereabouts(reports, clew_ids_get(ranks, i));
-        guint group = places->len;
-        if (!g_ptr_array_find_with_equal_func(places, place, g_str_equal, &group)) {
-            if (places->len == MOST_WHEREABOUTS)
-                continue;
-            g_ptr_array_add(places, g_steal_pointer(&place));
-            g_ptr_array_add(groups, clew_ids_new());
-        }
-        clew_ids_add(groups->pdata[group], clew_ids_get(ranks, i));
+        clew_rank_groups_add(&places, place, clew_ids_get(ranks, i));
     }
-    for (guint i = 0; i < places->len; i++) {
+    for (guint i = 0; i < MIN(places.texts->len, MOST_WHEREABOUTS); i++) {
         g_string_append(out, "  ");
-        clew_append_ids_briefly(out, groups->pdata[i]);
-        g_string_append_printf(out, ": %s\n", (const char *)places->pdata[i]);
+        clew_append_ids_briefly(out, clew_rank_groups_ranks(&places, i));
+        g_string_append_printf(out, ": %s\n", clew_rank_groups_text(&places, i));
     }
 }

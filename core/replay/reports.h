@@ -1,8 +1,8 @@
 /* Reads what the ranks of a replay say of themselves, and puts it in words. */
 #pragma once
 
-#include "replay/frames.h"
 #include "replay/plan.h"
+#include "replay/stacks.h"
 
 typedef struct {
     ClewRankReport report; /* its texts are clean */
@@ -12,7 +12,7 @@ typedef struct {
 typedef struct {
     const ClewPlan *plan;
     const char *folder;
-    ClewSymbols *symbols;
+    ClewModules *modules;
     ClewLiveRank *ranks;
 } ClewReports;
 

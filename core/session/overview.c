@@ -1,6 +1,7 @@
 #include "session/overview.h"
 
 #include "base/parallel.h"
+#include "base/rank-groups.h"
 #include "base/text.h"
 #include "history/describe.h"
 #include "session/json.h"
@@ -13,12 +14,6 @@ typedef struct {
     guint64 uncertain;
     guint64 bytes_written;
 } Totals;
-
-/* Processes by something that is said of them, in order of appearance. */
-typedef struct {
-    GHashTable *pids_by_text;
-    GPtrArray *texts;
-} Groups;
 
 typedef struct {
     const ClewHistory *history;
@@ -73,46 +68,21 @@ static Totals add_up(const ClewHistory *history) {
     return adding.totals;
 }
 
-static Groups new_groups(void) {
-    return (Groups){
-        g_hash_table_new_full(g_str_hash, g_str_equal, NULL, (GDestroyNotify)g_array_unref),
-        g_ptr_array_new_with_free_func(g_free)};
-}
-
-static void clear_groups(Groups *groups) {
-    g_hash_table_unref(groups->pids_by_text);
-    g_ptr_array_unref(groups->texts);
-}
-
-G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Groups, clear_groups)
-
-static void add_to_group(Groups *groups, const char *text, guint32 pid) {
-    GArray *pids = g_hash_table_lookup(groups->pids_by_text, text);
-    if (!pids) {
-        char *key = g_strdup(text);
-        pids = clew_ids_new();
-        g_ptr_array_add(groups->texts, key);
-        g_hash_table_insert(groups->pids_by_text, key, pids);
-    }
-    if (pids->len == 0 || clew_ids_get(pids, pids->len - 1) != pid)
-        clew_ids_add(pids, pid);
-}
-
-static Groups group_endings(const ClewHistory *history) {
-    Groups groups = new_groups();
+static ClewRankGroups group_endings(const ClewHistory *history) {
+    ClewRankGroups groups = clew_rank_groups_make();
     for (guint32 pid = 0; pid < history->n_procs; pid++)
         if (history->processes[pid].ending)
-            add_to_group(&groups, g_quark_to_string(history->processes[pid].ending), pid);
+            clew_rank_groups_add(&groups, g_quark_to_string(history->processes[pid].ending), pid);
     return groups;
 }
 
-static Groups group_pending(const ClewHistory *history) {
-    Groups groups = new_groups();
+static ClewRankGroups group_pending(const ClewHistory *history) {
+    ClewRankGroups groups = clew_rank_groups_make();
     g_autoptr(GString) text = g_string_new(NULL);
     for (guint i = 0; i < history->pending->len; i++) {
         ClewEvent row = clew_ids_get(history->pending, i);
         clew_describe_pending(g_string_truncate(text, 0), history, row);
-        add_to_group(&groups, text->str, clew_history_pid(history, row));
+        clew_rank_groups_add(&groups, text->str, clew_history_pid(history, row));
     }
     return groups;
 }
@@ -122,12 +92,11 @@ static GString *begin_row(GString *out, const char *label) {
     return out;
 }
 
-static void append_groups(GString *out, const char *label, const Groups *groups) {
+static void append_groups(GString *out, const char *label, const ClewRankGroups *groups) {
     for (guint i = 0; i < MIN(groups->texts->len, MOST_GROUPS); i++) {
-        const char *text = groups->texts->pdata[i];
-        clew_append_ids_briefly(begin_row(out, i ? "" : label),
-                                g_hash_table_lookup(groups->pids_by_text, text));
-        g_string_append_printf(out, ": %s\n", text);
+
+        clew_append_ids_briefly(begin_row(out, i ? "" : label), clew_rank_groups_ranks(groups, i));
+        g_string_append_printf(out, ": %s\n", clew_rank_groups_text(groups, i));
     }
     if (groups->texts->len > MOST_GROUPS)
         g_string_append_printf(begin_row(out, ""), "... and %u more\n",
@@ -164,8 +133,8 @@ static void append_trees(GString *out, const ClewHistory *history) {
 
 char *clew_overview_text(const ClewHistory *history) {
     Totals totals = add_up(history);
-    g_auto(Groups) endings = group_endings(history);
-    g_auto(Groups) pending = group_pending(history);
+    g_auto(ClewRankGroups) endings = group_endings(history);
+    g_auto(ClewRankGroups) pending = group_pending(history);
     GString *out = g_string_new(NULL);
     g_string_append_printf(begin_row(out, "Trace"), "%s (%s)\n", history->path, history->format);
     if (history->command)
@@ -190,14 +159,13 @@ char *clew_overview_text(const ClewHistory *history) {
 }
 
 static json_object *json_endings(const ClewHistory *history) {
-    g_auto(Groups) groups = group_endings(history);
+    g_auto(ClewRankGroups) groups = group_endings(history);
     json_object *array = json_object_new_array();
     for (guint i = 0; i < groups.texts->len; i++) {
-        const char *text = groups.texts->pdata[i];
+        const char *text = clew_rank_groups_text(&groups, i);
         json_object *group = json_object_new_object();
         json_object_object_add(group, "ending", json_object_new_string(text));
-        json_object_object_add(group, "ranks",
-                               clew_json_ids(g_hash_table_lookup(groups.pids_by_text, text)));
+        json_object_object_add(group, "ranks", clew_json_ids(clew_rank_groups_ranks(&groups, i)));
         json_object_array_add(array, group);
     }
     return array;

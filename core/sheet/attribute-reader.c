@@ -3,7 +3,7 @@
 
 /* Reads one attribute of many nodes. */
 typedef struct {
-    ClewCall call; /* first, so that clew_each_element() can pass the whole on */
+    ClewRowCall call; /* first, so that clew_each_element() can pass the whole on */
     ClewAttributeFunc builtin;
     const ClewTree *tree;
     GPtrArray *formulas;               /* of that tree */
@@ -61,7 +61,7 @@ static gboolean read_computed(Reader *reader, ClewValue node, ClewValue *value) 
     return FALSE;
 }
 
-static ClewValue read_attribute(ClewCall *call, const ClewValue *node) {
+static ClewValue read_attribute(ClewRowCall *call, const ClewValue *node) {
     Reader *reader = (Reader *)call;
     const ClewExpr *expr = call->expr;
     ClewValue value = clew_nil();

@@ -5,10 +5,10 @@
 
 typedef struct ClewEval ClewEval;
 typedef struct ClewFrame ClewFrame;
-typedef struct ClewCall ClewCall;
+typedef struct ClewRowCall ClewRowCall;
 
 /* Gets the values of its arguments for one anchor. */
-typedef ClewValue (*ClewRowFunc)(ClewCall *call, const ClewValue *args);
+typedef ClewValue (*ClewRowFunc)(ClewRowCall *call, const ClewValue *args);
 
 /* Evaluates its arguments itself, where and when it needs them. */
 typedef ClewValue *(*ClewColumnFunc)(ClewEval *eval, const ClewExpr *expr, const ClewFrame *frame);

@@ -38,7 +38,7 @@ static gboolean collect(ClewValue anchor, ClewValue value, gpointer data, GError
 }
 
 /* Lays the nodes of all rows end to end. Each row's list is flattened in place. */
-static ClewFrame spread_nodes(ClewCall *call, const ClewFrame *frame, ClewValue *lists) {
+static ClewFrame spread_nodes(ClewRowCall *call, const ClewFrame *frame, ClewValue *lists) {
     ClewEval *eval = call->eval;
     gsize total = 0;
     for (guint row = 0; row < frame->n; row++) {
@@ -71,7 +71,7 @@ static ClewValue *over_nodes(ClewEval *eval, const ClewExpr *expr, const ClewFra
     ClewValue *lists = clew_eval_column(eval, expr->args[0], frame);
     if (!lists)
         return NULL;
-    ClewFrame nodes = spread_nodes(&(ClewCall){.eval = eval, .expr = expr}, frame, lists);
+    ClewFrame nodes = spread_nodes(&(ClewRowCall){.eval = eval, .expr = expr}, frame, lists);
     Mapping mapping = {eval->arena, clew_eval_alloc(eval, nodes.n), 0,
                        ((const ClewBuiltin *)expr->target)->variant == WHERE};
     if (!clew_eval_slices(eval, expr->args[1], &nodes, collect, &mapping))
@@ -105,13 +105,13 @@ static ClewValue *outer(ClewEval *eval, const ClewExpr *expr, const ClewFrame *f
     return results;
 }
 
-static ClewValue equal(ClewCall *call, const ClewValue *args) {
+static ClewValue equal(ClewRowCall *call, const ClewValue *args) {
     if (args[0].kind == CLEW_NIL || args[1].kind == CLEW_NIL)
         return clew_int(args[0].kind == args[1].kind);
     return clew_int(clew_values_match(call->eval, args[0], args[1]));
 }
 
-static ClewValue nothing(ClewCall *call G_GNUC_UNUSED, const ClewValue *args G_GNUC_UNUSED) {
+static ClewValue nothing(ClewRowCall *call G_GNUC_UNUSED, const ClewValue *args G_GNUC_UNUSED) {
     return clew_nil();
 }
 

@@ -95,7 +95,7 @@ static ClewValue *eval_rows(ClewEval *eval, const ClewExpr *expr, const ClewFram
         return NULL;
     ClewValue *results = clew_eval_alloc(eval, frame->n);
     ClewValue *args = clew_eval_alloc(eval, expr->n_args);
-    ClewCall call = {.eval = eval, .expr = expr, .variant = variant};
+    ClewRowCall call = {.eval = eval, .expr = expr, .variant = variant};
     gboolean is_unary = expr->n_args == 1;
     for (guint row = 0; row < frame->n && !eval->error; row++) {
         for (guint i = 0; !is_unary && i < expr->n_args; i++)

@@ -57,7 +57,7 @@ struct ClewEval {
 };
 
 /* One application of a function to one row. */
-struct ClewCall {
+struct ClewRowCall {
     ClewEval *eval;
     const ClewExpr *expr;
     ClewValue anchor;
@@ -106,16 +106,16 @@ gboolean clew_formula_settle(ClewFormula *formula, const ClewEval *reader, GErro
 ClewValue *clew_eval_operator(ClewEval *eval, const ClewExpr *expr, const ClewFrame *frame);
 ClewValue *clew_eval_named_nodes(ClewEval *eval, const ClewExpr *expr, const ClewFrame *frame);
 ClewValue *clew_eval_attribute(ClewEval *eval, const ClewExpr *expr, const ClewFrame *frame);
-ClewValue clew_make_set(ClewCall *call, const ClewValue *args);
-ClewValue clew_make_range(ClewCall *call, const ClewValue *args);
-ClewValue clew_index_value(ClewCall *call, const ClewValue *args);
+ClewValue clew_make_set(ClewRowCall *call, const ClewValue *args);
+ClewValue clew_make_range(ClewRowCall *call, const ClewValue *args);
+ClewValue clew_index_value(ClewRowCall *call, const ClewValue *args);
 
 /* Applies a function of one or two single values element by element. */
-ClewValue clew_each_element(ClewCall *call, ClewRowFunc func, ClewValue value);
-ClewValue clew_each_pair(ClewCall *call, ClewRowFunc func, ClewValue a, ClewValue b);
+ClewValue clew_each_element(ClewRowCall *call, ClewRowFunc func, ClewValue value);
+ClewValue clew_each_pair(ClewRowCall *call, ClewRowFunc func, ClewValue a, ClewValue b);
 gboolean clew_values_match(ClewEval *eval, ClewValue a, ClewValue b);
 
 /* These fail the evaluation and return FALSE for a value of another kind, and quietly for nil. */
-gboolean clew_need_number(ClewCall *call, ClewValue value);
-gboolean clew_need_integer(ClewCall *call, ClewValue value, gint64 *integer);
-gboolean clew_need_node(ClewCall *call, ClewValue value);
+gboolean clew_need_number(ClewRowCall *call, ClewValue value);
+gboolean clew_need_integer(ClewRowCall *call, ClewValue value, gint64 *integer);
+gboolean clew_need_node(ClewRowCall *call, ClewValue value);

@@ -8,7 +8,7 @@ enum { MINIMUM = -1, MAXIMUM = 1 };
 enum { MEAN, MEDIAN, DEVIATION };
 enum { ALL, ANY };
 
-static ClewValue element_at(ClewCall *call, ClewValue list, ClewValue index) {
+static ClewValue element_at(ClewRowCall *call, ClewValue list, ClewValue index) {
     gint64 position;
     if (!clew_need_integer(call, index, &position) || position < 0 ||
         position >= clew_value_count(list))
@@ -16,7 +16,7 @@ static ClewValue element_at(ClewCall *call, ClewValue list, ClewValue index) {
     return clew_value_items(&list)[position];
 }
 
-ClewValue clew_index_value(ClewCall *call, const ClewValue *args) {
+ClewValue clew_index_value(ClewRowCall *call, const ClewValue *args) {
     if (!clew_value_has_items(args[1]))
         return element_at(call, args[0], args[1]);
     ClewValue *items = clew_eval_alloc(call->eval, args[1].count);
@@ -28,17 +28,17 @@ ClewValue clew_index_value(ClewCall *call, const ClewValue *args) {
     return clew_list(items, n);
 }
 
-static ClewValue count(ClewCall *call G_GNUC_UNUSED, const ClewValue *args) {
+static ClewValue count(ClewRowCall *call G_GNUC_UNUSED, const ClewValue *args) {
     return clew_int(clew_value_count(args[0]));
 }
 
-static ClewValue end_element(ClewCall *call, const ClewValue *args) {
+static ClewValue end_element(ClewRowCall *call, const ClewValue *args) {
     guint32 n = clew_value_count(args[0]);
     return n ? clew_value_items(args)[call->variant == FIRST ? 0 : n - 1] : clew_nil();
 }
 
 /* Integers add up exactly, and to nil beyond 64 bits; any real makes the sum real. */
-static ClewValue sum_any(ClewCall *call, const ClewValue *args) {
+static ClewValue sum_any(ClewRowCall *call, const ClewValue *args) {
     ClewValue all = clew_value_flatten(args[0], call->eval->arena);
     const ClewValue *items = clew_value_items(&all);
     __extension__ __int128 whole = 0;
@@ -57,7 +57,7 @@ static ClewValue sum_any(ClewCall *call, const ClewValue *args) {
     return whole == (gint64)whole ? clew_int((gint64)whole) : clew_nil();
 }
 
-static ClewValue sum(ClewCall *call, const ClewValue *args) {
+static ClewValue sum(ClewRowCall *call, const ClewValue *args) {
     const ClewValue *items = clew_value_items(args);
     gint64 total = 0;
     for (guint32 i = 0, n = clew_value_count(*args); i < n; i++)
@@ -66,7 +66,7 @@ static ClewValue sum(ClewCall *call, const ClewValue *args) {
     return clew_int(total);
 }
 
-static ClewValue extreme(ClewCall *call, const ClewValue *args) {
+static ClewValue extreme(ClewRowCall *call, const ClewValue *args) {
     ClewValue all = clew_value_flatten(clew_list(args, call->expr->n_args), call->eval->arena);
     const ClewValue *items = clew_value_items(&all);
     ClewValue best = clew_nil();
@@ -91,7 +91,7 @@ static int compare_reals(const void *a, const void *b) {
     return CLEW_COMPARE(*(const double *)a, *(const double *)b);
 }
 
-static ClewValue statistic(ClewCall *call, const ClewValue *args) {
+static ClewValue statistic(ClewRowCall *call, const ClewValue *args) {
     ClewValue all = clew_value_flatten(args[0], call->eval->arena);
     guint32 n = clew_value_count(all);
     if (n == 0)
@@ -117,7 +117,7 @@ static ClewValue statistic(ClewCall *call, const ClewValue *args) {
     return clew_real(sqrt((double)(squares / n)));
 }
 
-static ClewValue quantifier(ClewCall *call, const ClewValue *args) {
+static ClewValue quantifier(ClewRowCall *call, const ClewValue *args) {
     ClewValue all = clew_value_flatten(args[0], call->eval->arena);
     gboolean decisive = call->variant == ANY;
     for (guint32 i = 0; i < clew_value_count(all); i++)

@@ -2,7 +2,7 @@
 #include "sheet/frame.h"
 #include "topology/topology.h"
 
-static gboolean need_rank(ClewCall *call, ClewValue value, guint32 *rank) {
+static gboolean need_rank(ClewRowCall *call, ClewValue value, guint32 *rank) {
     guint32 n_procs = call->eval->context.history->n_procs;
     gint64 whole;
     if (!clew_need_integer(call, value, &whole))
@@ -24,7 +24,7 @@ static gboolean find_latencies(const ClewHistory *history, ClewStatement *statem
     return topology != NULL;
 }
 
-static ClewValue latency_of_pair(ClewCall *call, const ClewValue *args) {
+static ClewValue latency_of_pair(ClewRowCall *call, const ClewValue *args) {
     guint32 a;
     guint32 b;
     if (!need_rank(call, args[0], &a) || !need_rank(call, args[1], &b))
@@ -32,18 +32,18 @@ static ClewValue latency_of_pair(ClewCall *call, const ClewValue *args) {
     return clew_real(clew_topology_distance(call->expr->data, a, b));
 }
 
-static ClewValue latency(ClewCall *call, const ClewValue *args) {
+static ClewValue latency(ClewRowCall *call, const ClewValue *args) {
     return clew_each_pair(call, latency_of_pair, args[0], args[1]);
 }
 
-static ClewValue host_of_rank(ClewCall *call, const ClewValue *value) {
+static ClewValue host_of_rank(ClewRowCall *call, const ClewValue *value) {
     guint32 rank;
     return need_rank(call, *value, &rank)
                ? clew_string(call->eval->context.history->processes[rank].host)
                : clew_nil();
 }
 
-static ClewValue host(ClewCall *call, const ClewValue *args) {
+static ClewValue host(ClewRowCall *call, const ClewValue *args) {
     return clew_each_element(call, host_of_rank, args[0]);
 }
 

@@ -8,7 +8,7 @@ static ClewValue whole_if_possible(double real) {
     return clew_value_to_int(clew_real(real), &whole) ? clew_int(whole) : clew_real(real);
 }
 
-static ClewValue unary_of_one(ClewCall *call, const ClewValue *number) {
+static ClewValue unary_of_one(ClewRowCall *call, const ClewValue *number) {
     if (!clew_need_number(call, *number))
         return clew_nil();
     double real = clew_value_to_real(*number);
@@ -29,7 +29,7 @@ static ClewValue unary_of_one(ClewCall *call, const ClewValue *number) {
     }
 }
 
-static ClewValue unary(ClewCall *call, const ClewValue *args) {
+static ClewValue unary(ClewRowCall *call, const ClewValue *args) {
     return clew_each_element(call, unary_of_one, args[0]);
 }
 
@@ -43,7 +43,7 @@ static gboolean exact_power(gint64 base, gint64 exponent, gint64 *power) {
     return TRUE;
 }
 
-static ClewValue power_of_two_numbers(ClewCall *call, const ClewValue *args) {
+static ClewValue power_of_two_numbers(ClewRowCall *call, const ClewValue *args) {
     if (!clew_need_number(call, args[0]) || !clew_need_number(call, args[1]))
         return clew_nil();
     gint64 power;
@@ -53,11 +53,11 @@ static ClewValue power_of_two_numbers(ClewCall *call, const ClewValue *args) {
     return clew_real(pow(clew_value_to_real(args[0]), clew_value_to_real(args[1])));
 }
 
-static ClewValue power(ClewCall *call, const ClewValue *args) {
+static ClewValue power(ClewRowCall *call, const ClewValue *args) {
     return clew_each_pair(call, power_of_two_numbers, args[0], args[1]);
 }
 
-static ClewValue xor_of_two_numbers(ClewCall *call, const ClewValue *args) {
+static ClewValue xor_of_two_numbers(ClewRowCall *call, const ClewValue *args) {
     gint64 a;
     gint64 b;
     if (!clew_need_integer(call, args[0], &a) || !clew_need_integer(call, args[1], &b))
@@ -65,11 +65,11 @@ static ClewValue xor_of_two_numbers(ClewCall *call, const ClewValue *args) {
     return clew_int(a ^ b);
 }
 
-static ClewValue exclusive_or(ClewCall *call, const ClewValue *args) {
+static ClewValue exclusive_or(ClewRowCall *call, const ClewValue *args) {
     return clew_each_pair(call, xor_of_two_numbers, args[0], args[1]);
 }
 
-static ClewValue n_procs(ClewCall *call, const ClewValue *args G_GNUC_UNUSED) {
+static ClewValue n_procs(ClewRowCall *call, const ClewValue *args G_GNUC_UNUSED) {
     return clew_int(call->eval->context.history->n_procs);
 }
 

@@ -3,7 +3,7 @@
 
 #include <string.h>
 
-static const char *subject_of(const ClewCall *call) {
+static const char *subject_of(const ClewRowCall *call) {
     static const char *const symbols[] = {
         "||", "&&", "==", "!=", "<", "<=", ">", ">=", "+", "-", "*", "/", "%", "!", "-"};
     const ClewExpr *expr = call->expr;
@@ -14,7 +14,7 @@ static const char *subject_of(const ClewCall *call) {
     return clew_word_text(expr->name);
 }
 
-static gboolean refuse(ClewCall *call, const char *needed, ClewValue value) {
+static gboolean refuse(ClewRowCall *call, const char *needed, ClewValue value) {
     if (value.kind == CLEW_NIL)
         return FALSE;
     g_autoptr(GString) text = g_string_new(NULL);
@@ -26,19 +26,19 @@ static gboolean refuse(ClewCall *call, const char *needed, ClewValue value) {
     return FALSE;
 }
 
-gboolean clew_need_number(ClewCall *call, ClewValue value) {
+gboolean clew_need_number(ClewRowCall *call, ClewValue value) {
     return clew_value_is_number(value) || refuse(call, "numbers", value);
 }
 
-gboolean clew_need_integer(ClewCall *call, ClewValue value, gint64 *integer) {
+gboolean clew_need_integer(ClewRowCall *call, ClewValue value, gint64 *integer) {
     return clew_value_to_int(value, integer) || refuse(call, "a whole number", value);
 }
 
-gboolean clew_need_node(ClewCall *call, ClewValue value) {
+gboolean clew_need_node(ClewRowCall *call, ClewValue value) {
     return clew_value_is_node(value) || refuse(call, "a node", value);
 }
 
-ClewValue clew_each_element(ClewCall *call, ClewRowFunc func, ClewValue value) {
+ClewValue clew_each_element(ClewRowCall *call, ClewRowFunc func, ClewValue value) {
     if (!clew_value_has_items(value))
         return value.kind == CLEW_NIL ? value : func(call, &value);
     ClewValue *results = clew_eval_alloc(call->eval, value.count);
@@ -56,7 +56,7 @@ static gboolean takes_sets_whole(const ClewExpr *expr) {
            (expr->op >= CLEW_OP_ADD || expr->op == CLEW_OP_EQUAL || expr->op == CLEW_OP_UNEQUAL);
 }
 
-ClewValue clew_each_pair(ClewCall *call, ClewRowFunc func, ClewValue a, ClewValue b) {
+ClewValue clew_each_pair(ClewRowCall *call, ClewRowFunc func, ClewValue a, ClewValue b) {
     if (a.kind == CLEW_SET || b.kind == CLEW_SET) {
         if (takes_sets_whole(call->expr))
             return func(call, (ClewValue[]){a, b});
@@ -96,7 +96,7 @@ gboolean clew_values_match(ClewEval *eval, ClewValue a, ClewValue b) {
     return TRUE;
 }
 
-static ClewValue logic(ClewCall *call, const ClewValue *args) {
+static ClewValue logic(ClewRowCall *call, const ClewValue *args) {
     gboolean decisive = call->expr->op == CLEW_OP_OR;
     for (int i = 0; i < 2; i++)
         if (args[i].kind != CLEW_NIL && clew_value_holds(args[i]) == decisive)
@@ -121,7 +121,7 @@ static ClewValue from_order(ClewOperator op, int order) {
     }
 }
 
-static ClewValue compare(ClewCall *call, const ClewValue *args) {
+static ClewValue compare(ClewRowCall *call, const ClewValue *args) {
     ClewOperator op = call->expr->op;
     ClewValue a = args[0];
     ClewValue b = args[1];
@@ -174,7 +174,7 @@ static ClewValue real_arithmetic(ClewOperator op, double a, double b) {
     }
 }
 
-static ClewValue arithmetic(ClewCall *call, const ClewValue *args) {
+static ClewValue arithmetic(ClewRowCall *call, const ClewValue *args) {
     ClewOperator op = call->expr->op == CLEW_OP_NEGATE ? CLEW_OP_SUBTRACT : call->expr->op;
     if (args[0].kind == CLEW_INT && args[1].kind == CLEW_INT && op != CLEW_OP_DIVIDE)
         return integer_arithmetic(op, args[0].integer, args[1].integer);
@@ -184,7 +184,7 @@ static ClewValue arithmetic(ClewCall *call, const ClewValue *args) {
     return real_arithmetic(op, clew_value_to_real(args[0]), clew_value_to_real(args[1]));
 }
 
-static ClewValue negate_truth(ClewCall *call G_GNUC_UNUSED, const ClewValue *args) {
+static ClewValue negate_truth(ClewRowCall *call G_GNUC_UNUSED, const ClewValue *args) {
     return clew_int(!clew_value_holds(args[0]));
 }
 
@@ -200,7 +200,7 @@ ClewValue *clew_eval_operator(ClewEval *eval, const ClewExpr *expr, const ClewFr
         expr->n_args == 2 ? clew_eval_column(eval, expr->args[1], frame) : left;
     if (!left || !right)
         return NULL;
-    ClewCall call = {.eval = eval, .expr = expr};
+    ClewRowCall call = {.eval = eval, .expr = expr};
     ClewRowFunc func = function_of(expr->op);
     for (guint i = 0; i < frame->n && !eval->error; i++) {
         if (expr->op == CLEW_OP_NOT)

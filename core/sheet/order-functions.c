@@ -14,7 +14,7 @@ static GArray *events_of(ClewEval *eval, ClewValue node, guint scratch) {
     return events;
 }
 
-static ClewValue relate_two_nodes(ClewCall *call, const ClewValue *nodes) {
+static ClewValue relate_two_nodes(ClewRowCall *call, const ClewValue *nodes) {
     ClewEval *eval = call->eval;
     if (!clew_need_node(call, nodes[0]) || !clew_need_node(call, nodes[1]))
         return clew_nil();
@@ -23,11 +23,11 @@ static ClewValue relate_two_nodes(ClewCall *call, const ClewValue *nodes) {
     return clew_int((int)relation == call->variant);
 }
 
-static ClewValue relate(ClewCall *call, const ClewValue *args) {
+static ClewValue relate(ClewRowCall *call, const ClewValue *args) {
     return clew_each_pair(call, relate_two_nodes, args[0], args[1]);
 }
 
-static ClewValue cut(ClewCall *call, const ClewValue *args) {
+static ClewValue cut(ClewRowCall *call, const ClewValue *args) {
     ClewEval *eval = call->eval;
     if (!clew_need_node(call, args[0]))
         return clew_nil();
@@ -44,7 +44,7 @@ static ClewValue leaf_near(const ClewHistory *history, ClewValue anchor, ClewEve
     return leaf == CLEW_NONE ? clew_loose_leaf(history, event) : clew_node(anchor.tree, leaf);
 }
 
-static ClewValue partner(ClewCall *call, const ClewValue *args) {
+static ClewValue partner(ClewRowCall *call, const ClewValue *args) {
     ClewEval *eval = call->eval;
     const ClewHistory *history = eval->context.history;
     ClewValue nodes = clew_value_flatten(args[0], eval->arena);
@@ -85,7 +85,7 @@ static gboolean holds_partners(const ClewHistory *history, ClewValue node, ClewE
     return TRUE;
 }
 
-static ClewValue node_is_closed(ClewCall *call, const ClewValue *node) {
+static ClewValue node_is_closed(ClewRowCall *call, const ClewValue *node) {
     if (!clew_need_node(call, *node))
         return clew_nil();
     const GArray *events = events_of(call->eval, *node, 0);
@@ -95,7 +95,7 @@ static ClewValue node_is_closed(ClewCall *call, const ClewValue *node) {
     return clew_int(1);
 }
 
-static ClewValue closed(ClewCall *call, const ClewValue *args) {
+static ClewValue closed(ClewRowCall *call, const ClewValue *args) {
     return clew_each_element(call, node_is_closed, args[0]);
 }
 

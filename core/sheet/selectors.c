@@ -148,7 +148,7 @@ static ClewValue select_below(ClewEval *eval, Narrowing *narrowing, int relation
     return list_nodes(eval, tree, narrowing->kept);
 }
 
-static ClewValue select_related(ClewCall *call, const ClewExpr *name, gint64 position) {
+static ClewValue select_related(ClewRowCall *call, const ClewExpr *name, gint64 position) {
     ClewEval *eval = call->eval;
     ClewValue anchor = call->anchor;
     if (anchor.kind != CLEW_NODE) {
@@ -170,7 +170,7 @@ static ClewValue *relation(ClewEval *eval, const ClewExpr *expr, const ClewFrame
     const ClewExpr *name = argument && argument->kind == CLEW_EXPR_NODES ? argument : NULL;
     const ClewValue *positions = argument && !name ? clew_eval_column(eval, argument, frame) : NULL;
     ClewValue *results = clew_eval_alloc(eval, frame->n);
-    ClewCall call = {eval, expr, clew_nil(), ((const ClewBuiltin *)expr->target)->variant};
+    ClewRowCall call = {eval, expr, clew_nil(), ((const ClewBuiltin *)expr->target)->variant};
     for (guint i = 0; i < frame->n && !eval->error; i++) {
         gint64 position = -1;
         call.anchor = frame->anchors[i];
@@ -217,7 +217,7 @@ static ClewValue *neighbour(ClewEval *eval, const ClewExpr *expr, const ClewFram
     return results;
 }
 
-static ClewValue pending(ClewCall *call, const ClewValue *args G_GNUC_UNUSED) {
+static ClewValue pending(ClewRowCall *call, const ClewValue *args G_GNUC_UNUSED) {
     const ClewHistory *history = call->eval->context.history;
     ClewValue *items = clew_eval_alloc(call->eval, history->pending->len);
     for (guint i = 0; i < history->pending->len; i++)

@@ -4,7 +4,7 @@
 
 enum { UNION, INTERSECT, MINUS };
 
-static ClewValue refuse_size(ClewCall *call) {
+static ClewValue refuse_size(ClewRowCall *call) {
     return clew_eval_fail(call->eval, call->expr, "this set has more than the limit of %d elements",
                           CLEW_MAX_SET_SIZE);
 }
@@ -16,7 +16,7 @@ static ClewValue integers_from(ClewEval *eval, gint64 low, guint32 count) {
     return (ClewValue){.kind = CLEW_SET, .count = count, .items = items};
 }
 
-ClewValue clew_make_range(ClewCall *call, const ClewValue *args) {
+ClewValue clew_make_range(ClewRowCall *call, const ClewValue *args) {
     gint64 low;
     gint64 high;
     if (!clew_need_integer(call, args[0], &low) || !clew_need_integer(call, args[1], &high) ||
@@ -38,7 +38,7 @@ static ClewValue set_of_all(ClewEval *eval, const ClewValue *values, guint n) {
     return clew_value_to_set(clew_list(present, count), eval->arena);
 }
 
-ClewValue clew_make_set(ClewCall *call, const ClewValue *args) {
+ClewValue clew_make_set(ClewRowCall *call, const ClewValue *args) {
     guint64 written = 0;
     for (guint i = 0; i < call->expr->n_args; i++)
         written += clew_value_count(args[i]);
@@ -47,19 +47,19 @@ ClewValue clew_make_set(ClewCall *call, const ClewValue *args) {
     return set_of_all(call->eval, args, call->expr->n_args);
 }
 
-static ClewValue all_procs(ClewCall *call, const ClewValue *args G_GNUC_UNUSED) {
+static ClewValue all_procs(ClewRowCall *call, const ClewValue *args G_GNUC_UNUSED) {
     return integers_from(call->eval, 0, call->eval->context.history->n_procs);
 }
 
-static ClewValue to_set(ClewCall *call, const ClewValue *args) {
+static ClewValue to_set(ClewRowCall *call, const ClewValue *args) {
     return clew_value_to_set(args[0], call->eval->arena);
 }
 
-static ClewValue size_of(ClewCall *call, const ClewValue *args) {
+static ClewValue size_of(ClewRowCall *call, const ClewValue *args) {
     return clew_int(to_set(call, args).count);
 }
 
-static ClewValue combine(ClewCall *call, const ClewValue *args) {
+static ClewValue combine(ClewRowCall *call, const ClewValue *args) {
     if (call->variant == UNION)
         return set_of_all(call->eval, args, 2);
     ClewValue a = to_set(call, &args[0]);
@@ -73,15 +73,15 @@ static ClewValue combine(ClewCall *call, const ClewValue *args) {
 }
 
 typedef struct {
-    ClewCall call; /* first, so that clew_each_element() can pass the whole on */
+    ClewRowCall call; /* first, so that clew_each_element() can pass the whole on */
     ClewValue set;
 } Membership;
 
-static ClewValue is_member(ClewCall *call, const ClewValue *element) {
+static ClewValue is_member(ClewRowCall *call, const ClewValue *element) {
     return clew_int(clew_set_contains(((const Membership *)call)->set, *element));
 }
 
-static ClewValue member(ClewCall *call, const ClewValue *args) {
+static ClewValue member(ClewRowCall *call, const ClewValue *args) {
     Membership membership = {*call, to_set(call, &args[1])};
     return clew_each_element(&membership.call, is_member, args[0]);
 }

@@ -14,18 +14,18 @@ typedef struct {
     gint64 *start;
     gint64 *end;
     gint64 length;
-} ClewTimeline;
+} ClewTimeAxis;
 
-ClewTimeline clew_timeline_make(const ClewHistory *history, ClewLanes lanes);
-void clew_timeline_clear(ClewTimeline *timeline);
+ClewTimeAxis clew_time_axis_make(const ClewHistory *history, ClewLanes lanes);
+void clew_time_axis_clear(ClewTimeAxis *axis);
 
 /* The row after the last one of the call that begins at `row`. */
-ClewEvent clew_timeline_end_of_call(const ClewHistory *history, ClewEvent row);
+ClewEvent clew_time_axis_end_of_call(const ClewHistory *history, ClewEvent row);
 
 /* A time field as an integer of nanoseconds, or nil. */
-ClewValue clew_timeline_nanoseconds(const ClewHistory *history, ClewField field, ClewEvent row);
+ClewValue clew_time_axis_nanoseconds(const ClewHistory *history, ClewField field, ClewEvent row);
 
 /* The MPI function, or else a name that says what the row is. */
-GQuark clew_timeline_call_name(const ClewHistory *history, ClewEvent row);
+GQuark clew_time_axis_call_name(const ClewHistory *history, ClewEvent row);
 
-G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(ClewTimeline, clew_timeline_clear)
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(ClewTimeAxis, clew_time_axis_clear)

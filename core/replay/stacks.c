@@ -1,4 +1,4 @@
-#include "replay/frames.h"
+#include "replay/stacks.h"
 
 #include "base/text.h"
 
@@ -17,18 +17,18 @@ static void free_module(gpointer module) {
     g_free(module);
 }
 
-ClewSymbols *clew_symbols_new(void) {
+ClewModules *clew_modules_new(void) {
     return g_hash_table_new_full(g_str_hash, g_str_equal, g_free, free_module);
 }
 
-static Dwfl_Module *open_module(ClewSymbols *symbols, const char *path) {
+static Dwfl_Module *open_module(ClewModules *modules, const char *path) {
     static const Dwfl_Callbacks callbacks = {.find_elf = dwfl_build_id_find_elf,
                                              .find_debuginfo = dwfl_build_id_find_debuginfo,
                                              .section_address = dwfl_offline_section_address};
-    Module *module = g_hash_table_lookup(symbols, path);
+    Module *module = g_hash_table_lookup(modules, path);
     if (module)
         return module->code;
-    g_hash_table_insert(symbols, g_strdup(path), module = g_new0(Module, 1));
+    g_hash_table_insert(modules, g_strdup(path), module = g_new0(Module, 1));
     if (!g_file_test(path, G_FILE_TEST_IS_REGULAR))
         return NULL;
     module->session = dwfl_begin(&callbacks);
@@ -105,7 +105,7 @@ static gboolean ends_in_main(const GArray *frames) {
                                   g_quark_from_static_string("main");
 }
 
-GArray *clew_symbols_read_stack(ClewSymbols *symbols, const char *text) {
+GArray *clew_modules_read_stack(ClewModules *modules, const char *text) {
     GArray *frames = g_array_new(FALSE, FALSE, sizeof(ClewStackFrame));
     g_auto(GStrv) lines = g_strsplit(text, "\n", -1);
     for (char **line = lines; *line && **line && !ends_in_main(frames); line++) {
@@ -114,7 +114,7 @@ GArray *clew_symbols_read_stack(ClewSymbols *symbols, const char *text) {
         guint64 offset = g_ascii_strtoull(rest, &rest, 16);
         const char *path = rest + (*rest == ' ');
         frame.file = intern(path);
-        add_frames(frames, frame, open_module(symbols, path), offset);
+        add_frames(frames, frame, open_module(modules, path), offset);
     }
     return frames;
 }

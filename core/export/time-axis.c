@@ -1,4 +1,4 @@
-#include "export/timeline.h"
+#include "export/time-axis.h"
 
 #include "formats/collective-ops.h"
 
@@ -10,13 +10,13 @@ enum { LOGICAL_STEP = 1000 };
 
 typedef struct {
     const ClewHistory *history;
-    ClewTimeline *timeline;
+    ClewTimeAxis *axis;
     ClewLanes lanes;
     gint64 origin;
     GHashTable *cursors; /* by thread: the row that ends its latest call, plus 1 */
 } Layout;
 
-ClewValue clew_timeline_nanoseconds(const ClewHistory *history, ClewField field, ClewEvent row) {
+ClewValue clew_time_axis_nanoseconds(const ClewHistory *history, ClewField field, ClewEvent row) {
     const double limit = 0x1p61;
     ClewValue seconds = clew_history_get(history, field, row);
     if (!clew_value_is_number(seconds))
@@ -25,23 +25,20 @@ ClewValue clew_timeline_nanoseconds(const ClewHistory *history, ClewField field,
     return clew_int((gint64)CLAMP(nanoseconds, -limit, limit));
 }
 
-static gint64 code_of(const ClewHistory *history, ClewField field, ClewEvent row) {
-    return clew_column_code(clew_history_column(history, field), row);
-}
-
 static gboolean continues_call(const ClewHistory *history, ClewEvent first, ClewEvent row) {
     static const ClewField shared[] = {CLEW_FIELD_TIME, CLEW_FIELD_PID, CLEW_FIELD_CALL,
                                        CLEW_FIELD_SITE, CLEW_FIELD_THREAD};
     for (gsize i = 0; i < G_N_ELEMENTS(shared); i++)
-        if (code_of(history, shared[i], row) != code_of(history, shared[i], first))
+        if (clew_history_code(history, shared[i], row) !=
+            clew_history_code(history, shared[i], first))
             return FALSE;
     return clew_history_type(history, row) < CLEW_PHASE;
 }
 
-ClewEvent clew_timeline_end_of_call(const ClewHistory *history, ClewEvent row) {
+ClewEvent clew_time_axis_end_of_call(const ClewHistory *history, ClewEvent row) {
     ClewEvent end = row + 1;
-    if (code_of(history, CLEW_FIELD_TIME, row) == CLEW_NIL_CODE ||
-        code_of(history, CLEW_FIELD_CALL, row) == CLEW_NIL_CODE ||
+    if (clew_history_code(history, CLEW_FIELD_TIME, row) == CLEW_NIL_CODE ||
+        clew_history_code(history, CLEW_FIELD_CALL, row) == CLEW_NIL_CODE ||
         clew_history_type(history, row) >= CLEW_PHASE)
         return end;
     while (end < history->n_events && continues_call(history, row, end))
@@ -49,7 +46,7 @@ ClewEvent clew_timeline_end_of_call(const ClewHistory *history, ClewEvent row) {
     return end;
 }
 
-GQuark clew_timeline_call_name(const ClewHistory *history, ClewEvent row) {
+GQuark clew_time_axis_call_name(const ClewHistory *history, ClewEvent row) {
     ClewValue call = clew_history_get(history, CLEW_FIELD_CALL, row);
     const char *op = clew_history_text(history, CLEW_FIELD_OP, row);
     ClewType type = clew_history_type(history, row);
@@ -69,7 +66,7 @@ GQuark clew_timeline_call_name(const ClewHistory *history, ClewEvent row) {
 static gint64 find_origin(const ClewHistory *history) {
     gint64 earliest = G_MAXINT64;
     for (ClewEvent row = 0; row < history->n_rows; row++) {
-        ClewValue time = clew_timeline_nanoseconds(history, CLEW_FIELD_TIME, row);
+        ClewValue time = clew_time_axis_nanoseconds(history, CLEW_FIELD_TIME, row);
         earliest = time.kind == CLEW_NIL ? earliest : MIN(earliest, time.integer);
     }
     return earliest < 0 || earliest > LATEST_OWN_ORIGIN ? earliest : 0;
@@ -77,13 +74,14 @@ static gint64 find_origin(const ClewHistory *history) {
 
 static void place_call(Layout *layout, ClewEvent first, ClewEvent end) {
     const ClewHistory *history = layout->history;
-    ClewTimeline *timeline = layout->timeline;
+    ClewTimeAxis *axis = layout->axis;
     gboolean by_thread = layout->lanes == CLEW_LANES_BY_THREAD;
-    gpointer lane = GUINT_TO_POINTER(by_thread ? code_of(history, CLEW_FIELD_THREAD, first) : 0);
+    gpointer lane =
+        GUINT_TO_POINTER(by_thread ? clew_history_code(history, CLEW_FIELD_THREAD, first) : 0);
     guint previous = GPOINTER_TO_UINT(g_hash_table_lookup(layout->cursors, lane));
-    gint64 start = previous ? timeline->end[previous - 1] : 0;
+    gint64 start = previous ? axis->end[previous - 1] : 0;
     gint64 duration = by_thread ? end - first + 1 : 0;
-    ClewValue time = clew_timeline_nanoseconds(history, CLEW_FIELD_TIME, first);
+    ClewValue time = clew_time_axis_nanoseconds(history, CLEW_FIELD_TIME, first);
     gboolean is_logical = clew_history_column(history, CLEW_FIELD_TIME)->length == 0;
     if (time.kind != CLEW_NIL)
         start = MAX(start, time.integer - layout->origin);
@@ -93,36 +91,36 @@ static void place_call(Layout *layout, ClewEvent first, ClewEvent end) {
         duration =
             MAX(duration,
                 is_logical ? LOGICAL_STEP / 2
-                           : clew_timeline_nanoseconds(history, CLEW_FIELD_DURATION, row).integer);
+                           : clew_time_axis_nanoseconds(history, CLEW_FIELD_DURATION, row).integer);
     start = MIN(start, G_MAXINT64 / 2);
     for (ClewEvent row = first; row < end; row++) {
-        timeline->start[row] = start;
-        timeline->end[row] = start + duration;
+        axis->start[row] = start;
+        axis->end[row] = start + duration;
     }
-    timeline->length = MAX(timeline->length, start + duration);
+    axis->length = MAX(axis->length, start + duration);
     if (first < history->n_events || !by_thread)
         g_hash_table_insert(layout->cursors, lane, GUINT_TO_POINTER(end));
 }
 
-ClewTimeline clew_timeline_make(const ClewHistory *history, ClewLanes lanes) {
-    ClewTimeline timeline = {g_new0(gint64, history->n_rows + 1),
-                             g_new0(gint64, history->n_rows + 1), 0};
+ClewTimeAxis clew_time_axis_make(const ClewHistory *history, ClewLanes lanes) {
+    ClewTimeAxis axis = {g_new0(gint64, history->n_rows + 1), g_new0(gint64, history->n_rows + 1),
+                         0};
     g_autoptr(GHashTable) cursors = g_hash_table_new(NULL, NULL);
-    Layout layout = {history, &timeline, lanes, find_origin(history), cursors};
+    Layout layout = {history, &axis, lanes, find_origin(history), cursors};
     for (guint32 pid = 0; pid < history->n_procs; pid++) {
         g_hash_table_remove_all(cursors);
         for (ClewEvent row = history->first[pid], end; row < history->first[pid + 1]; row = end)
-            place_call(&layout, row, end = clew_timeline_end_of_call(history, row));
+            place_call(&layout, row, end = clew_time_axis_end_of_call(history, row));
         guint n;
         const ClewEvent *pending = clew_history_pending_of(history, pid, &n);
         for (guint i = 0; i < n; i++)
             if (pending[i] >= history->n_events)
                 place_call(&layout, pending[i], pending[i] + 1);
     }
-    return timeline;
+    return axis;
 }
 
-void clew_timeline_clear(ClewTimeline *timeline) {
-    g_free(timeline->start);
-    g_free(timeline->end);
+void clew_time_axis_clear(ClewTimeAxis *axis) {
+    g_free(axis->start);
+    g_free(axis->end);
 }

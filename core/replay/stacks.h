@@ -10,12 +10,13 @@ typedef struct {
     guint64 address; /* the program counter, as a debugger has it */
 } ClewStackFrame;
 
-typedef GHashTable ClewSymbols;
+/* The programs and libraries that have been opened so far, by path. */
+typedef GHashTable ClewModules;
 
-ClewSymbols *clew_symbols_new(void);
+ClewModules *clew_modules_new(void);
 
 /* From the lines of a rank's report. An inlined call has a frame of its own. */
-GArray *clew_symbols_read_stack(ClewSymbols *symbols, const char *text);
+GArray *clew_modules_read_stack(ClewModules *modules, const char *text);
 
 /* "file:line", or without a source "function in module". */
 void clew_append_frame_place(GString *out, const ClewStackFrame *frame);
