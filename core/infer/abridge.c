@@ -2,7 +2,7 @@
 
 #include <string.h>
 
-enum { FEWEST_EVENTS = 50000, SHARE_OF_EACH_END = 32, FEWEST_ROUNDS = 8 };
+enum { FEWEST_EVENTS = 50000, SHARE_OF_EACH_END = 32, FEWEST_ROUNDS = 8, LONGEST_SEAM = 1024 };
 
 /* Wildcards could change the order from one round to the next. */
 static gboolean is_strict(const ClewPhase *phase) {
@@ -39,7 +39,7 @@ guint64 *clew_abridge(const ClewModel *model) {
     const guint32 *letters = &g_array_index(model->string, guint32, 0);
     guint32 length = model->string->len;
     guint32 from = MAX(length / SHARE_OF_EACH_END, FEWEST_ROUNDS);
-    guint32 reach = MIN(from / 2, 1024);
+    guint32 reach = MIN(from / 2, LONGEST_SEAM);
     if (model->history->n_events < FEWEST_EVENTS || length < 4 * from)
         return NULL;
     /* The ends have to join as if nothing were missing. */

@@ -4,6 +4,12 @@
 
 #include <string.h>
 
+/* One sighting of an order is an exception if the reverse has this many. */
+enum { OVERWHELMING_SIGHTINGS = 14 };
+
+/* A phase with more terms is not tried as two sets of ranks that go in different orders. */
+enum { MOST_TERMS_TO_SPLIT = 8 };
+
 /* Some of a phase's shares, spelt in terms. */
 typedef struct {
     const ClewModel *model;
@@ -32,8 +38,9 @@ static void sort_terms(Side *side, guint32 (*n_seen)[CLEW_MOST_LETTERS], ClewPre
     guint n_terms = side->table->terms->len;
     for (guint a = 0; a < n_terms; a++)
         for (guint b = 0; b < n_terms; b++)
-            if (n_seen[a][b] > 0 && (!side->model->is_tolerant || !side->phase->is_steady ||
-                                     side->phase->is_racy || n_seen[a][b] > 1 || n_seen[b][a] < 14))
+            if (n_seen[a][b] > 0 &&
+                (!side->model->is_tolerant || !side->phase->is_steady || side->phase->is_racy ||
+                 n_seen[a][b] > 1 || n_seen[b][a] < OVERWHELMING_SIGHTINGS))
                 clew_precedence_add(graph, a, b);
     side->n_groups = clew_precedence_sort(graph, side->groups);
 }
@@ -215,7 +222,7 @@ static void add_instances(Instances *instances, const Side *side, const ClewShar
         return;
     const GArray *word = side->words->pdata[example];
     const guint32 *channels = side->model->census->channel_of;
-    if (share->end - share->start != word->len ||
+    if (clew_share_length(share) != word->len ||
         memcmp(channels + share->start, channels + share_at(side, example)->start,
                word->len * sizeof *channels) != 0) {
         clew_term_table_spell(side->table, share, instances->word);
@@ -295,8 +302,8 @@ gboolean clew_phase_find_blocks(const ClewModel *model, ClewPhase *phase, const 
     g_auto(Side) out = whole;
     gboolean is_split = FALSE;
     side_fill(&whole, sample, (ClewRankRule){0});
-    gboolean wants_split =
-        phase->is_steady && !phase->is_racy && table.terms->len <= 8 && !is_orderly(&whole);
+    gboolean wants_split = phase->is_steady && !phase->is_racy &&
+                           table.terms->len <= MOST_TERMS_TO_SPLIT && !is_orderly(&whole);
     for (guint i = 0; wants_split && !is_split && i < G_N_ELEMENTS(splits); i++) {
         ClewRankRule others = splits[i];
         others.is_negated = TRUE;

@@ -57,15 +57,17 @@ static gboolean was_received(const ClewHistory *history, const ClewLapse *lapse)
            clew_history_type(history, lapse->found) == CLEW_READ;
 }
 
-/* 0 for a deed, 1 for a rank that stopped and 2 for one that waits. */
-static int passivity_of(const ClewHistory *history, const ClewLapse *lapse) {
+typedef enum { ACTED, STOPPED, WAITS } Passivity;
+
+/* Where the trace does not say how a rank ended, one that was due to receive may be waiting. */
+static Passivity passivity_of(const ClewHistory *history, const ClewLapse *lapse) {
     if (lapse->kind != CLEW_DEPARTURE_STOPPED)
-        return lapse->kind == CLEW_DEPARTURE_BLOCKED ? 2 : 0;
+        return lapse->kind == CLEW_DEPARTURE_BLOCKED ? WAITS : ACTED;
     if (clew_rank_crashed(history, lapse->pid))
-        return 0;
+        return ACTED;
     gboolean may_wait = !history->processes[lapse->pid].ending && lapse->has_expected &&
                         lapse->expected.deed.type != CLEW_WRITE;
-    return 1 + may_wait;
+    return may_wait ? WAITS : STOPPED;
 }
 
 static guint64 time_of(const ClewHistory *history, const ClewLapse *lapse) {
@@ -80,8 +82,8 @@ static int compare_lapses(gconstpointer a, gconstpointer b, gpointer data) {
     const ClewHistory *history = data;
     const ClewLapse *x = a;
     const ClewLapse *y = b;
-    gboolean is_passive = passivity_of(history, x) > 0;
-    int order = CLEW_COMPARE(is_passive, passivity_of(history, y) > 0);
+    gboolean is_passive = passivity_of(history, x) != ACTED;
+    int order = CLEW_COMPARE(is_passive, passivity_of(history, y) != ACTED);
     /* Ranks that are killed stop anywhere, but those that wait for one are no earlier than it. */
     if (!order && is_passive)
         order = CLEW_COMPARE(x->step, y->step);
@@ -142,15 +144,17 @@ void clew_sort_out_causes(const ClewWalk *walk, GPtrArray *causes, GPtrArray *co
     for (guint32 pid = 0; pid < history->n_procs; pid++)
         spoilt[pid] = history->first[pid + 1] + 1;
     g_array_sort_with_data(lapses, compare_lapses, (gpointer)history);
-    gboolean all_wait = lapses->len > 0 && passivity_of(history, (ClewLapse *)lapses->data) > 0;
+    gboolean all_wait =
+        lapses->len > 0 && passivity_of(history, (ClewLapse *)lapses->data) != ACTED;
     guint holdout = all_wait ? find_holdout(history, lapses) : G_MAXUINT;
     for (guint i = 0; i < lapses->len; i++) {
         const ClewLapse *lapse = &g_array_index(lapses, ClewLapse, i);
         gboolean is_cause = i == holdout;
-        if (passivity_of(history, lapse) == 0) {
+        if (passivity_of(history, lapse) == ACTED) {
             is_cause =
                 spoilt[lapse->pid] >= lapse->position + (was_received(history, lapse) ? 1 : 0);
-            /* A run has no one first exception, and one need not lead to the next. */
+            /* Within one run, what a rank does wrong by itself is an exception even if it
+             * happens after another. */
             is_cause |= walk->is_own && lapse->found < history->n_events &&
                         !was_received(history, lapse) && lapse->kind != CLEW_DEPARTURE_MISSING;
             spread_from(&spread, lapse);

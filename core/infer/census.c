@@ -25,6 +25,7 @@ typedef struct {
     guint32 n_plain_names;
 } Base;
 
+/* The events of one rank with one line, label and peer: the finest that a channel can be. */
 typedef struct {
     guint32 base;
     guint32 peer;
@@ -193,6 +194,14 @@ static void study_labels(Sorter *sorter) {
     }
 }
 
+/* So many rare labels between two ranks are taken for a counter. A program has many markers that it
+ * passes once, and without sites the tags of several lines fall together. */
+static guint32 fewest_counter_values(const ClewDeed *deed) {
+    if (clew_type_is_marker(deed->type))
+        return 9;
+    return deed->site ? 3 : 4;
+}
+
 static void find_counters(Sorter *sorter) {
     g_auto(ClewFlatMap) n_rare = {0};
     g_auto(ClewFlatMap) n_common = {0};
@@ -206,7 +215,7 @@ static void find_counters(Sorter *sorter) {
                                 ++*clew_flat_map_at(&n_common, key, 0) > MOST_LABELS_OF_PAIR;
             continue;
         }
-        guint32 enough = clew_type_is_marker(base->deed.type) ? 9 : base->deed.site ? 3 : 4;
+        guint32 enough = fewest_counter_values(&base->deed);
         base->has_counters |= ++*clew_flat_map_at(&n_rare, key, 0) >= enough;
     }
 }

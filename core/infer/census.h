@@ -16,7 +16,8 @@ typedef enum {
     CLEW_N_GRAINS,
 } ClewGrain;
 
-enum { CLEW_MOST_SORTS = 512 };
+/* The second is the size of a bit array of sorts. */
+enum { CLEW_MOST_SORTS = 512, CLEW_SORT_WORDS = CLEW_MOST_SORTS / 64 };
 
 typedef struct {
     ClewDeed deed; /* what its events share; the label is nil if it varies */

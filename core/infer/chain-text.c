@@ -4,7 +4,8 @@
 
 #include <string.h>
 
-enum { LONGEST_COMMENT = 70 };
+/* In characters. A name too long even for a guard is left out of the pattern. */
+enum { LONGEST_COMMENT = 70, LONG_CODE = 60, LONGEST_SUFFIX = 40, LONGEST_QUOTED_NAME = 199 };
 
 typedef struct {
     GArray *lines;
@@ -33,11 +34,12 @@ static ClewLine *last_line(const Writer *writer) {
     return &g_array_index(writer->lines, ClewLine, writer->lines->len - 1);
 }
 
-gboolean clew_is_plain_word(const char *text) {
+/* Whether it may follow the `_` of an event type. */
+static gboolean is_plain_word(const char *text) {
     gsize length = 0;
     while (g_ascii_isalnum(text[length]) || text[length] == '_')
         length++;
-    return length > 0 && length <= 40 && !text[length] && !g_str_equal(text, "p2p");
+    return length > 0 && length <= LONGEST_SUFFIX && !text[length] && !g_str_equal(text, "p2p");
 }
 
 static void add_condition(GString *guard) {
@@ -51,9 +53,9 @@ static void append_name(GString *out, GString *guard, const char *field, ClewVal
         g_string_append_printf(out, "_%" G_GINT64_FORMAT, name.integer);
     } else if (name.kind == CLEW_INT && name.integer > G_MININT64) {
         g_string_append_printf(guard, "%s == %" G_GINT64_FORMAT, field, name.integer);
-    } else if (text && clew_is_plain_word(text)) {
+    } else if (text && is_plain_word(text)) {
         g_string_append_printf(out, "_%s", text);
-    } else if (text && strlen(text) < 200) {
+    } else if (text && strlen(text) <= LONGEST_QUOTED_NAME) {
         g_string_append_printf(guard, "%s == \"", field);
         for (; *text; text++)
             g_string_append_printf(guard, "%s%c", strchr("\"\\", *text) ? "\\" : "", *text);
@@ -271,7 +273,7 @@ static void add_form(const Writer *writer, const ClewHabit *habit, const ClewFor
     for (guint i = 0; i < form->parts->len; i++) {
         if (i > 0)
             g_string_append(last_line(writer)->code, form->kind == CLEW_FORM_MIX ? " + " : " ");
-        if (last_line(writer)->code->len > 60) {
+        if (last_line(writer)->code->len > LONG_CODE) {
             g_string_truncate(last_line(writer)->code, last_line(writer)->code->len - (i > 0));
             g_string_append_c(clew_lines_add(writer->lines)->code, ' ');
         }

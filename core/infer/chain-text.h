@@ -17,6 +17,3 @@ void clew_add_block_lines(GArray *lines, const ClewModel *model, const ClewPhase
                           guint *needs);
 void clew_add_habit_lines(GArray *lines, const ClewModel *model, const ClewHabit *habit,
                           guint *needs);
-
-/* Whether it may follow the `_` of an event type. */
-gboolean clew_is_plain_word(const char *text);

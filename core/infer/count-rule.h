@@ -24,9 +24,9 @@ typedef struct {
 } ClewRankRule;
 
 /* What a rule should say of a rank. */
-typedef enum { CLEW_RANK_OUT, CLEW_RANK_IN, CLEW_RANK_EITHER } ClewMembership;
+enum { CLEW_RANK_OUT, CLEW_RANK_IN, CLEW_RANK_EITHER };
 
-/* `wanted` has a ClewMembership for each rank. With `is_tolerant`, a few ranks may be exceptions.
+/* `wanted` has one of those for each rank. With `is_tolerant`, a few ranks may be exceptions.
  */
 gboolean clew_rank_rule_fit(ClewRankRule *rule, const guint8 *wanted, guint32 n_procs,
                             gboolean is_tolerant);

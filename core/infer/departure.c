@@ -11,11 +11,30 @@ void clew_departure_free(ClewDeparture *departure) {
     g_free(departure);
 }
 
+static const struct {
+    const char *name;
+    const char *headline;
+} kinds[] = {
+    [CLEW_DEPARTURE_PEER] = {"peer", "A wrong peer"},
+    [CLEW_DEPARTURE_TAG] = {"tag", "A wrong tag"},
+    [CLEW_DEPARTURE_SIZE] = {"size", "A wrong size"},
+    [CLEW_DEPARTURE_COMM] = {"comm", "A wrong communicator"},
+    [CLEW_DEPARTURE_OTHER] = {"other", "Another event than the one that is due"},
+    [CLEW_DEPARTURE_MISSING] = {"missing", "An event is missing"},
+    [CLEW_DEPARTURE_EXTRA] = {"extra", "An event too many"},
+    [CLEW_DEPARTURE_SWAPPED] = {"swapped", "Two events are swapped"},
+    [CLEW_DEPARTURE_BLOCKED] = {"blocked", "A call never returns"},
+    [CLEW_DEPARTURE_STOPPED] = {"stopped", "The rank ends too soon"},
+    [CLEW_DEPARTURE_WILDCARD] = {"wildcard", "A wildcard receive gets another message"},
+    [CLEW_DEPARTURE_TIMING] = {"timing", "Too slow"},
+};
+
 const char *clew_departure_kind_name(ClewDepartureKind kind) {
-    static const char *const names[] = {"peer",    "tag",     "size",     "comm",
-                                        "other",   "missing", "extra",    "swapped",
-                                        "blocked", "stopped", "wildcard", "timing"};
-    return names[kind];
+    return kinds[kind].name;
+}
+
+const char *clew_departure_kind_headline(ClewDepartureKind kind) {
+    return kinds[kind].headline;
 }
 
 static void add_text(json_object *object, const char *key, const char *text) {

@@ -5,6 +5,8 @@
 
 #include <json.h>
 
+/* The order matters. The first four leave an event similar to the expected one, each more so than
+ * the one before, and those from CLEW_DEPARTURE_WILDCARD on count only on request. */
 typedef enum {
     CLEW_DEPARTURE_PEER,
     CLEW_DEPARTURE_TAG,
@@ -41,8 +43,9 @@ typedef struct {
 
 void clew_departure_free(ClewDeparture *departure);
 
-/* "peer", "missing" and so on. */
+/* "peer" for programs, "A wrong peer" for people. */
 const char *clew_departure_kind_name(ClewDepartureKind kind);
+const char *clew_departure_kind_headline(ClewDepartureKind kind);
 
 /* An array of objects. `history` is the one that the events are in. */
 json_object *clew_departures_json(const GPtrArray *departures, const ClewHistory *history);

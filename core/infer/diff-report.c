@@ -66,21 +66,9 @@ static void append_list(GString *out, const char *title, const GPtrArray *depart
 }
 
 static void append_first(GString *out, const ClewDeparture *first) {
-    static const char *const headlines[] = {"A wrong peer",
-                                            "A wrong tag",
-                                            "A wrong size",
-                                            "A wrong communicator",
-                                            "Another event than the one that is due",
-                                            "An event is missing",
-                                            "An event too many",
-                                            "Two events are swapped",
-                                            "A call never returns",
-                                            "The rank ends too soon",
-                                            "A wildcard receive gets another message",
-                                            "Too slow"};
     g_string_append_printf(out, "First departure: rank %u", first->pid);
     append_place(out, first, ", in ");
-    g_string_append_printf(out, "\n  %s", headlines[first->kind]);
+    g_string_append_printf(out, "\n  %s", clew_departure_kind_headline(first->kind));
     if (first->n_repeats > 0)
         g_string_append_printf(out, ", here and %u more time%s", first->n_repeats,
                                clew_plural(first->n_repeats));

@@ -3,12 +3,7 @@
 
 #include "base/progress.h"
 #include "infer/departure.h"
-
-/* Zeroes are the defaults. */
-typedef struct {
-    gboolean timing;         /* a rank that is much slower in a phase departs */
-    gboolean wildcard_order; /* so does a wildcard receive that gets another rank's message */
-} ClewDiffOptions;
+#include "infer/diff-options.h"
 
 /* Each departure's `event` is in the bad run, and its `reference` in the good one. */
 typedef struct {

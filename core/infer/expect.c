@@ -239,7 +239,7 @@ static gboolean is_unordered(const ClewPhase *phase, const ClewTerm *term) {
 void clew_expect_by_example(const ClewExpecter *expecter, const ClewPhase *phase,
                             const ClewShare *share, GArray *list) {
     const ClewModel *model = expecter->model;
-    g_array_set_size(list, share->end - share->start);
+    g_array_set_size(list, clew_share_length(share));
     for (ClewEvent event = share->start; event < share->end; event++) {
         ClewExpected *expected = &g_array_index(list, ClewExpected, event - share->start);
         const ClewTerm *term = term_for(model, phase, event);

@@ -22,7 +22,7 @@ typedef struct {
     gboolean has_races; /* which decide who gets what work, and so the sizes that vary */
     ClewGrid grid;
     ClewFlatMap families; /* by site */
-    ClewFlatMap sizes;    /* by clew_size_key(): an index into `usual_sizes` */
+    ClewFlatMap sizes;    /* by term, rank and peer: an index into `usual_sizes` */
     GArray *usual_sizes;
     gboolean is_learning;
     GPtrArray *lists; /* by phase and rank, once made */

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "infer/compare.h"
-#include "infer/diff.h"
+#include "infer/diff-options.h"
 
 typedef struct {
     const ClewModel *model;

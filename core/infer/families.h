@@ -16,7 +16,7 @@ typedef struct {
 /* Joins the sorts that share a line, a message or a collective, and requests with their answers. */
 void clew_families_init(ClewFamilies *families, const ClewCensus *census);
 
-/* Takes sorts. Returns whether they were apart. */
+/* Joins the families of two sorts. Returns whether they were apart. */
 gboolean clew_families_join(ClewFamilies *families, guint32 a, guint32 b);
 void clew_families_set_free(ClewFamilies *families, guint32 family);
 

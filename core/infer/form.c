@@ -152,7 +152,7 @@ static void unroll_pairs(ClewForm *form) {
     }
 }
 
-/* Takes what the flow graph made of the string, which is NULL if that does not fit. */
+/* `flow` describes the flow graph's form of the same string, or is NULL if that does not fit. */
 static gboolean prefers_repeats(const ClewForm *repeats, const Options *flow) {
     Options own = {0};
     survey_options(repeats, &own);
@@ -172,7 +172,8 @@ static ClewForm *infer_stretch(ClewLetters string, guint32 n_procs) {
     gboolean flow_fits = clew_form_measure(flow, string);
     Options options = {0};
     survey_options(flow, &options);
-    /* A round for each rank, or each other rank, is an inner loop however long. */
+    /* A round for each rank, or each other rank, is an inner loop however long, unless the period
+     * is a round number such as a programmer would choose. */
     if (options.longest_period % 5 != 0 && n_procs - options.longest_period <= 1)
         options.longest_period = MIN(options.longest_period, SHORTEST_PERIOD - 1);
     if (flow_fits && options.count == 0 && options.n_uneven_loops == 0)

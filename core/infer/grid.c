@@ -2,9 +2,10 @@
  * neighbour that nearly every rank makes. */
 #include "infer/grid.h"
 
-enum { N_MOVES = 81 }; /* -1, 0 or 1 on each axis */
+/* A move is -1, 0 or 1 on each of four axes, so it is a number in balanced ternary. */
+enum { N_MOVES = 3 * 3 * 3 * 3, NO_MOVE = N_MOVES / 2 };
 
-guint32 clew_grid_place(const ClewGrid *grid, guint32 pid, guint axis) {
+static guint32 place_on_axis(const ClewGrid *grid, guint32 pid, guint axis) {
     for (guint i = 0; i < axis; i++)
         pid /= grid->length[i];
     return pid % grid->length[axis];
@@ -49,7 +50,7 @@ gboolean clew_grid_move_between(const ClewGrid *grid, guint32 pid, guint32 peer,
 guint clew_grid_count_edges(const ClewGrid *grid, guint32 pid) {
     guint n_edges = 0;
     for (guint axis = 0; axis < grid->n_axes; axis++) {
-        guint32 place = clew_grid_place(grid, pid, axis);
+        guint32 place = place_on_axis(grid, pid, axis);
         n_edges += !grid->wraps[axis] && (place == 0 || place + 1 == grid->length[axis]);
     }
     return n_edges;
@@ -70,7 +71,7 @@ static void count_moves(const ClewGrid *torus, const GArray *links, Usage *usage
         int wrapped = find_move(torus, link->pid, link->peer, 1, move);
         if (wrapped < 0 || link->pid == link->peer)
             continue;
-        Usage *usage = &usages[40 + move[0] + 3 * move[1] + 9 * move[2] + 27 * move[3]];
+        Usage *usage = &usages[NO_MOVE + move[0] + 3 * move[1] + 9 * move[2] + 27 * move[3]];
         usage->n_inner += !wrapped;
         usage->n_messages += wrapped ? 0 : link->count;
         usage->n_outer += wrapped != 0;

@@ -27,8 +27,6 @@ ClewGrid clew_grid_find(guint32 n_procs, const GArray *links);
 /* The grid of that kind that suits the links of a run of another size best, however badly. */
 ClewGrid clew_grid_resize(const ClewGrid *grid, guint32 n_procs, const GArray *links);
 
-guint32 clew_grid_place(const ClewGrid *grid, guint32 pid, guint axis);
-
 /* The rank that a move leads to, or CLEW_NONE beyond an edge. */
 guint32 clew_grid_move(const ClewGrid *grid, guint32 pid, const gint8 *move);
 

@@ -70,7 +70,7 @@ static ClewHabit *add_habit(ClewPhase *phase, const Study *study, ClewForm *form
     return habit;
 }
 
-/* Takes the shares of one rank.  */
+/* `first` and `end` bound the shares of one rank. */
 static gboolean accepts(const Study *study, const ClewHabit *habit, guint first, guint end) {
     for (guint i = first; i < end; i++)
         if (!habit->automaton || !clew_automaton_accepts(habit->automaton, word_at(study, i)))
@@ -209,7 +209,7 @@ static gboolean name_classes(ClewPhase *phase, const Study *study) {
 static void fit_peers(const Study *study, ClewTerm *term, const GArray *events) {
     const ClewModel *model = study->model;
     g_autoptr(GArray) shares = g_array_new(FALSE, FALSE, sizeof(ClewShare));
-    guint64 sorts[CLEW_MOST_SORTS / 64] = {0};
+    guint64 sorts[CLEW_SORT_WORDS] = {0};
     for (guint i = 0; i < events->len; i++) {
         ClewEvent event = clew_ids_get(events, i);
         const ClewSortChannel *channel = clew_channel_of(model->census, event);

@@ -3,7 +3,6 @@
 
 #include "base/text.h"
 #include "infer/causes.h"
-#include "infer/naming.h"
 #include "infer/verify.h"
 #include "session/json.h"
 

@@ -3,12 +3,7 @@
 
 #include "base/progress.h"
 #include "infer/departure.h"
-
-/* Ranks that behave alike. */
-typedef struct {
-    char *name; /* "master", "corner" */
-    GArray *ranks;
-} ClewRankClass;
+#include "infer/rank-classes.h"
 
 typedef struct {
     /* Matches the whole history under the name `run`. Its comments list the exceptions. */

@@ -6,6 +6,10 @@
 /* Cuts the run into rounds, and sorts those into phases. Sets `rounds`, `string` and `phases`. */
 gboolean clew_model_find_phases(ClewModel *model, const ClewProgress *progress, GError **error);
 
+/* Equal for equal sorts of event on equal ranks, in any order. */
+guint64 clew_model_hash_share(const ClewModel *model, const ClewShare *share, gboolean with_peers);
+guint64 clew_model_hash_round(const ClewModel *model, guint32 number, gboolean with_peers);
+
 ClewPhase *clew_phase_new(void);
 void clew_phase_free(ClewPhase *phase);
 

@@ -25,7 +25,7 @@ static gboolean is_free(const ClewModel *model, const ClewPhase *phase) {
 /* A phase may use only one axis, so the grid is first sought in all phases together. */
 static void find_grid(ClewModel *model, const GPtrArray *samples) {
     const ClewCensus *census = model->census;
-    guint64 writes[CLEW_MOST_SORTS / 64] = {0};
+    guint64 writes[CLEW_SORT_WORDS] = {0};
     g_autoptr(GArray) all = g_array_new(FALSE, FALSE, sizeof(ClewShare));
     for (guint sort = 0; sort < census->sorts->len; sort++)
         if (clew_census_sort(census, sort)->deed.type == CLEW_WRITE)
@@ -124,4 +124,46 @@ ClewModel *clew_model_new(const ClewHistory *history, ClewGrain grain, gboolean 
     }
     g_propagate_error(error, failure);
     return NULL;
+}
+
+const ClewForm *clew_model_main_loop(const ClewModel *model) {
+    guint64 n_shares[CLEW_MOST_LETTERS] = {0};
+    for (guint32 round = 0; round < model->string->len; round++)
+        n_shares[clew_ids_get(model->string, round)] +=
+            clew_round_at(&model->rounds, round)->end - clew_round_at(&model->rounds, round)->first;
+    const ClewForm *best = NULL;
+    guint64 most = 0;
+    for (guint i = 0; i < model->form->parts->len; i++) {
+        const ClewForm *part = clew_form_part(model->form, i);
+        guint64 count = 0;
+        for (guint64 letters = clew_form_alphabet(part); letters; letters &= letters - 1)
+            count += n_shares[clew_lowest_bit(letters)];
+        /* Of a warm-up and the loop proper, the counts are those of both together. */
+        gboolean is_better = best && clew_form_alphabet(best) & clew_form_alphabet(part)
+                                 ? part->n_rounds >= best->n_rounds
+                                 : count > most;
+        if (part->kind != CLEW_FORM_LETTER && is_better) {
+            best = part;
+            most = count;
+        }
+    }
+    return best;
+}
+
+guint64 clew_model_hash_share(const ClewModel *model, const ClewShare *share, gboolean with_peers) {
+    guint64 hash = 0;
+    for (ClewEvent event = share->start; event < share->end; event++) {
+        const ClewSortChannel *channel = clew_channel_of(model->census, event);
+        hash += clew_hash_mix((guint64)channel->sort << 32 | share->pid,
+                              with_peers ? channel->peer : 0);
+    }
+    return hash;
+}
+
+guint64 clew_model_hash_round(const ClewModel *model, guint32 number, gboolean with_peers) {
+    const ClewRound *round = clew_round_at(&model->rounds, number);
+    guint64 hash = 0;
+    for (guint32 i = round->first; i < round->end; i++)
+        hash += clew_model_hash_share(model, clew_share_at(&model->rounds, i), with_peers);
+    return hash;
 }

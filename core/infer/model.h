@@ -16,7 +16,7 @@ typedef enum { CLEW_TAG_PLAIN, CLEW_TAG_PID, CLEW_TAG_PEER, CLEW_TAG_BIT } ClewT
 
 /* One event of a pattern. */
 typedef struct {
-    guint64 sorts[CLEW_MOST_SORTS / 64];
+    guint64 sorts[CLEW_SORT_WORDS];
     const ClewSort *sort; /* the first of those */
     ClewDeed deed;        /* what all its events share, with a constant root and size */
     ClewEvent example;
@@ -65,7 +65,7 @@ typedef struct {
     GPtrArray *habits; /* in the place of terms and blocks, if it is free; else NULL */
 } ClewPhase;
 
-typedef struct {
+typedef struct ClewModel {
     const ClewHistory *history;
     gboolean is_tolerant; /* rules hold in spite of a few exceptions */
     ClewCensus *census;
@@ -91,6 +91,9 @@ static inline const ClewPhase *clew_model_phase(const ClewModel *model, guint32 
 static inline ClewTerm *clew_term_at(const GArray *terms, guint i) {
     return &g_array_index(terms, ClewTerm, i);
 }
+
+/* The outermost loop with the most events, or NULL. */
+const ClewForm *clew_model_main_loop(const ClewModel *model);
 
 /* The sort of the first event of its first round. */
 const ClewSort *clew_phase_sort(const ClewModel *model, const ClewPhase *phase);

@@ -1,7 +1,6 @@
 #include "infer/naming.h"
 
 #include "history/event-class.h"
-#include "infer/infer.h"
 #include "sheet/builtins.h"
 
 #include <string.h>
@@ -55,14 +54,14 @@ const char *clew_make_name(GHashTable *taken, const ClewHistory *history, const 
     }
 }
 
-static gboolean has_master(const ClewPhase *phase) {
+gboolean clew_phase_has_master(const ClewPhase *phase) {
     const ClewHabit *first = phase->habits ? phase->habits->pdata[0] : NULL;
     return first && phase->habits->len > 1 && first->n_ranks == 1 && clew_habit_serves(first) &&
            !clew_habit_serves(phase->habits->pdata[1]);
 }
 
 const char *clew_habit_name(const ClewPhase *phase, guint habit) {
-    if (has_master(phase))
+    if (clew_phase_has_master(phase))
         return habit == 0 ? "master" : "worker";
     return "role";
 }
@@ -89,7 +88,7 @@ static const char *pattern_of(const ClewPhase *phase) {
         write = term;
     }
     if (!write)
-        return phase->habits ? has_master(phase) ? "farm" : "traffic" : "receive";
+        return phase->habits ? clew_phase_has_master(phase) ? "farm" : "traffic" : "receive";
     if (!phase->is_steady)
         return "exchange";
     if (all_are_near && clew_term_at(phase->terms, 0)->deed.type == CLEW_READ &&
@@ -150,78 +149,4 @@ char *clew_suggest_phase_name(const ClewModel *model, const ClewPhase *phase) {
     if (line && g_ascii_isdigit(line[1]))
         g_string_append_printf(name, "_%s", line + 1);
     return g_string_free(name, FALSE);
-}
-
-static void free_class(gpointer data) {
-    ClewRankClass *class = data;
-    g_free(class->name);
-    g_array_unref(class->ranks);
-    g_free(class);
-}
-
-static const char *place_on_grid(const ClewGrid *grid, guint32 pid) {
-    guint n_open = 0;
-    guint n_edges = clew_grid_count_edges(grid, pid);
-    for (guint axis = 0; axis < grid->n_axes; axis++)
-        n_open += !grid->wraps[axis];
-    if (n_edges == 0)
-        return n_open ? "interior" : NULL;
-    return n_edges == grid->n_axes ? "corner" : n_edges + 1 == grid->n_axes ? "edge" : "face";
-}
-
-/* What sets a rank apart in one term, or NULL. */
-static const char *role_in(const ClewModel *model, const ClewTerm *term, guint32 pid) {
-    const ClewGrid *grid = &model->grid;
-    const ClewRankRule *ranks = &term->count.ranks;
-    ClewPeerRule children = {CLEW_PEER_CHILDREN, .factor = term->peers.factor};
-    if (term->peers.kind == CLEW_PEER_GRID && place_on_grid(grid, pid))
-        return place_on_grid(grid, pid);
-    if (term->peers.kind == CLEW_PEER_PARENT)
-        return pid == 0 ? "root" : clew_peer_rule_count(&children, grid, pid) ? "inner" : "leaf";
-    if (term->peers.kind == CLEW_PEER_OFFSET && ranks->kind == CLEW_RANKS_ALL)
-        return pid == 0 ? "first" : pid + 1 == grid->n_procs ? "last" : "interior";
-    if (ranks->kind == CLEW_RANKS_RESIDUE && ranks->modulus == 2)
-        return pid % 2 ? "odd" : "even";
-    if (ranks->kind == CLEW_RANKS_ONE && grid->n_procs > 2 &&
-        clew_type_is_message(term->deed.type) &&
-        clew_amount_value(ranks->amount, grid->n_procs) % (grid->n_procs - 1) == 0)
-        return pid == clew_amount_value(ranks->amount, grid->n_procs) ? "leader" : "follower";
-    return NULL;
-}
-
-static const char *role_of(const ClewModel *model, const ClewPhase *phase, guint32 pid) {
-    for (guint i = 0; has_master(phase) && i < phase->habits->len; i++)
-        if (clew_rank_rule_has(&((ClewHabit *)phase->habits->pdata[i])->ranks, pid,
-                               model->grid.n_procs))
-            return clew_habit_name(phase, i);
-    for (guint i = 0; i < phase->terms->len; i++)
-        if (role_in(model, clew_term_at(phase->terms, i), pid))
-            return role_in(model, clew_term_at(phase->terms, i), pid);
-    return NULL;
-}
-
-/* The classes are those of the busiest phase that has any. */
-GPtrArray *clew_list_rank_classes(const ClewModel *model) {
-    GPtrArray *classes = g_ptr_array_new_with_free_func(free_class);
-    const ClewPhase *busiest = NULL;
-    for (guint i = 0; i < model->phases->len; i++) {
-        const ClewPhase *phase = clew_model_phase(model, i);
-        if (role_of(model, phase, 0) &&
-            (!busiest || has_master(phase) ||
-             (!has_master(busiest) && phase->rounds->len > busiest->rounds->len)))
-            busiest = phase;
-    }
-    for (guint32 pid = 0; pid < model->history->n_procs; pid++) {
-        const char *role = busiest ? role_of(model, busiest, pid) : "all";
-        guint i = 0;
-        while (i < classes->len &&
-               !g_str_equal(((ClewRankClass *)classes->pdata[i])->name, role ? role : "other"))
-            i++;
-        if (i == classes->len)
-            g_ptr_array_add(classes, g_memdup2(&(ClewRankClass){g_strdup(role ? role : "other"),
-                                                                clew_ids_new()},
-                                               sizeof(ClewRankClass)));
-        clew_ids_add(((ClewRankClass *)classes->pdata[i])->ranks, pid);
-    }
-    return classes;
 }

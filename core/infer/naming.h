@@ -1,4 +1,4 @@
-/* Names for the parts of a script, and for classes of ranks. */
+/* Names for the parts of a script. */
 #pragma once
 
 #include "infer/model.h"
@@ -13,5 +13,5 @@ char *clew_suggest_phase_name(const ClewModel *model, const ClewPhase *phase);
 /* "master", "worker" and so on. */
 const char *clew_habit_name(const ClewPhase *phase, guint habit);
 
-/* ClewRankClass, which hold every rank once. */
-GPtrArray *clew_list_rank_classes(const ClewModel *model);
+/* Whether one rank serves the others in a free phase. */
+gboolean clew_phase_has_master(const ClewPhase *phase);

@@ -4,6 +4,9 @@
 
 enum { EXACT_COST = 2, PARTIAL_COST = 3, MOST_GUESSES = 128, NO_FIT = G_MAXINT };
 
+/* Beyond MANY_LINKS, a guess has to fit one of a sample before it gets a pass over them all. */
+enum { MANY_LINKS = 1024, SAMPLED_LINKS = 509 };
+
 typedef struct {
     const ClewPeerSearch *search;
     const GArray *links;
@@ -17,7 +20,7 @@ static guint most_rules(ClewPeerKind kind, const ClewGrid *grid) {
     if (kind == CLEW_PEER_XOR && grid->n_axes == 0)
         return 6;
     if (kind == CLEW_PEER_GRID)
-        return 26;
+        return 3 * 3 * 3 - 1; /* faces, edges and corners in three dimensions */
     if (kind == CLEW_PEER_RING || kind == CLEW_PEER_OFFSET)
         return 8;
     return kind == CLEW_PEER_FIXED ? 2 : 1;
@@ -163,19 +166,23 @@ static guint count_unexplained(const Cover *cover) {
     return count;
 }
 
-static void add_rules(Cover *cover, ClewPeerKind kind) {
-    g_autoptr(GArray) guesses = make_guesses(kind, cover->search, cover->links);
-    guint most = cover->rules->len + most_rules(kind, cover->search->grid);
-    guint n_wanted = 0;
-    /* With many ranks, a rule is first tried on a few links, to see whether it is worth a pass. */
-    for (guint i = guesses->len; cover->links->len > 1024 && i-- > 0;) {
+static void drop_hopeless_guesses(const Cover *cover, GArray *guesses) {
+    for (guint i = guesses->len; i-- > 0;) {
         gboolean is_hit = FALSE;
-        for (guint j = 0; j < 509 && !is_hit; j++)
+        for (guint j = 0; j < SAMPLED_LINKS && !is_hit; j++)
             is_hit = takes(cover, &g_array_index(guesses, ClewPeerRule, i),
                            (guint)(clew_hash_mix(0, j) % cover->links->len));
         if (!is_hit)
             g_array_remove_index(guesses, i);
     }
+}
+
+static void add_rules(Cover *cover, ClewPeerKind kind) {
+    g_autoptr(GArray) guesses = make_guesses(kind, cover->search, cover->links);
+    guint most = cover->rules->len + most_rules(kind, cover->search->grid);
+    guint n_wanted = 0;
+    if (cover->links->len > MANY_LINKS)
+        drop_hopeless_guesses(cover, guesses);
     for (guint i = 0; most_rules(kind, cover->search->grid) == 1 && i < guesses->len; i++)
         n_wanted = MAX(n_wanted,
                        count_hits(cover, &g_array_index(guesses, ClewPeerRule, i), &(guint64){0}));

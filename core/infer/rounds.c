@@ -20,7 +20,7 @@ typedef struct {
     ClewFamilies *families;
     Offer *offers;
     GArray *waiting[CLEW_MOST_SORTS]; /* by family: the ranks that offer it */
-    guint64 offered[CLEW_MOST_SORTS / 64];
+    guint64 offered[CLEW_SORT_WORDS];
     guint32 n_ranks[CLEW_MOST_SORTS];
     gboolean has_wildcards[CLEW_MOST_SORTS];
     guint32
@@ -54,7 +54,7 @@ static gboolean is_wild(const Cutter *cutter, ClewEvent event) {
     return clew_sort_of(cutter->census, event)->sources_vary;
 }
 
-/* Takes the channels of one rank. */
+/* `first` and `end` bound the channels of one rank. */
 static void weigh_channels(Cutter *cutter, guint first, guint end) {
     const ClewSortChannel *channels = &g_array_index(cutter->census->channels, ClewSortChannel, 0);
     const guint32 *family_of = cutter->families->of_sort;
@@ -232,7 +232,7 @@ static void note_blockers(const Cutter *cutter, ClewEvent obstacle, guint64 *blo
 
 static gboolean join_blockers(Cutter *cutter, guint32 family) {
     const GArray *ranks = cutter->waiting[family];
-    guint64 blockers[CLEW_MOST_SORTS / 64] = {0};
+    guint64 blockers[CLEW_SORT_WORDS] = {0};
     for (guint i = 0; i < ranks->len; i++) {
         const Offer *offer = &cutter->offers[clew_ids_get(ranks, i)];
         for (ClewEvent event = offer->start; event < offer->end; event++) {

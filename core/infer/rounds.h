@@ -10,6 +10,10 @@ typedef struct {
     ClewEvent end;
 } ClewShare;
 
+static inline guint32 clew_share_length(const ClewShare *share) {
+    return share->end - share->start;
+}
+
 typedef struct {
     guint32 family;
     guint32 first; /* its shares */

@@ -4,7 +4,7 @@
 
 #include <string.h>
 
-typedef guint64 Sorts[CLEW_MOST_SORTS / 64];
+typedef guint64 Sorts[CLEW_SORT_WORDS];
 
 typedef struct {
     ClewTermTable *table;
@@ -20,7 +20,7 @@ static gboolean is_pairwise(const ClewModel *model, const GArray *sample) {
     guint n_others = 0;
     for (guint i = 0; i < sample->len; i++) {
         const ClewShare *share = &g_array_index(sample, ClewShare, i);
-        gboolean is_paired = (share->end - share->start) % 2 == 0;
+        gboolean is_paired = (clew_share_length(share)) % 2 == 0;
         for (ClewEvent event = share->start; is_paired && event < share->end; event += 2) {
             guint32 peer = clew_channel_of(model->census, event)->peer;
             guint32 next = clew_channel_of(model->census, event + 1)->peer;
@@ -162,7 +162,7 @@ static void add_sort(Finder *finder, guint sort) {
         add_terms(finder, alone, sort, own_rules);
 }
 
-/* Takes the shares of one rank. */
+/* The shares are those of one rank. */
 static void note_sorts(Finder *finder, const ClewShare *shares, guint n_shares) {
     const ClewCensus *census = finder->table->model->census;
     Sorts own = {0};
@@ -208,7 +208,7 @@ void clew_term_table_clear(ClewTermTable *table) {
 /* Where two rules give the same peer, they take turns. */
 void clew_term_table_spell(const ClewTermTable *table, const ClewShare *share, GArray *letters) {
     guint32 n_uses[CLEW_MOST_LETTERS] = {0};
-    g_array_set_size(letters, share->end - share->start);
+    g_array_set_size(letters, clew_share_length(share));
     for (ClewEvent event = share->start; event < share->end; event++) {
         const ClewSortChannel *channel = clew_channel_of(table->model->census, event);
         guint32 best = CLEW_NONE;

@@ -2,6 +2,9 @@
 
 #include <string.h>
 
+/* An event with a wrong peer, tag or size speaks for a phase this much as a right one. */
+#define WORTH_OF_SIMILAR 0.6
+
 static void free_ranks(gpointer ranks) {
     if (ranks)
         g_array_unref(ranks);
@@ -86,7 +89,7 @@ static gboolean passes_again(const ClewFront *front, ClewReading *reading, guint
         return FALSE;
     const ClewShare *share = clew_share_at(&model->rounds, typical);
     const guint32 *channels = model->census->channel_of;
-    guint32 length = share->end - share->start;
+    guint32 length = clew_share_length(share);
     if (reading->at + length > model->history->n_events ||
         memcmp(channels + reading->at, channels + share->start, length * sizeof *channels) != 0)
         return FALSE;
@@ -105,7 +108,7 @@ static void read_rank(ClewFront *front, ClewReading *reading, guint32 letter,
         !(habit && phase->is_racy &&
           (!phase->keeps_habits || clew_rank_is_unfinished(expecter->history, reading->pid)))) {
         reading->at = example->end;
-        reading->n_matched = example->end - example->start;
+        reading->n_matched = clew_share_length(example);
     } else if (example && !expecter->is_own && clew_phase_is_repeatable(phase)) {
         clew_expect_by_example(expecter, phase, example, front->list);
         compare_with(reading, front->list);
@@ -147,7 +150,8 @@ static void try_rank(ClewTrial *trial, ClewFront *front, guint32 pid, const Clew
     trial->n_voters++;
     trial->n_ended += has_ended ? 1 : 0;
     trial->n_misfits += has_ended || reading.n_matched < n_events;
-    trial->agreement += (reading.n_matched + 0.6 * reading.n_similar) / MAX(n_events, 1);
+    trial->agreement +=
+        (reading.n_matched + WORTH_OF_SIMILAR * reading.n_similar) / MAX(n_events, 1);
     trial->n_foreign +=
         reading.at > reading.start &&
         clew_site_is_foreign(expecter, reading.phase,

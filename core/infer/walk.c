@@ -4,6 +4,12 @@
 #include "infer/trial.h"
 #include "infer/verbatim.h"
 
+/* A trial's score is the share of its ranks that go on as expected, but for these. */
+#define PERFECT_SCORE 2.0
+#define SCORE_OF_DUE_ROUND 0.99 /* beats all but a perfect trial */
+#define CONVINCING_SCORE 0.9    /* goes on even if as many ranks have ended */
+#define COST_OF_FOREIGN_SITES 0.1
+
 enum { MOST_LAPSES_OF_RANK = 8, MOST_ODD_SHARES = 256, EVENTS_PER_PROGRESS_STEP = 1 << 17 };
 
 /* When and where a round took place. */
@@ -46,30 +52,6 @@ static void walker_clear(Walker *walker) {
 
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Walker, walker_clear)
 
-const ClewForm *clew_model_main_loop(const ClewModel *model) {
-    guint64 n_shares[CLEW_MOST_LETTERS] = {0};
-    for (guint32 round = 0; round < model->string->len; round++)
-        n_shares[clew_ids_get(model->string, round)] +=
-            clew_round_at(&model->rounds, round)->end - clew_round_at(&model->rounds, round)->first;
-    const ClewForm *best = NULL;
-    guint64 most = 0;
-    for (guint i = 0; i < model->form->parts->len; i++) {
-        const ClewForm *part = clew_form_part(model->form, i);
-        guint64 count = 0;
-        for (guint64 letters = clew_form_alphabet(part); letters; letters &= letters - 1)
-            count += n_shares[clew_lowest_bit(letters)];
-        /* Of a warm-up and the loop proper, the counts are those of both together. */
-        gboolean is_better = best && clew_form_alphabet(best) & clew_form_alphabet(part)
-                                 ? part->n_rounds >= best->n_rounds
-                                 : count > most;
-        if (part->kind != CLEW_FORM_LETTER && is_better) {
-            best = part;
-            most = count;
-        }
-    }
-    return best;
-}
-
 static gboolean is_repeat(const ClewHistory *history, const ClewLapse *a, const ClewLapse *b) {
     return a->kind == b->kind && a->spot.state == b->spot.state &&
            a->expected.term == b->expected.term && a->expected.deed.peer == b->expected.deed.peer &&
@@ -99,19 +81,19 @@ static void record(Walker *walker, ClewLapse lapse) {
     g_array_append_val(lapses, lapse);
 }
 
-/* The first two of a kind are kept apart. */
+/* The first of a kind keeps its own entry, and the second stands for all the rest. */
 static void record_odd(ClewWalk *walk, guint32 letter, ClewShare share) {
+    ClewOddShare added = {letter, share, 1};
     guint n_alike = 0;
     for (guint i = 0; i < walk->odd_shares->len; i++) {
         ClewOddShare *odd = &g_array_index(walk->odd_shares, ClewOddShare, i);
-        if (odd->letter == letter && odd->share.pid == share.pid &&
-            odd->share.end - odd->share.start == share.end - share.start && ++n_alike == 2) {
+        if (clew_odd_shares_are_alike(odd, &added) && ++n_alike == 2) {
             odd->count++;
             return;
         }
     }
     if (walk->odd_shares->len < MOST_ODD_SHARES)
-        g_array_append_vals(walk->odd_shares, &(ClewOddShare){letter, share, 1}, 1);
+        g_array_append_val(walk->odd_shares, added);
 }
 
 /* Returns the round of the inner loop that the state is in or follows, counted through all the
@@ -194,8 +176,9 @@ static double score_of(const Walker *walker, const ClewTrial *trial) {
     double score = trial->agreement / MAX(trial->n_voters, 1);
     if (trial->letter == letter_due(walker) && trial->agreement > 0 &&
         2 * trial->agreement >= trial->n_voters - trial->n_ended)
-        score = MAX(score, 0.99);
-    return (is_perfect(trial) ? 2 : score) * (1 - 0.1 * trial->n_foreign / MAX(trial->n_voters, 1));
+        score = MAX(score, SCORE_OF_DUE_ROUND);
+    return (is_perfect(trial) ? PERFECT_SCORE : score) *
+           (1 - COST_OF_FOREIGN_SITES * trial->n_foreign / MAX(trial->n_voters, 1));
 }
 
 /* Leaves the best trial in the walker, and returns its letter with those that did just as well. */
@@ -233,13 +216,13 @@ static gboolean prefers_end(const Walker *walker) {
     guint32 n_live = 0;
     guint32 n_ended = 0;
     double score = score_of(walker, &walker->best);
-    if (score > 1.5 || !(walker->states & walker->automaton->ends))
+    if (is_perfect(&walker->best) || !(walker->states & walker->automaton->ends))
         return FALSE;
     for (guint32 pid = 0; pid < walker->walk->history->n_procs; pid++) {
         n_live += !walker->front.is_lost[pid];
         n_ended += !walker->front.is_lost[pid] && clew_front_has_ended(&walker->front, pid);
     }
-    return score == 0 || (score < 0.9 && n_ended >= score * n_live);
+    return score == 0 || (score < CONVINCING_SCORE && n_ended >= score * n_live);
 }
 
 static void report_leftovers(Walker *walker) {

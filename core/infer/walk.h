@@ -3,7 +3,7 @@
 #pragma once
 
 #include "infer/compare.h"
-#include "infer/diff.h"
+#include "infer/diff-options.h"
 
 /* Events that the pattern of a phase would not take. */
 typedef struct {
@@ -11,6 +11,11 @@ typedef struct {
     ClewShare share;
     guint32 count; /* of such shares, of the same length and on the same rank, that it stands for */
 } ClewOddShare;
+
+static inline gboolean clew_odd_shares_are_alike(const ClewOddShare *a, const ClewOddShare *b) {
+    return a->letter == b->letter && a->share.pid == b->share.pid &&
+           clew_share_length(&a->share) == clew_share_length(&b->share);
+}
 
 typedef struct {
     const ClewModel *model;
@@ -30,8 +35,5 @@ typedef struct {
 ClewWalk *clew_walk(const ClewModel *model, const ClewHistory *history,
                     const ClewDiffOptions *options, const ClewProgress *progress, GError **error);
 void clew_walk_free(ClewWalk *walk);
-
-/* The outermost loop with the most events, or NULL. */
-const ClewForm *clew_model_main_loop(const ClewModel *model);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(ClewWalk, clew_walk_free)
