@@ -10,7 +10,7 @@
 /* The ranks that a collective lacks, or that a wildcard could hear from. Blocks share these. */
 typedef struct {
     GArray *ranks;
-    GArray *finished; /* those of them that are */
+    GArray *finished; /* those of them that have finished */
     ClewNeed need;
     guint32 node;
 } ClewParty;
@@ -21,6 +21,7 @@ typedef enum {
     CLEW_HOLD_FIRM,
 } ClewHold;
 
+/* What holds up one pending call. */
 typedef struct {
     ClewEvent row;
     ClewHold hold;
@@ -42,6 +43,11 @@ void clew_blockage_free(ClewBlockage *blockage);
 
 /* NULL for another kind of node. */
 const ClewBlock *clew_blockage_block(const ClewBlockage *blockage, guint32 node);
+
+#define CLEW_FOREACH_BLOCK(block, node, blockage)                                                  \
+    const ClewBlock *block;                                                                        \
+    for (guint32 node = (blockage)->inquiry->history->n_procs;                                     \
+         ((block) = clew_blockage_block(blockage, node)); (node)++)
 
 /* Whether a pending call returns with any one of its rows, as Waitany does. */
 gboolean clew_call_takes_any(const ClewHistory *history, ClewEvent row);

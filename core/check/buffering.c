@@ -6,6 +6,9 @@
 
 enum { MOST_STEPS_SAID = 3 };
 
+/* A long way to each of many cycles would make the search quadratic, so those ways are rationed. */
+enum { WAY_STEPS_AN_EVENT = 4, SPARE_WAY_STEPS = 1000000 };
+
 typedef struct {
     gsize next;        /* its step */
     guint32 n_choices; /* posted receives that are unmatched, and could match another way */
@@ -33,7 +36,8 @@ static gboolean is_choice(const ClewHistory *history, ClewEvent event) {
 /* The event that a process waits at, or CLEW_NONE at its end. */
 static ClewEvent head_of(const Play *play, guint32 pid) {
     gsize next = play->processes[pid].next;
-    return next < play->schedule->first[pid + 1] ? play->schedule->steps[next] / 2 : CLEW_NONE;
+    return next < play->schedule->first[pid + 1] ? clew_step_event(play->schedule->steps[next])
+                                                 : CLEW_NONE;
 }
 
 static void wake(const Play *play, ClewEvent event) {
@@ -87,9 +91,9 @@ static void run_all(const Play *play) {
         for (gsize *next = &play->processes[pid].next; *next < play->schedule->first[pid + 1];
              ++*next) {
             ClewStep step = play->schedule->steps[*next];
-            if (step % 2 == 0)
-                start(play, step / 2);
-            else if (awaited_by(play, step / 2) != CLEW_NONE)
+            if (!clew_step_is_wait(step))
+                start(play, clew_step_event(step));
+            else if (awaited_by(play, clew_step_event(step)) != CLEW_NONE)
                 break;
         }
     }
@@ -176,7 +180,7 @@ static GArray *find_cycle(const Play *play, guint32 pid, gint64 *budget) {
 
 static void play_to_end(const Play *play) {
     const ClewHistory *history = play->history;
-    gint64 budget = 4 * (gint64)history->n_events + 1000000;
+    gint64 budget = WAY_STEPS_AN_EVENT * (gint64)history->n_events + SPARE_WAY_STEPS;
     for (guint32 pid = history->n_procs; pid-- > 0;) {
         play->processes[pid].next = play->schedule->first[pid];
         clew_ids_add(play->runnable, pid);

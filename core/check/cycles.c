@@ -49,7 +49,8 @@ static guint32 retreat(const Path *path, guint32 start) {
     return start;
 }
 
-/* Returns whether it was one still: a release since may have opened it. */
+/* Reports the cycle from index `from` on, and returns TRUE, unless a release has opened it since.
+ */
 static gboolean close_cycle(const Path *path, guint from) {
     g_autoptr(GArray) cycle = clew_ids_new();
     for (guint i = from; i < path->nodes->len; i++)

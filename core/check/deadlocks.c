@@ -6,6 +6,9 @@
 
 enum { MOST_STEPS_SAID = 3, MOST_STEPS_WITH_HINTS = 64 };
 
+/* Keeps a desertion apart from a cycle at the same site. */
+#define MARK_OF_DESERTION G_MAXUINT32
+
 static void say_wait(ClewDraft *draft, const ClewBlock *block) {
     ClewWords *words = draft->words;
     const ClewHistory *history = words->history;
@@ -47,9 +50,8 @@ static GArray *list_deserters(const ClewHistory *history, const ClewBlock *block
     return is_hopeless ? g_array_ref(party->finished) : NULL;
 }
 
-static gboolean report_desertion(ClewBlockage *blockage, guint32 node) {
+static gboolean report_desertion(ClewBlockage *blockage, const ClewBlock *block, guint32 node) {
     const ClewHistory *history = blockage->inquiry->history;
-    const ClewBlock *block = clew_blockage_block(blockage, node);
     if (clew_wait_graph_is_released(blockage->graph, node) ||
         clew_wait_graph_is_released(blockage->graph, clew_history_pid(history, block->row)))
         return FALSE;
@@ -59,7 +61,7 @@ static gboolean report_desertion(ClewBlockage *blockage, guint32 node) {
     gboolean creates = clew_history_has_trait(history, block->row, CLEW_TRAIT_CREATES);
     ClewLikeness likeness = {
         creates ? CLEW_FINDING_COLLECTIVE_MISMATCH : CLEW_FINDING_DEADLOCK,
-        {clew_history_quark(history, CLEW_FIELD_SITE, block->row), 0, G_MAXUINT32}};
+        {clew_history_quark(history, CLEW_FIELD_SITE, block->row), 0, MARK_OF_DESERTION}};
     ClewDraft *draft = clew_drafts_open(blockage->inquiry->drafts, likeness);
     for (guint i = 0; i < deserters->len && (!block->party || clew_draft_is_new(draft)); i++)
         clew_draft_add_rank(draft, clew_ids_get(deserters, i), CLEW_CULPRIT);
@@ -124,8 +126,7 @@ void clew_report_cycle(ClewBlockage *blockage, const GArray *nodes) {
 
 gboolean clew_report_deadlocks(ClewBlockage *blockage) {
     gboolean found = FALSE;
-    for (guint32 node = blockage->inquiry->history->n_procs; clew_blockage_block(blockage, node);
-         node++)
-        found |= report_desertion(blockage, node);
+    CLEW_FOREACH_BLOCK (block, node, blockage)
+        found |= report_desertion(blockage, block, node);
     return clew_report_cycles(blockage) || found;
 }

@@ -1,10 +1,13 @@
 /* Says what the trace lacks, since the other checks keep quiet wherever that could mislead them. */
 #include "check/inquiry.h"
 
+/* These keep the notes apart from each other, and from that on an unfinished run, which has 0. */
+enum { MARK_OF_GAPS = 1, MARK_OF_LOOSE_EVENTS };
+
 static void report_gaps(ClewInquiry *inquiry) {
     const ClewHistory *history = inquiry->history;
     ClewDraft *draft =
-        clew_drafts_open(inquiry->drafts, (ClewLikeness){CLEW_FINDING_INCOMPLETE, {1}});
+        clew_drafts_open(inquiry->drafts, (ClewLikeness){CLEW_FINDING_INCOMPLETE, {MARK_OF_GAPS}});
     clew_draft_say(draft, "the trace has gaps, so a fault may have gone unseen");
     for (guint i = 0; i < history->gaps->len; i++) {
         const ClewGap *gap = &g_array_index(history->gaps, ClewGap, i);
@@ -17,7 +20,8 @@ static void report_gaps(ClewInquiry *inquiry) {
 
 static void report_loose_event(ClewInquiry *inquiry, ClewEvent event, gboolean is_uncertain) {
     ClewDraft *draft = clew_drafts_open(
-        inquiry->drafts, (ClewLikeness){CLEW_FINDING_INCOMPLETE, {2, (guint32)is_uncertain}});
+        inquiry->drafts,
+        (ClewLikeness){CLEW_FINDING_INCOMPLETE, {MARK_OF_LOOSE_EVENTS, (guint32)is_uncertain}});
     clew_draft_add_event(draft, event, CLEW_CULPRIT);
     if (clew_draft_is_new(draft))
         clew_draft_say(draft,

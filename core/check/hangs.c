@@ -5,24 +5,19 @@
 #include "base/rank-groups.h"
 #include "check/patience.h"
 
-#define FOREACH_BLOCK(block, node, blockage)                                                       \
-    const ClewBlock *block;                                                                        \
-    for (guint32 node = (blockage)->inquiry->history->n_procs;                                     \
-         ((block) = clew_blockage_block(blockage, node)); (node)++)
-
 static void release_the_able(const ClewBlockage *blockage, guint32 except) {
     const ClewHistory *history = blockage->inquiry->history;
     for (guint32 pid = 0; pid < history->n_procs; pid++)
         if (pid != except && clew_rank_is_at_large(history, pid))
             clew_wait_graph_release(blockage->graph, pid, NULL);
-    FOREACH_BLOCK(block, node, blockage)
-    if (block->hold == CLEW_HOLD_NONE && clew_history_pid(history, block->row) != except)
-        clew_wait_graph_release(blockage->graph, node, NULL);
+    CLEW_FOREACH_BLOCK (block, node, blockage)
+        if (block->hold == CLEW_HOLD_NONE && clew_history_pid(history, block->row) != except)
+            clew_wait_graph_release(blockage->graph, node, NULL);
 }
 
 static gboolean charge_mismatches(ClewBlockage *blockage) {
     gboolean found = FALSE;
-    FOREACH_BLOCK(block, node, blockage) {
+    CLEW_FOREACH_BLOCK (block, node, blockage) {
         const ClewExplanation *why = block->explanation;
         if (!why)
             continue;
@@ -35,9 +30,9 @@ static gboolean charge_mismatches(ClewBlockage *blockage) {
 }
 
 static void release_the_unsettled(const ClewBlockage *blockage) {
-    FOREACH_BLOCK(block, node, blockage)
-    if (!clew_block_is_settled(blockage->inquiry->history, block))
-        clew_wait_graph_release(blockage->graph, node, NULL);
+    CLEW_FOREACH_BLOCK (block, node, blockage)
+        if (!clew_block_is_settled(blockage->inquiry->history, block))
+            clew_wait_graph_release(blockage->graph, node, NULL);
 }
 
 static const char *describe_place(ClewWords *words, guint32 pid) {

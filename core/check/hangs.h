@@ -12,10 +12,11 @@ gboolean clew_report_cycles(ClewBlockage *blockage);
 /* `nodes` are the blocks of the cycle, in order. */
 void clew_report_cycle(ClewBlockage *blockage, const GArray *nodes);
 
-/* Returns whether there is one. */
+/* Tells of an unread message that a blocked receive nearly takes. Returns whether there is one. */
 gboolean clew_say_near_miss(const ClewInquiry *inquiry, ClewDraft *draft, ClewEvent receive);
 
-/* For a run that ended with neither: the rank most likely to have been killed first, or CLEW_NONE.
+/* For a run with no death or deadlock: the rank most likely to have been killed first, or
+ * CLEW_NONE.
  */
 guint32 clew_find_killed_rank(const ClewBlockage *blockage);
 void clew_report_killed_rank(ClewBlockage *blockage, guint32 pid);

@@ -82,11 +82,12 @@ static GHashTable *queue_by_pattern(GArray *receives) {
 /* Takes the earliest receive that accepts the send. */
 static const Receive *take_receive(const ClewHistory *history, GHashTable *queues, ClewEvent send) {
     GQueue *best = NULL;
-    for (int wild = 0; wild < 4; wild++) {
+    enum { ANY_SOURCE = 1, ANY_TAG = 2 };
+    for (int wild = 0; wild <= (ANY_SOURCE | ANY_TAG); wild++) {
         Pattern pattern = {clew_history_code(history, CLEW_FIELD_PEER, send),
                            clew_history_code(history, CLEW_FIELD_COMM, send),
-                           wild & 1 ? ANY : clew_history_pid(history, send),
-                           wild & 2 ? ANY : clew_history_code(history, CLEW_FIELD_TAG, send)};
+                           wild & ANY_SOURCE ? ANY : clew_history_pid(history, send),
+                           wild & ANY_TAG ? ANY : clew_history_code(history, CLEW_FIELD_TAG, send)};
         GQueue *queue = g_hash_table_lookup(queues, &pattern);
         if (queue && queue->head &&
             (!best || compare_starts(queue->head->data, best->head->data) < 0))

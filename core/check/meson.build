@@ -20,6 +20,7 @@ core_sources += files(
   'races.c',
   'rosters.c',
   'schedule.c',
+  'timing.c',
   'wait-graph.c',
   'waits.c',
   'words.c',

@@ -75,9 +75,9 @@ static void report_truncation(ClewInquiry *inquiry, ClewEvent send, ClewEvent re
                        clew_words_call(words, send));
 }
 
+/* Negative if unknown. */
 static gint64 size_of(const ClewHistory *history, ClewField field, ClewEvent row) {
-    ClewValue size = clew_history_get(history, field, row);
-    return size.kind == CLEW_INT ? size.integer : -1;
+    return MAX(clew_history_integer(history, field, row), -1);
 }
 
 static void check_message(Comparer *comparer, ClewEvent send, ClewEvent receive) {

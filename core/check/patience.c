@@ -23,7 +23,7 @@ gboolean clew_rank_is_at_large(const ClewHistory *history, guint32 pid) {
     return clew_count_threads(history, pid, FALSE) > clew_count_threads(history, pid, TRUE);
 }
 
-/* Then it may well have been about to do so again. */
+/* A rank that has got through this line before, with as much data, may be about to again. */
 static gboolean got_through_before(const ClewHistory *history, ClewEvent row) {
     guint32 pid = clew_history_pid(history, row);
     for (ClewEvent event = history->first[pid + 1]; event-- > history->first[pid];)

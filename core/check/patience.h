@@ -6,7 +6,8 @@
 /* Whether a rank that has not ended could go on by itself, whatever its pending calls. */
 gboolean clew_rank_is_at_large(const ClewHistory *history, guint32 pid);
 
+/* Whether it has been held for long enough to count as blocked. */
 gboolean clew_block_is_settled(const ClewHistory *history, const ClewBlock *block);
 
-/* Surely enough to end the run for it. */
+/* Whether it is so surely blocked that the run may be ended for it. */
 gboolean clew_block_is_certain(const ClewHistory *history, const ClewBlock *block);

@@ -33,7 +33,7 @@ typedef struct {
 
 static guint hash_envelope(gconstpointer key) {
     const Envelope *envelope = key;
-    return (guint)envelope->comm * 8191 + (guint)envelope->tag;
+    return (guint)clew_hash_mix((guint64)envelope->comm, (guint64)envelope->tag);
 }
 
 static gboolean equal_envelopes(gconstpointer a, gconstpointer b) {
@@ -83,6 +83,7 @@ static gboolean may_be_sent_before(Search *search, ClewEvent rival, ClewEvent re
     if (distance <= 0 || search->budget <= 0)
         return distance <= 0;
     search->budget -= MIN(distance * history->n_procs, history->n_events);
+    /* Arrays of one event each, which the search only reads. */
     GArray from = {(char *)&receive, 1};
     GArray to = {(char *)&rival, 1};
     return !(clew_order_relate(search->order, &from, &to) & CLEW_PRECEDES);

@@ -25,29 +25,37 @@ static guint32 finish_number(const ClewHistory *history, ClewEvent event, guint3
     return between == CLEW_NIL_CODE ? CLEW_NONE : start + 1 + (guint32)between;
 }
 
-/* A counting sort, in which a wait comes before the start of its number. Returns how many steps
- * there are. */
+/* Orders the steps of a process. A wait comes before the start that has its number. */
+static gsize key_of(guint32 number, ClewStep step) {
+    return 2 * (gsize)number + (clew_step_is_wait(step) ? 0 : 1);
+}
+
+/* A counting sort. Returns how many steps there are. */
 static gsize place_steps(const ClewHistory *history, guint32 pid, ClewStep *steps) {
     ClewEvent first = history->first[pid];
-    gsize n_events = history->first[pid + 1] - first;
+    guint32 n_steps = 2 * (history->first[pid + 1] - first);
     gboolean waits = clew_count_threads(history, pid, FALSE) <= 1;
-    g_autofree guint32 *numbers = g_new0(guint32, 2 * n_events);
+    g_autofree guint32 *numbers =
+        g_new0(guint32, n_steps); /* by step, counted within the process */
     gsize n_keys = 0;
-    for (guint32 i = 0; i < n_events; i++) {
-        guint32 start = numbers[2 * (gsize)i] = clew_history_start_number(history, first + i);
-        guint32 finish = numbers[2 * (gsize)i + 1] =
-            waits ? finish_number(history, first + i, start, i) : CLEW_NONE;
-        n_keys = MAX(n_keys, 2 * (gsize)(finish == CLEW_NONE ? start : MAX(start, finish)) + 2);
+    for (ClewStep step = 0; step < n_steps; step += 2) {
+        guint32 position = clew_step_event(step);
+        guint32 start = clew_history_start_number(history, first + position);
+        guint32 finish =
+            waits ? finish_number(history, first + position, start, position) : CLEW_NONE;
+        numbers[step] = start;
+        numbers[step + 1] = finish;
+        n_keys = MAX(n_keys, key_of(finish == CLEW_NONE ? start : MAX(start, finish), step) + 1);
     }
     g_autofree guint32 *places = g_new0(guint32, n_keys + 1);
-    for (gsize i = 0; i < 2 * n_events; i++)
-        if (numbers[i] != CLEW_NONE)
-            places[2 * (gsize)numbers[i] + 2 - i % 2]++;
+    for (ClewStep step = 0; step < n_steps; step++)
+        if (numbers[step] != CLEW_NONE)
+            places[key_of(numbers[step], step) + 1]++;
     for (gsize key = 0; key < n_keys; key++)
         places[key + 1] += places[key];
-    for (gsize i = 0; i < 2 * n_events; i++)
-        if (numbers[i] != CLEW_NONE)
-            steps[places[2 * (gsize)numbers[i] + 1 - i % 2]++] = 2 * first + (guint32)i;
+    for (ClewStep step = 0; step < n_steps; step++)
+        if (numbers[step] != CLEW_NONE)
+            steps[places[key_of(numbers[step], step)]++] = 2 * first + step;
     return places[n_keys];
 }
 

@@ -6,6 +6,14 @@
 /* An event times two, plus one where the process waits for it. */
 typedef guint32 ClewStep;
 
+static inline ClewEvent clew_step_event(ClewStep step) {
+    return step / 2;
+}
+
+static inline gboolean clew_step_is_wait(ClewStep step) {
+    return step % 2 == 1;
+}
+
 typedef struct {
     ClewStep *steps;
     gsize *first; /* by process, and the number of steps at the end */

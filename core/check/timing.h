@@ -16,6 +16,7 @@ ClewEvent clew_timing_latecomer(const ClewTiming *timing, ClewEvent event);
 /* Makes culprits of the ranks in order of their seconds, and names the first few with their shares.
  */
 const char *clew_timing_blame(ClewDraft *draft, GHashTable *seconds_by_rank, double total);
+
 void clew_timing_charge(GHashTable *seconds_by_rank, guint32 pid, double seconds);
 
 void clew_report_critical_path(const ClewTiming *timing);

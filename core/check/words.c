@@ -92,7 +92,7 @@ const char *clew_words_duration(ClewWords *words, double seconds) {
     if (seconds >= 100)
         return clew_words_format(words, "%.0f s", seconds);
     char digits[G_ASCII_DTOSTR_BUF_SIZE];
-    gboolean is_short = seconds < 0.9995;
+    gboolean is_short = seconds < 0.9995; /* which three digits would round to 1e+03 ms */
     g_ascii_formatd(digits, sizeof digits, "%.3g", is_short ? seconds * 1000 : seconds);
     return clew_words_format(words, "%s %s", digits, is_short ? "ms" : "s");
 }
