@@ -1,6 +1,6 @@
 #include "export/csv-cells.h"
 
-#include "export/output.h"
+#include "export/literals.h"
 #include "formats/csv.h"
 #include "tree/node.h"
 

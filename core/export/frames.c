@@ -2,9 +2,9 @@
 #include "formats/frames.h"
 #include "base/error.h"
 #include "export/export.h"
+#include "export/literals.h"
 #include "export/output.h"
 
-#include <json.h>
 #include <string.h>
 
 typedef struct {
@@ -16,12 +16,6 @@ typedef struct {
     GHashTable *paths;
     GString *path;
 } Writer;
-
-static void append_text(GString *out, const char *text) {
-    json_object *string = json_object_new_string(text);
-    g_string_append(out, json_object_to_json_string_ext(string, JSON_C_TO_STRING_NOSLASHESCAPE));
-    json_object_put(string);
-}
 
 static void append_number(GString *out, ClewValue value, const char *for_nil) {
     if (value.kind == CLEW_NIL)
@@ -48,7 +42,7 @@ static guint32 append_regions(Writer *writer, guint32 holder, const char *lead) 
         g_string_append(g_string_append(writer->path, length ? "/" : ""), key);
         if (!g_hash_table_contains(writer->paths, writer->path->str))
             g_hash_table_add(writer->paths, g_strdup(writer->path->str));
-        append_text(g_string_append(out, lead), key);
+        clew_append_json_string(g_string_append(out, lead), key);
         append_number(g_string_append(out, ": {\"inclusive\": "),
                       clew_stored_get(tree, writer->inclusive, node), "null");
         append_number(g_string_append(out, ", \"exclusive\": "),
@@ -117,8 +111,8 @@ static void append_head(Writer *writer, guint32 n_procs) {
         ClewStoredAttribute *scalar = tree->attributes->pdata[i];
         if (!clew_stored_is_on(scalar, CLEW_TIER_RANK))
             continue;
-        append_text(g_string_append(writer->out, writer->scalars->len ? ", " : ""),
-                    g_quark_to_string(scalar->spelled));
+        clew_append_json_string(g_string_append(writer->out, writer->scalars->len ? ", " : ""),
+                                g_quark_to_string(scalar->spelled));
         g_ptr_array_add(writer->scalars, scalar);
     }
     g_string_append(writer->out, "],\n  \"ranks\": [");
@@ -129,7 +123,7 @@ static void append_tail(const Writer *writer) {
         g_list_sort(g_hash_table_get_keys(writer->paths), (GCompareFunc)strcmp);
     g_string_append(writer->out, "\n  ],\n  \"region_paths\": [");
     for (const GList *path = paths; path; path = path->next)
-        append_text(g_string_append(writer->out, path->prev ? ", " : ""), path->data);
+        clew_append_json_string(g_string_append(writer->out, path->prev ? ", " : ""), path->data);
     g_string_append(writer->out, "]\n}\n");
 }
 

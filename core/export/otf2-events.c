@@ -239,7 +239,7 @@ static void imply_call(Writer *writer, ClewEvent row, GQuark name, gboolean has_
         has_request(writer, row) ? field_of(writer, CLEW_FIELD_POSTED, row) : clew_int(position);
     implied[CLEW_FIELD_SITE] = has_site ? field_of(writer, CLEW_FIELD_SITE, row) : clew_nil();
     if (!has_record(writer, row) || !is_plain_call(g_quark_to_string(name))) {
-        /* No field is a list, so these are always stated. */
+        /* No field holds a list, so these differ from every value and are always stated. */
         implied[CLEW_FIELD_CALL].kind = implied[CLEW_FIELD_TIME].kind = CLEW_LIST;
         implied[CLEW_FIELD_DURATION].kind = CLEW_LIST;
         return;

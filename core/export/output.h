@@ -22,13 +22,4 @@ gboolean clew_output_commit(ClewOutput *output, GError **error);
 /* Removes the file unless it was committed. It takes a zeroed output too. */
 void clew_output_clear(ClewOutput *output);
 
-/* Faster than printf, for what is written millions of times. */
-void clew_append_integer(GString *out, gint64 integer);
-
-/* `scaled` / 10^`decimals`, exactly and without trailing zeros. */
-void clew_append_decimal(GString *out, gint64 scaled, guint decimals);
-
-/* Short digits that read back as the same real. */
-void clew_append_real(GString *out, double real);
-
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(ClewOutput, clew_output_clear)

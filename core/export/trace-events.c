@@ -1,12 +1,14 @@
 /* Chrome's trace events, which Perfetto opens: a slice for each call and for each entry of a
  * routine, and a flow for each message. */
 #include "export/export.h"
+#include "export/literals.h"
 #include "export/output.h"
 #include "export/time-axis.h"
 #include "formats/facts.h"
 #include "history/stored-tree.h"
 
-#include <json.h>
+/* Times are nanoseconds here, and microseconds in the file. */
+enum { MICROSECOND_DIGITS = 3 };
 
 typedef struct {
     GString *out;
@@ -24,17 +26,12 @@ static void clear_writer(Writer *writer) {
 
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Writer, clear_writer)
 
-static char *quote(const char *text) {
-    json_object *string = json_object_new_string(text);
-    char *quoted = g_strdup(json_object_to_json_string_ext(string, JSON_C_TO_STRING_NOSLASHESCAPE));
-    json_object_put(string);
-    return quoted;
-}
-
 static void add_text(Writer *writer, GQuark text) {
     char *quoted = g_hash_table_lookup(writer->quoted, GUINT_TO_POINTER(text));
     if (!quoted) {
-        quoted = quote(g_quark_to_string(text));
+        GString *literal = g_string_new(NULL);
+        clew_append_json_string(literal, g_quark_to_string(text));
+        quoted = g_string_free(literal, FALSE);
         g_hash_table_insert(writer->quoted, GUINT_TO_POINTER(text), quoted);
     }
     g_string_append(writer->out, quoted);
@@ -54,7 +51,7 @@ static void begin_event(Writer *writer, const char *members, ClewEvent row, gint
     GString *out = g_string_append(g_string_append(writer->out, ",\n{"), members);
     clew_append_integer(g_string_append(out, ",\"pid\":"), clew_history_pid(writer->history, row));
     clew_append_integer(g_string_append(out, ",\"tid\":"), lane_of(writer, row));
-    clew_append_decimal(g_string_append(out, ",\"ts\":"), time, 3);
+    clew_append_decimal(g_string_append(out, ",\"ts\":"), time, MICROSECOND_DIGITS);
 }
 
 static void add_arguments(Writer *writer, ClewEvent row) {
@@ -80,7 +77,7 @@ static void add_arguments(Writer *writer, ClewEvent row) {
 
 static void begin_slice(Writer *writer, ClewEvent row, GQuark name, gint64 start, gint64 end) {
     begin_event(writer, "\"ph\":\"X\"", row, start);
-    clew_append_decimal(g_string_append(writer->out, ",\"dur\":"), end - start, 3);
+    clew_append_decimal(g_string_append(writer->out, ",\"dur\":"), end - start, MICROSECOND_DIGITS);
     g_string_append(writer->out, ",\"name\":");
     add_text(writer, name);
 }
@@ -137,10 +134,8 @@ static void add_call(Writer *writer, ClewEvent first, ClewEvent end) {
 static void add_preamble(Writer *writer) {
     g_autoptr(GPtrArray) facts = clew_facts_list(writer->history);
     g_string_append(writer->out, "{\"displayTimeUnit\":\"ns\",\"otherData\":{\"clew\":[");
-    for (guint i = 0; i < facts->len; i++) {
-        g_autofree char *quoted = quote(facts->pdata[i]);
-        g_string_append_printf(writer->out, "%s%s", i ? "," : "", quoted);
-    }
+    for (guint i = 0; i < facts->len; i++)
+        clew_append_json_string(g_string_append(writer->out, i ? "," : ""), facts->pdata[i]);
     g_string_append(writer->out, "]},\"traceEvents\":[");
     for (guint32 pid = 0; pid < writer->history->n_procs; pid++)
         g_string_append_printf(writer->out,
@@ -181,8 +176,9 @@ static gboolean add_entries(Writer *writer, ClewOutput *output, GError **error) 
             continue;
         clew_append_integer(g_string_append(out, ",\n{\"ph\":\"X\",\"pid\":"), node->pid);
         clew_append_integer(g_string_append(out, ",\"tid\":"), lane);
-        clew_append_decimal(g_string_append(out, ",\"ts\":"), MAX(start, 0), 3);
-        clew_append_decimal(g_string_append(out, ",\"dur\":"), end - MAX(start, 0), 3);
+        clew_append_decimal(g_string_append(out, ",\"ts\":"), MAX(start, 0), MICROSECOND_DIGITS);
+        clew_append_decimal(g_string_append(out, ",\"dur\":"), end - MAX(start, 0),
+                            MICROSECOND_DIGITS);
         g_string_append(out, ",\"cat\":\"routine\",\"name\":");
         add_text(writer, node->name);
         g_string_append_c(out, '}');

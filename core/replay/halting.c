@@ -2,7 +2,10 @@
  * on towards its next event, as far as the others let it. */
 #include "replay/halting.h"
 
-enum { MOST_OBSTACLES = 8, N_DETOUR_TAGS = 32768 };
+enum { MOST_OBSTACLES = 8 };
+
+/* As many tags as every MPI has. */
+enum { N_DETOUR_TAGS = 32768 };
 
 typedef struct {
     guint32 must;    /* items */

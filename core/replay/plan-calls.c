@@ -2,7 +2,10 @@
 #include "replay/plan-requests.h"
 #include "replay/signature.h"
 
+/* A loop may poll for this many seconds, plus twice as long as it did, before it departs. */
 enum { LEAST_PATIENCE = 3 };
+
+#define NANOSECONDS_A_SECOND 1000000000
 
 typedef struct {
     ClewPlanner *planner;
@@ -196,7 +199,8 @@ static void mark_nested(const Reader *reader, ClewPlanStep *outer, guint64 enter
 static ClewPlanStep *add_step(Reader *reader, const ClewStream *stream, const ClewCall *call) {
     const ClewCallStamp *stamp = &call->stamp;
     ClewRankPlanner *own = reader->tracker.own;
-    gint64 polled = (stamp->time - clew_planner_misses(own, stamp->thread)->since) / 1000000000;
+    gint64 polled =
+        (stamp->time - clew_planner_misses(own, stamp->thread)->since) / NANOSECONDS_A_SECOND;
     ClewPlanStep *step = clew_planner_add_step(reader->planner, own, stamp->site->call,
                                                stamp->site->place, stamp->thread);
     if (step->n_misses)

@@ -1,8 +1,8 @@
 /* Gives a last step to each thread whose trace ends before MPI_Finalize has returned. */
 #include "formats/bundle.h"
+#include "formats/stream-endings.h"
 #include "replay/planner.h"
 
-#include <signal.h>
 #include <string.h>
 
 static gint64 number_of(const ClewHistory *history, ClewField field, ClewEvent row, gint64 absent) {
@@ -68,10 +68,9 @@ static void note_ending(ClewPlan *plan, const char *bundle, guint32 rank) {
     g_auto(ClewRecords) records = {0};
     const ClewStreamHeader *header = &records.header;
     gboolean is_there = clew_records_open(&records, path, NULL);
-    int code = header->ending == CLEW_ENDING_SIGNAL ? header->ending_code : 0;
+
     plan->is_whole &= is_there && header->version && header->stop == CLEW_STOP_NONE;
-    plan->has_died |= header->ending == CLEW_ENDING_EXIT || code == SIGSEGV || code == SIGBUS ||
-                      code == SIGFPE || code == SIGILL || code == SIGABRT;
+    plan->has_died |= clew_ended_itself(header);
 }
 
 void clew_planner_end_ranks(ClewPlanner *planner, const char *bundle) {

@@ -66,6 +66,10 @@ static void read_command(ClewPlan *plan, const char *bundle) {
     json_object_put(manifest);
 }
 
+static int compare_needs(gconstpointer a, gconstpointer b) {
+    return CLEW_COMPARE(((const ClewPlanNeed *)a)->item, ((const ClewPlanNeed *)b)->item);
+}
+
 static void link_ranks(ClewPlanner *planner, const char *bundle) {
     ClewPlan *plan = planner->plan;
     const ClewHistory *history = plan->history;
@@ -79,7 +83,7 @@ static void link_ranks(ClewPlanner *planner, const char *bundle) {
     plan->ranks = g_new(ClewRankPlan, history->n_procs);
     for (guint32 rank = 0; rank < history->n_procs; rank++) {
         ClewRankPlanner *own = clew_planner_rank(planner, rank);
-        g_array_sort(own->plan.needs, clew_compare_ids);
+        g_array_sort(own->plan.needs, compare_needs);
         plan->ranks[rank] = own->plan;
         own->plan = (ClewRankPlan){0};
     }

@@ -1,4 +1,6 @@
-/* A plan: each rank's calls with their recorded outcomes, and what each needs from other ranks. */
+/* A plan: each rank's calls with their recorded outcomes, and what each needs from other ranks.
+ * A step is a call. Its items are the parts between which a rank can halt, such as the requests of
+ * a Waitall. */
 #pragma once
 
 #include "base/progress.h"
