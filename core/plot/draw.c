@@ -1,17 +1,21 @@
 /* The layout of a plot. */
 #include "plot/painter.h"
 
+/* The room around the data, as shares of its extent. */
+#define X_PADDING 0.02
+#define Y_PADDING 0.06
+
 static void pad_axes(ClewPainter *painter) {
     const ClewFigure *figure = painter->figure;
     ClewAxis *y = &painter->y;
-    double pad = (y->high - y->low) * 0.06;
+    double pad = (y->high - y->low) * Y_PADDING;
     if (figure->style == CLEW_PLOT_HEATMAP)
         pad = 0.5;
     else if (y->is_whole || pad == 0)
         pad = fmax(pad, y->is_whole ? fmax(0.5, fabs(y->high) * 1e-9) : fabs(y->high) / 2);
     y->low -= figure->bars && y->low == 0 ? 0 : pad;
     y->high += pad;
-    pad = figure->style == CLEW_PLOT_HEATMAP ? 0 : (painter->x.high - painter->x.low) * 0.02;
+    pad = figure->style == CLEW_PLOT_HEATMAP ? 0 : (painter->x.high - painter->x.low) * X_PADDING;
     painter->x.low -= pad;
     painter->x.high += figure->n_marks ? pad : 1;
 }

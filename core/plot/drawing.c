@@ -1,6 +1,8 @@
 #include "plot/drawing.h"
 
 #define SMALLEST_RANGE 1e-8
+
+/* How many pixels from a target still point at it. */
 #define REACH 5.0
 
 const ClewTheme clew_light_theme = {

@@ -170,6 +170,7 @@ double clew_axis_step(const ClewAxis *axis, double most) {
         return 1;
     double power = pow(10, floor(log10(rough)));
     double step = 10 * power;
+    /* The factors are 5, 2 and 1. */
     for (int factor = 5; factor > 0 && factor * power >= rough; factor /= 2)
         step = factor * power;
     return axis->is_whole ? MAX(step, 1) : step;

@@ -6,7 +6,9 @@
 enum {
     PADDING = 34,
     HULL = 11,
+    MANY_LINES = 200,
     MOST_LINES = 3000,
+    LABEL_HEIGHT = 14,
     MOST_LABELLED = 256,
     SAVED_WIDTH = 900,
     SAVED_HEIGHT = 540
@@ -40,7 +42,8 @@ static void place_ranks(Scene *scene) {
 
 /* Leaves out a label that would cover another. */
 static void add_label(const Scene *scene, const char *text, double x, double y) {
-    cairo_rectangle_t box = {x, y - 7, clew_painter_text_width(scene->painter, text), 14};
+    cairo_rectangle_t box = {x, y - LABEL_HEIGHT / 2.0,
+                             clew_painter_text_width(scene->painter, text), LABEL_HEIGHT};
     const cairo_rectangle_t *area = &scene->painter->area;
     if (x < area->x + area->width)
         box.x = fmin(x, area->x + area->width - box.width);
@@ -107,7 +110,7 @@ static guint32 *count_traffic(const ClewTree *tree, guint32 node, guint32 *busie
             continue;
         ClewValue peer = clew_history_get(history, CLEW_FIELD_PEER, event);
         ClewEvent other = clew_history_other_end(history, event);
-        guint32 read = other > history->n_events || clew_history_type(history, event) == CLEW_READ
+        guint32 read = other >= history->n_events || clew_history_type(history, event) == CLEW_READ
                            ? CLEW_NONE
                            : clew_tree_leaf_of(tree, other);
         if (peer.kind != CLEW_INT || (read >= node && read < tree->end[node]))
@@ -128,7 +131,7 @@ static void paint_traffic(const Scene *scene) {
     gsize n_lines = 0;
     for (gsize pair = 0; pair < (gsize)n * n; pair++)
         n_lines += counts[pair] > 0;
-    clew_painter_use_ink(scene->painter, n_lines > 200 ? 0.12 : 0.4);
+    clew_painter_use_ink(scene->painter, n_lines > MANY_LINES ? 0.12 : 0.4);
     /* Beyond some thousands the lines are a solid block, and an even sample looks the same. */
     for (gsize pair = 0, line = 0; pair < (gsize)n * n; pair++)
         if (counts[pair] > 0 && line++ % (n_lines / MOST_LINES + 1) == 0)
@@ -159,7 +162,8 @@ static void paint_rank(const Scene *scene, guint32 rank, gboolean is_slow) {
     cairo_fill(scene->painter->cr);
     clew_painter_add_target(scene->painter, box, rank);
     if (scene->topology->n <= MOST_LABELLED)
-        g_array_append_val(scene->labels, ((cairo_rectangle_t){box.x, place.y - 7, box.width, 14}));
+        g_array_append_val(scene->labels, ((cairo_rectangle_t){box.x, place.y - LABEL_HEIGHT / 2.0,
+                                                               box.width, LABEL_HEIGHT}));
 }
 
 static void paint_ranks(const Scene *scene) {

@@ -3,6 +3,8 @@
 enum {
     TICK_GAP = 6,
     PIXELS_PER_Y_TICK = 32,
+    LEAST_PIXELS_PER_X_TICK = 40,
+    GAP_BETWEEN_LABELS = 24,
     MOST_TICKS = 64,
     SCALE_WIDTH = 11,
     SCALE_HEIGHT = 140
@@ -125,9 +127,10 @@ static void paint_y_axis(const ClewPainter *painter, const GArray *ticks) {
 static void paint_x_axis(const ClewPainter *painter) {
     const cairo_rectangle_t *area = &painter->area;
     double bottom = area->y + area->height;
-    g_autoptr(GArray) dense = list_ticks(&painter->x, area->width / 40);
-    double room = widest_label(painter, &painter->x, dense) + 24;
-    g_autoptr(GArray) ticks = list_ticks(&painter->x, area->width / fmax(room, 40));
+    g_autoptr(GArray) dense = list_ticks(&painter->x, area->width / LEAST_PIXELS_PER_X_TICK);
+    double room = widest_label(painter, &painter->x, dense) + GAP_BETWEEN_LABELS;
+    g_autoptr(GArray) ticks =
+        list_ticks(&painter->x, area->width / fmax(room, LEAST_PIXELS_PER_X_TICK));
     stroke_line(painter, area->x, bottom, area->width, 0, 0.5);
     for (guint i = 0; i < ticks->len; i++) {
         double tick = g_array_index(ticks, double, i);

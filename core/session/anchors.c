@@ -115,14 +115,6 @@ const ClewIdSet *clew_run_find_named(ClewRun *run, ClewWord word) {
     return NULL;
 }
 
-guint64 *clew_tree_cover(const ClewTree *tree, const ClewIdSet *roots) {
-    guint64 *bits = clew_bits_new(tree->n_nodes);
-    for (guint32 root = clew_id_set_next(roots, 0); root != CLEW_NONE;
-         root = clew_id_set_next(roots, tree->end[root]))
-        clew_bits_set_range(bits, root, tree->end[root]);
-    return bits;
-}
-
 static char *list_node_names(const ClewTree *tree, const guint64 *cover) {
     enum { MOST_NAMES = 12 };
     g_autoptr(GArray) names = clew_ids_new();

@@ -32,8 +32,10 @@ static gboolean is_same_file(const char *path, const ClewSource *from) {
     return from->is_file && g_str_equal(own, other);
 }
 
-ClewSource *clew_files_include(ClewFilePolicy policy, const ClewSource *from, const char *name,
-                               GError **error) {
+/* Looks beside the including script, or else in the current folder, and then among Clew's
+ * patterns. The ending ".ari" may be left out. */
+static ClewSource *load_included(ClewFilePolicy policy, const ClewSource *from, const char *name,
+                                 GError **error) {
     g_autofree char *patterns = clew_own_path(CLEW_FOLDER_PATTERNS, NULL);
     g_autofree char *beside = g_path_get_dirname(from->is_file ? from->name : ".");
     g_autofree char *own = policy == CLEW_FILES_TRUSTED ? find_in(beside, name) : NULL;
@@ -67,7 +69,7 @@ gboolean clew_run_include(ClewRun *run) {
         return clew_fail_at(run->error, file.span, CLEW_ERROR_LIMIT,
                             "one include leads to more than the limit of %d", CLEW_MAX_INCLUDES);
     g_autoptr(ClewSource) source =
-        clew_files_include(run->options->files, file.span.source, clew_word_text(file), run->error);
+        load_included(run->options->files, file.span.source, clew_word_text(file), run->error);
     clew_error_point_at(run->error, file.span);
     return source && clew_run_source(run, source);
 }

@@ -1,5 +1,4 @@
 /* help and completion, made from the tables of statements and built-ins. */
-#include "base/text.h"
 #include "session/run.h"
 #include "sheet/builtins.h"
 #include "sheet/names.h"
@@ -54,8 +53,7 @@ static const Topic topics[] = {
     {"destinations sources owners eventtypes ",
      "destinations|sources|owners|eventtypes(EXPR [wrt {LABEL}])",
      "Sums up the leaves under some nodes: whom they write to, whom they read from, whose they "
-     "are, "
-     "and how many there are of each type."},
+     "are, and how many there are of each type."},
     {"help ", "help [NAME]", "Explains a statement, function, attribute or name of your own."},
 };
 
@@ -164,12 +162,9 @@ static GPtrArray *list_vocabulary(const ClewState *state) {
 
 static gboolean refuse_topic(ClewRun *run, ClewWord name) {
     g_autoptr(GPtrArray) names = list_vocabulary(run->draft);
-    ClewSuggestion suggestion = {.wanted = clew_word_text(name)};
-    for (guint i = 0; i < names->len; i++)
-        clew_suggestion_offer(&suggestion, names->pdata[i]);
-    g_autofree char *hint = clew_suggestion_format(&suggestion);
+    g_autofree char *hint = clew_suggest_among(names, name.text);
     return clew_fail_at(run->error, name.span, CLEW_ERROR_SCRIPT, "there is no help on '%s'%s",
-                        suggestion.wanted, hint);
+                        clew_word_text(name), hint);
 }
 
 gboolean clew_run_help(ClewRun *run) {

@@ -9,6 +9,13 @@ static gboolean define(ClewRun *run) {
     return TRUE;
 }
 
+void clew_run_claim_name(ClewRun *run) {
+    GQuark name = run->statement->name.text;
+    const ClewStatement *namesake = clew_find_definition(run->draft->definitions, name);
+    if (namesake && !clew_statement_defines_pattern(namesake))
+        g_hash_table_remove(run->draft->definitions, GUINT_TO_POINTER(name));
+}
+
 gboolean clew_run_check_rank(ClewRun *run, ClewValue *value, ClewSpan span) {
     guint32 n_procs = run->draft->history->n_procs;
     gint64 rank;

@@ -25,9 +25,7 @@ gboolean clew_run_match(ClewRun *run) {
     ClewMatch *match = find_match(run);
     if (!match)
         return FALSE;
-    const ClewStatement *namesake = clew_find_definition(draft->definitions, name);
-    if (namesake && !clew_statement_defines_pattern(namesake))
-        g_hash_table_remove(draft->definitions, GUINT_TO_POINTER(name));
+    clew_run_claim_name(run);
     clew_state_forget_match(draft, name);
     g_ptr_array_add(draft->matches, match);
     if (match->status != CLEW_MATCH_SEARCH_FAILURE)
@@ -100,17 +98,20 @@ gboolean clew_run_cursor(ClewRun *run) {
     return cut != NULL;
 }
 
+/* A rank has events of the node, or only events before the cut, or neither. */
+typedef enum { CORE, INFLUENCE, OTHER, N_ROLES } Role;
+
 static void report_roles(ClewRun *run, const GArray *cut, const GArray *events) {
     static const char *const roles[] = {"core", "influence", "other"};
     const ClewHistory *history = run->draft->history;
     g_autofree guint64 *core = clew_bits_new(history->n_procs);
     for (guint i = 0; i < events->len; i++)
         clew_bits_set(core, clew_history_pid(history, clew_ids_get(events, i)));
-    for (guint role = 0; role < G_N_ELEMENTS(roles); role++) {
+    for (Role role = CORE; role < N_ROLES; role++) {
         g_autoptr(GArray) pids = clew_ids_new();
         for (guint32 pid = 0; pid < history->n_procs; pid++) {
-            guint outer_role = clew_ids_get(cut, pid) > 0 ? 1 : 2;
-            if ((clew_bits_get(core, pid) ? 0 : outer_role) == role)
+            Role outer_role = clew_ids_get(cut, pid) > 0 ? INFLUENCE : OTHER;
+            if ((clew_bits_get(core, pid) ? CORE : outer_role) == role)
                 clew_ids_add(pids, pid);
         }
         g_string_append_printf(run->report.text, "%c %s ", role ? ';' : ':', roles[role]);

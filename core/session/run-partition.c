@@ -178,7 +178,7 @@ gboolean clew_run_view(ClewRun *run) {
                             g_quark_to_string(clew_tree_name(partition->tree, 0)));
     if (!classify_all(run, &viewer))
         return FALSE;
-    clew_run_add_json(run, "groups", viewer.groups = json_object_new_array());
+    viewer.groups = clew_run_add_json_array(run, "groups");
     append_siblings(&viewer, 0, tree->n_nodes, 1);
     return TRUE;
 }

@@ -15,7 +15,7 @@ static gboolean bind_at_anchors(ClewRun *run, ClewAnchors *anchors) {
 
 gboolean clew_run_compute(ClewRun *run) {
     ClewState *draft = run->draft;
-    GQuark name = run->statement->name.text;
+
     g_auto(ClewAnchors) anchors = {0};
     if (!clew_run_find_anchors(run, &anchors) ||
         !clew_bind_expr(&run->scope, run->statement, run->statement->expr, run->error))
@@ -28,9 +28,7 @@ gboolean clew_run_compute(ClewRun *run) {
     if (!sheet)
         return FALSE;
     clew_state_set_sheet(draft, sheet);
-    const ClewStatement *namesake = clew_find_definition(draft->definitions, name);
-    if (namesake && !clew_statement_defines_pattern(namesake))
-        g_hash_table_remove(draft->definitions, GUINT_TO_POINTER(name));
+    clew_run_claim_name(run);
     clew_run_add_hints(run, hints);
     clew_run_add_json(run, "anchors", json_object_new_int64(anchors.nodes->count));
     return clew_run_update_plots(run, changed, FALSE);
@@ -87,7 +85,7 @@ gboolean clew_run_print(ClewRun *run) {
     ClewContext context = clew_run_context(run);
     g_autoptr(ClewEval) eval = clew_eval_new(&context);
     Printer printer = {run->report.text, NULL};
-    clew_run_add_json(run, "values", printer.values = json_object_new_array());
+    printer.values = clew_run_add_json_array(run, "values");
     if (!bind_at_anchors(run, &anchors) ||
         !evaluate_at_anchors(run, eval, &anchors, print_value, &printer))
         return FALSE;

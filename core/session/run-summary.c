@@ -35,6 +35,18 @@ static gboolean resolve_filter(ClewRun *run, GArray *names) {
     return TRUE;
 }
 
+static void drop_repeats(GArray *rows, guint32 limit) {
+    g_autofree guint64 *seen = clew_bits_new(limit);
+    guint n_kept = 0;
+    for (guint i = 0; i < rows->len; i++) {
+        ClewEvent row = clew_ids_get(rows, i);
+        if (!clew_bits_get(seen, row))
+            g_array_index(rows, ClewEvent, n_kept++) = row;
+        clew_bits_set(seen, row);
+    }
+    g_array_set_size(rows, n_kept);
+}
+
 static gboolean gather_rows(ClewRun *run, GArray *rows) {
     ClewStatement *statement = run->statement;
     g_autoptr(GArray) names = clew_ids_new();
@@ -53,14 +65,7 @@ static gboolean gather_rows(ClewRun *run, GArray *rows) {
         for (guint k = 0; k < names->len; k++)
             add_named_rows(run->draft->history, node, clew_ids_get(names, k), rows);
     }
-    g_autofree guint64 *seen = clew_bits_new(run->draft->history->n_rows);
-    guint n = 0;
-    for (guint i = 0; i < rows->len; i++) {
-        ClewEvent row = g_array_index(rows, ClewEvent, n) = clew_ids_get(rows, i);
-        n += !clew_bits_get(seen, row);
-        clew_bits_set(seen, row);
-    }
-    g_array_set_size(rows, n);
+    drop_repeats(rows, run->draft->history->n_rows);
     return TRUE;
 }
 

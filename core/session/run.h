@@ -30,6 +30,9 @@ static inline ClewContext clew_run_context(const ClewRun *run) {
 #define clew_run_add_json(run, key, make)                                                          \
     ((run)->report.json ? (void)json_object_object_add((run)->report.json, key, make) : (void)0)
 
+/* Returns the empty array that it has added, or NULL if the report has no JSON. */
+json_object *clew_run_add_json_array(ClewRun *run, const char *key);
+
 void clew_run_add_hints(ClewRun *run, const GPtrArray *hints);
 void clew_run_add_eval_hints(ClewRun *run, const ClewEval *eval);
 
@@ -44,9 +47,6 @@ ClewIdSet *clew_run_find_scope(ClewRun *run);
 const ClewIdSet *clew_run_find_named(ClewRun *run, ClewWord word);
 gboolean clew_run_find_anchors(ClewRun *run, ClewAnchors *anchors);
 void clew_anchors_clear(ClewAnchors *anchors);
-
-/* Marks the nodes at or below any of `roots`. */
-guint64 *clew_tree_cover(const ClewTree *tree, const ClewIdSet *roots);
 
 /* Makes the plots of those attributes anew, or with `drops` closes them. */
 gboolean clew_run_update_plots(ClewRun *run, const GArray *attributes, gboolean drops);
@@ -73,6 +73,9 @@ gboolean clew_run_partition(ClewRun *run);
 gboolean clew_run_view(ClewRun *run);
 gboolean clew_run_summary(ClewRun *run);
 gboolean clew_run_help(ClewRun *run);
+
+/* Drops a set, tag or function of the statement's name, which would hide its match or attribute. */
+void clew_run_claim_name(ClewRun *run);
 
 /* Checks that a value is a rank, and makes it an integer. */
 gboolean clew_run_check_rank(ClewRun *run, ClewValue *value, ClewSpan span);

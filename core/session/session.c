@@ -63,6 +63,12 @@ void clew_session_set_state(ClewSession *session, const ClewState *state) {
     g_mutex_unlock(&session->lock);
 }
 
+json_object *clew_run_add_json_array(ClewRun *run, const char *key) {
+    json_object *array = run->report.json ? json_object_new_array() : NULL;
+    clew_run_add_json(run, key, array);
+    return array;
+}
+
 void clew_run_add_hints(ClewRun *run, const GPtrArray *hints) {
     for (guint i = 0; i < hints->len; i++)
         g_string_append_printf(run->report.text, "  %s\n", (const char *)hints->pdata[i]);

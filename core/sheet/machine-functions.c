@@ -50,8 +50,7 @@ static ClewValue host(ClewRowCall *call, const ClewValue *args) {
 const ClewBuiltin clew_machine_functions[] = {
     {"latency", "latency(a, b)",
      "The latency between two ranks in seconds, as measured in the bundle or else estimated from "
-     "the run; nil if "
-     "unknown.",
+     "the run; nil if unknown.",
      "latency(0, PROCS)", "0.25", .min_args = 2, .max_args = 2, .row = latency,
      .prepare = find_latencies},
     {"host", "host(rank)",

@@ -9,6 +9,7 @@ core_sources += files(
   'explain.c',
   'extreme.c',
   'fill.c',
+  'hints.c',
   'list-functions.c',
   'machine-functions.c',
   'names.c',

@@ -93,7 +93,7 @@ GPtrArray *clew_scope_list_names(const ClewScope *scope, ClewNameKinds kinds) {
     return names;
 }
 
-static char *suggest_among(const GPtrArray *names, GQuark name) {
+char *clew_suggest_among(const GPtrArray *names, GQuark name) {
     ClewSuggestion suggestion = {.wanted = g_quark_to_string(name)};
     for (guint i = 0; i < names->len; i++)
         clew_suggestion_offer(&suggestion, names->pdata[i]);
@@ -102,7 +102,7 @@ static char *suggest_among(const GPtrArray *names, GQuark name) {
 
 char *clew_scope_suggest(const ClewScope *scope, ClewNameKinds kinds, GQuark name) {
     g_autoptr(GPtrArray) names = clew_scope_list_names(scope, kinds);
-    return suggest_among(names, name);
+    return clew_suggest_among(names, name);
 }
 
 const ClewTree *clew_scope_find_tree(const ClewScope *scope, GQuark name) {
@@ -175,7 +175,7 @@ gboolean clew_refuse_unknown_name(const ClewScope *scope, const ClewStatement *s
         add_name(names, statement->words[i].text);
     for (guint i = 0; i < statement->labels->len; i++)
         add_name(names, clew_ids_get(statement->labels, i));
-    g_autofree char *hint = suggest_among(names, expr->name.text);
+    g_autofree char *hint = clew_suggest_among(names, expr->name.text);
     return clew_fail_at(error, expr->name.span, CLEW_ERROR_SCRIPT, "unknown %s '%s'%s",
                         expr->is_call ? "function or attribute" : "name", name, hint);
 }

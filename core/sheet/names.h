@@ -15,6 +15,7 @@ GPtrArray *clew_scope_list_names(const ClewScope *scope, ClewNameKinds kinds);
 
 /* "; did you mean 'x'?", or an empty string. */
 char *clew_scope_suggest(const ClewScope *scope, ClewNameKinds kinds, GQuark name);
+char *clew_suggest_among(const GPtrArray *names, GQuark name);
 
 /* The tree of the match with that name, or NULL. */
 const ClewTree *clew_scope_find_tree(const ClewScope *scope, GQuark name);

@@ -221,3 +221,11 @@ void clew_tree_add_events(const ClewTree *tree, guint32 node, GArray *events) {
         out[i] = tree->subject[word * 64 + clew_lowest_bit(rest)];
     }
 }
+
+guint64 *clew_tree_cover(const ClewTree *tree, const ClewIdSet *roots) {
+    guint64 *bits = clew_bits_new(tree->n_nodes);
+    for (guint32 root = clew_id_set_next(roots, 0); root != CLEW_NONE;
+         root = clew_id_set_next(roots, tree->end[root]))
+        clew_bits_set_range(bits, root, tree->end[root]);
+    return bits;
+}

@@ -89,4 +89,7 @@ guint32 clew_tree_count_leaves(const ClewTree *tree, guint32 node);
 /* Appends the events of the leaves at or below a node. */
 void clew_tree_add_events(const ClewTree *tree, guint32 node, GArray *events);
 
+/* Marks the nodes at or below any of `roots`. */
+guint64 *clew_tree_cover(const ClewTree *tree, const ClewIdSet *roots);
+
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(ClewTree, clew_tree_unref)
