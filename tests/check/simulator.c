@@ -1,7 +1,5 @@
 #include "simulator.h"
 
-#include "formats/formats.h"
-
 static void add_call(Program *program, int pid, Call call) {
     program->calls[pid][program->n_calls[pid]++] = call;
 }
@@ -146,9 +144,5 @@ ClewHistory *program_trace(const Program *program, guint in_call) {
             program->calls[pid][next].verb != SEND)
             append_row(table, &program->calls[pid][next], TRUE);
     }
-    g_autoptr(GError) error = NULL;
-    test_write_file("run.csv", table->str);
-    ClewHistory *history = clew_history_open("run.csv", NULL, &error);
-    g_assert_no_error(error);
-    return history;
+    return test_open_table(table->str);
 }

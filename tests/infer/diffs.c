@@ -40,7 +40,7 @@ static void test_other_rank_counts(void) {
         g_autoptr(GPtrArray) program = make_program(design);
         g_assert_true(misdirect(program, 9, 0));
         g_autofree char *table = simulate(program, (Setting){has_sites, 3}, NULL);
-        g_autoptr(ClewHistory) bad = open_table(table);
+        g_autoptr(ClewHistory) bad = test_open_table(table);
         g_autoptr(ClewDiff) diff = clew_diff(good, bad, (ClewDiffOptions){0}, NULL, NULL);
         const ClewDeparture *first = diff->departures->len ? diff->departures->pdata[0] : NULL;
         if (none->departures->len > 0 || !first || first->pid != 9 || first->iteration != 0) {
@@ -56,7 +56,7 @@ static ClewHistory *permutation_on(int n_ranks) {
         g_string_append_printf(table, "%d,W,%d,0\n", pid, (5 * pid + 3) % n_ranks);
     for (int pid = 0; pid < n_ranks; pid++)
         g_string_append_printf(table, "%d,R,%d,0\n", (5 * pid + 3) % n_ranks, pid);
-    return open_table(table->str);
+    return test_open_table(table->str);
 }
 
 static char *compare_and_free(ClewHistory *good, ClewHistory *bad) {

@@ -117,7 +117,7 @@ static void look_for_fault(guint32 seed, Kernel kernel, FaultKind kind, Score *s
         setting.seed = g_rand_int(random);
         table = try_fault(design, setting, &fault, random);
     }
-    g_autoptr(ClewHistory) bad = open_table(table);
+    g_autoptr(ClewHistory) bad = test_open_table(table);
     if (g_rand_int_range(random, 0, 3) == 0)
         design.n_iterations = g_rand_int_range(random, 11, 31);
     g_autoptr(ClewHistory) good =
@@ -143,6 +143,7 @@ static void test_faults(void) {
     g_test_message("infer, from the bad run alone, did so in %u (%.1f%%)", score.by_infer,
                    100.0 * score.by_infer / n_runs);
     g_assert_cmpuint(100 * score.by_diff, >=, 95 * n_runs);
+    g_assert_cmpuint(100 * score.by_infer, >=, 75 * n_runs);
 }
 
 /* The counterpart: a comparison that always cries wolf would pass the test above. */

@@ -1,6 +1,5 @@
 #include "kernels.h"
 
-#include "formats/formats.h"
 #include "support.h"
 
 enum { TASK = 1, RESULT = 2, STOP = 3 };
@@ -201,16 +200,8 @@ Design random_design(GRand *random, Kernel kernel) {
     return design;
 }
 
-ClewHistory *open_table(const char *table) {
-    g_autoptr(GError) error = NULL;
-    test_write_file("run.csv", table);
-    ClewHistory *history = clew_history_open("run.csv", NULL, &error);
-    g_assert_no_error(error);
-    return history;
-}
-
 ClewHistory *run_design(Design design, Setting setting) {
     g_autoptr(GPtrArray) program = make_program(design);
     g_autofree char *table = simulate(program, setting, NULL);
-    return open_table(table);
+    return test_open_table(table);
 }

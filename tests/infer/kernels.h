@@ -37,6 +37,4 @@ typedef struct {
 Design random_design(GRand *random, Kernel kernel);
 Program *make_program(Design design);
 
-/* Opens the text of a table, by way of a file in the current folder. */
-ClewHistory *open_table(const char *table);
 ClewHistory *run_design(Design design, Setting setting);

@@ -111,7 +111,7 @@ static void test_exception(void) {
     g_autoptr(GPtrArray) program = make_program((Design){STENCIL, 16, 60});
     g_array_index((GArray *)program->pdata[13], Call, 4 * 41 + 1).peer = 5;
     g_autofree char *table = simulate(program, (Setting){FALSE, 1}, NULL);
-    g_autoptr(ClewHistory) history = open_table(table);
+    g_autoptr(ClewHistory) history = test_open_table(table);
     g_autoptr(ClewInference) inference = infer_and_check(history);
     g_assert_cmpuint(inference->exceptions->len, ==, 1);
     const ClewDeparture *exception = inference->exceptions->pdata[0];
@@ -127,7 +127,7 @@ static void test_exception(void) {
 }
 
 static char *infer_table(const char *table) {
-    g_autoptr(ClewHistory) history = open_table(table);
+    g_autoptr(ClewHistory) history = test_open_table(table);
     g_autoptr(ClewInference) inference = infer_and_check(history);
     return g_steal_pointer(&inference->script);
 }
@@ -264,7 +264,7 @@ static void test_random_tables(void) {
     for (guint32 seed = 0; seed < (g_test_thorough() ? 5000 : 80); seed++) {
         g_autoptr(GRand) random = g_rand_new_with_seed(seed);
         g_autofree char *table = make_random_table(random);
-        g_autoptr(ClewHistory) history = open_table(table);
+        g_autoptr(ClewHistory) history = test_open_table(table);
         g_autoptr(ClewInference) inference = infer_and_check(history);
         g_autoptr(ClewDiff) same = clew_diff(history, history, (ClewDiffOptions){0}, NULL, NULL);
         g_assert_cmpuint(same->departures->len, ==, 0);
@@ -277,8 +277,8 @@ static void test_random_tables(void) {
 }
 
 static void test_sheet(void) {
-    g_autoptr(ClewHistory) history =
-        open_table("pid,type,peer,bytes,wait\n0,W,1,8,0\n1,R,0,8,0.5\n0,W,1,24,0\n1,R,0,24,0.25\n");
+    g_autoptr(ClewHistory) history = test_open_table(
+        "pid,type,peer,bytes,wait\n0,W,1,8,0\n1,R,0,8,0.5\n0,W,1,24,0\n1,R,0,24,0.25\n");
     g_autoptr(ClewInference) inference = infer_and_check(history);
     g_autofree char *script =
         g_strconcat(inference->script, inference->sheet,

@@ -4,7 +4,6 @@
  * with "? " or "> " are typed, and the rest is what they have to print. */
 #include "support.h"
 
-#include "formats/formats.h"
 #include "sheet/builtins.h"
 
 static void check_transcript(ClewSession *session, const char *block, const char *path) {
@@ -27,10 +26,7 @@ static void check_transcript(ClewSession *session, const char *block, const char
 }
 
 static ClewSession *open_session(const char *table) {
-    test_write_file("trace.csv", table);
-    g_autoptr(GError) error = NULL;
-    g_autoptr(ClewHistory) history = clew_history_open("trace.csv", NULL, &error);
-    g_assert_no_error(error);
+    g_autoptr(ClewHistory) history = test_open_table(table);
     return clew_session_new(history);
 }
 
@@ -64,7 +60,6 @@ static char *in_table_cell(const char *text) {
     return g_string_free(cell, FALSE);
 }
 
-/* Each example gives its result on the manual's first trace, and the manual lists just these. */
 static void test_definitions_before_an_error_stay(void) {
     g_autoptr(ClewHistory) history = test_history("pid,type 0,U");
     g_autoptr(ClewSession) session = clew_session_new(history);
@@ -81,6 +76,7 @@ static void test_definitions_before_an_error_stay(void) {
     g_assert_cmpuint(g_hash_table_size(before->definitions), ==, 0);
 }
 
+/* Each example gives its result on the manual's first trace, and the manual lists just these. */
 static void test_builtins(void) {
     g_autofree char *path = test_source_path("docs/language.md");
     g_autofree char *manual = test_read_file(path);

@@ -5,10 +5,8 @@
 #include <signal.h>
 
 char *own_launch_command(Run run) {
-    g_autofree char *command = launch_command(run);
-    GString *own = g_string_new(command);
-    g_string_replace(own, "/tests/mpi'/", "/tests/replay'/", 1);
-    return g_string_free(own, FALSE);
+    run.folder = "../replay";
+    return launch_command(run);
 }
 
 static TestResult run_clew(const char *prefix, const char *arguments, int status) {

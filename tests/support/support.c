@@ -105,13 +105,17 @@ void test_result_clear(TestResult *result) {
     g_free(result->err);
 }
 
-ClewHistory *test_history(const char *table) {
-    g_autofree char *lines = g_strdelimit(g_strdup(table), " ", '\n');
+ClewHistory *test_open_table(const char *table) {
     g_autoptr(GError) error = NULL;
-    test_write_file("history.csv", lines);
+    test_write_file("history.csv", table);
     ClewHistory *history = clew_history_open("history.csv", NULL, &error);
     g_assert_no_error(error);
     return history;
+}
+
+ClewHistory *test_history(const char *table) {
+    g_autofree char *lines = g_strdelimit(g_strdup(table), " ", '\n');
+    return test_open_table(lines);
 }
 
 static void append_report(const ClewReport *report, gpointer out) {

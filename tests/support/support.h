@@ -27,7 +27,9 @@ TestResult test_spawn_clew(const char *const *arguments, const char *input);
 #define test_clew(...) test_spawn_clew((const char *const[]){__VA_ARGS__, NULL}, "")
 void test_result_clear(TestResult *result);
 
-/* From the text of an event table, in which a blank may stand for a line end. */
+/* From the text of an event table, by way of history.csv in the current folder. In the second, a
+ * blank stands for a line end. */
+ClewHistory *test_open_table(const char *table);
 ClewHistory *test_history(const char *table);
 
 /* Returns what the statements print. An error comes last, as "error: LINE:COLUMN: message". */
