@@ -65,7 +65,7 @@ static Passivity passivity_of(const ClewHistory *history, const ClewLapse *lapse
         return lapse->kind == CLEW_DEPARTURE_BLOCKED ? WAITS : ACTED;
     if (clew_rank_crashed(history, lapse->pid))
         return ACTED;
-    gboolean may_wait = !history->processes[lapse->pid].ending && lapse->has_expected &&
+    gboolean may_wait = !clew_rank_has_ending(history, lapse->pid) && lapse->has_expected &&
                         lapse->expected.deed.type != CLEW_WRITE;
     return may_wait ? WAITS : STOPPED;
 }

@@ -161,7 +161,7 @@ void clew_reading_report_end(ClewReading *reading, const ClewExpected *list, gui
         return;
     }
     /* A table may end where a rank hung without saying so. */
-    gboolean has_finished = history->processes[reading->pid].ending
+    gboolean has_finished = clew_rank_has_ending(history, reading->pid)
                                 ? !clew_rank_is_unfinished(history, reading->pid)
                                 : history->pending->len > 0;
     clew_reading_report(reading, has_finished ? CLEW_DEPARTURE_MISSING : CLEW_DEPARTURE_STOPPED,

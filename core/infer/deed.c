@@ -50,27 +50,23 @@ gboolean clew_is_racy(const ClewHistory *history, ClewEvent row) {
             (call && (strstr(call, "any") || strstr(call, "some") || strstr(call, "Test"))));
 }
 
-static const char *ending_of(const ClewHistory *history, guint32 pid) {
-    GQuark ending = history->processes[pid].ending;
-    return ending ? g_quark_to_string(ending) : "finished";
+gboolean clew_rank_has_ending(const ClewHistory *history, guint32 pid) {
+    return history->processes[pid].ending || history->processes[pid].fate != CLEW_FATE_UNKNOWN;
 }
 
+/* A stream that was damaged or capped has an ending in words, but no fate. */
 gboolean clew_rank_is_unfinished(const ClewHistory *history, guint32 pid) {
-    const char *ending = ending_of(history, pid);
+    const ClewProcess *process = &history->processes[pid];
     guint n_pending;
-    clew_history_pending_of(history, pid, &n_pending);
-    return n_pending > 0 ||
-           !(g_str_has_prefix(ending, "finished") || strstr(ending, "in MPI_Finalize") ||
-             strstr(ending, "after MPI_Finalize"));
+    if (clew_history_pending_of(history, pid, &n_pending))
+        return TRUE;
+    if (process->fate != CLEW_FATE_UNKNOWN)
+        return process->fate != CLEW_FATE_FINISHED;
+    return process->ending && !g_str_has_prefix(g_quark_to_string(process->ending), "finished");
 }
 
 gboolean clew_rank_crashed(const ClewHistory *history, guint32 pid) {
-    static const char *const signs[] = {
-        "MPI_Abort", "without MPI_Finalize", "SIGSEGV", "SIGBUS", "SIGFPE", "SIGILL", "SIGABRT"};
-    for (gsize i = 0; i < G_N_ELEMENTS(signs); i++)
-        if (strstr(ending_of(history, pid), signs[i]))
-            return TRUE;
-    return FALSE;
+    return history->processes[pid].fate == CLEW_FATE_DIED;
 }
 
 gboolean clew_run_is_unfinished(const ClewHistory *history) {

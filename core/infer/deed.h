@@ -21,7 +21,9 @@ ClewDeed clew_deed_of(const ClewHistory *history, ClewEvent row);
 /* Whether the order of its completion is up to timing, as with wildcards and MPI_Waitany. */
 gboolean clew_is_racy(const ClewHistory *history, ClewEvent row);
 
-/* Whether the trace says that the rank did not reach its end, and that it broke off by itself. */
+/* Whether the trace says how the rank ended, that it did not reach its end, and that it broke off
+ * by itself. */
+gboolean clew_rank_has_ending(const ClewHistory *history, guint32 pid);
 gboolean clew_rank_is_unfinished(const ClewHistory *history, guint32 pid);
 gboolean clew_rank_crashed(const ClewHistory *history, guint32 pid);
 

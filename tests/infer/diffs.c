@@ -202,6 +202,23 @@ static void test_timing(void) {
     g_assert_cmpstr(refused.err, ==, "clew: untimed.csv has no times to compare\n");
 }
 
+static ClewHistory *barriers_with_fact(const char *fact) {
+    g_autoptr(GString) table = g_string_new("pid,type,name,clew:facts\n");
+    for (int i = 0; i < 2 * 5; i++)
+        g_string_append_printf(table, "%d,C,barrier,%s\n", i % 2, i == 0 ? fact : "");
+    return test_open_table(table->str);
+}
+
+/* The fate says whether a rank broke off, whatever the words for its ending. */
+static void test_fates(void) {
+    g_autofree char *died =
+        compare_and_free(barriers_with_fact(""), barriers_with_fact("fate 1 died"));
+    g_autofree char *finished =
+        compare_and_free(barriers_with_fact(""), barriers_with_fact("fate 1 finished"));
+    assert_contains(died, "First departure: rank 1, in iteration 4\n  The rank ends too soon.");
+    g_assert_cmpstr(finished, ==, "No departure.\n");
+}
+
 static void test_command_line(void) {
     save_design("good.csv", (Design){FARM, 4, 3}, 1);
     g_auto(TestResult) script = test_clew("infer", "good.csv");
@@ -234,6 +251,7 @@ int main(int argc, char **argv) {
     g_test_add_func("/diffs/irregular-runs", test_irregular_runs);
     g_test_add_func("/diffs/moved-lines", test_moved_lines);
     g_test_add_func("/diffs/wildcard-order", test_wildcard_order);
+    g_test_add_func("/diffs/fates", test_fates);
     g_test_add_func("/diffs/timing", test_timing);
     g_test_add_func("/diffs/command-line", test_command_line);
     g_test_add_func("/diffs/other-rank-counts", test_other_rank_counts);
