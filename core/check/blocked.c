@@ -53,12 +53,8 @@ static ClewBlock block_of_receive(const ClewBlockage *blockage, ClewEvent row) {
     const ClewHistory *history = blockage->inquiry->history;
     gboolean is_wildcard = clew_history_code(history, CLEW_FIELD_PEER, row) == CLEW_NIL_CODE;
     const GArray *members = clew_rosters_members(blockage->inquiry->rosters, row);
-    /* A communicator may then reach other jobs. */
-    gboolean may_hear_strangers =
-        history->ledger->has_unmodelled_order &&
-        g_strcmp0(clew_history_text(history, CLEW_FIELD_COMM, row), "world") != 0;
     if (clew_loose_ends_offer(blockage->inquiry->loose_ends, row) != CLEW_NONE ||
-        (is_wildcard && may_hear_strangers))
+        (is_wildcard && clew_may_reach_strangers(history, row)))
         return (ClewBlock){row, CLEW_HOLD_NONE, CLEW_NONE};
     if (!is_wildcard)
         return await_peer(history, row, CLEW_HOLD_FIRM);

@@ -39,6 +39,11 @@ gboolean clew_trusts_order(const ClewHistory *history) {
     return history->gaps->len == 0 || history->ledger->manners->len > 0;
 }
 
+gboolean clew_may_reach_strangers(const ClewHistory *history, ClewEvent row) {
+    return history->ledger->has_unmodelled_order &&
+           g_strcmp0(clew_history_text(history, CLEW_FIELD_COMM, row), "world") != 0;
+}
+
 guint clew_count_threads(const ClewHistory *history, guint32 pid, gboolean only_pending) {
     if (clew_history_column(history, CLEW_FIELD_THREAD)->width == 0)
         return 1;

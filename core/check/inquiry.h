@@ -41,6 +41,9 @@ ClewStance clew_stance_of(const ClewHistory *history, guint32 pid);
  * the program. */
 gboolean clew_trusts_order(const ClewHistory *history);
 
+/* Whether the row's communicator may reach processes of other jobs, which the trace lacks. */
+gboolean clew_may_reach_strangers(const ClewHistory *history, ClewEvent row);
+
 /* Of the threads that have an event or a pending call. */
 guint clew_count_threads(const ClewHistory *history, guint32 pid, gboolean only_pending);
 

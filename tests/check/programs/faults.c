@@ -139,6 +139,55 @@ static void other_sum(void) {
     MPI_Gatherv(data, rank + 1, MPI_INT, data + 8, counts, places, MPI_INT, 1, WORLD); /* here */
 }
 
+/* Between rank 0 and the others. */
+static MPI_Comm make_bridge(void) {
+    MPI_Comm side;
+    MPI_Comm bridge;
+    MPI_Comm_split(WORLD, rank > 0, 0, &side);
+    MPI_Intercomm_create(side, 0, WORLD, rank == 0, 0, &bridge);
+    MPI_Comm_set_errhandler(bridge, MPI_ERRORS_RETURN);
+    return bridge;
+}
+
+/* The two groups send different amounts, as they may. */
+static void bridge_size(void) {
+    MPI_Comm bridge = make_bridge();
+    int sent = rank == 0 ? 2 : 3;
+    int expected = rank == 0 ? 3 : 2;
+    MPI_Allgather(data, sent, MPI_INT, data + 8, expected, MPI_INT, bridge);
+    MPI_Allgatherv(data, sent, MPI_INT, data + 8, (int[]){expected, 3, 3}, (int[]){0, 4, 8},
+                   MPI_INT, bridge);
+    MPI_Scatter(data, 2, MPI_INT, data + 8, 2, MPI_INT, rank == 0 ? MPI_ROOT : 0, bridge);
+    sent -= rank == 2 && bug;
+    MPI_Alltoall(data, sent, MPI_INT, data + 8, expected, MPI_INT, bridge); /* here */
+}
+
+static void bridge_gathered(void) {
+    MPI_Comm bridge = make_bridge();
+    int counts[] = {rank == 0 ? 2 : 1, 3, 4 + bug};
+    int places[] = {0, 10, 20};
+    int n = rank + 1;
+    MPI_Allgatherv(data, n, MPI_INT, data + 8, counts, places, MPI_INT, bridge); /* here */
+}
+
+/* Ranks 1 and 3 are beside the root, and take no part. */
+static void bridge_sum(void) {
+    MPI_Comm bridge = make_bridge();
+    int root = rank == 0 ? 1 : rank == 2 ? MPI_ROOT : MPI_PROC_NULL;
+    int n = 2 + bug;
+    MPI_Gatherv(data, 2, MPI_INT, data + 8, &n, (int[]){0}, MPI_INT, root, bridge); /* here */
+}
+
+/* Along a line, rank 0 has nobody to hear from and gives no size for that. */
+static void neighbour_size(void) {
+    MPI_Comm line;
+    MPI_Dist_graph_create_adjacent(WORLD, rank > 0, &left, (int[]){1}, rank < 3, &right, (int[]){1},
+                                   MPI_INFO_NULL, 0, &line);
+    MPI_Comm_set_errhandler(line, MPI_ERRORS_RETURN);
+    int n = rank == 0 ? 0 : 2 + (rank == 2 && bug);
+    MPI_Neighbor_allgather(data, 2, MPI_INT, data + 8, n, MPI_INT, line); /* here */
+}
+
 static void skipped(void) {
     if (rank != 1 || !bug)
         MPI_Barrier(WORLD); /* here */
@@ -332,6 +381,10 @@ int main(int argc, char **argv) {
         {"other-reduction", other_reduction},
         {"other-size", other_size},
         {"other-sum", other_sum},
+        {"bridge-size", bridge_size},
+        {"bridge-gathered", bridge_gathered},
+        {"bridge-sum", bridge_sum},
+        {"neighbour-size", neighbour_size},
         {"skipped", skipped},
         {"other-type", other_type},
         {"derived-types", derived_types},
