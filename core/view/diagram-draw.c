@@ -1,7 +1,8 @@
 #include "plot/painter.h"
 #include "view/diagram.h"
+#include "view/stripes.h"
 
-enum { RADIUS = 6, BAR = 6, NARROWEST_CLASS = 3, MOST_BAR_CLASSES = 12 };
+enum { RADIUS = 6, BAR = 6 };
 
 static void trace_box(cairo_t *cr, const cairo_rectangle_t *box, double radius) {
     double left = box->x + radius + 0.5;
@@ -16,31 +17,23 @@ static void trace_box(cairo_t *cr, const cairo_rectangle_t *box, double radius) 
     cairo_close_path(cr);
 }
 
-/* Every class gets a few pixels however rare it is, and the rest is shared out by count. */
+/* A box of one class is tinted all over. */
 static void paint_classes(const ClewDiagram *diagram, const ClewPainter *painter,
                           const ClewBox *box) {
-    const GArray *classes = box->classes;
-    guint n_distinct = 0;
-    for (guint i = 0; i < classes->len; i++)
-        n_distinct += i == 0 || clew_ids_get(classes, i) != clew_ids_get(classes, i - 1);
-    double least = n_distinct <= MOST_BAR_CLASSES ? NARROWEST_CLASS : 0;
-    double unit = (box->place.width - least * n_distinct) / MAX(classes->len, 1);
-    cairo_rectangle_t part = {box->place.x, box->place.y + box->place.height - BAR, 0, BAR};
-    for (guint i = 0; i < classes->len; i++) {
-        guint32 class = clew_ids_get(classes, i);
-        gboolean is_last = i + 1 == classes->len;
-        part.width += unit;
-        if (!is_last && (clew_ids_get(classes, i + 1) == class || part.width + least < 1))
-            continue;
-        ClewColour colour = clew_shade_colour(diagram->column->classes, class);
-        clew_painter_use(painter, colour, 0.22);
-        if (n_distinct == 1)
+    const cairo_rectangle_t *place = &box->place;
+    g_autoptr(GArray) stripes = clew_stripes_new(box->classes, place->width);
+    for (guint i = 0; i < stripes->len; i++) {
+        const ClewStripe *stripe = &g_array_index(stripes, ClewStripe, i);
+        ClewColour colour = clew_shade_colour(diagram->column->classes, stripe->shade);
+        if (stripes->len == 1) {
+            clew_painter_use(painter, colour, 0.22);
             cairo_paint(painter->cr);
-        part.width += least;
+        }
+        double left = round(place->x + stripe->start);
+        double right = round(place->x + stripe->start + stripe->width);
         clew_painter_use(painter, colour, 1);
-        clew_painter_fill(painter, part);
-        part.x += part.width;
-        part.width = 0;
+        clew_painter_fill(
+            painter, (cairo_rectangle_t){left, place->y + place->height - BAR, right - left, BAR});
     }
 }
 

@@ -10,6 +10,7 @@ core_sources += files(
   'recorded.c',
   'saved.c',
   'snapshot.c',
+  'stripes.c',
   'table.c',
   'timeline-density.c',
   'timeline.c',

@@ -3,10 +3,12 @@
 #include "plot/raster.h"
 #include "view/timeline-scene.h"
 
-enum { CELL = 3, MOST_RINGS = 16, BLOCK = 1024, EVENTS_A_WORKER = 1 << 18, MOST_WORKERS = 8 };
+enum { CELL = 3 /* pixels */, SPARE_CELLS = 5, MOST_RINGS = 16 };
+enum { BLOCK = 1024, EVENTS_A_WORKER = 1 << 18, MOST_WORKERS = 8 };
 
 typedef struct {
     guint32 count;
+    double weight; /* of the events in it and near it */
     ClewEvent shown;
     ClewEmphasis emphasis;
 } Cell;
@@ -15,6 +17,8 @@ typedef struct {
 typedef struct {
     const ClewScene *scene;
     guint32 band;
+    double start;  /* the time at which the first cell begins */
+    double span;   /* of a cell */
     gsize n_cells; /* of a band */
     Cell *cells;
 } Density;
@@ -57,14 +61,17 @@ static guint32 first_of_band(const Density *density, guint band) {
     return MIN(density->scene->first_pid + band * density->band, density->scene->end_pid);
 }
 
-/* The copies tell the compiler that filling the cells changes nothing else. */
+/* An event's weight is shared between the two nearest cells. Counted in one alone, evenly spaced
+ * events would beat against the cells and show as bands.
+ * The copies tell the compiler that filling the cells changes nothing else. */
 static void fill_band(gpointer data, guint worker G_GNUC_UNUSED, guint band) {
     const Density *density = data;
     ClewScene scene = *density->scene;
     const ClewHistory history = *scene.history;
     Cell *restrict cells = density->cells + band * density->n_cells;
     ClewAxis view = scene.painter.x;
-    double scale = scene.painter.area.width / CELL / (view.high - view.low);
+    double start = density->start;
+    double scale = 1 / density->span;
     ClewEvent end = history.first[first_of_band(density, band + 1)];
     double times[BLOCK];
     scene.history = &history;
@@ -74,10 +81,15 @@ static void fill_band(gpointer data, guint worker G_GNUC_UNUSED, guint band) {
         for (guint32 i = 0; i < count; i++) {
             if (!(times[i] >= view.low && times[i] <= view.high))
                 continue;
-            Cell *cell = &cells[(guint32)((times[i] - view.low) * scale)];
+            double place = (times[i] - start) * scale;
+            guint32 before = (guint32)(place - 0.5);
+            double share = place - 0.5 - before;
+            cells[before].weight += 1 - share;
+            cells[before + 1].weight += share;
+            Cell *cell = &cells[(guint32)place];
             ClewEmphasis emphasis = clew_scene_emphasis(&scene, from + i);
             if (cell->count++ == 0 || emphasis > cell->emphasis)
-                *cell = (Cell){cell->count, from + i, emphasis};
+                *cell = (Cell){cell->count, cell->weight, from + i, emphasis};
         }
     }
 }
@@ -94,6 +106,12 @@ static void ring_cells(const ClewScene *scene, const GArray *boxes, ClewEmphasis
     cairo_stroke(scene->painter.cr);
 }
 
+static double edge_of(const Density *density, gsize cell) {
+    const ClewPainter *painter = &density->scene->painter;
+    double x = clew_painter_x(painter, density->start + (double)cell * density->span);
+    return round(CLAMP(x, painter->area.x - CELL, painter->area.x + painter->area.width + CELL));
+}
+
 /* `boxes` goes by emphasis, and gets those of the cells that have one. */
 static void paint_band(const Density *density, guint band, const ClewRaster *raster,
                        GArray **boxes) {
@@ -104,15 +122,16 @@ static void paint_band(const Density *density, guint band, const ClewRaster *ras
     double top = round(clew_painter_y(painter, first_of_band(density, band) - 0.5)) + gap;
     double height =
         fmax(round(clew_painter_y(painter, first_of_band(density, band + 1) - 0.5)) - gap - top, 2);
-    guint32 most = 1;
+    double most = 1;
     for (gsize i = 0; i < density->n_cells; i++)
-        most = MAX(most, cells[i].count);
+        most = MAX(most, cells[i].weight);
     for (gsize i = 0; i < density->n_cells; i++) {
         ClewEmphasis emphasis = cells[i].emphasis;
         if (cells[i].count == 0)
             continue;
-        cairo_rectangle_t box = {round(painter->area.x) + (double)i * CELL, top, CELL, height};
-        double alpha = emphasis == CLEW_TROUBLED ? 1 : 0.15 + 0.55 * cells[i].count / most;
+        double left = edge_of(density, i);
+        cairo_rectangle_t box = {left, top, edge_of(density, i + 1) - left, height};
+        double alpha = emphasis == CLEW_TROUBLED ? 1 : 0.15 + 0.55 * cells[i].weight / most;
         clew_raster_fill(raster, box, clew_scene_colour(density->scene, emphasis),
                          clew_emphasis_alpha(emphasis, alpha));
         clew_painter_add_target(painter, box, cells[i].shown);
@@ -121,11 +140,31 @@ static void paint_band(const Density *density, guint band, const ClewRaster *ras
     }
 }
 
+/* In logical time each cell holds the same number of whole ticks. There are spare cells at both
+ * ends, for the weight of the outermost events. */
+static Density lay_out_cells(const ClewScene *scene) {
+    const ClewPainter *painter = &scene->painter;
+    double span = CELL * (painter->x.high - painter->x.low) / painter->area.width;
+    double start = painter->x.low - span;
+    if (!scene->timeline->in_seconds) {
+        span = ceil(span);
+        start = (floor(painter->x.low / span) - 1) * span - 0.5;
+    }
+    return (Density){
+        .scene = scene,
+        .band = (guint32)ceil(CELL * (painter->y.high - painter->y.low) / painter->area.height),
+        .start = start,
+        .span = span,
+        .n_cells = (gsize)(painter->area.width / CELL) + SPARE_CELLS,
+    };
+}
+
 void clew_scene_paint_density(const ClewScene *scene) {
     const ClewPainter *painter = &scene->painter;
-    Density density = {
-        scene, (guint32)ceil(CELL * (painter->y.high - painter->y.low) / painter->area.height),
-        (gsize)(painter->area.width / CELL) + 2};
+    Density density = lay_out_cells(scene);
+    /* Zoomed in beyond the precision of the times, there is nothing to tell cells apart by. */
+    if (!isfinite(density.start) || density.start >= painter->x.low)
+        return;
     guint n_bands = (scene->end_pid - scene->first_pid + density.band - 1) / density.band;
     g_autofree Cell *cells = density.cells = g_new0(Cell, n_bands * density.n_cells);
     guint n_workers =

@@ -10,6 +10,7 @@
 #include "view/recorded.h"
 #include "view/saved.h"
 #include "view/snapshot.h"
+#include "view/stripes.h"
 #include "view/timeline.h"
 
 #include <glib/gstdio.h>
@@ -387,6 +388,49 @@ static void test_excerpt(void) {
     g_assert_null(clew_excerpt_find("ring.csv", "main+0x10"));
 }
 
+/* How much the shade varies along the middle of a timeline whose events are evenly spaced. */
+static guint measure_bands(guint n_ranks, guint n_ticks, gboolean in_seconds) {
+    g_autoptr(GString) table = g_string_new("pid,type,time ");
+    for (guint i = 0; i < n_ranks * n_ticks; i++)
+        g_string_append_printf(table, "%u,U,%u ", i / n_ticks, i % n_ticks);
+    g_autoptr(ClewSnapshot) snapshot = snapshot_after(test_history(table->str), "");
+    ClewDrawing drawing = begin_drawing();
+    drawing.theme = &clew_dark_theme;
+    clew_timeline_draw(
+        &(ClewTimeline){snapshot->state, .in_seconds = in_seconds, .ringed = CLEW_NONE}, &drawing);
+    const guint32 *pixels = (guint32 *)cairo_image_surface_get_data(cairo_get_target(drawing.cr));
+    guint least = G_MAXUINT;
+    guint most = 0;
+    for (guint x = WIDTH / 4; x < 3 * WIDTH / 4; x++) {
+        guint blue = pixels[HEIGHT / 2 * WIDTH + x] & 0xff;
+        least = MIN(least, blue);
+        most = MAX(most, blue);
+    }
+    g_assert_cmpuint(least, >, 0);
+    g_array_unref(drawing.targets);
+    cairo_destroy(drawing.cr);
+    return most - least;
+}
+
+static void test_even_density(void) {
+    static const guint lengths[] = {50, 100, 150, 200, 340};
+    for (guint i = 0; i < G_N_ELEMENTS(lengths); i++)
+        g_assert_cmpuint(measure_bands(100, lengths[i], FALSE), <=, 1);
+    g_assert_cmpuint(measure_bands(100, 340, TRUE), <=, 6);
+}
+
+static void test_stripes(void) {
+    g_autoptr(GArray) shades = clew_ids_new();
+    for (guint i = 0; i < 1000; i++)
+        clew_ids_add(shades, i < 999 ? 2 : 5);
+    g_autoptr(GArray) stripes = clew_stripes_new(shades, 60);
+    g_assert_cmpuint(stripes->len, ==, 2);
+    const ClewStripe *rare = &g_array_index(stripes, ClewStripe, 1);
+    g_assert_cmpuint(rare->shade, ==, 5);
+    g_assert_cmpfloat_with_epsilon(rare->width, 3, 0.1);
+    g_assert_cmpfloat_with_epsilon(rare->start + rare->width, 60, 1e-9);
+}
+
 int main(int argc, char **argv) {
     test_init(&argc, &argv);
     g_test_add_func("/views/outline", test_outline);
@@ -411,5 +455,7 @@ int main(int argc, char **argv) {
     g_test_add_func("/views/excerpt-beside-program", test_excerpt_beside_program);
     g_test_add_func("/views/gradient-of-each-kind", test_gradient_of_each_kind);
     g_test_add_func("/views/recorded-command", test_recorded_command);
+    g_test_add_func("/views/even-density", test_even_density);
+    g_test_add_func("/views/stripes", test_stripes);
     return test_run();
 }

@@ -2,8 +2,9 @@
 
 #include "plot/palette.h"
 #include "spreadsheet/rows.h"
+#include "view/stripes.h"
 
-enum { INDENT = 16, PADDING = 7, EXPANDER = 18, STRIPE = 3, BAR = 7 };
+enum { INDENT = 16, PADDING = 7, EXPANDER = 18, NAME_START = EXPANDER + 2, STRIPE = 3, BAR = 7 };
 
 struct _ClewCell {
     GtkWidget parent;
@@ -21,6 +22,10 @@ static GdkRGBA look_up_colour(ClewCell *self, const char *name) {
     return colour;
 }
 
+static GdkRGBA to_rgba(ClewColour colour, float alpha) {
+    return (GdkRGBA){(float)colour.red, (float)colour.green, (float)colour.blue, alpha};
+}
+
 static void draw_tint(ClewCell *self, GtkSnapshot *snapshot, const graphene_rect_t *bounds) {
     const ClewTableColumn *column = clew_table_find(self->context->outline->table, self->column);
     if (!column->classes)
@@ -28,7 +33,7 @@ static void draw_tint(ClewCell *self, GtkSnapshot *snapshot, const graphene_rect
     ClewColour colour =
         clew_shade_colour(column->classes, clew_table_shade(self->context->outline->table, column,
                                                             clew_row_node(self->row)));
-    GdkRGBA tint = {(float)colour.red, (float)colour.green, (float)colour.blue, 0.24F};
+    GdkRGBA tint = to_rgba(colour, 0.24F);
     float height = bounds->size.height - 1;
     gtk_snapshot_append_color(snapshot, &tint,
                               &GRAPHENE_RECT_INIT(0, 0, bounds->size.width, height));
@@ -36,7 +41,7 @@ static void draw_tint(ClewCell *self, GtkSnapshot *snapshot, const graphene_rect
     gtk_snapshot_append_color(snapshot, &tint, &GRAPHENE_RECT_INIT(0, 0, STRIPE, height));
 }
 
-/* A closed row without a value shows the classes that it hides, each at least a stripe wide. */
+/* A closed row without a value shows the classes that it hides. */
 static void draw_hidden_classes(ClewCell *self, GtkSnapshot *snapshot,
                                 const graphene_rect_t *bounds) {
     const ClewOutline *outline = self->context->outline;
@@ -45,23 +50,15 @@ static void draw_hidden_classes(ClewCell *self, GtkSnapshot *snapshot,
         clew_outline_is_open(outline, self->row))
         return;
     g_autoptr(GArray) classes = clew_table_shades_below(outline->table, column, self->row);
-    guint n_distinct = 0;
-    for (guint i = 0; i < classes->len; i++)
-        n_distinct += i == 0 || clew_ids_get(classes, i) != clew_ids_get(classes, i - 1);
-    float width = bounds->size.width - 2 * PADDING;
-    float least = fminf(STRIPE, width / 2 / (float)MAX(n_distinct, 1));
-    float unit = (width - least * (float)n_distinct) / (float)MAX(classes->len, 1);
-    float x = PADDING;
-    for (guint i = 0, end = 0; i < classes->len; i = end) {
-        while (end < classes->len && clew_ids_get(classes, end) == clew_ids_get(classes, i))
-            end++;
-        ClewColour colour = clew_shade_colour(column->classes, clew_ids_get(classes, i));
-        float next = x + least + unit * (float)(end - i);
-        gtk_snapshot_append_color(
-            snapshot, &(GdkRGBA){(float)colour.red, (float)colour.green, (float)colour.blue, 0.8F},
-            &GRAPHENE_RECT_INIT(roundf(x), roundf((bounds->size.height - BAR) / 2),
-                                roundf(next) - roundf(x), BAR));
-        x = next;
+    g_autoptr(GArray) stripes = clew_stripes_new(classes, bounds->size.width - 2 * PADDING);
+    float top = roundf((bounds->size.height - BAR) / 2);
+    for (guint i = 0; i < stripes->len; i++) {
+        const ClewStripe *stripe = &g_array_index(stripes, ClewStripe, i);
+        GdkRGBA colour = to_rgba(clew_shade_colour(column->classes, stripe->shade), 0.8F);
+        float left = (float)round(PADDING + stripe->start);
+        float right = (float)round(PADDING + stripe->start + stripe->width);
+        gtk_snapshot_append_color(snapshot, &colour,
+                                  &GRAPHENE_RECT_INIT(left, top, right - left, BAR));
     }
 }
 
@@ -81,18 +78,21 @@ static void draw_expander(GtkSnapshot *snapshot, const GdkRGBA *ink, float x, fl
 }
 
 static int indent_of(const ClewCell *self) {
-    return clew_cell_text_start(self->context->outline, self->row) - EXPANDER - 2;
+    return clew_cell_text_start(self->context->outline, self->row) - NAME_START;
 }
 
 int clew_cell_text_start(const ClewOutline *outline, guint32 row) {
-    return PADDING / 2 + INDENT * (int)clew_outline_depth(outline, row) + EXPANDER + 2;
+    return PADDING / 2 + INDENT * (int)clew_outline_depth(outline, row) + NAME_START;
 }
 
 static void draw_text(ClewCell *self, GtkSnapshot *snapshot, const GdkRGBA *ink, int left,
                       gboolean is_number) {
     GtkWidget *widget = GTK_WIDGET(self);
     g_autofree char *text = clew_outline_cell(self->context->outline, self->row, self->column);
-    gtk_accessible_update_property(GTK_ACCESSIBLE(self), GTK_ACCESSIBLE_PROPERTY_LABEL, text, -1);
+    g_autofree char *label = self->column
+                                 ? g_strdup_printf("%s: %s", g_quark_to_string(self->column), text)
+                                 : g_strdup(text);
+    gtk_accessible_update_property(GTK_ACCESSIBLE(self), GTK_ACCESSIBLE_PROPERTY_LABEL, label, -1);
     self->is_clipped = FALSE;
     if (!*text)
         return;
@@ -120,7 +120,7 @@ static void draw_name(ClewCell *self, GtkSnapshot *snapshot, GdkRGBA ink, float 
                       clew_outline_is_open(outline, self->row));
     if (clew_table_offends(outline->table, self->row))
         ink = look_up_colour(self, "error_color");
-    draw_text(self, snapshot, &ink, indent + EXPANDER + 2, FALSE);
+    draw_text(self, snapshot, &ink, indent + NAME_START, FALSE);
 }
 
 static void draw_frame(ClewCell *self, GtkSnapshot *snapshot, const graphene_rect_t *bounds) {
@@ -164,7 +164,7 @@ GQuark clew_cell_get_column(ClewCell *self) {
 
 gboolean clew_cell_has_expander_at(ClewCell *self, double x) {
     return !self->column && clew_outline_can_open(self->context->outline, self->row) &&
-           x >= indent_of(self) - PADDING && x < indent_of(self) + EXPANDER + 2;
+           x >= indent_of(self) - PADDING && x < indent_of(self) + NAME_START;
 }
 
 void clew_cell_refresh_all(GtkWidget *widget) {
