@@ -17,6 +17,7 @@ ui_sources = files(
   'window-actions.c',
   'window.c',
   'workbench.c',
+  'document/child.c',
   'document/document-files.c',
   'document/document-models.c',
   'document/document.c',

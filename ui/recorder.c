@@ -2,10 +2,9 @@
 
 #include "base/layout.h"
 #include "base/paths.h"
+#include "document/child.h"
 #include "widgets/log-view.h"
 #include "widgets/toolkit.h"
-
-#include <signal.h>
 
 enum { EXAMPLE_RANKS = 32, EXAMPLE_SECONDS = 120 };
 
@@ -21,24 +20,24 @@ struct _ClewRecorder {
     GtkWidget *open_button;
     ClewLogView *log;
 
-    char *script; /* of an example, or NULL */
-    GSubprocess *process;
-    GCancellable *reading;
+    char *script;     /* of an example, or NULL */
+    ClewChild *child; /* NULL unless it is recording */
 };
 
 G_DEFINE_FINAL_TYPE(ClewRecorder, clew_recorder, ADW_TYPE_WINDOW)
 
 static void show_state(ClewRecorder *self, gboolean has_bundle) {
-    gtk_widget_set_visible(self->stop_button, self->process != NULL);
-    gtk_widget_set_visible(self->record_button, !self->process && !has_bundle);
+    gtk_widget_set_visible(self->stop_button, self->child != NULL);
+    gtk_widget_set_visible(self->record_button, !self->child && !has_bundle);
     gtk_widget_set_visible(self->open_button, has_bundle);
-    if (self->process || has_bundle)
-        gtk_widget_grab_focus(self->process ? self->stop_button : self->open_button);
-    gtk_widget_set_sensitive(self->form, !self->process);
+    if (self->child || has_bundle)
+        gtk_widget_grab_focus(self->child ? self->stop_button : self->open_button);
+    gtk_widget_set_sensitive(self->form, !self->child);
 }
 
 static void on_edited(ClewRecorder *self) {
-    if (self->reading)
+    /* The template edits its fields while it is built. */
+    if (gtk_widget_get_mapped(GTK_WIDGET(self)))
         show_state(self, FALSE);
 }
 
@@ -49,31 +48,16 @@ static void on_open(ClewRecorder *self) {
 }
 
 /* The user's own run stays on the screen, so that its output can be read. */
-static void on_ended(GObject *process, GAsyncResult *result, gpointer data) {
-    if (!g_subprocess_wait_finish(G_SUBPROCESS(process), result, NULL))
-        return;
-    ClewRecorder *self = data;
+static void on_ended(ClewRecorder *self) {
     gboolean has_bundle = g_file_test(gtk_editable_get_text(self->output), G_FILE_TEST_IS_DIR);
-    g_clear_object(&self->process);
+    g_clear_object(&self->child);
     show_state(self, has_bundle);
     if (has_bundle && self->script)
         on_open(self);
 }
 
-static void on_line(GObject *stream, GAsyncResult *result, gpointer data) {
-    g_autoptr(GError) error = NULL;
-    g_autofree char *line =
-        g_data_input_stream_read_line_finish(G_DATA_INPUT_STREAM(stream), result, NULL, &error);
-    if (g_error_matches(error, G_IO_ERROR, G_IO_ERROR_CANCELLED))
-        return;
-    ClewRecorder *self = data;
-    if (!line) {
-        g_subprocess_wait_async(self->process, self->reading, on_ended, self);
-        return;
-    }
+static void on_printed(ClewRecorder *self, const char *line) {
     clew_log_view_append(self->log, line, NULL);
-    g_data_input_stream_read_line_async(G_DATA_INPUT_STREAM(stream), G_PRIORITY_DEFAULT_IDLE,
-                                        self->reading, on_line, self);
 }
 
 /* The command is split as a shell would split it, but no shell runs it. */
@@ -82,14 +66,13 @@ static GStrv make_arguments(ClewRecorder *self, GError **error) {
     if (!g_shell_parse_argv(gtk_editable_get_text(self->command), NULL, &words, error))
         return NULL;
     int ranks = gtk_spin_button_get_value_as_int(self->ranks);
-    g_autofree char *clew = clew_own_path(CLEW_FOLDER_PROGRAMS, "clew");
     g_autofree char *count = g_strdup_printf("%d", ranks);
     g_autofree char *timeout =
         g_strdup_printf("--timeout=%d", gtk_spin_button_get_value_as_int(self->timeout));
     g_autofree char *mpiexec = g_find_program_in_path("mpiexec." CLEW_FIRST_MPI);
     g_autoptr(GStrvBuilder) arguments = g_strv_builder_new();
-    g_strv_builder_add_many(arguments, clew, "record", "-o", gtk_editable_get_text(self->output),
-                            timeout, "--stop-on-deadlock", NULL);
+    g_strv_builder_add_many(arguments, "record", "-o", gtk_editable_get_text(self->output), timeout,
+                            "--stop-on-deadlock", NULL);
     if (ranks > (int)g_get_num_processors())
         g_strv_builder_add(arguments, "--yield");
     g_strv_builder_add_many(arguments, "--", mpiexec ? mpiexec : "mpiexec", "-n", count, NULL);
@@ -111,21 +94,20 @@ static void on_record(ClewRecorder *self) {
     }
     g_auto(GStrv) arguments = make_arguments(self, &error);
     if (arguments)
-        self->process = g_subprocess_newv(
-            (const char *const *)arguments,
-            G_SUBPROCESS_FLAGS_STDOUT_PIPE | G_SUBPROCESS_FLAGS_STDERR_MERGE, &error);
+        self->child = clew_child_new((const char *const *)arguments, NULL,
+                                     G_SUBPROCESS_FLAGS_STDERR_MERGE, &error);
     clew_log_view_append(self->log, error ? error->message : "Recording…", NULL);
-    if (!self->process)
+    if (!self->child)
         return;
     show_state(self, FALSE);
-    g_autoptr(GDataInputStream) out =
-        g_data_input_stream_new(g_subprocess_get_stdout_pipe(self->process));
-    g_data_input_stream_read_line_async(out, G_PRIORITY_DEFAULT_IDLE, self->reading, on_line, self);
+    g_signal_connect_object(self->child, "printed", G_CALLBACK(on_printed), self,
+                            G_CONNECT_SWAPPED);
+    g_signal_connect_object(self->child, "ended", G_CALLBACK(on_ended), self, G_CONNECT_SWAPPED);
 }
 
 static void on_stop(ClewRecorder *self) {
-    if (self->process)
-        g_subprocess_send_signal(self->process, SIGTERM);
+    if (self->child)
+        clew_child_end(self->child);
 }
 
 static void suggest_output(ClewRecorder *self, const char *folder, const char *stem) {
@@ -164,10 +146,7 @@ void clew_recorder_present(ClewWindow *owner, const char *example) {
 
 static void dispose(GObject *object) {
     ClewRecorder *self = CLEW_RECORDER(object);
-    on_stop(self);
-    g_cancellable_cancel(self->reading);
-    g_clear_object(&self->reading);
-    g_clear_object(&self->process);
+    g_clear_pointer(&self->child, clew_child_dismiss);
     g_clear_pointer(&self->script, g_free);
     G_OBJECT_CLASS(clew_recorder_parent_class)->dispose(object);
 }
@@ -194,5 +173,4 @@ static void clew_recorder_class_init(ClewRecorderClass *class) {
 
 static void clew_recorder_init(ClewRecorder *self) {
     gtk_widget_init_template(GTK_WIDGET(self));
-    self->reading = g_cancellable_new();
 }

@@ -155,6 +155,23 @@ static void test_detached_canvas(void) {
     driver_close(window);
 }
 
+static int read_process_id(const char *path) {
+    g_autofree char *text = NULL;
+    return g_file_get_contents(path, &text, NULL, NULL) ? (int)g_ascii_strtoll(text, NULL, 10) : 0;
+}
+
+static void test_close_while_recording(void) {
+    ClewWindow *window = driver_open(NULL, NULL);
+    driver_choose("Record…");
+    gtk_editable_set_text(driver_find(NULL, "command"),
+                          "sh -c 'echo $$ >rank-$PMI_RANK.pid; exec sleep 60'");
+    driver_click(driver_find(NULL, "record_button"));
+    await(read_process_id("rank-0.pid") > 0);
+    gtk_window_close(driver_find(NULL, "ClewRecorder"));
+    await(driver_is_gone(read_process_id("rank-0.pid")));
+    driver_close(window);
+}
+
 int main(int argc, char **argv) {
     driver_init(&argc, &argv);
     g_test_add_func("/bundles/save-and-reopen", test_save_and_reopen);
@@ -164,5 +181,6 @@ int main(int argc, char **argv) {
     g_test_add_func("/bundles/record-and-stop", test_record_and_stop);
     g_test_add_func("/bundles/example-by-mouse", test_example_by_mouse);
     g_test_add_func("/bundles/hung-example", test_hung_example);
+    g_test_add_func("/bundles/close-while-recording", test_close_while_recording);
     return driver_run();
 }

@@ -262,6 +262,13 @@ char *driver_copy(void) {
     return text;
 }
 
+/* One that nobody has reaped yet is gone too. */
+gboolean driver_is_gone(int process) {
+    g_autofree char *path = g_strdup_printf("/proc/%d/stat", process);
+    g_autofree char *status = NULL;
+    return !g_file_get_contents(path, &status, NULL, NULL) || strstr(status, ") Z ");
+}
+
 gboolean driver_shows_text(gpointer text_view, const char *part) {
     g_autofree char *text = NULL;
     g_object_get(gtk_text_view_get_buffer(text_view), "text", &text, NULL);
@@ -293,7 +300,8 @@ void driver_assert_all_named(gpointer widget) {
                          ADW_IS_SPLIT_BUTTON(widget) || ADW_IS_ENTRY_ROW(widget);
     gboolean is_field = GTK_IS_DROP_DOWN(widget) || GTK_IS_EDITABLE(widget) ||
                         GTK_IS_TEXT_VIEW(widget) || GTK_IS_COLUMN_VIEW(widget) ||
-                        CLEW_IS_PICTURE(widget);
+                        CLEW_IS_PICTURE(widget) || GTK_IS_LIST_VIEW(widget) ||
+                        GTK_IS_PROGRESS_BAR(widget) || GTK_IS_SPINNER(widget);
     if (!gtk_widget_get_mapped(widget) || (is_button && search(widget, has_words, NULL)))
         return;
     if ((is_button || is_field) && !is_named(widget))

@@ -59,6 +59,7 @@ void driver_answer_chooser(const char *name);
 /* Presses Ctrl+C, and returns what that puts on the clipboard. */
 char *driver_copy(void);
 
+gboolean driver_is_gone(int process);
 gboolean driver_shows_text(gpointer text_view, const char *part);
 
 /* Fails for any control on the screen that a screen reader could not name. */

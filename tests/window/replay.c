@@ -48,13 +48,6 @@ static int find_process(ClewWindow *window, int rank) {
     return process;
 }
 
-/* One that nobody has reaped yet is gone too. */
-static gboolean is_gone(int process) {
-    g_autofree char *path = g_strdup_printf("/proc/%d/stat", process);
-    g_autofree char *status = NULL;
-    return !g_file_get_contents(path, &status, NULL, NULL) || strstr(status, ") Z ");
-}
-
 static void test_halt_and_continue(void) {
     ClewWindow *window = halt();
     GtkWidget *ranks = driver_find(window, "ClewRankList");
@@ -74,7 +67,7 @@ static void test_halt_and_continue(void) {
     int process = find_process(window, 0);
     driver_choose("Continue");
     driver_find_label("The program exited with status 0.");
-    await(is_gone(process));
+    await(driver_is_gone(process));
     driver_find_label("Run Replay");
     driver_close(window);
 }
@@ -84,7 +77,7 @@ static void test_end(void) {
     int process = find_process(window, 2);
     driver_choose("End");
     driver_find_label("The replay was ended.");
-    await(is_gone(process));
+    await(driver_is_gone(process));
     driver_close(window);
 }
 
@@ -92,7 +85,7 @@ static void test_close(void) {
     ClewWindow *window = halt();
     int process = find_process(window, 2);
     driver_close(window);
-    await(is_gone(process));
+    await(driver_is_gone(process));
 }
 
 /* With --bug, the program receives from any rank where the recorded one named its sibling. */
