@@ -40,8 +40,20 @@ static void on_changed(ClewWindow *self) {
     clew_window_enable_actions(self);
 }
 
+/* Work that is cancelled still has to remove what it has half written, so the process waits. */
+static void outlast_work(ClewWindow *self) {
+    ClewWorker *worker = clew_document_get_worker(self->document);
+    GtkApplication *application = gtk_window_get_application(GTK_WINDOW(self));
+    if (!clew_worker_is_busy(worker))
+        return;
+    g_application_hold(G_APPLICATION(application));
+    g_signal_connect_swapped(worker, "busy-changed", G_CALLBACK(g_application_release),
+                             application);
+}
+
 void clew_window_close_now(ClewWindow *self) {
     clew_document_close(self->document);
+    outlast_work(self);
     clew_workbench_dock_canvas(self->workbench);
     gtk_window_destroy(GTK_WINDOW(self));
 }

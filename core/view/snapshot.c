@@ -24,10 +24,28 @@ ClewSnapshot *clew_snapshot_new(const ClewState *state, const ClewSnapshot *earl
         g_ptr_array_add(snapshot->tables,
                         is_same ? clew_table_ref(old) : clew_table_new(match, state->sheet, old));
     }
-    for (guint i = 0; i < state->plots->len; i++)
-        g_ptr_array_add(snapshot->figures,
-                        make_figure(&g_array_index(state->plots, ClewShownPlot, i), earlier));
+    snapshot->closed = g_hash_table_new(NULL, NULL);
+    for (guint i = 0; i < state->plots->len; i++) {
+        const ClewShownPlot *shown = &g_array_index(state->plots, ClewShownPlot, i);
+        g_ptr_array_add(snapshot->figures, make_figure(shown, earlier));
+        if (earlier && clew_snapshot_is_closed(earlier, shown->plot))
+            g_hash_table_add(snapshot->closed, (gpointer)shown->plot->statement);
+    }
     return snapshot;
+}
+
+ClewSnapshot *clew_snapshot_set_closed(const ClewSnapshot *snapshot, const ClewStatement *statement,
+                                       gboolean is_closed) {
+    g_autoptr(ClewSnapshot) copy =
+        clew_snapshot_new(snapshot->state, snapshot, clew_transcript_new(snapshot->transcript));
+    gboolean differs = FALSE;
+    for (guint i = 0; i < copy->figures->len; i++) {
+        const ClewPlot *plot = ((const ClewFigure *)copy->figures->pdata[i])->plot;
+        if (!statement || plot->statement == statement)
+            differs |= is_closed ? g_hash_table_add(copy->closed, (gpointer)plot->statement)
+                                 : g_hash_table_remove(copy->closed, plot->statement);
+    }
+    return differs ? g_steal_pointer(&copy) : NULL;
 }
 
 ClewSnapshot *clew_snapshot_ref(const ClewSnapshot *snapshot) {
@@ -36,6 +54,7 @@ ClewSnapshot *clew_snapshot_ref(const ClewSnapshot *snapshot) {
 
 static void clear_snapshot(gpointer data) {
     ClewSnapshot *snapshot = data;
+    g_hash_table_unref(snapshot->closed);
     g_ptr_array_unref(snapshot->figures);
     g_ptr_array_unref(snapshot->tables);
     clew_state_unref(snapshot->state);

@@ -9,6 +9,7 @@ typedef struct {
     ClewState *state;
     GPtrArray *tables;  /* a ClewTable for each match */
     GPtrArray *figures; /* a ClewFigure for each plot */
+    GHashTable *closed; /* the statements of the plots that the user has closed */
     ClewTranscript *transcript;
 } ClewSnapshot;
 
@@ -17,6 +18,15 @@ ClewSnapshot *clew_snapshot_new(const ClewState *state, const ClewSnapshot *earl
                                 ClewTranscript *transcript);
 ClewSnapshot *clew_snapshot_ref(const ClewSnapshot *snapshot);
 void clew_snapshot_unref(ClewSnapshot *snapshot);
+
+static inline gboolean clew_snapshot_is_closed(const ClewSnapshot *snapshot, const ClewPlot *plot) {
+    return g_hash_table_contains(snapshot->closed, plot->statement);
+}
+
+/* A copy in which the plot of that statement, or with NULL every plot, is closed or open. Returns
+ * NULL if that changes nothing. A plot stays closed until a statement shows it anew. */
+ClewSnapshot *clew_snapshot_set_closed(const ClewSnapshot *snapshot, const ClewStatement *statement,
+                                       gboolean is_closed);
 
 /* The table of the match with that name, or NULL. */
 const ClewTable *clew_snapshot_find_table(const ClewSnapshot *snapshot, GQuark name);

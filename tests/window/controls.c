@@ -3,6 +3,7 @@
 #include "pictures/canvas.h"
 #include "spreadsheet/rows.h"
 #include "view/timeline.h"
+#include "view/unsaved.h"
 #include "widgets/picture.h"
 
 /* The run hangs, so the window opens on its findings. */
@@ -122,6 +123,7 @@ static void test_cancel(void) {
     clew_document_run(clew_window_get_document(window),
                       "print sum(map(leaf, sum(map(sibling, count(sibling)))))", NULL, NULL);
     driver_find_label("Computing");
+    driver_assert_all_named(window);
     driver_choose("Cancel");
     g_assert_cmpstr(driver_last_statement(window), ==, "match all = REMAINDER");
     driver_close(window);
@@ -184,6 +186,18 @@ static void test_several_plots(void) {
     g_assert_false(gtk_widget_get_mapped(second));
     driver_click(driver_find(canvas, "close_plot"));
     g_assert_cmpstr(front_title(canvas), ==, "");
+    driver_press("ctrl+z");
+    await(g_str_equal(front_title(canvas), "sent(proc) wrt proc"));
+    driver_press("ctrl+z");
+    await(g_str_equal(front_title(canvas), "total(step) wrt step"));
+    assert_contains(driver_last_statement(window), "show total(step)");
+    driver_press("ctrl+shift+z");
+    driver_press("ctrl+shift+z");
+    await(!*front_title(canvas));
+    clew_document_run(clew_window_get_document(window), "with run foreach proc compute sent = 1",
+                      NULL, NULL);
+    driver_settle(window);
+    g_assert_cmpstr(front_title(canvas), ==, "");
     driver_choose("Reopen Closed Plots");
     await(*front_title(canvas));
     driver_click(driver_find_part(driver_find(canvas, "handles"), "sent"));
@@ -222,8 +236,8 @@ static void test_many_rows(void) {
 }
 
 static void test_accessible_names(void) {
-    static const char *const pages[] = {"sheet",  "diagram",  "timeline",
-                                        "matrix", "topology", "canvas"};
+    static const char *const pages[] = {"sheet",    "diagram", "timeline", "matrix",
+                                        "topology", "canvas",  "findings"};
     ClewWindow *window = driver_open(NULL, NULL);
     driver_assert_all_named(window);
     driver_choose("Record…");
@@ -237,6 +251,45 @@ static void test_accessible_names(void) {
         driver_assert_all_named(window);
     }
     driver_close(window);
+}
+
+static void test_half_a_screen(void) {
+    enum { WIDTH = 960, HEIGHT = 540 };
+    ClewWindow *window = open_run();
+    gtk_window_set_default_size(GTK_WINDOW(window), WIDTH, HEIGHT);
+    await(gtk_widget_get_width(GTK_WIDGET(window)) <= WIDTH);
+    clew_document_run(clew_window_get_document(window),
+                      "with run foreach step compute a_name_that_takes_room = 1\n"
+                      "with run foreach step compute another_that_takes_room = 2\n",
+                      NULL, NULL);
+    clew_document_run(clew_window_get_document(window), "with run foreach step compute latest = 3",
+                      NULL, NULL);
+    driver_settle(window);
+    GtkWidget *sheet = driver_find(window, "GtkColumnView");
+    graphene_rect_t header;
+    g_assert_true(gtk_widget_compute_bounds(driver_find_label("latest"), sheet, &header));
+    g_assert_cmpfloat(header.origin.x + header.size.width, <=, gtk_widget_get_width(sheet));
+    driver_choose("Timeline");
+    driver_picture("ClewTimelineView");
+    driver_close(window);
+}
+
+static gboolean has_unsaved_work(void) {
+    g_autofree char *script = clew_unsaved_read("run.csv");
+    return script != NULL;
+}
+
+/* The main loop does not turn, so the window closes before it has heard that the statement ran. */
+static void test_close_during_work(void) {
+    ClewWindow *window = open_run();
+    ClewDocument *document = clew_window_get_document(window);
+    g_object_add_weak_pointer(G_OBJECT(document), (gpointer *)&document);
+    clew_document_run(document, "print 1", NULL, NULL);
+    for (gint64 start = g_get_monotonic_time(); !has_unsaved_work(); g_thread_yield())
+        g_assert_cmpint(g_get_monotonic_time() - start, <, G_TIME_SPAN_MINUTE);
+    driver_close(window);
+    await(document == NULL);
+    g_assert_false(has_unsaved_work());
 }
 
 int main(int argc, char **argv) {
@@ -260,5 +313,7 @@ int main(int argc, char **argv) {
     g_test_add_func("/window/controls/several-plots", test_several_plots);
     g_test_add_func("/window/controls/many-rows", test_many_rows);
     g_test_add_func("/window/controls/accessible-names", test_accessible_names);
+    g_test_add_func("/window/controls/half-a-screen", test_half_a_screen);
+    g_test_add_func("/window/controls/close-during-work", test_close_during_work);
     return driver_run();
 }

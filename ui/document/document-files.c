@@ -261,6 +261,7 @@ void clew_document_run_file(ClewDocument *self, const char *path) {
 }
 
 void clew_document_close(ClewDocument *self) {
+    self->is_closed = TRUE;
     clew_worker_stop(self->worker);
     if (clew_document_is_modified(self))
         clew_unsaved_discard(self->path);

@@ -21,6 +21,7 @@ struct _ClewDocument {
     ClewInference *inference;  /* or NULL */
     ClewMatch *inferred_match; /* or NULL */
     gboolean has_saved_view;
+    gboolean is_closed;
 
     ClewSource *named_script; /* this and the next two wait for the start */
     ClewSaved saved;

@@ -214,6 +214,9 @@ static void finish_change(gpointer data) {
 
 static void free_change(gpointer data) {
     Change *change = data;
+    /* It may have kept its statements after the user had given them up. */
+    if (change->document->is_closed && change->document->clean_script)
+        clew_unsaved_discard(change->document->path);
     g_clear_error(&change->error);
     g_clear_error(&change->keeping_error);
     g_array_unref(change->tones);
@@ -251,6 +254,37 @@ void clew_document_run_source(ClewDocument *self, const ClewSource *source, Clew
 void clew_document_run(ClewDocument *self, const char *text, ClewRanFunc ran, gpointer data) {
     g_autoptr(ClewSource) source = clew_source_new("prompt", text);
     clew_document_run_source(self, source, CLEW_FILES_TRUSTED, ran, data);
+}
+
+typedef struct {
+    ClewDocument *document;
+    ClewStatement *plot; /* or NULL */
+    gboolean is_closed;
+} Closing;
+
+static void finish_closing(gpointer data) {
+    const Closing *job = data;
+    g_autoptr(ClewSnapshot) after = clew_snapshot_set_closed(
+        clew_document_get_snapshot(job->document), job->plot, job->is_closed);
+    if (!after)
+        return;
+    add_undo_step(job->document, after);
+    g_signal_emit_by_name(job->document, "changed");
+}
+
+static void free_closing(gpointer data) {
+    Closing *job = data;
+    g_clear_pointer(&job->plot, clew_statement_unref);
+    g_object_unref(job->document);
+    g_free(job);
+}
+
+/* It is a job so that it takes its turn among the other steps. */
+void clew_document_set_plot_closed(ClewDocument *self, const ClewPlot *plot, gboolean is_closed) {
+    static const ClewJobKind kind = {.finish = finish_closing, .free = free_closing};
+    Closing job = {g_object_ref(self), plot ? clew_statement_ref(plot->statement) : NULL,
+                   is_closed};
+    clew_worker_add_quick(self->worker, &kind, g_memdup2(&job, sizeof job));
 }
 
 gboolean clew_document_can_step(ClewDocument *self, int direction) {

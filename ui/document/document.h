@@ -71,6 +71,9 @@ void clew_document_halt_at(ClewDocument *self, GArray *cut);
 void clew_document_report(ClewDocument *self, const char *text, ClewTone tone);
 void clew_document_tell(ClewDocument *self, const char *message);
 
+/* Closes or reopens a plot, or with NULL all of them, as one step to undo. */
+void clew_document_set_plot_closed(ClewDocument *self, const ClewPlot *plot, gboolean is_closed);
+
 /* Undoes with -1, and redoes with 1. */
 gboolean clew_document_can_step(ClewDocument *self, int direction);
 void clew_document_step(ClewDocument *self, int direction);

@@ -34,7 +34,8 @@ static void note_progress(const char *stage, double fraction, gpointer data) {
 
 static void work(GTask *task, gpointer self, gpointer data, GCancellable *cancellable) {
     const Job *job = data;
-    job->kind->work(job->data, &(ClewProgress){cancellable, note_progress, self});
+    if (job->kind->work)
+        job->kind->work(job->data, &(ClewProgress){cancellable, note_progress, self});
     g_task_return_boolean(task, TRUE);
 }
 
@@ -48,7 +49,7 @@ static void on_done(GObject *object, GAsyncResult *result G_GNUC_UNUSED, gpointe
     free_job(g_queue_pop_head(&self->jobs));
     if (self->stopped)
         g_queue_clear_full(&self->jobs, free_job);
-    else if (self->jobs.length > 0)
+    if (self->jobs.length > 0)
         start_next(self);
     else
         g_signal_emit(self, busy_changed, 0);
@@ -81,7 +82,8 @@ void clew_worker_add_quick(ClewWorker *self, const ClewJobKind *kind, gpointer j
     }
     if (kind->prepare)
         kind->prepare(job);
-    kind->work(job, NULL);
+    if (kind->work)
+        kind->work(job, NULL);
     kind->finish(job);
     kind->free(job);
 }
@@ -103,6 +105,11 @@ void clew_worker_cancel(ClewWorker *self) {
 void clew_worker_stop(ClewWorker *self) {
     self->stopped = TRUE;
     clew_worker_cancel(self);
+}
+
+void clew_worker_dismiss(ClewWorker *self) {
+    clew_worker_stop(self);
+    g_object_unref(self);
 }
 
 static void finalize(GObject *object) {

@@ -1,4 +1,5 @@
-/* Does long work off the main thread, one job at a time and in order. */
+/* Does long work off the main thread, one job at a time and in order. Widgets use it in place of
+ * a GTask of their own, whose thread could drop the last reference to them. */
 #pragma once
 
 #include "base/progress.h"
@@ -8,7 +9,7 @@
 /* Emits "busy-changed". */
 G_DECLARE_FINAL_TYPE(ClewWorker, clew_worker, CLEW, WORKER, GObject)
 
-/* `work` runs on another thread, and the rest on the main one. `prepare` may be NULL. */
+/* `work` runs on another thread, and the rest on the main one. `prepare` and `work` may be NULL. */
 typedef struct {
     void (*prepare)(gpointer job);
     void (*work)(gpointer job, const ClewProgress *progress);
@@ -30,3 +31,6 @@ void clew_worker_cancel(ClewWorker *self);
 
 /* Cancels, and from now on jobs are freed without being finished. */
 void clew_worker_stop(ClewWorker *self);
+
+/* Stops it and drops a reference. Its jobs may then point to an owner that is gone. */
+void clew_worker_dismiss(ClewWorker *self);

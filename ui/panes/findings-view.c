@@ -217,9 +217,7 @@ static void attached(ClewPane *pane) {
 
 static void dispose(GObject *object) {
     ClewFindingsView *self = CLEW_FINDINGS_VIEW(object);
-    if (self->worker)
-        clew_worker_stop(self->worker);
-    g_clear_object(&self->worker);
+    g_clear_pointer(&self->worker, clew_worker_dismiss);
     g_clear_object(&self->actions);
     g_clear_pointer(&self->good_path, g_free);
     G_OBJECT_CLASS(clew_findings_view_parent_class)->dispose(object);

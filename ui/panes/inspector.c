@@ -17,7 +17,7 @@ struct _ClewInspector {
     GtkGrid *attributes;
     int n_attributes;
     GQuark site; /* whose source is shown or being looked for */
-    GCancellable *search;
+    ClewWorker *worker;
 };
 
 G_DEFINE_FINAL_TYPE(ClewInspector, clew_inspector, CLEW_TYPE_PANE)
@@ -93,15 +93,37 @@ static void list_computed(ClewInspector *self, const ClewTable *table, guint32 n
     }
 }
 
-static void search(GTask *task, gpointer self G_GNUC_UNUSED, gpointer trace,
-                   GCancellable *cancellable G_GNUC_UNUSED) {
-    g_task_return_pointer(task, clew_excerpt_find(trace, g_task_get_name(task)), NULL);
+typedef struct {
+    ClewInspector *inspector;
+    GQuark site; /* 0 if the selection has moved on before the search began */
+    char *trace;
+    ClewExcerpt *excerpt;
+} Search;
+
+static void prepare_search(gpointer data) {
+    Search *job = data;
+    if (job->site != job->inspector->site)
+        job->site = 0;
 }
 
-static void on_found(GObject *object, GAsyncResult *result, gpointer data G_GNUC_UNUSED) {
-    ClewInspector *self = CLEW_INSPECTOR(object);
-    g_autoptr(ClewExcerpt) excerpt = g_task_propagate_pointer(G_TASK(result), NULL);
-    if (!excerpt || g_cancellable_is_cancelled(g_task_get_cancellable(G_TASK(result))))
+static void search(gpointer data, const ClewProgress *progress G_GNUC_UNUSED) {
+    Search *job = data;
+    if (job->site)
+        job->excerpt = clew_excerpt_find(job->trace, g_quark_to_string(job->site));
+}
+
+static void free_search(gpointer data) {
+    Search *job = data;
+    g_clear_pointer(&job->excerpt, clew_excerpt_free);
+    g_free(job->trace);
+    g_free(job);
+}
+
+static void show_excerpt(gpointer data) {
+    const Search *job = data;
+    ClewInspector *self = job->inspector;
+    const ClewExcerpt *excerpt = job->excerpt;
+    if (!excerpt || job->site != self->site)
         return;
     GtkTextBuffer *buffer = gtk_text_view_get_buffer(GTK_TEXT_VIEW(self->source));
     GtkTextIter start;
@@ -118,20 +140,13 @@ static void on_found(GObject *object, GAsyncResult *result, gpointer data G_GNUC
 }
 
 static void show_site(ClewInspector *self, GQuark site) {
+    static const ClewJobKind kind = {prepare_search, search, show_excerpt, free_search};
     if (site == self->site)
         return;
     self->site = site;
     gtk_widget_hide(self->source_frame);
-    g_cancellable_cancel(self->search);
-    g_clear_object(&self->search);
-    if (!site)
-        return;
-    self->search = g_cancellable_new();
-    g_autoptr(GTask) task = g_task_new(self, self->search, on_found, NULL);
-    g_task_set_check_cancellable(task, FALSE);
-    g_task_set_name(task, g_quark_to_string(site));
-    g_task_set_task_data(task, g_strdup(clew_document_get_path(clew_pane_document(self))), g_free);
-    g_task_run_in_thread(task, search);
+    Search job = {self, site, g_strdup(clew_document_get_path(clew_pane_document(self)))};
+    clew_worker_add(self->worker, &kind, g_memdup2(&job, sizeof job));
 }
 
 static ClewEvent first_event(const ClewTree *tree, guint32 node) {
@@ -190,8 +205,7 @@ static void update(ClewPane *pane) {
 }
 
 static void dispose(GObject *object) {
-    g_cancellable_cancel(CLEW_INSPECTOR(object)->search);
-    g_clear_object(&CLEW_INSPECTOR(object)->search);
+    g_clear_pointer(&CLEW_INSPECTOR(object)->worker, clew_worker_dismiss);
     G_OBJECT_CLASS(clew_inspector_parent_class)->dispose(object);
 }
 
@@ -209,6 +223,7 @@ static void clew_inspector_class_init(ClewInspectorClass *class) {
 }
 
 static void clew_inspector_init(ClewInspector *self) {
+    self->worker = g_object_new(CLEW_TYPE_WORKER, NULL);
     gtk_widget_init_template(GTK_WIDGET(self));
     clew_code_highlight(self->source, NULL);
     gtk_text_buffer_create_tag(gtk_text_view_get_buffer(GTK_TEXT_VIEW(self->source)), "site",

@@ -13,7 +13,7 @@ typedef struct {
     GtkWidget *handle; /* its box among the tabs */
     GtkWidget *button;
     GtkWidget *close_button;
-    gboolean is_closed; /* until it is shown again */
+    gboolean is_closed; /* in the snapshot */
     gboolean is_in_snapshot;
     guint64 raised_at;
 } Tab;
@@ -55,12 +55,12 @@ static Tab *find_tab(ClewCanvas *self, const char *key) {
     return NULL;
 }
 
-/* How many open plots have been in front since this one was. */
-static guint count_later(const ClewCanvas *self, const Tab *tab) {
+/* How many open plots have come to the front after a time on the canvas's clock. */
+static guint count_raised_since(const ClewCanvas *self, guint64 time) {
     guint n_later = 0;
     for (guint i = 0; i < self->tabs->len; i++) {
         const Tab *other = self->tabs->pdata[i];
-        n_later += !other->is_closed && other->raised_at > tab->raised_at;
+        n_later += !other->is_closed && other->raised_at > time;
     }
     return n_later;
 }
@@ -68,14 +68,14 @@ static guint count_later(const ClewCanvas *self, const Tab *tab) {
 /* Returns how many plots are open. */
 static guint place_plots(ClewCanvas *self) {
     gboolean is_tiled = gtk_toggle_button_get_active(self->tile_button);
-    guint n_open = count_later(self, &(Tab){0});
+    guint n_open = count_raised_since(self, 0);
     int n_columns = is_tiled && n_open > 2 ? 2 : 1;
     int place = 0;
     self->front = NULL;
     for (guint i = 0; i < self->tabs->len; i++) {
         Tab *tab = self->tabs->pdata[i];
         GtkWidget *view = GTK_WIDGET(tab->view);
-        guint n_later = tab->is_closed ? G_MAXUINT : count_later(self, tab);
+        guint n_later = tab->is_closed ? G_MAXUINT : count_raised_since(self, tab->raised_at);
         gboolean shows = n_later < (is_tiled ? MOST_TILES : 1);
         g_object_set(gtk_layout_manager_get_layout_child(
                          gtk_widget_get_layout_manager(GTK_WIDGET(self->grid)), view),
@@ -119,15 +119,20 @@ static void arrange(ClewCanvas *self) {
     gtk_widget_add_tick_callback(GTK_WIDGET(self), scroll_to_front, NULL, NULL);
 }
 
+static void set_closed(const Tab *tab, gboolean is_closed) {
+    clew_document_set_plot_closed(clew_pane_document(tab->canvas),
+                                  clew_plot_view_get_figure(tab->view)->plot, is_closed);
+}
+
 static void raise_tab(Tab *tab) {
     tab->raised_at = ++tab->canvas->clock;
-    tab->is_closed = FALSE;
+    if (tab->is_closed)
+        set_closed(tab, FALSE);
     arrange(tab->canvas);
 }
 
 static void close_tab(Tab *tab) {
-    tab->is_closed = TRUE;
-    arrange(tab->canvas);
+    set_closed(tab, TRUE);
     if (tab->canvas->front)
         gtk_widget_grab_focus(tab->canvas->front->button);
 }
@@ -168,17 +173,18 @@ static Tab *add_tab(ClewCanvas *self, const ClewPlot *plot, const char *key) {
     return tab;
 }
 
-/* A plot that a statement has just shown comes to the front; one that was recomputed does not. */
+/* A plot that has just been shown or reopened comes to the front; one that was recomputed does not.
+ */
 static void follow_figure(ClewCanvas *self, const ClewFigure *figure) {
     g_autofree char *key = clew_phrase_plot(figure->plot);
     Tab *tab = find_tab(self, key);
     if (!tab)
         tab = add_tab(self, figure->plot, key);
     const ClewFigure *old = clew_plot_view_get_figure(tab->view);
-    if (!old || old->plot->statement != figure->plot->statement) {
+    gboolean is_closed = clew_snapshot_is_closed(clew_pane_snapshot(self), figure->plot);
+    if (!is_closed && (!old || old->plot->statement != figure->plot->statement || tab->is_closed))
         tab->raised_at = ++self->clock;
-        tab->is_closed = FALSE;
-    }
+    tab->is_closed = is_closed;
     tab->is_in_snapshot = TRUE;
     clew_plot_view_set_figure(tab->view, figure);
 }
@@ -214,8 +220,11 @@ static void go_back(GSimpleAction *action G_GNUC_UNUSED, GVariant *nothing G_GNU
         arrange(self);
 }
 
-static void restyle(GSimpleAction *action G_GNUC_UNUSED, GVariant *style, gpointer data) {
+static void restyle(GSimpleAction *action, GVariant *style, gpointer data) {
     ClewCanvas *self = data;
+    g_autoptr(GVariant) present = g_action_get_state(G_ACTION(action));
+    if (g_variant_equal(style, present))
+        return;
     g_autofree char *show = g_strconcat(clew_plot_view_get_key(self->front->view), " as ",
                                         g_variant_get_string(style, NULL), NULL);
     clew_document_run(clew_pane_document(self), show, NULL, NULL);
@@ -227,11 +236,8 @@ static void fit(GSimpleAction *action G_GNUC_UNUSED, GVariant *nothing G_GNUC_UN
 }
 
 static void reopen(GSimpleAction *action G_GNUC_UNUSED, GVariant *nothing G_GNUC_UNUSED,
-                   gpointer data) {
-    ClewCanvas *self = data;
-    for (guint i = 0; i < self->tabs->len; i++)
-        ((Tab *)self->tabs->pdata[i])->is_closed = FALSE;
-    arrange(self);
+                   gpointer self) {
+    clew_document_set_plot_closed(clew_pane_document(self), NULL, FALSE);
 }
 
 static void export_to(gpointer self, const char *path) {
@@ -269,7 +275,8 @@ static void restore(ClewPane *pane, json_object *view) {
         Tab *tab = self->tabs->pdata[i];
         json_object *plot = json_object_object_get(json_object_object_get(view, "plots"),
                                                    clew_plot_view_get_key(tab->view));
-        tab->is_closed = clew_member_flag(plot, "closed", FALSE);
+        if (clew_member_flag(plot, "closed", FALSE))
+            set_closed(tab, TRUE);
         clew_picture_set_zoom(clew_plot_view_get_picture(tab->view),
                               clew_member_zoom(plot, "zoom"));
     }

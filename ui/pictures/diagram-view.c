@@ -12,8 +12,9 @@ struct _ClewDiagramView {
     GQuark colouring;
     gboolean is_chosen; /* until then, the latest attribute colours */
     gboolean is_filling;
+    ClewWorker *worker;
     gboolean is_stale;
-    gboolean is_laying_out;
+    gboolean is_queued; /* a layout that has not yet looked at the selection */
 };
 
 G_DEFINE_FINAL_TYPE(ClewDiagramView, clew_diagram_view, CLEW_TYPE_PANE)
@@ -27,23 +28,6 @@ static char *describe(gconstpointer diagram, guint32 box) {
 }
 
 static const ClewSceneKind kind = {draw, describe, (GDestroyNotify)clew_diagram_clear, FALSE};
-
-typedef struct {
-    ClewTable *table;
-    ClewSelection selection; /* with the attribute that colours */
-} Request;
-
-static void lay_out(GTask *task, gpointer self G_GNUC_UNUSED, gpointer data,
-                    GCancellable *cancellable G_GNUC_UNUSED) {
-    const Request *request = data;
-    ClewDiagram *diagram = g_atomic_rc_box_new0(ClewDiagram);
-    clew_diagram_init(diagram, request->table, request->selection.node,
-                      request->selection.attribute);
-    clew_table_unref(request->table);
-    g_task_return_pointer(task, diagram, NULL);
-}
-
-static void start_layout(ClewDiagramView *self);
 
 /* The scrolled window has yet to learn the new size. */
 static void scroll_to(GtkAdjustment *extent, double whole, double start, double length) {
@@ -65,49 +49,73 @@ static void scroll_to_selection(ClewDiagramView *self, const ClewDiagram *diagra
     }
 }
 
-static void on_laid_out(GObject *object, GAsyncResult *result, gpointer data G_GNUC_UNUSED) {
-    ClewDiagramView *self = CLEW_DIAGRAM_VIEW(object);
-    ClewDiagram *diagram = g_task_propagate_pointer(G_TASK(result), NULL);
-    self->is_laying_out = FALSE;
-    if (!gtk_widget_get_root(GTK_WIDGET(self))) {
-        g_atomic_rc_box_release_full(diagram, kind.clear);
+typedef struct {
+    ClewDiagramView *view;
+    ClewTable *table; /* or NULL */
+    guint32 selected;
+    GQuark colouring;
+    ClewDiagram *diagram;
+} Layout;
+
+static void prepare_layout(gpointer data) {
+    Layout *job = data;
+    ClewDiagramView *self = job->view;
+    self->is_stale = self->is_queued = FALSE;
+    job->table = clew_pane_table(self) ? clew_table_ref(clew_pane_table(self)) : NULL;
+    job->selected = clew_pane_selection(self).node;
+    job->colouring = self->colouring;
+}
+
+static void lay_out(gpointer data, const ClewProgress *progress G_GNUC_UNUSED) {
+    Layout *job = data;
+    if (!job->table)
         return;
+    job->diagram = g_atomic_rc_box_new0(ClewDiagram);
+    clew_diagram_init(job->diagram, job->table, job->selected, job->colouring);
+}
+
+static void show_layout(gpointer data) {
+    Layout *job = data;
+    ClewDiagramView *self = job->view;
+    if (job->diagram) {
+        gtk_widget_set_size_request(GTK_WIDGET(self->picture), (int)job->diagram->width,
+                                    (int)job->diagram->height);
+        scroll_to_selection(self, job->diagram);
     }
-    gtk_widget_set_size_request(GTK_WIDGET(self->picture), (int)diagram->width,
-                                (int)diagram->height);
-    scroll_to_selection(self, diagram);
-    clew_picture_show(self->picture, &kind, diagram);
-    start_layout(self);
+    clew_picture_show(self->picture, &kind, g_steal_pointer(&job->diagram));
+}
+
+static void free_layout(gpointer data) {
+    Layout *job = data;
+    if (job->diagram)
+        g_atomic_rc_box_release_full(job->diagram, kind.clear);
+    g_clear_pointer(&job->table, clew_table_unref);
+    g_free(job);
 }
 
 static void start_layout(ClewDiagramView *self) {
-    if (!self->is_stale || self->is_laying_out || !gtk_widget_get_mapped(GTK_WIDGET(self)))
+    static const ClewJobKind job = {prepare_layout, lay_out, show_layout, free_layout};
+    if (!self->is_stale || self->is_queued || !gtk_widget_get_mapped(GTK_WIDGET(self)))
         return;
-    self->is_stale = FALSE;
-    if (!clew_pane_table(self)) {
-        clew_picture_show(self->picture, &kind, NULL);
-        return;
-    }
-    self->is_laying_out = TRUE;
-    Request request = {clew_table_ref(clew_pane_table(self)),
-                       {clew_pane_selection(self).node, self->colouring}};
-    g_autoptr(GTask) task = g_task_new(self, NULL, on_laid_out, NULL);
-    g_task_set_task_data(task, g_memdup2(&request, sizeof request), g_free);
-    g_task_run_in_thread(task, lay_out);
+    self->is_queued = TRUE;
+    clew_worker_add(self->worker, &job, g_memdup2(&(Layout){self}, sizeof(Layout)));
 }
 
+/* The columns with classes come first in a table, so item i + 1 is column i. */
 static void list_colourings(ClewDiagramView *self) {
     const ClewTable *table = clew_pane_table(self);
     g_autoptr(GPtrArray) names = g_ptr_array_new();
     guint index = 0;
     g_ptr_array_add(names, "Nothing");
-    for (guint i = 0; table && i < table->columns->len && clew_table_column(table, i)->classes;
-         i++) {
-        g_ptr_array_add(names, (gpointer)g_quark_to_string(clew_table_column(table, i)->name));
-        if (!self->is_chosen &&
-            (i == 0 || clew_table_column_is_computed(clew_table_column(table, i))))
-            self->colouring = clew_table_column(table, i)->name;
-        index = clew_table_column(table, i)->name == self->colouring ? i + 1 : index;
+    for (guint i = 0; table && i < table->columns->len; i++) {
+        const ClewTableColumn *column = clew_table_column(table, i);
+        if (!column->classes)
+            break;
+        g_ptr_array_add(names, (gpointer)g_quark_to_string(column->name));
+        if (!self->is_chosen && (i == 0 || clew_table_column_is_computed(column)))
+            self->colouring = column->name;
+        if (column->name == self->colouring)
+            index = i + 1;
     }
     self->is_filling = TRUE;
     clew_drop_down_fill(self->colours, names, index);
@@ -174,8 +182,14 @@ static void restore(ClewPane *pane, json_object *view) {
     update(pane);
 }
 
+static void dispose(GObject *object) {
+    g_clear_pointer(&CLEW_DIAGRAM_VIEW(object)->worker, clew_worker_dismiss);
+    G_OBJECT_CLASS(clew_diagram_view_parent_class)->dispose(object);
+}
+
 static void clew_diagram_view_class_init(ClewDiagramViewClass *class) {
     GtkWidgetClass *widget_class = GTK_WIDGET_CLASS(class);
+    G_OBJECT_CLASS(class)->dispose = dispose;
     CLEW_PANE_CLASS(class)->update = update;
     CLEW_PANE_CLASS(class)->save = save;
     CLEW_PANE_CLASS(class)->restore = restore;
@@ -191,6 +205,7 @@ static void clew_diagram_view_class_init(ClewDiagramViewClass *class) {
 }
 
 static void clew_diagram_view_init(ClewDiagramView *self) {
+    self->worker = g_object_new(CLEW_TYPE_WORKER, NULL);
     gtk_widget_init_template(GTK_WIDGET(self));
     g_signal_connect_after(self, "map", G_CALLBACK(start_layout), NULL);
 }

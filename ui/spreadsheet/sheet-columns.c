@@ -2,14 +2,19 @@
 #include "spreadsheet/sheet-private.h"
 #include "widgets/node-menu.h"
 
+/* In pixels. */
 enum {
     NAME_WIDTH = 190,
     WIDEST_NAME = 330,
     NARROWEST = 54,
     WIDEST = 200,
+    WIDEST_SAVED = 2000,
     CHARACTER = 8,
-    SAMPLES = 16
+    MARGINS = 20,
 };
+
+/* How many cells a new column's width is guessed from. */
+enum { SAMPLES = 16 };
 
 static GQuark name_of(gpointer column) {
     return GPOINTER_TO_UINT(g_object_get_data(column, "name"));
@@ -37,9 +42,9 @@ GArray *clew_sheet_columns_list(ClewSheetView *self) {
 }
 
 static gboolean is_shown(const ClewSheetView *self, const ClewTableColumn *column) {
-    guint said = GPOINTER_TO_UINT(g_hash_table_lookup(self->shown, GUINT_TO_POINTER(column->name)));
-    if (said)
-        return said > 1;
+    gpointer shows;
+    if (g_hash_table_lookup_extended(self->shown, GUINT_TO_POINTER(column->name), NULL, &shows))
+        return GPOINTER_TO_INT(shows);
     if (column->holders)
         return column->holders->count > 0;
     return column->field >= CLEW_N_FIELDS || column->field == CLEW_FIELD_PID ||
@@ -79,7 +84,7 @@ static int choose_width(const ClewTable *table, const ClewTableColumn *column) {
             clew_cell_text(clew_table_get(table, column, sample_node(table, column, i)));
         longest = MAX(longest, g_utf8_strlen(text, -1));
     }
-    return (int)CLAMP(longest * CHARACTER + 20, NARROWEST, WIDEST);
+    return (int)CLAMP(longest * CHARACTER + MARGINS, NARROWEST, WIDEST);
 }
 
 void clew_sheet_columns_add_items(GMenu *menu, GQuark column) {
@@ -101,13 +106,16 @@ static void set_menu(GtkColumnViewColumn *view, const ClewTable *table,
 }
 
 void clew_sheet_columns_scroll_to(ClewSheetView *self, GQuark name) {
+    GtkAdjustment *extent = gtk_scrollable_get_hadjustment(GTK_SCROLLABLE(self->view));
     int left = 0;
     for (guint i = 0; column_at(self, i); i++) {
-        int width = gtk_column_view_column_get_fixed_width(column_at(self, i));
-        if (name_of(column_at(self, i)) == name)
-            gtk_adjustment_clamp_page(gtk_scrollable_get_hadjustment(GTK_SCROLLABLE(self->view)),
-                                      left, left + width);
-        left += width;
+        int right = left + gtk_column_view_column_get_fixed_width(column_at(self, i));
+        if (name_of(column_at(self, i)) == name) {
+            /* The view has yet to learn of a new column. */
+            gtk_adjustment_set_upper(extent, MAX(gtk_adjustment_get_upper(extent), right));
+            gtk_adjustment_clamp_page(extent, left, right);
+        }
+        left = right;
     }
 }
 
@@ -125,7 +133,7 @@ static GtkColumnViewColumn *insert_column(ClewSheetView *self, guint position, G
 
 static void set_shown(ClewSheetView *self, const char *name, gboolean shows) {
     g_hash_table_insert(self->shown, GUINT_TO_POINTER(g_quark_from_string(name)),
-                        GUINT_TO_POINTER(shows ? 2 : 1));
+                        GINT_TO_POINTER(shows));
 }
 
 static void on_toggled(GSimpleAction *action, GVariant *shows, ClewSheetView *self) {
@@ -234,7 +242,7 @@ void clew_sheet_columns_restore(ClewSheetView *self, json_object *view) {
     json_object *widths = json_object_object_get(view, "column_widths");
     for (guint i = 0; i < table->columns->len; i++) {
         GQuark name = clew_table_column(table, i)->name;
-        int width = (int)clew_member_int(widths, g_quark_to_string(name), 0, 10 * WIDEST, -1);
+        int width = (int)clew_member_int(widths, g_quark_to_string(name), 0, WIDEST_SAVED, -1);
         if (width < 0)
             continue;
         set_shown(self, g_quark_to_string(name), width > 0);
@@ -244,7 +252,7 @@ void clew_sheet_columns_restore(ClewSheetView *self, json_object *view) {
     }
     GtkColumnViewColumn *names = column_at(self, 0);
     gtk_column_view_column_set_fixed_width(
-        names, (int)clew_member_int(view, "name_width", 1, 10 * WIDEST,
+        names, (int)clew_member_int(view, "name_width", 1, WIDEST_SAVED,
                                     gtk_column_view_column_get_fixed_width(names)));
     GQuark sorted_by = g_quark_try_string(clew_member_text(view, "sorted_by"));
     gboolean descends = clew_member_flag(view, "descends", FALSE);

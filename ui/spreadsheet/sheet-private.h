@@ -16,7 +16,7 @@ struct _ClewSheetView {
     GtkSpinner *spinner;
     ClewOutline *outline; /* what the user has chosen, or NULL; the rows may lag behind it */
     ClewCellContext context;
-    GHashTable *shown;        /* by a column's quark: 1 + whether it shows, if the user has said */
+    GHashTable *shown;        /* by a column's quark: whether it shows, if the user has said */
     ClewStatement *partition; /* the latest that the rows were grouped by */
     GSimpleActionGroup *column_actions;
     ClewWorker *worker;

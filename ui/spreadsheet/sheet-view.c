@@ -90,12 +90,22 @@ static void start_over(ClewSheetView *self, const ClewTable *table) {
     mark_current(self, 0, 0);
 }
 
+/* An attribute that has just been computed, or 0. */
+static GQuark find_new_column(const ClewTable *table, const ClewTable *old) {
+    for (guint i = 0; i < table->columns->len; i++)
+        if (!clew_table_find(old, clew_table_column(table, i)->name))
+            return clew_table_column(table, i)->name;
+    return 0;
+}
+
 static void changed(ClewPane *pane) {
     ClewSheetView *self = CLEW_SHEET_VIEW(pane);
     const ClewTable *table = clew_pane_table(self);
     ClewOutline *outline = self->outline;
+    GQuark added = 0;
     if (table && outline && table->tree == outline->table->tree) {
         g_autoptr(ClewTable) old = outline->table;
+        added = find_new_column(table, old);
         outline->table = clew_table_ref(table);
     } else {
         start_over(self, table);
@@ -104,6 +114,8 @@ static void changed(ClewPane *pane) {
         follow_partition(self);
         clew_sheet_columns_update(self);
     }
+    if (added)
+        clew_sheet_columns_scroll_to(self, added);
     clew_sheet_view_list_rows(self);
 }
 
@@ -178,9 +190,8 @@ static void move_sideways(GtkWidget *widget, const char *action G_GNUC_UNUSED, G
     guint position = columns->len - 1;
     while (position > 0 && clew_ids_get(columns, position) != self->context.column)
         position--;
-    position += rightwards ? 1 : G_MAXUINT;
-    if (position < columns->len)
-        choose(self, row, clew_ids_get(columns, position));
+    if (rightwards ? position + 1 < columns->len : position > 0)
+        choose(self, row, clew_ids_get(columns, rightwards ? position + 1 : position - 1));
 }
 
 static void open_menu(GtkWidget *widget, const char *action G_GNUC_UNUSED,
@@ -246,9 +257,7 @@ static void restore(ClewPane *pane, json_object *view) {
 
 static void dispose(GObject *object) {
     ClewSheetView *self = CLEW_SHEET_VIEW(object);
-    if (self->worker)
-        clew_worker_stop(self->worker);
-    g_clear_object(&self->worker);
+    g_clear_pointer(&self->worker, clew_worker_dismiss);
     g_clear_pointer(&self->outline, clew_outline_unref);
     g_clear_pointer(&self->context.outline, clew_outline_unref);
     g_clear_pointer(&self->partition, clew_statement_unref);

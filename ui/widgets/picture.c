@@ -1,14 +1,17 @@
 #include "widgets/picture.h"
 
+#include "document/worker.h"
+
 #include <adwaita.h>
 
 #define ZOOM_STEP 1.4
 #define PAN_STEP 0.15
 
-enum { DRAG_THRESHOLD = 5, LARGEST_SIDE = 16000 };
+enum { DRAG_THRESHOLD = 5, LARGEST_SIDE = 16000, FOCUS_MARGIN = 4, MOST_WHEEL_STEPS = 3 };
 
-/* One drawing of a scene. */
+/* One drawing of a scene, in a g_rc_box. */
 typedef struct {
+    ClewPicture *picture;
     const ClewSceneKind *kind;
     gpointer scene;
     ClewDrawing drawing;
@@ -23,7 +26,7 @@ struct _ClewPicture {
     ClewZoom zoom;
     Frame *shown;
     gboolean is_stale;
-    gboolean is_drawing;
+    ClewWorker *worker;
     graphene_point_t pointer;
     ClewZoom zoom_at_press;
     gboolean has_dragged;
@@ -34,15 +37,18 @@ G_DEFINE_FINAL_TYPE(ClewPicture, clew_picture, GTK_TYPE_WIDGET)
 
 static guint picked, menu_wanted;
 
-static void free_frame(Frame *frame) {
+static void clear_frame(gpointer data) {
+    Frame *frame = data;
     g_clear_object(&frame->texture);
     g_array_unref(frame->drawing.targets);
     g_atomic_rc_box_release_full(frame->scene, frame->kind->clear);
-    g_free(frame);
 }
 
-static void draw_frame(GTask *task, gpointer self G_GNUC_UNUSED, gpointer data,
-                       GCancellable *cancellable G_GNUC_UNUSED) {
+static void unref_frame(gpointer frame) {
+    g_rc_box_release_full(frame, clear_frame);
+}
+
+static void draw_frame(gpointer data, const ClewProgress *progress G_GNUC_UNUSED) {
     Frame *frame = data;
     int width = MIN((int)frame->drawing.width * frame->scale, LARGEST_SIDE);
     int height = MIN((int)frame->drawing.height * frame->scale, LARGEST_SIDE);
@@ -58,22 +64,22 @@ static void draw_frame(GTask *task, gpointer self G_GNUC_UNUSED, gpointer data,
         g_bytes_new_with_free_func(cairo_image_surface_get_data(surface), stride * (gsize)height,
                                    (GDestroyNotify)cairo_surface_destroy, surface);
     frame->texture = gdk_memory_texture_new(width, height, GDK_MEMORY_DEFAULT, pixels, stride);
-    g_task_return_boolean(task, TRUE);
 }
 
-static void on_drawn(GObject *object, GAsyncResult *result G_GNUC_UNUSED, gpointer frame) {
-    ClewPicture *self = CLEW_PICTURE(object);
-    g_clear_pointer(&self->shown, free_frame);
-    self->shown = frame;
-    self->is_drawing = FALSE;
+static void show_frame(gpointer frame) {
+    ClewPicture *self = ((Frame *)frame)->picture;
+    g_clear_pointer(&self->shown, unref_frame);
+    self->shown = g_rc_box_acquire(frame);
     gtk_widget_queue_draw(GTK_WIDGET(self));
 }
 
 /* Only one is drawn at a time, so that a burst of changes ends in a single drawing. */
 static void start_frame(ClewPicture *self) {
+    static const ClewJobKind job = {NULL, draw_frame, show_frame, unref_frame};
     GtkWidget *widget = GTK_WIDGET(self);
     gboolean is_dark = adw_style_manager_get_dark(adw_style_manager_get_default());
-    Frame *frame = g_new0(Frame, 1);
+    Frame *frame = g_rc_box_new0(Frame);
+    frame->picture = self;
     frame->kind = self->kind;
     frame->scene = g_atomic_rc_box_acquire(self->scene);
     frame->scale = gtk_widget_get_scale_factor(widget);
@@ -85,10 +91,7 @@ static void start_frame(ClewPicture *self) {
         .targets = g_array_new(FALSE, FALSE, sizeof(ClewTarget)),
     };
     self->is_stale = FALSE;
-    self->is_drawing = TRUE;
-    g_autoptr(GTask) task = g_task_new(self, NULL, on_drawn, frame);
-    g_task_set_task_data(task, frame, NULL);
-    g_task_run_in_thread(task, draw_frame);
+    clew_worker_add(self->worker, &job, frame);
 }
 
 static void invalidate(ClewPicture *self) {
@@ -105,7 +108,7 @@ static guint index_of(const GArray *targets, guint32 subject) {
 
 static void snapshot(GtkWidget *widget, GtkSnapshot *snapshot) {
     ClewPicture *self = CLEW_PICTURE(widget);
-    if (self->scene && self->is_stale && !self->is_drawing)
+    if (self->scene && self->is_stale && !clew_worker_is_busy(self->worker))
         start_frame(self);
     if (!self->scene || !self->shown)
         return;
@@ -115,13 +118,14 @@ static void snapshot(GtkWidget *widget, GtkSnapshot *snapshot) {
         &GRAPHENE_RECT_INIT(0, 0, (float)drawing->width, (float)drawing->height));
     cairo_rectangle_t box;
     if (gtk_widget_has_visible_focus(widget) && clew_picture_locate(self, self->focused, &box))
-        gtk_snapshot_render_focus(snapshot, gtk_widget_get_style_context(widget), box.x - 4,
-                                  box.y - 4, box.width + 8, box.height + 8);
+        gtk_snapshot_render_focus(snapshot, gtk_widget_get_style_context(widget),
+                                  box.x - FOCUS_MARGIN, box.y - FOCUS_MARGIN,
+                                  box.width + 2 * FOCUS_MARGIN, box.height + 2 * FOCUS_MARGIN);
 }
 
 static void size_allocate(GtkWidget *widget, int width, int height, int baseline G_GNUC_UNUSED) {
     ClewPicture *self = CLEW_PICTURE(widget);
-    if (!self->shown || self->is_drawing || self->shown->drawing.width != width ||
+    if (!self->shown || clew_worker_is_busy(self->worker) || self->shown->drawing.width != width ||
         self->shown->drawing.height != height)
         invalidate(self);
 }
@@ -152,7 +156,7 @@ ClewZoom clew_picture_get_zoom(ClewPicture *self) {
 }
 
 gboolean clew_picture_is_current(ClewPicture *self) {
-    return !self->scene || (!self->is_stale && !self->is_drawing);
+    return !self->scene || (!self->is_stale && !clew_worker_is_busy(self->worker));
 }
 
 gboolean clew_picture_locate(ClewPicture *self, guint32 subject, cairo_rectangle_t *box) {
@@ -196,7 +200,7 @@ static gboolean on_scroll(ClewPicture *self, double dx G_GNUC_UNUSED, double dy)
     const cairo_rectangle_t *area = &self->shown->drawing.area;
     double across = (self->pointer.x - area->x) / area->width;
     double down = (self->pointer.y - area->y) / area->height;
-    double factor = pow(ZOOM_STEP, -CLAMP(dy, -3, 3));
+    double factor = pow(ZOOM_STEP, -CLAMP(dy, -MOST_WHEEL_STEPS, MOST_WHEEL_STEPS));
     if (across >= 0)
         self->zoom.x = clew_range_zoom(self->zoom.x, factor, fmin(across, 1));
     if (down <= 1)
@@ -288,7 +292,8 @@ static gboolean ask_for_menu(GtkWidget *widget, GVariant *arguments G_GNUC_UNUSE
 
 static void finalize(GObject *object) {
     ClewPicture *self = CLEW_PICTURE(object);
-    g_clear_pointer(&self->shown, free_frame);
+    clew_worker_dismiss(self->worker);
+    g_clear_pointer(&self->shown, unref_frame);
     if (self->scene)
         g_atomic_rc_box_release_full(self->scene, self->kind->clear);
     G_OBJECT_CLASS(clew_picture_parent_class)->finalize(object);
@@ -337,6 +342,7 @@ static void clew_picture_init(ClewPicture *self) {
     GtkWidget *widget = GTK_WIDGET(self);
     self->zoom = CLEW_ZOOMED_OUT;
     self->focused = CLEW_NONE;
+    self->worker = g_object_new(CLEW_TYPE_WORKER, NULL);
     g_object_set(self, "focusable", TRUE, "has-tooltip", TRUE, "hexpand", TRUE, "vexpand", TRUE,
                  "overflow", GTK_OVERFLOW_HIDDEN, NULL);
 
