@@ -41,20 +41,33 @@ static void append_frame_search(GString *script, const ClewLiveRank *live) {
 
 /* Its expressions are the same in C and Fortran. */
 static GString *new_script(void) {
-    return g_string_new("define clew-note\n"
-                        "  if $pc == $arg0\n"
-                        "    set $clew_thread = $_thread\n"
-                        "  end\n"
-                        "end\n"
-                        "define clew-seek\n"
-                        "  set $clew_thread = $_thread\n"
-                        "  taas frame apply 60 -s clew-note $arg0\n"
-                        "  " QUIETLY("thread $clew_thread") "  select-frame 0\n"
-                                                            "  while $pc - $arg0\n"
-                                                            "    up-silently\n"
-                                                            "  end\n"
-                                                            "end\n");
+    GString *script = g_string_new("define clew-note\n"
+                                   "  if $pc == $arg0\n"
+                                   "    set $clew_thread = $_thread\n"
+                                   "  end\n"
+                                   "end\n"
+                                   "define clew-seek\n"
+                                   "  set $clew_pc = $arg0\n"
+                                   "  set $clew_thread = $_thread\n"
+                                   "  taas frame apply 60 -s clew-note $arg0\n");
+    g_string_append(script, QUIETLY("thread $clew_thread"));
+    return g_string_append(script, "  select-frame 0\n"
+                                   "  while $pc - $arg0\n"
+                                   "    up-silently\n"
+                                   "  end\n"
+                                   "end\n");
 }
+
+/* Makes `bt` begin at the frame that was sought. A gdb without Python says so and goes on. */
+static const char frame_filter[] =
+    "class FromProgram:\n"
+    "    name, priority, enabled = 'clew', 100, True\n"
+    "    def filter(self, frames):\n"
+    "        frames = list(frames)\n"
+    "        sought = int(gdb.convenience_variable('clew_pc') or 0)\n"
+    "        places = [frame.address() for frame in frames]\n"
+    "        return iter(frames[places.index(sought) if sought in places else 0:])\n"
+    "gdb.frame_filters['clew'] = FromProgram()\n";
 
 /* A failed command ends `clew-try` before it counts as done, and is tried again a frame further
  * out. */
@@ -87,8 +100,10 @@ static void write_script(const char *path, const char *text) {
 
 static GPtrArray *begin_arguments(const char *script_path, const GString *script) {
     GPtrArray *arguments = g_ptr_array_new_with_free_func(g_free);
+    g_autofree char *filter_path = g_strconcat(script_path, ".py", NULL);
+    write_script(filter_path, frame_filter);
     write_script(script_path, script->str);
-    const char *const words[] = {"gdb", "-q", "-x", script_path};
+    const char *const words[] = {"gdb", "-q", "-x", filter_path, "-x", script_path};
     for (gsize i = 0; i < G_N_ELEMENTS(words); i++)
         g_ptr_array_add(arguments, g_strdup(words[i]));
     return arguments;

@@ -135,9 +135,12 @@ static void test_commands(void) {
 static void test_equal_answers(void) {
     record_image();
     g_auto(TestResult) result = replay_image(
-        "", "--gdb=0,2 --gdb-command 'print &offered != 0' --gdb-command 'print options.size'");
+        "", "--gdb=0,2 --gdb-command 'print &offered != 0' --gdb-command 'print options.size' "
+            "--gdb-command bt");
     assert_contains(result.out, "  {2}: No symbol \"offered\" in current context.\n");
     assert_contains(result.out, "(gdb) print options.size\n  {0,2}: $2 = 8\n");
+    assert_contains(result.out, " in judge (");
+    g_assert_null(strstr(result.out, "clew_halt"));
 }
 
 static void test_ending(void) {
