@@ -45,8 +45,6 @@ void rest_until_all_arrive(void) {
     finish(&request, true);
 }
 
-/* The analyzer does not know that MPI_Test completes a request. */
-/* NOLINTBEGIN(clang-analyzer-optin.mpi.MPI-Checker) */
 static void round_trip(int rank, int other, int bytes) {
     for (int leg = 0; leg < 2; leg++) {
         MPI_Request request;
@@ -57,14 +55,15 @@ static void round_trip(int rank, int other, int bytes) {
         finish(&request, false);
     }
 }
-/* NOLINTEND(clang-analyzer-optin.mpi.MPI-Checker) */
 
 static int compare_doubles(const void *a, const void *b) {
     return (*(const double *)a > *(const double *)b) - (*(const double *)a < *(const double *)b);
 }
 
+enum { LOWER, MEDIAN, UPPER, N_QUARTILES };
+
 /* Gives the quartiles of the time one way. */
-static void time_series(int rank, int other, const Series *series, double quartiles[3]) {
+static void time_series(int rank, int other, const Series *series, double quartiles[N_QUARTILES]) {
     double samples[MOST_SAMPLES];
     for (int i = 0; i < series->n_warm_ups; i++)
         round_trip(rank, other, series->bytes);
@@ -75,16 +74,16 @@ static void time_series(int rank, int other, const Series *series, double quarti
         samples[i] = (MPI_Wtime() - start) / (2 * series->trips_a_sample);
     }
     qsort(samples, (size_t)series->n_samples, sizeof *samples, compare_doubles);
-    for (int i = 0; i < 3; i++)
+    for (int i = 0; i < N_QUARTILES; i++)
         quartiles[i] = samples[series->n_samples * (i + 1) / 4];
 }
 
 void measure_pair(int rank, int other, double figures[N_FIGURES]) {
-    double times[3];
+    double times[N_QUARTILES];
     time_series(rank, other, &small_messages, times);
-    figures[LATENCY] = times[1];
-    figures[LATENCY_SPREAD] = times[2] - times[0];
+    figures[LATENCY] = times[MEDIAN];
+    figures[LATENCY_SPREAD] = times[UPPER] - times[LOWER];
     time_series(rank, other, &large_messages, times);
-    figures[BANDWIDTH] = LARGE_BYTES / times[1];
-    figures[BANDWIDTH_SPREAD] = LARGE_BYTES / times[0] - LARGE_BYTES / times[2];
+    figures[BANDWIDTH] = LARGE_BYTES / times[MEDIAN];
+    figures[BANDWIDTH_SPREAD] = LARGE_BYTES / times[LOWER] - LARGE_BYTES / times[UPPER];
 }

@@ -12,13 +12,16 @@
 #include <sys/prctl.h>
 #include <unistd.h>
 
+/* A halted rank polls MPI in bursts with pauses between them, and looks for Clew's word after some
+ * bursts. Once all ranks have halted it only sleeps and looks. */
 enum {
-    BUSY_MICROSECONDS = 1000,
+    POLLS_A_BURST = 16,
+    PAUSE_MICROSECONDS = 1000,
+    BURSTS_A_LOOK = 20,
     RESTING_MICROSECONDS = 50000,
-    POLLS_A_TURN = 16,
-    TURNS_A_LOOK = 20,
-    SIGNAL_STACK_BYTES = 1 << 20,
 };
+
+enum { SIGNAL_STACK_BYTES = 1 << 20 };
 
 static _Atomic uint32_t halting_item = CLEW_NO_ITEM;
 static _Atomic uint32_t n_steps_to_go;
@@ -51,7 +54,7 @@ static void report(const ClewStand *stand, ClewRankState state) {
 }
 
 /* The user's own gdb is no ancestor of the rank, which some kernels insist on. */
-static void receive_visitors(const ClewStand *stand) {
+static void admit_debugger(const ClewStand *stand) {
     prctl(PR_SET_PTRACER, PR_SET_PTRACER_ANY);
     if (stand->occasion != CLEW_AT_SIGNAL) {
         fflush(stdout);
@@ -61,15 +64,15 @@ static void receive_visitors(const ClewStand *stand) {
 
 /* Other ranks may need what this one has sent or started, and MPI moves that only within calls. */
 static void make_progress(void) {
-    for (int turn = 0; turn < TURNS_A_LOOK; turn++) {
-        for (int i = 0; clew_rank.is_live && i < POLLS_A_TURN; i++)
+    for (int burst = 0; burst < BURSTS_A_LOOK; burst++) {
+        for (int i = 0; clew_rank.is_live && i < POLLS_A_BURST; i++)
             clew_rank_make_progress();
-        usleep(BUSY_MICROSECONDS);
+        usleep(PAUSE_MICROSECONDS);
     }
 }
 
 void clew_halt(const ClewStand *stand) {
-    receive_visitors(stand);
+    admit_debugger(stand);
     while (!clew_rank_is_told(CLEW_CONTINUE_FILE)) {
         if (n_steps_to_go == 0 && !atomic_exchange(&has_reported, true))
             report(stand, CLEW_RANK_HALTED);
@@ -85,11 +88,12 @@ void clew_halt(const ClewStand *stand) {
 void clew_depart(const ClewStand *stand, uint32_t step, const ClewSignature *found) {
     pthread_mutex_lock(&clew_rank.lock);
     has_reported = true;
-    receive_visitors(stand);
+    admit_debugger(stand);
     clew_rank.report->step = step;
     if (found)
         clew_rank.report->found = *found;
     report(stand, CLEW_RANK_DEPARTED);
+    /* The answer does not matter: asking ends the process once Clew is gone. */
     for (;; usleep(RESTING_MICROSECONDS))
         clew_rank_is_told(CLEW_REST_FILE);
 }

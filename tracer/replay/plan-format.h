@@ -134,10 +134,11 @@ typedef struct {
 
 /* Of a mark's first letters and digits, which no cleaning of its text changes. */
 static inline int64_t clew_mark_hash(const char *name) {
+    enum { MOST_HASHED = 32 };
     uint32_t hash = 0;
-    for (int n = 0; name && *name && n < 32; name++) {
-        char lower = (char)(*name | 0x20);
-        if ((*name >= '0' && *name <= '9') || (lower >= 'a' && lower <= 'z')) {
+    for (int n = 0; name && *name && n < MOST_HASHED; name++) {
+        if ((*name >= '0' && *name <= '9') || (*name >= 'a' && *name <= 'z') ||
+            (*name >= 'A' && *name <= 'Z')) {
             hash = hash * 31 + (unsigned char)*name;
             n++;
         }

@@ -20,7 +20,7 @@ static _Noreturn void give_up(const char *what) {
 void *clew_rank_allocate(size_t size) {
     void *room = calloc(size ? size : 1, 1);
     if (!room)
-        give_up("a copy of a message");
+        give_up("allocating memory");
     return room;
 }
 

@@ -5,9 +5,15 @@
 #include <string.h>
 #include <time.h>
 
+/* Of the polls that are made to miss, one in so many lets MPI make progress. */
 enum { MISSES_A_POLL = 64 };
 
-typedef enum { MISSES, TAKES, RUNS_FREE, IS_IGNORED } Verdict;
+typedef enum {
+    MISSES,     /* a poll that is to get nothing done */
+    TAKES,      /* the call is its lane's next step */
+    RUNS_FREE,  /* it lies beyond the trace, or is not replayed */
+    IS_IGNORED, /* a mark that the trace lacks */
+} Verdict;
 typedef enum { CALL, POLL, MARK } Kind;
 
 /* The steps of one recorded thread, or of all if they never were in MPI at once. */
@@ -175,8 +181,10 @@ static Verdict judge(ClewTurn *turn, const ClewAttempt *attempt, Kind kind) {
     Lane *lane = find_lane(turn, attempt);
     if (lane && own_lane)
         own_lane->is_taken = false;
-    if (lane)
-        (own_lane = lane)->is_taken = true;
+    if (lane) {
+        own_lane = lane;
+        lane->is_taken = true;
+    }
     const ClewPlanStep *step = head_of(lane);
     if (lane && !step)
         return RUNS_FREE;

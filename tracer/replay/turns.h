@@ -34,6 +34,7 @@ uint32_t clew_turns_first_owed(void);
 /* Whether no call is held against this step. */
 bool clew_turns_pass_over(const ClewPlanStep *step);
 
+/* For CLEW_TURN. The first returns whether this thread is within another call already. */
 bool clew_turn_begin(void);
 void clew_turn_end(ClewTurn *turn);
 
