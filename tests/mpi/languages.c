@@ -49,7 +49,7 @@ static void test_cxx_and_shared_library(void) {
 }
 
 static void record_copy(const char *preparation) {
-    g_free(record_command((Run){NULL, 1, "", "endings"}));
+    remove_bundle();
     g_autofree char *program = program_path("mpich-endings");
     g_auto(TestResult) copied = run_shell("cp %s copy && %s copy", program, preparation);
     g_auto(TestResult) result = test_clew("record", "-o", BUNDLE, "--timeout", "120", "--",
@@ -87,7 +87,7 @@ static void test_other_mpi_without_its_tracer(void) {
 
 /* `filter` keeps what must be the same with and without the tracer. */
 static char *compare_with_untraced(const char *command, const char *filter, guint least_events) {
-    g_free(record_command((Run){NULL, 1, "", "endings"}));
+    remove_bundle();
     g_autofree char *clew = program_path("../../app/clew");
     g_auto(TestResult) untraced = run_shell("%s 2>&1 | %s", command, filter);
     g_auto(TestResult) traced =

@@ -58,7 +58,8 @@ foreach name : ['coverage', 'examples', 'languages', 'pairing', 'survival']
     'sources': files(name + '.c'),
     'dependencies': recording,
     'depends': [tracer, examples, traced],
-    'env': open_mpi.found() ? {'CLEW_TEST_OPEN_MPI': '1'} : {},
+    # Both launchers obey it, which bounds the runs that are not recorded too.
+    'env': {'MPIEXEC_TIMEOUT': '240'} + (open_mpi.found() ? {'CLEW_TEST_OPEN_MPI': '1'} : {}),
     'is_parallel': false,
   }
 endforeach

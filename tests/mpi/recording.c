@@ -24,11 +24,15 @@ char *launch_command(Run run) {
     return g_strdup_printf("%s -n %d %s", launcher, run.n_ranks, program);
 }
 
+void remove_bundle(void) {
+    clew_bundle_remove(BUNDLE, NULL);
+}
+
 char *record_command(Run run) {
     g_autofree char *clew = test_build_path("app/clew");
     g_autofree char *quoted = g_shell_quote(clew);
     g_autofree char *launch = launch_command(run);
-    clew_bundle_remove(BUNDLE, NULL);
+    remove_bundle();
     return g_strdup_printf("%s record -o " BUNDLE " --timeout 120 %s -- %s", quoted,
                            run.options ? run.options : "", launch);
 }

@@ -21,6 +21,7 @@ char *launch_command(Run run);
 TestResult run_shell(const char *format, ...) G_GNUC_PRINTF(1, 2);
 
 ClewHistory *open_bundle(void);
+void remove_bundle(void);
 
 /* Expects the status. */
 ClewHistory *record(Run run, int status);

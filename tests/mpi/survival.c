@@ -164,7 +164,7 @@ static void test_children_leave_no_streams(void) {
 
 static void test_preload_by_hand(void) {
     Run run = {NULL, 2, "", "endings short"};
-    g_free(record_command(run));
+    remove_bundle();
     g_autofree char *launch = launch_command(run);
     g_autofree char *tracers = program_path("../../tracer");
     g_autofree char *command =
@@ -192,7 +192,7 @@ static void test_scratch(void) {
 
 /* Rank 1 has a disk of its own, which is out of sight when the run has ended. */
 static void test_gather(void) {
-    g_free(record_command((Run){NULL, 2, "", "endings"}));
+    remove_bundle();
     g_autofree char *clew = program_path("../../app/clew");
     g_autofree char *program = program_path("mpich-endings killed");
     g_autofree char *script = g_strdup_printf(
@@ -214,7 +214,7 @@ static void test_gather(void) {
 static void test_skewed_clock(void) {
     if (skip_without(WITHOUT_ROOT " --time --monotonic 1000 --fork"))
         return;
-    g_free(record_command((Run){NULL, 2, "", "endings"}));
+    remove_bundle();
     g_autofree char *clew = program_path("../../app/clew");
     g_autofree char *program = program_path("mpich-endings short");
     g_auto(TestResult) result = run_shell(
