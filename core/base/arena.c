@@ -1,5 +1,7 @@
 #include "base/arena.h"
 
+#include "base/memory.h"
+
 #include <string.h>
 
 enum { SMALLEST_BLOCK = 1 << 10, LARGEST_SHARED_BLOCK = 1 << 20 };
@@ -7,7 +9,7 @@ enum { SMALLEST_BLOCK = 1 << 10, LARGEST_SHARED_BLOCK = 1 << 20 };
 void clew_arena_grow(ClewArena *arena, gsize size) {
     gsize usual = CLAMP(arena->block_size * 2, SMALLEST_BLOCK, LARGEST_SHARED_BLOCK);
     arena->block_size = arena->room = MAX(usual, size + 8);
-    arena->next = g_malloc(arena->block_size);
+    arena->next = clew_renew_large(char, NULL, arena->block_size);
     arena->blocks = g_slist_prepend(arena->blocks, arena->next);
 }
 

@@ -2,7 +2,7 @@
 
 #include <sched.h>
 
-enum { MOST_WORKERS = 16, RANGE_LENGTH = 1 << 18 };
+enum { RANGE_LENGTH = 1 << 18 };
 
 typedef struct {
     const ClewPipeline *pipeline;
@@ -22,7 +22,7 @@ guint clew_count_workers(guint most) {
     if (count == 0)
         count = sched_getaffinity(0, sizeof allowed, &allowed) == 0 ? (guint)CPU_COUNT(&allowed)
                                                                     : g_get_num_processors();
-    return (guint)MAX(MIN(count, MIN(most, MOST_WORKERS)), 1);
+    return (guint)MAX(MIN(count, MIN(most, CLEW_MOST_WORKERS)), 1);
 }
 
 /* The lock is held before and after, but not during the work. */
@@ -58,14 +58,14 @@ static gpointer help(gpointer data) {
 
 gboolean clew_pipeline_run(const ClewPipeline *pipeline, GError **error) {
     Run run = {pipeline, .next_worker = 1};
-    GThread *helpers[MOST_WORKERS] = {0};
+    GThread *helpers[CLEW_MOST_WORKERS] = {0};
     g_mutex_init(&run.lock);
     g_cond_init(&run.turn_changed);
     /* Where no more threads may be made, fewer do the work. */
-    for (guint i = 1; i < MIN(MIN(pipeline->n_workers, pipeline->n_items), MOST_WORKERS); i++)
+    for (guint i = 1; i < MIN(MIN(pipeline->n_workers, pipeline->n_items), CLEW_MOST_WORKERS); i++)
         helpers[i] = g_thread_try_new("clew-worker", help, &run, NULL);
     work(&run, 0);
-    for (guint i = 1; i < MOST_WORKERS; i++)
+    for (guint i = 1; i < CLEW_MOST_WORKERS; i++)
         if (helpers[i])
             g_thread_join(helpers[i]);
     g_cond_clear(&run.turn_changed);

@@ -3,6 +3,8 @@
 
 #include <glib.h>
 
+enum { CLEW_MOST_WORKERS = 16 };
+
 /* Items are prepared side by side, then committed one at a time and in order, each by the worker
  * that prepared it. So a worker's own scratch space can carry an item from the one step to the
  * other. */

@@ -170,13 +170,10 @@ static inline gboolean clew_history_runs_on(const ClewHistory *history, ClewEven
     return pid != CLEW_NONE && event >= history->first[pid] && event < history->first[pid + 1];
 }
 
-/* Work that visits every process in turn reads more places at once than a processor foresees. */
-static inline void clew_history_prefetch_after(const ClewHistory *history, ClewEvent event) {
-    ClewEvent near = MIN(event + 16, history->n_events);
-    __builtin_prefetch(&history->logical[near]);
-    __builtin_prefetch(&history->link[near]);
-    __builtin_prefetch(&history->flags[near]);
-    clew_column_prefetch(clew_history_column(history, CLEW_FIELD_PID), near);
+/* The same as clew_history_pid(), but quicker if `likely` is right. That may be CLEW_NONE. */
+static inline guint32 clew_history_pid_near(const ClewHistory *history, ClewEvent event,
+                                            guint32 likely) {
+    return clew_history_runs_on(history, event, likely) ? likely : clew_history_pid(history, event);
 }
 
 /* An integer field's value or a string field's quark, or CLEW_NIL_CODE. */

@@ -1,15 +1,20 @@
 /* Gives each event a logical time by replaying the history: a process runs until its next event
  * needs one that has no time yet. Processes that can never go on again wait in a cycle. */
 #include "base/error.h"
+#include "base/limits.h"
 #include "base/memory.h"
+#include "base/parallel.h"
 #include "history/describe.h"
 #include "history/finish.h"
 
 #include <string.h>
 
-/* In place of a time. A process has stopped at the event, and must be woken. */
+/* In place of a time. From STOPPED on, a process has stopped at the event and must be woken; its
+ * number is added, which spares a look at the column of pids. */
 #define UNREACHED CLEW_NONE
-#define STOPPED (CLEW_NONE - 1)
+#define STOPPED (UNREACHED - CLEW_MAX_PROCESSES)
+
+G_STATIC_ASSERT(STOPPED > CLEW_MAX_EVENTS);
 
 typedef struct {
     ClewHistory *history;
@@ -23,10 +28,11 @@ typedef struct {
 } Replay;
 
 static inline void wake(Replay *replay, ClewEvent event) {
-    if (replay->history->logical[event] != STOPPED)
+    guint32 pid = replay->history->logical[event] - STOPPED;
+    if (pid >= CLEW_MAX_PROCESSES)
         return;
     replay->history->logical[event] = UNREACHED;
-    replay->runnable[replay->n_runnable++] = clew_history_pid(replay->history, event);
+    replay->runnable[replay->n_runnable++] = pid;
 }
 
 static void wake_members(Replay *replay, const ClewHub *hub) {
@@ -118,12 +124,20 @@ static void wake_successors(Replay *replay, ClewEvent event) {
     }
 }
 
+/* Visiting every process in turn reads more places at once than a processor foresees. */
+static inline void prefetch_after(const ClewHistory *history, ClewEvent event) {
+    ClewEvent near = MIN(event + 16, history->n_events);
+    __builtin_prefetch(&history->logical[near]);
+    __builtin_prefetch(&history->link[near]);
+    __builtin_prefetch(&history->flags[near]);
+}
+
 /* Returns the event that the process now waits for, or CLEW_NONE at its end. */
 static ClewEvent run_process(Replay *replay, guint32 pid) {
     ClewHistory *history = replay->history;
     ClewEvent event = replay->head[pid];
     ClewEvent awaited = CLEW_NONE;
-    clew_history_prefetch_after(history, event);
+    prefetch_after(history, event);
     guint32 time = event > history->first[pid] ? history->logical[event - 1] + 1 : 0;
     for (ClewEvent end = history->first[pid + 1]; event < end; event++, time++) {
         guint8 flags = history->flags[event];
@@ -136,7 +150,7 @@ static ClewEvent run_process(Replay *replay, guint32 pid) {
         awaited = flags == CLEW_READ && other != CLEW_NONE ? wait_for_event(replay, other, &time)
                                                            : wait_for_edges(replay, event, &time);
         if (awaited != CLEW_NONE) {
-            history->logical[event] = STOPPED;
+            history->logical[event] = STOPPED + pid;
             break;
         }
         history->logical[event] = time;
@@ -237,17 +251,20 @@ static gboolean replay_history(Replay *replay, ClewCyclePolicy cycles, GError **
     return TRUE;
 }
 
+static void set_unreached(gpointer times, guint32 from, guint32 to) {
+    memset((guint32 *)times + from, 0xff, (to - from) * sizeof(guint32));
+}
+
 gboolean clew_history_assign_logical_times(ClewHistory *history, ClewCyclePolicy cycles,
                                            GError **error) {
     history->logical = clew_renew_large(guint32, NULL, history->n_events + 1);
-    memset(history->logical, 0xff, history->n_events * sizeof *history->logical);
+    clew_for_ranges(history->n_events, set_unreached, history->logical);
     g_autofree ClewEvent *head =
         g_memdup2(history->first, (history->n_procs + 1) * sizeof(ClewEvent));
-    g_autofree guint32 *arrival = g_new(guint32, history->n_slots);
+    g_autofree guint32 *arrival = clew_renew_large(guint32, NULL, history->n_slots + 1);
     g_autofree guint32 *gathered = g_new(guint32, history->n_hubs);
     g_autofree guint32 *runnable = g_new(guint32, history->n_procs + 1);
-    for (guint32 slot = 0; slot < history->n_slots; slot++)
-        arrival[slot] = CLEW_NONE;
+    clew_for_ranges(history->n_slots, set_unreached, arrival);
     for (guint32 i = 0; i < history->n_hubs; i++)
         gathered[i] = history->hubs[i].first;
     Replay replay = {history, head, runnable, 0, arrival, gathered};

@@ -76,10 +76,12 @@ static void append_found(const ClewMatch *match, guint32 first, const char *noun
     guint32 pid = CLEW_NONE;
     for (guint32 node = first; node < tree->n_nodes; node++) {
         ClewRole role = clew_tree_role(tree, node);
-        if (role == CLEW_ROLE_LEAF &&
-            !clew_history_runs_on(tree->history, tree->subject[node], pid)) {
-            pid = clew_history_pid(tree->history, tree->subject[node]);
-            clew_bits_set(used, pid);
+        if (role == CLEW_ROLE_PROC)
+            pid = tree->subject[node];
+        if (role == CLEW_ROLE_LEAF) {
+            pid = clew_history_pid_near(tree->history, tree->subject[node], pid);
+            if (!clew_bits_get(used, pid))
+                clew_bits_set(used, pid);
         }
         if (role == CLEW_ROLE_PROC && (counts_empty || clew_tree_count_leaves(tree, node) > 0)) {
             clew_bits_set(homes, tree->subject[node]);

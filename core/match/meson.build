@@ -5,6 +5,7 @@ core_sources += files(
   'match.c',
   'memo.c',
   'mismatch.c',
+  'offences.c',
   'pchain.c',
   'program.c',
   'ptchain.c',

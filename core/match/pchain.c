@@ -137,11 +137,22 @@ ClewAttempt clew_matcher_attempt(ClewMatcher *matcher, ClewPChain *pchain, guint
     return attempt;
 }
 
+/* By the next round the other processes will have had their turn, so there is time to fetch. */
+static void prefetch_next_round(const ClewHistory *history, ClewEvent event) {
+    ClewEvent near = MIN(event + 16, history->n_events);
+    __builtin_prefetch(&history->flags[near]);
+    clew_column_prefetch(clew_history_column(history, CLEW_FIELD_TAG), near);
+    clew_column_prefetch(clew_history_column(history, CLEW_FIELD_OP), near);
+}
+
 static void change_views(ClewMatcher *matcher, guint32 first, gboolean removes) {
     const ClewTree *tree = matcher->builder.tree;
     const ClewHistory *history = tree->history;
     guint32 disturbed = CLEW_NONE;
+    guint32 home = CLEW_NONE;
     for (guint32 node = first; node < tree->n_nodes; node++) {
+        if (clew_tree_role(tree, node) == CLEW_ROLE_PROC)
+            home = tree->subject[node];
         if (!clew_tree_is_leaf(tree, node))
             continue;
         ClewEvent event = tree->subject[node];
@@ -151,10 +162,9 @@ static void change_views(ClewMatcher *matcher, guint32 first, gboolean removes) 
             clew_views_put_back(&matcher->views, event);
         matcher->n_removed = removes ? matcher->n_removed + 1 : matcher->n_removed - 1;
         if (!clew_history_runs_on(history, event, disturbed)) {
-            disturbed = clew_history_pid(history, event);
+            disturbed = clew_history_pid_near(history, event, home);
             clew_ids_add(matcher->disturbances, disturbed);
-            clew_history_prefetch_after(history, event);
-            clew_column_prefetch(clew_history_column(history, CLEW_FIELD_TAG), event + 16);
+            prefetch_next_round(history, event);
         }
     }
 }

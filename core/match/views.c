@@ -1,6 +1,7 @@
 #include "match/views.h"
 
 #include "base/limits.h"
+#include "base/memory.h"
 #include "match/recall.h"
 #include "tree/node.h"
 
@@ -33,9 +34,9 @@ static ClewView *add_view(ClewViews *views, const ClewView *parent, const ClewPa
     guint32 n_events = views->history->n_events;
     ClewView *view = g_new(ClewView, 1);
     *view = (ClewView){.parent = parent, .filter = filter, .named = named};
-    guint64 *visible = g_memdup2(named, clew_bits_words(n_events) * sizeof *named);
-    for (gsize i = 0; parent && i < clew_bits_words(n_events); i++)
-        visible[i] &= parent->visible.levels[0][i];
+    guint64 *visible = clew_renew_large(guint64, NULL, clew_bits_words(n_events));
+    for (gsize i = 0; i < clew_bits_words(n_events); i++)
+        visible[i] = parent ? named[i] & parent->visible.levels[0][i] : named[i];
     clew_skip_set_init(&view->visible, visible, n_events);
     g_ptr_array_add(views->all, view);
     return view;

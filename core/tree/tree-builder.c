@@ -1,8 +1,7 @@
 #include "tree/tree-builder.h"
 
 #include "base/memory.h"
-
-#include <string.h>
+#include "base/parallel.h"
 
 void clew_tree_builder_init(ClewTreeBuilder *builder, const ClewHistory *history, GQuark name) {
     *builder = (ClewTreeBuilder){clew_tree_new(history), 0, g_hash_table_new(NULL, NULL)};
@@ -34,19 +33,30 @@ static void resize(ClewTreeBuilder *builder, guint32 capacity) {
     tree->subject = clew_renew_large(guint32, tree->subject, capacity);
 }
 
+/* A tree that has grown large tends to take in the whole history. Room that is never used costs no
+ * memory, while growing step by step costs copies. */
 void clew_tree_builder_grow(ClewTreeBuilder *builder) {
-    resize(builder, builder->capacity + builder->capacity / 2 + 64);
+    enum { LARGE = 1 << 18, MOST_AT_ONCE = 1 << 24 };
+    guint32 n_events = builder->tree->history->n_events;
+    guint32 likely = builder->capacity < LARGE ? 0 : MIN(n_events + n_events / 4, MOST_AT_ONCE);
+    resize(builder, MAX(builder->capacity + builder->capacity / 2 + 64, likely));
+}
+
+/* A node ends the subtrees on the path from the node before it up to its own parent. So each end is
+ * written once, whichever ranges are worked on side by side. */
+static void end_subtrees_before(gpointer data, guint32 from, guint32 to) {
+    const ClewTree *tree = data;
+    for (guint32 node = MAX(from, 1); node < to; node++)
+        for (guint32 open = node - 1; open != tree->parent[node]; open = tree->parent[open])
+            tree->end[open] = node;
 }
 
 ClewTree *clew_tree_builder_finish(ClewTreeBuilder *builder) {
     ClewTree *tree = builder->tree;
     resize(builder, tree->n_nodes);
-    tree->end =
-        memset(clew_renew_large(guint32, NULL, tree->n_nodes), 0, tree->n_nodes * sizeof(guint32));
-    for (guint32 node = tree->n_nodes; node-- > 0;) {
-        tree->end[node] = MAX(tree->end[node], node + 1);
-        if (node > 0)
-            tree->end[tree->parent[node]] = MAX(tree->end[tree->parent[node]], tree->end[node]);
-    }
+    tree->end = clew_renew_large(guint32, NULL, tree->n_nodes);
+    clew_for_ranges(tree->n_nodes, end_subtrees_before, tree);
+    for (guint32 open = tree->n_nodes - 1; open != CLEW_NONE; open = tree->parent[open])
+        tree->end[open] = tree->n_nodes;
     return g_steal_pointer(&builder->tree);
 }

@@ -145,6 +145,35 @@ static void test_formulas(void) {
     assert_contains(shared, "string");
 }
 
+/* Now and then two messages are read in the wrong order. The tree spans several batches and ranges.
+ */
+static void test_order(void) {
+    enum { N_STEPS = 70000, APART = 4999 };
+    g_autoptr(GString) table = g_string_new("pid,type,peer,tag\n");
+    for (int step = 0; step < N_STEPS; step++)
+        g_string_append_printf(table, "0,W,1,%d\n", step);
+    for (int step = 0; step < N_STEPS; step++) {
+        int swapped = step % APART == APART - 2   ? step + 1
+                      : step % APART == APART - 1 ? step - 1
+                                                  : step;
+        g_string_append_printf(table, "1,R,0,%d\n", swapped);
+    }
+    test_write_file("late.csv", table->str);
+    g_autoptr(ClewHistory) history = open_with("1", "late.csv");
+    static const char script[] = "pch hop = W @ R onall {0}; match run = < hop* > END\n"
+                                 "print count(hop); with hop[69999] foreach hop print count(leaf)";
+    g_autofree char *alone = test_query_history(history, script);
+    g_setenv("CLEW_THREADS", "5", TRUE);
+    g_autofree char *shared = test_query_history(history, script);
+    g_assert_cmpstr(shared, ==, alone);
+    assert_contains(shared, "Precedes failure.\nhop[4997] overlaps hop[4998].\n");
+    for (int late = 2 * APART - 2; late < 11 * APART; late += APART) {
+        g_autofree char *line = g_strdup_printf("Also, hop[%d] overlaps hop[%d].", late, late + 1);
+        assert_contains(shared, line);
+    }
+    g_assert_true(g_str_has_suffix(shared, "hop[54988].\n70000\n2\n"));
+}
+
 static void prepare_square(gpointer data, guint worker, guint item) {
     g_array_index((GArray *)data, guint32, worker) = item * item;
 }
@@ -176,5 +205,6 @@ int main(int argc, char **argv) {
     g_test_add_func("/workers/table-faults", test_late_faults_keep_their_lines);
     g_test_add_func("/workers/archive", test_archive);
     g_test_add_func("/workers/formulas", test_formulas);
+    g_test_add_func("/workers/order", test_order);
     return test_run();
 }
