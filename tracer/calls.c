@@ -9,7 +9,6 @@
 
 #define MESSAGE_BYTES (5 * CLEW_NUMBER_BYTES)
 #define STATUS_BYTES (3 * CLEW_NUMBER_BYTES)
-#define HOT static inline __attribute__((always_inline))
 
 typedef struct {
     uint32_t comm;
@@ -56,15 +55,15 @@ __attribute__((noinline)) void clew_announce_thread(void) {
     writing_thread = clew_thread.announced = clew_thread.number;
 }
 
-HOT uint8_t *begin_timed(size_t most) {
-    if (clew_thread.announced != writing_thread)
+CLEW_HOT uint8_t *begin_timed(size_t most) {
+    if (CLEW_RARELY(clew_thread.announced != writing_thread))
         clew_announce_thread();
     uint64_t elapsed = clew_clock_advance();
     uint8_t *out = clew_writer_begin(2 * CLEW_NUMBER_BYTES + most);
     return out ? clew_put(out, elapsed) : NULL;
 }
 
-HOT uint8_t *begin_entry(ClewCaller *caller, size_t most) {
+CLEW_HOT uint8_t *begin_entry(ClewCaller *caller, size_t most) {
     uint32_t site = clew_site(caller)->number;
     uint8_t *out = begin_timed(most);
     return out ? clew_put(out, site) : NULL;
@@ -75,39 +74,40 @@ uint8_t *clew_begin_entry(ClewCaller *caller, size_t most) {
 }
 
 /* 0 is the null handle. A table that cannot grow stops tracing, but leaves the mapping in place. */
-HOT uint8_t *put_handle(uint8_t *out, uintptr_t handle, uintptr_t null) {
-    if (handle == null)
+CLEW_HOT uint8_t *put_handle(uint8_t *out, uintptr_t handle, uintptr_t null) {
+    if (CLEW_RARELY(handle == null))
         return clew_put(out, 0);
     ClewEntry *entry = clew_table_get(&handles, handle, &handles);
-    return clew_put(out,
-                    (entry->is_defined ? entry : clew_table_define(&handles, entry))->number + 1);
+    return clew_put(
+        out,
+        (CLEW_USUALLY(entry->is_defined) ? entry : clew_table_define(&handles, entry))->number + 1);
 }
 
-HOT uint8_t *put_request(uint8_t *out, MPI_Request request) {
+CLEW_HOT uint8_t *put_request(uint8_t *out, MPI_Request request) {
     return put_handle(out, CLEW_KEY(request), CLEW_KEY(MPI_REQUEST_NULL));
 }
 
-HOT uint8_t *put_matched(uint8_t *out, const MPI_Message *matched) {
+CLEW_HOT uint8_t *put_matched(uint8_t *out, const MPI_Message *matched) {
     return put_handle(out, CLEW_KEY(matched ? *matched : MPI_MESSAGE_NULL),
                       CLEW_KEY(MPI_MESSAGE_NULL));
 }
 
-HOT void finish_with_handles(ClewRecord type, uint8_t *end) {
-    if (clew_writer.next)
+CLEW_HOT void finish_with_handles(ClewRecord type, uint8_t *end) {
+    if (CLEW_USUALLY(clew_writer.next))
         clew_writer_finish(type, end);
 }
 
-HOT MessageNames name_message(const ClewMessage *message) {
+CLEW_HOT MessageNames name_message(const ClewMessage *message) {
     uint32_t comm = clew_comm(message->comm)->number;
     return (MessageNames){comm, clew_datatype(message->datatype)->number};
 }
 
-HOT uint8_t *put_envelope(uint8_t *out, int rank, int tag) {
+CLEW_HOT uint8_t *put_envelope(uint8_t *out, int rank, int tag) {
     out = clew_put_signed(out, clew_stored_rank(rank));
     return clew_put_signed(out, tag == MPI_ANY_TAG ? CLEW_STREAM_ANY : tag);
 }
 
-HOT uint8_t *put_message(uint8_t *out, const ClewMessage *message, MessageNames names) {
+CLEW_HOT uint8_t *put_message(uint8_t *out, const ClewMessage *message, MessageNames names) {
     out = put_envelope(clew_put(out, names.comm), message->peer, message->tag);
     return clew_put(clew_put(out, (uint64_t)message->count), names.datatype);
 }
@@ -191,7 +191,7 @@ void clew_enter_with_requests(ClewCaller *caller, const MPI_Request *requests, i
     clew_unlock();
 }
 
-static uint64_t outcome_of(int error) {
+CLEW_COLD static uint64_t outcome_of(int error) {
     int class = MPI_ERR_UNKNOWN;
     PMPI_Error_class(error, &class);
     if (class == MPI_ERR_TRUNCATE || class == MPI_ERR_IN_STATUS)
@@ -204,7 +204,7 @@ bool clew_took_effect(int error) {
 }
 
 /* Takes the lock and returns where the results go. Returns NULL, without the lock, if none do. */
-HOT uint8_t *begin_results(int error, size_t most) {
+CLEW_HOT uint8_t *begin_results(int error, size_t most) {
     if (!clew_lock())
         return NULL;
     uint64_t outcome = error == MPI_SUCCESS ? CLEW_OUTCOME_DONE : outcome_of(error);
@@ -218,13 +218,13 @@ HOT uint8_t *begin_results(int error, size_t most) {
     return NULL;
 }
 
-HOT void finish_results(uint8_t *end) {
+CLEW_HOT void finish_results(uint8_t *end) {
     finish_with_handles(CLEW_RECORD_LEAVE, end);
     clew_unlock();
 }
 
 /* MPICH's status is part of its ABI, and reading it spares two calls for each request. */
-HOT bool read_status(const MPI_Status *status, MPI_Count *bytes) {
+CLEW_HOT bool read_status(const MPI_Status *status, MPI_Count *bytes) {
 #ifdef MPICH
     unsigned high = (unsigned)status->count_hi_and_cancelled;
     *bytes = (MPI_Count)((uint64_t)(high >> 1) << 32 | (unsigned)status->count_lo);
@@ -238,9 +238,9 @@ HOT bool read_status(const MPI_Status *status, MPI_Count *bytes) {
 }
 
 /* Only a request can have been cancelled. After a probe, MPICH leaves that flag as it found it. */
-HOT uint8_t *put_status(uint8_t *out, const MPI_Status *status, bool is_of_request) {
+CLEW_HOT uint8_t *put_status(uint8_t *out, const MPI_Status *status, bool is_of_request) {
     MPI_Count bytes = 0;
-    if (!read_status(status, &bytes) && is_of_request)
+    if (CLEW_RARELY(!read_status(status, &bytes) && is_of_request))
         return clew_put(clew_put(clew_put_signed(out, CLEW_STREAM_CANCELLED), 0), 0);
     return clew_put(put_envelope(out, status->MPI_SOURCE, status->MPI_TAG), (uint64_t)bytes);
 }
@@ -263,9 +263,9 @@ int clew_leave_with_request(int error, const MPI_Request *request) {
 
 /* A Read has the times of the call that completes it, and the clock is most of a record's cost. */
 int clew_leave_with_receive_request(int error, const MPI_Request *request) {
-    if (error != MPI_SUCCESS || !clew_lock())
+    if (CLEW_RARELY(error != MPI_SUCCESS) || !clew_lock())
         return clew_leave_with_request(error, request);
-    if (clew_thread.announced != writing_thread)
+    if (CLEW_RARELY(clew_thread.announced != writing_thread))
         clew_announce_thread();
     uint8_t *out = clew_writer_begin(3 * CLEW_NUMBER_BYTES);
     clew_writer.epoch++;
@@ -293,7 +293,7 @@ int clew_leave_with_matched(int error, const MPI_Status *status, const MPI_Messa
     return error;
 }
 
-static bool is_still_pending(int error, const MPI_Status *status) {
+CLEW_COLD static bool is_still_pending(int error, const MPI_Status *status) {
     int class = MPI_SUCCESS;
     PMPI_Error_class(error, &class);
     return class == MPI_ERR_IN_STATUS && status->MPI_ERROR == MPI_ERR_PENDING;

@@ -40,15 +40,15 @@ typedef struct {
 
 /* Returns whether tracing is on, and holds the lock if so. */
 static inline bool clew_lock(void) {
-    if (!__atomic_load_n(&clew_writer.next, __ATOMIC_RELAXED))
+    if (CLEW_RARELY(!__atomic_load_n(&clew_writer.next, __ATOMIC_RELAXED)))
         return false;
-    if (clew_tracer.has_threads)
+    if (CLEW_RARELY(clew_tracer.has_threads))
         clew_tracer.take_lock(&clew_tracer.lock);
     return true;
 }
 
 static inline void clew_unlock(void) {
-    if (clew_tracer.has_threads)
+    if (CLEW_RARELY(clew_tracer.has_threads))
         clew_tracer.release_lock(&clew_tracer.lock);
 }
 
@@ -113,7 +113,7 @@ void clew_leave_with_miss(ClewCaller *caller);
 bool clew_took_effect(int error);
 
 static inline int clew_stored_rank(int rank) {
-    if (rank >= 0)
+    if (CLEW_USUALLY(rank >= 0))
         return rank;
     return rank == MPI_ANY_SOURCE ? CLEW_STREAM_ANY : CLEW_STREAM_NO_PROCESS;
 }

@@ -2,6 +2,8 @@
  * Clock records tie the ticks to CLOCK_MONOTONIC. */
 #pragma once
 
+#include "hints.h"
+
 #include <stdbool.h>
 #include <stdint.h>
 
@@ -17,14 +19,14 @@ extern ClewClock clew_clock __attribute__((visibility("hidden")));
 void clew_clock_start(void);
 
 uint64_t clew_nanoseconds(void);
-void clew_clock_write_sample(void);
+CLEW_COLD void clew_clock_write_sample(void);
 
 /* Frames, regions and routines have times of their own, so that a reader can skip their records. */
 uint8_t *clew_put_moment(uint8_t *out, uint64_t nanoseconds);
 
 static inline uint64_t clew_ticks(void) {
 #ifdef __x86_64__
-    if (clew_clock.counts_cycles)
+    if (CLEW_USUALLY(clew_clock.counts_cycles))
         return __builtin_ia32_rdtsc();
 #endif
     return clew_nanoseconds();
@@ -37,7 +39,7 @@ static inline uint64_t clew_clock_advance(void) {
         clew_clock_write_sample();
         return 0;
     }
-    if (now < clew_clock.last)
+    if (CLEW_RARELY(now < clew_clock.last))
         return 0;
     uint64_t elapsed = now - clew_clock.last;
     clew_clock.last = now;

@@ -25,8 +25,9 @@ static inline ClewEntry *clew_comm_entry(MPI_Comm comm) {
 
 static inline const ClewEntry *clew_comm(MPI_Comm comm) {
     const ClewEntry *entry = clew_comm_entry(comm);
-    return entry->is_defined ? entry
-                             : clew_define_comm(comm, comm, (ClewLineage){MPI_COMM_NULL, 0});
+    return CLEW_USUALLY(entry->is_defined)
+               ? entry
+               : clew_define_comm(comm, comm, (ClewLineage){MPI_COMM_NULL, 0});
 }
 
 const ClewEntry *clew_window(MPI_Win window);

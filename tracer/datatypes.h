@@ -15,5 +15,5 @@ static inline ClewEntry *clew_datatype_entry(MPI_Datatype datatype) {
 
 static inline const ClewEntry *clew_datatype(MPI_Datatype datatype) {
     const ClewEntry *entry = clew_datatype_entry(datatype);
-    return entry->is_defined ? entry : clew_define_datatype(datatype);
+    return CLEW_USUALLY(entry->is_defined) ? entry : clew_define_datatype(datatype);
 }

@@ -44,5 +44,5 @@ ClewEntry *clew_define_site(ClewCaller *caller, ClewEntry *entry);
 /* A caller within a language binding is moved up to the program's own frame. */
 static inline ClewEntry *clew_site(ClewCaller *caller) {
     ClewEntry *entry = clew_table_get(&clew_sites, CLEW_KEY(caller->return_address), caller->type);
-    return entry->is_defined ? entry : clew_define_site(caller, entry);
+    return CLEW_USUALLY(entry->is_defined) ? entry : clew_define_site(caller, entry);
 }

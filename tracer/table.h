@@ -1,6 +1,8 @@
 /* Gives handles and addresses the small numbers by which the stream names them. */
 #pragma once
 
+#include "hints.h"
+
 #include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
@@ -43,20 +45,29 @@ typedef struct {
     uint32_t n_numbers;
 } ClewTable;
 
-ClewEntry *clew_table_add(ClewTable *table, uintptr_t key, const void *kind);
+static inline size_t clew_table_hash(uintptr_t key) {
+    return (size_t)((key * 0x9e3779b97f4a7c15U) >> 32);
+}
 
+/* The key's entry, or the empty slot where it would go. The table has slots. */
 static inline ClewEntry *clew_table_slot(const ClewTable *table, uintptr_t key, const void *kind) {
-    for (size_t i = (size_t)((key * 0x9e3779b97f4a7c15U) >> 32);; i++) {
+    for (size_t i = clew_table_hash(key);; i++) {
         ClewEntry *slot = &table->slots[i & (table->capacity - 1)];
         if ((slot->key == key && slot->kind == kind) || !slot->kind)
             return slot;
     }
 }
 
+ClewEntry *clew_table_search(ClewTable *table, uintptr_t key, const void *kind);
+
 /* Finds or adds an entry, which is good until the next is added. */
 static inline ClewEntry *clew_table_get(ClewTable *table, uintptr_t key, const void *kind) {
-    ClewEntry *entry = table->slots ? clew_table_slot(table, key, kind) : NULL;
-    return entry && entry->kind ? entry : clew_table_add(table, key, kind);
+    if (CLEW_USUALLY(table->slots)) {
+        ClewEntry *first = &table->slots[clew_table_hash(key) & (table->capacity - 1)];
+        if (CLEW_USUALLY(first->key == key) && CLEW_USUALLY(first->kind == kind))
+            return first;
+    }
+    return clew_table_search(table, key, kind);
 }
 
 static inline ClewEntry *clew_table_define(ClewTable *table, ClewEntry *entry) {

@@ -1,6 +1,7 @@
 /* Appends records to a shared mapping of the stream, so that they outlive the process. */
 #pragma once
 
+#include "hints.h"
 #include "stream-format.h"
 
 #include <stdbool.h>
@@ -34,8 +35,8 @@ void clew_writer_abandon(void);
  */
 void clew_writer_share(ClewRecord type, void *pages, size_t size);
 
-bool clew_writer_make_room(size_t room);
-uint8_t *clew_writer_widen_length(uint8_t *end);
+CLEW_COLD bool clew_writer_make_room(size_t room);
+CLEW_COLD uint8_t *clew_writer_widen_length(uint8_t *end);
 
 /* Returns where to put a body of at most `most` bytes, or NULL if tracing has stopped. */
 static inline uint8_t *clew_writer_begin(size_t most) {
@@ -57,7 +58,7 @@ static inline void clew_writer_finish(ClewRecord type, uint8_t *end) {
 }
 
 static inline uint8_t *clew_put(uint8_t *out, uint64_t number) {
-    for (; number >= 0x80; number >>= 7)
+    for (; CLEW_RARELY(number >= 0x80); number >>= 7)
         *out++ = (uint8_t)(number | 0x80);
     *out = (uint8_t)number;
     return out + 1;
