@@ -101,6 +101,7 @@ start_display() {
   trap 'kill "$server"; rm display' EXIT
   read -r -t 60 number <display
   export DISPLAY=:$number GDK_BACKEND=x11 GSK_RENDERER=cairo GTK_A11Y=none DBUS_SESSION_BUS_ADDRESS=disabled:
+  export LC_ALL=C.UTF-8 # or xdotool cannot search a title with a dash in it
 }
 
 await_window() {
