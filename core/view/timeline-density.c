@@ -6,6 +6,10 @@
 enum { CELL = 3 /* pixels */, SPARE_CELLS = 5, MOST_RINGS = 16 };
 enum { BLOCK = 1024, EVENTS_A_WORKER = 1 << 18, MOST_WORKERS = 8 };
 
+/* The opacity of the emptiest and the fullest cell of a band. */
+#define LIGHTEST 0.15
+#define DARKEST 0.7
+
 typedef struct {
     guint32 count;
     double weight; /* of the events in it and near it */
@@ -106,6 +110,13 @@ static void ring_cells(const ClewScene *scene, const GArray *boxes, ClewEmphasis
     cairo_stroke(scene->painter.cr);
 }
 
+/* Evens out what is left of the beat, which alternates from cell to cell. */
+static double smoothed_weight(const Density *density, const Cell *cells, gsize i) {
+    double before = i > 0 ? cells[i - 1].weight : 0;
+    double after = i + 1 < density->n_cells ? cells[i + 1].weight : 0;
+    return (before + 2 * cells[i].weight + after) / 4;
+}
+
 static double edge_of(const Density *density, gsize cell) {
     const ClewPainter *painter = &density->scene->painter;
     double x = clew_painter_x(painter, density->start + (double)cell * density->span);
@@ -122,16 +133,17 @@ static void paint_band(const Density *density, guint band, const ClewRaster *ras
     double top = round(clew_painter_y(painter, first_of_band(density, band) - 0.5)) + gap;
     double height =
         fmax(round(clew_painter_y(painter, first_of_band(density, band + 1) - 0.5)) - gap - top, 2);
-    double most = 1;
+    double most = 0;
     for (gsize i = 0; i < density->n_cells; i++)
-        most = MAX(most, cells[i].weight);
+        most = fmax(most, smoothed_weight(density, cells, i));
     for (gsize i = 0; i < density->n_cells; i++) {
         ClewEmphasis emphasis = cells[i].emphasis;
         if (cells[i].count == 0)
             continue;
         double left = edge_of(density, i);
         cairo_rectangle_t box = {left, top, edge_of(density, i + 1) - left, height};
-        double alpha = emphasis == CLEW_TROUBLED ? 1 : 0.15 + 0.55 * cells[i].weight / most;
+        double share = smoothed_weight(density, cells, i) / most;
+        double alpha = emphasis == CLEW_TROUBLED ? 1 : LIGHTEST + (DARKEST - LIGHTEST) * share;
         clew_raster_fill(raster, box, clew_scene_colour(density->scene, emphasis),
                          clew_emphasis_alpha(emphasis, alpha));
         clew_painter_add_target(painter, box, cells[i].shown);

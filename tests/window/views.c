@@ -416,7 +416,8 @@ static void test_even_density(void) {
     static const guint lengths[] = {50, 100, 150, 200, 340};
     for (guint i = 0; i < G_N_ELEMENTS(lengths); i++)
         g_assert_cmpuint(measure_bands(100, lengths[i], FALSE), <=, 1);
-    g_assert_cmpuint(measure_bands(100, 340, TRUE), <=, 6);
+    g_assert_cmpuint(measure_bands(100, 200, TRUE), <=, 2);
+    g_assert_cmpuint(measure_bands(100, 340, TRUE), <=, 2);
 }
 
 static void test_stripes(void) {
