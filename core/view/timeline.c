@@ -4,8 +4,14 @@
 #include "tree/node.h"
 #include "view/timeline-scene.h"
 
-enum { MOST_DETAILED = 3000, TOP = 30, FRAMED_ROWS = 12, FRAMED_EVENTS = 12 };
-enum { MOST_WAITING_ROWS = 64 };
+/* With more events in view it shows their density, and with more rows no arcs of waiting. */
+enum { MOST_DETAILED = 3000, MOST_WAITING_ROWS = 64 };
+
+/* The least that a frame around some events takes in: processes, and events of each. */
+enum { FRAMED_ROWS = 12, FRAMED_EVENTS = 12 };
+
+/* In pixels. cairo's fixed-point coordinates overflow at a few million. */
+enum { KEY_HEIGHT = 30, FARTHEST = 100000, LONGEST_ARROW = 1000000 };
 
 static const ClewColour halo_colour = {0.96, 0.76, 0.07};
 static const ClewColour halt_colour = {0, 0.62, 0.45};
@@ -66,7 +72,7 @@ static void paint_arrow(const ClewScene *scene, ClewEvent from, ClewEvent to, do
     double dx = x_of(scene, to) - x_of(scene, from);
     double dy = y_of(scene, to) - y_of(scene, from);
     double length = hypot(dx, dy) - scene->radius;
-    if (!(length > 0 && length < 1e6))
+    if (!(length > 0 && length < LONGEST_ARROW))
         return;
     cairo_save(cr);
     cairo_translate(cr, x_of(scene, from), y_of(scene, from));
@@ -150,7 +156,8 @@ static void paint_waiting(const ClewScene *scene, ClewEvent row) {
         return;
     cairo_t *cr = scene->painter.cr;
     double x = x_of(scene, row);
-    double from = fmax(-1e5, fmin(clew_painter_y(&scene->painter, (double)peer.integer), 1e5));
+    double from =
+        fmax(-FARTHEST, fmin(clew_painter_y(&scene->painter, (double)peer.integer), FARTHEST));
     double to = y_of(scene, row);
     clew_scene_use(scene, CLEW_TROUBLED, 0.7);
     cairo_set_line_width(cr, 1);
@@ -166,7 +173,7 @@ static void paint_halos(const ClewScene *scene) {
     for (guint i = 0; rows && i < MIN(rows->len, MOST_DETAILED); i++) {
         ClewEvent row = clew_ids_get(rows, i);
         cairo_new_sub_path(scene->painter.cr);
-        if (is_in_view(scene, row) && fabs(y_of(scene, row)) < 1e5)
+        if (is_in_view(scene, row) && fabs(y_of(scene, row)) < FARTHEST)
             cairo_arc(scene->painter.cr, x_of(scene, row), y_of(scene, row), scene->radius + 6, 0,
                       2 * G_PI);
     }
@@ -212,20 +219,22 @@ static void paint_key(const ClewScene *scene, gboolean is_dense) {
                    {"witness, unmatched or pending", CLEW_WRITE, CLEW_TROUBLED}};
     const ClewPainter *painter = &scene->painter;
     double x = painter->area.x + 4;
-    for (guint i = is_dense ? 3 : 0; i < G_N_ELEMENTS(entries); i++) {
+    for (guint i = 0; i < G_N_ELEMENTS(entries); i++) {
+        if (is_dense && entries[i].emphasis == CLEW_PLAIN)
+            continue;
         clew_scene_use(scene, entries[i].emphasis, 1);
-        paint_symbol(scene, entries[i].type, FALSE, x, TOP / 2.0, 4);
+        paint_symbol(scene, entries[i].type, FALSE, x, KEY_HEIGHT / 2.0, 4);
         clew_painter_use_ink(painter, 0.8);
-        clew_painter_text(painter, entries[i].label, x + 9, TOP / 2.0, 0, 0.5);
+        clew_painter_text(painter, entries[i].label, x + 9, KEY_HEIGHT / 2.0, 0, 0.5);
         x += clew_painter_text_width(painter, entries[i].label) + 28;
     }
     if (is_dense)
-        clew_painter_text(painter, "Density; zoom in for messages", x, TOP / 2.0, 0, 0.5);
+        clew_painter_text(painter, "Density; zoom in for messages", x, KEY_HEIGHT / 2.0, 0, 0.5);
     else if (scene->timeline->state->breakpoint && !scene->timeline->halted_at)
-        clew_painter_text(painter, "┆ breakpoint", x - 8, TOP / 2.0, 0, 0.5);
+        clew_painter_text(painter, "┆ breakpoint", x - 8, KEY_HEIGHT / 2.0, 0, 0.5);
     clew_painter_use(painter, halt_colour, 1);
     if (scene->timeline->halted_at && !is_dense)
-        clew_painter_text(painter, "┃ halted here", x - 8, TOP / 2.0, 0, 0.5);
+        clew_painter_text(painter, "┃ halted here", x - 8, KEY_HEIGHT / 2.0, 0, 0.5);
 }
 
 void clew_timeline_draw(const ClewTimeline *timeline, ClewDrawing *drawing) {
@@ -240,7 +249,7 @@ void clew_timeline_draw(const ClewTimeline *timeline, ClewDrawing *drawing) {
     painter.x = time_axis(timeline);
     painter.y = (ClewAxis){"process", -0.5, MAX(history->n_procs, 1) - 0.5, TRUE};
     painter.y_runs_down = TRUE;
-    if (!clew_painter_add_axes(&painter, TOP, CLEW_MARGIN))
+    if (!clew_painter_add_axes(&painter, KEY_HEIGHT, CLEW_MARGIN))
         return;
     double pitch = painter.area.height / (painter.y.high - painter.y.low);
     ClewScene scene = {timeline,

@@ -1,4 +1,4 @@
-/* What running statements and keeping files share. */
+/* What the document's files share. */
 #pragma once
 
 #include "document/document.h"
