@@ -107,6 +107,8 @@ static void set_menu(GtkColumnViewColumn *view, const ClewTable *table,
 
 void clew_sheet_columns_scroll_to(ClewSheetView *self, GQuark name) {
     GtkAdjustment *extent = gtk_scrollable_get_hadjustment(GTK_SCROLLABLE(self->view));
+    if (gtk_adjustment_get_page_size(extent) == 0)
+        return;
     int left = 0;
     for (guint i = 0; column_at(self, i); i++) {
         int right = left + gtk_column_view_column_get_fixed_width(column_at(self, i));
