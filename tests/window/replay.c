@@ -63,7 +63,9 @@ static void test_halt_and_continue(void) {
     driver_click(driver_find(window, "question"));
     driver_type("print 6 * 7");
     driver_press("Return");
-    driver_find_part(driver_find(window, "ClewReplayView"), "42");
+    gtk_editable_set_text(driver_find(window, "question"), "the next question");
+    GtkLabel *answer = driver_find_part(driver_find(window, "ClewReplayView"), "= 42");
+    assert_contains(gtk_label_get_text(answer), "(gdb) print 6 * 7\n");
     int process = find_process(window, 0);
     driver_choose("Continue");
     driver_find_label("The program exited with status 0.");

@@ -125,7 +125,8 @@ static void on_departed(ClewReplayView *self, json_object *event) {
 static void on_answers(ClewReplayView *self, json_object *event) {
     json_object *answers = json_object_object_get(event, "answers");
     g_autoptr(GString) text = g_string_new(NULL);
-    g_string_printf(text, "(gdb) %s", gtk_editable_get_text(self->question));
+    const char *asked = clew_member_text(event, "command");
+    g_string_printf(text, "(gdb) %s", asked ? asked : "");
     for (gsize i = 0; i < clew_array_length(answers); i++) {
         json_object *answer = json_object_array_get_idx(answers, i);
         g_autoptr(GArray) ranks = clew_member_ids(answer, "ranks");
