@@ -10,6 +10,8 @@ static int run(int argc, char **argv) {
     const GOptionEntry entries[] = {
         {"timing", 0, 0, G_OPTION_ARG_NONE, &options.timing,
          "Count it if a rank takes over twice as long for a phase", NULL},
+        {"loop-counts", 0, 0, G_OPTION_ARG_NONE, &options.loop_counts,
+         "Count it if all ranks go round a loop more or less often", NULL},
         {"wildcard-order", 0, 0, G_OPTION_ARG_NONE, &options.wildcard_order,
          "Count it if wildcard receives match in another order", NULL},
         CLEW_JSON_OPTION(&as_json, "one JSON object"),

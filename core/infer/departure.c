@@ -27,6 +27,7 @@ static const struct {
     [CLEW_DEPARTURE_STOPPED] = {"stopped", "The rank ends too soon"},
     [CLEW_DEPARTURE_WILDCARD] = {"wildcard", "A wildcard receive gets another message"},
     [CLEW_DEPARTURE_TIMING] = {"timing", "Too slow"},
+    [CLEW_DEPARTURE_COUNT] = {"count", "A loop has another number of rounds"},
 };
 
 const char *clew_departure_kind_name(ClewDepartureKind kind) {

@@ -20,11 +20,12 @@ typedef enum {
     CLEW_DEPARTURE_STOPPED, /* its events end too soon */
     CLEW_DEPARTURE_WILDCARD,
     CLEW_DEPARTURE_TIMING,
+    CLEW_DEPARTURE_COUNT,
 } ClewDepartureKind;
 
 typedef struct {
     ClewDepartureKind kind;
-    guint32 pid;
+    guint32 pid; /* CLEW_NONE for CLEW_DEPARTURE_COUNT, in which all ranks agree */
     /* The event or pending call that was found. If the rank has no more, its last event, or
      * CLEW_NONE. */
     ClewEvent event;

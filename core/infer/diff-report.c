@@ -66,7 +66,10 @@ static void append_list(GString *out, const char *title, const GPtrArray *depart
 }
 
 static void append_first(GString *out, const ClewDeparture *first) {
-    g_string_append_printf(out, "First departure: rank %u", first->pid);
+    if (first->pid == CLEW_NONE)
+        g_string_append(out, "First departure: all ranks");
+    else
+        g_string_append_printf(out, "First departure: rank %u", first->pid);
     append_place(out, first, ", in ");
     g_string_append_printf(out, "\n  %s", clew_departure_kind_headline(first->kind));
     if (first->n_repeats > 0)

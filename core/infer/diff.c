@@ -99,27 +99,22 @@ static void note_ranks(GPtrArray *notes, const ClewWalk *walk) {
                 "Some peers or counts follow no rule that carries over, and were not checked."));
 }
 
+/* A shorter or longer run is often what was meant, so that is only a note unless `departs`. */
+static void compare_loop_counts(ClewDiff *diff, const ClewWalk *walk, gboolean departs) {
+    g_autoptr(ClewWording) wording = clew_wording_new(walk);
+    ClewDeparture *departure = clew_describe_other_count(wording);
+    if (departure && departs) {
+        g_ptr_array_add(diff->departures, departure);
+    } else if (departure) {
+        g_ptr_array_add(diff->notes, g_steal_pointer(&departure->text));
+        clew_departure_free(departure);
+    }
+}
+
 static void add_notes(ClewDiff *diff, const ClewWalk *walk) {
     const ClewModel *model = walk->model;
-    const ClewForm *loop = clew_model_main_loop(model);
-    gboolean agree = diff->departures->len == 0;
     if (walk->history->n_procs != model->history->n_procs)
         note_ranks(diff->notes, walk);
-    if (agree && loop && loop->kind == CLEW_FORM_LOOP && loop->n_rounds != walk->n_iterations) {
-        g_ptr_array_add(
-            diff->notes,
-            g_strdup_printf(
-                "The main loop has %u iteration%s in the good run and %u in the bad one.",
-                loop->n_rounds, clew_plural(loop->n_rounds), walk->n_iterations));
-    } else if (agree && !walk->has_same_path && (!loop || loop->kind == CLEW_FORM_LOOP)) {
-        g_autoptr(ClewWording) wording = clew_wording_new(walk);
-        g_autofree char *place = clew_describe_spot(wording, walk->fork);
-        g_ptr_array_add(
-            diff->notes,
-            g_strdup_printf(
-                "In %s all ranks take another path than in the good run, which its model allows.",
-                place));
-    }
     if (clew_run_is_unfinished(model->history))
         g_ptr_array_add(diff->notes, g_strdup("The good run did not finish."));
     if (model->history->gaps->len > 0 || walk->history->gaps->len > 0)
@@ -148,6 +143,8 @@ ClewDiff *clew_diff(const ClewHistory *good, const ClewHistory *bad, ClewDiffOpt
                        g_ptr_array_new_with_free_func((GDestroyNotify)clew_departure_free),
                        g_ptr_array_new_with_free_func(g_free)};
     clew_sort_out_causes(walk, diff->departures, diff->consequences);
+    if (diff->departures->len == 0)
+        compare_loop_counts(diff, walk, options.loop_counts);
     add_notes(diff, walk);
     return diff;
 }

@@ -61,11 +61,54 @@ static void append_place(GString *out, const ClewWording *wording, ClewSpot spot
         g_string_append(out, is_early ? "the set-up" : "the shut-down");
 }
 
-char *clew_describe_spot(const ClewWording *wording, ClewSpot spot) {
-    GString *out = g_string_new(NULL);
-    g_autoptr(GArray) iterations = list_iterations(wording, spot, CLEW_NONE);
-    append_place(out, wording, spot, iterations);
-    return g_string_free(out, FALSE);
+static ClewDeparture *new_count_departure(GArray *iterations, char *place) {
+    ClewDeparture *departure = g_new(ClewDeparture, 1);
+    *departure = (ClewDeparture){
+        .kind = CLEW_DEPARTURE_COUNT,
+        .pid = CLEW_NONE,
+        .event = CLEW_NONE,
+        .reference = CLEW_NONE,
+        .iteration = iterations->len > 0 ? clew_ids_get(iterations, 0) : CLEW_NONE,
+        .iterations = iterations,
+        .overall = CLEW_NONE,
+        .place = place,
+    };
+    return departure;
+}
+
+static ClewDeparture *describe_main_count(guint32 n_good, guint32 n_bad) {
+    GArray *iterations = clew_ids_new();
+    clew_ids_add(iterations, MIN(n_good, n_bad));
+    ClewDeparture *departure =
+        new_count_departure(iterations, g_strdup_printf("iteration %u", MIN(n_good, n_bad)));
+    departure->expected = g_strdup_printf("%u iteration%s", n_good, clew_plural(n_good));
+    departure->found = g_strdup_printf("%u iteration%s", n_bad, clew_plural(n_bad));
+    departure->text = g_strdup_printf("The main loop has %s in the good run and %u in the bad one.",
+                                      departure->expected, n_bad);
+    return departure;
+}
+
+static ClewDeparture *describe_fork(const ClewWording *wording) {
+    GArray *iterations = list_iterations(wording, wording->walk->fork, CLEW_NONE);
+    GString *place = g_string_new(NULL);
+    append_place(place, wording, wording->walk->fork, iterations);
+    ClewDeparture *departure = new_count_departure(iterations, g_string_free(place, FALSE));
+    departure->expected = g_strdup("the phase that comes next in the good run");
+    departure->found = g_strdup("another one that its model allows");
+    departure->text = g_strdup_printf(
+        "In %s all ranks take another path than in the good run, which its model allows.",
+        departure->place);
+    return departure;
+}
+
+ClewDeparture *clew_describe_other_count(const ClewWording *wording) {
+    const ClewWalk *walk = wording->walk;
+    const ClewForm *loop = wording->main_loop;
+    if (loop && loop->kind != CLEW_FORM_LOOP)
+        return NULL;
+    if (loop && loop->n_rounds != walk->n_iterations)
+        return describe_main_count(loop->n_rounds, walk->n_iterations);
+    return walk->has_same_path ? NULL : describe_fork(wording);
 }
 
 static void append_peer(GString *out, const ClewDeed *deed) {

@@ -11,7 +11,8 @@ void clew_wording_free(ClewWording *wording);
 
 ClewDeparture *clew_put_into_words(const ClewWording *wording, const ClewLapse *lapse);
 
-/* "iteration 41", "the set-up". */
-char *clew_describe_spot(const ClewWording *wording, ClewSpot spot);
+/* Where all ranks together leave the path of the modelled run, by ways that its model allows. NULL
+ * if they do not. */
+ClewDeparture *clew_describe_other_count(const ClewWording *wording);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(ClewWording, clew_wording_free)

@@ -156,6 +156,31 @@ static void test_moved_lines(void) {
     g_assert_cmpstr(result.out, ==, "No departure.\n");
 }
 
+static void test_loop_counts(void) {
+    save_design("good.csv", (Design){RING, 4, 50, .check_every = 1}, 1);
+    save_design("bad.csv", (Design){RING, 4, 3, .check_every = 1}, 2);
+    g_auto(TestResult) plain = test_clew("diff", "good.csv", "bad.csv");
+    g_auto(TestResult) same = test_clew("diff", "--loop-counts", "good.csv", "good.csv");
+    g_auto(TestResult) strict = test_clew("diff", "--loop-counts", "good.csv", "bad.csv");
+    g_assert_cmpint(plain.status, ==, 0);
+    g_assert_cmpstr(
+        plain.out, ==,
+        "No departure.\nThe main loop has 50 iterations in the good run and 3 in the bad one.\n");
+    g_assert_cmpint(same.status, ==, 0);
+    g_assert_cmpint(strict.status, ==, 1);
+    g_assert_cmpstr(strict.out, ==,
+                    "First departure: all ranks, in iteration 3\n"
+                    "  A loop has another number of rounds.\n"
+                    "  Expected  50 iterations\n"
+                    "  Found     3 iterations\n");
+
+    save_design("good.csv", (Design){RING, 4, 30, .check_every = 5}, 1);
+    save_design("bad.csv", (Design){RING, 4, 30, .check_every = 6}, 2);
+    g_auto(TestResult) within = test_clew("diff", "--loop-counts", "--json", "good.csv", "bad.csv");
+    g_assert_cmpint(within.status, ==, 1);
+    assert_contains(within.out, "In iteration 5 all ranks take another path");
+}
+
 static void test_wildcard_order(void) {
     save_design("good.csv", (Design){FARM, 5, 10}, 1);
     save_design("bad.csv", (Design){FARM, 5, 10}, 2);
@@ -252,6 +277,7 @@ int main(int argc, char **argv) {
     g_test_add_func("/diffs/moved-lines", test_moved_lines);
     g_test_add_func("/diffs/wildcard-order", test_wildcard_order);
     g_test_add_func("/diffs/fates", test_fates);
+    g_test_add_func("/diffs/loop-counts", test_loop_counts);
     g_test_add_func("/diffs/timing", test_timing);
     g_test_add_func("/diffs/command-line", test_command_line);
     g_test_add_func("/diffs/other-rank-counts", test_other_rank_counts);
