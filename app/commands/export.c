@@ -3,6 +3,7 @@
 #include "base/error.h"
 #include "commands/commands.h"
 #include "common/interruption.h"
+#include "common/progress-line.h"
 #include "formats/formats.h"
 #include "formats/profile.h"
 #include "session/session.h"
@@ -110,7 +111,15 @@ static gboolean write_target(const Request *request, const Target *target, GErro
                          "%s has no events to write; use --format frames, or --sheet for a tree",
                          request->trace);
     ClewExportFunc *write = request->wants_messages ? clew_export_messages : target->write;
-    return write(history, request->output, &request->progress, error);
+    if (!write(history, request->output, &request->progress, error))
+        return FALSE;
+    g_autofree char *omitted = clew_export_describe_omissions(history, write);
+    clew_progress_line_clear();
+    if (omitted)
+        fprintf(stderr,
+                "clew: %s leaves out %s; a .clewz file keeps all, and --sheet TREE writes one\n",
+                request->output, omitted);
+    return TRUE;
 }
 
 static const Target *find_target(const Request *request) {

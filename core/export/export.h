@@ -21,6 +21,10 @@ ClewExportFunc clew_export_otf2;
 /* The frames, as a profile in OpenPFC's JSON of version 2. */
 ClewExportFunc clew_export_frames;
 
+/* A phrase that names the ready-made trees which `write` leaves out, such as "the trees calls and
+ * profile", or NULL if there are none. */
+char *clew_export_describe_omissions(const ClewHistory *history, ClewExportFunc *write);
+
 /* A CSV row for each node of the tree, with its built-in and computed attributes. */
 gboolean clew_export_sheet(const ClewSheet *sheet, const ClewTree *tree, const char *path,
                            const ClewProgress *progress, GError **error);

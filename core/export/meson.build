@@ -6,6 +6,7 @@ core_sources += files(
   'csv-sheet.c',
   'frames.c',
   'literals.c',
+  'omissions.c',
   'otf2-catalog.c',
   'otf2-events.c',
   'otf2-writer.c',

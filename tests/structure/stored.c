@@ -20,6 +20,17 @@ static void test_trees(void) {
                   "main => run_frames => swap | start");
 }
 
+static void test_exports_name_what_they_omit(void) {
+    g_autofree char *path = test_source_path("tests/structure/stored.clew");
+    g_auto(TestResult) table = test_clew("export", path, "-o", "run.csv");
+    g_auto(TestResult) perfetto = test_clew("export", path, "-o", "run.json");
+    g_auto(TestResult) pack = test_clew("export", path, "-o", "run.clewz");
+    g_assert_cmpint(table.status, ==, 0);
+    assert_contains(table.err, "clew: run.csv leaves out the trees entries, calls and profile;");
+    assert_contains(perfetto.err, "clew: run.json leaves out the trees calls and profile;");
+    g_assert_cmpstr(pack.err, ==, "");
+}
+
 static void test_beside_matches(void) {
     g_autoptr(ClewHistory) history = open_stored();
     assert_answer(history, "print self; match all = REMAINDER; print self; print count(leaf)",
@@ -76,5 +87,6 @@ int main(int argc, char **argv) {
     g_test_add_func("/stored/trees", test_trees);
     g_test_add_func("/stored/beside-matches", test_beside_matches);
     g_test_add_func("/stored/damage", test_damage);
+    g_test_add_func("/stored/exports", test_exports_name_what_they_omit);
     return test_run();
 }
