@@ -1,6 +1,6 @@
 /* Plays the run again with no buffers: a send waits for its receive to be posted, and a collective
- * for all its members. Where that sticks, the program relies on something that MPI does not
- * promise. */
+ * or the making of a communicator for all its members. Where that sticks, the program relies on
+ * something that MPI does not promise. */
 #include "check/inquiry.h"
 #include "check/schedule.h"
 
@@ -18,12 +18,13 @@ typedef struct {
 typedef struct {
     ClewInquiry *inquiry;
     const ClewHistory *history;
+    const ClewTasks *tasks;
     const ClewSchedule *schedule;
     Process *processes;
-    guint64 *started;  /* by event */
-    guint32 *gathered; /* by hub: how many of its first members have started */
+    guint64 *started;  /* by task */
+    guint32 *gathered; /* by meeting: how many of its first members have started */
     GArray *runnable;
-    GArray *path; /* the events at which processes wait, each for the next */
+    GArray *path; /* the tasks at which processes wait, each for the next */
 } Play;
 
 static gboolean is_choice(const ClewHistory *history, ClewEvent event) {
@@ -33,55 +34,55 @@ static gboolean is_choice(const ClewHistory *history, ClewEvent event) {
                                    CLEW_TRAIT_ANY_SOURCE | CLEW_TRAIT_ANY_TAG | CLEW_TRAIT_CHOSEN));
 }
 
-/* The event that a process waits at, or CLEW_NONE at its end. */
-static ClewEvent head_of(const Play *play, guint32 pid) {
+/* The task that a process waits at, or CLEW_NONE at its end. */
+static ClewTask head_of(const Play *play, guint32 pid) {
     gsize next = play->processes[pid].next;
-    return next < play->schedule->first[pid + 1] ? clew_step_event(play->schedule->steps[next])
+    return next < play->schedule->first[pid + 1] ? clew_step_task(play->schedule->steps[next])
                                                  : CLEW_NONE;
 }
 
-static void wake(const Play *play, ClewEvent event) {
-    guint32 pid = clew_history_pid(play->history, event);
-    if (head_of(play, pid) == event)
+static void wake(const Play *play, ClewTask task) {
+    guint32 pid = clew_task_pid(play->history, task);
+    if (head_of(play, pid) == task)
         clew_ids_add(play->runnable, pid);
 }
 
-static void start_member(const Play *play, const ClewHub *hub) {
-    const ClewEvent *members = play->history->members + hub->first;
-    guint32 *gathered = &play->gathered[hub - play->history->hubs];
-    guint32 n_members = hub->end - hub->first;
+static void start_member(const Play *play, guint32 meeting) {
+    guint32 n_members;
+    const ClewTask *members = clew_tasks_members(play->tasks, meeting, &n_members);
+    guint32 *gathered = &play->gathered[meeting];
     while (*gathered < n_members && clew_bits_get(play->started, members[*gathered]))
         ++*gathered;
     for (guint32 i = 0; *gathered == n_members && i < n_members; i++)
         wake(play, members[i]);
 }
 
-static void start(const Play *play, ClewEvent event) {
+static void start(const Play *play, ClewTask task) {
     const ClewHistory *history = play->history;
-    const ClewHub *hub = clew_history_hub(history, event);
-    ClewEvent other = history->link[event];
-    clew_bits_set(play->started, event);
-    if (hub) {
-        start_member(play, hub);
+    guint32 meeting = clew_tasks_meeting_of(play->tasks, task);
+    ClewTask other = meeting == CLEW_NONE ? history->link[task] : CLEW_NONE;
+    clew_bits_set(play->started, task);
+    if (meeting != CLEW_NONE) {
+        start_member(play, meeting);
     } else if (other != CLEW_NONE && clew_bits_get(play->started, other)) {
-        play->processes[clew_history_pid(history, other)].n_choices -=
+        play->processes[clew_task_pid(history, other)].n_choices -=
             (guint32)is_choice(history, other);
         wake(play, other);
     } else if (other != CLEW_NONE) {
-        play->processes[clew_history_pid(history, event)].n_choices +=
-            (guint32)is_choice(history, event);
+        play->processes[clew_task_pid(history, task)].n_choices +=
+            (guint32)is_choice(history, task);
     }
 }
 
 /* A partner that has not started, or CLEW_NONE. */
-static ClewEvent awaited_by(const Play *play, ClewEvent event) {
+static ClewTask awaited_by(const Play *play, ClewTask task) {
     const ClewHistory *history = play->history;
-    const ClewHub *hub = clew_history_hub(history, event);
-    if (!hub)
-        return clew_bits_get(play->started, history->link[event]) ? CLEW_NONE
-                                                                  : history->link[event];
-    guint32 slot = hub->first + play->gathered[hub - history->hubs];
-    return slot < hub->end ? history->members[slot] : CLEW_NONE;
+    guint32 meeting = clew_tasks_meeting_of(play->tasks, task);
+    if (meeting == CLEW_NONE)
+        return clew_bits_get(play->started, history->link[task]) ? CLEW_NONE : history->link[task];
+    guint32 n_members;
+    const ClewTask *members = clew_tasks_members(play->tasks, meeting, &n_members);
+    return play->gathered[meeting] < n_members ? members[play->gathered[meeting]] : CLEW_NONE;
 }
 
 static void run_all(const Play *play) {
@@ -92,28 +93,53 @@ static void run_all(const Play *play) {
              ++*next) {
             ClewStep step = play->schedule->steps[*next];
             if (!clew_step_is_wait(step))
-                start(play, clew_step_event(step));
-            else if (awaited_by(play, clew_step_event(step)) != CLEW_NONE)
+                start(play, clew_step_task(step));
+            else if (awaited_by(play, clew_step_task(step)) != CLEW_NONE)
                 break;
         }
     }
 }
 
 /* A point-to-point receive would wait with buffers too. */
-static gboolean was_let_off(const ClewHistory *history, ClewEvent event) {
-    return clew_history_type(history, event) != CLEW_READ || clew_history_hub(history, event);
+static gboolean was_let_off(const ClewHistory *history, ClewTask task) {
+    return clew_task_creation(history, task) || clew_history_type(history, task) != CLEW_READ ||
+           clew_history_hub(history, task);
 }
 
-static void say_wait(const Play *play, ClewDraft *draft, ClewEvent event) {
+static GQuark site_of(const ClewHistory *history, ClewTask task) {
+    const ClewCreation *creation = clew_task_creation(history, task);
+    return creation ? creation->site : clew_history_quark(history, CLEW_FIELD_SITE, task);
+}
+
+static const char *describe_call(ClewWords *words, ClewTask task) {
+    const ClewCreation *creation = clew_task_creation(words->history, task);
+    if (!creation)
+        return clew_words_call(words, task);
+    return clew_words_format(words, "%s%s", g_quark_to_string(creation->call),
+                             clew_words_at(words, creation->site));
+}
+
+static void add_task(ClewDraft *draft, ClewTask task) {
+    const ClewHistory *history = draft->words->history;
+    ClewBlame blame = was_let_off(history, task) ? CLEW_CULPRIT : CLEW_WITNESS;
+    if (clew_task_creation(history, task)) {
+        clew_draft_add_rank(draft, clew_task_pid(history, task), blame);
+        clew_draft_add_site(draft, site_of(history, task));
+    } else {
+        clew_draft_add_event(draft, task, blame);
+    }
+}
+
+static void say_wait(const Play *play, ClewDraft *draft, ClewTask task) {
     const ClewHistory *history = play->history;
-    ClewEvent awaited = awaited_by(play, event);
-    guint32 pid = clew_history_pid(history, event);
-    guint32 other = clew_history_pid(history, awaited);
-    const char *call = clew_words_call(draft->words, event);
-    clew_draft_add_site(draft, clew_history_quark(history, CLEW_FIELD_SITE, awaited));
-    if (clew_history_hub(history, event))
+    ClewTask awaited = awaited_by(play, task);
+    guint32 pid = clew_task_pid(history, task);
+    guint32 other = clew_task_pid(history, awaited);
+    const char *call = describe_call(draft->words, task);
+    clew_draft_add_site(draft, site_of(history, awaited));
+    if (clew_tasks_meeting_of(play->tasks, task) != CLEW_NONE)
         clew_draft_say(draft, "rank %u would wait in %s for rank %u to join", pid, call, other);
-    else if (clew_history_type(history, event) == CLEW_WRITE)
+    else if (clew_history_type(history, task) == CLEW_WRITE)
         clew_draft_say(draft, "rank %u would wait for rank %u to post the receive for %s", pid,
                        other, call);
     else
@@ -134,16 +160,14 @@ static void say_cycle(const Play *play, ClewDraft *draft, const GArray *cycle) {
 static void report_cycle(const Play *play, const GArray *cycle) {
     const ClewHistory *history = play->history;
     for (guint i = 0; i < cycle->len; i++)
-        if (play->processes[clew_history_pid(history, clew_ids_get(cycle, i))].n_choices > 0)
+        if (play->processes[clew_task_pid(history, clew_ids_get(cycle, i))].n_choices > 0)
             return;
-    ClewDraft *draft =
-        clew_drafts_open(play->inquiry->drafts,
-                         clew_likeness_of_rows(history, CLEW_FINDING_UNSAFE_BUFFERING, cycle));
-    for (guint i = 0; i < cycle->len; i++) {
-        ClewEvent event = clew_ids_get(cycle, i);
-        clew_draft_add_event(draft, event,
-                             was_let_off(history, event) ? CLEW_CULPRIT : CLEW_WITNESS);
-    }
+    ClewLikeness likeness = clew_likeness_of_no_sites(CLEW_FINDING_UNSAFE_BUFFERING);
+    for (guint i = 0; i < cycle->len; i++)
+        clew_likeness_add_site(&likeness, site_of(history, clew_ids_get(cycle, i)));
+    ClewDraft *draft = clew_drafts_open(play->inquiry->drafts, likeness);
+    for (guint i = 0; i < cycle->len; i++)
+        add_task(draft, clew_ids_get(cycle, i));
     if (clew_draft_is_new(draft))
         say_cycle(play, draft, cycle);
 }
@@ -154,7 +178,7 @@ static void break_cycle(const Play *play, const GArray *cycle) {
     for (guint i = 0; i < cycle->len; i++)
         has_any |= was_let_off(play->history, clew_ids_get(cycle, i));
     for (guint i = 0; i < cycle->len; i++) {
-        guint32 pid = clew_history_pid(play->history, clew_ids_get(cycle, i));
+        guint32 pid = clew_task_pid(play->history, clew_ids_get(cycle, i));
         if (!has_any || was_let_off(play->history, clew_ids_get(cycle, i))) {
             play->processes[pid].next++;
             clew_ids_add(play->runnable, pid);
@@ -167,13 +191,13 @@ static GArray *find_cycle(const Play *play, guint32 pid, gint64 *budget) {
     const ClewHistory *history = play->history;
     GArray *path = g_array_set_size(play->path, 0);
     for (; !play->processes[pid].place;
-         pid = clew_history_pid(history, awaited_by(play, head_of(play, pid)))) {
+         pid = clew_task_pid(history, awaited_by(play, head_of(play, pid)))) {
         clew_ids_add(path, head_of(play, pid));
         play->processes[pid].place = path->len;
     }
     guint32 n_before = play->processes[pid].place - 1;
     for (guint i = 0; i < path->len; i++)
-        play->processes[clew_history_pid(history, clew_ids_get(path, i))].place = 0;
+        play->processes[clew_task_pid(history, clew_ids_get(path, i))].place = 0;
     *budget -= n_before;
     return g_array_remove_range(path, 0, n_before);
 }
@@ -200,11 +224,13 @@ void clew_check_buffering(ClewInquiry *inquiry) {
     const ClewHistory *history = inquiry->history;
     if (!clew_trusts_order(history))
         return;
-    g_auto(ClewSchedule) schedule = clew_schedule_make(history);
+    g_auto(ClewTasks) tasks = clew_tasks_make(history);
+    g_auto(ClewSchedule) schedule = clew_schedule_make(&tasks);
     g_autofree Process *processes = g_new0(Process, history->n_procs);
-    g_autofree guint64 *started = clew_bits_new(history->n_events);
-    g_autofree guint32 *gathered = g_new0(guint32, history->n_hubs);
+    g_autofree guint64 *started = clew_bits_new(tasks.count);
+    g_autofree guint32 *gathered = g_new0(guint32, tasks.n_meetings);
     g_autoptr(GArray) runnable = clew_ids_new();
     g_autoptr(GArray) path = clew_ids_new();
-    play_to_end(&(Play){inquiry, history, &schedule, processes, started, gathered, runnable, path});
+    play_to_end(
+        &(Play){inquiry, history, &tasks, &schedule, processes, started, gathered, runnable, path});
 }

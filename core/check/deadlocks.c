@@ -107,14 +107,15 @@ static void say_cycle(const ClewBlockage *blockage, ClewDraft *draft, const GArr
 void clew_report_cycle(ClewBlockage *blockage, const GArray *nodes) {
     const ClewHistory *history = blockage->inquiry->history;
     g_autoptr(GArray) rows = clew_ids_new();
+    ClewLikeness likeness = clew_likeness_of_no_sites(CLEW_FINDING_DEADLOCK);
     gboolean is_certain = TRUE;
     for (guint i = 0; i < nodes->len; i++) {
         const ClewBlock *block = clew_blockage_block(blockage, clew_ids_get(nodes, i));
         clew_ids_add(rows, block->row);
+        clew_likeness_add_site(&likeness, clew_history_quark(history, CLEW_FIELD_SITE, block->row));
         is_certain &= clew_block_is_certain(history, block);
     }
-    ClewDraft *draft = clew_drafts_open(
-        blockage->inquiry->drafts, clew_likeness_of_rows(history, CLEW_FINDING_DEADLOCK, rows));
+    ClewDraft *draft = clew_drafts_open(blockage->inquiry->drafts, likeness);
     draft->finding->is_certain_hang |= is_certain;
     for (guint i = 0; i < rows->len; i++)
         clew_draft_add_event(draft, clew_ids_get(rows, i), CLEW_CULPRIT);

@@ -116,15 +116,13 @@ void clew_draft_add_last_act(ClewDraft *draft, guint32 pid, ClewBlame blame) {
         clew_draft_add_event(draft, pending ? *pending : history->first[pid + 1] - 1, blame);
 }
 
-ClewLikeness clew_likeness_of_rows(const ClewHistory *history, ClewFindingKind kind,
-                                   const GArray *rows) {
-    ClewLikeness likeness = {kind, {G_MAXUINT32}};
-    for (guint i = 0; i < rows->len; i++) {
-        GQuark site = clew_history_quark(history, CLEW_FIELD_SITE, clew_ids_get(rows, i));
-        likeness.marks[0] = MIN(likeness.marks[0], site);
-        likeness.marks[1] = MAX(likeness.marks[1], site);
-    }
-    return likeness;
+ClewLikeness clew_likeness_of_no_sites(ClewFindingKind kind) {
+    return (ClewLikeness){kind, {G_MAXUINT32}};
+}
+
+void clew_likeness_add_site(ClewLikeness *likeness, GQuark site) {
+    likeness->marks[0] = MIN(likeness->marks[0], site);
+    likeness->marks[1] = MAX(likeness->marks[1], site);
 }
 
 static gboolean are_same_call(const ClewHistory *history, ClewEvent a, ClewEvent b) {

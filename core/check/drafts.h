@@ -51,6 +51,6 @@ void clew_draft_add_event(ClewDraft *draft, ClewEvent row, ClewBlame blame);
 /* A rank, the site of its last call, and its pending call or else its last event. */
 void clew_draft_add_last_act(ClewDraft *draft, guint32 pid, ClewBlame blame);
 
-/* For cases with several rows: alike when their lowest and highest sites are. */
-ClewLikeness clew_likeness_of_rows(const ClewHistory *history, ClewFindingKind kind,
-                                   const GArray *rows);
+/* Cases with several sites are alike when their lowest and highest are. */
+ClewLikeness clew_likeness_of_no_sites(ClewFindingKind kind);
+void clew_likeness_add_site(ClewLikeness *likeness, GQuark site);

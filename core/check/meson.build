@@ -22,6 +22,7 @@ core_sources += files(
   'review.c',
   'rosters.c',
   'schedule.c',
+  'tasks.c',
   'timing.c',
   'wait-graph.c',
   'waits.c',

@@ -30,22 +30,47 @@ static gsize key_of(guint32 number, ClewStep step) {
     return 2 * (gsize)number + (clew_step_is_wait(step) ? 0 : 1);
 }
 
+/* The tasks of one process. They are counted from 0 here, the events first. */
+typedef struct {
+    ClewEvent first_event;
+    guint32 n_events;
+    ClewTask first_creation;
+    guint32 n_creations;
+} Share;
+
+static ClewTask task_at(const Share *share, guint32 index) {
+    return index < share->n_events ? share->first_event + index
+                                   : share->first_creation + (index - share->n_events);
+}
+
+/* Sets the number of the task's start, and that of its wait or CLEW_NONE. */
+static void number_task(const ClewTasks *tasks, ClewTask task, guint32 position,
+                        guint32 numbers[2]) {
+    const ClewCreation *creation = clew_task_creation(tasks->history, task);
+    if (creation) {
+        gboolean meets = clew_tasks_meeting_of(tasks, task) != CLEW_NONE;
+        numbers[0] = meets ? creation->start : CLEW_NONE;
+        numbers[1] = meets && !creation->has_threads ? creation->start + 1 : CLEW_NONE;
+    } else {
+        numbers[0] = clew_history_start_number(tasks->history, task);
+        numbers[1] = finish_number(tasks->history, task, numbers[0], position);
+    }
+}
+
 /* A counting sort. Returns how many steps there are. */
-static gsize place_steps(const ClewHistory *history, guint32 pid, ClewStep *steps) {
-    ClewEvent first = history->first[pid];
-    guint32 n_steps = 2 * (history->first[pid + 1] - first);
-    gboolean waits = clew_count_threads(history, pid, FALSE) <= 1;
-    g_autofree guint32 *numbers =
-        g_new0(guint32, n_steps); /* by step, counted within the process */
+static gsize place_steps(const ClewTasks *tasks, const Share *share, gboolean waits,
+                         ClewStep *steps) {
+    guint32 n_steps = 2 * (share->n_events + share->n_creations);
+    g_autofree guint32 *numbers = g_new0(guint32, n_steps); /* by step, counted within the share */
     gsize n_keys = 0;
-    for (ClewStep step = 0; step < n_steps; step += 2) {
-        guint32 position = clew_step_event(step);
-        guint32 start = clew_history_start_number(history, first + position);
-        guint32 finish =
-            waits ? finish_number(history, first + position, start, position) : CLEW_NONE;
-        numbers[step] = start;
-        numbers[step + 1] = finish;
-        n_keys = MAX(n_keys, key_of(finish == CLEW_NONE ? start : MAX(start, finish), step) + 1);
+    for (ClewStep step = 0; step < n_steps; step++) {
+        if (!clew_step_is_wait(step))
+            number_task(tasks, task_at(share, clew_step_task(step)), clew_step_task(step),
+                        &numbers[step]);
+        else if (!waits)
+            numbers[step] = CLEW_NONE;
+        if (numbers[step] != CLEW_NONE)
+            n_keys = MAX(n_keys, key_of(numbers[step], step) + 1);
     }
     g_autofree guint32 *places = g_new0(guint32, n_keys + 1);
     for (ClewStep step = 0; step < n_steps; step++)
@@ -55,16 +80,26 @@ static gsize place_steps(const ClewHistory *history, guint32 pid, ClewStep *step
         places[key + 1] += places[key];
     for (ClewStep step = 0; step < n_steps; step++)
         if (numbers[step] != CLEW_NONE)
-            steps[places[key_of(numbers[step], step)]++] = 2 * first + step;
+            steps[places[key_of(numbers[step], step)]++] =
+                2 * task_at(share, clew_step_task(step)) + step % 2;
     return places[n_keys];
 }
 
-ClewSchedule clew_schedule_make(const ClewHistory *history) {
-    ClewSchedule schedule = {g_new(ClewStep, 2 * (gsize)history->n_events + 1),
+ClewSchedule clew_schedule_make(const ClewTasks *tasks) {
+    const ClewHistory *history = tasks->history;
+    ClewSchedule schedule = {g_new(ClewStep, 2 * (gsize)tasks->count + 1),
                              g_new0(gsize, history->n_procs + 1)};
-    for (guint32 pid = 0; pid < history->n_procs; pid++)
+    ClewTask creation = history->n_events;
+    for (guint32 pid = 0; pid < history->n_procs; pid++) {
+        Share share = {history->first[pid], history->first[pid + 1] - history->first[pid],
+                       creation};
+        for (; creation < tasks->count && clew_task_pid(history, creation) == pid; creation++)
+            share.n_creations++;
+        gboolean waits = clew_count_threads(history, pid, FALSE) <= 1;
         schedule.first[pid + 1] =
-            schedule.first[pid] + place_steps(history, pid, schedule.steps + schedule.first[pid]);
+            schedule.first[pid] +
+            place_steps(tasks, &share, waits, schedule.steps + schedule.first[pid]);
+    }
     return schedule;
 }
 

@@ -1,12 +1,12 @@
-/* The order in which each process starts its events and waits for them. */
+/* The order in which each process starts its tasks and waits for them. */
 #pragma once
 
-#include "history/history.h"
+#include "check/tasks.h"
 
-/* An event times two, plus one where the process waits for it. */
+/* A task times two, plus one where the process waits for it. */
 typedef guint32 ClewStep;
 
-static inline ClewEvent clew_step_event(ClewStep step) {
+static inline ClewTask clew_step_task(ClewStep step) {
     return step / 2;
 }
 
@@ -20,7 +20,7 @@ typedef struct {
 } ClewSchedule;
 
 /* A process with several threads waits for nothing, since the trace has no order among them. */
-ClewSchedule clew_schedule_make(const ClewHistory *history);
+ClewSchedule clew_schedule_make(const ClewTasks *tasks);
 void clew_schedule_clear(ClewSchedule *schedule);
 
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(ClewSchedule, clew_schedule_clear)

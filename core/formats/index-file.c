@@ -163,6 +163,12 @@ static void code_ledger(Codec *codec, ClewLedger *ledger, guint32 n_pending) {
         code_quark(codec, &open->site);
         code_quark(codec, &open->comm);
     }
+    code_array(codec, ledger->creations);
+    FOREACH(ClewCreation, creation, ledger->creations) {
+        code_quark(codec, &creation->call);
+        code_quark(codec, &creation->site);
+        code_quark(codec, &creation->comm);
+    }
     code_array(codec, ledger->last_acts);
     FOREACH(ClewLastAct, act, ledger->last_acts) {
         code_quark(codec, &act->call);

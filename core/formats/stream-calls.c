@@ -271,6 +271,16 @@ static void complete_own(const ClewStream *stream, ClewCall *call, ClewBytes *bo
                                 has_status ? &status : NULL);
 }
 
+/* It makes no event, but takes its place among the starts. */
+static void note_creation(const ClewStream *stream, const ClewCall *call) {
+    if (!call->arguments.sent.comm)
+        return;
+    ClewOperation *stand_in = clew_call_stand_in(call);
+    stand_in->state = CLEW_OPERATION_DONE;
+    clew_steps_start(stream->steps, stand_in);
+    g_rc_box_release(stand_in);
+}
+
 static void read_results(ClewStream *stream, ClewCall *call, ClewBytes *body) {
     const ClewSite *site = call->stamp.site;
     if (site->role == CLEW_CALL_MATCHING_PROBE) {
@@ -284,6 +294,8 @@ static void read_results(ClewStream *stream, ClewCall *call, ClewBytes *body) {
         complete_requests(stream, call, body);
     } else if (site->role == CLEW_CALL_RELEASE) {
         release_request(stream, call, body);
+    } else if (site->role == CLEW_CALL_CREATION) {
+        note_creation(stream, call);
     } else if (site->role == CLEW_CALL_PROBE) {
         stream->calls->probed = clew_probed_from(call, clew_read_status(body));
     } else {

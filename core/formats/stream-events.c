@@ -125,6 +125,8 @@ static void add_send(ClewStream *stream, ClewOperation *operation) {
 static void take_start(ClewStream *stream, ClewOperation *operation) {
     operation->posted = stream->steps->n_events;
     operation->n_started = stream->steps->n_started++;
+    if (operation->state == CLEW_OPERATION_DONE && operation->manner.traits & CLEW_TRAIT_CREATES)
+        clew_ledger_note_creation(stream, operation);
     if (operation->state == CLEW_OPERATION_VOID || operation->takes_no_turn)
         return;
     if (operation->in_group)

@@ -98,6 +98,13 @@ void clew_ledger_note_finish(const ClewStream *stream, const ClewOperation *oper
     set_detail(stream, CLEW_DETAIL_FINISH, operation->row, n_started - operation->n_started - 1);
 }
 
+void clew_ledger_note_creation(const ClewStream *stream, const ClewOperation *operation) {
+    const ClewSite *site = operation->start.site;
+    ClewCreation creation = {stream->rank, operation->n_started,          site->call,
+                             site->place,  operation->message.comm->name, stream->has_threads};
+    g_array_append_val(stream->bundle->ledger->creations, creation);
+}
+
 static void add_open(const ClewStream *stream, const ClewSite *site,
                      const ClewOperation *operation) {
     ClewOpenRequest open = {stream->rank, site->call, site->place,

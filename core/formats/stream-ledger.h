@@ -28,3 +28,5 @@ void clew_ledger_note_finish(const ClewStream *stream, const ClewOperation *oper
 
 /* For a request that is still there at the stream's end. */
 void clew_ledger_note_request(const ClewStream *stream, const ClewRequest *request);
+
+void clew_ledger_note_creation(const ClewStream *stream, const ClewOperation *operation);

@@ -5,6 +5,7 @@ ClewLedger *clew_ledger_new(void) {
     *ledger = (ClewLedger){.manners = g_array_new(FALSE, FALSE, sizeof(ClewManner)),
                            .signatures = clew_signatures_new(),
                            .open_requests = g_array_new(FALSE, FALSE, sizeof(ClewOpenRequest)),
+                           .creations = g_array_new(FALSE, FALSE, sizeof(ClewCreation)),
                            .last_acts = g_array_new(FALSE, TRUE, sizeof(ClewLastAct)),
                            .status = -1};
     return ledger;
@@ -17,6 +18,7 @@ void clew_ledger_free(ClewLedger *ledger) {
     clew_signatures_free(ledger->signatures);
     g_free(ledger->hub_of_pending);
     g_array_unref(ledger->open_requests);
+    g_array_unref(ledger->creations);
     g_array_unref(ledger->last_acts);
     g_free(ledger);
 }

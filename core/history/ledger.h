@@ -48,6 +48,16 @@ typedef struct {
     GQuark comm;
 } ClewOpenRequest;
 
+/* A blocking call that made or freed a communicator, window or file. It is no event. */
+typedef struct {
+    guint32 pid;
+    guint32 start; /* its number among its process's starts */
+    GQuark call;
+    GQuark site;
+    GQuark comm; /* that it was called on */
+    gboolean has_threads;
+} ClewCreation;
+
 /* The end of a process. Times are calendar nanoseconds, or 0 if unknown. */
 typedef struct {
     GQuark call; /* the last that it entered */
@@ -63,6 +73,7 @@ struct ClewLedger {
     ClewSignatures *signatures;
     guint32 *hub_of_pending; /* by row - n_events, or CLEW_NONE */
     GArray *open_requests;   /* ClewOpenRequest, by process */
+    GArray *creations;       /* ClewCreation, by process and then in order */
     GArray *last_acts;       /* ClewLastAct, by process; it may end early */
     int status;              /* of the launcher, or negative */
     gboolean was_stopped;    /* by `clew record` */

@@ -52,6 +52,7 @@ static const Fault faults[] = {
     {"wait-too-soon", "unsafe-buffering", "0,1,2,3",
      "Rank 0 would wait for rank 1 to post the receive"},
     {"overtaken-broadcast", "unsafe-buffering", "0,1", "Rank 0 would wait in MPI_Bcast"},
+    {"send-across-split", "unsafe-buffering", "0,1", "Rank 1 would wait in MPI_Comm_split"},
     {"race", "message-race", "0", "but could have got"},
 };
 

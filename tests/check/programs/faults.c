@@ -293,6 +293,19 @@ static void overtaken_broadcast(void) {
         MPI_Recv(data, 1, MPI_INT, 0, 0, WORLD, IGNORE);
 }
 
+static void send_across_split(void) {
+    MPI_Comm half;
+    MPI_Comm_dup(MPI_COMM_SELF, &half);
+    if (rank == 0)
+        MPI_Send(data, 1, MPI_INT, 1, 0, WORLD); /* here */
+    if (rank == 1 && !bug)
+        MPI_Recv(data, 1, MPI_INT, 0, 0, WORLD, IGNORE);
+    MPI_Comm_split(WORLD, rank % 2, 0, &half);
+    if (rank == 1 && bug)
+        MPI_Recv(data, 1, MPI_INT, 0, 0, WORLD, IGNORE);
+    MPI_Comm_free(&half);
+}
+
 /* Corrected, each worker sends only once the one before has been heard. */
 static void race(void) {
     for (int turn = 1; turn < size; turn++) {
@@ -396,6 +409,7 @@ int main(int argc, char **argv) {
         {"eager-ring", eager_ring},
         {"wait-too-soon", wait_too_soon},
         {"overtaken-broadcast", overtaken_broadcast},
+        {"send-across-split", send_across_split},
         {"race", race},
         {"late-sender", late_sender},
         {"busy-ring", busy_ring},
