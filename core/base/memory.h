@@ -11,8 +11,9 @@ gpointer clew_resize_large(gpointer array, gsize count, gsize size);
 /* The bytes that the process can still get, by the machine's, its cgroup's and its own limits. */
 guint64 clew_memory_available(void);
 
-/* Compiles a loop for the widest vector units too, and picks when the program starts. */
-#if defined(__x86_64__) && !defined(__SANITIZE_THREAD__) && !defined(__clang_analyzer__)
+/* Compiles a loop for the widest vector units too, and picks when the program starts. Clang 14
+ * cannot link a call to such a function from another file. */
+#if defined(__x86_64__) && !defined(__SANITIZE_THREAD__) && !defined(__clang__)
 #define CLEW_VECTORISED __attribute__((target_clones("avx2", "default")))
 #else
 #define CLEW_VECTORISED
