@@ -3,22 +3,17 @@
 #include "base/error.h"
 #include "formats/bundle-manifest.h"
 #include "formats/bundle.h"
+#include "formats/folders.h"
+#include "formats/json-walk.h"
 #include "formats/stream-routines.h"
 
 #include <errno.h>
-#include <ftw.h>
 #include <glib/gstdio.h>
 #include <unistd.h>
 
-static gboolean save_and_free(json_object *manifest, const char *path, GError **error) {
-    gboolean saved = clew_manifest_save(manifest, path, error);
-    json_object_put(manifest);
-    return saved;
-}
-
 gboolean clew_bundle_begin(const char *path, const char *const *command, gboolean yields,
                            GError **error) {
-    json_object *manifest = clew_manifest_load(path, NULL, error);
+    g_autoptr(json_object) manifest = clew_manifest_load(path, NULL, error);
     if (!manifest)
         return FALSE;
     json_object *words = json_object_new_array();
@@ -28,7 +23,7 @@ gboolean clew_bundle_begin(const char *path, const char *const *command, gboolea
     json_object_object_add(manifest, "command", words);
     json_object_object_add(manifest, "folder", json_object_new_string(folder));
     json_object_object_add(manifest, "yield", json_object_new_boolean(yields));
-    return save_and_free(manifest, path, error);
+    return clew_manifest_save(manifest, path, error);
 }
 
 gboolean clew_bundle_is_live(const char *path) {
@@ -110,7 +105,7 @@ static void seal_stream(json_object *manifest, ClewSites *sites, const char *bun
 }
 
 gboolean clew_bundle_seal(const char *path, const ClewRunEnd *end, GError **error) {
-    json_object *manifest = clew_manifest_load(path, NULL, error);
+    g_autoptr(json_object) manifest = clew_manifest_load(path, NULL, error);
     if (!manifest)
         return FALSE;
     if (end)
@@ -119,12 +114,7 @@ gboolean clew_bundle_seal(const char *path, const ClewRunEnd *end, GError **erro
     g_autoptr(GArray) ranks = clew_bundle_list_ranks(path);
     for (guint i = 0; i < ranks->len; i++)
         seal_stream(manifest, sites, path, clew_ids_get(ranks, i));
-    return save_and_free(manifest, path, error);
-}
-
-static int remove_entry(const char *path, const struct stat *status G_GNUC_UNUSED,
-                        int type G_GNUC_UNUSED, struct FTW *walk G_GNUC_UNUSED) {
-    return g_remove(path);
+    return clew_manifest_save(manifest, path, error);
 }
 
 static guint count_entries(const char *path) {
@@ -138,7 +128,6 @@ static guint count_entries(const char *path) {
 /* Streams may have been written into a folder of the user's own. So other files go with a bundle
  * only if the folder is named as one. */
 gboolean clew_bundle_remove(const char *path, GError **error) {
-    enum { MOST_OPEN_FOLDERS = 16 };
     g_autofree char *folder = g_canonicalize_filename(path, NULL);
     g_autoptr(GArray) ranks = clew_bundle_list_ranks(folder);
     gboolean is_bundle = clew_manifest_exists(folder);
@@ -154,6 +143,6 @@ gboolean clew_bundle_remove(const char *path, GError **error) {
     if (!g_str_has_suffix(folder, ".clew") && count_entries(folder) > ranks->len)
         return clew_fail(error, CLEW_ERROR_INPUT,
                          "%s holds other files than a bundle's, and is left as it is", path);
-    return nftw(folder, remove_entry, MOST_OPEN_FOLDERS, FTW_DEPTH | FTW_PHYS | FTW_MOUNT) == 0 ||
+    return clew_remove_tree(folder) ||
            clew_fail(error, CLEW_ERROR_INPUT, "cannot remove %s: %s", path, g_strerror(errno));
 }

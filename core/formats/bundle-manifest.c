@@ -1,32 +1,28 @@
 #include "formats/bundle-manifest.h"
 
 #include "base/text.h"
+#include "formats/json-walk.h"
 
 #include <string.h>
 
 #define FORMAT_NAME "clew bundle"
 
 static json_object *parse(const char *path) {
-    json_object *manifest =
+    g_autoptr(json_object) manifest =
         g_file_test(path, G_FILE_TEST_IS_REGULAR) ? json_object_from_file(path) : NULL;
     const char *format = json_object_get_string(json_object_object_get(manifest, "format"));
-    if (g_strcmp0(format, FORMAT_NAME) == 0)
-        return manifest;
-    json_object_put(manifest);
-    return NULL;
+    return g_strcmp0(format, FORMAT_NAME) == 0 ? g_steal_pointer(&manifest) : NULL;
 }
 
 gboolean clew_manifest_exists(const char *bundle) {
     g_autofree char *path = g_build_filename(bundle, CLEW_MANIFEST, NULL);
-    json_object *manifest = parse(path);
-    gboolean exists = manifest != NULL;
-    json_object_put(manifest);
-    return exists;
+    g_autoptr(json_object) manifest = parse(path);
+    return manifest != NULL;
 }
 
 json_object *clew_manifest_load(const char *bundle, gboolean *is_damaged, GError **error) {
     g_autofree char *path = g_build_filename(bundle, CLEW_MANIFEST, NULL);
-    json_object *manifest = parse(path);
+    g_autoptr(json_object) manifest = parse(path);
     if (is_damaged)
         *is_damaged = !manifest && g_file_test(path, G_FILE_TEST_EXISTS);
     if (!manifest) {
@@ -35,10 +31,7 @@ json_object *clew_manifest_load(const char *bundle, gboolean *is_damaged, GError
         json_object_object_add(manifest, "version", json_object_new_int(CLEW_STREAM_VERSION));
     }
     gint64 version = json_object_get_int64(json_object_object_get(manifest, "version"));
-    if (clew_check_bundle_version(bundle, version, error))
-        return manifest;
-    json_object_put(manifest);
-    return NULL;
+    return clew_check_bundle_version(bundle, version, error) ? g_steal_pointer(&manifest) : NULL;
 }
 
 gboolean clew_manifest_save(json_object *manifest, const char *bundle, GError **error) {

@@ -4,6 +4,7 @@
 #include "base/limits.h"
 #include "formats/bundle-manifest.h"
 #include "formats/call-trees.h"
+#include "formats/json-walk.h"
 #include "formats/stream-doubts.h"
 #include "formats/stream-frames.h"
 #include "formats/stream-ledger.h"
@@ -108,7 +109,7 @@ ClewHistory *clew_bundle_read_watched(const char *path, const ClewWatcher *watch
                                       const ClewProgress *progress, GError **error) {
     g_autoptr(ClewBuilder) builder = clew_builder_new(path, "bundle");
     gboolean is_damaged = FALSE;
-    json_object *manifest = clew_manifest_load(path, &is_damaged, error);
+    g_autoptr(json_object) manifest = clew_manifest_load(path, &is_damaged, error);
     if (!manifest)
         return NULL;
     clew_builder_add_gap(builder, "manifests that are damaged, done without", is_damaged ? 1 : 0);
@@ -125,9 +126,7 @@ ClewHistory *clew_bundle_read_watched(const char *path, const ClewWatcher *watch
     ClewBundleReader reader = {watcher, builder, pairing,       sites,  comms,   ranks,
                                clocks,  batches, awaited_sends, hidden, manners, ledger};
     g_autoptr(ClewFrames) frames = reader.frames = clew_bundle_frames_new();
-    ClewHistory *history = read_history(&reader, manifest, path, progress, error);
-    json_object_put(manifest);
-    return history;
+    return read_history(&reader, manifest, path, progress, error);
 }
 
 ClewHistory *clew_bundle_read(const char *path, const ClewProgress *progress, GError **error) {

@@ -1,5 +1,11 @@
 #include "formats/encoding.h"
 
+#include "base/error.h"
+#include "base/limits.h"
+#include "base/text.h"
+#include "formats/folders.h"
+
+#include <stdio.h>
 #include <string.h>
 
 enum { SNIFFED_BYTES = 4096 };
@@ -44,7 +50,7 @@ static gboolean is_binary(const char *data, gsize size) {
 
 GBytes *clew_decode_text(GBytes *bytes) {
     gsize size = g_bytes_get_size(bytes);
-    const char *data = size ? g_bytes_get_data(bytes, NULL) : "";
+    const char *data = clew_text_data(bytes);
     Encoding encoding = detect(data, size);
     data += encoding.length;
     size -= encoding.length;
@@ -60,4 +66,44 @@ char *clew_repair_text(const char *text, gsize length) {
                           ? NULL
                           : g_convert(text, (gssize)length, "UTF-8", "CP1252", NULL, NULL, NULL);
     return converted ? converted : g_utf8_make_valid(text, (gssize)length);
+}
+
+GQuark clew_intern_repaired(const char *text) {
+    g_autofree char *valid = clew_repair_text(text, strlen(text));
+    return clew_intern_text(valid, -1);
+}
+
+/* Reads one block past the limit at most, so that an endless file is refused too. */
+static GBytes *read_bounded(const char *path, GError **error) {
+    FILE *file = fopen(path, "rbe");
+    g_autoptr(GString) text = g_string_new(NULL);
+    char block[1 << 14];
+    for (gsize n = 1; file && n > 0 && text->len <= CLEW_MAX_SCRIPT_BYTES;) {
+        n = fread(block, 1, sizeof block, file);
+        g_string_append_len(text, block, (gssize)n);
+    }
+    gboolean is_read = (file && !ferror(file)) || clew_fail_on_file(error, path);
+    if (file)
+        fclose(file);
+    return is_read ? g_string_free_to_bytes(g_steal_pointer(&text)) : NULL;
+}
+
+char *clew_read_typed_file(const char *path, const char *what, GError **error) {
+    g_autoptr(GBytes) saved = read_bounded(path, error);
+    if (!saved)
+        return NULL;
+    g_autoptr(GBytes) decoded = clew_decode_text(saved);
+    if (!decoded || memchr(clew_text_data(decoded), '\0', g_bytes_get_size(decoded))) {
+        clew_fail(error, CLEW_ERROR_INPUT, "%s: not %s: it is not UTF-8 or UTF-16 text", path,
+                  what);
+        return NULL;
+    }
+    if (g_bytes_get_size(saved) > CLEW_MAX_SCRIPT_BYTES) {
+        clew_fail(error, CLEW_ERROR_LIMIT, "%s: %s may have at most %d MiB", path, what,
+                  CLEW_MAX_SCRIPT_BYTES >> 20);
+        return NULL;
+    }
+    char *text = clew_repair_text(clew_text_data(decoded), g_bytes_get_size(decoded));
+    /* Otherwise one comment would swallow a file with the old Mac line ends. */
+    return strchr(text, '\n') ? text : g_strdelimit(text, "\r", '\n');
 }

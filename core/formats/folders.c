@@ -5,6 +5,7 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <ftw.h>
+#include <gio/gio.h>
 #include <glib/gstdio.h>
 #include <string.h>
 
@@ -32,9 +33,13 @@ static int remove_entry(const char *path, const struct stat *status G_GNUC_UNUSE
     return 0;
 }
 
-void clew_remove_tree(const char *path) {
+gboolean clew_remove_tree(const char *path) {
     enum { MOST_OPEN_FOLDERS = 16 };
-    nftw(path, remove_entry, MOST_OPEN_FOLDERS, FTW_DEPTH | FTW_PHYS);
+    nftw(path, remove_entry, MOST_OPEN_FOLDERS, FTW_DEPTH | FTW_PHYS | FTW_MOUNT);
+    int reason = errno;
+    gboolean is_gone = g_access(path, F_OK) != 0;
+    errno = reason;
+    return is_gone;
 }
 
 static int compare_names(gconstpointer a, gconstpointer b) {
@@ -48,6 +53,15 @@ GPtrArray *clew_list_folder(const char *path) {
         g_ptr_array_add(names, g_strdup(name));
     g_ptr_array_sort(names, compare_names);
     return names;
+}
+
+GBytes *clew_file_load(const char *path, GError **error) {
+    if (g_file_test(path, G_FILE_TEST_IS_REGULAR)) {
+        g_autoptr(GMappedFile) file = g_mapped_file_new(path, FALSE, error);
+        return file ? g_mapped_file_get_bytes(file) : NULL;
+    }
+    g_autoptr(GFile) file = g_file_new_for_path(path);
+    return g_file_load_bytes(file, NULL, NULL, error);
 }
 
 gboolean clew_file_has_magic(const char *path, gsize offset, const char *magic, gsize size) {

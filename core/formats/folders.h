@@ -10,14 +10,18 @@ typedef char ClewScratch;
 ClewScratch *clew_scratch_new(const char *parent, GError **error);
 void clew_scratch_free(ClewScratch *scratch);
 
-/* Follows no links. */
-void clew_remove_tree(const char *path);
+/* Follows no links and stays on one file system. Goes on after a failure, but then returns
+ * FALSE with errno set. */
+gboolean clew_remove_tree(const char *path);
 
 /* The names in a folder, sorted. There are none if it cannot be read. */
 GPtrArray *clew_list_folder(const char *path);
 
 /* Whether a regular file has these bytes at `offset`. A pipe is left unread. */
 gboolean clew_file_has_magic(const char *path, gsize offset, const char *magic, gsize size);
+
+/* Maps a regular file, and reads any other, such as a pipe. */
+GBytes *clew_file_load(const char *path, GError **error);
 
 /* Sets an error "path: reason" from errno and returns FALSE. */
 gboolean clew_fail_on_file(GError **error, const char *path);

@@ -4,6 +4,7 @@
 #include "base/limits.h"
 #include "formats/bundle.h"
 #include "formats/index-cache.h"
+#include "formats/json-walk.h"
 #include "formats/otf2.h"
 #include "formats/pack.h"
 #include "formats/profile.h"
@@ -16,11 +17,11 @@ typedef struct {
     ClewHistory *(*read)(const char *path, const ClewProgress *progress, GError **error);
 } Format;
 
-/* Any text might be a table, so that reader comes last and says what such a file lacks. */
+/* Any text might be a table, and any JSON a profile; those readers say what such a file lacks. */
 static const Format formats[] = {
     {clew_bundle_recognise, clew_bundle_read},
     {clew_otf2_recognise, clew_otf2_read},
-    {clew_profile_recognise, clew_profile_read},
+    {clew_file_is_json_object, clew_profile_read},
     {clew_table_recognise, clew_table_read},
 };
 

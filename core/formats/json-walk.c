@@ -1,10 +1,14 @@
 #include "formats/json-walk.h"
 
 #include "base/error.h"
+#include "formats/encoding.h"
+#include "formats/folders.h"
+
+enum { SNIFFED_BYTES = 4096 };
 
 void clew_json_walk_init(ClewJsonWalk *walk, const char *path, GBytes *text, int max_depth) {
     gsize size = g_bytes_get_size(text);
-    const char *start = size ? g_bytes_get_data(text, NULL) : "";
+    const char *start = clew_text_data(text);
     *walk =
         (ClewJsonWalk){path, start, start, start + size, .tokener = json_tokener_new_ex(max_depth)};
 }
@@ -88,4 +92,18 @@ char *clew_json_walk_next_key(ClewJsonWalk *walk) {
 void clew_json_walk_finish(ClewJsonWalk *walk) {
     if (has_more_text(walk))
         clew_json_walk_refuse(walk, "text follows the end");
+}
+
+gboolean clew_file_is_json_object(const char *path) {
+    g_autoptr(GBytes) bytes =
+        g_file_test(path, G_FILE_TEST_IS_REGULAR) ? clew_file_load(path, NULL) : NULL;
+    if (!bytes)
+        return FALSE;
+    g_autoptr(GBytes) head =
+        g_bytes_new_from_bytes(bytes, 0, MIN(g_bytes_get_size(bytes), SNIFFED_BYTES));
+    g_autoptr(GBytes) text = clew_decode_text(head);
+    g_auto(ClewJsonWalk) walk = {0};
+    if (text)
+        clew_json_walk_init(&walk, path, text, 1);
+    return text && clew_json_walk_open(&walk, '{');
 }

@@ -7,6 +7,9 @@
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(json_object, json_object_put)
 
+/* Whether a regular file starts as one does. */
+gboolean clew_file_is_json_object(const char *path);
+
 /* The first error sticks, and ends every loop. */
 typedef struct {
     const char *path;

@@ -4,6 +4,7 @@
 #include "base/limits.h"
 #include "base/text.h"
 #include "formats/encoding.h"
+#include "formats/folders.h"
 #include "formats/frames.h"
 #include "formats/json-walk.h"
 #include "history/builder.h"
@@ -11,12 +12,7 @@
 #include <string.h>
 
 /* A frame and its list of regions lie above the first region. */
-enum {
-    LEVELS_ABOVE_REGIONS = 2,
-    SNIFFED_BYTES = 4096,
-    MOST_FLAWS_OF_A_KIND = 100,
-    FRAMES_PER_REPORT = 1024
-};
+enum { LEVELS_ABOVE_REGIONS = 2, MOST_FLAWS_OF_A_KIND = 100, FRAMES_PER_REPORT = 1024 };
 
 typedef struct {
     guint32 pid;
@@ -48,26 +44,6 @@ static void clear_reader(Reader *reader) {
 }
 
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Reader, clear_reader)
-
-static GBytes *map_file(const char *path, GError **error) {
-    g_autoptr(GMappedFile) file = g_mapped_file_new(path, FALSE, error);
-    return file ? g_mapped_file_get_bytes(file) : NULL;
-}
-
-/* Any JSON object is taken, so that the error can say what it lacks. */
-gboolean clew_profile_recognise(const char *path) {
-    g_autoptr(GBytes) bytes =
-        g_file_test(path, G_FILE_TEST_IS_REGULAR) ? map_file(path, NULL) : NULL;
-    if (!bytes)
-        return FALSE;
-    g_autoptr(GBytes) head =
-        g_bytes_new_from_bytes(bytes, 0, MIN(g_bytes_get_size(bytes), SNIFFED_BYTES));
-    g_autoptr(GBytes) text = clew_decode_text(head);
-    g_auto(ClewJsonWalk) walk = {0};
-    if (text)
-        clew_json_walk_init(&walk, path, text, 1);
-    return text && clew_json_walk_open(&walk, '{');
-}
 
 G_GNUC_PRINTF(4, 5)
 static void note_flaw(Reader *reader, ClewFlawKind kind, guint32 pid, const char *format, ...) {
@@ -375,7 +351,7 @@ static ClewHistory *make_history(Reader *reader, GError **error) {
 }
 
 ClewHistory *clew_profile_read(const char *path, const ClewProgress *progress, GError **error) {
-    g_autoptr(GBytes) bytes = map_file(path, error);
+    g_autoptr(GBytes) bytes = clew_file_load(path, error);
     g_autoptr(GBytes) text = bytes ? clew_decode_text(bytes) : NULL;
     if (!text) {
         if (bytes)

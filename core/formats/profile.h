@@ -6,5 +6,4 @@
 
 #define CLEW_PROFILE_FORMAT "frame profile"
 
-gboolean clew_profile_recognise(const char *path);
 ClewHistory *clew_profile_read(const char *path, const ClewProgress *progress, GError **error);

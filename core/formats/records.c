@@ -2,8 +2,8 @@
 
 #include "base/error.h"
 #include "base/text.h"
+#include "formats/folders.h"
 
-#include <errno.h>
 #include <fcntl.h>
 #include <string.h>
 #include <sys/stat.h>
@@ -13,7 +13,7 @@ static gboolean map_stream(ClewRecords *records, const char *path, GError **erro
     struct stat status;
     int file = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
     if (file < 0)
-        return clew_fail(error, CLEW_ERROR_INPUT, "%s: %s", path, g_strerror(errno));
+        return clew_fail_on_file(error, path);
     struct flock lock = {.l_type = F_RDLCK};
     records->is_running = fcntl(file, F_GETLK, &lock) == 0 && lock.l_type != F_UNLCK;
     if (fstat(file, &status) == 0 && S_ISREG(status.st_mode))

@@ -55,10 +55,8 @@ gboolean clew_cells_read_truth(ClewCells *cells, guint index, gint64 *truth, GEr
 static ClewValue read_text(const ClewCells *cells, guint index) {
     ClewTableColumn *column = clew_cells_column(cells, index);
     const char *text = clew_csv_unguard(clew_cells_text(cells, index));
-    if (!column->last_text || strcmp(text, g_quark_to_string(column->last_text)) != 0) {
-        g_autofree char *valid = clew_repair_text(text, strlen(text));
-        column->last_text = clew_intern_text(valid, -1);
-    }
+    if (!column->last_text || strcmp(text, g_quark_to_string(column->last_text)) != 0)
+        column->last_text = clew_intern_repaired(text);
     return clew_string(column->last_text);
 }
 

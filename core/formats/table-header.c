@@ -1,7 +1,6 @@
 #include "formats/table-header.h"
 
 #include "base/error.h"
-#include "base/text.h"
 #include "formats/encoding.h"
 #include "formats/numerals.h"
 
@@ -189,9 +188,7 @@ static ClewTableColumn read_column(const ClewCsv *csv, guint index, guint pid_co
     if (index != pid_column && g_ascii_strcasecmp(text, "rank") == 0 &&
         g_ascii_strcasecmp(heading(csv, pid_column), "pid") == 0)
         role = CLEW_COLUMN_USER;
-    text = clew_table_user_field_name(clew_csv_unguard(text));
-    g_autofree char *valid = clew_repair_text(text, strlen(text));
-    GQuark name = clew_intern_text(valid, -1);
+    GQuark name = clew_intern_repaired(clew_table_user_field_name(clew_csv_unguard(text)));
     return (ClewTableColumn){
         role == CLEW_COLUMN_USER ? (int)clew_builder_user_field(builder, name) : role, name};
 }

@@ -6,6 +6,7 @@
 #include "base/text.h"
 #include "formats/encoding.h"
 #include "formats/facts.h"
+#include "formats/folders.h"
 #include "formats/table-chunks.h"
 #include "formats/table-links.h"
 
@@ -324,16 +325,6 @@ static ClewHistory *read_table(Table *table, GError **error) {
     return history;
 }
 
-/* A pipe cannot be mapped. */
-static GBytes *load_file(const char *path, GError **error) {
-    if (g_file_test(path, G_FILE_TEST_IS_REGULAR)) {
-        g_autoptr(GMappedFile) file = g_mapped_file_new(path, FALSE, error);
-        return file ? g_mapped_file_get_bytes(file) : NULL;
-    }
-    g_autoptr(GFile) file = g_file_new_for_path(path);
-    return g_file_load_bytes(file, NULL, NULL, error);
-}
-
 static void refuse_binary(const char *path, GBytes *bytes, GError **error) {
     gboolean is_zip =
         g_bytes_get_size(bytes) > 2 && !memcmp(g_bytes_get_data(bytes, NULL), "PK", 2);
@@ -343,7 +334,7 @@ static void refuse_binary(const char *path, GBytes *bytes, GError **error) {
 }
 
 ClewHistory *clew_table_read(const char *path, const ClewProgress *progress, GError **error) {
-    g_autoptr(GBytes) bytes = load_file(path, error);
+    g_autoptr(GBytes) bytes = clew_file_load(path, error);
     if (!bytes)
         return NULL;
     g_autoptr(GBytes) text = clew_decode_text(bytes);
@@ -351,11 +342,10 @@ ClewHistory *clew_table_read(const char *path, const ClewProgress *progress, GEr
         refuse_binary(path, bytes, error);
         return NULL;
     }
-    gsize size = g_bytes_get_size(text);
     g_auto(Table) table = {.builder = clew_builder_new(path, "event table"),
                            .progress = progress,
                            .positions = g_array_new(FALSE, TRUE, sizeof(guint32))};
     table.links = clew_table_links_new(table.builder);
-    clew_csv_init(&table.cells.csv, path, size ? g_bytes_get_data(text, NULL) : "", size);
+    clew_csv_init(&table.cells.csv, path, clew_text_data(text), g_bytes_get_size(text));
     return read_table(&table, error);
 }

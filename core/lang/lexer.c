@@ -15,14 +15,10 @@ static const char *skip_word(const char *c) {
     return c;
 }
 
-static gboolean starts(const char *c, const char *prefix) {
-    return strncmp(c, prefix, strlen(prefix)) == 0;
-}
-
 /* Skips blanks, comments and prompts, but stops at a comment that is never closed. */
 static const char *skip_space(const char *c, gboolean *starts_line) {
     for (;;) {
-        const char *comment_end = starts(c, "(*") ? strstr(c + 2, "*)") : NULL;
+        const char *comment_end = g_str_has_prefix(c, "(*") ? strstr(c + 2, "*)") : NULL;
         if (comment_end) {
             *starts_line |= memchr(c, '\n', (gsize)(comment_end - c)) != NULL;
             c = comment_end + 2;
@@ -72,7 +68,7 @@ static const char *read_string(const char *start, ClewToken *token) {
     const char *closer = *start == '"' ? "\"" : CLOSING_QUOTE;
     g_autoptr(GString) text = g_string_new(NULL);
     const char *c = g_utf8_next_char(start);
-    for (; !starts(c, closer); c++) {
+    for (; !g_str_has_prefix(c, closer); c++) {
         if (!*c || *c == '\n')
             return reject(token, "this string is not closed on its line", c);
         if (*c == '\\' && (c[1] == '"' || c[1] == '\\'))
@@ -102,12 +98,12 @@ static const char *read_symbol(const char *start, ClewToken *token) {
         "<",  ">",  "+",  "-",  "*",  "/",  "%",  "^",  "?",  "@",  "|", "!", "=", ":", ";", ",",
     };
     token->kind = CLEW_TOKEN_SYMBOL;
-    if (starts(start, "||[")) { /* between two brackets, as in |[a]||[b]| */
+    if (g_str_has_prefix(start, "||[")) { /* between two brackets, as in |[a]||[b]| */
         token->text = "|";
         return start + 1;
     }
     for (gsize i = 0; i < G_N_ELEMENTS(symbols); i++) {
-        if (starts(start, symbols[i])) {
+        if (g_str_has_prefix(start, symbols[i])) {
             token->text = symbols[i];
             return start + strlen(symbols[i]);
         }
@@ -116,14 +112,14 @@ static const char *read_symbol(const char *start, ClewToken *token) {
 }
 
 static const char *read_token(const char *start, ClewToken *token) {
-    if (starts(start, "(*")) {
+    if (g_str_has_prefix(start, "(*")) {
         token->kind = CLEW_TOKEN_UNFINISHED;
         token->text = "this comment is never closed";
         return start + strlen(start);
     }
     if (g_ascii_isdigit(*start))
         return read_number(start, token);
-    if (*start == '"' || starts(start, OPENING_QUOTE))
+    if (*start == '"' || g_str_has_prefix(start, OPENING_QUOTE))
         return read_string(start, token);
     if (*start == '`')
         return read_quoted_name(start, token);

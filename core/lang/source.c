@@ -3,81 +3,36 @@
 #include "base/limits.h"
 #include "formats/encoding.h"
 
-#include <errno.h>
 #include <gio/gio.h>
-#include <stdio.h>
 #include <string.h>
 
 enum { EXCERPT_CHARS_BEFORE = 70, EXCERPT_CHARS = 110 };
 
-static ClewSource *new_source(const char *name, const char *text, gsize length) {
+ClewSource *clew_source_new(const char *name, const char *text) {
     static const char byte_order_mark[] = "\xef\xbb\xbf";
     gsize skipped = g_str_has_prefix(text, byte_order_mark) ? strlen(byte_order_mark) : 0;
     ClewSource *source = g_atomic_rc_box_new0(ClewSource);
     source->name = g_strdup(name);
-    source->text = g_utf8_make_valid(text + skipped, (gssize)(length - skipped));
+    source->text = g_utf8_make_valid(text + skipped, -1);
     source->length = (guint32)strlen(source->text);
     return source;
 }
 
-ClewSource *clew_source_new(const char *name, const char *text) {
-    return new_source(name, text, strlen(text));
-}
-
-static gboolean check_length(const char *name, gsize length, GError **error) {
-    return length <= CLEW_MAX_SCRIPT_BYTES ||
-           clew_fail(error, CLEW_ERROR_LIMIT, "%s: a script may have at most %d MiB", name,
-                     CLEW_MAX_SCRIPT_BYTES >> 20);
-}
-
 ClewSource *clew_source_from_text(const char *name, const char *text, GError **error) {
-    gsize length = strnlen(text, CLEW_MAX_SCRIPT_BYTES + 1);
-    return check_length(name, length, error) ? new_source(name, text, length) : NULL;
-}
-
-/* Reads one block past the limit at most, so that an endless file is refused too. */
-static int read_bounded(const char *path, GString *text) {
-    FILE *file = fopen(path, "rbe");
-    if (!file)
-        return errno;
-    char block[1 << 14];
-    for (gsize n = 1; n > 0 && text->len <= CLEW_MAX_SCRIPT_BYTES;) {
-        n = fread(block, 1, sizeof block, file);
-        g_string_append_len(text, block, (gssize)n);
-    }
-    int failure = ferror(file) ? errno : 0;
-    fclose(file);
-    return failure;
-}
-
-static ClewSource *decode_source(const char *path, const GString *saved, GError **error) {
-    g_autoptr(GBytes) bytes = g_bytes_new_static(saved->str, saved->len);
-    g_autoptr(GBytes) decoded = clew_decode_text(bytes);
-    gsize size = decoded ? g_bytes_get_size(decoded) : 0;
-    const char *data = size ? g_bytes_get_data(decoded, NULL) : "";
-    if (!decoded || memchr(data, '\0', size)) {
-        clew_fail(error, CLEW_ERROR_INPUT, "%s: not a script: it is not UTF-8 or UTF-16 text",
-                  path);
-        return NULL;
-    }
-    if (!check_length(path, saved->len, error))
-        return NULL;
-    g_autofree char *text = clew_repair_text(data, size);
-    /* Otherwise one comment would swallow a script with the old Mac line ends. */
-    if (!strchr(text, '\n'))
-        g_strdelimit(text, "\r", '\n');
-    ClewSource *source = clew_source_new(path, text);
-    source->is_file = TRUE;
-    return source;
+    if (strnlen(text, CLEW_MAX_SCRIPT_BYTES + 1) <= CLEW_MAX_SCRIPT_BYTES)
+        return clew_source_new(name, text);
+    clew_fail(error, CLEW_ERROR_LIMIT, "%s: a script may have at most %d MiB", name,
+              CLEW_MAX_SCRIPT_BYTES >> 20);
+    return NULL;
 }
 
 ClewSource *clew_source_load(const char *path, GError **error) {
-    g_autoptr(GString) text = g_string_new(NULL);
-    int failure = read_bounded(path, text);
-    if (!failure)
-        return decode_source(path, text, error);
-    clew_fail(error, CLEW_ERROR_INPUT, "%s: %s", path, g_strerror(failure));
-    return NULL;
+    g_autofree char *text = clew_read_typed_file(path, "a script", error);
+    if (!text)
+        return NULL;
+    ClewSource *source = clew_source_new(path, text);
+    source->is_file = TRUE;
+    return source;
 }
 
 ClewSource *clew_source_ref(const ClewSource *source) {

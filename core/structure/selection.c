@@ -1,11 +1,8 @@
 #include "structure/selection.h"
 
 #include "base/error.h"
-#include "base/limits.h"
 #include "formats/encoding.h"
-#include "formats/folders.h"
 
-#include <glib/gstdio.h>
 #include <string.h>
 
 static const char *const list_names[CLEW_N_LISTS] = {
@@ -122,26 +119,13 @@ ClewSelectionFile *clew_selection_parse(const char *name, const char *text, GErr
 }
 
 ClewSelectionFile *clew_selection_load(const char *path, GError **error) {
-    GStatBuf status;
-    if (g_stat(path, &status) != 0) {
-        clew_fail_on_file(error, path);
+    /* Every compilation reads it anew, so a pipe would not do. */
+    if (g_file_test(path, G_FILE_TEST_EXISTS) && !g_file_test(path, G_FILE_TEST_IS_REGULAR)) {
+        clew_fail(error, CLEW_ERROR_INPUT, "%s: a selection is a plain file", path);
         return NULL;
     }
-    if (!S_ISREG(status.st_mode) || status.st_size > CLEW_MAX_SCRIPT_BYTES) {
-        clew_fail(error, CLEW_ERROR_INPUT, "%s: a selection is a plain file of at most %d MiB",
-                  path, CLEW_MAX_SCRIPT_BYTES >> 20);
-        return NULL;
-    }
-    g_autoptr(GMappedFile) file = g_mapped_file_new(path, FALSE, error);
-    g_autoptr(GBytes) bytes = file ? g_mapped_file_get_bytes(file) : NULL;
-    g_autoptr(GBytes) decoded = bytes ? clew_decode_text(bytes) : NULL;
-    if (bytes && !decoded)
-        clew_fail(error, CLEW_ERROR_INPUT, "%s: not a text file", path);
-    if (!decoded)
-        return NULL;
-    gsize size = g_bytes_get_size(decoded);
-    g_autofree char *text = clew_repair_text(size ? g_bytes_get_data(decoded, NULL) : "", size);
-    return clew_selection_parse(path, text, error);
+    g_autofree char *text = clew_read_typed_file(path, "a selection", error);
+    return text ? clew_selection_parse(path, text, error) : NULL;
 }
 
 /* `any` stands for any text and '?' for one character. GLib's patterns would take the '*' of a

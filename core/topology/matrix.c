@@ -1,7 +1,7 @@
 /* Reads a square matrix as spreadsheets save it: with labels above, beside, both or neither. */
 #include "base/error.h"
-#include "base/text.h"
 #include "formats/encoding.h"
+#include "formats/folders.h"
 #include "formats/numerals.h"
 #include "formats/table-numbers.h"
 #include "topology/topology.h"
@@ -105,9 +105,7 @@ typedef struct {
 } Reader;
 
 static GQuark read_label(const ClewCsv *csv, guint column) {
-    const char *cell = clew_csv_unguard(clew_csv_cell(csv, column));
-    g_autofree char *text = clew_repair_text(cell, strlen(cell));
-    return clew_intern_text(text, -1);
+    return clew_intern_repaired(clew_csv_unguard(clew_csv_cell(csv, column)));
 }
 
 static gboolean check_width(const Reader *reader, guint skipped, GError **error) {
@@ -190,13 +188,12 @@ static ClewTopology *read_rows(const Outline *outline, ClewMetric metric, GError
 }
 
 ClewTopology *clew_topology_read_matrix(const char *path, ClewMetric metric, GError **error) {
-    g_autoptr(GMappedFile) file = g_mapped_file_new(path, FALSE, error);
-    if (!file)
+    g_autoptr(GBytes) raw = clew_file_load(path, error);
+    if (!raw)
         return NULL;
-    g_autoptr(GBytes) raw = g_mapped_file_get_bytes(file);
     g_autoptr(GBytes) text = clew_decode_text(raw);
     gsize size = text ? g_bytes_get_size(text) : 0;
-    const char *data = size ? g_bytes_get_data(text, NULL) : "";
+    const char *data = text ? clew_text_data(text) : "";
     g_auto(ClewCsv) csv;
     clew_csv_init(&csv, path, data, size);
     csv.delimiter = find_delimiter(data, size);

@@ -1,28 +1,19 @@
 /* Picks the reader for a file of distances. */
 #include "base/error.h"
+#include "formats/folders.h"
 #include "formats/formats.h"
+#include "formats/json-walk.h"
 #include "topology/topology.h"
 
-#include <errno.h>
-#include <stdio.h>
-
-static gboolean starts_as_json(FILE *file) {
-    int first = ' ';
-    for (int i = 0; i < 64 && (g_ascii_isspace(first) || first >= 0x80); i++)
-        first = fgetc(file);
-    return first == '{';
-}
+#include <glib/gstdio.h>
 
 ClewTopology *clew_topology_open(const char *path, ClewMetric metric, const ClewProgress *progress,
                                  GError **error) {
-    FILE *file = fopen(path, "re");
-    if (!file) {
-        clew_fail(error, CLEW_ERROR_INPUT, "%s: %s", path, g_strerror(errno));
+    if (g_access(path, R_OK) != 0) {
+        clew_fail_on_file(error, path);
         return NULL;
     }
-    gboolean is_json = g_file_test(path, G_FILE_TEST_IS_REGULAR) && starts_as_json(file);
-    fclose(file);
-    if (is_json)
+    if (clew_file_is_json_object(path))
         return clew_topology_read_measurement(path, metric, error);
     if (g_file_test(path, G_FILE_TEST_IS_REGULAR) && !clew_history_check(path, NULL))
         return clew_topology_read_matrix(path, metric, error);
