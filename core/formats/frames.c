@@ -1,5 +1,7 @@
 #include "formats/frames.h"
 
+#include "base/text.h"
+
 #include <string.h>
 
 typedef struct {
@@ -119,7 +121,7 @@ static gboolean find_steps(ClewFrames *frames, ClewStoredTree *tree) {
             continue;
         g_autofree char *text = g_strdup_printf("step %.15g follows step %.15g on rank %u",
                                                 frame->step, frame[-1].step, frame->pid);
-        ClewFlaw flaw = {CLEW_FLAW_STEPS, flawed = frame->pid, g_quark_from_string(text)};
+        ClewFlaw flaw = {CLEW_FLAW_STEPS, flawed = frame->pid, clew_intern(text)};
         g_array_append_val(tree->flaws, flaw);
     }
     return ascend;

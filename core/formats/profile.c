@@ -110,6 +110,13 @@ static void read_regions(Reader *reader, json_object *holder, guint depth) {
             return;
         }
         g_string_append(g_string_append(reader->path, depth ? "/" : ""), key);
+        if (reader->path->len > CLEW_MAX_PATH_BYTES) {
+            clew_json_walk_fail(&reader->walk,
+                                "a region's path is longer than the limit of %d bytes",
+                                CLEW_MAX_PATH_BYTES);
+            g_string_truncate(reader->path, length);
+            return;
+        }
         gpointer name = g_hash_table_lookup(reader->paths, reader->path->str);
         if (!name) {
             name = GUINT_TO_POINTER(clew_intern_text(*key ? key : "unnamed", -1));
@@ -284,8 +291,8 @@ static void check_region_paths(Reader *reader) {
     }
     /* A path vouches for its parents too. */
     for (gsize i = 0; i < json_object_array_length(list); i++) {
-        g_autofree char *path =
-            g_strdup(json_object_get_string(json_object_array_get_idx(list, i)));
+        g_autofree char *path = g_strndup(
+            json_object_get_string(json_object_array_get_idx(list, i)), CLEW_MAX_PATH_BYTES + 1);
         for (char *end = path ? path + strlen(path) : NULL; end; end = strrchr(path, '/')) {
             *end = '\0';
             g_hash_table_remove(reader->paths, path);

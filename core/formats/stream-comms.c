@@ -1,6 +1,7 @@
 #include "formats/stream-comms.h"
 
 #include "base/limits.h"
+#include "base/text.h"
 
 /* Ranks make communicators of the same lineage and members in the same order, so that order tells
  * them apart. Equal lists of ranks are one array, and the two sides of an inter-communicator are
@@ -89,7 +90,7 @@ static GQuark new_name(ClewComms *comms, guint64 kind) {
         return g_quark_from_static_string(kind == CLEW_COMM_WORLD ? "world" : "self");
     g_autofree char *name =
         g_strdup_printf("%s%u", kind == CLEW_COMM_WINDOW ? "win" : "comm", ++comms->n_named[kind]);
-    return g_quark_from_string(name);
+    return clew_intern(name);
 }
 
 static void add_members(GArray *members, const GArray *side) {

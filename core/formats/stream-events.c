@@ -1,5 +1,6 @@
 #include "formats/stream-events.h"
 
+#include "base/limits.h"
 #include "formats/stream-doubts.h"
 #include "formats/stream-ledger.h"
 #include "formats/stream-watcher.h"
@@ -150,13 +151,21 @@ static void add_neighbours(const ClewStream *stream, const ClewOperation *operat
     }
 }
 
+static void add_field(ClewBuilder *builder, GQuark name, guint32 row, ClewValue value) {
+    const ClewHistory *history = clew_builder_peek(builder);
+    if (history->fields->len < CLEW_N_FIELDS + CLEW_MAX_USER_FIELDS ||
+        clew_history_find_user_field(history, name) != CLEW_NONE)
+        clew_builder_set(builder, clew_builder_user_field(builder, name), row, value);
+    else
+        clew_builder_add_gap(builder, "values of fields past the limit of 4,096 names, left out",
+                             1);
+}
+
 static void add_fields(const ClewStream *stream, ClewOperation *operation) {
-    ClewBuilder *builder = stream->bundle->builder;
     GQuark name;
     for (ClewValue value; clew_read_field(&operation->fields, &name, &value);)
         if (name)
-            clew_builder_set(builder, clew_builder_user_field(builder, name), operation->row,
-                             value);
+            add_field(stream->bundle->builder, name, operation->row, value);
 }
 
 static void count_completed(const ClewStream *stream, guint64 call) {

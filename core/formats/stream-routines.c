@@ -1,5 +1,8 @@
 #include "formats/stream-routines.h"
 
+#include "base/limits.h"
+#include "base/text.h"
+
 #include <string.h>
 
 /* Trees are walked by recursion, and a path is kept as text. */
@@ -25,12 +28,18 @@ void clew_routines_free(ClewRoutines *routines) {
     g_free(routines);
 }
 
+/* A path that grows too long loses its outermost callers. */
 static GQuark extend_path(GQuark path, GQuark name) {
     if (!path)
         return name;
     g_autofree char *longer =
         g_strconcat(g_quark_to_string(path), " => ", g_quark_to_string(name), NULL);
-    return g_quark_from_string(longer);
+    gsize length = strlen(longer);
+    if (length <= CLEW_MAX_PATH_BYTES)
+        return clew_intern(longer);
+    const char *tail = strstr(longer + length - CLEW_MAX_PATH_BYTES, " => ");
+    g_autofree char *cut = tail ? g_strconcat("...", tail, NULL) : NULL;
+    return cut ? clew_intern(cut) : name;
 }
 
 void clew_resolve_context(ClewSites *sites, ClewBytes *body) {

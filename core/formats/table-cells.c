@@ -113,8 +113,8 @@ gint64 clew_field_limit(int field) {
     }
 }
 
-gboolean clew_cells_read_field(ClewCells *cells, guint index, ClewType type, guint32 position,
-                               ClewValue *value, GError **error) {
+static gboolean read_value(ClewCells *cells, guint index, ClewType type, guint32 position,
+                           ClewValue *value, GError **error) {
     int field = clew_cells_column(cells, index)->role;
     const char *text = clew_cells_text(cells, index);
     gboolean is_missing = field < CLEW_N_FIELDS ? clew_csv_is_missing(text) : !*text;
@@ -149,4 +149,14 @@ gboolean clew_cells_read_field(ClewCells *cells, guint index, ClewType type, gui
         *value = read_number_or_text(cells, index);
         return TRUE;
     }
+}
+
+/* Tags and communicators that became one text would pair wrongly. */
+gboolean clew_cells_read_field(ClewCells *cells, guint index, ClewType type, guint32 position,
+                               ClewValue *value, GError **error) {
+    if (!read_value(cells, index, type, position, value, error))
+        return FALSE;
+    return value->kind != CLEW_STRING || !clew_text_is_lost(value->string) ||
+           clew_csv_fail(&cells->csv, error, "%s brings more than the limit of %d different texts",
+                         g_quark_to_string(clew_cells_column(cells, index)->name), CLEW_MAX_TEXTS);
 }

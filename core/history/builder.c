@@ -3,6 +3,7 @@
 #include "base/error.h"
 #include "base/limits.h"
 #include "base/memory.h"
+#include "base/text.h"
 #include "history/finish.h"
 #include "history/ledger.h"
 
@@ -40,6 +41,7 @@ ClewBuilder *clew_builder_new(const char *path, const char *format) {
 
     ClewBuilder *builder = g_new0(ClewBuilder, 1);
     builder->history = history;
+    builder->n_lost_texts = clew_count_lost_texts();
     builder->processes = g_array_new(FALSE, TRUE, sizeof(ClewProcess));
     builder->neighbours = g_array_new(FALSE, FALSE, sizeof(ClewNeighbour));
     return builder;
@@ -85,8 +87,8 @@ static gboolean make_room(ClewBuilder *builder, guint32 n_new, GError **error) {
     ClewHistory *history = builder->history;
     guint32 n_rows = history->n_rows + n_new;
     if (n_rows > CLEW_MAX_EVENTS)
-        return clew_fail(error, CLEW_ERROR_LIMIT, "more than the limit of %d events",
-                         CLEW_MAX_EVENTS);
+        return clew_fail(error, CLEW_ERROR_LIMIT, "%s: more than the limit of %d events",
+                         history->path, CLEW_MAX_EVENTS);
     if (n_rows > builder->n_affordable && !check_memory(builder, n_rows, error))
         return FALSE;
     if (n_rows > builder->capacity) {
@@ -290,6 +292,8 @@ static void sort_rows(ClewBuilder *builder) {
 ClewHistory *clew_builder_finish(ClewBuilder *builder, ClewCyclePolicy cycles,
                                  const ClewProgress *progress, GError **error) {
     ClewHistory *history = builder->history;
+    clew_builder_add_gap(builder, "texts past the limit of 500,000 different ones, left out",
+                         clew_count_lost_texts() - builder->n_lost_texts);
     history->n_procs = builder->processes->len;
     history->processes = g_array_steal(builder->processes, NULL);
     if (!count_events(history))

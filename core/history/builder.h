@@ -13,6 +13,7 @@ typedef struct {
     guint32 capacity;
     guint32 n_affordable; /* rows, until memory is looked at again */
     guint32 n_groups;
+    guint n_lost_texts; /* before it was made */
     GArray *processes;  /* ClewProcess */
     GArray *neighbours; /* ClewNeighbour */
 } ClewBuilder;

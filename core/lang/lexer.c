@@ -1,5 +1,7 @@
 #include "lang/lexer.h"
 
+#include "base/text.h"
+
 #include <string.h>
 
 #define OPENING_QUOTE "\u201c"
@@ -41,6 +43,22 @@ static const char *reject(ClewToken *token, const char *reason, const char *end)
     return end;
 }
 
+static GQuark intern(ClewToken *token, ClewTokenKind kind, const char *text) {
+    GQuark quark = clew_intern(text);
+    token->kind = kind;
+    if (clew_text_is_lost(quark))
+        reject(token, "this is past the limit of 500000 different names and texts", NULL);
+    return quark;
+}
+
+static const char *take_word(const char *start, const char *end, ClewToken *token) {
+    g_autofree char *word = g_strndup(start, (gsize)(end - start));
+    GQuark quark = intern(token, CLEW_TOKEN_WORD, word);
+    if (token->kind == CLEW_TOKEN_WORD)
+        token->text = g_quark_to_string(quark);
+    return end;
+}
+
 static const char *skip_digits(const char *c) {
     return c + strspn(c, "0123456789");
 }
@@ -75,8 +93,7 @@ static const char *read_string(const char *start, ClewToken *token) {
             c++;
         g_string_append_c(text, *c);
     }
-    token->kind = CLEW_TOKEN_LITERAL;
-    token->value = clew_string(g_quark_from_string(text->str));
+    token->value = clew_string(intern(token, CLEW_TOKEN_LITERAL, text->str));
     return c + strlen(closer);
 }
 
@@ -85,10 +102,7 @@ static const char *read_quoted_name(const char *start, ClewToken *token) {
     const char *closer = start + 1 + strcspn(start + 1, "`\n");
     if (*closer != '`')
         return reject(token, "this name in backquotes is not closed on its line", closer);
-    g_autofree char *word = g_strndup(start, (gsize)(closer + 1 - start));
-    token->kind = CLEW_TOKEN_WORD;
-    token->text = g_intern_string(word);
-    return closer + 1;
+    return take_word(start, closer + 1, token);
 }
 
 static const char *read_symbol(const char *start, ClewToken *token) {
@@ -124,12 +138,7 @@ static const char *read_token(const char *start, ClewToken *token) {
     if (*start == '`')
         return read_quoted_name(start, token);
     const char *end = skip_word(start);
-    if (end == start)
-        return read_symbol(start, token);
-    g_autofree char *word = g_strndup(start, (gsize)(end - start));
-    token->kind = CLEW_TOKEN_WORD;
-    token->text = g_intern_string(word);
-    return end;
+    return end == start ? read_symbol(start, token) : take_word(start, end, token);
 }
 
 GArray *clew_tokenize(const ClewSource *source) {

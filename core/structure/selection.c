@@ -30,10 +30,16 @@ static gboolean is_word_byte(char c) {
     return g_ascii_isalnum(c) || c == '_';
 }
 
+/* g_string_replace() moves the rest of the text for each one that it finds. */
+static char *replace_all(const char *text, const char *old, const char *new) {
+    g_auto(GStrv) parts = g_strsplit(text, old, -1);
+    return g_strjoinv(new, parts);
+}
+
 /* Tools differ in blanks, in where const stands and in writing struct, so these do not count. */
 static char *normalise(const char *text) {
     static const char *const ignored[] = {"const", "struct", "class", "enum", "restrict", NULL};
-    GString *out = g_string_new(NULL);
+    g_autoptr(GString) out = g_string_new(NULL);
     for (gsize n; *text; text += n) {
         for (n = 1; is_word_byte(*text) && is_word_byte(text[n]);)
             n++;
@@ -41,8 +47,7 @@ static char *normalise(const char *text) {
         if (!g_ascii_isspace(*part) && !g_strv_contains(ignored, part))
             g_string_append(out, part);
     }
-    g_string_replace(out, "(void)", "()", 0);
-    return g_string_free(out, FALSE);
+    return replace_all(out->str, "(void)", "()");
 }
 
 /* TAU's tools write a C routine as "int solve(int) C [{solver.c} {12,1}-{30,1}]". */
@@ -112,9 +117,8 @@ ClewSelectionFile *clew_selection_parse(const char *name, const char *text, GErr
     selection->text = g_strdup(text);
     for (ClewList list = 0; list < CLEW_N_LISTS; list++)
         selection->lists[list] = g_ptr_array_new_with_free_func(free_pattern);
-    g_autoptr(GString) plain = g_string_new(text);
-    g_string_replace(plain, "\u00a0", " ", 0); /* as pasted from a web page */
-    g_auto(GStrv) lines = g_strsplit(plain->str, strchr(text, '\n') ? "\n" : "\r", -1);
+    g_autofree char *plain = replace_all(text, "\u00a0", " "); /* as pasted from a web page */
+    g_auto(GStrv) lines = g_strsplit(plain, strchr(text, '\n') ? "\n" : "\r", -1);
     return read_lines(selection, name, lines, error) ? g_steal_pointer(&selection) : NULL;
 }
 
