@@ -55,7 +55,10 @@ static gboolean read_stream(ClewBundleReader *reader, json_object *manifest, con
         return FALSE;
     clew_builder_add_gap(reader->builder, "streams that were changed or cut after the run",
                          !clew_manifest_vouches_for(manifest, rank, &records));
-    return clew_stream_read(reader, &records, rank, error);
+    reader->budget.n_bytes += g_mapped_file_get_length(records.file);
+    return clew_stream_read(reader, &records, rank, error) &&
+           (clew_rank_budget_holds(&reader->budget) ||
+            clew_fail(error, CLEW_ERROR_LIMIT, "%s: " CLEW_TOO_MANY_RANKS, path));
 }
 
 static gboolean refuse_empty(ClewBundleReader *reader, const char *path, GError **error) {
@@ -105,28 +108,52 @@ static ClewHistory *read_history(ClewBundleReader *reader, json_object *manifest
     return history;
 }
 
+static void init_reader(ClewBundleReader *reader, json_object *manifest, const char *path) {
+    ClewBuilder *builder = clew_builder_new(path, "bundle");
+    *reader = (ClewBundleReader){
+        .builder = builder,
+        .pairing = clew_pairing_new(builder),
+        .sites = clew_sites_new(clew_manifest_section(manifest, "sites")),
+        .comms = clew_comms_new(builder, &reader->budget),
+        .ranks = g_array_new(FALSE, TRUE, sizeof(ClewRankFacts)),
+        .clocks = g_array_new(FALSE, FALSE, sizeof(ClewClockFacts)),
+        .batches = g_array_new(FALSE, FALSE, sizeof(ClewBatch)),
+        .awaited_sends = g_array_new(FALSE, FALSE, sizeof(ClewAwaitedSend)),
+        .hidden = clew_channel_set_new(),
+        .manners = clew_manner_index_new(),
+        .ledger = clew_builder_peek(builder)->ledger,
+        .frames = clew_bundle_frames_new(),
+    };
+}
+
+static void clear_reader(ClewBundleReader *reader) {
+    clew_frames_free(reader->frames);
+    g_hash_table_unref(reader->manners);
+    g_hash_table_unref(reader->hidden);
+    g_array_unref(reader->awaited_sends);
+    g_array_unref(reader->batches);
+    g_array_unref(reader->clocks);
+    g_array_unref(reader->ranks);
+    clew_comms_free(reader->comms);
+    clew_sites_free(reader->sites);
+    clew_pairing_free(reader->pairing);
+    clew_builder_free(reader->builder);
+}
+
 ClewHistory *clew_bundle_read_watched(const char *path, const ClewWatcher *watcher,
                                       const ClewProgress *progress, GError **error) {
-    g_autoptr(ClewBuilder) builder = clew_builder_new(path, "bundle");
     gboolean is_damaged = FALSE;
     g_autoptr(json_object) manifest = clew_manifest_load(path, &is_damaged, error);
     if (!manifest)
         return NULL;
-    clew_builder_add_gap(builder, "manifests that are damaged, done without", is_damaged ? 1 : 0);
-    g_autoptr(ClewPairing) pairing = clew_pairing_new(builder);
-    g_autoptr(ClewSites) sites = clew_sites_new(clew_manifest_section(manifest, "sites"));
-    g_autoptr(ClewComms) comms = clew_comms_new(builder);
-    g_autoptr(GArray) ranks = g_array_new(FALSE, TRUE, sizeof(ClewRankFacts));
-    g_autoptr(GArray) clocks = g_array_new(FALSE, FALSE, sizeof(ClewClockFacts));
-    g_autoptr(GArray) batches = g_array_new(FALSE, FALSE, sizeof(ClewBatch));
-    g_autoptr(GArray) awaited_sends = g_array_new(FALSE, FALSE, sizeof(ClewAwaitedSend));
-    g_autoptr(GHashTable) hidden = clew_channel_set_new();
-    g_autoptr(GHashTable) manners = clew_manner_index_new();
-    ClewLedger *ledger = clew_builder_peek(builder)->ledger;
-    ClewBundleReader reader = {watcher, builder, pairing,       sites,  comms,   ranks,
-                               clocks,  batches, awaited_sends, hidden, manners, ledger};
-    g_autoptr(ClewFrames) frames = reader.frames = clew_bundle_frames_new();
-    return read_history(&reader, manifest, path, progress, error);
+    ClewBundleReader reader;
+    init_reader(&reader, manifest, path);
+    reader.watcher = watcher;
+    clew_builder_add_gap(reader.builder, "manifests that are damaged, done without",
+                         is_damaged ? 1 : 0);
+    ClewHistory *history = read_history(&reader, manifest, path, progress, error);
+    clear_reader(&reader);
+    return history;
 }
 
 ClewHistory *clew_bundle_read(const char *path, const ClewProgress *progress, GError **error) {

@@ -5,9 +5,6 @@
 
 #include <string.h>
 
-/* A short line can list a million ranks. */
-enum { MOST_LISTED_RANKS = 1 << 28 };
-
 static void append_ranks(GString *out, const GArray *ranks) {
     for (guint i = 0; i < ranks->len; i++) {
         guint32 first = clew_ids_get(ranks, i);
@@ -146,6 +143,16 @@ gboolean clew_parse_rank_set(const char *text, GArray *ranks) {
     return rest && g_str_equal(rest, "}") && !clew_ids_contain(ranks, CLEW_NONE);
 }
 
+gboolean clew_facts_read_neighbours(ClewFacts *facts, ClewBuilder *builder, guint32 row,
+                                    const char *text) {
+    g_autoptr(GArray) ranks = clew_ids_new();
+    if (!clew_parse_rank_set(text, ranks) || !clew_rank_budget_spend(&facts->budget, ranks->len))
+        return FALSE;
+    for (guint i = 0; i < ranks->len; i++)
+        clew_builder_add_neighbour(builder, row, clew_ids_get(ranks, i));
+    return TRUE;
+}
+
 /* The text that ends a fact, after its blank, or 0. */
 static GQuark parse_text(const char *rest) {
     return rest && *rest == ' ' ? clew_intern_text(rest + 1, -1) : 0;
@@ -155,8 +162,7 @@ static gboolean read_ranks_fact(ClewFacts *facts, ClewBuilder *builder, const ch
                                 const char *rest) {
     g_autoptr(GArray) ranks = clew_ids_new();
     GQuark text = parse_text(parse_ranks(rest, ranks));
-    facts->n_listed_ranks += ranks->len;
-    if (!text || facts->n_listed_ranks > MOST_LISTED_RANKS)
+    if (!text || !clew_rank_budget_spend(&facts->budget, ranks->len))
         return FALSE;
     for (guint i = 0; i < ranks->len; i++) {
         if (clew_ids_get(ranks, i) == CLEW_NONE)

@@ -7,6 +7,7 @@
  * RANKS is a list in order, such as 4,0..2. */
 #pragma once
 
+#include "formats/rank-budget.h"
 #include "history/builder.h"
 
 GPtrArray *clew_facts_list(const ClewHistory *history);
@@ -14,7 +15,7 @@ GPtrArray *clew_facts_list(const ClewHistory *history);
 /* The facts read so far. Zeroed at first. */
 typedef struct {
     GArray *gaps;
-    guint64 n_listed_ranks;
+    ClewRankBudget budget;
     gboolean breaks_cycles;
     gboolean any;
 } ClewFacts;
@@ -26,6 +27,10 @@ gboolean clew_facts_read(ClewFacts *facts, ClewBuilder *builder, const char *lin
 
 /* Gives the finished history the stated gaps, in place of any found again for the same reason. */
 void clew_facts_restore_gaps(const ClewFacts *facts, ClewHistory *history);
+
+/* Gives a row the neighbours in a set. Returns FALSE if that is malformed or past the budget. */
+gboolean clew_facts_read_neighbours(ClewFacts *facts, ClewBuilder *builder, guint32 row,
+                                    const char *text);
 
 /* Reads a set such as {0,4..6} into `ranks`. Returns FALSE if it is malformed. */
 gboolean clew_parse_rank_set(const char *text, GArray *ranks);

@@ -296,6 +296,7 @@ static void resolve_locations(ClewOtf2Definitions *definitions, ClewBuilder *bui
 
 static gboolean read_facts(const ClewOtf2Definitions *definitions, ClewBuilder *builder,
                            ClewFacts *facts) {
+    facts->budget.n_bytes = 1 << 20; /* libotf2 does not tell */
     for (guint i = 0; i < definitions->tables.properties->len; i++) {
         const ClewOtf2Entry *entry =
             &g_array_index(definitions->tables.properties, ClewOtf2Entry, i);

@@ -136,12 +136,13 @@ static gboolean fits(const ClewOtf2Reader *reader, int field, ClewValue value, g
     }
 }
 
-static void add_neighbours(const ClewOtf2Reader *reader, guint32 row, ClewValue list) {
-    g_autoptr(GArray) ranks = clew_ids_new();
-    if (list.kind != CLEW_STRING || !clew_parse_rank_set(g_quark_to_string(list.string), ranks))
-        return;
-    for (guint i = 0; i < ranks->len; i++)
-        clew_builder_add_neighbour(reader->shared->builder, row, clew_ids_get(ranks, i));
+static void add_neighbours(ClewOtf2Reader *reader, guint32 row, ClewValue list) {
+    enum { LEAST_BYTES_OF_A_ROW = 16 };
+    reader->facts.budget.n_bytes += LEAST_BYTES_OF_A_ROW;
+    if (list.kind != CLEW_STRING || !clew_rank_budget_holds(&reader->facts.budget) ||
+        !clew_facts_read_neighbours(&reader->facts, reader->shared->builder, row,
+                                    g_quark_to_string(list.string)))
+        clew_builder_add_gap(reader->notes, "lists of neighbours that are damaged or too long", 1);
 }
 
 /* In an archive that Clew wrote, ids link the rows as they do in a table. */

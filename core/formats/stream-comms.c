@@ -16,7 +16,9 @@ typedef struct {
 
 struct ClewComms {
     ClewBuilder *builder;
+    ClewRankBudget *budget;
     GHashTable *lists;   /* by their bytes in a stream */
+    GHashTable *members; /* by two sides */
     GHashTable *numbers; /* by Identity, from 1 */
     GArray *names;       /* by number - 1 */
     guint32 n_named[CLEW_N_COMM_KINDS];
@@ -34,15 +36,20 @@ static GHashTable *new_table_by_bytes(GDestroyNotify free_value) {
                                  free_value);
 }
 
-ClewComms *clew_comms_new(ClewBuilder *builder) {
+ClewComms *clew_comms_new(ClewBuilder *builder, ClewRankBudget *budget) {
     ClewComms *comms = g_new(ClewComms, 1);
-    *comms = (ClewComms){builder, new_table_by_bytes((GDestroyNotify)g_array_unref),
-                         new_table_by_bytes(NULL), clew_ids_new()};
+    *comms = (ClewComms){builder,
+                         budget,
+                         new_table_by_bytes((GDestroyNotify)g_array_unref),
+                         new_table_by_bytes((GDestroyNotify)g_array_unref),
+                         new_table_by_bytes(NULL),
+                         clew_ids_new()};
     return comms;
 }
 
 void clew_comms_free(ClewComms *comms) {
     g_hash_table_unref(comms->lists);
+    g_hash_table_unref(comms->members);
     g_hash_table_unref(comms->numbers);
     g_array_unref(comms->names);
     g_free(comms);
@@ -80,6 +87,7 @@ static const GArray *read_list(const ClewRankComms *own, ClewBytes *body) {
     if (!ranks) {
         ranks = clew_ids_new();
         read_runs(&again, own->n_procs, ranks);
+        clew_rank_budget_spend(own->all->budget, ranks->len);
         g_hash_table_insert(own->all->lists, g_bytes_ref(stored), ranks);
     }
     return ranks;
@@ -99,16 +107,27 @@ static void add_members(GArray *members, const GArray *side) {
             clew_ids_add(members, clew_ids_get(side, i));
 }
 
+/* A program may duplicate a large communicator any number of times. */
+static GArray *share_members(ClewComms *comms, const GArray *local, const GArray *remote) {
+    const GArray *sides[] = {local, remote};
+    g_autoptr(GBytes) key = g_bytes_new(sides, sizeof sides);
+    GArray *members = g_hash_table_lookup(comms->members, key);
+    if (!members) {
+        members = clew_ids_new();
+        add_members(members, local);
+        add_members(members, remote);
+        clew_rank_budget_spend(comms->budget, members->len);
+        g_hash_table_insert(comms->members, g_bytes_ref(key), members);
+    }
+    return g_array_ref(members);
+}
+
 static guint32 add_comm(ClewComms *comms, guint64 kind, const GArray *local, const GArray *remote) {
     gboolean is_real = local->len > 0;
     GQuark name = is_real ? new_name(comms, kind) : 0;
     clew_ids_add(comms->names, name);
-    if (is_real && kind != CLEW_COMM_SELF) {
-        GArray *members = clew_ids_new();
-        add_members(members, local);
-        add_members(members, remote);
-        clew_builder_add_comm(comms->builder, name, members);
-    }
+    if (is_real && kind != CLEW_COMM_SELF)
+        clew_builder_add_comm(comms->builder, name, share_members(comms, local, remote));
     return comms->names->len;
 }
 
@@ -137,6 +156,7 @@ void clew_rank_comms_read(ClewRankComms *own, ClewBytes *body) {
     const GArray *local = read_list(own, body);
     const GArray *remote = read_list(own, body);
     ClewRankComm comm = {.peers = remote->len ? remote : local, .sources = read_list(own, body)};
+    body->damaged |= !clew_rank_budget_holds(own->all->budget);
     if (body->damaged)
         return;
     comm.is_inter = remote->len > 0;

@@ -1,6 +1,7 @@
 /* Finds out which communicators in different streams are the same. */
 #pragma once
 
+#include "formats/rank-budget.h"
 #include "formats/records.h"
 #include "history/builder.h"
 
@@ -17,11 +18,13 @@ typedef struct {
 typedef struct ClewComms ClewComms;
 typedef struct ClewRankComms ClewRankComms;
 
-ClewComms *clew_comms_new(ClewBuilder *builder);
+ClewComms *clew_comms_new(ClewBuilder *builder, ClewRankBudget *budget);
 void clew_comms_free(ClewComms *comms);
 
 ClewRankComms *clew_rank_comms_new(ClewComms *comms, guint32 n_procs);
 void clew_rank_comms_free(ClewRankComms *own);
+
+/* A record that is past the budget counts as damaged. */
 void clew_rank_comms_read(ClewRankComms *own, ClewBytes *body);
 
 /* Reads a communicator's number. Returns NULL if the body is damaged. */
@@ -30,5 +33,4 @@ ClewRankComm *clew_rank_comms_pick(const ClewRankComms *own, ClewBytes *body);
 /* Keeps the stream's negative codes. A rank that is not in the world is no process. */
 gint32 clew_comm_world_rank(const ClewRankComm *comm, gint64 rank);
 
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(ClewComms, clew_comms_free)
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(ClewRankComms, clew_rank_comms_free)

@@ -142,7 +142,8 @@ static void take_start(ClewStream *stream, ClewOperation *operation) {
 static void add_neighbours(const ClewStream *stream, const ClewOperation *operation) {
     const ClewRankComm *comm = operation->message.comm;
     if (comm->sources->len == 0 || !operation->name ||
-        !g_str_has_prefix(g_quark_to_string(operation->name), "neighbor_"))
+        !g_str_has_prefix(g_quark_to_string(operation->name), "neighbor_") ||
+        !clew_rank_budget_spend(&stream->bundle->budget, comm->sources->len))
         return;
     for (guint i = 0; i < comm->sources->len; i++) {
         gint32 source = clew_comm_world_rank(comm, clew_ids_get(comm->sources, i));

@@ -42,6 +42,7 @@ typedef struct {
     ClewLedger *ledger;
     gint64 ended_at; /* calendar nanoseconds, or 0 if the manifest does not say */
     gint64 read_at;
+    ClewRankBudget budget;
     ClewFrames *frames;
     ClewStoredTree *calls; /* these are NULL until a stream has any */
     ClewStoredTree *entries;

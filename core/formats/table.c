@@ -73,13 +73,16 @@ static gboolean read_flag(Table *table, guint index, guint32 row, guint8 flag, G
     return TRUE;
 }
 
+static gboolean refuse_ranks(const Table *table, guint index, const char *expected,
+                             GError **error) {
+    if (clew_rank_budget_holds(&table->facts.budget))
+        return clew_cells_refuse(&table->cells, index, expected, error);
+    return clew_csv_fail(&table->cells.csv, error, CLEW_TOO_MANY_RANKS);
+}
+
 static gboolean read_neighbours(Table *table, guint index, guint32 row, GError **error) {
-    g_autoptr(GArray) ranks = clew_ids_new();
-    if (!clew_parse_rank_set(cell_at(table, index), ranks))
-        return clew_cells_refuse(&table->cells, index, "a set of ranks such as {0,4..6}", error);
-    for (guint i = 0; i < ranks->len; i++)
-        clew_builder_add_neighbour(table->builder, row, clew_ids_get(ranks, i));
-    return TRUE;
+    return clew_facts_read_neighbours(&table->facts, table->builder, row, cell_at(table, index)) ||
+           refuse_ranks(table, index, "a set of ranks such as {0,4..6}", error);
 }
 
 static gboolean read_cell(Table *table, guint index, const Event *event, GError **error) {
@@ -179,8 +182,7 @@ static gboolean read_row(Table *table, GError **error) {
     const char *fact = cell_at(table, table->facts_column);
     if (*fact && !repeats_header(table) &&
         !clew_facts_read(&table->facts, table->builder, clew_csv_unguard(fact)))
-        return clew_cells_refuse(&table->cells, table->facts_column,
-                                 "a fact as `clew export` writes it", error);
+        return refuse_ranks(table, table->facts_column, "a fact as `clew export` writes it", error);
     if (!g_ascii_isdigit(*cell_at(table, table->pid_column)) &&
         (has_text_only_in(table, table->facts_column) || is_comment(table) ||
          repeats_header(table)))
@@ -343,6 +345,7 @@ ClewHistory *clew_table_read(const char *path, const ClewProgress *progress, GEr
         return NULL;
     }
     g_auto(Table) table = {.builder = clew_builder_new(path, "event table"),
+                           .facts.budget.n_bytes = g_bytes_get_size(text),
                            .progress = progress,
                            .positions = g_array_new(FALSE, TRUE, sizeof(guint32))};
     table.links = clew_table_links_new(table.builder);
