@@ -184,11 +184,32 @@ static gboolean check_room(const Pack *pack, const char *folder, GError **error)
                      pack->path, size, g_get_tmp_dir());
 }
 
+/* Millions of files take minutes to make and to remove again, so a pack that has room for too many
+ * is looked through first. */
+static gboolean check_file_count(const char *path, const ClewProgress *progress, GError **error) {
+    g_auto(Pack) pack = {0};
+    if (!open_pack(&pack, path, error))
+        return FALSE;
+    while (pack.n_files + pack.left / CLEW_TAR_BLOCK > CLEW_PACK_MAX_FILES) {
+        g_auto(Entry) entry = {0};
+        if (!next_entry(&pack, &entry, error))
+            return FALSE;
+        if (!entry.name)
+            break;
+        if (pack.n_files + (pack.left - entry.size) / CLEW_TAR_BLOCK <= CLEW_PACK_MAX_FILES)
+            break;
+        if (!clew_progress_step(progress, "Counting files", -1, error) ||
+            !skip(&pack, entry.size + clew_tar_padding(entry.size), error))
+            return FALSE;
+    }
+    return TRUE;
+}
+
 ClewScratch *clew_pack_unpack(const char *path, const ClewProgress *progress, GError **error) {
     g_auto(Pack) pack = {0};
     g_autoptr(ClewScratch) folder =
         open_pack(&pack, path, error) ? clew_scratch_new(NULL, error) : NULL;
-    if (!folder || !check_room(&pack, folder, error))
+    if (!folder || !check_room(&pack, folder, error) || !check_file_count(path, progress, error))
         return NULL;
     for (;;) {
         g_auto(Entry) entry = {0};
