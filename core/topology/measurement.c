@@ -1,13 +1,27 @@
 /* Reads what the probe wrote. docs/topology.md describes the file. */
 #include "base/error.h"
 #include "base/text.h"
+#include "formats/encoding.h"
+#include "formats/folders.h"
+#include "formats/json-walk.h"
 #include "topology/topology.h"
-
-#include <json.h>
 
 enum { MEASUREMENT_VERSION = 1 };
 
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(json_object, json_object_put)
+/* As json-c objects, the four matrices of the largest map would take ten gigabytes. */
+typedef struct {
+    json_object *head; /* all but the matrices */
+    GArray *values;    /* doubles: the wanted matrix, with NaN for null */
+    GArray *widths;    /* of its rows; 0 for one that is unsound */
+} Measurement;
+
+static void clear_measurement(Measurement *measurement) {
+    json_object_put(measurement->head);
+    g_array_unref(measurement->values);
+    g_array_unref(measurement->widths);
+}
+
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Measurement, clear_measurement)
 
 static gsize length_of(json_object *array) {
     return json_object_is_type(array, json_type_array) ? json_object_array_length(array) : 0;
@@ -15,9 +29,6 @@ static gsize length_of(json_object *array) {
 
 static gboolean check_kind(json_object *root, const char *path, GError **error) {
     int version = json_object_get_int(json_object_object_get(root, "version"));
-    if (!root)
-        return clew_fail(error, CLEW_ERROR_INPUT,
-                         "%s: not a measurement: its JSON is damaged or cut off", path);
     if (g_strcmp0(json_object_get_string(json_object_object_get(root, "kind")), "clew-topology") !=
         0)
         return clew_fail(error, CLEW_ERROR_INPUT,
@@ -39,43 +50,74 @@ static void read_ranks(ClewTopology *topology, json_object *ranks) {
     }
 }
 
-static gboolean read_row(ClewTopology *topology, ClewMetric metric, guint32 from,
-                         json_object *row) {
-    if (length_of(row) != topology->n)
-        return FALSE;
-    for (guint32 to = 0; to < topology->n; to++) {
-        json_object *cell = json_object_array_get_idx(row, to);
+static guint32 read_row(GArray *values, json_object *row) {
+    for (gsize i = 0; i < length_of(row); i++) {
+        json_object *cell = json_object_array_get_idx(row, i);
         gboolean is_number =
             json_object_is_type(cell, json_type_double) || json_object_is_type(cell, json_type_int);
-        if (cell && (!is_number || json_object_get_double(cell) < 0))
-            return FALSE;
-        if (cell)
-            clew_topology_set(topology, metric, from, to, json_object_get_double(cell));
+        double value = is_number ? json_object_get_double(cell) : (double)NAN;
+        if (cell && (!is_number || value < 0))
+            return 0;
+        g_array_append_val(values, value);
     }
-    return TRUE;
+    return (guint32)length_of(row);
+}
+
+static void read_members(Measurement *measurement, ClewJsonWalk *walk, const char *wanted) {
+    clew_json_walk_open(walk, '{');
+    for (char *key; (key = clew_json_walk_next_key(walk)); g_free(key)) {
+        if (g_str_equal(key, "ranks") || !clew_json_walk_open(walk, '[')) {
+            json_object_object_add(measurement->head, key, clew_json_walk_value(walk));
+            continue;
+        }
+        while (clew_json_walk_more(walk, ']')) {
+            g_autoptr(json_object) row = clew_json_walk_value(walk);
+            if (g_str_equal(key, wanted))
+                clew_ids_add(measurement->widths, read_row(measurement->values, row));
+        }
+    }
+    clew_json_walk_finish(walk);
+}
+
+static gboolean load(Measurement *measurement, const char *path, const char *wanted,
+                     GError **error) {
+    g_autoptr(GBytes) bytes = clew_file_load(path, error);
+    if (!bytes)
+        return FALSE;
+    g_autoptr(GBytes) text = clew_decode_text(bytes);
+    g_auto(ClewJsonWalk) walk;
+    clew_json_walk_init(&walk, path, text ? text : bytes, JSON_TOKENER_DEFAULT_DEPTH);
+    read_members(measurement, &walk, wanted);
+    if (!walk.error)
+        return check_kind(measurement->head, path, error);
+    g_propagate_error(error, g_steal_pointer(&walk.error));
+    return FALSE;
 }
 
 ClewTopology *clew_topology_read_measurement(const char *path, ClewMetric metric, GError **error) {
-    g_autoptr(json_object) root = json_object_from_file(path);
-    json_object *ranks = json_object_object_get(root, "ranks");
+    const char *key = metric == CLEW_BY_LATENCY ? "latency" : "bandwidth";
+    g_auto(Measurement) measurement = {json_object_new_object(),
+                                       g_array_new(FALSE, FALSE, sizeof(double)), clew_ids_new()};
+    if (!load(&measurement, path, key, error))
+        return NULL;
+    json_object *ranks = json_object_object_get(measurement.head, "ranks");
     g_autoptr(ClewTopology) topology =
-        check_kind(root, path, error)
-            ? clew_topology_new(path, length_of(ranks), "measurement", error)
-            : NULL;
+        clew_topology_new(path, length_of(ranks), "measurement", error);
     if (!topology)
         return NULL;
-    const char *key = metric == CLEW_BY_LATENCY ? "latency" : "bandwidth";
-    json_object *rows = json_object_object_get(root, key);
+    guint32 n = topology->n;
     topology->unit = metric == CLEW_BY_LATENCY ? "s" : "s/B";
     read_ranks(topology, ranks);
-    for (guint32 from = 0; from < topology->n; from++) {
-        if (from >= length_of(rows) ||
-            !read_row(topology, metric, from, json_object_array_get_idx(rows, from))) {
+    for (guint32 from = 0; from < n; from++) {
+        if (from >= measurement.widths->len || clew_ids_get(measurement.widths, from) != n) {
             clew_fail(error, CLEW_ERROR_INPUT,
                       "%s: row %u of '%s' needs %u values, each null or a number from 0", path,
-                      from, key, topology->n);
+                      from, key, n);
             return NULL;
         }
+        for (guint32 to = 0; to < n; to++)
+            clew_topology_set(topology, metric, from, to,
+                              g_array_index(measurement.values, double, from *n + to));
     }
     return clew_topology_finish(topology, path, error) ? g_steal_pointer(&topology) : NULL;
 }

@@ -50,7 +50,7 @@ static void test_refusals(void) {
         {",a,b\nb,0,1\na,1,0\n", "m.csv:2: this row is 'b', but column 1 is 'a'"},
         {"0,\n,0\n", "no pair of ranks has a value"},
         {"", "the file is empty"},
-        {"{\"kind\": \"clew-topology\", \"ver", "damaged or cut off"},
+        {"{\"kind\": \"clew-topology\", \"ver", "m.csv:1: the file is cut off"},
         {"{\"kind\": \"clew-topology\", \"version\": 2}", "a newer Clew"},
         {"{\"kind\": \"clew-topology\", \"ranks\": [1, {}], \"latency\": [[null, 1], [\"x\", "
          "null]]}",
