@@ -98,7 +98,8 @@ static void widen(ClewColumn *column, guint8 width) {
     gint64 block[BLOCK];
     if (column->width == 0 && column->length > 0)
         width = MAX(width, width_for(column->constant));
-    column->capacity = MAX(column->capacity, column->length + 1);
+    if (column->width == 0) /* else it keeps the capacity that `kinds` has */
+        column->capacity = column->length + 1;
     gpointer codes = clew_resize_large(NULL, column->capacity, width);
     for (guint32 row = 0; row < column->length; row += BLOCK) {
         guint32 count = MIN(BLOCK, column->length - row);
