@@ -45,6 +45,11 @@ gboolean clew_check_list_size(const ClewArena *arena, GError **error) {
                      CLEW_MAX_LIST_ITEMS);
 }
 
+static inline void limit_lists(ClewEval *eval) {
+    if (G_UNLIKELY(eval->arena->used > CLEW_MAX_LIST_ITEMS * sizeof(ClewValue)) && !eval->error)
+        clew_check_list_size(eval->arena, &eval->error);
+}
+
 const ClewIdSet *clew_eval_named(ClewEval *eval, const ClewTree *tree, GQuark name) {
     ClewNamedCache *cached = &eval->named[name % G_N_ELEMENTS(eval->named)];
     if (cached->tree != tree || cached->name != name)
@@ -102,6 +107,7 @@ static ClewValue *eval_rows(ClewEval *eval, const ClewExpr *expr, const ClewFram
             args[i] = columns[i][row];
         call.anchor = frame->anchors[row];
         results[row] = func(&call, is_unary ? &columns[0][row] : args);
+        limit_lists(eval);
     }
     return results;
 }
@@ -194,6 +200,7 @@ ClewValue *clew_eval_column(ClewEval *eval, const ClewExpr *expr, const ClewFram
     eval->depth++;
     ClewValue *results = dispatch(eval, expr, &rows);
     eval->depth--;
+    limit_lists(eval);
     if (eval->error)
         return NULL;
     return rows.n == frame->n ? results : repeat_value(eval, results[0], frame->n);
