@@ -1,5 +1,5 @@
 workloads = declare_dependency(
-  link_with: static_library('workloads', 'workloads.c', 'workload-archive.c', 'workload-bundle.c', dependencies: core),
+  link_with: static_library('workloads', 'stream-writer.c', 'workloads.c', 'workload-archive.c', 'workload-bundle.c', dependencies: core),
   dependencies: core,
 )
 
