@@ -238,6 +238,8 @@ static gboolean link_chunk(Table *table, const ClewChunk *chunk, guint32 first, 
 static gboolean take_chunk(Table *table, ClewChunk *chunk, GError **error) {
     ClewCsv *csv = &table->cells.csv;
     guint32 n_sound = count_positions(table, chunk);
+    if (n_sound == 0)
+        return TRUE;
     if (n_sound < chunk->n_rows) {
         chunk->cells.csv.next = chunk->start;
         for (chunk->n_rows = 0; chunk->n_rows < n_sound; chunk->n_rows++)

@@ -159,8 +159,12 @@ static gboolean read_stored(ClewConfig *config, GError **error) {
                              : NULL;
     gboolean is_sound = keys != NULL;
     for (char **key = keys; is_sound && *key; key++) {
-        g_autofree char *value = g_key_file_get_string(file, GROUP, *key, error);
-        is_sound = value && read_key(config, *key, g_strstrip(value), error);
+        /* A bad escape gives both an error and a value. */
+        GError *failure = NULL;
+        g_autofree char *value = g_key_file_get_string(file, GROUP, *key, &failure);
+        if (failure)
+            g_propagate_error(error, failure);
+        is_sound = !failure && read_key(config, *key, g_strstrip(value), error);
     }
     if (!is_sound)
         g_prefix_error(error, "%s: ", config->path);
