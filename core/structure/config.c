@@ -3,6 +3,7 @@
 #include "base/error.h"
 #include "base/layout.h"
 #include "base/text.h"
+#include "formats/encoding.h"
 #include "formats/folders.h"
 
 #include <string.h>
@@ -152,20 +153,30 @@ static gboolean read_key(ClewConfig *config, const char *key, const char *value,
     return clew_fail(error, CLEW_ERROR_INPUT, "unknown key '%s'", key);
 }
 
+static gboolean read_value(ClewConfig *config, GKeyFile *file, const char *key, GError **error) {
+    GError *failure = NULL;
+    g_autofree char *value = g_key_file_get_string(file, GROUP, key, &failure);
+    if (failure) { /* a bad escape gives a value too */
+        g_propagate_error(error, failure);
+        return FALSE;
+    }
+    char *comment = strstr(value, " #");
+    if (comment)
+        *comment = '\0';
+    return read_key(config, key, g_strstrip(value), error);
+}
+
 static gboolean read_stored(ClewConfig *config, GError **error) {
+    g_autofree char *text = clew_read_typed_file(config->path, "a configuration", error);
+    if (!text)
+        return FALSE;
     g_autoptr(GKeyFile) file = g_key_file_new();
-    g_auto(GStrv) keys = g_key_file_load_from_file(file, config->path, G_KEY_FILE_NONE, error)
+    g_auto(GStrv) keys = g_key_file_load_from_data(file, text, strlen(text), G_KEY_FILE_NONE, error)
                              ? g_key_file_get_keys(file, GROUP, NULL, error)
                              : NULL;
     gboolean is_sound = keys != NULL;
-    for (char **key = keys; is_sound && *key; key++) {
-        /* A bad escape gives both an error and a value. */
-        GError *failure = NULL;
-        g_autofree char *value = g_key_file_get_string(file, GROUP, *key, &failure);
-        if (failure)
-            g_propagate_error(error, failure);
-        is_sound = !failure && read_key(config, *key, g_strstrip(value), error);
-    }
+    for (char **key = keys; is_sound && *key; key++)
+        is_sound = read_value(config, file, *key, error);
     if (!is_sound)
         g_prefix_error(error, "%s: ", config->path);
     return is_sound;

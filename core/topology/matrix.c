@@ -76,7 +76,7 @@ static gboolean make_outline(ClewCsv *csv, Outline *outline, GError **error) {
     GError *failure = NULL;
     guint n_labelled = 0;
     outline->start = place_of(csv);
-    while (outline->n_rows <= CLEW_MAX_TOPOLOGY_RANKS + 1 && clew_csv_next_row(csv, &failure)) {
+    while (clew_csv_next_row(csv, &failure)) {
         if (outline->n_rows == 0 && filled_width(csv) == 1 && is_text(clew_csv_cell(csv, 0))) {
             outline->start = place_of(csv);
         } else if (outline->n_rows++ == 0) {
@@ -130,7 +130,8 @@ static gboolean read_header(Reader *reader, GError **error) {
 static gboolean read_row_label(Reader *reader, guint32 row, GError **error) {
     GQuark label = read_label(reader->csv, 0);
     GQuark *name = &reader->topology->names[row];
-    if (label && reader->has_header && label != *name)
+    if (label && reader->has_header &&
+        g_ascii_strcasecmp(g_quark_to_string(label), g_quark_to_string(*name)) != 0)
         return clew_csv_fail(reader->csv, error,
                              "this row is '%s', but column %u is '%s'; both need one order",
                              g_quark_to_string(label), row + 1, g_quark_to_string(*name));
