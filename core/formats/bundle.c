@@ -5,10 +5,10 @@
 #include "formats/bundle-manifest.h"
 #include "formats/call-trees.h"
 #include "formats/json-walk.h"
+#include "formats/stream-clocks.h"
 #include "formats/stream-doubts.h"
 #include "formats/stream-frames.h"
 #include "formats/stream-ledger.h"
-#include "formats/stream-times.h"
 #include "formats/stream-watcher.h"
 
 #include <string.h>
@@ -33,7 +33,8 @@ GArray *clew_bundle_list_ranks(const char *path) {
     return ranks;
 }
 
-gboolean clew_bundle_stream_is_elsewhere(const char *stream) {
+/* A link to a node's own disk that cannot be followed from here. */
+static gboolean is_elsewhere(const char *stream) {
     return g_file_test(stream, G_FILE_TEST_IS_SYMLINK) && !g_file_test(stream, G_FILE_TEST_EXISTS);
 }
 
@@ -46,7 +47,7 @@ static gboolean read_stream(ClewBundleReader *reader, json_object *manifest, con
                             guint32 rank, GError **error) {
     g_autofree char *path = clew_bundle_stream_path(bundle, rank);
     g_auto(ClewRecords) records = {0};
-    if (clew_bundle_stream_is_elsewhere(path)) {
+    if (is_elsewhere(path)) {
         clew_builder_add_gap(reader->builder,
                              "streams still on other nodes' disks; run `clew gather` there", 1);
         return TRUE;
@@ -84,6 +85,16 @@ static gboolean read_streams(ClewBundleReader *reader, json_object *manifest, co
     return TRUE;
 }
 
+/* Where MPI gave no status, the sender knows the size. */
+static void complete_sizes(ClewHistory *history) {
+    ClewColumn *sizes = clew_history_edit_column(history, CLEW_FIELD_BYTES);
+    for (ClewEvent event = 0; event < history->n_events; event++) {
+        ClewEvent other = clew_history_other_end(history, event);
+        if (other != CLEW_NONE && clew_column_code(sizes, event) == CLEW_NIL_CODE)
+            clew_column_set(sizes, event, clew_column_get(sizes, other));
+    }
+}
+
 static ClewHistory *read_history(ClewBundleReader *reader, json_object *manifest, const char *path,
                                  const ClewProgress *progress, GError **error) {
     clew_builder_use_nanoseconds(reader->builder);
@@ -102,7 +113,8 @@ static ClewHistory *read_history(ClewBundleReader *reader, json_object *manifest
     clew_bundle_spread_doubts(reader, history);
     clew_bundle_align_clocks(reader, history);
     clew_bundle_align_entries(reader);
-    clew_bundle_settle_waits(reader, history);
+    clew_history_settle_waits(history, reader->batches);
+    complete_sizes(history);
     if (clew_frames_count(reader->frames) > 0) /* a program may repeat its steps */
         g_array_set_size(clew_frames_finish(reader->frames, history)->flaws, 0);
     return history;

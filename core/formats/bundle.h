@@ -12,6 +12,3 @@ ClewHistory *clew_bundle_read(const char *path, const ClewProgress *progress, GE
 /* The ranks that have a stream, ascending. */
 GArray *clew_bundle_list_ranks(const char *path);
 char *clew_bundle_stream_path(const char *bundle, guint32 rank);
-
-/* Whether it is a link to a node's own disk that cannot be followed from here. */
-gboolean clew_bundle_stream_is_elsewhere(const char *stream);

@@ -34,5 +34,3 @@ gboolean clew_facts_read_neighbours(ClewFacts *facts, ClewBuilder *builder, guin
 
 /* Reads a set such as {0,4..6} into `ranks`. Returns FALSE if it is malformed. */
 gboolean clew_parse_rank_set(const char *text, GArray *ranks);
-
-G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(ClewFacts, clew_facts_clear)

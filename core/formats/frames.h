@@ -33,5 +33,3 @@ ClewStoredTree *clew_frames_finish(ClewFrames *frames, ClewHistory *history);
 
 /* Whether a scalar measures memory, so that 0 means it was not measured. */
 gboolean clew_scalar_is_memory(const char *name);
-
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(ClewFrames, clew_frames_free)

@@ -7,6 +7,11 @@
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(json_object, json_object_put)
 
+static inline gboolean clew_json_is_number(json_object *value) {
+    return json_object_is_type(value, json_type_double) ||
+           json_object_is_type(value, json_type_int);
+}
+
 /* Whether a regular file starts as one does. */
 gboolean clew_file_is_json_object(const char *path);
 

@@ -40,7 +40,6 @@ core_sources += files(
   'stream-operations.c',
   'stream-requests.c',
   'stream-routines.c',
-  'stream-times.c',
   'stream.c',
   'symbols.c',
   'table-cells.c',

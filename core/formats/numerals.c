@@ -64,13 +64,12 @@ static ClewNumeral parse_local(const char *text) {
 /* Takes the forms of nearly every cell, 12 and 0.125. With so few digits, both operands of the
  * division are exact, and it rounds as strtod does. */
 static gboolean parse_plain(const char *text, ClewNumeral *numeral) {
-    enum { MOST_EXACT_DIGITS = 15 };
     guint64 digits = 0;
     guint64 scale = 1;
     const char *c = text;
     for (; *c >= '0' && *c <= '9'; c++)
         digits = digits * 10 + (guint64)(*c - '0');
-    if (c == text || (*c && *c != '.') || c - text > MOST_EXACT_DIGITS)
+    if (c == text || (*c && *c != '.') || c - text > CLEW_MOST_EXACT_DIGITS)
         return FALSE;
     if (!*c) {
         *numeral = (ClewNumeral){clew_int((gint64)digits)};
@@ -78,7 +77,7 @@ static gboolean parse_plain(const char *text, ClewNumeral *numeral) {
     }
     for (c++; *c >= '0' && *c <= '9'; c++, scale *= 10)
         digits = digits * 10 + (guint64)(*c - '0');
-    if (*c || c - text > MOST_EXACT_DIGITS + 1 || (scale == 1000 && *text != '0'))
+    if (*c || c - text > CLEW_MOST_EXACT_DIGITS + 1 || (scale == 1000 && *text != '0'))
         return FALSE;
     *numeral = (ClewNumeral){clew_real((double)digits / (double)scale), '.'};
     return TRUE;

@@ -3,6 +3,9 @@
 
 #include "base/value.h"
 
+/* Any whole number of so many digits is exact as a double. */
+enum { CLEW_MOST_EXACT_DIGITS = 15 };
+
 typedef struct {
     ClewValue value; /* nil if the text is no number */
     char mark;       /* the decimal mark that the text shows or implies, or 0 */

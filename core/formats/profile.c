@@ -57,14 +57,9 @@ static void note_flaw(Reader *reader, ClewFlawKind kind, guint32 pid, const char
     g_array_append_val(reader->flaws, flaw);
 }
 
-static gboolean is_number(json_object *value) {
-    return json_object_is_type(value, json_type_double) ||
-           json_object_is_type(value, json_type_int);
-}
-
 /* One in quotes is read too. Anything else is NaN. */
 static double number_of(json_object *value) {
-    if (is_number(value))
+    if (clew_json_is_number(value))
         return json_object_get_double(value);
     ClewValue number = json_object_is_type(value, json_type_string)
                            ? clew_value_parse_number(json_object_get_string(value))
@@ -98,7 +93,7 @@ static void read_regions(Reader *reader, json_object *holder, guint depth) {
         if (!json_object_is_type(region, json_type_object)) {
             gboolean is_time =
                 depth > 0 && (g_str_equal(key, "inclusive") || g_str_equal(key, "exclusive"));
-            if (!is_time || (region && !is_number(region)))
+            if (!is_time || (region && !clew_json_is_number(region)))
                 note_flaw(reader, CLEW_FLAW_SCHEMA, CLEW_NONE,
                           "'%s' in the regions of entry %u of 'ranks' is no %s", key,
                           reader->ranks->len, is_time ? "number" : "object");
@@ -141,7 +136,7 @@ static void read_frame(Reader *reader, Rank *rank, json_object *frame, gsize pos
     for (guint i = 0; i < MIN(n, CLEW_MAX_SCALARS); i++) {
         json_object *scalar = json_object_array_get_idx(list, i);
         scalars[i] = number_of(scalar);
-        if (scalar && !is_number(scalar))
+        if (scalar && !clew_json_is_number(scalar))
             note_flaw(reader, CLEW_FLAW_SCHEMA, CLEW_NONE,
                       "scalar %u of frame %zu in entry %u of 'ranks' is no number", i, position,
                       reader->ranks->len);

@@ -96,6 +96,13 @@ guint64 clew_bytes_fixed(ClewBytes *bytes) {
     return GUINT64_FROM_LE(number);
 }
 
+double clew_bytes_real(ClewBytes *bytes) {
+    guint64 bits = clew_bytes_fixed(bytes);
+    double real;
+    memcpy(&real, &bits, sizeof real);
+    return real;
+}
+
 char *clew_bytes_text(ClewBytes *bytes) {
     ClewBytes text = clew_bytes_part(bytes);
     return g_strndup((const char *)text.next, (gsize)(text.end - text.next));

@@ -60,6 +60,7 @@ static inline guint32 clew_bytes_count(ClewBytes *bytes) {
 
 /* Eight bytes, little-endian. */
 guint64 clew_bytes_fixed(ClewBytes *bytes);
+double clew_bytes_real(ClewBytes *bytes);
 
 /* These read a length and that many bytes. */
 ClewBytes clew_bytes_part(ClewBytes *bytes);

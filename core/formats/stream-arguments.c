@@ -117,7 +117,7 @@ gboolean clew_read_field(ClewBytes *fields, GQuark *name, ClewValue *value) {
     if (kind == CLEW_STORED_INTEGER)
         *value = clew_int(clew_bytes_signed(fields));
     else if (kind == CLEW_STORED_REAL)
-        *value = clew_real((ClewValue){.integer = (gint64)clew_bytes_fixed(fields)}.real);
+        *value = clew_real(clew_bytes_real(fields));
     else if (kind == CLEW_STORED_TEXT)
         *value = clew_string(clew_bytes_quark(fields));
     else

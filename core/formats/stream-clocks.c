@@ -1,7 +1,7 @@
 /* The tracers exchange no messages, since a rank that is not traced would never answer. So clocks
  * are first set by their nodes' calendar time, then shifted until the program's own messages all
  * run forward, and what drift still leaves is put right event by event. */
-#include "formats/stream-times.h"
+#include "formats/stream-clocks.h"
 
 #include "history/finish.h"
 
@@ -20,11 +20,11 @@ typedef struct {
 } Alignment;
 
 static gint64 start_of(const ClewHistory *history, guint32 row) {
-    return clew_column_code(clew_history_column(history, CLEW_FIELD_TIME), row);
+    return clew_history_code(history, CLEW_FIELD_TIME, row);
 }
 
 static gint64 duration_of(const ClewHistory *history, guint32 row) {
-    return clew_column_code(clew_history_column(history, CLEW_FIELD_DURATION), row);
+    return clew_history_code(history, CLEW_FIELD_DURATION, row);
 }
 
 static gint64 end_of(const ClewHistory *history, guint32 row) {
@@ -70,7 +70,7 @@ static gboolean meets_all(const ClewHistory *history, ClewEvent member) {
     if (g_strcmp0(call, "MPI_Barrier") == 0)
         return TRUE;
     return g_strcmp0(call, "MPI_Allreduce") == 0 &&
-           clew_column_code(clew_history_column(history, CLEW_FIELD_BYTES), member) > 0;
+           clew_history_code(history, CLEW_FIELD_BYTES, member) > 0;
 }
 
 static void gather_bounds(const Alignment *alignment) {

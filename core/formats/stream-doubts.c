@@ -135,13 +135,9 @@ void clew_bundle_blame_sends(const ClewBundleReader *bundle) {
     }
 }
 
-static gint64 code_of(const ClewHistory *history, ClewField field, ClewEvent event) {
-    return clew_column_code(clew_history_column(history, field), event);
-}
-
 static gboolean is_unpaired_for_a_reason(const ClewBundleReader *bundle, const ClewHistory *history,
                                          ClewEvent event) {
-    gint64 peer = code_of(history, CLEW_FIELD_PEER, event);
+    gint64 peer = clew_history_code(history, CLEW_FIELD_PEER, event);
     if (peer < 0 || clew_history_has_partner(history, event))
         return FALSE;
     if (!g_array_index(bundle->ranks, ClewRankFacts, peer).is_whole)
@@ -149,8 +145,8 @@ static gboolean is_unpaired_for_a_reason(const ClewBundleReader *bundle, const C
     return clew_history_type(history, event) == CLEW_WRITE &&
            matches_any(bundle->hidden,
                        pattern_of(clew_history_pid(history, event), (guint32)peer,
-                                  code_of(history, CLEW_FIELD_TAG, event),
-                                  (guint64)code_of(history, CLEW_FIELD_COMM, event)));
+                                  clew_history_code(history, CLEW_FIELD_TAG, event),
+                                  (guint64)clew_history_code(history, CLEW_FIELD_COMM, event)));
 }
 
 void clew_bundle_spread_doubts(const ClewBundleReader *bundle, ClewHistory *history) {

@@ -1,7 +1,5 @@
 #include "formats/stream-frames.h"
 
-#include <string.h>
-
 enum { STEP, RANK, WALL, N_OWN_SCALARS };
 
 /* All that one frame spent in regions of one name and parent. The frame itself is the first. */
@@ -58,13 +56,6 @@ void clew_open_frame_free(ClewOpenFrame *frame) {
 
 static void note_gap(const ClewStream *stream, const char *reason, guint64 count) {
     clew_builder_add_gap(stream->bundle->builder, reason, count);
-}
-
-static double read_real(ClewBytes *body) {
-    guint64 bits = clew_bytes_fixed(body);
-    double real;
-    memcpy(&real, &bits, sizeof real);
-    return real;
 }
 
 static Region *region_at(const ClewOpenFrame *frame, guint32 i) {
@@ -195,7 +186,7 @@ void clew_stream_read_frame_record(ClewStream *stream, ClewRecord type, ClewByte
     gboolean is_named = type == CLEW_RECORD_SCALAR || type == CLEW_RECORD_REGION_BEGIN;
     GQuark name = is_named ? clew_bytes_quark(body) : 0;
     double number =
-        type == CLEW_RECORD_SCALAR || type == CLEW_RECORD_FRAME_BEGIN ? read_real(body) : 0;
+        type == CLEW_RECORD_SCALAR || type == CLEW_RECORD_FRAME_BEGIN ? clew_bytes_real(body) : 0;
     if (body->damaged)
         return;
     if (type == CLEW_RECORD_FRAME_BEGIN)

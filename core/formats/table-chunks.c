@@ -1,8 +1,11 @@
 #include "formats/table-chunks.h"
 
+#include "formats/numerals.h"
+#include "formats/table-links.h"
+
 #include <string.h>
 
-enum { REMEMBERED = 256, MOST_EXACT_DIGITS = 15, MOST_ID_DIGITS = 9 };
+enum { REMEMBERED = 256 };
 
 typedef enum { TAKES_NOTHING, TAKES_TYPE, TAKES_FLAG, TAKES_ID, TAKES_FIELD } Use;
 
@@ -144,7 +147,7 @@ static const char *read_fraction(const Line *line, const ClewChunkColumn *column
     if (*c == '.' && line->chunk->cells.numbers.proven_at[0])
         for (c++; (guint8)(*c - '0') < 10; c++, scale *= 10)
             digits = digits * 10 + (guint64)(*c - '0');
-    if (c - text > MOST_EXACT_DIGITS || (scale == 1000 && *text != '0'))
+    if (c - text > CLEW_MOST_EXACT_DIGITS || (scale == 1000 && *text != '0'))
         return NULL;
     put_value(column, line->chunk->n_rows, clew_real((double)digits / (double)scale));
     return c;
@@ -164,7 +167,7 @@ static const char *read_other(Line *line, guint index, const char *text, const c
         *flags |= digits ? column->flag : 0;
         return c;
     }
-    if (column->use == TAKES_ID && c > text && c - text <= MOST_ID_DIGITS &&
+    if (column->use == TAKES_ID && c > text && c - text <= CLEW_MOST_ID_DIGITS &&
         (*text != '0' || c == text + 1)) {
         put(column, line->chunk->n_rows, CLEW_INT, (gint64)digits);
         return c;
@@ -201,7 +204,7 @@ static inline const char *read_line(Line *line, guint n_columns, char delimiter)
         guint64 digits = 0;
         for (guint8 digit; (digit = (guint8)(*c - '0')) < 10; c++)
             digits = digits * 10 + digit;
-        if (c > text && (gint64)digits <= column->limit && c - text <= MOST_EXACT_DIGITS &&
+        if (c > text && (gint64)digits <= column->limit && c - text <= CLEW_MOST_EXACT_DIGITS &&
             ends_cell(*c, delimiter))
             put(column, row, CLEW_INT, (gint64)digits);
         else if (ends_cell(*text, delimiter))

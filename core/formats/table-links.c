@@ -101,10 +101,9 @@ static void link_in_turn(ClewTableLinks *links, guint32 row, ClewType type) {
 
 /* An id such as 3 or 3.0 as a number, else CLEW_NONE. Ids such as 03 and 3.10 stay text. */
 static guint32 number_of(const char *id) {
-    enum { MOST_DIGITS = 9 };
     guint32 number = 0;
     const char *c = id;
-    for (; g_ascii_isdigit(*c) && c - id < MOST_DIGITS; c++)
+    for (; g_ascii_isdigit(*c) && c - id < CLEW_MOST_ID_DIGITS; c++)
         number = number * 10 + (guint32)(*c - '0');
     if (c == id || (*id == '0' && c > id + 1))
         return CLEW_NONE;

@@ -3,6 +3,9 @@
 
 #include "history/builder.h"
 
+/* An id of more digits is kept as text. */
+enum { CLEW_MOST_ID_DIGITS = 9 };
+
 typedef struct ClewTableLinks ClewTableLinks;
 
 ClewTableLinks *clew_table_links_new(ClewBuilder *builder);
@@ -15,5 +18,3 @@ const char *clew_table_links_add(ClewTableLinks *links, guint32 row, const char 
 /* The same for an id of up to nine digits, or CLEW_NONE. */
 const char *clew_table_links_add_numbered(ClewTableLinks *links, guint32 row, guint32 id);
 void clew_table_links_finish(ClewTableLinks *links);
-
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(ClewTableLinks, clew_table_links_free)

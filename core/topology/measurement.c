@@ -53,8 +53,7 @@ static void read_ranks(ClewTopology *topology, json_object *ranks) {
 static guint32 read_row(GArray *values, json_object *row) {
     for (gsize i = 0; i < length_of(row); i++) {
         json_object *cell = json_object_array_get_idx(row, i);
-        gboolean is_number =
-            json_object_is_type(cell, json_type_double) || json_object_is_type(cell, json_type_int);
+        gboolean is_number = clew_json_is_number(cell);
         double value = is_number ? json_object_get_double(cell) : (double)NAN;
         if (cell && (!is_number || value < 0))
             return 0;
