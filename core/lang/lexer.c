@@ -7,12 +7,12 @@
 #define OPENING_QUOTE "\u201c"
 #define CLOSING_QUOTE "\u201d"
 
-gboolean clew_is_word_character(gunichar c) {
+static gboolean is_word_character(gunichar c) {
     return c == '_' || g_unichar_isalnum(c);
 }
 
 static const char *skip_word(const char *c) {
-    while (clew_is_word_character(g_utf8_get_char(c)))
+    while (is_word_character(g_utf8_get_char(c)))
         c = g_utf8_next_char(c);
     return c;
 }

@@ -24,5 +24,3 @@ typedef struct {
 
 /* An array of ClewToken whose last one is CLEW_TOKEN_END. */
 GArray *clew_tokenize(const ClewSource *source);
-
-gboolean clew_is_word_character(gunichar c);
