@@ -135,6 +135,9 @@ static void test_configurations(void) {
     assert_contains(again.err, "--force replaces it");
     g_auto(TestResult) unknown = test_clew("config", "make", "gcc-shmem");
     g_assert_cmpint(unknown.status, ==, 2);
+    test_write_file("clew/gcc-mpi.conf", "[Configuration]\rcc = sh  # checked\r");
+    g_auto(TestResult) typed = test_clew("config", "show");
+    assert_contains(typed.out, "cc        sh\n");
     test_write_file("clew/gcc-mpi.conf", "[Configuration]\ncompiler=gcc\n");
     g_auto(TestResult) damaged = test_clew("config", "show");
     assert_contains(damaged.err, "gcc-mpi.conf: unknown key 'compiler'");
