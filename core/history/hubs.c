@@ -59,7 +59,10 @@ static void order_by_comm(ClewHistory *history, const ClewHub *hub, GHashTable *
         if (member != CLEW_NONE)
             clew_ids_add(ordered, member);
     }
-    if (ordered->len != hub->end - hub->first)
+    /* A damaged trace may list a rank twice. */
+    g_autoptr(GArray) distinct = g_array_copy(ordered);
+    clew_ids_sort_unique(distinct);
+    if (ordered->len != hub->end - hub->first || distinct->len != ordered->len)
         return;
     for (guint i = 0; i < ordered->len; i++)
         history->members[hub->first + i] = clew_ids_get(ordered, i);
