@@ -252,10 +252,15 @@ int clew_leave(int error) {
     return error;
 }
 
+/* With the lock held. A poll reads the count without it. */
+static inline void count_request(void) {
+    __atomic_store_n(&clew_tracer.n_requests, clew_tracer.n_requests + 1, __ATOMIC_RELAXED);
+}
+
 int clew_leave_with_request(int error, const MPI_Request *request) {
     uint8_t *out = begin_results(error, CLEW_NUMBER_BYTES);
     if (out) {
-        clew_tracer.n_requests++;
+        count_request();
         finish_results(put_request(out, *request));
     }
     return error;
@@ -269,7 +274,7 @@ int clew_leave_with_receive_request(int error, const MPI_Request *request) {
         clew_announce_thread();
     uint8_t *out = clew_writer_begin(3 * CLEW_NUMBER_BYTES);
     clew_writer.epoch++;
-    clew_tracer.n_requests++;
+    count_request();
     if (out)
         finish_with_handles(CLEW_RECORD_LEAVE,
                             put_request(clew_put(clew_put(out, 0), CLEW_OUTCOME_DONE), *request));
@@ -287,7 +292,7 @@ int clew_leave_with_status(int error, const MPI_Status *status) {
 int clew_leave_with_matched(int error, const MPI_Status *status, const MPI_Message *matched) {
     uint8_t *out = begin_results(error, STATUS_BYTES + CLEW_NUMBER_BYTES);
     if (out) {
-        clew_tracer.n_requests++;
+        count_request();
         finish_results(put_matched(put_status(out, status, false), matched));
     }
     return error;

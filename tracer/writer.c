@@ -33,7 +33,8 @@ static off_t position(void) {
 static void stop(void) {
     if (clew_writer.next)
         stream.final_size = position() + 1;
-    clew_writer.next = clew_writer.end = NULL;
+    clew_writer_move(NULL);
+    clew_writer.end = NULL;
 }
 
 void clew_writer_give_up(int failure) {
@@ -83,7 +84,7 @@ static int move_window(off_t from, size_t room) {
     int failure = map_window(start, size < allowed ? size : allowed);
     if (failure)
         return failure;
-    clew_writer.next = stream.window + (from - start);
+    clew_writer_move(stream.window + (from - start));
     clew_writer.end = stream.window + stream.window_size;
     clew_writer.epoch++;
     return 0;
@@ -120,7 +121,7 @@ void clew_writer_share(ClewRecord type, void *pages, size_t size) {
         return;
     }
     __atomic_store_n(start, (uint8_t)type, __ATOMIC_RELEASE);
-    clew_writer.next = shared + size;
+    clew_writer_move(shared + size);
 }
 
 /* Growing a file past the process's own limit would be SIGXFSZ. */

@@ -38,6 +38,11 @@ void clew_writer_share(ClewRecord type, void *pages, size_t size);
 CLEW_COLD bool clew_writer_make_room(size_t room);
 CLEW_COLD uint8_t *clew_writer_widen_length(uint8_t *end);
 
+/* Other threads look at `next` without the lock, to see whether tracing is on. */
+static inline void clew_writer_move(uint8_t *next) {
+    __atomic_store_n(&clew_writer.next, next, __ATOMIC_RELAXED);
+}
+
 /* Returns where to put a body of at most `most` bytes, or NULL if tracing has stopped. */
 static inline uint8_t *clew_writer_begin(size_t most) {
     size_t room = most + CLEW_FRAME_BYTES;
@@ -54,7 +59,7 @@ static inline void clew_writer_finish(ClewRecord type, uint8_t *end) {
     else
         end = clew_writer_widen_length(end);
     __atomic_store_n(start, (uint8_t)type, __ATOMIC_RELEASE);
-    clew_writer.next = end;
+    clew_writer_move(end);
 }
 
 static inline uint8_t *clew_put(uint8_t *out, uint64_t number) {
