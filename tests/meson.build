@@ -34,6 +34,7 @@ endif
 subdir('replay')
 subdir('check')
 subdir('scale')
+subdir('limits')
 subdir('infer')
 subdir('structure')
 subdir('install')

@@ -9,5 +9,5 @@ test_programs += [
   {'name': 'live', 'suite': 'core', 'sources': files('live.c', 'model.c')},
   {'name': 'patterns', 'suite': 'core', 'sources': files('patterns.c')},
   {'name': 'transcripts', 'suite': 'core', 'sources': files('transcripts.c')},
-  {'name': 'limits', 'suite': 'core', 'sources': files('limits.c')},
+  {'name': 'long-matches', 'suite': 'core', 'sources': files('long-matches.c')},
 ]
