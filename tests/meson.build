@@ -38,6 +38,7 @@ subdir('limits')
 subdir('infer')
 subdir('structure')
 subdir('install')
+subdir('fuzz')
 
 foreach row : test_programs
   row_environment = test_environment

@@ -1,0 +1,20 @@
+#include "harness.h"
+
+#include "base/error.h"
+
+const Harness harnesses[] = {
+    {"script", feed_script},   {"table", feed_table},
+    {"streams", feed_streams}, {"manifest", feed_manifest},
+    {"pack", feed_pack},       {"profile", feed_profile},
+    {"matrix", feed_matrix},   {"selection", feed_selection},
+    {"config", feed_config},   {0},
+};
+
+gboolean is_accepted(gconstpointer result, const GError *error) {
+    g_assert_true(!result != !error);
+    if (result)
+        return TRUE;
+    g_assert_cmpstr(error->message, !=, "");
+    g_free(clew_error_format(error));
+    return FALSE;
+}

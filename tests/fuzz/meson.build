@@ -1,0 +1,13 @@
+harnesses = files('exercise.c', 'harness.c', 'matrix.c', 'script.c', 'traces.c', 'wrappers.c')
+
+test_programs += {'name': 'fuzz-findings', 'suite': 'core', 'sources': [harnesses, files('findings.c')]}
+
+# run.sh builds it, with clang.
+executable(
+  'fuzzer',
+  harnesses,
+  'fuzzer.c',
+  dependencies: support,
+  link_args: ['-fsanitize=fuzzer', '-Wl,--wrap=g_quark_from_string'],
+  build_by_default: false,
+)

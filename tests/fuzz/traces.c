@@ -1,0 +1,97 @@
+/* The harnesses for the readers of traces. */
+#include "harness.h"
+#include "support.h"
+
+#include "formats/bundle-manifest.h"
+#include "formats/bundle.h"
+#include "formats/folders.h"
+#include "formats/formats.h"
+#include "formats/pack-format.h"
+#include "formats/profile.h"
+
+#include <glib/gstdio.h>
+#include <zstd.h>
+
+enum { MOST_STREAMS = 8 };
+
+typedef ClewHistory *Reader(const char *path, const ClewProgress *progress, GError **error);
+
+static void read_trace(Reader *read, const char *path) {
+    g_autoptr(GError) error = NULL;
+    g_autoptr(ClewHistory) history = read(path, NULL, &error);
+    if (is_accepted(history, error))
+        exercise_history(history);
+}
+
+void feed_table(const guint8 *bytes, gsize size) {
+    test_write_bytes("table.csv", bytes, size);
+    read_trace(clew_history_open, "table.csv");
+}
+
+void feed_profile(const guint8 *bytes, gsize size) {
+    test_write_bytes("profile.json", bytes, size);
+    read_trace(clew_profile_read, "profile.json");
+}
+
+/* The input is the streams of a bundle end to end. Without a manifest, no checksum is in the way.
+ */
+void feed_streams(const guint8 *bytes, gsize size) {
+    g_autoptr(ClewScratch) bundle = clew_scratch_new(".", NULL);
+    for (guint32 rank = 0; size > 0 && rank < MOST_STREAMS; rank++) {
+        g_autofree char *path = clew_bundle_stream_path(bundle, rank);
+        const guint8 *next =
+            memmem(bytes + 1, size - 1, CLEW_STREAM_MAGIC, strlen(CLEW_STREAM_MAGIC));
+        gsize length = next ? (gsize)(next - bytes) : size;
+        test_write_bytes(path, bytes, length);
+        bytes += length;
+        size -= length;
+    }
+    read_trace(clew_bundle_read, bundle);
+}
+
+static void link_streams(const char *original, const char *bundle) {
+    g_autofree char *folder = test_source_path(original);
+    g_autoptr(GArray) ranks = clew_bundle_list_ranks(folder);
+    g_assert_cmpuint(ranks->len, >, 0);
+    for (guint32 rank = 0; rank < ranks->len; rank++) {
+        g_autofree char *stream = clew_bundle_stream_path(folder, rank);
+        g_autofree char *link = clew_bundle_stream_path(bundle, rank);
+        g_assert_no_errno(symlink(stream, link));
+    }
+}
+
+/* One of these has call sites for the manifest to name, and the other has routines. */
+void feed_manifest(const guint8 *bytes, gsize size) {
+    static const char *const originals[] = {"tests/bundles/version-1.clew",
+                                            "tests/structure/stored.clew"};
+    for (gsize i = 0; i < G_N_ELEMENTS(originals); i++) {
+        g_autofree char *bundle = g_path_get_basename(originals[i]);
+        g_autofree char *manifest = g_build_filename(bundle, CLEW_MANIFEST, NULL);
+        if (g_mkdir(bundle, 0777) == 0)
+            link_streams(originals[i], bundle);
+        test_write_bytes(manifest, bytes, size);
+        read_trace(clew_bundle_read, bundle);
+    }
+}
+
+static void write_packed(const char *path, const guint8 *archive, gsize size) {
+    ClewPackLabel label = {CLEW_PACK_MAGIC, GUINT16_TO_LE(CLEW_PACK_VERSION), GUINT64_TO_LE(size)};
+    gsize room = ZSTD_compressBound(size);
+    g_autofree guint8 *pack = g_malloc(sizeof label + room);
+    memcpy(pack, &label, sizeof label);
+    gsize length = ZSTD_compress(pack + sizeof label, room, archive, size, 1);
+    g_assert_false(ZSTD_isError(length));
+    test_write_bytes(path, pack, sizeof label + length);
+}
+
+/* A change to compressed bytes would get no further than zstd, so any input without a pack's label
+ * is taken as the archive and is packed here. */
+void feed_pack(const guint8 *bytes, gsize size) {
+    gsize magic_size = sizeof CLEW_PACK_MAGIC - 1;
+    if (size >= magic_size && memcmp(bytes, CLEW_PACK_MAGIC, magic_size) == 0)
+        test_write_bytes("pack.clewz", bytes, size);
+    else
+        write_packed("pack.clewz", bytes, size);
+    read_trace(clew_history_open, "pack.clewz");
+    g_bytes_unref(clew_trace_read_attachment("pack.clewz", CLEW_ATTACHED_SESSION));
+}
