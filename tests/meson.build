@@ -39,6 +39,7 @@ subdir('infer')
 subdir('structure')
 subdir('install')
 subdir('fuzz')
+subdir('races')
 
 foreach row : test_programs
   row_environment = test_environment
