@@ -44,6 +44,13 @@ void clew_blockage_free(ClewBlockage *blockage);
 /* NULL for another kind of node. */
 const ClewBlock *clew_blockage_block(const ClewBlockage *blockage, guint32 node);
 
+/* `pending` points into the history's pending calls. */
+static inline guint32 clew_blockage_node_of(const ClewBlockage *blockage,
+                                            const ClewEvent *pending) {
+    const ClewHistory *history = blockage->inquiry->history;
+    return history->n_procs + (guint32)(pending - (const ClewEvent *)history->pending->data);
+}
+
 #define CLEW_FOREACH_BLOCK(block, node, blockage)                                                  \
     const ClewBlock *block;                                                                        \
     for (guint32 node = (blockage)->inquiry->history->n_procs;                                     \

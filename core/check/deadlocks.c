@@ -104,8 +104,51 @@ static void say_cycle(const ClewBlockage *blockage, ClewDraft *draft, const GArr
             break;
 }
 
-void clew_report_cycle(ClewBlockage *blockage, const GArray *nodes) {
+static gboolean listens_to(const ClewBlockage *blockage, const ClewParty *party, guint32 node) {
     const ClewHistory *history = blockage->inquiry->history;
+    const ClewBlock *block = clew_blockage_block(blockage, node);
+    return party && block->party == party && clew_is_receive(history, block->row) &&
+           !clew_wait_graph_is_released(blockage->graph, node) &&
+           !clew_wait_graph_is_released(blockage->graph, clew_history_pid(history, block->row));
+}
+
+/* A cycle of wildcard receives runs through two ranks that are no more to blame than the others who
+ * wait in the same way. Returns the blocks of them all, or NULL for any other cycle. */
+static GArray *list_listeners(const ClewBlockage *blockage, const GArray *cycle) {
+    const ClewParty *party = clew_blockage_block(blockage, clew_ids_get(cycle, 0))->party;
+    for (guint i = 0; i < cycle->len; i++)
+        if (!listens_to(blockage, party, clew_ids_get(cycle, i)))
+            return NULL;
+    GArray *listeners = clew_ids_new();
+    const ClewHistory *history = blockage->inquiry->history;
+    for (guint i = 0; i < party->ranks->len; i++) {
+        guint n;
+        const ClewEvent *rows = clew_history_pending_of(history, clew_ids_get(party->ranks, i), &n);
+        guint32 node = n ? clew_blockage_node_of(blockage, rows) : 0;
+        for (guint32 end = node + n; node < end; node++) {
+            if (listens_to(blockage, party, node)) {
+                clew_ids_add(listeners, node);
+                break;
+            }
+        }
+    }
+    return listeners;
+}
+
+static void say_silence(const ClewBlockage *blockage, ClewDraft *draft, const GArray *nodes) {
+    const ClewBlock *first = clew_blockage_block(blockage, clew_ids_get(nodes, 0));
+    clew_draft_say(
+        draft,
+        "%s wait for a message, but every rank that could send one has finished or waits too",
+        clew_words_ranks(draft->words, draft->ranks[CLEW_CULPRIT]));
+    say_wait(draft, first);
+    clew_say_near_miss(blockage->inquiry, draft, first->row);
+}
+
+void clew_report_cycle(ClewBlockage *blockage, const GArray *cycle) {
+    const ClewHistory *history = blockage->inquiry->history;
+    g_autoptr(GArray) listeners = cycle->len > 1 ? list_listeners(blockage, cycle) : NULL;
+    const GArray *nodes = listeners ? listeners : cycle;
     g_autoptr(GArray) rows = clew_ids_new();
     ClewLikeness likeness = clew_likeness_of_no_sites(CLEW_FINDING_DEADLOCK);
     gboolean is_certain = TRUE;
@@ -119,7 +162,9 @@ void clew_report_cycle(ClewBlockage *blockage, const GArray *nodes) {
     draft->finding->is_certain_hang |= is_certain;
     for (guint i = 0; i < rows->len; i++)
         clew_draft_add_event(draft, clew_ids_get(rows, i), CLEW_CULPRIT);
-    if (clew_draft_is_new(draft))
+    if (clew_draft_is_new(draft) && listeners)
+        say_silence(blockage, draft, nodes);
+    else if (clew_draft_is_new(draft))
         say_cycle(blockage, draft, nodes, rows);
     for (guint i = 0; i < rows->len; i++)
         clew_blockage_charge(blockage, clew_history_pid(history, clew_ids_get(rows, i)), draft);

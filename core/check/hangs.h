@@ -9,8 +9,8 @@ gboolean clew_report_deaths(ClewBlockage *blockage);
 gboolean clew_report_deadlocks(ClewBlockage *blockage);
 gboolean clew_report_cycles(ClewBlockage *blockage);
 
-/* `nodes` are the blocks of the cycle, in order. */
-void clew_report_cycle(ClewBlockage *blockage, const GArray *nodes);
+/* `cycle` has the nodes of its blocks, in order. */
+void clew_report_cycle(ClewBlockage *blockage, const GArray *cycle);
 
 /* Tells of an unread message that a blocked receive nearly takes. Returns whether there is one. */
 gboolean clew_say_near_miss(const ClewInquiry *inquiry, ClewDraft *draft, ClewEvent receive);

@@ -21,6 +21,10 @@ static const Case cases[] = {
      "Rank 1 waits in a receive for a message from rank 0 with tag 5. A near miss: rank 2 sent to "
      "rank 0, which waits for rank 1. "
      "That message, from a send, is unread.\n"},
+    {"all-listen", HUNG "0,P,,,,, 1,R,,,,,1 2,R,,,,,1 3,R,,,,,1 4,R,3,,,,1",
+     "deadlock 1,2,3,4: Ranks {1..3} wait for a message, but every rank that could send one has "
+     "finished or waits too. Rank 1 waits in a receive for a message from any rank. Blocked behind "
+     "that: rank 4 in a receive.\n"},
     {"other-comm", HUNG "0,W,1,5,,world, 1,R,0,5,,rows,1",
      "deadlock 0,1: Rank 1 waits in a receive for a message from rank 0 with tag 5 on rows. Rank 0 "
      "reached MPI_Finalize, and will never "
