@@ -33,12 +33,10 @@ static void add_file_to_stamp(GChecksum *stamp, const char *path) {
     g_checksum_update(stamp, (const guchar *)facts, sizeof facts);
 }
 
-/* Another build may read or lay out a bundle otherwise. An index is never synced to the disk, so it
- * is not trusted after the machine has restarted. */
-static char *make_stamp(const char *bundle) {
+/* An index is never synced to the disk, so it is not trusted after the machine has restarted. */
+static char *make_stamp(const char *bundle, const char *program) {
     g_autoptr(GChecksum) stamp = g_checksum_new(G_CHECKSUM_SHA256);
     g_autofree char *boot = NULL;
-    g_autofree char *program = clew_own_path(CLEW_FOLDER_PROGRAMS, "clew");
     g_autofree char *manifest = g_build_filename(bundle, CLEW_MANIFEST, NULL);
     g_autoptr(GArray) ranks = clew_bundle_list_ranks(bundle);
     if (g_file_get_contents("/proc/sys/kernel/random/boot_id", &boot, NULL, NULL))
@@ -128,10 +126,13 @@ static gboolean is_worth_keeping(const ClewHistory *history) {
 
 ClewHistory *clew_bundle_read_cached(const char *path, const ClewProgress *progress,
                                      GError **error) {
-    if (cache_size() == 0)
+    /* Another build may read or lay out a bundle otherwise. `clew` stands for the window and the
+     * library too, so a library that was copied out of its install cannot tell its build. */
+    g_autofree char *program = clew_own_path(CLEW_FOLDER_PROGRAMS, "clew");
+    if (cache_size() == 0 || !g_file_test(program, G_FILE_TEST_EXISTS))
         return clew_bundle_read(path, progress, error);
     g_autofree char *index_path = index_path_for(path);
-    g_autofree char *stamp = make_stamp(path);
+    g_autofree char *stamp = make_stamp(path, program);
     ClewHistory *mapped = clew_index_map(index_path, stamp, path);
     if (mapped) {
         g_utime(index_path, NULL);

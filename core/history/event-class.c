@@ -34,6 +34,6 @@ gboolean clew_event_class_has_suffix_of(const ClewEventClass *event_class,
         return TRUE;
     if (tag.kind == CLEW_STRING && tag.string == event_class->suffix)
         return TRUE;
-    return clew_column_code(clew_history_column(history, CLEW_FIELD_OP), row) ==
+    return clew_history_code(history, CLEW_FIELD_OP, row) ==
            event_class->suffix;
 }

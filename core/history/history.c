@@ -80,14 +80,14 @@ guint clew_history_find_user_field(const ClewHistory *history, GQuark name) {
 }
 
 guint32 clew_history_posted(const ClewHistory *history, ClewEvent row) {
-    gint64 posted = clew_column_code(clew_history_column(history, CLEW_FIELD_POSTED), row);
+    gint64 posted = clew_history_code(history, CLEW_FIELD_POSTED, row);
     if (posted != CLEW_NIL_CODE)
         return (guint32)posted;
     return row - history->first[clew_history_pid(history, row)];
 }
 
 ClewEvent clew_history_flow_source(const ClewHistory *history, ClewEvent member) {
-    gint64 posted = clew_column_code(clew_history_column(history, CLEW_FIELD_POSTED), member);
+    gint64 posted = clew_history_code(history, CLEW_FIELD_POSTED, member);
     if (posted == CLEW_NIL_CODE || clew_history_type(history, member) != CLEW_COLLECTIVE)
         return member;
     ClewEvent started = history->first[clew_history_pid(history, member)] + (guint32)posted;

@@ -206,7 +206,7 @@ static ClewEvent weakest_link(const ClewHistory *history, const GArray *cycle) {
         ClewEvent event = clew_ids_get(cycle, i);
         if (!clew_history_hub(history, event))
             continue;
-        if (clew_column_code(clew_history_column(history, CLEW_FIELD_BYTES), event) == 0)
+        if (clew_history_code(history, CLEW_FIELD_BYTES, event) == 0)
             return event;
         weakest = event;
     }

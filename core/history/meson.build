@@ -6,6 +6,7 @@ core_sources += files(
   'hubs.c',
   'ledger.c',
   'logical-time.c',
+  'order-search.c',
   'order.c',
   'pairing.c',
   'signatures.c',

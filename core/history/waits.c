@@ -8,10 +8,6 @@ typedef struct {
     gint64 runner_up;
 } Arrivals;
 
-static gint64 get(const ClewHistory *history, ClewField field, guint32 row) {
-    return clew_column_code(clew_history_column(history, field), row);
-}
-
 static void set(ClewHistory *history, ClewField field, guint32 row, gint64 value) {
     clew_column_set(clew_history_edit_column(history, field), row, clew_int(value));
 }
@@ -20,7 +16,7 @@ static Arrivals *gather_arrivals(const ClewHistory *history) {
     Arrivals *hubs = g_new0(Arrivals, history->n_hubs + 1);
     for (guint32 slot = 0; slot < history->n_slots; slot++) {
         Arrivals *arrivals = &hubs[history->hub_of_slot[slot]];
-        gint64 time = get(history, CLEW_FIELD_TIME, history->members[slot]);
+        gint64 time = clew_history_code(history, CLEW_FIELD_TIME, history->members[slot]);
         arrivals->runner_up = MAX(arrivals->runner_up, MIN(time, arrivals->latest));
         arrivals->latest = MAX(arrivals->latest, time);
     }
@@ -32,10 +28,10 @@ static gint64 partner_time(const ClewHistory *history, const Arrivals *hubs, Cle
     const ClewHub *hub = clew_history_hub(history, event);
     if (!hub || clew_history_type(history, event) == CLEW_READ) {
         ClewEvent partner = hub ? hub->root : history->link[event];
-        return partner == CLEW_NONE ? 0 : get(history, CLEW_FIELD_TIME, partner);
+        return partner == CLEW_NONE ? 0 : clew_history_code(history, CLEW_FIELD_TIME, partner);
     }
     const Arrivals *arrivals = &hubs[hub - history->hubs];
-    return get(history, CLEW_FIELD_TIME, event) == arrivals->latest ? arrivals->runner_up
+    return clew_history_code(history, CLEW_FIELD_TIME, event) == arrivals->latest ? arrivals->runner_up
                                                                     : arrivals->latest;
 }
 
@@ -55,8 +51,8 @@ void clew_history_settle_waits(ClewHistory *history, const GArray *batches) {
     for (guint i = 0; i < batches->len; i++)
         charge_batch(history, hubs, &g_array_index(batches, ClewBatch, i));
     for (ClewEvent event = 0; event < history->n_events; event++) {
-        gint64 duration = get(history, CLEW_FIELD_DURATION, event);
-        gint64 early = partner_time(history, hubs, event) - get(history, CLEW_FIELD_TIME, event);
+        gint64 duration = clew_history_code(history, CLEW_FIELD_DURATION, event);
+        gint64 early = partner_time(history, hubs, event) - clew_history_code(history, CLEW_FIELD_TIME, event);
         if (duration != CLEW_NIL_CODE)
             set(history, CLEW_FIELD_WAIT, event, CLAMP(early, 0, duration));
     }

@@ -133,7 +133,7 @@ static void suggest_filter(ClewMatcher *matcher, const ClewStatement *definition
              : NULL;
     guint32 n_nodes = matcher->builder.tree->n_nodes;
     for (guint i = 0; filtered && i < pids->len; i++) {
-        ClewOutcome outcome;
+        ClewChainOutcome outcome;
         clew_machine_run(matcher->machine, filtered, clew_ids_get(pids, i), 0, &outcome, NULL);
         matcher->builder.tree->n_nodes = n_nodes;
         if (outcome.n_taken > 0) {

@@ -1,5 +1,5 @@
-#include "match/machine-private.h"
-
+/* What each instruction does. */
+#include "match/trail.h"
 #include "tree/node.h"
 
 #include <string.h>
@@ -8,36 +8,6 @@ enum { STEPS_PER_CHECK = 1 << 16, STEPS_PER_PART_AND_EVENT = 16 };
 
 typedef ClewMachineState State;
 
-/* What an unfinished X^n, <: :>, @ or operand has to remember. Frames form a tree, since a choice
- * may come back to any of them. */
-typedef struct {
-    guint32 parent;
-    guint32 count;  /* the rounds left, or the slot of the multicast branch; else CLEW_NONE */
-    guint32 height; /* of the choices when it began; what keeps its first match cuts back to it */
-    guint32 pc;     /* where a branch begins */
-    guint32 pid;    /* with the next two, the position to return to */
-    guint32 position;
-    guint16 arrived;
-    guint64 hash; /* of this frame and those around it */
-} Frame;
-
-typedef struct {
-    State state;
-    guint32 n_nodes;
-    guint32 n_frames;
-    guint32 n_rebindings;
-    ClewSplits *splits; /* what is left to try at a shuffle */
-} Choice;
-
-typedef struct {
-    guint32 label;
-    ClewEvent before;
-} Rebinding;
-
-static void clear_choice(gpointer choice) {
-    g_clear_pointer(&((Choice *)choice)->splits, clew_splits_free);
-}
-
 ClewMachine *clew_machine_new(ClewViews *views, ClewTreeBuilder *builder,
                               const ClewProgress *progress) {
     ClewMachine *machine = g_new0(ClewMachine, 1);
@@ -45,21 +15,15 @@ ClewMachine *clew_machine_new(ClewViews *views, ClewTreeBuilder *builder,
     machine->views = views;
     machine->builder = builder;
     machine->progress = progress;
-    machine->choices = g_array_new(FALSE, FALSE, sizeof(Choice));
-    g_array_set_clear_func(machine->choices, clear_choice);
-    machine->frames = g_array_new(FALSE, FALSE, sizeof(Frame));
-    machine->rebindings = g_array_new(FALSE, FALSE, sizeof(Rebinding));
+    clew_trail_init(machine);
     machine->taken = clew_bits_new(views->history->n_events);
     return machine;
 }
 
 void clew_machine_free(ClewMachine *machine) {
     g_clear_pointer(&machine->splitter, clew_splitter_free);
-    g_array_unref(machine->choices);
-    g_array_unref(machine->frames);
-    g_array_unref(machine->rebindings);
+    clew_trail_clear(machine);
     g_free(machine->taken);
-    clew_memo_clear(&machine->failures);
     g_free(machine);
 }
 
@@ -77,107 +41,6 @@ gboolean clew_machine_spend(ClewMachine *machine, guint64 steps) {
                             "; it can match the same events in too many ways",
                             limit);
     return clew_progress_step(machine->progress, "Matching", -1, &machine->error);
-}
-
-static inline void shrink(GArray *array, guint length) {
-    if (array->len > length)
-        g_array_set_size(array, length);
-}
-
-static Frame *top_frame(const ClewMachine *machine, const State *state) {
-    return &g_array_index(machine->frames, Frame, state->frame);
-}
-
-static guint64 frames_hash(const ClewMachine *machine, const State *state) {
-    return state->frame == CLEW_NONE ? 0 : top_frame(machine, state)->hash;
-}
-
-static void push_frame(ClewMachine *machine, State *state, Frame frame, guint64 identity) {
-    frame.parent = state->frame;
-    frame.hash = clew_hash_mix(frames_hash(machine, state), identity);
-    state->frame = machine->frames->len;
-    g_array_append_val(machine->frames, frame);
-}
-
-/* What keeps its first match gets an identity of its own: a state within it that has failed once
- * says nothing about the next time, because the failure may have come after the cut. */
-static void push_sealed_frame(ClewMachine *machine, State *state, Frame frame) {
-    frame.height = machine->choices->len;
-    push_frame(machine, state, frame, G_MAXUINT32 + ++machine->serial);
-}
-
-static Frame pop_frame(ClewMachine *machine, State *state) {
-    const GArray *choices = machine->choices;
-    Frame frame = *top_frame(machine, state);
-    guint32 needed = choices->len ? g_array_index(choices, Choice, choices->len - 1).n_frames : 0;
-    shrink(machine->frames, MAX(needed, state->frame));
-    state->frame = frame.parent;
-    return frame;
-}
-
-static ClewMemoKey key_of(const ClewMachine *machine, const State *state) {
-    guint64 rest = (guint64)state->pid << 32 | (guint64)state->empty_loop << 1 | state->arrived;
-    return (ClewMemoKey){state->pc, state->position,
-                         clew_hash_mix(frames_hash(machine, state) ^ state->trace, rest)};
-}
-
-void clew_machine_push_choice(ClewMachine *machine, const State *state, ClewSplits *splits) {
-    Choice choice = {*state, machine->builder->tree->n_nodes, machine->frames->len,
-                     machine->rebindings->len, splits};
-    g_array_append_val(machine->choices, choice);
-}
-
-static void release_events(ClewMachine *machine, guint32 from_node) {
-    const ClewTree *tree = machine->builder->tree;
-    for (guint32 node = from_node; machine->program->jumps && node < tree->n_nodes; node++) {
-        if (clew_tree_is_leaf(tree, node)) {
-            clew_bits_unset(machine->taken, tree->subject[node]);
-            clew_views_put_back(machine->views, tree->subject[node]);
-        }
-    }
-}
-
-static void undo_to(ClewMachine *machine, const Choice *choice) {
-    release_events(machine, choice->n_nodes);
-    machine->builder->tree->n_nodes = choice->n_nodes;
-    shrink(machine->frames, choice->n_frames);
-    for (guint i = machine->rebindings->len; i-- > choice->n_rebindings;) {
-        const Rebinding *rebinding = &g_array_index(machine->rebindings, Rebinding, i);
-        machine->labelled[rebinding->label] = rebinding->before;
-    }
-    shrink(machine->rebindings, choice->n_rebindings);
-}
-
-/* A split is noted as failed when its second way begins: nothing can reach it again before that
- * way has failed too. */
-static gboolean backtrack(ClewMachine *machine, State *state) {
-    while (machine->choices->len > machine->floor && !machine->error) {
-        Choice *choice = &g_array_index(machine->choices, Choice, machine->choices->len - 1);
-        ClewSplits *splits = g_steal_pointer(&choice->splits);
-        *state = choice->state;
-        undo_to(machine, choice);
-        shrink(machine->choices, machine->choices->len - 1);
-        if (!splits) {
-            const ClewInstruction *split = clew_program_at(machine->program, state->pc);
-            if (!split->cannot_fail)
-                clew_memo_add(&machine->failures, key_of(machine, state));
-            state->pc = split->alternative;
-            return TRUE;
-        }
-        if (clew_machine_resume_shuffle(machine, state, splits))
-            return TRUE;
-    }
-    return FALSE;
-}
-
-static gboolean split(ClewMachine *machine, State *state, const ClewInstruction *instruction) {
-    if (machine->failures.count > 0 && clew_memo_has(&machine->failures, key_of(machine, state)))
-        return FALSE;
-    if (instruction->cannot_fail)
-        shrink(machine->choices, 0);
-    clew_machine_push_choice(machine, state, NULL);
-    state->pc = instruction->target;
-    return TRUE;
 }
 
 gboolean clew_machine_mismatch(ClewMachine *machine, const State *state, ClewMismatchKind kind,
@@ -215,16 +78,6 @@ ClewEvent clew_machine_next_event(const ClewMachine *machine, const State *state
     return event;
 }
 
-static void bind_labels(ClewMachine *machine, State *state, guint64 labels, ClewEvent event) {
-    for (; labels; labels &= labels - 1) {
-        Rebinding rebinding = {clew_lowest_bit(labels), machine->labelled[clew_lowest_bit(labels)]};
-        g_array_append_val(machine->rebindings, rebinding);
-        machine->labelled[rebinding.label] = event;
-        state->trace ^= clew_hash_mix(rebinding.label + 1, rebinding.before) ^
-                        clew_hash_mix(rebinding.label + 1, event);
-    }
-}
-
 static gboolean take(ClewMachine *machine, State *state, const ClewInstruction *instruction) {
     const ClewPattern *pattern = instruction->pattern;
     guint32 after;
@@ -236,7 +89,8 @@ static gboolean take(ClewMachine *machine, State *state, const ClewInstruction *
     if (pattern->expr && !clew_views_test_guard(machine->views, pattern, event, &machine->error))
         return clew_machine_mismatch(machine, state, CLEW_MISMATCH_GUARD, pattern, event);
     clew_tree_builder_add(machine->builder, instruction->kind, state->parent, event);
-    bind_labels(machine, state, instruction->labels, event);
+    if (instruction->labels)
+        clew_trail_bind_labels(machine, state, instruction->labels, event);
     if (machine->program->jumps) {
         clew_bits_set(machine->taken, event);
         clew_views_remove(machine->views, event);
@@ -280,16 +134,16 @@ static gboolean begin_count(ClewMachine *machine, State *state, const ClewExpr *
         return FALSE;
     if (known)
         *known = count;
-    push_frame(machine, state, (Frame){.count = count}, count);
+    clew_trail_push_frame(machine, state, (ClewTrailFrame){.count = count}, count);
     state->pc++;
     return TRUE;
 }
 
 static void count_down(ClewMachine *machine, State *state, guint32 exit) {
-    Frame frame = pop_frame(machine, state);
+    ClewTrailFrame frame = clew_trail_pop_frame(machine, state);
     state->pc = frame.count == 0 ? exit : state->pc + 1;
     if (frame.count-- > 0)
-        push_frame(machine, state, frame, frame.count);
+        clew_trail_push_frame(machine, state, frame, frame.count);
 }
 
 static gboolean move_to_read(ClewMachine *machine, State *state, ClewEvent read) {
@@ -302,14 +156,14 @@ static gboolean move_to_read(ClewMachine *machine, State *state, ClewEvent read)
     return TRUE;
 }
 
-static void return_to(State *state, const Frame *frame) {
+static void return_to(State *state, const ClewTrailFrame *frame) {
     state->pid = frame->pid;
     state->position = frame->position;
     state->arrived = frame->arrived;
 }
 
 /* Begins the branch at `frame.count` or the first after it, or else leaves the multicast. */
-static gboolean begin_branch(ClewMachine *machine, State *state, Frame frame) {
+static gboolean begin_branch(ClewMachine *machine, State *state, ClewTrailFrame frame) {
     const ClewHistory *history = machine->history;
     const ClewHub *hub = clew_history_hub(history, frame.position - 1);
     if (frame.count < hub->end && history->members[frame.count] == hub->root)
@@ -317,7 +171,7 @@ static gboolean begin_branch(ClewMachine *machine, State *state, Frame frame) {
     return_to(state, &frame);
     if (frame.count == hub->end)
         return TRUE;
-    push_sealed_frame(machine, state, frame);
+    clew_trail_push_sealed_frame(machine, state, frame);
     state->pc = frame.pc;
     return move_to_read(machine, state, history->members[frame.count]);
 }
@@ -335,34 +189,30 @@ static gboolean follow(ClewMachine *machine, State *state) {
     state->pc++;
     if (type == CLEW_MULTICAST)
         return begin_branch(machine, state,
-                            (Frame){.count = clew_history_hub(history, sent)->first,
-                                    .pc = state->pc,
-                                    .pid = state->pid,
-                                    .position = state->position});
-    push_frame(machine, state, (Frame){.count = CLEW_NONE}, CLEW_NONE);
+                            (ClewTrailFrame){.count = clew_history_hub(history, sent)->first,
+                                             .pc = state->pc,
+                                             .pid = state->pid,
+                                             .position = state->position});
+    clew_trail_push_frame(machine, state, (ClewTrailFrame){.count = CLEW_NONE}, CLEW_NONE);
     return move_to_read(machine, state, history->link[sent]);
-}
-
-static Frame pop_sealed_frame(ClewMachine *machine, State *state) {
-    shrink(machine->choices, top_frame(machine, state)->height);
-    return pop_frame(machine, state);
 }
 
 static gboolean end_follow(ClewMachine *machine, State *state) {
     state->pc++;
-    if (top_frame(machine, state)->count == CLEW_NONE) {
-        pop_frame(machine, state);
+    if (clew_trail_top_frame(machine, state)->count == CLEW_NONE) {
+        clew_trail_pop_frame(machine, state);
         return TRUE;
     }
-    Frame branch = pop_sealed_frame(machine, state);
+    ClewTrailFrame branch = clew_trail_pop_sealed_frame(machine, state);
     branch.count++;
     return begin_branch(machine, state, branch);
 }
 
 static void mark(ClewMachine *machine, State *state) {
-    push_sealed_frame(
-        machine, state,
-        (Frame){.pid = state->pid, .position = state->position, .arrived = state->arrived});
+    clew_trail_push_sealed_frame(machine, state,
+                                 (ClewTrailFrame){.pid = state->pid,
+                                                  .position = state->position,
+                                                  .arrived = state->arrived});
 }
 
 static gboolean go_round(State *state, const ClewInstruction *instruction) {
@@ -376,12 +226,12 @@ static gboolean go_round(State *state, const ClewInstruction *instruction) {
 }
 
 static gboolean step(ClewMachine *machine, State *state, const ClewInstruction *instruction) {
-    Frame marked;
+    ClewTrailFrame marked;
     switch (instruction->opcode) {
     case CLEW_DO_TAKE:
         return take(machine, state, instruction);
     case CLEW_DO_SPLIT:
-        return split(machine, state, instruction);
+        return clew_trail_split(machine, state, instruction);
     case CLEW_DO_JUMP:
         state->pc = instruction->target;
         return TRUE;
@@ -413,7 +263,7 @@ static gboolean step(ClewMachine *machine, State *state, const ClewInstruction *
         mark(machine, state);
         break;
     case CLEW_DO_RETURN:
-        marked = pop_sealed_frame(machine, state);
+        marked = clew_trail_pop_sealed_frame(machine, state);
         return_to(state, &marked);
         break;
     default: /* an operand's end with events left over */
@@ -431,7 +281,7 @@ static gboolean search(ClewMachine *machine, State *state) {
             return TRUE;
         if (++machine->steps >= machine->next_check && !clew_machine_spend(machine, 0))
             return FALSE;
-        if (!step(machine, state, instruction) && !backtrack(machine, state))
+        if (!step(machine, state, instruction) && !clew_trail_backtrack(machine, state))
             return FALSE;
     }
 }
@@ -447,10 +297,10 @@ gboolean clew_machine_run_operand(ClewMachine *machine, State *state, guint32 pc
     inner.pc = pc;
     inner.position = 0;
     inner.arrived = FALSE;
-    push_sealed_frame(machine, &inner, (Frame){0});
+    clew_trail_push_sealed_frame(machine, &inner, (ClewTrailFrame){0});
     gboolean matched = search(machine, &inner);
     if (matched) {
-        pop_sealed_frame(machine, &inner);
+        clew_trail_pop_sealed_frame(machine, &inner);
         state->n_taken = inner.n_taken;
         state->trace = inner.trace;
     }
@@ -467,17 +317,14 @@ static void reset(ClewMachine *machine, const ClewProgram *program, guint32 pid)
     machine->steps = 0;
     machine->next_check = STEPS_PER_CHECK;
     machine->reach = machine->history->first[pid + 1] - machine->history->first[pid];
-    shrink(machine->choices, 0);
-    shrink(machine->frames, 0);
-    shrink(machine->rebindings, 0);
-    clew_memo_reset(&machine->failures);
+    clew_trail_reset(machine);
     for (guint i = 0; i < program->labels->len; i++)
         machine->labelled[i] = CLEW_NONE;
     clew_machine_stand_on(machine, pid);
 }
 
 gboolean clew_machine_run(ClewMachine *machine, const ClewProgram *program, guint32 pid,
-                          guint32 parent, ClewOutcome *outcome, GError **error) {
+                          guint32 parent, ClewChainOutcome *outcome, GError **error) {
     reset(machine, program, pid);
     guint32 first_node = machine->builder->tree->n_nodes;
     State state = {.pid = pid,
@@ -487,11 +334,11 @@ gboolean clew_machine_run(ClewMachine *machine, const ClewProgram *program, guin
                    .loop_entry = CLEW_NONE,
                    .parent = parent};
     gboolean matched = search(machine, &state);
-    release_events(machine, first_node);
+    clew_trail_release_events(machine, first_node);
     if (!matched)
         machine->builder->tree->n_nodes = first_node;
     *outcome =
-        (ClewOutcome){matched, machine->left_home, matched ? state.n_taken : 0, &machine->mismatch};
+        (ClewChainOutcome){matched, machine->left_home, matched ? state.n_taken : 0, &machine->mismatch};
     if (!machine->error)
         return TRUE;
     g_propagate_error(error, g_steal_pointer(&machine->error));

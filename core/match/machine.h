@@ -43,7 +43,7 @@ typedef struct {
     gboolean left_home; /* the outcome depends on another process */
     guint32 n_taken;
     const ClewMismatch *mismatch; /* until the next run; also after a match */
-} ClewOutcome;
+} ClewChainOutcome;
 
 typedef struct ClewMachine ClewMachine;
 
@@ -53,7 +53,7 @@ void clew_machine_free(ClewMachine *machine);
 
 /* A match leaves its nodes under `parent`. The views are as they were either way. */
 gboolean clew_machine_run(ClewMachine *machine, const ClewProgram *program, guint32 pid,
-                          guint32 parent, ClewOutcome *outcome, GError **error);
+                          guint32 parent, ClewChainOutcome *outcome, GError **error);
 
 /* Evaluates the n of X^n. */
 gboolean clew_eval_count(ClewEval *eval, const ClewExpr *expr, guint32 *count, GError **error);

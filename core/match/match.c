@@ -166,7 +166,7 @@ static void match_chain(ClewMatcher *matcher, const ClewStatement *statement, Cl
              : NULL;
     guint32 pid = (guint32)statement->value.integer;
     guint32 proc = clew_tree_builder_add(&matcher->builder, matcher->proc_kind, 0, pid);
-    ClewOutcome outcome;
+    ClewChainOutcome outcome;
     if (!program ||
         !clew_machine_run(matcher->machine, program, pid, proc, &outcome, &matcher->error))
         return;

@@ -76,7 +76,7 @@ typedef struct {
 typedef struct {
     guint32 pid;
     gboolean accepted;
-    ClewOutcome outcome;
+    ClewChainOutcome outcome;
     ClewEvent shared; /* the event that it lost to an earlier rank, or CLEW_NONE */
 } ClewRankResult;
 
@@ -121,9 +121,6 @@ void clew_mismatch_append_verdict(GString *out, const ClewHistory *history,
 /* "after the W at permute.c:41, expected R; blocked in MPI_Recv at permute.c:42" */
 void clew_mismatch_append_reason(GString *out, const ClewHistory *history,
                                  const ClewMismatch *mismatch, guint32 pid);
-
-/* "; blocked in MPI_Recv at permute.c:42", if the process is. */
-void clew_append_blocked(GString *out, const ClewHistory *history, guint32 pid);
 
 /* Checks the claims on the finished tree; sets the status, offences and witness. */
 gboolean clew_match_check_order(ClewMatch *match, const GArray *claims,

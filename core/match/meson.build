@@ -13,5 +13,6 @@ core_sources += files(
   'residue.c',
   'shuffle.c',
   'splits.c',
+  'trail.c',
   'views.c',
 )

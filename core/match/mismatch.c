@@ -43,7 +43,8 @@ void clew_mismatch_append_verdict(GString *out, const ClewHistory *history,
     g_string_append_c(out, '.');
 }
 
-void clew_append_blocked(GString *out, const ClewHistory *history, guint32 pid) {
+/* "; blocked in MPI_Recv at permute.c:42", if the process is. */
+static void append_blocked(GString *out, const ClewHistory *history, guint32 pid) {
     guint n;
     const ClewEvent *pending = clew_history_pending_of(history, pid, &n);
     if (n == 0)
@@ -83,7 +84,7 @@ static void append_obstacle(GString *out, const ClewHistory *history,
         return;
     }
     gsize before = out->len;
-    clew_append_blocked(out, history, mismatch->pid);
+    append_blocked(out, history, mismatch->pid);
     if (out->len == before)
         g_string_append(out, ", but no event is left");
 }

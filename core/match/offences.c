@@ -41,7 +41,7 @@ static void append_witness(GString *out, const ClewMatch *match, guint32 bracket
             g_string_append(out, describe_edge(history, clew_ids_get(path, i - 1), event));
         clew_describe_event(out, history, event);
         append_holder(out, match->tree, bracket, event);
-        if (clew_column_code(clew_history_column(history, CLEW_FIELD_WILDCARD), event) == 1)
+        if (clew_history_code(history, CLEW_FIELD_WILDCARD, event) == 1)
             g_string_append(out, ", a wildcard receive");
         g_string_append_c(out, '\n');
     }

@@ -101,7 +101,7 @@ static ClewRankResult try_rank(ClewMatcher *matcher, ClewPChain *pchain, guint32
     gboolean on_all = pchain->definition->on_all;
     guint32 proc = clew_tree_builder_add(&matcher->builder, matcher->proc_kind, node, pid);
     ClewRankResult result = {.pid = pid, .shared = CLEW_NONE};
-    const ClewOutcome *outcome = &result.outcome;
+    const ClewChainOutcome *outcome = &result.outcome;
     clew_machine_run(matcher->machine, pchain->program, pid, proc, &result.outcome,
                      &matcher->error);
     if (pchain->program->jumps && outcome->matched)

@@ -3,7 +3,7 @@
 #include "sheet/frame.h"
 
 /* Batches do not depend on the number of workers, so neither does which error is met first. */
-enum { LEAST_NODES = 1 << 16, LEAST_BATCHES = 32, LARGEST_BATCH = 1 << 14, MOST_WORKERS = 16 };
+enum { LEAST_NODES = 1 << 16, LEAST_BATCHES = 32, LARGEST_BATCH = 1 << 14 };
 
 /* One worker, and the values of its latest batch. */
 typedef struct {
@@ -22,7 +22,7 @@ typedef struct {
     ClewFormula *formula;
     ClewEval *eval;
     guint32 batch_size;
-    Batch batches[MOST_WORKERS];
+    Batch batches[CLEW_MOST_WORKERS];
     ClewProgress progress; /* the caller's, for one thread at a time */
     GMutex lock;
 } Filling;
@@ -129,8 +129,8 @@ static gboolean fill_in_batches(ClewFormula *formula, ClewEval *eval, GError **e
         formula, eval, CLAMP(count / LEAST_BATCHES, 1, LARGEST_BATCH),
         .progress = {progress ? progress->cancellable : NULL, report_in_turn, &filling}};
     guint n_batches = (count + filling.batch_size - 1) / filling.batch_size;
-    ClewPipeline pipeline = {n_batches, clew_count_workers(MIN(n_batches, MOST_WORKERS)),
-                             prepare_batch, commit_batch, &filling};
+    ClewPipeline pipeline = {n_batches, clew_count_workers(n_batches), prepare_batch, commit_batch,
+                             &filling};
     g_mutex_init(&filling.lock);
     for (guint i = 0; i < pipeline.n_workers; i++)
         filling.batches[i] = new_batch(&filling);

@@ -18,7 +18,7 @@ static double amount_of(const ClewHistory *history, ClewEvent row, ClewMeasure m
 static void add_event(ClewMatrix *matrix, const ClewHistory *history, ClewEvent row,
                       gboolean other_is_inside) {
     ClewType type = clew_history_type(history, row);
-    gint64 peer = clew_column_code(clew_history_column(history, CLEW_FIELD_PEER), row);
+    gint64 peer = clew_history_code(history, CLEW_FIELD_PEER, row);
     if (type > CLEW_READ || peer < 0 || peer >= history->n_procs ||
         (type == CLEW_READ && other_is_inside && matrix->measure != CLEW_BY_WAIT))
         return;
@@ -37,7 +37,7 @@ static void trim(ClewMatrix *matrix, const ClewTree *tree, guint32 node) {
             continue;
         gint64 pid = clew_history_pid(history, tree->subject[leaf]);
         gint64 peer =
-            clew_column_code(clew_history_column(history, CLEW_FIELD_PEER), tree->subject[leaf]);
+            clew_history_code(history, CLEW_FIELD_PEER, tree->subject[leaf]);
         peer = peer >= 0 && peer < history->n_procs ? peer : pid;
         low = MIN(low, MIN(pid, peer));
         high = MAX(high, MAX(pid, peer));

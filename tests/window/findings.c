@@ -140,6 +140,29 @@ static void test_compare_options(void) {
     driver_close(window);
 }
 
+static void write_barriers(const char *path, int n_rounds) {
+    g_autoptr(GString) table = g_string_new("pid,type,name\n");
+    for (int i = 0; i < n_rounds; i++)
+        g_string_append(table, "0,C,barrier\n1,C,barrier\n");
+    test_write_file(path, table->str);
+}
+
+static void test_compare_loop_counts(void) {
+    write_barriers("long.csv", 20);
+    write_barriers("short.csv", 7);
+    ClewWindow *window = driver_open("short.csv", NULL);
+    driver_click(driver_find_part(driver_find(window, "side_switcher"), "Findings"));
+    compare_with("long.csv");
+    driver_find_label("This run does what the good one does.");
+    driver_choose("Compare");
+    driver_choose("Loop Counts");
+    driver_find_label("First Departure");
+    driver_press("Escape");
+    driver_click(driver_find_label("First Departure"));
+    driver_find_part(driver_find(window, "ClewFindingsView"), "20 iterations");
+    driver_close(window);
+}
+
 static void click_stop(GtkWidget *window) {
     g_signal_emit_by_name(driver_find_hidden(window, "stop_button"), "clicked");
 }
@@ -172,6 +195,7 @@ int main(int argc, char **argv) {
     g_test_add_func("/window/findings/exception", test_exception);
     g_test_add_func("/window/findings/compare", test_compare);
     g_test_add_func("/window/findings/compare-options", test_compare_options);
+    g_test_add_func("/window/findings/compare-loop-counts", test_compare_loop_counts);
     g_test_add_func("/window/findings/stop-and-resume", test_stop_and_resume);
     return driver_run();
 }

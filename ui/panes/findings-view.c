@@ -178,6 +178,7 @@ static void compare_with(gpointer data, const char *path) {
     self->good_path = g_strdup(path);
     clew_document_compare(clew_pane_document(self), path,
                           (ClewDiffOptions){.timing = is_on(self, "timing"),
+                                            .loop_counts = is_on(self, "loop-counts"),
                                             .wildcard_order = is_on(self, "wildcard-order")});
 }
 
@@ -250,6 +251,7 @@ static void clew_findings_view_init(ClewFindingsView *self) {
     static const GActionEntry entries[] = {
         {"with", choose_good_run, "s"},
         {"timing", .state = "false", .change_state = set_option},
+        {"loop-counts", .state = "false", .change_state = set_option},
         {"wildcard-order", .state = "false", .change_state = set_option},
     };
     self->worker = g_object_new(CLEW_TYPE_WORKER, NULL);
