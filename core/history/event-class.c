@@ -34,6 +34,5 @@ gboolean clew_event_class_has_suffix_of(const ClewEventClass *event_class,
         return TRUE;
     if (tag.kind == CLEW_STRING && tag.string == event_class->suffix)
         return TRUE;
-    return clew_history_code(history, CLEW_FIELD_OP, row) ==
-           event_class->suffix;
+    return clew_history_code(history, CLEW_FIELD_OP, row) == event_class->suffix;
 }

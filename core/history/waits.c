@@ -31,8 +31,9 @@ static gint64 partner_time(const ClewHistory *history, const Arrivals *hubs, Cle
         return partner == CLEW_NONE ? 0 : clew_history_code(history, CLEW_FIELD_TIME, partner);
     }
     const Arrivals *arrivals = &hubs[hub - history->hubs];
-    return clew_history_code(history, CLEW_FIELD_TIME, event) == arrivals->latest ? arrivals->runner_up
-                                                                    : arrivals->latest;
+    return clew_history_code(history, CLEW_FIELD_TIME, event) == arrivals->latest
+               ? arrivals->runner_up
+               : arrivals->latest;
 }
 
 static void charge_batch(ClewHistory *history, const Arrivals *hubs, const ClewBatch *batch) {
@@ -52,7 +53,8 @@ void clew_history_settle_waits(ClewHistory *history, const GArray *batches) {
         charge_batch(history, hubs, &g_array_index(batches, ClewBatch, i));
     for (ClewEvent event = 0; event < history->n_events; event++) {
         gint64 duration = clew_history_code(history, CLEW_FIELD_DURATION, event);
-        gint64 early = partner_time(history, hubs, event) - clew_history_code(history, CLEW_FIELD_TIME, event);
+        gint64 early =
+            partner_time(history, hubs, event) - clew_history_code(history, CLEW_FIELD_TIME, event);
         if (duration != CLEW_NIL_CODE)
             set(history, CLEW_FIELD_WAIT, event, CLAMP(early, 0, duration));
     }

@@ -337,8 +337,8 @@ gboolean clew_machine_run(ClewMachine *machine, const ClewProgram *program, guin
     clew_trail_release_events(machine, first_node);
     if (!matched)
         machine->builder->tree->n_nodes = first_node;
-    *outcome =
-        (ClewChainOutcome){matched, machine->left_home, matched ? state.n_taken : 0, &machine->mismatch};
+    *outcome = (ClewChainOutcome){matched, machine->left_home, matched ? state.n_taken : 0,
+                                  &machine->mismatch};
     if (!machine->error)
         return TRUE;
     g_propagate_error(error, g_steal_pointer(&machine->error));

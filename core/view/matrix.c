@@ -36,8 +36,7 @@ static void trim(ClewMatrix *matrix, const ClewTree *tree, guint32 node) {
         if (!clew_tree_is_leaf(tree, leaf))
             continue;
         gint64 pid = clew_history_pid(history, tree->subject[leaf]);
-        gint64 peer =
-            clew_history_code(history, CLEW_FIELD_PEER, tree->subject[leaf]);
+        gint64 peer = clew_history_code(history, CLEW_FIELD_PEER, tree->subject[leaf]);
         peer = peer >= 0 && peer < history->n_procs ? peer : pid;
         low = MIN(low, MIN(pid, peer));
         high = MAX(high, MAX(pid, peer));
