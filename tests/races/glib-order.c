@@ -26,6 +26,13 @@ void g_mutex_lock(GMutex *mutex) {
     acquire(mutex);
 }
 
+gboolean g_mutex_trylock(GMutex *mutex) {
+    gboolean is_locked = REAL(g_mutex_trylock)(mutex);
+    if (is_locked)
+        acquire(mutex);
+    return is_locked;
+}
+
 void g_mutex_unlock(GMutex *mutex) {
     release(mutex);
     REAL(g_mutex_unlock)(mutex);

@@ -23,8 +23,10 @@ set_up() {
 # The sanitizer cannot place its shadow memory among the random addresses of newer kernels.
 run() { timeout 900 setarch --addr-no-randomize "$@"; }
 
+# Ninja does not know that they depend on glib-order.o, so they are linked anew.
 run_programs() {
   local program
+  env -C "$build" rm -f app/clew "$@"
   ninja -C "$build" app/clew "$@"
   for program in "$@"; do run "$build/$program"; done
 }

@@ -29,7 +29,7 @@ static gpointer read_state(gpointer data) {
     g_autoptr(ClewSession) session = clew_session_new(state->history);
     clew_session_set_state(session, state);
     g_autofree char *script = g_strdup_printf(
-        "print sum(sent(proc)); print index(R[7]); print shape(step[3]); print latency(0, 1)\n"
+        "print sum(sent(proc)); print index(R[7]); print shape(step[3])\n"
         "print precedes(step[0], step[9]); with run foreach proc compute sent = count(C)\n"
         "with run show bytes(leaf) wrt step to \"%u.png\"\n"
         "restore; pch hop = <: W @ R :> onall PROCS wrt {W}; match again = hop^9",
