@@ -3,6 +3,8 @@
 #include "support.h"
 
 #include "check/check.h"
+#include "export/export.h"
+#include "infer/infer.h"
 #include "session/overview.h"
 
 /* One cell can ask for a million processes, and then every input like it would take seconds. */
@@ -49,6 +51,16 @@ static void query(const ClewHistory *history) {
         g_free(test_query(session, scripts[i]));
 }
 
+/* They take far longer than the rest, so one history in eight gets them. */
+static void infer_and_export(const ClewHistory *history) {
+    if (history->n_rows % 8 != 2)
+        return;
+    g_autoptr(ClewInference) inference = clew_infer(history, NULL, NULL);
+    g_assert_nonnull(inference);
+    g_assert_true(clew_export_events(history, "export.csv", NULL, NULL));
+    g_assert_true(clew_export_trace_events(history, "export.json", NULL, NULL));
+}
+
 void exercise_history(const ClewHistory *history) {
     check_links(history);
     if (history->n_procs > MOST_PROCESSES)
@@ -57,4 +69,5 @@ void exercise_history(const ClewHistory *history) {
     json_object_put(clew_overview_json(history));
     diagnose(history);
     query(history);
+    infer_and_export(history);
 }

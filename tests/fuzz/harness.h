@@ -26,5 +26,5 @@ void feed_config(const guint8 *bytes, gsize size);
  * result. */
 gboolean is_accepted(gconstpointer result, const GError *error);
 
-/* Checks the links of a history, and does with it what info, check and query do. */
+/* Checks the links of a history, and does with it what the commands do. */
 void exercise_history(const ClewHistory *history);

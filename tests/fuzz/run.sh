@@ -7,6 +7,7 @@ cd "$(dirname "$(readlink -f "$0")")/../.."
 . .ci/common.sh
 . tests/fuzz/seeds.sh
 
+campaigns=$PWD/build-fuzz/campaigns
 seconds=600
 if [[ ${1:-} =~ ^[1-9][0-9]*$ ]]; then
   seconds=$1
@@ -28,20 +29,23 @@ build() {
   ninja -C build-fuzz tests/fuzz/fuzzer
 }
 
+prepare() {
+  local seeds=$campaigns/$1/seeds dictionary=$campaigns/$1/dictionary
+  rm -rf "$seeds" "$dictionary"
+  mkdir -p "$seeds" "$campaigns/$1/corpus"
+  "prepare_$1"
+  [ ! -d "tests/fuzz/findings/$1" ] || seed_files "tests/fuzz/findings/$1"/*
+}
+
 # A fatal warning from GLib is a SIGTRAP, for which libFuzzer would not keep the input.
 fuzz() {
-  local name=$1 folder=$PWD/build-fuzz/campaigns/$1 root=$PWD status=0
-  local seeds=$folder/seeds dictionary=$folder/dictionary
-  rm -rf "$seeds" "$dictionary"
-  mkdir -p "$seeds" "$folder/corpus"
-  "prepare_$name"
-  [ ! -d "tests/fuzz/findings/$name" ] || seed_files "tests/fuzz/findings/$name"/*
+  local name=$1 folder=$campaigns/$1 root=$PWD status=0
   env -C "$scratch" -u DEBUGINFOD_URLS CLEW_HARNESS="$name" CLEW_SOURCE_ROOT="$root" \
     CLEW_THREADS=1 CLEW_CACHE_SIZE=0 TMPDIR="$scratch" G_DEBUG=fatal-warnings G_SLICE=always-malloc \
     ASAN_OPTIONS=handle_sigtrap=1:malloc_context_size=8 \
     LSAN_OPTIONS="suppressions=$root/tests/leaks.supp" UBSAN_OPTIONS=print_stacktrace=1 \
     "$root/build-fuzz/tests/fuzz/fuzzer" -max_total_time="$seconds" -max_len=16384 -timeout=20 \
-    -rss_limit_mb=2048 -dict="$dictionary" -artifact_prefix="$folder/" "$folder/corpus" "$seeds" \
+    -rss_limit_mb=2048 -dict="$folder/dictionary" -artifact_prefix="$folder/" "$folder"/{corpus,seeds} \
     2>"$folder/log" || status=$?
   if [ "$status" = 0 ]; then
     echo "$name: $(grep -m 1 DONE "$folder/log")"
@@ -57,5 +61,8 @@ build
 scratch=$(mktemp -d -p /dev/shm 2>/dev/null || mktemp -d)
 trap 'rm -rf "$scratch"' EXIT
 failed=0
-for name in "$@"; do fuzz "$name" || failed=1; done
+for name in "$@"; do
+  prepare "$name"
+  fuzz "$name" || failed=1
+done
 exit "$failed"

@@ -66,7 +66,7 @@ prepare_pack() {
   local bundle=tests/bundles/version-1.clew file
   words_of core/formats/{pack.c,pack-format.h,formats.h}
   archive -C "$bundle" manifest.json rank-0.stream rank-1.stream | seed
-  archive -C tests/cases --transform 's/.*csv/trace/; s/.*ari/session.ari/' \
+  archive -C tests/cases --transform 's/.*csv/trace/;s/.*ari/session.ari/' \
     multicast/{events.csv,script.ari} user-fields/expected.txt | seed
   for file in tests/structure/profile.json tests/cases/multicast/events.csv; do
     archive --transform 's/.*/trace/' "$file" | seed
@@ -74,7 +74,7 @@ prepare_pack() {
   # Labelled, so that the label and the frame are changed too.
   {
     printf '\x5c\x2a\x4d\x18\x10\0\0\0clewz\0\1\0\0\x08\0\0\0\0\0\0'
-    archive --transform 's/.*/trace/' tests/cases/multicast/events.csv | head -c 2048 | zstd --no-check
+    archive --transform 's/.*/trace/' tests/cases/multicast/events.csv | zstd --no-check
   } | seed
 }
 

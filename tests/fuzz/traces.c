@@ -8,6 +8,7 @@
 #include "formats/formats.h"
 #include "formats/pack-format.h"
 #include "formats/profile.h"
+#include "replay/plan.h"
 
 #include <glib/gstdio.h>
 #include <zstd.h>
@@ -21,6 +22,14 @@ static void read_trace(Reader *read, const char *path) {
     g_autoptr(ClewHistory) history = read(path, NULL, &error);
     if (is_accepted(history, error))
         exercise_history(history);
+}
+
+/* Replay has a reader of its own, which follows the calls and the manifest's command. */
+static void read_bundle(const char *path) {
+    g_autoptr(GError) error = NULL;
+    read_trace(clew_bundle_read, path);
+    g_autoptr(ClewPlan) plan = clew_plan_read(path, NULL, &error);
+    is_accepted(plan, error);
 }
 
 void feed_table(const guint8 *bytes, gsize size) {
@@ -46,7 +55,7 @@ void feed_streams(const guint8 *bytes, gsize size) {
         bytes += length;
         size -= length;
     }
-    read_trace(clew_bundle_read, bundle);
+    read_bundle(bundle);
 }
 
 static void link_streams(const char *original, const char *bundle) {
@@ -70,7 +79,7 @@ void feed_manifest(const guint8 *bytes, gsize size) {
         if (g_mkdir(bundle, 0777) == 0)
             link_streams(originals[i], bundle);
         test_write_bytes(manifest, bytes, size);
-        read_trace(clew_bundle_read, bundle);
+        read_bundle(bundle);
     }
 }
 
