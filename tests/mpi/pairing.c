@@ -60,6 +60,7 @@ static const Case cases[] = {
          "P") "); print level(U); print set(error(U))\n"
               "print set(state(U)); print bytes(M); print set(datatype(M))",
      "3\nsolve\n[0, -1, -2, -3]\n{0.25}\n{warm}\n[40, 12]\n{derived}"},
+    {"collectives large-marks", 0, "print set(a(U)); print sizeof(text(U))", "{1}\n3"},
     {"collectives persistent", 0, "print op(" ON_0("C") "); print count(partner(C))",
      "[allreduce, barrier, allreduce, barrier, allgatherv]\n60", NULL, TRUE},
     {"collectives session", 0, "print pid(partner(C[0]))", "[1, 2, 3]", "MPI sessions", TRUE},

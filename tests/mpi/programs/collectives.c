@@ -80,6 +80,18 @@ static void windows_and_files(void) {
     EXPECT(*in == rank);
 }
 
+#define THRICE(...) __VA_ARGS__, __VA_ARGS__, __VA_ARGS__
+
+/* The 64th field is the last that is kept, and two texts are equal if 1,024 bytes of them are. */
+static void large_marks(void) {
+    char text[2000] = "";
+    memset(text, 'x', sizeof text - 1);
+    text[1023 + rank % 2] = (char)('a' + rank);
+    clew_event("large", THRICE(THRICE(THRICE(CLEW_INT("a", 1)))),
+               THRICE(THRICE(THRICE(CLEW_INT("a", 1)))), THRICE(THRICE(CLEW_INT("a", 1))),
+               CLEW_TEXT("text", text), CLEW_INT("a", 2));
+}
+
 static void marks(void) {
     MPI_Datatype mixed;
     MPI_Datatype pair;
@@ -150,6 +162,7 @@ int main(int argc, char **argv) {
         {"neighbours", neighbours},
         {"windows-and-files", windows_and_files},
         {"marks", marks},
+        {"large-marks", large_marks},
         {"spawn", spawn},
 #if MPI_VERSION >= 4
         {"persistent", persistent},
