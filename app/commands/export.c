@@ -64,7 +64,7 @@ static gboolean refuse_match(const ClewState *state, const char *name, GError **
     for (guint i = 0; i < state->matches->len; i++) {
         const ClewMatch *match = state->matches->pdata[i];
         g_string_append_printf(names, "%s%s", i ? ", " : "",
-                               g_quark_to_string(clew_tree_name(match->tree, 0)));
+                               clew_quark_text(clew_tree_name(match->tree, 0)));
     }
     return clew_fail(error, CLEW_ERROR_INPUT, "the script has no match named '%s'; it has %s", name,
                      names->len ? names->str : "none");
@@ -78,7 +78,7 @@ static gboolean export_sheet(const Request *request, const ClewHistory *history,
     if (!source || !clew_session_run(session, source, &options, NULL, error))
         return FALSE;
     g_autoptr(ClewState) state = clew_session_dup_state(session);
-    const ClewMatch *match = clew_state_find_match(state, g_quark_from_string(request->sheet));
+    const ClewMatch *match = clew_state_find_match(state, clew_intern(request->sheet));
     if (!match)
         return refuse_match(state, request->sheet, error);
     if (match->status != CLEW_MATCH_SUCCEEDED)

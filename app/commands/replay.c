@@ -102,11 +102,11 @@ static gboolean check_means(const Options *options, const ClewPlan *plan, GError
     return g_file_test(plan->folder, G_FILE_TEST_IS_DIR) ||
            clew_fail(error, CLEW_ERROR_INPUT,
                      "%s: its folder %s is not here; give a command after -- to run it elsewhere",
-                     options->bundle, g_quark_to_string(clew_intern_text(plan->folder, -1)));
+                     options->bundle, clew_quark_text(clew_intern_text(plan->folder, -1)));
 }
 
 static guint count_local_ranks(const ClewHistory *history) {
-    GQuark here = g_quark_from_string(g_get_host_name());
+    ClewQuark here = clew_intern(g_get_host_name());
     guint n = 0;
     for (guint32 rank = 0; rank < history->n_procs; rank++)
         n += history->processes[rank].host == here;

@@ -55,9 +55,9 @@ static void append_extension(GString *out, const ClewHalting *halting) {
     g_string_append(out, ", which others need in order to get through:\n");
     for (guint i = 0; i < halting->obstacles->len; i++) {
         const ClewObstacle *obstacle = &g_array_index(halting->obstacles, ClewObstacle, i);
-        g_string_append_printf(out, "  %s%s%s\n", g_quark_to_string(obstacle->call),
+        g_string_append_printf(out, "  %s%s%s\n", clew_quark_text(obstacle->call),
                                obstacle->place ? " at " : "",
-                               obstacle->place ? g_quark_to_string(obstacle->place) : "");
+                               obstacle->place ? clew_quark_text(obstacle->place) : "");
     }
 }
 
@@ -109,8 +109,8 @@ static json_object *add_rank(json_object *array, const ClewReports *reports, gui
     for (guint i = 0; live->stack && i < live->stack->len; i++) {
         const ClewStackFrame *frame = &g_array_index(live->stack, ClewStackFrame, i);
         json_object *entry = append_object(stack);
-        add_text(entry, "function", g_quark_to_string(frame->function));
-        add_text(entry, "file", g_quark_to_string(frame->file));
+        add_text(entry, "function", clew_quark_text(frame->function));
+        add_text(entry, "file", clew_quark_text(frame->file));
         json_object_object_add(entry, "line",
                                frame->line ? json_object_new_int(frame->line) : NULL);
     }
@@ -178,7 +178,7 @@ static void append_stack(GString *out, const GArray *stack) {
         const ClewStackFrame *frame = &g_array_index(stack, ClewStackFrame, i);
         g_string_append(out, "  ");
         if (frame->line > 0 && frame->function)
-            g_string_append_printf(out, "%s at ", g_quark_to_string(frame->function));
+            g_string_append_printf(out, "%s at ", clew_quark_text(frame->function));
         clew_append_frame_place(out, frame);
         g_string_append_c(out, '\n');
     }

@@ -8,8 +8,8 @@ G_STATIC_ASSERT(LIBCLEW_NO_NODE == CLEW_NONE);
 enum { MOST_KEPT_FORMULAS = 256 };
 
 static const ClewMatch *find_match(const ClewState *state, const char *name, GError **error) {
-    const ClewMatch *match = name ? clew_state_find_match(state, g_quark_try_string(name))
-                                  : clew_state_latest_match(state);
+    const ClewMatch *match =
+        name ? clew_state_find_match(state, clew_quark_find(name)) : clew_state_latest_match(state);
     if (!match && name)
         clew_fail(error, CLEW_ERROR_SCRIPT, "there is no match named '%s'", name);
     else if (!match)
@@ -65,7 +65,7 @@ LibclewNode libclew_node_next_sibling(const LibclewTree *tree, LibclewNode node)
 }
 
 const char *libclew_node_name(const LibclewTree *tree, LibclewNode node) {
-    return has_node(tree, node) ? g_quark_to_string(clew_tree_name(tree->tree, node)) : NULL;
+    return has_node(tree, node) ? clew_quark_text(clew_tree_name(tree->tree, node)) : NULL;
 }
 
 char *libclew_node_path(const LibclewTree *tree, LibclewNode node) {

@@ -27,7 +27,7 @@ double libclew_value_real(const LibclewValue *value) {
 }
 
 const char *libclew_value_string(const LibclewValue *value) {
-    return inside(value)->kind == CLEW_STRING ? g_quark_to_string(inside(value)->string) : NULL;
+    return inside(value)->kind == CLEW_STRING ? clew_quark_text(inside(value)->string) : NULL;
 }
 
 LibclewNode libclew_value_node(const LibclewValue *value, const LibclewTree *tree) {

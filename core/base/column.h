@@ -21,7 +21,7 @@ typedef struct {
     double divisor; /* if not 0, integers read as reals divided by it: nanoseconds as seconds */
     GArray *boxed;  /* values that do not fit a code */
     ClewArena arena;
-    GQuark *quarks;
+    ClewQuark *quarks;
 } ClewColumn;
 
 void clew_column_clear(ClewColumn *column);
@@ -85,7 +85,7 @@ static inline ClewValue clew_column_get(const ClewColumn *column, guint32 row) {
     case CLEW_REAL:
         return (ClewValue){.kind = CLEW_REAL, .integer = code};
     case CLEW_STRING:
-        return clew_string((GQuark)code);
+        return clew_string((ClewQuark)code);
     default:
         return g_array_index(column->boxed, ClewValue, code);
     }

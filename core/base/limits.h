@@ -5,7 +5,6 @@ enum {
     CLEW_MAX_PROCESSES = 1 << 20,
     CLEW_MAX_EVENTS = 2000000000,
     CLEW_MAX_NODES = 2100000000,
-    CLEW_MAX_TEXTS = 500000, /* GLib leaks n * n / 512 bytes for n quarks */
     CLEW_MAX_USER_FIELDS = 4096,
     CLEW_MAX_PATH_BYTES = 4096, /* of calls or regions; each within a path repeats it */
     CLEW_MAX_SCRIPT_BYTES = 16 << 20,

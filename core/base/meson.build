@@ -8,6 +8,7 @@ core_sources += files(
   'parallel.c',
   'paths.c',
   'progress.c',
+  'quark.c',
   'rank-groups.c',
   'skip-set.c',
   'text.c',

@@ -1,7 +1,6 @@
 #include "base/text.h"
 
 #include "base/bits.h"
-#include "base/limits.h"
 
 #include <string.h>
 
@@ -52,33 +51,7 @@ void clew_shorten(GString *out, gsize from, guint max_chars) {
     g_string_append(out, "...");
 }
 
-static guint newest_text;
-static guint lost_text;
-static guint n_lost_texts;
-
-/* Quarks are numbered in a row, so the newest tells how many there are. */
-GQuark clew_intern(const char *text) {
-    gboolean has_room = (guint)g_atomic_int_get(&newest_text) < CLEW_MAX_TEXTS;
-    GQuark quark = has_room ? g_quark_from_string(text) : g_quark_try_string(text);
-    if (quark > (guint)g_atomic_int_get(&newest_text))
-        g_atomic_int_set(&newest_text, quark);
-    if (quark)
-        return quark;
-    g_atomic_int_inc(&n_lost_texts);
-    quark = g_quark_from_static_string(CLEW_LOST_TEXT);
-    g_atomic_int_set(&lost_text, quark);
-    return quark;
-}
-
-gboolean clew_text_is_lost(GQuark text) {
-    return text && text == (guint)g_atomic_int_get(&lost_text);
-}
-
-guint clew_count_lost_texts(void) {
-    return (guint)g_atomic_int_get(&n_lost_texts);
-}
-
-GQuark clew_intern_text(const char *text, gssize length) {
+ClewQuark clew_intern_text(const char *text, gssize length) {
     g_autofree char *valid = g_utf8_make_valid(text, length);
     for (char *c = valid; *c; c++)
         if (g_ascii_iscntrl(*c))

@@ -1,7 +1,7 @@
 /* Wording that every report shares. */
 #pragma once
 
-#include <glib.h>
+#include "base/quark.h"
 
 /* "1 chain", "2 chains", "2 processes", "2 classes". */
 void clew_append_count(GString *out, guint64 count, const char *noun);
@@ -20,18 +20,8 @@ void clew_append_ids_briefly(GString *out, const GArray *ids);
 /* Cuts what follows byte `from` to at most `max_chars` characters and "...". */
 void clew_shorten(GString *out, gsize from, guint max_chars);
 
-/* What stands for every new text once the process knows CLEW_MAX_TEXTS. */
-#define CLEW_LOST_TEXT "(one of too many texts)"
-
-/* As g_quark_from_string(), for text of which input can hold any amount. */
-GQuark clew_intern(const char *text);
-gboolean clew_text_is_lost(GQuark text);
-
-/* How often a text has been lost in this process. */
-guint clew_count_lost_texts(void);
-
 /* Interns text from a trace, made valid UTF-8 and free of control characters. Empty text is 0. */
-GQuark clew_intern_text(const char *text, gssize length);
+ClewQuark clew_intern_text(const char *text, gssize length);
 
 /* For sorting an array of strings by their bytes. */
 int clew_compare_strings(gconstpointer a, gconstpointer b);

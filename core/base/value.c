@@ -59,7 +59,7 @@ int clew_value_compare(const ClewValue *a, const ClewValue *b) {
     if (a->kind == CLEW_STRING)
         return a->string == b->string
                    ? 0
-                   : strcmp(g_quark_to_string(a->string), g_quark_to_string(b->string));
+                   : strcmp(clew_quark_text(a->string), clew_quark_text(b->string));
     if (a->kind == CLEW_NODE && a->tree != b->tree)
         return CLEW_COMPARE((guintptr)a->tree, (guintptr)b->tree);
     if (clew_value_is_node(*a))
@@ -183,7 +183,7 @@ void clew_scalar_append(GString *out, ClewValue value) {
     if (clew_value_is_number(value))
         g_string_append(out, digits);
     else
-        g_string_append(out, value.kind == CLEW_NIL ? "nil" : g_quark_to_string(value.string));
+        g_string_append(out, value.kind == CLEW_NIL ? "nil" : clew_quark_text(value.string));
 }
 
 const char *clew_value_describe_kind(ClewValue value) {

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "base/arena.h"
+#include "base/quark.h"
 
 #include <math.h>
 
@@ -27,7 +28,7 @@ typedef struct ClewValue {
     union {
         gint64 integer;
         double real;
-        GQuark string;
+        ClewQuark string;
         const ClewTree *tree;
         const struct ClewValue *items;
     };
@@ -46,7 +47,7 @@ static inline ClewValue clew_real(double real) {
     return isfinite(real) ? (ClewValue){.kind = CLEW_REAL, .real = real + 0.0} : clew_nil();
 }
 
-static inline ClewValue clew_string(GQuark string) {
+static inline ClewValue clew_string(ClewQuark string) {
     return string ? (ClewValue){.kind = CLEW_STRING, .string = string} : clew_nil();
 }
 

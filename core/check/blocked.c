@@ -130,7 +130,7 @@ static ClewBlock block_of_creation(const ClewBlockage *blockage, ClewEvent row) 
     if (!op || g_strv_contains(unbounded, op) || !clew_history_quark(history, CLEW_FIELD_COMM, row))
         return (ClewBlock){row, CLEW_HOLD_NONE, CLEW_NONE};
     const GArray *members = clew_rosters_members(blockage->inquiry->rosters, row);
-    PartyKey key = {members, g_quark_from_string(op)};
+    PartyKey key = {members, clew_intern(op)};
     const ClewParty *party = find_party(blockage, key);
     if (!party) {
         GArray *absent = clew_ids_new();

@@ -106,7 +106,7 @@ static gboolean was_let_off(const ClewHistory *history, ClewTask task) {
            clew_history_hub(history, task);
 }
 
-static GQuark site_of(const ClewHistory *history, ClewTask task) {
+static ClewQuark site_of(const ClewHistory *history, ClewTask task) {
     const ClewCreation *creation = clew_task_creation(history, task);
     return creation ? creation->site : clew_history_quark(history, CLEW_FIELD_SITE, task);
 }
@@ -115,7 +115,7 @@ static const char *describe_call(ClewWords *words, ClewTask task) {
     const ClewCreation *creation = clew_task_creation(words->history, task);
     if (!creation)
         return clew_words_call(words, task);
-    return clew_words_format(words, "%s%s", g_quark_to_string(creation->call),
+    return clew_words_format(words, "%s%s", clew_quark_text(creation->call),
                              clew_words_at(words, creation->site));
 }
 

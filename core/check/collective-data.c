@@ -77,10 +77,10 @@ static ClewDraft *check_types(const ClewReview *review) {
         clew_draft_add_event(draft, odd->row, CLEW_CULPRIT);
         if (draft->message->len == 0)
             clew_draft_say(draft, "in one %s, %s gave %s in %s, but %s gave %s in %s", review->op,
-                           clew_review_ranks_claiming(review, odd),
-                           g_quark_to_string(clash.types[0]), clew_words_call(words, odd->row),
+                           clew_review_ranks_claiming(review, odd), clew_quark_text(clash.types[0]),
+                           clew_words_call(words, odd->row),
                            clew_review_ranks_claiming(review, norm),
-                           g_quark_to_string(clash.types[1]), clew_words_call(words, norm->row));
+                           clew_quark_text(clash.types[1]), clew_words_call(words, norm->row));
     }
     if (draft)
         clew_review_add_rows(review, draft, CLEW_WITNESS);

@@ -6,8 +6,8 @@
 enum { SIGNAL_STATUS = 128 };
 
 static const char *ending_of(const ClewHistory *history, guint32 pid) {
-    GQuark ending = history->processes[pid].ending;
-    return ending ? g_quark_to_string(ending) : "its ending is not known";
+    ClewQuark ending = history->processes[pid].ending;
+    return ending ? clew_quark_text(ending) : "its ending is not known";
 }
 
 static void say_last_call(ClewDraft *draft, guint32 pid) {
@@ -18,7 +18,7 @@ static void say_last_call(ClewDraft *draft, guint32 pid) {
     gboolean has_events = history->first[pid] < history->first[pid + 1];
     if (pending)
         clew_draft_say(draft, "it was in %s", clew_words_call(words, *pending));
-    else if (clew_history_last_act(history, pid).call != g_quark_from_static_string("MPI_Abort"))
+    else if (clew_history_last_act(history, pid).call != clew_intern("MPI_Abort"))
         clew_draft_say(draft, "its last call was %s", clew_words_last_call(words, pid));
     else if (has_events)
         clew_draft_say(draft, "before that came %s",

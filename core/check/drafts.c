@@ -90,7 +90,7 @@ void clew_draft_add_rank(ClewDraft *draft, guint32 pid, ClewBlame blame) {
     clew_ids_add(draft->ranks[blame], pid);
 }
 
-void clew_draft_add_site(ClewDraft *draft, GQuark site) {
+void clew_draft_add_site(ClewDraft *draft, ClewQuark site) {
     GArray *sites = draft->finding->sites;
     if (site && sites->len < MOST_SITES && !clew_ids_contain(sites, site))
         clew_ids_add(sites, site);
@@ -120,7 +120,7 @@ ClewLikeness clew_likeness_of_no_sites(ClewFindingKind kind) {
     return (ClewLikeness){kind, {G_MAXUINT32}};
 }
 
-void clew_likeness_add_site(ClewLikeness *likeness, GQuark site) {
+void clew_likeness_add_site(ClewLikeness *likeness, ClewQuark site) {
     likeness->marks[0] = MIN(likeness->marks[0], site);
     likeness->marks[1] = MAX(likeness->marks[1], site);
 }

@@ -43,7 +43,7 @@ void clew_draft_say(ClewDraft *draft, const char *format, ...) G_GNUC_PRINTF(2, 
 
 /* A rank keeps its gravest blame. */
 void clew_draft_add_rank(ClewDraft *draft, guint32 pid, ClewBlame blame);
-void clew_draft_add_site(ClewDraft *draft, GQuark site);
+void clew_draft_add_site(ClewDraft *draft, ClewQuark site);
 
 /* Adds its rank and site too. */
 void clew_draft_add_event(ClewDraft *draft, ClewEvent row, ClewBlame blame);
@@ -53,4 +53,4 @@ void clew_draft_add_last_act(ClewDraft *draft, guint32 pid, ClewBlame blame);
 
 /* Cases with several sites are alike when their lowest and highest are. */
 ClewLikeness clew_likeness_of_no_sites(ClewFindingKind kind);
-void clew_likeness_add_site(ClewLikeness *likeness, GQuark site);
+void clew_likeness_add_site(ClewLikeness *likeness, ClewQuark site);

@@ -1,6 +1,7 @@
 #include "check/findings.h"
 
 #include "base/bits.h"
+#include "base/quark.h"
 
 static const struct {
     const char *name;
@@ -65,7 +66,7 @@ static json_object *finding_json(const ClewFinding *finding) {
     json_object *sites = json_object_new_array();
     for (guint i = 0; i < finding->sites->len; i++)
         json_object_array_add(
-            sites, json_object_new_string(g_quark_to_string(clew_ids_get(finding->sites, i))));
+            sites, json_object_new_string(clew_quark_text(clew_ids_get(finding->sites, i))));
     const char *severity = clew_severity_name(clew_finding_severity(finding));
     json_object *object = json_object_new_object();
     json_object_object_add(object, "kind", json_object_new_string(clew_finding_name(finding)));

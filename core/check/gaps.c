@@ -11,7 +11,7 @@ static void report_gaps(ClewInquiry *inquiry) {
     clew_draft_say(draft, "the trace has gaps, so a fault may have gone unseen");
     for (guint i = 0; i < history->gaps->len; i++) {
         const ClewGap *gap = &g_array_index(history->gaps, ClewGap, i);
-        clew_draft_say(draft, "%s: %" G_GUINT64_FORMAT, g_quark_to_string(gap->reason), gap->count);
+        clew_draft_say(draft, "%s: %" G_GUINT64_FORMAT, clew_quark_text(gap->reason), gap->count);
     }
     for (guint32 pid = 0; pid < history->n_procs; pid++)
         if (clew_stance_of(history, pid) == CLEW_STANCE_UNKNOWN)

@@ -22,10 +22,10 @@ static ClewDraft *open_for_message(ClewInquiry *inquiry, ClewFindingKind kind, C
 /* Where a trace has no signatures, the names of MPI's own datatypes still tell. */
 static ClewSignatureClash compare_names(const ClewHistory *history, ClewEvent send,
                                         ClewEvent receive) {
-    GQuark sent = clew_history_quark(history, CLEW_FIELD_DATATYPE, send);
-    GQuark wanted = clew_history_quark(history, CLEW_FIELD_DATATYPE, receive);
-    gboolean differ = sent != wanted && clew_datatype_is_elementary(g_quark_to_string(sent)) &&
-                      clew_datatype_is_elementary(g_quark_to_string(wanted));
+    ClewQuark sent = clew_history_quark(history, CLEW_FIELD_DATATYPE, send);
+    ClewQuark wanted = clew_history_quark(history, CLEW_FIELD_DATATYPE, receive);
+    gboolean differ = sent != wanted && clew_datatype_is_elementary(clew_quark_text(sent)) &&
+                      clew_datatype_is_elementary(clew_quark_text(wanted));
     return (ClewSignatureClash){differ ? 0 : G_MAXUINT64, {sent, wanted}};
 }
 
@@ -50,9 +50,9 @@ static void report_types(ClewInquiry *inquiry, ClewEvent send, ClewEvent receive
     if (!clew_draft_is_new(draft))
         return;
     clew_draft_say(draft, "rank %u receives %s in %s, but rank %u sent %s in %s",
-                   clew_history_pid(words->history, receive), g_quark_to_string(clash.types[1]),
+                   clew_history_pid(words->history, receive), clew_quark_text(clash.types[1]),
                    clew_words_call(words, receive), clew_history_pid(words->history, send),
-                   g_quark_to_string(clash.types[0]), clew_words_call(words, send));
+                   clew_quark_text(clash.types[0]), clew_words_call(words, send));
     if (clash.offset > 0)
         clew_draft_say(draft, "the datatypes agree for the first %s",
                        clew_words_count(words, clash.offset, "byte"));
@@ -141,7 +141,7 @@ static void check_request(ClewInquiry *inquiry, const ClewOpenRequest *open) {
         clew_draft_say(
             draft,
             "rank %u reached MPI_Finalize without completing or freeing what it started in %s%s",
-            open->pid, open->call ? g_quark_to_string(open->call) : "a call",
+            open->pid, open->call ? clew_quark_text(open->call) : "a call",
             clew_words_at(&inquiry->words, open->site));
 }
 

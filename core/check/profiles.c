@@ -34,13 +34,12 @@ static void report_flaws(const Validation *validation) {
         const ClewFlaw *flaw = &g_array_index(validation->tree->flaws, ClewFlaw, i);
         ClewDraft *draft = add_case(validation, kinds[flaw->kind], flaw->pid);
         if (draft)
-            clew_draft_say(draft, "%s", g_quark_to_string(flaw->text));
+            clew_draft_say(draft, "%s", clew_quark_text(flaw->text));
     }
 }
 
 static const ClewStoredAttribute *require_scalar(const Validation *validation, const char *name) {
-    const ClewStoredAttribute *scalar =
-        clew_stored_find(validation->tree, g_quark_from_static_string(name));
+    const ClewStoredAttribute *scalar = clew_stored_find(validation->tree, clew_intern(name));
     ClewDraft *draft = scalar ? NULL : add_case(validation, CLEW_FINDING_PROFILE_SCHEMA, CLEW_NONE);
     if (draft)
         clew_draft_say(draft, "the list 'frame_metric_names' lacks '%s'", name);
@@ -66,7 +65,7 @@ static void check_duration(const Validation *validation, const ClewStoredAttribu
         return;
     clew_draft_say(draft, "in %s of rank %u, the %s of '%s' is %s",
                    describe_step(validation, iteration), holder->pid,
-                   g_quark_to_string(attribute->name), g_quark_to_string(holder->name),
+                   clew_quark_text(attribute->name), clew_quark_text(holder->name),
                    seconds.kind == CLEW_NIL ? "no finite number"
                                             : clew_words_format(draft->words, "negative: %g",
                                                                 clew_value_to_real(seconds)));
@@ -160,10 +159,10 @@ void clew_check_profile(ClewInquiry *inquiry) {
     const ClewStoredTree *tree = clew_history_find_tree(inquiry->history, CLEW_PROFILE_TREE);
     if (!tree || !g_str_equal(inquiry->history->format, CLEW_PROFILE_FORMAT))
         return;
-    Validation validation = {
-        inquiry, tree, .rank = clew_stored_find(tree, g_quark_from_static_string(CLEW_RANK_SCALAR)),
-        .times = {clew_stored_find(tree, g_quark_from_static_string("inclusive")),
-                  clew_stored_find(tree, g_quark_from_static_string("exclusive"))}};
+    Validation validation = {inquiry, tree,
+                             .rank = clew_stored_find(tree, clew_intern(CLEW_RANK_SCALAR)),
+                             .times = {clew_stored_find(tree, clew_intern("inclusive")),
+                                       clew_stored_find(tree, clew_intern("exclusive"))}};
     report_flaws(&validation);
     validation.step = require_scalar(&validation, CLEW_STEP_SCALAR);
     validation.wall = require_scalar(&validation, CLEW_WALL_SCALAR);

@@ -120,7 +120,7 @@ static void report_race(const Search *search, ClewEvent receive, ClewEvent rival
     const ClewHistory *history = search->history;
     ClewWords *words = &search->inquiry->words;
     ClewEvent send = history->link[receive];
-    GQuark site = clew_history_quark(history, CLEW_FIELD_SITE, receive);
+    ClewQuark site = clew_history_quark(history, CLEW_FIELD_SITE, receive);
     ClewDraft *draft = clew_drafts_open(search->inquiry->drafts,
                                         (ClewLikeness){CLEW_FINDING_MESSAGE_RACE, {site}});
     clew_draft_add_event(draft, receive, CLEW_CULPRIT);
@@ -170,7 +170,7 @@ static void check_receives(Search *search, const GArray *receives) {
     g_autoptr(GArray) races = g_array_new(FALSE, FALSE, sizeof(ClewEdge));
     for (guint i = receives->len; i-- > 0;) {
         ClewEvent receive = clew_ids_get(receives, i);
-        GQuark site = clew_history_quark(history, CLEW_FIELD_SITE, receive);
+        ClewQuark site = clew_history_quark(history, CLEW_FIELD_SITE, receive);
         ClewEdge race = {
             takes_any_source(history, receive) ? find_rival(search, receive) : CLEW_NONE, receive};
         if (race.from != CLEW_NONE) {

@@ -11,7 +11,7 @@ static gint64 value_of(const ClewHistory *history, ClewEvent row, ClewSubject su
         return clew_history_code(history, CLEW_FIELD_PEER, row);
     if (subject == CLEW_SUBJECT_REDUCTION)
         return manner && manner->reduction ? (gint64)manner->reduction : -1;
-    GQuark op = clew_history_quark(history, CLEW_FIELD_OP, row);
+    ClewQuark op = clew_history_quark(history, CLEW_FIELD_OP, row);
     return op ? 2 * (gint64)op + clew_history_has_trait(history, row, CLEW_TRAIT_IMMEDIATE) : -1;
 }
 
@@ -46,7 +46,7 @@ static const char *describe_claim(const ClewReview *review, const ClewClaim *cla
     switch (subject) {
     case CLEW_SUBJECT_OPERATION:
         return clew_words_format(words, "%s%s in %s", claim->value % 2 ? "non-blocking " : "",
-                                 g_quark_to_string((GQuark)(claim->value / 2)), call);
+                                 clew_quark_text((ClewQuark)(claim->value / 2)), call);
     case CLEW_SUBJECT_ROOT:
         return clew_words_format(words, "root %" G_GINT64_FORMAT " in %s", claim->value, call);
     case CLEW_SUBJECT_REDUCTION:

@@ -165,9 +165,9 @@ static void add_users(ClewRosters *rosters) {
 
 const GArray *clew_rosters_members(ClewRosters *rosters, ClewEvent row) {
     guint32 key = comm_key(rosters->history, row);
-    if (key == 0 || key == g_quark_from_static_string("world"))
+    if (key == 0 || key == clew_intern("world"))
         return rosters->world;
-    if (key == g_quark_from_static_string("self"))
+    if (key == clew_intern("self"))
         return rosters->alone;
     if (!rosters->knows_users && !g_hash_table_contains(rosters->members, GUINT_TO_POINTER(key)))
         add_users(rosters);

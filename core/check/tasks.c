@@ -5,9 +5,8 @@
 static gboolean is_meeting(const ClewCreation *creation) {
     static const char *const apart[] = {"MPI_Init", "MPI_Init_thread", "MPI_Comm_create_group",
                                         "MPI_Comm_free", NULL};
-    return creation->call && creation->comm &&
-           creation->comm != g_quark_from_static_string("self") &&
-           !g_strv_contains(apart, g_quark_to_string(creation->call));
+    return creation->call && creation->comm && creation->comm != clew_intern("self") &&
+           !g_strv_contains(apart, clew_quark_text(creation->call));
 }
 
 /* The k-th creation on a communicator meets the k-th of each other rank there. */

@@ -53,15 +53,15 @@ const char *clew_words_last_call(ClewWords *words, guint32 pid) {
     const ClewHistory *history = words->history;
     ClewLastAct act = clew_history_last_act(history, pid);
     if (act.call)
-        return clew_words_format(words, "%s%s", g_quark_to_string(act.call),
+        return clew_words_format(words, "%s%s", clew_quark_text(act.call),
                                  clew_words_at(words, act.site));
     return history->first[pid] < history->first[pid + 1]
                ? clew_words_call(words, history->first[pid + 1] - 1)
                : "none";
 }
 
-const char *clew_words_at(ClewWords *words, GQuark site) {
-    return site ? clew_words_format(words, " at %s", g_quark_to_string(site)) : "";
+const char *clew_words_at(ClewWords *words, ClewQuark site) {
+    return site ? clew_words_format(words, " at %s", clew_quark_text(site)) : "";
 }
 
 const char *clew_words_tag(ClewWords *words, ClewEvent row) {

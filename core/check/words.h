@@ -20,7 +20,7 @@ const char *clew_words_call(ClewWords *words, ClewEvent row);
 const char *clew_words_last_call(ClewWords *words, guint32 pid);
 
 /* " at halo.c:42", or nothing for 0. */
-const char *clew_words_at(ClewWords *words, GQuark site);
+const char *clew_words_at(ClewWords *words, ClewQuark site);
 
 /* "tag 7" or "any tag". NULL where a table gives none. */
 const char *clew_words_tag(ClewWords *words, ClewEvent row);

@@ -21,7 +21,7 @@ static ClewValue neighbours_of(const ClewHistory *history, ClewEvent row) {
         clew_ids_add(ranks, clew_history_pid(history, edges[i].from));
     clew_ids_sort_unique(ranks);
     clew_append_ids(text, ranks);
-    return clew_string(g_quark_from_string(text->str));
+    return clew_string(clew_intern(text->str));
 }
 
 ClewValue clew_column_of_row(const ClewHistory *history, int role, ClewEvent row) {

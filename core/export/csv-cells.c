@@ -34,7 +34,7 @@ void clew_csv_add_value(GString *out, ClewValue value) {
     } else if (value.kind == CLEW_REAL) {
         clew_append_real(out, value.real);
     } else if (value.kind == CLEW_STRING) {
-        append_text(out, g_quark_to_string(value.string));
+        append_text(out, clew_quark_text(value.string));
     } else if (value.kind != CLEW_NIL) {
         g_autofree char *text = clew_value_to_string(value);
         append_text(out, text);

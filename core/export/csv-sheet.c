@@ -6,7 +6,7 @@
 #include "tree/node.h"
 
 typedef struct {
-    GQuark name;
+    ClewQuark name;
     ClewAttributeFunc builtin; /* or NULL */
     guint field;
     GPtrArray *formulas;
@@ -35,9 +35,8 @@ static void add_event_columns(GArray *columns, const ClewSheet *sheet, const Cle
         guint needed = field == CLEW_FIELD_DURATION ? CLEW_FIELD_TIME : field;
         if (builtin->variant < 0 || clew_history_column(history, field)->length > 0 ||
             clew_history_column(history, needed)->length > 0)
-            add_column(
-                columns, sheet, tree,
-                (Column){g_quark_from_static_string(builtin->name), builtin->attribute, field});
+            add_column(columns, sheet, tree,
+                       (Column){clew_intern(builtin->name), builtin->attribute, field});
     }
     for (guint field = CLEW_N_FIELDS; field < history->fields->len; field++)
         add_column(columns, sheet, tree,
@@ -48,9 +47,8 @@ static void add_event_columns(GArray *columns, const ClewSheet *sheet, const Cle
 static void add_stored_columns(GArray *columns, const ClewSheet *sheet, const ClewTree *tree) {
     static const char *const names[] = {"name", "index", "pid"};
     for (gsize i = 0; i < G_N_ELEMENTS(names); i++)
-        add_column(
-            columns, sheet, tree,
-            (Column){g_quark_from_static_string(names[i]), clew_builtin_find(names[i])->attribute});
+        add_column(columns, sheet, tree,
+                   (Column){clew_intern(names[i]), clew_builtin_find(names[i])->attribute});
     for (guint i = 0; i < tree->stored->attributes->len; i++) {
         const ClewStoredAttribute *attribute = tree->stored->attributes->pdata[i];
         add_column(columns, sheet, tree, (Column){.name = attribute->name});
@@ -92,7 +90,7 @@ gboolean clew_export_sheet(const ClewSheet *sheet, const ClewTree *tree, const c
     g_autoptr(GString) node_path = g_string_new(NULL);
     clew_csv_add_text(out, "path");
     for (guint i = 0; i < columns->len; i++)
-        clew_csv_add_text(out, g_quark_to_string(g_array_index(columns, Column, i).name));
+        clew_csv_add_text(out, clew_quark_text(g_array_index(columns, Column, i).name));
     clew_csv_end_row(out);
     for (guint32 node = 0; node < tree->n_nodes; node++) {
         clew_node_append_path(g_string_truncate(node_path, 0), tree, node);

@@ -26,7 +26,7 @@ static void append_number(GString *out, ClewValue value, const char *for_nil) {
 
 /* A slash would read as nesting, and a region's times stand beside its children. */
 static char *key_of(const ClewStoredNode *region) {
-    const char *name = g_quark_to_string(region->name);
+    const char *name = clew_quark_text(region->name);
     gboolean is_taken = g_str_equal(name, "inclusive") || g_str_equal(name, "exclusive");
     return g_strdelimit(g_strconcat(name, is_taken ? "_" : "", NULL), "/", '_');
 }
@@ -60,7 +60,7 @@ static void append_frame(Writer *writer, guint32 frame) {
         const ClewStoredAttribute *scalar = writer->scalars->pdata[i];
         append_number(g_string_append(out, i ? ", " : ""),
                       clew_stored_get(writer->tree, scalar, frame),
-                      clew_scalar_is_memory(g_quark_to_string(scalar->spelled)) ? "0" : "null");
+                      clew_scalar_is_memory(clew_quark_text(scalar->spelled)) ? "0" : "null");
     }
     g_string_append(out, "], \"regions\": {");
     append_regions(writer, frame, "");
@@ -112,7 +112,7 @@ static void append_head(Writer *writer, guint32 n_procs) {
         if (!clew_stored_is_on(scalar, CLEW_TIER_RANK))
             continue;
         clew_append_json_string(g_string_append(writer->out, writer->scalars->len ? ", " : ""),
-                                g_quark_to_string(scalar->spelled));
+                                clew_quark_text(scalar->spelled));
         g_ptr_array_add(writer->scalars, scalar);
     }
     g_string_append(writer->out, "],\n  \"ranks\": [");
@@ -143,8 +143,8 @@ gboolean clew_export_frames(const ClewHistory *history, const char *path,
     Writer writer = {tree,
                      output.buffer,
                      scalars,
-                     clew_stored_find(tree, g_quark_from_static_string("inclusive")),
-                     clew_stored_find(tree, g_quark_from_static_string("exclusive")),
+                     clew_stored_find(tree, clew_intern("inclusive")),
+                     clew_stored_find(tree, clew_intern("exclusive")),
                      paths,
                      region_path};
     append_head(&writer, history->n_procs);

@@ -11,7 +11,7 @@ static gboolean is_missed(ClewExportFunc *write, const char *tree) {
 char *clew_export_describe_omissions(const ClewHistory *history, ClewExportFunc *write) {
     g_autoptr(GPtrArray) names = g_ptr_array_new();
     for (guint i = 0; history->trees && i < history->trees->len; i++) {
-        const char *name = g_quark_to_string(clew_stored_node(history->trees->pdata[i], 0)->name);
+        const char *name = clew_quark_text(clew_stored_node(history->trees->pdata[i], 0)->name);
         if (is_missed(write, name))
             g_ptr_array_add(names, (gpointer)name);
     }

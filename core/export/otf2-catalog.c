@@ -61,8 +61,8 @@ ClewCatalog *clew_catalog_new(const ClewHistory *history) {
         const ClewComm *comm = &g_array_index(history->comms, ClewComm, i);
         g_hash_table_insert(catalog->known_comms, GUINT_TO_POINTER(comm->name), comm->members);
     }
-    clew_catalog_comm(catalog, g_quark_from_static_string("world"));
-    clew_catalog_comm(catalog, g_quark_from_static_string("self"));
+    clew_catalog_comm(catalog, clew_intern("world"));
+    clew_catalog_comm(catalog, clew_intern("self"));
     return catalog;
 }
 
@@ -79,11 +79,11 @@ void clew_catalog_free(ClewCatalog *catalog) {
     g_free(catalog);
 }
 
-OTF2_StringRef clew_catalog_string(ClewCatalog *catalog, GQuark text) {
+OTF2_StringRef clew_catalog_string(ClewCatalog *catalog, ClewQuark text) {
     return number(&catalog->strings, text);
 }
 
-OTF2_RegionRef clew_catalog_region(ClewCatalog *catalog, GQuark name) {
+OTF2_RegionRef clew_catalog_region(ClewCatalog *catalog, ClewQuark name) {
     return number(&catalog->regions, name);
 }
 
@@ -95,12 +95,12 @@ static guint32 line_of(const char *site) {
     return (guint32)line;
 }
 
-OTF2_SourceCodeLocationRef clew_catalog_site(ClewCatalog *catalog, GQuark site) {
+OTF2_SourceCodeLocationRef clew_catalog_site(ClewCatalog *catalog, ClewQuark site) {
     gpointer known;
     if (!g_hash_table_lookup_extended(catalog->site_numbers, GUINT_TO_POINTER(site), NULL,
                                       &known)) {
-        known = GUINT_TO_POINTER(line_of(g_quark_to_string(site)) ? number(&catalog->sites, site)
-                                                                  : CLEW_NONE);
+        known = GUINT_TO_POINTER(line_of(clew_quark_text(site)) ? number(&catalog->sites, site)
+                                                                : CLEW_NONE);
         g_hash_table_insert(catalog->site_numbers, GUINT_TO_POINTER(site), known);
     }
     return GPOINTER_TO_UINT(known);
@@ -110,7 +110,7 @@ OTF2_AttributeRef clew_catalog_attribute(ClewCatalog *catalog, int role, OTF2_Ty
     return number(&catalog->attributes, (guint32)(role - CLEW_COLUMN_USER) * N_OTF2_TYPES + type);
 }
 
-OTF2_CommRef clew_catalog_comm(ClewCatalog *catalog, GQuark name) {
+OTF2_CommRef clew_catalog_comm(ClewCatalog *catalog, ClewQuark name) {
     guint32 comm = name ? number(&catalog->comms, name) : WORLD;
     if (comm < catalog->members->len)
         return comm;
@@ -162,13 +162,12 @@ static void write_processes(ClewCatalog *catalog, const guint64 *n_records) {
     OTF2_StringRef thread = write_string(catalog, "Master thread");
     number(&hosts, 0);
     for (guint32 pid = 0; pid < catalog->history->n_procs; pid++) {
-        GQuark host = catalog->history->processes[pid].host;
+        ClewQuark host = catalog->history->processes[pid].host;
         guint32 n_nodes = hosts.keys->len;
         guint32 node = number(&hosts, host);
         if (node == n_nodes)
-            OTF2_GlobalDefWriter_WriteSystemTreeNode(catalog->writer, node,
-                                                     write_string(catalog, g_quark_to_string(host)),
-                                                     node_class, 0);
+            OTF2_GlobalDefWriter_WriteSystemTreeNode(
+                catalog->writer, node, write_string(catalog, clew_quark_text(host)), node_class, 0);
         g_autofree char *name = g_strdup_printf("MPI Rank %u", pid);
         OTF2_GlobalDefWriter_WriteLocationGroup(catalog->writer, pid, write_string(catalog, name),
                                                 OTF2_LOCATION_GROUP_TYPE_PROCESS, node,
@@ -190,7 +189,7 @@ static OTF2_RegionRole role_of_call(const char *name) {
 
 static void write_regions(ClewCatalog *catalog, OTF2_StringRef empty) {
     for (guint32 i = 0; i < catalog->regions.keys->len; i++) {
-        const char *text = g_quark_to_string(clew_ids_get(catalog->regions.keys, i));
+        const char *text = clew_quark_text(clew_ids_get(catalog->regions.keys, i));
         OTF2_StringRef name = write_string(catalog, text);
         OTF2_RegionRole role = role_of_call(text);
         OTF2_GlobalDefWriter_WriteRegion(catalog->writer, i, name, name, empty, role,
@@ -199,7 +198,7 @@ static void write_regions(ClewCatalog *catalog, OTF2_StringRef empty) {
                                          OTF2_REGION_FLAG_NONE, empty, 0, 0);
     }
     for (guint32 i = 0; i < catalog->sites.keys->len; i++) {
-        const char *site = g_quark_to_string(clew_ids_get(catalog->sites.keys, i));
+        const char *site = clew_quark_text(clew_ids_get(catalog->sites.keys, i));
         g_autofree char *file = g_strndup(site, (gsize)(strrchr(site, ':') - site));
         OTF2_GlobalDefWriter_WriteSourceCodeLocation(catalog->writer, i,
                                                      write_string(catalog, file), line_of(site));
@@ -238,7 +237,7 @@ static void write_comms(ClewCatalog *catalog, OTF2_StringRef empty) {
     for (guint32 comm = 0; comm < catalog->members->len; comm++) {
         const char *name = comm < FIRST_LISTED_COMM
                                ? standard[comm]
-                               : g_quark_to_string(clew_ids_get(catalog->comms.keys, comm));
+                               : clew_quark_text(clew_ids_get(catalog->comms.keys, comm));
         write_group(catalog, comm + 1, empty,
                     comm == SELF ? OTF2_GROUP_TYPE_COMM_SELF : OTF2_GROUP_TYPE_COMM_GROUP,
                     comm == WORLD ? NULL : g_array_index(catalog->members, Numbering, comm).keys);
@@ -254,7 +253,7 @@ void clew_catalog_write(ClewCatalog *catalog, OTF2_GlobalDefWriter *writer, gint
                                               OTF2_UNDEFINED_TIMESTAMP);
     for (guint32 i = 0; i < catalog->strings.keys->len; i++)
         OTF2_GlobalDefWriter_WriteString(writer, i,
-                                         g_quark_to_string(clew_ids_get(catalog->strings.keys, i)));
+                                         clew_quark_text(clew_ids_get(catalog->strings.keys, i)));
     OTF2_StringRef empty = write_string(catalog, "");
     OTF2_GlobalDefWriter_WriteParadigm(writer, OTF2_PARADIGM_MPI, write_string(catalog, "MPI"),
                                        OTF2_PARADIGM_CLASS_PROCESS);

@@ -10,18 +10,18 @@ typedef struct ClewCatalog ClewCatalog;
 ClewCatalog *clew_catalog_new(const ClewHistory *history);
 void clew_catalog_free(ClewCatalog *catalog);
 
-OTF2_StringRef clew_catalog_string(ClewCatalog *catalog, GQuark text);
-OTF2_RegionRef clew_catalog_region(ClewCatalog *catalog, GQuark name);
+OTF2_StringRef clew_catalog_string(ClewCatalog *catalog, ClewQuark text);
+OTF2_RegionRef clew_catalog_region(ClewCatalog *catalog, ClewQuark name);
 
 /* Returns CLEW_NONE for a site that is not `file:line`. */
-OTF2_SourceCodeLocationRef clew_catalog_site(ClewCatalog *catalog, GQuark site);
+OTF2_SourceCodeLocationRef clew_catalog_site(ClewCatalog *catalog, ClewQuark site);
 
 /* The attribute for a column of an event table, or with CLEW_FIELD_SITE and its own type, the
  * usual one for source locations. */
 OTF2_AttributeRef clew_catalog_attribute(ClewCatalog *catalog, int role, OTF2_Type type);
 
 /* `name` is 0 for the world. */
-OTF2_CommRef clew_catalog_comm(ClewCatalog *catalog, GQuark name);
+OTF2_CommRef clew_catalog_comm(ClewCatalog *catalog, ClewQuark name);
 
 /* The rank of a process in a communicator. It joins if the history does not list it. */
 guint32 clew_catalog_rank(ClewCatalog *catalog, OTF2_CommRef comm, guint32 pid);

@@ -118,20 +118,19 @@ static gboolean is_message(const Writer *writer, ClewEvent row) {
 
 static OTF2_CommRef comm_of(Writer *writer, ClewEvent row, guint32 peer) {
     ClewValue comm = field_of(writer, CLEW_FIELD_COMM, row);
-    GQuark name = comm.kind == CLEW_STRING ? comm.string : 0;
+    ClewQuark name = comm.kind == CLEW_STRING ? comm.string : 0;
     if (clew_value_is_number(comm)) {
         g_autoptr(GString) text = g_string_new("comm ");
         clew_scalar_append(text, comm);
-        name = g_quark_from_string(text->str);
+        name = clew_intern(text->str);
     }
-    const char *text = name ? g_quark_to_string(name) : "";
+    const char *text = name ? clew_quark_text(name) : "";
     gboolean is_self = g_str_equal(text, "self") || g_str_equal(text, "MPI_COMM_SELF");
     if (is_self && (peer == CLEW_NONE || peer == writer->pid))
-        name = g_quark_from_static_string("self");
+        name = clew_intern("self");
     else if (is_self || g_str_equal(text, "MPI_COMM_WORLD"))
         name = 0;
-    writer->implied[CLEW_FIELD_COMM] =
-        clew_string(name ? name : g_quark_from_static_string("world"));
+    writer->implied[CLEW_FIELD_COMM] = clew_string(name ? name : clew_intern("world"));
     OTF2_CommRef id = clew_catalog_comm(writer->catalog, name);
     clew_catalog_rank(writer->catalog, id, writer->pid);
     return id;
@@ -183,8 +182,7 @@ static void write_collective(Writer *writer, ClewEvent row) {
     guint64 bytes = bytes_of(writer, row);
     guint64 sent = clew_history_type(writer->history, row) == CLEW_READ ? 0 : bytes;
     writer->implied[CLEW_FIELD_PEER] = peer == CLEW_NONE ? clew_nil() : clew_int(peer);
-    writer->implied[CLEW_FIELD_OP] =
-        clew_string(g_quark_from_static_string(clew_collective_op_name(op)));
+    writer->implied[CLEW_FIELD_OP] = clew_string(clew_intern(clew_collective_op_name(op)));
     add_attributes(writer, row);
     if (!has_request(writer, row))
         OTF2_EvtWriter_MpiCollectiveBegin(writer->out, NULL, writer->now);
@@ -202,7 +200,7 @@ static OTF2_RegionRef starting_region(const Writer *writer, ClewEvent row) {
         is_message(writer, row)
             ? NULL
             : g_strconcat("MPI_I", clew_collective_op_name((guint)op_of(writer, row)), NULL);
-    return clew_catalog_region(writer->catalog, g_quark_from_string(name ? name : "MPI_Irecv"));
+    return clew_catalog_region(writer->catalog, clew_intern(name ? name : "MPI_Irecv"));
 }
 
 /* A history says after which event a request was started, but not when: here, at once. */
@@ -230,7 +228,7 @@ static gboolean is_plain_call(const char *name) {
     return !rest[strspn(rest, "abcdefghijklmnopqrstuvwxyz_")] && !g_str_has_suffix(name, "_");
 }
 
-static void imply_call(Writer *writer, ClewEvent row, GQuark name, gboolean has_site) {
+static void imply_call(Writer *writer, ClewEvent row, ClewQuark name, gboolean has_site) {
     const ClewHistory *history = writer->history;
     ClewValue *implied = memset(writer->implied, 0, sizeof writer->implied);
     gint64 start = writer->axis->start[row];
@@ -238,7 +236,7 @@ static void imply_call(Writer *writer, ClewEvent row, GQuark name, gboolean has_
     implied[CLEW_FIELD_POSTED] =
         has_request(writer, row) ? field_of(writer, CLEW_FIELD_POSTED, row) : clew_int(position);
     implied[CLEW_FIELD_SITE] = has_site ? field_of(writer, CLEW_FIELD_SITE, row) : clew_nil();
-    if (!has_record(writer, row) || !is_plain_call(g_quark_to_string(name))) {
+    if (!has_record(writer, row) || !is_plain_call(clew_quark_text(name))) {
         /* No field holds a list, so these differ from every value and are always stated. */
         implied[CLEW_FIELD_CALL].kind = implied[CLEW_FIELD_TIME].kind = CLEW_LIST;
         implied[CLEW_FIELD_DURATION].kind = CLEW_LIST;
@@ -264,7 +262,7 @@ static gboolean add_site(Writer *writer, ClewEvent row) {
 }
 
 /* Leaves the region open. */
-static void write_bare_row(Writer *writer, ClewEvent row, GQuark name) {
+static void write_bare_row(Writer *writer, ClewEvent row, ClewQuark name) {
     imply_call(writer, row, name, add_site(writer, row));
     add_attribute(writer, CLEW_COLUMN_TYPE, clew_int(clew_history_type(writer->history, row)));
     add_attributes(writer, row);
@@ -273,7 +271,7 @@ static void write_bare_row(Writer *writer, ClewEvent row, GQuark name) {
 }
 
 static void write_call(Writer *writer, ClewEvent first, ClewEvent end) {
-    GQuark name = clew_time_axis_call_name(writer->history, first);
+    ClewQuark name = clew_time_axis_call_name(writer->history, first);
     OTF2_RegionRef region = clew_catalog_region(writer->catalog, name);
     gboolean is_bare = end == first + 1 && !has_record(writer, first);
     gboolean has_site = !is_bare && add_site(writer, first);
@@ -298,8 +296,7 @@ static void write_call(Writer *writer, ClewEvent first, ClewEvent end) {
 
 /* libotf2's global reader, which most tools use, touches freed memory for an empty location. */
 static void write_idle_rank(Writer *writer) {
-    OTF2_RegionRef region =
-        clew_catalog_region(writer->catalog, g_quark_from_static_string("no events"));
+    OTF2_RegionRef region = clew_catalog_region(writer->catalog, clew_intern("no events"));
     OTF2_EvtWriter_Enter(writer->out, NULL, 0, region);
     OTF2_EvtWriter_Leave(writer->out, NULL, 0, region);
 }

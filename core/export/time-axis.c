@@ -46,7 +46,7 @@ ClewEvent clew_time_axis_end_of_call(const ClewHistory *history, ClewEvent row) 
     return end;
 }
 
-GQuark clew_time_axis_call_name(const ClewHistory *history, ClewEvent row) {
+ClewQuark clew_time_axis_call_name(const ClewHistory *history, ClewEvent row) {
     ClewValue call = clew_history_get(history, CLEW_FIELD_CALL, row);
     const char *op = clew_history_text(history, CLEW_FIELD_OP, row);
     ClewType type = clew_history_type(history, row);
@@ -54,13 +54,13 @@ GQuark clew_time_axis_call_name(const ClewHistory *history, ClewEvent row) {
         return call.string;
     if (op && type < CLEW_PHASE && clew_collective_op_find(op) >= 0) {
         g_autofree char *name = g_strdup_printf("MPI_%c%s", g_ascii_toupper(*op), op + 1);
-        return g_quark_from_string(name);
+        return clew_intern(name);
     }
     if (type == CLEW_MULTICAST || (type == CLEW_READ && clew_history_hub(history, row)))
-        return g_quark_from_static_string("MPI_Bcast");
+        return clew_intern("MPI_Bcast");
     if (type <= CLEW_READ)
-        return g_quark_from_static_string(type == CLEW_WRITE ? "MPI_Send" : "MPI_Recv");
-    return g_quark_from_string(op ? op : clew_type_noun(type));
+        return clew_intern(type == CLEW_WRITE ? "MPI_Send" : "MPI_Recv");
+    return clew_intern(op ? op : clew_type_noun(type));
 }
 
 static gint64 find_origin(const ClewHistory *history) {

@@ -26,6 +26,6 @@ ClewEvent clew_time_axis_end_of_call(const ClewHistory *history, ClewEvent row);
 ClewValue clew_time_axis_nanoseconds(const ClewHistory *history, ClewField field, ClewEvent row);
 
 /* The MPI function, or else a name that says what the row is. */
-GQuark clew_time_axis_call_name(const ClewHistory *history, ClewEvent row);
+ClewQuark clew_time_axis_call_name(const ClewHistory *history, ClewEvent row);
 
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(ClewTimeAxis, clew_time_axis_clear)

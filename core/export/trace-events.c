@@ -26,11 +26,11 @@ static void clear_writer(Writer *writer) {
 
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Writer, clear_writer)
 
-static void add_text(Writer *writer, GQuark text) {
+static void add_text(Writer *writer, ClewQuark text) {
     char *quoted = g_hash_table_lookup(writer->quoted, GUINT_TO_POINTER(text));
     if (!quoted) {
         GString *literal = g_string_new(NULL);
-        clew_append_json_string(literal, g_quark_to_string(text));
+        clew_append_json_string(literal, clew_quark_text(text));
         quoted = g_string_free(literal, FALSE);
         g_hash_table_insert(writer->quoted, GUINT_TO_POINTER(text), quoted);
     }
@@ -75,14 +75,14 @@ static void add_arguments(Writer *writer, ClewEvent row) {
     g_string_append(out, history->flags[row] & CLEW_FLAG_PENDING ? ",\"pending\":true}" : "}");
 }
 
-static void begin_slice(Writer *writer, ClewEvent row, GQuark name, gint64 start, gint64 end) {
+static void begin_slice(Writer *writer, ClewEvent row, ClewQuark name, gint64 start, gint64 end) {
     begin_event(writer, "\"ph\":\"X\"", row, start);
     clew_append_decimal(g_string_append(writer->out, ",\"dur\":"), end - start, MICROSECOND_DIGITS);
     g_string_append(writer->out, ",\"name\":");
     add_text(writer, name);
 }
 
-static void add_slice(Writer *writer, ClewEvent row, GQuark name, gint64 start, gint64 end) {
+static void add_slice(Writer *writer, ClewEvent row, ClewQuark name, gint64 start, gint64 end) {
     begin_slice(writer, row, name, start, end);
     add_arguments(writer, row);
     g_string_append_c(writer->out, '}');
@@ -105,7 +105,7 @@ static void add_arrival(Writer *writer, ClewEvent read, gint64 time) {
     ClewEvent send = hub ? hub->root : writer->history->link[read];
     if (send != CLEW_NONE)
         time = MAX(time, writer->axis.start[send] + 1);
-    add_slice(writer, read, g_quark_from_static_string("received"), time, time + 1);
+    add_slice(writer, read, clew_intern("received"), time, time + 1);
     if (send == CLEW_NONE)
         return;
     add_flow_end(writer, "\"ph\":\"s\"", send, writer->axis.start[send], read);
@@ -126,8 +126,7 @@ static void add_call(Writer *writer, ClewEvent first, ClewEvent end) {
         if (type == CLEW_READ)
             add_arrival(writer, row, time);
         else if (row > first)
-            add_slice(writer, row, g_quark_from_static_string(clew_type_noun(type)), time,
-                      time + 1);
+            add_slice(writer, row, clew_intern(clew_type_noun(type)), time, time + 1);
     }
 }
 
@@ -148,7 +147,7 @@ static void add_preamble(Writer *writer) {
 
 static gint64 stored_code(const ClewStoredTree *tree, const char *name,
                           const ClewStoredNode *node) {
-    const ClewStoredAttribute *attribute = clew_stored_find(tree, g_quark_try_string(name));
+    const ClewStoredAttribute *attribute = clew_stored_find(tree, clew_quark_find(name));
     return clew_column_code(&attribute->columns[node->tier], node->row);
 }
 

@@ -57,7 +57,7 @@ char *clew_manifest_command(json_object *manifest) {
         gboolean is_plain = word && *word && !strpbrk(word, " \t\n'\"\\$`&|;<>()*?[]#~!");
         g_string_append_printf(command, "%s%s", i ? " " : "", is_plain ? word : quoted);
     }
-    return g_strdup(g_quark_to_string(clew_intern_text(command->str, -1)));
+    return g_strdup(clew_quark_text(clew_intern_text(command->str, -1)));
 }
 
 ClewRunEnd clew_manifest_run_end(json_object *manifest) {

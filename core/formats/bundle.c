@@ -65,7 +65,7 @@ static gboolean read_stream(ClewBundleReader *reader, json_object *manifest, con
 static gboolean refuse_empty(ClewBundleReader *reader, const char *path, GError **error) {
     const GArray *gaps = clew_builder_peek(reader->builder)->gaps;
     return clew_fail(error, CLEW_ERROR_INPUT, "%s: no rank's stream can be read; it has %s", path,
-                     gaps->len ? g_quark_to_string(g_array_index(gaps, ClewGap, 0).reason)
+                     gaps->len ? clew_quark_text(g_array_index(gaps, ClewGap, 0).reason)
                                : "none, as no process has got through MPI_Init");
 }
 

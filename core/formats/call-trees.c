@@ -67,7 +67,7 @@ static guint32 add_holder(const Planter *planter, guint32 parent,
     gboolean is_thread = context->kind == CLEW_CONTEXT_THREAD;
     guint32 node =
         clew_stored_add_node(planter->tree, parent, is_thread ? CLEW_TIER_THREAD : CLEW_TIER_PHASE,
-                             g_quark_from_static_string(is_thread ? "thread" : "phase"), CLEW_NONE);
+                             clew_intern(is_thread ? "thread" : "phase"), CLEW_NONE);
     if (is_thread)
         set(planter, planter->columns.thread, node, clew_int(context->thread));
     else
@@ -135,8 +135,7 @@ static GArray *list_threads(const ClewRoutines *routines) {
 }
 
 static guint32 add_proc(const Planter *planter, guint32 rank) {
-    return clew_stored_add_node(planter->tree, 0, CLEW_TIER_RANK,
-                                g_quark_from_static_string("proc"), rank);
+    return clew_stored_add_node(planter->tree, 0, CLEW_TIER_RANK, clew_intern("proc"), rank);
 }
 
 static void plant_calls(Planter planter, guint32 rank, const GArray *threads) {

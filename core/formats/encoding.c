@@ -68,7 +68,7 @@ char *clew_repair_text(const char *text, gsize length) {
     return converted ? converted : g_utf8_make_valid(text, (gssize)length);
 }
 
-GQuark clew_intern_repaired(const char *text) {
+ClewQuark clew_intern_repaired(const char *text) {
     g_autofree char *valid = clew_repair_text(text, strlen(text));
     return clew_intern_text(valid, -1);
 }

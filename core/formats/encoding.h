@@ -1,7 +1,7 @@
 /* Text as editors and spreadsheets save it. */
 #pragma once
 
-#include <glib.h>
+#include "base/quark.h"
 
 /* Converts UTF-16 and UTF-32 to UTF-8 and drops a byte-order mark. Other text is not copied.
  * Returns NULL for what is no text. */
@@ -16,7 +16,7 @@ static inline const char *clew_text_data(GBytes *text) {
 char *clew_repair_text(const char *text, gsize length);
 
 /* The same, as clew_intern_text() interns it. */
-GQuark clew_intern_repaired(const char *text);
+ClewQuark clew_intern_repaired(const char *text);
 
 /* Reads a file that somebody typed, as UTF-8 whose lines end in a newline. `what` names it in
  * errors, as in "a script". It may be as large as a script. */

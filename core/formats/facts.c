@@ -21,10 +21,11 @@ static void append_ranks(GString *out, const GArray *ranks) {
     }
 }
 
-static void add_ranks_fact(GPtrArray *lines, const char *kind, const GArray *ranks, GQuark text) {
+static void add_ranks_fact(GPtrArray *lines, const char *kind, const GArray *ranks,
+                           ClewQuark text) {
     GString *line = g_string_append_c(g_string_new(kind), ' ');
     append_ranks(line, ranks);
-    g_string_append_printf(line, " %s", g_quark_to_string(text));
+    g_string_append_printf(line, " %s", clew_quark_text(text));
     g_ptr_array_add(lines, g_string_free(line, FALSE));
 }
 
@@ -32,32 +33,32 @@ static const char *const fate_names[CLEW_N_FATES] = {
     NULL, "finished", "running", "died", "signalled", "cut-off",
 };
 
-static GQuark host_of(const ClewProcess *process) {
+static ClewQuark host_of(const ClewProcess *process) {
     return process->host;
 }
 
-static GQuark ending_of(const ClewProcess *process) {
+static ClewQuark ending_of(const ClewProcess *process) {
     return process->ending;
 }
 
-static GQuark fate_of(const ClewProcess *process) {
-    return g_quark_from_static_string(fate_names[process->fate]);
+static ClewQuark fate_of(const ClewProcess *process) {
+    return clew_intern(fate_names[process->fate]);
 }
 
-static ClewFate fate_named(GQuark name) {
+static ClewFate fate_named(ClewQuark name) {
     for (ClewFate fate = 0; fate < CLEW_N_FATES; fate++)
-        if (g_strcmp0(fate_names[fate], g_quark_to_string(name)) == 0)
+        if (g_strcmp0(fate_names[fate], clew_quark_text(name)) == 0)
             return fate;
     return CLEW_FATE_UNKNOWN;
 }
 
 static void add_process_facts(GPtrArray *lines, const ClewHistory *history, const char *kind,
-                              GQuark (*text_of)(const ClewProcess *process)) {
+                              ClewQuark (*text_of)(const ClewProcess *process)) {
     g_autoptr(GHashTable) ranks_by_text =
         g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)g_array_unref);
     g_autoptr(GArray) texts = clew_ids_new();
     for (guint32 pid = 0; pid < history->n_procs; pid++) {
-        GQuark text = text_of(&history->processes[pid]);
+        ClewQuark text = text_of(&history->processes[pid]);
         if (!text)
             continue;
         if (!g_hash_table_contains(ranks_by_text, GUINT_TO_POINTER(text))) {
@@ -67,7 +68,7 @@ static void add_process_facts(GPtrArray *lines, const ClewHistory *history, cons
         clew_ids_add(g_hash_table_lookup(ranks_by_text, GUINT_TO_POINTER(text)), pid);
     }
     for (guint i = 0; i < texts->len; i++) {
-        GQuark text = clew_ids_get(texts, i);
+        ClewQuark text = clew_ids_get(texts, i);
         add_ranks_fact(lines, kind, g_hash_table_lookup(ranks_by_text, GUINT_TO_POINTER(text)),
                        text);
     }
@@ -91,7 +92,7 @@ GPtrArray *clew_facts_list(const ClewHistory *history) {
     for (guint i = 0; i < history->gaps->len; i++) {
         const ClewGap *gap = &g_array_index(history->gaps, ClewGap, i);
         g_ptr_array_add(lines, g_strdup_printf("gap %" G_GUINT64_FORMAT " %s", gap->count,
-                                               g_quark_to_string(gap->reason)));
+                                               clew_quark_text(gap->reason)));
     }
     add_process_facts(lines, history, "host", host_of);
     add_process_facts(lines, history, "ending", ending_of);
@@ -154,14 +155,14 @@ gboolean clew_facts_read_neighbours(ClewFacts *facts, ClewBuilder *builder, guin
 }
 
 /* The text that ends a fact, after its blank, or 0. */
-static GQuark parse_text(const char *rest) {
+static ClewQuark parse_text(const char *rest) {
     return rest && *rest == ' ' ? clew_intern_text(rest + 1, -1) : 0;
 }
 
 static gboolean read_ranks_fact(ClewFacts *facts, ClewBuilder *builder, const char *kind,
                                 const char *rest) {
     g_autoptr(GArray) ranks = clew_ids_new();
-    GQuark text = parse_text(parse_ranks(rest, ranks));
+    ClewQuark text = parse_text(parse_ranks(rest, ranks));
     if (!text || !clew_rank_budget_spend(&facts->budget, ranks->len))
         return FALSE;
     for (guint i = 0; i < ranks->len; i++) {
@@ -214,7 +215,7 @@ gboolean clew_facts_read(ClewFacts *facts, ClewBuilder *builder, const char *lin
     if (g_str_equal(kind, "command")) {
         ClewHistory *history = clew_builder_peek(builder);
         g_free(history->command);
-        history->command = g_strdup(g_quark_to_string(parse_text(blank)));
+        history->command = g_strdup(clew_quark_text(parse_text(blank)));
         return TRUE;
     }
     return g_strv_contains((const char *[]){"host", "ending", "fate", "comm", NULL}, kind) &&
@@ -225,7 +226,7 @@ void clew_facts_restore_gaps(const ClewFacts *facts, ClewHistory *history) {
     if (!facts->gaps)
         return;
     for (guint i = history->gaps->len; i-- > 0;) {
-        GQuark found = g_array_index(history->gaps, ClewGap, i).reason;
+        ClewQuark found = g_array_index(history->gaps, ClewGap, i).reason;
         gboolean is_stated = FALSE;
         for (guint j = 0; j < facts->gaps->len; j++)
             is_stated |= g_array_index(facts->gaps, ClewGap, j).reason == found;

@@ -17,7 +17,7 @@ typedef struct {
 } Frame;
 
 typedef struct {
-    GQuark name;
+    ClewQuark name;
     guint depth;
     double inclusive;
     double exclusive;
@@ -85,7 +85,7 @@ void clew_frames_add(ClewFrames *frames, const double *scalars, guint n_scalars)
     g_array_append_vals(frames->scalars, scalars, n_scalars);
 }
 
-void clew_frames_add_region(ClewFrames *frames, guint depth, GQuark name, double inclusive,
+void clew_frames_add_region(ClewFrames *frames, guint depth, ClewQuark name, double inclusive,
                             double exclusive) {
     Region region = {name, depth, inclusive, exclusive};
     g_array_append_val(frames->regions, region);
@@ -106,7 +106,7 @@ static double scalar_of(const ClewFrames *frames, const Frame *frame, guint i) {
 static gboolean find_steps(ClewFrames *frames, ClewStoredTree *tree) {
     guint index = 0;
     while (index < frames->names->len &&
-           clew_ids_get(frames->names, index) != g_quark_from_static_string(CLEW_STEP_SCALAR))
+           clew_ids_get(frames->names, index) != clew_intern(CLEW_STEP_SCALAR))
         index++;
     gboolean ascend = TRUE;
     guint32 flawed = CLEW_NONE;
@@ -173,7 +173,7 @@ static void declare_attributes(Planting *planting) {
     ClewStoredTree *tree = planting->tree;
     const GArray *names = planting->frames->names;
     for (guint i = 0; i < MIN(names->len, CLEW_MAX_SCALARS); i++) {
-        const char *name = g_quark_to_string(clew_ids_get(names, i));
+        const char *name = clew_quark_text(clew_ids_get(names, i));
         if (!name)
             continue;
         planting->scalars[i] = clew_stored_declare(tree, CLEW_TIER_RANK, name);
@@ -194,8 +194,8 @@ static ClewValue value_of(double number) {
 static void plant_frame(const Planting *planting, const Frame *frame, guint32 iteration) {
     ClewStoredTree *tree = planting->tree;
     guint32 holders[CLEW_MAX_REGION_DEPTH + 1];
-    holders[0] = clew_stored_add_node(tree, iteration, CLEW_TIER_RANK,
-                                      g_quark_from_static_string("frame"), frame->pid);
+    holders[0] =
+        clew_stored_add_node(tree, iteration, CLEW_TIER_RANK, clew_intern("frame"), frame->pid);
     for (guint i = 0; i < MIN(frame->n_scalars, CLEW_MAX_SCALARS); i++) {
         double scalar = scalar_of(planting->frames, frame, i);
         if (scalar != 0 || !planting->is_memory[i])
@@ -216,8 +216,8 @@ ClewStoredTree *clew_frames_finish(ClewFrames *frames, ClewHistory *history) {
     declare_attributes(&planting);
     sort_into_iterations(frames, find_steps(frames, tree));
     for (guint next = 0; next < frames->frames->len;) {
-        guint32 iteration = clew_stored_add_node(
-            tree, 0, CLEW_TIER_ITERATION, g_quark_from_static_string("iteration"), CLEW_NONE);
+        guint32 iteration =
+            clew_stored_add_node(tree, 0, CLEW_TIER_ITERATION, clew_intern("iteration"), CLEW_NONE);
         clew_stored_set(tree, planting.step, iteration, value_of(frame_at(frames, next)->step));
         for (guint end = end_of_iteration(frames, next); next < end; next++)
             plant_frame(&planting, frame_at(frames, next), iteration);

@@ -22,7 +22,7 @@ GArray *clew_frames_scalar_names(ClewFrames *frames);
 void clew_frames_add(ClewFrames *frames, const double *scalars, guint n_scalars);
 
 /* Adds to the latest frame, in depth-first order. Those directly in the frame have depth 0. */
-void clew_frames_add_region(ClewFrames *frames, guint depth, GQuark name, double inclusive,
+void clew_frames_add_region(ClewFrames *frames, guint depth, ClewQuark name, double inclusive,
                             double exclusive);
 
 /* Gives the rank those frames that have none yet, and returns how many they are. */

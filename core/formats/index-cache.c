@@ -118,8 +118,7 @@ static void save(const ClewHistory *history, const char *index_path, const char 
 /* Writes to a mapped stream do not show in its times. */
 static gboolean is_worth_keeping(const ClewHistory *history) {
     for (guint i = 0; i < history->gaps->len; i++)
-        if (g_array_index(history->gaps, ClewGap, i).reason ==
-            g_quark_from_static_string(CLEW_GAP_OF_LIVE_RANKS))
+        if (g_array_index(history->gaps, ClewGap, i).reason == clew_intern(CLEW_GAP_OF_LIVE_RANKS))
             return FALSE;
     return history->n_events >= LEAST_EVENTS && clew_index_can_hold(history);
 }

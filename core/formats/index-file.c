@@ -60,10 +60,10 @@ static const char *code_text(Codec *codec, const char *text) {
     return size ? codec->mapped + codec->offset - size : NULL;
 }
 
-static void code_quark(Codec *codec, GQuark *quark) {
-    const char *text = code_text(codec, codec->mapped ? NULL : g_quark_to_string(*quark));
+static void code_quark(Codec *codec, ClewQuark *quark) {
+    const char *text = code_text(codec, codec->mapped ? NULL : clew_quark_text(*quark));
     if (codec->mapped)
-        *quark = g_quark_from_string(text);
+        *quark = clew_intern(text);
 }
 
 /* The quarks and pointers in its elements are still to be coded. */
@@ -105,8 +105,8 @@ static void code_strings(Codec *codec, ClewColumn *column) {
     code_array(codec, quarks);
     if (codec->mapped)
         column->quarks =
-            g_new0(GQuark, quarks->len ? clew_ids_get(quarks, quarks->len - 1) + 1 : 1);
-    FOREACH(GQuark, quark, quarks)
+            g_new0(ClewQuark, quarks->len ? clew_ids_get(quarks, quarks->len - 1) + 1 : 1);
+    FOREACH(ClewQuark, quark, quarks)
     code_quark(codec, codec->mapped ? &column->quarks[*quark] : quark);
     if (codec->mapped && column->width == 0 && column->constant >= 0)
         column->constant = column->quarks[column->constant];

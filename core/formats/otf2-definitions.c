@@ -48,7 +48,7 @@ const char *clew_otf2_attribute_name(const ClewOtf2Definitions *definitions, OTF
     return entry ? clew_otf2_string(definitions, entry->name) : NULL;
 }
 
-static GQuark place_of(const ClewOtf2Definitions *definitions, const ClewOtf2Entry *entry) {
+static ClewQuark place_of(const ClewOtf2Definitions *definitions, const ClewOtf2Entry *entry) {
     const char *file = text_of(definitions, entry->file);
     if (!*file || entry->line == 0 || entry->line == OTF2_UNDEFINED_UINT32)
         return 0;
@@ -57,7 +57,7 @@ static GQuark place_of(const ClewOtf2Definitions *definitions, const ClewOtf2Ent
     return clew_intern_text(place, -1);
 }
 
-GQuark clew_otf2_site(const ClewOtf2Definitions *definitions, OTF2_SourceCodeLocationRef id) {
+ClewQuark clew_otf2_site(const ClewOtf2Definitions *definitions, OTF2_SourceCodeLocationRef id) {
     ClewOtf2Entry *entry = clew_otf2_entry(&definitions->tables, CLEW_OTF2_SITES, id);
     if (entry && !entry->resolved)
         entry->resolved = GUINT_TO_POINTER(place_of(definitions, entry));
@@ -97,7 +97,7 @@ static ClewOtf2Call *call_named(ClewOtf2Definitions *definitions, const char *wr
     const char *rest = is_mpi ? lower + strlen("mpi_") : "";
     g_autofree char *name =
         is_mpi ? g_strdup_printf("MPI_%c%s", g_ascii_toupper(*rest), rest + 1) : g_strdup(written);
-    GQuark quark = clew_intern_text(name, -1);
+    ClewQuark quark = clew_intern_text(name, -1);
     ClewOtf2Call *call = g_hash_table_lookup(definitions->calls_by_name, GUINT_TO_POINTER(quark));
     if (call)
         return call;
@@ -128,7 +128,7 @@ const ClewOtf2Region *clew_otf2_region(ClewOtf2Definitions *definitions, OTF2_Re
 }
 
 const ClewOtf2Region *clew_otf2_context(ClewOtf2Definitions *definitions, OTF2_CallingContextRef id,
-                                        GQuark *site) {
+                                        ClewQuark *site) {
     const ClewOtf2Entry *context = clew_otf2_entry(&definitions->tables, CLEW_OTF2_CONTEXTS, id);
     if (!context)
         return NULL;
@@ -172,10 +172,10 @@ static GArray *ranks_of_group(ClewOtf2Definitions *definitions, ClewOtf2Entry *g
 }
 
 /* Most have no name in the trace, and two may have the same. */
-static GQuark name_comm(const char *given, guint32 id, GHashTable *taken) {
+static ClewQuark name_comm(const char *given, guint32 id, GHashTable *taken) {
     if (g_str_equal(given, "MPI_COMM_WORLD") || g_str_equal(given, "MPI_COMM_SELF"))
         given = g_str_has_suffix(given, "WORLD") ? "world" : "self";
-    GQuark name = clew_intern_text(given, -1);
+    ClewQuark name = clew_intern_text(given, -1);
     if (name && g_hash_table_add(taken, GUINT_TO_POINTER(name)))
         return name;
     g_autofree char *numbered =
@@ -254,7 +254,7 @@ static int compare_locations(gconstpointer a, gconstpointer b) {
     return order ? order : CLEW_COMPARE(one->thread, other->thread);
 }
 
-static GQuark host_of(const ClewOtf2Definitions *definitions, const ClewOtf2Entry *location) {
+static ClewQuark host_of(const ClewOtf2Definitions *definitions, const ClewOtf2Entry *location) {
     const ClewOtf2Tables *tables = &definitions->tables;
     const ClewOtf2Entry *process = clew_otf2_entry(tables, CLEW_OTF2_PROCESSES, location->parent);
     const ClewOtf2Entry *node =

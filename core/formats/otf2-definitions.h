@@ -18,8 +18,8 @@ typedef enum {
 
 /* One for each name of an MPI function, however many regions have it. */
 typedef struct {
-    GQuark name;
-    GQuark op; /* of a collective */
+    ClewQuark name;
+    ClewQuark op; /* of a collective */
     ClewRegionKind kind;
     guint64 n_calls;
     gboolean has_records;
@@ -27,12 +27,12 @@ typedef struct {
 
 typedef struct {
     ClewOtf2Call *call; /* NULL for a region of the user's */
-    GQuark site;
+    ClewQuark site;
 } ClewOtf2Region;
 
 typedef struct {
     guint32 id;
-    GQuark name;
+    ClewQuark name;
     gboolean is_self;
     gboolean has_world_ranks; /* its records name world ranks already */
     GArray *groups[2];        /* world ranks; only an inter-communicator has the second */
@@ -62,10 +62,10 @@ gint64 clew_otf2_nanoseconds(const ClewOtf2Definitions *definitions, OTF2_TimeSt
 /* These return NULL or 0 for what is not defined. */
 const char *clew_otf2_string(const ClewOtf2Definitions *definitions, OTF2_StringRef id);
 const char *clew_otf2_attribute_name(const ClewOtf2Definitions *definitions, OTF2_AttributeRef id);
-GQuark clew_otf2_site(const ClewOtf2Definitions *definitions, OTF2_SourceCodeLocationRef id);
+ClewQuark clew_otf2_site(const ClewOtf2Definitions *definitions, OTF2_SourceCodeLocationRef id);
 const ClewOtf2Region *clew_otf2_region(ClewOtf2Definitions *definitions, OTF2_RegionRef id);
 const ClewOtf2Region *clew_otf2_context(ClewOtf2Definitions *definitions, OTF2_CallingContextRef id,
-                                        GQuark *site);
+                                        ClewQuark *site);
 ClewOtf2Comm *clew_otf2_comm(ClewOtf2Definitions *definitions, OTF2_CommRef id);
 
 /* The world rank that `caller` means by `peer`, or CLEW_NONE. */

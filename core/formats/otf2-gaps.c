@@ -2,8 +2,8 @@
 #include "formats/otf2-reader.h"
 
 static int compare_calls(gconstpointer a, gconstpointer b) {
-    return g_strcmp0(g_quark_to_string(((const ClewOtf2Call *)a)->name),
-                     g_quark_to_string(((const ClewOtf2Call *)b)->name));
+    return g_strcmp0(clew_quark_text(((const ClewOtf2Call *)a)->name),
+                     clew_quark_text(((const ClewOtf2Call *)b)->name));
 }
 
 /* By name, since which reader met a call first is chance. */
@@ -32,7 +32,7 @@ static gboolean count_unrecorded_calls(const ClewOtf2Shared *shared, const GArra
         const ClewOtf2Call *call = &g_array_index(calls, ClewOtf2Call, i);
         if (call->kind < CLEW_REGION_SEND || call->has_records || call->n_calls == 0)
             continue;
-        g_autofree char *named = g_strdup_printf("%s calls", g_quark_to_string(call->name));
+        g_autofree char *named = g_strdup_printf("%s calls", clew_quark_text(call->name));
         const char *what = named;
         if (call->kind >= CLEW_REGION_COLLECTIVE)
             what =

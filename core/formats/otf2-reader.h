@@ -36,7 +36,7 @@ typedef struct {
     gint64 time;  /* of the call around it */
     gint64 duration;
     guint32 call_number;
-    GQuark call, site, op;
+    ClewQuark call, site, op;
     ClewOtf2Comm *comm; /* NULL if it is not defined */
     guint32 peer;       /* a world rank or CLEW_NONE */
     guint32 tag;
@@ -62,8 +62,8 @@ typedef struct {
     ClewBuilder *notes; /* for the gaps and the command that records tell of */
     ClewOtf2Definitions *definitions;
     ClewFacts facts;
-    GHashTable *roles;          /* by attribute */
-    GQuark ops[G_MAXUINT8 + 1]; /* by OTF2_CollectiveOp, once they have come up */
+    GHashTable *roles;             /* by attribute */
+    ClewQuark ops[G_MAXUINT8 + 1]; /* by OTF2_CollectiveOp, once they have come up */
 
     gboolean is_doubtful; /* the rank's records are incomplete */
     guint32 rank;

@@ -16,7 +16,7 @@ enum { MOST_ABANDONED_FRAMES = 64 };
 
 typedef struct {
     const ClewOtf2Region *region; /* or NULL */
-    GQuark site;                  /* of a call made here */
+    ClewQuark site;               /* of a call made here */
     gint64 time;
     guint32 first_action;
     guint32 call_number;
@@ -60,7 +60,7 @@ static ClewValue value_of(const ClewOtf2Reader *reader, OTF2_Type type, OTF2_Att
         return clew_real(value.float64);
     const char *text =
         type == OTF2_TYPE_STRING ? clew_otf2_string(reader->definitions, value.stringRef) : NULL;
-    GQuark known = g_quark_try_string(text);
+    ClewQuark known = clew_quark_find(text);
     return clew_string(known || !text ? known : clew_intern_text(text, -1));
 }
 
@@ -122,9 +122,9 @@ static ClewAction *with_message(const ClewOtf2Reader *reader, ClewAction *action
     return action;
 }
 
-static GQuark site_among(const ClewOtf2Reader *reader, const OTF2_AttributeList *attributes,
-                         gboolean *has_own) {
-    GQuark site = 0;
+static ClewQuark site_among(const ClewOtf2Reader *reader, const OTF2_AttributeList *attributes,
+                            gboolean *has_own) {
+    ClewQuark site = 0;
     for (guint32 i = 0; i < OTF2_AttributeList_GetNumberOfElements(attributes); i++) {
         OTF2_AttributeRef id;
         OTF2_Type type;
@@ -138,12 +138,12 @@ static GQuark site_among(const ClewOtf2Reader *reader, const OTF2_AttributeList 
     return site;
 }
 
-static OTF2_CallbackCode enter(ClewOtf2Reader *reader, const ClewOtf2Region *region, GQuark site,
+static OTF2_CallbackCode enter(ClewOtf2Reader *reader, const ClewOtf2Region *region, ClewQuark site,
                                OTF2_TimeStamp time, const OTF2_AttributeList *attributes) {
     const Frame *outer = top_frame(reader);
     ClewOtf2Call *call = region ? region->call : NULL;
     gboolean is_row = FALSE;
-    GQuark stated = call || reader->facts.any ? site_among(reader, attributes, &is_row) : 0;
+    ClewQuark stated = call || reader->facts.any ? site_among(reader, attributes, &is_row) : 0;
     if (!call)
         site = region && !reader->facts.any ? region->site : stated;
     else if (stated || !site)
@@ -197,13 +197,13 @@ static OTF2_CallbackCode on_leave(RECORD, OTF2_RegionRef region) {
 
 static OTF2_CallbackCode on_context_enter(RECORD, OTF2_CallingContextRef context,
                                           uint32_t distance UNUSED) {
-    GQuark site = 0;
+    ClewQuark site = 0;
     const ClewOtf2Region *region = clew_otf2_context(definitions_of(reader), context, &site);
     return enter(reader, region, site, time, attributes);
 }
 
 static OTF2_CallbackCode on_context_leave(RECORD, OTF2_CallingContextRef context) {
-    return leave(reader, clew_otf2_context(definitions_of(reader), context, &(GQuark){0}), time);
+    return leave(reader, clew_otf2_context(definitions_of(reader), context, &(ClewQuark){0}), time);
 }
 
 #define MESSAGE uint32_t peer, OTF2_CommRef comm, uint32_t tag, uint64_t bytes
@@ -254,7 +254,7 @@ static ClewAction *with_collective(ClewOtf2Reader *reader, ClewAction *action, C
         action->peer = reader->rank;
     /* On an inter-communicator the root's own group stands by: it has no op, but takes its turn. */
     if (name && !reader->ops[op])
-        reader->ops[op] = g_quark_from_static_string(name);
+        reader->ops[op] = clew_intern(name);
     if (name && root != OTF2_COLLECTIVE_ROOT_THIS_GROUP)
         action->op = reader->ops[op];
     if (!name)
@@ -309,7 +309,7 @@ static OTF2_CallbackCode on_program(RECORD, OTF2_StringRef program, uint32_t n_a
         g_string_append_printf(command, " %s", argument ? argument : "");
     }
     if (!history->command)
-        history->command = g_strdup(g_quark_to_string(clew_intern_text(command->str, -1)));
+        history->command = g_strdup(clew_quark_text(clew_intern_text(command->str, -1)));
     return OTF2_CALLBACK_SUCCESS;
 }
 

@@ -71,7 +71,7 @@ G_ALWAYS_INLINE static inline void set_int(const ClewOtf2Reader *reader, ClewFie
 }
 
 G_ALWAYS_INLINE static inline void set_text(const ClewOtf2Reader *reader, ClewField field,
-                                            guint32 row, GQuark text) {
+                                            guint32 row, ClewQuark text) {
     clew_builder_set(reader->shared->builder, field, row, clew_string(text));
 }
 
@@ -141,7 +141,7 @@ static void add_neighbours(ClewOtf2Reader *reader, guint32 row, ClewValue list) 
     reader->facts.budget.n_bytes += LEAST_BYTES_OF_A_ROW;
     if (list.kind != CLEW_STRING || !clew_rank_budget_holds(&reader->facts.budget) ||
         !clew_facts_read_neighbours(&reader->facts, reader->shared->builder, row,
-                                    g_quark_to_string(list.string)))
+                                    clew_quark_text(list.string)))
         clew_builder_add_gap(reader->notes, "lists of neighbours that are damaged or too long", 1);
 }
 
@@ -276,7 +276,7 @@ static void hand_over_notes(ClewOtf2Reader *reader) {
     ClewHistory *notes = clew_builder_peek(reader->notes);
     for (guint i = 0; i < notes->gaps->len; i++) {
         const ClewGap *gap = &g_array_index(notes->gaps, ClewGap, i);
-        clew_builder_add_gap(shared->builder, g_quark_to_string(gap->reason), gap->count);
+        clew_builder_add_gap(shared->builder, clew_quark_text(gap->reason), gap->count);
     }
     g_array_set_size(notes->gaps, 0);
     if (!clew_builder_peek(shared->builder)->command)

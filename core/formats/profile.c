@@ -265,9 +265,9 @@ static gboolean read_names(Reader *reader, GError **error) {
                          reader->walk.path, CLEW_MAX_SCALARS);
     for (gsize i = 0; i < n; i++) {
         json_object *text = json_object_array_get_idx(list, i);
-        GQuark name = json_object_is_type(text, json_type_string)
-                          ? clew_intern_text(json_object_get_string(text), -1)
-                          : 0;
+        ClewQuark name = json_object_is_type(text, json_type_string)
+                             ? clew_intern_text(json_object_get_string(text), -1)
+                             : 0;
         gboolean is_sound = name && !clew_ids_contain(names, name);
         if (!is_sound)
             note_flaw(reader, CLEW_FLAW_SCHEMA, CLEW_NONE,

@@ -108,7 +108,7 @@ char *clew_bytes_text(ClewBytes *bytes) {
     return g_strndup((const char *)text.next, (gsize)(text.end - text.next));
 }
 
-GQuark clew_bytes_quark(ClewBytes *bytes) {
+ClewQuark clew_bytes_quark(ClewBytes *bytes) {
     g_autofree char *text = clew_bytes_text(bytes);
     return clew_intern_text(text, -1);
 }

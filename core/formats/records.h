@@ -3,7 +3,7 @@
 
 #include "stream-format.h"
 
-#include <glib.h>
+#include "base/quark.h"
 
 typedef struct {
     const guint8 *next;
@@ -65,6 +65,6 @@ double clew_bytes_real(ClewBytes *bytes);
 /* These read a length and that many bytes. */
 ClewBytes clew_bytes_part(ClewBytes *bytes);
 char *clew_bytes_text(ClewBytes *bytes);
-GQuark clew_bytes_quark(ClewBytes *bytes);
+ClewQuark clew_bytes_quark(ClewBytes *bytes);
 
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(ClewRecords, clew_records_clear)

@@ -76,7 +76,7 @@ static Module *read_place(const ClewSites *sites, ClewBytes *body, guint64 *offs
     return holder ? sites->numbered->pdata[holder - 1] : NULL;
 }
 
-GQuark clew_sites_read_site(ClewSites *sites, ClewBytes *body) {
+ClewQuark clew_sites_read_site(ClewSites *sites, ClewBytes *body) {
     guint64 offset;
     Module *module = read_place(sites, body, &offset);
     if (!module)
@@ -111,13 +111,13 @@ static json_object *resolve_routine(Module *module, guint64 offset) {
     return list;
 }
 
-static GQuark text_at(json_object *list, gsize i) {
+static ClewQuark text_at(json_object *list, gsize i) {
     const char *text = json_object_get_string(json_object_array_get_idx(list, i));
     return text ? clew_intern_text(text, -1) : 0;
 }
 
 ClewRoutineName clew_sites_read_routine(ClewSites *sites, ClewBytes *body) {
-    GQuark unknown = g_quark_from_static_string("unknown");
+    ClewQuark unknown = clew_intern("unknown");
     guint64 offset;
     Module *module = read_place(sites, body, &offset);
     if (!module)
@@ -126,6 +126,6 @@ ClewRoutineName clew_sites_read_routine(ClewSites *sites, ClewBytes *body) {
     json_object *known = json_object_object_get(sites->known, key);
     if (!json_object_is_type(known, json_type_array))
         json_object_object_add(sites->known, key, known = resolve_routine(module, offset));
-    GQuark name = text_at(known, 0);
+    ClewQuark name = text_at(known, 0);
     return (ClewRoutineName){name ? name : unknown, text_at(known, 1), text_at(known, 2)};
 }

@@ -8,9 +8,9 @@
 typedef struct ClewSites ClewSites;
 
 typedef struct {
-    GQuark name;
-    GQuark signature; /* these may be 0 */
-    GQuark place;
+    ClewQuark name;
+    ClewQuark signature; /* these may be 0 */
+    ClewQuark place;
 } ClewRoutineName;
 
 /* `known` holds the sites that were resolved before, and gains the new ones. */
@@ -20,7 +20,7 @@ void clew_sites_free(ClewSites *sites);
 /* Modules are numbered within a stream. */
 void clew_sites_begin_stream(ClewSites *sites);
 void clew_sites_read_module(ClewSites *sites, ClewBytes *body);
-GQuark clew_sites_read_site(ClewSites *sites, ClewBytes *body);
+ClewQuark clew_sites_read_site(ClewSites *sites, ClewBytes *body);
 ClewRoutineName clew_sites_read_routine(ClewSites *sites, ClewBytes *body);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(ClewSites, clew_sites_free)

@@ -109,7 +109,7 @@ ClewStatus clew_read_status(ClewBytes *body) {
     return status;
 }
 
-gboolean clew_read_field(ClewBytes *fields, GQuark *name, ClewValue *value) {
+gboolean clew_read_field(ClewBytes *fields, ClewQuark *name, ClewValue *value) {
     if (fields->next == fields->end)
         return FALSE;
     guint64 kind = clew_bytes_number(fields);

@@ -140,11 +140,11 @@ static void act_on_entry(ClewStream *stream, ClewCall *call) {
         stream->abort_site = site;
         stream->abort_code = call->arguments.number;
     } else if (site->role == CLEW_CALL_UNMODELLED && site->op) {
-        g_autofree char *reason = g_strconcat("calls for ", g_quark_to_string(site->op),
+        g_autofree char *reason = g_strconcat("calls for ", clew_quark_text(site->op),
                                               ", whose ordering Clew does not model", NULL);
         clew_builder_add_gap(stream->bundle->builder, reason, 1);
         stream->bundle->ledger->has_unmodelled_order = TRUE;
-        stream->uses_sessions |= site->call == g_quark_from_static_string("MPI_Session_init");
+        stream->uses_sessions |= site->call == clew_intern("MPI_Session_init");
     }
 }
 

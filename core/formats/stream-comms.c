@@ -93,9 +93,9 @@ static const GArray *read_list(const ClewRankComms *own, ClewBytes *body) {
     return ranks;
 }
 
-static GQuark new_name(ClewComms *comms, guint64 kind) {
+static ClewQuark new_name(ClewComms *comms, guint64 kind) {
     if (kind == CLEW_COMM_WORLD || kind == CLEW_COMM_SELF)
-        return g_quark_from_static_string(kind == CLEW_COMM_WORLD ? "world" : "self");
+        return clew_intern(kind == CLEW_COMM_WORLD ? "world" : "self");
     g_autofree char *name =
         g_strdup_printf("%s%u", kind == CLEW_COMM_WINDOW ? "win" : "comm", ++comms->n_named[kind]);
     return clew_intern(name);
@@ -124,7 +124,7 @@ static GArray *share_members(ClewComms *comms, const GArray *local, const GArray
 
 static guint32 add_comm(ClewComms *comms, guint64 kind, const GArray *local, const GArray *remote) {
     gboolean is_real = local->len > 0;
-    GQuark name = is_real ? new_name(comms, kind) : 0;
+    ClewQuark name = is_real ? new_name(comms, kind) : 0;
     clew_ids_add(comms->names, name);
     if (is_real && kind != CLEW_COMM_SELF)
         clew_builder_add_comm(comms->builder, name, share_members(comms, local, remote));

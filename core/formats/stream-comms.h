@@ -8,7 +8,7 @@
 /* A communicator or window as one rank sees it. */
 typedef struct {
     guint32 number; /* the same on all its ranks */
-    GQuark name;
+    ClewQuark name;
     const GArray *peers;   /* the world rank, or CLEW_NONE, of each rank that calls can name */
     const GArray *sources; /* its topology's incoming neighbours, as ranks in it */
     guint32 n_persistent;  /* collectives that were prepared on it so far */

@@ -27,7 +27,7 @@ static char *describe_ending(const ClewStream *stream, const ClewRecords *record
     if (abort)
         return g_strdup_printf("called MPI_Abort with code %" G_GINT64_FORMAT "%s%s",
                                stream->abort_code, abort->place ? " at " : "",
-                               abort->place ? g_quark_to_string(abort->place) : "");
+                               abort->place ? clew_quark_text(abort->place) : "");
     if (header->ending == CLEW_ENDING_EXIT)
         return describe_exit(stream, header);
     if (records->is_running)
@@ -94,7 +94,7 @@ void clew_stream_note_ending(const ClewStream *stream, const ClewRecords *record
     ClewStop stop = records->header.stop;
     g_autofree char *ending = describe_ending(stream, records);
     ClewProcess *process = clew_builder_process(builder, stream->rank);
-    process->ending = g_quark_from_string(ending);
+    process->ending = clew_intern(ending);
     process->fate = fate_of(stream, records, damaged);
     note_last_act(stream, records);
     clew_builder_add_gap(builder, "streams that are damaged, read up to the damage",

@@ -66,7 +66,7 @@ static void set_known(const ClewStream *stream, ClewField field, guint32 row, gi
         set_int(stream, field, row, value);
 }
 
-static void set_text(const ClewStream *stream, ClewField field, guint32 row, GQuark text) {
+static void set_text(const ClewStream *stream, ClewField field, guint32 row, ClewQuark text) {
     if (text)
         clew_builder_set(stream->bundle->builder, field, row, clew_string(text));
 }
@@ -142,7 +142,7 @@ static void take_start(ClewStream *stream, ClewOperation *operation) {
 static void add_neighbours(const ClewStream *stream, const ClewOperation *operation) {
     const ClewRankComm *comm = operation->message.comm;
     if (comm->sources->len == 0 || !operation->name ||
-        !g_str_has_prefix(g_quark_to_string(operation->name), "neighbor_") ||
+        !g_str_has_prefix(clew_quark_text(operation->name), "neighbor_") ||
         !clew_rank_budget_spend(&stream->bundle->budget, comm->sources->len))
         return;
     for (guint i = 0; i < comm->sources->len; i++) {
@@ -152,7 +152,7 @@ static void add_neighbours(const ClewStream *stream, const ClewOperation *operat
     }
 }
 
-static void add_field(ClewBuilder *builder, GQuark name, guint32 row, ClewValue value) {
+static void add_field(ClewBuilder *builder, ClewQuark name, guint32 row, ClewValue value) {
     const ClewHistory *history = clew_builder_peek(builder);
     if (history->fields->len < CLEW_N_FIELDS + CLEW_MAX_USER_FIELDS ||
         clew_history_find_user_field(history, name) != CLEW_NONE)
@@ -163,7 +163,7 @@ static void add_field(ClewBuilder *builder, GQuark name, guint32 row, ClewValue 
 }
 
 static void add_fields(const ClewStream *stream, ClewOperation *operation) {
-    GQuark name;
+    ClewQuark name;
     for (ClewValue value; clew_read_field(&operation->fields, &name, &value);)
         if (name)
             add_field(stream->bundle->builder, name, operation->row, value);

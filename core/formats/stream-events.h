@@ -28,7 +28,7 @@ typedef struct {
     bool ignores_status;
     bool is_cancelling;
     bool has_ending;
-    GQuark name;
+    ClewQuark name;
     ClewBytes fields;
     ClewCallStamp start;
     ClewCallStamp end; /* the call that completed it, or that hangs on it */
@@ -43,11 +43,11 @@ typedef struct {
     guint32 row;
     guint32 pid;
     guint64 entered;
-    GQuark call;
-    GQuark place;
+    ClewQuark call;
+    ClewQuark place;
     gboolean waits_for_more; /* the call hangs on something else too */
-    GQuark routine;
-    GQuark callpath;
+    ClewQuark routine;
+    ClewQuark callpath;
 } ClewAwaitedSend;
 
 static inline gboolean clew_operation_sends(const ClewOperation *operation) {

@@ -4,7 +4,7 @@ enum { STEP, RANK, WALL, N_OWN_SCALARS };
 
 /* All that one frame spent in regions of one name and parent. The frame itself is the first. */
 typedef struct {
-    GQuark name;
+    ClewQuark name;
     guint depth;
     guint32 first_child; /* 0 for none, as is `next_sibling` */
     guint32 next_sibling;
@@ -35,7 +35,7 @@ ClewFrames *clew_bundle_frames_new(void) {
                                         "model_heap_bytes", "heap_secondary_bytes"};
     ClewFrames *frames = clew_frames_new();
     for (gsize i = 0; i < G_N_ELEMENTS(names); i++)
-        clew_ids_add(clew_frames_scalar_names(frames), g_quark_from_static_string(names[i]));
+        clew_ids_add(clew_frames_scalar_names(frames), clew_intern(names[i]));
     return frames;
 }
 
@@ -114,7 +114,7 @@ static void begin_frame(const ClewStream *stream, double step) {
     g_array_set_size(g_array_set_size(frame->regions, 0), 1);
 }
 
-static void set_scalar(const ClewStream *stream, GQuark name, double value) {
+static void set_scalar(const ClewStream *stream, ClewQuark name, double value) {
     GArray *names = clew_frames_scalar_names(stream->bundle->frames);
     GArray *scalars = stream->frame->scalars;
     guint i = 0;
@@ -139,7 +139,7 @@ static GArray *openings_of_thread(const ClewStream *stream) {
     return g_hash_table_lookup(stream->frame->openings, key);
 }
 
-static guint32 find_region(const ClewOpenFrame *frame, guint32 holder, GQuark name) {
+static guint32 find_region(const ClewOpenFrame *frame, guint32 holder, ClewQuark name) {
     guint32 *link = &region_at(frame, holder)->first_child;
     while (*link && region_at(frame, *link)->name != name)
         link = &region_at(frame, *link)->next_sibling;
@@ -150,7 +150,7 @@ static guint32 find_region(const ClewOpenFrame *frame, guint32 holder, GQuark na
     return g_array_append_val(frame->regions, region)->len - 1;
 }
 
-static void begin_region(const ClewStream *stream, GQuark name) {
+static void begin_region(const ClewStream *stream, ClewQuark name) {
     const ClewOpenFrame *frame = stream->frame;
     GArray *openings = openings_of_thread(stream);
     const Opening *outer =
@@ -159,8 +159,7 @@ static void begin_region(const ClewStream *stream, GQuark name) {
     opening.is_timed =
         frame->number && region_at(frame, opening.region)->depth < CLEW_MAX_REGION_DEPTH;
     if (opening.is_timed) {
-        opening.region =
-            find_region(frame, opening.region, name ? name : g_quark_from_static_string("unnamed"));
+        opening.region = find_region(frame, opening.region, name ? name : clew_intern("unnamed"));
         region_at(frame, opening.region)->n_open++;
         region_at(frame, opening.region)->inclusive -= elapsed(stream);
     }
@@ -184,7 +183,7 @@ void clew_stream_read_frame_record(ClewStream *stream, ClewRecord type, ClewByte
     if (type != CLEW_RECORD_SCALAR)
         clew_stream_read_moment(stream, body);
     gboolean is_named = type == CLEW_RECORD_SCALAR || type == CLEW_RECORD_REGION_BEGIN;
-    GQuark name = is_named ? clew_bytes_quark(body) : 0;
+    ClewQuark name = is_named ? clew_bytes_quark(body) : 0;
     double number =
         type == CLEW_RECORD_SCALAR || type == CLEW_RECORD_FRAME_BEGIN ? clew_bytes_real(body) : 0;
     if (body->damaged)

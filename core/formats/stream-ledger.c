@@ -17,7 +17,7 @@ GHashTable *clew_manner_index_new(void) {
 }
 
 guint32 clew_traits_of_site(const ClewSite *site) {
-    g_autofree char *name = g_ascii_strdown(site->call ? g_quark_to_string(site->call) : "", -1);
+    g_autofree char *name = g_ascii_strdown(site->call ? clew_quark_text(site->call) : "", -1);
     switch (site->role) {
     case CLEW_CALL_SEND:
         return strstr(name, "bsend")   ? CLEW_TRAIT_BUFFERED

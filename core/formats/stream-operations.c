@@ -72,11 +72,11 @@ void clew_call_describe_operations(ClewCall *call, guint32 rank) {
         call->operations[role == CLEW_CALL_EXCHANGE] = describe_receive(call);
 }
 
-static GQuark op_from_call(GQuark call) {
-    const char *name = call ? g_quark_to_string(call) : "";
+static ClewQuark op_from_call(ClewQuark call) {
+    const char *name = call ? clew_quark_text(call) : "";
     g_autofree char *op =
         g_ascii_strdown(g_str_has_prefix(name, "MPI_") ? name + strlen("MPI_") : name, -1);
-    return g_quark_from_string(op);
+    return clew_intern(op);
 }
 
 ClewOperation *clew_call_stand_in(const ClewCall *call) {

@@ -29,11 +29,11 @@ void clew_routines_free(ClewRoutines *routines) {
 }
 
 /* A path that grows too long loses its outermost callers. */
-static GQuark extend_path(GQuark path, GQuark name) {
+static ClewQuark extend_path(ClewQuark path, ClewQuark name) {
     if (!path)
         return name;
     g_autofree char *longer =
-        g_strconcat(g_quark_to_string(path), " => ", g_quark_to_string(name), NULL);
+        g_strconcat(clew_quark_text(path), " => ", clew_quark_text(name), NULL);
     gsize length = strlen(longer);
     if (length <= CLEW_MAX_PATH_BYTES)
         return clew_intern(longer);

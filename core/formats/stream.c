@@ -27,8 +27,7 @@ static void read_command(ClewHistory *history, ClewBytes *body) {
     for (ClewBytes text = clew_bytes_part(body); text.next < text.end; text.next++)
         g_string_append_c(words, *text.next ? (char)*text.next : ' ');
     if (!history->command)
-        history->command =
-            g_strdup(g_quark_to_string(clew_intern_text(g_strchomp(words->str), -1)));
+        history->command = g_strdup(clew_quark_text(clew_intern_text(g_strchomp(words->str), -1)));
 }
 
 /* Returns FALSE for a stream that does not belong with those before it. */
@@ -39,7 +38,7 @@ static gboolean read_process(const ClewStream *stream, ClewBytes *body) {
     clew_bytes_number(body); /* the process id */
     ClewClockFacts clock = {.identity = clew_bytes_number(body)};
     clock.calendar_offset = clew_bytes_signed(body);
-    GQuark host = clew_bytes_quark(body);
+    ClewQuark host = clew_bytes_quark(body);
     clew_bytes_part(body); /* the working folder */
     if (body->damaged || rank != stream->rank || rank >= n_procs ||
         (bundle->ranks->len > 0 && bundle->ranks->len != n_procs))
@@ -79,7 +78,7 @@ static void read_datatype(const ClewStream *stream, ClewBytes *body) {
                              ? clew_signature_of_parts(signatures, parts)
                              : clew_signature_of_basic(signatures, datatype.name, datatype.size);
     if (!datatype.name && parts->len > 0)
-        datatype.name = g_quark_from_static_string("derived");
+        datatype.name = clew_intern("derived");
     g_array_append_val(stream->datatypes, datatype);
 }
 

@@ -49,9 +49,9 @@ typedef struct {
 } ClewBundleReader;
 
 typedef struct {
-    GQuark place; /* file:line */
-    GQuark call;
-    GQuark op;
+    ClewQuark place; /* file:line */
+    ClewQuark call;
+    ClewQuark op;
     ClewCallRole role;
     ClewCallForm form;
     guint32 traits; /* that its name gives what it starts or completes */
@@ -59,7 +59,7 @@ typedef struct {
 
 typedef struct {
     guint64 size;
-    GQuark name;
+    ClewQuark name;
     guint32 signature;
 } ClewDatatype;
 
@@ -71,8 +71,8 @@ typedef struct {
     gint64 duration; /* negative until it returns */
     guint64 entered; /* these count records */
     guint64 left;
-    GQuark routine;
-    GQuark callpath;
+    ClewQuark routine;
+    ClewQuark callpath;
 } ClewCallStamp;
 
 typedef struct ClewCalls ClewCalls;
@@ -94,9 +94,9 @@ typedef struct {
     ClewSteps *steps;
     ClewOpenFrame *frame;
     ClewRoutines *routines;
-    gint64 moment;  /* the time of the latest frame, region or routine */
-    GQuark routine; /* these of the current thread */
-    GQuark callpath;
+    gint64 moment;     /* the time of the latest frame, region or routine */
+    ClewQuark routine; /* these of the current thread */
+    ClewQuark callpath;
     gboolean entered_finalize;
     gboolean left_finalize;
     gboolean uses_sessions;

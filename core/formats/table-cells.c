@@ -19,9 +19,8 @@ gboolean clew_cells_refuse(const ClewCells *cells, guint index, const char *expe
     g_autoptr(GString) found = g_string_new(valid);
     clew_shorten(found, 0, 40);
     return clew_csv_fail(&cells->csv, error, "%s is '%s', but must be %s",
-                         g_quark_to_string(clew_cells_column(cells, index)->name),
-                         *valid ? g_quark_to_string(clew_intern_text(found->str, -1)) : "",
-                         expected);
+                         clew_quark_text(clew_cells_column(cells, index)->name),
+                         *valid ? clew_quark_text(clew_intern_text(found->str, -1)) : "", expected);
 }
 
 static ClewValue read_number(ClewCells *cells, guint index, ClewCellKind kind) {
@@ -55,7 +54,7 @@ gboolean clew_cells_read_truth(ClewCells *cells, guint index, gint64 *truth, GEr
 static ClewValue read_text(const ClewCells *cells, guint index) {
     ClewTableColumn *column = clew_cells_column(cells, index);
     const char *text = clew_csv_unguard(clew_cells_text(cells, index));
-    if (!column->last_text || strcmp(text, g_quark_to_string(column->last_text)) != 0)
+    if (!column->last_text || strcmp(text, clew_quark_text(column->last_text)) != 0)
         column->last_text = clew_intern_repaired(text);
     return clew_string(column->last_text);
 }
@@ -65,7 +64,7 @@ static ClewValue read_op(const ClewCells *cells, guint index, ClewType type) {
     int known = type < CLEW_PHASE ? clew_collective_op_find(clew_cells_text(cells, index)) : -1;
     if (known < 0)
         return read_text(cells, index);
-    return clew_string(g_quark_from_static_string(clew_collective_op_name((guint)known)));
+    return clew_string(clew_intern(clew_collective_op_name((guint)known)));
 }
 
 static ClewValue read_number_or_text(ClewCells *cells, guint index) {
@@ -82,7 +81,7 @@ static ClewValue read_comm(ClewCells *cells, guint index) {
     const char *text = clew_cells_text(cells, index);
     for (gsize i = 0; g_ascii_isupper(*text) && i < G_N_ELEMENTS(names); i++)
         if (g_ascii_strcasecmp(text, names[i]) == 0)
-            return clew_string(g_quark_from_static_string(names[i]));
+            return clew_string(clew_intern(names[i]));
     return read_number_or_text(cells, index);
 }
 
@@ -113,8 +112,8 @@ gint64 clew_field_limit(int field) {
     }
 }
 
-static gboolean read_value(ClewCells *cells, guint index, ClewType type, guint32 position,
-                           ClewValue *value, GError **error) {
+gboolean clew_cells_read_field(ClewCells *cells, guint index, ClewType type, guint32 position,
+                               ClewValue *value, GError **error) {
     int field = clew_cells_column(cells, index)->role;
     const char *text = clew_cells_text(cells, index);
     gboolean is_missing = field < CLEW_N_FIELDS ? clew_csv_is_missing(text) : !*text;
@@ -149,14 +148,4 @@ static gboolean read_value(ClewCells *cells, guint index, ClewType type, guint32
         *value = read_number_or_text(cells, index);
         return TRUE;
     }
-}
-
-/* Tags and communicators that became one text would pair wrongly. */
-gboolean clew_cells_read_field(ClewCells *cells, guint index, ClewType type, guint32 position,
-                               ClewValue *value, GError **error) {
-    if (!read_value(cells, index, type, position, value, error))
-        return FALSE;
-    return value->kind != CLEW_STRING || !clew_text_is_lost(value->string) ||
-           clew_csv_fail(&cells->csv, error, "%s brings more than the limit of %d different texts",
-                         g_quark_to_string(clew_cells_column(cells, index)->name), CLEW_MAX_TEXTS);
 }

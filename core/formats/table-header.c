@@ -32,8 +32,7 @@ char *clew_table_heading(const ClewHistory *history, int role) {
     for (gsize i = 0; i < G_N_ELEMENTS(names); i++)
         if (names[i].role == role)
             return g_strdup(names[i].name);
-    const char *name =
-        g_quark_to_string(g_array_index(history->fields, ClewFieldColumn, role).name);
+    const char *name = clew_quark_text(g_array_index(history->fields, ClewFieldColumn, role).name);
     gboolean clashes = role >= CLEW_N_FIELDS && (clew_table_role_of(name) != CLEW_COLUMN_USER ||
                                                  g_str_has_prefix(name, USER_PREFIX));
     return g_strconcat(clashes ? USER_PREFIX : "", name, NULL);
@@ -188,7 +187,7 @@ static ClewTableColumn read_column(const ClewCsv *csv, guint index, guint pid_co
     if (index != pid_column && g_ascii_strcasecmp(text, "rank") == 0 &&
         g_ascii_strcasecmp(heading(csv, pid_column), "pid") == 0)
         role = CLEW_COLUMN_USER;
-    GQuark name = clew_intern_repaired(clew_table_user_field_name(clew_csv_unguard(text)));
+    ClewQuark name = clew_intern_repaired(clew_table_user_field_name(clew_csv_unguard(text)));
     return (ClewTableColumn){
         role == CLEW_COLUMN_USER ? (int)clew_builder_user_field(builder, name) : role, name};
 }
@@ -209,7 +208,7 @@ GArray *clew_table_read_header(ClewCsv *csv, ClewBuilder *builder, GError **erro
         ClewTableColumn column = read_column(csv, i, pid_column, builder);
         if (column.name && clew_table_find_column(columns, column.role) != CLEW_NONE) {
             clew_csv_fail(csv, error, "column '%s' repeats an earlier one",
-                          g_quark_to_string(column.name));
+                          clew_quark_text(column.name));
             return NULL;
         }
         g_array_append_val(columns, column);

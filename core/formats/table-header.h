@@ -19,8 +19,8 @@ enum {
 
 typedef struct {
     int role; /* a field, or one of the above */
-    GQuark name;
-    GQuark last_text; /* rows repeat themselves, and this spares interning */
+    ClewQuark name;
+    ClewQuark last_text; /* rows repeat themselves, and this spares interning */
 } ClewTableColumn;
 
 /* Skips titles, sets the delimiter and reads the header. Returns an array of ClewTableColumn. */

@@ -5,10 +5,10 @@
 
 #include <string.h>
 
-static void doubt(ClewDoubt doubts[2], char mark, const ClewCsv *csv, GQuark column,
+static void doubt(ClewDoubt doubts[2], char mark, const ClewCsv *csv, ClewQuark column,
                   const char *text) {
     if (!doubts[mark == ','].line)
-        doubts[mark == ','] = (ClewDoubt){csv->line, column, g_quark_from_string(text)};
+        doubts[mark == ','] = (ClewDoubt){csv->line, column, clew_intern(text)};
 }
 
 /* The mark that goes with the delimiter, or 0 if either does. */
@@ -19,7 +19,7 @@ static char usual_mark(const ClewCsv *csv) {
 }
 
 static ClewValue read_doubtful(ClewTableNumbers *numbers, const ClewCsv *csv, const char *text,
-                               GQuark column, ClewCellKind kind, ClewNumeral numeral) {
+                               ClewQuark column, ClewCellKind kind, ClewNumeral numeral) {
     char mark = numeral.mark;
     gboolean is_usual = mark == usual_mark(csv);
     gboolean is_round = numeral.as_thousands % 1000 == 0;
@@ -42,7 +42,7 @@ static gboolean is_address(const char *text) {
 }
 
 ClewValue clew_table_number(ClewTableNumbers *numbers, const ClewCsv *csv, const char *text,
-                            GQuark column, ClewCellKind kind) {
+                            ClewQuark column, ClewCellKind kind) {
     ClewNumeral numeral = clew_numeral_parse(text);
     if (!numeral.mark)
         return numeral.value;
@@ -79,7 +79,7 @@ static gboolean refuse(const ClewDoubt *doubt, const char *path, const char *cau
         error, CLEW_ERROR_INPUT,
         "%s:%" G_GUINT64_FORMAT ": %s is '%s', which is ambiguous: %s. Use one decimal "
         "mark and no thousands separators, and put an apostrophe before text",
-        path, doubt->line, g_quark_to_string(doubt->column), g_quark_to_string(doubt->text), cause);
+        path, doubt->line, clew_quark_text(doubt->column), clew_quark_text(doubt->text), cause);
 }
 
 gboolean clew_table_numbers_check(const ClewTableNumbers *numbers, const char *path,

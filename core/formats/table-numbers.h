@@ -9,8 +9,8 @@ typedef enum { CLEW_CELL_WHOLE, CLEW_CELL_SECONDS, CLEW_CELL_ANY } ClewCellKind;
 
 typedef struct {
     guint64 line; /* 0 while there is no such cell */
-    GQuark column;
-    GQuark text;
+    ClewQuark column;
+    ClewQuark text;
 } ClewDoubt;
 
 /* Arrays go by decimal mark: the point, then the comma. Zeroed at first. */
@@ -22,7 +22,7 @@ typedef struct {
 
 /* Returns nil for text that is no number. */
 ClewValue clew_table_number(ClewTableNumbers *numbers, const ClewCsv *csv, const char *text,
-                            GQuark column, ClewCellKind kind);
+                            ClewQuark column, ClewCellKind kind);
 
 /* Takes over the notes on a later part of the table, whose lines count from `line_before`. */
 void clew_table_numbers_merge(ClewTableNumbers *numbers, const ClewTableNumbers *later,

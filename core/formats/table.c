@@ -110,7 +110,7 @@ static gboolean read_cell(Table *table, guint index, const Event *event, GError 
 
 static gboolean refuse_id(const Table *table, const char *id, const char *fault, GError **error) {
     return clew_csv_fail(&table->cells.csv, error, "id '%s' %s",
-                         g_quark_to_string(clew_intern_text(id, (gssize)strnlen(id, 40))), fault);
+                         clew_quark_text(clew_intern_text(id, (gssize)strnlen(id, 40))), fault);
 }
 
 static gboolean link_event(Table *table, guint32 row, GError **error) {
@@ -155,8 +155,9 @@ static gboolean read_event(Table *table, GError **error) {
 /* Files that were joined repeat their header. With other columns, it is refused as an event. */
 static gboolean repeats_header(const Table *table) {
     for (guint i = 0; i < MAX(table->cells.columns->len, table->cells.csv.n_cells); i++) {
-        GQuark name = i < table->cells.columns->len ? clew_cells_column(&table->cells, i)->name : 0;
-        if (g_ascii_strcasecmp(cell_at(table, i), name ? g_quark_to_string(name) : "") != 0)
+        ClewQuark name =
+            i < table->cells.columns->len ? clew_cells_column(&table->cells, i)->name : 0;
+        if (g_ascii_strcasecmp(cell_at(table, i), name ? clew_quark_text(name) : "") != 0)
             return FALSE;
     }
     return TRUE;

@@ -3,7 +3,6 @@
 #include "base/error.h"
 #include "base/limits.h"
 #include "base/memory.h"
-#include "base/text.h"
 #include "history/finish.h"
 #include "history/ledger.h"
 
@@ -17,7 +16,7 @@ static void clear_comm(gpointer comm) {
     g_array_unref(((ClewComm *)comm)->members);
 }
 
-static guint add_field(ClewHistory *history, GQuark name) {
+static guint add_field(ClewHistory *history, ClewQuark name) {
     ClewFieldColumn field = {.name = name};
     g_array_append_val(history->fields, field);
     return history->fields->len - 1;
@@ -30,7 +29,7 @@ ClewBuilder *clew_builder_new(const char *path, const char *format) {
     history->fields = g_array_new(FALSE, FALSE, sizeof(ClewFieldColumn));
     g_array_set_clear_func(history->fields, clear_field);
     for (ClewField field = 0; field < CLEW_N_FIELDS; field++)
-        add_field(history, g_quark_from_static_string(clew_field_name(field)));
+        add_field(history, clew_intern(clew_field_name(field)));
     history->launches = g_array_new(FALSE, FALSE, sizeof(ClewEdge));
     history->neighbour_edges = g_array_new(FALSE, FALSE, sizeof(ClewEdge));
     history->pending = clew_ids_new();
@@ -41,7 +40,6 @@ ClewBuilder *clew_builder_new(const char *path, const char *format) {
 
     ClewBuilder *builder = g_new0(ClewBuilder, 1);
     builder->history = history;
-    builder->n_lost_texts = clew_count_lost_texts();
     builder->processes = g_array_new(FALSE, TRUE, sizeof(ClewProcess));
     builder->neighbours = g_array_new(FALSE, FALSE, sizeof(ClewNeighbour));
     return builder;
@@ -140,7 +138,7 @@ void clew_builder_remove_flags(ClewBuilder *builder, guint32 row, guint8 flags) 
     builder->history->flags[row] &= (guint8)~flags;
 }
 
-guint clew_builder_user_field(ClewBuilder *builder, GQuark name) {
+guint clew_builder_user_field(ClewBuilder *builder, ClewQuark name) {
     guint field = clew_history_find_user_field(builder->history, name);
     return field != CLEW_NONE ? field : add_field(builder->history, name);
 }
@@ -169,13 +167,13 @@ void clew_builder_add_neighbour(ClewBuilder *builder, guint32 row, guint32 sourc
     g_array_append_val(builder->neighbours, neighbour);
 }
 
-void clew_builder_add_comm(ClewBuilder *builder, GQuark name, GArray *members) {
+void clew_builder_add_comm(ClewBuilder *builder, ClewQuark name, GArray *members) {
     ClewComm comm = {name, members};
     g_array_append_val(builder->history->comms, comm);
 }
 
 void clew_history_add_gap(ClewHistory *history, const char *reason, guint64 count) {
-    ClewGap gap = {g_quark_from_string(reason), count};
+    ClewGap gap = {clew_intern(reason), count};
     for (guint i = 0; i < history->gaps->len; i++) {
         ClewGap *known = &g_array_index(history->gaps, ClewGap, i);
         if (known->reason == gap.reason) {
@@ -292,8 +290,6 @@ static void sort_rows(ClewBuilder *builder) {
 ClewHistory *clew_builder_finish(ClewBuilder *builder, ClewCyclePolicy cycles,
                                  const ClewProgress *progress, GError **error) {
     ClewHistory *history = builder->history;
-    clew_builder_add_gap(builder, "texts past the limit of 500,000 different ones, left out",
-                         clew_count_lost_texts() - builder->n_lost_texts);
     history->n_procs = builder->processes->len;
     history->processes = g_array_steal(builder->processes, NULL);
     if (!count_events(history))

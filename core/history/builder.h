@@ -13,7 +13,6 @@ typedef struct {
     guint32 capacity;
     guint32 n_affordable; /* rows, until memory is looked at again */
     guint32 n_groups;
-    guint n_lost_texts; /* before it was made */
     GArray *processes;  /* ClewProcess */
     GArray *neighbours; /* ClewNeighbour */
 } ClewBuilder;
@@ -46,7 +45,7 @@ guint32 clew_builder_add_rows(ClewBuilder *builder, const guint8 *flags, guint32
 void clew_builder_set_rows(ClewBuilder *builder, guint field, guint32 first, ClewCodes values);
 
 /* Returns the index of a user field, adding it if new. */
-guint clew_builder_user_field(ClewBuilder *builder, GQuark name);
+guint clew_builder_user_field(ClewBuilder *builder, ClewQuark name);
 
 static inline ClewColumn *clew_history_edit_column(ClewHistory *history, guint field) {
     return &g_array_index(history->fields, ClewFieldColumn, field).column;
@@ -72,7 +71,7 @@ void clew_builder_join(ClewBuilder *builder, guint32 row, guint32 group);
 void clew_builder_add_neighbour(ClewBuilder *builder, guint32 row, guint32 source);
 
 /* Takes over `members`. */
-void clew_builder_add_comm(ClewBuilder *builder, GQuark name, GArray *members);
+void clew_builder_add_comm(ClewBuilder *builder, ClewQuark name, GArray *members);
 void clew_builder_add_gap(ClewBuilder *builder, const char *reason, guint64 count);
 
 /* The builder can only be freed afterwards. */

@@ -11,12 +11,12 @@ gboolean clew_event_class_parse(const char *name, ClewEventClass *event_class) {
     if (*rest && (*rest != '_' || !rest[1]))
         return FALSE;
     *event_class = (ClewEventClass){
-        .name = g_quark_from_string(name),
+        .name = clew_intern(name),
         .type = any ? CLEW_ANY_TYPE : (ClewType)strcspn(CLEW_TYPE_LETTERS, (char[]){*name, '\0'}),
     };
     if (!*rest)
         return TRUE;
-    event_class->suffix = g_quark_from_string(rest + 1);
+    event_class->suffix = clew_intern(rest + 1);
     event_class->tag = clew_value_parse_number(rest + 1);
     if (event_class->tag.kind != CLEW_INT)
         event_class->tag = clew_string(event_class->suffix);

@@ -6,10 +6,10 @@
 #define CLEW_ANY_TYPE CLEW_N_TYPES
 
 typedef struct {
-    GQuark name;   /* as it prints */
-    ClewType type; /* or CLEW_ANY_TYPE */
-    GQuark suffix; /* or 0 */
-    ClewValue tag; /* the suffix as a number if it is one, else as a string */
+    ClewQuark name;   /* as it prints */
+    ClewType type;    /* or CLEW_ANY_TYPE */
+    ClewQuark suffix; /* or 0 */
+    ClewValue tag;    /* the suffix as a number if it is one, else as a string */
     gboolean point_to_point;
 } ClewEventClass;
 

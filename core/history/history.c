@@ -41,12 +41,12 @@ void clew_history_unref(ClewHistory *history) {
     g_atomic_rc_box_release_full(history, clear_history);
 }
 
-GQuark clew_type_name(ClewType type) {
-    static GQuark names[CLEW_N_TYPES];
+ClewQuark clew_type_name(ClewType type) {
+    static ClewQuark names[CLEW_N_TYPES];
     static gsize ready;
     if (g_once_init_enter(&ready)) {
         for (int i = 0; i < CLEW_N_TYPES; i++)
-            names[i] = g_quark_from_string((char[]){CLEW_TYPE_LETTERS[i], '\0'});
+            names[i] = clew_intern((char[]){CLEW_TYPE_LETTERS[i], '\0'});
         g_once_init_leave(&ready, 1);
     }
     return names[type];
@@ -69,10 +69,10 @@ const char *clew_field_name(ClewField field) {
 
 const char *clew_history_text(const ClewHistory *history, guint field, ClewEvent row) {
     ClewValue value = clew_history_get(history, field, row);
-    return value.kind == CLEW_STRING ? g_quark_to_string(value.string) : NULL;
+    return value.kind == CLEW_STRING ? clew_quark_text(value.string) : NULL;
 }
 
-guint clew_history_find_user_field(const ClewHistory *history, GQuark name) {
+guint clew_history_find_user_field(const ClewHistory *history, ClewQuark name) {
     for (guint field = CLEW_N_FIELDS; field < history->fields->len; field++)
         if (g_array_index(history->fields, ClewFieldColumn, field).name == name)
             return field;

@@ -53,7 +53,7 @@ typedef enum {
 } ClewField;
 
 typedef struct {
-    GQuark name;
+    ClewQuark name;
     ClewColumn column;
 } ClewFieldColumn;
 
@@ -82,12 +82,12 @@ typedef struct {
 
 /* Something that the trace lacks or that Clew could not use, so nobody blames the program. */
 typedef struct {
-    GQuark reason;
+    ClewQuark reason;
     guint64 count;
 } ClewGap;
 
 typedef struct {
-    GQuark name;     /* as in the comm field */
+    ClewQuark name;  /* as in the comm field */
     GArray *members; /* world ranks, by rank in the communicator */
 } ClewComm;
 
@@ -102,8 +102,8 @@ typedef enum {
 } ClewFate;
 
 typedef struct {
-    GQuark host;
-    GQuark ending; /* how the process ended, in words; 0 if the trace does not say */
+    ClewQuark host;
+    ClewQuark ending; /* how the process ended, in words; 0 if the trace does not say */
     ClewFate fate;
 } ClewProcess;
 
@@ -197,9 +197,9 @@ static inline gint64 clew_history_integer(const ClewHistory *history, guint fiel
 }
 
 /* 0 where the field holds no text. */
-static inline GQuark clew_history_quark(const ClewHistory *history, guint field, ClewEvent row) {
+static inline ClewQuark clew_history_quark(const ClewHistory *history, guint field, ClewEvent row) {
     gint64 code = clew_history_code_of_kind(history, field, row, CLEW_STRING);
-    return code == CLEW_NIL_CODE ? 0 : (GQuark)code;
+    return code == CLEW_NIL_CODE ? 0 : (ClewQuark)code;
 }
 
 /* 0 where the field holds no number. */
@@ -221,7 +221,7 @@ static inline ClewEvent clew_history_other_end(const ClewHistory *history, ClewE
 }
 
 /* "W", "R" and so on. */
-GQuark clew_type_name(ClewType type);
+ClewQuark clew_type_name(ClewType type);
 
 /* "Write", "Phase Marker" and so on. */
 const char *clew_type_noun(ClewType type);
@@ -231,7 +231,7 @@ const char *clew_field_name(ClewField field);
 const char *clew_history_text(const ClewHistory *history, guint field, ClewEvent row);
 
 /* The index of a user field, or CLEW_NONE. */
-guint clew_history_find_user_field(const ClewHistory *history, GQuark name);
+guint clew_history_find_user_field(const ClewHistory *history, ClewQuark name);
 
 /* How many events of its process came before it was started. */
 guint32 clew_history_posted(const ClewHistory *history, ClewEvent row);

@@ -37,31 +37,31 @@ typedef enum {
 /* A request that was neither completed nor freed, and on which no pending call waits. */
 typedef struct {
     guint32 pid;
-    GQuark call;
-    GQuark site;
+    ClewQuark call;
+    ClewQuark site;
     ClewType type;    /* CLEW_N_TYPES if it would make no event */
     guint32 position; /* of a Write or Multicast among its process's events */
     guint32 start;    /* its number among its process's starts */
     guint32 hub;      /* or CLEW_NONE */
     gint32 peer;      /* negative for any or none, as `tag` is */
     gint32 tag;
-    GQuark comm;
+    ClewQuark comm;
 } ClewOpenRequest;
 
 /* A blocking call that made or freed a communicator, window or file. It is no event. */
 typedef struct {
     guint32 pid;
     guint32 start; /* its number among its process's starts */
-    GQuark call;
-    GQuark site;
-    GQuark comm; /* that it was called on */
+    ClewQuark call;
+    ClewQuark site;
+    ClewQuark comm; /* that it was called on */
     gboolean has_threads;
 } ClewCreation;
 
 /* The end of a process. Times are calendar nanoseconds, or 0 if unknown. */
 typedef struct {
-    GQuark call; /* the last that it entered */
-    GQuark site;
+    ClewQuark call; /* the last that it entered */
+    ClewQuark site;
     gint64 active_until; /* its last record */
     gint64 seen_until;   /* when it ended, or the bundle was read */
     guint64 n_polls;     /* failed, in its pending calls */

@@ -80,14 +80,14 @@ gboolean clew_datatype_is_elementary(const char *name) {
            find_pair(name) < 0;
 }
 
-guint32 clew_signature_of_basic(ClewSignatures *signatures, GQuark name, guint64 size) {
-    if (clew_datatype_is_elementary(g_quark_to_string(name)))
+guint32 clew_signature_of_basic(ClewSignatures *signatures, ClewQuark name, guint64 size) {
+    if (clew_datatype_is_elementary(clew_quark_text(name)))
         return intern(signatures, &(Run){name, 0, size}, 1);
-    int pair = find_pair(g_quark_to_string(name));
+    int pair = find_pair(clew_quark_text(name));
     if (pair < 0 || size <= INT_BYTES || size > LONGEST_RUN)
         return CLEW_ANY_SIGNATURE;
-    Run runs[] = {{g_quark_from_static_string(pairs[pair].first), 0, size - INT_BYTES},
-                  {g_quark_from_static_string("MPI_INT"), 0, INT_BYTES}};
+    Run runs[] = {{clew_intern(pairs[pair].first), 0, size - INT_BYTES},
+                  {clew_intern("MPI_INT"), 0, INT_BYTES}};
     return intern(signatures, runs, pairs[pair].ends_in_int ? 2 : 1);
 }
 
@@ -164,7 +164,7 @@ ClewSignatureClash clew_signatures_compare(const ClewSignatures *signatures, gui
     Walk right = begin_walk(signatures, b);
     guint64 offset = 0;
     for (guint step = 0; step < MOST_STEPS && offset < left.period + right.period; step++) {
-        GQuark types[] = {left.runs[left.index].type, right.runs[right.index].type};
+        ClewQuark types[] = {left.runs[left.index].type, right.runs[right.index].type};
         if (types[0] != types[1])
             return (ClewSignatureClash){offset, {types[0], types[1]}};
         guint64 bytes = MIN(left.rest, right.rest);

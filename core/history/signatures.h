@@ -4,7 +4,7 @@
  * signature of MPI_DOUBLE, and only a struct makes a new one. */
 #pragma once
 
-#include <glib.h>
+#include "base/quark.h"
 
 /* Agrees with every other: MPI_PACKED, and what is unknown or too intricate to keep. */
 enum { CLEW_ANY_SIGNATURE = 0 };
@@ -17,7 +17,7 @@ typedef struct {
 } ClewSignaturePart;
 
 typedef struct {
-    GQuark type;
+    ClewQuark type;
     guint32 zero; /* in place of padding, so that runs compare as bytes */
     guint64 bytes;
 } ClewSignatureRun;
@@ -25,13 +25,13 @@ typedef struct {
 /* Where two signatures first differ. */
 typedef struct {
     guint64 offset; /* G_MAXUINT64 if nowhere */
-    GQuark types[2];
+    ClewQuark types[2];
 } ClewSignatureClash;
 
 ClewSignatures *clew_signatures_new(void);
 void clew_signatures_free(ClewSignatures *signatures);
 
-guint32 clew_signature_of_basic(ClewSignatures *signatures, GQuark name, guint64 size);
+guint32 clew_signature_of_basic(ClewSignatures *signatures, ClewQuark name, guint64 size);
 guint32 clew_signature_of_parts(ClewSignatures *signatures, const GArray *parts);
 ClewSignatureClash clew_signatures_compare(const ClewSignatures *signatures, guint32 a, guint32 b);
 

@@ -20,7 +20,7 @@ ClewStoredTree *clew_history_add_tree(ClewHistory *history, const char *name) {
     tree->nodes = g_array_new(FALSE, FALSE, sizeof(ClewStoredNode));
     tree->attributes = g_ptr_array_new_with_free_func(free_attribute);
     tree->flaws = g_array_new(FALSE, FALSE, sizeof(ClewFlaw));
-    clew_stored_add_node(tree, CLEW_NONE, CLEW_TIER_ROOT, g_quark_from_string(name), CLEW_NONE);
+    clew_stored_add_node(tree, CLEW_NONE, CLEW_TIER_ROOT, clew_intern(name), CLEW_NONE);
     if (!history->trees)
         history->trees = g_ptr_array_new_with_free_func(free_tree);
     g_ptr_array_add(history->trees, tree);
@@ -29,12 +29,12 @@ ClewStoredTree *clew_history_add_tree(ClewHistory *history, const char *name) {
 
 const ClewStoredTree *clew_history_find_tree(const ClewHistory *history, const char *name) {
     for (guint i = 0; history->trees && i < history->trees->len; i++)
-        if (clew_stored_node(history->trees->pdata[i], 0)->name == g_quark_try_string(name))
+        if (clew_stored_node(history->trees->pdata[i], 0)->name == clew_quark_find(name))
             return history->trees->pdata[i];
     return NULL;
 }
 
-guint32 clew_stored_add_node(ClewStoredTree *tree, guint32 parent, ClewTier tier, GQuark name,
+guint32 clew_stored_add_node(ClewStoredTree *tree, guint32 parent, ClewTier tier, ClewQuark name,
                              guint32 pid) {
     ClewStoredNode node = {name, tier, parent, pid, tree->n_rows[tier]++};
     if (pid == CLEW_NONE && parent != CLEW_NONE)
@@ -43,8 +43,8 @@ guint32 clew_stored_add_node(ClewStoredTree *tree, guint32 parent, ClewTier tier
 }
 
 ClewStoredAttribute *clew_stored_declare(ClewStoredTree *tree, ClewTier tier, const char *name) {
-    GQuark spelled = g_quark_from_string(name);
-    GQuark written = clew_name_needs_quotes(name) ? clew_quote_name(spelled) : spelled;
+    ClewQuark spelled = clew_intern(name);
+    ClewQuark written = clew_name_needs_quotes(name) ? clew_quote_name(spelled) : spelled;
     ClewStoredAttribute *attribute = (ClewStoredAttribute *)clew_stored_find(tree, written);
     if (!attribute) {
         attribute = g_new(ClewStoredAttribute, 1);
@@ -62,7 +62,7 @@ void clew_stored_set(const ClewStoredTree *tree, ClewStoredAttribute *attribute,
         clew_column_set(&attribute->columns[stored->tier], stored->row, value);
 }
 
-const ClewStoredAttribute *clew_stored_find(const ClewStoredTree *tree, GQuark name) {
+const ClewStoredAttribute *clew_stored_find(const ClewStoredTree *tree, ClewQuark name) {
     for (guint i = 0; tree && i < tree->attributes->len; i++)
         if (((const ClewStoredAttribute *)tree->attributes->pdata[i])->name == name)
             return tree->attributes->pdata[i];
@@ -84,10 +84,10 @@ guint32 clew_stored_holder(const ClewStoredTree *tree, const ClewStoredAttribute
     return node;
 }
 
-GQuark clew_quote_name(GQuark name) {
-    g_autofree char *inner = g_strdelimit(g_strdup(g_quark_to_string(name)), "`", '\'');
+ClewQuark clew_quote_name(ClewQuark name) {
+    g_autofree char *inner = g_strdelimit(g_strdup(clew_quark_text(name)), "`", '\'');
     g_autofree char *quoted = g_strconcat("`", inner, "`", NULL);
-    return g_quark_from_string(quoted);
+    return clew_intern(quoted);
 }
 
 gboolean clew_name_needs_quotes(const char *name) {

@@ -20,7 +20,7 @@ typedef enum {
 } ClewTier;
 
 typedef struct {
-    GQuark name;
+    ClewQuark name;
     ClewTier tier;
     guint32 parent; /* CLEW_NONE at the root */
     guint32 pid;    /* CLEW_NONE above the ranks */
@@ -28,9 +28,9 @@ typedef struct {
 } ClewStoredNode;
 
 typedef struct {
-    GQuark name;    /* as a script writes it */
-    GQuark spelled; /* as the trace has it */
-    guint tiers;    /* a bit for each that has the attribute */
+    ClewQuark name;    /* as a script writes it */
+    ClewQuark spelled; /* as the trace has it */
+    guint tiers;       /* a bit for each that has the attribute */
     ClewColumn columns[CLEW_N_TIERS];
 } ClewStoredAttribute;
 
@@ -45,7 +45,7 @@ typedef enum {
 typedef struct {
     ClewFlawKind kind;
     guint32 pid; /* or CLEW_NONE */
-    GQuark text;
+    ClewQuark text;
 } ClewFlaw;
 
 typedef struct {
@@ -60,7 +60,7 @@ ClewStoredTree *clew_history_add_tree(ClewHistory *history, const char *name);
 const ClewStoredTree *clew_history_find_tree(const ClewHistory *history, const char *name);
 
 /* Returns the new node. With CLEW_NONE for `pid`, it has its parent's. */
-guint32 clew_stored_add_node(ClewStoredTree *tree, guint32 parent, ClewTier tier, GQuark name,
+guint32 clew_stored_add_node(ClewStoredTree *tree, guint32 parent, ClewTier tier, ClewQuark name,
                              guint32 pid);
 
 /* Finds or adds an attribute, and gives it to the tier. The tree owns it. */
@@ -79,7 +79,7 @@ void clew_stored_set(const ClewStoredTree *tree, ClewStoredAttribute *attribute,
                      ClewValue value);
 
 /* By its name in scripts. Returns NULL if it has none, or if `tree` is NULL. */
-const ClewStoredAttribute *clew_stored_find(const ClewStoredTree *tree, GQuark name);
+const ClewStoredAttribute *clew_stored_find(const ClewStoredTree *tree, ClewQuark name);
 
 /* The node's own value; nil for a NULL attribute. */
 ClewValue clew_stored_get(const ClewStoredTree *tree, const ClewStoredAttribute *attribute,
@@ -90,5 +90,5 @@ guint32 clew_stored_holder(const ClewStoredTree *tree, const ClewStoredAttribute
                            guint32 node);
 
 /* A name from the program in backquotes, as scripts write what is no plain word. */
-GQuark clew_quote_name(GQuark name);
+ClewQuark clew_quote_name(ClewQuark name);
 gboolean clew_name_needs_quotes(const char *name);

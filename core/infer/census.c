@@ -175,7 +175,7 @@ static guint32 *uses_of(Sorter *sorter, const Strand *strand) {
 /* "setup" names a part of the program, where "step 17" counts. */
 static gboolean is_plain_name(const Sorter *sorter, const Strand *strand) {
     ClewValue label = clew_deed_of(sorter->census->history, strand->example).label;
-    return label.kind == CLEW_STRING && !strpbrk(g_quark_to_string(label.string), "0123456789");
+    return label.kind == CLEW_STRING && !strpbrk(clew_quark_text(label.string), "0123456789");
 }
 
 static void study_labels(Sorter *sorter) {

@@ -48,7 +48,7 @@ static void add_condition(GString *guard) {
 
 /* As a suffix if it can be one, and else in the guard. */
 static void append_name(GString *out, GString *guard, const char *field, ClewValue name) {
-    const char *text = name.kind == CLEW_STRING ? g_quark_to_string(name.string) : NULL;
+    const char *text = name.kind == CLEW_STRING ? clew_quark_text(name.string) : NULL;
     if (name.kind == CLEW_INT && name.integer >= 0) {
         g_string_append_printf(out, "_%" G_GINT64_FORMAT, name.integer);
     } else if (name.kind == CLEW_INT && name.integer > G_MININT64) {
@@ -152,7 +152,7 @@ static void comment_on(const Writer *writer, const ClewTerm *term) {
     g_autoptr(GString) text = g_string_new(NULL);
     for (guint i = 0; i < census->sorts->len; i++)
         if (clew_bits_get(term->sorts, i) && clew_census_sort(census, i)->deed.site)
-            add_remark(line, g_quark_to_string(clew_census_sort(census, i)->deed.site));
+            add_remark(line, clew_quark_text(clew_census_sort(census, i)->deed.site));
     if (term->deed.size > 0 && term->deed.type != CLEW_READ) {
         clew_append_count(text, (guint64)term->deed.size, "byte");
         add_remark(line, text->str);

@@ -109,7 +109,7 @@ static gboolean is_beyond_models(const ClewExpecter *expecter, const ClewDeed *d
     static const char *const prefixes[] = {"comm_",      "cart_", "graph_", "dist_graph_",
                                            "intercomm_", "win_",  "file_"};
     for (gsize i = 0; deed->op && i < G_N_ELEMENTS(prefixes); i++)
-        if (g_str_has_prefix(g_quark_to_string(deed->op), prefixes[i]))
+        if (g_str_has_prefix(clew_quark_text(deed->op), prefixes[i]))
             return TRUE;
     return expecter->is_own && deed->op && !clew_model_knows(expecter->model, deed);
 }

@@ -3,10 +3,10 @@
 #include <string.h>
 
 /* A Read that never completed has no hub, but it names its multicast. */
-static gboolean reads_multicast(const ClewHistory *history, ClewEvent row, GQuark op) {
+static gboolean reads_multicast(const ClewHistory *history, ClewEvent row, ClewQuark op) {
     if (history->flags[row] & CLEW_FLAG_IN_HUB)
         return TRUE;
-    const char *name = op ? g_quark_to_string(op) : "";
+    const char *name = op ? clew_quark_text(op) : "";
     return op && (strstr(name, "bcast") || strstr(name, "scatter"));
 }
 
@@ -62,7 +62,7 @@ gboolean clew_rank_is_unfinished(const ClewHistory *history, guint32 pid) {
         return TRUE;
     if (process->fate != CLEW_FATE_UNKNOWN)
         return process->fate != CLEW_FATE_FINISHED;
-    return process->ending && !g_str_has_prefix(g_quark_to_string(process->ending), "finished");
+    return process->ending && !g_str_has_prefix(clew_quark_text(process->ending), "finished");
 }
 
 gboolean clew_rank_crashed(const ClewHistory *history, guint32 pid) {
@@ -83,9 +83,9 @@ gboolean clew_run_has_unread_message(const ClewHistory *history) {
     return FALSE;
 }
 
-gboolean clew_comm_is_world(GQuark comm) {
+gboolean clew_comm_is_world(ClewQuark comm) {
     static gsize world;
     if (g_once_init_enter(&world))
-        g_once_init_leave(&world, g_quark_from_static_string("world"));
+        g_once_init_leave(&world, clew_intern("world"));
     return !comm || comm == world;
 }

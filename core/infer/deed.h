@@ -7,12 +7,12 @@
 
 typedef struct {
     ClewType type;   /* CLEW_MULTICAST at both ends of one */
-    GQuark op;       /* of a collective or multicast */
+    ClewQuark op;    /* of a collective or multicast */
     ClewValue label; /* a message's tag or a marker's name, or nil */
     guint32 peer;    /* or the root, or CLEW_NONE */
     gint64 size;     /* or CLEW_NO_SIZE */
-    GQuark comm;
-    GQuark site;
+    ClewQuark comm;
+    ClewQuark site;
     gboolean is_wildcard;
 } ClewDeed;
 
@@ -30,7 +30,7 @@ gboolean clew_rank_crashed(const ClewHistory *history, guint32 pid);
 gboolean clew_run_is_unfinished(const ClewHistory *history);
 gboolean clew_run_has_unread_message(const ClewHistory *history);
 
-gboolean clew_comm_is_world(GQuark comm);
+gboolean clew_comm_is_world(ClewQuark comm);
 
 static inline gboolean clew_type_is_message(ClewType type) {
     return type == CLEW_WRITE || type == CLEW_READ;

@@ -53,7 +53,7 @@ static json_object *departure_json(const ClewDeparture *departure, const ClewHis
     add_number(object, "iteration", departure->iteration);
     json_object_object_add(object, "iterations", clew_json_ids(departure->iterations));
     add_number(object, "overall", departure->overall);
-    add_text(object, "site", g_quark_to_string(departure->site));
+    add_text(object, "site", clew_quark_text(departure->site));
     add_number(object, "repeats", departure->n_repeats);
     json_object_object_add(
         object, "event",

@@ -34,7 +34,7 @@ typedef struct {
     GArray *iterations;  /* of each loop around it, outermost first */
     guint32 overall;   /* the inner loop's iteration counted through all outer ones, or CLEW_NONE */
     guint32 n_repeats; /* how often it happens again on that rank */
-    GQuark site;       /* the line to look at, or 0 */
+    ClewQuark site;    /* the line to look at, or 0 */
     /* Plain text, not markup. */
     char *place;    /* "iteration 41", "the set-up" */
     char *expected; /* "a send to 14 (pid + 1)" */

@@ -9,7 +9,7 @@ static void append_place(GString *out, const ClewDeparture *departure, const cha
     if (!g_str_equal(departure->place, "the run"))
         g_string_append_printf(out, "%s%s", lead, departure->place);
     if (departure->site)
-        g_string_append_printf(out, ", at %s", g_quark_to_string(departure->site));
+        g_string_append_printf(out, ", at %s", clew_quark_text(departure->site));
 }
 
 static gboolean wait_alike(const ClewDeparture *a, const ClewDeparture *b) {

@@ -31,7 +31,7 @@ static ClewGrid resize_grid(const ClewModel *model, const ClewHistory *history) 
 static void learn_sites(ClewExpecter *expecter) {
     const ClewModel *model = expecter->model;
     for (guint sort = 0; sort < model->census->sorts->len; sort++) {
-        GQuark site = clew_census_sort(model->census, sort)->deed.site;
+        ClewQuark site = clew_census_sort(model->census, sort)->deed.site;
         guint32 own = model->families.of_sort[sort];
         guint32 *family =
             site ? clew_flat_map_at(&expecter->families, clew_hash_mix(0, site), own) : NULL;
@@ -76,7 +76,8 @@ void clew_expecter_clear(ClewExpecter *expecter) {
     g_ptr_array_unref(expecter->lists);
 }
 
-gboolean clew_site_is_foreign(const ClewExpecter *expecter, const ClewPhase *phase, GQuark site) {
+gboolean clew_site_is_foreign(const ClewExpecter *expecter, const ClewPhase *phase,
+                              ClewQuark site) {
     if (!site || !phase || !expecter->has_same_sites)
         return FALSE;
     guint32 family = clew_flat_map_get(&expecter->families, clew_hash_mix(0, site));

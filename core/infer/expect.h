@@ -54,7 +54,7 @@ gint64 clew_expected_size(const ClewExpecter *expecter, const ClewExpected *expe
                           guint32 peer);
 
 /* Whether the site is known to be in some other part of the program than the phase, if any. */
-gboolean clew_site_is_foreign(const ClewExpecter *expecter, const ClewPhase *phase, GQuark site);
+gboolean clew_site_is_foreign(const ClewExpecter *expecter, const ClewPhase *phase, ClewQuark site);
 
 /* Whether the modelled run has an event of that type and op. */
 gboolean clew_model_knows(const ClewModel *model, const ClewDeed *deed);

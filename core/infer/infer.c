@@ -18,7 +18,7 @@ typedef struct {
     ClewInference *inference;
     char *body;
     GArray *nodes;
-    GQuark busiest;
+    ClewQuark busiest;
 } Attempts;
 
 static gboolean has_field(const ClewHistory *history, ClewField field) {
@@ -29,7 +29,7 @@ static gboolean has_field(const ClewHistory *history, ClewField field) {
     return FALSE;
 }
 
-static char *write_sheet(const ClewHistory *history, const GArray *nodes, GQuark busiest) {
+static char *write_sheet(const ClewHistory *history, const GArray *nodes, ClewQuark busiest) {
     static const struct {
         ClewField field;
         const char *formula;
@@ -45,7 +45,7 @@ static char *write_sheet(const ClewHistory *history, const GArray *nodes, GQuark
         g_string_append_printf(out, "with run foreach run compute %s\n", columns[i].formula);
         for (guint j = 0; j < nodes->len; j++)
             g_string_append_printf(out, "with run foreach %s compute %s\n",
-                                   g_quark_to_string(clew_ids_get(nodes, j)), columns[i].formula);
+                                   clew_quark_text(clew_ids_get(nodes, j)), columns[i].formula);
         g_string_append_printf(out, "with run foreach proc compute %s\n", columns[i].formula);
         plotted = columns[i].field == CLEW_FIELD_WAIT ? "total_wait" : "total_bytes";
     }
@@ -53,7 +53,7 @@ static char *write_sheet(const ClewHistory *history, const GArray *nodes, GQuark
         g_string_append(out, "with run foreach proc compute total_events = count(leaf)\n");
     if (nodes->len > 0)
         g_string_append_printf(out, "with run show %s(proc) wrt %s as heatmap\n",
-                               plotted ? plotted : "total_events", g_quark_to_string(busiest));
+                               plotted ? plotted : "total_events", clew_quark_text(busiest));
     return g_string_free(out, FALSE);
 }
 
@@ -153,7 +153,7 @@ ClewInference *clew_infer(const ClewHistory *history, const ClewProgress *progre
         return NULL;
     }
     if (!body) {
-        attempts.busiest = g_quark_from_static_string("everything");
+        attempts.busiest = clew_intern("everything");
         clew_ids_add(nodes, attempts.busiest);
     }
     GString *script = g_string_new(NULL);

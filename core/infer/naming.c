@@ -29,7 +29,7 @@ static gboolean is_reserved(const ClewHistory *history, const char *name) {
     g_autofree char *lower = g_ascii_strdown(name, -1);
     return g_strv_contains(words, lower) || clew_builtin_find(name) ||
            g_str_has_suffix(name, "_parent") || g_str_has_suffix(name, "_children") ||
-           clew_history_find_user_field(history, g_quark_from_string(name)) != CLEW_NONE;
+           clew_history_find_user_field(history, clew_intern(name)) != CLEW_NONE;
 }
 
 const char *clew_make_name(GHashTable *taken, const ClewHistory *history, const char *wish) {
@@ -49,8 +49,9 @@ const char *clew_make_name(GHashTable *taken, const ClewHistory *history, const 
     for (guint number = 1;; number++) {
         g_autofree char *name =
             number > 1 ? g_strdup_printf("%s_%u", stem->str, number) : g_strdup(stem->str);
-        if (!is_reserved(history, name) && g_hash_table_add(taken, (gpointer)g_intern_string(name)))
-            return g_intern_string(name);
+        if (!is_reserved(history, name) &&
+            g_hash_table_add(taken, (gpointer)clew_intern_string(name)))
+            return clew_intern_string(name);
     }
 }
 
@@ -113,7 +114,7 @@ static const char *pattern_of(const ClewPhase *phase) {
 static char *routine_of(const ClewModel *model, const ClewPhase *phase) {
     const ClewSort *sort = clew_phase_sort(model, phase);
     const char *routine = clew_history_text(model->history, CLEW_FIELD_ROUTINE, sort->example);
-    const char *site = sort->deed.site ? g_quark_to_string(sort->deed.site) : "";
+    const char *site = sort->deed.site ? clew_quark_text(sort->deed.site) : "";
     if (routine && sort->deed.site)
         return g_strndup(routine, strcspn(routine, "("));
     return strstr(site, "+0x") ? g_strndup(site, (gsize)(strstr(site, "+0x") - site)) : NULL;
@@ -142,10 +143,10 @@ char *clew_suggest_phase_name(const ClewModel *model, const ClewPhase *phase) {
     if (has_own_routine(model, phase, routine))
         return g_string_free(g_string_append(name, routine), FALSE);
     g_string_append(name, phase->habits || clew_type_is_message(deed->type) ? pattern_of(phase)
-                          : deed->op ? g_quark_to_string(deed->op)
+                          : deed->op ? clew_quark_text(deed->op)
                                      : types[deed->type]);
-    GQuark site = phase->terms->len > 0 ? clew_term_at(phase->terms, 0)->deed.site : deed->site;
-    const char *line = site ? strrchr(g_quark_to_string(site), ':') : NULL;
+    ClewQuark site = phase->terms->len > 0 ? clew_term_at(phase->terms, 0)->deed.site : deed->site;
+    const char *line = site ? strrchr(clew_quark_text(site), ':') : NULL;
     if (line && g_ascii_isdigit(line[1]))
         g_string_append_printf(name, "_%s", line + 1);
     return g_string_free(name, FALSE);

@@ -117,8 +117,8 @@ static gboolean is_shift(const ClewModel *model, const ClewRound *round) {
     return is_message_family(model, round->family) && !model->families.is_free[round->family];
 }
 
-static gboolean lie_close(GQuark a, GQuark b) {
-    const char *texts[] = {g_quark_to_string(a), g_quark_to_string(b)};
+static gboolean lie_close(ClewQuark a, ClewQuark b) {
+    const char *texts[] = {clew_quark_text(a), clew_quark_text(b)};
     const char *colon = a && b ? strrchr(texts[0], ':') : NULL;
     if (!colon)
         return !a && !b;

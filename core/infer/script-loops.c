@@ -23,17 +23,17 @@ typedef struct {
 
 /* A statement that is being written. */
 typedef struct {
-    GQuark name;
+    ClewQuark name;
     gboolean is_ordered;
     GString *code;
     GString *comment;
 } Statement;
 
 /* Whether the children of `parent`, or with `child` those so named, each precede the next. */
-static gboolean is_in_order(const Writer *writer, GQuark parent, const char *child) {
+static gboolean is_in_order(const Writer *writer, ClewQuark parent, const char *child) {
     return writer->unordered &&
-           clew_flat_map_get(writer->unordered,
-                             clew_order_key(parent, g_quark_from_string(child))) == CLEW_NONE;
+           clew_flat_map_get(writer->unordered, clew_order_key(parent, clew_intern(child))) ==
+               CLEW_NONE;
 }
 
 static void comment_on_rounds(const Writer *writer, Statement *statement, const ClewForm *form) {
@@ -116,9 +116,9 @@ static void write_statement(const Writer *writer, const char *keyword, const cha
     gboolean has_several =
         clew_count_bits(clew_form_alphabet(form) & ~writer->script->prefixes) > 1 ||
         (form->parts->len > 0 && !clew_script_only_phase(writer->script, form));
-    Statement statement = {g_quark_from_string(name),
-                           has_several && is_in_order(writer, g_quark_from_string(name), NULL),
-                           code, comment};
+    Statement statement = {clew_intern(name),
+                           has_several && is_in_order(writer, clew_intern(name), NULL), code,
+                           comment};
     append_parts(writer, &statement, form);
     gboolean is_long = strchr(code->str, '\n') && (form->parts->len > 1 || code->str[0] != '(');
     if (statement.is_ordered || is_long)

@@ -114,7 +114,7 @@ static char *suggest_name(const ClewScript *script, guint32 letter) {
     g_autofree char *wish = clew_suggest_phase_name(model, phase);
     if (clew_phase_sort(model, phase)->deed.type == CLEW_PHASE)
         return g_strconcat(
-            wish, g_hash_table_contains(script->taken, g_intern_string(wish)) ? "_marker" : "",
+            wish, g_hash_table_contains(script->taken, clew_intern_string(wish)) ? "_marker" : "",
             NULL);
     if (first == letter)
         return g_steal_pointer(&wish);
@@ -138,7 +138,7 @@ static gboolean write_phase(ClewScript *script, const ClewWalk *walk, guint32 le
     g_autofree char *wish = suggest_name(script, letter);
     g_autoptr(GArray) lines = clew_lines_new();
     script->names[letter] = clew_script_take_name(script, wish);
-    clew_ids_add(script->nodes, g_quark_from_string(script->names[letter]));
+    clew_ids_add(script->nodes, clew_intern(script->names[letter]));
     if (!add_exceptions(lines, walk, letter))
         return FALSE;
     if (!is_regular(phase) && (phase->habits || phase->terms->len > 1))

@@ -126,7 +126,7 @@ static void name_loops(ClewScript *script, const ClewForm *form, guint depth) {
         g_autofree char *wish = wish_for_loop(script, form, depth);
         const char *name = clew_script_take_name(script, wish);
         g_hash_table_insert(script->loop_names, (gpointer)form, (gpointer)name);
-        clew_ids_add(script->nodes, g_quark_from_string(name));
+        clew_ids_add(script->nodes, clew_intern(name));
     }
     for (guint i = 0; i < form->parts->len; i++)
         name_loops(script, clew_form_part(form, i), depth + (form->kind == CLEW_FORM_LOOP));
@@ -148,7 +148,7 @@ ClewScript *clew_script_new(const ClewWalk *walk) {
         return NULL;
     if (model->string->len < model->rounds.rounds->len) {
         script->tail = clew_script_take_name(script, "unfinished");
-        clew_ids_add(script->nodes, g_quark_from_string(script->tail));
+        clew_ids_add(script->nodes, clew_intern(script->tail));
     }
     return g_steal_pointer(&script);
 }
@@ -161,8 +161,8 @@ void clew_script_free(ClewScript *script) {
     g_free(script);
 }
 
-GQuark clew_script_tail(const ClewScript *script) {
-    return g_quark_from_string(script->tail);
+ClewQuark clew_script_tail(const ClewScript *script) {
+    return clew_intern(script->tail);
 }
 
 /* A loop that stops early would leave its events to the tail. So the tail may hold the ragged
@@ -192,7 +192,7 @@ const GArray *clew_script_nodes(const ClewScript *script) {
     return script->nodes;
 }
 
-GQuark clew_script_busiest(const ClewScript *script) {
+ClewQuark clew_script_busiest(const ClewScript *script) {
     const char *name = script->tail;
     guint64 most = 0;
     for (guint letter = 0; letter < script->model->phases->len; letter++) {
@@ -204,5 +204,5 @@ GQuark clew_script_busiest(const ClewScript *script) {
             most = count;
         }
     }
-    return g_quark_from_string(name);
+    return clew_intern(name);
 }

@@ -19,7 +19,7 @@ gboolean clew_script_confirm(ClewScript *script, const ClewTree *tree);
 char *clew_script_write(const ClewScript *script, const ClewFlatMap *unordered);
 
 /* For all the children of the nodes named `parent`, or with `child` not 0 those so named. */
-static inline guint64 clew_order_key(GQuark parent, GQuark child) {
+static inline guint64 clew_order_key(ClewQuark parent, ClewQuark child) {
     return clew_hash_pair(parent, child);
 }
 
@@ -27,9 +27,9 @@ static inline guint64 clew_order_key(GQuark parent, GQuark child) {
 const GArray *clew_script_nodes(const ClewScript *script);
 
 /* The name of the p-chain with about the most events, or 0. */
-GQuark clew_script_busiest(const ClewScript *script);
+ClewQuark clew_script_busiest(const ClewScript *script);
 
 /* The name of the p-chain for the end of an unfinished run, or 0. */
-GQuark clew_script_tail(const ClewScript *script);
+ClewQuark clew_script_tail(const ClewScript *script);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(ClewScript, clew_script_free)

@@ -18,12 +18,12 @@ static gboolean is_known(const Survey *survey, guint64 key) {
 /* The script's tail stands outside the brackets. */
 static gboolean survey_children(const Survey *survey, guint32 parent, guint32 tail) {
     const ClewTree *tree = survey->tree;
-    GQuark name = clew_tree_name(tree, parent);
+    ClewQuark name = clew_tree_name(tree, parent);
     g_autoptr(GArray) earlier = clew_ids_new();
     g_autoptr(GArray) later = clew_ids_new();
-    GQuark previous = 0;
+    ClewQuark previous = 0;
     CLEW_FOREACH_CHILD (child, tree, parent) {
-        GQuark own = clew_tree_name(tree, child);
+        ClewQuark own = clew_tree_name(tree, child);
         guint64 key = clew_order_key(name, own == previous ? own : 0);
         if (child == tail)
             break;
@@ -44,7 +44,7 @@ static gboolean survey_children(const Survey *survey, guint32 parent, guint32 ta
     return TRUE;
 }
 
-static guint32 find_tail(const ClewTree *tree, GQuark name) {
+static guint32 find_tail(const ClewTree *tree, ClewQuark name) {
     CLEW_FOREACH_CHILD (child, tree, 0) {
         if (clew_tree_name(tree, child) == name)
             return child;

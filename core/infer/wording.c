@@ -141,7 +141,7 @@ static void append_details(GString *out, const ClewDeed *deed, ClewDepartureKind
 static const char *noun_of(const ClewDeed *deed) {
     static const char *const nouns[] = {"send",       "receive",      "multicast",
                                         "collective", "phase marker", "user event"};
-    return deed->op ? g_quark_to_string(deed->op) : nouns[deed->type];
+    return deed->op ? clew_quark_text(deed->op) : nouns[deed->type];
 }
 
 static void append_noun_phrase(GString *out, const ClewDeed *deed, ClewDepartureKind kind) {
@@ -195,13 +195,13 @@ static char *describe_expected(const ClewWording *wording, const ClewLapse *laps
 
 static char *describe_found(const ClewHistory *history, const ClewLapse *lapse) {
     GString *out = g_string_new(NULL);
-    GQuark ending = history->processes[lapse->pid].ending;
+    ClewQuark ending = history->processes[lapse->pid].ending;
     if (lapse->kind == CLEW_DEPARTURE_TIMING) {
         g_string_printf(out, "%.3g s, apart from waiting", lapse->seconds);
     } else if (lapse->found == CLEW_NONE) {
         g_string_append(out, "no more events");
         if (ending)
-            g_string_append_printf(out, " (%s)", g_quark_to_string(ending));
+            g_string_append_printf(out, " (%s)", clew_quark_text(ending));
     } else {
         ClewDeed deed = clew_deed_of(history, lapse->found);
         append_noun_phrase(out, &deed, lapse->kind);
@@ -215,7 +215,7 @@ static char *describe_found(const ClewHistory *history, const ClewLapse *lapse) 
 
 static void append_action(GString *out, const ClewHistory *history, const ClewLapse *lapse) {
     ClewDeed deed = lapse->found == CLEW_NONE ? (ClewDeed){0} : clew_deed_of(history, lapse->found);
-    GQuark ending = history->processes[lapse->pid].ending;
+    ClewQuark ending = history->processes[lapse->pid].ending;
     if (lapse->kind == CLEW_DEPARTURE_MISSING) {
         g_string_append(out, "leaves out ");
         append_noun_phrase(out, &lapse->expected.deed, lapse->kind);
@@ -223,7 +223,7 @@ static void append_action(GString *out, const ClewHistory *history, const ClewLa
         g_string_append_printf(out, "takes %.3g s", lapse->seconds);
     } else if (lapse->found == CLEW_NONE) {
         g_string_append_printf(out, "stops%s%s%s", ending ? " (" : "",
-                               ending ? g_quark_to_string(ending) : "", ending ? ")" : "");
+                               ending ? clew_quark_text(ending) : "", ending ? ")" : "");
     } else if (lapse->kind == CLEW_DEPARTURE_BLOCKED || lapse->found >= history->n_events) {
         g_string_append(out, "is blocked in ");
         append_noun_phrase(out, &deed, lapse->kind);
@@ -258,7 +258,7 @@ static char *make_sentence(const ClewWording *wording, const ClewLapse *lapse,
     if (!g_str_equal(departure->place, "the run"))
         g_string_append_printf(out, " in %s", departure->place);
     if (departure->site)
-        g_string_append_printf(out, ", at %s", g_quark_to_string(departure->site));
+        g_string_append_printf(out, ", at %s", clew_quark_text(departure->site));
     if (lapse->n_repeats > 0)
         g_string_append_printf(out, ", and %u more time%s", lapse->n_repeats,
                                clew_plural(lapse->n_repeats));

@@ -62,7 +62,7 @@ gboolean clew_statement_keeps(const ClewStatement *statement, gconstpointer obje
     return keeps(statement, object, seen);
 }
 
-void clew_quarks_add(GArray *quarks, GQuark quark) {
+void clew_quarks_add(GArray *quarks, ClewQuark quark) {
     if (!clew_ids_contain(quarks, quark))
         clew_ids_add(quarks, quark);
 }

@@ -8,7 +8,7 @@
 typedef struct ClewStatement ClewStatement;
 
 typedef struct {
-    GQuark text; /* 0 if absent */
+    ClewQuark text; /* 0 if absent */
     ClewSpan span;
 } ClewWord;
 
@@ -103,7 +103,7 @@ typedef struct ClewPattern {
     ClewSpan span;
     struct ClewPattern **parts;
     guint n_parts;
-    GQuark label;
+    ClewQuark label;
     ClewEventClass event;
     ClewExpr *expr; /* the guard of an event, or the count of a repetition */
     ClewRepeat repeat;
@@ -191,11 +191,11 @@ static inline gboolean clew_statement_defines_pattern(const ClewStatement *state
 }
 
 static inline const char *clew_word_text(ClewWord word) {
-    return g_quark_to_string(word.text);
+    return clew_quark_text(word.text);
 }
 
 /* `definitions` maps the quark of each name to its statement. */
-static inline const ClewStatement *clew_find_definition(GHashTable *definitions, GQuark name) {
+static inline const ClewStatement *clew_find_definition(GHashTable *definitions, ClewQuark name) {
     return g_hash_table_lookup(definitions, GUINT_TO_POINTER(name));
 }
 
@@ -203,6 +203,6 @@ static inline const ClewStatement *clew_find_definition(GHashTable *definitions,
 gboolean clew_resolve_event_class(GHashTable *definitions, const char *name,
                                   ClewEventClass *event_class);
 
-void clew_quarks_add(GArray *quarks, GQuark quark);
+void clew_quarks_add(GArray *quarks, ClewQuark quark);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(ClewStatement, clew_statement_unref)

@@ -43,19 +43,10 @@ static const char *reject(ClewToken *token, const char *reason, const char *end)
     return end;
 }
 
-static GQuark intern(ClewToken *token, ClewTokenKind kind, const char *text) {
-    GQuark quark = clew_intern(text);
-    token->kind = kind;
-    if (clew_text_is_lost(quark))
-        reject(token, "this is past the limit of 500000 different names and texts", NULL);
-    return quark;
-}
-
 static const char *take_word(const char *start, const char *end, ClewToken *token) {
     g_autofree char *word = g_strndup(start, (gsize)(end - start));
-    GQuark quark = intern(token, CLEW_TOKEN_WORD, word);
-    if (token->kind == CLEW_TOKEN_WORD)
-        token->text = g_quark_to_string(quark);
+    token->kind = CLEW_TOKEN_WORD;
+    token->text = clew_intern_string(word);
     return end;
 }
 
@@ -93,7 +84,8 @@ static const char *read_string(const char *start, ClewToken *token) {
             c++;
         g_string_append_c(text, *c);
     }
-    token->value = clew_string(intern(token, CLEW_TOKEN_LITERAL, text->str));
+    token->kind = CLEW_TOKEN_LITERAL;
+    token->value = clew_string(clew_intern(text->str));
     return c + strlen(closer);
 }
 

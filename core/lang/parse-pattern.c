@@ -49,7 +49,7 @@ static ClewPattern *combine(ClewParser *parser, ClewPatternKind kind, const Clew
 static const ClewStatement *definition_at(const ClewParser *parser, const ClewToken *token) {
     if (token->kind != CLEW_TOKEN_WORD)
         return NULL;
-    return clew_find_definition(parser->definitions, g_quark_from_string(token->text));
+    return clew_find_definition(parser->definitions, clew_intern(token->text));
 }
 
 static gboolean is_one_of(const ClewToken *token, const char *const *texts) {
@@ -242,7 +242,7 @@ static ClewPattern *parse_labelled(ClewParser *parser) {
                                     "'%s' is an event type and cannot be a label", label->text);
         pattern = new_pattern(parser, CLEW_PATTERN_LABEL, label, &pattern, 1);
         if (pattern) {
-            pattern->label = g_quark_from_string(label->text);
+            pattern->label = clew_intern(label->text);
             clew_quarks_add(parser->statement->labels, pattern->label);
         }
     }

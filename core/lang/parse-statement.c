@@ -129,7 +129,7 @@ static gboolean at_set(const ClewParser *parser) {
     if (token->kind != CLEW_TOKEN_WORD)
         return clew_token_is(token, "{");
     const ClewStatement *definition =
-        clew_find_definition(parser->definitions, g_quark_from_string(token->text));
+        clew_find_definition(parser->definitions, clew_intern(token->text));
     if (clew_token_is(token + 1, ":"))
         return FALSE;
     return definition ? definition->kind == CLEW_STATEMENT_SET : clew_token_is(token, "PROCS");
@@ -308,7 +308,7 @@ gboolean clew_parser_at_statement(const ClewParser *parser) {
         return FALSE;
     return at_bare_definition(token) ||
            (find_form(token) &&
-            !clew_find_definition(parser->definitions, g_quark_from_string(token->text)));
+            !clew_find_definition(parser->definitions, clew_intern(token->text)));
 }
 
 static void refuse_statement(ClewParser *parser) {

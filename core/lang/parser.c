@@ -90,8 +90,7 @@ gboolean clew_parser_expect_word(ClewParser *parser, const char *what, ClewWord 
         clew_parser_expected(parser, what);
         return FALSE;
     }
-    *word = (ClewWord){g_quark_from_string(parser->token->text),
-                       clew_parser_span(parser, parser->token)};
+    *word = (ClewWord){clew_intern(parser->token->text), clew_parser_span(parser, parser->token)};
     parser->token++;
     return TRUE;
 }

@@ -111,7 +111,7 @@ static ClewPattern *make_filter(const ClewProgram *program, ClewArena *arena, GS
         if (take->opcode != CLEW_DO_TAKE || clew_ids_contain(names, take->pattern->event.name))
             continue;
         g_string_append_printf(text, "%s%s", names->len ? ", " : "",
-                               g_quark_to_string(take->pattern->event.name));
+                               clew_quark_text(take->pattern->event.name));
         clew_ids_add(names, take->pattern->event.name);
         ClewPattern event = {.event = take->pattern->event};
         filter->parts[filter->n_parts++] = clew_arena_copy(arena, &event, sizeof event);

@@ -3,14 +3,14 @@
 #include "match/matcher.h"
 #include "tree/ready-made.h"
 
-static void init_matcher(ClewMatcher *matcher, const ClewContext *context, GQuark name,
+static void init_matcher(ClewMatcher *matcher, const ClewContext *context, ClewQuark name,
                          const guint64 *available) {
     *matcher = (ClewMatcher){.context = context};
     clew_views_init(&matcher->views, context, available);
     clew_tree_builder_init(&matcher->builder, context->history, name);
     matcher->machine = clew_machine_new(&matcher->views, &matcher->builder, context->progress);
-    matcher->proc_kind = clew_tree_builder_kind(&matcher->builder,
-                                                g_quark_from_static_string("proc"), CLEW_ROLE_PROC);
+    matcher->proc_kind =
+        clew_tree_builder_kind(&matcher->builder, clew_intern("proc"), CLEW_ROLE_PROC);
     matcher->pchains = clew_pchains_new();
     matcher->pchains_by_number = g_ptr_array_new();
     matcher->claimed = clew_bits_new(context->history->n_events);
@@ -203,8 +203,7 @@ ClewMatch *clew_match_run(const ClewContext *context, const ClewStatement *state
     g_autoptr(ClewMatch) match = new_match();
     gboolean is_chain = statement->kind == CLEW_STATEMENT_MATCHCHAIN;
     g_auto(ClewMatcher) matcher;
-    init_matcher(&matcher, context,
-                 is_chain ? g_quark_from_static_string("matchchain") : statement->name.text,
+    init_matcher(&matcher, context, is_chain ? clew_intern("matchchain") : statement->name.text,
                  available);
     if (is_chain)
         match_chain(&matcher, statement, match);

@@ -15,7 +15,7 @@ static void append_expecting_event(GString *out, const ClewHistory *history,
         g_string_append(out, "any event");
     else
         g_string_append_printf(out, "%s %s", is_any ? "an" : article(expected->type),
-                               g_quark_to_string(expected->name));
+                               clew_quark_text(expected->name));
     g_string_append(out, " but encountered ");
     if (mismatch->found == CLEW_NONE) {
         g_string_append(out, "the Right Cursor");
@@ -57,7 +57,7 @@ static void append_pattern(GString *out, const ClewPattern *expected) {
     enum { LONGEST_PATTERN = 70 };
     gsize start = out->len;
     if (expected->kind == CLEW_PATTERN_EVENT && !expected->expr)
-        g_string_append(out, g_quark_to_string(expected->event.name));
+        g_string_append(out, clew_quark_text(expected->event.name));
     else
         clew_span_append(out, expected->span);
     clew_shorten(out, start, LONGEST_PATTERN);

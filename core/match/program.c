@@ -47,7 +47,7 @@ static void finish_split(Compiler *compiler, guint32 split, gboolean prefers_out
     at(compiler, split)->alternative = prefers_out ? split + 1 : here(compiler);
 }
 
-static void compile_event(Compiler *compiler, const ClewPattern *event, GQuark label,
+static void compile_event(Compiler *compiler, const ClewPattern *event, ClewQuark label,
                           Surroundings around) {
     emit(compiler, (ClewInstruction){
                        .opcode = CLEW_DO_TAKE,
@@ -59,7 +59,7 @@ static void compile_event(Compiler *compiler, const ClewPattern *event, GQuark l
     compiler->labels_bound |= around.labels;
 }
 
-static void compile_node(Compiler *compiler, GQuark name, const ClewPattern *body,
+static void compile_node(Compiler *compiler, ClewQuark name, const ClewPattern *body,
                          Surroundings around) {
     guint16 kind = clew_tree_builder_kind(compiler->builder, name, CLEW_ROLE_CHAIN);
     emit(compiler, (ClewInstruction){.opcode = CLEW_DO_OPEN, .kind = kind});

@@ -71,7 +71,7 @@ void clew_matcher_revisit_setback(ClewMatcher *matcher, gboolean rebuild_tree) {
         tree->n_nodes = n_nodes;
 }
 
-static guint32 add_node(ClewMatcher *matcher, GQuark name, ClewRole role, guint32 parent) {
+static guint32 add_node(ClewMatcher *matcher, ClewQuark name, ClewRole role, guint32 parent) {
     ClewTreeBuilder *builder = &matcher->builder;
     return clew_tree_builder_add(builder, clew_tree_builder_kind(builder, name, role), parent,
                                  CLEW_NONE);
@@ -92,8 +92,7 @@ static gboolean search_pchain(ClewMatcher *matcher, const ClewStatement *definit
 static gboolean take_remainder(ClewMatcher *matcher, Place place) {
     ClewTreeBuilder *builder = &matcher->builder;
     const ClewSkipSet *visible = &place.view->visible;
-    guint32 node =
-        add_node(matcher, g_quark_from_static_string("REMAINDER"), CLEW_ROLE_PCHAIN, place.parent);
+    guint32 node = add_node(matcher, clew_intern("REMAINDER"), CLEW_ROLE_PCHAIN, place.parent);
     guint16 leaf_kind = clew_tree_builder_kind(builder, 0, CLEW_ROLE_LEAF);
     guint32 proc = CLEW_NONE;
     for (ClewEvent event = clew_skip_set_next(visible, 0); event != CLEW_NONE;
@@ -191,8 +190,7 @@ static gboolean search_part(ClewMatcher *matcher, const ClewPattern *pattern, Pl
         place.parent = add_node(matcher, definition->name.text, CLEW_ROLE_GROUP, place.parent);
         return search_body(matcher, definition, place);
     case CLEW_PATTERN_BRACKET:
-        place.parent =
-            add_node(matcher, g_quark_from_static_string("group"), CLEW_ROLE_GROUP, place.parent);
+        place.parent = add_node(matcher, clew_intern("group"), CLEW_ROLE_GROUP, place.parent);
         return search_bracket(matcher, pattern, place);
     case CLEW_PATTERN_REPEAT:
         return search_repeat(matcher, pattern, place);

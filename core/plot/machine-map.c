@@ -176,7 +176,7 @@ static void paint_ranks(const Scene *scene) {
         paint_rank(scene, clew_ids_get(slow, i), TRUE);
     clew_painter_use_ink(scene->painter, 0.8);
     for (guint32 rank = 0; topology->n <= MOST_LABELLED && rank < topology->n; rank++)
-        add_label(scene, g_quark_to_string(topology->names[rank]), scene->places[rank].x + 6,
+        add_label(scene, clew_quark_text(topology->names[rank]), scene->places[rank].x + 6,
                   scene->places[rank].y);
 }
 
@@ -243,7 +243,7 @@ char *clew_machine_map_describe(const ClewMachineMap *map, guint32 rank) {
     const ClewTopology *topology = map->layout->topology;
     g_autofree char *node = clew_topology_node_name(topology, topology->nodes[rank]);
     GString *text = g_string_new(NULL);
-    g_string_printf(text, "%s, on %s", g_quark_to_string(topology->names[rank]), node);
+    g_string_printf(text, "%s, on %s", clew_quark_text(topology->names[rank]), node);
     if (clew_ids_contain(map->slowness->ranks, rank))
         g_string_append_printf(text, "\nSlow: %.1f times the usual", map->slowness->factors[rank]);
     return g_string_free(text, FALSE);

@@ -107,7 +107,7 @@ static void count_classes(ClewPlot *plot) {
 }
 
 void clew_plot_add_all_classes(ClewClasses *classes, const ClewSheet *sheet, const ClewTree *tree,
-                               GQuark name) {
+                               ClewQuark name) {
     const ClewStoredAttribute *stored = clew_stored_find(tree->stored, name);
     clew_classes_add_computed(classes, sheet, tree, name);
     for (guint32 node = 0; stored && node < tree->n_nodes; node++)

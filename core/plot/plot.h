@@ -62,7 +62,7 @@ char *clew_plot_heading(const ClewPlot *plot);
 /* Adds every value that an attribute is computed or stored with, so that all views agree on
  * colours. */
 void clew_plot_add_all_classes(ClewClasses *classes, const ClewSheet *sheet, const ClewTree *tree,
-                               GQuark name);
+                               ClewQuark name);
 
 ClewPlotStyle clew_plot_default_style(const ClewPlot *plot);
 

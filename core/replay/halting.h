@@ -4,8 +4,8 @@
 #include "replay/plan.h"
 
 typedef struct {
-    GQuark call;
-    GQuark place; /* or 0 */
+    ClewQuark call;
+    ClewQuark place; /* or 0 */
 } ClewObstacle;
 
 typedef struct {

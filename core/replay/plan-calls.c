@@ -29,8 +29,8 @@ static ClewRankPlanner *turn_to(Reader *reader, const ClewStream *stream) {
 }
 
 static gboolean is_call(const ClewCall *call, const char *prefix) {
-    GQuark name = call->stamp.site->call;
-    return name && g_str_has_prefix(g_quark_to_string(name), prefix);
+    ClewQuark name = call->stamp.site->call;
+    return name && g_str_has_prefix(clew_quark_text(name), prefix);
 }
 
 /* The newest of those that the stream has defined since this was last asked, or NULL. */

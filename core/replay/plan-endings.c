@@ -10,9 +10,9 @@ static gint64 number_of(const ClewHistory *history, ClewField field, ClewEvent r
     return value.kind == CLEW_INT ? value.integer : absent;
 }
 
-static gboolean has_part(GQuark call, const char *const *parts) {
+static gboolean has_part(ClewQuark call, const char *const *parts) {
     for (; call && *parts; parts++)
-        if (strstr(g_quark_to_string(call), *parts))
+        if (strstr(clew_quark_text(call), *parts))
             return TRUE;
     return FALSE;
 }
@@ -23,8 +23,8 @@ static void join_pending(ClewPlanner *planner, ClewRankPlanner *own, ClewEvent r
                                         "MPI_Start",        "Comm_free", "_create_group",
                                         "Intercomm_create", NULL};
     const ClewHistory *history = planner->plan->history;
-    GQuark call = clew_history_quark(history, CLEW_FIELD_CALL, row);
-    GQuark op = clew_history_quark(history, CLEW_FIELD_OP, row);
+    ClewQuark call = clew_history_quark(history, CLEW_FIELD_CALL, row);
+    ClewQuark op = clew_history_quark(history, CLEW_FIELD_OP, row);
     if (!op || has_part(call, apart))
         return;
     ClewMember member =
@@ -43,7 +43,7 @@ static void add_pending(ClewPlanner *planner, ClewRankPlanner *own, ClewEvent ro
     static const char *const polls[] = {"Test",     "_test",      "Iprobe", "Improbe",
                                         "Parrived", "get_status", NULL};
     const ClewHistory *history = planner->plan->history;
-    GQuark call = clew_history_quark(history, CLEW_FIELD_CALL, row);
+    ClewQuark call = clew_history_quark(history, CLEW_FIELD_CALL, row);
     ClewPlanStep *step = clew_planner_add_unfinished(
         planner, own, call, clew_history_quark(history, CLEW_FIELD_SITE, row),
         (guint32)number_of(history, CLEW_FIELD_THREAD, row, 0));

@@ -3,17 +3,17 @@
 
 #include <string.h>
 
-static const char *text_of(GQuark quark) {
-    return quark ? g_quark_to_string(quark) : "";
+static const char *text_of(ClewQuark quark) {
+    return quark ? clew_quark_text(quark) : "";
 }
 
-static gboolean is_one_of(GQuark quark, const char *const *words) {
+static gboolean is_one_of(ClewQuark quark, const char *const *words) {
     return g_strv_contains(words, text_of(quark));
 }
 
 /* An immediate scan may complete on one rank while a lower one has halted before its wait, where a
  * chain would break. So it takes all members. */
-static ClewMeetingKind kind_of(GQuark call, GQuark op) {
+static ClewMeetingKind kind_of(ClewQuark call, ClewQuark op) {
     if (is_one_of(op, (const char *[]){"bcast", "scatter", "scatterv", NULL}))
         return CLEW_MEETING_FROM_ROOT;
     if (is_one_of(op, (const char *[]){"reduce", "gather", "gatherv", NULL}))
@@ -25,8 +25,8 @@ static ClewMeetingKind kind_of(GQuark call, GQuark op) {
                                                       : CLEW_MEETING_OF_ALL;
 }
 
-ClewMember clew_describe_member(const ClewRankPlanner *own, GQuark comm, GQuark call, GQuark op,
-                                gint64 root) {
+ClewMember clew_describe_member(const ClewRankPlanner *own, ClewQuark comm, ClewQuark call,
+                                ClewQuark op, gint64 root) {
     static const char *const others[] = {"comm_", "win_",  "file_", "cart_",
                                          "graph", "dist_", "inter"};
     ClewMember member = {comm, CLEW_LANE_SHARED, .call = call, .is_collective = TRUE};
@@ -49,7 +49,7 @@ static gboolean is_joint_file_call(const char *call) {
 }
 
 /* The trace does not say which file or window a call is on, so it is taken for the newest. */
-gboolean clew_guess_member(ClewRankPlanner *own, GQuark call, ClewMember *member) {
+gboolean clew_guess_member(ClewRankPlanner *own, ClewQuark call, ClewMember *member) {
     const char *name = text_of(call);
     gboolean frees_window = g_str_equal(name, "MPI_Win_free");
     GArray *open = frees_window ? own->windows : own->files;

@@ -133,7 +133,7 @@ const ClewPlanStep *clew_plan_step_of_item(const ClewRankPlan *rank, guint32 ite
 }
 
 const char *clew_plan_call(const ClewPlan *plan, const ClewPlanStep *step) {
-    return g_quark_to_string(clew_ids_get(plan->names, step->name));
+    return clew_quark_text(clew_ids_get(plan->names, step->name));
 }
 
 static void write_array(FILE *file, GArray *array) {
@@ -155,7 +155,7 @@ static gboolean write_rank(const ClewPlan *plan, const ClewRankPlan *rank, const
     write_array(file, rank->debts);
     for (guint i = 0; i < plan->names->len; i++) {
         char name[CLEW_CALL_NAME_BYTES] = "";
-        g_strlcpy(name, i ? g_quark_to_string(clew_ids_get(plan->names, i)) : "", sizeof name);
+        g_strlcpy(name, i ? clew_quark_text(clew_ids_get(plan->names, i)) : "", sizeof name);
         fwrite(name, sizeof name, 1, file);
     }
     gboolean failed = ferror(file);

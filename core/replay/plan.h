@@ -26,13 +26,13 @@ typedef enum {
 
 /* A rank's part in a meeting: a collective, or another call that ranks make together. */
 typedef struct {
-    GQuark comm;
+    ClewQuark comm;
     guint32 lane; /* meetings pair in order within a lane of their communicator */
     guint32 turn;
     guint32 rank;
     guint32 start; /* items */
     guint32 end;   /* or CLEW_NONE */
-    GQuark call;
+    ClewQuark call;
     guint8 kind; /* ClewMeetingKind */
     guint8 is_root;
     guint8 is_idle; /* in the root's group of an inter-communicator */

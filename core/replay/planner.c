@@ -43,7 +43,7 @@ ClewMisses *clew_planner_misses(ClewRankPlanner *own, guint32 thread) {
     return &g_array_index(own->misses, ClewMisses, number);
 }
 
-static guint32 number_name(ClewPlanner *planner, GQuark name) {
+static guint32 number_name(ClewPlanner *planner, ClewQuark name) {
     guint32 number =
         GPOINTER_TO_UINT(g_hash_table_lookup(planner->numbers, GUINT_TO_POINTER(name)));
     if (number || !name)
@@ -54,8 +54,8 @@ static guint32 number_name(ClewPlanner *planner, GQuark name) {
     return number;
 }
 
-ClewPlanStep *clew_planner_add_step(ClewPlanner *planner, ClewRankPlanner *own, GQuark call,
-                                    GQuark place, guint32 thread) {
+ClewPlanStep *clew_planner_add_step(ClewPlanner *planner, ClewRankPlanner *own, ClewQuark call,
+                                    ClewQuark place, guint32 thread) {
     ClewPlanStep step = {.first_item = own->plan.items->len,
                          .thread = number_thread(own, thread),
                          .place = place,
@@ -74,8 +74,8 @@ guint32 clew_planner_add_item(ClewRankPlanner *own, ClewItem item, guint32 origi
     return own->plan.items->len - 1;
 }
 
-ClewPlanStep *clew_planner_add_unfinished(ClewPlanner *planner, ClewRankPlanner *own, GQuark call,
-                                          GQuark place, guint32 thread) {
+ClewPlanStep *clew_planner_add_unfinished(ClewPlanner *planner, ClewRankPlanner *own,
+                                          ClewQuark call, ClewQuark place, guint32 thread) {
     ClewMisses *misses = clew_planner_misses(own, thread);
     if (misses->is_unfinished)
         return NULL;

@@ -15,7 +15,7 @@ typedef struct {
 /* What a probe saw, or with wildcards what it asked for, if its status was lost. */
 typedef struct {
     guint32 item;
-    GQuark comm;
+    ClewQuark comm;
     gint32 source; /* a world rank */
     gint32 tag;
 } ClewProbe;
@@ -44,15 +44,15 @@ ClewRankPlanner *clew_planner_rank(ClewPlanner *planner, guint32 rank);
 ClewMisses *clew_planner_misses(ClewRankPlanner *own, guint32 thread);
 
 /* The step takes over its thread's misses, and has no items yet. */
-ClewPlanStep *clew_planner_add_step(ClewPlanner *planner, ClewRankPlanner *own, GQuark call,
-                                    GQuark place, guint32 thread);
+ClewPlanStep *clew_planner_add_step(ClewPlanner *planner, ClewRankPlanner *own, ClewQuark call,
+                                    ClewQuark place, guint32 thread);
 
 /* To the latest step. Returns the item's number. */
 guint32 clew_planner_add_item(ClewRankPlanner *own, ClewItem item, guint32 origin);
 
 /* The step in which a thread's trace ends. Returns NULL if it has one already. */
-ClewPlanStep *clew_planner_add_unfinished(ClewPlanner *planner, ClewRankPlanner *own, GQuark call,
-                                          GQuark place, guint32 thread);
+ClewPlanStep *clew_planner_add_unfinished(ClewPlanner *planner, ClewRankPlanner *own,
+                                          ClewQuark call, ClewQuark place, guint32 thread);
 
 /* Sets the plan's history. */
 gboolean clew_planner_read_calls(ClewPlanner *planner, const char *bundle,
@@ -62,11 +62,11 @@ enum { CLEW_LANE_SHARED, CLEW_LANE_MADE, CLEW_LANE_GUESSED, CLEW_LANE_PERSISTENT
 
 /* A member of a blocking or immediate collective, but for its items. `root` is a world rank, or
  * one of the stream's negative codes. */
-ClewMember clew_describe_member(const ClewRankPlanner *own, GQuark comm, GQuark call, GQuark op,
-                                gint64 root);
+ClewMember clew_describe_member(const ClewRankPlanner *own, ClewQuark comm, ClewQuark call,
+                                ClewQuark op, gint64 root);
 
 /* Whether it is a call on a file or window that all its ranks make, and then a member for it. */
-gboolean clew_guess_member(ClewRankPlanner *own, GQuark call, ClewMember *member);
+gboolean clew_guess_member(ClewRankPlanner *own, ClewQuark call, ClewMember *member);
 
 /* Gives the member its turn. Returns its index, or CLEW_NONE if it meets nobody. */
 guint32 clew_planner_join(ClewPlanner *planner, ClewRankPlanner *own, ClewMember member);

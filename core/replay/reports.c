@@ -102,14 +102,14 @@ char *clew_live_rank_occasion(const ClewLiveRank *rank) {
 static void append_step(const ClewPlan *plan, const ClewPlanStep *step, gboolean in_full,
                         GString *out) {
     const char *call = clew_plan_call(plan, step);
-    const char *comm = g_quark_to_string(step->signature.comm);
+    const char *comm = clew_quark_text(step->signature.comm);
     in_full = in_full && !(step->flags & CLEW_STEP_NAME_ONLY);
     clew_append_call(out, call ? call : "the end of the trace",
                      in_full ? &step->signature : &(ClewSignature){0});
     if (in_full && comm && !g_str_equal(comm, "world"))
         g_string_append_printf(out, " on %s", comm);
     if (step->place)
-        g_string_append_printf(out, " at %s", g_quark_to_string(step->place));
+        g_string_append_printf(out, " at %s", clew_quark_text(step->place));
 }
 
 static void append_found(const ClewLiveRank *live, GString *out) {

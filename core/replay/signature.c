@@ -54,7 +54,7 @@ gboolean clew_sign_call(ClewLocalRanks *locals, const ClewCall *call, ClewSignat
     *signature = (ClewSignature){CLEW_SHAPE_PLAIN, .comm = comm ? comm->name : 0};
     if (role == CLEW_CALL_PHASE || role == CLEW_CALL_EVENT) {
         signature->shape = CLEW_SHAPE_MARK;
-        signature->size = clew_mark_hash(g_quark_to_string(arguments->marker_name));
+        signature->size = clew_mark_hash(clew_quark_text(arguments->marker_name));
     } else if (role >= CLEW_CALL_START && role <= CLEW_CALL_RELEASE) {
         signature->shape = CLEW_SHAPE_REQUESTS;
         signature->size = arguments->n_handles;

@@ -37,11 +37,11 @@ static Dwfl_Module *open_module(ClewModules *modules, const char *path) {
     return module->code;
 }
 
-static GQuark intern(const char *text) {
+static ClewQuark intern(const char *text) {
     return text ? clew_intern_text(text, -1) : 0;
 }
 
-static GQuark intern_source(Dwarf_Die *unit, const char *file) {
+static ClewQuark intern_source(Dwarf_Die *unit, const char *file) {
     Dwarf_Attribute attribute;
     const char *folder = dwarf_formstring(dwarf_attr(unit, DW_AT_comp_dir, &attribute));
     g_autofree char *path =
@@ -101,8 +101,8 @@ static void add_frames(GArray *frames, ClewStackFrame frame, Dwfl_Module *code, 
 
 /* What lies beyond main() is the C library's start-up. */
 static gboolean ends_in_main(const GArray *frames) {
-    return frames->len > 0 && g_array_index(frames, ClewStackFrame, frames->len - 1).function ==
-                                  g_quark_from_static_string("main");
+    return frames->len > 0 &&
+           g_array_index(frames, ClewStackFrame, frames->len - 1).function == clew_intern("main");
 }
 
 GArray *clew_modules_read_stack(ClewModules *modules, const char *text) {
@@ -120,11 +120,11 @@ GArray *clew_modules_read_stack(ClewModules *modules, const char *text) {
 }
 
 void clew_append_frame_place(GString *out, const ClewStackFrame *frame) {
-    const char *name = frame->file ? basename(g_quark_to_string(frame->file)) : "?";
+    const char *name = frame->file ? basename(clew_quark_text(frame->file)) : "?";
     if (frame->line > 0)
         g_string_append_printf(out, "%s:%d", name, frame->line);
     else if (frame->function)
-        g_string_append_printf(out, "%s in %s", g_quark_to_string(frame->function), name);
+        g_string_append_printf(out, "%s in %s", clew_quark_text(frame->function), name);
     else
         g_string_append(out, name);
 }

@@ -1,13 +1,13 @@
 /* Names the frames of a live rank's stack, from the program as it is built now. */
 #pragma once
 
-#include <glib.h>
+#include "base/quark.h"
 
 typedef struct {
-    GQuark function; /* or 0 */
-    GQuark file;     /* the source's path, or else the module's */
-    int line;        /* 0 without a source */
-    guint64 address; /* the program counter, as a debugger has it */
+    ClewQuark function; /* or 0 */
+    ClewQuark file;     /* the source's path, or else the module's */
+    int line;           /* 0 without a source */
+    guint64 address;    /* the program counter, as a debugger has it */
 } ClewStackFrame;
 
 /* The programs and libraries that have been opened so far, by path. */

@@ -16,14 +16,14 @@ gboolean clew_run_evaluate(ClewRun *run, ClewExpr *expr, ClewValue *value) {
 }
 
 /* Here `leaf` names the leaves too, unless it is a name of the user's. */
-static GQuark resolve(const ClewRun *run, GQuark name) {
-    GQuark resolved = clew_scope_resolve_node_name(&run->scope, name);
+static ClewQuark resolve(const ClewRun *run, ClewQuark name) {
+    ClewQuark resolved = clew_scope_resolve_node_name(&run->scope, name);
     if (resolved)
         return resolved;
     const ClewTree *tree = run->scope.tree;
-    if (g_ascii_strcasecmp(g_quark_to_string(name), "leaf") == 0 &&
+    if (g_ascii_strcasecmp(clew_quark_text(name), "leaf") == 0 &&
         !(tree && clew_tree_knows(tree, name)))
-        return g_quark_from_static_string("ANY");
+        return clew_intern("ANY");
     return clew_scope_resolve_traced_name(&run->scope, name);
 }
 
@@ -42,7 +42,7 @@ static gboolean refuse_unknown(ClewRun *run, ClewWord word, const char *what) {
                         clew_word_text(word), hint);
 }
 
-static const ClewTree *latest_tree_with(const ClewRun *run, GQuark name) {
+static const ClewTree *latest_tree_with(const ClewRun *run, ClewQuark name) {
     for (guint i = run->scope.trees->len; name && i-- > 0;)
         if (clew_tree_named(run->scope.trees->pdata[i], name)->count > 0)
             return run->scope.trees->pdata[i];
@@ -60,7 +60,7 @@ static ClewIdSet *scope_by_name(ClewRun *run, ClewWord word) {
     run->scope.tree = clew_scope_find_tree(&run->scope, word.text);
     if (run->scope.tree)
         return set_of_nodes((ClewValue[]){clew_node(run->scope.tree, 0)}, 1);
-    GQuark name = resolve(run, word.text);
+    ClewQuark name = resolve(run, word.text);
     run->scope.tree = latest_tree_with(run, name);
     if (run->scope.tree)
         return clew_id_set_ref(clew_tree_named(run->scope.tree, name));
@@ -108,7 +108,7 @@ ClewIdSet *clew_run_find_scope(ClewRun *run) {
 }
 
 const ClewIdSet *clew_run_find_named(ClewRun *run, ClewWord word) {
-    GQuark name = resolve(run, word.text);
+    ClewQuark name = resolve(run, word.text);
     if (name)
         return clew_tree_named(run->scope.tree, name);
     refuse_unknown(run, word, "node name");
@@ -124,7 +124,7 @@ static char *list_node_names(const ClewTree *tree, const guint64 *cover) {
     GString *list = g_string_new(NULL);
     for (guint i = 0; i < names->len; i++)
         g_string_append_printf(list, "%s%s", i ? ", " : "",
-                               g_quark_to_string(clew_ids_get(names, i)));
+                               clew_quark_text(clew_ids_get(names, i)));
     return g_string_free(list, FALSE);
 }
 

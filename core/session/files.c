@@ -21,7 +21,7 @@ static char *suggest_pattern(const char *folder, const char *name) {
     g_autofree char *wanted = g_strconcat(name, g_str_has_suffix(name, ".ari") ? "" : ".ari", NULL);
     ClewSuggestion suggestion = {.wanted = wanted};
     for (const char *entry; dir && (entry = g_dir_read_name(dir));)
-        clew_suggestion_offer(&suggestion, g_intern_string(entry));
+        clew_suggestion_offer(&suggestion, clew_intern_string(entry));
     return clew_suggestion_format(&suggestion);
 }
 

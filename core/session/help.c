@@ -102,22 +102,22 @@ static void append_statement(GString *out, const ClewStatement *statement) {
     g_string_append_c(out, '\n');
 }
 
-static void append_stored(GString *out, const ClewTree *tree, GQuark name) {
-    const char *root = g_quark_to_string(clew_tree_name(tree, 0));
+static void append_stored(GString *out, const ClewTree *tree, ClewQuark name) {
+    const char *root = clew_quark_text(clew_tree_name(tree, 0));
     if (clew_stored_find(tree->stored, name))
         g_string_append_printf(out, "  %s(nodes)\n    An attribute of the ready-made tree %s.\n",
-                               g_quark_to_string(name), root);
+                               clew_quark_text(name), root);
     if (name != clew_tree_name(tree, 0))
         return;
     g_autoptr(GString) text = g_string_new("A ready-made tree, with the attributes pid");
     for (guint i = 0; i < tree->stored->attributes->len; i++) {
         const ClewStoredAttribute *attribute = tree->stored->attributes->pdata[i];
-        g_string_append_printf(text, ", %s", g_quark_to_string(attribute->name));
+        g_string_append_printf(text, ", %s", clew_quark_text(attribute->name));
     }
     append_entry(out, root, g_string_append_c(text, '.')->str);
 }
 
-static void append_own_names(GString *out, const ClewState *state, GQuark name) {
+static void append_own_names(GString *out, const ClewState *state, ClewQuark name) {
     const ClewStatement *definition = clew_find_definition(state->definitions, name);
     const ClewMatch *match = clew_state_find_match(state, name);
     if (definition)
@@ -138,7 +138,7 @@ static void append_own_names(GString *out, const ClewState *state, GQuark name) 
     }
     if (clew_history_find_user_field(state->history, name) != CLEW_NONE)
         g_string_append_printf(out, "  %s(leaves)\n    A field of this trace.\n",
-                               g_quark_to_string(name));
+                               clew_quark_text(name));
 }
 
 static GPtrArray *list_vocabulary(const ClewState *state) {
@@ -151,7 +151,7 @@ static GPtrArray *list_vocabulary(const ClewState *state) {
     for (gsize i = 0; i < G_N_ELEMENTS(topics); i++) {
         g_auto(GStrv) keywords = g_strsplit(topics[i].keywords, " ", -1);
         for (char **keyword = keywords; *keyword; keyword++)
-            g_ptr_array_add(names, (gpointer)g_intern_string(*keyword));
+            g_ptr_array_add(names, (gpointer)clew_intern_string(*keyword));
     }
     for (guint i = 0; i < state->partitions->len; i++) {
         const ClewPartition *partition = &g_array_index(state->partitions, ClewPartition, i);

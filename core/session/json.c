@@ -86,7 +86,7 @@ json_object *clew_json_value(ClewValue value) {
     if (clew_value_is_node(value))
         return json_node(value);
     if (value.kind == CLEW_STRING)
-        return json_object_new_string(g_quark_to_string(value.string));
+        return json_object_new_string(clew_quark_text(value.string));
     if (value.kind == CLEW_INT)
         return json_object_new_int64(value.integer);
     return value.kind == CLEW_REAL ? json_real(value.real) : NULL;
@@ -116,7 +116,7 @@ json_object *clew_json_event(const ClewHistory *history, ClewEvent row) {
     static const ClewField fields[] = {CLEW_FIELD_PID, CLEW_FIELD_OP,   CLEW_FIELD_PEER,
                                        CLEW_FIELD_TAG, CLEW_FIELD_CALL, CLEW_FIELD_SITE};
     json_object *object = json_object_new_object();
-    add_text(object, "type", g_quark_to_string(clew_type_name(clew_history_type(history, row))));
+    add_text(object, "type", clew_quark_text(clew_type_name(clew_history_type(history, row))));
     if (row < history->n_events)
         add_int(object, "position", row - history->first[clew_history_pid(history, row)]);
     for (gsize i = 0; i < G_N_ELEMENTS(fields); i++)
@@ -128,7 +128,7 @@ json_object *clew_json_event(const ClewHistory *history, ClewEvent row) {
 json_object *clew_json_type_counts(const guint64 counts[CLEW_N_TYPES]) {
     json_object *object = json_object_new_object();
     for (ClewType type = 0; type < CLEW_N_TYPES; type++)
-        add_int(object, g_quark_to_string(clew_type_name(type)), (gint64)counts[type]);
+        add_int(object, clew_quark_text(clew_type_name(type)), (gint64)counts[type]);
     return object;
 }
 

@@ -72,7 +72,7 @@ static ClewRankGroups group_endings(const ClewHistory *history) {
     ClewRankGroups groups = clew_rank_groups_make();
     for (guint32 pid = 0; pid < history->n_procs; pid++)
         if (history->processes[pid].ending)
-            clew_rank_groups_add(&groups, g_quark_to_string(history->processes[pid].ending), pid);
+            clew_rank_groups_add(&groups, clew_quark_text(history->processes[pid].ending), pid);
     return groups;
 }
 
@@ -123,9 +123,9 @@ static void append_trees(GString *out, const ClewHistory *history) {
         g_string_append(out, profile->flaws->len ? "; `clew check` names the flaws\n" : "\n");
     }
     for (guint i = 0; history->trees && i < history->trees->len; i++) {
-        GQuark name = clew_stored_node(history->trees->pdata[i], 0)->name;
+        ClewQuark name = clew_stored_node(history->trees->pdata[i], 0)->name;
         g_string_append(i ? g_string_append(out, ", ") : begin_row(out, "Trees"),
-                        g_quark_to_string(name));
+                        clew_quark_text(name));
     }
     if (history->trees)
         g_string_append_c(out, '\n');
@@ -153,7 +153,7 @@ char *clew_overview_text(const ClewHistory *history) {
     for (guint i = 0; i < history->gaps->len; i++) {
         const ClewGap *gap = &g_array_index(history->gaps, ClewGap, i);
         g_string_append_printf(begin_row(out, i ? "" : "Gaps"), "%s: %" G_GUINT64_FORMAT "\n",
-                               g_quark_to_string(gap->reason), gap->count);
+                               clew_quark_text(gap->reason), gap->count);
     }
     return g_string_free(out, FALSE);
 }
@@ -177,7 +177,7 @@ static json_object *json_gaps(const ClewHistory *history) {
         const ClewGap *gap = &g_array_index(history->gaps, ClewGap, i);
         json_object *entry = json_object_new_object();
         json_object_object_add(entry, "reason",
-                               json_object_new_string(g_quark_to_string(gap->reason)));
+                               json_object_new_string(clew_quark_text(gap->reason)));
         json_object_object_add(entry, "count", json_object_new_uint64(gap->count));
         json_object_array_add(array, entry);
     }
@@ -188,8 +188,8 @@ static void add_trees(json_object *object, const ClewHistory *history) {
     const ClewStoredTree *profile = clew_history_find_tree(history, CLEW_PROFILE_TREE);
     json_object *names = json_object_new_array();
     for (guint i = 0; history->trees && i < history->trees->len; i++) {
-        GQuark name = clew_stored_node(history->trees->pdata[i], 0)->name;
-        json_object_array_add(names, json_object_new_string(g_quark_to_string(name)));
+        ClewQuark name = clew_stored_node(history->trees->pdata[i], 0)->name;
+        json_object_array_add(names, json_object_new_string(clew_quark_text(name)));
     }
     json_object_object_add(object, "frames",
                            json_object_new_int64(profile ? profile->n_rows[CLEW_TIER_RANK] : 0));

@@ -10,7 +10,7 @@ static gboolean define(ClewRun *run) {
 }
 
 void clew_run_claim_name(ClewRun *run) {
-    GQuark name = run->statement->name.text;
+    ClewQuark name = run->statement->name.text;
     const ClewStatement *namesake = clew_find_definition(run->draft->definitions, name);
     if (namesake && !clew_statement_defines_pattern(namesake))
         g_hash_table_remove(run->draft->definitions, GUINT_TO_POINTER(name));
@@ -53,7 +53,7 @@ gboolean clew_run_tag(ClewRun *run) {
         return FALSE;
     if (clew_value_to_int(statement->value, &whole))
         statement->value = clew_int(whole);
-    else if (statement->value.kind != CLEW_STRING || !*g_quark_to_string(statement->value.string))
+    else if (statement->value.kind != CLEW_STRING || !*clew_quark_text(statement->value.string))
         return clew_fail_at(run->error, statement->expr->span, CLEW_ERROR_SCRIPT,
                             "a tag is a whole number, or a word in quotes");
     return define(run);

@@ -21,7 +21,7 @@ static ClewMatch *find_match(ClewRun *run) {
 
 gboolean clew_run_match(ClewRun *run) {
     ClewState *draft = run->draft;
-    GQuark name = run->statement->name.text;
+    ClewQuark name = run->statement->name.text;
     ClewMatch *match = find_match(run);
     if (!match)
         return FALSE;
@@ -49,7 +49,7 @@ gboolean clew_run_restore(ClewRun *run) {
         ClewSuggestion suggestion = {.wanted = clew_word_text(name)};
         for (guint i = 0; i < run->scope.trees->len; i++)
             clew_suggestion_offer(&suggestion,
-                                  g_quark_to_string(clew_tree_name(run->scope.trees->pdata[i], 0)));
+                                  clew_quark_text(clew_tree_name(run->scope.trees->pdata[i], 0)));
         g_autofree char *hint = clew_suggestion_format(&suggestion);
         return clew_fail_at(run->error, name.span, CLEW_ERROR_SCRIPT, "unknown match '%s'%s",
                             clew_word_text(name), hint);

@@ -4,7 +4,7 @@
 #include "session/run.h"
 #include "tree/node.h"
 
-static int find_partition(const ClewState *state, GQuark name) {
+static int find_partition(const ClewState *state, ClewQuark name) {
     for (guint i = 0; i < state->partitions->len; i++)
         if (g_array_index(state->partitions, ClewPartition, i).statement->name.text == name)
             return (int)i;
@@ -175,7 +175,7 @@ gboolean clew_run_view(ClewRun *run) {
                             "no node of the partition '%s' lies here; it groups the %s of %s",
                             clew_word_text(run->statement->name),
                             clew_word_text(partition->statement->each),
-                            g_quark_to_string(clew_tree_name(partition->tree, 0)));
+                            clew_quark_text(clew_tree_name(partition->tree, 0)));
     if (!classify_all(run, &viewer))
         return FALSE;
     viewer.groups = clew_run_add_json_array(run, "groups");

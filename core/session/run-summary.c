@@ -7,10 +7,11 @@
 #include "tree/node.h"
 
 /* Keeps the leaves that answer to the name, or lie under a node that does. */
-static void add_named_rows(const ClewHistory *history, ClewValue node, GQuark name, GArray *rows) {
+static void add_named_rows(const ClewHistory *history, ClewValue node, ClewQuark name,
+                           GArray *rows) {
     if (node.kind == CLEW_LOOSE_LEAF) {
         ClewEventClass event_class;
-        if (clew_event_class_parse(g_quark_to_string(name), &event_class) &&
+        if (clew_event_class_parse(clew_quark_text(name), &event_class) &&
             clew_event_class_has(&event_class, history, node.id))
             clew_ids_add(rows, node.id);
         return;
@@ -24,7 +25,7 @@ static void add_named_rows(const ClewHistory *history, ClewValue node, GQuark na
 static gboolean resolve_filter(ClewRun *run, GArray *names) {
     for (guint i = 0; i < run->statement->n_words; i++) {
         ClewWord word = run->statement->words[i];
-        GQuark name = clew_scope_resolve_node_name(&run->scope, word.text);
+        ClewQuark name = clew_scope_resolve_node_name(&run->scope, word.text);
         if (!name) {
             g_autofree char *hint = clew_scope_suggest(&run->scope, CLEW_NAMES_NODES, word.text);
             return clew_fail_at(run->error, word.span, CLEW_ERROR_SCRIPT, "unknown label '%s'%s",
@@ -54,7 +55,7 @@ static gboolean gather_rows(ClewRun *run, GArray *rows) {
     if (!clew_run_evaluate(run, statement->expr, &value) || !resolve_filter(run, names))
         return FALSE;
     if (!statement->words)
-        clew_ids_add(names, g_quark_from_static_string("ANY"));
+        clew_ids_add(names, clew_intern("ANY"));
     value = clew_value_flatten(value, &statement->arena);
     for (guint32 i = 0; i < clew_value_count(value); i++) {
         ClewValue node = clew_value_items(&value)[i];

@@ -101,7 +101,7 @@ void clew_state_unref(ClewState *state) {
     g_atomic_rc_box_release_full(state, clear_state);
 }
 
-const ClewMatch *clew_state_find_match(const ClewState *state, GQuark name) {
+const ClewMatch *clew_state_find_match(const ClewState *state, ClewQuark name) {
     for (guint i = 0; i < state->matches->len; i++) {
         const ClewMatch *match = state->matches->pdata[i];
         if (clew_tree_name(match->tree, 0) == name)
@@ -139,7 +139,7 @@ guint64 *clew_state_available_events(const ClewState *state) {
     return available;
 }
 
-void clew_state_forget_match(ClewState *draft, GQuark name) {
+void clew_state_forget_match(ClewState *draft, ClewQuark name) {
     const ClewMatch *match = clew_state_find_match(draft, name);
     if (!match)
         return;

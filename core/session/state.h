@@ -41,7 +41,7 @@ ClewState *clew_state_ref(const ClewState *state);
 void clew_state_unref(ClewState *state);
 
 /* These return NULL if there is none. */
-const ClewMatch *clew_state_find_match(const ClewState *state, GQuark name);
+const ClewMatch *clew_state_find_match(const ClewState *state, ClewQuark name);
 const ClewMatch *clew_state_latest_match(const ClewState *state);
 
 /* The trees of the matches, for a ClewScope. */
@@ -51,7 +51,7 @@ GPtrArray *clew_state_list_trees(const ClewState *state);
 guint64 *clew_state_available_events(const ClewState *state);
 
 /* Takes a match's name away, with its formulas, plots and partitions. Its events stay removed. */
-void clew_state_forget_match(ClewState *draft, GQuark name);
+void clew_state_forget_match(ClewState *draft, ClewQuark name);
 
 void clew_state_add_plot(ClewState *draft, const ClewPlot *plot, ClewPlotStyle style);
 void clew_state_add_partition(ClewState *draft, const ClewPartition *partition);

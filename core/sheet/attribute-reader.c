@@ -37,7 +37,7 @@ static void enter_tree(Reader *reader, const ClewTree *tree) {
         return;
     reader->stored = clew_stored_find(tree->stored, expr->name.text);
     if (!reader->stored && builtin)
-        reader->stored = clew_stored_find(tree->stored, g_quark_try_string(builtin->name));
+        reader->stored = clew_stored_find(tree->stored, clew_quark_find(builtin->name));
 }
 
 static gboolean read_stored(const Reader *reader, ClewValue node, ClewValue *value) {

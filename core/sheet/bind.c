@@ -55,17 +55,17 @@ static void keep_tree(Binder *binder, const ClewTree *tree) {
     clew_statement_keep(binder->statement, clew_tree_ref(tree), (GDestroyNotify)clew_tree_unref);
 }
 
-static gboolean is_attribute(const ClewScope *scope, GQuark name) {
+static gboolean is_attribute(const ClewScope *scope, ClewQuark name) {
     return clew_sheet_has(scope->sheet, name) ||
            clew_history_find_user_field(scope->history, name) != CLEW_NONE;
 }
 
 /* A label of an earlier chain counts too, since the two may become parts of a third. */
-static gboolean is_label(const Binder *binder, GQuark name) {
+static gboolean is_label(const Binder *binder, ClewQuark name) {
     if (clew_ids_contain(binder->statement->labels, name))
         return TRUE;
-    return clew_scope_has_label(binder->scope, name) &&
-           !clew_builtin_find(g_quark_to_string(name)) && !is_attribute(binder->scope, name) &&
+    return clew_scope_has_label(binder->scope, name) && !clew_builtin_find(clew_quark_text(name)) &&
+           !is_attribute(binder->scope, name) &&
            !clew_find_definition(binder->scope->definitions, name) && binder->mappings == 0;
 }
 
@@ -103,12 +103,12 @@ static gboolean bind_user_call(Binder *binder, ClewExpr *expr, const ClewStateme
     return bind_arguments(binder, expr);
 }
 
-static void become_nodes(Binder *binder, ClewExpr *expr, GQuark name) {
+static void become_nodes(Binder *binder, ClewExpr *expr, ClewQuark name) {
     const ClewScope *scope = binder->scope;
     ClewEventClass event_class;
     expr->kind = CLEW_EXPR_NODES;
     expr->name.text = name;
-    if (clew_event_class_parse(g_quark_to_string(name), &event_class))
+    if (clew_event_class_parse(clew_quark_text(name), &event_class))
         expr->target = clew_arena_copy(&binder->statement->arena, &event_class, sizeof event_class);
     const ClewTree *match = clew_scope_find_tree(scope, name);
     if (match && match != scope->tree) {
@@ -212,17 +212,17 @@ static gboolean bind_selection(Binder *binder, ClewExpr *expr) {
 }
 
 /* A def that has no earlier namesake may call itself. */
-static const ClewStatement *definition_of(const Binder *binder, GQuark name) {
+static const ClewStatement *definition_of(const Binder *binder, ClewQuark name) {
     const ClewStatement *definition = clew_find_definition(binder->scope->definitions, name);
     const ClewStatement *own = binder->statement;
     if (own->kind != CLEW_STATEMENT_DEF || own->name.text != name ||
         (definition && definition->kind == CLEW_STATEMENT_DEF) ||
-        clew_builtin_find(g_quark_to_string(name)))
+        clew_builtin_find(clew_quark_text(name)))
         return definition;
     return own;
 }
 
-static gboolean is_own_stored_attribute(const ClewScope *scope, GQuark name) {
+static gboolean is_own_stored_attribute(const ClewScope *scope, ClewQuark name) {
     return scope->tree && clew_stored_find(scope->tree->stored, name);
 }
 
@@ -236,9 +236,9 @@ static gboolean yields_to_attribute(const Binder *binder, const ClewExpr *expr) 
 }
 
 /* Where a name is both a node's and an attribute, it is the node only in a tree that has it. */
-static GQuark node_name_of(const Binder *binder, const ClewExpr *expr) {
+static ClewQuark node_name_of(const Binder *binder, const ClewExpr *expr) {
     const ClewScope *scope = binder->scope;
-    GQuark name = expr->name.text;
+    ClewQuark name = expr->name.text;
     if (expr->is_call)
         return 0;
     if (scope->tree && clew_tree_knows(scope->tree, name))
@@ -252,11 +252,11 @@ static GQuark node_name_of(const Binder *binder, const ClewExpr *expr) {
 }
 
 /* A spreadsheet may change the case of a heading. Returns 0 unless exactly one field fits. */
-static GQuark user_field_in_other_case(const ClewHistory *history, const char *name) {
-    GQuark found = 0;
+static ClewQuark user_field_in_other_case(const ClewHistory *history, const char *name) {
+    ClewQuark found = 0;
     for (guint field = CLEW_N_FIELDS; field < history->fields->len; field++) {
-        GQuark other = g_array_index(history->fields, ClewFieldColumn, field).name;
-        if (g_ascii_strcasecmp(g_quark_to_string(other), name) != 0)
+        ClewQuark other = g_array_index(history->fields, ClewFieldColumn, field).name;
+        if (g_ascii_strcasecmp(clew_quark_text(other), name) != 0)
             continue;
         if (found)
             return 0;
@@ -268,14 +268,15 @@ static GQuark user_field_in_other_case(const ClewHistory *history, const char *n
 /* What is left for a name once the script's own and the built-in ones are ruled out. */
 static gboolean bind_name_from_trace(Binder *binder, ClewExpr *expr) {
     const ClewScope *scope = binder->scope;
-    GQuark node_name = expr->is_call ? 0 : clew_scope_resolve_traced_name(scope, expr->name.text);
+    ClewQuark node_name =
+        expr->is_call ? 0 : clew_scope_resolve_traced_name(scope, expr->name.text);
     if (node_name && !yields_to_attribute(binder, expr)) {
         become_nodes(binder, expr, node_name);
         return TRUE;
     }
     if (clew_scope_has_stored_attribute(scope, expr->name.text))
         return become_attribute(binder, expr);
-    GQuark field = user_field_in_other_case(scope->history, clew_word_text(expr->name));
+    ClewQuark field = user_field_in_other_case(scope->history, clew_word_text(expr->name));
     if (!field)
         return clew_refuse_unknown_name(scope, binder->statement, expr, binder->error);
     expr->name.text = field;
@@ -293,7 +294,7 @@ static gboolean bind_name(Binder *binder, ClewExpr *expr) {
         become_constant(expr, clew_value_copy(definition->value, &binder->statement->arena));
         return TRUE;
     }
-    GQuark node_name = node_name_of(binder, expr);
+    ClewQuark node_name = node_name_of(binder, expr);
     if (node_name) {
         become_nodes(binder, expr, node_name);
         return TRUE;

@@ -46,7 +46,7 @@ guint32 clew_classes_add(ClewClasses *classes, ClewValue value) {
 }
 
 void clew_classes_add_computed(ClewClasses *classes, const ClewSheet *sheet, const ClewTree *tree,
-                               GQuark attribute) {
+                               ClewQuark attribute) {
     g_autoptr(GPtrArray) formulas = clew_sheet_find(sheet, tree, attribute);
     for (guint i = 0; i < formulas->len; i++) {
         const ClewColumn *values = &((const ClewFormula *)formulas->pdata[i])->values;

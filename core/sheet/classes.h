@@ -20,7 +20,7 @@ guint32 clew_classes_add(ClewClasses *classes, ClewValue value);
 
 /* Adds every value that the attribute is computed to have in the tree. */
 void clew_classes_add_computed(ClewClasses *classes, const ClewSheet *sheet, const ClewTree *tree,
-                               GQuark attribute);
+                               ClewQuark attribute);
 
 /* Ends the adding. Returns the new number for each old one. */
 guint32 *clew_classes_sort(ClewClasses *classes);

@@ -50,7 +50,7 @@ static inline void limit_lists(ClewEval *eval) {
         clew_check_list_size(eval->arena, &eval->error);
 }
 
-const ClewIdSet *clew_eval_named(ClewEval *eval, const ClewTree *tree, GQuark name) {
+const ClewIdSet *clew_eval_named(ClewEval *eval, const ClewTree *tree, ClewQuark name) {
     ClewNamedCache *cached = &eval->named[name % G_N_ELEMENTS(eval->named)];
     if (cached->tree != tree || cached->name != name)
         *cached = (ClewNamedCache){tree, name, clew_tree_named(tree, name)};
@@ -146,7 +146,7 @@ static ClewValue *eval_parameter(ClewEval *eval, const ClewExpr *expr, const Cle
     return results;
 }
 
-static ClewValue labelled_event(const ClewEval *eval, GQuark label) {
+static ClewValue labelled_event(const ClewEval *eval, ClewQuark label) {
     const ClewChainPlace *place = &eval->place;
     for (guint i = 0; place->labels && i < place->labels->len; i++)
         if (clew_ids_get(place->labels, i) == label && place->last[i] != CLEW_NONE)

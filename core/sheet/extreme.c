@@ -35,7 +35,7 @@ static ClewValue find_holder(const ClewSheet *sheet, const ClewExpr *compared, C
 }
 
 /* Changes `attribute` to the one that was compared. */
-static ClewValue follow_once(const ClewSheet *sheet, ClewValue node, GQuark *attribute) {
+static ClewValue follow_once(const ClewSheet *sheet, ClewValue node, ClewQuark *attribute) {
     g_autoptr(GPtrArray) formulas = clew_sheet_find(sheet, node.tree, *attribute);
     for (guint i = 0; i < formulas->len; i++) {
         const ClewFormula *formula = formulas->pdata[i];
@@ -49,7 +49,7 @@ static ClewValue follow_once(const ClewSheet *sheet, ClewValue node, GQuark *att
     return clew_nil();
 }
 
-ClewValue clew_sheet_find_extreme(const ClewSheet *sheet, ClewValue node, GQuark attribute) {
+ClewValue clew_sheet_find_extreme(const ClewSheet *sheet, ClewValue node, ClewQuark attribute) {
     ClewValue found = clew_nil();
     /* A formula may read the built-in of its own name, and so lead back to its node. */
     for (guint i = 0; i < sheet->formulas->len && node.kind == CLEW_NODE; i++) {

@@ -5,4 +5,4 @@
 
 /* The first node at which the largest or smallest value lies that a computed attribute has taken,
  * through any number of such formulas. Returns nil if the attribute is of another form. */
-ClewValue clew_sheet_find_extreme(const ClewSheet *sheet, ClewValue node, GQuark attribute);
+ClewValue clew_sheet_find_extreme(const ClewSheet *sheet, ClewValue node, ClewQuark attribute);

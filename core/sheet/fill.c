@@ -69,7 +69,7 @@ static ClewValue value_at(const Batch *batch, guint32 row) {
     if (batch->kinds[row] == CLEW_LIST)
         return batch->others[row];
     if (batch->kinds[row] == CLEW_STRING)
-        return clew_string((GQuark)batch->codes[row]);
+        return clew_string((ClewQuark)batch->codes[row]);
     return batch->kinds[row] == CLEW_NIL
                ? clew_nil()
                : (ClewValue){batch->kinds[row], .integer = batch->codes[row]};

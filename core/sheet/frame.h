@@ -30,7 +30,7 @@ struct ClewFrame {
 
 typedef struct {
     const ClewTree *tree;
-    GQuark name;
+    ClewQuark name;
     const ClewIdSet *nodes;
 } ClewNamedCache;
 
@@ -82,7 +82,7 @@ ClewValue clew_eval_fail(ClewEval *eval, const ClewExpr *expr, const char *forma
     G_GNUC_PRINTF(3, 4);
 
 gboolean clew_check_list_size(const ClewArena *arena, GError **error);
-const ClewIdSet *clew_eval_named(ClewEval *eval, const ClewTree *tree, GQuark name);
+const ClewIdSet *clew_eval_named(ClewEval *eval, const ClewTree *tree, ClewQuark name);
 
 static inline ClewValue *clew_eval_alloc(ClewEval *eval, gsize n) {
     return clew_arena_new(eval->arena, ClewValue, n);

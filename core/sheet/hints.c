@@ -42,19 +42,18 @@ static void append_homes(GString *out, const ClewSheet *sheet, const Miss *miss)
         g_string_append_printf(out, "%s%s", lead, clew_word_text(formula->statement->each));
         if (miss->asked.kind != CLEW_NODE || formula->tree != miss->asked.tree)
             g_string_append_printf(out, " of %s",
-                                   g_quark_to_string(clew_tree_name(formula->tree, 0)));
+                                   clew_quark_text(clew_tree_name(formula->tree, 0)));
         lead = " and ";
     }
 }
 
 static const char *tier_name(const ClewStoredTree *tree, ClewTier tier) {
     if (tier == CLEW_TIER_TIMED)
-        return clew_stored_node(tree, 0)->name == g_quark_try_string(CLEW_PROFILE_TREE)
-                   ? "regions"
-                   : "routines";
+        return clew_stored_node(tree, 0)->name == clew_quark_find(CLEW_PROFILE_TREE) ? "regions"
+                                                                                     : "routines";
     for (guint32 node = 0; node < tree->nodes->len; node++)
         if (clew_stored_node(tree, node)->tier == tier)
-            return g_quark_to_string(clew_stored_node(tree, node)->name);
+            return clew_quark_text(clew_stored_node(tree, node)->name);
     return "no node";
 }
 
@@ -62,7 +61,7 @@ static const char *tier_name(const ClewStoredTree *tree, ClewTier tier) {
 static char *describe_stored_miss(const ClewHistory *history, const Miss *miss) {
     const ClewStoredTree *asked = miss->asked.kind == CLEW_NODE ? miss->asked.tree->stored : NULL;
     const char *name = clew_word_text(miss->expr->name);
-    const char *node = g_quark_to_string(clew_node_name(miss->asked));
+    const char *node = clew_quark_text(clew_node_name(miss->asked));
     const ClewStoredTree *home = asked;
     gboolean is_of_events = miss->expr->target || miss->expr->index != CLEW_NONE;
     for (guint i = 0; !is_of_events && history->trees && i < history->trees->len; i++)
@@ -72,7 +71,7 @@ static char *describe_stored_miss(const ClewHistory *history, const Miss *miss) 
     if (home && attribute) {
         ClewTier tier = (ClewTier)g_bit_nth_msf(attribute->tiers, -1);
         return g_strdup_printf("%s is defined on %s of %s, not on %s.", name, tier_name(home, tier),
-                               g_quark_to_string(clew_stored_node(home, 0)->name), node);
+                               clew_quark_text(clew_stored_node(home, 0)->name), node);
     }
     if (asked && miss->expr->index == CLEW_FIELD_PID)
         return g_strdup_printf("%s is defined on %s and below, not on %s.", name,
@@ -85,10 +84,10 @@ static char *describe_stored_miss(const ClewHistory *history, const Miss *miss) 
 static char *describe_miss(const ClewEval *eval, const Miss *miss) {
     const ClewExpr *expr = miss->expr;
     const char *name = clew_word_text(expr->name);
-    const char *asked = g_quark_to_string(clew_node_name(miss->asked));
+    const char *asked = clew_quark_text(clew_node_name(miss->asked));
     if (expr->kind == CLEW_EXPR_NODES)
         return g_strdup_printf("%s is no part of the match %s; 'with' chooses another match.", name,
-                               g_quark_to_string(clew_tree_name(miss->asked.tree, 0)));
+                               clew_quark_text(clew_tree_name(miss->asked.tree, 0)));
     char *stored = expr->is_computed ? NULL : describe_stored_miss(eval->context.history, miss);
     if (stored)
         return stored;

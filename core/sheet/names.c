@@ -7,9 +7,9 @@
 
 static const char *const fixed_node_names[] = {"proc", "group", "REMAINDER", "ANY"};
 
-static void add_name(GPtrArray *names, GQuark name) {
+static void add_name(GPtrArray *names, ClewQuark name) {
     if (name)
-        g_ptr_array_add(names, (gpointer)g_quark_to_string(name));
+        g_ptr_array_add(names, (gpointer)clew_quark_text(name));
 }
 
 static void add_definitions(const ClewScope *scope, ClewNameKinds kinds, GPtrArray *names) {
@@ -64,20 +64,20 @@ static GPtrArray *list_user_names(const ClewScope *scope, ClewNameKinds kinds) {
     return names;
 }
 
-static gboolean is_user_name(const ClewScope *scope, ClewNameKinds kinds, GQuark name) {
+static gboolean is_user_name(const ClewScope *scope, ClewNameKinds kinds, ClewQuark name) {
     g_autoptr(GPtrArray) names = list_user_names(scope, kinds);
-    return g_ptr_array_find(names, g_quark_to_string(name), NULL);
+    return g_ptr_array_find(names, clew_quark_text(name), NULL);
 }
 
 static gboolean defines_label(gpointer name G_GNUC_UNUSED, gpointer definition, gpointer label) {
     return clew_ids_contain(((const ClewStatement *)definition)->labels, GPOINTER_TO_UINT(label));
 }
 
-gboolean clew_scope_has_label(const ClewScope *scope, GQuark name) {
+gboolean clew_scope_has_label(const ClewScope *scope, ClewQuark name) {
     return g_hash_table_find(scope->definitions, defines_label, GUINT_TO_POINTER(name)) != NULL;
 }
 
-gboolean clew_scope_has_user_name(const ClewScope *scope, GQuark name) {
+gboolean clew_scope_has_user_name(const ClewScope *scope, ClewQuark name) {
     return is_user_name(scope, CLEW_NAMES_ALL, name);
 }
 
@@ -93,27 +93,27 @@ GPtrArray *clew_scope_list_names(const ClewScope *scope, ClewNameKinds kinds) {
     return names;
 }
 
-char *clew_suggest_among(const GPtrArray *names, GQuark name) {
-    ClewSuggestion suggestion = {.wanted = g_quark_to_string(name)};
+char *clew_suggest_among(const GPtrArray *names, ClewQuark name) {
+    ClewSuggestion suggestion = {.wanted = clew_quark_text(name)};
     for (guint i = 0; i < names->len; i++)
         clew_suggestion_offer(&suggestion, names->pdata[i]);
     return clew_suggestion_format(&suggestion);
 }
 
-char *clew_scope_suggest(const ClewScope *scope, ClewNameKinds kinds, GQuark name) {
+char *clew_scope_suggest(const ClewScope *scope, ClewNameKinds kinds, ClewQuark name) {
     g_autoptr(GPtrArray) names = clew_scope_list_names(scope, kinds);
     return clew_suggest_among(names, name);
 }
 
-const ClewTree *clew_scope_find_tree(const ClewScope *scope, GQuark name) {
+const ClewTree *clew_scope_find_tree(const ClewScope *scope, ClewQuark name) {
     for (guint i = 0; i < scope->trees->len; i++)
         if (clew_tree_name(scope->trees->pdata[i], 0) == name)
             return scope->trees->pdata[i];
     return NULL;
 }
 
-GQuark clew_scope_resolve_node_name(const ClewScope *scope, GQuark name) {
-    const char *text = g_quark_to_string(name);
+ClewQuark clew_scope_resolve_node_name(const ClewScope *scope, ClewQuark name) {
+    const char *text = clew_quark_text(name);
     ClewEventClass event_class;
     if (clew_resolve_event_class(scope->definitions, text, &event_class))
         return event_class.name;
@@ -121,11 +121,11 @@ GQuark clew_scope_resolve_node_name(const ClewScope *scope, GQuark name) {
         return name;
     for (gsize i = 0; i < G_N_ELEMENTS(fixed_node_names); i++)
         if (g_ascii_strcasecmp(text, fixed_node_names[i]) == 0)
-            return g_quark_from_static_string(fixed_node_names[i]);
+            return clew_intern(fixed_node_names[i]);
     return 0;
 }
 
-static gboolean is_traced_node_name(const ClewScope *scope, GQuark name) {
+static gboolean is_traced_node_name(const ClewScope *scope, ClewQuark name) {
     for (guint i = 0; i < scope->trees->len; i++) {
         const ClewTree *tree = scope->trees->pdata[i];
         if (tree->stored && clew_tree_knows(tree, name))
@@ -134,18 +134,18 @@ static gboolean is_traced_node_name(const ClewScope *scope, GQuark name) {
     return FALSE;
 }
 
-GQuark clew_scope_resolve_traced_name(const ClewScope *scope, GQuark name) {
-    const char *text = g_quark_to_string(name);
+ClewQuark clew_scope_resolve_traced_name(const ClewScope *scope, ClewQuark name) {
+    const char *text = clew_quark_text(name);
     if (is_traced_node_name(scope, name))
         return name;
     if (*text != '`')
         return 0;
     g_autofree char *inner = g_strndup(text + 1, strlen(text) - 2);
-    GQuark plain = g_quark_try_string(inner);
+    ClewQuark plain = clew_quark_find(inner);
     return is_traced_node_name(scope, plain) ? plain : 0;
 }
 
-gboolean clew_scope_has_stored_attribute(const ClewScope *scope, GQuark name) {
+gboolean clew_scope_has_stored_attribute(const ClewScope *scope, ClewQuark name) {
     for (guint i = 0; i < scope->trees->len; i++)
         if (clew_stored_find(((const ClewTree *)scope->trees->pdata[i])->stored, name))
             return TRUE;

@@ -14,22 +14,22 @@ typedef enum {
 GPtrArray *clew_scope_list_names(const ClewScope *scope, ClewNameKinds kinds);
 
 /* "; did you mean 'x'?", or an empty string. */
-char *clew_scope_suggest(const ClewScope *scope, ClewNameKinds kinds, GQuark name);
-char *clew_suggest_among(const GPtrArray *names, GQuark name);
+char *clew_scope_suggest(const ClewScope *scope, ClewNameKinds kinds, ClewQuark name);
+char *clew_suggest_among(const GPtrArray *names, ClewQuark name);
 
 /* The tree of the match with that name, or NULL. */
-const ClewTree *clew_scope_find_tree(const ClewScope *scope, GQuark name);
+const ClewTree *clew_scope_find_tree(const ClewScope *scope, ClewQuark name);
 
 /* What trees call the nodes that a script calls `name`, or 0 if it is no name of nodes. */
-GQuark clew_scope_resolve_node_name(const ClewScope *scope, GQuark name);
+ClewQuark clew_scope_resolve_node_name(const ClewScope *scope, ClewQuark name);
 
 /* The same for the nodes of ready-made trees. Those names are the program's, so outside their own
  * tree they give way to every other meaning. */
-GQuark clew_scope_resolve_traced_name(const ClewScope *scope, GQuark name);
-gboolean clew_scope_has_stored_attribute(const ClewScope *scope, GQuark name);
+ClewQuark clew_scope_resolve_traced_name(const ClewScope *scope, ClewQuark name);
+gboolean clew_scope_has_stored_attribute(const ClewScope *scope, ClewQuark name);
 
-gboolean clew_scope_has_label(const ClewScope *scope, GQuark name);
-gboolean clew_scope_has_user_name(const ClewScope *scope, GQuark name);
+gboolean clew_scope_has_label(const ClewScope *scope, ClewQuark name);
+gboolean clew_scope_has_user_name(const ClewScope *scope, ClewQuark name);
 
 /* "share(part, whole)". */
 char *clew_describe_signature(const ClewStatement *def);

@@ -43,14 +43,14 @@ void clew_sheet_unref(ClewSheet *sheet) {
     g_atomic_rc_box_release_full(sheet, clear_sheet);
 }
 
-gboolean clew_sheet_has(const ClewSheet *sheet, GQuark name) {
+gboolean clew_sheet_has(const ClewSheet *sheet, ClewQuark name) {
     for (guint i = 0; i < sheet->formulas->len; i++)
         if (((const ClewFormula *)sheet->formulas->pdata[i])->name == name)
             return TRUE;
     return FALSE;
 }
 
-GPtrArray *clew_sheet_find(const ClewSheet *sheet, const ClewTree *tree, GQuark name) {
+GPtrArray *clew_sheet_find(const ClewSheet *sheet, const ClewTree *tree, ClewQuark name) {
     GPtrArray *found = g_ptr_array_new();
     for (guint i = 0; i < sheet->formulas->len; i++) {
         ClewFormula *formula = sheet->formulas->pdata[i];
@@ -108,10 +108,10 @@ static void mark_stale(ClewSheet *sheet, GArray *changed) {
 }
 
 static gboolean refuse_cycle(const ClewEval *reader, const ClewFormula *formula, GError **error) {
-    g_autoptr(GString) chain = g_string_new(g_quark_to_string(formula->name));
+    g_autoptr(GString) chain = g_string_new(clew_quark_text(formula->name));
     for (;; reader = reader->reader) {
         g_string_prepend(g_string_prepend(chain, " needs "),
-                         g_quark_to_string(reader->formula->name));
+                         clew_quark_text(reader->formula->name));
         if (reader->formula == formula)
             break;
     }
@@ -157,7 +157,7 @@ ClewSheet *clew_sheet_compute(const ClewContext *context, const ClewStatement *s
     return g_steal_pointer(&sheet);
 }
 
-ClewSheet *clew_sheet_drop(const ClewSheet *old, GQuark name, GError **error) {
+ClewSheet *clew_sheet_drop(const ClewSheet *old, ClewQuark name, GError **error) {
     g_autoptr(ClewSheet) sheet = clew_sheet_new();
     for (guint i = 0; i < old->formulas->len; i++) {
         ClewFormula *formula = old->formulas->pdata[i];
@@ -165,7 +165,7 @@ ClewSheet *clew_sheet_drop(const ClewSheet *old, GQuark name, GError **error) {
             continue;
         if (clew_ids_contain(formula->statement->attributes, name)) {
             clew_fail(error, CLEW_ERROR_SCRIPT, "'%s' depends on '%s'; drop or change it first",
-                      g_quark_to_string(formula->name), g_quark_to_string(name));
+                      clew_quark_text(formula->name), clew_quark_text(name));
             return NULL;
         }
         g_ptr_array_add(sheet->formulas, g_atomic_rc_box_acquire(formula));

@@ -10,7 +10,7 @@ typedef enum { CLEW_FORMULA_STALE, CLEW_FORMULA_RUNNING, CLEW_FORMULA_READY } Cl
 
 /* One attribute on some nodes of one tree. Formulas of one name never share a node. */
 typedef struct {
-    GQuark name;
+    ClewQuark name;
     ClewStatement *statement; /* the compute */
     ClewTree *tree;
     ClewIdSet *anchors;
@@ -39,15 +39,15 @@ ClewSheet *clew_sheet_compute(const ClewContext *context, const ClewStatement *s
                               const ClewTree *tree, const ClewIdSet *anchors, GPtrArray *hints,
                               GArray *changed, GError **error);
 
-ClewSheet *clew_sheet_drop(const ClewSheet *sheet, GQuark name, GError **error);
+ClewSheet *clew_sheet_drop(const ClewSheet *sheet, ClewQuark name, GError **error);
 
 /* Without the formulas on a tree that is going away, unless a formula elsewhere needs them. */
 ClewSheet *clew_sheet_forget_tree(const ClewSheet *sheet, const ClewTree *tree);
 
-gboolean clew_sheet_has(const ClewSheet *sheet, GQuark name);
+gboolean clew_sheet_has(const ClewSheet *sheet, ClewQuark name);
 
 /* The formulas of one name on one tree. */
-GPtrArray *clew_sheet_find(const ClewSheet *sheet, const ClewTree *tree, GQuark name);
+GPtrArray *clew_sheet_find(const ClewSheet *sheet, const ClewTree *tree, ClewQuark name);
 
 static inline ClewValue clew_formula_get(const ClewFormula *formula, guint32 anchor) {
     return clew_column_get(&formula->values, clew_id_set_rank(formula->anchors, anchor));

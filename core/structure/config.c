@@ -101,7 +101,7 @@ ClewConfig *clew_config_new(const char *name, GError **error) {
     }
     g_autoptr(ClewConfig) config = g_new0(ClewConfig, 1);
     config->is_clang = g_str_equal(words[0], "clang");
-    config->mpi = g_str_equal(words[1], "mpi") ? CLEW_FIRST_MPI : g_intern_string(words[1]);
+    config->mpi = g_str_equal(words[1], "mpi") ? CLEW_FIRST_MPI : clew_intern_string(words[1]);
     for (char **word = words + 2; *word; word++)
         if (!add_module(&config->settings, name, *word, error))
             return NULL;

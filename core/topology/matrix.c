@@ -104,7 +104,7 @@ typedef struct {
     guint skipped; /* 1 if each row starts with its label */
 } Reader;
 
-static GQuark read_label(const ClewCsv *csv, guint column) {
+static ClewQuark read_label(const ClewCsv *csv, guint column) {
     return clew_intern_repaired(clew_csv_unguard(clew_csv_cell(csv, column)));
 }
 
@@ -128,13 +128,13 @@ static gboolean read_header(Reader *reader, GError **error) {
 }
 
 static gboolean read_row_label(Reader *reader, guint32 row, GError **error) {
-    GQuark label = read_label(reader->csv, 0);
-    GQuark *name = &reader->topology->names[row];
+    ClewQuark label = read_label(reader->csv, 0);
+    ClewQuark *name = &reader->topology->names[row];
     if (label && reader->has_header &&
-        g_ascii_strcasecmp(g_quark_to_string(label), g_quark_to_string(*name)) != 0)
+        g_ascii_strcasecmp(clew_quark_text(label), clew_quark_text(*name)) != 0)
         return clew_csv_fail(reader->csv, error,
                              "this row is '%s', but column %u is '%s'; both need one order",
-                             g_quark_to_string(label), row + 1, g_quark_to_string(*name));
+                             clew_quark_text(label), row + 1, clew_quark_text(*name));
     *name = label ? label : *name;
     return TRUE;
 }
@@ -151,10 +151,9 @@ static gboolean read_row(Reader *reader, guint32 row, GError **error) {
         ClewValue value = clew_table_number(&reader->numbers, reader->csv, cell,
                                             topology->names[column], CLEW_CELL_ANY);
         if (value.kind == CLEW_NIL || clew_value_to_real(value) < 0)
-            return clew_csv_fail(
-                reader->csv, error, "value %u is '%.40s', which is %s", column + 1,
-                g_quark_to_string(read_label(reader->csv, reader->skipped + column)),
-                value.kind == CLEW_NIL ? "no number" : "negative");
+            return clew_csv_fail(reader->csv, error, "value %u is '%.40s', which is %s", column + 1,
+                                 clew_quark_text(read_label(reader->csv, reader->skipped + column)),
+                                 value.kind == CLEW_NIL ? "no number" : "negative");
         clew_topology_set(topology, reader->metric, row, column, clew_value_to_real(value));
     }
     return TRUE;

@@ -27,7 +27,7 @@ void clew_topology_append_caveats(GString *out, const ClewTopology *topology) {
 }
 
 static const char *name_of(const ClewTopology *topology, guint32 rank) {
-    return g_quark_to_string(topology->names[rank]);
+    return clew_quark_text(topology->names[rank]);
 }
 
 static void append_rest(GString *out, guint count, const char *what) {
@@ -87,14 +87,14 @@ char *clew_layout_text(const ClewLayout *layout, const ClewSlowness *slowness) {
 static json_object *json_point(const ClewLayout *layout, const ClewSlowness *slowness,
                                guint32 rank) {
     const ClewTopology *topology = layout->topology;
-    GQuark host = topology->hosts[rank];
+    ClewQuark host = topology->hosts[rank];
     json_object *point = json_object_new_object();
     json_object_object_add(point, "name", json_object_new_string(name_of(topology, rank)));
     json_object_object_add(point, "x", json_object_new_double(layout->places[rank].x));
     json_object_object_add(point, "y", json_object_new_double(layout->places[rank].y));
     json_object_object_add(point, "node", json_object_new_int64(topology->nodes[rank]));
     json_object_object_add(point, "host",
-                           host ? json_object_new_string(g_quark_to_string(host)) : NULL);
+                           host ? json_object_new_string(clew_quark_text(host)) : NULL);
     json_object_object_add(point, "slow",
                            json_object_new_boolean(clew_ids_contain(slowness->ranks, rank)));
     return point;

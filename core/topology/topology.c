@@ -13,12 +13,17 @@ ClewTopology *clew_topology_new(const char *path, gsize n, const char *origin, G
         return NULL;
     }
     ClewTopology *topology = g_atomic_rc_box_new0(ClewTopology);
-    *topology = (ClewTopology){
-        (guint32)n,         origin, "", g_new(GQuark, n), g_new0(GQuark, n), g_new(guint32, n), 0,
-        g_new(double, n *n)};
+    *topology = (ClewTopology){(guint32)n,
+                               origin,
+                               "",
+                               g_new(ClewQuark, n),
+                               g_new0(ClewQuark, n),
+                               g_new(guint32, n),
+                               0,
+                               g_new(double, n *n)};
     for (guint32 rank = 0; rank < n; rank++) {
         g_autofree char *name = g_strdup_printf("%u", rank);
-        topology->names[rank] = g_quark_from_string(name);
+        topology->names[rank] = clew_intern(name);
         topology->nodes[rank] = CLEW_NONE;
     }
     for (gsize i = 0; i < n * n; i++)
@@ -136,13 +141,13 @@ GArray *clew_topology_members(const ClewTopology *topology, guint32 node) {
 
 char *clew_topology_node_name(const ClewTopology *topology, guint32 node) {
     g_autoptr(GArray) members = clew_topology_members(topology, node);
-    GQuark host = topology->hosts[clew_ids_get(members, 0)];
+    ClewQuark host = topology->hosts[clew_ids_get(members, 0)];
     if (!host)
         return g_strdup_printf("node %u", node);
     for (guint32 rank = 0; rank < topology->n; rank++)
         if (topology->hosts[rank] == host && topology->nodes[rank] != node)
-            return g_strdup_printf("%s (node %u)", g_quark_to_string(host), node);
-    return g_strdup(g_quark_to_string(host));
+            return g_strdup_printf("%s (node %u)", clew_quark_text(host), node);
+    return g_strdup(clew_quark_text(host));
 }
 
 static int compare_doubles(gconstpointer a, gconstpointer b) {

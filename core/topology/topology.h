@@ -15,9 +15,9 @@ typedef struct {
     guint32 n;
     const char *origin; /* "measurement", "matrix" or "trace" */
     const char *unit;   /* of distances; empty if unknown */
-    GQuark *names;
-    GQuark *hosts;  /* 0 where unknown */
-    guint32 *nodes; /* numbered from 0 in order of appearance */
+    ClewQuark *names;
+    ClewQuark *hosts; /* 0 where unknown */
+    guint32 *nodes;   /* numbered from 0 in order of appearance */
     guint32 n_nodes;
     double *distances; /* n by n and symmetric; NaN for a missing pair and on the diagonal */
     double longest;

@@ -41,7 +41,7 @@ static void append_value(GString *out, ClewValue value, gsize stop) {
     if (clew_value_has_items(value))
         append_items(out, value, stop);
     else if (clew_value_is_node(value))
-        g_string_append(out, g_quark_to_string(clew_node_name(value)));
+        g_string_append(out, clew_quark_text(clew_node_name(value)));
     else
         clew_scalar_append(out, value);
     if (value.kind == CLEW_NODE)
@@ -67,7 +67,7 @@ void clew_value_append_briefly(GString *out, ClewValue value, guint max_chars) {
 
 void clew_node_append_path(GString *out, const ClewTree *tree, guint32 node) {
     if (node == 0) {
-        g_string_append(out, g_quark_to_string(clew_tree_name(tree, 0)));
+        g_string_append(out, clew_quark_text(clew_tree_name(tree, 0)));
         return;
     }
     clew_node_append_path(out, tree, tree->parent[node]);
@@ -76,7 +76,7 @@ void clew_node_append_path(GString *out, const ClewTree *tree, guint32 node) {
 }
 
 void clew_node_append_address(GString *out, ClewValue node) {
-    g_string_append_printf(out, "map(%s, ", g_quark_to_string(clew_tree_name(node.tree, 0)));
+    g_string_append_printf(out, "map(%s, ", clew_quark_text(clew_tree_name(node.tree, 0)));
     clew_value_append(out, node);
     g_string_append_c(out, ')');
 }

@@ -16,7 +16,7 @@ static inline ClewEvent clew_node_row(ClewValue node) {
     return node.kind == CLEW_LOOSE_LEAF ? node.id : CLEW_NONE;
 }
 
-static inline GQuark clew_node_name(ClewValue node) {
+static inline ClewQuark clew_node_name(ClewValue node) {
     return node.kind == CLEW_NODE ? clew_tree_name(node.tree, node.id) : node.string;
 }
 

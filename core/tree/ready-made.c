@@ -8,13 +8,13 @@ enum { MOST_KINDS = 65000 };
 
 typedef struct {
     ClewTreeBuilder builder;
-    GQuark tier_names[CLEW_N_TIERS];
+    ClewQuark tier_names[CLEW_N_TIERS];
     GHashTable *timed_kinds; /* from a region's or routine's name to its kind + 1 */
 } Planter;
 
 /* A region named `frame` is no frame, and a routine named `W` no Write. */
-static GQuark name_in_scripts(const Planter *planter, GQuark name) {
-    const char *text = g_quark_to_string(name);
+static ClewQuark name_in_scripts(const Planter *planter, ClewQuark name) {
+    const char *text = clew_quark_text(name);
     gboolean is_taken = clew_event_class_parse(text, &(ClewEventClass){0});
     for (ClewTier tier = 0; tier < CLEW_TIER_TIMED; tier++)
         is_taken |= planter->tier_names[tier] == name;
@@ -33,8 +33,8 @@ static guint16 kind_of(Planter *planter, const ClewStoredNode *node) {
     guint known = GPOINTER_TO_UINT(g_hash_table_lookup(planter->timed_kinds, key));
     if (known)
         return (guint16)(known - 1);
-    GQuark name = builder->tree->kinds->len < MOST_KINDS ? name_in_scripts(planter, node->name)
-                                                         : g_quark_from_static_string("`...`");
+    ClewQuark name = builder->tree->kinds->len < MOST_KINDS ? name_in_scripts(planter, node->name)
+                                                            : clew_intern("`...`");
     guint16 kind = clew_tree_builder_kind(builder, name, CLEW_ROLE_CHAIN);
     g_hash_table_insert(planter->timed_kinds, key, GUINT_TO_POINTER(kind + 1U));
     return kind;

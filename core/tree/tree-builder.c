@@ -3,7 +3,7 @@
 #include "base/memory.h"
 #include "base/parallel.h"
 
-void clew_tree_builder_init(ClewTreeBuilder *builder, const ClewHistory *history, GQuark name) {
+void clew_tree_builder_init(ClewTreeBuilder *builder, const ClewHistory *history, ClewQuark name) {
     *builder = (ClewTreeBuilder){clew_tree_new(history), 0, g_hash_table_new(NULL, NULL)};
     clew_tree_builder_add(builder, clew_tree_builder_kind(builder, name, CLEW_ROLE_GROUP),
                           CLEW_NONE, CLEW_NONE);
@@ -14,7 +14,7 @@ void clew_tree_builder_clear(ClewTreeBuilder *builder) {
     g_clear_pointer(&builder->kinds_by_key, g_hash_table_unref);
 }
 
-guint16 clew_tree_builder_kind(ClewTreeBuilder *builder, GQuark name, ClewRole role) {
+guint16 clew_tree_builder_kind(ClewTreeBuilder *builder, ClewQuark name, ClewRole role) {
     gpointer key = GSIZE_TO_POINTER((gsize)name * (CLEW_ROLE_LEAF + 1) + role);
     guint number = GPOINTER_TO_UINT(g_hash_table_lookup(builder->kinds_by_key, key));
     if (!number) {

@@ -10,11 +10,11 @@ typedef struct {
 } ClewTreeBuilder;
 
 /* Starts with the root. */
-void clew_tree_builder_init(ClewTreeBuilder *builder, const ClewHistory *history, GQuark name);
+void clew_tree_builder_init(ClewTreeBuilder *builder, const ClewHistory *history, ClewQuark name);
 void clew_tree_builder_clear(ClewTreeBuilder *builder);
 
 /* The limit on the size of a pattern keeps the kinds within 16 bits. */
-guint16 clew_tree_builder_kind(ClewTreeBuilder *builder, GQuark name, ClewRole role);
+guint16 clew_tree_builder_kind(ClewTreeBuilder *builder, ClewQuark name, ClewRole role);
 void clew_tree_builder_grow(ClewTreeBuilder *builder);
 
 static inline guint32 clew_tree_builder_add(ClewTreeBuilder *builder, guint16 kind, guint32 parent,

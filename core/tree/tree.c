@@ -49,8 +49,8 @@ void clew_tree_unref(ClewTree *tree) {
     g_atomic_rc_box_release_full(tree, clear_tree);
 }
 
-GQuark clew_tree_name(const ClewTree *tree, guint32 node) {
-    GQuark name = clew_tree_kind(tree, node)->name;
+ClewQuark clew_tree_name(const ClewTree *tree, guint32 node) {
+    ClewQuark name = clew_tree_kind(tree, node)->name;
     return name ? name : clew_type_name(clew_history_type(tree->history, tree->subject[node]));
 }
 
@@ -60,7 +60,7 @@ guint32 clew_tree_index(const ClewTree *tree, guint32 node) {
     return clew_id_set_rank(clew_tree_named(tree, clew_tree_name(tree, node)), node);
 }
 
-gboolean clew_tree_knows(const ClewTree *tree, GQuark name) {
+gboolean clew_tree_knows(const ClewTree *tree, ClewQuark name) {
     for (guint i = 0; i < tree->kinds->len; i++)
         if (g_array_index(tree->kinds, ClewNodeKind, i).name == name)
             return TRUE;
@@ -89,9 +89,9 @@ static void mark_named(gpointer data, guint32 from, guint32 to) {
     }
 }
 
-static ClewIdSet *find_named(const ClewTree *tree, GQuark name) {
+static ClewIdSet *find_named(const ClewTree *tree, ClewQuark name) {
     ClewEventClass event_class;
-    gboolean is_class = clew_event_class_parse(g_quark_to_string(name), &event_class);
+    gboolean is_class = clew_event_class_parse(clew_quark_text(name), &event_class);
     gboolean is_narrow = is_class && (event_class.type != CLEW_ANY_TYPE || event_class.suffix);
     g_autofree guint8 *fits = g_new(guint8, tree->kinds->len);
     for (guint i = 0; i < tree->kinds->len; i++) {
@@ -103,7 +103,7 @@ static ClewIdSet *find_named(const ClewTree *tree, GQuark name) {
     return clew_id_set_new(naming.bits, tree->n_nodes);
 }
 
-const ClewIdSet *clew_tree_named(const ClewTree *tree, GQuark name) {
+const ClewIdSet *clew_tree_named(const ClewTree *tree, ClewQuark name) {
     ClewTreeIndexes *indexes = tree->indexes;
     g_mutex_lock(&indexes->lock);
     ClewIdSet *set = g_hash_table_lookup(indexes->named, GUINT_TO_POINTER(name));
@@ -118,7 +118,7 @@ const ClewIdSet *clew_tree_named(const ClewTree *tree, GQuark name) {
 const ClewIdSet *clew_tree_leaves(const ClewTree *tree) {
     if (g_once_init_enter(&tree->indexes->leaves))
         g_once_init_leave(&tree->indexes->leaves,
-                          (ClewIdSet *)clew_tree_named(tree, g_quark_from_static_string("ANY")));
+                          (ClewIdSet *)clew_tree_named(tree, clew_intern("ANY")));
     return tree->indexes->leaves;
 }
 

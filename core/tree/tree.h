@@ -14,7 +14,7 @@ typedef enum {
 } ClewRole;
 
 typedef struct {
-    GQuark name; /* 0 for a leaf without a label */
+    ClewQuark name; /* 0 for a leaf without a label */
     ClewRole role;
 } ClewNodeKind;
 
@@ -55,16 +55,16 @@ static inline gboolean clew_tree_is_leaf(const ClewTree *tree, guint32 node) {
     for (guint32 child = (node) + 1; (child) < (tree)->end[node]; (child) = (tree)->end[child])
 
 /* A leaf's name is its label, else its type. */
-GQuark clew_tree_name(const ClewTree *tree, guint32 node);
+ClewQuark clew_tree_name(const ClewTree *tree, guint32 node);
 
 /* The k of name[k]. */
 guint32 clew_tree_index(const ClewTree *tree, guint32 node);
 
 /* Whether the pattern has the name, even if no node was made for it. */
-gboolean clew_tree_knows(const ClewTree *tree, GQuark name);
+gboolean clew_tree_knows(const ClewTree *tree, ClewQuark name);
 
 /* The nodes that answer to a name, which may be an event class. The tree owns the set. */
-const ClewIdSet *clew_tree_named(const ClewTree *tree, GQuark name);
+const ClewIdSet *clew_tree_named(const ClewTree *tree, ClewQuark name);
 const ClewIdSet *clew_tree_leaves(const ClewTree *tree);
 
 /* The leaf that holds an event, or CLEW_NONE. */

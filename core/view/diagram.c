@@ -159,7 +159,7 @@ static gboolean holds_offence(const ClewDiagram *diagram, guint32 node) {
 
 static void add_node(ClewDiagram *diagram, guint32 node, guint32 parent) {
     const ClewTree *tree = diagram->table->tree;
-    GString *label = g_string_new(node ? NULL : g_quark_to_string(clew_tree_name(tree, 0)));
+    GString *label = g_string_new(node ? NULL : clew_quark_text(clew_tree_name(tree, 0)));
     if (node)
         clew_value_append_briefly(label, clew_node(tree, node), LONGEST_LABEL);
     guint32 box = add_box(
@@ -198,7 +198,7 @@ static void clear_box(gpointer data) {
 }
 
 void clew_diagram_init(ClewDiagram *diagram, const ClewTable *table, guint32 selected,
-                       GQuark colours) {
+                       ClewQuark colours) {
     const ClewTableColumn *column = clew_table_find(table, colours);
     *diagram = (ClewDiagram){clew_table_ref(table), column && column->classes ? column : NULL,
                              selected, g_array_new(FALSE, FALSE, sizeof(ClewBox))};
@@ -225,7 +225,7 @@ char *clew_diagram_describe(const ClewDiagram *diagram, guint32 index) {
     if (box->kind == CLEW_BOX_NODE && box->classes->len > 0) {
         g_autofree char *value =
             clew_cell_text(clew_table_get(diagram->table, diagram->column, box->node));
-        g_string_append_printf(text, "\n%s = %s", g_quark_to_string(diagram->column->name), value);
+        g_string_append_printf(text, "\n%s = %s", clew_quark_text(diagram->column->name), value);
     }
     return g_string_free(text, FALSE);
 }

@@ -31,7 +31,7 @@ typedef struct {
 } ClewDiagram;
 
 void clew_diagram_init(ClewDiagram *diagram, const ClewTable *table, guint32 selected,
-                       GQuark colours);
+                       ClewQuark colours);
 void clew_diagram_clear(ClewDiagram *diagram);
 
 static inline ClewBox *clew_diagram_box(const ClewDiagram *diagram, guint i) {

@@ -48,7 +48,7 @@ ClewIdSet *clew_table_filter(const ClewTable *table, const char *test, GError **
         clew_fail(error, CLEW_ERROR_SCRIPT, "a filter compares a column with a value, as pid >= 4");
         return NULL;
     }
-    const ClewTableColumn *column = clew_table_find(table, g_quark_try_string(parts[1]));
+    const ClewTableColumn *column = clew_table_find(table, clew_quark_find(parts[1]));
     if (!column) {
         clew_fail(error, CLEW_ERROR_SCRIPT, "there is no column '%s'", parts[1]);
         return NULL;

@@ -57,7 +57,7 @@ void clew_outline_unref(ClewOutline *outline) {
     g_atomic_rc_box_release_full(outline, clear_outline);
 }
 
-static ClewValue value_in(const ClewOutline *outline, GQuark name, guint32 node) {
+static ClewValue value_in(const ClewOutline *outline, ClewQuark name, guint32 node) {
     const ClewTableColumn *column = name ? clew_table_find(outline->table, name) : NULL;
     return column ? clew_table_get(outline->table, column, node) : clew_nil();
 }
@@ -72,7 +72,8 @@ static int compare_keys(gconstpointer a, gconstpointer b, gpointer descends) {
 }
 
 /* Stable, and with the nodes that have no value last. */
-static void sort_nodes(const ClewOutline *outline, GArray *nodes, GQuark name, gboolean descends) {
+static void sort_nodes(const ClewOutline *outline, GArray *nodes, ClewQuark name,
+                       gboolean descends) {
     const ClewTableColumn *column = clew_table_find(outline->table, name);
     if (!column)
         return;
@@ -206,23 +207,23 @@ char *clew_outline_label(const ClewOutline *outline, guint32 row) {
     const ClewTree *tree = outline->table->tree;
     guint32 node = clew_row_node(row);
     if (row == 0)
-        return g_strdup(g_quark_to_string(clew_tree_name(tree, 0)));
+        return g_strdup(clew_quark_text(clew_tree_name(tree, 0)));
     if (!clew_row_is_heading(row))
         return clew_value_to_string(clew_node(tree, node));
     g_autofree char *value = clew_cell_text(value_in(outline, outline->grouped_by, node));
     return g_strdup_printf(
-        "%s = %s (%u %s)", g_quark_to_string(outline->grouped_by), value,
+        "%s = %s (%u %s)", clew_quark_text(outline->grouped_by), value,
         GPOINTER_TO_UINT(g_hash_table_lookup(outline->group_sizes, GUINT_TO_POINTER(node))),
-        g_quark_to_string(clew_tree_name(tree, node)));
+        clew_quark_text(clew_tree_name(tree, node)));
 }
 
-ClewValue clew_outline_value(const ClewOutline *outline, guint32 row, GQuark column) {
+ClewValue clew_outline_value(const ClewOutline *outline, guint32 row, ClewQuark column) {
     if (clew_row_is_heading(row) && column != outline->grouped_by)
         return clew_nil();
     return value_in(outline, column, clew_row_node(row));
 }
 
-char *clew_outline_cell(const ClewOutline *outline, guint32 row, GQuark column) {
+char *clew_outline_cell(const ClewOutline *outline, guint32 row, ClewQuark column) {
     return column ? clew_cell_text(clew_outline_value(outline, row, column))
                   : clew_outline_label(outline, row);
 }
@@ -230,7 +231,7 @@ char *clew_outline_cell(const ClewOutline *outline, guint32 row, GQuark column) 
 char *clew_outline_text(const ClewOutline *outline, const GArray *rows, const GArray *columns) {
     GString *text = g_string_new("node");
     for (guint i = 1; i < columns->len; i++)
-        g_string_append_printf(text, "\t%s", g_quark_to_string(clew_ids_get(columns, i)));
+        g_string_append_printf(text, "\t%s", clew_quark_text(clew_ids_get(columns, i)));
     for (guint i = 0; i < rows->len; i++) {
         guint32 row = clew_ids_get(rows, i);
         g_autofree char *label = clew_outline_label(outline, row);

@@ -10,11 +10,11 @@ typedef struct {
     ClewTable *table;
     guint64 *open;        /* by node */
     guint64 *open_groups; /* by first node */
-    GQuark sorted_by;     /* a column, or 0 */
+    ClewQuark sorted_by;  /* a column, or 0 */
     gboolean descends;
-    GQuark grouped_by;  /* a column, or 0 */
-    GRefString *filter; /* a test such as "lag > 0", or NULL */
-    guint32 revealed;   /* a node whose groups the next listing opens, or 0 */
+    ClewQuark grouped_by; /* a column, or 0 */
+    GRefString *filter;   /* a test such as "lag > 0", or NULL */
+    guint32 revealed;     /* a node whose groups the next listing opens, or 0 */
 
     /* What a listing works out from the choices above. */
     GArray *rows;
@@ -55,8 +55,8 @@ guint clew_outline_depth(const ClewOutline *outline, guint32 row);
 char *clew_outline_label(const ClewOutline *outline, guint32 row);
 
 /* The text of a cell. Column 0 is that of the labels. */
-char *clew_outline_cell(const ClewOutline *outline, guint32 row, GQuark column);
-ClewValue clew_outline_value(const ClewOutline *outline, guint32 row, GQuark column);
+char *clew_outline_cell(const ClewOutline *outline, guint32 row, ClewQuark column);
+ClewValue clew_outline_value(const ClewOutline *outline, guint32 row, ClewQuark column);
 
 /* Some rows under a header, as tab-separated text with every value in full. */
 char *clew_outline_text(const ClewOutline *outline, const GArray *rows, const GArray *columns);

@@ -14,7 +14,7 @@ const ClewReadyMade clew_ready_made[] = {
 };
 
 static const char *name_of(const ClewTree *tree, guint32 node) {
-    return g_quark_to_string(clew_tree_name(tree, node));
+    return clew_quark_text(clew_tree_name(tree, node));
 }
 
 char *clew_phrase_foreach(const ClewTree *tree, guint32 node) {
@@ -26,7 +26,7 @@ char *clew_phrase_largest(const ClewTable *table, const ClewTableColumn *column,
     guint32 below = column->stored && column->classes->numeric
                         ? clew_id_set_next(column->holders, node + 1)
                         : CLEW_NONE;
-    const char *name = g_quark_to_string(column->name);
+    const char *name = clew_quark_text(column->name);
     if (below >= tree->end[node] || *name == '`')
         return NULL;
     gboolean is_on_ranks = clew_tree_role(tree, below) == CLEW_ROLE_PROC;
@@ -37,7 +37,7 @@ char *clew_phrase_largest(const ClewTable *table, const ClewTableColumn *column,
 
 const char *clew_phrase_first_look(const ClewHistory *history) {
     const ClewStoredTree *profile = clew_history_find_tree(history, CLEW_PROFILE_TREE);
-    if (!clew_stored_find(profile, g_quark_try_string("wall_step")) ||
+    if (!clew_stored_find(profile, clew_quark_find("wall_step")) ||
         profile->n_rows[CLEW_TIER_RANK] == 0)
         return "";
     return "with profile foreach iteration compute slowest = max(wall_step(frame))\n"
@@ -75,9 +75,9 @@ static guint32 choose_axis(const ClewTree *tree, guint32 node) {
     return clew_tree_named(tree, clew_tree_name(tree, above))->count > 1 ? above : node;
 }
 
-char *clew_phrase_show(const ClewTree *tree, guint32 node, GQuark attribute) {
+char *clew_phrase_show(const ClewTree *tree, guint32 node, ClewQuark attribute) {
     return g_strdup_printf("with %s show %s(%s) wrt %s", name_of(tree, 0),
-                           g_quark_to_string(attribute), name_of(tree, node),
+                           clew_quark_text(attribute), name_of(tree, node),
                            name_of(tree, choose_axis(tree, node)));
 }
 
@@ -108,7 +108,7 @@ static void append_source(GString *out, const ClewFormula *source, guint32 node)
         clew_node_append_address(out, clew_node(tree, node));
     else
         g_string_append(out, name_of(tree, 0));
-    g_string_append_printf(out, " show %s(%s) wrt %s as scatter\n", g_quark_to_string(source->name),
+    g_string_append_printf(out, " show %s(%s) wrt %s as scatter\n", clew_quark_text(source->name),
                            each, each);
 }
 

@@ -27,7 +27,7 @@ const char *clew_phrase_first_look(const ClewHistory *history);
 char *clew_phrase_foreach_of(const ClewFormula *formula);
 
 /* Plots a column on all nodes of the kind of `node`. */
-char *clew_phrase_show(const ClewTree *tree, guint32 node, GQuark attribute);
+char *clew_phrase_show(const ClewTree *tree, guint32 node, ClewQuark attribute);
 
 /* The show that made a plot, without a style. It tells a plot from all others. */
 char *clew_phrase_plot(const ClewPlot *plot);

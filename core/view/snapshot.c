@@ -65,7 +65,7 @@ void clew_snapshot_unref(ClewSnapshot *snapshot) {
     g_atomic_rc_box_release_full(snapshot, clear_snapshot);
 }
 
-const ClewTable *clew_snapshot_find_table(const ClewSnapshot *snapshot, GQuark name) {
+const ClewTable *clew_snapshot_find_table(const ClewSnapshot *snapshot, ClewQuark name) {
     for (guint i = 0; i < snapshot->tables->len; i++) {
         const ClewTable *table = snapshot->tables->pdata[i];
         if (clew_tree_name(table->tree, 0) == name)

@@ -29,6 +29,6 @@ ClewSnapshot *clew_snapshot_set_closed(const ClewSnapshot *snapshot, const ClewS
                                        gboolean is_closed);
 
 /* The table of the match with that name, or NULL. */
-const ClewTable *clew_snapshot_find_table(const ClewSnapshot *snapshot, GQuark name);
+const ClewTable *clew_snapshot_find_table(const ClewSnapshot *snapshot, ClewQuark name);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(ClewSnapshot, clew_snapshot_unref)

@@ -62,7 +62,7 @@ static ClewIdSet *find_holders(const ClewTree *tree, const ClewTableColumn *colu
     return clew_id_set_new(bits, tree->n_nodes);
 }
 
-static void add_classed(ClewTable *table, GQuark name, const ClewTable *earlier) {
+static void add_classed(ClewTable *table, ClewQuark name, const ClewTable *earlier) {
     const ClewTree *tree = table->tree;
     ClewTableColumn column = {name, clew_sheet_find(table->sheet, tree, name),
                               clew_stored_find(tree->stored, name), CLEW_NONE};
@@ -88,8 +88,7 @@ static void add_fields(ClewTable *table) {
     const GArray *fields = table->tree->history->fields;
     for (guint field = 0; field < fields->len; field++) {
         const ClewFieldColumn *source = &g_array_index(fields, ClewFieldColumn, field);
-        GQuark name =
-            field < CLEW_N_FIELDS ? g_quark_from_string(clew_field_name(field)) : source->name;
+        ClewQuark name = field < CLEW_N_FIELDS ? clew_intern(clew_field_name(field)) : source->name;
         gboolean is_absent = table->tree->stored
                                  ? field != CLEW_FIELD_PID
                                  : source->column.length == 0 && field != CLEW_FIELD_POSTED;
@@ -128,8 +127,8 @@ ClewTable *clew_table_new(const ClewMatch *match, const ClewSheet *sheet,
     }
     const ClewStoredTree *stored = table->tree->stored;
     for (guint i = 0; stored && i < stored->attributes->len; i++) {
-        GQuark name = ((const ClewStoredAttribute *)stored->attributes->pdata[i])->name;
-        if (!clew_table_find(table, name) && !g_str_equal(g_quark_to_string(name), "pid"))
+        ClewQuark name = ((const ClewStoredAttribute *)stored->attributes->pdata[i])->name;
+        if (!clew_table_find(table, name) && !g_str_equal(clew_quark_text(name), "pid"))
             add_classed(table, name, earlier);
     }
     add_fields(table);
@@ -152,7 +151,7 @@ void clew_table_unref(ClewTable *table) {
     g_atomic_rc_box_release_full(table, clear_table);
 }
 
-const ClewTableColumn *clew_table_find(const ClewTable *table, GQuark name) {
+const ClewTableColumn *clew_table_find(const ClewTable *table, ClewQuark name) {
     for (guint i = 0; i < table->columns->len; i++)
         if (clew_table_column(table, i)->name == name)
             return clew_table_column(table, i);

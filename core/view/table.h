@@ -5,7 +5,7 @@
 
 /* Its values are computed, or stored in a ready-made tree, or a field of the events. */
 typedef struct {
-    GQuark name;
+    ClewQuark name;
     GPtrArray *formulas; /* ClewFormula; empty unless it is computed */
     const ClewStoredAttribute *stored;
     guint field;
@@ -38,7 +38,7 @@ static inline gboolean clew_table_column_is_computed(const ClewTableColumn *colu
 }
 
 /* These return NULL if there is none. */
-const ClewTableColumn *clew_table_find(const ClewTable *table, GQuark name);
+const ClewTableColumn *clew_table_find(const ClewTable *table, ClewQuark name);
 const ClewFormula *clew_table_formula(const ClewTableColumn *column, guint32 node);
 
 /* A node's own value; one that it only inherits is nil here. */

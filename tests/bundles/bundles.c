@@ -136,7 +136,7 @@ static void test_cut_everywhere(gconstpointer name) {
     g_assert_cmpuint(n_events, ==, 16);
 }
 
-static void corrupt_everywhere(const char *name) {
+static void test_corrupt_everywhere(gconstpointer name) {
     static const guint8 flips[] = {0x01, 0x02, 0x04, 0x08, 0x40, 0x80, 0xff};
     g_autoptr(GByteArray) bytes = load(name);
     gboolean is_stream = g_str_has_suffix(name, ".stream");
@@ -151,17 +151,6 @@ static void corrupt_everywhere(const char *name) {
         }
         bytes->data[at] = original;
     }
-}
-
-/* Damage makes many new strings. Past 2,048 of them GLib leaks its table of quarks on purpose,
- * which the leak checker would report, so each file gets a process of its own. */
-static void test_corrupt_everywhere(gconstpointer name) {
-    if (g_test_subprocess()) {
-        corrupt_everywhere(name);
-        return;
-    }
-    g_test_trap_subprocess(NULL, 0, G_TEST_SUBPROCESS_INHERIT_STDERR);
-    g_test_trap_assert_passed();
 }
 
 int main(int argc, char **argv) {

@@ -119,7 +119,7 @@ static gboolean has_race_at(const GPtrArray *findings, const Call *call) {
     for (guint i = 0; i < findings->len; i++) {
         const ClewFinding *finding = findings->pdata[i];
         if (finding->kind == CLEW_FINDING_MESSAGE_RACE &&
-            clew_ids_get(finding->sites, 0) == g_quark_from_string(site))
+            clew_ids_get(finding->sites, 0) == clew_intern(site))
             return TRUE;
     }
     return FALSE;

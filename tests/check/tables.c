@@ -141,10 +141,9 @@ static guint32 make_struct(ClewSignatures *signatures, ClewSignaturePart first,
 
 static void test_signatures(void) {
     ClewSignatures *signatures = clew_signatures_new();
-    guint32 ints = clew_signature_of_basic(signatures, g_quark_from_string("MPI_INT"), 4);
-    guint32 doubles = clew_signature_of_basic(signatures, g_quark_from_string("MPI_DOUBLE"), 8);
-    guint32 located =
-        clew_signature_of_basic(signatures, g_quark_from_string("MPI_DOUBLE_INT"), 12);
+    guint32 ints = clew_signature_of_basic(signatures, clew_intern("MPI_INT"), 4);
+    guint32 doubles = clew_signature_of_basic(signatures, clew_intern("MPI_DOUBLE"), 8);
+    guint32 located = clew_signature_of_basic(signatures, clew_intern("MPI_DOUBLE_INT"), 12);
     g_assert_cmpuint(
         make_struct(signatures, (ClewSignaturePart){doubles, 8}, (ClewSignaturePart){ints, 4}), ==,
         located);

@@ -32,10 +32,10 @@ static void dump_fields(GString *out, const ClewHistory *history, ClewEvent row)
         ClewValue value = field == CLEW_FIELD_POSTED ? clew_int(clew_history_posted(history, row))
                                                      : clew_history_get(history, field, row);
         const char *name =
-            g_quark_to_string(g_array_index(history->fields, ClewFieldColumn, field).name);
+            clew_quark_text(g_array_index(history->fields, ClewFieldColumn, field).name);
         char *text = NULL;
         if (value.kind == CLEW_STRING)
-            text = g_strdup_printf(" %s='%s'", name, g_quark_to_string(value.string));
+            text = g_strdup_printf(" %s='%s'", name, clew_quark_text(value.string));
         else if (value.kind == CLEW_REAL)
             text = g_strdup_printf(" %s=%.17g", name, value.real);
         else if (value.kind == CLEW_INT)
@@ -78,12 +78,12 @@ char *dump_history(const ClewHistory *history) {
                                history->processes[pid].ending);
     for (guint i = 0; i < history->gaps->len; i++) {
         ClewGap gap = g_array_index(history->gaps, ClewGap, i);
-        g_string_append_printf(out, "\ngap %s %" G_GUINT64_FORMAT, g_quark_to_string(gap.reason),
+        g_string_append_printf(out, "\ngap %s %" G_GUINT64_FORMAT, clew_quark_text(gap.reason),
                                gap.count);
     }
     for (guint i = 0; i < history->comms->len; i++) {
         ClewComm comm = g_array_index(history->comms, ClewComm, i);
-        dump_ids(out, g_quark_to_string(comm.name), comm.members);
+        dump_ids(out, clew_quark_text(comm.name), comm.members);
     }
     dump_ids(out, "pending", history->pending);
     for (ClewEvent row = 0; row < history->n_rows; row++)
@@ -110,8 +110,7 @@ static ClewValue attribute_of(const ClewHistory *history, const char *attribute,
     if (g_str_equal(attribute, "uncertain"))
         return clew_int((history->flags[row] & CLEW_FLAG_UNCERTAIN) != 0);
     for (guint field = 0; field < history->fields->len; field++)
-        if (g_array_index(history->fields, ClewFieldColumn, field).name ==
-            g_quark_from_string(attribute))
+        if (g_array_index(history->fields, ClewFieldColumn, field).name == clew_intern(attribute))
             return clew_history_get(history, field, row);
     g_assert_not_reached();
 }
@@ -140,7 +139,7 @@ guint64 count_gaps(const ClewHistory *history, const char *part_of_reason) {
     guint64 count = 0;
     for (guint i = 0; i < history->gaps->len; i++) {
         ClewGap gap = g_array_index(history->gaps, ClewGap, i);
-        count += strstr(g_quark_to_string(gap.reason), part_of_reason) ? gap.count : 0;
+        count += strstr(clew_quark_text(gap.reason), part_of_reason) ? gap.count : 0;
     }
     return count;
 }

@@ -161,7 +161,7 @@ static void test_ranks_and_threads(void) {
     assert_field(history, "wait", "0 0 0.001 0.2 0 0.1");
     assert_partners(history, "5 3 4 1 2 0");
     g_assert_cmpstr(clew_history_text(history, CLEW_FIELD_SITE, 0), ==, "app.c:12");
-    g_assert_cmpstr(g_quark_to_string(history->processes[2].host), ==, "node7");
+    g_assert_cmpstr(clew_quark_text(history->processes[2].host), ==, "node7");
     g_assert_cmpuint(history->gaps->len, ==, 0);
 }
 

@@ -8,6 +8,6 @@ executable(
   harnesses,
   'fuzzer.c',
   dependencies: support,
-  link_args: ['-fsanitize=fuzzer', '-Wl,--wrap=g_quark_from_string'],
+  link_args: '-fsanitize=fuzzer',
   build_by_default: false,
 )

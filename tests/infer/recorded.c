@@ -80,7 +80,7 @@ static void assert_first(const GPtrArray *departures, ClewDepartureKind kind) {
     g_assert_cmpstr(clew_departure_kind_name(first->kind), ==, clew_departure_kind_name(kind));
     g_assert_cmpuint(first->pid, ==, 3);
     g_assert_cmpuint(first->iteration, ==, 7);
-    assert_contains(g_quark_to_string(first->site), "patterns.c:");
+    assert_contains(clew_quark_text(first->site), "patterns.c:");
 }
 
 static void test_faulty(gconstpointer data) {

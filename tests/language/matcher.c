@@ -7,7 +7,7 @@ static guint32 n_seeds(void) {
 
 static void append_tree(GString *out, const ClewTree *tree, guint32 node) {
     const ClewNodeKind *kind = clew_tree_kind(tree, node);
-    g_string_append(out, kind->name ? g_quark_to_string(kind->name) : "");
+    g_string_append(out, kind->name ? clew_quark_text(kind->name) : "");
     if (kind->role == CLEW_ROLE_LEAF) {
         g_string_append_printf(out, "#%u ", tree->subject[node]);
         return;

@@ -112,9 +112,9 @@ static void test_size(void) {
     assert_refused(QUERY, "s.ari: a script may have at most 16 MiB");
 }
 
-static void test_names(void) {
-    write_many("s.ari", "def f(", "a#, ", 1500000, "z) = 1");
-    assert_refused(QUERY, ": this is past the limit of 500000 different names and texts");
+static void test_many_names(void) {
+    write_many("s.ari", "print count({", "\"a#\", ", 1200000, "\"z\"})");
+    assert_prints(QUERY, "1200001\n");
 }
 
 static void test_lists(void) {
@@ -132,6 +132,6 @@ void add_script_tests(void) {
     g_test_add_func("/limits/script/includes", test_includes);
     g_test_add_func("/limits/script/matches", test_matches);
     add_heavy_test("/limits/script/size", test_size);
-    add_slow_test("/limits/script/names", test_names);
+    add_slow_test("/limits/script/names", test_many_names);
     add_slow_test("/limits/script/lists", test_lists);
 }

@@ -82,13 +82,14 @@ static void test_fields(void) {
 
 static void test_texts(void) {
     StreamWriter out = begin_bundle(1, CLEW_CALL_EVENT, "");
-    for (guint i = 0; i < 2 * CLEW_MAX_TEXTS; i++) {
+    for (guint i = 0; i < 1000000; i++) {
         PUT(&out, 0, 0, 0);
         put_numbered(&out, i);
         end_call(&out);
     }
     end_stream(&out, BUNDLE);
-    assert_prints("info " BUNDLE, "texts past the limit of 500,000 different ones, left out: 500");
+    assert_prints("query " BUNDLE " -e 'match all = REMAINDER; print count(set(op(leaf)))'",
+                  "\n1000000\n");
 }
 
 /* Each routine calls the next. Their names are those of their module, which is missing. */

@@ -47,8 +47,9 @@ static void test_lists_of_ranks(void) {
 }
 
 static void test_texts(void) {
-    write_many("t.csv", "pid,type,note\n", "0,U,n#\n", 4 * CLEW_MAX_TEXTS, "");
-    assert_refused("info t.csv", ": note brings more than the limit of 500000 different texts");
+    write_many("t.csv", "pid,type,note\n", "0,U,n#\n", 2000000, "");
+    assert_prints("query t.csv -e 'match all = REMAINDER; print count(set(note(leaf)))'",
+                  "\n2000000\n");
 }
 
 #define PROFILE "{\"schema_version\": 2, "

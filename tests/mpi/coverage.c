@@ -17,7 +17,7 @@ static void see_call(gpointer data, const ClewStream *stream G_GNUC_UNUSED, cons
 static void see_miss(gpointer data, const ClewStream *stream, const ClewCall *call, guint64 count) {
     if (stream->rank == 0)
         g_string_append_printf(((Seen *)data)->misses, "%s %" G_GUINT64_FORMAT "\n",
-                               g_quark_to_string(call->stamp.site->call), count);
+                               clew_quark_text(call->stamp.site->call), count);
 }
 
 static Seen see_bundle(void) {
@@ -46,7 +46,7 @@ static void assert_every_wrapper_is_seen(void) {
     g_autoptr(GString) unseen = g_string_new(NULL);
     for (char **name = names; *name; name++)
         if (!g_strv_contains(elsewhere, *name) &&
-            !g_hash_table_contains(seen.calls, GUINT_TO_POINTER(g_quark_from_string(*name))))
+            !g_hash_table_contains(seen.calls, GUINT_TO_POINTER(clew_intern(*name))))
             g_string_append_printf(unseen, " %s", *name);
     g_assert_cmpuint(g_strv_length(names), >, 300);
     g_assert_cmpstr(unseen->str, ==, "");

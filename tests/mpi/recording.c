@@ -90,7 +90,7 @@ static gboolean same_thread(const ClewHistory *history, ClewEvent a, ClewEvent b
 
 /* A thread's k-th note belongs to its k-th event of the type. */
 static void assign_ids(const ClewHistory *history, ClewType type, const char *note, gint64 *ids) {
-    guint field = clew_history_find_user_field(history, g_quark_from_string("id"));
+    guint field = clew_history_find_user_field(history, clew_intern("id"));
     for (ClewEvent mark = 0; mark < history->n_events; mark++) {
         if (g_strcmp0(clew_history_text(history, CLEW_FIELD_OP, mark), note) != 0)
             continue;

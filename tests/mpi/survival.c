@@ -64,7 +64,7 @@ static ClewHistory *await_state(guint n_pending, const char *ending, gboolean pr
         g_autoptr(ClewHistory) history = clew_history_open(BUNDLE, NULL, NULL);
         gboolean found = FALSE;
         for (guint32 pid = 0; history && pid < history->n_procs; pid++)
-            found |= history->processes[pid].ending == g_quark_from_string(ending);
+            found |= history->processes[pid].ending == clew_intern(ending);
         if (history && history->pending->len == n_pending && found == present)
             return g_steal_pointer(&history);
     }

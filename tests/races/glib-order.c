@@ -107,23 +107,6 @@ COUNTED(g_object_unref, gpointer)
 COUNTED(g_ptr_array_unref, GPtrArray *)
 COUNTED(g_ref_string_release, char *)
 
-/* GLib takes its own lock on quarks where it cannot be intercepted. */
-static pthread_mutex_t quarks = PTHREAD_MUTEX_INITIALIZER;
-
-#define INTERNING(Result, name)                                                                    \
-    Result name(const char *string) {                                                              \
-        pthread_mutex_lock(&quarks);                                                               \
-        Result result = REAL(name)(string);                                                        \
-        pthread_mutex_unlock(&quarks);                                                             \
-        return result;                                                                             \
-    }
-
-INTERNING(GQuark, g_quark_from_static_string)
-INTERNING(GQuark, g_quark_from_string)
-INTERNING(GQuark, g_quark_try_string)
-INTERNING(const char *, g_intern_static_string)
-INTERNING(const char *, g_intern_string)
-
 void g_async_queue_push(GAsyncQueue *queue, gpointer data) {
     release(data);
     REAL(g_async_queue_push)(queue, data);

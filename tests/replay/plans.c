@@ -73,8 +73,7 @@ static gboolean plan_damaged(gsize seed) {
 }
 
 static void test_damage(void) {
-    /* Few, since past 2,048 quarks GLib leaks their table, which the leak checker would report. */
-    static const guint8 flips[] = {0x01, 0x04};
+    static const guint8 flips[] = {0x01, 0x04, 0x80};
     gsize size;
     gsize n_plans = 0;
     g_free(copy_stream("rank-1.stream", &size));

@@ -77,7 +77,7 @@ static void test_slowest(void) {
     } cases[] = {{1, "slowest", 1}, {tree->end[1], "slowest", 0}, {0, "worst", 1}};
     for (gsize i = 0; i < G_N_ELEMENTS(cases); i++) {
         ClewValue frame = clew_sheet_find_extreme(state->sheet, clew_node(tree, cases[i].node),
-                                                  g_quark_from_string(cases[i].attribute));
+                                                  clew_intern(cases[i].attribute));
         g_assert_cmpuint(clew_tree_pid(tree, frame.id), ==, cases[i].pid);
     }
 }

@@ -33,7 +33,7 @@ static void test_forms_of_one_matrix(void) {
         g_autoptr(ClewTopology) topology = open_text(forms[i][0], CLEW_BY_LATENCY, &error);
         g_assert_no_error(error);
         g_assert_cmpuint(topology->n, ==, 3);
-        g_assert_cmpstr(g_quark_to_string(topology->names[2]), ==, forms[i][1]);
+        g_assert_cmpstr(clew_quark_text(topology->names[2]), ==, forms[i][1]);
         g_assert_cmpfloat(clew_topology_distance(topology, 1, 0), ==, 3);
         g_assert_cmpfloat(clew_topology_distance(topology, 0, 2), ==, 4.5);
         g_assert_cmpfloat(clew_topology_distance(topology, 2, 1), ==, 5);

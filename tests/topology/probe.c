@@ -27,7 +27,7 @@ static void test_simulated_nodes(void) {
     for (guint32 rank = 0; rank < 4; rank++)
         g_assert_cmpuint(topology->nodes[rank], ==, rank / 2);
     g_assert_cmpuint(topology->n_missing, ==, 0);
-    g_assert_cmpstr(g_quark_to_string(topology->hosts[3]), ==, g_get_host_name());
+    g_assert_cmpstr(clew_quark_text(topology->hosts[3]), ==, g_get_host_name());
     g_autoptr(ClewLayout) layout = clew_layout_run(topology, 0, NULL, NULL, NULL, NULL);
     double across =
         (drawn(layout, 0, 2) + drawn(layout, 0, 3) + drawn(layout, 1, 2) + drawn(layout, 1, 3)) / 4;

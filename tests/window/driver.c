@@ -154,7 +154,7 @@ static gboolean is_cell(GtkWidget *widget, gconstpointer data) {
 
 GtkWidget *driver_find_cell(ClewWindow *window, guint32 row, const char *column) {
     return search(GTK_WIDGET(window), is_cell,
-                  &(ClewSelection){row, *column ? g_quark_from_string(column) : 0});
+                  &(ClewSelection){row, *column ? clew_intern(column) : 0});
 }
 
 /* When this returns, the events that xdotool made have been handled. */

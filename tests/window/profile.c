@@ -49,12 +49,12 @@ static void test_stored_columns(void) {
     driver_choose("Largest inclusive");
     await(driver_find_cell(window, FIRST_ITERATION, "max_inclusive"));
     const ClewTable *table = clew_document_get_table(document);
-    const ClewTableColumn *column = clew_table_find(table, g_quark_from_string("max_inclusive"));
+    const ClewTableColumn *column = clew_table_find(table, clew_intern("max_inclusive"));
     g_assert_cmpfloat(clew_value_to_real(clew_table_get(table, column, FIRST_ITERATION)), ==,
                       RANKS);
 
     driver_choose("Tree");
-    clew_document_select(document, FIRST_ITERATION + 2, g_quark_from_string("inclusive"));
+    clew_document_select(document, FIRST_ITERATION + 2, clew_intern("inclusive"));
     driver_find_label("profile/iteration[0]/frame[0]/`<b>solve`[0]");
     ClewPicture *picture = driver_picture("ClewDiagramView");
     await(clew_picture_get_scene(picture) &&

@@ -22,13 +22,12 @@ static const ClewTable *table_of(ClewWindow *window) {
 }
 
 static guint32 node_of(ClewWindow *window, const char *name, guint32 index) {
-    return clew_id_set_nth(clew_tree_named(table_of(window)->tree, g_quark_from_string(name)),
-                           index);
+    return clew_id_set_nth(clew_tree_named(table_of(window)->tree, clew_intern(name)), index);
 }
 
 static gint64 value_of(ClewWindow *window, const char *column, guint32 node) {
     const ClewTable *table = table_of(window);
-    return clew_table_get(table, clew_table_find(table, g_quark_from_string(column)), node).integer;
+    return clew_table_get(table, clew_table_find(table, clew_intern(column)), node).integer;
 }
 
 static guint32 selected_in(ClewWindow *window) {

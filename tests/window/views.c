@@ -44,7 +44,7 @@ static ClewSnapshot *snapshot_after(ClewHistory *history, const char *script) {
 }
 
 static guint32 node_of(const ClewTable *table, const char *name, guint32 index) {
-    return clew_id_set_nth(clew_tree_named(table->tree, g_quark_from_string(name)), index);
+    return clew_id_set_nth(clew_tree_named(table->tree, clew_intern(name)), index);
 }
 
 static void assert_rows(ClewOutline *outline, const char *expected) {
@@ -66,7 +66,7 @@ static void test_outline(void) {
     g_autoptr(ClewOutline) outline = clew_outline_new(table);
     assert_rows(outline, "run step[0] step[1]");
     clew_outline_reveal(outline, node_of(table, "proc", 2));
-    outline->sorted_by = g_quark_from_string("size");
+    outline->sorted_by = clew_intern("size");
     assert_rows(outline, "run step[0] proc[0] proc[2] proc[1] step[1]");
     outline->descends = TRUE;
     assert_rows(outline, "run step[0] proc[1] proc[0] proc[2] step[1]");
@@ -83,7 +83,7 @@ static void test_outline(void) {
 
 static void assert_boxes(const ClewTable *table, guint32 selected, const char *expected) {
     g_auto(ClewDiagram) diagram = {0};
-    clew_diagram_init(&diagram, table, selected, g_quark_from_string("total"));
+    clew_diagram_init(&diagram, table, selected, clew_intern("total"));
     g_autoptr(GString) text = g_string_new(NULL);
     for (guint i = 0; i < diagram.boxes->len; i++)
         g_string_append_printf(text, "%s|", clew_diagram_box(&diagram, i)->label);

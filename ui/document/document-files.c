@@ -95,10 +95,10 @@ gboolean clew_document_can_recover(ClewDocument *self) {
 }
 
 static void restore_view(ClewDocument *self, json_object *view) {
-    clew_document_show_match(self, g_quark_try_string(clew_member_text(view, "match")));
+    clew_document_show_match(self, clew_quark_find(clew_member_text(view, "match")));
     g_signal_emit_by_name(self, "restoring", view);
     clew_document_select(self, (guint32)clew_member_int(view, "node", 0, G_MAXINT32, 0),
-                         g_quark_try_string(clew_member_text(view, "attribute")));
+                         clew_quark_find(clew_member_text(view, "attribute")));
 }
 
 /* What did not run goes to the prompt, which is saved with the views, so none of it is lost. */
@@ -164,9 +164,9 @@ static void gather_work(gpointer data) {
     json_object *view = json_object_new_object();
     job->saved =
         (ClewSaved){g_strdup(clew_document_get_snapshot(self)->transcript->script->str), view};
-    clew_member_set_text(view, "match", g_quark_to_string(self->match));
+    clew_member_set_text(view, "match", clew_quark_text(self->match));
     clew_member_set_int(view, "node", self->selection.node);
-    clew_member_set_text(view, "attribute", g_quark_to_string(self->selection.attribute));
+    clew_member_set_text(view, "attribute", clew_quark_text(self->selection.attribute));
     g_signal_emit_by_name(self, "saving", view);
 }
 

@@ -14,7 +14,7 @@ struct _ClewDocument {
     ClewSession *session;
     GPtrArray *snapshots; /* those after the current one can be redone */
     guint current;
-    GQuark match; /* whose table is shown */
+    ClewQuark match; /* whose table is shown */
     ClewSelection selection;
     ClewEvent loose_event; /* selected although the tree lacks it, or CLEW_NONE */
 

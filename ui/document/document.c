@@ -23,7 +23,7 @@ ClewSelection clew_document_get_selection(ClewDocument *self) {
     return self->selection;
 }
 
-void clew_document_select(ClewDocument *self, guint32 node, GQuark attribute) {
+void clew_document_select(ClewDocument *self, guint32 node, ClewQuark attribute) {
     const ClewTable *table = clew_document_get_table(self);
     if (!table || node >= table->tree->n_nodes)
         return;
@@ -55,7 +55,7 @@ void clew_document_point_out(ClewDocument *self, GArray *rows) {
     clew_document_select_event(self, clew_ids_get(rows, 0));
 }
 
-void clew_document_show_match(ClewDocument *self, GQuark name) {
+void clew_document_show_match(ClewDocument *self, ClewQuark name) {
     if (name == self->match || !clew_snapshot_find_table(clew_document_get_snapshot(self), name))
         return;
     self->match = name;

@@ -35,8 +35,8 @@ typedef enum {
 } ClewTone;
 
 typedef struct {
-    guint32 node;     /* of the table's tree */
-    GQuark attribute; /* or 0 for the node as a whole */
+    guint32 node;        /* of the table's tree */
+    ClewQuark attribute; /* or 0 for the node as a whole */
 } ClewSelection;
 
 /* `error` is NULL if all statements ran; otherwise the one at `stopped_at` did not. */
@@ -49,9 +49,9 @@ const char *clew_document_get_path(ClewDocument *self);
 const ClewSnapshot *clew_document_get_snapshot(ClewDocument *self);
 const ClewTable *clew_document_get_table(ClewDocument *self);
 
-void clew_document_show_match(ClewDocument *self, GQuark name);
+void clew_document_show_match(ClewDocument *self, ClewQuark name);
 ClewSelection clew_document_get_selection(ClewDocument *self);
-void clew_document_select(ClewDocument *self, guint32 node, GQuark attribute);
+void clew_document_select(ClewDocument *self, guint32 node, ClewQuark attribute);
 
 /* Any row of the history can be selected, even a pending call. The event is CLEW_NONE while the
  * selection is a node above the leaves. */

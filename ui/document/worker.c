@@ -1,5 +1,7 @@
 #include "document/worker.h"
 
+#include "base/quark.h"
+
 typedef struct {
     const ClewJobKind *kind;
     gpointer data;
@@ -28,7 +30,7 @@ static void free_job(gpointer data) {
 static void note_progress(const char *stage, double fraction, gpointer data) {
     ClewWorker *self = data;
     g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&self->lock);
-    self->stage = g_intern_string(stage);
+    self->stage = clew_intern_string(stage);
     self->fraction = fraction;
 }
 

@@ -16,7 +16,7 @@ G_DEFINE_FINAL_TYPE(ClewFindingList, clew_finding_list, CLEW_TYPE_PANE)
 typedef struct {
     ClewSeverity severity;
     const char *title;
-    GQuark site;
+    ClewQuark site;
     const char *text;
     GArray *events;
 } Entry;
@@ -53,7 +53,7 @@ static void add_entry(ClewFindingList *self, const Entry *entry) {
         [CLEW_SEVERITY_NOTE] = {"dialog-information-symbolic", "dim-label"},
     };
     GtkWidget *icon = gtk_image_new_from_icon_name(looks[entry->severity][0]);
-    GtkWidget *site = new_label(g_quark_to_string(entry->site), "dim-label");
+    GtkWidget *site = new_label(clew_quark_text(entry->site), "dim-label");
     GtkBox *top = GTK_BOX(gtk_box_new(GTK_ORIENTATION_HORIZONTAL, 8));
     GtkBox *whole = GTK_BOX(gtk_box_new(GTK_ORIENTATION_VERTICAL, 3));
     gtk_widget_add_css_class(icon, looks[entry->severity][1]);

@@ -16,7 +16,7 @@ struct _ClewInspector {
     GtkSourceView *source;
     GtkGrid *attributes;
     int n_attributes;
-    GQuark site; /* whose source is shown or being looked for */
+    ClewQuark site; /* whose source is shown or being looked for */
     ClewWorker *worker;
 };
 
@@ -58,13 +58,13 @@ static void add_span(ClewInspector *self, const ClewTree *tree, guint32 node, Cl
 }
 
 static void list_fields(ClewInspector *self, const ClewHistory *history, ClewEvent row) {
-    add_text(self, "type", g_quark_to_string(clew_type_name(clew_history_type(history, row))));
+    add_text(self, "type", clew_quark_text(clew_type_name(clew_history_type(history, row))));
     for (guint field = 0; field < history->fields->len; field++)
         add_field(
             self, field,
             field < CLEW_N_FIELDS
                 ? clew_field_name(field)
-                : g_quark_to_string(g_array_index(history->fields, ClewFieldColumn, field).name),
+                : clew_quark_text(g_array_index(history->fields, ClewFieldColumn, field).name),
             field == CLEW_FIELD_POSTED && row < history->n_events
                 ? clew_int(clew_history_posted(history, row))
                 : clew_history_get(history, field, row));
@@ -88,14 +88,14 @@ static void list_computed(ClewInspector *self, const ClewTable *table, guint32 n
         const ClewTableColumn *column = clew_table_column(table, i);
         guint32 holder = clew_table_holder(table, column, node);
         if (holder != CLEW_NONE)
-            add_attribute(self, g_quark_to_string(column->name),
+            add_attribute(self, clew_quark_text(column->name),
                           clew_table_get(table, column, holder));
     }
 }
 
 typedef struct {
     ClewInspector *inspector;
-    GQuark site; /* 0 if the selection has moved on before the search began */
+    ClewQuark site; /* 0 if the selection has moved on before the search began */
     char *trace;
     ClewExcerpt *excerpt;
 } Search;
@@ -109,7 +109,7 @@ static void prepare_search(gpointer data) {
 static void search(gpointer data, const ClewProgress *progress G_GNUC_UNUSED) {
     Search *job = data;
     if (job->site)
-        job->excerpt = clew_excerpt_find(job->trace, g_quark_to_string(job->site));
+        job->excerpt = clew_excerpt_find(job->trace, clew_quark_text(job->site));
 }
 
 static void free_search(gpointer data) {
@@ -139,7 +139,7 @@ static void show_excerpt(gpointer data) {
     gtk_widget_show(self->source_frame);
 }
 
-static void show_site(ClewInspector *self, GQuark site) {
+static void show_site(ClewInspector *self, ClewQuark site) {
     static const ClewJobKind kind = {prepare_search, search, show_excerpt, free_search};
     if (site == self->site)
         return;
@@ -200,8 +200,8 @@ static void update(ClewPane *pane) {
     if (table && row == CLEW_NONE)
         row = first_event(table->tree, node);
     show_site(self, row == CLEW_NONE ? 0
-                                     : g_quark_try_string(clew_history_text(clew_pane_history(self),
-                                                                            CLEW_FIELD_SITE, row)));
+                                     : clew_quark_find(clew_history_text(clew_pane_history(self),
+                                                                         CLEW_FIELD_SITE, row)));
 }
 
 static void dispose(GObject *object) {

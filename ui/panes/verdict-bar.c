@@ -17,7 +17,7 @@ static void list_matches(ClewVerdictBar *self, const ClewTable *shown) {
     guint index = 0;
     for (guint i = 0; i < tables->len; i++) {
         const ClewTable *table = tables->pdata[i];
-        g_ptr_array_add(names, (gpointer)g_quark_to_string(clew_tree_name(table->tree, 0)));
+        g_ptr_array_add(names, (gpointer)clew_quark_text(clew_tree_name(table->tree, 0)));
         index = table == shown ? i : index;
     }
     self->is_filling = TRUE;
@@ -71,7 +71,7 @@ static void on_match_chosen(ClewVerdictBar *self) {
     GtkStringObject *name = gtk_drop_down_get_selected_item(self->matches);
     if (name && !self->is_filling)
         clew_document_show_match(clew_pane_document(self),
-                                 g_quark_try_string(gtk_string_object_get_string(name)));
+                                 clew_quark_find(gtk_string_object_get_string(name)));
 }
 
 static void changed(ClewPane *pane) {

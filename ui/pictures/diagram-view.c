@@ -9,7 +9,7 @@ struct _ClewDiagramView {
     ClewPicture *picture;
     GtkScrolledWindow *scroller;
     GtkDropDown *colours;
-    GQuark colouring;
+    ClewQuark colouring;
     gboolean is_chosen; /* until then, the latest attribute colours */
     gboolean is_filling;
     ClewWorker *worker;
@@ -53,7 +53,7 @@ typedef struct {
     ClewDiagramView *view;
     ClewTable *table; /* or NULL */
     guint32 selected;
-    GQuark colouring;
+    ClewQuark colouring;
     ClewDiagram *diagram;
 } Layout;
 
@@ -111,7 +111,7 @@ static void list_colourings(ClewDiagramView *self) {
         const ClewTableColumn *column = clew_table_column(table, i);
         if (!column->classes)
             break;
-        g_ptr_array_add(names, (gpointer)g_quark_to_string(column->name));
+        g_ptr_array_add(names, (gpointer)clew_quark_text(column->name));
         if (!self->is_chosen && (i == 0 || clew_table_column_is_computed(column)))
             self->colouring = column->name;
         if (column->name == self->colouring)
@@ -171,14 +171,14 @@ static void save(ClewPane *pane, json_object *view) {
     const ClewDiagramView *self = CLEW_DIAGRAM_VIEW(pane);
     if (self->is_chosen)
         clew_member_set_text(view, "coloured_by",
-                             self->colouring ? g_quark_to_string(self->colouring) : "");
+                             self->colouring ? clew_quark_text(self->colouring) : "");
 }
 
 static void restore(ClewPane *pane, json_object *view) {
     ClewDiagramView *self = CLEW_DIAGRAM_VIEW(pane);
     const char *name = clew_member_text(view, "coloured_by");
     self->is_chosen = name != NULL;
-    self->colouring = name && *name ? g_quark_try_string(name) : 0;
+    self->colouring = name && *name ? clew_quark_find(name) : 0;
     update(pane);
 }
 

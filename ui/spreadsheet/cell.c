@@ -10,7 +10,7 @@ struct _ClewCell {
     GtkWidget parent;
     const ClewCellContext *context;
     guint32 row;
-    GQuark column;
+    ClewQuark column;
     gboolean is_clipped;
 };
 
@@ -90,7 +90,7 @@ static void draw_text(ClewCell *self, GtkSnapshot *snapshot, const GdkRGBA *ink,
     GtkWidget *widget = GTK_WIDGET(self);
     g_autofree char *text = clew_outline_cell(self->context->outline, self->row, self->column);
     g_autofree char *label = self->column
-                                 ? g_strdup_printf("%s: %s", g_quark_to_string(self->column), text)
+                                 ? g_strdup_printf("%s: %s", clew_quark_text(self->column), text)
                                  : g_strdup(text);
     gtk_accessible_update_property(GTK_ACCESSIBLE(self), GTK_ACCESSIBLE_PROPERTY_LABEL, label, -1);
     self->is_clipped = FALSE;
@@ -158,7 +158,7 @@ guint32 clew_cell_get_row(ClewCell *self) {
     return self->row;
 }
 
-GQuark clew_cell_get_column(ClewCell *self) {
+ClewQuark clew_cell_get_column(ClewCell *self) {
     return self->column;
 }
 
@@ -198,7 +198,7 @@ static void bind(GObject *factory G_GNUC_UNUSED, GtkListItem *item) {
     gtk_widget_queue_draw(cell);
 }
 
-GtkListItemFactory *clew_cell_factory_new(const ClewCellContext *context, GQuark column) {
+GtkListItemFactory *clew_cell_factory_new(const ClewCellContext *context, ClewQuark column) {
     GtkListItemFactory *factory = gtk_signal_list_item_factory_new();
     g_object_set_data(G_OBJECT(factory), "column", GUINT_TO_POINTER(column));
     g_signal_connect(factory, "setup", G_CALLBACK(set_up), (gpointer)context);

@@ -14,14 +14,14 @@ G_DECLARE_FINAL_TYPE(ClewCell, clew_cell, CLEW, CELL, GtkWidget)
 typedef struct {
     ClewOutline *outline; /* as it was last listed, or NULL */
     guint32 row;          /* of the current cell */
-    GQuark column;
+    ClewQuark column;
 } ClewCellContext;
 
 /* Column 0 is that of the nodes' names. */
-GtkListItemFactory *clew_cell_factory_new(const ClewCellContext *context, GQuark column);
+GtkListItemFactory *clew_cell_factory_new(const ClewCellContext *context, ClewQuark column);
 
 guint32 clew_cell_get_row(ClewCell *self);
-GQuark clew_cell_get_column(ClewCell *self);
+ClewQuark clew_cell_get_column(ClewCell *self);
 gboolean clew_cell_has_expander_at(ClewCell *self, double x);
 
 /* Redraws every cell within a widget. */

@@ -14,7 +14,7 @@ struct _ClewFormulaBar {
     char *foreach; /* the statement's words for the nodes to compute on */
     char *offered; /* the formula as it was before the user touched it */
     guint offset;  /* of the formula in the statement that is running */
-    GQuark computing;
+    ClewQuark computing;
 };
 
 G_DEFINE_FINAL_TYPE(ClewFormulaBar, clew_formula_bar, CLEW_TYPE_PANE)
@@ -36,9 +36,9 @@ static void show_selection(ClewFormulaBar *self, gboolean keeps_draft) {
     const ClewFormula *formula = column ? clew_table_formula(column, selection.node) : NULL;
     g_autofree char *label = selection.node
                                  ? clew_value_to_string(clew_node(table->tree, selection.node))
-                                 : g_strdup(g_quark_to_string(clew_tree_name(table->tree, 0)));
+                                 : g_strdup(clew_quark_text(clew_tree_name(table->tree, 0)));
     g_autofree char *hint = g_strdup_printf(
-        "Formula for every %s", g_quark_to_string(clew_tree_name(table->tree, selection.node)));
+        "Formula for every %s", clew_quark_text(clew_tree_name(table->tree, selection.node)));
     gtk_menu_button_set_label(self->node_button, label);
     clew_code_entry_set_placeholder(self->formula, hint);
     g_free(self->foreach);
@@ -53,7 +53,7 @@ static void show_selection(ClewFormulaBar *self, gboolean keeps_draft) {
     if (formula)
         clew_span_append(text, formula->statement->expr->span);
     offer(self,
-          column && clew_table_column_is_computed(column) ? g_quark_to_string(column->name) : "",
+          column && clew_table_column_is_computed(column) ? clew_quark_text(column->name) : "",
           g_string_free(text, FALSE));
 }
 
@@ -80,14 +80,14 @@ static void on_ran(gpointer data, const GError *error, guint32 stopped_at G_GNUC
 }
 
 /* The name that was typed, or else the first of a1, a2 and so on that is free. */
-static GQuark choose_name(ClewFormulaBar *self) {
+static ClewQuark choose_name(ClewFormulaBar *self) {
     g_autofree char *name = g_strstrip(g_strdup(gtk_editable_get_text(self->name)));
     for (guint number = 1; !*name; number++) {
         g_autofree char *next = g_strdup_printf("a%u", number);
-        if (!clew_table_find(clew_pane_table(self), g_quark_try_string(next)))
-            return g_quark_from_string(next);
+        if (!clew_table_find(clew_pane_table(self), clew_quark_find(next)))
+            return clew_intern(next);
     }
-    return g_quark_from_string(name);
+    return clew_intern(name);
 }
 
 static void on_compute(ClewFormulaBar *self) {
@@ -98,7 +98,7 @@ static void on_compute(ClewFormulaBar *self) {
     }
     self->computing = choose_name(self);
     g_autofree char *statement = g_strdup_printf("%scompute %s = %s", self->foreach,
-                                                 g_quark_to_string(self->computing), formula);
+                                                 clew_quark_text(self->computing), formula);
     self->offset = (guint)(strlen(statement) - strlen(formula));
     clew_document_run(clew_pane_document(self), statement, on_ran, self);
 }

@@ -16,7 +16,7 @@ enum {
 /* How many cells a new column's width is guessed from. */
 enum { SAMPLES = 16 };
 
-static GQuark name_of(gpointer column) {
+static ClewQuark name_of(gpointer column) {
     return GPOINTER_TO_UINT(g_object_get_data(column, "name"));
 }
 
@@ -27,7 +27,7 @@ static GtkColumnViewColumn *column_at(ClewSheetView *self, guint position) {
     return column && !gtk_column_view_column_get_expand(column) ? column : NULL;
 }
 
-static GtkColumnViewColumn *find_column(ClewSheetView *self, GQuark name) {
+static GtkColumnViewColumn *find_column(ClewSheetView *self, ClewQuark name) {
     for (guint i = 0; column_at(self, i); i++)
         if (name_of(column_at(self, i)) == name)
             return column_at(self, i);
@@ -78,7 +78,7 @@ static guint32 sample_node(const ClewTable *table, const ClewTableColumn *column
 }
 
 static int choose_width(const ClewTable *table, const ClewTableColumn *column) {
-    glong longest = g_utf8_strlen(g_quark_to_string(column->name), -1) + 1;
+    glong longest = g_utf8_strlen(clew_quark_text(column->name), -1) + 1;
     for (guint i = 0; i < SAMPLES; i++) {
         g_autofree char *text =
             clew_cell_text(clew_table_get(table, column, sample_node(table, column, i)));
@@ -87,8 +87,8 @@ static int choose_width(const ClewTable *table, const ClewTableColumn *column) {
     return (int)CLAMP(longest * CHARACTER + MARGINS, NARROWEST, WIDEST);
 }
 
-void clew_sheet_columns_add_items(GMenu *menu, GQuark column) {
-    const char *name = g_quark_to_string(column);
+void clew_sheet_columns_add_items(GMenu *menu, ClewQuark column) {
+    const char *name = clew_quark_text(column);
     g_autofree char *test = g_strconcat(name, " == ", NULL);
     clew_menu_add(menu, "Sort Ascending", "sheet.sort-up", name);
     clew_menu_add(menu, "Sort Descending", "sheet.sort-down", name);
@@ -105,7 +105,7 @@ static void set_menu(GtkColumnViewColumn *view, const ClewTable *table,
     gtk_column_view_column_set_header_menu(view, G_MENU_MODEL(menu));
 }
 
-void clew_sheet_columns_scroll_to(ClewSheetView *self, GQuark name) {
+void clew_sheet_columns_scroll_to(ClewSheetView *self, ClewQuark name) {
     GtkAdjustment *extent = gtk_scrollable_get_hadjustment(GTK_SCROLLABLE(self->view));
     if (gtk_adjustment_get_page_size(extent) == 0)
         return;
@@ -121,10 +121,10 @@ void clew_sheet_columns_scroll_to(ClewSheetView *self, GQuark name) {
     }
 }
 
-static GtkColumnViewColumn *insert_column(ClewSheetView *self, guint position, GQuark name,
+static GtkColumnViewColumn *insert_column(ClewSheetView *self, guint position, ClewQuark name,
                                           int width) {
     g_autoptr(GtkColumnViewColumn) column = gtk_column_view_column_new(
-        name ? g_quark_to_string(name) : "Node", clew_cell_factory_new(&self->context, name));
+        name ? clew_quark_text(name) : "Node", clew_cell_factory_new(&self->context, name));
     g_autoptr(GtkCustomSorter) sorter =
         gtk_custom_sorter_new(sign_probe, GUINT_TO_POINTER(name), NULL);
     g_object_set_data(G_OBJECT(column), "name", GUINT_TO_POINTER(name));
@@ -134,12 +134,11 @@ static GtkColumnViewColumn *insert_column(ClewSheetView *self, guint position, G
 }
 
 static void set_shown(ClewSheetView *self, const char *name, gboolean shows) {
-    g_hash_table_insert(self->shown, GUINT_TO_POINTER(g_quark_from_string(name)),
-                        GINT_TO_POINTER(shows));
+    g_hash_table_insert(self->shown, GUINT_TO_POINTER(clew_intern(name)), GINT_TO_POINTER(shows));
 }
 
 static void on_toggled(GSimpleAction *action, GVariant *shows, ClewSheetView *self) {
-    set_shown(self, g_quark_to_string(name_of(action)), g_variant_get_boolean(shows));
+    set_shown(self, clew_quark_text(name_of(action)), g_variant_get_boolean(shows));
     g_simple_action_set_state(action, shows);
     clew_sheet_columns_update(self);
 }
@@ -156,7 +155,7 @@ static void make_columns_menu(GtkMenuButton *button, gpointer data) {
         g_object_set_data(G_OBJECT(action), "name", GUINT_TO_POINTER(column->name));
         g_signal_connect(action, "change-state", G_CALLBACK(on_toggled), self);
         g_action_map_add_action(G_ACTION_MAP(self->column_actions), G_ACTION(action));
-        clew_menu_add(menu, g_quark_to_string(column->name), detailed, NULL);
+        clew_menu_add(menu, clew_quark_text(column->name), detailed, NULL);
     }
     gtk_menu_button_set_menu_model(button, G_MENU_MODEL(menu));
     clew_remove_menu_arrows(GTK_WIDGET(button));
@@ -193,7 +192,7 @@ void clew_sheet_columns_update(ClewSheetView *self) {
             gtk_column_view_remove_column(self->view, column_at(self, i));
     }
     /* A row's rank says more about it than its name does, so it comes first. */
-    const ClewTableColumn *pid = clew_table_find(table, g_quark_from_static_string("pid"));
+    const ClewTableColumn *pid = clew_table_find(table, clew_intern("pid"));
     guint position = 1;
     if (pid && is_shown(self, pid))
         place_column(self, pid, position++);
@@ -211,7 +210,7 @@ static void hide_column(GtkWidget *widget, const char *action G_GNUC_UNUSED, GVa
 
 static void sort(GtkWidget *widget, const char *action, GVariant *name) {
     ClewSheetView *self = CLEW_SHEET_VIEW(widget);
-    GQuark column = g_quark_try_string(g_variant_get_string(name, NULL));
+    ClewQuark column = clew_quark_find(g_variant_get_string(name, NULL));
     gtk_column_view_sort_by_column(self->view, column ? find_column(self, column) : NULL,
                                    g_str_equal(action, "sheet.sort-up") ? GTK_SORT_ASCENDING
                                                                         : GTK_SORT_DESCENDING);
@@ -227,15 +226,15 @@ void clew_sheet_columns_save(ClewSheetView *self, json_object *view) {
     const ClewOutline *outline = self->outline;
     json_object *widths = json_object_new_object();
     for (guint i = 0; i < outline->table->columns->len; i++) {
-        GQuark name = clew_table_column(outline->table, i)->name;
+        ClewQuark name = clew_table_column(outline->table, i)->name;
         GtkColumnViewColumn *column = find_column(self, name);
-        clew_member_set_int(widths, g_quark_to_string(name),
+        clew_member_set_int(widths, clew_quark_text(name),
                             column ? gtk_column_view_column_get_fixed_width(column) : 0);
     }
     json_object_object_add(view, "column_widths", widths);
     clew_member_set_int(view, "name_width",
                         gtk_column_view_column_get_fixed_width(column_at(self, 0)));
-    clew_member_set_text(view, "sorted_by", g_quark_to_string(outline->sorted_by));
+    clew_member_set_text(view, "sorted_by", clew_quark_text(outline->sorted_by));
     clew_member_set_flag(view, "descends", outline->descends);
 }
 
@@ -243,11 +242,11 @@ void clew_sheet_columns_restore(ClewSheetView *self, json_object *view) {
     const ClewTable *table = self->outline->table;
     json_object *widths = json_object_object_get(view, "column_widths");
     for (guint i = 0; i < table->columns->len; i++) {
-        GQuark name = clew_table_column(table, i)->name;
-        int width = (int)clew_member_int(widths, g_quark_to_string(name), 0, WIDEST_SAVED, -1);
+        ClewQuark name = clew_table_column(table, i)->name;
+        int width = (int)clew_member_int(widths, clew_quark_text(name), 0, WIDEST_SAVED, -1);
         if (width < 0)
             continue;
-        set_shown(self, g_quark_to_string(name), width > 0);
+        set_shown(self, clew_quark_text(name), width > 0);
         clew_sheet_columns_update(self);
         if (width > 0)
             gtk_column_view_column_set_fixed_width(find_column(self, name), width);
@@ -256,7 +255,7 @@ void clew_sheet_columns_restore(ClewSheetView *self, json_object *view) {
     gtk_column_view_column_set_fixed_width(
         names, (int)clew_member_int(view, "name_width", 1, WIDEST_SAVED,
                                     gtk_column_view_column_get_fixed_width(names)));
-    GQuark sorted_by = g_quark_try_string(clew_member_text(view, "sorted_by"));
+    ClewQuark sorted_by = clew_quark_find(clew_member_text(view, "sorted_by"));
     gboolean descends = clew_member_flag(view, "descends", FALSE);
     if (sorted_by)
         gtk_column_view_sort_by_column(self->view, find_column(self, sorted_by),

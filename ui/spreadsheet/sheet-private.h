@@ -33,10 +33,10 @@ void clew_sheet_columns_install_actions(GtkWidgetClass *class);
 void clew_sheet_columns_init(ClewSheetView *self);
 void clew_sheet_columns_update(ClewSheetView *self);
 void clew_sheet_columns_fit_names(ClewSheetView *self);
-void clew_sheet_columns_scroll_to(ClewSheetView *self, GQuark name);
+void clew_sheet_columns_scroll_to(ClewSheetView *self, ClewQuark name);
 
 /* Adds the items that sort by a column, filter by it and hide it. */
-void clew_sheet_columns_add_items(GMenu *menu, GQuark column);
+void clew_sheet_columns_add_items(GMenu *menu, ClewQuark column);
 
 /* The quarks of those in view from left to right; the first, of the names, is 0. */
 GArray *clew_sheet_columns_list(ClewSheetView *self);

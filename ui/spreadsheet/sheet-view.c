@@ -19,7 +19,7 @@ void clew_sheet_view_scroll_to_current(ClewSheetView *self) {
                                    clew_rows_get_selected(self->rows));
 }
 
-static void mark_current(ClewSheetView *self, guint32 row, GQuark column) {
+static void mark_current(ClewSheetView *self, guint32 row, ClewQuark column) {
     self->context.row = row;
     self->context.column = column;
     clew_rows_select(self->rows, row);
@@ -41,7 +41,7 @@ static void selected(ClewPane *pane) {
     }
 }
 
-static void choose(ClewSheetView *self, guint32 row, GQuark column) {
+static void choose(ClewSheetView *self, guint32 row, ClewQuark column) {
     if (clew_row_is_heading(row))
         mark_current(self, row, column);
     else
@@ -91,7 +91,7 @@ static void start_over(ClewSheetView *self, const ClewTable *table) {
 }
 
 /* An attribute that has just been computed, or 0. */
-static GQuark find_new_column(const ClewTable *table, const ClewTable *old) {
+static ClewQuark find_new_column(const ClewTable *table, const ClewTable *old) {
     for (guint i = 0; i < table->columns->len; i++)
         if (!clew_table_find(old, clew_table_column(table, i)->name))
             return clew_table_column(table, i)->name;
@@ -102,7 +102,7 @@ static void changed(ClewPane *pane) {
     ClewSheetView *self = CLEW_SHEET_VIEW(pane);
     const ClewTable *table = clew_pane_table(self);
     ClewOutline *outline = self->outline;
-    GQuark added = 0;
+    ClewQuark added = 0;
     if (table && outline && table->tree == outline->table->tree) {
         g_autoptr(ClewTable) old = outline->table;
         added = find_new_column(table, old);

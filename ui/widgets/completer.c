@@ -38,7 +38,7 @@ static void refilter(GtkSourceCompletionProvider *provider, GtkSourceCompletionC
         if (g_str_equal(*word, prefix))
             continue;
         g_autoptr(ClewProposal) proposal = g_object_new(clew_proposal_get_type(), NULL);
-        proposal->word = g_intern_string(*word);
+        proposal->word = clew_intern_string(*word);
         g_list_store_append(G_LIST_STORE(model), proposal);
     }
 }

@@ -18,7 +18,7 @@ static void add_ready_made(GMenu *menu, const ClewTree *tree, const char *foreac
 static void add_largest(GMenu *menu, const ClewTable *table, guint32 node) {
     for (guint i = 0; i < table->columns->len; i++) {
         const ClewTableColumn *column = clew_table_column(table, i);
-        g_autofree char *label = g_strconcat("Largest ", g_quark_to_string(column->name), NULL);
+        g_autofree char *label = g_strconcat("Largest ", clew_quark_text(column->name), NULL);
         char *statement = clew_phrase_largest(table, column, node);
         if (statement)
             add_statement(menu, label, statement);
@@ -29,18 +29,17 @@ static void add_plots(GMenu *menu, const ClewTable *table, guint32 node) {
     for (guint i = 0; i < table->columns->len; i++) {
         const ClewTableColumn *column = clew_table_column(table, i);
         if (clew_table_get(table, column, node).kind != CLEW_NIL)
-            add_statement(menu, g_quark_to_string(column->name),
+            add_statement(menu, clew_quark_text(column->name),
                           clew_phrase_show(table->tree, node, column->name));
     }
-    add_statement(menu, "shape",
-                  clew_phrase_show(table->tree, node, g_quark_from_static_string("shape")));
+    add_statement(menu, "shape", clew_phrase_show(table->tree, node, clew_intern("shape")));
 }
 
 static void add_assertions(GMenu *menu, const ClewTable *table, guint32 node, const char *foreach) {
     g_autofree char *assertion = g_strconcat(foreach, "assert ", NULL);
     for (guint i = 0; i < table->columns->len; i++) {
         const ClewTableColumn *column = clew_table_column(table, i);
-        const char *name = g_quark_to_string(column->name);
+        const char *name = clew_quark_text(column->name);
         g_autofree char *label = g_strconcat(name, " Is Never 0", NULL);
         if (column->classes && clew_value_is_number(clew_table_get(table, column, node)))
             add_statement(menu, label, g_strconcat(assertion, name, NULL));
@@ -68,7 +67,7 @@ static void add_cuts(GMenu *menu, const ClewTree *tree, guint32 node) {
 
 void clew_menu_add_column(GMenu *menu, const ClewTable *table, const ClewTableColumn *column,
                           guint32 node) {
-    const char *name = g_quark_to_string(column->name);
+    const char *name = clew_quark_text(column->name);
     g_autofree char *foreach = clew_phrase_foreach(table->tree, node);
     g_autofree char *plot = g_strconcat("Plot ", name, NULL);
     g_autofree char *group = g_strconcat("Group by ", name, NULL);
