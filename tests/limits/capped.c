@@ -8,14 +8,12 @@
 
 enum { MOST_SECONDS = 30 };
 
-/* Each thread's stack and heap would count against the address space. The sanitizer needs more of
- * that than any cap leaves, and would report the tables that GLib leaks past 2,048 names. */
+/* Each thread's stack and heap would count against the address space. */
 void assert_capped(guint megabytes, const char *arguments, int status, const char *part) {
     g_autofree char *clew = test_build_path("app/clew");
     g_autofree char *memory = g_strdup_printf("ulimit -v %u &&", megabytes * 1000);
-    g_autofree char *script = g_strdup_printf(
-        "%s ulimit -t %d && CLEW_THREADS=1 exec \"$0\" %s",
-        IS_SANITIZED ? "export ASAN_OPTIONS=detect_leaks=0 &&" : memory, MOST_SECONDS, arguments);
+    g_autofree char *script = g_strdup_printf("%s ulimit -t %d && CLEW_THREADS=1 exec \"$0\" %s",
+                                              IS_SANITIZED ? "" : memory, MOST_SECONDS, arguments);
     g_auto(TestResult) result =
         test_spawn((const char *const[]){"sh", "-c", script, clew, NULL}, "");
     const char *printed = result.status > 1 ? result.err : result.out;
