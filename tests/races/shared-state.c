@@ -61,13 +61,15 @@ static void test_readers(void) {
     }
 }
 
-/* Both workers wait until the other has come, through an atomic that orders nothing. */
+/* Both workers come, and then write in turn, led by an atomic that orders nothing. The sanitizer
+ * can miss two writes that fall at the very same moment. */
 static void race(gpointer data, guint worker G_GNUC_UNUSED, guint item) {
-    static guint n_come;
-    __atomic_add_fetch(&n_come, 1, __ATOMIC_RELAXED);
-    while (__atomic_load_n(&n_come, __ATOMIC_RELAXED) < 2)
+    static guint n_steps;
+    __atomic_add_fetch(&n_steps, 1, __ATOMIC_RELAXED);
+    while (__atomic_load_n(&n_steps, __ATOMIC_RELAXED) < 2 + item)
         g_thread_yield();
     *(volatile guint *)data = item;
+    __atomic_add_fetch(&n_steps, 1, __ATOMIC_RELAXED);
 }
 
 /* What glib-order.c tells the sanitizer must not blind it to a race within a pipeline. */
