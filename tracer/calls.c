@@ -1,5 +1,5 @@
-#include "calls.h"
-
+/* Writes the records of calls, whatever it takes: locks, definitions, a new window on the file. */
+#include "call-records.h"
 #include "clock.h"
 #include "comms.h"
 #include "datatypes.h"
@@ -7,24 +7,16 @@
 #include <endian.h>
 #include <string.h>
 
-#define MESSAGE_BYTES (5 * CLEW_NUMBER_BYTES)
-#define STATUS_BYTES (3 * CLEW_NUMBER_BYTES)
-
-typedef struct {
-    uint32_t comm;
-    uint32_t datatype;
-} MessageNames;
-
 /* Recursive, because an error handler of the program may run while the tracer asks MPI something.
  */
 ClewTracer clew_tracer = {.lock = PTHREAD_RECURSIVE_MUTEX_INITIALIZER_NP,
                           .take_lock = pthread_mutex_lock,
                           .release_lock = pthread_mutex_unlock};
 
-static ClewTable handles;
+ClewTable clew_handles;
 
 __thread ClewThread clew_thread __attribute__((tls_model("initial-exec")));
-static uint32_t writing_thread = 1;
+uint32_t clew_writing_thread = 1;
 static uint32_t n_threads = 1;
 
 void clew_adopt_main_thread(void) {
@@ -48,15 +40,15 @@ static void write_number(ClewRecord type, uint32_t number) {
 }
 
 __attribute__((noinline)) void clew_announce_thread(void) {
-    if (clew_thread.number != writing_thread)
+    if (clew_thread.number != clew_writing_thread)
         write_number(CLEW_RECORD_THREAD, clew_number_thread(&clew_thread));
     if (clew_thread.context != clew_thread.announced_context)
         write_number(CLEW_RECORD_WITHIN, clew_thread.announced_context = clew_thread.context);
-    writing_thread = clew_thread.announced = clew_thread.number;
+    clew_writing_thread = clew_thread.announced = clew_thread.number;
 }
 
 CLEW_HOT uint8_t *begin_timed(size_t most) {
-    if (CLEW_RARELY(clew_thread.announced != writing_thread))
+    if (CLEW_RARELY(clew_thread.announced != clew_writing_thread))
         clew_announce_thread();
     uint64_t elapsed = clew_clock_advance();
     uint8_t *out = clew_writer_begin(2 * CLEW_NUMBER_BYTES + most);
@@ -77,10 +69,11 @@ uint8_t *clew_begin_entry(ClewCaller *caller, size_t most) {
 CLEW_HOT uint8_t *put_handle(uint8_t *out, uintptr_t handle, uintptr_t null) {
     if (CLEW_RARELY(handle == null))
         return clew_put(out, 0);
-    ClewEntry *entry = clew_table_get(&handles, handle, &handles);
+    ClewEntry *entry = clew_table_get(&clew_handles, handle, &clew_handles);
     return clew_put(
-        out,
-        (CLEW_USUALLY(entry->is_defined) ? entry : clew_table_define(&handles, entry))->number + 1);
+        out, (CLEW_USUALLY(entry->is_defined) ? entry : clew_table_define(&clew_handles, entry))
+                     ->number +
+                 1);
 }
 
 CLEW_HOT uint8_t *put_request(uint8_t *out, MPI_Request request) {
@@ -100,16 +93,6 @@ CLEW_HOT void finish_with_handles(ClewRecord type, uint8_t *end) {
 CLEW_HOT MessageNames name_message(const ClewMessage *message) {
     uint32_t comm = clew_comm(message->comm)->number;
     return (MessageNames){comm, clew_datatype(message->datatype)->number};
-}
-
-CLEW_HOT uint8_t *put_envelope(uint8_t *out, int rank, int tag) {
-    out = clew_put_signed(out, clew_stored_rank(rank));
-    return clew_put_signed(out, tag == MPI_ANY_TAG ? CLEW_STREAM_ANY : tag);
-}
-
-CLEW_HOT uint8_t *put_message(uint8_t *out, const ClewMessage *message, MessageNames names) {
-    out = put_envelope(clew_put(out, names.comm), message->peer, message->tag);
-    return clew_put(clew_put(out, (uint64_t)message->count), names.datatype);
 }
 
 void clew_enter(ClewCaller *caller) {
@@ -140,7 +123,7 @@ void clew_enter_with_comm(ClewCaller *caller, MPI_Comm comm) {
     clew_unlock();
 }
 
-void clew_enter_with_message(ClewCaller *caller, const ClewMessage *message) {
+void clew_enter_with_message_in_full(ClewCaller *caller, const ClewMessage *message) {
     if (!clew_lock())
         return;
     MessageNames names = name_message(message);
@@ -175,8 +158,8 @@ void clew_enter_with_matched(ClewCaller *caller, const MPI_Message *matched, MPI
     clew_unlock();
 }
 
-void clew_enter_with_requests(ClewCaller *caller, const MPI_Request *requests, int n,
-                              uint64_t began_at) {
+void clew_enter_with_requests_in_full(ClewCaller *caller, const MPI_Request *requests, int n,
+                                      uint64_t began_at) {
     if (!clew_lock())
         return;
     size_t count = requests && n > 0 ? (size_t)n : 0;
@@ -223,41 +206,14 @@ CLEW_HOT void finish_results(uint8_t *end) {
     clew_unlock();
 }
 
-/* MPICH's status is part of its ABI, and reading it spares two calls for each request. */
-CLEW_HOT bool read_status(const MPI_Status *status, MPI_Count *bytes) {
-#ifdef MPICH
-    unsigned high = (unsigned)status->count_hi_and_cancelled;
-    *bytes = (MPI_Count)((uint64_t)(high >> 1) << 32 | (unsigned)status->count_lo);
-    return !(high & 1);
-#else
-    int cancelled = 0;
-    PMPI_Test_cancelled(status, &cancelled);
-    PMPI_Get_elements_x(status, MPI_BYTE, bytes);
-    return !cancelled;
-#endif
-}
-
-/* Only a request can have been cancelled. After a probe, MPICH leaves that flag as it found it. */
-CLEW_HOT uint8_t *put_status(uint8_t *out, const MPI_Status *status, bool is_of_request) {
-    MPI_Count bytes = 0;
-    if (CLEW_RARELY(!read_status(status, &bytes) && is_of_request))
-        return clew_put(clew_put(clew_put_signed(out, CLEW_STREAM_CANCELLED), 0), 0);
-    return clew_put(put_envelope(out, status->MPI_SOURCE, status->MPI_TAG), (uint64_t)bytes);
-}
-
-int clew_leave(int error) {
+int clew_leave_in_full(int error) {
     uint8_t *out = begin_results(error, 0);
     if (out)
         finish_results(out);
     return error;
 }
 
-/* With the lock held. A poll reads the count without it. */
-static inline void count_request(void) {
-    __atomic_store_n(&clew_tracer.n_requests, clew_tracer.n_requests + 1, __ATOMIC_RELAXED);
-}
-
-int clew_leave_with_request(int error, const MPI_Request *request) {
+int clew_leave_with_request_in_full(int error, const MPI_Request *request) {
     uint8_t *out = begin_results(error, CLEW_NUMBER_BYTES);
     if (out) {
         count_request();
@@ -266,11 +222,11 @@ int clew_leave_with_request(int error, const MPI_Request *request) {
     return error;
 }
 
-/* A Read has the times of the call that completes it, and the clock is most of a record's cost. */
-int clew_leave_with_receive_request(int error, const MPI_Request *request) {
+/* It reads no clock, since a Read has the times of the call that completes it. */
+int clew_leave_with_receive_request_in_full(int error, const MPI_Request *request) {
     if (CLEW_RARELY(error != MPI_SUCCESS) || !clew_lock())
-        return clew_leave_with_request(error, request);
-    if (CLEW_RARELY(clew_thread.announced != writing_thread))
+        return clew_leave_with_request_in_full(error, request);
+    if (CLEW_RARELY(clew_thread.announced != clew_writing_thread))
         clew_announce_thread();
     uint8_t *out = clew_writer_begin(3 * CLEW_NUMBER_BYTES);
     clew_writer.epoch++;
@@ -282,7 +238,7 @@ int clew_leave_with_receive_request(int error, const MPI_Request *request) {
     return error;
 }
 
-int clew_leave_with_status(int error, const MPI_Status *status) {
+int clew_leave_with_status_in_full(int error, const MPI_Status *status) {
     uint8_t *out = begin_results(error, STATUS_BYTES);
     if (out)
         finish_results(put_status(out, status, false));
@@ -304,7 +260,8 @@ CLEW_COLD static bool is_still_pending(int error, const MPI_Status *status) {
     return class == MPI_ERR_IN_STATUS && status->MPI_ERROR == MPI_ERR_PENDING;
 }
 
-int clew_leave_with_completions(int error, int n, const int *indexes, const MPI_Status *statuses) {
+int clew_leave_with_completions_in_full(int error, int n, const int *indexes,
+                                        const MPI_Status *statuses) {
     uint8_t *out = begin_results(error, (size_t)n * (CLEW_NUMBER_BYTES + STATUS_BYTES));
     if (!out)
         return error;

@@ -45,3 +45,15 @@ static inline uint64_t clew_clock_advance(void) {
     clew_clock.last = now;
     return elapsed;
 }
+
+/* The same, unless that would take a system call or a record. */
+static inline bool clew_clock_try_advance(uint64_t *elapsed) {
+    if (!clew_clock.counts_cycles)
+        return false;
+    uint64_t now = clew_ticks();
+    if (now >= clew_clock.next_sample || now < clew_clock.last)
+        return false;
+    *elapsed = now - clew_clock.last;
+    clew_clock.last = now;
+    return true;
+}

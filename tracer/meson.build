@@ -21,6 +21,7 @@ tracer_sources = files(
   'settings.c',
   'sites.c',
   'table.c',
+  'usual-calls.c',
   'writer.c',
   'yield.c',
 )

@@ -22,7 +22,7 @@ static bool grow(ClewTable *table) {
     return true;
 }
 
-static ClewEntry *add(ClewTable *table, uintptr_t key, const void *kind) {
+ClewEntry *clew_table_add(ClewTable *table, uintptr_t key, const void *kind) {
     static ClewEntry spare;
     ClewEntry *entry = &spare;
     if ((table->slots && table->count * 2 < table->capacity) || grow(table))
@@ -32,9 +32,4 @@ static ClewEntry *add(ClewTable *table, uintptr_t key, const void *kind) {
     table->count++;
     *entry = (ClewEntry){.key = key, .kind = kind};
     return entry;
-}
-
-ClewEntry *clew_table_search(ClewTable *table, uintptr_t key, const void *kind) {
-    ClewEntry *entry = table->slots ? clew_table_slot(table, key, kind) : NULL;
-    return entry && entry->kind ? entry : add(table, key, kind);
 }

@@ -53,21 +53,24 @@ static inline size_t clew_table_hash(uintptr_t key) {
 static inline ClewEntry *clew_table_slot(const ClewTable *table, uintptr_t key, const void *kind) {
     for (size_t i = clew_table_hash(key);; i++) {
         ClewEntry *slot = &table->slots[i & (table->capacity - 1)];
-        if ((slot->key == key && slot->kind == kind) || !slot->kind)
+        if (CLEW_USUALLY(slot->key == key && slot->kind == kind) || !slot->kind)
             return slot;
     }
 }
 
-ClewEntry *clew_table_search(ClewTable *table, uintptr_t key, const void *kind);
+ClewEntry *clew_table_add(ClewTable *table, uintptr_t key, const void *kind);
 
 /* Finds or adds an entry, which is good until the next is added. */
 static inline ClewEntry *clew_table_get(ClewTable *table, uintptr_t key, const void *kind) {
-    if (CLEW_USUALLY(table->slots)) {
-        ClewEntry *first = &table->slots[clew_table_hash(key) & (table->capacity - 1)];
-        if (CLEW_USUALLY(first->key == key) && CLEW_USUALLY(first->kind == kind))
-            return first;
-    }
-    return clew_table_search(table, key, kind);
+    ClewEntry *entry = table->slots ? clew_table_slot(table, key, kind) : NULL;
+    return entry && entry->kind ? entry : clew_table_add(table, key, kind);
+}
+
+/* A defined entry, or NULL. */
+static inline const ClewEntry *clew_table_peek(const ClewTable *table, uintptr_t key,
+                                               const void *kind) {
+    const ClewEntry *entry = table->slots ? clew_table_slot(table, key, kind) : NULL;
+    return entry && entry->is_defined ? entry : NULL;
 }
 
 static inline ClewEntry *clew_table_define(ClewTable *table, ClewEntry *entry) {

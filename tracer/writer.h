@@ -52,14 +52,22 @@ static inline uint8_t *clew_writer_begin(size_t most) {
 }
 
 /* The type is stored last: a zero there is the end, however the process died. */
-static inline void clew_writer_finish(ClewRecord type, uint8_t *end) {
-    uint8_t *start = clew_writer.next;
-    if (end - start - 2 < 0x80)
-        start[1] = (uint8_t)(end - start - 2);
-    else
-        end = clew_writer_widen_length(end);
-    __atomic_store_n(start, (uint8_t)type, __ATOMIC_RELEASE);
+static inline void clew_writer_commit(ClewRecord type, uint8_t *end) {
+    __atomic_store_n(clew_writer.next, (uint8_t)type, __ATOMIC_RELEASE);
     clew_writer_move(end);
+}
+
+/* For a body of less than 128 bytes. */
+static inline void clew_writer_finish_short(ClewRecord type, uint8_t *end) {
+    clew_writer.next[1] = (uint8_t)(end - clew_writer.next - 2);
+    clew_writer_commit(type, end);
+}
+
+static inline void clew_writer_finish(ClewRecord type, uint8_t *end) {
+    if (end - clew_writer.next - 2 < 0x80)
+        clew_writer_finish_short(type, end);
+    else
+        clew_writer_commit(type, clew_writer_widen_length(end));
 }
 
 static inline uint8_t *clew_put(uint8_t *out, uint64_t number) {
