@@ -21,13 +21,16 @@ guint32 clew_skip_set_count(const ClewSkipSet *set);
 guint32 clew_skip_set_next_far(const ClewSkipSet *set, guint32 id);
 
 static inline void clew_skip_set_remove(ClewSkipSet *set, guint32 id) {
-    clew_bits_unset(set->levels[0], id);
-    if (!set->levels[0][id / 64])
+    if (!(set->levels[0][id / 64] &= ~((guint64)1 << id % 64)))
         clew_skip_set_note_empty(set, id / 64);
 }
 
 static inline gboolean clew_skip_set_has(const ClewSkipSet *set, guint32 id) {
     return clew_bits_get(set->levels[0], id);
+}
+
+static inline void clew_skip_set_prefetch(const ClewSkipSet *set, guint32 id) {
+    __builtin_prefetch(&set->levels[0][id / 64]);
 }
 
 /* The first member from `id` on, or CLEW_NONE. `id` may be the limit. */

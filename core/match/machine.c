@@ -328,7 +328,7 @@ gboolean clew_machine_run(ClewMachine *machine, const ClewProgram *program, guin
     reset(machine, program, pid);
     guint32 first_node = machine->builder->tree->n_nodes;
     State state = {.pid = pid,
-                   .position = machine->history->first[pid],
+                   .position = machine->views->fronts[pid],
                    .previous = CLEW_NONE,
                    .frame = CLEW_NONE,
                    .loop_entry = CLEW_NONE,

@@ -3,6 +3,10 @@
 
 enum { TRIES_PER_PROGRESS_STEP = 1 << 14 };
 
+/* Each process lies on pages of its own, and a thousand of them outnumber the entries of a TLB. So
+ * memory is asked for this far before it is needed. */
+enum { RANKS_AHEAD = 3, NODES_AHEAD = 24 };
+
 static guint hash_pchain(gconstpointer key) {
     const ClewPChain *pchain = key;
     return g_direct_hash(pchain->definition) ^ (g_direct_hash(pchain->outer_view) >> 3);
@@ -96,6 +100,17 @@ static gboolean report_progress(ClewMatcher *matcher) {
     return clew_progress_step(matcher->context->progress, "Matching", fraction, &matcher->error);
 }
 
+static void prefetch_rank(const ClewMatcher *matcher, const ClewView *view, guint32 pid) {
+    const ClewHistory *history = matcher->context->history;
+    if (pid >= history->n_procs)
+        return;
+    ClewEvent next = matcher->views.fronts[pid];
+    clew_skip_set_prefetch(&view->visible, next);
+    __builtin_prefetch(&history->flags[next]);
+    clew_column_prefetch(clew_history_column(history, CLEW_FIELD_TAG), next);
+    clew_column_prefetch(clew_history_column(history, CLEW_FIELD_OP), next);
+}
+
 static ClewRankResult try_rank(ClewMatcher *matcher, ClewPChain *pchain, guint32 node,
                                guint32 pid) {
     gboolean on_all = pchain->definition->on_all;
@@ -125,6 +140,7 @@ ClewAttempt clew_matcher_attempt(ClewMatcher *matcher, ClewPChain *pchain, guint
     for (guint32 pid = clew_skip_set_next(&pchain->awake, 0);
          pid != CLEW_NONE && !matcher->error && report_progress(matcher);
          pid = clew_skip_set_next(&pchain->awake, pid + 1)) {
+        prefetch_rank(matcher, pchain->view, pid + RANKS_AHEAD);
         ClewRankResult result = try_rank(matcher, pchain, node, pid);
         attempt.n_chains += result.accepted && result.outcome.n_taken > 0;
         attempt.succeeded = attempt.succeeded && (result.accepted || !on_all);
@@ -135,14 +151,6 @@ ClewAttempt clew_matcher_attempt(ClewMatcher *matcher, ClewPChain *pchain, guint
         drop_claims(matcher, node);
     attempt.succeeded = attempt.succeeded && attempt.n_chains > 0 && !matcher->error;
     return attempt;
-}
-
-/* By the next round the other processes will have had their turn, so there is time to fetch. */
-static void prefetch_next_round(const ClewHistory *history, ClewEvent event) {
-    ClewEvent near = MIN(event + 16, history->n_events);
-    __builtin_prefetch(&history->flags[near]);
-    clew_column_prefetch(clew_history_column(history, CLEW_FIELD_TAG), near);
-    clew_column_prefetch(clew_history_column(history, CLEW_FIELD_OP), near);
 }
 
 static void change_views(ClewMatcher *matcher, guint32 first, gboolean removes) {
@@ -156,6 +164,9 @@ static void change_views(ClewMatcher *matcher, guint32 first, gboolean removes) 
         if (!clew_tree_is_leaf(tree, node))
             continue;
         ClewEvent event = tree->subject[node];
+        if (node + NODES_AHEAD < tree->n_nodes && clew_tree_is_leaf(tree, node + NODES_AHEAD))
+            clew_skip_set_prefetch(&matcher->views.whole->visible,
+                                   tree->subject[node + NODES_AHEAD]);
         if (removes)
             clew_views_remove(&matcher->views, event);
         else
@@ -164,8 +175,9 @@ static void change_views(ClewMatcher *matcher, guint32 first, gboolean removes) 
         if (!clew_history_runs_on(history, event, disturbed)) {
             disturbed = clew_history_pid_near(history, event, home);
             clew_ids_add(matcher->disturbances, disturbed);
-            prefetch_next_round(history, event);
         }
+        ClewEvent *front = &matcher->views.fronts[disturbed];
+        *front = removes ? *front + (event == *front) : MIN(*front, event);
     }
 }
 

@@ -47,11 +47,14 @@ void clew_views_init(ClewViews *views, const ClewContext *context, const guint64
     views->eval = clew_eval_new(context);
     views->all = g_ptr_array_new_with_free_func(free_view);
     views->guards = g_hash_table_new_full(NULL, NULL, NULL, free_guard);
+    views->fronts =
+        g_memdup2(context->history->first, context->history->n_procs * sizeof(ClewEvent));
     gsize size = clew_bits_words(context->history->n_events) * sizeof *available;
     views->whole = add_view(views, NULL, NULL, g_memdup2(available, size));
 }
 
 void clew_views_clear(ClewViews *views) {
+    g_free(views->fronts);
     g_hash_table_unref(views->guards);
     g_ptr_array_unref(views->all);
     clew_eval_free(views->eval);

@@ -18,6 +18,9 @@ typedef struct {
     ClewView *whole;    /* without any filter */
     GPtrArray *all;     /* `whole` first */
     GHashTable *guards; /* what is known of each guard that reads no label, and of each count */
+    /* By process: no view has an event before it. P-chains move it as they take and return events.
+     */
+    ClewEvent *fronts;
 } ClewViews;
 
 /* `available` has a bit for each event that is not removed and lies between the cursors. */
