@@ -2,7 +2,6 @@
 #pragma once
 
 #include <glib.h>
-#include <string.h>
 
 /* No event, node or other id. */
 #define CLEW_NONE G_MAXUINT32
@@ -10,17 +9,6 @@
 /* There is always a word for the position one past the end. */
 static inline gsize clew_bits_words(gsize n_bits) {
     return n_bits / 64 + 1;
-}
-
-/* From 64 bytes that are each 0 or 1. The product gathers the low bits of eight in its top byte. */
-static inline guint64 clew_pack_bits(const guint8 *bytes) {
-    guint64 word = 0;
-    for (guint i = 0; i < 8; i++) {
-        guint64 eight;
-        memcpy(&eight, bytes + 8 * i, sizeof eight);
-        word |= GUINT64_FROM_LE(eight) * 0x0102040810204080U >> 56 << 8 * i;
-    }
-    return word;
 }
 
 static inline guint64 *clew_bits_new(gsize n_bits) {

@@ -74,34 +74,16 @@ typedef struct {
     guint64 *bits;
 } Naming;
 
-static inline guint64 mark_kinds(const guint16 *kinds, const guint8 *fits, guint32 count) {
-    guint8 marks[64] = {0};
-#pragma GCC unroll 8
-    for (guint32 i = 0; i < count; i++)
-        marks[i] = fits[kinds[i]];
-    return clew_pack_bits(marks);
-}
-
-/* Without a jump that depends on the event, since types alternate. */
-static inline guint64 keep_type(guint64 leaves, const ClewEvent *events, const guint8 *flags,
-                                ClewType type) {
-    guint64 kept = 0;
-    for (; leaves; leaves &= leaves - 1)
-        kept |= leaves & -leaves & -(guint64)((flags[events[clew_lowest_bit(leaves)]] & CLEW_FLAG_TYPE) == type);
-    return kept;
-}
-
 static void mark_named(gpointer data, guint32 from, guint32 to) {
     const Naming *naming = data;
     const ClewTree *tree = naming->tree;
-    const ClewEventClass *class = naming->event_class;
     for (guint32 first = from; first < to; first += 64) {
-        const ClewEvent *events = tree->subject + first;
-        guint64 word = mark_kinds(tree->kind + first, naming->fits, MIN(64, to - first));
-        if (class && class->type != CLEW_ANY_TYPE)
-            word = keep_type(word, events, tree->history->flags, class->type);
-        for (guint64 rest = class && class->suffix ? word : 0; rest; rest &= rest - 1)
-            if (!clew_event_class_has(class, tree->history, events[clew_lowest_bit(rest)]))
+        guint64 word = 0;
+        for (guint32 node = MIN(first + 64, to); node-- > first;)
+            word = word << 1 | naming->fits[tree->kind[node]];
+        for (guint64 rest = naming->event_class ? word : 0; rest; rest &= rest - 1)
+            if (!clew_event_class_has(naming->event_class, tree->history,
+                                      tree->subject[first + clew_lowest_bit(rest)]))
                 word ^= rest & -rest;
         naming->bits[first / 64] = word;
     }
