@@ -112,6 +112,14 @@ static void test_size(void) {
     assert_refused(QUERY, "s.ari: a script may have at most 16 MiB");
 }
 
+/* A tree at the limit on nodes takes 21 GB, so under a cap the memory ends first. */
+static void test_nodes(void) {
+    test_write_file("wide.csv", "pid,type\n2999,W\n");
+    assert_capped(USUAL_MEGABYTES / 4,
+                  "query wide.csv -e 'ch e = U?; pch p = e^1000000 onall PROCS; match m = p'", 2,
+                  "out of memory");
+}
+
 static void test_many_names(void) {
     write_many("s.ari", "print count({", "\"a#\", ", 1200000, "\"z\"})");
     assert_prints(QUERY, "1200001\n");
@@ -131,6 +139,7 @@ void add_script_tests(void) {
     g_test_add_func("/limits/script/calls", test_calls);
     g_test_add_func("/limits/script/includes", test_includes);
     g_test_add_func("/limits/script/matches", test_matches);
+    add_heavy_test("/limits/script/nodes", test_nodes);
     add_heavy_test("/limits/script/size", test_size);
     add_slow_test("/limits/script/names", test_many_names);
     add_slow_test("/limits/script/lists", test_lists);

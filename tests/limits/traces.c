@@ -1,6 +1,7 @@
 /* The limits of docs/formats.md. */
 #include "capped.h"
 
+#include "../scale/workloads.h"
 #include "base/limits.h"
 #include "formats/pack-format.h"
 #include "history/builder.h"
@@ -16,6 +17,11 @@ static void test_processes(void) {
     test_write_file("t.csv", "pid,type,peer\n0,W,1048575\n1048575,R,0\n");
     assert_prints("query t.csv -e 'match m = REMAINDER; print NPROCS'", "\n1048576\n");
     assert_prints("check t.csv", "0 errors");
+}
+
+static void test_archive_processes(void) {
+    workload_write_archive((Workload){WORKLOAD_HALO, CLEW_MAX_PROCESSES + 1, 0}, "archive");
+    assert_refused("info archive", "more than the limit of 1048576 processes");
 }
 
 /* So many events would take 100 GB, so the builder is only told that it has them. */
@@ -118,6 +124,7 @@ void add_trace_tests(void) {
     g_test_add_func("/limits/profile/frames", test_profile);
     g_test_add_func("/limits/pack/size", test_pack_size);
     add_heavy_test("/limits/table/processes", test_processes);
+    add_heavy_test("/limits/archive/processes", test_archive_processes);
     add_heavy_test("/limits/table/lists-of-ranks", test_lists_of_ranks);
     add_heavy_test("/limits/table/texts", test_texts);
     add_heavy_test("/limits/profile/ranks", test_profile_ranks);

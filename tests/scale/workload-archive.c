@@ -69,12 +69,13 @@ void workload_write_archive(Workload workload, const char *path) {
     static const OTF2_FlushCallbacks flushing = {.otf2_pre_flush = flush};
     OTF2_Archive *archive = OTF2_Archive_Open(
         path, "traces", OTF2_FILEMODE_WRITE, OTF2_CHUNK_SIZE_EVENTS_DEFAULT,
-        OTF2_CHUNK_SIZE_DEFINITIONS_DEFAULT, OTF2_SUBSTRATE_POSIX, OTF2_COMPRESSION_NONE);
+        workload.n_steps ? OTF2_CHUNK_SIZE_DEFINITIONS_DEFAULT : OTF2_CHUNK_SIZE_MAX,
+        OTF2_SUBSTRATE_POSIX, OTF2_COMPRESSION_NONE);
     OTF2_Archive_SetFlushCallbacks(archive, &flushing, NULL);
     OTF2_Archive_SetSerialCollectiveCallbacks(archive);
     OTF2_Archive_OpenEvtFiles(archive);
     OTF2_TimeStamp end = 0;
-    for (guint rank = 0; rank < workload.n_ranks; rank++) {
+    for (guint rank = 0; workload.n_steps > 0 && rank < workload.n_ranks; rank++) {
         Writer writer = {OTF2_Archive_GetEvtWriter(archive, rank), rank % 7,
                          workload.kind == WORKLOAD_ALLTOALL ? OTF2_COLLECTIVE_OP_ALLTOALL
                                                             : OTF2_COLLECTIVE_OP_ALLREDUCE};

@@ -36,6 +36,7 @@ const char *workload_collective(Workload workload);
 void workload_write_table(Workload workload, const char *path);
 
 /* These make the folder. Each event of an archive is an enter, a record and a leave, and a
- * collective has two records. Its anchor is PATH/traces.otf2. */
+ * collective has two records. Its anchor is PATH/traces.otf2. Without steps it has only
+ * definitions, of any number of ranks. */
 void workload_write_bundle(Workload workload, const char *path);
 void workload_write_archive(Workload workload, const char *path);

@@ -136,6 +136,14 @@ static void test_throttle(void) {
     assert_answer(whole, "print timed(tiny); print throttled(tiny)", "250000 | 0");
 }
 
+static void test_limit_on_paths(void) {
+    g_autoptr(ClewHistory) history = record_known("gcc-mpi-callpath", 1, "branching");
+    assert_answer(history,
+                  "def paths = count(go_left) + count(go_right)\n"
+                  "print paths > 16000 && paths < 16500; print sum(calls(go_left))",
+                  "1 | 524287");
+}
+
 static void test_threads(void) {
     g_autoptr(ClewHistory) history = record_known("gcc-mpi-trace", 1, "threads");
     assert_answer(history, "print thread(thread); print set(calls(brief)); print calls(run_apart)",
@@ -216,6 +224,7 @@ int main(int argc, char **argv) {
     g_test_add_func("/routines/trace", test_trace);
     g_test_add_func("/routines/depth", test_depth);
     g_test_add_func("/routines/throttle", test_throttle);
+    g_test_add_func("/routines/limit-on-paths", test_limit_on_paths);
     g_test_add_func("/routines/threads", test_threads);
     g_test_add_func("/routines/phases", test_phases);
     g_test_add_func("/routines/memory", test_memory);

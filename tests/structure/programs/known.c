@@ -88,6 +88,24 @@ static void run_often(void) {
     descend(20000);
 }
 
+static void go_right(int depth);
+
+/* Each call has a path of its own. */
+static void go_left(int depth) {
+    if (depth > 0) {
+        go_left(depth - 1);
+        go_right(depth - 1);
+    }
+}
+
+static void go_right(int depth) {
+    go_left(depth);
+}
+
+static void run_branching(void) {
+    go_left(18);
+}
+
 static void slow(void) {
     for (double end = now() + 11e-6; now() < end;)
         continue;
@@ -213,9 +231,10 @@ int main(int argc, char **argv) {
         const char *name;
         void (*run)(void);
     } scenarios[] = {
-        {"steps", run_steps},     {"often", run_often},   {"slowly", run_slowly},
-        {"threads", run_threads}, {"phases", run_phases}, {"memory", run_memory},
-        {"badly", run_badly},     {"frames", run_frames}, {"interrupted", run_interrupted},
+        {"steps", run_steps},         {"often", run_often},   {"slowly", run_slowly},
+        {"threads", run_threads},     {"phases", run_phases}, {"memory", run_memory},
+        {"badly", run_badly},         {"frames", run_frames}, {"interrupted", run_interrupted},
+        {"branching", run_branching},
     };
     prepare();
     if (errno != EDOM)
