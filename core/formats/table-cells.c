@@ -52,7 +52,7 @@ gboolean clew_cells_read_truth(ClewCells *cells, guint index, gint64 *truth, GEr
 }
 
 static ClewValue read_text(const ClewCells *cells, guint index) {
-    ClewTableColumn *column = clew_cells_column(cells, index);
+    ClewCsvColumn *column = clew_cells_column(cells, index);
     const char *text = clew_csv_unguard(clew_cells_text(cells, index));
     if (!column->last_text || strcmp(text, clew_quark_text(column->last_text)) != 0)
         column->last_text = clew_intern_repaired(text);

@@ -7,13 +7,13 @@
 typedef struct {
     ClewCsv csv;
     ClewTableNumbers numbers;
-    GArray *columns; /* ClewTableColumn */
+    GArray *columns; /* ClewCsvColumn */
 } ClewCells;
 
 void clew_cells_clear(ClewCells *cells);
 
-static inline ClewTableColumn *clew_cells_column(const ClewCells *cells, guint index) {
-    return &g_array_index(cells->columns, ClewTableColumn, index);
+static inline ClewCsvColumn *clew_cells_column(const ClewCells *cells, guint index) {
+    return &g_array_index(cells->columns, ClewCsvColumn, index);
 }
 
 static inline const char *clew_cells_text(const ClewCells *cells, guint index) {

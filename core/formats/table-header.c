@@ -72,7 +72,7 @@ gboolean clew_table_parse_type(const char *text, ClewType *type) {
 
 guint clew_table_find_column(const GArray *columns, int role) {
     for (guint i = 0; i < columns->len; i++)
-        if (g_array_index(columns, ClewTableColumn, i).role == role)
+        if (g_array_index(columns, ClewCsvColumn, i).role == role)
             return i;
     return CLEW_NONE;
 }
@@ -177,18 +177,18 @@ static gboolean find_header(ClewCsv *csv, GError **error) {
                          miss.missing);
 }
 
-static ClewTableColumn read_column(const ClewCsv *csv, guint index, guint pid_column,
-                                   ClewBuilder *builder) {
+static ClewCsvColumn read_column(const ClewCsv *csv, guint index, guint pid_column,
+                                 ClewBuilder *builder) {
     const char *text = heading(csv, index);
     int role = clew_table_role_of(text);
     if (role == CLEW_COLUMN_UNNAMED)
-        return (ClewTableColumn){index == 0 ? CLEW_COLUMN_ROW_NUMBERS : role};
+        return (ClewCsvColumn){index == 0 ? CLEW_COLUMN_ROW_NUMBERS : role};
     /* Beside `pid`, a `rank` is the user's own. */
     if (index != pid_column && g_ascii_strcasecmp(text, "rank") == 0 &&
         g_ascii_strcasecmp(heading(csv, pid_column), "pid") == 0)
         role = CLEW_COLUMN_USER;
     ClewQuark name = clew_intern_repaired(clew_table_user_field_name(clew_csv_unguard(text)));
-    return (ClewTableColumn){
+    return (ClewCsvColumn){
         role == CLEW_COLUMN_USER ? (int)clew_builder_user_field(builder, name) : role, name};
 }
 
@@ -202,10 +202,10 @@ GArray *clew_table_read_header(ClewCsv *csv, ClewBuilder *builder, GError **erro
         clew_csv_fail(csv, error, "more than the limit of %d columns", MOST_COLUMNS);
         return NULL;
     }
-    g_autoptr(GArray) columns = g_array_new(FALSE, FALSE, sizeof(ClewTableColumn));
+    g_autoptr(GArray) columns = g_array_new(FALSE, FALSE, sizeof(ClewCsvColumn));
     guint pid_column = find_pid_heading(csv);
     for (guint i = 0; i < csv->n_cells; i++) {
-        ClewTableColumn column = read_column(csv, i, pid_column, builder);
+        ClewCsvColumn column = read_column(csv, i, pid_column, builder);
         if (column.name && clew_table_find_column(columns, column.role) != CLEW_NONE) {
             clew_csv_fail(csv, error, "column '%s' repeats an earlier one",
                           clew_quark_text(column.name));

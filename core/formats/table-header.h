@@ -21,9 +21,9 @@ typedef struct {
     int role; /* a field, or one of the above */
     ClewQuark name;
     ClewQuark last_text; /* rows repeat themselves, and this spares interning */
-} ClewTableColumn;
+} ClewCsvColumn;
 
-/* Skips titles, sets the delimiter and reads the header. Returns an array of ClewTableColumn. */
+/* Skips titles, sets the delimiter and reads the header. Returns an array of ClewCsvColumn. */
 GArray *clew_table_read_header(ClewCsv *csv, ClewBuilder *builder, GError **error);
 
 /* Returns CLEW_NONE if there is no such column. */
