@@ -153,13 +153,21 @@ static gboolean read_key(ClewConfig *config, const char *key, const char *value,
     return clew_fail(error, CLEW_ERROR_INPUT, "unknown key '%s'", key);
 }
 
+/* Given a bad escape, GLib 2.74 returns both a value and an error, and given two it warns. */
+static gboolean check_escapes(GKeyFile *file, const char *key, GError **error) {
+    g_autofree char *raw = g_key_file_get_value(file, GROUP, key, NULL);
+    for (const char *c = raw; c && (c = strchr(c, '\\')); c += 2)
+        if (!c[1] || !strchr("nrst\\", c[1]))
+            return clew_fail(error, CLEW_ERROR_INPUT,
+                             "%s has a bad escape; write a backslash as \\\\", key);
+    return TRUE;
+}
+
 static gboolean read_value(ClewConfig *config, GKeyFile *file, const char *key, GError **error) {
-    GError *failure = NULL;
-    g_autofree char *value = g_key_file_get_string(file, GROUP, key, &failure);
-    if (failure) { /* a bad escape gives a value too */
-        g_propagate_error(error, failure);
+    g_autofree char *value =
+        check_escapes(file, key, error) ? g_key_file_get_string(file, GROUP, key, error) : NULL;
+    if (!value)
         return FALSE;
-    }
     char *comment = strstr(value, " #");
     if (comment)
         *comment = '\0';
