@@ -47,7 +47,7 @@ has_mpi = mpich.found() or open_mpi.found()
 if get_option('tracer').enabled() and not has_mpi
   error('pkg-config knows neither mpich nor ompi-c. Load an MPI, or use -Dtracer=disabled.')
 endif
-# The default of the wrappers and of `clew record`. The examples and the probe are built for it.
+# The default of the wrappers and of `clew record`. The examples are built for it.
 first_mpi_name = open_mpi.found() and not mpich.found() ? 'openmpi' : 'mpich'
 first_mpi = mpis.get(first_mpi_name, mpich)
 
@@ -62,6 +62,7 @@ endforeach
 own_libdir = get_option('libdir') / 'clew'
 own_datadir = get_option('datadir') / 'clew'
 
+subdir('system')
 subdir('core')
 if has_mpi
   subdir('tracer')

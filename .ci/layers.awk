@@ -36,7 +36,7 @@ function find_header(name,    folder, i, roots) {
   for (folder = FILENAME; sub(/[^\/]+\/?$/, "", folder) && folder != "";)
     if ((folder name) in is_source)
       return folder name
-  split("core/ tracer/ ui/ app/", roots, " ")
+  split("core/ system/ tracer/ ui/ app/", roots, " ")
   for (i = 1; i in roots; i++)
     if ((roots[i] name) in is_source)
       return roots[i] name
@@ -52,8 +52,8 @@ function check_own_header(row, header) {
 }
 
 function check_library(row, header) {
-  if (row ~ /^tracer/ && header ~ /^(glib|gio|gobject|json|cairo|pango|gtk|gdk|adwaita)/)
-    fail("the tracer may use only libc and MPI, not " header)
+  if (row ~ /^(system|tracer)/ && header ~ /^(glib|gio|gobject|json|cairo|pango|gtk|gdk|adwaita)/)
+    fail(row " is loaded into traced programs, and may not use " header)
   else if (row !~ /^tracer/ && header == "mpi.h")
     fail(row " may not use MPI")
   else if (row ~ /^core/ && header ~ /^(gtk|gdk|adwaita)/)

@@ -1,5 +1,5 @@
 # Each stage uses only those before it.
-core_sources = []
+core_sources = system_sources
 subdir('base')
 subdir('history')
 subdir('formats')
@@ -28,8 +28,8 @@ core_dependencies = [
   cc.find_library('m'),
 ]
 
-# The tracer's folder is here for stream-format.h alone.
-core_includes = include_directories('.', '../tracer')
+# The tracer's folder is here for its *-format.h headers alone.
+core_includes = [include_directories('.', '../tracer'), system_includes]
 
 # Clew's own programs and tests link the inside statically.
 core = declare_dependency(

@@ -15,6 +15,12 @@ support = declare_dependency(
   dependencies: core,
 )
 
+# Meson would put the libraries themselves on a test's LD_LIBRARY_PATH, in any order. No user has
+# them there, and the replay library has the tracer's name.
+if has_mpi
+  tracers = custom_target('tracers', output: 'tracers.built', command: 'true', capture: true, depends: [tracer, replayer])
+endif
+
 # Each folder adds rows: name, suite, sources, and optionally dependencies, depends, is_parallel,
 # timeout and env (a dictionary).
 test_programs = []

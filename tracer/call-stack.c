@@ -2,7 +2,6 @@
 
 #include "clock.h"
 #include "memory.h"
-#include "process.h"
 #include "settings.h"
 
 #include <endian.h>

@@ -115,5 +115,7 @@ bool clew_took_effect(int error);
 static inline int clew_stored_rank(int rank) {
     if (CLEW_USUALLY(rank >= 0))
         return rank;
-    return rank == MPI_ANY_SOURCE ? CLEW_STREAM_ANY : CLEW_STREAM_NO_PROCESS;
+    if (rank == MPI_ANY_SOURCE)
+        return CLEW_STREAM_ANY;
+    return rank == MPI_PROC_NULL ? CLEW_STREAM_NO_PROCESS : CLEW_STREAM_NEGATIVE;
 }

@@ -1,6 +1,6 @@
 #include "clock.h"
 
-#include "process.h"
+#include "small-file.h"
 #include "writer.h"
 
 #include <string.h>

@@ -4,6 +4,7 @@
 #include "clock.h"
 #include "comms.h"
 #include "datatypes.h"
+#include "ending.h"
 #include "other-mpi.h"
 #include "process.h"
 #include "routines.h"

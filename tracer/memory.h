@@ -7,6 +7,3 @@ uint64_t clew_heap_in_use(void);
 
 /* The least of what the process's limits, its cgroups and the machine leave. */
 uint64_t clew_headroom(uint64_t now);
-
-/* The same for cgroups and machine alone, from the /proc and /sys below `root`. */
-uint64_t clew_system_headroom(const char *root);

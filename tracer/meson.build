@@ -9,6 +9,7 @@ tracer_sources = files(
   'completions.c',
   'contexts.c',
   'datatypes.c',
+  'ending.c',
   'frames.c',
   'lifetime.c',
   'markers.c',
@@ -19,6 +20,7 @@ tracer_sources = files(
   'process.c',
   'routines.c',
   'settings.c',
+  'signals.c',
   'sites.c',
   'table.c',
   'usual-calls.c',
@@ -30,7 +32,8 @@ tracer = []
 foreach name, mpi : mpis
   tracer += shared_library(
     'clew-' + name,
-    tracer_sources,
+    tracer_sources + system_sources,
+    include_directories: system_includes,
     # The wrappers take their parameters' types from a table, which has pointers for arrays.
     c_args: cc.get_supported_arguments('-Wno-array-parameter'),
     dependencies: [mpi, dependency('threads'), dependency('dl')],

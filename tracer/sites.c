@@ -69,6 +69,13 @@ ClewPlace clew_place(const void *address) {
     return (ClewPlace){module.path ? module_number(&module) + 1 : 0, module.address - module.base};
 }
 
+ClewPlace clew_known_place(const void *address) {
+    ClewModule module = clew_find_module(address);
+    const ClewEntry *entry =
+        module.path ? clew_table_peek(&modules, module.base, module.path) : NULL;
+    return (ClewPlace){entry ? entry->number + 1 : 0, module.address - module.base};
+}
+
 static void write_site(const ClewCaller *caller) {
     const ClewCallType *type = caller->type;
     ClewPlace place = clew_place(caller->return_address);

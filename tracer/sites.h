@@ -37,6 +37,10 @@ ClewModule clew_find_module(const void *address);
 /* It may write a record. */
 ClewPlace clew_place(const void *address);
 
+/* The same without a record or an allocation, so the holder is 0 in a module that is not yet named.
+ */
+ClewPlace clew_known_place(const void *address);
+
 extern ClewTable clew_sites __attribute__((visibility("hidden")));
 
 ClewEntry *clew_define_site(ClewCaller *caller, ClewEntry *entry);

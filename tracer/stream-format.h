@@ -2,6 +2,8 @@
  * docs/bundle-format.md describes it. The numbers here are stored, so add only at the ends. */
 #pragma once
 
+#include <signal.h>
+#include <stdbool.h>
 #include <stdint.h>
 
 #define CLEW_STREAM_MAGIC "CLEWRANK"
@@ -52,6 +54,7 @@ typedef enum {
     CLEW_RECORD_WITHIN,
     CLEW_RECORD_ROUTINE_ENTRY,
     CLEW_RECORD_ROUTINE_EXIT,
+    CLEW_RECORD_FAULT,
 } ClewRecord;
 
 /* Stored in place of a rank or tag. */
@@ -61,6 +64,7 @@ enum {
     CLEW_STREAM_CANCELLED = -3,
     CLEW_STREAM_OWN_ROOT = -4, /* MPI_ROOT */
     CLEW_STREAM_NO_ROOT = -5,
+    CLEW_STREAM_NEGATIVE = -6, /* any other, which MPI refuses */
 };
 
 /* A clock record's rate is nanoseconds a tick, shifted left by this. */
@@ -134,3 +138,9 @@ typedef struct {
     uint64_t memory;        /* 0, or 1 + the most at any entry */
     uint64_t headroom;      /* 0, or 1 + the least */
 } ClewTally;
+
+/* A signal that the process brings on itself. */
+static inline bool clew_signal_is_fault(int number) {
+    return number == SIGSEGV || number == SIGBUS || number == SIGFPE || number == SIGILL ||
+           number == SIGABRT;
+}

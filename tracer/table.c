@@ -33,3 +33,9 @@ ClewEntry *clew_table_add(ClewTable *table, uintptr_t key, const void *kind) {
     *entry = (ClewEntry){.key = key, .kind = kind};
     return entry;
 }
+
+uint64_t clew_hash_text(uint64_t hash, const char *text) {
+    for (; *text; text++)
+        hash = (hash ^ (unsigned char)*text) * 0x100000001b3U;
+    return hash;
+}

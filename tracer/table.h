@@ -78,3 +78,6 @@ static inline ClewEntry *clew_table_define(ClewTable *table, ClewEntry *entry) {
     entry->is_defined = true;
     return entry;
 }
+
+/* Folds text into a key. */
+uint64_t clew_hash_text(uint64_t hash, const char *text);

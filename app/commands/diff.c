@@ -21,6 +21,7 @@ static int run(int argc, char **argv) {
         return CLEW_EXIT_BAD_INPUT;
     if (argc != 3)
         return clew_refuse_usage(&clew_diff_command, "name two traces, the good one first");
+    clew_print_errors_as_json(as_json);
     g_autoptr(GError) error = NULL;
     g_autoptr(ClewHistory) good = clew_history_open(argv[1], &clew_progress_line, &error);
     g_autoptr(ClewHistory) bad =

@@ -4,7 +4,6 @@
 #include "common/progress-line.h"
 #include "formats/formats.h"
 #include "prompt/prompt.h"
-#include "session/json.h"
 
 #include <stdio.h>
 #include <string.h>
@@ -43,11 +42,6 @@ static void print_report(const ClewReport *report, gpointer data) {
 
 static void print_error(const GError *error, gpointer data) {
     Output *output = data;
-    if (output->as_json) {
-        json_object *object = clew_json_error(error);
-        clew_print_json_line(object);
-        json_object_put(object);
-    }
     output->status = clew_print_error(error);
 }
 
@@ -91,6 +85,9 @@ static int run(int argc, char **argv) {
     if (argc < 2 || argc > (statements ? 2 : 3))
         return clew_refuse_usage(&clew_query_command,
                                  "name one trace, and then a script or -e, or neither");
+    if (argc > 2 && g_str_has_suffix(argv[1], ".ari") && !g_str_has_suffix(argv[2], ".ari"))
+        return clew_refuse_usage(&clew_query_command, "the trace comes first, and then the script");
+    clew_print_errors_as_json(output.as_json);
     return query(argv[1], argc > 2 ? argv[2] : NULL, statements, &output);
 }
 

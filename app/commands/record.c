@@ -29,7 +29,7 @@ static void clear_options(Options *options) {
     g_free(options->output);
     g_free(options->scratch);
     g_free(options->max_size);
-    g_free(options->launch.mpi);
+    clew_launch_options_clear(&options->launch);
 }
 
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Options, clear_options)
@@ -135,7 +135,7 @@ static int record(const Options *options) {
     return status;
 }
 
-static int check_and_record(const Options *options) {
+static int check_and_record(Options *options) {
     if (!clew_launch_options_check(&options->launch, &clew_record_command))
         return CLEW_EXIT_BAD_INPUT;
     if (options->max_size && !clew_parse_size(options->max_size))
@@ -158,7 +158,7 @@ static int run(int argc, char **argv) {
          "Stop tracing a rank at its share of this size, such as 500M", "SIZE"},
         {"scratch", 0, 0, G_OPTION_ARG_FILENAME, &options.scratch,
          "Write on each node's own disk during the run", "FOLDER"},
-        CLEW_MPI_OPTION(options.launch),
+        CLEW_MPI_OPTION(options.launch, CLEW_LATE_MPI_HELP),
         {0},
     };
     if (!clew_parse_options(&clew_record_command, entries, &argc, &argv))

@@ -1,9 +1,9 @@
 /* clew replay */
 #include "base/error.h"
+#include "base/files.h"
 #include "base/text.h"
 #include "commands/commands.h"
 #include "common/input.h"
-#include "formats/folders.h"
 #include "replaying/ranks.h"
 #include "replaying/run.h"
 #include "running/options.h"
@@ -41,7 +41,7 @@ static void clear_options(Options *options) {
     g_free(options->gdb_ranks);
     g_strfreev(options->gdb_commands);
     g_free(options->input);
-    g_free(options->launch.mpi);
+    clew_launch_options_clear(&options->launch);
 }
 
 static void clear_breakpoint(Breakpoint *breakpoint) {
@@ -210,7 +210,7 @@ static int replay_bundle(const Options *options) {
     return launch(options, library, &replay);
 }
 
-static int check_and_replay(const Options *options) {
+static int check_and_replay(Options *options) {
     if (!clew_launch_options_check(&options->launch, &clew_replay_command))
         return CLEW_EXIT_BAD_INPUT;
     if (options->script && options->statements)
@@ -250,7 +250,7 @@ static int run(int argc, char **argv) {
          "Do collectives as `clew record --yield` does, though the recording did not", NULL},
         {"input", 0, 0, G_OPTION_ARG_FILENAME, &options.input, "The program's standard input",
          "FILE"},
-        CLEW_MPI_OPTION(options.launch),
+        CLEW_MPI_OPTION(options.launch, CLEW_LATE_MPI_HELP),
         CLEW_JSON_OPTION(&options.as_json, "a JSON object for each thing that happens"),
         {0},
     };

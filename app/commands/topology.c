@@ -5,6 +5,7 @@
 #include "commands/commands.h"
 #include "plot/machine-map.h"
 #include "running/launch.h"
+#include "running/options.h"
 #include "topology/summary.h"
 
 #include <errno.h>
@@ -110,13 +111,28 @@ static int run_layout(int argc, char **argv) {
     if (!clew_parse_options(&layout_command, entries, &argc, &argv) ||
         !check_metric(&layout_command, options.by))
         return CLEW_EXIT_BAD_INPUT;
+    clew_print_errors_as_json(options.as_json);
     return argc == 2 ? lay_out(argv[1], &options)
                      : clew_refuse_usage(&layout_command, "name one file");
 }
 
+/* By the file behind the launcher's name. One such as srun serves either MPI. */
+static const char *guess_mpi(const char *launcher) {
+    g_autofree char *found = g_find_program_in_path(launcher);
+    g_autofree char *real = found ? realpath(found, NULL) : NULL;
+    g_autofree char *name = g_path_get_basename(real ? real : launcher);
+    if (g_str_equal(name, "orterun") || g_str_equal(name, "prterun") || strstr(name, "openmpi"))
+        return "openmpi";
+    if (strstr(name, "hydra"))
+        return "mpich";
+    return CLEW_FIRST_MPI;
+}
+
 /* The probe writes beside the output, which is replaced only by a whole measurement. */
-static gboolean run_probe(char **launcher, const char *draft, const char *output, GError **error) {
-    g_autofree char *probe = clew_own_path(CLEW_FOLDER_TRACERS, "probe/clew-probe");
+static gboolean run_probe(char **launcher, const char *mpi, const char *draft, const char *output,
+                          GError **error) {
+    g_autofree char *name = g_strconcat("probe/clew-probe-", mpi, NULL);
+    g_autofree char *probe = clew_own_path(CLEW_FOLDER_TRACERS, name);
     if (!g_file_test(probe, G_FILE_TEST_IS_EXECUTABLE))
         return clew_fail(error, CLEW_ERROR_INPUT, "this Clew was built without its probe, %s",
                          probe);
@@ -132,10 +148,10 @@ static gboolean run_probe(char **launcher, const char *draft, const char *output
         return clew_fail(error, CLEW_ERROR_INPUT, "%s ended with status %d; nothing was measured",
                          *launcher, status);
     if (!topology)
-        return clew_fail(
-            error, CLEW_ERROR_INPUT,
-            "nothing was measured; the launcher has to be %s's, and start from 2 to %d ranks",
-            CLEW_FIRST_MPI_TITLE, CLEW_MAX_TOPOLOGY_RANKS);
+        return clew_fail(error, CLEW_ERROR_INPUT,
+                         "nothing was measured; the launcher has to start from 2 to %d ranks of "
+                         "%s; --mpi names another MPI",
+                         CLEW_MAX_TOPOLOGY_RANKS, mpi);
     if (g_rename(draft, output) != 0)
         return clew_fail(error, CLEW_ERROR_INPUT, "cannot write %s: %s", output, g_strerror(errno));
     fprintf(stderr, "clew: measured %u ranks on %u node%s into %s\n", topology->n,
@@ -143,14 +159,14 @@ static gboolean run_probe(char **launcher, const char *draft, const char *output
     return TRUE;
 }
 
-static gboolean measure(char **launcher, const char *output, GError **error) {
+static gboolean measure(char **launcher, const char *mpi, const char *output, GError **error) {
     g_autofree char *absolute = g_canonicalize_filename(output, NULL);
     g_autofree char *draft = g_strconcat(absolute, ".XXXXXX", NULL);
     int file = g_mkstemp_full(draft, O_RDWR, 0666);
     if (file < 0)
         return clew_fail(error, CLEW_ERROR_INPUT, "cannot write %s: %s", output, g_strerror(errno));
     g_close(file, NULL);
-    gboolean measured = run_probe(launcher, draft, output, error);
+    gboolean measured = run_probe(launcher, mpi ? mpi : guess_mpi(*launcher), draft, output, error);
     if (!measured)
         g_remove(draft);
     return measured;
@@ -159,9 +175,11 @@ static gboolean measure(char **launcher, const char *output, GError **error) {
 static int run_measure(int argc, char **argv) {
     g_auto(LayoutOptions) options = {0};
     g_autofree char *output = NULL;
+    g_auto(ClewLaunchOptions) launch = {0};
     gboolean lays_out = FALSE;
     const GOptionEntry entries[] = {
         {"output", 'o', 0, G_OPTION_ARG_FILENAME, &output, "Where the measurement goes", "FILE"},
+        CLEW_MPI_OPTION(launch, "The launcher's MPI, where its name does not tell"),
         {"layout", 0, 0, G_OPTION_ARG_NONE, &lays_out, "Lay it out as well", NULL},
         {"map", 0, 0, G_OPTION_ARG_FILENAME, &options.picture, "Lay it out and draw the map",
          "MAP.png|svg|pdf"},
@@ -171,13 +189,15 @@ static int run_measure(int argc, char **argv) {
         {0},
     };
     if (!clew_parse_options(&measure_command, entries, &argc, &argv) ||
-        !check_metric(&measure_command, options.by))
+        !check_metric(&measure_command, options.by) ||
+        !clew_launch_options_check(&launch, &measure_command))
         return CLEW_EXIT_BAD_INPUT;
     if (!output || argc < 2)
         return clew_refuse_usage(&measure_command,
                                  "name the output and the launcher, without a program");
+    clew_print_errors_as_json(options.as_json);
     g_autoptr(GError) error = NULL;
-    if (!measure(argv + 1, output, &error))
+    if (!measure(argv + 1, launch.mpi, output, &error))
         return clew_print_error(error);
     return lays_out || options.picture || options.as_json ? lay_out(output, &options)
                                                           : CLEW_EXIT_FINE;

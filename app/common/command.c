@@ -1,6 +1,6 @@
 #include "common/command.h"
 
-#include "base/text.h"
+#include "base/suggestion.h"
 #include "common/help.h"
 #include "common/output.h"
 
@@ -48,6 +48,10 @@ gboolean clew_parse_options(const ClewCommand *command, const GOptionEntry *entr
         ++*argv;
         --*argc;
     }
+    /* Only a trace or a script can come from there, and they are the first two operands. */
+    for (int i = 1; i < MIN(*argc, 3) && !command->runs_a_command && !command->subcommands; i++)
+        if (g_str_equal((*argv)[i], "-"))
+            (*argv)[i] = "/dev/stdin";
     return TRUE;
 }
 

@@ -13,6 +13,7 @@ ClewHistory *clew_open_only_operand(const ClewCommand *command, int argc, char *
         clew_refuse_usage(command, "name one trace");
         return NULL;
     }
+    clew_print_errors_as_json(*as_json);
     g_autoptr(GError) error = NULL;
     ClewHistory *history = clew_history_open(argv[1], &clew_progress_line, &error);
     if (!history)

@@ -4,10 +4,22 @@
 #include "check/check.h"
 #include "common/command.h"
 #include "common/progress-line.h"
+#include "session/json.h"
 
 #include <unistd.h>
 
+static gboolean errors_are_json;
+
+void clew_print_errors_as_json(gboolean as_json) {
+    errors_are_json = as_json;
+}
+
 int clew_print_error(const GError *error) {
+    if (errors_are_json) {
+        json_object *object = clew_json_error(error);
+        clew_print_json_line(object);
+        json_object_put(object);
+    }
     g_autofree char *text = clew_error_format(error);
     clew_progress_line_clear();
     fflush(stdout);

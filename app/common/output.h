@@ -9,6 +9,9 @@
 int clew_print_error(const GError *error);
 
 /* On one line. */
+/* From now on, an error is also an object on standard output. */
+void clew_print_errors_as_json(gboolean as_json);
+
 void clew_print_json_line(json_object *object);
 
 /* These take over the result. Its JSON is indented. */

@@ -1,7 +1,7 @@
 #include "replaying/gdb.h"
 
+#include "base/files.h"
 #include "base/text.h"
-#include "formats/folders.h"
 
 #include <gio/gio.h>
 #include <signal.h>

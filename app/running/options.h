@@ -4,21 +4,24 @@
 #include "common/command.h"
 
 typedef struct {
-    double timeout;
-    char *mpi; /* or NULL */
+    char *timeout_text; /* as typed, or NULL */
+    double timeout;     /* seconds, once it is checked */
+    char *mpi;          /* or NULL */
 } ClewLaunchOptions;
 
 #define CLEW_TIMEOUT_OPTION(options)                                                               \
     {                                                                                              \
-        "timeout", 0, 0, G_OPTION_ARG_DOUBLE, &(options).timeout,                                  \
-            "End the run after this long, with status 124", "SECONDS"                              \
+        "timeout", 0, 0, G_OPTION_ARG_STRING, &(options).timeout_text,                             \
+            "End the run after this long, such as 90 or 5m, with status 124", "SECONDS"            \
     }
 
-#define CLEW_MPI_OPTION(options)                                                                   \
-    {                                                                                              \
-        "mpi", 0, 0, G_OPTION_ARG_STRING, &(options).mpi,                                          \
-            "The MPI of a program that loads it late, as Python does", "mpich|openmpi"             \
-    }
+#define CLEW_MPI_OPTION(options, help)                                                             \
+    { "mpi", 0, 0, G_OPTION_ARG_STRING, &(options).mpi, help, "mpich|openmpi" }
+
+#define CLEW_LATE_MPI_HELP "The MPI of a program that loads it late, as Python does"
 
 /* On a fault it has printed the message. */
-gboolean clew_launch_options_check(const ClewLaunchOptions *options, const ClewCommand *command);
+gboolean clew_launch_options_check(ClewLaunchOptions *options, const ClewCommand *command);
+void clew_launch_options_clear(ClewLaunchOptions *options);
+
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(ClewLaunchOptions, clew_launch_options_clear)

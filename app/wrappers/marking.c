@@ -1,8 +1,8 @@
 #include "marking.h"
 
 #include "base/error.h"
+#include "base/files.h"
 #include "commands.h"
-#include "formats/folders.h"
 
 #include <elf.h>
 #include <glib/gstdio.h>

@@ -9,6 +9,8 @@ typedef struct {
     gsize room;       /* left in the newest block */
     gsize block_size; /* of the newest block */
     gsize used;       /* handed out since the last reset */
+    gsize used_at_look;
+    gboolean is_short; /* it has grown large, and little memory is left */
 } ClewArena;
 
 void clew_arena_grow(ClewArena *arena, gsize size);

@@ -1,10 +1,7 @@
-/* Plain bit arrays, and the other helpers for 32-bit ids. */
+/* Plain bit arrays. */
 #pragma once
 
-#include <glib.h>
-
-/* No event, node or other id. */
-#define CLEW_NONE G_MAXUINT32
+#include "base/ids.h"
 
 /* There is always a word for the position one past the end. */
 static inline gsize clew_bits_words(gsize n_bits) {
@@ -43,41 +40,6 @@ static inline guint32 clew_lowest_bit(guint64 word) {
 static inline guint32 clew_count_bits(guint64 word) {
     return (guint32)__builtin_popcountll(word);
 }
-
-/* Folds `value` into `hash` so that every input bit affects every output bit. */
-static inline guint64 clew_hash_mix(guint64 hash, guint64 value) {
-    guint64 x = (hash * 0x9e3779b97f4a7c15U) + value + 0x632be59bd9b4e019U;
-    x = (x ^ (x >> 30)) * 0xbf58476d1ce4e5b9U;
-    x = (x ^ (x >> 27)) * 0x94d049bb133111ebU;
-    return x ^ (x >> 31);
-}
-
-static inline GArray *clew_ids_new(void) {
-    return g_array_new(FALSE, FALSE, sizeof(guint32));
-}
-
-static inline void clew_ids_add(GArray *ids, guint32 id) {
-    g_array_append_val(ids, id);
-}
-
-static inline guint32 clew_ids_get(const GArray *ids, gsize i) {
-    return g_array_index(ids, guint32, i);
-}
-
-static inline gboolean clew_ids_contain(const GArray *ids, guint32 id) {
-    for (guint i = 0; i < ids->len; i++)
-        if (clew_ids_get(ids, i) == id)
-            return TRUE;
-    return FALSE;
-}
-
-#define CLEW_COMPARE(a, b) (((a) > (b)) - ((a) < (b)))
-
-static inline int clew_compare_ids(gconstpointer a, gconstpointer b) {
-    return CLEW_COMPARE(*(const guint32 *)a, *(const guint32 *)b);
-}
-
-void clew_ids_sort_unique(GArray *ids);
 
 /* The ids below `limit` whose bits are set. */
 GArray *clew_bits_list(const guint64 *bits, guint32 limit);

@@ -1,6 +1,7 @@
 #include "base/column.h"
 
 #include "base/memory.h"
+#include "base/parallel.h"
 
 #include <string.h>
 
@@ -216,13 +217,34 @@ void clew_column_append(ClewColumn *column, guint32 row, ClewCodes values) {
             store_kind(column, row + i, values.kinds[i]);
 }
 
+typedef struct {
+    const ClewColumn *from;
+    const guint32 *sources;
+    gpointer codes;
+    guint8 *kinds;
+} Reordering;
+
+static void gather_rows(gpointer data, guint32 from, guint32 to) {
+    const Reordering *job = data;
+    for (guint32 row = from; row < to; row++) {
+        guint32 source = job->sources[row];
+        store(job->codes, job->from->width, row, clew_column_code(job->from, source));
+        if (job->kinds)
+            job->kinds[row] = source < job->from->length ? job->from->kinds[source] : CLEW_NIL;
+    }
+}
+
 void clew_column_reorder(ClewColumn *column, const guint32 *sources, guint32 n_rows) {
-    if (column->length == 0)
+    if (column->length == 0 || (column->width == 0 && column->length == n_rows))
         return;
-    ClewColumn reordered = {.divisor = column->divisor};
-    column->divisor = 0;
-    for (guint32 row = 0; row < n_rows; row++)
-        clew_column_set(&reordered, row, clew_column_get(column, sources[row]));
-    clew_column_clear(column);
-    *column = reordered;
+    if (column->width == 0)
+        widen(column, 1);
+    Reordering job = {column, sources, clew_resize_large(NULL, n_rows, column->width),
+                      column->kinds ? g_malloc(n_rows) : NULL};
+    clew_for_ranges(n_rows, gather_rows, &job);
+    g_free(column->codes);
+    g_free(column->kinds);
+    column->codes = job.codes;
+    column->kinds = job.kinds;
+    column->length = column->capacity = n_rows;
 }

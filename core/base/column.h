@@ -40,7 +40,7 @@ void clew_column_append(ClewColumn *column, guint32 row, ClewCodes values);
 /* The codes of rows `from` to `from + count - 1`. */
 void clew_column_read(const ClewColumn *column, guint32 from, guint32 count, gint64 *codes);
 
-/* Makes row i hold what row `sources[i]` held. */
+/* Makes row i hold what row `sources[i]` held. Each row below `n_rows` is a source once. */
 void clew_column_reorder(ClewColumn *column, const guint32 *sources, guint32 n_rows);
 
 gint64 clew_column_translate(const ClewColumn *column, guint32 row) G_GNUC_PURE;

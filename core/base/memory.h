@@ -11,6 +11,13 @@ gpointer clew_resize_large(gpointer array, gsize count, gsize size);
 /* The bytes that the process can still get, by the machine's, its cgroup's and its own limits. */
 guint64 clew_memory_available(void);
 
+/* Fails unless `needed` bytes are available, so that work ends before the kernel ends the process.
+ * The message goes on with what is left. */
+gboolean clew_check_memory(guint64 needed, GError **error, const char *format, ...)
+    G_GNUC_PRINTF(3, 4);
+
+#define CLEW_TOO_BIG "too big for this machine's memory"
+
 /* Compiles a loop for the widest vector units too, and picks when the program starts. Clang 14
  * cannot link a call to such a function from another file. */
 #if defined(__x86_64__) && !defined(__SANITIZE_THREAD__) && !defined(__clang__)

@@ -28,15 +28,3 @@ int clew_compare_strings(gconstpointer a, gconstpointer b);
 
 /* Such as 500M or 1.5GB. Returns 0 for anything else. */
 gint64 clew_parse_size(const char *text);
-
-/* Keeps, of the names offered, the one that a misspelt name most likely meant. */
-typedef struct {
-    const char *wanted;
-    const char *best;
-    guint distance;
-} ClewSuggestion;
-
-void clew_suggestion_offer(ClewSuggestion *suggestion, const char *candidate);
-
-/* "; did you mean 'x'?", or an empty string. */
-char *clew_suggestion_format(const ClewSuggestion *suggestion);

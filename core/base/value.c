@@ -1,6 +1,7 @@
 #include "base/value.h"
 
-#include "base/bits.h"
+#include "base/hash.h"
+#include "base/ids.h"
 
 #include <errno.h>
 #include <stdlib.h>

@@ -142,11 +142,21 @@ static ClewBlock block_of_creation(const ClewBlockage *blockage, ClewEvent row) 
     return (ClewBlock){row, party->ranks->len ? CLEW_HOLD_LOOSE : CLEW_HOLD_NONE, CLEW_NONE, party};
 }
 
+gboolean clew_call_only_starts(const ClewHistory *history, ClewEvent row) {
+    const char *call = clew_history_text(history, CLEW_FIELD_CALL, row);
+    if (!call || g_str_has_suffix(call, "probe") || g_str_has_prefix(call, "MPI_In"))
+        return call && g_str_has_prefix(call, "MPI_Ineighbor");
+    return g_str_has_prefix(call, "MPI_I") || g_str_has_prefix(call, "MPI_Start");
+}
+
 static ClewBlock block_of(const ClewBlockage *blockage, ClewEvent row) {
     const ClewHistory *history = blockage->inquiry->history;
     guint32 hub = clew_rosters_hub_of(blockage->inquiry->rosters, row);
     if (clew_stance_of(history, clew_history_pid(history, row)) != CLEW_STANCE_IN_CALL)
         return (ClewBlock){row, CLEW_HOLD_FIRM, CLEW_NONE};
+    /* A table may name the call that posted a row, in place of the one that waits for it. */
+    if (clew_history_manner(history, row) && clew_call_only_starts(history, row))
+        return (ClewBlock){row, CLEW_HOLD_NONE, CLEW_NONE};
     if (hub != CLEW_NONE)
         return block_of_member(blockage, row, hub);
     if (clew_history_type(history, row) == CLEW_WRITE)
@@ -173,9 +183,20 @@ static gboolean share_call(const ClewHistory *history, ClewEvent a, ClewEvent b)
     return g_strcmp0(clew_history_text(history, CLEW_FIELD_CALL, a), "MPI_Test") != 0;
 }
 
+/* A cycle follows a call's first edge. A small send beside a receive has probably completed, so
+ * the firm blocks come first. */
+static void link_calls(const ClewBlockage *blockage, const guint32 *calls, gboolean firm) {
+    CLEW_FOREACH_BLOCK (block, node, blockage) {
+        guint32 call = calls[node - blockage->inquiry->history->n_procs];
+        if (call != CLEW_NONE && (block->hold == CLEW_HOLD_FIRM) == firm)
+            clew_wait_graph_add_edge(blockage->graph, call, node);
+    }
+}
+
 /* A rank goes on with any of its calls, and a call with all or any of its rows. */
 static void add_blocks(ClewBlockage *blockage) {
     const ClewHistory *history = blockage->inquiry->history;
+    g_autofree guint32 *calls = g_new0(guint32, history->pending->len);
     guint32 call = CLEW_NONE;
     for (guint i = 0; i < history->pending->len; i++) {
         ClewBlock block = block_of(blockage, clew_ids_get(history->pending, i));
@@ -184,6 +205,7 @@ static void add_blocks(ClewBlockage *blockage) {
         if (clew_call_takes_any(history, block.row))
             block.hold = MIN(block.hold, CLEW_HOLD_LOOSE);
         g_array_append_val(blockage->blocks, block);
+        calls[i] = CLEW_NONE;
         if (clew_stance_of(history, pid) != CLEW_STANCE_IN_CALL)
             continue;
         if (i == 0 || !share_call(history, clew_ids_get(history->pending, i - 1), block.row)) {
@@ -192,11 +214,13 @@ static void add_blocks(ClewBlockage *blockage) {
                                                                  : CLEW_NEEDS_ALL);
             clew_wait_graph_add_edge(blockage->graph, pid, call);
         }
-        clew_wait_graph_add_edge(blockage->graph, call, node);
+        calls[i] = call;
         if (block.party || block.peer != CLEW_NONE)
             clew_wait_graph_add_edge(blockage->graph, node,
                                      block.party ? block.party->node : block.peer);
     }
+    link_calls(blockage, calls, TRUE);
+    link_calls(blockage, calls, FALSE);
 }
 
 ClewBlockage *clew_blockage_new(ClewInquiry *inquiry) {

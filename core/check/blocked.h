@@ -59,6 +59,9 @@ static inline guint32 clew_blockage_node_of(const ClewBlockage *blockage,
 /* Whether a pending call returns with any one of its rows, as Waitany does. */
 gboolean clew_call_takes_any(const ClewHistory *history, ClewEvent row);
 
+/* Whether it is in a call such as MPI_Irecv, which waits for nobody. */
+gboolean clew_call_only_starts(const ClewHistory *history, ClewEvent row);
+
 /* Releases a node, and adds the ranks that this frees to the draft as its victims. */
 void clew_blockage_charge(ClewBlockage *blockage, guint32 node, ClewDraft *draft);
 

@@ -22,9 +22,9 @@ static ClewDraft *check_absence(const ClewReview *review, guint32 hub) {
         clew_ids_add(present, clew_history_pid(review->history, clew_ids_get(review->rows, i)));
     clew_review_add_rows(review, draft, are_few ? CLEW_WITNESS : CLEW_CULPRIT);
     if (clew_draft_is_new(draft))
-        clew_draft_say(draft, "%s reached MPI_Finalize without the %s%s that %s entered in %s",
+        clew_draft_say(draft, "%s reached MPI_Finalize without the %s%s that %s entered%s",
                        clew_words_ranks(words, finished), review->op, clew_words_on(words, first),
-                       clew_words_ranks(words, present), clew_words_call(words, first));
+                       clew_words_ranks(words, present), clew_words_within(words, first));
     return draft;
 }
 

@@ -74,24 +74,42 @@ gboolean clew_report_deaths(ClewBlockage *blockage) {
     return TRUE;
 }
 
-static gboolean tells_of_sigkill(int status) {
-    return status == SIGKILL || status == SIGNAL_STATUS + SIGKILL;
+static gboolean tells_of(int status, int signal) {
+    return status == signal || status == SIGNAL_STATUS + signal;
 }
 
-/* When a rank dies, MPICH's launcher kills the others and Open MPI's asks them to end. Returns the
- * fate of the rank that it began with, or CLEW_FATE_UNKNOWN if the whole run was asked to end. */
+/* After a fatal error, the launcher's status is made of MPI's error code. */
+static gboolean tells_of_error(int status) {
+    return status > 0 && !tells_of(status, SIGKILL);
+}
+
+/* Open MPI's launcher sends no other signal before SIGKILL, and its status for one is above 128. */
+static gboolean may_be_from_launcher(gint64 signal, int status) {
+    return signal == SIGTERM &&
+           (tells_of(status, SIGKILL) || (status > 0 && status < SIGNAL_STATUS));
+}
+
+/* When a rank dies, MPICH's launcher kills the others. Open MPI's asks them to end, and any number
+ * of them get to note that before it kills them too. Returns the fate of the rank that it began
+ * with, or CLEW_FATE_UNKNOWN if the whole run was asked to end. */
 static ClewFate fate_of_first(const ClewHistory *history) {
     guint counts[CLEW_N_FATES] = {0};
     int status = history->ledger->status;
-    for (guint32 pid = 0; pid < history->n_procs; pid++)
+    gboolean are_from_launcher = TRUE;
+    for (guint32 pid = 0; pid < history->n_procs; pid++) {
         counts[history->processes[pid].fate]++;
+        if (history->processes[pid].fate == CLEW_FATE_SIGNALLED)
+            are_from_launcher &=
+                may_be_from_launcher(clew_history_last_act(history, pid).signal, status);
+    }
     if (history->ledger->was_stopped || counts[CLEW_FATE_RUNNING] > 0 ||
         counts[CLEW_FATE_CUT_OFF] == 0)
         return CLEW_FATE_UNKNOWN;
-    if (counts[CLEW_FATE_SIGNALLED] == 0 || tells_of_sigkill(status))
-        return CLEW_FATE_CUT_OFF;
-    return counts[CLEW_FATE_SIGNALLED] == 1 && status >= 0 ? CLEW_FATE_SIGNALLED
-                                                           : CLEW_FATE_UNKNOWN;
+    /* MPICH's status for a rank that got SIGTERM is the signal's own number. */
+    gboolean is_lone = counts[CLEW_FATE_SIGNALLED] == 1 && status >= 0;
+    if (is_lone && (!are_from_launcher || status == SIGTERM))
+        return CLEW_FATE_SIGNALLED;
+    return are_from_launcher ? CLEW_FATE_CUT_OFF : CLEW_FATE_UNKNOWN;
 }
 
 static gboolean was_held_up(const ClewBlockage *blockage, guint32 pid) {
@@ -106,15 +124,30 @@ static gboolean was_held_up(const ClewBlockage *blockage, guint32 pid) {
     return FALSE;
 }
 
-/* The first to fall silent, of those that nobody held up if there are any. */
+/* Lower is likelier. MPI finds an error within a call, and nothing else keeps a rank in one that
+ * waits for nobody. */
+static guint64 alibi_of(const ClewBlockage *blockage, guint32 pid) {
+    enum { STARTING, UNHINDERED, OUTSIDE_MPI, HELD_UP };
+    const ClewHistory *history = blockage->inquiry->history;
+    const ClewEvent *rows = clew_history_pending_of(history, pid, &(guint){0});
+    if (was_held_up(blockage, pid))
+        return HELD_UP;
+    if (!tells_of_error(history->ledger->status))
+        return UNHINDERED;
+    if (!rows)
+        return OUTSIDE_MPI;
+    return clew_call_only_starts(history, *rows) ? STARTING : UNHINDERED;
+}
+
+/* The first to fall silent, of those with the weakest alibi. */
 guint32 clew_find_killed_rank(const ClewBlockage *blockage) {
     const ClewHistory *history = blockage->inquiry->history;
     ClewFate fate = fate_of_first(history);
     guint32 best = CLEW_NONE;
     guint64 best_key = G_MAXUINT64;
     for (guint32 pid = 0; fate != CLEW_FATE_UNKNOWN && pid < history->n_procs; pid++) {
-        guint64 key = (guint64)was_held_up(blockage, pid) << 63 |
-                      (guint64)clew_history_last_act(history, pid).active_until;
+        guint64 key = alibi_of(blockage, pid) << 62 |
+                      (guint64)clew_history_last_act(history, pid).active_until >> 1;
         if (history->processes[pid].fate == fate && key < best_key) {
             best = pid;
             best_key = key;
@@ -131,8 +164,7 @@ void clew_report_killed_rank(ClewBlockage *blockage, guint32 pid) {
     int status = history->ledger->status;
     if (history->processes[pid].fate == CLEW_FATE_SIGNALLED) {
         clew_draft_say(draft, "rank %u probably died first: %s", pid, ending_of(history, pid));
-    } else if (status > 0 && !tells_of_sigkill(status) &&
-               clew_stance_of(history, pid) == CLEW_STANCE_IN_CALL) {
+    } else if (tells_of_error(status) && clew_stance_of(history, pid) == CLEW_STANCE_IN_CALL) {
         clew_draft_say(draft, "rank %u probably died first, of an error that MPI found in its call",
                        pid);
         clew_draft_say(draft, "this is inferred, since no rank left a record of its end");

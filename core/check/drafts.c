@@ -1,5 +1,6 @@
 #include "check/drafts.h"
 
+#include "base/hash.h"
 #include "history/ledger.h"
 
 #include <string.h>

@@ -1,6 +1,6 @@
 #include "check/findings.h"
 
-#include "base/bits.h"
+#include "base/ids.h"
 #include "base/quark.h"
 
 static const struct {

@@ -4,6 +4,7 @@
  * through a rank's receives backwards keeps, for each tag, the rivals that are earliest in logical
  * time. Mostly that time alone shows that they cannot follow the receive. The rest needs searches,
  * which are rationed. */
+#include "base/hash.h"
 #include "check/inquiry.h"
 #include "history/order.h"
 

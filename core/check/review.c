@@ -45,8 +45,9 @@ static const char *describe_claim(const ClewReview *review, const ClewClaim *cla
     const char *name = clew_reduction_name((guint32)claim->value);
     switch (subject) {
     case CLEW_SUBJECT_OPERATION:
-        return clew_words_format(words, "%s%s in %s", claim->value % 2 ? "non-blocking " : "",
-                                 clew_quark_text((ClewQuark)(claim->value / 2)), call);
+        return clew_words_format(words, "%s%s%s", claim->value % 2 ? "non-blocking " : "",
+                                 clew_quark_text((ClewQuark)(claim->value / 2)),
+                                 clew_words_within(words, claim->row));
     case CLEW_SUBJECT_ROOT:
         return clew_words_format(words, "root %" G_GINT64_FORMAT " in %s", claim->value, call);
     case CLEW_SUBJECT_REDUCTION:

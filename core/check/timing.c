@@ -33,15 +33,18 @@ const char *clew_timing_blame(ClewDraft *draft, GHashTable *seconds_by_rank, dou
                                                    compare_charges, seconds_by_rank);
     g_autoptr(GString) shares = g_string_new(NULL);
     guint n_said = 0;
+    double unsaid = 0;
     for (const GList *rank = ranks; rank; rank = rank->next) {
         double share = *(const double *)g_hash_table_lookup(seconds_by_rank, rank->data) / total;
         clew_draft_add_rank(draft, GPOINTER_TO_UINT(rank->data), CLEW_CULPRIT);
         if (n_said == 0 || (n_said < MOST_RANKS_SAID && share >= LEAST_SHARE_SAID))
             g_string_append_printf(shares, "%srank %u (%.0f%%)", n_said++ ? ", " : "",
                                    GPOINTER_TO_UINT(rank->data), 100 * share);
+        else
+            unsaid += share;
     }
     guint n_others = g_hash_table_size(seconds_by_rank) - n_said;
-    if (n_others > 0)
+    if (n_others > 0 && unsaid >= LEAST_SHARE_SAID)
         g_string_append_printf(shares, " and %s",
                                clew_words_count(draft->words, n_others, "other"));
     return clew_words_format(draft->words, "%s", shares->str);

@@ -1,6 +1,6 @@
 #include "check/wait-graph.h"
 
-#include "base/bits.h"
+#include "base/ids.h"
 
 typedef struct {
     ClewNeed need;

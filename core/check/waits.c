@@ -1,4 +1,5 @@
 /* The places where ranks lose the most time to a late partner. */
+#include "base/hash.h"
 #include "check/timing.h"
 
 enum { MOST_NOTES = 3 };

@@ -49,6 +49,12 @@ const char *clew_words_call(ClewWords *words, ClewEvent row) {
         clew_words_at(words, clew_history_quark(history, CLEW_FIELD_SITE, row)));
 }
 
+const char *clew_words_within(ClewWords *words, ClewEvent row) {
+    if (clew_history_text(words->history, CLEW_FIELD_CALL, row))
+        return clew_words_format(words, " in %s", clew_words_call(words, row));
+    return clew_words_at(words, clew_history_quark(words->history, CLEW_FIELD_SITE, row));
+}
+
 const char *clew_words_last_call(ClewWords *words, guint32 pid) {
     const ClewHistory *history = words->history;
     ClewLastAct act = clew_history_last_act(history, pid);
@@ -57,7 +63,7 @@ const char *clew_words_last_call(ClewWords *words, guint32 pid) {
                                  clew_words_at(words, act.site));
     return history->first[pid] < history->first[pid + 1]
                ? clew_words_call(words, history->first[pid + 1] - 1)
-               : "none";
+               : "the start of MPI";
 }
 
 const char *clew_words_at(ClewWords *words, ClewQuark site) {
@@ -73,7 +79,15 @@ const char *clew_words_tag(ClewWords *words, ClewEvent row) {
 
 const char *clew_words_on(ClewWords *words, ClewEvent row) {
     const char *comm = value_of(words, CLEW_FIELD_COMM, row);
-    return !comm || g_str_equal(comm, "world") ? "" : clew_words_format(words, " on %s", comm);
+    if (!comm || g_str_equal(comm, "world"))
+        return "";
+    for (guint i = 0; i < words->history->comms->len; i++) {
+        const ClewComm *known = &g_array_index(words->history->comms, ClewComm, i);
+        if (g_strcmp0(clew_quark_text(known->name), comm) == 0 && known->members->len > 0)
+            return clew_words_format(words, " on %s (%s)", comm,
+                                     clew_words_ranks(words, known->members));
+    }
+    return clew_words_format(words, " on %s", comm);
 }
 
 const char *clew_words_envelope(ClewWords *words, ClewEvent row) {

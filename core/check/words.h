@@ -16,7 +16,10 @@ const char *clew_words_ranks(ClewWords *words, const GArray *ranks);
 /* "MPI_Recv at halo.c:42"; "a receive" where the trace names no call. */
 const char *clew_words_call(ClewWords *words, ClewEvent row);
 
-/* The last call that a process entered, or "none". */
+/* To follow an operation's name: " in MPI_Barrier at halo.c:42", as far as the trace tells. */
+const char *clew_words_within(ClewWords *words, ClewEvent row);
+
+/* The last call that a process entered, or "the start of MPI". */
 const char *clew_words_last_call(ClewWords *words, guint32 pid);
 
 /* " at halo.c:42", or nothing for 0. */
@@ -28,7 +31,7 @@ const char *clew_words_tag(ClewWords *words, ClewEvent row);
 /* " with tag 7 on comm2", as far as it tells one message from another. */
 const char *clew_words_envelope(ClewWords *words, ClewEvent row);
 
-/* " on comm2", or nothing for the world. */
+/* " on comm2 (ranks {4..7})", or nothing for the world. */
 const char *clew_words_on(ClewWords *words, ClewEvent row);
 
 /* "3 bytes", "1 message". */

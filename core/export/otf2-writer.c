@@ -1,8 +1,8 @@
 /* Writes an archive in a hidden folder beside its place, and then moves it there. */
 #include "base/error.h"
+#include "base/files.h"
 #include "export/export.h"
 #include "export/otf2-events.h"
-#include "formats/folders.h"
 #include "formats/otf2.h"
 
 #include <glib/gstdio.h>

@@ -1,7 +1,7 @@
 #include "export/output.h"
 
 #include "base/error.h"
-#include "formats/folders.h"
+#include "base/files.h"
 
 #include <fcntl.h>
 #include <glib/gstdio.h>

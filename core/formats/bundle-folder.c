@@ -1,9 +1,9 @@
 #include "formats/bundle-folder.h"
 
 #include "base/error.h"
+#include "base/files.h"
 #include "formats/bundle-manifest.h"
 #include "formats/bundle.h"
-#include "formats/folders.h"
 #include "formats/json-walk.h"
 #include "formats/stream-routines.h"
 
@@ -73,7 +73,7 @@ static void resolve_sites(ClewSites *sites, ClewRecords *records) {
     for (ClewRecord type; (type = clew_records_next(records, &body));) {
         if (type == CLEW_RECORD_MODULE)
             clew_sites_read_module(sites, &body);
-        else if (type == CLEW_RECORD_SITE)
+        else if (type == CLEW_RECORD_SITE || type == CLEW_RECORD_FAULT)
             clew_sites_read_site(sites, &body);
         else if (type == CLEW_RECORD_CONTEXT)
             clew_resolve_context(sites, &body);

@@ -1,5 +1,6 @@
 #include "formats/call-trees.h"
 
+#include "base/hash.h"
 #include "history/ledger.h"
 
 typedef struct {

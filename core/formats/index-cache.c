@@ -1,10 +1,10 @@
 #include "formats/index-cache.h"
 
+#include "base/files.h"
 #include "base/paths.h"
 #include "base/text.h"
 #include "formats/bundle-manifest.h"
 #include "formats/bundle.h"
-#include "formats/folders.h"
 #include "formats/index-file.h"
 
 #include <glib/gstdio.h>

@@ -1,8 +1,8 @@
 #include "formats/json-walk.h"
 
+#include "base/encoding.h"
 #include "base/error.h"
-#include "formats/encoding.h"
-#include "formats/folders.h"
+#include "base/files.h"
 
 enum { SNIFFED_BYTES = 4096 };
 

@@ -1,6 +1,6 @@
 #include "formats/otf2-files.h"
 
-#include "formats/folders.h"
+#include "base/files.h"
 
 #include <glib/gstdio.h>
 

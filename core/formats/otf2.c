@@ -1,8 +1,8 @@
 #include "formats/otf2.h"
 
 #include "base/error.h"
+#include "base/files.h"
 #include "base/parallel.h"
-#include "formats/folders.h"
 #include "formats/otf2-archive.h"
 
 /* Each holds the definitions, and a whole rank's actions. */

@@ -1,8 +1,8 @@
 /* Reads packed traces (.clewz): any trace and its saved session in one compressed file. */
 #pragma once
 
+#include "base/files.h"
 #include "base/progress.h"
-#include "formats/folders.h"
 
 gboolean clew_pack_recognise(const char *path);
 

@@ -1,10 +1,10 @@
 #include "formats/profile.h"
 
+#include "base/encoding.h"
 #include "base/error.h"
+#include "base/files.h"
 #include "base/limits.h"
 #include "base/text.h"
-#include "formats/encoding.h"
-#include "formats/folders.h"
 #include "formats/frames.h"
 #include "formats/json-walk.h"
 #include "history/builder.h"

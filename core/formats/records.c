@@ -1,8 +1,8 @@
 #include "formats/records.h"
 
 #include "base/error.h"
+#include "base/files.h"
 #include "base/text.h"
-#include "formats/folders.h"
 
 #include <fcntl.h>
 #include <string.h>

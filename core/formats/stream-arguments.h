@@ -22,6 +22,7 @@ typedef struct {
     ClewBytes handles;     /* good until the stream is closed, as `fields` is */
     ClewQuark marker_name; /* or 0 */
     ClewBytes fields;
+    ClewArgumentFlaw flaw; /* the first */
 } ClewArguments;
 
 typedef struct {

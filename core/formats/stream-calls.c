@@ -161,6 +161,7 @@ void clew_calls_enter(ClewStream *stream, ClewBytes *body) {
         return;
     call.n_known = stream->calls->requests.count - call.arguments.age;
     stream->last_site = site;
+    stream->fault_place = 0;
     act_on_entry(stream, &call);
     g_array_append_val(current_thread(stream)->stack, call);
 }
@@ -374,10 +375,14 @@ static gboolean hang_on_all(const ClewStream *stream, ClewCall *call, gboolean s
     return found;
 }
 
-static void hang_call(const ClewStream *stream, ClewCall *call, gboolean is_poll) {
+static void hang_call(ClewStream *stream, ClewCall *call, gboolean is_poll) {
     ClewCallRole role = call->stamp.site->role;
     if (role == CLEW_CALL_FINALIZE || role == CLEW_CALL_ABORT) /* the ending says so */
         return;
+    if (call->arguments.flaw.kind != CLEW_BAD_NOTHING) {
+        stream->flawed_site = call->stamp.site;
+        stream->flaw = call->arguments.flaw;
+    }
     load_handles(stream->calls, call);
     gboolean shows = hang_on_all(stream, call, FALSE);
     shows |= hang_on_all(stream, call, TRUE);

@@ -165,6 +165,14 @@ void clew_rank_comms_read(ClewRankComms *own, ClewBytes *body) {
     g_ptr_array_add(own->numbered, g_memdup2(&comm, sizeof comm));
 }
 
+guint32 clew_rank_comms_count(const ClewRankComms *own) {
+    return own->numbered->len;
+}
+
+ClewRankComm *clew_rank_comms_at(const ClewRankComms *own, guint32 number) {
+    return own->numbered->pdata[number];
+}
+
 ClewRankComm *clew_rank_comms_pick(const ClewRankComms *own, ClewBytes *body) {
     guint32 index = clew_bytes_index(body, own->numbered->len);
     return body->damaged ? NULL : own->numbered->pdata[index];

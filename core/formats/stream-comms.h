@@ -27,6 +27,9 @@ void clew_rank_comms_free(ClewRankComms *own);
 /* A record that is past the budget counts as damaged. */
 void clew_rank_comms_read(ClewRankComms *own, ClewBytes *body);
 
+guint32 clew_rank_comms_count(const ClewRankComms *own);
+ClewRankComm *clew_rank_comms_at(const ClewRankComms *own, guint32 number);
+
 /* Reads a communicator's number. Returns NULL if the body is damaged. */
 ClewRankComm *clew_rank_comms_pick(const ClewRankComms *own, ClewBytes *body);
 

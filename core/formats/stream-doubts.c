@@ -1,5 +1,7 @@
 #include "formats/stream-doubts.h"
 
+#include "base/hash.h"
+
 #include <string.h>
 
 /* Of the operations on a channel, the one whose starting call returned last. */

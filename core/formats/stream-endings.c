@@ -6,10 +6,9 @@
 #include <string.h>
 
 gboolean clew_ended_itself(const ClewStreamHeader *header) {
-    int code = header->ending_code;
     if (header->ending != CLEW_ENDING_SIGNAL)
         return header->ending == CLEW_ENDING_EXIT;
-    return code == SIGSEGV || code == SIGBUS || code == SIGFPE || code == SIGILL || code == SIGABRT;
+    return clew_signal_is_fault(header->ending_code);
 }
 
 static char *describe_exit(const ClewStream *stream, const ClewStreamHeader *header) {
@@ -21,6 +20,15 @@ static char *describe_exit(const ClewStream *stream, const ClewStreamHeader *hea
                            header->stop ? "after tracing had stopped" : "without MPI_Finalize");
 }
 
+static char *describe_signal(const ClewStream *stream, int number) {
+    const char *place = clew_signal_is_fault(number) ? clew_quark_text(stream->fault_place) : NULL;
+    return g_strdup_printf("killed by SIG%s%s%s%s", sigabbrev_np(number), place ? " at " : "",
+                           place ? place : "",
+                           stream->left_finalize      ? " after MPI_Finalize"
+                           : stream->entered_finalize ? " in MPI_Finalize"
+                                                      : "");
+}
+
 static char *describe_ending(const ClewStream *stream, const ClewRecords *records) {
     const ClewStreamHeader *header = &records->header;
     const ClewSite *abort = stream->abort_site;
@@ -28,15 +36,16 @@ static char *describe_ending(const ClewStream *stream, const ClewRecords *record
         return g_strdup_printf("called MPI_Abort with code %" G_GINT64_FORMAT "%s%s",
                                stream->abort_code, abort->place ? " at " : "",
                                abort->place ? clew_quark_text(abort->place) : "");
+    if (stream->flawed_site) {
+        g_autofree char *flaw = clew_argument_flaw_text(&stream->flaw);
+        return g_strdup_printf("gave %s %s", clew_quark_text(stream->flawed_site->call), flaw);
+    }
     if (header->ending == CLEW_ENDING_EXIT)
         return describe_exit(stream, header);
     if (records->is_running)
         return g_strdup("still running");
     if (header->ending == CLEW_ENDING_SIGNAL && sigabbrev_np(header->ending_code))
-        return g_strdup_printf("killed by SIG%s%s", sigabbrev_np(header->ending_code),
-                               stream->left_finalize      ? " after MPI_Finalize"
-                               : stream->entered_finalize ? " in MPI_Finalize"
-                                                          : "");
+        return describe_signal(stream, header->ending_code);
     if (stream->left_finalize)
         return g_strdup("finished");
     return g_strdup(stream->entered_finalize ? "cut off in MPI_Finalize"
@@ -49,7 +58,7 @@ static ClewFate fate_of(const ClewStream *stream, const ClewRecords *records, gb
     gboolean exited = header->ending == CLEW_ENDING_EXIT;
     gboolean signalled = header->ending == CLEW_ENDING_SIGNAL && !records->is_running;
     gboolean was_asked = code == SIGINT || code == SIGTERM || code == SIGHUP || code == SIGQUIT;
-    if (stream->abort_site || (signalled && !was_asked))
+    if (stream->abort_site || stream->flawed_site || (signalled && !was_asked))
         return CLEW_FATE_DIED;
     if (damaged || header->stop)
         return CLEW_FATE_UNKNOWN;
@@ -74,11 +83,13 @@ static void note_last_act(const ClewStream *stream, const ClewRecords *records) 
     ClewLastAct act = {.active_until = calendar_time(stream, (guint64)stream->time),
                        .seen_until = bundle->ended_at,
                        .n_polls = stream->n_polls};
+    if (records->header.ending == CLEW_ENDING_SIGNAL)
+        act.signal = records->header.ending_code;
     if (stream->last_site) {
         act.call = stream->last_site->call;
         act.site = stream->last_site->place;
     }
-    if (stream->abort_site)
+    if (stream->abort_site || stream->flawed_site)
         act.seen_until = act.active_until;
     else if (records->is_running)
         act.seen_until = bundle->read_at;

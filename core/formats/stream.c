@@ -142,6 +142,9 @@ static void read_record(ClewStream *stream, Clock *clock, ClewRecord type, ClewB
     case CLEW_RECORD_MEASUREMENT ... CLEW_RECORD_ROUTINE_EXIT:
         clew_stream_read_routine_record(stream, type, body);
         break;
+    case CLEW_RECORD_FAULT:
+        stream->fault_place = clew_sites_read_site(stream->bundle->sites, body);
+        break;
     default: /* from a later Clew, which may add records that can be done without */
         break;
     }

@@ -7,6 +7,7 @@
 #include "formats/records.h"
 #include "formats/sites.h"
 #include "formats/stream-comms.h"
+#include "formats/stream-flaws.h"
 #include "history/ledger.h"
 #include "history/pairing.h"
 #include "history/waits.h"
@@ -105,6 +106,9 @@ typedef struct {
     const ClewSite *last_site;
     const ClewSite *abort_site;
     gint64 abort_code;
+    const ClewSite *flawed_site; /* of a call with a flaw that never returned, or NULL */
+    ClewArgumentFlaw flaw;
+    ClewQuark fault_place; /* of a signal since the last call, or 0 */
     GError *error;
 } ClewStream;
 

@@ -1,6 +1,6 @@
 #include "formats/symbols.h"
 
-#include "base/bits.h"
+#include "base/ids.h"
 #include "formats/routine-names.h"
 
 #include <dwarf.h>

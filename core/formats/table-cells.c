@@ -1,9 +1,9 @@
 #include "formats/table-cells.h"
 
+#include "base/encoding.h"
 #include "base/limits.h"
 #include "base/text.h"
 #include "formats/collective-ops.h"
-#include "formats/encoding.h"
 
 #include <string.h>
 

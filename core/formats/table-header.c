@@ -1,7 +1,7 @@
 #include "formats/table-header.h"
 
+#include "base/encoding.h"
 #include "base/error.h"
-#include "formats/encoding.h"
 #include "formats/numerals.h"
 
 #include <string.h>

@@ -1,12 +1,12 @@
 #include "formats/table.h"
 
+#include "base/encoding.h"
 #include "base/error.h"
+#include "base/files.h"
 #include "base/limits.h"
 #include "base/parallel.h"
 #include "base/text.h"
-#include "formats/encoding.h"
 #include "formats/facts.h"
-#include "formats/folders.h"
 #include "formats/table-chunks.h"
 #include "formats/table-links.h"
 

@@ -72,13 +72,9 @@ static gboolean check_memory(ClewBuilder *builder, guint32 n_rows, GError **erro
     builder->n_affordable = n_rows + ROWS_PER_LOOK;
     guint64 needed =
         (guint64)ROWS_PER_LOOK * BYTES_PER_NEW_ROW + (guint64)n_rows * BYTES_TO_ORDER_A_ROW;
-    guint64 available = n_rows < ROWS_PER_LOOK ? needed : clew_memory_available();
-    if (available >= needed)
-        return TRUE;
-    g_autofree char *size = g_format_size(available);
-    return clew_fail(error, CLEW_ERROR_LIMIT,
-                     "%s: too big for this machine's memory: after %u events, only %s is left",
-                     builder->history->path, builder->history->n_rows, size);
+    return n_rows < ROWS_PER_LOOK ||
+           clew_check_memory(needed, error, "%s: " CLEW_TOO_BIG ": after %u events",
+                             builder->history->path, builder->history->n_rows);
 }
 
 static gboolean make_room(ClewBuilder *builder, guint32 n_new, GError **error) {

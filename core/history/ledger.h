@@ -65,6 +65,7 @@ typedef struct {
     gint64 active_until; /* its last record */
     gint64 seen_until;   /* when it ended, or the bundle was read */
     guint64 n_polls;     /* failed, in its pending calls */
+    gint64 signal;       /* that ended it, or 0 */
 } ClewLastAct;
 
 struct ClewLedger {

@@ -142,11 +142,7 @@ GArray *clew_order_find_entangled(ClewOrder *order, const GPtrArray *sets) {
     g_autofree guint64 *entangled = clew_bits_new(sets->len);
     mark_entangled(order, sets, FORWARD, entangled);
     mark_entangled(order, sets, BACKWARD, entangled);
-    GArray *indexes = clew_ids_new();
-    for (guint i = 0; i < sets->len; i++)
-        if (clew_bits_get(entangled, i))
-            clew_ids_add(indexes, i);
-    return indexes;
+    return clew_bits_list(entangled, sets->len);
 }
 
 static void search_everywhere(ClewOrder *order, const GArray *seeds, gint64 direction) {

@@ -1,7 +1,5 @@
 #include "history/signatures.h"
 
-#include "base/bits.h"
-
 #include <string.h>
 
 enum { MOST_RUNS = 1024, MOST_STEPS = 1 << 20, INT_BYTES = 4 };

@@ -1,5 +1,7 @@
 #include "infer/abridge.h"
 
+#include "base/hash.h"
+
 #include <string.h>
 
 enum { FEWEST_EVENTS = 50000, SHARE_OF_EACH_END = 32, FEWEST_ROUNDS = 8, LONGEST_SEAM = 1024 };

@@ -82,12 +82,12 @@ ClewSpot clew_automaton_move(const ClewAutomaton *automaton, ClewSpot from, guin
     return spot;
 }
 
-gboolean clew_automaton_accepts(const ClewAutomaton *automaton, ClewLetters string) {
+guint64 clew_automaton_run(const ClewAutomaton *automaton, ClewLetters string) {
     guint64 with_letter[CLEW_MOST_LETTERS] = {0};
     for (guint32 state = 0; state < automaton->n_states; state++)
         with_letter[automaton->states[state].letter] |= clew_bit(state);
     guint64 states = clew_bit(CLEW_START);
     for (guint32 i = 0; i < string.length && states; i++)
         states = clew_automaton_next(automaton, states) & with_letter[string.letters[i]];
-    return (states & automaton->ends) != 0;
+    return states;
 }

@@ -33,7 +33,9 @@ ClewAutomaton *clew_automaton_new(const ClewForm *form, gboolean loops_may_be_em
 /* The states that can follow any of these. */
 guint64 clew_automaton_next(const ClewAutomaton *automaton, guint64 states);
 ClewSpot clew_automaton_move(const ClewAutomaton *automaton, ClewSpot from, guint32 to);
-gboolean clew_automaton_accepts(const ClewAutomaton *automaton, ClewLetters string);
+
+/* The states that a string leads to from the start. It is accepted if one of them is an end. */
+guint64 clew_automaton_run(const ClewAutomaton *automaton, ClewLetters string);
 
 static inline guint64 clew_bit(guint32 i) {
     return (guint64)1 << i;

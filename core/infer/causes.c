@@ -54,7 +54,8 @@ static void spread_from(Spread *spread, const ClewLapse *lapse) {
 /* Whether what it found came from another rank, which may be the one to blame. */
 static gboolean was_received(const ClewHistory *history, const ClewLapse *lapse) {
     return lapse->found < history->n_events && lapse->kind != CLEW_DEPARTURE_MISSING &&
-           clew_history_type(history, lapse->found) == CLEW_READ;
+           clew_history_type(history, lapse->found) == CLEW_READ &&
+           !(lapse->kind == CLEW_DEPARTURE_PEER && clew_history_hub(history, lapse->found));
 }
 
 typedef enum { ACTED, STOPPED, WAITS } Passivity;
@@ -96,9 +97,10 @@ static int compare_lapses(gconstpointer a, gconstpointer b, gpointer data) {
     return order ? order : CLEW_COMPARE(x->pid, y->pid);
 }
 
+/* A collective with its root and reduction, or 0. */
 static gint64 call_of(const ClewHistory *history, const ClewLapse *lapse) {
     ClewDeed deed = lapse->found == CLEW_NONE ? (ClewDeed){0} : clew_deed_of(history, lapse->found);
-    return deed.op;
+    return deed.op ? (gint64)clew_hash_mix(clew_hash_pair(deed.op, deed.peer), deed.reduction) : 0;
 }
 
 /* The one rank that is not in the collective that all the others wait in, or else the first. */

@@ -2,6 +2,8 @@
  * the program decides which of them become one. */
 #include "infer/census.h"
 
+#include "base/hash.h"
+#include "history/ledger.h"
 #include "infer/fans.h"
 
 #include <string.h>
@@ -75,6 +77,7 @@ static ClewDeed blurred_deed(const ClewCensus *census, ClewEvent event) {
         deed.op = 0;
     if (!is_message)
         deed.peer = CLEW_NONE;
+    deed.reduction = 0;
     return deed;
 }
 
@@ -105,15 +108,19 @@ static guint32 find_strand(Sorter *sorter, ClewFlatMap *numbers, ClewEvent event
     return number;
 }
 
+static void add_if_varying(Sorter *sorter, const ClewColumn *column) {
+    if (column->length > 0 &&
+        (column->width > 0 || column->length < sorter->census->history->n_events))
+        sorter->varying[sorter->n_varying++] = column;
+}
+
 static void list_varying_columns(Sorter *sorter) {
     static const ClewField fields[] = {CLEW_FIELD_OP,   CLEW_FIELD_PEER, CLEW_FIELD_TAG,
                                        CLEW_FIELD_COMM, CLEW_FIELD_SITE, CLEW_FIELD_WILDCARD};
     const ClewHistory *history = sorter->census->history;
-    for (gsize i = 0; i < G_N_ELEMENTS(fields); i++) {
-        const ClewColumn *column = clew_history_column(history, fields[i]);
-        if (column->length > 0 && (column->width > 0 || column->length < history->n_events))
-            sorter->varying[sorter->n_varying++] = column;
-    }
+    for (gsize i = 0; i < G_N_ELEMENTS(fields); i++)
+        add_if_varying(sorter, clew_history_column(history, fields[i]));
+    add_if_varying(sorter, &history->ledger->details[CLEW_DETAIL_MANNER]);
 }
 
 /* Events of one rank with the same print are of the same strand. */
@@ -179,7 +186,6 @@ static gboolean is_plain_name(const Sorter *sorter, const Strand *strand) {
 }
 
 static void study_labels(Sorter *sorter) {
-
     for (guint i = 0; i < sorter->strands->len; i++) {
         const Strand *strand = &g_array_index(sorter->strands, Strand, i);
         Base *base = &g_array_index(sorter->bases, Base, strand->base);
@@ -197,9 +203,10 @@ static void study_labels(Sorter *sorter) {
 /* So many rare labels between two ranks are taken for a counter. A program has many markers that it
  * passes once, and without sites the tags of several lines fall together. */
 static guint32 fewest_counter_values(const ClewDeed *deed) {
+    enum { OF_A_LINE = 3, WITHOUT_SITES = 4, OF_MARKERS = 9 };
     if (clew_type_is_marker(deed->type))
-        return 9;
-    return deed->site ? 3 : 4;
+        return OF_MARKERS;
+    return deed->site ? OF_A_LINE : WITHOUT_SITES;
 }
 
 static void find_counters(Sorter *sorter) {

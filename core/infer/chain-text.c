@@ -158,7 +158,7 @@ static void comment_on(const Writer *writer, const ClewTerm *term) {
         add_remark(line, text->str);
     }
     if (!term->count.is_known && term->count.times == 1)
-        add_remark(line, "on ranks that follow no rule");
+        add_remark(line, "no rule for the ranks");
     if (term->tag_step)
         add_remark(line, "the tag counts the rounds");
     if (hub && hub->end - hub->first < writer->model->history->n_procs &&

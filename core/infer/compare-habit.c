@@ -138,14 +138,15 @@ static void consider_repairs_at(const Runner *runner, Repair *best, Progress fro
 
 /* Returns FALSE if the habit has simply come to its end. */
 static gboolean get_past(Runner *runner) {
+    enum { CONVINCING_EVENTS = 3 }; /* that have to match after a repair */
     const ClewAutomaton *automaton = runner->habit->automaton;
     Progress now = runner->past[0];
     Repair best = {0};
     for (guint i = 0; i < runner->n_past; i++)
         consider_repairs_at(runner, &best, runner->past[i]);
     gboolean may_end = (now.states & automaton->ends) != 0;
-    if (may_end &&
-        (best.score < 3 || !clew_type_is_message(clew_deed_of(runner->history, now.at).type)))
+    if (may_end && (best.score < CONVINCING_EVENTS ||
+                    !clew_type_is_message(clew_deed_of(runner->history, now.at).type)))
         return FALSE;
     if (best.score == 0) {
         report(runner, CLEW_DEPARTURE_MISSING, &now,
@@ -186,10 +187,17 @@ static void report_end(Runner *runner) {
     guint32 state = clew_lowest_bit(awaited ? awaited : next);
     ClewExpected expected = expect(runner, state, now->last_source);
     GArray *lapses = runner->reading->lapses;
+    guint n_before = lapses->len;
+    /* A receive for any tag waits for none of them in particular. */
+    if (clew_count_bits(awaited) > 1)
+        expected.deed.label = deed.label;
     runner->reading->is_broken_off = !(now->states & automaton->ends);
     clew_reading_report_end(runner->reading, &expected, 1);
-    g_array_index(lapses, ClewLapse, lapses->len - 1).own_round =
-        round_at(runner, state, now->at, TRUE);
+    if (lapses->len == n_before)
+        return;
+    ClewLapse *lapse = &g_array_index(lapses, ClewLapse, n_before);
+    lapse->own_round = round_at(runner, state, now->at, TRUE);
+    lapse->dismissal = awaited & automaton->ends ? &runner->habit->dismissal : NULL;
 }
 
 void clew_compare_habit(ClewReading *reading, const ClewHabit *habit) {

@@ -22,7 +22,7 @@ static ClewDeed deed_due(const ClewReading *reading, const ClewExpected *expecte
         deed.label = clew_int(term->tag_offset + round->number * term->tag_step);
     if (round && term && round->has_voted && term->size_kind == CLEW_SIZE_BY_ROUND) {
         guint place = place_of(reading, term);
-        if (round->n_votes[place] > 2 && 3 * round->sizes[place].lead >= round->n_votes[place])
+        if (clew_majority_is_clear(round->sizes[place], round->n_votes[place]))
             deed.size = round->sizes[place].value;
     }
     return deed;
@@ -55,6 +55,8 @@ ClewDepartureKind clew_difference(const ClewReading *reading, const ClewExpected
         return CLEW_DEPARTURE_COMM;
     if (!is_race && differ(due->size, found->size, CLEW_NO_SIZE))
         return CLEW_DEPARTURE_SIZE;
+    if (differ(due->reduction, found->reduction, 0))
+        return CLEW_DEPARTURE_REDUCTION;
     return CLEW_NO_DIFFERENCE;
 }
 
@@ -68,7 +70,7 @@ gboolean clew_repeats_previous(const ClewHistory *history, ClewEvent event) {
     ClewDeed a = clew_deed_of(history, event - 1);
     ClewDeed b = clew_deed_of(history, event);
     return a.type == b.type && a.op == b.op && a.peer == b.peer && a.size == b.size &&
-           clew_label_code(a.label) == clew_label_code(b.label);
+           a.reduction == b.reduction && clew_label_code(a.label) == clew_label_code(b.label);
 }
 
 ClewLapse *clew_reading_report(ClewReading *reading, ClewDepartureKind kind,
@@ -150,6 +152,8 @@ void clew_reading_report_end(ClewReading *reading, const ClewExpected *list, gui
     guint n_pending;
     const ClewEvent *pending = clew_history_pending_of(history, reading->pid, &n_pending);
     reading->is_lost = TRUE;
+    if (clew_rank_is_truncated(history, reading->pid))
+        return;
     for (guint i = 0; i < n_pending; i++)
         if (pending[i] >= history->n_events && report_wrong_call(reading, pending[i], list, length))
             return;
@@ -174,6 +178,8 @@ void clew_reading_report_leftover(ClewReading *reading) {
         clew_history_pending_of(reading->expecter->history, reading->pid, &n_pending);
     if (reading->at < end_of(reading))
         clew_reading_report(reading, CLEW_DEPARTURE_EXTRA, NULL);
+    else if (clew_rank_is_truncated(reading->expecter->history, reading->pid))
+        return;
     else if (n_pending > 0)
         clew_reading_report(reading, CLEW_DEPARTURE_BLOCKED, NULL)->found = pending[n_pending - 1];
     else if (clew_rank_is_unfinished(reading->expecter->history, reading->pid))
@@ -194,12 +200,13 @@ static gboolean shares_group(const ClewExpected *list, guint length, guint first
 /* How well the rest goes on from there. It counts for something to have matched all. */
 static guint count_onward(const ClewReading *reading, const ClewExpected *list, guint length,
                           guint from, ClewEvent event) {
+    enum { MOST_RIVALS = 64 }; /* of one group, for one event */
     guint count = 0;
     for (guint group = from; from + count < length && count < LOOKAHEAD; count++) {
         gboolean is_found = FALSE;
         group = shares_group(list, length, group, from + count) ? group : from + count;
-        for (guint i = group; !is_found && i < group + 64 && shares_group(list, length, group, i);
-             i++)
+        for (guint i = group;
+             !is_found && i < group + MOST_RIVALS && shares_group(list, length, group, i); i++)
             is_found = fits(reading, &list[i], event + count);
         if (!is_found && list[from + count].occurrence == CLEW_ONCE)
             return count;

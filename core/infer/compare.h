@@ -12,10 +12,11 @@ typedef struct {
     ClewEvent found;    /* an event, a pending call or CLEW_NONE */
     gboolean has_expected;
     ClewExpected expected;
-    gboolean is_verbatim;  /* it has no place in the model */
-    gboolean repeats_last; /* it doubles the last event of the rank's round before */
-    guint32 own_round;     /* of a loop of its habit, or CLEW_NONE */
-    double seconds;        /* that it took, and that were usual */
+    gboolean is_verbatim;           /* it has no place in the model */
+    gboolean repeats_last;          /* it doubles the last event of the rank's round before */
+    guint32 own_round;              /* of a loop of its habit, or CLEW_NONE */
+    const ClewDismissal *dismissal; /* that the call which it is blocked in could take, or NULL */
+    double seconds;                 /* that it took, and that were usual */
     double usual_seconds;
     /* The walk sets these. */
     ClewSpot spot;
@@ -65,7 +66,8 @@ ClewDepartureKind clew_difference(const ClewReading *reading, const ClewExpected
 ClewLapse *clew_reading_report(ClewReading *reading, ClewDepartureKind kind,
                                const ClewExpected *expected);
 
-/* For a rank without more events. The first of the list is due, and the others follow. */
+/* For a rank without more events. The first of the list is due, and the others follow. It
+ * reports nothing if only the trace ends there. */
 void clew_reading_report_end(ClewReading *reading, const ClewExpected *list, guint length);
 
 /* For a rank of which no more is expected: reports if it has more, or comes to a bad end. */
@@ -75,3 +77,8 @@ gboolean clew_repeats_previous(const ClewHistory *history, ClewEvent event);
 
 /* Its first pending call that is no event, or CLEW_NONE. */
 ClewEvent clew_blocking_call(const ClewHistory *history, guint32 pid);
+
+/* The event at `at`; at the rank's end, its blocking call or CLEW_NONE. */
+static inline ClewEvent clew_next_row(const ClewHistory *history, guint32 pid, ClewEvent at) {
+    return at < history->first[pid + 1] ? at : clew_blocking_call(history, pid);
+}

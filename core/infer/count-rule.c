@@ -73,7 +73,7 @@ gboolean clew_rank_rule_fit(ClewRankRule *rule, const guint8 *wanted, guint32 n_
     add_guesses(guesses, wanted, n_procs, 2 * n_in <= n_procs);
     enum { NATURAL, WITH_EXCEPTIONS, EXACT };
     for (int pass = NATURAL; pass <= EXACT; pass++) {
-        guint32 n_allowed = pass == WITH_EXCEPTIONS && is_tolerant ? (n_in + 2) / 8 : 0;
+        guint32 n_allowed = pass == WITH_EXCEPTIONS && is_tolerant ? clew_few_ranks_of(n_in) : 0;
         for (guint i = 0; i < guesses->len; i++) {
             *rule = g_array_index(guesses, ClewRankRule, i);
             if ((pass == EXACT || is_natural(rule)) && fits(rule, wanted, n_procs, n_allowed))
@@ -124,7 +124,7 @@ static gboolean fit_per(ClewCountRule *rule, const guint32 *counts, const ClewGr
         n_misfits += counts[pid] > 0 && counts[pid] != due;
         wanted[pid] = due == 0 ? CLEW_RANK_EITHER : counts[pid] > 0;
     }
-    return rule->times > 0 && n_misfits <= (is_tolerant ? n_active / 8 : 0) &&
+    return rule->times > 0 && n_misfits <= (is_tolerant ? clew_few_of(n_active) : 0) &&
            clew_rank_rule_fit(&rule->ranks, wanted, n_procs, is_tolerant);
 }
 

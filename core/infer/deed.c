@@ -1,5 +1,7 @@
 #include "infer/deed.h"
 
+#include "history/ledger.h"
+
 #include <string.h>
 
 /* A Read that never completed has no hub, but it names its multicast. */
@@ -14,10 +16,18 @@ static void add_root(ClewDeed *deed, const ClewHistory *history, ClewEvent row) 
     const ClewHub *hub = clew_history_hub(history, row);
     ClewEvent root = deed->type == CLEW_MULTICAST ? row : hub ? hub->root : CLEW_NONE;
     deed->type = CLEW_MULTICAST;
-    if (root != CLEW_NONE) {
+    if (root == CLEW_NONE)
+        return;
+    /* A member may have named another root than the one that it was paired with. */
+    if (root == row || deed->peer == CLEW_NONE)
         deed->peer = clew_history_pid(history, root);
-        deed->op = clew_history_quark(history, CLEW_FIELD_OP, root);
-    }
+    deed->op = clew_history_quark(history, CLEW_FIELD_OP, root);
+}
+
+/* A receive of what a wildcard probe found names its source, but the program did not choose it. */
+static gboolean is_wildcard(const ClewHistory *history, ClewEvent row) {
+    return clew_history_integer(history, CLEW_FIELD_WILDCARD, row) == 1 ||
+           clew_history_has_trait(history, row, CLEW_TRAIT_ANY_SOURCE | CLEW_TRAIT_ANY_TAG);
 }
 
 ClewDeed clew_deed_of(const ClewHistory *history, ClewEvent row) {
@@ -29,12 +39,15 @@ ClewDeed clew_deed_of(const ClewHistory *history, ClewEvent row) {
         .size = clew_history_integer(history, CLEW_FIELD_BYTES, row),
         .comm = clew_history_quark(history, CLEW_FIELD_COMM, row),
         .site = clew_history_quark(history, CLEW_FIELD_SITE, row),
-        .is_wildcard = clew_history_integer(history, CLEW_FIELD_WILDCARD, row) == 1,
     };
+    deed.is_wildcard = deed.type == CLEW_READ && is_wildcard(history, row);
     if (deed.type == CLEW_MULTICAST ||
         (deed.type == CLEW_READ && reads_multicast(history, row, deed.op))) {
         add_root(&deed, history, row);
-    } else if (deed.type != CLEW_COLLECTIVE) {
+    } else if (deed.type == CLEW_COLLECTIVE) {
+        const ClewManner *manner = clew_history_manner(history, row);
+        deed.reduction = manner && clew_reduction_name(manner->reduction) ? manner->reduction : 0;
+    } else {
         deed.label = clew_type_is_marker(deed.type) && deed.op
                          ? clew_string(deed.op)
                          : clew_history_get(history, CLEW_FIELD_TAG, row);
@@ -43,11 +56,19 @@ ClewDeed clew_deed_of(const ClewHistory *history, ClewEvent row) {
     return deed;
 }
 
-gboolean clew_is_racy(const ClewHistory *history, ClewEvent row) {
+/* A table has no traits, but it may name the call. */
+gboolean clew_is_chosen(const ClewHistory *history, ClewEvent row) {
+    ClewType type = clew_history_type(history, row);
+    if (type != CLEW_READ && type != CLEW_COLLECTIVE)
+        return FALSE;
     const char *call = clew_history_text(history, CLEW_FIELD_CALL, row);
+    return clew_history_has_trait(history, row, CLEW_TRAIT_CHOSEN) ||
+           (call && (strstr(call, "any") || strstr(call, "some") || strstr(call, "Test")));
+}
+
+gboolean clew_is_racy(const ClewHistory *history, ClewEvent row) {
     return clew_history_type(history, row) == CLEW_READ &&
-           (clew_history_integer(history, CLEW_FIELD_WILDCARD, row) == 1 ||
-            (call && (strstr(call, "any") || strstr(call, "some") || strstr(call, "Test"))));
+           (is_wildcard(history, row) || clew_is_chosen(history, row));
 }
 
 gboolean clew_rank_has_ending(const ClewHistory *history, guint32 pid) {
@@ -67,6 +88,19 @@ gboolean clew_rank_is_unfinished(const ClewHistory *history, guint32 pid) {
 
 gboolean clew_rank_crashed(const ClewHistory *history, guint32 pid) {
     return history->processes[pid].fate == CLEW_FATE_DIED;
+}
+
+gboolean clew_rank_is_truncated(const ClewHistory *history, guint32 pid) {
+    const ClewProcess *process = &history->processes[pid];
+    return process->fate == CLEW_FATE_UNKNOWN && process->ending && history->gaps->len > 0 &&
+           clew_rank_is_unfinished(history, pid);
+}
+
+gboolean clew_run_is_truncated(const ClewHistory *history) {
+    for (guint32 pid = 0; pid < history->n_procs; pid++)
+        if (clew_rank_is_truncated(history, pid))
+            return TRUE;
+    return FALSE;
 }
 
 gboolean clew_run_is_unfinished(const ClewHistory *history) {

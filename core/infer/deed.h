@@ -14,11 +14,15 @@ typedef struct {
     ClewQuark comm;
     ClewQuark site;
     gboolean is_wildcard;
+    guint32 reduction; /* as the ledger has it, or 0 */
 } ClewDeed;
 
 ClewDeed clew_deed_of(const ClewHistory *history, ClewEvent row);
 
-/* Whether the order of its completion is up to timing, as with wildcards and MPI_Waitany. */
+/* Whether a receive or a collective was completed by MPI_Waitany, a test or a poll. */
+gboolean clew_is_chosen(const ClewHistory *history, ClewEvent row);
+
+/* Whether it is a receive whose order is up to timing: a wildcard, or a chosen one. */
 gboolean clew_is_racy(const ClewHistory *history, ClewEvent row);
 
 /* Whether the trace says how the rank ended, that it did not reach its end, and that it broke off
@@ -27,6 +31,10 @@ gboolean clew_rank_has_ending(const ClewHistory *history, guint32 pid);
 gboolean clew_rank_is_unfinished(const ClewHistory *history, guint32 pid);
 gboolean clew_rank_crashed(const ClewHistory *history, guint32 pid);
 
+/* Whether the rank went on after its trace ends, as at the size limit or in a damaged stream. */
+gboolean clew_rank_is_truncated(const ClewHistory *history, guint32 pid);
+
+gboolean clew_run_is_truncated(const ClewHistory *history);
 gboolean clew_run_is_unfinished(const ClewHistory *history);
 gboolean clew_run_has_unread_message(const ClewHistory *history);
 

@@ -19,6 +19,7 @@ static const struct {
     [CLEW_DEPARTURE_TAG] = {"tag", "A wrong tag"},
     [CLEW_DEPARTURE_SIZE] = {"size", "A wrong size"},
     [CLEW_DEPARTURE_COMM] = {"comm", "A wrong communicator"},
+    [CLEW_DEPARTURE_REDUCTION] = {"reduction", "A wrong reduction"},
     [CLEW_DEPARTURE_OTHER] = {"other", "Another event than the one that is due"},
     [CLEW_DEPARTURE_MISSING] = {"missing", "An event is missing"},
     [CLEW_DEPARTURE_EXTRA] = {"extra", "An event too many"},

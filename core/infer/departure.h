@@ -5,13 +5,14 @@
 
 #include <json.h>
 
-/* The order matters. The first four leave an event similar to the expected one, each more so than
+/* The order matters. The first five leave an event similar to the expected one, each more so than
  * the one before, and those from CLEW_DEPARTURE_WILDCARD on count only on request. */
 typedef enum {
     CLEW_DEPARTURE_PEER,
     CLEW_DEPARTURE_TAG,
     CLEW_DEPARTURE_SIZE,
     CLEW_DEPARTURE_COMM,
+    CLEW_DEPARTURE_REDUCTION,
     CLEW_DEPARTURE_OTHER, /* another kind of event in the place of the expected one */
     CLEW_DEPARTURE_MISSING,
     CLEW_DEPARTURE_EXTRA,
@@ -30,6 +31,7 @@ typedef struct {
      * CLEW_NONE. */
     ClewEvent event;
     ClewEvent reference; /* an event of the modelled run like the expected one, or CLEW_NONE */
+    gboolean is_end_due; /* nothing more was expected of the rank */
     guint32 iteration;   /* of the outermost loop, from 0; CLEW_NONE outside loops */
     GArray *iterations;  /* of each loop around it, outermost first */
     guint32 overall;   /* the inner loop's iteration counted through all outer ones, or CLEW_NONE */

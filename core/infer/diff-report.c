@@ -40,7 +40,7 @@ static void append_line(GString *out, const GPtrArray *departures, guint first, 
     g_string_append(out, "  Ranks ");
     clew_append_ids_briefly(out, ranks);
     g_string_append(out, " are blocked");
-    if (is_one_call && departure->reference != CLEW_NONE)
+    if (is_one_call && !departure->is_end_due)
         g_string_append_printf(out, " in %s", departure->expected);
     append_place(out, departure, " in ");
     g_string_append(out, ".\n");

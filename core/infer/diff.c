@@ -1,8 +1,11 @@
 #include "infer/diff.h"
 
 #include "base/error.h"
-#include "base/text.h"
+#include "base/hash.h"
 #include "infer/causes.h"
+#include "infer/diff-notes.h"
+#include "infer/infer.h"
+#include "infer/outgrown.h"
 #include "infer/wording.h"
 
 static gboolean has_times(const ClewHistory *history) {
@@ -44,61 +47,6 @@ static void drop_shared_lapses(ClewWalk *walk, const ClewWalk *own) {
     g_array_set_size(walk->lapses, n_kept);
 }
 
-static gboolean has_rules(const ClewModel *model) {
-    for (guint i = 0; i < model->phases->len; i++) {
-        const ClewPhase *phase = clew_model_phase(model, i);
-        for (guint j = 0; j < phase->terms->len; j++) {
-            const ClewTerm *term = clew_term_at(phase->terms, j);
-            if (!term->count.is_known ||
-                (clew_type_is_message(term->deed.type) && !term->sort->sources_vary &&
-                 term->peers.kind == CLEW_PEER_ANY))
-                return FALSE;
-        }
-        if (phase->habits && !phase->is_racy)
-            return FALSE;
-    }
-    return TRUE;
-}
-
-static gboolean terms_use_grid(const GArray *terms) {
-    for (guint i = 0; i < terms->len; i++)
-        if (clew_term_at(terms, i)->peers.kind == CLEW_PEER_GRID ||
-            clew_term_at(terms, i)->count.per.kind == CLEW_PEER_GRID)
-            return TRUE;
-    return FALSE;
-}
-
-/* A few links often fit some grid by chance. */
-static gboolean uses_grid(const ClewModel *model) {
-    for (guint i = 0; i < model->phases->len; i++) {
-        const ClewPhase *phase = clew_model_phase(model, i);
-        if (terms_use_grid(phase->terms))
-            return TRUE;
-        for (guint j = 0; phase->habits && j < phase->habits->len; j++)
-            if (terms_use_grid(((const ClewHabit *)phase->habits->pdata[j])->terms))
-                return TRUE;
-    }
-    return FALSE;
-}
-
-static void note_ranks(GPtrArray *notes, const ClewWalk *walk) {
-    const ClewModel *model = walk->model;
-    GString *note = g_string_new(NULL);
-    g_string_printf(note, "The good run has %u rank%s and the bad one %u", model->history->n_procs,
-                    clew_plural(model->history->n_procs), walk->history->n_procs);
-    guint n_axes = uses_grid(model) ? walk->grid.n_axes : 0;
-    for (guint axis = 0; axis < n_axes; axis++)
-        g_string_append_printf(note, "%s%u", axis ? " x " : ", taken as a grid of ",
-                               walk->grid.length[axis]);
-    g_string_append(note, ", so it was held to the good run's rules and to its own usual sizes.");
-    g_ptr_array_add(notes, g_string_free(note, FALSE));
-    if (!has_rules(model) || (uses_grid(model) && walk->grid.n_axes != model->grid.n_axes))
-        g_ptr_array_add(
-            notes,
-            g_strdup(
-                "Some peers or counts follow no rule that carries over, and were not checked."));
-}
-
 /* A shorter or longer run is often what was meant, so that is only a note unless `departs`. */
 static void compare_loop_counts(ClewDiff *diff, const ClewWalk *walk, gboolean departs) {
     g_autoptr(ClewWording) wording = clew_wording_new(walk);
@@ -111,17 +59,33 @@ static void compare_loop_counts(ClewDiff *diff, const ClewWalk *walk, gboolean d
     }
 }
 
-static void add_notes(ClewDiff *diff, const ClewWalk *walk) {
-    const ClewModel *model = walk->model;
-    if (walk->history->n_procs != model->history->n_procs)
-        note_ranks(diff->notes, walk);
-    if (clew_run_is_unfinished(model->history))
-        g_ptr_array_add(diff->notes, g_strdup("The good run did not finish."));
-    if (model->history->gaps->len > 0 || walk->history->gaps->len > 0)
-        g_ptr_array_add(
-            diff->notes,
-            g_strdup_printf("The trace of the %s run has gaps, which 'clew info' lists.",
-                            walk->history->gaps->len > 0 ? "bad" : "good"));
+/* Their references are not in the good run. */
+static void move_exceptions(GPtrArray *to, GPtrArray *exceptions) {
+    gsize count;
+    g_autofree ClewDeparture **moved = (ClewDeparture **)g_ptr_array_steal(exceptions, &count);
+    for (gsize i = 0; i < count; i++) {
+        moved[i]->reference = CLEW_NONE;
+        g_ptr_array_add(to, moved[i]);
+    }
+}
+
+static gboolean hold_to_own_rules(ClewDiff *diff, const ClewWalk *walk,
+                                  const ClewProgress *progress, GError **error) {
+    g_autoptr(ClewInference) inference = clew_infer(walk->history, progress, error);
+    if (!inference)
+        return FALSE;
+    move_exceptions(diff->departures, inference->exceptions);
+    move_exceptions(diff->consequences, inference->consequences);
+    clew_diff_add_notes(diff, walk, TRUE);
+    return TRUE;
+}
+
+static void hold_to_good_run(ClewDiff *diff, const ClewWalk *walk, ClewDiffOptions options) {
+    clew_sort_out_causes(walk, diff->departures, diff->consequences);
+    if (diff->departures->len == 0 && !walk->is_verbatim &&
+        !clew_run_is_truncated(walk->model->history) && !clew_run_is_truncated(walk->history))
+        compare_loop_counts(diff, walk, options.loop_counts);
+    clew_diff_add_notes(diff, walk, FALSE);
 }
 
 ClewDiff *clew_diff(const ClewHistory *good, const ClewHistory *bad, ClewDiffOptions options,
@@ -138,15 +102,18 @@ ClewDiff *clew_diff(const ClewHistory *good, const ClewHistory *bad, ClewDiffOpt
             return NULL;
         drop_shared_lapses(walk, own);
     }
-    ClewDiff *diff = g_new(ClewDiff, 1);
+    gboolean is_outgrown;
+    if (!clew_check_if_outgrown(walk, &is_outgrown, progress, error))
+        return NULL;
+    g_autoptr(ClewDiff) diff = g_new(ClewDiff, 1);
     *diff = (ClewDiff){g_ptr_array_new_with_free_func((GDestroyNotify)clew_departure_free),
                        g_ptr_array_new_with_free_func((GDestroyNotify)clew_departure_free),
                        g_ptr_array_new_with_free_func(g_free)};
-    clew_sort_out_causes(walk, diff->departures, diff->consequences);
-    if (diff->departures->len == 0)
-        compare_loop_counts(diff, walk, options.loop_counts);
-    add_notes(diff, walk);
-    return diff;
+    if (!is_outgrown)
+        hold_to_good_run(diff, walk, options);
+    else if (!hold_to_own_rules(diff, walk, progress, error))
+        return NULL;
+    return g_steal_pointer(&diff);
 }
 
 void clew_diff_free(ClewDiff *diff) {

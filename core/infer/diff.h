@@ -5,7 +5,7 @@
 #include "infer/departure.h"
 #include "infer/diff-options.h"
 
-/* Each departure's `event` is in the bad run, and its `reference` in the good one. */
+/* Each departure's `event` is in the bad run, and its `reference` in the good one if it has any. */
 typedef struct {
     /* ClewDeparture: those that follow from no other. The causally first one is at 0, and there
      * is none if the runs agree. */

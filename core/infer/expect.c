@@ -1,5 +1,7 @@
 #include "infer/expect.h"
 
+#include "base/hash.h"
+
 typedef struct {
     ClewMajority size;
     guint32 count;
@@ -12,7 +14,9 @@ static void free_list(gpointer list) {
         g_array_unref(list);
 }
 
-static ClewGrid resize_grid(const ClewModel *model, const ClewHistory *history) {
+GArray *clew_list_likely_grids(const ClewModel *model, const ClewHistory *history) {
+    if (history->n_procs == model->history->n_procs)
+        return g_array_append_val(g_array_new(FALSE, FALSE, sizeof(ClewGrid)), model->grid);
     g_autoptr(GArray) links = g_array_new(FALSE, FALSE, sizeof(ClewLink));
     g_auto(ClewFlatMap) seen = {0};
     for (ClewEvent row = 0; model->grid.n_axes > 0 && row < history->n_rows; row++) {
@@ -52,14 +56,14 @@ static void learn_sites(ClewExpecter *expecter) {
 }
 
 void clew_expecter_init(ClewExpecter *expecter, const ClewModel *model, const ClewHistory *history,
-                        gboolean is_own) {
+                        const ClewGrid *grid, gboolean is_own) {
     gboolean has_same_ranks = history->n_procs == model->history->n_procs;
     *expecter = (ClewExpecter){
         model,
         history,
         is_own,
         has_same_ranks,
-        .grid = has_same_ranks ? model->grid : resize_grid(model, history),
+        .grid = *grid,
         .usual_sizes = g_array_new(FALSE, TRUE, sizeof(UsualSize)),
         .lists = g_ptr_array_new_with_free_func(free_list),
     };
@@ -122,8 +126,8 @@ gint64 clew_expected_size(const ClewExpecter *expecter, const ClewExpected *expe
     guint32 i = clew_flat_map_get(&expecter->sizes, size_key(expected->term, pid, peer));
     const UsualSize *usual =
         i == CLEW_NONE ? NULL : &g_array_index(expecter->usual_sizes, UsualSize, i);
-    return usual && 3 * usual->size.lead >= usual->count && usual->count > 2 ? usual->size.value
-                                                                             : CLEW_NO_SIZE;
+    return usual && clew_majority_is_clear(usual->size, usual->count) ? usual->size.value
+                                                                      : CLEW_NO_SIZE;
 }
 
 /* The axes, as bits, on which the modelled run was too small to show which way a move goes. */
@@ -263,6 +267,7 @@ static void generalise(const ClewModel *model, ClewExpected *expected) {
                                ? clew_term_label(term, channel->pid, channel->peer)
                                : sort->deed.label;
     expected->deed.op = sort->deed.op;
+    expected->deed.reduction = term ? term->deed.reduction : 0;
     if (!term || term->size_kind < CLEW_SIZE_BY_CHANNEL)
         expected->deed.size = CLEW_NO_SIZE;
     else if (expected->deed.size != channel->size.value)
@@ -325,13 +330,4 @@ GArray *clew_expect_by_rule(ClewExpecter *expecter, guint32 letter, guint32 pid)
     if (!*list)
         *list = make_list(expecter, clew_model_phase(expecter->model, letter), pid);
     return *list;
-}
-
-gboolean clew_phase_is_repeatable(const ClewPhase *phase) {
-    if (phase->habits)
-        return !phase->is_racy;
-    for (guint i = 0; !phase->is_steady && i < phase->terms->len; i++)
-        if (clew_term_at(phase->terms, i)->sort->is_racy)
-            return FALSE;
-    return TRUE;
 }

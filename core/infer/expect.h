@@ -28,8 +28,11 @@ typedef struct {
     GPtrArray *lists; /* by phase and rank, once made */
 } ClewExpecter;
 
+/* The ClewGrid that the run's ranks may lie on, the likeliest first. There is at least one. */
+GArray *clew_list_likely_grids(const ClewModel *model, const ClewHistory *history);
+
 void clew_expecter_init(ClewExpecter *expecter, const ClewModel *model, const ClewHistory *history,
-                        gboolean is_own);
+                        const ClewGrid *grid, gboolean is_own);
 void clew_expecter_clear(ClewExpecter *expecter);
 
 /* ClewExpected in any round of a phase that is not free. The expecter owns the array. */
@@ -38,9 +41,6 @@ GArray *clew_expect_by_rule(ClewExpecter *expecter, guint32 letter, guint32 pid)
 /* Sets `list` to what the modelled run did in one share. */
 void clew_expect_by_example(const ClewExpecter *expecter, const ClewPhase *phase,
                             const ClewShare *share, GArray *list);
-
-/* Whether the events of a phase are the same in every run with the same input. */
-gboolean clew_phase_is_repeatable(const ClewPhase *phase);
 
 ClewExpected clew_expect_term(const ClewExpecter *expecter, const ClewTerm *term, guint32 pid,
                               guint32 peer);

@@ -1,5 +1,8 @@
 #include "infer/families.h"
 
+#include "base/hash.h"
+#include "infer/majority.h"
+
 gboolean clew_families_join(ClewFamilies *families, guint32 a, guint32 b) {
     guint32 kept = MIN(families->of_sort[a], families->of_sort[b]);
     guint32 gone = MAX(families->of_sort[a], families->of_sort[b]);
@@ -129,7 +132,27 @@ static void note_answer(Dialogue *dialogue, const ClewSortChannel *channel,
     *successor = channel->peer;
 }
 
+static gboolean listens_again(const ClewCensus *census, const Dialogue *dialogue) {
+    ClewEvent next = dialogue->last_event + 1;
+    return clew_history_runs_on(census->history, next,
+                                clew_history_pid(census->history, dialogue->last_event)) &&
+           clew_channel_of(census, next)->sort == dialogue->request;
+}
+
 /* A server is known by answering whoever asks, in an order that is not its own. */
+static gboolean is_service(const ClewCensus *census, guint32 sort, const Dialogue *dialogue) {
+    guint32 n_procs = census->history->n_procs;
+    gboolean hears_anyone = clew_census_sort(census, dialogue->request)->sources_vary;
+    /* With few tasks, the same client may happen to get them all. */
+    if (dialogue->n_switches == 0)
+        return hears_anyone && dialogue->n_answers == clew_census_sort(census, sort)->count &&
+               listens_again(census, dialogue);
+    return dialogue->n_answers >= dialogue->count - dialogue->count / 10 &&
+           dialogue->n_servers <= MAX(1, n_procs / 2) &&
+           (hears_anyone || (dialogue->n_surprises > 2 + clew_few_of(dialogue->n_switches) &&
+                             dialogue->n_servers <= MAX(1, n_procs / 4)));
+}
+
 static void join_dialogues(ClewFamilies *families) {
     const ClewCensus *census = families->census;
     const ClewHistory *history = census->history;
@@ -154,12 +177,7 @@ static void join_dialogues(ClewFamilies *families) {
     }
     for (guint sort = 0; sort < census->sorts->len; sort++) {
         const Dialogue *dialogue = &dialogues[sort];
-        families->answers[sort] = dialogue->n_switches > 0 &&
-                                  dialogue->n_answers >= dialogue->count - dialogue->count / 10 &&
-                                  dialogue->n_servers <= MAX(1, history->n_procs / 2) &&
-                                  (clew_census_sort(census, dialogue->request)->sources_vary ||
-                                   (dialogue->n_surprises > 2 + dialogue->n_switches / 8 &&
-                                    dialogue->n_servers <= MAX(1, history->n_procs / 4)));
+        families->answers[sort] = is_service(census, sort, dialogue);
         if (families->answers[sort]) {
             clew_families_join(families, sort, dialogue->request);
             clew_families_set_free(families, families->of_sort[sort]);

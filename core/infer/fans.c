@@ -1,5 +1,6 @@
 #include "infer/fans.h"
 
+#include "base/hash.h"
 #include "infer/deed.h"
 #include "infer/flat-map.h"
 

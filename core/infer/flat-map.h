@@ -3,6 +3,7 @@
 #pragma once
 
 #include "base/bits.h"
+#include "base/hash.h"
 
 typedef struct {
     guint64 key;

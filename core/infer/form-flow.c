@@ -1,5 +1,6 @@
 /* Letters on a cycle of the flow graph are a loop. Cut at its first letter, the loop falls into
  * rounds, whose own flow graph gives its body. */
+#include "base/hash.h"
 #include "infer/form-finders.h"
 #include "infer/precedence.h"
 

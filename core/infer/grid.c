@@ -143,13 +143,16 @@ typedef struct {
     guint n_axes;
     ClewGrid best;
     guint32 score;
+    GArray *ties; /* all grids with that score, when resizing */
 } Search;
 
 /* `stride` is the product of the grid's lengths so far. */
 static void add_axis(Search *search, ClewGrid grid, guint32 stride) {
     guint32 rest = grid.n_procs / stride;
     if (++grid.n_axes < search->n_axes) {
-        for (guint32 length = 2; length <= rest / 2; length++) {
+        /* An axis of one has no links to be found by, but a known axis may shrink to that. */
+        guint32 shortest = search->ties ? 1 : 2;
+        for (guint32 length = shortest; length <= rest / shortest; length++) {
             grid.length[grid.n_axes - 1] = length;
             if (rest % length == 0 && (search->n_axes == 2 || !search->n_at_distance ||
                                        search->n_at_distance[stride * length] >= grid.n_procs / 4))
@@ -160,6 +163,9 @@ static void add_axis(Search *search, ClewGrid grid, guint32 stride) {
     grid.length[grid.n_axes - 1] = rest;
     guint32 score = search->n_at_distance ? try_grid(&grid, search->links)
                                           : 1 + count_neighbours(&grid, search->links);
+    if (search->ties && score >= search->score)
+        g_array_append_val(
+            g_array_set_size(search->ties, score > search->score ? 0 : search->ties->len), grid);
     if (score > search->score) {
         search->best = grid;
         search->score = score;
@@ -181,12 +187,28 @@ ClewGrid clew_grid_find(guint32 n_procs, const GArray *links) {
     return search.best.n_axes > 1 && search.score >= links->len / 3 ? search.best : none;
 }
 
-ClewGrid clew_grid_resize(const ClewGrid *grid, guint32 n_procs, const GArray *links) {
-    Search search = {links, NULL, grid->n_axes, .best = {n_procs}};
+/* Each axis of one adds to it, and more so if it is an early one. */
+static guint flatness_of(const ClewGrid *grid) {
+    guint flatness = 0;
+    for (guint axis = 0; axis < grid->n_axes; axis++)
+        flatness = 2 * flatness + (grid->length[axis] == 1);
+    return flatness;
+}
+
+static int compare_flatness(gconstpointer a, gconstpointer b) {
+    return CLEW_COMPARE(flatness_of(a), flatness_of(b));
+}
+
+GArray *clew_grid_resize(const ClewGrid *grid, guint32 n_procs, const GArray *links) {
+    Search search = {links, NULL, grid->n_axes,
+                     .ties = g_array_new(FALSE, FALSE, sizeof(ClewGrid))};
     ClewGrid start = *grid;
     start.n_procs = n_procs;
     start.n_axes = 0;
-    if (grid->n_axes > 0)
+    if (grid->n_axes > 0 && n_procs > 0)
         add_axis(&search, start, 1);
-    return search.best;
+    else
+        g_array_append_val(search.ties, start);
+    g_array_sort(search.ties, compare_flatness);
+    return search.ties;
 }

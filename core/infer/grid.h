@@ -24,8 +24,9 @@ typedef struct {
 /* Both take distinct links. */
 ClewGrid clew_grid_find(guint32 n_procs, const GArray *links);
 
-/* The grid of that kind that suits the links of a run of another size best, however badly. */
-ClewGrid clew_grid_resize(const ClewGrid *grid, guint32 n_procs, const GArray *links);
+/* The grids of that kind that suit the links of a run of another size best, however badly. There
+ * is at least one. Links cannot tell 4 x 1 from 1 x 4; such flat ones come last. */
+GArray *clew_grid_resize(const ClewGrid *grid, guint32 n_procs, const GArray *links);
 
 /* The rank that a move leads to, or CLEW_NONE beyond an edge. */
 guint32 clew_grid_move(const ClewGrid *grid, guint32 pid, const gint8 *move);

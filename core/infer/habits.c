@@ -12,6 +12,7 @@ typedef struct {
     GPtrArray *words;     /* by share of the sample */
     ClewHabit **habit_of; /* by rank */
     guint64 *adopted;     /* the ranks that are exceptions to theirs */
+    gboolean is_racy;
 } Study;
 
 static void free_habit(gpointer data) {
@@ -70,11 +71,23 @@ static ClewHabit *add_habit(ClewPhase *phase, const Study *study, ClewForm *form
     return habit;
 }
 
+/* A rank that hangs or is cut off shows only the beginning of its habit. */
+static gboolean may_break_off(const Study *study, const ClewShare *share) {
+    const ClewHistory *history = study->model->history;
+    return study->is_racy && study->model->is_tolerant &&
+           share->end == history->first[share->pid + 1] &&
+           clew_rank_is_unfinished(history, share->pid);
+}
+
 /* `first` and `end` bound the shares of one rank. */
 static gboolean accepts(const Study *study, const ClewHabit *habit, guint first, guint end) {
-    for (guint i = first; i < end; i++)
-        if (!habit->automaton || !clew_automaton_accepts(habit->automaton, word_at(study, i)))
+    for (guint i = first; i < end; i++) {
+        guint64 states =
+            habit->automaton ? clew_automaton_run(habit->automaton, word_at(study, i)) : 0;
+        if (!states ||
+            !(states & habit->automaton->ends || may_break_off(study, share_at(study, i))))
             return FALSE;
+    }
     return TRUE;
 }
 
@@ -133,9 +146,13 @@ static ClewHabit *habit_at(const ClewPhase *phase, guint i) {
     return phase->habits->pdata[i];
 }
 
+static gboolean is_lone_server(const ClewHabit *habit) {
+    return habit->n_ranks == 1 && clew_habit_serves(habit);
+}
+
 static gboolean has_lone_server(const ClewPhase *phase) {
     for (guint i = 0; i < phase->habits->len; i++)
-        if (habit_at(phase, i)->n_ranks == 1 && clew_habit_serves(habit_at(phase, i)))
+        if (is_lone_server(habit_at(phase, i)))
             return TRUE;
     return FALSE;
 }
@@ -206,8 +223,40 @@ static gboolean name_classes(ClewPhase *phase, const Study *study) {
     return TRUE;
 }
 
-static void fit_peers(const Study *study, ClewTerm *term, const GArray *events) {
+/* Whether the links lead from a lone server to its clients. Which of those it has work for, or
+ * remembers, is no rule. */
+static gboolean lead_to_clients(const Study *study, const ClewHabit *habit, const GArray *links) {
+    for (guint i = 0; i < links->len; i++) {
+        const ClewHabit *other = study->habit_of[g_array_index(links, ClewLink, i).peer];
+        if (!other || other->n_ranks == 1)
+            return FALSE;
+    }
+    return links->len > 0 && is_lone_server(habit);
+}
+
+/* Returns whether nearly all the events are with a lone server, and makes that the rule. Other
+ * rules would fit just as well where few clients come as far as the term. */
+static gboolean fit_server(const Study *study, ClewTerm *term, const GArray *events) {
     const ClewModel *model = study->model;
+    ClewMajority peer = {CLEW_NONE};
+    for (guint i = 0; i < events->len; i++)
+        clew_majority_vote(&peer, clew_channel_of(model->census, clew_ids_get(events, i))->peer);
+    guint32 n_odd = (events->len - peer.lead + 1) / 2;
+    const ClewHabit *server = peer.value == CLEW_NONE ? NULL : study->habit_of[peer.value];
+    if (!server || !is_lone_server(server) ||
+        n_odd > (model->is_tolerant ? MIN(1, clew_few_ranks_of(events->len)) : 0))
+        return FALSE;
+    term->peers =
+        (ClewPeerRule){CLEW_PEER_FIXED, clew_amount_of(peer.value, model->history->n_procs)};
+    term->has_odd_values |= n_odd > 0;
+    return TRUE;
+}
+
+static void fit_peers(const Study *study, const ClewHabit *habit, ClewTerm *term,
+                      const GArray *events) {
+    const ClewModel *model = study->model;
+    if (term->is_answer || (!is_lone_server(habit) && fit_server(study, term, events)))
+        return;
     g_autoptr(GArray) shares = g_array_new(FALSE, FALSE, sizeof(ClewShare));
     guint64 sorts[CLEW_SORT_WORDS] = {0};
     for (guint i = 0; i < events->len; i++) {
@@ -219,7 +268,9 @@ static void fit_peers(const Study *study, ClewTerm *term, const GArray *events) 
     g_autoptr(GArray) links = clew_sample_links(model, shares, sorts);
     g_autoptr(GArray) rules =
         clew_fit_peers(links, &(ClewPeerSearch){&model->grid, term->deed.type == CLEW_READ});
-    if (rules->len == 1 && !term->is_answer)
+    if (lead_to_clients(study, habit, links))
+        term->peers = (ClewPeerRule){CLEW_PEER_OTHERS};
+    else if (rules->len == 1)
         term->peers = g_array_index(rules, ClewPeerRule, 0);
 }
 
@@ -238,12 +289,30 @@ static void fit_rules(ClewHabit *habit, const Study *study) {
     for (guint i = 0; i < habit->terms->len; i++) {
         ClewTerm *term = clew_term_at(habit->terms, i);
         const GArray *own = events->pdata[i];
-
-        fit_peers(study, term, own);
+        fit_peers(study, habit, term, own);
         clew_term_fit_values(study->model, term, own, NULL);
         if (term->size_kind == CLEW_SIZE_BY_CHANNEL)
             term->size_kind = CLEW_SIZE_VARIES;
     }
+}
+
+/* The last event of the first rank that comes to the end of the habit, if a server sent it. */
+static ClewDismissal find_dismissal(const ClewHabit *habit, const Study *study) {
+    const ClewHistory *history = study->model->history;
+    for (guint i = 0; i < study->sample->len; i++) {
+        const ClewShare *share = share_at(study, i);
+        ClewEvent last = share->end - 1;
+        if (study->habit_of[share->pid] != habit || clew_history_type(history, last) != CLEW_READ ||
+            clew_bits_get(study->adopted, share->pid) || !habit->automaton ||
+            !(clew_automaton_run(habit->automaton, word_at(study, i)) & habit->automaton->ends))
+            continue;
+        ClewEvent sent = clew_history_other_end(history, last);
+        const ClewHabit *sender =
+            sent == CLEW_NONE ? NULL : study->habit_of[clew_history_pid(history, sent)];
+        if (sender && sender != habit && clew_habit_serves(sender))
+            return (ClewDismissal){sent, last};
+    }
+    return (ClewDismissal){CLEW_NONE, CLEW_NONE};
 }
 
 static void make_one_class(ClewPhase *phase, Study *study) {
@@ -264,6 +333,10 @@ gboolean clew_phase_find_habits(const ClewModel *model, ClewPhase *phase, const 
     phase->habits = g_ptr_array_new_with_free_func(free_habit);
     if (!spell(&study))
         return FALSE;
+    for (guint i = 0; i < terms->len; i++)
+        phase->is_racy |=
+            clew_term_at(terms, i)->sort->is_racy || clew_term_at(terms, i)->is_answer;
+    study.is_racy = phase->is_racy;
     gboolean all_take_part = TRUE;
     for (guint i = 0; i < phase->rounds->len; i++) {
         const ClewRound *round = clew_round_at(&model->rounds, clew_ids_get(phase->rounds, i));
@@ -271,16 +344,15 @@ gboolean clew_phase_find_habits(const ClewModel *model, ClewPhase *phase, const 
     }
     if (!all_take_part || !find_classes(phase, &study) || !name_classes(phase, &study))
         make_one_class(phase, &study);
-    for (guint i = 0; i < phase->habits->len; i++)
+    for (guint i = 0; i < phase->habits->len; i++) {
         fit_rules(habit_at(phase, i), &study);
+        habit_at(phase, i)->dismissal = find_dismissal(habit_at(phase, i), &study);
+    }
     phase->keeps_habits = TRUE;
     for (guint32 pid = 0; pid < model->history->n_procs; pid++)
         phase->keeps_habits &= !clew_bits_get(adopted, pid);
     for (guint i = 0; i < phase->habits->len * terms->len; i++)
         phase->keeps_habits &=
             !clew_term_at(habit_at(phase, i / terms->len)->terms, i % terms->len)->has_odd_values;
-    for (guint i = 0; i < terms->len; i++)
-        phase->is_racy |=
-            clew_term_at(terms, i)->sort->is_racy || clew_term_at(terms, i)->is_answer;
     return TRUE;
 }

@@ -6,7 +6,12 @@
 #include "infer/verify.h"
 #include "session/json.h"
 
-enum { MOST_LINES = 120, MOST_EXCEPTIONS_SHOWN = 10, MOST_CREDIBLE_EXCEPTIONS = 40 };
+enum {
+    MOST_LINES = 120,
+    MOST_EXCEPTIONS_SHOWN = 10,
+    MOST_CONSEQUENCES_SHOWN = 3,
+    MOST_CREDIBLE_EXCEPTIONS = 40
+};
 
 static const char last_resort[] = "# The run is irregular throughout: any events will do.\n"
                                   "pch everything = ANY+ onsome PROCS\n\n"
@@ -62,7 +67,8 @@ static void append_summary(GString *out, const ClewHistory *history, const GPtrA
     clew_append_count(out, history->n_events, "event");
     g_string_append(out, " on ");
     clew_append_count(out, history->n_procs, "rank");
-    g_string_append(out, ".\n");
+    g_string_append(out,
+                    clew_run_is_truncated(history) ? ", as far as they were traced.\n" : ".\n");
     for (guint i = 0; classes && i < classes->len; i++) {
         const ClewRankClass *class = classes->pdata[i];
         if (g_str_equal(class->name, "all"))
@@ -71,6 +77,15 @@ static void append_summary(GString *out, const ClewHistory *history, const GPtrA
         clew_append_ids_briefly(out, class->ranks);
         g_string_append(out, i + 1 == classes->len ? ".\n" : "");
     }
+}
+
+static void append_consequences(GString *out, const GPtrArray *consequences) {
+    gboolean are_shown = consequences->len <= MOST_CONSEQUENCES_SHOWN;
+    g_string_append_printf(out, "# %u more departure%s follow%s from that%c\n", consequences->len,
+                           clew_plural(consequences->len), consequences->len == 1 ? "s" : "",
+                           are_shown ? ':' : '.');
+    for (guint i = 0; are_shown && i < consequences->len; i++)
+        g_string_append_printf(out, "#   %s\n", ((ClewDeparture *)consequences->pdata[i])->text);
 }
 
 static void append_exceptions(GString *out, const ClewInference *inference) {
@@ -83,10 +98,7 @@ static void append_exceptions(GString *out, const ClewInference *inference) {
     if (exceptions->len > MOST_EXCEPTIONS_SHOWN)
         g_string_append_printf(out, "#   And %u more.\n", exceptions->len - MOST_EXCEPTIONS_SHOWN);
     if (inference->consequences->len > 0)
-        g_string_append_printf(out, "# %u more departure%s follow%s from that.\n",
-                               inference->consequences->len,
-                               clew_plural(inference->consequences->len),
-                               inference->consequences->len == 1 ? "s" : "");
+        append_consequences(out, inference->consequences);
 }
 
 static guint count_lines(const char *text) {

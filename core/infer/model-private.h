@@ -30,3 +30,6 @@ ClewTerm clew_term_of(const ClewModel *model, ClewEvent example);
  * up to the end of each round, or is NULL in a free phase. */
 void clew_term_fit_values(const ClewModel *model, ClewTerm *term, const GArray *events,
                           const GArray *ends);
+
+/* For a phase whose rules are known. */
+gboolean clew_phase_is_repeatable(const ClewModel *model, const ClewPhase *phase);

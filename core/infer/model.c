@@ -1,3 +1,4 @@
+#include "base/hash.h"
 #include "infer/model-private.h"
 
 enum { MOST_PHASES = 48 };
@@ -54,6 +55,7 @@ static gboolean find_rules(ClewModel *model, const ClewProgress *progress, GErro
         if (!(is_free(model, phase) ? clew_phase_find_habits(model, phase, samples->pdata[i])
                                     : clew_phase_find_blocks(model, phase, samples->pdata[i])))
             return FALSE;
+        phase->is_repeatable = clew_phase_is_repeatable(model, phase);
     }
     return TRUE;
 }
@@ -67,12 +69,30 @@ static guint64 letters_of_family(const ClewModel *model, guint32 family) {
     return letters;
 }
 
+/* Whether most events of the first ragged round are on lines that the run has been through. */
+static gboolean ragged_end_repeats(const ClewModel *model) {
+    const ClewRound *ragged = clew_round_at(&model->rounds, model->string->len);
+    guint64 lines[CLEW_SORT_WORDS] = {0};
+    gint64 balance = 0;
+    for (guint32 i = 0; i < ragged->end; i++) {
+        const ClewShare *share = clew_share_at(&model->rounds, i);
+        for (ClewEvent event = share->start; event < share->end; event++) {
+            guint32 line = clew_sort_of(model->census, event)->base;
+            if (i < ragged->first)
+                clew_bits_set(lines, line);
+            else
+                balance += clew_bits_get(lines, line) ? 1 : -1;
+        }
+    }
+    return balance > 0;
+}
+
 /* If a run comes apart early, only what follows shows that its last phases are part of a loop. */
 static void close_last_loop(ClewModel *model) {
     const GArray *string = model->string;
     GPtrArray *parts = model->form->parts;
     guint first = parts->len;
-    if (string->len == model->rounds.rounds->len)
+    if (string->len == model->rounds.rounds->len || !ragged_end_repeats(model))
         return;
     guint64 next = letters_of_family(model, clew_round_at(&model->rounds, string->len)->family);
     while (first > 0 && !(clew_form_alphabet(parts->pdata[first - 1]) & next))
@@ -166,4 +186,21 @@ guint64 clew_model_hash_round(const ClewModel *model, guint32 number, gboolean w
     for (guint32 i = round->first; i < round->end; i++)
         hash += clew_model_hash_share(model, clew_share_at(&model->rounds, i), with_peers);
     return hash;
+}
+
+gboolean clew_model_has_rules(const ClewModel *model) {
+    for (guint i = 0; i < model->phases->len; i++) {
+        const ClewPhase *phase = clew_model_phase(model, i);
+        for (guint j = 0; j < phase->terms->len; j++) {
+            const ClewTerm *term = clew_term_at(phase->terms, j);
+            /* What a wildcard gets is up to the rules of the senders. */
+            if (!term->sort->sources_vary &&
+                (!term->count.is_known ||
+                 (clew_type_is_message(term->deed.type) && term->peers.kind == CLEW_PEER_ANY)))
+                return FALSE;
+        }
+        if (phase->habits && !phase->is_racy)
+            return FALSE;
+    }
+    return TRUE;
 }

@@ -43,6 +43,12 @@ typedef struct {
     guint end;
 } ClewTermBlock;
 
+/* The message with which a server lets a client go. Both ends are CLEW_NONE if there is none. */
+typedef struct {
+    ClewEvent sent;
+    ClewEvent read;
+} ClewDismissal;
+
 /* What one class of ranks does in a free phase. Its loops may have no rounds. */
 typedef struct {
     ClewRankRule ranks;
@@ -50,16 +56,18 @@ typedef struct {
     GArray *terms;
     ClewForm *form; /* its letters are terms */
     ClewAutomaton *automaton;
+    ClewDismissal dismissal; /* of one of its ranks */
 } ClewHabit;
 
 typedef struct {
     GArray *rounds;
-    GArray *ranks;         /* that ever take part */
-    guint32 *typical;      /* by rank: the share that it usually has, or CLEW_NONE */
-    gboolean is_steady;    /* nearly every share has the events of the typical one */
-    gboolean is_uniform;   /* every share is the typical one, and keeps the rules for values */
-    gboolean keeps_habits; /* every share keeps its habit and the rules for values */
-    gboolean is_racy;      /* timing decides their order */
+    GArray *ranks;          /* that ever take part */
+    guint32 *typical;       /* by rank: the share that it usually has, or CLEW_NONE */
+    gboolean is_steady;     /* nearly every share has the events of the typical one */
+    gboolean is_uniform;    /* every share is the typical one, and keeps the rules for values */
+    gboolean keeps_habits;  /* every share keeps its habit and the rules for values */
+    gboolean is_racy;       /* timing decides their order */
+    gboolean is_repeatable; /* a round has the same events in every run */
     GArray *terms;
     GArray *blocks;
     GPtrArray *habits; /* in the place of terms and blocks, if it is free; else NULL */
@@ -94,6 +102,9 @@ static inline ClewTerm *clew_term_at(const GArray *terms, guint i) {
 
 /* The outermost loop with the most events, or NULL. */
 const ClewForm *clew_model_main_loop(const ClewModel *model);
+
+/* Whether all its peers and counts follow rules, which carry over to other numbers of ranks. */
+gboolean clew_model_has_rules(const ClewModel *model);
 
 /* The sort of the first event of its first round. */
 const ClewSort *clew_phase_sort(const ClewModel *model, const ClewPhase *phase);

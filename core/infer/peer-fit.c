@@ -2,6 +2,12 @@
  * least wins: a rule is cheap if every rank that could follow it does. */
 #include "infer/peer-fit.h"
 
+#include "base/hash.h"
+#include "infer/majority.h"
+
+/* On fewer ranks, some multiple of the rank fits any permutation by chance. */
+enum { FEWEST_AFFINE_RANKS = 8, SPARE_GUESSES = 16 };
+
 enum { EXACT_COST = 2, PARTIAL_COST = 3, MOST_GUESSES = 128, NO_FIT = G_MAXINT };
 
 /* Beyond MANY_LINKS, a guess has to fit one of a sample before it gets a pass over them all. */
@@ -16,13 +22,14 @@ typedef struct {
 } Cover;
 
 static guint most_rules(ClewPeerKind kind, const ClewGrid *grid) {
+    enum { MOST_XOR_MASKS = 6, MOST_OFFSETS = 8 };
     /* A grid that is two ranks wide has the same links as a hypercube. */
     if (kind == CLEW_PEER_XOR && grid->n_axes == 0)
-        return 6;
+        return MOST_XOR_MASKS;
     if (kind == CLEW_PEER_GRID)
         return 3 * 3 * 3 - 1; /* faces, edges and corners in three dimensions */
     if (kind == CLEW_PEER_RING || kind == CLEW_PEER_OFFSET)
-        return 8;
+        return MOST_OFFSETS;
     return kind == CLEW_PEER_FIXED ? 2 : 1;
 }
 
@@ -80,7 +87,7 @@ static void guess_from_link(GArray *guesses, ClewPeerKind kind, const ClewPeerSe
         rule.amount.offset = (gint32)(link->pid ^ link->peer);
     } else if (kind == CLEW_PEER_LEADER || kind == CLEW_PEER_FOLLOWERS) {
         rule.amount.offset = (gint32)MAX(3, ABS(distance) + 1);
-    } else if (next && next->pid == link->pid + 1 && n_procs >= 8) {
+    } else if (next && next->pid == link->pid + 1 && n_procs >= FEWEST_AFFINE_RANKS) {
         rule.factor = (guint32)(((gint64)next->peer - link->peer + n_procs) % n_procs);
         rule.amount.offset = (gint32)((link->peer + (n_procs - rule.factor) * link->pid) % n_procs);
     }
@@ -104,7 +111,8 @@ static GArray *make_guesses(ClewPeerKind kind, const ClewPeerSearch *search, con
         add_guess(guesses, (ClewPeerRule){kind});
     } else {
         const ClewLink *all = &g_array_index(links, ClewLink, 0);
-        guint most = kind == CLEW_PEER_GRID ? MOST_GUESSES : 16 + most_rules(kind, search->grid);
+        guint most =
+            kind == CLEW_PEER_GRID ? MOST_GUESSES : SPARE_GUESSES + most_rules(kind, search->grid);
         for (guint i = 0; i < links->len && guesses->len < most; i++)
             guess_from_link(guesses, kind, search, &all[i],
                             i + 1 < links->len ? &all[i + 1] : NULL);
@@ -144,7 +152,7 @@ static void try_rule(Cover *cover, const ClewPeerRule *rule, guint n_wanted) {
     guint32 n_hits = count_hits(cover, rule, &n_possible);
     gboolean is_exact = n_hits == n_possible;
     gboolean is_enough = clew_peer_rule_gives_several(rule)
-                             ? n_hits >= n_possible - (n_possible + 4) / 8
+                             ? n_hits >= n_possible - clew_few_of(n_possible + 4)
                              : 3 * (guint64)n_hits >= n_possible && (n_hits > 1 || is_exact);
     if (rule->kind == CLEW_PEER_FIXED)
         is_enough |= n_hits >= cover->links->len / 2;
@@ -202,12 +210,30 @@ static ClewPeerKind companion_of(ClewPeerKind kind) {
     return kind == CLEW_PEER_FIXED ? CLEW_PEER_ANY : CLEW_PEER_FIXED;
 }
 
+/* A tree or a set of groups in which all links meet at one rank is just that rank and the others,
+ * and fits only by the chance of who is missing. */
+static gboolean is_flat_hierarchy(const GArray *links, ClewPeerKind kind) {
+    gboolean leads_up = kind == CLEW_PEER_PARENT || kind == CLEW_PEER_LEADER;
+    const ClewLink *all = &g_array_index(links, ClewLink, 0);
+    if (!leads_up && kind != CLEW_PEER_CHILDREN && kind != CLEW_PEER_FOLLOWERS)
+        return FALSE;
+    for (guint i = 1; i < links->len; i++)
+        if (leads_up ? all[i].peer != all[0].peer : all[i].pid != all[0].pid)
+            return FALSE;
+    return TRUE;
+}
+
 static guint cost_of(Cover *cover, ClewPeerKind kind) {
     guint n_links = cover->links->len;
-    guint n_allowed = cover->search->is_tolerant ? (n_links + 2) / 8 : 0;
+    guint n_allowed = cover->search->is_tolerant ? clew_few_ranks_of(n_links) : 0;
+    if (is_flat_hierarchy(cover->links, kind))
+        return NO_FIT;
     for (guint i = 0; i < n_links; i++)
         cover->n_left[i] = g_array_index(cover->links, ClewLink, i).count;
     add_rules(cover, kind);
+    /* Round an axis of one, a rank is its own neighbour. */
+    if (kind == CLEW_PEER_GRID && cover->rules->len > 0)
+        try_rule(cover, &(ClewPeerRule){CLEW_PEER_RING}, cover->search->grid->n_procs);
     if (cover->rules->len > 0 && count_unexplained(cover) > MIN(n_allowed, 1) &&
         companion_of(kind) != CLEW_PEER_ANY)
         add_rules(cover, companion_of(kind));

@@ -1,4 +1,5 @@
 /* Rounds of one family are one phase, unless they come in a few different shapes. */
+#include "base/hash.h"
 #include "infer/model-private.h"
 #include "infer/ragged-end.h"
 
@@ -37,6 +38,7 @@ static gboolean is_near(const ClewModel *model, const Variant *rare, const Varia
         }
     }
     guint32 n_ranks = rounds[1]->end - rounds[1]->first;
+    /* A fault touches a rank and its two peers, or in a wide round a quarter of the ranks. */
     return differing.count <= (n_ranks < 4 ? 1 : MAX(MIN(3, n_ranks / 2), n_ranks / 4));
 }
 

@@ -92,6 +92,17 @@ static ClewEvent end_of_late_reads(const Cutter *cutter, ClewEvent start, ClewEv
     return event;
 }
 
+/* Whether a rare event does the same as a later one, from another line. The send that primes a
+ * ring before its loop is such a one, and begins a round as those within the loop do. */
+static gboolean stands_in_for(const Cutter *cutter, ClewEvent rare, ClewEvent event) {
+    const ClewCensus *census = cutter->census;
+    const ClewDeed *a = &clew_sort_of(census, rare)->deed;
+    const ClewDeed *b = &clew_sort_of(census, event)->deed;
+    return cutter->n_common[census->channel_of[rare]] == 0 && a->type == b->type &&
+           clew_label_code(a->label) == clew_label_code(b->label) &&
+           clew_channel_of(census, rare)->peer == clew_channel_of(census, event)->peer;
+}
+
 /* A share ends where its first common channel comes again, once most of the others have come. On
  * a ring of two, a rank does write twice to one neighbour in a round. */
 static ClewEvent end_of_share(Cutter *cutter, ClewEvent start, ClewEvent limit) {
@@ -120,6 +131,9 @@ static ClewEvent end_of_share(Cutter *cutter, ClewEvent start, ClewEvent limit) 
         cutter->seen_in[channel] = start + 1;
         if (cutter->n_common[channel] == 0)
             continue;
+        if (leader != CLEW_NONE && n_seen >= cutter->n_common[channel] &&
+            stands_in_for(cutter, start, event))
+            return event;
         if (channel == leader) {
             second_lead = MIN(second_lead, event);
             if (2 * n_seen > cutter->n_common[channel])

@@ -1,4 +1,5 @@
 /* What the rounds of a phase have in common. */
+#include "base/hash.h"
 #include "infer/model-private.h"
 
 ClewPhase *clew_phase_new(void) {
@@ -86,9 +87,11 @@ static void judge(const ClewModel *model, ClewPhase *phase, const Record *record
         n_reordered += record->n_reordered;
         all_have_habits &= !takes_part || 2 * record->n_alike >= phase->rounds->len;
     }
+    /* Three shares and a twentieth may be odd, but never over a quarter. */
     guint64 n_allowed = model->is_tolerant ? MIN(n_due / 4, 3 + n_due / 20) : 0;
     phase->is_steady = n_odd <= n_allowed && all_have_habits;
     phase->is_uniform = n_odd == 0 && n_reordered == 0;
+    /* A reordering or two is a fault. Beyond one share in a hundred it is a habit. */
     phase->is_racy = phase->is_steady && n_reordered > MIN(n_allowed, 2 + n_due / 100);
 }
 

@@ -3,6 +3,12 @@
 
 #include <string.h>
 
+/* Sizes and tags are held to a stricter rule than peers, since more events vote on them. */
+enum { FEWEST_WITH_ODD_VALUE = 8, EVENTS_PER_ODD_VALUE = 50, EVENTS_PER_ODD_CHANNEL = 16 };
+
+/* A counter of so many rounds may skip twice, and each skip takes two from the lead. */
+enum { LONG_COUNTER = 10, LEAD_LOST_TO_SKIPS = 4 };
+
 ClewTerm clew_term_of(const ClewModel *model, ClewEvent example) {
     const ClewSort *sort = clew_sort_of(model->census, example);
     ClewTerm term = {.sort = sort, sort->deed, example};
@@ -11,7 +17,8 @@ ClewTerm clew_term_of(const ClewModel *model, ClewEvent example) {
 }
 
 static gboolean are_few(const ClewModel *model, guint32 n_odd, guint32 count) {
-    return n_odd == 0 || (model->is_tolerant && count >= 8 && n_odd <= MAX(1, count / 50));
+    return n_odd == 0 || (model->is_tolerant && count >= FEWEST_WITH_ODD_VALUE &&
+                          n_odd <= MAX(1, count / EVENTS_PER_ODD_VALUE));
 }
 
 static gint64 size_at(const ClewModel *model, ClewEvent event) {
@@ -24,9 +31,9 @@ static void fit_size(const ClewModel *model, ClewTerm *term, const GArray *event
     guint32 n_unlike_channel = 0;
     for (guint i = 0; i < events->len; i++)
         clew_majority_vote(&size, size_at(model, clew_ids_get(events, i)));
-    for (guint i = 0;
-         size.lead < events->len && i < events->len &&
-         (n_unlike_all <= events->len / 16 + 1 || are_few(model, n_unlike_channel, events->len));
+    for (guint i = 0; size.lead < events->len && i < events->len &&
+                      (n_unlike_all <= events->len / EVENTS_PER_ODD_CHANNEL + 1 ||
+                       are_few(model, n_unlike_channel, events->len));
          i++) {
         ClewEvent event = clew_ids_get(events, i);
         n_unlike_all += size_at(model, event) != size.value;
@@ -35,7 +42,7 @@ static void fit_size(const ClewModel *model, ClewTerm *term, const GArray *event
     }
     gboolean follows_channel = are_few(model, n_unlike_channel, events->len);
     if (are_few(model, n_unlike_all, events->len) ||
-        (follows_channel && n_unlike_all <= events->len / 16)) {
+        (follows_channel && n_unlike_all <= events->len / EVENTS_PER_ODD_CHANNEL)) {
         term->size_kind = size.value == CLEW_NO_SIZE ? CLEW_SIZE_VARIES : CLEW_SIZE_CONSTANT;
         term->deed.size = size.value;
         term->has_odd_values |= n_unlike_all > 0;
@@ -54,6 +61,19 @@ static void fit_root(const ClewModel *model, ClewTerm *term, const GArray *event
         n_odd += clew_deed_of(model->history, clew_ids_get(events, i)).peer != root.value;
     if (are_few(model, n_odd, events->len)) {
         term->deed.peer = (guint32)root.value;
+        term->has_odd_values |= n_odd > 0;
+    }
+}
+
+/* One routine often reduces in several ways, so only a lone odd event is an exception. */
+static void fit_reduction(const ClewModel *model, ClewTerm *term, const GArray *events) {
+    ClewMajority reduction = {0};
+    for (guint i = 0; i < events->len; i++)
+        clew_majority_vote(&reduction,
+                           clew_deed_of(model->history, clew_ids_get(events, i)).reduction);
+    guint32 n_odd = (events->len - reduction.lead + 1) / 2;
+    if (n_odd <= 1 && are_few(model, n_odd, events->len)) {
+        term->deed.reduction = (guint32)reduction.value;
         term->has_odd_values |= n_odd > 0;
     }
 }
@@ -129,7 +149,7 @@ static void fit_counter(const ClewModel *model, ClewTerm *term, const GArray *ev
         return;
     for (guint i = 0; i < ends->len; i++)
         clew_majority_vote(&offset, tags[i] - i * step.value);
-    if (offset.lead + (ends->len >= 10 ? 4 : 0) >= ends->len) {
+    if (offset.lead + (ends->len >= LONG_COUNTER ? LEAD_LOST_TO_SKIPS : 0) >= ends->len) {
         term->tag_step = step.value;
         term->tag_offset = offset.value;
         term->has_odd_values |= n_odd > 0 || offset.lead < ends->len;
@@ -163,6 +183,8 @@ void clew_term_fit_values(const ClewModel *model, ClewTerm *term, const GArray *
     if (clew_type_is_marker(term->deed.type))
         return;
     fit_size(model, term, events);
+    if (term->deed.type == CLEW_COLLECTIVE)
+        fit_reduction(model, term, events);
     if (!clew_type_is_message(term->deed.type))
         fit_root(model, term, events);
     else if (term->deed.label.kind == CLEW_NIL)

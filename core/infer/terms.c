@@ -1,5 +1,6 @@
 #include "infer/terms.h"
 
+#include "infer/majority.h"
 #include "infer/peer-fit.h"
 
 #include <string.h>
@@ -32,7 +33,7 @@ static gboolean is_pairwise(const ClewModel *model, const GArray *sample) {
         }
         n_others += !is_paired;
     }
-    return n_others <= sample->len / 8;
+    return n_others <= clew_few_of(sample->len);
 }
 
 static GArray *fit_sorts(const Finder *finder, const Sorts sorts, const ClewSort *example) {

@@ -34,6 +34,11 @@ gboolean clew_front_has_ended(const ClewFront *front, guint32 pid) {
            clew_blocking_call(history, pid) == CLEW_NONE;
 }
 
+gboolean clew_front_has_run_out(const ClewFront *front, guint32 pid) {
+    const ClewHistory *history = front->expecter->history;
+    return front->at[pid] == history->first[pid + 1] && clew_rank_is_truncated(history, pid);
+}
+
 static const ClewHabit *habit_of(const ClewFront *front, const ClewPhase *phase, guint32 pid) {
     for (guint i = 0; i < phase->habits->len; i++) {
         const ClewHabit *habit = phase->habits->pdata[i];
@@ -109,7 +114,7 @@ static void read_rank(ClewFront *front, ClewReading *reading, guint32 letter,
           (!phase->keeps_habits || clew_rank_is_unfinished(expecter->history, reading->pid)))) {
         reading->at = example->end;
         reading->n_matched = clew_share_length(example);
-    } else if (example && !expecter->is_own && clew_phase_is_repeatable(phase)) {
+    } else if (example && !expecter->is_own && phase->is_repeatable) {
         clew_expect_by_example(expecter, phase, example, front->list);
         compare_with(reading, front->list);
     } else if (habit) {
@@ -130,15 +135,18 @@ static void try_rank(ClewTrial *trial, ClewFront *front, guint32 pid, const Clew
                            front->at[pid],
                            trial->lapses};
     guint n_before = trial->lapses->len;
-    if (front->is_lost[pid])
+    if (front->is_lost[pid] || clew_front_has_run_out(front, pid))
         return;
     read_rank(front, &reading, trial->letter, example);
-    ClewTaking taking = {{pid, reading.start, reading.at}, reading.is_lost};
+    /* No pattern takes a share that the end of the trace has cut short. */
+    ClewTaking taking = {{pid, reading.start, reading.at},
+                         reading.is_lost,
+                         reading.is_broken_off || (reading.is_lost && !reading.phase->habits)};
     for (guint i = n_before; i < trial->lapses->len; i++) {
         ClewDepartureKind kind = g_array_index(trial->lapses, ClewLapse, i).kind;
-
         taking.is_odd |=
             kind != CLEW_DEPARTURE_SIZE && kind != CLEW_DEPARTURE_COMM &&
+            kind != CLEW_DEPARTURE_REDUCTION &&
             (kind != CLEW_DEPARTURE_BLOCKED || !reading.phase->habits || reading.is_broken_off);
     }
     if (reading.at == reading.start && trial->lapses->len == n_before)
@@ -166,7 +174,7 @@ static gboolean follows_example(const ClewFront *front, guint32 letter) {
     if (!expecter->has_same_ranks || front->round >= model->string->len ||
         clew_ids_get(model->string, front->round) != letter)
         return FALSE;
-    return expecter->is_own ? !phase->is_steady : phase->habits || clew_phase_is_repeatable(phase);
+    return expecter->is_own ? !phase->is_steady : phase->habits || phase->is_repeatable;
 }
 
 static void try_all_ranks(ClewTrial *trial, ClewFront *front, gboolean is_strict) {

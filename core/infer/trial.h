@@ -46,3 +46,6 @@ void clew_trial_run(ClewTrial *trial, ClewFront *front, guint32 letter, gboolean
 
 /* Whether the rank has no event left, and is in no call that could be one. */
 gboolean clew_front_has_ended(const ClewFront *front, guint32 pid);
+
+/* Whether the trace has no more of a rank that went on. It has no vote then. */
+gboolean clew_front_has_run_out(const ClewFront *front, guint32 pid);

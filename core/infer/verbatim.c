@@ -2,9 +2,13 @@
 
 enum { WINDOW = 32 };
 
+static gboolean may_move(const ClewModel *model, ClewEvent event) {
+    return clew_sort_of(model->census, event)->is_racy || clew_is_chosen(model->history, event);
+}
+
 static ClewExpected expect_event(const ClewModel *model, ClewEvent event) {
     ClewExpected expected = {clew_deed_of(model->history, event), .reference = event};
-    expected.group = clew_sort_of(model->census, event)->is_racy ? 1 : 0;
+    expected.group = may_move(model, event) ? 1 : 0;
     if (model->families.answers[clew_channel_of(model->census, event)->sort])
         expected.deed.peer = CLEW_NONE;
     return expected;
@@ -17,10 +21,9 @@ static void compare_rank(ClewReading *reading, GArray *list) {
     guint n_before = reading->lapses->len;
     for (ClewEvent event = model->history->first[reading->pid];
          event < end && reading->lapses->len == n_before;) {
-        /* Receives that race stay in one window. */
+        /* Events that race stay in one window. */
         for (g_array_set_size(list, 0);
-             event < end && (list->len < WINDOW || clew_sort_of(model->census, event)->is_racy);
-             event++) {
+             event < end && (list->len < WINDOW || may_move(model, event)); event++) {
             ClewExpected expected = expect_event(model, event);
             g_array_append_val(list, expected);
         }
@@ -46,4 +49,16 @@ void clew_compare_verbatim(ClewExpecter *expecter, GArray *lapses) {
         compare_rank(
             &(ClewReading){expecter, NULL, pid, history->first[pid], history->first[pid], lapses},
             list);
+}
+
+gboolean clew_has_floating_collective(const ClewHistory *history) {
+    for (guint32 pid = 0; pid < history->n_procs; pid++) {
+        ClewEvent first = history->first[pid];
+        for (ClewEvent event = first; event + 1 < history->first[pid + 1]; event++)
+            if (clew_history_hub(history, event) &&
+                clew_history_posted(history, event + 1) <= event - first &&
+                clew_is_chosen(history, event) && clew_is_chosen(history, event + 1))
+                return TRUE;
+    }
+    return FALSE;
 }

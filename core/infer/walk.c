@@ -1,7 +1,11 @@
 #include "infer/walk.h"
 
+#include "infer/dismissal.h"
+#include "infer/dissent.h"
 #include "infer/extras.h"
+#include "infer/skipped-peer.h"
 #include "infer/trial.h"
+#include "infer/truncation.h"
 #include "infer/verbatim.h"
 
 /* A trial's score is the share of its ranks that go on as expected, but for these. */
@@ -9,6 +13,9 @@
 #define SCORE_OF_DUE_ROUND 0.99 /* beats all but a perfect trial */
 #define CONVINCING_SCORE 0.9    /* goes on even if as many ranks have ended */
 #define COST_OF_FOREIGN_SITES 0.1
+
+/* Of those that suit a run equally well: the ways to order three axes. */
+enum { MOST_GRIDS = 6 };
 
 enum { MOST_LAPSES_OF_RANK = 8, MOST_ODD_SHARES = 256, EVENTS_PER_PROGRESS_STEP = 1 << 17 };
 
@@ -32,6 +39,7 @@ typedef struct {
     ClewFront front;
     ClewExtras extras;
     Rank *ranks;
+    guint64 *dissenters;
     /* The model may leave it open for a while which of several states the run is in. */
     guint64 states;
     ClewSpot spots[CLEW_START + 1];
@@ -48,6 +56,7 @@ static void walker_clear(Walker *walker) {
     clew_trial_clear(&walker->best);
     clew_trial_clear(&walker->other);
     g_free(walker->ranks);
+    g_free(walker->dissenters);
 }
 
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Walker, walker_clear)
@@ -147,6 +156,8 @@ static void commit(Walker *walker, guint64 letters) {
         walk->fork = walker->now.spot;
     }
     walker->front.round = is_due ? walker->front.round + 1 : CLEW_NONE;
+    clew_report_dissenters(trial, walk->history, walker->dissenters);
+    clew_report_missing_dismissals(trial, walker->front.expecter);
     for (guint i = 0; i < trial->takings->len; i++)
         clew_extras_check(&walker->extras, trial->letter,
                           &g_array_index(trial->takings, ClewTaking, i).share, trial->lapses);
@@ -219,8 +230,10 @@ static gboolean prefers_end(const Walker *walker) {
     if (is_perfect(&walker->best) || !(walker->states & walker->automaton->ends))
         return FALSE;
     for (guint32 pid = 0; pid < walker->walk->history->n_procs; pid++) {
-        n_live += !walker->front.is_lost[pid];
-        n_ended += !walker->front.is_lost[pid] && clew_front_has_ended(&walker->front, pid);
+        if (walker->front.is_lost[pid] || clew_front_has_run_out(&walker->front, pid))
+            continue;
+        n_live++;
+        n_ended += clew_front_has_ended(&walker->front, pid) ? 1 : 0;
     }
     return score == 0 || (score < CONVINCING_SCORE && n_ended >= score * n_live);
 }
@@ -241,6 +254,17 @@ static void report_leftovers(Walker *walker) {
         record(walker, g_array_index(lapses, ClewLapse, i));
 }
 
+static gboolean defies_model(const ClewWalk *walk) {
+    const ClewForm *loop = clew_model_main_loop(walk->model);
+    if (loop && loop->kind == CLEW_FORM_MIX)
+        return TRUE;
+    /* Without a lapse, a floating collective may still upset the count of rounds. */
+    if (walk->lapses->len == 0 && walk->history->n_events != walk->model->history->n_events)
+        return FALSE;
+    return clew_has_floating_collective(walk->model->history) ||
+           clew_has_floating_collective(walk->history);
+}
+
 /* Keeps only what the options asked for, and leaves the rest to a comparison event by event. */
 static void redo_verbatim(ClewWalk *walk, ClewExpecter *expecter) {
     guint n_kept = 0;
@@ -249,6 +273,7 @@ static void redo_verbatim(ClewWalk *walk, ClewExpecter *expecter) {
         if (lapse.kind >= CLEW_DEPARTURE_WILDCARD)
             g_array_index(walk->lapses, ClewLapse, n_kept++) = lapse;
     }
+    walk->is_verbatim = TRUE;
     clew_compare_verbatim(expecter, g_array_set_size(walk->lapses, n_kept));
 }
 
@@ -258,6 +283,7 @@ static gboolean follow(ClewWalk *walk, ClewExpecter *expecter, ClewDiffOptions o
                              walk->model->automaton,
                              clew_model_main_loop(walk->model),
                              .ranks = g_new0(Rank, walk->history->n_procs + 1),
+                             .dissenters = clew_find_dissenters(walk->history),
                              .states = clew_bit(CLEW_START),
                              .now = {{CLEW_START}, .overall = CLEW_NONE}};
     walker.spots[CLEW_START] = walker.now.spot;
@@ -285,10 +311,11 @@ static gboolean follow(ClewWalk *walk, ClewExpecter *expecter, ClewDiffOptions o
     return TRUE;
 }
 
-ClewWalk *clew_walk(const ClewModel *model, const ClewHistory *history,
-                    const ClewDiffOptions *options, const ClewProgress *progress, GError **error) {
+static ClewWalk *walk_on_grid(const ClewModel *model, const ClewHistory *history,
+                              const ClewGrid *grid, const ClewDiffOptions *options,
+                              const ClewProgress *progress, GError **error) {
     g_auto(ClewExpecter) expecter;
-    clew_expecter_init(&expecter, model, history, !options);
+    clew_expecter_init(&expecter, model, history, grid, !options);
     g_autoptr(ClewWalk) walk = g_new(ClewWalk, 1);
     *walk = (ClewWalk){model,
                        history,
@@ -302,10 +329,37 @@ ClewWalk *clew_walk(const ClewModel *model, const ClewHistory *history,
     expecter.is_learning = FALSE;
     if (!follow(walk, &expecter, options ? *options : (ClewDiffOptions){0}, progress, error))
         return NULL;
-    const ClewForm *loop = clew_model_main_loop(model);
-    if (options && expecter.has_same_ranks && loop && loop->kind == CLEW_FORM_MIX)
+    if (options && expecter.has_same_ranks && defies_model(walk))
         redo_verbatim(walk, &expecter);
+    if (clew_run_is_truncated(model->history))
+        clew_drop_lapses_beyond_model(walk);
+    if (walk->is_own)
+        clew_report_skipped_peers(walk);
     return g_steal_pointer(&walk);
+}
+
+static guint64 count_lapses(const ClewWalk *walk) {
+    guint64 count = walk->lapses->len;
+    for (guint i = 0; i < walk->lapses->len; i++)
+        count += g_array_index(walk->lapses, ClewLapse, i).n_repeats;
+    return count;
+}
+
+ClewWalk *clew_walk(const ClewModel *model, const ClewHistory *history,
+                    const ClewDiffOptions *options, const ClewProgress *progress, GError **error) {
+    g_autoptr(GArray) grids = clew_list_likely_grids(model, history);
+    g_autoptr(ClewWalk) best = NULL;
+    for (guint i = 0; i < MIN(grids->len, MOST_GRIDS) && (!best || best->lapses->len > 0); i++) {
+        g_autoptr(ClewWalk) walk = walk_on_grid(model, history, &g_array_index(grids, ClewGrid, i),
+                                                options, progress, error);
+        if (!walk)
+            return NULL;
+        if (best && count_lapses(walk) >= count_lapses(best))
+            continue;
+        g_clear_pointer(&best, clew_walk_free);
+        best = g_steal_pointer(&walk);
+    }
+    return g_steal_pointer(&best);
 }
 
 void clew_walk_free(ClewWalk *walk) {

@@ -23,11 +23,11 @@ typedef struct {
     gboolean is_own;
     ClewGrid grid;
     GArray *lapses;
-    GArray *odd_shares;   /* of the model's own run, up to where it comes apart */
-    guint32 n_iterations; /* of the model's main loop */
-    gboolean
-        has_same_path; /* it has the modelled run's phases in their order, or some first ones */
-    ClewSpot fork;     /* else where it goes another way */
+    GArray *odd_shares;     /* of the model's own run, up to where it comes apart */
+    guint32 n_iterations;   /* of the model's main loop */
+    gboolean has_same_path; /* it has the modelled run's phases in order, or some first ones */
+    ClewSpot fork;          /* else where it goes another way */
+    gboolean is_verbatim;   /* the runs were compared event by event instead */
 } ClewWalk;
 
 /* With `options` NULL, the history is the model's own and is held to its rules. Fails only if it is

@@ -1,6 +1,8 @@
 #include "infer/wording.h"
 
+#include "base/hash.h"
 #include "base/text.h"
+#include "history/ledger.h"
 
 #include <string.h>
 
@@ -132,6 +134,8 @@ static void append_details(GString *out, const ClewDeed *deed, ClewDepartureKind
         g_string_append(out, clew_type_is_marker(deed->type) ? " " : " with tag ");
         clew_scalar_append(out, deed->label);
     }
+    if (kind == CLEW_DEPARTURE_REDUCTION && deed->reduction)
+        g_string_append_printf(out, " by %s", clew_reduction_name(deed->reduction));
     if (kind == CLEW_DEPARTURE_COMM)
         g_string_append(out, clew_comm_is_world(deed->comm)
                                  ? " on MPI_COMM_WORLD"
@@ -289,6 +293,7 @@ ClewDeparture *clew_put_into_words(const ClewWording *wording, const ClewLapse *
         .pid = lapse->pid,
         .event = lapse->found == CLEW_NONE ? last : lapse->found,
         .reference = lapse->has_expected ? lapse->expected.reference : CLEW_NONE,
+        .is_end_due = !lapse->has_expected,
         .iteration = iterations->len > 0 ? clew_ids_get(iterations, 0) : CLEW_NONE,
         .iterations = iterations,
         .overall = lapse->overall,

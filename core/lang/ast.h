@@ -60,6 +60,7 @@ typedef struct ClewExpr {
     gconstpointer target; /* the table row or the definition that the name stands for */
     gconstpointer data;   /* what a built-in prepared when it was bound */
     guint index;          /* of a parameter or field; CLEW_NONE for an attribute that is no field */
+    guint own_field;      /* a user field with the name of that field, which comes first; or 0 */
     gboolean is_computed; /* an attribute that some formula computes */
     gboolean from_end;    /* a relation narrowed by `last` */
     gboolean is_constant; /* the same at every anchor */

@@ -114,6 +114,8 @@ static const char *read_symbol(const char *start, ClewToken *token) {
             return start + strlen(symbols[i]);
         }
     }
+    if (*start == '\'')
+        return reject(token, "a string stands in double quotes", start + 1);
     return reject(token, "this character has no meaning here", g_utf8_next_char(start));
 }
 

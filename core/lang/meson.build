@@ -5,5 +5,6 @@ core_sources += files(
   'parse-pattern.c',
   'parse-statement.c',
   'parser.c',
+  'slips.c',
   'source.c',
 )

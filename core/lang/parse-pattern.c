@@ -1,7 +1,8 @@
 /* Chains and pt-chains. They share one grammar, and a later check keeps the levels apart. */
 #include "base/limits.h"
-#include "base/text.h"
+#include "base/suggestion.h"
 #include "lang/grammar.h"
+#include "lang/slips.h"
 
 static void count_part(ClewPattern *pattern, const ClewPattern *part) {
     pattern->holds |= part->holds;
@@ -126,7 +127,9 @@ static ClewPattern *refuse_unknown(ClewParser *parser, ClewWord word) {
     capitalised[0] = g_ascii_toupper(capitalised[0]);
     if (clew_event_class_parse(capitalised, &(ClewEventClass){0}))
         clew_suggestion_offer(&suggestion, capitalised);
-    g_autofree char *hint = clew_suggestion_format(&suggestion);
+    g_autofree char *hint = clew_slip_hint(suggestion.wanted, CLEW_SLIP_IN_PATTERN);
+    if (!hint)
+        hint = clew_suggestion_format(&suggestion);
     return clew_parser_fail(parser, word.span, "unknown pattern '%s'%s", suggestion.wanted, hint);
 }
 

@@ -1,5 +1,5 @@
 /* Statements. */
-#include "base/text.h"
+#include "base/suggestion.h"
 #include "lang/grammar.h"
 
 typedef struct {
@@ -332,7 +332,10 @@ static void refuse_statement(ClewParser *parser) {
 
 static void parse_statement(ClewParser *parser, ClewStatement *statement) {
     const Form *form = find_form(parser->token);
-    if (at_bare_definition(parser->token)) {
+    if (at_bare_definition(parser->token) && parser->token[2].kind == CLEW_TOKEN_LITERAL) {
+        clew_parser_fail(parser, clew_parser_span(parser, parser->token + 2),
+                         "this is no pattern; 'def %s = ...' names a value", parser->token->text);
+    } else if (at_bare_definition(parser->token)) {
         parse_bare_definition(parser, statement);
     } else if (form) {
         parser->token++;

@@ -1,6 +1,7 @@
 #include "base/limits.h"
 #include "base/text.h"
 #include "lang/grammar.h"
+#include "lang/slips.h"
 
 ClewParser *clew_parser_new(const ClewSource *source) {
     ClewParser *parser = g_new0(ClewParser, 1);
@@ -72,7 +73,9 @@ gpointer clew_parser_expected(ClewParser *parser, const char *what) {
         g_autoptr(GString) found = g_string_new(NULL);
         clew_span_append(found, span);
         clew_shorten(found, 0, 40);
-        clew_parser_fail(parser, span, "expected %s, but found '%s'", what, found->str);
+        g_autofree char *hint = clew_slip_hint(found->str, CLEW_SLIP_IN_FORMULA);
+        clew_parser_fail(parser, span, "expected %s, but found '%s'%s", what, found->str,
+                         hint ? hint : "");
     }
     return NULL;
 }

@@ -1,7 +1,7 @@
 #include "lang/source.h"
 
+#include "base/encoding.h"
 #include "base/limits.h"
-#include "formats/encoding.h"
 
 #include <gio/gio.h>
 #include <string.h>

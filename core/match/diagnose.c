@@ -4,6 +4,8 @@
 #include "match/matcher.h"
 #include "tree/node.h"
 
+#include <string.h>
+
 enum { MOST_GROUPS = 8 };
 
 typedef struct {
@@ -145,6 +147,26 @@ static void suggest_filter(ClewMatcher *matcher, const ClewStatement *definition
     }
 }
 
+/* Returns whether the chain names the event in its way, but as C_Allreduce or C_MPI_Allreduce. */
+static gboolean suggest_spelling(const ClewHistory *history, const ClewProgram *program,
+                                 ClewEvent found, GString *out) {
+    const char *op = clew_history_text(history, CLEW_FIELD_OP, found);
+    for (guint32 pc = 0; op && pc < program->code->len; pc++) {
+        const ClewInstruction *take = clew_program_at(program, pc);
+        const char *suffix =
+            take->opcode == CLEW_DO_TAKE ? clew_quark_text(take->pattern->event.suffix) : NULL;
+        if (!suffix || g_str_equal(suffix, op))
+            continue;
+        suffix += g_str_has_prefix(suffix, "MPI_") ? strlen("MPI_") : 0;
+        if (g_ascii_strcasecmp(suffix, op) == 0) {
+            g_string_append_printf(out, "  The chain has %s, but the trace spells it '%s'.\n",
+                                   clew_quark_text(take->pattern->event.name), op);
+            return TRUE;
+        }
+    }
+    return FALSE;
+}
+
 static gboolean meets_obstacle(const ClewMismatch *mismatch) {
     return mismatch->found != CLEW_NONE &&
            (mismatch->kind == CLEW_MISMATCH_CLASS || mismatch->kind == CLEW_MISMATCH_INTERLEAVING);
@@ -162,6 +184,7 @@ static void append_groups(const Diagnosis *diagnosis, const ClewPChain *pchain, 
     const GPtrArray *groups = diagnosis->groups;
     g_ptr_array_sort(diagnosis->groups, compare_groups);
     g_autoptr(GArray) obstructed = clew_ids_new();
+    ClewEvent obstacle = CLEW_NONE;
     for (guint i = 0; i < MIN(groups->len, MOST_GROUPS); i++) {
         const Group *group = groups->pdata[i];
         g_string_append(out, "  ");
@@ -169,13 +192,16 @@ static void append_groups(const Diagnosis *diagnosis, const ClewPChain *pchain, 
         g_string_append_printf(out, ": %s.\n", group->reason);
         append_example(diagnosis->matcher, pchain ? pchain->program : NULL, &group->example,
                        group->pids->len > 1 ? "    The first is " : "    That is ", out);
-        if (meets_obstacle(&group->example))
+        if (meets_obstacle(&group->example)) {
             clew_ids_add(obstructed, clew_ids_get(group->pids, 0));
+            obstacle = group->example.found;
+        }
     }
     if (groups->len > MOST_GROUPS)
         g_string_append_printf(out, "  ... and %u more reason%s.\n", groups->len - MOST_GROUPS,
                                clew_plural(groups->len - MOST_GROUPS));
-    if (pchain)
+    if (pchain && obstacle != CLEW_NONE &&
+        !suggest_spelling(diagnosis->matcher->context->history, pchain->program, obstacle, out))
         suggest_filter(diagnosis->matcher, pchain->definition, pchain->program, pchain->view,
                        obstructed, out);
 }

@@ -1,4 +1,5 @@
 /* What each instruction does. */
+#include "base/hash.h"
 #include "match/trail.h"
 #include "tree/node.h"
 
@@ -35,12 +36,13 @@ gboolean clew_machine_spend(ClewMachine *machine, guint64 steps) {
     const ClewProgram *program = machine->program;
     guint64 reach = MAX(machine->reach, machine->mismatch.n_taken);
     guint64 limit = CLEW_BASE_STEPS + STEPS_PER_PART_AND_EVENT * program->weight * reach;
-    if (machine->steps > limit || machine->builder->tree->n_nodes > CLEW_MAX_NODES)
+    if (machine->steps > limit)
         return clew_fail_at(&machine->error, program->span, CLEW_ERROR_LIMIT,
                             "this chain reached the step limit of %" G_GUINT64_FORMAT
                             "; it can match the same events in too many ways",
                             limit);
-    return clew_progress_step(machine->progress, "Matching", -1, &machine->error);
+    return clew_tree_builder_check_size(machine->builder, &machine->error) &&
+           clew_progress_step(machine->progress, "Matching", -1, &machine->error);
 }
 
 gboolean clew_machine_mismatch(ClewMachine *machine, const State *state, ClewMismatchKind kind,

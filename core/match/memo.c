@@ -1,6 +1,6 @@
 #include "match/memo.h"
 
-#include "base/bits.h"
+#include "base/hash.h"
 
 #include <string.h>
 

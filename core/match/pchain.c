@@ -91,11 +91,10 @@ static void drop_claims(ClewMatcher *matcher, guint32 first) {
 }
 
 static gboolean report_progress(ClewMatcher *matcher) {
+    if (matcher->error || !clew_tree_builder_check_size(&matcher->builder, &matcher->error))
+        return FALSE;
     if (++matcher->tries % TRIES_PER_PROGRESS_STEP != 0)
-        return !matcher->error;
-    if (matcher->builder.tree->n_nodes > CLEW_MAX_NODES)
-        return clew_fail(&matcher->error, CLEW_ERROR_LIMIT,
-                         "the match tree has more than the limit of %d nodes", CLEW_MAX_NODES);
+        return TRUE;
     double fraction = (double)matcher->n_removed / MAX(matcher->context->history->n_events, 1);
     return clew_progress_step(matcher->context->progress, "Matching", fraction, &matcher->error);
 }
@@ -138,7 +137,7 @@ ClewAttempt clew_matcher_attempt(ClewMatcher *matcher, ClewPChain *pchain, guint
     if (!on_all)
         wake_ranks(matcher, pchain, observe != NULL);
     for (guint32 pid = clew_skip_set_next(&pchain->awake, 0);
-         pid != CLEW_NONE && !matcher->error && report_progress(matcher);
+         pid != CLEW_NONE && report_progress(matcher);
          pid = clew_skip_set_next(&pchain->awake, pid + 1)) {
         prefetch_rank(matcher, pchain->view, pid + RANKS_AHEAD);
         ClewRankResult result = try_rank(matcher, pchain, node, pid);

@@ -24,7 +24,8 @@ struct ClewRecall {
 static gboolean reads_plain_field(ClewRecall *recall, const ClewHistory *history,
                                   const ClewExpr *expr) {
     const ClewBuiltin *builtin = expr->target;
-    const char *name = builtin && !expr->is_computed && expr->n_args == 0 ? builtin->name : "";
+    const char *name =
+        builtin && !expr->is_computed && !expr->own_field && expr->n_args == 0 ? builtin->name : "";
     if (g_str_equal(name, "peer"))
         return !(recall->peers = clew_history_column(history, CLEW_FIELD_PEER))->kinds;
     if (g_str_equal(name, "tag"))

@@ -1,5 +1,7 @@
 #include "match/trail.h"
 
+#include "base/hash.h"
+
 typedef ClewMachineState State;
 
 typedef struct {

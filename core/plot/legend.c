@@ -5,14 +5,7 @@
 enum { ROW = 20, SWATCH = 11, GAP = 7, LONGEST_VALUE = 18 };
 
 static char *value_label(const ClewPlot *plot, guint32 class) {
-    ClewValue value = clew_classes_value(plot->classes, class);
-    if (value.kind == CLEW_REAL) {
-        char digits[G_ASCII_DTOSTR_BUF_SIZE];
-        return g_strdup(g_ascii_formatd(digits, sizeof digits, "%.6g", value.real));
-    }
-    GString *label = g_string_new(NULL);
-    clew_value_append_briefly(label, value, LONGEST_VALUE);
-    return g_string_free(label, FALSE);
+    return clew_value_label(clew_classes_value(plot->classes, class), LONGEST_VALUE);
 }
 
 static char *count_label(const ClewPlot *plot, guint32 class) {

@@ -109,6 +109,28 @@ static void append_legend(const Grid *grid, GString *out) {
     g_string_append(out, grid->listed->len < plot->present->len ? ", . = others\n" : "\n");
 }
 
+/* The grid is too coarse to read a rank from, so the few points of a rare class are named. */
+static void append_rare_points(const Grid *grid, GString *out) {
+    enum { MOST_NAMED = 4, POINTS_PER_RARE_ONE = 16 };
+    const ClewFigure *figure = grid->figure;
+    const ClewPlot *plot = figure->plot;
+    guint most = MIN(MOST_NAMED, figure->n_marks / POINTS_PER_RARE_ONE);
+    guint n_named = 0;
+    for (guint i = 0; i < figure->n_marks && n_named < MOST_NAMED; i++) {
+        ClewMark mark = clew_figure_mark(figure, i);
+        if (mark.point == CLEW_NONE || plot->counts[mark.class] > most)
+            continue;
+        guint32 node = clew_plot_point(plot, mark.point)->node;
+        g_autofree char *x = clew_figure_tick_label(figure, &figure->x, mark.x);
+        g_autofree char *y = clew_figure_tick_label(figure, &figure->y, mark.y);
+        g_string_append_printf(out, "  %c is at %s %s, %s %s: ", symbol_of(grid, mark.class),
+                               figure->x.title, x, figure->y.title, y);
+        clew_value_append(out, clew_node(plot->nodes.tree, node));
+        g_string_append_c(out, '\n');
+        n_named++;
+    }
+}
+
 void clew_figure_append_text(const ClewFigure *figure, GString *out) {
     if (figure->n_marks == 0)
         return;
@@ -119,4 +141,6 @@ void clew_figure_append_text(const ClewFigure *figure, GString *out) {
         place_mark(&grid, clew_figure_mark(figure, i));
     append_grid(&grid, out);
     append_legend(&grid, out);
+    if (!clew_plot_is_continuous(figure->plot))
+        append_rare_points(&grid, out);
 }

@@ -35,16 +35,10 @@ static gboolean is_call(const ClewCall *call, const char *prefix) {
 
 /* The newest of those that the stream has defined since this was last asked, or NULL. */
 static const ClewRankComm *take_new_comm(Reader *reader, const ClewStream *stream) {
-    for (const ClewRankComm *newest = NULL;; reader->n_comms++) {
-        guint8 number[6] = {0}; /* as a stream would name it */
-        for (guint i = 0; i + 1 < sizeof number; i++)
-            number[i] = (guint8)(reader->n_comms >> 7 * i | 0x80);
-        const ClewRankComm *comm =
-            clew_rank_comms_pick(stream->comms, &(ClewBytes){number, number + sizeof number});
-        if (!comm)
-            return newest;
-        newest = comm;
-    }
+    guint32 n_known = reader->n_comms;
+    reader->n_comms = clew_rank_comms_count(stream->comms);
+    return reader->n_comms > n_known ? clew_rank_comms_at(stream->comms, reader->n_comms - 1)
+                                     : NULL;
 }
 
 static void note_neighbours(ClewRankPlanner *own, const ClewRankComm *comm) {

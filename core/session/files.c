@@ -2,7 +2,7 @@
 
 #include "base/limits.h"
 #include "base/paths.h"
-#include "base/text.h"
+#include "base/suggestion.h"
 #include "session/run.h"
 
 #include <string.h>

@@ -1,4 +1,5 @@
 /* help and completion, made from the tables of statements and built-ins. */
+#include "base/text.h"
 #include "session/run.h"
 #include "sheet/builtins.h"
 #include "sheet/names.h"
@@ -186,14 +187,10 @@ gboolean clew_run_help(ClewRun *run) {
     return out->len > 0 || refuse_topic(run, name);
 }
 
-static int compare_names(gconstpointer a, gconstpointer b) {
-    return strcmp(*(const char *const *)a, *(const char *const *)b);
-}
-
 GStrv clew_state_complete(const ClewState *state, const char *prefix) {
     g_autoptr(GPtrArray) names = list_vocabulary(state);
     g_autoptr(GStrvBuilder) found = g_strv_builder_new();
-    g_ptr_array_sort(names, compare_names);
+    g_ptr_array_sort(names, clew_compare_strings);
     const char *previous = "";
     for (guint i = 0; i < names->len; previous = names->pdata[i++])
         if (g_str_has_prefix(names->pdata[i], prefix) && !g_str_equal(names->pdata[i], previous))

@@ -94,7 +94,6 @@ static GString *begin_row(GString *out, const char *label) {
 
 static void append_groups(GString *out, const char *label, const ClewRankGroups *groups) {
     for (guint i = 0; i < MIN(groups->texts->len, MOST_GROUPS); i++) {
-
         clew_append_ids_briefly(begin_row(out, i ? "" : label), clew_rank_groups_ranks(groups, i));
         g_string_append_printf(out, ": %s\n", clew_rank_groups_text(groups, i));
     }

@@ -1,9 +1,30 @@
 /* Statements that match, and those that choose the events a match can see. */
+#include "base/suggestion.h"
 #include "base/text.h"
 #include "session/json.h"
 #include "session/run.h"
 #include "sheet/names.h"
 #include "tree/node.h"
+
+static ClewQuark name_of(const ClewMatch *match) {
+    return clew_tree_name(match->tree, 0);
+}
+
+/* Typing a match again is the usual way to find its events gone. */
+static void mention_restore(const ClewRun *run, const ClewMatch *match, const guint64 *available) {
+    const GPtrArray *removers = run->draft->removers;
+    gboolean is_repeated = FALSE;
+    gboolean is_any_left = FALSE;
+    if (match->status != CLEW_MATCH_SEARCH_FAILURE && clew_tree_count_leaves(match->tree, 0) > 0)
+        return;
+    for (guint i = 0; i < removers->len; i++)
+        is_repeated |= name_of(removers->pdata[i]) == name_of(match);
+    for (gsize i = 0; i < clew_bits_words(run->draft->history->n_events) && !is_any_left; i++)
+        is_any_left = available[i] != 0;
+    if (is_repeated || (removers->len > 0 && !is_any_left))
+        g_string_append(run->report.text,
+                        "  Earlier matches have removed their events; 'restore' puts them back.\n");
+}
 
 static ClewMatch *find_match(ClewRun *run) {
     if (!clew_bind_patterns(&run->scope, run->statement, run->error))
@@ -13,6 +34,7 @@ static ClewMatch *find_match(ClewRun *run) {
     ClewMatch *match = clew_match_run(&context, run->statement, available, run->error);
     if (match) {
         g_string_append(run->report.text, match->feedback->str);
+        mention_restore(run, match, available);
         run->report.failed = match->status != CLEW_MATCH_SUCCEEDED;
         clew_run_add_json(run, "match", clew_json_match(match));
     }
@@ -54,10 +76,11 @@ gboolean clew_run_restore(ClewRun *run) {
         return clew_fail_at(run->error, name.span, CLEW_ERROR_SCRIPT, "unknown match '%s'%s",
                             clew_word_text(name), hint);
     }
-    if (match)
-        g_ptr_array_remove(run->draft->removers, (gpointer)match);
-    else
-        g_ptr_array_set_size(run->draft->removers, 0);
+    /* A match that was made again may hold events under each of its trees. */
+    GPtrArray *removers = run->draft->removers;
+    for (guint i = removers->len; i-- > 0;)
+        if (!match || name_of(removers->pdata[i]) == name.text)
+            g_ptr_array_remove_index(removers, i);
     return TRUE;
 }
 

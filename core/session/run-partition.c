@@ -1,4 +1,5 @@
 /* Partitions: nodes grouped by the value of an attribute, and the tree seen through them. */
+#include "base/suggestion.h"
 #include "base/text.h"
 #include "session/json.h"
 #include "session/run.h"

@@ -61,6 +61,12 @@ static gboolean read_computed(Reader *reader, ClewValue node, ClewValue *value) 
     return FALSE;
 }
 
+static gboolean read_own_field(const Reader *reader, ClewValue node, ClewValue *value) {
+    guint field = reader->call.expr->own_field;
+    return field && clew_leaf_field(reader->call.eval->context.history, node, field, value) &&
+           value->kind != CLEW_NIL;
+}
+
 static ClewValue read_attribute(ClewRowCall *call, const ClewValue *node) {
     Reader *reader = (Reader *)call;
     const ClewExpr *expr = call->expr;
@@ -72,6 +78,7 @@ static ClewValue read_attribute(ClewRowCall *call, const ClewValue *node) {
         enter_tree(reader, node->tree);
     if ((in_tree && reader->formulas && read_computed(reader, *node, &value)) ||
         (in_tree && reader->stored && read_stored(reader, *node, &value)) ||
+        read_own_field(reader, *node, &value) ||
         (reader->builtin &&
          reader->builtin(call->eval->context.history, *node, expr->index, &value)))
         reader->found = TRUE;
@@ -94,7 +101,8 @@ static Shortcut find_shortcut(const Reader *reader) {
     if (formula && formula->state == CLEW_FORMULA_READY)
         return (Shortcut){&formula->values, formula->anchors};
     gboolean is_hidden = n_formulas > 0 && formula != reader->call.eval->formula;
-    if (is_hidden || n_formulas > 1 || reader->tree->stored || reader->builtin != clew_leaf_field)
+    if (is_hidden || n_formulas > 1 || reader->tree->stored || reader->builtin != clew_leaf_field ||
+        reader->call.expr->own_field)
         return (Shortcut){0};
     const ClewColumn *column = clew_history_column(history, reader->call.expr->index);
     return (Shortcut){column->length > 0 ? column : NULL};

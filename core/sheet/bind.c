@@ -124,7 +124,10 @@ static gboolean become_attribute(Binder *binder, ClewExpr *expr) {
     const ClewBuiltin *builtin = clew_builtin_find(clew_word_text(expr->name));
     expr->kind = CLEW_EXPR_ATTRIBUTE;
     expr->index = clew_history_find_user_field(scope->history, expr->name.text);
-    if (expr->index == CLEW_NONE && builtin && builtin->kind == CLEW_BUILTIN_ATTRIBUTE) {
+    /* A mark's `time` or `peer` must not hide that of every other event. */
+    if (builtin && builtin->kind == CLEW_BUILTIN_ATTRIBUTE &&
+        (expr->index == CLEW_NONE || builtin->variant >= 0)) {
+        expr->own_field = expr->index == CLEW_NONE ? 0 : expr->index;
         expr->target = builtin;
         expr->index = (guint)builtin->variant;
     }

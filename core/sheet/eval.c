@@ -1,4 +1,5 @@
 #include "base/limits.h"
+#include "base/memory.h"
 #include "sheet/frame.h"
 
 enum { LARGEST_SLICE = 4096, SLICE_BYTES = 1 << 20, CALLS_PER_CANCEL_CHECK = 1024 };
@@ -39,6 +40,8 @@ ClewValue clew_eval_fail(ClewEval *eval, const ClewExpr *expr, const char *forma
 }
 
 gboolean clew_check_list_size(const ClewArena *arena, GError **error) {
+    if (arena->is_short)
+        return clew_fail(error, CLEW_ERROR_LIMIT, "the lists of this formula are " CLEW_TOO_BIG);
     return arena->used / sizeof(ClewValue) <= CLEW_MAX_LIST_ITEMS ||
            clew_fail(error, CLEW_ERROR_LIMIT,
                      "the lists of this formula hold more than the limit of %d values",
@@ -46,7 +49,7 @@ gboolean clew_check_list_size(const ClewArena *arena, GError **error) {
 }
 
 static inline void limit_lists(ClewEval *eval) {
-    if (G_UNLIKELY(eval->arena->used > CLEW_MAX_LIST_ITEMS * sizeof(ClewValue)) && !eval->error)
+    if (G_UNLIKELY(eval->arena->used_at_look > 0) && !eval->error) /* only a large one has looked */
         clew_check_list_size(eval->arena, &eval->error);
 }
 

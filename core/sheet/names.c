@@ -1,6 +1,7 @@
 #include "sheet/names.h"
 
-#include "base/text.h"
+#include "base/suggestion.h"
+#include "lang/slips.h"
 #include "sheet/builtins.h"
 
 #include <string.h>
@@ -175,7 +176,9 @@ gboolean clew_refuse_unknown_name(const ClewScope *scope, const ClewStatement *s
         add_name(names, statement->words[i].text);
     for (guint i = 0; i < statement->labels->len; i++)
         add_name(names, clew_ids_get(statement->labels, i));
-    g_autofree char *hint = clew_suggest_among(names, expr->name.text);
+    g_autofree char *hint = clew_slip_hint(name, CLEW_SLIP_IN_FORMULA);
+    if (!hint)
+        hint = clew_suggest_among(names, expr->name.text);
     return clew_fail_at(error, expr->name.span, CLEW_ERROR_SCRIPT, "unknown %s '%s'%s",
                         expr->is_call ? "function or attribute" : "name", name, hint);
 }

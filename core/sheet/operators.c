@@ -21,6 +21,9 @@ static gboolean refuse(ClewRowCall *call, const char *needed, ClewValue value) {
     if (!clew_value_is_number(value))
         g_string_printf(text, "%s: ", clew_value_describe_kind(value));
     clew_value_append_briefly(text, value, 40);
+    if (clew_value_is_node(value) && g_str_equal(subject_of(call), "/"))
+        g_string_append(
+            text, "; a path's last step alone names its node, and map(A, B[k]) is the k-th B in A");
     clew_eval_fail(call->eval, call->expr, "'%s' needs %s, but got %s", subject_of(call), needed,
                    text->str);
     return FALSE;

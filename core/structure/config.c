@@ -1,10 +1,11 @@
 #include "structure/config.h"
 
+#include "base/encoding.h"
 #include "base/error.h"
+#include "base/files.h"
 #include "base/layout.h"
+#include "base/suggestion.h"
 #include "base/text.h"
-#include "formats/encoding.h"
-#include "formats/folders.h"
 
 #include <string.h>
 
@@ -230,10 +231,6 @@ gboolean clew_config_store(ClewConfig *config, gboolean may_replace, GError **er
     return g_file_set_contents(config->path, text, -1, error);
 }
 
-static int compare_names(gconstpointer a, gconstpointer b) {
-    return strcmp(*(const char *const *)a, *(const char *const *)b);
-}
-
 GPtrArray *clew_config_list(void) {
     static const char *const own[] = {
         CLEW_DEFAULT_CONFIG, "gcc-mpi-callpath", "gcc-mpi-callpath-memory",
@@ -252,6 +249,6 @@ GPtrArray *clew_config_list(void) {
                 g_ptr_array_add(names, g_steal_pointer(&name));
         }
     }
-    g_ptr_array_sort(names, compare_names);
+    g_ptr_array_sort(names, clew_compare_strings);
     return names;
 }

@@ -1,7 +1,7 @@
 #include "structure/selection.h"
 
+#include "base/encoding.h"
 #include "base/error.h"
-#include "formats/encoding.h"
 
 #include <string.h>
 

@@ -62,6 +62,22 @@ static void take_hosts(ClewTopology *topology, const ClewHistory *history) {
         topology->nodes[rank] = topology->hosts[rank] ? topology->hosts[rank] : CLEW_NONE;
 }
 
+/* A launcher fills simulated nodes evenly. Other clusters on one host come from a busy machine. */
+static void merge_chance_nodes(ClewTopology *topology) {
+    g_autofree guint32 *sizes = g_new0(guint32, topology->n_nodes);
+    gboolean are_even = TRUE;
+    for (guint32 rank = 0; rank < topology->n; rank++) {
+        if (!topology->hosts[rank] || topology->hosts[rank] != topology->hosts[0])
+            return;
+        sizes[topology->nodes[rank]]++;
+    }
+    for (guint32 node = 0; node < topology->n_nodes; node++)
+        are_even &= sizes[node] == sizes[0];
+    for (guint32 rank = 0; !are_even && rank < topology->n; rank++)
+        topology->nodes[rank] = 0;
+    topology->n_nodes = are_even ? topology->n_nodes : 1;
+}
+
 ClewTopology *clew_topology_estimate(const ClewHistory *history, ClewMetric metric,
                                      GError **error) {
     g_autoptr(ClewTopology) topology =
@@ -89,5 +105,8 @@ ClewTopology *clew_topology_estimate(const ClewHistory *history, ClewMetric metr
     }
     topology->unit = metric == CLEW_BY_LATENCY ? "s" : "s/B";
     take_hosts(topology, history);
-    return clew_topology_finish(topology, history->path, error) ? g_steal_pointer(&topology) : NULL;
+    if (!clew_topology_finish(topology, history->path, error))
+        return NULL;
+    merge_chance_nodes(topology);
+    return g_steal_pointer(&topology);
 }

@@ -1,7 +1,7 @@
 /* Reads a square matrix as spreadsheets save it: with labels above, beside, both or neither. */
+#include "base/encoding.h"
 #include "base/error.h"
-#include "formats/encoding.h"
-#include "formats/folders.h"
+#include "base/files.h"
 #include "formats/numerals.h"
 #include "formats/table-numbers.h"
 #include "topology/topology.h"

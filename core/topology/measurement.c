@@ -1,8 +1,8 @@
 /* Reads what the probe wrote. docs/topology.md describes the file. */
+#include "base/encoding.h"
 #include "base/error.h"
+#include "base/files.h"
 #include "base/text.h"
-#include "formats/encoding.h"
-#include "formats/folders.h"
 #include "formats/json-walk.h"
 #include "topology/topology.h"
 

@@ -1,10 +1,15 @@
 #include "tree/tree-builder.h"
 
+#include "base/error.h"
+#include "base/limits.h"
 #include "base/memory.h"
 #include "base/parallel.h"
 
+enum { NODES_PER_LOOK = 1 << 20 };
+
 void clew_tree_builder_init(ClewTreeBuilder *builder, const ClewHistory *history, ClewQuark name) {
-    *builder = (ClewTreeBuilder){clew_tree_new(history), 0, g_hash_table_new(NULL, NULL)};
+    *builder =
+        (ClewTreeBuilder){clew_tree_new(history), 0, g_hash_table_new(NULL, NULL), NODES_PER_LOOK};
     clew_tree_builder_add(builder, clew_tree_builder_kind(builder, name, CLEW_ROLE_GROUP),
                           CLEW_NONE, CLEW_NONE);
 }
@@ -40,6 +45,19 @@ void clew_tree_builder_grow(ClewTreeBuilder *builder) {
     guint32 n_events = builder->tree->history->n_events;
     guint32 likely = builder->capacity < LARGE ? 0 : MIN(n_events + n_events / 4, MOST_AT_ONCE);
     resize(builder, MAX(builder->capacity + builder->capacity / 2 + 64, likely));
+}
+
+/* Growing by half, or else finishing, takes up to BYTES_AHEAD for each node that there is room for.
+ */
+gboolean clew_tree_builder_allow_more(ClewTreeBuilder *builder, GError **error) {
+    enum { BYTES_AHEAD = 6 };
+    guint32 n_nodes = builder->tree->n_nodes;
+    if (n_nodes > CLEW_MAX_NODES)
+        return clew_fail(error, CLEW_ERROR_LIMIT,
+                         "the match tree has more than the limit of %d nodes", CLEW_MAX_NODES);
+    builder->n_allowed = n_nodes + NODES_PER_LOOK;
+    return clew_check_memory((guint64)builder->capacity * BYTES_AHEAD, error,
+                             "the match tree is " CLEW_TOO_BIG ": after %u nodes", n_nodes);
 }
 
 /* A node ends the subtrees on the path from the node before it up to its own parent. So each end is

@@ -7,6 +7,7 @@ typedef struct {
     ClewTree *tree; /* without `end` until it is finished */
     guint32 capacity;
     GHashTable *kinds_by_key;
+    guint32 n_allowed; /* nodes, until its size is looked at again */
 } ClewTreeBuilder;
 
 /* Starts with the root. */
@@ -16,6 +17,14 @@ void clew_tree_builder_clear(ClewTreeBuilder *builder);
 /* The limit on the size of a pattern keeps the kinds within 16 bits. */
 guint16 clew_tree_builder_kind(ClewTreeBuilder *builder, ClewQuark name, ClewRole role);
 void clew_tree_builder_grow(ClewTreeBuilder *builder);
+
+gboolean clew_tree_builder_allow_more(ClewTreeBuilder *builder, GError **error);
+
+/* Fails once the tree has outgrown its limit or the memory. */
+static inline gboolean clew_tree_builder_check_size(ClewTreeBuilder *builder, GError **error) {
+    return builder->tree->n_nodes < builder->n_allowed ||
+           clew_tree_builder_allow_more(builder, error);
+}
 
 static inline guint32 clew_tree_builder_add(ClewTreeBuilder *builder, guint16 kind, guint32 parent,
                                             guint32 subject) {

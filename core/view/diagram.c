@@ -1,6 +1,7 @@
 /* Chooses the boxes of a diagram and places them. */
 #include "view/diagram.h"
 
+#include "base/hash.h"
 #include "base/text.h"
 #include "tree/node.h"
 

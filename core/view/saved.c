@@ -1,8 +1,8 @@
 #include "view/saved.h"
 
 #include "base/error.h"
+#include "base/files.h"
 #include "export/export.h"
-#include "formats/folders.h"
 #include "formats/formats.h"
 
 #include <errno.h>

@@ -1,6 +1,6 @@
 #include "view/stripes.h"
 
-#include "base/bits.h"
+#include "base/ids.h"
 
 enum { NARROWEST = 3 };
 

@@ -236,24 +236,10 @@ gboolean clew_table_offends(const ClewTable *table, guint32 node) {
     return FALSE;
 }
 
-/* Short times are written out, so that they can be compared with longer ones at a glance. */
-static char *real_text(double real) {
-    char digits[G_ASCII_DTOSTR_BUF_SIZE];
-    if (fabs(real) >= 1e-3 || fabs(real) < 1e-8)
-        return g_strdup(g_ascii_formatd(digits, sizeof digits, "%.6g", real));
-    gsize length = strlen(g_ascii_formatd(digits, sizeof digits, "%.9f", real));
-    while (digits[length - 1] == '0')
-        length--;
-    return g_strndup(digits, length);
-}
-
 char *clew_cell_text(ClewValue value) {
-    if (value.kind == CLEW_REAL && value.real != floor(value.real))
-        return real_text(value.real);
-    GString *text = g_string_new(NULL);
-    if (value.kind != CLEW_NIL)
-        clew_value_append_briefly(text, value, LONGEST_CELL);
-    return g_string_free(text, FALSE);
+    if (value.kind == CLEW_NIL)
+        return g_strdup("");
+    return clew_value_label(value, LONGEST_CELL);
 }
 
 char *clew_seconds_text(double seconds) {

@@ -20,7 +20,7 @@ if mpich.found()
     'suite': 'mpi',
     'sources': files('runs.c'),
     'dependencies': recording,
-    'depends': [tracer, faults],
+    'depends': [tracers, faults],
     'env': open_mpi.found() ? {'CLEW_TEST_OPEN_MPI': '1'} : {},
     'is_parallel': false,
   }

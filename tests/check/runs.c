@@ -24,11 +24,21 @@ static const Fault faults[] = {
     {"one-too-many", "deadlock", "1,2,3,0", "Ranks {1..3} reached MPI_Finalize", 1},
     {"wait-any", "deadlock", "0,1,2,3", "Rank 0 waits in MPI_Waitany", 1},
     {"split-too-soon", "deadlock", "0,1,2,3", "in MPI_Comm_split", 1},
-    {"fault", "crash", "2", "Rank 2 died first: killed by SIGSEGV. Its last call was MPI_Barrier",
-     FAILS},
+    {"fault", "crash", "2",
+     "Rank 2 died first: killed by SIGSEGV at faults.c:76. Its last call was MPI_Barrier", FAILS},
     {"give-up", "crash", "1", "called MPI_Abort with code 7", FAILS, TRUE},
     {"leave-early", "crash", "3", "exited with status 5 without MPI_Finalize", FAILS},
     {"vanish", "crash", "2", "Rank 2 probably died first", FAILS, TRUE},
+    {"beyond-the-edge", "crash", "3", "gave MPI_Irecv the source 4, in a communicator of 4", FAILS,
+     TRUE},
+    {"negative-peer", "crash", "1", "gave MPI_Send a negative destination", FAILS},
+    {"negative-tag", "crash", "1", "gave MPI_Send the tag -1", FAILS},
+    {"negative-count", "crash", "1", "gave MPI_Send the count -2", FAILS},
+    {"null-datatype", "crash", "1", "gave MPI_Send a null or invalid datatype", FAILS},
+    {"null-comm", "crash", "1", "gave MPI_Send a null or invalid communicator", FAILS, TRUE},
+    {"no-such-root", "crash", "2", "gave MPI_Bcast the root 4", FAILS},
+    {"uncommitted", "crash", "3", "Rank 3 probably died first", FAILS, TRUE},
+    {"half-an-exchange", "deadlock", "0,2", "for a message from rank 2 with tag 5", 1},
     {"unread", "unread-message", "2,3,0", "There are 2 such cases"},
     {"other-operation", "collective-mismatch", "2,0,1,3", "Rank 2: bcast in MPI_Bcast", FAILS},
     {"other-root", "collective-mismatch", "1,0,2,3", "Ranks {0,2,3}: root 0"},
@@ -211,7 +221,8 @@ static void test_exports_keep_the_diagnosis(void) {
     for (gsize i = 0; i < G_N_ELEMENTS(exports); i++) {
         g_auto(TestResult) exported = test_clew("export", BUNDLE, "-o", exports[i]);
         g_auto(TestResult) check = test_clew("check", exports[i]);
-        assert_contains(check.out, "error: crash\n  Rank 2 died first: killed by SIGSEGV.\n");
+        assert_contains(check.out,
+                        "error: crash\n  Rank 2 died first: killed by SIGSEGV at faults.c:76.\n");
         assert_contains(check.out, "\n1 error, 0 warnings");
     }
 }

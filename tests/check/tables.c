@@ -1,7 +1,10 @@
 /* The words of findings, on event tables, and the output of `clew check`. */
 #include "check/check.h"
+#include "history/ledger.h"
 #include "history/signatures.h"
 #include "support.h"
+
+#include <signal.h>
 
 typedef struct {
     const char *name;
@@ -41,13 +44,12 @@ static const Case cases[] = {
      "in a receive.\n"},
     {"lone-barrier", HUNG "1,C,,,barrier,,1 0,P,,,,, 2,P,,,,,",
      "collective-mismatch 1,0,2: Ranks {0,2} reached MPI_Finalize without the barrier that rank 1 "
-     "entered in barrier.\n"},
+     "entered.\n"},
     {"only-the-first-out-of-step",
      "pid,type,name 0,C,barrier 0,C,allreduce 0,C,barrier 1,C,barrier 1,C,allreduce 1,C,barrier "
      "2,C,allreduce 2,C,barrier",
      "collective-mismatch 2,0,1: The members of one collective disagree on its operation. Rank 2: "
-     "allreduce in allreduce. "
-     "Ranks {0,1}: barrier in barrier.\n"},
+     "allreduce. Ranks {0,1}: barrier.\n"},
     {"part-of-the-world", "pid,type,name,comm 0,C,barrier,7 1,C,barrier,7 2,C,barrier,8", ""},
     {"named-types",
      "pid,type,peer,datatype,bytes,capacity 0,W,1,MPI_INT,8, 1,R,0,MPI_FLOAT,4,4 0,W,1,particle,8, "
@@ -100,6 +102,36 @@ static void test_gaps_take_the_blame(void) {
                     "note: incomplete\n  The trace has gaps, so a fault may have gone unseen.\n"
                     "  Calls left out: 3.\n\n0 errors, 0 warnings, 1 note.\n");
     g_assert_cmpint(result.status, ==, 0);
+}
+
+/* Each of four ranks noted a signal, or none. They fell silent from the last to the first. */
+static void assert_first_to_die(const int signals[4], int status, const char *expected) {
+    g_autoptr(GString) table = g_string_new("pid,type,clew:facts\n");
+    for (int pid = 0; pid < 4; pid++)
+        g_string_append_printf(table, "%d,P,fate %d %s\n", pid, pid,
+                               signals[pid] ? "signalled" : "cut-off");
+    g_autoptr(ClewHistory) history = test_open_table(table->str);
+    history->ledger->status = status;
+    for (int pid = 0; pid < 4; pid++) {
+        ClewLastAct act = {.active_until = 100 - 10 * pid, .signal = signals[pid]};
+        g_array_append_val(history->ledger->last_acts, act);
+    }
+    g_autofree char *found = describe_findings(history);
+    g_test_message("%s", found);
+    g_assert_true(g_str_has_prefix(found, expected));
+}
+
+static void test_first_to_die(void) {
+    enum { ERROR_CODE = 3, KILLED = 128 + SIGKILL, TERMINATED = 128 + SIGTERM };
+    assert_first_to_die((int[]){0, 0, 0, 0}, SIGKILL, "crash 3");
+    /* However many got to note Open MPI's request to end, it began with none of them. */
+    assert_first_to_die((int[]){SIGTERM, 0, 0, 0}, ERROR_CODE, "crash 3");
+    assert_first_to_die((int[]){SIGTERM, SIGTERM, SIGTERM, 0}, ERROR_CODE, "crash 3");
+    assert_first_to_die((int[]){0, 0, 0, SIGTERM}, KILLED, "crash 2");
+    assert_first_to_die((int[]){0, SIGTERM, 0, 0}, SIGTERM, "crash 1");
+    assert_first_to_die((int[]){0, SIGTERM, 0, 0}, TERMINATED, "crash 1");
+    assert_first_to_die((int[]){0, SIGINT, 0, 0}, SIGINT, "crash 1");
+    assert_first_to_die((int[]){SIGTERM, SIGTERM, 0, 0}, TERMINATED, "incomplete");
 }
 
 static void test_json(void) {
@@ -170,6 +202,7 @@ int main(int argc, char **argv) {
         g_test_add_data_func(path, &cases[i], test_case);
     }
     g_test_add_func("/check/gaps", test_gaps_take_the_blame);
+    g_test_add_func("/check/first-to-die", test_first_to_die);
     g_test_add_func("/check/json", test_json);
     g_test_add_func("/check/many-cycles", test_many_cycles_fold);
     g_test_add_func("/check/signatures", test_signatures);

@@ -170,6 +170,36 @@ static void test_select_is_logged_as_its_node(void) {
     g_assert_true(g_str_has_suffix(output, "processes.\n1\n"));
 }
 
+static void test_every_command_gives_errors_as_json(void) {
+    static const char *const commands[][5] = {
+        {"info", "--json", "gone.csv"},
+        {"check", "--json", "gone.csv"},
+        {"infer", "--json", "gone.csv"},
+        {"diff", "--json", "t.csv", "gone.csv"},
+        {"topology", "layout", "--json", "gone.csv"},
+    };
+    for (gsize i = 0; i < G_N_ELEMENTS(commands); i++) {
+        g_auto(TestResult) result = test_spawn_clew(commands[i], "");
+        g_assert_cmpint(result.status, ==, 2);
+        g_assert_true(g_str_has_prefix(result.out, "{\"kind\":\"error\""));
+        assert_contains(result.err, "gone.csv");
+    }
+}
+
+static void test_operands(void) {
+    g_auto(TestResult) piped = test_spawn_clew(
+        (const char *const[]){"query", "-", "-e", "print NPROCS", NULL}, "pid,type\n6,U\n");
+    g_assert_cmpstr(piped.out, ==, "7\n");
+    g_auto(TestResult) swapped = test_clew("query", "model.ari", "t.csv");
+    assert_contains(swapped.err, "the trace comes first");
+    g_auto(TestResult) days = test_clew("record", "--timeout", "1d", "true");
+    assert_contains(days.err, "--timeout takes 0 to 2147483 seconds, as in 90, 5m or 2h");
+    g_auto(TestResult) hours = test_clew("record", "--timeout", "597h", "true");
+    assert_contains(hours.err, "--timeout takes");
+    g_auto(TestResult) minutes = test_clew("record", "--timeout", "597m", "true");
+    g_assert_null(strstr(minutes.err, "--timeout takes"));
+}
+
 int main(int argc, char **argv) {
     test_init(&argc, &argv);
     test_write_file("t.csv", table);
@@ -178,6 +208,8 @@ int main(int argc, char **argv) {
     g_test_add_func("/query/typo", test_error_points_at_typo);
     g_test_add_func("/query/include", test_include_is_beside_script);
     g_test_add_func("/query/json", test_json);
+    g_test_add_func("/query/json-errors", test_every_command_gives_errors_as_json);
+    g_test_add_func("/query/operands", test_operands);
     g_test_add_func("/query/info", test_info);
     g_test_add_func("/query/plot-files", test_plot_files);
     g_test_add_func("/query/plot-file-faults", test_plot_file_faults);

@@ -1,5 +1,5 @@
 /* clew export to .csv, .json and .otf2. */
-#include "formats/folders.h"
+#include "base/files.h"
 #include "histories.h"
 #include "history/builder.h"
 

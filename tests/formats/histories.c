@@ -1,7 +1,7 @@
 #include "histories.h"
 
+#include "base/files.h"
 #include "base/text.h"
-#include "formats/folders.h"
 #include "formats/formats.h"
 
 #include <stdio.h>

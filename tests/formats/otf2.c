@@ -1,5 +1,5 @@
 /* OTF2 archives, written here as other tools write them. */
-#include "formats/folders.h"
+#include "base/files.h"
 #include "formats/formats.h"
 #include "histories.h"
 
@@ -386,6 +386,18 @@ static void test_program_without_completions(void) {
     assert_survives_exports(history);
 }
 
+/* EZTrace 2.0 wrote this archive of the image example on four ranks. */
+static void test_written_by_eztrace(void) {
+    g_autofree char *path = test_source_path("tests/formats/eztrace");
+    g_autoptr(ClewHistory) history = clew_history_open(path, NULL, NULL);
+    g_autofree char *output = test_query_history(
+        history, "pch level = W @ R W @ R onsome PROCS; match run = < level* > END\n"
+                 "with run foreach level print peer(W)");
+    g_assert_cmpstr(output, ==,
+                    "Match succeeded.\nFound 3 p-chains on {1..3}; using 4 processes.\n"
+                    "[0, 1, 2, 3]\n[0, 2]\n");
+}
+
 int main(int argc, char **argv) {
     test_init(&argc, &argv);
     g_test_add_func("/otf2/ranks-and-threads", test_ranks_and_threads);
@@ -400,5 +412,6 @@ int main(int argc, char **argv) {
     g_test_add_func("/otf2/cut-long-file", test_cut_long_file);
     g_test_add_func("/otf2/whole-program", test_whole_program);
     g_test_add_func("/otf2/without-completions", test_program_without_completions);
+    g_test_add_func("/otf2/written-by-eztrace", test_written_by_eztrace);
     return test_run();
 }

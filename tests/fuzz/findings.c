@@ -2,7 +2,7 @@
 #include "harness.h"
 #include "support.h"
 
-#include "formats/folders.h"
+#include "base/files.h"
 
 typedef struct {
     const Harness *harness;

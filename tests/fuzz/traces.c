@@ -2,9 +2,9 @@
 #include "harness.h"
 #include "support.h"
 
+#include "base/files.h"
 #include "formats/bundle-manifest.h"
 #include "formats/bundle.h"
-#include "formats/folders.h"
 #include "formats/formats.h"
 #include "formats/pack-format.h"
 #include "formats/profile.h"

@@ -1,4 +1,5 @@
 /* `clew diff` between sizes, with its options, and at the command line. */
+#include "checks.h"
 #include "infer/diff.h"
 #include "kernels.h"
 #include "support.h"
@@ -50,6 +51,35 @@ static void test_other_rank_counts(void) {
     }
 }
 
+/* Prime numbers make flat grids, and two or three ranks fit many rules. */
+static void test_awkward_rank_counts(void) {
+    static const int sizes[] = {2, 3, 5, 6, 7, 12};
+    enum { N_SIZES = G_N_ELEMENTS(sizes) };
+    for (guint32 seed = 0; seed < (g_test_thorough() ? 400 : 2 * N_KERNELS); seed++) {
+        g_autoptr(GRand) random = g_rand_new_with_seed(seed);
+        Design design = random_design(random, seed % N_KERNELS);
+        ClewHistory *runs[N_SIZES];
+        if (design.kernel == BUTTERFLY)
+            continue;
+        for (guint i = 0; i < N_SIZES; i++) {
+            design.n_ranks = sizes[i];
+            runs[i] = run_design(design, (Setting){TRUE, i});
+        }
+        for (guint i = 0; i < N_SIZES * N_SIZES; i++) {
+            g_autoptr(ClewDiff) diff =
+                clew_diff(runs[i / N_SIZES], runs[i % N_SIZES], (ClewDiffOptions){0}, NULL, NULL);
+            if (diff->departures->len == 0)
+                continue;
+            g_test_message("seed %u, %s from %d to %d ranks: %s", seed, kernel_names[design.kernel],
+                           sizes[i / N_SIZES], sizes[i % N_SIZES],
+                           ((ClewDeparture *)diff->departures->pdata[0])->text);
+            g_test_fail();
+        }
+        for (guint i = 0; i < N_SIZES; i++)
+            clew_history_unref(runs[i]);
+    }
+}
+
 static ClewHistory *permutation_on(int n_ranks) {
     g_autoptr(GString) table = g_string_new("pid,type,peer,tag\n");
     for (int pid = 0; pid < n_ranks; pid++)
@@ -72,6 +102,11 @@ static void test_names_only_a_grid_in_use(void) {
     g_autofree char *without = compare_and_free(permutation_on(8), permutation_on(16));
     g_autofree char *with = compare_and_free(run_design((Design){HALO_2D, 16, 5}, setting),
                                              run_design((Design){HALO_2D, 64, 5}, setting));
+    g_autofree char *flat = compare_and_free(run_design((Design){HALO_2D, 12, 5}, setting),
+                                             run_design((Design){HALO_2D, 7, 5}, setting));
+    assert_contains(
+        flat,
+        "No departure.\nThe good run has 12 ranks and the bad one 7, taken as a grid of 7 x 1");
     assert_contains(without, "The good run has 8 ranks and the bad one 16, so it");
     assert_contains(with, "the bad one 64, taken as a grid of 8 x 8, so it");
 }
@@ -244,6 +279,43 @@ static void test_fates(void) {
     g_assert_cmpstr(finished, ==, "No departure.\n");
 }
 
+/* Broadcasts from each rank in turn. In round 5, `odd_rank` names the root of the round before. */
+static ClewHistory *rotating_roots(int n_ranks, int odd_rank) {
+    g_autoptr(GString) table = g_string_new("pid,type,peer,name,id\n");
+    for (int i = 0; i < 12 * n_ranks; i++) {
+        int round = i / n_ranks;
+        int pid = i % n_ranks;
+        g_string_append_printf(table, "%d,%c,%d,bcast,b%d\n", pid,
+                               pid == round % n_ranks ? 'M' : 'R',
+                               (round - (pid == odd_rank && round == 5)) % n_ranks, round);
+    }
+    return test_open_table(table->str);
+}
+
+static void test_wrong_root(void) {
+    for (int n_good_ranks = 4; n_good_ranks <= 5; n_good_ranks++) {
+        g_autofree char *text =
+            compare_and_free(rotating_roots(n_good_ranks, -1), rotating_roots(4, 3));
+        assert_contains(text, "First departure: rank 3, in iteration 5\n  A wrong peer.\n"
+                              "  Expected  a bcast with root 1\n  Found     a bcast with root 0\n");
+    }
+    g_autoptr(ClewHistory) bad = rotating_roots(4, 3);
+    g_autoptr(ClewInference) inference = infer_and_check(bad);
+    assert_contains(inference->script, "Rank 3 takes part in a bcast with root 0 in iteration 5");
+}
+
+/* The rules of a line say nothing of a second axis, but a fault on it still shows. */
+static void test_outgrown_rules(void) {
+    g_autoptr(GPtrArray) program = make_program((Design){HALO_2D, 12, 20});
+    g_assert_true(misdirect(program, 5, 9));
+    g_autofree char *table = simulate(program, (Setting){TRUE, 2}, NULL);
+    g_autofree char *text = compare_and_free(
+        run_design((Design){HALO_2D, 5, 20}, (Setting){TRUE, 1}), test_open_table(table));
+    assert_contains(text,
+                    "First departure: rank 5, in iteration 9, at solver.c:30\n  A wrong peer.");
+    assert_contains(text, "The good run has 5 ranks and does not show the rules for 12");
+}
+
 static void test_command_line(void) {
     save_design("good.csv", (Design){FARM, 4, 3}, 1);
     g_auto(TestResult) script = test_clew("infer", "good.csv");
@@ -281,5 +353,8 @@ int main(int argc, char **argv) {
     g_test_add_func("/diffs/timing", test_timing);
     g_test_add_func("/diffs/command-line", test_command_line);
     g_test_add_func("/diffs/other-rank-counts", test_other_rank_counts);
+    g_test_add_func("/diffs/awkward-rank-counts", test_awkward_rank_counts);
+    g_test_add_func("/diffs/outgrown-rules", test_outgrown_rules);
+    g_test_add_func("/diffs/wrong-root", test_wrong_root);
     return test_run();
 }

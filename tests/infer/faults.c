@@ -101,7 +101,14 @@ typedef struct {
 
 static void score_inference(const ClewHistory *bad, Design design, Fault fault, Score *score) {
     g_autoptr(ClewInference) inference = infer_and_check(bad);
-    score->by_infer += names_place(inference->exceptions, design, fault) ? 1 : 0;
+    const GPtrArray *exceptions = inference->exceptions;
+    if (names_place(exceptions, design, fault))
+        score->by_infer++;
+    else
+        g_test_message("infer missed: %s on %d ranks, %s on rank %d in iteration %d: %s",
+                       kernel_names[design.kernel], design.n_ranks, fault_names[fault.kind],
+                       fault.pid, fault.iteration,
+                       exceptions->len ? ((ClewDeparture *)exceptions->pdata[0])->text : "none");
 }
 
 /* The good run has another schedule, and in a third of the cases another length. */

@@ -1,7 +1,7 @@
 simulator = declare_dependency(
   link_with: static_library('simulator', 'checks.c', 'kernels.c', 'simulator.c', dependencies: support),
 )
-foreach name : ['diffs', 'faults', 'scripts']
+foreach name : ['diffs', 'endings', 'faults', 'scripts']
   test_programs += {'name': 'infer-' + name, 'suite': 'core', 'sources': files(name + '.c'), 'dependencies': simulator}
 endforeach
 
@@ -21,7 +21,7 @@ if mpich.found()
     'suite': 'mpi',
     'sources': files('recorded.c'),
     'dependencies': [recording, simulator],
-    'depends': [tracer, examples, patterns],
+    'depends': [tracers, examples, patterns],
     'is_parallel': false,
   }
 endif

@@ -72,6 +72,7 @@ typedef struct {
 static const Faulty faulties[] = {
     {"heat", 4, 6, CLEW_DEPARTURE_SIZE},
     {"cube", 8, 8, CLEW_DEPARTURE_STOPPED},
+    {"norms", 4, 4, CLEW_DEPARTURE_REDUCTION},
 };
 
 static void assert_first(const GPtrArray *departures, ClewDepartureKind kind) {
@@ -94,6 +95,24 @@ static void test_faulty(gconstpointer data) {
     g_assert_cmpuint(diff->departures->len, ==, 1);
     assert_first(diff->departures, faulty->kind);
     assert_first(inference->exceptions, faulty->kind);
+}
+
+/* The second run has other timing, but never gets to its fault. */
+static void test_timing_is_no_departure(gconstpointer name) {
+    g_autofree char *sound = g_strconcat(name, " 12", NULL);
+    g_autofree char *reordered = g_strconcat(name, " 12 3 99", NULL);
+    g_autofree char *wrong = g_strconcat(name, " 12 3 7", NULL);
+    g_autoptr(ClewHistory) good = record_pattern(6, sound);
+    g_autoptr(ClewHistory) other = record_pattern(6, reordered);
+    g_autoptr(ClewHistory) bad = record_pattern(6, wrong);
+    g_autoptr(ClewDiff) same = clew_diff(good, other, (ClewDiffOptions){0}, NULL, NULL);
+    g_autoptr(ClewDiff) diff = clew_diff(good, bad, (ClewDiffOptions){0}, NULL, NULL);
+    g_autoptr(ClewInference) inference = infer_and_check(other);
+    g_assert_cmpuint(same->departures->len + same->notes->len, ==, 0);
+    g_assert_cmpuint(diff->departures->len, ==, 1);
+    const ClewDeparture *found = diff->departures->pdata[0];
+    g_assert_cmpstr(clew_departure_kind_name(found->kind), ==, "size");
+    g_assert_cmpuint(found->pid, ==, 3);
 }
 
 static void test_examples(void) {
@@ -149,6 +168,8 @@ int main(int argc, char **argv) {
         g_autofree char *path = g_strconcat("/recorded/faulty/", faulties[i].name, NULL);
         g_test_add_data_func(path, &faulties[i], test_faulty);
     }
+    g_test_add_data_func("/recorded/timing/sparse", "sparse", test_timing_is_no_departure);
+    g_test_add_data_func("/recorded/timing/overlap", "overlap", test_timing_is_no_departure);
     g_test_add_func("/recorded/examples", test_examples);
     g_test_add_func("/recorded/netpipe", test_netpipe);
     g_test_add_func("/recorded/scalapack", test_scalapack);

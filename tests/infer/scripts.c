@@ -153,6 +153,32 @@ static void test_set_up_with_the_same_tag(void) {
     assert_contains(script, "# halo: 20 times\nmatch run = < scatter halo+ > END");
 }
 
+/* Rank 0 sends the token off before the loop, and keeps it in the last round. */
+static void test_primed_ring(void) {
+    for (int n_ranks = 2; n_ranks <= 5; n_ranks++) {
+        g_autoptr(GString) table = g_string_new("pid,type,peer,site\n0,W,1,ring.c:5\n");
+        for (int i = 0; i < 12 * n_ranks; i++) {
+            int pid = i % n_ranks;
+            g_string_append_printf(table, "%d,R,%d,ring.c:7\n", pid, (pid + n_ranks - 1) % n_ranks);
+            if (i != 11 * n_ranks)
+                g_string_append_printf(table, "%d,W,%d,ring.c:9\n", pid, (pid + 1) % n_ranks);
+        }
+        g_autofree char *script = infer_table(table->str);
+        assert_contains(script, ": 12 times");
+        g_assert_null(strstr(script, "xception"));
+    }
+}
+
+static void test_one_answer_makes_a_farm(void) {
+    g_autofree char *script = infer_table("pid,type,peer,tag,wildcard,site\n"
+                                          "0,W,1,1,0,a:1\n0,W,2,1,0,a:1\n0,R,2,2,1,a:2\n"
+                                          "0,W,2,1,0,a:3\n0,R,1,2,1,a:2\n0,R,2,2,1,a:2\n"
+                                          "1,R,0,1,0,a:5\n1,W,0,2,0,a:6\n"
+                                          "2,R,0,1,0,a:5\n2,W,0,2,0,a:6\n"
+                                          "2,R,0,1,0,a:5\n2,W,0,2,0,a:6\n");
+    assert_contains(script, "W_1[peer == peer(request)]");
+}
+
 static void test_exchange_across_a_collective(void) {
     g_autoptr(GString) table = g_string_new("pid,type,peer,name\n");
     for (int i = 0; i < 4 * 6; i++)
@@ -333,6 +359,8 @@ int main(int argc, char **argv) {
     g_test_add_func("/scripts/exception", test_exception);
     g_test_add_func("/scripts/order", test_order_only_where_it_holds);
     g_test_add_func("/scripts/set-up", test_set_up_with_the_same_tag);
+    g_test_add_func("/scripts/primed-ring", test_primed_ring);
+    g_test_add_func("/scripts/one-answer", test_one_answer_makes_a_farm);
     g_test_add_func("/scripts/across-a-collective", test_exchange_across_a_collective);
     g_test_add_func("/scripts/long", test_middle_of_a_long_run);
     g_test_add_func("/scripts/small", test_small_runs);

@@ -6,7 +6,7 @@ foreach name, program : programs
   installed += program
 endforeach
 if has_mpi
-  installed += [tracer, replayer, probe, examples]
+  installed += [tracers, probe, examples]
   uses += ['record', 'replay', 'probe', 'wrapper'] + (has_gui ? ['window', 'desktop'] : [])
 endif
 if get_option('pkgconfig.relocatable')

@@ -117,7 +117,7 @@ static void test_nodes(void) {
     test_write_file("wide.csv", "pid,type\n2999,W\n");
     assert_capped(USUAL_MEGABYTES / 4,
                   "query wide.csv -e 'ch e = U?; pch p = e^1000000 onall PROCS; match m = p'", 2,
-                  "out of memory");
+                  "the match tree is too big for this machine's memory: after ");
 }
 
 static void test_many_names(void) {
@@ -125,9 +125,18 @@ static void test_many_names(void) {
     assert_prints(QUERY, "1200001\n");
 }
 
+static void write_long_lists(void) {
+    write_many("s.ari", "def f(x) = x", " + x", 900, "\nprint count(f(abs({1..4194304})))");
+}
+
+static void test_lists_in_little_memory(void) {
+    write_long_lists();
+    assert_refused(QUERY, "s.ari:2:1: the lists of this formula are too big for this machine's");
+}
+
 static void test_lists(void) {
     enum { MEGABYTES = 5500 };
-    write_many("s.ari", "def f(x) = x", " + x", 900, "\nprint count(f(abs({1..4194304})))");
+    write_long_lists();
     assert_capped(MEGABYTES, QUERY, 2,
                   "s.ari:2:1: the lists of this formula hold more than the limit of 268435456");
 }
@@ -141,6 +150,7 @@ void add_script_tests(void) {
     g_test_add_func("/limits/script/matches", test_matches);
     add_heavy_test("/limits/script/nodes", test_nodes);
     add_heavy_test("/limits/script/size", test_size);
+    add_heavy_test("/limits/script/lists-in-little-memory", test_lists_in_little_memory);
     add_slow_test("/limits/script/names", test_many_names);
     add_slow_test("/limits/script/lists", test_lists);
 }

@@ -52,6 +52,10 @@ static void test_lists_of_ranks(void) {
     assert_refused("info t.csv", "t.csv:16: its lists of ranks are longer than the limit");
 }
 
+static void test_endless_file(void) {
+    assert_refused("info /dev/zero", "/dev/zero: too big for this machine's memory: a pipe may");
+}
+
 static void test_texts(void) {
     write_many("t.csv", "pid,type,note\n", "0,U,n#\n", 2000000, "");
     assert_prints("query t.csv -e 'match all = REMAINDER; print count(set(note(leaf)))'",
@@ -126,6 +130,7 @@ void add_trace_tests(void) {
     add_heavy_test("/limits/table/processes", test_processes);
     add_heavy_test("/limits/archive/processes", test_archive_processes);
     add_heavy_test("/limits/table/lists-of-ranks", test_lists_of_ranks);
+    add_heavy_test("/limits/table/endless", test_endless_file);
     add_heavy_test("/limits/table/texts", test_texts);
     add_heavy_test("/limits/profile/ranks", test_profile_ranks);
     add_slow_test("/limits/pack/files", test_pack_files);

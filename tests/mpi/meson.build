@@ -57,7 +57,7 @@ foreach name : ['coverage', 'examples', 'languages', 'pairing', 'survival']
     'suite': 'mpi',
     'sources': files(name + '.c'),
     'dependencies': recording,
-    'depends': [tracer, examples, traced],
+    'depends': [tracers, examples, traced],
     # Both launchers obey it, which bounds the runs that are not recorded too.
     'env': {'MPIEXEC_TIMEOUT': '240'} + (open_mpi.found() ? {'CLEW_TEST_OPEN_MPI': '1'} : {}),
     'is_parallel': false,
@@ -68,6 +68,6 @@ benchmark(
   'tracer',
   find_program('../bench/tracer-cost.sh'),
   args: [clew, executable('tracer-loop', '../bench/tracer-loop.c', dependencies: mpich)],
-  depends: tracer,
+  depends: tracers,
   timeout: 600,
 )

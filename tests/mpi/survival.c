@@ -13,7 +13,8 @@ typedef struct {
 } Death;
 
 static const Death deaths[] = {
-    {"segfault", "{1}: killed by SIGSEGV\n"},
+    {"segfault", "{1}: killed by SIGSEGV at endings.c:36\n"},
+    {"overflows", "{1}: killed by SIGSEGV at endings.c:"},
     {"killed", "cut off without a record\n"},
     {"aborts", "{1}: called MPI_Abort with code 7 at endings.c:"},
     {"exits", "{1}: exited with status 5 without MPI_Finalize\n"},

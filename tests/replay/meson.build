@@ -38,7 +38,7 @@ foreach name : ['breakpoints', 'forcing']
     'suite': 'mpi',
     'sources': files(name + '.c', 'replaying.c'),
     'dependencies': [recording, declare_dependency(include_directories: '../mpi')],
-    'depends': [tracer, replayer, examples, traced, replayed],
+    'depends': [tracers, examples, traced, replayed],
     'env': open_mpi.found() ? {'CLEW_TEST_OPEN_MPI': '1'} : {},
     'is_parallel': false,
   }

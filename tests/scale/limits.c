@@ -1,8 +1,8 @@
 /* The index cache, and traces that are too much for the process's limits. */
 #include "../formats/histories.h"
+#include "base/files.h"
 #include "check/check.h"
 #include "formats/bundle.h"
-#include "formats/folders.h"
 #include "formats/index-file.h"
 #include "workloads.h"
 
@@ -112,7 +112,7 @@ static void test_too_big_for_memory(void) {
     g_assert_cmpint(reading.status, ==, 2);
     g_auto(TestResult) computing = run_limited(
         "-v 600000", "query big.csv -e 'match m = REMAINDER; print count(map(proc, outer(leaf)))'");
-    assert_contains(computing.err, "clew: out of memory");
+    assert_contains(computing.err, "-e:1:22: the lists of this formula are too big for this");
     g_assert_cmpint(computing.status, ==, 2);
 }
 

@@ -1,10 +1,10 @@
 asking = declare_dependency(link_with: static_library('asking', 'asking.c', dependencies: support))
 
-foreach name, extra : {'profiles': [], 'selection': [], 'stored': [], 'headroom': files('../../tracer/memory.c')}
+foreach name : ['profiles', 'selection', 'stored']
   test_programs += {
     'name': 'structure-' + name,
     'suite': 'core',
-    'sources': [files(name + '.c'), extra],
+    'sources': files(name + '.c'),
     'dependencies': asking,
   }
 endforeach
@@ -20,7 +20,7 @@ if mpich.found()
       'suite': 'mpi',
       'sources': files(name + '.c'),
       'dependencies': building,
-      'depends': [tracer, examples, compiler_wrappers],
+      'depends': [tracers, examples, compiler_wrappers],
       'env': open_mpi.found() ? {'CLEW_TEST_OPEN_MPI': '1'} : {},
       'is_parallel': false,
     }
@@ -41,7 +41,7 @@ if mpich.found()
     'routines',
     find_program('routine-cost.sh'),
     args: [clew, files('programs/calls-loop.c')],
-    depends: [tracer, compiler_wrappers],
+    depends: [tracers, compiler_wrappers],
     timeout: 600,
   )
 endif

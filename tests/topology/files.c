@@ -100,6 +100,23 @@ static void test_estimate(void) {
                     "0.75\nnil\nerror: 1:49: 3 is no process of this run, which has 0 to 2\n");
 }
 
+/* A line of six ranks on one host, in which the link after rank `last` is ten times slower. */
+static guint32 count_nodes_with_gap_after(guint last) {
+    g_autoptr(GString) table = g_string_new("pid,type,peer,bytes,time,duration,clew:facts\n");
+    for (guint rank = 0; rank < 5; rank++)
+        g_string_append_printf(table, "%u,W,%u,8,%u,0,%s\n%u,R,%u,8,%u,%u,\n", rank, rank + 1,
+                               100 * rank + 1, rank ? "" : "host 0..5 box", rank + 1, rank,
+                               100 * rank, rank == last ? 11 : 2);
+    test_write_file("line.csv", table->str);
+    g_autoptr(ClewTopology) topology = clew_topology_open("line.csv", CLEW_BY_LATENCY, NULL, NULL);
+    return topology->n_nodes;
+}
+
+static void test_nodes_on_one_host(void) {
+    g_assert_cmpuint(count_nodes_with_gap_after(2), ==, 2);
+    g_assert_cmpuint(count_nodes_with_gap_after(3), ==, 1);
+}
+
 static void test_map_file(void) {
     test_write_file("m.csv", "name,<a>,b&\n<a>,0,1\nb&,1,0\n");
     g_auto(TestResult) result = test_clew("topology", "layout", "m.csv", "-o", "map.svg");
@@ -115,6 +132,7 @@ int main(int argc, char **argv) {
     g_test_add_func("/topology/files/forms", test_forms_of_one_matrix);
     g_test_add_func("/topology/files/refusals", test_refusals);
     g_test_add_func("/topology/files/json-by-bandwidth", test_json_by_bandwidth);
+    g_test_add_func("/topology/files/one-host", test_nodes_on_one_host);
     g_test_add_func("/topology/files/estimate", test_estimate);
     g_test_add_func("/topology/files/map", test_map_file);
     return test_run();

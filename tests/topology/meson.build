@@ -5,7 +5,14 @@ test_programs += [
 ]
 if mpich.found()
   test_programs += [
-    {'name': 'topology-probe', 'suite': 'mpi', 'sources': files('probe.c'), 'depends': [probe, tracer, examples], 'is_parallel': false},
+    {
+      'name': 'topology-probe',
+      'suite': 'mpi',
+      'sources': files('probe.c'),
+      'depends': [probe, tracers, examples],
+      'env': open_mpi.found() ? {'CLEW_TEST_OPEN_MPI': '1'} : {},
+      'is_parallel': false,
+    },
   ]
 endif
 

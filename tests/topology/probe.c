@@ -66,10 +66,20 @@ static void test_failure_keeps_old_file(void) {
     g_assert_no_errno(g_rmdir("kept"));
 }
 
+static void test_open_mpi(void) {
+    g_auto(TestResult) result =
+        test_clew("topology", "measure", "-o", "open.json", "--", "mpiexec.openmpi",
+                  "--allow-run-as-root", "--oversubscribe", "--mca", "btl", "self,vader", "--mca",
+                  "oob_tcp_if_include", "lo", "-n", "2");
+    assert_contains(result.err, "measured 2 ranks on 1 node");
+}
+
 int main(int argc, char **argv) {
     test_init(&argc, &argv);
     g_test_add_func("/topology/probe/simulated-nodes", test_simulated_nodes);
     g_test_add_func("/topology/probe/in-a-bundle", test_measurement_in_a_bundle);
     g_test_add_func("/topology/probe/failure", test_failure_keeps_old_file);
+    if (g_getenv("CLEW_TEST_OPEN_MPI"))
+        g_test_add_func("/topology/probe/open-mpi", test_open_mpi);
     return test_run();
 }

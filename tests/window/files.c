@@ -164,6 +164,25 @@ static void test_exports(void) {
     driver_close(window);
 }
 
+static void test_work_saved_by_a_release(void) {
+    g_autofree char *pack = test_source_path("tests/releases/0.1.0/raced.clewz");
+    ClewWindow *window = driver_open(pack, NULL);
+    driver_find(window, "ClewTimelineView");
+    driver_find_part(window, "compr[0] overlaps compr[1]");
+    g_assert_cmpstr(clew_canvas_get_figure(driver_find(window, "ClewCanvas"))->plot->title, ==,
+                    "lag(proc) wrt compr");
+    g_assert_cmpstr(driver_last_statement(window), ==, "break before compr[1]");
+    driver_close(window);
+}
+
+static void test_export_names_what_it_omits(void) {
+    g_autofree char *bundle = test_source_path("tests/structure/stored.clew");
+    ClewWindow *window = driver_open(bundle, NULL);
+    g_free(export_as(window, "Events as CSV…", "events.csv"));
+    driver_find_label("Wrote events.csv, without the trees entries, calls and profile");
+    driver_close(window);
+}
+
 int main(int argc, char **argv) {
     driver_init(&argc, &argv);
     test_write_file(
@@ -175,5 +194,7 @@ int main(int argc, char **argv) {
     g_test_add_func("/window/files/drag-and-drop", test_drag_and_drop);
     g_test_add_func("/window/files/pack-and-reopen", test_pack_and_reopen);
     g_test_add_func("/window/files/exports", test_exports);
+    g_test_add_func("/window/files/release", test_work_saved_by_a_release);
+    g_test_add_func("/window/files/omissions", test_export_names_what_it_omits);
     return driver_run();
 }

@@ -21,7 +21,7 @@ if has_gui
         'suite': 'window',
         'sources': files('bundles.c'),
         'dependencies': driver,
-        'depends': [tracer, examples],
+        'depends': [tracers, examples],
         'is_parallel': false,
       },
       {
@@ -29,7 +29,7 @@ if has_gui
         'suite': 'window',
         'sources': files('replay.c'),
         'dependencies': driver,
-        'depends': [tracer, examples],
+        'depends': [tracers, examples],
         'is_parallel': false,
       },
     ]

@@ -1,9 +1,12 @@
-probe = executable(
-  'clew-probe',
-  'probe.c',
-  'ping-pong.c',
-  'report.c',
-  dependencies: first_mpi,
-  install: true,
-  install_dir: own_libdir / 'probe',
-)
+probe = []
+foreach name, mpi : mpis
+  probe += executable(
+    'clew-probe-' + name,
+    'probe.c',
+    'ping-pong.c',
+    'report.c',
+    dependencies: mpi,
+    install: true,
+    install_dir: own_libdir / 'probe',
+  )
+endforeach

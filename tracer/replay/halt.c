@@ -1,6 +1,7 @@
 #include "halt.h"
 
 #include "rank.h"
+#include "signals.h"
 #include "stack.h"
 #include "turns.h"
 
@@ -20,8 +21,6 @@ enum {
     BURSTS_A_LOOK = 20,
     RESTING_MICROSECONDS = 50000,
 };
-
-enum { SIGNAL_STACK_BYTES = 1 << 20 };
 
 static _Atomic uint32_t halting_item = CLEW_NO_ITEM;
 static _Atomic uint32_t n_steps_to_go;
@@ -116,7 +115,6 @@ static void on_process_exit(void) {
 
 /* Some runtimes meet faults on purpose, so one that the trace lacks is only noted. */
 static void on_fault(int number, siginfo_t *info, void *context) {
-    const struct sigaction *action = &programs_actions[number];
     ClewStand stand = {CLEW_AT_SIGNAL};
     if (!is_forked() && clew_rank.is_live) {
         clew_rank.report->signal = (uint32_t)number;
@@ -125,14 +123,7 @@ static void on_fault(int number, siginfo_t *info, void *context) {
         else if (!has_reported)
             report(&stand, CLEW_RANK_RUNNING);
     }
-    if (action->sa_handler == SIG_DFL || action->sa_handler == SIG_IGN) {
-        sigaction(number, action, NULL);
-        raise(number);
-    } else if (action->sa_flags & SA_SIGINFO) {
-        action->sa_sigaction(number, info, context);
-    } else {
-        action->sa_handler(number);
-    }
+    clew_pass_signal_on(&programs_actions[number], number, info, context);
 }
 
 /* MPICH's launcher reports ranks that a signal has ended as a failure of the program, unless one
@@ -149,14 +140,11 @@ static void on_termination(int number) {
 }
 
 static void watch_signals(void) {
-    static const int faults[] = {SIGSEGV, SIGBUS, SIGFPE, SIGILL, SIGABRT};
-    static char room[SIGNAL_STACK_BYTES];
     struct sigaction own = {.sa_sigaction = on_fault, .sa_flags = SA_SIGINFO | SA_ONSTACK};
-    stack_t stack;
-    if (sigaltstack(NULL, &stack) == 0 && stack.ss_size < sizeof room)
-        sigaltstack(&(stack_t){.ss_sp = room, .ss_size = sizeof room}, NULL);
-    for (size_t i = 0; i < sizeof faults / sizeof *faults; i++)
-        sigaction(faults[i], &own, &programs_actions[faults[i]]);
+    clew_provide_signal_stack(true);
+    for (int number = 1; number < NSIG; number++)
+        if (clew_signal_is_fault(number))
+            sigaction(number, &own, &programs_actions[number]);
     if (sigaction(SIGTERM, NULL, &own) == 0 && own.sa_handler == SIG_DFL)
         sigaction(SIGTERM, &(struct sigaction){.sa_handler = on_termination}, NULL);
 }

@@ -1,6 +1,7 @@
 replay_sources = files(
   '../bindings.c',
   '../other-mpi.c',
+  '../signals.c',
   '../yield.c',
   'completions.c',
   'detours.c',

@@ -215,7 +215,10 @@ static void write_figure(gpointer data, const ClewProgress *progress G_GNUC_UNUS
 static void finish_export(gpointer data) {
     const FileJob *job = data;
     g_autofree char *name = g_filename_display_basename(job->path);
-    g_autofree char *report = g_strconcat("Wrote ", name, NULL);
+    g_autofree char *omitted =
+        job->write ? clew_export_describe_omissions(job->history, job->write) : NULL;
+    g_autofree char *report =
+        g_strconcat("Wrote ", name, omitted ? ", without " : NULL, omitted, NULL);
     if (job->error)
         clew_document_report_error(job->document, job->error);
     else

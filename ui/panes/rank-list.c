@@ -1,6 +1,6 @@
 #include "panes/rank-list.h"
 
-#include "base/bits.h"
+#include "base/ids.h"
 #include "view/members.h"
 #include "widgets/toolkit.h"
 

@@ -1,6 +1,6 @@
 #include "spreadsheet/rows.h"
 
-#include "base/bits.h"
+#include "base/ids.h"
 
 struct _ClewRows {
     GObject parent;

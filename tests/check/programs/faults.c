@@ -91,6 +91,71 @@ static void leave_early(void) {
     MPI_Barrier(WORLD);
 }
 
+static void beyond_the_edge(void) {
+    MPI_Request requests[2];
+    MPI_Irecv(data, 1, MPI_INT, bug ? rank + 1 : right, 0, WORLD, requests); /* here */
+    MPI_Isend(data + 1, 1, MPI_INT, left, 0, WORLD, requests + 1);
+    MPI_Waitall(2, requests, MPI_STATUSES_IGNORE);
+    MPI_Barrier(WORLD);
+}
+
+/* The rank that errs has no message of its own to wait for. */
+static void send_with(int peer, int tag, int count, MPI_Datatype datatype, MPI_Comm comm) {
+    if (rank == 1 && bug)
+        MPI_Send(data, count, datatype, peer, tag, comm); /* here */
+    MPI_Barrier(WORLD);
+}
+
+static void negative_peer(void) {
+    send_with(-7, 0, 1, MPI_INT, WORLD);
+}
+
+static void negative_tag(void) {
+    send_with(0, -1, 1, MPI_INT, WORLD);
+}
+
+static void negative_count(void) {
+    send_with(0, 0, -2, MPI_INT, WORLD);
+}
+
+static void null_datatype(void) {
+    send_with(0, 0, 1, MPI_DATATYPE_NULL, WORLD);
+}
+
+static void null_comm(void) {
+    send_with(0, 0, 1, MPI_INT, MPI_COMM_NULL);
+}
+
+static void no_such_root(void) {
+    MPI_Bcast(data, 1, MPI_INT, rank == 2 && bug ? size : 0, WORLD); /* here */
+    MPI_Barrier(WORLD);
+}
+
+/* The trace does not show this fault, so the rank has to be inferred. */
+static void uncommitted(void) {
+    MPI_Datatype pair;
+    MPI_Request request;
+    MPI_Type_contiguous(2, MPI_INT, &pair);
+    if (rank != 3 || !bug)
+        MPI_Type_commit(&pair);
+    MPI_Barrier(WORLD);
+    MPI_Irecv(data, 1, pair, left, 0, WORLD, &request); /* here */
+    MPI_Send(data + 2, 1, pair, right, 0, WORLD);
+    MPI_Wait(&request, IGNORE);
+    MPI_Barrier(WORLD);
+}
+
+/* The send is over at once, though its call is not. */
+static void half_an_exchange(void) {
+    if (rank == 0)
+        MPI_Sendrecv(data, 1, MPI_INT, 1, 7, data + 1, 1, MPI_INT, 2, 5, WORLD, IGNORE); /* here */
+    if (rank == 2 && !bug)
+        MPI_Send(data, 1, MPI_INT, 0, 5, WORLD);
+    if (rank == 1 && !bug)
+        MPI_Recv(data, 1, MPI_INT, 0, 7, WORLD, IGNORE);
+    MPI_Barrier(WORLD);
+}
+
 /* Rank 2 goes once the others are past their sends, and so can only wait. */
 static void vanish(void) {
     if (rank != 2)
@@ -388,6 +453,15 @@ int main(int argc, char **argv) {
         {"give-up", give_up},
         {"leave-early", leave_early},
         {"vanish", vanish},
+        {"beyond-the-edge", beyond_the_edge},
+        {"negative-peer", negative_peer},
+        {"negative-tag", negative_tag},
+        {"negative-count", negative_count},
+        {"null-datatype", null_datatype},
+        {"null-comm", null_comm},
+        {"no-such-root", no_such_root},
+        {"uncommitted", uncommitted},
+        {"half-an-exchange", half_an_exchange},
         {"unread", unread},
         {"other-operation", other_operation},
         {"other-root", other_root},

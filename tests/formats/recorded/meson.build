@@ -3,7 +3,7 @@ test_programs += {
   'suite': 'mpi',
   'sources': files('recorded.c', '../histories.c'),
   'dependencies': recording,
-  'depends': [tracer, traced],
+  'depends': [tracers, traced],
   'is_parallel': false,
 }
 
@@ -11,6 +11,6 @@ benchmark(
   'pack',
   find_program('../../bench/pack-size.sh'),
   args: [clew, executable('halo', '../../bench/halo.c', dependencies: mpich)],
-  depends: tracer,
+  depends: tracers,
   timeout: 300,
 )

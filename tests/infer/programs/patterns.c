@@ -121,6 +121,12 @@ static void butterfly(void) {
     }
 }
 
+/* The fault is a wrong reduction. */
+static void norms(void) {
+    for (int i = 0; i < n_iterations; i++)
+        MPI_Allreduce(out, in, 1, MPI_DOUBLE, goes_wrong(i) ? MPI_MAX : MPI_SUM, WORLD);
+}
+
 static void tree(void) {
     for (int i = 0; i < n_iterations; i++) {
         int gap = 1;
@@ -211,13 +217,62 @@ static void split(void) {
     }
 }
 
+/* Timing decides nothing but the order of completions in the next two. Runs with a faulty rank
+ * differ from the others in just that. */
+static void take_turns(int iteration) {
+    int turn = ((faulty_rank < 0 ? rank : size - rank) + iteration) % size;
+    usleep((unsigned)turn * 2000);
+}
+
+/* An exchange whose receivers do not know their senders. The fault is a short message. */
+static void sparse(void) {
+    for (int i = 0; i < n_iterations; i++) {
+        MPI_Request requests[2];
+        int is_sent = 0;
+        take_turns(i);
+        MPI_Issend(out, goes_wrong(i) ? 7 : 8, MPI_DOUBLE, (rank / 2 + i * i / 3) % size, i % 2,
+                   WORLD, &requests[0]);
+        for (int is_done = 0, is_there; !is_done;) {
+            MPI_Status status;
+            MPI_Iprobe(MPI_ANY_SOURCE, i % 2, WORLD, &is_there, &status);
+            if (is_there)
+                MPI_Recv(in, LENGTH, MPI_DOUBLE, status.MPI_SOURCE, i % 2, WORLD, IGNORE);
+            if (is_sent) {
+                MPI_Test(&requests[1], &is_done, IGNORE);
+                continue;
+            }
+            MPI_Test(&requests[0], &is_sent, IGNORE);
+            if (is_sent)
+                MPI_Ibarrier(WORLD, &requests[1]);
+        }
+    }
+}
+
+/* A reduction that completes before, between or after the receives. The fault is as above. */
+static void overlap(void) {
+    int sides[] = {(rank + size - 1) % size, (rank + 1) % size};
+    for (int i = 0; i < n_iterations; i++) {
+        MPI_Request requests[3];
+        MPI_Iallreduce(out, in[2], 1, MPI_DOUBLE, MPI_SUM, WORLD, &requests[2]);
+        for (int side = 0; side < 2; side++)
+            MPI_Irecv(in[side], 8, MPI_DOUBLE, sides[side], side, WORLD, &requests[side]);
+        take_turns(i);
+        MPI_Send(out, goes_wrong(i) ? 7 : 8, MPI_DOUBLE, sides[0], 1, WORLD);
+        MPI_Send(out, 8, MPI_DOUBLE, sides[1], 0, WORLD);
+        for (int left = 3, index; left > 0; left--)
+            MPI_Waitany(3, requests, &index, IGNORE);
+    }
+}
+
 int main(int argc, char **argv) {
     static const struct {
         const char *name;
         void (*run)(void);
-    } programs[] = {{"heat", heat},   {"solver", solver},       {"cube", cube}, {"ring", ring},
-                    {"tree", tree},   {"butterfly", butterfly}, {"farm", farm}, {"nested", nested},
-                    {"split", split}, {"pipeline", pipeline}};
+    } programs[] = {{"heat", heat},         {"solver", solver}, {"cube", cube},
+                    {"ring", ring},         {"tree", tree},     {"butterfly", butterfly},
+                    {"farm", farm},         {"nested", nested}, {"split", split},
+                    {"pipeline", pipeline}, {"norms", norms},   {"sparse", sparse},
+                    {"overlap", overlap}};
     MPI_Init(&argc, &argv);
     MPI_Comm_rank(WORLD, &rank);
     MPI_Comm_size(WORLD, &size);

@@ -4,6 +4,8 @@
 // NOLINTBEGIN(clang-analyzer-optin.mpi.MPI-Checker): it knows few of the ways to use a request
 
 #include <signal.h>
+#include <stdint.h>
+#include <sys/resource.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -31,7 +33,18 @@ static void segfault(void) {
     leave_rank_1_alone();
     for (int i = 0; i < 3; i++) /* it is not this that it dies in */
         MPI_Iprobe(0, 9, WORLD, &(int){0}, MPI_STATUS_IGNORE);
-    raise(SIGSEGV);
+    *(volatile int *)(uintptr_t)in_vain[0] = 1;
+}
+
+static int descend(const volatile int *above) {
+    volatile int depth[256] = {*above + 1};
+    return depth[0] < 0 ? 0 : descend(depth) + depth[1];
+}
+
+static void overflows(void) {
+    leave_rank_1_alone();
+    setrlimit(RLIMIT_STACK, &(struct rlimit){1 << 20, 1 << 20});
+    descend(in_vain);
 }
 
 static void killed(void) {
@@ -132,17 +145,9 @@ static void sample(void) {
 
 int main(int argc, char **argv) {
     static const Scenario scenarios[] = {
-        {"segfault", segfault},
-        {"killed", killed},
-        {"aborts", aborts},
-        {"exits", exits},
-        {"hang", hang},
-        {"long", long_run},
-        {"short", short_run},
-        {"children", children},
-        {"sample", sample},
-        {"status", status},
-        {0},
+        {"segfault", segfault}, {"overflows", overflows}, {"killed", killed}, {"aborts", aborts},
+        {"exits", exits},       {"hang", hang},           {"long", long_run}, {"short", short_run},
+        {"children", children}, {"sample", sample},       {"status", status}, {0},
     };
     return run_scenario(scenarios, argc, argv);
 }

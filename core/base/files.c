@@ -1,12 +1,13 @@
-#include "formats/folders.h"
+#include "base/files.h"
 
 #include "base/error.h"
+#include "base/memory.h"
 
 #include <errno.h>
 #include <fcntl.h>
 #include <ftw.h>
-#include <gio/gio.h>
 #include <glib/gstdio.h>
+#include <stdio.h>
 #include <string.h>
 
 gboolean clew_fail_on_file(GError **error, const char *path) {
@@ -55,13 +56,37 @@ GPtrArray *clew_list_folder(const char *path) {
     return names;
 }
 
-GBytes *clew_file_load(const char *path, GError **error) {
-    if (g_file_test(path, G_FILE_TEST_IS_REGULAR)) {
-        g_autoptr(GMappedFile) file = g_mapped_file_new(path, FALSE, error);
-        return file ? g_mapped_file_get_bytes(file) : NULL;
+GBytes *clew_file_read(const char *path, guint64 enough, GError **error) {
+    FILE *file = fopen(path, "rbe");
+    g_autoptr(GString) text = g_string_new(NULL);
+    char block[1 << 16];
+    for (gsize n = 1; file && n > 0 && text->len <= enough;) {
+        n = fread(block, 1, sizeof block, file);
+        g_string_append_len(text, block, (gssize)n);
     }
-    g_autoptr(GFile) file = g_file_new_for_path(path);
-    return g_file_load_bytes(file, NULL, NULL, error);
+    gboolean is_read = (file && !ferror(file)) || clew_fail_on_file(error, path);
+    if (file)
+        fclose(file);
+    return is_read ? g_string_free_to_bytes(g_steal_pointer(&text)) : NULL;
+}
+
+/* The buffer doubles as it grows, and what is made of the text needs room too. */
+static GBytes *read_pipe(const char *path, GError **error) {
+    guint64 most = clew_memory_available() / 4;
+    g_autoptr(GBytes) bytes = clew_file_read(path, most, error);
+    if (!bytes || g_bytes_get_size(bytes) <= most)
+        return g_steal_pointer(&bytes);
+    g_autofree char *size = g_format_size(most);
+    clew_fail(error, CLEW_ERROR_LIMIT,
+              "%s: " CLEW_TOO_BIG ": a pipe may bring %s here; save it as a file", path, size);
+    return NULL;
+}
+
+GBytes *clew_file_load(const char *path, GError **error) {
+    if (!g_file_test(path, G_FILE_TEST_IS_REGULAR))
+        return read_pipe(path, error);
+    g_autoptr(GMappedFile) file = g_mapped_file_new(path, FALSE, error);
+    return file ? g_mapped_file_get_bytes(file) : NULL;
 }
 
 gboolean clew_file_has_magic(const char *path, gsize offset, const char *magic, gsize size) {

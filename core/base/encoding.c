@@ -1,11 +1,10 @@
-#include "formats/encoding.h"
+#include "base/encoding.h"
 
 #include "base/error.h"
+#include "base/files.h"
 #include "base/limits.h"
 #include "base/text.h"
-#include "formats/folders.h"
 
-#include <stdio.h>
 #include <string.h>
 
 enum { SNIFFED_BYTES = 4096 };
@@ -73,23 +72,8 @@ ClewQuark clew_intern_repaired(const char *text) {
     return clew_intern_text(valid, -1);
 }
 
-/* Reads one block past the limit at most, so that an endless file is refused too. */
-static GBytes *read_bounded(const char *path, GError **error) {
-    FILE *file = fopen(path, "rbe");
-    g_autoptr(GString) text = g_string_new(NULL);
-    char block[1 << 14];
-    for (gsize n = 1; file && n > 0 && text->len <= CLEW_MAX_SCRIPT_BYTES;) {
-        n = fread(block, 1, sizeof block, file);
-        g_string_append_len(text, block, (gssize)n);
-    }
-    gboolean is_read = (file && !ferror(file)) || clew_fail_on_file(error, path);
-    if (file)
-        fclose(file);
-    return is_read ? g_string_free_to_bytes(g_steal_pointer(&text)) : NULL;
-}
-
 char *clew_read_typed_file(const char *path, const char *what, GError **error) {
-    g_autoptr(GBytes) saved = read_bounded(path, error);
+    g_autoptr(GBytes) saved = clew_file_read(path, CLEW_MAX_SCRIPT_BYTES, error);
     if (!saved)
         return NULL;
     g_autoptr(GBytes) decoded = clew_decode_text(saved);

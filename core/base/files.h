@@ -1,4 +1,4 @@
-/* Folders that Clew makes for a while, and the files in them. */
+/* Reading files and folders, and making folders for a while. */
 #pragma once
 
 #include <glib.h>
@@ -20,7 +20,10 @@ GPtrArray *clew_list_folder(const char *path);
 /* Whether a regular file has these bytes at `offset`. A pipe is left unread. */
 gboolean clew_file_has_magic(const char *path, gsize offset, const char *magic, gsize size);
 
-/* Maps a regular file, and reads any other, such as a pipe. */
+/* Stops soon after `enough` bytes, so that an endless file can be refused. */
+GBytes *clew_file_read(const char *path, guint64 enough, GError **error);
+
+/* Maps a regular file, and reads any other, such as a pipe, if memory allows. */
 GBytes *clew_file_load(const char *path, GError **error);
 
 /* Sets an error "path: reason" from errno and returns FALSE. */
