@@ -28,6 +28,7 @@ test_programs = []
 test_benchmarks = []
 subdir('language')
 subdir('bundles')
+subdir('releases')
 subdir('cli')
 subdir('library')
 subdir('window')

@@ -1,0 +1,1 @@
+test_programs += {'name': 'releases', 'suite': 'core', 'sources': files('releases.c')}
