@@ -9,6 +9,5 @@ void clew_pass_signal_on(const struct sigaction *action, int number, siginfo_t *
                          void *context);
 
 /* Without a stack of its own, no handler runs after a stack overflow. A handler that calls MPI
- * needs more than most programs provide.
- */
+ * needs more than most programs provide. */
 void clew_provide_signal_stack(bool replaces_smaller);

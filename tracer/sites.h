@@ -37,8 +37,7 @@ ClewModule clew_find_module(const void *address);
 /* It may write a record. */
 ClewPlace clew_place(const void *address);
 
-/* The same without a record or an allocation, so the holder is 0 in a module that is not yet named.
- */
+/* The same without a record or an allocation, so the holder is 0 in a module not yet named. */
 ClewPlace clew_known_place(const void *address);
 
 extern ClewTable clew_sites __attribute__((visibility("hidden")));

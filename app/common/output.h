@@ -8,10 +8,10 @@
 /* To standard error. Returns CLEW_EXIT_BAD_INPUT. */
 int clew_print_error(const GError *error);
 
-/* On one line. */
 /* From now on, an error is also an object on standard output. */
 void clew_print_errors_as_json(gboolean as_json);
 
+/* On one line. */
 void clew_print_json_line(json_object *object);
 
 /* These take over the result. Its JSON is indented. */

@@ -21,5 +21,5 @@ typedef struct {
     gint64 value;    /* as the stream has it */
 } ClewArgumentFlaw;
 
-/* "source 6, in a communicator of 6 ranks" */
+/* "the source 6, in a communicator of 6 ranks" */
 char *clew_argument_flaw_text(const ClewArgumentFlaw *flaw);

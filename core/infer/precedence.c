@@ -1,8 +1,8 @@
 #include "infer/precedence.h"
 
 guint clew_precedence_sort(const ClewPrecedence *graph, guint64 groups[CLEW_GRAPH_LETTERS]) {
-    guint64 before[CLEW_GRAPH_LETTERS] = {
-        0}; /* the letters from which one can be reached, and itself */
+    /* For each letter: those from which it can be reached, and itself. */
+    guint64 before[CLEW_GRAPH_LETTERS] = {0};
     for (guint to = 0; to < CLEW_GRAPH_LETTERS; to++)
         for (guint from = 0; from < CLEW_GRAPH_LETTERS; from++)
             before[to] |= (guint64)(from == to || graph->after[from] >> to & 1) << from;

@@ -47,8 +47,7 @@ void clew_tree_builder_grow(ClewTreeBuilder *builder) {
     resize(builder, MAX(builder->capacity + builder->capacity / 2 + 64, likely));
 }
 
-/* Growing by half, or else finishing, takes up to BYTES_AHEAD for each node that there is room for.
- */
+/* Growing by half, or else finishing, takes up to BYTES_AHEAD for each node of the capacity. */
 gboolean clew_tree_builder_allow_more(ClewTreeBuilder *builder, GError **error) {
     enum { BYTES_AHEAD = 6 };
     guint32 n_nodes = builder->tree->n_nodes;
