@@ -63,7 +63,9 @@ static char *make_bundle(const Options *options, GError **error) {
         g_free(path);
         path = g_strdup_printf("run-%d.clew", number);
     }
-    if (clew_bundle_begin(path, (const char *const *)options->command, options->yields, error))
+    g_autofree char *folder = g_get_current_dir();
+    ClewInvocation invocation = {options->command, folder, options->launch.mpi, options->yields};
+    if (clew_bundle_begin(path, &invocation, error))
         return g_steal_pointer(&path);
     g_rmdir(path);
     return NULL;

@@ -1,5 +1,7 @@
 #include "running/options.h"
 
+#include "formats/invocation.h"
+
 enum { LONGEST_TIMEOUT = G_MAXINT / 1000 };
 
 /* Negative for what is no time. */
@@ -29,8 +31,7 @@ gboolean clew_launch_options_check(ClewLaunchOptions *options, const ClewCommand
                           LONGEST_TIMEOUT);
         return FALSE;
     }
-    if (options->mpi &&
-        !g_strv_contains((const char *[]){"mpich", "openmpi", NULL}, options->mpi)) {
+    if (options->mpi && !clew_is_mpi_name(options->mpi)) {
         clew_refuse_usage(command, "--mpi takes mpich or openmpi");
         return FALSE;
     }

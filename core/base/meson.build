@@ -12,10 +12,12 @@ core_sources += files(
   'paths.c',
   'progress.c',
   'quark.c',
+  'quoting.c',
   'rank-groups.c',
   'skip-set.c',
   'suggestion.c',
   'text.c',
+  'user-key.c',
   'value.c',
 )
 

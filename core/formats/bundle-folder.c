@@ -11,18 +11,11 @@
 #include <glib/gstdio.h>
 #include <unistd.h>
 
-gboolean clew_bundle_begin(const char *path, const char *const *command, gboolean yields,
-                           GError **error) {
+gboolean clew_bundle_begin(const char *path, const ClewInvocation *invocation, GError **error) {
     g_autoptr(json_object) manifest = clew_manifest_load(path, NULL, error);
     if (!manifest)
         return FALSE;
-    json_object *words = json_object_new_array();
-    for (; *command; command++)
-        json_object_array_add(words, json_object_new_string(*command));
-    g_autofree char *folder = g_get_current_dir();
-    json_object_object_add(manifest, "command", words);
-    json_object_object_add(manifest, "folder", json_object_new_string(folder));
-    json_object_object_add(manifest, "yield", json_object_new_boolean(yields));
+    clew_invocation_write(invocation, manifest);
     return clew_manifest_save(manifest, path, error);
 }
 

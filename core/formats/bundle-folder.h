@@ -1,7 +1,7 @@
 /* What is done to a bundle's folder before and after a run. */
 #pragma once
 
-#include <glib.h>
+#include "formats/invocation.h"
 
 typedef struct {
     int status;           /* the command's; negative if unknown */
@@ -10,8 +10,7 @@ typedef struct {
 } ClewRunEnd;
 
 /* Writes the first manifest into an empty folder. */
-gboolean clew_bundle_begin(const char *path, const char *const *command, gboolean yields,
-                           GError **error);
+gboolean clew_bundle_begin(const char *path, const ClewInvocation *invocation, GError **error);
 
 /* Whether any rank still writes its stream. */
 gboolean clew_bundle_is_live(const char *path);

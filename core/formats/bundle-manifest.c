@@ -1,9 +1,7 @@
 #include "formats/bundle-manifest.h"
 
-#include "base/text.h"
+#include "base/quoting.h"
 #include "formats/json-walk.h"
-
-#include <string.h>
 
 #define FORMAT_NAME "clew bundle"
 
@@ -47,17 +45,8 @@ json_object *clew_manifest_section(json_object *manifest, const char *key) {
 }
 
 char *clew_manifest_command(json_object *manifest) {
-    json_object *words = json_object_object_get(manifest, "command");
-    if (!json_object_is_type(words, json_type_array))
-        return NULL;
-    g_autoptr(GString) command = g_string_new(NULL);
-    for (gsize i = 0; i < json_object_array_length(words); i++) {
-        const char *word = json_object_get_string(json_object_array_get_idx(words, i));
-        g_autofree char *quoted = g_shell_quote(word ? word : "");
-        gboolean is_plain = word && *word && !strpbrk(word, " \t\n'\"\\$`&|;<>()*?[]#~!");
-        g_string_append_printf(command, "%s%s", i ? " " : "", is_plain ? word : quoted);
-    }
-    return g_strdup(clew_quark_text(clew_intern_text(command->str, -1)));
+    g_autoptr(ClewInvocation) invocation = clew_invocation_read(manifest);
+    return invocation->command ? clew_quote_command(invocation->command) : NULL;
 }
 
 ClewRunEnd clew_manifest_run_end(json_object *manifest) {

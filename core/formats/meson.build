@@ -11,6 +11,7 @@ core_sources += files(
   'json-walk.c',
   'index-cache.c',
   'index-file.c',
+  'invocation.c',
   'numerals.c',
   'otf2-archive.c',
   'otf2-common.c',
