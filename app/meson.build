@@ -35,6 +35,7 @@ clew = executable(
   'replaying/output.c',
   'replaying/ranks.c',
   'replaying/run.c',
+  'running/caretaker.c',
   'running/diagnosis.c',
   'running/launch.c',
   'running/options.c',

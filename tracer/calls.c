@@ -3,6 +3,7 @@
 #include "clock.h"
 #include "comms.h"
 #include "datatypes.h"
+#include "latest-call.h"
 
 #include <endian.h>
 #include <string.h>
@@ -58,7 +59,10 @@ CLEW_HOT uint8_t *begin_timed(size_t most) {
 CLEW_HOT uint8_t *begin_entry(ClewCaller *caller, size_t most) {
     uint32_t site = clew_site(caller)->number;
     uint8_t *out = begin_timed(most);
-    return out ? clew_put(out, site) : NULL;
+    if (CLEW_USUALLY(out))
+        return clew_put(out, site);
+    clew_latest_enter(caller);
+    return NULL;
 }
 
 uint8_t *clew_begin_entry(ClewCaller *caller, size_t most) {
@@ -95,6 +99,12 @@ CLEW_HOT MessageNames name_message(const ClewMessage *message) {
     return (MessageNames){comm, clew_datatype(message->datatype)->number};
 }
 
+CLEW_COLD static void note_latest_message(const ClewMessage *message, MessageNames names) {
+    clew_latest_set_envelope(names.comm, clew_stored_rank(message->peer),
+                             message->tag == MPI_ANY_TAG ? CLEW_STREAM_ANY : message->tag);
+    clew_latest_add_transfer(message->count, clew_datatype(message->datatype)->datatype_size);
+}
+
 void clew_enter(ClewCaller *caller) {
     if (!clew_lock())
         return;
@@ -110,6 +120,8 @@ void clew_enter_with_number(ClewCaller *caller, int number) {
     uint8_t *out = clew_begin_entry(caller, CLEW_NUMBER_BYTES);
     if (out)
         clew_writer_finish(CLEW_RECORD_ENTER, clew_put_signed(out, number));
+    else
+        clew_latest_set_envelope(CLEW_NO_COMM, CLEW_STREAM_NO_PROCESS, number);
     clew_unlock();
 }
 
@@ -120,6 +132,8 @@ void clew_enter_with_comm(ClewCaller *caller, MPI_Comm comm) {
     uint8_t *out = clew_begin_entry(caller, CLEW_NUMBER_BYTES);
     if (out)
         clew_writer_finish(CLEW_RECORD_ENTER, clew_put(out, number));
+    else
+        clew_latest_set_envelope(number, CLEW_STREAM_NO_ROOT, CLEW_STREAM_ANY);
     clew_unlock();
 }
 
@@ -130,6 +144,8 @@ void clew_enter_with_message_in_full(ClewCaller *caller, const ClewMessage *mess
     uint8_t *out = begin_entry(caller, MESSAGE_BYTES);
     if (out)
         clew_writer_finish(CLEW_RECORD_ENTER, put_message(out, message, names));
+    else
+        note_latest_message(message, names);
     clew_unlock();
 }
 
@@ -140,9 +156,13 @@ void clew_enter_with_exchange(ClewCaller *caller, const ClewMessage *sent,
     MessageNames sent_names = name_message(sent);
     MessageNames wanted_names = name_message(wanted);
     uint8_t *out = begin_entry(caller, 2 * MESSAGE_BYTES);
-    if (out)
+    if (out) {
         clew_writer_finish(CLEW_RECORD_ENTER,
                            put_message(put_message(out, sent, sent_names), wanted, wanted_names));
+    } else {
+        note_latest_message(sent, sent_names);
+        note_latest_message(wanted, wanted_names);
+    }
     clew_unlock();
 }
 
@@ -197,6 +217,8 @@ CLEW_HOT uint8_t *begin_results(int error, size_t most) {
         return clew_put(out, outcome);
     if (out)
         clew_writer_finish(CLEW_RECORD_LEAVE, clew_put(out, outcome));
+    else
+        clew_latest_leave(CLEW_LATEST_RETURNED);
     clew_unlock();
     return NULL;
 }
@@ -234,6 +256,8 @@ int clew_leave_with_receive_request_in_full(int error, const MPI_Request *reques
     if (out)
         finish_with_handles(CLEW_RECORD_LEAVE,
                             put_request(clew_put(clew_put(out, 0), CLEW_OUTCOME_DONE), *request));
+    else
+        clew_latest_leave(CLEW_LATEST_RETURNED);
     clew_unlock();
     return error;
 }
@@ -289,7 +313,7 @@ bool clew_repeats_miss(ClewCaller *caller) {
 bool clew_count_miss(ClewCaller *caller) {
     if (!clew_lock())
         return true;
-    uint8_t *counter = clew_writer.next ? open_miss_counter(caller) : NULL;
+    uint8_t *counter = open_miss_counter(caller);
     if (counter) {
         uint64_t count;
         memcpy(&count, counter, sizeof count);
@@ -307,6 +331,8 @@ void clew_leave_with_miss(ClewCaller *caller) {
     if (out) {
         *site = (ClewSiteFacts){out, clew_writer.epoch};
         clew_writer_finish(CLEW_RECORD_MISS, clew_put_fixed(out, 1));
+    } else {
+        clew_latest_leave(CLEW_LATEST_MISSED);
     }
     clew_unlock();
 }

@@ -1,4 +1,4 @@
-/* Records the entry and the exit of a call. Every function does nothing while tracing is off. */
+/* Records the entry and the exit of a call. Every function does nothing without a stream. */
 #pragma once
 
 #include "sites.h"
@@ -38,9 +38,9 @@ typedef struct {
     MPI_Datatype datatype;
 } ClewMessage;
 
-/* Returns whether tracing is on, and holds the lock if so. */
+/* Returns whether there is a stream, and holds the lock if so. Tracing may have stopped. */
 static inline bool clew_lock(void) {
-    if (CLEW_RARELY(!__atomic_load_n(&clew_writer.next, __ATOMIC_RELAXED)))
+    if (CLEW_RARELY(!__atomic_load_n(&clew_writer.state, __ATOMIC_RELAXED)))
         return false;
     if (CLEW_RARELY(clew_tracer.has_threads))
         clew_tracer.take_lock(&clew_tracer.lock);

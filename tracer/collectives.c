@@ -2,10 +2,12 @@
 
 #include "comms.h"
 #include "datatypes.h"
+#include "latest-call.h"
 
 typedef struct {
     MPI_Count count;
     uint32_t datatype;
+    int64_t datatype_size;
 } Total;
 
 /* 0 for none, 1 for the program's own, and from 2 in the order of this list. */
@@ -53,7 +55,8 @@ static Total add_up(const ClewAmount *amount, const ClewCommFacts *comm, bool is
                      ? part * clew_datatype(amount->datatypes[i])->datatype_size
                      : part;
     }
-    return (Total){count, clew_datatype(amount->datatype)->number};
+    const ClewEntry *datatype = clew_datatype(amount->datatype);
+    return (Total){count, datatype->number, datatype->datatype_size};
 }
 
 static int stored_root(const ClewCollective *collective) {
@@ -74,8 +77,12 @@ static void write_entry(ClewCaller *caller, const ClewEntry *comm_entry,
     Total received = add_up(&collective->received, &comm,
                             collective->direction == CLEW_TO_ROOT ? is_root : is_leaf);
     uint8_t *out = clew_begin_entry(caller, 7 * CLEW_NUMBER_BYTES);
-    if (!out)
+    if (!out) {
+        clew_latest_set_envelope(number, root, CLEW_STREAM_ANY);
+        clew_latest_add_transfer(sent.count, sent.datatype_size);
+        clew_latest_add_transfer(received.count, received.datatype_size);
         return;
+    }
     out = clew_put_signed(clew_put(out, number), root);
     out = clew_put(out, reduction_code(collective->reduction));
     out = clew_put(clew_put(out, (uint64_t)sent.count), sent.datatype);

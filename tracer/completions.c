@@ -118,11 +118,9 @@ CLEW_WRAPPER MPI_Waitall(int n, MPI_Request *requests, MPI_Status *statuses) {
     Completion call;
     prepare(&call, &caller, n, statuses, n);
     begin_wait(&call, requests);
-    int done = 0;
-    /* Waitall, unlike Testall, can be trusted with every kind of request and error. */
-    for (int i = 0; clew_tracer.yields && requests && i < n; i++)
-        CLEW_POLL_UNTIL(done, PMPI_Request_get_status(requests[i], &done, MPI_STATUS_IGNORE));
-    return end_with(&call, PMPI_Waitall(n, requests, call.statuses), call.n, NULL);
+    int error = clew_tracer.yields ? clew_yielding_waitall(n, requests, call.statuses)
+                                   : PMPI_Waitall(n, requests, call.statuses);
+    return end_with(&call, error, call.n, NULL);
 }
 
 CLEW_WRAPPER MPI_Waitany(int n, MPI_Request *requests, int *index, MPI_Status *status) {

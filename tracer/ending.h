@@ -1,5 +1,8 @@
 /* How the process ends. */
 #pragma once
 
-/* From now on, exit and the signals that end a process are noted in the stream's header. */
+/* From now on, the stream notes an exit, a fatal signal or a sanitizer's abort, and its cause. */
 void clew_watch_ending(void);
+
+/* The program's handler for a fault may end the run with MPI_Abort. */
+void clew_note_abort(void);

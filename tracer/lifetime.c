@@ -37,10 +37,10 @@ static void start_tracing(MPI_Group world) {
     clew_tracer.world = world;
     PMPI_Group_rank(world, &rank);
     PMPI_Group_size(world, &size);
-    bool has_stream = bundle && *bundle && clew_writer_open(bundle, rank, size);
+    bool has_stream = bundle && *bundle && clew_begin_stream(bundle, rank, size);
     if (has_stream) {
         clew_adopt_main_thread();
-        clew_write_process(rank, size);
+        clew_name_program();
         clew_watch_ending();
     }
     clew_routines_begin(has_stream);
@@ -108,6 +108,7 @@ CLEW_WRAPPER MPI_Finalize(void) {
 
 CLEW_WRAPPER MPI_Abort(MPI_Comm comm, int code) {
     CLEW_CALLER("MPI_Abort", ABORT, BLOCKING, "");
+    clew_note_abort();
     clew_enter_with_number(&caller, code);
     return clew_leave(PMPI_Abort(comm, code));
 }

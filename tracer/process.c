@@ -1,10 +1,15 @@
 #include "process.h"
 
 #include "clock.h"
+#include "disk-budget.h"
+#include "held-file.h"
+#include "output.h"
+#include "process-identity.h"
 #include "small-file.h"
 #include "table.h"
 #include "writer.h"
 
+#include <endian.h>
 #include <limits.h>
 #include <time.h>
 #include <unistd.h>
@@ -26,20 +31,28 @@ static int64_t calendar_offset(void) {
     return (int64_t)now.tv_sec * 1000000000 + now.tv_nsec - (int64_t)clew_nanoseconds();
 }
 
-void clew_write_process(int rank, int n_ranks) {
+static ClewStreamState first_state(void) {
+    return (ClewStreamState){htole64(clew_process_space()), htole64(clew_process_start(getpid())),
+                             htole64(clew_file_identity(clew_output_stream()).inode),
+                             htole32((uint32_t)getpid())};
+}
+
+bool clew_begin_stream(const char *bundle, int rank, int n_ranks) {
     static char command[LONGEST_COMMAND];
+    static uint8_t body[8 * CLEW_NUMBER_BYTES + HOST_NAME_MAX + PATH_MAX + LONGEST_COMMAND];
+    if (!clew_output_create(bundle, rank))
+        return false;
+    clew_budget_begin(n_ranks);
     char host[HOST_NAME_MAX + 1] = "";
     char folder[PATH_MAX];
     size_t command_length = clew_read_small_file("/proc/self/cmdline", command, sizeof command);
     gethostname(host, sizeof host - 1);
     if (!getcwd(folder, sizeof folder))
         *folder = '\0';
-    uint8_t *out = clew_writer_begin(6 * CLEW_NUMBER_BYTES + clew_text_room(host) +
-                                     clew_text_room(folder) + command_length);
-    if (!out)
-        return;
-    out = clew_put(clew_put(clew_put(out, (uint64_t)rank), (uint64_t)n_ranks), (uint64_t)getpid());
-    out = clew_put_signed(clew_put(out, clock_identity(host)), calendar_offset());
-    out = clew_put_text(clew_put_text(out, host), folder);
-    clew_writer_finish(CLEW_RECORD_PROCESS, clew_put_bytes(out, command, command_length));
+    uint8_t *out = clew_put(clew_put(body, (uint64_t)rank), (uint64_t)n_ranks);
+    out = clew_put(clew_put(out, (uint64_t)getpid()), clock_identity(host));
+    out = clew_put_text(clew_put_text(clew_put_signed(out, calendar_offset()), host), folder);
+    out = clew_put_bytes(out, command, command_length);
+    ClewStreamState state = first_state();
+    return clew_writer_open(rank, body, (size_t)(out - body), &state);
 }

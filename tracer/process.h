@@ -1,4 +1,7 @@
-/* The record that says who the process is. */
+/* What a stream says about its process. */
 #pragma once
 
-void clew_write_process(int rank, int n_ranks);
+#include <stdbool.h>
+
+/* Makes the stream and its first records, or fails after a warning. */
+bool clew_begin_stream(const char *bundle, int rank, int n_ranks);

@@ -1,15 +1,32 @@
 #include "sites.h"
 
 #include "bindings.h"
+#include "output.h"
 #include "writer.h"
 
+#include <errno.h>
+#include <limits.h>
 #include <link.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/auxv.h>
+#include <sys/stat.h>
+
+enum { MOST_KNOWN_MODULES = 256 };
+
+typedef struct {
+    uintptr_t base;
+    uintptr_t start;
+    uintptr_t end;
+} Extent;
 
 ClewTable clew_sites;
 static ClewTable modules;
+
+/* The named modules again, where a signal handler can look without the lock. */
+static Extent known[MOST_KNOWN_MODULES];
+static uint32_t n_known;
 
 static size_t padded(size_t size) {
     return (size + 3) & ~(size_t)3;
@@ -33,29 +50,55 @@ static int find_module(struct dl_phdr_info *info, size_t size, void *data) {
     ClewModule *module = data;
     if (!clew_segment_at(info, PT_LOAD, module->address))
         return false;
-    module->path = *info->dlpi_name ? info->dlpi_name : "/proc/self/exe";
+    module->is_program = !*info->dlpi_name;
+    module->path = module->is_program ? "/proc/self/exe" : info->dlpi_name;
     module->base = info->dlpi_addr;
     for (int i = 0; i < info->dlpi_phnum; i++) {
         const ElfW(Phdr) *segment = &info->dlpi_phdr[i];
         const char *start = (const char *)(info->dlpi_addr + segment->p_vaddr);
         if (segment->p_type == PT_NOTE)
             read_build_id(module, start, start + segment->p_memsz);
+        if (segment->p_type != PT_LOAD)
+            continue;
+        module->start = module->start ? module->start : (uintptr_t)start;
+        module->end = (uintptr_t)start + segment->p_memsz;
     }
     return true;
 }
 
-static uint32_t module_number(const ClewModule *module) {
+/* Without a build id, a rebuilt file would pass for the one that ran. */
+static void stamp(ClewModule *module) {
+    struct stat file;
+    if (!*module->build_id && stat(module->path, &file) == 0)
+        snprintf(module->build_id, sizeof module->build_id, CLEW_MODULE_STAMP,
+                 (unsigned long long)file.st_size, (unsigned long long)file.st_mtime);
+}
+
+static void write_module(ClewModule *module) {
+    static char real_path[PATH_MAX];
+    static uint8_t body[2 * CLEW_NUMBER_BYTES + sizeof real_path + sizeof module->build_id];
+    if (!realpath(module->path, real_path))
+        snprintf(real_path, sizeof real_path, "%s",
+                 module->is_program ? (const char *)getauxval(AT_EXECFN) : module->path);
+    stamp(module);
+    uint8_t *end = clew_put_text(clew_put_text(body, real_path), module->build_id);
+    clew_writer_add_lasting(CLEW_RECORD_MODULE, body, (size_t)(end - body));
+    clew_output_link_module(real_path, module->build_id);
+}
+
+static uint32_t module_number(ClewModule *module) {
     ClewEntry *entry = clew_table_get(&modules, module->base, module->path);
     if (entry->is_defined)
         return entry->number;
-    char *real_path = realpath(module->path, NULL);
-    const char *path = real_path ? real_path : module->path;
-    uint8_t *out = clew_writer_begin(clew_text_room(path) + clew_text_room(module->build_id));
-    if (out)
-        clew_writer_finish(CLEW_RECORD_MODULE,
-                           clew_put_text(clew_put_text(out, path), module->build_id));
-    free(real_path);
-    return clew_table_define(&modules, entry)->number;
+    int programs_errno = errno;
+    write_module(module);
+    errno = programs_errno;
+    uint32_t number = clew_table_define(&modules, entry)->number;
+    if (number < MOST_KNOWN_MODULES) {
+        known[number] = (Extent){module->base, module->start, module->end};
+        __atomic_store_n(&n_known, number + 1, __ATOMIC_RELEASE);
+    }
+    return number;
 }
 
 ClewModule clew_find_module(const void *address) {
@@ -69,11 +112,15 @@ ClewPlace clew_place(const void *address) {
     return (ClewPlace){module.path ? module_number(&module) + 1 : 0, module.address - module.base};
 }
 
-ClewPlace clew_known_place(const void *address) {
-    ClewModule module = clew_find_module(address);
-    const ClewEntry *entry =
-        module.path ? clew_table_peek(&modules, module.base, module.path) : NULL;
-    return (ClewPlace){entry ? entry->number + 1 : 0, module.address - module.base};
+void clew_name_program(void) {
+    clew_place((const void *)getauxval(AT_ENTRY));
+}
+
+ClewPlace clew_known_place(uintptr_t address) {
+    for (uint32_t i = __atomic_load_n(&n_known, __ATOMIC_ACQUIRE); i-- > 0;)
+        if (address >= known[i].start && address < known[i].end)
+            return (ClewPlace){i + 1, address - known[i].base};
+    return (ClewPlace){0};
 }
 
 static void write_site(const ClewCaller *caller) {

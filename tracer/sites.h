@@ -22,7 +22,10 @@ enum { CLEW_LONGEST_BUILD_ID = 64 };
 typedef struct {
     uintptr_t address;
     uintptr_t base;
+    uintptr_t start;
+    uintptr_t end;
     const char *path; /* NULL if no module holds the address */
+    bool is_program;
     char build_id[2 * CLEW_LONGEST_BUILD_ID + 1];
 } ClewModule;
 
@@ -37,8 +40,11 @@ ClewModule clew_find_module(const void *address);
 /* It may write a record. */
 ClewPlace clew_place(const void *address);
 
-/* The same without a record or an allocation, so the holder is 0 in a module not yet named. */
-ClewPlace clew_known_place(const void *address);
+/* The same for a signal handler, on any thread. The holder is 0 in a module not yet named. */
+ClewPlace clew_known_place(uintptr_t address);
+
+/* A program may leave all its MPI calls to a library, and still fault in its own code. */
+void clew_name_program(void);
 
 extern ClewTable clew_sites __attribute__((visibility("hidden")));
 

@@ -12,10 +12,23 @@
 #define CLEW_SCRATCH_PREFIX "clew-rank-"
 /* The rank that makes this file in the bundle is the one that warns. */
 #define CLEW_WARNED_FILE "warned"
+/* A rank that finds the disk full makes this file, and the others then give room back too. */
+#define CLEW_FULL_FILE "full"
+/* During a run, this folder has a link to each module that the streams name, or a copy of it. */
+#define CLEW_MODULES_FOLDER "modules"
+/* Lets a program under AddressSanitizer start with a library preloaded. */
+#define CLEW_ASAN_OPTION "verify_asan_link_order=0"
+/* Of a module without a build id: its size and the time of its last change stand in for one. */
+#define CLEW_MODULE_STAMP "%llx-%llx"
 
 enum { CLEW_STREAM_VERSION = 1 };
 
-typedef enum { CLEW_ENDING_UNKNOWN, CLEW_ENDING_EXIT, CLEW_ENDING_SIGNAL } ClewEnding;
+typedef enum {
+    CLEW_ENDING_UNKNOWN,
+    CLEW_ENDING_EXIT,
+    CLEW_ENDING_SIGNAL,
+    CLEW_ENDING_SANITIZER,
+} ClewEnding;
 
 typedef enum { CLEW_STOP_NONE, CLEW_STOP_AT_CAP, CLEW_STOP_NO_ROOM } ClewStop;
 
@@ -54,7 +67,8 @@ typedef enum {
     CLEW_RECORD_WITHIN,
     CLEW_RECORD_ROUTINE_ENTRY,
     CLEW_RECORD_ROUTINE_EXIT,
-    CLEW_RECORD_FAULT,
+    CLEW_RECORD_FAULT, /* only release 0.1.0 writes it */
+    CLEW_RECORD_STATE,
 } ClewRecord;
 
 /* Stored in place of a rank or tag. */
@@ -138,6 +152,61 @@ typedef struct {
     uint64_t memory;        /* 0, or 1 + the most at any entry */
     uint64_t headroom;      /* 0, or 1 + the least */
 } ClewTally;
+
+#define CLEW_UNALIGNED __attribute__((packed))
+
+typedef struct CLEW_UNALIGNED {
+    uint32_t holder; /* the module's number + 1, or 0 */
+    uint64_t offset;
+} ClewStoredPlace;
+
+typedef enum {
+    CLEW_LATEST_NONE,
+    CLEW_LATEST_ENTERED,
+    CLEW_LATEST_RETURNED,
+    CLEW_LATEST_MISSED,
+} ClewLatestStage;
+
+enum {
+    CLEW_NAME_BYTES = 40,
+    CLEW_MOST_CAUSE_PLACES = 12,
+    CLEW_MOST_LATEST_CALLS = 4,
+};
+
+/* The latest call of a thread after tracing has stopped. */
+typedef struct CLEW_UNALIGNED {
+    uint8_t stage; /* ClewLatestStage */
+    uint8_t role;
+    uint8_t form;
+    uint32_t thread;
+    uint64_t time; /* of its entry or return */
+    ClewStoredPlace place;
+    uint32_t comm; /* its number + 1, or 0 */
+    int32_t peer;
+    int32_t tag; /* or the code of an abort */
+    char name[CLEW_NAME_BYTES];
+} ClewLatestCall;
+
+/* The body of the record that tells whether a process lives, and how it ended. It changes in place,
+ * so it needs no room at the end. Little-endian; times are monotonic nanoseconds. */
+typedef struct CLEW_UNALIGNED {
+    uint64_t process_space; /* see system/process-identity.h */
+    uint64_t process_start;
+    uint64_t inode; /* of the file, which tells it from a copy */
+    uint32_t pid;
+    uint8_t handled_signal; /* in whose handler the process ended, or 0 */
+    uint64_t handled_at;
+    char sanitizer_error[CLEW_NAME_BYTES];
+    ClewStoredPlace cause[CLEW_MOST_CAUSE_PLACES]; /* the stack of the fault, innermost first */
+    uint8_t finalize_stage;                        /* ClewLatestStage; these after a stop only */
+    uint64_t largest_transfer;                     /* in bytes */
+    ClewLatestCall calls[CLEW_MOST_LATEST_CALLS];
+} ClewStreamState;
+
+/* A signal by which a user, a launcher or a batch system asks a process to end. */
+static inline bool clew_signal_is_request(int number) {
+    return number == SIGINT || number == SIGTERM || number == SIGHUP || number == SIGQUIT;
+}
 
 /* A signal that the process brings on itself. */
 static inline bool clew_signal_is_fault(int number) {

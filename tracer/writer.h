@@ -17,12 +17,15 @@ typedef struct {
     /* Changes when a call gets something done and when the mapping moves. Until then, a failed poll
      * is counted in the record of the one before. */
     uint64_t epoch;
-    volatile ClewStreamHeader *header; /* or NULL; it stays when tracing stops */
+    /* Both NULL without a stream. They stay when tracing stops. */
+    volatile ClewStreamHeader *header;
+    ClewStreamState *state;
 } ClewWriter;
 
 extern ClewWriter clew_writer __attribute__((visibility("hidden")));
 
-bool clew_writer_open(const char *bundle, int rank, int n_ranks);
+/* Begins the file of output.h with the bodies of its process and state records. */
+bool clew_writer_open(int rank, const uint8_t *process, size_t size, const ClewStreamState *state);
 void clew_writer_close(void);
 
 /* Ends tracing for lack of memory or disk, with a warning. */
@@ -31,17 +34,15 @@ void clew_writer_give_up(int failure);
 /* For the child of a fork, which must leave its parent's stream alone. */
 void clew_writer_abandon(void);
 
+/* Appends a record that the state refers to. It is written even after tracing has stopped. */
+void clew_writer_add_lasting(ClewRecord type, const uint8_t *body, size_t size);
+
 /* Appends a record that ends in these whole pages, and maps that part of the file in their place.
  */
 void clew_writer_share(ClewRecord type, void *pages, size_t size);
 
 CLEW_COLD bool clew_writer_make_room(size_t room);
 CLEW_COLD uint8_t *clew_writer_widen_length(uint8_t *end);
-
-/* Other threads look at `next` without the lock, to see whether tracing is on. */
-static inline void clew_writer_move(uint8_t *next) {
-    __atomic_store_n(&clew_writer.next, next, __ATOMIC_RELAXED);
-}
 
 /* Returns where to put a body of at most `most` bytes, or NULL if tracing has stopped. */
 static inline uint8_t *clew_writer_begin(size_t most) {
@@ -54,7 +55,7 @@ static inline uint8_t *clew_writer_begin(size_t most) {
 /* The type is stored last: a zero there is the end, however the process died. */
 static inline void clew_writer_commit(ClewRecord type, uint8_t *end) {
     __atomic_store_n(clew_writer.next, (uint8_t)type, __ATOMIC_RELEASE);
-    clew_writer_move(end);
+    clew_writer.next = end;
 }
 
 /* For a body of less than 128 bytes. */

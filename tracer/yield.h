@@ -18,6 +18,8 @@
 /* Waits for a request, unless starting it failed with `error`. */
 int clew_yielding_wait(int error, MPI_Request *request, MPI_Status *status);
 
+int clew_yielding_waitall(int n, MPI_Request *requests, MPI_Status *statuses);
+
 /* Returns once a blocking receive would not have to wait. The real receive follows, because MPICH
  * raises a request's errors on MPI_COMM_WORLD and not on the program's communicator. */
 void clew_yield_until_arrival(const ClewMessage *wanted);

@@ -16,7 +16,7 @@ static gboolean gather(const char *bundle, GError **error) {
         return FALSE;
     fprintf(stderr, "clew: gathered %u stream%s on %s; %u still elsewhere or running\n", n_moved,
             clew_plural(n_moved), g_get_host_name(), n_left);
-    return n_left > 0 || clew_bundle_seal(bundle, NULL, error);
+    return n_left > 0 || clew_bundle_seal(bundle, error);
 }
 
 static int run(int argc, char **argv) {

@@ -4,6 +4,7 @@
 #include "commands/commands.h"
 #include "formats/bundle-folder.h"
 #include "formats/bundle.h"
+#include "running/caretaker.h"
 #include "running/diagnosis.h"
 #include "running/launch.h"
 #include "running/options.h"
@@ -22,6 +23,7 @@ typedef struct {
     gboolean yields;
     gboolean force;
     gboolean stops_on_deadlock;
+    char *suspect; /* the bundle, in the child that looks for a deadlock */
     char **command;
 } Options;
 
@@ -29,6 +31,7 @@ static void clear_options(Options *options) {
     g_free(options->output);
     g_free(options->scratch);
     g_free(options->max_size);
+    g_free(options->suspect);
     clew_launch_options_clear(&options->launch);
 }
 
@@ -78,6 +81,11 @@ static void await_ranks(const char *bundle) {
         g_usleep(10 * G_TIME_SPAN_MILLISECOND);
 }
 
+static void report(GError **error) {
+    clew_print_error(*error);
+    g_clear_error(error);
+}
+
 /* The streams are a bundle without all this, so a failure here leaves the status alone. */
 static void conclude(const char *bundle, const ClewRunEnd *end) {
     g_autoptr(GArray) ranks = clew_bundle_list_ranks(bundle);
@@ -90,9 +98,13 @@ static void conclude(const char *bundle, const ClewRunEnd *end) {
               stderr);
         return;
     }
-    if (!clew_bundle_gather(bundle, &(guint){0}, &n_left, &error) ||
-        !clew_bundle_seal(bundle, end, &error))
-        clew_print_error(error);
+    if (!clew_bundle_end(bundle, end, &error))
+        report(&error);
+    await_ranks(bundle);
+    if (!clew_bundle_gather(bundle, &(guint){0}, &n_left, &error))
+        report(&error);
+    if (!clew_bundle_seal(bundle, &error))
+        report(&error);
     fprintf(stderr, "clew: recorded %u rank%s in %s\n", ranks->len, clew_plural(ranks->len),
             bundle);
     if (n_left > 0)
@@ -109,6 +121,31 @@ static gboolean check_launcher(const Options *options, GError **error) {
                                  options->command[0]);
 }
 
+static int watch_for_deadlock(gpointer watch) {
+    if (!clew_deadlock_watch_poll(watch))
+        return 0;
+    fputs("clew: the run is deadlocked; ending it\n", stderr);
+    return CLEW_EXIT_FAILED;
+}
+
+static gboolean launch(const Options *options, const char *tracer, const char *bundle,
+                       ClewRunEnd *end, GError **error) {
+    g_auto(GStrv) environment = traced_environment(options, tracer, bundle);
+    gint64 stopped_at = 0;
+    ClewDeadlockWatch watch = {bundle};
+    ClewLaunch wish = {options->command,
+                       environment,
+                       .timeout = options->launch.timeout,
+                       .watch = options->stops_on_deadlock ? watch_for_deadlock : NULL,
+                       .data = &watch,
+                       .stopped_at = &stopped_at};
+    gboolean has_run = clew_launch(&wish, &end->status, error);
+    end->time = (stopped_at ? stopped_at : g_get_real_time()) * 1000;
+    end->was_stopped = stopped_at != 0;
+    clew_deadlock_watch_clear(&watch);
+    return has_run;
+}
+
 static int record(const Options *options) {
     g_autoptr(GError) error = NULL;
     g_autofree char *tracer = clew_preload_find(CLEW_PRELOAD_TRACER, options->launch.mpi, &error);
@@ -116,25 +153,16 @@ static int record(const Options *options) {
         tracer && check_launcher(options, &error) ? make_bundle(options, &error) : NULL;
     if (!bundle)
         return clew_print_error(error);
-    g_auto(GStrv) environment = traced_environment(options, tracer, bundle);
-    int status;
-    gint64 stopped_at = 0;
-    ClewVigil vigil = {bundle};
-    ClewLaunch launch = {options->command,
-                         environment,
-                         .timeout = options->launch.timeout,
-                         .watch = options->stops_on_deadlock ? clew_watch_for_deadlock : NULL,
-                         .data = &vigil,
-                         .stopped_at = &stopped_at};
-    if (!clew_launch(&launch, &status, &error)) {
+    ClewRunEnd end;
+    ClewCaretaker *caretaker = clew_caretaker_start(bundle);
+    gboolean has_run = launch(options, tracer, bundle, &end, &error);
+    clew_caretaker_stop(caretaker);
+    if (has_run)
+        conclude(bundle, &end);
+    else
         clew_bundle_remove(bundle, NULL);
-        return clew_print_error(error);
-    }
-    ClewRunEnd end = {status, (stopped_at ? stopped_at : g_get_real_time()) * 1000,
-                      stopped_at != 0};
-    await_ranks(bundle);
-    conclude(bundle, &end);
-    return status;
+    clew_caretaker_free(caretaker);
+    return has_run ? end.status : clew_print_error(error);
 }
 
 static int check_and_record(Options *options) {
@@ -157,14 +185,17 @@ static int run(int argc, char **argv) {
         {"yield", 0, 0, G_OPTION_ARG_NONE, &options.yields,
          "Let waiting ranks give up their core; for more ranks than cores", NULL},
         {"max-size", 0, 0, G_OPTION_ARG_STRING, &options.max_size,
-         "Stop tracing a rank at its share of this size, such as 500M", "SIZE"},
+         "Stop tracing a rank at its share of this size (half the free room)", "SIZE"},
         {"scratch", 0, 0, G_OPTION_ARG_FILENAME, &options.scratch,
          "Write on each node's own disk during the run", "FOLDER"},
         CLEW_MPI_OPTION(options.launch, CLEW_LATE_MPI_HELP),
+        {CLEW_DEADLOCK_OPTION, 0, G_OPTION_FLAG_HIDDEN, G_OPTION_ARG_FILENAME, &options.suspect},
         {0},
     };
     if (!clew_parse_options(&clew_record_command, entries, &argc, &argv))
         return CLEW_EXIT_BAD_INPUT;
+    if (options.suspect)
+        return clew_look_for_deadlock(options.suspect);
     if (argc < 2)
         return clew_refuse_usage(&clew_record_command, "name the command to run");
     options.command = argv + 1;

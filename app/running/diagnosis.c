@@ -4,9 +4,17 @@
 #include "common/command.h"
 #include "common/output.h"
 #include "formats/bundle.h"
+#include "running/launch.h"
+
+#include <signal.h>
+#include <sys/prctl.h>
+#include <sys/wait.h>
 
 /* Reading the growing bundle takes at most a tenth of the time. */
 enum { LEAST_PAUSE = 250 * G_TIME_SPAN_MILLISECOND, PAUSE_FACTOR = 10 };
+
+/* No failure of the child itself has this status. */
+enum { DEADLOCK_STATUS = 3 };
 
 static GPtrArray *find_errors(const char *bundle, GError **error) {
     g_autoptr(ClewHistory) history = clew_bundle_read(bundle, NULL, error);
@@ -22,18 +30,45 @@ void clew_diagnose_bundle(const char *bundle) {
         clew_print_error(error);
 }
 
-int clew_watch_for_deadlock(gpointer data) {
-    ClewVigil *vigil = data;
-    gint64 start = g_get_monotonic_time();
-    if (start < vigil->next_look)
-        return 0;
-    g_autoptr(GPtrArray) findings = find_errors(vigil->bundle, NULL);
-    vigil->next_look = start + MAX(LEAST_PAUSE, PAUSE_FACTOR * (g_get_monotonic_time() - start));
-    for (guint i = 0; findings && i < findings->len; i++) {
-        if (((const ClewFinding *)findings->pdata[i])->is_certain_hang) {
-            fputs("clew: the run is deadlocked; ending it\n", stderr);
-            return CLEW_EXIT_FAILED;
-        }
+int clew_look_for_deadlock(const char *bundle) {
+    g_autoptr(GPtrArray) findings = find_errors(bundle, NULL);
+    for (guint i = 0; findings && i < findings->len; i++)
+        if (((const ClewFinding *)findings->pdata[i])->is_certain_hang)
+            return DEADLOCK_STATUS;
+    return CLEW_EXIT_FINE;
+}
+
+static void follow_parent(gpointer unused G_GNUC_UNUSED) {
+    prctl(PR_SET_PDEATHSIG, SIGKILL);
+}
+
+static void start_look(ClewDeadlockWatch *watch) {
+    g_autofree char *option = g_strconcat("--" CLEW_DEADLOCK_OPTION "=", watch->bundle, NULL);
+    char *command[] = {"/proc/self/exe", "record", option, NULL};
+    watch->started = g_get_monotonic_time();
+    if (!g_spawn_async(NULL, command, NULL, G_SPAWN_DO_NOT_REAP_CHILD, follow_parent, NULL,
+                       &watch->child, NULL))
+        watch->next_look = watch->started + LEAST_PAUSE;
+}
+
+gboolean clew_deadlock_watch_poll(ClewDeadlockWatch *watch) {
+    gint64 now = g_get_monotonic_time();
+    int status = 0;
+    if (!watch->child && now >= watch->next_look)
+        start_look(watch);
+    if (!watch->child || waitpid(watch->child, &status, WNOHANG) == 0)
+        return FALSE;
+    watch->child = 0;
+    watch->next_look =
+        now + MAX(LEAST_PAUSE, PAUSE_FACTOR * (now - watch->started - CLEW_WATCH_PERIOD));
+    return WIFEXITED(status) && WEXITSTATUS(status) == DEADLOCK_STATUS;
+}
+
+/* The child may have been reaped with the launcher's orphans. */
+void clew_deadlock_watch_clear(ClewDeadlockWatch *watch) {
+    if (watch->child && waitpid(watch->child, NULL, WNOHANG) == 0) {
+        kill(watch->child, SIGKILL);
+        waitpid(watch->child, NULL, 0);
     }
-    return 0;
+    watch->child = 0;
 }

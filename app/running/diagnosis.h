@@ -6,10 +6,18 @@
 /* For a run that did not end well: prints its errors to standard error. */
 void clew_diagnose_bundle(const char *bundle);
 
+/* Looks for a certain deadlock in a child process, so that a large bundle holds nothing up. */
 typedef struct {
     const char *bundle;
-    gint64 next_look; /* monotonic */
-} ClewVigil;
+    GPid child;     /* or 0 */
+    gint64 started; /* these are monotonic */
+    gint64 next_look;
+} ClewDeadlockWatch;
 
-/* A ClewLaunch's `watch`, with a ClewVigil. It ends the run at a certain deadlock. */
-int clew_watch_for_deadlock(gpointer vigil);
+/* Call it now and then. It never blocks. */
+gboolean clew_deadlock_watch_poll(ClewDeadlockWatch *watch);
+void clew_deadlock_watch_clear(ClewDeadlockWatch *watch);
+
+/* The child is `clew record` with this hidden option and the bundle. It exits with this status. */
+#define CLEW_DEADLOCK_OPTION "look-for-deadlock"
+int clew_look_for_deadlock(const char *bundle);

@@ -10,7 +10,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-enum { GRACE_MILLISECONDS = 5000, WATCH_MILLISECONDS = 100 };
+enum { GRACE_MILLISECONDS = 5000 };
 
 typedef struct {
     const ClewLaunch *wish;
@@ -99,7 +99,7 @@ gboolean clew_launch(const ClewLaunch *wish, int *status, GError **error) {
     if (wish->timeout > 0)
         g_timeout_add((guint)MAX(wish->timeout * 1000, 1), on_timeout, &launch);
     if (wish->watch)
-        g_timeout_add(WATCH_MILLISECONDS, on_watch, &launch);
+        g_timeout_add(CLEW_WATCH_PERIOD / G_TIME_SPAN_MILLISECOND, on_watch, &launch);
     while (!launch.ended)
         g_main_context_iteration(NULL, TRUE);
     while (g_source_remove_by_user_data(&launch))

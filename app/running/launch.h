@@ -3,7 +3,7 @@
 
 #include <glib.h>
 
-enum { CLEW_EXIT_TIMED_OUT = 124 };
+enum { CLEW_EXIT_TIMED_OUT = 124, CLEW_WATCH_PERIOD = 100 * G_TIME_SPAN_MILLISECOND };
 
 typedef struct {
     char **command;
@@ -11,7 +11,8 @@ typedef struct {
     const char *folder;   /* NULL for the current one */
     double timeout;       /* seconds, 0 for none */
     gboolean keeps_input; /* standard input stays with Clew */
-    /* If set, it is called now and then. A status other than 0 ends the run with that status. */
+    /* If set, it is called each period, and must not block. A status other than 0 ends the run with
+     * that status. */
     int (*watch)(gpointer data);
     gpointer data;
     gint64 *stopped_at; /* if set, it gets the g_get_real_time() at which Clew ends the run */

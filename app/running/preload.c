@@ -3,6 +3,7 @@
 #include "base/error.h"
 #include "base/layout.h"
 #include "base/paths.h"
+#include "stream-format.h"
 
 char *clew_preload_find(ClewPreload which, const char *mpi, GError **error) {
     g_autofree char *name =
@@ -27,6 +28,8 @@ GStrv clew_environment_preload(GStrv environment, const char *library_path) {
     g_autofree char *folder = g_path_get_dirname(library_path);
     g_autofree char *name = g_path_get_basename(library_path);
     environment = prepend_to_variable(environment, "LD_LIBRARY_PATH", folder);
+    /* The tracer gives this default too, but a program may have its own defaults. */
+    environment = prepend_to_variable(environment, "ASAN_OPTIONS", CLEW_ASAN_OPTION);
     return prepend_to_variable(environment, "LD_PRELOAD", name);
 }
 

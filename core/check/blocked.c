@@ -26,7 +26,9 @@ static const ClewParty *add_party(const ClewBlockage *blockage, PartyKey key, GA
         (ClewParty){ranks, clew_ids_new(), need, clew_wait_graph_add_node(blockage->graph, need)};
     for (guint i = 0; i < ranks->len; i++) {
         clew_wait_graph_add_edge(blockage->graph, party->node, clew_ids_get(ranks, i));
-        if (clew_stance_of(blockage->inquiry->history, clew_ids_get(ranks, i)) ==
+        party->has_untraced |=
+            clew_ran_on_untraced(blockage->inquiry->history, clew_ids_get(ranks, i));
+        if (clew_end_stance_of(blockage->inquiry->history, clew_ids_get(ranks, i)) ==
             CLEW_STANCE_FINISHED)
             clew_ids_add(party->finished, clew_ids_get(ranks, i));
     }
@@ -53,7 +55,8 @@ static ClewBlock block_of_receive(const ClewBlockage *blockage, ClewEvent row) {
     const ClewHistory *history = blockage->inquiry->history;
     gboolean is_wildcard = clew_history_code(history, CLEW_FIELD_PEER, row) == CLEW_NIL_CODE;
     const GArray *members = clew_rosters_members(blockage->inquiry->rosters, row);
-    if (clew_loose_ends_offer(blockage->inquiry->loose_ends, row) != CLEW_NONE ||
+    if ((clew_loose_ends_offer(blockage->inquiry->loose_ends, row) != CLEW_NONE &&
+         !clew_history_has_trait(history, row, CLEW_TRAIT_UNTRACED)) ||
         (is_wildcard && clew_may_reach_strangers(history, row)))
         return (ClewBlock){row, CLEW_HOLD_NONE, CLEW_NONE};
     if (!is_wildcard)
@@ -123,21 +126,21 @@ static gboolean is_in_like_call(const ClewHistory *history, guint32 pid, ClewEve
 
 /* The trace does not count these calls, so a member that is not in it may also be past it. Some
  * are over other ranks than those of their communicator. */
-static ClewBlock block_of_creation(const ClewBlockage *blockage, ClewEvent row) {
+static ClewBlock block_of_uncounted(const ClewBlockage *blockage, ClewEvent row, ClewNeed need) {
     static const char *const unbounded[] = {"comm_create_group", "intercomm_create", NULL};
     const ClewHistory *history = blockage->inquiry->history;
     const char *op = clew_history_text(history, CLEW_FIELD_OP, row);
     if (!op || g_strv_contains(unbounded, op) || !clew_history_quark(history, CLEW_FIELD_COMM, row))
         return (ClewBlock){row, CLEW_HOLD_NONE, CLEW_NONE};
     const GArray *members = clew_rosters_members(blockage->inquiry->rosters, row);
-    PartyKey key = {members, clew_intern(op)};
+    PartyKey key = {members, (guint64)clew_intern(op) << 1 | need};
     const ClewParty *party = find_party(blockage, key);
     if (!party) {
         GArray *absent = clew_ids_new();
         for (guint i = 0; i < members->len; i++)
             if (!is_in_like_call(history, clew_ids_get(members, i), row))
                 clew_ids_add(absent, clew_ids_get(members, i));
-        party = add_party(blockage, key, absent, CLEW_NEEDS_ALL);
+        party = add_party(blockage, key, absent, need);
     }
     return (ClewBlock){row, party->ranks->len ? CLEW_HOLD_LOOSE : CLEW_HOLD_NONE, CLEW_NONE, party};
 }
@@ -149,10 +152,22 @@ gboolean clew_call_only_starts(const ClewHistory *history, ClewEvent row) {
     return g_str_has_prefix(call, "MPI_I") || g_str_has_prefix(call, "MPI_Start");
 }
 
+gboolean clew_is_untraced_send(const ClewHistory *history, ClewEvent row) {
+    return clew_history_has_trait(history, row, CLEW_TRAIT_UNTRACED) &&
+           clew_history_type(history, row) == CLEW_COLLECTIVE &&
+           clew_history_code(history, CLEW_FIELD_TAG, row) != CLEW_NIL_CODE;
+}
+
+static gboolean reaches_beyond_trace(const ClewHistory *history, const ClewBlock *block) {
+    return clew_ran_on_untraced(history, clew_history_pid(history, block->row)) ||
+           (block->party ? block->party->has_untraced
+                         : block->peer != CLEW_NONE && clew_ran_on_untraced(history, block->peer));
+}
+
 static ClewBlock block_of(const ClewBlockage *blockage, ClewEvent row) {
     const ClewHistory *history = blockage->inquiry->history;
     guint32 hub = clew_rosters_hub_of(blockage->inquiry->rosters, row);
-    if (clew_stance_of(history, clew_history_pid(history, row)) != CLEW_STANCE_IN_CALL)
+    if (clew_end_stance_of(history, clew_history_pid(history, row)) != CLEW_STANCE_IN_CALL)
         return (ClewBlock){row, CLEW_HOLD_FIRM, CLEW_NONE};
     /* A table may name the call that posted a row, in place of the one that waits for it. */
     if (clew_history_manner(history, row) && clew_call_only_starts(history, row))
@@ -164,7 +179,12 @@ static ClewBlock block_of(const ClewBlockage *blockage, ClewEvent row) {
     if (clew_is_receive(history, row))
         return block_of_receive(blockage, row);
     if (clew_history_has_trait(history, row, CLEW_TRAIT_CREATES))
-        return block_of_creation(blockage, row);
+        return block_of_uncounted(blockage, row, CLEW_NEEDS_ALL);
+    if (clew_is_untraced_send(history, row))
+        return await_peer(history, row, CLEW_HOLD_LOOSE);
+    if (clew_history_has_trait(history, row, CLEW_TRAIT_UNTRACED))
+        return block_of_uncounted(blockage, row,
+                                  needs_everyone(history, row) ? CLEW_NEEDS_ALL : CLEW_NEEDS_ANY);
     return (ClewBlock){row, CLEW_HOLD_NONE, CLEW_NONE};
 }
 
@@ -202,11 +222,12 @@ static void add_blocks(ClewBlockage *blockage) {
         ClewBlock block = block_of(blockage, clew_ids_get(history->pending, i));
         guint32 pid = clew_history_pid(history, block.row);
         guint32 node = history->n_procs + i;
-        if (clew_call_takes_any(history, block.row))
+        block.is_untraced = reaches_beyond_trace(history, &block);
+        if (clew_call_takes_any(history, block.row) || block.is_untraced)
             block.hold = MIN(block.hold, CLEW_HOLD_LOOSE);
         g_array_append_val(blockage->blocks, block);
         calls[i] = CLEW_NONE;
-        if (clew_stance_of(history, pid) != CLEW_STANCE_IN_CALL)
+        if (clew_end_stance_of(history, pid) != CLEW_STANCE_IN_CALL)
             continue;
         if (i == 0 || !share_call(history, clew_ids_get(history->pending, i - 1), block.row)) {
             call = clew_wait_graph_add_node(blockage->graph, clew_call_takes_any(history, block.row)

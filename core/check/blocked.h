@@ -13,6 +13,7 @@ typedef struct {
     GArray *finished; /* those of them that have finished */
     ClewNeed need;
     guint32 node;
+    gboolean has_untraced;
 } ClewParty;
 
 typedef enum {
@@ -28,6 +29,7 @@ typedef struct {
     guint32 peer;           /* the one rank that it waits for, or else CLEW_NONE and... */
     const ClewParty *party; /* ...perhaps these */
     const ClewExplanation *explanation;
+    gboolean is_untraced; /* it or what it waits for lies beyond the trace, so only time can tell */
 } ClewBlock;
 
 typedef struct {
@@ -61,6 +63,9 @@ gboolean clew_call_takes_any(const ClewHistory *history, ClewEvent row);
 
 /* Whether it is in a call such as MPI_Irecv, which waits for nobody. */
 gboolean clew_call_only_starts(const ClewHistory *history, ClewEvent row);
+
+/* A send after tracing had stopped is no Write, but a stand-in with its peer and tag. */
+gboolean clew_is_untraced_send(const ClewHistory *history, ClewEvent row);
 
 /* Releases a node, and adds the ranks that this frees to the draft as its victims. */
 void clew_blockage_charge(ClewBlockage *blockage, guint32 node, ClewDraft *draft);

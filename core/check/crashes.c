@@ -57,7 +57,7 @@ gboolean clew_report_deaths(ClewBlockage *blockage) {
     const ClewHistory *history = blockage->inquiry->history;
     g_autoptr(GArray) dead = clew_ids_new();
     for (guint32 pid = 0; pid < history->n_procs; pid++)
-        if (history->processes[pid].fate == CLEW_FATE_DIED)
+        if (clew_end_fate_of(history, pid) == CLEW_FATE_DIED)
             clew_ids_add(dead, pid);
     if (dead->len == 0)
         return FALSE;
@@ -97,8 +97,8 @@ static ClewFate fate_of_first(const ClewHistory *history) {
     int status = history->ledger->status;
     gboolean are_from_launcher = TRUE;
     for (guint32 pid = 0; pid < history->n_procs; pid++) {
-        counts[history->processes[pid].fate]++;
-        if (history->processes[pid].fate == CLEW_FATE_SIGNALLED)
+        counts[clew_end_fate_of(history, pid)]++;
+        if (clew_end_fate_of(history, pid) == CLEW_FATE_SIGNALLED)
             are_from_launcher &=
                 may_be_from_launcher(clew_history_last_act(history, pid).signal, status);
     }
@@ -148,7 +148,7 @@ guint32 clew_find_killed_rank(const ClewBlockage *blockage) {
     for (guint32 pid = 0; fate != CLEW_FATE_UNKNOWN && pid < history->n_procs; pid++) {
         guint64 key = alibi_of(blockage, pid) << 62 |
                       (guint64)clew_history_last_act(history, pid).active_until >> 1;
-        if (history->processes[pid].fate == fate && key < best_key) {
+        if (clew_end_fate_of(history, pid) == fate && key < best_key) {
             best = pid;
             best_key = key;
         }
@@ -162,9 +162,9 @@ void clew_report_killed_rank(ClewBlockage *blockage, guint32 pid) {
         clew_drafts_open(blockage->inquiry->drafts, (ClewLikeness){CLEW_FINDING_CRASH});
     clew_draft_add_last_act(draft, pid, CLEW_CULPRIT);
     int status = history->ledger->status;
-    if (history->processes[pid].fate == CLEW_FATE_SIGNALLED) {
+    if (clew_end_fate_of(history, pid) == CLEW_FATE_SIGNALLED) {
         clew_draft_say(draft, "rank %u probably died first: %s", pid, ending_of(history, pid));
-    } else if (tells_of_error(status) && clew_stance_of(history, pid) == CLEW_STANCE_IN_CALL) {
+    } else if (tells_of_error(status) && clew_end_stance_of(history, pid) == CLEW_STANCE_IN_CALL) {
         clew_draft_say(draft, "rank %u probably died first, of an error that MPI found in its call",
                        pid);
         clew_draft_say(draft, "this is inferred, since no rank left a record of its end");

@@ -34,7 +34,7 @@ static guint32 extend(const Path *path, guint32 pid) {
 }
 
 static gboolean is_held(const ClewBlockage *blockage, guint32 pid) {
-    return clew_stance_of(blockage->inquiry->history, pid) == CLEW_STANCE_IN_CALL &&
+    return clew_end_stance_of(blockage->inquiry->history, pid) == CLEW_STANCE_IN_CALL &&
            !clew_wait_graph_is_released(blockage->graph, pid);
 }
 

@@ -20,7 +20,8 @@ static void say_wait(ClewDraft *draft, const ClewBlock *block) {
     if (clew_is_receive(history, block->row))
         what = clew_words_format(words, "a message from %s%s", block->party ? "any rank" : whom,
                                  envelope);
-    else if (clew_history_type(history, block->row) == CLEW_WRITE)
+    else if (clew_history_type(history, block->row) == CLEW_WRITE ||
+             clew_is_untraced_send(history, block->row))
         what = clew_words_format(words, "%s to receive its message%s", whom, envelope);
     else
         what = clew_words_format(words, "%s to join%s", whom, clew_words_on(words, block->row));
@@ -38,7 +39,7 @@ static GArray *list_deserters(const ClewHistory *history, const ClewBlock *block
     const ClewParty *party = block->party;
     if (!party) {
         if (block->peer == CLEW_NONE ||
-            clew_stance_of(history, block->peer) != CLEW_STANCE_FINISHED)
+            clew_end_stance_of(history, block->peer) != CLEW_STANCE_FINISHED)
             return NULL;
         return g_array_append_vals(clew_ids_new(), &block->peer, 1);
     }

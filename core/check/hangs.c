@@ -31,7 +31,7 @@ static gboolean charge_mismatches(ClewBlockage *blockage) {
 
 static void release_the_unsettled(const ClewBlockage *blockage) {
     CLEW_FOREACH_BLOCK (block, node, blockage)
-        if (!clew_block_is_settled(blockage->inquiry->history, block))
+        if (!clew_block_is_settled(blockage->inquiry, block))
             clew_wait_graph_release(blockage->graph, node, NULL);
 }
 
@@ -51,7 +51,7 @@ static void say_where(ClewDraft *draft, const GArray *pids) {
     g_auto(ClewRankGroups) places = clew_rank_groups_make();
     for (guint i = 0; i < pids->len; i++) {
         guint32 pid = clew_ids_get(pids, i);
-        gboolean is_in_call = clew_stance_of(words->history, pid) == CLEW_STANCE_IN_CALL;
+        gboolean is_in_call = clew_end_stance_of(words->history, pid) == CLEW_STANCE_IN_CALL;
         clew_rank_groups_add(&places, describe_place(words, pid), pid);
         clew_draft_add_rank(draft, pid, is_in_call ? CLEW_WITNESS : CLEW_CULPRIT);
         clew_draft_add_last_act(draft, pid, CLEW_WITNESS);
@@ -61,6 +61,24 @@ static void say_where(ClewDraft *draft, const GArray *pids) {
                        clew_rank_groups_text(&places, i));
 }
 
+/* Beyond the trace, the requests of a wait are unknown. Returns FALSE if the trace is whole. */
+static gboolean say_standstill(const ClewInquiry *inquiry, ClewDraft *draft, const GArray *pids) {
+    gboolean is_untraced = FALSE;
+    double silence = G_MAXDOUBLE;
+    for (guint i = 0; i < pids->len; i++) {
+        is_untraced |= clew_ran_on_untraced(inquiry->history, clew_ids_get(pids, i));
+        silence = MIN(silence, clew_seconds_silent(inquiry->history, clew_ids_get(pids, i)));
+    }
+    if (is_untraced && silence >= clew_untraced_patience(inquiry))
+        clew_draft_say(draft,
+                       "the run may hang: no rank has entered or left a call for %s, but tracing "
+                       "had stopped, so the trace cannot tell what they wait for",
+                       clew_words_duration(draft->words, silence));
+    else if (is_untraced)
+        clew_draft_say(draft, "the run has not finished, and went on beyond its trace");
+    return is_untraced;
+}
+
 /* Those outside MPI come first, since the others may be waiting for them. */
 static void report_unfinished(ClewInquiry *inquiry) {
     const ClewHistory *history = inquiry->history;
@@ -68,16 +86,17 @@ static void report_unfinished(ClewInquiry *inquiry) {
     gboolean is_running = FALSE;
     for (ClewStance stance = CLEW_STANCE_OUTSIDE_MPI; stance <= CLEW_STANCE_IN_CALL; stance++) {
         for (guint32 pid = 0; pid < history->n_procs; pid++) {
-            is_running |= history->processes[pid].fate == CLEW_FATE_RUNNING;
-            if (clew_stance_of(history, pid) == stance)
+            is_running |= clew_end_fate_of(history, pid) == CLEW_FATE_RUNNING;
+            if (clew_end_stance_of(history, pid) == stance)
                 clew_ids_add(pids, pid);
         }
     }
     if (pids->len == 0)
         return;
     ClewDraft *draft = clew_drafts_open(inquiry->drafts, (ClewLikeness){CLEW_FINDING_INCOMPLETE});
-    clew_draft_say(draft, is_running
-                              ? "the run is still going, and its ranks can make progress"
+    if (!say_standstill(inquiry, draft, pids))
+        clew_draft_say(
+            draft, is_running ? "the run is still going, and its ranks can make progress"
                               : "the run was stopped while its ranks could still make progress");
     say_where(draft, pids);
 }

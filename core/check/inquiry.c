@@ -8,6 +8,10 @@ ClewInquiry *clew_inquiry_new(const ClewHistory *history) {
                              .loose_ends = clew_loose_ends_new(history),
                              .rosters = clew_rosters_new(history),
                              .explanations = g_hash_table_new_full(NULL, NULL, NULL, g_free)};
+    for (guint32 pid = 0; pid < history->n_procs; pid++)
+        inquiry->largest_untraced_transfer =
+            MAX(inquiry->largest_untraced_transfer,
+                clew_history_last_act(history, pid).largest_transfer);
     return inquiry;
 }
 
@@ -21,8 +25,7 @@ void clew_inquiry_free(ClewInquiry *inquiry) {
 }
 
 /* A trace that does not say how its processes ended is taken as whole, unless it lists gaps. */
-ClewStance clew_stance_of(const ClewHistory *history, guint32 pid) {
-    ClewFate fate = history->processes[pid].fate;
+static ClewStance stance_at(const ClewHistory *history, guint32 pid, ClewFate fate) {
     if (fate == CLEW_FATE_UNKNOWN && history->gaps->len > 0)
         return CLEW_STANCE_UNKNOWN;
     if (fate == CLEW_FATE_FINISHED)
@@ -33,6 +36,24 @@ ClewStance clew_stance_of(const ClewHistory *history, guint32 pid) {
     if (clew_history_pending_of(history, pid, &n_pending))
         return CLEW_STANCE_IN_CALL;
     return fate == CLEW_FATE_UNKNOWN ? CLEW_STANCE_FINISHED : CLEW_STANCE_OUTSIDE_MPI;
+}
+
+ClewStance clew_stance_of(const ClewHistory *history, guint32 pid) {
+    return stance_at(history, pid, history->processes[pid].fate);
+}
+
+gboolean clew_ran_on_untraced(const ClewHistory *history, guint32 pid) {
+    return clew_history_last_act(history, pid).untraced_fate != CLEW_FATE_UNKNOWN;
+}
+
+ClewFate clew_end_fate_of(const ClewHistory *history, guint32 pid) {
+    return clew_ran_on_untraced(history, pid)
+               ? (ClewFate)clew_history_last_act(history, pid).untraced_fate
+               : history->processes[pid].fate;
+}
+
+ClewStance clew_end_stance_of(const ClewHistory *history, guint32 pid) {
+    return stance_at(history, pid, clew_end_fate_of(history, pid));
 }
 
 gboolean clew_trusts_order(const ClewHistory *history) {

@@ -30,12 +30,19 @@ typedef struct {
     GHashTable *explanations;    /* ClewExplanation, by the index of a hub with pending calls */
     ClewDraft *fatal_truncation; /* of a receive that never returned, or NULL */
     guint32 truncated_rank;
+    guint64 largest_untraced_transfer; /* in bytes */
 } ClewInquiry;
 
 ClewInquiry *clew_inquiry_new(const ClewHistory *history);
 void clew_inquiry_free(ClewInquiry *inquiry);
 
 ClewStance clew_stance_of(const ClewHistory *history, guint32 pid);
+
+/* A rank may have run on after its trace stopped, and have left word of how and where it ended.
+ * These take that in, which tells of hangs and crashes but of no single message. */
+gboolean clew_ran_on_untraced(const ClewHistory *history, guint32 pid);
+ClewFate clew_end_fate_of(const ClewHistory *history, guint32 pid);
+ClewStance clew_end_stance_of(const ClewHistory *history, guint32 pid);
 
 /* FALSE where another tool left calls out, so that the rest may be out of step through no fault of
  * the program. */

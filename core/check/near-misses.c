@@ -34,6 +34,7 @@ static ClewEvent find_near_miss(const ClewInquiry *inquiry, ClewEvent receive, g
         ClewEvent send = clew_ids_get(inquiry->loose_ends->unread, i);
         guint ways = compare_envelopes(inquiry->history, send, receive);
         if (clew_count_bits(ways) == 1 && ways < *difference &&
+            !(inquiry->history->flags[send] & CLEW_FLAG_UNCERTAIN) &&
             !clew_loose_end_is_taken(inquiry->loose_ends, send)) {
             best = send;
             *difference = ways;
@@ -51,8 +52,10 @@ gboolean clew_say_near_miss(const ClewInquiry *inquiry, ClewDraft *draft, ClewEv
     const ClewHistory *history = inquiry->history;
     ClewWords *words = draft->words;
     guint way;
-    ClewEvent send =
-        clew_is_receive(history, receive) ? find_near_miss(inquiry, receive, &way) : CLEW_NONE;
+    ClewEvent send = clew_is_receive(history, receive) &&
+                             !clew_history_has_trait(history, receive, CLEW_TRAIT_UNTRACED)
+                         ? find_near_miss(inquiry, receive, &way)
+                         : CLEW_NONE;
     if (send == CLEW_NONE)
         return FALSE;
     guint32 sender = clew_history_pid(history, send);

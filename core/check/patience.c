@@ -2,25 +2,27 @@
 
 #define SETTLED_SECONDS 0.5
 #define CERTAIN_SECONDS 1.0
+#define SLOWEST_BYTES_A_SECOND 1e7
 
 /* A loop that polls more slowly than this does other work in between. */
 enum { SPINNING_POLLS_A_SECOND = 10000 };
 
-/* From its last record to its end. Negative if unknown. */
-static double seconds_silent(const ClewHistory *history, guint32 pid) {
+double clew_seconds_silent(const ClewHistory *history, guint32 pid) {
     ClewLastAct act = clew_history_last_act(history, pid);
     return act.seen_until ? (double)MAX(act.seen_until - act.active_until, 0) / 1e9 : -1;
 }
 
 gboolean clew_rank_is_at_large(const ClewHistory *history, guint32 pid) {
-    ClewStance stance = clew_stance_of(history, pid);
+    ClewStance stance = clew_end_stance_of(history, pid);
     if (stance != CLEW_STANCE_IN_CALL)
         return stance == CLEW_STANCE_UNKNOWN || stance == CLEW_STANCE_OUTSIDE_MPI;
     double n_polls = (double)clew_history_last_act(history, pid).n_polls;
-    double silence = seconds_silent(history, pid);
+    double silence = clew_seconds_silent(history, pid);
     if (n_polls > 0 && (silence < SETTLED_SECONDS || n_polls < silence * SPINNING_POLLS_A_SECOND))
         return TRUE;
-    return clew_count_threads(history, pid, FALSE) > clew_count_threads(history, pid, TRUE);
+    return MAX(clew_count_threads(history, pid, FALSE),
+               clew_history_last_act(history, pid).n_untraced_threads) >
+           clew_count_threads(history, pid, TRUE);
 }
 
 /* A rank that has got through this line before, with as much data, may be about to again. */
@@ -36,19 +38,26 @@ static gboolean got_through_before(const ClewHistory *history, ClewEvent row) {
     return FALSE;
 }
 
+double clew_untraced_patience(const ClewInquiry *inquiry) {
+    return CERTAIN_SECONDS + (double)inquiry->largest_untraced_transfer / SLOWEST_BYTES_A_SECOND;
+}
+
 /* A table that calls a row pending, and says no more, is taken at its word. */
-gboolean clew_block_is_settled(const ClewHistory *history, const ClewBlock *block) {
+gboolean clew_block_is_settled(const ClewInquiry *inquiry, const ClewBlock *block) {
+    const ClewHistory *history = inquiry->history;
     guint32 pid = clew_history_pid(history, block->row);
-    if (block->hold == CLEW_HOLD_FIRM || history->processes[pid].fate == CLEW_FATE_UNKNOWN)
+    if (block->is_untraced)
+        return clew_seconds_silent(history, pid) >= clew_untraced_patience(inquiry);
+    if (block->hold == CLEW_HOLD_FIRM || clew_end_fate_of(history, pid) == CLEW_FATE_UNKNOWN)
         return TRUE;
-    double silence = seconds_silent(history, pid);
+    double silence = clew_seconds_silent(history, pid);
     return silence < 0 ? !got_through_before(history, block->row) : silence >= SETTLED_SECONDS;
 }
 
 /* A loop that polls may also be watching the clock. */
 gboolean clew_block_is_certain(const ClewHistory *history, const ClewBlock *block) {
     guint32 pid = clew_history_pid(history, block->row);
-    return seconds_silent(history, pid) >= CERTAIN_SECONDS &&
+    return !block->is_untraced && clew_seconds_silent(history, pid) >= CERTAIN_SECONDS &&
            clew_history_last_act(history, pid).n_polls == 0 &&
            clew_count_threads(history, pid, FALSE) == 1;
 }

@@ -7,7 +7,13 @@
 gboolean clew_rank_is_at_large(const ClewHistory *history, guint32 pid);
 
 /* Whether it has been held for long enough to count as blocked. */
-gboolean clew_block_is_settled(const ClewHistory *history, const ClewBlock *block);
+gboolean clew_block_is_settled(const ClewInquiry *inquiry, const ClewBlock *block);
 
 /* Whether it is so surely blocked that the run may be ended for it. */
 gboolean clew_block_is_certain(const ClewHistory *history, const ClewBlock *block);
+
+/* From its last record to its end. Negative if unknown. */
+double clew_seconds_silent(const ClewHistory *history, guint32 pid);
+
+/* The seconds after which any message that the trace lacks would have arrived. */
+double clew_untraced_patience(const ClewInquiry *inquiry);

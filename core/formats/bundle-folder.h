@@ -12,15 +12,18 @@ typedef struct {
 /* Writes the first manifest into an empty folder. */
 gboolean clew_bundle_begin(const char *path, const ClewInvocation *invocation, GError **error);
 
-/* Whether any rank still writes its stream. */
+/* Notes in the manifest that the launcher has returned. */
+gboolean clew_bundle_end(const char *path, const ClewRunEnd *end, GError **error);
+
+/* Whether any rank is known to write its stream still. */
 gboolean clew_bundle_is_live(const char *path);
 
 /* Moves into the bundle the streams that lie on this node's own disk and have ended. */
 gboolean clew_bundle_gather(const char *path, guint *n_moved, guint *n_left, GError **error);
 
 /* Trims the streams and stores their checksums, and their call sites as resolved now, so that
- * those survive a rebuild of the program. `end` may be NULL. */
-gboolean clew_bundle_seal(const char *path, const ClewRunEnd *end, GError **error);
+ * those survive a rebuild of the program. */
+gboolean clew_bundle_seal(const char *path, GError **error);
 
 /* Refuses whatever is not clearly a bundle, and a bundle whose run goes on. */
 gboolean clew_bundle_remove(const char *path, GError **error);

@@ -1,9 +1,15 @@
 #include "formats/bundle-manifest.h"
 
 #include "base/quoting.h"
+#include "formats/bundle.h"
 #include "formats/json-walk.h"
 
+#include <glib/gstdio.h>
+
 #define FORMAT_NAME "clew bundle"
+
+/* It allows for clocks that differ, and for a file server that is slow to show a change. */
+enum { LONGEST_UNTOUCHED_SECONDS = 30 };
 
 static json_object *parse(const char *path) {
     g_autoptr(json_object) manifest =
@@ -66,11 +72,41 @@ static char *checksum_text(const ClewRecords *records) {
     return g_strdup_printf("%016" G_GINT64_MODIFIER "x", clew_records_checksum(records));
 }
 
+static const char *stored_checksum(json_object *manifest, guint32 rank) {
+    g_autofree char *key = g_strdup_printf("%u", rank);
+    return json_object_get_string(
+        json_object_object_get(clew_manifest_section(manifest, "checksums"), key));
+}
+
+void clew_manifest_touch(const char *bundle) {
+    g_autofree char *path = g_build_filename(bundle, CLEW_MANIFEST, NULL);
+    g_utime(path, NULL);
+}
+
+static gboolean is_being_recorded(json_object *manifest, const char *bundle) {
+    g_autofree char *path = g_build_filename(bundle, CLEW_MANIFEST, NULL);
+    GStatBuf status;
+    return json_object_object_get(manifest, "command") && g_stat(path, &status) == 0 &&
+           g_get_real_time() / G_USEC_PER_SEC - status.st_mtime < LONGEST_UNTOUCHED_SECONDS;
+}
+
+gboolean clew_manifest_open_stream(json_object *manifest, const char *bundle, guint32 rank,
+                                   ClewRecords *records, GError **error) {
+    g_autofree char *path = clew_bundle_stream_path(bundle, rank);
+    if (!clew_records_open(records, path, error))
+        return FALSE;
+    if (records->presence != CLEW_PRESENCE_UNKNOWN)
+        return TRUE;
+    if (clew_manifest_run_end(manifest).time || stored_checksum(manifest, rank))
+        records->presence = CLEW_PRESENCE_ENDED;
+    else if (!records->is_copy && is_being_recorded(manifest, bundle))
+        records->presence = CLEW_PRESENCE_RUNNING;
+    return TRUE;
+}
+
 gboolean clew_manifest_vouches_for(json_object *manifest, guint32 rank,
                                    const ClewRecords *records) {
-    g_autofree char *key = g_strdup_printf("%u", rank);
-    const char *expected = json_object_get_string(
-        json_object_object_get(clew_manifest_section(manifest, "checksums"), key));
+    const char *expected = stored_checksum(manifest, rank);
     g_autofree char *actual = expected ? checksum_text(records) : NULL;
     return g_strcmp0(expected, actual) == 0;
 }

@@ -24,6 +24,13 @@ char *clew_manifest_command(json_object *manifest);
 ClewRunEnd clew_manifest_run_end(json_object *manifest);
 void clew_manifest_set_run_end(json_object *manifest, const ClewRunEnd *end);
 
+/* Shows other hosts that the run goes on. `clew record` calls it every few seconds. */
+void clew_manifest_touch(const char *bundle);
+
+/* As clew_records_open(), with what the manifest knows of a rank that this host cannot see. */
+gboolean clew_manifest_open_stream(json_object *manifest, const char *bundle, guint32 rank,
+                                   ClewRecords *records, GError **error);
+
 /* TRUE as well where the manifest has no checksum. */
 gboolean clew_manifest_vouches_for(json_object *manifest, guint32 rank, const ClewRecords *records);
 

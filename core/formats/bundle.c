@@ -52,7 +52,7 @@ static gboolean read_stream(ClewBundleReader *reader, json_object *manifest, con
                              "streams still on other nodes' disks; run `clew gather` there", 1);
         return TRUE;
     }
-    if (!clew_records_open(&records, path, error))
+    if (!clew_manifest_open_stream(manifest, bundle, rank, &records, error))
         return FALSE;
     clew_builder_add_gap(reader->builder, "streams that were changed or cut after the run",
                          !clew_manifest_vouches_for(manifest, rank, &records));
@@ -106,6 +106,7 @@ static ClewHistory *read_history(ClewBundleReader *reader, json_object *manifest
     reader->read_at = g_get_real_time() * 1000;
     if (!read_streams(reader, manifest, path, progress, error))
         return NULL;
+    clew_sites_list_gaps(reader->sites, reader->builder);
     clew_bundle_blame_sends(reader);
     ClewHistory *history = clew_builder_finish(reader->builder, CLEW_CYCLES_BREAK, progress, error);
     if (!history)
@@ -125,7 +126,7 @@ static void init_reader(ClewBundleReader *reader, json_object *manifest, const c
     *reader = (ClewBundleReader){
         .builder = builder,
         .pairing = clew_pairing_new(builder),
-        .sites = clew_sites_new(clew_manifest_section(manifest, "sites")),
+        .sites = clew_sites_new(clew_manifest_section(manifest, "sites"), path),
         .comms = clew_comms_new(builder, &reader->budget),
         .ranks = g_array_new(FALSE, TRUE, sizeof(ClewRankFacts)),
         .clocks = g_array_new(FALSE, FALSE, sizeof(ClewClockFacts)),

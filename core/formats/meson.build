@@ -40,6 +40,7 @@ core_sources += files(
   'stream-operations.c',
   'stream-requests.c',
   'stream-routines.c',
+  'stream-state.c',
   'stream.c',
   'symbols.c',
   'table-cells.c',

@@ -3,42 +3,95 @@
 #include "base/error.h"
 #include "base/files.h"
 #include "base/text.h"
+#include "process-identity.h"
 
+#include <errno.h>
 #include <fcntl.h>
+#include <signal.h>
 #include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
-static gboolean map_stream(ClewRecords *records, const char *path, GError **error) {
-    struct stat status;
-    int file = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
-    if (file < 0)
-        return clew_fail_on_file(error, path);
-    struct flock lock = {.l_type = F_RDLCK};
-    records->is_running = fcntl(file, F_GETLK, &lock) == 0 && lock.l_type != F_UNLCK;
-    if (fstat(file, &status) == 0 && S_ISREG(status.st_mode))
-        records->file = g_mapped_file_new_from_fd(file, FALSE, error);
-    else
-        clew_fail(error, CLEW_ERROR_INPUT, "%s: not a plain file", path);
-    close(file);
-    return records->file != NULL;
+/* It follows the process record. */
+static void read_state(ClewRecords *records) {
+    ClewRecords ahead = *records;
+    ClewBytes body;
+    if (clew_records_next(&ahead, &body) && clew_records_next(&ahead, &body) == CLEW_RECORD_STATE)
+        memcpy(&records->state, body.next,
+               MIN(sizeof records->state, (gsize)(body.end - body.next)));
 }
 
-gboolean clew_records_open(ClewRecords *records, const char *path, GError **error) {
-    *records = (ClewRecords){0};
-    if (!map_stream(records, path, error))
-        return FALSE;
+static gboolean read_opening(ClewRecords *records, const char *path, GError **error) {
     const guint8 *data = (const guint8 *)g_mapped_file_get_contents(records->file);
     gsize size = g_mapped_file_get_length(records->file);
     ClewStreamHeader *header = &records->header;
     if (size >= sizeof *header)
         memcpy(header, data, sizeof *header);
-    if (header->version == 0) /* its rank died as it began */
+    if (header->version == 0) /* its rank is only beginning, or died as it began */
         return TRUE;
     if (memcmp(header->magic, CLEW_STREAM_MAGIC, sizeof header->magic) != 0)
         return clew_fail(error, CLEW_ERROR_INPUT, "%s: not a stream that Clew recorded", path);
     records->rest = (ClewBytes){data + sizeof *header, data + size, FALSE};
+    read_state(records);
     return clew_check_bundle_version(path, header->version, error);
+}
+
+static guint64 own_process_space(void) {
+    static guint64 space;
+    static gsize is_known;
+    if (g_once_init_enter(&is_known)) {
+        space = clew_process_space();
+        g_once_init_leave(&is_known, TRUE);
+    }
+    return space;
+}
+
+/* /proc may hide the processes of other users. */
+static ClewPresence look_for_process(const ClewStreamState *state) {
+    int pid = (int)MIN(GUINT32_FROM_LE(state->pid), G_MAXINT);
+    if (!state->process_space || GUINT64_FROM_LE(state->process_space) != own_process_space())
+        return CLEW_PRESENCE_UNKNOWN;
+    guint64 start = clew_process_start(pid);
+    if (!start && kill(pid, 0) != 0 && errno == EPERM)
+        return CLEW_PRESENCE_UNKNOWN;
+    return start == GUINT64_FROM_LE(state->process_start) ? CLEW_PRESENCE_RUNNING
+                                                          : CLEW_PRESENCE_GONE;
+}
+
+/* A lock shows that a rank lives, but the lack of one shows nothing: a file system may have none,
+ * or keep them within a node. A stream without a state has no other way to tell. */
+static ClewPresence find_presence(const ClewRecords *records, int file) {
+    struct flock lock = {.l_type = F_RDLCK};
+    if (fcntl(file, F_GETLK, &lock) == 0 && lock.l_type != F_UNLCK)
+        return CLEW_PRESENCE_RUNNING;
+    if (!records->state.pid)
+        return CLEW_PRESENCE_ENDED;
+    ClewPresence presence = look_for_process(&records->state);
+    if (presence == CLEW_PRESENCE_GONE || (presence == CLEW_PRESENCE_RUNNING && !records->is_copy))
+        return presence;
+    return records->header.ending ? CLEW_PRESENCE_ENDED : CLEW_PRESENCE_UNKNOWN;
+}
+
+static gboolean read_file(ClewRecords *records, int file, const char *path, GError **error) {
+    struct stat status;
+    if (fstat(file, &status) != 0 || !S_ISREG(status.st_mode))
+        return clew_fail(error, CLEW_ERROR_INPUT, "%s: not a plain file", path);
+    records->file = g_mapped_file_new_from_fd(file, FALSE, error);
+    if (!records->file || !read_opening(records, path, error))
+        return FALSE;
+    records->is_copy = status.st_ino != GUINT64_FROM_LE(records->state.inode);
+    records->presence = find_presence(records, file);
+    return TRUE;
+}
+
+gboolean clew_records_open(ClewRecords *records, const char *path, GError **error) {
+    *records = (ClewRecords){0};
+    int file = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
+    if (file < 0)
+        return clew_fail_on_file(error, path);
+    gboolean is_read = read_file(records, file, path, error);
+    close(file);
+    return is_read;
 }
 
 gboolean clew_check_bundle_version(const char *path, gint64 version, GError **error) {

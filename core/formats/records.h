@@ -11,15 +11,29 @@ typedef struct {
     gboolean damaged; /* something was read that is not there; it came as 0 */
 } ClewBytes;
 
+/* Whether a stream's rank still writes to it. */
+typedef enum {
+    CLEW_PRESENCE_GONE,    /* as this host sees for itself */
+    CLEW_PRESENCE_ENDED,   /* by its own record or the manifest's */
+    CLEW_PRESENCE_UNKNOWN, /* it is on another host, or this is a copy of its stream */
+    CLEW_PRESENCE_RUNNING,
+} ClewPresence;
+
 typedef struct {
     GMappedFile *file;
-    ClewStreamHeader header; /* zeros if it has none */
-    gboolean is_running;     /* its rank still writes to it */
+    ClewStreamHeader header; /* these are zeros if it has none */
+    ClewStreamState state;
+    ClewPresence presence;
+    gboolean is_copy;
     ClewBytes rest;
 } ClewRecords;
 
 gboolean clew_records_open(ClewRecords *records, const char *path, GError **error);
 void clew_records_clear(ClewRecords *records);
+
+static inline gboolean clew_records_may_grow(const ClewRecords *records) {
+    return records->presence >= CLEW_PRESENCE_UNKNOWN;
+}
 
 /* Returns CLEW_RECORD_END at the end; `rest.damaged` then says if the file was cut short. */
 ClewRecord clew_records_next(ClewRecords *records, ClewBytes *body);

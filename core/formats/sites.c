@@ -3,6 +3,8 @@
 #include "base/text.h"
 #include "formats/symbols.h"
 
+#include <string.h>
+
 typedef struct {
     char *key; /* the build id, or else the path */
     char *path;
@@ -15,6 +17,8 @@ struct ClewSites {
     json_object *known;
     GHashTable *modules;
     GPtrArray *numbered;
+    char *kept; /* the bundle's folder of modules */
+    GPtrArray *gone;
 };
 
 static void free_module(gpointer data) {
@@ -25,11 +29,11 @@ static void free_module(gpointer data) {
     g_free(module);
 }
 
-ClewSites *clew_sites_new(json_object *known) {
+ClewSites *clew_sites_new(json_object *known, const char *bundle) {
     ClewSites *sites = g_new(ClewSites, 1);
-    *sites = (ClewSites){json_object_get(known),
-                         g_hash_table_new_full(g_str_hash, g_str_equal, NULL, free_module),
-                         g_ptr_array_new()};
+    *sites = (ClewSites){
+        json_object_get(known), g_hash_table_new_full(g_str_hash, g_str_equal, NULL, free_module),
+        g_ptr_array_new(), g_build_filename(bundle, CLEW_MODULES_FOLDER, NULL), g_ptr_array_new()};
     return sites;
 }
 
@@ -37,6 +41,8 @@ void clew_sites_free(ClewSites *sites) {
     json_object_put(sites->known);
     g_hash_table_unref(sites->modules);
     g_ptr_array_unref(sites->numbered);
+    g_ptr_array_unref(sites->gone);
+    g_free(sites->kept);
     g_free(sites);
 }
 
@@ -57,11 +63,26 @@ void clew_sites_read_module(ClewSites *sites, ClewBytes *body) {
         g_hash_table_insert(sites->modules, module->key, module);
 }
 
-static ClewSymbols *symbols_of(Module *module) {
-    if (!module->opened)
-        module->symbols = clew_symbols_open(module->path, module->build_id);
+static ClewSymbols *symbols_of(const ClewSites *sites, Module *module) {
+    if (module->opened)
+        return module->symbols;
+    g_autofree char *kept = g_build_filename(sites->kept, module->build_id, NULL);
     module->opened = TRUE;
+    module->symbols = clew_symbols_open(module->path, module->build_id);
+    if (!module->symbols && !strchr(module->build_id, G_DIR_SEPARATOR))
+        module->symbols = clew_symbols_open(kept, module->build_id);
+    if (!module->symbols)
+        g_ptr_array_add(sites->gone, module);
     return module->symbols;
+}
+
+void clew_sites_list_gaps(const ClewSites *sites, ClewBuilder *builder) {
+    for (guint i = 0; i < sites->gone->len; i++) {
+        g_autofree char *name = g_path_get_basename(((const Module *)sites->gone->pdata[i])->path);
+        g_autofree char *reason = g_strdup_printf(
+            "files whose source lines are gone, since they were rebuilt or removed (%s)", name);
+        clew_builder_add_gap(builder, clew_quark_text(clew_intern_text(reason, -1)), 1);
+    }
 }
 
 static char *describe_offset(const Module *module, guint64 offset) {
@@ -76,27 +97,41 @@ static Module *read_place(const ClewSites *sites, ClewBytes *body, guint64 *offs
     return holder ? sites->numbered->pdata[holder - 1] : NULL;
 }
 
-ClewQuark clew_sites_read_site(ClewSites *sites, ClewBytes *body) {
-    guint64 offset;
-    Module *module = read_place(sites, body, &offset);
-    if (!module)
-        return 0;
+/* What a module that is gone gives is not stored, so that the trace goes on saying so. */
+static ClewQuark describe_site(const ClewSites *sites, Module *module, guint64 offset) {
     g_autofree char *key = g_strdup_printf("%s+0x%" G_GINT64_MODIFIER "x", module->key, offset);
     json_object *known = json_object_object_get(sites->known, key);
     if (json_object_is_type(known, json_type_string))
         return clew_intern_text(json_object_get_string(known), -1);
-    g_autofree char *site =
-        symbols_of(module) ? clew_symbols_describe_call(module->symbols, offset) : NULL;
+    ClewSymbols *symbols = symbols_of(sites, module);
+    g_autofree char *site = symbols ? clew_symbols_describe_call(symbols, offset) : NULL;
     if (!site)
         site = describe_offset(module, offset);
-    json_object_object_add(sites->known, key, json_object_new_string(site));
+    if (symbols)
+        json_object_object_add(sites->known, key, json_object_new_string(site));
     return clew_intern_text(site, -1);
 }
 
+ClewQuark clew_sites_describe(ClewSites *sites, guint32 holder, guint64 offset) {
+    return holder > 0 && holder <= sites->numbered->len
+               ? describe_site(sites, sites->numbered->pdata[holder - 1], offset)
+               : 0;
+}
+
+ClewQuark clew_sites_read_site(ClewSites *sites, ClewBytes *body) {
+    guint64 offset;
+    Module *module = read_place(sites, body, &offset);
+    return module ? describe_site(sites, module, offset) : 0;
+}
+
+gboolean clew_site_has_line(ClewQuark site) {
+    return !strstr(clew_quark_text(site), "+0x");
+}
+
 /* A list of the name, the signature and, if it is known, the place. */
-static json_object *resolve_routine(Module *module, guint64 offset) {
+static json_object *resolve_routine(const ClewSites *sites, Module *module, guint64 offset) {
     g_auto(ClewSymbol) symbol = {0};
-    if (!symbols_of(module) || !clew_symbols_find(module->symbols, offset, &symbol)) {
+    if (!symbols_of(sites, module) || !clew_symbols_find(module->symbols, offset, &symbol)) {
         symbol.name = describe_offset(module, offset);
         symbol.signature = g_strdup(symbol.name);
     }
@@ -125,7 +160,7 @@ ClewRoutineName clew_sites_read_routine(ClewSites *sites, ClewBytes *body) {
     g_autofree char *key = g_strdup_printf("%s@0x%" G_GINT64_MODIFIER "x", module->key, offset);
     json_object *known = json_object_object_get(sites->known, key);
     if (!json_object_is_type(known, json_type_array))
-        json_object_object_add(sites->known, key, known = resolve_routine(module, offset));
+        json_object_object_add(sites->known, key, known = resolve_routine(sites, module, offset));
     ClewQuark name = text_at(known, 0);
     return (ClewRoutineName){name ? name : unknown, text_at(known, 1), text_at(known, 2)};
 }

@@ -7,6 +7,7 @@
 #include "formats/stream-endings.h"
 #include "formats/stream-frames.h"
 #include "formats/stream-ledger.h"
+#include "formats/stream-state.h"
 
 typedef struct {
     gint64 sampled; /* nanoseconds */
@@ -159,11 +160,12 @@ static void read_records(ClewStream *stream, ClewRecords *records) {
          stream->n_records++)
         read_record(stream, &clock, type, &body);
     /* A running rank's file may have grown beyond what was mapped. */
-    gboolean damaged = body.damaged || (records->rest.damaged && !records->is_running);
+    gboolean damaged = body.damaged || (records->rest.damaged && !clew_records_may_grow(records));
     gboolean is_whole = !damaged && records->header.stop == CLEW_STOP_NONE;
     g_array_index(stream->bundle->ranks, ClewRankFacts, stream->rank).is_whole = is_whole;
     if (is_whole)
-        clew_calls_hang(stream, !stream->entered_finalize && !clew_ended_itself(&records->header));
+        clew_calls_hang(stream, !stream->entered_finalize && !clew_ended_itself(records));
+    clew_stream_read_state(stream, records);
     clew_steps_flush(stream, TRUE);
     if (is_whole)
         clew_calls_list_open(stream);

@@ -108,7 +108,8 @@ typedef struct {
     gint64 abort_code;
     const ClewSite *flawed_site; /* of a call with a flaw that never returned, or NULL */
     ClewArgumentFlaw flaw;
-    ClewQuark fault_place; /* of a signal since the last call, or 0 */
+    ClewQuark fault_place;                         /* of a signal since the last call, or 0 */
+    ClewSite latest_sites[CLEW_MOST_LATEST_CALLS]; /* of calls after tracing had stopped */
     GError *error;
 } ClewStream;
 

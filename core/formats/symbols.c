@@ -2,9 +2,11 @@
 
 #include "base/ids.h"
 #include "formats/routine-names.h"
+#include "stream-format.h"
 
 #include <dwarf.h>
 #include <elfutils/libdwfl.h>
+#include <glib/gstdio.h>
 
 typedef struct {
     guint64 address;
@@ -23,6 +25,15 @@ struct ClewSymbols {
     GHashTable *definitions; /* Definition, of the units that have been read */
     GHashTable *units;       /* the `addr` of each one's entry */
 };
+
+static gboolean has_stamp(const char *path, const char *expected) {
+    GStatBuf file;
+    if (g_stat(path, &file) != 0)
+        return FALSE;
+    g_autofree char *stamp = g_strdup_printf(CLEW_MODULE_STAMP, (unsigned long long)file.st_size,
+                                             (unsigned long long)file.st_mtime);
+    return g_str_equal(stamp, expected);
+}
 
 static gboolean has_build_id(Dwfl_Module *code, const char *expected) {
     const unsigned char *bytes;
@@ -46,7 +57,7 @@ ClewSymbols *clew_symbols_open(const char *path, const char *build_id) {
     Dwfl_Module *code = symbols->code = dwfl_report_elf(symbols->session, path, path, -1, 0, TRUE);
     dwfl_report_end(symbols->session, NULL, NULL);
     gboolean fits = code && dwfl_module_getelf(code, &(GElf_Addr){0}) &&
-                    (!build_id || has_build_id(code, build_id));
+                    (!build_id || has_build_id(code, build_id) || has_stamp(path, build_id));
     return fits ? g_steal_pointer(&symbols) : NULL;
 }
 
@@ -56,6 +67,10 @@ void clew_symbols_free(ClewSymbols *symbols) {
     g_hash_table_unref(symbols->definitions);
     g_hash_table_unref(symbols->units);
     g_free(symbols);
+}
+
+gboolean clew_symbols_have_lines(ClewSymbols *symbols) {
+    return dwfl_module_getdwarf(symbols->code, &(Dwarf_Addr){0}) != NULL;
 }
 
 char *clew_symbols_describe_call(ClewSymbols *symbols, guint64 address) {

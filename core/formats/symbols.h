@@ -19,6 +19,8 @@ typedef struct ClewSymbols ClewSymbols;
 ClewSymbols *clew_symbols_open(const char *path, const char *build_id);
 void clew_symbols_free(ClewSymbols *symbols);
 
+gboolean clew_symbols_have_lines(ClewSymbols *symbols);
+
 /* "file:line" of the call before a return address, else "function+0x1c", else NULL. */
 char *clew_symbols_describe_call(ClewSymbols *symbols, guint64 address);
 

@@ -15,6 +15,7 @@ enum {
     CLEW_TRAIT_ONLY_RECEIVES = 1 << 7, /* a collective's `bytes` is not what it sends */
     CLEW_TRAIT_STAND_IN = 1 << 8,      /* a pending row for a call that makes no event */
     CLEW_TRAIT_CREATES = 1 << 9,       /* that call makes a communicator, window or file */
+    CLEW_TRAIT_UNTRACED = 1 << 10,     /* a pending row for a call after tracing had stopped */
 };
 
 /* How a row's call was made. Rows share these. */
@@ -66,6 +67,12 @@ typedef struct {
     gint64 seen_until;   /* when it ended, or the bundle was read */
     guint64 n_polls;     /* failed, in its pending calls */
     gint64 signal;       /* that ended it, or 0 */
+    /* Where tracing had stopped: the fate that the process really had, else CLEW_FATE_UNKNOWN; the
+     * bytes of its largest message or collective since; and the threads that have called MPI since.
+     */
+    gint64 untraced_fate;
+    guint64 largest_transfer;
+    guint64 n_untraced_threads;
 } ClewLastAct;
 
 struct ClewLedger {

@@ -70,7 +70,7 @@ static void note_ending(ClewPlan *plan, const char *bundle, guint32 rank) {
     gboolean is_there = clew_records_open(&records, path, NULL);
 
     plan->is_whole &= is_there && header->version && header->stop == CLEW_STOP_NONE;
-    plan->has_died |= clew_ended_itself(header);
+    plan->has_died |= clew_ended_itself(&records);
 }
 
 void clew_planner_end_ranks(ClewPlanner *planner, const char *bundle) {

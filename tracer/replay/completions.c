@@ -82,9 +82,8 @@ CLEW_WRAPPER MPI_Wait(MPI_Request *request, MPI_Status *status) {
 CLEW_WRAPPER MPI_Waitall(int n, MPI_Request *requests, MPI_Status *statuses) {
     COMPLETION("MPI_Waitall");
     begin_wait(&call, requests, n);
-    for (int i = 0, done = 0; !call.n_done && requests && i < n; i++)
-        CLEW_POLL_UNTIL(done, PMPI_Request_get_status(requests[i], &done, MPI_STATUS_IGNORE));
-    return PMPI_Waitall(n, requests, statuses);
+    return call.n_done ? PMPI_Waitall(n, requests, statuses)
+                       : clew_yielding_waitall(n, requests, statuses);
 }
 
 CLEW_WRAPPER MPI_Waitany(int n, MPI_Request *requests, int *index, MPI_Status *status) {

@@ -25,7 +25,6 @@ enum {
 static _Atomic uint32_t halting_item = CLEW_NO_ITEM;
 static _Atomic uint32_t n_steps_to_go;
 static _Atomic bool has_reported;
-static struct sigaction programs_actions[NSIG];
 
 bool clew_halt_is_due(uint32_t item) {
     uint32_t first_beyond = halting_item;
@@ -114,45 +113,34 @@ static void on_process_exit(void) {
 }
 
 /* Some runtimes meet faults on purpose, so one that the trace lacks is only noted. */
-static void on_fault(int number, siginfo_t *info, void *context) {
+static void on_signal(int number) {
     ClewStand stand = {CLEW_AT_SIGNAL};
-    if (!is_forked() && clew_rank.is_live) {
-        clew_rank.report->signal = (uint32_t)number;
-        if (clew_halt_is_due(CLEW_NO_ITEM) && clew_turns_first_owed() == CLEW_NO_ITEM)
-            clew_halt(&stand);
-        else if (!has_reported)
-            report(&stand, CLEW_RANK_RUNNING);
-    }
-    clew_pass_signal_on(&programs_actions[number], number, info, context);
+    if (!clew_signal_is_fault(number) || !clew_rank.is_live)
+        return;
+    clew_rank.report->signal = (uint32_t)number;
+    if (clew_halt_is_due(CLEW_NO_ITEM) && clew_turns_first_owed() == CLEW_NO_ITEM)
+        clew_halt(&stand);
+    else if (!has_reported)
+        report(&stand, CLEW_RANK_RUNNING);
 }
 
 /* MPICH's launcher reports ranks that a signal has ended as a failure of the program, unless one
  * has aborted. What that call prints is no news, and should it get stuck here, SIGKILL follows. */
-static void on_termination(int number) {
+static void on_fatal_signal(int number) {
 #ifdef MPICH
-    if (clew_rank.is_live && clew_rank_is_told(CLEW_END_FILE)) {
+    if (number == SIGTERM && clew_rank.is_live && clew_rank_is_told(CLEW_END_FILE)) {
         close(STDERR_FILENO);
         PMPI_Abort(MPI_COMM_WORLD, 0);
     }
+#else
+    (void)number;
 #endif
-    signal(number, SIG_DFL);
-    raise(number);
-}
-
-static void watch_signals(void) {
-    struct sigaction own = {.sa_sigaction = on_fault, .sa_flags = SA_SIGINFO | SA_ONSTACK};
-    clew_provide_signal_stack(true);
-    for (int number = 1; number < NSIG; number++)
-        if (clew_signal_is_fault(number))
-            sigaction(number, &own, &programs_actions[number]);
-    if (sigaction(SIGTERM, NULL, &own) == 0 && own.sa_handler == SIG_DFL)
-        sigaction(SIGTERM, &(struct sigaction){.sa_handler = on_termination}, NULL);
 }
 
 void clew_halt_prepare(void) {
     halting_item = clew_rank.header->halt;
     for (uint32_t i = 0; halting_item != CLEW_NO_ITEM && i < clew_rank.header->n_steps; i++)
         n_steps_to_go += is_within_cut(&clew_rank.steps[i]);
-    watch_signals();
+    clew_watch_signals((ClewSignalWatcher){on_signal, on_fatal_signal});
     atexit(on_process_exit);
 }
