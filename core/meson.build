@@ -23,6 +23,7 @@ core_dependencies = [
   dependency('json-c', include_type: 'system'),
   dependency('pangocairo', include_type: 'system'),
   dependency('libdw', include_type: 'system'),
+  dependency('libxxhash', version: '>= 0.8', include_type: 'system'),
   dependency('libzstd', include_type: 'system'),
   dependency('otf2', version: '>= 3.0', include_type: 'system'),
   cc.find_library('m'),

@@ -7,13 +7,14 @@
 #include "formats/bundle.h"
 #include "formats/index-file.h"
 
+#include <fcntl.h>
 #include <glib/gstdio.h>
 #include <sys/statvfs.h>
 
 #define ENDING ".index"
 #define USUAL_SIZE "8G"
 
-enum { LEAST_EVENTS = 1000000 };
+enum { LEAST_EVENTS = 1000000, LONGEST_PAUSE_OF_A_WRITER = 60 /* seconds */ };
 
 typedef struct {
     char *path;
@@ -33,14 +34,10 @@ static void add_file_to_stamp(GChecksum *stamp, const char *path) {
     g_checksum_update(stamp, (const guchar *)facts, sizeof facts);
 }
 
-/* An index is never synced to the disk, so it is not trusted after the machine has restarted. */
 static char *make_stamp(const char *bundle, const char *program) {
     g_autoptr(GChecksum) stamp = g_checksum_new(G_CHECKSUM_SHA256);
-    g_autofree char *boot = NULL;
     g_autofree char *manifest = g_build_filename(bundle, CLEW_MANIFEST, NULL);
     g_autoptr(GArray) ranks = clew_bundle_list_ranks(bundle);
-    if (g_file_get_contents("/proc/sys/kernel/random/boot_id", &boot, NULL, NULL))
-        g_checksum_update(stamp, (const guchar *)boot, -1);
     add_file_to_stamp(stamp, program);
     add_file_to_stamp(stamp, manifest);
     for (guint i = 0; i < ranks->len; i++) {
@@ -70,7 +67,7 @@ static int compare_newest_first(gconstpointer a, gconstpointer b) {
     return CLEW_COMPARE(((const Entry *)b)->used, ((const Entry *)a)->used);
 }
 
-/* Those used longest ago go, and with them what a killed writer left. */
+/* Those used longest ago go. */
 static void keep_at_most(const char *folder, guint64 room) {
     g_autoptr(GPtrArray) names = clew_list_folder(folder);
     g_autoptr(GArray) entries = g_array_new(FALSE, FALSE, sizeof(Entry));
@@ -103,16 +100,47 @@ static gboolean make_room(const char *index_path, guint64 size) {
     return statvfs(folder, &disk) == 0 && size < disk.f_bavail * disk.f_frsize / 2;
 }
 
+static void remove_abandoned_drafts(const char *index_path) {
+    g_autofree char *folder = g_path_get_dirname(index_path);
+    g_autoptr(GPtrArray) names = clew_list_folder(folder);
+    for (guint i = 0; i < names->len; i++) {
+        g_autofree char *path = g_build_filename(folder, names->pdata[i], NULL);
+        GStatBuf status;
+        if (g_pattern_match_simple("*" ENDING ".??????", names->pdata[i]) &&
+            g_lstat(path, &status) == 0 && time(NULL) - status.st_mtime > LONGEST_PAUSE_OF_A_WRITER)
+            g_unlink(path);
+    }
+}
+
+/* A draft without a name goes with its writer. NFS has no such files, so there `name` is set. */
+static FILE *open_draft(const char *index_path, char **name) {
+    g_autofree char *folder = g_path_get_dirname(index_path);
+    int descriptor = open(folder, O_TMPFILE | O_RDWR | O_CLOEXEC, 0600);
+    if (descriptor < 0) {
+        *name = g_strconcat(index_path, ".XXXXXX", NULL);
+        descriptor = g_mkstemp_full(*name, O_RDWR | O_CLOEXEC, 0600);
+    }
+    return descriptor < 0 ? NULL : fdopen(descriptor, "w+");
+}
+
+static gboolean publish(FILE *draft, const char *name, const char *index_path) {
+    if (name)
+        return g_rename(name, index_path) == 0;
+    g_autofree char *link = g_strdup_printf("/proc/self/fd/%d", fileno(draft));
+    return linkat(AT_FDCWD, link, AT_FDCWD, index_path, AT_SYMLINK_FOLLOW) == 0;
+}
+
+/* Nothing is synced to the disk: what a crash spoils, the checksum finds. */
 static void save(const ClewHistory *history, const char *index_path, const char *stamp) {
-    g_autofree char *draft = g_strconcat(index_path, ".XXXXXX", NULL);
-    int descriptor = make_room(index_path, clew_index_measure(history)) ? g_mkstemp(draft) : -1;
-    FILE *file = descriptor < 0 ? NULL : fdopen(descriptor, "w");
-    if (!file)
+    g_autofree char *name = NULL;
+    FILE *draft =
+        make_room(index_path, clew_index_measure(history)) ? open_draft(index_path, &name) : NULL;
+    if (!draft)
         return;
-    clew_index_write(history, stamp, file);
-    gboolean is_written = !ferror(file);
-    if (fclose(file) != 0 || !is_written || g_rename(draft, index_path) != 0)
-        g_unlink(draft);
+    gboolean is_saved = clew_index_write(history, stamp, draft) && publish(draft, name, index_path);
+    fclose(draft);
+    if (!is_saved && name)
+        g_unlink(name);
 }
 
 /* Writes to a mapped stream do not show in its times. */
@@ -132,6 +160,7 @@ ClewHistory *clew_bundle_read_cached(const char *path, const ClewProgress *progr
         return clew_bundle_read(path, progress, error);
     g_autofree char *index_path = index_path_for(path);
     g_autofree char *stamp = make_stamp(path, program);
+    remove_abandoned_drafts(index_path);
     ClewHistory *mapped = clew_index_map(index_path, stamp, path);
     if (mapped) {
         g_utime(index_path, NULL);

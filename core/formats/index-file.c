@@ -1,10 +1,13 @@
 /* Each function here both writes and reads its part, so that the two cannot disagree. */
 #include "formats/index-file.h"
 
+#include "formats/index-checksum.h"
 #include "history/builder.h"
 #include "history/ledger.h"
 
+#include <fcntl.h>
 #include <string.h>
+#include <unistd.h>
 
 enum { ALIGNMENT = 64, BLOCK = 1024 };
 
@@ -233,22 +236,35 @@ guint64 clew_index_measure(const ClewHistory *history) {
     return codec.offset;
 }
 
-/* The stamp stands at both ends, so that a file with its length changed is not taken. */
-void clew_index_write(const ClewHistory *history, const char *stamp, FILE *file) {
+gboolean clew_index_write(const ClewHistory *history, const char *stamp, FILE *file) {
     Codec codec = {file};
     code_bytes(&codec, (gpointer)stamp, strlen(stamp));
     code_history(&codec, (ClewHistory *)history);
-    code_bytes(&codec, (gpointer)stamp, strlen(stamp));
+    return fflush(file) == 0 && !ferror(file) && clew_index_append_checksum(fileno(file));
+}
+
+static gboolean has_stamp(int descriptor, const char *stamp) {
+    g_autofree char *found = g_malloc0(strlen(stamp) + 1);
+    return pread(descriptor, found, strlen(stamp), 0) > 0 && g_str_equal(found, stamp);
+}
+
+/* One descriptor serves the check and the mapping, since another process may replace the file. */
+static GMappedFile *map_if_sound(const char *path, const char *stamp) {
+    int descriptor = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
+    if (descriptor < 0)
+        return NULL;
+    GMappedFile *file = has_stamp(descriptor, stamp) && clew_index_is_intact(descriptor)
+                            ? g_mapped_file_new_from_fd(descriptor, FALSE, NULL)
+                            : NULL;
+    close(descriptor);
+    return file;
 }
 
 ClewHistory *clew_index_map(const char *index_path, const char *stamp, const char *trace_path) {
-    g_autoptr(GMappedFile) file = g_mapped_file_new(index_path, FALSE, NULL);
-    gsize size = file ? g_mapped_file_get_length(file) : 0;
-    Codec codec = {NULL, file ? g_mapped_file_get_contents(file) : NULL, strlen(stamp)};
-    if (!codec.mapped || size <= 2 * codec.offset ||
-        memcmp(codec.mapped, stamp, codec.offset) != 0 ||
-        memcmp(codec.mapped + size - codec.offset, stamp, codec.offset) != 0)
+    g_autoptr(GMappedFile) file = map_if_sound(index_path, stamp);
+    if (!file)
         return NULL;
+    Codec codec = {NULL, g_mapped_file_get_contents(file), strlen(stamp)};
     g_autoptr(ClewBuilder) builder = clew_builder_new(trace_path, "bundle");
     ClewHistory *history = clew_history_ref(clew_builder_peek(builder));
     history->mapping = g_steal_pointer(&file);

@@ -1,5 +1,5 @@
 /* A history as one file whose large arrays can be mapped as they are. It is in this build's own
- * layout and is trusted, so it is good only for a cache. */
+ * layout, and trusted once its checksum holds, so it is good only for a cache. */
 #pragma once
 
 #include "history/history.h"
@@ -10,8 +10,8 @@
 gboolean clew_index_can_hold(const ClewHistory *history);
 guint64 clew_index_measure(const ClewHistory *history);
 
-/* `stamp` says what it was made from. The caller checks the file for errors. */
-void clew_index_write(const ClewHistory *history, const char *stamp, FILE *file);
+/* `stamp` says what it was made from. The file is open for reading too. */
+gboolean clew_index_write(const ClewHistory *history, const char *stamp, FILE *file);
 
-/* NULL if it has another stamp or is cut short. */
+/* NULL if it has another stamp or is damaged. */
 ClewHistory *clew_index_map(const char *index_path, const char *stamp, const char *trace_path);

@@ -10,6 +10,7 @@ core_sources += files(
   'frames.c',
   'json-walk.c',
   'index-cache.c',
+  'index-checksum.c',
   'index-file.c',
   'numerals.c',
   'otf2-archive.c',

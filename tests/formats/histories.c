@@ -2,6 +2,7 @@
 
 #include "base/files.h"
 #include "base/text.h"
+#include "check/check.h"
 #include "formats/formats.h"
 
 #include <stdio.h>
@@ -100,6 +101,14 @@ void assert_same_history(const ClewHistory *one, const ClewHistory *other) {
     while (expected[i] && g_strcmp0(expected[i], found[i]) == 0)
         i++;
     g_assert_cmpstr(expected[i], ==, found[i]);
+}
+
+char *findings_of(const ClewHistory *history) {
+    g_autoptr(GPtrArray) findings = clew_check(history, NULL, NULL);
+    json_object *report = clew_findings_json(findings);
+    char *text = g_strdup(json_object_to_json_string(report));
+    json_object_put(report);
+    return text;
 }
 
 static ClewValue attribute_of(const ClewHistory *history, const char *attribute, ClewEvent row) {

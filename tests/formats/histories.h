@@ -14,6 +14,9 @@ char *refusal_of(const char *path);
 char *dump_history(const ClewHistory *history);
 void assert_same_history(const ClewHistory *one, const ClewHistory *other);
 
+/* What `clew check` finds, as JSON. */
+char *findings_of(const ClewHistory *history);
+
 /* Of each event in turn, such as "W R C", and of their partners' processes, such as "1 - 0,2". */
 char *list_field(const ClewHistory *history, const char *attribute);
 char *list_partners(const ClewHistory *history);

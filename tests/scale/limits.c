@@ -1,27 +1,20 @@
 /* The index cache, and traces that are too much for the process's limits. */
 #include "../formats/histories.h"
 #include "base/files.h"
-#include "check/check.h"
 #include "formats/bundle.h"
 #include "formats/index-file.h"
 #include "workloads.h"
 
+#include <fcntl.h>
 #include <glib/gstdio.h>
 #include <unistd.h>
+#include <utime.h>
 
 static const Workload million = {WORKLOAD_ALLTOALL, 100, 10000};
 
-static char *findings_of(const ClewHistory *history) {
-    g_autoptr(GPtrArray) findings = clew_check(history, NULL, NULL);
-    json_object *report = clew_findings_json(findings);
-    char *text = g_strdup(json_object_to_json_string(report));
-    json_object_put(report);
-    return text;
-}
-
 static void write_index(const ClewHistory *history) {
-    FILE *file = fopen("kept.index", "w");
-    clew_index_write(history, "stamp", file);
+    FILE *file = fopen("kept.index", "w+");
+    g_assert_true(clew_index_write(history, "stamp", file));
     g_assert_no_errno(fclose(file));
 }
 
@@ -42,6 +35,33 @@ static void test_index_keeps_everything(void) {
     g_assert_null(clew_index_map("kept.index", "other", "farm.clew"));
     g_assert_no_errno(truncate("kept.index", 1000));
     g_assert_null(clew_index_map("kept.index", "stamp", "farm.clew"));
+}
+
+static void flip_bit(const char *path, off_t offset) {
+    int descriptor = open(path, O_RDWR);
+    guint8 byte = 0;
+    g_assert_cmpint(pread(descriptor, &byte, 1, offset), ==, 1);
+    byte ^= (guint8)(1U << offset % 8);
+    g_assert_cmpint(pwrite(descriptor, &byte, 1, offset), ==, 1);
+    close(descriptor);
+}
+
+static void test_index_damaged_at_every_byte(void) {
+    workload_write_bundle((Workload){WORKLOAD_FARM, 3, 2}, "small.clew");
+    g_autoptr(ClewHistory) history = open_history("small.clew");
+    GStatBuf status;
+    write_index(history);
+    g_assert_no_errno(g_stat("kept.index", &status));
+    for (off_t offset = 0; offset < status.st_size; offset++) {
+        flip_bit("kept.index", offset);
+        g_assert_null(clew_index_map("kept.index", "stamp", "small.clew"));
+        flip_bit("kept.index", offset);
+    }
+    clew_history_unref(clew_index_map("kept.index", "stamp", "small.clew"));
+    for (off_t size = status.st_size; size-- > 0;) {
+        g_assert_no_errno(truncate("kept.index", size));
+        g_assert_null(clew_index_map("kept.index", "stamp", "small.clew"));
+    }
 }
 
 /* The inode of the only index, or 0. */
@@ -73,6 +93,18 @@ static void test_cache(void) {
     g_assert_cmpstr(again, ==, first);
     g_assert_cmpuint(index, !=, 0);
     g_assert_cmpuint(index_in_cache(), ==, index);
+
+    g_test_message("A damaged index is made anew, and a draft that nobody writes to goes");
+    g_autoptr(GPtrArray) names = clew_list_folder("cache/clew");
+    g_autofree char *path = g_build_filename("cache/clew", names->pdata[0], NULL);
+    int damaged = open(path, O_RDONLY);
+    flip_bit(path, 3000000);
+    test_write_file("cache/clew/0.index.Ab12Cd", "");
+    g_assert_no_errno(g_utime("cache/clew/0.index.Ab12Cd", &(struct utimbuf){1, 1}));
+    g_autofree char *afresh = ask("one.clew");
+    g_assert_cmpstr(afresh, ==, first);
+    g_assert_cmpuint(index_in_cache(), !=, index);
+    close(damaged);
 
     g_test_message("There is room for one index, so another bundle's takes its place");
     g_setenv("CLEW_CACHE_SIZE", "50M", TRUE);
@@ -119,6 +151,7 @@ static void test_too_big_for_memory(void) {
 int main(int argc, char **argv) {
     test_init(&argc, &argv);
     g_test_add_func("/limits/index", test_index_keeps_everything);
+    g_test_add_func("/limits/damaged-index", test_index_damaged_at_every_byte);
     g_test_add_func("/limits/cache", test_cache);
     g_test_add_func("/limits/open-files", test_more_ranks_than_files);
     g_test_add_func("/limits/memory", test_too_big_for_memory);
