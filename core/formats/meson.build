@@ -12,6 +12,7 @@ core_sources += files(
   'index-cache.c',
   'index-checksum.c',
   'index-file.c',
+  'losses.c',
   'numerals.c',
   'otf2-archive.c',
   'otf2-common.c',

@@ -6,6 +6,7 @@
 typedef struct {
     char *stem; /* the anchor without its ending */
     OTF2_Reader *library;
+    uint64_t event_chunk, definition_chunk; /* bytes */
     OTF2_EvtReaderCallbacks *callbacks;
     ClewOtf2Reader reader;
 } ClewOtf2Archive;

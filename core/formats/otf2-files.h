@@ -4,8 +4,12 @@
 
 #include <glib.h>
 
-/* Whether the file exists and lacks the mark that ends every OTF2 file. */
-gboolean clew_otf2_file_is_cut(const char *path);
+typedef enum { CLEW_OTF2_NO_FILE, CLEW_OTF2_NO_RECORDS, CLEW_OTF2_RECORDS } ClewOtf2Contents;
+
+ClewOtf2Contents clew_otf2_file_contents(const char *path);
+
+/* Whether a file of events or definitions exists and lacks its end. */
+gboolean clew_otf2_file_is_cut(const char *path, guint64 chunk_size);
 
 /* How many events lie in the whole chunks of an event file. */
 guint64 clew_otf2_count_safe_events(const char *path, guint64 chunk_size);

@@ -82,7 +82,7 @@ static void mark_doubtful_channels(const ClewOtf2Shared *shared, gboolean all_ra
 void clew_otf2_note_gaps(const ClewOtf2Shared *shared, const GPtrArray *definitions) {
     g_autoptr(GArray) calls = add_up_calls(definitions);
     mark_doubtful_channels(shared, count_unrecorded_calls(shared, calls));
-    if (clew_builder_peek(shared->builder)->n_rows == 0)
+    if (clew_builder_peek(shared->builder)->n_rows == 0 && !shared->damaged)
         clew_builder_add_gap(shared->builder, "the trace holds no MPI communication; processes",
                              clew_builder_count_processes(shared->builder));
 }

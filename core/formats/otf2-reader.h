@@ -4,6 +4,7 @@
 #pragma once
 
 #include "formats/otf2-definitions.h"
+#include "formats/otf2-files.h"
 #include "formats/table-links.h"
 #include "history/pairing.h"
 #include "history/waits.h"
@@ -54,7 +55,9 @@ typedef struct {
     GArray *batches;         /* ClewBatch */
     guint64 *lacks_sends;    /* a bit for each rank whose records are known to be incomplete */
     guint64 *lacks_receives; /* the same */
+    guint64 *damaged;        /* the same, for ranks with a damaged file; NULL if there are none */
     GHashTable *used_comms;  /* their ids */
+    ClewOtf2Contents local_definitions; /* the most that a location has */
 } ClewOtf2Shared;
 
 typedef struct {
@@ -66,6 +69,7 @@ typedef struct {
     ClewQuark ops[G_MAXUINT8 + 1]; /* by OTF2_CollectiveOp, once they have come up */
 
     gboolean is_doubtful; /* the rank's records are incomplete */
+    gboolean is_damaged;  /* and a file is the cause */
     guint32 rank;
     guint32 thread;
     guint32 n_calls;

@@ -230,10 +230,18 @@ static void note_batch(ClewOtf2Reader *reader, const ClewAction *action, const C
             batches, &(ClewBatch){.pid = reader->rank, .first = position - 2, .count = 2}, 1);
 }
 
-static void take_turn(ClewOtf2Reader *reader, const ClewAction *action) {
+static void stand_alone(ClewBuilder *builder, guint32 row) {
+    clew_builder_join(builder, row, clew_builder_new_group(builder));
+    clew_builder_add_flags(builder, row, CLEW_FLAG_UNCERTAIN);
+}
+
+static void take_turn(ClewOtf2Reader *reader, const ClewAction *action, gboolean may_miss_turns) {
     if (!action->comm)
         return;
-    if (action->kind == CLEW_ACTION_COLLECTIVE) {
+    if (action->kind == CLEW_ACTION_COLLECTIVE && may_miss_turns) {
+        if (action->row != CLEW_NONE)
+            stand_alone(reader->shared->builder, action->row);
+    } else if (action->kind == CLEW_ACTION_COLLECTIVE) {
         guint64 owner = action->comm->is_self ? reader->rank + 1 : 0;
         guint32 group = clew_pairing_next_group(reader->shared->pairing,
                                                 owner << 32 | action->comm->id, reader->rank);
@@ -250,17 +258,21 @@ static void take_turn(ClewOtf2Reader *reader, const ClewAction *action) {
     }
 }
 
+/* Collectives are joined by counting them. Damage spoils the count if it took another thread's
+ * records, or the completion of one that had been started. */
 static void pair_rows(ClewOtf2Reader *reader) {
+    gboolean may_miss_turns = reader->is_damaged && reader->thread > 0;
     for (guint32 i = 0; i < reader->actions->len; i++) {
         const ClewAction *action = action_at(reader, i);
         gboolean starts = action->kind == CLEW_ACTION_POST || action->kind == CLEW_ACTION_START;
         if (starts == (action->other != CLEW_NONE)) {
-            take_turn(reader, starts ? action_at(reader, action->other) : action);
+            take_turn(reader, starts ? action_at(reader, action->other) : action, may_miss_turns);
         } else if (action->kind == CLEW_ACTION_POST) {
             clew_builder_add_gap(reader->notes, "receives whose completion was not recorded", 1);
             clew_bits_set(reader->shared->lacks_receives, reader->rank);
         } else if (action->kind == CLEW_ACTION_START) {
             clew_builder_add_gap(reader->notes, "collectives whose completion was not recorded", 1);
+            may_miss_turns = reader->is_damaged;
         }
     }
 }
@@ -272,7 +284,7 @@ void clew_otf2_order_actions(ClewOtf2Reader *reader) {
 }
 
 static void hand_over_notes(ClewOtf2Reader *reader) {
-    const ClewOtf2Shared *shared = reader->shared;
+    ClewOtf2Shared *shared = reader->shared;
     ClewHistory *notes = clew_builder_peek(reader->notes);
     for (guint i = 0; i < notes->gaps->len; i++) {
         const ClewGap *gap = &g_array_index(notes->gaps, ClewGap, i);
@@ -285,7 +297,11 @@ static void hand_over_notes(ClewOtf2Reader *reader) {
         clew_bits_set(shared->lacks_sends, reader->rank);
         clew_bits_set(shared->lacks_receives, reader->rank);
     }
-    reader->is_doubtful = FALSE;
+    if (reader->is_damaged && !shared->damaged)
+        shared->damaged = clew_bits_new(clew_builder_count_processes(shared->builder));
+    if (reader->is_damaged)
+        clew_bits_set(shared->damaged, reader->rank);
+    reader->is_doubtful = reader->is_damaged = FALSE;
 }
 
 gboolean clew_otf2_add_rows(ClewOtf2Reader *reader, GError **error) {

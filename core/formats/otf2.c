@@ -3,6 +3,7 @@
 #include "base/error.h"
 #include "base/files.h"
 #include "base/parallel.h"
+#include "formats/losses.h"
 #include "formats/otf2-archive.h"
 
 /* Each holds the definitions, and a whole rank's actions. */
@@ -26,6 +27,7 @@ static void clear_reading(Reading *reading) {
     g_array_unref(shared->batches);
     g_free(shared->lacks_sends);
     g_free(shared->lacks_receives);
+    g_free(shared->damaged);
     g_hash_table_unref(shared->used_comms);
 }
 
@@ -134,6 +136,8 @@ ClewHistory *clew_otf2_read(const char *path, const ClewProgress *progress, GErr
         clew_table_links_finish(reading.shared.links);
     else
         note_gaps(&reading);
+    if (reading.shared.damaged)
+        clew_note_losses(builder, reading.shared.damaged);
     ClewHistory *history = clew_builder_finish(builder, CLEW_CYCLES_BREAK, progress, error);
     if (history && facts->any)
         clew_facts_restore_gaps(facts, history);

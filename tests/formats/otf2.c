@@ -271,24 +271,118 @@ static void test_missing_files(void) {
     assert_contains(message, "must be named NAME.otf2");
 }
 
-/* Whatever is cut off is a gap or an error, unless the cut happens to leave an end mark. */
+/* Rank 1 numbers the communicators in its own way. The tag is written as the bytes of the mark that
+ * ends a file, and one more. */
+static void write_with_local_definitions(gboolean maps) {
+    enum { TAG = 0x301 };
+    Fixture fixture = begin_archive();
+    OTF2_EvtWriter **out = fixture.threads;
+    send_at(out[0], 1100, 1, WORLD, TAG);
+    send_at(out[0], 1200, 0, INTER, TAG);
+    receive_at(out[1], 1000, 1, maps ? WORLD : INTER, TAG);
+    receive_at(out[1], 2000, 0, maps ? INTER : WORLD, TAG);
+    OTF2_Archive_OpenDefFiles(fixture.archive);
+    for (guint i = 0; i <= N_RANKS; i++) {
+        OTF2_DefWriter *writer = OTF2_Archive_GetDefWriter(fixture.archive, location_of(i));
+        OTF2_IdMap *map = OTF2_IdMap_Create(OTF2_ID_MAP_SPARSE, 3);
+        OTF2_IdMap_AddIdPair(map, TAG, TAG);
+        if (i == 1) {
+            OTF2_IdMap_AddIdPair(map, WORLD, INTER);
+            OTF2_IdMap_AddIdPair(map, INTER, WORLD);
+        }
+        if (maps)
+            OTF2_DefWriter_WriteMappingTable(writer, OTF2_MAPPING_COMM, map);
+        OTF2_IdMap_Free(map);
+        OTF2_Archive_CloseDefWriter(fixture.archive, writer);
+    }
+    OTF2_Archive_CloseDefFiles(fixture.archive);
+    g_autoptr(ClewHistory) history = end_archive(&fixture, TRUE);
+    assert_partners(history, "3 2 1 0");
+    g_assert_cmpuint(history->gaps->len, ==, 0);
+}
+
+static void assert_rank_1_is_lost(void) {
+    g_autoptr(ClewHistory) history = open_history("run");
+    g_assert_cmpuint(count_gaps(history, "missing, cut off"), ==, 1);
+    assert_field(history, "uncertain", "1 1");
+}
+
+static void test_missing_local_definitions(void) {
+    write_with_local_definitions(TRUE);
+    g_assert_no_errno(g_remove("run/app/800.def"));
+    assert_rank_1_is_lost();
+
+    write_with_local_definitions(FALSE);
+    g_assert_no_errno(g_remove("run/app/800.def"));
+    g_autoptr(ClewHistory) history = open_history("run");
+    assert_partners(history, "3 2 1 0");
+    g_assert_cmpuint(count_gaps(history, "as empty as the others"), ==, 1);
+}
+
+/* Rank 0's second collective must not be taken for its first. */
+static void test_collectives_of_a_lost_thread(void) {
+    Fixture fixture = begin_archive();
+    for (guint i = 0; i < 2 * N_RANKS; i++)
+        collective_at(fixture.threads[i == 0 ? N_RANKS : i % N_RANKS], 1100 + i,
+                      OTF2_COLLECTIVE_OP_ALLREDUCE, WORLD, OTF2_COLLECTIVE_ROOT_NONE);
+    clew_history_unref(end_archive(&fixture, TRUE));
+    g_assert_no_errno(g_remove("run/app/7.evt"));
+    g_autoptr(ClewHistory) history = open_history("run");
+    assert_partners(history, "- 3 4 1 2");
+    assert_field(history, "uncertain", "1 0 0 0 0");
+}
+
+static void test_score_p_without_local_definitions(void) {
+    Fixture fixture = begin_archive();
+    OTF2_Archive_SetCreator(fixture.archive, "Score-P 7.1");
+    send_at(fixture.threads[0], 1100, 1, WORLD, 0);
+    g_autoptr(ClewHistory) history = end_archive(&fixture, TRUE);
+    g_assert_cmpuint(history->n_events, ==, 0);
+    g_assert_cmpuint(count_gaps(history, "missing"), ==, N_RANKS + 1);
+}
+
 static void test_cut_files(void) {
-    static const char *const paths[] = {"run/app/800.evt", "run/app.def", "run/app.otf2"};
-    clew_history_unref(write_ranks_and_threads());
+    static const char *const paths[] = {"run/app/800.evt", "run/app/800.def", "run/app.def",
+                                        "run/app.otf2"};
+    write_with_local_definitions(TRUE);
     for (gsize i = 0; i < G_N_ELEMENTS(paths); i++) {
         g_autofree char *data = NULL;
         gsize size = 0;
         g_assert_true(g_file_get_contents(paths[i], &data, &size, NULL));
-        for (gsize length = 0; length < size; length++) {
-            if (memmem(data + length - MIN(length, 4), MIN(length, 4), "\2\1", 2))
-                continue;
+        /* An anchor's last byte says nothing. */
+        for (gsize length = 0; length < size - (gsize)g_str_has_suffix(paths[i], "otf2");
+             length++) {
             test_write_bytes(paths[i], data, length);
-            g_autoptr(GError) error = NULL;
-            g_autoptr(ClewHistory) history = clew_history_open("run/app.otf2", NULL, &error);
-            g_assert_true(error || history->gaps->len > 0);
+            if (g_str_has_prefix(paths[i], "run/app/"))
+                assert_rank_1_is_lost();
+            else
+                g_free(refusal_of("run/app.otf2"));
         }
         test_write_bytes(paths[i], data, size);
     }
+}
+
+/* Records whose length is not written in the usual way are no sign of a cut. */
+static void test_odd_records(void) {
+    static const OTF2_StringRef arguments[300];
+    Fixture fixture = begin_archive();
+    OTF2_EvtWriter *out = fixture.threads[0];
+    OTF2_EvtWriter_ProgramBegin(out, NULL, 1000, MAIN, G_N_ELEMENTS(arguments), arguments);
+    CALL(out, OTF2_UNDEFINED_REGION, 1000, 1000, 0);
+    OTF2_EvtWriter_MpiIsendComplete(out, NULL, 1000, G_MAXUINT64);
+    OTF2_EvtWriter_MpiIrecvRequest(out, NULL, 1000, G_MAXUINT64);
+    OTF2_EvtWriter_MpiRequestTest(out, NULL, 1000, G_MAXUINT64);
+    OTF2_EvtWriter_MpiRequestCancelled(out, NULL, 1000, G_MAXUINT64);
+    OTF2_EvtWriter_NonBlockingCollectiveRequest(out, NULL, 1000, G_MAXUINT64);
+    G_GNUC_BEGIN_IGNORE_DEPRECATIONS
+    OTF2_EvtWriter_OmpFork(out, NULL, 1000, G_MAXUINT32);
+    OTF2_EvtWriter_OmpTaskCreate(out, NULL, 1000, G_MAXUINT64);
+    OTF2_EvtWriter_OmpTaskSwitch(out, NULL, 1000, G_MAXUINT64);
+    OTF2_EvtWriter_OmpTaskComplete(out, NULL, 1000, G_MAXUINT64);
+    G_GNUC_END_IGNORE_DEPRECATIONS
+    send_at(out, 1100, 1, WORLD, 0);
+    g_autoptr(ClewHistory) history = end_archive(&fixture, TRUE);
+    assert_field(history, "peer", "1");
 }
 
 static void test_anchor_with_endless_properties(void) {
@@ -407,6 +501,11 @@ int main(int argc, char **argv) {
     g_test_add_func("/otf2/gaps", test_gaps);
     g_test_add_func("/otf2/without-mpi", test_without_mpi);
     g_test_add_func("/otf2/missing-files", test_missing_files);
+    g_test_add_func("/otf2/missing-local-definitions", test_missing_local_definitions);
+    g_test_add_func("/otf2/score-p-without-local-definitions",
+                    test_score_p_without_local_definitions);
+    g_test_add_func("/otf2/collectives-of-a-lost-thread", test_collectives_of_a_lost_thread);
+    g_test_add_func("/otf2/odd-records", test_odd_records);
     g_test_add_func("/otf2/cut-files", test_cut_files);
     g_test_add_func("/otf2/anchor-with-endless-properties", test_anchor_with_endless_properties);
     g_test_add_func("/otf2/cut-long-file", test_cut_long_file);
