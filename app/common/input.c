@@ -25,5 +25,5 @@ ClewSource *clew_load_script(const char *path, char **statements, GError **error
     if (!statements)
         return clew_source_load(path, error);
     g_autofree char *text = g_strjoinv("\n", statements);
-    return clew_source_new("-e", text);
+    return clew_source_from_text("-e", text, error);
 }

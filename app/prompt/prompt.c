@@ -1,5 +1,6 @@
 #include "prompt/prompt.h"
 
+#include "base/encoding.h"
 #include "common/interruption.h"
 #include "common/progress-line.h"
 #include "prompt/line-reader.h"
@@ -20,8 +21,20 @@ static void discard(Prompt *prompt, gsize length) {
     g_string_erase(prompt->unfinished, 0, (gssize)length);
 }
 
+static gboolean refuses_encoding(Prompt *prompt) {
+    const GString *text = prompt->unfinished;
+    g_autoptr(GError) error = NULL;
+    if (clew_check_utf8("prompt", prompt->lines_before + 1, text->str, text->len, &error))
+        return FALSE;
+    discard(prompt, text->len);
+    prompt->options.on_error(error, prompt->options.data);
+    return TRUE;
+}
+
 /* Keeps the text of a statement that is not complete yet, unless no more can come. */
 static void run_text(Prompt *prompt, gboolean at_end) {
+    if (refuses_encoding(prompt))
+        return;
     g_autoptr(GCancellable) cancellable = g_cancellable_new();
     g_autoptr(ClewSource) source = clew_source_new("prompt", prompt->unfinished->str);
     g_autoptr(GError) error = NULL;

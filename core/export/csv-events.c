@@ -4,7 +4,7 @@
 #include "export/export.h"
 #include "export/output.h"
 #include "formats/facts.h"
-#include "formats/table-header.h"
+#include "formats/table-tally.h"
 
 static gboolean has_flag(const ClewHistory *history, guint8 flag) {
     for (ClewEvent row = 0; row < history->n_rows; row++)
@@ -18,7 +18,8 @@ static gboolean shows_process_count(const ClewHistory *history) {
     return history->first[last] < history->first[last + 1];
 }
 
-/* The roles of the columns. Clew's own come last, and only where they have something to say. */
+/* The roles of the columns. Clew's own come last, and only where they have something to say. The
+ * count of rows ends the line, so that a row with all its cells is whole. */
 static GArray *choose_columns(const ClewHistory *history, const GPtrArray *facts) {
     GArray *roles = g_array_new(FALSE, FALSE, sizeof(int));
     g_array_append_vals(roles, (int[]){CLEW_FIELD_PID, CLEW_COLUMN_TYPE, CLEW_COLUMN_ID}, 3);
@@ -34,7 +35,7 @@ static GArray *choose_columns(const ClewHistory *history, const GPtrArray *facts
         g_array_append_vals(roles, &(int){CLEW_COLUMN_NEIGHBOURS}, 1);
     if (facts->len > 1 || !shows_process_count(history))
         g_array_append_vals(roles, &(int){CLEW_COLUMN_FACTS}, 1);
-    return roles;
+    return g_array_append_vals(roles, &(int){CLEW_COLUMN_ROWS}, 1);
 }
 
 typedef struct {
@@ -42,6 +43,8 @@ typedef struct {
     const ClewHistory *history;
     const GArray *roles;
     const GPtrArray *facts;
+    guint64 n_rows;
+    const char *tally;
     guint64 n_written;
 } Table;
 
@@ -53,14 +56,15 @@ static gboolean add_row(Table *table, ClewEvent row, GError **error) {
         int role = g_array_index(table->roles, int, i);
         if (role == CLEW_COLUMN_FACTS && table->n_written < table->facts->len)
             clew_csv_add_text(out, table->facts->pdata[table->n_written]);
+        else if (role == CLEW_COLUMN_ROWS)
+            clew_csv_add_text(out, table->n_written == 0 ? table->tally : NULL);
         else if (row == CLEW_NONE)
             clew_csv_add_text(out, NULL);
         else
             clew_csv_add_value(out, clew_column_of_row(table->history, role, row));
     }
     clew_csv_end_row(out);
-    return clew_output_step(table->output, ++table->n_written,
-                            MAX(table->history->n_rows, table->facts->len), error);
+    return clew_output_step(table->output, ++table->n_written, table->n_rows, error);
 }
 
 /* Pending calls keep their order among the started sends, which are events. */
@@ -92,7 +96,9 @@ gboolean clew_export_events(const ClewHistory *history, const char *path,
         return FALSE;
     g_autoptr(GPtrArray) facts = clew_facts_list(history);
     g_autoptr(GArray) roles = choose_columns(history, facts);
-    Table table = {&output, history, roles, facts, 0};
+    guint64 n_rows = MAX(history->n_rows, facts->len);
+    g_autofree char *tally = clew_tally_text(n_rows);
+    Table table = {&output, history, roles, facts, n_rows, tally};
     for (guint i = 0; i < roles->len; i++) {
         g_autofree char *heading = clew_table_heading(history, g_array_index(roles, int, i));
         clew_csv_add_text(output.buffer, heading);

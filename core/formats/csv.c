@@ -1,5 +1,6 @@
 #include "formats/csv.h"
 
+#include "base/encoding.h"
 #include "base/error.h"
 #include "formats/numerals.h"
 
@@ -141,6 +142,7 @@ static gboolean skip(ClewCsv *csv, char c) {
 gboolean clew_csv_next_row(ClewCsv *csv, GError **error) {
     gboolean has_text = FALSE;
     while (!has_text && csv->next < csv->end) {
+        const char *start = csv->next;
         gsize length = 0;
         csv->n_cells = 0;
         csv->line = csv->next_line++;
@@ -148,6 +150,8 @@ gboolean clew_csv_next_row(ClewCsv *csv, GError **error) {
             if (!read_cell(csv, &length, &has_text, error))
                 return FALSE;
         } while (skip(csv, csv->delimiter));
+        if (!clew_check_utf8(csv->path, csv->line, start, (gsize)(csv->next - start), error))
+            return FALSE;
         if (skip(csv, '\0'))
             return clew_csv_fail(csv, error, "the row holds a NUL byte, so the file is damaged");
         skip(csv, '\r');

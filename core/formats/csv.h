@@ -20,7 +20,8 @@ typedef struct {
 void clew_csv_init(ClewCsv *csv, const char *path, const char *data, gsize size);
 void clew_csv_clear(ClewCsv *csv);
 
-/* Moves to the next row with any text. Returns FALSE at the end, or with `error` set. */
+/* Moves to the next row with any text. Returns FALSE at the end, or with `error` set, as for a row
+ * that is not UTF-8. */
 gboolean clew_csv_next_row(ClewCsv *csv, GError **error);
 
 /* A cell that the row lacks is empty. */

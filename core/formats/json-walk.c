@@ -4,8 +4,6 @@
 #include "base/error.h"
 #include "base/files.h"
 
-enum { SNIFFED_BYTES = 4096 };
-
 void clew_json_walk_init(ClewJsonWalk *walk, const char *path, GBytes *text, int max_depth) {
     gsize size = g_bytes_get_size(text);
     const char *start = clew_text_data(text);
@@ -99,11 +97,8 @@ gboolean clew_file_is_json_object(const char *path) {
         g_file_test(path, G_FILE_TEST_IS_REGULAR) ? clew_file_load(path, NULL) : NULL;
     if (!bytes)
         return FALSE;
-    g_autoptr(GBytes) head =
-        g_bytes_new_from_bytes(bytes, 0, MIN(g_bytes_get_size(bytes), SNIFFED_BYTES));
-    g_autoptr(GBytes) text = clew_decode_text(head);
-    g_auto(ClewJsonWalk) walk = {0};
-    if (text)
-        clew_json_walk_init(&walk, path, text, 1);
-    return text && clew_json_walk_open(&walk, '{');
+    g_autoptr(GBytes) text = clew_text_without_mark(bytes);
+    g_auto(ClewJsonWalk) walk;
+    clew_json_walk_init(&walk, path, text, 1);
+    return clew_json_walk_open(&walk, '{');
 }

@@ -48,5 +48,6 @@ core_sources += files(
   'table-header.c',
   'table-links.c',
   'table-numbers.c',
+  'table-tally.c',
   'table.c',
 )

@@ -2,7 +2,6 @@
 
 #include "base/encoding.h"
 #include "base/error.h"
-#include "base/files.h"
 #include "base/limits.h"
 #include "base/text.h"
 #include "formats/frames.h"
@@ -353,13 +352,9 @@ static ClewHistory *make_history(Reader *reader, GError **error) {
 }
 
 ClewHistory *clew_profile_read(const char *path, const ClewProgress *progress, GError **error) {
-    g_autoptr(GBytes) bytes = clew_file_load(path, error);
-    g_autoptr(GBytes) text = bytes ? clew_decode_text(bytes) : NULL;
-    if (!text) {
-        if (bytes)
-            clew_fail(error, CLEW_ERROR_INPUT, "%s: not a trace: its text is damaged", path);
+    g_autoptr(GBytes) text = clew_load_text(path, error);
+    if (!text)
         return NULL;
-    }
     g_auto(Reader) reader = {.progress = progress,
                              .head = json_object_new_object(),
                              .frames = clew_frames_new(),

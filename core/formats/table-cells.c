@@ -1,6 +1,5 @@
 #include "formats/table-cells.h"
 
-#include "base/encoding.h"
 #include "base/limits.h"
 #include "base/text.h"
 #include "formats/collective-ops.h"
@@ -14,13 +13,12 @@ void clew_cells_clear(ClewCells *cells) {
 
 gboolean clew_cells_refuse(const ClewCells *cells, guint index, const char *expected,
                            GError **error) {
-    g_autofree char *valid =
-        clew_repair_text(clew_cells_text(cells, index), strlen(clew_cells_text(cells, index)));
-    g_autoptr(GString) found = g_string_new(valid);
+    g_autoptr(GString) found = g_string_new(clew_cells_text(cells, index));
     clew_shorten(found, 0, 40);
     return clew_csv_fail(&cells->csv, error, "%s is '%s', but must be %s",
                          clew_quark_text(clew_cells_column(cells, index)->name),
-                         *valid ? clew_quark_text(clew_intern_text(found->str, -1)) : "", expected);
+                         found->len ? clew_quark_text(clew_intern_text(found->str, -1)) : "",
+                         expected);
 }
 
 static ClewValue read_number(ClewCells *cells, guint index, ClewCellKind kind) {
@@ -55,7 +53,7 @@ static ClewValue read_text(const ClewCells *cells, guint index) {
     ClewCsvColumn *column = clew_cells_column(cells, index);
     const char *text = clew_csv_unguard(clew_cells_text(cells, index));
     if (!column->last_text || strcmp(text, clew_quark_text(column->last_text)) != 0)
-        column->last_text = clew_intern_repaired(text);
+        column->last_text = clew_intern_text(text, -1);
     return clew_string(column->last_text);
 }
 

@@ -181,7 +181,8 @@ static const char *read_other(Line *line, guint index, const char *text, const c
     if (column->use == TAKES_FIELD)
         return read_text(line, index, text, (guint32)(c - text), type) ? c : NULL;
     if (column->use != TAKES_TYPE)
-        return clew_cells_column(&line->chunk->cells, index)->role == CLEW_COLUMN_ROW_NUMBERS
+        return clew_cells_column(&line->chunk->cells, index)->role == CLEW_COLUMN_ROW_NUMBERS &&
+                       g_utf8_validate_len(text, (gsize)(c - text), NULL)
                    ? c
                    : NULL;
     if (!split(line) || !clew_table_parse_type(clew_cells_text(&line->chunk->cells, index), &type))

@@ -2,6 +2,7 @@
 
 #include "base/encoding.h"
 #include "base/error.h"
+#include "base/text.h"
 #include "formats/numerals.h"
 
 #include <string.h>
@@ -23,6 +24,7 @@ static const struct {
     {"clew:uncertain", CLEW_COLUMN_UNCERTAIN},
     {"clew:neighbours", CLEW_COLUMN_NEIGHBOURS},
     {"clew:facts", CLEW_COLUMN_FACTS},
+    {"clew:rows", CLEW_COLUMN_ROWS},
     {"name", CLEW_FIELD_OP},
     {"pid", CLEW_FIELD_PID},
     {"rank", CLEW_FIELD_PID},
@@ -160,6 +162,18 @@ static gboolean is_blank(const char *c, const char *end) {
     return c == end;
 }
 
+/* Any file that no other reader knows comes here, so it may be no text at all. */
+static gboolean check_encoding(const ClewCsv *csv, guint64 line, const char *start, const char *end,
+                               GError **error) {
+    g_autoptr(GError) failure = NULL;
+    return clew_check_utf8(csv->path, line, start, (gsize)(end - start), &failure) ||
+           clew_fail(
+               error, CLEW_ERROR_INPUT,
+               "%s. If it is no text, it is not a trace: neither a bundle, a packed trace nor "
+               "an OTF2 anchor",
+               failure->message);
+}
+
 static gboolean find_header(ClewCsv *csv, GError **error) {
     const char *first = csv->next;
     const char *start = first;
@@ -167,9 +181,12 @@ static gboolean find_header(ClewCsv *csv, GError **error) {
     if (is_blank(first, csv->end))
         return clew_fail(error, CLEW_ERROR_INPUT, "%s: the file is empty", csv->path);
     for (guint64 line = 1; line <= MOST_TITLE_LINES + 1 && start < csv->end; line++) {
+        const char *next = next_line(start, csv->end);
+        if (!check_encoding(csv, line, start, next, error))
+            return FALSE;
         if (is_header(csv, start, line, &miss))
             return check_titles(csv, first, start, error);
-        start = next_line(start, csv->end);
+        start = next;
     }
     csv->line = miss.line;
     return clew_csv_fail(csv, error,
@@ -187,7 +204,7 @@ static ClewCsvColumn read_column(const ClewCsv *csv, guint index, guint pid_colu
     if (index != pid_column && g_ascii_strcasecmp(text, "rank") == 0 &&
         g_ascii_strcasecmp(heading(csv, pid_column), "pid") == 0)
         role = CLEW_COLUMN_USER;
-    ClewQuark name = clew_intern_repaired(clew_table_user_field_name(clew_csv_unguard(text)));
+    ClewQuark name = clew_intern_text(clew_table_user_field_name(clew_csv_unguard(text)), -1);
     return (ClewCsvColumn){
         role == CLEW_COLUMN_USER ? (int)clew_builder_user_field(builder, name) : role, name};
 }

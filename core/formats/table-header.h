@@ -12,9 +12,10 @@ enum {
     CLEW_COLUMN_UNCERTAIN = -4,
     CLEW_COLUMN_NEIGHBOURS = -5,
     CLEW_COLUMN_FACTS = -6,
-    CLEW_COLUMN_UNNAMED = -7,
-    CLEW_COLUMN_ROW_NUMBERS = -8, /* a first column without a name, as R and pandas write */
-    CLEW_COLUMN_USER = -9,        /* until the field has its number */
+    CLEW_COLUMN_ROWS = -7,
+    CLEW_COLUMN_UNNAMED = -8,
+    CLEW_COLUMN_ROW_NUMBERS = -9, /* a first column without a name, as R and pandas write */
+    CLEW_COLUMN_USER = -10,       /* until the field has its number */
 };
 
 typedef struct {

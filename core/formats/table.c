@@ -7,8 +7,10 @@
 #include "base/parallel.h"
 #include "base/text.h"
 #include "formats/facts.h"
+#include "formats/losses.h"
 #include "formats/table-chunks.h"
 #include "formats/table-links.h"
+#include "formats/table-tally.h"
 
 #include <string.h>
 
@@ -20,6 +22,8 @@ typedef struct {
     ClewBuilder *builder;
     ClewTableLinks *links;
     ClewFacts facts;
+    ClewTally tally;
+    GError *late_post; /* a fault in `posted` that missing rows would explain */
     GArray *positions; /* by process: its events so far, if there is a column `posted` */
     guint pid_column, type_column, id_column, facts_column;
     const char *body; /* after the header */
@@ -41,6 +45,7 @@ static void clear_table(Table *table) {
     clew_table_links_free(table->links);
     clew_builder_free(table->builder);
     clew_facts_clear(&table->facts);
+    g_clear_error(&table->late_post);
     g_array_unref(table->positions);
 }
 
@@ -62,6 +67,13 @@ static gboolean read_field(Table *table, guint index, const Event *event, GError
     if (field == CLEW_FIELD_PEER)
         clew_builder_process(table->builder, (guint32)value.integer);
     clew_builder_set(table->builder, (guint)field, event->row, value);
+    return TRUE;
+}
+
+static gboolean read_posted(Table *table, guint index, const Event *event, GError **error) {
+    if (table->tally.column == CLEW_NONE)
+        return read_field(table, index, event, error);
+    read_field(table, index, event, table->late_post ? NULL : &table->late_post);
     return TRUE;
 }
 
@@ -103,6 +115,8 @@ static gboolean read_cell(Table *table, guint index, const Event *event, GError 
         return read_flag(table, index, event->row, CLEW_FLAG_UNCERTAIN, error);
     case CLEW_COLUMN_NEIGHBOURS:
         return read_neighbours(table, index, event->row, error);
+    case CLEW_FIELD_POSTED:
+        return read_posted(table, index, event, error);
     default:
         return role <= CLEW_FIELD_PID || read_field(table, index, event, error);
     }
@@ -163,9 +177,9 @@ static gboolean repeats_header(const Table *table) {
     return TRUE;
 }
 
-static gboolean has_text_only_in(const Table *table, guint index) {
+static gboolean holds_only_facts(const Table *table) {
     for (guint i = 0; i < table->cells.csv.n_cells; i++)
-        if (i != index && *cell_at(table, i))
+        if (i != table->facts_column && i != table->tally.column && *cell_at(table, i))
             return FALSE;
     return TRUE;
 }
@@ -179,26 +193,41 @@ static gboolean is_comment(const Table *table) {
            (g_str_equal(text, "\x1a") && table->cells.csv.next == table->cells.csv.end);
 }
 
-static gboolean read_row(Table *table, GError **error) {
+static gboolean read_facts(Table *table, GError **error) {
     const char *fact = cell_at(table, table->facts_column);
-    if (*fact && !repeats_header(table) &&
-        !clew_facts_read(&table->facts, table->builder, clew_csv_unguard(fact)))
+    if (*fact && !clew_facts_read(&table->facts, table->builder, clew_csv_unguard(fact)))
         return refuse_ranks(table, table->facts_column, "a fact as `clew export` writes it", error);
-    if (!g_ascii_isdigit(*cell_at(table, table->pid_column)) &&
-        (has_text_only_in(table, table->facts_column) || is_comment(table) ||
-         repeats_header(table)))
+    return !*cell_at(table, table->tally.column) ||
+           clew_tally_read(&table->tally, &table->cells, error);
+}
+
+static gboolean read_row(Table *table, GError **error) {
+    gboolean has_pid = g_ascii_isdigit(*cell_at(table, table->pid_column));
+    if (!has_pid && repeats_header(table))
         return TRUE;
-    return read_event(table, error);
+    if (!read_facts(table, error))
+        return FALSE;
+    if (!has_pid && holds_only_facts(table)) {
+        table->tally.n_fact_rows++;
+        return TRUE;
+    }
+    return (!has_pid && is_comment(table)) || read_event(table, error);
 }
 
 static gboolean read_rows_before(Table *table, const char *end, GError **error) {
-    GError *failure = NULL;
-    while (table->cells.csv.next < end && clew_csv_next_row(&table->cells.csv, &failure))
-        if (!read_row(table, error))
+    while (table->cells.csv.next < end) {
+        g_autoptr(GError) failure = NULL;
+        gboolean has_row = clew_csv_next_row(&table->cells.csv, &failure);
+        if (clew_tally_breaks_off(&table->tally, &table->cells))
+            return TRUE;
+        if (failure) {
+            g_propagate_error(error, g_steal_pointer(&failure));
             return FALSE;
-    if (failure)
-        g_propagate_error(error, failure);
-    return !failure;
+        }
+        if (has_row && !read_row(table, error))
+            return FALSE;
+    }
+    return TRUE;
 }
 
 static const gint64 *codes_of(const ClewChunk *chunk, int role) {
@@ -307,8 +336,26 @@ static gboolean read_rows(Table *table, GError **error) {
     if (!clew_pipeline_run(&pipeline, error) || !read_rows_before(table, csv->end, error))
         return FALSE;
     if (clew_builder_count_processes(table->builder) == 0)
-        return clew_fail(error, CLEW_ERROR_INPUT, "%s: the table has no events", csv->path);
+        return clew_fail(error, CLEW_ERROR_INPUT, "%s: the table has no events%s", csv->path,
+                         table->tally.column == CLEW_NONE ? ""
+                                                          : "; it is an export that was cut off");
     return clew_table_numbers_check(&table->cells.numbers, csv->path, error);
+}
+
+/* Any rank's rows may be the missing ones, since the table may have been sorted or filtered. */
+static gboolean note_missing_rows(Table *table, GError **error) {
+    guint64 count =
+        clew_tally_count_missing(&table->tally, table->builder, table->facts.gaps != NULL);
+    if (count > 0) {
+        clew_builder_add_gap(table->builder, "rows cut off or deleted since the export, at least",
+                             count);
+        clew_note_losses(table->builder, NULL);
+        table->facts.breaks_cycles = TRUE;
+    } else if (table->late_post) {
+        g_propagate_error(error, g_steal_pointer(&table->late_post));
+        return FALSE;
+    }
+    return TRUE;
 }
 
 static ClewHistory *read_table(Table *table, GError **error) {
@@ -319,9 +366,12 @@ static ClewHistory *read_table(Table *table, GError **error) {
     table->type_column = clew_table_find_column(table->cells.columns, CLEW_COLUMN_TYPE);
     table->id_column = clew_table_find_column(table->cells.columns, CLEW_COLUMN_ID);
     table->facts_column = clew_table_find_column(table->cells.columns, CLEW_COLUMN_FACTS);
+    clew_tally_init(&table->tally, table->cells.columns);
     if (!read_rows(table, error))
         return NULL;
     clew_table_links_finish(table->links);
+    if (!note_missing_rows(table, error))
+        return NULL;
     ClewHistory *history = clew_builder_finish(
         table->builder, table->facts.breaks_cycles ? CLEW_CYCLES_BREAK : CLEW_CYCLES_REFUSE,
         table->progress, error);
@@ -330,23 +380,25 @@ static ClewHistory *read_table(Table *table, GError **error) {
     return history;
 }
 
-static void refuse_binary(const char *path, GBytes *bytes, GError **error) {
-    gboolean is_zip =
-        g_bytes_get_size(bytes) > 2 && !memcmp(g_bytes_get_data(bytes, NULL), "PK", 2);
-    clew_fail(error, CLEW_ERROR_INPUT, "%s: not a trace: %s", path,
-              is_zip ? "it is a workbook or a zip file; save the sheet as CSV, or unzip it"
-                     : "neither a bundle, a packed trace, an OTF2 anchor nor an event table");
+static gboolean is_zip(GBytes *bytes) {
+    static const char magic[] = "PK\3\4";
+    return g_bytes_get_size(bytes) >= strlen(magic) &&
+           memcmp(clew_text_data(bytes), magic, strlen(magic)) == 0;
 }
 
 ClewHistory *clew_table_read(const char *path, const ClewProgress *progress, GError **error) {
     g_autoptr(GBytes) bytes = clew_file_load(path, error);
     if (!bytes)
         return NULL;
-    g_autoptr(GBytes) text = clew_decode_text(bytes);
-    if (!text) {
-        refuse_binary(path, bytes, error);
+    if (is_zip(bytes)) {
+        clew_fail(
+            error, CLEW_ERROR_INPUT,
+            "%s: not a trace: it is a workbook or a zip file; save the sheet as CSV, or unzip it",
+            path);
         return NULL;
     }
+    /* Checking the encoding here would take a pass of its own. Rows do it as they are split. */
+    g_autoptr(GBytes) text = clew_text_without_mark(bytes);
     g_auto(Table) table = {.builder = clew_builder_new(path, "event table"),
                            .facts.budget.n_bytes = g_bytes_get_size(text),
                            .progress = progress,

@@ -19,8 +19,9 @@ ClewSource *clew_source_new(const char *name, const char *text) {
 }
 
 ClewSource *clew_source_from_text(const char *name, const char *text, GError **error) {
-    if (strnlen(text, CLEW_MAX_SCRIPT_BYTES + 1) <= CLEW_MAX_SCRIPT_BYTES)
-        return clew_source_new(name, text);
+    gsize length = strnlen(text, CLEW_MAX_SCRIPT_BYTES + 1);
+    if (length <= CLEW_MAX_SCRIPT_BYTES)
+        return clew_check_utf8(name, 1, text, length, error) ? clew_source_new(name, text) : NULL;
     clew_fail(error, CLEW_ERROR_LIMIT, "%s: a script may have at most %d MiB", name,
               CLEW_MAX_SCRIPT_BYTES >> 20);
     return NULL;

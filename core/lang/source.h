@@ -19,7 +19,7 @@ typedef struct {
 
 ClewSource *clew_source_new(const char *name, const char *text);
 
-/* These two refuse what is longer than a script may be. */
+/* These two refuse what is not UTF-8, or is longer than a script may be. */
 ClewSource *clew_source_from_text(const char *name, const char *text, GError **error);
 ClewSource *clew_source_load(const char *path, GError **error);
 

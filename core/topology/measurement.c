@@ -1,7 +1,6 @@
 /* Reads what the probe wrote. docs/topology.md describes the file. */
 #include "base/encoding.h"
 #include "base/error.h"
-#include "base/files.h"
 #include "base/text.h"
 #include "formats/json-walk.h"
 #include "topology/topology.h"
@@ -80,12 +79,11 @@ static void read_members(Measurement *measurement, ClewJsonWalk *walk, const cha
 
 static gboolean load(Measurement *measurement, const char *path, const char *wanted,
                      GError **error) {
-    g_autoptr(GBytes) bytes = clew_file_load(path, error);
-    if (!bytes)
+    g_autoptr(GBytes) text = clew_load_text(path, error);
+    if (!text)
         return FALSE;
-    g_autoptr(GBytes) text = clew_decode_text(bytes);
     g_auto(ClewJsonWalk) walk;
-    clew_json_walk_init(&walk, path, text ? text : bytes, JSON_TOKENER_DEFAULT_DEPTH);
+    clew_json_walk_init(&walk, path, text, JSON_TOKENER_DEFAULT_DEPTH);
     read_members(measurement, &walk, wanted);
     if (!walk.error)
         return check_kind(measurement->head, path, error);

@@ -16,6 +16,8 @@ char *clew_topology_format(const ClewTopology *topology, double distance) {
 }
 
 void clew_topology_append_caveats(GString *out, const ClewTopology *topology) {
+    if (topology->doubt)
+        g_string_append_printf(out, "%s\n", topology->doubt);
     if (topology->n_missing > 0)
         g_string_append_printf(out, "Left out %u of %u pairs, which have no value.\n",
                                topology->n_missing, topology->n * (topology->n - 1) / 2);

@@ -24,6 +24,7 @@ typedef struct {
     guint32 n_missing;
     guint32 n_asymmetric;   /* pairs whose two directions were averaged */
     double worst_asymmetry; /* their largest difference, over their mean */
+    const char *doubt;      /* a sentence on how else the input could be read, or NULL */
 } ClewTopology;
 
 /* Every pair is missing, names are numbers, and nodes are CLEW_NONE. */

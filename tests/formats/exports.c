@@ -123,10 +123,10 @@ static void test_formulas_stay_text(void) {
     g_autofree char *text = test_read_file("out.csv");
     g_assert_cmpstr(text, ==,
                     "pid,type,id,name,peer,tag,bytes,comm,datatype,thread,call,site,time,duration,"
-                    "wait,posted,wildcard,capacity,pending,x\n"
-                    "0,U,,\"'=1+1\",,,,,,,,,,,,,,,,-2\n"
-                    "0,U,,\"'@SUM(A1)\",,,,,,,,,,,,,,,,\"'-x\"\n"
-                    "0,U,,\"a;=b\",,,,,,,,,,,,,,,,\"'+y\"\n");
+                    "wait,posted,wildcard,capacity,pending,x,clew:rows\n"
+                    "0,U,,\"'=1+1\",,,,,,,,,,,,,,,,-2,3 rows\n"
+                    "0,U,,\"'@SUM(A1)\",,,,,,,,,,,,,,,,\"'-x\",\n"
+                    "0,U,,\"a;=b\",,,,,,,,,,,,,,,,\"'+y\",\n");
     g_autoptr(ClewHistory) history = open_history("out.csv");
     assert_field(history, "op", "=1+1 @SUM(A1) a;=b");
 }

@@ -1,4 +1,4 @@
-foreach name : ['tables', 'otf2', 'exports', 'packs']
+foreach name : ['tables', 'cut-exports', 'otf2', 'exports', 'packs']
   test_programs += [
     {'name': 'formats-' + name, 'suite': 'core', 'sources': files(name + '.c', 'histories.c')},
   ]

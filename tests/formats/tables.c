@@ -66,28 +66,66 @@ static void write_encoded(const char *path, const char *text, const char *charse
 static const struct {
     const char *charset;
     gboolean marked;
+    guint faulty_line; /* of a text whose second line is the first that is not ASCII */
 } encodings[] = {
-    {"UTF-8", TRUE},     {"UTF-16LE", TRUE}, {"UTF-16BE", TRUE}, {"UTF-16LE", FALSE},
-    {"UTF-16BE", FALSE}, {"UTF-32LE", TRUE}, {"CP1252", FALSE},
+    {"UTF-16LE", TRUE, 1}, {"UTF-16BE", TRUE, 1}, {"UTF-16LE", FALSE, 1}, {"UTF-16BE", FALSE, 1},
+    {"UTF-32LE", TRUE, 1}, {"CP1252", FALSE, 2},  {"CP850", FALSE, 2},    {"MACINTOSH", FALSE, 2},
 };
+
+/* The file `in` is an argument. */
+static void assert_takes_only_utf8(const char *text, const char *const arguments[3]) {
+    write_encoded("in", text, "UTF-8", TRUE);
+    g_auto(TestResult) marked = test_clew(arguments[0], arguments[1], arguments[2]);
+    g_assert_null(strstr(marked.err, "UTF-8"));
+    for (gsize i = 0; i < G_N_ELEMENTS(encodings); i++) {
+        write_encoded("in", text, encodings[i].charset, encodings[i].marked);
+        g_auto(TestResult) result = test_clew(arguments[0], arguments[1], arguments[2]);
+        g_autofree char *expected = g_strdup_printf(
+            "in:%u: the text is not UTF-8. Convert it with `iconv", encodings[i].faulty_line);
+        assert_contains(result.err, expected);
+        g_assert_cmpint(result.status, ==, 2);
+    }
+}
 
 static void test_encodings(void) {
     g_autoptr(ClewHistory) expected = history_of(clean);
-    for (gsize i = 0; i < G_N_ELEMENTS(encodings); i++) {
-        write_encoded("t.csv", clean, encodings[i].charset, encodings[i].marked);
-        g_autoptr(ClewHistory) history = open_history("t.csv");
-        assert_same_history(expected, history);
-    }
+    write_encoded("t.csv", clean, "UTF-8", TRUE);
+    g_autoptr(ClewHistory) marked = open_history("t.csv");
+    assert_same_history(expected, marked);
+    static const char *const traces[] = {
+        clean,
+        "Run 3\rcafé\rpid,type\r0,U\r",
+        "pid,type\n# café\n0,U\n",
+        ",pid,type\ncafé,0,U\n",
+        "{\"schema_version\": 2,\n\"region_paths\": [\"café\"]}",
+    };
+    for (gsize i = 0; i < G_N_ELEMENTS(traces); i++)
+        assert_takes_only_utf8(traces[i], (const char *[3]){"info", "in"});
+    assert_takes_only_utf8("print 1\r\n# Größe\r\n", (const char *[]){"query", "t.csv", "in"});
+    assert_takes_only_utf8("a,0,1\né,1,0\n", (const char *[]){"topology", "layout", "in"});
+    assert_takes_only_utf8("{\"kind\": \"clew-topology\",\n\"ranks\": [{\"host\": \"é\"}]}",
+                           (const char *[]){"topology", "layout", "in"});
+}
+
+/* Far into a table, rows are read in chunks. */
+static void test_late_wrong_encoding(void) {
+    g_autoptr(GString) table = g_string_new("pid,type,note\n");
+    for (guint i = 0; i < 100000; i++)
+        g_string_append(table, i == 90000 ? "0,U,caf\xe9\n" : "0,U,café\n");
+    test_write_file("t.csv", table->str);
+    g_autofree char *message = refusal_of("t.csv");
+    assert_contains(message, "t.csv:90002: the text is not UTF-8");
 }
 
 static void test_scripts(void) {
     test_write_file("t.csv", clean);
-    for (gsize i = 0; i < G_N_ELEMENTS(encodings); i++) {
-        write_encoded("s.ari", "# Größe\r\nprint “café”\r\nprint 1 + 2\r\n", encodings[i].charset,
-                      encodings[i].marked);
-        g_auto(TestResult) result = test_clew("query", "t.csv", "s.ari");
-        g_assert_cmpstr(result.out, ==, "café\n3\n");
-    }
+    test_write_file("s.ari", "\ufeff# Größe\r\nprint “café”\r\nprint 1 + 2\r\n");
+    g_auto(TestResult) result = test_clew("query", "t.csv", "s.ari");
+    g_assert_cmpstr(result.out, ==, "café\n3\n");
+    g_autofree char *clew = test_build_path("app/clew");
+    g_auto(TestResult) piped =
+        test_spawn((const char *[]){clew, "query", "t.csv", NULL}, "print 1\nprint \"caf\xe9\"\n");
+    assert_contains(piped.err, ":2: the text is not UTF-8");
 }
 
 static void test_script_with_mac_line_ends(void) {
@@ -138,7 +176,7 @@ static void test_refusals(void) {
         {"pid,type,bytes\n0,W,8\nTotal,,8", "t.csv:3: pid is 'Total'"},
         {"pid,type\n0,W\n,R", "t.csv:3: pid is ''"},
         {"pid,type\n0.5,W", "t.csv:2: pid is '0.5'"},
-        {"pid,type\n0,\xe9", "t.csv:2: type is 'é'"},
+        {"pid,type\n0,\xe9", "t.csv:2: the text is not UTF-8"},
         {"pid,type,time\n0,W,0,5",
          "t.csv:2: cell 4 has text but its column has no name; a cell with a comma"},
         {"pid,type,time\n0,W,12:30", "t.csv:2: time is '12:30'"},
@@ -175,6 +213,7 @@ int main(int argc, char **argv) {
     g_test_add_func("/tables/clean", test_clean);
     g_test_add_func("/tables/spellings", test_spellings);
     g_test_add_func("/tables/encodings", test_encodings);
+    g_test_add_func("/tables/late-wrong-encoding", test_late_wrong_encoding);
     g_test_add_func("/tables/scripts", test_scripts);
     g_test_add_func("/tables/script-with-mac-line-ends", test_script_with_mac_line_ends);
     g_test_add_func("/tables/case-of-user-fields", test_case_of_user_fields);

@@ -11,6 +11,7 @@ static void test_forms_of_one_matrix(void) {
     static const char *const forms[][2] = {
         {"0,3,4.5\n3,0,5\n4.5,5,0\n", "2"},
         {",3,4.5\n3,,5\n4.5,5,\n", "2"},
+        {",3,4.5\n3,0,5\n4.5,5,0\n", "2"},
         {"0,,\n3,0,\n4.5,5,0", "2"},
         {"host,a,b,c\na,0,3,4.5\nb,3,0,5\nc,4.5,5,0\n", "c"},
         {",a,b,c\na,-,3,4.5\nb,NA,-,5\nc,4.5,5,-\n", "c"},
@@ -25,6 +26,20 @@ static void test_forms_of_one_matrix(void) {
          "c"},
         {"0\t3\t4.5\t\n3\t0\t5\t\n4.5\t5\t0\t\n", "2"},
         {"0 3 4.5\n3 0 5\n4.5 5 0\n", "2"},
+        {"0,1,2\n0,3,4.5\n3,0,5\n4.5,5,0\n", "2"},
+        {"1,2,3\n0.1,3,4.5\n3,0.2,5\n4.5,5,0.1\n", "3"},
+        {"0,0,3,4.5\n1,3,0,5\n2,4.5,5,0\n", "2"},
+        {"0,0,1,2\n0,0,3,4.5\n1,3,0,5\n2,4.5,5,0\n", "2"},
+        {"0.0e+00 0.0e+00 1.0e+00 2.0e+00\n0.0e+00 0 3 4.5\n1.0e+00 3 0 5\n2.0e+00 4.5 5 0\n", "2"},
+        {"nan,1,2,3\n1,0,3,4.5\n2,3,0,5\n3,4.5,5,0\n", "3"},
+        {"0,1,2\n0,0,3,4.5\n1,3,0,5\n2,4.5,5,0\n", "2"},
+        {",V1,V2,V3\n1,0,3,4.5\n2,3,0,5\n3,4.5,5,0\n", "2"},
+        {"\"V1\" \"V2\" \"V3\"\n\"1\" 0 3 4.5\n\"2\" 3 0 5\n\"3\" 4.5 5 0\n", "2"},
+        {",a,b,c\n0,0,3,4.5\n1,3,0,5\n2,4.5,5,0\n", "c"},
+        {",0,1,2\na,0,3,4.5\nb,3,0,5\nc,4.5,5,0\n", "c"},
+        {"# latency, in us\n 0.0   3.0   4.5\n 3.0   0.0   5.0\n 4.5   5.0   0.0\n# by me, today\n",
+         "2"},
+        {"Latency, in us\na,0,3,4.5\nb,3,0,5\nc,4.5,5,0\n", "c"},
         {"0,2,4.5\n4,0,5\n4.5,5,0\n", "2"},
     };
     for (gsize i = 0; i < G_N_ELEMENTS(forms); i++) {
@@ -49,6 +64,17 @@ static void test_refusals(void) {
         {"0,3,4\n\n3,0,-5\n4,5,0\n", "m.csv:3: value 3 is '-5', which is negative"},
         {"0,3,4\n3,0,5\n4,far,0\n", "m.csv:3: value 2 is 'far', which is no number"},
         {",a,b\nb,0,1\na,1,0\n", "m.csv:2: this row is 'b', but column 1 is 'a'"},
+        {",V1,V2\n2,1,0\n1,0,1\n", "m.csv:2: this row is '2', but column 1 is"},
+        {"0,1,2,3\n1,0,7,8\n2,7,0,9\n3,8,9,0\n", "m.csv:1: the matrix is ambiguous"},
+        /* Cut off after a row, with labels and without. */
+        {"0,1,2\n0,3,4\n3,0,5\n", "m.csv:1: the matrix is ambiguous"},
+        {"0,1,2,3\n1,0,1,2\n2,1,0,1\n", "m.csv:1: this row has 4 values"},
+        {"0,0,1,2\n0,0,3,4\n1,3,0,5\n", "m.csv:1: this row has 4 values"},
+        /* Without the last column, and with a fault in the corner. */
+        {",V1,V2\n1,0,3\n2,3,0\n3,4,5\n", "m.csv:2: this row has 2 values"},
+        {"rank,a,b\n1,0,3\n2,3,0\n3,4,5\n", "m.csv:2: this row has 2 values"},
+        {"0,0,1,\n0,0,3,\n1,3,0,\n2,4,5,\n", "m.csv:1: the matrix is ambiguous"},
+        {"#DIV/0!,3,3\n3,0,5\n3,5,0\n", "m.csv:1: value 1 is '#DIV/0!', which is no number"},
         {"0,\n,0\n", "no pair of ranks has a value"},
         {"", "the file is empty"},
         {"{\"kind\": \"clew-topology\", \"ver", "m.csv:1: the file is cut off"},
@@ -63,6 +89,29 @@ static void test_refusals(void) {
         g_auto(TestResult) result = test_clew("topology", "layout", "m.csv");
         assert_contains(result.err, faults[i][1]);
         g_assert_cmpint(result.status, ==, 2);
+    }
+}
+
+static void test_small_matrices(void) {
+    static const struct {
+        const char *text;
+        guint32 n;
+        gboolean is_doubted;
+    } rows[] = {
+        {"0,1\n1,0\n", 2},
+        {"0,1\n0,1\n1,0\n", 2},
+        {"0,0,1\n1,1,0\n", 2},
+        {"0,0,1\n0,0,1\n1,1,0\n", 2},
+        {"0,1,2\n1,0,3\n2,3,0\n", 3, TRUE},
+        {"0,1,2,3\n1,0,1,2\n2,1,0,1\n3,2,1,0\n", 4, TRUE},
+    };
+    for (gsize i = 0; i < G_N_ELEMENTS(rows); i++) {
+        g_autoptr(GError) error = NULL;
+        g_autoptr(ClewTopology) topology = open_text(rows[i].text, CLEW_BY_LATENCY, &error);
+        g_assert_no_error(error);
+        g_assert_cmpuint(topology->n, ==, rows[i].n);
+        g_assert_cmpfloat(clew_topology_distance(topology, 0, 1), ==, 1);
+        g_assert_cmpint(topology->doubt != NULL, ==, rows[i].is_doubted);
     }
 }
 
@@ -130,6 +179,7 @@ static void test_map_file(void) {
 int main(int argc, char **argv) {
     test_init(&argc, &argv);
     g_test_add_func("/topology/files/forms", test_forms_of_one_matrix);
+    g_test_add_func("/topology/files/small", test_small_matrices);
     g_test_add_func("/topology/files/refusals", test_refusals);
     g_test_add_func("/topology/files/json-by-bandwidth", test_json_by_bandwidth);
     g_test_add_func("/topology/files/one-host", test_nodes_on_one_host);
