@@ -40,7 +40,7 @@ static void test_bad_usage(void) {
     assert_refused(test_clew("query"), "name one trace");
     assert_refused(test_clew("query", "--jsn", "t.csv"), "--jsn");
     assert_refused(test_clew("query", "t.csv", "missing.ari"), "missing.ari: No such file");
-    assert_refused(test_clew("query", "t.csv", "/dev/zero"), "not a script");
+    assert_refused(test_clew("query", "t.csv", "/dev/zero"), "at most 16 MiB");
 }
 
 static void test_error_points_at_typo(void) {
