@@ -10,8 +10,10 @@ core_sources += files(
   'frames.c',
   'json-walk.c',
   'index-cache.c',
+  'index-checksum.c',
   'index-file.c',
   'invocation.c',
+  'losses.c',
   'numerals.c',
   'otf2-archive.c',
   'otf2-common.c',
@@ -48,5 +50,6 @@ core_sources += files(
   'table-header.c',
   'table-links.c',
   'table-numbers.c',
+  'table-tally.c',
   'table.c',
 )
