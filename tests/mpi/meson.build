@@ -1,7 +1,7 @@
 # Programs to trace, as MPI-NAME. Unoptimised, so that each call keeps its own source line.
 traced = []
 foreach mpi_name, mpi : mpis
-  foreach name : ['cancelling', 'collectives', 'endings', 'messages'] + (mpi_name == 'mpich' ? ['every-call'] : [])
+  foreach name : ['bystander', 'cancelling', 'collectives', 'endings', 'messages'] + (mpi_name == 'mpich' ? ['every-call'] : [])
     traced += executable(
       mpi_name + '-' + name,
       'programs' / name + '.c',
@@ -21,6 +21,19 @@ foreach mpi_name, mpi : mpis
     dependencies: [mpi, dependency('threads')],
   )
 endforeach
+
+foreach name, flags : {'sanitized': '-fsanitize=address', 'unnamed': '-Wl,--build-id=none'}
+  traced += executable(
+    'mpich-' + name,
+    'programs/bystander.c',
+    c_args: ['-g', name == 'sanitized' ? flags : []],
+    link_args: flags,
+    include_directories: '../../tracer',
+    dependencies: [mpich, dependency('threads')],
+    override_options: 'optimization=0',
+  )
+endforeach
+traced += shared_module('mock-system', 'programs/mock-system.c', c_args: '-U_FILE_OFFSET_BITS')
 
 # Clew itself needs only a C compiler, so the tests of other languages are skipped without theirs.
 foreach mpi_name, mpi : mpis
@@ -51,7 +64,7 @@ recording = declare_dependency(
 )
 
 # MPI runs take every core, so they run alone.
-foreach name : ['coverage', 'examples', 'languages', 'pairing', 'survival']
+foreach name : ['coverage', 'examples', 'harm', 'languages', 'pairing', 'survival']
   test_programs += {
     'name': name,
     'suite': 'mpi',

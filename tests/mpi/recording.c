@@ -45,6 +45,13 @@ TestResult run_shell(const char *format, ...) {
     return test_spawn((const char *const[]){"sh", "-c", command, NULL}, "");
 }
 
+gboolean skip_without(const char *command) {
+    g_auto(TestResult) result = run_shell("%s true", command);
+    if (result.status != 0)
+        g_test_skip("this system allows no namespaces");
+    return result.status != 0;
+}
+
 ClewHistory *open_bundle(void) {
     g_autoptr(GError) error = NULL;
     ClewHistory *history = clew_history_open(BUNDLE, NULL, &error);

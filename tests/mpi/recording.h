@@ -20,6 +20,9 @@ char *record_command(Run run);
 char *launch_command(Run run);
 TestResult run_shell(const char *format, ...) G_GNUC_PRINTF(1, 2);
 
+/* Skips the test unless a command such as `unshare` can run others here. */
+gboolean skip_without(const char *command);
+
 ClewHistory *open_bundle(void);
 void remove_bundle(void);
 

@@ -27,13 +27,6 @@ static guint count_occurrences(const char *text, const char *part) {
     return count;
 }
 
-static gboolean skip_without(const char *command) {
-    g_auto(TestResult) result = run_shell("%s true", command);
-    if (result.status != 0)
-        g_test_skip("this system allows no namespaces");
-    return result.status != 0;
-}
-
 static void test_death(gconstpointer data) {
     const Death *death = data;
     g_autofree char *program = g_strconcat("endings ", death->scenario, NULL);
@@ -127,7 +120,7 @@ static void test_full_disk(void) {
                                               command);
     g_autofree char *quoted = g_shell_quote(script);
     g_auto(TestResult) result = run_shell(WITHOUT_ROOT " --mount sh -c %s", quoted);
-    assert_stopped_softly(&result, "No space left");
+    assert_stopped_softly(&result, "its share of the disk");
     assert_partial_and_sound("tracing stopped for lack of room");
 }
 

@@ -1,0 +1,39 @@
+/* Preloaded, it makes the system as a cluster's may be. MOCK_NO_LOCKS refuses record locks.
+ * MOCK_QUOTA refuses to grow a file beyond that many bytes, whatever room the disk reports.
+ * MOCK_SLOW_LOOK makes Clew's look for a deadlock last for ever. */
+#include <errno.h>
+#include <fcntl.h>
+#include <stdarg.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/syscall.h>
+#include <unistd.h>
+
+int fcntl(int file, int command, ...) {
+    va_list arguments;
+    va_start(arguments, command);
+    long argument = va_arg(arguments, long); // NOLINT(clang-analyzer-valist.Uninitialized)
+    va_end(arguments);
+    if (getenv("MOCK_NO_LOCKS") && (command == F_GETLK || command == F_SETLK)) {
+        errno = ENOSYS;
+        return -1;
+    }
+    return (int)syscall(SYS_fcntl, file, command, argument);
+}
+
+int fcntl64(int file, int command, ...) __attribute__((alias("fcntl")));
+int posix_fallocate64(int file, off_t start, off_t size) __attribute__((alias("posix_fallocate")));
+
+int posix_fallocate(int file, off_t start, off_t size) {
+    const char *quota = getenv("MOCK_QUOTA");
+    if (quota && start + size > strtol(quota, NULL, 10))
+        return EDQUOT;
+    return syscall(SYS_fallocate, file, 0, start, size) == 0 ? 0 : errno;
+}
+
+__attribute__((constructor)) static void slow_down(int argc, char **argv) {
+    if (getenv("MOCK_SLOW_LOOK") && argc > 2 && strstr(argv[2], "--look-for-deadlock")) {
+        close(creat("looking", 0666));
+        pause();
+    }
+}
