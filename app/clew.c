@@ -1,6 +1,7 @@
 /* The command line. */
 #include "commands/commands.h"
 #include "common/progress-line.h"
+#include "common/terminal.h"
 
 #include <locale.h>
 #include <string.h>
@@ -53,6 +54,7 @@ static void explain_fatal_error(const char *domain, GLogLevelFlags level, const 
 int main(int argc, char **argv) {
     /* Only the character set: numbers and messages are the same everywhere. */
     setlocale(LC_CTYPE, "");
+    clew_terminal_guard();
     g_log_set_handler("GLib", G_LOG_LEVEL_ERROR | G_LOG_FLAG_FATAL, explain_fatal_error, NULL);
     return clew_finish_output(clew_run_command(&program, argc, argv));
 }

@@ -2,6 +2,7 @@
 
 #include "base/layout.h"
 #include "base/paths.h"
+#include "base/quoting.h"
 #include "document/child.h"
 #include "widgets/log-view.h"
 #include "widgets/toolkit.h"
@@ -121,8 +122,7 @@ static void suggest_output(ClewRecorder *self, const char *folder, const char *s
 
 static void start_example(ClewRecorder *self, const char *name) {
     g_autofree char *program = clew_own_path(CLEW_FOLDER_EXAMPLES, name);
-    g_autofree char *quoted = g_shell_quote(program);
-    g_autofree char *command = g_strconcat(quoted, " --bug", NULL);
+    g_autofree char *command = clew_quote_command((char *[]){program, "--bug", NULL});
     g_autofree char *folder = g_strconcat(g_get_user_data_dir(), "/clew/examples/", NULL);
     g_mkdir_with_parents(folder, 0700);
     self->script = g_strconcat(program, ".ari", NULL);

@@ -2,6 +2,7 @@
 #include "commands/commands.h"
 #include "common/input.h"
 #include "common/progress-line.h"
+#include "common/terminal.h"
 #include "formats/formats.h"
 #include "prompt/prompt.h"
 
@@ -15,11 +16,11 @@ typedef struct {
     int status;
 } Output;
 
-static const char *colour_of(const ClewReport *report, const char *line) {
+static const char *colour_of(const ClewReport *report) {
     ClewStatementKind kind = report->statement->kind;
     gboolean is_verdict = kind == CLEW_STATEMENT_MATCH || kind == CLEW_STATEMENT_MATCHCHAIN ||
                           kind == CLEW_STATEMENT_ASSERT;
-    if (!is_verdict || line != report->text->str)
+    if (!is_verdict)
         return NULL;
     return report->failed ? "\033[1;31m" : "\033[32m";
 }
@@ -29,14 +30,11 @@ static void print_report(const ClewReport *report, gpointer data) {
     const char *text = report->text->str;
     clew_progress_line_clear();
     output->status = MAX(output->status, report->failed ? CLEW_EXIT_FAILED : CLEW_EXIT_FINE);
-    if (output->as_json) {
+    if (output->as_json)
         clew_print_json_line(report->json);
-    } else if (output->in_colour && colour_of(report, text)) {
-        int first_line = (int)strcspn(text, "\n");
-        printf("%s%.*s\033[0m%s", colour_of(report, text), first_line, text, text + first_line);
-    } else {
-        fputs(text, stdout);
-    }
+    else
+        clew_terminal_print_coloured(stdout, output->in_colour ? colour_of(report) : NULL, text,
+                                     strcspn(text, "\n"));
     fflush(stdout);
 }
 

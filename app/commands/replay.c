@@ -1,11 +1,14 @@
 /* clew replay */
 #include "base/error.h"
 #include "base/files.h"
-#include "base/text.h"
+#include "base/quoting.h"
 #include "commands/commands.h"
 #include "common/input.h"
+#include "common/terminal.h"
+#include "replaying/consent.h"
 #include "replaying/ranks.h"
 #include "replaying/run.h"
+#include "replaying/workspace.h"
 #include "running/options.h"
 #include "running/preload.h"
 #include "session/session.h"
@@ -26,6 +29,8 @@ typedef struct {
     ClewLaunchOptions launch;
     gboolean yields;
     gboolean continues;
+    gboolean consents;
+    gboolean is_in_place;
     gboolean as_json;
 } Options;
 
@@ -93,16 +98,25 @@ static gboolean check_means(const Options *options, const ClewPlan *plan, GError
         return clew_fail(error, CLEW_ERROR_INPUT, "cannot attach gdb: it is not installed");
     if (wants_gdb(options) && !options->script && !options->statements && plan->has_finished)
         fputs("clew: without a breakpoint, gdb is attached only where a rank departs\n", stderr);
+    return TRUE;
+}
+
+/* Only the manifest counts. What the streams say was run is for people to read. */
+static gboolean check_command(const Options *options, const ClewInvocation *recorded,
+                              GError **error) {
     if (options->command)
         return TRUE;
-    if (!plan->command || !plan->folder)
+    if (!recorded->command || !recorded->folder)
         return clew_fail(error, CLEW_ERROR_INPUT,
-                         "%s: does not say how its run was launched; give the command after --",
+                         "%s: does not say how its run was launched, as a pack made without "
+                         "--with-command does not; the replay needs -- COMMAND, as in "
+                         "`-- mpiexec -n 4 ./program`",
                          options->bundle);
-    return g_file_test(plan->folder, G_FILE_TEST_IS_DIR) ||
+    g_autofree char *folder = clew_quote_word(recorded->folder);
+    return g_file_test(recorded->folder, G_FILE_TEST_IS_DIR) ||
            clew_fail(error, CLEW_ERROR_INPUT,
                      "%s: its folder %s is not here; give a command after -- to run it elsewhere",
-                     options->bundle, clew_quark_text(clew_intern_text(plan->folder, -1)));
+                     options->bundle, folder);
 }
 
 static guint count_local_ranks(const ClewHistory *history) {
@@ -111,16 +125,6 @@ static guint count_local_ranks(const ClewHistory *history) {
     for (guint32 rank = 0; rank < history->n_procs; rank++)
         n += history->processes[rank].host == here;
     return n;
-}
-
-/* Ranks on other hosts cannot see this one's temporary files, but saw the bundle's place. */
-static ClewScratch *make_folder(const Options *options, const ClewHistory *history,
-                                GError **error) {
-    gboolean is_local = count_local_ranks(history) == history->n_procs;
-    g_autofree char *bundle = g_canonicalize_filename(options->bundle, NULL);
-    g_autofree char *beside = g_path_get_dirname(bundle);
-    ClewScratch *shared = is_local ? NULL : clew_scratch_new(beside, NULL);
-    return shared ? shared : clew_scratch_new(NULL, error);
 }
 
 /* The launcher inherits standard input and output, so Clew moves what it keeps out of the way. */
@@ -135,11 +139,9 @@ static gboolean share_streams(const Options *options, ClewReplay *replay, GError
         if (file != STDIN_FILENO)
             close(file);
     }
-    FILE *own = options->as_json
-                    ? fdopen(fcntl(STDOUT_FILENO, F_DUPFD_CLOEXEC, STDERR_FILENO + 1), "w")
-                    : NULL;
-    if (own) {
-        replay->teller.file = own;
+    if (options->as_json) {
+        replay->teller.file =
+            clew_terminal_open(fcntl(STDOUT_FILENO, F_DUPFD_CLOEXEC, STDERR_FILENO + 1));
         dup2(STDERR_FILENO, STDOUT_FILENO);
     }
     return TRUE;
@@ -151,32 +153,58 @@ static void mention_doubts(const Options *options, const ClewReplay *replay) {
     if (!plan->is_whole)
         clew_tell(&replay->teller, "note",
                   "the trace stops before the run did; beyond its end nothing is forced");
-    if (!options->yields && !plan->yields && plan->members->len > 0 &&
+    if (!options->yields && !plan->invocation->yields && plan->members->len > 0 &&
         n_here > 2 * g_get_num_processors())
         clew_tell(&replay->teller, "note",
                   "collectives are slow with %u ranks on %u cores; --yield makes them quick",
                   n_here, g_get_num_processors());
 }
 
-static int launch(const Options *options, const char *library, ClewReplay *replay) {
+static int launch(const Options *options, const char *library, const ClewWorkspace *workspace,
+                  const ClewReplay *replay) {
+    GStrv own = g_environ_setenv(g_strdupv(workspace->environment), "PWD", workspace->folder, TRUE);
+    g_auto(GStrv) environment = clew_environment_preload(
+        clew_environment_set_path(own, CLEW_REPLAY_VARIABLE, workspace->scratch), library);
+    if (!options->is_in_place && !workspace->covers_originals)
+        clew_tell(&replay->teller, "note",
+                  "the mirror is a plain copy: an absolute path that a script, a file or the "
+                  "program itself names still leads to the real files");
+    mention_doubts(options, replay);
+    int status = clew_replay_run(replay, (ClewLaunch){.command = workspace->command,
+                                                      .environment = environment,
+                                                      .folder = workspace->folder,
+                                                      .timeout = options->launch.timeout});
+    if (!options->is_in_place)
+        fputs("clew: what the run wrote into the mirror is dropped; --in-place keeps it\n", stderr);
+    return status;
+}
+
+static int prepare_and_launch(const Options *options, const char *library, ClewReplay *replay) {
     const ClewPlan *plan = replay->plan;
+    const ClewInvocation *recorded = plan->invocation;
     g_autoptr(GError) error = NULL;
-    g_autoptr(ClewScratch) folder = make_folder(options, plan->history, &error);
-    if (!folder || !clew_plan_write(plan, folder, options->yields || plan->yields, &error) ||
+    gboolean is_asked_for = options->command || options->consents;
+    if ((!is_asked_for && !clew_ask_consent(options->bundle, recorded, &error)) ||
         !share_streams(options, replay, &error))
         return clew_tell_failure(&replay->teller, error);
-    replay->folder = folder;
-    g_autofree char *place = options->command ? g_get_current_dir() : g_strdup(plan->folder);
-    g_auto(GStrv) environment = clew_environment_preload(
-        clew_environment_set_path(g_get_environ(), CLEW_REPLAY_VARIABLE, folder), library);
-    environment = g_environ_setenv(environment, "PWD", place, TRUE);
-    ClewLaunch wish = {.command = options->command ? options->command : plan->command,
-                       .environment = environment,
-                       .folder = place,
-                       .timeout = options->launch.timeout};
-    clew_tell_start(&replay->teller, wish.command, place, plan->history->n_procs);
-    mention_doubts(options, replay);
-    return clew_replay_run(replay, wish);
+    g_autofree char *folder = options->command ? g_get_current_dir() : g_strdup(recorded->folder);
+    ClewWorkspaceWish wish = {
+        options->bundle,      folder,
+        recorded->folder,     count_local_ranks(plan->history) == plan->history->n_procs,
+        options->is_in_place, options->command ? options->command : recorded->command};
+    g_autoptr(ClewWorkspace) workspace = clew_workspace_new(&wish, &error);
+    if (!workspace ||
+        !clew_plan_write(plan, workspace->scratch, options->yields || recorded->yields, &error))
+        return clew_tell_failure(&replay->teller, error);
+    replay->folder = workspace->scratch;
+    clew_tell_start(&replay->teller, wish.command, folder,
+                    options->is_in_place ? NULL : workspace->folder, plan->history->n_procs);
+    return launch(options, library, workspace, replay);
+}
+
+static char *find_library(const Options *options, const ClewPlan *plan, GError **error) {
+    const char *mpi = options->launch.mpi ? options->launch.mpi : plan->invocation->mpi;
+    return clew_preload_find(CLEW_PRELOAD_REPLAYER, mpi, error);
 }
 
 static int replay_bundle(const Options *options) {
@@ -187,9 +215,9 @@ static int replay_bundle(const Options *options) {
     g_autoptr(GError) error = NULL;
     g_auto(Breakpoint) breakpoint = {0};
     g_autoptr(ClewPlan) plan = clew_plan_read(options->bundle, NULL, &error);
-    g_autofree char *library =
-        plan ? clew_preload_find(CLEW_PRELOAD_REPLAYER, options->launch.mpi, &error) : NULL;
+    g_autofree char *library = plan ? find_library(options, plan, &error) : NULL;
     if (!library || !check_means(options, plan, &error) ||
+        !check_command(options, plan->invocation, &error) ||
         ((options->script || options->statements) &&
          !find_breakpoint(options, plan->history, &breakpoint, &error)))
         return clew_tell_failure(&replay.teller, error);
@@ -207,7 +235,7 @@ static int replay_bundle(const Options *options) {
     g_autoptr(ClewHalting) halting = replay.halts ? clew_plan_halt_at(plan, breakpoint.cut) : NULL;
     if (breakpoint.cut)
         clew_tell_breakpoint(&replay.teller, breakpoint.text, breakpoint.core, halting);
-    return launch(options, library, &replay);
+    return prepare_and_launch(options, library, &replay);
 }
 
 static int check_and_replay(Options *options) {
@@ -245,12 +273,16 @@ static int run(int argc, char **argv) {
          "Run this on each of those, and group equal answers", "COMMAND"},
         {"continue", 0, 0, G_OPTION_ARG_NONE, &options.continues,
          "Continue the halted ranks without asking", NULL},
+        {"yes", 0, 0, G_OPTION_ARG_NONE, &options.consents,
+         "Run the bundle's command without asking, whoever recorded it", NULL},
+        {"in-place", 0, 0, G_OPTION_ARG_NONE, &options.is_in_place,
+         "Run in the folder itself and not in a mirror, and so overwrite its files", NULL},
         CLEW_TIMEOUT_OPTION(options.launch),
         {"yield", 0, 0, G_OPTION_ARG_NONE, &options.yields,
          "Do collectives as `clew record --yield` does, though the recording did not", NULL},
         {"input", 0, 0, G_OPTION_ARG_FILENAME, &options.input, "The program's standard input",
          "FILE"},
-        CLEW_MPI_OPTION(options.launch, CLEW_LATE_MPI_HELP),
+        CLEW_MPI_OPTION(options.launch, "The MPI to use in place of the one that was recorded"),
         CLEW_JSON_OPTION(&options.as_json, "a JSON object for each thing that happens"),
         {0},
     };
@@ -269,7 +301,8 @@ const ClewCommand clew_replay_command = {
     "Run a recorded program again as it ran, and halt it for gdb.",
     "Every race falls as it did in the recording. The ranks halt in a consistent state at the "
     "script's breakpoint, or where a run that did not finish was cut off. COMMAND replaces the "
-    "recorded one.\n"
+    "recorded one. A command that you did not record is shown first, and runs only if you agree. "
+    "The run works in a mirror of its folder, so the files there stay as they are.\n"
     "The manual's page is replay.md.",
     "clew replay run.clew --script race.ari --gdb-command 'print level'",
     run,

@@ -4,8 +4,10 @@
 #include "check/check.h"
 #include "common/command.h"
 #include "common/progress-line.h"
+#include "common/terminal.h"
 #include "session/json.h"
 
+#include <string.h>
 #include <unistd.h>
 
 static gboolean errors_are_json;
@@ -48,10 +50,13 @@ void clew_print_text_result(char *result) {
 }
 
 void clew_print_findings(FILE *out, const GPtrArray *findings) {
+    static const char *const colours[] = {"\033[1;31m", "\033[1;35m", "\033[1;36m"};
     clew_progress_line_clear();
     for (guint i = 0; i < findings->len; i++) {
-        g_autofree char *text = clew_finding_text(findings->pdata[i], clew_wants_colour(out));
-        fputs(text, out);
+        g_autofree char *text = clew_finding_text(findings->pdata[i], FALSE);
+        const char *colour = colours[clew_finding_severity(findings->pdata[i])];
+        clew_terminal_print_coloured(out, clew_wants_colour(out) ? colour : NULL, text,
+                                     strcspn(text, " "));
     }
 }
 

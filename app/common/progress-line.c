@@ -1,5 +1,7 @@
 #include "common/progress-line.h"
 
+#include "common/terminal.h"
+
 #include <stdio.h>
 #include <unistd.h>
 
@@ -30,16 +32,18 @@ void clew_progress_line_report(const char *stage, double fraction, gpointer unus
     if (!has_terminal())
         return;
     is_shown = TRUE;
+    clew_terminal_control(stderr, "\r");
     if (fraction < 0)
-        fprintf(stderr, "\r%s...\033[K", stage);
+        fprintf(stderr, "%s...", stage);
     else
-        fprintf(stderr, "\r%s [%-*.*s] %2.0f%%\033[K", stage, BAR_WIDTH,
+        fprintf(stderr, "%s [%-*.*s] %2.0f%%", stage, BAR_WIDTH,
                 (int)(MIN(fraction, 1) * BAR_WIDTH), done, 100 * fraction);
+    clew_terminal_control(stderr, "\033[K");
 }
 
 void clew_progress_line_clear(void) {
     if (is_shown)
-        fputs("\r\033[K", stderr);
+        clew_terminal_control(stderr, "\r\033[K");
     is_shown = FALSE;
     next_drawing = 0;
 }

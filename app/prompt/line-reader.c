@@ -12,6 +12,7 @@ struct ClewLineReader {
     EditLine *editor; /* NULL unless on a terminal */
     History *history;
     char *history_path;
+    FILE *screen; /* unguarded, since the editor moves the cursor */
     const char *prompt;
     ClewCompleteFunc complete;
     gpointer data;
@@ -77,8 +78,8 @@ ClewLineReader *clew_line_reader_new(ClewCompleteFunc complete, gpointer data) {
         return reader;
     }
     open_history(reader);
-    EditLine *editor = reader->editor =
-        el_init("clew", stdin, isatty(STDOUT_FILENO) ? stdout : stderr, stderr);
+    reader->screen = fdopen(dup(isatty(STDOUT_FILENO) ? STDOUT_FILENO : STDERR_FILENO), "w");
+    EditLine *editor = reader->editor = el_init("clew", stdin, reader->screen, stderr);
     el_set(editor, EL_CLIENTDATA, reader);
     el_set(editor, EL_EDITOR, "emacs");
     el_set(editor, EL_SIGNAL, 1);
@@ -94,6 +95,7 @@ ClewLineReader *clew_line_reader_new(ClewCompleteFunc complete, gpointer data) {
 
 void clew_line_reader_free(ClewLineReader *reader) {
     g_clear_pointer(&reader->editor, el_end);
+    g_clear_pointer(&reader->screen, fclose);
     g_clear_pointer(&reader->history, history_end);
     g_free(reader->history_path);
     g_free(reader);

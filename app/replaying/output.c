@@ -1,10 +1,10 @@
 #include "replaying/output.h"
 
 #include "base/error.h"
+#include "base/quoting.h"
 #include "base/text.h"
 #include "common/command.h"
 #include "common/output.h"
-#include "common/shell.h"
 #include "session/json.h"
 
 #include <string.h>
@@ -75,14 +75,17 @@ void clew_tell_breakpoint(const ClewTeller *teller, const char *statement, const
 }
 
 void clew_tell_start(const ClewTeller *teller, char **command, const char *folder,
-                     guint32 n_ranks) {
-    g_autofree char *line = clew_shell_line(command);
-    g_autoptr(GString) place = g_string_new(NULL);
-    clew_append_shell_word(place, folder);
-    fprintf(stderr, "clew: replaying in %s: %s\n", place->str, line);
+                     const char *mirror, guint32 n_ranks) {
+    g_autofree char *line = clew_quote_command(command);
+    g_autofree char *place = clew_quote_word(folder);
+    g_autofree char *copy = mirror ? clew_quote_word(mirror) : NULL;
+    fprintf(stderr, "clew: replaying in %s: %s\n", place, line);
+    if (copy)
+        fprintf(stderr, "clew: the run writes into a mirror of that folder: %s\n", copy);
     json_object *event = new_event("start");
     add_text(event, "command", line);
     add_text(event, "folder", folder);
+    add_text(event, "mirror", mirror);
     add_number(event, "processes", n_ranks);
     emit(teller, event, NULL);
 }

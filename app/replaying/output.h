@@ -24,7 +24,10 @@ void clew_answers_add(GArray *answers, const char *text, guint32 rank);
 /* `statement` is what `break` printed. */
 void clew_tell_breakpoint(const ClewTeller *teller, const char *statement, const GArray *core,
                           const ClewHalting *halting);
-void clew_tell_start(const ClewTeller *teller, char **command, const char *folder, guint32 n_ranks);
+
+/* `mirror` stands for the folder, and is NULL for a replay in place. */
+void clew_tell_start(const ClewTeller *teller, char **command, const char *folder,
+                     const char *mirror, guint32 n_ranks);
 void clew_tell_progress(const ClewTeller *teller, guint n_halted, guint32 n_ranks);
 
 /* `at_end` is for the end of the trace, rather than a breakpoint. */

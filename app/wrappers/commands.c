@@ -1,6 +1,7 @@
 #include "commands.h"
 
 #include "base/paths.h"
+#include "base/quoting.h"
 #include "common/shell.h"
 
 #include <stdio.h>
@@ -138,7 +139,7 @@ GStrv clew_instrumenting_command(const ClewWrapper *wrapper) {
 }
 
 int clew_run_stage(const ClewWrapper *wrapper, char **command, char **messages) {
-    g_autofree char *line = clew_shell_line(command);
+    g_autofree char *line = clew_quote_command(command);
     if (wrapper->arguments.shows) {
         puts(line);
         return 0;

@@ -51,11 +51,19 @@ void clew_shorten(GString *out, gsize from, guint max_chars) {
     g_string_append(out, "...");
 }
 
+gboolean clew_is_control(gunichar c) {
+    return g_unichar_iscntrl(c) || (c >= 0x202A && c <= 0x202E) || (c >= 0x2066 && c <= 0x2069);
+}
+
 ClewQuark clew_intern_text(const char *text, gssize length) {
     g_autofree char *valid = g_utf8_make_valid(text, length);
-    for (char *c = valid; *c; c++)
-        if (g_ascii_iscntrl(*c))
-            *c = ' ';
+    char *end = valid;
+    for (const char *at = valid; *at;) {
+        gunichar c = g_utf8_get_char(at);
+        at = g_utf8_next_char(at);
+        end += g_unichar_to_utf8(clew_is_control(c) ? ' ' : c, end);
+    }
+    *end = '\0';
     return *valid ? clew_intern(valid) : 0;
 }
 

@@ -20,6 +20,9 @@ void clew_append_ids_briefly(GString *out, const GArray *ids);
 /* Cuts what follows byte `from` to at most `max_chars` characters and "...". */
 void clew_shorten(GString *out, gsize from, guint max_chars);
 
+/* C0, DEL, C1, and the characters that override the direction of the text after them. */
+gboolean clew_is_control(gunichar c);
+
 /* Interns text from a trace, made valid UTF-8 and free of control characters. Empty text is 0. */
 ClewQuark clew_intern_text(const char *text, gssize length);
 

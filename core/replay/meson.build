@@ -1,5 +1,7 @@
 core_sources += files(
   'halting.c',
+  'mirror.c',
+  'originals.c',
   'plan-calls.c',
   'plan-endings.c',
   'plan-meetings.c',

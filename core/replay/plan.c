@@ -43,27 +43,15 @@ void clew_plan_free(ClewPlan *plan) {
     g_array_unref(plan->members);
     g_array_unref(plan->names);
     g_hash_table_unref(plan->comms);
-    g_strfreev(plan->command);
-    g_free(plan->folder);
+    g_clear_pointer(&plan->invocation, clew_invocation_free);
     g_free(plan);
 }
 
-static char *dup_string(json_object *value) {
-    return json_object_is_type(value, json_type_string) ? g_strdup(json_object_get_string(value))
-                                                        : NULL;
-}
-
-static void read_command(ClewPlan *plan, const char *bundle) {
+static ClewInvocation *read_invocation(const char *bundle) {
     json_object *manifest = clew_manifest_load(bundle, NULL, NULL);
-    json_object *words = json_object_object_get(manifest, "command");
-    gsize n = json_object_is_type(words, json_type_array) ? json_object_array_length(words) : 0;
-    plan->folder = dup_string(json_object_object_get(manifest, "folder"));
-    plan->yields = json_object_get_boolean(json_object_object_get(manifest, "yield"));
-    plan->command = n ? g_new0(char *, n + 1) : NULL;
-    for (gsize i = 0; plan->command && i < n; i++)
-        if (!(plan->command[i] = dup_string(json_object_array_get_idx(words, i))))
-            g_clear_pointer(&plan->command, g_strfreev);
+    ClewInvocation *invocation = clew_invocation_read(manifest);
     json_object_put(manifest);
+    return invocation;
 }
 
 static int compare_needs(gconstpointer a, gconstpointer b) {
@@ -101,7 +89,7 @@ static ClewPlan *read_bundle(const char *bundle, const ClewProgress *progress, G
     if (!clew_planner_read_calls(&planner, bundle, progress, error))
         return NULL;
     link_ranks(&planner, bundle);
-    read_command(plan, bundle);
+    plan->invocation = read_invocation(bundle);
     return g_steal_pointer(&plan);
 }
 

@@ -4,6 +4,7 @@
 #pragma once
 
 #include "base/progress.h"
+#include "formats/invocation.h"
 #include "history/history.h"
 #include "replay/plan-format.h"
 
@@ -56,12 +57,10 @@ typedef struct {
 typedef struct {
     ClewHistory *history;
     ClewRankPlan *ranks;
-    GArray *members;       /* ClewMember, by meeting and then by rank */
-    GArray *names;         /* of calls; the first is 0 */
-    GHashTable *comms;     /* from a name to its members */
-    GStrv command;         /* or NULL */
-    char *folder;          /* or NULL */
-    gboolean yields;       /* it was recorded so, as far as the manifest says */
+    GArray *members;   /* ClewMember, by meeting and then by rank */
+    GArray *names;     /* of calls; the first is 0 */
+    GHashTable *comms; /* from a name to its members */
+    ClewInvocation *invocation;
     gboolean has_finished; /* every rank has returned from MPI_Finalize */
     gboolean is_whole;     /* the streams hold every call that was made */
     gboolean has_died;     /* a rank ended the run itself, before MPI_Finalize */

@@ -51,9 +51,9 @@ static char *move_beside(char *source, const char *program) {
 
 /* Any word of the recorded command may be the program. */
 static char *find_by_manifest(const char *trace, const char *name) {
-    g_autoptr(ClewRecorded) recorded = clew_recorded_read(trace);
+    g_autoptr(ClewInvocation) recorded = clew_recorded_read(trace);
     char *path = NULL;
-    for (gsize i = 0; recorded && recorded->command[i] && !path; i++) {
+    for (gsize i = 0; recorded && recorded->command && recorded->command[i] && !path; i++) {
         g_autofree char *program = g_canonicalize_filename(recorded->command[i], recorded->folder);
         path = find_in_program(program, name);
         if (path && !g_file_test(path, G_FILE_TEST_EXISTS))

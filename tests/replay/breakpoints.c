@@ -136,7 +136,8 @@ static void test_equal_answers(void) {
     record_image();
     g_auto(TestResult) result = replay_image(
         "", "--gdb=0,2 --gdb-command 'print &offered != 0' --gdb-command 'print options.size' "
-            "--gdb-command bt");
+            "--gdb-command bt --gdb-command 'echo \\033[2J\\302\\233'");
+    assert_contains(result.out, "  {0,2}: \\u001b[2J\\u009b\n");
     assert_contains(result.out, "  {2}: No symbol \"offered\" in current context.\n");
     assert_contains(result.out, "(gdb) print options.size\n  {0,2}: $2 = 8\n");
     assert_contains(result.out, " in judge (");

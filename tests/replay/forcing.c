@@ -146,7 +146,7 @@ static void test_folder_and_input(void) {
     g_assert_cmpint(g_rmdir("over there"), ==, 0);
     g_auto(TestResult) homeless = test_clew("replay", "far.clew");
     g_assert_cmpint(homeless.status, ==, 2);
-    assert_contains(homeless.err, "/over there is not here; give a command after --");
+    assert_contains(homeless.err, "/over there' is not here; give a command after --");
 }
 
 static void test_refusals(void) {

@@ -32,7 +32,7 @@ foreach mpi_name, mpi : mpis
   endif
 endforeach
 
-foreach name : ['breakpoints', 'forcing']
+foreach name : ['breakpoints', 'consent', 'forcing', 'mirror']
   test_programs += {
     'name': name,
     'suite': 'mpi',

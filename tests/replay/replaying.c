@@ -4,6 +4,11 @@
 
 #include <signal.h>
 
+char *launch_image(void) {
+    g_autofree char *program = program_path("../../data/examples/image");
+    return g_strconcat("mpiexec.mpich -n 2 ", program, NULL);
+}
+
 char *own_launch_command(Run run) {
     run.folder = "../replay";
     return launch_command(run);

@@ -3,6 +3,9 @@
 
 #include "recording.h"
 
+/* The command, for a shell, that runs the image example on two ranks. */
+char *launch_image(void);
+
 /* As launch_command(), for one of this folder's programs. */
 char *own_launch_command(Run run);
 

@@ -1,4 +1,5 @@
 /* Replays of a real run, from a node's menu to the halted ranks. */
+#include "base/quoting.h"
 #include "driver.h"
 #include "view/timeline.h"
 
@@ -7,7 +8,7 @@
 
 enum { RANKS = 4 };
 
-/* The launcher leaves a mark, to show when the command has been run. */
+/* The launcher leaves a mark, to show when the command has been run in place. */
 static void record(void) {
     test_write_file("options", "");
     g_autofree char *program = test_build_path("data/examples/image");
@@ -15,24 +16,24 @@ static void record(void) {
         test_clew("record", "-o", "run.clew", "--yield", "--timeout", "60", "--", "sh", "-c",
                   "touch launched; exec mpiexec.mpich -n 4 \"$0\" $(cat options)", program);
     g_assert_cmpint(result.status, ==, 0);
+    g_remove("launched");
     test_write_file("run.clew/session.ari",
                     "pch compr = W @ R W @ R onsome PROCS\nmatch run = compr*\n"
                     "with run show pid(proc) wrt proc to \"planted.png\"\n");
 }
 
 static ClewWindow *halt(void) {
-    g_remove("launched");
     ClewWindow *window = driver_open("run.clew", NULL);
     const ClewTree *tree = clew_document_get_table(clew_window_get_document(window))->tree;
     driver_click_at(driver_find_cell(window, tree->end[1], ""), 80, 9, GDK_BUTTON_SECONDARY);
     driver_choose("Break Before");
     driver_find_label("Breakpoint before compr[1]");
     assert_contains(gtk_label_get_text(driver_find(window, "command")),
-                    "sh -c \"touch launched; exec mpiexec.mpich");
-    g_assert_false(g_file_test("launched", G_FILE_TEST_EXISTS));
+                    "sh -c 'touch launched; exec mpiexec.mpich");
+    g_assert_false(gtk_widget_get_visible(driver_find_hidden(window, "warning")));
     driver_choose("Run Replay");
     driver_find(window, "continue_button");
-    g_assert_true(g_file_test("launched", G_FILE_TEST_EXISTS));
+    g_assert_false(g_file_test("launched", G_FILE_TEST_EXISTS));
     g_assert_false(g_file_test("planted.png", G_FILE_TEST_EXISTS));
     return window;
 }
@@ -105,6 +106,43 @@ static void test_departure(void) {
     driver_close(window);
 }
 
+static ClewWindow *open_copy(const char *manifest_edit) {
+    g_autofree char *script = g_strdup_printf(
+        "rm -rf copy.clew; cp -r run.clew copy.clew; sed -i '%s' copy.clew/manifest.json",
+        manifest_edit);
+    g_auto(TestResult) result = test_spawn((const char *[]){"sh", "-c", script, NULL}, "");
+    g_assert_cmpint(result.status, ==, 0);
+    ClewWindow *window = driver_open("copy.clew", NULL);
+    driver_choose("Replay");
+    return window;
+}
+
+static void test_stranger_in_place(void) {
+    ClewWindow *window = open_copy("s/touch launched/touch changed/");
+    driver_find_part(driver_find(window, "ClewReplayView"), "Nothing shows that you recorded");
+    driver_click(driver_find(window, "in_place"));
+    await(gtk_check_button_get_active(driver_find(window, "in_place")));
+    g_assert_false(g_file_test("changed", G_FILE_TEST_EXISTS));
+    driver_choose("Run Replay");
+    driver_find_label("The program exited with status 0.");
+    g_assert_true(g_file_test("changed", G_FILE_TEST_EXISTS));
+    driver_close(window);
+}
+
+static void test_typed_command(void) {
+    ClewWindow *window = open_copy("s/\"command\"/\"other\"/; /\"folder\"/d");
+    g_autofree char *program = test_build_path("data/examples/image");
+    g_autofree char *command =
+        clew_quote_command((char *[]){"mpiexec.mpich", "-n", "4", program, NULL});
+    driver_choose("Run Replay");
+    driver_find_part(driver_find(window, "ClewReplayView"), "Type the command to run.");
+    gtk_editable_set_text(driver_find(window, "own_command"), command);
+    driver_assert_all_named(window);
+    driver_choose("Run Replay");
+    driver_find_label("The program exited with status 0.");
+    driver_close(window);
+}
+
 int main(int argc, char **argv) {
     driver_init(&argc, &argv);
     record();
@@ -112,5 +150,7 @@ int main(int argc, char **argv) {
     g_test_add_func("/window/replay/end", test_end);
     g_test_add_func("/window/replay/departure", test_departure);
     g_test_add_func("/window/replay/close", test_close);
+    g_test_add_func("/window/replay/stranger-in-place", test_stranger_in_place);
+    g_test_add_func("/window/replay/typed-command", test_typed_command);
     return driver_run();
 }

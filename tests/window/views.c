@@ -1,4 +1,5 @@
 /* What the window shows, without a window. */
+#include "base/quoting.h"
 #include "plot/draw.h"
 #include "support.h"
 #include "view/diagram.h"
@@ -339,13 +340,14 @@ static void test_recorded_command(void) {
     g_assert_no_errno(g_mkdir("c.clew", 0777));
     for (guint i = 0; i < G_N_ELEMENTS(unusable); i++) {
         test_write_file("c.clew/manifest.json", unusable[i]);
-        g_assert_null(clew_recorded_read("c.clew"));
+        g_autoptr(ClewInvocation) recorded = clew_recorded_read("c.clew");
+        g_assert_null(recorded->command);
     }
     test_write_file("c.clew/manifest.json",
                     "{\"command\": [\"./a\", \"\", \"b\\\" c\\n\\u202e\"], \"folder\": \"/\"}");
-    g_autoptr(ClewRecorded) recorded = clew_recorded_read("c.clew");
-    g_autofree char *text = clew_quote_words((const char *const *)recorded->command);
-    g_assert_cmpstr(text, ==, "./a \"\" \"b\\\" c\\n\\342\\200\\256\"");
+    g_autoptr(ClewInvocation) recorded = clew_recorded_read("c.clew");
+    g_autofree char *text = clew_quote_command(recorded->command);
+    g_assert_cmpstr(text, ==, "./a '' $'b\\\" c\\n\\342\\200\\256'");
 }
 
 static void test_gradient_of_each_kind(void) {

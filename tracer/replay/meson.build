@@ -12,6 +12,7 @@ replay_sources = files(
   'probes.c',
   'rank.c',
   'stack.c',
+  'strays.c',
   'turns.c',
   'wrappers.c',
 )

@@ -11,6 +11,9 @@
 #define CLEW_REST_FILE "rest"
 #define CLEW_CONTINUE_FILE "continue"
 #define CLEW_END_FILE "end"
+/* Unless the replay is in place: what stands for /, and a link to the folder that it spares. */
+#define CLEW_MIRROR_FOLDER "files"
+#define CLEW_ORIGINAL_LINK "original"
 
 #define CLEW_NO_ITEM UINT32_MAX
 

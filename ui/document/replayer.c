@@ -45,8 +45,8 @@ static gboolean write_script(ClewReplayer *self, const char *script, GError **er
                                     error);
 }
 
-ClewReplayer *clew_replayer_new(const char *bundle, const ClewRecorded *recorded,
-                                const char *script, GError **error) {
+ClewReplayer *clew_replayer_new(const char *bundle, char **command, const char *folder,
+                                const char *script, gboolean is_in_place, GError **error) {
     g_autoptr(ClewReplayer) self = g_object_new(CLEW_TYPE_REPLAYER, NULL);
     if (script && !write_script(self, script, error))
         return NULL;
@@ -54,11 +54,13 @@ ClewReplayer *clew_replayer_new(const char *bundle, const ClewRecorded *recorded
     g_strv_builder_add_many(builder, "replay", bundle, "--json", NULL);
     if (script)
         g_strv_builder_add_many(builder, "--script", self->script_path, NULL);
+    if (is_in_place)
+        g_strv_builder_add(builder, "--in-place");
     g_strv_builder_add(builder, "--");
-    g_strv_builder_addv(builder, (const char **)recorded->command);
+    g_strv_builder_addv(builder, (const char **)command);
     g_auto(GStrv) arguments = g_strv_builder_end(builder);
     self->child =
-        clew_child_new((const char *const *)arguments, recorded->folder,
+        clew_child_new((const char *const *)arguments, folder,
                        G_SUBPROCESS_FLAGS_STDIN_PIPE | G_SUBPROCESS_FLAGS_STDERR_PIPE, error);
     if (!self->child)
         return NULL;

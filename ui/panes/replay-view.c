@@ -1,8 +1,10 @@
 #include "panes/replay-view.h"
 
+#include "base/quoting.h"
 #include "base/text.h"
 #include "document/replayer.h"
 #include "panes/rank-list.h"
+#include "view/recorded.h"
 
 typedef enum { IDLE, RUNNING, HALTED, DEPARTED } Phase;
 
@@ -11,7 +13,10 @@ struct _ClewReplayView {
     GtkStack *stack;
     GtkLabel *goal;
     GtkLabel *command;
+    GtkEditable *own_command; /* for a bundle without one */
     GtkLabel *folder;
+    GtkLabel *warning;
+    GtkCheckButton *in_place;
     GtkLabel *outcome;
     ClewRankList *ranks;
     GtkSpinner *spinner;
@@ -20,8 +25,8 @@ struct _ClewReplayView {
     GtkWidget *run_button;
     GtkWidget *continue_button;
     GtkWidget *end_button;
-    ClewRecorded *recorded; /* or NULL */
-    GArray *breakpoint;     /* as it was last seen, or NULL */
+    ClewInvocation *recorded; /* or NULL */
+    GArray *breakpoint;       /* as it was last seen, or NULL */
     gboolean has_started;
 
     ClewReplayer *replayer; /* NULL while idle */
@@ -40,6 +45,8 @@ static void enter(ClewReplayView *self, Phase phase, const char *status) {
     gtk_widget_set_visible(GTK_WIDGET(self->question), stands);
     gtk_widget_set_visible(GTK_WIDGET(self->spinner), phase == RUNNING);
     gtk_widget_set_visible(self->run_button, phase == IDLE);
+    gtk_widget_set_sensitive(GTK_WIDGET(self->own_command), phase == IDLE);
+    gtk_widget_set_sensitive(GTK_WIDGET(self->in_place), phase == IDLE);
     gtk_widget_set_visible(self->continue_button, phase == HALTED);
     gtk_widget_set_visible(self->end_button, phase != IDLE);
     if (!stands)
@@ -177,12 +184,24 @@ static void on_ended(ClewReplayView *self) {
     enter(self, IDLE, "");
 }
 
-static void on_run(ClewReplayView *self) {
+/* A typed command is split as a shell would split it, but no shell runs it. */
+static ClewReplayer *start(ClewReplayView *self, GError **error) {
     const ClewSnapshot *snapshot = clew_pane_snapshot(self);
+    g_auto(GStrv) typed = NULL;
+    if (!self->recorded->command &&
+        !g_shell_parse_argv(gtk_editable_get_text(self->own_command), NULL, &typed, error)) {
+        g_prefix_error(error, "Type the command to run. ");
+        return NULL;
+    }
+    return clew_replayer_new(clew_document_get_path(clew_pane_document(self)),
+                             typed ? typed : self->recorded->command, self->recorded->folder,
+                             snapshot->state->breakpoint ? snapshot->transcript->recipe->str : NULL,
+                             gtk_check_button_get_active(self->in_place), error);
+}
+
+static void on_run(ClewReplayView *self) {
     g_autoptr(GError) error = NULL;
-    self->replayer = clew_replayer_new(
-        clew_document_get_path(clew_pane_document(self)), self->recorded,
-        snapshot->state->breakpoint ? snapshot->transcript->recipe->str : NULL, &error);
+    self->replayer = start(self, &error);
     self->has_explained = FALSE;
     explain(self, error ? error->message : NULL);
     if (!self->replayer)
@@ -224,15 +243,28 @@ static void changed(ClewPane *pane) {
         g_signal_emit_by_name(self, "wanted");
 }
 
+static void show_invocation(ClewReplayView *self, const ClewInvocation *recorded) {
+    g_autofree char *command = recorded->command ? clew_quote_command(recorded->command) : NULL;
+    g_autofree char *folder = clew_quote_word(recorded->folder);
+    g_autofree char *place = g_strconcat("in ", folder, NULL);
+    gtk_label_set_text(self->command, command ? command : "");
+    gtk_label_set_text(self->folder, place);
+    gtk_label_set_text(self->warning,
+                       command ? "Nothing shows that you recorded this command. Read it first."
+                               : "This trace does not say how its run was launched.");
+    gtk_widget_set_visible(GTK_WIDGET(self->warning), !recorded->is_own);
+    gtk_widget_set_visible(GTK_WIDGET(self->command), command != NULL);
+    gtk_widget_set_visible(GTK_WIDGET(self->own_command), command == NULL);
+}
+
 static void on_opened(ClewReplayView *self) {
-    self->recorded = clew_recorded_read(clew_document_get_path(clew_pane_document(self)));
+    const char *trace = clew_document_get_path(clew_pane_document(self));
+    self->recorded = clew_recorded_read(trace);
     if (!self->recorded)
         return;
-    g_autofree char *command = clew_quote_words((const char *const *)self->recorded->command);
-    g_autofree char *folder = clew_quote_words((const char *[]){self->recorded->folder, NULL});
-    g_autofree char *place = g_strconcat("in ", folder, NULL);
-    gtk_label_set_text(self->command, command);
-    gtk_label_set_text(self->folder, place);
+    if (!self->recorded->folder)
+        self->recorded->folder = g_path_get_dirname(trace);
+    show_invocation(self, self->recorded);
     gtk_widget_show(GTK_WIDGET(self));
     enter(self, IDLE, "");
 }
@@ -249,7 +281,7 @@ static void attached(ClewPane *pane) {
 static void dispose(GObject *object) {
     ClewReplayView *self = CLEW_REPLAY_VIEW(object);
     forget_run(self);
-    g_clear_pointer(&self->recorded, clew_recorded_free);
+    g_clear_pointer(&self->recorded, clew_invocation_free);
     g_clear_pointer(&self->breakpoint, g_array_unref);
     G_OBJECT_CLASS(clew_replay_view_parent_class)->dispose(object);
 }
@@ -265,6 +297,9 @@ static void clew_replay_view_class_init(ClewReplayViewClass *class) {
     gtk_widget_class_bind_template_child(widget_class, ClewReplayView, goal);
     gtk_widget_class_bind_template_child(widget_class, ClewReplayView, command);
     gtk_widget_class_bind_template_child(widget_class, ClewReplayView, folder);
+    gtk_widget_class_bind_template_child(widget_class, ClewReplayView, own_command);
+    gtk_widget_class_bind_template_child(widget_class, ClewReplayView, warning);
+    gtk_widget_class_bind_template_child(widget_class, ClewReplayView, in_place);
     gtk_widget_class_bind_template_child(widget_class, ClewReplayView, outcome);
     gtk_widget_class_bind_template_child(widget_class, ClewReplayView, ranks);
     gtk_widget_class_bind_template_child(widget_class, ClewReplayView, spinner);

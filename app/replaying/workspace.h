@@ -1,0 +1,30 @@
+/* Where a replay runs: a scratch folder that holds the plan and, unless the replay is in place, a
+ * mirror that takes what the program writes. */
+#pragma once
+
+#include "base/files.h"
+#include "replay/mirror.h"
+
+typedef struct {
+    const char *bundle;
+    const char *folder;   /* where the command is meant to run */
+    const char *recorded; /* where the recorded one ran, or NULL */
+    gboolean is_local;    /* all ranks ran on this host */
+    gboolean is_in_place;
+    char **command;
+} ClewWorkspaceWish;
+
+typedef struct {
+    ClewScratch *scratch;
+    int janitor;
+    char *folder; /* where the command does run */
+    GStrv command;
+    GStrv environment;
+    gboolean covers_originals; /* the mirror shows at the originals' own paths too */
+} ClewWorkspace;
+
+/* Fails if the files cannot be kept safe. Clew must have no other threads. */
+ClewWorkspace *clew_workspace_new(const ClewWorkspaceWish *wish, GError **error);
+void clew_workspace_free(ClewWorkspace *workspace);
+
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(ClewWorkspace, clew_workspace_free)
