@@ -2,7 +2,7 @@
 
 #include "base/error.h"
 #include "common/progress-line.h"
-#include "replay/plan-format.h"
+#include "replay/plan.h"
 #include "replaying/janitor.h"
 #include "replaying/mounts.h"
 
@@ -53,9 +53,11 @@ static gboolean make_scratch(ClewWorkspace *workspace, const ClewWorkspaceWish *
         if (reason && !strstr(reasons->str, reason->message))
             g_string_append_printf(reasons, "\n  %s", reason->message);
     }
-    if (!workspace->scratch)
-        return clew_fail(error, CLEW_ERROR_INPUT, "there is no place for a scratch folder%s:%s",
-                         wish->is_local ? "" : " that all nodes see", reasons->str);
+    if (!workspace->scratch) {
+        clew_fail(error, CLEW_ERROR_INPUT, "there is no place for a scratch folder%s:%s",
+                  wish->is_local ? "" : " that all nodes see", reasons->str);
+        return FALSE;
+    }
     workspace->janitor = clew_janitor_start(workspace->scratch, error);
     return workspace->janitor >= 0;
 }
