@@ -4,7 +4,7 @@
 core_packages=(
   gcc libc6-dev meson ninja-build pkg-config
   libglib2.0-dev libjson-c-dev libcairo2-dev libpango1.0-dev libdw-dev libedit-dev
-  libzstd-dev libopen-trace-format2-dev fonts-dejavu-core
+  libarchive-dev libzstd-dev libopen-trace-format2-dev fonts-dejavu-core
 )
 gui_packages=(
   libgtk-4-dev libadwaita-1-dev libgtksourceview-5-dev libxml2-utils adwaita-icon-theme librsvg2-common

@@ -22,6 +22,7 @@ core_dependencies = [
   dependency('gio-2.0', version: '>= 2.74', include_type: 'system'),
   dependency('json-c', include_type: 'system'),
   dependency('pangocairo', include_type: 'system'),
+  dependency('libarchive', include_type: 'system'),
   dependency('libdw', include_type: 'system'),
   dependency('libzstd', include_type: 'system'),
   dependency('otf2', version: '>= 3.0', include_type: 'system'),

@@ -105,13 +105,14 @@ static void export_to(gpointer self, const char *path) {
     clew_document_export(CLEW_WINDOW(self)->document, CLEW_WINDOW(self)->export, path);
 }
 
+/* The file chooser asks before it lets a file be replaced. */
 static void export(ClewWindow *self, const char *ending) {
     static const struct {
         const char *ending;
         ClewExportFunc *write;
     } exports[] = {
         {"-events.csv", clew_export_events},          {"-messages.csv", clew_export_messages},
-        {"-perfetto.json", clew_export_trace_events}, {"-copy.otf2", clew_export_otf2},
+        {"-perfetto.json", clew_export_trace_events}, {"-copy.otf2", clew_export_otf2_by_force},
         {"-frames.json", clew_export_frames},
     };
     g_autofree char *name = suggest_name(self, ending);
@@ -211,7 +212,17 @@ static void on_action(GObject *action, GVariant *target, ClewWindow *self) {
     row->command(self, target ? g_variant_get_string(target, NULL) : NULL);
 }
 
+static void on_with_command(GSimpleAction *action, GVariant *state, ClewWindow *self) {
+    g_simple_action_set_state(action, state);
+    clew_document_set_privacy(self->document,
+                              g_variant_get_boolean(state) ? CLEW_WITH_COMMAND : CLEW_REDACTED);
+}
+
 void clew_window_add_actions(ClewWindow *self) {
+    g_autoptr(GSimpleAction) with_command =
+        g_simple_action_new_stateful("with-command", NULL, g_variant_new_boolean(FALSE));
+    g_signal_connect(with_command, "change-state", G_CALLBACK(on_with_command), self);
+    g_action_map_add_action(G_ACTION_MAP(self), G_ACTION(with_command));
     for (const Action *row = actions; row < actions + G_N_ELEMENTS(actions); row++) {
         g_autoptr(GSimpleAction) action =
             g_simple_action_new(row->name, row->has_target ? G_VARIANT_TYPE_STRING : NULL);

@@ -1,6 +1,7 @@
 /* clew export */
 #include "export/export.h"
 #include "base/error.h"
+#include "base/files.h"
 #include "commands/commands.h"
 #include "common/interruption.h"
 #include "common/progress-line.h"
@@ -8,8 +9,8 @@
 #include "formats/profile.h"
 #include "session/session.h"
 
-#include <glib/gstdio.h>
 #include <signal.h>
+#include <stdio.h>
 #include <string.h>
 
 typedef struct {
@@ -19,6 +20,8 @@ typedef struct {
     char *script;
     char *sheet;
     gboolean wants_messages;
+    gboolean keeps_command;
+    gboolean forces;
     ClewProgress progress;
 } Request;
 
@@ -44,6 +47,10 @@ static void clear_request(Request *request) {
 }
 
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Request, clear_request)
+
+static ClewPrivacy privacy_of(const Request *request) {
+    return request->keeps_command ? CLEW_WITH_COMMAND : CLEW_REDACTED;
+}
 
 static ClewSource *load_script(const Request *request, const ClewHistory *history, GError **error) {
     if (request->script)
@@ -84,7 +91,8 @@ static gboolean export_sheet(const Request *request, const ClewHistory *history,
     if (match->status != CLEW_MATCH_SUCCEEDED)
         fprintf(stderr, "clew: the match '%s' ended in a %s; its sheet is what had matched\n",
                 request->sheet, clew_match_status_name(match->status));
-    return clew_export_sheet(state->sheet, match->tree, request->output, &request->progress, error);
+    return clew_export_sheet(state->sheet, match->tree, privacy_of(request), request->output,
+                             &request->progress, error);
 }
 
 /* A damaged bundle is worth packing, so only its beginning is checked. */
@@ -94,8 +102,8 @@ static gboolean export_pack(const Request *request, GError **error) {
         return FALSE;
     g_autoptr(GBytes) session = source ? g_bytes_new(source->text, source->length) : NULL;
     return clew_history_check(request->trace, error) &&
-           clew_export_pack(request->trace, session, NULL, request->output, &request->progress,
-                            error);
+           clew_export_pack(request->trace, session, NULL, privacy_of(request), request->output,
+                            &request->progress, error);
 }
 
 static gboolean write_target(const Request *request, const Target *target, GError **error) {
@@ -111,7 +119,10 @@ static gboolean write_target(const Request *request, const Target *target, GErro
                          "%s has no events to write; use --format frames, or --sheet for a tree",
                          request->trace);
     ClewExportFunc *write = request->wants_messages ? clew_export_messages : target->write;
-    if (!write(history, request->output, &request->progress, error))
+    if (request->forces && write == clew_export_otf2)
+        write = clew_export_otf2_by_force;
+    if (!clew_export_history(write, history, privacy_of(request), request->output,
+                             &request->progress, error))
         return FALSE;
     g_autofree char *omitted = clew_export_describe_omissions(history, write);
     clew_progress_line_clear();
@@ -131,13 +142,6 @@ static const Target *find_target(const Request *request) {
     return NULL;
 }
 
-static gboolean is_same_file(const char *one, const char *other) {
-    GStatBuf a;
-    GStatBuf b;
-    return g_stat(one, &a) == 0 && g_stat(other, &b) == 0 && a.st_dev == b.st_dev &&
-           a.st_ino == b.st_ino;
-}
-
 static const char *find_misuse(const Request *request, const Target *target) {
     if (!target && request->format && request->output)
         return "--format takes csv, perfetto, frames, otf2 or pack";
@@ -152,9 +156,13 @@ static const char *find_misuse(const Request *request, const Target *target) {
         return "--messages and --sheet write a .csv file";
     if (request->script && !request->sheet && target->write)
         return "--script goes with --sheet or with a .clewz file";
-    if (target->write && is_same_file(request->trace, request->output))
+    if (!clew_is_same_file(request->trace, request->output))
+        return NULL;
+    if (target->write)
         return "the output would replace the trace";
-    return NULL;
+    return request->keeps_command ? NULL
+                                  : "the output would replace the trace; name another, or keep all "
+                                    "with --with-command";
 }
 
 static int run(int argc, char **argv) {
@@ -174,6 +182,10 @@ static int run(int argc, char **argv) {
          "Write the sheet of this match or ready-made tree", "MATCH"},
         {"script", 0, 0, G_OPTION_ARG_FILENAME, &request.script,
          "Use or pack this in place of the saved session", "SCRIPT.ari"},
+        {"with-command", 0, 0, G_OPTION_ARG_NONE, &request.keeps_command,
+         "Keep the command line, host names and paths, as a replay needs", NULL},
+        {"force", 0, 0, G_OPTION_ARG_NONE, &request.forces,
+         "Replace an OTF2 archive that another tool wrote", NULL},
         {0},
     };
     if (!clew_parse_options(&clew_export_command, entries, &argc, &argv))
@@ -200,6 +212,7 @@ const ClewCommand clew_export_command = {
     "TRACE -o OUT",
     "Write a trace for a spreadsheet, another viewer or a bug report.",
     "The ending of OUT chooses the format.\n"
+    "The command line, host names and folders are left out.\n"
     "The manual's page is formats.md.",
     "clew export run.clew -o run.clewz",
     run,

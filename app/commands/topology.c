@@ -1,4 +1,5 @@
 /* clew topology measure, and clew topology layout */
+#include "base/draft.h"
 #include "base/error.h"
 #include "base/layout.h"
 #include "base/paths.h"
@@ -8,9 +9,6 @@
 #include "running/options.h"
 #include "topology/summary.h"
 
-#include <errno.h>
-#include <fcntl.h>
-#include <glib/gstdio.h>
 #include <stdio.h>
 
 typedef struct {
@@ -129,8 +127,10 @@ static const char *guess_mpi(const char *launcher) {
 }
 
 /* The probe writes beside the output, which is replaced only by a whole measurement. */
-static gboolean run_probe(char **launcher, const char *mpi, const char *draft, const char *output,
-                          GError **error) {
+static gboolean measure(char **launcher, const char *mpi, const char *output, GError **error) {
+    g_auto(ClewDraft) draft = {0};
+    if (!clew_draft_begin(&draft, output, error))
+        return FALSE;
     g_autofree char *name = g_strconcat("probe/clew-probe-", mpi, NULL);
     g_autofree char *probe = clew_own_path(CLEW_FOLDER_TRACERS, name);
     if (!g_file_test(probe, G_FILE_TEST_IS_EXECUTABLE))
@@ -138,12 +138,13 @@ static gboolean run_probe(char **launcher, const char *mpi, const char *draft, c
                          probe);
     g_autoptr(GStrvBuilder) builder = g_strv_builder_new();
     g_strv_builder_addv(builder, (const char **)launcher);
-    g_strv_builder_add_many(builder, probe, draft, NULL);
+    g_strv_builder_add_many(builder, probe, draft.path, NULL);
     g_auto(GStrv) command = g_strv_builder_end(builder);
     int status;
     if (!clew_launch(&(ClewLaunch){command}, &status, error))
         return FALSE;
-    g_autoptr(ClewTopology) topology = clew_topology_read_measurement(draft, CLEW_BY_LATENCY, NULL);
+    g_autoptr(ClewTopology) topology =
+        clew_topology_read_measurement(draft.path, CLEW_BY_LATENCY, NULL);
     if (!topology && status != 0)
         return clew_fail(error, CLEW_ERROR_INPUT, "%s ended with status %d; nothing was measured",
                          *launcher, status);
@@ -152,24 +153,11 @@ static gboolean run_probe(char **launcher, const char *mpi, const char *draft, c
                          "nothing was measured; the launcher has to start from 2 to %d ranks of "
                          "%s; --mpi names another MPI",
                          CLEW_MAX_TOPOLOGY_RANKS, mpi);
-    if (g_rename(draft, output) != 0)
-        return clew_fail(error, CLEW_ERROR_INPUT, "cannot write %s: %s", output, g_strerror(errno));
+    if (!clew_draft_commit(&draft, error))
+        return FALSE;
     fprintf(stderr, "clew: measured %u ranks on %u node%s into %s\n", topology->n,
             topology->n_nodes, topology->n_nodes == 1 ? "" : "s", output);
     return TRUE;
-}
-
-static gboolean measure(char **launcher, const char *mpi, const char *output, GError **error) {
-    g_autofree char *absolute = g_canonicalize_filename(output, NULL);
-    g_autofree char *draft = g_strconcat(absolute, ".XXXXXX", NULL);
-    int file = g_mkstemp_full(draft, O_RDWR, 0666);
-    if (file < 0)
-        return clew_fail(error, CLEW_ERROR_INPUT, "cannot write %s: %s", output, g_strerror(errno));
-    g_close(file, NULL);
-    gboolean measured = run_probe(launcher, mpi ? mpi : guess_mpi(*launcher), draft, output, error);
-    if (!measured)
-        g_remove(draft);
-    return measured;
 }
 
 static int run_measure(int argc, char **argv) {
@@ -197,7 +185,7 @@ static int run_measure(int argc, char **argv) {
                                  "name the output and the launcher, without a program");
     clew_print_errors_as_json(options.as_json);
     g_autoptr(GError) error = NULL;
-    if (!measure(argv + 1, launch.mpi, output, &error))
+    if (!measure(argv + 1, launch.mpi ? launch.mpi : guess_mpi(argv[1]), output, &error))
         return clew_print_error(error);
     return lays_out || options.picture || options.as_json ? lay_out(output, &options)
                                                           : CLEW_EXIT_FINE;

@@ -14,20 +14,6 @@ gboolean clew_fail_on_file(GError **error, const char *path) {
     return clew_fail(error, CLEW_ERROR_INPUT, "%s: %s", path, g_strerror(errno));
 }
 
-ClewScratch *clew_scratch_new(const char *parent, GError **error) {
-    const char *folder = parent ? parent : g_get_tmp_dir();
-    g_autofree char *path = g_build_filename(folder, ".clew-XXXXXX", NULL);
-    if (g_mkdtemp(path))
-        return g_steal_pointer(&path);
-    clew_fail_on_file(error, folder);
-    return NULL;
-}
-
-void clew_scratch_free(ClewScratch *scratch) {
-    clew_remove_tree(scratch);
-    g_free(scratch);
-}
-
 static int remove_entry(const char *path, const struct stat *status G_GNUC_UNUSED,
                         int type G_GNUC_UNUSED, struct FTW *walk G_GNUC_UNUSED) {
     g_remove(path);
@@ -87,6 +73,13 @@ GBytes *clew_file_load(const char *path, GError **error) {
         return read_pipe(path, error);
     g_autoptr(GMappedFile) file = g_mapped_file_new(path, FALSE, error);
     return file ? g_mapped_file_get_bytes(file) : NULL;
+}
+
+gboolean clew_is_same_file(const char *one, const char *other) {
+    GStatBuf a;
+    GStatBuf b;
+    return g_stat(one, &a) == 0 && g_stat(other, &b) == 0 && a.st_dev == b.st_dev &&
+           a.st_ino == b.st_ino;
 }
 
 gboolean clew_file_has_magic(const char *path, gsize offset, const char *magic, gsize size) {

@@ -3,10 +3,12 @@
 
 #include <glib.h>
 
-/* The path of a folder that goes away, with all in it, when it is freed. */
+/* The path of a folder that goes away, with all in it, when it is freed or however its process
+ * ends. */
 typedef char ClewScratch;
 
-/* Makes a hidden folder in `parent`, or with NULL in the folder for temporary files. */
+/* Makes a hidden folder in `parent`, or with NULL in the folder for temporary files. Those that
+ * ended processes left there are removed. */
 ClewScratch *clew_scratch_new(const char *parent, GError **error);
 void clew_scratch_free(ClewScratch *scratch);
 
@@ -16,6 +18,9 @@ gboolean clew_remove_tree(const char *path);
 
 /* The names in a folder, sorted. There are none if it cannot be read. */
 GPtrArray *clew_list_folder(const char *path);
+
+/* By any of their names. */
+gboolean clew_is_same_file(const char *one, const char *other);
 
 /* Whether a regular file has these bytes at `offset`. A pipe is left unread. */
 gboolean clew_file_has_magic(const char *path, gsize offset, const char *magic, gsize size);

@@ -2,6 +2,7 @@
 #include "export/csv-cells.h"
 #include "export/export.h"
 #include "export/output.h"
+#include "export/redact-history.h"
 #include "sheet/builtins.h"
 #include "tree/node.h"
 
@@ -80,13 +81,37 @@ static ClewValue cell_of(const Column *column, const ClewTree *tree, guint32 nod
     return value;
 }
 
-gboolean clew_export_sheet(const ClewSheet *sheet, const ClewTree *tree, const char *path,
-                           const ClewProgress *progress, GError **error) {
+/* Formulas were computed on the history itself, so their values are redacted one by one. */
+static ClewValue redact_cell(ClewRedactor *redactor, const Column *column, ClewValue value,
+                             ClewArena *arena) {
+    if (clew_value_has_items(value)) {
+        ClewValue *items = clew_arena_new(arena, ClewValue, value.count);
+        for (guint32 i = 0; i < value.count; i++)
+            items[i] = redact_cell(redactor, column, value.items[i], arena);
+        value.items = items;
+        return value;
+    }
+    if (column->formulas->len > 0)
+        return clew_redact_value(redactor, value);
+    return clew_redact_field(redactor, column->builtin == clew_leaf_field ? column->field : 0,
+                             value);
+}
+
+static void add_cell(GString *out, ClewRedactor *redactor, const Column *column, ClewValue value) {
+    ClewArena arena = {0};
+    clew_csv_add_value(out, redactor ? redact_cell(redactor, column, value, &arena) : value);
+    clew_arena_clear(&arena);
+}
+
+gboolean clew_export_sheet(const ClewSheet *sheet, const ClewTree *tree, ClewPrivacy privacy,
+                           const char *path, const ClewProgress *progress, GError **error) {
     g_auto(ClewOutput) output = {0};
     if (!clew_output_open(&output, path, progress, error))
         return FALSE;
     GString *out = output.buffer;
     g_autoptr(GArray) columns = choose_columns(sheet, tree);
+    g_autoptr(ClewRedactor) redactor =
+        privacy == CLEW_REDACTED ? clew_redactor_new(tree->history) : NULL;
     g_autoptr(GString) node_path = g_string_new(NULL);
     clew_csv_add_text(out, "path");
     for (guint i = 0; i < columns->len; i++)
@@ -94,9 +119,14 @@ gboolean clew_export_sheet(const ClewSheet *sheet, const ClewTree *tree, const c
     clew_csv_end_row(out);
     for (guint32 node = 0; node < tree->n_nodes; node++) {
         clew_node_append_path(g_string_truncate(node_path, 0), tree, node);
-        clew_csv_add_text(out, node_path->str);
-        for (guint i = 0; i < columns->len; i++)
-            clew_csv_add_value(out, cell_of(&g_array_index(columns, Column, i), tree, node));
+        /* Only the nodes of a stored tree have names from the program. */
+        g_autofree char *redacted =
+            redactor && tree->stored ? clew_redact_paths(node_path->str) : NULL;
+        clew_csv_add_text(out, redacted ? redacted : node_path->str);
+        for (guint i = 0; i < columns->len; i++) {
+            const Column *column = &g_array_index(columns, Column, i);
+            add_cell(out, redactor, column, cell_of(column, tree, node));
+        }
         clew_csv_end_row(out);
         if (!clew_output_step(&output, node, tree->n_nodes, error))
             return FALSE;

@@ -5,7 +5,8 @@
 static gboolean is_missed(ClewExportFunc *write, const char *tree) {
     if (write == clew_export_trace_events)
         return !g_str_equal(tree, CLEW_ENTRIES_TREE);
-    return write == clew_export_events || write == clew_export_otf2;
+    return write == clew_export_events || write == clew_export_otf2 ||
+           write == clew_export_otf2_by_force;
 }
 
 char *clew_export_describe_omissions(const ClewHistory *history, ClewExportFunc *write) {

@@ -3,10 +3,14 @@
 #include "base/files.h"
 #include "export/export.h"
 #include "export/otf2-events.h"
+#include "export/own-files.h"
+#include "formats/otf2-files.h"
 #include "formats/otf2.h"
 
 #include <glib/gstdio.h>
 #include <string.h>
+
+#define CREATOR "Clew"
 
 /* The parts of an archive, in the order in which they are put in place. */
 static const char *const endings[] = {"", ".def", CLEW_OTF2_ENDING};
@@ -50,40 +54,70 @@ static gboolean write_archive(const ClewHistory *history, const char *folder, co
                                               OTF2_SUBSTRATE_POSIX, OTF2_COMPRESSION_NONE);
     OTF2_Archive_SetFlushCallbacks(archive, &flushing, NULL);
     OTF2_Archive_SetSerialCollectiveCallbacks(archive);
-    OTF2_Archive_SetCreator(archive, "Clew");
+    OTF2_Archive_SetCreator(archive, CREATOR);
     gboolean went_on = write_contents(archive, catalog, history, progress, error);
     OTF2_Archive_Close(archive);
     return went_on && (!clew_otf2_first_error() ||
                        clew_fail(error, CLEW_ERROR_INPUT, "%s: %s", path, clew_otf2_first_error()));
 }
 
-static gboolean holds_only_locations(const char *folder) {
-    g_autoptr(GPtrArray) names = clew_list_folder(folder);
-    for (guint i = 0; i < names->len; i++)
-        if (!g_regex_match_simple("^[0-9]+\\.(evt|def|snap)$", names->pdata[i], 0, 0))
-            return FALSE;
-    return TRUE;
+static gboolean is_plain_file(const char *path) {
+    return g_file_test(path, G_FILE_TEST_IS_REGULAR) && !g_file_test(path, G_FILE_TEST_IS_SYMLINK);
 }
 
-/* NAME and NAME.def are replaced only as parts of an earlier archive, never a user's own files. */
+static gboolean holds_only_locations(const char *folder) {
+    g_autoptr(GDir) dir = g_dir_open(folder, 0, NULL);
+    for (const char *name; dir && (name = g_dir_read_name(dir));) {
+        g_autofree char *path = g_build_filename(folder, name, NULL);
+        if (!clew_is_location_file(name) || !is_plain_file(path))
+            return FALSE;
+    }
+    return dir && !g_file_test(folder, G_FILE_TEST_IS_SYMLINK);
+}
+
+static gboolean is_own_anchor(const char *path) {
+    if (!is_plain_file(path) || !clew_otf2_recognise(path) || clew_otf2_anchor_is_damaged(path))
+        return FALSE;
+    clew_otf2_catch_errors();
+    OTF2_Reader *reader = OTF2_Reader_Open(path);
+    g_autofree char *creator = NULL;
+    if (reader) {
+        OTF2_Reader_GetCreator(reader, &creator);
+        OTF2_Reader_Close(reader);
+    }
+    return g_strcmp0(creator, CREATOR) == 0;
+}
+
+static gboolean exists(const char *path) {
+    return g_file_test(path, G_FILE_TEST_EXISTS | G_FILE_TEST_IS_SYMLINK);
+}
+
+static gboolean refuse_name(const char *path, const char *part, GError **error) {
+    return clew_fail(error, CLEW_ERROR_INPUT,
+                     "%s: the archive needs the name %s, which is taken; choose another", path,
+                     part);
+}
+
+/* Even by force, NAME and NAME.def are replaced only as parts of an archive. */
 static gboolean check_place(const ClewHistory *history, const char *path, const char *stem,
-                            GError **error) {
+                            gboolean forces, GError **error) {
     g_autofree char *source =
         clew_otf2_recognise(history->path) ? clew_otf2_find_anchor(history->path, NULL) : NULL;
-    g_autofree char *real = realpath(path, NULL);
-    if (source && g_strcmp0(source, real) == 0)
+    g_autofree char *definitions = g_strconcat(stem, ".def", NULL);
+    if (source && clew_is_same_file(source, path))
         return clew_fail(error, CLEW_ERROR_INPUT, "%s: the output would replace the trace", path);
-    gboolean is_archive = g_file_test(path, G_FILE_TEST_IS_REGULAR) && clew_otf2_recognise(path) &&
-                          !g_file_test(stem, G_FILE_TEST_IS_REGULAR) && holds_only_locations(stem);
-    for (guint i = 0; i < N_PARTS && !is_archive; i++) {
-        g_autofree char *part = g_strconcat(stem, endings[i], NULL);
-        gboolean is_old_output = i == N_PARTS - 1 && g_file_test(part, G_FILE_TEST_IS_REGULAR);
-        if (g_file_test(part, G_FILE_TEST_EXISTS | G_FILE_TEST_IS_SYMLINK) && !is_old_output)
-            return clew_fail(error, CLEW_ERROR_INPUT,
-                             "%s: the archive needs the name %s, which is taken; choose another",
-                             path, part);
-    }
-    return TRUE;
+    if (exists(stem) && !(exists(path) && holds_only_locations(stem)))
+        return refuse_name(path, stem, error);
+    if (exists(definitions) &&
+        !(exists(path) && is_plain_file(definitions) && !clew_otf2_file_is_cut(definitions)))
+        return refuse_name(path, definitions, error);
+    if (exists(path) && !is_plain_file(path))
+        return refuse_name(path, path, error);
+    return !exists(path) || forces || is_own_anchor(path) ||
+           clew_fail(error, CLEW_ERROR_INPUT,
+                     "%s: exists, and Clew did not write it; choose another name, or replace it "
+                     "with --force",
+                     path);
 }
 
 static gboolean move_part(const char *from_stem, const char *to_stem, guint part) {
@@ -112,8 +146,8 @@ static gboolean swap_in(const char *folder, const char *stem, GError **error) {
     return FALSE;
 }
 
-gboolean clew_export_otf2(const ClewHistory *history, const char *path,
-                          const ClewProgress *progress, GError **error) {
+static gboolean export(const ClewHistory *history, const char *path, gboolean forces,
+                       const ClewProgress *progress, GError **error) {
     g_autofree char *name = g_path_get_basename(path);
     if (!g_str_has_suffix(path, CLEW_OTF2_ENDING) ||
         strspn(name, ".") + strlen("otf2") == strlen(name))
@@ -121,9 +155,20 @@ gboolean clew_export_otf2(const ClewHistory *history, const char *path,
                          path);
     g_autofree char *stem = g_strndup(path, strlen(path) - strlen(CLEW_OTF2_ENDING));
     g_autofree char *parent = g_path_get_dirname(path);
-    if (!check_place(history, path, stem, error))
+    if (!check_place(history, path, stem, forces, error))
         return FALSE;
     g_autoptr(ClewScratch) folder = clew_scratch_new(parent, error);
+    /* The place is checked again, since writing may take minutes. */
     return folder && write_archive(history, folder, path, progress, error) &&
-           swap_in(folder, stem, error);
+           check_place(history, path, stem, forces, error) && swap_in(folder, stem, error);
+}
+
+gboolean clew_export_otf2(const ClewHistory *history, const char *path,
+                          const ClewProgress *progress, GError **error) {
+    return export(history, path, FALSE, progress, error);
+}
+
+gboolean clew_export_otf2_by_force(const ClewHistory *history, const char *path,
+                                   const ClewProgress *progress, GError **error) {
+    return export(history, path, TRUE, progress, error);
 }

@@ -1,14 +1,12 @@
-/* A file that is written under a hidden name, and takes its own only once it is whole. */
+/* A draft that is written through a buffer, with reports of progress. */
 #pragma once
 
+#include "base/draft.h"
 #include "base/progress.h"
 
 typedef struct {
     GString *buffer; /* append to it, and call clew_output_step() often */
-    const char *path;
-    char *target; /* `path` with links followed */
-    char *temporary;
-    int fd;
+    ClewDraft draft;
     const ClewProgress *progress;
 } ClewOutput;
 
@@ -17,6 +15,9 @@ gboolean clew_output_open(ClewOutput *output, const char *path, const ClewProgre
 
 /* Writes the buffer if it is full, and then reports progress. */
 gboolean clew_output_step(ClewOutput *output, guint64 done, guint64 total, GError **error);
+
+/* Goes back, so that what comes next overwrites the start of the file. */
+gboolean clew_output_rewind(ClewOutput *output, GError **error);
 gboolean clew_output_commit(ClewOutput *output, GError **error);
 
 /* Removes the file unless it was committed. It takes a zeroed output too. */

@@ -20,26 +20,4 @@ typedef struct {
     guint64 size; /* of the tar archive */
 } ClewPackLabel;
 
-/* POSIX ustar. */
-typedef struct {
-    char name[100];
-    char mode[8];
-    char uid[8];
-    char gid[8];
-    char size[12];
-    char mtime[12];
-    char checksum[8];
-    char type;
-    char link[100];
-    char magic[8];
-    char owners_and_device[80];
-    char prefix[155];
-    char padding[12];
-} ClewTarHeader;
-
-G_STATIC_ASSERT(sizeof(ClewPackLabel) == 24 && sizeof(ClewTarHeader) == CLEW_TAR_BLOCK);
-
-/* The zeros that follow a file of this size. */
-static inline gsize clew_tar_padding(guint64 size) {
-    return (CLEW_TAR_BLOCK - size % CLEW_TAR_BLOCK) % CLEW_TAR_BLOCK;
-}
+G_STATIC_ASSERT(sizeof(ClewPackLabel) == 24);

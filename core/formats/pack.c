@@ -3,14 +3,18 @@
 #include "base/error.h"
 #include "formats/pack-format.h"
 
-#include <fcntl.h>
+#include <archive.h>
+#include <archive_entry.h>
 #include <glib/gstdio.h>
 #include <string.h>
 #include <sys/statvfs.h>
 #include <zstd.h>
 
+#define TOO_MUCH "it holds more than the size it states"
+
 enum { CHUNK_BYTES = 1 << 16 };
 
+/* libarchive reads the archive. The frame around it is read here, to bound it by its label. */
 typedef struct {
     const char *path;
     GMappedFile *file;
@@ -18,26 +22,28 @@ typedef struct {
     ZSTD_inBuffer input;
     gboolean frame_ended;
     guint64 size; /* as stated */
-    guint64 left; /* of that */
+    guint64 left; /* of that, still in the frame */
+    char *chunk;
+    GError *frame_error; /* which libarchive cannot pass on */
+    struct archive *archive;
+    guint64 room; /* what the files so far leave of the stated size */
     guint n_files;
 } Pack;
 
 typedef struct {
-    char *name; /* NULL at the end of the archive */
+    const char *name; /* until the next entry; NULL at the end of the archive */
     guint64 size;
 } Entry;
 
 static void clear_pack(Pack *pack) {
+    g_clear_pointer(&pack->archive, archive_read_free);
     g_clear_pointer(&pack->file, g_mapped_file_unref);
+    g_clear_error(&pack->frame_error);
+    g_free(pack->chunk);
     ZSTD_freeDCtx(pack->context);
 }
 
-static void clear_entry(Entry *entry) {
-    g_free(entry->name);
-}
-
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Pack, clear_pack)
-G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Entry, clear_entry)
 
 gboolean clew_pack_recognise(const char *path) {
     return clew_file_has_magic(path, 0, CLEW_PACK_MAGIC, sizeof CLEW_PACK_MAGIC - 1);
@@ -48,7 +54,7 @@ static gboolean refuse(const Pack *pack, const char *fault, GError **error) {
                      fault);
 }
 
-static gboolean open_pack(Pack *pack, const char *path, GError **error) {
+static gboolean read_label(Pack *pack, const char *path, GError **error) {
     ClewPackLabel label;
     *pack = (Pack){.path = path, .file = g_mapped_file_new(path, FALSE, error)};
     if (!pack->file)
@@ -62,12 +68,10 @@ static gboolean open_pack(Pack *pack, const char *path, GError **error) {
         return clew_fail(error, CLEW_ERROR_INPUT,
                          "%s: packed in version %u of the format, but this Clew reads version %d",
                          path, GUINT16_FROM_LE(label.version), CLEW_PACK_VERSION);
-    pack->size = pack->left = GUINT64_FROM_LE(label.size);
-    if (pack->size > CLEW_PACK_MAX_BYTES)
-        return clew_fail(error, CLEW_ERROR_LIMIT, "%s: unpacks to more than the limit of %u GiB",
-                         path, (guint)(CLEW_PACK_MAX_BYTES >> 30));
-    pack->context = ZSTD_createDCtx();
-    return TRUE;
+    pack->size = pack->left = pack->room = GUINT64_FROM_LE(label.size);
+    return pack->size <= CLEW_PACK_MAX_BYTES ||
+           clew_fail(error, CLEW_ERROR_LIMIT, "%s: unpacks to more than the limit of %u GiB", path,
+                     (guint)(CLEW_PACK_MAX_BYTES >> 30));
 }
 
 static gboolean decompress(Pack *pack, ZSTD_outBuffer *output, GError **error) {
@@ -79,37 +83,52 @@ static gboolean decompress(Pack *pack, ZSTD_outBuffer *output, GError **error) {
     return output->pos + pack->input.pos > before || refuse(pack, "it is cut off", error);
 }
 
-static gboolean take(Pack *pack, gpointer buffer, gsize size, GError **error) {
-    if (size > pack->left)
-        return refuse(pack, "it holds more than the size it states", error);
-    pack->left -= size;
-    for (ZSTD_outBuffer output = {buffer, size, 0}; output.pos < size;)
+/* Returns the size of the next chunk, or -1. The frame's checksum is read with the last. */
+static gssize read_chunk(Pack *pack, GError **error) {
+    ZSTD_outBuffer output = {pack->chunk, MIN(pack->left, CHUNK_BYTES), 0};
+    while (output.pos < output.size)
         if (!decompress(pack, &output, error))
-            return FALSE;
-    return TRUE;
-}
-
-static gboolean skip(Pack *pack, guint64 size, GError **error) {
-    char chunk[CLEW_TAR_BLOCK * 8];
-    for (; size > 0; size -= MIN(size, sizeof chunk))
-        if (!take(pack, chunk, MIN(size, sizeof chunk), error))
-            return FALSE;
-    return TRUE;
-}
-
-/* The frame's checksum comes last. */
-static gboolean finish(Pack *pack, GError **error) {
-    if (!skip(pack, pack->left, error))
-        return FALSE;
-    while (!pack->frame_ended) {
-        char extra;
-        ZSTD_outBuffer output = {&extra, 1, 0};
-        if (!decompress(pack, &output, error))
-            return FALSE;
-        if (output.pos > 0)
-            return refuse(pack, "it holds more than the size it states", error);
+            return -1;
+    pack->left -= output.size;
+    while (pack->left == 0 && !pack->frame_ended) {
+        ZSTD_outBuffer extra = {&(char){0}, 1, 0};
+        if (!decompress(pack, &extra, error) || (extra.pos > 0 && !refuse(pack, TOO_MUCH, error)))
+            return -1;
     }
-    return TRUE;
+    return (gssize)output.size;
+}
+
+static la_ssize_t feed_archive(struct archive *archive G_GNUC_UNUSED, void *data,
+                               const void **chunk) {
+    Pack *pack = data;
+    *chunk = pack->chunk;
+    return pack->frame_error ? -1 : read_chunk(pack, &pack->frame_error);
+}
+
+static gboolean fail_in_archive(const Pack *pack, GError **error) {
+    const char *reason = archive_error_string(pack->archive);
+    if (!pack->frame_error)
+        return refuse(pack, reason ? reason : "its archive cannot be read", error);
+    g_propagate_error(error, g_error_copy(pack->frame_error));
+    return FALSE;
+}
+
+static gboolean open_pack(Pack *pack, const char *path, GError **error) {
+    if (!read_label(pack, path, error))
+        return FALSE;
+    pack->context = ZSTD_createDCtx();
+    pack->chunk = g_malloc(CHUNK_BYTES);
+    pack->archive = archive_read_new();
+    archive_read_support_format_tar(pack->archive);
+    return archive_read_open(pack->archive, pack, NULL, feed_archive, NULL) == ARCHIVE_OK ||
+           fail_in_archive(pack, error);
+}
+
+static gboolean finish(Pack *pack, GError **error) {
+    while (pack->left > 0)
+        if (read_chunk(pack, error) < 0)
+            return FALSE;
+    return !pack->frame_error || fail_in_archive(pack, error);
 }
 
 static gboolean stays_inside(const char *name) {
@@ -117,29 +136,32 @@ static gboolean stays_inside(const char *name) {
     for (char **part = parts; *part; part++)
         if (!**part || g_str_equal(*part, ".") || g_str_equal(*part, ".."))
             return FALSE;
-    return TRUE;
+    return *name != 0;
 }
 
 static gboolean next_entry(Pack *pack, Entry *entry, GError **error) {
-    ClewTarHeader header = {0};
-    if (!take(pack, &header, sizeof header, error))
-        return FALSE;
-    if (!header.name[0])
-        return TRUE;
-    g_autofree char *size = g_strndup(header.size, sizeof header.size);
-    entry->size = g_ascii_strtoull(size, NULL, 8);
-    entry->name =
-        g_strdup_printf("%.*s%s%.*s", (int)sizeof header.prefix, header.prefix,
-                        header.prefix[0] ? "/" : "", (int)sizeof header.name, header.name);
-    if (header.type != '0')
+    struct archive_entry *header;
+    int status = archive_read_next_header(pack->archive, &header);
+    *entry = (Entry){0};
+    if (status != ARCHIVE_OK)
+        return status == ARCHIVE_EOF || fail_in_archive(pack, error);
+    *entry = (Entry){archive_entry_pathname(header), (guint64)archive_entry_size(header)};
+    if (archive_entry_filetype(header) != AE_IFREG || archive_entry_hardlink(header))
         return refuse(pack, "it holds something other than a regular file", error);
-    if (!stays_inside(entry->name))
+    if (!entry->name || !stays_inside(entry->name))
         return refuse(pack, "it names a file outside its own folder", error);
-    if (entry->size > pack->left)
-        return refuse(pack, "it holds more than the size it states", error);
+    /* Counted by their sizes, since sparse files take no room in the frame. */
+    if (entry->size > pack->room || pack->room - entry->size < CLEW_TAR_BLOCK)
+        return refuse(pack, TOO_MUCH, error);
+    pack->room -= CLEW_TAR_BLOCK + entry->size;
     return ++pack->n_files <= CLEW_PACK_MAX_FILES ||
            clew_fail(error, CLEW_ERROR_LIMIT, "%s: holds more than the limit of %d files",
                      pack->path, CLEW_PACK_MAX_FILES);
+}
+
+static gboolean take(Pack *pack, char *buffer, gsize size, GError **error) {
+    return size == 0 || archive_read_data(pack->archive, buffer, size) == (la_ssize_t)size ||
+           fail_in_archive(pack, error);
 }
 
 static gboolean fail_to_unpack(const Pack *pack, GError **error) {
@@ -171,7 +193,7 @@ static gboolean extract(Pack *pack, const Entry *entry, const char *folder,
         return fail_to_unpack(pack, error);
     gboolean copied = copy_out(pack, entry->size, file, progress, error);
     fclose(file);
-    return copied && skip(pack, clew_tar_padding(entry->size), error);
+    return copied;
 }
 
 static gboolean check_room(const Pack *pack, const char *folder, GError **error) {
@@ -190,16 +212,13 @@ static gboolean check_file_count(const char *path, const ClewProgress *progress,
     g_auto(Pack) pack = {0};
     if (!open_pack(&pack, path, error))
         return FALSE;
-    while (pack.n_files + pack.left / CLEW_TAR_BLOCK > CLEW_PACK_MAX_FILES) {
-        g_auto(Entry) entry = {0};
+    while (pack.n_files + pack.room / CLEW_TAR_BLOCK > CLEW_PACK_MAX_FILES) {
+        Entry entry;
         if (!next_entry(&pack, &entry, error))
             return FALSE;
         if (!entry.name)
             break;
-        if (pack.n_files + (pack.left - entry.size) / CLEW_TAR_BLOCK <= CLEW_PACK_MAX_FILES)
-            break;
-        if (!clew_progress_step(progress, "Counting files", -1, error) ||
-            !skip(&pack, entry.size + clew_tar_padding(entry.size), error))
+        if (!clew_progress_step(progress, "Counting files", -1, error))
             return FALSE;
     }
     return TRUE;
@@ -212,7 +231,7 @@ ClewScratch *clew_pack_unpack(const char *path, const ClewProgress *progress, GE
     if (!folder || !check_room(&pack, folder, error) || !check_file_count(path, progress, error))
         return NULL;
     for (;;) {
-        g_auto(Entry) entry = {0};
+        Entry entry;
         if (!next_entry(&pack, &entry, error))
             return NULL;
         if (!entry.name)
@@ -227,20 +246,31 @@ char *clew_pack_find_trace(const ClewScratch *folder) {
     return g_strdup(g_file_test(file, G_FILE_TEST_IS_REGULAR) ? file : folder);
 }
 
+static gboolean find_entry(Pack *pack, const char *path, const char *pattern, Entry *entry) {
+    if (!open_pack(pack, path, NULL))
+        return FALSE;
+    while (next_entry(pack, entry, NULL) && entry->name)
+        if (g_pattern_match_simple(pattern, entry->name))
+            return TRUE;
+    return FALSE;
+}
+
+static GBytes *take_bytes(Pack *pack, gsize size) {
+    g_autofree char *data = g_malloc0(size + 1);
+    return take(pack, data, size, NULL) ? g_bytes_new_take(g_steal_pointer(&data), size) : NULL;
+}
+
 GBytes *clew_pack_read_file(const char *path, const char *name, gsize max_size) {
     g_auto(Pack) pack = {0};
-    for (gboolean sound = open_pack(&pack, path, NULL); sound;) {
-        g_auto(Entry) entry = {0};
-        if (!next_entry(&pack, &entry, NULL) || !entry.name)
-            break;
-        if (!g_str_equal(entry.name, name)) {
-            sound = skip(&pack, entry.size + clew_tar_padding(entry.size), NULL);
-            continue;
-        }
-        g_autofree char *data = entry.size <= max_size ? g_malloc0(entry.size + 1) : NULL;
-        if (data && take(&pack, data, entry.size, NULL))
-            return g_bytes_new_take(g_steal_pointer(&data), entry.size);
-        break;
-    }
-    return NULL;
+    Entry entry;
+    return find_entry(&pack, path, name, &entry) && entry.size <= max_size
+               ? take_bytes(&pack, entry.size)
+               : NULL;
+}
+
+GBytes *clew_pack_read_start(const char *path, const char *pattern, gsize size) {
+    g_auto(Pack) pack = {0};
+    Entry entry;
+    return find_entry(&pack, path, pattern, &entry) ? take_bytes(&pack, MIN(size, entry.size))
+                                                    : NULL;
 }

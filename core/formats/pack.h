@@ -14,3 +14,6 @@ char *clew_pack_find_trace(const ClewScratch *folder);
 
 /* Returns NULL if the pack lacks the file, is damaged, or has more than `max_size` bytes of it. */
 GBytes *clew_pack_read_file(const char *path, const char *name, gsize max_size);
+
+/* Up to `size` bytes of the first file whose name fits a pattern with `*`, or NULL. */
+GBytes *clew_pack_read_start(const char *path, const char *pattern, gsize size);

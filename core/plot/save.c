@@ -1,4 +1,5 @@
 /* Writes a drawing as PNG, SVG or PDF. */
+#include "base/draft.h"
 #include "base/error.h"
 #include "plot/draw.h"
 
@@ -50,7 +51,7 @@ gboolean clew_drawing_save(ClewDrawFunc draw, gconstpointer subject, int width, 
     if (status)
         return clew_fail(error, CLEW_ERROR_INPUT, "cannot draw %s: %s", path,
                          cairo_status_to_string(status));
-    return g_file_set_contents(path, (const char *)bytes->data, bytes->len, error);
+    return clew_file_write(path, bytes->data, bytes->len, error);
 }
 
 static void draw_figure(gconstpointer figure, ClewDrawing *drawing) {

@@ -1,8 +1,7 @@
 #include "view/saved.h"
 
+#include "base/draft.h"
 #include "base/error.h"
-#include "base/files.h"
-#include "export/export.h"
 #include "formats/formats.h"
 
 #include <errno.h>
@@ -119,14 +118,15 @@ static gboolean copy_files(const char *from, const char *to, const ClewProgress 
 
 static gboolean write_copy(const ClewSaved *saved, const char *bundle, const char *copy,
                            const ClewProgress *progress, GError **error) {
-    g_autofree char *draft = g_strconcat(copy, ".XXXXXX", NULL);
-    if (!g_mkdtemp_full(draft, 0777))
+    g_autofree char *parent = g_path_get_dirname(copy);
+    g_autoptr(ClewScratch) scratch = clew_scratch_new(parent, error);
+    if (!scratch)
+        return FALSE;
+    g_autofree char *draft = g_build_filename(scratch, "draft", NULL);
+    if (g_mkdir(draft, 0777) != 0)
         return refuse(copy, error);
-    if (copy_files(bundle, draft, progress, error) && write_in_place(saved, draft, error) &&
-        (g_rename(draft, copy) == 0 || refuse(copy, error)))
-        return TRUE;
-    clew_remove_tree(draft);
-    return FALSE;
+    return copy_files(bundle, draft, progress, error) && write_in_place(saved, draft, error) &&
+           (g_rename(draft, copy) == 0 || refuse(copy, error));
 }
 
 static gboolean write_pack(const ClewSaved *saved, const char *trace, const char *path,
@@ -134,7 +134,7 @@ static gboolean write_pack(const ClewSaved *saved, const char *trace, const char
     const char *text = seal_view(saved);
     g_autoptr(GBytes) script = g_bytes_new(saved->script, strlen(saved->script));
     g_autoptr(GBytes) view = g_bytes_new(text, strlen(text));
-    return clew_export_pack(trace, script, view, path, progress, error);
+    return clew_export_pack(trace, script, view, saved->privacy, path, progress, error);
 }
 
 gboolean clew_saved_write_as(const ClewSaved *saved, const char *trace, const char *path,
@@ -142,10 +142,10 @@ gboolean clew_saved_write_as(const ClewSaved *saved, const char *trace, const ch
     gboolean is_folder = g_file_test(trace, G_FILE_TEST_IS_DIR);
     if (g_str_equal(path, trace) && is_folder)
         return write_in_place(saved, trace, error);
-    if (g_str_equal(path, trace) && !g_str_has_suffix(path, ".clewz"))
+    if (clew_is_same_file(path, trace) && !g_str_has_suffix(path, ".clewz"))
         return clew_fail(error, CLEW_ERROR_INPUT, "saving there would replace the trace");
     if (g_str_has_suffix(path, ".ari"))
-        return g_file_set_contents(path, saved->script, -1, error);
+        return clew_file_write(path, saved->script, strlen(saved->script), error);
     if (is_folder && !g_str_has_suffix(path, ".clewz"))
         return write_copy(saved, trace, path, progress, error);
     return write_pack(saved, trace, path, progress, error);

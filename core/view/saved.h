@@ -1,12 +1,13 @@
 /* The work done on a trace, as it is kept: its script, and the state of the views beside it. */
 #pragma once
 
-#include "base/progress.h"
+#include "export/export.h"
 #include "view/members.h"
 
 typedef struct {
-    char *script;      /* or NULL */
-    json_object *view; /* an object, or NULL */
+    char *script;        /* or NULL */
+    json_object *view;   /* an object, or NULL */
+    ClewPrivacy privacy; /* of a pack that it is written as */
 } ClewSaved;
 
 void clew_saved_clear(ClewSaved *saved);

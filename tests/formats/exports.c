@@ -287,6 +287,7 @@ static void test_misuse(void) {
         {"ending in .csv", "t.csv"},
         {"ending in .csv", "t.csv", "-o", "out.txt"},
         {"would replace the trace", "t.csv", "-o", "./t.csv"},
+        {"keep all with --with-command", "t.csv", "--format=pack", "-o", "t.csv"},
         {"write a .csv file", "t.csv", "--messages", "-o", "out.json"},
         {"no session is saved", "t.csv", "--sheet=run", "-o", "out.csv"},
         {"No such file", "t.csv", "-o", "nowhere/out.csv"},

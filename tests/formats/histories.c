@@ -165,3 +165,17 @@ char *list_folder(const char *path) {
     g_ptr_array_add(names, NULL);
     return g_strjoinv(" ", (char **)names->pdata);
 }
+
+void assert_secret(const char *path, gboolean is_there) {
+    static const char search[] =
+        "case $1 in *.clewz) zstd -dc \"$1\" ;;"
+        "*.otf2) cat \"$1\" \"${1%.*}\".def \"${1%.*}\"/* ;;"
+        "*) cat \"$1\" ;; esac | grep -ao '[[:print:]]*SECRET[[:print:]]*'";
+    g_auto(TestResult) found =
+        test_spawn((const char *[]){"sh", "-c", search, "sh", path, NULL}, "");
+    g_assert_cmpstr(found.err, ==, "");
+    if (is_there)
+        assert_contains(found.out, "SECRET");
+    else
+        g_assert_cmpstr(found.out, ==, "");
+}

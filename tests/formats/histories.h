@@ -35,6 +35,9 @@ guint64 count_gaps(const ClewHistory *history, const char *part_of_reason);
     }                                                                                              \
     G_STMT_END
 
+/* Whether the word SECRET is anywhere in an export: in an archive's files, or unpacked. */
+void assert_secret(const char *path, gboolean is_there);
+
 /* What otf2-print says of an archive, which it must accept without a warning. */
 char *print_otf2(const char *anchor);
 

@@ -1,4 +1,4 @@
-foreach name : ['tables', 'otf2', 'exports', 'packs']
+foreach name : ['tables', 'otf2', 'exports', 'packs', 'privacy', 'leftovers']
   test_programs += [
     {'name': 'formats-' + name, 'suite': 'core', 'sources': files(name + '.c', 'histories.c')},
   ]

@@ -250,7 +250,7 @@ static void test_without_mpi(void) {
     g_assert_cmpint(info.status, ==, 0);
     assert_contains(info.out, "no MPI communication");
     g_assert_cmpuint(history->n_procs, ==, N_RANKS);
-    assert_exports("run", "-o", "empty.csv");
+    assert_exports("run", "--with-command", "-o", "empty.csv");
     g_autoptr(ClewHistory) table = open_history("empty.csv");
     assert_same_history(history, table);
 }
@@ -354,7 +354,7 @@ static ClewHistory *write_ring(gboolean completes) {
 static void assert_survives_exports(const ClewHistory *history) {
     static const char *const outputs[] = {"ring.csv", "ring.otf2", "ring.clewz"};
     for (gsize i = 0; i < G_N_ELEMENTS(outputs); i++) {
-        assert_exports("run", "-o", outputs[i]);
+        assert_exports("run", "--with-command", "-o", outputs[i]);
         g_autoptr(ClewHistory) again = open_history(outputs[i]);
         assert_same_history(history, again);
     }

@@ -2,6 +2,7 @@
 #include "formats/formats.h"
 #include "formats/pack-format.h"
 #include "histories.h"
+#include "tar.h"
 
 #include <glib/gstdio.h>
 #include <zstd.h>
@@ -66,19 +67,18 @@ static void test_packed_session_is_confined(void) {
 
 typedef struct {
     const char *name;
-    char type;
+    guint type;
     guint version;
     guint64 file_size;   /* as its header says */
     guint64 stated_size; /* 0 for the true one */
     const char *refusal;
+    const char *link;
 } BadPack;
 
 static void write_bad_pack(const BadPack *bad) {
     enum { N_BLOCKS = 8 };
-    ClewTarHeader blocks[N_BLOCKS] = {{.type = bad->type}};
-    g_strlcpy(blocks[0].name, bad->name, sizeof blocks[0].name);
-    g_snprintf(blocks[0].size, sizeof blocks[0].size, "%" G_GINT64_MODIFIER "o", bad->file_size);
-    g_strlcpy(blocks[1].name, "pid,type\n0,X\n", sizeof blocks[1].name);
+    char blocks[N_BLOCKS][CLEW_TAR_BLOCK] = {"", "pid,type\n0,X\n"};
+    test_tar_header(blocks[0], bad->name, bad->type, bad->link, (gint64)bad->file_size);
     struct {
         ClewPackLabel label;
         char frame[ZSTD_COMPRESSBOUND(sizeof blocks)];
@@ -92,16 +92,18 @@ static void write_bad_pack(const BadPack *bad) {
 static void test_bad_packs(void) {
     g_autofree char *absolute = g_build_filename(g_get_tmp_dir(), "escaped", NULL);
     const BadPack packs[] = {
-        {"../escaped", '0', 1, 13, 0, "outside its own folder"},
-        {"a/../../escaped", '0', 1, 13, 0, "outside its own folder"},
-        {absolute, '0', 1, 13, 0, "outside its own folder"},
-        {"link", '2', 1, 0, 0, "other than a regular file"},
-        {"trace", '0', 1, 1 << 30, 0, "more than the size it states"},
-        {"trace", '0', 1, 13, 2048, "more than the size it states"},
-        {"trace", '0', 1, 13, 8192, "cut off"},
-        {"trace", '0', 1, 13, CLEW_PACK_MAX_BYTES + 1, "more than the limit of 64 GiB"},
-        {"trace", '0', 2, 13, 0, "version 2 of the format"},
-        {"trace", '0', 1, 13, 0, "bad.clewz:2: type is 'X'"},
+        {"../escaped", AE_IFREG, 1, 13, 0, "outside its own folder"},
+        {"a/../../escaped", AE_IFREG, 1, 13, 0, "outside its own folder"},
+        {absolute, AE_IFREG, 1, 13, 0, "outside its own folder"},
+        {"link", AE_IFLNK, 1, 0, 0, "other than a regular file", "../escaped"},
+        {"link", AE_IFREG, 1, 0, 0, "other than a regular file", "../escaped"},
+        {"pipe", AE_IFIFO, 1, 0, 0, "other than a regular file"},
+        {"trace", AE_IFREG, 1, 1 << 30, 0, "more than the size it states"},
+        {"trace", AE_IFREG, 1, 13, 2048, "more than the size it states"},
+        {"trace", AE_IFREG, 1, 13, 8192, "cut off"},
+        {"trace", AE_IFREG, 1, 13, CLEW_PACK_MAX_BYTES + 1, "more than the limit of 64 GiB"},
+        {"trace", AE_IFREG, 2, 13, 0, "version 2 of the format"},
+        {"trace", AE_IFREG, 1, 13, 0, "bad.clewz:2: type is 'X'"},
     };
     for (gsize i = 0; i < G_N_ELEMENTS(packs); i++) {
         write_bad_pack(&packs[i]);

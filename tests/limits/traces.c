@@ -5,6 +5,7 @@
 #include "base/limits.h"
 #include "formats/pack-format.h"
 #include "history/builder.h"
+#include "tar.h"
 
 #include <zstd.h>
 
@@ -99,11 +100,11 @@ static void test_profile_ranks(void) {
 static void write_pack(guint64 stated_size, guint n_frames, guint n_files) {
     ClewPackLabel label = {CLEW_PACK_MAGIC, GUINT16_TO_LE(CLEW_PACK_VERSION),
                            GUINT64_TO_LE(stated_size)};
-    g_autofree ClewTarHeader *headers = g_new(ClewTarHeader, n_files);
-    for (guint i = 0; i < n_files; i++)
-        headers[i] = (ClewTarHeader){"file", .type = '0'};
+    g_autofree char *headers = g_malloc_n(n_files, CLEW_TAR_BLOCK);
+    for (gsize i = 0; i < n_files; i++)
+        test_tar_header(headers + i * CLEW_TAR_BLOCK, "file", AE_IFREG, NULL, 0);
     char frame[1 << 12];
-    gsize size = ZSTD_compress(frame, sizeof frame, headers, n_files * sizeof *headers, 1);
+    gsize size = ZSTD_compress(frame, sizeof frame, headers, (gsize)n_files * CLEW_TAR_BLOCK, 1);
     g_assert_false(ZSTD_isError(size));
     g_autoptr(GString) pack = g_string_new_len((const char *)&label, sizeof label);
     for (guint i = 0; i < n_frames; i++)

@@ -128,7 +128,7 @@ static void test_folder_and_input(void) {
     g_autofree char *clew = test_build_path("app/clew");
     g_auto(TestResult) recorded = run_shell(
         "cd 'over there' && '%s' record --timeout 120 -o ../far.clew -- %s 'a\033[2Kb' && "
-        "'%s' export ../far.clew -o ../far.clewz",
+        "'%s' export ../far.clew --with-command -o ../far.clewz",
         clew, launch, clew);
     g_assert_cmpint(recorded.status, ==, 0);
     g_auto(TestResult) packed = test_spawn_clew(

@@ -164,6 +164,25 @@ static void test_exports(void) {
     driver_close(window);
 }
 
+static void test_exports_hide_the_command(void) {
+    test_write_file("private.csv", "pid,type,clew:facts\n0,U,command /home/app --password=x\n");
+    ClewWindow *window = driver_open("private.csv", NULL);
+    for (int keeps = 0; keeps < 2; keeps++) {
+        g_autofree char *table = g_strdup_printf("shown-%d.csv", keeps);
+        g_autofree char *pack = g_strdup_printf("shown-%d.clewz", keeps);
+        g_autofree char *events = export_as(window, "Events as CSV…", table);
+        assert_contains(events, keeps ? "command /home/app --password=x\n" : "command app\n");
+        g_free(export_as(window, "Packed Bundle…", pack));
+        g_auto(TestResult) info = test_clew("info", pack);
+        g_assert_cmpint(strstr(info.out, "--password") != NULL, ==, keeps);
+        driver_click(driver_find(window, "menu_button"));
+        driver_choose("Export");
+        driver_choose("With Command, Hosts and Paths");
+        driver_press("Escape");
+    }
+    driver_close(window);
+}
+
 static void test_work_saved_by_a_release(void) {
     g_autofree char *pack = test_source_path("tests/releases/0.1.0/raced.clewz");
     ClewWindow *window = driver_open(pack, NULL);
@@ -194,6 +213,7 @@ int main(int argc, char **argv) {
     g_test_add_func("/window/files/drag-and-drop", test_drag_and_drop);
     g_test_add_func("/window/files/pack-and-reopen", test_pack_and_reopen);
     g_test_add_func("/window/files/exports", test_exports);
+    g_test_add_func("/window/files/privacy", test_exports_hide_the_command);
     g_test_add_func("/window/files/release", test_work_saved_by_a_release);
     g_test_add_func("/window/files/omissions", test_export_names_what_it_omits);
     return driver_run();

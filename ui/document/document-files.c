@@ -1,4 +1,5 @@
 /* Opening, saving and closing a document. */
+#include "base/files.h"
 #include "document/document-private.h"
 #include "formats/formats.h"
 #include "plot/draw.h"
@@ -14,6 +15,7 @@ typedef struct {
     ClewFigure *figure;
     ClewTable *table;
     ClewExportFunc *write;
+    ClewPrivacy privacy;
     ClewHistory *history;
     ClewSession *session;
     ClewSnapshot *snapshot;
@@ -27,6 +29,7 @@ static FileJob *new_job(ClewDocument *self, const char *path) {
     FileJob *job = g_new0(FileJob, 1);
     job->document = g_object_ref(self);
     job->path = g_canonicalize_filename(path, NULL);
+    job->privacy = self->privacy;
     return job;
 }
 
@@ -158,12 +161,16 @@ const char *clew_document_get_save_path(ClewDocument *self) {
     return clew_saved_can_write(self->path) ? self->path : self->save_path;
 }
 
+void clew_document_set_privacy(ClewDocument *self, ClewPrivacy privacy) {
+    self->privacy = privacy;
+}
+
 static void gather_work(gpointer data) {
     FileJob *job = data;
     ClewDocument *self = job->document;
     json_object *view = json_object_new_object();
-    job->saved =
-        (ClewSaved){g_strdup(clew_document_get_snapshot(self)->transcript->script->str), view};
+    job->saved = (ClewSaved){g_strdup(clew_document_get_snapshot(self)->transcript->script->str),
+                             view, job->privacy};
     clew_member_set_text(view, "match", clew_quark_text(self->match));
     clew_member_set_int(view, "node", self->selection.node);
     clew_member_set_text(view, "attribute", clew_quark_text(self->selection.attribute));
@@ -234,12 +241,14 @@ void clew_document_export_figure(ClewDocument *self, const ClewFigure *figure, c
 
 static void write_export(gpointer data, const ClewProgress *progress) {
     FileJob *job = data;
-    if (g_str_equal(job->path, job->document->path))
+    if (clew_is_same_file(job->path, job->document->path))
         clew_fail(&job->error, CLEW_ERROR_INPUT, "the export would replace the trace");
     else if (job->write)
-        job->write(job->history, job->path, progress, &job->error);
+        clew_export_history(job->write, job->history, job->privacy, job->path, progress,
+                            &job->error);
     else if (job->table)
-        clew_export_sheet(job->table->sheet, job->table->tree, job->path, progress, &job->error);
+        clew_export_sheet(job->table->sheet, job->table->tree, job->privacy, job->path, progress,
+                          &job->error);
     else
         clew_fail(&job->error, CLEW_ERROR_INPUT, "there is no sheet until there is a match");
 }

@@ -11,6 +11,7 @@ struct _ClewDocument {
     ClewWorker *worker;
     char *path;
     char *save_path; /* the file that the work was last saved as, or NULL */
+    ClewPrivacy privacy;
     ClewSession *session;
     GPtrArray *snapshots; /* those after the current one can be redone */
     guint current;

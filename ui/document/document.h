@@ -101,6 +101,9 @@ gboolean clew_document_is_modified(ClewDocument *self);
 /* Where Save goes without asking, or NULL. */
 const char *clew_document_get_save_path(ClewDocument *self);
 
+/* For the packs and exports from now on. */
+void clew_document_set_privacy(ClewDocument *self, ClewPrivacy privacy);
+
 /* As clew_saved_write_as() does. */
 void clew_document_save(ClewDocument *self, const char *path, ClewRanFunc saved, gpointer data);
 

@@ -1,0 +1,13 @@
+/* Hands a writer the history that it may show. */
+#include "export/export.h"
+
+#include "export/redact-history.h"
+
+gboolean clew_export_history(ClewExportFunc *write, const ClewHistory *history, ClewPrivacy privacy,
+                             const char *path, const ClewProgress *progress, GError **error) {
+    if (privacy == CLEW_WITH_COMMAND)
+        return write(history, path, progress, error);
+    g_autoptr(ClewRedactor) redactor = clew_redactor_new(history);
+    g_auto(ClewRedactedHistory) redacted = clew_redact_history(redactor, history);
+    return write(&redacted.history, path, progress, error);
+}
