@@ -54,7 +54,8 @@ static void leave_session(gpointer unused G_GNUC_UNUSED) {
  * a session of its own, which signals for the whole job miss. */
 static void start_cleaner(const char *stem) {
     const char *const command[] = {
-        "/bin/sh", "-c", "read -r _; command -p rm -rf \"$1\"??????", "clew-cleaner", stem, NULL};
+        "/bin/sh",      "-c", "read -r _; command -p rm -rf --one-file-system \"$1\"??????",
+        "clew-cleaner", stem, NULL};
     int ends[2];
     if (!g_unix_open_pipe(ends, FD_CLOEXEC, NULL))
         return;

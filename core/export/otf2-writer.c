@@ -75,6 +75,11 @@ static gboolean holds_only_locations(const char *folder) {
     return dir && !g_file_test(folder, G_FILE_TEST_IS_SYMLINK);
 }
 
+/* A chunk starts with its type and its byte order. */
+static gboolean starts_with_chunk(const char *path) {
+    return clew_file_has_magic(path, 0, "\3\x42", 2) || clew_file_has_magic(path, 0, "\3\x23", 2);
+}
+
 static gboolean is_own_anchor(const char *path) {
     if (!is_plain_file(path) || !clew_otf2_recognise(path) || clew_otf2_anchor_is_damaged(path))
         return FALSE;
@@ -109,7 +114,7 @@ static gboolean check_place(const ClewHistory *history, const char *path, const 
     if (exists(stem) && !(exists(path) && holds_only_locations(stem)))
         return refuse_name(path, stem, error);
     if (exists(definitions) &&
-        !(exists(path) && is_plain_file(definitions) && !clew_otf2_file_is_cut(definitions)))
+        !(exists(path) && is_plain_file(definitions) && starts_with_chunk(definitions)))
         return refuse_name(path, definitions, error);
     if (exists(path) && !is_plain_file(path))
         return refuse_name(path, path, error);

@@ -139,9 +139,13 @@ static gboolean fill_pack(Contents *contents, ClewPrivacy privacy, GError **erro
 }
 
 /* Errors name the user's files, since the hidden ones are gone by the time they are read. */
-static void unhide(GString *message, const char *hidden, const char *name) {
-    if (hidden)
-        g_string_replace(message, hidden, name, 0);
+static void unhide(GError *error, const char *hidden, const char *name) {
+    if (!error || !hidden)
+        return;
+    GString *message = g_string_new(error->message);
+    g_string_replace(message, hidden, name, 0);
+    g_free(error->message);
+    error->message = g_string_free(message, FALSE);
 }
 
 static GBytes *choose_work(const char *trace, const char *name, GBytes *given) {
@@ -153,12 +157,9 @@ gboolean clew_export_pack(const char *trace, GBytes *session, GBytes *view, Clew
     g_auto(Contents) contents = {trace, path, progress,
                                  .session = choose_work(trace, CLEW_ATTACHED_SESSION, session),
                                  .view = choose_work(trace, CLEW_ATTACHED_VIEW, view)};
-    g_autoptr(GError) failure = NULL;
-    if (fill_pack(&contents, privacy, &failure))
+    if (fill_pack(&contents, privacy, error))
         return TRUE;
-    g_autoptr(GString) message = g_string_new(failure->message);
-    unhide(message, contents.unpacked, trace);
-    unhide(message, contents.drafts, path);
-    g_set_error_literal(error, failure->domain, failure->code, message->str);
+    unhide(error ? *error : NULL, contents.unpacked, trace);
+    unhide(error ? *error : NULL, contents.drafts, path);
     return FALSE;
 }
