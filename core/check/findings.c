@@ -87,12 +87,9 @@ json_object *clew_findings_json(const GPtrArray *findings) {
 }
 
 /* Each sentence has a line of its own, so that it can be searched for. */
-char *clew_finding_text(const ClewFinding *finding, gboolean in_colour) {
-    static const char *const colours[] = {"\033[1;31m", "\033[1;35m", "\033[1;36m"};
-    ClewSeverity severity = clew_finding_severity(finding);
+char *clew_finding_text(const ClewFinding *finding) {
     g_autoptr(GString) sentences = g_string_new(finding->message);
     g_string_replace(sentences, ". ", ".\n  ", 0);
-    return g_strdup_printf("%s%s:%s %s\n  %s\n", in_colour ? colours[severity] : "",
-                           clew_severity_name(severity), in_colour ? "\033[0m" : "",
+    return g_strdup_printf("%s: %s\n  %s\n", clew_severity_name(clew_finding_severity(finding)),
                            clew_finding_name(finding), sentences->str);
 }

@@ -51,4 +51,4 @@ guint clew_findings_count(const GPtrArray *findings, ClewSeverity severity);
 json_object *clew_findings_json(const GPtrArray *findings);
 
 /* A heading, and the message indented under it. */
-char *clew_finding_text(const ClewFinding *finding, gboolean in_colour);
+char *clew_finding_text(const ClewFinding *finding);

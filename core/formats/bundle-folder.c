@@ -73,7 +73,7 @@ gboolean clew_bundle_gather(const char *path, guint *n_moved, guint *n_left, GEr
     return manifest != NULL;
 }
 
-static void resolve_sites(ClewSites *sites, ClewRecords *records) {
+void clew_bundle_resolve_sites(ClewSites *sites, ClewRecords *records) {
     ClewBytes body;
     clew_sites_begin_stream(sites);
     for (ClewRecord type; (type = clew_records_next(records, &body));) {
@@ -112,7 +112,7 @@ static gboolean seal_stream(json_object *manifest, ClewSites *sites, const char 
     g_auto(ClewRecords) trimmed = {0};
     if (!clew_manifest_open_stream(manifest, bundle, rank, &records, NULL))
         return FALSE;
-    resolve_sites(sites, &records);
+    clew_bundle_resolve_sites(sites, &records);
     if (clew_records_may_grow(&records) || g_file_test(stream, G_FILE_TEST_IS_SYMLINK))
         return FALSE;
     gboolean is_final = records.presence == CLEW_PRESENCE_GONE ||

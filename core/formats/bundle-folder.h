@@ -2,6 +2,7 @@
 #pragma once
 
 #include "formats/invocation.h"
+#include "formats/sites.h"
 
 typedef struct {
     int status;           /* the command's; negative if unknown */
@@ -20,6 +21,9 @@ gboolean clew_bundle_is_live(const char *path);
 
 /* Moves into the bundle the streams that lie on this node's own disk and have ended. */
 gboolean clew_bundle_gather(const char *path, guint *n_moved, guint *n_left, GError **error);
+
+/* Looks up every place that the rest of a stream names. */
+void clew_bundle_resolve_sites(ClewSites *sites, ClewRecords *records);
 
 /* Trims the streams and stores their checksums, and their call sites as resolved now, so that
  * those survive a rebuild of the program. */
