@@ -84,7 +84,7 @@ endif
 
 # As in the checkout, so that the links between the pages hold.
 docdir = get_option('datadir') / 'doc/clew'
-install_data('README.md', 'LICENSE', install_dir: docdir)
+install_data('README.md', 'CHANGELOG.md', 'LICENSE', install_dir: docdir)
 install_subdir('docs', install_dir: docdir)
 install_symlink('data', install_dir: docdir, pointing_to: '../../clew')
 

@@ -1,6 +1,7 @@
 #include "view/saved.h"
 
 #include "base/draft.h"
+#include "base/encoding.h"
 #include "base/error.h"
 #include "formats/formats.h"
 
@@ -23,12 +24,12 @@ static char *read_attachment(const char *trace, const char *name) {
     g_autoptr(GBytes) bytes = clew_trace_read_attachment(trace, name);
     if (!bytes || g_bytes_get_size(bytes) == 0)
         return NULL;
-    return g_utf8_make_valid(g_bytes_get_data(bytes, NULL), (gssize)g_bytes_get_size(bytes));
+    return g_strndup(g_bytes_get_data(bytes, NULL), g_bytes_get_size(bytes));
 }
 
 static json_object *read_view(const char *trace, const char *name) {
     g_autofree char *text = read_attachment(trace, name);
-    json_object *view = text ? json_tokener_parse(text) : NULL;
+    json_object *view = text && g_utf8_validate(text, -1, NULL) ? json_tokener_parse(text) : NULL;
     if (clew_member_int(view, "version", VIEW_VERSION, VIEW_VERSION, 0) == 0)
         json_object_put(g_steal_pointer(&view));
     return view;
@@ -45,6 +46,11 @@ static json_object *read_next_view(const char *trace, const char *script) {
     if (g_strcmp0(clew_member_text(view, "script_sha256"), digest) != 0)
         json_object_put(g_steal_pointer(&view));
     return view;
+}
+
+gboolean clew_saved_check(const ClewSaved *saved, const char *trace, GError **error) {
+    g_autofree char *path = g_build_filename(trace, SCRIPT_FILE, NULL);
+    return !saved->script || clew_check_utf8(path, 1, saved->script, strlen(saved->script), error);
 }
 
 ClewSaved clew_saved_read(const char *trace) {

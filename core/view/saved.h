@@ -16,6 +16,9 @@ void clew_saved_clear(ClewSaved *saved);
  * left out. */
 ClewSaved clew_saved_read(const char *trace);
 
+/* Refuses a script that an editor has saved in another encoding, which a save would garble. */
+gboolean clew_saved_check(const ClewSaved *saved, const char *trace, GError **error);
+
 /* Whether the trace is a bundle's folder, and one that can be written to. */
 gboolean clew_saved_can_write(const char *trace);
 

@@ -157,6 +157,8 @@ static void test_yield_with_files(gconstpointer mpi) {
     g_autoptr(ClewHistory) history =
         record((Run){mpi, 2, "--yield", "bystander waits-for-files"}, 0);
     assert_check_finds_no_error(history);
+    g_auto(TestResult) replay = test_clew("replay", BUNDLE, "--timeout", "120");
+    g_assert_cmpint(replay.status, ==, 0);
 }
 
 static GSubprocess *start(const char *script) {

@@ -31,8 +31,10 @@ static void await_recorded(Completion *call, MPI_Request *requests, int n, bool 
         clew_note_completed(requests[items_of(call)[i].index]);
     call->swap = clew_swap_in(requests, n);
     for (int i = 0, done = 0; i < call->n_done; i++) {
-        MPI_Request request = requests[clew_turn_item(call->turn, (uint32_t)i)->index];
-        CLEW_POLL_UNTIL(done, PMPI_Request_get_status(request, &done, MPI_STATUS_IGNORE));
+        const ClewItem *item = clew_turn_item(call->turn, (uint32_t)i);
+        if (!frees || item->treatment != CLEW_MUST_WAIT)
+            CLEW_POLL_UNTIL(
+                done, PMPI_Request_get_status(requests[item->index], &done, MPI_STATUS_IGNORE));
     }
 }
 
@@ -75,15 +77,13 @@ static int complete_some(const Completion *call, int *n_done, int *indexes, MPI_
 CLEW_WRAPPER MPI_Wait(MPI_Request *request, MPI_Status *status) {
     COMPLETION("MPI_Wait");
     begin_wait(&call, request, 1);
-    return call.n_done ? PMPI_Wait(request, status)
-                       : clew_yielding_wait(MPI_SUCCESS, request, status);
+    return clew_yielding_wait(MPI_SUCCESS, request, status);
 }
 
 CLEW_WRAPPER MPI_Waitall(int n, MPI_Request *requests, MPI_Status *statuses) {
     COMPLETION("MPI_Waitall");
     begin_wait(&call, requests, n);
-    return call.n_done ? PMPI_Waitall(n, requests, statuses)
-                       : clew_yielding_waitall(n, requests, statuses);
+    return clew_yielding_waitall(n, requests, statuses);
 }
 
 CLEW_WRAPPER MPI_Waitany(int n, MPI_Request *requests, int *index, MPI_Status *status) {
@@ -110,13 +110,16 @@ static int fail_test(int *done) {
 
 CLEW_WRAPPER MPI_Test(MPI_Request *request, int *done, MPI_Status *status) {
     COMPLETION("MPI_Test");
-    return misses(&call, request, 1, true) ? fail_test(done) : PMPI_Test(request, done, status);
+    if (misses(&call, request, 1, true))
+        return fail_test(done);
+    return CLEW_POLL_UNTIL(*done || !call.n_done, PMPI_Test(request, done, status));
 }
 
 CLEW_WRAPPER MPI_Testall(int n, MPI_Request *requests, int *done, MPI_Status *statuses) {
     COMPLETION("MPI_Testall");
-    return misses(&call, requests, n, true) ? fail_test(done)
-                                            : PMPI_Testall(n, requests, done, statuses);
+    if (misses(&call, requests, n, true))
+        return fail_test(done);
+    return CLEW_POLL_UNTIL(*done || !call.n_done, PMPI_Testall(n, requests, done, statuses));
 }
 
 CLEW_WRAPPER MPI_Request_get_status(MPI_Request request, int *done, MPI_Status *status) {

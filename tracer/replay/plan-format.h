@@ -70,6 +70,7 @@ typedef enum {
     CLEW_BUFFERED,  /* a send whose receiver halts first */
     CLEW_DETOURED,  /* a collective that crosses the cut; the item's tag tells it from others */
     CLEW_MUST_LIVE, /* a completion of some request that is not null */
+    CLEW_MUST_WAIT, /* the same of one that may advance only in a wait or test, as a file's does */
     CLEW_MUST_BE,   /* a completion of the very request that the item names */
 } ClewTreatment;
 

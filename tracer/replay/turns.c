@@ -127,7 +127,8 @@ static bool has_comm(const ClewPlanStep *step, const ClewAttempt *attempt) {
 static bool has_requests(const ClewPlanStep *step, const ClewAttempt *attempt) {
     for (uint32_t i = 0; attempt->requests && i < step->n_items; i++) {
         const ClewItem *item = &clew_rank.items[step->first_item + i];
-        if (item->treatment == CLEW_MUST_LIVE && attempt->requests[item->index] == MPI_REQUEST_NULL)
+        if ((item->treatment == CLEW_MUST_LIVE || item->treatment == CLEW_MUST_WAIT) &&
+            attempt->requests[item->index] == MPI_REQUEST_NULL)
             return false;
         if (item->treatment == CLEW_MUST_BE &&
             attempt->requests[item->index] != clew_rank.requests[item->request])

@@ -56,8 +56,9 @@ static void read_files(gpointer data, const ClewProgress *progress) {
         job->script = clew_source_load(job->script_path, &job->error);
     if (!job->error)
         job->history = clew_history_open(job->path, progress, &job->error);
-    if (job->history) {
+    if (job->history)
         job->saved = clew_saved_read(job->path);
+    if (job->history && clew_saved_check(&job->saved, job->path, &job->error)) {
         job->recovered = clew_unsaved_read(job->path);
         job->session = clew_session_new(job->history);
         g_autoptr(ClewState) state = clew_session_dup_state(job->session);
