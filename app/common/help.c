@@ -63,7 +63,8 @@ void clew_print_help(const ClewCommand *command, const GOptionEntry *options) {
         clew_print_subcommands(stdout, command);
     puts("Options:");
     for (; options->long_name; options++)
-        print_option(options);
+        if (!(options->flags & G_OPTION_FLAG_HIDDEN))
+            print_option(options);
     puts("\nExample:");
     g_auto(GStrv) lines = g_strsplit(command->example, "\n", -1);
     for (char **line = lines; *line; line++)
