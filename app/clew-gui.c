@@ -1,7 +1,7 @@
 /* The window, which `clew open` or the desktop starts. */
 #include "application.h"
 #include "common/command.h"
-#include "formats/bundle.h"
+#include "formats/bundle/bundle.h"
 
 #include <locale.h>
 

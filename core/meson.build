@@ -1,13 +1,16 @@
 # Each stage uses only those before it.
-core_sources = system_sources
+core_sources = system_sources + files('../tracer/format/functions.c')
 subdir('base')
 subdir('history')
+subdir('symbols')
 subdir('formats')
 subdir('topology')
+subdir('diagnostics')
 subdir('check')
+subdir('profile')
 subdir('lang')
 subdir('tree')
-subdir('structure')
+subdir('instrumentation')
 subdir('sheet')
 subdir('match')
 subdir('plot')
@@ -30,7 +33,7 @@ core_dependencies = [
   cc.find_library('m'),
 ]
 
-# The tracer's folder is here for its *-format.h headers alone.
+# The tracer's folder is here for its format/ and the replay's plan-format.h alone.
 core_includes = [include_directories('.', '../tracer'), system_includes]
 
 # Clew's own programs and tests link the inside statically.

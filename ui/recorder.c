@@ -1,7 +1,7 @@
 #include "recorder.h"
 
+#include "base/io/paths.h"
 #include "base/layout.h"
-#include "base/paths.h"
 #include "base/quoting.h"
 #include "document/child.h"
 #include "widgets/log-view.h"

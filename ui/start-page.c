@@ -1,6 +1,6 @@
 #include "start-page.h"
 
-#include "base/paths.h"
+#include "base/io/paths.h"
 #include "widgets/toolkit.h"
 
 enum { MOST_RECENT = 4 };

@@ -9,7 +9,7 @@ static void print_tally(const GPtrArray *findings) {
     g_autoptr(GString) tally = g_string_new(NULL);
     for (ClewSeverity severity = CLEW_SEVERITY_ERROR; severity <= CLEW_SEVERITY_NOTE; severity++)
         clew_append_count(g_string_append(tally, tally->len ? ", " : ""),
-                          clew_findings_count(findings, severity), clew_severity_name(severity));
+                          clew_diagnostics_count(findings, severity), clew_severity_name(severity));
     printf("%s%s.\n", findings->len ? "\n" : "", tally->str);
 }
 
@@ -24,12 +24,13 @@ static int run(int argc, char **argv) {
     if (!findings)
         return clew_print_error(error);
     if (as_json) {
-        clew_print_json_result(clew_findings_json(findings));
+        clew_print_json_result(clew_diagnostics_json(findings));
     } else {
         clew_print_findings(stdout, findings);
         print_tally(findings);
     }
-    return clew_findings_count(findings, CLEW_SEVERITY_ERROR) ? CLEW_EXIT_FAILED : CLEW_EXIT_FINE;
+    return clew_diagnostics_count(findings, CLEW_SEVERITY_ERROR) ? CLEW_EXIT_FAILED
+                                                                 : CLEW_EXIT_FINE;
 }
 
 const ClewCommand clew_check_command = {

@@ -1,5 +1,5 @@
 /* clew config */
-#include "structure/config.h"
+#include "instrumentation/config.h"
 #include "base/error.h"
 #include "base/layout.h"
 #include "commands/commands.h"

@@ -1,12 +1,12 @@
 /* clew export */
 #include "export/export.h"
 #include "base/error.h"
-#include "base/files.h"
+#include "base/io/files.h"
 #include "commands/commands.h"
 #include "common/interruption.h"
 #include "common/progress-line.h"
 #include "formats/formats.h"
-#include "formats/profile.h"
+#include "formats/frames/profile.h"
 #include "session/session.h"
 
 #include <signal.h>

@@ -2,8 +2,8 @@
 #include "base/error.h"
 #include "base/text.h"
 #include "commands/commands.h"
-#include "formats/bundle-folder.h"
-#include "formats/bundle.h"
+#include "formats/bundle/bundle.h"
+#include "formats/bundle/folder.h"
 
 #include <stdio.h>
 

@@ -1,6 +1,6 @@
 /* clew open. The window is another program, so that `clew` itself needs no GTK. */
 #include "base/error.h"
-#include "base/paths.h"
+#include "base/io/paths.h"
 #include "commands/commands.h"
 #include "formats/formats.h"
 #include "lang/source.h"

@@ -1,6 +1,6 @@
 /* clew replay */
 #include "base/error.h"
-#include "base/files.h"
+#include "base/io/files.h"
 #include "base/quoting.h"
 #include "commands/commands.h"
 #include "common/input.h"

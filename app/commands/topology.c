@@ -1,8 +1,8 @@
 /* clew topology measure, and clew topology layout */
-#include "base/draft.h"
 #include "base/error.h"
+#include "base/io/draft.h"
+#include "base/io/paths.h"
 #include "base/layout.h"
-#include "base/paths.h"
 #include "commands/commands.h"
 #include "plot/machine-map.h"
 #include "running/launch.h"

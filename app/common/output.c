@@ -53,8 +53,8 @@ void clew_print_findings(FILE *out, const GPtrArray *findings) {
     static const char *const colours[] = {"\033[1;31m", "\033[1;35m", "\033[1;36m"};
     clew_progress_line_clear();
     for (guint i = 0; i < findings->len; i++) {
-        g_autofree char *text = clew_finding_text(findings->pdata[i]);
-        const char *colour = colours[clew_finding_severity(findings->pdata[i])];
+        g_autofree char *text = clew_diagnostic_text(findings->pdata[i]);
+        const char *colour = colours[clew_diagnostic_severity(findings->pdata[i])];
         clew_terminal_print_coloured(out, clew_wants_colour(out) ? colour : NULL, text,
                                      strcspn(text, " "));
     }

@@ -1,6 +1,6 @@
 #include "prompt/prompt.h"
 
-#include "base/encoding.h"
+#include "base/io/encoding.h"
 #include "common/interruption.h"
 #include "common/progress-line.h"
 #include "prompt/line-reader.h"

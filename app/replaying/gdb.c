@@ -1,6 +1,6 @@
 #include "replaying/gdb.h"
 
-#include "base/files.h"
+#include "base/io/files.h"
 #include "base/text.h"
 
 #include <gio/gio.h>
@@ -207,7 +207,7 @@ static GArray *choose_local(const ClewTeller *teller, const ClewReports *reports
     g_autoptr(GArray) remote = clew_ids_new();
     for (guint i = 0; i < ranks->len; i++) {
         const ClewRankReport *report = &reports->ranks[clew_ids_get(ranks, i)].report;
-        if (report->state > CLEW_RANK_RUNNING)
+        if (report->state > CLEW_REPLAY_RUNNING)
             clew_ids_add(g_str_equal(report->host, g_get_host_name()) ? local : remote,
                          clew_ids_get(ranks, i));
     }

@@ -1,6 +1,6 @@
 #include "replaying/janitor.h"
 
-#include "base/files.h"
+#include "base/io/files.h"
 
 #include <errno.h>
 #include <glib/gstdio.h>

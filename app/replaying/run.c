@@ -51,7 +51,7 @@ static void tell_whereabouts(const Run *run, const char *event, const char *lead
 static GArray *list_unhalted(const Run *run) {
     GArray *ranks = clew_ids_new();
     for (guint32 rank = 0; rank < count_ranks(run); rank++)
-        if (run->reports->ranks[rank].report.state != CLEW_RANK_HALTED)
+        if (run->reports->ranks[rank].report.state != CLEW_REPLAY_HALTED)
             clew_ids_add(ranks, rank);
     return ranks;
 }
@@ -85,7 +85,7 @@ static void stop_at(Run *run, Phase phase, GArray *of_interest) {
 
 static void note_arrivals(Run *run) {
     const ClewReplay *wish = run->wish;
-    g_autoptr(GArray) halted = clew_reports_list(run->reports, CLEW_RANK_HALTED);
+    g_autoptr(GArray) halted = clew_reports_list(run->reports, CLEW_REPLAY_HALTED);
     if (halted->len != run->n_halted)
         clew_tell_progress(run->teller, run->n_halted = halted->len, count_ranks(run));
     if (halted->len < count_ranks(run))
@@ -116,7 +116,7 @@ static void watch_ranks(Run *run) {
         return;
     }
     run->last_change = g_get_monotonic_time();
-    g_autoptr(GArray) departed = clew_reports_list(run->reports, CLEW_RANK_DEPARTED);
+    g_autoptr(GArray) departed = clew_reports_list(run->reports, CLEW_REPLAY_DEPARTED);
     if (departed->len > 0) {
         clew_tell_departed(run->teller, run->reports, departed);
         stop_at(run, DEPARTED, g_steal_pointer(&departed));
@@ -261,7 +261,7 @@ static gboolean tell_faults(const Run *run, const GArray *behind) {
     g_autoptr(GArray) faulty = clew_ids_new();
     for (guint i = 0; i < behind->len; i++) {
         const ClewRankReport *report = &run->reports->ranks[clew_ids_get(behind, i)].report;
-        if (report->signal || report->state == CLEW_RANK_DEPARTED)
+        if (report->signal || report->state == CLEW_REPLAY_DEPARTED)
             clew_ids_add(faulty, clew_ids_get(behind, i));
     }
     if (faulty->len > 0)
@@ -284,7 +284,7 @@ static gboolean tell_shortfall(const Run *run, const GArray *behind, int status)
 
 static const char *conclude(const Run *run, int *status) {
     clew_reports_update(run->reports);
-    g_autoptr(GArray) absent = clew_reports_list(run->reports, CLEW_RANK_ABSENT);
+    g_autoptr(GArray) absent = clew_reports_list(run->reports, CLEW_REPLAY_ABSENT);
     g_autoptr(GArray) behind =
         run->phase == ARRIVING ? list_unhalted(run) : clew_reports_list_behind(run->reports);
     if (run->was_ended || run->phase == DEPARTED) {

@@ -2,7 +2,7 @@
  * mirror that takes what the program writes. */
 #pragma once
 
-#include "base/files.h"
+#include "base/io/files.h"
 #include "replay/mirror.h"
 
 typedef struct {

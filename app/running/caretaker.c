@@ -1,8 +1,8 @@
 #include "running/caretaker.h"
 
-#include "base/files.h"
-#include "formats/bundle-manifest.h"
-#include "formats/symbols.h"
+#include "base/io/files.h"
+#include "formats/bundle/manifest.h"
+#include "symbols/symbols.h"
 
 #include <fcntl.h>
 #include <gio/gio.h>

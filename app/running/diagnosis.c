@@ -3,7 +3,7 @@
 #include "check/check.h"
 #include "common/command.h"
 #include "common/output.h"
-#include "formats/bundle.h"
+#include "formats/bundle/bundle.h"
 #include "running/launch.h"
 
 #include <signal.h>
@@ -33,7 +33,7 @@ void clew_diagnose_bundle(const char *bundle) {
 int clew_look_for_deadlock(const char *bundle) {
     g_autoptr(GPtrArray) findings = find_errors(bundle, NULL);
     for (guint i = 0; findings && i < findings->len; i++)
-        if (((const ClewFinding *)findings->pdata[i])->is_certain_hang)
+        if (((const ClewDiagnostic *)findings->pdata[i])->is_certain_hang)
             return DEADLOCK_STATUS;
     return CLEW_EXIT_FINE;
 }

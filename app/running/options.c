@@ -1,6 +1,6 @@
 #include "running/options.h"
 
-#include "formats/invocation.h"
+#include "formats/bundle/invocation.h"
 
 enum { LONGEST_TIMEOUT = G_MAXINT / 1000 };
 

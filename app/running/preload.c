@@ -1,9 +1,9 @@
 #include "running/preload.h"
 
 #include "base/error.h"
+#include "base/io/paths.h"
 #include "base/layout.h"
-#include "base/paths.h"
-#include "stream-format.h"
+#include "format/stream-format.h"
 
 char *clew_preload_find(ClewPreload which, const char *mpi, GError **error) {
     g_autofree char *name =

@@ -1,6 +1,6 @@
 #include "commands.h"
 
-#include "base/paths.h"
+#include "base/io/paths.h"
 #include "base/quoting.h"
 #include "common/shell.h"
 

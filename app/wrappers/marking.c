@@ -1,7 +1,7 @@
 #include "marking.h"
 
 #include "base/error.h"
-#include "base/files.h"
+#include "base/io/files.h"
 #include "commands.h"
 
 #include <elf.h>

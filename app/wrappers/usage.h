@@ -1,7 +1,7 @@
 /* What the wrappers are called, and what they say of themselves. */
 #pragma once
 
-#include "structure/config.h"
+#include "instrumentation/config.h"
 
 const char *clew_wrapper_name(ClewLanguage language);
 

@@ -3,9 +3,9 @@
 #pragma once
 
 #include "arguments.h"
+#include "instrumentation/config.h"
+#include "instrumentation/selection.h"
 #include "options.h"
-#include "structure/config.h"
-#include "structure/selection.h"
 
 /* Routines from files with these in their paths are the libraries', and are left out. */
 #define CLEW_SYSTEM_HEADERS "/usr/include/,/lib/gcc/,/lib/clang/,/include/c++/"

@@ -177,29 +177,36 @@ typedef struct {
     gboolean is_constant;
 } Survey;
 
-CLEW_VECTORISED static Survey survey(ClewCodes values) {
+/* Nil leaves only the top bit. */
+CLEW_VECTORISED static Survey survey_codes(const gint64 *codes, guint32 count, guint8 kind) {
     guint64 magnitudes = 0;
     guint64 changes = 0;
+#pragma omp simd reduction(| : magnitudes, changes)
+    for (guint32 i = 0; i < count; i++) {
+        guint64 code = (guint64)codes[i];
+        magnitudes |= codes[i] < 0 ? -code : code;
+        changes |= code ^ (guint64)codes[0];
+    }
+    gboolean is_nil = count == 0 || (changes == 0 && codes[0] == CLEW_NIL_CODE);
+    return (Survey){width_for((gint64)(magnitudes & G_MAXINT64)), is_nil ? CLEW_NIL : kind,
+                    changes == 0};
+}
+
+/* Nil goes round to the highest kind. */
+CLEW_VECTORISED static guint8 common_kind(ClewCodes values) {
     guint8 highest = CLEW_NIL;
     guint8 below_lowest = G_MAXUINT8;
-#pragma omp simd reduction(| : magnitudes, changes)
-    for (guint32 i = 0; i < values.count; i++) {
-        guint64 code = (guint64)values.codes[i];
-        magnitudes |= values.codes[i] < 0 ? -code : code;
-        changes |= code ^ (guint64)values.codes[0];
-    }
 #pragma omp simd reduction(max : highest) reduction(min : below_lowest)
     for (guint32 i = 0; i < values.count; i++) {
         highest = MAX(highest, values.kinds[i]);
         below_lowest = MIN(below_lowest, (guint8)(values.kinds[i] - 1));
     }
-    /* Nil leaves only the top bit, and goes round to the highest kind. */
-    return (Survey){width_for((gint64)(magnitudes & G_MAXINT64)),
-                    (guint8)(below_lowest + 1) == highest ? highest : BOXED, changes == 0};
+    return (guint8)(below_lowest + 1) == highest ? highest : BOXED;
 }
 
-void clew_column_append(ClewColumn *column, guint32 row, ClewCodes values) {
-    Survey found = survey(values);
+/* Without `kinds`, all values have the one kind. */
+static void append(ClewColumn *column, guint32 row, ClewCodes values, guint8 kind) {
+    Survey found = survey_codes(values.codes, values.count, kind);
     if (found.kind == CLEW_NIL)
         return;
     if (found.is_constant && found.kind != BOXED &&
@@ -214,7 +221,27 @@ void clew_column_append(ClewColumn *column, guint32 row, ClewCodes values) {
         column->kind = found.kind;
     else
         for (guint32 i = 0; i < values.count; i++)
-            store_kind(column, row + i, values.kinds[i]);
+            store_kind(column, row + i, values.kinds ? values.kinds[i] : kind);
+}
+
+void clew_column_append(ClewColumn *column, guint32 row, ClewCodes values) {
+    append(column, row, values, common_kind(values));
+}
+
+void clew_column_append_codes(ClewColumn *column, guint32 row, const gint64 *codes, guint32 count,
+                              ClewKind kind) {
+    append(column, row, (ClewCodes){codes, NULL, count}, kind);
+}
+
+CLEW_VECTORISED void clew_column_shift(ClewColumn *column, guint32 from, guint32 to,
+                                       gint64 amount) {
+    if (column->width < sizeof(gint64) && column->length > 0)
+        widen(column, sizeof(gint64));
+    gint64 *codes = column->codes;
+    guint32 end = MIN(to, column->length);
+#pragma omp simd
+    for (guint32 row = from; row < end; row++)
+        codes[row] += codes[row] == CLEW_NIL_CODE ? 0 : amount;
 }
 
 typedef struct {

@@ -37,6 +37,13 @@ typedef struct {
 /* Sets the rows from `row` on, which is at least the column's length. */
 void clew_column_append(ClewColumn *column, guint32 row, ClewCodes values);
 
+/* The same for codes of one kind, among which may be CLEW_NIL_CODE. */
+void clew_column_append_codes(ClewColumn *column, guint32 row, const gint64 *codes, guint32 count,
+                              ClewKind kind);
+
+/* Adds to the integers of rows `from` to `to - 1`. */
+void clew_column_shift(ClewColumn *column, guint32 from, guint32 to, gint64 amount);
+
 /* The codes of rows `from` to `from + count - 1`. */
 void clew_column_read(const ClewColumn *column, guint32 from, guint32 count, gint64 *codes);
 

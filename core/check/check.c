@@ -1,11 +1,11 @@
 #include "check/check.h"
 
-#include "check/inquiry.h"
+#include "check/context.h"
 
 /* A hang is explained by the mismatches that were found before it. */
 static const struct {
     const char *stage;
-    void (*run)(ClewInquiry *inquiry);
+    void (*run)(ClewCheckContext *context);
     gboolean is_advice;
 } checks[] = {
     {"Checking messages", clew_check_messages},
@@ -20,15 +20,15 @@ static const struct {
 
 static GPtrArray *run_checks(const ClewHistory *history, gboolean with_advice,
                              const ClewProgress *progress, GError **error) {
-    g_autoptr(ClewInquiry) inquiry = clew_inquiry_new(history);
+    g_autoptr(ClewCheckContext) context = clew_check_context_new(history);
     gsize n_checks = G_N_ELEMENTS(checks);
     for (gsize i = 0; i < n_checks; i++) {
         if (!clew_progress_step(progress, checks[i].stage, (double)i / (double)n_checks, error))
             return NULL;
         if (with_advice || !checks[i].is_advice)
-            checks[i].run(inquiry);
+            checks[i].run(context);
     }
-    return clew_drafts_finish(inquiry->drafts);
+    return clew_drafts_finish(context->drafts);
 }
 
 GPtrArray *clew_check(const ClewHistory *history, const ClewProgress *progress, GError **error) {

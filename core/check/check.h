@@ -2,10 +2,10 @@
 #pragma once
 
 #include "base/progress.h"
-#include "check/findings.h"
+#include "diagnostics/diagnostic.h"
 #include "history/history.h"
 
-/* Both return an array of ClewFinding, or NULL once cancelled. */
+/* Both return an array of ClewDiagnostic, or NULL once cancelled. */
 GPtrArray *clew_check(const ClewHistory *history, const ClewProgress *progress, GError **error);
 
 /* Only errors, and what the trace lacks. It is quicker. */

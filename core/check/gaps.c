@@ -1,26 +1,26 @@
 /* Says what the trace lacks, since the other checks keep quiet wherever that could mislead them. */
-#include "check/inquiry.h"
+#include "check/context.h"
 
 /* These keep the notes apart from each other, and from that on an unfinished run, which has 0. */
 enum { MARK_OF_GAPS = 1, MARK_OF_LOOSE_EVENTS };
 
-static void report_gaps(ClewInquiry *inquiry) {
-    const ClewHistory *history = inquiry->history;
+static void report_gaps(ClewCheckContext *context) {
+    const ClewHistory *history = context->history;
     ClewDraft *draft =
-        clew_drafts_open(inquiry->drafts, (ClewLikeness){CLEW_FINDING_INCOMPLETE, {MARK_OF_GAPS}});
+        clew_drafts_open(context->drafts, (ClewLikeness){CLEW_FINDING_INCOMPLETE, {MARK_OF_GAPS}});
     clew_draft_say(draft, "the trace has gaps, so a fault may have gone unseen");
     for (guint i = 0; i < history->gaps->len; i++) {
         const ClewGap *gap = &g_array_index(history->gaps, ClewGap, i);
         clew_draft_say(draft, "%s: %" G_GUINT64_FORMAT, clew_quark_text(gap->reason), gap->count);
     }
     for (guint32 pid = 0; pid < history->n_procs; pid++)
-        if (clew_stance_of(history, pid) == CLEW_STANCE_UNKNOWN)
+        if (clew_rank_state(history, pid) == CLEW_RANK_UNKNOWN)
             clew_draft_add_rank(draft, pid, CLEW_WITNESS);
 }
 
-static void report_loose_event(ClewInquiry *inquiry, ClewEvent event, gboolean is_uncertain) {
+static void report_loose_event(ClewCheckContext *context, ClewEvent event, gboolean is_uncertain) {
     ClewDraft *draft = clew_drafts_open(
-        inquiry->drafts,
+        context->drafts,
         (ClewLikeness){CLEW_FINDING_INCOMPLETE, {MARK_OF_LOOSE_EVENTS, (guint32)is_uncertain}});
     clew_draft_add_event(draft, event, CLEW_CULPRIT);
     if (clew_draft_is_new(draft))
@@ -28,20 +28,20 @@ static void report_loose_event(ClewInquiry *inquiry, ClewEvent event, gboolean i
                        is_uncertain ? "the trace cannot tell the partner of rank %u's %s, so that "
                                       "message is not checked"
                                     : "the trace has no send for what rank %u got in %s",
-                       clew_history_pid(inquiry->history, event),
-                       clew_words_call(&inquiry->words, event));
+                       clew_history_pid(context->history, event),
+                       clew_words_call(&context->words, event));
 }
 
-void clew_check_gaps(ClewInquiry *inquiry) {
-    const ClewHistory *history = inquiry->history;
+void clew_check_gaps(ClewCheckContext *context) {
+    const ClewHistory *history = context->history;
     if (history->gaps->len > 0) {
-        report_gaps(inquiry);
+        report_gaps(context);
         return;
     }
     for (ClewEvent event = 0; event < history->n_events; event++) {
         gboolean is_uncertain = (history->flags[event] & CLEW_FLAG_UNCERTAIN) != 0;
         if (is_uncertain ||
             (history->link[event] == CLEW_NONE && clew_history_type(history, event) == CLEW_READ))
-            report_loose_event(inquiry, event, is_uncertain);
+            report_loose_event(context, event, is_uncertain);
     }
 }

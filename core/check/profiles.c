@@ -1,13 +1,13 @@
 /* Validates a frame profile: its schema, its ranks and steps, its counts and its durations.
  * How long anything took is never a fault. */
-#include "check/inquiry.h"
-#include "formats/frames.h"
-#include "formats/profile.h"
+#include "check/context.h"
+#include "formats/frames/frames.h"
+#include "formats/frames/profile.h"
 
 enum { MOST_SENTENCES = 3 };
 
 typedef struct {
-    ClewInquiry *inquiry;
+    ClewCheckContext *context;
     const ClewStoredTree *tree;
     const ClewStoredAttribute *step;
     const ClewStoredAttribute *rank;
@@ -16,15 +16,15 @@ typedef struct {
 } Validation;
 
 /* Returns the draft if the case is among the first few, which are put into words. */
-static ClewDraft *add_case(const Validation *validation, ClewFindingKind kind, guint32 pid) {
-    ClewDraft *draft = clew_drafts_open(validation->inquiry->drafts, (ClewLikeness){kind});
+static ClewDraft *add_case(const Validation *validation, ClewDiagnosticKind kind, guint32 pid) {
+    ClewDraft *draft = clew_drafts_open(validation->context->drafts, (ClewLikeness){kind});
     if (pid != CLEW_NONE)
         clew_draft_add_rank(draft, pid, CLEW_CULPRIT);
     return draft->finding->count <= MOST_SENTENCES ? draft : NULL;
 }
 
 static void report_flaws(const Validation *validation) {
-    static const ClewFindingKind kinds[] = {
+    static const ClewDiagnosticKind kinds[] = {
         [CLEW_FLAW_SCHEMA] = CLEW_FINDING_PROFILE_SCHEMA,
         [CLEW_FLAW_RANKS] = CLEW_FINDING_PROFILE_RANKS,
         [CLEW_FLAW_STEPS] = CLEW_FINDING_PROFILE_STEPS,
@@ -48,7 +48,7 @@ static const ClewStoredAttribute *require_scalar(const Validation *validation, c
 
 static const char *describe_step(const Validation *validation, guint32 iteration) {
     ClewValue step = clew_stored_get(validation->tree, validation->step, iteration);
-    return clew_words_format(&validation->inquiry->words, "step %.15g",
+    return clew_words_format(&validation->context->words, "step %.15g",
                              step.kind == CLEW_NIL
                                  ? clew_stored_node(validation->tree, iteration)->row
                                  : clew_value_to_real(step));
@@ -112,7 +112,7 @@ static void check_attendance(const Validation *validation, guint32 iteration, co
 /* Returns the ranks that have frames. */
 static GArray *check_counts(const Validation *validation) {
     const ClewStoredTree *tree = validation->tree;
-    guint32 n_procs = validation->inquiry->history->n_procs;
+    guint32 n_procs = validation->context->history->n_procs;
     g_autofree guint32 *counts = g_new0(guint32, n_procs);
     guint32 fullest = 0;
     for (guint32 id = 0; id < tree->nodes->len; id++) {
@@ -155,11 +155,11 @@ static guint32 check_iteration(const Validation *validation, guint32 iteration,
 }
 
 /* A program is free to give its ranks different frames, so a bundle's are not held to this. */
-void clew_check_profile(ClewInquiry *inquiry) {
-    const ClewStoredTree *tree = clew_history_find_tree(inquiry->history, CLEW_PROFILE_TREE);
-    if (!tree || !g_str_equal(inquiry->history->format, CLEW_PROFILE_FORMAT))
+void clew_check_profile(ClewCheckContext *context) {
+    const ClewStoredTree *tree = clew_history_find_tree(context->history, CLEW_PROFILE_TREE);
+    if (!tree || !g_str_equal(context->history->format, CLEW_PROFILE_FORMAT))
         return;
-    Validation validation = {inquiry, tree,
+    Validation validation = {context, tree,
                              .rank = clew_stored_find(tree, clew_intern(CLEW_RANK_SCALAR)),
                              .times = {clew_stored_find(tree, clew_intern("inclusive")),
                                        clew_stored_find(tree, clew_intern("exclusive"))}};

@@ -1,13 +1,13 @@
 #include "export/columns.h"
 
 #include "base/text.h"
-#include "formats/table-header.h"
+#include "formats/table/header.h"
 
 static ClewValue id_of(const ClewHistory *history, ClewEvent row) {
     if (row >= history->n_events || clew_history_type(history, row) >= CLEW_PHASE)
         return clew_nil();
-    const ClewHub *hub = clew_history_hub(history, row);
-    return clew_int(hub ? history->members[hub->first] : MIN(row, history->link[row]));
+    const ClewInstance *instance = clew_history_instance(history, row);
+    return clew_int(instance ? history->members[instance->first] : MIN(row, history->link[row]));
 }
 
 static ClewValue neighbours_of(const ClewHistory *history, ClewEvent row) {

@@ -1,7 +1,7 @@
 #include "export/csv-cells.h"
 
 #include "export/literals.h"
-#include "formats/csv.h"
+#include "formats/table/csv.h"
 #include "tree/node.h"
 
 #include <string.h>

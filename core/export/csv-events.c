@@ -4,7 +4,7 @@
 #include "export/export.h"
 #include "export/output.h"
 #include "formats/facts.h"
-#include "formats/table-tally.h"
+#include "formats/table/tally.h"
 
 static gboolean has_flag(const ClewHistory *history, guint8 flag) {
     for (ClewEvent row = 0; row < history->n_rows; row++)

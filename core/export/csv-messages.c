@@ -3,7 +3,7 @@
 #include "export/csv-cells.h"
 #include "export/export.h"
 #include "export/output.h"
-#include "formats/table-header.h"
+#include "formats/table/header.h"
 
 static ClewValue field_of(const ClewHistory *history, ClewField field, ClewEvent row) {
     return row == CLEW_NONE ? clew_nil() : clew_history_get(history, field, row);

@@ -2,7 +2,7 @@
 #include "export/csv-cells.h"
 #include "export/export.h"
 #include "export/output.h"
-#include "export/redact-history.h"
+#include "export/redaction/history.h"
 #include "sheet/builtins.h"
 #include "tree/node.h"
 

@@ -1,7 +1,7 @@
 /* Hands a writer the history that it may show. */
 #include "export/export.h"
 
-#include "export/redact-history.h"
+#include "export/redaction/history.h"
 
 gboolean clew_export_history(ClewExportFunc *write, const ClewHistory *history, ClewPrivacy privacy,
                              const char *path, const ClewProgress *progress, GError **error) {

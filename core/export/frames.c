@@ -1,5 +1,5 @@
 /* The frames as a profile in OpenPFC's JSON, version 2. */
-#include "formats/frames.h"
+#include "formats/frames/frames.h"
 #include "base/error.h"
 #include "export/export.h"
 #include "export/literals.h"

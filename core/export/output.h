@@ -1,7 +1,7 @@
 /* A draft that is written through a buffer, with reports of progress. */
 #pragma once
 
-#include "base/draft.h"
+#include "base/io/draft.h"
 #include "base/progress.h"
 
 typedef struct {

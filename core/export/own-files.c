@@ -1,11 +1,11 @@
 #include "export/own-files.h"
 
 #include "base/error.h"
-#include "base/files.h"
-#include "formats/bundle-manifest.h"
-#include "formats/bundle.h"
-#include "formats/otf2.h"
-#include "formats/pack-format.h"
+#include "base/io/files.h"
+#include "formats/bundle/bundle.h"
+#include "formats/bundle/manifest.h"
+#include "formats/otf2/otf2.h"
+#include "formats/pack/pack-format.h"
 
 #include <glib/gstdio.h>
 #include <string.h>

@@ -1,16 +1,16 @@
 /* Chooses what goes into a pack, for each kind of trace. */
 #include "export/export.h"
 #include "export/own-files.h"
-#include "export/redact-bundle.h"
-#include "export/redact-history.h"
-#include "export/redact-json.h"
-#include "export/redact-session.h"
-#include "formats/bundle.h"
+#include "export/redaction/bundle.h"
+#include "export/redaction/history.h"
+#include "export/redaction/json.h"
+#include "export/redaction/session.h"
+#include "formats/bundle/bundle.h"
 #include "formats/formats.h"
-#include "formats/otf2.h"
-#include "formats/pack-format.h"
-#include "formats/pack.h"
-#include "formats/profile.h"
+#include "formats/frames/profile.h"
+#include "formats/otf2/otf2.h"
+#include "formats/pack/pack-format.h"
+#include "formats/pack/pack.h"
 
 typedef struct {
     const char *trace;

@@ -2,7 +2,7 @@
 
 #include "base/error.h"
 #include "export/output.h"
-#include "formats/pack-format.h"
+#include "formats/pack/pack-format.h"
 
 #include <archive.h>
 #include <archive_entry.h>

@@ -56,7 +56,7 @@ ClewQuark clew_time_axis_call_name(const ClewHistory *history, ClewEvent row) {
         g_autofree char *name = g_strdup_printf("MPI_%c%s", g_ascii_toupper(*op), op + 1);
         return clew_intern(name);
     }
-    if (type == CLEW_MULTICAST || (type == CLEW_READ && clew_history_hub(history, row)))
+    if (type == CLEW_MULTICAST || (type == CLEW_READ && clew_history_instance(history, row)))
         return clew_intern("MPI_Bcast");
     if (type <= CLEW_READ)
         return clew_intern(type == CLEW_WRITE ? "MPI_Send" : "MPI_Recv");

@@ -91,7 +91,7 @@ static void add_slice(Writer *writer, ClewEvent row, ClewQuark name, gint64 star
 static void add_flow_end(Writer *writer, const char *members, ClewEvent row, gint64 time,
                          ClewEvent read) {
     begin_event(writer, members, row, time);
-    g_string_append(writer->out, clew_history_hub(writer->history, read)
+    g_string_append(writer->out, clew_history_instance(writer->history, read)
                                      ? ",\"cat\":\"multicast\",\"name\":\"multicast\",\"id\":"
                                      : ",\"cat\":\"message\",\"name\":\"message\",\"id\":");
     clew_append_integer(writer->out, (gint64)read + 1);
@@ -101,8 +101,8 @@ static void add_flow_end(Writer *writer, const char *members, ClewEvent row, gin
 /* A viewer draws an arrow to the start of the slice that it ends in. A receive may start before
  * its send, so the arrow ends in a nanosecond's slice at the end of the receive. */
 static void add_arrival(Writer *writer, ClewEvent read, gint64 time) {
-    const ClewHub *hub = clew_history_hub(writer->history, read);
-    ClewEvent send = hub ? hub->root : writer->history->link[read];
+    const ClewInstance *instance = clew_history_instance(writer->history, read);
+    ClewEvent send = instance ? instance->root : writer->history->link[read];
     if (send != CLEW_NONE)
         time = MAX(time, writer->axis.start[send] + 1);
     add_slice(writer, read, clew_intern("received"), time, time + 1);

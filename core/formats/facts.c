@@ -75,9 +75,9 @@ static void add_process_facts(GPtrArray *lines, const ClewHistory *history, cons
 }
 
 static gboolean has_dropped_edges(const ClewHistory *history) {
-    for (guint32 i = 0; i < history->n_hubs; i++)
-        if (history->hubs[i].flow == CLEW_FLOW_NONE &&
-            history->hubs[i].end > history->hubs[i].first)
+    for (guint32 i = 0; i < history->n_instances; i++)
+        if (history->instances[i].flow == CLEW_FLOW_NONE &&
+            history->instances[i].end > history->instances[i].first)
             return TRUE;
     return FALSE;
 }
@@ -177,7 +177,7 @@ static gboolean read_ranks_fact(ClewFacts *facts, ClewBuilder *builder, const ch
             process->fate = fate_named(text);
     }
     if (g_str_equal(kind, "comm"))
-        clew_builder_add_comm(builder, text, g_steal_pointer(&ranks));
+        clew_builder_add_comm(builder, (ClewComm){text, g_steal_pointer(&ranks)});
     return TRUE;
 }
 

@@ -2,13 +2,13 @@
 
 #include "base/error.h"
 #include "base/limits.h"
-#include "formats/bundle.h"
-#include "formats/index-cache.h"
+#include "formats/bundle/bundle.h"
+#include "formats/cache/index-cache.h"
+#include "formats/frames/profile.h"
 #include "formats/json-walk.h"
-#include "formats/otf2.h"
-#include "formats/pack.h"
-#include "formats/profile.h"
-#include "formats/table.h"
+#include "formats/otf2/otf2.h"
+#include "formats/pack/pack.h"
+#include "formats/table/table.h"
 
 #include <glib/gstdio.h>
 

@@ -1,8 +1,8 @@
 #include "formats/json-walk.h"
 
-#include "base/encoding.h"
 #include "base/error.h"
-#include "base/files.h"
+#include "base/io/encoding.h"
+#include "base/io/files.h"
 
 void clew_json_walk_init(ClewJsonWalk *walk, const char *path, GBytes *text, int max_depth) {
     gsize size = g_bytes_get_size(text);

@@ -15,7 +15,7 @@ static void forget_ending(ClewProcess *process) {
 
 /* Lost messages may have been all that kept other sends from racing for a wildcard receive. */
 static gboolean is_in_doubt(const ClewHistory *history, const guint64 *ranks, guint32 row) {
-    if (clew_history_type(history, row) > CLEW_READ || history->flags[row] & CLEW_FLAG_IN_HUB)
+    if (clew_history_type(history, row) > CLEW_READ || history->flags[row] & CLEW_FLAG_IN_INSTANCE)
         return FALSE;
     if (history->link[row] != CLEW_NONE)
         return clew_history_code(history, CLEW_FIELD_WILDCARD, row) == 1;

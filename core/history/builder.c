@@ -37,11 +37,15 @@ ClewBuilder *clew_builder_new(const char *path, const char *format) {
     history->comms = g_array_new(FALSE, FALSE, sizeof(ClewComm));
     g_array_set_clear_func(history->comms, clear_comm);
     history->ledger = clew_ledger_new();
+    history->calls.stacks = g_array_new(FALSE, FALSE, sizeof(ClewStack));
 
     ClewBuilder *builder = g_new0(ClewBuilder, 1);
     builder->history = history;
     builder->processes = g_array_new(FALSE, TRUE, sizeof(ClewProcess));
     builder->neighbours = g_array_new(FALSE, FALSE, sizeof(ClewNeighbour));
+    builder->n_calls = g_array_new(FALSE, TRUE, sizeof(guint32));
+    builder->stacks =
+        g_hash_table_new_full(g_bytes_hash, g_bytes_equal, (GDestroyNotify)g_bytes_unref, NULL);
     return builder;
 }
 
@@ -49,6 +53,8 @@ void clew_builder_free(ClewBuilder *builder) {
     g_clear_pointer(&builder->history, clew_history_unref);
     g_array_unref(builder->processes);
     g_array_unref(builder->neighbours);
+    g_array_unref(builder->n_calls);
+    g_hash_table_unref(builder->stacks);
     g_free(builder);
 }
 
@@ -154,7 +160,7 @@ guint32 clew_builder_new_group(ClewBuilder *builder) {
 }
 
 void clew_builder_join(ClewBuilder *builder, guint32 row, guint32 group) {
-    builder->history->flags[row] |= CLEW_FLAG_IN_HUB;
+    builder->history->flags[row] |= CLEW_FLAG_IN_INSTANCE;
     builder->history->link[row] = group;
 }
 
@@ -163,8 +169,39 @@ void clew_builder_add_neighbour(ClewBuilder *builder, guint32 row, guint32 sourc
     g_array_append_val(builder->neighbours, neighbour);
 }
 
-void clew_builder_add_comm(ClewBuilder *builder, ClewQuark name, GArray *members) {
-    ClewComm comm = {name, members};
+guint32 clew_builder_stack(ClewBuilder *builder, ClewStack stack) {
+    g_autoptr(GBytes) key = g_bytes_new(&stack, sizeof stack);
+    guint32 number = GPOINTER_TO_UINT(g_hash_table_lookup(builder->stacks, key));
+    if (!number) {
+        number = g_array_append_val(builder->history->calls.stacks, stack)->len;
+        g_hash_table_insert(builder->stacks, g_bytes_ref(key), GUINT_TO_POINTER(number));
+    }
+    return number - 1;
+}
+
+ClewCall clew_builder_add_calls(ClewBuilder *builder, guint32 pid, guint32 count, GError **error) {
+    ClewCalls *calls = &builder->history->calls;
+    if (count >= CLEW_NONE - calls->count) {
+        clew_fail(error, CLEW_ERROR_LIMIT, "%s: more than the limit of %u calls",
+                  builder->history->path, CLEW_NONE - 1);
+        return CLEW_NONE;
+    }
+    clew_builder_process(builder, pid);
+    g_array_set_size(builder->n_calls, MAX(builder->n_calls->len, pid + 1));
+    g_array_index(builder->n_calls, guint32, pid) += count;
+    calls->count += count;
+    return calls->count - count;
+}
+
+static void place_calls(const ClewBuilder *builder) {
+    ClewHistory *history = builder->history;
+    ClewCall *first = history->calls.first = g_new0(ClewCall, history->n_procs + 1);
+    g_array_set_size(builder->n_calls, history->n_procs);
+    for (guint32 pid = 0; pid < history->n_procs; pid++)
+        first[pid + 1] = first[pid] + clew_ids_get(builder->n_calls, pid);
+}
+
+void clew_builder_add_comm(ClewBuilder *builder, ClewComm comm) {
     g_array_append_val(builder->history->comms, comm);
 }
 
@@ -238,18 +275,18 @@ static guint32 *place_rows(ClewHistory *history) {
 static void move_links(ClewHistory *history, const guint32 *places) {
     guint8 *flags = g_new(guint8, history->n_rows);
     guint32 *links = g_new(guint32, history->n_rows);
-    guint32 *hub_of_pending = g_new(guint32, history->n_rows - history->n_events);
-    history->ledger->hub_of_pending = hub_of_pending;
+    guint32 *instance_of_pending = g_new(guint32, history->n_rows - history->n_events);
+    history->ledger->instance_of_pending = instance_of_pending;
     for (guint32 row = 0; row < history->n_rows; row++) {
         guint32 place = places[row];
         guint32 link = history->link[row];
         flags[place] = history->flags[row];
         if (place >= history->n_events) {
-            hub_of_pending[place - history->n_events] =
-                flags[place] & CLEW_FLAG_IN_HUB ? link : CLEW_NONE;
-            flags[place] &= (guint8)~CLEW_FLAG_IN_HUB;
+            instance_of_pending[place - history->n_events] =
+                flags[place] & CLEW_FLAG_IN_INSTANCE ? link : CLEW_NONE;
+            flags[place] &= (guint8)~CLEW_FLAG_IN_INSTANCE;
             link = CLEW_NONE;
-        } else if (link != CLEW_NONE && !(flags[place] & CLEW_FLAG_IN_HUB)) {
+        } else if (link != CLEW_NONE && !(flags[place] & CLEW_FLAG_IN_INSTANCE)) {
             link = places[link] < history->n_events ? places[link] : CLEW_NONE;
         }
         links[place] = link;
@@ -279,7 +316,7 @@ static void sort_rows(ClewBuilder *builder) {
     for (guint field = 0; field < history->fields->len; field++)
         clew_column_reorder(clew_history_edit_column(history, field), sources, history->n_rows);
     for (ClewDetail detail = 0; detail < CLEW_N_DETAILS; detail++)
-        clew_column_reorder(&history->ledger->details[detail], sources, history->n_rows);
+        clew_column_reorder(&history->details[detail], sources, history->n_rows);
     g_array_sort_with_data(history->pending, compare_by_pid, history);
 }
 
@@ -288,11 +325,13 @@ ClewHistory *clew_builder_finish(ClewBuilder *builder, ClewCyclePolicy cycles,
     ClewHistory *history = builder->history;
     history->n_procs = builder->processes->len;
     history->processes = g_array_steal(builder->processes, NULL);
+    history->n_operations = history->n_rows;
+    place_calls(builder);
     if (!count_events(history))
         sort_rows(builder);
     if (!clew_progress_step(progress, "Ordering events", -1, error))
         return NULL;
-    clew_history_make_hubs(history, builder->n_groups, builder->neighbours);
+    clew_history_make_instances(history, builder->n_groups, builder->neighbours);
     if (!clew_history_assign_logical_times(history, cycles, error))
         return NULL;
     return g_steal_pointer(&builder->history);

@@ -15,6 +15,8 @@ typedef struct {
     guint32 n_groups;
     GArray *processes;  /* ClewProcess */
     GArray *neighbours; /* ClewNeighbour */
+    GArray *n_calls;    /* by process */
+    GHashTable *stacks; /* the index of each ClewStack, plus 1 */
 } ClewBuilder;
 
 /* What to do when the links make an event happen before itself. */
@@ -70,8 +72,15 @@ void clew_builder_join(ClewBuilder *builder, guint32 row, guint32 group);
 /* Says that a member of a neighbourhood collective receives from the member on `source`. */
 void clew_builder_add_neighbour(ClewBuilder *builder, guint32 row, guint32 source);
 
-/* Takes over `members`. */
-void clew_builder_add_comm(ClewBuilder *builder, ClewQuark name, GArray *members);
+/* The index of a stack, which is added if it is new. */
+guint32 clew_builder_stack(ClewBuilder *builder, ClewStack stack);
+
+/* Adds calls of a process, after those of all lower ones, and returns the first. Their columns are
+ * still to be set. Returns CLEW_NONE past the limit. */
+ClewCall clew_builder_add_calls(ClewBuilder *builder, guint32 pid, guint32 count, GError **error);
+
+/* Takes over its `members`. */
+void clew_builder_add_comm(ClewBuilder *builder, ClewComm comm);
 void clew_builder_add_gap(ClewBuilder *builder, const char *reason, guint64 count);
 
 /* The builder can only be freed afterwards. */

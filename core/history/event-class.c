@@ -27,7 +27,7 @@ gboolean clew_event_class_parse(const char *name, ClewEventClass *event_class) {
 gboolean clew_event_class_has_suffix_of(const ClewEventClass *event_class,
                                         const ClewHistory *history, ClewEvent row) {
     if (event_class->point_to_point)
-        return !(history->flags[row] & CLEW_FLAG_IN_HUB);
+        return !(history->flags[row] & CLEW_FLAG_IN_INSTANCE);
     ClewValue tag = clew_history_get(history, CLEW_FIELD_TAG, row);
     if (tag.kind == CLEW_INT && event_class->tag.kind == CLEW_INT &&
         tag.integer == event_class->tag.integer)

@@ -10,8 +10,8 @@ typedef struct {
 
 void clew_history_add_gap(ClewHistory *history, const char *reason, guint64 count);
 
-/* Turns the group numbers in `link` into hubs and slots. */
-void clew_history_make_hubs(ClewHistory *history, guint32 n_groups, const GArray *neighbours);
+/* Turns the group numbers in `link` into instances and slots. */
+void clew_history_make_instances(ClewHistory *history, guint32 n_groups, const GArray *neighbours);
 
 /* Fills `logical`. */
 gboolean clew_history_assign_logical_times(ClewHistory *history, ClewCyclePolicy cycles,

@@ -13,9 +13,9 @@ static void free_arrays(const ClewHistory *history) {
     g_free(history->flags);
     g_free(history->link);
     g_free(history->logical);
-    g_free(history->hubs);
+    g_free(history->instances);
     g_free(history->members);
-    g_free(history->hub_of_slot);
+    g_free(history->instance_of_slot);
 }
 
 static void clear_history(gpointer data) {
@@ -28,6 +28,12 @@ static void clear_history(gpointer data) {
     else
         free_arrays(history);
     g_array_unref(history->fields);
+    for (ClewDetail detail = 0; detail < CLEW_N_DETAILS; detail++)
+        clew_column_clear(&history->details[detail]);
+    for (ClewCallColumn column = 0; column < CLEW_N_CALL_COLUMNS; column++)
+        clew_column_clear(&history->calls.columns[column]);
+    g_array_unref(history->calls.stacks);
+    g_free(history->calls.first);
     g_array_unref(history->launches);
     g_array_unref(history->neighbour_edges);
     g_array_unref(history->pending);
@@ -97,29 +103,29 @@ ClewEvent clew_history_flow_source(const ClewHistory *history, ClewEvent member)
 }
 
 void clew_history_add_partners(const ClewHistory *history, ClewEvent row, GArray *partners) {
-    const ClewHub *hub = clew_history_hub(history, row);
-    if (!hub || clew_history_type(history, row) == CLEW_READ) {
-        ClewEvent only = hub ? hub->root : history->link[row];
+    const ClewInstance *instance = clew_history_instance(history, row);
+    if (!instance || clew_history_type(history, row) == CLEW_READ) {
+        ClewEvent only = instance ? instance->root : history->link[row];
         if (only != CLEW_NONE)
             clew_ids_add(partners, only);
         return;
     }
     guint start = partners->len;
-    for (guint32 slot = hub->first; slot < hub->end; slot++)
+    for (guint32 slot = instance->first; slot < instance->end; slot++)
         if (history->members[slot] != row)
             clew_ids_add(partners, history->members[slot]);
-    if (hub->flow == CLEW_FLOW_UPWARD && partners->len > start)
+    if (instance->flow == CLEW_FLOW_UPWARD && partners->len > start)
         qsort(&g_array_index(partners, ClewEvent, start), partners->len - start, sizeof(ClewEvent),
               clew_compare_ids);
 }
 
 gboolean clew_history_has_partner(const ClewHistory *history, ClewEvent row) {
-    const ClewHub *hub = clew_history_hub(history, row);
-    if (!hub)
+    const ClewInstance *instance = clew_history_instance(history, row);
+    if (!instance)
         return history->link[row] != CLEW_NONE;
     if (clew_history_type(history, row) == CLEW_READ)
-        return hub->root != CLEW_NONE;
-    return hub->end - hub->first > 1;
+        return instance->root != CLEW_NONE;
+    return instance->end - instance->first > 1;
 }
 
 typedef guint32 (*KeyFunc)(const ClewHistory *history, guint index);
@@ -150,6 +156,18 @@ static guint32 neighbour_end(const ClewHistory *history, guint index) {
 
 static guint32 pending_pid(const ClewHistory *history, guint index) {
     return clew_history_pid(history, clew_ids_get(history->pending, index));
+}
+
+ClewEvent clew_history_first_other(const ClewHistory *history, guint32 pid) {
+    ClewEvent low = history->n_rows;
+    for (ClewEvent high = history->n_operations; low < high;) {
+        ClewEvent middle = low + (high - low) / 2;
+        if (clew_history_pid(history, middle) < pid)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    return low;
 }
 
 const ClewEdge *clew_history_launches_from(const ClewHistory *history, ClewEvent event, guint *n) {

@@ -6,6 +6,7 @@
 
 #include "base/bits.h"
 #include "base/column.h"
+#include "history/calls.h"
 
 typedef guint32 ClewEvent;
 
@@ -23,11 +24,11 @@ typedef enum {
 #define CLEW_TYPE_LETTERS "WRMCPU"
 
 enum {
-    CLEW_FLAG_TYPE = 7,           /* mask of the ClewType */
-    CLEW_FLAG_PENDING = 1 << 3,   /* its call never completed */
-    CLEW_FLAG_IN_HUB = 1 << 4,    /* its link is a slot of `members`, not an event */
-    CLEW_FLAG_LAUNCHES = 1 << 5,  /* some of `launches` leave from it */
-    CLEW_FLAG_UNCERTAIN = 1 << 6, /* the trace cannot tell who its partner was */
+    CLEW_FLAG_TYPE = 7,             /* mask of the ClewType */
+    CLEW_FLAG_PENDING = 1 << 3,     /* its call never completed */
+    CLEW_FLAG_IN_INSTANCE = 1 << 4, /* its link is a slot of `members`, not an event */
+    CLEW_FLAG_LAUNCHES = 1 << 5,    /* some of `launches` leave from it */
+    CLEW_FLAG_UNCERTAIN = 1 << 6,   /* the trace cannot tell who its partner was */
 };
 
 typedef enum {
@@ -52,20 +53,21 @@ typedef enum {
     CLEW_N_FIELDS, /* user fields follow */
 } ClewField;
 
+/* What a row has beside its fields. Each is nil where the trace does not say. */
+typedef enum {
+    CLEW_DETAIL_START_CALL,
+    CLEW_DETAIL_END_CALL, /* that completed it or still waits for it, counted from the start's */
+    CLEW_DETAIL_PROBE,    /* the first call that saw a receive's message, counted in the same way */
+    CLEW_DETAIL_ATTRIBUTES,
+    CLEW_DETAIL_START,
+    CLEW_DETAIL_FINISH,
+    CLEW_N_DETAILS,
+} ClewDetail;
+
 typedef struct {
     ClewQuark name;
     ClewColumn column;
 } ClewFieldColumn;
-
-/* Which members of a hub happen before which. */
-typedef enum {
-    CLEW_FLOW_NONE,
-    CLEW_FLOW_FROM_ROOT,
-    CLEW_FLOW_TO_ROOT,
-    CLEW_FLOW_UPWARD, /* each member to those in later slots */
-    CLEW_FLOW_ALL,
-    CLEW_FLOW_NEIGHBOURS, /* only the edges in `launches` */
-} ClewFlow;
 
 /* One multicast or collective. It stands for all its edges, which may number members squared. */
 typedef struct {
@@ -73,7 +75,7 @@ typedef struct {
     guint32 end;
     ClewEvent root; /* or CLEW_NONE */
     ClewFlow flow;
-} ClewHub;
+} ClewInstance;
 
 typedef struct {
     ClewEvent from;
@@ -86,9 +88,13 @@ typedef struct {
     guint64 count;
 } ClewGap;
 
+/* A communicator, or the window or file that was made on one. */
 typedef struct {
-    ClewQuark name;  /* as in the comm field */
-    GArray *members; /* world ranks, by rank in the communicator */
+    ClewQuark name;        /* as in the comm field */
+    GArray *members;       /* world ranks, by rank in the communicator */
+    guint32 n_first_group; /* of an inter-communicator, whose other group follows; else 0 */
+    ClewObjectKind kind;
+    ClewQuark parent; /* that it was made from, or 0 */
 } ClewComm;
 
 typedef enum {
@@ -117,6 +123,7 @@ typedef struct {
     guint32 n_procs;
     guint32 n_events;
     guint32 n_rows;
+    guint32 n_operations;
     ClewEvent *first; /* of each process, and n_events at the end */
     ClewProcess *processes;
 
@@ -125,16 +132,19 @@ typedef struct {
     guint32 *logical; /* never decreases along an edge, so it bounds every search */
     GArray *fields;   /* ClewFieldColumn, by ClewField */
 
-    ClewHub *hubs;
-    guint32 n_hubs;
+    ClewInstance *instances;
+    guint32 n_instances;
     guint32 n_slots;
-    ClewEvent *members;   /* by slot */
-    guint32 *hub_of_slot; /* by slot */
+    ClewEvent *members;        /* by slot */
+    guint32 *instance_of_slot; /* by slot */
     /* Edges that leave from an earlier event than a member itself, sorted by `from`. In a
      * neighbourhood they end at `to`; elsewhere `to` is the non-blocking member whose flow starts.
      */
     GArray *launches;
     GArray *neighbour_edges; /* those of neighbourhoods again, sorted by `to` */
+
+    ClewCalls calls;
+    ClewColumn details[CLEW_N_DETAILS]; /* by row */
 
     GArray *pending; /* rows by rank, started sends included */
     GArray *gaps;    /* ClewGap */
@@ -208,16 +218,30 @@ static inline double clew_history_seconds(const ClewHistory *history, guint fiel
     return clew_value_is_number(value) ? clew_value_to_real(value) : 0;
 }
 
+/* These give CLEW_NONE where there is no such call. */
+static inline ClewCall clew_history_start_call(const ClewHistory *history, ClewEvent row) {
+    gint64 call = clew_column_code(&history->details[CLEW_DETAIL_START_CALL], row);
+    return call == CLEW_NIL_CODE ? CLEW_NONE : (ClewCall)call;
+}
+
+/* `detail` is CLEW_DETAIL_END_CALL or CLEW_DETAIL_PROBE. */
+static inline ClewCall clew_history_call(const ClewHistory *history, ClewDetail detail,
+                                         ClewEvent row) {
+    gint64 offset = clew_column_code(&history->details[detail], row);
+    return offset == CLEW_NIL_CODE ? CLEW_NONE
+                                   : clew_history_start_call(history, row) + (ClewCall)offset;
+}
+
 /* The multicast or collective that it is part of, or NULL. */
-static inline const ClewHub *clew_history_hub(const ClewHistory *history, ClewEvent row) {
-    if (!(history->flags[row] & CLEW_FLAG_IN_HUB))
+static inline const ClewInstance *clew_history_instance(const ClewHistory *history, ClewEvent row) {
+    if (!(history->flags[row] & CLEW_FLAG_IN_INSTANCE))
         return NULL;
-    return &history->hubs[history->hub_of_slot[history->link[row]]];
+    return &history->instances[history->instance_of_slot[history->link[row]]];
 }
 
 /* The other end of a point-to-point message, or CLEW_NONE. */
 static inline ClewEvent clew_history_other_end(const ClewHistory *history, ClewEvent row) {
-    return history->flags[row] & CLEW_FLAG_IN_HUB ? CLEW_NONE : history->link[row];
+    return history->flags[row] & CLEW_FLAG_IN_INSTANCE ? CLEW_NONE : history->link[row];
 }
 
 /* "W", "R" and so on. */
@@ -243,6 +267,13 @@ ClewEvent clew_history_flow_source(const ClewHistory *history, ClewEvent member)
 /* Appends the other ends of its message, multicast or collective, in rank order. */
 void clew_history_add_partners(const ClewHistory *history, ClewEvent row, GArray *partners);
 gboolean clew_history_has_partner(const ClewHistory *history, ClewEvent row);
+
+/* The member on a process, or CLEW_NONE. It is not for a finished scan, whose order is another. */
+ClewEvent clew_history_member_on(const ClewHistory *history, const ClewInstance *instance,
+                                 gint64 pid);
+
+/* Where a process's operations start among those from n_rows on. `pid` may be n_procs. */
+ClewEvent clew_history_first_other(const ClewHistory *history, guint32 pid);
 
 /* The run of `launches` from an event, or of `neighbour_edges` to it. */
 const ClewEdge *clew_history_launches_from(const ClewHistory *history, ClewEvent event, guint *n);

@@ -25,15 +25,7 @@ typedef struct {
     guint32 signature; /* goes with the row's `datatype` */
     guint32 reduction; /* as a stream stores it */
     guint32 traits;
-} ClewManner;
-
-/* A process starts its operations in another order than its events have. */
-typedef enum {
-    CLEW_DETAIL_MANNER,
-    CLEW_DETAIL_START,  /* its number among the starts, minus its position among the events */
-    CLEW_DETAIL_FINISH, /* the starts between its own and the call that waits for it; else nil */
-    CLEW_N_DETAILS,
-} ClewDetail;
+} ClewAttributes;
 
 /* A request that was neither completed nor freed, and on which no pending call waits. */
 typedef struct {
@@ -43,7 +35,7 @@ typedef struct {
     ClewType type;    /* CLEW_N_TYPES if it would make no event */
     guint32 position; /* of a Write or Multicast among its process's events */
     guint32 start;    /* its number among its process's starts */
-    guint32 hub;      /* or CLEW_NONE */
+    guint32 instance; /* or CLEW_NONE */
     gint32 peer;      /* negative for any or none, as `tag` is */
     gint32 tag;
     ClewQuark comm;
@@ -73,18 +65,17 @@ typedef struct {
     gint64 untraced_fate;
     guint64 largest_transfer;
     guint64 n_untraced_threads;
-} ClewLastAct;
+} ClewExitState;
 
 struct ClewLedger {
-    ClewColumn details[CLEW_N_DETAILS];
-    GArray *manners; /* ClewManner */
+    GArray *attribute_sets; /* ClewAttributes */
     ClewSignatures *signatures;
-    guint32 *hub_of_pending; /* by row - n_events, or CLEW_NONE */
-    GArray *open_requests;   /* ClewOpenRequest, by process */
-    GArray *creations;       /* ClewCreation, by process and then in order */
-    GArray *last_acts;       /* ClewLastAct, by process; it may end early */
-    int status;              /* of the launcher, or negative */
-    gboolean was_stopped;    /* by `clew record` */
+    guint32 *instance_of_pending; /* by row - n_events, or CLEW_NONE */
+    GArray *open_requests;        /* ClewOpenRequest, by process */
+    GArray *creations;            /* ClewCreation, by process and then in order */
+    GArray *exit_states;          /* ClewExitState, by process; it may end early */
+    int status;                   /* of the launcher, or negative */
+    gboolean was_stopped;         /* by `clew record` */
     gboolean has_unmodelled_order;
 };
 
@@ -92,25 +83,27 @@ ClewLedger *clew_ledger_new(void);
 void clew_ledger_free(ClewLedger *ledger);
 
 /* NULL where the trace does not say. */
-static inline const ClewManner *clew_history_manner(const ClewHistory *history, ClewEvent row) {
-    gint64 index = clew_column_code(&history->ledger->details[CLEW_DETAIL_MANNER], row);
-    return index == CLEW_NIL_CODE ? NULL
-                                  : &g_array_index(history->ledger->manners, ClewManner, index);
+static inline const ClewAttributes *clew_history_attributes(const ClewHistory *history,
+                                                            ClewEvent row) {
+    gint64 index = clew_column_code(&history->details[CLEW_DETAIL_ATTRIBUTES], row);
+    return index == CLEW_NIL_CODE
+               ? NULL
+               : &g_array_index(history->ledger->attribute_sets, ClewAttributes, index);
 }
 
 static inline gboolean clew_history_has_trait(const ClewHistory *history, ClewEvent row,
                                               guint32 traits) {
-    const ClewManner *manner = clew_history_manner(history, row);
-    return manner && manner->traits & traits;
+    const ClewAttributes *attributes = clew_history_attributes(history, row);
+    return attributes && attributes->traits & traits;
 }
 
-/* The index of the hub that an event is in or that a pending call would join, or CLEW_NONE. */
-guint32 clew_history_hub_index(const ClewHistory *history, ClewEvent row);
+/* The index of the instance that an event is in or that a pending call would join, or CLEW_NONE. */
+guint32 clew_history_instance_index(const ClewHistory *history, ClewEvent row);
 
 /* A number that grows with the order in which a process started its rows. */
 guint32 clew_history_start_number(const ClewHistory *history, ClewEvent row);
 
-ClewLastAct clew_history_last_act(const ClewHistory *history, guint32 pid);
+ClewExitState clew_history_exit_state(const ClewHistory *history, guint32 pid);
 
 /* "MPI_SUM" and the like; NULL for none. */
 const char *clew_reduction_name(guint32 reduction);

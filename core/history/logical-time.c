@@ -21,10 +21,10 @@ typedef struct {
     ClewEvent *head;   /* by process: its first event without a time */
     guint32 *runnable; /* processes, each at most once */
     guint32 n_runnable;
-    /* By slot: when the member's data is ready, or CLEW_NONE. Below its hub's `gathered`, the
+    /* By slot: when the member's data is ready, or CLEW_NONE. Below its instance's `gathered`, the
      * latest such time up to that slot. */
     guint32 *arrival;
-    guint32 *gathered; /* by hub: its first slot that has not arrived */
+    guint32 *gathered; /* by instance: its first slot that has not arrived */
 } Replay;
 
 static inline void wake(Replay *replay, ClewEvent event) {
@@ -35,8 +35,8 @@ static inline void wake(Replay *replay, ClewEvent event) {
     replay->runnable[replay->n_runnable++] = pid;
 }
 
-static void wake_members(Replay *replay, const ClewHub *hub) {
-    for (guint32 slot = hub->first; slot < hub->end; slot++)
+static void wake_members(Replay *replay, const ClewInstance *instance) {
+    for (guint32 slot = instance->first; slot < instance->end; slot++)
         wake(replay, replay->history->members[slot]);
 }
 
@@ -44,18 +44,18 @@ static void arrive(Replay *replay, guint32 slot, guint32 time) {
     if (replay->arrival[slot] != CLEW_NONE)
         return;
     replay->arrival[slot] = time;
-    guint32 index = replay->history->hub_of_slot[slot];
-    const ClewHub *hub = &replay->history->hubs[index];
+    guint32 index = replay->history->instance_of_slot[slot];
+    const ClewInstance *instance = &replay->history->instances[index];
     guint32 next = replay->gathered[index];
-    for (; next < hub->end && replay->arrival[next] != CLEW_NONE; next++) {
-        if (next > hub->first)
+    for (; next < instance->end && replay->arrival[next] != CLEW_NONE; next++) {
+        if (next > instance->first)
             replay->arrival[next] = MAX(replay->arrival[next], replay->arrival[next - 1]);
-        if (hub->flow == CLEW_FLOW_UPWARD)
+        if (instance->flow == CLEW_FLOW_UPWARD)
             wake(replay, replay->history->members[next]);
     }
     replay->gathered[index] = next;
-    if (next == hub->end && hub->flow != CLEW_FLOW_UPWARD)
-        wake_members(replay, hub);
+    if (next == instance->end && instance->flow != CLEW_FLOW_UPWARD)
+        wake_members(replay, instance);
 }
 
 /* The next three return an event that must have its time first, or else CLEW_NONE and raise
@@ -68,15 +68,15 @@ static ClewEvent wait_for_event(const Replay *replay, ClewEvent earlier, guint32
     return CLEW_NONE;
 }
 
-static ClewEvent wait_for_members(Replay *replay, const ClewHub *hub, ClewEvent event,
+static ClewEvent wait_for_members(Replay *replay, const ClewInstance *instance, ClewEvent event,
                                   guint32 *time) {
     const ClewHistory *history = replay->history;
     guint32 slot = history->link[event];
     arrive(replay, slot, *time);
-    if (hub->flow == CLEW_FLOW_TO_ROOT && event != hub->root)
+    if (instance->flow == CLEW_FLOW_TO_ROOT && event != instance->root)
         return CLEW_NONE;
-    guint32 last_needed = hub->flow == CLEW_FLOW_UPWARD ? slot : hub->end - 1;
-    guint32 gathered = replay->gathered[history->hub_of_slot[slot]];
+    guint32 last_needed = instance->flow == CLEW_FLOW_UPWARD ? slot : instance->end - 1;
+    guint32 gathered = replay->gathered[history->instance_of_slot[slot]];
     if (gathered <= last_needed)
         return history->members[gathered];
     *time = MAX(*time, replay->arrival[last_needed]);
@@ -85,18 +85,18 @@ static ClewEvent wait_for_members(Replay *replay, const ClewHub *hub, ClewEvent 
 
 static ClewEvent wait_for_edges(Replay *replay, ClewEvent event, guint32 *time) {
     const ClewHistory *history = replay->history;
-    const ClewHub *hub = clew_history_hub(history, event);
-    if (!hub) {
+    const ClewInstance *instance = clew_history_instance(history, event);
+    if (!instance) {
         ClewEvent send = history->link[event];
         gboolean receives = send != CLEW_NONE && clew_history_type(history, event) == CLEW_READ;
         return receives ? wait_for_event(replay, send, time) : CLEW_NONE;
     }
-    if (hub->flow == CLEW_FLOW_NONE)
+    if (instance->flow == CLEW_FLOW_NONE)
         return CLEW_NONE;
-    if (hub->flow == CLEW_FLOW_FROM_ROOT)
-        return event == hub->root ? CLEW_NONE : wait_for_event(replay, hub->root, time);
-    if (hub->flow != CLEW_FLOW_NEIGHBOURS)
-        return wait_for_members(replay, hub, event, time);
+    if (instance->flow == CLEW_FLOW_FROM_ROOT)
+        return event == instance->root ? CLEW_NONE : wait_for_event(replay, instance->root, time);
+    if (instance->flow != CLEW_FLOW_NEIGHBOURS)
+        return wait_for_members(replay, instance, event, time);
     guint n;
     const ClewEdge *edges = clew_history_neighbours_to(history, event, &n);
     for (guint i = 0; i < n; i++)
@@ -110,14 +110,14 @@ static void wake_successors(Replay *replay, ClewEvent event) {
     ClewType type = clew_history_type(history, event);
     if (type == CLEW_WRITE && history->link[event] != CLEW_NONE)
         wake(replay, history->link[event]);
-    else if (type == CLEW_MULTICAST && clew_history_hub(history, event))
-        wake_members(replay, clew_history_hub(history, event));
+    else if (type == CLEW_MULTICAST && clew_history_instance(history, event))
+        wake_members(replay, clew_history_instance(history, event));
     if (!(history->flags[event] & CLEW_FLAG_LAUNCHES))
         return;
     guint n;
     const ClewEdge *edges = clew_history_launches_from(history, event, &n);
     for (guint i = 0; i < n; i++) {
-        if (clew_history_hub(history, edges[i].to)->flow == CLEW_FLOW_NEIGHBOURS)
+        if (clew_history_instance(history, edges[i].to)->flow == CLEW_FLOW_NEIGHBOURS)
             wake(replay, edges[i].to);
         else
             arrive(replay, history->link[edges[i].to], history->logical[event] + 1);
@@ -204,7 +204,7 @@ static ClewEvent weakest_link(const ClewHistory *history, const GArray *cycle) {
     ClewEvent weakest = clew_ids_get(cycle, 0);
     for (guint i = 0; i < cycle->len; i++) {
         ClewEvent event = clew_ids_get(cycle, i);
-        if (!clew_history_hub(history, event))
+        if (!clew_history_instance(history, event))
             continue;
         if (clew_history_code(history, CLEW_FIELD_BYTES, event) == 0)
             return event;
@@ -216,10 +216,11 @@ static ClewEvent weakest_link(const ClewHistory *history, const GArray *cycle) {
 static void break_cycle(Replay *replay, const GArray *cycle) {
     ClewHistory *history = replay->history;
     ClewEvent event = weakest_link(history, cycle);
-    if (clew_history_hub(history, event)) {
-        ClewHub *hub = &history->hubs[history->hub_of_slot[history->link[event]]];
-        hub->flow = CLEW_FLOW_NONE;
-        wake_members(replay, hub);
+    if (clew_history_instance(history, event)) {
+        ClewInstance *instance =
+            &history->instances[history->instance_of_slot[history->link[event]]];
+        instance->flow = CLEW_FLOW_NONE;
+        wake_members(replay, instance);
         clew_history_add_gap(history, "collectives whose edges would close a cycle", 1);
         return;
     }
@@ -262,11 +263,11 @@ gboolean clew_history_assign_logical_times(ClewHistory *history, ClewCyclePolicy
     g_autofree ClewEvent *head =
         g_memdup2(history->first, (history->n_procs + 1) * sizeof(ClewEvent));
     g_autofree guint32 *arrival = clew_renew_large(guint32, NULL, history->n_slots + 1);
-    g_autofree guint32 *gathered = g_new(guint32, history->n_hubs);
+    g_autofree guint32 *gathered = g_new(guint32, history->n_instances);
     g_autofree guint32 *runnable = g_new(guint32, history->n_procs + 1);
     clew_for_ranges(history->n_slots, set_unreached, arrival);
-    for (guint32 i = 0; i < history->n_hubs; i++)
-        gathered[i] = history->hubs[i].first;
+    for (guint32 i = 0; i < history->n_instances; i++)
+        gathered[i] = history->instances[i].first;
     Replay replay = {history, head, runnable, 0, arrival, gathered};
     return replay_history(&replay, cycles, error);
 }

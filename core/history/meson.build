@@ -1,9 +1,11 @@
 core_sources += files(
+  'batches.c',
   'builder.c',
   'describe.c',
   'event-class.c',
+  'functions.c',
   'history.c',
-  'hubs.c',
+  'instances.c',
   'ledger.c',
   'logical-time.c',
   'order-search.c',

@@ -8,11 +8,11 @@ ClewOrder *clew_order_new(const ClewHistory *history) {
     order->processes = g_new(Process, history->n_procs);
     for (guint32 pid = 0; pid < history->n_procs; pid++)
         order->processes[pid] = (Process){UNREACHED, NO_GOAL, UNREACHED};
-    order->hub_marks = g_new(guint32, history->n_hubs);
-    for (guint32 i = 0; i < history->n_hubs; i++)
-        order->hub_marks[i] = CLEW_NONE;
+    order->instance_marks = g_new(guint32, history->n_instances);
+    for (guint32 i = 0; i < history->n_instances; i++)
+        order->instance_marks[i] = CLEW_NONE;
     order->touched_processes = clew_ids_new();
-    order->touched_hubs = clew_ids_new();
+    order->touched_instances = clew_ids_new();
     order->goal_processes = clew_ids_new();
     order->stretches = g_array_new(FALSE, FALSE, sizeof(Stretch));
     return order;
@@ -20,9 +20,9 @@ ClewOrder *clew_order_new(const ClewHistory *history) {
 
 void clew_order_free(ClewOrder *order) {
     g_free(order->processes);
-    g_free(order->hub_marks);
+    g_free(order->instance_marks);
     g_array_unref(order->touched_processes);
-    g_array_unref(order->touched_hubs);
+    g_array_unref(order->touched_instances);
     g_array_unref(order->goal_processes);
     g_array_unref(order->stretches);
     g_free(order);
@@ -69,55 +69,57 @@ static void reach_slots(ClewOrder *order, guint32 first, guint32 end, guint32 ow
     }
 }
 
-/* The marks let each search pass over a hub's members once, however many of them it meets. */
-static void spread_to_many(ClewOrder *order, const ClewHub *hub, guint32 slot, ClewEvent via) {
-    guint32 index = order->history->hub_of_slot[slot];
-    guint32 mark = order->hub_marks[index];
+/* The marks let each search pass over an instance's members once, however many of them it meets. */
+static void spread_to_many(ClewOrder *order, const ClewInstance *instance, guint32 slot,
+                           ClewEvent via) {
+    guint32 index = order->history->instance_of_slot[slot];
+    guint32 mark = order->instance_marks[index];
     if (mark == CLEW_NONE)
-        clew_ids_add(order->touched_hubs, index);
-    if (hub->flow == CLEW_FLOW_UPWARD && order->direction == FORWARD) {
-        reach_slots(order, slot, mark == CLEW_NONE ? hub->end : mark + 1, slot, via);
-        order->hub_marks[index] = MIN(mark, slot);
-    } else if (hub->flow == CLEW_FLOW_UPWARD) {
-        reach_slots(order, mark == CLEW_NONE ? hub->first : mark, slot, slot, via);
-        order->hub_marks[index] = mark == CLEW_NONE ? slot : MAX(mark, slot);
+        clew_ids_add(order->touched_instances, index);
+    if (instance->flow == CLEW_FLOW_UPWARD && order->direction == FORWARD) {
+        reach_slots(order, slot, mark == CLEW_NONE ? instance->end : mark + 1, slot, via);
+        order->instance_marks[index] = MIN(mark, slot);
+    } else if (instance->flow == CLEW_FLOW_UPWARD) {
+        reach_slots(order, mark == CLEW_NONE ? instance->first : mark, slot, slot, via);
+        order->instance_marks[index] = mark == CLEW_NONE ? slot : MAX(mark, slot);
     } else if (mark == CLEW_NONE) {
-        reach_slots(order, hub->first, hub->end, slot, via);
-        order->hub_marks[index] = slot;
+        reach_slots(order, instance->first, instance->end, slot, via);
+        order->instance_marks[index] = slot;
     } else if (mark != HUB_SPENT && mark != slot) {
         reach_slots(order, mark, mark + 1, slot, via);
-        order->hub_marks[index] = HUB_SPENT;
+        order->instance_marks[index] = HUB_SPENT;
     }
 }
 
 static void spread(ClewOrder *order, ClewEvent member, ClewEvent via) {
-    const ClewHub *hub = clew_history_hub(order->history, member);
-    if (hub->flow == CLEW_FLOW_NONE || hub->flow == CLEW_FLOW_NEIGHBOURS)
+    const ClewInstance *instance = clew_history_instance(order->history, member);
+    if (instance->flow == CLEW_FLOW_NONE || instance->flow == CLEW_FLOW_NEIGHBOURS)
         return;
-    if (hub->flow == CLEW_FLOW_FROM_ROOT || hub->flow == CLEW_FLOW_TO_ROOT) {
-        gboolean outward = (hub->flow == CLEW_FLOW_FROM_ROOT) == (order->direction == FORWARD);
-        if (outward != (member == hub->root))
+    if (instance->flow == CLEW_FLOW_FROM_ROOT || instance->flow == CLEW_FLOW_TO_ROOT) {
+        gboolean outward = (instance->flow == CLEW_FLOW_FROM_ROOT) == (order->direction == FORWARD);
+        if (outward != (member == instance->root))
             return;
         if (!outward) {
-            reach(order, hub->root, via);
+            reach(order, instance->root, via);
             return;
         }
     }
-    spread_to_many(order, hub, order->history->link[member], via);
+    spread_to_many(order, instance, order->history->link[member], via);
 }
 
 static void follow_forward(ClewOrder *order, ClewEvent event) {
     const ClewHistory *history = order->history;
     if (clew_history_type(history, event) == CLEW_WRITE)
         reach(order, history->link[event], event);
-    else if (clew_history_hub(history, event) && clew_history_flow_source(history, event) == event)
+    else if (clew_history_instance(history, event) &&
+             clew_history_flow_source(history, event) == event)
         spread(order, event, event);
     if (!(history->flags[event] & CLEW_FLAG_LAUNCHES))
         return;
     guint n;
     const ClewEdge *edges = clew_history_launches_from(history, event, &n);
     for (guint i = 0; i < n; i++) {
-        if (clew_history_hub(history, edges[i].to)->flow == CLEW_FLOW_NEIGHBOURS)
+        if (clew_history_instance(history, edges[i].to)->flow == CLEW_FLOW_NEIGHBOURS)
             reach(order, edges[i].to, event);
         else
             spread(order, edges[i].to, event);
@@ -126,11 +128,11 @@ static void follow_forward(ClewOrder *order, ClewEvent event) {
 
 static void follow_backward(ClewOrder *order, ClewEvent event) {
     const ClewHistory *history = order->history;
-    const ClewHub *hub = clew_history_hub(history, event);
-    if (!hub) {
+    const ClewInstance *instance = clew_history_instance(history, event);
+    if (!instance) {
         if (clew_history_type(history, event) == CLEW_READ)
             reach(order, history->link[event], event);
-    } else if (hub->flow == CLEW_FLOW_NEIGHBOURS) {
+    } else if (instance->flow == CLEW_FLOW_NEIGHBOURS) {
         guint n;
         const ClewEdge *edges = clew_history_neighbours_to(history, event, &n);
         for (guint i = 0; i < n; i++)
@@ -152,10 +154,10 @@ static void forget_search(ClewOrder *order) {
         Process *process = &order->processes[clew_ids_get(order->touched_processes, i)];
         process->frontier = process->seed = UNREACHED;
     }
-    for (guint i = 0; i < order->touched_hubs->len; i++)
-        order->hub_marks[clew_ids_get(order->touched_hubs, i)] = CLEW_NONE;
+    for (guint i = 0; i < order->touched_instances->len; i++)
+        order->instance_marks[clew_ids_get(order->touched_instances, i)] = CLEW_NONE;
     g_array_set_size(order->touched_processes, 0);
-    g_array_set_size(order->touched_hubs, 0);
+    g_array_set_size(order->touched_instances, 0);
     g_array_set_size(order->stretches, 0);
     order->found = FALSE;
 }

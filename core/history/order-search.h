@@ -30,9 +30,9 @@ typedef struct {
 struct ClewOrder {
     const ClewHistory *history;
     Process *processes;
-    guint32 *hub_marks; /* by hub: the slot that last spread through it, or CLEW_NONE */
+    guint32 *instance_marks; /* by instance: the slot that last spread through it, or CLEW_NONE */
     GArray *touched_processes;
-    GArray *touched_hubs;
+    GArray *touched_instances;
     GArray *goal_processes;
     GArray *stretches;
     gint64 direction;

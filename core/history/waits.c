@@ -1,61 +1,255 @@
 #include "history/waits.h"
 
-#include "history/finish.h"
+#include "base/memory.h"
+#include "base/parallel.h"
+#include "history/builder.h"
+#include "history/ledger.h"
 
-/* When the calls of a multicast or collective began. */
+#include <string.h>
+
+#define NEVER G_MININT64
+
+/* When an operation's partner began. */
 typedef struct {
-    gint64 latest;
-    gint64 runner_up;
+    gint64 time;
+    ClewEvent row;
+} Arrival;
+
+typedef struct {
+    Arrival latest;
+    Arrival runner_up;
 } Arrivals;
 
-static void set(ClewHistory *history, ClewField field, guint32 row, gint64 value) {
-    clew_column_set(clew_history_edit_column(history, field), row, clew_int(value));
+struct ClewWaits {
+    const ClewHistory *history;
+    Arrivals *instances;
+};
+
+static const Arrival nobody = {NEVER, CLEW_NONE};
+
+static inline gint64 entry_of(const ClewHistory *history, ClewCall call) {
+    return clew_call_code(&history->calls, CLEW_CALLS_ENTRY, call);
 }
 
-static Arrivals *gather_arrivals(const ClewHistory *history) {
-    Arrivals *hubs = g_new0(Arrivals, history->n_hubs + 1);
-    for (guint32 slot = 0; slot < history->n_slots; slot++) {
-        Arrivals *arrivals = &hubs[history->hub_of_slot[slot]];
-        gint64 time = clew_history_code(history, CLEW_FIELD_TIME, history->members[slot]);
-        arrivals->runner_up = MAX(arrivals->runner_up, MIN(time, arrivals->latest));
-        arrivals->latest = MAX(arrivals->latest, time);
+static inline Arrival arrival_of(const ClewHistory *history, ClewEvent row) {
+    ClewCall start = row == CLEW_NONE ? CLEW_NONE : clew_history_start_call(history, row);
+    return start == CLEW_NONE ? nobody : (Arrival){entry_of(history, start), row};
+}
+
+static void note_arrival(const ClewWaits *waits, guint32 instance, ClewEvent row) {
+    Arrivals *arrivals = &waits->instances[instance];
+    Arrival own = arrival_of(waits->history, row);
+    if (own.time > arrivals->latest.time)
+        *arrivals = (Arrivals){own, arrivals->latest};
+    else if (own.time > arrivals->runner_up.time)
+        arrivals->runner_up = own;
+}
+
+ClewWaits *clew_waits_new(const ClewHistory *history) {
+    ClewWaits *waits = g_new(ClewWaits, 1);
+    *waits = (ClewWaits){history, g_new(Arrivals, history->n_instances + 1)};
+    for (guint32 i = 0; i < history->n_instances; i++)
+        waits->instances[i] = (Arrivals){nobody, nobody};
+    for (guint32 slot = 0; slot < history->n_slots; slot++)
+        note_arrival(waits, history->instance_of_slot[slot], history->members[slot]);
+    for (ClewEvent row = history->n_events; row < history->n_operations; row++)
+        if (clew_history_instance_index(history, row) != CLEW_NONE)
+            note_arrival(waits, clew_history_instance_index(history, row), row);
+    return waits;
+}
+
+void clew_waits_free(ClewWaits *waits) {
+    g_free(waits->instances);
+    g_free(waits);
+}
+
+static Arrival last_other(const ClewWaits *waits, guint32 instance, ClewEvent row) {
+    const Arrivals *arrivals = &waits->instances[instance];
+    return arrivals->latest.row == row ? arrivals->runner_up : arrivals->latest;
+}
+
+static Arrival last_source(const ClewHistory *history, ClewEvent member) {
+    const ClewInstance *instance = clew_history_instance(history, member);
+    Arrival last = nobody;
+    guint n;
+    const ClewEdge *edges = clew_history_neighbours_to(history, member, &n);
+    for (guint i = 0; i < n; i++) {
+        guint32 pid = clew_history_pid(history, edges[i].from);
+        Arrival source = arrival_of(history, clew_history_member_on(history, instance, pid));
+        last = source.time > last.time ? source : last;
     }
-    return hubs;
+    return last;
 }
 
-/* When the last partner's call began, or 0 without one. */
-static gint64 partner_time(const ClewHistory *history, const Arrivals *hubs, ClewEvent event) {
-    const ClewHub *hub = clew_history_hub(history, event);
-    if (!hub || clew_history_type(history, event) == CLEW_READ) {
-        ClewEvent partner = hub ? hub->root : history->link[event];
-        return partner == CLEW_NONE ? 0 : clew_history_code(history, CLEW_FIELD_TIME, partner);
+/* MPI may let a send or a member go without its partner. Then the call did not wait for that. */
+static Arrival if_in_time(const ClewHistory *history, Arrival arrival, ClewCall call) {
+    gint64 duration = clew_call_code(&history->calls, CLEW_CALLS_DURATION, call);
+    return duration != CLEW_NIL_CODE && arrival.time <= entry_of(history, call) + duration ? arrival
+                                                                                           : nobody;
+}
+
+static Arrival partner_in_instance(const ClewWaits *waits, ClewEvent row, ClewCall call) {
+    const ClewHistory *history = waits->history;
+    guint32 index = clew_history_instance_index(history, row);
+    if (index == CLEW_NONE)
+        return nobody;
+    const ClewInstance *instance = &history->instances[index];
+    if (clew_history_type(history, row) == CLEW_READ)
+        return arrival_of(history, instance->root);
+    if (row < history->n_events && instance->flow == CLEW_FLOW_NEIGHBOURS)
+        return last_source(history, row);
+    gboolean needs_all = instance->flow == CLEW_FLOW_ALL ||
+                         (instance->flow == CLEW_FLOW_TO_ROOT && row == instance->root);
+    Arrival last = last_other(waits, index, row);
+    return needs_all ? last : if_in_time(history, last, call);
+}
+
+/* The partner that `call` may have waited for, if it ended the row or probed for it. */
+static inline Arrival partner_of(const ClewWaits *waits, ClewEvent row, ClewCall call) {
+    const ClewHistory *history = waits->history;
+    if (row >= history->n_events || history->flags[row] & CLEW_FLAG_IN_INSTANCE)
+        return partner_in_instance(waits, row, call);
+    Arrival other = arrival_of(history, history->link[row]);
+    return clew_history_type(history, row) == CLEW_READ ? other : if_in_time(history, other, call);
+}
+
+/* By a process's calls: the row whose partner came last, or CLEW_NONE. */
+typedef struct {
+    ClewCall first;
+    ClewEvent *rows;
+} Choice;
+
+static Choice new_choice(const ClewHistory *history, guint32 pid) {
+    guint32 count = history->calls.first[pid + 1] - history->calls.first[pid];
+    ClewEvent *rows = clew_renew_large(ClewEvent, NULL, count + 1);
+    return (Choice){history->calls.first[pid], memset(rows, 0xff, count * sizeof *rows)};
+}
+
+static inline void offer(const ClewWaits *waits, Choice choice, ClewEvent row, ClewCall call) {
+    if (call == CLEW_NONE)
+        return;
+    ClewEvent *best = &choice.rows[call - choice.first];
+    if (*best == CLEW_NONE ||
+        partner_of(waits, row, call).time >= partner_of(waits, *best, call).time)
+        *best = row;
+}
+
+static void offer_rows(const ClewWaits *waits, Choice choice, ClewEvent from, ClewEvent to) {
+    const ClewHistory *history = waits->history;
+    for (ClewEvent row = from; row < to; row++) {
+        offer(waits, choice, row, clew_history_call(history, CLEW_DETAIL_END_CALL, row));
+        offer(waits, choice, row, clew_history_call(history, CLEW_DETAIL_PROBE, row));
     }
-    const Arrivals *arrivals = &hubs[hub - history->hubs];
-    return clew_history_code(history, CLEW_FIELD_TIME, event) == arrivals->latest
-               ? arrivals->runner_up
-               : arrivals->latest;
 }
 
-static void charge_batch(ClewHistory *history, const Arrivals *hubs, const ClewBatch *batch) {
-    ClewEvent first = history->first[batch->pid] + batch->first;
-    ClewEvent last_served = first;
-    for (ClewEvent event = first; event < first + batch->count; event++)
-        if (partner_time(history, hubs, event) >= partner_time(history, hubs, last_served))
-            last_served = event;
-    for (ClewEvent event = first; event < first + batch->count; event++)
-        if (event != last_served)
-            set(history, CLEW_FIELD_DURATION, event, 0);
+static Choice choose_causes(const ClewWaits *waits, guint32 pid) {
+    const ClewHistory *history = waits->history;
+    Choice causes = new_choice(history, pid);
+    offer_rows(waits, causes, history->first[pid], history->first[pid + 1]);
+    offer_rows(waits, causes, clew_history_first_other(history, pid),
+               clew_history_first_other(history, pid + 1));
+    return causes;
 }
 
-void clew_history_settle_waits(ClewHistory *history, const GArray *batches) {
-    g_autofree Arrivals *hubs = gather_arrivals(history);
-    for (guint i = 0; i < batches->len; i++)
-        charge_batch(history, hubs, &g_array_index(batches, ClewBatch, i));
-    for (ClewEvent event = 0; event < history->n_events; event++) {
-        gint64 duration = clew_history_code(history, CLEW_FIELD_DURATION, event);
-        gint64 early =
-            partner_time(history, hubs, event) - clew_history_code(history, CLEW_FIELD_TIME, event);
-        if (duration != CLEW_NIL_CODE)
-            set(history, CLEW_FIELD_WAIT, event, CLAMP(early, 0, duration));
+static inline ClewWait wait_of(const ClewWaits *waits, Choice causes, ClewCall call) {
+    const ClewHistory *history = waits->history;
+    ClewEvent row = causes.rows[call - causes.first];
+    Arrival partner = row == CLEW_NONE ? nobody : partner_of(waits, row, call);
+    gint64 entry = entry_of(history, call);
+    if (partner.time <= entry)
+        return (ClewWait){call};
+    gint64 duration = clew_call_code(&history->calls, CLEW_CALLS_DURATION, call);
+    return (ClewWait){call, row, partner.row, MIN(partner.time - entry, MAX(duration, 0))};
+}
+
+void clew_waits_list(const ClewWaits *waits, guint32 pid, GArray *list) {
+    Choice causes = choose_causes(waits, pid);
+    for (ClewCall call = causes.first; call < waits->history->calls.first[pid + 1]; call++) {
+        ClewWait wait = wait_of(waits, causes, call);
+        if (wait.nanoseconds > 0)
+            g_array_append_val(list, wait);
     }
+    g_free(causes.rows);
+}
+
+typedef struct {
+    ClewHistory *history;
+    ClewWaits *waits;
+    gint64 *columns[CLEW_MOST_WORKERS]; /* a process's waits; G_MAXINT64 where time is given up */
+} Settling;
+
+#define GIVES_UP_TIME G_MAXINT64
+
+static inline gboolean sends(const ClewHistory *history, ClewEvent event) {
+    ClewType type = clew_history_type(history, event);
+    return type == CLEW_WRITE || type == CLEW_MULTICAST;
+}
+
+/* The call whose times an event has. */
+static inline ClewCall timing_call(const ClewHistory *history, ClewEvent event) {
+    return sends(history, event) ? clew_history_start_call(history, event)
+                                 : clew_history_call(history, CLEW_DETAIL_END_CALL, event);
+}
+
+static Choice choose_carriers(const ClewWaits *waits, guint32 pid) {
+    const ClewHistory *history = waits->history;
+    Choice carriers = new_choice(history, pid);
+    for (ClewEvent event = history->first[pid]; event < history->first[pid + 1]; event++) {
+        ClewCall call = timing_call(history, event);
+        ClewEvent *best = call == CLEW_NONE ? NULL : &carriers.rows[call - carriers.first];
+        if (best && (*best == CLEW_NONE || sends(history, *best)))
+            *best = event;
+        else if (!sends(history, event))
+            offer(waits, carriers, event, call);
+    }
+    return carriers;
+}
+
+static void find_waits(gpointer data, guint worker, guint pid) {
+    Settling *settling = data;
+    const ClewHistory *history = settling->history;
+    ClewEvent first = history->first[pid];
+    gint64 *column = settling->columns[worker] =
+        clew_renew_large(gint64, NULL, history->first[pid + 1] - first + 1);
+    Choice causes = choose_causes(settling->waits, pid);
+    Choice carriers = choose_carriers(settling->waits, pid);
+    for (ClewEvent event = first; event < history->first[pid + 1]; event++) {
+        ClewCall call = timing_call(history, event);
+        if (call == CLEW_NONE ||
+            clew_call_code(&history->calls, CLEW_CALLS_DURATION, call) == CLEW_NIL_CODE)
+            column[event - first] = CLEW_NIL_CODE;
+        else if (carriers.rows[call - carriers.first] != event)
+            column[event - first] = GIVES_UP_TIME;
+        else
+            column[event - first] = wait_of(settling->waits, causes, call).nanoseconds;
+    }
+    g_free(causes.rows);
+    g_free(carriers.rows);
+}
+
+/* The other workers read neither of these columns. */
+static gboolean store_waits(gpointer data, guint worker, guint pid, GError **error G_GNUC_UNUSED) {
+    Settling *settling = data;
+    ClewHistory *history = settling->history;
+    g_autofree gint64 *column = settling->columns[worker];
+    ClewEvent first = history->first[pid];
+    guint32 count = history->first[pid + 1] - first;
+    for (guint32 i = 0; i < count; i++) {
+        if (column[i] != GIVES_UP_TIME)
+            continue;
+        column[i] = 0;
+        clew_column_set(clew_history_edit_column(history, CLEW_FIELD_DURATION), first + i,
+                        clew_int(0));
+    }
+    clew_column_append_codes(clew_history_edit_column(history, CLEW_FIELD_WAIT), first, column,
+                             count, CLEW_INT);
+    return TRUE;
+}
+
+void clew_history_settle_waits(ClewHistory *history) {
+    g_autoptr(ClewWaits) waits = clew_waits_new(history);
+    Settling settling = {history, waits};
+    clew_pipeline_run(&(ClewPipeline){history->n_procs, clew_count_workers(CLEW_MOST_WORKERS),
+                                      find_waits, store_waits, &settling},
+                      NULL);
 }

@@ -1,15 +1,26 @@
-/* The times that depend on other ranks. */
+/* How long calls waited for other ranks. */
 #pragma once
 
 #include "history/history.h"
 
-/* The events that one call completed. */
+/* A call's wait lasts from its entry until the last of its partners began. */
 typedef struct {
-    guint32 pid;
-    guint32 first; /* counted within the process */
-    guint32 count;
-} ClewBatch;
+    ClewCall call;
+    ClewEvent row;       /* the operation that it waited longest for */
+    ClewEvent latecomer; /* that operation's partner, which need be no event either */
+    gint64 nanoseconds;
+} ClewWait;
 
-/* For a reader's finished history, with times in nanoseconds: finds how long each call waited for
- * its partner, and charges the duration of each ClewBatch to the event whose partner came last. */
-void clew_history_settle_waits(ClewHistory *history, const GArray *batches);
+typedef struct ClewWaits ClewWaits;
+
+ClewWaits *clew_waits_new(const ClewHistory *history);
+void clew_waits_free(ClewWaits *waits);
+
+/* Appends a ClewWait for each call of the process that waited, in order. Any thread may call it. */
+void clew_waits_list(const ClewWaits *waits, guint32 pid, GArray *list);
+
+/* For a reader's finished history with calls. Of the events that have the times of one call, it
+ * leaves one with that call's duration and wait: the Read whose partner came last. */
+void clew_history_settle_waits(ClewHistory *history);
+
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(ClewWaits, clew_waits_free)

@@ -6,9 +6,9 @@
 
 typedef struct {
     const ClewHistory *history;
-    ClewEvent *spoilt; /* by rank: its first event that is, or one past its end */
-    guint64 *hubs;     /* those whose members all are */
-    GArray *unvisited; /* ClewEdge: runs of events */
+    ClewEvent *spoilt;  /* by rank: its first event that is, or one past its end */
+    guint64 *instances; /* those whose members all are */
+    GArray *unvisited;  /* ClewEdge: runs of events */
 } Spread;
 
 static void spoil(Spread *spread, guint32 pid, ClewEvent event) {
@@ -26,17 +26,17 @@ static void spoil_event(Spread *spread, ClewEvent event) {
 
 static void spoil_partners(Spread *spread, ClewEvent event) {
     const ClewHistory *history = spread->history;
-    const ClewHub *hub = clew_history_hub(history, event);
-    if (!hub && clew_history_type(history, event) == CLEW_WRITE)
+    const ClewInstance *instance = clew_history_instance(history, event);
+    if (!instance && clew_history_type(history, event) == CLEW_WRITE)
         spoil_event(spread, history->link[event]);
-    if (!hub || hub->flow == CLEW_FLOW_NONE ||
-        clew_bits_get(spread->hubs, (gsize)(hub - history->hubs)))
+    if (!instance || instance->flow == CLEW_FLOW_NONE ||
+        clew_bits_get(spread->instances, (gsize)(instance - history->instances)))
         return;
-    if (hub->flow == CLEW_FLOW_TO_ROOT) {
-        spoil_event(spread, hub->root);
-    } else if (hub->flow != CLEW_FLOW_FROM_ROOT || event == hub->root) {
-        clew_bits_set(spread->hubs, (gsize)(hub - history->hubs));
-        for (guint32 slot = hub->first; slot < hub->end; slot++)
+    if (instance->flow == CLEW_FLOW_TO_ROOT) {
+        spoil_event(spread, instance->root);
+    } else if (instance->flow != CLEW_FLOW_FROM_ROOT || event == instance->root) {
+        clew_bits_set(spread->instances, (gsize)(instance - history->instances));
+        for (guint32 slot = instance->first; slot < instance->end; slot++)
             spoil_event(spread, history->members[slot]);
     }
 }
@@ -55,7 +55,7 @@ static void spread_from(Spread *spread, const ClewLapse *lapse) {
 static gboolean was_received(const ClewHistory *history, const ClewLapse *lapse) {
     return lapse->found < history->n_events && lapse->kind != CLEW_DEPARTURE_MISSING &&
            clew_history_type(history, lapse->found) == CLEW_READ &&
-           !(lapse->kind == CLEW_DEPARTURE_PEER && clew_history_hub(history, lapse->found));
+           !(lapse->kind == CLEW_DEPARTURE_PEER && clew_history_instance(history, lapse->found));
 }
 
 typedef enum { ACTED, STOPPED, WAITS } Passivity;
@@ -139,9 +139,9 @@ void clew_sort_out_causes(const ClewWalk *walk, GPtrArray *causes, GPtrArray *co
     const ClewHistory *history = walk->history;
     g_autoptr(GArray) lapses = g_array_copy(walk->lapses);
     g_autofree ClewEvent *spoilt = g_new0(ClewEvent, history->n_procs + 1);
-    g_autofree guint64 *hubs = clew_bits_new(history->n_hubs);
+    g_autofree guint64 *instances = clew_bits_new(history->n_instances);
     g_autoptr(GArray) unvisited = g_array_new(FALSE, FALSE, sizeof(ClewEdge));
-    Spread spread = {history, spoilt, hubs, unvisited};
+    Spread spread = {history, spoilt, instances, unvisited};
     g_autoptr(ClewWording) wording = clew_wording_new(walk);
     for (guint32 pid = 0; pid < history->n_procs; pid++)
         spoilt[pid] = history->first[pid + 1] + 1;

@@ -120,7 +120,7 @@ static void list_varying_columns(Sorter *sorter) {
     const ClewHistory *history = sorter->census->history;
     for (gsize i = 0; i < G_N_ELEMENTS(fields); i++)
         add_if_varying(sorter, clew_history_column(history, fields[i]));
-    add_if_varying(sorter, &history->ledger->details[CLEW_DETAIL_MANNER]);
+    add_if_varying(sorter, &history->details[CLEW_DETAIL_ATTRIBUTES]);
 }
 
 /* Events of one rank with the same print are of the same strand. */
@@ -135,7 +135,7 @@ static guint64 print_of(const Sorter *sorter, ClewEvent event) {
                  (code ^ code >> 37)) *
                 0x9e3779b97f4a7c15U;
     }
-    if (clew_history_type(history, event) == CLEW_READ && clew_history_hub(history, event))
+    if (clew_history_type(history, event) == CLEW_READ && clew_history_instance(history, event))
         print += clew_deed_of(history, event).op;
     return print;
 }

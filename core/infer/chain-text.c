@@ -79,11 +79,11 @@ static void append_root(GString *guard, const Writer *writer, const char *field,
 /* In a table, the Reads of a multicast need not repeat its name and root. */
 static void append_multicast(GString *out, const Writer *writer, const ClewTerm *term) {
     const ClewHistory *history = writer->model->history;
-    const ClewHub *hub = clew_history_hub(history, term->example);
+    const ClewInstance *instance = clew_history_instance(history, term->example);
     ClewEvent read = term->example;
-    if (hub && read == hub->root)
-        read = history->members[hub->first + (history->members[hub->first] == read &&
-                                              hub->end > hub->first + 1)];
+    if (instance && read == instance->root)
+        read = history->members[instance->first + (history->members[instance->first] == read &&
+                                                   instance->end > instance->first + 1)];
     g_autoptr(GString) guard = g_string_new(NULL);
     g_string_append(out, "(M");
     append_name(out, guard, "op", clew_string(term->deed.op));
@@ -148,7 +148,7 @@ static void add_remark(ClewLine *line, const char *remark) {
 static void comment_on(const Writer *writer, const ClewTerm *term) {
     const ClewCensus *census = writer->model->census;
     ClewLine *line = last_line(writer);
-    const ClewHub *hub = clew_history_hub(writer->model->history, term->example);
+    const ClewInstance *instance = clew_history_instance(writer->model->history, term->example);
     g_autoptr(GString) text = g_string_new(NULL);
     for (guint i = 0; i < census->sorts->len; i++)
         if (clew_bits_get(term->sorts, i) && clew_census_sort(census, i)->deed.site)
@@ -161,9 +161,9 @@ static void comment_on(const Writer *writer, const ClewTerm *term) {
         add_remark(line, "no rule for the ranks");
     if (term->tag_step)
         add_remark(line, "the tag counts the rounds");
-    if (hub && hub->end - hub->first < writer->model->history->n_procs &&
+    if (instance && instance->end - instance->first < writer->model->history->n_procs &&
         !clew_comm_is_world(term->deed.comm)) {
-        g_string_printf(text, "in groups of %u", hub->end - hub->first);
+        g_string_printf(text, "in groups of %u", instance->end - instance->first);
         add_remark(line, text->str);
     }
     if (term->sort->sources_vary)

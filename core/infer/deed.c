@@ -4,17 +4,17 @@
 
 #include <string.h>
 
-/* A Read that never completed has no hub, but it names its multicast. */
+/* A Read that never completed has no instance, but it names its multicast. */
 static gboolean reads_multicast(const ClewHistory *history, ClewEvent row, ClewQuark op) {
-    if (history->flags[row] & CLEW_FLAG_IN_HUB)
+    if (history->flags[row] & CLEW_FLAG_IN_INSTANCE)
         return TRUE;
     const char *name = op ? clew_quark_text(op) : "";
     return op && (strstr(name, "bcast") || strstr(name, "scatter"));
 }
 
 static void add_root(ClewDeed *deed, const ClewHistory *history, ClewEvent row) {
-    const ClewHub *hub = clew_history_hub(history, row);
-    ClewEvent root = deed->type == CLEW_MULTICAST ? row : hub ? hub->root : CLEW_NONE;
+    const ClewInstance *instance = clew_history_instance(history, row);
+    ClewEvent root = deed->type == CLEW_MULTICAST ? row : instance ? instance->root : CLEW_NONE;
     deed->type = CLEW_MULTICAST;
     if (root == CLEW_NONE)
         return;
@@ -45,8 +45,9 @@ ClewDeed clew_deed_of(const ClewHistory *history, ClewEvent row) {
         (deed.type == CLEW_READ && reads_multicast(history, row, deed.op))) {
         add_root(&deed, history, row);
     } else if (deed.type == CLEW_COLLECTIVE) {
-        const ClewManner *manner = clew_history_manner(history, row);
-        deed.reduction = manner && clew_reduction_name(manner->reduction) ? manner->reduction : 0;
+        const ClewAttributes *attributes = clew_history_attributes(history, row);
+        deed.reduction =
+            attributes && clew_reduction_name(attributes->reduction) ? attributes->reduction : 0;
     } else {
         deed.label = clew_type_is_marker(deed.type) && deed.op
                          ? clew_string(deed.op)

@@ -10,27 +10,27 @@ static ClewDepartureKind disagreement(const ClewDeed *a, const ClewDeed *b) {
 }
 
 /* What most members do. `is_unanimous` may be NULL. */
-static ClewDeed consensus_of(const ClewHistory *history, const ClewHub *hub,
+static ClewDeed consensus_of(const ClewHistory *history, const ClewInstance *instance,
                              gboolean *is_unanimous) {
     ClewMajority choice = {0};
     ClewDeed consensus = {0};
-    for (guint32 slot = hub->first; slot < hub->end; slot++) {
+    for (guint32 slot = instance->first; slot < instance->end; slot++) {
         ClewDeed deed = clew_deed_of(history, history->members[slot]);
         if (clew_majority_vote(&choice, (gint64)deed.reduction << 32 | deed.peer))
             consensus = deed;
     }
     if (is_unanimous)
-        *is_unanimous = choice.lead == hub->end - hub->first;
+        *is_unanimous = choice.lead == instance->end - instance->first;
     return consensus;
 }
 
 guint64 *clew_find_dissenters(const ClewHistory *history) {
     guint64 *dissenters = NULL;
-    for (guint32 i = 0; i < history->n_hubs; i++) {
-        const ClewHub *hub = &history->hubs[i];
+    for (guint32 i = 0; i < history->n_instances; i++) {
+        const ClewInstance *instance = &history->instances[i];
         gboolean is_unanimous;
-        ClewDeed consensus = consensus_of(history, hub, &is_unanimous);
-        for (guint32 slot = hub->first; !is_unanimous && slot < hub->end; slot++) {
+        ClewDeed consensus = consensus_of(history, instance, &is_unanimous);
+        for (guint32 slot = instance->first; !is_unanimous && slot < instance->end; slot++) {
             ClewDeed deed = clew_deed_of(history, history->members[slot]);
             if (disagreement(&consensus, &deed) == CLEW_NO_DIFFERENCE)
                 continue;
@@ -42,10 +42,10 @@ guint64 *clew_find_dissenters(const ClewHistory *history) {
 }
 
 static gboolean has_lapse_in(const GArray *lapses, guint count, const ClewHistory *history,
-                             const ClewHub *hub) {
+                             const ClewInstance *instance) {
     for (guint i = 0; i < count; i++) {
         ClewEvent found = g_array_index(lapses, ClewLapse, i).found;
-        if (found < history->n_events && clew_history_hub(history, found) == hub)
+        if (found < history->n_events && clew_history_instance(history, found) == instance)
             return TRUE;
     }
     return FALSE;
@@ -53,7 +53,7 @@ static gboolean has_lapse_in(const GArray *lapses, guint count, const ClewHistor
 
 static void report(GArray *lapses, const ClewHistory *history, ClewEvent event) {
     ClewDeed found = clew_deed_of(history, event);
-    ClewDeed consensus = consensus_of(history, clew_history_hub(history, event), NULL);
+    ClewDeed consensus = consensus_of(history, clew_history_instance(history, event), NULL);
     ClewLapse lapse = {.kind = disagreement(&consensus, &found),
                        .pid = clew_history_pid(history, event),
                        .position = event,
@@ -71,7 +71,8 @@ void clew_report_dissenters(ClewTrial *trial, const ClewHistory *history,
         const ClewShare *share = &g_array_index(trial->takings, ClewTaking, i).share;
         for (ClewEvent event = share->start; event < share->end; event++)
             if (clew_bits_get(dissenters, event) &&
-                !has_lapse_in(trial->lapses, n_by_rule, history, clew_history_hub(history, event)))
+                !has_lapse_in(trial->lapses, n_by_rule, history,
+                              clew_history_instance(history, event)))
                 report(trial->lapses, history, event);
     }
 }

@@ -60,17 +60,17 @@ static void join_lines(ClewFamilies *families) {
 static void join_partners(ClewFamilies *families, gboolean *is_paired) {
     const ClewHistory *history = families->census->history;
     for (ClewEvent event = 0; event < history->n_events; event++) {
-        const ClewHub *hub = clew_history_hub(history, event);
-        ClewEvent partner = hub ? history->members[hub->first] : history->link[event];
+        const ClewInstance *instance = clew_history_instance(history, event);
+        ClewEvent partner = instance ? history->members[instance->first] : history->link[event];
         if (partner == CLEW_NONE || partner > event)
             continue;
         guint32 a = sort_at(families, event);
         guint32 b = sort_at(families, partner);
         is_paired[a] = is_paired[b] = TRUE;
         if (families->of_sort[a] != families->of_sort[b] &&
-            (!hub || (type_of(families, a) == type_of(families, b) &&
-                      clew_sort_of(families->census, event)->deed.op ==
-                          clew_sort_of(families->census, partner)->deed.op)))
+            (!instance || (type_of(families, a) == type_of(families, b) &&
+                           clew_sort_of(families->census, event)->deed.op ==
+                               clew_sort_of(families->census, partner)->deed.op)))
             clew_families_join(families, a, b);
     }
 }
@@ -159,7 +159,7 @@ static void join_dialogues(ClewFamilies *families) {
     g_autofree Dialogue *dialogues = g_new0(Dialogue, CLEW_MOST_SORTS);
     g_auto(ClewFlatMap) successors = {0};
     for (ClewEvent event = 0, last_collective = 0; event < history->n_events; event++) {
-        last_collective = history->flags[event] & CLEW_FLAG_IN_HUB ? event : last_collective;
+        last_collective = history->flags[event] & CLEW_FLAG_IN_INSTANCE ? event : last_collective;
         ClewEvent read = clew_history_type(history, event) == CLEW_WRITE
                              ? clew_read_before(history, event)
                              : CLEW_NONE;

@@ -26,18 +26,19 @@ static gboolean falls_short(const ClewModel *model, const ClewRound *round, cons
 }
 
 /* A bit for each collective that some members got through while another is still in it. */
-static guint64 *find_incomplete_hubs(const ClewHistory *history) {
-    guint64 *hubs = clew_bits_new(history->n_hubs);
+static guint64 *find_incomplete_instances(const ClewHistory *history) {
+    guint64 *instances = clew_bits_new(history->n_instances);
     for (ClewEvent row = history->n_events; row < history->n_rows; row++)
-        if (clew_history_hub_index(history, row) != CLEW_NONE)
-            clew_bits_set(hubs, clew_history_hub_index(history, row));
-    return hubs;
+        if (clew_history_instance_index(history, row) != CLEW_NONE)
+            clew_bits_set(instances, clew_history_instance_index(history, row));
+    return instances;
 }
 
-static gboolean is_incomplete(const ClewModel *model, const ClewRound *round, const guint64 *hubs) {
-    const ClewHub *hub =
-        clew_history_hub(model->history, clew_share_at(&model->rounds, round->first)->start);
-    return hub && clew_bits_get(hubs, (gsize)(hub - model->history->hubs));
+static gboolean is_incomplete(const ClewModel *model, const ClewRound *round,
+                              const guint64 *instances) {
+    const ClewInstance *instance =
+        clew_history_instance(model->history, clew_share_at(&model->rounds, round->first)->start);
+    return instance && clew_bits_get(instances, (gsize)(instance - model->history->instances));
 }
 
 /* A run that hung or was cut off ends in rounds that lack more and more ranks. A table need not say
@@ -47,7 +48,7 @@ static guint32 count_whole_rounds(const ClewModel *model) {
     const ClewRound *last[CLEW_MOST_SORTS] = {0};
     g_autofree ClewEvent *reached = g_new0(ClewEvent, history->n_procs + 1);
     g_autofree guint32 *lengths = g_new0(guint32, history->n_procs + 1);
-    g_autofree guint64 *incomplete_hubs = find_incomplete_hubs(history);
+    g_autofree guint64 *incomplete_instances = find_incomplete_instances(history);
     guint32 n_whole = model->rounds.rounds->len;
     gboolean is_sure = clew_run_is_unfinished(history);
     guint n_needed = is_sure ? 1 : SHORT_ROUNDS_AS_PROOF;
@@ -59,7 +60,7 @@ static guint32 count_whole_rounds(const ClewModel *model) {
         last[round->family] = round;
         if (model->families.is_free[round->family] ||
             !(before ? falls_short(model, round, before, reached, lengths)
-                     : is_incomplete(model, round, incomplete_hubs)))
+                     : is_incomplete(model, round, incomplete_instances)))
             continue;
         n_whole = MIN(n_whole, number);
         if (--n_needed == 0 && (is_sure || clew_run_has_unread_message(history)))

@@ -25,7 +25,7 @@ typedef struct {
     gboolean has_wildcards[CLEW_MOST_SORTS];
     guint32
         patience[CLEW_MOST_SORTS]; /* how often a family that has had rounds may yet be blocked */
-    guint32 *n_arrived;            /* by hub */
+    guint32 *n_arrived;            /* by instance */
     /* By channel: 0 if it is rare, else how many common ones its rank has in its family. */
     guint32 *n_common;
     ClewEvent *seen_in; /* by channel: one past the start of the last share that had it */
@@ -80,7 +80,7 @@ static ClewEvent end_of_late_reads(const Cutter *cutter, ClewEvent start, ClewEv
     const ClewHistory *history = cutter->history;
     ClewEvent event = start;
     if (start == history->first[clew_history_pid(history, start)] ||
-        !clew_history_hub(history, start - 1))
+        !clew_history_instance(history, start - 1))
         return start;
     for (; event < limit && clew_history_type(history, event) == CLEW_READ &&
            clew_family_of(cutter->families, event) == clew_family_of(cutter->families, start);
@@ -157,8 +157,8 @@ static void offer_from(Cutter *cutter, guint32 pid, ClewEvent start) {
         cutter->waiting[family] = clew_ids_new();
     clew_ids_add(cutter->waiting[family], pid);
     clew_bits_set(cutter->offered, family);
-    if (history->flags[start] & CLEW_FLAG_IN_HUB)
-        cutter->n_arrived[history->hub_of_slot[history->link[start]]]++;
+    if (history->flags[start] & CLEW_FLAG_IN_INSTANCE)
+        cutter->n_arrived[history->instance_of_slot[history->link[start]]]++;
 }
 
 /* The event on another rank that would have to be on offer with this message, but is not. */
@@ -185,10 +185,11 @@ static gboolean is_ready(const Cutter *cutter, guint32 family) {
         return is_full(cutter, family);
     for (guint i = 0; i < ranks->len; i++) {
         const Offer *offer = &cutter->offers[clew_ids_get(ranks, i)];
-        const ClewHub *hub = clew_history_hub(cutter->history, offer->start);
-        if (hub && cutter->n_arrived[hub - cutter->history->hubs] < hub->end - hub->first)
+        const ClewInstance *instance = clew_history_instance(cutter->history, offer->start);
+        if (instance && cutter->n_arrived[instance - cutter->history->instances] <
+                            instance->end - instance->first)
             return FALSE;
-        for (ClewEvent event = offer->start; !hub && event < offer->end; event++)
+        for (ClewEvent event = offer->start; !instance && event < offer->end; event++)
             if (obstacle_of(cutter, event, family) != CLEW_NONE)
                 return FALSE;
     }
@@ -348,7 +349,7 @@ static void cutter_init(Cutter *cutter, ClewFamilies *families) {
                        families->census,
                        families,
                        g_new0(Offer, history->n_procs + 1),
-                       .n_arrived = g_new0(guint32, history->n_hubs + 1),
+                       .n_arrived = g_new0(guint32, history->n_instances + 1),
                        .n_common = g_new0(guint32, channels->len + 1),
                        .seen_in = g_new0(ClewEvent, channels->len + 1),
 

@@ -55,7 +55,7 @@ gboolean clew_has_floating_collective(const ClewHistory *history) {
     for (guint32 pid = 0; pid < history->n_procs; pid++) {
         ClewEvent first = history->first[pid];
         for (ClewEvent event = first; event + 1 < history->first[pid + 1]; event++)
-            if (clew_history_hub(history, event) &&
+            if (clew_history_instance(history, event) &&
                 clew_history_posted(history, event + 1) <= event - first &&
                 clew_is_chosen(history, event) && clew_is_chosen(history, event + 1))
                 return TRUE;

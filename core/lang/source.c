@@ -1,6 +1,6 @@
 #include "lang/source.h"
 
-#include "base/encoding.h"
+#include "base/io/encoding.h"
 #include "base/limits.h"
 
 #include <gio/gio.h>

@@ -167,11 +167,11 @@ static void return_to(State *state, const ClewTrailFrame *frame) {
 /* Begins the branch at `frame.count` or the first after it, or else leaves the multicast. */
 static gboolean begin_branch(ClewMachine *machine, State *state, ClewTrailFrame frame) {
     const ClewHistory *history = machine->history;
-    const ClewHub *hub = clew_history_hub(history, frame.position - 1);
-    if (frame.count < hub->end && history->members[frame.count] == hub->root)
+    const ClewInstance *instance = clew_history_instance(history, frame.position - 1);
+    if (frame.count < instance->end && history->members[frame.count] == instance->root)
         frame.count++;
     return_to(state, &frame);
-    if (frame.count == hub->end)
+    if (frame.count == instance->end)
         return TRUE;
     clew_trail_push_sealed_frame(machine, state, frame);
     state->pc = frame.pc;
@@ -191,7 +191,7 @@ static gboolean follow(ClewMachine *machine, State *state) {
     state->pc++;
     if (type == CLEW_MULTICAST)
         return begin_branch(machine, state,
-                            (ClewTrailFrame){.count = clew_history_hub(history, sent)->first,
+                            (ClewTrailFrame){.count = clew_history_instance(history, sent)->first,
                                              .pc = state->pc,
                                              .pid = state->pid,
                                              .position = state->position});

@@ -1,6 +1,6 @@
 /* Writes a drawing as PNG, SVG or PDF. */
-#include "base/draft.h"
 #include "base/error.h"
+#include "base/io/draft.h"
 #include "plot/draw.h"
 
 #include <cairo-pdf.h>

@@ -18,7 +18,7 @@ typedef struct {
     ClewHalting *halting;
     Reach *reaches;
     GArray *moved;    /* ranks whose `must` has grown */
-    guint64 *has_met; /* by a meeting's first member */
+    guint64 *has_met; /* by a collective's first member */
 } Search;
 
 static const ClewMember *member_at(const ClewPlan *plan, guint32 index) {
@@ -64,7 +64,7 @@ static gboolean meet_need(Search *search, const ClewPlanNeed *need) {
         return FALSE;
     clew_bits_set(search->has_met, need->target);
     gboolean extends = FALSE;
-    for (guint32 i = need->target, end = clew_plan_meeting_end(search->plan, i); i < end; i++)
+    for (guint32 i = need->target, end = clew_plan_collective_end(search->plan, i); i < end; i++)
         extends |=
             require(search, member_at(search->plan, i)->rank, member_at(search->plan, i)->start);
     return extends;
@@ -95,14 +95,14 @@ static gboolean has_started(const ClewPlan *plan, const ClewMember *member) {
     return member->start < plan->ranks[member->rank].halt;
 }
 
-/* `has_met` remembers the meetings that were found complete in this round. */
+/* `has_met` remembers the collectives that were found complete in this round. */
 static gboolean is_met(const Search *search, const ClewPlanNeed *need) {
     const ClewPlan *plan = search->plan;
     if (need->rank != CLEW_NONE)
         return need->target < plan->ranks[need->rank].halt;
     if (clew_bits_get(search->has_met, need->target))
         return TRUE;
-    guint32 end = clew_plan_meeting_end(plan, need->target);
+    guint32 end = clew_plan_collective_end(plan, need->target);
     const ClewMember *first = member_at(plan, need->target);
     for (const ClewMember *member = first; member < first + (end - need->target); member++)
         if (!has_started(plan, member))
@@ -171,7 +171,7 @@ static void add_debts(ClewPlan *plan, const ClewMember *members, guint32 n, cons
             g_array_append_val(plan->ranks[clew_ids_get(ranks, i)].debts, debt);
 }
 
-static void detour_meeting(ClewPlan *plan, const ClewMember *members, guint32 n, gint32 tag) {
+static void detour_collective(ClewPlan *plan, const ClewMember *members, guint32 n, gint32 tag) {
     const GArray *ranks = g_hash_table_lookup(plan->comms, GUINT_TO_POINTER(members->comm));
     guint32 n_started = 0;
     gboolean is_divided = FALSE;
@@ -183,10 +183,10 @@ static void detour_meeting(ClewPlan *plan, const ClewMember *members, guint32 n,
                       member->end >= plan->ranks[member->rank].halt;
     }
     gboolean crosses = n_started > 0 && (n_started < ranks->len || is_divided) &&
-                       members->kind != CLEW_MEETING_OF_ALL;
+                       members->kind != CLEW_COLLECTIVE_OF_ALL;
     for (const ClewMember *member = members; crosses && member < members + n; member++) {
         ClewItem *item = clew_plan_item(&plan->ranks[member->rank], member->start);
-        item->treatment = member->kind == CLEW_MEETING_OF_ALL ? CLEW_AS_GIVEN : CLEW_DETOURED;
+        item->treatment = member->kind == CLEW_COLLECTIVE_OF_ALL ? CLEW_AS_GIVEN : CLEW_DETOURED;
         item->tag = tag;
     }
     if (n < ranks->len && n_started > 0)
@@ -194,11 +194,11 @@ static void detour_meeting(ClewPlan *plan, const ClewMember *members, guint32 n,
                   (ClewItem){crosses ? CLEW_DETOURED : CLEW_AS_GIVEN, .tag = tag});
 }
 
-static void detour_meetings(ClewPlan *plan) {
+static void detour_collectives(ClewPlan *plan) {
     gint32 tag = 0;
     for (guint32 first = 0, end; first < plan->members->len; first = end) {
-        end = clew_plan_meeting_end(plan, first);
-        detour_meeting(plan, member_at(plan, first), end - first, tag);
+        end = clew_plan_collective_end(plan, first);
+        detour_collective(plan, member_at(plan, first), end - first, tag);
         tag = (tag + 1) % N_DETOUR_TAGS;
     }
 }
@@ -238,7 +238,7 @@ ClewHalting *clew_plan_halt_at(ClewPlan *plan, const GArray *cut) {
     advance(&search);
     g_free(search.has_met);
     buffer_sends(plan);
-    detour_meetings(plan);
+    detour_collectives(plan);
     sum_up(&search);
     return halting;
 }

@@ -1,7 +1,7 @@
 #include "replay/mirror.h"
 
 #include "base/error.h"
-#include "base/files.h"
+#include "base/io/files.h"
 
 #include <errno.h>
 #include <fcntl.h>

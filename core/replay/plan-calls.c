@@ -28,7 +28,7 @@ static ClewRankPlanner *turn_to(Reader *reader, const ClewStream *stream) {
     return reader->tracker.own;
 }
 
-static gboolean is_call(const ClewCall *call, const char *prefix) {
+static gboolean is_call(const ClewOpenCall *call, const char *prefix) {
     ClewQuark name = call->stamp.site->call;
     return name && g_str_has_prefix(clew_quark_text(name), prefix);
 }
@@ -53,27 +53,27 @@ static void note_neighbours(ClewRankPlanner *own, const ClewRankComm *comm) {
     g_hash_table_insert(own->sources, GUINT_TO_POINTER(comm->name), sources);
 }
 
-static void describe_collective(ClewRankPlanner *own, const ClewCall *call, ClewWork *work) {
+static void describe_collective(ClewRankPlanner *own, const ClewOpenCall *call, ClewWork *work) {
     const ClewSite *site = call->stamp.site;
     const ClewMessage *sent = &call->arguments.sent;
-    work->kind = CLEW_WORK_MEETING;
+    work->kind = CLEW_WORK_COLLECTIVE;
     work->pattern = clew_describe_member(own, sent->comm->name, site->call, site->op, sent->peer);
     work->starts_with_event = site->role == CLEW_CALL_MULTICAST && work->pattern.is_root;
     work->ends_in_event = !work->starts_with_event && !work->pattern.is_idle;
-    if (work->pattern.kind == CLEW_MEETING_OF_NEIGHBOURS)
+    if (work->pattern.kind == CLEW_COLLECTIVE_OF_NEIGHBOURS)
         note_neighbours(own, sent->comm);
 }
 
 /* Some calls meet on the communicator that they make, rather than on the one that they name. */
-static void describe_creation(ClewRankPlanner *own, const ClewCall *call, const ClewRankComm *made,
-                              ClewWork *work) {
+static void describe_creation(ClewRankPlanner *own, const ClewOpenCall *call,
+                              const ClewRankComm *made, ClewWork *work) {
     const ClewRankComm *named = call->arguments.sent.comm;
     gboolean meets_on_made = is_call(call, "MPI_Comm_create_group") ||
                              is_call(call, "MPI_Comm_create_from_group") ||
                              is_call(call, "MPI_Intercomm_create");
     if (is_call(call, "MPI_Comm_free") || (meets_on_made && (!made || made == named)))
         return;
-    work->kind = CLEW_WORK_MEETING;
+    work->kind = CLEW_WORK_COLLECTIVE;
     work->pattern = (ClewMember){meets_on_made ? made->name : named->name,
                                  meets_on_made ? CLEW_LANE_MADE : CLEW_LANE_SHARED,
                                  .call = call->stamp.site->call};
@@ -81,7 +81,7 @@ static void describe_creation(ClewRankPlanner *own, const ClewCall *call, const 
         clew_ids_add(is_call(call, "MPI_File_") ? own->files : own->windows, named->name);
 }
 
-static ClewWork describe_work(ClewRankPlanner *own, const ClewCall *call,
+static ClewWork describe_work(ClewRankPlanner *own, const ClewOpenCall *call,
                               const ClewRankComm *made) {
     const ClewSite *site = call->stamp.site;
     ClewCallRole role = site->role;
@@ -100,14 +100,14 @@ static ClewWork describe_work(ClewRankPlanner *own, const ClewCall *call,
     } else if (role == CLEW_CALL_CREATION) {
         describe_creation(own, call, made, &work);
     } else if (role == CLEW_CALL_TIMED && clew_guess_member(own, site->call, &work.pattern)) {
-        work.kind = CLEW_WORK_MEETING;
+        work.kind = CLEW_WORK_COLLECTIVE;
     }
     return work;
 }
 
-/* Preparing a persistent collective is itself a meeting, which gives its starts a lane. MPI has no
- * way round one of them. */
-static void prepare_meetings(Reader *reader, ClewWork *work, guint32 item) {
+/* Preparing a persistent collective is itself a collective, which gives its starts a lane. MPI has
+ * no way round one of them. */
+static void prepare_collectives(Reader *reader, ClewWork *work, guint32 item) {
     ClewMember *pattern = &work->pattern;
     *pattern = (ClewMember){pattern->comm, .start = item, .end = item, .call = pattern->call};
     guint32 member = clew_planner_join(reader->planner, reader->tracker.own, *pattern);
@@ -117,18 +117,18 @@ static void prepare_meetings(Reader *reader, ClewWork *work, guint32 item) {
                         g_array_index(reader->planner->plan->members, ClewMember, member).turn;
 }
 
-static void join(Reader *reader, const ClewCall *call, ClewWork *work, guint32 item) {
+static void join(Reader *reader, const ClewOpenCall *call, ClewWork *work, guint32 item) {
     ClewRankPlanner *own = reader->tracker.own;
     ClewMember *member = &work->pattern;
     member->blocks = call->stamp.site->form == CLEW_FORM_BLOCKING;
     member->start = item;
     member->end = member->blocks ? item : CLEW_NONE;
-    if (member->blocks && member->kind == CLEW_MEETING_OF_NEIGHBOURS)
+    if (member->blocks && member->kind == CLEW_COLLECTIVE_OF_NEIGHBOURS)
         member->end = clew_planner_add_item(own, (ClewItem){0}, CLEW_NONE);
     work->member = clew_planner_join(reader->planner, own, *member);
 }
 
-static void note_probe(ClewRankPlanner *own, const ClewCall *call, guint32 item,
+static void note_probe(ClewRankPlanner *own, const ClewOpenCall *call, guint32 item,
                        const ClewStatus *status) {
     const ClewMessage *wanted = &call->arguments.wanted;
     gint32 source = clew_comm_world_rank(wanted->comm, status->source);
@@ -137,7 +137,7 @@ static void note_probe(ClewRankPlanner *own, const ClewCall *call, guint32 item,
         g_array_append_val(own->probes, probe);
 }
 
-static void note_arrival(ClewRankPlanner *own, const ClewCall *call, const ClewWork *work,
+static void note_arrival(ClewRankPlanner *own, const ClewOpenCall *call, const ClewWork *work,
                          ClewBytes *results) {
     ClewCallRole role = call->stamp.site->role;
     ClewStatus status = clew_read_status(results);
@@ -149,7 +149,7 @@ static void note_arrival(ClewRankPlanner *own, const ClewCall *call, const ClewW
         note_probe(own, call, item, &status);
 }
 
-static void follow_work(Reader *reader, const ClewCall *call, const ClewRankComm *made,
+static void follow_work(Reader *reader, const ClewOpenCall *call, const ClewRankComm *made,
                         ClewBytes *results) {
     ClewRankPlanner *own = reader->tracker.own;
     const ClewSite *site = call->stamp.site;
@@ -165,9 +165,9 @@ static void follow_work(Reader *reader, const ClewCall *call, const ClewRankComm
                           work.start);
     if (blocks && site->role == CLEW_CALL_EXCHANGE)
         clew_planner_add_item(own, (ClewItem){0}, item + 1);
-    if (work.kind == CLEW_WORK_MEETING && work.is_persistent)
-        prepare_meetings(reader, &work, item);
-    else if (work.kind == CLEW_WORK_MEETING)
+    if (work.kind == CLEW_WORK_COLLECTIVE && work.is_persistent)
+        prepare_collectives(reader, &work, item);
+    else if (work.kind == CLEW_WORK_COLLECTIVE)
         join(reader, call, &work, item);
     if (blocks && (call->arguments.wanted.comm || work.kind == CLEW_WORK_RECEIVE))
         note_arrival(own, call, &work, results);
@@ -190,7 +190,7 @@ static void mark_nested(const Reader *reader, ClewPlanStep *outer, guint64 enter
     }
 }
 
-static ClewPlanStep *add_step(Reader *reader, const ClewStream *stream, const ClewCall *call) {
+static ClewPlanStep *add_step(Reader *reader, const ClewStream *stream, const ClewOpenCall *call) {
     const ClewCallStamp *stamp = &call->stamp;
     ClewRankPlanner *own = reader->tracker.own;
     gint64 polled =
@@ -210,8 +210,8 @@ static ClewPlanStep *add_step(Reader *reader, const ClewStream *stream, const Cl
     return step;
 }
 
-static void on_left(gpointer data, const ClewStream *stream, const ClewCall *call, guint64 outcome,
-                    ClewBytes results) {
+static void on_left(gpointer data, const ClewStream *stream, const ClewOpenCall *call,
+                    guint64 outcome, ClewBytes results) {
     Reader *reader = data;
     ClewRankPlanner *own = turn_to(reader, stream);
     ClewCallRole role = call->stamp.site->role;
@@ -234,7 +234,7 @@ static void on_left(gpointer data, const ClewStream *stream, const ClewCall *cal
         clew_plan_item(&own->plan, step->first_item)->made = made->name;
 }
 
-static void on_missed(gpointer data, const ClewStream *stream, const ClewCall *call,
+static void on_missed(gpointer data, const ClewStream *stream, const ClewOpenCall *call,
                       guint64 count) {
     ClewMisses *misses = clew_planner_misses(turn_to(data, stream), call->stamp.thread);
     if (misses->count == 0)

@@ -1,6 +1,6 @@
 /* Gives a last step to each thread whose trace ends before MPI_Finalize has returned. */
-#include "formats/bundle.h"
-#include "formats/stream-endings.h"
+#include "formats/bundle/bundle.h"
+#include "formats/bundle/endings.h"
 #include "replay/planner.h"
 
 #include <string.h>
@@ -17,7 +17,7 @@ static gboolean has_part(ClewQuark call, const char *const *parts) {
     return FALSE;
 }
 
-/* Other members may have got through a meeting that this rank was still in. */
+/* Other members may have got through a collective that this rank was still in. */
 static void join_pending(ClewPlanner *planner, ClewRankPlanner *own, ClewEvent row) {
     static const char *const apart[] = {"MPI_Wait",         "MPI_Test",  "MPI_Request",
                                         "MPI_Start",        "Comm_free", "_create_group",
@@ -33,7 +33,7 @@ static void join_pending(ClewPlanner *planner, ClewRankPlanner *own, ClewEvent r
     clew_guess_member(own, call, &member);
     member.blocks = TRUE;
     member.start = member.end = own->plan.items->len - 1;
-    if (member.kind == CLEW_MEETING_OF_NEIGHBOURS)
+    if (member.kind == CLEW_COLLECTIVE_OF_NEIGHBOURS)
         member.end = clew_planner_add_item(own, (ClewItem){0}, CLEW_NONE);
     clew_planner_join(planner, own, member);
 }

@@ -40,7 +40,7 @@ guint32 clew_tracker_keep(ClewTracker *tracker, const ClewWork *work, ClewBytes 
     return tracker->own->plan.n_requests = number_of(request);
 }
 
-static GArray *read_handles(ClewTracker *tracker, const ClewCall *call) {
+static GArray *read_handles(ClewTracker *tracker, const ClewOpenCall *call) {
     GArray *handles = clew_ids_new();
     ClewBytes stored = call->arguments.handles;
     for (guint32 i = 0; i < call->arguments.n_handles; i++)
@@ -48,7 +48,7 @@ static GArray *read_handles(ClewTracker *tracker, const ClewCall *call) {
     return handles;
 }
 
-static Found find(const ClewTracker *tracker, const ClewCall *call, const GArray *handles,
+static Found find(const ClewTracker *tracker, const ClewOpenCall *call, const GArray *handles,
                   guint32 index) {
     Found found = {index < handles->len ? clew_ids_get(handles, index) : 0};
     found.request = clew_requests_find(&tracker->requests, found.handle, call->n_known);
@@ -66,7 +66,7 @@ static void forget(ClewTracker *tracker, const Found *found) {
     clew_requests_remove(&tracker->requests, found->handle, found->request);
 }
 
-ClewWork clew_tracker_take_matched(ClewTracker *tracker, const ClewCall *call) {
+ClewWork clew_tracker_take_matched(ClewTracker *tracker, const ClewOpenCall *call) {
     g_autoptr(GArray) handles = read_handles(tracker, call);
     Found found = find(tracker, call, handles, 0);
     if (!found.work)
@@ -98,7 +98,7 @@ static void start(ClewTracker *tracker, ClewWork *work, guint32 index) {
         return;
     work->start = work->pattern.start = item;
     work->cancel = CLEW_NONE;
-    if (work->kind == CLEW_WORK_MEETING)
+    if (work->kind == CLEW_WORK_COLLECTIVE)
         work->member = clew_planner_join(tracker->planner, own, work->pattern);
 }
 
@@ -145,7 +145,7 @@ static void complete(ClewTracker *tracker, const Found *found, guint32 index,
         work->start = CLEW_NONE;
 }
 
-static void follow_completion(ClewTracker *tracker, const ClewCall *call, const GArray *handles,
+static void follow_completion(ClewTracker *tracker, const ClewOpenCall *call, const GArray *handles,
                               ClewBytes *results) {
     for (guint32 n = 0; results->next < results->end && n < handles->len; n++) {
         guint32 index = clew_bytes_index(results, handles->len);
@@ -170,7 +170,7 @@ static void follow_release(ClewTracker *tracker, const Found *found, ClewBytes *
     forget(tracker, found);
 }
 
-void clew_tracker_follow(ClewTracker *tracker, const ClewCall *call, ClewBytes *results) {
+void clew_tracker_follow(ClewTracker *tracker, const ClewOpenCall *call, ClewBytes *results) {
     g_autoptr(GArray) handles = read_handles(tracker, call);
     ClewCallRole role = call->stamp.site->role;
     Found first = find(tracker, call, handles, 0);

@@ -8,7 +8,7 @@ typedef enum {
     CLEW_WORK_SEND,
     CLEW_WORK_RECEIVE,
     CLEW_WORK_BLIND, /* a receive whose status tells nothing */
-    CLEW_WORK_MEETING,
+    CLEW_WORK_COLLECTIVE,
 } ClewWorkKind;
 
 /* What a call starts, or each start of a persistent request. */
@@ -38,10 +38,10 @@ void clew_tracker_clear(ClewTracker *tracker);
 guint32 clew_tracker_keep(ClewTracker *tracker, const ClewWork *work, ClewBytes *results);
 
 /* Takes over the work of a matching probe. */
-ClewWork clew_tracker_take_matched(ClewTracker *tracker, const ClewCall *call);
+ClewWork clew_tracker_take_matched(ClewTracker *tracker, const ClewOpenCall *call);
 
 /* Adds the items of a call that starts, completes, cancels or frees requests. */
-void clew_tracker_follow(ClewTracker *tracker, const ClewCall *call, ClewBytes *results);
+void clew_tracker_follow(ClewTracker *tracker, const ClewOpenCall *call, ClewBytes *results);
 
 /* Makes a receive or probe take what it got. */
 void clew_force_item(ClewRankPlanner *own, guint32 item, const ClewStatus *status);

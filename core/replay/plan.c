@@ -1,10 +1,10 @@
 #include "replay/plan.h"
 
 #include "base/error.h"
-#include "formats/bundle-manifest.h"
-#include "formats/bundle.h"
+#include "formats/bundle/bundle.h"
+#include "formats/bundle/manifest.h"
 #include "formats/formats.h"
-#include "formats/pack.h"
+#include "formats/pack/pack.h"
 #include "replay/planner.h"
 
 #include <stdio.h>
@@ -66,7 +66,7 @@ static void link_ranks(ClewPlanner *planner, const char *bundle) {
         g_hash_table_insert(plan->comms, GUINT_TO_POINTER(comm->name), comm->members);
     }
     clew_planner_end_ranks(planner, bundle);
-    clew_planner_link_meetings(planner);
+    clew_planner_link_collectives(planner);
     clew_planner_link_messages(planner);
     plan->ranks = g_new(ClewRankPlan, history->n_procs);
     for (guint32 rank = 0; rank < history->n_procs; rank++) {

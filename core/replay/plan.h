@@ -4,37 +4,37 @@
 #pragma once
 
 #include "base/progress.h"
-#include "formats/invocation.h"
+#include "formats/bundle/invocation.h"
 #include "history/history.h"
 #include "replay/plan-format.h"
 
 /* An item cannot be done until one of another rank has been. */
 typedef struct {
     guint32 item;
-    guint32 rank;   /* or CLEW_NONE if every member of a meeting must have started */
-    guint32 target; /* that rank's item, or the meeting's first member */
+    guint32 rank;   /* or CLEW_NONE if every member of a collective must have started */
+    guint32 target; /* that rank's item, or the collective's first member */
     gboolean is_message;
 } ClewPlanNeed;
 
 /* Whose start the end of a member waits for, if the collective crosses the cut. */
 typedef enum {
-    CLEW_MEETING_OF_ALL,
-    CLEW_MEETING_FROM_ROOT,
-    CLEW_MEETING_TO_ROOT,
-    CLEW_MEETING_IN_CHAIN,
-    CLEW_MEETING_OF_NEIGHBOURS,
-} ClewMeetingKind;
+    CLEW_COLLECTIVE_OF_ALL,
+    CLEW_COLLECTIVE_FROM_ROOT,
+    CLEW_COLLECTIVE_TO_ROOT,
+    CLEW_COLLECTIVE_IN_CHAIN,
+    CLEW_COLLECTIVE_OF_NEIGHBOURS,
+} ClewCollectiveKind;
 
-/* A rank's part in a meeting: a collective, or another call that ranks make together. */
+/* A rank's part in a collective: a collective, or another call that ranks make together. */
 typedef struct {
     ClewQuark comm;
-    guint32 lane; /* meetings pair in order within a lane of their communicator */
+    guint32 lane; /* collectives pair in order within a lane of their communicator */
     guint32 turn;
     guint32 rank;
     guint32 start; /* items */
     guint32 end;   /* or CLEW_NONE */
     ClewQuark call;
-    guint8 kind; /* ClewMeetingKind */
+    guint8 kind; /* ClewCollectiveKind */
     guint8 is_root;
     guint8 is_idle; /* in the root's group of an inter-communicator */
     guint8 blocks;
@@ -57,7 +57,7 @@ typedef struct {
 typedef struct {
     ClewHistory *history;
     ClewRankPlan *ranks;
-    GArray *members;   /* ClewMember, by meeting and then by rank */
+    GArray *members;   /* ClewMember, by collective and then by rank */
     GArray *names;     /* of calls; the first is 0 */
     GHashTable *comms; /* from a name to its members */
     ClewInvocation *invocation;
@@ -85,7 +85,7 @@ const ClewPlanStep *clew_plan_step_of_item(const ClewRankPlan *rank, guint32 ite
 /* NULL for the step that stands for whatever follows a trace's end. */
 const char *clew_plan_call(const ClewPlan *plan, const ClewPlanStep *step);
 
-/* One past the last member of the meeting that begins at `first`. */
-guint32 clew_plan_meeting_end(const ClewPlan *plan, guint32 first);
+/* One past the last member of the collective that begins at `first`. */
+guint32 clew_plan_collective_end(const ClewPlan *plan, guint32 first);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(ClewPlan, clew_plan_free)

@@ -1,8 +1,8 @@
-/* A plan while it is made: plan-calls.c follows the calls as the bundle is read, plan-meetings.c
+/* A plan while it is made: plan-calls.c follows the calls as the bundle is read, plan-collectives.c
  * gathers those that ranks make together, and plan-messages.c links sends and receives. */
 #pragma once
 
-#include "formats/stream-watcher.h"
+#include "formats/stream/watcher.h"
 #include "replay/plan.h"
 
 /* The polls of a thread that got nothing done since its last step. */
@@ -28,7 +28,7 @@ typedef struct {
     GArray *misses;          /* ClewMisses, by thread */
     GArray *probes;          /* ClewProbe */
     GHashTable *partitioned; /* between the items that start and end such a transfer, plus 1 */
-    GHashTable *turns;       /* the meetings so far, by communicator and lane */
+    GHashTable *turns;       /* the collectives so far, by communicator and lane */
     GHashTable *sources;     /* from a communicator's name to its neighbours' world ranks */
     GArray *files;           /* the communicators of those that are open */
     GArray *windows;
@@ -73,7 +73,7 @@ guint32 clew_planner_join(ClewPlanner *planner, ClewRankPlanner *own, ClewMember
 
 /* These follow the reading, in this order. */
 void clew_planner_end_ranks(ClewPlanner *planner, const char *bundle);
-void clew_planner_link_meetings(ClewPlanner *planner);
+void clew_planner_link_collectives(ClewPlanner *planner);
 void clew_planner_link_messages(ClewPlanner *planner);
 
 static inline void clew_planner_add_need(ClewPlanner *planner, guint32 rank, ClewPlanNeed need) {

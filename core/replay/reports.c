@@ -52,7 +52,7 @@ static gboolean update_rank(ClewReports *reports, guint32 rank) {
     g_autofree char *stack = NULL;
     if (!load(reports, rank, &report, NULL) || memcmp(&report, &live->report, sizeof report) == 0)
         return FALSE;
-    if ((report.state > CLEW_RANK_RUNNING || report.signal) &&
+    if ((report.state > CLEW_REPLAY_RUNNING || report.signal) &&
         load(reports, rank, &report, &stack)) {
         g_clear_pointer(&live->stack, g_array_unref);
         live->stack = clew_modules_read_stack(reports->modules, stack);
@@ -68,7 +68,7 @@ gboolean clew_reports_update(ClewReports *reports) {
     return has_changed;
 }
 
-GArray *clew_reports_list(const ClewReports *reports, ClewRankState state) {
+GArray *clew_reports_list(const ClewReports *reports, ClewReplayState state) {
     GArray *ranks = clew_ids_new();
     for (guint32 rank = 0; rank < reports->plan->history->n_procs; rank++)
         if (reports->ranks[rank].report.state == state)
@@ -147,7 +147,7 @@ void clew_reports_append_departure(const ClewReports *reports, guint32 rank, GSt
 static char *describe_whereabouts(const ClewReports *reports, guint32 rank) {
     const ClewRankPlan *own = &reports->plan->ranks[rank];
     const ClewRankReport *report = &reports->ranks[rank].report;
-    if (report->state == CLEW_RANK_ABSENT)
+    if (report->state == CLEW_REPLAY_ABSENT)
         return g_strdup("not through MPI_Init");
     if (report->step >= own->steps->len)
         return g_strdup("beyond the trace");

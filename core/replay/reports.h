@@ -22,7 +22,7 @@ void clew_reports_free(ClewReports *reports);
 /* Reads again those that may have changed. Returns whether any has. */
 gboolean clew_reports_update(ClewReports *reports);
 
-GArray *clew_reports_list(const ClewReports *reports, ClewRankState state);
+GArray *clew_reports_list(const ClewReports *reports, ClewReplayState state);
 
 /* The ranks that have not got as far as their traces go. */
 GArray *clew_reports_list_behind(const ClewReports *reports);

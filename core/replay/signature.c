@@ -27,7 +27,7 @@ static gint32 local_rank(GHashTable *inverse, gint32 peer) {
     return found ? found - 1 : CLEW_STREAM_OWN_ROOT;
 }
 
-static void sign_messages(GHashTable *inverse, const ClewCall *call, ClewSignature *signature) {
+static void sign_messages(GHashTable *inverse, const ClewOpenCall *call, ClewSignature *signature) {
     const ClewMessage *sent = &call->arguments.sent;
     const ClewMessage *wanted = &call->arguments.wanted;
     ClewCallRole role = call->stamp.site->role;
@@ -47,7 +47,8 @@ static void sign_messages(GHashTable *inverse, const ClewCall *call, ClewSignatu
     }
 }
 
-gboolean clew_sign_call(ClewLocalRanks *locals, const ClewCall *call, ClewSignature *signature) {
+gboolean clew_sign_call(ClewLocalRanks *locals, const ClewOpenCall *call,
+                        ClewSignature *signature) {
     const ClewArguments *arguments = &call->arguments;
     const ClewRankComm *comm = arguments->sent.comm ? arguments->sent.comm : arguments->wanted.comm;
     ClewCallRole role = call->stamp.site->role;

@@ -1,7 +1,7 @@
 #include "session/files.h"
 
+#include "base/io/paths.h"
 #include "base/limits.h"
-#include "base/paths.h"
 #include "base/suggestion.h"
 #include "session/run.h"
 

@@ -47,7 +47,7 @@ static void add_range(gpointer data, guint32 from, guint32 to) {
         if (flags & CLEW_FLAG_UNCERTAIN)
             own.uncertain++;
         else if (type <= CLEW_READ &&
-                 (flags & CLEW_FLAG_IN_HUB || history->link[event] == CLEW_NONE))
+                 (flags & CLEW_FLAG_IN_INSTANCE || history->link[event] == CLEW_NONE))
             own.unpaired[type] += !clew_history_has_partner(history, event);
     }
     g_mutex_lock(&adding->lock);

@@ -74,14 +74,14 @@ static void mark_processes(const ClewHistory *history, ClewStatementKind kind, C
                            guint64 *marks) {
     ClewType type = clew_history_type(history, row);
     ClewValue peer = clew_history_get(history, CLEW_FIELD_PEER, row);
-    const ClewHub *hub = clew_history_hub(history, row);
+    const ClewInstance *instance = clew_history_instance(history, row);
     if (kind == CLEW_STATEMENT_OWNERS) {
         clew_bits_set(marks, clew_history_pid(history, row));
     } else if (type == (kind == CLEW_STATEMENT_SOURCES ? CLEW_READ : CLEW_WRITE)) {
         if (peer.kind == CLEW_INT)
             clew_bits_set(marks, (gsize)peer.integer);
-    } else if (kind == CLEW_STATEMENT_DESTINATIONS && type == CLEW_MULTICAST && hub) {
-        for (guint32 slot = hub->first; slot < hub->end; slot++)
+    } else if (kind == CLEW_STATEMENT_DESTINATIONS && type == CLEW_MULTICAST && instance) {
+        for (guint32 slot = instance->first; slot < instance->end; slot++)
             if (history->members[slot] != row)
                 clew_bits_set(marks, clew_history_pid(history, history->members[slot]));
     }

@@ -68,18 +68,18 @@ static gboolean holds_event(ClewValue node, ClewEvent event) {
     return leaf != CLEW_NONE && leaf >= node.id && leaf < node.tree->end[node.id];
 }
 
-/* One member of a hub looks for all the others, and they only for that one. */
+/* One member of an instance looks for all the others, and they only for that one. */
 static gboolean holds_partners(const ClewHistory *history, ClewValue node, ClewEvent event) {
     ClewType type = clew_history_type(history, event);
     if (!clew_history_has_partner(history, event))
         return type > CLEW_MULTICAST;
-    const ClewHub *hub = clew_history_hub(history, event);
-    if (!hub)
+    const ClewInstance *instance = clew_history_instance(history, event);
+    if (!instance)
         return holds_event(node, history->link[event]);
-    ClewEvent leader = type == CLEW_COLLECTIVE ? history->members[hub->first] : hub->root;
+    ClewEvent leader = type == CLEW_COLLECTIVE ? history->members[instance->first] : instance->root;
     if (event != leader)
         return holds_event(node, leader);
-    for (guint32 slot = hub->first; slot < hub->end; slot++)
+    for (guint32 slot = instance->first; slot < instance->end; slot++)
         if (!holds_event(node, history->members[slot]))
             return FALSE;
     return TRUE;

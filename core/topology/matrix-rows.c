@@ -1,6 +1,6 @@
 #include "topology/matrix-rows.h"
 
-#include "base/encoding.h"
+#include "base/io/encoding.h"
 
 #include <string.h>
 

@@ -1,7 +1,7 @@
 /* Splits the text of a matrix into rows of cells. */
 #pragma once
 
-#include "formats/csv.h"
+#include "formats/table/csv.h"
 
 /* A place in the text of a matrix. */
 typedef struct {

@@ -1,7 +1,7 @@
 #include "topology/matrix-shape.h"
 
 #include "base/error.h"
-#include "formats/numerals.h"
+#include "formats/table/numerals.h"
 
 #include <string.h>
 

@@ -1,7 +1,7 @@
 /* Reads a square matrix as spreadsheets, R and Python save it. */
-#include "base/encoding.h"
+#include "base/io/encoding.h"
 #include "base/text.h"
-#include "formats/table-numbers.h"
+#include "formats/table/numbers.h"
 #include "topology/matrix-shape.h"
 
 typedef struct {

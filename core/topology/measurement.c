@@ -1,6 +1,6 @@
 /* Reads what the probe wrote. docs/topology.md describes the file. */
-#include "base/encoding.h"
 #include "base/error.h"
+#include "base/io/encoding.h"
 #include "base/text.h"
 #include "formats/json-walk.h"
 #include "topology/topology.h"

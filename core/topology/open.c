@@ -1,6 +1,6 @@
 /* Picks the reader for a file of distances. */
 #include "base/error.h"
-#include "base/files.h"
+#include "base/io/files.h"
 #include "formats/formats.h"
 #include "formats/json-walk.h"
 #include "topology/topology.h"

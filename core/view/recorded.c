@@ -1,6 +1,6 @@
 #include "view/recorded.h"
 
-#include "formats/bundle-manifest.h"
+#include "formats/bundle/manifest.h"
 #include "formats/formats.h"
 
 ClewInvocation *clew_recorded_read(const char *trace) {

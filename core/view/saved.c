@@ -1,8 +1,8 @@
 #include "view/saved.h"
 
-#include "base/draft.h"
-#include "base/encoding.h"
 #include "base/error.h"
+#include "base/io/draft.h"
+#include "base/io/encoding.h"
 #include "formats/formats.h"
 
 #include <errno.h>

@@ -113,9 +113,9 @@ static void paint_event(const ClewScene *scene, ClewEvent row) {
 /* A message is drawn from its Read, or from its Write if the Read is out of view. */
 static void paint_message(const ClewScene *scene, ClewEvent row) {
     const ClewHistory *history = scene->history;
-    const ClewHub *hub = clew_history_hub(history, row);
+    const ClewInstance *instance = clew_history_instance(history, row);
     gboolean is_read = clew_history_type(history, row) == CLEW_READ;
-    ClewEvent other = hub && is_read ? hub->root : clew_history_other_end(history, row);
+    ClewEvent other = instance && is_read ? instance->root : clew_history_other_end(history, row);
     if (other == CLEW_NONE)
         return;
     guint32 pid = clew_history_pid(history, other);

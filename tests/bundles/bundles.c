@@ -1,8 +1,8 @@
 /* A bundle of each version of the format opens for ever, and no damage to one does harm. */
 #include "support.h"
 
-#include "formats/bundle.h"
-#include "formats/records.h"
+#include "formats/bundle/bundle.h"
+#include "formats/bundle/records.h"
 #include "session/overview.h"
 
 #include <glib/gstdio.h>

@@ -16,7 +16,7 @@ static GPtrArray *check_program(const Program *program, guint in_call) {
 static guint ranks_named(const GPtrArray *findings, guint kinds) {
     guint ranks = 0;
     for (guint i = 0; i < findings->len; i++) {
-        const ClewFinding *finding = findings->pdata[i];
+        const ClewDiagnostic *finding = findings->pdata[i];
         for (guint j = 0; kinds >> finding->kind & 1 && j < finding->ranks->len; j++)
             ranks |= 1U << clew_ids_get(finding->ranks, j);
     }
@@ -61,7 +61,7 @@ static gboolean no_rank_in_a_deadlock_goes_on(GRand *rand) {
     Program before = program;
     run_out(&program, rand, TRUE);
     for (guint i = 0; i < findings->len; i++) {
-        const ClewFinding *finding = findings->pdata[i];
+        const ClewDiagnostic *finding = findings->pdata[i];
         for (guint j = 0; HANGS >> finding->kind & 1 && j < finding->events->len; j++) {
             ClewEvent row = clew_ids_get(finding->events, j);
             guint32 pid = clew_history_pid(history, row);
@@ -117,7 +117,7 @@ static gboolean is_raced(const Program *program, const Call *receive) {
 static gboolean has_race_at(const GPtrArray *findings, const Call *call) {
     g_autofree char *site = g_strdup_printf("%d:%d", call->pid, call->index);
     for (guint i = 0; i < findings->len; i++) {
-        const ClewFinding *finding = findings->pdata[i];
+        const ClewDiagnostic *finding = findings->pdata[i];
         if (finding->kind == CLEW_FINDING_MESSAGE_RACE &&
             clew_ids_get(finding->sites, 0) == clew_intern(site))
             return TRUE;

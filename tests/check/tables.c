@@ -78,8 +78,8 @@ static char *describe_findings(const ClewHistory *history) {
     g_autoptr(GPtrArray) findings = clew_check(history, NULL, NULL);
     GString *out = g_string_new(NULL);
     for (guint i = 0; i < findings->len; i++) {
-        const ClewFinding *finding = findings->pdata[i];
-        g_string_append(out, clew_finding_name(finding));
+        const ClewDiagnostic *finding = findings->pdata[i];
+        g_string_append(out, clew_diagnostic_name(finding));
         for (guint j = 0; j < finding->ranks->len; j++)
             g_string_append_printf(out, "%c%u", j ? ',' : ' ', clew_ids_get(finding->ranks, j));
         g_string_append_printf(out, ": %s\n", finding->message);
@@ -113,8 +113,8 @@ static void assert_first_to_die(const int signals[4], int status, const char *ex
     g_autoptr(ClewHistory) history = test_open_table(table->str);
     history->ledger->status = status;
     for (int pid = 0; pid < 4; pid++) {
-        ClewLastAct act = {.active_until = 100 - 10 * pid, .signal = signals[pid]};
-        g_array_append_val(history->ledger->last_acts, act);
+        ClewExitState act = {.active_until = 100 - 10 * pid, .signal = signals[pid]};
+        g_array_append_val(history->ledger->exit_states, act);
     }
     g_autofree char *found = describe_findings(history);
     g_test_message("%s", found);
@@ -159,8 +159,8 @@ static void test_many_cycles_fold(void) {
     g_autoptr(ClewHistory) history = test_history(table->str);
     g_autoptr(GPtrArray) findings = clew_check(history, NULL, NULL);
     g_assert_cmpuint(findings->len, ==, 1);
-    g_assert_cmpuint(((ClewFinding *)findings->pdata[0])->ranks->len, ==, N_RANKS);
-    g_assert_cmpuint(strlen(((ClewFinding *)findings->pdata[0])->message), <, 500);
+    g_assert_cmpuint(((ClewDiagnostic *)findings->pdata[0])->ranks->len, ==, N_RANKS);
+    g_assert_cmpuint(strlen(((ClewDiagnostic *)findings->pdata[0])->message), <, 500);
 }
 
 static guint32 make_struct(ClewSignatures *signatures, ClewSignaturePart first,

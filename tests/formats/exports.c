@@ -1,5 +1,5 @@
 /* clew export to .csv, .json and .otf2. */
-#include "base/files.h"
+#include "base/io/files.h"
 #include "histories.h"
 #include "history/builder.h"
 

@@ -1,6 +1,6 @@
 #include "histories.h"
 
-#include "base/files.h"
+#include "base/io/files.h"
 #include "base/text.h"
 #include "check/check.h"
 #include "formats/formats.h"
@@ -65,9 +65,10 @@ static void dump_row(GString *out, const ClewHistory *history, ClewEvent row) {
     clew_history_add_partners(history, row, partners);
     dump_ids(out, "partners", partners);
     dump_ids(out, "neighbours", neighbours);
-    const ClewHub *hub = clew_history_hub(history, row);
-    if (hub)
-        g_string_append_printf(out, " flow %d slot %u", hub->flow, history->link[row] - hub->first);
+    const ClewInstance *instance = clew_history_instance(history, row);
+    if (instance)
+        g_string_append_printf(out, " flow %d slot %u", instance->flow,
+                               history->link[row] - instance->first);
     g_string_append_printf(out, " logical %u", history->logical[row]);
 }
 
@@ -105,7 +106,7 @@ void assert_same_history(const ClewHistory *one, const ClewHistory *other) {
 
 char *findings_of(const ClewHistory *history) {
     g_autoptr(GPtrArray) findings = clew_check(history, NULL, NULL);
-    json_object *report = clew_findings_json(findings);
+    json_object *report = clew_diagnostics_json(findings);
     char *text = g_strdup(json_object_to_json_string(report));
     json_object_put(report);
     return text;

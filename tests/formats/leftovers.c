@@ -1,5 +1,5 @@
 /* What an export does to the files around it, when it succeeds, fails or is killed. */
-#include "base/draft.h"
+#include "base/io/draft.h"
 #include "export/export.h"
 #include "histories.h"
 

@@ -1,5 +1,5 @@
 /* OTF2 archives, written here as other tools write them. */
-#include "base/files.h"
+#include "base/io/files.h"
 #include "formats/formats.h"
 #include "histories.h"
 

@@ -1,6 +1,6 @@
 /* Packed traces, sound and not. */
 #include "formats/formats.h"
-#include "formats/pack-format.h"
+#include "formats/pack/pack-format.h"
 #include "histories.h"
 #include "tar.h"
 

@@ -1,9 +1,9 @@
 /* What exports leave out, for traces that need no run. recorded/secrets.c has the others. */
-#include "base/files.h"
+#include "base/io/files.h"
 #include "export/export.h"
-#include "export/redactor.h"
+#include "export/redaction/redactor.h"
+#include "formats/bundle/records.h"
 #include "formats/formats.h"
-#include "formats/records.h"
 #include "histories.h"
 
 #include <glib/gstdio.h>

@@ -34,8 +34,8 @@ static void diagnose(const ClewHistory *history) {
     g_autoptr(GPtrArray) findings = clew_check(history, NULL, NULL);
     g_assert_nonnull(findings);
     for (guint i = 0; i < findings->len; i++)
-        g_free(clew_finding_text(findings->pdata[i]));
-    json_object_put(clew_findings_json(findings));
+        g_free(clew_diagnostic_text(findings->pdata[i]));
+    json_object_put(clew_diagnostics_json(findings));
 }
 
 /* Each may fail, since a trace need not have the tree or the events that it speaks of. */

@@ -2,7 +2,7 @@
 #include "harness.h"
 #include "support.h"
 
-#include "base/files.h"
+#include "base/io/files.h"
 
 typedef struct {
     const Harness *harness;

@@ -39,7 +39,7 @@ prepare_script() {
 }
 
 prepare_table() {
-  words_of core/formats/{table*,facts,csv,collective-ops}.c core/history/history.c
+  words_of core/formats/{table/*,facts,collective-ops}.c core/history/history.c
   seed_files tests/cases/*/events.csv
   seed_literals '(pid|rank).*type' tests/{formats,check,language}/*.c
 }
@@ -57,7 +57,7 @@ prepare_streams() {
 }
 
 prepare_manifest() {
-  words_of core/formats/bundle-manifest.c
+  words_of core/formats/bundle/manifest.c
   printf '"%s"\n' null true '[]' '{}' 1e999 '\\u0000' >>"$dictionary"
   seed_files tests/*/*.clew/manifest.json
 }
@@ -86,7 +86,7 @@ prepare_profile() {
 }
 
 prepare_matrix() {
-  words_of core/topology/{matrix,measurement}.c core/formats/csv.c
+  words_of core/topology/{matrix,measurement}.c core/formats/table/csv.c
   seed_literals '[0-9].*[,;{].*[0-9]' tests/topology/files.c
   seed <<<'{"kind":"clew-topology","version":1,"ranks":[{"host":"a","node":0},{"host":"a","node":0},
     {"host":"b","node":1}],"latency":[[null,1e-6,5e-6],[1e-6,null,6e-6],[5e-6,7e-6,null]],
@@ -94,12 +94,12 @@ prepare_matrix() {
 }
 
 prepare_selection() {
-  words_of core/structure/selection.c
+  words_of core/instrumentation/selection.c
   sed -n '/^    BEGIN_/,/^    END_/p' docs/structure.md | seed
   seed_literals 'BEGIN_' tests/structure/*.c
 }
 
 prepare_config() {
-  words_of core/structure/config.c
-  seed_literals 'Configuration\]|^"(gcc|clang)-' tests/structure/*.c core/structure/config.c
+  words_of core/instrumentation/config.c
+  seed_literals 'Configuration\]|^"(gcc|clang)-' tests/structure/*.c core/instrumentation/config.c
 }

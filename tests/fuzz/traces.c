@@ -2,12 +2,12 @@
 #include "harness.h"
 #include "support.h"
 
-#include "base/files.h"
-#include "formats/bundle-manifest.h"
-#include "formats/bundle.h"
+#include "base/io/files.h"
+#include "formats/bundle/bundle.h"
+#include "formats/bundle/manifest.h"
 #include "formats/formats.h"
-#include "formats/pack-format.h"
-#include "formats/profile.h"
+#include "formats/frames/profile.h"
+#include "formats/pack/pack-format.h"
 #include "replay/plan.h"
 
 #include <glib/gstdio.h>

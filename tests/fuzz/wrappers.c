@@ -2,8 +2,8 @@
 #include "harness.h"
 #include "support.h"
 
-#include "structure/config.h"
-#include "structure/selection.h"
+#include "instrumentation/config.h"
+#include "instrumentation/selection.h"
 
 void feed_selection(const guint8 *bytes, gsize size) {
     static const ClewSymbol symbols[] = {

@@ -3,7 +3,7 @@
 #include "capped.h"
 
 #include "base/limits.h"
-#include "settings-format.h"
+#include "format/settings-format.h"
 
 #include <glib/gstdio.h>
 
@@ -43,7 +43,8 @@ static void test_ranks(void) {
 static void write_comms(guint n_comms, guint shrinkage) {
     StreamWriter out = begin_bundle(CLEW_MAX_PROCESSES, CLEW_CALL_TIMED, "");
     for (guint i = 0; i < n_comms; i++) {
-        PUT(&out, CLEW_COMM_MADE, 0, 0, CLEW_MAX_PROCESSES - i * shrinkage, 0, SIGNED(1), 0, 0, 0);
+        PUT(&out, CLEW_OBJECT_COMM, 0, 0, CLEW_MAX_PROCESSES - i * shrinkage, 0, SIGNED(1), 0, 0,
+            0);
         end_record(&out, CLEW_RECORD_COMM);
     }
     end_stream(&out, BUNDLE);
@@ -58,7 +59,7 @@ static void test_lists_of_ranks(void) {
     assert_refused("info " BUNDLE, TOO_MANY_RANKS);
 
     StreamWriter out = begin_bundle(1, CLEW_CALL_COLLECTIVE, "neighbor_alltoall");
-    PUT(&out, CLEW_COMM_WORLD, 0, 0, 1, 0, 0, 0, 0, CLEW_MAX_PROCESSES, 0, 0, 0);
+    PUT(&out, CLEW_OBJECT_WORLD, 0, 0, 1, 0, 0, 0, 0, CLEW_MAX_PROCESSES, 0, 0, 0);
     end_record(&out, CLEW_RECORD_COMM);
     for (int i = 0; i < 1000; i++) {
         PUT(&out, 0, 0, 0, SIGNED(CLEW_STREAM_NO_ROOT), 0, 0, 0, 0, 0);

@@ -2,7 +2,7 @@
 #include "capped.h"
 
 #include "base/limits.h"
-#include "structure/selection.h"
+#include "instrumentation/selection.h"
 #include "topology/topology.h"
 
 #define TOO_LARGE_A_MAP ": a map takes from 2 to 4096 ranks"

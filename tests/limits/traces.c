@@ -3,7 +3,7 @@
 
 #include "../scale/workloads.h"
 #include "base/limits.h"
-#include "formats/pack-format.h"
+#include "formats/pack/pack-format.h"
 #include "history/builder.h"
 #include "tar.h"
 

@@ -2,19 +2,21 @@
  */
 #include "recording.h"
 
-#include "formats/stream-watcher.h"
+#include "formats/stream/watcher.h"
 
 typedef struct {
     GHashTable *calls;
     GString *misses; /* of rank 0 */
 } Seen;
 
-static void see_call(gpointer data, const ClewStream *stream G_GNUC_UNUSED, const ClewCall *call,
-                     guint64 outcome G_GNUC_UNUSED, ClewBytes results G_GNUC_UNUSED) {
+static void see_call(gpointer data, const ClewStream *stream G_GNUC_UNUSED,
+                     const ClewOpenCall *call, guint64 outcome G_GNUC_UNUSED,
+                     ClewBytes results G_GNUC_UNUSED) {
     g_hash_table_add(((Seen *)data)->calls, GUINT_TO_POINTER(call->stamp.site->call));
 }
 
-static void see_miss(gpointer data, const ClewStream *stream, const ClewCall *call, guint64 count) {
+static void see_miss(gpointer data, const ClewStream *stream, const ClewOpenCall *call,
+                     guint64 count) {
     if (stream->rank == 0)
         g_string_append_printf(((Seen *)data)->misses, "%s %" G_GUINT64_FORMAT "\n",
                                clew_quark_text(call->stamp.site->call), count);
@@ -56,14 +58,14 @@ static void assert_every_wrapper_is_seen(void) {
 static void assert_collectives(const ClewHistory *history) {
     g_autoptr(GString) found = g_string_new(NULL);
     for (ClewEvent event = history->first[1]; event < history->n_events; event++) {
-        const ClewManner *manner = clew_history_manner(history, event);
-        const char *reduction = clew_reduction_name(manner->reduction);
-        if (!clew_history_hub(history, event))
+        const ClewAttributes *attributes = clew_history_attributes(history, event);
+        const char *reduction = clew_reduction_name(attributes->reduction);
+        if (!clew_history_instance(history, event))
             continue;
         g_autofree char *line = g_strdup_printf(
             " %s:%d:%d%s%s;", clew_history_text(history, CLEW_FIELD_OP, event),
             (int)MAX(clew_history_code(history, CLEW_FIELD_BYTES, event), -1),
-            (int)manner->received_bytes, reduction ? ":" : "", reduction ? reduction : "");
+            (int)attributes->received_bytes, reduction ? ":" : "", reduction ? reduction : "");
         if (!strstr(found->str, line))
             g_string_append(found, line);
     }

@@ -1,7 +1,7 @@
 #include "recording.h"
 
 #include "check/check.h"
-#include "formats/bundle-folder.h"
+#include "formats/bundle/folder.h"
 #include "formats/formats.h"
 #include "session/overview.h"
 
@@ -82,8 +82,8 @@ void assert_overview_has(const ClewHistory *history, const char *part) {
 
 void assert_check_finds_no_error(const ClewHistory *history) {
     g_autoptr(GPtrArray) findings = clew_check(history, NULL, NULL);
-    if (clew_findings_count(findings, CLEW_SEVERITY_ERROR) > 0)
-        g_assert_cmpstr(((const ClewFinding *)findings->pdata[0])->message, ==, "no error");
+    if (clew_diagnostics_count(findings, CLEW_SEVERITY_ERROR) > 0)
+        g_assert_cmpstr(((const ClewDiagnostic *)findings->pdata[0])->message, ==, "no error");
 }
 
 static gint64 code_of(const ClewHistory *history, guint field, ClewEvent event) {
@@ -104,7 +104,7 @@ static void assign_ids(const ClewHistory *history, ClewType type, const char *no
         ClewEvent event = history->first[clew_history_pid(history, mark)];
         while (event < history->n_events &&
                (ids[event] || clew_history_type(history, event) != type ||
-                clew_history_hub(history, event) || !same_thread(history, event, mark)))
+                clew_history_instance(history, event) || !same_thread(history, event, mark)))
             event++;
         g_assert_cmpuint(event, <, history->n_events);
         ids[event] = code_of(history, field, mark);
@@ -117,7 +117,7 @@ guint check_pairing(const ClewHistory *history) {
     assign_ids(history, CLEW_WRITE, "sent", ids);
     assign_ids(history, CLEW_READ, "got", ids);
     for (ClewEvent event = 0; event < history->n_events; event++) {
-        if (clew_history_type(history, event) > CLEW_READ || clew_history_hub(history, event))
+        if (clew_history_type(history, event) > CLEW_READ || clew_history_instance(history, event))
             continue;
         g_assert_cmpint(ids[event], !=, 0);
         if (history->flags[event] & CLEW_FLAG_UNCERTAIN)

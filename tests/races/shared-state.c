@@ -39,7 +39,7 @@ static gpointer read_state(gpointer data) {
     g_autoptr(GPtrArray) findings = clew_check(state->history, NULL, NULL);
     draw_timeline(state);
     assert_contains(printed, "Match succeeded.");
-    g_assert_cmpuint(clew_findings_count(findings, CLEW_SEVERITY_ERROR), ==, 0);
+    g_assert_cmpuint(clew_diagnostics_count(findings, CLEW_SEVERITY_ERROR), ==, 0);
     return g_strconcat(strtok_r(printed, "\n", &(char *){NULL}), overview, NULL);
 }
 

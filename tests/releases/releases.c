@@ -2,7 +2,7 @@
  * that it made, which are never changed. A line of its answers.jsonl has a `command` that is run
  * there, its `status`, and the `objects` or `words` that it prints. Later releases may add to
  * those. */
-#include "base/files.h"
+#include "base/io/files.h"
 #include "support.h"
 
 #include <glib/gstdio.h>

@@ -1,6 +1,6 @@
 /* Work that a careless method makes quadratic. Each is run at its full size, with a tenth of the
  * steps, and with a tenth of the ranks. */
-#include "base/files.h"
+#include "base/io/files.h"
 #include "measure.h"
 
 #include <sys/resource.h>

@@ -1,5 +1,5 @@
 /* Ten and a hundred million events, beside DuckDB and a bare loop over libotf2. */
-#include "base/files.h"
+#include "base/io/files.h"
 #include "formats/formats.h"
 #include "measure.h"
 #include "plot/draw.h"

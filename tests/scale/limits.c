@@ -1,8 +1,8 @@
 /* The index cache, and traces that are too much for the process's limits. */
 #include "../formats/histories.h"
-#include "base/files.h"
-#include "formats/bundle.h"
-#include "formats/index-file.h"
+#include "base/io/files.h"
+#include "formats/bundle/bundle.h"
+#include "formats/cache/index-file.h"
 #include "workloads.h"
 
 #include <fcntl.h>

@@ -1,6 +1,6 @@
 #include "stream-writer.h"
 
-#include "formats/bundle.h"
+#include "formats/bundle/bundle.h"
 
 #include <string.h>
 

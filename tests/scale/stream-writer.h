@@ -1,7 +1,7 @@
 /* Writes the records of docs/bundle-format.md by hand. */
 #pragma once
 
-#include "stream-format.h"
+#include "format/stream-format.h"
 
 #include <glib.h>
 

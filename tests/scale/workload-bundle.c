@@ -33,7 +33,7 @@ static void write_definitions(const Writer *writer, Workload workload) {
     put_text(writer->out, "MPI_DOUBLE");
     PUT(writer->out, 0);
     end_record(writer->out, CLEW_RECORD_DATATYPE);
-    PUT(writer->out, CLEW_COMM_WORLD, 0, 0, workload.n_ranks, 0, SIGNED(1), 0, 0, 0);
+    PUT(writer->out, CLEW_OBJECT_WORLD, 0, 0, workload.n_ranks, 0, SIGNED(1), 0, 0, 0);
     end_record(writer->out, CLEW_RECORD_COMM);
     PUT(writer->out, 1000000, (guint64)1 << CLEW_RATE_BITS);
     end_record(writer->out, CLEW_RECORD_CLOCK);

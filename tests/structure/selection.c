@@ -1,7 +1,7 @@
 /* Selection files and configurations. */
-#include "structure/selection.h"
-#include "formats/routine-names.h"
+#include "instrumentation/selection.h"
 #include "support.h"
+#include "symbols/routine-names.h"
 
 static const ClewSymbol routines[] = {
     {"sort_5", "void sort_5(int *, int)", .file = "/src/sort.c", .unit = "../src/sort.c"},

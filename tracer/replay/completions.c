@@ -1,6 +1,6 @@
 /* The calls that complete requests. Each completes those that it did in the trace, and no more. */
+#include "mpi/yield.h"
 #include "persistent.h"
-#include "yield.h"
 
 #include <stdlib.h>
 

@@ -1,6 +1,6 @@
 #include "detours.h"
 
-#include "yield.h"
+#include "mpi/yield.h"
 
 #include <stdlib.h>
 #include <string.h>

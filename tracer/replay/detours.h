@@ -2,8 +2,8 @@
  * or enter only after they are continued. */
 #pragma once
 
-#include "collectives.h"
 #include "messages.h"
+#include "mpi/collectives.h"
 
 /* Any collective's arguments, by their names in the table of calls. */
 typedef struct {

@@ -1,7 +1,7 @@
 #include "halt.h"
 
+#include "process/signals.h"
 #include "rank.h"
-#include "signals.h"
 #include "stack.h"
 #include "turns.h"
 
@@ -41,7 +41,7 @@ void clew_halt_count_step(const ClewPlanStep *step) {
         n_steps_to_go--;
 }
 
-static void report(const ClewStand *stand, ClewRankState state) {
+static void report(const ClewStand *stand, ClewReplayState state) {
     ClewRankReport *own = clew_rank.report;
     own->occasion = stand->occasion;
     own->is_midway = stand->is_midway;
@@ -73,7 +73,7 @@ void clew_halt(const ClewStand *stand) {
     admit_debugger(stand);
     while (!clew_rank_is_told(CLEW_CONTINUE_FILE)) {
         if (n_steps_to_go == 0 && !atomic_exchange(&has_reported, true))
-            report(stand, CLEW_RANK_HALTED);
+            report(stand, CLEW_REPLAY_HALTED);
         if (clew_rank_is_told(CLEW_REST_FILE))
             usleep(RESTING_MICROSECONDS);
         else
@@ -90,7 +90,7 @@ void clew_depart(const ClewStand *stand, uint32_t step, const ClewSignature *fou
     clew_rank.report->step = step;
     if (found)
         clew_rank.report->found = *found;
-    report(stand, CLEW_RANK_DEPARTED);
+    report(stand, CLEW_REPLAY_DEPARTED);
     /* The answer does not matter: asking ends the process once Clew is gone. */
     for (;; usleep(RESTING_MICROSECONDS))
         clew_rank_is_told(CLEW_REST_FILE);
@@ -121,7 +121,7 @@ static void on_signal(int number) {
     if (clew_halt_is_due(CLEW_NO_ITEM) && clew_turns_first_owed() == CLEW_NO_ITEM)
         clew_halt(&stand);
     else if (!has_reported)
-        report(&stand, CLEW_RANK_RUNNING);
+        report(&stand, CLEW_REPLAY_RUNNING);
 }
 
 /* MPICH's launcher reports ranks that a signal has ended as a failure of the program, unless one

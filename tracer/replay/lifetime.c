@@ -1,10 +1,10 @@
 /* The start and end of MPI and of communicators, and marks. */
-#include "bindings.h"
 #include "clew.h"
 #include "halt.h"
 #include "messages.h"
-#include "other-mpi.h"
-#include "yield.h"
+#include "mpi/yield.h"
+#include "process/bindings.h"
+#include "process/other-mpi.h"
 
 #include <stdarg.h>
 

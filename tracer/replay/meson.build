@@ -1,8 +1,9 @@
 replay_sources = files(
-  '../bindings.c',
-  '../other-mpi.c',
-  '../signals.c',
-  '../yield.c',
+  '../format/functions.c',
+  '../process/bindings.c',
+  '../process/other-mpi.c',
+  '../process/signals.c',
+  '../mpi/yield.c',
   'completions.c',
   'detours.c',
   'halt.c',

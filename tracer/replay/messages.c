@@ -1,6 +1,6 @@
 #include "messages.h"
 
-#include "yield.h"
+#include "mpi/yield.h"
 
 #include <stdlib.h>
 #include <string.h>

@@ -1,6 +1,6 @@
 #include "persistent.h"
 
-#include "table.h"
+#include "stream/table.h"
 
 #include <search.h>
 #include <stdlib.h>

@@ -107,11 +107,11 @@ typedef struct {
 } ClewPlanHeader;
 
 typedef enum {
-    CLEW_RANK_ABSENT,
-    CLEW_RANK_RUNNING,
-    CLEW_RANK_HALTED,
-    CLEW_RANK_DEPARTED,
-} ClewRankState;
+    CLEW_REPLAY_ABSENT,
+    CLEW_REPLAY_RUNNING,
+    CLEW_REPLAY_HALTED,
+    CLEW_REPLAY_DEPARTED,
+} ClewReplayState;
 
 typedef enum {
     CLEW_AT_CALL,
@@ -125,7 +125,7 @@ typedef enum {
 /* Each rank keeps one in a mapped file. Its stack follows, from the program's own frame outwards,
  * as lines of the address, the offset in its module, and the module's path. */
 typedef struct {
-    uint32_t state;    /* ClewRankState */
+    uint32_t state;    /* ClewReplayState */
     uint32_t occasion; /* ClewOccasion */
     uint32_t pid;
     uint32_t signal;     /* a fault that it met, or 0 */

@@ -1,6 +1,6 @@
 /* The calls that look for a message, and the other polls that complete no request. */
 #include "messages.h"
-#include "yield.h"
+#include "mpi/yield.h"
 
 #define ENVELOPE (&(ClewAttempt){{CLEW_SHAPE_RECEIVE, .source = source, .wanted_tag = tag}, &comm})
 

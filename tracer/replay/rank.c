@@ -46,7 +46,7 @@ static void map_plan(const char *path) {
 
 /* A bundle holds one run, so the ranks of a script's second run find their reports taken. */
 static bool map_report(const char *path) {
-    ClewRankReport first = {.state = CLEW_RANK_RUNNING, .pid = (uint32_t)getpid()};
+    ClewRankReport first = {.state = CLEW_REPLAY_RUNNING, .pid = (uint32_t)getpid()};
     gethostname(first.host, sizeof first.host - 1);
     int file = clew_rank.report_file = open(path, O_RDWR | O_CREAT | O_EXCL | O_CLOEXEC, 0600);
     if (file < 0 && errno == EEXIST)

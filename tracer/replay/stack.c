@@ -1,6 +1,6 @@
 #include "stack.h"
 
-#include "bindings.h"
+#include "process/bindings.h"
 
 #include <dlfcn.h>
 #include <inttypes.h>

@@ -1,7 +1,7 @@
 /* Holds each call of the program against the next step of the plan. */
 #pragma once
 
-#include "calls.h"
+#include "mpi/calls.h"
 #include "rank.h"
 
 /* A call in progress. */

@@ -1,5 +1,5 @@
 /* Makes replay's wrappers from the tracer's table of calls, by giving its families new meanings. */
-#include "../wrappers.h"
+#include "mpi/wrappers.h"
 
 #include "detours.h"
 #include "persistent.h"
@@ -173,4 +173,4 @@ static int finish_collective(ClewTurn *turn, int error, MPI_Request *request) {
     }                                                                                              \
     SINCE_MPI_4(PREPARING(width, call##_init, TAKE_##direction, NULL, NULL, __VA_ARGS__, info))
 
-#include "../call-table.c" // NOLINT(bugprone-suspicious-include)
+#include "mpi/call-table.c" // NOLINT(bugprone-suspicious-include)

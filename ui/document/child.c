@@ -1,6 +1,6 @@
 #include "document/child.h"
 
-#include "base/paths.h"
+#include "base/io/paths.h"
 
 #include <signal.h>
 #include <sys/prctl.h>

@@ -1,5 +1,5 @@
 /* Opening, saving and closing a document. */
-#include "base/files.h"
+#include "base/io/files.h"
 #include "document/document-private.h"
 #include "formats/formats.h"
 #include "plot/draw.h"

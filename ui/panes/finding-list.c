@@ -79,8 +79,8 @@ void clew_finding_list_begin(ClewFindingList *self, const char *title) {
     gtk_widget_hide(GTK_WIDGET(self));
 }
 
-void clew_finding_list_add_finding(ClewFindingList *self, const ClewFinding *finding) {
-    add_entry(self, &(Entry){clew_finding_severity(finding), clew_finding_title(finding),
+void clew_finding_list_add_finding(ClewFindingList *self, const ClewDiagnostic *finding) {
+    add_entry(self, &(Entry){clew_diagnostic_severity(finding), clew_diagnostic_title(finding),
                              finding->sites->len ? clew_ids_get(finding->sites, 0) : 0,
                              finding->message, finding->events});
 }

@@ -1,7 +1,7 @@
 /* A titled list of things that were found in a run. A click on one points out its events. */
 #pragma once
 
-#include "check/findings.h"
+#include "diagnostics/diagnostic.h"
 #include "infer/departure.h"
 #include "widgets/pane.h"
 
@@ -11,7 +11,7 @@ G_DECLARE_FINAL_TYPE(ClewFindingList, clew_finding_list, CLEW, FINDING_LIST, Cle
 /* Empties the list. It shows once it has a row. */
 void clew_finding_list_begin(ClewFindingList *self, const char *title);
 
-void clew_finding_list_add_finding(ClewFindingList *self, const ClewFinding *finding);
+void clew_finding_list_add_finding(ClewFindingList *self, const ClewDiagnostic *finding);
 void clew_finding_list_add_remark(ClewFindingList *self, const char *text);
 
 /* Arrays of ClewDeparture. `first` is the title of the first cause, and `others` of the rest. */

@@ -80,8 +80,8 @@ static void check(gpointer data, const ClewProgress *progress) {
 
 static void show_errors(ClewFindingsView *self, const GPtrArray *findings) {
     for (guint i = 0; i < findings->len; i++) {
-        const ClewFinding *finding = findings->pdata[i];
-        if (clew_finding_severity(finding) != CLEW_SEVERITY_ERROR)
+        const ClewDiagnostic *finding = findings->pdata[i];
+        if (clew_diagnostic_severity(finding) != CLEW_SEVERITY_ERROR)
             continue;
         clew_finding_list_add_finding(self->faults, finding);
         self->has_errors = TRUE;
@@ -94,7 +94,7 @@ static void show_errors(ClewFindingsView *self, const GPtrArray *findings) {
 
 static void show_the_rest(ClewFindingsView *self, const GPtrArray *findings) {
     for (guint i = 0; i < findings->len; i++) {
-        ClewSeverity severity = clew_finding_severity(findings->pdata[i]);
+        ClewSeverity severity = clew_diagnostic_severity(findings->pdata[i]);
         if (severity != CLEW_SEVERITY_ERROR)
             clew_finding_list_add_finding(
                 severity == CLEW_SEVERITY_NOTE ? self->notes : self->faults, findings->pdata[i]);

@@ -1,0 +1,231 @@
+#include "check/collectives/membership.h"
+
+#include "diagnostics/words.h"
+#include "formats/collective-ops.h"
+#include "history/ledger.h"
+
+struct ClewMembership {
+    const ClewHistory *history;
+    GHashTable *members;       /* by the code of a communicator */
+    GHashTable *pending_rows;  /* by instance */
+    GHashTable *starter_ranks; /* by instance: those with an open request for it */
+    GArray *world;
+    GArray *alone;
+    guint32 *instance_of_pending; /* by row - n_events */
+    guint32 n_instances;
+    gboolean knows_users;
+    guint32 *stamps; /* by rank: the latest listing of the absent that it was present for */
+    guint32 stamp;
+};
+
+static GHashTable *new_lists(void) {
+    return g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)g_array_unref);
+}
+
+static GArray *list_at(GHashTable *lists, guint32 key) {
+    GArray *list = g_hash_table_lookup(lists, GUINT_TO_POINTER(key));
+    if (!list)
+        g_hash_table_insert(lists, GUINT_TO_POINTER(key), list = clew_ids_new());
+    return list;
+}
+
+/* A table may number its communicators, and a quark is no number. */
+static guint32 comm_key(const ClewHistory *history, ClewEvent row) {
+    ClewValue comm = clew_history_get(history, CLEW_FIELD_COMM, row);
+    return comm.kind == CLEW_STRING ? comm.string
+           : comm.kind == CLEW_NIL  ? 0
+                                    : ~(guint32)comm.integer;
+}
+
+static void add_listed_comms(ClewMembership *membership) {
+    const ClewHistory *history = membership->history;
+    for (guint i = 0; i < history->comms->len; i++) {
+        const ClewComm *comm = &g_array_index(history->comms, ClewComm, i);
+        GArray *members = list_at(membership->members, comm->name);
+        for (guint j = 0; j < comm->members->len; j++)
+            if (clew_ids_get(comm->members, j) < history->n_procs)
+                clew_ids_add(members, clew_ids_get(comm->members, j));
+    }
+}
+
+static gboolean needs_instance(const ClewHistory *history, ClewEvent row) {
+    const char *op = clew_history_text(history, CLEW_FIELD_OP, row);
+    ClewType type = clew_history_type(history, row);
+    if (row < history->n_events || clew_history_attributes(history, row))
+        return FALSE;
+    if (type == CLEW_READ)
+        return clew_collective_op_is_multicast(op);
+    return type == CLEW_COLLECTIVE && (!op || clew_collective_op_find(op) >= 0);
+}
+
+/* Returns how many collectives the process had come to on the row's communicator before. */
+static guint take_turn(const ClewHistory *history, GHashTable *turns, ClewEvent row) {
+    gpointer comm = GUINT_TO_POINTER(comm_key(history, row));
+    guint turn = GPOINTER_TO_UINT(g_hash_table_lookup(turns, comm));
+    g_hash_table_insert(turns, comm, GUINT_TO_POINTER(turn + 1));
+    return turn;
+}
+
+/* Only a bundle says which collective a pending call is for. Elsewhere it is the next in turn. */
+static void guess_instances(ClewMembership *membership) {
+    const ClewHistory *history = membership->history;
+    g_autoptr(GHashTable) instances_by_comm = new_lists();
+    g_autoptr(GHashTable) turns = g_hash_table_new(NULL, NULL);
+    for (guint32 pid = 0; pid < history->n_procs; pid++) {
+        g_hash_table_remove_all(turns);
+        for (ClewEvent event = history->first[pid]; event < history->first[pid + 1]; event++) {
+            GArray *instances = clew_history_instance(history, event)
+                                    ? list_at(instances_by_comm, comm_key(history, event))
+                                    : NULL;
+            if (instances && take_turn(history, turns, event) == instances->len)
+                clew_ids_add(instances, clew_history_instance_index(history, event));
+        }
+        guint n;
+        const ClewEvent *rows = clew_history_pending_of(history, pid, &n);
+        for (guint i = 0; i < n; i++)
+            if (needs_instance(history, rows[i]))
+                membership->instance_of_pending[rows[i] - history->n_events] =
+                    take_turn(history, turns, rows[i]);
+    }
+    for (ClewEvent row = history->n_events; row < history->n_rows; row++) {
+        if (!needs_instance(history, row))
+            continue;
+        guint32 *turn_then_instance = &membership->instance_of_pending[row - history->n_events];
+        GArray *instances = list_at(instances_by_comm, comm_key(history, row));
+        while (instances->len <= *turn_then_instance)
+            clew_ids_add(instances, membership->n_instances++);
+        *turn_then_instance = clew_ids_get(instances, *turn_then_instance);
+    }
+}
+
+static void place_pending(ClewMembership *membership) {
+    const ClewHistory *history = membership->history;
+    gsize n_pending = history->n_rows - history->n_events;
+    membership->n_instances = history->n_instances;
+    membership->instance_of_pending =
+        g_memdup2(history->ledger->instance_of_pending, n_pending * sizeof(guint32));
+    if (n_pending > 0 && history->ledger->attribute_sets->len == 0)
+        guess_instances(membership);
+    for (ClewEvent row = history->n_events; row < history->n_rows; row++)
+        if (clew_membership_instance_of(membership, row) != CLEW_NONE)
+            clew_ids_add(
+                list_at(membership->pending_rows, clew_membership_instance_of(membership, row)),
+                row);
+}
+
+ClewMembership *clew_membership_new(const ClewHistory *history) {
+    ClewMembership *membership = g_new(ClewMembership, 1);
+    *membership = (ClewMembership){history,
+                                   new_lists(),
+                                   new_lists(),
+                                   new_lists(),
+                                   clew_ids_new(),
+                                   clew_ids_new(),
+                                   .stamps = g_new0(guint32, history->n_procs)};
+    for (guint32 pid = 0; pid < history->n_procs; pid++)
+        clew_ids_add(membership->world, pid);
+    add_listed_comms(membership);
+    place_pending(membership);
+    const GArray *requests = history->ledger->open_requests;
+    for (guint i = 0; i < requests->len; i++) {
+        const ClewOpenRequest *open = &g_array_index(requests, ClewOpenRequest, i);
+        if (open->instance != CLEW_NONE)
+            clew_ids_add(list_at(membership->starter_ranks, open->instance), open->pid);
+    }
+    return membership;
+}
+
+void clew_membership_free(ClewMembership *membership) {
+    g_hash_table_unref(membership->members);
+    g_hash_table_unref(membership->pending_rows);
+    g_hash_table_unref(membership->starter_ranks);
+    g_array_unref(membership->world);
+    g_array_unref(membership->alone);
+    g_free(membership->instance_of_pending);
+    g_free(membership->stamps);
+    g_free(membership);
+}
+
+static void add_users(ClewMembership *membership) {
+    const ClewHistory *history = membership->history;
+    g_autoptr(GHashTable) users = new_lists();
+    for (ClewEvent row = 0; row < history->n_rows; row++) {
+        GArray *ranks = list_at(users, comm_key(history, row));
+        guint32 pid = clew_history_pid(history, row);
+        if (ranks->len == 0 || clew_ids_get(ranks, ranks->len - 1) != pid)
+            clew_ids_add(ranks, pid);
+    }
+    GHashTableIter iterator;
+    g_hash_table_iter_init(&iterator, users);
+    for (gpointer key, ranks; g_hash_table_iter_next(&iterator, &key, &ranks);) {
+        clew_ids_sort_unique(ranks);
+        if (!g_hash_table_contains(membership->members, key))
+            g_hash_table_insert(membership->members, key, g_array_ref(ranks));
+    }
+    membership->knows_users = TRUE;
+}
+
+const GArray *clew_membership_members(ClewMembership *membership, ClewEvent row) {
+    guint32 key = comm_key(membership->history, row);
+    if (key == 0 || key == clew_intern("world"))
+        return membership->world;
+    if (key == clew_intern("self"))
+        return membership->alone;
+    if (!membership->knows_users &&
+        !g_hash_table_contains(membership->members, GUINT_TO_POINTER(key)))
+        add_users(membership);
+    return list_at(membership->members, key);
+}
+
+guint32 clew_membership_count_instances(const ClewMembership *membership) {
+    return membership->n_instances;
+}
+
+guint32 clew_membership_instance_of(const ClewMembership *membership, ClewEvent row) {
+    const ClewHistory *history = membership->history;
+    return row < history->n_events ? clew_history_instance_index(history, row)
+                                   : membership->instance_of_pending[row - history->n_events];
+}
+
+void clew_membership_list_present(const ClewMembership *membership, guint32 instance,
+                                  GArray *rows) {
+    const ClewHistory *history = membership->history;
+    const GArray *pending =
+        g_hash_table_lookup(membership->pending_rows, GUINT_TO_POINTER(instance));
+    ClewInstance events =
+        instance < history->n_instances ? history->instances[instance] : (ClewInstance){0};
+    g_array_set_size(rows, 0);
+    if (events.end > events.first)
+        g_array_append_vals(rows, &history->members[events.first], events.end - events.first);
+    if (pending)
+        g_array_append_vals(rows, pending->data, pending->len);
+}
+
+/* Beside the root of an inter-communicator's collective, ranks take part without a row. A table's
+ * multicast may go to any ranks. */
+static gboolean may_lack_rows(const ClewHistory *history, ClewEvent row) {
+    if (!clew_history_attributes(history, row))
+        return clew_history_type(history, row) != CLEW_COLLECTIVE;
+    return clew_history_has_trait(history, row, CLEW_TRAIT_INTER) &&
+           clew_history_code(history, CLEW_FIELD_PEER, row) != CLEW_NIL_CODE;
+}
+
+GArray *clew_membership_list_absent(ClewMembership *membership, guint32 instance,
+                                    const GArray *present) {
+    const ClewHistory *history = membership->history;
+    const GArray *members = clew_membership_members(membership, clew_ids_get(present, 0));
+    const GArray *starters =
+        g_hash_table_lookup(membership->starter_ranks, GUINT_TO_POINTER(instance));
+    GArray *absent = clew_ids_new();
+    if (present->len >= members->len || may_lack_rows(history, clew_ids_get(present, 0)))
+        return absent;
+    membership->stamp++;
+    for (guint i = 0; i < present->len; i++)
+        membership->stamps[clew_history_pid(history, clew_ids_get(present, i))] = membership->stamp;
+    for (guint i = 0; starters && i < starters->len; i++)
+        membership->stamps[clew_ids_get(starters, i)] = membership->stamp;
+    for (guint i = 0; i < members->len; i++)
+        if (membership->stamps[clew_ids_get(members, i)] != membership->stamp)
+            clew_ids_add(absent, clew_ids_get(members, i));
+    return absent;
+}

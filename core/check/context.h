@@ -1,0 +1,66 @@
+/* What the checks share while they look at one history. */
+#pragma once
+
+#include "check/collectives/membership.h"
+#include "check/messages/loose-ends.h"
+#include "diagnostics/drafts.h"
+#include "history/ledger.h"
+
+/* Where a process stands at the end of the trace. */
+typedef enum {
+    CLEW_RANK_UNKNOWN, /* it may have done anything since */
+    CLEW_RANK_FINISHED,
+    CLEW_RANK_DEAD,
+    CLEW_RANK_OUTSIDE_MPI,
+    CLEW_RANK_IN_CALL,
+} ClewRankState;
+
+/* A finding that explains why a collective hangs. */
+typedef struct {
+    ClewDraft *draft;
+    gboolean is_fatal; /* it can never complete */
+} ClewExplanation;
+
+typedef struct {
+    const ClewHistory *history;
+    ClewWords words;
+    ClewDrafts *drafts;
+    ClewLooseEnds *loose_ends;
+    ClewMembership *membership;
+    GHashTable *explanations; /* ClewExplanation, by the index of an instance with pending calls */
+    ClewDraft *fatal_truncation; /* of a receive that never returned, or NULL */
+    guint32 truncated_rank;
+    guint64 largest_untraced_transfer; /* in bytes */
+} ClewCheckContext;
+
+ClewCheckContext *clew_check_context_new(const ClewHistory *history);
+void clew_check_context_free(ClewCheckContext *context);
+
+ClewRankState clew_rank_state(const ClewHistory *history, guint32 pid);
+
+/* A rank may have run on after its trace stopped, and have left word of how and where it ended.
+ * These take that in, which tells of hangs and crashes but of no single message. */
+gboolean clew_ran_on_untraced(const ClewHistory *history, guint32 pid);
+ClewFate clew_end_fate_of(const ClewHistory *history, guint32 pid);
+ClewRankState clew_rank_end_state(const ClewHistory *history, guint32 pid);
+
+/* FALSE where another tool left calls out, so that the rest may be out of step through no fault of
+ * the program. */
+gboolean clew_trusts_order(const ClewHistory *history);
+
+/* Whether the row's communicator may reach processes of other jobs, which the trace lacks. */
+gboolean clew_may_reach_strangers(const ClewHistory *history, ClewEvent row);
+
+/* Of the threads that have an event or a pending call. */
+guint clew_count_threads(const ClewHistory *history, guint32 pid, gboolean only_pending);
+
+void clew_check_messages(ClewCheckContext *context);
+void clew_check_collectives(ClewCheckContext *context);
+void clew_check_hangs(ClewCheckContext *context);
+void clew_check_profile(ClewCheckContext *context);
+void clew_check_gaps(ClewCheckContext *context);
+void clew_check_buffering(ClewCheckContext *context);
+void clew_check_races(ClewCheckContext *context);
+void clew_check_waits(ClewCheckContext *context);
+
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(ClewCheckContext, clew_check_context_free)

@@ -1,0 +1,22 @@
+/* The parts of clew_check_hangs(). */
+#pragma once
+
+#include "check/hangs/blocked.h"
+
+/* Each of these reports what it finds, releases the ranks behind it, and returns whether it found
+ * any. */
+gboolean clew_report_deaths(ClewBlockage *blockage);
+gboolean clew_report_deadlocks(ClewBlockage *blockage);
+gboolean clew_report_cycles(ClewBlockage *blockage);
+
+/* `cycle` has the nodes of its blocks, in order. */
+void clew_report_cycle(ClewBlockage *blockage, const GArray *cycle);
+
+/* Tells of an unread message that a blocked receive nearly takes. Returns whether there is one. */
+gboolean clew_say_near_miss(const ClewCheckContext *context, ClewDraft *draft, ClewEvent receive);
+
+/* For a run with no death or deadlock: the rank most likely to have been killed first, or
+ * CLEW_NONE.
+ */
+guint32 clew_find_killed_rank(const ClewBlockage *blockage);
+void clew_report_killed_rank(ClewBlockage *blockage, guint32 pid);

@@ -1,0 +1,19 @@
+/* Tells a rank that is blocked from one that the end of the trace caught passing through a call. */
+#pragma once
+
+#include "check/hangs/blocked.h"
+
+/* Whether a rank that has not ended could go on by itself, whatever its pending calls. */
+gboolean clew_rank_is_at_large(const ClewHistory *history, guint32 pid);
+
+/* Whether it has been held for long enough to count as blocked. */
+gboolean clew_block_is_settled(const ClewCheckContext *context, const ClewBlock *block);
+
+/* Whether it is so surely blocked that the run may be ended for it. */
+gboolean clew_block_is_certain(const ClewHistory *history, const ClewBlock *block);
+
+/* From its last record to its end. Negative if unknown. */
+double clew_seconds_silent(const ClewHistory *history, guint32 pid);
+
+/* The seconds after which any message that the trace lacks would have arrived. */
+double clew_untraced_threshold(const ClewCheckContext *context);

@@ -1,0 +1,200 @@
+#include "diagnostics/drafts.h"
+
+#include "base/hash.h"
+#include "history/ledger.h"
+
+#include <string.h>
+
+enum { MOST_EVENTS = 10000, MOST_SITES = 16, MOST_VICTIM_GROUPS = 3 };
+
+struct ClewDrafts {
+    ClewWords *words;
+    GPtrArray *all;
+    GHashTable *by_likeness;
+};
+
+static guint hash_likeness(gconstpointer key) {
+    const ClewLikeness *likeness = key;
+    return (guint)clew_hash_mix((guint64)likeness->kind << 32 | likeness->marks[0],
+                                (guint64)likeness->marks[1] << 32 | likeness->marks[2]);
+}
+
+static gboolean equal_likenesses(gconstpointer a, gconstpointer b) {
+    return memcmp(a, b, sizeof(ClewLikeness)) == 0;
+}
+
+static void free_draft(gpointer data) {
+    ClewDraft *draft = data;
+    g_clear_pointer(&draft->finding, clew_diagnostic_free);
+    g_string_free(draft->message, TRUE);
+    for (ClewBlame blame = 0; blame < CLEW_N_BLAMES; blame++)
+        g_array_unref(draft->ranks[blame]);
+    g_hash_table_unref(draft->blames);
+    g_array_unref(draft->victims);
+    g_free(draft);
+}
+
+ClewDrafts *clew_drafts_new(ClewWords *words) {
+    ClewDrafts *drafts = g_new(ClewDrafts, 1);
+    *drafts = (ClewDrafts){words, g_ptr_array_new_with_free_func(free_draft),
+                           g_hash_table_new_full(hash_likeness, equal_likenesses, g_free, NULL)};
+    return drafts;
+}
+
+void clew_drafts_free(ClewDrafts *drafts) {
+    g_ptr_array_unref(drafts->all);
+    g_hash_table_unref(drafts->by_likeness);
+    g_free(drafts);
+}
+
+static ClewDraft *new_draft(ClewWords *words, ClewDiagnosticKind kind) {
+    ClewDiagnostic finding = {kind, .ranks = clew_ids_new(), .sites = clew_ids_new(),
+                              .events = clew_ids_new()};
+    ClewDraft draft = {g_memdup2(&finding, sizeof finding), words, g_string_new(NULL),
+                       .blames = g_hash_table_new(NULL, NULL), .victims = clew_ids_new()};
+    for (ClewBlame blame = 0; blame < CLEW_N_BLAMES; blame++)
+        draft.ranks[blame] = clew_ids_new();
+    return g_memdup2(&draft, sizeof draft);
+}
+
+ClewDraft *clew_drafts_open(ClewDrafts *drafts, ClewLikeness likeness) {
+    ClewDraft *draft = g_hash_table_lookup(drafts->by_likeness, &likeness);
+    if (!draft) {
+        draft = new_draft(drafts->words, likeness.kind);
+        g_ptr_array_add(drafts->all, draft);
+        g_hash_table_insert(drafts->by_likeness, g_memdup2(&likeness, sizeof likeness), draft);
+    }
+    draft->finding->count++;
+    return draft;
+}
+
+void clew_draft_say(ClewDraft *draft, const char *format, ...) {
+    GString *message = draft->message;
+    gsize start = g_string_append(message, message->len ? " " : "")->len;
+    va_list arguments;
+    va_start(arguments, format);
+    g_string_append_vprintf(message, format, arguments);
+    va_end(arguments);
+    g_string_append_c(message, '.');
+    message->str[start] = g_ascii_toupper(message->str[start]);
+}
+
+static ClewBlame blame_of(const ClewDraft *draft, guint32 pid) {
+    guint stored = GPOINTER_TO_UINT(g_hash_table_lookup(draft->blames, GUINT_TO_POINTER(pid)));
+    return stored ? stored - 1 : CLEW_N_BLAMES;
+}
+
+void clew_draft_add_rank(ClewDraft *draft, guint32 pid, ClewBlame blame) {
+    if (blame >= blame_of(draft, pid))
+        return;
+    g_hash_table_insert(draft->blames, GUINT_TO_POINTER(pid), GUINT_TO_POINTER(blame + 1));
+    clew_ids_add(draft->ranks[blame], pid);
+}
+
+void clew_draft_add_site(ClewDraft *draft, ClewQuark site) {
+    GArray *sites = draft->finding->sites;
+    if (site && sites->len < MOST_SITES && !clew_ids_contain(sites, site))
+        clew_ids_add(sites, site);
+}
+
+void clew_draft_add_event(ClewDraft *draft, ClewEvent row, ClewBlame blame) {
+    const ClewHistory *history = draft->words->history;
+    clew_draft_add_rank(draft, clew_history_pid(history, row), blame);
+    clew_draft_add_site(draft, clew_history_quark(history, CLEW_FIELD_SITE, row));
+    if (blame == CLEW_VICTIM)
+        clew_ids_add(draft->victims, row);
+    if (draft->finding->events->len < MOST_EVENTS)
+        clew_ids_add(draft->finding->events, row);
+}
+
+void clew_draft_add_exit_state(ClewDraft *draft, guint32 pid, ClewBlame blame) {
+    const ClewHistory *history = draft->words->history;
+    guint n;
+    const ClewEvent *pending = clew_history_pending_of(history, pid, &n);
+    clew_draft_add_rank(draft, pid, blame);
+    clew_draft_add_site(draft, clew_history_exit_state(history, pid).site);
+    if (pending || history->first[pid] < history->first[pid + 1])
+        clew_draft_add_event(draft, pending ? *pending : history->first[pid + 1] - 1, blame);
+}
+
+ClewLikeness clew_likeness_of_no_sites(ClewDiagnosticKind kind) {
+    return (ClewLikeness){kind, {G_MAXUINT32}};
+}
+
+void clew_likeness_add_site(ClewLikeness *likeness, ClewQuark site) {
+    likeness->marks[0] = MIN(likeness->marks[0], site);
+    likeness->marks[1] = MAX(likeness->marks[1], site);
+}
+
+static gboolean are_same_call(const ClewHistory *history, ClewEvent a, ClewEvent b) {
+    return clew_history_code(history, CLEW_FIELD_SITE, a) ==
+               clew_history_code(history, CLEW_FIELD_SITE, b) &&
+           clew_history_code(history, CLEW_FIELD_CALL, a) ==
+               clew_history_code(history, CLEW_FIELD_CALL, b);
+}
+
+/* Removes the rows that are like the first, and returns their ranks. */
+static GArray *take_group(const ClewHistory *history, GArray *rows) {
+    GArray *ranks = clew_ids_new();
+    ClewEvent first = clew_ids_get(rows, 0);
+    guint n_kept = 0;
+    for (guint i = 0; i < rows->len; i++) {
+        ClewEvent row = clew_ids_get(rows, i);
+        if (are_same_call(history, first, row))
+            clew_ids_add(ranks, clew_history_pid(history, row));
+        else
+            g_array_index(rows, ClewEvent, n_kept++) = row;
+    }
+    g_array_set_size(rows, n_kept);
+    return ranks;
+}
+
+static void say_victims(ClewDraft *draft) {
+    ClewWords *words = draft->words;
+    g_autoptr(GArray) rows = clew_ids_new();
+    g_autoptr(GString) list = g_string_new(NULL);
+    for (guint i = 0; i < draft->victims->len; i++) {
+        ClewEvent row = clew_ids_get(draft->victims, i);
+        if (blame_of(draft, clew_history_pid(words->history, row)) == CLEW_VICTIM)
+            clew_ids_add(rows, row);
+    }
+    for (guint group = 0; rows->len > 0 && group < MOST_VICTIM_GROUPS; group++) {
+        const char *call = clew_words_call(words, clew_ids_get(rows, 0));
+        g_autoptr(GArray) ranks = take_group(words->history, rows);
+        g_string_append_printf(list, "%s%s in %s", group ? "; " : "",
+                               clew_words_ranks(words, ranks), call);
+    }
+    if (rows->len > 0)
+        g_string_append_printf(list, "; %u more elsewhere", rows->len);
+    if (list->len > 0)
+        clew_draft_say(draft, "blocked behind that: %s", list->str);
+}
+
+static ClewDiagnostic *finish(ClewDraft *draft) {
+    ClewDiagnostic *finding = draft->finding;
+    finding->n_culprits = draft->ranks[CLEW_CULPRIT]->len;
+    clew_ids_sort_unique(draft->ranks[CLEW_VICTIM]);
+    for (ClewBlame blame = 0; blame < CLEW_N_BLAMES; blame++)
+        for (guint i = 0; i < draft->ranks[blame]->len; i++)
+            if (blame_of(draft, clew_ids_get(draft->ranks[blame], i)) == blame)
+                clew_ids_add(finding->ranks, clew_ids_get(draft->ranks[blame], i));
+    if (finding->count > 1 && !draft->hides_count)
+        clew_draft_say(draft, "there are %s%" G_GUINT64_FORMAT " such cases, from %s",
+                       draft->is_lower_bound ? "at least " : "", finding->count,
+                       clew_words_ranks(draft->words, draft->ranks[CLEW_CULPRIT]));
+    say_victims(draft);
+    finding->message = g_strdup(draft->message->str);
+    return g_steal_pointer(&draft->finding);
+}
+
+static int compare_kinds(gconstpointer a, gconstpointer b) {
+    return CLEW_COMPARE((*(ClewDiagnostic *const *)a)->kind, (*(ClewDiagnostic *const *)b)->kind);
+}
+
+GPtrArray *clew_drafts_finish(ClewDrafts *drafts) {
+    GPtrArray *findings = g_ptr_array_new_with_free_func((GDestroyNotify)clew_diagnostic_free);
+    for (guint i = 0; i < drafts->all->len; i++)
+        g_ptr_array_add(findings, finish(drafts->all->pdata[i]));
+    g_ptr_array_sort(findings, compare_kinds);
+    return findings;
+}

@@ -1,0 +1,56 @@
+/* Collects findings, and folds like cases into one. The first case gives the words. */
+#pragma once
+
+#include "diagnostics/diagnostic.h"
+#include "diagnostics/words.h"
+
+/* Cases fold when all of this agrees. Each check has its own use for the marks, mostly sites. */
+typedef struct {
+    ClewDiagnosticKind kind;
+    guint32 marks[3];
+} ClewLikeness;
+
+typedef enum { CLEW_CULPRIT, CLEW_WITNESS, CLEW_VICTIM, CLEW_N_BLAMES } ClewBlame;
+
+typedef struct {
+    ClewDiagnostic *finding;
+    ClewWords *words;
+    GString *message;
+    GArray *ranks[CLEW_N_BLAMES];
+    GHashTable *blames;      /* by rank, plus 1 */
+    GArray *victims;         /* a pending call of each */
+    gboolean hides_count;    /* the further cases are listed as victims */
+    gboolean is_lower_bound; /* the check may have passed over some cases */
+} ClewDraft;
+
+typedef struct ClewDrafts ClewDrafts;
+
+ClewDrafts *clew_drafts_new(ClewWords *words);
+void clew_drafts_free(ClewDrafts *drafts);
+
+/* Counts one more case. */
+ClewDraft *clew_drafts_open(ClewDrafts *drafts, ClewLikeness likeness);
+
+/* The ClewFindings, by kind. */
+GPtrArray *clew_drafts_finish(ClewDrafts *drafts);
+
+static inline gboolean clew_draft_is_new(const ClewDraft *draft) {
+    return draft->finding->count == 1;
+}
+
+/* Adds a sentence, with its capital and its full stop. */
+void clew_draft_say(ClewDraft *draft, const char *format, ...) G_GNUC_PRINTF(2, 3);
+
+/* A rank keeps its gravest blame. */
+void clew_draft_add_rank(ClewDraft *draft, guint32 pid, ClewBlame blame);
+void clew_draft_add_site(ClewDraft *draft, ClewQuark site);
+
+/* Adds its rank and site too. */
+void clew_draft_add_event(ClewDraft *draft, ClewEvent row, ClewBlame blame);
+
+/* A rank, the site of its last call, and its pending call or else its last event. */
+void clew_draft_add_exit_state(ClewDraft *draft, guint32 pid, ClewBlame blame);
+
+/* Cases with several sites are alike when their lowest and highest are. */
+ClewLikeness clew_likeness_of_no_sites(ClewDiagnosticKind kind);
+void clew_likeness_add_site(ClewLikeness *likeness, ClewQuark site);

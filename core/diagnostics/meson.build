@@ -1,0 +1,5 @@
+core_sources += files(
+  'diagnostic.c',
+  'drafts.c',
+  'words.c',
+)

@@ -1,0 +1,265 @@
+#include "export/otf2/catalog.h"
+
+#include "formats/collective-ops.h"
+#include "formats/facts.h"
+#include "formats/table/header.h"
+
+#include <string.h>
+
+enum { WORLD, SELF, FIRST_LISTED_COMM, N_OTF2_TYPES = 32 };
+
+/* Keys, numbered in order of appearance. */
+typedef struct {
+    GHashTable *numbers;
+    GArray *keys;
+} Numbering;
+
+struct ClewCatalog {
+    const ClewHistory *history;
+    GPtrArray *facts;
+    Numbering strings, regions, sites, attributes, comms;
+    GArray *members;         /* a Numbering of processes for each communicator */
+    GHashTable *known_comms; /* by name: the history's members */
+    GHashTable *site_numbers;
+    guint32 n_late_strings;
+    OTF2_GlobalDefWriter *writer;
+};
+
+static Numbering new_numbering(void) {
+    return (Numbering){g_hash_table_new(NULL, NULL), clew_ids_new()};
+}
+
+static void clear_numbering(gpointer numbering) {
+    g_hash_table_unref(((Numbering *)numbering)->numbers);
+    g_array_unref(((Numbering *)numbering)->keys);
+}
+
+static guint32 number(Numbering *numbering, guint32 key) {
+    guint known = GPOINTER_TO_UINT(g_hash_table_lookup(numbering->numbers, GUINT_TO_POINTER(key)));
+    if (known)
+        return known - 1;
+    clew_ids_add(numbering->keys, key);
+    g_hash_table_insert(numbering->numbers, GUINT_TO_POINTER(key),
+                        GUINT_TO_POINTER(numbering->keys->len));
+    return numbering->keys->len - 1;
+}
+
+ClewCatalog *clew_catalog_new(const ClewHistory *history) {
+    ClewCatalog *catalog = g_new(ClewCatalog, 1);
+    *catalog = (ClewCatalog){history,
+                             clew_facts_list(history),
+                             new_numbering(),
+                             new_numbering(),
+                             new_numbering(),
+                             new_numbering(),
+                             new_numbering(),
+                             g_array_new(FALSE, FALSE, sizeof(Numbering)),
+                             g_hash_table_new(NULL, NULL),
+                             g_hash_table_new(NULL, NULL)};
+    g_array_set_clear_func(catalog->members, clear_numbering);
+    for (guint i = 0; i < history->comms->len; i++) {
+        const ClewComm *comm = &g_array_index(history->comms, ClewComm, i);
+        g_hash_table_insert(catalog->known_comms, GUINT_TO_POINTER(comm->name), comm->members);
+    }
+    clew_catalog_comm(catalog, clew_intern("world"));
+    clew_catalog_comm(catalog, clew_intern("self"));
+    return catalog;
+}
+
+void clew_catalog_free(ClewCatalog *catalog) {
+    g_ptr_array_unref(catalog->facts);
+    clear_numbering(&catalog->strings);
+    clear_numbering(&catalog->regions);
+    clear_numbering(&catalog->sites);
+    clear_numbering(&catalog->attributes);
+    clear_numbering(&catalog->comms);
+    g_array_unref(catalog->members);
+    g_hash_table_unref(catalog->known_comms);
+    g_hash_table_unref(catalog->site_numbers);
+    g_free(catalog);
+}
+
+OTF2_StringRef clew_catalog_string(ClewCatalog *catalog, ClewQuark text) {
+    return number(&catalog->strings, text);
+}
+
+OTF2_RegionRef clew_catalog_region(ClewCatalog *catalog, ClewQuark name) {
+    return number(&catalog->regions, name);
+}
+
+static guint32 line_of(const char *site) {
+    const char *colon = strrchr(site, ':');
+    guint64 line = 0;
+    if (colon && colon > site && colon[1] != '0' && !strchr(site, '/'))
+        g_ascii_string_to_unsigned(colon + 1, 10, 1, G_MAXINT32, &line, NULL);
+    return (guint32)line;
+}
+
+OTF2_SourceCodeLocationRef clew_catalog_site(ClewCatalog *catalog, ClewQuark site) {
+    gpointer known;
+    if (!g_hash_table_lookup_extended(catalog->site_numbers, GUINT_TO_POINTER(site), NULL,
+                                      &known)) {
+        known = GUINT_TO_POINTER(line_of(clew_quark_text(site)) ? number(&catalog->sites, site)
+                                                                : CLEW_NONE);
+        g_hash_table_insert(catalog->site_numbers, GUINT_TO_POINTER(site), known);
+    }
+    return GPOINTER_TO_UINT(known);
+}
+
+OTF2_AttributeRef clew_catalog_attribute(ClewCatalog *catalog, int role, OTF2_Type type) {
+    return number(&catalog->attributes, (guint32)(role - CLEW_COLUMN_USER) * N_OTF2_TYPES + type);
+}
+
+OTF2_CommRef clew_catalog_comm(ClewCatalog *catalog, ClewQuark name) {
+    guint32 comm = name ? number(&catalog->comms, name) : WORLD;
+    if (comm < catalog->members->len)
+        return comm;
+    Numbering members = new_numbering();
+    const GArray *known = g_hash_table_lookup(catalog->known_comms, GUINT_TO_POINTER(name));
+    for (guint i = 0; known && comm >= FIRST_LISTED_COMM && i < known->len; i++)
+        if (clew_ids_get(known, i) < catalog->history->n_procs)
+            number(&members, clew_ids_get(known, i));
+    g_array_append_val(catalog->members, members);
+    return comm;
+}
+
+guint32 clew_catalog_rank(ClewCatalog *catalog, OTF2_CommRef comm, guint32 pid) {
+    if (comm < FIRST_LISTED_COMM)
+        return comm == WORLD ? pid : 0;
+    return number(&g_array_index(catalog->members, Numbering, comm), pid);
+}
+
+guint64 clew_catalog_chunk_size(const ClewCatalog *catalog) {
+    enum { BYTES_PER_MEMBER = 10, ROOM_FOR_THE_REST = 1 << 12 };
+    guint64 size = (guint64)catalog->history->n_procs * BYTES_PER_MEMBER;
+    for (guint i = 0; i < catalog->facts->len; i++)
+        size = MAX(size, strlen(catalog->facts->pdata[i]));
+    return CLAMP(size + ROOM_FOR_THE_REST, OTF2_CHUNK_SIZE_MIN, OTF2_CHUNK_SIZE_MAX);
+}
+
+/* Strings that only definitions use are numbered after those of the events. */
+static OTF2_StringRef write_string(ClewCatalog *catalog, const char *text) {
+    OTF2_StringRef id = catalog->strings.keys->len + catalog->n_late_strings++;
+    OTF2_GlobalDefWriter_WriteString(catalog->writer, id, text);
+    return id;
+}
+
+static void write_machine(ClewCatalog *catalog) {
+    OTF2_StringRef machine = write_string(catalog, "machine");
+    OTF2_StringRef fact = write_string(catalog, CLEW_OTF2_FACT);
+    OTF2_GlobalDefWriter_WriteSystemTreeNode(catalog->writer, 0, machine, machine,
+                                             OTF2_UNDEFINED_SYSTEM_TREE_NODE);
+    for (guint i = 0; i < catalog->facts->len; i++) {
+        OTF2_AttributeValue value = {.stringRef = write_string(catalog, catalog->facts->pdata[i])};
+        OTF2_GlobalDefWriter_WriteSystemTreeNodeProperty(catalog->writer, 0, fact, OTF2_TYPE_STRING,
+                                                         value);
+    }
+}
+
+static void write_processes(ClewCatalog *catalog, const guint64 *n_records) {
+    Numbering hosts = new_numbering();
+    OTF2_StringRef node_class = write_string(catalog, "node");
+    OTF2_StringRef thread = write_string(catalog, "Master thread");
+    number(&hosts, 0);
+    for (guint32 pid = 0; pid < catalog->history->n_procs; pid++) {
+        ClewQuark host = catalog->history->processes[pid].host;
+        guint32 n_nodes = hosts.keys->len;
+        guint32 node = number(&hosts, host);
+        if (node == n_nodes)
+            OTF2_GlobalDefWriter_WriteSystemTreeNode(
+                catalog->writer, node, write_string(catalog, clew_quark_text(host)), node_class, 0);
+        g_autofree char *name = g_strdup_printf("MPI Rank %u", pid);
+        OTF2_GlobalDefWriter_WriteLocationGroup(catalog->writer, pid, write_string(catalog, name),
+                                                OTF2_LOCATION_GROUP_TYPE_PROCESS, node,
+                                                OTF2_UNDEFINED_LOCATION_GROUP);
+        OTF2_GlobalDefWriter_WriteLocation(catalog->writer, pid, thread,
+                                           OTF2_LOCATION_TYPE_CPU_THREAD, n_records[pid], pid);
+    }
+    clear_numbering(&hosts);
+}
+
+static OTF2_RegionRole role_of_call(const char *name) {
+    if (!g_str_has_prefix(name, "MPI_"))
+        return OTF2_REGION_ROLE_FUNCTION;
+    int op = clew_collective_op_find(name + strlen("MPI_"));
+    if (op == OTF2_COLLECTIVE_OP_BARRIER)
+        return OTF2_REGION_ROLE_BARRIER;
+    return op < 0 ? OTF2_REGION_ROLE_POINT2POINT : OTF2_REGION_ROLE_COLL_OTHER;
+}
+
+static void write_regions(ClewCatalog *catalog, OTF2_StringRef empty) {
+    for (guint32 i = 0; i < catalog->regions.keys->len; i++) {
+        const char *text = clew_quark_text(clew_ids_get(catalog->regions.keys, i));
+        OTF2_StringRef name = write_string(catalog, text);
+        OTF2_RegionRole role = role_of_call(text);
+        OTF2_GlobalDefWriter_WriteRegion(catalog->writer, i, name, name, empty, role,
+                                         role == OTF2_REGION_ROLE_FUNCTION ? OTF2_PARADIGM_USER
+                                                                           : OTF2_PARADIGM_MPI,
+                                         OTF2_REGION_FLAG_NONE, empty, 0, 0);
+    }
+    for (guint32 i = 0; i < catalog->sites.keys->len; i++) {
+        const char *site = clew_quark_text(clew_ids_get(catalog->sites.keys, i));
+        g_autofree char *file = g_strndup(site, (gsize)(strrchr(site, ':') - site));
+        OTF2_GlobalDefWriter_WriteSourceCodeLocation(catalog->writer, i,
+                                                     write_string(catalog, file), line_of(site));
+    }
+}
+
+static void write_attributes(ClewCatalog *catalog, OTF2_StringRef empty) {
+    for (guint32 i = 0; i < catalog->attributes.keys->len; i++) {
+        guint32 key = clew_ids_get(catalog->attributes.keys, i);
+        OTF2_Type type = key % N_OTF2_TYPES;
+        g_autofree char *heading =
+            clew_table_heading(catalog->history, (int)(key / N_OTF2_TYPES) + CLEW_COLUMN_USER);
+        g_autofree char *name = g_strconcat(CLEW_OTF2_PREFIX, heading, NULL);
+        OTF2_GlobalDefWriter_WriteAttribute(
+            catalog->writer, i,
+            write_string(catalog,
+                         type == OTF2_TYPE_SOURCE_CODE_LOCATION ? "SOURCE_CODE_LOCATION" : name),
+            empty, type);
+    }
+}
+
+/* Without `ranks`, the group holds every process. */
+static void write_group(ClewCatalog *catalog, OTF2_GroupRef id, OTF2_StringRef name,
+                        OTF2_GroupType type, const GArray *ranks) {
+    guint32 n = ranks ? ranks->len : catalog->history->n_procs;
+    g_autofree uint64_t *members = g_new(uint64_t, n + 1);
+    for (guint32 i = 0; i < n; i++)
+        members[i] = ranks ? clew_ids_get(ranks, i) : i;
+    OTF2_GlobalDefWriter_WriteGroup(catalog->writer, id, name, type, OTF2_PARADIGM_MPI,
+                                    OTF2_GROUP_FLAG_NONE, n, members);
+}
+
+static void write_comms(ClewCatalog *catalog, OTF2_StringRef empty) {
+    static const char *const standard[] = {[WORLD] = "MPI_COMM_WORLD", [SELF] = "MPI_COMM_SELF"};
+    write_group(catalog, 0, empty, OTF2_GROUP_TYPE_COMM_LOCATIONS, NULL);
+    for (guint32 comm = 0; comm < catalog->members->len; comm++) {
+        const char *name = comm < FIRST_LISTED_COMM
+                               ? standard[comm]
+                               : clew_quark_text(clew_ids_get(catalog->comms.keys, comm));
+        write_group(catalog, comm + 1, empty,
+                    comm == SELF ? OTF2_GROUP_TYPE_COMM_SELF : OTF2_GROUP_TYPE_COMM_GROUP,
+                    comm == WORLD ? NULL : g_array_index(catalog->members, Numbering, comm).keys);
+        OTF2_GlobalDefWriter_WriteComm(catalog->writer, comm, write_string(catalog, name), comm + 1,
+                                       OTF2_UNDEFINED_COMM, OTF2_COMM_FLAG_NONE);
+    }
+}
+
+void clew_catalog_write(ClewCatalog *catalog, OTF2_GlobalDefWriter *writer, gint64 length,
+                        const guint64 *n_records) {
+    catalog->writer = writer;
+    OTF2_GlobalDefWriter_WriteClockProperties(writer, 1000000000, 0, (guint64)length + 1,
+                                              OTF2_UNDEFINED_TIMESTAMP);
+    for (guint32 i = 0; i < catalog->strings.keys->len; i++)
+        OTF2_GlobalDefWriter_WriteString(writer, i,
+                                         clew_quark_text(clew_ids_get(catalog->strings.keys, i)));
+    OTF2_StringRef empty = write_string(catalog, "");
+    OTF2_GlobalDefWriter_WriteParadigm(writer, OTF2_PARADIGM_MPI, write_string(catalog, "MPI"),
+                                       OTF2_PARADIGM_CLASS_PROCESS);
+    write_machine(catalog);
+    write_processes(catalog, n_records);
+    write_regions(catalog, empty);
+    write_attributes(catalog, empty);
+    write_comms(catalog, empty);
+}

@@ -1,0 +1,186 @@
+#include "export/redaction/stream.h"
+
+#include "base/io/files.h"
+
+#include <stdio.h>
+#include <string.h>
+#include <unistd.h>
+
+/* As the tracer writes the length of tallies, which it cannot know before their padding. */
+enum { TALLIES_LENGTH_BYTES = 5 };
+
+typedef struct {
+    ClewBytes numbers; /* from the rank to the clock's offset */
+    ClewBytes host;
+    ClewBytes command;
+} Process;
+
+static gsize length_of(ClewBytes bytes) {
+    return (gsize)(bytes.end - bytes.next);
+}
+
+static void append_bytes(GString *out, ClewBytes bytes) {
+    g_string_append_len(out, (const char *)bytes.next, (gssize)length_of(bytes));
+}
+
+static void append_number(GString *out, guint64 number, guint least_bytes) {
+    for (guint n = 1; number >= 0x80 || n < least_bytes; n++, number >>= 7)
+        g_string_append_c(out, (char)((number & 0x7f) | 0x80));
+    g_string_append_c(out, (char)number);
+}
+
+static void append_text(GString *out, const char *text, gsize length) {
+    append_number(out, length, 1);
+    g_string_append_len(out, text, (gssize)length);
+}
+
+/* Returns FALSE for damage before the command, which a reader does without. */
+static gboolean read_process(ClewBytes *body, Process *process) {
+    enum { N_NUMBERS = 5 };
+    process->numbers = *body;
+    for (int i = 0; i < N_NUMBERS; i++)
+        clew_bytes_number(body);
+    process->numbers.end = body->next;
+    process->host = *body;
+    clew_bytes_part(body);
+    clew_bytes_part(body); /* the working folder */
+    gboolean is_sound = !body->damaged;
+    process->command = clew_bytes_part(body);
+    return is_sound;
+}
+
+static char *name_program(ClewBytes command) {
+    g_autofree char *first = g_strndup((const char *)command.next, length_of(command));
+    /* A program may have put its whole command in place of its name. */
+    char *option = strstr(first, " -");
+    if (option)
+        *option = '\0';
+    return *first ? g_path_get_basename(first) : NULL;
+}
+
+char *clew_stream_program_name(GBytes *start) {
+    gsize size = 0;
+    const guint8 *data = g_bytes_get_data(start, &size);
+    if (size < sizeof(ClewStreamHeader))
+        return NULL;
+    ClewRecords records = {.rest = {data + sizeof(ClewStreamHeader), data + size}};
+    ClewBytes body;
+    Process process;
+    return clew_records_next(&records, &body) == CLEW_RECORD_PROCESS &&
+                   read_process(&body, &process)
+               ? name_program(process.command)
+               : NULL;
+}
+
+/* This and the next leave `out` empty for a damaged record, which is then damaged still. */
+static void redact_process(GString *out, ClewRedactor *redactor, ClewBytes body) {
+    Process process;
+    if (!read_process(&body, &process))
+        return;
+    const char *host = clew_quark_text(clew_redact_host(redactor, clew_bytes_quark(&process.host)));
+    g_autofree char *program = name_program(process.command);
+    append_bytes(out, process.numbers);
+    append_text(out, host ? host : "", host ? strlen(host) : 0);
+    append_text(out, "", 0);
+    append_text(out, program ? program : "", program ? strlen(program) + 1 : 0);
+}
+
+const char *clew_redact_module(GHashTable *names, const char *path) {
+    if (!g_hash_table_contains(names, path)) {
+        g_autofree char *base = g_path_get_basename(path);
+        g_hash_table_insert(names, g_strdup(path),
+                            g_strdup_printf("module%u/%s", g_hash_table_size(names), base));
+    }
+    return g_hash_table_lookup(names, path);
+}
+
+static void redact_module(GString *out, GHashTable *names, ClewBytes body) {
+    g_autofree char *path = clew_bytes_text(&body);
+    ClewBytes build_id = clew_bytes_part(&body);
+    if (body.damaged)
+        return;
+    g_autofree char *base = g_path_get_basename(path);
+    const char *name = length_of(build_id) > 0 ? base : clew_redact_module(names, path);
+    append_text(out, name, strlen(name));
+    append_text(out, (const char *)build_id.next, length_of(build_id));
+}
+
+/* What came before has changed in length, so the tallies are moved to a page boundary again. */
+static void realign_tallies(GString *out, gsize start, ClewBytes body) {
+    ClewBytes rest = body;
+    guint64 size = clew_bytes_fixed(&rest);
+    if (rest.damaged || size > length_of(rest)) {
+        append_bytes(out, body);
+        return;
+    }
+    append_bytes(out, (ClewBytes){body.next, rest.next});
+    while ((start + out->len) % (gsize)sysconf(_SC_PAGESIZE) != 0)
+        g_string_append_c(out, 0);
+    append_bytes(out, (ClewBytes){body.end - size, body.end});
+}
+
+typedef struct {
+    ClewRedactor *redactor;
+    GHashTable *module_names;
+    FILE *file;
+    const guint8 *copied; /* up to where the original has been dealt with */
+} Copy;
+
+static void copy_up_to(Copy *copy, const guint8 *end) {
+    if (end > copy->copied)
+        fwrite(copy->copied, 1, (gsize)(end - copy->copied), copy->file);
+    copy->copied = end;
+}
+
+/* The record's type has been copied. */
+static void rewrite_record(Copy *copy, ClewRecord type, ClewBytes body) {
+    g_autoptr(GString) length = g_string_new(NULL);
+    g_autoptr(GString) out = g_string_new(NULL);
+    if (type == CLEW_RECORD_PROCESS)
+        redact_process(out, copy->redactor, body);
+    else if (type == CLEW_RECORD_MODULE)
+        redact_module(out, copy->module_names, body);
+    else
+        realign_tallies(out, (gsize)ftello(copy->file) + TALLIES_LENGTH_BYTES, body);
+    append_number(length, out->len, type == CLEW_RECORD_TALLIES ? TALLIES_LENGTH_BYTES : 1);
+    fwrite(length->str, 1, length->len, copy->file);
+    fwrite(out->str, 1, out->len, copy->file);
+    copy->copied = body.end;
+}
+
+static void copy_records(Copy *copy, ClewRecords *records) {
+    const guint8 *first = records->rest.next;
+    const guint8 *start = first;
+    ClewBytes body;
+    for (ClewRecord type; (type = clew_records_next(records, &body)); start = body.end) {
+        if (start == first && type != CLEW_RECORD_PROCESS) {
+            /* A reader leaves out a stream that does not start with its process. */
+            copy_up_to(copy, start + 1);
+            fwrite("\0", 1, 2, copy->file);
+            return;
+        }
+        if (type == CLEW_RECORD_PROCESS || type == CLEW_RECORD_MODULE ||
+            type == CLEW_RECORD_TALLIES) {
+            copy_up_to(copy, start + 1);
+            rewrite_record(copy, type, body);
+        }
+    }
+    copy_up_to(copy, start);
+    /* A running rank's file may have grown beyond what was mapped. */
+    if (!records->rest.damaged || clew_records_may_grow(records))
+        fputc(CLEW_RECORD_END, copy->file);
+}
+
+gboolean clew_redact_stream(ClewRedactor *redactor, GHashTable *module_names, ClewRecords records,
+                            const char *path, GError **error) {
+    Copy copy = {redactor, module_names, fopen(path, "wbe"),
+                 (const guint8 *)g_mapped_file_get_contents(records.file)};
+    if (!copy.file)
+        return clew_fail_on_file(error, path);
+    if (records.rest.next)
+        copy_records(&copy, &records);
+    else if (g_mapped_file_get_length(records.file) >= sizeof records.header)
+        copy_up_to(&copy, copy.copied + sizeof records.header);
+    gboolean is_written = !ferror(copy.file);
+    return (fclose(copy.file) == 0 && is_written) || clew_fail_on_file(error, path);
+}

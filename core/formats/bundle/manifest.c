@@ -1,0 +1,121 @@
+#include "formats/bundle/manifest.h"
+
+#include "base/quoting.h"
+#include "formats/bundle/bundle.h"
+#include "formats/json-walk.h"
+
+#include <glib/gstdio.h>
+
+#define FORMAT_NAME "clew bundle"
+
+/* It allows for clocks that differ, and for a file server that is slow to show a change. */
+enum { LONGEST_UNTOUCHED_SECONDS = 30 };
+
+static json_object *parse(const char *path) {
+    g_autoptr(json_object) manifest =
+        g_file_test(path, G_FILE_TEST_IS_REGULAR) ? json_object_from_file(path) : NULL;
+    const char *format = json_object_get_string(json_object_object_get(manifest, "format"));
+    return g_strcmp0(format, FORMAT_NAME) == 0 ? g_steal_pointer(&manifest) : NULL;
+}
+
+gboolean clew_manifest_exists(const char *bundle) {
+    g_autofree char *path = g_build_filename(bundle, CLEW_MANIFEST, NULL);
+    g_autoptr(json_object) manifest = parse(path);
+    return manifest != NULL;
+}
+
+json_object *clew_manifest_load(const char *bundle, gboolean *is_damaged, GError **error) {
+    g_autofree char *path = g_build_filename(bundle, CLEW_MANIFEST, NULL);
+    g_autoptr(json_object) manifest = parse(path);
+    if (is_damaged)
+        *is_damaged = !manifest && g_file_test(path, G_FILE_TEST_EXISTS);
+    if (!manifest) {
+        manifest = json_object_new_object();
+        json_object_object_add(manifest, "format", json_object_new_string(FORMAT_NAME));
+        json_object_object_add(manifest, "version", json_object_new_int(CLEW_STREAM_VERSION));
+    }
+    gint64 version = json_object_get_int64(json_object_object_get(manifest, "version"));
+    return clew_check_bundle_version(bundle, version, error) ? g_steal_pointer(&manifest) : NULL;
+}
+
+gboolean clew_manifest_save(json_object *manifest, const char *bundle, GError **error) {
+    g_autofree char *path = g_build_filename(bundle, CLEW_MANIFEST, NULL);
+    int style = JSON_C_TO_STRING_PRETTY | JSON_C_TO_STRING_NOSLASHESCAPE;
+    return g_file_set_contents(path, json_object_to_json_string_ext(manifest, style), -1, error);
+}
+
+json_object *clew_manifest_section(json_object *manifest, const char *key) {
+    if (!json_object_is_type(json_object_object_get(manifest, key), json_type_object))
+        json_object_object_add(manifest, key, json_object_new_object());
+    return json_object_object_get(manifest, key);
+}
+
+char *clew_manifest_command(json_object *manifest) {
+    g_autoptr(ClewInvocation) invocation = clew_invocation_read(manifest);
+    return invocation->command ? clew_quote_command(invocation->command) : NULL;
+}
+
+ClewRunEnd clew_manifest_run_end(json_object *manifest) {
+    json_object *status = json_object_object_get(manifest, "status");
+    gint64 time = json_object_get_int64(json_object_object_get(manifest, "ended"));
+    return (ClewRunEnd){status ? json_object_get_int(status) : -1, MAX(time, 0),
+                        json_object_get_boolean(json_object_object_get(manifest, "stopped"))};
+}
+
+void clew_manifest_set_run_end(json_object *manifest, const ClewRunEnd *end) {
+    json_object_object_add(manifest, "status", json_object_new_int(end->status));
+    json_object_object_add(manifest, "ended", json_object_new_int64(end->time));
+    json_object_object_add(manifest, "stopped", json_object_new_boolean(end->was_stopped));
+}
+
+static char *checksum_text(const ClewRecords *records) {
+    return g_strdup_printf("%016" G_GINT64_MODIFIER "x", clew_records_checksum(records));
+}
+
+static const char *stored_checksum(json_object *manifest, guint32 rank) {
+    g_autofree char *key = g_strdup_printf("%u", rank);
+    return json_object_get_string(
+        json_object_object_get(clew_manifest_section(manifest, "checksums"), key));
+}
+
+void clew_manifest_touch(const char *bundle) {
+    g_autofree char *path = g_build_filename(bundle, CLEW_MANIFEST, NULL);
+    g_utime(path, NULL);
+}
+
+static gboolean is_being_recorded(json_object *manifest, const char *bundle) {
+    g_autofree char *path = g_build_filename(bundle, CLEW_MANIFEST, NULL);
+    GStatBuf status;
+    return json_object_object_get(manifest, "command") && g_stat(path, &status) == 0 &&
+           g_get_real_time() / G_USEC_PER_SEC - status.st_mtime < LONGEST_UNTOUCHED_SECONDS;
+}
+
+gboolean clew_manifest_open_stream(json_object *manifest, const char *bundle, guint32 rank,
+                                   ClewRecords *records, GError **error) {
+    g_autofree char *path = clew_bundle_stream_path(bundle, rank);
+    if (!clew_records_open(records, path, error))
+        return FALSE;
+    if (records->presence != CLEW_PRESENCE_UNKNOWN)
+        return TRUE;
+    if (clew_manifest_run_end(manifest).time || stored_checksum(manifest, rank))
+        records->presence = CLEW_PRESENCE_ENDED;
+    else if (!records->is_copy && is_being_recorded(manifest, bundle))
+        records->presence = CLEW_PRESENCE_RUNNING;
+    return TRUE;
+}
+
+gboolean clew_manifest_vouches_for(json_object *manifest, guint32 rank,
+                                   const ClewRecords *records) {
+    const char *expected = stored_checksum(manifest, rank);
+    g_autofree char *actual = expected ? checksum_text(records) : NULL;
+    return g_strcmp0(expected, actual) == 0;
+}
+
+void clew_manifest_add_checksum(json_object *manifest, guint32 rank, const ClewRecords *records) {
+    json_object *checksums = clew_manifest_section(manifest, "checksums");
+    g_autofree char *key = g_strdup_printf("%u", rank);
+    if (json_object_object_get(checksums, key))
+        return;
+    g_autofree char *text = checksum_text(records);
+    json_object_object_add(checksums, key, json_object_new_string(text));
+}

@@ -1,0 +1,38 @@
+/* A bundle's manifest.json: the command, the resolved sites and the streams' checksums. */
+#pragma once
+
+#include "formats/bundle/folder.h"
+#include "formats/bundle/records.h"
+
+#include <json.h>
+
+#define CLEW_MANIFEST "manifest.json"
+
+/* Whether the folder has a manifest that says it is a bundle's. */
+gboolean clew_manifest_exists(const char *bundle);
+
+/* A missing or damaged manifest comes as a fresh one; only a newer one is an error. */
+json_object *clew_manifest_load(const char *bundle, gboolean *is_damaged, GError **error);
+gboolean clew_manifest_save(json_object *manifest, const char *bundle, GError **error);
+
+/* The object under `key`, added if need be. The manifest owns it. */
+json_object *clew_manifest_section(json_object *manifest, const char *key);
+
+/* As a shell would take it, or NULL. */
+char *clew_manifest_command(json_object *manifest);
+
+ClewRunEnd clew_manifest_run_end(json_object *manifest);
+void clew_manifest_set_run_end(json_object *manifest, const ClewRunEnd *end);
+
+/* Shows other hosts that the run goes on. `clew record` calls it every few seconds. */
+void clew_manifest_touch(const char *bundle);
+
+/* As clew_records_open(), with what the manifest knows of a rank that this host cannot see. */
+gboolean clew_manifest_open_stream(json_object *manifest, const char *bundle, guint32 rank,
+                                   ClewRecords *records, GError **error);
+
+/* TRUE as well where the manifest has no checksum. */
+gboolean clew_manifest_vouches_for(json_object *manifest, guint32 rank, const ClewRecords *records);
+
+/* Keeps a checksum that is there already. */
+void clew_manifest_add_checksum(json_object *manifest, guint32 rank, const ClewRecords *records);

@@ -1,0 +1,84 @@
+/* Walks the records of one rank's stream. A stream that is cut off simply ends early. */
+#pragma once
+
+#include "format/stream-format.h"
+
+#include "base/quark.h"
+
+typedef struct {
+    const guint8 *next;
+    const guint8 *end;
+    gboolean damaged; /* something was read that is not there; it came as 0 */
+} ClewBytes;
+
+/* Whether a stream's rank still writes to it. */
+typedef enum {
+    CLEW_PRESENCE_GONE,    /* as this host sees for itself */
+    CLEW_PRESENCE_ENDED,   /* by its own record or the manifest's */
+    CLEW_PRESENCE_UNKNOWN, /* it is on another host, or this is a copy of its stream */
+    CLEW_PRESENCE_RUNNING,
+} ClewPresence;
+
+typedef struct {
+    GMappedFile *file;
+    ClewStreamHeader header; /* these are zeros if it has none */
+    ClewStreamState state;
+    ClewPresence presence;
+    gboolean is_copy;
+    ClewBytes rest;
+} ClewRecords;
+
+gboolean clew_records_open(ClewRecords *records, const char *path, GError **error);
+void clew_records_clear(ClewRecords *records);
+
+static inline gboolean clew_records_may_grow(const ClewRecords *records) {
+    return records->presence >= CLEW_PRESENCE_UNKNOWN;
+}
+
+/* Returns CLEW_RECORD_END at the end; `rest.damaged` then says if the file was cut short. */
+ClewRecord clew_records_next(ClewRecords *records, ClewBytes *body);
+
+/* Of the whole file. */
+guint64 clew_records_checksum(const ClewRecords *records);
+
+/* Refuses a format that is newer than this Clew. */
+gboolean clew_check_bundle_version(const char *path, gint64 version, GError **error);
+
+static inline guint64 clew_bytes_number(ClewBytes *bytes) {
+    guint64 number = 0;
+    for (guint shift = 0; bytes->next < bytes->end && shift < 64; shift += 7) {
+        number |= (guint64)(*bytes->next & 0x7f) << shift;
+        if (*bytes->next++ < 0x80)
+            return number;
+    }
+    bytes->damaged = TRUE;
+    return 0;
+}
+
+static inline gint64 clew_bytes_signed(ClewBytes *bytes) {
+    guint64 number = clew_bytes_number(bytes);
+    return (gint64)(number >> 1) ^ -(gint64)(number & 1);
+}
+
+/* A number that has to be below `limit`. */
+static inline guint32 clew_bytes_index(ClewBytes *bytes, gsize limit) {
+    guint64 number = clew_bytes_number(bytes);
+    bytes->damaged |= number >= limit;
+    return number < limit ? (guint32)number : 0;
+}
+
+/* How many of something follow, at a byte each or more. */
+static inline guint32 clew_bytes_count(ClewBytes *bytes) {
+    return clew_bytes_index(bytes, (gsize)(bytes->end - bytes->next));
+}
+
+/* Eight bytes, little-endian. */
+guint64 clew_bytes_fixed(ClewBytes *bytes);
+double clew_bytes_real(ClewBytes *bytes);
+
+/* These read a length and that many bytes. */
+ClewBytes clew_bytes_part(ClewBytes *bytes);
+char *clew_bytes_text(ClewBytes *bytes);
+ClewQuark clew_bytes_quark(ClewBytes *bytes);
+
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(ClewRecords, clew_records_clear)

@@ -1,0 +1,273 @@
+/* Each function here both writes and reads its part, so that the two cannot disagree. */
+#include "formats/cache/index-file.h"
+
+#include "formats/cache/index-checksum.h"
+#include "history/builder.h"
+#include "history/ledger.h"
+
+#include <fcntl.h>
+#include <string.h>
+#include <unistd.h>
+
+enum { ALIGNMENT = 64, BLOCK = 1024 };
+
+typedef struct {
+    FILE *file;         /* NULL if it only measures, or reads */
+    const char *mapped; /* NULL unless it reads */
+    guint64 offset;
+} Codec;
+
+static void code_bytes(Codec *codec, gpointer bytes, gsize size) {
+    if (codec->mapped && size > 0)
+        memcpy(bytes, codec->mapped + codec->offset, size);
+    else if (codec->file && size > 0)
+        fwrite(bytes, 1, size, codec->file);
+    codec->offset += size;
+}
+
+#define CODE(codec, variable) code_bytes(codec, &(variable), sizeof(variable))
+
+/* Returns where the array now is. */
+static gpointer code_in_place(Codec *codec, gpointer array, gsize size) {
+    char padding[ALIGNMENT] = {0};
+    code_bytes(codec, padding, -codec->offset % ALIGNMENT);
+    if (!codec->mapped) {
+        code_bytes(codec, array, size);
+        return array;
+    }
+    codec->offset += size;
+    return (gpointer)(codec->mapped + codec->offset - size);
+}
+
+#define CODE_IN_PLACE(codec, array, count)                                                         \
+    ((array) = code_in_place(codec, array, (count) * sizeof *(array)))
+
+static gpointer code_copy(Codec *codec, gpointer array, gsize size) {
+    array = codec->mapped ? g_malloc(size) : array;
+    code_bytes(codec, array, size);
+    return array;
+}
+
+#define CODE_COPY(codec, array, count)                                                             \
+    ((array) = code_copy(codec, array, (count) * sizeof *(array)))
+
+/* The text may be NULL. */
+static const char *code_text(Codec *codec, const char *text) {
+    guint32 size = text && !codec->mapped ? (guint32)strlen(text) + 1 : 0;
+    CODE(codec, size);
+    if (!codec->mapped) {
+        code_bytes(codec, (gpointer)text, size);
+        return text;
+    }
+    codec->offset += size;
+    return size ? codec->mapped + codec->offset - size : NULL;
+}
+
+static void code_quark(Codec *codec, ClewQuark *quark) {
+    const char *text = code_text(codec, codec->mapped ? NULL : clew_quark_text(*quark));
+    if (codec->mapped)
+        *quark = clew_intern(text);
+}
+
+/* The quarks and pointers in its elements are still to be coded. */
+static void code_array(Codec *codec, GArray *array) {
+    guint length = array->len;
+    CODE(codec, length);
+    code_bytes(codec, g_array_set_size(array, length)->data,
+               (gsize)length * g_array_get_element_size(array));
+}
+
+#define FOREACH(Type, element, array)                                                              \
+    for (typeof(Type) *(element) = (gpointer)(array)->data;                                        \
+         (array)->len > 0 && (element) < (typeof(element))(array)->data + (array)->len;            \
+         (element)++)
+
+/* Ascending. Measuring leaves them out, since they are few and take a pass to find. */
+static GArray *list_quarks(const Codec *codec, const ClewColumn *column) {
+    GArray *quarks = clew_ids_new();
+    g_autoptr(GByteArray) is_seen = (GByteArray *)g_array_new(FALSE, TRUE, 1);
+    gint64 codes[BLOCK];
+    for (guint32 from = 0; codec->file && from < column->length; from += BLOCK) {
+        clew_column_read(column, from, BLOCK, codes);
+        for (guint i = 0; i < BLOCK; i++) {
+            if (codes[i] >= is_seen->len)
+                g_array_set_size((GArray *)is_seen, (guint)codes[i] + 1);
+            if (codes[i] >= 0)
+                is_seen->data[codes[i]] = TRUE;
+        }
+    }
+    for (guint quark = 0; quark < is_seen->len; quark++)
+        if (is_seen->data[quark])
+            clew_ids_add(quarks, quark);
+    return quarks;
+}
+
+/* The rows keep the writer's quarks, and the reader translates them. */
+static void code_strings(Codec *codec, ClewColumn *column) {
+    g_autoptr(GArray) quarks = list_quarks(codec, column);
+    code_array(codec, quarks);
+    if (codec->mapped)
+        column->quarks =
+            g_new0(ClewQuark, quarks->len ? clew_ids_get(quarks, quarks->len - 1) + 1 : 1);
+    FOREACH(ClewQuark, quark, quarks)
+    code_quark(codec, codec->mapped ? &column->quarks[*quark] : quark);
+    if (codec->mapped && column->width == 0 && column->constant >= 0)
+        column->constant = column->quarks[column->constant];
+    else if (codec->mapped && column->width > 0)
+        column->width |= CLEW_WIDTH_TRANSLATED;
+}
+
+static void code_column(Codec *codec, ClewColumn *column) {
+    CODE(codec, column->length);
+    CODE(codec, column->width);
+    CODE(codec, column->kind);
+    CODE(codec, column->constant);
+    CODE(codec, column->divisor);
+    column->codes = code_in_place(codec, column->codes, (gsize)column->length * column->width);
+    column->is_mapped = codec->mapped != NULL;
+    if (column->kind == CLEW_STRING)
+        code_strings(codec, column);
+}
+
+static void code_fields(Codec *codec, GArray *fields) {
+    guint count = fields->len;
+    CODE(codec, count);
+    while (fields->len < count)
+        g_array_append_vals(fields, &(ClewFieldColumn){0}, 1);
+    FOREACH(ClewFieldColumn, field, fields) {
+        code_quark(codec, &field->name);
+        code_column(codec, &field->column);
+    }
+}
+
+static void code_signatures(Codec *codec, ClewSignatures *signatures) {
+    guint32 count = clew_signatures_count(signatures);
+    CODE(codec, count);
+    for (guint32 signature = 1; signature <= count; signature++) {
+        g_autoptr(GArray) runs =
+            clew_signature_runs(signatures, codec->mapped ? CLEW_ANY_SIGNATURE : signature);
+        code_array(codec, runs);
+        FOREACH(ClewSignatureRun, run, runs)
+        code_quark(codec, &run->type);
+        if (codec->mapped)
+            clew_signature_of_runs(signatures, runs);
+    }
+}
+
+static void code_ledger(Codec *codec, ClewLedger *ledger, guint32 n_pending) {
+    code_array(codec, ledger->attribute_sets);
+    code_signatures(codec, ledger->signatures);
+    CODE_COPY(codec, ledger->instance_of_pending, n_pending);
+    code_array(codec, ledger->open_requests);
+    FOREACH(ClewOpenRequest, open, ledger->open_requests) {
+        code_quark(codec, &open->call);
+        code_quark(codec, &open->site);
+        code_quark(codec, &open->comm);
+    }
+    code_array(codec, ledger->creations);
+    FOREACH(ClewCreation, creation, ledger->creations) {
+        code_quark(codec, &creation->call);
+        code_quark(codec, &creation->site);
+        code_quark(codec, &creation->comm);
+    }
+    code_array(codec, ledger->exit_states);
+    FOREACH(ClewExitState, act, ledger->exit_states) {
+        code_quark(codec, &act->call);
+        code_quark(codec, &act->site);
+    }
+    CODE(codec, ledger->status);
+    CODE(codec, ledger->was_stopped);
+    CODE(codec, ledger->has_unmodelled_order);
+}
+
+static void code_facts(Codec *codec, ClewHistory *history) {
+    const char *command = code_text(codec, history->command);
+    if (codec->mapped)
+        history->command = g_strdup(command);
+    CODE_COPY(codec, history->processes, history->n_procs);
+    for (guint32 pid = 0; pid < history->n_procs; pid++) {
+        code_quark(codec, &history->processes[pid].host);
+        code_quark(codec, &history->processes[pid].ending);
+    }
+    code_array(codec, history->gaps);
+    FOREACH(ClewGap, gap, history->gaps)
+    code_quark(codec, &gap->reason);
+    code_array(codec, history->comms);
+    FOREACH(ClewComm, comm, history->comms) {
+        code_quark(codec, &comm->name);
+        comm->members = codec->mapped ? clew_ids_new() : comm->members;
+        code_array(codec, comm->members);
+    }
+}
+
+static void code_history(Codec *codec, ClewHistory *history) {
+    CODE(codec, history->n_procs);
+    CODE(codec, history->n_events);
+    CODE(codec, history->n_rows);
+    CODE(codec, history->n_instances);
+    CODE(codec, history->n_slots);
+    CODE_IN_PLACE(codec, history->first, history->n_procs + 1);
+    CODE_IN_PLACE(codec, history->flags, history->n_rows);
+    CODE_IN_PLACE(codec, history->link, history->n_rows);
+    CODE_IN_PLACE(codec, history->logical, history->n_events);
+    CODE_IN_PLACE(codec, history->instances, history->n_instances);
+    CODE_IN_PLACE(codec, history->members, history->n_slots);
+    CODE_IN_PLACE(codec, history->instance_of_slot, history->n_slots);
+    code_fields(codec, history->fields);
+    for (ClewDetail detail = 0; detail < CLEW_N_DETAILS; detail++)
+        code_column(codec, &history->details[detail]);
+    code_array(codec, history->launches);
+    code_array(codec, history->neighbour_edges);
+    code_array(codec, history->pending);
+    code_facts(codec, history);
+    code_ledger(codec, history->ledger, history->n_rows - history->n_events);
+}
+
+gboolean clew_index_can_hold(const ClewHistory *history) {
+    FOREACH(ClewFieldColumn, field, history->fields)
+    if (field->column.kinds || field->column.boxed)
+        return FALSE;
+    return !history->trees && !history->mapping;
+}
+
+guint64 clew_index_measure(const ClewHistory *history) {
+    Codec codec = {0};
+    code_history(&codec, (ClewHistory *)history);
+    return codec.offset;
+}
+
+gboolean clew_index_write(const ClewHistory *history, const char *stamp, FILE *file) {
+    Codec codec = {file};
+    code_bytes(&codec, (gpointer)stamp, strlen(stamp));
+    code_history(&codec, (ClewHistory *)history);
+    return fflush(file) == 0 && !ferror(file) && clew_index_append_checksum(fileno(file));
+}
+
+static gboolean has_stamp(int descriptor, const char *stamp) {
+    g_autofree char *found = g_malloc0(strlen(stamp) + 1);
+    return pread(descriptor, found, strlen(stamp), 0) > 0 && g_str_equal(found, stamp);
+}
+
+/* One descriptor serves the check and the mapping, since another process may replace the file. */
+static GMappedFile *map_if_sound(const char *path, const char *stamp) {
+    int descriptor = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
+    if (descriptor < 0)
+        return NULL;
+    GMappedFile *file = has_stamp(descriptor, stamp) && clew_index_is_intact(descriptor)
+                            ? g_mapped_file_new_from_fd(descriptor, FALSE, NULL)
+                            : NULL;
+    close(descriptor);
+    return file;
+}
+
+ClewHistory *clew_index_map(const char *index_path, const char *stamp, const char *trace_path) {
+    g_autoptr(GMappedFile) file = map_if_sound(index_path, stamp);
+    if (!file)
+        return NULL;
+    Codec codec = {NULL, g_mapped_file_get_contents(file), strlen(stamp)};
+    g_autoptr(ClewBuilder) builder = clew_builder_new(trace_path, "bundle");
+    ClewHistory *history = clew_history_ref(clew_builder_peek(builder));
+    history->mapping = g_steal_pointer(&file);
+    code_history(&codec, history);
+    return history;
+}

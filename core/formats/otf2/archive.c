@@ -1,0 +1,163 @@
+#include "formats/otf2/archive.h"
+
+#include "base/error.h"
+#include "formats/otf2/otf2.h"
+
+enum { RECORDS_PER_STEP = 1 << 18 };
+
+static gboolean open_library(ClewOtf2Archive *archive, const char *path, ClewBuilder *builder,
+                             GError **error) {
+    ClewOtf2Reader *reader = &archive->reader;
+    g_autofree char *anchor = clew_otf2_find_anchor(path, error);
+    if (!anchor)
+        return FALSE;
+    archive->stem = g_strndup(anchor, strlen(anchor) - strlen(CLEW_OTF2_ENDING));
+    g_autofree char *definitions = g_strconcat(archive->stem, ".def", NULL);
+    if (clew_otf2_anchor_is_damaged(anchor))
+        return clew_fail(error, CLEW_ERROR_INPUT, "%s: the OTF2 anchor is damaged", path);
+    clew_otf2_catch_errors();
+    archive->library = OTF2_Reader_Open(anchor);
+    if (!archive->library ||
+        OTF2_Reader_SetSerialCollectiveCallbacks(archive->library) != OTF2_SUCCESS)
+        return clew_fail(error, CLEW_ERROR_INPUT, "%s: the OTF2 anchor cannot be read: %s", path,
+                         clew_otf2_first_error() ? clew_otf2_first_error() : "it is damaged");
+    OTF2_Reader_GetChunkSize(archive->library, &archive->event_chunk, &archive->definition_chunk);
+    if (clew_otf2_file_is_cut(definitions, archive->definition_chunk))
+        return clew_fail(error, CLEW_ERROR_INPUT, "%s: the .def file beside the anchor is cut off",
+                         path);
+    reader->definitions =
+        clew_otf2_definitions_read(archive->library, builder, &reader->facts, error);
+    if (!reader->definitions)
+        g_prefix_error(error, "%s: ", path);
+    return reader->definitions != NULL;
+}
+
+static char *file_of(const ClewOtf2Archive *archive, OTF2_LocationRef location,
+                     const char *ending) {
+    return g_strdup_printf("%s/%" G_GUINT64_FORMAT ".%s", archive->stem, location, ending);
+}
+
+/* Nothing in an archive says whether it has local definitions, but a tool writes them for all its
+ * locations or for none. Score-P's events mean nothing without them. */
+static ClewOtf2Contents survey_local_definitions(const ClewOtf2Archive *archive) {
+    const GArray *locations = clew_otf2_locations(archive->reader.definitions);
+    g_autofree char *creator = NULL;
+    OTF2_Reader_GetCreator(archive->library, &creator);
+    ClewOtf2Contents most =
+        creator && g_str_has_prefix(creator, "Score-P") ? CLEW_OTF2_RECORDS : CLEW_OTF2_NO_FILE;
+    for (guint i = 0; i < locations->len && most < CLEW_OTF2_RECORDS; i++) {
+        g_autofree char *path =
+            file_of(archive, g_array_index(locations, ClewOtf2Location, i).id, "def");
+        ClewOtf2Contents contents = clew_otf2_file_contents(path);
+        most = MAX(most, contents);
+    }
+    return most;
+}
+
+gboolean clew_otf2_archive_open(ClewOtf2Archive *archive, const char *path, ClewOtf2Shared *shared,
+                                GError **error) {
+    *archive = (ClewOtf2Archive){
+        .callbacks = clew_otf2_new_callbacks(),
+        .reader = {.shared = shared,
+                   .notes = clew_builder_new(path, "OTF2"),
+                   .roles = g_hash_table_new(NULL, NULL),
+                   .actions = g_array_new(FALSE, FALSE, sizeof(ClewAction)),
+                   .extras = g_array_new(FALSE, FALSE, sizeof(ClewOtf2Extra)),
+                   .frames = clew_otf2_new_frames()},
+    };
+    gboolean is_first = clew_builder_count_processes(shared->builder) == 0;
+    if (!open_library(archive, path, is_first ? shared->builder : archive->reader.notes, error))
+        return FALSE;
+    if (is_first)
+        shared->local_definitions = survey_local_definitions(archive);
+    g_array_set_size(clew_builder_peek(archive->reader.notes)->gaps, 0);
+    const GArray *locations = clew_otf2_locations(archive->reader.definitions);
+    for (guint i = 0; i < locations->len; i++)
+        OTF2_Reader_SelectLocation(archive->library,
+                                   g_array_index(locations, ClewOtf2Location, i).id);
+    OTF2_Reader_OpenDefFiles(archive->library);
+    OTF2_Reader_OpenEvtFiles(archive->library);
+    return TRUE;
+}
+
+void clew_otf2_archive_clear(ClewOtf2Archive *archive) {
+    ClewOtf2Reader *reader = &archive->reader;
+    if (!archive->callbacks)
+        return;
+    g_free(archive->stem);
+    g_clear_pointer(&archive->library, OTF2_Reader_Close);
+    g_clear_pointer(&archive->callbacks, OTF2_EvtReaderCallbacks_Delete);
+    g_clear_pointer(&reader->definitions, clew_otf2_definitions_free);
+    clew_builder_free(reader->notes);
+    clew_facts_clear(&reader->facts);
+    g_hash_table_unref(reader->roles);
+    g_array_unref(reader->actions);
+    g_array_unref(reader->extras);
+    g_array_unref(reader->frames);
+}
+
+/* Returns whether the events can be read without the file. */
+static gboolean do_without_local_definitions(ClewOtf2Reader *reader) {
+    ClewOtf2Contents of_others = reader->shared->local_definitions;
+    clew_builder_add_gap(reader->notes, "missing .def files, taken to be as empty as the others",
+                         of_others == CLEW_OTF2_NO_RECORDS);
+    return of_others != CLEW_OTF2_RECORDS;
+}
+
+/* They map the location's own ids to the global ones, and correct its clock. */
+static gboolean read_local_definitions(ClewOtf2Archive *archive, OTF2_LocationRef location) {
+    g_autofree char *path = file_of(archive, location, "def");
+    if (!g_file_test(path, G_FILE_TEST_EXISTS))
+        return do_without_local_definitions(&archive->reader);
+    OTF2_DefReader *definitions = clew_otf2_file_is_cut(path, archive->definition_chunk)
+                                      ? NULL
+                                      : OTF2_Reader_GetDefReader(archive->library, location);
+    if (!definitions)
+        return FALSE;
+    uint64_t n_read;
+    OTF2_ErrorCode status =
+        OTF2_Reader_ReadAllLocalDefinitions(archive->library, definitions, &n_read);
+    OTF2_Reader_CloseDefReader(archive->library, definitions);
+    return status == OTF2_SUCCESS;
+}
+
+/* G_MAXUINT64 for all of them. */
+static guint64 count_readable_events(const ClewOtf2Archive *archive, OTF2_LocationRef location) {
+    g_autofree char *path = file_of(archive, location, "evt");
+    return clew_otf2_file_is_cut(path, archive->event_chunk)
+               ? clew_otf2_count_safe_events(path, archive->event_chunk)
+               : G_MAXUINT64;
+}
+
+static void note_damage(ClewOtf2Reader *reader, const char *reason) {
+    clew_otf2_doubt_rank(reader, reason);
+    reader->is_damaged = TRUE;
+}
+
+void clew_otf2_archive_read(ClewOtf2Archive *archive, const ClewOtf2Location *location,
+                            GCancellable *cancellable) {
+    ClewOtf2Reader *reader = &archive->reader;
+    reader->rank = location->rank;
+    reader->thread = location->thread;
+    guint64 left = count_readable_events(archive, location->id);
+    OTF2_EvtReader *events = left > 0 && read_local_definitions(archive, location->id)
+                                 ? OTF2_Reader_GetEvtReader(archive->library, location->id)
+                                 : NULL;
+    if (!events) {
+        note_damage(reader, "threads whose files are missing, cut off or unreadable");
+        return;
+    }
+    OTF2_Reader_RegisterEvtCallbacks(archive->library, events, archive->callbacks, reader);
+    gboolean is_whole = left == G_MAXUINT64;
+    while (left > 0 && !g_cancellable_is_cancelled(cancellable)) {
+        uint64_t wanted = MIN(left, RECORDS_PER_STEP);
+        uint64_t n = 0;
+        OTF2_ErrorCode status = OTF2_Reader_ReadLocalEvents(archive->library, events, wanted, &n);
+        is_whole &= status == OTF2_SUCCESS;
+        left = status == OTF2_SUCCESS && n == wanted ? left - n : 0;
+    }
+    OTF2_Reader_CloseEvtReader(archive->library, events);
+    if (!is_whole)
+        note_damage(reader, "threads whose events are damaged, read up to the damage");
+    clew_otf2_end_thread(reader, is_whole);
+}

@@ -1,9 +1,0 @@
-/* Turns the linker's name of a routine into the one in its source. */
-#pragma once
-
-#include "formats/symbols.h"
-
-#include <elfutils/libdw.h>
-
-/* Sets the name and the signatures. `die` may be NULL. */
-void clew_name_routine(ClewSymbol *symbol, const char *linker_name, Dwarf_Die *die);

@@ -1,0 +1,165 @@
+#include "formats/stream/routines.h"
+
+#include "base/limits.h"
+#include "base/text.h"
+
+#include <string.h>
+
+/* Trees are walked by recursion, and a path is kept as text. */
+enum { DEEPEST_CALL = 1000, MOST_THREADS = 1 << 20 };
+
+static void clear_context(gpointer context) {
+    g_clear_pointer(&((ClewStreamContext *)context)->entries, g_array_unref);
+}
+
+ClewRoutines *clew_routines_new(void) {
+    ClewRoutines *routines = g_new0(ClewRoutines, 1);
+    routines->contexts = g_array_set_size(g_array_new(FALSE, TRUE, sizeof(ClewStreamContext)), 1);
+    g_array_set_clear_func(routines->contexts, clear_context);
+    routines->tallies = g_array_new(FALSE, TRUE, sizeof(ClewTally));
+    routines->within = g_array_new(FALSE, TRUE, sizeof(guint32));
+    return routines;
+}
+
+void clew_routines_free(ClewRoutines *routines) {
+    g_array_unref(routines->contexts);
+    g_array_unref(routines->tallies);
+    g_array_unref(routines->within);
+    g_free(routines);
+}
+
+/* A path that grows too long loses its outermost callers. */
+static ClewQuark extend_path(ClewQuark path, ClewQuark name) {
+    if (!path)
+        return name;
+    g_autofree char *longer =
+        g_strconcat(clew_quark_text(path), " => ", clew_quark_text(name), NULL);
+    gsize length = strlen(longer);
+    if (length <= CLEW_MAX_PATH_BYTES)
+        return clew_intern(longer);
+    const char *tail = strstr(longer + length - CLEW_MAX_PATH_BYTES, " => ");
+    g_autofree char *cut = tail ? g_strconcat("...", tail, NULL) : NULL;
+    return cut ? clew_intern(cut) : name;
+}
+
+void clew_resolve_context(ClewSites *sites, ClewBytes *body) {
+    guint64 kind = clew_bytes_number(body);
+    clew_bytes_number(body);
+    if (kind == CLEW_CONTEXT_ROUTINE)
+        clew_sites_read_routine(sites, body);
+}
+
+static void read_context(const ClewStream *stream, ClewBytes *body) {
+    ClewRoutines *routines = stream->routines;
+    ClewStreamContext context = {.kind = clew_bytes_index(body, CLEW_N_CONTEXT_KINDS),
+                                 .innermost = CLEW_NONE};
+    context.parent = clew_bytes_index(body, routines->contexts->len);
+    const ClewStreamContext *parent = clew_routines_context(routines, context.parent);
+    body->damaged |= (context.kind == CLEW_CONTEXT_THREAD) != (context.parent == 0);
+    context.root = context.parent ? parent->root : routines->contexts->len;
+    context.depth = parent->depth + 1;
+    if (context.kind == CLEW_CONTEXT_THREAD) {
+        context.thread = clew_bytes_index(body, G_MAXINT32);
+    } else if (context.kind == CLEW_CONTEXT_PHASE) {
+        context.routine.name = clew_bytes_quark(body);
+    } else {
+        context.routine = clew_sites_read_routine(stream->bundle->sites, body);
+        if (context.depth > DEEPEST_CALL) { /* it is shown beside its caller */
+            context.parent = parent->parent;
+            context.depth = parent->depth;
+            parent = clew_routines_context(routines, context.parent);
+        }
+        if (routines->modules & CLEW_MODULES_PATHS)
+            context.path = extend_path(parent->path, context.routine.name);
+    }
+    body->damaged |= context.kind == CLEW_CONTEXT_PHASE && parent->kind != CLEW_CONTEXT_THREAD;
+    if (!body->damaged)
+        g_array_append_val(routines->contexts, context);
+}
+
+static void read_tallies(ClewRoutines *routines, ClewBytes *body) {
+    guint64 size = clew_bytes_fixed(body);
+    body->damaged |= size > (guint64)(body->end - body->next) || size % sizeof(ClewTally) != 0;
+    if (body->damaged)
+        return;
+    for (body->next = body->end - size; body->next < body->end;) {
+        guint64 fields[sizeof(ClewTally) / sizeof(guint64)];
+        for (gsize i = 0; i < G_N_ELEMENTS(fields); i++) {
+            guint64 field = clew_bytes_fixed(body);
+            fields[i] = MIN(field, (guint64)CLEW_LATEST_TIME);
+        }
+        g_array_append_vals(routines->tallies, fields, 1);
+    }
+}
+
+void clew_stream_follow_thread(ClewStream *stream) {
+    const GArray *within = stream->routines->within;
+    const ClewStreamContext *context = clew_routines_context(
+        stream->routines, stream->thread < within->len ? clew_ids_get(within, stream->thread) : 0);
+    stream->routine = context->kind == CLEW_CONTEXT_ROUTINE ? context->routine.name : 0;
+    stream->callpath = context->path;
+}
+
+static void read_within(ClewStream *stream, ClewBytes *body) {
+    GArray *within = stream->routines->within;
+    guint32 context = clew_bytes_index(body, stream->routines->contexts->len);
+    if (stream->thread >= MOST_THREADS)
+        return;
+    if (stream->thread >= within->len)
+        g_array_set_size(within, stream->thread + 1);
+    g_array_index(within, guint32, stream->thread) = context;
+    clew_stream_follow_thread(stream);
+}
+
+static void enter(const ClewStream *stream, ClewStreamContext *thread, guint32 context,
+                  ClewBytes *body) {
+    ClewRoutineEntry entry = {context, thread->innermost, stream->moment, -1};
+    if (body->next < body->end) {
+        entry.memory = clew_bytes_number(body);
+        entry.headroom = clew_bytes_number(body);
+    }
+    if (++thread->n_open > DEEPEST_CALL) {
+        clew_builder_add_gap(stream->bundle->builder,
+                             "entries of routines nested over 1,000 deep, left out", 1);
+        return;
+    }
+    if (!thread->entries)
+        thread->entries = g_array_new(FALSE, FALSE, sizeof(ClewRoutineEntry));
+    thread->innermost = g_array_append_val(thread->entries, entry)->len - 1;
+}
+
+static void leave(const ClewStream *stream, ClewStreamContext *thread) {
+    if (thread->n_open == 0 || thread->n_open-- > DEEPEST_CALL)
+        return;
+    ClewRoutineEntry *entry = &g_array_index(thread->entries, ClewRoutineEntry, thread->innermost);
+    entry->end = MAX(stream->moment, entry->start);
+    thread->innermost = entry->parent;
+}
+
+static void read_entry_or_exit(ClewStream *stream, ClewRecord type, ClewBytes *body) {
+    const ClewRoutines *routines = stream->routines;
+    clew_stream_read_moment(stream, body);
+    guint32 number = clew_bytes_index(body, routines->contexts->len);
+    const ClewStreamContext *context = clew_routines_context(routines, number);
+    body->damaged |= context->kind != CLEW_CONTEXT_ROUTINE;
+    if (body->damaged)
+        return;
+    ClewStreamContext *thread = clew_routines_context(routines, context->root);
+    if (type == CLEW_RECORD_ROUTINE_ENTRY)
+        enter(stream, thread, number, body);
+    else
+        leave(stream, thread);
+}
+
+void clew_stream_read_routine_record(ClewStream *stream, ClewRecord type, ClewBytes *body) {
+    if (type == CLEW_RECORD_MEASUREMENT)
+        stream->routines->modules = (guint32)clew_bytes_number(body);
+    else if (type == CLEW_RECORD_CONTEXT)
+        read_context(stream, body);
+    else if (type == CLEW_RECORD_TALLIES)
+        read_tallies(stream->routines, body);
+    else if (type == CLEW_RECORD_WITHIN)
+        read_within(stream, body);
+    else
+        read_entry_or_exit(stream, type, body);
+}

@@ -1,0 +1,45 @@
+/* The MPI calls of a run: process by process, in the order of their entries. An event table has
+ * none. Times are nanoseconds on the history's axis. */
+#pragma once
+
+#include "base/column.h"
+#include "history/functions.h"
+
+typedef guint32 ClewCall;
+
+/* A function as it was called from one place. Calls share these. */
+typedef struct {
+    ClewQuark call; /* the function's name; the others may be 0 */
+    ClewQuark site;
+    ClewQuark routine;
+    ClewQuark callpath;
+} ClewStack;
+
+typedef enum {
+    CLEW_CALLS_STACK, /* an index into `stacks` */
+    CLEW_CALLS_THREAD,
+    CLEW_CALLS_ENTRY,
+    CLEW_CALLS_DURATION, /* nil if it is pending: it never returned */
+    CLEW_CALLS_OUTCOME,  /* a ClewOutcome; nil as CLEW_OUTCOME_DONE */
+    CLEW_CALLS_MISSES,   /* of a poll that got nothing done: how many it stands for; else nil */
+    CLEW_N_CALL_COLUMNS,
+} ClewCallColumn;
+
+typedef struct {
+    guint32 count;
+    ClewCall *first; /* of each process, and `count` at the end */
+    ClewColumn columns[CLEW_N_CALL_COLUMNS];
+    GArray *stacks; /* ClewStack */
+} ClewCalls;
+
+static inline gint64 clew_call_code(const ClewCalls *calls, ClewCallColumn column, ClewCall call) {
+    return clew_column_code(&calls->columns[column], call);
+}
+
+static inline const ClewStack *clew_call_stack(const ClewCalls *calls, ClewCall call) {
+    return &g_array_index(calls->stacks, ClewStack, clew_call_code(calls, CLEW_CALLS_STACK, call));
+}
+
+static inline const ClewFunction *clew_call_function(const ClewCalls *calls, ClewCall call) {
+    return clew_function_of_call(clew_call_stack(calls, call)->call);
+}

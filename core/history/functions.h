@@ -1,0 +1,10 @@
+/* Finds what a call means by the name that a trace gives it. */
+#pragma once
+
+#include "base/quark.h"
+#include "format/functions.h"
+
+/* For an unknown name, these give a function without one: it is only timed, and may wait for
+ * anything. The second gives the blocking form of a collective such as "allreduce", in any case. */
+const ClewFunction *clew_function_of_call(ClewQuark call);
+const ClewFunction *clew_function_of_op(ClewQuark op);

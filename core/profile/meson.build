@@ -1,0 +1,5 @@
+core_sources += files(
+  'critical-path.c',
+  'timing.c',
+  'waits.c',
+)

@@ -1,0 +1,4 @@
+core_sources += files(
+  'routine-names.c',
+  'symbols.c',
+)

@@ -1,0 +1,195 @@
+#include "symbols/symbols.h"
+
+#include "base/ids.h"
+#include "format/stream-format.h"
+#include "symbols/routine-names.h"
+
+#include <dwarf.h>
+#include <elfutils/libdwfl.h>
+#include <glib/gstdio.h>
+
+typedef struct {
+    guint64 address;
+    const char *name;
+} Start;
+
+typedef struct {
+    guint64 address;
+    Dwarf_Die die;
+} Definition;
+
+struct ClewSymbols {
+    Dwfl *session;
+    Dwfl_Module *code;
+    GArray *starts;          /* Start, ascending; made on first use */
+    GHashTable *definitions; /* Definition, of the units that have been read */
+    GHashTable *units;       /* the `addr` of each one's entry */
+};
+
+static gboolean has_stamp(const char *path, const char *expected) {
+    GStatBuf file;
+    if (g_stat(path, &file) != 0)
+        return FALSE;
+    g_autofree char *stamp = g_strdup_printf(CLEW_MODULE_STAMP, (unsigned long long)file.st_size,
+                                             (unsigned long long)file.st_mtime);
+    return g_str_equal(stamp, expected);
+}
+
+static gboolean has_build_id(Dwfl_Module *code, const char *expected) {
+    const unsigned char *bytes;
+    int length = dwfl_module_build_id(code, &bytes, &(GElf_Addr){0});
+    g_autoptr(GString) text = g_string_new(NULL);
+    for (int i = 0; i < length; i++)
+        g_string_append_printf(text, "%02x", bytes[i]);
+    return g_str_equal(text->str, expected);
+}
+
+ClewSymbols *clew_symbols_open(const char *path, const char *build_id) {
+    static const Dwfl_Callbacks callbacks = {.find_elf = dwfl_build_id_find_elf,
+                                             .find_debuginfo = dwfl_build_id_find_debuginfo,
+                                             .section_address = dwfl_offline_section_address};
+    if (!g_file_test(path, G_FILE_TEST_IS_REGULAR))
+        return NULL;
+    g_autoptr(ClewSymbols) symbols = g_new0(ClewSymbols, 1);
+    symbols->definitions = g_hash_table_new_full(g_int64_hash, g_int64_equal, g_free, NULL);
+    symbols->units = g_hash_table_new(NULL, NULL);
+    symbols->session = dwfl_begin(&callbacks);
+    Dwfl_Module *code = symbols->code = dwfl_report_elf(symbols->session, path, path, -1, 0, TRUE);
+    dwfl_report_end(symbols->session, NULL, NULL);
+    gboolean fits = code && dwfl_module_getelf(code, &(GElf_Addr){0}) &&
+                    (!build_id || has_build_id(code, build_id) || has_stamp(path, build_id));
+    return fits ? g_steal_pointer(&symbols) : NULL;
+}
+
+void clew_symbols_free(ClewSymbols *symbols) {
+    dwfl_end(symbols->session);
+    g_clear_pointer(&symbols->starts, g_array_unref);
+    g_hash_table_unref(symbols->definitions);
+    g_hash_table_unref(symbols->units);
+    g_free(symbols);
+}
+
+gboolean clew_symbols_have_lines(ClewSymbols *symbols) {
+    return dwfl_module_getdwarf(symbols->code, &(Dwarf_Addr){0}) != NULL;
+}
+
+char *clew_symbols_describe_call(ClewSymbols *symbols, guint64 address) {
+    Dwfl_Line *entry = dwfl_module_getsrc(symbols->code, address - 1);
+    int line = 0;
+    const char *file = entry ? dwfl_lineinfo(entry, NULL, &line, NULL, NULL, NULL) : NULL;
+    if (file) {
+        g_autofree char *name = g_path_get_basename(file);
+        return g_strdup_printf("%s:%d", name, line);
+    }
+    GElf_Off within = 0;
+    const char *function =
+        dwfl_module_addrinfo(symbols->code, address, &within, &(GElf_Sym){0}, NULL, NULL, NULL);
+    return function ? g_strdup_printf("%s+0x%" G_GINT64_MODIFIER "x", function, (guint64)within)
+                    : NULL;
+}
+
+static int compare_starts(gconstpointer a, gconstpointer b) {
+    return CLEW_COMPARE(((const Start *)a)->address, ((const Start *)b)->address);
+}
+
+/* libdw goes through all symbols for each address, which is too slow for all addresses. */
+static GArray *list_starts(ClewSymbols *symbols) {
+    if (symbols->starts)
+        return symbols->starts;
+    symbols->starts = g_array_new(FALSE, FALSE, sizeof(Start));
+    for (int i = dwfl_module_getsymtab(symbols->code); i-- > 0;) {
+        GElf_Sym symbol;
+        GElf_Addr address;
+        GElf_Word section;
+        const char *name =
+            dwfl_module_getsym_info(symbols->code, i, &symbol, &address, &section, NULL, NULL);
+        if (name && GELF_ST_TYPE(symbol.st_info) == STT_FUNC && section != SHN_UNDEF)
+            g_array_append_vals(symbols->starts, &(Start){address, name}, 1);
+    }
+    g_array_sort(symbols->starts, compare_starts);
+    return symbols->starts;
+}
+
+GArray *clew_symbols_list(ClewSymbols *symbols) {
+    const GArray *starts = list_starts(symbols);
+    GArray *addresses = g_array_new(FALSE, FALSE, sizeof(guint64));
+    for (guint i = 0; i < starts->len; i++) {
+        const Start *start = &g_array_index(starts, Start, i);
+        if (i == 0 || start[-1].address != start->address)
+            g_array_append_val(addresses, start->address);
+    }
+    return addresses;
+}
+
+static int note_definition(Dwarf_Die *die, void *definitions) {
+    Dwarf_Addr base;
+    Dwarf_Addr start;
+    Dwarf_Addr end;
+    for (ptrdiff_t next = 0; (next = dwarf_ranges(die, next, &base, &start, &end)) > 0;)
+        g_hash_table_add(definitions, g_memdup2(&(Definition){start, *die}, sizeof(Definition)));
+    return DWARF_CB_OK;
+}
+
+static Dwarf_Die *find_definition(ClewSymbols *symbols, guint64 address) {
+    Dwarf_Addr bias = 0;
+    Dwarf_Die *unit = dwfl_module_addrdie(symbols->code, address, &bias);
+    if (unit && g_hash_table_add(symbols->units, unit->addr))
+        dwarf_getfuncs(unit, note_definition, symbols->definitions, 0);
+    Definition *definition = g_hash_table_lookup(symbols->definitions, &(guint64){address - bias});
+    return definition ? &definition->die : NULL;
+}
+
+/* After link-time optimisation, the code's own unit is an artificial one. */
+static void describe_source(Dwarf_Die *die, ClewSymbol *symbol, int *language) {
+    Dwarf_Attribute attribute;
+    Dwarf_Die origin = *die;
+    Dwarf_Die unit;
+    if (dwarf_attr(die, DW_AT_abstract_origin, &attribute))
+        dwarf_formref_die(&attribute, &origin);
+    if (dwarf_diecu(&origin, &unit, NULL, NULL)) {
+        symbol->unit = g_strdup(dwarf_diename(&unit));
+        *language = dwarf_srclang(&unit);
+    }
+    symbol->file = g_strdup(dwarf_decl_file(&origin));
+    dwarf_decl_line(&origin, &symbol->line);
+}
+
+gboolean clew_symbols_find(ClewSymbols *symbols, guint64 address, ClewSymbol *symbol) {
+    *symbol = (ClewSymbol){0};
+    guint index;
+    if (!g_array_binary_search(list_starts(symbols), &(Start){address}, compare_starts, &index))
+        return FALSE;
+    Dwarf_Die *die = find_definition(symbols, address);
+    int language = 0;
+    if (die)
+        describe_source(die, symbol, &language);
+    symbol->is_fortran = language == DW_LANG_Fortran77 || language == DW_LANG_Fortran90 ||
+                         language == DW_LANG_Fortran95 || language == DW_LANG_Fortran03 ||
+                         language == DW_LANG_Fortran08;
+    clew_name_routine(symbol, g_array_index(symbols->starts, Start, index).name, die);
+    return TRUE;
+}
+
+void clew_symbol_clear(ClewSymbol *symbol) {
+    g_free(symbol->name);
+    g_free(symbol->signature);
+    g_free(symbol->declared);
+    g_free(symbol->file);
+    g_free(symbol->unit);
+}
+
+GBytes *clew_symbols_read_section(ClewSymbols *symbols, const char *name) {
+    Elf *elf = dwfl_module_getelf(symbols->code, &(GElf_Addr){0});
+    size_t names;
+    if (elf_getshdrstrndx(elf, &names) != 0)
+        return NULL;
+    for (Elf_Scn *section = NULL; (section = elf_nextscn(elf, section));) {
+        GElf_Shdr header;
+        if (!gelf_getshdr(section, &header) ||
+            g_strcmp0(elf_strptr(elf, names, header.sh_name), name) != 0)
+            continue;
+        const Elf_Data *data = elf_getdata(section, NULL);
+        return data && data->d_buf ? g_bytes_new(data->d_buf, data->d_size) : NULL;
+    }
+    return NULL;
+}

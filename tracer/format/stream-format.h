@@ -1,0 +1,227 @@
+/* The stream that each rank appends to, shared by the tracer and the reader. It uses only libc.
+ * docs/bundle-format.md describes it. The numbers here are stored, so add only at the ends. */
+#pragma once
+
+#include <signal.h>
+#include <stdbool.h>
+#include <stdint.h>
+
+#define CLEW_STREAM_MAGIC "CLEWRANK"
+#define CLEW_STREAM_PREFIX "rank-"
+#define CLEW_STREAM_ENDING ".stream"
+#define CLEW_SCRATCH_PREFIX "clew-rank-"
+/* The rank that makes this file in the bundle is the one that warns. */
+#define CLEW_WARNED_FILE "warned"
+/* A rank that finds the disk full makes this file, and the others then give room back too. */
+#define CLEW_FULL_FILE "full"
+/* During a run, this folder has a link to each module that the streams name, or a copy of it. */
+#define CLEW_MODULES_FOLDER "modules"
+/* Lets a program under AddressSanitizer start with a library preloaded. */
+#define CLEW_ASAN_OPTION "verify_asan_link_order=0"
+/* Of a module without a build id: its size and the time of its last change stand in for one. */
+#define CLEW_MODULE_STAMP "%llx-%llx"
+
+enum { CLEW_STREAM_VERSION = 1 };
+
+typedef enum {
+    CLEW_ENDING_UNKNOWN,
+    CLEW_ENDING_EXIT,
+    CLEW_ENDING_SIGNAL,
+    CLEW_ENDING_SANITIZER,
+} ClewEnding;
+
+typedef enum { CLEW_STOP_NONE, CLEW_STOP_AT_CAP, CLEW_STOP_NO_ROOM } ClewStop;
+
+/* What is known only later is stored in place here, where a signal handler can reach it. */
+typedef struct {
+    char magic[sizeof CLEW_STREAM_MAGIC - 1];
+    uint8_t version;
+    uint8_t ending; /* ClewEnding */
+    uint8_t ending_code;
+    uint8_t stop; /* ClewStop */
+    uint8_t lost_markers;
+    uint8_t unused[3];
+    uint64_t ending_time; /* little-endian */
+} ClewStreamHeader;
+
+typedef enum {
+    CLEW_RECORD_END,
+    CLEW_RECORD_PROCESS,
+    CLEW_RECORD_MODULE,
+    CLEW_RECORD_SITE,
+    CLEW_RECORD_DATATYPE,
+    CLEW_RECORD_COMM,
+    CLEW_RECORD_THREAD,
+    CLEW_RECORD_CLOCK,
+    CLEW_RECORD_ENTER,
+    CLEW_RECORD_LEAVE,
+    CLEW_RECORD_MISS,
+    CLEW_RECORD_FRAME_BEGIN,
+    CLEW_RECORD_FRAME_END,
+    CLEW_RECORD_SCALAR,
+    CLEW_RECORD_REGION_BEGIN,
+    CLEW_RECORD_REGION_END,
+    CLEW_RECORD_MEASUREMENT,
+    CLEW_RECORD_CONTEXT,
+    CLEW_RECORD_TALLIES,
+    CLEW_RECORD_WITHIN,
+    CLEW_RECORD_ROUTINE_ENTRY,
+    CLEW_RECORD_ROUTINE_EXIT,
+    CLEW_RECORD_FAULT, /* only release 0.1.0 writes it */
+    CLEW_RECORD_STATE,
+    CLEW_RECORD_BLOCK,
+    CLEW_RECORD_CALLBACKS_DONE,
+    CLEW_RECORD_THREADING,
+} ClewRecord;
+
+/* Stored in place of a rank or tag. */
+enum {
+    CLEW_STREAM_ANY = -1,
+    CLEW_STREAM_NO_PROCESS = -2,
+    CLEW_STREAM_CANCELLED = -3,
+    CLEW_STREAM_OWN_ROOT = -4, /* MPI_ROOT */
+    CLEW_STREAM_NO_ROOT = -5,
+    CLEW_STREAM_NEGATIVE = -6, /* any other, which MPI refuses */
+};
+
+/* A longer list of requests is stored as its changes since the last use of one of a few arrays. */
+enum { CLEW_LONGEST_PLAIN_LIST = 16, CLEW_N_REQUEST_ARRAYS = 8 };
+
+/* A clock record's rate is nanoseconds a tick, shifted left by this. */
+enum { CLEW_RATE_BITS = 32 };
+
+/* Says which arguments and results a call's records hold. */
+typedef enum {
+    CLEW_CALL_TIMED,
+    CLEW_CALL_SEND,
+    CLEW_CALL_RECEIVE,
+    CLEW_CALL_EXCHANGE,
+    CLEW_CALL_PROBE,
+    CLEW_CALL_MATCHING_PROBE,
+    CLEW_CALL_MATCHED_RECEIVE,
+    CLEW_CALL_START,
+    CLEW_CALL_COMPLETION,
+    CLEW_CALL_INSPECTION,
+    CLEW_CALL_CANCEL,
+    CLEW_CALL_RELEASE,
+    CLEW_CALL_MULTICAST,
+    CLEW_CALL_COLLECTIVE,
+    CLEW_CALL_CREATION,
+    CLEW_CALL_PHASE,
+    CLEW_CALL_EVENT,
+    CLEW_CALL_FINALIZE,
+    CLEW_CALL_ABORT,
+    CLEW_CALL_UNMODELLED,
+    CLEW_CALL_ON_OBJECT,
+    CLEW_CALL_REMOTE_ACCESS,
+    CLEW_CALL_FILE_ACCESS,
+    CLEW_N_CALL_ROLES,
+} ClewCallRole;
+
+/* The only result of any but a blocking call is its request. */
+typedef enum {
+    CLEW_FORM_BLOCKING,
+    CLEW_FORM_IMMEDIATE,
+    CLEW_FORM_PERSISTENT,
+    CLEW_FORM_PARTITIONED,
+    CLEW_N_FORMS,
+} ClewCallForm;
+
+typedef enum {
+    CLEW_OUTCOME_DONE,
+    CLEW_OUTCOME_FLAWED, /* it returned an error but took effect, as a truncated receive does */
+    /* No results follow. An error's class is added; without one, a handler jumped out of the call.
+     */
+    CLEW_OUTCOME_FAILED,
+} ClewOutcome;
+
+typedef enum {
+    CLEW_OBJECT_COMM,
+    CLEW_OBJECT_WORLD,
+    CLEW_OBJECT_SELF,
+    CLEW_OBJECT_WINDOW,
+    CLEW_OBJECT_FILE,
+    CLEW_N_OBJECT_KINDS,
+} ClewObjectKind;
+
+typedef enum { CLEW_STORED_INTEGER = 1, CLEW_STORED_REAL, CLEW_STORED_TEXT } ClewStoredKind;
+
+typedef enum {
+    CLEW_CONTEXT_THREAD,
+    CLEW_CONTEXT_PHASE,
+    CLEW_CONTEXT_ROUTINE,
+    CLEW_N_CONTEXT_KINDS,
+} ClewContextKind;
+
+/* The calls of one context, counted in place. Little-endian; times are monotonic nanoseconds. */
+typedef struct {
+    uint64_t calls;
+    uint64_t throttling; /* 0, or 1 + the calls that were not timed */
+    uint64_t inclusive;
+    uint64_t exclusive;
+    uint64_t open_since;    /* if not 0, the inclusive time has run on from then */
+    uint64_t charged_since; /* the same for the exclusive time */
+    uint64_t memory;        /* 0, or 1 + the most at any entry */
+    uint64_t headroom;      /* 0, or 1 + the least */
+} ClewTally;
+
+#define CLEW_UNALIGNED __attribute__((packed))
+
+typedef struct CLEW_UNALIGNED {
+    uint32_t holder; /* the module's number + 1, or 0 */
+    uint64_t offset;
+} ClewStoredPlace;
+
+typedef enum {
+    CLEW_LATEST_NONE,
+    CLEW_LATEST_ENTERED,
+    CLEW_LATEST_RETURNED,
+    CLEW_LATEST_MISSED,
+} ClewLatestStage;
+
+enum {
+    CLEW_NAME_BYTES = 40,
+    CLEW_MOST_CAUSE_PLACES = 12,
+    CLEW_MOST_LATEST_CALLS = 4,
+};
+
+/* The latest call of a thread after tracing has stopped. */
+typedef struct CLEW_UNALIGNED {
+    uint8_t stage; /* ClewLatestStage */
+    uint8_t role;
+    uint8_t form;
+    uint32_t thread;
+    uint64_t time; /* of its entry or return */
+    ClewStoredPlace place;
+    uint32_t comm; /* its number + 1, or 0 */
+    int32_t peer;
+    int32_t tag; /* or the code of an abort */
+    char name[CLEW_NAME_BYTES];
+} ClewLatestCall;
+
+/* The body of the record that tells whether a process lives, and how it ended. It changes in place,
+ * so it needs no room at the end. Little-endian; times are monotonic nanoseconds. */
+typedef struct CLEW_UNALIGNED {
+    uint64_t process_space; /* see system/process-identity.h */
+    uint64_t process_start;
+    uint64_t inode; /* of the file, which tells it from a copy */
+    uint32_t pid;
+    uint8_t handled_signal; /* in whose handler the process ended, or 0 */
+    uint64_t handled_at;
+    char sanitizer_error[CLEW_NAME_BYTES];
+    ClewStoredPlace cause[CLEW_MOST_CAUSE_PLACES]; /* the stack of the fault, innermost first */
+    uint8_t finalize_stage;                        /* ClewLatestStage; these after a stop only */
+    uint64_t largest_transfer;                     /* in bytes */
+    ClewLatestCall calls[CLEW_MOST_LATEST_CALLS];
+} ClewStreamState;
+
+/* A signal by which a user, a launcher or a batch system asks a process to end. */
+static inline bool clew_signal_is_request(int number) {
+    return number == SIGINT || number == SIGTERM || number == SIGHUP || number == SIGQUIT;
+}
+
+/* A signal that the process brings on itself. */
+static inline bool clew_signal_is_fault(int number) {
+    return number == SIGSEGV || number == SIGBUS || number == SIGFPE || number == SIGILL ||
+           number == SIGABRT;
+}

@@ -1,0 +1,243 @@
+/* The calls that start, complete, cancel and free requests. */
+#include "mpi/calls.h"
+#include "mpi/yield.h"
+
+#include <errno.h>
+#include <stdlib.h>
+#include <string.h>
+
+enum { FEW = 32 };
+
+/* A Wait or Test in progress. */
+typedef struct {
+    ClewCaller *caller;
+    int n;
+    MPI_Status *statuses; /* the program's, or else `own_statuses` */
+    MPI_Status *own_statuses;
+    MPI_Request *unentered; /* of a repeated poll, as they were before MPI changed them */
+    uint64_t began_at;
+    MPI_Status few_statuses[FEW];
+    MPI_Request few_requests[FEW];
+} Completion;
+
+static void *room_for(int n, size_t size, void *few) {
+    void *room = n <= FEW ? few : malloc((size_t)n * size);
+    if (!room && clew_lock()) {
+        clew_writer_give_up(ENOMEM);
+        clew_unlock();
+    }
+    return room;
+}
+
+/* MPI sets only part of a send's status, and zeros are the cheapest to store. Both MPIs have one
+ * value for MPI_STATUS_IGNORE and MPI_STATUSES_IGNORE. */
+static inline void prepare(Completion *call, ClewCaller *caller, int n, MPI_Status *statuses,
+                           int n_statuses) {
+    call->caller = caller;
+    call->n = n > 0 ? n : 0;
+    call->unentered = NULL;
+    call->own_statuses = NULL;
+    if (statuses == MPI_STATUSES_IGNORE)
+        call->own_statuses = room_for(n_statuses, sizeof *statuses, call->few_statuses);
+    for (int i = 0; call->own_statuses && i < n_statuses; i++)
+        call->own_statuses[i] = (MPI_Status){0};
+    call->statuses = call->own_statuses ? call->own_statuses : statuses;
+}
+
+static inline void begin_wait(Completion *call, const MPI_Request *requests) {
+    clew_enter_with_requests(call->caller, requests, call->n, CLEW_NOW);
+}
+
+static void begin_test(Completion *call, const MPI_Request *requests) {
+    if (requests && clew_repeats_miss(call->caller))
+        call->unentered = room_for(call->n, sizeof(MPI_Request), call->few_requests);
+    if (!requests || !call->unentered) {
+        begin_wait(call, requests);
+        return;
+    }
+    memcpy(call->unentered, requests, (size_t)call->n * sizeof(MPI_Request));
+    call->began_at = __atomic_load_n(&clew_tracer.n_requests, __ATOMIC_RELAXED);
+}
+
+static inline int release(Completion *call, int error) {
+    if (call->n > FEW) {
+        if (call->own_statuses != call->few_statuses)
+            free(call->own_statuses);
+        free(call->unentered);
+    }
+    return error;
+}
+
+static inline void enter_late(const Completion *call) {
+    if (call->unentered)
+        clew_enter_with_requests(call->caller, call->unentered, call->n, call->began_at);
+}
+
+static inline int end_with(Completion *call, int error, int n_done, const int *indexes) {
+    enter_late(call);
+    return release(call, clew_leave_with_completions(error, n_done, indexes, call->statuses));
+}
+
+static int end_with_miss(Completion *call) {
+    if (!call->unentered || !clew_count_miss(call->caller)) {
+        enter_late(call);
+        clew_leave_with_miss(call->caller);
+    }
+    return release(call, MPI_SUCCESS);
+}
+
+static int end_any(Completion *call, int error, const int *index) {
+    bool found = clew_took_effect(error) && *index != MPI_UNDEFINED;
+    return end_with(call, error, found, index);
+}
+
+static int end_some(Completion *call, int error, const int *n_done, const int *indexes) {
+    bool found = clew_took_effect(error) && *n_done != MPI_UNDEFINED;
+    return end_with(call, error, found ? *n_done : 0, indexes);
+}
+
+static bool are_null(const MPI_Request *requests, int n) {
+    for (int i = 0; requests && i < n; i++)
+        if (requests[i] != MPI_REQUEST_NULL)
+            return false;
+    return true;
+}
+
+CLEW_WRAPPER MPI_Wait(MPI_Request *request, MPI_Status *status) {
+    CLEW_CALLER("MPI_Wait", COMPLETION, BLOCKING, "");
+    Completion call;
+    prepare(&call, &caller, 1, status, 1);
+    begin_wait(&call, request);
+    int error = clew_tracer.yields ? clew_yielding_wait(MPI_SUCCESS, request, call.statuses)
+                                   : PMPI_Wait(request, call.statuses);
+    return end_with(&call, error, 1, NULL);
+}
+
+CLEW_WRAPPER MPI_Waitall(int n, MPI_Request *requests, MPI_Status *statuses) {
+    CLEW_CALLER("MPI_Waitall", COMPLETION, BLOCKING, "");
+    Completion call;
+    prepare(&call, &caller, n, statuses, n);
+    begin_wait(&call, requests);
+    int error = clew_tracer.yields ? clew_yielding_waitall(n, requests, call.statuses)
+                                   : PMPI_Waitall(n, requests, call.statuses);
+    return end_with(&call, error, call.n, NULL);
+}
+
+CLEW_WRAPPER MPI_Waitany(int n, MPI_Request *requests, int *index, MPI_Status *status) {
+    CLEW_CALLER("MPI_Waitany", COMPLETION, BLOCKING, "");
+    Completion call;
+    prepare(&call, &caller, n, status, 1);
+    begin_wait(&call, requests);
+    int done = 0;
+    int error = clew_tracer.yields
+                    ? CLEW_POLL_UNTIL(done, PMPI_Testany(n, requests, index, &done, call.statuses))
+                    : PMPI_Waitany(n, requests, index, call.statuses);
+    return end_any(&call, error, index);
+}
+
+CLEW_WRAPPER MPI_Waitsome(int n, MPI_Request *requests, int *n_done, int *indexes,
+                          MPI_Status *statuses) {
+    CLEW_CALLER("MPI_Waitsome", COMPLETION, BLOCKING, "");
+    Completion call;
+    prepare(&call, &caller, n, statuses, n);
+    begin_wait(&call, requests);
+    int error = clew_tracer.yields
+                    ? CLEW_POLL_UNTIL(*n_done != 0,
+                                      PMPI_Testsome(n, requests, n_done, indexes, call.statuses))
+                    : PMPI_Waitsome(n, requests, n_done, indexes, call.statuses);
+    return end_some(&call, error, n_done, indexes);
+}
+
+/* Under --yield, a program's own polling loop has to give way too. */
+static int miss(Completion *call) {
+    if (clew_tracer.yields)
+        sched_yield();
+    return end_with_miss(call);
+}
+
+/* A test of null requests succeeds, but gets nothing done and is repeated like a failed one. */
+static int end_test_of_all(Completion *call, int error, const int *done, bool were_null) {
+    if (error == MPI_SUCCESS && (!*done || were_null))
+        return miss(call);
+    return end_with(call, error, call->n, NULL);
+}
+
+CLEW_WRAPPER MPI_Test(MPI_Request *request, int *done, MPI_Status *status) {
+    CLEW_CALLER("MPI_Test", COMPLETION, BLOCKING, "");
+    Completion call;
+    prepare(&call, &caller, 1, status, 1);
+    begin_test(&call, request);
+    bool was_null = are_null(request, 1);
+    return end_test_of_all(&call, PMPI_Test(request, done, call.statuses), done, was_null);
+}
+
+CLEW_WRAPPER MPI_Testall(int n, MPI_Request *requests, int *done, MPI_Status *statuses) {
+    CLEW_CALLER("MPI_Testall", COMPLETION, BLOCKING, "");
+    Completion call;
+    prepare(&call, &caller, n, statuses, n);
+    begin_test(&call, requests);
+    bool were_null = are_null(requests, n);
+    return end_test_of_all(&call, PMPI_Testall(n, requests, done, call.statuses), done, were_null);
+}
+
+CLEW_WRAPPER MPI_Request_get_status(MPI_Request request, int *done, MPI_Status *status) {
+    CLEW_CALLER("MPI_Request_get_status", INSPECTION, BLOCKING, "");
+    Completion call;
+    prepare(&call, &caller, 1, status, 1);
+    begin_test(&call, &request);
+    return end_test_of_all(&call, PMPI_Request_get_status(request, done, call.statuses), done,
+                           request == MPI_REQUEST_NULL);
+}
+
+CLEW_WRAPPER MPI_Testany(int n, MPI_Request *requests, int *index, int *done, MPI_Status *status) {
+    CLEW_CALLER("MPI_Testany", COMPLETION, BLOCKING, "");
+    Completion call;
+    prepare(&call, &caller, n, status, 1);
+    begin_test(&call, requests);
+    int error = PMPI_Testany(n, requests, index, done, call.statuses);
+    if (error == MPI_SUCCESS && (!*done || *index == MPI_UNDEFINED))
+        return miss(&call);
+    return end_any(&call, error, index);
+}
+
+CLEW_WRAPPER MPI_Testsome(int n, MPI_Request *requests, int *n_done, int *indexes,
+                          MPI_Status *statuses) {
+    CLEW_CALLER("MPI_Testsome", COMPLETION, BLOCKING, "");
+    Completion call;
+    prepare(&call, &caller, n, statuses, n);
+    begin_test(&call, requests);
+    int error = PMPI_Testsome(n, requests, n_done, indexes, call.statuses);
+    if (error == MPI_SUCCESS && (*n_done == 0 || *n_done == MPI_UNDEFINED))
+        return miss(&call);
+    return end_some(&call, error, n_done, indexes);
+}
+
+CLEW_WRAPPER MPI_Start(MPI_Request *request) {
+    CLEW_CALLER("MPI_Start", START, BLOCKING, "");
+    clew_enter_with_requests(&caller, request, 1, CLEW_NOW);
+    return clew_leave(PMPI_Start(request));
+}
+
+CLEW_WRAPPER MPI_Startall(int n, MPI_Request *requests) {
+    CLEW_CALLER("MPI_Startall", START, BLOCKING, "");
+    clew_enter_with_requests(&caller, requests, n, CLEW_NOW);
+    return clew_leave(PMPI_Startall(n, requests));
+}
+
+CLEW_WRAPPER MPI_Cancel(MPI_Request *request) {
+    CLEW_CALLER("MPI_Cancel", CANCEL, BLOCKING, "");
+    clew_enter_with_requests(&caller, request, 1, CLEW_NOW);
+    __atomic_store_n(&clew_tracer.has_cancelled, true, __ATOMIC_RELAXED);
+    return clew_leave(PMPI_Cancel(request));
+}
+
+/* Programs often cancel and then free, and this is the last chance to learn whether it worked. */
+CLEW_WRAPPER MPI_Request_free(MPI_Request *request) {
+    CLEW_CALLER("MPI_Request_free", RELEASE, BLOCKING, "");
+    clew_enter_with_requests(&caller, request, 1, CLEW_NOW);
+    MPI_Status status = {0};
+    int done = 0;
+    if (__atomic_load_n(&clew_tracer.has_cancelled, __ATOMIC_RELAXED) && !are_null(request, 1))
+        PMPI_Request_get_status(*request, &done, &status);
+    return clew_leave_with_completions(PMPI_Request_free(request), done != 0, NULL, &status);
+}

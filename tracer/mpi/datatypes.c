@@ -1,0 +1,128 @@
+#include "mpi/datatypes.h"
+
+#include "mpi/hush.h"
+#include "stream/writer.h"
+
+#include <stdlib.h>
+
+#if MPI_VERSION >= 4
+typedef MPI_Count Length;
+#else
+typedef int Length;
+#endif
+
+/* What a derived datatype was made from. */
+typedef struct {
+    int combiner;
+    Length n_integers, n_addresses, n_counts, n_parts;
+    int *integers;
+    MPI_Aint *addresses;
+    MPI_Count *counts;
+    MPI_Datatype *parts;
+} Recipe;
+
+typedef struct {
+    uint32_t number;
+    int64_t repeats;
+} Part;
+
+ClewTable clew_datatypes;
+
+static const ClewEntry *define(MPI_Datatype datatype);
+
+static Recipe read_envelope(MPI_Datatype datatype) {
+    Recipe recipe = {.combiner = MPI_COMBINER_NAMED};
+#if MPI_VERSION >= 4
+    PMPI_Type_get_envelope_c(datatype, &recipe.n_integers, &recipe.n_addresses, &recipe.n_counts,
+                             &recipe.n_parts, &recipe.combiner);
+#else
+    PMPI_Type_get_envelope(datatype, &recipe.n_integers, &recipe.n_addresses, &recipe.n_parts,
+                           &recipe.combiner);
+#endif
+    return recipe;
+}
+
+static bool read_contents(MPI_Datatype datatype, Recipe *recipe) {
+    recipe->integers = calloc((size_t)recipe->n_integers + 1, sizeof(int));
+    recipe->addresses = calloc((size_t)recipe->n_addresses + 1, sizeof(MPI_Aint));
+    recipe->counts = calloc((size_t)recipe->n_counts + 1, sizeof(MPI_Count));
+    recipe->parts = calloc((size_t)recipe->n_parts, sizeof(MPI_Datatype));
+    if (!recipe->integers || !recipe->addresses || !recipe->counts || !recipe->parts)
+        return false;
+#if MPI_VERSION >= 4
+    return PMPI_Type_get_contents_c(
+               datatype, recipe->n_integers, recipe->n_addresses, recipe->n_counts, recipe->n_parts,
+               recipe->integers, recipe->addresses, recipe->counts, recipe->parts) == MPI_SUCCESS;
+#else
+    return PMPI_Type_get_contents(datatype, recipe->n_integers, recipe->n_addresses,
+                                  recipe->n_parts, recipe->integers, recipe->addresses,
+                                  recipe->parts) == MPI_SUCCESS;
+#endif
+}
+
+static bool is_predefined(MPI_Datatype datatype) {
+    int combiner = read_envelope(datatype).combiner;
+    return combiner == MPI_COMBINER_NAMED || combiner == MPI_COMBINER_F90_REAL ||
+           combiner == MPI_COMBINER_F90_COMPLEX || combiner == MPI_COMBINER_F90_INTEGER;
+}
+
+/* Only a struct mixes datatypes; any other just repeats its one part. */
+static Part describe_part(const Recipe *recipe, Length i, MPI_Count whole_size) {
+    MPI_Datatype datatype = recipe->parts[i];
+    bool was_defined = clew_datatype_entry(datatype)->is_defined;
+    const ClewEntry *entry = was_defined ? clew_datatype_entry(datatype) : define(datatype);
+    Part part = {entry->number, entry->datatype_size > 0 ? whole_size / entry->datatype_size : 0};
+    if (recipe->combiner == MPI_COMBINER_STRUCT)
+        part.repeats = recipe->n_counts ? recipe->counts[i + 1] : recipe->integers[i + 1];
+    if (!is_predefined(datatype)) {
+        /* The program may not hold this handle, and then would not be seen to free it. */
+        clew_datatype_entry(datatype)->is_defined = was_defined;
+        PMPI_Type_free(&datatype);
+    }
+    return part;
+}
+
+static Part *describe_parts(MPI_Datatype datatype, MPI_Count size, size_t *n_parts) {
+    Recipe recipe = read_envelope(datatype);
+    Part *parts = recipe.n_parts > 0 ? calloc((size_t)recipe.n_parts, sizeof *parts) : NULL;
+    if (parts && read_contents(datatype, &recipe)) {
+        for (Length i = 0; i < recipe.n_parts; i++)
+            parts[i] = describe_part(&recipe, i, size);
+        *n_parts = (size_t)recipe.n_parts;
+    }
+    free(recipe.integers);
+    free(recipe.addresses);
+    free(recipe.counts);
+    free(recipe.parts);
+    return parts;
+}
+
+static const ClewEntry *define(MPI_Datatype datatype) {
+    MPI_Count size = 0;
+    char name[MPI_MAX_OBJECT_NAME] = "";
+    size_t n_parts = 0;
+    Part *parts = NULL;
+    if (datatype && datatype != MPI_DATATYPE_NULL &&
+        PMPI_Type_size_x(datatype, &size) == MPI_SUCCESS) {
+        PMPI_Type_get_name(datatype, name, &(int){0});
+        parts = describe_parts(datatype, size, &n_parts);
+    }
+    uint8_t *out = clew_writer_begin(clew_text_room(name) + 2 * (n_parts + 1) * CLEW_NUMBER_BYTES);
+    if (out) {
+        out = clew_put(clew_put_text(clew_put(out, (uint64_t)size), name), n_parts);
+        for (size_t i = 0; i < n_parts; i++)
+            out = clew_put(clew_put(out, parts[i].number), (uint64_t)parts[i].repeats);
+        clew_writer_finish(CLEW_RECORD_DATATYPE, out);
+    }
+    free(parts);
+    ClewEntry *entry = clew_datatype_entry(datatype);
+    entry->datatype_size = size;
+    return clew_table_define(&clew_datatypes, entry);
+}
+
+const ClewEntry *clew_define_datatype(MPI_Datatype datatype) {
+    MPI_Errhandler handler = clew_hush_errors();
+    const ClewEntry *entry = define(datatype);
+    clew_restore_errors(handler);
+    return entry;
+}
