@@ -129,7 +129,8 @@ static void complete(ClewTracker *tracker, const Found *found, guint32 index,
     ClewRankPlanner *own = tracker->own;
     ClewWork *work = found->work;
     ClewItem entry = {found->handle ? CLEW_MUST_LIVE : CLEW_AS_GIVEN, .index = index};
-    if (found->handle && (!work || work->kind == CLEW_WORK_OTHER))
+    if (found->handle && (!work || work->kind == CLEW_WORK_OTHER ||
+                          (work->kind == CLEW_WORK_MEETING && !work->pattern.is_collective)))
         entry.treatment = CLEW_MUST_WAIT;
     if (work && work->kind == CLEW_WORK_RECEIVE)
         entry = (ClewItem){CLEW_MUST_BE, number_of(found->request), .index = index};

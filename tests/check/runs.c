@@ -37,7 +37,7 @@ static const Fault faults[] = {
     {"null-datatype", "crash", "1", "gave MPI_Send a null or invalid datatype", FAILS},
     {"null-comm", "crash", "1", "gave MPI_Send a null or invalid communicator", FAILS, TRUE},
     {"no-such-root", "crash", "2", "gave MPI_Bcast the root 4", FAILS},
-    {"uncommitted", "crash", "3", "Rank 3 probably died first", FAILS, TRUE},
+    {"uncommitted", "crash", "3", "It was in MPI_Irecv", FAILS, TRUE},
     {"half-an-exchange", "deadlock", "0,2", "for a message from rank 2 with tag 5", 1},
     {"unread", "unread-message", "2,3,0", "There are 2 such cases"},
     {"other-operation", "collective-mismatch", "2,0,1,3", "Rank 2: bcast in MPI_Bcast", FAILS},

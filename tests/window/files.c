@@ -171,7 +171,7 @@ static void test_exports_hide_the_command(void) {
         g_autofree char *table = g_strdup_printf("shown-%d.csv", keeps);
         g_autofree char *pack = g_strdup_printf("shown-%d.clewz", keeps);
         g_autofree char *events = export_as(window, "Events as CSV…", table);
-        assert_contains(events, keeps ? "command /home/app --password=x\n" : "command app\n");
+        assert_contains(events, keeps ? "command /home/app --password=x," : "command app,");
         g_free(export_as(window, "Packed Bundle…", pack));
         g_auto(TestResult) info = test_clew("info", pack);
         g_assert_cmpint(strstr(info.out, "--password") != NULL, ==, keeps);
