@@ -57,11 +57,11 @@ ClewRankState clew_rank_end_state(const ClewHistory *history, guint32 pid) {
 }
 
 gboolean clew_trusts_order(const ClewHistory *history) {
-    return history->gaps->len == 0 || history->ledger->attribute_sets->len > 0;
+    return history->gaps->len == 0 || history->attribute_sets->len > 0;
 }
 
 gboolean clew_may_reach_strangers(const ClewHistory *history, ClewEvent row) {
-    return history->ledger->has_unmodelled_order &&
+    return history->has_unmodelled_order &&
            g_strcmp0(clew_history_text(history, CLEW_FIELD_COMM, row), "world") != 0;
 }
 

@@ -4,7 +4,7 @@
 #include "check/collectives/membership.h"
 #include "check/messages/loose-ends.h"
 #include "diagnostics/drafts.h"
-#include "history/ledger.h"
+#include "history/attributes.h"
 
 /* Where a process stands at the end of the trace. */
 typedef enum {

@@ -1,7 +1,7 @@
 #include "diagnostics/drafts.h"
 
 #include "base/hash.h"
-#include "history/ledger.h"
+#include "history/attributes.h"
 
 #include <string.h>
 

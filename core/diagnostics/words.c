@@ -1,7 +1,7 @@
 #include "diagnostics/words.h"
 
 #include "base/text.h"
-#include "history/ledger.h"
+#include "history/attributes.h"
 
 const char *clew_words_format(ClewWords *words, const char *format, ...) {
     va_list arguments;

@@ -3,8 +3,8 @@
 #include "base/error.h"
 #include "base/limits.h"
 #include "base/memory.h"
+#include "history/attributes.h"
 #include "history/finish.h"
-#include "history/ledger.h"
 
 #include <string.h>
 
@@ -36,7 +36,9 @@ ClewBuilder *clew_builder_new(const char *path, const char *format) {
     history->gaps = g_array_new(FALSE, FALSE, sizeof(ClewGap));
     history->comms = g_array_new(FALSE, FALSE, sizeof(ClewComm));
     g_array_set_clear_func(history->comms, clear_comm);
-    history->ledger = clew_ledger_new();
+    history->attribute_sets = g_array_new(FALSE, FALSE, sizeof(ClewAttributes));
+    history->signatures = clew_signatures_new();
+    history->status = -1;
     history->calls.stacks = g_array_new(FALSE, FALSE, sizeof(ClewStack));
 
     ClewBuilder *builder = g_new0(ClewBuilder, 1);
@@ -234,19 +236,18 @@ static gboolean count_events(ClewHistory *history) {
     gint64 pids[BLOCK];
     history->first = g_new0(ClewEvent, history->n_procs + 1);
     gboolean in_order = TRUE;
-    gint64 previous = 0;
+    gint64 previous = 0; /* beyond all processes, once a row is no event */
     for (guint32 from = 0; from < history->n_rows; from += BLOCK) {
         guint32 count = MIN(BLOCK, history->n_rows - from);
         clew_column_read(clew_history_column(history, CLEW_FIELD_PID), from, count, pids);
         for (guint32 i = 0, run; i < count; i += run) {
-            guint8 flags = 0;
-            for (run = 0; i + run < count && pids[i + run] == pids[i]; run++)
-                flags |= history->flags[from + i + run];
-            history->first[pids[i] + 1] += run;
-            for (guint32 j = 0; flags & CLEW_FLAG_PENDING && j < run; j++)
-                history->first[pids[i] + 1] -= (guint32)!is_event(history, from + i + j);
-            in_order = in_order && pids[i] >= previous && !(flags & CLEW_FLAG_PENDING);
-            previous = pids[i];
+            gboolean are_events = is_event(history, from + i);
+            for (run = 1; are_events && i + run < count && pids[i + run] == pids[i] &&
+                          !(history->flags[from + i + run] & CLEW_FLAG_PENDING);)
+                run++;
+            history->first[pids[i] + 1] += are_events ? run : 0;
+            in_order = in_order && (!are_events || pids[i] >= previous);
+            previous = are_events ? pids[i] : G_MAXINT64;
         }
     }
     for (guint32 pid = 0; pid < history->n_procs; pid++)
@@ -255,19 +256,42 @@ static gboolean count_events(ClewHistory *history) {
     return in_order;
 }
 
+/* A pending row that is no event was started after the events so far, unless it says otherwise, and
+ * has no link. `place` is where it goes. */
+static void note_pending(ClewHistory *history, guint32 row, guint32 place, guint32 n_before) {
+    ClewColumn *posted = clew_history_edit_column(history, CLEW_FIELD_POSTED);
+    clew_ids_add(history->pending, place);
+    if (is_event(history, row))
+        return;
+    if (clew_column_code(posted, row) == CLEW_NIL_CODE)
+        clew_column_set(posted, row, clew_int(n_before));
+    if (history->flags[row] & CLEW_FLAG_IN_INSTANCE)
+        clew_column_set(&history->details[CLEW_DETAIL_INSTANCE], row, clew_int(history->link[row]));
+    else if (history->link[row] != CLEW_NONE)
+        history->link[history->link[row]] = CLEW_NONE;
+    history->flags[row] &= (guint8)~CLEW_FLAG_IN_INSTANCE;
+    history->link[row] = CLEW_NONE;
+}
+
+static void list_pending(ClewHistory *history) {
+    for (guint32 row = 0; row < history->n_rows; row++) {
+        if (G_LIKELY(!(history->flags[row] & CLEW_FLAG_PENDING)))
+            continue;
+        guint32 pid = clew_history_pid(history, row);
+        note_pending(history, row, row, history->first[pid + 1] - history->first[pid]);
+    }
+}
+
 /* Returns the final place of each row, and lists the pending calls by those places. */
 static guint32 *place_rows(ClewHistory *history) {
     guint32 *places = g_new(guint32, history->n_rows);
     g_autofree ClewEvent *next = g_memdup2(history->first, history->n_procs * sizeof(ClewEvent));
-    ClewColumn *posted = clew_history_edit_column(history, CLEW_FIELD_POSTED);
     guint32 next_pending = history->n_events;
     for (guint32 row = 0; row < history->n_rows; row++) {
         guint32 pid = clew_history_pid(history, row);
         places[row] = is_event(history, row) ? next[pid]++ : next_pending++;
         if (history->flags[row] & CLEW_FLAG_PENDING)
-            clew_ids_add(history->pending, places[row]);
-        if (!is_event(history, row) && clew_column_code(posted, row) == CLEW_NIL_CODE)
-            clew_column_set(posted, row, clew_int(next[pid] - history->first[pid]));
+            note_pending(history, row, places[row], next[pid] - history->first[pid]);
     }
     return places;
 }
@@ -275,21 +299,11 @@ static guint32 *place_rows(ClewHistory *history) {
 static void move_links(ClewHistory *history, const guint32 *places) {
     guint8 *flags = g_new(guint8, history->n_rows);
     guint32 *links = g_new(guint32, history->n_rows);
-    guint32 *instance_of_pending = g_new(guint32, history->n_rows - history->n_events);
-    history->ledger->instance_of_pending = instance_of_pending;
     for (guint32 row = 0; row < history->n_rows; row++) {
-        guint32 place = places[row];
         guint32 link = history->link[row];
-        flags[place] = history->flags[row];
-        if (place >= history->n_events) {
-            instance_of_pending[place - history->n_events] =
-                flags[place] & CLEW_FLAG_IN_INSTANCE ? link : CLEW_NONE;
-            flags[place] &= (guint8)~CLEW_FLAG_IN_INSTANCE;
-            link = CLEW_NONE;
-        } else if (link != CLEW_NONE && !(flags[place] & CLEW_FLAG_IN_INSTANCE)) {
-            link = places[link] < history->n_events ? places[link] : CLEW_NONE;
-        }
-        links[place] = link;
+        gboolean is_row = link != CLEW_NONE && !(history->flags[row] & CLEW_FLAG_IN_INSTANCE);
+        flags[places[row]] = history->flags[row];
+        links[places[row]] = is_row ? places[link] : link;
     }
     g_free(history->flags);
     g_free(history->link);
@@ -317,7 +331,6 @@ static void sort_rows(ClewBuilder *builder) {
         clew_column_reorder(clew_history_edit_column(history, field), sources, history->n_rows);
     for (ClewDetail detail = 0; detail < CLEW_N_DETAILS; detail++)
         clew_column_reorder(&history->details[detail], sources, history->n_rows);
-    g_array_sort_with_data(history->pending, compare_by_pid, history);
 }
 
 ClewHistory *clew_builder_finish(ClewBuilder *builder, ClewCyclePolicy cycles,
@@ -326,9 +339,13 @@ ClewHistory *clew_builder_finish(ClewBuilder *builder, ClewCyclePolicy cycles,
     history->n_procs = builder->processes->len;
     history->processes = g_array_steal(builder->processes, NULL);
     history->n_operations = history->n_rows;
+    history->n_rows -= builder->n_others;
     place_calls(builder);
-    if (!count_events(history))
+    if (count_events(history))
+        list_pending(history);
+    else
         sort_rows(builder);
+    g_array_sort_with_data(history->pending, compare_by_pid, history);
     if (!clew_progress_step(progress, "Ordering events", -1, error))
         return NULL;
     clew_history_make_instances(history, builder->n_groups, builder->neighbours);

@@ -13,6 +13,9 @@ typedef struct {
     guint32 capacity;
     guint32 n_affordable; /* rows, until memory is looked at again */
     guint32 n_groups;
+    /* The last rows, which are neither events nor pending. With any, all rows come in their final
+     * order. */
+    guint32 n_others;
     GArray *processes;  /* ClewProcess */
     GArray *neighbours; /* ClewNeighbour */
     GArray *n_calls;    /* by process */

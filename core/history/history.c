@@ -1,7 +1,5 @@
 #include "history/history.h"
 
-#include "history/ledger.h"
-
 #include <stdlib.h>
 
 ClewHistory *clew_history_ref(const ClewHistory *history) {
@@ -39,7 +37,9 @@ static void clear_history(gpointer data) {
     g_array_unref(history->pending);
     g_array_unref(history->gaps);
     g_array_unref(history->comms);
-    clew_ledger_free(history->ledger);
+    g_array_unref(history->attribute_sets);
+    clew_signatures_free(history->signatures);
+    g_clear_pointer(&history->arguments, clew_arguments_free);
     g_clear_pointer(&history->trees, g_ptr_array_unref);
 }
 
@@ -90,6 +90,17 @@ guint32 clew_history_posted(const ClewHistory *history, ClewEvent row) {
     if (posted != CLEW_NIL_CODE)
         return (guint32)posted;
     return row - history->first[clew_history_pid(history, row)];
+}
+
+/* Without attributes, what was posted ahead of an event has an even number, and the event itself
+ * the odd one after it. */
+guint32 clew_history_start_number(const ClewHistory *history, ClewEvent row) {
+    guint32 pid = clew_history_pid(history, row);
+    if (history->attribute_sets->len > 0)
+        return clew_history_start_call(history, row) - history->calls.first[pid];
+    guint32 position = MIN(row, history->first[pid + 1]) - history->first[pid];
+    guint32 posted = clew_history_posted(history, row);
+    return posted < position ? 2 * posted : 2 * position + 1;
 }
 
 ClewEvent clew_history_flow_source(const ClewHistory *history, ClewEvent member) {

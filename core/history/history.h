@@ -1,12 +1,15 @@
 /* A history: the events of a run as columns, and the links that order them. It is immutable.
  *
  * Rows 0..n_events-1 are the events, process by process in program order. Rows from n_events on
- * are the pending calls that are no events; they have fields but no links and no logical time. */
+ * are the pending calls that are no events, and from n_rows to n_operations the other operations:
+ * what is still open, and what calls do to objects. Those have fields but no links and no logical
+ * time. */
 #pragma once
 
 #include "base/bits.h"
 #include "base/column.h"
-#include "history/calls.h"
+#include "history/arguments.h"
+#include "history/signatures.h"
 
 typedef guint32 ClewEvent;
 
@@ -29,6 +32,8 @@ enum {
     CLEW_FLAG_IN_INSTANCE = 1 << 4, /* its link is a slot of `members`, not an event */
     CLEW_FLAG_LAUNCHES = 1 << 5,    /* some of `launches` leave from it */
     CLEW_FLAG_UNCERTAIN = 1 << 6,   /* the trace cannot tell who its partner was */
+    CLEW_FLAG_OPEN =
+        1 << 7, /* its request was neither completed nor freed, and no call waits for it */
 };
 
 typedef enum {
@@ -59,8 +64,7 @@ typedef enum {
     CLEW_DETAIL_END_CALL, /* that completed it or still waits for it, counted from the start's */
     CLEW_DETAIL_PROBE,    /* the first call that saw a receive's message, counted in the same way */
     CLEW_DETAIL_ATTRIBUTES,
-    CLEW_DETAIL_START,
-    CLEW_DETAIL_FINISH,
+    CLEW_DETAIL_INSTANCE, /* of a row that is no event */
     CLEW_N_DETAILS,
 } ClewDetail;
 
@@ -94,7 +98,8 @@ typedef struct {
     GArray *members;       /* world ranks, by rank in the communicator */
     guint32 n_first_group; /* of an inter-communicator, whose other group follows; else 0 */
     ClewObjectKind kind;
-    ClewQuark parent; /* that it was made from, or 0 */
+    ClewQuark parent;       /* that it was made from, or 0 */
+    gboolean has_strangers; /* it also has processes of other jobs */
 } ClewComm;
 
 typedef enum {
@@ -107,13 +112,27 @@ typedef enum {
     CLEW_N_FATES,
 } ClewFate;
 
+/* The end of a recorded process. Times are calendar nanoseconds, or 0 if unknown. */
+typedef struct {
+    ClewQuark call; /* the last that it entered */
+    ClewQuark site;
+    gint64 active_until; /* its last record */
+    gint64 seen_until;   /* when it ended, or the bundle was read */
+    guint64 n_polls;     /* failed, in its pending calls */
+    gint64 signal;       /* that ended it, or 0 */
+    /* Where tracing had stopped: the fate that the process really had, else CLEW_FATE_UNKNOWN; the
+     * threads that have called MPI since; and the bytes of its largest transfer since. */
+    ClewFate untraced_fate;
+    guint32 n_untraced_threads;
+    guint64 largest_transfer;
+} ClewExitState;
+
 typedef struct {
     ClewQuark host;
     ClewQuark ending; /* how the process ended, in words; 0 if the trace does not say */
     ClewFate fate;
+    ClewExitState exit;
 } ClewProcess;
-
-typedef struct ClewLedger ClewLedger;
 
 typedef struct {
     char *path;
@@ -146,11 +165,15 @@ typedef struct {
     ClewCalls calls;
     ClewColumn details[CLEW_N_DETAILS]; /* by row */
 
-    GArray *pending; /* rows by rank, started sends included */
-    GArray *gaps;    /* ClewGap */
-    GArray *comms;   /* ClewComm */
-    ClewLedger *ledger;
-    GMappedFile *mapping; /* holds the large arrays, or is NULL */
+    GArray *pending;        /* rows by rank, started sends included */
+    GArray *gaps;           /* ClewGap */
+    GArray *comms;          /* ClewComm */
+    GArray *attribute_sets; /* ClewAttributes, by CLEW_DETAIL_ATTRIBUTES */
+    ClewSignatures *signatures;
+    ClewArguments *arguments; /* NULL unless the reader was asked for them */
+    int status;               /* of the launcher, or negative */
+    gboolean was_stopped;     /* by `clew record` */
+    GMappedFile *mapping;     /* holds the large arrays, or is NULL */
 
     GPtrArray *trees; /* ClewStoredTree: those that the trace itself holds; may be NULL */
 } ClewHistory;
@@ -239,6 +262,18 @@ static inline const ClewInstance *clew_history_instance(const ClewHistory *histo
     return &history->instances[history->instance_of_slot[history->link[row]]];
 }
 
+/* The index of the instance that any row is in or would join, or CLEW_NONE. */
+static inline guint32 clew_history_instance_index(const ClewHistory *history, ClewEvent row) {
+    if (history->flags[row] & CLEW_FLAG_IN_INSTANCE)
+        return history->instance_of_slot[history->link[row]];
+    gint64 index = clew_column_code(&history->details[CLEW_DETAIL_INSTANCE], row);
+    return index == CLEW_NIL_CODE ? CLEW_NONE : (guint32)index;
+}
+
+static inline ClewExitState clew_history_exit_state(const ClewHistory *history, guint32 pid) {
+    return history->processes[pid].exit;
+}
+
 /* The other end of a point-to-point message, or CLEW_NONE. */
 static inline ClewEvent clew_history_other_end(const ClewHistory *history, ClewEvent row) {
     return history->flags[row] & CLEW_FLAG_IN_INSTANCE ? CLEW_NONE : history->link[row];
@@ -259,6 +294,9 @@ guint clew_history_find_user_field(const ClewHistory *history, ClewQuark name);
 
 /* How many events of its process came before it was started. */
 guint32 clew_history_posted(const ClewHistory *history, ClewEvent row);
+
+/* A number that grows with the order in which a process started its rows. */
+guint32 clew_history_start_number(const ClewHistory *history, ClewEvent row);
 
 /* Where a member's edges leave from: itself if it blocks, else the last event before it was
  * started, or CLEW_NONE. */

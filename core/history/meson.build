@@ -1,4 +1,6 @@
 core_sources += files(
+  'arguments.c',
+  'attributes.c',
   'batches.c',
   'builder.c',
   'describe.c',
@@ -6,7 +8,6 @@ core_sources += files(
   'functions.c',
   'history.c',
   'instances.c',
-  'ledger.c',
   'logical-time.c',
   'order-search.c',
   'order.c',

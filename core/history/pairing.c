@@ -1,5 +1,34 @@
 #include "history/pairing.h"
 
+#include "base/hash.h"
+
+#include <string.h>
+
+static guint hash_channel(gconstpointer key) {
+    const ClewChannel *channel = key;
+    guint64 ends = (guint64)channel->source << 32 | channel->destination;
+    return (guint)clew_hash_mix(clew_hash_mix(ends, channel->comm), channel->tag);
+}
+
+static gboolean equal_channels(gconstpointer a, gconstpointer b) {
+    return memcmp(a, b, sizeof(ClewChannel)) == 0;
+}
+
+GHashTable *clew_channel_set_new(void) {
+    return g_hash_table_new_full(hash_channel, equal_channels, g_free, NULL);
+}
+
+gboolean clew_channel_matches_any(GHashTable *patterns, ClewChannel exact) {
+    for (int wild = 0; wild < 4 && g_hash_table_size(patterns) > 0; wild++) {
+        ClewChannel pattern = {wild & 1 ? (guint32)CLEW_STREAM_ANY : exact.source,
+                               exact.destination, wild & 2 ? (guint64)CLEW_STREAM_ANY : exact.tag,
+                               exact.comm};
+        if (g_hash_table_contains(patterns, &pattern))
+            return TRUE;
+    }
+    return FALSE;
+}
+
 /* A row that waits for the other end, in a list that is linked by index. */
 typedef struct {
     guint32 row;

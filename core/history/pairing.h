@@ -10,6 +10,12 @@ typedef struct {
     guint64 comm;
 } ClewChannel;
 
+/* A set of structures that each start with a ClewChannel, and that it frees. */
+GHashTable *clew_channel_set_new(void);
+
+/* A pattern is a channel that may have CLEW_STREAM_ANY as its source or tag. */
+gboolean clew_channel_matches_any(GHashTable *patterns, ClewChannel exact);
+
 typedef struct ClewPairing ClewPairing;
 
 ClewPairing *clew_pairing_new(ClewBuilder *builder);

@@ -2,8 +2,8 @@
 
 #include "base/memory.h"
 #include "base/parallel.h"
+#include "history/attributes.h"
 #include "history/builder.h"
-#include "history/ledger.h"
 
 #include <string.h>
 

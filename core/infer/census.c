@@ -3,7 +3,7 @@
 #include "infer/census.h"
 
 #include "base/hash.h"
-#include "history/ledger.h"
+#include "history/attributes.h"
 #include "infer/fans.h"
 
 #include <string.h>

@@ -1,6 +1,6 @@
 #include "infer/deed.h"
 
-#include "history/ledger.h"
+#include "history/attributes.h"
 
 #include <string.h>
 

@@ -1,7 +1,7 @@
 #include "infer/diff-notes.h"
 
 #include "base/text.h"
-#include "history/ledger.h"
+#include "history/attributes.h"
 
 static gboolean terms_use_grid(const GArray *terms) {
     for (guint i = 0; i < terms->len; i++)

@@ -1,7 +1,7 @@
 #include "infer/ragged-end.h"
 
 #include "base/hash.h"
-#include "history/ledger.h"
+#include "history/attributes.h"
 #include "infer/model-private.h"
 
 /* If the trace does not say that it is unfinished, so many rounds have to fall short. */

@@ -2,7 +2,7 @@
 
 #include "base/hash.h"
 #include "base/text.h"
-#include "history/ledger.h"
+#include "history/attributes.h"
 
 #include <string.h>
 

@@ -2,7 +2,7 @@
 #include "support.h"
 
 #include "formats/bundle/bundle.h"
-#include "formats/bundle/records.h"
+#include "formats/stream/records.h"
 #include "session/overview.h"
 
 #include <glib/gstdio.h>

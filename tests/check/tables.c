@@ -1,6 +1,6 @@
 /* The words of findings, on event tables, and the output of `clew check`. */
 #include "check/check.h"
-#include "history/ledger.h"
+#include "history/attributes.h"
 #include "history/signatures.h"
 #include "support.h"
 
@@ -111,10 +111,10 @@ static void assert_first_to_die(const int signals[4], int status, const char *ex
         g_string_append_printf(table, "%d,P,fate %d %s\n", pid, pid,
                                signals[pid] ? "signalled" : "cut-off");
     g_autoptr(ClewHistory) history = test_open_table(table->str);
-    history->ledger->status = status;
+    history->status = status;
     for (int pid = 0; pid < 4; pid++) {
         ClewExitState act = {.active_until = 100 - 10 * pid, .signal = signals[pid]};
-        g_array_append_val(history->ledger->exit_states, act);
+        g_array_append_val(history->exit_states, act);
     }
     g_autofree char *found = describe_findings(history);
     g_test_message("%s", found);

@@ -2,8 +2,8 @@
 #include "base/io/files.h"
 #include "export/export.h"
 #include "export/redaction/redactor.h"
-#include "formats/bundle/records.h"
 #include "formats/formats.h"
+#include "formats/stream/records.h"
 #include "histories.h"
 
 #include <glib/gstdio.h>

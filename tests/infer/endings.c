@@ -1,6 +1,6 @@
 /* Runs that end badly, and traces that end before their runs. */
 #include "checks.h"
-#include "history/ledger.h"
+#include "history/attributes.h"
 #include "infer/diff.h"
 #include "kernels.h"
 #include "support.h"
@@ -153,9 +153,9 @@ static void test_fault_before_the_trace_ends(void) {
 static void test_bad_end_without_departure(void) {
     g_autoptr(ClewHistory) good = run_design((Design){RING, 3, 5}, (Setting){TRUE, 1});
     g_autoptr(ClewHistory) bad = run_design((Design){RING, 3, 5}, (Setting){TRUE, 2});
-    bad->ledger->status = 3;
+    bad->status = 3;
     assert_no_departure(good, bad, "But the bad run ended with status 3. Try 'clew check' on it.");
-    bad->ledger->was_stopped = TRUE;
+    bad->was_stopped = TRUE;
     assert_no_departure(good, bad, "But the bad run did not finish. Try 'clew check' on it.");
 }
 

@@ -32,8 +32,9 @@ typedef enum {
 /* The ranks that all have to make the call, in the same order. */
 typedef enum {
     CLEW_OVER_NONE,
-    CLEW_OVER_OBJECT, /* those of the communicator, window or file that it names */
-    CLEW_OVER_MADE,   /* those of the communicator that it makes */
+    CLEW_OVER_OBJECT,      /* those of the communicator, window or file that it names */
+    CLEW_OVER_BOTH_GROUPS, /* the same, and those with the other leader: all of what it makes */
+    CLEW_OVER_MADE,        /* those of the communicator that it makes */
 } ClewCollectiveScope;
 
 /* What MPI requires of the sizes that a collective's members give. */

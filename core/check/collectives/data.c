@@ -68,8 +68,8 @@ static ClewDraft *check_types(const ClewReview *review) {
     ClewDraft *draft = NULL;
     for (guint i = 0; norm && i < review->claims->len; i++) {
         const ClewClaim *odd = clew_review_claim(review, i);
-        ClewSignatureClash clash = clew_signatures_compare(review->history->ledger->signatures,
-                                                           odd->signature, norm->signature);
+        ClewSignatureClash clash =
+            clew_signatures_compare(review->history->signatures, odd->signature, norm->signature);
         if (clash.offset >= bytes)
             continue;
         draft =
@@ -207,7 +207,7 @@ static gboolean has_all_rows(const ClewReview *review) {
     if (review->rows->len == members->len)
         return TRUE;
     if (!clew_history_has_trait(history, first, CLEW_TRAIT_INTER) ||
-        history->ledger->open_requests->len > 0)
+        history->open_requests->len > 0)
         return FALSE;
     for (guint i = 0; i < members->len; i++)
         if (clew_rank_state(history, clew_ids_get(members, i)) != CLEW_RANK_FINISHED)

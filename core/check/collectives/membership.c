@@ -2,7 +2,7 @@
 
 #include "diagnostics/words.h"
 #include "formats/collective-ops.h"
-#include "history/ledger.h"
+#include "history/attributes.h"
 
 struct ClewMembership {
     const ClewHistory *history;
@@ -103,8 +103,8 @@ static void place_pending(ClewMembership *membership) {
     gsize n_pending = history->n_rows - history->n_events;
     membership->n_instances = history->n_instances;
     membership->instance_of_pending =
-        g_memdup2(history->ledger->instance_of_pending, n_pending * sizeof(guint32));
-    if (n_pending > 0 && history->ledger->attribute_sets->len == 0)
+        g_memdup2(history->instance_of_pending, n_pending * sizeof(guint32));
+    if (n_pending > 0 && history->attribute_sets->len == 0)
         guess_instances(membership);
     for (ClewEvent row = history->n_events; row < history->n_rows; row++)
         if (clew_membership_instance_of(membership, row) != CLEW_NONE)
@@ -126,7 +126,7 @@ ClewMembership *clew_membership_new(const ClewHistory *history) {
         clew_ids_add(membership->world, pid);
     add_listed_comms(membership);
     place_pending(membership);
-    const GArray *requests = history->ledger->open_requests;
+    const GArray *requests = history->open_requests;
     for (guint i = 0; i < requests->len; i++) {
         const ClewOpenRequest *open = &g_array_index(requests, ClewOpenRequest, i);
         if (open->instance != CLEW_NONE)

@@ -94,7 +94,7 @@ static gboolean may_be_from_launcher(gint64 signal, int status) {
  * with, or CLEW_FATE_UNKNOWN if the whole run was asked to end. */
 static ClewFate fate_of_first(const ClewHistory *history) {
     guint counts[CLEW_N_FATES] = {0};
-    int status = history->ledger->status;
+    int status = history->status;
     gboolean are_from_launcher = TRUE;
     for (guint32 pid = 0; pid < history->n_procs; pid++) {
         counts[clew_end_fate_of(history, pid)]++;
@@ -102,8 +102,7 @@ static ClewFate fate_of_first(const ClewHistory *history) {
             are_from_launcher &=
                 may_be_from_launcher(clew_history_exit_state(history, pid).signal, status);
     }
-    if (history->ledger->was_stopped || counts[CLEW_FATE_RUNNING] > 0 ||
-        counts[CLEW_FATE_CUT_OFF] == 0)
+    if (history->was_stopped || counts[CLEW_FATE_RUNNING] > 0 || counts[CLEW_FATE_CUT_OFF] == 0)
         return CLEW_FATE_UNKNOWN;
     /* MPICH's status for a rank that got SIGTERM is the signal's own number. */
     gboolean is_lone = counts[CLEW_FATE_SIGNALLED] == 1 && status >= 0;
@@ -132,7 +131,7 @@ static guint64 alibi_of(const ClewBlockage *blockage, guint32 pid) {
     const ClewEvent *rows = clew_history_pending_of(history, pid, &(guint){0});
     if (was_held_up(blockage, pid))
         return HELD_UP;
-    if (!tells_of_error(history->ledger->status))
+    if (!tells_of_error(history->status))
         return UNHINDERED;
     if (!rows)
         return OUTSIDE_MPI;
@@ -161,7 +160,7 @@ void clew_report_killed_rank(ClewBlockage *blockage, guint32 pid) {
     ClewDraft *draft =
         clew_drafts_open(blockage->context->drafts, (ClewLikeness){CLEW_FINDING_CRASH});
     clew_draft_add_exit_state(draft, pid, CLEW_CULPRIT);
-    int status = history->ledger->status;
+    int status = history->status;
     if (clew_end_fate_of(history, pid) == CLEW_FATE_SIGNALLED) {
         clew_draft_say(draft, "rank %u probably died first: %s", pid, ending_of(history, pid));
     } else if (tells_of_error(status) && clew_rank_end_state(history, pid) == CLEW_RANK_IN_CALL) {

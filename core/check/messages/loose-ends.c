@@ -1,7 +1,7 @@
 #include "check/messages/loose-ends.h"
 
 #include "base/hash.h"
-#include "history/ledger.h"
+#include "history/attributes.h"
 
 #include <string.h>
 
@@ -54,7 +54,7 @@ static GArray *list_receives(const ClewHistory *history) {
         if (clew_is_receive(history, row))
             g_array_append_val(receives, receive);
     }
-    const GArray *requests = history->ledger->open_requests;
+    const GArray *requests = history->open_requests;
     for (guint i = 0; i < requests->len; i++) {
         const ClewOpenRequest *open = &g_array_index(requests, ClewOpenRequest, i);
         Receive receive = {{open->pid, open->comm, open->peer < 0 ? ANY : open->peer,

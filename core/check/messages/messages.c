@@ -36,10 +36,10 @@ static ClewSignatureClash compare_types(Comparer *comparer, ClewEvent send, Clew
     if (!sent || !wanted)
         return compare_names(history, send, receive);
     if (sent->signature != comparer->signatures[0] || wanted->signature != comparer->signatures[1])
-        *comparer = (Comparer){comparer->context,
-                               {sent->signature, wanted->signature},
-                               clew_signatures_compare(history->ledger->signatures, sent->signature,
-                                                       wanted->signature)};
+        *comparer = (Comparer){
+            comparer->context,
+            {sent->signature, wanted->signature},
+            clew_signatures_compare(history->signatures, sent->signature, wanted->signature)};
     return comparer->clash;
 }
 
@@ -147,7 +147,7 @@ static void check_request(ClewCheckContext *context, const ClewOpenRequest *open
 
 void clew_check_messages(ClewCheckContext *context) {
     const GArray *unread = context->loose_ends->unread;
-    const GArray *requests = context->history->ledger->open_requests;
+    const GArray *requests = context->history->open_requests;
     check_pairs(context);
     for (guint i = 0; i < unread->len; i++)
         check_unread(context, clew_ids_get(unread, i));

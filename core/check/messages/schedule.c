@@ -19,7 +19,7 @@ static guint32 finish_number(const ClewHistory *history, ClewEvent event, guint3
     if (history->flags[event] & (CLEW_FLAG_PENDING | CLEW_FLAG_UNCERTAIN) ||
         history->link[event] == CLEW_NONE)
         return CLEW_NONE;
-    if (history->ledger->attribute_sets->len == 0)
+    if (history->attribute_sets->len == 0)
         return blocks_by_name(history, event) ? 2 * position + 2 : CLEW_NONE;
     gint64 between = clew_column_code(&history->details[CLEW_DETAIL_FINISH], event);
     return between == CLEW_NIL_CODE ? CLEW_NONE : start + 1 + (guint32)between;

@@ -42,7 +42,7 @@ static void gather_creations(ClewTasks *tasks) {
 
 ClewTasks clew_tasks_make(const ClewHistory *history) {
     /* A step holds a task times two. */
-    guint32 n_creations = MIN(history->ledger->creations->len, G_MAXINT32 - history->n_events);
+    guint32 n_creations = MIN(history->creations->len, G_MAXINT32 - history->n_events);
     ClewTasks tasks = {history, history->n_events + n_creations, history->n_instances,
                        g_new(guint32, n_creations + 1),
                        g_ptr_array_new_with_free_func((GDestroyNotify)g_array_unref)};

@@ -2,7 +2,7 @@
  * window or file. Those are numbered on from the events, as they stand in the ledger. */
 #pragma once
 
-#include "history/ledger.h"
+#include "history/attributes.h"
 
 typedef guint32 ClewTask;
 
@@ -21,7 +21,7 @@ void clew_tasks_clear(ClewTasks *tasks);
 static inline const ClewCreation *clew_task_creation(const ClewHistory *history, ClewTask task) {
     if (task < history->n_events)
         return NULL;
-    return &g_array_index(history->ledger->creations, ClewCreation, task - history->n_events);
+    return &g_array_index(history->creations, ClewCreation, task - history->n_events);
 }
 
 static inline guint32 clew_task_pid(const ClewHistory *history, ClewTask task) {

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "export/redaction/redactor.h"
-#include "formats/bundle/records.h"
+#include "formats/stream/records.h"
 
 /* What a module is called in place of its path. `names` is a table of strings that owns both sides,
  * and keeps modules apart that have no build id to do so. It owns the result too. */

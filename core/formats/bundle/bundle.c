@@ -2,14 +2,14 @@
 
 #include "base/error.h"
 #include "base/limits.h"
+#include "base/parallel.h"
 #include "formats/bundle/call-trees.h"
 #include "formats/bundle/clocks.h"
+#include "formats/bundle/frames.h"
 #include "formats/bundle/manifest.h"
+#include "formats/bundle/rows.h"
 #include "formats/json-walk.h"
-#include "formats/stream/ambiguous-matches.h"
-#include "formats/stream/frames.h"
-#include "formats/stream/ledger.h"
-#include "formats/stream/watcher.h"
+#include "history/waits.h"
 
 #include <string.h>
 
@@ -43,23 +43,78 @@ gboolean clew_bundle_recognise(const char *path) {
     return ranks->len > 0 || clew_manifest_exists(path);
 }
 
-static gboolean read_stream(ClewBundleReader *reader, json_object *manifest, const char *bundle,
-                            guint32 rank, GError **error) {
-    g_autofree char *path = clew_bundle_stream_path(bundle, rank);
-    g_auto(ClewRecords) records = {0};
-    if (is_elsewhere(path)) {
+/* What one worker has of the rank that it is at. */
+typedef struct {
+    char *path;
+    ClewRecords records;
+    ClewStream stream;
+    gboolean is_elsewhere;
+    gboolean is_unchanged;
+    GError *error;
+} Decoded;
+
+typedef struct {
+    ClewBundleReader *reader;
+    const ClewManifestFacts *manifest;
+    const char *path;
+    const GArray *ranks;
+    const ClewProgress *progress;
+    Decoded workers[CLEW_MOST_WORKERS];
+} Reading;
+
+static void decode_stream(gpointer data, guint worker, guint item) {
+    Reading *reading = data;
+    Decoded *own = &reading->workers[worker];
+    guint32 rank = clew_ids_get(reading->ranks, item);
+    g_free(own->path);
+    clew_records_clear(&own->records);
+    own->stream.path = own->path = clew_bundle_stream_path(reading->path, rank);
+    own->is_elsewhere = is_elsewhere(own->path);
+    if (own->is_elsewhere ||
+        !clew_manifest_open_stream(reading->manifest, rank, &own->records, &own->error))
+        return;
+    own->is_unchanged = clew_manifest_vouches_for(reading->manifest->root, rank, &own->records);
+    clew_stream_decode(&own->stream, &own->records,
+                       clew_builder_peek(reading->reader->builder)->arguments != NULL);
+    own->error = g_steal_pointer(&own->stream.error);
+}
+
+static gboolean add_stream(gpointer data, guint worker, guint item, GError **error) {
+    Reading *reading = data;
+    ClewBundleReader *reader = reading->reader;
+    Decoded *own = &reading->workers[worker];
+    if (own->error) {
+        g_propagate_error(error, g_steal_pointer(&own->error));
+        return FALSE;
+    }
+    if (own->is_elsewhere) {
         clew_builder_add_gap(reader->builder,
                              "streams still on other nodes' disks; run `clew gather` there", 1);
         return TRUE;
     }
-    if (!clew_manifest_open_stream(manifest, bundle, rank, &records, error))
-        return FALSE;
     clew_builder_add_gap(reader->builder, "streams that were changed or cut after the run",
-                         !clew_manifest_vouches_for(manifest, rank, &records));
-    reader->budget.n_bytes += g_mapped_file_get_length(records.file);
-    return clew_stream_read(reader, &records, rank, error) &&
+                         !own->is_unchanged);
+    reader->budget.n_bytes += g_mapped_file_get_length(own->records.file);
+    return clew_progress_step(reading->progress, "Reading streams",
+                              (double)item / reading->ranks->len, error) &&
+           clew_bundle_add_rank(reader, &own->stream, &own->records,
+                                clew_ids_get(reading->ranks, item), error) &&
            (clew_rank_budget_holds(&reader->budget) ||
-            clew_fail(error, CLEW_ERROR_LIMIT, "%s: " CLEW_TOO_MANY_RANKS, path));
+            clew_fail(error, CLEW_ERROR_LIMIT, "%s: " CLEW_TOO_MANY_RANKS, own->path));
+}
+
+static gboolean add_streams(Reading *reading, GError **error) {
+    gboolean is_read = clew_pipeline_run(&(ClewPipeline){reading->ranks->len,
+                                                         clew_count_workers(CLEW_MOST_WORKERS),
+                                                         decode_stream, add_stream, reading},
+                                         error);
+    for (Decoded *own = reading->workers; own < reading->workers + CLEW_MOST_WORKERS; own++) {
+        g_free(own->path);
+        clew_records_clear(&own->records);
+        clew_stream_clear(&own->stream);
+        g_clear_error(&own->error);
+    }
+    return is_read;
 }
 
 static gboolean refuse_empty(ClewBundleReader *reader, const char *path, GError **error) {
@@ -72,49 +127,72 @@ static gboolean refuse_empty(ClewBundleReader *reader, const char *path, GError 
 static gboolean read_streams(ClewBundleReader *reader, json_object *manifest, const char *path,
                              const ClewProgress *progress, GError **error) {
     g_autoptr(GArray) ranks = clew_bundle_list_ranks(path);
-    for (guint i = 0; i < ranks->len; i++)
-        if (!clew_progress_step(progress, "Reading streams", (double)i / ranks->len, error) ||
-            !read_stream(reader, manifest, path, clew_ids_get(ranks, i), error))
-            return FALSE;
+    ClewManifestFacts facts = clew_manifest_facts(manifest, path);
+    if (!add_streams(&(Reading){reader, &facts, path, ranks, progress}, error))
+        return FALSE;
     guint n_missing = reader->ranks->len;
     if (n_missing == 0)
         return refuse_empty(reader, path, error);
     for (guint i = 0; i < ranks->len; i++)
         n_missing -= clew_ids_get(ranks, i) < reader->ranks->len;
     clew_builder_add_gap(reader->builder, "ranks that left no stream", n_missing);
-    return TRUE;
+    return clew_rows_finish(reader->rows, error);
+}
+
+static gboolean is_unpaired_for_a_reason(const ClewBundleReader *reader, const ClewHistory *history,
+                                         ClewEvent event) {
+    gint64 peer = clew_history_code(history, CLEW_FIELD_PEER, event);
+    if (peer < 0 || clew_history_has_partner(history, event))
+        return FALSE;
+    if (!g_array_index(reader->ranks, ClewRankFacts, peer).is_whole)
+        return TRUE;
+    ClewChannel channel = {clew_history_pid(history, event), (guint32)peer,
+                           (guint64)clew_history_code(history, CLEW_FIELD_TAG, event),
+                           clew_history_quark(history, CLEW_FIELD_COMM, event)};
+    return clew_history_type(history, event) == CLEW_WRITE &&
+           clew_channel_matches_any(reader->hidden, channel);
+}
+
+static void spread_doubts(const ClewBundleReader *reader, ClewHistory *history) {
+    gboolean has_doubts = reader->has_doubts || history->gaps->len > 0;
+    for (ClewEvent event = 0; has_doubts && event < history->n_events; event++) {
+        if (clew_history_type(history, event) > CLEW_READ)
+            continue;
+        ClewEvent other = clew_history_other_end(history, event);
+        if (other != CLEW_NONE ? history->flags[other] & CLEW_FLAG_UNCERTAIN
+                               : is_unpaired_for_a_reason(reader, history, event))
+            history->flags[event] |= CLEW_FLAG_UNCERTAIN;
+    }
 }
 
 /* Where MPI gave no status, the sender knows the size. */
 static void complete_sizes(ClewHistory *history) {
     ClewColumn *sizes = clew_history_edit_column(history, CLEW_FIELD_BYTES);
-    for (ClewEvent event = 0; event < history->n_events; event++) {
-        ClewEvent other = clew_history_other_end(history, event);
-        if (other != CLEW_NONE && clew_column_code(sizes, event) == CLEW_NIL_CODE)
-            clew_column_set(sizes, event, clew_column_get(sizes, other));
-    }
+    for (ClewEvent event = 0; event < history->n_events; event++)
+        if (clew_column_code(sizes, event) == CLEW_NIL_CODE &&
+            clew_history_other_end(history, event) != CLEW_NONE)
+            clew_column_set(sizes, event, clew_column_get(sizes, history->link[event]));
 }
 
 static ClewHistory *read_history(ClewBundleReader *reader, json_object *manifest, const char *path,
                                  const ClewProgress *progress, GError **error) {
-    clew_builder_use_nanoseconds(reader->builder);
-    clew_builder_peek(reader->builder)->command = clew_manifest_command(manifest);
+    ClewHistory *history = clew_builder_peek(reader->builder);
     ClewRunEnd end = clew_manifest_run_end(manifest);
-    reader->ledger->status = end.status;
-    reader->ledger->was_stopped = end.was_stopped;
+    clew_builder_use_nanoseconds(reader->builder);
+    history->command = clew_manifest_command(manifest);
+    history->status = end.status;
+    history->was_stopped = end.was_stopped;
     reader->ended_at = end.time;
     reader->read_at = g_get_real_time() * 1000;
     if (!read_streams(reader, manifest, path, progress, error))
         return NULL;
     clew_sites_list_gaps(reader->sites, reader->builder);
-    clew_bundle_blame_sends(reader);
-    ClewHistory *history = clew_builder_finish(reader->builder, CLEW_CYCLES_BREAK, progress, error);
-    if (!history)
+    if (!clew_builder_finish(reader->builder, CLEW_CYCLES_BREAK, progress, error))
         return NULL;
-    clew_bundle_spread_doubts(reader, history);
+    spread_doubts(reader, history);
     clew_bundle_align_clocks(reader, history);
     clew_bundle_align_entries(reader);
-    clew_history_settle_batches(history, reader->batches);
+    clew_history_settle_waits(history);
     complete_sizes(history);
     if (clew_frames_count(reader->frames) > 0) /* a program may repeat its steps */
         g_array_set_size(clew_frames_finish(reader->frames, history)->flaws, 0);
@@ -125,43 +203,36 @@ static void init_reader(ClewBundleReader *reader, json_object *manifest, const c
     ClewBuilder *builder = clew_builder_new(path, "bundle");
     *reader = (ClewBundleReader){
         .builder = builder,
-        .pairing = clew_pairing_new(builder),
         .sites = clew_sites_new(clew_manifest_section(manifest, "sites"), path),
-        .comms = clew_comms_new(builder, &reader->budget),
+        .objects = clew_objects_new(builder, &reader->budget),
+        .rows = clew_rows_new(builder),
         .ranks = g_array_new(FALSE, TRUE, sizeof(ClewRankFacts)),
         .clocks = g_array_new(FALSE, FALSE, sizeof(ClewClockFacts)),
-        .batches = g_array_new(FALSE, FALSE, sizeof(ClewBatch)),
-        .awaited_sends = g_array_new(FALSE, FALSE, sizeof(ClewAwaitedSend)),
         .hidden = clew_channel_set_new(),
-        .attribute_sets = clew_attributes_index_new(),
-        .ledger = clew_builder_peek(builder)->ledger,
         .frames = clew_bundle_frames_new(),
     };
 }
 
 static void clear_reader(ClewBundleReader *reader) {
     clew_frames_free(reader->frames);
-    g_hash_table_unref(reader->attribute_sets);
     g_hash_table_unref(reader->hidden);
-    g_array_unref(reader->awaited_sends);
-    g_array_unref(reader->batches);
     g_array_unref(reader->clocks);
     g_array_unref(reader->ranks);
-    clew_comms_free(reader->comms);
+    clew_rows_free(reader->rows);
+    clew_objects_free(reader->objects);
     clew_sites_free(reader->sites);
-    clew_pairing_free(reader->pairing);
     clew_builder_free(reader->builder);
 }
 
-ClewHistory *clew_bundle_read_watched(const char *path, const ClewWatcher *watcher,
-                                      const ClewProgress *progress, GError **error) {
+static ClewHistory *read_bundle(const char *path, gboolean with_arguments,
+                                const ClewProgress *progress, GError **error) {
     gboolean is_damaged = FALSE;
     g_autoptr(json_object) manifest = clew_manifest_load(path, &is_damaged, error);
     if (!manifest)
         return NULL;
     ClewBundleReader reader;
     init_reader(&reader, manifest, path);
-    reader.watcher = watcher;
+    clew_builder_peek(reader.builder)->arguments = with_arguments ? clew_arguments_new() : NULL;
     clew_builder_add_gap(reader.builder, "manifests that are damaged, done without",
                          is_damaged ? 1 : 0);
     ClewHistory *history = read_history(&reader, manifest, path, progress, error);
@@ -170,5 +241,10 @@ ClewHistory *clew_bundle_read_watched(const char *path, const ClewWatcher *watch
 }
 
 ClewHistory *clew_bundle_read(const char *path, const ClewProgress *progress, GError **error) {
-    return clew_bundle_read_watched(path, &(ClewWatcher){0}, progress, error);
+    return read_bundle(path, FALSE, progress, error);
+}
+
+ClewHistory *clew_bundle_read_arguments(const char *path, const ClewProgress *progress,
+                                        GError **error) {
+    return read_bundle(path, TRUE, progress, error);
 }

@@ -9,6 +9,10 @@
 gboolean clew_bundle_recognise(const char *path);
 ClewHistory *clew_bundle_read(const char *path, const ClewProgress *progress, GError **error);
 
+/* The same, and the history has its `arguments`. */
+ClewHistory *clew_bundle_read_arguments(const char *path, const ClewProgress *progress,
+                                        GError **error);
+
 /* The ranks that have a stream, ascending. */
 GArray *clew_bundle_list_ranks(const char *path);
 char *clew_bundle_stream_path(const char *bundle, guint32 rank);

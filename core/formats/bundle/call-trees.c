@@ -1,7 +1,7 @@
 #include "formats/bundle/call-trees.h"
 
 #include "base/hash.h"
-#include "history/ledger.h"
+#include "history/attributes.h"
 
 typedef struct {
     const ClewRoutines *routines;
@@ -209,37 +209,36 @@ static void plant_entries(Planter planter, guint32 rank, const GArray *threads) 
 }
 
 /* When the process was last seen, on its own clock. */
-static gint64 find_end(const ClewStream *stream) {
-    const ClewBundleReader *bundle = stream->bundle;
-    guint32 clock = g_array_index(bundle->ranks, ClewRankFacts, stream->rank).clock;
+static gint64 find_end(const ClewRankReader *reader) {
+    const ClewBundleReader *bundle = reader->bundle;
+    guint32 clock = g_array_index(bundle->ranks, ClewRankFacts, reader->rank).clock;
     gint64 offset = g_array_index(bundle->clocks, ClewClockFacts, clock).calendar_offset;
-    gint64 seen =
-        g_array_index(bundle->ledger->exit_states, ClewExitState, stream->rank).seen_until;
+    gint64 seen = clew_builder_process(bundle->builder, reader->rank)->exit.seen_until;
     guint64 ending_time = (guint64)seen - (guint64)offset;
-    const GArray *tallies = stream->routines->tallies;
+    const GArray *tallies = reader->routines->tallies;
     gint64 end = seen && ending_time <= CLEW_LATEST_TIME ? (gint64)ending_time : 0;
-    end = MAX(end, MAX(stream->time, stream->moment));
+    end = MAX(end, MAX(reader->stream->time, reader->moment));
     for (guint i = 0; i < tallies->len; i++)
         end = MAX(end, (gint64)g_array_index(tallies, ClewTally, i).charged_since);
     return end;
 }
 
-void clew_stream_plant_calls(const ClewStream *stream) {
-    ClewBundleReader *bundle = stream->bundle;
+void clew_stream_plant_calls(const ClewRankReader *reader) {
+    ClewBundleReader *bundle = reader->bundle;
     ClewHistory *history = clew_builder_peek(bundle->builder);
-    const ClewRoutines *routines = stream->routines;
+    const ClewRoutines *routines = reader->routines;
     if (!(routines->modules & CLEW_MODULES_TIMING))
         return;
     g_autoptr(GArray) threads = list_threads(routines);
-    gint64 end = find_end(stream);
+    gint64 end = find_end(reader);
     if (routines->modules & CLEW_MODULE_TRACE) {
         if (!bundle->entries)
             bundle->entries = clew_history_add_tree(history, CLEW_ENTRIES_TREE);
-        plant_entries((Planter){routines, end, bundle->entries}, stream->rank, threads);
+        plant_entries((Planter){routines, end, bundle->entries}, reader->rank, threads);
     }
     if (!bundle->calls)
         bundle->calls = clew_history_add_tree(history, CLEW_CALLS_TREE);
-    plant_calls((Planter){routines, end, bundle->calls}, stream->rank, threads);
+    plant_calls((Planter){routines, end, bundle->calls}, reader->rank, threads);
 }
 
 void clew_bundle_align_entries(const ClewBundleReader *bundle) {

@@ -3,7 +3,8 @@
  * run forward, and what drift still leaves is put right event by event. */
 #include "formats/bundle/clocks.h"
 
-#include "history/finish.h"
+#include "base/limits.h"
+#include "base/parallel.h"
 
 enum { MOST_ROUNDS = 100 };
 
@@ -66,11 +67,11 @@ static void add_bound(const Alignment *alignment, ClewEvent cause, ClewEvent eff
 
 /* Only a blocking member's time is when it joined, and one without data may leave early. */
 static gboolean meets_all(const ClewHistory *history, ClewEvent member) {
-    const char *call = clew_history_text(history, CLEW_FIELD_CALL, member);
-    if (g_strcmp0(call, "MPI_Barrier") == 0)
-        return TRUE;
-    return g_strcmp0(call, "MPI_Allreduce") == 0 &&
-           clew_history_code(history, CLEW_FIELD_BYTES, member) > 0;
+    const ClewFunction *function =
+        clew_function_of_call(clew_history_quark(history, CLEW_FIELD_CALL, member));
+    return function->synchrony == CLEW_SYNCS_ALWAYS ||
+           (function->synchrony == CLEW_SYNCS_WITH_DATA &&
+            clew_history_code(history, CLEW_FIELD_BYTES, member) > 0);
 }
 
 static void gather_bounds(const Alignment *alignment) {
@@ -119,23 +120,54 @@ static gint64 *find_offsets(const Alignment *alignment) {
     return offsets;
 }
 
-static void apply_offsets(const Alignment *alignment, const gint64 *offsets) {
-    ClewHistory *history = alignment->history;
-    gint64 origin = G_MAXINT64;
-    for (guint32 row = 0; row < history->n_rows; row++)
-        origin = MIN(origin, start_of(history, row) + offsets[clock_of(alignment, row)]);
-    for (guint32 row = 0; row < history->n_rows; row++)
-        set(history, CLEW_FIELD_TIME, row,
-            start_of(history, row) + offsets[clock_of(alignment, row)] - origin);
-    for (guint32 pid = 0; history->n_rows > 0 && pid < alignment->bundle->ranks->len; pid++) {
-        ClewRankFacts *rank = &g_array_index(alignment->bundle->ranks, ClewRankFacts, pid);
-        rank->shift = offsets[rank->clock] - origin;
+/* The earliest time of a rank's events and pending calls. */
+static gint64 find_earliest(const ClewHistory *history, guint32 pid) {
+    enum { BLOCK = 1024 };
+    gint64 times[BLOCK];
+    gint64 earliest = CLEW_LATEST_TIME;
+    for (ClewEvent event = history->first[pid]; event < history->first[pid + 1]; event += BLOCK) {
+        guint32 count = MIN(BLOCK, history->first[pid + 1] - event);
+        clew_column_read(clew_history_column(history, CLEW_FIELD_TIME), event, count, times);
+        for (guint32 i = 0; i < count; i++)
+            earliest = MIN(earliest, times[i]);
     }
+    guint n;
+    const ClewEvent *pending = clew_history_pending_of(history, pid, &n);
+    for (guint i = 0; i < n; i++)
+        earliest = MIN(earliest, start_of(history, pending[i]));
+    return earliest;
 }
 
-static gboolean runs_backward(const ClewHistory *history, ClewEvent event) {
-    ClewEvent source = source_of(history, event);
-    return source != CLEW_NONE && end_of(history, event) < start_of(history, source);
+static void apply_offsets(const Alignment *alignment, const gint64 *offsets) {
+    ClewHistory *history = alignment->history;
+    ClewRankFacts *ranks = (ClewRankFacts *)alignment->bundle->ranks->data;
+    ClewColumn *times = clew_history_edit_column(history, CLEW_FIELD_TIME);
+    gint64 origin = G_MAXINT64;
+    for (guint32 pid = 0; pid < history->n_procs; pid++)
+        origin = MIN(origin, find_earliest(history, pid) + offsets[ranks[pid].clock]);
+    for (guint32 pid = 0; history->n_rows > 0 && pid < history->n_procs; pid++) {
+        ranks[pid].shift = offsets[ranks[pid].clock] - origin;
+        clew_column_shift(times, history->first[pid], history->first[pid + 1], ranks[pid].shift);
+        clew_column_shift(&history->calls.columns[CLEW_CALLS_ENTRY], history->calls.first[pid],
+                          history->calls.first[pid + 1], ranks[pid].shift);
+    }
+    for (ClewEvent row = history->n_events; row < history->n_rows; row++)
+        clew_column_shift(times, row, row + 1, ranks[clew_history_pid(history, row)].shift);
+}
+
+typedef struct {
+    const ClewHistory *history;
+    gint is_found;
+} Search;
+
+static void look_for_backward_message(gpointer data, guint32 from, guint32 to) {
+    Search *search = data;
+    for (ClewEvent event = from; event < to; event++) {
+        ClewEvent source = source_of(search->history, event);
+        if (source != CLEW_NONE &&
+            end_of(search->history, event) < start_of(search->history, source))
+            g_atomic_int_set(&search->is_found, TRUE);
+    }
 }
 
 static ClewEvent *sort_by_logical_time(const ClewHistory *history) {
@@ -173,9 +205,8 @@ void clew_bundle_align_clocks(const ClewBundleReader *bundle, ClewHistory *histo
     Alignment alignment = {bundle, history, bounds};
     g_autofree gint64 *offsets = find_offsets(&alignment);
     apply_offsets(&alignment, offsets);
-    ClewEvent event = 0;
-    while (event < history->n_events && !runs_backward(history, event))
-        event++;
-    if (event < history->n_events)
+    Search search = {history};
+    clew_for_ranges(history->n_events, look_for_backward_message, &search);
+    if (search.is_found)
         delay_reads(history);
 }

@@ -2,7 +2,7 @@
  * starts at the first event. */
 #pragma once
 
-#include "formats/stream/stream.h"
+#include "formats/bundle/reader.h"
 
 /* Edits the history after it has been ordered and before anybody else sees it. */
 void clew_bundle_align_clocks(const ClewBundleReader *bundle, ClewHistory *history);

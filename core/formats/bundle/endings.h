@@ -1,10 +1,9 @@
-/* How a rank ended, from its stream's header and its last calls. */
+/* Says how a rank ended. */
 #pragma once
 
-#include "formats/stream/stream.h"
+#include "formats/bundle/reader.h"
 
-/* Whether it exited or faulted, so that it was not polling any more. */
-gboolean clew_ended_itself(const ClewRecords *records);
+void clew_stream_note_ending(const ClewRankReader *reader, const ClewRecords *records);
 
-void clew_stream_note_ending(const ClewStream *stream, const ClewRecords *records,
-                             gboolean damaged);
+/* Only looks up the places that a state names, so that `sites` knows them. */
+void clew_resolve_state(ClewSites *sites, const ClewStreamState *state);

@@ -3,10 +3,10 @@
 #include "base/error.h"
 #include "base/io/files.h"
 #include "formats/bundle/bundle.h"
+#include "formats/bundle/endings.h"
 #include "formats/bundle/manifest.h"
+#include "formats/bundle/routines.h"
 #include "formats/json-walk.h"
-#include "formats/stream/routines.h"
-#include "formats/stream/state.h"
 
 #include <errno.h>
 #include <glib/gstdio.h>
@@ -30,10 +30,11 @@ gboolean clew_bundle_end(const char *path, const ClewRunEnd *end, GError **error
 
 gboolean clew_bundle_is_live(const char *path) {
     g_autoptr(json_object) manifest = clew_manifest_load(path, NULL, NULL);
+    ClewManifestFacts facts = clew_manifest_facts(manifest, path);
     g_autoptr(GArray) ranks = clew_bundle_list_ranks(path);
     for (guint i = 0; manifest && i < ranks->len; i++) {
         g_auto(ClewRecords) records = {0};
-        if (clew_manifest_open_stream(manifest, path, clew_ids_get(ranks, i), &records, NULL) &&
+        if (clew_manifest_open_stream(&facts, clew_ids_get(ranks, i), &records, NULL) &&
             records.presence == CLEW_PRESENCE_RUNNING)
             return TRUE;
     }
@@ -43,12 +44,13 @@ gboolean clew_bundle_is_live(const char *path) {
 /* A link in a stranger's bundle must not get any other file moved. */
 static gboolean gather_stream(json_object *manifest, const char *bundle, guint32 rank,
                               gboolean *moved, GError **error) {
+    ClewManifestFacts facts = clew_manifest_facts(manifest, bundle);
     g_autofree char *link = clew_bundle_stream_path(bundle, rank);
     g_autofree char *target = g_file_read_link(link, NULL);
     g_autofree char *name = g_path_get_basename(target ? target : "");
     g_auto(ClewRecords) records = {0};
     if (!target || !g_path_is_absolute(target) || !g_str_has_prefix(name, CLEW_SCRATCH_PREFIX) ||
-        !clew_manifest_open_stream(manifest, bundle, rank, &records, NULL) ||
+        !clew_manifest_open_stream(&facts, rank, &records, NULL) ||
         clew_records_may_grow(&records) || records.header.version == 0)
         return TRUE;
     *moved = g_file_set_contents(link, g_mapped_file_get_contents(records.file),
@@ -107,16 +109,17 @@ static void trim(const char *stream, const ClewRecords *read) {
  * that takes more than a record's word. */
 static gboolean seal_stream(json_object *manifest, ClewSites *sites, const char *bundle,
                             guint32 rank) {
+    ClewManifestFacts facts = clew_manifest_facts(manifest, bundle);
     g_autofree char *stream = clew_bundle_stream_path(bundle, rank);
     g_auto(ClewRecords) records = {0};
     g_auto(ClewRecords) trimmed = {0};
-    if (!clew_manifest_open_stream(manifest, bundle, rank, &records, NULL))
+    if (!clew_manifest_open_stream(&facts, rank, &records, NULL))
         return FALSE;
     clew_bundle_resolve_sites(sites, &records);
     if (clew_records_may_grow(&records) || g_file_test(stream, G_FILE_TEST_IS_SYMLINK))
         return FALSE;
-    gboolean is_final = records.presence == CLEW_PRESENCE_GONE ||
-                        clew_manifest_run_end(manifest).time || !has_tail(&records);
+    gboolean is_final =
+        records.presence == CLEW_PRESENCE_GONE || facts.has_ended || !has_tail(&records);
     if (records.presence == CLEW_PRESENCE_GONE)
         trim(stream, &records);
     if (is_final && records.header.version > 0 && clew_records_open(&trimmed, stream, NULL))

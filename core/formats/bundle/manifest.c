@@ -75,7 +75,7 @@ static char *checksum_text(const ClewRecords *records) {
 static const char *stored_checksum(json_object *manifest, guint32 rank) {
     g_autofree char *key = g_strdup_printf("%u", rank);
     return json_object_get_string(
-        json_object_object_get(clew_manifest_section(manifest, "checksums"), key));
+        json_object_object_get(json_object_object_get(manifest, "checksums"), key));
 }
 
 void clew_manifest_touch(const char *bundle) {
@@ -90,16 +90,21 @@ static gboolean is_being_recorded(json_object *manifest, const char *bundle) {
            g_get_real_time() / G_USEC_PER_SEC - status.st_mtime < LONGEST_UNTOUCHED_SECONDS;
 }
 
-gboolean clew_manifest_open_stream(json_object *manifest, const char *bundle, guint32 rank,
+ClewManifestFacts clew_manifest_facts(json_object *manifest, const char *bundle) {
+    return (ClewManifestFacts){manifest, bundle, clew_manifest_run_end(manifest).time != 0,
+                               is_being_recorded(manifest, bundle)};
+}
+
+gboolean clew_manifest_open_stream(const ClewManifestFacts *manifest, guint32 rank,
                                    ClewRecords *records, GError **error) {
-    g_autofree char *path = clew_bundle_stream_path(bundle, rank);
+    g_autofree char *path = clew_bundle_stream_path(manifest->bundle, rank);
     if (!clew_records_open(records, path, error))
         return FALSE;
     if (records->presence != CLEW_PRESENCE_UNKNOWN)
         return TRUE;
-    if (clew_manifest_run_end(manifest).time || stored_checksum(manifest, rank))
+    if (manifest->has_ended || stored_checksum(manifest->root, rank))
         records->presence = CLEW_PRESENCE_ENDED;
-    else if (!records->is_copy && is_being_recorded(manifest, bundle))
+    else if (!records->is_copy && manifest->is_being_recorded)
         records->presence = CLEW_PRESENCE_RUNNING;
     return TRUE;
 }

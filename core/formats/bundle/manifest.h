@@ -2,7 +2,7 @@
 #pragma once
 
 #include "formats/bundle/folder.h"
-#include "formats/bundle/records.h"
+#include "formats/stream/records.h"
 
 #include <json.h>
 
@@ -27,8 +27,18 @@ void clew_manifest_set_run_end(json_object *manifest, const ClewRunEnd *end);
 /* Shows other hosts that the run goes on. `clew record` calls it every few seconds. */
 void clew_manifest_touch(const char *bundle);
 
+/* What tells whether a bundle's ranks live. Any thread may use it. */
+typedef struct {
+    json_object *root;
+    const char *bundle;
+    gboolean has_ended;
+    gboolean is_being_recorded;
+} ClewManifestFacts;
+
+ClewManifestFacts clew_manifest_facts(json_object *manifest, const char *bundle);
+
 /* As clew_records_open(), with what the manifest knows of a rank that this host cannot see. */
-gboolean clew_manifest_open_stream(json_object *manifest, const char *bundle, guint32 rank,
+gboolean clew_manifest_open_stream(const ClewManifestFacts *manifest, guint32 rank,
                                    ClewRecords *records, GError **error);
 
 /* TRUE as well where the manifest has no checksum. */

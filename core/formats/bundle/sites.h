@@ -1,7 +1,7 @@
 /* Turns the addresses in streams into "file:line" and the names of routines. */
 #pragma once
 
-#include "formats/bundle/records.h"
+#include "formats/stream/records.h"
 #include "history/builder.h"
 
 #include <json.h>

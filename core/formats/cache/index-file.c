@@ -2,8 +2,8 @@
 #include "formats/cache/index-file.h"
 
 #include "formats/cache/index-checksum.h"
+#include "history/attributes.h"
 #include "history/builder.h"
-#include "history/ledger.h"
 
 #include <fcntl.h>
 #include <string.h>

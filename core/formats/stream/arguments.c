@@ -1,148 +1,262 @@
-#include "formats/stream/arguments.h"
+/* Makes the operations that a call's arguments describe. */
+#include "formats/stream/decoder.h"
 
-static gint32 clamp_tag(gint64 tag) {
-    return (gint32)CLAMP(tag, CLEW_STREAM_ANY, G_MAXINT32);
+static inline ClewOperation *add_operation(ClewStream *stream, ClewCall call, ClewType type,
+                                           guint16 traits) {
+    ClewOperation *operation = CLEW_APPEND(stream, stream->operations);
+    *operation = (ClewOperation){.bytes = -1,
+                                 .capacity = -1,
+                                 .start = call,
+                                 .end = CLEW_NONE,
+                                 .peer = CLEW_STREAM_NO_ROOT,
+                                 .tag = CLEW_STREAM_ANY,
+                                 .object = CLEW_NONE,
+                                 .datatype = CLEW_NONE,
+                                 .position = CLEW_NONE,
+                                 .traits = traits,
+                                 .flags = (guint8)type};
+    return operation;
 }
 
-static void note_flaw(ClewArguments *arguments, ClewArgumentFlaw flaw) {
-    if (arguments->flaw.kind == CLEW_BAD_NOTHING)
-        arguments->flaw = flaw;
+ClewOperation *clew_add_stand_in(ClewStream *stream, ClewCall call) {
+    return add_operation(stream, call, CLEW_COLLECTIVE,
+                         clew_stream_site(stream, call)->traits | CLEW_TRAIT_STAND_IN);
 }
 
-/* Returns the count. */
-static gint64 read_amount(const ClewStream *stream, ClewBytes *body, ClewMessage *message) {
-    guint64 count = clew_bytes_number(body);
-    guint32 index = clew_bytes_index(body, stream->datatypes->len);
-    if (body->damaged)
-        return 0;
-    const ClewDatatype *datatype = &g_array_index(stream->datatypes, ClewDatatype, index);
-    message->bytes = datatype->name ? (gint64)(count * datatype->size & G_MAXINT64) : -1;
-    message->datatype = datatype->name;
-    message->signature = datatype->signature;
-    return (gint64)count;
+ClewExtra *clew_edit_extra(ClewStream *stream, ClewOperation *operation) {
+    if (!operation->extra) {
+        ClewExtra nothing = *clew_stream_extra(stream, operation);
+        operation->extra = g_array_append_val(stream->extras, nothing)->len - 1;
+    }
+    return clew_stream_extra(stream, operation);
 }
 
-static gboolean is_allowed_code(const ClewRankComm *comm, gint64 code, ClewPeerPart part) {
+static void note_flaw(ClewOpenCall *call, ClewArgumentFlaw flaw) {
+    if (call->flaw.kind == CLEW_BAD_NOTHING)
+        call->flaw = flaw;
+}
+
+/* A datatype without a name is none, and has no size. Returns the count. */
+static inline gint64 read_amount(const ClewStream *stream, ClewBytes *body, gint64 *bytes,
+                                 guint32 *datatype, ClewOpenCall *call) {
+    gint64 count = (gint64)clew_bytes_number(body);
+    guint32 number = clew_bytes_index(body, stream->datatypes->len);
+    const ClewDatatype *known =
+        body->damaged ? NULL : &g_array_index(stream->datatypes, ClewDatatype, number);
+    *datatype = known && known->name ? number : CLEW_NONE;
+    *bytes = known && known->name ? (gint64)((guint64)count * known->size & G_MAXINT64) : -1;
+    if (G_UNLIKELY(count < 0))
+        note_flaw(call, (ClewArgumentFlaw){CLEW_BAD_COUNT, .value = count});
+    return count;
+}
+
+void clew_read_amount(const ClewStream *stream, ClewBytes *body, ClewOperation *operation,
+                      ClewOpenCall *call) {
+    read_amount(stream, body, &operation->capacity, &operation->datatype, call);
+}
+
+static gboolean is_allowed_code(const ClewStreamObject *object, gint64 code, ClewPeerPart part) {
     if (part == CLEW_PEER_IS_ROOT)
         return code == CLEW_STREAM_NO_ROOT ||
-               (comm->is_inter && (code == CLEW_STREAM_OWN_ROOT || code == CLEW_STREAM_NO_PROCESS));
+               (object->remote.count &&
+                (code == CLEW_STREAM_OWN_ROOT || code == CLEW_STREAM_NO_PROCESS));
     return code == CLEW_STREAM_NO_PROCESS ||
            (code == CLEW_STREAM_ANY && part == CLEW_PEER_IS_SOURCE);
 }
 
-static ClewMessage read_comm_and_peer(const ClewStream *stream, ClewBytes *body, ClewPeerPart part,
-                                      ClewArguments *arguments) {
-    ClewMessage message = {clew_rank_comms_pick(stream->comms, body), CLEW_STREAM_NO_PROCESS, -1,
-                           -1};
-    gint64 peer = clew_bytes_signed(body);
-    if (!message.comm)
-        return message;
-    guint32 n_ranks = message.comm->peers->len;
-    message.peer = clew_comm_world_rank(message.comm, peer);
-    if (n_ranks == 0)
-        note_flaw(arguments, (ClewArgumentFlaw){CLEW_BAD_COMM});
-    else if (peer >= n_ranks || (peer < 0 && !is_allowed_code(message.comm, peer, part)))
-        note_flaw(arguments, (ClewArgumentFlaw){CLEW_BAD_RANK, (guint8)part, n_ranks, peer});
-    return message;
+static inline const ClewStreamObject *read_object(const ClewStream *stream, ClewBytes *body,
+                                                  ClewOperation *operation) {
+    guint32 number = clew_bytes_index(body, stream->objects->len);
+    operation->object = body->damaged ? CLEW_NONE : number;
+    return body->damaged ? NULL : clew_stream_object(stream, number);
+}
+
+/* Returns the rank as the program gave it. */
+static inline gint32 read_object_and_peer(const ClewStream *stream, ClewBytes *body,
+                                          ClewPeerPart part, ClewOperation *operation,
+                                          ClewOpenCall *call) {
+    const ClewStreamObject *object = read_object(stream, body, operation);
+    gint64 rank = clew_bytes_signed(body);
+    if (!object)
+        return CLEW_STREAM_NO_PROCESS;
+    guint32 n_ranks = object->remote.count ? object->remote.count : object->group.count;
+    operation->peer = clew_stream_world_rank(stream, object, rank);
+    if (G_UNLIKELY(n_ranks == 0))
+        note_flaw(call, (ClewArgumentFlaw){CLEW_BAD_COMM});
+    else if (G_UNLIKELY((guint64)rank >= n_ranks) && !is_allowed_code(object, rank, part))
+        note_flaw(call, (ClewArgumentFlaw){CLEW_BAD_RANK, (guint8)part, n_ranks, rank});
+    return (gint32)CLAMP(rank, CLEW_STREAM_NEGATIVE, G_MAXINT32);
 }
 
 /* A probe has no amount, which is a count of 0. */
-static ClewMessage read_message(const ClewStream *stream, ClewBytes *body, ClewPeerPart part,
-                                ClewArguments *arguments) {
-    ClewMessage message = read_comm_and_peer(stream, body, part, arguments);
+static inline ClewOperation *read_message(ClewStream *stream, const ClewSite *site, ClewType type,
+                                          ClewOpenCall *call, ClewBytes *body) {
+    gboolean receives = type == CLEW_READ;
+    ClewOperation *message = add_operation(stream, call->call, type, site->traits);
+    gint32 rank = read_object_and_peer(
+        stream, body, receives ? CLEW_PEER_IS_SOURCE : CLEW_PEER_IS_DESTINATION, message, call);
     gint64 tag = clew_bytes_signed(body);
-    message.tag = clamp_tag(tag);
-    gint64 count = read_amount(stream, body, &message);
-    if (tag < (part == CLEW_PEER_IS_SOURCE ? CLEW_STREAM_ANY : 0))
-        note_flaw(arguments, (ClewArgumentFlaw){CLEW_BAD_TAG, .value = tag});
-    if (count < 0)
-        note_flaw(arguments, (ClewArgumentFlaw){CLEW_BAD_COUNT, .value = count});
-    if (count > 0 && !message.datatype)
-        note_flaw(arguments, (ClewArgumentFlaw){CLEW_BAD_DATATYPE});
+    message->tag = (gint32)CLAMP(tag, CLEW_STREAM_ANY, G_MAXINT32);
+    if (G_UNLIKELY(tag < (receives ? CLEW_STREAM_ANY : 0)))
+        note_flaw(call, (ClewArgumentFlaw){CLEW_BAD_TAG, .value = tag});
+    if (read_amount(stream, body, receives ? &message->capacity : &message->bytes,
+                    &message->datatype, call) > 0 &&
+        message->datatype == CLEW_NONE)
+        note_flaw(call, (ClewArgumentFlaw){CLEW_BAD_DATATYPE});
+    message->is_idle = message->peer < (receives ? CLEW_STREAM_ANY : 0);
+    message->takes_turn = !message->is_idle;
+    ClewCallArguments *kept = clew_kept_arguments(stream, call->call);
+    if (kept)
+        *(receives ? &kept->wanted : &kept->sent) =
+            (ClewEnvelope){rank, message->tag, message->peer, stream->operations.count - 1};
     return message;
 }
 
-/* Its size is what the rank sends, or else what it receives. */
-static ClewMessage read_collective(const ClewStream *stream, ClewBytes *body,
-                                   ClewArguments *arguments) {
-    ClewAttributes *attributes = &arguments->attributes;
-    ClewMessage sent = read_comm_and_peer(stream, body, CLEW_PEER_IS_ROOT, arguments);
-    if (sent.peer == CLEW_STREAM_OWN_ROOT)
-        sent.peer = (gint32)stream->rank;
-    ClewMessage received = sent;
-    attributes->reduction = (guint32)clew_bytes_number(body);
-    gint64 n_sent = read_amount(stream, body, &sent);
-    gint64 n_received = read_amount(stream, body, &received);
-    if (MIN(n_sent, n_received) < 0)
-        note_flaw(arguments, (ClewArgumentFlaw){CLEW_BAD_COUNT, .value = MIN(n_sent, n_received)});
-    attributes->received_bytes = received.bytes;
-    attributes->received_signature = received.signature;
-    attributes->traits = (sent.datatype ? 0 : CLEW_TRAIT_ONLY_RECEIVES) |
-                         (sent.comm && sent.comm->is_inter ? CLEW_TRAIT_INTER : 0);
-    return sent.datatype ? sent : received;
+/* MPICH 4.0 leaves the status of an immediate exchange or a partitioned receive empty. */
+static inline void read_receive(ClewStream *stream, const ClewSite *site, ClewOpenCall *call,
+                                ClewBytes *body) {
+    ClewOperation *receive = read_message(stream, site, CLEW_READ, call, body);
+    if (G_UNLIKELY(receive->peer == CLEW_STREAM_ANY || receive->tag == CLEW_STREAM_ANY)) {
+        receive->is_wildcard = TRUE;
+        receive->traits |= (receive->peer == CLEW_STREAM_ANY ? CLEW_TRAIT_ANY_SOURCE : 0) |
+                           (receive->tag == CLEW_STREAM_ANY ? CLEW_TRAIT_ANY_TAG : 0);
+    }
+    if (site->role == CLEW_CALL_PROBE) {
+        receive->traits |= CLEW_TRAIT_STAND_IN;
+        receive->takes_turn = FALSE;
+    } else if (site->form == CLEW_FORM_PARTITIONED) {
+        receive->bytes = receive->capacity;
+        receive->ignores_status = TRUE;
+    } else if (site->role == CLEW_CALL_EXCHANGE) {
+        receive->ignores_status = site->form != CLEW_FORM_BLOCKING;
+    }
 }
 
-static void read_handles(ClewArguments *arguments, guint32 count, ClewBytes *body) {
-    arguments->n_handles = count;
-    arguments->handles = *body;
-    for (guint32 i = 0; i < count; i++)
-        clew_bytes_number(body);
+static void keep_sent(const ClewStream *stream, const ClewOpenCall *call, gint32 rank) {
+    ClewCallArguments *kept = clew_kept_arguments(stream, call->call);
+    guint32 last = stream->operations.count - 1;
+    if (kept)
+        kept->sent = (ClewEnvelope){rank, 0, stream->operations.at[last].peer, last};
 }
 
-ClewArguments clew_read_arguments(const ClewStream *stream, ClewCallRole role, ClewBytes *body) {
-    ClewArguments arguments = {0};
-    switch (role) {
+/* Its size is what the rank sends, or else what it receives. In the root's group of an
+ * inter-communicator, the others only take their turn. */
+static void read_collective(ClewStream *stream, const ClewSite *site, ClewOpenCall *call,
+                            ClewBytes *body) {
+    ClewOperation *member = add_operation(stream, call->call, CLEW_COLLECTIVE, site->traits);
+    gint32 root = read_object_and_peer(stream, body, CLEW_PEER_IS_ROOT, member, call);
+    ClewExtra *extra = clew_edit_extra(stream, member);
+    if (member->peer == CLEW_STREAM_OWN_ROOT)
+        member->peer = (gint32)stream->process.rank;
+    if (site->role == CLEW_CALL_MULTICAST)
+        member->flags = member->peer == (gint32)stream->process.rank ? CLEW_MULTICAST : CLEW_READ;
+    extra->name = site->op;
+    extra->reduction = (guint32)clew_bytes_number(body);
+    read_amount(stream, body, &member->bytes, &member->datatype, call);
+    read_amount(stream, body, &extra->received_bytes, &extra->received_datatype, call);
+    if (body->next < body->end)
+        extra->rest = clew_skip_ranks(body);
+    if (member->datatype == CLEW_NONE) {
+        member->traits |= CLEW_TRAIT_ONLY_RECEIVES;
+        member->bytes = extra->received_bytes;
+        member->datatype = extra->received_datatype;
+    }
+    if (!body->damaged && clew_stream_object(stream, member->object)->remote.count)
+        member->traits |= CLEW_TRAIT_INTER;
+    member->capacity = clew_operation_type(member) == CLEW_READ ? member->bytes : -1;
+    member->flags |= CLEW_FLAG_IN_INSTANCE;
+    member->is_idle = member->peer == CLEW_STREAM_NO_PROCESS;
+    member->takes_turn = TRUE;
+    keep_sent(stream, call, root);
+}
+
+/* A leader of MPI_Intercomm_create names the other one. */
+static void read_leader(const ClewStream *stream, ClewOperation *operation, ClewBytes *body) {
+    const ClewStreamObject *bridge = read_object(stream, body, &(ClewOperation){0});
+    gint64 leader = clew_bytes_signed(body);
+    gint64 tag = clew_bytes_signed(body);
+    operation->peer = bridge ? clew_stream_world_rank(stream, bridge, leader) : CLEW_STREAM_NO_ROOT;
+    operation->tag = (gint32)CLAMP(tag, CLEW_STREAM_ANY, G_MAXINT32);
+}
+
+static void read_call_on_object(ClewStream *stream, const ClewSite *site, ClewOpenCall *call,
+                                ClewBytes *body) {
+    ClewOperation *operation = clew_add_stand_in(stream, call->call);
+    const ClewStreamObject *object = read_object(stream, body, operation);
+    if (!object)
+        return;
+    if (site->role == CLEW_CALL_ON_OBJECT || site->role == CLEW_CALL_REMOTE_ACCESS)
+        operation->peer = clew_stream_world_rank(stream, object, clew_bytes_signed(body));
+    if (site->role == CLEW_CALL_REMOTE_ACCESS || site->role == CLEW_CALL_FILE_ACCESS) {
+        clew_bytes_signed(body); /* the place or offset */
+        read_amount(stream, body, &operation->bytes, &operation->datatype, call);
+    }
+    if (site->role == CLEW_CALL_CREATION && body->next < body->end)
+        read_leader(stream, operation, body);
+    if (site->function->scope == CLEW_OVER_OBJECT && object->group.count) {
+        operation->flags |= CLEW_FLAG_IN_INSTANCE;
+        operation->takes_turn = TRUE;
+        clew_edit_extra(stream, operation)->lane = CLEW_LANE_OTHERS;
+    }
+    keep_sent(stream, call, CLEW_STREAM_NO_ROOT);
+}
+
+static void read_mark(ClewStream *stream, ClewType type, const ClewOpenCall *call,
+                      ClewBytes *body) {
+    ClewOperation *mark = add_operation(stream, call->call, type, 0);
+    gint64 level = clew_bytes_signed(body);
+    ClewExtra *extra = clew_edit_extra(stream, mark);
+    extra->name = clew_bytes_quark(body);
+    extra->rest = *body;
+    if (!extra->name && type == CLEW_PHASE)
+        mark->tag = (gint32)CLAMP(level, -1, G_MAXINT32);
+    keep_sent(stream, call, CLEW_STREAM_NO_ROOT);
+}
+
+void clew_read_arguments(ClewDecoder *decoder, ClewOpenCall *call, ClewBytes *body) {
+    ClewStream *stream = decoder->stream;
+    const ClewSite *site = &g_array_index(stream->sites, ClewSite, call->site);
+    switch (site->role) {
     case CLEW_CALL_SEND:
-        arguments.sent = read_message(stream, body, CLEW_PEER_IS_DESTINATION, &arguments);
+        read_message(stream, site, CLEW_WRITE, call, body);
         break;
     case CLEW_CALL_EXCHANGE:
-        arguments.sent = read_message(stream, body, CLEW_PEER_IS_DESTINATION, &arguments);
+        read_message(stream, site, CLEW_WRITE, call, body);
         G_GNUC_FALLTHROUGH;
     case CLEW_CALL_RECEIVE:
     case CLEW_CALL_PROBE:
     case CLEW_CALL_MATCHING_PROBE:
-        arguments.wanted = read_message(stream, body, CLEW_PEER_IS_SOURCE, &arguments);
+        read_receive(stream, site, call, body);
         break;
     case CLEW_CALL_MATCHED_RECEIVE:
-        read_handles(&arguments, 1, body);
-        read_amount(stream, body, &arguments.wanted);
-        break;
-    case CLEW_CALL_START:
-    case CLEW_CALL_COMPLETION:
-    case CLEW_CALL_INSPECTION:
-    case CLEW_CALL_CANCEL:
-    case CLEW_CALL_RELEASE:
-        arguments.age = clew_bytes_number(body);
-        read_handles(&arguments, clew_bytes_count(body), body);
+        clew_read_matched(decoder, call, body);
+        return;
+    case CLEW_CALL_START ... CLEW_CALL_RELEASE:
+        clew_read_handles(decoder, call, body);
+        if (site->role == CLEW_CALL_START && !body->damaged)
+            clew_start_requests(decoder, call);
         break;
     case CLEW_CALL_MULTICAST:
     case CLEW_CALL_COLLECTIVE:
-        arguments.sent = read_collective(stream, body, &arguments);
+        read_collective(stream, site, call, body);
         break;
     case CLEW_CALL_CREATION:
-        arguments.sent =
-            (ClewMessage){clew_rank_comms_pick(stream->comms, body), CLEW_STREAM_NO_ROOT, -1, -1};
+    case CLEW_CALL_ON_OBJECT ... CLEW_CALL_FILE_ACCESS:
+        read_call_on_object(stream, site, call, body);
         break;
     case CLEW_CALL_PHASE:
     case CLEW_CALL_EVENT:
-        arguments.number = clew_bytes_signed(body);
-        arguments.marker_name = clew_bytes_quark(body);
-        arguments.fields = *body;
+        read_mark(stream, site->role == CLEW_CALL_PHASE ? CLEW_PHASE : CLEW_USER, call, body);
         break;
     case CLEW_CALL_ABORT:
-        arguments.number = clew_bytes_signed(body);
+        stream->ending.abort_code = clew_bytes_signed(body);
         break;
     default:
+        if (site->form != CLEW_FORM_BLOCKING)
+            clew_add_stand_in(stream, call->call);
         break;
     }
-    return arguments;
-}
-
-ClewStatus clew_read_status(ClewBytes *body) {
-    ClewStatus status = {.source = clew_bytes_signed(body)};
-    status.tag = clamp_tag(clew_bytes_signed(body));
-    status.bytes = (gint64)(clew_bytes_number(body) & G_MAXINT64);
-    return status;
+    call->operations.count = stream->operations.count - call->operations.first;
 }
 
 gboolean clew_read_field(ClewBytes *fields, ClewQuark *name, ClewValue *value) {

@@ -1,119 +1,227 @@
-/* Reads one rank's stream into a history, in three stages: stream.c follows the records,
- * stream-calls.c follows each operation through the calls that start and complete it, and
- * stream-events.c makes rows of the operations once their outcome is known. */
+/* One rank's stream, decoded without a look at any other. Calls, objects, datatypes and stacks have
+ * the stream's own numbers, and times are on its own clock. */
 #pragma once
 
-#include "formats/bundle/comms.h"
-#include "formats/bundle/records.h"
-#include "formats/bundle/sites.h"
-#include "formats/frames/frames.h"
 #include "formats/stream/flaws.h"
-#include "history/batches.h"
-#include "history/ledger.h"
+#include "formats/stream/records.h"
+#include "history/arguments.h"
+#include "history/attributes.h"
 #include "history/pairing.h"
 
-/* The most that a stream's time can be, so that sums of a few cannot overflow. */
-#define CLEW_LATEST_TIME ((gint64)1 << 59)
-
 typedef struct {
-    guint32 clock;     /* an index into the bundle's `clocks` */
-    gboolean is_whole; /* its stream holds every call that it made */
-    gint64 shift;      /* from its clock to the history's, once they are aligned */
-} ClewRankFacts;
-
-typedef struct {
-    guint64 identity;
-    gint64 calendar_offset;
-} ClewClockFacts;
-
-typedef struct ClewWatcher ClewWatcher;
-
-typedef struct {
-    const ClewWatcher *watcher;
-    ClewBuilder *builder;
-    ClewPairing *pairing;
-    ClewSites *sites;
-    ClewComms *comms;
-    GArray *ranks;              /* ClewRankFacts; empty until a stream gives the world's size */
-    GArray *clocks;             /* ClewClockFacts */
-    GArray *batches;            /* ClewBatch */
-    GArray *awaited_sends;      /* ClewAwaitedSend */
-    GHashTable *hidden;         /* ClewChannel patterns whose messages may have been taken unseen */
-    GHashTable *attribute_sets; /* the index of each ClewAttributes in the ledger */
-    ClewLedger *ledger;
-    gint64 ended_at; /* calendar nanoseconds, or 0 if the manifest does not say */
-    gint64 read_at;
-    ClewRankBudget budget;
-    ClewFrames *frames;
-    ClewStoredTree *calls; /* these are NULL until a stream has any */
-    ClewStoredTree *entries;
-} ClewBundleReader;
-
-typedef struct {
-    ClewQuark place; /* file:line */
+    guint32 holder; /* the module's number + 1, or 0 */
+    guint64 offset;
     ClewQuark call;
-    ClewQuark op;
-    ClewCallRole role;
+    ClewQuark op; /* of a collective; for any other call, its name as an op */
+    const char *unmodelled;
+    ClewCallRole role; /* these two say how its records are laid out */
     ClewCallForm form;
-    guint32 traits; /* that its name gives what it starts or completes */
+    const ClewFunction *function;
+    guint16 traits; /* of what it starts or completes */
+    guint32 n_calls;
+    guint32 context; /* of its latest call, and that call's stack */
+    guint32 stack;
 } ClewSite;
+
+typedef struct {
+    guint32 site;
+    guint32 context; /* of the instrumented routine, or 0 */
+} ClewStreamStack;
 
 typedef struct {
     guint64 size;
     ClewQuark name;
-    guint32 signature;
+    guint32 n_parts;
+    ClewBytes parts;
 } ClewDatatype;
 
-/* One call, as the events that it started or completed show it. */
+/* A list of ranks, which stays short at any size. */
 typedef struct {
-    const ClewSite *site;
-    guint32 thread;
-    gint64 time;
-    gint64 duration; /* negative until it returns */
-    guint64 entered; /* these count records */
-    guint64 left;
-    ClewQuark routine;
-    ClewQuark callpath;
-} ClewCallStamp;
-
-typedef struct ClewOpenCalls ClewOpenCalls;
-typedef struct ClewSteps ClewSteps;
-typedef struct ClewOpenFrame ClewOpenFrame;
-typedef struct ClewRoutines ClewRoutines;
+    ClewBytes stored;
+    guint32 count;
+    guint32 first_run; /* in the stream's `runs` */
+    guint32 n_runs;
+} ClewRankList;
 
 typedef struct {
-    ClewBundleReader *bundle;
-    guint32 rank;
+    guint32 index; /* of its first rank in the list */
+    guint64 first;
+    guint64 step;
+} ClewRankRun;
+
+/* A communicator, window or file. */
+typedef struct {
+    ClewObjectKind kind;
+    guint32 parent; /* its number + 1, or 0 */
+    gint64 tag;
+    ClewRankList group;
+    ClewRankList remote;
+    ClewRankList sources; /* its topology's incoming neighbours, as ranks in it */
+    guint32 n_persistent; /* collectives that were prepared on it so far */
+} ClewStreamObject;
+
+typedef enum {
+    CLEW_OPERATION_OPEN,
+    CLEW_OPERATION_DONE,
+    CLEW_OPERATION_VOID,  /* cancelled or refused: it never was */
+    CLEW_OPERATION_FREED, /* it goes on where the program no longer looks */
+} ClewOperationState;
+
+/* Lanes keep apart what pairs only with its own kind. Persistent requests have one each. */
+enum { CLEW_LANE_EVENTS, CLEW_LANE_OTHERS, CLEW_LANE_MAKING, CLEW_LANE_PERSISTENT };
+
+/* What only some operations have. */
+typedef struct {
+    gint64 received_bytes;
+    guint32 received_datatype;
+    guint32 reduction;
+    guint32 lane;
+    guint32 made;   /* the object that it made, or CLEW_NONE */
+    ClewCall probe; /* that first saw its message, or CLEW_NONE */
+    ClewQuark name; /* its op, if that is not its site's */
+    /* A mark's fields, or the sources of a collective that has a list of them. */
+    ClewBytes rest;
+} ClewExtra;
+
+/* A send, a receive, a part in a collective, a mark, or what another call does to an object. */
+typedef struct {
+    gint64 bytes; /* these two are negative if unknown */
+    gint64 capacity;
+    ClewCall start;
+    ClewCall end; /* that completed it or hangs on it, or CLEW_NONE */
+    gint32 peer;  /* a world rank, or one of the stream's negative codes */
+    gint32 tag;
+    guint32 object; /* these two may be CLEW_NONE */
+    guint32 datatype;
+    guint32 extra;
+    guint32 posted;   /* how many events came before its start */
+    guint32 position; /* among the events, or CLEW_NONE */
+    guint16 traits;
+    guint8 flags; /* of its row, with the type */
+    guint8 state : 2;
+    guint8 is_wildcard : 1;
+    guint8 is_cancelling : 1;
+    guint8 ignores_status : 1;
+    guint8 is_idle : 1;    /* it is with MPI_PROC_NULL */
+    guint8 takes_turn : 1; /* on its channel, or among its object's collectives */
+} ClewOperation;
+
+typedef struct {
+    gint64 entry;
+    gint64 duration; /* or CLEW_NIL_CODE */
+    guint32 stack;
+    ClewCall left; /* how many had been entered when it returned, or CLEW_NONE */
+} ClewStreamCall;
+
+/* A record that needs what all ranks share, such as the program's symbols. */
+typedef struct {
+    ClewRecord type;
     guint32 thread;
-    gint64 time;
-    guint64 n_records;
-    gboolean has_threads;
-    GPtrArray *sites;  /* ClewSite */
-    GArray *datatypes; /* ClewDatatype */
-    ClewRankComms *comms;
-    ClewOpenCalls *calls;
-    ClewSteps *steps;
-    ClewOpenFrame *frame;
-    ClewRoutines *routines;
-    gint64 moment;     /* the time of the latest frame, region or routine */
-    ClewQuark routine; /* these of the current thread */
-    ClewQuark callpath;
+    ClewBytes body;
+} ClewLaterRecord;
+
+typedef struct {
+    gboolean is_read; /* it starts as a stream does */
+    guint64 rank;
+    guint32 n_procs;
+    guint64 clock;
+    gint64 calendar_offset;
+    ClewQuark host;
+    ClewBytes command;
+} ClewStreamProcess;
+
+/* How far the rank had come with MPI itself. */
+typedef struct {
+    gboolean has_world;
     gboolean entered_finalize;
+    gboolean ran_callbacks;
     gboolean left_finalize;
-    gboolean uses_sessions;
-    gboolean lost_requests; /* a failed call may have completed some */
-    guint64 n_polls;
-    const ClewSite *last_site;
-    const ClewSite *abort_site;
+    guint32 n_sessions;
+    guint32 n_ended_sessions;
+    ClewCall abort;  /* these two may be CLEW_NONE */
+    ClewCall flawed; /* it never returned from a bad argument */
     gint64 abort_code;
-    const ClewSite *flawed_site; /* of a call with a flaw that never returned, or NULL */
     ClewArgumentFlaw flaw;
-    ClewQuark fault_place;                         /* of a signal since the last call, or 0 */
-    ClewSite latest_sites[CLEW_MOST_LATEST_CALLS]; /* of calls after tracing had stopped */
+    ClewStoredPlace fault; /* as version 1 has it */
+    guint64 n_polls;       /* failed, in its pending calls */
+} ClewStreamEnding;
+
+/* An array that is too large and too busy for a GArray. */
+#define CLEW_LARGE_ARRAY(Type)                                                                     \
+    struct {                                                                                       \
+        Type *at;                                                                                  \
+        guint32 count;                                                                             \
+        guint32 capacity;                                                                          \
+    }
+
+typedef struct {
+    const char *path;
+    ClewStreamProcess process;
+    GArray *sites;     /* ClewSite */
+    GArray *stacks;    /* ClewStreamStack */
+    GArray *datatypes; /* ClewDatatype */
+    GArray *objects;   /* ClewStreamObject */
+    GArray *runs;      /* ClewRankRun */
+    GArray *later;     /* ClewLaterRecord */
+    CLEW_LARGE_ARRAY(ClewStreamCall) calls;
+    ClewColumn threads; /* these by call, and nil for most */
+    ClewColumn outcomes;
+    ClewColumn misses;
+    CLEW_LARGE_ARRAY(ClewOperation) operations; /* in the order of their starts */
+    GArray *extras;                             /* ClewExtra */
+    CLEW_LARGE_ARRAY(guint32) events;           /* operations, in program order */
+    GArray *hidden;           /* ClewChannel patterns whose messages may have been taken unseen */
+    ClewArguments *arguments; /* NULL unless they are wanted */
+    gint64 time;              /* of the latest call */
+    guint64 n_errors;
+    gboolean is_damaged;
+    gboolean is_whole; /* it holds every call that the rank made */
+    gboolean has_doubts;
+    ClewStreamEnding ending;
     GError *error;
 } ClewStream;
 
-gboolean clew_stream_read(ClewBundleReader *bundle, ClewRecords *records, guint32 rank,
-                          GError **error);
+/* A stream can be decoded again and again, which spares getting its memory anew. */
+void clew_stream_decode(ClewStream *stream, ClewRecords *records, gboolean with_arguments);
+void clew_stream_clear(ClewStream *stream);
 
-void clew_stream_read_moment(ClewStream *stream, ClewBytes *body);
+/* Keeps the stream's negative codes. A rank that is not in the world is no process. */
+gint32 clew_stream_world_rank(const ClewStream *stream, const ClewStreamObject *object,
+                              gint64 rank);
+
+/* Appends a stored list, with CLEW_NONE for each rank that is not below `limit`. */
+void clew_expand_ranks(ClewBytes stored, guint32 limit, GArray *ranks);
+
+/* Returns FALSE after the last field of a mark. */
+gboolean clew_read_field(ClewBytes *fields, ClewQuark *name, ClewValue *value);
+
+static inline ClewSite *clew_stream_site(const ClewStream *stream, ClewCall call) {
+    guint32 site =
+        g_array_index(stream->stacks, ClewStreamStack, stream->calls.at[call].stack).site;
+    return &g_array_index(stream->sites, ClewSite, site);
+}
+
+static inline ClewStreamObject *clew_stream_object(const ClewStream *stream, guint32 number) {
+    return &g_array_index(stream->objects, ClewStreamObject, number);
+}
+
+/* An operation without one has the first, which says nothing. */
+static inline ClewExtra *clew_stream_extra(const ClewStream *stream,
+                                           const ClewOperation *operation) {
+    return &g_array_index(stream->extras, ClewExtra, operation->extra);
+}
+
+static inline ClewType clew_operation_type(const ClewOperation *operation) {
+    return operation->flags & CLEW_FLAG_TYPE;
+}
+
+static inline gboolean clew_operation_sends(const ClewOperation *operation) {
+    ClewType type = clew_operation_type(operation);
+    return (type == CLEW_WRITE || type == CLEW_MULTICAST) && !operation->is_idle;
+}
+
+/* Whether it is a point-to-point receive that takes its turn. */
+static inline gboolean clew_operation_receives(const ClewOperation *operation) {
+    return (operation->flags & (CLEW_FLAG_TYPE | CLEW_FLAG_IN_INSTANCE)) == CLEW_READ &&
+           operation->takes_turn && operation->state != CLEW_OPERATION_VOID;
+}

@@ -1,7 +1,7 @@
 /* Reads the frames and regions of one stream. */
 #pragma once
 
-#include "formats/stream/stream.h"
+#include "formats/bundle/reader.h"
 
 /* With the scalars that every frame of a bundle has. */
 ClewFrames *clew_bundle_frames_new(void);
@@ -9,7 +9,7 @@ ClewFrames *clew_bundle_frames_new(void);
 ClewOpenFrame *clew_open_frame_new(void);
 void clew_open_frame_free(ClewOpenFrame *frame);
 
-void clew_stream_read_frame_record(ClewStream *stream, ClewRecord type, ClewBytes *body);
-void clew_stream_finish_frames(const ClewStream *stream);
+void clew_stream_read_frame_record(ClewRankReader *reader, ClewRecord type, ClewBytes *body);
+void clew_stream_finish_frames(const ClewRankReader *reader);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(ClewOpenFrame, clew_open_frame_free)

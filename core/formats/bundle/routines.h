@@ -3,7 +3,7 @@
 #pragma once
 
 #include "format/settings-format.h"
-#include "formats/stream/stream.h"
+#include "formats/bundle/reader.h"
 
 typedef struct {
     ClewContextKind kind;
@@ -33,7 +33,6 @@ struct ClewRoutines {
     guint32 modules;
     GArray *contexts; /* ClewStreamContext, by number; the first stands for none */
     GArray *tallies;  /* ClewTally in this machine's byte order, by number - 1 */
-    GArray *within;   /* by thread: the context of its MPI calls */
 };
 
 ClewRoutines *clew_routines_new(void);
@@ -43,10 +42,7 @@ static inline ClewStreamContext *clew_routines_context(const ClewRoutines *routi
     return &g_array_index(routines->contexts, ClewStreamContext, i);
 }
 
-void clew_stream_read_routine_record(ClewStream *stream, ClewRecord type, ClewBytes *body);
-
-/* Sets the stream's `routine` and `callpath` to those of its current thread. */
-void clew_stream_follow_thread(ClewStream *stream);
+void clew_stream_read_routine_record(ClewRankReader *reader, ClewRecord type, ClewBytes *body);
 
 /* Resolves the routine of a context record, for the manifest. */
 void clew_resolve_context(ClewSites *sites, ClewBytes *body);

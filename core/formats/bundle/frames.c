@@ -1,4 +1,4 @@
-#include "formats/stream/frames.h"
+#include "formats/bundle/frames.h"
 
 enum { STEP, RANK, WALL, N_OWN_SCALARS };
 
@@ -54,16 +54,16 @@ void clew_open_frame_free(ClewOpenFrame *frame) {
     g_free(frame);
 }
 
-static void note_gap(const ClewStream *stream, const char *reason, guint64 count) {
-    clew_builder_add_gap(stream->bundle->builder, reason, count);
+static void note_gap(const ClewRankReader *reader, const char *reason, guint64 count) {
+    clew_builder_add_gap(reader->bundle->builder, reason, count);
 }
 
 static Region *region_at(const ClewOpenFrame *frame, guint32 i) {
     return &g_array_index(frame->regions, Region, i);
 }
 
-static double elapsed(const ClewStream *stream) {
-    return (double)MAX(stream->moment - stream->frame->start, 0);
+static double elapsed(const ClewRankReader *reader) {
+    return (double)MAX(reader->moment - reader->frame->start, 0);
 }
 
 /* Returns the inclusive time of the regions directly in `holder`. */
@@ -75,53 +75,53 @@ static double time_within(const ClewOpenFrame *frame, guint32 holder) {
     return sum;
 }
 
-static void add_regions(const ClewStream *stream, guint32 holder) {
-    const ClewOpenFrame *frame = stream->frame;
+static void add_regions(const ClewRankReader *reader, guint32 holder) {
+    const ClewOpenFrame *frame = reader->frame;
     for (guint32 i = region_at(frame, holder)->first_child; i;
          i = region_at(frame, i)->next_sibling) {
         const Region *region = region_at(frame, i);
-        clew_frames_add_region(stream->bundle->frames, region->depth - 1, region->name,
+        clew_frames_add_region(reader->bundle->frames, region->depth - 1, region->name,
                                region->inclusive / 1e9,
                                MAX(region->inclusive - time_within(frame, i), 0) / 1e9);
-        add_regions(stream, i);
+        add_regions(reader, i);
     }
 }
 
-static void end_frame(const ClewStream *stream) {
-    ClewOpenFrame *frame = stream->frame;
+static void end_frame(const ClewRankReader *reader) {
+    ClewOpenFrame *frame = reader->frame;
     double *scalars = &g_array_index(frame->scalars, double, 0);
     if (isnan(scalars[WALL]))
-        scalars[WALL] = elapsed(stream) / 1e9;
+        scalars[WALL] = elapsed(reader) / 1e9;
     for (guint32 i = 1; i < frame->regions->len; i++) {
         Region *region = region_at(frame, i);
-        region->inclusive += region->n_open * elapsed(stream);
-        note_gap(stream, "regions that outlast their frame, measured to its end", region->n_open);
+        region->inclusive += region->n_open * elapsed(reader);
+        note_gap(reader, "regions that outlast their frame, measured to its end", region->n_open);
     }
-    clew_frames_add(stream->bundle->frames, scalars, frame->scalars->len);
-    add_regions(stream, 0);
+    clew_frames_add(reader->bundle->frames, scalars, frame->scalars->len);
+    add_regions(reader, 0);
     frame->number = 0;
 }
 
-static void begin_frame(const ClewStream *stream, double step) {
-    ClewOpenFrame *frame = stream->frame;
-    note_gap(stream, "frames without an end, measured to the next", frame->number != 0);
+static void begin_frame(const ClewRankReader *reader, double step) {
+    ClewOpenFrame *frame = reader->frame;
+    note_gap(reader, "frames without an end, measured to the next", frame->number != 0);
     if (frame->number)
-        end_frame(stream);
+        end_frame(reader);
     frame->number = ++frame->n_begun;
-    frame->start = stream->moment;
-    g_array_append_vals(g_array_set_size(frame->scalars, 0), ((double[]){step, stream->rank, NAN}),
+    frame->start = reader->moment;
+    g_array_append_vals(g_array_set_size(frame->scalars, 0), ((double[]){step, reader->rank, NAN}),
                         N_OWN_SCALARS);
     g_array_set_size(g_array_set_size(frame->regions, 0), 1);
 }
 
-static void set_scalar(const ClewStream *stream, ClewQuark name, double value) {
-    GArray *names = clew_frames_scalar_names(stream->bundle->frames);
-    GArray *scalars = stream->frame->scalars;
+static void set_scalar(const ClewRankReader *reader, ClewQuark name, double value) {
+    GArray *names = clew_frames_scalar_names(reader->bundle->frames);
+    GArray *scalars = reader->frame->scalars;
     guint i = 0;
     while (i < names->len && clew_ids_get(names, i) != name)
         i++;
-    if (!stream->frame->number || !name || i == CLEW_MAX_SCALARS) {
-        note_gap(stream, "scalars outside a frame, without a name or past the limit, left out", 1);
+    if (!reader->frame->number || !name || i == CLEW_MAX_SCALARS) {
+        note_gap(reader, "scalars outside a frame, without a name or past the limit, left out", 1);
         return;
     }
     if (i == names->len)
@@ -131,12 +131,12 @@ static void set_scalar(const ClewStream *stream, ClewQuark name, double value) {
     g_array_index(scalars, double, i) = value;
 }
 
-static GArray *openings_of_thread(const ClewStream *stream) {
-    gpointer key = GUINT_TO_POINTER(stream->thread);
-    if (!g_hash_table_contains(stream->frame->openings, key))
-        g_hash_table_insert(stream->frame->openings, key,
+static GArray *openings_of_thread(const ClewRankReader *reader) {
+    gpointer key = GUINT_TO_POINTER(reader->thread);
+    if (!g_hash_table_contains(reader->frame->openings, key))
+        g_hash_table_insert(reader->frame->openings, key,
                             g_array_new(FALSE, FALSE, sizeof(Opening)));
-    return g_hash_table_lookup(stream->frame->openings, key);
+    return g_hash_table_lookup(reader->frame->openings, key);
 }
 
 static guint32 find_region(const ClewOpenFrame *frame, guint32 holder, ClewQuark name) {
@@ -150,9 +150,9 @@ static guint32 find_region(const ClewOpenFrame *frame, guint32 holder, ClewQuark
     return g_array_append_val(frame->regions, region)->len - 1;
 }
 
-static void begin_region(const ClewStream *stream, ClewQuark name) {
-    const ClewOpenFrame *frame = stream->frame;
-    GArray *openings = openings_of_thread(stream);
+static void begin_region(const ClewRankReader *reader, ClewQuark name) {
+    const ClewOpenFrame *frame = reader->frame;
+    GArray *openings = openings_of_thread(reader);
     const Opening *outer =
         openings->len ? &g_array_index(openings, Opening, openings->len - 1) : NULL;
     Opening opening = {frame->number, outer && outer->frame == frame->number ? outer->region : 0};
@@ -161,27 +161,27 @@ static void begin_region(const ClewStream *stream, ClewQuark name) {
     if (opening.is_timed) {
         opening.region = find_region(frame, opening.region, name ? name : clew_intern("unnamed"));
         region_at(frame, opening.region)->n_open++;
-        region_at(frame, opening.region)->inclusive -= elapsed(stream);
+        region_at(frame, opening.region)->inclusive -= elapsed(reader);
     }
     g_array_append_val(openings, opening);
 }
 
-static void end_region(const ClewStream *stream) {
-    GArray *openings = openings_of_thread(stream);
-    note_gap(stream, "ends of regions that had not begun", openings->len == 0);
+static void end_region(const ClewRankReader *reader) {
+    GArray *openings = openings_of_thread(reader);
+    note_gap(reader, "ends of regions that had not begun", openings->len == 0);
     if (openings->len == 0)
         return;
     Opening opening = g_array_index(openings, Opening, openings->len - 1);
     g_array_set_size(openings, openings->len - 1);
-    if (opening.is_timed && opening.frame == stream->frame->number) {
-        region_at(stream->frame, opening.region)->n_open--;
-        region_at(stream->frame, opening.region)->inclusive += elapsed(stream);
+    if (opening.is_timed && opening.frame == reader->frame->number) {
+        region_at(reader->frame, opening.region)->n_open--;
+        region_at(reader->frame, opening.region)->inclusive += elapsed(reader);
     }
 }
 
-void clew_stream_read_frame_record(ClewStream *stream, ClewRecord type, ClewBytes *body) {
+void clew_stream_read_frame_record(ClewRankReader *reader, ClewRecord type, ClewBytes *body) {
     if (type != CLEW_RECORD_SCALAR)
-        clew_stream_read_moment(stream, body);
+        clew_stream_read_moment(reader, body);
     gboolean is_named = type == CLEW_RECORD_SCALAR || type == CLEW_RECORD_REGION_BEGIN;
     ClewQuark name = is_named ? clew_bytes_quark(body) : 0;
     double number =
@@ -189,22 +189,22 @@ void clew_stream_read_frame_record(ClewStream *stream, ClewRecord type, ClewByte
     if (body->damaged)
         return;
     if (type == CLEW_RECORD_FRAME_BEGIN)
-        begin_frame(stream, number);
+        begin_frame(reader, number);
     else if (type == CLEW_RECORD_SCALAR)
-        set_scalar(stream, name, number);
+        set_scalar(reader, name, number);
     else if (type == CLEW_RECORD_REGION_BEGIN)
-        begin_region(stream, name);
+        begin_region(reader, name);
     else if (type == CLEW_RECORD_REGION_END)
-        end_region(stream);
-    else if (stream->frame->number)
-        end_frame(stream);
+        end_region(reader);
+    else if (reader->frame->number)
+        end_frame(reader);
     else
-        note_gap(stream, "ends of frames that had not begun", 1);
+        note_gap(reader, "ends of frames that had not begun", 1);
 }
 
 /* Where a rank hangs or dies within a frame, its ending says enough. */
-void clew_stream_finish_frames(const ClewStream *stream) {
-    clew_frames_end_rank(stream->bundle->frames, stream->rank);
-    note_gap(stream, "frames that never ended, left out",
-             stream->frame->number && stream->left_finalize);
+void clew_stream_finish_frames(const ClewRankReader *reader) {
+    clew_frames_end_rank(reader->bundle->frames, reader->rank);
+    note_gap(reader, "frames that never ended, left out",
+             reader->frame->number && reader->stream->ending.left_finalize);
 }

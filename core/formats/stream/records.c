@@ -1,4 +1,4 @@
-#include "formats/bundle/records.h"
+#include "formats/stream/records.h"
 
 #include "base/error.h"
 #include "base/io/files.h"
@@ -106,37 +106,38 @@ void clew_records_clear(ClewRecords *records) {
     g_clear_pointer(&records->file, g_mapped_file_unref);
 }
 
-ClewRecord clew_records_next(ClewRecords *records, ClewBytes *body) {
-    ClewBytes *rest = &records->rest;
-    rest->damaged |= rest->next == rest->end;
-    ClewRecord type = rest->damaged ? 0 : __atomic_load_n(rest->next, __ATOMIC_ACQUIRE);
-    if (type == CLEW_RECORD_END)
-        return type;
-    rest->next++;
-    *body = clew_bytes_part(rest);
-    return rest->damaged ? CLEW_RECORD_END : type;
+int clew_records_signal(const ClewRecords *records) {
+    const ClewStreamHeader *header = &records->header;
+    if (records->state.handled_signal)
+        return records->state.handled_signal;
+    return header->ending == CLEW_ENDING_SIGNAL ? header->ending_code : 0;
+}
+
+gboolean clew_ended_itself(const ClewRecords *records) {
+    int signal = clew_records_signal(records);
+    return signal ? clew_signal_is_fault(signal) : records->header.ending != CLEW_ENDING_UNKNOWN;
+}
+
+static inline guint64 mix_word(guint64 sum, guint64 word) {
+    sum = (sum ^ GUINT64_FROM_LE(word)) * 0x9e3779b97f4a7c15U;
+    return sum ^ sum >> 32;
 }
 
 guint64 clew_records_checksum(const ClewRecords *records) {
     const char *data = g_mapped_file_get_contents(records->file);
     gsize size = g_mapped_file_get_length(records->file);
+    gsize n_whole = size - size % sizeof(guint64);
     guint64 sum = size;
-    for (gsize at = 0; at < size; at += sizeof sum) {
-        guint64 word = 0;
-        memcpy(&word, data + at, MIN(sizeof word, size - at));
-        sum = (sum ^ GUINT64_FROM_LE(word)) * 0x9e3779b97f4a7c15U;
-        sum ^= sum >> 32;
+    guint64 word;
+    for (gsize at = 0; at < n_whole; at += sizeof word) {
+        memcpy(&word, data + at, sizeof word);
+        sum = mix_word(sum, word);
     }
-    return sum;
-}
-
-ClewBytes clew_bytes_part(ClewBytes *bytes) {
-    guint64 length = clew_bytes_number(bytes);
-    bytes->damaged |= length > (guint64)(bytes->end - bytes->next);
-    const guint8 *start = bytes->next;
-    if (!bytes->damaged)
-        bytes->next += length;
-    return (ClewBytes){start, bytes->next, FALSE};
+    if (n_whole == size)
+        return sum;
+    word = 0;
+    memcpy(&word, data + n_whole, size - n_whole);
+    return mix_word(sum, word);
 }
 
 guint64 clew_bytes_fixed(ClewBytes *bytes) {

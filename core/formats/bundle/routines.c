@@ -1,4 +1,4 @@
-#include "formats/stream/routines.h"
+#include "formats/bundle/routines.h"
 
 #include "base/limits.h"
 #include "base/text.h"
@@ -6,7 +6,7 @@
 #include <string.h>
 
 /* Trees are walked by recursion, and a path is kept as text. */
-enum { DEEPEST_CALL = 1000, MOST_THREADS = 1 << 20 };
+enum { DEEPEST_CALL = 1000 };
 
 static void clear_context(gpointer context) {
     g_clear_pointer(&((ClewStreamContext *)context)->entries, g_array_unref);
@@ -17,14 +17,12 @@ ClewRoutines *clew_routines_new(void) {
     routines->contexts = g_array_set_size(g_array_new(FALSE, TRUE, sizeof(ClewStreamContext)), 1);
     g_array_set_clear_func(routines->contexts, clear_context);
     routines->tallies = g_array_new(FALSE, TRUE, sizeof(ClewTally));
-    routines->within = g_array_new(FALSE, TRUE, sizeof(guint32));
     return routines;
 }
 
 void clew_routines_free(ClewRoutines *routines) {
     g_array_unref(routines->contexts);
     g_array_unref(routines->tallies);
-    g_array_unref(routines->within);
     g_free(routines);
 }
 
@@ -49,8 +47,8 @@ void clew_resolve_context(ClewSites *sites, ClewBytes *body) {
         clew_sites_read_routine(sites, body);
 }
 
-static void read_context(const ClewStream *stream, ClewBytes *body) {
-    ClewRoutines *routines = stream->routines;
+static void read_context(const ClewRankReader *reader, ClewBytes *body) {
+    ClewRoutines *routines = reader->routines;
     ClewStreamContext context = {.kind = clew_bytes_index(body, CLEW_N_CONTEXT_KINDS),
                                  .innermost = CLEW_NONE};
     context.parent = clew_bytes_index(body, routines->contexts->len);
@@ -63,7 +61,7 @@ static void read_context(const ClewStream *stream, ClewBytes *body) {
     } else if (context.kind == CLEW_CONTEXT_PHASE) {
         context.routine.name = clew_bytes_quark(body);
     } else {
-        context.routine = clew_sites_read_routine(stream->bundle->sites, body);
+        context.routine = clew_sites_read_routine(reader->bundle->sites, body);
         if (context.depth > DEEPEST_CALL) { /* it is shown beside its caller */
             context.parent = parent->parent;
             context.depth = parent->depth;
@@ -92,34 +90,15 @@ static void read_tallies(ClewRoutines *routines, ClewBytes *body) {
     }
 }
 
-void clew_stream_follow_thread(ClewStream *stream) {
-    const GArray *within = stream->routines->within;
-    const ClewStreamContext *context = clew_routines_context(
-        stream->routines, stream->thread < within->len ? clew_ids_get(within, stream->thread) : 0);
-    stream->routine = context->kind == CLEW_CONTEXT_ROUTINE ? context->routine.name : 0;
-    stream->callpath = context->path;
-}
-
-static void read_within(ClewStream *stream, ClewBytes *body) {
-    GArray *within = stream->routines->within;
-    guint32 context = clew_bytes_index(body, stream->routines->contexts->len);
-    if (stream->thread >= MOST_THREADS)
-        return;
-    if (stream->thread >= within->len)
-        g_array_set_size(within, stream->thread + 1);
-    g_array_index(within, guint32, stream->thread) = context;
-    clew_stream_follow_thread(stream);
-}
-
-static void enter(const ClewStream *stream, ClewStreamContext *thread, guint32 context,
+static void enter(const ClewRankReader *reader, ClewStreamContext *thread, guint32 context,
                   ClewBytes *body) {
-    ClewRoutineEntry entry = {context, thread->innermost, stream->moment, -1};
+    ClewRoutineEntry entry = {context, thread->innermost, reader->moment, -1};
     if (body->next < body->end) {
         entry.memory = clew_bytes_number(body);
         entry.headroom = clew_bytes_number(body);
     }
     if (++thread->n_open > DEEPEST_CALL) {
-        clew_builder_add_gap(stream->bundle->builder,
+        clew_builder_add_gap(reader->bundle->builder,
                              "entries of routines nested over 1,000 deep, left out", 1);
         return;
     }
@@ -128,17 +107,17 @@ static void enter(const ClewStream *stream, ClewStreamContext *thread, guint32 c
     thread->innermost = g_array_append_val(thread->entries, entry)->len - 1;
 }
 
-static void leave(const ClewStream *stream, ClewStreamContext *thread) {
+static void leave(const ClewRankReader *reader, ClewStreamContext *thread) {
     if (thread->n_open == 0 || thread->n_open-- > DEEPEST_CALL)
         return;
     ClewRoutineEntry *entry = &g_array_index(thread->entries, ClewRoutineEntry, thread->innermost);
-    entry->end = MAX(stream->moment, entry->start);
+    entry->end = MAX(reader->moment, entry->start);
     thread->innermost = entry->parent;
 }
 
-static void read_entry_or_exit(ClewStream *stream, ClewRecord type, ClewBytes *body) {
-    const ClewRoutines *routines = stream->routines;
-    clew_stream_read_moment(stream, body);
+static void read_entry_or_exit(ClewRankReader *reader, ClewRecord type, ClewBytes *body) {
+    const ClewRoutines *routines = reader->routines;
+    clew_stream_read_moment(reader, body);
     guint32 number = clew_bytes_index(body, routines->contexts->len);
     const ClewStreamContext *context = clew_routines_context(routines, number);
     body->damaged |= context->kind != CLEW_CONTEXT_ROUTINE;
@@ -146,20 +125,18 @@ static void read_entry_or_exit(ClewStream *stream, ClewRecord type, ClewBytes *b
         return;
     ClewStreamContext *thread = clew_routines_context(routines, context->root);
     if (type == CLEW_RECORD_ROUTINE_ENTRY)
-        enter(stream, thread, number, body);
+        enter(reader, thread, number, body);
     else
-        leave(stream, thread);
+        leave(reader, thread);
 }
 
-void clew_stream_read_routine_record(ClewStream *stream, ClewRecord type, ClewBytes *body) {
+void clew_stream_read_routine_record(ClewRankReader *reader, ClewRecord type, ClewBytes *body) {
     if (type == CLEW_RECORD_MEASUREMENT)
-        stream->routines->modules = (guint32)clew_bytes_number(body);
+        reader->routines->modules = (guint32)clew_bytes_number(body);
     else if (type == CLEW_RECORD_CONTEXT)
-        read_context(stream, body);
+        read_context(reader, body);
     else if (type == CLEW_RECORD_TALLIES)
-        read_tallies(stream->routines, body);
-    else if (type == CLEW_RECORD_WITHIN)
-        read_within(stream, body);
+        read_tallies(reader->routines, body);
     else
-        read_entry_or_exit(stream, type, body);
+        read_entry_or_exit(reader, type, body);
 }

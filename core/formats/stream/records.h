@@ -35,8 +35,11 @@ static inline gboolean clew_records_may_grow(const ClewRecords *records) {
     return records->presence >= CLEW_PRESENCE_UNKNOWN;
 }
 
-/* Returns CLEW_RECORD_END at the end; `rest.damaged` then says if the file was cut short. */
-ClewRecord clew_records_next(ClewRecords *records, ClewBytes *body);
+/* The signal that ended the process, itself or through its handler, or 0. */
+int clew_records_signal(const ClewRecords *records);
+
+/* Whether the process exited or faulted, and was not ended from outside. */
+gboolean clew_ended_itself(const ClewRecords *records);
 
 /* Of the whole file. */
 guint64 clew_records_checksum(const ClewRecords *records);
@@ -45,6 +48,8 @@ guint64 clew_records_checksum(const ClewRecords *records);
 gboolean clew_check_bundle_version(const char *path, gint64 version, GError **error);
 
 static inline guint64 clew_bytes_number(ClewBytes *bytes) {
+    if (G_LIKELY(bytes->next < bytes->end && *bytes->next < 0x80))
+        return *bytes->next++;
     guint64 number = 0;
     for (guint shift = 0; bytes->next < bytes->end && shift < 64; shift += 7) {
         number |= (guint64)(*bytes->next & 0x7f) << shift;
@@ -77,8 +82,28 @@ guint64 clew_bytes_fixed(ClewBytes *bytes);
 double clew_bytes_real(ClewBytes *bytes);
 
 /* These read a length and that many bytes. */
-ClewBytes clew_bytes_part(ClewBytes *bytes);
 char *clew_bytes_text(ClewBytes *bytes);
 ClewQuark clew_bytes_quark(ClewBytes *bytes);
+
+static inline ClewBytes clew_bytes_part(ClewBytes *bytes) {
+    guint64 length = clew_bytes_number(bytes);
+    bytes->damaged |= length > (guint64)(bytes->end - bytes->next);
+    const guint8 *start = bytes->next;
+    if (!bytes->damaged)
+        bytes->next += length;
+    return (ClewBytes){start, bytes->next, FALSE};
+}
+
+/* Returns CLEW_RECORD_END at the end; `rest.damaged` then says if the file was cut short. */
+static inline ClewRecord clew_records_next(ClewRecords *records, ClewBytes *body) {
+    ClewBytes *rest = &records->rest;
+    rest->damaged |= rest->next == rest->end;
+    ClewRecord type = rest->damaged ? 0 : __atomic_load_n(rest->next, __ATOMIC_ACQUIRE);
+    if (type == CLEW_RECORD_END)
+        return type;
+    rest->next++;
+    *body = clew_bytes_part(rest);
+    return rest->damaged ? CLEW_RECORD_END : type;
+}
 
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(ClewRecords, clew_records_clear)

@@ -1,0 +1,167 @@
+#include "formats/bundle/links.h"
+
+#include "base/limits.h"
+
+static void add_field(ClewBuilder *builder, ClewQuark name, ClewEvent row, ClewValue value) {
+    const ClewHistory *history = clew_builder_peek(builder);
+    if (history->fields->len < CLEW_N_FIELDS + CLEW_MAX_USER_FIELDS ||
+        clew_history_find_user_field(history, name) != CLEW_NONE)
+        clew_builder_set(builder, clew_builder_user_field(builder, name), row, value);
+    else
+        clew_builder_add_gap(builder, "values of fields past the limit of 4,096 names, left out",
+                             1);
+}
+
+static void add_fields(ClewBuilder *builder, ClewBytes fields, ClewEvent row) {
+    ClewQuark name;
+    for (ClewValue value; clew_read_field(&fields, &name, &value);)
+        if (name)
+            add_field(builder, name, row, value);
+}
+
+/* The world ranks that a member gets data from, or NULL if its function alone says that. */
+static GArray *list_sources(const ClewRankReader *reader, const ClewOperation *member) {
+    const ClewStream *stream = reader->stream;
+    const ClewExtra *extra = clew_stream_extra(stream, member);
+    const ClewStreamObject *comm = clew_stream_object(stream, member->object);
+    ClewBytes stored = clew_function_of_op(extra->name)->flow == CLEW_FLOW_NEIGHBOURS
+                           ? comm->sources.stored
+                           : extra->rest;
+    if (!stored.next || !clew_rank_budget_holds(&reader->bundle->budget))
+        return NULL;
+    g_autoptr(GArray) ranks = clew_ids_new();
+    clew_expand_ranks(stored, CLEW_MAX_PROCESSES, ranks);
+    clew_rank_budget_spend(&reader->bundle->budget, ranks->len);
+    GArray *sources = clew_ids_new();
+    for (guint i = 0; i < ranks->len; i++) {
+        gint32 source = clew_stream_world_rank(stream, comm, clew_ids_get(ranks, i));
+        if (source >= 0)
+            clew_ids_add(sources, (guint32)source);
+    }
+    return sources;
+}
+
+static void join(const ClewRankReader *reader, const ClewOperation *member, ClewEvent row,
+                 guint32 instance) {
+    ClewBuilder *builder = reader->bundle->builder;
+    g_autoptr(GArray) sources = list_sources(reader, member);
+    clew_builder_join(builder, row, instance);
+    if (clew_stream_extra(reader->stream, member)->rest.next)
+        clew_builder_add_neighbour(builder, row, CLEW_NONE);
+    for (guint i = 0; sources && i < sources->len; i++)
+        clew_builder_add_neighbour(builder, row, clew_ids_get(sources, i));
+}
+
+/* Returns its collective instance, or CLEW_NONE. A row of CLEW_NONE only takes its turn. */
+static inline guint32 take_turn(ClewPairing *pairing, const ClewRankReader *reader,
+                                const ClewOperation *operation, ClewEvent row) {
+    const ClewExtra *extra = clew_stream_extra(reader->stream, operation);
+    guint32 object = extra->lane == CLEW_LANE_MAKING ? extra->made : operation->object;
+    guint64 comm = (guint64)extra->lane << 32 | clew_rank_object(reader, object)->number;
+    guint32 peer = (guint32)operation->peer;
+    if (operation->flags & CLEW_FLAG_IN_INSTANCE) {
+        guint32 instance = clew_pairing_next_group(pairing, comm, reader->rank);
+        if (row != CLEW_NONE)
+            join(reader, operation, row, instance);
+        return instance;
+    }
+    if (clew_operation_sends(operation))
+        clew_pairing_send(pairing,
+                          &(ClewChannel){reader->rank, peer, (guint64)operation->tag, comm}, row);
+    else
+        clew_pairing_receive(
+            pairing, &(ClewChannel){peer, reader->rank, (guint64)operation->tag, comm}, row);
+    return CLEW_NONE;
+}
+
+/* A message that was dropped or is with MPI_PROC_NULL matters only while its request is open. */
+static void set_aside(ClewRankLinks *links, const ClewOperation *operation, guint32 number,
+                      guint32 instance) {
+    ClewUnplaced *list = operation->flags & CLEW_FLAG_PENDING ? &links->pending : &links->others;
+    if (operation->state == CLEW_OPERATION_VOID ||
+        (clew_operation_type(operation) != CLEW_COLLECTIVE && instance == CLEW_NONE &&
+         !(operation->flags & (CLEW_FLAG_PENDING | CLEW_FLAG_OPEN))))
+        return;
+    clew_ids_add(list->operations, number);
+    clew_ids_add(list->instances, instance);
+}
+
+static ClewEvent event_of(const ClewRankRows *rank, guint32 operation) {
+    guint32 position = operation == CLEW_NONE
+                           ? CLEW_NONE
+                           : rank->reader->stream->operations.at[operation].position;
+    return position == CLEW_NONE ? CLEW_NONE : rank->first_event + position;
+}
+
+static void name_arguments(const ClewRankReader *reader, ClewCallArguments *call,
+                           const guint32 *instances) {
+    guint32 number =
+        call->sent.operation != CLEW_NONE ? call->sent.operation : call->wanted.operation;
+    if (number == CLEW_NONE)
+        return;
+    const ClewOperation *operation = &reader->stream->operations.at[number];
+    const ClewExtra *extra = clew_stream_extra(reader->stream, operation);
+    call->bytes = operation->bytes;
+    call->instance = instances[number];
+    call->made = extra->made == CLEW_NONE ? 0 : clew_rank_object(reader, extra->made)->name;
+    if (operation->object == CLEW_NONE)
+        call->mark = extra->name;
+    else
+        call->comm = clew_rank_object(reader, operation->object)->name;
+    if (call->comm && clew_function_of_op(extra->name)->flow == CLEW_FLOW_NEIGHBOURS)
+        call->neighbours = list_sources(reader, operation);
+}
+
+static void add_arguments(const ClewRankRows *rank, const guint32 *instances) {
+    const ClewArguments *own = rank->reader->stream->arguments;
+    ClewArguments *all = clew_builder_peek(rank->reader->bundle->builder)->arguments;
+    for (guint i = 0; i < own->calls->len; i++) {
+        ClewCallArguments call = *clew_arguments_of(own, i);
+        name_arguments(rank->reader, &call, instances);
+        call.sent.operation = event_of(rank, call.sent.operation);
+        call.wanted.operation = event_of(rank, call.wanted.operation);
+        call.got.operation = event_of(rank, call.got.operation);
+        call.first_use += all->uses->len;
+        g_array_append_val(all->calls, call);
+    }
+    for (guint i = 0; i < own->uses->len; i++) {
+        ClewRequestUse use = g_array_index(own->uses, ClewRequestUse, i);
+        use.instance = use.got.operation == CLEW_NONE ? CLEW_NONE : instances[use.got.operation];
+        use.got.operation = event_of(rank, use.got.operation);
+        g_array_append_val(all->uses, use);
+    }
+}
+
+ClewRankLinks clew_link_operations(ClewPairing *pairing, const ClewRankRows *rank) {
+    const ClewRankReader *reader = rank->reader;
+    const ClewStream *stream = reader->stream;
+    ClewRankLinks links = {
+        {clew_ids_new(), clew_ids_new()}, {clew_ids_new(), clew_ids_new()}, clew_ids_new()};
+    g_autofree guint32 *instances =
+        stream->arguments ? g_new(guint32, stream->operations.count + 1) : NULL;
+    for (guint32 i = 0; i < stream->operations.count; i++) {
+        const ClewOperation *operation = &stream->operations.at[i];
+        ClewEvent row = event_of(rank, i);
+        guint32 instance = operation->takes_turn && operation->state != CLEW_OPERATION_VOID
+                               ? take_turn(pairing, reader, operation, row)
+                               : CLEW_NONE;
+        if (row == CLEW_NONE)
+            set_aside(&links, operation, i, instance);
+        else if (G_UNLIKELY(operation->state == CLEW_OPERATION_OPEN && operation->end != CLEW_NONE))
+            clew_ids_add(links.awaited_sends, i);
+        else if (G_UNLIKELY(clew_operation_type(operation) >= CLEW_PHASE))
+            add_fields(reader->bundle->builder, clew_stream_extra(stream, operation)->rest, row);
+        if (instances)
+            instances[i] = instance;
+    }
+    if (instances)
+        add_arguments(rank, instances);
+    return links;
+}
+
+void clew_rank_links_clear(ClewRankLinks *links) {
+    GArray *arrays[] = {links->pending.operations, links->pending.instances,
+                        links->others.operations, links->others.instances, links->awaited_sends};
+    for (gsize i = 0; i < G_N_ELEMENTS(arrays); i++)
+        g_array_unref(arrays[i]);
+}

@@ -1,0 +1,239 @@
+/* The one interpreter of streams. */
+#include "formats/stream/decoder.h"
+
+#include "base/error.h"
+#include "base/limits.h"
+#include "base/memory.h"
+
+gpointer clew_stream_grow(ClewStream *stream, gpointer at, guint32 *capacity, gsize element_size) {
+    enum { WORTH_A_LOOK = 1 << 24 };
+    guint32 more = *capacity / 2 + 16;
+    guint64 size = (guint64)more * element_size;
+    if (!stream->error && *capacity > CLEW_MAX_EVENTS)
+        clew_fail(&stream->error, CLEW_ERROR_LIMIT, "%s: more than the limit of %d events",
+                  stream->path, CLEW_MAX_EVENTS);
+    if (!stream->error && size > WORTH_A_LOOK)
+        clew_check_memory(2 * size, &stream->error, "%s: " CLEW_TOO_BIG ": after %u calls",
+                          stream->path, stream->calls.count);
+    *capacity += stream->error ? 16 : more;
+    return clew_resize_large(at, *capacity, element_size);
+}
+
+static GArray *new_array(gsize element_size) {
+    return g_array_new(FALSE, TRUE, (guint)element_size);
+}
+
+static void release_handles(gpointer call) {
+    g_clear_pointer(&((ClewOpenCall *)call)->many_handles, g_array_unref);
+}
+
+static void free_thread(gpointer data) {
+    ClewStreamThread *thread = data;
+    for (guint32 i = 0; i < thread->open.count; i++)
+        release_handles(&thread->open.at[i]);
+    g_free(thread->open.at);
+    g_array_unref(thread->polls);
+    g_free(thread);
+}
+
+static int compare_threads(gconstpointer a, gconstpointer b, gpointer unused G_GNUC_UNUSED) {
+    return CLEW_COMPARE(GPOINTER_TO_UINT(a), GPOINTER_TO_UINT(b));
+}
+
+static void turn_to_thread(ClewDecoder *decoder, guint32 number) {
+    decoder->thread = g_tree_lookup(decoder->threads, GUINT_TO_POINTER(number));
+    if (decoder->thread)
+        return;
+    decoder->thread = g_new(ClewStreamThread, 1);
+    *decoder->thread = (ClewStreamThread){number, .polls = new_array(sizeof(ClewOpenCall))};
+    g_array_set_clear_func(decoder->thread->polls, release_handles);
+    g_tree_insert(decoder->threads, GUINT_TO_POINTER(number), decoder->thread);
+}
+
+static void forget_arrays(ClewDecoder *decoder) {
+    for (int i = 0; i < CLEW_N_REQUEST_ARRAYS; i++) {
+        g_clear_pointer(&decoder->arrays[i], g_array_unref);
+        decoder->n_array_users[i] = 0;
+    }
+}
+
+static inline void advance_time(ClewDecoder *decoder, ClewBytes *body) {
+    decoder->ticks += clew_bytes_number(body);
+    double elapsed = (double)(gint64)(decoder->ticks & G_MAXINT64) * decoder->rate;
+    gint64 time = decoder->sampled + (gint64)MIN(elapsed, (double)CLEW_LATEST_TIME);
+    decoder->stream->time = CLAMP(time, decoder->stream->time, CLEW_LATEST_TIME);
+}
+
+static void read_clock(ClewDecoder *decoder, ClewBytes *body) {
+    guint64 sampled = clew_bytes_number(body);
+    decoder->sampled = (gint64)MIN(sampled, (guint64)CLEW_LATEST_TIME);
+    decoder->rate = (double)clew_bytes_number(body) / (double)(1ULL << CLEW_RATE_BITS);
+    decoder->ticks = 0;
+}
+
+static void keep_for_later(ClewDecoder *decoder, ClewRecord type, ClewBytes body) {
+    ClewLaterRecord record = {type, decoder->thread->number, body};
+    decoder->n_modules += type == CLEW_RECORD_MODULE;
+    decoder->n_contexts += type == CLEW_RECORD_CONTEXT;
+    g_array_append_val(decoder->stream->later, record);
+}
+
+static void read_rare_record(ClewDecoder *decoder, ClewRecord type, ClewBytes *body) {
+    ClewStreamEnding *ending = &decoder->stream->ending;
+    switch (type) {
+    case CLEW_RECORD_THREAD:
+        turn_to_thread(decoder, clew_bytes_index(body, G_MAXINT32));
+        break;
+    case CLEW_RECORD_WITHIN:
+        decoder->thread->context = clew_bytes_index(body, decoder->n_contexts + 1);
+        break;
+    case CLEW_RECORD_CLOCK:
+        read_clock(decoder, body);
+        break;
+    case CLEW_RECORD_SITE:
+        clew_read_site(decoder, body);
+        break;
+    case CLEW_RECORD_DATATYPE:
+        clew_read_datatype(decoder, body);
+        break;
+    case CLEW_RECORD_COMM:
+        clew_read_object(decoder, body);
+        break;
+    case CLEW_RECORD_FAULT:
+        ending->fault.holder = GUINT32_TO_LE(clew_bytes_index(body, decoder->n_modules + 1));
+        ending->fault.offset = GUINT64_TO_LE(clew_bytes_number(body));
+        break;
+    case CLEW_RECORD_BLOCK:
+        forget_arrays(decoder);
+        break;
+    case CLEW_RECORD_CALLBACKS_DONE:
+        ending->ran_callbacks = TRUE;
+        break;
+    case CLEW_RECORD_MODULE:
+    case CLEW_RECORD_FRAME_BEGIN ... CLEW_RECORD_TALLIES:
+    case CLEW_RECORD_ROUTINE_ENTRY ... CLEW_RECORD_ROUTINE_EXIT:
+        keep_for_later(decoder, type, *body);
+        break;
+    default: /* a later Clew may add records that can be done without */
+        break;
+    }
+}
+
+/* It can go on from where it has stopped. Returns FALSE at damage. */
+static gboolean read_records(ClewDecoder *decoder, ClewRecords *records) {
+    ClewBytes body = {0};
+    for (ClewRecord type;
+         !body.damaged && !decoder->stream->error && (type = clew_records_next(records, &body));) {
+        if (type >= CLEW_RECORD_ENTER && type <= CLEW_RECORD_MISS)
+            advance_time(decoder, &body);
+        if (type == CLEW_RECORD_ENTER)
+            clew_enter_call(decoder, &body);
+        else if (type == CLEW_RECORD_LEAVE)
+            clew_leave_call(decoder, &body);
+        else if (type == CLEW_RECORD_MISS)
+            clew_miss_call(decoder, &body);
+        else
+            read_rare_record(decoder, type, &body);
+    }
+    /* A running rank's file may have grown beyond what was mapped. */
+    return !body.damaged && (!records->rest.damaged || clew_records_may_grow(records));
+}
+
+static ClewStreamProcess read_process(ClewRecords *records) {
+    ClewBytes body;
+    if (clew_records_next(records, &body) != CLEW_RECORD_PROCESS)
+        return (ClewStreamProcess){0};
+    ClewStreamProcess process = {.rank = clew_bytes_number(&body)};
+    process.n_procs = clew_bytes_index(&body, CLEW_MAX_PROCESSES + 1);
+    clew_bytes_number(&body); /* the process id */
+    process.clock = clew_bytes_number(&body);
+    process.calendar_offset = clew_bytes_signed(&body);
+    process.host = clew_bytes_quark(&body);
+    clew_bytes_part(&body); /* the working folder */
+    process.is_read = !body.damaged && process.rank < process.n_procs;
+    process.command = clew_bytes_part(&body);
+    return process;
+}
+
+static ClewDecoder new_decoder(ClewStream *stream, guint version) {
+    ClewDecoder decoder = {stream,
+                           version,
+                           .threads = g_tree_new_full(compare_threads, NULL, NULL, free_thread),
+                           .stacks =
+                               g_hash_table_new_full(g_int64_hash, g_int64_equal, g_free, NULL),
+                           .requests = g_array_set_size(new_array(sizeof(ClewRequest)), 1),
+                           .newest = g_array_set_size(new_array(sizeof(guint32)), 1),
+                           .patterns = new_array(sizeof(ClewOperation)),
+                           .lanes = clew_channel_set_new(),
+                           .probes = new_array(sizeof(ClewProbeResult))};
+    turn_to_thread(&decoder, 0);
+    return decoder;
+}
+
+static void clear_decoder(ClewDecoder *decoder) {
+    forget_arrays(decoder);
+    g_tree_unref(decoder->threads);
+    g_hash_table_unref(decoder->stacks);
+    g_array_unref(decoder->requests);
+    g_array_unref(decoder->newest);
+    g_array_unref(decoder->patterns);
+    g_hash_table_unref(decoder->lanes);
+    g_array_unref(decoder->probes);
+    g_free(decoder->ends.at);
+}
+
+static void clear_small_parts(ClewStream *stream) {
+    GArray *arrays[] = {stream->sites, stream->stacks, stream->datatypes, stream->objects,
+                        stream->runs,  stream->later,  stream->extras,    stream->hidden};
+    for (gsize i = 0; stream->sites && i < G_N_ELEMENTS(arrays); i++)
+        g_array_unref(arrays[i]);
+    clew_column_clear(&stream->threads);
+    clew_column_clear(&stream->outcomes);
+    clew_column_clear(&stream->misses);
+    g_clear_pointer(&stream->arguments, clew_arguments_free);
+    g_clear_error(&stream->error);
+}
+
+static void reset(ClewStream *stream, gboolean with_arguments) {
+    static const ClewExtra nothing = {-1, CLEW_NONE, .made = CLEW_NONE, .probe = CLEW_NONE};
+    clear_small_parts(stream);
+    *stream = (ClewStream){.path = stream->path,
+                           .sites = new_array(sizeof(ClewSite)),
+                           .stacks = new_array(sizeof(ClewStreamStack)),
+                           .datatypes = new_array(sizeof(ClewDatatype)),
+                           .objects = new_array(sizeof(ClewStreamObject)),
+                           .runs = new_array(sizeof(ClewRankRun)),
+                           .later = new_array(sizeof(ClewLaterRecord)),
+                           .calls = stream->calls,
+                           .operations = stream->operations,
+                           .extras = g_array_append_vals(new_array(sizeof nothing), &nothing, 1),
+                           .events = stream->events,
+                           .hidden = new_array(sizeof(ClewChannel)),
+                           .arguments = with_arguments ? clew_arguments_new() : NULL,
+                           .ending = {.abort = CLEW_NONE, .flawed = CLEW_NONE}};
+    stream->calls.count = stream->operations.count = stream->events.count = 0;
+}
+
+void clew_stream_decode(ClewStream *stream, ClewRecords *records, gboolean with_arguments) {
+    reset(stream, with_arguments);
+    stream->process = read_process(records);
+    if (!stream->process.is_read)
+        return;
+    ClewDecoder decoder = new_decoder(stream, records->header.version);
+    stream->is_damaged = !read_records(&decoder, records);
+    stream->is_whole = !stream->is_damaged && records->header.stop == CLEW_STOP_NONE;
+    if (!stream->error) {
+        clew_find_pending(&decoder, records);
+        clew_order_events(&decoder);
+        clew_find_ambiguous_matches(stream);
+    }
+    clear_decoder(&decoder);
+}
+
+void clew_stream_clear(ClewStream *stream) {
+    clear_small_parts(stream);
+    g_free(stream->calls.at);
+    g_free(stream->operations.at);
+    g_free(stream->events.at);
+    *stream = (ClewStream){0};
+}

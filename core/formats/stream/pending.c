@@ -1,0 +1,163 @@
+/* What a rank was waiting for when its stream ended, and what it had left open. */
+#include "base/limits.h"
+#include "base/text.h"
+#include "formats/stream/decoder.h"
+
+/* Returns whether any is still open. Whether a send is the cause shows only once it is paired. */
+static gboolean hang_on(const ClewStream *stream, ClewOperations operations, ClewCall call) {
+    gboolean found = FALSE;
+    CLEW_FOREACH_OPERATION(operation, stream, operations) {
+        if (operation->state != CLEW_OPERATION_OPEN || operation->is_idle)
+            continue;
+        found = TRUE;
+        if (operation->end != CLEW_NONE)
+            continue;
+        operation->end = call;
+        operation->traits |= clew_stream_site(stream, call)->traits & CLEW_TRAIT_CHOSEN;
+        if (!clew_operation_sends(operation) || operation->start == call)
+            operation->flags |= CLEW_FLAG_PENDING;
+    }
+    return found;
+}
+
+static ClewOperation *add_pending(ClewStream *stream, ClewCall call) {
+    ClewOperation *stand_in = clew_add_stand_in(stream, call);
+    stand_in->end = call;
+    stand_in->flags |= CLEW_FLAG_PENDING;
+    return stand_in;
+}
+
+/* A call that has not started them, or has missed, waits for its operations all the same. */
+static void reopen(ClewStream *stream, const ClewOpenCall *call) {
+    CLEW_FOREACH_OPERATION(operation, stream, call->operations) {
+        operation->state = CLEW_OPERATION_OPEN;
+        operation->traits |= CLEW_TRAIT_STAND_IN;
+        operation->takes_turn = FALSE;
+        if (operation->flags != CLEW_READ)
+            operation->flags = CLEW_COLLECTIVE;
+    }
+}
+
+/* A request that no traced call gave out, such as a generalized one, may complete at any time. */
+static void hang_call(ClewDecoder *decoder, const ClewOpenCall *call, gboolean is_poll) {
+    ClewStream *stream = decoder->stream;
+    const ClewSite *site = clew_stream_site(stream, call->call);
+    if (site->role == CLEW_CALL_FINALIZE || site->role == CLEW_CALL_ABORT) /* the ending says so */
+        return;
+    if (call->flaw.kind != CLEW_BAD_NOTHING) {
+        stream->ending.flawed = call->call;
+        stream->ending.flaw = call->flaw;
+    }
+    if (is_poll || site->form >= CLEW_FORM_PERSISTENT)
+        reopen(stream, call);
+    gboolean shows = hang_on(stream, call->operations, call->call);
+    gboolean has_unknown = FALSE;
+    for (guint32 i = 0; i < call->n_handles; i++) {
+        const ClewRequest *request = clew_request_at(decoder, call, i);
+        has_unknown |= !request && clew_handle_at(call, i);
+        shows |= request && hang_on(stream, request->active, call->call);
+    }
+    if (has_unknown || (!shows && !(is_poll && call->n_handles > 0)))
+        add_pending(stream, call->call);
+}
+
+static void hang_thread(ClewDecoder *decoder, const ClewStreamThread *thread, gboolean may_poll) {
+    ClewStream *stream = decoder->stream;
+    guint32 n_open = 0;
+    for (const ClewOpenCall *call = thread->open.at; call < thread->open.at + thread->open.count;
+         call++) {
+        n_open += clew_stream_site(stream, call->call)->role != CLEW_CALL_FINALIZE;
+        hang_call(decoder, call, FALSE);
+    }
+    for (guint i = 0; may_poll && n_open == 0 && i < thread->polls->len; i++) {
+        const ClewOpenCall *poll = &g_array_index(thread->polls, ClewOpenCall, i);
+        hang_call(decoder, poll, TRUE);
+        stream->ending.n_polls += (guint64)clew_column_code(&stream->misses, poll->call);
+    }
+    /* Version 1 has no word of the callbacks but the calls that they make. */
+    if (decoder->version == 1 && n_open > 0 && n_open < thread->open.count)
+        stream->ending.ran_callbacks = FALSE;
+}
+
+static void mark_open_requests(const ClewDecoder *decoder) {
+    for (guint handle = 1; handle < decoder->newest->len; handle++) {
+        for (guint32 slot = clew_ids_get(decoder->newest, handle); slot;) {
+            const ClewRequest *request = &g_array_index(decoder->requests, ClewRequest, slot);
+            CLEW_FOREACH_OPERATION(operation, decoder->stream, request->active)
+            if (operation->state == CLEW_OPERATION_OPEN && operation->end == CLEW_NONE)
+                operation->flags |= CLEW_FLAG_OPEN;
+            slot = request->older;
+        }
+    }
+}
+
+/* An object that was made after the stop is unknown, and so are the ranks in it. */
+static void add_untraced(ClewStream *stream, const ClewLatestCall *latest, ClewCall call) {
+    ClewOperation *stand_in = add_pending(stream, call);
+    guint32 object = GUINT32_FROM_LE(latest->comm) - 1;
+    if (object >= stream->objects->len)
+        return;
+    stand_in->object = object;
+    stand_in->peer = clew_stream_world_rank(stream, clew_stream_object(stream, object),
+                                            GINT32_FROM_LE(latest->peer));
+    stand_in->tag = MAX(GINT32_FROM_LE(latest->tag), CLEW_STREAM_ANY);
+    if (latest->role >= CLEW_CALL_RECEIVE && latest->role <= CLEW_CALL_MATCHING_PROBE) {
+        stand_in->flags = CLEW_READ | CLEW_FLAG_PENDING;
+        stand_in->is_wildcard = stand_in->peer == CLEW_STREAM_ANY || stand_in->tag < 0;
+    }
+}
+
+static void read_latest(ClewDecoder *decoder, const ClewLatestCall *latest) {
+    ClewStream *stream = decoder->stream;
+    g_autofree char *name = g_strndup(latest->name, sizeof latest->name);
+    ClewSite site = clew_describe_site(clew_intern_text(name, -1), 0,
+                                       latest->role < CLEW_N_CALL_ROLES ? latest->role : 0,
+                                       latest->form < CLEW_N_FORMS ? latest->form : 0);
+    site.holder = GUINT32_FROM_LE(latest->place.holder);
+    site.offset = GUINT64_FROM_LE(latest->place.offset);
+    site.traits |= CLEW_TRAIT_UNTRACED;
+    site.unmodelled = NULL;
+    gint64 time = (gint64)MIN(GUINT64_FROM_LE(latest->time), (guint64)CLEW_LATEST_TIME);
+    stream->time = MAX(stream->time, time);
+    decoder->thread = &(ClewStreamThread){GUINT32_FROM_LE(latest->thread) & G_MAXINT32};
+    ClewCall call = clew_add_call(decoder, clew_add_site(stream, site), stream->time);
+    decoder->thread = NULL;
+    clew_note_lifetime(&stream->ending, &site, call);
+    if (site.role == CLEW_CALL_ABORT)
+        stream->ending.abort_code = GINT32_FROM_LE(latest->tag);
+    else if (latest->stage != CLEW_LATEST_ENTERED)
+        stream->calls.at[call].duration = 0;
+    else if (site.role != CLEW_CALL_FINALIZE)
+        add_untraced(stream, latest, call);
+}
+
+static int compare_latest(const void *a, const void *b) {
+    return CLEW_COMPARE(GUINT64_FROM_LE(((const ClewLatestCall *)a)->time),
+                        GUINT64_FROM_LE(((const ClewLatestCall *)b)->time));
+}
+
+static void read_state(ClewDecoder *decoder, ClewStreamState state, gboolean has_stopped) {
+    ClewStreamEnding *ending = &decoder->stream->ending;
+    ending->entered_finalize |= state.finalize_stage != CLEW_LATEST_NONE;
+    ending->ran_callbacks |= state.finalize_stage > CLEW_LATEST_ENTERED;
+    ending->left_finalize |= state.finalize_stage == CLEW_LATEST_RETURNED;
+    qsort(state.calls, CLEW_MOST_LATEST_CALLS, sizeof *state.calls, compare_latest);
+    for (int i = 0; has_stopped && i < CLEW_MOST_LATEST_CALLS; i++)
+        if (state.calls[i].stage != CLEW_LATEST_NONE)
+            read_latest(decoder, &state.calls[i]);
+}
+
+void clew_find_pending(ClewDecoder *decoder, const ClewRecords *records) {
+    ClewStream *stream = decoder->stream;
+    ClewStreamEnding *ending = &stream->ending;
+    ending->ran_callbacks |= decoder->version == 1 || ending->left_finalize;
+    gboolean is_over = ending->left_finalize && ending->n_sessions <= ending->n_ended_sessions;
+    gboolean may_poll =
+        !(ending->entered_finalize && ending->ran_callbacks) && !clew_ended_itself(records);
+    for (GTreeNode *node = g_tree_node_first(decoder->threads);
+         node && stream->is_whole && !is_over; node = g_tree_node_next(node))
+        hang_thread(decoder, g_tree_node_value(node), may_poll);
+    if (stream->is_whole && !decoder->lost_requests)
+        mark_open_requests(decoder);
+    read_state(decoder, records->state, records->header.stop != CLEW_STOP_NONE);
+}

@@ -1,0 +1,45 @@
+/* How the calls of a recorded run were made, for checks. Other traces do not say. */
+#pragma once
+
+#include "history/history.h"
+#include "history/signatures.h"
+
+enum {
+    CLEW_TRAIT_ANY_SOURCE = 1 << 0, /* as posted, or as its message was probed for */
+    CLEW_TRAIT_ANY_TAG = 1 << 1,
+    CLEW_TRAIT_CHOSEN = 1 << 2, /* by a Waitany, test or poll, which could have gone another way */
+    CLEW_TRAIT_BUFFERED = 1 << 3,
+    CLEW_TRAIT_SYNCHRONOUS = 1 << 4,
+    CLEW_TRAIT_IMMEDIATE = 1 << 5,     /* a collective that does not block */
+    CLEW_TRAIT_INTER = 1 << 6,         /* a collective on an inter-communicator */
+    CLEW_TRAIT_ONLY_RECEIVES = 1 << 7, /* a collective's `bytes` is not what it sends */
+    CLEW_TRAIT_STAND_IN = 1 << 8,      /* a row for a call that makes no event */
+    CLEW_TRAIT_CREATES = 1 << 9,       /* that call makes a communicator, window or file */
+    CLEW_TRAIT_UNTRACED = 1 << 10,     /* a pending row for a call after tracing had stopped */
+};
+
+/* How a row's call was made. Rows share these. */
+typedef struct {
+    gint64 received_bytes; /* of a collective, counted as its `bytes` is; negative if none */
+    guint32 received_signature;
+    guint32 signature; /* goes with the row's `datatype` */
+    guint32 reduction; /* as a stream stores it */
+    guint32 traits;
+} ClewAttributes;
+
+/* NULL where the trace does not say. */
+static inline const ClewAttributes *clew_history_attributes(const ClewHistory *history,
+                                                            ClewEvent row) {
+    gint64 index = clew_column_code(&history->details[CLEW_DETAIL_ATTRIBUTES], row);
+    return index == CLEW_NIL_CODE ? NULL
+                                  : &g_array_index(history->attribute_sets, ClewAttributes, index);
+}
+
+static inline gboolean clew_history_has_trait(const ClewHistory *history, ClewEvent row,
+                                              guint32 traits) {
+    const ClewAttributes *attributes = clew_history_attributes(history, row);
+    return attributes && attributes->traits & traits;
+}
+
+/* "MPI_SUM" and the like; NULL for none. */
+const char *clew_reduction_name(guint32 reduction);
