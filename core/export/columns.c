@@ -17,7 +17,7 @@ static ClewValue neighbours_of(const ClewHistory *history, ClewEvent row) {
         return clew_nil();
     g_autoptr(GArray) ranks = clew_ids_new();
     g_autoptr(GString) text = g_string_new(NULL);
-    for (guint i = 0; i < n; i++)
+    for (guint i = 0; i < n && edges[i].from != row; i++)
         clew_ids_add(ranks, clew_history_pid(history, edges[i].from));
     clew_ids_sort_unique(ranks);
     clew_append_ids(text, ranks);

@@ -2,18 +2,19 @@
 
 #include "base/limits.h"
 #include "base/text.h"
+#include "history/comm-index.h"
 
 #include <string.h>
 
-static void append_ranks(GString *out, const GArray *ranks) {
-    for (guint i = 0; i < ranks->len; i++) {
+static void append_ranks(GString *out, const GArray *ranks, guint from, guint to) {
+    for (guint i = from; i < to; i++) {
         guint32 first = clew_ids_get(ranks, i);
-        g_string_append(out, i ? "," : "");
+        g_string_append_c(out, i > from ? ',' : ' ');
         if (first == CLEW_NONE) {
             g_string_append_c(out, '?');
             continue;
         }
-        while (i + 1 < ranks->len && clew_ids_get(ranks, i + 1) == clew_ids_get(ranks, i) + 1)
+        while (i + 1 < to && clew_ids_get(ranks, i + 1) == clew_ids_get(ranks, i) + 1)
             i++;
         g_string_append_printf(out, "%u", first);
         if (clew_ids_get(ranks, i) != first)
@@ -21,10 +22,12 @@ static void append_ranks(GString *out, const GArray *ranks) {
     }
 }
 
-static void add_ranks_fact(GPtrArray *lines, const char *kind, const GArray *ranks,
+/* The ranks from `split` on are a second list. */
+static void add_ranks_fact(GPtrArray *lines, const char *kind, const GArray *ranks, guint split,
                            ClewQuark text) {
-    GString *line = g_string_append_c(g_string_new(kind), ' ');
-    append_ranks(line, ranks);
+    GString *line = g_string_new(kind);
+    append_ranks(line, ranks, 0, split);
+    append_ranks(line, ranks, split, ranks->len);
     g_string_append_printf(line, " %s", clew_quark_text(text));
     g_ptr_array_add(lines, g_string_free(line, FALSE));
 }
@@ -69,7 +72,7 @@ static void add_process_facts(GPtrArray *lines, const ClewHistory *history, cons
     }
     for (guint i = 0; i < texts->len; i++) {
         ClewQuark text = clew_ids_get(texts, i);
-        add_ranks_fact(lines, kind, g_hash_table_lookup(ranks_by_text, GUINT_TO_POINTER(text)),
+        add_ranks_fact(lines, kind, g_hash_table_lookup(ranks_by_text, GUINT_TO_POINTER(text)), 0,
                        text);
     }
 }
@@ -100,7 +103,8 @@ GPtrArray *clew_facts_list(const ClewHistory *history) {
     for (guint i = 0; i < history->comms->len; i++) {
         const ClewComm *comm = &g_array_index(history->comms, ClewComm, i);
         if (comm->members->len > 0)
-            add_ranks_fact(lines, "comm", comm->members, comm->name);
+            add_ranks_fact(lines, clew_comm_is_inter(comm) ? "intercomm" : "comm", comm->members,
+                           comm->n_first_group, comm->name);
     }
     return lines;
 }
@@ -147,8 +151,10 @@ gboolean clew_parse_rank_set(const char *text, GArray *ranks) {
 gboolean clew_facts_read_neighbours(ClewFacts *facts, ClewBuilder *builder, guint32 row,
                                     const char *text) {
     g_autoptr(GArray) ranks = clew_ids_new();
-    if (!clew_parse_rank_set(text, ranks) || !clew_rank_budget_spend(&facts->budget, ranks->len))
+    if ((!g_str_equal(text, "{}") && !clew_parse_rank_set(text, ranks)) ||
+        !clew_rank_budget_spend(&facts->budget, ranks->len))
         return FALSE;
+    clew_builder_add_neighbour(builder, row, CLEW_NONE);
     for (guint i = 0; i < ranks->len; i++)
         clew_builder_add_neighbour(builder, row, clew_ids_get(ranks, i));
     return TRUE;
@@ -162,7 +168,11 @@ static ClewQuark parse_text(const char *rest) {
 static gboolean read_ranks_fact(ClewFacts *facts, ClewBuilder *builder, const char *kind,
                                 const char *rest) {
     g_autoptr(GArray) ranks = clew_ids_new();
-    ClewQuark text = parse_text(parse_ranks(rest, ranks));
+    rest = parse_ranks(rest, ranks);
+    guint32 n_first_group = g_str_equal(kind, "intercomm") ? ranks->len : 0;
+    if (n_first_group > 0)
+        rest = rest && *rest == ' ' ? parse_ranks(rest + 1, ranks) : NULL;
+    ClewQuark text = parse_text(rest);
     if (!text || !clew_rank_budget_spend(&facts->budget, ranks->len))
         return FALSE;
     for (guint i = 0; i < ranks->len; i++) {
@@ -176,8 +186,8 @@ static gboolean read_ranks_fact(ClewFacts *facts, ClewBuilder *builder, const ch
         else if (g_str_equal(kind, "fate"))
             process->fate = fate_named(text);
     }
-    if (g_str_equal(kind, "comm"))
-        clew_builder_add_comm(builder, (ClewComm){text, g_steal_pointer(&ranks)});
+    if (g_str_equal(kind, "comm") || n_first_group > 0)
+        clew_builder_add_comm(builder, (ClewComm){text, g_steal_pointer(&ranks), n_first_group});
     return TRUE;
 }
 
@@ -218,7 +228,8 @@ gboolean clew_facts_read(ClewFacts *facts, ClewBuilder *builder, const char *lin
         history->command = g_strdup(clew_quark_text(parse_text(blank)));
         return TRUE;
     }
-    return g_strv_contains((const char *[]){"host", "ending", "fate", "comm", NULL}, kind) &&
+    return g_strv_contains((const char *[]){"host", "ending", "fate", "comm", "intercomm", NULL},
+                           kind) &&
            read_ranks_fact(facts, builder, kind, blank + 1);
 }
 

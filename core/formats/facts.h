@@ -2,7 +2,7 @@
  *
  *     processes COUNT        command TEXT         cycles break
  *     host RANKS TEXT        ending RANKS TEXT    fate RANKS WORD
- *     comm RANKS NAME        gap COUNT TEXT
+ *     comm RANKS NAME        gap COUNT TEXT       intercomm RANKS RANKS NAME
  *
  * RANKS is a list in order, such as 4,0..2. */
 #pragma once
@@ -28,7 +28,7 @@ gboolean clew_facts_read(ClewFacts *facts, ClewBuilder *builder, const char *lin
 /* Gives the finished history the stated gaps, in place of any found again for the same reason. */
 void clew_facts_restore_gaps(const ClewFacts *facts, ClewHistory *history);
 
-/* Gives a row the neighbours in a set. Returns FALSE if that is malformed or past the budget. */
+/* Gives a row a set, even {}, as its sources. FALSE if that is malformed or past the budget. */
 gboolean clew_facts_read_neighbours(ClewFacts *facts, ClewBuilder *builder, guint32 row,
                                     const char *text);
 

@@ -69,7 +69,8 @@ void clew_builder_link(ClewBuilder *builder, guint32 write_row, guint32 read_row
 guint32 clew_builder_new_group(ClewBuilder *builder);
 void clew_builder_join(ClewBuilder *builder, guint32 row, guint32 group);
 
-/* Says that a member of a neighbourhood collective receives from the member on `source`. */
+/* Says that a member of a collective has a list of those that it receives from, and that `source`
+ * is in it unless that is CLEW_NONE. Without a list it receives from all that its flow allows. */
 void clew_builder_add_neighbour(ClewBuilder *builder, guint32 row, guint32 source);
 
 /* The index of a stack, which is added if it is new. */

@@ -114,7 +114,8 @@ void clew_history_add_partners(const ClewHistory *history, ClewEvent row, GArray
     for (guint32 slot = instance->first; slot < instance->end; slot++)
         if (history->members[slot] != row)
             clew_ids_add(partners, history->members[slot]);
-    if (instance->flow == CLEW_FLOW_UPWARD && partners->len > start)
+    if ((instance->flow == CLEW_FLOW_UPWARD || instance->second < instance->end) &&
+        partners->len > start)
         qsort(&g_array_index(partners, ClewEvent, start), partners->len - start, sizeof(ClewEvent),
               clew_compare_ids);
 }

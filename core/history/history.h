@@ -74,7 +74,9 @@ typedef struct {
     guint32 first; /* slots first..end-1 of `members` */
     guint32 end;
     ClewEvent root; /* or CLEW_NONE */
-    ClewFlow flow;
+    guint32 second; /* between two groups, the slot where the second begins; else CLEW_NONE */
+    ClewFlow flow : 8;
+    guint32 n_lists : 24; /* of members that receive from only some ranks */
 } ClewInstance;
 
 typedef struct {
@@ -137,11 +139,11 @@ typedef struct {
     guint32 n_slots;
     ClewEvent *members;        /* by slot */
     guint32 *instance_of_slot; /* by slot */
-    /* Edges that leave from an earlier event than a member itself, sorted by `from`. In a
-     * neighbourhood they end at `to`; elsewhere `to` is the non-blocking member whose flow starts.
-     */
+    /* Sorted by `from`: the edges to members with a list of sources, and from where a member's flow
+     * starts to the member, if that is an earlier event. See history/flow.h. */
     GArray *launches;
-    GArray *neighbour_edges; /* those of neighbourhoods again, sorted by `to` */
+    /* Sorted by `to`: each member with a list, from the members that it lists, or else itself. */
+    GArray *neighbour_edges;
 
     ClewCalls calls;
     ClewColumn details[CLEW_N_DETAILS]; /* by row */

@@ -6,6 +6,7 @@
 #include "base/parallel.h"
 #include "history/describe.h"
 #include "history/finish.h"
+#include "history/flow.h"
 
 #include <string.h>
 
@@ -21,10 +22,10 @@ typedef struct {
     ClewEvent *head;   /* by process: its first event without a time */
     guint32 *runnable; /* processes, each at most once */
     guint32 n_runnable;
-    /* By slot: when the member's data is ready, or CLEW_NONE. Below its instance's `gathered`, the
+    /* By slot: when the member's data is ready, or CLEW_NONE. Below its group's `gathered`, the
      * latest such time up to that slot. */
     guint32 *arrival;
-    guint32 *gathered; /* by instance: its first slot that has not arrived */
+    guint32 *gathered; /* by group of an instance: its first slot that has not arrived */
 } Replay;
 
 static inline void wake(Replay *replay, ClewEvent event) {
@@ -35,30 +36,30 @@ static inline void wake(Replay *replay, ClewEvent event) {
     replay->runnable[replay->n_runnable++] = pid;
 }
 
-static void wake_members(Replay *replay, const ClewInstance *instance) {
-    for (guint32 slot = instance->first; slot < instance->end; slot++)
+static void wake_members(Replay *replay, ClewSlots slots) {
+    for (guint32 slot = slots.first; slot < slots.end; slot++)
         wake(replay, replay->history->members[slot]);
 }
 
 static void arrive(Replay *replay, guint32 slot, guint32 time) {
+    const ClewHistory *history = replay->history;
     if (replay->arrival[slot] != CLEW_NONE)
         return;
     replay->arrival[slot] = time;
-    guint32 index = replay->history->instance_of_slot[slot];
-    const ClewInstance *instance = &replay->history->instances[index];
-    guint32 next = replay->gathered[index];
-    for (; next < instance->end && replay->arrival[next] != CLEW_NONE; next++) {
-        if (next > instance->first)
-            replay->arrival[next] = MAX(replay->arrival[next], replay->arrival[next - 1]);
+    const ClewInstance *instance = &history->instances[history->instance_of_slot[slot]];
+    ClewSlots group = clew_instance_group(instance, clew_instance_side(instance, slot));
+    guint32 *next = &replay->gathered[clew_history_group_of_slot(history, slot)];
+    for (; *next < group.end && replay->arrival[*next] != CLEW_NONE; ++*next) {
+        if (*next > group.first)
+            replay->arrival[*next] = MAX(replay->arrival[*next], replay->arrival[*next - 1]);
         if (instance->flow == CLEW_FLOW_UPWARD)
-            wake(replay, replay->history->members[next]);
+            wake(replay, history->members[*next]);
     }
-    replay->gathered[index] = next;
-    if (next == instance->end && instance->flow != CLEW_FLOW_UPWARD)
-        wake_members(replay, instance);
+    if (*next == group.end && instance->flow != CLEW_FLOW_UPWARD)
+        wake_members(replay, clew_instance_peers(instance, slot));
 }
 
-/* The next three return an event that must have its time first, or else CLEW_NONE and raise
+/* The next four return an event that must have its time first, or else CLEW_NONE and raise
  * `time` to what the edges demand. */
 
 static ClewEvent wait_for_event(const Replay *replay, ClewEvent earlier, guint32 *time) {
@@ -68,15 +69,31 @@ static ClewEvent wait_for_event(const Replay *replay, ClewEvent earlier, guint32
     return CLEW_NONE;
 }
 
+static ClewEvent wait_for_sources(const Replay *replay, ClewEvent event, guint32 *time) {
+    guint n;
+    const ClewEdge *edges = clew_history_neighbours_to(replay->history, event, &n);
+    for (guint i = 0; i < n && edges[i].from != event; i++) {
+        ClewEvent departure = clew_history_departure_to_list(replay->history, edges[i].from);
+        if (departure != CLEW_NONE && wait_for_event(replay, departure, time) != CLEW_NONE)
+            return departure;
+    }
+    return CLEW_NONE;
+}
+
 static ClewEvent wait_for_members(Replay *replay, const ClewInstance *instance, ClewEvent event,
                                   guint32 *time) {
     const ClewHistory *history = replay->history;
     guint32 slot = history->link[event];
-    arrive(replay, slot, *time);
-    if (instance->flow == CLEW_FLOW_TO_ROOT && event != instance->root)
+    if (!clew_instance_has_only_lists(instance))
+        arrive(replay, slot, *time);
+    if (clew_history_has_list(history, instance, event))
+        return wait_for_sources(replay, event, time);
+    ClewSlots peers = clew_instance_peers(instance, slot);
+    if (peers.first == peers.end ||
+        (instance->flow == CLEW_FLOW_TO_ROOT && event != instance->root))
         return CLEW_NONE;
-    guint32 last_needed = instance->flow == CLEW_FLOW_UPWARD ? slot : instance->end - 1;
-    guint32 gathered = replay->gathered[history->instance_of_slot[slot]];
+    guint32 last_needed = instance->flow == CLEW_FLOW_UPWARD ? slot : peers.end - 1;
+    guint32 gathered = replay->gathered[clew_history_group_of_slot(history, last_needed)];
     if (gathered <= last_needed)
         return history->members[gathered];
     *time = MAX(*time, replay->arrival[last_needed]);
@@ -95,14 +112,7 @@ static ClewEvent wait_for_edges(Replay *replay, ClewEvent event, guint32 *time) 
         return CLEW_NONE;
     if (instance->flow == CLEW_FLOW_FROM_ROOT)
         return event == instance->root ? CLEW_NONE : wait_for_event(replay, instance->root, time);
-    if (instance->flow != CLEW_FLOW_NEIGHBOURS)
-        return wait_for_members(replay, instance, event, time);
-    guint n;
-    const ClewEdge *edges = clew_history_neighbours_to(history, event, &n);
-    for (guint i = 0; i < n; i++)
-        if (wait_for_event(replay, edges[i].from, time) != CLEW_NONE)
-            return edges[i].from;
-    return CLEW_NONE;
+    return wait_for_members(replay, instance, event, time);
 }
 
 static void wake_successors(Replay *replay, ClewEvent event) {
@@ -111,13 +121,14 @@ static void wake_successors(Replay *replay, ClewEvent event) {
     if (type == CLEW_WRITE && history->link[event] != CLEW_NONE)
         wake(replay, history->link[event]);
     else if (type == CLEW_MULTICAST && clew_history_instance(history, event))
-        wake_members(replay, clew_history_instance(history, event));
+        wake_members(replay, clew_instance_peers(clew_history_instance(history, event),
+                                                 history->link[event]));
     if (!(history->flags[event] & CLEW_FLAG_LAUNCHES))
         return;
     guint n;
     const ClewEdge *edges = clew_history_launches_from(history, event, &n);
     for (guint i = 0; i < n; i++) {
-        if (clew_history_instance(history, edges[i].to)->flow == CLEW_FLOW_NEIGHBOURS)
+        if (clew_history_launches_to_list(history, edges[i]))
             wake(replay, edges[i].to);
         else
             arrive(replay, history->link[edges[i].to], history->logical[event] + 1);
@@ -220,7 +231,7 @@ static void break_cycle(Replay *replay, const GArray *cycle) {
         ClewInstance *instance =
             &history->instances[history->instance_of_slot[history->link[event]]];
         instance->flow = CLEW_FLOW_NONE;
-        wake_members(replay, instance);
+        wake_members(replay, (ClewSlots){instance->first, instance->end});
         clew_history_add_gap(history, "collectives whose edges would close a cycle", 1);
         return;
     }
@@ -235,7 +246,7 @@ static void break_cycle(Replay *replay, const GArray *cycle) {
 static gboolean replay_history(Replay *replay, ClewCyclePolicy cycles, GError **error) {
     const ClewHistory *history = replay->history;
     for (guint32 slot = 0; slot < history->n_slots; slot++)
-        if (clew_history_flow_source(history, history->members[slot]) == CLEW_NONE)
+        if (clew_history_departure(history, history->members[slot]) == CLEW_NONE)
             arrive(replay, slot, 0);
     for (guint32 pid = history->n_procs; pid-- > 0;)
         replay->runnable[replay->n_runnable++] = pid;
@@ -263,11 +274,11 @@ gboolean clew_history_assign_logical_times(ClewHistory *history, ClewCyclePolicy
     g_autofree ClewEvent *head =
         g_memdup2(history->first, (history->n_procs + 1) * sizeof(ClewEvent));
     g_autofree guint32 *arrival = clew_renew_large(guint32, NULL, history->n_slots + 1);
-    g_autofree guint32 *gathered = g_new(guint32, history->n_instances);
+    g_autofree guint32 *gathered = g_new(guint32, 2 * (gsize)history->n_instances);
     g_autofree guint32 *runnable = g_new(guint32, history->n_procs + 1);
     clew_for_ranges(history->n_slots, set_unreached, arrival);
-    for (guint32 i = 0; i < history->n_instances; i++)
-        gathered[i] = history->instances[i].first;
+    for (gsize i = 0; i < 2 * (gsize)history->n_instances; i++)
+        gathered[i] = clew_instance_group(&history->instances[i / 2], i % 2).first;
     Replay replay = {history, head, runnable, 0, arrival, gathered};
     return replay_history(&replay, cycles, error);
 }

@@ -1,8 +1,10 @@
 core_sources += files(
   'batches.c',
   'builder.c',
+  'comm-index.c',
   'describe.c',
   'event-class.c',
+  'flow.c',
   'functions.c',
   'history.c',
   'instances.c',

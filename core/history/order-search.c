@@ -1,6 +1,8 @@
 #include "history/order-search.h"
 
-#define HUB_SPENT (CLEW_NONE - 1)
+#include "history/flow.h"
+
+#define SPENT (CLEW_NONE - 1)
 
 ClewOrder *clew_order_new(const ClewHistory *history) {
     ClewOrder *order = g_new0(ClewOrder, 1);
@@ -8,11 +10,11 @@ ClewOrder *clew_order_new(const ClewHistory *history) {
     order->processes = g_new(Process, history->n_procs);
     for (guint32 pid = 0; pid < history->n_procs; pid++)
         order->processes[pid] = (Process){UNREACHED, NO_GOAL, UNREACHED};
-    order->instance_marks = g_new(guint32, history->n_instances);
-    for (guint32 i = 0; i < history->n_instances; i++)
-        order->instance_marks[i] = CLEW_NONE;
+    order->group_marks = g_new(guint32, 2 * (gsize)history->n_instances);
+    for (gsize i = 0; i < 2 * (gsize)history->n_instances; i++)
+        order->group_marks[i] = CLEW_NONE;
     order->touched_processes = clew_ids_new();
-    order->touched_instances = clew_ids_new();
+    order->touched_groups = clew_ids_new();
     order->goal_processes = clew_ids_new();
     order->stretches = g_array_new(FALSE, FALSE, sizeof(Stretch));
     return order;
@@ -20,9 +22,9 @@ ClewOrder *clew_order_new(const ClewHistory *history) {
 
 void clew_order_free(ClewOrder *order) {
     g_free(order->processes);
-    g_free(order->instance_marks);
+    g_free(order->group_marks);
     g_array_unref(order->touched_processes);
-    g_array_unref(order->touched_instances);
+    g_array_unref(order->touched_groups);
     g_array_unref(order->goal_processes);
     g_array_unref(order->stretches);
     g_free(order);
@@ -59,12 +61,16 @@ static void reach(ClewOrder *order, ClewEvent event, ClewEvent via) {
     order->found = key <= process->goal;
 }
 
-static void reach_slots(ClewOrder *order, guint32 first, guint32 end, guint32 own, ClewEvent via) {
-    for (guint32 slot = first; slot < end && !order->found; slot++) {
-        ClewEvent member = order->history->members[slot];
+static void reach_slots(ClewOrder *order, ClewSlots slots, guint32 own, ClewEvent via) {
+    const ClewHistory *history = order->history;
+    const ClewInstance *instance = &history->instances[history->instance_of_slot[own]];
+    for (guint32 slot = slots.first; slot < slots.end && !order->found; slot++) {
+        ClewEvent member = history->members[slot];
+        if (slot == own)
+            continue;
         if (order->direction == BACKWARD)
-            member = clew_history_flow_source(order->history, member);
-        if (slot != own)
+            reach(order, clew_history_departure(history, member), via);
+        else if (instance->n_lists == 0 || !clew_history_has_list(history, instance, member))
             reach(order, member, via);
     }
 }
@@ -72,39 +78,46 @@ static void reach_slots(ClewOrder *order, guint32 first, guint32 end, guint32 ow
 /* The marks let each search pass over an instance's members once, however many of them it meets. */
 static void spread_to_many(ClewOrder *order, const ClewInstance *instance, guint32 slot,
                            ClewEvent via) {
-    guint32 index = order->history->instance_of_slot[slot];
-    guint32 mark = order->instance_marks[index];
+    gsize group = clew_history_group_of_slot(order->history, slot);
+    guint32 mark = order->group_marks[group];
     if (mark == CLEW_NONE)
-        clew_ids_add(order->touched_instances, index);
+        clew_ids_add(order->touched_groups, (guint32)group);
     if (instance->flow == CLEW_FLOW_UPWARD && order->direction == FORWARD) {
-        reach_slots(order, slot, mark == CLEW_NONE ? instance->end : mark + 1, slot, via);
-        order->instance_marks[index] = MIN(mark, slot);
+        reach_slots(order, (ClewSlots){slot, mark == CLEW_NONE ? instance->end : mark + 1}, slot,
+                    via);
+        order->group_marks[group] = MIN(mark, slot);
     } else if (instance->flow == CLEW_FLOW_UPWARD) {
-        reach_slots(order, mark == CLEW_NONE ? instance->first : mark, slot, slot, via);
-        order->instance_marks[index] = mark == CLEW_NONE ? slot : MAX(mark, slot);
+        reach_slots(order, (ClewSlots){mark == CLEW_NONE ? instance->first : mark, slot}, slot,
+                    via);
+        order->group_marks[group] = mark == CLEW_NONE ? slot : MAX(mark, slot);
     } else if (mark == CLEW_NONE) {
-        reach_slots(order, instance->first, instance->end, slot, via);
-        order->instance_marks[index] = slot;
-    } else if (mark != HUB_SPENT && mark != slot) {
-        reach_slots(order, mark, mark + 1, slot, via);
-        order->instance_marks[index] = HUB_SPENT;
+        reach_slots(order, clew_instance_peers(instance, slot), slot, via);
+        order->group_marks[group] = instance->second == CLEW_NONE ? slot : SPENT;
+    } else if (mark != SPENT && mark != slot) {
+        reach_slots(order, (ClewSlots){mark, mark + 1}, slot, via);
+        order->group_marks[group] = SPENT;
     }
 }
 
+/* Follows the edges that end at members without a list. */
 static void spread(ClewOrder *order, ClewEvent member, ClewEvent via) {
     const ClewInstance *instance = clew_history_instance(order->history, member);
-    if (instance->flow == CLEW_FLOW_NONE || instance->flow == CLEW_FLOW_NEIGHBOURS)
+    guint32 slot = order->history->link[member];
+    if (instance->flow == CLEW_FLOW_NONE || clew_instance_has_only_lists(instance))
         return;
     if (instance->flow == CLEW_FLOW_FROM_ROOT || instance->flow == CLEW_FLOW_TO_ROOT) {
         gboolean outward = (instance->flow == CLEW_FLOW_FROM_ROOT) == (order->direction == FORWARD);
         if (outward != (member == instance->root))
             return;
         if (!outward) {
-            reach(order, instance->root, via);
+            guint32 root = order->history->link[instance->root];
+            ClewSlots peers = clew_instance_peers(instance, slot);
+            if (root >= peers.first && root < peers.end)
+                reach_slots(order, (ClewSlots){root, root + 1}, slot, via);
             return;
         }
     }
-    spread_to_many(order, instance, order->history->link[member], via);
+    spread_to_many(order, instance, slot, via);
 }
 
 static void follow_forward(ClewOrder *order, ClewEvent event) {
@@ -112,17 +125,17 @@ static void follow_forward(ClewOrder *order, ClewEvent event) {
     if (clew_history_type(history, event) == CLEW_WRITE)
         reach(order, history->link[event], event);
     else if (clew_history_instance(history, event) &&
-             clew_history_flow_source(history, event) == event)
+             clew_history_departure(history, event) == event)
         spread(order, event, event);
     if (!(history->flags[event] & CLEW_FLAG_LAUNCHES))
         return;
     guint n;
     const ClewEdge *edges = clew_history_launches_from(history, event, &n);
     for (guint i = 0; i < n; i++) {
-        if (clew_history_instance(history, edges[i].to)->flow == CLEW_FLOW_NEIGHBOURS)
-            reach(order, edges[i].to, event);
-        else
+        if (!clew_history_launches_to_list(history, edges[i]))
             spread(order, edges[i].to, event);
+        else if (clew_history_instance(history, edges[i].to)->flow != CLEW_FLOW_NONE)
+            reach(order, edges[i].to, event);
     }
 }
 
@@ -132,11 +145,12 @@ static void follow_backward(ClewOrder *order, ClewEvent event) {
     if (!instance) {
         if (clew_history_type(history, event) == CLEW_READ)
             reach(order, history->link[event], event);
-    } else if (instance->flow == CLEW_FLOW_NEIGHBOURS) {
+    } else if (instance->flow != CLEW_FLOW_NONE &&
+               clew_history_has_list(history, instance, event)) {
         guint n;
         const ClewEdge *edges = clew_history_neighbours_to(history, event, &n);
-        for (guint i = 0; i < n; i++)
-            reach(order, edges[i].from, event);
+        for (guint i = 0; i < n && edges[i].from != event; i++)
+            reach(order, clew_history_departure_to_list(history, edges[i].from), event);
     } else {
         spread(order, event, event);
     }
@@ -154,10 +168,10 @@ static void forget_search(ClewOrder *order) {
         Process *process = &order->processes[clew_ids_get(order->touched_processes, i)];
         process->frontier = process->seed = UNREACHED;
     }
-    for (guint i = 0; i < order->touched_instances->len; i++)
-        order->instance_marks[clew_ids_get(order->touched_instances, i)] = CLEW_NONE;
+    for (guint i = 0; i < order->touched_groups->len; i++)
+        order->group_marks[clew_ids_get(order->touched_groups, i)] = CLEW_NONE;
     g_array_set_size(order->touched_processes, 0);
-    g_array_set_size(order->touched_instances, 0);
+    g_array_set_size(order->touched_groups, 0);
     g_array_set_size(order->stretches, 0);
     order->found = FALSE;
 }

@@ -30,9 +30,9 @@ typedef struct {
 struct ClewOrder {
     const ClewHistory *history;
     Process *processes;
-    guint32 *instance_marks; /* by instance: the slot that last spread through it, or CLEW_NONE */
+    guint32 *group_marks; /* by group of an instance: the slot that last spread, or CLEW_NONE */
     GArray *touched_processes;
-    GArray *touched_instances;
+    GArray *touched_groups;
     GArray *goal_processes;
     GArray *stretches;
     gint64 direction;

@@ -3,6 +3,8 @@
 #include "base/memory.h"
 #include "base/parallel.h"
 #include "history/builder.h"
+#include "history/comm-index.h"
+#include "history/flow.h"
 #include "history/ledger.h"
 
 #include <string.h>
@@ -22,7 +24,8 @@ typedef struct {
 
 struct ClewWaits {
     const ClewHistory *history;
-    Arrivals *instances;
+    ClewCommIndex *comms;
+    Arrivals *groups; /* two for each instance */
 };
 
 static const Arrival nobody = {NEVER, CLEW_NONE};
@@ -36,8 +39,14 @@ static inline Arrival arrival_of(const ClewHistory *history, ClewEvent row) {
     return start == CLEW_NONE ? nobody : (Arrival){entry_of(history, start), row};
 }
 
+/* CLEW_NONE unless it is on an inter-communicator. */
+static guint32 group_of(const ClewWaits *waits, ClewEvent row) {
+    return clew_comm_index_group(waits->comms, clew_comm_index_find(waits->comms, row),
+                                 clew_history_pid(waits->history, row));
+}
+
 static void note_arrival(const ClewWaits *waits, guint32 instance, ClewEvent row) {
-    Arrivals *arrivals = &waits->instances[instance];
+    Arrivals *arrivals = &waits->groups[2 * (gsize)instance + (group_of(waits, row) == 1)];
     Arrival own = arrival_of(waits->history, row);
     if (own.time > arrivals->latest.time)
         *arrivals = (Arrivals){own, arrivals->latest};
@@ -47,9 +56,10 @@ static void note_arrival(const ClewWaits *waits, guint32 instance, ClewEvent row
 
 ClewWaits *clew_waits_new(const ClewHistory *history) {
     ClewWaits *waits = g_new(ClewWaits, 1);
-    *waits = (ClewWaits){history, g_new(Arrivals, history->n_instances + 1)};
-    for (guint32 i = 0; i < history->n_instances; i++)
-        waits->instances[i] = (Arrivals){nobody, nobody};
+    gsize n_groups = 2 * (gsize)history->n_instances;
+    *waits = (ClewWaits){history, clew_comm_index_new(history), g_new(Arrivals, n_groups + 1)};
+    for (gsize i = 0; i < n_groups; i++)
+        waits->groups[i] = (Arrivals){nobody, nobody};
     for (guint32 slot = 0; slot < history->n_slots; slot++)
         note_arrival(waits, history->instance_of_slot[slot], history->members[slot]);
     for (ClewEvent row = history->n_events; row < history->n_operations; row++)
@@ -59,23 +69,22 @@ ClewWaits *clew_waits_new(const ClewHistory *history) {
 }
 
 void clew_waits_free(ClewWaits *waits) {
-    g_free(waits->instances);
+    clew_comm_index_free(waits->comms);
+    g_free(waits->groups);
     g_free(waits);
 }
 
 static Arrival last_other(const ClewWaits *waits, guint32 instance, ClewEvent row) {
-    const Arrivals *arrivals = &waits->instances[instance];
+    const Arrivals *arrivals = &waits->groups[2 * (gsize)instance + (group_of(waits, row) == 0)];
     return arrivals->latest.row == row ? arrivals->runner_up : arrivals->latest;
 }
 
 static Arrival last_source(const ClewHistory *history, ClewEvent member) {
-    const ClewInstance *instance = clew_history_instance(history, member);
     Arrival last = nobody;
     guint n;
     const ClewEdge *edges = clew_history_neighbours_to(history, member, &n);
-    for (guint i = 0; i < n; i++) {
-        guint32 pid = clew_history_pid(history, edges[i].from);
-        Arrival source = arrival_of(history, clew_history_member_on(history, instance, pid));
+    for (guint i = 0; i < n && edges[i].from != member; i++) {
+        Arrival source = arrival_of(history, edges[i].from);
         last = source.time > last.time ? source : last;
     }
     return last;
@@ -96,7 +105,7 @@ static Arrival partner_in_instance(const ClewWaits *waits, ClewEvent row, ClewCa
     const ClewInstance *instance = &history->instances[index];
     if (clew_history_type(history, row) == CLEW_READ)
         return arrival_of(history, instance->root);
-    if (row < history->n_events && instance->flow == CLEW_FLOW_NEIGHBOURS)
+    if (row < history->n_events && clew_history_has_list(history, instance, row))
         return last_source(history, row);
     gboolean needs_all = instance->flow == CLEW_FLOW_ALL ||
                          (instance->flow == CLEW_FLOW_TO_ROOT && row == instance->root);

@@ -8,6 +8,7 @@ typedef struct {
     GArray *due;      /* ModelEvent: Reads and collectives that have yet to complete */
     int counts[MODEL_MOST_PROCS];
     int n_parties;
+    int second_group; /* of the inter-communicator, a bit for each rank */
 } Play;
 
 static int pick(Play *play, int n) {
@@ -43,9 +44,10 @@ static void send(Play *play, int pid) {
 
 static void multicast(Play *play, int root) {
     int party = play->n_parties++;
-    happen(play, (ModelEvent){'M', root, root, -1, "bcast", party, -1});
+    int group = pick(play, 3) ? 0 : play->second_group;
+    happen(play, (ModelEvent){'M', root, root, -1, "bcast", party, -1, FALSE, group});
     for (int pid = 0; pid < play->n_procs; pid++) {
-        ModelEvent read = {'R', pid, root, -1, "bcast", party, -1, TRUE};
+        ModelEvent read = {'R', pid, root, -1, "bcast", party, -1, TRUE, group};
         if (pid != root && pick(play, 4))
             g_array_append_val(play->due, read);
     }
@@ -53,10 +55,14 @@ static void multicast(Play *play, int root) {
 
 /* Members that do not block have started some time before, and complete some time after. */
 static void collective(Play *play, int root) {
-    const char *op = (const char *[]){"barrier", "reduce", "scan"}[pick(play, 3)];
+    const char *op = (const char *[]){"barrier", "reduce", "scan", "alltoallv",
+                                      "neighbor_alltoall"}[pick(play, 5)];
     int party = play->n_parties++;
+    int group = *op == 's' || *op == 'n' || pick(play, 2) ? 0 : play->second_group;
     for (int pid = 0; pid < play->n_procs; pid++) {
-        ModelEvent member = {'C', pid, *op == 'r' ? root : -1, -1, op, party, -1};
+        ModelEvent member = {'C', pid, *op == 'r' ? root : -1, -1, op, party, -1, FALSE, group};
+        member.has_list = *op == 'n' || ((*op == 'a' || pid == member.peer) && pick(play, 2));
+        member.sources = pick(play, 1 << play->n_procs);
         if (pid != root && !pick(play, 5))
             continue;
         if (pick(play, 3)) {
@@ -73,9 +79,9 @@ static void play_step(Play *play) {
     int choice = pick(play, 20);
     if (choice < 9 && play->due->len > 0)
         complete_one(play);
-    else if (choice < 16)
+    else if (choice < 15)
         send(play, pid);
-    else if (choice < 17)
+    else if (choice < 16)
         multicast(play, pid);
     else if (choice < 18)
         collective(play, pid);
@@ -89,18 +95,35 @@ static void append_cell(GString *table, int number) {
         g_string_append_printf(table, "%d", number);
 }
 
+static void append_ranks(GString *table, int ranks) {
+    for (const char *comma = ""; ranks; ranks &= ranks - 1, comma = ",")
+        g_string_append_printf(table, "%s%d", comma, g_bit_nth_lsf((gulong)ranks, -1));
+}
+
 /* Processes interleave in the table, as they did in the play. */
 static char *write_table(Play *play) {
-    GString *table = g_string_new("pid,type,name,peer,tag,id,posted");
+    GString *table =
+        g_string_new("clew:facts,pid,type,name,peer,tag,id,posted,comm,clew:neighbours");
+    g_string_append(table, "\n\"intercomm ");
+    append_ranks(table, (1 << play->n_procs) - 1 - play->second_group);
+    g_string_append_c(table, ' ');
+    append_ranks(table, play->second_group);
+    g_string_append(table, " bridge\"");
     gboolean messages_have_ids = pick(play, 2);
     for (guint i = 0; i < play->happened->len; i++) {
         const ModelEvent *event = &g_array_index(play->happened, ModelEvent, i);
-        g_string_append_printf(table, " %d,%c,%s", event->pid, event->type,
+        g_string_append_printf(table, "\n,%d,%c,%s", event->pid, event->type,
                                event->op ? event->op : "");
         append_cell(table, event->peer);
         append_cell(table, event->tag);
         append_cell(table, event->op || messages_have_ids ? event->party : -1);
         append_cell(table, event->posted);
+        g_string_append(table, event->second_group ? ",bridge," : ",,");
+        if (event->has_list) {
+            g_string_append(table, "\"{");
+            append_ranks(table, event->sources);
+            g_string_append(table, "}\"");
+        }
     }
     return g_string_free(table, FALSE);
 }
@@ -108,7 +131,12 @@ static char *write_table(Play *play) {
 static gboolean flows(const ModelEvent *from, const ModelEvent *to) {
     if (from == to || from->party < 0 || from->party != to->party || from->type == 'R')
         return FALSE;
-    if (from->type != 'C' || g_str_equal(from->op, "barrier"))
+    if (to->has_list)
+        return to->sources >> from->pid & 1;
+    if (to->type == 'C' && to->second_group &&
+        !((to->second_group >> from->pid ^ to->second_group >> to->pid) & 1))
+        return FALSE;
+    if (from->type != 'C' || *from->op == 'b' || *from->op == 'a')
         return TRUE;
     return g_str_equal(from->op, "scan") ? from->pid < to->pid : to->pid == to->peer;
 }
@@ -116,11 +144,14 @@ static gboolean flows(const ModelEvent *from, const ModelEvent *to) {
 static void add_edges(Model *model, int event) {
     const ModelEvent *from = &model->events[event];
     int first = model->first[from->pid];
-    int source =
-        from->posted < 0 || first + from->posted == event ? event : first + from->posted - 1;
-    for (int to = 0; to < model->n_events && source >= first; to++)
-        if (flows(from, &model->events[to]))
+    int start = from->posted < 0 ? event : first + from->posted;
+    for (int to = 0; to < model->n_events; to++) {
+        gboolean must_not_chain = from->type == 'C' && from->peer < 0 &&
+                                  (from->second_group || model->events[to].has_list);
+        int source = start < event || must_not_chain ? start - 1 : event;
+        if (source >= first && flows(from, &model->events[to]))
             model->crossings[source] |= BIT(to);
+    }
     if (event + 1 < model->first[from->pid + 1])
         model->future[event] |= BIT(event + 1);
 }
@@ -140,6 +171,7 @@ Model *model_new(GRand *rand, int n_steps) {
     g_autoptr(GArray) happened = g_array_new(FALSE, FALSE, sizeof(ModelEvent));
     g_autoptr(GArray) due = g_array_new(FALSE, FALSE, sizeof(ModelEvent));
     Play play = {rand, g_rand_int_range(rand, 2, MODEL_MOST_PROCS + 1), happened, due};
+    play.second_group = 1 + pick(&play, (1 << play.n_procs) - 2);
     for (int i = 0; i < n_steps && happened->len + MODEL_MOST_PROCS < MODEL_MOST_EVENTS; i++)
         play_step(&play);
     if (play.counts[play.n_procs - 1] == 0)
@@ -155,7 +187,7 @@ Model *model_new(GRand *rand, int n_steps) {
     }
     close_order(model);
     model->table = write_table(&play);
-    model->history = test_history(model->table);
+    model->history = test_open_table(model->table);
     return model;
 }
 

@@ -19,6 +19,9 @@ typedef struct {
     int party;  /* its message, multicast or collective; or -1 */
     int posted; /* or -1 */
     gboolean in_multicast;
+    int second_group; /* on the inter-communicator, a bit for each of those ranks; else 0 */
+    gboolean has_list;
+    int sources; /* a bit for each rank */
 } ModelEvent;
 
 typedef struct {

@@ -1,4 +1,6 @@
 /* Compares the bounded searches with a transitive closure, on seeded random histories. */
+#include "export/export.h"
+#include "formats/formats.h"
 #include "model.h"
 
 enum { N_HISTORIES = 1500, N_QUESTIONS = 12 };
@@ -102,8 +104,62 @@ static void test_against_closure(void) {
         g_assert_cmpuint(seen[i], >, N_HISTORIES);
 }
 
+static void check_every_pair(const Model *model, const ClewHistory *history) {
+    g_autoptr(ClewOrder) order = clew_order_new(history);
+    for (ClewEvent a = 0; a < history->n_events; a++) {
+        for (ClewEvent b = 0; b < history->n_events; b++) {
+            GArray from = {(char *)&a, 1};
+            GArray to = {(char *)&b, 1};
+            g_assert_cmpint(clew_order_relate(order, &from, &to), ==,
+                            model_relate(model, BIT(a), BIT(b)));
+            if (model->future[a] & BIT(b))
+                g_assert_cmpuint(history->logical[a], <=, history->logical[b]);
+        }
+    }
+}
+
+static void test_export_keeps_the_order(void) {
+    for (guint32 seed = 0; seed < N_HISTORIES / 5; seed++) {
+        g_autoptr(GRand) rand = g_rand_new_with_seed(seed);
+        g_autoptr(Model) model = model_new(rand, g_rand_int_range(rand, 4, 45));
+        g_assert_true(clew_export_events(model->history, "export.csv", NULL, NULL));
+        g_autoptr(ClewHistory) again = clew_history_open("export.csv", NULL, NULL);
+        g_assert_cmpint(again->n_events, ==, model->n_events);
+        check_every_pair(model, model->history);
+        check_every_pair(model, again);
+    }
+}
+
+/* Every rank marks the time before and after an Alltoallv between the even and the odd ranks, in
+ * which only rank 0 has a list. */
+static void test_large_groups(void) {
+    enum { N_RANKS = 20000 };
+    g_autoptr(GString) table =
+        g_string_new("clew:facts,pid,type,name,comm,clew:neighbours\n\"intercomm");
+    for (int i = 0; i < N_RANKS; i++)
+        g_string_append_printf(table, "%c%d", i % (N_RANKS / 2) ? ',' : ' ',
+                               2 * i % N_RANKS + 2 * i / N_RANKS);
+    g_string_append(table, " bridge\"\n");
+    for (int pid = 0; pid < N_RANKS; pid++)
+        g_string_append_printf(table, ",%d,P\n,%d,C,alltoallv,bridge,%s\n,%d,P\n", pid, pid,
+                               pid ? "" : "{3}", pid);
+    g_autoptr(ClewHistory) history = test_open_table(table->str);
+    g_assert_cmpuint(history->launches->len + history->neighbour_edges->len, <, 2 * N_RANKS);
+    g_autoptr(ClewOrder) order = clew_order_new(history);
+    for (guint32 pid = 0; pid < 4; pid++) {
+        GArray after = {(char *)&(ClewEvent){3 * pid + 2}, 1};
+        g_autoptr(GArray) past = clew_order_cut(order, &after, CLEW_CUT_AFTER);
+        for (guint32 other = 0; other < N_RANKS; other++) {
+            gboolean is_source = pid ? (pid + other) % 2 == 1 : other == 3;
+            g_assert_cmpuint(clew_ids_get(past, other), ==, other == pid ? 3 : (guint)is_source);
+        }
+    }
+}
+
 int main(int argc, char **argv) {
     test_init(&argc, &argv);
     g_test_add_func("/order/against-closure", test_against_closure);
+    g_test_add_func("/order/export", test_export_keeps_the_order);
+    g_test_add_func("/order/large-groups", test_large_groups);
     return test_run();
 }

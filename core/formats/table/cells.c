@@ -2,7 +2,7 @@
 
 #include "base/limits.h"
 #include "base/text.h"
-#include "formats/collective-ops.h"
+#include "history/functions.h"
 
 #include <string.h>
 
@@ -59,10 +59,10 @@ static ClewValue read_text(const ClewCells *cells, guint index) {
 
 /* "Barrier" is MPI's barrier, but a phase or user event is named by the user. */
 static ClewValue read_op(const ClewCells *cells, guint index, ClewType type) {
-    int known = type < CLEW_PHASE ? clew_collective_op_find(clew_cells_text(cells, index)) : -1;
-    if (known < 0)
-        return read_text(cells, index);
-    return clew_string(clew_intern(clew_collective_op_name((guint)known)));
+    ClewValue text = read_text(cells, index);
+    const char *op = type < CLEW_PHASE ? clew_function_of_op(text.string)->op : NULL;
+    return op && !g_str_equal(op, clew_quark_text(text.string)) ? clew_string(clew_intern(op))
+                                                                : text;
 }
 
 static ClewValue read_number_or_text(ClewCells *cells, guint index) {

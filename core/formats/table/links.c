@@ -1,6 +1,6 @@
 #include "formats/table/links.h"
 
-#include "formats/collective-ops.h"
+#include "history/functions.h"
 #include "history/pairing.h"
 
 #include <string.h>
@@ -214,8 +214,9 @@ static gboolean is_lone_message_end(const ClewTableLinks *links, const Party *pa
         return FALSE;
     guint32 row = has_sender ? party->sender : other_at(links, party->newest)->row;
     ClewType type = clew_history_type(links->history, row);
-    const char *op = clew_history_text(links->history, CLEW_FIELD_OP, row);
-    return type == CLEW_WRITE || (type != CLEW_COLLECTIVE && !clew_collective_op_is_multicast(op));
+    ClewQuark op = clew_history_quark(links->history, CLEW_FIELD_OP, row);
+    return type == CLEW_WRITE ||
+           (type != CLEW_COLLECTIVE && clew_function_of_op(op)->role != CLEW_CALL_MULTICAST);
 }
 
 static void link_party(ClewTableLinks *links, const Party *party) {
