@@ -1,5 +1,6 @@
 test_programs += [
   {'name': 'check-tables', 'suite': 'core', 'sources': files('tables.c')},
+  {'name': 'check-collective-tables', 'suite': 'core', 'sources': files('collective-tables.c')},
   {'name': 'check-random', 'suite': 'core', 'sources': files('random.c', 'simulator.c')},
 ]
 
@@ -22,6 +23,22 @@ if mpich.found()
     'dependencies': recording,
     'depends': [tracers, faults],
     'env': open_mpi.found() ? {'CLEW_TEST_OPEN_MPI': '1'} : {},
+    'is_parallel': false,
+  }
+  test_programs += {
+    'name': 'check-collective-runs',
+    'suite': 'mpi',
+    'sources': files('collective-runs.c'),
+    'dependencies': recording,
+    'depends': [
+      tracers,
+      executable(
+        'mpich-groups',
+        'programs/groups.c',
+        include_directories: ['../../tracer', '../mpi/programs'],
+        dependencies: mpich,
+      ),
+    ],
     'is_parallel': false,
   }
 endif

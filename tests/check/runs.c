@@ -46,7 +46,7 @@ static const Fault faults[] = {
     {"other-size", "collective-mismatch", "3,0,1,2", "Rank 3: 4 bytes to send"},
     {"other-sum", "collective-mismatch", "1,0,2,3", "send 40 bytes in all, but expect 44"},
     {"bridge-size", "collective-mismatch", "2,", "Rank 2: 8 bytes to send"},
-    {"bridge-gathered", "collective-mismatch", "0,1,2,3", "send 40 bytes in all, but expect 44"},
+    {"bridge-gathered", "collective-mismatch", "0,1,2,3", "send 36 bytes in all, but expect 40"},
     {"bridge-sum", "collective-mismatch", "2,0", "send 8 bytes in all, but expect 12"},
     {"neighbour-size", "collective-mismatch", "2,", "Rank 2: 12 bytes to receive"},
     {"skipped", "collective-mismatch", "1,0,2,3", "Rank 1 reached MPI_Finalize without the barrier",

@@ -7,7 +7,8 @@ static ClewDraft *check_absence(const ClewReview *review, guint32 instance) {
         clew_membership_list_absent(review->context->membership, instance, review->rows);
     g_autoptr(GArray) finished = clew_ids_new();
     for (guint i = 0; i < absent->len; i++)
-        if (clew_rank_state(review->history, clew_ids_get(absent, i)) == CLEW_RANK_FINISHED)
+        if (clew_rank_state(review->history, clew_ids_get(absent, i)) == CLEW_RANK_FINISHED &&
+            !clew_review_stands_by(review, clew_ids_get(absent, i)))
             clew_ids_add(finished, clew_ids_get(absent, i));
     if (finished->len == 0)
         return NULL;
@@ -28,12 +29,24 @@ static ClewDraft *check_absence(const ClewReview *review, guint32 instance) {
     return draft;
 }
 
+static gint64 find_root(const ClewReview *review) {
+    const ClewHistory *history = review->history;
+    gboolean has_root = review->function->flow == CLEW_FLOW_FROM_ROOT ||
+                        review->function->flow == CLEW_FLOW_TO_ROOT;
+    gint64 root = CLEW_NIL_CODE;
+    for (guint i = 0; has_root && root == CLEW_NIL_CODE && i < review->rows->len; i++)
+        root = clew_history_code(history, CLEW_FIELD_PEER, clew_ids_get(review->rows, i));
+    return root;
+}
+
 static ClewExplanation review_instance(ClewReview *review, guint32 instance) {
     ClewEvent first = clew_ids_get(review->rows, 0);
     gpointer members = (gpointer)clew_membership_members(review->context->membership, first);
-
-    const char *op = clew_history_text(review->history, CLEW_FIELD_OP, first);
-    review->op = op ? op : "collective";
+    ClewQuark op = clew_history_quark(review->history, CLEW_FIELD_OP, first);
+    review->op = op ? clew_quark_text(op) : "collective";
+    review->function = clew_function_of_op(op);
+    review->comm = clew_comm_index_find(review->comms, first);
+    review->root = find_root(review);
     ClewDraft *draft = g_hash_table_lookup(review->derailed, members);
     for (ClewSubject subject = CLEW_SUBJECT_OPERATION; !draft && subject <= CLEW_SUBJECT_ROOT;
          subject++) {
@@ -58,7 +71,8 @@ void clew_check_collectives(ClewCheckContext *context) {
     g_autoptr(GArray) rows = clew_ids_new();
     g_autoptr(GArray) claims = g_array_new(FALSE, FALSE, sizeof(ClewClaim));
     g_autoptr(GHashTable) derailed = g_hash_table_new(NULL, NULL);
-    ClewReview review = {context, context->history, rows, claims, .derailed = derailed};
+    g_autoptr(ClewCommIndex) comms = clew_comm_index_new(context->history);
+    ClewReview review = {context, context->history, rows, claims, comms, derailed};
     for (guint32 instance = 0; instance < clew_membership_count_instances(context->membership) &&
                                clew_trusts_order(context->history);
          instance++) {

@@ -1,61 +1,49 @@
 /* Whether the members of a collective agree on their data: its reduction, sizes and types. */
 #include "check/collectives/review.h"
 
-/* What MPI requires of the sizes that the members give. */
-typedef enum {
-    NO_RULE,
-    ALL_EQUAL,
-    EQUAL_OR_EMPTY,  /* a rank without neighbours has no reason to give a size */
-    EQUAL_CROSSWISE, /* what one group of an inter-communicator sends, the other receives */
-    EQUAL_SUMS,
-    EACH_GETS_ALL,
-    EACH_GETS_OTHER_GROUP,
-} SizeRule;
+/* Whether some member's amount is unknown, so that the sum is only a lower bound. */
+typedef struct {
+    gboolean sent;
+    gboolean received;
+} Unknowns;
 
-static const struct {
-    const char *op;
-    SizeRule within_group;
-    SizeRule between_groups;
-} size_rules[] = {
-    {"allgather", ALL_EQUAL, EQUAL_CROSSWISE},
-    {"allgatherv", EACH_GETS_ALL, EACH_GETS_OTHER_GROUP},
-    {"allreduce", ALL_EQUAL, ALL_EQUAL},
-    {"alltoall", ALL_EQUAL, EQUAL_CROSSWISE},
-    {"alltoallv", EQUAL_SUMS, EQUAL_SUMS},
-    {"alltoallw", EQUAL_SUMS, EQUAL_SUMS},
-    {"bcast", ALL_EQUAL, ALL_EQUAL},
-    {"exscan", ALL_EQUAL},
-    {"gather", ALL_EQUAL, ALL_EQUAL},
-    {"gatherv", EQUAL_SUMS, EQUAL_SUMS},
-    {"neighbor_allgather", EQUAL_OR_EMPTY},
-    {"neighbor_alltoall", EQUAL_OR_EMPTY},
-    {"reduce", ALL_EQUAL, ALL_EQUAL},
-    {"reduce_scatter_block", ALL_EQUAL},
-    {"scan", ALL_EQUAL},
-    {"scatter", ALL_EQUAL, ALL_EQUAL},
-    {"scatterv", EQUAL_SUMS, EQUAL_SUMS},
-};
-
-/* Other tools count a root's bytes over all its peers. */
-static void gather_amounts(const ClewReview *review) {
+/* Gathers what `group` sends and the other group receives; for CLEW_NONE, what all do.
+ * Other tools count a root's bytes over all its peers. */
+static Unknowns gather_amounts(const ClewReview *review, guint32 group) {
     const ClewHistory *history = review->history;
+    Unknowns unknowns = {0};
     g_array_set_size(review->claims, 0);
     for (guint i = 0; i < review->rows->len; i++) {
         ClewEvent row = clew_ids_get(review->rows, i);
+        guint32 pid = clew_history_pid(history, row);
+        if (clew_review_stands_by(review, pid))
+            continue;
         const ClewAttributes *attributes = clew_history_attributes(history, row);
-        ClewValue bytes = clew_history_get(history, CLEW_FIELD_BYTES, row);
-        gboolean is_root =
-            clew_history_type(history, row) == CLEW_MULTICAST ||
-            clew_history_code(history, CLEW_FIELD_PEER, row) == clew_history_pid(history, row);
-        if (bytes.kind == CLEW_INT &&
-            (attributes ? !(attributes->traits & CLEW_TRAIT_ONLY_RECEIVES) : !is_root))
-            clew_review_add_claim(
-                review, (ClewClaim){row, bytes.integer, attributes ? attributes->signature : 0,
-                                    clew_history_type(history, row) == CLEW_READ});
-        if (attributes)
-            clew_review_add_claim(review, (ClewClaim){row, attributes->received_bytes,
-                                                      attributes->received_signature, TRUE});
+        gboolean is_root = clew_history_type(history, row) == CLEW_MULTICAST || pid == review->root;
+        ClewClaim sent = {row, clew_history_integer(history, CLEW_FIELD_BYTES, row)};
+        ClewClaim received = {row, -1, .receives = TRUE};
+        if (attributes) {
+            sent.value = attributes->traits & CLEW_TRAIT_ONLY_RECEIVES ? -1 : sent.value;
+            sent.signature = attributes->signature;
+            received.value = attributes->received_bytes;
+            received.signature = attributes->received_signature;
+        } else if (is_root || clew_history_type(history, row) == CLEW_READ) {
+            received.value = is_root ? -1 : sent.value;
+            sent.value = -1;
+        }
+        gboolean in_group = clew_review_group(review, pid) == group;
+        if ((group == CLEW_NONE || in_group) &&
+            (is_root || review->function->flow != CLEW_FLOW_FROM_ROOT || !attributes)) {
+            clew_review_add_claim(review, sent);
+            unknowns.sent |= sent.value < 0;
+        }
+        if ((group == CLEW_NONE || !in_group) &&
+            (is_root || review->function->flow != CLEW_FLOW_TO_ROOT)) {
+            clew_review_add_claim(review, received);
+            unknowns.received |= received.value < 0;
+        }
     }
+    return unknowns;
 }
 
 /* The sizes agree, so the claims can now vote on their signatures. */
@@ -97,10 +85,11 @@ static guint64 sum_of(const ClewReview *review, gboolean receives) {
 }
 
 /* Without a `suspect`, all members are to blame. */
-static ClewDraft *compare_sums(const ClewReview *review, guint64 expected, ClewEvent suspect) {
+static ClewDraft *compare_sums(const ClewReview *review, Unknowns unknowns, guint64 expected,
+                               ClewEvent suspect) {
     ClewWords *words = &review->context->words;
     guint64 sent = sum_of(review, FALSE);
-    if (sent == expected)
+    if (sent == expected || (sent < expected ? unknowns.sent : unknowns.received))
         return NULL;
     ClewEvent row = suspect == CLEW_NONE ? clew_ids_get(review->rows, 0) : suspect;
     ClewDraft *draft = clew_review_open_draft(review, CLEW_SUBJECT_SUM, row, row);
@@ -108,82 +97,32 @@ static ClewDraft *compare_sums(const ClewReview *review, guint64 expected, ClewE
     clew_review_add_rows(review, draft, suspect == CLEW_NONE ? CLEW_CULPRIT : CLEW_WITNESS);
     if (clew_draft_is_new(draft))
         clew_draft_say(
-            draft, "the members of %s%s disagree on its size: they send %s in all, but expect %s",
+            draft,
+            "the members of %s%s disagree on its size: they send %s%s in all, but expect %s%s",
             clew_words_call(words, row), clew_words_on(words, row),
-            clew_words_count(words, sent, "byte"), clew_words_count(words, expected, "byte"));
+            unknowns.sent ? "at least " : "", clew_words_count(words, sent, "byte"),
+            unknowns.received ? "at least " : "", clew_words_count(words, expected, "byte"));
     return draft;
 }
 
 /* The trace has each rank's total, not its part for each peer. The root has the counts of all. */
-static ClewDraft *check_sums(const ClewReview *review) {
-    gint64 root =
-        clew_history_code(review->history, CLEW_FIELD_PEER, clew_ids_get(review->rows, 0));
+static ClewDraft *check_sums(const ClewReview *review, Unknowns unknowns) {
     ClewEvent suspect = CLEW_NONE;
     for (guint i = 0; i < review->rows->len; i++)
-        if (clew_history_pid(review->history, clew_ids_get(review->rows, i)) == root)
+        if (clew_history_pid(review->history, clew_ids_get(review->rows, i)) == review->root)
             suspect = clew_ids_get(review->rows, i);
-    return compare_sums(review, sum_of(review, TRUE), suspect);
+    return compare_sums(review, unknowns, sum_of(review, TRUE), suspect);
 }
 
-static ClewDraft *check_each_gets_all(const ClewReview *review) {
+static ClewDraft *check_each_gets_all(const ClewReview *review, Unknowns unknowns) {
     guint64 sent = sum_of(review, FALSE);
     for (guint i = 0; i < review->claims->len; i++) {
         const ClewClaim *claim = clew_review_claim(review, i);
-        if (claim->receives && (guint64)claim->value != sent)
-            return compare_sums(review, (guint64)claim->value, claim->row);
+        guint64 expected = (guint64)claim->value;
+        if (claim->receives && (unknowns.sent ? expected < sent : expected != sent))
+            return compare_sums(review, (Unknowns){unknowns.sent}, expected, claim->row);
     }
     return NULL;
-}
-
-/* A rank of each group together receive all that is sent. The trace does not say who is in which,
- * but ranks that expect different amounts have to be in different ones. */
-static ClewDraft *check_each_gets_other_group(const ClewReview *review) {
-    const ClewClaim *first = NULL;
-    gboolean all_expect_the_same = TRUE;
-    for (guint i = 0; i < review->claims->len; i++) {
-        const ClewClaim *claim = clew_review_claim(review, i);
-        first = !first && claim->receives ? claim : first;
-        if (!claim->receives || claim->value == first->value)
-            continue;
-        all_expect_the_same = FALSE;
-        ClewDraft *draft =
-            compare_sums(review, (guint64)first->value + (guint64)claim->value, CLEW_NONE);
-        if (draft)
-            return draft;
-    }
-    return first && all_expect_the_same ? compare_sums(review, 2 * (guint64)first->value, CLEW_NONE)
-                                        : NULL;
-}
-
-/* Leaves each member the larger or the smaller of its two claims. */
-static void gather_one_amount(const ClewReview *review, gboolean larger) {
-    gather_amounts(review);
-    guint n_kept = 0;
-    for (guint i = 0; i + 1 < review->claims->len; i++) {
-        const ClewClaim *sent = clew_review_claim(review, i);
-        const ClewClaim *received = clew_review_claim(review, i + 1);
-        if (sent->row == received->row)
-            g_array_index(review->claims, ClewClaim, n_kept++) =
-                (received->value > sent->value) == larger ? *received : *sent;
-    }
-    g_array_set_size(review->claims, n_kept);
-}
-
-/* Every member has the same two sizes, and the groups have them the other way round. */
-static ClewDraft *check_crosswise(const ClewReview *review, gboolean is_whole) {
-    guint n_receiving_more = 0;
-    for (int larger = FALSE; larger <= TRUE; larger++) {
-        gather_one_amount(review, larger);
-        ClewDraft *draft = clew_review_check_agreement(review, CLEW_SUBJECT_SIZE);
-        if (draft)
-            return draft;
-    }
-    for (guint i = 0; i < review->claims->len; i++)
-        n_receiving_more += clew_review_claim(review, i)->receives ? 1 : 0;
-    if (!is_whole || (n_receiving_more > 0 && n_receiving_more < review->claims->len))
-        return NULL;
-    gather_amounts(review);
-    return clew_review_check_agreement(review, CLEW_SUBJECT_SIZE);
 }
 
 static ClewDraft *check_equal(const ClewReview *review, gboolean ignores_empty) {
@@ -196,54 +135,54 @@ static ClewDraft *check_equal(const ClewReview *review, gboolean ignores_empty) 
     return draft ? draft : check_types(review);
 }
 
-/* Whether every member that gives a size has a row. Beside the root of an inter-communicator's
- * collective ranks have none, so there it takes a run that came to its end. */
+/* Whether every member that gives a size has a row that says it. */
 static gboolean has_all_rows(const ClewReview *review) {
     const ClewHistory *history = review->history;
     ClewEvent first = clew_ids_get(review->rows, 0);
-    const GArray *members = clew_membership_members(review->context->membership, first);
     if (!clew_history_attributes(history, first) || clew_may_reach_strangers(history, first))
         return FALSE;
-    if (review->rows->len == members->len)
-        return TRUE;
-    if (!clew_history_has_trait(history, first, CLEW_TRAIT_INTER) ||
-        history->ledger->open_requests->len > 0)
-        return FALSE;
+    const GArray *members = clew_membership_members(review->context->membership, first);
+    guint n_needed = 0;
+    guint n_present = 0;
     for (guint i = 0; i < members->len; i++)
-        if (clew_rank_state(history, clew_ids_get(members, i)) != CLEW_RANK_FINISHED)
-            return FALSE;
-    return TRUE;
+        n_needed += !clew_review_stands_by(review, clew_ids_get(members, i));
+    for (guint i = 0; i < review->rows->len; i++)
+        n_present += !clew_review_stands_by(
+            review, clew_history_pid(history, clew_ids_get(review->rows, i)));
+    return n_present == n_needed;
 }
 
 /* Other tools count the bytes of a scan or a neighbourhood in ways of their own. */
-static SizeRule size_rule_of(const ClewReview *review) {
-    const ClewAttributes *attributes =
-        clew_history_attributes(review->history, clew_ids_get(review->rows, 0));
-    if (!attributes &&
-        (g_str_has_suffix(review->op, "scan") || g_str_has_prefix(review->op, "neighbor_")))
-        return NO_RULE;
-    gboolean is_inter = attributes && attributes->traits & CLEW_TRAIT_INTER;
-    for (gsize i = 0; i < G_N_ELEMENTS(size_rules); i++)
-        if (g_str_equal(review->op, size_rules[i].op))
-            return is_inter ? size_rules[i].between_groups : size_rules[i].within_group;
-    return NO_RULE;
+static ClewSizeRule size_rule_of(const ClewReview *review) {
+    const ClewFunction *function = review->function;
+    if (!clew_history_attributes(review->history, clew_ids_get(review->rows, 0)) &&
+        (function->flow == CLEW_FLOW_UPWARD || function->flow == CLEW_FLOW_NEIGHBOURS))
+        return CLEW_SIZES_FREE;
+    return clew_comm_is_inter(review->comm) ? function->sizes_between_groups : function->sizes;
 }
 
+static ClewDraft *check_sizes(const ClewReview *review, ClewSizeRule rule, guint32 group) {
+    Unknowns unknowns = gather_amounts(review, group);
+    switch (rule) {
+    case CLEW_SIZES_EQUAL_SUMS:
+        return has_all_rows(review) ? check_sums(review, unknowns) : NULL;
+    case CLEW_SIZES_EACH_GETS_ALL:
+    case CLEW_SIZES_EACH_GETS_OTHER_GROUP:
+        return has_all_rows(review) ? check_each_gets_all(review, unknowns) : NULL;
+    default:
+        return check_equal(review, rule == CLEW_SIZES_EQUAL_OR_EMPTY);
+    }
+}
+
+/* Between two groups, the rule holds for each direction by itself. */
 ClewDraft *clew_review_check_data(const ClewReview *review) {
-    SizeRule rule = size_rule_of(review);
+    ClewSizeRule rule = size_rule_of(review);
     clew_review_gather(review, CLEW_SUBJECT_REDUCTION);
     ClewDraft *draft = clew_review_check_agreement(review, CLEW_SUBJECT_REDUCTION);
-    if (draft || rule == NO_RULE)
+    if (draft || rule == CLEW_SIZES_FREE)
         return draft;
-    if (rule == EQUAL_CROSSWISE)
-        return check_crosswise(review, has_all_rows(review));
-    gather_amounts(review);
-    if (rule == ALL_EQUAL || rule == EQUAL_OR_EMPTY)
-        return check_equal(review, rule == EQUAL_OR_EMPTY);
-    if (!has_all_rows(review))
-        return NULL;
-    if (rule == EQUAL_SUMS)
-        return check_sums(review);
-    return rule == EACH_GETS_ALL ? check_each_gets_all(review)
-                                 : check_each_gets_other_group(review);
+    if (!clew_comm_is_inter(review->comm))
+        return check_sizes(review, rule, CLEW_NONE);
+    draft = check_sizes(review, rule, 0);
+    return draft ? draft : check_sizes(review, rule, 1);
 }

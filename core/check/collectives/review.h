@@ -2,6 +2,8 @@
 #pragma once
 
 #include "check/context.h"
+#include "history/comm-index.h"
+#include "history/functions.h"
 
 typedef enum {
     CLEW_SUBJECT_OPERATION,
@@ -27,10 +29,26 @@ typedef struct {
     const ClewHistory *history;
     GArray *rows;
     GArray *claims;
+    ClewCommIndex *comms;
+    /* By members: the ClewDraft after which their collectives are out of step. */
+    GHashTable *derailed;
+    /* As the first row has them. */
     const char *op;
-    GHashTable
-        *derailed; /* by members: the ClewDraft after which their collectives are out of step */
+    const ClewFunction *function;
+    const ClewComm *comm; /* or NULL */
+    gint64 root;          /* a rank, or CLEW_NIL_CODE */
 } ClewReview;
+
+/* 0 or 1 on an inter-communicator, else CLEW_NONE. */
+static inline guint32 clew_review_group(const ClewReview *review, gint64 pid) {
+    return clew_comm_index_group(review->comms, review->comm, pid);
+}
+
+/* The others in the root's group of an inter-communicator give no data, and need have no row. */
+static inline gboolean clew_review_stands_by(const ClewReview *review, guint32 pid) {
+    guint32 group = clew_review_group(review, review->root);
+    return group != CLEW_NONE && pid != review->root && clew_review_group(review, pid) == group;
+}
 
 static inline const ClewClaim *clew_review_claim(const ClewReview *review, guint index) {
     return &g_array_index(review->claims, ClewClaim, index);
