@@ -57,7 +57,7 @@ static void note_arrival(const ClewWaits *waits, guint32 instance, ClewEvent row
 ClewWaits *clew_waits_new(const ClewHistory *history) {
     ClewWaits *waits = g_new(ClewWaits, 1);
     gsize n_groups = 2 * (gsize)history->n_instances;
-    *waits = (ClewWaits){history, clew_comm_index_new(history), g_new(Arrivals, n_groups + 1)};
+    *waits = (ClewWaits){history, clew_comm_index_new(history), g_new0(Arrivals, n_groups + 1)};
     for (gsize i = 0; i < n_groups; i++)
         waits->groups[i] = (Arrivals){nobody, nobody};
     for (guint32 slot = 0; slot < history->n_slots; slot++)
