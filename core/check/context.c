@@ -2,11 +2,13 @@
 
 ClewCheckContext *clew_check_context_new(const ClewHistory *history) {
     ClewCheckContext *context = g_new(ClewCheckContext, 1);
+    ClewCommIndex *comms = clew_comm_index_new(history);
     *context = (ClewCheckContext){.history = history,
                                   .words = {history, g_ptr_array_new_with_free_func(g_free)},
                                   .drafts = clew_drafts_new(&context->words),
                                   .loose_ends = clew_loose_ends_new(history),
-                                  .membership = clew_membership_new(history),
+                                  .comms = comms,
+                                  .membership = clew_membership_new(history, comms),
                                   .explanations = g_hash_table_new_full(NULL, NULL, NULL, g_free)};
     for (guint32 pid = 0; pid < history->n_procs; pid++)
         context->largest_untraced_transfer =
@@ -21,6 +23,7 @@ void clew_check_context_free(ClewCheckContext *context) {
     clew_loose_ends_free(context->loose_ends);
     clew_membership_free(context->membership);
     g_hash_table_unref(context->explanations);
+    clew_comm_index_free(context->comms);
     g_free(context);
 }
 
@@ -60,9 +63,9 @@ gboolean clew_trusts_order(const ClewHistory *history) {
     return history->gaps->len == 0 || history->attribute_sets->len > 0;
 }
 
-gboolean clew_may_reach_strangers(const ClewHistory *history, ClewEvent row) {
-    return history->has_unmodelled_order &&
-           g_strcmp0(clew_history_text(history, CLEW_FIELD_COMM, row), "world") != 0;
+gboolean clew_may_reach_strangers(const ClewCheckContext *context, ClewEvent row) {
+    const ClewComm *comm = clew_comm_index_find(context->comms, row);
+    return comm && comm->has_strangers;
 }
 
 guint clew_count_threads(const ClewHistory *history, guint32 pid, gboolean only_pending) {

@@ -5,6 +5,7 @@
 #include "check/messages/loose-ends.h"
 #include "diagnostics/drafts.h"
 #include "history/attributes.h"
+#include "history/comm-index.h"
 
 /* Where a process stands at the end of the trace. */
 typedef enum {
@@ -26,6 +27,7 @@ typedef struct {
     ClewWords words;
     ClewDrafts *drafts;
     ClewLooseEnds *loose_ends;
+    ClewCommIndex *comms;
     ClewMembership *membership;
     GHashTable *explanations; /* ClewExplanation, by the index of an instance with pending calls */
     ClewDraft *fatal_truncation; /* of a receive that never returned, or NULL */
@@ -49,12 +51,13 @@ ClewRankState clew_rank_end_state(const ClewHistory *history, guint32 pid);
 gboolean clew_trusts_order(const ClewHistory *history);
 
 /* Whether the row's communicator may reach processes of other jobs, which the trace lacks. */
-gboolean clew_may_reach_strangers(const ClewHistory *history, ClewEvent row);
+gboolean clew_may_reach_strangers(const ClewCheckContext *context, ClewEvent row);
 
 /* Of the threads that have an event or a pending call. */
 guint clew_count_threads(const ClewHistory *history, guint32 pid, gboolean only_pending);
 
 void clew_check_messages(ClewCheckContext *context);
+void clew_check_requests(ClewCheckContext *context);
 void clew_check_collectives(ClewCheckContext *context);
 void clew_check_hangs(ClewCheckContext *context);
 void clew_check_profile(ClewCheckContext *context);

@@ -18,7 +18,7 @@ core_sources += files(
   'messages/loose-ends.c',
   'messages/messages.c',
   'messages/races.c',
+  'messages/requests.c',
   'messages/schedule.c',
-  'messages/tasks.c',
   'profiles.c',
 )

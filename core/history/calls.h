@@ -16,8 +16,8 @@ typedef struct {
 } ClewStack;
 
 typedef enum {
-    CLEW_CALLS_STACK, /* an index into `stacks` */
-    CLEW_CALLS_THREAD,
+    CLEW_CALLS_STACK,  /* an index into `stacks` */
+    CLEW_CALLS_THREAD, /* nil as 0 */
     CLEW_CALLS_ENTRY,
     CLEW_CALLS_DURATION, /* nil if it is pending: it never returned */
     CLEW_CALLS_OUTCOME,  /* a ClewOutcome; nil as CLEW_OUTCOME_DONE */
@@ -38,6 +38,10 @@ static inline gint64 clew_call_code(const ClewCalls *calls, ClewCallColumn colum
 
 static inline const ClewStack *clew_call_stack(const ClewCalls *calls, ClewCall call) {
     return &g_array_index(calls->stacks, ClewStack, clew_call_code(calls, CLEW_CALLS_STACK, call));
+}
+
+static inline guint32 clew_call_thread(const ClewCalls *calls, ClewCall call) {
+    return (guint32)MAX(clew_call_code(calls, CLEW_CALLS_THREAD, call), 0);
 }
 
 static inline const ClewFunction *clew_call_function(const ClewCalls *calls, ClewCall call) {

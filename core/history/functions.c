@@ -2,6 +2,12 @@
 
 static const ClewFunction unknown;
 
+/* The marks of clew.h, which travel through MPI_Pcontrol. */
+static const ClewFunction marks[] = {
+    {"clew_phase", CLEW_CALL_PHASE, CLEW_FORM_BLOCKING, CLEW_WAITS_NOBODY},
+    {"clew_event", CLEW_CALL_EVENT, CLEW_FORM_BLOCKING, CLEW_WAITS_NOBODY},
+};
+
 static void add(GHashTable *names, const char *name, const ClewFunction *function) {
     g_hash_table_insert(names, GUINT_TO_POINTER(clew_intern(name)), (gpointer)function);
 }
@@ -13,6 +19,8 @@ static gpointer index_calls(gpointer unused G_GNUC_UNUSED) {
         add(calls, row->name, row);
         add(calls, large, row);
     }
+    for (gsize i = 0; i < G_N_ELEMENTS(marks); i++)
+        add(calls, marks[i].name, &marks[i]);
     return calls;
 }
 

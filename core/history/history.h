@@ -257,6 +257,19 @@ static inline ClewCall clew_history_call(const ClewHistory *history, ClewDetail 
                                    : clew_history_start_call(history, row) + (ClewCall)offset;
 }
 
+static inline gboolean clew_history_sends(const ClewHistory *history, ClewEvent row) {
+    ClewType type = clew_history_type(history, row);
+    return type == CLEW_WRITE || type == CLEW_MULTICAST;
+}
+
+/* The call whose times an event has: a send is an event where it starts, and others where they end.
+ */
+static inline ClewCall clew_history_timing_call(const ClewHistory *history, ClewEvent event) {
+    return clew_history_sends(history, event)
+               ? clew_history_start_call(history, event)
+               : clew_history_call(history, CLEW_DETAIL_END_CALL, event);
+}
+
 /* The multicast or collective that it is part of, or NULL. */
 static inline const ClewInstance *clew_history_instance(const ClewHistory *history, ClewEvent row) {
     if (!(history->flags[row] & CLEW_FLAG_IN_INSTANCE))

@@ -188,26 +188,15 @@ typedef struct {
 
 #define GIVES_UP_TIME G_MAXINT64
 
-static inline gboolean sends(const ClewHistory *history, ClewEvent event) {
-    ClewType type = clew_history_type(history, event);
-    return type == CLEW_WRITE || type == CLEW_MULTICAST;
-}
-
-/* The call whose times an event has. */
-static inline ClewCall timing_call(const ClewHistory *history, ClewEvent event) {
-    return sends(history, event) ? clew_history_start_call(history, event)
-                                 : clew_history_call(history, CLEW_DETAIL_END_CALL, event);
-}
-
 static Choice choose_carriers(const ClewWaits *waits, guint32 pid) {
     const ClewHistory *history = waits->history;
     Choice carriers = new_choice(history, pid);
     for (ClewEvent event = history->first[pid]; event < history->first[pid + 1]; event++) {
-        ClewCall call = timing_call(history, event);
+        ClewCall call = clew_history_timing_call(history, event);
         ClewEvent *best = call == CLEW_NONE ? NULL : &carriers.rows[call - carriers.first];
-        if (best && (*best == CLEW_NONE || sends(history, *best)))
+        if (best && (*best == CLEW_NONE || clew_history_sends(history, *best)))
             *best = event;
-        else if (!sends(history, event))
+        else if (!clew_history_sends(history, event))
             offer(waits, carriers, event, call);
     }
     return carriers;
@@ -222,7 +211,7 @@ static void find_waits(gpointer data, guint worker, guint pid) {
     Choice causes = choose_causes(settling->waits, pid);
     Choice carriers = choose_carriers(settling->waits, pid);
     for (ClewEvent event = first; event < history->first[pid + 1]; event++) {
-        ClewCall call = timing_call(history, event);
+        ClewCall call = clew_history_timing_call(history, event);
         if (call == CLEW_NONE ||
             clew_call_code(&history->calls, CLEW_CALLS_DURATION, call) == CLEW_NIL_CODE)
             column[event - first] = CLEW_NIL_CODE;

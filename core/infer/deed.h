@@ -14,7 +14,7 @@ typedef struct {
     ClewQuark comm;
     ClewQuark site;
     gboolean is_wildcard;
-    guint32 reduction; /* as the ledger has it, or 0 */
+    guint32 reduction; /* as its attributes have it, or 0 */
 } ClewDeed;
 
 ClewDeed clew_deed_of(const ClewHistory *history, ClewEvent row);

@@ -63,13 +63,12 @@ static guint32 find_bad_end(const ClewHistory *history) {
 
 /* NULL for a good end. The launcher also knows of what happened after the traces end. */
 static char *describe_bad_end(const ClewHistory *history) {
-    const ClewLedger *ledger = history->ledger;
     guint32 pid = find_bad_end(history);
     if (pid != CLEW_NONE && clew_rank_crashed(history, pid))
         return g_strdup_printf("broke off on rank %u", pid);
-    if (pid != CLEW_NONE || ledger->was_stopped)
+    if (pid != CLEW_NONE || history->was_stopped)
         return g_strdup("did not finish");
-    return ledger->status > 0 ? g_strdup_printf("ended with status %d", ledger->status) : NULL;
+    return history->status > 0 ? g_strdup_printf("ended with status %d", history->status) : NULL;
 }
 
 static void note_endings(ClewDiff *diff, const ClewHistory *good, const ClewHistory *bad) {

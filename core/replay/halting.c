@@ -172,7 +172,8 @@ static void add_debts(ClewPlan *plan, const ClewMember *members, guint32 n, cons
 }
 
 static void detour_collective(ClewPlan *plan, const ClewMember *members, guint32 n, gint32 tag) {
-    const GArray *ranks = g_hash_table_lookup(plan->comms, GUINT_TO_POINTER(members->comm));
+    const ClewComm *comm = g_hash_table_lookup(plan->comms, GUINT_TO_POINTER(members->comm));
+    const GArray *ranks = comm ? comm->members : NULL;
     guint32 n_started = 0;
     gboolean is_divided = FALSE;
     if (!ranks || !members->is_collective)

@@ -1,63 +1,59 @@
 /* Gives a last step to each thread whose trace ends before MPI_Finalize has returned. */
 #include "formats/bundle/bundle.h"
-#include "formats/bundle/endings.h"
+#include "formats/stream/records.h"
+#include "history/attributes.h"
 #include "replay/planner.h"
 
-#include <string.h>
-
-static gint64 number_of(const ClewHistory *history, ClewField field, ClewEvent row, gint64 absent) {
-    ClewValue value = clew_history_get(history, field, row);
-    return value.kind == CLEW_INT ? value.integer : absent;
-}
-
-static gboolean has_part(ClewQuark call, const char *const *parts) {
-    for (; call && *parts; parts++)
-        if (strstr(clew_quark_text(call), *parts))
-            return TRUE;
-    return FALSE;
-}
-
 /* Other members may have got through a collective that this rank was still in. */
-static void join_pending(ClewPlanner *planner, ClewRankPlanner *own, ClewEvent row) {
-    static const char *const apart[] = {"MPI_Wait",         "MPI_Test",  "MPI_Request",
-                                        "MPI_Start",        "Comm_free", "_create_group",
-                                        "Intercomm_create", NULL};
-    const ClewHistory *history = planner->plan->history;
-    ClewQuark call = clew_history_quark(history, CLEW_FIELD_CALL, row);
-    ClewQuark op = clew_history_quark(history, CLEW_FIELD_OP, row);
-    if (!op || has_part(call, apart))
+static void join_pending(ClewPlanner *planner, ClewRankPlanner *own, const ClewPlannedCall *call) {
+    if (call->arguments->instance == CLEW_NONE)
         return;
-    ClewMember member =
-        clew_describe_member(own, clew_history_quark(history, CLEW_FIELD_COMM, row), call, op,
-                             number_of(history, CLEW_FIELD_PEER, row, CLEW_STREAM_NO_ROOT));
-    clew_guess_member(own, call, &member);
+    ClewMember member = clew_describe_member(own, call->function, call->arguments);
     member.blocks = TRUE;
-    member.start = member.end = own->plan.items->len - 1;
-    if (member.kind == CLEW_COLLECTIVE_OF_NEIGHBOURS)
-        member.end = clew_planner_add_item(own, (ClewItem){0}, CLEW_NONE);
+    member.start = member.end = clew_plan_step(&own->plan, own->plan.steps->len - 1)->first_item;
+    if (member.kind == CLEW_COLLECTIVE_OF_NEIGHBOURS && member.end == own->plan.items->len - 1)
+        clew_planner_add_item(own, (ClewItem){0}, CLEW_NONE);
+    member.end = own->plan.items->len - 1;
     clew_planner_join(planner, own, member);
 }
 
-/* A rank that polled in vain until the run was ended has arrived with its first such poll. */
-static void add_pending(ClewPlanner *planner, ClewRankPlanner *own, ClewEvent row) {
-    static const char *const polls[] = {"Test",     "_test",      "Iprobe", "Improbe",
-                                        "Parrived", "get_status", NULL};
+/* A rank that polled in vain until the run was ended has arrived with its first such poll. A send
+ * that never returned is an event all the same, and a second item stands for its return. */
+static void add_unfinished(ClewPlanner *planner, ClewRankPlanner *own, ClewCall number,
+                           gboolean makes_event) {
     const ClewHistory *history = planner->plan->history;
-    ClewQuark call = clew_history_quark(history, CLEW_FIELD_CALL, row);
-    ClewPlanStep *step = clew_planner_add_unfinished(
-        planner, own, call, clew_history_quark(history, CLEW_FIELD_SITE, row),
-        (guint32)number_of(history, CLEW_FIELD_THREAD, row, 0));
-    if (step && has_part(call, polls))
+    const ClewStack *stack = clew_call_stack(&history->calls, number);
+    ClewPlannedCall call = clew_planned_call(history, number);
+    ClewPlanStep *step =
+        clew_planner_add_unfinished(planner, own, stack->call, stack->site, call.thread);
+    if (step && makes_event)
+        clew_planner_add_item(own, (ClewItem){0}, CLEW_NONE);
+    if (step && call.function->is_poll)
         step->n_misses = 0;
     else if (step)
-        join_pending(planner, own, row);
+        join_pending(planner, own, &call);
+}
+
+static void place_remaining_events(ClewPlanner *planner, ClewRankPlanner *own) {
+    const ClewHistory *history = planner->plan->history;
+    for (guint i = 0; i < own->plan.events->len; i++) {
+        if (clew_ids_get(own->plan.events, i) != CLEW_NO_ITEM)
+            continue;
+        add_unfinished(planner, own,
+                       clew_history_timing_call(history, history->first[own->rank] + i), TRUE);
+        g_array_index(own->plan.events, guint32, i) =
+            clew_plan_step(&own->plan, own->plan.steps->len - 1)->first_item;
+    }
 }
 
 static void end_threads(ClewPlanner *planner, ClewRankPlanner *own) {
+    const ClewHistory *history = planner->plan->history;
     guint n;
-    const ClewEvent *pending = clew_history_pending_of(planner->plan->history, own->rank, &n);
+    const ClewEvent *pending = clew_history_pending_of(history, own->rank, &n);
     for (guint i = 0; i < n; i++)
-        add_pending(planner, own, pending[i]);
+        if (!clew_history_has_trait(history, pending[i], CLEW_TRAIT_UNTRACED))
+            add_unfinished(planner, own,
+                           clew_history_call(history, CLEW_DETAIL_END_CALL, pending[i]), FALSE);
     g_autoptr(GList) threads = g_hash_table_get_keys(own->threads);
     for (const GList *thread = threads; thread; thread = thread->next)
         clew_planner_add_unfinished(planner, own, 0, 0, GPOINTER_TO_UINT(thread->data));
@@ -79,6 +75,7 @@ void clew_planner_end_ranks(ClewPlanner *planner, const char *bundle) {
     for (guint32 rank = 0; rank < plan->history->n_procs; rank++) {
         ClewRankPlanner *own = clew_planner_rank(planner, rank);
         ClewRankPlan *steps = &own->plan;
+        place_remaining_events(planner, own);
         if (!steps->has_finished) {
             plan->has_finished = FALSE;
             end_threads(planner, own);

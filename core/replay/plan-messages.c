@@ -1,5 +1,5 @@
 /* Says which send each receive and probe needs. */
-#include "formats/stream/ambiguous-matches.h"
+#include "history/pairing.h"
 #include "replay/plan-requests.h"
 
 /* The probes or the sends of one channel. Those before `next` are dealt with. */

@@ -14,8 +14,6 @@ typedef enum {
 /* What a call starts, or each start of a persistent request. */
 typedef struct {
     ClewWorkKind kind;
-    gboolean ends_in_event;
-    gboolean starts_with_event;
     gboolean is_persistent;
     gboolean is_partitioned;
     guint32 start;  /* the item, or CLEW_NONE while nothing is under way */
@@ -27,21 +25,23 @@ typedef struct {
 typedef struct {
     ClewPlanner *planner;
     ClewRankPlanner *own;
-    ClewRequests requests;
-    GHashTable *works; /* ClewWork, by ClewRequest */
+    GArray *works; /* ClewWork, by the number of its request - 1 */
 } ClewTracker;
 
-void clew_tracker_init(ClewTracker *tracker, ClewPlanner *planner, guint32 rank);
-void clew_tracker_clear(ClewTracker *tracker);
-
-/* Reads the handle that a call gave out, and returns the request's number in the plan. */
-guint32 clew_tracker_keep(ClewTracker *tracker, const ClewWork *work, ClewBytes *results);
+/* Returns `request`. */
+guint32 clew_tracker_keep(const ClewTracker *tracker, guint32 request, const ClewWork *work);
 
 /* Takes over the work of a matching probe. */
-ClewWork clew_tracker_take_matched(ClewTracker *tracker, const ClewOpenCall *call);
+ClewWork clew_tracker_take_matched(const ClewTracker *tracker, const ClewPlannedCall *call);
 
 /* Adds the items of a call that starts, completes, cancels or frees requests. */
-void clew_tracker_follow(ClewTracker *tracker, const ClewOpenCall *call, ClewBytes *results);
+void clew_tracker_follow(const ClewTracker *tracker, const ClewPlannedCall *call);
+
+/* If the call makes the event, which may be CLEW_NONE: a send at the first item, others at the
+ * last.
+ */
+void clew_tracker_place(const ClewTracker *tracker, const ClewPlannedCall *call, ClewEvent event,
+                        guint32 first_item, guint32 last_item);
 
 /* Makes a receive or probe take what it got. */
-void clew_force_item(ClewRankPlanner *own, guint32 item, const ClewStatus *status);
+void clew_force_item(ClewRankPlanner *own, guint32 item, const ClewEnvelope *got);

@@ -28,10 +28,6 @@ static void free_rank_planner(gpointer data) {
     g_array_unref(own->misses);
     g_array_unref(own->probes);
     g_hash_table_unref(own->partitioned);
-    g_hash_table_unref(own->turns);
-    g_hash_table_unref(own->sources);
-    g_array_unref(own->files);
-    g_array_unref(own->windows);
     g_free(own);
 }
 
@@ -63,8 +59,9 @@ static void link_ranks(ClewPlanner *planner, const char *bundle) {
     const ClewHistory *history = plan->history;
     for (guint i = 0; i < history->comms->len; i++) {
         const ClewComm *comm = &g_array_index(history->comms, ClewComm, i);
-        g_hash_table_insert(plan->comms, GUINT_TO_POINTER(comm->name), comm->members);
+        g_hash_table_insert(plan->comms, GUINT_TO_POINTER(comm->name), (gpointer)comm);
     }
+    clew_planner_follow_calls(planner);
     clew_planner_end_ranks(planner, bundle);
     clew_planner_link_collectives(planner);
     clew_planner_link_messages(planner);
@@ -86,7 +83,8 @@ static ClewPlan *read_bundle(const char *bundle, const ClewProgress *progress, G
     plan->names = clew_ids_new();
     plan->comms = g_hash_table_new(NULL, NULL);
     clew_ids_add(plan->names, 0);
-    if (!clew_planner_read_calls(&planner, bundle, progress, error))
+    plan->history = clew_bundle_read_arguments(bundle, progress, error);
+    if (!plan->history)
         return NULL;
     link_ranks(&planner, bundle);
     plan->invocation = read_invocation(bundle);

@@ -27,14 +27,13 @@ typedef enum {
 
 /* A rank's part in a collective: a collective, or another call that ranks make together. */
 typedef struct {
+    guint32 instance;
     ClewQuark comm;
-    guint32 lane; /* collectives pair in order within a lane of their communicator */
-    guint32 turn;
     guint32 rank;
-    guint32 start; /* items */
-    guint32 end;   /* or CLEW_NONE */
-    ClewQuark call;
-    guint8 kind; /* ClewCollectiveKind */
+    guint32 start;            /* items */
+    guint32 end;              /* or CLEW_NONE */
+    const GArray *neighbours; /* world ranks, or NULL */
+    guint8 kind;              /* ClewCollectiveKind */
     guint8 is_root;
     guint8 is_idle; /* in the root's group of an inter-communicator */
     guint8 blocks;
@@ -59,7 +58,7 @@ typedef struct {
     ClewRankPlan *ranks;
     GArray *members;   /* ClewMember, by collective and then by rank */
     GArray *names;     /* of calls; the first is 0 */
-    GHashTable *comms; /* from a name to its members */
+    GHashTable *comms; /* ClewComm, by its name */
     ClewInvocation *invocation;
     gboolean has_finished; /* every rank has returned from MPI_Finalize */
     gboolean is_whole;     /* the streams hold every call that was made */

@@ -19,10 +19,7 @@ ClewRankPlanner *clew_planner_rank(ClewPlanner *planner, guint32 rank) {
         .misses = g_array_new(FALSE, TRUE, sizeof(ClewMisses)),
         .probes = g_array_new(FALSE, FALSE, sizeof(ClewProbe)),
         .partitioned = g_hash_table_new(NULL, NULL),
-        .turns = g_hash_table_new_full(g_int64_hash, g_int64_equal, g_free, NULL),
-        .sources = g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)g_array_unref),
-        .files = clew_ids_new(),
-        .windows = clew_ids_new(),
+        .finalize = CLEW_NONE,
     };
     clew_planner_misses(own, 0);
     return own;

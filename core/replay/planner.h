@@ -1,8 +1,7 @@
-/* A plan while it is made: plan-calls.c follows the calls as the bundle is read, plan-collectives.c
+/* A plan while it is made: plan-calls.c follows the calls, plan-collectives.c
  * gathers those that ranks make together, and plan-messages.c links sends and receives. */
 #pragma once
 
-#include "formats/stream/watcher.h"
 #include "replay/plan.h"
 
 /* The polls of a thread that got nothing done since its last step. */
@@ -28,10 +27,7 @@ typedef struct {
     GArray *misses;          /* ClewMisses, by thread */
     GArray *probes;          /* ClewProbe */
     GHashTable *partitioned; /* between the items that start and end such a transfer, plus 1 */
-    GHashTable *turns;       /* the collectives so far, by communicator and lane */
-    GHashTable *sources;     /* from a communicator's name to its neighbours' world ranks */
-    GArray *files;           /* the communicators of those that are open */
-    GArray *windows;
+    ClewCall finalize;       /* or CLEW_NONE */
 } ClewRankPlanner;
 
 typedef struct {
@@ -54,24 +50,28 @@ guint32 clew_planner_add_item(ClewRankPlanner *own, ClewItem item, guint32 origi
 ClewPlanStep *clew_planner_add_unfinished(ClewPlanner *planner, ClewRankPlanner *own,
                                           ClewQuark call, ClewQuark place, guint32 thread);
 
-/* Sets the plan's history. */
-gboolean clew_planner_read_calls(ClewPlanner *planner, const char *bundle,
-                                 const ClewProgress *progress, GError **error);
+typedef struct {
+    ClewCall call;
+    guint32 thread;
+    const ClewFunction *function;
+    const ClewCallArguments *arguments;
+} ClewPlannedCall;
 
-enum { CLEW_LANE_SHARED, CLEW_LANE_MADE, CLEW_LANE_GUESSED, CLEW_LANE_PERSISTENT };
+static inline ClewPlannedCall clew_planned_call(const ClewHistory *history, ClewCall call) {
+    return (ClewPlannedCall){call, clew_call_thread(&history->calls, call),
+                             clew_call_function(&history->calls, call),
+                             clew_arguments_of(history->arguments, call)};
+}
 
-/* A member of a blocking or immediate collective, but for its items. `root` is a world rank, or
- * one of the stream's negative codes. */
-ClewMember clew_describe_member(const ClewRankPlanner *own, ClewQuark comm, ClewQuark call,
-                                ClewQuark op, gint64 root);
+/* A member of the call's collective, but for its items. */
+ClewMember clew_describe_member(const ClewRankPlanner *own, const ClewFunction *function,
+                                const ClewCallArguments *arguments);
 
-/* Whether it is a call on a file or window that all its ranks make, and then a member for it. */
-gboolean clew_guess_member(ClewRankPlanner *own, ClewQuark call, ClewMember *member);
-
-/* Gives the member its turn. Returns its index, or CLEW_NONE if it meets nobody. */
+/* Returns the member's index, or CLEW_NONE if it meets nobody. */
 guint32 clew_planner_join(ClewPlanner *planner, ClewRankPlanner *own, ClewMember member);
 
-/* These follow the reading, in this order. */
+/* These make the plan, in this order. */
+void clew_planner_follow_calls(ClewPlanner *planner);
 void clew_planner_end_ranks(ClewPlanner *planner, const char *bundle);
 void clew_planner_link_collectives(ClewPlanner *planner);
 void clew_planner_link_messages(ClewPlanner *planner);

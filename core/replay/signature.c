@@ -2,69 +2,32 @@
 
 #include "base/text.h"
 
-ClewLocalRanks *clew_local_ranks_new(void) {
-    return g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)g_hash_table_unref);
-}
-
-/* From a world rank to the communicator's plus 1. Equal groups share their array. */
-static GHashTable *invert(ClewLocalRanks *locals, const GArray *peers) {
-    GHashTable *inverse = g_hash_table_lookup(locals, peers);
-    if (inverse)
-        return inverse;
-    inverse = g_hash_table_new(NULL, NULL);
-    for (guint i = 0; i < peers->len; i++)
-        g_hash_table_insert(inverse, GUINT_TO_POINTER(clew_ids_get(peers, i)),
-                            GUINT_TO_POINTER(i + 1));
-    g_hash_table_insert(locals, (gpointer)peers, inverse);
-    return inverse;
-}
-
-/* Only MPI_ROOT makes a rank name itself in a group that it is no part of. */
-static gint32 local_rank(GHashTable *inverse, gint32 peer) {
-    if (peer < 0)
-        return peer;
-    gint32 found = GPOINTER_TO_INT(g_hash_table_lookup(inverse, GINT_TO_POINTER(peer)));
-    return found ? found - 1 : CLEW_STREAM_OWN_ROOT;
-}
-
-static void sign_messages(GHashTable *inverse, const ClewOpenCall *call, ClewSignature *signature) {
-    const ClewMessage *sent = &call->arguments.sent;
-    const ClewMessage *wanted = &call->arguments.wanted;
-    ClewCallRole role = call->stamp.site->role;
-    if (role == CLEW_CALL_SEND || role == CLEW_CALL_EXCHANGE) {
-        signature->shape = CLEW_SHAPE_SEND;
-        signature->peer = local_rank(inverse, sent->peer);
-        signature->tag = sent->tag;
-        signature->size = sent->bytes;
-    } else if (sent->comm && sent->peer != CLEW_STREAM_NO_ROOT) {
-        signature->shape = CLEW_SHAPE_ROOTED;
-        signature->peer = local_rank(inverse, sent->peer);
-    }
-    if (wanted->comm) {
-        signature->shape = role == CLEW_CALL_EXCHANGE ? CLEW_SHAPE_EXCHANGE : CLEW_SHAPE_RECEIVE;
-        signature->source = local_rank(inverse, wanted->peer);
-        signature->wanted_tag = wanted->tag;
-    }
-}
-
-gboolean clew_sign_call(ClewLocalRanks *locals, const ClewOpenCall *call,
-                        ClewSignature *signature) {
-    const ClewArguments *arguments = &call->arguments;
-    const ClewRankComm *comm = arguments->sent.comm ? arguments->sent.comm : arguments->wanted.comm;
-    ClewCallRole role = call->stamp.site->role;
-    *signature = (ClewSignature){CLEW_SHAPE_PLAIN, .comm = comm ? comm->name : 0};
+/* Calls on windows and files go by their names alone. */
+ClewSignature clew_sign_call(const ClewFunction *function, const ClewCallArguments *arguments) {
+    ClewCallRole role = function->role;
+    ClewSignature signature = {CLEW_SHAPE_PLAIN,
+                               .comm = role > CLEW_CALL_CREATION ? 0 : arguments->comm};
     if (role == CLEW_CALL_PHASE || role == CLEW_CALL_EVENT) {
-        signature->shape = CLEW_SHAPE_MARK;
-        signature->size = clew_mark_hash(clew_quark_text(arguments->marker_name));
+        signature.shape = CLEW_SHAPE_MARK;
+        signature.size = clew_mark_hash(clew_quark_text(arguments->mark));
     } else if (role >= CLEW_CALL_START && role <= CLEW_CALL_RELEASE) {
-        signature->shape = CLEW_SHAPE_REQUESTS;
-        signature->size = arguments->n_handles;
-    } else if (comm) {
-        GHashTable *inverse = invert(locals, comm->peers);
-        sign_messages(inverse, call, signature);
-        return !g_hash_table_contains(inverse, GUINT_TO_POINTER(CLEW_NONE));
+        signature.shape = CLEW_SHAPE_REQUESTS;
+        signature.size = arguments->n_requests;
+    } else if (role == CLEW_CALL_SEND || role == CLEW_CALL_EXCHANGE) {
+        signature.shape = CLEW_SHAPE_SEND;
+        signature.peer = arguments->sent.rank;
+        signature.tag = arguments->sent.tag;
+        signature.size = arguments->bytes;
+    } else if (arguments->sent.rank != CLEW_STREAM_NO_ROOT) {
+        signature.shape = CLEW_SHAPE_ROOTED;
+        signature.peer = arguments->sent.rank;
     }
-    return TRUE;
+    if (role >= CLEW_CALL_RECEIVE && role <= CLEW_CALL_MATCHING_PROBE) {
+        signature.shape = role == CLEW_CALL_EXCHANGE ? CLEW_SHAPE_EXCHANGE : CLEW_SHAPE_RECEIVE;
+        signature.source = arguments->wanted.rank;
+        signature.wanted_tag = arguments->wanted.tag;
+    }
+    return signature;
 }
 
 static void append_rank(GString *out, const char *word, gint32 rank) {

@@ -112,10 +112,9 @@ static void assert_first_to_die(const int signals[4], int status, const char *ex
                                signals[pid] ? "signalled" : "cut-off");
     g_autoptr(ClewHistory) history = test_open_table(table->str);
     history->status = status;
-    for (int pid = 0; pid < 4; pid++) {
-        ClewExitState act = {.active_until = 100 - 10 * pid, .signal = signals[pid]};
-        g_array_append_val(history->exit_states, act);
-    }
+    for (int pid = 0; pid < 4; pid++)
+        history->processes[pid].exit =
+            (ClewExitState){.active_until = 100 - 10 * pid, .signal = signals[pid]};
     g_autofree char *found = describe_findings(history);
     g_test_message("%s", found);
     g_assert_true(g_str_has_prefix(found, expected));

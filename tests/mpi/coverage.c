@@ -2,30 +2,23 @@
  */
 #include "recording.h"
 
-#include "formats/stream/watcher.h"
-
 typedef struct {
     GHashTable *calls;
     GString *misses; /* of rank 0 */
 } Seen;
 
-static void see_call(gpointer data, const ClewStream *stream G_GNUC_UNUSED,
-                     const ClewOpenCall *call, guint64 outcome G_GNUC_UNUSED,
-                     ClewBytes results G_GNUC_UNUSED) {
-    g_hash_table_add(((Seen *)data)->calls, GUINT_TO_POINTER(call->stamp.site->call));
-}
-
-static void see_miss(gpointer data, const ClewStream *stream, const ClewOpenCall *call,
-                     guint64 count) {
-    if (stream->rank == 0)
-        g_string_append_printf(((Seen *)data)->misses, "%s %" G_GUINT64_FORMAT "\n",
-                               clew_quark_text(call->stamp.site->call), count);
-}
-
 static Seen see_bundle(void) {
     Seen seen = {g_hash_table_new(NULL, NULL), g_string_new(NULL)};
-    clew_history_unref(clew_bundle_read_watched(
-        BUNDLE, &(ClewWatcher){see_call, see_miss, .data = &seen}, NULL, NULL));
+    g_autoptr(ClewHistory) history = open_bundle();
+    for (ClewCall call = 0; call < history->calls.count; call++) {
+        ClewQuark name = clew_call_stack(&history->calls, call)->call;
+        gint64 misses = clew_call_code(&history->calls, CLEW_CALLS_MISSES, call);
+        if (misses == CLEW_NIL_CODE)
+            g_hash_table_add(seen.calls, GUINT_TO_POINTER(name));
+        else if (call < history->calls.first[1])
+            g_string_append_printf(seen.misses, "%s %" G_GINT64_FORMAT "\n", clew_quark_text(name),
+                                   misses);
+    }
     return seen;
 }
 

@@ -139,7 +139,8 @@ static ClewDraft *check_equal(const ClewReview *review, gboolean ignores_empty) 
 static gboolean has_all_rows(const ClewReview *review) {
     const ClewHistory *history = review->history;
     ClewEvent first = clew_ids_get(review->rows, 0);
-    if (!clew_history_attributes(history, first) || clew_may_reach_strangers(history, first))
+    if (!clew_history_attributes(history, first) ||
+        clew_may_reach_strangers(review->context, first))
         return FALSE;
     const GArray *members = clew_membership_members(review->context->membership, first);
     guint n_needed = 0;

@@ -1,14 +1,14 @@
 #include "check/collectives/membership.h"
 
 #include "diagnostics/words.h"
-#include "formats/collective-ops.h"
 #include "history/attributes.h"
+#include "history/comm-index.h"
 
 struct ClewMembership {
     const ClewHistory *history;
     GHashTable *members;       /* by the code of a communicator */
     GHashTable *pending_rows;  /* by instance */
-    GHashTable *starter_ranks; /* by instance: those with an open request for it */
+    GHashTable *starter_ranks; /* by instance: those whose part is neither event nor pending */
     GArray *world;
     GArray *alone;
     guint32 *instance_of_pending; /* by row - n_events */
@@ -16,16 +16,17 @@ struct ClewMembership {
     gboolean knows_users;
     guint32 *stamps; /* by rank: the latest listing of the absent that it was present for */
     guint32 stamp;
+    const ClewCommIndex *comms;
 };
 
 static GHashTable *new_lists(void) {
     return g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)g_array_unref);
 }
 
-static GArray *list_at(GHashTable *lists, guint32 key) {
-    GArray *list = g_hash_table_lookup(lists, GUINT_TO_POINTER(key));
+static GArray *list_at(GHashTable *lists, gsize key) {
+    GArray *list = g_hash_table_lookup(lists, GSIZE_TO_POINTER(key));
     if (!list)
-        g_hash_table_insert(lists, GUINT_TO_POINTER(key), list = clew_ids_new());
+        g_hash_table_insert(lists, GSIZE_TO_POINTER(key), list = clew_ids_new());
     return list;
 }
 
@@ -49,18 +50,26 @@ static void add_listed_comms(ClewMembership *membership) {
 }
 
 static gboolean needs_instance(const ClewHistory *history, ClewEvent row) {
-    const char *op = clew_history_text(history, CLEW_FIELD_OP, row);
+    ClewQuark op = clew_history_quark(history, CLEW_FIELD_OP, row);
     ClewType type = clew_history_type(history, row);
     if (row < history->n_events || clew_history_attributes(history, row))
         return FALSE;
     if (type == CLEW_READ)
-        return clew_collective_op_is_multicast(op);
-    return type == CLEW_COLLECTIVE && (!op || clew_collective_op_find(op) >= 0);
+        return clew_function_of_op(op)->role == CLEW_CALL_MULTICAST;
+    return type == CLEW_COLLECTIVE && (!op || clew_function_of_op(op)->name);
+}
+
+/* Ranks beside a root have no row, so on an inter-communicator each root has turns of its own. */
+static gsize turn_key(const ClewHistory *history, const ClewCommIndex *comms, ClewEvent row) {
+    gint64 root = clew_history_code(history, CLEW_FIELD_PEER, row);
+    gboolean by_root =
+        root != CLEW_NIL_CODE && clew_comm_is_inter(clew_comm_index_find(comms, row));
+    return (by_root ? (gsize)(root + 1) << 32 : 0) | comm_key(history, row);
 }
 
 /* Returns how many collectives the process had come to on the row's communicator before. */
-static guint take_turn(const ClewHistory *history, GHashTable *turns, ClewEvent row) {
-    gpointer comm = GUINT_TO_POINTER(comm_key(history, row));
+static guint take_turn(GHashTable *turns, gsize key) {
+    gpointer comm = GSIZE_TO_POINTER(key);
     guint turn = GPOINTER_TO_UINT(g_hash_table_lookup(turns, comm));
     g_hash_table_insert(turns, comm, GUINT_TO_POINTER(turn + 1));
     return turn;
@@ -69,15 +78,16 @@ static guint take_turn(const ClewHistory *history, GHashTable *turns, ClewEvent 
 /* Only a bundle says which collective a pending call is for. Elsewhere it is the next in turn. */
 static void guess_instances(ClewMembership *membership) {
     const ClewHistory *history = membership->history;
+    const ClewCommIndex *comms = membership->comms;
     g_autoptr(GHashTable) instances_by_comm = new_lists();
     g_autoptr(GHashTable) turns = g_hash_table_new(NULL, NULL);
     for (guint32 pid = 0; pid < history->n_procs; pid++) {
         g_hash_table_remove_all(turns);
         for (ClewEvent event = history->first[pid]; event < history->first[pid + 1]; event++) {
             GArray *instances = clew_history_instance(history, event)
-                                    ? list_at(instances_by_comm, comm_key(history, event))
+                                    ? list_at(instances_by_comm, turn_key(history, comms, event))
                                     : NULL;
-            if (instances && take_turn(history, turns, event) == instances->len)
+            if (instances && take_turn(turns, turn_key(history, comms, event)) == instances->len)
                 clew_ids_add(instances, clew_history_instance_index(history, event));
         }
         guint n;
@@ -85,13 +95,13 @@ static void guess_instances(ClewMembership *membership) {
         for (guint i = 0; i < n; i++)
             if (needs_instance(history, rows[i]))
                 membership->instance_of_pending[rows[i] - history->n_events] =
-                    take_turn(history, turns, rows[i]);
+                    take_turn(turns, turn_key(history, comms, rows[i]));
     }
     for (ClewEvent row = history->n_events; row < history->n_rows; row++) {
         if (!needs_instance(history, row))
             continue;
         guint32 *turn_then_instance = &membership->instance_of_pending[row - history->n_events];
-        GArray *instances = list_at(instances_by_comm, comm_key(history, row));
+        GArray *instances = list_at(instances_by_comm, turn_key(history, comms, row));
         while (instances->len <= *turn_then_instance)
             clew_ids_add(instances, membership->n_instances++);
         *turn_then_instance = clew_ids_get(instances, *turn_then_instance);
@@ -102,8 +112,10 @@ static void place_pending(ClewMembership *membership) {
     const ClewHistory *history = membership->history;
     gsize n_pending = history->n_rows - history->n_events;
     membership->n_instances = history->n_instances;
-    membership->instance_of_pending =
-        g_memdup2(history->instance_of_pending, n_pending * sizeof(guint32));
+    membership->instance_of_pending = g_new0(guint32, n_pending);
+    for (ClewEvent row = history->n_events; row < history->n_rows; row++)
+        membership->instance_of_pending[row - history->n_events] =
+            clew_history_instance_index(history, row);
     if (n_pending > 0 && history->attribute_sets->len == 0)
         guess_instances(membership);
     for (ClewEvent row = history->n_events; row < history->n_rows; row++)
@@ -113,24 +125,23 @@ static void place_pending(ClewMembership *membership) {
                 row);
 }
 
-ClewMembership *clew_membership_new(const ClewHistory *history) {
+ClewMembership *clew_membership_new(const ClewHistory *history, const ClewCommIndex *comms) {
     ClewMembership *membership = g_new(ClewMembership, 1);
-    *membership = (ClewMembership){history,
-                                   new_lists(),
-                                   new_lists(),
-                                   new_lists(),
-                                   clew_ids_new(),
-                                   clew_ids_new(),
-                                   .stamps = g_new0(guint32, history->n_procs)};
+    *membership = (ClewMembership){history,        new_lists(),
+                                   new_lists(),    new_lists(),
+                                   clew_ids_new(), clew_ids_new(),
+                                   .comms = comms, .stamps = g_new0(guint32, history->n_procs)};
     for (guint32 pid = 0; pid < history->n_procs; pid++)
         clew_ids_add(membership->world, pid);
     add_listed_comms(membership);
     place_pending(membership);
-    const GArray *requests = history->open_requests;
-    for (guint i = 0; i < requests->len; i++) {
-        const ClewOpenRequest *open = &g_array_index(requests, ClewOpenRequest, i);
-        if (open->instance != CLEW_NONE)
-            clew_ids_add(list_at(membership->starter_ranks, open->instance), open->pid);
+    for (ClewEvent row = history->n_rows; row < history->n_operations; row++) {
+        guint32 instance = clew_history_instance_index(history, row);
+        if (instance != CLEW_NONE &&
+            (!clew_history_has_trait(history, row, CLEW_TRAIT_STAND_IN) ||
+             g_hash_table_contains(membership->pending_rows, GUINT_TO_POINTER(instance))))
+            clew_ids_add(list_at(membership->starter_ranks, instance),
+                         clew_history_pid(history, row));
     }
     return membership;
 }
@@ -201,13 +212,12 @@ void clew_membership_list_present(const ClewMembership *membership, guint32 inst
         g_array_append_vals(rows, pending->data, pending->len);
 }
 
-/* Beside the root of an inter-communicator's collective, ranks take part without a row. A table's
- * multicast may go to any ranks. */
-static gboolean may_lack_rows(const ClewHistory *history, ClewEvent row) {
-    if (!clew_history_attributes(history, row))
-        return clew_history_type(history, row) != CLEW_COLLECTIVE;
-    return clew_history_has_trait(history, row, CLEW_TRAIT_INTER) &&
-           clew_history_code(history, CLEW_FIELD_PEER, row) != CLEW_NIL_CODE;
+/* A table's multicast may go to any ranks, and it has no rows for those beside a root. */
+static gboolean may_lack_rows(const ClewMembership *membership, ClewEvent row) {
+    const ClewHistory *history = membership->history;
+    return !clew_history_attributes(history, row) &&
+           (clew_history_type(history, row) != CLEW_COLLECTIVE ||
+            turn_key(history, membership->comms, row) > G_MAXUINT32);
 }
 
 GArray *clew_membership_list_absent(ClewMembership *membership, guint32 instance,
@@ -217,7 +227,7 @@ GArray *clew_membership_list_absent(ClewMembership *membership, guint32 instance
     const GArray *starters =
         g_hash_table_lookup(membership->starter_ranks, GUINT_TO_POINTER(instance));
     GArray *absent = clew_ids_new();
-    if (present->len >= members->len || may_lack_rows(history, clew_ids_get(present, 0)))
+    if (present->len >= members->len || may_lack_rows(membership, clew_ids_get(present, 0)))
         return absent;
     membership->stamp++;
     for (guint i = 0; i < present->len; i++)

@@ -1,18 +1,19 @@
 /* Who belongs to each communicator, and who has come to each collective. */
 #pragma once
 
-#include "history/history.h"
+#include "history/comm-index.h"
 
 typedef struct ClewMembership ClewMembership;
 
-ClewMembership *clew_membership_new(const ClewHistory *history);
+ClewMembership *clew_membership_new(const ClewHistory *history, const ClewCommIndex *comms);
 void clew_membership_free(ClewMembership *membership);
 
 /* The ranks of a row's communicator, as one array for all its rows. Where the trace lists none,
  * they are the world's, or else those that use it. For `self` it is empty. */
 const GArray *clew_membership_members(ClewMembership *membership, ClewEvent row);
 
-/* Hubs count on past the history's own, for collectives that only pending calls have come to. */
+/* Instances count on past the history's own, for collectives that only pending calls have come to.
+ */
 guint32 clew_membership_count_instances(const ClewMembership *membership);
 
 /* The instance that a row is in or would join, or CLEW_NONE. */

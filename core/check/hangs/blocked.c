@@ -58,7 +58,7 @@ static ClewBlock block_of_receive(const ClewBlockage *blockage, ClewEvent row) {
     const GArray *members = clew_membership_members(blockage->context->membership, row);
     if ((clew_loose_ends_offer(blockage->context->loose_ends, row) != CLEW_NONE &&
          !clew_history_has_trait(history, row, CLEW_TRAIT_UNTRACED)) ||
-        (is_wildcard && clew_may_reach_strangers(history, row)))
+        (is_wildcard && clew_may_reach_strangers(blockage->context, row)))
         return (ClewBlock){row, CLEW_HOLD_NONE, CLEW_NONE};
     if (!is_wildcard)
         return await_peer(history, row, CLEW_HOLD_FIRM);

@@ -18,13 +18,12 @@ typedef struct {
 typedef struct {
     ClewCheckContext *context;
     const ClewHistory *history;
-    const ClewTasks *tasks;
     const ClewSchedule *schedule;
     Process *processes;
-    guint64 *started;  /* by task */
-    guint32 *gathered; /* by meeting: how many of its first members have started */
+    guint64 *started;  /* by row */
+    guint32 *gathered; /* by instance: how many of its first members have started */
     GArray *runnable;
-    GArray *path; /* the tasks at which processes wait, each for the next */
+    GArray *path; /* the rows at which processes wait, each for the next */
 } Play;
 
 static gboolean is_choice(const ClewHistory *history, ClewEvent event) {
@@ -34,55 +33,55 @@ static gboolean is_choice(const ClewHistory *history, ClewEvent event) {
                                    CLEW_TRAIT_ANY_SOURCE | CLEW_TRAIT_ANY_TAG | CLEW_TRAIT_CHOSEN));
 }
 
-/* The task that a process waits at, or CLEW_NONE at its end. */
-static ClewTask head_of(const Play *play, guint32 pid) {
+/* The row that a process waits at, or CLEW_NONE at its end. */
+static ClewEvent head_of(const Play *play, guint32 pid) {
     gsize next = play->processes[pid].next;
-    return next < play->schedule->first[pid + 1] ? clew_step_task(play->schedule->steps[next])
+    return next < play->schedule->first[pid + 1] ? clew_step_row(play->schedule->steps[next])
                                                  : CLEW_NONE;
 }
 
-static void wake(const Play *play, ClewTask task) {
-    guint32 pid = clew_task_pid(play->history, task);
-    if (head_of(play, pid) == task)
+static void wake(const Play *play, ClewEvent row) {
+    guint32 pid = clew_history_pid(play->history, row);
+    if (head_of(play, pid) == row)
         clew_ids_add(play->runnable, pid);
 }
 
-static void start_member(const Play *play, guint32 meeting) {
+static void start_member(const Play *play, guint32 instance) {
     guint32 n_members;
-    const ClewTask *members = clew_tasks_members(play->tasks, meeting, &n_members);
-    guint32 *gathered = &play->gathered[meeting];
+    const ClewEvent *members = clew_schedule_members(play->schedule, instance, &n_members);
+    guint32 *gathered = &play->gathered[instance];
     while (*gathered < n_members && clew_bits_get(play->started, members[*gathered]))
         ++*gathered;
     for (guint32 i = 0; *gathered == n_members && i < n_members; i++)
         wake(play, members[i]);
 }
 
-static void start(const Play *play, ClewTask task) {
+static void start(const Play *play, ClewEvent row) {
     const ClewHistory *history = play->history;
-    guint32 meeting = clew_tasks_meeting_of(play->tasks, task);
-    ClewTask other = meeting == CLEW_NONE ? history->link[task] : CLEW_NONE;
-    clew_bits_set(play->started, task);
-    if (meeting != CLEW_NONE) {
-        start_member(play, meeting);
+    guint32 instance = clew_history_instance_index(history, row);
+    ClewEvent other = instance == CLEW_NONE ? history->link[row] : CLEW_NONE;
+    clew_bits_set(play->started, row);
+    if (instance != CLEW_NONE) {
+        start_member(play, instance);
     } else if (other != CLEW_NONE && clew_bits_get(play->started, other)) {
-        play->processes[clew_task_pid(history, other)].n_choices -=
+        play->processes[clew_history_pid(history, other)].n_choices -=
             (guint32)is_choice(history, other);
         wake(play, other);
     } else if (other != CLEW_NONE) {
-        play->processes[clew_task_pid(history, task)].n_choices +=
-            (guint32)is_choice(history, task);
+        play->processes[clew_history_pid(history, row)].n_choices +=
+            (guint32)is_choice(history, row);
     }
 }
 
 /* A partner that has not started, or CLEW_NONE. */
-static ClewTask awaited_by(const Play *play, ClewTask task) {
+static ClewEvent awaited_by(const Play *play, ClewEvent row) {
     const ClewHistory *history = play->history;
-    guint32 meeting = clew_tasks_meeting_of(play->tasks, task);
-    if (meeting == CLEW_NONE)
-        return clew_bits_get(play->started, history->link[task]) ? CLEW_NONE : history->link[task];
+    guint32 instance = clew_history_instance_index(history, row);
+    if (instance == CLEW_NONE)
+        return clew_bits_get(play->started, history->link[row]) ? CLEW_NONE : history->link[row];
     guint32 n_members;
-    const ClewTask *members = clew_tasks_members(play->tasks, meeting, &n_members);
-    return play->gathered[meeting] < n_members ? members[play->gathered[meeting]] : CLEW_NONE;
+    const ClewEvent *members = clew_schedule_members(play->schedule, instance, &n_members);
+    return play->gathered[instance] < n_members ? members[play->gathered[instance]] : CLEW_NONE;
 }
 
 static void run_all(const Play *play) {
@@ -93,53 +92,37 @@ static void run_all(const Play *play) {
              ++*next) {
             ClewStep step = play->schedule->steps[*next];
             if (!clew_step_is_wait(step))
-                start(play, clew_step_task(step));
-            else if (awaited_by(play, clew_step_task(step)) != CLEW_NONE)
+                start(play, clew_step_row(step));
+            else if (awaited_by(play, clew_step_row(step)) != CLEW_NONE)
                 break;
         }
     }
 }
 
 /* A point-to-point receive would wait with buffers too. */
-static gboolean was_let_off(const ClewHistory *history, ClewTask task) {
-    return clew_task_creation(history, task) || clew_history_type(history, task) != CLEW_READ ||
-           clew_history_instance(history, task);
+static gboolean was_let_off(const ClewHistory *history, ClewEvent row) {
+    return clew_history_type(history, row) != CLEW_READ || clew_history_instance(history, row);
 }
 
-static ClewQuark site_of(const ClewHistory *history, ClewTask task) {
-    const ClewCreation *creation = clew_task_creation(history, task);
-    return creation ? creation->site : clew_history_quark(history, CLEW_FIELD_SITE, task);
+static ClewQuark site_of(const ClewHistory *history, ClewEvent row) {
+    return clew_history_quark(history, CLEW_FIELD_SITE, row);
 }
 
-static const char *describe_call(ClewWords *words, ClewTask task) {
-    const ClewCreation *creation = clew_task_creation(words->history, task);
-    if (!creation)
-        return clew_words_call(words, task);
-    return clew_words_format(words, "%s%s", clew_quark_text(creation->call),
-                             clew_words_at(words, creation->site));
+static void add_row(ClewDraft *draft, ClewEvent row) {
+    clew_draft_add_event(draft, row,
+                         was_let_off(draft->words->history, row) ? CLEW_CULPRIT : CLEW_WITNESS);
 }
 
-static void add_task(ClewDraft *draft, ClewTask task) {
-    const ClewHistory *history = draft->words->history;
-    ClewBlame blame = was_let_off(history, task) ? CLEW_CULPRIT : CLEW_WITNESS;
-    if (clew_task_creation(history, task)) {
-        clew_draft_add_rank(draft, clew_task_pid(history, task), blame);
-        clew_draft_add_site(draft, site_of(history, task));
-    } else {
-        clew_draft_add_event(draft, task, blame);
-    }
-}
-
-static void say_wait(const Play *play, ClewDraft *draft, ClewTask task) {
+static void say_wait(const Play *play, ClewDraft *draft, ClewEvent row) {
     const ClewHistory *history = play->history;
-    ClewTask awaited = awaited_by(play, task);
-    guint32 pid = clew_task_pid(history, task);
-    guint32 other = clew_task_pid(history, awaited);
-    const char *call = describe_call(draft->words, task);
+    ClewEvent awaited = awaited_by(play, row);
+    guint32 pid = clew_history_pid(history, row);
+    guint32 other = clew_history_pid(history, awaited);
+    const char *call = clew_words_call(draft->words, row);
     clew_draft_add_site(draft, site_of(history, awaited));
-    if (clew_tasks_meeting_of(play->tasks, task) != CLEW_NONE)
+    if (clew_history_instance_index(history, row) != CLEW_NONE)
         clew_draft_say(draft, "rank %u would wait in %s for rank %u to join", pid, call, other);
-    else if (clew_history_type(history, task) == CLEW_WRITE)
+    else if (clew_history_type(history, row) == CLEW_WRITE)
         clew_draft_say(draft, "rank %u would wait for rank %u to post the receive for %s", pid,
                        other, call);
     else
@@ -160,14 +143,14 @@ static void say_cycle(const Play *play, ClewDraft *draft, const GArray *cycle) {
 static void report_cycle(const Play *play, const GArray *cycle) {
     const ClewHistory *history = play->history;
     for (guint i = 0; i < cycle->len; i++)
-        if (play->processes[clew_task_pid(history, clew_ids_get(cycle, i))].n_choices > 0)
+        if (play->processes[clew_history_pid(history, clew_ids_get(cycle, i))].n_choices > 0)
             return;
     ClewLikeness likeness = clew_likeness_of_no_sites(CLEW_FINDING_UNSAFE_BUFFERING);
     for (guint i = 0; i < cycle->len; i++)
         clew_likeness_add_site(&likeness, site_of(history, clew_ids_get(cycle, i)));
     ClewDraft *draft = clew_drafts_open(play->context->drafts, likeness);
     for (guint i = 0; i < cycle->len; i++)
-        add_task(draft, clew_ids_get(cycle, i));
+        add_row(draft, clew_ids_get(cycle, i));
     if (clew_draft_is_new(draft))
         say_cycle(play, draft, cycle);
 }
@@ -178,7 +161,7 @@ static void break_cycle(const Play *play, const GArray *cycle) {
     for (guint i = 0; i < cycle->len; i++)
         has_any |= was_let_off(play->history, clew_ids_get(cycle, i));
     for (guint i = 0; i < cycle->len; i++) {
-        guint32 pid = clew_task_pid(play->history, clew_ids_get(cycle, i));
+        guint32 pid = clew_history_pid(play->history, clew_ids_get(cycle, i));
         if (!has_any || was_let_off(play->history, clew_ids_get(cycle, i))) {
             play->processes[pid].next++;
             clew_ids_add(play->runnable, pid);
@@ -191,13 +174,13 @@ static GArray *find_cycle(const Play *play, guint32 pid, gint64 *budget) {
     const ClewHistory *history = play->history;
     GArray *path = g_array_set_size(play->path, 0);
     for (; !play->processes[pid].place;
-         pid = clew_task_pid(history, awaited_by(play, head_of(play, pid)))) {
+         pid = clew_history_pid(history, awaited_by(play, head_of(play, pid)))) {
         clew_ids_add(path, head_of(play, pid));
         play->processes[pid].place = path->len;
     }
     guint32 n_before = play->processes[pid].place - 1;
     for (guint i = 0; i < path->len; i++)
-        play->processes[clew_task_pid(history, clew_ids_get(path, i))].place = 0;
+        play->processes[clew_history_pid(history, clew_ids_get(path, i))].place = 0;
     *budget -= n_before;
     return g_array_remove_range(path, 0, n_before);
 }
@@ -224,13 +207,11 @@ void clew_check_buffering(ClewCheckContext *context) {
     const ClewHistory *history = context->history;
     if (!clew_trusts_order(history))
         return;
-    g_auto(ClewTasks) tasks = clew_tasks_make(history);
-    g_auto(ClewSchedule) schedule = clew_schedule_make(&tasks);
+    g_auto(ClewSchedule) schedule = clew_schedule_make(history);
     g_autofree Process *processes = g_new0(Process, history->n_procs);
-    g_autofree guint64 *started = clew_bits_new(tasks.count);
-    g_autofree guint32 *gathered = g_new0(guint32, tasks.n_meetings);
+    g_autofree guint64 *started = clew_bits_new(history->n_operations);
+    g_autofree guint32 *gathered = g_new0(guint32, history->n_instances);
     g_autoptr(GArray) runnable = clew_ids_new();
     g_autoptr(GArray) path = clew_ids_new();
-    play_to_end(
-        &(Play){context, history, &tasks, &schedule, processes, started, gathered, runnable, path});
+    play_to_end(&(Play){context, history, &schedule, processes, started, gathered, runnable, path});
 }

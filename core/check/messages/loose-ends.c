@@ -18,7 +18,7 @@ typedef struct {
 typedef struct {
     Pattern pattern;
     guint32 start;
-    ClewEvent row; /* CLEW_NONE for an open request */
+    ClewEvent row;
 } Receive;
 
 static guint hash_pattern(gconstpointer key) {
@@ -44,25 +44,16 @@ static int compare_starts(gconstpointer a, gconstpointer b) {
 
 static GArray *list_receives(const ClewHistory *history) {
     GArray *receives = g_array_new(FALSE, FALSE, sizeof(Receive));
-    for (ClewEvent row = history->n_events; row < history->n_rows; row++) {
+    for (ClewEvent row = history->n_events; row < history->n_operations; row++) {
+        if (!clew_is_receive(history, row))
+            continue;
         Receive receive = {{clew_history_pid(history, row),
                             clew_history_code(history, CLEW_FIELD_COMM, row),
                             clew_history_code(history, CLEW_FIELD_PEER, row),
                             clew_history_code(history, CLEW_FIELD_TAG, row)},
                            clew_history_start_number(history, row),
                            row};
-        if (clew_is_receive(history, row))
-            g_array_append_val(receives, receive);
-    }
-    const GArray *requests = history->open_requests;
-    for (guint i = 0; i < requests->len; i++) {
-        const ClewOpenRequest *open = &g_array_index(requests, ClewOpenRequest, i);
-        Receive receive = {{open->pid, open->comm, open->peer < 0 ? ANY : open->peer,
-                            open->tag < 0 ? ANY : open->tag},
-                           open->start,
-                           CLEW_NONE};
-        if (open->type == CLEW_READ && open->instance == CLEW_NONE)
-            g_array_append_val(receives, receive);
+        g_array_append_val(receives, receive);
     }
     g_array_sort(receives, compare_starts);
     return receives;
@@ -106,9 +97,7 @@ static void match(ClewLooseEnds *ends, const ClewHistory *history) {
         if (!receive)
             continue;
         g_hash_table_add(ends->taken, GUINT_TO_POINTER(send));
-        if (receive->row != CLEW_NONE)
-            g_hash_table_insert(ends->offers, GUINT_TO_POINTER(receive->row),
-                                GUINT_TO_POINTER(send));
+        g_hash_table_insert(ends->offers, GUINT_TO_POINTER(receive->row), GUINT_TO_POINTER(send));
     }
 }
 

@@ -1,4 +1,4 @@
-/* Faults of single messages and requests: types, sizes, and what nobody finished. */
+/* Faults of single messages: types, sizes, and what nobody received. */
 #include "check/context.h"
 
 typedef struct {
@@ -6,6 +6,24 @@ typedef struct {
     guint32 signatures[2]; /* the latest pair that was compared */
     ClewSignatureClash clash;
 } Comparer;
+
+/* The probe is what chose the message. */
+static void say_probe(ClewDraft *draft, ClewEvent receive) {
+    const ClewHistory *history = draft->words->history;
+    ClewCall probe = clew_history_call(history, CLEW_DETAIL_PROBE, receive);
+    if (probe == CLEW_NONE)
+        return;
+    const ClewStack *stack = clew_call_stack(&history->calls, probe);
+    gboolean any_source = clew_history_has_trait(history, receive, CLEW_TRAIT_ANY_SOURCE);
+    gboolean any_tag = clew_history_has_trait(history, receive, CLEW_TRAIT_ANY_TAG);
+    clew_draft_add_site(draft, stack->site);
+    clew_draft_say(draft, "that message was found by %s%s%s", clew_quark_text(stack->call),
+                   clew_words_at(draft->words, stack->site),
+                   any_source && any_tag ? ", which takes any source and any tag"
+                   : any_source          ? ", which takes any source"
+                   : any_tag             ? ", which takes any tag"
+                                         : "");
+}
 
 static ClewDraft *open_for_message(ClewCheckContext *context, ClewDiagnosticKind kind,
                                    ClewEvent send, ClewEvent receive) {
@@ -56,6 +74,7 @@ static void report_types(ClewCheckContext *context, ClewEvent send, ClewEvent re
     if (clash.offset > 0)
         clew_draft_say(draft, "the datatypes agree for the first %s",
                        clew_words_count(words, clash.offset, "byte"));
+    say_probe(draft, receive);
 }
 
 static void report_truncation(ClewCheckContext *context, ClewEvent send, ClewEvent receive,
@@ -66,13 +85,14 @@ static void report_truncation(ClewCheckContext *context, ClewEvent send, ClewEve
         context->fatal_truncation = draft;
         context->truncated_rank = clew_history_pid(words->history, receive);
     }
-    if (clew_draft_is_new(draft))
-        clew_draft_say(draft, "rank %u has room for %s in %s, but rank %u sent %s in %s",
-                       clew_history_pid(words->history, receive),
-                       clew_words_count(words, (guint64)capacity, "byte"),
-                       clew_words_call(words, receive), clew_history_pid(words->history, send),
-                       clew_words_count(words, (guint64)bytes, "byte"),
-                       clew_words_call(words, send));
+    if (!clew_draft_is_new(draft))
+        return;
+    clew_draft_say(draft, "rank %u has room for %s in %s, but rank %u sent %s in %s",
+                   clew_history_pid(words->history, receive),
+                   clew_words_count(words, (guint64)capacity, "byte"),
+                   clew_words_call(words, receive), clew_history_pid(words->history, send),
+                   clew_words_count(words, (guint64)bytes, "byte"), clew_words_call(words, send));
+    say_probe(draft, receive);
 }
 
 /* Negative if unknown. */
@@ -127,30 +147,10 @@ static void check_unread(ClewCheckContext *context, ClewEvent send) {
                        clew_words_call(&context->words, send), (guint32)peer);
 }
 
-static void check_request(ClewCheckContext *context, const ClewOpenRequest *open) {
-    const ClewHistory *history = context->history;
-    if (clew_rank_state(history, open->pid) != CLEW_RANK_FINISHED)
-        return;
-    ClewLikeness likeness = {CLEW_FINDING_LEAKED_REQUEST, {open->site, open->call}};
-    ClewDraft *draft = clew_drafts_open(context->drafts, likeness);
-    clew_draft_add_rank(draft, open->pid, CLEW_CULPRIT);
-    clew_draft_add_site(draft, open->site);
-    if (open->position != CLEW_NONE)
-        clew_draft_add_event(draft, history->first[open->pid] + open->position, CLEW_CULPRIT);
-    if (clew_draft_is_new(draft))
-        clew_draft_say(
-            draft,
-            "rank %u reached MPI_Finalize without completing or freeing what it started in %s%s",
-            open->pid, open->call ? clew_quark_text(open->call) : "a call",
-            clew_words_at(&context->words, open->site));
-}
-
 void clew_check_messages(ClewCheckContext *context) {
     const GArray *unread = context->loose_ends->unread;
-    const GArray *requests = context->history->open_requests;
     check_pairs(context);
     for (guint i = 0; i < unread->len; i++)
         check_unread(context, clew_ids_get(unread, i));
-    for (guint i = 0; i < requests->len; i++)
-        check_request(context, &g_array_index(requests, ClewOpenRequest, i));
+    clew_check_requests(context);
 }

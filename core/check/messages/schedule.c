@@ -2,27 +2,28 @@
 
 #include "check/context.h"
 
-/* In a trace without details, a send is known to block only by the name of its call. */
-static gboolean blocks_by_name(const ClewHistory *history, ClewEvent event) {
-    static const char *const calls[] = {"MPI_Send",    "MPI_Ssend",    "MPI_Rsend", "MPI_Bcast",
-                                        "MPI_Scatter", "MPI_Scatterv", NULL};
-    ClewType type = clew_history_type(history, event);
-    if (type != CLEW_WRITE && type != CLEW_MULTICAST)
-        return TRUE;
-    const char *call = clew_history_text(history, CLEW_FIELD_CALL, event);
-    return call && g_strv_contains(calls, call);
+/* Without attributes, a send is known to block only by its function. */
+static gboolean blocks(const ClewHistory *history, ClewEvent event) {
+    const ClewFunction *function =
+        clew_function_of_call(clew_history_quark(history, CLEW_FIELD_CALL, event));
+    return !clew_history_sends(history, event) ||
+           (function->waits == CLEW_WAITS_ALL && function->mode != CLEW_SEND_BUFFERED &&
+            function->role != CLEW_CALL_EXCHANGE);
 }
 
-/* The start number that comes after the wait for the event, or CLEW_NONE. */
-static guint32 finish_number(const ClewHistory *history, ClewEvent event, guint32 start,
-                             guint32 position) {
-    if (history->flags[event] & (CLEW_FLAG_PENDING | CLEW_FLAG_UNCERTAIN) ||
-        history->link[event] == CLEW_NONE)
+/* The start number that comes after the wait for the row, or CLEW_NONE. A rank is not held up by a
+ * send that it buffers, tests or could have passed over. */
+static guint32 finish_number(const ClewHistory *history, guint32 pid, ClewEvent row) {
+    if (history->flags[row] & (CLEW_FLAG_PENDING | CLEW_FLAG_UNCERTAIN) ||
+        (row < history->n_events && history->link[row] == CLEW_NONE))
         return CLEW_NONE;
     if (history->attribute_sets->len == 0)
-        return blocks_by_name(history, event) ? 2 * position + 2 : CLEW_NONE;
-    gint64 between = clew_column_code(&history->details[CLEW_DETAIL_FINISH], event);
-    return between == CLEW_NIL_CODE ? CLEW_NONE : start + 1 + (guint32)between;
+        return blocks(history, row) ? 2 * (row - history->first[pid]) + 2 : CLEW_NONE;
+    ClewCall end = clew_history_call(history, CLEW_DETAIL_END_CALL, row);
+    gboolean may_pass =
+        (clew_history_sends(history, row) || row >= history->n_events) &&
+        clew_history_has_trait(history, row, CLEW_TRAIT_BUFFERED | CLEW_TRAIT_CHOSEN);
+    return end == CLEW_NONE || may_pass ? CLEW_NONE : end - history->calls.first[pid] + 1;
 }
 
 /* Orders the steps of a process. A wait comes before the start that has its number. */
@@ -30,45 +31,18 @@ static gsize key_of(guint32 number, ClewStep step) {
     return 2 * (gsize)number + (clew_step_is_wait(step) ? 0 : 1);
 }
 
-/* The tasks of one process. They are counted from 0 here, the events first. */
-typedef struct {
-    ClewEvent first_event;
-    guint32 n_events;
-    ClewTask first_creation;
-    guint32 n_creations;
-} Share;
-
-static ClewTask task_at(const Share *share, guint32 index) {
-    return index < share->n_events ? share->first_event + index
-                                   : share->first_creation + (index - share->n_events);
-}
-
-/* Sets the number of the task's start, and that of its wait or CLEW_NONE. */
-static void number_task(const ClewTasks *tasks, ClewTask task, guint32 position,
-                        guint32 numbers[2]) {
-    const ClewCreation *creation = clew_task_creation(tasks->history, task);
-    if (creation) {
-        gboolean meets = clew_tasks_meeting_of(tasks, task) != CLEW_NONE;
-        numbers[0] = meets ? creation->start : CLEW_NONE;
-        numbers[1] = meets && !creation->has_threads ? creation->start + 1 : CLEW_NONE;
-    } else {
-        numbers[0] = clew_history_start_number(tasks->history, task);
-        numbers[1] = finish_number(tasks->history, task, numbers[0], position);
-    }
-}
-
-/* A counting sort. Returns how many steps there are. */
-static gsize place_steps(const ClewTasks *tasks, const Share *share, gboolean waits,
+/* A counting sort of a process's steps. Returns how many there are. */
+static gsize place_steps(const ClewHistory *history, guint32 pid, const GArray *rows,
                          ClewStep *steps) {
-    guint32 n_steps = 2 * (share->n_events + share->n_creations);
-    g_autofree guint32 *numbers = g_new0(guint32, n_steps); /* by step, counted within the share */
+    gboolean waits = clew_count_threads(history, pid, FALSE) <= 1;
+    guint32 n_steps = 2 * rows->len;
+    g_autofree guint32 *numbers = g_new0(guint32, n_steps); /* by step, counted within `rows` */
     gsize n_keys = 0;
     for (ClewStep step = 0; step < n_steps; step++) {
-        if (!clew_step_is_wait(step))
-            number_task(tasks, task_at(share, clew_step_task(step)), clew_step_task(step),
-                        &numbers[step]);
-        else if (!waits)
-            numbers[step] = CLEW_NONE;
+        ClewEvent row = clew_ids_get(rows, clew_step_row(step));
+        numbers[step] = !clew_step_is_wait(step) ? clew_history_start_number(history, row)
+                        : waits                  ? finish_number(history, pid, row)
+                                                 : CLEW_NONE;
         if (numbers[step] != CLEW_NONE)
             n_keys = MAX(n_keys, key_of(numbers[step], step) + 1);
     }
@@ -81,24 +55,38 @@ static gsize place_steps(const ClewTasks *tasks, const Share *share, gboolean wa
     for (ClewStep step = 0; step < n_steps; step++)
         if (numbers[step] != CLEW_NONE)
             steps[places[key_of(numbers[step], step)]++] =
-                2 * task_at(share, clew_step_task(step)) + step % 2;
+                2 * clew_ids_get(rows, clew_step_row(step)) + step % 2;
     return places[n_keys];
 }
 
-ClewSchedule clew_schedule_make(const ClewTasks *tasks) {
-    const ClewHistory *history = tasks->history;
-    ClewSchedule schedule = {g_new(ClewStep, 2 * (gsize)tasks->count + 1),
-                             g_new0(gsize, history->n_procs + 1)};
-    ClewTask creation = history->n_events;
+static void add_others(const ClewSchedule *schedule, guint32 pid, GArray *rows) {
+    const ClewHistory *history = schedule->history;
+    ClewEvent end = MIN(clew_history_first_other(history, pid + 1), G_MAXINT32);
+    for (ClewEvent row = clew_history_first_other(history, pid); row < end; row++) {
+        guint32 instance = clew_history_instance_index(history, row);
+        if (instance == CLEW_NONE || !clew_history_has_trait(history, row, CLEW_TRAIT_STAND_IN))
+            continue;
+        if (!g_hash_table_contains(schedule->others, GUINT_TO_POINTER(instance)))
+            g_hash_table_insert(schedule->others, GUINT_TO_POINTER(instance), clew_ids_new());
+        clew_ids_add(g_hash_table_lookup(schedule->others, GUINT_TO_POINTER(instance)), row);
+        clew_ids_add(rows, row);
+    }
+}
+
+ClewSchedule clew_schedule_make(const ClewHistory *history) {
+    ClewSchedule schedule = {
+        history, g_new(ClewStep, 2 * (gsize)history->n_operations + 1),
+        g_new0(gsize, history->n_procs + 1),
+        g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)g_array_unref)};
+    g_autoptr(GArray) rows = clew_ids_new();
     for (guint32 pid = 0; pid < history->n_procs; pid++) {
-        Share share = {history->first[pid], history->first[pid + 1] - history->first[pid],
-                       creation};
-        for (; creation < tasks->count && clew_task_pid(history, creation) == pid; creation++)
-            share.n_creations++;
-        gboolean waits = clew_count_threads(history, pid, FALSE) <= 1;
+        g_array_set_size(rows, history->first[pid + 1] - history->first[pid]);
+        for (guint i = 0; i < rows->len; i++)
+            g_array_index(rows, ClewEvent, i) = history->first[pid] + i;
+        add_others(&schedule, pid, rows);
         schedule.first[pid + 1] =
             schedule.first[pid] +
-            place_steps(tasks, &share, waits, schedule.steps + schedule.first[pid]);
+            place_steps(history, pid, rows, schedule.steps + schedule.first[pid]);
     }
     return schedule;
 }
@@ -106,4 +94,15 @@ ClewSchedule clew_schedule_make(const ClewTasks *tasks) {
 void clew_schedule_clear(ClewSchedule *schedule) {
     g_free(schedule->steps);
     g_free(schedule->first);
+    g_hash_table_unref(schedule->others);
+}
+
+const ClewEvent *clew_schedule_members(const ClewSchedule *schedule, guint32 instance, guint32 *n) {
+    const ClewInstance *events = &schedule->history->instances[instance];
+    *n = events->end - events->first;
+    if (*n > 0)
+        return schedule->history->members + events->first;
+    const GArray *others = g_hash_table_lookup(schedule->others, GUINT_TO_POINTER(instance));
+    *n = others->len;
+    return &g_array_index(others, ClewEvent, 0);
 }

@@ -80,7 +80,8 @@ static void gather_bounds(const Alignment *alignment) {
         const ClewInstance *instance = clew_history_instance(history, event);
         if (source_of(history, event) != CLEW_NONE) {
             add_bound(alignment, source_of(history, event), event);
-        } else if (instance && instance->flow == CLEW_FLOW_ALL && meets_all(history, event)) {
+        } else if (instance && instance->flow == CLEW_FLOW_ALL && instance->second == CLEW_NONE &&
+                   meets_all(history, event)) {
             add_bound(alignment, history->members[instance->first], event);
             add_bound(alignment, event, history->members[instance->first]);
         }

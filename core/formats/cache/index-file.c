@@ -154,30 +154,18 @@ static void code_signatures(Codec *codec, ClewSignatures *signatures) {
     }
 }
 
-static void code_ledger(Codec *codec, ClewLedger *ledger, guint32 n_pending) {
-    code_array(codec, ledger->attribute_sets);
-    code_signatures(codec, ledger->signatures);
-    CODE_COPY(codec, ledger->instance_of_pending, n_pending);
-    code_array(codec, ledger->open_requests);
-    FOREACH(ClewOpenRequest, open, ledger->open_requests) {
-        code_quark(codec, &open->call);
-        code_quark(codec, &open->site);
-        code_quark(codec, &open->comm);
+static void code_calls(Codec *codec, ClewCalls *calls, guint32 n_procs) {
+    CODE(codec, calls->count);
+    CODE_COPY(codec, calls->first, n_procs + 1);
+    for (ClewCallColumn column = 0; column < CLEW_N_CALL_COLUMNS; column++)
+        code_column(codec, &calls->columns[column]);
+    code_array(codec, calls->stacks);
+    FOREACH(ClewStack, stack, calls->stacks) {
+        code_quark(codec, &stack->call);
+        code_quark(codec, &stack->site);
+        code_quark(codec, &stack->routine);
+        code_quark(codec, &stack->callpath);
     }
-    code_array(codec, ledger->creations);
-    FOREACH(ClewCreation, creation, ledger->creations) {
-        code_quark(codec, &creation->call);
-        code_quark(codec, &creation->site);
-        code_quark(codec, &creation->comm);
-    }
-    code_array(codec, ledger->exit_states);
-    FOREACH(ClewExitState, act, ledger->exit_states) {
-        code_quark(codec, &act->call);
-        code_quark(codec, &act->site);
-    }
-    CODE(codec, ledger->status);
-    CODE(codec, ledger->was_stopped);
-    CODE(codec, ledger->has_unmodelled_order);
 }
 
 static void code_facts(Codec *codec, ClewHistory *history) {
@@ -188,6 +176,8 @@ static void code_facts(Codec *codec, ClewHistory *history) {
     for (guint32 pid = 0; pid < history->n_procs; pid++) {
         code_quark(codec, &history->processes[pid].host);
         code_quark(codec, &history->processes[pid].ending);
+        code_quark(codec, &history->processes[pid].exit.call);
+        code_quark(codec, &history->processes[pid].exit.site);
     }
     code_array(codec, history->gaps);
     FOREACH(ClewGap, gap, history->gaps)
@@ -195,6 +185,7 @@ static void code_facts(Codec *codec, ClewHistory *history) {
     code_array(codec, history->comms);
     FOREACH(ClewComm, comm, history->comms) {
         code_quark(codec, &comm->name);
+        code_quark(codec, &comm->parent);
         comm->members = codec->mapped ? clew_ids_new() : comm->members;
         code_array(codec, comm->members);
     }
@@ -204,11 +195,14 @@ static void code_history(Codec *codec, ClewHistory *history) {
     CODE(codec, history->n_procs);
     CODE(codec, history->n_events);
     CODE(codec, history->n_rows);
+    CODE(codec, history->n_operations);
+    CODE(codec, history->status);
+    CODE(codec, history->was_stopped);
     CODE(codec, history->n_instances);
     CODE(codec, history->n_slots);
     CODE_IN_PLACE(codec, history->first, history->n_procs + 1);
-    CODE_IN_PLACE(codec, history->flags, history->n_rows);
-    CODE_IN_PLACE(codec, history->link, history->n_rows);
+    CODE_IN_PLACE(codec, history->flags, history->n_operations);
+    CODE_IN_PLACE(codec, history->link, history->n_operations);
     CODE_IN_PLACE(codec, history->logical, history->n_events);
     CODE_IN_PLACE(codec, history->instances, history->n_instances);
     CODE_IN_PLACE(codec, history->members, history->n_slots);
@@ -220,7 +214,9 @@ static void code_history(Codec *codec, ClewHistory *history) {
     code_array(codec, history->neighbour_edges);
     code_array(codec, history->pending);
     code_facts(codec, history);
-    code_ledger(codec, history->ledger, history->n_rows - history->n_events);
+    code_calls(codec, &history->calls, history->n_procs);
+    code_array(codec, history->attribute_sets);
+    code_signatures(codec, history->signatures);
 }
 
 gboolean clew_index_can_hold(const ClewHistory *history) {

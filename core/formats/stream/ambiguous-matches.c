@@ -36,7 +36,7 @@ static void check_receive(ClewStream *stream, GHashTable *shifted, ClewOperation
 static void check_threads(ClewStream *stream, GHashTable *rivals, ClewOperation *own) {
     Rival fresh = {channel_of(own), own};
     fresh.channel.destination =
-        clew_stream_extra(stream, own)->lane << 1 | clew_operation_sends(own);
+        clew_stream_extra(stream, own)->lane << 1 | (guint32)clew_operation_sends(own);
     Rival *rival = g_hash_table_lookup(rivals, &fresh);
     if (!rival) {
         g_hash_table_add(rivals, g_memdup2(&fresh, sizeof fresh));

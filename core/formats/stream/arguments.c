@@ -161,8 +161,6 @@ static void read_collective(ClewStream *stream, const ClewSite *site, ClewOpenCa
         member->bytes = extra->received_bytes;
         member->datatype = extra->received_datatype;
     }
-    if (!body->damaged && clew_stream_object(stream, member->object)->remote.count)
-        member->traits |= CLEW_TRAIT_INTER;
     member->capacity = clew_operation_type(member) == CLEW_READ ? member->bytes : -1;
     member->flags |= CLEW_FLAG_IN_INSTANCE;
     member->is_idle = member->peer == CLEW_STREAM_NO_PROCESS;

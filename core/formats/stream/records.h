@@ -5,6 +5,9 @@
 
 #include "base/quark.h"
 
+/* Times are cut to this, so that sums of a few of them cannot overflow. */
+#define CLEW_LATEST_TIME (G_GINT64_CONSTANT(1) << 60)
+
 typedef struct {
     const guint8 *next;
     const guint8 *end;

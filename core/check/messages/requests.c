@@ -1,0 +1,92 @@
+/* Requests that were left open. One missing wait leaves those of many lines, and is one finding. */
+#include "check/context.h"
+
+static int compare_starts(gconstpointer a, gconstpointer b, gpointer history) {
+    return CLEW_COMPARE(clew_history_start_call(history, *(const ClewEvent *)a),
+                        clew_history_start_call(history, *(const ClewEvent *)b));
+}
+
+/* In the order of their starts. */
+static GArray *list_leaks(const ClewHistory *history) {
+    GArray *leaks = clew_ids_new();
+    for (ClewEvent row = 0; row < history->n_operations; row++)
+        if (G_UNLIKELY(history->flags[row] & CLEW_FLAG_OPEN) &&
+            clew_rank_state(history, clew_history_pid(history, row)) == CLEW_RANK_FINISHED)
+            clew_ids_add(leaks, row);
+    g_array_sort_with_data(leaks, compare_starts, (gpointer)history);
+    return leaks;
+}
+
+/* Whether nothing between their starts could have waited, so that one call was to complete both. */
+static gboolean start_together(const ClewHistory *history, ClewEvent earlier, ClewEvent later) {
+    if (clew_history_pid(history, earlier) != clew_history_pid(history, later))
+        return FALSE;
+    ClewCall end = clew_history_start_call(history, later);
+    for (ClewCall call = clew_history_start_call(history, earlier) + 1; call < end; call++)
+        if (clew_call_function(&history->calls, call)->waits != CLEW_WAITS_NOBODY)
+            return FALSE;
+    return TRUE;
+}
+
+/* Stacks that belong together are a tree in `parents`. Returns the root of the row's. */
+static guint32 find_root(const ClewHistory *history, guint32 *parents, ClewEvent row) {
+    guint32 stack = (guint32)clew_call_code(&history->calls, CLEW_CALLS_STACK,
+                                            clew_history_start_call(history, row));
+    while (parents[stack] != stack)
+        stack = parents[stack] = parents[parents[stack]];
+    return stack;
+}
+
+/* One line may have several stacks, since it may be reached by several routines. */
+static guint32 *group_stacks(const ClewHistory *history, const GArray *leaks) {
+    const GArray *stacks = history->calls.stacks;
+    guint32 *parents = g_new0(guint32, stacks->len + 1);
+    g_autoptr(GHashTable) by_line = g_hash_table_new(NULL, NULL);
+    for (guint32 i = 0; i < stacks->len; i++) {
+        const ClewStack *stack = &g_array_index(stacks, ClewStack, i);
+        gpointer line = GSIZE_TO_POINTER((gsize)stack->site << 32 | stack->call);
+        if (!g_hash_table_contains(by_line, line))
+            g_hash_table_insert(by_line, line, GUINT_TO_POINTER(i));
+        parents[i] = GPOINTER_TO_UINT(g_hash_table_lookup(by_line, line));
+    }
+    for (guint i = 1; i < leaks->len; i++) {
+        guint32 earlier = find_root(history, parents, clew_ids_get(leaks, i - 1));
+        guint32 later = find_root(history, parents, clew_ids_get(leaks, i));
+        if (earlier != later &&
+            start_together(history, clew_ids_get(leaks, i - 1), clew_ids_get(leaks, i)))
+            parents[later] = earlier;
+    }
+    return parents;
+}
+
+void clew_check_requests(ClewCheckContext *context) {
+    const ClewHistory *history = context->history;
+    g_autoptr(GArray) leaks = list_leaks(history);
+    g_autofree guint32 *parents = group_stacks(history, leaks);
+    g_autoptr(GHashTable) lines =
+        g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)g_hash_table_unref);
+    for (guint i = 0; i < leaks->len; i++) {
+        ClewEvent row = clew_ids_get(leaks, i);
+        ClewDraft *draft =
+            clew_drafts_open(context->drafts, (ClewLikeness){CLEW_FINDING_LEAKED_REQUEST,
+                                                             {find_root(history, parents, row)}});
+        clew_draft_add_event(draft, row, CLEW_CULPRIT);
+        if (clew_draft_is_new(draft)) {
+            g_hash_table_insert(lines, draft, g_hash_table_new(NULL, NULL));
+            clew_draft_say(
+                draft,
+                "rank %u reached MPI_Finalize without completing or freeing what it started in %s",
+                clew_history_pid(history, row), clew_words_call(&context->words, row));
+        }
+        g_hash_table_add(g_hash_table_lookup(lines, draft),
+                         GUINT_TO_POINTER(clew_history_quark(history, CLEW_FIELD_SITE, row)));
+    }
+    GHashTableIter iterator;
+    g_hash_table_iter_init(&iterator, lines);
+    for (gpointer draft, sites; g_hash_table_iter_next(&iterator, &draft, &sites);)
+        if (g_hash_table_size(sites) > 1)
+            clew_draft_say(draft,
+                           "the requests of %u lines are started together and left open, so one "
+                           "wait is probably missing",
+                           g_hash_table_size(sites));
+}
