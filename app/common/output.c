@@ -54,7 +54,7 @@ void clew_print_findings(FILE *out, const GPtrArray *findings) {
     clew_progress_line_clear();
     for (guint i = 0; i < findings->len; i++) {
         g_autofree char *text = clew_diagnostic_text(findings->pdata[i]);
-        const char *colour = colours[clew_diagnostic_severity(findings->pdata[i])];
+        const char *colour = colours[clew_diagnostics_get(findings, i)->severity];
         clew_terminal_print_coloured(out, clew_wants_colour(out) ? colour : NULL, text,
                                      strcspn(text, " "));
     }

@@ -5,20 +5,12 @@
 #include "base/text.h"
 #include "common/command.h"
 #include "common/output.h"
+#include "history/describe.h"
 #include "session/json.h"
 
 #include <string.h>
 
 enum { MOST_DEPARTURES = 5 };
-
-static void add_text(json_object *object, const char *key, const char *text) {
-    g_autofree char *valid = text ? g_utf8_make_valid(text, -1) : NULL;
-    json_object_object_add(object, key, valid ? json_object_new_string(valid) : NULL);
-}
-
-static void add_number(json_object *object, const char *key, gint64 number) {
-    json_object_object_add(object, key, json_object_new_int64(number));
-}
 
 static json_object *add_array(json_object *object, const char *key) {
     json_object *array = json_object_new_array();
@@ -34,7 +26,7 @@ static json_object *append_object(json_object *array) {
 
 static json_object *new_event(const char *name) {
     json_object *event = json_object_new_object();
-    add_text(event, "event", name);
+    clew_json_add_text(event, "event", name);
     return event;
 }
 
@@ -55,9 +47,9 @@ static void append_extension(GString *out, const ClewHalting *halting) {
     g_string_append(out, ", which others need in order to get through:\n");
     for (guint i = 0; i < halting->obstacles->len; i++) {
         const ClewObstacle *obstacle = &g_array_index(halting->obstacles, ClewObstacle, i);
-        g_string_append_printf(out, "  %s%s%s\n", clew_quark_text(obstacle->call),
-                               obstacle->place ? " at " : "",
-                               obstacle->place ? clew_quark_text(obstacle->place) : "");
+        g_string_append_printf(out, "  %s", clew_quark_text(obstacle->call));
+        clew_describe_site(out, " at ", obstacle->place);
+        g_string_append_c(out, '\n');
     }
 }
 
@@ -70,7 +62,7 @@ void clew_tell_breakpoint(const ClewTeller *teller, const char *statement, const
     json_object_object_add(event, "core", clew_json_ids(core));
     json_object_object_add(event, "cut", clew_json_ids(halting->cut));
     json_object_object_add(event, "extended", clew_json_ids(halting->extended));
-    add_text(event, "message", text->str);
+    clew_json_add_text(event, "message", text->str);
     emit(teller, event, text->str);
 }
 
@@ -83,17 +75,17 @@ void clew_tell_start(const ClewTeller *teller, char **command, const char *folde
     if (copy)
         fprintf(stderr, "clew: the run writes into a mirror of that folder: %s\n", copy);
     json_object *event = new_event("start");
-    add_text(event, "command", line);
-    add_text(event, "folder", folder);
-    add_text(event, "mirror", mirror);
-    add_number(event, "processes", n_ranks);
+    clew_json_add_text(event, "command", line);
+    clew_json_add_text(event, "folder", folder);
+    clew_json_add_text(event, "mirror", mirror);
+    clew_json_add_int(event, "processes", n_ranks);
     emit(teller, event, NULL);
 }
 
 void clew_tell_progress(const ClewTeller *teller, guint n_halted, guint32 n_ranks) {
     json_object *event = new_event("progress");
-    add_number(event, "halted", n_halted);
-    add_number(event, "processes", n_ranks);
+    clew_json_add_int(event, "halted", n_halted);
+    clew_json_add_int(event, "processes", n_ranks);
     emit(teller, event, NULL);
 }
 
@@ -102,18 +94,18 @@ static json_object *add_rank(json_object *array, const ClewReports *reports, gui
     g_autofree char *occasion = clew_live_rank_occasion(live);
     g_autofree char *site = clew_live_rank_site(live);
     json_object *object = append_object(array);
-    add_number(object, "rank", rank);
-    add_text(object, "host", live->report.host);
-    add_number(object, "pid", live->report.pid);
-    add_text(object, "call", occasion);
+    clew_json_add_int(object, "rank", rank);
+    clew_json_add_text(object, "host", live->report.host);
+    clew_json_add_int(object, "pid", live->report.pid);
+    clew_json_add_text(object, "call", occasion);
     json_object_object_add(object, "midway", json_object_new_boolean(live->report.is_midway != 0));
-    add_text(object, "site", site);
+    clew_json_add_text(object, "site", site);
     json_object *stack = add_array(object, "stack");
     for (guint i = 0; live->stack && i < live->stack->len; i++) {
         const ClewStackFrame *frame = &g_array_index(live->stack, ClewStackFrame, i);
         json_object *entry = append_object(stack);
-        add_text(entry, "function", clew_quark_text(frame->function));
-        add_text(entry, "file", clew_quark_text(frame->file));
+        clew_json_add_text(entry, "function", clew_quark_text(frame->function));
+        clew_json_add_text(entry, "file", clew_quark_text(frame->file));
         json_object_object_add(entry, "line",
                                frame->line ? json_object_new_int(frame->line) : NULL);
     }
@@ -151,7 +143,7 @@ void clew_tell_halted(const ClewTeller *teller, const ClewReports *reports, gboo
     g_string_append(text, at_end ? " where the trace ends.\n" : " at the breakpoint.\n");
     append_table(text, reports);
     json_object *event = new_event("halted");
-    add_text(event, "reason", at_end ? "end" : "breakpoint");
+    clew_json_add_text(event, "reason", at_end ? "end" : "breakpoint");
     json_object *ranks = add_array(event, "ranks");
     for (guint32 rank = 0; teller->as_json && rank < n_ranks; rank++)
         add_rank(ranks, reports, rank);
@@ -165,14 +157,14 @@ void clew_tell_departed(const ClewTeller *teller, const ClewReports *reports, co
     for (guint i = 0; i < ranks->len; i++) {
         g_autoptr(GString) own = g_string_new(NULL);
         clew_reports_append_departure(reports, clew_ids_get(ranks, i), own);
-        add_text(add_rank(array, reports, clew_ids_get(ranks, i)), "message", own->str);
+        clew_json_add_text(add_rank(array, reports, clew_ids_get(ranks, i)), "message", own->str);
         g_string_append(text, i < MOST_DEPARTURES ? own->str : "");
     }
     if (ranks->len > MOST_DEPARTURES) {
         clew_append_ids_briefly(g_string_append(text, "In all, these depart: "), ranks);
         g_string_append(text, ".\n");
     }
-    add_text(event, "message", text->str);
+    clew_json_add_text(event, "message", text->str);
     emit(teller, event, text->str);
 }
 
@@ -240,13 +232,13 @@ void clew_tell_answers(const ClewTeller *teller, const char *command, const GArr
     g_autoptr(GString) text = g_string_new(NULL);
     g_string_printf(text, "(gdb) %s\n", command);
     json_object *event = new_event("gdb");
-    add_text(event, "command", command);
+    clew_json_add_text(event, "command", command);
     json_object *array = add_array(event, "answers");
     for (guint i = 0; i < answers->len; i++) {
         const ClewGdbAnswer *answer = &g_array_index(answers, ClewGdbAnswer, i);
         json_object *object = append_object(array);
         json_object_object_add(object, "ranks", clew_json_ids(answer->ranks));
-        add_text(object, "text", answer->text);
+        clew_json_add_text(object, "text", answer->text);
         g_autoptr(GString) lines = g_string_new(strchr(answer->text, '\n') ? "\n" : " ");
         g_string_append(lines, *answer->text ? answer->text : "(nothing)");
         g_string_replace(lines, "\n", "\n    ", 0);
@@ -262,8 +254,8 @@ void clew_tell_continued(const ClewTeller *teller) {
 
 void clew_tell_finished(const ClewTeller *teller, const char *reason, int status) {
     json_object *event = new_event("finished");
-    add_text(event, "reason", reason);
-    add_number(event, "status", status);
+    clew_json_add_text(event, "reason", reason);
+    clew_json_add_int(event, "status", status);
     emit(teller, event, NULL);
 }
 
@@ -274,14 +266,14 @@ void clew_tell(const ClewTeller *teller, const char *event, const char *format, 
     va_end(arguments);
     fprintf(stderr, "clew: %s\n", message);
     json_object *object = new_event(event);
-    add_text(object, "message", message);
+    clew_json_add_text(object, "message", message);
     emit(teller, object, NULL);
 }
 
 int clew_tell_failure(const ClewTeller *teller, const GError *error) {
     g_autofree char *message = clew_error_format(error);
     json_object *event = new_event("error");
-    add_text(event, "message", message);
+    clew_json_add_text(event, "message", message);
     emit(teller, event, NULL);
     clew_tell_finished(teller, "failed", CLEW_EXIT_BAD_INPUT);
     return clew_print_error(error);

@@ -2,6 +2,7 @@ core_sources += files(
   'arena.c',
   'bits.c',
   'column.c',
+  'diagnostic.c',
   'error.c',
   'id-set.c',
   'ids.c',

@@ -2,8 +2,7 @@
 #pragma once
 
 #include "base/progress.h"
-#include "diagnostics/diagnostic.h"
-#include "history/history.h"
+#include "diagnostics/render.h"
 
 /* Both return an array of ClewDiagnostic, or NULL once cancelled. */
 GPtrArray *clew_check(const ClewHistory *history, const ClewProgress *progress, GError **error);

@@ -10,8 +10,8 @@ static void report_gaps(ClewCheckContext *context) {
         clew_drafts_open(context->drafts, (ClewLikeness){CLEW_FINDING_INCOMPLETE, {MARK_OF_GAPS}});
     clew_draft_say(draft, "the trace has gaps, so a fault may have gone unseen");
     for (guint i = 0; i < history->gaps->len; i++) {
-        const ClewGap *gap = &g_array_index(history->gaps, ClewGap, i);
-        clew_draft_say(draft, "%s: %" G_GUINT64_FORMAT, clew_quark_text(gap->reason), gap->count);
+        const ClewDiagnostic *gap = history->gaps->pdata[i];
+        clew_draft_say(draft, "%s: %" G_GUINT64_FORMAT, gap->message, gap->count);
     }
     for (guint32 pid = 0; pid < history->n_procs; pid++)
         if (clew_rank_state(history, pid) == CLEW_RANK_UNKNOWN)

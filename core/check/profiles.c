@@ -24,17 +24,11 @@ static ClewDraft *add_case(const Validation *validation, ClewDiagnosticKind kind
 }
 
 static void report_flaws(const Validation *validation) {
-    static const ClewDiagnosticKind kinds[] = {
-        [CLEW_FLAW_SCHEMA] = CLEW_FINDING_PROFILE_SCHEMA,
-        [CLEW_FLAW_RANKS] = CLEW_FINDING_PROFILE_RANKS,
-        [CLEW_FLAW_STEPS] = CLEW_FINDING_PROFILE_STEPS,
-        [CLEW_FLAW_COUNTS] = CLEW_FINDING_PROFILE_COUNTS,
-    };
     for (guint i = 0; i < validation->tree->flaws->len; i++) {
-        const ClewFlaw *flaw = &g_array_index(validation->tree->flaws, ClewFlaw, i);
-        ClewDraft *draft = add_case(validation, kinds[flaw->kind], flaw->pid);
+        const ClewDiagnostic *flaw = validation->tree->flaws->pdata[i];
+        ClewDraft *draft = add_case(validation, flaw->kind, clew_diagnostic_rank(flaw));
         if (draft)
-            clew_draft_say(draft, "%s", clew_quark_text(flaw->text));
+            clew_draft_say(draft, "%s", flaw->message);
     }
 }
 

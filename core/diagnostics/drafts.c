@@ -1,11 +1,12 @@
 #include "diagnostics/drafts.h"
 
 #include "base/hash.h"
+#include "history/describe.h"
 #include "history/ledger.h"
 
 #include <string.h>
 
-enum { MOST_EVENTS = 10000, MOST_SITES = 16, MOST_VICTIM_GROUPS = 3 };
+enum { MOST_EVENTS = 10000, MOST_SITES = 16, MOST_VICTIM_GROUPS = 3, MOST_CALLS = 6 };
 
 struct ClewDrafts {
     ClewWords *words;
@@ -31,6 +32,7 @@ static void free_draft(gpointer data) {
         g_array_unref(draft->ranks[blame]);
     g_hash_table_unref(draft->blames);
     g_array_unref(draft->victims);
+    clew_rank_groups_clear(&draft->calls);
     g_free(draft);
 }
 
@@ -48,10 +50,12 @@ void clew_drafts_free(ClewDrafts *drafts) {
 }
 
 static ClewDraft *new_draft(ClewWords *words, ClewDiagnosticKind kind) {
-    ClewDiagnostic finding = {kind, .ranks = clew_ids_new(), .sites = clew_ids_new(),
-                              .events = clew_ids_new()};
-    ClewDraft draft = {g_memdup2(&finding, sizeof finding), words, g_string_new(NULL),
-                       .blames = g_hash_table_new(NULL, NULL), .victims = clew_ids_new()};
+    ClewDraft draft = {clew_diagnostic_new(kind, CLEW_NONE, NULL, 0),
+                       words,
+                       g_string_new(NULL),
+                       .blames = g_hash_table_new(NULL, NULL),
+                       .victims = clew_ids_new(),
+                       .calls = clew_rank_groups_make()};
     for (ClewBlame blame = 0; blame < CLEW_N_BLAMES; blame++)
         draft.ranks[blame] = clew_ids_new();
     return g_memdup2(&draft, sizeof draft);
@@ -107,6 +111,14 @@ void clew_draft_add_event(ClewDraft *draft, ClewEvent row, ClewBlame blame) {
         clew_ids_add(draft->finding->events, row);
 }
 
+void clew_draft_add_call(ClewDraft *draft, guint32 pid, ClewQuark call, ClewQuark site) {
+    g_autoptr(GString) text = g_string_new(call ? clew_quark_text(call) : "a call");
+    clew_describe_site(text, " at ", site);
+    clew_rank_groups_add(&draft->calls, text->str, pid);
+    clew_draft_add_rank(draft, pid, CLEW_CULPRIT);
+    clew_draft_add_site(draft, site);
+}
+
 void clew_draft_add_exit_state(ClewDraft *draft, guint32 pid, ClewBlame blame) {
     const ClewHistory *history = draft->words->history;
     guint n;
@@ -126,53 +138,38 @@ void clew_likeness_add_site(ClewLikeness *likeness, ClewQuark site) {
     likeness->marks[1] = MAX(likeness->marks[1], site);
 }
 
-static gboolean are_same_call(const ClewHistory *history, ClewEvent a, ClewEvent b) {
-    return clew_history_code(history, CLEW_FIELD_SITE, a) ==
-               clew_history_code(history, CLEW_FIELD_SITE, b) &&
-           clew_history_code(history, CLEW_FIELD_CALL, a) ==
-               clew_history_code(history, CLEW_FIELD_CALL, b);
-}
-
-/* Removes the rows that are like the first, and returns their ranks. */
-static GArray *take_group(const ClewHistory *history, GArray *rows) {
-    GArray *ranks = clew_ids_new();
-    ClewEvent first = clew_ids_get(rows, 0);
-    guint n_kept = 0;
-    for (guint i = 0; i < rows->len; i++) {
-        ClewEvent row = clew_ids_get(rows, i);
-        if (are_same_call(history, first, row))
-            clew_ids_add(ranks, clew_history_pid(history, row));
-        else
-            g_array_index(rows, ClewEvent, n_kept++) = row;
+/* "ranks {0,1} in MPI_Recv at halo.c:42; rank 2 in ...; and in 3 more places". */
+static void say_calls(ClewDraft *draft, const char *lead, const ClewRankGroups *calls, guint most) {
+    g_autoptr(GString) list = g_string_new(NULL);
+    guint n = calls->texts->len;
+    for (guint i = 0; i < MIN(n, most); i++) {
+        clew_describe_ranks(g_string_append(list, i ? "; " : ""), "rank",
+                            clew_rank_groups_ranks(calls, i));
+        g_string_append_printf(list, " in %s", clew_rank_groups_text(calls, i));
     }
-    g_array_set_size(rows, n_kept);
-    return ranks;
+    if (n > most)
+        g_string_append_printf(list, "; and in %s",
+                               clew_words_count(draft->words, n - most, "more place"));
+    if (n > 0)
+        clew_draft_say(draft, "%s: %s", lead, list->str);
 }
 
 static void say_victims(ClewDraft *draft) {
-    ClewWords *words = draft->words;
-    g_autoptr(GArray) rows = clew_ids_new();
-    g_autoptr(GString) list = g_string_new(NULL);
+    const ClewHistory *history = draft->words->history;
+    g_auto(ClewRankGroups) calls = clew_rank_groups_make();
+    g_autoptr(GString) call = g_string_new(NULL);
     for (guint i = 0; i < draft->victims->len; i++) {
         ClewEvent row = clew_ids_get(draft->victims, i);
-        if (blame_of(draft, clew_history_pid(words->history, row)) == CLEW_VICTIM)
-            clew_ids_add(rows, row);
+        if (blame_of(draft, clew_history_pid(history, row)) != CLEW_VICTIM)
+            continue;
+        clew_describe_call(g_string_truncate(call, 0), history, row);
+        clew_rank_groups_add(&calls, call->str, clew_history_pid(history, row));
     }
-    for (guint group = 0; rows->len > 0 && group < MOST_VICTIM_GROUPS; group++) {
-        const char *call = clew_words_call(words, clew_ids_get(rows, 0));
-        g_autoptr(GArray) ranks = take_group(words->history, rows);
-        g_string_append_printf(list, "%s%s in %s", group ? "; " : "",
-                               clew_words_ranks(words, ranks), call);
-    }
-    if (rows->len > 0)
-        g_string_append_printf(list, "; %u more elsewhere", rows->len);
-    if (list->len > 0)
-        clew_draft_say(draft, "blocked behind that: %s", list->str);
+    say_calls(draft, "blocked behind that", &calls, MOST_VICTIM_GROUPS);
 }
 
 static ClewDiagnostic *finish(ClewDraft *draft) {
     ClewDiagnostic *finding = draft->finding;
-    finding->n_culprits = draft->ranks[CLEW_CULPRIT]->len;
     clew_ids_sort_unique(draft->ranks[CLEW_VICTIM]);
     for (ClewBlame blame = 0; blame < CLEW_N_BLAMES; blame++)
         for (guint i = 0; i < draft->ranks[blame]->len; i++)
@@ -182,6 +179,8 @@ static ClewDiagnostic *finish(ClewDraft *draft) {
         clew_draft_say(draft, "there are %s%" G_GUINT64_FORMAT " such cases, from %s",
                        draft->is_lower_bound ? "at least " : "", finding->count,
                        clew_words_ranks(draft->words, draft->ranks[CLEW_CULPRIT]));
+    if (draft->calls.texts->len > 1)
+        say_calls(draft, "they come from", &draft->calls, MOST_CALLS);
     say_victims(draft);
     finding->message = g_strdup(draft->message->str);
     return g_steal_pointer(&draft->finding);
@@ -192,7 +191,7 @@ static int compare_kinds(gconstpointer a, gconstpointer b) {
 }
 
 GPtrArray *clew_drafts_finish(ClewDrafts *drafts) {
-    GPtrArray *findings = g_ptr_array_new_with_free_func((GDestroyNotify)clew_diagnostic_free);
+    GPtrArray *findings = clew_diagnostics_new();
     for (guint i = 0; i < drafts->all->len; i++)
         g_ptr_array_add(findings, finish(drafts->all->pdata[i]));
     g_ptr_array_sort(findings, compare_kinds);

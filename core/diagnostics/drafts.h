@@ -1,7 +1,8 @@
 /* Collects findings, and folds like cases into one. The first case gives the words. */
 #pragma once
 
-#include "diagnostics/diagnostic.h"
+#include "base/diagnostic.h"
+#include "base/rank-groups.h"
 #include "diagnostics/words.h"
 
 /* Cases fold when all of this agrees. Each check has its own use for the marks, mostly sites. */
@@ -19,6 +20,7 @@ typedef struct {
     GArray *ranks[CLEW_N_BLAMES];
     GHashTable *blames;      /* by rank, plus 1 */
     GArray *victims;         /* a pending call of each */
+    ClewRankGroups calls;    /* those to be listed */
     gboolean hides_count;    /* the further cases are listed as victims */
     gboolean is_lower_bound; /* the check may have passed over some cases */
 } ClewDraft;
@@ -31,7 +33,7 @@ void clew_drafts_free(ClewDrafts *drafts);
 /* Counts one more case. */
 ClewDraft *clew_drafts_open(ClewDrafts *drafts, ClewLikeness likeness);
 
-/* The ClewFindings, by kind. */
+/* The diagnostics, by kind. */
 GPtrArray *clew_drafts_finish(ClewDrafts *drafts);
 
 static inline gboolean clew_draft_is_new(const ClewDraft *draft) {
@@ -47,6 +49,10 @@ void clew_draft_add_site(ClewDraft *draft, ClewQuark site);
 
 /* Adds its rank and site too. */
 void clew_draft_add_event(ClewDraft *draft, ClewEvent row, ClewBlame blame);
+
+/* For cases that fold whatever their lines: blames the rank and adds the site. A finding that gets
+ * several such calls lists them. `call` and `site` may be 0. */
+void clew_draft_add_call(ClewDraft *draft, guint32 pid, ClewQuark call, ClewQuark site);
 
 /* A rank, the site of its last call, and its pending call or else its last event. */
 void clew_draft_add_exit_state(ClewDraft *draft, guint32 pid, ClewBlame blame);

@@ -1,5 +1,6 @@
 core_sources += files(
-  'diagnostic.c',
   'drafts.c',
+  'json.c',
+  'text.c',
   'words.c',
 )

@@ -1,6 +1,7 @@
 #include "diagnostics/words.h"
 
 #include "base/text.h"
+#include "history/describe.h"
 #include "history/ledger.h"
 
 const char *clew_words_format(ClewWords *words, const char *format, ...) {
@@ -18,12 +19,8 @@ static const char *keep(ClewWords *words, GString *text) {
 }
 
 const char *clew_words_ranks(ClewWords *words, const GArray *ranks) {
-    g_autoptr(GArray) sorted = g_array_copy((GArray *)ranks);
-    clew_ids_sort_unique(sorted);
-    if (sorted->len == 1)
-        return clew_words_format(words, "rank %u", clew_ids_get(sorted, 0));
-    GString *text = g_string_new("ranks ");
-    clew_append_ids_briefly(text, sorted);
+    GString *text = g_string_new(NULL);
+    clew_describe_ranks(text, "rank", ranks);
     return keep(words, text);
 }
 
@@ -38,15 +35,9 @@ static const char *value_of(ClewWords *words, ClewField field, ClewEvent row) {
 }
 
 const char *clew_words_call(ClewWords *words, ClewEvent row) {
-    static const char *const nouns[CLEW_N_TYPES] = {
-        "a send", "a receive", "a multicast", "a collective", "a phase marker", "a user event",
-    };
-    const ClewHistory *history = words->history;
-    const char *call = clew_history_text(history, CLEW_FIELD_CALL, row);
-    call = call ? call : clew_history_text(history, CLEW_FIELD_OP, row);
-    return clew_words_format(
-        words, "%s%s", call ? call : nouns[clew_history_type(history, row)],
-        clew_words_at(words, clew_history_quark(history, CLEW_FIELD_SITE, row)));
+    GString *text = g_string_new(NULL);
+    clew_describe_call(text, words->history, row);
+    return keep(words, text);
 }
 
 const char *clew_words_within(ClewWords *words, ClewEvent row) {
@@ -67,7 +58,9 @@ const char *clew_words_last_call(ClewWords *words, guint32 pid) {
 }
 
 const char *clew_words_at(ClewWords *words, ClewQuark site) {
-    return site ? clew_words_format(words, " at %s", clew_quark_text(site)) : "";
+    GString *text = g_string_new(NULL);
+    clew_describe_site(text, " at ", site);
+    return keep(words, text);
 }
 
 const char *clew_words_tag(ClewWords *words, ClewEvent row) {

@@ -90,9 +90,9 @@ GPtrArray *clew_facts_list(const ClewHistory *history) {
     if (history->gaps->len > 0 && has_dropped_edges(history))
         g_ptr_array_add(lines, g_strdup("cycles break"));
     for (guint i = 0; i < history->gaps->len; i++) {
-        const ClewGap *gap = &g_array_index(history->gaps, ClewGap, i);
-        g_ptr_array_add(lines, g_strdup_printf("gap %" G_GUINT64_FORMAT " %s", gap->count,
-                                               clew_quark_text(gap->reason)));
+        const ClewDiagnostic *gap = history->gaps->pdata[i];
+        g_ptr_array_add(lines,
+                        g_strdup_printf("gap %" G_GUINT64_FORMAT " %s", gap->count, gap->message));
     }
     add_process_facts(lines, history, "host", host_of);
     add_process_facts(lines, history, "ending", ending_of);
@@ -106,7 +106,7 @@ GPtrArray *clew_facts_list(const ClewHistory *history) {
 }
 
 void clew_facts_clear(ClewFacts *facts) {
-    g_clear_pointer(&facts->gaps, g_array_unref);
+    g_clear_pointer(&facts->gaps, g_ptr_array_unref);
 }
 
 static const char *parse_count(const char *text, guint64 max, guint64 *count) {
@@ -182,13 +182,13 @@ static gboolean read_ranks_fact(ClewFacts *facts, ClewBuilder *builder, const ch
 }
 
 static gboolean read_gap(ClewFacts *facts, const char *rest) {
-    ClewGap gap;
-    gap.reason = parse_text(parse_count(rest, G_MAXUINT64, &gap.count));
+    guint64 count;
+    const char *reason = clew_quark_text(parse_text(parse_count(rest, G_MAXUINT64, &count)));
     if (!facts->gaps)
-        facts->gaps = g_array_new(FALSE, FALSE, sizeof(ClewGap));
-    if (gap.reason)
-        g_array_append_val(facts->gaps, gap);
-    return gap.reason != 0;
+        facts->gaps = clew_diagnostics_new();
+    if (reason)
+        g_ptr_array_add(facts->gaps, clew_diagnostic_new(CLEW_GAP, CLEW_NONE, reason, count));
+    return reason != NULL;
 }
 
 static gboolean read_processes(ClewBuilder *builder, const char *rest) {
@@ -225,13 +225,12 @@ gboolean clew_facts_read(ClewFacts *facts, ClewBuilder *builder, const char *lin
 void clew_facts_restore_gaps(const ClewFacts *facts, ClewHistory *history) {
     if (!facts->gaps)
         return;
-    for (guint i = history->gaps->len; i-- > 0;) {
-        ClewQuark found = g_array_index(history->gaps, ClewGap, i).reason;
-        gboolean is_stated = FALSE;
-        for (guint j = 0; j < facts->gaps->len; j++)
-            is_stated |= g_array_index(facts->gaps, ClewGap, j).reason == found;
-        if (is_stated)
-            g_array_remove_index(history->gaps, i);
+    for (guint i = history->gaps->len; i-- > 0;)
+        if (clew_diagnostics_find(facts->gaps, clew_diagnostics_get(history->gaps, i)->message))
+            g_ptr_array_remove_index(history->gaps, i);
+    for (guint i = 0; i < facts->gaps->len; i++) {
+        const ClewDiagnostic *gap = facts->gaps->pdata[i];
+        g_ptr_array_insert(history->gaps, (int)i,
+                           clew_diagnostic_new(CLEW_GAP, CLEW_NONE, gap->message, gap->count));
     }
-    g_array_prepend_vals(history->gaps, facts->gaps->data, facts->gaps->len);
 }

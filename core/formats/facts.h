@@ -14,7 +14,7 @@ GPtrArray *clew_facts_list(const ClewHistory *history);
 
 /* The facts read so far. Zeroed at first. */
 typedef struct {
-    GArray *gaps;
+    GPtrArray *gaps;
     ClewRankBudget budget;
     gboolean breaks_cycles;
     gboolean any;

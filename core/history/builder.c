@@ -33,7 +33,7 @@ ClewBuilder *clew_builder_new(const char *path, const char *format) {
     history->launches = g_array_new(FALSE, FALSE, sizeof(ClewEdge));
     history->neighbour_edges = g_array_new(FALSE, FALSE, sizeof(ClewEdge));
     history->pending = clew_ids_new();
-    history->gaps = g_array_new(FALSE, FALSE, sizeof(ClewGap));
+    history->gaps = clew_diagnostics_new();
     history->comms = g_array_new(FALSE, FALSE, sizeof(ClewComm));
     g_array_set_clear_func(history->comms, clear_comm);
     history->ledger = clew_ledger_new();
@@ -206,15 +206,11 @@ void clew_builder_add_comm(ClewBuilder *builder, ClewComm comm) {
 }
 
 void clew_history_add_gap(ClewHistory *history, const char *reason, guint64 count) {
-    ClewGap gap = {clew_intern(reason), count};
-    for (guint i = 0; i < history->gaps->len; i++) {
-        ClewGap *known = &g_array_index(history->gaps, ClewGap, i);
-        if (known->reason == gap.reason) {
-            known->count += count;
-            return;
-        }
-    }
-    g_array_append_val(history->gaps, gap);
+    ClewDiagnostic *known = clew_diagnostics_find(history->gaps, reason);
+    if (known)
+        known->count += count;
+    else
+        g_ptr_array_add(history->gaps, clew_diagnostic_new(CLEW_GAP, CLEW_NONE, reason, count));
 }
 
 void clew_builder_add_gap(ClewBuilder *builder, const char *reason, guint64 count) {

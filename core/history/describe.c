@@ -1,5 +1,7 @@
 #include "history/describe.h"
 
+#include "base/text.h"
+
 void clew_describe_type(GString *out, const ClewHistory *history, ClewEvent row,
                         gboolean suffixed) {
     g_string_append_c(out, CLEW_TYPE_LETTERS[clew_history_type(history, row)]);
@@ -12,15 +14,14 @@ void clew_describe_type(GString *out, const ClewHistory *history, ClewEvent row,
     }
 }
 
-static void append_site(GString *out, const char *lead, const ClewHistory *history, ClewEvent row) {
-    const char *site = clew_history_text(history, CLEW_FIELD_SITE, row);
+void clew_describe_site(GString *out, const char *lead, ClewQuark site) {
     if (site)
-        g_string_append_printf(out, "%s%s", lead, site);
+        g_string_append(g_string_append(out, lead), clew_quark_text(site));
 }
 
 void clew_describe_kind(GString *out, const ClewHistory *history, ClewEvent row) {
     clew_describe_type(out, history, row, TRUE);
-    append_site(out, " at ", history, row);
+    clew_describe_site(out, " at ", clew_history_quark(history, CLEW_FIELD_SITE, row));
 }
 
 void clew_describe_event(GString *out, const ClewHistory *history, ClewEvent row) {
@@ -37,14 +38,25 @@ void clew_describe_event(GString *out, const ClewHistory *history, ClewEvent row
         g_string_append_printf(out, "event %u", row - history->first[pid]);
     else
         g_string_append(out, "pending");
-    append_site(out, ", ", history, row);
+    clew_describe_site(out, ", ", clew_history_quark(history, CLEW_FIELD_SITE, row));
     g_string_append_c(out, ')');
 }
 
-void clew_describe_pending(GString *out, const ClewHistory *history, ClewEvent row) {
+void clew_describe_call(GString *out, const ClewHistory *history, ClewEvent row) {
+    static const char *const nouns[CLEW_N_TYPES] = {
+        "a send", "a receive", "a multicast", "a collective", "a phase marker", "a user event",
+    };
     const char *call = clew_history_text(history, CLEW_FIELD_CALL, row);
-    g_string_append(out, call ? call : "a pending ");
-    if (!call)
-        clew_describe_type(out, history, row, TRUE);
-    append_site(out, " at ", history, row);
+    call = call ? call : clew_history_text(history, CLEW_FIELD_OP, row);
+    g_string_append(out, call ? call : nouns[clew_history_type(history, row)]);
+    clew_describe_site(out, " at ", clew_history_quark(history, CLEW_FIELD_SITE, row));
+}
+
+void clew_describe_ranks(GString *out, const char *noun, const GArray *ranks) {
+    g_autoptr(GArray) sorted = g_array_copy((GArray *)ranks);
+    clew_ids_sort_unique(sorted);
+    if (sorted->len == 1)
+        g_string_append_printf(out, "%s %u", noun, clew_ids_get(sorted, 0));
+    else
+        clew_append_ids_briefly(g_string_append(g_string_append(out, noun), "s "), sorted);
 }

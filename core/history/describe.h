@@ -1,4 +1,4 @@
-/* Events and pending calls in words. */
+/* Events, calls, places and sets of ranks in words. */
 #pragma once
 
 #include "history/history.h"
@@ -12,5 +12,11 @@ void clew_describe_kind(GString *out, const ClewHistory *history, ClewEvent row)
 /* "W_7 to 3 on process 2 (event 5, halo.c:41)". */
 void clew_describe_event(GString *out, const ClewHistory *history, ClewEvent row);
 
-/* "MPI_Recv at halo.c:42", or "a pending R_7" where the trace names no call. */
-void clew_describe_pending(GString *out, const ClewHistory *history, ClewEvent row);
+/* "MPI_Recv at halo.c:42"; "barrier" or "a receive" where the trace names no call. */
+void clew_describe_call(GString *out, const ClewHistory *history, ClewEvent row);
+
+/* `lead` and "halo.c:42", or nothing for 0. */
+void clew_describe_site(GString *out, const char *lead, ClewQuark site);
+
+/* With the noun "rank": "rank 3", or "ranks {0..3}" from ids in any order. */
+void clew_describe_ranks(GString *out, const char *noun, const GArray *ranks);

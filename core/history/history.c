@@ -37,7 +37,7 @@ static void clear_history(gpointer data) {
     g_array_unref(history->launches);
     g_array_unref(history->neighbour_edges);
     g_array_unref(history->pending);
-    g_array_unref(history->gaps);
+    g_ptr_array_unref(history->gaps);
     g_array_unref(history->comms);
     clew_ledger_free(history->ledger);
     g_clear_pointer(&history->trees, g_ptr_array_unref);

@@ -6,6 +6,7 @@
 
 #include "base/bits.h"
 #include "base/column.h"
+#include "base/diagnostic.h"
 #include "history/calls.h"
 
 typedef guint32 ClewEvent;
@@ -82,12 +83,6 @@ typedef struct {
     ClewEvent to;
 } ClewEdge;
 
-/* Something that the trace lacks or that Clew could not use, so nobody blames the program. */
-typedef struct {
-    ClewQuark reason;
-    guint64 count;
-} ClewGap;
-
 /* A communicator, or the window or file that was made on one. */
 typedef struct {
     ClewQuark name;        /* as in the comm field */
@@ -147,7 +142,7 @@ typedef struct {
     ClewColumn details[CLEW_N_DETAILS]; /* by row */
 
     GArray *pending; /* rows by rank, started sends included */
-    GArray *gaps;    /* ClewGap */
+    GPtrArray *gaps; /* ClewDiagnostic */
     GArray *comms;   /* ClewComm */
     ClewLedger *ledger;
     GMappedFile *mapping; /* holds the large arrays, or is NULL */

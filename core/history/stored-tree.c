@@ -11,7 +11,7 @@ static void free_tree(gpointer data) {
     ClewStoredTree *tree = data;
     g_array_unref(tree->nodes);
     g_ptr_array_unref(tree->attributes);
-    g_array_unref(tree->flaws);
+    g_ptr_array_unref(tree->flaws);
     g_free(tree);
 }
 
@@ -19,7 +19,7 @@ ClewStoredTree *clew_history_add_tree(ClewHistory *history, const char *name) {
     ClewStoredTree *tree = g_new0(ClewStoredTree, 1);
     tree->nodes = g_array_new(FALSE, FALSE, sizeof(ClewStoredNode));
     tree->attributes = g_ptr_array_new_with_free_func(free_attribute);
-    tree->flaws = g_array_new(FALSE, FALSE, sizeof(ClewFlaw));
+    tree->flaws = clew_diagnostics_new();
     clew_stored_add_node(tree, CLEW_NONE, CLEW_TIER_ROOT, clew_intern(name), CLEW_NONE);
     if (!history->trees)
         history->trees = g_ptr_array_new_with_free_func(free_tree);

@@ -34,24 +34,10 @@ typedef struct {
     ClewColumn columns[CLEW_N_TIERS];
 } ClewStoredAttribute;
 
-typedef enum {
-    CLEW_FLAW_SCHEMA,
-    CLEW_FLAW_RANKS,
-    CLEW_FLAW_STEPS,
-    CLEW_FLAW_COUNTS,
-} ClewFlawKind;
-
-/* Something wrong in the file that its reader could work around. */
-typedef struct {
-    ClewFlawKind kind;
-    guint32 pid; /* or CLEW_NONE */
-    ClewQuark text;
-} ClewFlaw;
-
 typedef struct {
     GArray *nodes;         /* ClewStoredNode, in depth-first order */
     GPtrArray *attributes; /* ClewStoredAttribute */
-    GArray *flaws;         /* ClewFlaw */
+    GPtrArray *flaws; /* ClewDiagnostic: what is wrong in the file, but could be worked around */
     guint32 n_rows[CLEW_N_TIERS];
 } ClewStoredTree;
 

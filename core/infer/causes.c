@@ -161,6 +161,8 @@ void clew_sort_out_causes(const ClewWalk *walk, GPtrArray *causes, GPtrArray *co
                         !was_received(history, lapse) && lapse->kind != CLEW_DEPARTURE_MISSING;
             spread_from(&spread, lapse);
         }
-        g_ptr_array_add(is_cause ? causes : consequences, clew_put_into_words(wording, lapse));
+        ClewDiagnostic *departure = clew_put_into_words(wording, lapse);
+        departure->severity = is_cause ? departure->severity : CLEW_SEVERITY_NOTE;
+        g_ptr_array_add(is_cause ? causes : consequences, departure);
     }
 }

@@ -3,5 +3,5 @@
 
 #include "infer/walk.h"
 
-/* Adds a ClewDeparture for each lapse to one of the arrays, earliest first. */
+/* Adds a ClewDiagnostic for each lapse to one of the arrays, earliest first. */
 void clew_sort_out_causes(const ClewWalk *walk, GPtrArray *causes, GPtrArray *consequences);

@@ -50,22 +50,12 @@ static void drop_shared_lapses(ClewWalk *walk, const ClewWalk *own) {
 /* A shorter or longer run is often what was meant, so that is only a note unless `departs`. */
 static void compare_loop_counts(ClewDiff *diff, const ClewWalk *walk, gboolean departs) {
     g_autoptr(ClewWording) wording = clew_wording_new(walk);
-    ClewDeparture *departure = clew_describe_other_count(wording);
+    ClewDiagnostic *departure = clew_describe_other_count(wording);
     if (departure && departs) {
         g_ptr_array_add(diff->departures, departure);
     } else if (departure) {
-        g_ptr_array_add(diff->notes, g_steal_pointer(&departure->text));
-        clew_departure_free(departure);
-    }
-}
-
-/* Their references are not in the good run. */
-static void move_exceptions(GPtrArray *to, GPtrArray *exceptions) {
-    gsize count;
-    g_autofree ClewDeparture **moved = (ClewDeparture **)g_ptr_array_steal(exceptions, &count);
-    for (gsize i = 0; i < count; i++) {
-        moved[i]->reference = CLEW_NONE;
-        g_ptr_array_add(to, moved[i]);
+        g_ptr_array_add(diff->notes, g_steal_pointer(&departure->message));
+        clew_diagnostic_free(departure);
     }
 }
 
@@ -74,8 +64,8 @@ static gboolean hold_to_own_rules(ClewDiff *diff, const ClewWalk *walk,
     g_autoptr(ClewInference) inference = clew_infer(walk->history, progress, error);
     if (!inference)
         return FALSE;
-    move_exceptions(diff->departures, inference->exceptions);
-    move_exceptions(diff->consequences, inference->consequences);
+    g_ptr_array_extend_and_steal(diff->departures, g_ptr_array_ref(inference->exceptions));
+    g_ptr_array_extend_and_steal(diff->consequences, g_ptr_array_ref(inference->consequences));
     clew_diff_add_notes(diff, walk, TRUE);
     return TRUE;
 }
@@ -106,8 +96,7 @@ ClewDiff *clew_diff(const ClewHistory *good, const ClewHistory *bad, ClewDiffOpt
     if (!clew_check_if_outgrown(walk, &is_outgrown, progress, error))
         return NULL;
     g_autoptr(ClewDiff) diff = g_new(ClewDiff, 1);
-    *diff = (ClewDiff){g_ptr_array_new_with_free_func((GDestroyNotify)clew_departure_free),
-                       g_ptr_array_new_with_free_func((GDestroyNotify)clew_departure_free),
+    *diff = (ClewDiff){clew_diagnostics_new(), clew_diagnostics_new(),
                        g_ptr_array_new_with_free_func(g_free)};
     if (!is_outgrown)
         hold_to_good_run(diff, walk, options);

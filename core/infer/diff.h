@@ -5,12 +5,12 @@
 #include "infer/departure.h"
 #include "infer/diff-options.h"
 
-/* Each departure's `event` is in the bad run, and its `reference` in the good one if it has any. */
+/* The departures' events are in the bad run. */
 typedef struct {
-    /* ClewDeparture: those that follow from no other. The causally first one is at 0, and there
+    /* ClewDiagnostic: those that follow from no other. The causally first one is at 0, and there
      * is none if the runs agree. */
     GPtrArray *departures;
-    GPtrArray *consequences; /* ClewDeparture: the others, earliest first */
+    GPtrArray *consequences; /* ClewDiagnostic: the others, earliest first */
     GPtrArray *notes;        /* sentences on what differs but is no departure, or was not checked */
 } ClewDiff;
 

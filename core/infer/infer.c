@@ -4,14 +4,8 @@
 #include "base/text.h"
 #include "infer/causes.h"
 #include "infer/verify.h"
-#include "session/json.h"
 
-enum {
-    MOST_LINES = 120,
-    MOST_EXCEPTIONS_SHOWN = 10,
-    MOST_CONSEQUENCES_SHOWN = 3,
-    MOST_CREDIBLE_EXCEPTIONS = 40
-};
+enum { MOST_LINES = 120, MOST_CONSEQUENCES_SHOWN = 3, MOST_CREDIBLE_EXCEPTIONS = 40 };
 
 static const char last_resort[] = "# The run is irregular throughout: any events will do.\n"
                                   "pch everything = ANY+ onsome PROCS\n\n"
@@ -84,8 +78,8 @@ static void append_consequences(GString *out, const GPtrArray *consequences) {
     g_string_append_printf(out, "# %u more departure%s follow%s from that%c\n", consequences->len,
                            clew_plural(consequences->len), consequences->len == 1 ? "s" : "",
                            are_shown ? ':' : '.');
-    for (guint i = 0; are_shown && i < consequences->len; i++)
-        g_string_append_printf(out, "#   %s\n", ((ClewDeparture *)consequences->pdata[i])->text);
+    if (are_shown)
+        clew_diagnostics_append_lines(out, consequences, 0, "#   ");
 }
 
 static void append_exceptions(GString *out, const ClewInference *inference) {
@@ -93,10 +87,7 @@ static void append_exceptions(GString *out, const ClewInference *inference) {
     if (exceptions->len == 0)
         return;
     g_string_append(out, "#\n# Exceptions to the rules below:\n");
-    for (guint i = 0; i < MIN(exceptions->len, MOST_EXCEPTIONS_SHOWN); i++)
-        g_string_append_printf(out, "#   %s\n", ((ClewDeparture *)exceptions->pdata[i])->text);
-    if (exceptions->len > MOST_EXCEPTIONS_SHOWN)
-        g_string_append_printf(out, "#   And %u more.\n", exceptions->len - MOST_EXCEPTIONS_SHOWN);
+    clew_diagnostics_append_lines(out, exceptions, 0, "#   ");
     if (inference->consequences->len > 0)
         append_consequences(out, inference->consequences);
 }
@@ -152,8 +143,8 @@ ClewInference *clew_infer(const ClewHistory *history, const ClewProgress *progre
     g_autoptr(GArray) nodes = clew_ids_new();
     Attempts attempts = {history, progress, inference, .nodes = nodes};
     GError *failure = NULL;
-    inference->exceptions = g_ptr_array_new_with_free_func((GDestroyNotify)clew_departure_free);
-    inference->consequences = g_ptr_array_new_with_free_func((GDestroyNotify)clew_departure_free);
+    inference->exceptions = clew_diagnostics_new();
+    inference->consequences = clew_diagnostics_new();
     for (ClewGrain grain = 0; grain < CLEW_N_GRAINS && !attempts.body && !failure; grain++) {
         grain = try_model(&attempts, grain, TRUE, &failure);
         if (!attempts.body && !failure)
@@ -200,8 +191,8 @@ json_object *clew_inference_json(const ClewInference *inference, const ClewHisto
     json_object_object_add(object, "sheet", json_object_new_string(inference->sheet));
     json_object_object_add(object, "classes", classes);
     json_object_object_add(object, "exceptions",
-                           clew_departures_json(inference->exceptions, history));
+                           clew_json_diagnostics(inference->exceptions, history));
     json_object_object_add(object, "consequences",
-                           clew_departures_json(inference->consequences, history));
+                           clew_json_diagnostics(inference->consequences, history));
     return object;
 }

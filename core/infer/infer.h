@@ -11,8 +11,8 @@ typedef struct {
     /* Statements to run after it, which add `bytes` and `wait` columns and show a plot, as far as
      * the trace has the data. They may be none. */
     char *sheet;
-    GPtrArray *exceptions;   /* ClewDeparture: where the run breaks the rules, earliest first */
-    GPtrArray *consequences; /* ClewDeparture: those that follow from an exception */
+    GPtrArray *exceptions;   /* ClewDiagnostic: where the run breaks the rules, earliest first */
+    GPtrArray *consequences; /* ClewDiagnostic: those that follow from an exception */
     GPtrArray *classes;      /* ClewRankClass */
 } ClewInference;
 

@@ -9,7 +9,6 @@ core_sources += files(
   'compare.c',
   'count-rule.c',
   'deed.c',
-  'departure.c',
   'diff-notes.c',
   'diff-report.c',
   'diff.c',

@@ -37,12 +37,12 @@ void clew_wording_free(ClewWording *wording) {
     g_free(wording);
 }
 
-static GArray *list_iterations(const ClewWording *wording, ClewSpot spot, guint32 own_round) {
-    GArray *iterations = g_array_append_vals(
-        clew_ids_new(), spot.rounds, wording->walk->model->automaton->states[spot.state].depth);
+static void list_iterations(GArray *iterations, const ClewWording *wording, ClewSpot spot,
+                            guint32 own_round) {
+    g_array_append_vals(iterations, spot.rounds,
+                        wording->walk->model->automaton->states[spot.state].depth);
     if (own_round != CLEW_NONE)
         clew_ids_add(iterations, own_round);
-    return iterations;
 }
 
 static void append_place(GString *out, const ClewWording *wording, ClewSpot spot,
@@ -56,54 +56,37 @@ static void append_place(GString *out, const ClewWording *wording, ClewSpot spot
             g_string_append(out, is_early ? " of a loop before the main one"
                                           : " of a loop after the main one");
     }
-    if (iterations->len == 0 &&
-        (wording->main_state == CLEW_NONE || wording->main_state == spot.state))
-        g_string_append(out, "the run");
-    else if (iterations->len == 0)
+    if (iterations->len == 0 && wording->main_state != CLEW_NONE &&
+        wording->main_state != spot.state)
         g_string_append(out, is_early ? "the set-up" : "the shut-down");
 }
 
-static ClewDeparture *new_count_departure(GArray *iterations, char *place) {
-    ClewDeparture *departure = g_new(ClewDeparture, 1);
-    *departure = (ClewDeparture){
-        .kind = CLEW_DEPARTURE_COUNT,
-        .pid = CLEW_NONE,
-        .event = CLEW_NONE,
-        .reference = CLEW_NONE,
-        .iteration = iterations->len > 0 ? clew_ids_get(iterations, 0) : CLEW_NONE,
-        .iterations = iterations,
-        .overall = CLEW_NONE,
-        .place = place,
-    };
-    return departure;
-}
-
-static ClewDeparture *describe_main_count(guint32 n_good, guint32 n_bad) {
-    GArray *iterations = clew_ids_new();
-    clew_ids_add(iterations, MIN(n_good, n_bad));
-    ClewDeparture *departure =
-        new_count_departure(iterations, g_strdup_printf("iteration %u", MIN(n_good, n_bad)));
+static ClewDiagnostic *describe_main_count(guint32 n_good, guint32 n_bad) {
+    ClewDiagnostic *departure = clew_diagnostic_new(CLEW_DEPARTURE_COUNT, CLEW_NONE, NULL, 1);
+    clew_ids_add(departure->iterations, MIN(n_good, n_bad));
+    departure->phase = g_strdup_printf("iteration %u", MIN(n_good, n_bad));
     departure->expected = g_strdup_printf("%u iteration%s", n_good, clew_plural(n_good));
     departure->found = g_strdup_printf("%u iteration%s", n_bad, clew_plural(n_bad));
-    departure->text = g_strdup_printf("The main loop has %s in the good run and %u in the bad one.",
-                                      departure->expected, n_bad);
+    departure->message = g_strdup_printf(
+        "The main loop has %s in the good run and %u in the bad one.", departure->expected, n_bad);
     return departure;
 }
 
-static ClewDeparture *describe_fork(const ClewWording *wording) {
-    GArray *iterations = list_iterations(wording, wording->walk->fork, CLEW_NONE);
+static ClewDiagnostic *describe_fork(const ClewWording *wording) {
+    ClewDiagnostic *departure = clew_diagnostic_new(CLEW_DEPARTURE_COUNT, CLEW_NONE, NULL, 1);
     GString *place = g_string_new(NULL);
-    append_place(place, wording, wording->walk->fork, iterations);
-    ClewDeparture *departure = new_count_departure(iterations, g_string_free(place, FALSE));
+    list_iterations(departure->iterations, wording, wording->walk->fork, CLEW_NONE);
+    append_place(place, wording, wording->walk->fork, departure->iterations);
+    departure->phase = g_string_free(place, place->len == 0);
     departure->expected = g_strdup("the phase that comes next in the good run");
     departure->found = g_strdup("another one that its model allows");
-    departure->text = g_strdup_printf(
+    departure->message = g_strdup_printf(
         "In %s all ranks take another path than in the good run, which its model allows.",
-        departure->place);
+        departure->phase ? departure->phase : "the run");
     return departure;
 }
 
-ClewDeparture *clew_describe_other_count(const ClewWording *wording) {
+ClewDiagnostic *clew_describe_other_count(const ClewWording *wording) {
     const ClewWalk *walk = wording->walk;
     const ClewForm *loop = wording->main_loop;
     if (loop && loop->kind != CLEW_FORM_LOOP)
@@ -185,16 +168,14 @@ static char *describe_expected(const ClewWording *wording, const ClewLapse *laps
     g_autofree char *rule = describe_rule(wording, lapse);
     if (lapse->kind == CLEW_DEPARTURE_TIMING)
         g_string_printf(out, "at most about %.3g s", lapse->usual_seconds);
-    else if (!lapse->has_expected)
-        g_string_append(out, "the end of the run");
-    else
+    else if (lapse->has_expected)
         append_noun_phrase(out, &deed, lapse->kind);
     if (rule && deed.peer == CLEW_NONE && !deed.is_wildcard)
         g_string_append_printf(out, " %s %s", deed.type == CLEW_WRITE ? "to" : "from", rule);
     else if (rule && lapse->kind == CLEW_DEPARTURE_PEER &&
              !clew_peer_rule_gives_several(&lapse->expected.term->peers))
         g_string_append_printf(out, ", which is %s", rule);
-    return g_string_free(out, FALSE);
+    return g_string_free(out, out->len == 0);
 }
 
 static char *describe_found(const ClewHistory *history, const ClewLapse *lapse) {
@@ -255,60 +236,60 @@ static gboolean append_contrast(GString *out, const ClewWording *wording, const 
 }
 
 static char *make_sentence(const ClewWording *wording, const ClewLapse *lapse,
-                           const ClewDeparture *departure) {
+                           const ClewDiagnostic *departure) {
     GString *out = g_string_new(NULL);
     g_string_printf(out, "Rank %u ", lapse->pid);
     append_action(out, wording->walk->history, lapse);
-    if (!g_str_equal(departure->place, "the run"))
-        g_string_append_printf(out, " in %s", departure->place);
-    if (departure->site)
-        g_string_append_printf(out, ", at %s", clew_quark_text(departure->site));
+    clew_diagnostic_append_place(out, departure, " in ");
     if (lapse->n_repeats > 0)
         g_string_append_printf(out, ", and %u more time%s", lapse->n_repeats,
                                clew_plural(lapse->n_repeats));
     if (lapse->kind == CLEW_DEPARTURE_MISSING)
         g_string_append_printf(out, "; found %s", departure->found);
     else if (lapse->kind != CLEW_DEPARTURE_BLOCKED && !append_contrast(out, wording, lapse))
-        g_string_append_printf(out, "; expected %s", departure->expected);
+        g_string_append_printf(out, "; expected %s", clew_diagnostic_expected(departure));
     g_string_append_c(out, '.');
     return g_string_free(out, FALSE);
 }
 
-ClewDeparture *clew_put_into_words(const ClewWording *wording, const ClewLapse *lapse) {
+/* What is missing has its line only in the modelled run. */
+static void locate(ClewDiagnostic *departure, const ClewWalk *walk, const ClewLapse *lapse) {
+    ClewEvent last =
+        lapse->position > walk->history->first[lapse->pid] ? lapse->position - 1 : CLEW_NONE;
+    ClewEvent event = lapse->found == CLEW_NONE ? last : lapse->found;
+    ClewQuark site = 0;
+    if (lapse->kind == CLEW_DEPARTURE_MISSING && lapse->has_expected &&
+        lapse->expected.reference != CLEW_NONE)
+        site = clew_history_quark(walk->model->history, CLEW_FIELD_SITE, lapse->expected.reference);
+    if (event != CLEW_NONE) {
+        clew_ids_add(departure->events, event);
+        site = site ? site : clew_history_quark(walk->history, CLEW_FIELD_SITE, event);
+    }
+    if (site)
+        clew_ids_add(departure->sites, site);
+}
+
+ClewDiagnostic *clew_put_into_words(const ClewWording *wording, const ClewLapse *lapse) {
     const ClewHistory *history = wording->walk->history;
-    ClewDeparture *departure = g_new(ClewDeparture, 1);
-    ClewEvent last = lapse->position > history->first[lapse->pid] ? lapse->position - 1 : CLEW_NONE;
-    GArray *iterations = list_iterations(wording, lapse->spot, lapse->own_round);
+    ClewDiagnostic *departure =
+        clew_diagnostic_new(lapse->kind, lapse->pid, NULL, lapse->n_repeats + 1);
+    GArray *iterations = departure->iterations;
+    list_iterations(iterations, wording, lapse->spot, lapse->own_round);
     GString *place = g_string_new(NULL);
     if (lapse->is_verbatim)
         g_string_printf(place, "its event %u", lapse->position - history->first[lapse->pid]);
     else
         append_place(place, wording, lapse->spot, iterations);
     if (lapse->overall != CLEW_NONE && lapse->own_round == CLEW_NONE)
-        g_string_append_printf(
-            place, iterations->len > 1 ? " (%u overall)" : " (after inner iteration %u overall)",
-            lapse->overall);
-    *departure = (ClewDeparture){
-        .kind = lapse->kind,
-        .pid = lapse->pid,
-        .event = lapse->found == CLEW_NONE ? last : lapse->found,
-        .reference = lapse->has_expected ? lapse->expected.reference : CLEW_NONE,
-        .is_end_due = !lapse->has_expected,
-        .iteration = iterations->len > 0 ? clew_ids_get(iterations, 0) : CLEW_NONE,
-        .iterations = iterations,
-        .overall = lapse->overall,
-        .n_repeats = lapse->n_repeats,
-        .place = g_string_free(place, FALSE),
-        .expected = describe_expected(wording, lapse),
-        .found = describe_found(history, lapse),
-    };
-    if (lapse->found != CLEW_NONE && lapse->kind != CLEW_DEPARTURE_MISSING)
-        departure->site = clew_history_quark(history, CLEW_FIELD_SITE, lapse->found);
-    else if (departure->reference != CLEW_NONE && lapse->kind == CLEW_DEPARTURE_MISSING)
-        departure->site = clew_history_quark(wording->walk->model->history, CLEW_FIELD_SITE,
-                                             departure->reference);
-    if (!departure->site && departure->event != CLEW_NONE)
-        departure->site = clew_history_quark(history, CLEW_FIELD_SITE, departure->event);
-    departure->text = make_sentence(wording, lapse, departure);
+        g_string_append_printf(g_string_append(place, place->len ? "" : "the run"),
+                               iterations->len > 1 ? " (%u overall)"
+                                                   : " (after inner iteration %u overall)",
+                               lapse->overall);
+    locate(departure, wording->walk, lapse);
+    departure->overall = lapse->overall;
+    departure->phase = g_string_free(place, place->len == 0);
+    departure->expected = describe_expected(wording, lapse);
+    departure->found = describe_found(history, lapse);
+    departure->message = make_sentence(wording, lapse, departure);
     return departure;
 }

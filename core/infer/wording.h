@@ -9,10 +9,10 @@ typedef struct ClewWording ClewWording;
 ClewWording *clew_wording_new(const ClewWalk *walk);
 void clew_wording_free(ClewWording *wording);
 
-ClewDeparture *clew_put_into_words(const ClewWording *wording, const ClewLapse *lapse);
+ClewDiagnostic *clew_put_into_words(const ClewWording *wording, const ClewLapse *lapse);
 
 /* Where all ranks together leave the path of the modelled run, by ways that its model allows. NULL
  * if they do not. */
-ClewDeparture *clew_describe_other_count(const ClewWording *wording);
+ClewDiagnostic *clew_describe_other_count(const ClewWording *wording);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(ClewWording, clew_wording_free)

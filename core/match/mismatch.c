@@ -50,7 +50,7 @@ static void append_blocked(GString *out, const ClewHistory *history, guint32 pid
     if (n == 0)
         return;
     g_string_append(out, "; blocked in ");
-    clew_describe_pending(out, history, pending[n - 1]);
+    clew_describe_call(out, history, pending[n - 1]);
 }
 
 static void append_pattern(GString *out, const ClewPattern *expected) {

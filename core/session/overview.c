@@ -81,7 +81,7 @@ static ClewRankGroups group_pending(const ClewHistory *history) {
     g_autoptr(GString) text = g_string_new(NULL);
     for (guint i = 0; i < history->pending->len; i++) {
         ClewEvent row = clew_ids_get(history->pending, i);
-        clew_describe_pending(g_string_truncate(text, 0), history, row);
+        clew_describe_call(g_string_truncate(text, 0), history, row);
         clew_rank_groups_add(&groups, text->str, clew_history_pid(history, row));
     }
     return groups;
@@ -150,9 +150,9 @@ char *clew_overview_text(const ClewHistory *history) {
     append_groups(out, "Ended", &endings);
     append_groups(out, "Pending", &pending);
     for (guint i = 0; i < history->gaps->len; i++) {
-        const ClewGap *gap = &g_array_index(history->gaps, ClewGap, i);
+        const ClewDiagnostic *gap = history->gaps->pdata[i];
         g_string_append_printf(begin_row(out, i ? "" : "Gaps"), "%s: %" G_GUINT64_FORMAT "\n",
-                               clew_quark_text(gap->reason), gap->count);
+                               gap->message, gap->count);
     }
     return g_string_free(out, FALSE);
 }
@@ -163,22 +163,9 @@ static json_object *json_endings(const ClewHistory *history) {
     for (guint i = 0; i < groups.texts->len; i++) {
         const char *text = clew_rank_groups_text(&groups, i);
         json_object *group = json_object_new_object();
-        json_object_object_add(group, "ending", json_object_new_string(text));
+        clew_json_add_text(group, "ending", text);
         json_object_object_add(group, "ranks", clew_json_ids(clew_rank_groups_ranks(&groups, i)));
         json_object_array_add(array, group);
-    }
-    return array;
-}
-
-static json_object *json_gaps(const ClewHistory *history) {
-    json_object *array = json_object_new_array();
-    for (guint i = 0; i < history->gaps->len; i++) {
-        const ClewGap *gap = &g_array_index(history->gaps, ClewGap, i);
-        json_object *entry = json_object_new_object();
-        json_object_object_add(entry, "reason",
-                               json_object_new_string(clew_quark_text(gap->reason)));
-        json_object_object_add(entry, "count", json_object_new_uint64(gap->count));
-        json_object_array_add(array, entry);
     }
     return array;
 }
@@ -190,8 +177,7 @@ static void add_trees(json_object *object, const ClewHistory *history) {
         ClewQuark name = clew_stored_node(history->trees->pdata[i], 0)->name;
         json_object_array_add(names, json_object_new_string(clew_quark_text(name)));
     }
-    json_object_object_add(object, "frames",
-                           json_object_new_int64(profile ? profile->n_rows[CLEW_TIER_RANK] : 0));
+    clew_json_add_int(object, "frames", profile ? profile->n_rows[CLEW_TIER_RANK] : 0);
     json_object_object_add(object, "trees", names);
 }
 
@@ -201,11 +187,10 @@ json_object *clew_overview_json(const ClewHistory *history) {
     for (guint i = 0; i < history->pending->len; i++)
         json_object_array_add(pending, clew_json_event(history, clew_ids_get(history->pending, i)));
     json_object *object = json_object_new_object();
-    json_object_object_add(object, "format", json_object_new_string(history->format));
-    json_object_object_add(object, "command",
-                           history->command ? json_object_new_string(history->command) : NULL);
-    json_object_object_add(object, "processes", json_object_new_int64(history->n_procs));
-    json_object_object_add(object, "events", json_object_new_int64(history->n_events));
+    clew_json_add_text(object, "format", history->format);
+    clew_json_add_text(object, "command", history->command);
+    clew_json_add_int(object, "processes", history->n_procs);
+    clew_json_add_int(object, "events", history->n_events);
     json_object_object_add(object, "counts", clew_json_type_counts(totals.events));
     json_object_object_add(object, "bytes_written", json_object_new_uint64(totals.bytes_written));
     json_object_object_add(object, "unpaired_writes",
@@ -216,6 +201,6 @@ json_object *clew_overview_json(const ClewHistory *history) {
     add_trees(object, history);
     json_object_object_add(object, "endings", json_endings(history));
     json_object_object_add(object, "pending", pending);
-    json_object_object_add(object, "gaps", json_gaps(history));
+    json_object_object_add(object, "gaps", clew_json_diagnostics(history->gaps, history));
     return object;
 }

@@ -283,7 +283,7 @@ char *clew_timeline_describe(const ClewTimeline *timeline, ClewEvent row) {
     GString *text = g_string_new(NULL);
     if (row >= history->n_events) {
         g_string_printf(text, "Process %u is left in ", clew_history_pid(history, row));
-        clew_describe_pending(text, history, row);
+        clew_describe_call(text, history, row);
         return g_string_free(text, FALSE);
     }
     clew_describe_event(text, history, row);

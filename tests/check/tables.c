@@ -1,10 +1,12 @@
 /* The words of findings, on event tables, and the output of `clew check`. */
 #include "check/check.h"
+#include "check/context.h"
 #include "history/ledger.h"
 #include "history/signatures.h"
 #include "support.h"
 
 #include <signal.h>
+#include <time.h>
 
 typedef struct {
     const char *name;
@@ -18,12 +20,6 @@ static const Case cases[] = {
     {"nothing", "pid,type,peer 0,W,1 1,R,0", ""},
     {"self", HUNG "0,R,0,,,,1",
      "deadlock 0: Rank 0 waits for itself. Rank 0 waits in a receive for a message from rank 0.\n"},
-    {"other-source", HUNG "0,R,1,5,,,1 1,R,0,5,,,1 2,W,0,5,,,",
-     "deadlock 0,1,2: Ranks {0,1} wait for each other. Rank 0 waits in a receive for a message "
-     "from rank 1 with tag 5. "
-     "Rank 1 waits in a receive for a message from rank 0 with tag 5. A near miss: rank 2 sent to "
-     "rank 0, which waits for rank 1. "
-     "That message, from a send, is unread.\n"},
     {"all-listen", HUNG "0,P,,,,, 1,R,,,,,1 2,R,,,,,1 3,R,,,,,1 4,R,3,,,,1",
      "deadlock 1,2,3,4: Ranks {1..3} wait for a message, but every rank that could send one has "
      "finished or waits too. Rank 1 waits in a receive for a message from any rank. Blocked behind "
@@ -92,6 +88,92 @@ static void test_case(gconstpointer data) {
     g_autoptr(ClewHistory) history = test_history(test->table);
     g_autofree char *found = describe_findings(history);
     g_assert_cmpstr(found, ==, test->expected);
+}
+
+#define LINES "pid,type,peer,tag,site,pending,datatype,bytes,capacity "
+#define SENT(from, to, tag, site) #from ",W," #to "," #tag "," #site ",,,, "
+#define GOT(by, from, tag, site) #by ",R," #from "," #tag "," #site ",,,, "
+#define WAITS(by, from, tag, site) #by ",R," #from "," #tag "," #site ",1,,, "
+#define PASSED(from, to, tag, out, in) SENT(from, to, tag, out) GOT(to, from, tag, in)
+
+/* Rank 1 waits for rank 0, which has finished. `expected` is the near miss, or NULL for none. */
+static const Case near_misses[] = {
+    {"first-message", LINES SENT(0, 1, 3, s) WAITS(1, 0, 2, r), "rank 0 sent tag 3"},
+    {"too-long", LINES "0,W,1,3,s,,,16, 1,R,0,2,r,1,,,8"},
+    {"other-type", LINES "0,W,1,3,s,,MPI_INT,8, 1,R,0,2,r,1,MPI_DOUBLE,,8"},
+    {"several-tags", LINES SENT(0, 1, 3, s) SENT(0, 1, 4, s) WAITS(1, 0, 2, r)},
+    {"sender-changes-tag", LINES PASSED(0, 1, 2, s, r) SENT(0, 1, 3, s) WAITS(1, 0, 2, r),
+     "rank 0 sent tag 3"},
+    {"sender-unlike-others", LINES PASSED(2, 3, 2, s, r) SENT(0, 1, 3, s) WAITS(1, 0, 2, r),
+     "rank 0 sent tag 3"},
+    {"receiver-changes-tag",
+     LINES PASSED(0, 1, 3, s, r) PASSED(0, 1, 3, s, r) SENT(0, 1, 3, s) WAITS(1, 0, 2, r),
+     "rank 0 sent tag 3"},
+    {"next-phase",
+     LINES PASSED(0, 1, 2, s, r) PASSED(0, 1, 3, t, u) SENT(0, 1, 3, t) WAITS(1, 0, 2, r)},
+    {"next-phase-of-others", LINES PASSED(2, 3, 3, t, u) SENT(0, 1, 3, t) WAITS(1, 0, 2, r)},
+    {"tags-count-up", LINES PASSED(0, 1, 1, s, r) SENT(0, 1, 3, s) WAITS(1, 0, 2, r)},
+    {"next-in-turn", LINES SENT(2, 1, 2, s) WAITS(1, 0, 2, r)},
+    {"runs-ahead", LINES PASSED(2, 1, 2, s, r) SENT(2, 1, 2, s) WAITS(1, 0, 2, r)},
+    {"usual-neighbours", LINES PASSED(2, 1, 2, s, r) PASSED(0, 1, 2, s, r) PASSED(2, 1, 2, s, r)
+                             SENT(2, 1, 2, s) WAITS(1, 0, 2, r)},
+    {"receiver-changes-source",
+     LINES PASSED(2, 1, 2, s, r) PASSED(2, 1, 2, s, r) SENT(2, 1, 2, s) WAITS(1, 0, 2, r),
+     "rank 2 sent to rank 1, which waits for rank 0"},
+    {"sender-changes-destination",
+     LINES PASSED(0, 1, 2, s, r) SENT(0, 2, 2, s) WAITS(1, 0, 2, r) WAITS(2, 1, 9, r),
+     "rank 0 sent to rank 2, not to rank 1"},
+    {"for-another-that-waits", LINES SENT(0, 2, 2, s) WAITS(1, 0, 2, r) WAITS(2, 1, 9, r)},
+};
+
+static void test_near_miss(gconstpointer data) {
+    const Case *test = data;
+    g_autofree char *table = g_strchomp(g_strdup(test->table));
+    g_autoptr(ClewHistory) history = test_history(table);
+    g_autofree char *found = describe_findings(history);
+    assert_contains(found, "Rank 0 reached MPI_Finalize");
+    if (test->expected)
+        assert_contains(found, test->expected);
+    else
+        g_assert_null(strstr(found, "near miss"));
+}
+
+static void test_calls_fold(void) {
+    g_autoptr(ClewHistory) history = test_history("pid,type 0,P 1,P");
+    g_autoptr(ClewCheckContext) context = clew_check_context_new(history);
+    for (int i = 0; i < 16; i++) {
+        ClewDraft *draft =
+            clew_drafts_open(context->drafts, (ClewLikeness){CLEW_FINDING_LEAKED_REQUEST});
+        clew_draft_add_call(draft, (guint32)i % 2, clew_intern("MPI_Isend"),
+                            clew_intern(clew_words_format(draft->words, "a.c:%d", i / 2)));
+    }
+    g_autoptr(GPtrArray) findings = clew_drafts_finish(context->drafts);
+    g_assert_cmpuint(findings->len, ==, 1);
+    const ClewDiagnostic *finding = findings->pdata[0];
+    g_assert_cmpuint(finding->sites->len, ==, 8);
+    assert_contains(finding->message, "There are 16 such cases, from ranks {0,1}. They come from: "
+                                      "ranks {0,1} in MPI_Isend at a.c:0; ");
+    assert_contains(finding->message, "at a.c:5; and in 2 more places.");
+}
+
+/* Anything quadratic takes minutes here. `data` is the fate of the rank that the first waits for.
+ */
+static void test_many_pending(gconstpointer data) {
+    enum { N_CALLS = 100000 };
+    g_autoptr(GString) table =
+        g_string_new("pid,type,peer,tag,pending,site,call,clew:facts\n0,P,,,,,,fate 0 cut-off\n");
+    g_string_append_printf(table, "1,P,,,,,,fate 1 %s\n", (const char *)data);
+    for (int pid = 0; pid < 2; pid++)
+        for (int i = 0; i < N_CALLS; i++)
+            g_string_append_printf(table, "%d,P,,,,a:1,,\n", pid);
+    for (int pid = 0; pid < (g_str_equal(data, "finished") ? 1 : 2); pid++)
+        for (int i = 0; i < N_CALLS; i++)
+            g_string_append_printf(table, "%d,R,%d,%d,1,a:2,MPI_Waitany,\n", pid, 1 - pid, i);
+    g_autoptr(ClewHistory) history = test_open_table(table->str);
+    clock_t start = clock();
+    g_autofree char *found = describe_findings(history);
+    g_assert_true(g_str_has_prefix(found, "deadlock"));
+    g_assert_cmpint(clock() - start, <, 10 * CLOCKS_PER_SEC);
 }
 
 static void test_gaps_take_the_blame(void) {
@@ -201,6 +283,13 @@ int main(int argc, char **argv) {
         g_autofree char *path = g_strconcat("/check/tables/", cases[i].name, NULL);
         g_test_add_data_func(path, &cases[i], test_case);
     }
+    for (gsize i = 0; i < G_N_ELEMENTS(near_misses); i++) {
+        g_autofree char *path = g_strconcat("/check/near-miss/", near_misses[i].name, NULL);
+        g_test_add_data_func(path, &near_misses[i], test_near_miss);
+    }
+    g_test_add_func("/check/calls-fold", test_calls_fold);
+    g_test_add_data_func("/check/many-pending/cycle", "cut-off", test_many_pending);
+    g_test_add_data_func("/check/many-pending/desertion", "finished", test_many_pending);
     g_test_add_func("/check/gaps", test_gaps_take_the_blame);
     g_test_add_func("/check/first-to-die", test_first_to_die);
     g_test_add_func("/check/json", test_json);

@@ -99,7 +99,7 @@ static void test_info(void) {
     g_auto(TestResult) text = test_clew("info", "hung.csv");
     assert_contains(text.out,
                     "Processes  3\nEvents     1 Write\nWritten    8 bytes\nUnpaired   1 Write\n"
-                    "Pending    {1}: a pending R\n");
+                    "Pending    {1}: a receive\n");
     g_auto(TestResult) json = test_clew("info", "hung.csv", "--json");
     assert_json(json.out, "/counts/W", "1");
     assert_json(json.out, "/pending/0/peer", "2");

@@ -79,9 +79,8 @@ char *dump_history(const ClewHistory *history) {
                                history->first[pid], history->processes[pid].host,
                                history->processes[pid].ending);
     for (guint i = 0; i < history->gaps->len; i++) {
-        ClewGap gap = g_array_index(history->gaps, ClewGap, i);
-        g_string_append_printf(out, "\ngap %s %" G_GUINT64_FORMAT, clew_quark_text(gap.reason),
-                               gap.count);
+        const ClewDiagnostic *gap = history->gaps->pdata[i];
+        g_string_append_printf(out, "\ngap %s %" G_GUINT64_FORMAT, gap->message, gap->count);
     }
     for (guint i = 0; i < history->comms->len; i++) {
         ClewComm comm = g_array_index(history->comms, ClewComm, i);
@@ -148,8 +147,8 @@ char *list_partners(const ClewHistory *history) {
 guint64 count_gaps(const ClewHistory *history, const char *part_of_reason) {
     guint64 count = 0;
     for (guint i = 0; i < history->gaps->len; i++) {
-        ClewGap gap = g_array_index(history->gaps, ClewGap, i);
-        count += strstr(clew_quark_text(gap.reason), part_of_reason) ? gap.count : 0;
+        const ClewDiagnostic *gap = history->gaps->pdata[i];
+        count += strstr(gap->message, part_of_reason) ? gap->count : 0;
     }
     return count;
 }

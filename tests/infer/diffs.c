@@ -43,8 +43,9 @@ static void test_other_rank_counts(void) {
         g_autofree char *table = simulate(program, (Setting){has_sites, 3}, NULL);
         g_autoptr(ClewHistory) bad = test_open_table(table);
         g_autoptr(ClewDiff) diff = clew_diff(good, bad, (ClewDiffOptions){0}, NULL, NULL);
-        const ClewDeparture *first = diff->departures->len ? diff->departures->pdata[0] : NULL;
-        if (none->departures->len > 0 || !first || first->pid != 9 || first->iteration != 0) {
+        const ClewDiagnostic *first = diff->departures->len ? diff->departures->pdata[0] : NULL;
+        if (none->departures->len > 0 || !first || clew_diagnostic_rank(first) != 9 ||
+            first_iteration(first) != 0) {
             g_autofree char *text = clew_diff_text(none->departures->len > 0 ? none : diff);
             g_test_fail_printf("seed %u, %s: %s", seed, kernel_names[design.kernel], text);
         }
@@ -72,7 +73,7 @@ static void test_awkward_rank_counts(void) {
                 continue;
             g_test_message("seed %u, %s from %d to %d ranks: %s", seed, kernel_names[design.kernel],
                            sizes[i / N_SIZES], sizes[i % N_SIZES],
-                           ((ClewDeparture *)diff->departures->pdata[0])->text);
+                           clew_diagnostics_get(diff->departures, 0)->message);
             g_test_fail();
         }
         for (guint i = 0; i < N_SIZES; i++)

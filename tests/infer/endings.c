@@ -38,10 +38,10 @@ static void assert_blames_master(const GPtrArray *causes, const GPtrArray *conse
     g_autofree char *text =
         g_strdup_printf("Rank 0 leaves out a send to %d with tag 9, at solver.c:11", forgotten);
     g_assert_cmpuint(causes->len, ==, 1);
-    assert_contains(((ClewDeparture *)causes->pdata[0])->text, text);
+    assert_contains(clew_diagnostics_get(causes, 0)->message, text);
     g_assert_cmpuint(consequences->len, ==, 1);
-    g_assert_cmpint(((ClewDeparture *)consequences->pdata[0])->kind, ==, CLEW_DEPARTURE_BLOCKED);
-    g_assert_cmpint(((ClewDeparture *)consequences->pdata[0])->pid, ==, forgotten);
+    g_assert_cmpint(clew_diagnostics_get(consequences, 0)->kind, ==, CLEW_DEPARTURE_BLOCKED);
+    g_assert_cmpint(clew_diagnostic_rank(consequences->pdata[0]), ==, forgotten);
 }
 
 static void check_forgotten_worker(int n_ranks, int forgotten, guint32 seed) {

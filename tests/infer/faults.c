@@ -85,12 +85,13 @@ static char *try_fault(Design design, Setting setting, Fault *fault, GRand *rand
 /* The programs have one loop. A check after every third iteration makes it look like two, and then
  * the overall count is the program's. */
 static gboolean names_place(const GPtrArray *departures, Design design, Fault fault) {
-    const ClewDeparture *first = departures->len ? departures->pdata[0] : NULL;
+    const ClewDiagnostic *first = departures->len ? departures->pdata[0] : NULL;
     if (!first)
         return FALSE;
-    guint32 iteration =
-        design.check_every == 3 && first->overall != CLEW_NONE ? first->overall : first->iteration;
-    return (int)first->pid == fault.pid &&
+    guint32 iteration = design.check_every == 3 && first->overall != CLEW_NONE
+                            ? first->overall
+                            : first_iteration(first);
+    return (int)clew_diagnostic_rank(first) == fault.pid &&
            (iteration == CLEW_NONE ? OUTSIDE_LOOP : (int)iteration) == fault.iteration;
 }
 
@@ -108,7 +109,7 @@ static void score_inference(const ClewHistory *bad, Design design, Fault fault, 
         g_test_message("infer missed: %s on %d ranks, %s on rank %d in iteration %d: %s",
                        kernel_names[design.kernel], design.n_ranks, fault_names[fault.kind],
                        fault.pid, fault.iteration,
-                       exceptions->len ? ((ClewDeparture *)exceptions->pdata[0])->text : "none");
+                       exceptions->len ? clew_diagnostics_get(exceptions, 0)->message : "none");
 }
 
 /* The good run has another schedule, and in a third of the cases another length. */
@@ -130,14 +131,14 @@ static void look_for_fault(guint32 seed, Kernel kernel, FaultKind kind, Score *s
     g_autoptr(ClewHistory) good =
         run_design(design, (Setting){setting.has_sites, g_rand_int(random)});
     g_autoptr(ClewDiff) diff = clew_diff(good, bad, (ClewDiffOptions){0}, NULL, NULL);
-    const ClewDeparture *first = diff->departures->len ? diff->departures->pdata[0] : NULL;
+    const ClewDiagnostic *first = diff->departures->len ? diff->departures->pdata[0] : NULL;
     score_inference(bad, design, fault, score);
     if (names_place(diff->departures, design, fault))
         score->by_diff++;
     else
         g_test_message("missed, seed %u: %s, %s on rank %d in iteration %d: %s", seed,
                        kernel_names[kernel], fault_names[kind], fault.pid, fault.iteration,
-                       first ? first->text : "no departure");
+                       first ? first->message : "no departure");
 }
 
 static void test_faults(void) {
@@ -165,7 +166,7 @@ static void test_no_false_alarms(void) {
         g_autoptr(ClewDiff) diff = clew_diff(good, other, (ClewDiffOptions){0}, NULL, NULL);
         if (diff->departures->len > 0) {
             g_test_message("seed %u: %s: %s", seed, kernel_names[design.kernel],
-                           ((ClewDeparture *)diff->departures->pdata[0])->text);
+                           clew_diagnostics_get(diff->departures, 0)->message);
             g_test_fail();
         }
     }

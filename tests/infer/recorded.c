@@ -77,11 +77,11 @@ static const Faulty faulties[] = {
 
 static void assert_first(const GPtrArray *departures, ClewDepartureKind kind) {
     g_assert_cmpuint(departures->len, >, 0);
-    const ClewDeparture *first = departures->pdata[0];
-    g_assert_cmpstr(clew_departure_kind_name(first->kind), ==, clew_departure_kind_name(kind));
-    g_assert_cmpuint(first->pid, ==, 3);
-    g_assert_cmpuint(first->iteration, ==, 7);
-    assert_contains(clew_quark_text(first->site), "patterns.c:");
+    const ClewDiagnostic *first = departures->pdata[0];
+    g_assert_cmpint(first->kind, ==, kind);
+    g_assert_cmpuint(clew_diagnostic_rank(first), ==, 3);
+    g_assert_cmpuint(first_iteration(first), ==, 7);
+    assert_contains(clew_quark_text(clew_diagnostic_site(first)), "patterns.c:");
 }
 
 static void test_faulty(gconstpointer data) {
@@ -110,9 +110,9 @@ static void test_timing_is_no_departure(gconstpointer name) {
     g_autoptr(ClewInference) inference = infer_and_check(other);
     g_assert_cmpuint(same->departures->len + same->notes->len, ==, 0);
     g_assert_cmpuint(diff->departures->len, ==, 1);
-    const ClewDeparture *found = diff->departures->pdata[0];
-    g_assert_cmpstr(clew_departure_kind_name(found->kind), ==, "size");
-    g_assert_cmpuint(found->pid, ==, 3);
+    const ClewDiagnostic *found = diff->departures->pdata[0];
+    g_assert_cmpstr(clew_diagnostic_name(found), ==, "size");
+    g_assert_cmpuint(clew_diagnostic_rank(found), ==, 3);
 }
 
 static void test_examples(void) {

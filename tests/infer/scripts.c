@@ -114,12 +114,12 @@ static void test_exception(void) {
     g_autoptr(ClewHistory) history = test_open_table(table);
     g_autoptr(ClewInference) inference = infer_and_check(history);
     g_assert_cmpuint(inference->exceptions->len, ==, 1);
-    const ClewDeparture *exception = inference->exceptions->pdata[0];
+    const ClewDiagnostic *exception = inference->exceptions->pdata[0];
     g_assert_cmpstr(
-        exception->text, ==,
+        exception->message, ==,
         "Rank 13 sends to 5 in iteration 41; every other rank and iteration sends to pid + 1.");
-    g_assert_cmpuint(exception->event, ==, history->first[13] + 4 * 41 + 1);
-    assert_contains(inference->script, exception->text);
+    g_assert_cmpuint(clew_ids_get(exception->events, 0), ==, history->first[13] + 4 * 41 + 1);
+    assert_contains(inference->script, exception->message);
     /* The script of a sound run stops there, however often it has seen the right peer before. */
     g_autofree char *strict = infer_design((Design){STENCIL, 16, 5}, FALSE);
     g_autofree char *out = test_query_history(history, strict);

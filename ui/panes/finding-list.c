@@ -2,7 +2,7 @@
 
 #include "base/text.h"
 
-enum { MOST_DEPARTURES = 20, LONGEST_TEXT = 1200 };
+enum { MOST_ROWS = 20, LONGEST_TEXT = 1200 };
 
 struct _ClewFindingList {
     ClewPane parent;
@@ -12,14 +12,6 @@ struct _ClewFindingList {
 };
 
 G_DEFINE_FINAL_TYPE(ClewFindingList, clew_finding_list, CLEW_TYPE_PANE)
-
-typedef struct {
-    ClewSeverity severity;
-    const char *title;
-    ClewQuark site;
-    const char *text;
-    GArray *events;
-} Entry;
 
 static GtkWidget *new_label(const char *text, const char *class) {
     return g_object_new(GTK_TYPE_LABEL, "label", text, "xalign", 0.0, "css-classes",
@@ -46,27 +38,28 @@ static void add_row(ClewFindingList *self, GtkWidget *child, GArray *events) {
     gtk_widget_show(GTK_WIDGET(self));
 }
 
-static void add_entry(ClewFindingList *self, const Entry *entry) {
+void clew_finding_list_add(ClewFindingList *self, const ClewDiagnostic *diagnostic,
+                           const char *title) {
     static const char *const looks[][2] = {
         [CLEW_SEVERITY_ERROR] = {"dialog-error-symbolic", "error"},
         [CLEW_SEVERITY_WARNING] = {"dialog-warning-symbolic", "warning"},
         [CLEW_SEVERITY_NOTE] = {"dialog-information-symbolic", "dim-label"},
     };
-    GtkWidget *icon = gtk_image_new_from_icon_name(looks[entry->severity][0]);
-    GtkWidget *site = new_label(clew_quark_text(entry->site), "dim-label");
+    GtkWidget *icon = gtk_image_new_from_icon_name(looks[diagnostic->severity][0]);
+    GtkWidget *site = new_label(clew_quark_text(clew_diagnostic_site(diagnostic)), "dim-label");
     GtkBox *top = GTK_BOX(gtk_box_new(GTK_ORIENTATION_HORIZONTAL, 8));
     GtkBox *whole = GTK_BOX(gtk_box_new(GTK_ORIENTATION_VERTICAL, 3));
-    gtk_widget_add_css_class(icon, looks[entry->severity][1]);
+    gtk_widget_add_css_class(icon, looks[diagnostic->severity][1]);
     gtk_accessible_update_property(GTK_ACCESSIBLE(icon), GTK_ACCESSIBLE_PROPERTY_LABEL,
-                                   clew_severity_name(entry->severity), -1);
+                                   clew_severity_name(diagnostic->severity), -1);
     g_object_set(site, "hexpand", TRUE, "xalign", 1.0, "ellipsize", PANGO_ELLIPSIZE_START, NULL);
     gtk_box_append(top, icon);
-    gtk_box_append(top, new_label(entry->title, "heading"));
+    gtk_box_append(top, new_label(title ? title : clew_diagnostic_title(diagnostic), "heading"));
     gtk_box_append(top, site);
     gtk_box_append(whole, GTK_WIDGET(top));
-    gtk_box_append(whole, new_paragraph(entry->text, NULL));
-    add_row(self, GTK_WIDGET(whole), entry->events);
-    self->count += entry->severity != CLEW_SEVERITY_NOTE;
+    gtk_box_append(whole, new_paragraph(diagnostic->message, NULL));
+    add_row(self, GTK_WIDGET(whole), diagnostic->events);
+    self->count += diagnostic->severity != CLEW_SEVERITY_NOTE;
 }
 
 void clew_finding_list_begin(ClewFindingList *self, const char *title) {
@@ -79,36 +72,17 @@ void clew_finding_list_begin(ClewFindingList *self, const char *title) {
     gtk_widget_hide(GTK_WIDGET(self));
 }
 
-void clew_finding_list_add_finding(ClewFindingList *self, const ClewDiagnostic *finding) {
-    add_entry(self, &(Entry){clew_diagnostic_severity(finding), clew_diagnostic_title(finding),
-                             finding->sites->len ? clew_ids_get(finding->sites, 0) : 0,
-                             finding->message, finding->events});
-}
-
 void clew_finding_list_add_remark(ClewFindingList *self, const char *text) {
     add_row(self, new_paragraph(text, "dim-label"), NULL);
 }
 
-static void add_some(ClewFindingList *self, const GPtrArray *departures, ClewSeverity severity,
-                     const char *first, const char *others) {
-    for (guint i = 0; i < MIN(departures->len, MOST_DEPARTURES); i++) {
-        const ClewDeparture *departure = departures->pdata[i];
-        g_autoptr(GArray) events = clew_ids_new();
-        if (departure->event != CLEW_NONE)
-            clew_ids_add(events, departure->event);
-        add_entry(self,
-                  &(Entry){severity, i ? others : first, departure->site, departure->text, events});
-    }
-    g_autofree char *more = g_strdup_printf("And %u more.", departures->len - MOST_DEPARTURES);
-    if (departures->len > MOST_DEPARTURES)
+void clew_finding_list_add_some(ClewFindingList *self, const GPtrArray *diagnostics,
+                                const char *first, const char *others) {
+    for (guint i = 0; i < MIN(diagnostics->len, MOST_ROWS); i++)
+        clew_finding_list_add(self, diagnostics->pdata[i], i ? others : first);
+    g_autofree char *more = g_strdup_printf("And %u more.", diagnostics->len - MOST_ROWS);
+    if (diagnostics->len > MOST_ROWS)
         clew_finding_list_add_remark(self, more);
-}
-
-void clew_finding_list_add_departures(ClewFindingList *self, const GPtrArray *causes,
-                                      const GPtrArray *consequences, const char *first,
-                                      const char *others) {
-    add_some(self, causes, CLEW_SEVERITY_WARNING, first, others);
-    add_some(self, consequences, CLEW_SEVERITY_NOTE, "Consequence", "Consequence");
 }
 
 guint clew_finding_list_count(ClewFindingList *self) {

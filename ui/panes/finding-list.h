@@ -1,8 +1,7 @@
-/* A titled list of things that were found in a run. A click on one points out its events. */
+/* A titled list of diagnostics. A click on one points out its events. */
 #pragma once
 
-#include "diagnostics/diagnostic.h"
-#include "infer/departure.h"
+#include "base/diagnostic.h"
 #include "widgets/pane.h"
 
 #define CLEW_TYPE_FINDING_LIST (clew_finding_list_get_type())
@@ -11,13 +10,14 @@ G_DECLARE_FINAL_TYPE(ClewFindingList, clew_finding_list, CLEW, FINDING_LIST, Cle
 /* Empties the list. It shows once it has a row. */
 void clew_finding_list_begin(ClewFindingList *self, const char *title);
 
-void clew_finding_list_add_finding(ClewFindingList *self, const ClewDiagnostic *finding);
+/* With NULL for `title`, it has that of its kind. */
+void clew_finding_list_add(ClewFindingList *self, const ClewDiagnostic *diagnostic,
+                           const char *title);
 void clew_finding_list_add_remark(ClewFindingList *self, const char *text);
 
-/* Arrays of ClewDeparture. `first` is the title of the first cause, and `others` of the rest. */
-void clew_finding_list_add_departures(ClewFindingList *self, const GPtrArray *causes,
-                                      const GPtrArray *consequences, const char *first,
-                                      const char *others);
+/* Of a list that may be long. `first` is the title of the first, and `others` of the rest. */
+void clew_finding_list_add_some(ClewFindingList *self, const GPtrArray *diagnostics,
+                                const char *first, const char *others);
 
 /* How many rows are more than notes and consequences. */
 guint clew_finding_list_count(ClewFindingList *self);

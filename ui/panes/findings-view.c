@@ -81,9 +81,9 @@ static void check(gpointer data, const ClewProgress *progress) {
 static void show_errors(ClewFindingsView *self, const GPtrArray *findings) {
     for (guint i = 0; i < findings->len; i++) {
         const ClewDiagnostic *finding = findings->pdata[i];
-        if (clew_diagnostic_severity(finding) != CLEW_SEVERITY_ERROR)
+        if (finding->severity != CLEW_SEVERITY_ERROR)
             continue;
-        clew_finding_list_add_finding(self->faults, finding);
+        clew_finding_list_add(self->faults, finding, NULL);
         self->has_errors = TRUE;
         self->has_ended_badly |= finding->kind == CLEW_FINDING_CRASH ||
                                  finding->kind == CLEW_FINDING_DEADLOCK ||
@@ -94,10 +94,10 @@ static void show_errors(ClewFindingsView *self, const GPtrArray *findings) {
 
 static void show_the_rest(ClewFindingsView *self, const GPtrArray *findings) {
     for (guint i = 0; i < findings->len; i++) {
-        ClewSeverity severity = clew_diagnostic_severity(findings->pdata[i]);
+        ClewSeverity severity = clew_diagnostics_get(findings, i)->severity;
         if (severity != CLEW_SEVERITY_ERROR)
-            clew_finding_list_add_finding(
-                severity == CLEW_SEVERITY_NOTE ? self->notes : self->faults, findings->pdata[i]);
+            clew_finding_list_add(severity == CLEW_SEVERITY_NOTE ? self->notes : self->faults,
+                                  findings->pdata[i], NULL);
     }
 }
 
@@ -161,8 +161,9 @@ static void on_opened(ClewFindingsView *self) {
 static void on_inferred(ClewFindingsView *self) {
     const ClewInference *inference = clew_document_get_inference(clew_pane_document(self));
     clew_finding_list_begin(self->exceptions, "Exceptions to the Inferred Model");
-    clew_finding_list_add_departures(self->exceptions, inference->exceptions,
-                                     inference->consequences, "Exception", "Exception");
+    clew_finding_list_add_some(self->exceptions, inference->exceptions, "Exception", "Exception");
+    clew_finding_list_add_some(self->exceptions, inference->consequences, "Consequence",
+                               "Consequence");
     count(self);
 }
 
@@ -201,8 +202,9 @@ static void on_compared(ClewFindingsView *self, const ClewDiff *diff, const char
     clew_finding_list_begin(self->departures, title);
     if (diff->departures->len == 0)
         clew_finding_list_add_remark(self->departures, "This run does what the good one does.");
-    clew_finding_list_add_departures(self->departures, diff->departures, diff->consequences,
-                                     "First Departure", "Another Departure");
+    clew_finding_list_add_some(self->departures, diff->departures, "First Departure",
+                               "Another Departure");
+    clew_finding_list_add_some(self->departures, diff->consequences, "Consequence", "Consequence");
     for (guint i = 0; i < diff->notes->len; i++)
         clew_finding_list_add_remark(self->departures, diff->notes->pdata[i]);
     count(self);

@@ -27,7 +27,7 @@ static void list_matches(ClewVerdictBar *self, const ClewTable *shown) {
 }
 
 /* The first exception to the inferred model, if that is what is shown and it has any. */
-static const ClewDeparture *find_exception(ClewVerdictBar *self) {
+static const ClewDiagnostic *find_exception(ClewVerdictBar *self) {
     ClewDocument *document = clew_pane_document(self);
     if (!clew_document_shows_inference(document) ||
         clew_pane_table(self)->match->status != CLEW_MATCH_SUCCEEDED)
@@ -41,7 +41,7 @@ static char *word_verdict(ClewVerdictBar *self, const ClewMatch *match) {
         return g_strdup(
             "This tree came with the trace. It takes formulas and plots as a match does.");
     if (find_exception(self))
-        return g_strconcat("An exception to the inferred model: ", find_exception(self)->text,
+        return g_strconcat("An exception to the inferred model: ", find_exception(self)->message,
                            NULL);
     if (match->status == CLEW_MATCH_SUCCEEDED &&
         clew_document_shows_inference(clew_pane_document(self)))

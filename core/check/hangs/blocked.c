@@ -1,5 +1,7 @@
 #include "check/hangs/blocked.h"
 
+#include "check/hangs/thresholds.h"
+
 /* A party is that of an instance, or of a communicator's members: all of them, or those not in a
  * call. */
 typedef struct {
@@ -29,8 +31,7 @@ static const ClewParty *add_party(const ClewBlockage *blockage, PartyKey key, GA
         clew_wait_graph_add_edge(blockage->graph, party->node, clew_ids_get(ranks, i));
         party->has_untraced |=
             clew_ran_on_untraced(blockage->context->history, clew_ids_get(ranks, i));
-        if (clew_rank_end_state(blockage->context->history, clew_ids_get(ranks, i)) ==
-            CLEW_RANK_FINISHED)
+        if (blockage->ends[clew_ids_get(ranks, i)].state == CLEW_RANK_FINISHED)
             clew_ids_add(party->finished, clew_ids_get(ranks, i));
     }
     g_hash_table_insert(blockage->parties, g_bytes_new(&key, sizeof key), party);
@@ -171,7 +172,7 @@ static gboolean reaches_beyond_trace(const ClewHistory *history, const ClewBlock
 static ClewBlock block_of(const ClewBlockage *blockage, ClewEvent row) {
     const ClewHistory *history = blockage->context->history;
     guint32 instance = clew_membership_instance_of(blockage->context->membership, row);
-    if (clew_rank_end_state(history, clew_history_pid(history, row)) != CLEW_RANK_IN_CALL)
+    if (blockage->ends[clew_history_pid(history, row)].state != CLEW_RANK_IN_CALL)
         return (ClewBlock){row, CLEW_HOLD_FIRM, CLEW_NONE};
     /* A table may name the call that posted a row, in place of the one that waits for it. */
     if (clew_history_attributes(history, row) && clew_call_only_starts(history, row))
@@ -231,7 +232,7 @@ static void add_blocks(ClewBlockage *blockage) {
             block.hold = MIN(block.hold, CLEW_HOLD_LOOSE);
         g_array_append_val(blockage->blocks, block);
         calls[i] = CLEW_NONE;
-        if (clew_rank_end_state(history, pid) != CLEW_RANK_IN_CALL)
+        if (blockage->ends[pid].state != CLEW_RANK_IN_CALL)
             continue;
         if (i == 0 || !share_call(history, clew_ids_get(history->pending, i - 1), block.row)) {
             call = clew_wait_graph_add_node(blockage->graph, clew_call_takes_any(history, block.row)
@@ -253,7 +254,11 @@ ClewBlockage *clew_blockage_new(ClewCheckContext *context) {
     *blockage =
         (ClewBlockage){context, clew_wait_graph_new(), g_array_new(FALSE, FALSE, sizeof(ClewBlock)),
                        g_hash_table_new_full(g_bytes_hash, g_bytes_equal,
-                                             (GDestroyNotify)g_bytes_unref, free_party)};
+                                             (GDestroyNotify)g_bytes_unref, free_party),
+                       g_new(ClewRankEnd, context->history->n_procs)};
+    for (guint32 pid = 0; pid < context->history->n_procs; pid++)
+        blockage->ends[pid] = (ClewRankEnd){clew_rank_end_state(context->history, pid),
+                                            clew_rank_is_surely_still(context->history, pid)};
     for (guint32 i = 0; i < context->history->n_procs + context->history->pending->len; i++)
         clew_wait_graph_add_node(blockage->graph, CLEW_NEEDS_ANY);
     add_blocks(blockage);
@@ -264,6 +269,8 @@ void clew_blockage_free(ClewBlockage *blockage) {
     clew_wait_graph_free(blockage->graph);
     g_array_unref(blockage->blocks);
     g_hash_table_unref(blockage->parties);
+    g_free(blockage->ends);
+    g_clear_pointer(&blockage->routes, g_hash_table_unref);
     g_free(blockage);
 }
 

@@ -32,11 +32,19 @@ typedef struct {
     gboolean is_untraced; /* it or what it waits for lies beyond the trace, so only time can tell */
 } ClewBlock;
 
+/* A rank may have any number of blocks, so this is worked out once for them all. */
+typedef struct {
+    ClewRankState state;
+    gboolean is_surely_still; /* for so long that the run may be ended if it is blocked */
+} ClewRankEnd;
+
 typedef struct {
     ClewCheckContext *context;
     ClewWaitGraph *graph;
     GArray *blocks;
     GHashTable *parties;
+    ClewRankEnd *ends;  /* by rank */
+    GHashTable *routes; /* for near misses; NULL until one is weighed */
 } ClewBlockage;
 
 /* Nothing is released yet. */

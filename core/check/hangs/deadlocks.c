@@ -35,11 +35,11 @@ static void say_wait(ClewDraft *draft, const ClewBlock *block) {
 
 /* The finished ranks that leave a block without hope, or NULL. A wildcard's party holds its own
  * rank. */
-static GArray *list_deserters(const ClewHistory *history, const ClewBlock *block) {
+static GArray *list_deserters(const ClewBlockage *blockage, const ClewBlock *block) {
+    const ClewHistory *history = blockage->context->history;
     const ClewParty *party = block->party;
     if (!party) {
-        if (block->peer == CLEW_NONE ||
-            clew_rank_end_state(history, block->peer) != CLEW_RANK_FINISHED)
+        if (block->peer == CLEW_NONE || blockage->ends[block->peer].state != CLEW_RANK_FINISHED)
             return NULL;
         return g_array_append_vals(clew_ids_new(), &block->peer, 1);
     }
@@ -56,7 +56,7 @@ static gboolean report_desertion(ClewBlockage *blockage, const ClewBlock *block,
     if (clew_wait_graph_is_released(blockage->graph, node) ||
         clew_wait_graph_is_released(blockage->graph, clew_history_pid(history, block->row)))
         return FALSE;
-    g_autoptr(GArray) deserters = list_deserters(history, block);
+    g_autoptr(GArray) deserters = list_deserters(blockage, block);
     if (!deserters)
         return FALSE;
     gboolean creates = clew_history_has_trait(history, block->row, CLEW_TRAIT_CREATES);
@@ -67,20 +67,20 @@ static gboolean report_desertion(ClewBlockage *blockage, const ClewBlock *block,
     for (guint i = 0; i < deserters->len && (!block->party || clew_draft_is_new(draft)); i++)
         clew_draft_add_rank(draft, clew_ids_get(deserters, i), CLEW_CULPRIT);
     draft->hides_count = TRUE;
-    draft->finding->is_certain_hang |= clew_block_is_certain(history, block);
+    draft->finding->is_certain_hang |= clew_block_is_certain(blockage, block);
     clew_draft_add_event(draft, block->row, clew_draft_is_new(draft) ? CLEW_WITNESS : CLEW_VICTIM);
     if (clew_draft_is_new(draft)) {
         say_wait(draft, block);
         if (deserters->len > 0)
             clew_draft_say(draft, "%s reached MPI_Finalize, and will never answer",
                            clew_words_ranks(draft->words, deserters));
-        clew_say_near_miss(blockage->context, draft, block->row);
+        clew_say_near_miss(blockage, draft, block->row);
     }
     clew_blockage_charge(blockage, node, draft);
     return TRUE;
 }
 
-static void say_cycle(const ClewBlockage *blockage, ClewDraft *draft, const GArray *nodes,
+static void say_cycle(ClewBlockage *blockage, ClewDraft *draft, const GArray *nodes,
                       const GArray *rows) {
     const ClewHistory *history = blockage->context->history;
     gboolean only_sends = TRUE;
@@ -101,7 +101,7 @@ static void say_cycle(const ClewBlockage *blockage, ClewDraft *draft, const GArr
         clew_draft_say(draft,
                        "each sends before it receives, and MPI does not buffer these messages");
     for (guint i = 0; i < MIN(rows->len, MOST_STEPS_WITH_HINTS); i++)
-        if (clew_say_near_miss(blockage->context, draft, clew_ids_get(rows, i)))
+        if (clew_say_near_miss(blockage, draft, clew_ids_get(rows, i)))
             break;
 }
 
@@ -136,14 +136,14 @@ static GArray *list_listeners(const ClewBlockage *blockage, const GArray *cycle)
     return listeners;
 }
 
-static void say_silence(const ClewBlockage *blockage, ClewDraft *draft, const GArray *nodes) {
+static void say_silence(ClewBlockage *blockage, ClewDraft *draft, const GArray *nodes) {
     const ClewBlock *first = clew_blockage_block(blockage, clew_ids_get(nodes, 0));
     clew_draft_say(
         draft,
         "%s wait for a message, but every rank that could send one has finished or waits too",
         clew_words_ranks(draft->words, draft->ranks[CLEW_CULPRIT]));
     say_wait(draft, first);
-    clew_say_near_miss(blockage->context, draft, first->row);
+    clew_say_near_miss(blockage, draft, first->row);
 }
 
 void clew_report_cycle(ClewBlockage *blockage, const GArray *cycle) {
@@ -157,7 +157,7 @@ void clew_report_cycle(ClewBlockage *blockage, const GArray *cycle) {
         const ClewBlock *block = clew_blockage_block(blockage, clew_ids_get(nodes, i));
         clew_ids_add(rows, block->row);
         clew_likeness_add_site(&likeness, clew_history_quark(history, CLEW_FIELD_SITE, block->row));
-        is_certain &= clew_block_is_certain(history, block);
+        is_certain &= clew_block_is_certain(blockage, block);
     }
     ClewDraft *draft = clew_drafts_open(blockage->context->drafts, likeness);
     draft->finding->is_certain_hang |= is_certain;

@@ -23,16 +23,10 @@ static gboolean charge_mismatches(ClewBlockage *blockage) {
             continue;
         found = TRUE;
         why->draft->finding->is_certain_hang |=
-            why->is_fatal && clew_block_is_certain(blockage->context->history, block);
+            why->is_fatal && clew_block_is_certain(blockage, block);
         clew_blockage_charge(blockage, node, why->draft);
     }
     return found;
-}
-
-static void release_the_unsettled(const ClewBlockage *blockage) {
-    CLEW_FOREACH_BLOCK (block, node, blockage)
-        if (!clew_block_is_settled(blockage->context, block))
-            clew_wait_graph_release(blockage->graph, node, NULL);
 }
 
 static const char *describe_place(ClewWords *words, guint32 pid) {
@@ -107,7 +101,7 @@ void clew_check_hangs(ClewCheckContext *context) {
     release_the_able(blockage, CLEW_NONE);
     gboolean is_explained = charge_mismatches(blockage);
     is_explained |= clew_report_deaths(blockage);
-    release_the_unsettled(blockage);
+    clew_release_the_unsettled(blockage);
     if (clew_report_deadlocks(blockage) || is_explained)
         return;
     guint32 killed = clew_find_killed_rank(blockage);

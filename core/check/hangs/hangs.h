@@ -12,8 +12,9 @@ gboolean clew_report_cycles(ClewBlockage *blockage);
 /* `cycle` has the nodes of its blocks, in order. */
 void clew_report_cycle(ClewBlockage *blockage, const GArray *cycle);
 
-/* Tells of an unread message that a blocked receive nearly takes. Returns whether there is one. */
-gboolean clew_say_near_miss(const ClewCheckContext *context, ClewDraft *draft, ClewEvent receive);
+/* Tells of an unread message that seems meant for a blocked receive. Returns whether there is one.
+ */
+gboolean clew_say_near_miss(ClewBlockage *blockage, ClewDraft *draft, ClewEvent receive);
 
 /* For a run with no death or deadlock: the rank most likely to have been killed first, or
  * CLEW_NONE.

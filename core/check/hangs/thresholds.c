@@ -25,25 +25,36 @@ gboolean clew_rank_is_at_large(const ClewHistory *history, guint32 pid) {
            clew_count_threads(history, pid, TRUE);
 }
 
-/* A rank that has got through this line before, with as much data, may be about to again. */
-static gboolean got_through_before(const ClewHistory *history, ClewEvent row) {
-    guint32 pid = clew_history_pid(history, row);
-    for (ClewEvent event = history->first[pid + 1]; event-- > history->first[pid];)
-        if (!(history->flags[event] & CLEW_FLAG_PENDING) &&
-            clew_history_code(history, CLEW_FIELD_SITE, event) ==
-                clew_history_code(history, CLEW_FIELD_SITE, row) &&
-            clew_history_code(history, CLEW_FIELD_BYTES, event) >=
-                clew_history_code(history, CLEW_FIELD_BYTES, row))
-            return TRUE;
-    return FALSE;
+static gpointer site_of(const ClewHistory *history, ClewEvent row) {
+    return GUINT_TO_POINTER(clew_history_quark(history, CLEW_FIELD_SITE, row));
+}
+
+/* Whether the event that is listed for its site has as many bytes. */
+static gboolean is_outdone(const ClewHistory *history, GHashTable *largest, ClewEvent row) {
+    gpointer event;
+    return g_hash_table_lookup_extended(largest, site_of(history, row), NULL, &event) &&
+           clew_history_code(history, CLEW_FIELD_BYTES, GPOINTER_TO_UINT(event)) >=
+               clew_history_code(history, CLEW_FIELD_BYTES, row);
+}
+
+/* By site: the rank's completed event with the most bytes there. */
+static GHashTable *list_largest(const ClewHistory *history, guint32 pid) {
+    GHashTable *largest = g_hash_table_new(NULL, NULL);
+    for (ClewEvent event = history->first[pid]; event < history->first[pid + 1]; event++)
+        if (!(history->flags[event] & CLEW_FLAG_PENDING) && !is_outdone(history, largest, event))
+            g_hash_table_insert(largest, site_of(history, event), GUINT_TO_POINTER(event));
+    return largest;
 }
 
 double clew_untraced_threshold(const ClewCheckContext *context) {
     return CERTAIN_SECONDS + (double)context->largest_untraced_transfer / SLOWEST_BYTES_A_SECOND;
 }
 
-/* A table that calls a row pending, and says no more, is taken at its word. */
-gboolean clew_block_is_settled(const ClewCheckContext *context, const ClewBlock *block) {
+/* A table that calls a row pending, and says no more, is taken at its word. Where no time tells, a
+ * rank that has got through this line before, with as much data, may be about to again. `largest`
+ * is the rank's, and is made on first use. */
+static gboolean is_settled(const ClewCheckContext *context, const ClewBlock *block,
+                           GHashTable **largest) {
     const ClewHistory *history = context->history;
     guint32 pid = clew_history_pid(history, block->row);
     if (block->is_untraced)
@@ -51,13 +62,33 @@ gboolean clew_block_is_settled(const ClewCheckContext *context, const ClewBlock 
     if (block->hold == CLEW_HOLD_FIRM || clew_end_fate_of(history, pid) == CLEW_FATE_UNKNOWN)
         return TRUE;
     double silence = clew_seconds_silent(history, pid);
-    return silence < 0 ? !got_through_before(history, block->row) : silence >= SETTLED_SECONDS;
+    if (silence >= 0)
+        return silence >= SETTLED_SECONDS;
+    *largest = *largest ? *largest : list_largest(history, pid);
+    return !is_outdone(history, *largest, block->row);
+}
+
+void clew_release_the_unsettled(const ClewBlockage *blockage) {
+    for (guint32 pid = 0; pid < blockage->context->history->n_procs; pid++) {
+        g_autoptr(GHashTable) largest = NULL;
+        guint n;
+        const ClewEvent *rows = clew_history_pending_of(blockage->context->history, pid, &n);
+        for (guint i = 0; i < n; i++) {
+            guint32 node = clew_blockage_node_of(blockage, &rows[i]);
+            if (!is_settled(blockage->context, clew_blockage_block(blockage, node), &largest))
+                clew_wait_graph_release(blockage->graph, node, NULL);
+        }
+    }
 }
 
 /* A loop that polls may also be watching the clock. */
-gboolean clew_block_is_certain(const ClewHistory *history, const ClewBlock *block) {
-    guint32 pid = clew_history_pid(history, block->row);
-    return !block->is_untraced && clew_seconds_silent(history, pid) >= CERTAIN_SECONDS &&
+gboolean clew_rank_is_surely_still(const ClewHistory *history, guint32 pid) {
+    return clew_seconds_silent(history, pid) >= CERTAIN_SECONDS &&
            clew_history_exit_state(history, pid).n_polls == 0 &&
            clew_count_threads(history, pid, FALSE) == 1;
+}
+
+gboolean clew_block_is_certain(const ClewBlockage *blockage, const ClewBlock *block) {
+    return !block->is_untraced &&
+           blockage->ends[clew_history_pid(blockage->context->history, block->row)].is_surely_still;
 }

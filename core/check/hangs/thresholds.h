@@ -6,11 +6,13 @@
 /* Whether a rank that has not ended could go on by itself, whatever its pending calls. */
 gboolean clew_rank_is_at_large(const ClewHistory *history, guint32 pid);
 
-/* Whether it has been held for long enough to count as blocked. */
-gboolean clew_block_is_settled(const ClewCheckContext *context, const ClewBlock *block);
+/* Releases the blocks that have not been held for long enough to count. */
+void clew_release_the_unsettled(const ClewBlockage *blockage);
+
+gboolean clew_rank_is_surely_still(const ClewHistory *history, guint32 pid);
 
 /* Whether it is so surely blocked that the run may be ended for it. */
-gboolean clew_block_is_certain(const ClewHistory *history, const ClewBlock *block);
+gboolean clew_block_is_certain(const ClewBlockage *blockage, const ClewBlock *block);
 
 /* From its last record to its end. Negative if unknown. */
 double clew_seconds_silent(const ClewHistory *history, guint32 pid);

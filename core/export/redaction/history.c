@@ -90,9 +90,14 @@ ClewRedactedHistory clew_redact_history(ClewRedactor *redactor, const ClewHistor
     history->fields = borrow_elements(original->fields);
     for (guint field = 0; field < history->fields->len; field++)
         redact_column(&work, field, &g_array_index(history->fields, ClewFieldColumn, field).column);
-    history->gaps = borrow_elements(original->gaps);
-    for (guint i = 0; i < history->gaps->len; i++)
-        redact_name(&work, &g_array_index(history->gaps, ClewGap, i).reason);
+    history->gaps = clew_diagnostics_new();
+    for (guint i = 0; i < original->gaps->len; i++) {
+        const ClewDiagnostic *gap = original->gaps->pdata[i];
+        ClewQuark reason = clew_intern(gap->message);
+        redact_name(&work, &reason);
+        g_ptr_array_add(history->gaps, clew_diagnostic_new(CLEW_GAP, CLEW_NONE,
+                                                           clew_quark_text(reason), gap->count));
+    }
     history->comms = borrow_elements(original->comms);
     for (guint i = 0; i < history->comms->len; i++)
         redact_name(&work, &g_array_index(history->comms, ClewComm, i).name);
@@ -105,7 +110,7 @@ void clew_redacted_history_clear(ClewRedactedHistory *redacted) {
     g_free(history->command);
     g_free(history->processes);
     g_array_unref(history->fields);
-    g_array_unref(history->gaps);
+    g_ptr_array_unref(history->gaps);
     g_array_unref(history->comms);
     g_ptr_array_unref(history->trees);
     g_ptr_array_unref(redacted->own_columns);

@@ -63,9 +63,9 @@ static gboolean read_stream(ClewBundleReader *reader, json_object *manifest, con
 }
 
 static gboolean refuse_empty(ClewBundleReader *reader, const char *path, GError **error) {
-    const GArray *gaps = clew_builder_peek(reader->builder)->gaps;
+    const GPtrArray *gaps = clew_builder_peek(reader->builder)->gaps;
     return clew_fail(error, CLEW_ERROR_INPUT, "%s: no rank's stream can be read; it has %s", path,
-                     gaps->len ? clew_quark_text(g_array_index(gaps, ClewGap, 0).reason)
+                     gaps->len ? clew_diagnostics_get(gaps, 0)->message
                                : "none, as no process has got through MPI_Init");
 }
 
@@ -117,7 +117,7 @@ static ClewHistory *read_history(ClewBundleReader *reader, json_object *manifest
     clew_history_settle_batches(history, reader->batches);
     complete_sizes(history);
     if (clew_frames_count(reader->frames) > 0) /* a program may repeat its steps */
-        g_array_set_size(clew_frames_finish(reader->frames, history)->flaws, 0);
+        g_ptr_array_set_size(clew_frames_finish(reader->frames, history)->flaws, 0);
     return history;
 }
 

@@ -145,9 +145,8 @@ static void save(const ClewHistory *history, const char *index_path, const char 
 
 /* Writes to a mapped stream do not show in its times. */
 static gboolean is_worth_keeping(const ClewHistory *history) {
-    for (guint i = 0; i < history->gaps->len; i++)
-        if (g_array_index(history->gaps, ClewGap, i).reason == clew_intern(CLEW_GAP_OF_LIVE_RANKS))
-            return FALSE;
+    if (clew_diagnostics_find(history->gaps, CLEW_GAP_OF_LIVE_RANKS))
+        return FALSE;
     return history->n_events >= LEAST_EVENTS && clew_index_can_hold(history);
 }
 

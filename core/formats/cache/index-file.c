@@ -180,6 +180,18 @@ static void code_ledger(Codec *codec, ClewLedger *ledger, guint32 n_pending) {
     CODE(codec, ledger->has_unmodelled_order);
 }
 
+static void code_gaps(Codec *codec, GPtrArray *gaps) {
+    guint length = gaps->len;
+    CODE(codec, length);
+    for (guint i = 0; i < length; i++) {
+        const char *reason =
+            code_text(codec, codec->mapped ? NULL : clew_diagnostics_get(gaps, i)->message);
+        if (codec->mapped)
+            g_ptr_array_add(gaps, clew_diagnostic_new(CLEW_GAP, CLEW_NONE, reason, 0));
+        CODE(codec, clew_diagnostics_get(gaps, i)->count);
+    }
+}
+
 static void code_facts(Codec *codec, ClewHistory *history) {
     const char *command = code_text(codec, history->command);
     if (codec->mapped)
@@ -189,9 +201,7 @@ static void code_facts(Codec *codec, ClewHistory *history) {
         code_quark(codec, &history->processes[pid].host);
         code_quark(codec, &history->processes[pid].ending);
     }
-    code_array(codec, history->gaps);
-    FOREACH(ClewGap, gap, history->gaps)
-    code_quark(codec, &gap->reason);
+    code_gaps(codec, history->gaps);
     code_array(codec, history->comms);
     FOREACH(ClewComm, comm, history->comms) {
         code_quark(codec, &comm->name);

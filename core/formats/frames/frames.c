@@ -121,8 +121,9 @@ static gboolean find_steps(ClewFrames *frames, ClewStoredTree *tree) {
             continue;
         g_autofree char *text = g_strdup_printf("step %.15g follows step %.15g on rank %u",
                                                 frame->step, frame[-1].step, frame->pid);
-        ClewFlaw flaw = {CLEW_FLAW_STEPS, flawed = frame->pid, clew_intern(text)};
-        g_array_append_val(tree->flaws, flaw);
+        flawed = frame->pid;
+        g_ptr_array_add(tree->flaws,
+                        clew_diagnostic_new(CLEW_FINDING_PROFILE_STEPS, flawed, text, 1));
     }
     return ascend;
 }

@@ -26,8 +26,8 @@ typedef struct {
     gboolean has_ranks;
     ClewFrames *frames;
     GArray *ranks;
-    GArray *flaws;
-    guint n_flaws[CLEW_FLAW_COUNTS + 1];
+    GPtrArray *flaws;
+    guint n_flaws[CLEW_GAP];
     GHashTable *paths; /* of the regions that were met */
     GString *path;
 } Reader;
@@ -37,7 +37,7 @@ static void clear_reader(Reader *reader) {
     json_object_put(reader->head);
     clew_frames_free(reader->frames);
     g_array_unref(reader->ranks);
-    g_array_unref(reader->flaws);
+    g_ptr_array_unref(reader->flaws);
     g_hash_table_unref(reader->paths);
     g_string_free(reader->path, TRUE);
 }
@@ -45,15 +45,16 @@ static void clear_reader(Reader *reader) {
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Reader, clear_reader)
 
 G_GNUC_PRINTF(4, 5)
-static void note_flaw(Reader *reader, ClewFlawKind kind, guint32 pid, const char *format, ...) {
+static void note_flaw(Reader *reader, ClewDiagnosticKind kind, guint32 pid, const char *format,
+                      ...) {
     if (++reader->n_flaws[kind] > MOST_FLAWS_OF_A_KIND)
         return;
     va_list arguments;
     va_start(arguments, format);
     g_autofree char *text = g_strdup_vprintf(format, arguments);
     va_end(arguments);
-    ClewFlaw flaw = {kind, pid, clew_intern_text(text, -1)};
-    g_array_append_val(reader->flaws, flaw);
+    g_ptr_array_add(reader->flaws,
+                    clew_diagnostic_new(kind, pid, clew_quark_text(clew_intern_text(text, -1)), 1));
 }
 
 /* One in quotes is read too. Anything else is NaN. */
@@ -93,7 +94,7 @@ static void read_regions(Reader *reader, json_object *holder, guint depth) {
             gboolean is_time =
                 depth > 0 && (g_str_equal(key, "inclusive") || g_str_equal(key, "exclusive"));
             if (!is_time || (region && !clew_json_is_number(region)))
-                note_flaw(reader, CLEW_FLAW_SCHEMA, CLEW_NONE,
+                note_flaw(reader, CLEW_FINDING_PROFILE_SCHEMA, CLEW_NONE,
                           "'%s' in the regions of entry %u of 'ranks' is no %s", key,
                           reader->ranks->len, is_time ? "number" : "object");
             continue;
@@ -130,13 +131,14 @@ static void read_frame(Reader *reader, Rank *rank, json_object *frame, gsize pos
     double scalars[CLEW_MAX_SCALARS];
     guint n = list ? (guint)json_object_array_length(list) : 0;
     if (!list || !regions)
-        note_flaw(reader, CLEW_FLAW_SCHEMA, CLEW_NONE, "frame %zu in entry %u of 'ranks' has no %s",
-                  position, reader->ranks->len, list ? "object 'regions'" : "list 'scalars'");
+        note_flaw(reader, CLEW_FINDING_PROFILE_SCHEMA, CLEW_NONE,
+                  "frame %zu in entry %u of 'ranks' has no %s", position, reader->ranks->len,
+                  list ? "object 'regions'" : "list 'scalars'");
     for (guint i = 0; i < MIN(n, CLEW_MAX_SCALARS); i++) {
         json_object *scalar = json_object_array_get_idx(list, i);
         scalars[i] = number_of(scalar);
         if (scalar && !clew_json_is_number(scalar))
-            note_flaw(reader, CLEW_FLAW_SCHEMA, CLEW_NONE,
+            note_flaw(reader, CLEW_FINDING_PROFILE_SCHEMA, CLEW_NONE,
                       "scalar %u of frame %zu in entry %u of 'ranks' is no number", i, position,
                       reader->ranks->len);
     }
@@ -165,9 +167,9 @@ static void check_count(Reader *reader, json_object *object, const char *key, gu
     g_autofree char *whose =
         pid == CLEW_NONE ? g_strdup("the file") : g_strdup_printf("rank %u", pid);
     if (stated < 0)
-        note_flaw(reader, CLEW_FLAW_SCHEMA, pid, "%s has no count '%s'", whose, key);
+        note_flaw(reader, CLEW_FINDING_PROFILE_SCHEMA, pid, "%s has no count '%s'", whose, key);
     else if ((gsize)stated != found)
-        note_flaw(reader, CLEW_FLAW_COUNTS, pid,
+        note_flaw(reader, CLEW_FINDING_PROFILE_COUNTS, pid,
                   "%s holds %zu frame%s, but its %s is %" G_GINT64_FORMAT, whose, found,
                   clew_plural(found), key, stated);
 }
@@ -176,7 +178,7 @@ static guint32 identify_rank(Reader *reader, json_object *entry) {
     gint64 pid = count_at(entry, "mpi_rank");
     if (pid >= 0 && pid < CLEW_MAX_PROCESSES)
         return (guint32)pid;
-    note_flaw(reader, CLEW_FLAW_RANKS, CLEW_NONE,
+    note_flaw(reader, CLEW_FINDING_PROFILE_RANKS, CLEW_NONE,
               "entry %u of 'ranks' has no mpi_rank from 0 to %d, and is taken as rank %u",
               reader->ranks->len, CLEW_MAX_PROCESSES - 1, reader->ranks->len);
     return reader->ranks->len;
@@ -197,7 +199,8 @@ static void read_rank(Reader *reader) {
     }
     rank.pid = identify_rank(reader, entry);
     if (!has_frames)
-        note_flaw(reader, CLEW_FLAW_SCHEMA, rank.pid, "rank %u has no list 'frames'", rank.pid);
+        note_flaw(reader, CLEW_FINDING_PROFILE_SCHEMA, rank.pid, "rank %u has no list 'frames'",
+                  rank.pid);
     check_count(reader, entry, "n_frames", rank.pid,
                 clew_frames_end_rank(reader->frames, rank.pid));
     g_array_append_val(reader->ranks, rank);
@@ -258,7 +261,8 @@ static gboolean read_names(Reader *reader, GError **error) {
     GArray *names = clew_frames_scalar_names(reader->frames);
     gsize n = list ? json_object_array_length(list) : 0;
     if (!list)
-        note_flaw(reader, CLEW_FLAW_SCHEMA, CLEW_NONE, "the list 'frame_metric_names' is missing");
+        note_flaw(reader, CLEW_FINDING_PROFILE_SCHEMA, CLEW_NONE,
+                  "the list 'frame_metric_names' is missing");
     if (n > CLEW_MAX_SCALARS)
         return clew_fail(error, CLEW_ERROR_LIMIT, "%s: more than the limit of %d scalars a frame",
                          reader->walk.path, CLEW_MAX_SCALARS);
@@ -269,7 +273,7 @@ static gboolean read_names(Reader *reader, GError **error) {
                              : 0;
         gboolean is_sound = name && !clew_ids_contain(names, name);
         if (!is_sound)
-            note_flaw(reader, CLEW_FLAW_SCHEMA, CLEW_NONE,
+            note_flaw(reader, CLEW_FINDING_PROFILE_SCHEMA, CLEW_NONE,
                       "entry %zu of 'frame_metric_names' is %s", i,
                       name ? "a repeated name" : "no name");
         clew_ids_add(names, is_sound ? name : 0);
@@ -280,7 +284,8 @@ static gboolean read_names(Reader *reader, GError **error) {
 static void check_region_paths(Reader *reader) {
     json_object *list = member_of_type(reader->head, "region_paths", json_type_array);
     if (!list) {
-        note_flaw(reader, CLEW_FLAW_SCHEMA, CLEW_NONE, "the list 'region_paths' is missing");
+        note_flaw(reader, CLEW_FINDING_PROFILE_SCHEMA, CLEW_NONE,
+                  "the list 'region_paths' is missing");
         return;
     }
     /* A path vouches for its parents too. */
@@ -294,18 +299,21 @@ static void check_region_paths(Reader *reader) {
     }
     g_autoptr(GList) left = g_list_sort(g_hash_table_get_keys(reader->paths), (GCompareFunc)strcmp);
     for (const GList *path = left; path; path = path->next)
-        note_flaw(reader, CLEW_FLAW_SCHEMA, CLEW_NONE, "the region '%s' is not in 'region_paths'",
-                  (const char *)path->data);
+        note_flaw(reader, CLEW_FINDING_PROFILE_SCHEMA, CLEW_NONE,
+                  "the region '%s' is not in 'region_paths'", (const char *)path->data);
 }
 
 static void check_head(Reader *reader) {
     gint64 version = count_at(reader->head, "schema_version");
     if (version < 0)
-        note_flaw(reader, CLEW_FLAW_SCHEMA, CLEW_NONE, "the number 'schema_version' is missing");
+        note_flaw(reader, CLEW_FINDING_PROFILE_SCHEMA, CLEW_NONE,
+                  "the number 'schema_version' is missing");
     if (version == 3 && !member_of_type(reader->head, "run_id", json_type_string))
-        note_flaw(reader, CLEW_FLAW_SCHEMA, CLEW_NONE, "version 3 needs the text 'run_id'");
+        note_flaw(reader, CLEW_FINDING_PROFILE_SCHEMA, CLEW_NONE,
+                  "version 3 needs the text 'run_id'");
     if (version == 3 && !member_of_type(reader->head, "metadata", json_type_object))
-        note_flaw(reader, CLEW_FLAW_SCHEMA, CLEW_NONE, "version 3 needs the object 'metadata'");
+        note_flaw(reader, CLEW_FINDING_PROFILE_SCHEMA, CLEW_NONE,
+                  "version 3 needs the object 'metadata'");
     check_count(reader, reader->head, "total_frames", CLEW_NONE, clew_frames_count(reader->frames));
     check_region_paths(reader);
 }
@@ -318,18 +326,18 @@ static guint32 check_ranks(Reader *reader) {
     guint32 n_procs = is_stated ? (guint32)stated : 0;
     g_autofree guint64 *seen = clew_bits_new(CLEW_MAX_PROCESSES);
     if (!is_stated)
-        note_flaw(reader, CLEW_FLAW_SCHEMA, CLEW_NONE, "'n_mpi_ranks' is no count from 1 to %d",
-                  CLEW_MAX_PROCESSES);
+        note_flaw(reader, CLEW_FINDING_PROFILE_SCHEMA, CLEW_NONE,
+                  "'n_mpi_ranks' is no count from 1 to %d", CLEW_MAX_PROCESSES);
     for (guint i = 0; i < reader->ranks->len; i++) {
         const Rank *rank = &g_array_index(reader->ranks, Rank, i);
         guint32 pid = rank->pid;
         if (clew_bits_get(seen, pid))
-            note_flaw(reader, CLEW_FLAW_RANKS, pid, "rank %u is listed again", pid);
+            note_flaw(reader, CLEW_FINDING_PROFILE_RANKS, pid, "rank %u is listed again", pid);
         if (is_stated && pid >= stated)
-            note_flaw(reader, CLEW_FLAW_RANKS, pid,
+            note_flaw(reader, CLEW_FINDING_PROFILE_RANKS, pid,
                       "rank %u is listed, but n_mpi_ranks is %" G_GINT64_FORMAT, pid, stated);
         if (rank->fewest_scalars < n_names || rank->most_scalars > n_names)
-            note_flaw(reader, CLEW_FLAW_SCHEMA, pid,
+            note_flaw(reader, CLEW_FINDING_PROFILE_SCHEMA, pid,
                       "a frame of rank %u has %u scalars, but 'frame_metric_names' has %u", pid,
                       rank->most_scalars > n_names ? rank->most_scalars : rank->fewest_scalars,
                       n_names);
@@ -338,7 +346,7 @@ static guint32 check_ranks(Reader *reader) {
     }
     for (guint32 pid = 0; pid < (is_stated ? stated : n_procs); pid++)
         if (!clew_bits_get(seen, pid))
-            note_flaw(reader, CLEW_FLAW_RANKS, pid, "rank %u is missing", pid);
+            note_flaw(reader, CLEW_FINDING_PROFILE_RANKS, pid, "rank %u is missing", pid);
     return n_procs;
 }
 
@@ -347,7 +355,7 @@ static ClewHistory *make_history(Reader *reader, GError **error) {
     check_head(reader);
     clew_builder_process(builder, check_ranks(reader) - 1);
     ClewStoredTree *tree = clew_frames_finish(reader->frames, clew_builder_peek(builder));
-    g_array_prepend_vals(tree->flaws, reader->flaws->data, reader->flaws->len);
+    g_ptr_array_extend_and_steal(tree->flaws, g_ptr_array_ref(reader->flaws));
     return clew_builder_finish(builder, CLEW_CYCLES_REFUSE, reader->progress, error);
 }
 
@@ -359,7 +367,7 @@ ClewHistory *clew_profile_read(const char *path, const ClewProgress *progress, G
                              .head = json_object_new_object(),
                              .frames = clew_frames_new(),
                              .ranks = g_array_new(FALSE, FALSE, sizeof(Rank)),
-                             .flaws = g_array_new(FALSE, FALSE, sizeof(ClewFlaw)),
+                             .flaws = clew_diagnostics_new(),
                              .paths = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL),
                              .path = g_string_new(NULL)};
     clew_json_walk_init(&reader.walk, path, text, CLEW_MAX_REGION_DEPTH + LEVELS_ABOVE_REGIONS + 2);

@@ -70,7 +70,7 @@ gboolean clew_otf2_archive_open(ClewOtf2Archive *archive, const char *path, Clew
         return FALSE;
     if (is_first)
         shared->local_definitions = survey_local_definitions(archive);
-    g_array_set_size(clew_builder_peek(archive->reader.notes)->gaps, 0);
+    g_ptr_array_set_size(clew_builder_peek(archive->reader.notes)->gaps, 0);
     const GArray *locations = clew_otf2_locations(archive->reader.definitions);
     for (guint i = 0; i < locations->len; i++)
         OTF2_Reader_SelectLocation(archive->library,

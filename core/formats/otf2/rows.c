@@ -287,10 +287,10 @@ static void hand_over_notes(ClewOtf2Reader *reader) {
     ClewOtf2Shared *shared = reader->shared;
     ClewHistory *notes = clew_builder_peek(reader->notes);
     for (guint i = 0; i < notes->gaps->len; i++) {
-        const ClewGap *gap = &g_array_index(notes->gaps, ClewGap, i);
-        clew_builder_add_gap(shared->builder, clew_quark_text(gap->reason), gap->count);
+        const ClewDiagnostic *gap = notes->gaps->pdata[i];
+        clew_builder_add_gap(shared->builder, gap->message, gap->count);
     }
-    g_array_set_size(notes->gaps, 0);
+    g_ptr_array_set_size(notes->gaps, 0);
     if (!clew_builder_peek(shared->builder)->command)
         clew_builder_peek(shared->builder)->command = g_steal_pointer(&notes->command);
     if (reader->is_doubtful) {

@@ -1,0 +1,71 @@
+#include "diagnostics/render.h"
+
+#include "history/describe.h"
+
+enum { MOST_LINES = 10, SMALLEST_GROUP = 3 };
+
+/* Each sentence has a line of its own, so that it can be searched for. */
+char *clew_diagnostic_text(const ClewDiagnostic *diagnostic) {
+    g_autoptr(GString) sentences = g_string_new(diagnostic->message);
+    g_string_replace(sentences, ". ", ".\n  ", 0);
+    return g_strdup_printf("%s: %s\n  %s\n", clew_severity_name(diagnostic->severity),
+                           clew_diagnostic_name(diagnostic), sentences->str);
+}
+
+void clew_diagnostic_append_place(GString *out, const ClewDiagnostic *diagnostic,
+                                  const char *lead) {
+    if (diagnostic->phase)
+        g_string_append_printf(out, "%s%s", lead, diagnostic->phase);
+    clew_describe_site(out, ", at ", clew_diagnostic_site(diagnostic));
+}
+
+const char *clew_diagnostic_expected(const ClewDiagnostic *departure) {
+    return departure->expected ? departure->expected : "the end of the run";
+}
+
+static gboolean wait_alike(const ClewDiagnostic *a, const ClewDiagnostic *b) {
+    return a->kind == CLEW_DEPARTURE_BLOCKED && b->kind == a->kind &&
+           clew_diagnostic_site(a) == clew_diagnostic_site(b) && g_strcmp0(a->phase, b->phase) == 0;
+}
+
+/* Ranks that wait in one place share a line. Marks those that it has told of. */
+static void append_line(GString *out, const GPtrArray *diagnostics, guint from, gboolean *is_told) {
+    const ClewDiagnostic *first = diagnostics->pdata[from];
+    const char *call = first->expected;
+    g_autoptr(GArray) ranks = clew_ids_new();
+    for (guint i = from; i < diagnostics->len; i++) {
+        const ClewDiagnostic *other = diagnostics->pdata[i];
+        if (!wait_alike(first, other))
+            continue;
+        clew_ids_add(ranks, clew_diagnostic_rank(other));
+        call = g_strcmp0(call, other->expected) == 0 ? call : NULL;
+    }
+    is_told[from] = TRUE;
+    if (ranks->len < SMALLEST_GROUP) {
+        g_string_append_printf(out, "%s\n", first->message);
+        return;
+    }
+    for (guint i = from; i < diagnostics->len; i++)
+        is_told[i] |= wait_alike(first, diagnostics->pdata[i]);
+    clew_describe_ranks(out, "Rank", ranks);
+    g_string_append_printf(out, " are blocked%s%s", call ? " in " : "", call ? call : "");
+    clew_diagnostic_append_place(out, first, " in ");
+    g_string_append(out, ".\n");
+}
+
+void clew_diagnostics_append_lines(GString *out, const GPtrArray *diagnostics, guint from,
+                                   const char *indent) {
+    g_autoptr(GArray) untold = clew_ids_new();
+    g_autofree gboolean *is_told = g_new0(gboolean, diagnostics->len + 1);
+    for (guint i = from, n_lines = 0; i < diagnostics->len; i++) {
+        if (!is_told[i] && n_lines++ < MOST_LINES)
+            append_line(g_string_append(out, indent), diagnostics, i, is_told);
+        if (!is_told[i])
+            clew_ids_add(untold, clew_diagnostic_rank(diagnostics->pdata[i]));
+    }
+    if (untold->len == 0)
+        return;
+    g_string_append_printf(out, "%sAnd %u more, on ", indent, untold->len);
+    clew_describe_ranks(out, "rank", untold);
+    g_string_append(out, ".\n");
+}
