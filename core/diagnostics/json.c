@@ -68,22 +68,30 @@ static void add_departure(json_object *object, const ClewDiagnostic *departure,
     clew_json_add_text(object, "text", departure->message);
 }
 
+static void add_finding(json_object *object, const ClewDiagnostic *finding) {
+    json_object *sites = json_object_new_array();
+    for (guint i = 0; i < finding->sites->len; i++)
+        json_object_array_add(sites,
+                              clew_json_scalar(clew_string(clew_ids_get(finding->sites, i))));
+    clew_json_add_text(object, "severity", clew_severity_name(finding->severity));
+    json_object_object_add(object, "ranks", clew_json_ids(finding->ranks));
+    json_object_object_add(object, "sites", sites);
+    clew_json_add_text(object, "message", finding->message);
+}
+
+/* Each command has keys of its own, which its page of the manual promises. */
 static json_object *json_diagnostic(const ClewDiagnostic *diagnostic, const ClewHistory *history) {
     json_object *object = json_object_new_object();
-    json_object *sites = json_object_new_array();
-    for (guint i = 0; i < diagnostic->sites->len; i++)
-        json_object_array_add(sites,
-                              clew_json_scalar(clew_string(clew_ids_get(diagnostic->sites, i))));
-    clew_json_add_text(object, "kind", clew_diagnostic_name(diagnostic));
-    clew_json_add_text(object, "severity", clew_severity_name(diagnostic->severity));
-    json_object_object_add(object, "ranks", clew_json_ids(diagnostic->ranks));
-    json_object_object_add(object, "sites", sites);
-    clew_json_add_text(object, "message", diagnostic->message);
-    json_object_object_add(object, "count", json_object_new_uint64(diagnostic->count));
-    if (diagnostic->kind == CLEW_GAP)
+    if (diagnostic->kind == CLEW_GAP) {
         clew_json_add_text(object, "reason", diagnostic->message);
+        json_object_object_add(object, "count", json_object_new_uint64(diagnostic->count));
+        return object;
+    }
+    clew_json_add_text(object, "kind", clew_diagnostic_name(diagnostic));
     if (diagnostic->found)
         add_departure(object, diagnostic, history);
+    else
+        add_finding(object, diagnostic);
     return object;
 }
 

@@ -121,7 +121,7 @@ static gboolean breaks_pattern(ClewBlockage *blockage, ClewEvent send, ClewEvent
     return slip != SOURCE && !n_arrived(blockage, send, &sent, ANY_ENVELOPE);
 }
 
-/* CLEW_NONE also where messages on several channels have an equal claim. */
+/* CLEW_NONE also where messages on several channels to the receiver have an equal claim. */
 static ClewEvent find_near_miss(ClewBlockage *blockage, ClewEvent receive, Part *best_slip) {
     const ClewHistory *history = blockage->context->history;
     const ClewLooseEnds *ends = blockage->context->loose_ends;
@@ -142,7 +142,7 @@ static ClewEvent find_near_miss(ClewBlockage *blockage, ClewEvent receive, Part 
         best = slip == *best_slip ? best : send;
         *best_slip = slip;
     }
-    return has_rival ? CLEW_NONE : best;
+    return has_rival && *best_slip != DESTINATION ? CLEW_NONE : best;
 }
 
 static const char *comm_of(ClewWords *words, ClewEvent row) {
