@@ -88,7 +88,7 @@ static json_object *json_diagnostic(const ClewDiagnostic *diagnostic, const Clew
         return object;
     }
     clew_json_add_text(object, "kind", clew_diagnostic_name(diagnostic));
-    if (diagnostic->found)
+    if (history && diagnostic->found)
         add_departure(object, diagnostic, history);
     else
         add_finding(object, diagnostic);

@@ -255,7 +255,7 @@ ClewBlockage *clew_blockage_new(ClewCheckContext *context) {
         (ClewBlockage){context, clew_wait_graph_new(), g_array_new(FALSE, FALSE, sizeof(ClewBlock)),
                        g_hash_table_new_full(g_bytes_hash, g_bytes_equal,
                                              (GDestroyNotify)g_bytes_unref, free_party),
-                       g_new(ClewRankEnd, context->history->n_procs)};
+                       g_new0(ClewRankEnd, context->history->n_procs)};
     for (guint32 pid = 0; pid < context->history->n_procs; pid++)
         blockage->ends[pid] = (ClewRankEnd){clew_rank_end_state(context->history, pid),
                                             clew_rank_is_surely_still(context->history, pid)};
