@@ -35,7 +35,7 @@ static void clear_history(gpointer data) {
     g_array_unref(history->launches);
     g_array_unref(history->neighbour_edges);
     g_array_unref(history->pending);
-    g_array_unref(history->gaps);
+    g_ptr_array_unref(history->gaps);
     g_array_unref(history->comms);
     g_array_unref(history->attribute_sets);
     clew_signatures_free(history->signatures);
@@ -142,20 +142,25 @@ gboolean clew_history_has_partner(const ClewHistory *history, ClewEvent row) {
 
 typedef guint32 (*KeyFunc)(const ClewHistory *history, guint index);
 
-/* Finds the run of indexes below `length` that have the wanted key; keys ascend. */
-static guint find_run(const ClewHistory *history, KeyFunc key, guint length, guint32 wanted,
-                      guint *n) {
-    guint low = 0;
-    for (guint high = length; low < high;) {
+/* The first index from `low` on whose key is not below `wanted`, or `high`; keys ascend. */
+static guint find_bound(const ClewHistory *history, KeyFunc key, guint low, guint high,
+                        guint64 wanted) {
+    while (low < high) {
         guint middle = low + (high - low) / 2;
         if (key(history, middle) < wanted)
             low = middle + 1;
         else
             high = middle;
     }
-    for (*n = 0; low + *n < length && key(history, low + *n) == wanted;)
-        ++*n;
     return low;
+}
+
+/* Finds the run of indexes below `length` that have the wanted key. */
+static guint find_run(const ClewHistory *history, KeyFunc key, guint length, guint32 wanted,
+                      guint *n) {
+    guint start = find_bound(history, key, 0, length, wanted);
+    *n = find_bound(history, key, start, length, (guint64)wanted + 1) - start;
+    return start;
 }
 
 static guint32 launch_start(const ClewHistory *history, guint index) {

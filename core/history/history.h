@@ -8,6 +8,7 @@
 
 #include "base/bits.h"
 #include "base/column.h"
+#include "base/diagnostic.h"
 #include "history/arguments.h"
 #include "history/signatures.h"
 
@@ -88,12 +89,6 @@ typedef struct {
     ClewEvent to;
 } ClewEdge;
 
-/* Something that the trace lacks or that Clew could not use, so nobody blames the program. */
-typedef struct {
-    ClewQuark reason;
-    guint64 count;
-} ClewGap;
-
 /* A communicator, or the window or file that was made on one. */
 typedef struct {
     ClewQuark name;        /* as in the comm field */
@@ -168,7 +163,7 @@ typedef struct {
     ClewColumn details[CLEW_N_DETAILS]; /* by row */
 
     GArray *pending;        /* rows by rank, started sends included */
-    GArray *gaps;           /* ClewGap */
+    GPtrArray *gaps;        /* ClewDiagnostic */
     GArray *comms;          /* ClewComm */
     GArray *attribute_sets; /* ClewAttributes, by CLEW_DETAIL_ATTRIBUTES */
     ClewSignatures *signatures;
