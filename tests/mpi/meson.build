@@ -1,7 +1,7 @@
 # Programs to trace, as MPI-NAME. Unoptimised, so that each call keeps its own source line.
 traced = []
 foreach mpi_name, mpi : mpis
-  foreach name : ['bystander', 'cancelling', 'collectives', 'endings', 'messages'] + (mpi_name == 'mpich' ? ['every-call'] : [])
+  foreach name : ['bystander', 'cancelling', 'collectives', 'corners', 'endings', 'messages'] + (mpi_name == 'mpich' ? ['every-call'] : [])
     traced += executable(
       mpi_name + '-' + name,
       'programs' / name + '.c',
@@ -64,7 +64,7 @@ recording = declare_dependency(
 )
 
 # MPI runs take every core, so they run alone.
-foreach name : ['coverage', 'examples', 'harm', 'languages', 'pairing', 'survival']
+foreach name : ['corners', 'coverage', 'examples', 'harm', 'languages', 'pairing', 'survival']
   test_programs += {
     'name': name,
     'suite': 'mpi',

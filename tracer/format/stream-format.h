@@ -21,7 +21,7 @@
 /* Of a module without a build id: its size and the time of its last change stand in for one. */
 #define CLEW_MODULE_STAMP "%llx-%llx"
 
-enum { CLEW_STREAM_VERSION = 1 };
+enum { CLEW_STREAM_VERSION = 2 };
 
 typedef enum {
     CLEW_ENDING_UNKNOWN,
@@ -86,6 +86,9 @@ enum {
 
 /* A longer list of requests is stored as its changes since the last use of one of a few arrays. */
 enum { CLEW_LONGEST_PLAIN_LIST = 16, CLEW_N_REQUEST_ARRAYS = 8 };
+
+/* After this many miss records without a leave, further arguments may go unrecorded. */
+enum { CLEW_MOST_DISTINCT_MISSES = 1024 };
 
 /* A clock record's rate is nanoseconds a tick, shifted left by this. */
 enum { CLEW_RATE_BITS = 32 };
@@ -177,6 +180,7 @@ typedef enum {
     CLEW_LATEST_ENTERED,
     CLEW_LATEST_RETURNED,
     CLEW_LATEST_MISSED,
+    CLEW_LATEST_CALLBACKS_DONE = CLEW_LATEST_MISSED, /* as the stage of MPI_Finalize */
 } ClewLatestStage;
 
 enum {

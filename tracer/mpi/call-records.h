@@ -1,4 +1,4 @@
-/* What calls.c shares with usual-calls.c. */
+/* What calls.c shares with the other files that write the records of calls. */
 #pragma once
 
 #include "mpi/calls.h"
@@ -13,13 +13,9 @@ typedef struct {
 
 extern ClewTable clew_handles __attribute__((visibility("hidden")));
 
-/* The thread of the stream's latest record. */
-extern uint32_t clew_writing_thread __attribute__((visibility("hidden")));
-
 /* As their namesakes in calls.h. */
 void clew_enter_with_message_in_full(ClewCaller *caller, const ClewMessage *message);
-void clew_enter_with_requests_in_full(ClewCaller *caller, const MPI_Request *requests, int n,
-                                      uint64_t began_at);
+void clew_enter_with_requests_in_full(ClewCaller *caller, const MPI_Request *requests, int n);
 int clew_leave_in_full(int error);
 int clew_leave_with_request_in_full(int error, const MPI_Request *request);
 int clew_leave_with_receive_request_in_full(int error, const MPI_Request *request);
@@ -27,14 +23,52 @@ int clew_leave_with_status_in_full(int error, const MPI_Status *status);
 int clew_leave_with_completions_in_full(int error, int n, const int *indexes,
                                         const MPI_Status *statuses);
 
-/* With the lock held. A poll reads the count without it. */
+/* Takes the lock and returns where the results go. Returns NULL, without the lock, if none do. */
+uint8_t *clew_begin_results(int error, size_t most);
+
+/* The rest need the lock. This one returns where the count goes, or NULL. */
+uint8_t *clew_begin_miss(void);
+void clew_leave_abandoned(void);
+
+/* In nesting.c: before a call is entered within another, before one is left, and as it is. The last
+ * returns the frame of the call around it. */
+CLEW_COLD void clew_nest_call(void);
+CLEW_COLD void clew_end_abandoned_inner_calls(void);
+CLEW_COLD const char *clew_unnest_call(void);
+
+/* A poll reads the count without it. */
 static inline void count_request(void) {
     __atomic_store_n(&clew_tracer.n_requests, clew_tracer.n_requests + 1, __ATOMIC_RELAXED);
 }
 
+/* 0 is the null handle. A table that cannot grow stops tracing, but leaves the mapping in place. */
+CLEW_HOT uint8_t *put_handle(uint8_t *out, uintptr_t handle, uintptr_t null) {
+    if (CLEW_RARELY(handle == null))
+        return clew_put(out, 0);
+    ClewEntry *entry = clew_table_get(&clew_handles, handle, &clew_handles);
+    return clew_put(
+        out, (CLEW_USUALLY(entry->is_defined) ? entry : clew_table_define(&clew_handles, entry))
+                     ->number +
+                 1);
+}
+
+CLEW_HOT uint8_t *put_request(uint8_t *out, MPI_Request request) {
+    return put_handle(out, CLEW_KEY(request), CLEW_KEY(MPI_REQUEST_NULL));
+}
+
+CLEW_HOT void finish_with_handles(ClewRecord type, uint8_t *end) {
+    if (CLEW_USUALLY(clew_writer.next))
+        clew_writer_finish(type, end);
+}
+
+CLEW_HOT void finish_results(uint8_t *end) {
+    finish_with_handles(CLEW_RECORD_LEAVE, end);
+    clew_unlock();
+}
+
 CLEW_HOT uint8_t *put_envelope(uint8_t *out, int rank, int tag) {
     out = clew_put_signed(out, clew_stored_rank(rank));
-    return clew_put_signed(out, tag == MPI_ANY_TAG ? CLEW_STREAM_ANY : tag);
+    return clew_put_signed(out, clew_stored_tag(tag));
 }
 
 CLEW_HOT uint8_t *put_message(uint8_t *out, const ClewMessage *message, MessageNames names) {

@@ -1,5 +1,6 @@
-/* The table of calls. A row gives a call's family, its name, what it means, and its parameters.
- * The calls that poll or that start and end MPI are in completions.c, probes.c and lifetime.c. */
+/* The wrappers. A row gives a call's family, its name and its parameters; what it means is in
+ * format/functions.def. The calls that poll or that start and end MPI are in completions.c,
+ * probes.c and lifetime.c. */
 #include "mpi/wrappers.h"
 
 // clang-format off
@@ -23,14 +24,15 @@ BOTH(EXCHANGE, Sendrecv_replace, Isendrecv_replace,
 BOTH(TIMED, Buffer_detach, buffer, sizeptr)
 
 #if MPI_VERSION >= 4
-PLAIN(PARTITIONED, Psend_init, SEND,    dest,   sendbuf, n, partcount, datatype, dest, tag, comm, info)
-PLAIN(PARTITIONED, Precv_init, RECEIVE, source, recvbuf, n, partcount, datatype, source, tag, comm, info)
+PLAIN(PARTITIONED_SEND,    Psend_init, sendbuf, n, partcount, datatype, dest, tag, comm, info)
+PLAIN(PARTITIONED_RECEIVE, Precv_init, recvbuf, n, partcount, datatype, source, tag, comm, info)
 PLAIN(TIMED, Pready,       n, partitioned)
 PLAIN(TIMED, Pready_range, n, m, partitioned)
 PLAIN(TIMED, Pready_list,  n, parts, partitioned)
 #endif
 
-/* Blocking and immediate name, op, direction, reduction, amounts sent and received, parameters. */
+/* Blocking and immediate name, root, reduction, amounts sent and received, parameters. */
+#define NO_ROOT 0
 #define DATA EACH(count, datatype)
 #define SENT EACH(sendcount, sendtype)
 #define RECEIVED EACH(recvcount, recvtype)
@@ -39,58 +41,59 @@ PLAIN(TIMED, Pready_list,  n, parts, partitioned)
 #define UNEVEN sendbuf, sendcounts, senddispls, sendtype, recvbuf, recvcounts, recvdispls, recvtype
 #define REDUCED sendbuf, recvbuf, count, datatype, op
 
-PLAIN(COLLECTIVE, Barrier, Ibarrier, "barrier", AMONG_ALL, MPI_OP_NULL, NOTHING, NOTHING, comm)
-BOTH(COLLECTIVE, Bcast, Ibcast, "bcast", FROM_ROOT, MPI_OP_NULL, DATA, DATA,
+PLAIN(COLLECTIVE, Barrier, Ibarrier, NO_ROOT, MPI_OP_NULL, NOTHING, NOTHING, comm)
+BOTH(COLLECTIVE, Bcast, Ibcast, root, MPI_OP_NULL, DATA, DATA,
      buffer, count, datatype, root, comm)
-BOTH(COLLECTIVE, Scatter, Iscatter, "scatter", FROM_ROOT, MPI_OP_NULL,
-     SENT, UNLESS_IN_PLACE(recvbuf, RECEIVED, NOTHING), EVEN, root, comm)
-BOTH(COLLECTIVE, Scatterv, Iscatterv, "scatterv", FROM_ROOT, MPI_OP_NULL,
-     OVER(PEERS, sendcounts, sendtype), UNLESS_IN_PLACE(recvbuf, RECEIVED, NOTHING),
+BOTH(COLLECTIVE, Scatter, Iscatter, root, MPI_OP_NULL,
+     SENT, UNLESS_IN_PLACE(recvbuf, RECEIVED, SENT), EVEN, root, comm)
+BOTH(COLLECTIVE, Scatterv, Iscatterv, root, MPI_OP_NULL,
+     OVER(PEERS, sendcounts, sendtype),
+     UNLESS_IN_PLACE(recvbuf, RECEIVED, OVER(OWN, sendcounts, sendtype)),
      sendbuf, sendcounts, senddispls, sendtype, recvbuf, recvcount, recvtype, root, comm)
-BOTH(COLLECTIVE, Gather, Igather, "gather", TO_ROOT, MPI_OP_NULL,
+BOTH(COLLECTIVE, Gather, Igather, root, MPI_OP_NULL,
      UNLESS_IN_PLACE(sendbuf, SENT, RECEIVED), RECEIVED, EVEN, root, comm)
-BOTH(COLLECTIVE, Gatherv, Igatherv, "gatherv", TO_ROOT, MPI_OP_NULL,
+BOTH(COLLECTIVE, Gatherv, Igatherv, root, MPI_OP_NULL,
      UNLESS_IN_PLACE(sendbuf, SENT, OVER(OWN, recvcounts, recvtype)),
      OVER(PEERS, recvcounts, recvtype), GATHERED, root, comm)
-BOTH(COLLECTIVE, Allgather, Iallgather, "allgather", AMONG_ALL, MPI_OP_NULL,
+BOTH(COLLECTIVE, Allgather, Iallgather, NO_ROOT, MPI_OP_NULL,
      UNLESS_IN_PLACE(sendbuf, SENT, RECEIVED), RECEIVED, EVEN, comm)
-BOTH(COLLECTIVE, Allgatherv, Iallgatherv, "allgatherv", AMONG_ALL, MPI_OP_NULL,
+BOTH(COLLECTIVE, Allgatherv, Iallgatherv, NO_ROOT, MPI_OP_NULL,
      UNLESS_IN_PLACE(sendbuf, SENT, OVER(OWN, recvcounts, recvtype)),
      OVER(PEERS, recvcounts, recvtype), GATHERED, comm)
-BOTH(COLLECTIVE, Alltoall, Ialltoall, "alltoall", AMONG_ALL, MPI_OP_NULL,
+BOTH(COLLECTIVE, Alltoall, Ialltoall, NO_ROOT, MPI_OP_NULL,
      UNLESS_IN_PLACE(sendbuf, SENT, RECEIVED), RECEIVED, EVEN, comm)
-BOTH(COLLECTIVE, Alltoallv, Ialltoallv, "alltoallv", AMONG_ALL, MPI_OP_NULL,
+BOTH(COLLECTIVE, Alltoallv, Ialltoallv, NO_ROOT, MPI_OP_NULL,
      UNLESS_IN_PLACE(sendbuf, OVER(PEERS, sendcounts, sendtype), OVER(PEERS, recvcounts, recvtype)),
      OVER(PEERS, recvcounts, recvtype), UNEVEN, comm)
-BOTH(COLLECTIVE, Alltoallw, Ialltoallw, "alltoallw", AMONG_ALL, MPI_OP_NULL,
+BOTH(COLLECTIVE, Alltoallw, Ialltoallw, NO_ROOT, MPI_OP_NULL,
      UNLESS_IN_PLACE(sendbuf, MIXED(PEERS, sendcounts, sendtypes), MIXED(PEERS, recvcounts, recvtypes)),
      MIXED(PEERS, recvcounts, recvtypes),
      sendbuf, sendcounts, senddispls, sendtypes, recvbuf, recvcounts, recvdispls, recvtypes, comm)
-BOTH(COLLECTIVE, Reduce,    Ireduce,    "reduce",    TO_ROOT,   op, DATA, DATA, REDUCED, root, comm)
-BOTH(COLLECTIVE, Allreduce, Iallreduce, "allreduce", AMONG_ALL, op, DATA, DATA, REDUCED, comm)
-BOTH(COLLECTIVE, Scan,      Iscan,      "scan",      AMONG_ALL, op, DATA, DATA, REDUCED, comm)
-BOTH(COLLECTIVE, Exscan,    Iexscan,    "exscan",    AMONG_ALL, op, DATA, DATA, REDUCED, comm)
-BOTH(COLLECTIVE, Reduce_scatter_block, Ireduce_scatter_block, "reduce_scatter_block", AMONG_ALL, op,
+BOTH(COLLECTIVE, Reduce,    Ireduce,    root,    op, DATA, DATA, REDUCED, root, comm)
+BOTH(COLLECTIVE, Allreduce, Iallreduce, NO_ROOT, op, DATA, DATA, REDUCED, comm)
+BOTH(COLLECTIVE, Scan,      Iscan,      NO_ROOT, op, DATA, DATA, REDUCED, comm)
+BOTH(COLLECTIVE, Exscan,    Iexscan,    NO_ROOT, op, DATA, DATA, REDUCED, comm)
+BOTH(COLLECTIVE, Reduce_scatter_block, Ireduce_scatter_block, NO_ROOT, op,
      DATA, DATA, REDUCED, comm)
-BOTH(COLLECTIVE, Reduce_scatter, Ireduce_scatter, "reduce_scatter", AMONG_ALL, op,
+BOTH(COLLECTIVE, Reduce_scatter, Ireduce_scatter, NO_ROOT, op,
      OVER(GROUP, recvcounts, datatype), OVER(OWN, recvcounts, datatype),
      sendbuf, recvbuf, recvcounts, datatype, op, comm)
 
-BOTH(COLLECTIVE, Neighbor_allgather, Ineighbor_allgather, "neighbor_allgather", AMONG_ALL,
+BOTH(COLLECTIVE, Neighbor_allgather, Ineighbor_allgather, NO_ROOT,
      MPI_OP_NULL, SENT, RECEIVED, EVEN, comm)
-BOTH(COLLECTIVE, Neighbor_allgatherv, Ineighbor_allgatherv, "neighbor_allgatherv", AMONG_ALL,
+BOTH(COLLECTIVE, Neighbor_allgatherv, Ineighbor_allgatherv, NO_ROOT,
      MPI_OP_NULL, SENT, OVER(SOURCES, recvcounts, recvtype), GATHERED, comm)
-BOTH(COLLECTIVE, Neighbor_alltoall, Ineighbor_alltoall, "neighbor_alltoall", AMONG_ALL,
+BOTH(COLLECTIVE, Neighbor_alltoall, Ineighbor_alltoall, NO_ROOT,
      MPI_OP_NULL, SENT, RECEIVED, EVEN, comm)
-BOTH(COLLECTIVE, Neighbor_alltoallv, Ineighbor_alltoallv, "neighbor_alltoallv", AMONG_ALL,
+BOTH(COLLECTIVE, Neighbor_alltoallv, Ineighbor_alltoallv, NO_ROOT,
      MPI_OP_NULL, OVER(DESTINATIONS, sendcounts, sendtype), OVER(SOURCES, recvcounts, recvtype),
      UNEVEN, comm)
-BOTH(COLLECTIVE, Neighbor_alltoallw, Ineighbor_alltoallw, "neighbor_alltoallw", AMONG_ALL,
+BOTH(COLLECTIVE, Neighbor_alltoallw, Ineighbor_alltoallw, NO_ROOT,
      MPI_OP_NULL, MIXED(DESTINATIONS, sendcounts, sendtypes), MIXED(SOURCES, recvcounts, recvtypes),
      sendbuf, sendcounts, sendplaces, sendtypes, recvbuf, recvcounts, recvplaces, recvtypes, comm)
 
-/* The communicator that it is collective over, and the new one's lineage. */
-#define CHILD comm, LINEAGE(comm, 0)
+/* The communicator that it is collective over, the leaders' bridge, and the new one's lineage. */
+#define CHILD comm, NULL, LINEAGE(comm, 0)
 
 PLAIN(MAKES_COMM, Comm_dup,           CHILD, comm, newcomm)
 PLAIN(MAKES_COMM, Comm_dup_with_info, CHILD, comm, info, newcomm)
@@ -105,90 +108,95 @@ PLAIN(MAKES_COMM, Dist_graph_create,  CHILD,
       comm, n, sources, degrees, dests, weights, info, reorder, newcomm)
 PLAIN(MAKES_COMM, Dist_graph_create_adjacent, CHILD,
       comm, n, sources, weights, m, dests, destweights, info, reorder, newcomm)
-PLAIN(MAKES_COMM, Comm_create_group, comm, LINEAGE(comm, -1 - tag), comm, group, tag, newcomm)
-PLAIN(MAKES_COMM, Intercomm_create, comm, LINEAGE(MPI_COMM_NULL, tag),
+PLAIN(MAKES_COMM, Comm_create_group, comm, NULL, LINEAGE(comm, -1 - tag), comm, group, tag, newcomm)
+/* Only the leaders need give the tag, but nothing else tells apart what threads make at once. */
+PLAIN(MAKES_COMM, Intercomm_create, comm, (&(ClewBridge){root, bridge, rank, tag}),
+      LINEAGE(MPI_COMM_NULL, clew_is_main_thread() ? 0 : tag),
       comm, root, bridge, rank, tag, newcomm)
 PLAIN(STARTS_COMM, Comm_idup, comm, newcomm)
 #if MPI_VERSION >= 4
 PLAIN(STARTS_COMM, Comm_idup_with_info, comm, info, newcomm)
-PLAIN(MAKES_COMM, Comm_create_from_group, MPI_COMM_NULL, LINEAGE(MPI_COMM_NULL, clew_text_tag(name)),
+PLAIN(MAKES_COMM, Comm_create_from_group, MPI_COMM_NULL, NULL,
+      LINEAGE(MPI_COMM_NULL, clew_text_tag(name)),
       group, name, info, errhandler, newcomm)
-PLAIN(MAKES_COMM, Intercomm_create_from_groups, MPI_COMM_NULL,
+PLAIN(MAKES_COMM, Intercomm_create_from_groups, MPI_COMM_NULL, NULL,
       LINEAGE(MPI_COMM_NULL, clew_text_tag(name)),
       group, root, remotegroup, rank, name, info, errhandler, newcomm)
 #endif
+PLAIN(FREES_COMM, Comm_free)
+PLAIN(FREES_COMM, Comm_disconnect)
 
-PLAIN(UNMODELLED, Comm_spawn, "spawned processes", name, argv, n, info, root, comm, newcomm, errcodes)
-PLAIN(UNMODELLED, Comm_spawn_multiple, "spawned processes",
-      n, commands, argvs, maxprocs, infos, root, comm, newcomm, errcodes)
-PLAIN(UNMODELLED, Comm_accept,  "connections to other jobs", name, info, root, comm, newcomm)
-PLAIN(UNMODELLED, Comm_connect, "connections to other jobs", name, info, root, comm, newcomm)
-PLAIN(UNMODELLED, Comm_join,    "connections to other jobs", n, newcomm)
+PLAIN(TIMED, Comm_spawn,          name, argv, n, info, root, comm, newcomm, errcodes)
+PLAIN(TIMED, Comm_spawn_multiple, n, commands, argvs, maxprocs, infos, root, comm, newcomm, errcodes)
+PLAIN(TIMED, Comm_accept,         name, info, root, comm, newcomm)
+PLAIN(TIMED, Comm_connect,        name, info, root, comm, newcomm)
+PLAIN(TIMED, Comm_join,           n, newcomm)
 
 /* One-sided communication */
 #define ORIGIN count, datatype
 #define TARGET rank, place, targetcount, targettype
+#define REMOTE(reduction) ENTER_ACCESS(win, place, targetcount, targettype, rank, reduction)
+#define ATOMIC(reduction) ENTER_ACCESS(win, place, 1, datatype, rank, reduction)
 
-BOTH(MAKES_WINDOW, Win_create,          buffer, size, unit, info, comm, winptr)
-BOTH(MAKES_WINDOW, Win_allocate,        size, unit, info, comm, buffer, winptr)
-BOTH(MAKES_WINDOW, Win_allocate_shared, size, unit, info, comm, buffer, winptr)
-PLAIN(MAKES_WINDOW, Win_create_dynamic, info, comm, winptr)
-PLAIN(RETURNING, Win_fence, COLLECTIVE, "win_fence", clew_enter_fence(&caller, win), assertion, win)
-PLAIN(TIMED, Win_free, winptr)
-BOTH(TIMED,       Put,             sendbuf, ORIGIN, TARGET, win)
-BOTH(TIMED_START, Rput,            sendbuf, ORIGIN, TARGET, win)
-BOTH(TIMED,       Get,             recvbuf, ORIGIN, TARGET, win)
-BOTH(TIMED_START, Rget,            recvbuf, ORIGIN, TARGET, win)
-BOTH(TIMED,       Accumulate,      sendbuf, ORIGIN, TARGET, op, win)
-BOTH(TIMED_START, Raccumulate,     sendbuf, ORIGIN, TARGET, op, win)
-BOTH(TIMED,       Get_accumulate,  sendbuf, ORIGIN, recvbuf, recvcount, recvtype, TARGET, op, win)
-BOTH(TIMED_START, Rget_accumulate, sendbuf, ORIGIN, recvbuf, recvcount, recvtype, TARGET, op, win)
-PLAIN(TIMED, Fetch_and_op,     sendbuf, recvbuf, datatype, rank, place, op, win)
-PLAIN(TIMED, Compare_and_swap, sendbuf, comparebuf, recvbuf, datatype, rank, place, win)
-PLAIN(UNMODELLED, Win_lock,     "passive-target locks", mode, rank, assertion, win)
-PLAIN(UNMODELLED, Win_lock_all, "passive-target locks", assertion, win)
-PLAIN(UNMODELLED, Win_post,     "post and start epochs", group, assertion, win)
-PLAIN(UNMODELLED, Win_start,    "post and start epochs", group, assertion, win)
-PLAIN(TIMED, Win_complete,        win)
-PLAIN(TIMED, Win_wait,            win)
-PLAIN(TIMED, Win_unlock,          rank, win)
-PLAIN(TIMED, Win_unlock_all,      win)
-PLAIN(TIMED, Win_flush,           rank, win)
-PLAIN(TIMED, Win_flush_all,       win)
-PLAIN(TIMED, Win_flush_local,     rank, win)
-PLAIN(TIMED, Win_flush_local_all, win)
+BOTH(MAKES_OBJECT, Win_create,          winptr, buffer, size, unit, info, comm, winptr)
+BOTH(MAKES_OBJECT, Win_allocate,        winptr, size, unit, info, comm, buffer, winptr)
+BOTH(MAKES_OBJECT, Win_allocate_shared, winptr, size, unit, info, comm, buffer, winptr)
+PLAIN(MAKES_OBJECT, Win_create_dynamic, winptr, info, comm, winptr)
+PLAIN(FREES_OBJECT, Win_free, winptr)
+PLAIN(RETURNING, Win_fence, ENTER_COLLECTIVE(win, NO_ROOT, MPI_OP_NULL), assertion, win)
+BOTH(ACCESS, Put,        Rput,        REMOTE(MPI_OP_NULL), sendbuf, ORIGIN, TARGET, win)
+BOTH(ACCESS, Get,        Rget,        REMOTE(MPI_OP_NULL), recvbuf, ORIGIN, TARGET, win)
+BOTH(ACCESS, Accumulate, Raccumulate, REMOTE(op),          sendbuf, ORIGIN, TARGET, op, win)
+BOTH(ACCESS, Get_accumulate, Rget_accumulate, REMOTE(op),
+     sendbuf, ORIGIN, recvbuf, recvcount, recvtype, TARGET, op, win)
+PLAIN(RETURNING, Fetch_and_op, ATOMIC(op), sendbuf, recvbuf, datatype, rank, place, op, win)
+PLAIN(RETURNING, Compare_and_swap, ATOMIC(MPI_OP_NULL),
+      sendbuf, comparebuf, recvbuf, datatype, rank, place, win)
+PLAIN(ON_TARGET, Win_lock,            mode, rank, assertion, win)
+PLAIN(ON_TARGET, Win_unlock,          rank, win)
+PLAIN(ON_TARGET, Win_flush,           rank, win)
+PLAIN(ON_TARGET, Win_flush_local,     rank, win)
+PLAIN(ON_WINDOW, Win_lock_all,        assertion, win)
+PLAIN(ON_WINDOW, Win_unlock_all,      win)
+PLAIN(ON_WINDOW, Win_flush_all,       win)
+PLAIN(ON_WINDOW, Win_flush_local_all, win)
+PLAIN(ON_WINDOW, Win_post,            group, assertion, win)
+PLAIN(ON_WINDOW, Win_start,           group, assertion, win)
+PLAIN(ON_WINDOW, Win_complete,        win)
+PLAIN(ON_WINDOW, Win_wait,            win)
 
 /* Files */
-#define FILE_ACCESS(verb, data)                                                  \
-    BOTH(TIMED,       File_##verb,                 file, data, ORIGIN, status)         \
-    BOTH(TIMED,       File_##verb##_all,           file, data, ORIGIN, status)         \
-    BOTH(TIMED,       File_##verb##_shared,        file, data, ORIGIN, status)         \
-    BOTH(TIMED,       File_##verb##_ordered,       file, data, ORIGIN, status)         \
-    BOTH(TIMED,       File_##verb##_at,            file, offset, data, ORIGIN, status) \
-    BOTH(TIMED,       File_##verb##_at_all,        file, offset, data, ORIGIN, status) \
-    BOTH(TIMED_START, File_i##verb,                file, data, ORIGIN)                 \
-    BOTH(TIMED_START, File_i##verb##_all,          file, data, ORIGIN)                 \
-    BOTH(TIMED_START, File_i##verb##_shared,       file, data, ORIGIN)                 \
-    BOTH(TIMED_START, File_i##verb##_at,           file, offset, data, ORIGIN)         \
-    BOTH(TIMED_START, File_i##verb##_at_all,       file, offset, data, ORIGIN)         \
-    BOTH(TIMED,       File_##verb##_all_begin,     file, data, ORIGIN)                 \
-    BOTH(TIMED,       File_##verb##_ordered_begin, file, data, ORIGIN)                 \
-    BOTH(TIMED,       File_##verb##_at_all_begin,  file, offset, data, ORIGIN)         \
-    PLAIN(TIMED,      File_##verb##_all_end,       file, data, status)                 \
-    PLAIN(TIMED,      File_##verb##_ordered_end,   file, data, status)                 \
-    PLAIN(TIMED,      File_##verb##_at_all_end,    file, data, status)
+#define AT_POINTER ENTER_ACCESS(file, -1, count, datatype), file
+#define AT_OFFSET ENTER_ACCESS(file, offset, count, datatype), file, offset
+#define FILE_ACCESS(verb, data)                                                    \
+    BOTH(RETURNING, File_##verb,                 AT_POINTER, data, ORIGIN, status) \
+    BOTH(RETURNING, File_##verb##_all,           AT_POINTER, data, ORIGIN, status) \
+    BOTH(RETURNING, File_##verb##_shared,        AT_POINTER, data, ORIGIN, status) \
+    BOTH(RETURNING, File_##verb##_ordered,       AT_POINTER, data, ORIGIN, status) \
+    BOTH(RETURNING, File_##verb##_at,            AT_OFFSET,  data, ORIGIN, status) \
+    BOTH(RETURNING, File_##verb##_at_all,        AT_OFFSET,  data, ORIGIN, status) \
+    BOTH(STARTING,  File_i##verb,                AT_POINTER, data, ORIGIN)         \
+    BOTH(STARTING,  File_i##verb##_all,          AT_POINTER, data, ORIGIN)         \
+    BOTH(STARTING,  File_i##verb##_shared,       AT_POINTER, data, ORIGIN)         \
+    BOTH(STARTING,  File_i##verb##_at,           AT_OFFSET,  data, ORIGIN)         \
+    BOTH(STARTING,  File_i##verb##_at_all,       AT_OFFSET,  data, ORIGIN)         \
+    BOTH(RETURNING, File_##verb##_all_begin,     AT_POINTER, data, ORIGIN)         \
+    BOTH(RETURNING, File_##verb##_ordered_begin, AT_POINTER, data, ORIGIN)         \
+    BOTH(RETURNING, File_##verb##_at_all_begin,  AT_OFFSET,  data, ORIGIN)         \
+    PLAIN(ON_FILE,  File_##verb##_all_end,       file, data, status)               \
+    PLAIN(ON_FILE,  File_##verb##_ordered_end,   file, data, status)               \
+    PLAIN(ON_FILE,  File_##verb##_at_all_end,    file, data, status)
 
 FILE_ACCESS(read, recvbuf)
 FILE_ACCESS(write, sendbuf)
-PLAIN(RETURNING, File_open, CREATION, "", clew_enter_with_comm(&caller, comm),
-      comm, name, mode, info, fileptr)
-PLAIN(TIMED, File_close,         fileptr)
-PLAIN(TIMED, File_delete,        name, info)
-PLAIN(TIMED, File_sync,          file)
-PLAIN(TIMED, File_set_size,      file, offset)
-PLAIN(TIMED, File_preallocate,   file, offset)
-PLAIN(TIMED, File_set_info,      file, info)
-PLAIN(TIMED, File_set_atomicity, file, mode)
-PLAIN(TIMED, File_set_view,      file, offset, datatype, recvtype, name, info)
-PLAIN(TIMED, File_seek,          file, offset, mode)
-PLAIN(TIMED, File_seek_shared,   file, offset, mode)
+PLAIN(MAKES_OBJECT, File_open,     fileptr, comm, name, mode, info, fileptr)
+PLAIN(FREES_OBJECT, File_close,    fileptr)
+PLAIN(TIMED,   File_delete,        name, info)
+PLAIN(ON_FILE, File_sync,          file)
+PLAIN(ON_FILE, File_set_size,      file, offset)
+PLAIN(ON_FILE, File_preallocate,   file, offset)
+PLAIN(ON_FILE, File_set_info,      file, info)
+PLAIN(ON_FILE, File_set_atomicity, file, mode)
+PLAIN(ON_FILE, File_set_view,      file, offset, datatype, recvtype, name, info)
+PLAIN(ON_FILE, File_seek,          file, offset, mode)
+PLAIN(ON_FILE, File_seek_shared,   file, offset, mode)

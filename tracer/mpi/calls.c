@@ -2,11 +2,9 @@
 #include "mpi/call-records.h"
 #include "mpi/comms.h"
 #include "mpi/datatypes.h"
+#include "mpi/request-lists.h"
 #include "stream/clock.h"
 #include "stream/latest-call.h"
-
-#include <endian.h>
-#include <string.h>
 
 /* Recursive, because an error handler of the program may run while the tracer asks MPI something.
  */
@@ -16,82 +14,50 @@ ClewTracer clew_tracer = {.lock = PTHREAD_RECURSIVE_MUTEX_INITIALIZER_NP,
 
 ClewTable clew_handles;
 
-__thread ClewThread clew_thread __attribute__((tls_model("initial-exec")));
-uint32_t clew_writing_thread = 1;
-static uint32_t n_threads = 1;
-
-void clew_adopt_main_thread(void) {
-    clew_thread.number = 1;
-}
-
-bool clew_is_main_thread(void) {
-    return clew_thread.number == 1;
-}
-
-uint32_t clew_number_thread(ClewThread *thread) {
-    if (!thread->number)
-        thread->number = ++n_threads;
-    return thread->number - 1;
-}
-
-static void write_number(ClewRecord type, uint32_t number) {
-    uint8_t *out = clew_writer_begin(CLEW_NUMBER_BYTES);
-    if (out)
-        clew_writer_finish(type, clew_put(out, number));
-}
-
-__attribute__((noinline)) void clew_announce_thread(void) {
-    if (clew_thread.number != clew_writing_thread)
-        write_number(CLEW_RECORD_THREAD, clew_number_thread(&clew_thread));
-    if (clew_thread.context != clew_thread.announced_context)
-        write_number(CLEW_RECORD_WITHIN, clew_thread.announced_context = clew_thread.context);
-    clew_writing_thread = clew_thread.announced = clew_thread.number;
-}
-
-CLEW_HOT uint8_t *begin_timed(size_t most) {
+CLEW_HOT uint8_t *begin_timed(size_t most, bool reads_clock) {
     if (CLEW_RARELY(clew_thread.announced != clew_writing_thread))
         clew_announce_thread();
-    uint64_t elapsed = clew_clock_advance();
+    uint64_t elapsed = reads_clock ? clew_clock_advance() : 0;
     uint8_t *out = clew_writer_begin(2 * CLEW_NUMBER_BYTES + most);
     return out ? clew_put(out, elapsed) : NULL;
 }
 
-CLEW_HOT uint8_t *begin_entry(ClewCaller *caller, size_t most) {
+/* Returns the site's number. A poll begins no block, which would make the polls before it be
+ * written again, perhaps without end. */
+CLEW_HOT uint32_t open_call(ClewCaller *caller) {
+    if (CLEW_RARELY(clew_thread.open))
+        clew_nest_call();
     uint32_t site = clew_site(caller)->number;
-    uint8_t *out = begin_timed(most);
+    if (!caller->type->function->is_poll)
+        clew_offer_block();
+    clew_thread.open = caller->frame;
+    clew_tracer.n_entries++;
+    return site;
+}
+
+CLEW_HOT void close_call(void) {
+    clew_thread.open = CLEW_RARELY(clew_thread.n_outer) ? clew_unnest_call() : NULL;
+}
+
+CLEW_HOT uint8_t *begin_opened(const ClewCaller *caller, uint32_t site, size_t most) {
+    uint8_t *out = begin_timed(most, true);
     if (CLEW_USUALLY(out))
         return clew_put(out, site);
     clew_latest_enter(caller);
     return NULL;
 }
 
+CLEW_HOT uint8_t *begin_entry(ClewCaller *caller, size_t most) {
+    return begin_opened(caller, open_call(caller), most);
+}
+
 uint8_t *clew_begin_entry(ClewCaller *caller, size_t most) {
     return begin_entry(caller, most);
-}
-
-/* 0 is the null handle. A table that cannot grow stops tracing, but leaves the mapping in place. */
-CLEW_HOT uint8_t *put_handle(uint8_t *out, uintptr_t handle, uintptr_t null) {
-    if (CLEW_RARELY(handle == null))
-        return clew_put(out, 0);
-    ClewEntry *entry = clew_table_get(&clew_handles, handle, &clew_handles);
-    return clew_put(
-        out, (CLEW_USUALLY(entry->is_defined) ? entry : clew_table_define(&clew_handles, entry))
-                     ->number +
-                 1);
-}
-
-CLEW_HOT uint8_t *put_request(uint8_t *out, MPI_Request request) {
-    return put_handle(out, CLEW_KEY(request), CLEW_KEY(MPI_REQUEST_NULL));
 }
 
 CLEW_HOT uint8_t *put_matched(uint8_t *out, const MPI_Message *matched) {
     return put_handle(out, CLEW_KEY(matched ? *matched : MPI_MESSAGE_NULL),
                       CLEW_KEY(MPI_MESSAGE_NULL));
-}
-
-CLEW_HOT void finish_with_handles(ClewRecord type, uint8_t *end) {
-    if (CLEW_USUALLY(clew_writer.next))
-        clew_writer_finish(type, end);
 }
 
 CLEW_HOT MessageNames name_message(const ClewMessage *message) {
@@ -101,7 +67,7 @@ CLEW_HOT MessageNames name_message(const ClewMessage *message) {
 
 CLEW_COLD static void note_latest_message(const ClewMessage *message, MessageNames names) {
     clew_latest_set_envelope(names.comm, clew_stored_rank(message->peer),
-                             message->tag == MPI_ANY_TAG ? CLEW_STREAM_ANY : message->tag);
+                             clew_stored_tag(message->tag));
     clew_latest_add_transfer(message->count, clew_datatype(message->datatype)->datatype_size);
 }
 
@@ -122,18 +88,6 @@ void clew_enter_with_number(ClewCaller *caller, int number) {
         clew_writer_finish(CLEW_RECORD_ENTER, clew_put_signed(out, number));
     else
         clew_latest_set_envelope(CLEW_NO_COMM, CLEW_STREAM_NO_PROCESS, number);
-    clew_unlock();
-}
-
-void clew_enter_with_comm(ClewCaller *caller, MPI_Comm comm) {
-    if (!clew_lock())
-        return;
-    uint32_t number = clew_comm(comm)->number;
-    uint8_t *out = clew_begin_entry(caller, CLEW_NUMBER_BYTES);
-    if (out)
-        clew_writer_finish(CLEW_RECORD_ENTER, clew_put(out, number));
-    else
-        clew_latest_set_envelope(number, CLEW_STREAM_NO_ROOT, CLEW_STREAM_ANY);
     clew_unlock();
 }
 
@@ -178,19 +132,27 @@ void clew_enter_with_matched(ClewCaller *caller, const MPI_Message *matched, MPI
     clew_unlock();
 }
 
-void clew_enter_with_requests_in_full(ClewCaller *caller, const MPI_Request *requests, int n,
-                                      uint64_t began_at) {
+static void write_requests(ClewCaller *caller, const MPI_Request *requests, int n, const void *home,
+                           uint64_t age) {
+    uint32_t site = open_call(caller);
+    ClewRequestList list = clew_request_list(requests, requests && n > 0 ? (size_t)n : 0, home);
+    uint8_t *out = begin_opened(caller, site, CLEW_NUMBER_BYTES + clew_request_list_room(&list));
+    if (out)
+        finish_with_handles(CLEW_RECORD_ENTER, clew_put_request_list(clew_put(out, age), &list));
+}
+
+void clew_enter_with_requests_in_full(ClewCaller *caller, const MPI_Request *requests, int n) {
     if (!clew_lock())
         return;
-    size_t count = requests && n > 0 ? (size_t)n : 0;
-    uint8_t *out = begin_entry(caller, (count + 2) * CLEW_NUMBER_BYTES);
-    if (out) {
-        out = clew_put(out, began_at == CLEW_NOW ? 0 : clew_tracer.n_requests - began_at);
-        out = clew_put(out, count);
-        for (size_t i = 0; i < count; i++)
-            out = put_request(out, requests[i]);
-        finish_with_handles(CLEW_RECORD_ENTER, out);
-    }
+    write_requests(caller, requests, n, requests, 0);
+    clew_unlock();
+}
+
+void clew_enter_with_old_requests(ClewCaller *caller, const MPI_Request *requests, int n,
+                                  const MPI_Request *home, uint64_t began_at) {
+    if (!clew_lock())
+        return;
+    write_requests(caller, requests, n, home, clew_tracer.n_requests - began_at);
     clew_unlock();
 }
 
@@ -206,37 +168,60 @@ bool clew_took_effect(int error) {
     return error == MPI_SUCCESS || outcome_of(error) == CLEW_OUTCOME_FLAWED;
 }
 
-/* Takes the lock and returns where the results go. Returns NULL, without the lock, if none do. */
-CLEW_HOT uint8_t *begin_results(int error, size_t most) {
-    if (!clew_lock())
-        return NULL;
-    uint64_t outcome = error == MPI_SUCCESS ? CLEW_OUTCOME_DONE : outcome_of(error);
-    uint8_t *out = begin_timed(most);
-    clew_writer.epoch++;
+/* Returns where the results go, or NULL if none do. */
+CLEW_HOT uint8_t *begin_leave(uint64_t outcome, size_t most, bool reads_clock) {
+    close_call();
+    clew_tracer.n_leaves++;
+    clew_offer_block();
+    uint8_t *out = begin_timed(most, reads_clock);
     if (out && outcome < CLEW_OUTCOME_FAILED)
         return clew_put(out, outcome);
     if (out)
         clew_writer_finish(CLEW_RECORD_LEAVE, clew_put(out, outcome));
     else
         clew_latest_leave(CLEW_LATEST_RETURNED);
-    clew_unlock();
     return NULL;
 }
 
-CLEW_HOT void finish_results(uint8_t *end) {
-    finish_with_handles(CLEW_RECORD_LEAVE, end);
-    clew_unlock();
+void clew_leave_abandoned(void) {
+    begin_leave(CLEW_OUTCOME_FAILED, 0, true);
+}
+
+CLEW_HOT uint8_t *begin_results(int error, size_t most, bool reads_clock) {
+    if (!clew_lock())
+        return NULL;
+    if (CLEW_RARELY(clew_thread.n_outer))
+        clew_end_abandoned_inner_calls();
+    uint64_t outcome = error == MPI_SUCCESS ? CLEW_OUTCOME_DONE : outcome_of(error);
+    uint8_t *out = begin_leave(outcome, most, reads_clock);
+    if (!out)
+        clew_unlock();
+    return out;
+}
+
+uint8_t *clew_begin_results(int error, size_t most) {
+    return begin_results(error, most, true);
+}
+
+uint8_t *clew_begin_miss(void) {
+    if (CLEW_RARELY(clew_thread.n_outer))
+        clew_end_abandoned_inner_calls();
+    close_call();
+    uint8_t *out = begin_timed(sizeof(uint64_t), true);
+    if (!out)
+        clew_latest_leave(CLEW_LATEST_MISSED);
+    return out;
 }
 
 int clew_leave_in_full(int error) {
-    uint8_t *out = begin_results(error, 0);
+    uint8_t *out = begin_results(error, 0, true);
     if (out)
         finish_results(out);
     return error;
 }
 
-int clew_leave_with_request_in_full(int error, const MPI_Request *request) {
-    uint8_t *out = begin_results(error, CLEW_NUMBER_BYTES);
+CLEW_HOT int leave_with_request(int error, const MPI_Request *request, bool reads_clock) {
+    uint8_t *out = begin_results(error, CLEW_NUMBER_BYTES, reads_clock);
     if (out) {
         count_request();
         finish_results(put_request(out, *request));
@@ -244,33 +229,24 @@ int clew_leave_with_request_in_full(int error, const MPI_Request *request) {
     return error;
 }
 
+int clew_leave_with_request_in_full(int error, const MPI_Request *request) {
+    return leave_with_request(error, request, true);
+}
+
 /* It reads no clock, since a Read has the times of the call that completes it. */
 int clew_leave_with_receive_request_in_full(int error, const MPI_Request *request) {
-    if (CLEW_RARELY(error != MPI_SUCCESS) || !clew_lock())
-        return clew_leave_with_request_in_full(error, request);
-    if (CLEW_RARELY(clew_thread.announced != clew_writing_thread))
-        clew_announce_thread();
-    uint8_t *out = clew_writer_begin(3 * CLEW_NUMBER_BYTES);
-    clew_writer.epoch++;
-    count_request();
-    if (out)
-        finish_with_handles(CLEW_RECORD_LEAVE,
-                            put_request(clew_put(clew_put(out, 0), CLEW_OUTCOME_DONE), *request));
-    else
-        clew_latest_leave(CLEW_LATEST_RETURNED);
-    clew_unlock();
-    return error;
+    return leave_with_request(error, request, error != MPI_SUCCESS);
 }
 
 int clew_leave_with_status_in_full(int error, const MPI_Status *status) {
-    uint8_t *out = begin_results(error, STATUS_BYTES);
+    uint8_t *out = begin_results(error, STATUS_BYTES, true);
     if (out)
         finish_results(put_status(out, status, false));
     return error;
 }
 
 int clew_leave_with_matched(int error, const MPI_Status *status, const MPI_Message *matched) {
-    uint8_t *out = begin_results(error, STATUS_BYTES + CLEW_NUMBER_BYTES);
+    uint8_t *out = begin_results(error, STATUS_BYTES + CLEW_NUMBER_BYTES, true);
     if (out) {
         count_request();
         finish_results(put_matched(put_status(out, status, false), matched));
@@ -286,7 +262,7 @@ CLEW_COLD static bool is_still_pending(int error, const MPI_Status *status) {
 
 int clew_leave_with_completions_in_full(int error, int n, const int *indexes,
                                         const MPI_Status *statuses) {
-    uint8_t *out = begin_results(error, (size_t)n * (CLEW_NUMBER_BYTES + STATUS_BYTES));
+    uint8_t *out = begin_results(error, (size_t)n * (CLEW_NUMBER_BYTES + STATUS_BYTES), true);
     if (!out)
         return error;
     for (int i = 0; i < n; i++)
@@ -295,44 +271,4 @@ int clew_leave_with_completions_in_full(int error, int n, const int *indexes,
                 put_status(clew_put(out, (uint64_t)(indexes ? indexes[i] : i)), &statuses[i], true);
     finish_results(out);
     return error;
-}
-
-static uint8_t *open_miss_counter(ClewCaller *caller) {
-    const ClewSiteFacts *site = &clew_site(caller)->site;
-    return site->epoch == clew_writer.epoch ? site->miss_counter : NULL;
-}
-
-bool clew_repeats_miss(ClewCaller *caller) {
-    if (!clew_lock())
-        return false;
-    bool repeats = open_miss_counter(caller);
-    clew_unlock();
-    return repeats;
-}
-
-bool clew_count_miss(ClewCaller *caller) {
-    if (!clew_lock())
-        return true;
-    uint8_t *counter = open_miss_counter(caller);
-    if (counter) {
-        uint64_t count;
-        memcpy(&count, counter, sizeof count);
-        clew_put_fixed(counter, le64toh(count) + 1);
-    }
-    clew_unlock();
-    return counter;
-}
-
-void clew_leave_with_miss(ClewCaller *caller) {
-    if (!clew_lock())
-        return;
-    ClewSiteFacts *site = &clew_site(caller)->site;
-    uint8_t *out = begin_timed(sizeof(uint64_t));
-    if (out) {
-        *site = (ClewSiteFacts){out, clew_writer.epoch};
-        clew_writer_finish(CLEW_RECORD_MISS, clew_put_fixed(out, 1));
-    } else {
-        clew_latest_leave(CLEW_LATEST_MISSED);
-    }
-    clew_unlock();
 }

@@ -23,11 +23,8 @@ typedef struct {
     const MPI_Datatype *datatypes; /* or NULL if all have `datatype` */
 } ClewAmount;
 
-typedef enum { CLEW_AMONG_ALL, CLEW_FROM_ROOT, CLEW_TO_ROOT } ClewDirection;
-
 typedef struct {
-    MPI_Comm comm;
-    ClewDirection direction;
+    uintptr_t handle; /* of its communicator or window */
     int root;
     MPI_Op reduction;
     ClewAmount sent;
@@ -35,4 +32,9 @@ typedef struct {
 } ClewCollective;
 
 void clew_enter_collective(ClewCaller *caller, const ClewCollective *collective);
-void clew_enter_fence(ClewCaller *caller, MPI_Win window);
+
+uint64_t clew_reduction_code(MPI_Op reduction);
+
+static inline bool clew_has_root(const ClewFunction *function) {
+    return function->flow == CLEW_FLOW_FROM_ROOT || function->flow == CLEW_FLOW_TO_ROOT;
+}

@@ -6,27 +6,21 @@
 #include <errno.h>
 #include <stdlib.h>
 
-typedef struct {
-    int *ranks;
-    int n;
-} Ranks;
-
 ClewTable clew_comms;
-static const char window_kind;
 
-static Ranks new_ranks(int n, int room) {
-    Ranks ranks = {calloc((size_t)room + 1, sizeof(int)), n};
+ClewRanks clew_new_ranks(int n, int room) {
+    ClewRanks ranks = {calloc((size_t)room + 1, sizeof(int)), n};
     if (ranks.ranks)
         return ranks;
     clew_writer_give_up(ENOMEM);
-    return (Ranks){0};
+    return (ClewRanks){0};
 }
 
 /* Frees the group. */
-static Ranks world_ranks_of(MPI_Group group) {
+static ClewRanks world_ranks_of(MPI_Group group) {
     int size = 0;
     PMPI_Group_size(group, &size);
-    Ranks members = new_ranks(size, 2 * size);
+    ClewRanks members = clew_new_ranks(size, 2 * size);
     if (members.ranks) {
         int *own = members.ranks + size;
         for (int i = 0; i < size; i++)
@@ -37,30 +31,30 @@ static Ranks world_ranks_of(MPI_Group group) {
     return members;
 }
 
-static Ranks cartesian_sources(MPI_Comm comm, ClewCommFacts *facts) {
+static ClewRanks cartesian_sources(MPI_Comm comm, ClewCommFacts *facts) {
     int n_dimensions = 0;
     PMPI_Cartdim_get(comm, &n_dimensions);
     facts->n_sources = facts->n_destinations = 2 * n_dimensions;
-    Ranks sources = new_ranks(facts->n_sources, facts->n_sources);
+    ClewRanks sources = clew_new_ranks(facts->n_sources, facts->n_sources);
     for (int i = 0; i < sources.n; i += 2)
         PMPI_Cart_shift(comm, i / 2, 1, &sources.ranks[i], &sources.ranks[i + 1]);
     return sources;
 }
 
-static Ranks graph_sources(MPI_Comm comm, ClewCommFacts *facts) {
+static ClewRanks graph_sources(MPI_Comm comm, ClewCommFacts *facts) {
     PMPI_Graph_neighbors_count(comm, facts->rank, &facts->n_sources);
     facts->n_destinations = facts->n_sources;
-    Ranks sources = new_ranks(facts->n_sources, facts->n_sources);
+    ClewRanks sources = clew_new_ranks(facts->n_sources, facts->n_sources);
     if (sources.ranks)
         PMPI_Graph_neighbors(comm, facts->rank, sources.n, sources.ranks);
     return sources;
 }
 
-static Ranks distributed_sources(MPI_Comm comm, ClewCommFacts *facts) {
+static ClewRanks distributed_sources(MPI_Comm comm, ClewCommFacts *facts) {
     PMPI_Dist_graph_neighbors_count(comm, &facts->n_sources, &facts->n_destinations, &(int){0});
     int in = facts->n_sources;
     int out = facts->n_destinations;
-    Ranks sources = new_ranks(in, 2 * (in + out));
+    ClewRanks sources = clew_new_ranks(in, 2 * (in + out));
     if (sources.ranks) {
         int *weights = sources.ranks + in + out;
         PMPI_Dist_graph_neighbors(comm, in, sources.ranks, weights, out, sources.ranks + in,
@@ -69,19 +63,19 @@ static Ranks distributed_sources(MPI_Comm comm, ClewCommFacts *facts) {
     return sources;
 }
 
-static Ranks sources_of(MPI_Comm comm, ClewCommFacts *facts) {
+static ClewRanks sources_of(MPI_Comm comm, ClewCommFacts *facts) {
     int topology = MPI_UNDEFINED;
     PMPI_Topo_test(comm, &topology);
     if (topology == MPI_CART)
         return cartesian_sources(comm, facts);
     if (topology == MPI_GRAPH)
         return graph_sources(comm, facts);
-    return topology == MPI_DIST_GRAPH ? distributed_sources(comm, facts) : (Ranks){0};
+    return topology == MPI_DIST_GRAPH ? distributed_sources(comm, facts) : (ClewRanks){0};
 }
 
 enum { OWN, REMOTE, SOURCES, N_LISTS };
 
-static ClewCommFacts examine(MPI_Comm comm, Ranks lists[N_LISTS]) {
+static ClewCommFacts examine(MPI_Comm comm, ClewRanks lists[N_LISTS]) {
     ClewCommFacts facts = {0};
     int is_inter = 0;
     MPI_Group group;
@@ -100,12 +94,12 @@ static ClewCommFacts examine(MPI_Comm comm, Ranks lists[N_LISTS]) {
     return facts;
 }
 
-static int stored_rank(const Ranks *list, int i) {
+static int stored_rank(const ClewRanks *list, int i) {
     return list->ranks[i] < 0 ? CLEW_STREAM_NO_PROCESS : list->ranks[i];
 }
 
 /* As runs of evenly spaced ranks, so that a regular group takes a few bytes at any size. */
-static uint8_t *put_ranks(uint8_t *out, const Ranks *list) {
+uint8_t *clew_put_ranks(uint8_t *out, const ClewRanks *list) {
     for (int start = 0, end; start < list->n; start = end) {
         end = start + 1;
         int step = end < list->n ? stored_rank(list, end) - stored_rank(list, start) : 0;
@@ -119,7 +113,7 @@ static uint8_t *put_ranks(uint8_t *out, const Ranks *list) {
 
 static ClewCommFacts write_comm(ClewObjectKind kind, MPI_Comm model, ClewLineage lineage) {
     uint32_t parent = lineage.parent == MPI_COMM_NULL ? 0 : clew_comm(lineage.parent)->number + 1;
-    Ranks lists[N_LISTS] = {0};
+    ClewRanks lists[N_LISTS] = {0};
     MPI_Errhandler handler = clew_hush_errors();
     ClewCommFacts facts = examine(model, lists);
     clew_restore_errors(handler);
@@ -128,7 +122,7 @@ static ClewCommFacts write_comm(ClewObjectKind kind, MPI_Comm model, ClewLineage
     if (out) {
         out = clew_put_signed(clew_put(clew_put(out, kind), parent), lineage.tag);
         for (int i = 0; i < N_LISTS; i++)
-            out = put_ranks(out, &lists[i]);
+            out = clew_put_ranks(out, &lists[i]);
         clew_writer_finish(CLEW_RECORD_COMM, out);
     }
     for (int i = 0; i < N_LISTS; i++)
@@ -136,26 +130,24 @@ static ClewCommFacts write_comm(ClewObjectKind kind, MPI_Comm model, ClewLineage
     return facts;
 }
 
-const ClewEntry *clew_define_comm(MPI_Comm comm, MPI_Comm model, ClewLineage lineage) {
-    ClewObjectKind kind = comm == MPI_COMM_WORLD  ? CLEW_OBJECT_WORLD
-                          : comm == MPI_COMM_SELF ? CLEW_OBJECT_SELF
-                                                  : CLEW_OBJECT_COMM;
-    ClewCommFacts facts = write_comm(kind, model, lineage);
-    ClewEntry *entry = clew_comm_entry(comm);
+static ClewObjectKind kind_of_comm(uintptr_t handle) {
+    return handle == CLEW_KEY(MPI_COMM_WORLD)  ? CLEW_OBJECT_WORLD
+           : handle == CLEW_KEY(MPI_COMM_SELF) ? CLEW_OBJECT_SELF
+                                               : CLEW_OBJECT_COMM;
+}
+
+const ClewEntry *clew_define_object(ClewObjectKind kind, uintptr_t handle, MPI_Comm model,
+                                    ClewLineage lineage) {
+    ClewCommFacts facts =
+        write_comm(kind == CLEW_OBJECT_COMM ? kind_of_comm(handle) : kind, model, lineage);
+    ClewEntry *entry = clew_object_entry(kind, handle);
     entry->comm = facts;
     return clew_table_define(&clew_comms, entry);
 }
 
-static ClewEntry *window_entry(MPI_Win window) {
-    return clew_table_get(&clew_comms, CLEW_KEY(window), &window_kind);
-}
-
-void clew_define_window(MPI_Win window, MPI_Comm comm) {
-    write_comm(CLEW_OBJECT_WINDOW, comm, (ClewLineage){comm, 0});
-    clew_table_define(&clew_comms, window_entry(window));
-}
-
-const ClewEntry *clew_window(MPI_Win window) {
-    const ClewEntry *entry = window_entry(window);
+const ClewEntry *clew_object(ClewObjectKind kind, uintptr_t handle) {
+    if (kind == CLEW_OBJECT_COMM)
+        return clew_comm((MPI_Comm)handle);
+    const ClewEntry *entry = clew_object_entry(kind, handle);
     return entry->is_defined ? entry : clew_comm(MPI_COMM_NULL);
 }

@@ -1,5 +1,5 @@
-/* Names communicators and windows so that a reader can tell which are the same on other ranks,
- * without any message between the tracers. */
+/* Names communicators, windows and files so that a reader can tell which are the same on other
+ * ranks, without any message between the tracers. */
 #pragma once
 
 #include "format/stream-format.h"
@@ -15,19 +15,33 @@ typedef struct {
 
 extern ClewTable clew_comms __attribute__((visibility("hidden")));
 
-/* `model` has the members and the topology, and may be the parent if the new one is not ready. */
-const ClewEntry *clew_define_comm(MPI_Comm comm, MPI_Comm model, ClewLineage lineage);
-void clew_define_window(MPI_Win window, MPI_Comm comm);
+/* In these, the kind of any communicator is CLEW_OBJECT_COMM. `model` has the members and the
+ * topology, and is the parent if the object is no communicator, or not ready. */
+const ClewEntry *clew_define_object(ClewObjectKind kind, uintptr_t handle, MPI_Comm model,
+                                    ClewLineage lineage);
 
-static inline ClewEntry *clew_comm_entry(MPI_Comm comm) {
-    return clew_table_get(&clew_comms, CLEW_KEY(comm), &clew_comms);
+static inline ClewEntry *clew_object_entry(ClewObjectKind kind, uintptr_t handle) {
+    return clew_table_get(&clew_comms, handle, (const char *)&clew_comms + kind);
 }
 
 static inline const ClewEntry *clew_comm(MPI_Comm comm) {
-    const ClewEntry *entry = clew_comm_entry(comm);
+    const ClewEntry *entry = clew_object_entry(CLEW_OBJECT_COMM, CLEW_KEY(comm));
     return CLEW_USUALLY(entry->is_defined)
                ? entry
-               : clew_define_comm(comm, comm, (ClewLineage){MPI_COMM_NULL, 0});
+               : clew_define_object(CLEW_OBJECT_COMM, CLEW_KEY(comm), comm,
+                                    (ClewLineage){MPI_COMM_NULL, 0});
 }
 
-const ClewEntry *clew_window(MPI_Win window);
+/* An unknown window or file is the null communicator. */
+const ClewEntry *clew_object(ClewObjectKind kind, uintptr_t handle);
+
+typedef struct {
+    int *ranks;
+    int n;
+} ClewRanks;
+
+/* Without memory it is empty, and tracing stops. Free its `ranks`. */
+ClewRanks clew_new_ranks(int n, int room);
+
+/* It takes at most n + 3 numbers' room. */
+uint8_t *clew_put_ranks(uint8_t *out, const ClewRanks *list);

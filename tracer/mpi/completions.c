@@ -1,5 +1,5 @@
 /* The calls that start, complete, cancel and free requests. */
-#include "mpi/calls.h"
+#include "mpi/misses.h"
 #include "mpi/yield.h"
 
 #include <errno.h>
@@ -8,82 +8,108 @@
 
 enum { FEW = 32 };
 
+typedef struct {
+    int n;
+    MPI_Status statuses[];
+} Statuses;
+
 /* A Wait or Test in progress. */
 typedef struct {
-    ClewCaller *caller;
+    ClewPoll poll;
     int n;
-    MPI_Status *statuses; /* the program's, or else `own_statuses` */
-    MPI_Status *own_statuses;
+    MPI_Status *statuses; /* the program's, or else the tracer's few or many */
+    Statuses *many_statuses;
+    const MPI_Request *home;
     MPI_Request *unentered; /* of a repeated poll, as they were before MPI changed them */
     uint64_t began_at;
     MPI_Status few_statuses[FEW];
     MPI_Request few_requests[FEW];
 } Completion;
 
-static void *room_for(int n, size_t size, void *few) {
-    void *room = n <= FEW ? few : malloc((size_t)n * size);
-    if (!room && clew_lock()) {
+/* Zeroed. It is kept from call to call, since a Waitsome uses only a little of it. */
+static Statuses *spare_statuses;
+
+static Statuses *take_statuses(int n) {
+    Statuses *taken = __atomic_exchange_n(&spare_statuses, NULL, __ATOMIC_ACQ_REL);
+    if (taken && taken->n >= n)
+        return taken;
+    free(taken);
+    taken = calloc(1, sizeof *taken + (size_t)n * sizeof(MPI_Status));
+    if (taken) {
+        taken->n = n;
+    } else if (clew_lock()) {
         clew_writer_give_up(ENOMEM);
         clew_unlock();
     }
-    return room;
+    return taken;
+}
+
+static void give_statuses_back(Statuses *taken, int n_used) {
+    memset(taken->statuses, 0, (size_t)n_used * sizeof(MPI_Status));
+    free(__atomic_exchange_n(&spare_statuses, taken, __ATOMIC_ACQ_REL));
 }
 
 /* MPI sets only part of a send's status, and zeros are the cheapest to store. Both MPIs have one
  * value for MPI_STATUS_IGNORE and MPI_STATUSES_IGNORE. */
 static inline void prepare(Completion *call, ClewCaller *caller, int n, MPI_Status *statuses,
                            int n_statuses) {
-    call->caller = caller;
+    call->poll.caller = caller;
+    call->poll.is_put_off = false;
     call->n = n > 0 ? n : 0;
     call->unentered = NULL;
-    call->own_statuses = NULL;
-    if (statuses == MPI_STATUSES_IGNORE)
-        call->own_statuses = room_for(n_statuses, sizeof *statuses, call->few_statuses);
-    for (int i = 0; call->own_statuses && i < n_statuses; i++)
-        call->own_statuses[i] = (MPI_Status){0};
-    call->statuses = call->own_statuses ? call->own_statuses : statuses;
+    call->many_statuses = NULL;
+    call->statuses = statuses;
+    if (statuses != MPI_STATUSES_IGNORE)
+        return;
+    if (n_statuses <= FEW) {
+        call->statuses = call->few_statuses;
+        for (int i = 0; i < n_statuses; i++)
+            call->few_statuses[i] = (MPI_Status){0};
+    } else if ((call->many_statuses = take_statuses(n_statuses))) {
+        call->statuses = call->many_statuses->statuses;
+    }
 }
 
 static inline void begin_wait(Completion *call, const MPI_Request *requests) {
-    clew_enter_with_requests(call->caller, requests, call->n, CLEW_NOW);
+    clew_enter_with_requests(call->poll.caller, requests, call->n);
 }
 
 static void begin_test(Completion *call, const MPI_Request *requests) {
-    if (requests && clew_repeats_miss(call->caller))
-        call->unentered = room_for(call->n, sizeof(MPI_Request), call->few_requests);
-    if (!requests || !call->unentered) {
+    size_t size = requests ? (size_t)call->n * sizeof(MPI_Request) : 0;
+    call->poll = clew_begin_poll(call->poll.caller, requests, size);
+    if (size && call->poll.is_put_off)
+        call->unentered = call->n <= FEW ? call->few_requests : malloc(size);
+    if (size && !call->unentered)
+        call->poll.is_put_off = false;
+    if (!call->poll.is_put_off) {
         begin_wait(call, requests);
         return;
     }
-    memcpy(call->unentered, requests, (size_t)call->n * sizeof(MPI_Request));
+    if (size)
+        memcpy(call->unentered, requests, size);
+    call->home = requests;
     call->began_at = __atomic_load_n(&clew_tracer.n_requests, __ATOMIC_RELAXED);
 }
 
-static inline int release(Completion *call, int error) {
+static inline int release(Completion *call, int error, int n_done) {
     if (call->n > FEW) {
-        if (call->own_statuses != call->few_statuses)
-            free(call->own_statuses);
+        if (call->many_statuses)
+            give_statuses_back(call->many_statuses, n_done);
         free(call->unentered);
     }
     return error;
 }
 
 static inline void enter_late(const Completion *call) {
-    if (call->unentered)
-        clew_enter_with_requests(call->caller, call->unentered, call->n, call->began_at);
+    if (call->poll.is_put_off)
+        clew_enter_with_old_requests(call->poll.caller, call->unentered, call->n, call->home,
+                                     call->began_at);
 }
 
 static inline int end_with(Completion *call, int error, int n_done, const int *indexes) {
     enter_late(call);
-    return release(call, clew_leave_with_completions(error, n_done, indexes, call->statuses));
-}
-
-static int end_with_miss(Completion *call) {
-    if (!call->unentered || !clew_count_miss(call->caller)) {
-        enter_late(call);
-        clew_leave_with_miss(call->caller);
-    }
-    return release(call, MPI_SUCCESS);
+    return release(call, clew_leave_with_completions(error, n_done, indexes, call->statuses),
+                   n_done);
 }
 
 static int end_any(Completion *call, int error, const int *index) {
@@ -104,7 +130,7 @@ static bool are_null(const MPI_Request *requests, int n) {
 }
 
 CLEW_WRAPPER MPI_Wait(MPI_Request *request, MPI_Status *status) {
-    CLEW_CALLER("MPI_Wait", COMPLETION, BLOCKING, "");
+    CLEW_CALLER(Wait);
     Completion call;
     prepare(&call, &caller, 1, status, 1);
     begin_wait(&call, request);
@@ -114,7 +140,7 @@ CLEW_WRAPPER MPI_Wait(MPI_Request *request, MPI_Status *status) {
 }
 
 CLEW_WRAPPER MPI_Waitall(int n, MPI_Request *requests, MPI_Status *statuses) {
-    CLEW_CALLER("MPI_Waitall", COMPLETION, BLOCKING, "");
+    CLEW_CALLER(Waitall);
     Completion call;
     prepare(&call, &caller, n, statuses, n);
     begin_wait(&call, requests);
@@ -124,7 +150,7 @@ CLEW_WRAPPER MPI_Waitall(int n, MPI_Request *requests, MPI_Status *statuses) {
 }
 
 CLEW_WRAPPER MPI_Waitany(int n, MPI_Request *requests, int *index, MPI_Status *status) {
-    CLEW_CALLER("MPI_Waitany", COMPLETION, BLOCKING, "");
+    CLEW_CALLER(Waitany);
     Completion call;
     prepare(&call, &caller, n, status, 1);
     begin_wait(&call, requests);
@@ -137,7 +163,7 @@ CLEW_WRAPPER MPI_Waitany(int n, MPI_Request *requests, int *index, MPI_Status *s
 
 CLEW_WRAPPER MPI_Waitsome(int n, MPI_Request *requests, int *n_done, int *indexes,
                           MPI_Status *statuses) {
-    CLEW_CALLER("MPI_Waitsome", COMPLETION, BLOCKING, "");
+    CLEW_CALLER(Waitsome);
     Completion call;
     prepare(&call, &caller, n, statuses, n);
     begin_wait(&call, requests);
@@ -152,7 +178,11 @@ CLEW_WRAPPER MPI_Waitsome(int n, MPI_Request *requests, int *n_done, int *indexe
 static int miss(Completion *call) {
     if (clew_tracer.yields)
         sched_yield();
-    return end_with_miss(call);
+    if (!clew_count_miss(&call->poll)) {
+        enter_late(call);
+        clew_leave_with_miss(&call->poll);
+    }
+    return release(call, MPI_SUCCESS, 0);
 }
 
 /* A test of null requests succeeds, but gets nothing done and is repeated like a failed one. */
@@ -163,7 +193,7 @@ static int end_test_of_all(Completion *call, int error, const int *done, bool we
 }
 
 CLEW_WRAPPER MPI_Test(MPI_Request *request, int *done, MPI_Status *status) {
-    CLEW_CALLER("MPI_Test", COMPLETION, BLOCKING, "");
+    CLEW_CALLER(Test);
     Completion call;
     prepare(&call, &caller, 1, status, 1);
     begin_test(&call, request);
@@ -172,7 +202,7 @@ CLEW_WRAPPER MPI_Test(MPI_Request *request, int *done, MPI_Status *status) {
 }
 
 CLEW_WRAPPER MPI_Testall(int n, MPI_Request *requests, int *done, MPI_Status *statuses) {
-    CLEW_CALLER("MPI_Testall", COMPLETION, BLOCKING, "");
+    CLEW_CALLER(Testall);
     Completion call;
     prepare(&call, &caller, n, statuses, n);
     begin_test(&call, requests);
@@ -181,7 +211,7 @@ CLEW_WRAPPER MPI_Testall(int n, MPI_Request *requests, int *done, MPI_Status *st
 }
 
 CLEW_WRAPPER MPI_Request_get_status(MPI_Request request, int *done, MPI_Status *status) {
-    CLEW_CALLER("MPI_Request_get_status", INSPECTION, BLOCKING, "");
+    CLEW_CALLER(Request_get_status);
     Completion call;
     prepare(&call, &caller, 1, status, 1);
     begin_test(&call, &request);
@@ -190,7 +220,7 @@ CLEW_WRAPPER MPI_Request_get_status(MPI_Request request, int *done, MPI_Status *
 }
 
 CLEW_WRAPPER MPI_Testany(int n, MPI_Request *requests, int *index, int *done, MPI_Status *status) {
-    CLEW_CALLER("MPI_Testany", COMPLETION, BLOCKING, "");
+    CLEW_CALLER(Testany);
     Completion call;
     prepare(&call, &caller, n, status, 1);
     begin_test(&call, requests);
@@ -202,7 +232,7 @@ CLEW_WRAPPER MPI_Testany(int n, MPI_Request *requests, int *index, int *done, MP
 
 CLEW_WRAPPER MPI_Testsome(int n, MPI_Request *requests, int *n_done, int *indexes,
                           MPI_Status *statuses) {
-    CLEW_CALLER("MPI_Testsome", COMPLETION, BLOCKING, "");
+    CLEW_CALLER(Testsome);
     Completion call;
     prepare(&call, &caller, n, statuses, n);
     begin_test(&call, requests);
@@ -213,28 +243,28 @@ CLEW_WRAPPER MPI_Testsome(int n, MPI_Request *requests, int *n_done, int *indexe
 }
 
 CLEW_WRAPPER MPI_Start(MPI_Request *request) {
-    CLEW_CALLER("MPI_Start", START, BLOCKING, "");
-    clew_enter_with_requests(&caller, request, 1, CLEW_NOW);
+    CLEW_CALLER(Start);
+    clew_enter_with_requests(&caller, request, 1);
     return clew_leave(PMPI_Start(request));
 }
 
 CLEW_WRAPPER MPI_Startall(int n, MPI_Request *requests) {
-    CLEW_CALLER("MPI_Startall", START, BLOCKING, "");
-    clew_enter_with_requests(&caller, requests, n, CLEW_NOW);
+    CLEW_CALLER(Startall);
+    clew_enter_with_requests(&caller, requests, n);
     return clew_leave(PMPI_Startall(n, requests));
 }
 
 CLEW_WRAPPER MPI_Cancel(MPI_Request *request) {
-    CLEW_CALLER("MPI_Cancel", CANCEL, BLOCKING, "");
-    clew_enter_with_requests(&caller, request, 1, CLEW_NOW);
+    CLEW_CALLER(Cancel);
+    clew_enter_with_requests(&caller, request, 1);
     __atomic_store_n(&clew_tracer.has_cancelled, true, __ATOMIC_RELAXED);
     return clew_leave(PMPI_Cancel(request));
 }
 
 /* Programs often cancel and then free, and this is the last chance to learn whether it worked. */
 CLEW_WRAPPER MPI_Request_free(MPI_Request *request) {
-    CLEW_CALLER("MPI_Request_free", RELEASE, BLOCKING, "");
-    clew_enter_with_requests(&caller, request, 1, CLEW_NOW);
+    CLEW_CALLER(Request_free);
+    clew_enter_with_requests(&caller, request, 1);
     MPI_Status status = {0};
     int done = 0;
     if (__atomic_load_n(&clew_tracer.has_cancelled, __ATOMIC_RELAXED) && !are_null(request, 1))

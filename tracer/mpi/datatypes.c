@@ -3,6 +3,7 @@
 #include "mpi/hush.h"
 #include "stream/writer.h"
 
+#include <stdio.h>
 #include <stdlib.h>
 
 #if MPI_VERSION >= 4
@@ -60,10 +61,27 @@ static bool read_contents(MPI_Datatype datatype, Recipe *recipe) {
 #endif
 }
 
+/* The class of a datatype from MPI_Type_create_f90_*, or NULL. */
+static const char *fortran_class(int combiner) {
+    return combiner == MPI_COMBINER_F90_REAL      ? "real"
+           : combiner == MPI_COMBINER_F90_COMPLEX ? "complex"
+           : combiner == MPI_COMBINER_F90_INTEGER ? "integer"
+                                                  : NULL;
+}
+
 static bool is_predefined(MPI_Datatype datatype) {
     int combiner = read_envelope(datatype).combiner;
-    return combiner == MPI_COMBINER_NAMED || combiner == MPI_COMBINER_F90_REAL ||
-           combiner == MPI_COMBINER_F90_COMPLEX || combiner == MPI_COMBINER_F90_INTEGER;
+    return combiner == MPI_COMBINER_NAMED || fortran_class(combiner);
+}
+
+/* A valid datatype without parts needs a name. These are not MPI's, so they match any datatype:
+ * several of MPI's have the class and size of a Fortran kind. */
+static void name_partless(MPI_Datatype datatype, MPI_Count size, char name[MPI_MAX_OBJECT_NAME]) {
+    const char *class = fortran_class(read_envelope(datatype).combiner);
+    if (class)
+        snprintf(name, MPI_MAX_OBJECT_NAME, "f90_%s%lld", class, (long long)size);
+    else if (!*name)
+        snprintf(name, MPI_MAX_OBJECT_NAME, "%s", size ? "unnamed" : "empty");
 }
 
 /* Only a struct mixes datatypes; any other just repeats its one part. */
@@ -106,6 +124,8 @@ static const ClewEntry *define(MPI_Datatype datatype) {
         PMPI_Type_size_x(datatype, &size) == MPI_SUCCESS) {
         PMPI_Type_get_name(datatype, name, &(int){0});
         parts = describe_parts(datatype, size, &n_parts);
+        if (n_parts == 0)
+            name_partless(datatype, size, name);
     }
     uint8_t *out = clew_writer_begin(clew_text_room(name) + 2 * (n_parts + 1) * CLEW_NUMBER_BYTES);
     if (out) {

@@ -1,17 +1,19 @@
-/* The start and end of MPI, and the end of the objects that the stream names. */
-#include "mpi/calls.h"
-#include "mpi/comms.h"
+/* The start and end of MPI, and the end of datatypes. */
 #include "mpi/datatypes.h"
+#include "mpi/objects.h"
+#include "mpi/own-threads.h"
 #include "process/bindings.h"
 #include "process/ending.h"
 #include "process/other-mpi.h"
 #include "routines/routines.h"
 #include "stream/clock.h"
+#include "stream/latest-call.h"
 #include "stream/process.h"
 
 #include <stdlib.h>
 
 static bool has_started;
+static ClewCaller finalizing; /* without a type, except during MPI_Finalize */
 
 /* glibc passes a constructor the arguments of main(). */
 __attribute__((constructor)) static void on_load(int argc, char **argv) {
@@ -51,8 +53,39 @@ static void allow_threads(int level) {
     clew_tracer.is_concurrent |= level == MPI_THREAD_MULTIPLE;
 }
 
+static int end_callbacks(MPI_Comm comm, int key, void *value, void *unused) {
+    (void)comm, (void)key, (void)value, (void)unused;
+    if (!finalizing.type || !clew_lock())
+        return MPI_SUCCESS;
+    uint8_t *out = clew_writer_begin(0);
+    if (out) {
+        clew_writer_finish(CLEW_RECORD_CALLBACKS_DONE, out);
+    } else {
+        clew_latest_enter(&finalizing); /* the callbacks' calls have taken its place */
+        clew_writer.state->finalize_stage = CLEW_LATEST_CALLBACKS_DONE;
+    }
+    clew_unlock();
+    return MPI_SUCCESS;
+}
+
+/* MPI_Finalize deletes the attributes of MPI_COMM_SELF, the oldest last. MPICH goes on to those of
+ * MPI_COMM_WORLD while it can still communicate. Nobody else has the key, so nobody sees this one.
+ */
+static void watch_callbacks(void) {
+#ifdef MPICH
+    MPI_Comm last = MPI_COMM_WORLD;
+#else
+    MPI_Comm last = MPI_COMM_SELF;
+#endif
+    int key;
+    if (PMPI_Comm_create_keyval(MPI_COMM_NULL_COPY_FN, end_callbacks, &key, NULL) != MPI_SUCCESS)
+        return;
+    PMPI_Comm_set_attr(last, key, NULL);
+    PMPI_Comm_free_keyval(&key);
+}
+
 /* A spawned job has a world of its own, whose ranks would be taken for its parent's. */
-static int start_world(ClewCaller *caller, int error) {
+static int start_world(ClewCaller *caller, int error, const ClewThreadIds *before) {
     if (error != MPI_SUCCESS)
         return error;
     MPI_Comm parent;
@@ -67,25 +100,35 @@ static int start_world(ClewCaller *caller, int error) {
         PMPI_Comm_group(MPI_COMM_WORLD, &world);
         start_tracing(world);
     }
-    clew_enter_with_comm(caller, MPI_COMM_WORLD);
-    return clew_leave(error);
+    if (!clew_lock())
+        return error;
+    if (level > MPI_THREAD_SINGLE)
+        clew_forget_writing_thread(); /* a thread record gives its id */
+    clew_enter_creation(caller, MPI_COMM_WORLD, NULL);
+    clew_leave_creation(caller, error, CLEW_NOTHING_MADE, NULL);
+    clew_write_threading(clew_tracer.is_concurrent ? MPI_THREAD_MULTIPLE : level, before);
+    clew_unlock();
+    watch_callbacks();
+    return error;
 }
 
 CLEW_WRAPPER MPI_Init(int *argc, char ***argv) {
-    CLEW_CALLER("MPI_Init", CREATION, BLOCKING, "");
+    CLEW_CALLER(Init);
     prepare();
-    return start_world(&caller, PMPI_Init(argc, argv));
+    CLEW_AUTO_THREAD_IDS before = clew_list_threads();
+    return start_world(&caller, PMPI_Init(argc, argv), &before);
 }
 
 CLEW_WRAPPER MPI_Init_thread(int *argc, char ***argv, int required, int *provided) {
-    CLEW_CALLER("MPI_Init_thread", CREATION, BLOCKING, "");
+    CLEW_CALLER(Init_thread);
     prepare();
-    return start_world(&caller, PMPI_Init_thread(argc, argv, required, provided));
+    CLEW_AUTO_THREAD_IDS before = clew_list_threads();
+    return start_world(&caller, PMPI_Init_thread(argc, argv, required, provided), &before);
 }
 
 #if MPI_VERSION >= 4
 CLEW_WRAPPER MPI_Session_init(MPI_Info info, MPI_Errhandler handler, MPI_Session *session) {
-    CLEW_CALLER("MPI_Session_init", UNMODELLED, BLOCKING, "MPI sessions");
+    CLEW_CALLER(Session_init);
     prepare();
     int error = PMPI_Session_init(info, handler, session);
     MPI_Group world;
@@ -96,53 +139,34 @@ CLEW_WRAPPER MPI_Session_init(MPI_Info info, MPI_Errhandler handler, MPI_Session
     clew_enter(&caller);
     return clew_leave(error);
 }
+
+CLEW_WRAPPER MPI_Session_finalize(MPI_Session *session) {
+    CLEW_CALLER(Session_finalize);
+    clew_enter(&caller);
+    return clew_leave(PMPI_Session_finalize(session));
+}
 #endif
 
 CLEW_WRAPPER MPI_Finalize(void) {
-    CLEW_CALLER("MPI_Finalize", FINALIZE, BLOCKING, "");
+    CLEW_CALLER(Finalize);
     clew_enter(&caller);
+    finalizing = caller;
     int error = PMPI_Finalize();
+    finalizing.type = NULL;
     clew_tracer.has_world = false;
     return clew_leave(error);
 }
 
 CLEW_WRAPPER MPI_Abort(MPI_Comm comm, int code) {
-    CLEW_CALLER("MPI_Abort", ABORT, BLOCKING, "");
+    CLEW_CALLER(Abort);
     clew_note_abort();
     clew_enter_with_number(&caller, code);
     return clew_leave(PMPI_Abort(comm, code));
 }
 
-/* The handle is forgotten afterwards, since the attributes' callbacks may still use it, and only if
- * no other thread has been given it in the meantime. */
-static int free_comm(ClewCaller *caller, MPI_Comm *comm, int (*real)(MPI_Comm *)) {
-    if (!comm || !clew_lock())
-        return real(comm);
-    MPI_Comm handle = *comm;
-    uint32_t number = clew_comm(handle)->number;
-    clew_unlock();
-    clew_enter_with_comm(caller, handle);
-    int error = real(comm);
-    if (error == MPI_SUCCESS && clew_lock()) {
-        ClewEntry *entry = clew_comm_entry(handle);
-        entry->is_defined &= entry->number != number;
-        clew_unlock();
-    }
-    return clew_leave(error);
-}
-
-CLEW_WRAPPER MPI_Comm_free(MPI_Comm *comm) {
-    CLEW_CALLER("MPI_Comm_free", CREATION, BLOCKING, "");
-    return free_comm(&caller, comm, PMPI_Comm_free);
-}
-
-CLEW_WRAPPER MPI_Comm_disconnect(MPI_Comm *comm) {
-    CLEW_CALLER("MPI_Comm_disconnect", CREATION, BLOCKING, "");
-    return free_comm(&caller, comm, PMPI_Comm_disconnect);
-}
-
 CLEW_WRAPPER MPI_Type_free(MPI_Datatype *datatype) {
     if (datatype && clew_lock()) {
+        clew_end_abandoned_calls(); /* in a callback, this frame could pass for one of theirs */
         clew_datatype_entry(*datatype)->is_defined = false;
         clew_unlock();
     }

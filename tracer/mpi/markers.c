@@ -78,7 +78,7 @@ static int record(ClewCaller *caller, const Marker *marker) {
         clew_writer_finish(CLEW_RECORD_ENTER, out);
     }
     clew_unlock();
-    if (caller->type->role == CLEW_CALL_PHASE)
+    if (caller->type->function->role == CLEW_CALL_PHASE)
         change_phase(marker);
     return clew_leave(MPI_SUCCESS);
 }
@@ -112,10 +112,10 @@ static int record_named(ClewCaller *caller, va_list arguments) {
 // NOLINTEND(clang-analyzer-valist.Uninitialized)
 
 CLEW_WRAPPER MPI_Pcontrol(const int level, ...) {
-    static const ClewCallType control = {"MPI_Pcontrol", CLEW_CALL_PHASE, CLEW_FORM_BLOCKING, ""};
-    static const ClewCallType phase = {"clew_phase", CLEW_CALL_PHASE, CLEW_FORM_BLOCKING, ""};
-    static const ClewCallType event = {"clew_event", CLEW_CALL_EVENT, CLEW_FORM_BLOCKING, ""};
-    ClewCaller caller = {&control, __builtin_return_address(0), __builtin_dwarf_cfa()};
+    static const ClewFunction marks_event = {.role = CLEW_CALL_EVENT};
+    static const ClewCallType phase = {"clew_phase", &clew_functions[CLEW_MPI_Pcontrol]};
+    static const ClewCallType event = {"clew_event", &marks_event};
+    CLEW_CALLER(Pcontrol);
     if (level != CLEW_LEVEL_PHASE && level != CLEW_LEVEL_EVENT && level != CLEW_LEVEL_FRAME) {
         record(&caller, &(Marker){.level = level});
         return PMPI_Pcontrol(level);

@@ -43,6 +43,7 @@
 #define TYPE_message(width) MPI_Message *
 #define TYPE_comm(width) MPI_Comm
 #define TYPE_bridge(width) MPI_Comm
+#define TYPE_commptr(width) MPI_Comm *
 #define TYPE_newcomm(width) MPI_Comm *
 #define TYPE_group(width) MPI_Group
 #define TYPE_remotegroup(width) MPI_Group

@@ -1,5 +1,5 @@
 /* The calls that look for a message, and the other polls that complete no request. */
-#include "mpi/calls.h"
+#include "mpi/misses.h"
 #include "mpi/yield.h"
 
 #define ENVELOPE (&(ClewMessage){comm, source, tag, 0, MPI_DATATYPE_NULL})
@@ -12,29 +12,30 @@ static void enter(ClewCaller *caller, const ClewMessage *wanted) {
         clew_enter(caller);
 }
 
-/* Returns whether the entry is put off. */
-static bool begin_poll(ClewCaller *caller, const ClewMessage *wanted) {
-    bool repeats = clew_repeats_miss(caller);
-    if (!repeats)
+static ClewPoll begin_poll(ClewCaller *caller, const ClewMessage *wanted) {
+    _Static_assert(offsetof(ClewMessage, tag) == sizeof(MPI_Comm) + sizeof(int), "no padding");
+    ClewPoll poll =
+        clew_begin_poll(caller, wanted, wanted ? offsetof(ClewMessage, tag) + sizeof(int) : 0);
+    if (!poll.is_put_off)
         enter(caller, wanted);
-    return repeats;
+    return poll;
 }
 
 /* Returns whether the poll missed. If not, it has been entered and is still to be left. */
-static bool end_poll(ClewCaller *caller, const ClewMessage *wanted, bool put_off, bool missed) {
+static bool end_poll(const ClewPoll *poll, const ClewMessage *wanted, bool missed) {
     if (missed && clew_tracer.yields)
         sched_yield();
-    if (missed && put_off && clew_count_miss(caller))
+    if (missed && clew_count_miss(poll))
         return true;
-    if (put_off)
-        enter(caller, wanted);
+    if (poll->is_put_off)
+        enter(poll->caller, wanted);
     if (missed)
-        clew_leave_with_miss(caller);
+        clew_leave_with_miss(poll);
     return missed;
 }
 
 CLEW_WRAPPER MPI_Probe(int source, int tag, MPI_Comm comm, MPI_Status *status) {
-    CLEW_CALLER("MPI_Probe", PROBE, BLOCKING, "");
+    CLEW_CALLER(Probe);
     MPI_Status own_status;
     status = status == MPI_STATUS_IGNORE ? &own_status : status;
     enter(&caller, ENVELOPE);
@@ -46,19 +47,19 @@ CLEW_WRAPPER MPI_Probe(int source, int tag, MPI_Comm comm, MPI_Status *status) {
 }
 
 CLEW_WRAPPER MPI_Iprobe(int source, int tag, MPI_Comm comm, int *found, MPI_Status *status) {
-    CLEW_CALLER("MPI_Iprobe", PROBE, BLOCKING, "");
+    CLEW_CALLER(Iprobe);
     MPI_Status own_status;
     status = status == MPI_STATUS_IGNORE ? &own_status : status;
-    bool put_off = begin_poll(&caller, ENVELOPE);
+    ClewPoll poll = begin_poll(&caller, ENVELOPE);
     int error = PMPI_Iprobe(source, tag, comm, found, status);
-    if (end_poll(&caller, ENVELOPE, put_off, error == MPI_SUCCESS && !*found))
+    if (end_poll(&poll, ENVELOPE, error == MPI_SUCCESS && !*found))
         return error;
     return clew_leave_with_status(error, status);
 }
 
 CLEW_WRAPPER MPI_Mprobe(int source, int tag, MPI_Comm comm, MPI_Message *message,
                         MPI_Status *status) {
-    CLEW_CALLER("MPI_Mprobe", MATCHING_PROBE, BLOCKING, "");
+    CLEW_CALLER(Mprobe);
     MPI_Status own_status;
     status = status == MPI_STATUS_IGNORE ? &own_status : status;
     enter(&caller, ENVELOPE);
@@ -74,33 +75,32 @@ CLEW_WRAPPER MPI_Mprobe(int source, int tag, MPI_Comm comm, MPI_Message *message
 CLEW_WRAPPER MPI_Improbe(int source, int tag, MPI_Comm comm, int *found, MPI_Message *message,
                          MPI_Status *status) {
     static pthread_mutex_t turn = PTHREAD_RECURSIVE_MUTEX_INITIALIZER_NP;
-    CLEW_CALLER("MPI_Improbe", MATCHING_PROBE, BLOCKING, "");
+    CLEW_CALLER(Improbe);
     MPI_Status own_status;
     status = status == MPI_STATUS_IGNORE ? &own_status : status;
     pthread_mutex_lock(&turn);
-    bool put_off = begin_poll(&caller, ENVELOPE);
+    ClewPoll poll = begin_poll(&caller, ENVELOPE);
     int error = PMPI_Improbe(source, tag, comm, found, message, status);
-    if (!end_poll(&caller, ENVELOPE, put_off, error == MPI_SUCCESS && !*found))
+    if (!end_poll(&poll, ENVELOPE, error == MPI_SUCCESS && !*found))
         clew_leave_with_matched(error, status, message);
     pthread_mutex_unlock(&turn);
     return error;
 }
 
-static int end_plain_poll(ClewCaller *caller, bool put_off, int error, const int *done) {
-    return end_poll(caller, NULL, put_off, error == MPI_SUCCESS && !*done) ? error
-                                                                           : clew_leave(error);
+static int end_plain_poll(const ClewPoll *poll, int error, const int *done) {
+    return end_poll(poll, NULL, error == MPI_SUCCESS && !*done) ? error : clew_leave(error);
 }
 
 CLEW_WRAPPER MPI_Win_test(MPI_Win window, int *done) {
-    CLEW_CALLER("MPI_Win_test", TIMED, BLOCKING, "");
-    bool put_off = begin_poll(&caller, NULL);
-    return end_plain_poll(&caller, put_off, PMPI_Win_test(window, done), done);
+    CLEW_CALLER(Win_test);
+    ClewPoll poll = begin_poll(&caller, NULL);
+    return end_plain_poll(&poll, PMPI_Win_test(window, done), done);
 }
 
 #if MPI_VERSION >= 4
 CLEW_WRAPPER MPI_Parrived(MPI_Request request, int partition, int *done) {
-    CLEW_CALLER("MPI_Parrived", TIMED, BLOCKING, "");
-    bool put_off = begin_poll(&caller, NULL);
-    return end_plain_poll(&caller, put_off, PMPI_Parrived(request, partition, done), done);
+    CLEW_CALLER(Parrived);
+    ClewPoll poll = begin_poll(&caller, NULL);
+    return end_plain_poll(&poll, PMPI_Parrived(request, partition, done), done);
 }
 #endif

@@ -23,8 +23,15 @@ CLEW_HOT uint8_t *begin(void) {
     return clew_clock_try_advance(&elapsed) ? clew_put(clew_writer.next + 2, elapsed) : NULL;
 }
 
+CLEW_HOT void enter(const ClewCaller *caller, uint8_t *end) {
+    clew_thread.open = caller->frame;
+    clew_tracer.n_entries++;
+    clew_writer_finish_short(CLEW_RECORD_ENTER, end);
+}
+
 CLEW_HOT int leave(uint8_t *end) {
-    clew_writer.epoch++;
+    clew_thread.open = NULL;
+    clew_tracer.n_leaves++;
     clew_writer_finish_short(CLEW_RECORD_LEAVE, end);
     return MPI_SUCCESS;
 }
@@ -39,7 +46,7 @@ CLEW_HOT const ClewEntry *known_request(MPI_Request request) {
 }
 
 void clew_enter_with_message(ClewCaller *caller, const ClewMessage *message) {
-    const ClewEntry *site = is_usual() ? known_site(caller) : NULL;
+    const ClewEntry *site = is_usual() && !clew_thread.open ? known_site(caller) : NULL;
     const ClewEntry *comm =
         site ? clew_table_peek(&clew_comms, CLEW_KEY(message->comm), &clew_comms) : NULL;
     const ClewEntry *datatype =
@@ -49,23 +56,20 @@ void clew_enter_with_message(ClewCaller *caller, const ClewMessage *message) {
     if (CLEW_RARELY(!out))
         clew_enter_with_message_in_full(caller, message);
     else
-        clew_writer_finish_short(CLEW_RECORD_ENTER,
-                                 put_message(clew_put(out, site->number), message,
-                                             (MessageNames){comm->number, datatype->number}));
+        enter(caller, put_message(clew_put(out, site->number), message,
+                                  (MessageNames){comm->number, datatype->number}));
 }
 
-void clew_enter_with_requests(ClewCaller *caller, const MPI_Request *requests, int n,
-                              uint64_t began_at) {
+void clew_enter_with_requests(ClewCaller *caller, const MPI_Request *requests, int n) {
     const ClewEntry *site =
-        n == 1 && requests && began_at == CLEW_NOW && is_usual() ? known_site(caller) : NULL;
+        n == 1 && requests && is_usual() && !clew_thread.open ? known_site(caller) : NULL;
     const ClewEntry *request = site ? known_request(*requests) : NULL;
     uint8_t *out = request ? begin() : NULL;
     if (CLEW_RARELY(!out))
-        clew_enter_with_requests_in_full(caller, requests, n, began_at);
+        clew_enter_with_requests_in_full(caller, requests, n);
     else
-        clew_writer_finish_short(
-            CLEW_RECORD_ENTER,
-            clew_put(clew_put(clew_put(clew_put(out, site->number), 0), 1), request->number + 1));
+        enter(caller,
+              clew_put(clew_put(clew_put(clew_put(out, site->number), 0), 1), request->number + 1));
 }
 
 int clew_leave(int error) {

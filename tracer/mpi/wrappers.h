@@ -2,7 +2,7 @@
 #pragma once
 
 #include "mpi/collectives.h"
-#include "mpi/comms.h"
+#include "mpi/objects.h"
 #include "mpi/parameters.h"
 #include "mpi/yield.h"
 
@@ -23,27 +23,23 @@
 #define REAL(width, call) SYMBOL_##width(PMPI_, call)
 
 /* `entry` records the arguments; `result` makes the call and records how it left. */
-#define WRAPPER(width, call, role, form, label, entry, result, ...)                                \
+#define WRAPPER(width, call, entry, result, ...)                                                   \
     CLEW_WRAPPER SYMBOL_##width(MPI_, call)(PARAMETERS(width, __VA_ARGS__)) {                      \
-        CLEW_CALLER("MPI_" #call SUFFIX_##width, role, form, label);                               \
+        CLEW_CALLER(call, SUFFIX_##width);                                                         \
         entry;                                                                                     \
         return result;                                                                             \
     }
 
-#define RETURNING(width, call, role, label, entry, ...)                                            \
-    WRAPPER(width, call, role, BLOCKING, label, entry, clew_leave(REAL(width, call)(__VA_ARGS__)), \
-            __VA_ARGS__)
+#define RETURNING(width, call, entry, ...)                                                         \
+    WRAPPER(width, call, entry, clew_leave(REAL(width, call)(__VA_ARGS__)), __VA_ARGS__)
 
-static inline bool posts_receive(const ClewCallType *type) {
-    return type->role == CLEW_CALL_RECEIVE;
-}
-
-#define STARTING(width, call, role, form, label, entry, ...)                                       \
-    WRAPPER(width, call, role, form, label, entry,                                                 \
-            (posts_receive(&call_type)                                                             \
-                 ? clew_leave_with_receive_request                                                 \
-                 : clew_leave_with_request)(REAL(width, call)(__VA_ARGS__, request), request),     \
+#define HANDING_OUT(width, call, entry, leave, ...)                                                \
+    WRAPPER(width, call, entry, leave(REAL(width, call)(__VA_ARGS__, request), request),           \
             __VA_ARGS__, request)
+#define STARTING(width, call, entry, ...)                                                          \
+    HANDING_OUT(width, call, entry, clew_leave_with_request, __VA_ARGS__)
+#define POSTING(width, call, entry, ...)                                                           \
+    HANDING_OUT(width, call, entry, clew_leave_with_receive_request, __VA_ARGS__)
 
 #define YIELDING(width, immediate, ...)                                                            \
     ({                                                                                             \
@@ -52,16 +48,16 @@ static inline bool posts_receive(const ClewCallType *type) {
                            MPI_STATUS_IGNORE);                                                     \
     })
 
-#define BLOCKING_AND_IMMEDIATE(width, call, immediate, role, label, entry, ...)                    \
-    WRAPPER(width, call, role, BLOCKING, label, entry,                                             \
+#define BLOCKING_AND_IMMEDIATE(width, call, immediate, entry, ...)                                 \
+    WRAPPER(width, call, entry,                                                                    \
             clew_leave(clew_tracer.yields ? YIELDING(width, immediate, __VA_ARGS__)                \
                                           : REAL(width, call)(__VA_ARGS__)),                       \
             __VA_ARGS__)                                                                           \
-    STARTING(width, immediate, role, IMMEDIATE, label, entry, __VA_ARGS__)
+    STARTING(width, immediate, entry, __VA_ARGS__)
 
 /* The tracer needs the status even where the program ignores it. */
-#define RECEIVING(width, call, role, entry, yielding, ...)                                         \
-    WRAPPER(width, call, role, BLOCKING, "", MPI_Status own_status;                                \
+#define RECEIVING(width, call, entry, yielding, ...)                                               \
+    WRAPPER(width, call, MPI_Status own_status;                                                    \
             status = status == MPI_STATUS_IGNORE ? &own_status : status;                           \
             entry,                                                                                 \
             clew_leave_with_status(                                                                \
@@ -74,32 +70,28 @@ static inline bool posts_receive(const ClewCallType *type) {
 #define ENTER_MESSAGE(...) clew_enter_with_message(&caller, MESSAGE(__VA_ARGS__))
 
 #define SEND(width, call, immediate, ...)                                                          \
-    BLOCKING_AND_IMMEDIATE(width, call, immediate, SEND, "",                                       \
-                           ENTER_MESSAGE(dest, tag, count, datatype), __VA_ARGS__)                 \
-    STARTING(width, call##_init, SEND, PERSISTENT, "", ENTER_MESSAGE(dest, tag, count, datatype),  \
-             __VA_ARGS__)
+    BLOCKING_AND_IMMEDIATE(width, call, immediate, ENTER_MESSAGE(dest, tag, count, datatype),      \
+                           __VA_ARGS__)                                                            \
+    STARTING(width, call##_init, ENTER_MESSAGE(dest, tag, count, datatype), __VA_ARGS__)
 
 #define RECEIVE(width, call, immediate, ...)                                                       \
-    RECEIVING(width, call, RECEIVE, ENTER_MESSAGE(source, tag, count, datatype),                   \
+    RECEIVING(width, call, ENTER_MESSAGE(source, tag, count, datatype),                            \
               (clew_yield_until_arrival(MESSAGE(source, tag, count, datatype)),                    \
                REAL(width, call)(__VA_ARGS__, status)),                                            \
               __VA_ARGS__)                                                                         \
-    STARTING(width, immediate, RECEIVE, IMMEDIATE, "",                                             \
-             ENTER_MESSAGE(source, tag, count, datatype), __VA_ARGS__)                             \
-    STARTING(width, call##_init, RECEIVE, PERSISTENT, "",                                          \
-             ENTER_MESSAGE(source, tag, count, datatype), __VA_ARGS__)
+    POSTING(width, immediate, ENTER_MESSAGE(source, tag, count, datatype), __VA_ARGS__)            \
+    POSTING(width, call##_init, ENTER_MESSAGE(source, tag, count, datatype), __VA_ARGS__)
 
 #define ENTER_MATCHED clew_enter_with_matched(&caller, message, count, datatype)
 #define MATCHED_RECEIVE(width, call, immediate, ...)                                               \
-    RECEIVING(width, call, MATCHED_RECEIVE, ENTER_MATCHED, REAL(width, call)(__VA_ARGS__, status), \
-              __VA_ARGS__)                                                                         \
-    STARTING(width, immediate, MATCHED_RECEIVE, IMMEDIATE, "", ENTER_MATCHED, __VA_ARGS__)
+    RECEIVING(width, call, ENTER_MATCHED, REAL(width, call)(__VA_ARGS__, status), __VA_ARGS__)     \
+    STARTING(width, immediate, ENTER_MATCHED, __VA_ARGS__)
 
 #define EXCHANGE(width, call, immediate, sent, wanted, yielding, ...)                              \
-    RECEIVING(width, call, EXCHANGE, clew_enter_with_exchange(&caller, sent, wanted),              \
-              yielding(width), __VA_ARGS__)                                                        \
-    SINCE_MPI_4(STARTING(width, immediate, EXCHANGE, IMMEDIATE, "",                                \
-                         clew_enter_with_exchange(&caller, sent, wanted), __VA_ARGS__))
+    RECEIVING(width, call, clew_enter_with_exchange(&caller, sent, wanted), yielding(width),       \
+              __VA_ARGS__)                                                                         \
+    SINCE_MPI_4(                                                                                   \
+        STARTING(width, immediate, clew_enter_with_exchange(&caller, sent, wanted), __VA_ARGS__))
 
 #define YIELDING_SENDRECV(width)                                                                   \
     ({                                                                                             \
@@ -119,9 +111,11 @@ static inline bool posts_receive(const ClewCallType *type) {
 #define UNYIELDING_REPLACE(width)                                                                  \
     REAL(width, Sendrecv_replace)(buffer, count, datatype, dest, tag, source, recvtag, comm, status)
 
-#define PARTITIONED(width, call, role, peer, ...)                                                  \
-    STARTING(width, call, role, PARTITIONED, "",                                                   \
-             ENTER_MESSAGE(peer, tag, (n) * (partcount), datatype), __VA_ARGS__)
+#define PARTITIONS(peer) MESSAGE(peer, tag, (n) * (partcount), datatype)
+#define PARTITIONED_SEND(width, call, ...)                                                         \
+    STARTING(width, call, clew_enter_with_message(&caller, PARTITIONS(dest)), __VA_ARGS__)
+#define PARTITIONED_RECEIVE(width, call, ...)                                                      \
+    POSTING(width, call, clew_enter_with_message(&caller, PARTITIONS(source)), __VA_ARGS__)
 
 /* Collectives. An amount is what one rank sends or receives: per peer where all parts are equal,
  * and else in all. */
@@ -134,42 +128,17 @@ static inline bool posts_receive(const ClewCallType *type) {
     ((ClewAmount){CLEW_SPAN_##span, 0, MPI_BYTE, counts, sizeof *(counts), datatypes})
 #define UNLESS_IN_PLACE(buffer, amount, in_place) ((buffer) == MPI_IN_PLACE ? (in_place) : (amount))
 
-#define ROLE_AMONG_ALL COLLECTIVE
-#define ROLE_TO_ROOT COLLECTIVE
-#define ROLE_FROM_ROOT MULTICAST
-#define ROOT_AMONG_ALL 0
-#define ROOT_TO_ROOT root
-#define ROOT_FROM_ROOT root
+#define ENTER_COLLECTIVE(handle, ...)                                                              \
+    clew_enter_collective(&caller, (&(ClewCollective){CLEW_KEY(handle), __VA_ARGS__}))
 
-#define ENTER_COLLECTIVE(direction, reduction, sent, received)                                     \
-    clew_enter_collective(&caller, (&(ClewCollective){comm, CLEW_##direction, ROOT_##direction,    \
-                                                      reduction, sent, received}))
-
-#define COLLECTIVE(width, call, immediate, label, direction, reduction, sent, received, ...)       \
-    BLOCKING_AND_IMMEDIATE(width, call, immediate, ROLE_##direction, label,                        \
-                           ENTER_COLLECTIVE(direction, reduction, sent, received), __VA_ARGS__)    \
-    SINCE_MPI_4(STARTING(width, call##_init, ROLE_##direction, PERSISTENT, label,                  \
-                         ENTER_COLLECTIVE(direction, reduction, sent, received), __VA_ARGS__,      \
+#define COLLECTIVE(width, call, immediate, root, reduction, sent, received, ...)                   \
+    BLOCKING_AND_IMMEDIATE(width, call, immediate,                                                 \
+                           ENTER_COLLECTIVE(comm, root, reduction, sent, received), __VA_ARGS__)   \
+    SINCE_MPI_4(STARTING(width, call##_init,                                                       \
+                         ENTER_COLLECTIVE(comm, root, reduction, sent, received), __VA_ARGS__,     \
                          info))
 
-/* Making communicators and windows */
-
-static inline int clew_made_comm(int error, const MPI_Comm *made, const MPI_Comm *model,
-                                 ClewLineage lineage) {
-    if (error == MPI_SUCCESS && *made != MPI_COMM_NULL && clew_lock()) {
-        clew_define_comm(*made, *model, lineage);
-        clew_unlock();
-    }
-    return error;
-}
-
-static inline int clew_made_window(int error, const MPI_Win *made, MPI_Comm comm) {
-    if (error == MPI_SUCCESS && clew_lock()) {
-        clew_define_window(*made, comm);
-        clew_unlock();
-    }
-    return error;
-}
+/* Making and freeing objects */
 
 static inline int clew_text_tag(const char *text) {
     unsigned hash = 0;
@@ -180,27 +149,54 @@ static inline int clew_text_tag(const char *text) {
 
 #define LINEAGE(parent, tag) ((ClewLineage){parent, tag})
 
-#define MAKES_COMM(width, call, from, lineage, ...)                                                \
-    WRAPPER(width, call, CREATION, BLOCKING, "", clew_enter_with_comm(&caller, from),              \
-            clew_leave(clew_made_comm(REAL(width, call)(__VA_ARGS__), newcomm, newcomm, lineage)), \
+#define MAKING(width, call, from, bridge, made, model, lineage, handed_out, ...)                   \
+    WRAPPER(width, call, clew_enter_creation(&caller, from, bridge);                               \
+            int error = REAL(width, call)(__VA_ARGS__),                                            \
+            clew_leave_creation(&caller, error,                                                    \
+                                error == MPI_SUCCESS                                               \
+                                    ? ((ClewMade){CLEW_KEY(*(made)), model, lineage})              \
+                                    : CLEW_NOTHING_MADE,                                           \
+                                handed_out),                                                       \
             __VA_ARGS__)
 
+#define MAKES_COMM(width, call, from, bridge, lineage, ...)                                        \
+    MAKING(width, call, from, bridge, newcomm, *newcomm, lineage, NULL, __VA_ARGS__)
 #define STARTS_COMM(width, call, ...)                                                              \
-    WRAPPER(width, call, CREATION, IMMEDIATE, "", clew_enter_with_comm(&caller, comm),             \
-            clew_leave_with_request(clew_made_comm(REAL(width, call)(__VA_ARGS__, request),        \
-                                                   newcomm, &comm, LINEAGE(comm, 0)),              \
-                                    request),                                                      \
-            __VA_ARGS__, request)
+    MAKING(width, call, comm, NULL, newcomm, comm, LINEAGE(comm, 0), request, __VA_ARGS__, request)
+#define MAKES_OBJECT(width, call, made, ...)                                                       \
+    MAKING(width, call, comm, NULL, made, comm, LINEAGE(comm, 0), NULL, __VA_ARGS__)
 
-#define MAKES_WINDOW(width, call, ...)                                                             \
-    WRAPPER(width, call, CREATION, BLOCKING, "", clew_enter_with_comm(&caller, comm),              \
-            clew_leave(clew_made_window(REAL(width, call)(__VA_ARGS__), winptr, comm)),            \
-            __VA_ARGS__)
+/* The value of this is the error code. `entry` gives the object's number. */
+#define FREEING(width, call, entry, pointer)                                                       \
+    ({                                                                                             \
+        uint32_t number = entry;                                                                   \
+        clew_forget_object(&caller, REAL(width, call)(pointer), CLEW_KEY(handle), number);         \
+    })
 
-/* Calls of which only the time is kept */
+#define FREES_COMM(width, call)                                                                    \
+    WRAPPER(width, call, MPI_Comm handle = commptr ? *commptr : MPI_COMM_NULL,                     \
+            clew_leave_creation(                                                                   \
+                &caller,                                                                           \
+                FREEING(width, call, clew_enter_creation(&caller, handle, NULL), commptr),         \
+                CLEW_NOTHING_MADE, NULL),                                                          \
+            commptr)
+#define FREES_OBJECT(width, call, pointer)                                                         \
+    WRAPPER(width, call, uintptr_t handle = (pointer) ? CLEW_KEY(*(pointer)) : 0,                  \
+            clew_leave(FREEING(width, call, ENTER_ON(handle, CLEW_STREAM_NO_ROOT), pointer)),      \
+            pointer)
 
-#define TIMED(width, call, ...) RETURNING(width, call, TIMED, "", clew_enter(&caller), __VA_ARGS__)
-#define TIMED_START(width, call, ...)                                                              \
-    STARTING(width, call, TIMED, IMMEDIATE, "", clew_enter(&caller), __VA_ARGS__)
-#define UNMODELLED(width, call, what, ...)                                                         \
-    RETURNING(width, call, UNMODELLED, what, clew_enter(&caller), __VA_ARGS__)
+/* Other calls on windows and files, and those of which only the time is kept */
+
+#define ENTER_ON(handle, target) clew_enter_on_object(&caller, CLEW_KEY(handle), target)
+#define ENTER_ACCESS(handle, ...)                                                                  \
+    clew_enter_access(&caller, (&(ClewAccess){CLEW_KEY(handle), __VA_ARGS__}))
+
+#define ON_WINDOW(width, call, ...)                                                                \
+    RETURNING(width, call, ENTER_ON(win, CLEW_STREAM_NO_ROOT), __VA_ARGS__)
+#define ON_TARGET(width, call, ...)                                                                \
+    RETURNING(width, call, ENTER_ON(win, clew_stored_rank(rank)), __VA_ARGS__)
+#define ON_FILE(width, call, ...)                                                                  \
+    RETURNING(width, call, ENTER_ON(file, CLEW_STREAM_NO_ROOT), __VA_ARGS__)
+#define ACCESS(width, call, immediate, entry, ...)                                                 \
+    RETURNING(width, call, entry, __VA_ARGS__) STARTING(width, immediate, entry, __VA_ARGS__)
+#define TIMED(width, call, ...) RETURNING(width, call, clew_enter(&caller), __VA_ARGS__)

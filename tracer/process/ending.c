@@ -139,6 +139,7 @@ __attribute__((constructor)) static void watch_sanitizers(void) {
 __attribute__((destructor)) static void close_stream(void) {
     if (!clew_lock())
         return;
+    clew_end_abandoned_calls();
     clew_writer_close();
     clew_unlock();
 }

@@ -3,7 +3,6 @@
 #include "mpi/yield.h"
 
 #include <stdlib.h>
-#include <string.h>
 
 /* Whom a rank can name in a communicator. */
 typedef struct {
@@ -36,10 +35,6 @@ static int world_rank(const Peers *peers, int rank) {
     return translated;
 }
 
-static bool is_named(const ClewDetour *call, const char *label) {
-    return strcmp(call->label, label) == 0;
-}
-
 static MPI_Count number_at(const void *numbers, size_t size, int i) {
     return size == sizeof(int) ? ((const int *)numbers)[i] : ((const MPI_Count *)numbers)[i];
 }
@@ -68,7 +63,7 @@ static int copy_data(const void *from, MPI_Count count, MPI_Datatype datatype, v
 }
 
 static const void *part_for(const ClewDetour *call, int peer, ClewMessage *message) {
-    if (is_named(call, "bcast")) {
+    if (call->function == CLEW_MPI_Bcast) {
         message->count = call->count;
         message->datatype = call->datatype;
         return call->buffer;
@@ -78,7 +73,7 @@ static const void *part_for(const ClewDetour *call, int peer, ClewMessage *messa
     PMPI_Type_get_extent_x(call->sendtype, &(MPI_Count){0}, &extent);
     message->count = call->sendcount;
     message->datatype = call->sendtype;
-    if (is_named(call, "scatterv")) {
+    if (call->function == CLEW_MPI_Scatterv) {
         message->count = number_at(call->sendcounts, call->count_size, peer);
         place = number_at(call->senddispls, call->displacement_size, peer);
     }
@@ -92,7 +87,7 @@ static int send_from_root(const ClewDetour *call, const Peers *peers, int tag) {
         const void *part = part_for(call, peer, &message);
         if (peer != peers->own)
             error = clew_send_copy(part, &message);
-        else if (!is_named(call, "bcast") && call->recvbuf != MPI_IN_PLACE)
+        else if (call->function != CLEW_MPI_Bcast && call->recvbuf != MPI_IN_PLACE)
             error = copy_data(part, message.count, message.datatype, call->recvbuf, call->recvcount,
                               call->recvtype);
     }
@@ -100,7 +95,7 @@ static int send_from_root(const ClewDetour *call, const Peers *peers, int tag) {
 }
 
 static int receive_from_root(const ClewDetour *call, int root, int tag, MPI_Request *request) {
-    bool is_bcast = is_named(call, "bcast");
+    bool is_bcast = call->function == CLEW_MPI_Bcast;
     return CLEW_WIDE(Irecv)(is_bcast ? call->buffer : call->recvbuf,
                             (ClewCount)(is_bcast ? call->count : call->recvcount),
                             is_bcast ? call->datatype : call->recvtype, root, tag, clew_rank.detour,
@@ -110,7 +105,7 @@ static int receive_from_root(const ClewDetour *call, int root, int tag, MPI_Requ
 /* The root lies beyond the cut, so no result is due before it. The member leaves a copy of its part
  * with MPI's non-blocking form, which keeps the order in which MPI would add the parts up. */
 static int leave_for_root(const ClewDetour *call) {
-    bool reduces = is_named(call, "reduce");
+    bool reduces = call->function == CLEW_MPI_Reduce;
     ClewCount count = (ClewCount)(reduces ? call->count : call->sendcount);
     MPI_Datatype datatype = reduces ? call->datatype : call->sendtype;
     MPI_Request request = MPI_REQUEST_NULL;
@@ -120,7 +115,7 @@ static int leave_for_root(const ClewDetour *call) {
     if (error == MPI_SUCCESS && reduces)
         error = CLEW_WIDE(Ireduce)(copy, NULL, count, datatype, call->op, call->root, call->comm,
                                    &request);
-    else if (error == MPI_SUCCESS && is_named(call, "gather"))
+    else if (error == MPI_SUCCESS && call->function == CLEW_MPI_Gather)
         error = CLEW_WIDE(Igather)(copy, count, datatype, NULL, count, datatype, call->root,
                                    call->comm, &request);
     else if (error == MPI_SUCCESS)
@@ -150,7 +145,7 @@ static int scan_in_chain(const ClewDetour *call, const Peers *peers, int tag) {
         error =
             clew_send_copy(sum, &(ClewMessage){clew_rank.detour, world_rank(peers, peers->own + 1),
                                                tag, count, datatype});
-    bool is_inclusive = is_named(call, "scan");
+    bool is_inclusive = call->function == CLEW_MPI_Scan;
     if (error == MPI_SUCCESS && (is_inclusive || peers->own > 0))
         error =
             copy_data(is_inclusive ? sum : lower, count, datatype, call->recvbuf, count, datatype);
@@ -162,9 +157,10 @@ static int scan_in_chain(const ClewDetour *call, const Peers *peers, int tag) {
 int clew_start_detour(const ClewDetour *call, int tag, MPI_Request *request) {
     __attribute__((cleanup(free_peers))) Peers peers = find_peers(call->comm);
     int error = MPI_SUCCESS;
-    if (call->direction == CLEW_AMONG_ALL)
+    ClewFlow flow = clew_functions[call->function].flow;
+    if (flow == CLEW_FLOW_UPWARD)
         error = scan_in_chain(call, &peers, tag);
-    else if (call->direction == CLEW_TO_ROOT)
+    else if (flow == CLEW_FLOW_TO_ROOT)
         error = leave_for_root(call);
     else if (call->root == peers.own)
         error = send_from_root(call, &peers, tag);
@@ -196,7 +192,8 @@ static const ClewItem *settle_debt(MPI_Comm comm) {
 }
 
 ClewRoute clew_turn_take_collective(ClewTurn *turn, const ClewDetour *call, int *tag) {
-    ClewShape shape = call->direction == CLEW_AMONG_ALL ? CLEW_SHAPE_PLAIN : CLEW_SHAPE_ROOTED;
+    const ClewFunction *function = &clew_functions[call->function];
+    ClewShape shape = clew_has_root(function) ? CLEW_SHAPE_ROOTED : CLEW_SHAPE_PLAIN;
     clew_turn_take(turn, &(ClewAttempt){{shape, call->root}, &call->comm});
     if (!clew_rank.is_live)
         return CLEW_ROUTE_AS_GIVEN;
@@ -206,9 +203,8 @@ ClewRoute clew_turn_take_collective(ClewTurn *turn, const ClewDetour *call, int 
     if (!item || item->treatment != CLEW_DETOURED)
         return clew_rank.header->yields ? CLEW_ROUTE_IMMEDIATE : CLEW_ROUTE_AS_GIVEN;
     *tag = item->tag;
-    bool is_scan = is_named(call, "scan") || is_named(call, "exscan");
-    if (call->direction == CLEW_FROM_ROOT || is_scan ||
-        (call->direction == CLEW_TO_ROOT && sends_to_root(call)))
+    if (function->flow == CLEW_FLOW_FROM_ROOT || function->flow == CLEW_FLOW_UPWARD ||
+        (function->flow == CLEW_FLOW_TO_ROOT && sends_to_root(call)))
         return CLEW_ROUTE_DETOUR;
     return CLEW_ROUTE_IMMEDIATE;
 }

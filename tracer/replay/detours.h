@@ -7,8 +7,7 @@
 
 /* Any collective's arguments, by their names in the table of calls. */
 typedef struct {
-    const char *label;
-    ClewDirection direction;
+    ClewFunctionId function; /* the blocking form */
     size_t count_size;
     size_t displacement_size;
 

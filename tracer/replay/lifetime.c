@@ -1,4 +1,4 @@
-/* The start and end of MPI and of communicators, and marks. */
+/* The start and end of MPI, and marks. */
 #include "clew.h"
 #include "halt.h"
 #include "messages.h"
@@ -99,18 +99,6 @@ CLEW_WRAPPER MPI_Abort(MPI_Comm comm, int code) {
     CLEW_TURN("MPI_Abort");
     clew_turn_take(&turn, &(ClewAttempt){0});
     return PMPI_Abort(comm, code);
-}
-
-CLEW_WRAPPER MPI_Comm_free(MPI_Comm *comm) {
-    CLEW_TURN("MPI_Comm_free");
-    clew_turn_take(&turn, &(ClewAttempt){.comm = comm});
-    return PMPI_Comm_free(comm);
-}
-
-CLEW_WRAPPER MPI_Comm_disconnect(MPI_Comm *comm) {
-    CLEW_TURN("MPI_Comm_disconnect");
-    clew_turn_take(&turn, &(ClewAttempt){.comm = comm});
-    return PMPI_Comm_disconnect(comm);
 }
 
 CLEW_WRAPPER MPI_Pcontrol(const int level, ...) {

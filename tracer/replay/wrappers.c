@@ -11,11 +11,14 @@
 #undef RECEIVE
 #undef MATCHED_RECEIVE
 #undef EXCHANGE
-#undef PARTITIONED
+#undef PARTITIONED_SEND
+#undef PARTITIONED_RECEIVE
 #undef COLLECTIVE
 #undef MAKES_COMM
 #undef STARTS_COMM
-#undef MAKES_WINDOW
+#undef MAKES_OBJECT
+#undef FREES_COMM
+#undef FREES_OBJECT
 
 #define WRAPPER(width, call, body, ...)                                                            \
     CLEW_WRAPPER SYMBOL_##width(MPI_, call)(PARAMETERS(width, __VA_ARGS__)) {                      \
@@ -35,15 +38,16 @@
     WRAPPER(width, call, take;                                                                     \
             return KEEP(REAL(width, call)(__VA_ARGS__, request)), __VA_ARGS__, request)
 
-#define RETURNING(width, call, role, label, entry, ...) CHECKED(width, call, TAKE(0), __VA_ARGS__)
-#define STARTING(width, call, role, form, label, entry, ...)                                       \
-    CHECKED_START(width, call, TAKE(0), __VA_ARGS__)
-#define MAKES_COMM(width, call, from, lineage, ...)                                                \
+#define RETURNING(width, call, entry, ...) CHECKED(width, call, TAKE(0), __VA_ARGS__)
+#define STARTING(width, call, entry, ...) CHECKED_START(width, call, TAKE(0), __VA_ARGS__)
+#define MAKES_COMM(width, call, from, bridge, lineage, ...)                                        \
     WRAPPER(width, call, TAKE(.comm = &(MPI_Comm){from});                                          \
             return clew_turn_keep_comm(&turn, REAL(width, call)(__VA_ARGS__), newcomm),            \
                    __VA_ARGS__)
 #define STARTS_COMM(width, call, ...) CHECKED_START(width, call, TAKE(.comm = &comm), __VA_ARGS__)
-#define MAKES_WINDOW(width, call, ...) CHECKED(width, call, TAKE(.comm = &comm), __VA_ARGS__)
+#define MAKES_OBJECT(width, call, made, ...) CHECKED(width, call, TAKE(.comm = &comm), __VA_ARGS__)
+#define FREES_COMM(width, call) CHECKED(width, call, TAKE(.comm = commptr), commptr)
+#define FREES_OBJECT(width, call, pointer) CHECKED(width, call, TAKE(0), pointer)
 #define MATCHED_RECEIVE(width, call, immediate, ...)                                               \
     CHECKED(width, call, TAKE(0), __VA_ARGS__, status)                                             \
     CHECKED_START(width, immediate, TAKE(0), __VA_ARGS__)
@@ -114,9 +118,10 @@ static inline int start_buffered_exchange(const void *data, const ClewMessage *s
                                         : REAL(width, immediate)(__VA_ARGS__, request)),           \
                                __VA_ARGS__, request))
 
-#define PARTITIONED(width, call, role, peer, ...)                                                  \
-    PREPARING(width, call, TAKE_##role(MESSAGE(peer, tag, (n) * (partcount), datatype)), NULL,     \
-              NULL, __VA_ARGS__)
+#define PARTITIONED_SEND(width, call, ...)                                                         \
+    PREPARING(width, call, TAKE_SEND(PARTITIONS(dest)), NULL, NULL, __VA_ARGS__)
+#define PARTITIONED_RECEIVE(width, call, ...)                                                      \
+    PREPARING(width, call, TAKE_RECEIVE(PARTITIONS(source)), NULL, NULL, __VA_ARGS__)
 
 /* Collectives */
 
@@ -132,9 +137,9 @@ static inline int start_buffered_exchange(const void *data, const ClewMessage *s
 #define F8(first, ...) F1(first), F7(__VA_ARGS__)
 #define F9(first, ...) F1(first), F8(__VA_ARGS__)
 
-#define FIND_ROUTE(width, label, direction, ...)                                                   \
+#define FIND_ROUTE(width, call, ...)                                                               \
     int detour_tag = 0;                                                                            \
-    ClewDetour arguments = (ClewDetour){label, CLEW_##direction, sizeof(COUNT_##width),            \
+    ClewDetour arguments = (ClewDetour){CLEW_MPI_##call, sizeof(COUNT_##width),                    \
                                         sizeof(DISPLACEMENT_##width), FIELDS(__VA_ARGS__)};        \
     ClewRoute route = clew_turn_take_collective(&turn, &arguments, &detour_tag)
 
@@ -155,22 +160,19 @@ static int finish_collective(ClewTurn *turn, int error, MPI_Request *request) {
                : finish_collective(&turn, START_ROUTE(width, immediate, &started, __VA_ARGS__),    \
                                    &started)
 
-#define TAKE_AMONG_ALL TAKE(.comm = &comm)
-#define TAKE_TO_ROOT TAKE(.signature.peer = root, .comm = &comm)
-#define TAKE_FROM_ROOT TAKE_TO_ROOT
-
 /* The bodies have commas of their own, which WRAPPER would take apart. */
-#define COLLECTIVE(width, call, immediate, label, direction, reduction, sent, received, ...)       \
+#define COLLECTIVE(width, call, immediate, root, reduction, sent, received, ...)                   \
     CLEW_WRAPPER SYMBOL_##width(MPI_, call)(PARAMETERS(width, __VA_ARGS__)) {                      \
         CLEW_TURN("MPI_" #call SUFFIX_##width);                                                    \
-        FIND_ROUTE(width, label, direction, __VA_ARGS__);                                          \
+        FIND_ROUTE(width, call, __VA_ARGS__);                                                      \
         RUN_ROUTE(width, call, immediate, __VA_ARGS__);                                            \
     }                                                                                              \
     CLEW_WRAPPER SYMBOL_##width(MPI_, immediate)(PARAMETERS(width, __VA_ARGS__, request)) {        \
         CLEW_TURN("MPI_" #immediate SUFFIX_##width);                                               \
-        FIND_ROUTE(width, label, direction, __VA_ARGS__);                                          \
+        FIND_ROUTE(width, call, __VA_ARGS__);                                                      \
         return KEEP(START_ROUTE(width, immediate, request, __VA_ARGS__));                          \
     }                                                                                              \
-    SINCE_MPI_4(PREPARING(width, call##_init, TAKE_##direction, NULL, NULL, __VA_ARGS__, info))
+    SINCE_MPI_4(PREPARING(width, call##_init, TAKE(.signature.peer = (root), .comm = &comm), NULL, \
+                          NULL, __VA_ARGS__, info))
 
 #include "mpi/call-table.c" // NOLINT(bugprone-suspicious-include)

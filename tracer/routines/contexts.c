@@ -100,6 +100,7 @@ void clew_contexts_publish(ClewSettings settings) {
 
 bool clew_context_write_entry(const ClewContext *context, uint64_t time, uint64_t memory,
                               uint64_t headroom) {
+    clew_offer_block();
     uint8_t *out = is_published ? clew_writer_begin(4 * CLEW_NUMBER_BYTES) : NULL;
     if (!out)
         return false;
@@ -111,6 +112,7 @@ bool clew_context_write_entry(const ClewContext *context, uint64_t time, uint64_
 }
 
 bool clew_context_write_exit(const ClewContext *context, uint64_t time) {
+    clew_offer_block();
     uint8_t *out = clew_writer_begin(2 * CLEW_NUMBER_BYTES);
     if (out)
         clew_writer_finish(CLEW_RECORD_ROUTINE_EXIT,

@@ -23,9 +23,8 @@ uint64_t clew_nanoseconds(void) {
 }
 
 uint8_t *clew_put_moment(uint8_t *out, uint64_t nanoseconds) {
-    static uint64_t last;
-    out = clew_put_signed(out, (int64_t)(nanoseconds - last));
-    last = nanoseconds;
+    out = clew_put_signed(out, (int64_t)(nanoseconds - clew_clock.last_moment));
+    clew_clock.last_moment = nanoseconds;
     return out;
 }
 

@@ -11,6 +11,7 @@ typedef struct {
     bool counts_cycles;
     uint64_t last;
     uint64_t next_sample;
+    uint64_t last_moment;
 } ClewClock;
 
 extern ClewClock clew_clock __attribute__((visibility("hidden")));

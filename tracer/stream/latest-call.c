@@ -33,8 +33,8 @@ void clew_latest_enter(const ClewCaller *caller) {
     ClewLatestCall *call = own_slot(true);
     ClewPlace place = clew_known_place((uintptr_t)caller->return_address);
     __atomic_store_n(&call->stage, CLEW_LATEST_NONE, __ATOMIC_SEQ_CST);
-    *call = (ClewLatestCall){.role = (uint8_t)caller->type->role,
-                             .form = (uint8_t)caller->type->form,
+    *call = (ClewLatestCall){.role = (uint8_t)caller->type->function->role,
+                             .form = (uint8_t)caller->type->function->form,
                              .thread = htole32(clew_number_thread(&clew_thread)),
                              .place = {htole32(place.holder), htole64(place.offset)}};
     memcpy(call->name, caller->type->name, strnlen(caller->type->name, sizeof call->name));

@@ -124,21 +124,23 @@ ClewPlace clew_known_place(uintptr_t address) {
 }
 
 static void write_site(const ClewCaller *caller) {
-    const ClewCallType *type = caller->type;
+    const char *name = caller->type->name;
+    const ClewFunction *function = caller->type->function;
+    const char *op = function->op ? function->op : function->unmodelled ? function->unmodelled : "";
     ClewPlace place = clew_place(caller->return_address);
-    uint8_t *out = clew_writer_begin(4 * CLEW_NUMBER_BYTES + clew_text_room(type->name) +
-                                     clew_text_room(type->op));
+    uint8_t *out =
+        clew_writer_begin(4 * CLEW_NUMBER_BYTES + clew_text_room(name) + clew_text_room(op));
     if (!out)
         return;
     out = clew_put(clew_put(out, place.holder), place.offset);
-    out = clew_put(clew_put(out, type->role), type->form);
-    clew_writer_finish(CLEW_RECORD_SITE, clew_put_text(clew_put_text(out, type->name), type->op));
+    out = clew_put(clew_put(out, function->role), function->form);
+    clew_writer_finish(CLEW_RECORD_SITE, clew_put_text(clew_put_text(out, name), op));
 }
 
 /* A binding that converts arrays may keep them on its stack, so its frame has no fixed size. */
-static bool has_fixed_frame(const ClewCallType *type) {
-    return (type->role >= CLEW_CALL_SEND && type->role <= CLEW_CALL_MATCHED_RECEIVE) ||
-           strcmp(type->name, "MPI_Wait") == 0 || strcmp(type->name, "MPI_Test") == 0;
+static bool has_fixed_frame(const ClewFunction *function) {
+    return (function->role >= CLEW_CALL_SEND && function->role <= CLEW_CALL_MATCHED_RECEIVE) ||
+           function == &clew_functions[CLEW_MPI_Wait] || function == &clew_functions[CLEW_MPI_Test];
 }
 
 /* Unwinding is slow, so first looks where the program's return address lay the last time. That
@@ -158,7 +160,7 @@ ClewEntry *clew_define_site(ClewCaller *caller, ClewEntry *entry) {
     if (guess)
         return guess;
     ClewFrame program = clew_frame_above_bindings(caller->return_address);
-    if (program.place && has_fixed_frame(caller->type))
+    if (program.place && has_fixed_frame(caller->type->function))
         entry->site.to_program = program.place - caller->frame;
     caller->return_address = program.return_address;
     entry = clew_table_get(&clew_sites, CLEW_KEY(caller->return_address), caller->type);

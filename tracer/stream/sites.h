@@ -1,14 +1,12 @@
 /* Names the places from which MPI is called. */
 #pragma once
 
-#include "format/stream-format.h"
+#include "format/functions.h"
 #include "stream/table.h"
 
 typedef struct {
-    const char *name;
-    ClewCallRole role;
-    ClewCallForm form;
-    const char *op;
+    const char *name; /* the function's, or that of its large-count form */
+    const ClewFunction *function;
 } ClewCallType;
 
 typedef struct {

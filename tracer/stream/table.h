@@ -11,8 +11,12 @@
 #define CLEW_KEY(handle) ((uintptr_t)(handle))
 
 typedef struct {
-    uint8_t *miss_counter; /* in the mapping; good during `epoch` */
+    uint8_t *counter; /* in the mapping; good during `epoch` */
     uint64_t epoch;
+} ClewMiss;
+
+typedef struct {
+    ClewMiss latest_miss;
     ptrdiff_t to_program; /* in a binding: from its frame to the program's return address, or 0 */
 } ClewSiteFacts;
 

@@ -82,6 +82,7 @@ static int move_window(off_t from, off_t end) {
 #endif
     clew_writer.next = stream.window + (from - start);
     clew_writer.end = stream.window + stream.window_size - RESERVE;
+    clew_writer.origin = (uintptr_t)stream.window - (uintptr_t)start;
     clew_writer.epoch++;
     return 0;
 }

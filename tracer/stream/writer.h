@@ -14,9 +14,8 @@
 typedef struct {
     uint8_t *next; /* both NULL while nothing is traced */
     uint8_t *end;
-    /* Changes when a call gets something done and when the mapping moves. Until then, a failed poll
-     * is counted in the record of the one before. */
-    uint64_t epoch;
+    uintptr_t origin; /* where the file would begin in memory */
+    uint64_t epoch;   /* goes up when the records so far may no longer be changed in place */
     /* Both NULL without a stream. They stay when tracing stops. */
     volatile ClewStreamHeader *header;
     ClewStreamState *state;
@@ -43,6 +42,11 @@ void clew_writer_share(ClewRecord type, void *pages, size_t size);
 
 CLEW_COLD bool clew_writer_make_room(size_t room);
 CLEW_COLD uint8_t *clew_writer_widen_length(uint8_t *end);
+
+/* The bytes of the stream so far, or 0 if tracing has stopped. */
+static inline size_t clew_writer_size(void) {
+    return clew_writer.next ? (uintptr_t)clew_writer.next - clew_writer.origin : 0;
+}
 
 /* Returns where to put a body of at most `most` bytes, or NULL if tracing has stopped. */
 static inline uint8_t *clew_writer_begin(size_t most) {

@@ -1,0 +1,56 @@
+/* What the stream knows of each thread, and its blocks, each of which has to be told that anew.
+ * Hold the lock for all but the thread's own fields. */
+#pragma once
+
+#include "stream/writer.h"
+
+enum { CLEW_MOST_OUTER_CALLS = 8 };
+
+typedef struct {
+    uint32_t number; /* from 1; 0 until it is needed */
+    /* Its number while the stream knows its context and its calls are not nested, else 0. So one
+     * comparison in each record notices another thread, another routine and a callback. */
+    uint32_t announced;
+    uint32_t context; /* see contexts.h; 0 in a program without instrumented routines */
+    uint32_t announced_context;
+    uint32_t announced_block;
+    bool has_appeared;
+    /* The frames of the wrappers whose calls are entered and not left: the innermost, or NULL, and
+     * those around it. */
+    const char *open;
+    uint32_t n_outer;
+    const char *outer[CLEW_MOST_OUTER_CALLS];
+} ClewThread;
+
+extern __thread ClewThread clew_thread
+    __attribute__((visibility("hidden"), tls_model("initial-exec")));
+
+/* The thread of the stream's latest record. */
+extern uint32_t clew_writing_thread __attribute__((visibility("hidden")));
+
+/* The size of the stream at which the next block is due. */
+extern size_t clew_block_end __attribute__((visibility("hidden")));
+
+static inline void clew_move_thread(uint32_t context) {
+    clew_thread.context = context;
+    clew_thread.announced = 0;
+}
+
+/* A thread's number in the stream, and making it that of the next records. */
+uint32_t clew_number_thread(ClewThread *thread);
+void clew_announce_thread(void);
+
+/* Makes the calling thread number 0. */
+void clew_adopt_main_thread(void);
+bool clew_is_main_thread(void);
+
+/* Makes the next call write a thread record, whichever thread it is on. */
+void clew_forget_writing_thread(void);
+
+CLEW_COLD void clew_begin_block(void);
+
+/* Call this before working out anything that a record counts from. */
+static inline void clew_offer_block(void) {
+    if (CLEW_RARELY(clew_writer_size() >= clew_block_end))
+        clew_begin_block();
+}
