@@ -9,13 +9,13 @@ enum { FIRST_CAPACITY = 64 };
 
 static bool grow(ClewTable *table) {
     ClewTable old = *table;
-    size_t capacity = old.slots ? old.capacity * 2 : FIRST_CAPACITY;
+    size_t capacity = old.slots ? (old.last_slot + 1) * 2 : FIRST_CAPACITY;
     ClewEntry *slots = calloc(capacity, sizeof *slots);
     if (!slots)
         return false;
     table->slots = slots;
-    table->capacity = capacity;
-    for (size_t i = 0; old.slots && i < old.capacity; i++)
+    table->last_slot = capacity - 1;
+    for (size_t i = 0; old.slots && i <= old.last_slot; i++)
         if (old.slots[i].kind)
             *clew_table_slot(table, old.slots[i].key, old.slots[i].kind) = old.slots[i];
     free(old.slots);
@@ -25,7 +25,7 @@ static bool grow(ClewTable *table) {
 ClewEntry *clew_table_add(ClewTable *table, uintptr_t key, const void *kind) {
     static ClewEntry spare;
     ClewEntry *entry = &spare;
-    if ((table->slots && table->count * 2 < table->capacity) || grow(table))
+    if ((table->slots && table->count * 2 <= table->last_slot) || grow(table))
         entry = clew_table_slot(table, key, kind);
     else
         clew_writer_give_up(ENOMEM);

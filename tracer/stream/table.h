@@ -44,7 +44,7 @@ typedef struct {
 
 typedef struct {
     ClewEntry *slots;
-    size_t capacity;
+    size_t last_slot; /* one less than a power of two */
     size_t count;
     uint32_t n_numbers;
 } ClewTable;
@@ -56,7 +56,7 @@ static inline size_t clew_table_hash(uintptr_t key) {
 /* The key's entry, or the empty slot where it would go. The table has slots. */
 static inline ClewEntry *clew_table_slot(const ClewTable *table, uintptr_t key, const void *kind) {
     for (size_t i = clew_table_hash(key);; i++) {
-        ClewEntry *slot = &table->slots[i & (table->capacity - 1)];
+        ClewEntry *slot = &table->slots[i & table->last_slot];
         if (CLEW_USUALLY(slot->key == key && slot->kind == kind) || !slot->kind)
             return slot;
     }
