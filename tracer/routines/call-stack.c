@@ -295,7 +295,7 @@ void clew_stack_free(ClewCallStack *stack) {
     clew_contexts_lock();
     stack->thread->thread = NULL;
     clew_contexts_unlock();
-    for (size_t i = 0; i < stack->routines.capacity; i++)
+    for (size_t i = 0; stack->routines.slots && i <= stack->routines.last_slot; i++)
         free(stack->routines.slots[i].pointer);
     free(stack->routines.slots);
     free(stack->contexts.slots);
