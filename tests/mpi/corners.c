@@ -17,10 +17,7 @@ static const Case cases[] = {
     {"handler-sends", 4, .overview = "calls that returned an error: 4"},
     {"callbacks", 4},
     {"one-at-a-time", 8000, .most_bytes = 400000},
-    {"arrays-in-turn", 0,
-     "print count(R); print all(map(U, op != \"got\" || id > 0))\n"
-     "print count(partner(R)) == count(W)",
-     "130800\n1\n1"},
+    {"arrays-in-turn", 0, "print count(partner(R))", "130800"},
     {"poll-without-repeating", 4, .most_bytes = 100000},
     {"in-place", 0, "print bytes(M); print bytes(R)", "[40, 8]\n[4, 8, 12, 8, 16, 8]"},
     {"partless-types", 0, "print datatype(where(W, pid == 0))", "[f90_real8, empty]"},

@@ -65,7 +65,6 @@ typedef struct {
     ClewCallRole role;
     ClewCallForm form;
     ClewWaiting waits;
-    bool is_poll; /* it returns at once, and says whether there was anything */
     ClewSendMode mode;
     const char *op; /* what the forms of a collective share, as in "allreduce"; or NULL */
     ClewCollectiveScope scope;
@@ -75,6 +74,7 @@ typedef struct {
     ClewSizeRule sizes_between_groups;
     ClewEffect effect;
     ClewObjectKind object;  /* the kind that it names, if not a communicator */
+    bool is_poll;           /* it returns at once, and says whether there was anything */
     bool reads;             /* a remote or file access that brings data to the caller */
     const char *unmodelled; /* the ordering that it makes and that Clew does not follow, or NULL */
 } ClewFunction;

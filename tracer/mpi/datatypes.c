@@ -80,7 +80,7 @@ static void name_partless(MPI_Datatype datatype, MPI_Count size, char name[MPI_M
     const char *class = fortran_class(read_envelope(datatype).combiner);
     if (class)
         snprintf(name, MPI_MAX_OBJECT_NAME, "f90_%s%lld", class, (long long)size);
-    else if (!*name)
+    else if (!*name || !size)
         snprintf(name, MPI_MAX_OBJECT_NAME, "%s", size ? "unnamed" : "empty");
 }
 
