@@ -11,8 +11,12 @@
 #define CLEW_KEY(handle) ((uintptr_t)(handle))
 
 typedef struct {
-    uint8_t *miss_counter; /* in the mapping; good during `epoch` */
+    uint8_t *counter; /* in the mapping; good during `epoch` */
     uint64_t epoch;
+} ClewMiss;
+
+typedef struct {
+    ClewMiss latest_miss;
     ptrdiff_t to_program; /* in a binding: from its frame to the program's return address, or 0 */
 } ClewSiteFacts;
 
@@ -40,7 +44,7 @@ typedef struct {
 
 typedef struct {
     ClewEntry *slots;
-    size_t capacity;
+    size_t last_slot; /* one less than a power of two */
     size_t count;
     uint32_t n_numbers;
 } ClewTable;
@@ -52,7 +56,7 @@ static inline size_t clew_table_hash(uintptr_t key) {
 /* The key's entry, or the empty slot where it would go. The table has slots. */
 static inline ClewEntry *clew_table_slot(const ClewTable *table, uintptr_t key, const void *kind) {
     for (size_t i = clew_table_hash(key);; i++) {
-        ClewEntry *slot = &table->slots[i & (table->capacity - 1)];
+        ClewEntry *slot = &table->slots[i & table->last_slot];
         if (CLEW_USUALLY(slot->key == key && slot->kind == kind) || !slot->kind)
             return slot;
     }
