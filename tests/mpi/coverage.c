@@ -2,6 +2,8 @@
  */
 #include "recording.h"
 
+#include "history/attributes.h"
+
 typedef struct {
     GHashTable *calls;
     GString *misses; /* of rank 0 */
@@ -31,8 +33,9 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Seen, clear_seen)
 
 static void assert_every_wrapper_is_seen(void) {
     /* Other tests begin or end with these, and the last is not recorded. */
-    static const char *const elsewhere[] = {
-        "MPI_Init", "MPI_Session_init", "MPI_Abort", "MPI_Type_free", "", NULL};
+    static const char *const elsewhere[] = {"MPI_Init",  "MPI_Session_init", "MPI_Session_finalize",
+                                            "MPI_Abort", "MPI_Type_free",    "",
+                                            NULL};
     g_auto(Seen) seen = see_bundle();
     g_autofree char *tracer = program_path("../../tracer/libclew-mpich.so");
     g_auto(TestResult) symbols =
