@@ -98,7 +98,7 @@ gpointer clew_stream_grow(ClewStream *stream, gpointer at, guint32 *capacity, gs
          (operation) < (stream)->operations.at + (list).first + (list).count; (operation)++)
 
 /* definitions.c */
-ClewSite clew_describe_site(ClewQuark call, ClewQuark op, ClewCallRole role, ClewCallForm form);
+ClewSite clew_make_site(ClewQuark call, ClewQuark op, ClewCallRole role, ClewCallForm form);
 guint32 clew_add_site(ClewStream *stream, ClewSite site);
 void clew_read_site(ClewDecoder *decoder, ClewBytes *body);
 void clew_read_datatype(ClewDecoder *decoder, ClewBytes *body);

@@ -23,7 +23,7 @@ static ClewQuark name_as_op(ClewQuark call) {
     return clew_intern(op);
 }
 
-ClewSite clew_describe_site(ClewQuark call, ClewQuark op, ClewCallRole role, ClewCallForm form) {
+ClewSite clew_make_site(ClewQuark call, ClewQuark op, ClewCallRole role, ClewCallForm form) {
     ClewSite site = {.call = call, .role = role, .form = form};
     gboolean is_collective = role == CLEW_CALL_MULTICAST || role == CLEW_CALL_COLLECTIVE;
     site.function = clew_function_of_call(call);
@@ -46,7 +46,7 @@ void clew_read_site(ClewDecoder *decoder, ClewBytes *body) {
     ClewCallRole role = clew_bytes_index(body, CLEW_N_CALL_ROLES);
     ClewCallForm form = clew_bytes_index(body, CLEW_N_FORMS);
     ClewQuark call = clew_bytes_quark(body);
-    ClewSite site = clew_describe_site(call, clew_bytes_quark(body), role, form);
+    ClewSite site = clew_make_site(call, clew_bytes_quark(body), role, form);
     site.holder = holder;
     site.offset = offset;
     clew_add_site(decoder->stream, site);

@@ -27,7 +27,7 @@ static ClewOperation *add_pending(ClewStream *stream, ClewCall call) {
     return stand_in;
 }
 
-/* A call that has not started them, or has missed, waits for its operations all the same. */
+/* A call that only prepares its operations, or has missed, waits for them all the same. */
 static void reopen(ClewStream *stream, const ClewOpenCall *call) {
     CLEW_FOREACH_OPERATION(operation, stream, call->operations) {
         operation->state = CLEW_OPERATION_OPEN;
@@ -48,7 +48,7 @@ static void hang_call(ClewDecoder *decoder, const ClewOpenCall *call, gboolean i
         stream->ending.flawed = call->call;
         stream->ending.flaw = call->flaw;
     }
-    if (is_poll || site->form >= CLEW_FORM_PERSISTENT)
+    if (is_poll)
         reopen(stream, call);
     gboolean shows = hang_on(stream, call->operations, call->call);
     gboolean has_unknown = FALSE;
@@ -59,6 +59,14 @@ static void hang_call(ClewDecoder *decoder, const ClewOpenCall *call, gboolean i
     }
     if (has_unknown || (!shows && !(is_poll && call->n_handles > 0)))
         add_pending(stream, call->call);
+}
+
+static gboolean drop_preparations(gpointer number G_GNUC_UNUSED, gpointer thread, gpointer stream) {
+    const ClewStreamThread *own = thread;
+    for (guint32 i = 0; i < own->open.count; i++)
+        if (clew_stream_site(stream, own->open.at[i].call)->form >= CLEW_FORM_PERSISTENT)
+            reopen(stream, &own->open.at[i]);
+    return FALSE;
 }
 
 static void hang_thread(ClewDecoder *decoder, const ClewStreamThread *thread, gboolean may_poll) {
@@ -110,9 +118,9 @@ static void add_untraced(ClewStream *stream, const ClewLatestCall *latest, ClewC
 static void read_latest(ClewDecoder *decoder, const ClewLatestCall *latest) {
     ClewStream *stream = decoder->stream;
     g_autofree char *name = g_strndup(latest->name, sizeof latest->name);
-    ClewSite site = clew_describe_site(clew_intern_text(name, -1), 0,
-                                       latest->role < CLEW_N_CALL_ROLES ? latest->role : 0,
-                                       latest->form < CLEW_N_FORMS ? latest->form : 0);
+    ClewSite site = clew_make_site(clew_intern_text(name, -1), 0,
+                                   latest->role < CLEW_N_CALL_ROLES ? latest->role : 0,
+                                   latest->form < CLEW_N_FORMS ? latest->form : 0);
     site.holder = GUINT32_FROM_LE(latest->place.holder);
     site.offset = GUINT64_FROM_LE(latest->place.offset);
     site.traits |= CLEW_TRAIT_UNTRACED;
@@ -154,6 +162,7 @@ void clew_find_pending(ClewDecoder *decoder, const ClewRecords *records) {
     gboolean is_over = ending->left_finalize && ending->n_sessions <= ending->n_ended_sessions;
     gboolean may_poll =
         !(ending->entered_finalize && ending->ran_callbacks) && !clew_ended_itself(records);
+    g_tree_foreach(decoder->threads, drop_preparations, stream);
     for (GTreeNode *node = g_tree_node_first(decoder->threads);
          node && stream->is_whole && !is_over; node = g_tree_node_next(node))
         hang_thread(decoder, g_tree_node_value(node), may_poll);
