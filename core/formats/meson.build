@@ -17,6 +17,7 @@ core_sources += files(
   'cache/index-cache.c',
   'cache/index-checksum.c',
   'cache/index-file.c',
+  'cache/index-seal.c',
   'collective-ops.c',
   'facts.c',
   'formats.c',

@@ -130,6 +130,24 @@ static void bench_bundles(void) {
     hold_to("open again against the first", again.seconds / first.seconds, 1.0 / 50);
 }
 
+static void bench_requests(gconstpointer data) {
+    guint n_ranks = GPOINTER_TO_UINT(data);
+    Workload workload = {WORKLOAD_RING, n_ranks, 5 * N_RANKS * N_STEPS / 2 / n_ranks};
+    workload_write_table(workload, "ring.csv");
+    workload_write_bundle(workload, "ring.clew");
+    g_auto(Measure) table = measure_clew(N_RUNS, "info", "ring.csv");
+    report("10M events of a ring, as a table", &table);
+    double best = G_MAXDOUBLE;
+    for (guint i = 0; i < N_RUNS; i++) {
+        g_auto(Measure) bundle = measure_first("  as a bundle", "info", "ring.clew", NULL);
+        assert_contains(bundle.out, "5120000 Writes, 5120000 Reads");
+        assert_contains(bundle.out, "Unpaired   none");
+        best = MIN(best, bundle.seconds);
+    }
+    clew_remove_tree("ring.clew");
+    hold_to("first open against the table's", best / table.seconds, 2);
+}
+
 /* The slowest of some zooms and selections, each at its best, with targets for the pointer as in
  * the window. */
 static double time_redraws(const ClewSnapshot *snapshot, gboolean is_plot, gboolean in_seconds) {
@@ -182,6 +200,8 @@ int main(int argc, char **argv) {
     g_test_add_func("/speed/table", bench_table);
     g_test_add_func("/speed/archive", bench_archive);
     g_test_add_func("/speed/pictures", bench_pictures);
+    g_test_add_data_func("/speed/requests/2-ranks", GUINT_TO_POINTER(2), bench_requests);
+    g_test_add_data_func("/speed/requests/1024-ranks", GUINT_TO_POINTER(N_RANKS), bench_requests);
     g_test_add_func("/speed/bundles", bench_bundles);
     return test_run();
 }

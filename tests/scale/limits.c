@@ -3,6 +3,7 @@
 #include "base/io/files.h"
 #include "formats/bundle/bundle.h"
 #include "formats/cache/index-file.h"
+#include "history/stored-tree.h"
 #include "workloads.h"
 
 #include <fcntl.h>
@@ -18,13 +19,44 @@ static void write_index(const ClewHistory *history) {
     g_assert_no_errno(fclose(file));
 }
 
+static void assert_same_tree(const ClewStoredTree *one, const ClewStoredTree *other) {
+    g_assert_cmpmem(one->nodes->data, one->nodes->len * sizeof(ClewStoredNode), other->nodes->data,
+                    other->nodes->len * sizeof(ClewStoredNode));
+    g_assert_cmpuint(one->attributes->len, ==, other->attributes->len);
+    for (guint i = 0; i < one->attributes->len; i++) {
+        const ClewStoredAttribute *attribute = one->attributes->pdata[i];
+        const ClewStoredAttribute *twin = clew_stored_find(other, attribute->name);
+        g_assert_cmpuint(twin->tiers, ==, attribute->tiers);
+        for (guint32 node = 0; node < one->nodes->len; node++) {
+            ClewValue expected = clew_stored_get(one, attribute, node);
+            ClewValue found = clew_stored_get(other, twin, node);
+            g_assert_true(clew_value_equal(&found, &expected));
+        }
+    }
+}
+
+static void test_index_keeps_trees(void) {
+    g_autofree char *path = test_source_path("tests/structure/stored.clew");
+    g_autoptr(ClewHistory) history = open_history(path);
+    ClewStoredTree *tree = history->trees->pdata[0];
+    ClewStoredAttribute *mixed = clew_stored_declare(tree, CLEW_TIER_TIMED, "of all kinds");
+    const ClewValue items[] = {clew_int(7), clew_string(clew_intern("text")), clew_real(0.5)};
+    for (guint32 node = 0; node < tree->nodes->len; node++)
+        clew_stored_set(tree, mixed, node, node % 4 < 3 ? items[node % 4] : clew_list(items, 3));
+    write_index(history);
+    g_autoptr(ClewHistory) mapped = clew_index_map("kept.index", "stamp", path);
+    assert_same_history(mapped, history);
+    g_assert_cmpuint(mapped->trees->len, ==, history->trees->len);
+    for (guint i = 0; i < history->trees->len; i++)
+        assert_same_tree(history->trees->pdata[i], mapped->trees->pdata[i]);
+}
+
 static void test_index_keeps_everything(void) {
     g_autofree char *stored = test_source_path("tests/bundles/version-1.clew");
     workload_write_bundle((Workload){WORKLOAD_FARM, 5, 9}, "farm.clew");
     const char *const paths[] = {stored, "farm.clew"};
     for (gsize i = 0; i < G_N_ELEMENTS(paths); i++) {
         g_autoptr(ClewHistory) history = open_history(paths[i]);
-        g_assert_true(clew_index_can_hold(history));
         write_index(history);
         g_autoptr(ClewHistory) mapped = clew_index_map("kept.index", "stamp", paths[i]);
         g_autofree char *expected = findings_of(history);
@@ -57,7 +89,12 @@ static void test_index_damaged_at_every_byte(void) {
         g_assert_null(clew_index_map("kept.index", "stamp", "small.clew"));
         flip_bit("kept.index", offset);
     }
-    clew_history_unref(clew_index_map("kept.index", "stamp", "small.clew"));
+    for (off_t offset = 0; offset < status.st_size; offset += 97) {
+        clew_history_unref(clew_index_map("kept.index", "stamp", "small.clew")); /* seals it */
+        flip_bit("kept.index", offset);
+        g_assert_null(clew_index_map("kept.index", "stamp", "small.clew"));
+        flip_bit("kept.index", offset);
+    }
     for (off_t size = status.st_size; size-- > 0;) {
         g_assert_no_errno(truncate("kept.index", size));
         g_assert_null(clew_index_map("kept.index", "stamp", "small.clew"));
@@ -67,7 +104,7 @@ static void test_index_damaged_at_every_byte(void) {
 /* The inode of the only index, or 0. */
 static guint64 index_in_cache(void) {
     g_autoptr(GPtrArray) names = clew_list_folder("cache/clew");
-    g_assert_cmpuint(names->len, <=, 1);
+    g_assert_true(names->len == 0 || names->len == 2); /* with its seal */
     g_autofree char *path =
         names->len ? g_build_filename("cache/clew", names->pdata[0], NULL) : NULL;
     GStatBuf status;
@@ -151,6 +188,7 @@ static void test_too_big_for_memory(void) {
 int main(int argc, char **argv) {
     test_init(&argc, &argv);
     g_test_add_func("/limits/index", test_index_keeps_everything);
+    g_test_add_func("/limits/index-of-trees", test_index_keeps_trees);
     g_test_add_func("/limits/damaged-index", test_index_damaged_at_every_byte);
     g_test_add_func("/limits/cache", test_cache);
     g_test_add_func("/limits/open-files", test_more_ranks_than_files);

@@ -4,17 +4,20 @@
 
 #include <glib/gstdio.h>
 
-enum { SEND_SITE, RECEIVE_SITE, COLLECTIVE_SITE, FINALIZE_SITE, SUM = 4 };
+enum { SEND_SITE, RECEIVE_SITE, COLLECTIVE_SITE, FINALIZE_SITE, POST_SITE, WAIT_SITE };
+enum { SUM = 4, NANOSECONDS_A_CALL = 40000, HANDLE = 1 };
 
 typedef struct {
     StreamWriter *out;
     GRand *rand;
     gboolean reduces;
+    guint left; /* neighbour */
 } Writer;
 
 static void define_site(const Writer *writer, guint number, ClewCallRole role, const char *call,
                         const char *op) {
-    PUT(writer->out, 1, 0x1000 + 0x40 * (guint64)number, role, CLEW_FORM_BLOCKING);
+    PUT(writer->out, 1, 0x1000 + 0x40 * (guint64)number, role,
+        number == POST_SITE ? CLEW_FORM_IMMEDIATE : CLEW_FORM_BLOCKING);
     put_text(writer->out, call);
     put_text(writer->out, op);
     end_record(writer->out, CLEW_RECORD_SITE);
@@ -24,11 +27,14 @@ static void write_definitions(const Writer *writer, Workload workload) {
     put_text(writer->out, "workload");
     put_text(writer->out, "");
     end_record(writer->out, CLEW_RECORD_MODULE);
-    define_site(writer, SEND_SITE, CLEW_CALL_SEND, "MPI_Bsend", "");
+    define_site(writer, SEND_SITE, CLEW_CALL_SEND,
+                workload.kind == WORKLOAD_RING ? "MPI_Send" : "MPI_Bsend", "");
     define_site(writer, RECEIVE_SITE, CLEW_CALL_RECEIVE, "MPI_Recv", "");
     define_site(writer, COLLECTIVE_SITE, CLEW_CALL_COLLECTIVE,
                 writer->reduces ? "MPI_Allreduce" : "MPI_Alltoall", workload_collective(workload));
     define_site(writer, FINALIZE_SITE, CLEW_CALL_FINALIZE, "MPI_Finalize", "");
+    define_site(writer, POST_SITE, CLEW_CALL_RECEIVE, "MPI_Irecv", "");
+    define_site(writer, WAIT_SITE, CLEW_CALL_COMPLETION, "MPI_Wait", "");
     PUT(writer->out, sizeof(double));
     put_text(writer->out, "MPI_DOUBLE");
     PUT(writer->out, 0);
@@ -42,9 +48,8 @@ static void write_definitions(const Writer *writer, Workload workload) {
 /* Every call takes as long, and its start wavers, so that ranks stay in step and yet wait for each
  * other. */
 static void write_call(const Deed *deed, gpointer data) {
-    enum { NANOSECONDS = 40000 };
     const Writer *writer = data;
-    guint64 pause = (guint64)g_rand_int_range(writer->rand, 0, NANOSECONDS / 2);
+    guint64 pause = (guint64)g_rand_int_range(writer->rand, 0, NANOSECONDS_A_CALL / 2);
     guint64 peer = deed->is_wildcard ? SIGNED(CLEW_STREAM_ANY) : 2 * (guint64)deed->peer;
     if (deed->type == 'C')
         PUT(writer->out, pause, COLLECTIVE_SITE, 0, SIGNED(CLEW_STREAM_NO_ROOT),
@@ -53,9 +58,27 @@ static void write_call(const Deed *deed, gpointer data) {
         PUT(writer->out, pause, deed->type == 'W' ? SEND_SITE : RECEIVE_SITE, 0, peer,
             2 * (guint64)deed->tag, deed->bytes / sizeof(double), 0);
     end_record(writer->out, CLEW_RECORD_ENTER);
-    PUT(writer->out, NANOSECONDS - pause, CLEW_OUTCOME_DONE);
+    PUT(writer->out, NANOSECONDS_A_CALL - pause, CLEW_OUTCOME_DONE);
     if (deed->type == 'R')
         PUT(writer->out, 2 * (guint64)deed->peer, 2 * (guint64)deed->tag, deed->bytes);
+    end_record(writer->out, CLEW_RECORD_LEAVE);
+}
+
+static void write_ring_call(const Deed *deed, gpointer data) {
+    const Writer *writer = data;
+    guint64 pause = (guint64)g_rand_int_range(writer->rand, 0, NANOSECONDS_A_CALL / 2);
+    if (deed->type == 'W') {
+        PUT(writer->out, 0, POST_SITE, 0, 2 * (guint64)writer->left, 2 * (guint64)deed->tag, 1, 0);
+        end_record(writer->out, CLEW_RECORD_ENTER);
+        PUT(writer->out, 0, CLEW_OUTCOME_DONE, HANDLE);
+        end_record(writer->out, CLEW_RECORD_LEAVE);
+        write_call(deed, data);
+        return;
+    }
+    PUT(writer->out, pause, WAIT_SITE, 0, 1, HANDLE);
+    end_record(writer->out, CLEW_RECORD_ENTER);
+    PUT(writer->out, NANOSECONDS_A_CALL - pause, CLEW_OUTCOME_DONE, 0, 2 * (guint64)deed->peer,
+        2 * (guint64)deed->tag, deed->bytes);
     end_record(writer->out, CLEW_RECORD_LEAVE);
 }
 
@@ -64,9 +87,11 @@ void workload_write_bundle(Workload workload, const char *path) {
     g_assert_no_errno(g_mkdir(path, 0777));
     for (guint rank = 0; rank < workload.n_ranks; rank++) {
         StreamWriter out = begin_stream(rank, workload.n_ranks);
-        Writer writer = {&out, rand, workload.kind != WORKLOAD_ALLTOALL};
+        Writer writer = {&out, rand, workload.kind != WORKLOAD_ALLTOALL,
+                         (rank + workload.n_ranks - 1) % workload.n_ranks};
         write_definitions(&writer, workload);
-        workload_play(workload, rank, write_call, &writer);
+        workload_play(workload, rank, workload.kind == WORKLOAD_RING ? write_ring_call : write_call,
+                      &writer);
         PUT(&out, 0, FINALIZE_SITE);
         end_record(&out, CLEW_RECORD_ENTER);
         PUT(&out, 0, CLEW_OUTCOME_DONE);

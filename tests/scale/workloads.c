@@ -19,8 +19,9 @@ static void play_halo_step(Workload workload, guint rank, guint step, DeedFunc f
 static void play_token_step(Workload workload, guint rank, DeedFunc func, gpointer data) {
     const Deed deeds[] = {{'R', (rank + workload.n_ranks - 1) % workload.n_ranks, 1, 8},
                           {'W', (rank + 1) % workload.n_ranks, 1, 8}};
-    func(&deeds[rank == 0], data);
-    func(&deeds[rank != 0], data);
+    gboolean sends_first = rank == 0 || workload.kind == WORKLOAD_RING;
+    func(&deeds[sends_first], data);
+    func(&deeds[!sends_first], data);
 }
 
 static void play_farm_step(Workload workload, guint rank, DeedFunc func, gpointer data) {
@@ -38,7 +39,7 @@ void workload_play(Workload workload, guint rank, DeedFunc func, gpointer data) 
     for (guint step = 0; step < workload.n_steps; step++) {
         if (workload.kind == WORKLOAD_HALO)
             play_halo_step(workload, rank, step, func, data);
-        else if (workload.kind == WORKLOAD_TOKEN)
+        else if (workload.kind == WORKLOAD_TOKEN || workload.kind == WORKLOAD_RING)
             play_token_step(workload, rank, func, data);
         else if (workload.kind == WORKLOAD_FARM)
             play_farm_step(workload, rank, func, data);

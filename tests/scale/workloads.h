@@ -11,6 +11,7 @@ typedef enum {
     WORKLOAD_ALLTOALL, /* one in each step */
     WORKLOAD_FARM,     /* in each step, rank 0 takes a result from any rank and answers it, for each
                           worker */
+    WORKLOAD_RING,     /* each step posts a receive from the left, sends to the right, and waits */
 } WorkloadKind;
 
 typedef struct {

@@ -6,6 +6,7 @@
 #include "formats/bundle/bundle.h"
 #include "formats/bundle/manifest.h"
 #include "formats/cache/index-file.h"
+#include "formats/cache/index-seal.h"
 
 #include <fcntl.h>
 #include <glib/gstdio.h>
@@ -14,7 +15,7 @@
 #define ENDING ".index"
 #define USUAL_SIZE "8G"
 
-enum { LEAST_EVENTS = 1000000, LONGEST_PAUSE_OF_A_WRITER = 60 /* seconds */ };
+enum { LEAST_ROWS = 1000000, LONGEST_PAUSE_OF_A_WRITER = 60 /* seconds */ };
 
 typedef struct {
     char *path;
@@ -67,6 +68,12 @@ static int compare_newest_first(gconstpointer a, gconstpointer b) {
     return CLEW_COMPARE(((const Entry *)b)->used, ((const Entry *)a)->used);
 }
 
+static void remove_index(const char *path) {
+    g_autofree char *seal = g_strconcat(path, CLEW_SEAL_ENDING, NULL);
+    g_unlink(path);
+    g_unlink(seal);
+}
+
 /* Those used longest ago go. */
 static void keep_at_most(const char *folder, guint64 room) {
     g_autoptr(GPtrArray) names = clew_list_folder(folder);
@@ -75,7 +82,8 @@ static void keep_at_most(const char *folder, guint64 room) {
     for (guint i = 0; i < names->len; i++) {
         g_autofree char *path = g_build_filename(folder, names->pdata[i], NULL);
         GStatBuf status;
-        if (strstr(names->pdata[i], ENDING) && g_lstat(path, &status) == 0)
+        if (strstr(names->pdata[i], ENDING) && !g_str_has_suffix(path, CLEW_SEAL_ENDING) &&
+            g_lstat(path, &status) == 0)
             g_array_append_vals(entries,
                                 &(Entry){g_steal_pointer(&path), (guint64)status.st_size,
                                          nanoseconds(status.st_mtim)},
@@ -86,7 +94,7 @@ static void keep_at_most(const char *folder, guint64 room) {
     for (guint i = 0; i < entries->len; i++) {
         total += g_array_index(entries, Entry, i).size;
         if (total > room)
-            g_unlink(g_array_index(entries, Entry, i).path);
+            remove_index(g_array_index(entries, Entry, i).path);
     }
 }
 
@@ -138,6 +146,8 @@ static void save(const ClewHistory *history, const char *index_path, const char 
     if (!draft)
         return;
     gboolean is_saved = clew_index_write(history, stamp, draft) && publish(draft, name, index_path);
+    if (is_saved)
+        clew_index_seal(index_path, fileno(draft));
     fclose(draft);
     if (!is_saved && name)
         g_unlink(name);
@@ -145,9 +155,8 @@ static void save(const ClewHistory *history, const char *index_path, const char 
 
 /* Writes to a mapped stream do not show in its times. */
 static gboolean is_worth_keeping(const ClewHistory *history) {
-    if (clew_diagnostics_find(history->gaps, CLEW_GAP_OF_LIVE_RANKS))
-        return FALSE;
-    return history->n_events >= LEAST_EVENTS && clew_index_can_hold(history);
+    return MAX(history->n_events, history->calls.count) >= LEAST_ROWS &&
+           !clew_diagnostics_find(history->gaps, CLEW_GAP_OF_LIVE_RANKS);
 }
 
 ClewHistory *clew_bundle_read_cached(const char *path, const ClewProgress *progress,
@@ -161,11 +170,9 @@ ClewHistory *clew_bundle_read_cached(const char *path, const ClewProgress *progr
     g_autofree char *stamp = make_stamp(path, program);
     remove_abandoned_drafts(index_path);
     ClewHistory *mapped = clew_index_map(index_path, stamp, path);
-    if (mapped) {
-        g_utime(index_path, NULL);
+    if (mapped)
         return mapped;
-    }
-    g_unlink(index_path);
+    remove_index(index_path);
     g_autoptr(ClewHistory) history = clew_bundle_read(path, progress, error);
     if (!history || !is_worth_keeping(history))
         return g_steal_pointer(&history);

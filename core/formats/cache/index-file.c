@@ -2,8 +2,10 @@
 #include "formats/cache/index-file.h"
 
 #include "formats/cache/index-checksum.h"
+#include "formats/cache/index-seal.h"
 #include "history/attributes.h"
 #include "history/builder.h"
+#include "history/stored-tree.h"
 
 #include <fcntl.h>
 #include <string.h>
@@ -117,7 +119,38 @@ static void code_strings(Codec *codec, ClewColumn *column) {
         column->width |= CLEW_WIDTH_TRANSLATED;
 }
 
+static void code_value(Codec *codec, ClewValue *value, ClewArena *arena) {
+    CODE(codec, *value);
+    if (value->kind == CLEW_STRING)
+        code_quark(codec, &value->string);
+    if (!clew_value_has_items(*value))
+        return;
+    if (codec->mapped)
+        value->items = clew_arena_new(arena, ClewValue, value->count);
+    for (guint32 i = 0; i < value->count; i++)
+        code_value(codec, (ClewValue *)&value->items[i], arena);
+}
+
+/* A column of several kinds, or of lists, is rare enough to be copied. */
+static void code_values(Codec *codec, ClewColumn *column) {
+    g_auto(ClewArena) arena = {0};
+    guint32 length = column->length;
+    CODE(codec, length);
+    for (guint32 row = 0; row < length; row++) {
+        ClewValue value = clew_column_get(column, row);
+        code_value(codec, &value, &arena);
+        if (codec->mapped)
+            clew_column_set(column, row, value);
+    }
+}
+
 static void code_column(Codec *codec, ClewColumn *column) {
+    gboolean is_mixed = column->kinds || column->boxed;
+    CODE(codec, is_mixed);
+    if (is_mixed) {
+        code_values(codec, column);
+        return;
+    }
     CODE(codec, column->length);
     CODE(codec, column->width);
     CODE(codec, column->kind);
@@ -180,6 +213,32 @@ static void code_gaps(Codec *codec, GPtrArray *gaps) {
     }
 }
 
+static void code_attribute(Codec *codec, ClewStoredTree *tree, guint index) {
+    ClewStoredAttribute *attribute = codec->mapped ? NULL : tree->attributes->pdata[index];
+    const char *name = code_text(codec, attribute ? clew_quark_text(attribute->spelled) : NULL);
+    attribute = attribute ? attribute : clew_stored_declare(tree, CLEW_TIER_ROOT, name);
+    CODE(codec, attribute->tiers);
+    for (ClewTier tier = 0; tier < CLEW_N_TIERS; tier++)
+        code_column(codec, &attribute->columns[tier]);
+}
+
+static void code_trees(Codec *codec, ClewHistory *history) {
+    guint n_trees = history->trees ? history->trees->len : 0;
+    CODE(codec, n_trees);
+    for (guint i = 0; i < n_trees; i++) {
+        ClewStoredTree *tree =
+            codec->mapped ? clew_history_add_tree(history, "") : history->trees->pdata[i];
+        guint n_attributes = tree->attributes->len;
+        CODE(codec, n_attributes);
+        CODE(codec, tree->n_rows);
+        code_array(codec, tree->nodes);
+        FOREACH(ClewStoredNode, node, tree->nodes)
+        code_quark(codec, &node->name);
+        for (guint attribute = 0; attribute < n_attributes; attribute++)
+            code_attribute(codec, tree, attribute);
+    }
+}
+
 static void code_facts(Codec *codec, ClewHistory *history) {
     const char *command = code_text(codec, history->command);
     if (codec->mapped)
@@ -227,13 +286,7 @@ static void code_history(Codec *codec, ClewHistory *history) {
     code_calls(codec, &history->calls, history->n_procs);
     code_array(codec, history->attribute_sets);
     code_signatures(codec, history->signatures);
-}
-
-gboolean clew_index_can_hold(const ClewHistory *history) {
-    FOREACH(ClewFieldColumn, field, history->fields)
-    if (field->column.kinds || field->column.boxed)
-        return FALSE;
-    return !history->trees && !history->mapping;
+    code_trees(codec, history);
 }
 
 guint64 clew_index_measure(const ClewHistory *history) {
@@ -259,9 +312,11 @@ static GMappedFile *map_if_sound(const char *path, const char *stamp) {
     int descriptor = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
     if (descriptor < 0)
         return NULL;
-    GMappedFile *file = has_stamp(descriptor, stamp) && clew_index_is_intact(descriptor)
-                            ? g_mapped_file_new_from_fd(descriptor, FALSE, NULL)
-                            : NULL;
+    gboolean is_sound = has_stamp(descriptor, stamp) && (clew_index_is_sealed(path, descriptor) ||
+                                                         clew_index_is_intact(descriptor));
+    GMappedFile *file = is_sound ? g_mapped_file_new_from_fd(descriptor, FALSE, NULL) : NULL;
+    if (file)
+        clew_index_seal(path, descriptor);
     close(descriptor);
     return file;
 }

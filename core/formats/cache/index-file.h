@@ -6,8 +6,6 @@
 
 #include <stdio.h>
 
-/* FALSE for a history with parts that the file has no place for. */
-gboolean clew_index_can_hold(const ClewHistory *history);
 guint64 clew_index_measure(const ClewHistory *history);
 
 /* `stamp` says what it was made from. The file is open for reading too. */
