@@ -10,6 +10,7 @@ core_sources += files(
   'omissions.c',
   'otf2/catalog.c',
   'otf2/events.c',
+  'otf2/records.c',
   'otf2/writer.c',
   'output.c',
   'own-files.c',

@@ -1,7 +1,5 @@
 #include "export/time-axis.h"
 
-#include "formats/collective-ops.h"
-
 /* Without times, a step of logical time is a microsecond. */
 enum { LOGICAL_STEP = 1000 };
 
@@ -52,14 +50,13 @@ ClewQuark clew_time_axis_call_name(const ClewHistory *history, ClewEvent row) {
     ClewType type = clew_history_type(history, row);
     if (call.kind == CLEW_STRING && (type < CLEW_PHASE || !op))
         return call.string;
-    if (op && type < CLEW_PHASE && clew_collective_op_find(op) >= 0) {
-        g_autofree char *name = g_strdup_printf("MPI_%c%s", g_ascii_toupper(*op), op + 1);
-        return clew_intern(name);
-    }
+    const ClewFunction *function = clew_function_of_op(clew_history_quark(history, CLEW_FIELD_OP, row));
+    if (type < CLEW_PHASE && function->name)
+        return clew_intern(function->name);
     if (type == CLEW_MULTICAST || (type == CLEW_READ && clew_history_instance(history, row)))
-        return clew_intern("MPI_Bcast");
+        return clew_intern(clew_functions[CLEW_MPI_Bcast].name);
     if (type <= CLEW_READ)
-        return clew_intern(type == CLEW_WRITE ? "MPI_Send" : "MPI_Recv");
+        return clew_intern(clew_functions[type == CLEW_WRITE ? CLEW_MPI_Send : CLEW_MPI_Recv].name);
     return clew_intern(op ? op : clew_type_noun(type));
 }
 

@@ -98,18 +98,28 @@ static void add_flow_end(Writer *writer, const char *members, ClewEvent row, gin
     g_string_append_c(writer->out, '}');
 }
 
+static ClewEvent send_of(const ClewHistory *history, ClewEvent read) {
+    const ClewInstance *instance = clew_history_instance(history, read);
+    return instance ? instance->root : history->link[read];
+}
+
 /* A viewer draws an arrow to the start of the slice that it ends in. A receive may start before
- * its send, so the arrow ends in a nanosecond's slice at the end of the receive. */
-static void add_arrival(Writer *writer, ClewEvent read, gint64 time) {
-    const ClewInstance *instance = clew_history_instance(writer->history, read);
-    ClewEvent send = instance ? instance->root : writer->history->link[read];
-    if (send != CLEW_NONE)
-        time = MAX(time, writer->axis.start[send] + 1);
-    add_slice(writer, read, clew_intern("received"), time, time + 1);
-    if (send == CLEW_NONE)
-        return;
-    add_flow_end(writer, "\"ph\":\"s\"", send, writer->axis.start[send], read);
-    add_flow_end(writer, "\"ph\":\"f\",\"bp\":\"e\"", read, time, read);
+ * its send, so the arrow ends in a nanosecond's slice at the end of the receive. `end` is the row
+ * after its call's last. */
+static gint64 arrival_time(const Writer *writer, ClewEvent read, ClewEvent end) {
+    ClewEvent send = send_of(writer->history, read);
+    gint64 time = writer->axis.end[read] - (end - read);
+    return send == CLEW_NONE ? time : MAX(time, writer->axis.start[send] + 1);
+}
+
+static void add_flows(Writer *writer, ClewEvent first, ClewEvent end) {
+    for (ClewEvent read = first; read < end; read++) {
+        ClewEvent send = send_of(writer->history, read);
+        if (clew_history_type(writer->history, read) != CLEW_READ || send == CLEW_NONE)
+            continue;
+        add_flow_end(writer, "\"ph\":\"s\"", send, writer->axis.start[send], read);
+        add_flow_end(writer, "\"ph\":\"f\",\"bp\":\"e\"", read, arrival_time(writer, read, end), read);
+    }
 }
 
 static void add_call(Writer *writer, ClewEvent first, ClewEvent end) {
@@ -121,13 +131,22 @@ static void add_call(Writer *writer, ClewEvent first, ClewEvent end) {
         add_arguments(writer, first);
     g_string_append_c(writer->out, '}');
     for (ClewEvent row = first; row < end; row++) {
-        gint64 time = axis->end[row] - (end - row);
         ClewType type = clew_history_type(history, row);
-        if (type == CLEW_READ)
-            add_arrival(writer, row, time);
-        else if (row > first)
-            add_slice(writer, row, clew_intern(clew_type_noun(type)), time, time + 1);
+        gint64 time = type == CLEW_READ ? arrival_time(writer, row, end) : axis->end[row] - (end - row);
+        if (type == CLEW_READ || row > first)
+            add_slice(writer, row, clew_intern(type == CLEW_READ ? "received" : clew_type_noun(type)), time, time + 1);
     }
+}
+
+static gboolean add_for_each_call(Writer *writer, void (*add)(Writer *writer, ClewEvent first, ClewEvent end),
+                                  guint pass, ClewOutput *output, GError **error) {
+    guint32 n_events = writer->history->n_events;
+    for (ClewEvent row = 0, end; row < n_events; row = end) {
+        add(writer, row, end = clew_time_axis_end_of_call(writer->history, row));
+        if (!clew_output_step(output, pass * n_events + row, 2 * n_events, error))
+            return FALSE;
+    }
+    return TRUE;
 }
 
 static void add_preamble(Writer *writer) {
@@ -196,16 +215,15 @@ gboolean clew_export_trace_events(const ClewHistory *history, const char *path,
         output.buffer, history, clew_time_axis_make(history, CLEW_LANES_BY_THREAD),
         g_hash_table_new_full(NULL, NULL, NULL, g_free), g_hash_table_new(NULL, NULL)};
     add_preamble(&writer);
-    for (ClewEvent row = 0, end; row < history->n_events; row = end) {
-        add_call(&writer, row, end = clew_time_axis_end_of_call(history, row));
-        if (!clew_output_step(&output, row, history->n_rows, error))
-            return FALSE;
-    }
+    if (!add_for_each_call(&writer, add_call, 0, &output, error))
+        return FALSE;
     /* A pending call lasts to the end of the trace. */
     for (ClewEvent row = history->n_events; row < history->n_rows; row++)
         add_slice(&writer, row, clew_time_axis_call_name(history, row), writer.axis.start[row],
                   writer.axis.length);
-    if (!add_entries(&writer, &output, error))
+    /* A flow is bound to the slice that is open when it is read, and events of one time are read in
+     * the file's order. So the flows follow all the calls. */
+    if (!add_for_each_call(&writer, add_flows, 1, &output, error) || !add_entries(&writer, &output, error))
         return FALSE;
     g_string_append(output.buffer, "\n]}\n");
     return clew_output_commit(&output, error);

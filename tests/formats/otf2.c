@@ -158,7 +158,7 @@ static void test_ranks_and_threads(void) {
     assert_field(history, "comm", "comm6 world comm8 world comm8 comm6");
     assert_field(history, "call", "MPI_Send MPI_Send MPI_Send MPI_Recv MPI_Recv MPI_Recv");
     assert_field(history, "time", "0.1 0.2 0.3 0 1 0");
-    assert_field(history, "wait", "0 0 0.001 0.2 0 0.1");
+    assert_field(history, "wait", "0 0 0 0.2 0 0.1");
     assert_partners(history, "5 3 4 1 2 0");
     g_assert_cmpstr(clew_history_text(history, CLEW_FIELD_SITE, 0), ==, "app.c:12");
     g_assert_cmpstr(clew_quark_text(history->processes[2].host), ==, "node7");

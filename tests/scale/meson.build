@@ -10,7 +10,7 @@ test_programs += [
 ]
 
 bare_otf2 = executable('bare-otf2', 'bare-otf2.c', dependencies: core)
-foreach name : ['speed', 'cliffs']
+foreach name : ['speed', 'cliffs', 'archives']
   test_benchmarks += {
     'name': name,
     'sources': files('bench-' + name + '.c', 'measure.c'),

@@ -1,6 +1,5 @@
 #include "export/otf2/catalog.h"
 
-#include "formats/collective-ops.h"
 #include "formats/facts.h"
 #include "formats/table/header.h"
 
@@ -14,14 +13,21 @@ typedef struct {
     GArray *keys;
 } Numbering;
 
+typedef struct {
+    Numbering processes;
+    guint32 n_first_group; /* 0 unless it is an inter-communicator */
+} Members;
+
 struct ClewCatalog {
     const ClewHistory *history;
     GPtrArray *facts;
-    Numbering strings, regions, sites, attributes, comms;
-    GArray *members;         /* a Numbering of processes for each communicator */
-    GHashTable *known_comms; /* by name: the history's members */
+    Numbering strings, regions, sites, attributes, comms, windows;
+    GArray *members;         /* Members, for each communicator */
+    GHashTable *known_comms; /* by name: the history's ClewComm */
+    GArray *inter_comms;     /* ClewInterComm */
+    gint64 origin;
     GHashTable *site_numbers;
-    guint32 n_late_strings;
+    guint32 n_late_strings, n_groups;
     OTF2_GlobalDefWriter *writer;
 };
 
@@ -44,26 +50,65 @@ static guint32 number(Numbering *numbering, guint32 key) {
     return numbering->keys->len - 1;
 }
 
+static Members *members_of(const ClewCatalog *catalog, OTF2_CommRef comm) {
+    return &g_array_index(catalog->members, Members, comm);
+}
+
+static void clear_inter_comm(gpointer comm) {
+    g_array_unref(((ClewInterComm *)comm)->instances);
+}
+
+/* They are numbered before all others that are listed. */
+static void list_inter_comms(ClewCatalog *catalog) {
+    const ClewHistory *history = catalog->history;
+    GArray *list = catalog->inter_comms;
+    for (guint32 i = 0; i < history->n_instances; i++) {
+        const ClewInstance *instance = &history->instances[i];
+        ClewQuark name = instance->first == instance->end ? 0 : clew_history_quark(history, CLEW_FIELD_COMM, history->members[instance->first]);
+        const ClewComm *known = g_hash_table_lookup(catalog->known_comms, GUINT_TO_POINTER(name));
+        OTF2_CommRef comm = known && known->n_first_group ? clew_catalog_comm(catalog, name) : WORLD;
+        if (comm == FIRST_LISTED_COMM + list->len)
+            g_array_append_vals(list, &(ClewInterComm){comm, clew_ids_new()}, 1);
+        if (comm >= FIRST_LISTED_COMM)
+            clew_ids_add(g_array_index(list, ClewInterComm, comm - FIRST_LISTED_COMM).instances, i);
+    }
+}
+
+static void state_regions(ClewCatalog *catalog) {
+    const ClewCalls *calls = &catalog->history->calls;
+    for (ClewCall call = 0; call < calls->count; call++)
+        catalog->origin = MIN(catalog->origin, clew_call_code(calls, CLEW_CALLS_ENTRY, call));
+    g_ptr_array_add(catalog->facts, calls->count > 0 ? g_strdup_printf(CLEW_OTF2_OF_CALLS "%" G_GINT64_FORMAT, catalog->origin)
+                                                     : g_strdup(CLEW_OTF2_OF_EVENTS));
+}
+
 ClewCatalog *clew_catalog_new(const ClewHistory *history) {
     ClewCatalog *catalog = g_new(ClewCatalog, 1);
-    *catalog = (ClewCatalog){history,
-                             clew_facts_list(history),
-                             new_numbering(),
-                             new_numbering(),
-                             new_numbering(),
-                             new_numbering(),
-                             new_numbering(),
-                             g_array_new(FALSE, FALSE, sizeof(Numbering)),
-                             g_hash_table_new(NULL, NULL),
-                             g_hash_table_new(NULL, NULL)};
+    *catalog = (ClewCatalog){history, clew_facts_list(history), new_numbering(), new_numbering(), new_numbering(),
+                             new_numbering(), new_numbering(), new_numbering(),
+                             .members = g_array_new(FALSE, FALSE, sizeof(Members)),
+                             .known_comms = g_hash_table_new(NULL, NULL),
+                             .inter_comms = g_array_new(FALSE, FALSE, sizeof(ClewInterComm)),
+                             .site_numbers = g_hash_table_new(NULL, NULL)};
     g_array_set_clear_func(catalog->members, clear_numbering);
+    g_array_set_clear_func(catalog->inter_comms, clear_inter_comm);
     for (guint i = 0; i < history->comms->len; i++) {
-        const ClewComm *comm = &g_array_index(history->comms, ClewComm, i);
-        g_hash_table_insert(catalog->known_comms, GUINT_TO_POINTER(comm->name), comm->members);
+        ClewComm *comm = &g_array_index(history->comms, ClewComm, i);
+        g_hash_table_insert(catalog->known_comms, GUINT_TO_POINTER(comm->name), comm);
     }
     clew_catalog_comm(catalog, clew_intern("world"));
     clew_catalog_comm(catalog, clew_intern("self"));
+    list_inter_comms(catalog);
+    state_regions(catalog);
     return catalog;
+}
+
+gint64 clew_catalog_origin(const ClewCatalog *catalog) {
+    return catalog->origin;
+}
+
+const GArray *clew_catalog_inter_comms(const ClewCatalog *catalog) {
+    return catalog->inter_comms;
 }
 
 void clew_catalog_free(ClewCatalog *catalog) {
@@ -73,6 +118,8 @@ void clew_catalog_free(ClewCatalog *catalog) {
     clear_numbering(&catalog->sites);
     clear_numbering(&catalog->attributes);
     clear_numbering(&catalog->comms);
+    clear_numbering(&catalog->windows);
+    g_array_unref(catalog->inter_comms);
     g_array_unref(catalog->members);
     g_hash_table_unref(catalog->known_comms);
     g_hash_table_unref(catalog->site_numbers);
@@ -107,26 +154,47 @@ OTF2_SourceCodeLocationRef clew_catalog_site(ClewCatalog *catalog, ClewQuark sit
 }
 
 OTF2_AttributeRef clew_catalog_attribute(ClewCatalog *catalog, int role, OTF2_Type type) {
-    return number(&catalog->attributes, (guint32)(role - CLEW_COLUMN_USER) * N_OTF2_TYPES + type);
+    return number(&catalog->attributes, (guint32)(role - CLEW_OTF2_FIRST_ROLE) * N_OTF2_TYPES + type);
 }
 
 OTF2_CommRef clew_catalog_comm(ClewCatalog *catalog, ClewQuark name) {
     guint32 comm = name ? number(&catalog->comms, name) : WORLD;
     if (comm < catalog->members->len)
         return comm;
-    Numbering members = new_numbering();
-    const GArray *known = g_hash_table_lookup(catalog->known_comms, GUINT_TO_POINTER(name));
-    for (guint i = 0; known && comm >= FIRST_LISTED_COMM && i < known->len; i++)
-        if (clew_ids_get(known, i) < catalog->history->n_procs)
-            number(&members, clew_ids_get(known, i));
+    Members members = {new_numbering()};
+    const ClewComm *known = g_hash_table_lookup(catalog->known_comms, GUINT_TO_POINTER(name));
+    for (guint i = 0; known && comm >= FIRST_LISTED_COMM && i < known->members->len; i++) {
+        if (i == known->n_first_group)
+            members.n_first_group = members.processes.keys->len;
+        if (clew_ids_get(known->members, i) < catalog->history->n_procs)
+            number(&members.processes, clew_ids_get(known->members, i));
+    }
     g_array_append_val(catalog->members, members);
     return comm;
+}
+
+OTF2_RmaWinRef clew_catalog_window(ClewCatalog *catalog, OTF2_CommRef comm) {
+    return number(&catalog->windows, comm);
 }
 
 guint32 clew_catalog_rank(ClewCatalog *catalog, OTF2_CommRef comm, guint32 pid) {
     if (comm < FIRST_LISTED_COMM)
         return comm == WORLD ? pid : 0;
-    return number(&g_array_index(catalog->members, Numbering, comm), pid);
+    Members *members = members_of(catalog, comm);
+    guint32 place = number(&members->processes, pid);
+    return place < members->n_first_group ? place : place - members->n_first_group;
+}
+
+gboolean clew_catalog_is_inter(const ClewCatalog *catalog, OTF2_CommRef comm) {
+    return members_of(catalog, comm)->n_first_group > 0;
+}
+
+guint clew_catalog_side(const ClewCatalog *catalog, OTF2_CommRef comm, guint32 pid) {
+    const Members *members = members_of(catalog, comm);
+    guint count = GPOINTER_TO_UINT(g_hash_table_lookup(members->processes.numbers, GUINT_TO_POINTER(pid)));
+    if (count == 0 || members->n_first_group == 0)
+        return 0;
+    return count <= members->n_first_group ? 1 : 2;
 }
 
 guint64 clew_catalog_chunk_size(const ClewCatalog *catalog) {
@@ -178,24 +246,21 @@ static void write_processes(ClewCatalog *catalog, const guint64 *n_records) {
     clear_numbering(&hosts);
 }
 
-static OTF2_RegionRole role_of_call(const char *name) {
-    if (!g_str_has_prefix(name, "MPI_"))
-        return OTF2_REGION_ROLE_FUNCTION;
-    int op = clew_collective_op_find(name + strlen("MPI_"));
-    if (op == OTF2_COLLECTIVE_OP_BARRIER)
-        return OTF2_REGION_ROLE_BARRIER;
-    return op < 0 ? OTF2_REGION_ROLE_POINT2POINT : OTF2_REGION_ROLE_COLL_OTHER;
+static OTF2_RegionRole role_of(const ClewFunction *function) {
+    if (function->object != CLEW_OBJECT_COMM)
+        return function->object == CLEW_OBJECT_WINDOW ? OTF2_REGION_ROLE_RMA : OTF2_REGION_ROLE_FILE_IO;
+    if (function->op)
+        return function->synchrony == CLEW_SYNCS_ALWAYS ? OTF2_REGION_ROLE_BARRIER : OTF2_REGION_ROLE_COLL_OTHER;
+    return function->role >= CLEW_CALL_SEND && function->role <= CLEW_CALL_RELEASE
+               ? OTF2_REGION_ROLE_POINT2POINT : OTF2_REGION_ROLE_FUNCTION;
 }
 
 static void write_regions(ClewCatalog *catalog, OTF2_StringRef empty) {
     for (guint32 i = 0; i < catalog->regions.keys->len; i++) {
-        const char *text = clew_quark_text(clew_ids_get(catalog->regions.keys, i));
-        OTF2_StringRef name = write_string(catalog, text);
-        OTF2_RegionRole role = role_of_call(text);
-        OTF2_GlobalDefWriter_WriteRegion(catalog->writer, i, name, name, empty, role,
-                                         role == OTF2_REGION_ROLE_FUNCTION ? OTF2_PARADIGM_USER
-                                                                           : OTF2_PARADIGM_MPI,
-                                         OTF2_REGION_FLAG_NONE, empty, 0, 0);
+        ClewQuark call = clew_ids_get(catalog->regions.keys, i);
+        const ClewFunction *function = clew_function_of_call(call);
+        OTF2_StringRef name = write_string(catalog, call ? clew_quark_text(call) : "");
+        OTF2_GlobalDefWriter_WriteRegion(catalog->writer, i, name, name, empty, role_of(function), function->name ? OTF2_PARADIGM_MPI : OTF2_PARADIGM_USER, OTF2_REGION_FLAG_NONE, empty, 0, 0);
     }
     for (guint32 i = 0; i < catalog->sites.keys->len; i++) {
         const char *site = clew_quark_text(clew_ids_get(catalog->sites.keys, i));
@@ -205,45 +270,56 @@ static void write_regions(ClewCatalog *catalog, OTF2_StringRef empty) {
     }
 }
 
+static char *name_attribute(const ClewCatalog *catalog, int role, OTF2_Type type) {
+    if (type == OTF2_TYPE_SOURCE_CODE_LOCATION)
+        return g_strdup("SOURCE_CODE_LOCATION");
+    if (role < CLEW_OTF2_END_OF_ROLES)
+        return g_strdup(clew_otf2_role_names[role - CLEW_OTF2_FIRST_ROLE]);
+    g_autofree char *heading = clew_table_heading(catalog->history, role);
+    return g_strconcat(CLEW_OTF2_PREFIX, heading, NULL);
+}
+
 static void write_attributes(ClewCatalog *catalog, OTF2_StringRef empty) {
     for (guint32 i = 0; i < catalog->attributes.keys->len; i++) {
         guint32 key = clew_ids_get(catalog->attributes.keys, i);
         OTF2_Type type = key % N_OTF2_TYPES;
-        g_autofree char *heading =
-            clew_table_heading(catalog->history, (int)(key / N_OTF2_TYPES) + CLEW_COLUMN_USER);
-        g_autofree char *name = g_strconcat(CLEW_OTF2_PREFIX, heading, NULL);
-        OTF2_GlobalDefWriter_WriteAttribute(
-            catalog->writer, i,
-            write_string(catalog,
-                         type == OTF2_TYPE_SOURCE_CODE_LOCATION ? "SOURCE_CODE_LOCATION" : name),
-            empty, type);
+        g_autofree char *name = name_attribute(catalog, (int)(key / N_OTF2_TYPES) + CLEW_OTF2_FIRST_ROLE, type);
+        OTF2_GlobalDefWriter_WriteAttribute(catalog->writer, i, write_string(catalog, name), empty, type);
     }
 }
 
-/* Without `ranks`, the group holds every process. */
-static void write_group(ClewCatalog *catalog, OTF2_GroupRef id, OTF2_StringRef name,
-                        OTF2_GroupType type, const GArray *ranks) {
-    guint32 n = ranks ? ranks->len : catalog->history->n_procs;
-    g_autofree uint64_t *members = g_new(uint64_t, n + 1);
-    for (guint32 i = 0; i < n; i++)
-        members[i] = ranks ? clew_ids_get(ranks, i) : i;
-    OTF2_GlobalDefWriter_WriteGroup(catalog->writer, id, name, type, OTF2_PARADIGM_MPI,
-                                    OTF2_GROUP_FLAG_NONE, n, members);
+/* It holds `ranks` from `from` to `to - 1`, or without them those numbers. */
+static OTF2_GroupRef write_group(ClewCatalog *catalog, OTF2_StringRef name, OTF2_GroupType type,
+                                 const GArray *ranks, guint32 from, guint32 to) {
+    g_autofree uint64_t *members = g_new(uint64_t, to - from + 1);
+    for (guint32 i = from; i < to; i++)
+        members[i - from] = ranks ? clew_ids_get(ranks, i) : i;
+    OTF2_GlobalDefWriter_WriteGroup(catalog->writer, catalog->n_groups, name, type, OTF2_PARADIGM_MPI,
+                                    OTF2_GROUP_FLAG_NONE, to - from, members);
+    return catalog->n_groups++;
+}
+
+static void write_comm(ClewCatalog *catalog, OTF2_CommRef comm, OTF2_StringRef empty) {
+    static const char *const standard[] = {[WORLD] = "MPI_COMM_WORLD", [SELF] = "MPI_COMM_SELF"};
+    OTF2_StringRef name = write_string(catalog, comm < FIRST_LISTED_COMM ? standard[comm]
+                               : clew_quark_text(clew_ids_get(catalog->comms.keys, comm)));
+    const GArray *ranks = comm == WORLD ? NULL : members_of(catalog, comm)->processes.keys;
+    guint32 n_first = members_of(catalog, comm)->n_first_group;
+    OTF2_GroupType type = comm == SELF ? OTF2_GROUP_TYPE_COMM_SELF : OTF2_GROUP_TYPE_COMM_GROUP;
+    OTF2_GroupRef last = write_group(catalog, empty, type, ranks, n_first, ranks ? ranks->len : catalog->history->n_procs);
+    if (n_first > 0)
+        OTF2_GlobalDefWriter_WriteInterComm(catalog->writer, comm, name, write_group(catalog, empty, type, ranks, 0, n_first),
+                                            last, OTF2_UNDEFINED_COMM, OTF2_COMM_FLAG_NONE);
+    else
+        OTF2_GlobalDefWriter_WriteComm(catalog->writer, comm, name, last, OTF2_UNDEFINED_COMM, OTF2_COMM_FLAG_NONE);
 }
 
 static void write_comms(ClewCatalog *catalog, OTF2_StringRef empty) {
-    static const char *const standard[] = {[WORLD] = "MPI_COMM_WORLD", [SELF] = "MPI_COMM_SELF"};
-    write_group(catalog, 0, empty, OTF2_GROUP_TYPE_COMM_LOCATIONS, NULL);
-    for (guint32 comm = 0; comm < catalog->members->len; comm++) {
-        const char *name = comm < FIRST_LISTED_COMM
-                               ? standard[comm]
-                               : clew_quark_text(clew_ids_get(catalog->comms.keys, comm));
-        write_group(catalog, comm + 1, empty,
-                    comm == SELF ? OTF2_GROUP_TYPE_COMM_SELF : OTF2_GROUP_TYPE_COMM_GROUP,
-                    comm == WORLD ? NULL : g_array_index(catalog->members, Numbering, comm).keys);
-        OTF2_GlobalDefWriter_WriteComm(catalog->writer, comm, write_string(catalog, name), comm + 1,
-                                       OTF2_UNDEFINED_COMM, OTF2_COMM_FLAG_NONE);
-    }
+    write_group(catalog, empty, OTF2_GROUP_TYPE_COMM_LOCATIONS, NULL, 0, catalog->history->n_procs);
+    for (guint32 comm = 0; comm < catalog->members->len; comm++)
+        write_comm(catalog, comm, empty);
+    for (guint32 window = 0; window < catalog->windows.keys->len; window++)
+        OTF2_GlobalDefWriter_WriteRmaWin(catalog->writer, window, empty, clew_ids_get(catalog->windows.keys, window), OTF2_RMA_WIN_FLAG_NONE);
 }
 
 void clew_catalog_write(ClewCatalog *catalog, OTF2_GlobalDefWriter *writer, gint64 length,

@@ -1,330 +1,245 @@
-/* Each row becomes the record that other tools expect. Wherever a reader would make of that record
- * something other than the row, an attribute says what the row holds. */
+/* Regions go in the order of the rows, with the calls that make no row between them. They cannot
+ * overlap, so a call moves later where it must, and an attribute keeps its entry. */
 #include "export/otf2/events.h"
 
-#include "export/columns.h"
-#include "formats/collective-ops.h"
-#include "formats/table/header.h"
+#include "export/otf2/records.h"
 
 #include <string.h>
 
-/* A tag that is a word gets a number from here on. */
-enum { FIRST_WORD_TAG = 1 << 30 };
+/* It holds rows `first` to `end - 1`. Its call may be CLEW_NONE. */
+typedef struct {
+    ClewCall call;
+    ClewEvent first, end;
+} Region;
+
+/* The record of a request that stands apart from its row's. */
+typedef struct {
+    guint32 number;   /* of the call that holds it; 0 without calls */
+    guint32 position; /* how many events precede it; CLEW_NONE for all that are in that call */
+    ClewEvent row;
+} Request;
 
 typedef struct {
-    OTF2_EvtWriter *out;
-    OTF2_AttributeList *attributes;
-    ClewCatalog *catalog;
-    const ClewHistory *history;
+    ClewOtf2Writer writer;
     const ClewTimeAxis *axis;
-    guint32 pid;
-    GArray *requests; /* ClewEdge: from how many events precede its start, to its row */
-    guint n_started;
-    guint64 now;
-    ClewValue implied[CLEW_N_FIELDS]; /* by the regions and records written for this row */
-} Writer;
+    GArray *regions;
+    GArray *requests;
+    guint n_requests; /* that are written */
+    guint32 n_calls;  /* the same */
+    ClewValue of_call[CLEW_OTF2_N_ROLES]; /* what holds for later calls, by role */
+} Rank;
 
-static ClewValue field_of(const Writer *writer, guint field, ClewEvent row) {
-    if (field >= CLEW_FIELD_TIME && field <= CLEW_FIELD_WAIT)
-        return clew_time_axis_nanoseconds(writer->history, field, row);
-    if (field == CLEW_FIELD_POSTED)
-        return clew_int(clew_history_posted(writer->history, row));
-    return clew_history_get(writer->history, field, row);
+static ClewCall timing_call(const ClewHistory *history, ClewEvent row) {
+    ClewDetail detail = clew_otf2_timing_detail(clew_history_type(history, row));
+    return detail == CLEW_DETAIL_START_CALL ? clew_history_start_call(history, row) : clew_history_call(history, detail, row);
 }
 
-static void add_attribute(Writer *writer, int role, ClewValue value) {
-    OTF2_Type type = OTF2_TYPE_UINT8;
-    OTF2_AttributeValue content = {.uint64 = 0};
-    if (clew_value_is_number(value)) {
-        type = value.kind == CLEW_INT ? OTF2_TYPE_INT64 : OTF2_TYPE_DOUBLE;
-        content.int64 = value.integer;
-    } else if (value.kind == CLEW_STRING) {
-        type = OTF2_TYPE_STRING;
-        content.stringRef = clew_catalog_string(writer->catalog, value.string);
-    }
-    OTF2_AttributeList_AddAttribute(
-        writer->attributes, clew_catalog_attribute(writer->catalog, role, type), type, content);
-}
-
-static void add_attributes(Writer *writer, ClewEvent row) {
-    static const int specials[] = {CLEW_COLUMN_ID, CLEW_COLUMN_PENDING, CLEW_COLUMN_UNCERTAIN,
-                                   CLEW_COLUMN_NEIGHBOURS};
-    for (guint field = CLEW_FIELD_PID + 1; field < writer->history->fields->len; field++) {
-        ClewValue value = field_of(writer, field, row);
-        ClewValue implied = field < CLEW_N_FIELDS ? writer->implied[field] : clew_nil();
-        if (value.kind != implied.kind ||
-            (value.kind != CLEW_NIL && !clew_value_equal(&value, &implied)))
-            add_attribute(writer, (int)field, value);
-    }
-    for (gsize i = 0; i < G_N_ELEMENTS(specials); i++) {
-        ClewValue value = clew_column_of_row(writer->history, specials[i], row);
-        if (value.kind != CLEW_NIL)
-            add_attribute(writer, specials[i], value);
-    }
-}
-
-static gboolean is_in_multicast(const Writer *writer, ClewEvent row) {
-    ClewType type = clew_history_type(writer->history, row);
-    return type == CLEW_MULTICAST ||
-           (type == CLEW_READ && clew_history_instance(writer->history, row));
-}
-
-/* The destination, source or root, or CLEW_NONE. */
-static guint32 peer_of(const Writer *writer, ClewEvent row) {
-    const ClewInstance *instance = clew_history_instance(writer->history, row);
-    if (clew_history_type(writer->history, row) == CLEW_MULTICAST)
-        return writer->pid;
-    if (instance && instance->root != CLEW_NONE)
-        return clew_history_pid(writer->history, instance->root);
-    ClewValue peer = field_of(writer, CLEW_FIELD_PEER, row);
-    return peer.kind == CLEW_INT ? (guint32)peer.integer : CLEW_NONE;
-}
-
-/* The nearest that OTF2 has, or -1. */
-static int op_of(const Writer *writer, ClewEvent row) {
-    const char *name = clew_history_text(writer->history, CLEW_FIELD_OP, row);
-    gboolean names_multicast = clew_collective_op_is_multicast(name);
-    if (is_in_multicast(writer, row))
-        return names_multicast ? clew_collective_op_find(name) : OTF2_COLLECTIVE_OP_BCAST;
-    if (!name)
-        return OTF2_COLLECTIVE_OP_BARRIER;
-    return names_multicast ? -1 : clew_collective_op_find(name);
-}
-
-/* Phases, user events, pending calls and the like have no record, just a region. */
-static gboolean has_record(const Writer *writer, ClewEvent row) {
-    ClewType type = clew_history_type(writer->history, row);
-    if (row >= writer->history->n_events || type >= CLEW_PHASE)
-        return FALSE;
-    if (type == CLEW_COLLECTIVE)
-        return op_of(writer, row) >= 0;
-    guint32 peer = peer_of(writer, row);
-    return peer != CLEW_NONE &&
-           !(type == CLEW_READ && is_in_multicast(writer, row) && peer == writer->pid);
-}
-
-static gboolean has_request(const Writer *writer, ClewEvent row) {
-    const ClewHistory *history = writer->history;
-    ClewType type = clew_history_type(history, row);
-    if ((type != CLEW_READ && type != CLEW_COLLECTIVE) || !has_record(writer, row))
-        return FALSE;
-    const char *call = clew_history_text(history, CLEW_FIELD_CALL, row);
-    return clew_history_posted(history, row) < row - history->first[writer->pid] ||
-           (call && (g_str_has_prefix(call, "MPI_Wait") || g_str_has_prefix(call, "MPI_Test")));
-}
-
-static gboolean is_message(const Writer *writer, ClewEvent row) {
-    return clew_history_type(writer->history, row) <= CLEW_READ && !is_in_multicast(writer, row);
-}
-
-static OTF2_CommRef comm_of(Writer *writer, ClewEvent row, guint32 peer) {
-    ClewValue comm = field_of(writer, CLEW_FIELD_COMM, row);
-    ClewQuark name = comm.kind == CLEW_STRING ? comm.string : 0;
-    if (clew_value_is_number(comm)) {
-        g_autoptr(GString) text = g_string_new("comm ");
-        clew_scalar_append(text, comm);
-        name = clew_intern(text->str);
-    }
-    const char *text = name ? clew_quark_text(name) : "";
-    gboolean is_self = g_str_equal(text, "self") || g_str_equal(text, "MPI_COMM_SELF");
-    if (is_self && (peer == CLEW_NONE || peer == writer->pid))
-        name = clew_intern("self");
-    else if (is_self || g_str_equal(text, "MPI_COMM_WORLD"))
-        name = 0;
-    writer->implied[CLEW_FIELD_COMM] = clew_string(name ? name : clew_intern("world"));
-    OTF2_CommRef id = clew_catalog_comm(writer->catalog, name);
-    clew_catalog_rank(writer->catalog, id, writer->pid);
-    return id;
-}
-
-static guint64 bytes_of(Writer *writer, ClewEvent row) {
-    ClewValue bytes = field_of(writer, CLEW_FIELD_BYTES, row);
-    writer->implied[CLEW_FIELD_BYTES] = bytes.kind == CLEW_INT ? bytes : clew_int(0);
-    return (guint64)writer->implied[CLEW_FIELD_BYTES].integer;
-}
-
-static guint32 tag_of(Writer *writer, ClewEvent row) {
-    ClewValue tag = field_of(writer, CLEW_FIELD_TAG, row);
-    guint32 number = tag.kind == CLEW_INT ? (guint32)tag.integer : 0;
-    if (tag.kind == CLEW_STRING)
-        number = FIRST_WORD_TAG + clew_catalog_string(writer->catalog, tag.string);
-    writer->implied[CLEW_FIELD_TAG] = clew_int(number);
-    return number;
-}
-
-static void write_message(Writer *writer, ClewEvent row) {
-    guint32 peer = peer_of(writer, row);
-    OTF2_CommRef comm = comm_of(writer, row, peer);
-    guint32 rank = clew_catalog_rank(writer->catalog, comm, peer);
-    guint32 tag = tag_of(writer, row);
-    guint64 bytes = bytes_of(writer, row);
-    writer->implied[CLEW_FIELD_PEER] = clew_int(peer);
-    add_attributes(writer, row);
-    if (clew_history_type(writer->history, row) == CLEW_WRITE) {
-        OTF2_EvtWriter_MpiSend(writer->out, writer->attributes, writer->now, rank, comm, tag,
-                               bytes);
-        return;
-    }
-    writer->now = (guint64)writer->axis->end[row];
-    if (has_request(writer, row))
-        OTF2_EvtWriter_MpiIrecv(writer->out, writer->attributes, writer->now, rank, comm, tag,
-                                bytes, row);
-    else
-        OTF2_EvtWriter_MpiRecv(writer->out, writer->attributes, writer->now, rank, comm, tag,
-                               bytes);
-}
-
-static void write_collective(Writer *writer, ClewEvent row) {
-    OTF2_CollectiveOp op = (OTF2_CollectiveOp)op_of(writer, row);
-    guint32 peer = clew_collective_op_has_root(op) ? peer_of(writer, row) : CLEW_NONE;
-    OTF2_CommRef comm = comm_of(writer, row, peer);
-    guint32 root = peer == CLEW_NONE ? OTF2_COLLECTIVE_ROOT_NONE
-                                     : clew_catalog_rank(writer->catalog, comm, peer);
-    guint64 bytes = bytes_of(writer, row);
-    guint64 sent = clew_history_type(writer->history, row) == CLEW_READ ? 0 : bytes;
-    writer->implied[CLEW_FIELD_PEER] = peer == CLEW_NONE ? clew_nil() : clew_int(peer);
-    writer->implied[CLEW_FIELD_OP] = clew_string(clew_intern(clew_collective_op_name(op)));
-    add_attributes(writer, row);
-    if (!has_request(writer, row))
-        OTF2_EvtWriter_MpiCollectiveBegin(writer->out, NULL, writer->now);
-    writer->now = (guint64)writer->axis->end[row];
-    if (has_request(writer, row))
-        OTF2_EvtWriter_NonBlockingCollectiveComplete(writer->out, writer->attributes, writer->now,
-                                                     op, comm, root, sent, bytes, row);
-    else
-        OTF2_EvtWriter_MpiCollectiveEnd(writer->out, writer->attributes, writer->now, op, comm,
-                                        root, sent, bytes);
-}
-
-static OTF2_RegionRef starting_region(const Writer *writer, ClewEvent row) {
-    g_autofree char *name =
-        is_message(writer, row)
-            ? NULL
-            : g_strconcat("MPI_I", clew_collective_op_name((guint)op_of(writer, row)), NULL);
-    return clew_catalog_region(writer->catalog, clew_intern(name ? name : "MPI_Irecv"));
-}
-
-/* A history says after which event a request was started, but not when: here, at once. */
-static void start_requests(Writer *writer, ClewEvent before) {
-    guint32 position = before - writer->history->first[writer->pid];
-    for (; writer->n_started < writer->requests->len; writer->n_started++) {
-        ClewEdge request = g_array_index(writer->requests, ClewEdge, writer->n_started);
-        if (request.from > position)
-            return;
-        OTF2_RegionRef region = starting_region(writer, request.to);
-        OTF2_EvtWriter_Enter(writer->out, NULL, writer->now, region);
-        if (is_message(writer, request.to))
-            OTF2_EvtWriter_MpiIrecvRequest(writer->out, NULL, writer->now, request.to);
-        else
-            OTF2_EvtWriter_NonBlockingCollectiveRequest(writer->out, NULL, writer->now, request.to);
-        OTF2_EvtWriter_Leave(writer->out, NULL, writer->now, region);
-    }
-}
-
-/* Whether a reader takes a region of this name for a call, and spells it the same. */
-static gboolean is_plain_call(const char *name) {
-    if (!g_str_has_prefix(name, "MPI_") || !g_ascii_isupper(name[strlen("MPI_")]))
-        return FALSE;
-    const char *rest = name + strlen("MPI_") + 1;
-    return !rest[strspn(rest, "abcdefghijklmnopqrstuvwxyz_")] && !g_str_has_suffix(name, "_");
-}
-
-static void imply_call(Writer *writer, ClewEvent row, ClewQuark name, gboolean has_site) {
-    const ClewHistory *history = writer->history;
-    ClewValue *implied = memset(writer->implied, 0, sizeof writer->implied);
-    gint64 start = writer->axis->start[row];
-    guint32 position = MIN(row, history->first[writer->pid + 1]) - history->first[writer->pid];
-    implied[CLEW_FIELD_POSTED] =
-        has_request(writer, row) ? field_of(writer, CLEW_FIELD_POSTED, row) : clew_int(position);
-    implied[CLEW_FIELD_SITE] = has_site ? field_of(writer, CLEW_FIELD_SITE, row) : clew_nil();
-    if (!has_record(writer, row) || !is_plain_call(clew_quark_text(name))) {
-        /* No field holds a list, so these differ from every value and are always stated. */
-        implied[CLEW_FIELD_CALL].kind = implied[CLEW_FIELD_TIME].kind = CLEW_LIST;
-        implied[CLEW_FIELD_DURATION].kind = CLEW_LIST;
-        return;
-    }
-    implied[CLEW_FIELD_CALL] = clew_string(name);
-    implied[CLEW_FIELD_TIME] = clew_int(start);
-    if (!(history->flags[row] & CLEW_FLAG_PENDING))
-        implied[CLEW_FIELD_DURATION] = clew_int(writer->axis->end[row] - start);
-}
-
-static gboolean add_site(Writer *writer, ClewEvent row) {
-    ClewValue site = field_of(writer, CLEW_FIELD_SITE, row);
-    guint32 id =
-        site.kind == CLEW_STRING ? clew_catalog_site(writer->catalog, site.string) : CLEW_NONE;
-    if (id != CLEW_NONE)
-        OTF2_AttributeList_AddSourceCodeLocationRef(
-            writer->attributes,
-            clew_catalog_attribute(writer->catalog, CLEW_FIELD_SITE,
-                                   OTF2_TYPE_SOURCE_CODE_LOCATION),
-            id);
-    return id != CLEW_NONE;
-}
-
-/* Leaves the region open. */
-static void write_bare_row(Writer *writer, ClewEvent row, ClewQuark name) {
-    imply_call(writer, row, name, add_site(writer, row));
-    add_attribute(writer, CLEW_COLUMN_TYPE, clew_int(clew_history_type(writer->history, row)));
-    add_attributes(writer, row);
-    OTF2_EvtWriter_Enter(writer->out, writer->attributes, writer->now,
-                         clew_catalog_region(writer->catalog, name));
-}
-
-static void write_call(Writer *writer, ClewEvent first, ClewEvent end) {
-    ClewQuark name = clew_time_axis_call_name(writer->history, first);
-    OTF2_RegionRef region = clew_catalog_region(writer->catalog, name);
-    gboolean is_bare = end == first + 1 && !has_record(writer, first);
-    gboolean has_site = !is_bare && add_site(writer, first);
-    writer->now = (guint64)writer->axis->start[first];
-    if (is_bare)
-        write_bare_row(writer, first, name);
-    else
-        OTF2_EvtWriter_Enter(writer->out, writer->attributes, writer->now, region);
-    for (ClewEvent row = first; !is_bare && row < end; row++) {
-        start_requests(writer, row);
-        if (!has_record(writer, row)) {
-            write_bare_row(writer, row, name);
-            OTF2_EvtWriter_Leave(writer->out, NULL, writer->now, region);
-            continue;
-        }
-        imply_call(writer, row, name, has_site);
-        (is_message(writer, row) ? write_message : write_collective)(writer, row);
-    }
-    writer->now = (guint64)writer->axis->end[first];
-    OTF2_EvtWriter_Leave(writer->out, NULL, writer->now, region);
-}
-
-/* libotf2's global reader, which most tools use, touches freed memory for an empty location. */
-static void write_idle_rank(Writer *writer) {
-    OTF2_RegionRef region = clew_catalog_region(writer->catalog, clew_intern("no events"));
-    OTF2_EvtWriter_Enter(writer->out, NULL, 0, region);
-    OTF2_EvtWriter_Leave(writer->out, NULL, 0, region);
-}
-
-static int compare_starts(gconstpointer a, gconstpointer b) {
-    return CLEW_COMPARE(((const ClewEdge *)a)->from, ((const ClewEdge *)b)->from);
-}
-
-void clew_otf2_write_events(OTF2_EvtWriter *out, ClewCatalog *catalog, const ClewHistory *history,
-                            const ClewTimeAxis *axis, guint32 pid) {
-    g_autoptr(GArray) requests = g_array_new(FALSE, FALSE, sizeof(ClewEdge));
-    Writer writer = {out, OTF2_AttributeList_New(), catalog, history, axis, pid, requests};
-    for (ClewEvent row = history->first[pid]; row < history->first[pid + 1]; row++)
-        if (has_request(&writer, row))
-            g_array_append_vals(requests, &(ClewEdge){clew_history_posted(history, row), row}, 1);
-    g_array_sort(requests, compare_starts);
-    writer.now = (guint64)axis->start[history->first[pid]];
+/* Gives each row the region of its call, or without calls one with those that look the same. */
+static GArray *group_rows(const ClewHistory *history, guint32 pid) {
+    GArray *regions = g_array_new(FALSE, FALSE, sizeof(Region));
     for (ClewEvent row = history->first[pid], end; row < history->first[pid + 1]; row = end) {
-        start_requests(&writer, row);
-        write_call(&writer, row, end = clew_time_axis_end_of_call(history, row));
+        ClewCall call = timing_call(history, row);
+        end = history->calls.count > 0 ? row + 1 : clew_time_axis_end_of_call(history, row);
+        while (call != CLEW_NONE && end < history->first[pid + 1] && timing_call(history, end) == call)
+            end++;
+        g_array_append_vals(regions, &(Region){call, row, end}, 1);
     }
     guint n;
     const ClewEvent *pending = clew_history_pending_of(history, pid, &n);
     for (guint i = 0; i < n; i++)
         if (pending[i] >= history->n_events)
-            write_call(&writer, pending[i], pending[i] + 1);
-    if (n == 0 && history->first[pid] == history->first[pid + 1])
-        write_idle_rank(&writer);
-    OTF2_AttributeList_Delete(writer.attributes);
+            g_array_append_vals(regions, &(Region){timing_call(history, pending[i]), pending[i], pending[i] + 1}, 1);
+    return regions;
+}
+
+static void add_region(Rank *rank, Region region) {
+    guint32 *number = region.call == CLEW_NONE ? NULL : &rank->writer.numbers[region.call - rank->writer.history->calls.first[rank->writer.pid]];
+    if (number && *number == CLEW_NONE)
+        *number = rank->n_calls++;
+    g_array_append_val(rank->regions, region);
+}
+
+static void plan_regions(Rank *rank) {
+    const ClewHistory *history = rank->writer.history;
+    g_autoptr(GArray) with_rows = group_rows(history, rank->writer.pid);
+    ClewCall first = history->calls.count > 0 ? history->calls.first[rank->writer.pid] : 0;
+    ClewCall end = history->calls.count > 0 ? history->calls.first[rank->writer.pid + 1] : 0;
+    g_autofree guint64 *has_rows = clew_bits_new(end - first);
+    if (history->calls.count > 0)
+        rank->writer.numbers = memset(g_new(guint32, end - first + 1), 0xff, (end - first) * sizeof(guint32));
+    for (guint i = 0; i < with_rows->len; i++)
+        if (g_array_index(with_rows, Region, i).call != CLEW_NONE)
+            clew_bits_set(has_rows, g_array_index(with_rows, Region, i).call - first);
+    for (guint i = 0, next = first; i <= with_rows->len; i++) {
+        Region region = i < with_rows->len ? g_array_index(with_rows, Region, i) : (Region){end};
+        for (; region.call != CLEW_NONE && next < region.call; next++)
+            if (!clew_bits_get(has_rows, next - first))
+                add_region(rank, (Region){next});
+        if (i < with_rows->len)
+            add_region(rank, region);
+    }
+    rank->n_calls = 0;
+}
+
+static int compare_requests(gconstpointer a, gconstpointer b) {
+    const Request *one = a;
+    const Request *other = b;
+    int order = CLEW_COMPARE(one->number, other->number);
+    return order ? order : CLEW_COMPARE(one->position, other->position);
+}
+
+static void plan_requests(Rank *rank) {
+    const ClewOtf2Writer *writer = &rank->writer;
+    const ClewHistory *history = writer->history;
+    for (ClewEvent row = history->first[writer->pid]; row < history->first[writer->pid + 1]; row++) {
+        gboolean sends = clew_history_type(history, row) == CLEW_WRITE;
+        ClewDetail detail = sends ? CLEW_DETAIL_END_CALL : CLEW_DETAIL_START_CALL;
+        Request request = {writer->numbers ? clew_otf2_call_number(writer, detail, row) : 0,
+                           sends ? CLEW_NONE : clew_history_posted(history, row), row};
+        if (request.number != CLEW_NONE && clew_otf2_has_request(writer, row))
+            g_array_append_val(rank->requests, request);
+    }
+    g_array_sort(rank->requests, compare_requests);
+}
+
+/* Writes those of a call that precede so many events. A history without calls says after which
+ * event a request was started, but not when: here, at once and in a region of its own. */
+static void write_requests(Rank *rank, guint32 number, guint32 position) {
+    ClewOtf2Writer *writer = &rank->writer;
+    for (; rank->n_requests < rank->requests->len; rank->n_requests++) {
+        Request request = g_array_index(rank->requests, Request, rank->n_requests);
+        if (request.number != number || request.position > position)
+            return;
+        if (writer->numbers) {
+            clew_otf2_write_request(writer, request.row);
+            continue;
+        }
+        OTF2_RegionRef region = clew_catalog_region(writer->catalog, clew_otf2_starting_call(writer, request.row));
+        OTF2_EvtWriter_Enter(writer->out, NULL, writer->now, region);
+        rank->n_calls++;
+        clew_otf2_write_request(writer, request.row);
+        OTF2_EvtWriter_Leave(writer->out, NULL, writer->now, region);
+    }
+}
+
+static void state_lasting(Rank *rank, int role, ClewValue value) {
+    clew_otf2_state(&rank->writer, role, value, rank->of_call[role - CLEW_OTF2_FIRST_ROLE]);
+    rank->of_call[role - CLEW_OTF2_FIRST_ROLE] = value;
+}
+
+static ClewValue call_value(const ClewCalls *calls, ClewCallColumn column, ClewCall call) {
+    gint64 code = clew_call_code(calls, column, call);
+    return code == CLEW_NIL_CODE ? clew_nil() : clew_int(code);
+}
+
+static void place_call(Rank *rank, ClewCall call) {
+    ClewOtf2Writer *writer = &rank->writer;
+    const ClewCalls *calls = &writer->history->calls;
+    const ClewStack *stack = clew_call_stack(calls, call);
+    ClewOtf2OpenRegion *open = &writer->region;
+    *open = (ClewOtf2OpenRegion){stack->call, stack->site, writer->numbers[call - calls->first[writer->pid]],
+                                 clew_call_code(calls, CLEW_CALLS_ENTRY, call), call_value(calls, CLEW_CALLS_DURATION, call)};
+    guint64 first_tick = (guint64)(open->entry - clew_catalog_origin(writer->catalog));
+    writer->now = MAX(writer->now, first_tick);
+    open->last_tick = MAX(writer->now, first_tick + (guint64)MAX(open->duration.integer, 0));
+    if (open->number < rank->n_calls)
+        return;
+    clew_otf2_state(writer, CLEW_OTF2_DURATION, open->duration, clew_int((gint64)(open->last_tick - first_tick)));
+    state_lasting(rank, CLEW_OTF2_THREAD, call_value(calls, CLEW_CALLS_THREAD, call));
+    state_lasting(rank, CLEW_OTF2_OUTCOME, call_value(calls, CLEW_CALLS_OUTCOME, call));
+    state_lasting(rank, CLEW_OTF2_MISSES, call_value(calls, CLEW_CALLS_MISSES, call));
+    state_lasting(rank, CLEW_OTF2_ROUTINE, clew_string(stack->routine));
+    state_lasting(rank, CLEW_OTF2_CALLPATH, clew_string(stack->callpath));
+}
+
+/* For a row without a call. Among rows that have one, it takes no time. */
+static void place_row(Rank *rank, ClewEvent row) {
+    ClewOtf2Writer *writer = &rank->writer;
+    ClewOtf2OpenRegion *open = &writer->region;
+    if (!writer->numbers)
+        writer->now = (guint64)rank->axis->start[row];
+    *open = (ClewOtf2OpenRegion){clew_time_axis_call_name(writer->history, row), clew_history_quark(writer->history, CLEW_FIELD_SITE, row),
+                                 CLEW_NONE, (gint64)writer->now + clew_catalog_origin(writer->catalog), .last_tick = writer->now};
+    if (writer->numbers)
+        return;
+    open->number = rank->n_calls;
+    open->last_tick = (guint64)rank->axis->end[row];
+    open->duration = clew_int(rank->axis->end[row] - rank->axis->start[row]);
+}
+
+/* Enters a region of the open call, which may stand for a row. */
+static OTF2_RegionRef enter(Rank *rank, ClewEvent bare_row) {
+    ClewOtf2Writer *writer = &rank->writer;
+    const ClewOtf2OpenRegion *open = &writer->region;
+    guint32 site = open->site ? clew_catalog_site(writer->catalog, open->site) : CLEW_NONE;
+    if (site != CLEW_NONE)
+        OTF2_AttributeList_AddSourceCodeLocationRef(writer->attributes,
+            clew_catalog_attribute(writer->catalog, CLEW_OTF2_SITE, OTF2_TYPE_SOURCE_CODE_LOCATION), site);
+    else
+        clew_otf2_state(writer, CLEW_OTF2_SITE, clew_string(open->site), clew_nil());
+    clew_otf2_state(writer, CLEW_OTF2_ENTRY, clew_int(open->entry), clew_int((gint64)writer->now + clew_catalog_origin(writer->catalog)));
+    if (open->number == rank->n_calls)
+        rank->n_calls++;
+    else
+        clew_otf2_add_attribute(writer, CLEW_OTF2_CALL, open->number == CLEW_NONE ? clew_nil() : clew_int(open->number));
+    if (bare_row != CLEW_NONE)
+        clew_otf2_state_bare_row(writer, bare_row);
+    OTF2_RegionRef region = clew_catalog_region(writer->catalog, open->name);
+    OTF2_EvtWriter_Enter(writer->out, writer->attributes, writer->now, region);
+    return region;
+}
+
+static void write_region(Rank *rank, Region region) {
+    ClewOtf2Writer *writer = &rank->writer;
+    if (!writer->numbers)
+        write_requests(rank, 0, writer->position);
+    if (region.call == CLEW_NONE)
+        place_row(rank, region.first);
+    else
+        place_call(rank, region.call);
+    guint32 number = writer->numbers ? writer->region.number : 0;
+    gboolean is_bare = region.end == region.first + 1 && !clew_otf2_has_record(writer, region.first);
+    OTF2_RegionRef id = enter(rank, is_bare ? region.first : CLEW_NONE);
+    for (ClewEvent row = region.first; !is_bare && row < region.end; row++) {
+        write_requests(rank, number, writer->position);
+        if (clew_otf2_has_record(writer, row))
+            clew_otf2_write_record(writer, row);
+        else
+            OTF2_EvtWriter_Leave(writer->out, NULL, writer->now, enter(rank, row));
+    }
+    writer->now = writer->region.last_tick;
+    if (writer->numbers)
+        write_requests(rank, number, CLEW_NONE);
+    if (region.first == region.end)
+        clew_otf2_stand_by_in(writer, clew_function_of_call(writer->region.name));
+    OTF2_EvtWriter_Leave(writer->out, NULL, writer->now, id);
+}
+
+/* libotf2's global reader, which most tools use, touches freed memory for an empty location. */
+static void write_idle_rank(Rank *rank) {
+    ClewOtf2Writer *writer = &rank->writer;
+    writer->region = (ClewOtf2OpenRegion){clew_intern("no events"), .number = CLEW_NONE, .entry = clew_catalog_origin(writer->catalog)};
+    OTF2_EvtWriter_Leave(writer->out, NULL, 0, enter(rank, CLEW_NONE));
+}
+
+guint64 clew_otf2_write_events(OTF2_EvtWriter *out, ClewCatalog *catalog, const ClewHistory *history,
+                               const ClewTimeAxis *axis, guint32 pid) {
+    guint32 n_events = history->first[pid + 1] - history->first[pid];
+    g_autoptr(GArray) regions = g_array_new(FALSE, FALSE, sizeof(Region));
+    g_autoptr(GArray) requests = g_array_new(FALSE, FALSE, sizeof(Request));
+    g_autofree guint32 *posted = memset(g_new(guint32, n_events + 1), 0xff, n_events * sizeof *posted);
+    g_autofree guint32 *n_turns = g_new0(guint32, clew_catalog_inter_comms(catalog)->len);
+    Rank rank = {{out, OTF2_AttributeList_New(), catalog, history, pid, NULL, posted, n_turns}, axis, regions, requests};
+    plan_regions(&rank);
+    plan_requests(&rank);
+    if (regions->len == 0)
+        write_idle_rank(&rank);
+    else if (!rank.writer.numbers)
+        rank.writer.now = (guint64)axis->start[g_array_index(regions, Region, 0).first];
+    for (guint i = 0; i < regions->len; i++)
+        write_region(&rank, g_array_index(regions, Region, i));
+    clew_otf2_stand_by_to_the_end(&rank.writer);
+    OTF2_AttributeList_Delete(rank.writer.attributes);
+    g_free(rank.writer.numbers);
+    return rank.writer.now;
 }

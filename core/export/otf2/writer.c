@@ -25,7 +25,7 @@ static OTF2_FlushType always_flush(void *data G_GNUC_UNUSED, OTF2_FileType type 
 static gboolean write_contents(OTF2_Archive *archive, ClewCatalog *catalog,
                                const ClewHistory *history, const ClewProgress *progress,
                                GError **error) {
-    g_auto(ClewTimeAxis) axis = clew_time_axis_make(history, CLEW_LANES_BY_RANK);
+    g_auto(ClewTimeAxis) axis = history->calls.count > 0 ? (ClewTimeAxis){0} : clew_time_axis_make(history, CLEW_LANES_BY_RANK);
     g_autofree guint64 *n_records = g_new0(guint64, history->n_procs);
     OTF2_Archive_OpenEvtFiles(archive);
     OTF2_Archive_OpenDefFiles(archive);
@@ -33,7 +33,8 @@ static gboolean write_contents(OTF2_Archive *archive, ClewCatalog *catalog,
         if (!clew_progress_step(progress, "Writing", (double)pid / history->n_procs, error))
             return FALSE;
         OTF2_EvtWriter *writer = OTF2_Archive_GetEvtWriter(archive, pid);
-        clew_otf2_write_events(writer, catalog, history, &axis, pid);
+        gint64 end = (gint64)clew_otf2_write_events(writer, catalog, history, &axis, pid);
+        axis.length = MAX(axis.length, end);
         OTF2_EvtWriter_GetNumberOfEvents(writer, &n_records[pid]);
         OTF2_Archive_CloseEvtWriter(archive, writer);
         OTF2_Archive_CloseDefWriter(archive, OTF2_Archive_GetDefWriter(archive, pid));

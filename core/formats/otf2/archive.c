@@ -1,6 +1,8 @@
 #include "formats/otf2/archive.h"
 
 #include "base/error.h"
+#include "base/limits.h"
+#include "base/memory.h"
 #include "formats/otf2/otf2.h"
 
 enum { RECORDS_PER_STEP = 1 << 18 };
@@ -25,8 +27,10 @@ static gboolean open_library(ClewOtf2Archive *archive, const char *path, ClewBui
     if (clew_otf2_file_is_cut(definitions, archive->definition_chunk))
         return clew_fail(error, CLEW_ERROR_INPUT, "%s: the .def file beside the anchor is cut off",
                          path);
-    reader->definitions =
-        clew_otf2_definitions_read(archive->library, builder, &reader->facts, error);
+    ClewFacts again = {0};
+    ClewFacts *facts = builder == reader->notes ? &again : reader->shared->facts;
+    reader->definitions = clew_otf2_definitions_read(archive->library, builder, facts, error);
+    clew_facts_clear(&again);
     if (!reader->definitions)
         g_prefix_error(error, "%s: ", path);
     return reader->definitions != NULL;
@@ -54,15 +58,33 @@ static ClewOtf2Contents survey_local_definitions(const ClewOtf2Archive *archive)
     return most;
 }
 
+static void prepare_reader(ClewOtf2Reader *reader) {
+    const ClewOtf2Shared *shared = reader->shared;
+    reader->dialect = clew_otf2_dialect(reader->definitions);
+    reader->n_processes = clew_builder_count_processes(shared->builder);
+    /* Both, since a file may change between two workers' readings. */
+    reader->n_columns = CLEW_RANK_FIELDS + MAX(shared->builder->history->fields->len, reader->notes->history->fields->len);
+    reader->columns = g_new0(ClewColumn, reader->n_columns);
+    g_array_set_size(clew_builder_peek(reader->notes)->gaps, 0);
+    GHashTableIter iter;
+    g_hash_table_iter_init(&iter, shared->outsiders);
+    for (gpointer id, ranks; g_hash_table_iter_next(&iter, &id, &ranks);) {
+        ClewOtf2Comm *comm = clew_otf2_comm(reader->definitions, GPOINTER_TO_UINT(id));
+        if (comm && comm->n_self_sides > 0)
+            clew_otf2_name_self_sides(comm, ranks);
+    }
+}
+
 gboolean clew_otf2_archive_open(ClewOtf2Archive *archive, const char *path, ClewOtf2Shared *shared,
                                 GError **error) {
     *archive = (ClewOtf2Archive){
         .callbacks = clew_otf2_new_callbacks(),
         .reader = {.shared = shared,
                    .notes = clew_builder_new(path, "OTF2"),
-                   .roles = g_hash_table_new(NULL, NULL),
+                   .shared_stacks = g_array_new(FALSE, TRUE, sizeof(guint32)),
+                   .older_requests = g_hash_table_new_full(g_int64_hash, g_int64_equal, g_free, NULL),
+                   .hung_calls = clew_ids_new(),
                    .actions = g_array_new(FALSE, FALSE, sizeof(ClewAction)),
-                   .extras = g_array_new(FALSE, FALSE, sizeof(ClewOtf2Extra)),
                    .frames = clew_otf2_new_frames()},
     };
     gboolean is_first = clew_builder_count_processes(shared->builder) == 0;
@@ -70,7 +92,7 @@ gboolean clew_otf2_archive_open(ClewOtf2Archive *archive, const char *path, Clew
         return FALSE;
     if (is_first)
         shared->local_definitions = survey_local_definitions(archive);
-    g_array_set_size(clew_builder_peek(archive->reader.notes)->gaps, 0);
+    prepare_reader(&archive->reader);
     const GArray *locations = clew_otf2_locations(archive->reader.definitions);
     for (guint i = 0; i < locations->len; i++)
         OTF2_Reader_SelectLocation(archive->library,
@@ -89,10 +111,14 @@ void clew_otf2_archive_clear(ClewOtf2Archive *archive) {
     g_clear_pointer(&archive->callbacks, OTF2_EvtReaderCallbacks_Delete);
     g_clear_pointer(&reader->definitions, clew_otf2_definitions_free);
     clew_builder_free(reader->notes);
-    clew_facts_clear(&reader->facts);
-    g_hash_table_unref(reader->roles);
+    g_clear_error(&reader->error);
+    for (guint i = 0; i < reader->n_columns; i++)
+        clew_column_clear(&reader->columns[i]);
+    g_free(reader->columns);
+    g_array_unref(reader->shared_stacks);
+    g_hash_table_unref(reader->older_requests);
+    g_array_unref(reader->hung_calls);
     g_array_unref(reader->actions);
-    g_array_unref(reader->extras);
     g_array_unref(reader->frames);
 }
 
@@ -131,13 +157,24 @@ static guint64 count_readable_events(const ClewOtf2Archive *archive, OTF2_Locati
 
 static void note_damage(ClewOtf2Reader *reader, const char *reason) {
     clew_otf2_doubt_rank(reader, reason);
-    reader->is_damaged = TRUE;
+    reader->rank.is_damaged = TRUE;
+}
+
+static gboolean has_room(ClewOtf2Reader *reader) {
+    enum { BYTES_PER_RECORD = 128 };
+    const char *path = reader->notes->history->path;
+    const ClewOtf2Rank *rank = &reader->rank;
+    if (MAX(rank->n_rows, reader->actions->len / 2) > CLEW_MAX_EVENTS || MAX(rank->n_calls, rank->n_turns) > G_MAXINT32)
+        return clew_fail(&reader->error, CLEW_ERROR_LIMIT, "%s: rank %u has more than the limit of %d events or %d calls",
+                         path, rank->pid, CLEW_MAX_EVENTS, G_MAXINT32);
+    return clew_check_memory((guint64)RECORDS_PER_STEP * BYTES_PER_RECORD, &reader->error,
+                             "%s: " CLEW_TOO_BIG ": within rank %u", path, rank->pid);
 }
 
 void clew_otf2_archive_read(ClewOtf2Archive *archive, const ClewOtf2Location *location,
                             GCancellable *cancellable) {
     ClewOtf2Reader *reader = &archive->reader;
-    reader->rank = location->rank;
+    reader->rank.pid = location->rank;
     reader->thread = location->thread;
     guint64 left = count_readable_events(archive, location->id);
     OTF2_EvtReader *events = left > 0 && read_local_definitions(archive, location->id)
@@ -149,12 +186,12 @@ void clew_otf2_archive_read(ClewOtf2Archive *archive, const ClewOtf2Location *lo
     }
     OTF2_Reader_RegisterEvtCallbacks(archive->library, events, archive->callbacks, reader);
     gboolean is_whole = left == G_MAXUINT64;
-    while (left > 0 && !g_cancellable_is_cancelled(cancellable)) {
+    while (left > 0 && !reader->error && !g_cancellable_is_cancelled(cancellable)) {
         uint64_t wanted = MIN(left, RECORDS_PER_STEP);
         uint64_t n = 0;
         OTF2_ErrorCode status = OTF2_Reader_ReadLocalEvents(archive->library, events, wanted, &n);
         is_whole &= status == OTF2_SUCCESS;
-        left = status == OTF2_SUCCESS && n == wanted ? left - n : 0;
+        left = status == OTF2_SUCCESS && n == wanted && has_room(reader) ? left - n : 0;
     }
     OTF2_Reader_CloseEvtReader(archive->library, events);
     if (!is_whole)

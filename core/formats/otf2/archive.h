@@ -16,6 +16,6 @@ gboolean clew_otf2_archive_open(ClewOtf2Archive *archive, const char *path, Clew
                                 GError **error);
 void clew_otf2_archive_clear(ClewOtf2Archive *archive);
 
-/* Adds a thread's actions to the reader's. `cancellable` may be NULL. */
+/* Adds a thread's records to the reader's rank. `cancellable` may be NULL. */
 void clew_otf2_archive_read(ClewOtf2Archive *archive, const ClewOtf2Location *location,
                             GCancellable *cancellable);

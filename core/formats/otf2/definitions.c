@@ -1,8 +1,8 @@
 #include "base/error.h"
 #include "base/limits.h"
 #include "base/text.h"
-#include "formats/collective-ops.h"
 #include "formats/otf2/tables.h"
+#include "formats/table/header.h"
 
 #include <string.h>
 
@@ -15,8 +15,8 @@ struct ClewOtf2Definitions {
     GPtrArray *groups; /* of world ranks; communicators share them */
     guint32 n_ranks;
     double nanoseconds_per_tick;
-    const ClewOtf2Entry *recent_regions[256]; /* by the id's low byte; most records name one */
-    const ClewOtf2Entry *recent_comms[256];
+    gint64 origin;
+    ClewOtf2Dialect dialect;
 };
 
 const GArray *clew_otf2_locations(const ClewOtf2Definitions *definitions) {
@@ -27,28 +27,42 @@ const GPtrArray *clew_otf2_calls(const ClewOtf2Definitions *definitions) {
     return definitions->calls;
 }
 
+ClewOtf2Dialect clew_otf2_dialect(const ClewOtf2Definitions *definitions) {
+    return definitions->dialect;
+}
+
 gint64 clew_otf2_nanoseconds(const ClewOtf2Definitions *definitions, OTF2_TimeStamp time) {
     const double limit = 0x1p61;
     gint64 ticks = (gint64)(time - definitions->tables.first_tick);
     double nanoseconds = (double)ticks * definitions->nanoseconds_per_tick + 0.5;
-    return (gint64)CLAMP(nanoseconds, -limit, limit);
+    return (gint64)CLAMP(nanoseconds, -limit, limit) + definitions->origin;
 }
 
-const char *clew_otf2_string(const ClewOtf2Definitions *definitions, OTF2_StringRef id) {
-    return g_hash_table_lookup(definitions->tables.strings, GUINT_TO_POINTER(id));
+const char *clew_otf2_string(ClewOtf2Definitions *definitions, OTF2_StringRef id) {
+    const ClewOtf2Entry *entry = clew_otf2_entry(&definitions->tables, CLEW_OTF2_STRINGS, id);
+    return entry ? entry->text : NULL;
 }
 
-static const char *text_of(const ClewOtf2Definitions *definitions, OTF2_StringRef id) {
+ClewQuark clew_otf2_quark(ClewOtf2Definitions *definitions, OTF2_StringRef id) {
+    ClewOtf2Entry *entry = clew_otf2_entry(&definitions->tables, CLEW_OTF2_STRINGS, id);
+    if (entry && !entry->resolved) {
+        ClewQuark known = clew_quark_find(entry->text);
+        entry->resolved = GUINT_TO_POINTER(known ? known : clew_intern_text(entry->text, -1));
+    }
+    return entry ? GPOINTER_TO_UINT(entry->resolved) : 0;
+}
+
+static const char *text_of(ClewOtf2Definitions *definitions, OTF2_StringRef id) {
     const char *text = clew_otf2_string(definitions, id);
     return text ? text : "";
 }
 
-const char *clew_otf2_attribute_name(const ClewOtf2Definitions *definitions, OTF2_AttributeRef id) {
+int clew_otf2_role(ClewOtf2Definitions *definitions, OTF2_AttributeRef id) {
     const ClewOtf2Entry *entry = clew_otf2_entry(&definitions->tables, CLEW_OTF2_ATTRIBUTES, id);
-    return entry ? clew_otf2_string(definitions, entry->name) : NULL;
+    return entry ? GPOINTER_TO_INT(entry->resolved) : CLEW_COLUMN_UNNAMED;
 }
 
-static ClewQuark place_of(const ClewOtf2Definitions *definitions, const ClewOtf2Entry *entry) {
+static ClewQuark place_of(ClewOtf2Definitions *definitions, const ClewOtf2Entry *entry) {
     const char *file = text_of(definitions, entry->file);
     if (!*file || entry->line == 0 || entry->line == OTF2_UNDEFINED_UINT32)
         return 0;
@@ -57,71 +71,48 @@ static ClewQuark place_of(const ClewOtf2Definitions *definitions, const ClewOtf2
     return clew_intern_text(place, -1);
 }
 
-ClewQuark clew_otf2_site(const ClewOtf2Definitions *definitions, OTF2_SourceCodeLocationRef id) {
+ClewQuark clew_otf2_site(ClewOtf2Definitions *definitions, OTF2_SourceCodeLocationRef id) {
     ClewOtf2Entry *entry = clew_otf2_entry(&definitions->tables, CLEW_OTF2_SITES, id);
     if (entry && !entry->resolved)
         entry->resolved = GUINT_TO_POINTER(place_of(definitions, entry));
     return entry ? GPOINTER_TO_UINT(entry->resolved) : 0;
 }
 
-static gboolean is_collective(const char *name) {
-    return clew_collective_op_find(name) >= 0 ||
-           (g_str_has_prefix(name, "neighbor_") && !g_str_has_suffix(name, "_init"));
-}
-
-/* `name` is in lower case and lacks "mpi_". */
-static ClewRegionKind kind_of_call(const char *name) {
-    static const char *const sends[] = {"send",   "bsend",  "ssend", "rsend",    "isend", "ibsend",
-                                        "issend", "irsend", "start", "startall", NULL};
-    static const char *const receives[] = {"recv", "irecv", "mrecv", "imrecv", NULL};
-    if (g_strv_contains(sends, name))
-        return CLEW_REGION_SEND;
-    if (g_strv_contains(receives, name) || strstr(name, "sendrecv"))
-        return CLEW_REGION_RECEIVE;
-    if (is_collective(name))
-        return CLEW_REGION_COLLECTIVE;
-    if (*name == 'i' && is_collective(name + 1))
-        return CLEW_REGION_NONBLOCKING_COLLECTIVE;
-    if (g_str_has_prefix(name, "wait"))
-        return CLEW_REGION_WAIT;
-    return g_str_equal(name, "pcontrol") ? CLEW_REGION_PHASE : CLEW_REGION_OTHER_CALL;
-}
-
 /* TAU writes "MPI_Send() C", and from Fortran EZTrace writes "mpi_send_". */
-static ClewOtf2Call *call_named(ClewOtf2Definitions *definitions, const char *written) {
+static ClewQuark standard_spelling(const char *written) {
     gsize length = strcspn(written, "( ");
     while (length > 0 && written[length - 1] == '_')
         length--;
+    if (length <= strlen("MPI_"))
+        return clew_intern_text(written, -1);
     g_autofree char *lower = g_ascii_strdown(written, (gssize)length);
-    gboolean is_mpi = g_str_has_prefix(lower, "mpi_") && lower[strlen("mpi_")];
-    const char *rest = is_mpi ? lower + strlen("mpi_") : "";
-    g_autofree char *name =
-        is_mpi ? g_strdup_printf("MPI_%c%s", g_ascii_toupper(*rest), rest + 1) : g_strdup(written);
-    ClewQuark quark = clew_intern_text(name, -1);
+    const char *rest = lower + strlen("MPI_");
+    g_autofree char *name = g_strdup_printf("MPI_%c%s", g_ascii_toupper(*rest), rest + 1);
+    return clew_intern_text(name, -1);
+}
+
+static ClewOtf2Call *call_named(ClewOtf2Definitions *definitions, ClewQuark quark) {
     ClewOtf2Call *call = g_hash_table_lookup(definitions->calls_by_name, GUINT_TO_POINTER(quark));
     if (call)
         return call;
     call = clew_arena_new(&definitions->arena, ClewOtf2Call, 1);
-    *call = (ClewOtf2Call){quark, is_collective(rest) ? clew_intern_text(rest, -1) : 0,
-                           kind_of_call(rest)};
+    *call = (ClewOtf2Call){quark, clew_function_of_call(quark)};
     g_hash_table_insert(definitions->calls_by_name, GUINT_TO_POINTER(quark), call);
     g_ptr_array_add(definitions->calls, call);
     return call;
 }
 
 const ClewOtf2Region *clew_otf2_region(ClewOtf2Definitions *definitions, OTF2_RegionRef id) {
-    const ClewOtf2Entry **recent = &definitions->recent_regions[(guint8)id];
-    if (*recent && (*recent)->id == id)
-        return (*recent)->resolved;
     ClewOtf2Entry *entry = clew_otf2_entry(&definitions->tables, CLEW_OTF2_REGIONS, id);
-    *recent = entry;
     if (!entry || entry->resolved)
         return entry ? entry->resolved : NULL;
     const char *name = text_of(definitions, entry->name);
     ClewOtf2Region region = {0};
     /* Not by paradigm: EZTrace never says MPI, and TAU says so of "compile". */
-    if (g_ascii_strncasecmp(name, "MPI_", strlen("MPI_")) == 0)
-        region.call = call_named(definitions, name);
+    if (definitions->dialect >= CLEW_OTF2_OWN_EVENTS)
+        region.call = call_named(definitions, clew_otf2_quark(definitions, entry->name));
+    else if (g_ascii_strncasecmp(name, "MPI_", strlen("MPI_")) == 0)
+        region.call = call_named(definitions, standard_spelling(name));
     else if (!(region.site = place_of(definitions, entry)))
         region.site = clew_intern_text(name, -1);
     return entry->resolved = clew_arena_copy(&definitions->arena, &region, sizeof region);
@@ -138,11 +129,17 @@ const ClewOtf2Region *clew_otf2_context(ClewOtf2Definitions *definitions, OTF2_C
     return clew_otf2_region(definitions, context->parent);
 }
 
-ClewOtf2Comm *clew_otf2_comm(ClewOtf2Definitions *definitions, OTF2_CommRef id) {
-    const ClewOtf2Entry **recent = &definitions->recent_comms[(guint8)id];
-    if (!*recent || (*recent)->id != id)
-        *recent = clew_otf2_entry(&definitions->tables, CLEW_OTF2_COMMS, id);
-    return *recent ? (*recent)->resolved : NULL;
+ClewOtf2Comm *clew_otf2_comm(ClewOtf2Definitions *definitions, guint64 key) {
+    const ClewOtf2Entry *entry = clew_otf2_entry(&definitions->tables,
+        key & CLEW_OTF2_WINDOW_KEY ? CLEW_OTF2_WINDOWS : CLEW_OTF2_COMMS, (guint32)key);
+    return entry ? entry->resolved : NULL;
+}
+
+void clew_otf2_name_self_sides(ClewOtf2Comm *comm, const GArray *outsiders) {
+    for (guint side = 0, n = 0; side < 2 && outsiders->len == comm->n_self_sides; side++)
+        if (comm->groups[side]->len == 0 && n < outsiders->len)
+            clew_ids_add(comm->groups[side], clew_ids_get(outsiders, n++));
+    comm->n_self_sides = 0;
 }
 
 guint32 clew_otf2_world_rank(const ClewOtf2Definitions *definitions, ClewOtf2Comm *comm,
@@ -153,7 +150,9 @@ guint32 clew_otf2_world_rank(const ClewOtf2Definitions *definitions, ClewOtf2Com
         return peer < definitions->n_ranks ? peer : CLEW_NONE;
     if (comm->groups[1] && comm->sided_rank != caller) {
         comm->sided_rank = caller;
-        comm->remote_side = (guint)clew_ids_contain(comm->groups[0], caller);
+        gboolean is_in_first = comm->groups[0]->len > 0 ? clew_ids_contain(comm->groups[0], caller)
+                                                     : !clew_ids_contain(comm->groups[1], caller);
+        comm->remote_side = (guint)is_in_first;
     }
     const GArray *peers = comm->groups[comm->remote_side];
     return peer < peers->len ? clew_ids_get(peers, peer) : CLEW_NONE;
@@ -168,6 +167,9 @@ static GArray *ranks_of_group(ClewOtf2Definitions *definitions, ClewOtf2Entry *g
         clew_ids_add(ranks, rank < definitions->n_ranks ? (guint32)rank : CLEW_NONE);
     }
     g_ptr_array_add(definitions->groups, ranks);
+    /* A self side is another rank in each communicator. */
+    if (group->type == OTF2_GROUP_TYPE_COMM_SELF)
+        return g_array_set_size(ranks, 0);
     return group->resolved = ranks;
 }
 
@@ -187,11 +189,17 @@ static int compare_entries(gconstpointer a, gconstpointer b) {
     return CLEW_COMPARE(((const ClewOtf2Entry *)a)->id, ((const ClewOtf2Entry *)b)->id);
 }
 
-static void resolve_comms(ClewOtf2Definitions *definitions) {
-    const ClewOtf2Tables *tables = &definitions->tables;
-    g_autoptr(GHashTable) taken = g_hash_table_new(NULL, NULL);
-    g_autoptr(GList) entries =
-        g_list_sort(g_hash_table_get_values(tables->entries[CLEW_OTF2_COMMS]), compare_entries);
+static GList *list_entries(const ClewOtf2Definitions *definitions, ClewOtf2Table table) {
+    return g_list_sort(g_hash_table_get_values(definitions->tables.entries[table]), compare_entries);
+}
+
+static guint is_self(const ClewOtf2Entry *group) {
+    return group && group->type == OTF2_GROUP_TYPE_COMM_SELF;
+}
+
+static void resolve_comms(ClewOtf2Definitions *definitions, GHashTable *taken) {
+    ClewOtf2Tables *tables = &definitions->tables;
+    g_autoptr(GList) entries = list_entries(definitions, CLEW_OTF2_COMMS);
     for (const GList *item = entries; item; item = item->next) {
         ClewOtf2Entry *entry = item->data;
         ClewOtf2Entry *group = clew_otf2_entry(tables, CLEW_OTF2_GROUPS, entry->groups[0]);
@@ -199,13 +207,54 @@ static void resolve_comms(ClewOtf2Definitions *definitions) {
         if (!group)
             continue;
         ClewOtf2Comm comm = {
-            .id = (guint32)entry->id,
+            .key = entry->id,
             .name = name_comm(text_of(definitions, entry->name), (guint32)entry->id, taken),
-            .is_self = group->type == OTF2_GROUP_TYPE_COMM_SELF && !other,
+            .is_self = is_self(group) && !other,
+            .n_self_sides = other ? is_self(group) + is_self(other) : 0,
             .has_world_ranks = (group->line & OTF2_GROUP_FLAG_GLOBAL_MEMBERS) != 0,
             .groups = {ranks_of_group(definitions, group), ranks_of_group(definitions, other)},
             .sided_rank = CLEW_NONE};
         entry->resolved = clew_arena_copy(&definitions->arena, &comm, sizeof comm);
+    }
+}
+
+/* They are named as in a bundle, since tools give all windows one name. */
+static void resolve_windows(ClewOtf2Definitions *definitions, GHashTable *taken) {
+    g_autoptr(GList) entries = list_entries(definitions, CLEW_OTF2_WINDOWS);
+    guint count = 0;
+    for (const GList *item = entries; item; item = item->next) {
+        ClewOtf2Entry *entry = item->data;
+        const ClewOtf2Comm *comm = clew_otf2_comm(definitions, entry->parent);
+        if (!comm || comm->groups[1])
+            continue;
+        g_autofree char *name = g_strdup_printf("win%u", ++count);
+        ClewOtf2Comm *window = entry->resolved = clew_arena_copy(&definitions->arena, comm, sizeof *comm);
+        window->key = CLEW_OTF2_WINDOW_KEY | entry->id;
+        window->name = name_comm(name, (guint32)entry->id, taken);
+        window->parent = comm->name;
+    }
+}
+
+static int role_named(const char *name, ClewBuilder *builder) {
+    for (int i = 0; i < CLEW_OTF2_N_ROLES; i++)
+        if (g_str_equal(name, clew_otf2_role_names[i]))
+            return CLEW_OTF2_FIRST_ROLE + i;
+    if (!g_str_has_prefix(name, CLEW_OTF2_PREFIX))
+        return CLEW_COLUMN_UNNAMED;
+    name += strlen(CLEW_OTF2_PREFIX);
+    int role = clew_table_role_of(name);
+    if (role != CLEW_COLUMN_USER)
+        return role;
+    return (int)clew_builder_user_field(builder, clew_intern_text(clew_table_user_field_name(name), -1));
+}
+
+/* In order, so that every worker gives a user field the same number. */
+static void resolve_attributes(ClewOtf2Definitions *definitions, ClewBuilder *builder) {
+    g_autoptr(GList) entries = list_entries(definitions, CLEW_OTF2_ATTRIBUTES);
+    for (const GList *item = entries; item; item = item->next) {
+        ClewOtf2Entry *entry = item->data;
+        const char *name = definitions->dialect ? text_of(definitions, entry->name) : "";
+        entry->resolved = GINT_TO_POINTER(role_named(name, builder));
     }
 }
 
@@ -254,8 +303,8 @@ static int compare_locations(gconstpointer a, gconstpointer b) {
     return order ? order : CLEW_COMPARE(one->thread, other->thread);
 }
 
-static ClewQuark host_of(const ClewOtf2Definitions *definitions, const ClewOtf2Entry *location) {
-    const ClewOtf2Tables *tables = &definitions->tables;
+static ClewQuark host_of(ClewOtf2Definitions *definitions, const ClewOtf2Entry *location) {
+    ClewOtf2Tables *tables = &definitions->tables;
     const ClewOtf2Entry *process = clew_otf2_entry(tables, CLEW_OTF2_PROCESSES, location->parent);
     const ClewOtf2Entry *node =
         process ? clew_otf2_entry(tables, CLEW_OTF2_NODES, process->parent) : NULL;
@@ -267,7 +316,7 @@ static ClewQuark host_of(const ClewOtf2Definitions *definitions, const ClewOtf2E
 
 /* A rank is named by one location, its thread 0. The others of that process follow it. */
 static void resolve_locations(ClewOtf2Definitions *definitions, ClewBuilder *builder) {
-    const ClewOtf2Tables *tables = &definitions->tables;
+    ClewOtf2Tables *tables = &definitions->tables;
     g_autoptr(GHashTable) by_location = g_hash_table_new(g_int64_hash, g_int64_equal);
     g_autoptr(GHashTable) by_process = g_hash_table_new(NULL, NULL);
     g_autofree guint32 *n_threads = g_new0(guint32, definitions->n_ranks);
@@ -294,14 +343,27 @@ static void resolve_locations(ClewOtf2Definitions *definitions, ClewBuilder *bui
     g_array_sort(definitions->locations, compare_locations);
 }
 
-static gboolean read_facts(const ClewOtf2Definitions *definitions, ClewBuilder *builder,
+static gboolean read_fact(ClewOtf2Definitions *definitions, ClewBuilder *builder, ClewFacts *facts,
+                          const char *line) {
+    const gint64 limit = (gint64)1 << 61;
+    gboolean has_calls = g_str_has_prefix(line, CLEW_OTF2_OF_CALLS);
+    if (has_calls || g_str_equal(line, CLEW_OTF2_OF_EVENTS)) {
+        definitions->dialect = has_calls ? CLEW_OTF2_OWN_CALLS : CLEW_OTF2_OWN_EVENTS;
+        return !has_calls || g_ascii_string_to_signed(line + strlen(CLEW_OTF2_OF_CALLS), 10, -limit, limit,
+                                                      &definitions->origin, NULL);
+    }
+    definitions->dialect = MAX(definitions->dialect, CLEW_OTF2_OWN_WITH_IDS);
+    return clew_facts_read(facts, builder, line);
+}
+
+static gboolean read_facts(ClewOtf2Definitions *definitions, ClewBuilder *builder,
                            ClewFacts *facts) {
     facts->budget.n_bytes = 1 << 20; /* libotf2 does not tell */
     for (guint i = 0; i < definitions->tables.properties->len; i++) {
         const ClewOtf2Entry *entry =
             &g_array_index(definitions->tables.properties, ClewOtf2Entry, i);
         if (g_str_equal(text_of(definitions, entry->name), CLEW_OTF2_FACT) &&
-            !clew_facts_read(facts, builder, text_of(definitions, entry->file)))
+            !read_fact(definitions, builder, facts, text_of(definitions, entry->file)))
             return FALSE;
     }
     return TRUE;
@@ -324,9 +386,13 @@ static gboolean resolve(ClewOtf2Definitions *definitions, ClewBuilder *builder, 
         tables->ticks_per_second ? 1e9 / (double)tables->ticks_per_second : 1;
     clew_builder_process(builder, definitions->n_ranks - 1);
     resolve_locations(definitions, builder);
-    resolve_comms(definitions);
-    return read_facts(definitions, builder, facts) ||
-           clew_fail(error, CLEW_ERROR_INPUT, "a property " CLEW_OTF2_FACT " is malformed");
+    g_autoptr(GHashTable) names = g_hash_table_new(NULL, NULL);
+    resolve_comms(definitions, names);
+    resolve_windows(definitions, names);
+    if (!read_facts(definitions, builder, facts))
+        return clew_fail(error, CLEW_ERROR_INPUT, "a property " CLEW_OTF2_FACT " is malformed");
+    resolve_attributes(definitions, builder);
+    return TRUE;
 }
 
 ClewOtf2Definitions *clew_otf2_definitions_read(OTF2_Reader *reader, ClewBuilder *builder,

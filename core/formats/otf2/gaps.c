@@ -24,22 +24,36 @@ static GArray *add_up_calls(const GPtrArray *definitions) {
     return calls;
 }
 
+void clew_otf2_note_unmodelled(ClewBuilder *builder, const char *ordering, guint64 count) {
+    g_autofree char *reason = g_strconcat("calls for ", ordering, ", whose ordering Clew does not model", NULL);
+    clew_builder_add_gap(builder, reason, count);
+}
+
+static gboolean moves_messages(const ClewFunction *function) {
+    ClewCallRole role = function->role;
+    return role == CLEW_CALL_SEND || role == CLEW_CALL_RECEIVE || role == CLEW_CALL_EXCHANGE ||
+           role == CLEW_CALL_MATCHED_RECEIVE || role == CLEW_CALL_START;
+}
+
 /* A single call without a record may have named MPI_PROC_NULL. If none of its name has one, the
  * tool does not record that call. Returns whether messages are missing. */
 static gboolean count_unrecorded_calls(const ClewOtf2Shared *shared, const GArray *calls) {
     gboolean lacks_messages = FALSE;
     for (guint i = 0; i < calls->len; i++) {
         const ClewOtf2Call *call = &g_array_index(calls, ClewOtf2Call, i);
-        if (call->kind < CLEW_REGION_SEND || call->has_records || call->n_calls == 0)
+        const ClewFunction *function = call->function;
+        if (function->unmodelled)
+            clew_otf2_note_unmodelled(shared->builder, function->unmodelled, call->n_calls);
+        if (call->has_records || call->n_calls == 0 || function->form > CLEW_FORM_IMMEDIATE ||
+            !(function->op || moves_messages(function)))
             continue;
         g_autofree char *named = g_strdup_printf("%s calls", clew_quark_text(call->name));
         const char *what = named;
-        if (call->kind >= CLEW_REGION_COLLECTIVE)
-            what =
-                call->kind == CLEW_REGION_COLLECTIVE ? "collectives" : "non-blocking collectives";
+        if (function->op)
+            what = function->form == CLEW_FORM_BLOCKING ? "collectives" : "non-blocking collectives";
         g_autofree char *reason = g_strconcat(what, " recorded only as regions", NULL);
         clew_builder_add_gap(shared->builder, reason, call->n_calls);
-        lacks_messages |= call->kind < CLEW_REGION_COLLECTIVE;
+        lacks_messages |= !function->op;
     }
     return lacks_messages;
 }

@@ -5,8 +5,9 @@
 #include "base/parallel.h"
 #include "formats/losses.h"
 #include "formats/otf2/archive.h"
+#include "history/waits.h"
 
-/* Each holds the definitions, and a whole rank's actions. */
+/* Each holds the definitions, and a whole rank's columns. */
 enum { MOST_WORKERS = 4 };
 
 typedef struct {
@@ -24,7 +25,9 @@ static void clear_reading(Reading *reading) {
     g_array_unref(reading->first_locations);
     clew_pairing_free(shared->pairing);
     clew_table_links_free(shared->links);
-    g_array_unref(shared->batches);
+    g_array_unref(shared->first_rows);
+    g_hash_table_unref(shared->groups);
+    g_array_unref(shared->last_members);
     g_free(shared->lacks_sends);
     g_free(shared->lacks_receives);
     g_free(shared->damaged);
@@ -75,20 +78,22 @@ char *clew_otf2_find_anchor(const char *path, GError **error) {
 static void prepare_rank(gpointer data, guint worker, guint item) {
     Reading *reading = data;
     GCancellable *cancellable = reading->progress ? reading->progress->cancellable : NULL;
-    for (guint i = clew_ids_get(reading->first_locations, item);
-         i < clew_ids_get(reading->first_locations, item + 1); i++)
+    ClewOtf2Reader *reader = &reading->archives[worker].reader;
+    guint first = clew_ids_get(reading->first_locations, item);
+    guint end = clew_ids_get(reading->first_locations, item + 1);
+    reader->rank.has_threads = end - first > 1 && !reader->dialect;
+    for (guint i = first; i < end; i++)
         clew_otf2_archive_read(&reading->archives[worker], &reading->locations[i], cancellable);
-    clew_otf2_order_actions(&reading->archives[worker].reader);
+    clew_otf2_end_rank(reader);
 }
 
 static gboolean commit_rank(gpointer data, guint worker, guint item, GError **error) {
     Reading *reading = data;
     return clew_progress_step(reading->progress, "Reading events",
                               (double)item / reading->first_locations->len, error) &&
-           clew_otf2_add_rows(&reading->archives[worker].reader, error);
+           clew_otf2_add_rank(&reading->archives[worker].reader, error);
 }
 
-/* Clew's own archives name fields in their records, so one worker reads them. */
 static gboolean read_ranks(Reading *reading, const char *path, GError **error) {
     const ClewOtf2Reader *first = &reading->archives[0].reader;
     const GArray *locations = clew_otf2_locations(first->definitions);
@@ -99,7 +104,7 @@ static gboolean read_ranks(Reading *reading, const char *path, GError **error) {
             clew_ids_add(reading->first_locations, i);
     guint n_ranks = reading->first_locations->len - 1;
     ClewPipeline pipeline = {n_ranks,
-                             clew_count_workers(first->facts.any ? 1 : MIN(n_ranks, MOST_WORKERS)),
+                             clew_count_workers(MIN(n_ranks, MOST_WORKERS)),
                              prepare_rank, commit_rank, reading};
     reading->shared.lacks_sends =
         clew_bits_new(clew_builder_count_processes(reading->shared.builder));
@@ -118,30 +123,48 @@ static void note_gaps(const Reading *reading) {
     clew_otf2_note_gaps(&reading->shared, definitions);
 }
 
-ClewHistory *clew_otf2_read(const char *path, const ClewProgress *progress, GError **error) {
-    g_autoptr(ClewBuilder) builder = clew_builder_new(path, "OTF2");
+static gboolean read_archive(ClewBuilder *builder, ClewFacts *facts, GHashTable *outsiders,
+                             const ClewProgress *progress, GError **error) {
+    const char *path = clew_builder_peek(builder)->path;
     g_auto(Reading) reading = {
-        .shared = {builder, clew_pairing_new(builder), clew_table_links_new(builder),
-                   g_array_new(FALSE, FALSE, sizeof(ClewBatch)),
-                   .used_comms = g_hash_table_new(NULL, NULL)},
+        .shared = {builder, facts, clew_pairing_new(builder), clew_table_links_new(builder), clew_ids_new(),
+                   .used_comms = g_hash_table_new(NULL, NULL), .groups = g_hash_table_new(NULL, NULL),
+                   .last_members = clew_ids_new(), .outsiders = outsiders},
         .first_locations = clew_ids_new(),
         .progress = progress,
     };
-    const ClewFacts *facts = &reading.archives[0].reader.facts;
     clew_builder_use_nanoseconds(builder);
     if (!clew_otf2_archive_open(&reading.archives[0], path, &reading.shared, error) ||
         !read_ranks(&reading, path, error))
-        return NULL;
-    if (facts->any)
+        return FALSE;
+    ClewOtf2Dialect dialect = reading.archives[0].reader.dialect;
+    if (dialect == CLEW_OTF2_FOREIGN)
+        note_gaps(&reading);
+    else if (dialect == CLEW_OTF2_OWN_WITH_IDS)
         clew_table_links_finish(reading.shared.links);
     else
-        note_gaps(&reading);
+        clew_otf2_link_stated(&reading.shared);
     if (reading.shared.damaged)
         clew_note_losses(builder, reading.shared.damaged);
-    ClewHistory *history = clew_builder_finish(builder, CLEW_CYCLES_BREAK, progress, error);
-    if (history && facts->any)
-        clew_facts_restore_gaps(facts, history);
-    else if (history)
-        clew_history_settle_batches(history, reading.shared.batches);
+    return TRUE;
+}
+
+ClewHistory *clew_otf2_read(const char *path, const ClewProgress *progress, GError **error) {
+    g_autoptr(ClewBuilder) builder = clew_builder_new(path, "OTF2");
+    g_autoptr(GHashTable) outsiders = g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)g_array_unref);
+    ClewFacts facts = {0};
+    gboolean is_read = read_archive(builder, &facts, outsiders, progress, error);
+    /* Only the records tell who an inter-communicator's self side is, so they are read again. */
+    if (is_read && g_hash_table_size(outsiders) > 0) {
+        clew_builder_free(builder);
+        builder = clew_builder_new(path, "OTF2");
+        is_read = read_archive(builder, &facts, outsiders, progress, error);
+    }
+    ClewHistory *history = is_read ? clew_builder_finish(builder, CLEW_CYCLES_BREAK, progress, error) : NULL;
+    if (history)
+        clew_facts_restore_gaps(&facts, history);
+    if (history && history->calls.count > 0)
+        clew_history_settle_waits(history);
+    clew_facts_clear(&facts);
     return history;
 }

@@ -1,98 +1,169 @@
-/* The state that the parts of the OTF2 reader share. One rank at a time, its threads' records
- * become actions, which are merged by time and then become rows. Each worker has a reader of its
- * own, and only the last step uses what they all share. */
+/* The state that the parts of the OTF2 reader share. One rank at a time, regions become calls and
+ * the other records become rows, in columns of the rank's own. Each worker has a reader, and only
+ * the last step, which adds the rank to the history, uses what they all share. */
 #pragma once
 
 #include "formats/otf2/definitions.h"
 #include "formats/otf2/files.h"
 #include "formats/table/links.h"
-#include "history/batches.h"
 #include "history/pairing.h"
 
 typedef enum {
-    CLEW_ACTION_NOTHING,
     CLEW_ACTION_SEND,
     CLEW_ACTION_RECEIVE,
     CLEW_ACTION_COLLECTIVE,
+    CLEW_ACTION_BARE,  /* a row that only a region tells of */
     CLEW_ACTION_POST,  /* of a receive */
     CLEW_ACTION_START, /* of a collective */
     CLEW_ACTION_CANCEL,
-    CLEW_ACTION_BARE, /* a row that only a region tells of */
+    CLEW_ACTION_SENT,
 } ClewActionKind;
 
-/* One of the attributes that Clew writes. `role` is that of a table's column. */
-typedef struct {
-    int role;
-    ClewValue value;
-} ClewOtf2Extra;
-
+/* What a record says. A rank with several threads keeps these until they can be merged by time. */
 typedef struct {
     guint8 kind;
-    guint8 type; /* of a bare row */
+    guint8 type; /* of its row */
     guint8 has_request;
     guint8 is_pending;
-    guint8 is_multicast;
     guint32 thread;
-    gint64 stamp; /* of the record, which orders the threads */
+    gint64 stamp; /* of the record */
     gint64 time;  /* of the call around it */
-    gint64 duration;
-    guint32 call_number;
-    ClewQuark call, site, op;
+    ClewCall call;
+    ClewQuark name, site, op;
     ClewOtf2Comm *comm; /* NULL if it is not defined */
     guint32 peer;       /* a world rank or CLEW_NONE */
     guint32 tag;
     guint64 bytes;
     guint64 request;
-    guint32 other; /* the action at the other end of its request, or CLEW_NONE */
-    guint32 row;   /* for a post or start: how many events came before it */
-    guint32 first_extra, n_extras;
+    const OTF2_AttributeList *attributes; /* Clew's own, or NULL */
 } ClewAction;
+
+/* A rank's columns. Those of its fields follow. */
+enum {
+    /* By row */
+    CLEW_RANK_FLAGS,
+    CLEW_RANK_SEND, /* these two as in common.h */
+    CLEW_RANK_INSTANCE,
+    CLEW_RANK_ID,
+    CLEW_RANK_NEIGHBOURS,
+    /* By turn, the order in which operations were started: a row or a ClewTurn, and its comm's key */
+    CLEW_RANK_TURN,
+    CLEW_RANK_TURN_COMM,
+    CLEW_RANK_DETAILS,
+    CLEW_RANK_CALLS = CLEW_RANK_DETAILS + CLEW_OTF2_N_CALL_DETAILS,
+    CLEW_RANK_FIELDS = CLEW_RANK_CALLS + CLEW_N_CALL_COLUMNS,
+};
+
+/* Beside a history's flags. */
+enum { CLEW_RANK_DROPPED = 1 << 8, CLEW_RANK_HAS_DURATION = 1 << 9 };
+
+typedef enum {
+    CLEW_TURN_VOID = -1,
+    CLEW_TURN_STANDS_BY = -2, /* in the root's group of an inter-communicator */
+    CLEW_TURN_OPEN_RECEIVE = -3,
+    CLEW_TURN_OPEN_COLLECTIVE = -4,
+} ClewTurn;
+
+typedef struct {
+    guint64 id;
+    guint8 is_open;
+    guint8 kind; /* of the action that started it */
+    guint32 row; /* that the rank had come to */
+    guint32 turn;
+    ClewCall call;
+} ClewOtf2Request;
+
+enum { CLEW_OTF2_N_RECENT = 64 };
+
+typedef struct {
+    guint32 pid;
+    gboolean has_threads;
+    gboolean is_doubtful; /* its records are incomplete */
+    gboolean is_damaged;  /* and a file is the cause */
+    gboolean has_dropped_rows;
+    gboolean has_unsorted_calls;
+    guint32 n_rows, n_events, n_turns, n_calls;
+    gint64 latest_entry;
+    guint32 n_named_calls; /* that attributes take to be there */
+    ClewOtf2Request requests[CLEW_OTF2_N_RECENT];            /* by the id's low bits */
+    ClewValue lasting_fields[CLEW_N_TYPES][CLEW_N_FIELDS]; /* in Clew's own archives */
+    ClewValue of_call[CLEW_OTF2_N_ROLES];                    /* the same, by role */
+} ClewOtf2Rank;
 
 typedef struct {
     ClewBuilder *builder;
+    ClewFacts *facts;
     ClewPairing *pairing;
     ClewTableLinks *links;
-    GArray *batches;         /* ClewBatch */
+    GArray *first_rows;      /* of each rank so far */
     guint64 *lacks_sends;    /* a bit for each rank whose records are known to be incomplete */
     guint64 *lacks_receives; /* the same */
     guint64 *damaged;        /* the same, for ranks with a damaged file; NULL if there are none */
-    GHashTable *used_comms;  /* their ids */
+    GHashTable *used_comms;  /* their names */
+    GHashTable *groups;      /* by a stated instance: its group, plus 1 */
+    GArray *last_members;    /* by group: the rank that last joined it */
+    GHashTable *outsiders;   /* by the id of a communicator with a self side: ranks */
     ClewOtf2Contents local_definitions; /* the most that a location has */
 } ClewOtf2Shared;
 
 typedef struct {
     ClewOtf2Shared *shared;
-    ClewBuilder *notes; /* for the gaps and the command that records tell of */
+    ClewBuilder *notes; /* for the stacks, gaps and command that records tell of */
     ClewOtf2Definitions *definitions;
-    ClewFacts facts;
-    GHashTable *roles;             /* by attribute */
-    ClewQuark ops[G_MAXUINT8 + 1]; /* by OTF2_CollectiveOp, once they have come up */
+    ClewOtf2Dialect dialect;
+    guint32 n_processes;
+    ClewQuark ops[G_MAXUINT8 + 1];             /* by OTF2_CollectiveOp, once they have come up */
+    guint32 recent_stacks[CLEW_OTF2_N_RECENT]; /* by a hash */
+    GArray *shared_stacks;                     /* by the notes' stack: the history's, plus 1 */
+    GError *error;
 
-    gboolean is_doubtful; /* the rank's records are incomplete */
-    gboolean is_damaged;  /* and a file is the cause */
-    guint32 rank;
-    guint32 thread;
-    guint32 n_calls;
+    ClewOtf2Rank rank;
+    ClewColumn *columns;
+    guint n_columns;
+    GHashTable *older_requests; /* ClewOtf2Request: those that lost their place among the rank's */
+    GArray *hung_calls;         /* in which a thread ends */
     GArray *actions;
-    GArray *extras;
-    GArray *frames; /* the thread's open regions */
+    guint32 thread;
+    GArray *frames; /* room for the thread's open regions */
+    guint depth;
 } ClewOtf2Reader;
 
-/* otf2-records.c */
+/* records.c */
 OTF2_EvtReaderCallbacks *clew_otf2_new_callbacks(void);
 GArray *clew_otf2_new_frames(void);
 
 /* A call that is still open is pending, unless the thread's records were cut off by damage. */
 void clew_otf2_end_thread(ClewOtf2Reader *reader, gboolean is_whole);
 
-/* otf2-rows.c */
-void clew_otf2_order_actions(ClewOtf2Reader *reader);
-gboolean clew_otf2_add_rows(ClewOtf2Reader *reader, GError **error);
+/* Returns the role of an attribute. */
+int clew_otf2_read_attribute(const ClewOtf2Reader *reader, const OTF2_AttributeList *attributes,
+                             guint32 index, ClewValue *value);
 
-/* otf2-gaps.c: counts the calls without records, and marks the pairings that gaps put in doubt. */
+/* rows.c */
+void clew_otf2_act(ClewOtf2Reader *reader, const ClewAction *action);
+
+/* rank.c: the first works on the reader alone; the second leaves it ready for another rank. */
+void clew_otf2_end_rank(ClewOtf2Reader *reader);
+gboolean clew_otf2_add_rank(ClewOtf2Reader *reader, GError **error);
+
+/* links.c: for the rank whose rows begin at `first`, and once all ranks are there. */
+void clew_otf2_link_rank(ClewOtf2Reader *reader, guint32 first);
+void clew_otf2_link_stated(const ClewOtf2Shared *shared);
+
+/* gaps.c: counts the calls without records, and marks the pairings that gaps put in doubt. */
 void clew_otf2_note_gaps(const ClewOtf2Shared *shared, const GPtrArray *definitions);
+void clew_otf2_note_unmodelled(ClewBuilder *builder, const char *ordering, guint64 count);
 
 static inline void clew_otf2_doubt_rank(ClewOtf2Reader *reader, const char *reason) {
     clew_builder_add_gap(reader->notes, reason, 1);
-    reader->is_doubtful = TRUE;
+    reader->rank.is_doubtful = TRUE;
+}
+
+G_ALWAYS_INLINE static inline void clew_otf2_set(const ClewOtf2Reader *reader, guint column,
+                                                 guint32 row, gint64 number) {
+    clew_column_set(&reader->columns[column], row, clew_int(number));
+}
+
+static inline gint64 clew_otf2_get(const ClewOtf2Reader *reader, guint column, guint32 row) {
+    return clew_column_code(&reader->columns[column], row);
 }

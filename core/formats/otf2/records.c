@@ -1,6 +1,5 @@
-/* Turns one thread's records into actions. */
+/* Turns one thread's regions into calls, and its other records into actions. */
 #include "base/text.h"
-#include "formats/collective-ops.h"
 #include "formats/otf2/reader.h"
 #include "formats/table/header.h"
 
@@ -14,12 +13,15 @@
 /* How far below the top a LEAVE looks for its ENTER. */
 enum { MOST_ABANDONED_FRAMES = 64 };
 
+#define OF_CALL(reader, role) ((reader)->rank.of_call[(role)-CLEW_OTF2_FIRST_ROLE])
+
 typedef struct {
     const ClewOtf2Region *region; /* or NULL */
     ClewQuark site;               /* of a call made here */
+    ClewCall call;                /* or CLEW_NONE */
     gint64 time;
-    guint32 first_action;
-    guint32 call_number;
+    gboolean times_call;
+    gboolean has_records; /* other than of sends */
 } Frame;
 
 GArray *clew_otf2_new_frames(void) {
@@ -27,158 +29,195 @@ GArray *clew_otf2_new_frames(void) {
 }
 
 static Frame *top_frame(const ClewOtf2Reader *reader) {
-    GArray *frames = reader->frames;
-    return frames->len ? &g_array_index(frames, Frame, frames->len - 1) : NULL;
+    return reader->depth ? &g_array_index(reader->frames, Frame, reader->depth - 1) : NULL;
 }
 
 static ClewOtf2Call *call_of(const Frame *frame) {
     return frame && frame->region ? frame->region->call : NULL;
 }
 
-/* CLEW_COLUMN_UNNAMED for another tool's attribute. */
-static int role_of(ClewOtf2Reader *reader, OTF2_AttributeRef id) {
-    gpointer known;
-    if (g_hash_table_lookup_extended(reader->roles, GUINT_TO_POINTER(id), NULL, &known))
-        return GPOINTER_TO_INT(known);
-    const char *name = clew_otf2_attribute_name(reader->definitions, id);
-    int role = CLEW_COLUMN_UNNAMED;
-    if (name && g_str_has_prefix(name, CLEW_OTF2_PREFIX)) {
-        name += strlen(CLEW_OTF2_PREFIX);
-        role = clew_table_role_of(name);
+int clew_otf2_read_attribute(const ClewOtf2Reader *reader, const OTF2_AttributeList *attributes,
+                             guint32 index, ClewValue *value) {
+    OTF2_AttributeRef id;
+    OTF2_Type type;
+    OTF2_AttributeValue content;
+    OTF2_AttributeList_GetAttributeByIndex(attributes, index, &id, &type, &content);
+    if (type == OTF2_TYPE_SOURCE_CODE_LOCATION) {
+        *value = clew_string(clew_otf2_site(reader->definitions, content.sourceCodeLocationRef));
+        return CLEW_OTF2_SITE;
     }
-    if (role == CLEW_COLUMN_USER)
-        role = (int)clew_builder_user_field(reader->shared->builder,
-                                            clew_intern_text(clew_table_user_field_name(name), -1));
-    g_hash_table_insert(reader->roles, GUINT_TO_POINTER(id), GINT_TO_POINTER(role));
-    return role;
+    if (type == OTF2_TYPE_INT64 || type == OTF2_TYPE_DOUBLE)
+        *value = type == OTF2_TYPE_INT64 ? clew_int(content.int64) : clew_real(content.float64);
+    else if (type == OTF2_TYPE_STRING && reader->dialect)
+        *value = clew_string(clew_otf2_quark(reader->definitions, content.stringRef));
+    else
+        *value = clew_nil();
+    return clew_otf2_role(reader->definitions, id);
 }
 
-static ClewValue value_of(const ClewOtf2Reader *reader, OTF2_Type type, OTF2_AttributeValue value) {
-    if (type == OTF2_TYPE_INT64)
-        return clew_int(value.int64);
-    if (type == OTF2_TYPE_DOUBLE)
-        return clew_real(value.float64);
-    const char *text =
-        type == OTF2_TYPE_STRING ? clew_otf2_string(reader->definitions, value.stringRef) : NULL;
-    ClewQuark known = clew_quark_find(text);
-    return clew_string(known || !text ? known : clew_intern_text(text, -1));
+static inline guint32 number_stack(ClewOtf2Reader *reader, ClewStack stack) {
+    const GArray *known = reader->notes->history->calls.stacks;
+    guint32 *recent = &reader->recent_stacks[(stack.call + 7 * stack.site + 31 * stack.callpath) % CLEW_OTF2_N_RECENT];
+    if (*recent >= known->len || memcmp(&g_array_index(known, ClewStack, *recent), &stack, sizeof stack) != 0)
+        *recent = clew_builder_stack(reader->notes, stack);
+    return *recent;
 }
 
-static void read_extras(ClewOtf2Reader *reader, ClewAction *action,
-                        const OTF2_AttributeList *attributes) {
-    guint32 n =
-        reader->facts.any && attributes ? OTF2_AttributeList_GetNumberOfElements(attributes) : 0;
-    action->first_extra = reader->extras->len;
-    for (guint32 i = 0; i < n; i++) {
-        OTF2_AttributeRef id;
-        OTF2_Type type;
-        OTF2_AttributeValue value;
-        OTF2_AttributeList_GetAttributeByIndex(attributes, i, &id, &type, &value);
-        ClewOtf2Extra extra = {role_of(reader, id), value_of(reader, type, value)};
-        g_array_append_val(reader->extras, extra);
-        if (extra.role == CLEW_COLUMN_PENDING)
-            action->is_pending = TRUE;
-        if (extra.role == CLEW_COLUMN_TYPE && extra.value.kind == CLEW_INT)
-            action->type = (guint8)CLAMP(extra.value.integer, 0, CLEW_USER);
-    }
-    action->n_extras = n;
+static ClewQuark text_in(ClewValue value) {
+    return value.kind == CLEW_STRING ? value.string : 0;
 }
 
-static ClewAction *add_action(ClewOtf2Reader *reader, ClewActionKind kind, OTF2_TimeStamp time,
-                              const OTF2_AttributeList *attributes) {
-    const Frame *frame = top_frame(reader);
+/* The bound keeps sums of times from overflowing. */
+static gboolean is_time(ClewValue value) {
+    return value.kind == CLEW_INT && value.integer >> 61 == value.integer >> 63;
+}
+
+G_ALWAYS_INLINE static inline void set_count(const ClewOtf2Reader *reader, ClewCallColumn column,
+                                             ClewCall call, ClewValue value) {
+    if (is_time(value) && value.integer >= 0)
+        clew_otf2_set(reader, CLEW_RANK_CALLS + column, call, value.integer);
+}
+
+static ClewCall add_call(ClewOtf2Reader *reader, ClewQuark name, ClewQuark site, gint64 entry) {
+    ClewOtf2Rank *rank = &reader->rank;
+    ClewCall call = rank->n_calls++;
+    ClewStack stack = {name, site, text_in(OF_CALL(reader, CLEW_OTF2_ROUTINE)),
+                       text_in(OF_CALL(reader, CLEW_OTF2_CALLPATH))};
+    clew_otf2_set(reader, CLEW_RANK_CALLS + CLEW_CALLS_STACK, call, number_stack(reader, stack));
+    clew_otf2_set(reader, CLEW_RANK_CALLS + CLEW_CALLS_ENTRY, call, entry);
+    set_count(reader, CLEW_CALLS_THREAD, call,
+              reader->dialect ? OF_CALL(reader, CLEW_OTF2_THREAD) : clew_int(reader->thread));
+    set_count(reader, CLEW_CALLS_OUTCOME, call, OF_CALL(reader, CLEW_OTF2_OUTCOME));
+    set_count(reader, CLEW_CALLS_MISSES, call, OF_CALL(reader, CLEW_OTF2_MISSES));
+    rank->has_unsorted_calls |= call > 0 && entry < rank->latest_entry;
+    rank->latest_entry = entry;
+    return call;
+}
+
+/* A record outside any call gets one of its own, which takes no time. */
+G_ALWAYS_INLINE static inline ClewAction begin_action(ClewOtf2Reader *reader, ClewActionKind kind, OTF2_TimeStamp time,
+                               const OTF2_AttributeList *attributes) {
+    Frame *frame = top_frame(reader);
     ClewOtf2Call *call = call_of(frame);
-    gint64 stamp = clew_otf2_nanoseconds(reader->definitions, time);
     ClewAction action = {.kind = (guint8)kind,
                          .thread = reader->thread,
-                         .stamp = stamp,
-                         .time = call ? frame->time : stamp,
-                         .duration = call ? -1 : 0,
-                         .call_number = call ? frame->call_number : ++reader->n_calls,
-                         .call = call ? call->name : 0,
                          .site = frame ? frame->site : 0,
                          .peer = CLEW_NONE,
-                         .other = CLEW_NONE};
-    if (call)
-        call->has_records = TRUE;
-    read_extras(reader, &action, attributes);
-    g_array_append_val(reader->actions, action);
-    return &g_array_index(reader->actions, ClewAction, reader->actions->len - 1);
-}
-
-static OTF2_CallbackCode with_request(ClewAction *action, guint64 request) {
-    action->has_request = TRUE;
-    action->request = request;
-    return OTF2_CALLBACK_SUCCESS;
-}
-
-static ClewAction *with_message(const ClewOtf2Reader *reader, ClewAction *action, guint32 peer,
-                                OTF2_CommRef comm, guint32 tag, guint64 bytes) {
-    action->comm = clew_otf2_comm(reader->definitions, comm);
-    if (action->comm)
-        action->peer = clew_otf2_world_rank(reader->definitions, action->comm, reader->rank, peer);
-    action->tag = tag;
-    action->bytes = bytes;
+                         .attributes = reader->dialect ? attributes : NULL};
+    if (!call || reader->rank.has_threads)
+        action.stamp = clew_otf2_nanoseconds(reader->definitions, time);
+    if (!call) {
+        action.time = action.stamp;
+        action.call = add_call(reader, clew_intern("unknown call"), action.site, action.time);
+        set_count(reader, CLEW_CALLS_DURATION, action.call, clew_int(0));
+        return action;
+    }
+    action.time = frame->time;
+    action.call = frame->call;
+    action.name = call->name;
+    call->has_records = TRUE;
+    frame->has_records |= kind != CLEW_ACTION_SEND && kind != CLEW_ACTION_SENT;
     return action;
 }
 
-static ClewQuark site_among(const ClewOtf2Reader *reader, const OTF2_AttributeList *attributes,
-                            gboolean *has_own) {
-    ClewQuark site = 0;
-    for (guint32 i = 0; i < OTF2_AttributeList_GetNumberOfElements(attributes); i++) {
-        OTF2_AttributeRef id;
-        OTF2_Type type;
-        OTF2_AttributeValue value;
-        OTF2_AttributeList_GetAttributeByIndex(attributes, i, &id, &type, &value);
-        if (type == OTF2_TYPE_SOURCE_CODE_LOCATION)
-            site = clew_otf2_site(reader->definitions, value.sourceCodeLocationRef);
-        else
-            *has_own = reader->facts.any;
+static OTF2_CallbackCode act(ClewOtf2Reader *reader, const ClewAction *action) {
+    if (reader->rank.has_threads)
+        g_array_append_vals(reader->actions, action, 1);
+    else
+        clew_otf2_act(reader, action);
+    return OTF2_CALLBACK_SUCCESS;
+}
+
+static inline OTF2_CallbackCode act_on_request(ClewOtf2Reader *reader, ClewAction action, guint64 request) {
+    action.has_request = TRUE;
+    action.request = request;
+    return act(reader, &action);
+}
+
+G_ALWAYS_INLINE static inline ClewAction with_message(const ClewOtf2Reader *reader, ClewAction action, guint32 peer,
+                               guint64 comm, guint32 tag, guint64 bytes) {
+    action.type = action.kind == CLEW_ACTION_SEND ? CLEW_WRITE : CLEW_READ;
+    action.comm = clew_otf2_comm(reader->definitions, comm);
+    if (action.comm)
+        action.peer = clew_otf2_world_rank(reader->definitions, action.comm, reader->rank.pid, peer);
+    action.tag = tag;
+    action.bytes = bytes;
+    return action;
+}
+
+/* Returns the type of the row that the region stands for, or CLEW_N_TYPES. */
+static ClewType read_call_attributes(ClewOtf2Reader *reader, const OTF2_AttributeList *attributes) {
+    ClewType type = CLEW_N_TYPES;
+    /* No attribute holds a list, so it marks those that are not stated. */
+    for (int role = CLEW_OTF2_CALL; role <= CLEW_OTF2_SITE; role++)
+        OF_CALL(reader, role).kind = CLEW_LIST;
+    for (guint32 i = OTF2_AttributeList_GetNumberOfElements(attributes); i-- > 0;) {
+        ClewValue value;
+        int role = clew_otf2_read_attribute(reader, attributes, i, &value);
+        if (role < CLEW_OTF2_END_OF_ROLES)
+            OF_CALL(reader, role) = value;
+        else if (role == CLEW_COLUMN_TYPE && value.kind == CLEW_INT)
+            type = (ClewType)CLAMP(value.integer, 0, CLEW_USER);
     }
-    return site;
+    return type;
+}
+
+static void enter_call(ClewOtf2Reader *reader, Frame *frame) {
+    ClewOtf2Call *call = call_of(frame);
+    ClewValue earlier = OF_CALL(reader, CLEW_OTF2_CALL);
+    if (is_time(OF_CALL(reader, CLEW_OTF2_ENTRY)))
+        frame->time = OF_CALL(reader, CLEW_OTF2_ENTRY).integer;
+    if (earlier.kind != CLEW_LIST) {
+        if (earlier.kind == CLEW_INT && (guint64)earlier.integer < reader->rank.n_calls)
+            frame->call = (ClewCall)earlier.integer;
+        return;
+    }
+    call->n_calls++;
+    frame->call = add_call(reader, call->name, frame->site, frame->time);
+    frame->times_call = OF_CALL(reader, CLEW_OTF2_DURATION).kind == CLEW_LIST;
+    set_count(reader, CLEW_CALLS_DURATION, frame->call, OF_CALL(reader, CLEW_OTF2_DURATION));
 }
 
 static OTF2_CallbackCode enter(ClewOtf2Reader *reader, const ClewOtf2Region *region, ClewQuark site,
                                OTF2_TimeStamp time, const OTF2_AttributeList *attributes) {
     const Frame *outer = top_frame(reader);
-    ClewOtf2Call *call = region ? region->call : NULL;
-    gboolean is_row = FALSE;
-    ClewQuark stated = call || reader->facts.any ? site_among(reader, attributes, &is_row) : 0;
-    if (!call)
-        site = region && !reader->facts.any ? region->site : stated;
+    const ClewOtf2Call *call = region ? region->call : NULL;
+    ClewType type = call || reader->dialect ? read_call_attributes(reader, attributes) : CLEW_N_TYPES;
+    ClewQuark stated = text_in(OF_CALL(reader, CLEW_OTF2_SITE));
+    if (reader->dialect >= CLEW_OTF2_OWN_EVENTS || (reader->dialect && !call))
+        site = stated;
+    else if (!call)
+        site = region ? region->site : 0;
     else if (stated || !site)
         site = stated || !outer ? stated : outer->site;
-    Frame frame = {region, site, clew_otf2_nanoseconds(reader->definitions, time),
-                   reader->actions->len, ++reader->n_calls};
-    g_array_append_val(reader->frames, frame);
+    if (reader->depth++ == reader->frames->len)
+        g_array_set_size(reader->frames, reader->depth);
+    Frame *frame = top_frame(reader);
+    *frame = (Frame){region, site, CLEW_NONE, clew_otf2_nanoseconds(reader->definitions, time)};
     if (call)
-        call->n_calls++;
-    if (is_row || (call && call->kind == CLEW_REGION_PHASE && !reader->facts.any)) {
-        ClewAction *action = add_action(reader, CLEW_ACTION_BARE, time, attributes);
-        action->type = is_row ? action->type : CLEW_PHASE;
-    }
-    return OTF2_CALLBACK_SUCCESS;
-}
-
-static void end_call(ClewOtf2Reader *reader, const Frame *frame, gint64 end) {
-    for (guint i = frame->first_action; call_of(frame) && i < reader->actions->len; i++) {
-        ClewAction *action = &g_array_index(reader->actions, ClewAction, i);
-        if (action->call_number == frame->call_number)
-            action->duration = MAX(end - frame->time, 0);
-    }
+        enter_call(reader, frame);
+    if (call && !reader->dialect && call->function->role == CLEW_CALL_PHASE)
+        type = CLEW_PHASE;
+    if (type == CLEW_N_TYPES)
+        return OTF2_CALLBACK_SUCCESS;
+    ClewAction action = begin_action(reader, CLEW_ACTION_BARE, time, attributes);
+    action.type = (guint8)type;
+    return act(reader, &action);
 }
 
 /* Tools leave ENTER and LEAVE unbalanced when measuring is switched off in between. */
 static OTF2_CallbackCode leave(ClewOtf2Reader *reader, const ClewOtf2Region *region,
                                OTF2_TimeStamp time) {
-    GArray *frames = reader->frames;
-    for (guint n = frames->len; n > 0 && frames->len - n < MOST_ABANDONED_FRAMES; n--) {
-        const Frame *frame = &g_array_index(frames, Frame, n - 1);
-        if (frame->region == region) {
-            end_call(reader, frame, clew_otf2_nanoseconds(reader->definitions, time));
-            g_array_set_size(frames, n - 1);
-            break;
+    for (guint n = reader->depth; n > 0 && reader->depth - n < MOST_ABANDONED_FRAMES; n--) {
+        const Frame *frame = &g_array_index(reader->frames, Frame, n - 1);
+        if (frame->region != region)
+            continue;
+        if (frame->times_call) {
+            gint64 duration = clew_otf2_nanoseconds(reader->definitions, time) - frame->time;
+            clew_otf2_set(reader, CLEW_RANK_CALLS + CLEW_CALLS_DURATION, frame->call, MAX(duration, 0));
         }
+        reader->depth = n - 1;
+        break;
     }
     return OTF2_CALLBACK_SUCCESS;
 }
@@ -207,71 +246,78 @@ static OTF2_CallbackCode on_context_leave(RECORD, OTF2_CallingContextRef context
 }
 
 #define MESSAGE uint32_t peer, OTF2_CommRef comm, uint32_t tag, uint64_t bytes
-#define ADD_MESSAGE(kind)                                                                          \
-    with_message(reader, add_action(reader, kind, time, attributes), peer, comm, tag, bytes)
+#define ACTION(kind) begin_action(reader, kind, time, attributes)
+#define MESSAGE_ACTION(kind) with_message(reader, ACTION(kind), peer, comm, tag, bytes)
 
 static OTF2_CallbackCode on_send(RECORD, MESSAGE) {
-    ADD_MESSAGE(CLEW_ACTION_SEND);
-    return OTF2_CALLBACK_SUCCESS;
+    ClewAction action = MESSAGE_ACTION(CLEW_ACTION_SEND);
+    return act(reader, &action);
 }
 
 static OTF2_CallbackCode on_isend(RECORD, MESSAGE, uint64_t request) {
-    return with_request(ADD_MESSAGE(CLEW_ACTION_SEND), request);
+    return act_on_request(reader, MESSAGE_ACTION(CLEW_ACTION_SEND), request);
 }
 
 static OTF2_CallbackCode on_receive(RECORD, MESSAGE) {
-    ADD_MESSAGE(CLEW_ACTION_RECEIVE);
-    return OTF2_CALLBACK_SUCCESS;
+    ClewAction action = MESSAGE_ACTION(CLEW_ACTION_RECEIVE);
+    return act(reader, &action);
 }
 
 static OTF2_CallbackCode on_irecv(RECORD, MESSAGE, uint64_t request) {
-    return with_request(ADD_MESSAGE(CLEW_ACTION_RECEIVE), request);
+    return act_on_request(reader, MESSAGE_ACTION(CLEW_ACTION_RECEIVE), request);
 }
 
 static OTF2_CallbackCode on_post(RECORD, uint64_t request) {
-    return with_request(add_action(reader, CLEW_ACTION_POST, time, NULL), request);
+    return act_on_request(reader, ACTION(CLEW_ACTION_POST), request);
 }
 
 static OTF2_CallbackCode on_start(RECORD, uint64_t request) {
-    return with_request(add_action(reader, CLEW_ACTION_START, time, NULL), request);
+    return act_on_request(reader, ACTION(CLEW_ACTION_START), request);
 }
 
 static OTF2_CallbackCode on_cancel(RECORD, uint64_t request) {
-    return with_request(add_action(reader, CLEW_ACTION_CANCEL, time, NULL), request);
+    return act_on_request(reader, ACTION(CLEW_ACTION_CANCEL), request);
+}
+
+static OTF2_CallbackCode on_sent(RECORD, uint64_t request) {
+    return act_on_request(reader, ACTION(CLEW_ACTION_SENT), request);
 }
 
 #define COLLECTIVE                                                                                 \
     OTF2_CollectiveOp op, OTF2_CommRef comm, uint32_t root, uint64_t sent, uint64_t received
 
 /* Tools count what a root sends to all, so a multicast's size is what a member receives. */
-static ClewAction *with_collective(ClewOtf2Reader *reader, ClewAction *action, COLLECTIVE) {
-    const char *name = clew_collective_op_name(op);
-    gboolean is_multicast = action->is_multicast = (guint8)clew_collective_op_spreads(op);
-    gboolean has_root = clew_collective_op_has_root(op);
-    with_message(reader, action, has_root ? root : CLEW_NONE, comm, 0,
-                 is_multicast && received ? received : sent);
+static ClewAction with_collective(ClewOtf2Reader *reader, ClewAction action, COLLECTIVE) {
+    const ClewFunction *function = clew_otf2_function_of(op);
+    if (!function)
+        return action;
+    gboolean is_multicast = function->role == CLEW_CALL_MULTICAST;
+    gboolean has_root = clew_otf2_has_root(function);
+    action = with_message(reader, action, has_root ? root : CLEW_NONE, comm, 0,
+                          is_multicast && received ? received : sent);
     if (has_root && root == OTF2_COLLECTIVE_ROOT_SELF)
-        action->peer = reader->rank;
+        action.peer = reader->rank.pid;
+    if (!reader->ops[op])
+        reader->ops[op] = clew_intern(function->op);
     /* On an inter-communicator the root's own group stands by: it has no op, but takes its turn. */
-    if (name && !reader->ops[op])
-        reader->ops[op] = clew_intern(name);
-    if (name && root != OTF2_COLLECTIVE_ROOT_THIS_GROUP)
-        action->op = reader->ops[op];
-    if (!name)
-        action->comm = NULL;
+    if (root != OTF2_COLLECTIVE_ROOT_THIS_GROUP)
+        action.op = reader->ops[op];
+    if (!is_multicast)
+        action.type = CLEW_COLLECTIVE;
+    else if (action.peer == reader->rank.pid)
+        action.type = CLEW_MULTICAST;
     return action;
 }
 
 static OTF2_CallbackCode on_collective(RECORD, COLLECTIVE) {
-    if (clew_collective_op_name(op))
-        with_collective(reader, add_action(reader, CLEW_ACTION_COLLECTIVE, time, attributes), op,
-                        comm, root, sent, received);
-    return OTF2_CALLBACK_SUCCESS;
+    if (!clew_otf2_function_of(op))
+        return OTF2_CALLBACK_SUCCESS;
+    ClewAction action = with_collective(reader, ACTION(CLEW_ACTION_COLLECTIVE), op, comm, root, sent, received);
+    return act(reader, &action);
 }
 
 static OTF2_CallbackCode on_completion(RECORD, COLLECTIVE, uint64_t request) {
-    ClewAction *action = add_action(reader, CLEW_ACTION_COLLECTIVE, time, attributes);
-    return with_request(with_collective(reader, action, op, comm, root, sent, received), request);
+    return act_on_request(reader, with_collective(reader, ACTION(CLEW_ACTION_COLLECTIVE), op, comm, root, sent, received), request);
 }
 
 static OTF2_CallbackCode skip(const ClewOtf2Reader *reader, const char *reason) {
@@ -292,6 +338,52 @@ static OTF2_CallbackCode on_atomic(RECORD, OTF2_RmaWinRef window, uint32_t peer,
                                    OTF2_RmaAtomicType type UNUSED, uint64_t sent,
                                    uint64_t received UNUSED, uint64_t id) {
     return on_transfer(location, time, position, reader, attributes, window, peer, sent, id);
+}
+
+/* Where the function is known, its calls are counted in place of its records. */
+static OTF2_CallbackCode skip_ordering(const ClewOtf2Reader *reader, const char *ordering) {
+    const ClewOtf2Call *call = call_of(top_frame(reader));
+    if (!call || call->function->object != CLEW_OBJECT_WINDOW)
+        clew_otf2_note_unmodelled(reader->notes, ordering, 1);
+    return OTF2_CALLBACK_SUCCESS;
+}
+
+static OTF2_CallbackCode on_window_collective(RECORD, OTF2_CollectiveOp op, OTF2_RmaSyncLevel level UNUSED,
+                                   OTF2_RmaWinRef window, uint32_t root UNUSED, uint64_t sent, uint64_t received UNUSED) {
+    const ClewFunction *fence = &clew_functions[CLEW_MPI_Win_fence];
+    const ClewOtf2Call *call = call_of(top_frame(reader));
+    if (!clew_otf2_function_of(op) || (call && call->function->effect != CLEW_EFFECT_NONE))
+        return OTF2_CALLBACK_SUCCESS;
+    if (op != OTF2_COLLECTIVE_OP_BARRIER)
+        return skip(reader, "collectives on a window that are no fences");
+    ClewAction action = with_message(reader, ACTION(CLEW_ACTION_COLLECTIVE), CLEW_NONE, CLEW_OTF2_WINDOW_KEY | window, 0, sent);
+    action.type = CLEW_COLLECTIVE;
+    action.op = clew_intern(fence->op);
+    return act(reader, &action);
+}
+
+static OTF2_CallbackCode on_epoch(RECORD, OTF2_RmaSyncLevel level UNUSED, OTF2_RmaWinRef window UNUSED,
+                                  OTF2_GroupRef group UNUSED) {
+    return skip_ordering(reader, clew_functions[CLEW_MPI_Win_post].unmodelled);
+}
+
+static OTF2_CallbackCode on_lock(RECORD, OTF2_RmaWinRef window UNUSED, uint32_t peer UNUSED,
+                                 uint64_t lock UNUSED, OTF2_LockType type UNUSED) {
+    return skip_ordering(reader, clew_functions[CLEW_MPI_Win_lock].unmodelled);
+}
+
+static OTF2_CallbackCode on_wait_for_change(RECORD, OTF2_RmaWinRef window UNUSED) {
+    return skip_ordering(reader, "notifications through a window");
+}
+
+static OTF2_CallbackCode on_sync(RECORD, OTF2_RmaWinRef window, uint32_t peer UNUSED, OTF2_RmaSyncType type) {
+    if (type == OTF2_RMA_SYNC_TYPE_MEMORY)
+        return OTF2_CALLBACK_SUCCESS;
+    return on_wait_for_change(location, time, position, reader, attributes, window);
+}
+
+static OTF2_CallbackCode on_file_lock(RECORD, OTF2_IoHandleRef file UNUSED, OTF2_LockType type UNUSED) {
+    return skip_ordering(reader, "file locks");
 }
 
 static OTF2_CallbackCode on_switch(RECORD, OTF2_MeasurementMode mode) {
@@ -321,6 +413,7 @@ OTF2_EvtReaderCallbacks *clew_otf2_new_callbacks(void) {
     OTF2_EvtReaderCallbacks_SetCallingContextLeaveCallback(callbacks, on_context_leave);
     OTF2_EvtReaderCallbacks_SetMpiSendCallback(callbacks, on_send);
     OTF2_EvtReaderCallbacks_SetMpiIsendCallback(callbacks, on_isend);
+    OTF2_EvtReaderCallbacks_SetMpiIsendCompleteCallback(callbacks, on_sent);
     OTF2_EvtReaderCallbacks_SetMpiRecvCallback(callbacks, on_receive);
     OTF2_EvtReaderCallbacks_SetMpiIrecvCallback(callbacks, on_irecv);
     OTF2_EvtReaderCallbacks_SetMpiIrecvRequestCallback(callbacks, on_post);
@@ -331,6 +424,13 @@ OTF2_EvtReaderCallbacks *clew_otf2_new_callbacks(void) {
     OTF2_EvtReaderCallbacks_SetRmaPutCallback(callbacks, on_transfer);
     OTF2_EvtReaderCallbacks_SetRmaGetCallback(callbacks, on_transfer);
     OTF2_EvtReaderCallbacks_SetRmaAtomicCallback(callbacks, on_atomic);
+    OTF2_EvtReaderCallbacks_SetRmaCollectiveEndCallback(callbacks, on_window_collective);
+    OTF2_EvtReaderCallbacks_SetRmaGroupSyncCallback(callbacks, on_epoch);
+    OTF2_EvtReaderCallbacks_SetRmaRequestLockCallback(callbacks, on_lock);
+    OTF2_EvtReaderCallbacks_SetRmaAcquireLockCallback(callbacks, on_lock);
+    OTF2_EvtReaderCallbacks_SetRmaWaitChangeCallback(callbacks, on_wait_for_change);
+    OTF2_EvtReaderCallbacks_SetRmaSyncCallback(callbacks, on_sync);
+    OTF2_EvtReaderCallbacks_SetIoAcquireLockCallback(callbacks, on_file_lock);
     OTF2_EvtReaderCallbacks_SetMeasurementOnOffCallback(callbacks, on_switch);
     OTF2_EvtReaderCallbacks_SetProgramBeginCallback(callbacks, on_program);
     OTF2_EvtReaderCallbacks_SetUnknownCallback(callbacks, on_unknown);
@@ -338,28 +438,30 @@ OTF2_EvtReaderCallbacks *clew_otf2_new_callbacks(void) {
 }
 
 static void add_pending_call(ClewOtf2Reader *reader, const Frame *frame, ClewOtf2Call *call) {
-    gboolean has_records = FALSE;
-    for (guint i = frame->first_action; i < reader->actions->len; i++) {
-        ClewAction *action = &g_array_index(reader->actions, ClewAction, i);
-        action->is_pending |= action->kind == CLEW_ACTION_SEND;
-        has_records |= action->kind != CLEW_ACTION_SEND;
-    }
-    gboolean receives = call->kind == CLEW_REGION_RECEIVE || call->kind == CLEW_REGION_WAIT;
-    if (has_records || !(receives || call->kind == CLEW_REGION_COLLECTIVE))
+    const ClewFunction *function = call->function;
+    ClewCallRole role = function->role;
+    gboolean receives = role == CLEW_CALL_RECEIVE || role == CLEW_CALL_EXCHANGE ||
+                        role == CLEW_CALL_MATCHED_RECEIVE || role == CLEW_CALL_COMPLETION;
+    clew_ids_add(reader->hung_calls, frame->call);
+    if (frame->has_records || !(receives || function->op) || function->waits == CLEW_WAITS_NOBODY ||
+        function->is_poll)
         return;
-    gboolean had_records = call->has_records;
-    ClewAction *action = add_action(reader, CLEW_ACTION_BARE, 0, NULL);
-    call->has_records = had_records;
     call->n_calls--;
-    action->stamp = G_MAXINT64;
-    action->type = receives ? CLEW_READ : CLEW_COLLECTIVE;
-    action->op = call->op;
-    action->is_pending = TRUE;
+    act(reader, &(ClewAction){.kind = CLEW_ACTION_BARE,
+                              .type = receives ? CLEW_READ : CLEW_COLLECTIVE,
+                              .is_pending = TRUE,
+                              .thread = reader->thread,
+                              .stamp = G_MAXINT64,
+                              .time = frame->time,
+                              .call = frame->call,
+                              .name = call->name,
+                              .site = frame->site,
+                              .op = clew_intern(function->op)});
 }
 
 void clew_otf2_end_thread(ClewOtf2Reader *reader, gboolean is_whole) {
     const Frame *frame = top_frame(reader);
-    if (is_whole && call_of(frame))
+    if (is_whole && call_of(frame) && !reader->dialect)
         add_pending_call(reader, frame, call_of(frame));
-    g_array_set_size(reader->frames, 0);
+    reader->depth = 0;
 }

@@ -1,112 +1,37 @@
-/* Turns one rank's actions into rows, and pairs them in the order in which they were started. */
-#include "base/limits.h"
+/* Turns a rank's actions into rows as they come. */
 #include "formats/otf2/reader.h"
 #include "formats/table/header.h"
 
-static ClewAction *action_at(const ClewOtf2Reader *reader, guint32 index) {
-    return &g_array_index(reader->actions, ClewAction, index);
+#define FIELD(name) (CLEW_RANK_FIELDS + CLEW_FIELD_##name)
+
+/* Ids are reused, so an end belongs to the latest start. */
+static void open_request(ClewOtf2Reader *reader, const ClewAction *action, guint32 row, guint32 turn) {
+    ClewOtf2Request *recent = &reader->rank.requests[action->request % CLEW_OTF2_N_RECENT];
+    if (recent->is_open && recent->id != action->request)
+        g_hash_table_add(reader->older_requests, g_memdup2(recent, sizeof *recent));
+    *recent = (ClewOtf2Request){action->request, TRUE, action->kind, row, turn, action->call};
 }
 
-static int compare_stamps(gconstpointer a, gconstpointer b) {
-    return CLEW_COMPARE(((const ClewAction *)a)->stamp, ((const ClewAction *)b)->stamp);
-}
-
-/* The sort is stable, and clock corrections must not reorder a thread's own records. */
-static void merge_threads(ClewOtf2Reader *reader) {
-    guint n = reader->actions->len;
-    if (n == 0 || action_at(reader, 0)->thread == action_at(reader, n - 1)->thread)
-        return;
-    for (guint i = 1; i < n; i++) {
-        ClewAction *action = action_at(reader, i);
-        if (action->thread == action[-1].thread)
-            action->stamp = MAX(action->stamp, action[-1].stamp);
+/* The result is not open if the start is unknown. */
+static inline ClewOtf2Request close_request(ClewOtf2Reader *reader, guint64 id) {
+    ClewOtf2Request *recent = &reader->rank.requests[id % CLEW_OTF2_N_RECENT];
+    ClewOtf2Request found = *recent;
+    if (found.is_open && found.id == id) {
+        recent->is_open = FALSE;
+        return found;
     }
-    g_array_sort(reader->actions, compare_stamps);
+    g_autofree gpointer older = NULL;
+    g_hash_table_steal_extended(reader->older_requests, &id, &older, NULL);
+    return older ? *(ClewOtf2Request *)older : (ClewOtf2Request){0};
 }
 
-static void close_request(ClewOtf2Reader *reader, guint32 opener, guint32 closer) {
-    ClewAction *start = action_at(reader, opener);
-    ClewAction *end = action_at(reader, closer);
-    if (end->kind == CLEW_ACTION_CANCEL) {
-        start->kind = CLEW_ACTION_NOTHING;
-    } else if (start->kind ==
-               (end->kind == CLEW_ACTION_RECEIVE ? CLEW_ACTION_POST : CLEW_ACTION_START)) {
-        start->other = closer;
-        end->other = opener;
-    }
-}
-
-/* Ids are reused, so an end belongs to the latest start. Sends matter only if cancelled. */
-static void match_requests(ClewOtf2Reader *reader) {
-    gboolean has_cancels = FALSE;
-    for (guint32 i = 0; i < reader->actions->len; i++)
-        has_cancels |= action_at(reader, i)->kind == CLEW_ACTION_CANCEL;
-    g_autoptr(GHashTable) open = g_hash_table_new(g_int64_hash, g_int64_equal);
-    for (guint32 i = 0; i < reader->actions->len; i++) {
-        ClewAction *action = action_at(reader, i);
-        gboolean sends = action->kind == CLEW_ACTION_SEND;
-        gpointer opener;
-        if (!action->has_request || (sends && !has_cancels))
-            continue;
-        if (sends || action->kind == CLEW_ACTION_POST || action->kind == CLEW_ACTION_START)
-            g_hash_table_replace(open, &action->request, GUINT_TO_POINTER(i));
-        else if (g_hash_table_steal_extended(open, &action->request, NULL, &opener))
-            close_request(reader, GPOINTER_TO_UINT(opener), i);
-    }
-}
-
-static ClewType type_of(const ClewOtf2Reader *reader, const ClewAction *action) {
-    if (action->kind == CLEW_ACTION_BARE)
-        return action->type;
-    if (action->kind != CLEW_ACTION_COLLECTIVE)
-        return action->kind == CLEW_ACTION_SEND ? CLEW_WRITE : CLEW_READ;
-    if (!action->is_multicast || !action->op)
-        return CLEW_COLLECTIVE;
-    return action->peer == reader->rank ? CLEW_MULTICAST : CLEW_READ;
-}
-
-G_ALWAYS_INLINE static inline void set_int(const ClewOtf2Reader *reader, ClewField field,
-                                           guint32 row, gint64 value) {
-    clew_builder_set(reader->shared->builder, field, row, clew_int(value));
-}
-
-G_ALWAYS_INLINE static inline void set_text(const ClewOtf2Reader *reader, ClewField field,
-                                            guint32 row, ClewQuark text) {
-    clew_builder_set(reader->shared->builder, field, row, clew_string(text));
-}
-
-static void use_comm(ClewOtf2Reader *reader, ClewOtf2Comm *comm) {
-    if (comm->is_used || comm->is_self || reader->facts.any)
+/* Only another tool's archive is paired in turn. */
+static inline void set_turn(const ClewOtf2Reader *reader, guint32 turn, gint64 row, const ClewOtf2Comm *comm) {
+    if (reader->dialect)
         return;
-    comm->is_used = TRUE;
-    if (!g_hash_table_add(reader->shared->used_comms, GUINT_TO_POINTER(comm->id)))
-        return;
-    GArray *members =
-        comm->groups[1] ? g_array_copy(comm->groups[0]) : g_array_ref(comm->groups[0]);
-    if (comm->groups[1])
-        g_array_append_vals(members, comm->groups[1]->data, comm->groups[1]->len);
-    clew_builder_add_comm(reader->shared->builder, (ClewComm){comm->name, members});
-}
-
-static void set_fields(ClewOtf2Reader *reader, const ClewAction *action) {
-    guint32 row = action->row;
-    set_int(reader, CLEW_FIELD_TIME, row, action->time);
-    if (action->duration >= 0 && !action->is_pending)
-        set_int(reader, CLEW_FIELD_DURATION, row, action->duration);
-    if (!reader->facts.any)
-        set_int(reader, CLEW_FIELD_THREAD, row, action->thread);
-    set_text(reader, CLEW_FIELD_CALL, row, action->call);
-    set_text(reader, CLEW_FIELD_SITE, row, action->site);
-    set_text(reader, CLEW_FIELD_OP, row, action->op);
-    if (action->kind == CLEW_ACTION_BARE)
-        return;
-    set_int(reader, CLEW_FIELD_BYTES, row, (gint64)(action->bytes & G_MAXINT64));
-    if (action->kind != CLEW_ACTION_COLLECTIVE)
-        set_int(reader, CLEW_FIELD_TAG, row, action->tag);
-    if (action->peer != CLEW_NONE)
-        set_int(reader, CLEW_FIELD_PEER, row, action->peer);
-    set_text(reader, CLEW_FIELD_COMM, row, action->comm->name);
-    use_comm(reader, action->comm);
+    clew_otf2_set(reader, CLEW_RANK_TURN, turn, row);
+    if (comm)
+        clew_otf2_set(reader, CLEW_RANK_TURN_COMM, turn, (gint64)comm->key);
 }
 
 /* Whether a value from the archive is one that a history may hold in that field. */
@@ -116,7 +41,7 @@ static gboolean fits(const ClewOtf2Reader *reader, int field, ClewValue value, g
     case CLEW_FIELD_PID:
         return FALSE;
     case CLEW_FIELD_PEER:
-        return is_count && value.integer < clew_builder_count_processes(reader->shared->builder);
+        return is_count && value.integer < reader->n_processes;
     case CLEW_FIELD_POSTED:
         return is_count && value.integer <= position;
     case CLEW_FIELD_BYTES:
@@ -136,192 +61,173 @@ static gboolean fits(const ClewOtf2Reader *reader, int field, ClewValue value, g
     }
 }
 
-static void add_neighbours(ClewOtf2Reader *reader, guint32 row, ClewValue list) {
-    enum { LEAST_BYTES_OF_A_ROW = 16 };
-    reader->facts.budget.n_bytes += LEAST_BYTES_OF_A_ROW;
-    if (list.kind != CLEW_STRING || !clew_rank_budget_holds(&reader->facts.budget) ||
-        !clew_facts_read_neighbours(&reader->facts, reader->shared->builder, row,
-                                    clew_quark_text(list.string)))
-        clew_builder_add_gap(reader->notes, "lists of neighbours that are damaged or too long", 1);
+/* What a row holds beside its fields. Each call is a number or CLEW_NONE. */
+typedef struct {
+    guint32 index;
+    guint flags;
+    ClewCall calls[CLEW_OTF2_N_CALL_DETAILS];
+} Row;
+
+static void state_field(ClewOtf2Reader *reader, Row *row, guint field, ClewValue value) {
+    if (field < CLEW_N_FIELDS && CLEW_OTF2_LASTING_FIELDS >> field & 1 &&
+        reader->dialect != CLEW_OTF2_OWN_WITH_IDS)
+        reader->rank.lasting_fields[row->flags & CLEW_FLAG_TYPE][field] = value;
+    else
+        clew_column_set(&reader->columns[CLEW_RANK_FIELDS + field], row->index, value);
+    row->flags |= field == CLEW_FIELD_DURATION ? CLEW_RANK_HAS_DURATION : 0;
 }
 
-/* In an archive that Clew wrote, ids link the rows as they do in a table. */
-static void apply_extras(ClewOtf2Reader *reader, const ClewAction *action, guint32 position,
-                         gboolean is_event) {
-    char id[24] = "";
-    for (guint32 i = 0; i < action->n_extras; i++) {
-        ClewOtf2Extra extra = g_array_index(reader->extras, ClewOtf2Extra, action->first_extra + i);
-        if (extra.role == CLEW_COLUMN_ID && extra.value.kind == CLEW_INT)
-            g_snprintf(id, sizeof id, "%" G_GINT64_FORMAT, extra.value.integer);
-        else if (extra.role == CLEW_COLUMN_UNCERTAIN)
-            clew_builder_add_flags(reader->shared->builder, action->row, CLEW_FLAG_UNCERTAIN);
-        else if (extra.role == CLEW_COLUMN_NEIGHBOURS)
-            add_neighbours(reader, action->row, extra.value);
-        else if (extra.role >= 0 && fits(reader, extra.role, extra.value, position))
-            clew_builder_set(reader->shared->builder, (guint)extra.role, action->row, extra.value);
+static void apply_attribute(ClewOtf2Reader *reader, Row *row, int role, ClewValue value) {
+    gboolean is_index = value.kind == CLEW_INT && (guint64)value.integer < CLEW_NONE;
+    if (role >= 0 && fits(reader, role, value, reader->rank.n_events))
+        state_field(reader, row, (guint)role, value);
+    else if (role == CLEW_OTF2_SEND && is_index)
+        clew_otf2_set(reader, CLEW_RANK_SEND, row->index, value.integer);
+    else if (role == CLEW_OTF2_INSTANCE && is_index)
+        clew_otf2_set(reader, CLEW_RANK_INSTANCE, row->index, value.integer);
+    else if (role == CLEW_COLUMN_ID && is_index)
+        clew_otf2_set(reader, CLEW_RANK_ID, row->index, value.integer);
+    else if (role >= CLEW_OTF2_START_CALL && role <= CLEW_OTF2_PROBE)
+        row->calls[role - CLEW_OTF2_START_CALL] = is_index ? (ClewCall)value.integer : CLEW_NONE;
+    else if (role == CLEW_COLUMN_NEIGHBOURS)
+        clew_otf2_set(reader, CLEW_RANK_NEIGHBOURS, row->index, value.kind == CLEW_STRING ? value.string : 0);
+    else if (role == CLEW_COLUMN_PENDING || role == CLEW_COLUMN_UNCERTAIN)
+        row->flags |= role == CLEW_COLUMN_PENDING ? CLEW_FLAG_PENDING : CLEW_FLAG_UNCERTAIN;
+}
+
+static void apply_attributes(ClewOtf2Reader *reader, Row *row, const OTF2_AttributeList *attributes) {
+    for (guint32 i = OTF2_AttributeList_GetNumberOfElements(attributes); i-- > 0;) {
+        ClewValue value;
+        int role = clew_otf2_read_attribute(reader, attributes, i, &value);
+        apply_attribute(reader, row, role, value);
     }
-    if (*id && is_event && clew_table_links_add(reader->shared->links, action->row, id))
-        clew_builder_add_gap(reader->notes, "events whose ids contradict each other", 1);
+    for (guint i = 0; i < CLEW_OTF2_N_CALL_DETAILS; i++)
+        reader->rank.n_named_calls = MAX(reader->rank.n_named_calls, row->calls[i] + 1);
+    const ClewValue *lasting = reader->rank.lasting_fields[row->flags & CLEW_FLAG_TYPE];
+    for (guint fields = CLEW_OTF2_LASTING_FIELDS; fields; fields &= fields - 1) {
+        int field = __builtin_ctz(fields);
+        if (lasting[field].kind != CLEW_NIL)
+            clew_column_set(&reader->columns[CLEW_RANK_FIELDS + field], row->index, lasting[field]);
+    }
 }
 
-static gboolean makes_row(ClewOtf2Reader *reader, const ClewAction *action) {
+G_ALWAYS_INLINE static inline void set_text(const ClewOtf2Reader *reader, guint column, guint32 row,
+                                            ClewQuark text) {
+    if (text)
+        clew_column_set(&reader->columns[column], row, (ClewValue){.kind = CLEW_STRING, .string = text});
+}
+
+G_ALWAYS_INLINE static inline guint32 add_row(ClewOtf2Reader *reader, const ClewAction *action) {
+    guint32 row = reader->rank.n_rows++;
+    clew_otf2_set(reader, FIELD(TIME), row, action->time);
+    if (!reader->dialect)
+        clew_otf2_set(reader, FIELD(THREAD), row, action->thread);
+    set_text(reader, FIELD(CALL), row, action->name);
+    set_text(reader, FIELD(SITE), row, action->site);
+    return row;
+}
+
+G_ALWAYS_INLINE static inline void set_envelope(const ClewOtf2Reader *reader, const ClewAction *action, guint32 row) {
+    set_text(reader, FIELD(OP), row, action->op);
+    if (action->kind == CLEW_ACTION_BARE)
+        return;
+    if (!(action->comm->key & CLEW_OTF2_WINDOW_KEY))
+        clew_otf2_set(reader, FIELD(BYTES), row, (gint64)(action->bytes & G_MAXINT64));
+    if (action->kind != CLEW_ACTION_COLLECTIVE)
+        clew_otf2_set(reader, FIELD(TAG), row, action->tag);
+    if (action->peer != CLEW_NONE)
+        clew_otf2_set(reader, FIELD(PEER), row, action->peer);
+    set_text(reader, FIELD(COMM), row, action->comm->name);
+}
+
+G_ALWAYS_INLINE static inline void store_row(ClewOtf2Reader *reader, const Row *row) {
+    ClewCall start = row->calls[CLEW_DETAIL_START_CALL];
+    ClewType type = row->flags & CLEW_FLAG_TYPE;
+    reader->rank.n_events += !(row->flags & CLEW_FLAG_PENDING) || type == CLEW_WRITE || type == CLEW_MULTICAST;
+    clew_otf2_set(reader, CLEW_RANK_FLAGS, row->index, row->flags);
+    for (guint i = 0; i < CLEW_OTF2_N_CALL_DETAILS && start != CLEW_NONE; i++)
+        if (row->calls[i] != CLEW_NONE)
+            clew_otf2_set(reader, CLEW_RANK_DETAILS + i, row->index, (gint64)row->calls[i] - (i ? start : 0));
+}
+
+static inline gboolean makes_row(ClewOtf2Reader *reader, const ClewAction *action) {
     if (action->kind == CLEW_ACTION_BARE)
         return TRUE;
-    gboolean is_message = action->kind == CLEW_ACTION_SEND || action->kind == CLEW_ACTION_RECEIVE;
-    if (!is_message && (action->kind != CLEW_ACTION_COLLECTIVE || !action->op))
+    gboolean is_message = action->kind != CLEW_ACTION_COLLECTIVE;
+    if (!is_message && !action->op)
         return FALSE;
     if (!action->comm)
         clew_otf2_doubt_rank(reader, "records on a communicator that is not defined");
+    else if (is_message && action->peer == CLEW_NONE && action->comm->groups[1])
+        clew_otf2_doubt_rank(reader, "messages with an unknown peer on an inter-communicator");
     else if (is_message && action->peer == CLEW_NONE)
         clew_builder_add_gap(reader->notes, "messages with a peer outside their communicator", 1);
     return action->comm && (!is_message || action->peer != CLEW_NONE);
 }
 
-static gboolean add_row(ClewOtf2Reader *reader, ClewAction *action, guint32 *position,
-                        GError **error) {
-    ClewType type = type_of(reader, action);
-    gboolean is_event = !action->is_pending || type == CLEW_WRITE || type == CLEW_MULTICAST;
-    action->row = clew_builder_add(reader->shared->builder, reader->rank, type, error);
-    if (action->row == CLEW_NONE)
-        return FALSE;
-    set_fields(reader, action);
-    if (action->is_pending)
-        clew_builder_add_flags(reader->shared->builder, action->row, CLEW_FLAG_PENDING);
-    guint32 posted = action->other == CLEW_NONE ? *position : action_at(reader, action->other)->row;
-    if (posted != *position)
-        set_int(reader, CLEW_FIELD_POSTED, action->row, posted);
-    apply_extras(reader, action, *position, is_event);
-    *position += (guint32)is_event;
-    return TRUE;
-}
-
-/* A non-blocking multicast's M stands where it is started. */
-static void move_roots_to_their_starts(ClewOtf2Reader *reader) {
-    for (guint32 i = 0; i < reader->actions->len; i++) {
-        ClewAction *end = action_at(reader, i);
-        if (end->kind != CLEW_ACTION_COLLECTIVE || end->other == CLEW_NONE ||
-            type_of(reader, end) != CLEW_MULTICAST)
-            continue;
-        ClewAction *start = action_at(reader, end->other);
-        start->kind = CLEW_ACTION_COLLECTIVE;
-        start->op = end->op;
-        start->is_multicast = TRUE;
-        start->comm = end->comm;
-        start->peer = end->peer;
-        start->bytes = end->bytes;
-        start->other = CLEW_NONE;
-        end->kind = CLEW_ACTION_NOTHING;
-    }
-}
-
-/* `position` is that of the event after the action's. */
-static void note_batch(ClewOtf2Reader *reader, const ClewAction *action, const ClewAction *previous,
-                       guint32 position) {
-    GArray *batches = reader->shared->batches;
-    if (!previous || previous->call_number != action->call_number || previous->is_pending ||
-        action->is_pending || previous->kind == CLEW_ACTION_SEND ||
-        action->kind == CLEW_ACTION_SEND)
+/* The start of a collective holds a place, since a multicast's M stands there. */
+static void start_request(ClewOtf2Reader *reader, const ClewAction *action) {
+    gboolean receives = action->kind == CLEW_ACTION_POST;
+    guint32 turn = reader->rank.n_turns++;
+    set_turn(reader, turn, receives ? CLEW_TURN_OPEN_RECEIVE : CLEW_TURN_OPEN_COLLECTIVE, NULL);
+    open_request(reader, action, reader->rank.n_rows, turn);
+    if (receives || reader->dialect)
         return;
-    ClewBatch *last = batches->len ? &g_array_index(batches, ClewBatch, batches->len - 1) : NULL;
-    if (last && last->pid == reader->rank && last->first + last->count == position - 1)
-        last->count++;
+    clew_otf2_set(reader, CLEW_RANK_FLAGS, add_row(reader, action), CLEW_RANK_DROPPED);
+    reader->rank.has_dropped_rows = TRUE;
+}
+
+static void end_without_row(ClewOtf2Reader *reader, const ClewAction *action) {
+    ClewOtf2Request start = close_request(reader, action->request);
+    gboolean sends = start.is_open && start.kind == CLEW_ACTION_SEND;
+    if (sends && action->kind == CLEW_ACTION_SENT && action->call != CLEW_NONE && start.call != CLEW_NONE)
+        clew_otf2_set(reader, CLEW_RANK_DETAILS + CLEW_DETAIL_END_CALL, start.row, (gint64)action->call - start.call);
+    if (!start.is_open || action->kind != CLEW_ACTION_CANCEL || reader->dialect)
+        return;
+    set_turn(reader, start.turn, CLEW_TURN_VOID, NULL);
+    if (sends)
+        clew_otf2_set(reader, CLEW_RANK_FLAGS, start.row, CLEW_RANK_DROPPED);
+    reader->rank.has_dropped_rows |= sends;
+}
+
+/* Where the operation of a record began: at its request's start, or else here. */
+static inline ClewOtf2Request find_start(ClewOtf2Reader *reader, const ClewAction *action) {
+    if (action->has_request && action->kind != CLEW_ACTION_SEND) {
+        ClewOtf2Request start = close_request(reader, action->request);
+        if (start.is_open && start.kind == (action->kind == CLEW_ACTION_RECEIVE ? CLEW_ACTION_POST : CLEW_ACTION_START))
+            return start;
+    }
+    return (ClewOtf2Request){.row = reader->rank.n_rows, .turn = reader->rank.n_turns++, .call = action->call};
+}
+
+static void add_operation(ClewOtf2Reader *reader, const ClewAction *action) {
+    ClewOtf2Request start = find_start(reader, action);
+    if (!makes_row(reader, action)) {
+        gboolean stands_by = action->kind == CLEW_ACTION_COLLECTIVE && action->comm;
+        set_turn(reader, start.turn, stands_by ? CLEW_TURN_STANDS_BY : CLEW_TURN_VOID, action->comm);
+        return;
+    }
+    gboolean has_place = start.is_open && action->type == CLEW_MULTICAST && !reader->dialect;
+    gboolean goes_on = action->has_request && action->kind == CLEW_ACTION_SEND;
+    Row row = {has_place ? start.row : add_row(reader, action),
+               action->type | (action->is_pending ? CLEW_FLAG_PENDING : 0),
+               {start.call, goes_on ? CLEW_NONE : action->call, CLEW_NONE}};
+    set_envelope(reader, action, row.index);
+    if (start.row != row.index)
+        clew_otf2_set(reader, FIELD(POSTED), row.index, MIN(start.row, reader->dialect ? reader->rank.n_events : G_MAXUINT32));
+    if (action->attributes)
+        apply_attributes(reader, &row, action->attributes);
+    store_row(reader, &row);
+    set_turn(reader, start.turn, action->comm ? (gint64)row.index : CLEW_TURN_VOID, action->comm);
+    if (goes_on && row.calls[CLEW_DETAIL_START_CALL] == action->call)
+        open_request(reader, action, row.index, start.turn);
+}
+
+void clew_otf2_act(ClewOtf2Reader *reader, const ClewAction *action) {
+    if (action->kind <= CLEW_ACTION_BARE)
+        add_operation(reader, action);
+    else if (action->kind <= CLEW_ACTION_START)
+        start_request(reader, action);
     else
-        g_array_append_vals(
-            batches, &(ClewBatch){.pid = reader->rank, .first = position - 2, .count = 2}, 1);
-}
-
-static void stand_alone(ClewBuilder *builder, guint32 row) {
-    clew_builder_join(builder, row, clew_builder_new_group(builder));
-    clew_builder_add_flags(builder, row, CLEW_FLAG_UNCERTAIN);
-}
-
-static void take_turn(ClewOtf2Reader *reader, const ClewAction *action, gboolean may_miss_turns) {
-    if (!action->comm)
-        return;
-    if (action->kind == CLEW_ACTION_COLLECTIVE && may_miss_turns) {
-        if (action->row != CLEW_NONE)
-            stand_alone(reader->shared->builder, action->row);
-    } else if (action->kind == CLEW_ACTION_COLLECTIVE) {
-        guint64 owner = action->comm->is_self ? reader->rank + 1 : 0;
-        guint32 group = clew_pairing_next_group(reader->shared->pairing,
-                                                owner << 32 | action->comm->id, reader->rank);
-        if (action->row != CLEW_NONE)
-            clew_builder_join(reader->shared->builder, action->row, group);
-    } else if (action->row != CLEW_NONE && action->kind == CLEW_ACTION_SEND) {
-        clew_pairing_send(reader->shared->pairing,
-                          &(ClewChannel){reader->rank, action->peer, action->tag, action->comm->id},
-                          action->row);
-    } else if (action->row != CLEW_NONE && action->kind == CLEW_ACTION_RECEIVE) {
-        clew_pairing_receive(
-            reader->shared->pairing,
-            &(ClewChannel){action->peer, reader->rank, action->tag, action->comm->id}, action->row);
-    }
-}
-
-/* Collectives are joined by counting them. Damage spoils the count if it took another thread's
- * records, or the completion of one that had been started. */
-static void pair_rows(ClewOtf2Reader *reader) {
-    gboolean may_miss_turns = reader->is_damaged && reader->thread > 0;
-    for (guint32 i = 0; i < reader->actions->len; i++) {
-        const ClewAction *action = action_at(reader, i);
-        gboolean starts = action->kind == CLEW_ACTION_POST || action->kind == CLEW_ACTION_START;
-        if (starts == (action->other != CLEW_NONE)) {
-            take_turn(reader, starts ? action_at(reader, action->other) : action, may_miss_turns);
-        } else if (action->kind == CLEW_ACTION_POST) {
-            clew_builder_add_gap(reader->notes, "receives whose completion was not recorded", 1);
-            clew_bits_set(reader->shared->lacks_receives, reader->rank);
-        } else if (action->kind == CLEW_ACTION_START) {
-            clew_builder_add_gap(reader->notes, "collectives whose completion was not recorded", 1);
-            may_miss_turns = reader->is_damaged;
-        }
-    }
-}
-
-void clew_otf2_order_actions(ClewOtf2Reader *reader) {
-    merge_threads(reader);
-    match_requests(reader);
-    move_roots_to_their_starts(reader);
-}
-
-static void hand_over_notes(ClewOtf2Reader *reader) {
-    ClewOtf2Shared *shared = reader->shared;
-    ClewHistory *notes = clew_builder_peek(reader->notes);
-    for (guint i = 0; i < notes->gaps->len; i++) {
-        const ClewGap *gap = &g_array_index(notes->gaps, ClewGap, i);
-        clew_builder_add_gap(shared->builder, clew_quark_text(gap->reason), gap->count);
-    }
-    g_array_set_size(notes->gaps, 0);
-    if (!clew_builder_peek(shared->builder)->command)
-        clew_builder_peek(shared->builder)->command = g_steal_pointer(&notes->command);
-    if (reader->is_doubtful) {
-        clew_bits_set(shared->lacks_sends, reader->rank);
-        clew_bits_set(shared->lacks_receives, reader->rank);
-    }
-    if (reader->is_damaged && !shared->damaged)
-        shared->damaged = clew_bits_new(clew_builder_count_processes(shared->builder));
-    if (reader->is_damaged)
-        clew_bits_set(shared->damaged, reader->rank);
-    reader->is_doubtful = reader->is_damaged = FALSE;
-}
-
-gboolean clew_otf2_add_rows(ClewOtf2Reader *reader, GError **error) {
-    guint32 position = 0;
-    const ClewAction *previous = NULL;
-    for (guint32 i = 0; i < reader->actions->len; i++) {
-        ClewAction *action = action_at(reader, i);
-        gboolean starts = action->kind == CLEW_ACTION_POST || action->kind == CLEW_ACTION_START;
-        action->row = starts ? position : CLEW_NONE;
-        if (!makes_row(reader, action))
-            continue;
-        if (!add_row(reader, action, &position, error))
-            return FALSE;
-        note_batch(reader, action, previous, position);
-        previous = action;
-    }
-    if (!reader->facts.any)
-        pair_rows(reader);
-    hand_over_notes(reader);
-    g_array_set_size(reader->actions, 0);
-    g_array_set_size(reader->extras, 0);
-    return TRUE;
+        end_without_row(reader, action);
 }

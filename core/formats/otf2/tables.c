@@ -4,6 +4,7 @@
 
 static void free_entry(gpointer entry) {
     g_clear_pointer(&((ClewOtf2Entry *)entry)->members, g_array_unref);
+    g_free(((ClewOtf2Entry *)entry)->text);
     g_free(entry);
 }
 
@@ -22,8 +23,7 @@ static OTF2_CallbackCode on_clock(void *data, uint64_t resolution, uint64_t offs
 }
 
 static OTF2_CallbackCode on_string(void *data, OTF2_StringRef id, const char *text) {
-    g_hash_table_insert(((ClewOtf2Tables *)data)->strings, GUINT_TO_POINTER(id), g_strdup(text));
-    return OTF2_CALLBACK_SUCCESS;
+    return add(data, CLEW_OTF2_STRINGS, (ClewOtf2Entry){id, .text = g_strdup(text)});
 }
 
 static OTF2_CallbackCode on_attribute(void *data, OTF2_AttributeRef id, OTF2_StringRef name,
@@ -112,6 +112,11 @@ static OTF2_CallbackCode on_comm(void *data, OTF2_CommRef id, OTF2_StringRef nam
     return on_inter_comm(data, id, name, group, OTF2_UNDEFINED_GROUP, parent, flags);
 }
 
+static OTF2_CallbackCode on_window(void *data, OTF2_RmaWinRef id, OTF2_StringRef name,
+                                   OTF2_CommRef comm, OTF2_RmaWinFlag flags UNUSED) {
+    return add(data, CLEW_OTF2_WINDOWS, (ClewOtf2Entry){id, name, comm});
+}
+
 static OTF2_GlobalDefReaderCallbacks *new_callbacks(void) {
     OTF2_GlobalDefReaderCallbacks *callbacks = OTF2_GlobalDefReaderCallbacks_New();
     OTF2_GlobalDefReaderCallbacks_SetClockPropertiesCallback(callbacks, on_clock);
@@ -127,11 +132,11 @@ static OTF2_GlobalDefReaderCallbacks *new_callbacks(void) {
     OTF2_GlobalDefReaderCallbacks_SetGroupCallback(callbacks, on_group);
     OTF2_GlobalDefReaderCallbacks_SetCommCallback(callbacks, on_comm);
     OTF2_GlobalDefReaderCallbacks_SetInterCommCallback(callbacks, on_inter_comm);
+    OTF2_GlobalDefReaderCallbacks_SetRmaWinCallback(callbacks, on_window);
     return callbacks;
 }
 
 gboolean clew_otf2_tables_read(ClewOtf2Tables *tables, OTF2_Reader *reader) {
-    tables->strings = g_hash_table_new_full(NULL, NULL, NULL, g_free);
     for (int i = 0; i < CLEW_OTF2_N_TABLES; i++)
         tables->entries[i] = g_hash_table_new_full(NULL, NULL, NULL, free_entry);
     tables->locations = g_array_new(FALSE, FALSE, sizeof(ClewOtf2Entry));
@@ -149,7 +154,6 @@ gboolean clew_otf2_tables_read(ClewOtf2Tables *tables, OTF2_Reader *reader) {
 }
 
 void clew_otf2_tables_clear(ClewOtf2Tables *tables) {
-    g_hash_table_unref(tables->strings);
     for (int i = 0; i < CLEW_OTF2_N_TABLES; i++)
         g_hash_table_unref(tables->entries[i]);
     g_array_unref(tables->locations);

@@ -1,0 +1,171 @@
+/* Links rows: in turn as MPI does, or in Clew's own archives as their attributes say. */
+#include "formats/otf2/reader.h"
+
+#define CONTRADICTIONS "events whose ids contradict each other"
+
+static void note_outsider(const ClewOtf2Reader *reader, const ClewOtf2Comm *comm) {
+    guint32 pid = reader->rank.pid;
+    gpointer key = GUINT_TO_POINTER(comm->key);
+    GArray *ranks = g_hash_table_lookup(reader->shared->outsiders, key);
+    if (!ranks)
+        g_hash_table_insert(reader->shared->outsiders, key, ranks = clew_ids_new());
+    if ((ranks->len == 0 || clew_ids_get(ranks, ranks->len - 1) != pid) &&
+        !clew_ids_contain(comm->groups[0], pid) && !clew_ids_contain(comm->groups[1], pid))
+        clew_ids_add(ranks, pid);
+}
+
+static void use_comm(const ClewOtf2Reader *reader, ClewOtf2Comm *comm) {
+    if (comm->n_self_sides > 0)
+        note_outsider(reader, comm);
+    if (comm->is_used || comm->is_self)
+        return;
+    comm->is_used = TRUE;
+    if (!g_hash_table_add(reader->shared->used_comms, GUINT_TO_POINTER(comm->name)))
+        return;
+    const GArray *second = comm->groups[1];
+    ClewComm entry = {comm->name, second ? g_array_copy(comm->groups[0]) : g_array_ref(comm->groups[0]),
+                      .kind = comm->parent ? CLEW_OBJECT_WINDOW : CLEW_OBJECT_COMM, .parent = comm->parent};
+    if (second) {
+        entry.n_first_group = second->len > 0 ? entry.members->len : 0;
+        g_array_append_vals(entry.members, second->data, second->len);
+    }
+    clew_builder_add_comm(reader->shared->builder, entry);
+}
+
+static void stand_alone(ClewBuilder *builder, guint32 row) {
+    clew_builder_join(builder, row, clew_builder_new_group(builder));
+    clew_builder_add_flags(builder, row, CLEW_FLAG_UNCERTAIN);
+}
+
+/* `row` is CLEW_NONE for a member that stands by. */
+static void join_in_turn(const ClewOtf2Reader *reader, const ClewOtf2Comm *comm, guint32 row, gboolean may_miss_turns) {
+    const ClewOtf2Shared *shared = reader->shared;
+    guint64 owner = comm->is_self ? reader->rank.pid + 1 : 0;
+    guint32 group = may_miss_turns ? CLEW_NONE : clew_pairing_next_group(shared->pairing, owner << 33 | comm->key, reader->rank.pid);
+    if (row != CLEW_NONE && may_miss_turns)
+        stand_alone(shared->builder, row);
+    else if (row != CLEW_NONE)
+        clew_builder_join(shared->builder, row, group);
+}
+
+static inline void take_turn(const ClewOtf2Reader *reader, const ClewOtf2Comm *comm, guint32 row, gboolean may_miss_turns) {
+    const ClewHistory *history = reader->shared->builder->history;
+    gint64 tag = clew_history_code(history, CLEW_FIELD_TAG, row);
+    guint32 peer = (guint32)clew_history_code(history, CLEW_FIELD_PEER, row);
+    guint32 pid = reader->rank.pid;
+    if (tag == CLEW_NIL_CODE)
+        join_in_turn(reader, comm, row, may_miss_turns);
+    else if (clew_history_type(history, row) == CLEW_WRITE)
+        clew_pairing_send(reader->shared->pairing, &(ClewChannel){pid, peer, (guint64)tag, comm->key}, row);
+    else
+        clew_pairing_receive(reader->shared->pairing, &(ClewChannel){peer, pid, (guint64)tag, comm->key}, row);
+}
+
+/* Collectives are joined by counting them. Damage spoils the count if it took another thread's
+ * records, or the completion of one that had been started. */
+static void link_in_turn(const ClewOtf2Reader *reader, guint32 first) {
+    gboolean may_miss_turns = reader->rank.is_damaged && reader->rank.has_threads;
+    for (guint32 turn = 0; turn < reader->rank.n_turns; turn++) {
+        gint64 row = clew_otf2_get(reader, CLEW_RANK_TURN, turn);
+        gint64 key = clew_otf2_get(reader, CLEW_RANK_TURN_COMM, turn);
+        ClewOtf2Comm *comm = key == CLEW_NIL_CODE ? NULL : clew_otf2_comm(reader->definitions, (guint64)key);
+        if (comm)
+            use_comm(reader, comm);
+        if (comm && (row >= 0 || row == CLEW_TURN_STANDS_BY)) {
+            take_turn(reader, comm, row >= 0 ? first + (guint32)row : CLEW_NONE, may_miss_turns);
+        } else if (row == CLEW_TURN_OPEN_RECEIVE) {
+            clew_builder_add_gap(reader->notes, "receives whose completion was not recorded", 1);
+            clew_bits_set(reader->shared->lacks_receives, reader->rank.pid);
+        } else if (row == CLEW_TURN_OPEN_COLLECTIVE) {
+            clew_builder_add_gap(reader->notes, "collectives whose completion was not recorded", 1);
+            may_miss_turns = reader->rank.is_damaged;
+        }
+    }
+}
+
+static void add_neighbours(const ClewOtf2Reader *reader, guint32 row, ClewQuark list) {
+    enum { LEAST_BYTES_OF_A_ROW = 16 };
+    ClewFacts *facts = reader->shared->facts;
+    facts->budget.n_bytes += LEAST_BYTES_OF_A_ROW;
+    if (!list || !clew_rank_budget_holds(&facts->budget) ||
+        !clew_facts_read_neighbours(facts, reader->shared->builder, row, clew_quark_text(list)))
+        clew_builder_add_gap(reader->notes, "lists of neighbours that are damaged or too long", 1);
+}
+
+static gboolean join_stated(const ClewOtf2Reader *reader, guint32 row, guint32 instance) {
+    const ClewOtf2Shared *shared = reader->shared;
+    guint32 known = GPOINTER_TO_UINT(g_hash_table_lookup(shared->groups, GUINT_TO_POINTER(instance)));
+    guint32 group = known ? known - 1 : clew_builder_new_group(shared->builder);
+    if (!known) {
+        g_hash_table_insert(shared->groups, GUINT_TO_POINTER(instance), GUINT_TO_POINTER(group + 1));
+        g_array_set_size(shared->last_members, group + 1);
+    } else if (clew_ids_get(shared->last_members, group) == reader->rank.pid) {
+        return FALSE;
+    }
+    g_array_index(shared->last_members, guint32, group) = reader->rank.pid;
+    clew_builder_join(shared->builder, row, group);
+    return TRUE;
+}
+
+static gboolean is_event(const ClewHistory *history, guint32 row) {
+    ClewType type = clew_history_type(history, row);
+    return !(history->flags[row] & CLEW_FLAG_PENDING) || type == CLEW_WRITE || type == CLEW_MULTICAST;
+}
+
+/* Returns whether the attributes make sense. A receive's link is its send's place in the peer's
+ * rows until all ranks are there. */
+static inline gboolean link_as_stated(const ClewOtf2Reader *reader, guint32 own, guint32 row) {
+    ClewHistory *history = reader->shared->builder->history;
+    ClewType type = clew_history_type(history, row);
+    gint64 send = clew_otf2_get(reader, CLEW_RANK_SEND, own);
+    gint64 instance = clew_otf2_get(reader, CLEW_RANK_INSTANCE, own);
+    if (reader->dialect == CLEW_OTF2_OWN_WITH_IDS) {
+        gint64 id = clew_otf2_get(reader, CLEW_RANK_ID, own);
+        return id == CLEW_NIL_CODE || !is_event(history, row) ||
+               !clew_table_links_add_numbered(reader->shared->links, row, (guint32)id);
+    }
+    if (instance != CLEW_NIL_CODE)
+        return type != CLEW_WRITE && type < CLEW_PHASE && join_stated(reader, row, (guint32)instance);
+    if (send != CLEW_NIL_CODE && type == CLEW_READ)
+        history->link[row] = (guint32)send;
+    return TRUE;
+}
+
+void clew_otf2_link_rank(ClewOtf2Reader *reader, guint32 first) {
+    while (reader->shared->first_rows->len <= reader->rank.pid)
+        clew_ids_add(reader->shared->first_rows, first);
+    if (!reader->dialect) {
+        link_in_turn(reader, first);
+        return;
+    }
+    for (guint32 row = 0; row < reader->rank.n_rows; row++) {
+        gint64 neighbours = clew_otf2_get(reader, CLEW_RANK_NEIGHBOURS, row);
+        if (neighbours != CLEW_NIL_CODE)
+            add_neighbours(reader, first + row, (ClewQuark)neighbours);
+        if (!link_as_stated(reader, row, first + row))
+            clew_builder_add_gap(reader->notes, CONTRADICTIONS, 1);
+    }
+}
+
+void clew_otf2_link_stated(const ClewOtf2Shared *shared) {
+    ClewHistory *history = shared->builder->history;
+    while (shared->first_rows->len <= clew_builder_count_processes(shared->builder))
+        clew_ids_add(shared->first_rows, history->n_rows);
+    const guint32 *first = (const guint32 *)shared->first_rows->data;
+    for (guint32 row = 0; row < history->n_rows; row++) {
+        guint32 place = history->link[row];
+        if (place == CLEW_NONE || (history->flags[row] & (CLEW_FLAG_TYPE | CLEW_FLAG_IN_INSTANCE)) != CLEW_READ)
+            continue;
+        history->link[row] = CLEW_NONE;
+        gint64 peer = clew_history_code(history, CLEW_FIELD_PEER, row);
+        if (peer == CLEW_NIL_CODE || place >= first[peer + 1] - first[peer])
+            continue;
+        guint32 send = first[peer] + place;
+        if (clew_history_type(history, send) != CLEW_WRITE || history->link[send] != CLEW_NONE) {
+            clew_builder_add_gap(shared->builder, CONTRADICTIONS, 1);
+            continue;
+        }
+        history->link[row] = send;
+        history->link[send] = row;
+    }
+}
