@@ -4,6 +4,7 @@
 #include "base/text.h"
 #include "check/check.h"
 #include "formats/formats.h"
+#include "history/waits.h"
 
 #include <stdio.h>
 
@@ -93,15 +94,69 @@ char *dump_history(const ClewHistory *history) {
     return g_string_free(out, FALSE);
 }
 
-void assert_same_history(const ClewHistory *one, const ClewHistory *other) {
-    g_autofree char *first = dump_history(one);
-    g_autofree char *second = dump_history(other);
+static void assert_same_lines(const char *first, const char *second) {
     g_auto(GStrv) expected = g_strsplit(first, "\n", -1);
     g_auto(GStrv) found = g_strsplit(second, "\n", -1);
     guint i = 0;
     while (expected[i] && g_strcmp0(expected[i], found[i]) == 0)
         i++;
     g_assert_cmpstr(expected[i], ==, found[i]);
+}
+
+void assert_same_history(const ClewHistory *one, const ClewHistory *other) {
+    g_autofree char *first = dump_history(one);
+    g_autofree char *second = dump_history(other);
+    assert_same_lines(first, second);
+}
+
+static void dump_call_of(GString *out, ClewCall call) {
+    g_string_append_printf(out, call == CLEW_NONE ? " -" : " %u", call);
+}
+
+char *list_calls(const ClewHistory *history) {
+    const ClewCalls *calls = &history->calls;
+    GString *out = g_string_new(NULL);
+    for (guint32 pid = 0; pid < history->n_procs; pid++) {
+        for (ClewCall call = calls->first[pid]; call < calls->first[pid + 1]; call++) {
+            g_string_append_printf(out, "%u %s", pid, clew_quark_text(clew_call_stack(calls, call)->call));
+            for (ClewCallColumn i = CLEW_CALLS_THREAD; i <= CLEW_CALLS_DURATION; i++)
+                clew_scalar_append(g_string_append_c(out, ' '), clew_column_get(&calls->columns[i], call));
+            g_string_append_c(out, '\n');
+        }
+    }
+    for (ClewEvent row = 0; row < history->n_operations; row++) {
+        g_string_append_c(out, CLEW_TYPE_LETTERS[clew_history_type(history, row)]);
+        dump_call_of(out, clew_history_start_call(history, row));
+        dump_call_of(out, clew_history_call(history, CLEW_DETAIL_END_CALL, row));
+        dump_call_of(out, clew_history_call(history, CLEW_DETAIL_PROBE, row));
+        g_string_append_c(out, '\n');
+    }
+    return g_string_free(out, FALSE);
+}
+
+static char *describe_calls(const ClewHistory *history) {
+    g_autofree char *listed = list_calls(history);
+    GString *out = g_string_new(listed);
+    g_autoptr(ClewWaits) waits = clew_waits_new(history);
+    g_autoptr(GArray) list = g_array_new(FALSE, FALSE, sizeof(ClewWait));
+    for (guint32 pid = 0; pid < history->n_procs; pid++)
+        clew_waits_list(waits, pid, list);
+    for (const ClewWait *wait = (ClewWait *)list->data; list->len && wait < (ClewWait *)list->data + list->len; wait++)
+        g_string_append_printf(out, "%u waits %" G_GINT64_FORMAT "\n", wait->call, wait->nanoseconds);
+    for (ClewCall call = 0; call < history->calls.count; call++) {
+        const ClewStack *stack = clew_call_stack(&history->calls, call);
+        g_string_append_printf(out, "%u at %u %u %u, %" G_GINT64_FORMAT " %" G_GINT64_FORMAT "\n", call, stack->site, stack->routine, stack->callpath,
+                               clew_call_code(&history->calls, CLEW_CALLS_OUTCOME, call), clew_call_code(&history->calls, CLEW_CALLS_MISSES, call));
+    }
+    for (ClewEvent row = history->n_rows; row < history->n_operations; row++)
+        dump_row(out, history, row);
+    return g_string_free(out, FALSE);
+}
+
+void assert_same_calls(const ClewHistory *one, const ClewHistory *other) {
+    g_autofree char *first = describe_calls(one);
+    g_autofree char *second = describe_calls(other);
+    assert_same_lines(first, second);
 }
 
 char *findings_of(const ClewHistory *history) {

@@ -8,7 +8,7 @@
 
 /* Rank r is location 900 - 100 r, and rank 0 has a second thread. */
 enum { N_RANKS = 3, SECOND_THREAD = 7 };
-enum { WORLD = 5, REVERSED, SELF, INTER, UNDEFINED };
+enum { WORLD = 5, REVERSED, SELF, INTER, SELF_FIRST, TWO_SELVES, UNDEFINED };
 enum {
     MAIN,
     SEND,
@@ -78,6 +78,9 @@ static void define_comms(OTF2_GlobalDefWriter *out, gboolean lists_wrong_locatio
     OTF2_GlobalDefWriter_WriteComm(out, REVERSED, EMPTY, 1, WORLD, 0);
     OTF2_GlobalDefWriter_WriteComm(out, SELF, EMPTY, 2, WORLD, 0);
     OTF2_GlobalDefWriter_WriteInterComm(out, INTER, EMPTY, 1, 3, WORLD, 0);
+    OTF2_GlobalDefWriter_WriteInterComm(out, SELF_FIRST, EMPTY, 2, 1, WORLD, 0);
+    OTF2_GlobalDefWriter_WriteInterComm(out, TWO_SELVES, EMPTY, 2, 2, WORLD, 0);
+    OTF2_GlobalDefWriter_WriteRmaWin(out, WORLD, EMPTY, WORLD, 0);
 }
 
 /* A tick is a millisecond, and time starts at tick 1000. */
@@ -451,6 +454,8 @@ static void assert_survives_exports(const ClewHistory *history) {
         assert_exports("run", "--with-command", "-o", outputs[i]);
         g_autoptr(ClewHistory) again = open_history(outputs[i]);
         assert_same_history(history, again);
+        if (i > 0)
+            assert_same_calls(history, again);
     }
     g_free(print_otf2("ring.otf2"));
 }
@@ -478,6 +483,123 @@ static void test_program_without_completions(void) {
     g_assert_cmpuint(count_gaps(history, "completion"), ==, N_RING_MESSAGES);
     g_assert_cmpuint(count_gaps(history, "MPI_Sendrecv calls"), ==, N_RING_MESSAGES);
     assert_survives_exports(history);
+}
+
+static void assert_calls(const ClewHistory *history, const char *expected) {
+    g_autofree char *calls = list_calls(history);
+    g_assert_cmpstr(calls, ==, expected);
+}
+
+/* Calls go by their entries, whichever thread made them, and an export keeps them all. */
+static void test_calls(void) {
+    Fixture fixture = begin_archive();
+    OTF2_EvtWriter **out = fixture.threads;
+    post_at(out[0], 1010, 1);
+    CALL(out[0], SEND, 1020, 1021, OTF2_EvtWriter_MpiIsend(out[0], NULL, 1020, 1, WORLD, 0, 8, 2));
+    CALL(out[0], RECV, 1030, 1090, 0);
+    CALL(out[N_RANKS], WAITALL, 1025, 1060,
+         (OTF2_EvtWriter_MpiIsendComplete(out[N_RANKS], NULL, 1060, 2),
+          OTF2_EvtWriter_MpiIrecv(out[N_RANKS], NULL, 1060, 1, WORLD, 0, 8, 1)));
+    OTF2_EvtWriter_MpiSend(out[1], NULL, 1040, 0, WORLD, 0, 8);
+    receive_at(out[1], 1041, 0, WORLD, 0);
+    OTF2_EvtWriter_Enter(out[1], NULL, 1600, RECV);
+    g_autoptr(ClewHistory) history = end_archive(&fixture, TRUE);
+    assert_calls(history, "0 MPI_Irecv 0 10000000 0\n0 MPI_Send 0 20000000 1000000\n"
+                          "0 MPI_Waitall 1 25000000 35000000\n0 MPI_Recv 0 30000000 60000000\n"
+                          "1 unknown call 0 40000000 0\n1 MPI_Recv 0 41000000 500000000\n"
+                          "1 MPI_Recv 0 600000000 nil\n"
+                          "W 1 2 -\nR 0 2 -\nW 4 4 -\nR 5 5 -\nR 6 6 -\n");
+    assert_field(history, "wait", "0 0.016 0 0");
+    assert_survives_exports(history);
+}
+
+/* More requests are open than the reader keeps at hand, and the first never completes. */
+static void test_many_open_requests(void) {
+    enum { N = 300 };
+    Fixture fixture = begin_archive();
+    OTF2_EvtWriter **out = fixture.threads;
+    for (guint32 i = 0; i <= N; i++)
+        post_at(out[1], 1001, i);
+    for (guint32 i = 0; i < N; i++) {
+        send_at(out[0], 1100 + 2 * i, 1, WORLD, 0);
+        CALL(out[1], WAITALL, 2000, 2000, OTF2_EvtWriter_MpiIrecv(out[1], NULL, 2000, 0, WORLD, 0, 8, N - i));
+    }
+    g_autoptr(ClewHistory) history = end_archive(&fixture, TRUE);
+    for (ClewEvent send = 0; send < N; send++)
+        g_assert_cmpuint(clew_history_other_end(history, send), ==, 2 * N - 1 - send);
+    g_assert_cmpuint(count_gaps(history, "completion"), ==, 1);
+    assert_survives_exports(history);
+}
+
+static void test_immediate_multicast(void) {
+    Fixture fixture = begin_archive();
+    for (guint rank = 0; rank < N_RANKS; rank++) {
+        OTF2_EvtWriter *out = fixture.threads[rank];
+        CALL(out, IBARRIER, 1100, 1100, OTF2_EvtWriter_NonBlockingCollectiveRequest(out, NULL, 1100, 1));
+        collective_at(out, 1200, OTF2_COLLECTIVE_OP_ALLREDUCE, WORLD, OTF2_COLLECTIVE_ROOT_NONE);
+        CALL(out, WAITALL, 1300, 1300,
+             OTF2_EvtWriter_NonBlockingCollectiveComplete(out, NULL, 1300, OTF2_COLLECTIVE_OP_BCAST, WORLD, 1, 4, 4, 1));
+    }
+    g_autoptr(ClewHistory) history = end_archive(&fixture, TRUE);
+    assert_field(history, "type", "C R M C C R");
+    assert_field(history, "time", "0.2 0.3 0.1 0.2 0.2 0.3");
+    assert_partners(history, "3,4 2 1,5 0,4 0,3 2");
+    assert_survives_exports(history);
+}
+
+static void test_fences_and_locks(void) {
+    Fixture fixture = begin_archive();
+    for (guint rank = 0; rank < N_RANKS; rank++) {
+        static const OTF2_CollectiveOp ops[] = {OTF2_COLLECTIVE_OP_CREATE_HANDLE, OTF2_COLLECTIVE_OP_BARRIER};
+        for (gsize i = 0; i < G_N_ELEMENTS(ops); i++)
+            OTF2_EvtWriter_RmaCollectiveEnd(fixture.threads[rank], NULL, 1100, ops[i], OTF2_RMA_SYNC_LEVEL_PROCESS, WORLD, OTF2_COLLECTIVE_ROOT_NONE, 0, 0);
+        collective_at(fixture.threads[rank], 1200, OTF2_COLLECTIVE_OP_ALLREDUCE, WORLD, OTF2_COLLECTIVE_ROOT_NONE);
+    }
+    OTF2_EvtWriter_RmaRequestLock(fixture.threads[0], NULL, 1300, WORLD, 1, 0, OTF2_LOCK_EXCLUSIVE);
+    OTF2_EvtWriter_RmaGroupSync(fixture.threads[1], NULL, 1300, OTF2_RMA_SYNC_LEVEL_PROCESS, WORLD, 1);
+    g_autoptr(ClewHistory) history = end_archive(&fixture, TRUE);
+    assert_field(history, "op", "win_fence allreduce win_fence allreduce win_fence allreduce");
+    assert_field(history, "comm", "win1 world win1 world win1 world");
+    assert_partners(history, "2,4 3,5 0,4 1,5 0,2 1,3");
+    g_assert_cmpuint(count_gaps(history, "passive-target locks"), ==, 1);
+    g_assert_cmpuint(count_gaps(history, "post and start epochs"), ==, 1);
+    assert_survives_exports(history);
+    g_autofree char *printed = print_otf2("ring.otf2");
+    g_assert_cmpuint(count_text(printed, "RMA_COLLECTIVE_END"), ==, N_RANKS);
+}
+
+static void test_self_sides(void) {
+    Fixture fixture = begin_archive();
+    OTF2_EvtWriter **out = fixture.threads;
+    send_at(out[0], 1100, 0, SELF_FIRST, 1);
+    receive_at(out[1], 1100, 1, SELF_FIRST, 1);
+    send_at(out[1], 1700, 0, TWO_SELVES, 2);
+    receive_at(out[2], 1700, 0, TWO_SELVES, 2);
+    g_autoptr(ClewHistory) history = end_archive(&fixture, TRUE);
+    assert_field(history, "peer", "1 0 2 1");
+    assert_partners(history, "1 0 3 2");
+    g_assert_cmpuint(history->gaps->len, ==, 0);
+    assert_survives_exports(history);
+}
+
+/* Rank 0 stands by while rank 2 broadcasts. */
+static void test_inter_collectives(void) {
+    static const guint32 roots[] = {OTF2_COLLECTIVE_ROOT_THIS_GROUP, 0, OTF2_COLLECTIVE_ROOT_SELF};
+    Fixture fixture = begin_archive();
+    for (guint rank = 0; rank < N_RANKS; rank++) {
+        collective_at(fixture.threads[rank], 1100, OTF2_COLLECTIVE_OP_BCAST, INTER, roots[rank]);
+        collective_at(fixture.threads[rank], 1200, OTF2_COLLECTIVE_OP_ALLREDUCE, INTER, OTF2_COLLECTIVE_ROOT_NONE);
+    }
+    g_autoptr(ClewHistory) history = end_archive(&fixture, TRUE);
+    assert_field(history, "type", "C R C M C");
+    g_assert_cmpuint(g_array_index(history->comms, ClewComm, 0).n_first_group, ==, 2);
+    assert_survives_exports(history);
+    g_auto(TestResult) sed = test_spawn((const char *[]){"sed", "-i", "s/CLEW/XXXX/g", "ring.def", NULL}, "");
+    g_autoptr(ClewHistory) plain = open_history("ring.otf2");
+    g_autofree char *calls = list_calls(history);
+    assert_same_history(history, plain);
+    assert_calls(plain, calls);
+    g_assert_cmpuint(g_array_index(plain->comms, ClewComm, 0).n_first_group, ==, 2);
 }
 
 /* EZTrace 2.0 wrote this archive of the image example on four ranks. */
@@ -511,6 +633,12 @@ int main(int argc, char **argv) {
     g_test_add_func("/otf2/cut-long-file", test_cut_long_file);
     g_test_add_func("/otf2/whole-program", test_whole_program);
     g_test_add_func("/otf2/without-completions", test_program_without_completions);
+    g_test_add_func("/otf2/calls", test_calls);
+    g_test_add_func("/otf2/many-open-requests", test_many_open_requests);
+    g_test_add_func("/otf2/immediate-multicast", test_immediate_multicast);
+    g_test_add_func("/otf2/fences-and-locks", test_fences_and_locks);
+    g_test_add_func("/otf2/self-sides", test_self_sides);
+    g_test_add_func("/otf2/inter-collectives", test_inter_collectives);
     g_test_add_func("/otf2/written-by-eztrace", test_written_by_eztrace);
     return test_run();
 }

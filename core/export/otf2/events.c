@@ -12,7 +12,7 @@ typedef struct {
     ClewEvent first, end;
 } Region;
 
-/* The record of a request that stands apart from its row's. */
+/* The record of a request that stands apart from its row's, or an operation that is no event. */
 typedef struct {
     guint32 number;   /* of the call that holds it; 0 without calls */
     guint32 position; /* how many events precede it; CLEW_NONE for all that are in that call */
@@ -99,27 +99,13 @@ static void plan_requests(Rank *rank) {
         if (request.number != CLEW_NONE && clew_otf2_has_request(writer, row))
             g_array_append_val(rank->requests, request);
     }
-    g_array_sort(rank->requests, compare_requests);
-}
-
-/* Writes those of a call that precede so many events. A history without calls says after which
- * event a request was started, but not when: here, at once and in a region of its own. */
-static void write_requests(Rank *rank, guint32 number, guint32 position) {
-    ClewOtf2Writer *writer = &rank->writer;
-    for (; rank->n_requests < rank->requests->len; rank->n_requests++) {
-        Request request = g_array_index(rank->requests, Request, rank->n_requests);
-        if (request.number != number || request.position > position)
-            return;
-        if (writer->numbers) {
-            clew_otf2_write_request(writer, request.row);
-            continue;
-        }
-        OTF2_RegionRef region = clew_catalog_region(writer->catalog, clew_otf2_starting_call(writer, request.row));
-        OTF2_EvtWriter_Enter(writer->out, NULL, writer->now, region);
-        rank->n_calls++;
-        clew_otf2_write_request(writer, request.row);
-        OTF2_EvtWriter_Leave(writer->out, NULL, writer->now, region);
+    ClewEvent end = clew_history_first_other(history, writer->pid + 1);
+    for (ClewEvent row = clew_history_first_other(history, writer->pid); writer->numbers && row < end; row++) {
+        Request other = {clew_otf2_call_number(writer, CLEW_DETAIL_START_CALL, row), CLEW_NONE, row};
+        if (other.number != CLEW_NONE)
+            g_array_append_val(rank->requests, other);
     }
+    g_array_sort(rank->requests, compare_requests);
 }
 
 static void state_lasting(Rank *rank, int role, ClewValue value) {
@@ -189,6 +175,47 @@ static OTF2_RegionRef enter(Rank *rank, ClewEvent bare_row) {
     return region;
 }
 
+static void write_bare_row(Rank *rank, ClewEvent row) {
+    OTF2_EvtWriter_Leave(rank->writer.out, NULL, rank->writer.now, enter(rank, row));
+}
+
+/* A history without calls says after which event a request was started, but not when: here, at once. */
+static void write_made_up_start(Rank *rank, ClewEvent row) {
+    ClewOtf2Writer *writer = &rank->writer;
+    OTF2_RegionRef region = clew_catalog_region(writer->catalog, clew_otf2_starting_call(writer, row));
+    OTF2_EvtWriter_Enter(writer->out, NULL, writer->now, region);
+    rank->n_calls++;
+    clew_otf2_write_request(writer, row);
+    OTF2_EvtWriter_Leave(writer->out, NULL, writer->now, region);
+}
+
+/* Writes those of a call that precede so many events. */
+static void write_requests(Rank *rank, guint32 number, guint32 position) {
+    ClewOtf2Writer *writer = &rank->writer;
+    for (; rank->n_requests < rank->requests->len; rank->n_requests++) {
+        Request request = g_array_index(rank->requests, Request, rank->n_requests);
+        if (request.number != number || request.position > position)
+            return;
+        if (request.row >= writer->history->n_rows)
+            write_bare_row(rank, request.row);
+        else if (writer->numbers)
+            clew_otf2_write_request(writer, request.row);
+        else
+            write_made_up_start(rank, request.row);
+    }
+}
+
+/* The row that a region itself stands for, or CLEW_NONE. */
+static ClewEvent take_bare_row(Rank *rank, Region region) {
+    if (region.end > region.first)
+        return region.end == region.first + 1 && !clew_otf2_has_record(&rank->writer, region.first) ? region.first : CLEW_NONE;
+    const Request *next = rank->n_requests < rank->requests->len ? &g_array_index(rank->requests, Request, rank->n_requests) : NULL;
+    if (!next || next->number != rank->writer.region.number || next->row < rank->writer.history->n_rows)
+        return CLEW_NONE;
+    rank->n_requests++;
+    return next->row;
+}
+
 static void write_region(Rank *rank, Region region) {
     ClewOtf2Writer *writer = &rank->writer;
     if (!writer->numbers)
@@ -198,14 +225,14 @@ static void write_region(Rank *rank, Region region) {
     else
         place_call(rank, region.call);
     guint32 number = writer->numbers ? writer->region.number : 0;
-    gboolean is_bare = region.end == region.first + 1 && !clew_otf2_has_record(writer, region.first);
-    OTF2_RegionRef id = enter(rank, is_bare ? region.first : CLEW_NONE);
-    for (ClewEvent row = region.first; !is_bare && row < region.end; row++) {
+    ClewEvent bare_row = take_bare_row(rank, region);
+    OTF2_RegionRef id = enter(rank, bare_row);
+    for (ClewEvent row = region.first; bare_row == CLEW_NONE && row < region.end; row++) {
         write_requests(rank, number, writer->position);
         if (clew_otf2_has_record(writer, row))
             clew_otf2_write_record(writer, row);
         else
-            OTF2_EvtWriter_Leave(writer->out, NULL, writer->now, enter(rank, row));
+            write_bare_row(rank, row);
     }
     writer->now = writer->region.last_tick;
     if (writer->numbers)

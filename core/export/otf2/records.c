@@ -12,7 +12,7 @@ enum { FIRST_WORD_TAG = 1 << 30 };
 static ClewValue field_of(const ClewOtf2Writer *writer, guint field, ClewEvent row) {
     if (field >= CLEW_FIELD_TIME && field <= CLEW_FIELD_WAIT)
         return clew_time_axis_nanoseconds(writer->history, field, row);
-    if (field == CLEW_FIELD_POSTED)
+    if (field == CLEW_FIELD_POSTED && row < writer->history->n_rows)
         return clew_int(clew_history_posted(writer->history, row));
     return clew_history_get(writer->history, field, row);
 }
@@ -69,10 +69,10 @@ static void state_fields(ClewOtf2Writer *writer, ClewEvent row) {
 
 static void state_links(ClewOtf2Writer *writer, ClewEvent row) {
     const ClewHistory *history = writer->history;
-    const ClewInstance *instance = clew_history_instance(history, row);
-    ClewEvent send = clew_history_other_end(history, row);
-    if (instance)
-        clew_otf2_add_attribute(writer, CLEW_OTF2_INSTANCE, clew_int(instance - history->instances));
+    guint32 instance = clew_history_instance_index(history, row);
+    ClewEvent send = row < history->n_events ? clew_history_other_end(history, row) : CLEW_NONE;
+    if (instance != CLEW_NONE && (row < history->n_events || row >= history->n_rows))
+        clew_otf2_add_attribute(writer, CLEW_OTF2_INSTANCE, clew_int(instance));
     else if (send != CLEW_NONE && clew_history_type(history, row) == CLEW_READ)
         clew_otf2_add_attribute(writer, CLEW_OTF2_SEND, clew_int(send - history->first[clew_history_pid(history, send)]));
 }
@@ -91,11 +91,14 @@ static void state_row(ClewOtf2Writer *writer, ClewEvent row) {
     static const int specials[] = {CLEW_COLUMN_PENDING, CLEW_COLUMN_UNCERTAIN, CLEW_COLUMN_NEIGHBOURS};
     gboolean is_event = row < writer->history->n_events;
     guint32 posted = is_event ? writer->posted[writer->position] : CLEW_NONE;
-    writer->implied[CLEW_FIELD_POSTED] = clew_int(MIN(posted, writer->position));
+    if (row >= writer->history->n_rows)
+        clew_otf2_add_attribute(writer, CLEW_OTF2_OPERATION, clew_int((writer->history->flags[row] & CLEW_FLAG_OPEN) != 0));
+    else
+        writer->implied[CLEW_FIELD_POSTED] = clew_int(MIN(posted, writer->position));
     writer->implied[CLEW_FIELD_CALL] = clew_string(writer->region.name);
     writer->implied[CLEW_FIELD_SITE] = clew_string(writer->region.site);
     writer->implied[CLEW_FIELD_TIME] = clew_int(writer->region.entry);
-    if (!(writer->history->flags[row] & CLEW_FLAG_PENDING))
+    if (is_event && !(writer->history->flags[row] & CLEW_FLAG_PENDING))
         writer->implied[CLEW_FIELD_DURATION] = writer->region.duration;
     state_fields(writer, row);
     state_links(writer, row);

@@ -75,6 +75,18 @@ static GPtrArray *redact_trees(const Work *work, const GPtrArray *originals) {
     return trees;
 }
 
+static GArray *redact_stacks(const Work *work, GArray *originals) {
+    GArray *stacks = borrow_elements(originals);
+    for (guint i = 0; i < stacks->len; i++) {
+        ClewStack *stack = &g_array_index(stacks, ClewStack, i);
+        redact_name(work, &stack->call);
+        redact_name(work, &stack->site);
+        redact_name(work, &stack->routine);
+        redact_name(work, &stack->callpath);
+    }
+    return stacks;
+}
+
 ClewRedactedHistory clew_redact_history(ClewRedactor *redactor, const ClewHistory *original) {
     ClewRedactedHistory result = {*original, FALSE, g_ptr_array_new_with_free_func(free_column)};
     const Work work = {redactor, &result};
@@ -96,6 +108,7 @@ ClewRedactedHistory clew_redact_history(ClewRedactor *redactor, const ClewHistor
     history->comms = borrow_elements(original->comms);
     for (guint i = 0; i < history->comms->len; i++)
         redact_name(&work, &g_array_index(history->comms, ClewComm, i).name);
+    history->calls.stacks = redact_stacks(&work, original->calls.stacks);
     history->trees = redact_trees(&work, original->trees);
     return result;
 }
@@ -107,6 +120,7 @@ void clew_redacted_history_clear(ClewRedactedHistory *redacted) {
     g_array_unref(history->fields);
     g_array_unref(history->gaps);
     g_array_unref(history->comms);
+    g_array_unref(history->calls.stacks);
     g_ptr_array_unref(history->trees);
     g_ptr_array_unref(redacted->own_columns);
 }

@@ -59,12 +59,15 @@ static ClewOtf2Contents survey_local_definitions(const ClewOtf2Archive *archive)
 }
 
 static void prepare_reader(ClewOtf2Reader *reader) {
-    const ClewOtf2Shared *shared = reader->shared;
+    ClewOtf2Shared *shared = reader->shared;
     reader->dialect = clew_otf2_dialect(reader->definitions);
     reader->n_processes = clew_builder_count_processes(shared->builder);
-    /* Both, since a file may change between two workers' readings. */
-    reader->n_columns = CLEW_RANK_FIELDS + MAX(shared->builder->history->fields->len, reader->notes->history->fields->len);
-    reader->columns = g_new0(ClewColumn, reader->n_columns);
+    shared->n_columns = CLEW_RANK_FIELDS + shared->builder->history->fields->len;
+    for (ClewPart part = 0; part < CLEW_N_PARTS; part++) {
+        reader->parts[part].columns = g_new0(ClewColumn, shared->n_columns);
+        if (!shared->staged[part].columns)
+            shared->staged[part].columns = g_new0(ClewColumn, shared->n_columns);
+    }
     g_array_set_size(clew_builder_peek(reader->notes)->gaps, 0);
     GHashTableIter iter;
     g_hash_table_iter_init(&iter, shared->outsiders);
@@ -112,9 +115,9 @@ void clew_otf2_archive_clear(ClewOtf2Archive *archive) {
     g_clear_pointer(&reader->definitions, clew_otf2_definitions_free);
     clew_builder_free(reader->notes);
     g_clear_error(&reader->error);
-    for (guint i = 0; i < reader->n_columns; i++)
-        clew_column_clear(&reader->columns[i]);
-    g_free(reader->columns);
+    clew_otf2_clear_parts(reader->parts, reader->shared->n_columns);
+    for (ClewPart part = 0; part < CLEW_N_PARTS; part++)
+        g_free(reader->parts[part].columns);
     g_array_unref(reader->shared_stacks);
     g_hash_table_unref(reader->older_requests);
     g_array_unref(reader->hung_calls);
@@ -164,7 +167,7 @@ static gboolean has_room(ClewOtf2Reader *reader) {
     enum { BYTES_PER_RECORD = 128 };
     const char *path = reader->notes->history->path;
     const ClewOtf2Rank *rank = &reader->rank;
-    if (MAX(rank->n_rows, reader->actions->len / 2) > CLEW_MAX_EVENTS || MAX(rank->n_calls, rank->n_turns) > G_MAXINT32)
+    if (MAX(reader->parts->count, reader->actions->len / 2) > CLEW_MAX_EVENTS || MAX(rank->n_calls, rank->n_turns) > G_MAXINT32)
         return clew_fail(&reader->error, CLEW_ERROR_LIMIT, "%s: rank %u has more than the limit of %d events or %d calls",
                          path, rank->pid, CLEW_MAX_EVENTS, G_MAXINT32);
     return clew_check_memory((guint64)RECORDS_PER_STEP * BYTES_PER_RECORD, &reader->error,

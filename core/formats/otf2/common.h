@@ -21,6 +21,7 @@ enum {
     CLEW_OTF2_FIRST_ROLE = -64,
     CLEW_OTF2_SEND = CLEW_OTF2_FIRST_ROLE, /* of a receive: that row of its peer */
     CLEW_OTF2_INSTANCE,
+    CLEW_OTF2_OPERATION, /* of one that is neither event nor pending: whether it is open */
     CLEW_OTF2_START_CALL, /* these three in the order of ClewDetail */
     CLEW_OTF2_END_CALL,
     CLEW_OTF2_PROBE,
@@ -49,10 +50,13 @@ enum {
                                1 << CLEW_FIELD_ROUTINE | 1 << CLEW_FIELD_CALLPATH,
 };
 
+static inline gboolean clew_otf2_sends(ClewType type) {
+    return type == CLEW_WRITE || type == CLEW_MULTICAST;
+}
+
 /* The call whose times a row has: a send's start, and the end of anything else. */
 static inline ClewDetail clew_otf2_timing_detail(ClewType type) {
-    return type == CLEW_WRITE || type == CLEW_MULTICAST ? CLEW_DETAIL_START_CALL
-                                                        : CLEW_DETAIL_END_CALL;
+    return clew_otf2_sends(type) ? CLEW_DETAIL_START_CALL : CLEW_DETAIL_END_CALL;
 }
 
 /* The blocking function, or NULL for an operation that moves no user data. */

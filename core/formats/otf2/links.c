@@ -66,8 +66,8 @@ static inline void take_turn(const ClewOtf2Reader *reader, const ClewOtf2Comm *c
 static void link_in_turn(const ClewOtf2Reader *reader, guint32 first) {
     gboolean may_miss_turns = reader->rank.is_damaged && reader->rank.has_threads;
     for (guint32 turn = 0; turn < reader->rank.n_turns; turn++) {
-        gint64 row = clew_otf2_get(reader, CLEW_RANK_TURN, turn);
-        gint64 key = clew_otf2_get(reader, CLEW_RANK_TURN_COMM, turn);
+        gint64 row = clew_otf2_get(reader->parts, CLEW_RANK_TURN, turn);
+        gint64 key = clew_otf2_get(reader->parts, CLEW_RANK_TURN_COMM, turn);
         ClewOtf2Comm *comm = key == CLEW_NIL_CODE ? NULL : clew_otf2_comm(reader->definitions, (guint64)key);
         if (comm)
             use_comm(reader, comm);
@@ -92,24 +92,24 @@ static void add_neighbours(const ClewOtf2Reader *reader, guint32 row, ClewQuark 
         clew_builder_add_gap(reader->notes, "lists of neighbours that are damaged or too long", 1);
 }
 
-static gboolean join_stated(const ClewOtf2Reader *reader, guint32 row, guint32 instance) {
-    const ClewOtf2Shared *shared = reader->shared;
+static guint32 group_of(const ClewOtf2Shared *shared, gint64 instance) {
     guint32 known = GPOINTER_TO_UINT(g_hash_table_lookup(shared->groups, GUINT_TO_POINTER(instance)));
-    guint32 group = known ? known - 1 : clew_builder_new_group(shared->builder);
     if (!known) {
-        g_hash_table_insert(shared->groups, GUINT_TO_POINTER(instance), GUINT_TO_POINTER(group + 1));
-        g_array_set_size(shared->last_members, group + 1);
-    } else if (clew_ids_get(shared->last_members, group) == reader->rank.pid) {
-        return FALSE;
+        known = clew_builder_new_group(shared->builder) + 1;
+        g_hash_table_insert(shared->groups, GUINT_TO_POINTER(instance), GUINT_TO_POINTER(known));
+        clew_ids_add(shared->last_members, CLEW_NONE);
     }
-    g_array_index(shared->last_members, guint32, group) = reader->rank.pid;
-    clew_builder_join(shared->builder, row, group);
-    return TRUE;
+    return known - 1;
 }
 
-static gboolean is_event(const ClewHistory *history, guint32 row) {
-    ClewType type = clew_history_type(history, row);
-    return !(history->flags[row] & CLEW_FLAG_PENDING) || type == CLEW_WRITE || type == CLEW_MULTICAST;
+static gboolean join_stated(const ClewOtf2Reader *reader, guint32 row, gint64 instance) {
+    guint32 group = group_of(reader->shared, instance);
+    guint32 *last = &g_array_index(reader->shared->last_members, guint32, group);
+    if (*last == reader->rank.pid)
+        return FALSE;
+    *last = reader->rank.pid;
+    clew_builder_join(reader->shared->builder, row, group);
+    return TRUE;
 }
 
 /* Returns whether the attributes make sense. A receive's link is its send's place in the peer's
@@ -117,15 +117,15 @@ static gboolean is_event(const ClewHistory *history, guint32 row) {
 static inline gboolean link_as_stated(const ClewOtf2Reader *reader, guint32 own, guint32 row) {
     ClewHistory *history = reader->shared->builder->history;
     ClewType type = clew_history_type(history, row);
-    gint64 send = clew_otf2_get(reader, CLEW_RANK_SEND, own);
-    gint64 instance = clew_otf2_get(reader, CLEW_RANK_INSTANCE, own);
+    gint64 send = clew_otf2_get(reader->parts, CLEW_RANK_SEND, own);
+    gint64 instance = clew_otf2_get(reader->parts, CLEW_RANK_INSTANCE, own);
     if (reader->dialect == CLEW_OTF2_OWN_WITH_IDS) {
-        gint64 id = clew_otf2_get(reader, CLEW_RANK_ID, own);
-        return id == CLEW_NIL_CODE || !is_event(history, row) ||
+        gint64 id = clew_otf2_get(reader->parts, CLEW_RANK_ID, own);
+        return id == CLEW_NIL_CODE ||
                !clew_table_links_add_numbered(reader->shared->links, row, (guint32)id);
     }
     if (instance != CLEW_NIL_CODE)
-        return type != CLEW_WRITE && type < CLEW_PHASE && join_stated(reader, row, (guint32)instance);
+        return type != CLEW_WRITE && type < CLEW_PHASE && join_stated(reader, row, instance);
     if (send != CLEW_NIL_CODE && type == CLEW_READ)
         history->link[row] = (guint32)send;
     return TRUE;
@@ -138,12 +138,18 @@ void clew_otf2_link_rank(ClewOtf2Reader *reader, guint32 first) {
         link_in_turn(reader, first);
         return;
     }
-    for (guint32 row = 0; row < reader->rank.n_rows; row++) {
-        gint64 neighbours = clew_otf2_get(reader, CLEW_RANK_NEIGHBOURS, row);
+    for (guint32 row = 0; row < reader->parts->count; row++) {
+        gint64 neighbours = clew_otf2_get(reader->parts, CLEW_RANK_NEIGHBOURS, row);
         if (neighbours != CLEW_NIL_CODE)
             add_neighbours(reader, first + row, (ClewQuark)neighbours);
         if (!link_as_stated(reader, row, first + row))
             clew_builder_add_gap(reader->notes, CONTRADICTIONS, 1);
+    }
+    const ClewOtf2Rows *others = &reader->parts[CLEW_PART_OTHERS];
+    for (guint32 row = 0; row < others->count; row++) {
+        gint64 instance = clew_otf2_get(others, CLEW_RANK_INSTANCE, row);
+        if (instance != CLEW_NIL_CODE)
+            clew_otf2_set(others, CLEW_RANK_INSTANCE, row, group_of(reader->shared, instance));
     }
 }
 

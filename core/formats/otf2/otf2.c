@@ -25,6 +25,9 @@ static void clear_reading(Reading *reading) {
     g_array_unref(reading->first_locations);
     clew_pairing_free(shared->pairing);
     clew_table_links_free(shared->links);
+    clew_otf2_clear_parts(shared->staged, shared->n_columns);
+    for (ClewPart part = 0; part < CLEW_N_PARTS; part++)
+        g_free(shared->staged[part].columns);
     g_array_unref(shared->first_rows);
     g_hash_table_unref(shared->groups);
     g_array_unref(shared->last_members);
@@ -127,7 +130,7 @@ static gboolean read_archive(ClewBuilder *builder, ClewFacts *facts, GHashTable 
                              const ClewProgress *progress, GError **error) {
     const char *path = clew_builder_peek(builder)->path;
     g_auto(Reading) reading = {
-        .shared = {builder, facts, clew_pairing_new(builder), clew_table_links_new(builder), clew_ids_new(),
+        .shared = {builder, facts, clew_pairing_new(builder), clew_table_links_new(builder), .first_rows = clew_ids_new(),
                    .used_comms = g_hash_table_new(NULL, NULL), .groups = g_hash_table_new(NULL, NULL),
                    .last_members = clew_ids_new(), .outsiders = outsiders},
         .first_locations = clew_ids_new(),
@@ -138,12 +141,14 @@ static gboolean read_archive(ClewBuilder *builder, ClewFacts *facts, GHashTable 
         !read_ranks(&reading, path, error))
         return FALSE;
     ClewOtf2Dialect dialect = reading.archives[0].reader.dialect;
+    if (dialect == CLEW_OTF2_OWN_WITH_IDS)
+        clew_table_links_finish(reading.shared.links);
+    else if (dialect != CLEW_OTF2_FOREIGN)
+        clew_otf2_link_stated(&reading.shared);
+    if (!clew_otf2_add_staged(&reading.shared, error))
+        return FALSE;
     if (dialect == CLEW_OTF2_FOREIGN)
         note_gaps(&reading);
-    else if (dialect == CLEW_OTF2_OWN_WITH_IDS)
-        clew_table_links_finish(reading.shared.links);
-    else
-        clew_otf2_link_stated(&reading.shared);
     if (reading.shared.damaged)
         clew_note_losses(builder, reading.shared.damaged);
     return TRUE;

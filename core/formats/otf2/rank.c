@@ -22,59 +22,70 @@ static void merge_threads(ClewOtf2Reader *reader) {
 
 static void reorder(const ClewOtf2Reader *reader, guint from, guint to, const guint32 *sources, guint32 count) {
     for (guint i = from; i < to; i++)
-        clew_column_reorder(&reader->columns[i], sources, count);
+        clew_column_reorder(&reader->parts->columns[i], sources, count);
 }
 
 /* Those of cancelled sends, and the places that no M took. */
 static void drop_rows(ClewOtf2Reader *reader) {
     ClewOtf2Rank *rank = &reader->rank;
-    ClewColumn *posted = &reader->columns[CLEW_RANK_FIELDS + CLEW_FIELD_POSTED];
-    g_autofree guint32 *sources = g_new(guint32, rank->n_rows);
-    g_autofree guint32 *places = g_new(guint32, rank->n_rows);
+    ClewColumn *posted = &reader->parts->columns[CLEW_RANK_FIELDS + CLEW_FIELD_POSTED];
+    g_autofree guint32 *sources = g_new(guint32, reader->parts->count);
+    g_autofree guint32 *places = g_new(guint32, reader->parts->count);
     guint32 n_kept = 0;
-    for (guint32 row = 0, end = rank->n_rows; row < rank->n_rows; row++) {
+    for (guint32 row = 0, end = reader->parts->count; row < reader->parts->count; row++) {
         places[row] = n_kept;
-        sources[clew_otf2_get(reader, CLEW_RANK_FLAGS, row) & CLEW_RANK_DROPPED ? --end : n_kept++] = row;
+        sources[clew_otf2_get(reader->parts, CLEW_RANK_FLAGS, row) & CLEW_RANK_DROPPED ? --end : n_kept++] = row;
         gint64 start = clew_column_code(posted, row);
         if (start != CLEW_NIL_CODE)
             clew_column_set(posted, row, places[start] == places[row] ? clew_nil() : clew_int(places[start]));
     }
     for (guint32 turn = 0; turn < rank->n_turns; turn++)
-        if (clew_otf2_get(reader, CLEW_RANK_TURN, turn) >= 0)
-            clew_otf2_set(reader, CLEW_RANK_TURN, turn, places[clew_otf2_get(reader, CLEW_RANK_TURN, turn)]);
-    reorder(reader, CLEW_RANK_FLAGS, CLEW_RANK_TURN, sources, rank->n_rows);
-    reorder(reader, CLEW_RANK_DETAILS, CLEW_RANK_CALLS, sources, rank->n_rows);
-    reorder(reader, CLEW_RANK_FIELDS, reader->n_columns, sources, rank->n_rows);
-    rank->n_rows = n_kept;
+        if (clew_otf2_get(reader->parts, CLEW_RANK_TURN, turn) >= 0)
+            clew_otf2_set(reader->parts, CLEW_RANK_TURN, turn, places[clew_otf2_get(reader->parts, CLEW_RANK_TURN, turn)]);
+    reorder(reader, CLEW_RANK_FLAGS, CLEW_RANK_TURN, sources, reader->parts->count);
+    reorder(reader, CLEW_RANK_DETAILS, CLEW_RANK_CALLS, sources, reader->parts->count);
+    reorder(reader, CLEW_RANK_FIELDS, reader->shared->n_columns, sources, reader->parts->count);
+    reader->parts->count = n_kept;
 }
 
 /* CLEW_NONE also for a call that is stated but lost. */
-static inline ClewCall call_of(const ClewOtf2Reader *reader, ClewDetail detail, guint32 row) {
-    gint64 start = clew_otf2_get(reader, STARTS, row);
-    gint64 offset = detail == CLEW_DETAIL_START_CALL ? 0 : clew_otf2_get(reader, CLEW_RANK_DETAILS + detail, row);
+static inline ClewCall call_of(const ClewOtf2Reader *reader, const ClewOtf2Rows *rows, ClewDetail detail, guint32 row) {
+    gint64 start = clew_otf2_get(rows, STARTS, row);
+    gint64 offset = detail == CLEW_DETAIL_START_CALL ? 0 : clew_otf2_get(rows, CLEW_RANK_DETAILS + detail, row);
     guint32 n_calls = reader->rank.n_calls;
     return (guint64)start < n_calls && offset != CLEW_NIL_CODE && (guint64)(start + offset) < n_calls
                ? (ClewCall)(start + offset) : CLEW_NONE;
 }
 
 static void time_rows(ClewOtf2Reader *reader) {
-    for (guint32 row = 0; row < reader->rank.n_rows; row++) {
-        gint64 flags = clew_otf2_get(reader, CLEW_RANK_FLAGS, row);
+    for (guint32 row = 0; row < reader->parts->count; row++) {
+        gint64 flags = clew_otf2_get(reader->parts, CLEW_RANK_FLAGS, row);
         ClewType type = flags & CLEW_FLAG_TYPE;
-        ClewCall call = call_of(reader, clew_otf2_timing_detail(type), row);
+        ClewCall call = call_of(reader, reader->parts, clew_otf2_timing_detail(type), row);
         if (flags & (CLEW_FLAG_PENDING | CLEW_RANK_HAS_DURATION))
             continue;
-        gint64 duration = clew_otf2_get(reader, CLEW_RANK_CALLS + CLEW_CALLS_DURATION, call);
+        gint64 duration = clew_otf2_get(reader->parts, CLEW_RANK_CALLS + CLEW_CALLS_DURATION, call);
         if (duration != CLEW_NIL_CODE)
-            clew_otf2_set(reader, CLEW_RANK_FIELDS + CLEW_FIELD_DURATION, row, duration);
+            clew_otf2_set(reader->parts, CLEW_RANK_FIELDS + CLEW_FIELD_DURATION, row, duration);
         else if (type == CLEW_WRITE && clew_ids_contain(reader->hung_calls, call))
-            clew_otf2_set(reader, CLEW_RANK_FLAGS, row, flags | CLEW_FLAG_PENDING);
+            clew_otf2_set(reader->parts, CLEW_RANK_FLAGS, row, flags | CLEW_FLAG_PENDING);
     }
 }
 
 static int compare_entries(gconstpointer a, gconstpointer b, gpointer entries) {
     return CLEW_COMPARE(clew_column_code(entries, *(const guint32 *)a),
                         clew_column_code(entries, *(const guint32 *)b));
+}
+
+static void renumber_calls(const ClewOtf2Reader *reader, const ClewOtf2Rows *rows, const guint32 *places) {
+    for (guint32 row = 0; row < rows->count; row++) {
+        ClewCall start = call_of(reader, rows, CLEW_DETAIL_START_CALL, row);
+        for (guint detail = CLEW_OTF2_N_CALL_DETAILS; detail-- > 0;) {
+            ClewCall call = call_of(reader, rows, detail, row);
+            clew_column_set(&rows->columns[CLEW_RANK_DETAILS + detail], row,
+                            call == CLEW_NONE ? clew_nil() : clew_int((gint64)places[call] - (detail ? places[start] : 0)));
+        }
+    }
 }
 
 /* Threads are read one by one, and an export writes a call where its rows stand. */
@@ -84,18 +95,12 @@ static void sort_calls(const ClewOtf2Reader *reader) {
     g_autofree guint32 *places = g_new(guint32, count);
     for (ClewCall call = 0; call < count; call++)
         clew_ids_add(sources, call);
-    g_array_sort_with_data(sources, compare_entries, &reader->columns[CLEW_RANK_CALLS + CLEW_CALLS_ENTRY]);
+    g_array_sort_with_data(sources, compare_entries, &reader->parts->columns[CLEW_RANK_CALLS + CLEW_CALLS_ENTRY]);
     for (ClewCall call = 0; call < count; call++)
         places[clew_ids_get(sources, call)] = call;
     reorder(reader, CLEW_RANK_CALLS, CLEW_RANK_FIELDS, (const guint32 *)sources->data, count);
-    for (guint32 row = 0; row < reader->rank.n_rows; row++) {
-        ClewCall start = call_of(reader, CLEW_DETAIL_START_CALL, row);
-        for (guint detail = CLEW_OTF2_N_CALL_DETAILS; detail-- > 0;) {
-            ClewCall call = call_of(reader, detail, row);
-            clew_column_set(&reader->columns[CLEW_RANK_DETAILS + detail], row,
-                            call == CLEW_NONE ? clew_nil() : clew_int((gint64)places[call] - (detail ? places[start] : 0)));
-        }
-    }
+    for (ClewPart part = 0; part < CLEW_N_PARTS; part++)
+        renumber_calls(reader, &reader->parts[part], places);
 }
 
 void clew_otf2_end_rank(ClewOtf2Reader *reader) {
@@ -111,7 +116,7 @@ void clew_otf2_end_rank(ClewOtf2Reader *reader) {
 /* Adds `shift` to the integers. The memory goes at once, as two ranks may be all of a history. */
 static void move_column(ClewColumn *from, guint32 count, ClewColumn *to, guint32 first, gint64 shift) {
     count = MIN(count, from->length);
-    if (first == 0 && shift == 0 && count == from->length) {
+    if (first == 0 && shift == 0 && to->width == 0 && count == from->length) {
         from->divisor = to->divisor;
         *to = *from;
         *from = (ClewColumn){0};
@@ -130,23 +135,51 @@ static void move_column(ClewColumn *from, guint32 count, ClewColumn *to, guint32
     clew_column_clear(from);
 }
 
-static gboolean add_rows(const ClewOtf2Reader *reader, GError **error) {
-    ClewBuilder *builder = reader->shared->builder;
-    for (guint32 row = 0; row < reader->rank.n_rows; row += BLOCK) {
+/* The rows' calls are counted from `first_call`, which is CLEW_NONE if the history has none. */
+static gboolean add_rows(ClewBuilder *builder, const ClewOtf2Rows *rows, ClewCall first_call, GError **error) {
+    ClewHistory *history = clew_builder_peek(builder);
+    guint32 first = history->n_rows;
+    for (guint field = 0; field < history->fields->len; field++)
+        if (field != CLEW_FIELD_WAIT || first_call == CLEW_NONE)
+            move_column(&rows->columns[CLEW_RANK_FIELDS + field], rows->count, clew_history_edit_column(history, field), first, 0);
+    for (guint i = 0; i < CLEW_OTF2_N_CALL_DETAILS && first_call != CLEW_NONE; i++)
+        move_column(&rows->columns[CLEW_RANK_DETAILS + i], rows->count, &history->details[i], first, i ? 0 : first_call);
+    for (guint32 row = 0; row < rows->count; row += BLOCK) {
         gint64 codes[BLOCK];
         guint8 flags[BLOCK];
-        guint32 n = MIN(BLOCK, reader->rank.n_rows - row);
-        clew_column_read(&reader->columns[CLEW_RANK_FLAGS], row, n, codes);
-        for (guint32 i = 0; i < n; i++) {
+        guint32 n = MIN(BLOCK, rows->count - row);
+        clew_column_read(&rows->columns[CLEW_RANK_FLAGS], row, n, codes);
+        for (guint32 i = 0; i < n; i++)
             flags[i] = (guint8)codes[i];
-            codes[i] = reader->rank.pid;
-        }
-        guint32 first = clew_builder_add_rows(builder, flags, n, error);
-        if (first == CLEW_NONE)
+        if (clew_builder_add_rows(builder, flags, n, error) == CLEW_NONE)
             return FALSE;
-        clew_column_append_codes(clew_history_edit_column(builder->history, CLEW_FIELD_PID), first, codes, n, CLEW_INT);
     }
     return TRUE;
+}
+
+static void stage(const ClewOtf2Shared *shared, const ClewOtf2Rows *rows, ClewOtf2Rows *staged, ClewCall first_call) {
+    for (guint i = 0; i < shared->n_columns && rows->count > 0; i++)
+        move_column(&rows->columns[i], rows->count, &staged->columns[i], staged->count, i == STARTS ? first_call : 0);
+    staged->count += rows->count;
+}
+
+gboolean clew_otf2_add_staged(ClewOtf2Shared *shared, GError **error) {
+    ClewHistory *history = clew_builder_peek(shared->builder);
+    const ClewOtf2Rows *others = &shared->staged[CLEW_PART_OTHERS];
+    ClewCall first_call = history->calls.count > 0 ? 0 : CLEW_NONE;
+    if (!add_rows(shared->builder, &shared->staged[CLEW_PART_PENDING], first_call, error))
+        return FALSE;
+    move_column(&others->columns[CLEW_RANK_INSTANCE], others->count, &history->details[CLEW_DETAIL_INSTANCE], history->n_rows, 0);
+    shared->builder->n_others = others->count;
+    return add_rows(shared->builder, others, first_call, error);
+}
+
+void clew_otf2_clear_parts(ClewOtf2Rows *parts, guint n_columns) {
+    for (ClewOtf2Rows *rows = parts; rows < parts + CLEW_N_PARTS; rows++) {
+        for (guint i = 0; rows->columns && i < n_columns; i++)
+            clew_column_clear(&rows->columns[i]);
+        rows->count = 0;
+    }
 }
 
 /* Stacks are numbered as the calls come to them, whichever worker met them first. */
@@ -157,7 +190,7 @@ static void move_stacks(const ClewOtf2Reader *reader, ClewCall first) {
     for (ClewCall call = 0; call < reader->rank.n_calls; call += BLOCK) {
         gint64 codes[BLOCK];
         guint32 n = MIN(BLOCK, reader->rank.n_calls - call);
-        clew_column_read(&reader->columns[CLEW_RANK_CALLS + CLEW_CALLS_STACK], call, n, codes);
+        clew_column_read(&reader->parts->columns[CLEW_RANK_CALLS + CLEW_CALLS_STACK], call, n, codes);
         for (guint32 i = 0; i < n; i++) {
             if (!numbers[codes[i]])
                 numbers[codes[i]] = clew_builder_stack(builder, g_array_index(own, ClewStack, codes[i])) + 1;
@@ -167,18 +200,16 @@ static void move_stacks(const ClewOtf2Reader *reader, ClewCall first) {
     }
 }
 
-static gboolean add_calls(const ClewOtf2Reader *reader, guint32 first_row, GError **error) {
+static ClewCall add_calls(const ClewOtf2Reader *reader, GError **error) {
     const ClewOtf2Rank *rank = &reader->rank;
     ClewHistory *history = reader->shared->builder->history;
     ClewCall first = clew_builder_add_calls(reader->shared->builder, rank->pid, rank->n_calls, error);
     if (first == CLEW_NONE)
-        return FALSE;
+        return CLEW_NONE;
     move_stacks(reader, first);
     for (guint i = CLEW_CALLS_STACK + 1; i < CLEW_N_CALL_COLUMNS; i++)
-        move_column(&reader->columns[CLEW_RANK_CALLS + i], rank->n_calls, &history->calls.columns[i], first, 0);
-    for (guint i = 0; i < CLEW_OTF2_N_CALL_DETAILS; i++)
-        move_column(&reader->columns[CLEW_RANK_DETAILS + i], rank->n_rows, &history->details[i], first_row, i ? 0 : first);
-    return TRUE;
+        move_column(&reader->parts->columns[CLEW_RANK_CALLS + i], rank->n_calls, &history->calls.columns[i], first, 0);
+    return first;
 }
 
 static void hand_over_notes(ClewOtf2Reader *reader) {
@@ -202,23 +233,21 @@ static void hand_over_notes(ClewOtf2Reader *reader) {
 }
 
 gboolean clew_otf2_add_rank(ClewOtf2Reader *reader, GError **error) {
-    ClewHistory *history = reader->shared->builder->history;
-    guint32 first = history->n_rows;
+    ClewOtf2Shared *shared = reader->shared;
+    guint32 first = clew_builder_peek(shared->builder)->n_rows;
     gboolean has_calls = reader->dialect == CLEW_OTF2_FOREIGN || reader->dialect == CLEW_OTF2_OWN_CALLS;
     if (reader->error) {
         g_propagate_error(error, g_steal_pointer(&reader->error));
         return FALSE;
     }
-    if (!add_rows(reader, error) || (has_calls && !add_calls(reader, first, error)))
+    ClewCall first_call = has_calls ? add_calls(reader, error) : CLEW_NONE;
+    if ((has_calls && first_call == CLEW_NONE) || !add_rows(shared->builder, reader->parts, first_call, error))
         return FALSE;
-    for (guint field = CLEW_FIELD_PID + 1; field < history->fields->len; field++)
-        if (field != CLEW_FIELD_WAIT || !has_calls)
-            move_column(&reader->columns[CLEW_RANK_FIELDS + field], reader->rank.n_rows,
-                        clew_history_edit_column(history, field), first, 0);
     clew_otf2_link_rank(reader, first);
+    for (ClewPart part = CLEW_PART_PENDING; part < CLEW_N_PARTS; part++)
+        stage(shared, &reader->parts[part], &shared->staged[part], first_call);
     hand_over_notes(reader);
-    for (guint i = 0; i < reader->n_columns; i++)
-        clew_column_clear(&reader->columns[i]);
+    clew_otf2_clear_parts(reader->parts, shared->n_columns);
     g_hash_table_remove_all(reader->older_requests);
     g_array_set_size(reader->hung_calls, 0);
     reader->rank = (ClewOtf2Rank){0};

@@ -24,7 +24,7 @@ typedef struct {
     guint8 kind;
     guint8 type; /* of its row */
     guint8 has_request;
-    guint8 is_pending;
+    guint8 part; /* that its row goes to */
     guint32 thread;
     gint64 stamp; /* of the record */
     gint64 time;  /* of the call around it */
@@ -38,7 +38,15 @@ typedef struct {
     const OTF2_AttributeList *attributes; /* Clew's own, or NULL */
 } ClewAction;
 
-/* A rank's columns. Those of its fields follow. */
+/* A history has its rows in this order. */
+typedef enum { CLEW_PART_EVENTS, CLEW_PART_PENDING, CLEW_PART_OTHERS, CLEW_N_PARTS } ClewPart;
+
+typedef struct {
+    ClewColumn *columns;
+    guint32 count;
+} ClewOtf2Rows;
+
+/* A part's columns. Those of its fields follow. The turns and calls lie with the events. */
 enum {
     /* By row */
     CLEW_RANK_FLAGS,
@@ -82,7 +90,7 @@ typedef struct {
     gboolean is_damaged;  /* and a file is the cause */
     gboolean has_dropped_rows;
     gboolean has_unsorted_calls;
-    guint32 n_rows, n_events, n_turns, n_calls;
+    guint32 n_turns, n_calls;
     gint64 latest_entry;
     guint32 n_named_calls; /* that attributes take to be there */
     ClewOtf2Request requests[CLEW_OTF2_N_RECENT];            /* by the id's low bits */
@@ -95,6 +103,8 @@ typedef struct {
     ClewFacts *facts;
     ClewPairing *pairing;
     ClewTableLinks *links;
+    guint n_columns;
+    ClewOtf2Rows staged[CLEW_N_PARTS]; /* rows that are no events wait here until all events are in */
     GArray *first_rows;      /* of each rank so far */
     guint64 *lacks_sends;    /* a bit for each rank whose records are known to be incomplete */
     guint64 *lacks_receives; /* the same */
@@ -118,8 +128,7 @@ typedef struct {
     GError *error;
 
     ClewOtf2Rank rank;
-    ClewColumn *columns;
-    guint n_columns;
+    ClewOtf2Rows parts[CLEW_N_PARTS];
     GHashTable *older_requests; /* ClewOtf2Request: those that lost their place among the rank's */
     GArray *hung_calls;         /* in which a thread ends */
     GArray *actions;
@@ -146,6 +155,9 @@ void clew_otf2_act(ClewOtf2Reader *reader, const ClewAction *action);
 void clew_otf2_end_rank(ClewOtf2Reader *reader);
 gboolean clew_otf2_add_rank(ClewOtf2Reader *reader, GError **error);
 
+gboolean clew_otf2_add_staged(ClewOtf2Shared *shared, GError **error);
+void clew_otf2_clear_parts(ClewOtf2Rows *parts, guint n_columns);
+
 /* links.c: for the rank whose rows begin at `first`, and once all ranks are there. */
 void clew_otf2_link_rank(ClewOtf2Reader *reader, guint32 first);
 void clew_otf2_link_stated(const ClewOtf2Shared *shared);
@@ -159,11 +171,11 @@ static inline void clew_otf2_doubt_rank(ClewOtf2Reader *reader, const char *reas
     reader->rank.is_doubtful = TRUE;
 }
 
-G_ALWAYS_INLINE static inline void clew_otf2_set(const ClewOtf2Reader *reader, guint column,
+G_ALWAYS_INLINE static inline void clew_otf2_set(const ClewOtf2Rows *rows, guint column,
                                                  guint32 row, gint64 number) {
-    clew_column_set(&reader->columns[column], row, clew_int(number));
+    clew_column_set(&rows->columns[column], row, clew_int(number));
 }
 
-static inline gint64 clew_otf2_get(const ClewOtf2Reader *reader, guint column, guint32 row) {
-    return clew_column_code(&reader->columns[column], row);
+static inline gint64 clew_otf2_get(const ClewOtf2Rows *rows, guint column, guint32 row) {
+    return clew_column_code(&rows->columns[column], row);
 }

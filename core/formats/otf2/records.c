@@ -75,7 +75,7 @@ static gboolean is_time(ClewValue value) {
 G_ALWAYS_INLINE static inline void set_count(const ClewOtf2Reader *reader, ClewCallColumn column,
                                              ClewCall call, ClewValue value) {
     if (is_time(value) && value.integer >= 0)
-        clew_otf2_set(reader, CLEW_RANK_CALLS + column, call, value.integer);
+        clew_otf2_set(reader->parts, CLEW_RANK_CALLS + column, call, value.integer);
 }
 
 static ClewCall add_call(ClewOtf2Reader *reader, ClewQuark name, ClewQuark site, gint64 entry) {
@@ -83,8 +83,8 @@ static ClewCall add_call(ClewOtf2Reader *reader, ClewQuark name, ClewQuark site,
     ClewCall call = rank->n_calls++;
     ClewStack stack = {name, site, text_in(OF_CALL(reader, CLEW_OTF2_ROUTINE)),
                        text_in(OF_CALL(reader, CLEW_OTF2_CALLPATH))};
-    clew_otf2_set(reader, CLEW_RANK_CALLS + CLEW_CALLS_STACK, call, number_stack(reader, stack));
-    clew_otf2_set(reader, CLEW_RANK_CALLS + CLEW_CALLS_ENTRY, call, entry);
+    clew_otf2_set(reader->parts, CLEW_RANK_CALLS + CLEW_CALLS_STACK, call, number_stack(reader, stack));
+    clew_otf2_set(reader->parts, CLEW_RANK_CALLS + CLEW_CALLS_ENTRY, call, entry);
     set_count(reader, CLEW_CALLS_THREAD, call,
               reader->dialect ? OF_CALL(reader, CLEW_OTF2_THREAD) : clew_int(reader->thread));
     set_count(reader, CLEW_CALLS_OUTCOME, call, OF_CALL(reader, CLEW_OTF2_OUTCOME));
@@ -146,7 +146,7 @@ G_ALWAYS_INLINE static inline ClewAction with_message(const ClewOtf2Reader *read
 }
 
 /* Returns the type of the row that the region stands for, or CLEW_N_TYPES. */
-static ClewType read_call_attributes(ClewOtf2Reader *reader, const OTF2_AttributeList *attributes) {
+static ClewType read_call_attributes(ClewOtf2Reader *reader, const OTF2_AttributeList *attributes, ClewPart *part) {
     ClewType type = CLEW_N_TYPES;
     /* No attribute holds a list, so it marks those that are not stated. */
     for (int role = CLEW_OTF2_CALL; role <= CLEW_OTF2_SITE; role++)
@@ -154,7 +154,9 @@ static ClewType read_call_attributes(ClewOtf2Reader *reader, const OTF2_Attribut
     for (guint32 i = OTF2_AttributeList_GetNumberOfElements(attributes); i-- > 0;) {
         ClewValue value;
         int role = clew_otf2_read_attribute(reader, attributes, i, &value);
-        if (role < CLEW_OTF2_END_OF_ROLES)
+        if (role == CLEW_OTF2_OPERATION || role == CLEW_COLUMN_PENDING)
+            *part = role == CLEW_OTF2_OPERATION ? CLEW_PART_OTHERS : CLEW_PART_PENDING;
+        else if (role < CLEW_OTF2_END_OF_ROLES)
             OF_CALL(reader, role) = value;
         else if (role == CLEW_COLUMN_TYPE && value.kind == CLEW_INT)
             type = (ClewType)CLAMP(value.integer, 0, CLEW_USER);
@@ -182,7 +184,8 @@ static OTF2_CallbackCode enter(ClewOtf2Reader *reader, const ClewOtf2Region *reg
                                OTF2_TimeStamp time, const OTF2_AttributeList *attributes) {
     const Frame *outer = top_frame(reader);
     const ClewOtf2Call *call = region ? region->call : NULL;
-    ClewType type = call || reader->dialect ? read_call_attributes(reader, attributes) : CLEW_N_TYPES;
+    ClewPart part = CLEW_PART_EVENTS;
+    ClewType type = call || reader->dialect ? read_call_attributes(reader, attributes, &part) : CLEW_N_TYPES;
     ClewQuark stated = text_in(OF_CALL(reader, CLEW_OTF2_SITE));
     if (reader->dialect >= CLEW_OTF2_OWN_EVENTS || (reader->dialect && !call))
         site = stated;
@@ -202,6 +205,7 @@ static OTF2_CallbackCode enter(ClewOtf2Reader *reader, const ClewOtf2Region *reg
         return OTF2_CALLBACK_SUCCESS;
     ClewAction action = begin_action(reader, CLEW_ACTION_BARE, time, attributes);
     action.type = (guint8)type;
+    action.part = (guint8)(part == CLEW_PART_PENDING && clew_otf2_sends(type) ? CLEW_PART_EVENTS : part);
     return act(reader, &action);
 }
 
@@ -214,7 +218,7 @@ static OTF2_CallbackCode leave(ClewOtf2Reader *reader, const ClewOtf2Region *reg
             continue;
         if (frame->times_call) {
             gint64 duration = clew_otf2_nanoseconds(reader->definitions, time) - frame->time;
-            clew_otf2_set(reader, CLEW_RANK_CALLS + CLEW_CALLS_DURATION, frame->call, MAX(duration, 0));
+            clew_otf2_set(reader->parts, CLEW_RANK_CALLS + CLEW_CALLS_DURATION, frame->call, MAX(duration, 0));
         }
         reader->depth = n - 1;
         break;
@@ -449,7 +453,7 @@ static void add_pending_call(ClewOtf2Reader *reader, const Frame *frame, ClewOtf
     call->n_calls--;
     act(reader, &(ClewAction){.kind = CLEW_ACTION_BARE,
                               .type = receives ? CLEW_READ : CLEW_COLLECTIVE,
-                              .is_pending = TRUE,
+                              .part = CLEW_PART_PENDING,
                               .thread = reader->thread,
                               .stamp = G_MAXINT64,
                               .time = frame->time,

@@ -29,9 +29,9 @@ static inline ClewOtf2Request close_request(ClewOtf2Reader *reader, guint64 id) 
 static inline void set_turn(const ClewOtf2Reader *reader, guint32 turn, gint64 row, const ClewOtf2Comm *comm) {
     if (reader->dialect)
         return;
-    clew_otf2_set(reader, CLEW_RANK_TURN, turn, row);
+    clew_otf2_set(reader->parts, CLEW_RANK_TURN, turn, row);
     if (comm)
-        clew_otf2_set(reader, CLEW_RANK_TURN_COMM, turn, (gint64)comm->key);
+        clew_otf2_set(reader->parts, CLEW_RANK_TURN_COMM, turn, (gint64)comm->key);
 }
 
 /* Whether a value from the archive is one that a history may hold in that field. */
@@ -57,12 +57,13 @@ static gboolean fits(const ClewOtf2Reader *reader, int field, ClewValue value, g
     case CLEW_FIELD_SITE:
         return value.kind == CLEW_STRING;
     default:
-        return field >= 0;
+        return field >= 0 && (guint)field < reader->shared->n_columns - CLEW_RANK_FIELDS;
     }
 }
 
 /* What a row holds beside its fields. Each call is a number or CLEW_NONE. */
 typedef struct {
+    const ClewOtf2Rows *part;
     guint32 index;
     guint flags;
     ClewCall calls[CLEW_OTF2_N_CALL_DETAILS];
@@ -73,26 +74,30 @@ static void state_field(ClewOtf2Reader *reader, Row *row, guint field, ClewValue
         reader->dialect != CLEW_OTF2_OWN_WITH_IDS)
         reader->rank.lasting_fields[row->flags & CLEW_FLAG_TYPE][field] = value;
     else
-        clew_column_set(&reader->columns[CLEW_RANK_FIELDS + field], row->index, value);
+        clew_column_set(&row->part->columns[CLEW_RANK_FIELDS + field], row->index, value);
     row->flags |= field == CLEW_FIELD_DURATION ? CLEW_RANK_HAS_DURATION : 0;
 }
 
 static void apply_attribute(ClewOtf2Reader *reader, Row *row, int role, ClewValue value) {
     gboolean is_index = value.kind == CLEW_INT && (guint64)value.integer < CLEW_NONE;
-    if (role >= 0 && fits(reader, role, value, reader->rank.n_events))
+    if (role >= 0 && fits(reader, role, value, reader->parts->count))
         state_field(reader, row, (guint)role, value);
     else if (role == CLEW_OTF2_SEND && is_index)
-        clew_otf2_set(reader, CLEW_RANK_SEND, row->index, value.integer);
-    else if (role == CLEW_OTF2_INSTANCE && is_index)
-        clew_otf2_set(reader, CLEW_RANK_INSTANCE, row->index, value.integer);
+        clew_otf2_set(row->part, CLEW_RANK_SEND, row->index, value.integer);
+    else if (role == CLEW_OTF2_INSTANCE && is_index && reader->dialect >= CLEW_OTF2_OWN_EVENTS)
+        clew_otf2_set(row->part, CLEW_RANK_INSTANCE, row->index, value.integer);
     else if (role == CLEW_COLUMN_ID && is_index)
-        clew_otf2_set(reader, CLEW_RANK_ID, row->index, value.integer);
+        clew_otf2_set(row->part, CLEW_RANK_ID, row->index, value.integer);
     else if (role >= CLEW_OTF2_START_CALL && role <= CLEW_OTF2_PROBE)
         row->calls[role - CLEW_OTF2_START_CALL] = is_index ? (ClewCall)value.integer : CLEW_NONE;
     else if (role == CLEW_COLUMN_NEIGHBOURS)
-        clew_otf2_set(reader, CLEW_RANK_NEIGHBOURS, row->index, value.kind == CLEW_STRING ? value.string : 0);
-    else if (role == CLEW_COLUMN_PENDING || role == CLEW_COLUMN_UNCERTAIN)
-        row->flags |= role == CLEW_COLUMN_PENDING ? CLEW_FLAG_PENDING : CLEW_FLAG_UNCERTAIN;
+        clew_otf2_set(row->part, CLEW_RANK_NEIGHBOURS, row->index, value.kind == CLEW_STRING ? value.string : 0);
+    else if (role == CLEW_COLUMN_PENDING && row->part == reader->parts && clew_otf2_sends(row->flags & CLEW_FLAG_TYPE))
+        row->flags |= CLEW_FLAG_PENDING;
+    else if (role == CLEW_COLUMN_UNCERTAIN)
+        row->flags |= CLEW_FLAG_UNCERTAIN;
+    else if (role == CLEW_OTF2_OPERATION && row->part == &reader->parts[CLEW_PART_OTHERS] && value.integer)
+        row->flags |= CLEW_FLAG_OPEN;
 }
 
 static void apply_attributes(ClewOtf2Reader *reader, Row *row, const OTF2_AttributeList *attributes) {
@@ -107,47 +112,47 @@ static void apply_attributes(ClewOtf2Reader *reader, Row *row, const OTF2_Attrib
     for (guint fields = CLEW_OTF2_LASTING_FIELDS; fields; fields &= fields - 1) {
         int field = __builtin_ctz(fields);
         if (lasting[field].kind != CLEW_NIL)
-            clew_column_set(&reader->columns[CLEW_RANK_FIELDS + field], row->index, lasting[field]);
+            clew_column_set(&row->part->columns[CLEW_RANK_FIELDS + field], row->index, lasting[field]);
     }
 }
 
-G_ALWAYS_INLINE static inline void set_text(const ClewOtf2Reader *reader, guint column, guint32 row,
+G_ALWAYS_INLINE static inline void set_text(const ClewOtf2Rows *rows, guint column, guint32 row,
                                             ClewQuark text) {
     if (text)
-        clew_column_set(&reader->columns[column], row, (ClewValue){.kind = CLEW_STRING, .string = text});
+        clew_column_set(&rows->columns[column], row, (ClewValue){.kind = CLEW_STRING, .string = text});
 }
 
 G_ALWAYS_INLINE static inline guint32 add_row(ClewOtf2Reader *reader, const ClewAction *action) {
-    guint32 row = reader->rank.n_rows++;
-    clew_otf2_set(reader, FIELD(TIME), row, action->time);
+    ClewOtf2Rows *rows = &reader->parts[action->part];
+    guint32 row = rows->count++;
+    clew_otf2_set(rows, FIELD(PID), row, reader->rank.pid);
+    clew_otf2_set(rows, FIELD(TIME), row, action->time);
     if (!reader->dialect)
-        clew_otf2_set(reader, FIELD(THREAD), row, action->thread);
-    set_text(reader, FIELD(CALL), row, action->name);
-    set_text(reader, FIELD(SITE), row, action->site);
+        clew_otf2_set(rows, FIELD(THREAD), row, action->thread);
+    set_text(rows, FIELD(CALL), row, action->name);
+    set_text(rows, FIELD(SITE), row, action->site);
     return row;
 }
 
-G_ALWAYS_INLINE static inline void set_envelope(const ClewOtf2Reader *reader, const ClewAction *action, guint32 row) {
-    set_text(reader, FIELD(OP), row, action->op);
+G_ALWAYS_INLINE static inline void set_envelope(const ClewOtf2Rows *rows, const ClewAction *action, guint32 row) {
+    set_text(rows, FIELD(OP), row, action->op);
     if (action->kind == CLEW_ACTION_BARE)
         return;
     if (!(action->comm->key & CLEW_OTF2_WINDOW_KEY))
-        clew_otf2_set(reader, FIELD(BYTES), row, (gint64)(action->bytes & G_MAXINT64));
+        clew_otf2_set(rows, FIELD(BYTES), row, (gint64)(action->bytes & G_MAXINT64));
     if (action->kind != CLEW_ACTION_COLLECTIVE)
-        clew_otf2_set(reader, FIELD(TAG), row, action->tag);
+        clew_otf2_set(rows, FIELD(TAG), row, action->tag);
     if (action->peer != CLEW_NONE)
-        clew_otf2_set(reader, FIELD(PEER), row, action->peer);
-    set_text(reader, FIELD(COMM), row, action->comm->name);
+        clew_otf2_set(rows, FIELD(PEER), row, action->peer);
+    set_text(rows, FIELD(COMM), row, action->comm->name);
 }
 
-G_ALWAYS_INLINE static inline void store_row(ClewOtf2Reader *reader, const Row *row) {
+G_ALWAYS_INLINE static inline void store_row(const Row *row) {
     ClewCall start = row->calls[CLEW_DETAIL_START_CALL];
-    ClewType type = row->flags & CLEW_FLAG_TYPE;
-    reader->rank.n_events += !(row->flags & CLEW_FLAG_PENDING) || type == CLEW_WRITE || type == CLEW_MULTICAST;
-    clew_otf2_set(reader, CLEW_RANK_FLAGS, row->index, row->flags);
+    clew_otf2_set(row->part, CLEW_RANK_FLAGS, row->index, row->flags);
     for (guint i = 0; i < CLEW_OTF2_N_CALL_DETAILS && start != CLEW_NONE; i++)
         if (row->calls[i] != CLEW_NONE)
-            clew_otf2_set(reader, CLEW_RANK_DETAILS + i, row->index, (gint64)row->calls[i] - (i ? start : 0));
+            clew_otf2_set(row->part, CLEW_RANK_DETAILS + i, row->index, (gint64)row->calls[i] - (i ? start : 0));
 }
 
 static inline gboolean makes_row(ClewOtf2Reader *reader, const ClewAction *action) {
@@ -170,10 +175,10 @@ static void start_request(ClewOtf2Reader *reader, const ClewAction *action) {
     gboolean receives = action->kind == CLEW_ACTION_POST;
     guint32 turn = reader->rank.n_turns++;
     set_turn(reader, turn, receives ? CLEW_TURN_OPEN_RECEIVE : CLEW_TURN_OPEN_COLLECTIVE, NULL);
-    open_request(reader, action, reader->rank.n_rows, turn);
+    open_request(reader, action, reader->parts->count, turn);
     if (receives || reader->dialect)
         return;
-    clew_otf2_set(reader, CLEW_RANK_FLAGS, add_row(reader, action), CLEW_RANK_DROPPED);
+    clew_otf2_set(reader->parts, CLEW_RANK_FLAGS, add_row(reader, action), CLEW_RANK_DROPPED);
     reader->rank.has_dropped_rows = TRUE;
 }
 
@@ -181,12 +186,12 @@ static void end_without_row(ClewOtf2Reader *reader, const ClewAction *action) {
     ClewOtf2Request start = close_request(reader, action->request);
     gboolean sends = start.is_open && start.kind == CLEW_ACTION_SEND;
     if (sends && action->kind == CLEW_ACTION_SENT && action->call != CLEW_NONE && start.call != CLEW_NONE)
-        clew_otf2_set(reader, CLEW_RANK_DETAILS + CLEW_DETAIL_END_CALL, start.row, (gint64)action->call - start.call);
+        clew_otf2_set(reader->parts, CLEW_RANK_DETAILS + CLEW_DETAIL_END_CALL, start.row, (gint64)action->call - start.call);
     if (!start.is_open || action->kind != CLEW_ACTION_CANCEL || reader->dialect)
         return;
     set_turn(reader, start.turn, CLEW_TURN_VOID, NULL);
     if (sends)
-        clew_otf2_set(reader, CLEW_RANK_FLAGS, start.row, CLEW_RANK_DROPPED);
+        clew_otf2_set(reader->parts, CLEW_RANK_FLAGS, start.row, CLEW_RANK_DROPPED);
     reader->rank.has_dropped_rows |= sends;
 }
 
@@ -197,7 +202,7 @@ static inline ClewOtf2Request find_start(ClewOtf2Reader *reader, const ClewActio
         if (start.is_open && start.kind == (action->kind == CLEW_ACTION_RECEIVE ? CLEW_ACTION_POST : CLEW_ACTION_START))
             return start;
     }
-    return (ClewOtf2Request){.row = reader->rank.n_rows, .turn = reader->rank.n_turns++, .call = action->call};
+    return (ClewOtf2Request){.row = reader->parts->count, .turn = reader->rank.n_turns++, .call = action->call};
 }
 
 static void add_operation(ClewOtf2Reader *reader, const ClewAction *action) {
@@ -209,15 +214,15 @@ static void add_operation(ClewOtf2Reader *reader, const ClewAction *action) {
     }
     gboolean has_place = start.is_open && action->type == CLEW_MULTICAST && !reader->dialect;
     gboolean goes_on = action->has_request && action->kind == CLEW_ACTION_SEND;
-    Row row = {has_place ? start.row : add_row(reader, action),
-               action->type | (action->is_pending ? CLEW_FLAG_PENDING : 0),
+    Row row = {&reader->parts[action->part], has_place ? start.row : add_row(reader, action),
+               action->type | (action->part == CLEW_PART_PENDING ? CLEW_FLAG_PENDING : 0),
                {start.call, goes_on ? CLEW_NONE : action->call, CLEW_NONE}};
-    set_envelope(reader, action, row.index);
-    if (start.row != row.index)
-        clew_otf2_set(reader, FIELD(POSTED), row.index, MIN(start.row, reader->dialect ? reader->rank.n_events : G_MAXUINT32));
+    set_envelope(row.part, action, row.index);
+    if (start.is_open && start.row != row.index)
+        clew_otf2_set(row.part, FIELD(POSTED), row.index, start.row);
     if (action->attributes)
         apply_attributes(reader, &row, action->attributes);
-    store_row(reader, &row);
+    store_row(&row);
     set_turn(reader, start.turn, action->comm ? (gint64)row.index : CLEW_TURN_VOID, action->comm);
     if (goes_on && row.calls[CLEW_DETAIL_START_CALL] == action->call)
         open_request(reader, action, row.index, start.turn);

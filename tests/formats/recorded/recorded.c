@@ -8,6 +8,8 @@ static void assert_reads_back(const ClewHistory *history) {
         assert_exports(BUNDLE, "--with-command", "-o", outputs[i]);
         g_autoptr(ClewHistory) again = open_history(outputs[i]);
         assert_same_history(history, again);
+        if (i > 0)
+            assert_same_calls(history, again);
     }
     g_free(print_otf2("run.otf2"));
     assert_exports(BUNDLE, "-o", "run.json");
