@@ -50,7 +50,8 @@ ClewQuark clew_time_axis_call_name(const ClewHistory *history, ClewEvent row) {
     ClewType type = clew_history_type(history, row);
     if (call.kind == CLEW_STRING && (type < CLEW_PHASE || !op))
         return call.string;
-    const ClewFunction *function = clew_function_of_op(clew_history_quark(history, CLEW_FIELD_OP, row));
+    const ClewFunction *function =
+        clew_function_of_op(clew_history_quark(history, CLEW_FIELD_OP, row));
     if (type < CLEW_PHASE && function->name)
         return clew_intern(function->name);
     if (type == CLEW_MULTICAST || (type == CLEW_READ && clew_history_instance(history, row)))

@@ -118,7 +118,8 @@ static void add_flows(Writer *writer, ClewEvent first, ClewEvent end) {
         if (clew_history_type(writer->history, read) != CLEW_READ || send == CLEW_NONE)
             continue;
         add_flow_end(writer, "\"ph\":\"s\"", send, writer->axis.start[send], read);
-        add_flow_end(writer, "\"ph\":\"f\",\"bp\":\"e\"", read, arrival_time(writer, read, end), read);
+        add_flow_end(writer, "\"ph\":\"f\",\"bp\":\"e\"", read, arrival_time(writer, read, end),
+                     read);
     }
 }
 
@@ -132,13 +133,17 @@ static void add_call(Writer *writer, ClewEvent first, ClewEvent end) {
     g_string_append_c(writer->out, '}');
     for (ClewEvent row = first; row < end; row++) {
         ClewType type = clew_history_type(history, row);
-        gint64 time = type == CLEW_READ ? arrival_time(writer, row, end) : axis->end[row] - (end - row);
+        gint64 time =
+            type == CLEW_READ ? arrival_time(writer, row, end) : axis->end[row] - (end - row);
         if (type == CLEW_READ || row > first)
-            add_slice(writer, row, clew_intern(type == CLEW_READ ? "received" : clew_type_noun(type)), time, time + 1);
+            add_slice(writer, row,
+                      clew_intern(type == CLEW_READ ? "received" : clew_type_noun(type)), time,
+                      time + 1);
     }
 }
 
-static gboolean add_for_each_call(Writer *writer, void (*add)(Writer *writer, ClewEvent first, ClewEvent end),
+static gboolean add_for_each_call(Writer *writer,
+                                  void (*add)(Writer *writer, ClewEvent first, ClewEvent end),
                                   guint pass, ClewOutput *output, GError **error) {
     guint32 n_events = writer->history->n_events;
     for (ClewEvent row = 0, end; row < n_events; row = end) {
@@ -223,7 +228,8 @@ gboolean clew_export_trace_events(const ClewHistory *history, const char *path,
                   writer.axis.length);
     /* A flow is bound to the slice that is open when it is read, and events of one time are read in
      * the file's order. So the flows follow all the calls. */
-    if (!add_for_each_call(&writer, add_flows, 1, &output, error) || !add_entries(&writer, &output, error))
+    if (!add_for_each_call(&writer, add_flows, 1, &output, error) ||
+        !add_entries(&writer, &output, error))
         return FALSE;
     g_string_append(output.buffer, "\n]}\n");
     return clew_output_commit(&output, error);

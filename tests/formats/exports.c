@@ -181,8 +181,8 @@ static gboolean agree(json_object *one, json_object *other, const char *member) 
                              json_object_object_get(other, member));
 }
 
-/* The innermost slice around a flow's event, as a viewer binds it: of those that the file has before
- * it. Slices must nest. */
+/* The innermost slice around a flow's event, as a viewer binds it: of those that the file has
+ * before it. Slices must nest. */
 static json_object *slice_around(json_object *events, json_object *flow) {
     json_object *best = NULL;
     for (gsize i = 0; json_object_array_get_idx(events, i) != flow; i++) {

@@ -118,9 +118,11 @@ char *list_calls(const ClewHistory *history) {
     GString *out = g_string_new(NULL);
     for (guint32 pid = 0; pid < history->n_procs; pid++) {
         for (ClewCall call = calls->first[pid]; call < calls->first[pid + 1]; call++) {
-            g_string_append_printf(out, "%u %s", pid, clew_quark_text(clew_call_stack(calls, call)->call));
+            g_string_append_printf(out, "%u %s", pid,
+                                   clew_quark_text(clew_call_stack(calls, call)->call));
             for (ClewCallColumn i = CLEW_CALLS_THREAD; i <= CLEW_CALLS_DURATION; i++)
-                clew_scalar_append(g_string_append_c(out, ' '), clew_column_get(&calls->columns[i], call));
+                clew_scalar_append(g_string_append_c(out, ' '),
+                                   clew_column_get(&calls->columns[i], call));
             g_string_append_c(out, '\n');
         }
     }
@@ -141,12 +143,16 @@ static char *describe_calls(const ClewHistory *history) {
     g_autoptr(GArray) list = g_array_new(FALSE, FALSE, sizeof(ClewWait));
     for (guint32 pid = 0; pid < history->n_procs; pid++)
         clew_waits_list(waits, pid, list);
-    for (const ClewWait *wait = (ClewWait *)list->data; list->len && wait < (ClewWait *)list->data + list->len; wait++)
-        g_string_append_printf(out, "%u waits %" G_GINT64_FORMAT "\n", wait->call, wait->nanoseconds);
+    for (const ClewWait *wait = (ClewWait *)list->data;
+         list->len && wait < (ClewWait *)list->data + list->len; wait++)
+        g_string_append_printf(out, "%u waits %" G_GINT64_FORMAT "\n", wait->call,
+                               wait->nanoseconds);
     for (ClewCall call = 0; call < history->calls.count; call++) {
         const ClewStack *stack = clew_call_stack(&history->calls, call);
-        g_string_append_printf(out, "%u at %u %u %u, %" G_GINT64_FORMAT " %" G_GINT64_FORMAT "\n", call, stack->site, stack->routine, stack->callpath,
-                               clew_call_code(&history->calls, CLEW_CALLS_OUTCOME, call), clew_call_code(&history->calls, CLEW_CALLS_MISSES, call));
+        g_string_append_printf(out, "%u at %u %u %u, %" G_GINT64_FORMAT " %" G_GINT64_FORMAT "\n",
+                               call, stack->site, stack->routine, stack->callpath,
+                               clew_call_code(&history->calls, CLEW_CALLS_OUTCOME, call),
+                               clew_call_code(&history->calls, CLEW_CALLS_MISSES, call));
     }
     for (ClewEvent row = history->n_rows; row < history->n_operations; row++)
         dump_row(out, history, row);

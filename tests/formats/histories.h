@@ -14,8 +14,8 @@ char *refusal_of(const char *path);
 char *dump_history(const ClewHistory *history);
 void assert_same_history(const ClewHistory *one, const ClewHistory *other);
 
-/* A line for each call: rank, function, thread, entry and duration. Then one for each row: its type,
- * and the calls that started, ended and probed for it. */
+/* A line for each call: rank, function, thread, entry and duration. Then one for each row: its
+ * type, and the calls that started, ended and probed for it. */
 char *list_calls(const ClewHistory *history);
 
 /* That, with the calls' stacks and waits and the operations that are no events. */

@@ -522,7 +522,8 @@ static void test_many_open_requests(void) {
         post_at(out[1], 1001, i);
     for (guint32 i = 0; i < N; i++) {
         send_at(out[0], 1100 + 2 * i, 1, WORLD, 0);
-        CALL(out[1], WAITALL, 2000, 2000, OTF2_EvtWriter_MpiIrecv(out[1], NULL, 2000, 0, WORLD, 0, 8, N - i));
+        CALL(out[1], WAITALL, 2000, 2000,
+             OTF2_EvtWriter_MpiIrecv(out[1], NULL, 2000, 0, WORLD, 0, 8, N - i));
     }
     g_autoptr(ClewHistory) history = end_archive(&fixture, TRUE);
     for (ClewEvent send = 0; send < N; send++)
@@ -535,10 +536,12 @@ static void test_immediate_multicast(void) {
     Fixture fixture = begin_archive();
     for (guint rank = 0; rank < N_RANKS; rank++) {
         OTF2_EvtWriter *out = fixture.threads[rank];
-        CALL(out, IBARRIER, 1100, 1100, OTF2_EvtWriter_NonBlockingCollectiveRequest(out, NULL, 1100, 1));
+        CALL(out, IBARRIER, 1100, 1100,
+             OTF2_EvtWriter_NonBlockingCollectiveRequest(out, NULL, 1100, 1));
         collective_at(out, 1200, OTF2_COLLECTIVE_OP_ALLREDUCE, WORLD, OTF2_COLLECTIVE_ROOT_NONE);
         CALL(out, WAITALL, 1300, 1300,
-             OTF2_EvtWriter_NonBlockingCollectiveComplete(out, NULL, 1300, OTF2_COLLECTIVE_OP_BCAST, WORLD, 1, 4, 4, 1));
+             OTF2_EvtWriter_NonBlockingCollectiveComplete(out, NULL, 1300, OTF2_COLLECTIVE_OP_BCAST,
+                                                          WORLD, 1, 4, 4, 1));
     }
     g_autoptr(ClewHistory) history = end_archive(&fixture, TRUE);
     assert_field(history, "type", "C R M C C R");
@@ -550,13 +553,18 @@ static void test_immediate_multicast(void) {
 static void test_fences_and_locks(void) {
     Fixture fixture = begin_archive();
     for (guint rank = 0; rank < N_RANKS; rank++) {
-        static const OTF2_CollectiveOp ops[] = {OTF2_COLLECTIVE_OP_CREATE_HANDLE, OTF2_COLLECTIVE_OP_BARRIER};
+        static const OTF2_CollectiveOp ops[] = {OTF2_COLLECTIVE_OP_CREATE_HANDLE,
+                                                OTF2_COLLECTIVE_OP_BARRIER};
         for (gsize i = 0; i < G_N_ELEMENTS(ops); i++)
-            OTF2_EvtWriter_RmaCollectiveEnd(fixture.threads[rank], NULL, 1100, ops[i], OTF2_RMA_SYNC_LEVEL_PROCESS, WORLD, OTF2_COLLECTIVE_ROOT_NONE, 0, 0);
-        collective_at(fixture.threads[rank], 1200, OTF2_COLLECTIVE_OP_ALLREDUCE, WORLD, OTF2_COLLECTIVE_ROOT_NONE);
+            OTF2_EvtWriter_RmaCollectiveEnd(fixture.threads[rank], NULL, 1100, ops[i],
+                                            OTF2_RMA_SYNC_LEVEL_PROCESS, WORLD,
+                                            OTF2_COLLECTIVE_ROOT_NONE, 0, 0);
+        collective_at(fixture.threads[rank], 1200, OTF2_COLLECTIVE_OP_ALLREDUCE, WORLD,
+                      OTF2_COLLECTIVE_ROOT_NONE);
     }
     OTF2_EvtWriter_RmaRequestLock(fixture.threads[0], NULL, 1300, WORLD, 1, 0, OTF2_LOCK_EXCLUSIVE);
-    OTF2_EvtWriter_RmaGroupSync(fixture.threads[1], NULL, 1300, OTF2_RMA_SYNC_LEVEL_PROCESS, WORLD, 1);
+    OTF2_EvtWriter_RmaGroupSync(fixture.threads[1], NULL, 1300, OTF2_RMA_SYNC_LEVEL_PROCESS, WORLD,
+                                1);
     g_autoptr(ClewHistory) history = end_archive(&fixture, TRUE);
     assert_field(history, "op", "win_fence allreduce win_fence allreduce win_fence allreduce");
     assert_field(history, "comm", "win1 world win1 world win1 world");
@@ -588,13 +596,15 @@ static void test_inter_collectives(void) {
     Fixture fixture = begin_archive();
     for (guint rank = 0; rank < N_RANKS; rank++) {
         collective_at(fixture.threads[rank], 1100, OTF2_COLLECTIVE_OP_BCAST, INTER, roots[rank]);
-        collective_at(fixture.threads[rank], 1200, OTF2_COLLECTIVE_OP_ALLREDUCE, INTER, OTF2_COLLECTIVE_ROOT_NONE);
+        collective_at(fixture.threads[rank], 1200, OTF2_COLLECTIVE_OP_ALLREDUCE, INTER,
+                      OTF2_COLLECTIVE_ROOT_NONE);
     }
     g_autoptr(ClewHistory) history = end_archive(&fixture, TRUE);
     assert_field(history, "type", "C R C M C");
     g_assert_cmpuint(g_array_index(history->comms, ClewComm, 0).n_first_group, ==, 2);
     assert_survives_exports(history);
-    g_auto(TestResult) sed = test_spawn((const char *[]){"sed", "-i", "s/CLEW/XXXX/g", "ring.def", NULL}, "");
+    g_auto(TestResult) sed =
+        test_spawn((const char *[]){"sed", "-i", "s/CLEW/XXXX/g", "ring.def", NULL}, "");
     g_autoptr(ClewHistory) plain = open_history("ring.otf2");
     g_autofree char *calls = list_calls(history);
     assert_same_history(history, plain);

@@ -18,15 +18,20 @@ typedef struct {
 static void set_call(const Ring *ring, ClewCall call, guint32 place, guint32 rank) {
     ClewColumn *columns = clew_builder_peek(ring->builder)->calls.columns;
     gint64 delay = (place * 37 + rank * 101) % (NANOSECONDS_A_CALL / 2);
-    clew_column_set(&columns[CLEW_CALLS_STACK], call, clew_int(ring->numbers[place % CALLS_A_STEP]));
+    clew_column_set(&columns[CLEW_CALLS_STACK], call,
+                    clew_int(ring->numbers[place % CALLS_A_STEP]));
     clew_column_set(&columns[CLEW_CALLS_THREAD], call, clew_int(0));
-    clew_column_set(&columns[CLEW_CALLS_ENTRY], call, clew_int((gint64)place * NANOSECONDS_A_CALL + delay));
+    clew_column_set(&columns[CLEW_CALLS_ENTRY], call,
+                    clew_int((gint64)place * NANOSECONDS_A_CALL + delay));
     /* Now and then a rank loses its core for a while, as in a real run. */
-    clew_column_set(&columns[CLEW_CALLS_DURATION], call, clew_int(place == SEND ? 100 * NANOSECONDS_A_CALL : NANOSECONDS_A_CALL - delay));
+    clew_column_set(
+        &columns[CLEW_CALLS_DURATION], call,
+        clew_int(place == SEND ? 100 * NANOSECONDS_A_CALL : NANOSECONDS_A_CALL - delay));
 }
 
 /* `step` is its first call. */
-static guint32 add_event(const Ring *ring, guint32 rank, ClewType type, guint32 peer, ClewCall step) {
+static guint32 add_event(const Ring *ring, guint32 rank, ClewType type, guint32 peer,
+                         ClewCall step) {
     ClewBuilder *builder = ring->builder;
     ClewHistory *history = clew_builder_peek(builder);
     guint32 row = clew_builder_add(builder, rank, type, NULL);
@@ -40,8 +45,10 @@ static guint32 add_event(const Ring *ring, guint32 rank, ClewType type, guint32 
         [CLEW_FIELD_THREAD] = clew_int(0),
         [CLEW_FIELD_CALL] = clew_string(ring->stacks[timed].call),
         [CLEW_FIELD_SITE] = clew_string(ring->stacks[timed].site),
-        [CLEW_FIELD_TIME] = clew_int(clew_call_code(&history->calls, CLEW_CALLS_ENTRY, step + timed)),
-        [CLEW_FIELD_DURATION] = clew_int(clew_call_code(&history->calls, CLEW_CALLS_DURATION, step + timed)),
+        [CLEW_FIELD_TIME] =
+            clew_int(clew_call_code(&history->calls, CLEW_CALLS_ENTRY, step + timed)),
+        [CLEW_FIELD_DURATION] =
+            clew_int(clew_call_code(&history->calls, CLEW_CALLS_DURATION, step + timed)),
         [CLEW_FIELD_WILDCARD] = type == CLEW_READ ? clew_int(0) : clew_nil(),
         [CLEW_FIELD_CAPACITY] = type == CLEW_READ ? clew_int(BYTES) : clew_nil(),
     };
@@ -61,7 +68,8 @@ static void add_rank(const Ring *ring, guint32 rank, guint32 n_steps) {
         set_call(ring, first + place, place, rank);
     for (guint32 step = 0; step < n_steps; step++) {
         ClewCall call = first + step * CALLS_A_STEP;
-        clew_pairing_send(ring->pairing, &(ClewChannel){rank, next}, add_event(ring, rank, CLEW_WRITE, next, call));
+        clew_pairing_send(ring->pairing, &(ClewChannel){rank, next},
+                          add_event(ring, rank, CLEW_WRITE, next, call));
         guint32 read = add_event(ring, rank, CLEW_READ, previous, call);
         clew_builder_set(ring->builder, CLEW_FIELD_POSTED, read, clew_int(2 * (gint64)step));
         clew_pairing_receive(ring->pairing, &(ClewChannel){previous, rank}, read);
@@ -71,7 +79,9 @@ static void add_rank(const Ring *ring, guint32 rank, guint32 n_steps) {
 static void export_ring(guint32 n_ranks, const char *anchor) {
     g_autoptr(ClewBuilder) builder = clew_builder_new("ring", "test");
     g_autoptr(ClewPairing) pairing = clew_pairing_new(builder);
-    Ring ring = {builder, pairing, n_ranks,
+    Ring ring = {builder,
+                 pairing,
+                 n_ranks,
                  {{clew_intern("MPI_Irecv"), clew_intern("ring.c:11")},
                   {clew_intern("MPI_Send"), clew_intern("ring.c:12")},
                   {clew_intern("MPI_Wait"), clew_intern("ring.c:13")}}};

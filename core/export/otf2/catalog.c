@@ -64,9 +64,13 @@ static void list_inter_comms(ClewCatalog *catalog) {
     GArray *list = catalog->inter_comms;
     for (guint32 i = 0; i < history->n_instances; i++) {
         const ClewInstance *instance = &history->instances[i];
-        ClewQuark name = instance->first == instance->end ? 0 : clew_history_quark(history, CLEW_FIELD_COMM, history->members[instance->first]);
+        ClewQuark name =
+            instance->first == instance->end
+                ? 0
+                : clew_history_quark(history, CLEW_FIELD_COMM, history->members[instance->first]);
         const ClewComm *known = g_hash_table_lookup(catalog->known_comms, GUINT_TO_POINTER(name));
-        OTF2_CommRef comm = known && known->n_first_group ? clew_catalog_comm(catalog, name) : WORLD;
+        OTF2_CommRef comm =
+            known && known->n_first_group ? clew_catalog_comm(catalog, name) : WORLD;
         if (comm == FIRST_LISTED_COMM + list->len)
             g_array_append_vals(list, &(ClewInterComm){comm, clew_ids_new()}, 1);
         if (comm >= FIRST_LISTED_COMM)
@@ -78,14 +82,22 @@ static void state_regions(ClewCatalog *catalog) {
     const ClewCalls *calls = &catalog->history->calls;
     for (ClewCall call = 0; call < calls->count; call++)
         catalog->origin = MIN(catalog->origin, clew_call_code(calls, CLEW_CALLS_ENTRY, call));
-    g_ptr_array_add(catalog->facts, calls->count > 0 ? g_strdup_printf(CLEW_OTF2_OF_CALLS "%" G_GINT64_FORMAT, catalog->origin)
-                                                     : g_strdup(CLEW_OTF2_OF_EVENTS));
+    g_ptr_array_add(catalog->facts,
+                    calls->count > 0
+                        ? g_strdup_printf(CLEW_OTF2_OF_CALLS "%" G_GINT64_FORMAT, catalog->origin)
+                        : g_strdup(CLEW_OTF2_OF_EVENTS));
 }
 
 ClewCatalog *clew_catalog_new(const ClewHistory *history) {
     ClewCatalog *catalog = g_new(ClewCatalog, 1);
-    *catalog = (ClewCatalog){history, clew_facts_list(history), new_numbering(), new_numbering(), new_numbering(),
-                             new_numbering(), new_numbering(), new_numbering(),
+    *catalog = (ClewCatalog){history,
+                             clew_facts_list(history),
+                             new_numbering(),
+                             new_numbering(),
+                             new_numbering(),
+                             new_numbering(),
+                             new_numbering(),
+                             new_numbering(),
                              .members = g_array_new(FALSE, FALSE, sizeof(Members)),
                              .known_comms = g_hash_table_new(NULL, NULL),
                              .inter_comms = g_array_new(FALSE, FALSE, sizeof(ClewInterComm)),
@@ -154,7 +166,8 @@ OTF2_SourceCodeLocationRef clew_catalog_site(ClewCatalog *catalog, ClewQuark sit
 }
 
 OTF2_AttributeRef clew_catalog_attribute(ClewCatalog *catalog, int role, OTF2_Type type) {
-    return number(&catalog->attributes, (guint32)(role - CLEW_OTF2_FIRST_ROLE) * N_OTF2_TYPES + type);
+    return number(&catalog->attributes,
+                  (guint32)(role - CLEW_OTF2_FIRST_ROLE) * N_OTF2_TYPES + type);
 }
 
 OTF2_CommRef clew_catalog_comm(ClewCatalog *catalog, ClewQuark name) {
@@ -191,7 +204,8 @@ gboolean clew_catalog_is_inter(const ClewCatalog *catalog, OTF2_CommRef comm) {
 
 guint clew_catalog_side(const ClewCatalog *catalog, OTF2_CommRef comm, guint32 pid) {
     const Members *members = members_of(catalog, comm);
-    guint count = GPOINTER_TO_UINT(g_hash_table_lookup(members->processes.numbers, GUINT_TO_POINTER(pid)));
+    guint count =
+        GPOINTER_TO_UINT(g_hash_table_lookup(members->processes.numbers, GUINT_TO_POINTER(pid)));
     if (count == 0 || members->n_first_group == 0)
         return 0;
     return count <= members->n_first_group ? 1 : 2;
@@ -248,11 +262,14 @@ static void write_processes(ClewCatalog *catalog, const guint64 *n_records) {
 
 static OTF2_RegionRole role_of(const ClewFunction *function) {
     if (function->object != CLEW_OBJECT_COMM)
-        return function->object == CLEW_OBJECT_WINDOW ? OTF2_REGION_ROLE_RMA : OTF2_REGION_ROLE_FILE_IO;
+        return function->object == CLEW_OBJECT_WINDOW ? OTF2_REGION_ROLE_RMA
+                                                      : OTF2_REGION_ROLE_FILE_IO;
     if (function->op)
-        return function->synchrony == CLEW_SYNCS_ALWAYS ? OTF2_REGION_ROLE_BARRIER : OTF2_REGION_ROLE_COLL_OTHER;
+        return function->synchrony == CLEW_SYNCS_ALWAYS ? OTF2_REGION_ROLE_BARRIER
+                                                        : OTF2_REGION_ROLE_COLL_OTHER;
     return function->role >= CLEW_CALL_SEND && function->role <= CLEW_CALL_RELEASE
-               ? OTF2_REGION_ROLE_POINT2POINT : OTF2_REGION_ROLE_FUNCTION;
+               ? OTF2_REGION_ROLE_POINT2POINT
+               : OTF2_REGION_ROLE_FUNCTION;
 }
 
 static void write_regions(ClewCatalog *catalog, OTF2_StringRef empty) {
@@ -260,7 +277,9 @@ static void write_regions(ClewCatalog *catalog, OTF2_StringRef empty) {
         ClewQuark call = clew_ids_get(catalog->regions.keys, i);
         const ClewFunction *function = clew_function_of_call(call);
         OTF2_StringRef name = write_string(catalog, call ? clew_quark_text(call) : "");
-        OTF2_GlobalDefWriter_WriteRegion(catalog->writer, i, name, name, empty, role_of(function), function->name ? OTF2_PARADIGM_MPI : OTF2_PARADIGM_USER, OTF2_REGION_FLAG_NONE, empty, 0, 0);
+        OTF2_GlobalDefWriter_WriteRegion(catalog->writer, i, name, name, empty, role_of(function),
+                                         function->name ? OTF2_PARADIGM_MPI : OTF2_PARADIGM_USER,
+                                         OTF2_REGION_FLAG_NONE, empty, 0, 0);
     }
     for (guint32 i = 0; i < catalog->sites.keys->len; i++) {
         const char *site = clew_quark_text(clew_ids_get(catalog->sites.keys, i));
@@ -283,8 +302,10 @@ static void write_attributes(ClewCatalog *catalog, OTF2_StringRef empty) {
     for (guint32 i = 0; i < catalog->attributes.keys->len; i++) {
         guint32 key = clew_ids_get(catalog->attributes.keys, i);
         OTF2_Type type = key % N_OTF2_TYPES;
-        g_autofree char *name = name_attribute(catalog, (int)(key / N_OTF2_TYPES) + CLEW_OTF2_FIRST_ROLE, type);
-        OTF2_GlobalDefWriter_WriteAttribute(catalog->writer, i, write_string(catalog, name), empty, type);
+        g_autofree char *name =
+            name_attribute(catalog, (int)(key / N_OTF2_TYPES) + CLEW_OTF2_FIRST_ROLE, type);
+        OTF2_GlobalDefWriter_WriteAttribute(catalog->writer, i, write_string(catalog, name), empty,
+                                            type);
     }
 }
 
@@ -294,24 +315,29 @@ static OTF2_GroupRef write_group(ClewCatalog *catalog, OTF2_StringRef name, OTF2
     g_autofree uint64_t *members = g_new(uint64_t, to - from + 1);
     for (guint32 i = from; i < to; i++)
         members[i - from] = ranks ? clew_ids_get(ranks, i) : i;
-    OTF2_GlobalDefWriter_WriteGroup(catalog->writer, catalog->n_groups, name, type, OTF2_PARADIGM_MPI,
-                                    OTF2_GROUP_FLAG_NONE, to - from, members);
+    OTF2_GlobalDefWriter_WriteGroup(catalog->writer, catalog->n_groups, name, type,
+                                    OTF2_PARADIGM_MPI, OTF2_GROUP_FLAG_NONE, to - from, members);
     return catalog->n_groups++;
 }
 
 static void write_comm(ClewCatalog *catalog, OTF2_CommRef comm, OTF2_StringRef empty) {
     static const char *const standard[] = {[WORLD] = "MPI_COMM_WORLD", [SELF] = "MPI_COMM_SELF"};
-    OTF2_StringRef name = write_string(catalog, comm < FIRST_LISTED_COMM ? standard[comm]
-                               : clew_quark_text(clew_ids_get(catalog->comms.keys, comm)));
+    OTF2_StringRef name =
+        write_string(catalog, comm < FIRST_LISTED_COMM
+                                  ? standard[comm]
+                                  : clew_quark_text(clew_ids_get(catalog->comms.keys, comm)));
     const GArray *ranks = comm == WORLD ? NULL : members_of(catalog, comm)->processes.keys;
     guint32 n_first = members_of(catalog, comm)->n_first_group;
     OTF2_GroupType type = comm == SELF ? OTF2_GROUP_TYPE_COMM_SELF : OTF2_GROUP_TYPE_COMM_GROUP;
-    OTF2_GroupRef last = write_group(catalog, empty, type, ranks, n_first, ranks ? ranks->len : catalog->history->n_procs);
+    OTF2_GroupRef last = write_group(catalog, empty, type, ranks, n_first,
+                                     ranks ? ranks->len : catalog->history->n_procs);
     if (n_first > 0)
-        OTF2_GlobalDefWriter_WriteInterComm(catalog->writer, comm, name, write_group(catalog, empty, type, ranks, 0, n_first),
+        OTF2_GlobalDefWriter_WriteInterComm(catalog->writer, comm, name,
+                                            write_group(catalog, empty, type, ranks, 0, n_first),
                                             last, OTF2_UNDEFINED_COMM, OTF2_COMM_FLAG_NONE);
     else
-        OTF2_GlobalDefWriter_WriteComm(catalog->writer, comm, name, last, OTF2_UNDEFINED_COMM, OTF2_COMM_FLAG_NONE);
+        OTF2_GlobalDefWriter_WriteComm(catalog->writer, comm, name, last, OTF2_UNDEFINED_COMM,
+                                       OTF2_COMM_FLAG_NONE);
 }
 
 static void write_comms(ClewCatalog *catalog, OTF2_StringRef empty) {
@@ -319,7 +345,9 @@ static void write_comms(ClewCatalog *catalog, OTF2_StringRef empty) {
     for (guint32 comm = 0; comm < catalog->members->len; comm++)
         write_comm(catalog, comm, empty);
     for (guint32 window = 0; window < catalog->windows.keys->len; window++)
-        OTF2_GlobalDefWriter_WriteRmaWin(catalog->writer, window, empty, clew_ids_get(catalog->windows.keys, window), OTF2_RMA_WIN_FLAG_NONE);
+        OTF2_GlobalDefWriter_WriteRmaWin(catalog->writer, window, empty,
+                                         clew_ids_get(catalog->windows.keys, window),
+                                         OTF2_RMA_WIN_FLAG_NONE);
 }
 
 void clew_catalog_write(ClewCatalog *catalog, OTF2_GlobalDefWriter *writer, gint64 length,

@@ -5,5 +5,5 @@
 #include "export/time-axis.h"
 
 /* `axis` is for a history without calls. Returns the last tick. */
-guint64 clew_otf2_write_events(OTF2_EvtWriter *out, ClewCatalog *catalog, const ClewHistory *history,
-                               const ClewTimeAxis *axis, guint32 pid);
+guint64 clew_otf2_write_events(OTF2_EvtWriter *out, ClewCatalog *catalog,
+                               const ClewHistory *history, const ClewTimeAxis *axis, guint32 pid);

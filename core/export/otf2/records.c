@@ -32,7 +32,8 @@ void clew_otf2_add_attribute(ClewOtf2Writer *writer, int role, ClewValue value) 
 }
 
 void clew_otf2_state(ClewOtf2Writer *writer, int role, ClewValue value, ClewValue implied) {
-    if (value.kind != implied.kind || (value.kind != CLEW_NIL && !clew_value_equal(&value, &implied)))
+    if (value.kind != implied.kind ||
+        (value.kind != CLEW_NIL && !clew_value_equal(&value, &implied)))
         clew_otf2_add_attribute(writer, role, value);
 }
 
@@ -42,13 +43,16 @@ static ClewValue index_or_nil(guint32 index) {
 
 guint32 clew_otf2_call_number(const ClewOtf2Writer *writer, ClewDetail detail, ClewEvent row) {
     const ClewHistory *history = writer->history;
-    ClewCall call = detail == CLEW_DETAIL_START_CALL ? clew_history_start_call(history, row) : clew_history_call(history, detail, row);
-    return call == CLEW_NONE ? CLEW_NONE : writer->numbers[call - history->calls.first[writer->pid]];
+    ClewCall call = detail == CLEW_DETAIL_START_CALL ? clew_history_start_call(history, row)
+                                                     : clew_history_call(history, detail, row);
+    return call == CLEW_NONE ? CLEW_NONE
+                             : writer->numbers[call - history->calls.first[writer->pid]];
 }
 
 /* The reader works out from the calls how long each waited, and which event keeps its time. */
 static gboolean follows_from_calls(const ClewOtf2Writer *writer, guint field, ClewValue value) {
-    return writer->numbers && (field == CLEW_FIELD_WAIT || (field == CLEW_FIELD_DURATION && value.kind == CLEW_INT &&
+    return writer->numbers && (field == CLEW_FIELD_WAIT ||
+                               (field == CLEW_FIELD_DURATION && value.kind == CLEW_INT &&
                                 value.integer == 0 && writer->implied[field].kind == CLEW_INT));
 }
 
@@ -74,25 +78,31 @@ static void state_links(ClewOtf2Writer *writer, ClewEvent row) {
     if (instance != CLEW_NONE && (row < history->n_events || row >= history->n_rows))
         clew_otf2_add_attribute(writer, CLEW_OTF2_INSTANCE, clew_int(instance));
     else if (send != CLEW_NONE && clew_history_type(history, row) == CLEW_READ)
-        clew_otf2_add_attribute(writer, CLEW_OTF2_SEND, clew_int(send - history->first[clew_history_pid(history, send)]));
+        clew_otf2_add_attribute(writer, CLEW_OTF2_SEND,
+                                clew_int(send - history->first[clew_history_pid(history, send)]));
 }
 
 static void state_calls(ClewOtf2Writer *writer, ClewEvent row) {
     guint32 implied[] = {writer->region.number, writer->region.number, CLEW_NONE};
-    ClewDetail told = clew_history_type(writer->history, row) == CLEW_WRITE ? CLEW_DETAIL_END_CALL : CLEW_DETAIL_START_CALL;
+    ClewDetail told = clew_history_type(writer->history, row) == CLEW_WRITE
+                          ? CLEW_DETAIL_END_CALL
+                          : CLEW_DETAIL_START_CALL;
     if (clew_otf2_has_request(writer, row))
         implied[told] = clew_otf2_call_number(writer, told, row);
     for (int detail = 0; detail < CLEW_OTF2_N_CALL_DETAILS; detail++)
-        clew_otf2_state(writer, CLEW_OTF2_START_CALL + detail, index_or_nil(clew_otf2_call_number(writer, detail, row)),
+        clew_otf2_state(writer, CLEW_OTF2_START_CALL + detail,
+                        index_or_nil(clew_otf2_call_number(writer, detail, row)),
                         index_or_nil(implied[detail]));
 }
 
 static void state_row(ClewOtf2Writer *writer, ClewEvent row) {
-    static const int specials[] = {CLEW_COLUMN_PENDING, CLEW_COLUMN_UNCERTAIN, CLEW_COLUMN_NEIGHBOURS};
+    static const int specials[] = {CLEW_COLUMN_PENDING, CLEW_COLUMN_UNCERTAIN,
+                                   CLEW_COLUMN_NEIGHBOURS};
     gboolean is_event = row < writer->history->n_events;
     guint32 posted = is_event ? writer->posted[writer->position] : CLEW_NONE;
     if (row >= writer->history->n_rows)
-        clew_otf2_add_attribute(writer, CLEW_OTF2_OPERATION, clew_int((writer->history->flags[row] & CLEW_FLAG_OPEN) != 0));
+        clew_otf2_add_attribute(writer, CLEW_OTF2_OPERATION,
+                                clew_int((writer->history->flags[row] & CLEW_FLAG_OPEN) != 0));
     else
         writer->implied[CLEW_FIELD_POSTED] = clew_int(MIN(posted, writer->position));
     writer->implied[CLEW_FIELD_CALL] = clew_string(writer->region.name);
@@ -105,13 +115,15 @@ static void state_row(ClewOtf2Writer *writer, ClewEvent row) {
     if (writer->numbers)
         state_calls(writer, row);
     for (gsize i = 0; i < G_N_ELEMENTS(specials); i++)
-        clew_otf2_state(writer, specials[i], clew_column_of_row(writer->history, specials[i], row), clew_nil());
+        clew_otf2_state(writer, specials[i], clew_column_of_row(writer->history, specials[i], row),
+                        clew_nil());
     memset(writer->implied, 0, sizeof writer->implied);
     writer->position += (guint32)is_event;
 }
 
 void clew_otf2_state_bare_row(ClewOtf2Writer *writer, ClewEvent row) {
-    clew_otf2_add_attribute(writer, CLEW_COLUMN_TYPE, clew_int(clew_history_type(writer->history, row)));
+    clew_otf2_add_attribute(writer, CLEW_COLUMN_TYPE,
+                            clew_int(clew_history_type(writer->history, row)));
     state_row(writer, row);
 }
 
@@ -145,7 +157,10 @@ static const ClewFunction *collective_of(const ClewOtf2Writer *writer, ClewEvent
         return names_multicast ? function : &clew_functions[CLEW_MPI_Bcast];
     if (!op)
         return &clew_functions[CLEW_MPI_Barrier];
-    return !names_multicast && (function->object == CLEW_OBJECT_WINDOW || clew_otf2_op_of(function) >= 0) ? function : NULL;
+    return !names_multicast &&
+                   (function->object == CLEW_OBJECT_WINDOW || clew_otf2_op_of(function) >= 0)
+               ? function
+               : NULL;
 }
 
 gboolean clew_otf2_has_record(const ClewOtf2Writer *writer, ClewEvent row) {
@@ -166,22 +181,28 @@ gboolean clew_otf2_has_request(const ClewOtf2Writer *writer, ClewEvent row) {
         (type == CLEW_COLLECTIVE && collective_of(writer, row)->object == CLEW_OBJECT_WINDOW))
         return FALSE;
     if (writer->numbers)
-        return clew_otf2_call_number(writer, CLEW_DETAIL_START_CALL, row) < clew_otf2_call_number(writer, CLEW_DETAIL_END_CALL, row) &&
-               (type == CLEW_WRITE || clew_otf2_call_number(writer, CLEW_DETAIL_END_CALL, row) != CLEW_NONE);
-    const ClewFunction *function = clew_function_of_call(clew_history_quark(history, CLEW_FIELD_CALL, row));
-    return type != CLEW_WRITE && (clew_history_posted(history, row) < row - history->first[writer->pid] ||
-                                  function->role == CLEW_CALL_COMPLETION);
+        return clew_otf2_call_number(writer, CLEW_DETAIL_START_CALL, row) <
+                   clew_otf2_call_number(writer, CLEW_DETAIL_END_CALL, row) &&
+               (type == CLEW_WRITE ||
+                clew_otf2_call_number(writer, CLEW_DETAIL_END_CALL, row) != CLEW_NONE);
+    const ClewFunction *function =
+        clew_function_of_call(clew_history_quark(history, CLEW_FIELD_CALL, row));
+    return type != CLEW_WRITE &&
+           (clew_history_posted(history, row) < row - history->first[writer->pid] ||
+            function->role == CLEW_CALL_COMPLETION);
 }
 
 ClewQuark clew_otf2_starting_call(const ClewOtf2Writer *writer, ClewEvent row) {
-    const ClewFunction *function = is_message(writer, row) ? &clew_functions[CLEW_MPI_Recv] : collective_of(writer, row);
+    const ClewFunction *function =
+        is_message(writer, row) ? &clew_functions[CLEW_MPI_Recv] : collective_of(writer, row);
     while (function->form != CLEW_FORM_IMMEDIATE) /* the table lists a function's forms together */
         function++;
     return clew_intern(function->name);
 }
 
 /* A table may say what no inter-communicator allows. */
-static gboolean can_reach(const ClewOtf2Writer *writer, OTF2_CommRef comm, ClewEvent row, guint32 peer) {
+static gboolean can_reach(const ClewOtf2Writer *writer, OTF2_CommRef comm, ClewEvent row,
+                          guint32 peer) {
     guint side = clew_catalog_side(writer->catalog, comm, writer->pid);
     if (!clew_catalog_is_inter(writer->catalog, comm))
         return TRUE;
@@ -202,7 +223,8 @@ static OTF2_CommRef comm_of(ClewOtf2Writer *writer, ClewEvent row, guint32 peer)
     gboolean is_self = g_str_equal(text, "self") || g_str_equal(text, "MPI_COMM_SELF");
     if (is_self && (peer == CLEW_NONE || peer == writer->pid))
         name = clew_intern("self");
-    else if (is_self || g_str_equal(text, "MPI_COMM_WORLD") || !can_reach(writer, clew_catalog_comm(writer->catalog, name), row, peer))
+    else if (is_self || g_str_equal(text, "MPI_COMM_WORLD") ||
+             !can_reach(writer, clew_catalog_comm(writer->catalog, name), row, peer))
         name = 0;
     writer->implied[CLEW_FIELD_COMM] = clew_string(name ? name : clew_intern("world"));
     OTF2_CommRef id = clew_catalog_comm(writer->catalog, name);
@@ -237,13 +259,16 @@ static void write_message(ClewOtf2Writer *writer, ClewEvent row) {
     if (!sends)
         writer->now = writer->region.last_tick;
     if (clew_otf2_has_request(writer, row))
-        (sends ? OTF2_EvtWriter_MpiIsend : OTF2_EvtWriter_MpiIrecv)(writer->out, writer->attributes, writer->now, rank, comm, tag, bytes, row);
+        (sends ? OTF2_EvtWriter_MpiIsend : OTF2_EvtWriter_MpiIrecv)(
+            writer->out, writer->attributes, writer->now, rank, comm, tag, bytes, row);
     else
-        (sends ? OTF2_EvtWriter_MpiSend : OTF2_EvtWriter_MpiRecv)(writer->out, writer->attributes, writer->now, rank, comm, tag, bytes);
+        (sends ? OTF2_EvtWriter_MpiSend : OTF2_EvtWriter_MpiRecv)(
+            writer->out, writer->attributes, writer->now, rank, comm, tag, bytes);
 }
 
 /* The function of a collective in which the rank stands by, or NULL. */
-static const ClewFunction *stood_by(const ClewOtf2Writer *writer, const ClewInterComm *inter, guint32 turn) {
+static const ClewFunction *stood_by(const ClewOtf2Writer *writer, const ClewInterComm *inter,
+                                    guint32 turn) {
     const ClewHistory *history = writer->history;
     const ClewInstance *instance = &history->instances[clew_ids_get(inter->instances, turn)];
     ClewEvent root = instance->root;
@@ -255,9 +280,11 @@ static const ClewFunction *stood_by(const ClewOtf2Writer *writer, const ClewInte
     return function && clew_otf2_has_root(function) ? function : NULL;
 }
 
-static void write_standing_by(ClewOtf2Writer *writer, OTF2_CommRef comm, const ClewFunction *function) {
+static void write_standing_by(ClewOtf2Writer *writer, OTF2_CommRef comm,
+                              const ClewFunction *function) {
     OTF2_EvtWriter_MpiCollectiveBegin(writer->out, NULL, writer->now);
-    OTF2_EvtWriter_MpiCollectiveEnd(writer->out, NULL, writer->now, (OTF2_CollectiveOp)clew_otf2_op_of(function), comm,
+    OTF2_EvtWriter_MpiCollectiveEnd(writer->out, NULL, writer->now,
+                                    (OTF2_CollectiveOp)clew_otf2_op_of(function), comm,
                                     OTF2_COLLECTIVE_ROOT_THIS_GROUP, 0, 0);
 }
 
@@ -265,7 +292,8 @@ void clew_otf2_stand_by_in(ClewOtf2Writer *writer, const ClewFunction *function)
     const GArray *comms = clew_catalog_inter_comms(writer->catalog);
     for (guint i = 0; i < comms->len; i++) {
         const ClewInterComm *inter = &g_array_index(comms, ClewInterComm, i);
-        if (writer->n_turns[i] < inter->instances->len && stood_by(writer, inter, writer->n_turns[i]) == function) {
+        if (writer->n_turns[i] < inter->instances->len &&
+            stood_by(writer, inter, writer->n_turns[i]) == function) {
             write_standing_by(writer, inter->comm, function);
             writer->n_turns[i]++;
             return;
@@ -275,8 +303,11 @@ void clew_otf2_stand_by_in(ClewOtf2Writer *writer, const ClewFunction *function)
 
 /* Takes the turns up to that of `instance`, standing by in regions that are no calls. */
 static void take_turns(ClewOtf2Writer *writer, guint index, guint32 instance) {
-    const ClewInterComm *inter = &g_array_index(clew_catalog_inter_comms(writer->catalog), ClewInterComm, index);
-    for (guint32 *turn = &writer->n_turns[index]; *turn < inter->instances->len && clew_ids_get(inter->instances, *turn) <= instance; ++*turn) {
+    const ClewInterComm *inter =
+        &g_array_index(clew_catalog_inter_comms(writer->catalog), ClewInterComm, index);
+    for (guint32 *turn = &writer->n_turns[index];
+         *turn < inter->instances->len && clew_ids_get(inter->instances, *turn) <= instance;
+         ++*turn) {
         const ClewFunction *function = stood_by(writer, inter, *turn);
         if (!function)
             continue;
@@ -298,7 +329,8 @@ static void take_turn(ClewOtf2Writer *writer, ClewEvent row) {
     const ClewInstance *instance = clew_history_instance(writer->history, row);
     if (!instance || comms->len == 0)
         return;
-    guint index = clew_catalog_comm(writer->catalog, clew_history_quark(writer->history, CLEW_FIELD_COMM, row)) -
+    guint index = clew_catalog_comm(writer->catalog,
+                                    clew_history_quark(writer->history, CLEW_FIELD_COMM, row)) -
                   g_array_index(comms, ClewInterComm, 0).comm;
     if (index < comms->len)
         take_turns(writer, index, (guint32)(instance - writer->history->instances));
@@ -308,7 +340,8 @@ static guint32 root_in(ClewOtf2Writer *writer, OTF2_CommRef comm, guint32 peer) 
     if (peer == CLEW_NONE)
         return OTF2_COLLECTIVE_ROOT_NONE;
     return peer == writer->pid && clew_catalog_is_inter(writer->catalog, comm)
-               ? OTF2_COLLECTIVE_ROOT_SELF : clew_catalog_rank(writer->catalog, comm, peer);
+               ? OTF2_COLLECTIVE_ROOT_SELF
+               : clew_catalog_rank(writer->catalog, comm, peer);
 }
 
 static void write_collective(ClewOtf2Writer *writer, ClewEvent row, const ClewFunction *function) {
@@ -327,9 +360,11 @@ static void write_collective(ClewOtf2Writer *writer, ClewEvent row, const ClewFu
     state_row(writer, row);
     writer->now = writer->region.last_tick;
     if (has_request)
-        OTF2_EvtWriter_NonBlockingCollectiveComplete(writer->out, writer->attributes, writer->now, op, comm, root, sent, bytes, row);
+        OTF2_EvtWriter_NonBlockingCollectiveComplete(writer->out, writer->attributes, writer->now,
+                                                     op, comm, root, sent, bytes, row);
     else
-        OTF2_EvtWriter_MpiCollectiveEnd(writer->out, writer->attributes, writer->now, op, comm, root, sent, bytes);
+        OTF2_EvtWriter_MpiCollectiveEnd(writer->out, writer->attributes, writer->now, op, comm,
+                                        root, sent, bytes);
 }
 
 static void write_fence(ClewOtf2Writer *writer, ClewEvent row) {
@@ -339,8 +374,10 @@ static void write_fence(ClewOtf2Writer *writer, ClewEvent row) {
     state_row(writer, row);
     OTF2_EvtWriter_RmaCollectiveBegin(writer->out, NULL, writer->now);
     writer->now = writer->region.last_tick;
-    OTF2_EvtWriter_RmaCollectiveEnd(writer->out, writer->attributes, writer->now, OTF2_COLLECTIVE_OP_BARRIER,
-                                    OTF2_RMA_SYNC_LEVEL_PROCESS | OTF2_RMA_SYNC_LEVEL_MEMORY, window, OTF2_COLLECTIVE_ROOT_NONE, 0, 0);
+    OTF2_EvtWriter_RmaCollectiveEnd(writer->out, writer->attributes, writer->now,
+                                    OTF2_COLLECTIVE_OP_BARRIER,
+                                    OTF2_RMA_SYNC_LEVEL_PROCESS | OTF2_RMA_SYNC_LEVEL_MEMORY,
+                                    window, OTF2_COLLECTIVE_ROOT_NONE, 0, 0);
 }
 
 void clew_otf2_write_record(ClewOtf2Writer *writer, ClewEvent row) {

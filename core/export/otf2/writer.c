@@ -25,7 +25,9 @@ static OTF2_FlushType always_flush(void *data G_GNUC_UNUSED, OTF2_FileType type 
 static gboolean write_contents(OTF2_Archive *archive, ClewCatalog *catalog,
                                const ClewHistory *history, const ClewProgress *progress,
                                GError **error) {
-    g_auto(ClewTimeAxis) axis = history->calls.count > 0 ? (ClewTimeAxis){0} : clew_time_axis_make(history, CLEW_LANES_BY_RANK);
+    g_auto(ClewTimeAxis) axis = history->calls.count > 0
+                                    ? (ClewTimeAxis){0}
+                                    : clew_time_axis_make(history, CLEW_LANES_BY_RANK);
     g_autofree guint64 *n_records = g_new0(guint64, history->n_procs);
     OTF2_Archive_OpenEvtFiles(archive);
     OTF2_Archive_OpenDefFiles(archive);

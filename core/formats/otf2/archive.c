@@ -85,7 +85,8 @@ gboolean clew_otf2_archive_open(ClewOtf2Archive *archive, const char *path, Clew
         .reader = {.shared = shared,
                    .notes = clew_builder_new(path, "OTF2"),
                    .shared_stacks = g_array_new(FALSE, TRUE, sizeof(guint32)),
-                   .older_requests = g_hash_table_new_full(g_int64_hash, g_int64_equal, g_free, NULL),
+                   .older_requests =
+                       g_hash_table_new_full(g_int64_hash, g_int64_equal, g_free, NULL),
                    .hung_calls = clew_ids_new(),
                    .actions = g_array_new(FALSE, FALSE, sizeof(ClewAction)),
                    .frames = clew_otf2_new_frames()},
@@ -167,9 +168,11 @@ static gboolean has_room(ClewOtf2Reader *reader) {
     enum { BYTES_PER_RECORD = 128 };
     const char *path = reader->notes->history->path;
     const ClewOtf2Rank *rank = &reader->rank;
-    if (MAX(reader->parts->count, reader->actions->len / 2) > CLEW_MAX_EVENTS || MAX(rank->n_calls, rank->n_turns) > G_MAXINT32)
-        return clew_fail(&reader->error, CLEW_ERROR_LIMIT, "%s: rank %u has more than the limit of %d events or %d calls",
-                         path, rank->pid, CLEW_MAX_EVENTS, G_MAXINT32);
+    if (MAX(reader->parts->count, reader->actions->len / 2) > CLEW_MAX_EVENTS ||
+        MAX(rank->n_calls, rank->n_turns) > G_MAXINT32)
+        return clew_fail(&reader->error, CLEW_ERROR_LIMIT,
+                         "%s: rank %u has more than the limit of %d events or %d calls", path,
+                         rank->pid, CLEW_MAX_EVENTS, G_MAXINT32);
     return clew_check_memory((guint64)RECORDS_PER_STEP * BYTES_PER_RECORD, &reader->error,
                              "%s: " CLEW_TOO_BIG ": within rank %u", path, rank->pid);
 }

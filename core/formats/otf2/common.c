@@ -1,9 +1,9 @@
 #include "formats/otf2/common.h"
 
 const char *const clew_otf2_role_names[CLEW_OTF2_N_ROLES] = {
-    "CLEW_SEND", "CLEW_INSTANCE", "CLEW_OPERATION", "CLEW_START_CALL", "CLEW_END_CALL", "CLEW_PROBE", "CLEW_CALL",
-    "CLEW_ENTRY", "CLEW_DURATION", "CLEW_SITE", "CLEW_THREAD", "CLEW_OUTCOME", "CLEW_MISSES",
-    "CLEW_ROUTINE", "CLEW_CALLPATH",
+    "CLEW_SEND",   "CLEW_INSTANCE", "CLEW_OPERATION", "CLEW_START_CALL", "CLEW_END_CALL",
+    "CLEW_PROBE",  "CLEW_CALL",     "CLEW_ENTRY",     "CLEW_DURATION",   "CLEW_SITE",
+    "CLEW_THREAD", "CLEW_OUTCOME",  "CLEW_MISSES",    "CLEW_ROUTINE",    "CLEW_CALLPATH",
 };
 
 static const ClewFunctionId collectives[] = {

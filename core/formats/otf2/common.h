@@ -21,7 +21,7 @@ enum {
     CLEW_OTF2_FIRST_ROLE = -64,
     CLEW_OTF2_SEND = CLEW_OTF2_FIRST_ROLE, /* of a receive: that row of its peer */
     CLEW_OTF2_INSTANCE,
-    CLEW_OTF2_OPERATION, /* of one that is neither event nor pending: whether it is open */
+    CLEW_OTF2_OPERATION,  /* of one that is neither event nor pending: whether it is open */
     CLEW_OTF2_START_CALL, /* these three in the order of ClewDetail */
     CLEW_OTF2_END_CALL,
     CLEW_OTF2_PROBE,

@@ -130,8 +130,9 @@ const ClewOtf2Region *clew_otf2_context(ClewOtf2Definitions *definitions, OTF2_C
 }
 
 ClewOtf2Comm *clew_otf2_comm(ClewOtf2Definitions *definitions, guint64 key) {
-    const ClewOtf2Entry *entry = clew_otf2_entry(&definitions->tables,
-        key & CLEW_OTF2_WINDOW_KEY ? CLEW_OTF2_WINDOWS : CLEW_OTF2_COMMS, (guint32)key);
+    const ClewOtf2Entry *entry = clew_otf2_entry(
+        &definitions->tables, key & CLEW_OTF2_WINDOW_KEY ? CLEW_OTF2_WINDOWS : CLEW_OTF2_COMMS,
+        (guint32)key);
     return entry ? entry->resolved : NULL;
 }
 
@@ -150,8 +151,9 @@ guint32 clew_otf2_world_rank(const ClewOtf2Definitions *definitions, ClewOtf2Com
         return peer < definitions->n_ranks ? peer : CLEW_NONE;
     if (comm->groups[1] && comm->sided_rank != caller) {
         comm->sided_rank = caller;
-        gboolean is_in_first = comm->groups[0]->len > 0 ? clew_ids_contain(comm->groups[0], caller)
-                                                     : !clew_ids_contain(comm->groups[1], caller);
+        gboolean is_in_first = comm->groups[0]->len > 0
+                                   ? clew_ids_contain(comm->groups[0], caller)
+                                   : !clew_ids_contain(comm->groups[1], caller);
         comm->remote_side = (guint)is_in_first;
     }
     const GArray *peers = comm->groups[comm->remote_side];
@@ -190,7 +192,8 @@ static int compare_entries(gconstpointer a, gconstpointer b) {
 }
 
 static GList *list_entries(const ClewOtf2Definitions *definitions, ClewOtf2Table table) {
-    return g_list_sort(g_hash_table_get_values(definitions->tables.entries[table]), compare_entries);
+    return g_list_sort(g_hash_table_get_values(definitions->tables.entries[table]),
+                       compare_entries);
 }
 
 static guint is_self(const ClewOtf2Entry *group) {
@@ -228,7 +231,8 @@ static void resolve_windows(ClewOtf2Definitions *definitions, GHashTable *taken)
         if (!comm || comm->groups[1])
             continue;
         g_autofree char *name = g_strdup_printf("win%u", ++count);
-        ClewOtf2Comm *window = entry->resolved = clew_arena_copy(&definitions->arena, comm, sizeof *comm);
+        ClewOtf2Comm *window = entry->resolved =
+            clew_arena_copy(&definitions->arena, comm, sizeof *comm);
         window->key = CLEW_OTF2_WINDOW_KEY | entry->id;
         window->name = name_comm(name, (guint32)entry->id, taken);
         window->parent = comm->name;
@@ -245,7 +249,8 @@ static int role_named(const char *name, ClewBuilder *builder) {
     int role = clew_table_role_of(name);
     if (role != CLEW_COLUMN_USER)
         return role;
-    return (int)clew_builder_user_field(builder, clew_intern_text(clew_table_user_field_name(name), -1));
+    return (int)clew_builder_user_field(builder,
+                                        clew_intern_text(clew_table_user_field_name(name), -1));
 }
 
 /* In order, so that every worker gives a user field the same number. */
@@ -349,8 +354,8 @@ static gboolean read_fact(ClewOtf2Definitions *definitions, ClewBuilder *builder
     gboolean has_calls = g_str_has_prefix(line, CLEW_OTF2_OF_CALLS);
     if (has_calls || g_str_equal(line, CLEW_OTF2_OF_EVENTS)) {
         definitions->dialect = has_calls ? CLEW_OTF2_OWN_CALLS : CLEW_OTF2_OWN_EVENTS;
-        return !has_calls || g_ascii_string_to_signed(line + strlen(CLEW_OTF2_OF_CALLS), 10, -limit, limit,
-                                                      &definitions->origin, NULL);
+        return !has_calls || g_ascii_string_to_signed(line + strlen(CLEW_OTF2_OF_CALLS), 10, -limit,
+                                                      limit, &definitions->origin, NULL);
     }
     definitions->dialect = MAX(definitions->dialect, CLEW_OTF2_OWN_WITH_IDS);
     return clew_facts_read(facts, builder, line);

@@ -25,7 +25,8 @@ static GArray *add_up_calls(const GPtrArray *definitions) {
 }
 
 void clew_otf2_note_unmodelled(ClewBuilder *builder, const char *ordering, guint64 count) {
-    g_autofree char *reason = g_strconcat("calls for ", ordering, ", whose ordering Clew does not model", NULL);
+    g_autofree char *reason =
+        g_strconcat("calls for ", ordering, ", whose ordering Clew does not model", NULL);
     clew_builder_add_gap(builder, reason, count);
 }
 
@@ -50,7 +51,8 @@ static gboolean count_unrecorded_calls(const ClewOtf2Shared *shared, const GArra
         g_autofree char *named = g_strdup_printf("%s calls", clew_quark_text(call->name));
         const char *what = named;
         if (function->op)
-            what = function->form == CLEW_FORM_BLOCKING ? "collectives" : "non-blocking collectives";
+            what =
+                function->form == CLEW_FORM_BLOCKING ? "collectives" : "non-blocking collectives";
         g_autofree char *reason = g_strconcat(what, " recorded only as regions", NULL);
         clew_builder_add_gap(shared->builder, reason, call->n_calls);
         lacks_messages |= !function->op;

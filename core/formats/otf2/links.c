@@ -23,8 +23,9 @@ static void use_comm(const ClewOtf2Reader *reader, ClewOtf2Comm *comm) {
     if (!g_hash_table_add(reader->shared->used_comms, GUINT_TO_POINTER(comm->name)))
         return;
     const GArray *second = comm->groups[1];
-    ClewComm entry = {comm->name, second ? g_array_copy(comm->groups[0]) : g_array_ref(comm->groups[0]),
-                      .kind = comm->parent ? CLEW_OBJECT_WINDOW : CLEW_OBJECT_COMM, .parent = comm->parent};
+    ClewComm entry = {
+        comm->name, second ? g_array_copy(comm->groups[0]) : g_array_ref(comm->groups[0]),
+        .kind = comm->parent ? CLEW_OBJECT_WINDOW : CLEW_OBJECT_COMM, .parent = comm->parent};
     if (second) {
         entry.n_first_group = second->len > 0 ? entry.members->len : 0;
         g_array_append_vals(entry.members, second->data, second->len);
@@ -38,17 +39,22 @@ static void stand_alone(ClewBuilder *builder, guint32 row) {
 }
 
 /* `row` is CLEW_NONE for a member that stands by. */
-static void join_in_turn(const ClewOtf2Reader *reader, const ClewOtf2Comm *comm, guint32 row, gboolean may_miss_turns) {
+static void join_in_turn(const ClewOtf2Reader *reader, const ClewOtf2Comm *comm, guint32 row,
+                         gboolean may_miss_turns) {
     const ClewOtf2Shared *shared = reader->shared;
     guint64 owner = comm->is_self ? reader->rank.pid + 1 : 0;
-    guint32 group = may_miss_turns ? CLEW_NONE : clew_pairing_next_group(shared->pairing, owner << 33 | comm->key, reader->rank.pid);
+    guint32 group =
+        may_miss_turns
+            ? CLEW_NONE
+            : clew_pairing_next_group(shared->pairing, owner << 33 | comm->key, reader->rank.pid);
     if (row != CLEW_NONE && may_miss_turns)
         stand_alone(shared->builder, row);
     else if (row != CLEW_NONE)
         clew_builder_join(shared->builder, row, group);
 }
 
-static inline void take_turn(const ClewOtf2Reader *reader, const ClewOtf2Comm *comm, guint32 row, gboolean may_miss_turns) {
+static inline void take_turn(const ClewOtf2Reader *reader, const ClewOtf2Comm *comm, guint32 row,
+                             gboolean may_miss_turns) {
     const ClewHistory *history = reader->shared->builder->history;
     gint64 tag = clew_history_code(history, CLEW_FIELD_TAG, row);
     guint32 peer = (guint32)clew_history_code(history, CLEW_FIELD_PEER, row);
@@ -56,9 +62,11 @@ static inline void take_turn(const ClewOtf2Reader *reader, const ClewOtf2Comm *c
     if (tag == CLEW_NIL_CODE)
         join_in_turn(reader, comm, row, may_miss_turns);
     else if (clew_history_type(history, row) == CLEW_WRITE)
-        clew_pairing_send(reader->shared->pairing, &(ClewChannel){pid, peer, (guint64)tag, comm->key}, row);
+        clew_pairing_send(reader->shared->pairing,
+                          &(ClewChannel){pid, peer, (guint64)tag, comm->key}, row);
     else
-        clew_pairing_receive(reader->shared->pairing, &(ClewChannel){peer, pid, (guint64)tag, comm->key}, row);
+        clew_pairing_receive(reader->shared->pairing,
+                             &(ClewChannel){peer, pid, (guint64)tag, comm->key}, row);
 }
 
 /* Collectives are joined by counting them. Damage spoils the count if it took another thread's
@@ -68,7 +76,8 @@ static void link_in_turn(const ClewOtf2Reader *reader, guint32 first) {
     for (guint32 turn = 0; turn < reader->rank.n_turns; turn++) {
         gint64 row = clew_otf2_get(reader->parts, CLEW_RANK_TURN, turn);
         gint64 key = clew_otf2_get(reader->parts, CLEW_RANK_TURN_COMM, turn);
-        ClewOtf2Comm *comm = key == CLEW_NIL_CODE ? NULL : clew_otf2_comm(reader->definitions, (guint64)key);
+        ClewOtf2Comm *comm =
+            key == CLEW_NIL_CODE ? NULL : clew_otf2_comm(reader->definitions, (guint64)key);
         if (comm)
             use_comm(reader, comm);
         if (comm && (row >= 0 || row == CLEW_TURN_STANDS_BY)) {
@@ -93,7 +102,8 @@ static void add_neighbours(const ClewOtf2Reader *reader, guint32 row, ClewQuark 
 }
 
 static guint32 group_of(const ClewOtf2Shared *shared, gint64 instance) {
-    guint32 known = GPOINTER_TO_UINT(g_hash_table_lookup(shared->groups, GUINT_TO_POINTER(instance)));
+    guint32 known =
+        GPOINTER_TO_UINT(g_hash_table_lookup(shared->groups, GUINT_TO_POINTER(instance)));
     if (!known) {
         known = clew_builder_new_group(shared->builder) + 1;
         g_hash_table_insert(shared->groups, GUINT_TO_POINTER(instance), GUINT_TO_POINTER(known));
@@ -160,7 +170,8 @@ void clew_otf2_link_stated(const ClewOtf2Shared *shared) {
     const guint32 *first = (const guint32 *)shared->first_rows->data;
     for (guint32 row = 0; row < history->n_rows; row++) {
         guint32 place = history->link[row];
-        if (place == CLEW_NONE || (history->flags[row] & (CLEW_FLAG_TYPE | CLEW_FLAG_IN_INSTANCE)) != CLEW_READ)
+        if (place == CLEW_NONE ||
+            (history->flags[row] & (CLEW_FLAG_TYPE | CLEW_FLAG_IN_INSTANCE)) != CLEW_READ)
             continue;
         history->link[row] = CLEW_NONE;
         gint64 peer = clew_history_code(history, CLEW_FIELD_PEER, row);

@@ -106,9 +106,8 @@ static gboolean read_ranks(Reading *reading, const char *path, GError **error) {
             reading->locations[i].rank != reading->locations[i - 1].rank)
             clew_ids_add(reading->first_locations, i);
     guint n_ranks = reading->first_locations->len - 1;
-    ClewPipeline pipeline = {n_ranks,
-                             clew_count_workers(MIN(n_ranks, MOST_WORKERS)),
-                             prepare_rank, commit_rank, reading};
+    ClewPipeline pipeline = {n_ranks, clew_count_workers(MIN(n_ranks, MOST_WORKERS)), prepare_rank,
+                             commit_rank, reading};
     reading->shared.lacks_sends =
         clew_bits_new(clew_builder_count_processes(reading->shared.builder));
     reading->shared.lacks_receives =
@@ -130,9 +129,10 @@ static gboolean read_archive(ClewBuilder *builder, ClewFacts *facts, GHashTable 
                              const ClewProgress *progress, GError **error) {
     const char *path = clew_builder_peek(builder)->path;
     g_auto(Reading) reading = {
-        .shared = {builder, facts, clew_pairing_new(builder), clew_table_links_new(builder), .first_rows = clew_ids_new(),
-                   .used_comms = g_hash_table_new(NULL, NULL), .groups = g_hash_table_new(NULL, NULL),
-                   .last_members = clew_ids_new(), .outsiders = outsiders},
+        .shared = {builder, facts, clew_pairing_new(builder), clew_table_links_new(builder),
+                   .first_rows = clew_ids_new(), .used_comms = g_hash_table_new(NULL, NULL),
+                   .groups = g_hash_table_new(NULL, NULL), .last_members = clew_ids_new(),
+                   .outsiders = outsiders},
         .first_locations = clew_ids_new(),
         .progress = progress,
     };
@@ -156,7 +156,8 @@ static gboolean read_archive(ClewBuilder *builder, ClewFacts *facts, GHashTable 
 
 ClewHistory *clew_otf2_read(const char *path, const ClewProgress *progress, GError **error) {
     g_autoptr(ClewBuilder) builder = clew_builder_new(path, "OTF2");
-    g_autoptr(GHashTable) outsiders = g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)g_array_unref);
+    g_autoptr(GHashTable) outsiders =
+        g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)g_array_unref);
     ClewFacts facts = {0};
     gboolean is_read = read_archive(builder, &facts, outsiders, progress, error);
     /* Only the records tell who an inter-communicator's self side is, so they are read again. */
@@ -165,7 +166,8 @@ ClewHistory *clew_otf2_read(const char *path, const ClewProgress *progress, GErr
         builder = clew_builder_new(path, "OTF2");
         is_read = read_archive(builder, &facts, outsiders, progress, error);
     }
-    ClewHistory *history = is_read ? clew_builder_finish(builder, CLEW_CYCLES_BREAK, progress, error) : NULL;
+    ClewHistory *history =
+        is_read ? clew_builder_finish(builder, CLEW_CYCLES_BREAK, progress, error) : NULL;
     if (history)
         clew_facts_restore_gaps(&facts, history);
     if (history && history->calls.count > 0)

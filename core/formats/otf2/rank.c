@@ -20,7 +20,8 @@ static void merge_threads(ClewOtf2Reader *reader) {
     g_array_set_size(reader->actions, 0);
 }
 
-static void reorder(const ClewOtf2Reader *reader, guint from, guint to, const guint32 *sources, guint32 count) {
+static void reorder(const ClewOtf2Reader *reader, guint from, guint to, const guint32 *sources,
+                    guint32 count) {
     for (guint i = from; i < to; i++)
         clew_column_reorder(&reader->parts->columns[i], sources, count);
 }
@@ -34,14 +35,18 @@ static void drop_rows(ClewOtf2Reader *reader) {
     guint32 n_kept = 0;
     for (guint32 row = 0, end = reader->parts->count; row < reader->parts->count; row++) {
         places[row] = n_kept;
-        sources[clew_otf2_get(reader->parts, CLEW_RANK_FLAGS, row) & CLEW_RANK_DROPPED ? --end : n_kept++] = row;
+        sources[clew_otf2_get(reader->parts, CLEW_RANK_FLAGS, row) & CLEW_RANK_DROPPED ? --end
+                                                                                       : n_kept++] =
+            row;
         gint64 start = clew_column_code(posted, row);
         if (start != CLEW_NIL_CODE)
-            clew_column_set(posted, row, places[start] == places[row] ? clew_nil() : clew_int(places[start]));
+            clew_column_set(posted, row,
+                            places[start] == places[row] ? clew_nil() : clew_int(places[start]));
     }
     for (guint32 turn = 0; turn < rank->n_turns; turn++)
         if (clew_otf2_get(reader->parts, CLEW_RANK_TURN, turn) >= 0)
-            clew_otf2_set(reader->parts, CLEW_RANK_TURN, turn, places[clew_otf2_get(reader->parts, CLEW_RANK_TURN, turn)]);
+            clew_otf2_set(reader->parts, CLEW_RANK_TURN, turn,
+                          places[clew_otf2_get(reader->parts, CLEW_RANK_TURN, turn)]);
     reorder(reader, CLEW_RANK_FLAGS, CLEW_RANK_TURN, sources, reader->parts->count);
     reorder(reader, CLEW_RANK_DETAILS, CLEW_RANK_CALLS, sources, reader->parts->count);
     reorder(reader, CLEW_RANK_FIELDS, reader->shared->n_columns, sources, reader->parts->count);
@@ -49,12 +54,16 @@ static void drop_rows(ClewOtf2Reader *reader) {
 }
 
 /* CLEW_NONE also for a call that is stated but lost. */
-static inline ClewCall call_of(const ClewOtf2Reader *reader, const ClewOtf2Rows *rows, ClewDetail detail, guint32 row) {
+static inline ClewCall call_of(const ClewOtf2Reader *reader, const ClewOtf2Rows *rows,
+                               ClewDetail detail, guint32 row) {
     gint64 start = clew_otf2_get(rows, STARTS, row);
-    gint64 offset = detail == CLEW_DETAIL_START_CALL ? 0 : clew_otf2_get(rows, CLEW_RANK_DETAILS + detail, row);
+    gint64 offset =
+        detail == CLEW_DETAIL_START_CALL ? 0 : clew_otf2_get(rows, CLEW_RANK_DETAILS + detail, row);
     guint32 n_calls = reader->rank.n_calls;
-    return (guint64)start < n_calls && offset != CLEW_NIL_CODE && (guint64)(start + offset) < n_calls
-               ? (ClewCall)(start + offset) : CLEW_NONE;
+    return (guint64)start < n_calls && offset != CLEW_NIL_CODE &&
+                   (guint64)(start + offset) < n_calls
+               ? (ClewCall)(start + offset)
+               : CLEW_NONE;
 }
 
 static void time_rows(ClewOtf2Reader *reader) {
@@ -77,13 +86,16 @@ static int compare_entries(gconstpointer a, gconstpointer b, gpointer entries) {
                         clew_column_code(entries, *(const guint32 *)b));
 }
 
-static void renumber_calls(const ClewOtf2Reader *reader, const ClewOtf2Rows *rows, const guint32 *places) {
+static void renumber_calls(const ClewOtf2Reader *reader, const ClewOtf2Rows *rows,
+                           const guint32 *places) {
     for (guint32 row = 0; row < rows->count; row++) {
         ClewCall start = call_of(reader, rows, CLEW_DETAIL_START_CALL, row);
         for (guint detail = CLEW_OTF2_N_CALL_DETAILS; detail-- > 0;) {
             ClewCall call = call_of(reader, rows, detail, row);
             clew_column_set(&rows->columns[CLEW_RANK_DETAILS + detail], row,
-                            call == CLEW_NONE ? clew_nil() : clew_int((gint64)places[call] - (detail ? places[start] : 0)));
+                            call == CLEW_NONE
+                                ? clew_nil()
+                                : clew_int((gint64)places[call] - (detail ? places[start] : 0)));
         }
     }
 }
@@ -95,7 +107,8 @@ static void sort_calls(const ClewOtf2Reader *reader) {
     g_autofree guint32 *places = g_new(guint32, count);
     for (ClewCall call = 0; call < count; call++)
         clew_ids_add(sources, call);
-    g_array_sort_with_data(sources, compare_entries, &reader->parts->columns[CLEW_RANK_CALLS + CLEW_CALLS_ENTRY]);
+    g_array_sort_with_data(sources, compare_entries,
+                           &reader->parts->columns[CLEW_RANK_CALLS + CLEW_CALLS_ENTRY]);
     for (ClewCall call = 0; call < count; call++)
         places[clew_ids_get(sources, call)] = call;
     reorder(reader, CLEW_RANK_CALLS, CLEW_RANK_FIELDS, (const guint32 *)sources->data, count);
@@ -114,7 +127,8 @@ void clew_otf2_end_rank(ClewOtf2Reader *reader) {
 }
 
 /* Adds `shift` to the integers. The memory goes at once, as two ranks may be all of a history. */
-static void move_column(ClewColumn *from, guint32 count, ClewColumn *to, guint32 first, gint64 shift) {
+static void move_column(ClewColumn *from, guint32 count, ClewColumn *to, guint32 first,
+                        gint64 shift) {
     count = MIN(count, from->length);
     if (first == 0 && shift == 0 && to->width == 0 && count == from->length) {
         from->divisor = to->divisor;
@@ -136,14 +150,17 @@ static void move_column(ClewColumn *from, guint32 count, ClewColumn *to, guint32
 }
 
 /* The rows' calls are counted from `first_call`, which is CLEW_NONE if the history has none. */
-static gboolean add_rows(ClewBuilder *builder, const ClewOtf2Rows *rows, ClewCall first_call, GError **error) {
+static gboolean add_rows(ClewBuilder *builder, const ClewOtf2Rows *rows, ClewCall first_call,
+                         GError **error) {
     ClewHistory *history = clew_builder_peek(builder);
     guint32 first = history->n_rows;
     for (guint field = 0; field < history->fields->len; field++)
         if (field != CLEW_FIELD_WAIT || first_call == CLEW_NONE)
-            move_column(&rows->columns[CLEW_RANK_FIELDS + field], rows->count, clew_history_edit_column(history, field), first, 0);
+            move_column(&rows->columns[CLEW_RANK_FIELDS + field], rows->count,
+                        clew_history_edit_column(history, field), first, 0);
     for (guint i = 0; i < CLEW_OTF2_N_CALL_DETAILS && first_call != CLEW_NONE; i++)
-        move_column(&rows->columns[CLEW_RANK_DETAILS + i], rows->count, &history->details[i], first, i ? 0 : first_call);
+        move_column(&rows->columns[CLEW_RANK_DETAILS + i], rows->count, &history->details[i], first,
+                    i ? 0 : first_call);
     for (guint32 row = 0; row < rows->count; row += BLOCK) {
         gint64 codes[BLOCK];
         guint8 flags[BLOCK];
@@ -157,9 +174,11 @@ static gboolean add_rows(ClewBuilder *builder, const ClewOtf2Rows *rows, ClewCal
     return TRUE;
 }
 
-static void stage(const ClewOtf2Shared *shared, const ClewOtf2Rows *rows, ClewOtf2Rows *staged, ClewCall first_call) {
+static void stage(const ClewOtf2Shared *shared, const ClewOtf2Rows *rows, ClewOtf2Rows *staged,
+                  ClewCall first_call) {
     for (guint i = 0; i < shared->n_columns && rows->count > 0; i++)
-        move_column(&rows->columns[i], rows->count, &staged->columns[i], staged->count, i == STARTS ? first_call : 0);
+        move_column(&rows->columns[i], rows->count, &staged->columns[i], staged->count,
+                    i == STARTS ? first_call : 0);
     staged->count += rows->count;
 }
 
@@ -169,7 +188,8 @@ gboolean clew_otf2_add_staged(ClewOtf2Shared *shared, GError **error) {
     ClewCall first_call = history->calls.count > 0 ? 0 : CLEW_NONE;
     if (!add_rows(shared->builder, &shared->staged[CLEW_PART_PENDING], first_call, error))
         return FALSE;
-    move_column(&others->columns[CLEW_RANK_INSTANCE], others->count, &history->details[CLEW_DETAIL_INSTANCE], history->n_rows, 0);
+    move_column(&others->columns[CLEW_RANK_INSTANCE], others->count,
+                &history->details[CLEW_DETAIL_INSTANCE], history->n_rows, 0);
     shared->builder->n_others = others->count;
     return add_rows(shared->builder, others, first_call, error);
 }
@@ -190,25 +210,30 @@ static void move_stacks(const ClewOtf2Reader *reader, ClewCall first) {
     for (ClewCall call = 0; call < reader->rank.n_calls; call += BLOCK) {
         gint64 codes[BLOCK];
         guint32 n = MIN(BLOCK, reader->rank.n_calls - call);
-        clew_column_read(&reader->parts->columns[CLEW_RANK_CALLS + CLEW_CALLS_STACK], call, n, codes);
+        clew_column_read(&reader->parts->columns[CLEW_RANK_CALLS + CLEW_CALLS_STACK], call, n,
+                         codes);
         for (guint32 i = 0; i < n; i++) {
             if (!numbers[codes[i]])
-                numbers[codes[i]] = clew_builder_stack(builder, g_array_index(own, ClewStack, codes[i])) + 1;
+                numbers[codes[i]] =
+                    clew_builder_stack(builder, g_array_index(own, ClewStack, codes[i])) + 1;
             codes[i] = numbers[codes[i]] - 1;
         }
-        clew_column_append_codes(&builder->history->calls.columns[CLEW_CALLS_STACK], first + call, codes, n, CLEW_INT);
+        clew_column_append_codes(&builder->history->calls.columns[CLEW_CALLS_STACK], first + call,
+                                 codes, n, CLEW_INT);
     }
 }
 
 static ClewCall add_calls(const ClewOtf2Reader *reader, GError **error) {
     const ClewOtf2Rank *rank = &reader->rank;
     ClewHistory *history = reader->shared->builder->history;
-    ClewCall first = clew_builder_add_calls(reader->shared->builder, rank->pid, rank->n_calls, error);
+    ClewCall first =
+        clew_builder_add_calls(reader->shared->builder, rank->pid, rank->n_calls, error);
     if (first == CLEW_NONE)
         return CLEW_NONE;
     move_stacks(reader, first);
     for (guint i = CLEW_CALLS_STACK + 1; i < CLEW_N_CALL_COLUMNS; i++)
-        move_column(&reader->parts->columns[CLEW_RANK_CALLS + i], rank->n_calls, &history->calls.columns[i], first, 0);
+        move_column(&reader->parts->columns[CLEW_RANK_CALLS + i], rank->n_calls,
+                    &history->calls.columns[i], first, 0);
     return first;
 }
 
@@ -235,13 +260,15 @@ static void hand_over_notes(ClewOtf2Reader *reader) {
 gboolean clew_otf2_add_rank(ClewOtf2Reader *reader, GError **error) {
     ClewOtf2Shared *shared = reader->shared;
     guint32 first = clew_builder_peek(shared->builder)->n_rows;
-    gboolean has_calls = reader->dialect == CLEW_OTF2_FOREIGN || reader->dialect == CLEW_OTF2_OWN_CALLS;
+    gboolean has_calls =
+        reader->dialect == CLEW_OTF2_FOREIGN || reader->dialect == CLEW_OTF2_OWN_CALLS;
     if (reader->error) {
         g_propagate_error(error, g_steal_pointer(&reader->error));
         return FALSE;
     }
     ClewCall first_call = has_calls ? add_calls(reader, error) : CLEW_NONE;
-    if ((has_calls && first_call == CLEW_NONE) || !add_rows(shared->builder, reader->parts, first_call, error))
+    if ((has_calls && first_call == CLEW_NONE) ||
+        !add_rows(shared->builder, reader->parts, first_call, error))
         return FALSE;
     clew_otf2_link_rank(reader, first);
     for (ClewPart part = CLEW_PART_PENDING; part < CLEW_N_PARTS; part++)

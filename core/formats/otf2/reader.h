@@ -54,7 +54,8 @@ enum {
     CLEW_RANK_INSTANCE,
     CLEW_RANK_ID,
     CLEW_RANK_NEIGHBOURS,
-    /* By turn, the order in which operations were started: a row or a ClewTurn, and its comm's key */
+    /* By turn, the order in which operations were started: a row or a ClewTurn, and its comm's key
+     */
     CLEW_RANK_TURN,
     CLEW_RANK_TURN_COMM,
     CLEW_RANK_DETAILS,
@@ -92,10 +93,10 @@ typedef struct {
     gboolean has_unsorted_calls;
     guint32 n_turns, n_calls;
     gint64 latest_entry;
-    guint32 n_named_calls; /* that attributes take to be there */
-    ClewOtf2Request requests[CLEW_OTF2_N_RECENT];            /* by the id's low bits */
+    guint32 n_named_calls;                                 /* that attributes take to be there */
+    ClewOtf2Request requests[CLEW_OTF2_N_RECENT];          /* by the id's low bits */
     ClewValue lasting_fields[CLEW_N_TYPES][CLEW_N_FIELDS]; /* in Clew's own archives */
-    ClewValue of_call[CLEW_OTF2_N_ROLES];                    /* the same, by role */
+    ClewValue of_call[CLEW_OTF2_N_ROLES];                  /* the same, by role */
 } ClewOtf2Rank;
 
 typedef struct {
@@ -104,15 +105,16 @@ typedef struct {
     ClewPairing *pairing;
     ClewTableLinks *links;
     guint n_columns;
-    ClewOtf2Rows staged[CLEW_N_PARTS]; /* rows that are no events wait here until all events are in */
-    GArray *first_rows;      /* of each rank so far */
-    guint64 *lacks_sends;    /* a bit for each rank whose records are known to be incomplete */
-    guint64 *lacks_receives; /* the same */
-    guint64 *damaged;        /* the same, for ranks with a damaged file; NULL if there are none */
-    GHashTable *used_comms;  /* their names */
-    GHashTable *groups;      /* by a stated instance: its group, plus 1 */
-    GArray *last_members;    /* by group: the rank that last joined it */
-    GHashTable *outsiders;   /* by the id of a communicator with a self side: ranks */
+    ClewOtf2Rows
+        staged[CLEW_N_PARTS]; /* rows that are no events wait here until all events are in */
+    GArray *first_rows;       /* of each rank so far */
+    guint64 *lacks_sends;     /* a bit for each rank whose records are known to be incomplete */
+    guint64 *lacks_receives;  /* the same */
+    guint64 *damaged;         /* the same, for ranks with a damaged file; NULL if there are none */
+    GHashTable *used_comms;   /* their names */
+    GHashTable *groups;       /* by a stated instance: its group, plus 1 */
+    GArray *last_members;     /* by group: the rank that last joined it */
+    GHashTable *outsiders;    /* by the id of a communicator with a self side: ranks */
     ClewOtf2Contents local_definitions; /* the most that a location has */
 } ClewOtf2Shared;
 

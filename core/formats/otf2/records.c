@@ -57,8 +57,10 @@ int clew_otf2_read_attribute(const ClewOtf2Reader *reader, const OTF2_AttributeL
 
 static inline guint32 number_stack(ClewOtf2Reader *reader, ClewStack stack) {
     const GArray *known = reader->notes->history->calls.stacks;
-    guint32 *recent = &reader->recent_stacks[(stack.call + 7 * stack.site + 31 * stack.callpath) % CLEW_OTF2_N_RECENT];
-    if (*recent >= known->len || memcmp(&g_array_index(known, ClewStack, *recent), &stack, sizeof stack) != 0)
+    guint32 *recent = &reader->recent_stacks[(stack.call + 7 * stack.site + 31 * stack.callpath) %
+                                             CLEW_OTF2_N_RECENT];
+    if (*recent >= known->len ||
+        memcmp(&g_array_index(known, ClewStack, *recent), &stack, sizeof stack) != 0)
         *recent = clew_builder_stack(reader->notes, stack);
     return *recent;
 }
@@ -83,7 +85,8 @@ static ClewCall add_call(ClewOtf2Reader *reader, ClewQuark name, ClewQuark site,
     ClewCall call = rank->n_calls++;
     ClewStack stack = {name, site, text_in(OF_CALL(reader, CLEW_OTF2_ROUTINE)),
                        text_in(OF_CALL(reader, CLEW_OTF2_CALLPATH))};
-    clew_otf2_set(reader->parts, CLEW_RANK_CALLS + CLEW_CALLS_STACK, call, number_stack(reader, stack));
+    clew_otf2_set(reader->parts, CLEW_RANK_CALLS + CLEW_CALLS_STACK, call,
+                  number_stack(reader, stack));
     clew_otf2_set(reader->parts, CLEW_RANK_CALLS + CLEW_CALLS_ENTRY, call, entry);
     set_count(reader, CLEW_CALLS_THREAD, call,
               reader->dialect ? OF_CALL(reader, CLEW_OTF2_THREAD) : clew_int(reader->thread));
@@ -95,8 +98,9 @@ static ClewCall add_call(ClewOtf2Reader *reader, ClewQuark name, ClewQuark site,
 }
 
 /* A record outside any call gets one of its own, which takes no time. */
-G_ALWAYS_INLINE static inline ClewAction begin_action(ClewOtf2Reader *reader, ClewActionKind kind, OTF2_TimeStamp time,
-                               const OTF2_AttributeList *attributes) {
+G_ALWAYS_INLINE static inline ClewAction begin_action(ClewOtf2Reader *reader, ClewActionKind kind,
+                                                      OTF2_TimeStamp time,
+                                                      const OTF2_AttributeList *attributes) {
     Frame *frame = top_frame(reader);
     ClewOtf2Call *call = call_of(frame);
     ClewAction action = {.kind = (guint8)kind,
@@ -128,25 +132,29 @@ static OTF2_CallbackCode act(ClewOtf2Reader *reader, const ClewAction *action) {
     return OTF2_CALLBACK_SUCCESS;
 }
 
-static inline OTF2_CallbackCode act_on_request(ClewOtf2Reader *reader, ClewAction action, guint64 request) {
+static inline OTF2_CallbackCode act_on_request(ClewOtf2Reader *reader, ClewAction action,
+                                               guint64 request) {
     action.has_request = TRUE;
     action.request = request;
     return act(reader, &action);
 }
 
-G_ALWAYS_INLINE static inline ClewAction with_message(const ClewOtf2Reader *reader, ClewAction action, guint32 peer,
-                               guint64 comm, guint32 tag, guint64 bytes) {
+G_ALWAYS_INLINE static inline ClewAction with_message(const ClewOtf2Reader *reader,
+                                                      ClewAction action, guint32 peer, guint64 comm,
+                                                      guint32 tag, guint64 bytes) {
     action.type = action.kind == CLEW_ACTION_SEND ? CLEW_WRITE : CLEW_READ;
     action.comm = clew_otf2_comm(reader->definitions, comm);
     if (action.comm)
-        action.peer = clew_otf2_world_rank(reader->definitions, action.comm, reader->rank.pid, peer);
+        action.peer =
+            clew_otf2_world_rank(reader->definitions, action.comm, reader->rank.pid, peer);
     action.tag = tag;
     action.bytes = bytes;
     return action;
 }
 
 /* Returns the type of the row that the region stands for, or CLEW_N_TYPES. */
-static ClewType read_call_attributes(ClewOtf2Reader *reader, const OTF2_AttributeList *attributes, ClewPart *part) {
+static ClewType read_call_attributes(ClewOtf2Reader *reader, const OTF2_AttributeList *attributes,
+                                     ClewPart *part) {
     ClewType type = CLEW_N_TYPES;
     /* No attribute holds a list, so it marks those that are not stated. */
     for (int role = CLEW_OTF2_CALL; role <= CLEW_OTF2_SITE; role++)
@@ -185,7 +193,8 @@ static OTF2_CallbackCode enter(ClewOtf2Reader *reader, const ClewOtf2Region *reg
     const Frame *outer = top_frame(reader);
     const ClewOtf2Call *call = region ? region->call : NULL;
     ClewPart part = CLEW_PART_EVENTS;
-    ClewType type = call || reader->dialect ? read_call_attributes(reader, attributes, &part) : CLEW_N_TYPES;
+    ClewType type =
+        call || reader->dialect ? read_call_attributes(reader, attributes, &part) : CLEW_N_TYPES;
     ClewQuark stated = text_in(OF_CALL(reader, CLEW_OTF2_SITE));
     if (reader->dialect >= CLEW_OTF2_OWN_EVENTS || (reader->dialect && !call))
         site = stated;
@@ -205,7 +214,8 @@ static OTF2_CallbackCode enter(ClewOtf2Reader *reader, const ClewOtf2Region *reg
         return OTF2_CALLBACK_SUCCESS;
     ClewAction action = begin_action(reader, CLEW_ACTION_BARE, time, attributes);
     action.type = (guint8)type;
-    action.part = (guint8)(part == CLEW_PART_PENDING && clew_otf2_sends(type) ? CLEW_PART_EVENTS : part);
+    action.part =
+        (guint8)(part == CLEW_PART_PENDING && clew_otf2_sends(type) ? CLEW_PART_EVENTS : part);
     return act(reader, &action);
 }
 
@@ -218,7 +228,8 @@ static OTF2_CallbackCode leave(ClewOtf2Reader *reader, const ClewOtf2Region *reg
             continue;
         if (frame->times_call) {
             gint64 duration = clew_otf2_nanoseconds(reader->definitions, time) - frame->time;
-            clew_otf2_set(reader->parts, CLEW_RANK_CALLS + CLEW_CALLS_DURATION, frame->call, MAX(duration, 0));
+            clew_otf2_set(reader->parts, CLEW_RANK_CALLS + CLEW_CALLS_DURATION, frame->call,
+                          MAX(duration, 0));
         }
         reader->depth = n - 1;
         break;
@@ -316,12 +327,16 @@ static ClewAction with_collective(ClewOtf2Reader *reader, ClewAction action, COL
 static OTF2_CallbackCode on_collective(RECORD, COLLECTIVE) {
     if (!clew_otf2_function_of(op))
         return OTF2_CALLBACK_SUCCESS;
-    ClewAction action = with_collective(reader, ACTION(CLEW_ACTION_COLLECTIVE), op, comm, root, sent, received);
+    ClewAction action =
+        with_collective(reader, ACTION(CLEW_ACTION_COLLECTIVE), op, comm, root, sent, received);
     return act(reader, &action);
 }
 
 static OTF2_CallbackCode on_completion(RECORD, COLLECTIVE, uint64_t request) {
-    return act_on_request(reader, with_collective(reader, ACTION(CLEW_ACTION_COLLECTIVE), op, comm, root, sent, received), request);
+    return act_on_request(
+        reader,
+        with_collective(reader, ACTION(CLEW_ACTION_COLLECTIVE), op, comm, root, sent, received),
+        request);
 }
 
 static OTF2_CallbackCode skip(const ClewOtf2Reader *reader, const char *reason) {
@@ -352,22 +367,25 @@ static OTF2_CallbackCode skip_ordering(const ClewOtf2Reader *reader, const char 
     return OTF2_CALLBACK_SUCCESS;
 }
 
-static OTF2_CallbackCode on_window_collective(RECORD, OTF2_CollectiveOp op, OTF2_RmaSyncLevel level UNUSED,
-                                   OTF2_RmaWinRef window, uint32_t root UNUSED, uint64_t sent, uint64_t received UNUSED) {
+static OTF2_CallbackCode on_window_collective(RECORD, OTF2_CollectiveOp op,
+                                              OTF2_RmaSyncLevel level UNUSED, OTF2_RmaWinRef window,
+                                              uint32_t root UNUSED, uint64_t sent,
+                                              uint64_t received UNUSED) {
     const ClewFunction *fence = &clew_functions[CLEW_MPI_Win_fence];
     const ClewOtf2Call *call = call_of(top_frame(reader));
     if (!clew_otf2_function_of(op) || (call && call->function->effect != CLEW_EFFECT_NONE))
         return OTF2_CALLBACK_SUCCESS;
     if (op != OTF2_COLLECTIVE_OP_BARRIER)
         return skip(reader, "collectives on a window that are no fences");
-    ClewAction action = with_message(reader, ACTION(CLEW_ACTION_COLLECTIVE), CLEW_NONE, CLEW_OTF2_WINDOW_KEY | window, 0, sent);
+    ClewAction action = with_message(reader, ACTION(CLEW_ACTION_COLLECTIVE), CLEW_NONE,
+                                     CLEW_OTF2_WINDOW_KEY | window, 0, sent);
     action.type = CLEW_COLLECTIVE;
     action.op = clew_intern(fence->op);
     return act(reader, &action);
 }
 
-static OTF2_CallbackCode on_epoch(RECORD, OTF2_RmaSyncLevel level UNUSED, OTF2_RmaWinRef window UNUSED,
-                                  OTF2_GroupRef group UNUSED) {
+static OTF2_CallbackCode on_epoch(RECORD, OTF2_RmaSyncLevel level UNUSED,
+                                  OTF2_RmaWinRef window UNUSED, OTF2_GroupRef group UNUSED) {
     return skip_ordering(reader, clew_functions[CLEW_MPI_Win_post].unmodelled);
 }
 
@@ -380,13 +398,15 @@ static OTF2_CallbackCode on_wait_for_change(RECORD, OTF2_RmaWinRef window UNUSED
     return skip_ordering(reader, "notifications through a window");
 }
 
-static OTF2_CallbackCode on_sync(RECORD, OTF2_RmaWinRef window, uint32_t peer UNUSED, OTF2_RmaSyncType type) {
+static OTF2_CallbackCode on_sync(RECORD, OTF2_RmaWinRef window, uint32_t peer UNUSED,
+                                 OTF2_RmaSyncType type) {
     if (type == OTF2_RMA_SYNC_TYPE_MEMORY)
         return OTF2_CALLBACK_SUCCESS;
     return on_wait_for_change(location, time, position, reader, attributes, window);
 }
 
-static OTF2_CallbackCode on_file_lock(RECORD, OTF2_IoHandleRef file UNUSED, OTF2_LockType type UNUSED) {
+static OTF2_CallbackCode on_file_lock(RECORD, OTF2_IoHandleRef file UNUSED,
+                                      OTF2_LockType type UNUSED) {
     return skip_ordering(reader, "file locks");
 }
 

@@ -5,7 +5,8 @@
 #define FIELD(name) (CLEW_RANK_FIELDS + CLEW_FIELD_##name)
 
 /* Ids are reused, so an end belongs to the latest start. */
-static void open_request(ClewOtf2Reader *reader, const ClewAction *action, guint32 row, guint32 turn) {
+static void open_request(ClewOtf2Reader *reader, const ClewAction *action, guint32 row,
+                         guint32 turn) {
     ClewOtf2Request *recent = &reader->rank.requests[action->request % CLEW_OTF2_N_RECENT];
     if (recent->is_open && recent->id != action->request)
         g_hash_table_add(reader->older_requests, g_memdup2(recent, sizeof *recent));
@@ -26,7 +27,8 @@ static inline ClewOtf2Request close_request(ClewOtf2Reader *reader, guint64 id) 
 }
 
 /* Only another tool's archive is paired in turn. */
-static inline void set_turn(const ClewOtf2Reader *reader, guint32 turn, gint64 row, const ClewOtf2Comm *comm) {
+static inline void set_turn(const ClewOtf2Reader *reader, guint32 turn, gint64 row,
+                            const ClewOtf2Comm *comm) {
     if (reader->dialect)
         return;
     clew_otf2_set(reader->parts, CLEW_RANK_TURN, turn, row);
@@ -91,16 +93,20 @@ static void apply_attribute(ClewOtf2Reader *reader, Row *row, int role, ClewValu
     else if (role >= CLEW_OTF2_START_CALL && role <= CLEW_OTF2_PROBE)
         row->calls[role - CLEW_OTF2_START_CALL] = is_index ? (ClewCall)value.integer : CLEW_NONE;
     else if (role == CLEW_COLUMN_NEIGHBOURS)
-        clew_otf2_set(row->part, CLEW_RANK_NEIGHBOURS, row->index, value.kind == CLEW_STRING ? value.string : 0);
-    else if (role == CLEW_COLUMN_PENDING && row->part == reader->parts && clew_otf2_sends(row->flags & CLEW_FLAG_TYPE))
+        clew_otf2_set(row->part, CLEW_RANK_NEIGHBOURS, row->index,
+                      value.kind == CLEW_STRING ? value.string : 0);
+    else if (role == CLEW_COLUMN_PENDING && row->part == reader->parts &&
+             clew_otf2_sends(row->flags & CLEW_FLAG_TYPE))
         row->flags |= CLEW_FLAG_PENDING;
     else if (role == CLEW_COLUMN_UNCERTAIN)
         row->flags |= CLEW_FLAG_UNCERTAIN;
-    else if (role == CLEW_OTF2_OPERATION && row->part == &reader->parts[CLEW_PART_OTHERS] && value.integer)
+    else if (role == CLEW_OTF2_OPERATION && row->part == &reader->parts[CLEW_PART_OTHERS] &&
+             value.integer)
         row->flags |= CLEW_FLAG_OPEN;
 }
 
-static void apply_attributes(ClewOtf2Reader *reader, Row *row, const OTF2_AttributeList *attributes) {
+static void apply_attributes(ClewOtf2Reader *reader, Row *row,
+                             const OTF2_AttributeList *attributes) {
     for (guint32 i = OTF2_AttributeList_GetNumberOfElements(attributes); i-- > 0;) {
         ClewValue value;
         int role = clew_otf2_read_attribute(reader, attributes, i, &value);
@@ -112,14 +118,16 @@ static void apply_attributes(ClewOtf2Reader *reader, Row *row, const OTF2_Attrib
     for (guint fields = CLEW_OTF2_LASTING_FIELDS; fields; fields &= fields - 1) {
         int field = __builtin_ctz(fields);
         if (lasting[field].kind != CLEW_NIL)
-            clew_column_set(&row->part->columns[CLEW_RANK_FIELDS + field], row->index, lasting[field]);
+            clew_column_set(&row->part->columns[CLEW_RANK_FIELDS + field], row->index,
+                            lasting[field]);
     }
 }
 
 G_ALWAYS_INLINE static inline void set_text(const ClewOtf2Rows *rows, guint column, guint32 row,
                                             ClewQuark text) {
     if (text)
-        clew_column_set(&rows->columns[column], row, (ClewValue){.kind = CLEW_STRING, .string = text});
+        clew_column_set(&rows->columns[column], row,
+                        (ClewValue){.kind = CLEW_STRING, .string = text});
 }
 
 G_ALWAYS_INLINE static inline guint32 add_row(ClewOtf2Reader *reader, const ClewAction *action) {
@@ -134,7 +142,8 @@ G_ALWAYS_INLINE static inline guint32 add_row(ClewOtf2Reader *reader, const Clew
     return row;
 }
 
-G_ALWAYS_INLINE static inline void set_envelope(const ClewOtf2Rows *rows, const ClewAction *action, guint32 row) {
+G_ALWAYS_INLINE static inline void set_envelope(const ClewOtf2Rows *rows, const ClewAction *action,
+                                                guint32 row) {
     set_text(rows, FIELD(OP), row, action->op);
     if (action->kind == CLEW_ACTION_BARE)
         return;
@@ -152,7 +161,8 @@ G_ALWAYS_INLINE static inline void store_row(const Row *row) {
     clew_otf2_set(row->part, CLEW_RANK_FLAGS, row->index, row->flags);
     for (guint i = 0; i < CLEW_OTF2_N_CALL_DETAILS && start != CLEW_NONE; i++)
         if (row->calls[i] != CLEW_NONE)
-            clew_otf2_set(row->part, CLEW_RANK_DETAILS + i, row->index, (gint64)row->calls[i] - (i ? start : 0));
+            clew_otf2_set(row->part, CLEW_RANK_DETAILS + i, row->index,
+                          (gint64)row->calls[i] - (i ? start : 0));
 }
 
 static inline gboolean makes_row(ClewOtf2Reader *reader, const ClewAction *action) {
@@ -185,8 +195,10 @@ static void start_request(ClewOtf2Reader *reader, const ClewAction *action) {
 static void end_without_row(ClewOtf2Reader *reader, const ClewAction *action) {
     ClewOtf2Request start = close_request(reader, action->request);
     gboolean sends = start.is_open && start.kind == CLEW_ACTION_SEND;
-    if (sends && action->kind == CLEW_ACTION_SENT && action->call != CLEW_NONE && start.call != CLEW_NONE)
-        clew_otf2_set(reader->parts, CLEW_RANK_DETAILS + CLEW_DETAIL_END_CALL, start.row, (gint64)action->call - start.call);
+    if (sends && action->kind == CLEW_ACTION_SENT && action->call != CLEW_NONE &&
+        start.call != CLEW_NONE)
+        clew_otf2_set(reader->parts, CLEW_RANK_DETAILS + CLEW_DETAIL_END_CALL, start.row,
+                      (gint64)action->call - start.call);
     if (!start.is_open || action->kind != CLEW_ACTION_CANCEL || reader->dialect)
         return;
     set_turn(reader, start.turn, CLEW_TURN_VOID, NULL);
@@ -199,22 +211,27 @@ static void end_without_row(ClewOtf2Reader *reader, const ClewAction *action) {
 static inline ClewOtf2Request find_start(ClewOtf2Reader *reader, const ClewAction *action) {
     if (action->has_request && action->kind != CLEW_ACTION_SEND) {
         ClewOtf2Request start = close_request(reader, action->request);
-        if (start.is_open && start.kind == (action->kind == CLEW_ACTION_RECEIVE ? CLEW_ACTION_POST : CLEW_ACTION_START))
+        if (start.is_open &&
+            start.kind ==
+                (action->kind == CLEW_ACTION_RECEIVE ? CLEW_ACTION_POST : CLEW_ACTION_START))
             return start;
     }
-    return (ClewOtf2Request){.row = reader->parts->count, .turn = reader->rank.n_turns++, .call = action->call};
+    return (ClewOtf2Request){
+        .row = reader->parts->count, .turn = reader->rank.n_turns++, .call = action->call};
 }
 
 static void add_operation(ClewOtf2Reader *reader, const ClewAction *action) {
     ClewOtf2Request start = find_start(reader, action);
     if (!makes_row(reader, action)) {
         gboolean stands_by = action->kind == CLEW_ACTION_COLLECTIVE && action->comm;
-        set_turn(reader, start.turn, stands_by ? CLEW_TURN_STANDS_BY : CLEW_TURN_VOID, action->comm);
+        set_turn(reader, start.turn, stands_by ? CLEW_TURN_STANDS_BY : CLEW_TURN_VOID,
+                 action->comm);
         return;
     }
     gboolean has_place = start.is_open && action->type == CLEW_MULTICAST && !reader->dialect;
     gboolean goes_on = action->has_request && action->kind == CLEW_ACTION_SEND;
-    Row row = {&reader->parts[action->part], has_place ? start.row : add_row(reader, action),
+    Row row = {&reader->parts[action->part],
+               has_place ? start.row : add_row(reader, action),
                action->type | (action->part == CLEW_PART_PENDING ? CLEW_FLAG_PENDING : 0),
                {start.call, goes_on ? CLEW_NONE : action->call, CLEW_NONE}};
     set_envelope(row.part, action, row.index);

@@ -34,9 +34,9 @@ typedef enum {
 typedef struct {
     GHashTable *entries[CLEW_OTF2_N_TABLES];
     ClewOtf2Entry *recent[CLEW_OTF2_N_TABLES][256]; /* by the id's low byte */
-    GArray *locations;      /* ClewOtf2Entry */
-    GArray *properties;     /* ClewOtf2Entry; the value is in `file` */
-    GArray *rank_locations; /* guint64, by rank; NULL without MPI */
+    GArray *locations;                              /* ClewOtf2Entry */
+    GArray *properties;                             /* ClewOtf2Entry; the value is in `file` */
+    GArray *rank_locations;                         /* guint64, by rank; NULL without MPI */
     guint64 ticks_per_second;
     guint64 first_tick;
 } ClewOtf2Tables;
