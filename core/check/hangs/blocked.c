@@ -1,5 +1,7 @@
 #include "check/hangs/blocked.h"
 
+#include "check/hangs/thresholds.h"
+
 /* A party is that of an instance, or of a communicator's members: all of them, or those not in a
  * call. */
 typedef struct {
@@ -29,8 +31,7 @@ static const ClewParty *add_party(const ClewBlockage *blockage, PartyKey key, GA
         clew_wait_graph_add_edge(blockage->graph, party->node, clew_ids_get(ranks, i));
         party->has_untraced |=
             clew_ran_on_untraced(blockage->context->history, clew_ids_get(ranks, i));
-        if (clew_rank_end_state(blockage->context->history, clew_ids_get(ranks, i)) ==
-            CLEW_RANK_FINISHED)
+        if (blockage->ends[clew_ids_get(ranks, i)].state == CLEW_RANK_FINISHED)
             clew_ids_add(party->finished, clew_ids_get(ranks, i));
     }
     g_hash_table_insert(blockage->parties, g_bytes_new(&key, sizeof key), party);
@@ -70,14 +71,15 @@ static ClewBlock block_of_receive(const ClewBlockage *blockage, ClewEvent row) {
 }
 
 /* Whether no implementation can complete it before every member has come. */
-static gboolean needs_everyone(const ClewHistory *history, ClewEvent row) {
+static gboolean needs_everyone(const ClewCheckContext *context, ClewEvent row) {
+    const ClewHistory *history = context->history;
     static const char *const ops[] = {"allreduce", "allgather", "alltoall", "reduce_scatter_block",
                                       NULL};
     static const char *const gathering_ops[] = {"reduce", "gather", NULL};
     const char *op = clew_history_text(history, CLEW_FIELD_OP, row);
     gboolean is_root =
         clew_history_code(history, CLEW_FIELD_PEER, row) == clew_history_pid(history, row);
-    if (clew_history_has_trait(history, row, CLEW_TRAIT_INTER))
+    if (clew_comm_is_inter(clew_comm_index_find(context->comms, row)))
         return FALSE;
     return !op || g_str_equal(op, "barrier") ||
            (clew_history_code(history, CLEW_FIELD_BYTES, row) != 0 &&
@@ -109,7 +111,7 @@ static ClewBlock block_of_member(const ClewBlockage *blockage, ClewEvent row, gu
         return await_peer(history, row,
                           clew_history_code(history, CLEW_FIELD_BYTES, row) ? CLEW_HOLD_FIRM
                                                                             : CLEW_HOLD_LOOSE);
-    gboolean is_firm = needs_everyone(history, row);
+    gboolean is_firm = needs_everyone(blockage->context, row);
     const ClewParty *party =
         absent_from_instance(blockage, instance, is_firm ? CLEW_NEEDS_ALL : CLEW_NEEDS_ANY);
     ClewHold hold = is_firm ? CLEW_HOLD_FIRM : CLEW_HOLD_LOOSE;
@@ -171,7 +173,7 @@ static gboolean reaches_beyond_trace(const ClewHistory *history, const ClewBlock
 static ClewBlock block_of(const ClewBlockage *blockage, ClewEvent row) {
     const ClewHistory *history = blockage->context->history;
     guint32 instance = clew_membership_instance_of(blockage->context->membership, row);
-    if (clew_rank_end_state(history, clew_history_pid(history, row)) != CLEW_RANK_IN_CALL)
+    if (blockage->ends[clew_history_pid(history, row)].state != CLEW_RANK_IN_CALL)
         return (ClewBlock){row, CLEW_HOLD_FIRM, CLEW_NONE};
     /* A table may name the call that posted a row, in place of the one that waits for it. */
     if (clew_history_attributes(history, row) && clew_call_only_starts(history, row))
@@ -188,7 +190,8 @@ static ClewBlock block_of(const ClewBlockage *blockage, ClewEvent row) {
         return await_peer(history, row, CLEW_HOLD_LOOSE);
     if (clew_history_has_trait(history, row, CLEW_TRAIT_UNTRACED))
         return block_of_uncounted(blockage, row,
-                                  needs_everyone(history, row) ? CLEW_NEEDS_ALL : CLEW_NEEDS_ANY);
+                                  needs_everyone(blockage->context, row) ? CLEW_NEEDS_ALL
+                                                                         : CLEW_NEEDS_ANY);
     return (ClewBlock){row, CLEW_HOLD_NONE, CLEW_NONE};
 }
 
@@ -231,7 +234,7 @@ static void add_blocks(ClewBlockage *blockage) {
             block.hold = MIN(block.hold, CLEW_HOLD_LOOSE);
         g_array_append_val(blockage->blocks, block);
         calls[i] = CLEW_NONE;
-        if (clew_rank_end_state(history, pid) != CLEW_RANK_IN_CALL)
+        if (blockage->ends[pid].state != CLEW_RANK_IN_CALL)
             continue;
         if (i == 0 || !share_call(history, clew_ids_get(history->pending, i - 1), block.row)) {
             call = clew_wait_graph_add_node(blockage->graph, clew_call_takes_any(history, block.row)
@@ -253,7 +256,11 @@ ClewBlockage *clew_blockage_new(ClewCheckContext *context) {
     *blockage =
         (ClewBlockage){context, clew_wait_graph_new(), g_array_new(FALSE, FALSE, sizeof(ClewBlock)),
                        g_hash_table_new_full(g_bytes_hash, g_bytes_equal,
-                                             (GDestroyNotify)g_bytes_unref, free_party)};
+                                             (GDestroyNotify)g_bytes_unref, free_party),
+                       g_new0(ClewRankEnd, context->history->n_procs)};
+    for (guint32 pid = 0; pid < context->history->n_procs; pid++)
+        blockage->ends[pid] = (ClewRankEnd){clew_rank_end_state(context->history, pid),
+                                            clew_rank_is_surely_still(context->history, pid)};
     for (guint32 i = 0; i < context->history->n_procs + context->history->pending->len; i++)
         clew_wait_graph_add_node(blockage->graph, CLEW_NEEDS_ANY);
     add_blocks(blockage);
@@ -264,6 +271,8 @@ void clew_blockage_free(ClewBlockage *blockage) {
     clew_wait_graph_free(blockage->graph);
     g_array_unref(blockage->blocks);
     g_hash_table_unref(blockage->parties);
+    g_free(blockage->ends);
+    g_clear_pointer(&blockage->routes, g_hash_table_unref);
     g_free(blockage);
 }
 

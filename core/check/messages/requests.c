@@ -63,30 +63,19 @@ void clew_check_requests(ClewCheckContext *context) {
     const ClewHistory *history = context->history;
     g_autoptr(GArray) leaks = list_leaks(history);
     g_autofree guint32 *parents = group_stacks(history, leaks);
-    g_autoptr(GHashTable) lines =
-        g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)g_hash_table_unref);
     for (guint i = 0; i < leaks->len; i++) {
         ClewEvent row = clew_ids_get(leaks, i);
+        guint32 pid = clew_history_pid(history, row);
         ClewDraft *draft =
             clew_drafts_open(context->drafts, (ClewLikeness){CLEW_FINDING_LEAKED_REQUEST,
                                                              {find_root(history, parents, row)}});
         clew_draft_add_event(draft, row, CLEW_CULPRIT);
-        if (clew_draft_is_new(draft)) {
-            g_hash_table_insert(lines, draft, g_hash_table_new(NULL, NULL));
+        clew_draft_add_call(draft, pid, clew_history_quark(history, CLEW_FIELD_CALL, row),
+                            clew_history_quark(history, CLEW_FIELD_SITE, row));
+        if (clew_draft_is_new(draft))
             clew_draft_say(
                 draft,
                 "rank %u reached MPI_Finalize without completing or freeing what it started in %s",
-                clew_history_pid(history, row), clew_words_call(&context->words, row));
-        }
-        g_hash_table_add(g_hash_table_lookup(lines, draft),
-                         GUINT_TO_POINTER(clew_history_quark(history, CLEW_FIELD_SITE, row)));
+                pid, clew_words_call(&context->words, row));
     }
-    GHashTableIter iterator;
-    g_hash_table_iter_init(&iterator, lines);
-    for (gpointer draft, sites; g_hash_table_iter_next(&iterator, &draft, &sites);)
-        if (g_hash_table_size(sites) > 1)
-            clew_draft_say(draft,
-                           "the requests of %u lines are started together and left open, so one "
-                           "wait is probably missing",
-                           g_hash_table_size(sites));
 }

@@ -68,7 +68,7 @@ static void prepare_reader(ClewOtf2Reader *reader) {
         if (!shared->staged[part].columns)
             shared->staged[part].columns = g_new0(ClewColumn, shared->n_columns);
     }
-    g_array_set_size(clew_builder_peek(reader->notes)->gaps, 0);
+    g_ptr_array_set_size(clew_builder_peek(reader->notes)->gaps, 0);
     GHashTableIter iter;
     g_hash_table_iter_init(&iter, shared->outsiders);
     for (gpointer id, ranks; g_hash_table_iter_next(&iter, &id, &ranks);) {

@@ -6,7 +6,7 @@
 #include "base/quark.h"
 
 /* Times are cut to this, so that sums of a few of them cannot overflow. */
-#define CLEW_LATEST_TIME (G_GINT64_CONSTANT(1) << 60)
+#define CLEW_LATEST_TIME ((gint64)1 << 59)
 
 typedef struct {
     const guint8 *next;
