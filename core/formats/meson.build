@@ -17,7 +17,6 @@ core_sources += files(
   'cache/index-cache.c',
   'cache/index-checksum.c',
   'cache/index-file.c',
-  'collective-ops.c',
   'facts.c',
   'formats.c',
   'frames/frames.c',
