@@ -29,20 +29,14 @@ typedef struct {
     ClewValue of_call[CLEW_OTF2_N_ROLES]; /* what holds for later calls, by role */
 } Rank;
 
-static ClewCall timing_call(const ClewHistory *history, ClewEvent row) {
-    ClewDetail detail = clew_otf2_timing_detail(clew_history_type(history, row));
-    return detail == CLEW_DETAIL_START_CALL ? clew_history_start_call(history, row)
-                                            : clew_history_call(history, detail, row);
-}
-
 /* Gives each row the region of its call, or without calls one with those that look the same. */
 static GArray *group_rows(const ClewHistory *history, guint32 pid) {
     GArray *regions = g_array_new(FALSE, FALSE, sizeof(Region));
     for (ClewEvent row = history->first[pid], end; row < history->first[pid + 1]; row = end) {
-        ClewCall call = timing_call(history, row);
+        ClewCall call = clew_history_timing_call(history, row);
         end = history->calls.count > 0 ? row + 1 : clew_time_axis_end_of_call(history, row);
         while (call != CLEW_NONE && end < history->first[pid + 1] &&
-               timing_call(history, end) == call)
+               clew_history_timing_call(history, end) == call)
             end++;
         g_array_append_vals(regions, &(Region){call, row, end}, 1);
     }
@@ -50,9 +44,10 @@ static GArray *group_rows(const ClewHistory *history, guint32 pid) {
     const ClewEvent *pending = clew_history_pending_of(history, pid, &n);
     for (guint i = 0; i < n; i++)
         if (pending[i] >= history->n_events)
-            g_array_append_vals(
-                regions, &(Region){timing_call(history, pending[i]), pending[i], pending[i] + 1},
-                1);
+            g_array_append_vals(regions,
+                                &(Region){clew_history_timing_call(history, pending[i]), pending[i],
+                                          pending[i] + 1},
+                                1);
     return regions;
 }
 
