@@ -12,6 +12,7 @@ void clew_column_clear(ClewColumn *column) {
     g_free(column->is_mapped ? NULL : column->codes);
     g_free(column->quarks);
     g_free(column->kinds);
+    g_clear_pointer(&column->blocks, g_array_unref);
     g_clear_pointer(&column->boxed, g_array_unref);
     clew_arena_clear(&column->arena);
     *column = (ClewColumn){0};
@@ -45,6 +46,33 @@ static inline void store(gpointer codes, guint8 width, guint32 row, gint64 code)
         ((gint64 *)codes)[row] = code;
 }
 
+enum { PACKED = CLEW_ROWS_A_PACKED_BLOCK };
+
+void clew_column_pack(ClewColumn *column) {
+    column->width = CLEW_WIDTH_PACKED;
+    column->kind = CLEW_INT;
+    column->blocks = g_array_new(FALSE, TRUE, sizeof(ClewPackedBlock));
+}
+
+/* A block as a column of its own. */
+static inline ClewColumn view_block(const ClewColumn *column, const ClewPackedBlock *block) {
+    return (ClewColumn){.length = PACKED,
+                        .capacity = PACKED,
+                        .width = (guint8)block->width,
+                        .codes = (char *)column->codes + (gsize)block->place * PACKED};
+}
+
+gint64 clew_column_unpack(const ClewColumn *column, guint32 row) {
+    const ClewPackedBlock *block = &g_array_index(column->blocks, ClewPackedBlock, row / PACKED);
+    const char *codes = (const char *)column->codes + (gsize)block->place * PACKED;
+    row %= PACKED;
+    gint64 code = block->width == 2   ? ((const gint16 *)codes)[row]
+                  : block->width == 4 ? ((const gint32 *)codes)[row]
+                  : block->width == 1 ? ((const gint8 *)codes)[row]
+                                      : ((const gint64 *)codes)[row];
+    return code == G_MININT64 >> (64 - 8 * block->width) ? CLEW_NIL_CODE : code + block->base;
+}
+
 static void reserve(ClewColumn *column, guint32 n_rows) {
     column->capacity = MAX(n_rows, (guint32)MIN((guint64)n_rows * 3 / 2 + 16, G_MAXUINT32));
     column->codes = clew_resize_large(column->codes, column->capacity, column->width);
@@ -69,6 +97,18 @@ CLEW_VECTORISED void clew_column_read(const ClewColumn *column, guint32 from, gu
         READ_AS(gint32, G_MININT32)
     } else if (column->width == 8) {
         READ_AS(gint64, G_MININT64)
+    } else if (column->width == CLEW_WIDTH_PACKED) {
+        for (guint32 done = 0, n; done < n_stored; done += n) {
+            guint32 row = from + done;
+            const ClewPackedBlock *block =
+                &g_array_index(column->blocks, ClewPackedBlock, row / PACKED);
+            ClewColumn view = view_block(column, block);
+            n = MIN(n_stored - done, PACKED - row % PACKED);
+            clew_column_read(&view, row % PACKED, n, codes + done);
+#pragma omp simd
+            for (guint32 i = done; i < done + n; i++)
+                codes[i] += codes[i] == CLEW_NIL_CODE ? 0 : block->base;
+        }
     } else {
         for (guint32 i = 0; i < n_stored; i++)
             codes[i] = clew_column_code(column, from + i);
@@ -92,6 +132,57 @@ CLEW_VECTORISED static void store_all(gpointer stored, guint8 width, guint32 row
     } else {
         memcpy((gint64 *)stored + row, codes, count * sizeof *codes);
     }
+}
+
+/* A block that has to widen moves to the end, and leaves its room unused. */
+CLEW_VECTORISED static void pack_block(ClewColumn *column, guint32 index, gint64 *codes) {
+    gint64 low = G_MAXINT64;
+    gint64 high = CLEW_NIL_CODE;
+#pragma omp simd reduction(min : low) reduction(max : high)
+    for (guint32 i = 0; i < PACKED; i++) {
+        low = MIN(low, codes[i] == CLEW_NIL_CODE ? G_MAXINT64 : codes[i]);
+        high = MAX(high, codes[i]);
+    }
+    gint64 base = high < low ? 0 : low / 2 + high / 2;
+    guint8 width = high < low ? 1 : MAX(width_for(low - base), width_for(high - base));
+    g_array_set_size(column->blocks, MAX(column->blocks->len, index + 1));
+    ClewPackedBlock *block = &g_array_index(column->blocks, ClewPackedBlock, index);
+    if (width > block->width) {
+        *block = (ClewPackedBlock){.place = column->n_units, .width = width};
+        column->n_units += width;
+    }
+    if (column->n_units > column->capacity) {
+        column->capacity = column->n_units * 3 / 2;
+        column->codes = clew_resize_large(column->codes, column->capacity, PACKED);
+    }
+    block->base = base;
+#pragma omp simd
+    for (guint32 i = 0; i < PACKED; i++)
+        codes[i] -= codes[i] == CLEW_NIL_CODE ? 0 : base;
+    store_all(view_block(column, block).codes, (guint8)block->width, 0, codes, PACKED);
+}
+
+static void set_packed(ClewColumn *column, guint32 row, const gint64 *codes, guint32 count) {
+    for (guint32 at = MIN(row, column->length) / PACKED * PACKED; at < row + count; at += PACKED) {
+        gint64 block[PACKED];
+        guint32 from = MAX(at, row);
+        guint32 to = MIN(at + PACKED, row + count);
+        if (from > at || to < at + PACKED)
+            clew_column_read(column, at, PACKED, block);
+        if (from < to)
+            memcpy(block + (from - at), codes + (from - row), (to - from) * sizeof *codes);
+        pack_block(column, at / PACKED, block);
+    }
+    column->length = MAX(column->length, row + count);
+}
+
+static gboolean try_store_packed(const ClewColumn *column, guint32 row, gint64 code) {
+    if (row >= column->length || code == CLEW_NIL_CODE)
+        return FALSE;
+    const ClewPackedBlock *block = &g_array_index(column->blocks, ClewPackedBlock, row / PACKED);
+    ClewColumn view = view_block(column, block);
+    return !__builtin_sub_overflow(code, block->base, &code) &&
+           clew_column_try_store(&view, row % PACKED, code);
 }
 
 static void widen(ClewColumn *column, guint8 width) {
@@ -164,7 +255,9 @@ void clew_column_set_any(ClewColumn *column, guint32 row, ClewValue value) {
         return;
     guint8 kind;
     gint64 code = encode(column, value, &kind);
-    if (stays_constant(column, row, code, kind))
+    if (column->blocks && !try_store_packed(column, row, code))
+        set_packed(column, row, &code, 1);
+    if (column->blocks || stays_constant(column, row, code, kind))
         return;
     make_room(column, row, 1, width_for(code));
     store(column->codes, column->width, row, code);
@@ -206,6 +299,11 @@ CLEW_VECTORISED static guint8 common_kind(ClewCodes values) {
 
 /* Without `kinds`, all values have the one kind. */
 static void append(ClewColumn *column, guint32 row, ClewCodes values, guint8 kind) {
+    if (column->blocks) {
+        if (values.count > 0)
+            set_packed(column, row, values.codes, values.count);
+        return;
+    }
     Survey found = survey_codes(values.codes, values.count, kind);
     if (found.kind == CLEW_NIL)
         return;
