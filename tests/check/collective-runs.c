@@ -32,8 +32,9 @@ static void test_between_groups(void) {
     assert_check_finds_no_error(table);
     assert_each_follows_other_group(bundle);
     assert_each_follows_other_group(table);
-    g_assert_cmpmem(bundle->logical, bundle->n_events * sizeof(guint32), table->logical,
-                    table->n_events * sizeof(guint32));
+    g_assert_cmpuint(bundle->n_events, ==, table->n_events);
+    for (ClewEvent event = 0; event < bundle->n_events; event++)
+        g_assert_cmpuint(bundle->logical[event], ==, table->logical[event]);
 }
 
 static void test_correct(gconstpointer scenario) {
