@@ -13,8 +13,14 @@
 
 static const char *const files[] = {"manifest.json", "rank-0.stream", "rank-1.stream"};
 
+/* Each is a recording of `endings sample`. */
+static const char *const versions[] = {"version-1", "version-2"};
+
+/* From the bundle that the test's path names. */
 static GByteArray *load(const char *name) {
-    g_autofree char *folder = test_source_path("tests/bundles/version-1.clew");
+    g_auto(GStrv) parts = g_strsplit(g_test_get_path(), "/", -1);
+    g_autofree char *bundle = g_strconcat("tests/bundles/", parts[2], ".clew", NULL);
+    g_autofree char *folder = test_source_path(bundle);
     g_autofree char *path = g_build_filename(folder, name, NULL);
     char *data;
     gsize size;
@@ -35,7 +41,7 @@ static void copy_bundle(void) {
     }
 }
 
-static void test_version_1(void) {
+static void test_answers(gconstpointer unused G_GNUC_UNUSED) {
     copy_bundle();
     test_write_file(COPY "/session.ari", "# not the reader's business\n");
     test_write_file(COPY "/rank-01.stream", "nor this");
@@ -153,16 +159,21 @@ static void test_corrupt_everywhere(gconstpointer name) {
     }
 }
 
+static void add_test(const char *version, const char *name, const char *file, GTestDataFunc test) {
+    g_autofree char *path = g_strjoin("/", "/bundles", version, name, file, NULL);
+    g_test_add_data_func(path, file, test);
+}
+
 int main(int argc, char **argv) {
     test_init(&argc, &argv);
-    g_test_add_func("/bundles/version-1", test_version_1);
-    g_test_add_func("/bundles/newer-version", test_newer_version);
-    g_test_add_func("/bundles/odd-files", test_odd_files);
-    for (gsize i = 0; i < G_N_ELEMENTS(files); i++) {
-        g_autofree char *cut = g_strconcat("/bundles/cut/", files[i], NULL);
-        g_autofree char *corrupt = g_strconcat("/bundles/corrupt/", files[i], NULL);
-        g_test_add_data_func(cut, files[i], test_cut_everywhere);
-        g_test_add_data_func(corrupt, files[i], test_corrupt_everywhere);
+    g_test_add_func("/bundles/version-2/newer-version", test_newer_version);
+    g_test_add_func("/bundles/version-2/odd-files", test_odd_files);
+    for (gsize version = 0; version < G_N_ELEMENTS(versions); version++) {
+        add_test(versions[version], "answers", NULL, test_answers);
+        for (gsize i = 0; i < G_N_ELEMENTS(files); i++) {
+            add_test(versions[version], "cut", files[i], test_cut_everywhere);
+            add_test(versions[version], "corrupt", files[i], test_corrupt_everywhere);
+        }
     }
     return test_run();
 }

@@ -20,8 +20,10 @@ static void write_index(const ClewHistory *history) {
 }
 
 static void assert_same_tree(const ClewStoredTree *one, const ClewStoredTree *other) {
-    g_assert_cmpmem(one->nodes->data, one->nodes->len * sizeof(ClewStoredNode), other->nodes->data,
-                    other->nodes->len * sizeof(ClewStoredNode));
+    g_assert_cmpuint(one->nodes->len, ==, other->nodes->len);
+    g_assert_cmpint(
+        memcmp(one->nodes->data, other->nodes->data, one->nodes->len * sizeof(ClewStoredNode)), ==,
+        0);
     g_assert_cmpuint(one->attributes->len, ==, other->attributes->len);
     for (guint i = 0; i < one->attributes->len; i++) {
         const ClewStoredAttribute *attribute = one->attributes->pdata[i];
