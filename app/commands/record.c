@@ -121,28 +121,38 @@ static gboolean check_launcher(const Options *options, GError **error) {
                                  options->command[0]);
 }
 
-static int watch_for_deadlock(gpointer watch) {
-    if (!clew_deadlock_watch_poll(watch))
+typedef struct {
+    ClewDeadlockWatch watch;
+    gint64 stopped_at; /* as g_get_real_time() has it, or 0 */
+} Run;
+
+static int watch_for_deadlock(gpointer run) {
+    if (!clew_deadlock_watch_poll(&((Run *)run)->watch))
         return 0;
     fputs("clew: the run is deadlocked; ending it\n", stderr);
     return CLEW_EXIT_FAILED;
 }
 
+static void note_stop(gpointer data) {
+    Run *run = data;
+    clew_bundle_note_threads(run->watch.bundle);
+    run->stopped_at = g_get_real_time();
+}
+
 static gboolean launch(const Options *options, const char *tracer, const char *bundle,
                        ClewRunEnd *end, GError **error) {
     g_auto(GStrv) environment = traced_environment(options, tracer, bundle);
-    gint64 stopped_at = 0;
-    ClewDeadlockWatch watch = {bundle};
+    Run run = {{bundle}};
     ClewLaunch wish = {options->command,
                        environment,
                        .timeout = options->launch.timeout,
                        .watch = options->stops_on_deadlock ? watch_for_deadlock : NULL,
-                       .data = &watch,
-                       .stopped_at = &stopped_at};
+                       .before_stop = note_stop,
+                       .data = &run};
     gboolean has_run = clew_launch(&wish, &end->status, error);
-    end->time = (stopped_at ? stopped_at : g_get_real_time()) * 1000;
-    end->was_stopped = stopped_at != 0;
-    clew_deadlock_watch_clear(&watch);
+    end->time = (run.stopped_at ? run.stopped_at : g_get_real_time()) * 1000;
+    end->was_stopped = run.stopped_at != 0;
+    clew_deadlock_watch_clear(&run.watch);
     return has_run;
 }
 

@@ -4,6 +4,7 @@
 #include "common/command.h"
 #include "common/output.h"
 #include "formats/bundle/bundle.h"
+#include "formats/bundle/folder.h"
 #include "running/launch.h"
 
 #include <signal.h>
@@ -13,29 +14,37 @@
 /* Reading the growing bundle takes at most a tenth of the time. */
 enum { LEAST_PAUSE = 250 * G_TIME_SPAN_MILLISECOND, PAUSE_FACTOR = 10 };
 
-/* No failure of the child itself has this status. */
-enum { DEADLOCK_STATUS = 3 };
-
-static GPtrArray *find_errors(const char *bundle, GError **error) {
-    g_autoptr(ClewHistory) history = clew_bundle_read(bundle, NULL, error);
-    return history ? clew_check_errors(history, NULL, error) : NULL;
-}
+/* No failure of the child itself has these. With the second, it asks its parent to look at the
+ * ranks' threads, which the kernel may show only to an ancestor. */
+enum { DEADLOCK_STATUS = 3, THREADS_STATUS };
 
 void clew_diagnose_bundle(const char *bundle) {
     g_autoptr(GError) error = NULL;
-    g_autoptr(GPtrArray) findings = find_errors(bundle, &error);
+    g_autoptr(ClewHistory) history = clew_bundle_read(bundle, NULL, &error);
+    g_autoptr(GPtrArray) findings = history ? clew_check_errors(history, NULL, &error) : NULL;
     if (findings)
         clew_print_findings(stderr, findings);
     else
         clew_print_error(error);
 }
 
+static gboolean has_doubtful_threads(const ClewHistory *history) {
+    for (guint32 pid = 0; pid < history->n_procs; pid++) {
+        ClewExitState state = clew_history_exit_state(history, pid);
+        if (state.other_threads != CLEW_THREADS_STILL &&
+            state.seen_until - state.active_until > (gint64)LEAST_PAUSE * 1000)
+            return TRUE;
+    }
+    return FALSE;
+}
+
 int clew_look_for_deadlock(const char *bundle) {
-    g_autoptr(GPtrArray) findings = find_errors(bundle, NULL);
+    g_autoptr(ClewHistory) history = clew_bundle_read(bundle, NULL, NULL);
+    g_autoptr(GPtrArray) findings = history ? clew_check_errors(history, NULL, NULL) : NULL;
     for (guint i = 0; findings && i < findings->len; i++)
         if (((const ClewDiagnostic *)findings->pdata[i])->is_certain_hang)
             return DEADLOCK_STATUS;
-    return CLEW_EXIT_FINE;
+    return history && has_doubtful_threads(history) ? THREADS_STATUS : CLEW_EXIT_FINE;
 }
 
 static void follow_parent(gpointer unused G_GNUC_UNUSED) {
@@ -61,6 +70,8 @@ gboolean clew_deadlock_watch_poll(ClewDeadlockWatch *watch) {
     watch->child = 0;
     watch->next_look =
         now + MAX(LEAST_PAUSE, PAUSE_FACTOR * (now - watch->started - CLEW_WATCH_PERIOD));
+    if (WIFEXITED(status) && WEXITSTATUS(status) == THREADS_STATUS)
+        clew_bundle_note_threads(watch->bundle);
     return WIFEXITED(status) && WEXITSTATUS(status) == DEADLOCK_STATUS;
 }
 

@@ -30,8 +30,8 @@ static gboolean kill_launcher(gpointer data) {
 static gboolean stop(Launch *launch, int status) {
     if (!launch->own_status) {
         launch->own_status = status;
-        if (launch->wish->stopped_at)
-            *launch->wish->stopped_at = g_get_real_time();
+        if (launch->wish->before_stop)
+            launch->wish->before_stop(launch->wish->data);
         launch->grace = g_timeout_add(GRACE_MILLISECONDS, kill_launcher, launch);
         kill(launch->launcher, SIGTERM);
     }

@@ -14,8 +14,8 @@ typedef struct {
     /* If set, it is called each period, and must not block. A status other than 0 ends the run with
      * that status. */
     int (*watch)(gpointer data);
+    void (*before_stop)(gpointer data); /* if set, it is called when Clew is about to end the run */
     gpointer data;
-    gint64 *stopped_at; /* if set, it gets the g_get_real_time() at which Clew ends the run */
 } ClewLaunch;
 
 /* Runs the default main context meanwhile. `status` is as a shell would give it. */

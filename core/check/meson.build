@@ -13,6 +13,7 @@ core_sources += files(
   'hangs/hangs.c',
   'hangs/near-misses.c',
   'hangs/thresholds.c',
+  'hangs/unfinished.c',
   'hangs/wait-graph.c',
   'messages/buffering.c',
   'messages/loose-ends.c',

@@ -36,6 +36,7 @@ core_sources += files(
   'pack/pack.c',
   'stream/ambiguous-matches.c',
   'stream/arguments.c',
+  'stream/awake-threads.c',
   'stream/calls.c',
   'stream/decoder.c',
   'stream/definitions.c',

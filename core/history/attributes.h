@@ -13,8 +13,7 @@ enum {
     CLEW_TRAIT_IMMEDIATE = 1 << 5,     /* a collective that does not block */
     CLEW_TRAIT_ONLY_RECEIVES = 1 << 6, /* a collective's `bytes` is not what it sends */
     CLEW_TRAIT_STAND_IN = 1 << 7,      /* a row for a call that makes no event */
-    CLEW_TRAIT_CREATES = 1 << 8,       /* that call makes a communicator, window or file */
-    CLEW_TRAIT_UNTRACED = 1 << 9,      /* a pending row for a call after tracing had stopped */
+    CLEW_TRAIT_UNTRACED = 1 << 8,      /* a pending row for a call after tracing had stopped */
 };
 
 /* How a row's call was made. Rows share these. */

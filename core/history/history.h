@@ -109,14 +109,23 @@ typedef enum {
     CLEW_N_FATES,
 } ClewFate;
 
+/* Whether a thread that is in no MPI call could make one while the pending calls last. */
+typedef enum {
+    CLEW_THREADS_UNTOLD, /* the trace does not give the thread level */
+    CLEW_THREADS_UNSEEN, /* the level allows it, and nobody looked at them */
+    CLEW_THREADS_STILL,
+    CLEW_THREADS_AWAKE,
+} ClewOtherThreads;
+
 /* The end of a recorded process. Times are calendar nanoseconds, or 0 if unknown. */
 typedef struct {
     ClewQuark call; /* the last that it entered */
     ClewQuark site;
     gint64 active_until; /* its last record */
     gint64 seen_until;   /* when it ended, or the bundle was read */
-    guint64 n_polls;     /* failed, in its pending calls */
+    guint64 n_polls;     /* failed, in the pending calls of the thread that polls least */
     gint64 signal;       /* that ended it, or 0 */
+    ClewOtherThreads other_threads;
     /* Where tracing had stopped: the fate that the process really had, else CLEW_FATE_UNKNOWN; the
      * threads that have called MPI since; and the bytes of its largest transfer since. */
     ClewFate untraced_fate;

@@ -41,4 +41,20 @@ if mpich.found()
     ],
     'is_parallel': false,
   }
+  test_programs += {
+    'name': 'check-hangs',
+    'suite': 'mpi',
+    'sources': files('hangs.c'),
+    'dependencies': recording,
+    'depends': [
+      tracers,
+      executable(
+        'mpich-hangs',
+        'programs/hangs.c',
+        include_directories: ['../../tracer', '../mpi/programs'],
+        dependencies: [mpich, dependency('threads')],
+      ),
+    ],
+    'is_parallel': false,
+  }
 endif

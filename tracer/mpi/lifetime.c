@@ -130,12 +130,18 @@ CLEW_WRAPPER MPI_Init_thread(int *argc, char ***argv, int required, int *provide
 CLEW_WRAPPER MPI_Session_init(MPI_Info info, MPI_Errhandler handler, MPI_Session *session) {
     CLEW_CALLER(Session_init);
     prepare();
+    CLEW_AUTO_THREAD_IDS before = clew_list_threads();
     int error = PMPI_Session_init(info, handler, session);
     MPI_Group world;
     allow_threads(MPI_THREAD_MULTIPLE);
     if (error == MPI_SUCCESS && !has_started &&
         PMPI_Group_from_session_pset(*session, "mpi://WORLD", &world) == MPI_SUCCESS)
         start_tracing(world);
+    if (clew_lock()) {
+        clew_forget_writing_thread();
+        clew_write_threading(MPI_THREAD_MULTIPLE, &before);
+        clew_unlock();
+    }
     clew_enter(&caller);
     return clew_leave(error);
 }

@@ -17,12 +17,12 @@ typedef struct {
 } ClewParty;
 
 typedef enum {
-    CLEW_HOLD_NONE,  /* it can complete, or the trace cannot tell */
+    CLEW_HOLD_NONE,  /* it can complete, or else its `unknown` is set */
     CLEW_HOLD_LOOSE, /* MPI may let it go without the others */
     CLEW_HOLD_FIRM,
 } ClewHold;
 
-/* What holds up one pending call. */
+/* What holds up one pending row. */
 typedef struct {
     ClewEvent row;
     ClewHold hold;
@@ -30,21 +30,17 @@ typedef struct {
     const ClewParty *party; /* ...perhaps these */
     const ClewExplanation *explanation;
     gboolean is_untraced; /* it or what it waits for lies beyond the trace, so only time can tell */
+    const char *unknown;  /* what may hold it though the trace shows no hold, in words; or NULL */
 } ClewBlock;
-
-/* A rank may have any number of blocks, so this is worked out once for them all. */
-typedef struct {
-    ClewRankState state;
-    gboolean is_surely_still; /* for so long that the run may be ended if it is blocked */
-} ClewRankEnd;
 
 typedef struct {
     ClewCheckContext *context;
     ClewWaitGraph *graph;
+    ClewWaitGraph *lasting; /* holds only what is certain to stay blocked; NULL until needed */
     GArray *blocks;
     GHashTable *parties;
-    ClewRankEnd *ends;  /* by rank */
-    GHashTable *routes; /* for near misses; NULL until one is weighed */
+    ClewRankState *states; /* by rank */
+    GHashTable *routes;    /* for near misses; NULL until one is weighed */
 } ClewBlockage;
 
 /* Nothing is released yet. */
@@ -66,14 +62,11 @@ static inline guint32 clew_blockage_node_of(const ClewBlockage *blockage,
     for (guint32 node = (blockage)->context->history->n_procs;                                     \
          ((block) = clew_blockage_block(blockage, node)); (node)++)
 
-/* Whether a pending call returns with any one of its rows, as Waitany does. */
-gboolean clew_call_takes_any(const ClewHistory *history, ClewEvent row);
-
-/* Whether it is in a call such as MPI_Irecv, which waits for nobody. */
-gboolean clew_call_only_starts(const ClewHistory *history, ClewEvent row);
+/* The function of the call that waits for a pending row. */
+const ClewFunction *clew_waiting_function(const ClewHistory *history, ClewEvent row);
 
 /* A send after tracing had stopped is no Write, but a stand-in with its peer and tag. */
-gboolean clew_is_untraced_send(const ClewHistory *history, ClewEvent row);
+gboolean clew_is_pending_send(const ClewHistory *history, ClewEvent row);
 
 /* Releases a node, and adds the ranks that this frees to the draft as its victims. */
 void clew_blockage_charge(ClewBlockage *blockage, guint32 node, ClewDraft *draft);

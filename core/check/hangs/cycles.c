@@ -34,7 +34,7 @@ static guint32 extend(const Path *path, guint32 pid) {
 }
 
 static gboolean is_held(const ClewBlockage *blockage, guint32 pid) {
-    return blockage->ends[pid].state == CLEW_RANK_IN_CALL &&
+    return blockage->states[pid] == CLEW_RANK_IN_CALL &&
            !clew_wait_graph_is_released(blockage->graph, pid);
 }
 

@@ -20,17 +20,34 @@ static void say_wait(ClewDraft *draft, const ClewBlock *block) {
     if (clew_is_receive(history, block->row))
         what = clew_words_format(words, "a message from %s%s", block->party ? "any rank" : whom,
                                  envelope);
-    else if (clew_history_type(history, block->row) == CLEW_WRITE ||
-             clew_is_untraced_send(history, block->row))
+    else if (clew_is_pending_send(history, block->row))
         what = clew_words_format(words, "%s to receive its message%s", whom, envelope);
+    else if (clew_history_code(history, CLEW_FIELD_TAG, block->row) != CLEW_NIL_CODE &&
+             !block->party)
+        what = clew_words_format(words, "%s to lead the other group, with %s", whom,
+                                 clew_words_tag(words, block->row));
     else
         what = clew_words_format(words, "%s to join%s", whom, clew_words_on(words, block->row));
-    clew_draft_say(draft, "rank %u %s in %s for %s%s", pid,
-                   clew_history_exit_state(history, pid).n_polls ? "spins" : "waits",
+    const ClewFunction *function = clew_waiting_function(history, block->row);
+    clew_draft_say(draft, "rank %u %s in %s for %s%s", pid, function->is_poll ? "spins" : "waits",
                    clew_words_call(words, block->row), what,
-                   clew_call_takes_any(history, block->row)
-                       ? ", or for other requests that are as stuck"
-                       : "");
+                   function->waits == CLEW_WAITS_ANY ? ", or for other requests that are as stuck"
+                                                     : "");
+}
+
+static void say_unseen_threads(ClewDraft *draft, const ClewEvent *rows, guint n) {
+    const ClewHistory *history = draft->words->history;
+    g_autoptr(GArray) ranks = clew_ids_new();
+    for (guint i = 0; i < n; i++) {
+        guint32 pid = clew_history_pid(history, rows[i]);
+        if (clew_history_exit_state(history, pid).other_threads == CLEW_THREADS_UNSEEN)
+            clew_ids_add(ranks, pid);
+    }
+    if (ranks->len > 0)
+        clew_draft_say(draft,
+                       "the trace cannot tell whether %s had another thread that was yet to call "
+                       "MPI; none that has communicated can end the wait",
+                       clew_words_ranks(draft->words, ranks));
 }
 
 /* The finished ranks that leave a block without hope, or NULL. A wildcard's party holds its own
@@ -39,7 +56,7 @@ static GArray *list_deserters(const ClewBlockage *blockage, const ClewBlock *blo
     const ClewHistory *history = blockage->context->history;
     const ClewParty *party = block->party;
     if (!party) {
-        if (block->peer == CLEW_NONE || blockage->ends[block->peer].state != CLEW_RANK_FINISHED)
+        if (block->peer == CLEW_NONE || blockage->states[block->peer] != CLEW_RANK_FINISHED)
             return NULL;
         return g_array_append_vals(clew_ids_new(), &block->peer, 1);
     }
@@ -59,15 +76,14 @@ static gboolean report_desertion(ClewBlockage *blockage, const ClewBlock *block,
     g_autoptr(GArray) deserters = list_deserters(blockage, block);
     if (!deserters)
         return FALSE;
-    gboolean creates = clew_history_has_trait(history, block->row, CLEW_TRAIT_CREATES);
     ClewLikeness likeness = {
-        creates ? CLEW_FINDING_COLLECTIVE_MISMATCH : CLEW_FINDING_DEADLOCK,
+        CLEW_FINDING_DEADLOCK,
         {clew_history_quark(history, CLEW_FIELD_SITE, block->row), 0, MARK_OF_DESERTION}};
     ClewDraft *draft = clew_drafts_open(blockage->context->drafts, likeness);
     for (guint i = 0; i < deserters->len && (!block->party || clew_draft_is_new(draft)); i++)
         clew_draft_add_rank(draft, clew_ids_get(deserters, i), CLEW_CULPRIT);
     draft->hides_count = TRUE;
-    draft->finding->is_certain_hang |= clew_block_is_certain(blockage, block);
+    draft->finding->is_certain_hang |= clew_block_is_certain(blockage, node);
     clew_draft_add_event(draft, block->row, clew_draft_is_new(draft) ? CLEW_WITNESS : CLEW_VICTIM);
     if (clew_draft_is_new(draft)) {
         say_wait(draft, block);
@@ -75,6 +91,7 @@ static gboolean report_desertion(ClewBlockage *blockage, const ClewBlock *block,
             clew_draft_say(draft, "%s reached MPI_Finalize, and will never answer",
                            clew_words_ranks(draft->words, deserters));
         clew_say_near_miss(blockage, draft, block->row);
+        say_unseen_threads(draft, &block->row, 1);
     }
     clew_blockage_charge(blockage, node, draft);
     return TRUE;
@@ -157,7 +174,7 @@ void clew_report_cycle(ClewBlockage *blockage, const GArray *cycle) {
         const ClewBlock *block = clew_blockage_block(blockage, clew_ids_get(nodes, i));
         clew_ids_add(rows, block->row);
         clew_likeness_add_site(&likeness, clew_history_quark(history, CLEW_FIELD_SITE, block->row));
-        is_certain &= clew_block_is_certain(blockage, block);
+        is_certain &= clew_block_is_certain(blockage, clew_ids_get(nodes, i));
     }
     ClewDraft *draft = clew_drafts_open(blockage->context->drafts, likeness);
     draft->finding->is_certain_hang |= is_certain;
@@ -167,6 +184,8 @@ void clew_report_cycle(ClewBlockage *blockage, const GArray *cycle) {
         say_silence(blockage, draft, nodes);
     else if (clew_draft_is_new(draft))
         say_cycle(blockage, draft, nodes, rows);
+    if (clew_draft_is_new(draft))
+        say_unseen_threads(draft, (const ClewEvent *)rows->data, rows->len);
     for (guint i = 0; i < rows->len; i++)
         clew_blockage_charge(blockage, clew_history_pid(history, clew_ids_get(rows, i)), draft);
 }

@@ -16,6 +16,9 @@ void clew_report_cycle(ClewBlockage *blockage, const GArray *cycle);
  */
 gboolean clew_say_near_miss(ClewBlockage *blockage, ClewDraft *draft, ClewEvent receive);
 
+/* For a run with no death or deadlock: where its ranks stand, if any has not finished. */
+void clew_report_unfinished(ClewCheckContext *context);
+
 /* For a run with no death or deadlock: the rank most likely to have been killed first, or
  * CLEW_NONE.
  */

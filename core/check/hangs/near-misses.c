@@ -116,7 +116,7 @@ static gboolean breaks_pattern(ClewBlockage *blockage, ClewEvent send, ClewEvent
      * to another rank is astray only if that can no longer take it. */
     gint64 to = sent.parts[DESTINATION];
     if (slip == DESTINATION)
-        return to >= 0 && to < history->n_procs && blockage->ends[to].state == CLEW_RANK_FINISHED;
+        return to >= 0 && to < history->n_procs && blockage->states[to] == CLEW_RANK_FINISHED;
     return slip != SOURCE && !n_arrived(blockage, send, &sent, ANY_ENVELOPE);
 }
 

@@ -12,17 +12,32 @@ double clew_seconds_silent(const ClewHistory *history, guint32 pid) {
     return act.seen_until ? (double)MAX(act.seen_until - act.active_until, 0) / 1e9 : -1;
 }
 
+gboolean clew_rank_is_moving(const ClewHistory *history, guint32 pid) {
+    double silence = clew_seconds_silent(history, pid);
+    return silence >= 0 && silence < SETTLED_SECONDS;
+}
+
+gboolean clew_rank_polls_slowly(const ClewHistory *history, guint32 pid) {
+    double n_polls = (double)clew_history_exit_state(history, pid).n_polls;
+    double silence = clew_seconds_silent(history, pid);
+    return n_polls > 0 &&
+           (silence < SETTLED_SECONDS || n_polls < silence * SPINNING_POLLS_A_SECOND);
+}
+
+/* Where nobody looked, only those that have communicated are known. */
+gboolean clew_rank_has_free_thread(const ClewHistory *history, guint32 pid) {
+    ClewExitState state = clew_history_exit_state(history, pid);
+    if (state.other_threads == CLEW_THREADS_STILL || state.other_threads == CLEW_THREADS_AWAKE)
+        return state.other_threads == CLEW_THREADS_AWAKE;
+    return MAX(clew_count_threads(history, pid, FALSE), state.n_untraced_threads) >
+           clew_count_threads(history, pid, TRUE);
+}
+
 gboolean clew_rank_is_at_large(const ClewHistory *history, guint32 pid) {
     ClewRankState state = clew_rank_end_state(history, pid);
     if (state != CLEW_RANK_IN_CALL)
         return state == CLEW_RANK_UNKNOWN || state == CLEW_RANK_OUTSIDE_MPI;
-    double n_polls = (double)clew_history_exit_state(history, pid).n_polls;
-    double silence = clew_seconds_silent(history, pid);
-    if (n_polls > 0 && (silence < SETTLED_SECONDS || n_polls < silence * SPINNING_POLLS_A_SECOND))
-        return TRUE;
-    return MAX(clew_count_threads(history, pid, FALSE),
-               clew_history_exit_state(history, pid).n_untraced_threads) >
-           clew_count_threads(history, pid, TRUE);
+    return clew_rank_polls_slowly(history, pid) || clew_rank_has_free_thread(history, pid);
 }
 
 static gpointer site_of(const ClewHistory *history, ClewEvent row) {
@@ -82,13 +97,27 @@ void clew_release_the_unsettled(const ClewBlockage *blockage) {
 }
 
 /* A loop that polls may also be watching the clock. */
-gboolean clew_rank_is_surely_still(const ClewHistory *history, guint32 pid) {
-    return clew_seconds_silent(history, pid) >= CERTAIN_SECONDS &&
-           clew_history_exit_state(history, pid).n_polls == 0 &&
-           clew_count_threads(history, pid, FALSE) == 1;
+static gboolean is_surely_still(const ClewHistory *history, guint32 pid) {
+    ClewExitState state = clew_history_exit_state(history, pid);
+    return clew_seconds_silent(history, pid) >= CERTAIN_SECONDS && state.n_polls == 0 &&
+           state.other_threads == CLEW_THREADS_STILL;
 }
 
-gboolean clew_block_is_certain(const ClewBlockage *blockage, const ClewBlock *block) {
-    return !block->is_untraced &&
-           blockage->ends[clew_history_pid(blockage->context->history, block->row)].is_surely_still;
+/* A rank in doubt also casts doubt on all that it could release, as through a wildcard. */
+void clew_find_lasting_blocks(ClewBlockage *blockage) {
+    const ClewHistory *history = blockage->context->history;
+    blockage->lasting = clew_wait_graph_copy(blockage->graph);
+    for (guint32 pid = 0; pid < history->n_procs; pid++)
+        if (blockage->states[pid] == CLEW_RANK_IN_CALL && !is_surely_still(history, pid))
+            clew_wait_graph_release(blockage->lasting, pid, NULL);
+    CLEW_FOREACH_BLOCK (block, node, blockage)
+        if (block->is_untraced)
+            clew_wait_graph_release(blockage->lasting, node, NULL);
+}
+
+gboolean clew_block_is_certain(const ClewBlockage *blockage, guint32 node) {
+    guint32 pid =
+        clew_history_pid(blockage->context->history, clew_blockage_block(blockage, node)->row);
+    return !clew_wait_graph_is_released(blockage->lasting, node) &&
+           !clew_wait_graph_is_released(blockage->lasting, pid);
 }

@@ -31,6 +31,12 @@ ClewWaitGraph *clew_wait_graph_new(void) {
     return graph;
 }
 
+ClewWaitGraph *clew_wait_graph_copy(const ClewWaitGraph *graph) {
+    ClewWaitGraph *copy = g_new(ClewWaitGraph, 1);
+    *copy = (ClewWaitGraph){g_array_copy(graph->nodes), g_array_copy(graph->edges), clew_ids_new()};
+    return copy;
+}
+
 void clew_wait_graph_free(ClewWaitGraph *graph) {
     g_array_unref(graph->nodes);
     g_array_unref(graph->edges);

@@ -8,6 +8,7 @@ typedef enum { CLEW_NEEDS_ALL, CLEW_NEEDS_ANY } ClewNeed;
 typedef struct ClewWaitGraph ClewWaitGraph;
 
 ClewWaitGraph *clew_wait_graph_new(void);
+ClewWaitGraph *clew_wait_graph_copy(const ClewWaitGraph *graph);
 void clew_wait_graph_free(ClewWaitGraph *graph);
 
 /* Nodes count from 0. One that waits for nothing stays until it is released by hand. */

@@ -11,7 +11,7 @@
 /* The keys of a manifest that are packed as they are. `sites` and `checksums` are made anew, and
  * any other stays behind. */
 static const char *const harmless_keys[] = {
-    "format", "version", "status", "yield", "ended", "stopped", "mpi",
+    "format", "version", "status", "yield", "ended", "stopped", "mpi", "threads",
 };
 
 /* For a stream that did not match its checksum, and so must not match in the pack. */

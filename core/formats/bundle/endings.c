@@ -82,7 +82,9 @@ static void describe_exit(GString *text, const Ending *ending) {
         return;
     }
     g_string_append_printf(text, "exited with status %d", status);
-    if (!ending->signal)
+    if (!ending->signal && ending->stream->main_call)
+        g_string_append_printf(text, " within %s", clew_quark_text(ending->stream->main_call));
+    else if (!ending->signal)
         g_string_append(text, records->header.stop && !records->state.pid
                                   ? " after tracing had stopped"
                               : ending->stream->n_sessions ? " within a session"
@@ -199,6 +201,7 @@ static ClewExitState describe_state(const Ending *ending) {
                           .seen_until = time_of_end(ending),
                           .n_polls = stream->ending.n_polls,
                           .signal = ending->signal,
+                          .other_threads = stream->ending.other_threads,
                           .largest_transfer = GUINT64_FROM_LE(state->largest_transfer)};
     for (int i = 0; i < CLEW_MOST_LATEST_CALLS; i++)
         exit.n_untraced_threads += state->calls[i].stage != CLEW_LATEST_NONE;

@@ -28,6 +28,21 @@ gboolean clew_bundle_end(const char *path, const ClewRunEnd *end, GError **error
     return clew_manifest_save(manifest, path, error);
 }
 
+void clew_bundle_note_threads(const char *path) {
+    g_autoptr(json_object) manifest = clew_manifest_load(path, NULL, NULL);
+    ClewManifestFacts facts = clew_manifest_facts(manifest, path);
+    g_autoptr(GArray) ranks = clew_bundle_list_ranks(path);
+    if (!manifest)
+        return;
+    for (guint i = 0; i < ranks->len; i++) {
+        g_auto(ClewRecords) records = {0};
+        if (clew_manifest_open_stream(&facts, clew_ids_get(ranks, i), &records, NULL) &&
+            records.awake_threads)
+            clew_manifest_add_threads(manifest, clew_ids_get(ranks, i), &records);
+    }
+    clew_manifest_save(manifest, path, NULL);
+}
+
 gboolean clew_bundle_is_live(const char *path) {
     g_autoptr(json_object) manifest = clew_manifest_load(path, NULL, NULL);
     ClewManifestFacts facts = clew_manifest_facts(manifest, path);

@@ -16,6 +16,10 @@ gboolean clew_bundle_begin(const char *path, const ClewInvocation *invocation, G
 /* Notes in the manifest that the launcher has returned. */
 gboolean clew_bundle_end(const char *path, const ClewRunEnd *end, GError **error);
 
+/* Notes in the manifest which threads of this host's ranks are awake. Without that a reader only
+ * knows less, so a failure is not reported. */
+void clew_bundle_note_threads(const char *path);
+
 /* Whether any rank is known to write its stream still. */
 gboolean clew_bundle_is_live(const char *path);
 

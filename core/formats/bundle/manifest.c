@@ -1,5 +1,6 @@
 #include "formats/bundle/manifest.h"
 
+#include "base/ids.h"
 #include "base/quoting.h"
 #include "formats/bundle/bundle.h"
 #include "formats/json-walk.h"
@@ -95,11 +96,39 @@ ClewManifestFacts clew_manifest_facts(json_object *manifest, const char *bundle)
                                is_being_recorded(manifest, bundle)};
 }
 
+void clew_manifest_add_threads(json_object *manifest, guint32 rank, const ClewRecords *records) {
+    json_object *look = json_object_new_object();
+    json_object *awake = json_object_new_array();
+    for (guint i = 0; i < records->awake_threads->len; i++)
+        json_object_array_add(awake,
+                              json_object_new_int64(clew_ids_get(records->awake_threads, i)));
+    json_object_object_add(look, "at", json_object_new_int64(records->looked_at));
+    json_object_object_add(look, "awake", awake);
+    g_autofree char *key = g_strdup_printf("%u", rank);
+    json_object_object_add(clew_manifest_section(manifest, "threads"), key, look);
+}
+
+static void recall_threads(json_object *manifest, guint32 rank, ClewRecords *records) {
+    g_autofree char *key = g_strdup_printf("%u", rank);
+    json_object *look = json_object_object_get(json_object_object_get(manifest, "threads"), key);
+    json_object *awake = json_object_object_get(look, "awake");
+    if (!json_object_is_type(awake, json_type_array))
+        return;
+    records->looked_at = json_object_get_int64(json_object_object_get(look, "at"));
+    records->awake_threads = clew_ids_new();
+    for (gsize i = 0; i < json_object_array_length(awake); i++)
+        clew_ids_add(records->awake_threads,
+                     (guint32)json_object_get_int64(json_object_array_get_idx(awake, i)));
+}
+
 gboolean clew_manifest_open_stream(const ClewManifestFacts *manifest, guint32 rank,
                                    ClewRecords *records, GError **error) {
     g_autofree char *path = clew_bundle_stream_path(manifest->bundle, rank);
     if (!clew_records_open(records, path, error))
         return FALSE;
+    clew_records_look_at_threads(records);
+    if (!records->awake_threads)
+        recall_threads(manifest->root, rank, records);
     if (records->presence != CLEW_PRESENCE_UNKNOWN)
         return TRUE;
     if (manifest->has_ended || stored_checksum(manifest->root, rank))

@@ -37,7 +37,11 @@ typedef struct {
 
 ClewManifestFacts clew_manifest_facts(json_object *manifest, const char *bundle);
 
-/* As clew_records_open(), with what the manifest knows of a rank that this host cannot see. */
+/* Keeps the records' `awake_threads`, for readers that come later or may not look. */
+void clew_manifest_add_threads(json_object *manifest, guint32 rank, const ClewRecords *records);
+
+/* As clew_records_open(), with a look at the rank's threads, and with what the manifest knows of a
+ * rank that this host cannot see. */
 gboolean clew_manifest_open_stream(const ClewManifestFacts *manifest, guint32 rank,
                                    ClewRecords *records, GError **error);
 

@@ -71,6 +71,14 @@ static void read_clock(ClewDecoder *decoder, ClewBytes *body) {
     decoder->ticks = 0;
 }
 
+static void read_threading(ClewDecoder *decoder, ClewBytes *body) {
+    guint64 level = clew_bytes_number(body);
+    decoder->thread_level = MAX(decoder->thread_level, level);
+    decoder->mpi_threads = decoder->mpi_threads ? decoder->mpi_threads : clew_ids_new();
+    while (body->next < body->end)
+        clew_ids_add(decoder->mpi_threads, (guint32)clew_bytes_number(body));
+}
+
 static void keep_for_later(ClewDecoder *decoder, ClewRecord type, ClewBytes body) {
     ClewLaterRecord record = {type, decoder->thread->number, body};
     decoder->n_modules += type == CLEW_RECORD_MODULE;
@@ -83,6 +91,11 @@ static void read_rare_record(ClewDecoder *decoder, ClewRecord type, ClewBytes *b
     switch (type) {
     case CLEW_RECORD_THREAD:
         turn_to_thread(decoder, clew_bytes_index(body, G_MAXINT32));
+        if (body->next < body->end)
+            decoder->thread->kernel_id = (guint32)clew_bytes_number(body);
+        break;
+    case CLEW_RECORD_THREADING:
+        read_threading(decoder, body);
         break;
     case CLEW_RECORD_WITHIN:
         decoder->thread->context = clew_bytes_index(body, decoder->n_contexts + 1);
@@ -173,6 +186,7 @@ static ClewDecoder new_decoder(ClewStream *stream, guint version) {
 static void clear_decoder(ClewDecoder *decoder) {
     forget_arrays(decoder);
     g_tree_unref(decoder->threads);
+    g_clear_pointer(&decoder->mpi_threads, g_array_unref);
     g_hash_table_unref(decoder->stacks);
     g_array_unref(decoder->requests);
     g_array_unref(decoder->newest);

@@ -40,6 +40,7 @@ typedef struct {
 typedef struct {
     guint32 number;
     guint32 context;
+    guint32 kernel_id; /* or 0 */
     CLEW_LARGE_ARRAY(ClewOpenCall) open; /* callbacks and error handlers make calls within calls */
     GArray *polls; /* ClewOpenCall: those that missed again and again since anything was done */
 } ClewStreamThread;
@@ -65,6 +66,8 @@ typedef struct {
     guint64 ticks;
     GTree *threads;
     ClewStreamThread *thread;
+    guint64 thread_level;
+    GArray *mpi_threads; /* the kernel's ids of MPI's own; NULL while the level is unknown */
     guint32 n_modules;
     guint32 n_contexts;
     guint32 n_leaves;

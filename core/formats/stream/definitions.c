@@ -11,8 +11,7 @@ static guint16 traits_of(const ClewSite *site) {
     return (function->mode == CLEW_SEND_BUFFERED ? CLEW_TRAIT_BUFFERED : 0) |
            (function->mode == CLEW_SEND_SYNCHRONOUS ? CLEW_TRAIT_SYNCHRONOUS : 0) |
            (function->is_poll || function->waits == CLEW_WAITS_ANY ? CLEW_TRAIT_CHOSEN : 0) |
-           (is_collective && site->form != CLEW_FORM_BLOCKING ? CLEW_TRAIT_IMMEDIATE : 0) |
-           (site->role == CLEW_CALL_CREATION ? CLEW_TRAIT_CREATES : 0);
+           (is_collective && site->form != CLEW_FORM_BLOCKING ? CLEW_TRAIT_IMMEDIATE : 0);
 }
 
 /* The name that a pending row has, as in "comm_split". */

@@ -69,22 +69,83 @@ static gboolean drop_preparations(gpointer number G_GNUC_UNUSED, gpointer thread
     return FALSE;
 }
 
-static void hang_thread(ClewDecoder *decoder, const ClewStreamThread *thread, gboolean may_poll) {
+/* After so many, the tracer counts a miss with new arguments in another's record. */
+static gboolean has_lost_polls(const ClewStream *stream) {
+    guint32 n_misses = 0;
+    for (ClewCall call = stream->calls.count; call-- > 0;) {
+        if (clew_column_code(&stream->misses, call) != CLEW_NIL_CODE)
+            n_misses++;
+        else if (stream->calls.at[call].duration != CLEW_NIL_CODE)
+            break;
+    }
+    return n_misses >= CLEW_MOST_DISTINCT_MISSES;
+}
+
+static gboolean needs_several(const ClewStream *stream, const ClewOpenCall *poll) {
+    return poll->n_handles > 1 &&
+           clew_stream_site(stream, poll->call)->function->waits != CLEW_WAITS_ANY;
+}
+
+/* A request hangs on one call only, so the polls that it alone would satisfy come first. */
+static void hang_polls(ClewDecoder *decoder, const GArray *polls, gboolean has_lost) {
+    ClewStream *stream = decoder->stream;
+    guint64 n_polls = 0;
+    for (guint i = 0; i < 2 * polls->len; i++) {
+        const ClewOpenCall *poll = &g_array_index(polls, ClewOpenCall, i % polls->len);
+        if (needs_several(stream, poll) != (i >= polls->len))
+            continue;
+        if (has_lost && n_polls == 0)
+            add_pending(stream, poll->call);
+        else
+            hang_call(decoder, poll, TRUE);
+        n_polls += (guint64)clew_column_code(&stream->misses, poll->call);
+    }
+    if (!stream->ending.n_polls || n_polls < stream->ending.n_polls)
+        stream->ending.n_polls = n_polls;
+}
+
+/* Returns whether the thread is in a call or polls. */
+static gboolean hang_thread(ClewDecoder *decoder, const ClewStreamThread *thread, gboolean may_poll,
+                            gboolean has_lost) {
     ClewStream *stream = decoder->stream;
     guint32 n_open = 0;
     for (const ClewOpenCall *call = thread->open.at; call < thread->open.at + thread->open.count;
          call++) {
         n_open += clew_stream_site(stream, call->call)->role != CLEW_CALL_FINALIZE;
         hang_call(decoder, call, FALSE);
+        if (thread->number == 0)
+            stream->ending.main_call = clew_stream_site(stream, call->call)->call;
     }
-    for (guint i = 0; may_poll && n_open == 0 && i < thread->polls->len; i++) {
-        const ClewOpenCall *poll = &g_array_index(thread->polls, ClewOpenCall, i);
-        hang_call(decoder, poll, TRUE);
-        stream->ending.n_polls += (guint64)clew_column_code(&stream->misses, poll->call);
-    }
+    gboolean polls = may_poll && n_open == 0 && thread->polls->len > 0;
+    if (polls)
+        hang_polls(decoder, thread->polls, has_lost);
     /* Version 1 has no word of the callbacks but the calls that they make. */
     if (decoder->version == 1 && n_open > 0 && n_open < thread->open.count)
         stream->ending.ran_callbacks = FALSE;
+    return n_open > 0 || polls;
+}
+
+/* Between two polls, any thread may act at any level but the lowest. `in_mpi` has the kernel's ids
+ * of the threads that are in calls. */
+static ClewOtherThreads judge_threads(const ClewDecoder *decoder, const ClewRecords *records,
+                                      GHashTable *in_mpi) {
+    enum { SINGLE = 0, MULTIPLE = 3 };
+    const ClewStream *stream = decoder->stream;
+    if (!decoder->mpi_threads)
+        return CLEW_THREADS_UNTOLD;
+    if (decoder->thread_level == SINGLE ||
+        (decoder->thread_level < MULTIPLE && !stream->ending.n_polls))
+        return CLEW_THREADS_STILL;
+    if (!records->awake_threads || !stream->is_whole)
+        return CLEW_THREADS_UNSEEN;
+    for (guint i = 0; i < decoder->mpi_threads->len; i++)
+        g_hash_table_add(in_mpi, GUINT_TO_POINTER(clew_ids_get(decoder->mpi_threads, i)));
+    for (guint i = 0; i < records->awake_threads->len; i++)
+        if (!g_hash_table_contains(in_mpi,
+                                   GUINT_TO_POINTER(clew_ids_get(records->awake_threads, i))))
+            return CLEW_THREADS_AWAKE;
+    gint64 last_call = (gint64)((guint64)stream->time + (guint64)stream->process.calendar_offset);
+    return records->looked_at >= last_call ? CLEW_THREADS_STILL : CLEW_THREADS_UNSEEN;
 }
 
 static void mark_open_requests(const ClewDecoder *decoder) {
@@ -163,9 +224,15 @@ void clew_find_pending(ClewDecoder *decoder, const ClewRecords *records) {
     gboolean may_poll =
         !(ending->entered_finalize && ending->ran_callbacks) && !clew_ended_itself(records);
     g_tree_foreach(decoder->threads, drop_preparations, stream);
+    gboolean has_lost = has_lost_polls(stream);
+    g_autoptr(GHashTable) in_mpi = g_hash_table_new(NULL, NULL);
     for (GTreeNode *node = g_tree_node_first(decoder->threads);
-         node && stream->is_whole && !is_over; node = g_tree_node_next(node))
-        hang_thread(decoder, g_tree_node_value(node), may_poll);
+         node && stream->is_whole && !is_over; node = g_tree_node_next(node)) {
+        const ClewStreamThread *thread = g_tree_node_value(node);
+        if (hang_thread(decoder, thread, may_poll, has_lost))
+            g_hash_table_add(in_mpi, GUINT_TO_POINTER(thread->kernel_id));
+    }
+    ending->other_threads = judge_threads(decoder, records, in_mpi);
     if (stream->is_whole && !decoder->lost_requests)
         mark_open_requests(decoder);
     read_state(decoder, records->state, records->header.stop != CLEW_STOP_NONE);

@@ -3,6 +3,7 @@
 #include "base/error.h"
 #include "base/io/files.h"
 #include "base/text.h"
+#include "formats/stream/awake-threads.h"
 #include "process-identity.h"
 
 #include <errno.h>
@@ -104,6 +105,15 @@ gboolean clew_check_bundle_version(const char *path, gint64 version, GError **er
 
 void clew_records_clear(ClewRecords *records) {
     g_clear_pointer(&records->file, g_mapped_file_unref);
+    g_clear_pointer(&records->awake_threads, g_array_unref);
+}
+
+void clew_records_look_at_threads(ClewRecords *records) {
+    if (records->presence != CLEW_PRESENCE_RUNNING ||
+        look_for_process(&records->state) != CLEW_PRESENCE_RUNNING)
+        return;
+    records->looked_at = g_get_real_time() * 1000;
+    records->awake_threads = clew_list_awake_threads(GUINT32_FROM_LE(records->state.pid));
 }
 
 int clew_records_signal(const ClewRecords *records) {

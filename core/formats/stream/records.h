@@ -29,6 +29,8 @@ typedef struct {
     ClewPresence presence;
     gboolean is_copy;
     ClewBytes rest;
+    GArray *awake_threads; /* see awake-threads.h; NULL if nobody has looked */
+    gint64 looked_at;      /* in calendar nanoseconds */
 } ClewRecords;
 
 gboolean clew_records_open(ClewRecords *records, const char *path, GError **error);
@@ -37,6 +39,9 @@ void clew_records_clear(ClewRecords *records);
 static inline gboolean clew_records_may_grow(const ClewRecords *records) {
     return records->presence >= CLEW_PRESENCE_UNKNOWN;
 }
+
+/* Fills in `awake_threads`, if the rank runs on this host and the kernel tells. */
+void clew_records_look_at_threads(ClewRecords *records);
 
 /* The signal that ended the process, itself or through its handler, or 0. */
 int clew_records_signal(const ClewRecords *records);

@@ -143,7 +143,9 @@ typedef struct {
     gint64 abort_code;
     ClewArgumentFlaw flaw;
     ClewStoredPlace fault; /* as version 1 has it */
-    guint64 n_polls;       /* failed, in its pending calls */
+    ClewQuark main_call;   /* that the main thread never left, or 0 */
+    guint64 n_polls;       /* these two are as in ClewExitState */
+    ClewOtherThreads other_threads;
 } ClewStreamEnding;
 
 /* An array that is too large and too busy for a GArray. */
