@@ -366,11 +366,13 @@ static void add_blocks(ClewBlockage *blockage) {
 
 ClewBlockage *clew_blockage_new(ClewCheckContext *context) {
     ClewBlockage *blockage = g_new(ClewBlockage, 1);
-    *blockage =
-        (ClewBlockage){context, clew_wait_graph_new(), NULL, g_array_new(FALSE, FALSE, sizeof(ClewBlock)),
-                       g_hash_table_new_full(g_bytes_hash, g_bytes_equal,
-                                             (GDestroyNotify)g_bytes_unref, free_party),
-                       g_new0(ClewRankState, context->history->n_procs)};
+    *blockage = (ClewBlockage){context,
+                               clew_wait_graph_new(),
+                               NULL,
+                               g_array_new(FALSE, FALSE, sizeof(ClewBlock)),
+                               g_hash_table_new_full(g_bytes_hash, g_bytes_equal,
+                                                     (GDestroyNotify)g_bytes_unref, free_party),
+                               g_new0(ClewRankState, context->history->n_procs)};
     for (guint32 pid = 0; pid < context->history->n_procs; pid++)
         blockage->states[pid] = clew_rank_end_state(context->history, pid);
     for (guint32 i = 0; i < context->history->n_procs + context->history->pending->len; i++)

@@ -135,7 +135,8 @@ static guint64 alibi_of(const ClewBlockage *blockage, guint32 pid) {
         return UNHINDERED;
     if (!rows)
         return OUTSIDE_MPI;
-    return clew_waiting_function(history, *rows)->waits == CLEW_WAITS_NOBODY ? STARTING : UNHINDERED;
+    return clew_waiting_function(history, *rows)->waits == CLEW_WAITS_NOBODY ? STARTING
+                                                                             : UNHINDERED;
 }
 
 /* The first to fall silent, of those with the weakest alibi. */

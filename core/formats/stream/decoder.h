@@ -40,7 +40,7 @@ typedef struct {
 typedef struct {
     guint32 number;
     guint32 context;
-    guint32 kernel_id; /* or 0 */
+    guint32 kernel_id;                   /* or 0 */
     CLEW_LARGE_ARRAY(ClewOpenCall) open; /* callbacks and error handlers make calls within calls */
     GArray *polls; /* ClewOpenCall: those that missed again and again since anything was done */
 } ClewStreamThread;
