@@ -1,7 +1,6 @@
 core_sources += files(
   'arguments.c',
   'attributes.c',
-  'batches.c',
   'builder.c',
   'comm-index.c',
   'describe.c',

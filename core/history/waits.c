@@ -183,10 +183,10 @@ void clew_waits_list(const ClewWaits *waits, guint32 pid, GArray *list) {
 typedef struct {
     ClewHistory *history;
     ClewWaits *waits;
-    gint64 *columns[CLEW_MOST_WORKERS]; /* a process's waits; G_MAXINT64 where time is given up */
+    ClewColumn columns[CLEW_MOST_WORKERS]; /* a process's waits, or GIVES_UP_TIME */
 } Settling;
 
-#define GIVES_UP_TIME G_MAXINT64
+enum { GIVES_UP_TIME = -1, BLOCK = CLEW_ROWS_A_PACKED_BLOCK };
 
 static Choice choose_carriers(const ClewWaits *waits, guint32 pid) {
     const ClewHistory *history = waits->history;
@@ -206,19 +206,23 @@ static void find_waits(gpointer data, guint worker, guint pid) {
     Settling *settling = data;
     const ClewHistory *history = settling->history;
     ClewEvent first = history->first[pid];
-    gint64 *column = settling->columns[worker] =
-        clew_renew_large(gint64, NULL, history->first[pid + 1] - first + 1);
+    gint64 block[BLOCK];
+    clew_column_pack(&settling->columns[worker]);
     Choice causes = choose_causes(settling->waits, pid);
     Choice carriers = choose_carriers(settling->waits, pid);
     for (ClewEvent event = first; event < history->first[pid + 1]; event++) {
         ClewCall call = clew_history_timing_call(history, event);
+        guint32 place = (event - first) % BLOCK;
         if (call == CLEW_NONE ||
             clew_call_code(&history->calls, CLEW_CALLS_DURATION, call) == CLEW_NIL_CODE)
-            column[event - first] = CLEW_NIL_CODE;
+            block[place] = CLEW_NIL_CODE;
         else if (carriers.rows[call - carriers.first] != event)
-            column[event - first] = GIVES_UP_TIME;
+            block[place] = GIVES_UP_TIME;
         else
-            column[event - first] = wait_of(settling->waits, causes, call).nanoseconds;
+            block[place] = wait_of(settling->waits, causes, call).nanoseconds;
+        if (place + 1 == BLOCK || event + 1 == history->first[pid + 1])
+            clew_column_append_codes(&settling->columns[worker], event - first - place, block,
+                                     place + 1, CLEW_INT);
     }
     g_free(causes.rows);
     g_free(carriers.rows);
@@ -228,18 +232,23 @@ static void find_waits(gpointer data, guint worker, guint pid) {
 static gboolean store_waits(gpointer data, guint worker, guint pid, GError **error G_GNUC_UNUSED) {
     Settling *settling = data;
     ClewHistory *history = settling->history;
-    g_autofree gint64 *column = settling->columns[worker];
-    ClewEvent first = history->first[pid];
-    guint32 count = history->first[pid + 1] - first;
-    for (guint32 i = 0; i < count; i++) {
-        if (column[i] != GIVES_UP_TIME)
-            continue;
-        column[i] = 0;
-        clew_column_set(clew_history_edit_column(history, CLEW_FIELD_DURATION), first + i,
-                        clew_int(0));
+    ClewColumn *column = &settling->columns[worker];
+    for (guint32 done = 0; done < column->length; done += BLOCK) {
+        gint64 block[BLOCK];
+        ClewEvent first = history->first[pid] + done;
+        guint32 count = MIN(BLOCK, column->length - done);
+        clew_column_read(column, done, count, block);
+        for (guint32 i = 0; i < count; i++) {
+            if (block[i] != GIVES_UP_TIME)
+                continue;
+            block[i] = 0;
+            clew_column_set(clew_history_edit_column(history, CLEW_FIELD_DURATION), first + i,
+                            clew_int(0));
+        }
+        clew_column_append_codes(clew_history_edit_column(history, CLEW_FIELD_WAIT), first, block,
+                                 count, CLEW_INT);
     }
-    clew_column_append_codes(clew_history_edit_column(history, CLEW_FIELD_WAIT), first, column,
-                             count, CLEW_INT);
+    clew_column_clear(column);
     return TRUE;
 }
 
