@@ -212,14 +212,19 @@ void clew_membership_list_present(const ClewMembership *membership, guint32 inst
         g_array_append_vals(rows, pending->data, pending->len);
 }
 
-/* A table's multicast may go to any ranks, and it has no rows for those beside a root. */
-static gboolean may_lack_rows(const ClewMembership *membership, ClewEvent row) {
+/* A table has no rows for the ranks beside the root of an inter-communicator. */
+static gboolean stands_by(const ClewMembership *membership, ClewEvent row, guint32 pid) {
     const ClewHistory *history = membership->history;
-    return !clew_history_attributes(history, row) &&
-           (clew_history_type(history, row) != CLEW_COLLECTIVE ||
-            turn_key(history, membership->comms, row) > G_MAXUINT32);
+    if (clew_history_attributes(history, row))
+        return FALSE;
+    const ClewComm *comm = clew_comm_index_find(membership->comms, row);
+    gint64 root = clew_history_code(history, CLEW_FIELD_PEER, row);
+    guint32 group = clew_comm_index_group(membership->comms, comm, root);
+    return group != CLEW_NONE && pid != root &&
+           clew_comm_index_group(membership->comms, comm, pid) == group;
 }
 
+/* A table's multicast may go to any ranks. */
 GArray *clew_membership_list_absent(ClewMembership *membership, guint32 instance,
                                     const GArray *present) {
     const ClewHistory *history = membership->history;
@@ -227,7 +232,9 @@ GArray *clew_membership_list_absent(ClewMembership *membership, guint32 instance
     const GArray *starters =
         g_hash_table_lookup(membership->starter_ranks, GUINT_TO_POINTER(instance));
     GArray *absent = clew_ids_new();
-    if (present->len >= members->len || may_lack_rows(membership, clew_ids_get(present, 0)))
+    ClewEvent first = clew_ids_get(present, 0);
+    if (present->len >= members->len || (!clew_history_attributes(history, first) &&
+                                         clew_history_type(history, first) != CLEW_COLLECTIVE))
         return absent;
     membership->stamp++;
     for (guint i = 0; i < present->len; i++)
@@ -235,7 +242,8 @@ GArray *clew_membership_list_absent(ClewMembership *membership, guint32 instance
     for (guint i = 0; starters && i < starters->len; i++)
         membership->stamps[clew_ids_get(starters, i)] = membership->stamp;
     for (guint i = 0; i < members->len; i++)
-        if (membership->stamps[clew_ids_get(members, i)] != membership->stamp)
+        if (membership->stamps[clew_ids_get(members, i)] != membership->stamp &&
+            !stands_by(membership, first, clew_ids_get(members, i)))
             clew_ids_add(absent, clew_ids_get(members, i));
     return absent;
 }
