@@ -91,8 +91,10 @@ static void hang_polls(ClewDecoder *decoder, const GArray *polls, gboolean has_l
     ClewStream *stream = decoder->stream;
     guint64 n_polls = 0;
     for (guint i = 0; i < 2 * polls->len; i++) {
-        const ClewOpenCall *poll = &g_array_index(polls, ClewOpenCall, i % polls->len);
-        if (needs_several(stream, poll) != (i >= polls->len))
+        gboolean is_second_round = i >= polls->len;
+        const ClewOpenCall *poll =
+            &g_array_index(polls, ClewOpenCall, is_second_round ? i - polls->len : i);
+        if (needs_several(stream, poll) != is_second_round)
             continue;
         if (has_lost && n_polls == 0)
             add_pending(stream, poll->call);
