@@ -10,6 +10,9 @@
 
 #define NEVER G_MININT64
 
+/* On average. A bare poll takes a tenth of it or less. */
+enum { MOST_NANOSECONDS_A_SPIN = 2000 };
+
 /* When an operation's partner began. */
 typedef struct {
     gint64 time;
@@ -170,10 +173,44 @@ static inline ClewWait wait_of(const ClewWaits *waits, Choice causes, ClewCall c
     return (ClewWait){call, row, partner.row, MIN(partner.time - entry, MAX(duration, 0))};
 }
 
+static inline gint64 misses_of(const ClewCalls *calls, ClewCall call) {
+    return MAX(clew_call_code(calls, CLEW_CALLS_MISSES, call), 0);
+}
+
+gint64 clew_calls_spin(const ClewCalls *calls, guint32 pid, ClewCall call, gint64 last_seen) {
+    if (misses_of(calls, call) < 2)
+        return 0;
+    guint32 thread = clew_call_thread(calls, call);
+    gboolean is_last = call + 1 == calls->first[pid + 1];
+    if (!is_last && (misses_of(calls, call + 1) || clew_call_thread(calls, call + 1) != thread))
+        return 0;
+    double n_polls = 0;
+    for (ClewCall poll = call + 1; poll-- > calls->first[pid] && misses_of(calls, poll);)
+        n_polls += clew_call_thread(calls, poll) == thread ? (double)misses_of(calls, poll) : 0;
+    gint64 span = (is_last ? last_seen : clew_call_code(calls, CLEW_CALLS_ENTRY, call + 1)) -
+                  clew_call_code(calls, CLEW_CALLS_ENTRY, call);
+    return (double)span <= n_polls * MOST_NANOSECONDS_A_SPIN ? span : 0;
+}
+
+static inline ClewWait wait_of_miss(const ClewWaits *waits, Choice causes, guint32 pid,
+                                    ClewCall miss) {
+    const ClewCalls *calls = &waits->history->calls;
+    ClewCall hit = miss + 1;
+    ClewEvent row = hit < calls->first[pid + 1] ? causes.rows[hit - causes.first] : CLEW_NONE;
+    if (row == CLEW_NONE || !clew_call_function(calls, hit)->is_poll)
+        return (ClewWait){miss};
+    Arrival partner = partner_of(waits, row, hit);
+    gint64 entry = entry_of(waits->history, miss);
+    gint64 spin = partner.time > entry ? clew_calls_spin(calls, pid, miss, 0) : 0;
+    return (ClewWait){miss, row, partner.row, spin > 0 ? MIN(partner.time - entry, spin) : 0};
+}
+
 void clew_waits_list(const ClewWaits *waits, guint32 pid, GArray *list) {
     Choice causes = choose_causes(waits, pid);
     for (ClewCall call = causes.first; call < waits->history->calls.first[pid + 1]; call++) {
-        ClewWait wait = wait_of(waits, causes, call);
+        ClewWait wait = misses_of(&waits->history->calls, call)
+                            ? wait_of_miss(waits, causes, pid, call)
+                            : wait_of(waits, causes, call);
         if (wait.nanoseconds > 0)
             g_array_append_val(list, wait);
     }

@@ -1,50 +1,53 @@
-/* The chain of work that decided how long the run took. It is followed back from the last event,
- * and changes rank wherever a call was kept waiting. */
+/* The chain of work that decided how long the run took. It is followed back from the end, and
+ * changes rank wherever a call was kept waiting. */
 #include "profile/timing.h"
 
-/* Goes back from `end` to an event that was kept waiting, and returns its late partner, or
- * CLEW_NONE. */
-static ClewEvent find_turn(const ClewTiming *timing, guint32 pid, ClewEvent *end, double now) {
-    const ClewHistory *history = timing->context->history;
-    while (*end > history->first[pid]) {
-        ClewEvent event = --*end;
-        ClewEvent late = clew_history_seconds(history, CLEW_FIELD_WAIT, event) > 0
-                             ? clew_timing_latecomer(timing, event)
-                             : CLEW_NONE;
-        if (late != CLEW_NONE && clew_history_seconds(history, CLEW_FIELD_TIME, late) <= now)
-            return late;
+/* The last of the first `n_left` waits that was over by `now`, or NULL. */
+static const ClewWait *find_turn(const ClewHistory *history, const GArray *waits, guint32 *n_left,
+                                 double now) {
+    while (*n_left > 0) {
+        const ClewWait *wait = &g_array_index(waits, ClewWait, --*n_left);
+        if (clew_timing_arrival(history, wait) <= now)
+            return wait;
     }
-    return CLEW_NONE;
+    return NULL;
+}
+
+/* Returns when the path begins. */
+static double follow(const ClewTiming *timing, GHashTable *seconds_by_rank, GArray *turns) {
+    const ClewHistory *history = timing->context->history;
+    g_autofree guint32 *n_left = g_new0(guint32, history->n_procs);
+    for (guint32 pid = 0; pid < history->n_procs; pid++)
+        n_left[pid] = timing->ranks[pid].waits->len;
+    double now = timing->ranks[timing->last].end;
+    for (guint32 pid = timing->last;;) {
+        const ClewWait *wait = find_turn(history, timing->ranks[pid].waits, &n_left[pid], now);
+        double then =
+            wait ? clew_timing_arrival(history, wait) : MIN(now, timing->ranks[pid].begin);
+        clew_timing_charge(seconds_by_rank, pid, now - then);
+        now = then;
+        if (!wait)
+            return now;
+        if (wait->latecomer < history->n_events)
+            clew_ids_add(turns, wait->latecomer);
+        pid = clew_history_pid(history, wait->latecomer);
+    }
 }
 
 void clew_report_critical_path(const ClewTiming *timing) {
-    const ClewHistory *history = timing->context->history;
+    const ClewEvent *first = timing->context->history->first + timing->last;
     g_autoptr(GHashTable) seconds_by_rank = g_hash_table_new_full(NULL, NULL, NULL, g_free);
-    /* By rank: the events from here on have been looked at. */
-    g_autofree ClewEvent *ends =
-        g_memdup2(history->first + 1, history->n_procs * sizeof(ClewEvent));
     g_autoptr(GArray) turns = clew_ids_new();
-    double end = clew_history_seconds(history, CLEW_FIELD_TIME, timing->last) +
-                 clew_history_seconds(history, CLEW_FIELD_DURATION, timing->last);
-    double now = end;
-    for (ClewEvent event = timing->last; event != CLEW_NONE;) {
-        guint32 pid = clew_history_pid(history, event);
-        ends[pid] = MIN(ends[pid], turns->len ? event : event + 1);
-        clew_ids_add(turns, event);
-        event = find_turn(timing, pid, &ends[pid], now);
-        double then =
-            MIN(now, clew_history_seconds(history, CLEW_FIELD_TIME,
-                                          event == CLEW_NONE ? history->first[pid] : event));
-        clew_timing_charge(seconds_by_rank, pid, now - then);
-        now = then;
-    }
-    if (!(end > now))
+    if (first[0] < first[1])
+        clew_ids_add(turns, first[1] - 1);
+    double seconds = timing->ranks[timing->last].end - follow(timing, seconds_by_rank, turns);
+    if (!(seconds > 0))
         return;
     ClewDraft *draft =
         clew_drafts_open(timing->context->drafts, (ClewLikeness){CLEW_FINDING_WAIT, {CLEW_NONE}});
     clew_draft_say(draft, "the critical path takes %s, on %s",
-                   clew_words_duration(draft->words, end - now),
-                   clew_timing_blame(draft, seconds_by_rank, end - now));
+                   clew_words_duration(draft->words, seconds),
+                   clew_timing_blame(draft, seconds_by_rank, seconds));
     for (guint i = turns->len; i-- > 0;)
         clew_draft_add_event(draft, clew_ids_get(turns, i), CLEW_CULPRIT);
 }

@@ -1,18 +1,127 @@
 #include "profile/timing.h"
 
+#include "base/parallel.h"
+#include "profile/lifetime.h"
+
+#include <math.h>
+
 enum { MOST_RANKS_SAID = 3 };
 
 #define LEAST_SHARE_SAID 0.01
 
-ClewEvent clew_timing_latecomer(const ClewTiming *timing, ClewEvent event) {
-    const ClewHistory *history = timing->context->history;
+typedef struct {
+    const ClewHistory *history;
+    ClewRankTiming *ranks;
+    ClewWaits *waits;         /* of a trace with calls */
+    ClewEvent *last_arrivals; /* of one without, by instance */
+} Survey;
+
+static inline double time_of(const ClewHistory *history, ClewEvent event) {
+    return clew_history_seconds(history, CLEW_FIELD_TIME, event);
+}
+
+static inline double entry_of(const ClewHistory *history, ClewCall call) {
+    return (double)clew_call_code(&history->calls, CLEW_CALLS_ENTRY, call) / 1e9;
+}
+
+/* A table has a receive's time where it ended, and not where it was posted. */
+double clew_timing_arrival(const ClewHistory *history, const ClewWait *wait) {
+    if (wait->call != CLEW_NONE)
+        return entry_of(history, clew_history_start_call(history, wait->latecomer));
+    double late = time_of(history, wait->latecomer);
+    return clew_history_type(history, wait->row) == CLEW_WRITE
+               ? MIN(late, time_of(history, wait->row) + (double)wait->nanoseconds / 1e9)
+               : late;
+}
+
+static void survey_calls(gpointer data, guint worker G_GNUC_UNUSED, guint pid) {
+    const Survey *survey = data;
+    const ClewCalls *calls = &survey->history->calls;
+    ClewRankTiming *rank = &survey->ranks[pid];
+    ClewCall first = calls->first[pid];
+    ClewCall end = clew_end_of_traced_calls(survey->history, pid);
+    if (first == end)
+        return;
+    clew_waits_list(survey->waits, pid, rank->waits);
+    rank->begin = clew_function_starts_mpi(clew_call_function(calls, first))
+                      ? (double)clew_call_end(calls, first) / 1e9
+                      : entry_of(survey->history, first);
+    rank->end = clew_function_ends_mpi(clew_call_function(calls, end - 1))
+                    ? entry_of(survey->history, end - 1)
+                    : (double)clew_call_end(calls, end - 1) / 1e9;
+}
+
+static ClewEvent *find_last_arrivals(const ClewHistory *history) {
+    ClewEvent *last = g_new0(ClewEvent, history->n_instances + 1);
+    for (guint32 i = 0; i < history->n_instances; i++) {
+        const ClewInstance *instance = &history->instances[i];
+        last[i] = CLEW_NONE;
+        for (guint32 slot = instance->first; slot < instance->end; slot++)
+            if (last[i] == CLEW_NONE ||
+                time_of(history, history->members[slot]) > time_of(history, last[i]))
+                last[i] = history->members[slot];
+    }
+    return last;
+}
+
+static ClewWait wait_of_event(const Survey *survey, ClewEvent event) {
+    const ClewHistory *history = survey->history;
+    double nanoseconds = round(clew_history_seconds(history, CLEW_FIELD_WAIT, event) * 1e9);
     const ClewInstance *instance = clew_history_instance(history, event);
-    if (!instance)
-        return history->link[event];
-    ClewEvent late = clew_history_type(history, event) == CLEW_READ
-                         ? instance->root
-                         : timing->last_arrivals[instance - history->instances];
-    return late == event ? CLEW_NONE : late;
+    ClewEvent late = history->link[event];
+    if (instance)
+        late = clew_history_type(history, event) == CLEW_READ
+                   ? instance->root
+                   : survey->last_arrivals[instance - history->instances];
+    if (!(nanoseconds > 0) || late == CLEW_NONE || late == event)
+        return (ClewWait){0};
+    return (ClewWait){CLEW_NONE, event, late, (gint64)MIN(nanoseconds, 0x1p62)};
+}
+
+static void survey_events(gpointer data, guint worker G_GNUC_UNUSED, guint pid) {
+    const Survey *survey = data;
+    const ClewHistory *history = survey->history;
+    ClewRankTiming *rank = &survey->ranks[pid];
+    ClewWait longest = {0};
+    for (ClewEvent event = history->first[pid]; event < history->first[pid + 1]; event++) {
+        double time = time_of(history, event);
+        double end = time + clew_history_seconds(history, CLEW_FIELD_DURATION, event);
+        rank->begin = MIN(rank->begin, time);
+        rank->end = MAX(rank->end, end);
+        ClewWait wait = wait_of_event(survey, event);
+        longest = wait.nanoseconds >= longest.nanoseconds ? wait : longest;
+        if (longest.nanoseconds == 0 || clew_event_shares_call(history, event))
+            continue;
+        g_array_append_val(rank->waits, longest);
+        longest = (ClewWait){0};
+    }
+}
+
+ClewTiming clew_timing_measure(ClewCheckContext *context) {
+    const ClewHistory *history = context->history;
+    ClewTiming timing = {context, g_new0(ClewRankTiming, history->n_procs + 1)};
+    for (guint32 pid = 0; pid < history->n_procs; pid++)
+        timing.ranks[pid] =
+            (ClewRankTiming){g_array_new(FALSE, FALSE, sizeof(ClewWait)), INFINITY, -INFINITY};
+    g_autoptr(ClewWaits) waits = history->calls.count > 0 ? clew_waits_new(history) : NULL;
+    g_autofree ClewEvent *last_arrivals = waits ? NULL : find_last_arrivals(history);
+    Survey survey = {history, timing.ranks, waits, last_arrivals};
+    clew_pipeline_run(&(ClewPipeline){history->n_procs, clew_count_workers(CLEW_MOST_WORKERS),
+                                      waits ? survey_calls : survey_events, NULL, &survey},
+                      NULL);
+    double begin = INFINITY;
+    for (guint32 pid = 0; pid < history->n_procs; pid++) {
+        begin = MIN(begin, timing.ranks[pid].begin);
+        timing.last = timing.ranks[pid].end >= timing.ranks[timing.last].end ? pid : timing.last;
+    }
+    timing.span = timing.ranks[timing.last].end - begin;
+    return timing;
+}
+
+void clew_timing_clear(ClewTiming *timing) {
+    for (guint32 pid = 0; pid < timing->context->history->n_procs; pid++)
+        g_array_unref(timing->ranks[pid].waits);
+    g_free(timing->ranks);
 }
 
 void clew_timing_charge(GHashTable *seconds_by_rank, guint32 pid, double seconds) {

@@ -1,17 +1,27 @@
-/* What the notes on waiting share. */
+/* What the notes on waiting share. Times are seconds. */
 #pragma once
 
 #include "check/context.h"
+#include "history/waits.h"
+
+typedef struct {
+    GArray *waits; /* ClewWait, in order; their `call` is CLEW_NONE in a trace without calls */
+    double begin;  /* of its work, without starting and ending MPI; after `end` if it has none */
+    double end;
+} ClewRankTiming;
 
 typedef struct {
     ClewCheckContext *context;
-    ClewEvent *last_arrivals; /* by instance */
-    ClewEvent last;           /* the event that ends last */
-    double span;              /* seconds */
+    ClewRankTiming *ranks;
+    guint32 last; /* the rank that ends last */
+    double span;
 } ClewTiming;
 
-/* The partner that kept an event waiting, or CLEW_NONE. */
-ClewEvent clew_timing_latecomer(const ClewTiming *timing, ClewEvent event);
+ClewTiming clew_timing_measure(ClewCheckContext *context);
+void clew_timing_clear(ClewTiming *timing);
+
+/* When the late partner came. */
+double clew_timing_arrival(const ClewHistory *history, const ClewWait *wait);
 
 /* Makes culprits of the ranks in order of their seconds, and names the first few with their shares.
  */
@@ -20,3 +30,5 @@ const char *clew_timing_blame(ClewDraft *draft, GHashTable *seconds_by_rank, dou
 void clew_timing_charge(GHashTable *seconds_by_rank, guint32 pid, double seconds);
 
 void clew_report_critical_path(const ClewTiming *timing);
+
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(ClewTiming, clew_timing_clear)

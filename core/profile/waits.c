@@ -2,125 +2,139 @@
 #include "base/hash.h"
 #include "profile/timing.h"
 
+#include <string.h>
+
 enum { MOST_NOTES = 3 };
 
 /* Less than this, or than this share of the run, is not worth a note. */
 #define LEAST_SECONDS 0.001
 #define LEAST_SHARE 0.01
 
-/* The waits at one site, for sends at one other site or for a collective's members. */
+typedef enum { LATE_SENDER, LATE_RECEIVER, LATE_ARRIVAL, N_CAUSES } Cause;
+
 typedef struct {
-    guint64 sites; /* first, so that a Delay is its own key */
+    ClewQuark call;
+    ClewQuark site;
+} Place;
+
+/* The waits in one place, for partners in one other. */
+typedef struct {
+    Place places[2]; /* first, so that they serve as a Delay's key */
     double seconds;
     guint64 count;
-    ClewEvent longest;
-    double longest_seconds;
+    const ClewWait *longest;
     GHashTable *seconds_by_rank;
 } Delay;
+
+static guint hash_places(gconstpointer key) {
+    const Place *places = key;
+    return (guint)clew_hash_mix(places[0].call + (guint64)places[0].site * 8191, places[1].site);
+}
+
+static gboolean equal_places(gconstpointer a, gconstpointer b) {
+    return memcmp(a, b, 2 * sizeof(Place)) == 0;
+}
 
 static void free_delay(gpointer delay) {
     g_hash_table_unref(((Delay *)delay)->seconds_by_rank);
     g_free(delay);
 }
 
-static void add_wait(const ClewTiming *timing, GHashTable *delays, ClewEvent event,
-                     double seconds) {
-    const ClewHistory *history = timing->context->history;
-    ClewEvent late = clew_timing_latecomer(timing, event);
-    if (late == CLEW_NONE)
-        return;
-    guint64 sites = (guint64)clew_history_quark(history, CLEW_FIELD_SITE, event) << 32 |
-                    clew_history_quark(history, CLEW_FIELD_SITE, late);
-    Delay *delay = g_hash_table_lookup(delays, &sites);
+static inline Place place_of(const ClewHistory *history, ClewCall call, ClewEvent row) {
+    if (call == CLEW_NONE)
+        return (Place){clew_history_quark(history, CLEW_FIELD_CALL, row),
+                       clew_history_quark(history, CLEW_FIELD_SITE, row)};
+    const ClewStack *stack = clew_call_stack(&history->calls, call);
+    return (Place){stack->call, stack->site};
+}
+
+static Cause cause_of(const ClewHistory *history, const ClewWait *wait) {
+    if (clew_history_instance_index(history, wait->row) != CLEW_NONE)
+        return LATE_ARRIVAL;
+    return clew_history_sends(history, wait->row) ? LATE_RECEIVER : LATE_SENDER;
+}
+
+static void add_wait(const ClewHistory *history, GHashTable *delays, const ClewWait *wait) {
+    ClewEvent late = wait->latecomer;
+    Place places[] = {place_of(history, wait->call, wait->row),
+                      place_of(history, clew_history_start_call(history, late), late)};
+    Delay *delay = g_hash_table_lookup(delays, places);
     if (!delay) {
         delay = g_new(Delay, 1);
-        *delay = (Delay){sites, .seconds_by_rank = g_hash_table_new_full(NULL, NULL, NULL, g_free)};
+        *delay = (Delay){{places[0], places[1]},
+                         .longest = wait,
+                         .seconds_by_rank = g_hash_table_new_full(NULL, NULL, NULL, g_free)};
         g_hash_table_add(delays, delay);
     }
+    double seconds = (double)wait->nanoseconds / 1e9;
     delay->seconds += seconds;
     delay->count++;
-    if (seconds > delay->longest_seconds) {
-        delay->longest = event;
-        delay->longest_seconds = seconds;
-    }
+    if (wait->nanoseconds > delay->longest->nanoseconds)
+        delay->longest = wait;
     clew_timing_charge(delay->seconds_by_rank, clew_history_pid(history, late), seconds);
 }
 
-static void report_delay(const ClewTiming *timing, const Delay *delay) {
+/* The row's own line may be another, as that of the Isend before a Wait. */
+static const char *cite(ClewDraft *draft, Place place, ClewEvent row, ClewBlame blame) {
+    ClewWords *words = draft->words;
+    clew_draft_add_rank(draft, clew_history_pid(words->history, row), blame);
+    clew_draft_add_site(draft, place.site);
+    if (row < words->history->n_rows)
+        clew_ids_add(draft->finding->events, row);
+    return place.call ? clew_words_format(words, "%s%s", clew_quark_text(place.call),
+                                          clew_words_at(words, place.site))
+                      : clew_words_call(words, row);
+}
+
+static void report_delay(const ClewTiming *timing, const Delay *delay, Cause cause) {
+    static const char *const nouns[N_CAUSES] = {"senders", "receivers", "arrivals"};
     ClewWords *words = &timing->context->words;
-    gboolean is_collective = clew_history_instance(words->history, delay->longest) != NULL;
-    ClewEvent late = clew_timing_latecomer(timing, delay->longest);
-    ClewDraft *draft = clew_drafts_open(timing->context->drafts,
-                                        (ClewLikeness){CLEW_FINDING_WAIT, {delay->longest}});
-    clew_draft_say(
-        draft, "late %s cost %s in all, over %s in %s", is_collective ? "arrivals" : "senders",
-        clew_words_duration(words, delay->seconds), clew_words_count(words, delay->count, "wait"),
-        clew_words_call(words, delay->longest));
+    const ClewWait *longest = delay->longest;
+    ClewDraft *draft = clew_drafts_open(
+        timing->context->drafts, (ClewLikeness){CLEW_FINDING_WAIT, {longest->row, longest->call}});
+    const char *blame = clew_timing_blame(draft, delay->seconds_by_rank, delay->seconds);
+    const char *waiting = cite(draft, delay->places[0], longest->row, CLEW_WITNESS);
+    const char *late = cite(draft, delay->places[1], longest->latecomer, CLEW_CULPRIT);
+    clew_draft_say(draft, "late %s cost %s in all, over %s in %s", nouns[cause],
+                   clew_words_duration(words, delay->seconds),
+                   clew_words_count(words, delay->count, "wait"), waiting);
     clew_draft_say(draft, "late%s: %s",
-                   is_collective ? ""
-                                 : clew_words_format(words, " in %s", clew_words_call(words, late)),
-                   clew_timing_blame(draft, delay->seconds_by_rank, delay->seconds));
-    clew_draft_add_event(draft, delay->longest, CLEW_WITNESS);
-    clew_draft_add_event(draft, late, CLEW_CULPRIT);
+                   cause == LATE_ARRIVAL ? "" : clew_words_format(words, " in %s", late), blame);
 }
 
 static int compare_delays(gconstpointer a, gconstpointer b) {
-    return CLEW_COMPARE(((const Delay *)b)->seconds, ((const Delay *)a)->seconds);
+    const Delay *x = a;
+    const Delay *y = b;
+    return x->seconds != y->seconds ? CLEW_COMPARE(y->seconds, x->seconds)
+                                    : CLEW_COMPARE(x->longest->row, y->longest->row);
 }
 
-static guint hash_sites(gconstpointer sites) {
-    return (guint)clew_hash_mix(0, *(const guint64 *)sites);
-}
-
-static void report_delays(const ClewTiming *timing, gboolean of_collectives) {
-    const ClewHistory *history = timing->context->history;
-    g_autoptr(GHashTable) delays =
-        g_hash_table_new_full(hash_sites, g_int64_equal, free_delay, NULL);
-    for (ClewEvent event = 0; event < history->n_events; event++) {
-        gboolean in_instance = (history->flags[event] & CLEW_FLAG_IN_INSTANCE) != 0;
-        if (in_instance != of_collectives || clew_history_type(history, event) == CLEW_WRITE)
-            continue;
-        double seconds = clew_history_seconds(history, CLEW_FIELD_WAIT, event);
-        if (seconds > 0)
-            add_wait(timing, delays, event, seconds);
-    }
+static void report_delays(const ClewTiming *timing, GHashTable *delays, Cause cause) {
     g_autoptr(GList) sorted = g_list_sort(g_hash_table_get_keys(delays), compare_delays);
     const GList *link = sorted;
     for (guint i = 0; link && i < MOST_NOTES; i++, link = link->next)
         if (((const Delay *)link->data)->seconds >= MAX(LEAST_SECONDS, LEAST_SHARE * timing->span))
-            report_delay(timing, link->data);
-}
-
-static void survey(ClewTiming *timing) {
-    const ClewHistory *history = timing->context->history;
-    double begin = G_MAXDOUBLE;
-    double end = -G_MAXDOUBLE;
-    for (guint32 i = 0; i < history->n_instances; i++)
-        timing->last_arrivals[i] = CLEW_NONE;
-    for (ClewEvent event = 0; event < history->n_events; event++) {
-        double time = clew_history_seconds(history, CLEW_FIELD_TIME, event);
-        double own_end = time + clew_history_seconds(history, CLEW_FIELD_DURATION, event);
-        guint32 instance = clew_history_instance_index(history, event);
-        begin = MIN(begin, time);
-        timing->last = own_end >= end ? event : timing->last;
-        end = MAX(end, own_end);
-        if (instance != CLEW_NONE && (timing->last_arrivals[instance] == CLEW_NONE ||
-                                      time > clew_history_seconds(history, CLEW_FIELD_TIME,
-                                                                  timing->last_arrivals[instance])))
-            timing->last_arrivals[instance] = event;
-    }
-    timing->span = end - begin;
+            report_delay(timing, link->data, cause);
 }
 
 void clew_check_waits(ClewCheckContext *context) {
     const ClewHistory *history = context->history;
-    if (history->n_events == 0 || clew_history_column(history, CLEW_FIELD_WAIT)->length == 0)
+    if (history->calls.count == 0 && clew_history_column(history, CLEW_FIELD_WAIT)->length == 0)
         return;
-    g_autofree ClewEvent *last_arrivals = g_new(ClewEvent, history->n_instances + 1);
-    ClewTiming timing = {context, last_arrivals};
-    survey(&timing);
-    report_delays(&timing, FALSE);
-    report_delays(&timing, TRUE);
+    g_auto(ClewTiming) timing = clew_timing_measure(context);
+    GHashTable *delays[N_CAUSES];
+    for (Cause cause = 0; cause < N_CAUSES; cause++)
+        delays[cause] = g_hash_table_new_full(hash_places, equal_places, free_delay, NULL);
+    for (guint32 pid = 0; pid < history->n_procs; pid++) {
+        for (guint i = 0; i < timing.ranks[pid].waits->len; i++) {
+            const ClewWait *wait = &g_array_index(timing.ranks[pid].waits, ClewWait, i);
+            add_wait(history, delays[cause_of(history, wait)], wait);
+        }
+    }
+    for (Cause cause = 0; cause < N_CAUSES; cause++) {
+        report_delays(&timing, delays[cause], cause);
+        g_hash_table_unref(delays[cause]);
+    }
     if (timing.span >= LEAST_SECONDS && history->n_procs > 1)
         clew_report_critical_path(&timing);
 }
