@@ -26,6 +26,7 @@ clew = executable(
   'commands/infer.c',
   'commands/info.c',
   'commands/open.c',
+  'commands/profile.c',
   'commands/query.c',
   'commands/record.c',
   'commands/replay.c',

@@ -26,6 +26,7 @@ _clew_complete_value() {
     *.ari) _filedir ari ;;
     FOLDER | *.clew) _filedir -d ;;
     FILE | OUT | TRACE | BUNDLE | GOOD | BAD | MAP.*) _filedir ;;
+    KEY,...) mapfile -t COMPREPLY < <(compgen -P "${cur%"${cur##*,}"}" -W 'call site routine rank comm' -- "${cur##*,}") ;;
     *'|'*) _clew_offer "${1//|/ }" ;;
     PROGRAM) compopt -o filenames && mapfile -t COMPREPLY < <(compgen -c -- "$cur") ;;
     NAME) _clew_offer "$("${command[@]}" 2>/dev/null | sed -n 's/^. \([a-z]*-[^ ]*\) .*/\1/p')" ;;

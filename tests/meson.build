@@ -43,6 +43,7 @@ endif
 subdir('replay')
 subdir('check')
 subdir('scale')
+subdir('profile')
 subdir('limits')
 subdir('infer')
 subdir('structure')

@@ -81,6 +81,10 @@ static void infer(ClewWindow *self, const char *argument G_GNUC_UNUSED) {
     clew_document_infer(self->document);
 }
 
+static void mpi_profile(ClewWindow *self, const char *argument G_GNUC_UNUSED) {
+    clew_document_show_mpi_profile(self->document);
+}
+
 static void open_machine_map(ClewWindow *self, const char *argument G_GNUC_UNUSED) {
     clew_topology_view_choose_and_present(GTK_WIDGET(self));
 }
@@ -186,6 +190,7 @@ static const Action actions[] = {
     {"open-machine-map", open_machine_map},
     {"run-script", run_script, has_trace},
     {"infer", infer, has_trace},
+    {"mpi-profile", mpi_profile, has_trace},
     {"save", save_here, has_trace},
     {"save-as", save_elsewhere, has_trace},
     {"save-part", save_part, has_trace, .has_target = TRUE},

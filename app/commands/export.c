@@ -58,7 +58,8 @@ static ClewSource *load_script(const Request *request, const ClewHistory *histor
     g_autoptr(GBytes) saved = clew_trace_read_attachment(request->trace, CLEW_ATTACHED_SESSION);
     if (saved)
         return clew_source_from_text(CLEW_ATTACHED_SESSION, g_bytes_get_data(saved, NULL), error);
-    if (clew_history_find_tree(history, request->sheet))
+    if (clew_history_find_tree(history, request->sheet) ||
+        g_str_equal(request->sheet, CLEW_MPI_PROFILE_TREE))
         return clew_source_new(CLEW_ATTACHED_SESSION, "");
     clew_fail(error, CLEW_ERROR_INPUT,
               "%s: no session is saved with it, so name the script that makes '%s' with --script",
@@ -84,7 +85,9 @@ static gboolean export_sheet(const Request *request, const ClewHistory *history,
                               .progress = &request->progress};
     if (!source || !clew_session_run(session, source, &options, NULL, error))
         return FALSE;
-    g_autoptr(ClewState) state = clew_session_dup_state(session);
+    g_autoptr(ClewState) published = clew_session_dup_state(session);
+    g_autoptr(ClewState) state = clew_state_copy(published);
+    clew_state_add_if_named(state, clew_intern(request->sheet));
     const ClewMatch *match = clew_state_find_match(state, clew_intern(request->sheet));
     if (!match)
         return refuse_match(state, request->sheet, error);

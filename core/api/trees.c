@@ -19,7 +19,9 @@ static const ClewMatch *find_match(const ClewState *state, const char *name, GEr
 
 LibclewTree *libclew_tree_new(LibclewSession *session, const char *name, char **error) {
     g_autoptr(GError) failure = NULL;
-    g_autoptr(ClewState) state = clew_session_dup_state(session->session);
+    g_autoptr(ClewState) published = clew_session_dup_state(session->session);
+    g_autoptr(ClewState) state = clew_state_copy(published);
+    clew_state_add_if_named(state, name ? clew_intern(name) : 0);
     const ClewMatch *match = find_match(state, name, &failure);
     clew_hand_over(failure, error);
     if (!match)

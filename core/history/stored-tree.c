@@ -7,22 +7,26 @@ static void free_attribute(gpointer data) {
     g_free(attribute);
 }
 
-static void free_tree(gpointer data) {
-    ClewStoredTree *tree = data;
+void clew_stored_tree_free(ClewStoredTree *tree) {
     g_array_unref(tree->nodes);
     g_ptr_array_unref(tree->attributes);
     g_ptr_array_unref(tree->flaws);
     g_free(tree);
 }
 
-ClewStoredTree *clew_history_add_tree(ClewHistory *history, const char *name) {
+ClewStoredTree *clew_stored_tree_new(const char *name) {
     ClewStoredTree *tree = g_new0(ClewStoredTree, 1);
     tree->nodes = g_array_new(FALSE, FALSE, sizeof(ClewStoredNode));
     tree->attributes = g_ptr_array_new_with_free_func(free_attribute);
     tree->flaws = clew_diagnostics_new();
     clew_stored_add_node(tree, CLEW_NONE, CLEW_TIER_ROOT, clew_intern(name), CLEW_NONE);
+    return tree;
+}
+
+ClewStoredTree *clew_history_add_tree(ClewHistory *history, const char *name) {
+    ClewStoredTree *tree = clew_stored_tree_new(name);
     if (!history->trees)
-        history->trees = g_ptr_array_new_with_free_func(free_tree);
+        history->trees = g_ptr_array_new_with_free_func((GDestroyNotify)clew_stored_tree_free);
     g_ptr_array_add(history->trees, tree);
     return tree;
 }

@@ -7,6 +7,8 @@
 #define CLEW_PROFILE_TREE "profile"
 #define CLEW_CALLS_TREE "calls"
 #define CLEW_ENTRIES_TREE "entries"
+#define CLEW_MPI_PROFILE_TREE "mpi_profile" /* no history holds it; a session makes it on demand   \
+                                             */
 
 /* The nodes of one tier have the same attributes. */
 typedef enum {
@@ -15,7 +17,8 @@ typedef enum {
     CLEW_TIER_RANK, /* a frame or a proc */
     CLEW_TIER_THREAD,
     CLEW_TIER_PHASE,
-    CLEW_TIER_TIMED, /* regions or routines, which have the program's names */
+    CLEW_TIER_CALLSITE,
+    CLEW_TIER_TIMED, /* regions, routines or MPI functions, which have the program's names */
     CLEW_N_TIERS,
 } ClewTier;
 
@@ -41,7 +44,11 @@ typedef struct {
     guint32 n_rows[CLEW_N_TIERS];
 } ClewStoredTree;
 
-/* Gives an unfinished history a tree that has only its root. */
+/* It has only its root. */
+ClewStoredTree *clew_stored_tree_new(const char *name);
+void clew_stored_tree_free(ClewStoredTree *tree);
+
+/* Gives an unfinished history a new tree. */
 ClewStoredTree *clew_history_add_tree(ClewHistory *history, const char *name);
 const ClewStoredTree *clew_history_find_tree(const ClewHistory *history, const char *name);
 

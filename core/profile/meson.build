@@ -1,5 +1,9 @@
 core_sources += files(
   'critical-path.c',
+  'profile.c',
+  'render.c',
+  'rows.c',
   'timing.c',
+  'tree.c',
   'waits.c',
 )

@@ -30,6 +30,7 @@ static ClewQuark resolve(const ClewRun *run, ClewQuark name) {
 static gboolean refuse_unknown(ClewRun *run, ClewWord word, const char *what) {
     static const char *const origins[][2] = {
         {CLEW_PROFILE_TREE, "this trace has no frames"},
+        {CLEW_MPI_PROFILE_TREE, "this trace has neither MPI calls nor events"},
         {CLEW_CALLS_TREE, "it needs a program built by clew-cc with CLEW_CONFIG=gcc-mpi-callpath"},
         {CLEW_ENTRIES_TREE, "it needs a program built by clew-cc with CLEW_CONFIG=gcc-mpi-trace"},
     };

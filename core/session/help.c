@@ -154,6 +154,8 @@ static GPtrArray *list_vocabulary(const ClewState *state) {
         for (char **keyword = keywords; *keyword; keyword++)
             g_ptr_array_add(names, (gpointer)clew_intern_string(*keyword));
     }
+    if (clew_state_offers_mpi_profile(state))
+        g_ptr_array_add(names, CLEW_MPI_PROFILE_TREE);
     for (guint i = 0; i < state->partitions->len; i++) {
         const ClewPartition *partition = &g_array_index(state->partitions, ClewPartition, i);
         g_ptr_array_add(names, (gpointer)clew_word_text(partition->statement->name));

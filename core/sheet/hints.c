@@ -48,6 +48,8 @@ static void append_homes(GString *out, const ClewSheet *sheet, const Miss *miss)
 }
 
 static const char *tier_name(const ClewStoredTree *tree, ClewTier tier) {
+    if (tier == CLEW_TIER_TIMED && tree->n_rows[CLEW_TIER_CALLSITE] > 0)
+        return "the functions";
     if (tier == CLEW_TIER_TIMED)
         return clew_stored_node(tree, 0)->name == clew_quark_find(CLEW_PROFILE_TREE) ? "regions"
                                                                                      : "routines";

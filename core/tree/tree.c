@@ -42,6 +42,7 @@ static void clear_tree(gpointer data) {
     g_free(tree->end);
     g_free(tree->subject);
     g_free(tree->stored_indexes);
+    g_clear_pointer(&tree->own_stored, clew_stored_tree_free);
     g_array_unref(tree->kinds);
     clew_history_unref(tree->history);
 }

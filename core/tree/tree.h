@@ -31,7 +31,8 @@ struct ClewTree {
     ClewTreeIndexes *indexes;
     /* Of a ready-made tree, else NULL. Its nodes have the same ids there. */
     const ClewStoredTree *stored;
-    guint32 *stored_indexes; /* it may have too many names to keep a set for each */
+    ClewStoredTree *own_stored; /* the same, if the history does not hold it */
+    guint32 *stored_indexes;    /* it may have too many names to keep a set for each */
 };
 
 /* A tree with no nodes, for tree/tree-builder.h to fill. */

@@ -14,6 +14,7 @@ ClewSnapshot *clew_snapshot_new(const ClewState *state, const ClewSnapshot *earl
     ClewSnapshot *snapshot = g_atomic_rc_box_new0(ClewSnapshot);
     snapshot->state = clew_state_ref(state);
     snapshot->transcript = transcript;
+    snapshot->offers_mpi_profile = clew_state_offers_mpi_profile(state);
     snapshot->tables = g_ptr_array_new_with_free_func((GDestroyNotify)clew_table_unref);
     snapshot->figures = g_ptr_array_new_with_free_func((GDestroyNotify)clew_figure_unref);
     for (guint i = 0; i < state->matches->len; i++) {

@@ -11,6 +11,7 @@ typedef struct {
     GPtrArray *figures; /* a ClewFigure for each plot */
     GHashTable *closed; /* the statements of the plots that the user has closed */
     ClewTranscript *transcript;
+    gboolean offers_mpi_profile;
 } ClewSnapshot;
 
 /* Shares what it can with `earlier`, which may be NULL. Takes over the transcript. */

@@ -14,6 +14,7 @@ foreach words : [
   'infer',
   'info',
   'open',
+  'profile',
   'query',
   'record',
   'replay',

@@ -69,10 +69,31 @@ static void test_stored_columns(void) {
     driver_close(window);
 }
 
+static void test_mpi_profile(void) {
+    enum { FIRST_RANK = 1 };
+    test_write_file("timed.csv", "pid,type,peer,call,time,duration,wait\n"
+                                 "0,R,1,MPI_Recv,0,4,3\n1,W,0,MPI_Send,3,1,0\n");
+    ClewWindow *window = driver_open("timed.csv", NULL);
+    ClewDocument *document = clew_window_get_document(window);
+    g_assert_null(clew_document_get_table(document)->tree->stored);
+    driver_click(driver_find(window, "matches"));
+    driver_choose("mpi_profile");
+    await(driver_find_cell(window, FIRST_RANK, "seconds"));
+    g_assert_cmpstr(driver_last_statement(window), ==,
+                    "with mpi_profile show seconds(proc) wrt proc");
+    const ClewTable *table = clew_document_get_table(document);
+    const ClewTableColumn *column = clew_table_find(table, clew_intern("wait"));
+    g_assert_cmpfloat(clew_value_to_real(clew_table_get(table, column, FIRST_RANK)), ==, 3);
+    driver_press("ctrl+z");
+    await(!clew_document_get_table(document)->tree->stored);
+    driver_close(window);
+}
+
 int main(int argc, char **argv) {
     driver_init(&argc, &argv);
     write_profile();
     g_test_add_func("/window/profile/slowest-rank", test_slowest_rank);
     g_test_add_func("/window/profile/stored-columns", test_stored_columns);
+    g_test_add_func("/window/profile/mpi-profile", test_mpi_profile);
     return driver_run();
 }

@@ -1,6 +1,7 @@
 /* Inferring a model of the open trace, and holding it against that of a good run. */
 #include "document/document-private.h"
 #include "formats/formats.h"
+#include "view/phrases.h"
 
 typedef struct {
     ClewDocument *document;
@@ -106,4 +107,22 @@ void clew_document_compare(ClewDocument *self, const char *good_path, ClewDiffOp
     job->good_path = g_strdup(good_path);
     job->options = options;
     clew_worker_add(self->worker, &kind, job);
+}
+
+static void on_profile_made(gpointer self, const GError *error, guint32 stopped_at G_GNUC_UNUSED) {
+    if (error) {
+        clew_document_report_error(self, error);
+        g_signal_emit_by_name(self, "changed");
+    } else {
+        clew_document_show_match(self, clew_intern(CLEW_MPI_PROFILE_TREE));
+    }
+}
+
+void clew_document_show_mpi_profile(ClewDocument *self) {
+    const ClewSnapshot *snapshot = clew_document_get_snapshot(self);
+    if (clew_snapshot_find_table(snapshot, clew_intern(CLEW_MPI_PROFILE_TREE)))
+        on_profile_made(self, NULL, 0);
+    else
+        clew_document_run(self, clew_phrase_mpi_profile(snapshot->state->history), on_profile_made,
+                          self);
 }

@@ -20,10 +20,12 @@ static void list_matches(ClewVerdictBar *self, const ClewTable *shown) {
         g_ptr_array_add(names, (gpointer)clew_quark_text(clew_tree_name(table->tree, 0)));
         index = table == shown ? i : index;
     }
+    if (clew_pane_snapshot(self)->offers_mpi_profile)
+        g_ptr_array_add(names, CLEW_MPI_PROFILE_TREE);
     self->is_filling = TRUE;
     clew_drop_down_fill(self->matches, names, index);
     self->is_filling = FALSE;
-    gtk_widget_set_visible(GTK_WIDGET(self->matches), tables->len > 1);
+    gtk_widget_set_visible(GTK_WIDGET(self->matches), names->len > 1);
 }
 
 /* The first exception to the inferred model, if that is what is shown and it has any. */
@@ -37,6 +39,9 @@ static const ClewDiagnostic *find_exception(ClewVerdictBar *self) {
 }
 
 static char *word_verdict(ClewVerdictBar *self, const ClewMatch *match) {
+    if (match->tree->own_stored)
+        return g_strdup("The time in MPI, by rank, function and call site. It takes formulas and "
+                        "plots as a match does.");
     if (match->tree->stored)
         return g_strdup(
             "This tree came with the trace. It takes formulas and plots as a match does.");
@@ -69,9 +74,13 @@ static void show_verdict(ClewVerdictBar *self, const ClewMatch *match) {
 
 static void on_match_chosen(ClewVerdictBar *self) {
     GtkStringObject *name = gtk_drop_down_get_selected_item(self->matches);
-    if (name && !self->is_filling)
-        clew_document_show_match(clew_pane_document(self),
-                                 clew_quark_find(gtk_string_object_get_string(name)));
+    if (!name || self->is_filling)
+        return;
+    const char *text = gtk_string_object_get_string(name);
+    if (g_str_equal(text, CLEW_MPI_PROFILE_TREE))
+        clew_document_show_mpi_profile(clew_pane_document(self));
+    else
+        clew_document_show_match(clew_pane_document(self), clew_quark_find(text));
 }
 
 static void changed(ClewPane *pane) {

@@ -1,0 +1,218 @@
+/* A profile as text and as JSON. docs/profile.md describes every key. */
+#include "diagnostics/render.h"
+#include "diagnostics/words.h"
+#include "profile/profile.h"
+
+typedef struct {
+    ClewRankProfile sum;
+    ClewSpread shares;
+} Totals;
+
+static double share_of(double part, double whole) {
+    return whole > 0 ? part / whole : 0;
+}
+
+static Totals find_totals(const ClewProfile *profile) {
+    Totals totals = {0};
+    for (guint32 pid = 0; pid < profile->history->n_procs; pid++) {
+        const ClewRankProfile *rank = &profile->ranks[pid];
+        totals.sum.run_time += rank->run_time;
+        totals.sum.mpi_time += rank->mpi_time;
+        totals.sum.setup += rank->setup;
+        if (rank->run_time > 0)
+            clew_spread_add(&totals.shares, pid, rank->mpi_time / rank->run_time);
+    }
+    return totals;
+}
+
+static double share_without_setup(ClewRankProfile sum) {
+    return share_of(sum.mpi_time - sum.setup, sum.run_time - sum.setup);
+}
+
+static gboolean has_key(const ClewGrouping *grouping, ClewProfileKey key) {
+    for (guint i = 0; i < grouping->n_keys; i++)
+        if (grouping->keys[i] == key)
+            return TRUE;
+    return FALSE;
+}
+
+static gboolean lacks_routines(const ClewProfile *profile) {
+    for (guint32 pid = 0; pid < profile->history->n_procs; pid++)
+        for (guint i = 0; i < profile->ranks[pid].cells->len; i++)
+            if (((ClewProfileCell *)profile->ranks[pid].cells->pdata[i])->keys[CLEW_BY_ROUTINE])
+                return FALSE;
+    return TRUE;
+}
+
+/* What the reader has to know of the numbers. The array does not own its texts. */
+static GPtrArray *list_notes(const ClewProfile *profile, const ClewGrouping *grouping) {
+    const ClewHistory *history = profile->history;
+    GPtrArray *notes = g_ptr_array_new();
+    if (history->calls.count == 0 && history->n_events == 0) {
+        g_ptr_array_add(notes, "This trace has neither MPI calls nor events.");
+        return notes;
+    }
+    if (history->calls.count == 0)
+        g_ptr_array_add(notes, "This trace has only events, so calls that make none are missing.");
+    if (!profile->has_times)
+        g_ptr_array_add(notes, "It gives no durations, so the time in MPI is unknown.");
+    else if (!profile->has_run_times)
+        g_ptr_array_add(notes, "It gives no times, so the share of the run in MPI is unknown.");
+    if (!profile->has_waits)
+        g_ptr_array_add(notes, "It gives no waits.");
+    if (history->gaps->len > 0)
+        g_ptr_array_add(notes,
+                        "Calls or waits may be missing: `clew info` lists the trace's gaps.");
+    if (has_key(grouping, CLEW_BY_ROUTINE) && lacks_routines(profile))
+        g_ptr_array_add(notes, "No routines are known: they need a program built by clew-cc.");
+    return notes;
+}
+
+static ClewValue key_of(const ClewProfileRow *row, ClewProfileKey key) {
+    guint32 value = row->sum.keys[key];
+    return key == CLEW_BY_RANK ? clew_int(value) : value ? clew_string(value) : clew_nil();
+}
+
+static void add_value(json_object *object, const char *key, ClewValue value) {
+    json_object_object_add(object, key, clew_json_scalar(value));
+}
+
+static json_object *row_json(const ClewProfile *profile, const ClewGrouping *grouping,
+                             const ClewProfileRow *row) {
+    json_object *object = json_object_new_object();
+    ClewCost cost = row->sum.cost;
+    for (guint i = 0; i < grouping->n_keys; i++)
+        add_value(object, clew_profile_key_name(grouping->keys[i]), key_of(row, grouping->keys[i]));
+    add_value(object, "count", clew_profile_count(cost.count));
+    add_value(object, "seconds", clew_profile_seconds(profile->has_times, cost.time));
+    add_value(object, "wait", clew_profile_seconds(profile->has_waits, cost.wait));
+    add_value(object, "bytes", clew_profile_count(cost.bytes));
+    if (!profile->has_times || has_key(grouping, CLEW_BY_RANK))
+        return object;
+    add_value(object, "least", clew_profile_seconds(TRUE, row->spread.least));
+    add_value(object, "mean", clew_profile_seconds(TRUE, cost.time / profile->history->n_procs));
+    add_value(object, "most", clew_profile_seconds(TRUE, row->spread.most));
+    add_value(object, "most_rank", clew_int(row->spread.most_rank));
+    return object;
+}
+
+json_object *clew_profile_json(const ClewProfile *profile, const ClewGrouping *grouping) {
+    json_object *object = json_object_new_object();
+    ClewRankProfile sum = find_totals(profile).sum;
+    gboolean has_share = profile->has_run_times && sum.run_time > 0;
+    clew_json_add_int(object, "ranks", profile->history->n_procs);
+    add_value(object, "run_seconds", clew_profile_seconds(profile->has_run_times, sum.run_time));
+    add_value(object, "mpi_seconds", clew_profile_seconds(profile->has_times, sum.mpi_time));
+    add_value(object, "share", has_share ? clew_real(sum.mpi_time / sum.run_time) : clew_nil());
+    add_value(object, "share_without_setup",
+              has_share ? clew_real(share_without_setup(sum)) : clew_nil());
+    json_object *array = json_object_new_array();
+    g_autoptr(GPtrArray) notes = list_notes(profile, grouping);
+    for (guint i = 0; i < notes->len; i++)
+        json_object_array_add(array, json_object_new_string(notes->pdata[i]));
+    json_object_object_add(object, "notes", array);
+    g_autoptr(GPtrArray) rows = clew_profile_rows(profile, grouping);
+    json_object_object_add(object, "rows", array = json_object_new_array());
+    for (guint i = 0; i < rows->len; i++)
+        json_object_array_add(array, row_json(profile, grouping, rows->pdata[i]));
+    return object;
+}
+
+static void append_share(GString *out, const ClewProfile *profile, ClewWords *words) {
+    Totals totals = find_totals(profile);
+    if (!profile->has_run_times || !(totals.sum.run_time > 0))
+        return;
+    g_string_append_printf(out, "MPI took %.1f%% of the run: %s of %s, summed over %s.\n",
+                           100 * totals.sum.mpi_time / totals.sum.run_time,
+                           clew_words_duration(words, totals.sum.mpi_time / 1e9),
+                           clew_words_duration(words, totals.sum.run_time / 1e9),
+                           clew_words_count(words, profile->history->n_procs, "rank"));
+    if (totals.shares.n_ranks > 1)
+        g_string_append_printf(
+            out, "A rank's share is from %.1f%% to %.1f%%, the most on rank %u.\n",
+            100 * totals.shares.least, 100 * totals.shares.most, totals.shares.most_rank);
+    if (totals.sum.setup > 0)
+        g_string_append_printf(out, "Without starting and ending MPI, it took %.1f%%.\n",
+                               100 * share_without_setup(totals.sum));
+}
+
+/* Its texts, line by line. */
+typedef struct {
+    ClewWords words;
+    GPtrArray *cells;
+    GPtrArray *headings;
+} Table;
+
+static void put(Table *table, const char *heading, const char *text) {
+    if (!g_ptr_array_find_with_equal_func(table->headings, heading, g_str_equal, NULL))
+        g_ptr_array_add(table->headings, (gpointer)heading);
+    g_ptr_array_add(table->cells, (gpointer)text);
+}
+
+#define PUT(table, heading, ...)                                                                   \
+    put(table, heading, clew_words_format(&(table)->words, __VA_ARGS__))
+
+static void put_row(Table *table, const ClewProfile *profile, const ClewGrouping *grouping,
+                    const ClewProfileRow *row, double total) {
+    ClewCost cost = row->sum.cost;
+    for (const ClewProfileKey *key = grouping->keys; key < grouping->keys + grouping->n_keys;
+         key++) {
+        guint32 value = row->sum.keys[*key];
+        if (*key == CLEW_BY_RANK)
+            PUT(table, "rank", "%u", value);
+        else
+            put(table, clew_profile_key_name(*key), value ? clew_quark_text(value) : "-");
+    }
+    PUT(table, "count", "%" G_GUINT64_FORMAT, cost.count);
+    if (profile->has_times) {
+        PUT(table, "seconds", "%.6f", cost.time / 1e9);
+        PUT(table, "of MPI", "%.1f%%", 100 * share_of(cost.time, total));
+    }
+    if (profile->has_waits)
+        PUT(table, "wait", "%.6f", cost.wait / 1e9);
+    PUT(table, "bytes", "%" G_GUINT64_FORMAT, cost.bytes);
+    if (!profile->has_times || has_key(grouping, CLEW_BY_RANK))
+        return;
+    PUT(table, "least", "%.6f", row->spread.least / 1e9);
+    PUT(table, "mean", "%.6f", cost.time / profile->history->n_procs / 1e9);
+    PUT(table, "most", "%.6f", row->spread.most / 1e9);
+    PUT(table, "on rank", "%u", row->spread.most_rank);
+}
+
+/* The keys stand to the left of their columns, and the numbers to the right. */
+static void append_table(GString *out, const Table *table, guint n_keys) {
+    guint n_columns = table->headings->len;
+    g_autoptr(GPtrArray) cells = g_ptr_array_copy(table->headings, NULL, NULL);
+    g_ptr_array_extend(cells, table->cells, NULL, NULL);
+    g_autofree glong *widths = g_new0(glong, n_columns);
+    for (guint i = 0; i < cells->len; i++)
+        widths[i % n_columns] = MAX(widths[i % n_columns], g_utf8_strlen(cells->pdata[i], -1));
+    for (guint i = 0; i < cells->len; i++) {
+        guint column = i % n_columns;
+        const char *text = cells->pdata[i];
+        int gap = (int)(widths[column] - g_utf8_strlen(text, -1));
+        g_string_append_printf(out, "%*s%s%*s%s", column < n_keys ? 0 : gap, "", text,
+                               column < n_keys ? gap : 0, "", column + 1 < n_columns ? "  " : "\n");
+    }
+}
+
+char *clew_profile_text(const ClewProfile *profile, const ClewGrouping *grouping) {
+    GString *out = g_string_new(NULL);
+    g_autoptr(GPtrArray) texts = g_ptr_array_new_with_free_func(g_free);
+    g_autoptr(GPtrArray) cells = g_ptr_array_new();
+    g_autoptr(GPtrArray) headings = g_ptr_array_new();
+    Table table = {{profile->history, texts}, cells, headings};
+    append_share(out, profile, &table.words);
+    g_autoptr(GPtrArray) notes = list_notes(profile, grouping);
+    for (guint i = 0; i < notes->len; i++)
+        g_string_append_printf(out, "%s\n", (const char *)notes->pdata[i]);
+    g_autoptr(GPtrArray) rows = clew_profile_rows(profile, grouping);
+    double total = 0;
+    for (guint i = 0; i < rows->len; i++)
+        total += ((const ClewProfileRow *)rows->pdata[i])->sum.cost.time;
+    for (guint i = 0; i < rows->len; i++)
+        put_row(&table, profile, grouping, rows->pdata[i], total);
+    if (headings->len > 0)
+        append_table(g_string_append(out, out->len ? "\n" : ""), &table, grouping->n_keys);
+    return g_string_free(out, FALSE);
+}
