@@ -9,6 +9,16 @@
 /* Joins a mapped column's width if its codes are indexes into `quarks`. */
 enum { CLEW_WIDTH_TRANSLATED = 16 };
 
+/* In place of a width, for integers that lie in `blocks`. */
+enum { CLEW_WIDTH_PACKED = 32, CLEW_ROWS_A_PACKED_BLOCK = 256 };
+
+/* Its rows are differences from `base`, each of `width` bytes, with nil as in a column. */
+typedef struct {
+    gint64 base;
+    guint32 place; /* in `codes`, in units of CLEW_ROWS_A_PACKED_BLOCK bytes */
+    guint32 width;
+} ClewPackedBlock;
+
 typedef struct {
     guint32 length;
     guint32 capacity;
@@ -22,10 +32,16 @@ typedef struct {
     GArray *boxed;  /* values that do not fit a code */
     ClewArena arena;
     ClewQuark *quarks;
+    GArray *blocks; /* ClewPackedBlock; `capacity` is then the units that `codes` has room for */
+    guint32 n_units;
 } ClewColumn;
 
 void clew_column_clear(ClewColumn *column);
 void clew_column_set_any(ClewColumn *column, guint32 row, ClewValue value);
+
+/* Makes an empty column one for integers that lie near their neighbours, such as times, or are
+ * seldom large. It takes them quickly only many at a time, and cannot be shifted or reordered. */
+void clew_column_pack(ClewColumn *column);
 
 /* Values as a column stores them, each with its ClewKind: nil, numbers and strings. */
 typedef struct {
@@ -50,6 +66,7 @@ void clew_column_read(const ClewColumn *column, guint32 from, guint32 count, gin
 /* Makes row i hold what row `sources[i]` held. Each row below `n_rows` is a source once. */
 void clew_column_reorder(ClewColumn *column, const guint32 *sources, guint32 n_rows);
 
+gint64 clew_column_unpack(const ClewColumn *column, guint32 row) G_GNUC_PURE;
 gint64 clew_column_translate(const ClewColumn *column, guint32 row) G_GNUC_PURE;
 
 /* The stored integer or quark, or CLEW_NIL_CODE. The narrowest value of each width means nil. */
@@ -71,6 +88,8 @@ static inline gint64 clew_column_code(const ClewColumn *column, guint32 row) {
         return code == G_MININT32 ? CLEW_NIL_CODE : code;
     case 8:
         return ((const gint64 *)column->codes)[row];
+    case CLEW_WIDTH_PACKED:
+        return clew_column_unpack(column, row);
     default:
         return clew_column_translate(column, row);
     }
