@@ -250,13 +250,13 @@ static void test_tree(void) {
 }
 
 static void test_own_names_win(void) {
-    assert_ends_with("def f(mpi_profile) = mpi_profile\nprint f(1)\nprint proc", "[]\n");
+    assert_ends_with("def f(mpi_profile) = mpi_profile\nprint f(1)", "1\n");
     assert_ends_with("set mpi_profile = {7}\nprint mpi_profile", "{7}\n");
-    assert_ends_with("match run = ANY* onall {0,1}\nprint seconds(mpi_profile)\n"
+    assert_ends_with("pch p = ANY* onall PROCS\nmatch run = p\nprint seconds(mpi_profile)\n"
                      "with proc foreach proc compute n = count(leaf)\nprint n(proc[0])",
                      "6\n");
     assert_ends_with("print seconds(mpi_profile)\nch mpi_profile = W R\n"
-                     "match run = mpi_profile onall {0,1}\n"
+                     "pch p = mpi_profile onall PROCS\nmatch run = p\n"
                      "with mpi_profile foreach R compute n = bytes\nprint sum(n(R))",
                      "24\n");
 }
