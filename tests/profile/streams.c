@@ -251,7 +251,7 @@ static void test_tree(void) {
 
 static void test_own_names_win(void) {
     assert_ends_with("def f(mpi_profile) = mpi_profile\nprint f(1)", "1\n");
-    assert_ends_with("set mpi_profile = {7}\nprint mpi_profile", "{7}\n");
+    assert_ends_with("set mpi_profile = {1}\nprint mpi_profile", "{1}\n");
     assert_ends_with("pch p = ANY* onall PROCS\nmatch run = p\nprint seconds(mpi_profile)\n"
                      "with proc foreach proc compute n = count(leaf)\nprint n(proc[0])",
                      "6\n");
