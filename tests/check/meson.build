@@ -26,6 +26,22 @@ if mpich.found()
     'is_parallel': false,
   }
   test_programs += {
+    'name': 'check-lawful-runs',
+    'suite': 'mpi',
+    'sources': files('lawful-runs.c'),
+    'dependencies': recording,
+    'depends': [
+      tracers,
+      executable(
+        'mpich-lawful',
+        'programs/lawful.c',
+        include_directories: ['../../tracer', '../mpi/programs'],
+        dependencies: [mpich, dependency('threads')],
+      ),
+    ],
+    'is_parallel': false,
+  }
+  test_programs += {
     'name': 'check-collective-runs',
     'suite': 'mpi',
     'sources': files('collective-runs.c'),

@@ -31,10 +31,34 @@ static gsize key_of(guint32 number, ClewStep step) {
     return 2 * (gsize)number + (clew_step_is_wait(step) ? 0 : 1);
 }
 
+/* The row tells where the trace has no such call. */
+static guint32 thread_of(const ClewHistory *history, ClewEvent row, ClewCall call) {
+    return call != CLEW_NONE ? clew_call_thread(&history->calls, call)
+                             : (guint32)MAX(clew_history_code(history, CLEW_FIELD_THREAD, row), 0);
+}
+
+/* A thread may have no event: it may only make communicators, or wait for what another started. */
+static gboolean are_of_one_thread(const ClewHistory *history, const GArray *rows) {
+    if (history->calls.columns[CLEW_CALLS_THREAD].width == 0 &&
+        clew_history_column(history, CLEW_FIELD_THREAD)->width == 0)
+        return TRUE;
+    guint32 thread = 0;
+    for (guint i = 0; i < rows->len; i++) {
+        ClewEvent row = clew_ids_get(rows, i);
+        ClewCall end = clew_history_call(history, CLEW_DETAIL_END_CALL, row);
+        guint32 starter = thread_of(history, row, clew_history_start_call(history, row));
+        if ((i > 0 && starter != thread) ||
+            (end != CLEW_NONE && thread_of(history, row, end) != starter))
+            return FALSE;
+        thread = starter;
+    }
+    return TRUE;
+}
+
 /* A counting sort of a process's steps. Returns how many there are. */
 static gsize place_steps(const ClewHistory *history, guint32 pid, const GArray *rows,
                          ClewStep *steps) {
-    gboolean waits = clew_count_threads(history, pid, FALSE) <= 1;
+    gboolean waits = are_of_one_thread(history, rows);
     guint32 n_steps = 2 * rows->len;
     g_autofree guint32 *numbers = g_new0(guint32, n_steps); /* by step, counted within `rows` */
     gsize n_keys = 0;
