@@ -3,6 +3,7 @@
 #include "mpi/call-records.h"
 #include "mpi/collectives.h"
 #include "mpi/datatypes.h"
+#include "mpi/yield.h"
 #include "stream/latest-call.h"
 
 uint32_t clew_enter_creation(ClewCaller *caller, MPI_Comm comm, const ClewBridge *bridge) {
@@ -75,9 +76,11 @@ int clew_forget_object(const ClewCaller *caller, int error, uintptr_t handle, ui
 }
 
 void clew_enter_access(ClewCaller *caller, const ClewAccess *access) {
+    const ClewFunction *function = caller->type->function;
+    if (function->scope != CLEW_OVER_NONE && function->waits == CLEW_WAITS_NOBODY)
+        clew_stop_yielding_in_waitall();
     if (!clew_lock())
         return;
-    const ClewFunction *function = caller->type->function;
     bool is_remote = function->role == CLEW_CALL_REMOTE_ACCESS;
     int target = is_remote ? clew_stored_rank(access->target) : CLEW_STREAM_NO_ROOT;
     uint32_t object = clew_object(function->object, access->handle)->number;

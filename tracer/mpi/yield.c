@@ -11,6 +11,12 @@ typedef struct {
     MPI_Status status;
 } Early;
 
+static bool waitall_blocks;
+
+void clew_stop_yielding_in_waitall(void) {
+    __atomic_store_n(&waitall_blocks, true, __ATOMIC_RELAXED);
+}
+
 int clew_yielding_wait(int error, MPI_Request *request, MPI_Status *status) {
     int done = 0;
     return error != MPI_SUCCESS ? error : CLEW_POLL_UNTIL(done, PMPI_Test(request, &done, status));
@@ -50,7 +56,8 @@ static int merge_early(int error, int n, const Early *early, MPI_Status *statuse
 
 /* The real Waitall follows, since MPICH's Testall fails on some kinds of request. */
 int clew_yielding_waitall(int n, MPI_Request *requests, MPI_Status *statuses) {
-    Early *early = requests && n > 0 ? calloc((size_t)n, sizeof *early) : NULL;
+    bool yields = requests && n > 0 && !__atomic_load_n(&waitall_blocks, __ATOMIC_RELAXED);
+    Early *early = yields ? calloc((size_t)n, sizeof *early) : NULL;
     if (!early)
         return PMPI_Waitall(n, requests, statuses);
     for (int i = 0; i < n; i++) {

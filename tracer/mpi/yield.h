@@ -18,6 +18,10 @@
 /* Waits for a request, unless starting it failed with `error`. */
 int clew_yielding_wait(int error, MPI_Request *request, MPI_Status *status);
 
+/* MPICH's nonblocking file collectives mix up their messages unless all ranks advance them in one
+ * order, as its own Waitall does. So that call no longer yields once one has been started. */
+void clew_stop_yielding_in_waitall(void);
+
 int clew_yielding_waitall(int n, MPI_Request *requests, MPI_Status *statuses);
 
 /* Returns once a blocking receive would not have to wait. The real receive follows, because MPICH

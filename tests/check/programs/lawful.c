@@ -26,9 +26,30 @@ static void threads_without_events(void) {
     MPI_Barrier(WORLD);
 }
 
+/* The ranks' parts interleave, so that MPI exchanges data for each write. */
+static void overlapping_file_collectives(void) {
+    int values[ROUNDS][ROUNDS] = {0};
+    MPI_Request requests[ROUNDS];
+    MPI_Status statuses[ROUNDS];
+    MPI_Datatype stripes;
+    MPI_File file;
+    MPI_Type_vector(ROUNDS, 1, size, MPI_INT, &stripes);
+    MPI_Type_commit(&stripes);
+    MPI_File_open(WORLD, "stripes", MPI_MODE_CREATE | MPI_MODE_RDWR | MPI_MODE_DELETE_ON_CLOSE,
+                  MPI_INFO_NULL, &file);
+    MPI_File_set_view(file, rank * (MPI_Offset)sizeof(int), MPI_INT, stripes, "native",
+                      MPI_INFO_NULL);
+    for (int i = 0; i < ROUNDS; i++)
+        MPI_File_iwrite_all(file, values[i], ROUNDS, MPI_INT, &requests[i]);
+    MPI_Waitall(ROUNDS, requests, statuses);
+    MPI_File_close(&file);
+    MPI_Type_free(&stripes);
+}
+
 int main(int argc, char **argv) {
     static const Scenario scenarios[] = {
         {"threads-without-events", threads_without_events, MPI_THREAD_MULTIPLE},
+        {"overlapping-file-collectives", overlapping_file_collectives},
         {0},
     };
     return run_scenario(scenarios, argc, argv);
