@@ -68,7 +68,19 @@ gboolean clew_may_reach_strangers(const ClewCheckContext *context, ClewEvent row
     return comm && comm->has_strangers;
 }
 
+static guint count_callers(const ClewCalls *calls, guint32 pid) {
+    if (calls->columns[CLEW_CALLS_THREAD].length == 0)
+        return 1;
+    g_autoptr(GHashTable) threads = g_hash_table_new(NULL, NULL);
+    for (ClewCall call = calls->first[pid]; call < calls->first[pid + 1]; call++)
+        g_hash_table_add(threads, GUINT_TO_POINTER((guint32)MAX(
+                                      clew_call_code(calls, CLEW_CALLS_THREAD, call), 0)));
+    return g_hash_table_size(threads);
+}
+
 guint clew_count_threads(const ClewHistory *history, guint32 pid, gboolean only_pending) {
+    if (!only_pending && history->calls.first[pid + 1] > history->calls.first[pid])
+        return count_callers(&history->calls, pid);
     if (clew_history_column(history, CLEW_FIELD_THREAD)->width == 0)
         return 1;
     g_autoptr(GHashTable) threads = g_hash_table_new(NULL, NULL);

@@ -53,7 +53,7 @@ gboolean clew_trusts_order(const ClewHistory *history);
 /* Whether the row's communicator may reach processes of other jobs, which the trace lacks. */
 gboolean clew_may_reach_strangers(const ClewCheckContext *context, ClewEvent row);
 
-/* Of the threads that have an event or a pending call. */
+/* Of the threads that have called MPI, or only of those with a pending call. */
 guint clew_count_threads(const ClewHistory *history, guint32 pid, gboolean only_pending);
 
 void clew_check_messages(ClewCheckContext *context);

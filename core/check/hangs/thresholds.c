@@ -24,7 +24,7 @@ gboolean clew_rank_polls_slowly(const ClewHistory *history, guint32 pid) {
            (silence < SETTLED_SECONDS || n_polls < silence * SPINNING_POLLS_A_SECOND);
 }
 
-/* Where nobody looked, only those that have communicated are known. */
+/* Where nobody looked, only those that have called MPI are known. */
 gboolean clew_rank_has_free_thread(const ClewHistory *history, guint32 pid) {
     ClewExitState state = clew_history_exit_state(history, pid);
     if (state.other_threads == CLEW_THREADS_STILL || state.other_threads == CLEW_THREADS_AWAKE)

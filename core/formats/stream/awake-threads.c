@@ -8,9 +8,8 @@
 
 static char *read_task_file(const char *tasks, const char *id, const char *name) {
     g_autofree char *path = g_build_filename(tasks, id, name, NULL);
-    char *text = NULL;
-    g_file_get_contents(path, &text, NULL, NULL);
-    return text;
+    char *text;
+    return g_file_get_contents(path, &text, NULL, NULL) ? text : NULL;
 }
 
 /* The file has "running", or else the number of the system call and its arguments. */
