@@ -7,8 +7,8 @@
 #define CLEW_PROFILE_TREE "profile"
 #define CLEW_CALLS_TREE "calls"
 #define CLEW_ENTRIES_TREE "entries"
-#define CLEW_MPI_PROFILE_TREE "mpi_profile" /* no history holds it; a session makes it on demand   \
-                                             */
+/* No history holds this one; a session makes it on demand. */
+#define CLEW_MPI_PROFILE_TREE "mpi_profile"
 
 /* The nodes of one tier have the same attributes. */
 typedef enum {
