@@ -164,7 +164,7 @@ CLEW_VECTORISED static void pack_block(ClewColumn *column, guint32 index, gint64
 
 static void set_packed(ClewColumn *column, guint32 row, const gint64 *codes, guint32 count) {
     for (guint32 at = MIN(row, column->length) / PACKED * PACKED; at < row + count; at += PACKED) {
-        gint64 block[PACKED];
+        gint64 block[PACKED] = {0};
         guint32 from = MAX(at, row);
         guint32 to = MIN(at + PACKED, row + count);
         if (from > at || to < at + PACKED)
