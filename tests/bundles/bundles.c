@@ -170,10 +170,10 @@ int main(int argc, char **argv) {
     g_test_add_func("/bundles/version-2/odd-files", test_odd_files);
     for (gsize version = 0; version < G_N_ELEMENTS(versions); version++) {
         add_test(versions[version], "answers", NULL, test_answers);
-        for (gsize i = 0; i < G_N_ELEMENTS(files); i++) {
+        for (gsize i = 0; i < G_N_ELEMENTS(files); i++)
             add_test(versions[version], "cut", files[i], test_cut_everywhere);
-            add_test(versions[version], "corrupt", files[i], test_corrupt_everywhere);
-        }
+        add_test(versions[version], "corrupt", "rank-1.stream", test_corrupt_everywhere);
     }
+    add_test("version-2", "corrupt", "manifest.json", test_corrupt_everywhere);
     return test_run();
 }

@@ -10,41 +10,41 @@
 
 typedef struct {
     const char *scenario;
-    int n_ranks;
     const char *words;
+    int n_ranks;
     int status; /* of `clew check` */
 } Case;
 
 /* Correct, but they wait for the test. */
 static const Case pauses[] = {
-    {"late-callback", 2, "its ranks can make progress"},
-    {"late-exit-handler", 2, "its ranks can make progress"},
-    {"late-thread", 2, "while a thread outside MPI may yet call it"},
-    {"any-with-idup", 3, "its ranks can make progress"},
-    {"two-polls", 3, "its ranks can make progress"},
-    {"many-polls", 3, "may wait for a request or message that the trace does not show"},
+    {"late-callback", "its ranks can make progress", 2},
+    {"late-exit-handler", "its ranks can make progress", 2},
+    {"late-thread", "while a thread outside MPI may yet call it", 2},
+    {"any-with-idup", "its ranks can make progress", 3},
+    {"two-polls", "its ranks can make progress", 3},
+    {"many-polls", "may wait for a request or message that the trace does not show", 3},
 };
 
 /* `clew record` ends these by itself. */
 static const Case deadlocks[] = {
-    {"after-lock", 2, "every rank that could send one has finished or waits too"},
-    {"in-finalize", 2, "Ranks {0,1} wait for each other"},
-    {"in-callback", 2, "Ranks {0,1} wait for each other"},
-    {"idle-pool", 2, "Ranks {0,1} wait for each other"},
-    {"workers", 2, "Ranks {0,1} wait for each other"},
-    {"leaders-tags", 3, "for rank 1 to lead the other group, with tag 0"},
-    {"absent-member", 3, "Rank 1 waits in MPI_Intercomm_create"},
-    {"in-window-free", 2, "Rank 0 waits in MPI_Win_free"},
-    {"in-file-call", 2, "Rank 0 waits in MPI_File_write_at_all"},
+    {"after-lock", "every rank that could send one has finished or waits too", 2},
+    {"in-finalize", "Ranks {0,1} wait for each other", 2},
+    {"in-callback", "Ranks {0,1} wait for each other", 2},
+    {"idle-pool", "Ranks {0,1} wait for each other", 2},
+    {"workers", "Ranks {0,1} wait for each other", 2},
+    {"leaders-tags", "for rank 1 to lead the other group, with tag 0", 3},
+    {"absent-member", "Rank 1 waits in MPI_Intercomm_create", 3},
+    {"in-window-free", "Rank 0 waits in MPI_Win_free", 2},
+    {"in-file-call", "Rank 0 waits in MPI_File_write_at_all", 2},
 };
 
 /* These are never certain. */
 static const Case doubts[] = {
-    {"polling-workers", 2, "Rank 0 spins in MPI_Testall", 1},
-    {"poll-gives-up", 3, "Rank 0 waits in MPI_Recv", 1},
-    {"in-create-group", 2, "Rank 0 waits in MPI_Comm_create_group", 1},
-    {"held-lock", 2, "may wait for a lock or an epoch of a window"},
-    {"late-thread", 2, "cannot tell whether ranks {0,1}"},
+    {"polling-workers", "Rank 0 spins in MPI_Testall", 2, 1},
+    {"poll-gives-up", "Rank 0 waits in MPI_Recv", 3, 1},
+    {"in-create-group", "Rank 0 waits in MPI_Comm_create_group", 2, 1},
+    {"held-lock", "may wait for a lock or an epoch of a window", 2},
+    {"late-thread", "cannot tell whether ranks {0,1}", 2},
 };
 
 static char *command_for(const Case *test, const char *options) {
@@ -121,7 +121,7 @@ static void test_doubt(gconstpointer data) {
 
 /* As for ranks on another host. */
 static void test_unseen_threads(void) {
-    test_deadlock(&(Case){"idle-pool", 2, "wait for each other"});
+    test_deadlock(&(Case){"idle-pool", "wait for each other", 2});
     g_assert_false(live_check_says("another thread"));
     json_object *manifest = clew_manifest_load(BUNDLE, NULL, NULL);
     json_object_object_del(manifest, "threads");
@@ -132,7 +132,7 @@ static void test_unseen_threads(void) {
 }
 
 static void test_exit_in_call(void) {
-    g_autofree char *command = command_for(&(Case){"exit-in-call", 2}, "--yield");
+    g_autofree char *command = command_for(&(Case){"exit-in-call", NULL, 2}, "--yield");
     g_auto(TestResult) run = run_shell("%s", command);
     assert_check_says("Rank 0 died first: exited with status 3 within MPI_Send", 1);
 }
