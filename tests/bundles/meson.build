@@ -1,1 +1,1 @@
-test_programs += {'name': 'bundles', 'suite': 'core', 'sources': files('bundles.c')}
+test_programs += {'name': 'bundles', 'suite': 'core', 'sources': files('bundles.c'), 'env': {'CLEW_THREADS': '1'}}
