@@ -55,7 +55,9 @@ static ssize_t write_guarded(void *cookie, const char *bytes, size_t size) {
 }
 
 FILE *clew_terminal_open(int descriptor) {
+    static GSList *guards; /* they last as long as the process */
     Guard *guard = g_new(Guard, 1);
+    guards = g_slist_prepend(guards, guard);
     *guard = (Guard){descriptor, g_string_new(NULL)};
     FILE *file = fopencookie(guard, "w", (cookie_io_functions_t){.write = write_guarded});
     /* GLib drops its warnings if fileno() fails, and glibc has no call that sets it. */
