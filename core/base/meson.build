@@ -19,6 +19,7 @@ core_sources += files(
   'quoting.c',
   'rank-groups.c',
   'skip-set.c',
+  'stacks.c',
   'suggestion.c',
   'text.c',
   'value.c',

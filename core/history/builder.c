@@ -39,14 +39,16 @@ ClewBuilder *clew_builder_new(const char *path, const char *format) {
     history->attribute_sets = g_array_new(FALSE, FALSE, sizeof(ClewAttributes));
     history->signatures = clew_signatures_new();
     history->status = -1;
-    history->calls.stacks = g_array_new(FALSE, FALSE, sizeof(ClewStack));
+    history->calls.sites = g_array_new(FALSE, FALSE, sizeof(ClewCallSite));
+    history->stacks = clew_stacks_new();
+    history->thread_stacks = g_array_new(FALSE, FALSE, sizeof(ClewThreadStack));
 
     ClewBuilder *builder = g_new0(ClewBuilder, 1);
     builder->history = history;
     builder->processes = g_array_new(FALSE, TRUE, sizeof(ClewProcess));
     builder->neighbours = g_array_new(FALSE, FALSE, sizeof(ClewNeighbour));
     builder->n_calls = g_array_new(FALSE, TRUE, sizeof(guint32));
-    builder->stacks =
+    builder->call_sites =
         g_hash_table_new_full(g_bytes_hash, g_bytes_equal, (GDestroyNotify)g_bytes_unref, NULL);
     return builder;
 }
@@ -56,7 +58,7 @@ void clew_builder_free(ClewBuilder *builder) {
     g_array_unref(builder->processes);
     g_array_unref(builder->neighbours);
     g_array_unref(builder->n_calls);
-    g_hash_table_unref(builder->stacks);
+    g_hash_table_unref(builder->call_sites);
     g_free(builder);
 }
 
@@ -171,12 +173,12 @@ void clew_builder_add_neighbour(ClewBuilder *builder, guint32 row, guint32 sourc
     g_array_append_val(builder->neighbours, neighbour);
 }
 
-guint32 clew_builder_stack(ClewBuilder *builder, ClewStack stack) {
-    g_autoptr(GBytes) key = g_bytes_new(&stack, sizeof stack);
-    guint32 number = GPOINTER_TO_UINT(g_hash_table_lookup(builder->stacks, key));
+guint32 clew_builder_call_site(ClewBuilder *builder, ClewCallSite site) {
+    g_autoptr(GBytes) key = g_bytes_new(&site, sizeof site);
+    guint32 number = GPOINTER_TO_UINT(g_hash_table_lookup(builder->call_sites, key));
     if (!number) {
-        number = g_array_append_val(builder->history->calls.stacks, stack)->len;
-        g_hash_table_insert(builder->stacks, g_bytes_ref(key), GUINT_TO_POINTER(number));
+        number = g_array_append_val(builder->history->calls.sites, site)->len;
+        g_hash_table_insert(builder->call_sites, g_bytes_ref(key), GUINT_TO_POINTER(number));
     }
     return number - 1;
 }

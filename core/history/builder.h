@@ -16,10 +16,10 @@ typedef struct {
     /* The last rows, which are neither events nor pending. With any, all rows come in their final
      * order. */
     guint32 n_others;
-    GArray *processes;  /* ClewProcess */
-    GArray *neighbours; /* ClewNeighbour */
-    GArray *n_calls;    /* by process */
-    GHashTable *stacks; /* the index of each ClewStack, plus 1 */
+    GArray *processes;      /* ClewProcess */
+    GArray *neighbours;     /* ClewNeighbour */
+    GArray *n_calls;        /* by process */
+    GHashTable *call_sites; /* the index of each ClewCallSite, plus 1 */
 } ClewBuilder;
 
 /* What to do when the links make an event happen before itself. */
@@ -76,8 +76,8 @@ void clew_builder_join(ClewBuilder *builder, guint32 row, guint32 group);
  * is in it unless that is CLEW_NONE. Without a list it receives from all that its flow allows. */
 void clew_builder_add_neighbour(ClewBuilder *builder, guint32 row, guint32 source);
 
-/* The index of a stack, which is added if it is new. */
-guint32 clew_builder_stack(ClewBuilder *builder, ClewStack stack);
+/* The index of a call site, which is added if it is new. */
+guint32 clew_builder_call_site(ClewBuilder *builder, ClewCallSite site);
 
 /* Adds calls of a process, after those of all lower ones, and returns the first. Their columns are
  * still to be set. Returns CLEW_NONE past the limit. */

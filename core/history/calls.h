@@ -3,20 +3,22 @@
 #pragma once
 
 #include "base/column.h"
+#include "base/stacks.h"
 #include "history/functions.h"
 
 typedef guint32 ClewCall;
 
-/* A function as it was called from one place. Calls share these. */
+/* A function as it was called from one place, by one chain of callers. Calls share these. */
 typedef struct {
     ClewQuark call; /* the function's name; the others may be 0 */
     ClewQuark site;
     ClewQuark routine;
     ClewQuark callpath;
-} ClewStack;
+    ClewStack stack; /* of its caller, in the history's `stacks` */
+} ClewCallSite;
 
 typedef enum {
-    CLEW_CALLS_STACK,  /* an index into `stacks` */
+    CLEW_CALLS_SITE,   /* an index into `sites` */
     CLEW_CALLS_THREAD, /* nil as 0 */
     CLEW_CALLS_ENTRY,
     CLEW_CALLS_DURATION, /* nil if it is pending: it never returned */
@@ -29,15 +31,15 @@ typedef struct {
     guint32 count;
     ClewCall *first; /* of each process, and `count` at the end */
     ClewColumn columns[CLEW_N_CALL_COLUMNS];
-    GArray *stacks; /* ClewStack */
+    GArray *sites; /* ClewCallSite */
 } ClewCalls;
 
 static inline gint64 clew_call_code(const ClewCalls *calls, ClewCallColumn column, ClewCall call) {
     return clew_column_code(&calls->columns[column], call);
 }
 
-static inline const ClewStack *clew_call_stack(const ClewCalls *calls, ClewCall call) {
-    return &g_array_index(calls->stacks, ClewStack, clew_call_code(calls, CLEW_CALLS_STACK, call));
+static inline const ClewCallSite *clew_call_site(const ClewCalls *calls, ClewCall call) {
+    return &g_array_index(calls->sites, ClewCallSite, clew_call_code(calls, CLEW_CALLS_SITE, call));
 }
 
 static inline guint32 clew_call_thread(const ClewCalls *calls, ClewCall call) {
@@ -45,5 +47,5 @@ static inline guint32 clew_call_thread(const ClewCalls *calls, ClewCall call) {
 }
 
 static inline const ClewFunction *clew_call_function(const ClewCalls *calls, ClewCall call) {
-    return clew_function_of_call(clew_call_stack(calls, call)->call);
+    return clew_function_of_call(clew_call_site(calls, call)->call);
 }

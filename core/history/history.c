@@ -30,8 +30,10 @@ static void clear_history(gpointer data) {
         clew_column_clear(&history->details[detail]);
     for (ClewCallColumn column = 0; column < CLEW_N_CALL_COLUMNS; column++)
         clew_column_clear(&history->calls.columns[column]);
-    g_array_unref(history->calls.stacks);
+    g_array_unref(history->calls.sites);
     g_free(history->calls.first);
+    clew_stacks_free(history->stacks);
+    g_array_unref(history->thread_stacks);
     g_array_unref(history->launches);
     g_array_unref(history->neighbour_edges);
     g_array_unref(history->pending);

@@ -169,6 +169,8 @@ typedef struct {
     GArray *neighbour_edges;
 
     ClewCalls calls;
+    ClewStacks *stacks;
+    GArray *thread_stacks;              /* ClewThreadStack, by process and thread */
     ClewColumn details[CLEW_N_DETAILS]; /* by row */
 
     GArray *pending;        /* rows by rank, started sends included */

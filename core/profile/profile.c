@@ -167,8 +167,8 @@ static void charge_calls(Ledger *ledger, const ClewHistory *history, const GArra
     gint64 seen = find_last_seen(history, pid, end);
     guint n_waits = 0;
     for (ClewCall call = first; call < end; call++) {
-        const ClewStack *stack = clew_call_stack(calls, call);
-        guint32 keys[] = {stack->call, stack->site, stack->routine, comms[call - first], pid};
+        const ClewCallSite *from = clew_call_site(calls, call);
+        guint32 keys[] = {from->call, from->site, from->routine, comms[call - first], pid};
         ClewCost cost = {(guint64)MAX(clew_call_code(calls, CLEW_CALLS_MISSES, call), 1),
                          bytes[call - first], (double)duration_of(calls, pid, call, seen)};
         if (n_waits < waits->len && g_array_index(waits, ClewWait, n_waits).call == call) {

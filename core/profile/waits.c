@@ -44,8 +44,8 @@ static inline Place place_of(const ClewHistory *history, ClewCall call, ClewEven
     if (call == CLEW_NONE)
         return (Place){clew_history_quark(history, CLEW_FIELD_CALL, row),
                        clew_history_quark(history, CLEW_FIELD_SITE, row)};
-    const ClewStack *stack = clew_call_stack(&history->calls, call);
-    return (Place){stack->call, stack->site};
+    const ClewCallSite *from = clew_call_site(&history->calls, call);
+    return (Place){from->call, from->site};
 }
 
 static Cause cause_of(const ClewHistory *history, const ClewWait *wait) {

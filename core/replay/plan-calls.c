@@ -93,12 +93,12 @@ static void mark_nested(const ClewRankPlanner *own, ClewPlanStep *outer, const G
 
 static ClewPlanStep *add_step(const ClewTracker *tracker, const ClewPlannedCall *call) {
     const ClewHistory *history = tracker->planner->plan->history;
-    const ClewStack *stack = clew_call_stack(&history->calls, call->call);
+    const ClewCallSite *from = clew_call_site(&history->calls, call->call);
     gint64 polled = (clew_call_code(&history->calls, CLEW_CALLS_ENTRY, call->call) -
                      clew_planner_misses(tracker->own, call->thread)->since) /
                     NANOSECONDS_A_SECOND;
-    ClewPlanStep *step = clew_planner_add_step(tracker->planner, tracker->own, stack->call,
-                                               stack->site, call->thread);
+    ClewPlanStep *step =
+        clew_planner_add_step(tracker->planner, tracker->own, from->call, from->site, call->thread);
     if (step->n_misses)
         step->patience = (guint16)CLAMP(LEAST_PATIENCE + 2 * polled, LEAST_PATIENCE, G_MAXUINT16);
     step->signature = clew_sign_call(call->function, call->arguments);

@@ -22,10 +22,10 @@ static void join_pending(ClewPlanner *planner, ClewRankPlanner *own, const ClewP
 static void add_unfinished(ClewPlanner *planner, ClewRankPlanner *own, ClewCall number,
                            gboolean makes_event) {
     const ClewHistory *history = planner->plan->history;
-    const ClewStack *stack = clew_call_stack(&history->calls, number);
+    const ClewCallSite *from = clew_call_site(&history->calls, number);
     ClewPlannedCall call = clew_planned_call(history, number);
     ClewPlanStep *step =
-        clew_planner_add_unfinished(planner, own, stack->call, stack->site, call.thread);
+        clew_planner_add_unfinished(planner, own, from->call, from->site, call.thread);
     if (step && makes_event)
         clew_planner_add_item(own, (ClewItem){0}, CLEW_NONE);
     if (step && call.function->is_poll)

@@ -118,7 +118,7 @@ char *list_calls(const ClewHistory *history) {
     for (guint32 pid = 0; pid < history->n_procs; pid++) {
         for (ClewCall call = calls->first[pid]; call < calls->first[pid + 1]; call++) {
             g_string_append_printf(out, "%u %s", pid,
-                                   clew_quark_text(clew_call_stack(calls, call)->call));
+                                   clew_quark_text(clew_call_site(calls, call)->call));
             for (ClewCallColumn i = CLEW_CALLS_THREAD; i <= CLEW_CALLS_DURATION; i++)
                 clew_scalar_append(g_string_append_c(out, ' '),
                                    clew_column_get(&calls->columns[i], call));
@@ -147,9 +147,9 @@ static char *describe_calls(const ClewHistory *history) {
         g_string_append_printf(out, "%u waits %" G_GINT64_FORMAT "\n", wait->call,
                                wait->nanoseconds);
     for (ClewCall call = 0; call < history->calls.count; call++) {
-        const ClewStack *stack = clew_call_stack(&history->calls, call);
+        const ClewCallSite *from = clew_call_site(&history->calls, call);
         g_string_append_printf(out, "%u at %u %u %u, %" G_GINT64_FORMAT " %" G_GINT64_FORMAT "\n",
-                               call, stack->site, stack->routine, stack->callpath,
+                               call, from->site, from->routine, from->callpath,
                                clew_call_code(&history->calls, CLEW_CALLS_OUTCOME, call),
                                clew_call_code(&history->calls, CLEW_CALLS_MISSES, call));
     }

@@ -13,7 +13,7 @@ static Seen see_bundle(void) {
     Seen seen = {g_hash_table_new(NULL, NULL), g_string_new(NULL)};
     g_autoptr(ClewHistory) history = open_bundle();
     for (ClewCall call = 0; call < history->calls.count; call++) {
-        ClewQuark name = clew_call_stack(&history->calls, call)->call;
+        ClewQuark name = clew_call_site(&history->calls, call)->call;
         gint64 misses = clew_call_code(&history->calls, CLEW_CALLS_MISSES, call);
         if (misses == CLEW_NIL_CODE)
             g_hash_table_add(seen.calls, GUINT_TO_POINTER(name));

@@ -11,15 +11,14 @@ typedef struct {
     ClewBuilder *builder;
     ClewPairing *pairing;
     guint32 n_ranks;
-    ClewStack stacks[CALLS_A_STEP];
+    ClewCallSite sites[CALLS_A_STEP];
     guint32 numbers[CALLS_A_STEP];
 } Ring;
 
 static void set_call(const Ring *ring, ClewCall call, guint32 place, guint32 rank) {
     ClewColumn *columns = clew_builder_peek(ring->builder)->calls.columns;
     gint64 delay = (place * 37 + rank * 101) % (NANOSECONDS_A_CALL / 2);
-    clew_column_set(&columns[CLEW_CALLS_STACK], call,
-                    clew_int(ring->numbers[place % CALLS_A_STEP]));
+    clew_column_set(&columns[CLEW_CALLS_SITE], call, clew_int(ring->numbers[place % CALLS_A_STEP]));
     clew_column_set(&columns[CLEW_CALLS_THREAD], call, clew_int(0));
     clew_column_set(&columns[CLEW_CALLS_ENTRY], call,
                     clew_int((gint64)place * NANOSECONDS_A_CALL + delay));
@@ -43,8 +42,8 @@ static guint32 add_event(const Ring *ring, guint32 rank, ClewType type, guint32 
         [CLEW_FIELD_COMM] = clew_string(clew_intern("world")),
         [CLEW_FIELD_DATATYPE] = clew_string(clew_intern("MPI_DOUBLE")),
         [CLEW_FIELD_THREAD] = clew_int(0),
-        [CLEW_FIELD_CALL] = clew_string(ring->stacks[timed].call),
-        [CLEW_FIELD_SITE] = clew_string(ring->stacks[timed].site),
+        [CLEW_FIELD_CALL] = clew_string(ring->sites[timed].call),
+        [CLEW_FIELD_SITE] = clew_string(ring->sites[timed].site),
         [CLEW_FIELD_TIME] =
             clew_int(clew_call_code(&history->calls, CLEW_CALLS_ENTRY, step + timed)),
         [CLEW_FIELD_DURATION] =
@@ -86,7 +85,7 @@ static void export_ring(guint32 n_ranks, const char *anchor) {
                   {clew_intern("MPI_Send"), clew_intern("ring.c:12")},
                   {clew_intern("MPI_Wait"), clew_intern("ring.c:13")}}};
     for (guint i = 0; i < CALLS_A_STEP; i++)
-        ring.numbers[i] = clew_builder_stack(builder, ring.stacks[i]);
+        ring.numbers[i] = clew_builder_call_site(builder, ring.sites[i]);
     clew_builder_use_nanoseconds(builder);
     for (guint32 rank = 0; rank < n_ranks; rank++)
         add_rank(&ring, rank, N_EVENTS / 2 / n_ranks);

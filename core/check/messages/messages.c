@@ -13,12 +13,12 @@ static void say_probe(ClewDraft *draft, ClewEvent receive) {
     ClewCall probe = clew_history_call(history, CLEW_DETAIL_PROBE, receive);
     if (probe == CLEW_NONE)
         return;
-    const ClewStack *stack = clew_call_stack(&history->calls, probe);
+    const ClewCallSite *from = clew_call_site(&history->calls, probe);
     gboolean any_source = clew_history_has_trait(history, receive, CLEW_TRAIT_ANY_SOURCE);
     gboolean any_tag = clew_history_has_trait(history, receive, CLEW_TRAIT_ANY_TAG);
-    clew_draft_add_site(draft, stack->site);
-    clew_draft_say(draft, "that message was found by %s%s%s", clew_quark_text(stack->call),
-                   clew_words_at(draft->words, stack->site),
+    clew_draft_add_site(draft, from->site);
+    clew_draft_say(draft, "that message was found by %s%s%s", clew_quark_text(from->call),
+                   clew_words_at(draft->words, from->site),
                    any_source && any_tag ? ", which takes any source and any tag"
                    : any_source          ? ", which takes any source"
                    : any_tag             ? ", which takes any tag"

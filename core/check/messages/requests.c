@@ -30,21 +30,21 @@ static gboolean start_together(const ClewHistory *history, ClewEvent earlier, Cl
 
 /* Stacks that belong together are a tree in `parents`. Returns the root of the row's. */
 static guint32 find_root(const ClewHistory *history, guint32 *parents, ClewEvent row) {
-    guint32 stack = (guint32)clew_call_code(&history->calls, CLEW_CALLS_STACK,
-                                            clew_history_start_call(history, row));
-    while (parents[stack] != stack)
-        stack = parents[stack] = parents[parents[stack]];
-    return stack;
+    guint32 site = (guint32)clew_call_code(&history->calls, CLEW_CALLS_SITE,
+                                           clew_history_start_call(history, row));
+    while (parents[site] != site)
+        site = parents[site] = parents[parents[site]];
+    return site;
 }
 
-/* One line may have several stacks, since it may be reached by several routines. */
+/* One line may be several call sites, since it may be reached by several routines. */
 static guint32 *group_stacks(const ClewHistory *history, const GArray *leaks) {
-    const GArray *stacks = history->calls.stacks;
-    guint32 *parents = g_new0(guint32, stacks->len + 1);
+    const GArray *sites = history->calls.sites;
+    guint32 *parents = g_new0(guint32, sites->len + 1);
     g_autoptr(GHashTable) by_line = g_hash_table_new(NULL, NULL);
-    for (guint32 i = 0; i < stacks->len; i++) {
-        const ClewStack *stack = &g_array_index(stacks, ClewStack, i);
-        gpointer line = GSIZE_TO_POINTER((gsize)stack->site << 32 | stack->call);
+    for (guint32 i = 0; i < sites->len; i++) {
+        const ClewCallSite *from = &g_array_index(sites, ClewCallSite, i);
+        gpointer line = GSIZE_TO_POINTER((gsize)from->site << 32 | from->call);
         if (!g_hash_table_contains(by_line, line))
             g_hash_table_insert(by_line, line, GUINT_TO_POINTER(i));
         parents[i] = GPOINTER_TO_UINT(g_hash_table_lookup(by_line, line));

@@ -128,9 +128,9 @@ static ClewValue call_value(const ClewCalls *calls, ClewCallColumn column, ClewC
 static void place_call(Rank *rank, ClewCall call) {
     ClewOtf2Writer *writer = &rank->writer;
     const ClewCalls *calls = &writer->history->calls;
-    const ClewStack *stack = clew_call_stack(calls, call);
+    const ClewCallSite *from = clew_call_site(calls, call);
     ClewOtf2OpenRegion *open = &writer->region;
-    *open = (ClewOtf2OpenRegion){stack->call, stack->site,
+    *open = (ClewOtf2OpenRegion){from->call, from->site,
                                  writer->numbers[call - calls->first[writer->pid]],
                                  clew_call_code(calls, CLEW_CALLS_ENTRY, call),
                                  call_value(calls, CLEW_CALLS_DURATION, call)};
@@ -144,8 +144,8 @@ static void place_call(Rank *rank, ClewCall call) {
     state_lasting(rank, CLEW_OTF2_THREAD, call_value(calls, CLEW_CALLS_THREAD, call));
     state_lasting(rank, CLEW_OTF2_OUTCOME, call_value(calls, CLEW_CALLS_OUTCOME, call));
     state_lasting(rank, CLEW_OTF2_MISSES, call_value(calls, CLEW_CALLS_MISSES, call));
-    state_lasting(rank, CLEW_OTF2_ROUTINE, clew_string(stack->routine));
-    state_lasting(rank, CLEW_OTF2_CALLPATH, clew_string(stack->callpath));
+    state_lasting(rank, CLEW_OTF2_ROUTINE, clew_string(from->routine));
+    state_lasting(rank, CLEW_OTF2_CALLPATH, clew_string(from->callpath));
 }
 
 /* For a row without a call. Among rows that have one, it takes no time. */

@@ -75,14 +75,27 @@ static GPtrArray *redact_trees(const Work *work, const GPtrArray *originals) {
     return trees;
 }
 
-static GArray *redact_stacks(const Work *work, GArray *originals) {
-    GArray *stacks = borrow_elements(originals);
-    for (guint i = 0; i < stacks->len; i++) {
-        ClewStack *stack = &g_array_index(stacks, ClewStack, i);
-        redact_name(work, &stack->call);
-        redact_name(work, &stack->site);
-        redact_name(work, &stack->routine);
-        redact_name(work, &stack->callpath);
+static GArray *redact_call_sites(const Work *work, GArray *originals) {
+    GArray *sites = borrow_elements(originals);
+    for (guint i = 0; i < sites->len; i++) {
+        ClewCallSite *from = &g_array_index(sites, ClewCallSite, i);
+        redact_name(work, &from->call);
+        redact_name(work, &from->site);
+        redact_name(work, &from->routine);
+        redact_name(work, &from->callpath);
+    }
+    return sites;
+}
+
+static ClewStacks *redact_stacks(const Work *work, const ClewStacks *originals) {
+    ClewStacks *stacks = clew_stacks_new();
+    g_array_append_vals(stacks->frames, clew_stack_top(originals, 0) + 1,
+                        originals->frames->len - 1);
+    for (guint i = 1; i < stacks->frames->len; i++) {
+        ClewStackFrame *frame = &g_array_index(stacks->frames, ClewStackFrame, i);
+        redact_name(work, &frame->function);
+        redact_name(work, &frame->file);
+        redact_name(work, &frame->place);
     }
     return stacks;
 }
@@ -113,7 +126,8 @@ ClewRedactedHistory clew_redact_history(ClewRedactor *redactor, const ClewHistor
     history->comms = borrow_elements(original->comms);
     for (guint i = 0; i < history->comms->len; i++)
         redact_name(&work, &g_array_index(history->comms, ClewComm, i).name);
-    history->calls.stacks = redact_stacks(&work, original->calls.stacks);
+    history->calls.sites = redact_call_sites(&work, original->calls.sites);
+    history->stacks = redact_stacks(&work, original->stacks);
     history->trees = redact_trees(&work, original->trees);
     return result;
 }
@@ -125,7 +139,8 @@ void clew_redacted_history_clear(ClewRedactedHistory *redacted) {
     g_array_unref(history->fields);
     g_ptr_array_unref(history->gaps);
     g_array_unref(history->comms);
-    g_array_unref(history->calls.stacks);
+    g_array_unref(history->calls.sites);
+    clew_stacks_free(history->stacks);
     g_ptr_array_unref(history->trees);
     g_ptr_array_unref(redacted->own_columns);
 }

@@ -80,7 +80,7 @@ static inline void describe_call(const ClewRankRows *rank, const ClewOperation *
     gboolean is_event = operation->position != CLEW_NONE;
     gboolean is_at_end = is_event ? !clew_operation_sends(operation) : is_pending;
     ClewCall call = is_at_end ? operation->end : operation->start;
-    const ClewStack *stack = clew_rank_stack(rank->reader, call);
+    const ClewCallSite *stack = clew_rank_call_site(rank->reader, call);
     gboolean is_shown = is_event || is_pending;
     FIELD(TIME) = is_shown ? stream->calls.at[call].entry : CLEW_NIL_CODE;
     FIELD(DURATION) = is_event ? stream->calls.at[call].duration : CLEW_NIL_CODE;
@@ -159,7 +159,7 @@ void clew_add_call_columns(const ClewRankRows *rank) {
         guint32 count = MIN(CLEW_ROWS_A_BLOCK, stream->calls.count - done);
         for (guint32 i = 0; i < count; i++) {
             const ClewStreamCall *call = &stream->calls.at[done + i];
-            codes[CLEW_CALLS_STACK][i] = clew_ids_get(rank->reader->stacks, call->stack);
+            codes[CLEW_CALLS_SITE][i] = clew_ids_get(rank->reader->stacks, call->stack);
             codes[CLEW_CALLS_ENTRY][i] = call->entry;
             codes[CLEW_CALLS_DURATION][i] = call->duration;
         }

@@ -109,11 +109,11 @@ static gboolean describe_choice(GString *text, const Ending *ending) {
     if (ending->has_aborted) {
         g_string_printf(text, "called MPI_Abort with code %" G_GINT64_FORMAT, stream->abort_code);
         append_place(text,
-                     is_in_handler ? 0 : clew_rank_stack(ending->reader, stream->abort)->site);
+                     is_in_handler ? 0 : clew_rank_call_site(ending->reader, stream->abort)->site);
     } else if (stream->flawed != CLEW_NONE) {
         g_autofree char *flaw = clew_argument_flaw_text(&stream->flaw);
         g_string_printf(text, "gave %s %s",
-                        clew_quark_text(clew_rank_stack(ending->reader, stream->flawed)->call),
+                        clew_quark_text(clew_rank_call_site(ending->reader, stream->flawed)->call),
                         flaw);
     } else if (ending->has_exited) {
         describe_exit(text, ending);
@@ -206,8 +206,8 @@ static ClewExitState describe_state(const Ending *ending) {
     for (int i = 0; i < CLEW_MOST_LATEST_CALLS; i++)
         exit.n_untraced_threads += state->calls[i].stage != CLEW_LATEST_NONE;
     if (stream->calls.count > 0 && (!ending->records->header.stop || exit.n_untraced_threads)) {
-        exit.call = clew_rank_stack(ending->reader, stream->calls.count - 1)->call;
-        exit.site = clew_rank_stack(ending->reader, stream->calls.count - 1)->site;
+        exit.call = clew_rank_call_site(ending->reader, stream->calls.count - 1)->call;
+        exit.site = clew_rank_call_site(ending->reader, stream->calls.count - 1)->site;
     }
     return exit;
 }

@@ -100,10 +100,10 @@ static void add_stacks(const ClewRankReader *reader) {
         const ClewSite *site = &g_array_index(stream->sites, ClewSite, own.site);
         const ClewStreamContext *context = clew_routines_context(
             reader->routines, own.context < reader->routines->contexts->len ? own.context : 0);
-        ClewStack stack = {
+        ClewCallSite stack = {
             site->call, clew_sites_describe(reader->bundle->sites, site->holder, site->offset),
             context->kind == CLEW_CONTEXT_ROUTINE ? context->routine.name : 0, context->path};
-        clew_ids_add(reader->stacks, clew_builder_stack(reader->bundle->builder, stack));
+        clew_ids_add(reader->stacks, clew_builder_call_site(reader->bundle->builder, stack));
     }
 }
 

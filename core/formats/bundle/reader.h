@@ -57,9 +57,9 @@ gboolean clew_bundle_add_rank(ClewBundleReader *bundle, ClewStream *stream,
 
 void clew_stream_read_moment(ClewRankReader *reader, ClewBytes *body);
 
-static inline const ClewStack *clew_rank_stack(const ClewRankReader *reader, ClewCall call) {
+static inline const ClewCallSite *clew_rank_call_site(const ClewRankReader *reader, ClewCall call) {
     guint32 stack = clew_ids_get(reader->stacks, reader->stream->calls.at[call].stack);
-    return &g_array_index(reader->bundle->builder->history->calls.stacks, ClewStack, stack);
+    return &g_array_index(reader->bundle->builder->history->calls.sites, ClewCallSite, stack);
 }
 
 /* NULL for CLEW_NONE. */

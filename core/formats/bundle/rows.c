@@ -116,11 +116,11 @@ gboolean clew_rows_add(ClewRows *rows, const ClewRankReader *reader, GError **er
 }
 
 static void blame(ClewHistory *history, ClewEvent send) {
-    const ClewStack *stack =
-        clew_call_stack(&history->calls, clew_history_call(history, CLEW_DETAIL_END_CALL, send));
+    const ClewCallSite *from =
+        clew_call_site(&history->calls, clew_history_call(history, CLEW_DETAIL_END_CALL, send));
     const ClewField fields[] = {CLEW_FIELD_CALL, CLEW_FIELD_SITE, CLEW_FIELD_ROUTINE,
                                 CLEW_FIELD_CALLPATH};
-    const ClewQuark texts[] = {stack->call, stack->site, stack->routine, stack->callpath};
+    const ClewQuark texts[] = {from->call, from->site, from->routine, from->callpath};
     history->flags[send] |= CLEW_FLAG_PENDING;
     for (gsize i = 0; i < G_N_ELEMENTS(fields); i++)
         clew_column_set(clew_history_edit_column(history, fields[i]), send, clew_string(texts[i]));

@@ -192,13 +192,24 @@ static void code_calls(Codec *codec, ClewCalls *calls, guint32 n_procs) {
     CODE_COPY(codec, calls->first, n_procs + 1);
     for (ClewCallColumn column = 0; column < CLEW_N_CALL_COLUMNS; column++)
         code_column(codec, &calls->columns[column]);
-    code_array(codec, calls->stacks);
-    FOREACH(ClewStack, stack, calls->stacks) {
-        code_quark(codec, &stack->call);
-        code_quark(codec, &stack->site);
-        code_quark(codec, &stack->routine);
-        code_quark(codec, &stack->callpath);
+    code_array(codec, calls->sites);
+    FOREACH(ClewCallSite, from, calls->sites) {
+        code_quark(codec, &from->call);
+        code_quark(codec, &from->site);
+        code_quark(codec, &from->routine);
+        code_quark(codec, &from->callpath);
     }
+}
+
+static void code_stacks(Codec *codec, ClewHistory *history) {
+    GArray *frames = history->stacks->frames;
+    code_array(codec, frames);
+    FOREACH(ClewStackFrame, frame, frames) {
+        code_quark(codec, &frame->function);
+        code_quark(codec, &frame->file);
+        code_quark(codec, &frame->place);
+    }
+    code_array(codec, history->thread_stacks);
 }
 
 static void code_gaps(Codec *codec, GPtrArray *gaps) {
@@ -284,6 +295,7 @@ static void code_history(Codec *codec, ClewHistory *history) {
     code_array(codec, history->pending);
     code_facts(codec, history);
     code_calls(codec, &history->calls, history->n_procs);
+    code_stacks(codec, history);
     code_array(codec, history->attribute_sets);
     code_signatures(codec, history->signatures);
     code_trees(codec, history);

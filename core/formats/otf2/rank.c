@@ -216,20 +216,20 @@ void clew_otf2_clear_parts(ClewOtf2Rows *parts, guint n_columns) {
 /* Stacks are numbered as the calls come to them, whichever worker met them first. */
 static void move_stacks(const ClewOtf2Reader *reader, ClewCall first) {
     ClewBuilder *builder = reader->shared->builder;
-    const GArray *own = reader->notes->history->calls.stacks;
+    const GArray *own = reader->notes->history->calls.sites;
     guint32 *numbers = (guint32 *)g_array_set_size(reader->shared_stacks, own->len)->data;
     for (ClewCall call = 0; call < reader->rank.n_calls; call += BLOCK) {
         gint64 codes[BLOCK];
         guint32 n = MIN(BLOCK, reader->rank.n_calls - call);
-        clew_column_read(&reader->parts->columns[CLEW_RANK_CALLS + CLEW_CALLS_STACK], call, n,
+        clew_column_read(&reader->parts->columns[CLEW_RANK_CALLS + CLEW_CALLS_SITE], call, n,
                          codes);
         for (guint32 i = 0; i < n; i++) {
             if (!numbers[codes[i]])
                 numbers[codes[i]] =
-                    clew_builder_stack(builder, g_array_index(own, ClewStack, codes[i])) + 1;
+                    clew_builder_call_site(builder, g_array_index(own, ClewCallSite, codes[i])) + 1;
             codes[i] = numbers[codes[i]] - 1;
         }
-        clew_column_append_codes(&builder->history->calls.columns[CLEW_CALLS_STACK], first + call,
+        clew_column_append_codes(&builder->history->calls.columns[CLEW_CALLS_SITE], first + call,
                                  codes, n, CLEW_INT);
     }
 }
@@ -242,7 +242,7 @@ static ClewCall add_calls(const ClewOtf2Reader *reader, GError **error) {
     if (first == CLEW_NONE)
         return CLEW_NONE;
     move_stacks(reader, first);
-    for (guint i = CLEW_CALLS_STACK + 1; i < CLEW_N_CALL_COLUMNS; i++)
+    for (guint i = CLEW_CALLS_SITE + 1; i < CLEW_N_CALL_COLUMNS; i++)
         move_column(&reader->parts->columns[CLEW_RANK_CALLS + i], rank->n_calls,
                     &history->calls.columns[i], first, 0);
     return first;

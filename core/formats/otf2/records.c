@@ -55,13 +55,13 @@ int clew_otf2_read_attribute(const ClewOtf2Reader *reader, const OTF2_AttributeL
     return clew_otf2_role(reader->definitions, id);
 }
 
-static inline guint32 number_stack(ClewOtf2Reader *reader, ClewStack stack) {
-    const GArray *known = reader->notes->history->calls.stacks;
+static inline guint32 number_call_site(ClewOtf2Reader *reader, ClewCallSite stack) {
+    const GArray *known = reader->notes->history->calls.sites;
     guint32 *recent = &reader->recent_stacks[(stack.call + 7 * stack.site + 31 * stack.callpath) %
                                              CLEW_OTF2_N_RECENT];
     if (*recent >= known->len ||
-        memcmp(&g_array_index(known, ClewStack, *recent), &stack, sizeof stack) != 0)
-        *recent = clew_builder_stack(reader->notes, stack);
+        memcmp(&g_array_index(known, ClewCallSite, *recent), &stack, sizeof stack) != 0)
+        *recent = clew_builder_call_site(reader->notes, stack);
     return *recent;
 }
 
@@ -83,10 +83,10 @@ G_ALWAYS_INLINE static inline void set_count(const ClewOtf2Reader *reader, ClewC
 static ClewCall add_call(ClewOtf2Reader *reader, ClewQuark name, ClewQuark site, gint64 entry) {
     ClewOtf2Rank *rank = &reader->rank;
     ClewCall call = rank->n_calls++;
-    ClewStack stack = {name, site, text_in(OF_CALL(reader, CLEW_OTF2_ROUTINE)),
-                       text_in(OF_CALL(reader, CLEW_OTF2_CALLPATH))};
-    clew_otf2_set(reader->parts, CLEW_RANK_CALLS + CLEW_CALLS_STACK, call,
-                  number_stack(reader, stack));
+    ClewCallSite stack = {name, site, text_in(OF_CALL(reader, CLEW_OTF2_ROUTINE)),
+                          text_in(OF_CALL(reader, CLEW_OTF2_CALLPATH))};
+    clew_otf2_set(reader->parts, CLEW_RANK_CALLS + CLEW_CALLS_SITE, call,
+                  number_call_site(reader, stack));
     clew_otf2_set(reader->parts, CLEW_RANK_CALLS + CLEW_CALLS_ENTRY, call, entry);
     set_count(reader, CLEW_CALLS_THREAD, call,
               reader->dialect ? OF_CALL(reader, CLEW_OTF2_THREAD) : clew_int(reader->thread));

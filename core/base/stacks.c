@@ -1,0 +1,52 @@
+#include "base/stacks.h"
+
+#include "base/ids.h"
+
+ClewStacks *clew_stacks_new(void) {
+    ClewStacks *stacks = g_new(ClewStacks, 1);
+    stacks->frames = g_array_set_size(g_array_new(FALSE, TRUE, sizeof(ClewStackFrame)), 1);
+    stacks->index =
+        g_hash_table_new_full(g_bytes_hash, g_bytes_equal, (GDestroyNotify)g_bytes_unref, NULL);
+    return stacks;
+}
+
+void clew_stacks_free(ClewStacks *stacks) {
+    g_array_unref(stacks->frames);
+    g_hash_table_unref(stacks->index);
+    g_free(stacks);
+}
+
+ClewStack clew_stacks_push(ClewStacks *stacks, ClewStackFrame frame) {
+    g_autoptr(GBytes) key = g_bytes_new(&frame, sizeof frame);
+    ClewStack stack = GPOINTER_TO_UINT(g_hash_table_lookup(stacks->index, key));
+    if (stack == CLEW_NO_STACK) {
+        stack = g_array_append_val(stacks->frames, frame)->len - 1;
+        g_hash_table_insert(stacks->index, g_steal_pointer(&key), GUINT_TO_POINTER(stack));
+    }
+    return stack;
+}
+
+ClewStack clew_stacks_copy(ClewStacks *to, const ClewStacks *from, ClewStack stack) {
+    g_autoptr(GArray) inner_first = clew_ids_new();
+    for (; stack != CLEW_NO_STACK; stack = clew_stack_caller(from, stack))
+        clew_ids_add(inner_first, stack);
+    ClewStack copy = CLEW_NO_STACK;
+    for (guint i = inner_first->len; i > 0; i--) {
+        ClewStackFrame frame = *clew_stack_top(from, clew_ids_get(inner_first, i - 1));
+        frame.caller = copy;
+        copy = clew_stacks_push(to, frame);
+    }
+    return copy;
+}
+
+ClewStack clew_stack_site(const ClewStacks *stacks, ClewStack stack) {
+    ClewStack without_line = CLEW_NO_STACK;
+    for (ClewStack at = stack; at != CLEW_NO_STACK; at = clew_stack_caller(stacks, at)) {
+        const ClewStackFrame *frame = clew_stack_top(stacks, at);
+        if (frame->owner == CLEW_CODE_PROGRAM && frame->file)
+            return at;
+        if (frame->owner != CLEW_CODE_RUNTIME && without_line == CLEW_NO_STACK)
+            without_line = at;
+    }
+    return without_line != CLEW_NO_STACK ? without_line : stack;
+}
