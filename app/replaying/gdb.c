@@ -35,7 +35,7 @@ static char *path_of(const ClewDebugger *debugger, const char *name, guint32 ran
 static void append_frame_search(GString *script, const ClewLiveRank *live) {
     if (!live->stack || live->stack->len == 0)
         return;
-    guint64 address = g_array_index(live->stack, ClewStackFrame, 0).address;
+    guint64 address = g_array_index(live->stack, ClewLiveFrame, 0).address;
     g_string_append_printf(script, "clew-seek 0x%" G_GINT64_MODIFIER "x\n", address);
 }
 

@@ -102,7 +102,7 @@ static json_object *add_rank(json_object *array, const ClewReports *reports, gui
     clew_json_add_text(object, "site", site);
     json_object *stack = add_array(object, "stack");
     for (guint i = 0; live->stack && i < live->stack->len; i++) {
-        const ClewStackFrame *frame = &g_array_index(live->stack, ClewStackFrame, i);
+        const ClewLiveFrame *frame = &g_array_index(live->stack, ClewLiveFrame, i);
         json_object *entry = append_object(stack);
         clew_json_add_text(entry, "function", clew_quark_text(frame->function));
         clew_json_add_text(entry, "file", clew_quark_text(frame->file));
@@ -170,7 +170,7 @@ void clew_tell_departed(const ClewTeller *teller, const ClewReports *reports, co
 
 static void append_stack(GString *out, const GArray *stack) {
     for (guint i = 0; i < stack->len; i++) {
-        const ClewStackFrame *frame = &g_array_index(stack, ClewStackFrame, i);
+        const ClewLiveFrame *frame = &g_array_index(stack, ClewLiveFrame, i);
         g_string_append(out, "  ");
         if (frame->line > 0 && frame->function)
             g_string_append_printf(out, "%s at ", clew_quark_text(frame->function));

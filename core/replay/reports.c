@@ -88,7 +88,7 @@ char *clew_live_rank_site(const ClewLiveRank *rank) {
     if (!rank->stack || rank->stack->len == 0)
         return NULL;
     GString *out = g_string_new(NULL);
-    clew_append_frame_place(out, &g_array_index(rank->stack, ClewStackFrame, 0));
+    clew_append_frame_place(out, &g_array_index(rank->stack, ClewLiveFrame, 0));
     return g_string_free(out, FALSE);
 }
 

@@ -6,7 +6,7 @@
 
 typedef struct {
     ClewRankReport report; /* its texts are clean */
-    GArray *stack;         /* ClewStackFrame; NULL until it has stopped or met a fault */
+    GArray *stack;         /* ClewLiveFrame; NULL until it has stopped or met a fault */
 } ClewLiveRank;
 
 typedef struct {

@@ -55,7 +55,7 @@ static Dwarf_Word number_of(Dwarf_Die *die, unsigned name) {
     return dwarf_formudata(dwarf_attr(die, name, &attribute), &number) == 0 ? number : 0;
 }
 
-static void move_to_caller(ClewStackFrame *frame, Dwarf_Die *unit, Dwarf_Die *inlined) {
+static void move_to_caller(ClewLiveFrame *frame, Dwarf_Die *unit, Dwarf_Die *inlined) {
     Dwarf_Files *files;
     const char *file = dwarf_getsrcfiles(unit, &files, NULL) == 0
                            ? dwarf_filesrc(files, number_of(inlined, DW_AT_call_file), NULL, NULL)
@@ -65,14 +65,14 @@ static void move_to_caller(ClewStackFrame *frame, Dwarf_Die *unit, Dwarf_Die *in
 }
 
 /* Leaves in `frame` the function that the code physically lies in. */
-static void add_inlined(GArray *frames, ClewStackFrame *frame, Dwarf_Die *unit, Dwarf_Addr pc) {
+static void add_inlined(GArray *frames, ClewLiveFrame *frame, Dwarf_Die *unit, Dwarf_Addr pc) {
     Dwarf_Die *innermost = NULL;
     Dwarf_Die *scopes = NULL;
     int n = dwarf_getscopes(unit, pc, &innermost) > 0 ? dwarf_getscopes_die(innermost, &scopes) : 0;
     for (int i = 0; i < n; i++) {
         int tag = dwarf_tag(&scopes[i]);
         if (tag == DW_TAG_inlined_subroutine) {
-            ClewStackFrame inner = *frame;
+            ClewLiveFrame inner = *frame;
             inner.function = intern(dwarf_diename(&scopes[i]));
             g_array_append_val(frames, inner);
             move_to_caller(frame, unit, &scopes[i]);
@@ -86,7 +86,7 @@ static void add_inlined(GArray *frames, ClewStackFrame *frame, Dwarf_Die *unit, 
     free(scopes);
 }
 
-static void add_frames(GArray *frames, ClewStackFrame frame, Dwfl_Module *code, guint64 offset) {
+static void add_frames(GArray *frames, ClewLiveFrame frame, Dwfl_Module *code, guint64 offset) {
     Dwarf_Addr bias = 0;
     Dwarf_Die *unit = code ? dwfl_module_addrdie(code, offset, &bias) : NULL;
     Dwfl_Line *entry = unit ? dwfl_module_getsrc(code, offset) : NULL;
@@ -102,15 +102,15 @@ static void add_frames(GArray *frames, ClewStackFrame frame, Dwfl_Module *code, 
 /* What lies beyond main() is the C library's start-up. */
 static gboolean ends_in_main(const GArray *frames) {
     return frames->len > 0 &&
-           g_array_index(frames, ClewStackFrame, frames->len - 1).function == clew_intern("main");
+           g_array_index(frames, ClewLiveFrame, frames->len - 1).function == clew_intern("main");
 }
 
 GArray *clew_modules_read_stack(ClewModules *modules, const char *text) {
-    GArray *frames = g_array_new(FALSE, FALSE, sizeof(ClewStackFrame));
+    GArray *frames = g_array_new(FALSE, FALSE, sizeof(ClewLiveFrame));
     g_auto(GStrv) lines = g_strsplit(text, "\n", -1);
     for (char **line = lines; *line && **line && !ends_in_main(frames); line++) {
         char *rest;
-        ClewStackFrame frame = {.address = g_ascii_strtoull(*line, &rest, 16)};
+        ClewLiveFrame frame = {.address = g_ascii_strtoull(*line, &rest, 16)};
         guint64 offset = g_ascii_strtoull(rest, &rest, 16);
         const char *path = rest + (*rest == ' ');
         frame.file = intern(path);
@@ -119,7 +119,7 @@ GArray *clew_modules_read_stack(ClewModules *modules, const char *text) {
     return frames;
 }
 
-void clew_append_frame_place(GString *out, const ClewStackFrame *frame) {
+void clew_append_frame_place(GString *out, const ClewLiveFrame *frame) {
     const char *name = frame->file ? basename(clew_quark_text(frame->file)) : "?";
     if (frame->line > 0)
         g_string_append_printf(out, "%s:%d", name, frame->line);

@@ -8,7 +8,7 @@ typedef struct {
     ClewQuark file;     /* the source's path, or else the module's */
     int line;           /* 0 without a source */
     guint64 address;    /* the program counter, as a debugger has it */
-} ClewStackFrame;
+} ClewLiveFrame;
 
 /* The programs and libraries that have been opened so far, by path. */
 typedef GHashTable ClewModules;
@@ -19,4 +19,4 @@ ClewModules *clew_modules_new(void);
 GArray *clew_modules_read_stack(ClewModules *modules, const char *text);
 
 /* "file:line", or without a source "function in module". */
-void clew_append_frame_place(GString *out, const ClewStackFrame *frame);
+void clew_append_frame_place(GString *out, const ClewLiveFrame *frame);
