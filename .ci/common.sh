@@ -4,14 +4,14 @@
 core_packages=(
   gcc libc6-dev meson ninja-build pkg-config
   libglib2.0-dev libjson-c-dev libcairo2-dev libpango1.0-dev libdw-dev libedit-dev
-  libarchive-dev libzstd-dev libxxhash-dev libopen-trace-format2-dev fonts-dejavu-core
+  libarchive-dev libzstd-dev libxxhash-dev zlib1g-dev libopen-trace-format2-dev fonts-dejavu-core
 )
 gui_packages=(
   libgtk-4-dev libadwaita-1-dev libgtksourceview-5-dev libxml2-utils adwaita-icon-theme librsvg2-common
 )
 mpi_packages=(mpich libmpich-dev)
 build_packages=("${core_packages[@]}" "${gui_packages[@]}" "${mpi_packages[@]}")
-test_packages=(g++ gfortran openmpi-bin libopenmpi-dev netpipe-mpich2 scalapack-mpi-test
+test_packages=(g++ gfortran dwz openmpi-bin libopenmpi-dev netpipe-mpich2 scalapack-mpi-test
   gdb make cmake otf2-tools zstd xvfb xauth xdotool imagemagick dbus
   appstream bash-completion desktop-file-utils libgdk-pixbuf2.0-bin libglib2.0-bin mandoc shared-mime-info)
 deb_packages=(build-essential debhelper libopenmpi-dev)

@@ -30,6 +30,7 @@ core_dependencies = [
   dependency('libxxhash', version: '>= 0.8', include_type: 'system'),
   dependency('libzstd', include_type: 'system'),
   dependency('otf2', version: '>= 3.0', include_type: 'system'),
+  dependency('zlib', include_type: 'system'),
   cc.find_library('m'),
 ]
 

@@ -1,4 +1,9 @@
 core_sources += files(
+  'debug-files.c',
+  'frames.c',
+  'owners.c',
+  'ranges.c',
   'routine-names.c',
+  'scopes.c',
   'symbols.c',
 )

@@ -5,7 +5,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { DEEPEST_TYPE = 32 };
+enum { DEEPEST_TYPE = 32, DEEPEST_SCOPE = 16 };
 
 typedef char *Demangler(const char *name, char *buffer, size_t *size, int *status);
 
@@ -163,4 +163,119 @@ void clew_name_routine(ClewSymbol *symbol, const char *linker_name, Dwarf_Die *d
             g_strdup(die && symbol->is_fortran && dwarf_diename(die) ? dwarf_diename(die) : plain);
     symbol->signature =
         die && !symbol->is_fortran ? declare(die, symbol->name) : g_strdup(symbol->name);
+}
+
+static gboolean is_fortran_external(const char *plain) {
+    gsize length = strspn(plain, "abcdefghijklmnopqrstuvwxyz0123456789_");
+    return g_ascii_islower(plain[0]) && !plain[length] && plain[length - 1] == '_';
+}
+
+char *clew_name_symbol(const char *linker_name, gboolean may_be_fortran) {
+    g_autofree char *plain = g_strndup(linker_name, strcspn(linker_name, ".@"));
+    g_autofree char *signature = demangle(plain);
+    if (signature)
+        return name_in(signature);
+    if (g_str_equal(plain, "MAIN__"))
+        return g_strdup("main");
+    if (may_be_fortran && is_fortran_external(plain))
+        return g_strndup(plain, strlen(plain) - 1);
+    char *in_module = name_in_module(plain);
+    return in_module ? in_module : g_steal_pointer(&plain);
+}
+
+Dwarf_Die clew_declaration_of(Dwarf_Die *die) {
+    Dwarf_Die declaration = *die;
+    Dwarf_Attribute link;
+    for (int i = 0; i < DEEPEST_SCOPE; i++)
+        if (!(dwarf_attr(&declaration, DW_AT_abstract_origin, &link) ||
+              dwarf_attr(&declaration, DW_AT_specification, &link)) ||
+            !dwarf_formref_die(&link, &declaration))
+            break;
+    return declaration;
+}
+
+/* After link-time optimisation, the code's own unit is an artificial one. */
+static int language_of(Dwarf_Die *die) {
+    Dwarf_Die declaration = clew_declaration_of(die);
+    Dwarf_Die unit;
+    int language = dwarf_srclang(dwarf_diecu(&declaration, &unit, NULL, NULL));
+    return language > 0 ? language : dwarf_srclang(dwarf_diecu(die, &unit, NULL, NULL));
+}
+
+gboolean clew_entry_is_fortran(Dwarf_Die *die) {
+    int language = language_of(die);
+    return language == DW_LANG_Fortran77 || language == DW_LANG_Fortran90 ||
+           language == DW_LANG_Fortran95 || language == DW_LANG_Fortran03 ||
+           language == DW_LANG_Fortran08;
+}
+
+gboolean clew_starts_fortran_program(Dwarf_Die *die) {
+    return g_strcmp0(dwarf_diename(die), "main") == 0 && clew_entry_is_fortran(die) &&
+           dwarf_hasattr_integrate(die, DW_AT_type);
+}
+
+/* Entries have no link to their parents, but lie after them and before their next siblings. */
+static gboolean step_towards(Dwarf_Die *scope, const Dwarf_Die *wanted) {
+    Dwarf_Die next;
+    if (dwarf_child(scope, scope) != 0)
+        return FALSE;
+    while (dwarf_siblingof(scope, &next) == 0 && next.addr <= wanted->addr)
+        *scope = next;
+    return scope->addr < wanted->addr;
+}
+
+/* Gives "Grid::" for a method. `routine` gets the innermost routine around the entry, if any. */
+static GString *spell_scopes(Dwarf_Die *declaration, Dwarf_Die *routine) {
+    GString *scopes = g_string_new(NULL);
+    Dwarf_Die scope;
+    if (!dwarf_diecu(declaration, &scope, NULL, NULL))
+        return scopes;
+    while (step_towards(&scope, declaration)) {
+        int tag = dwarf_tag(&scope);
+        const char *name = dwarf_diename(&scope);
+        if (tag == DW_TAG_subprogram) {
+            *routine = scope;
+            g_string_truncate(scopes, 0);
+        } else if (name) {
+            g_string_append_printf(scopes, "%s::", name);
+        } else if (tag != DW_TAG_lexical_block) {
+            gboolean is_lambda = g_str_has_prefix(dwarf_diename(declaration), "operator()");
+            g_string_append(scopes, tag == DW_TAG_namespace ? "(anonymous namespace)::"
+                                    : is_lambda             ? "{lambda}::"
+                                                            : "{unnamed type}::");
+        }
+    }
+    return scopes;
+}
+
+static char *name_entry(Dwarf_Die *die, int depth) {
+    Dwarf_Attribute attribute;
+    const char *linked =
+        dwarf_formstring(dwarf_attr_integrate(die, DW_AT_linkage_name, &attribute));
+    if (!linked)
+        linked = dwarf_formstring(dwarf_attr_integrate(die, DW_AT_MIPS_linkage_name, &attribute));
+    Dwarf_Die declaration = clew_declaration_of(die);
+    const char *name = dwarf_diename(&declaration);
+    if (linked && (!name || g_str_has_prefix(linked, "_Z") || strstr(linked, "_MOD_")))
+        return clew_name_symbol(linked, FALSE);
+    if (!name || name[0] == '.')
+        return g_strdup("");
+    int language = language_of(die);
+    gboolean is_copy = strchr(name, '.') && !strchr(name, '<');
+    if (!is_copy && (language == DW_LANG_C89 || language == DW_LANG_C99 || language == DW_LANG_C11))
+        return g_strdup(name);
+    /* GCC gives no linker's name to what only one unit can call. */
+    Dwarf_Die routine = {0};
+    g_autoptr(GString) scopes = spell_scopes(&declaration, &routine);
+    g_autofree char *around =
+        routine.addr && depth < DEEPEST_SCOPE ? name_entry(&routine, depth + 1) : NULL;
+    if (is_copy)
+        return around ? g_steal_pointer(&around)
+                      : clew_name_symbol(name, clew_entry_is_fortran(die));
+    return around && scopes->len > 0 ? g_strconcat(around, "::", scopes->str, name, NULL)
+                                     : g_strconcat(scopes->str, name, NULL);
+}
+
+char *clew_name_entry(Dwarf_Die *die) {
+    return name_entry(die, 0);
 }

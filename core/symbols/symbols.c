@@ -1,8 +1,12 @@
 #include "symbols/symbols.h"
 
 #include "base/ids.h"
+#include "base/text.h"
 #include "format/stream-format.h"
+#include "symbols/debug-files.h"
+#include "symbols/frames.h"
 #include "symbols/routine-names.h"
+#include "symbols/scopes.h"
 
 #include <dwarf.h>
 #include <elfutils/libdwfl.h>
@@ -13,17 +17,13 @@ typedef struct {
     const char *name;
 } Start;
 
-typedef struct {
-    guint64 address;
-    Dwarf_Die die;
-} Definition;
-
 struct ClewSymbols {
     Dwfl *session;
     Dwfl_Module *code;
-    GArray *starts;          /* Start, ascending; made on first use */
-    GHashTable *definitions; /* Definition, of the units that have been read */
-    GHashTable *units;       /* the `addr` of each one's entry */
+    /* These are made on first use. */
+    GArray *starts; /* Start, ascending */
+    ClewScopes *scopes;
+    ClewFrameNamer *namer;
 };
 
 static gboolean has_stamp(const char *path, const char *expected) {
@@ -45,27 +45,28 @@ static gboolean has_build_id(Dwfl_Module *code, const char *expected) {
 }
 
 ClewSymbols *clew_symbols_open(const char *path, const char *build_id) {
-    static const Dwfl_Callbacks callbacks = {.find_elf = dwfl_build_id_find_elf,
-                                             .find_debuginfo = dwfl_build_id_find_debuginfo,
+    return clew_symbols_open_copy(path, path, build_id);
+}
+
+ClewSymbols *clew_symbols_open_copy(const char *copy, const char *path, const char *build_id) {
+    static const Dwfl_Callbacks callbacks = {.find_debuginfo = clew_find_debug_file,
                                              .section_address = dwfl_offline_section_address};
-    if (!g_file_test(path, G_FILE_TEST_IS_REGULAR))
+    if (!g_file_test(copy, G_FILE_TEST_IS_REGULAR))
         return NULL;
     g_autoptr(ClewSymbols) symbols = g_new0(ClewSymbols, 1);
-    symbols->definitions = g_hash_table_new_full(g_int64_hash, g_int64_equal, g_free, NULL);
-    symbols->units = g_hash_table_new(NULL, NULL);
     symbols->session = dwfl_begin(&callbacks);
-    Dwfl_Module *code = symbols->code = dwfl_report_elf(symbols->session, path, path, -1, 0, TRUE);
+    Dwfl_Module *code = symbols->code = dwfl_report_elf(symbols->session, path, copy, -1, 0, TRUE);
     dwfl_report_end(symbols->session, NULL, NULL);
     gboolean fits = code && dwfl_module_getelf(code, &(GElf_Addr){0}) &&
-                    (!build_id || has_build_id(code, build_id) || has_stamp(path, build_id));
+                    (!build_id || has_build_id(code, build_id) || has_stamp(copy, build_id));
     return fits ? g_steal_pointer(&symbols) : NULL;
 }
 
 void clew_symbols_free(ClewSymbols *symbols) {
     dwfl_end(symbols->session);
     g_clear_pointer(&symbols->starts, g_array_unref);
-    g_hash_table_unref(symbols->definitions);
-    g_hash_table_unref(symbols->units);
+    g_clear_pointer(&symbols->scopes, clew_scopes_free);
+    g_clear_pointer(&symbols->namer, clew_frame_namer_free);
     g_free(symbols);
 }
 
@@ -86,6 +87,19 @@ char *clew_symbols_describe_call(ClewSymbols *symbols, guint64 address) {
         dwfl_module_addrinfo(symbols->code, address, &within, &(GElf_Sym){0}, NULL, NULL, NULL);
     return function ? g_strdup_printf("%s+0x%" G_GINT64_MODIFIER "x", function, (guint64)within)
                     : NULL;
+}
+
+GArray *clew_symbols_frames(ClewSymbols *symbols, guint64 address) {
+    if (!symbols->namer)
+        symbols->namer = clew_frame_namer_new(symbols->code);
+    return clew_frame_namer_frames(symbols->namer, address);
+}
+
+ClewStackFrame clew_frame_of_offset(const char *path, guint64 offset) {
+    g_autofree char *name = g_path_get_basename(path);
+    g_autofree char *place = g_strdup_printf("%s+0x%" G_GINT64_MODIFIER "x", name, offset);
+    return (ClewStackFrame){.place = clew_intern_text(place, -1),
+                            .owner = clew_owner_of_module(path)};
 }
 
 static int compare_starts(gconstpointer a, gconstpointer b) {
@@ -121,36 +135,29 @@ GArray *clew_symbols_list(ClewSymbols *symbols) {
     return addresses;
 }
 
-static int note_definition(Dwarf_Die *die, void *definitions) {
-    Dwarf_Addr base;
-    Dwarf_Addr start;
-    Dwarf_Addr end;
-    for (ptrdiff_t next = 0; (next = dwarf_ranges(die, next, &base, &start, &end)) > 0;)
-        g_hash_table_add(definitions, g_memdup2(&(Definition){start, *die}, sizeof(Definition)));
-    return DWARF_CB_OK;
-}
-
-static Dwarf_Die *find_definition(ClewSymbols *symbols, guint64 address) {
-    Dwarf_Addr bias = 0;
-    Dwarf_Die *unit = dwfl_module_addrdie(symbols->code, address, &bias);
-    if (unit && g_hash_table_add(symbols->units, unit->addr))
-        dwarf_getfuncs(unit, note_definition, symbols->definitions, 0);
-    Definition *definition = g_hash_table_lookup(symbols->definitions, &(guint64){address - bias});
-    return definition ? &definition->die : NULL;
+static gboolean find_definition(ClewSymbols *symbols, guint64 address, Dwarf_Die *die) {
+    Dwarf_Addr bias;
+    Dwarf *dwarf = dwfl_module_getdwarf(symbols->code, &bias);
+    if (!dwarf)
+        return FALSE;
+    if (!symbols->scopes)
+        symbols->scopes = clew_scopes_new(dwarf);
+    g_autoptr(GArray) scopes = clew_scopes_at(symbols->scopes, address - bias);
+    *die = scopes->len > 0 ? g_array_index(scopes, ClewScope, 0).routine : (Dwarf_Die){0};
+    return die->addr != NULL;
 }
 
 /* After link-time optimisation, the code's own unit is an artificial one. */
-static void describe_source(Dwarf_Die *die, ClewSymbol *symbol, int *language) {
+static void describe_source(Dwarf_Die *die, ClewSymbol *symbol) {
     Dwarf_Attribute attribute;
     Dwarf_Die origin = *die;
     Dwarf_Die unit;
     if (dwarf_attr(die, DW_AT_abstract_origin, &attribute))
         dwarf_formref_die(&attribute, &origin);
-    if (dwarf_diecu(&origin, &unit, NULL, NULL)) {
+    if (dwarf_diecu(&origin, &unit, NULL, NULL))
         symbol->unit = g_strdup(dwarf_diename(&unit));
-        *language = dwarf_srclang(&unit);
-    }
     symbol->file = g_strdup(dwarf_decl_file(&origin));
+    symbol->is_fortran = clew_entry_is_fortran(die);
     dwarf_decl_line(&origin, &symbol->line);
 }
 
@@ -159,13 +166,10 @@ gboolean clew_symbols_find(ClewSymbols *symbols, guint64 address, ClewSymbol *sy
     guint index;
     if (!g_array_binary_search(list_starts(symbols), &(Start){address}, compare_starts, &index))
         return FALSE;
-    Dwarf_Die *die = find_definition(symbols, address);
-    int language = 0;
+    Dwarf_Die definition;
+    Dwarf_Die *die = find_definition(symbols, address, &definition) ? &definition : NULL;
     if (die)
-        describe_source(die, symbol, &language);
-    symbol->is_fortran = language == DW_LANG_Fortran77 || language == DW_LANG_Fortran90 ||
-                         language == DW_LANG_Fortran95 || language == DW_LANG_Fortran03 ||
-                         language == DW_LANG_Fortran08;
+        describe_source(die, symbol);
     clew_name_routine(symbol, g_array_index(symbols->starts, Start, index).name, die);
     return TRUE;
 }

@@ -1,7 +1,7 @@
 /* What the symbols and the debugging information of a program or library say about its code. */
 #pragma once
 
-#include <glib.h>
+#include "symbols/owners.h"
 
 typedef struct {
     char *name;      /* as its author writes it: solve, Grid::swap, halo::exchange */
@@ -17,12 +17,22 @@ typedef struct ClewSymbols ClewSymbols;
 
 /* Returns NULL if the file cannot be read, or has another build id than one that is given. */
 ClewSymbols *clew_symbols_open(const char *path, const char *build_id);
+/* The same for a copy of the file, or a link to it. The path that the process knew tells whose code
+ * it is and where its debug file lies. */
+ClewSymbols *clew_symbols_open_copy(const char *copy, const char *path, const char *build_id);
 void clew_symbols_free(ClewSymbols *symbols);
 
 gboolean clew_symbols_have_lines(ClewSymbols *symbols);
 
 /* "file:line" of the call before a return address, else "function+0x1c", else NULL. */
 char *clew_symbols_describe_call(ClewSymbols *symbols, guint64 address);
+
+/* The frames of the call before a return address, outermost first: the routine, then those inlined
+ * into it. Never empty. Their `caller` is unset. For an interrupted instruction, add 1. */
+GArray *clew_symbols_frames(ClewSymbols *symbols, guint64 address); /* ClewStackFrame */
+
+/* The same for a file that cannot be read: "libx.so+0x1234", with its owner. */
+ClewStackFrame clew_frame_of_offset(const char *path, guint64 offset);
 
 /* The routine that starts at an address. Returns FALSE if no symbol does. */
 gboolean clew_symbols_find(ClewSymbols *symbols, guint64 address, ClewSymbol *symbol);

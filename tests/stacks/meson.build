@@ -1,0 +1,1 @@
+test_programs += {'name': 'stacks-symbols', 'suite': 'core', 'sources': files('symbols.c')}
