@@ -1,3 +1,12 @@
+# These need neither MPI nor the rest of the tracer.
+python_sources = files(
+  'python/frames.c',
+  'python/interpreter.c',
+  'python/layout.c',
+  'python/lines.c',
+  'python/objects.c',
+)
+
 tracer_sources = files(
   'format/functions.c',
   'mpi/call-table.c',
@@ -42,7 +51,7 @@ tracer = []
 foreach name, mpi : mpis
   tracer += shared_library(
     'clew-' + name,
-    tracer_sources + system_sources,
+    tracer_sources + python_sources + system_sources,
     include_directories: system_includes,
     # The wrappers take their parameters' types from a table, which has pointers for arrays.
     c_args: cc.get_supported_arguments('-Wno-array-parameter'),
