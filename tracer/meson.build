@@ -28,7 +28,7 @@ tracer_sources = files(
   'mpi/yield.c',
   'process/bindings.c',
   'process/ending.c',
-  'process/other-mpi.c',
+  'process/imports.c',
   'process/signals.c',
   'routines/call-stack.c',
   'routines/contexts.c',
@@ -47,19 +47,46 @@ tracer_sources = files(
   'stream/writer.c',
 )
 
-tracer = []
+# What is preloaded is a dispatcher, which loads the tracer for the MPI that the program turns out to
+# have. Neither links an MPI, which would come between the program and its own.
+tracer_options = {
+  # The wrappers take their parameters' types from a table, which has pointers for arrays.
+  'c_args': cc.get_supported_arguments('-Wno-array-parameter'),
+  'override_options': ['b_lundef=false'],
+  'gnu_symbol_visibility': 'hidden',
+  'install': true,
+}
+dispatcher_sources = files('dispatch/dispatcher.c', 'dispatch/mpi-library.c', 'process/imports.c')
+dispatcher_options = {
+  # A stub has to jump, so that a wrapper returns to the program. Sanitizers call stubs as they start.
+  'c_args': ['-O2', '-foptimize-sibling-calls', '-fno-stack-protector', '-fno-sanitize=all'],
+  # A process may have two dispatchers, each of which means its own functions.
+  'link_args': '-Wl,-Bsymbolic',
+  'dependencies': dependency('dl'),
+  'gnu_symbol_visibility': 'hidden',
+  'install': true,
+}
+list_exports = [find_program('dispatch/list-exports.sh'), find_program('nm'), '@INPUT@']
+
+mpi_headers = {}
+mpi_tracers = []
 foreach name, mpi : mpis
-  tracer += shared_library(
-    'clew-' + name,
+  mpi_headers += {name: mpi.partial_dependency(compile_args: true, includes: true)}
+  mpi_tracers += shared_library(
+    'clew-tracer-' + name,
     tracer_sources + python_sources + system_sources,
     include_directories: system_includes,
-    # The wrappers take their parameters' types from a table, which has pointers for arrays.
-    c_args: cc.get_supported_arguments('-Wno-array-parameter'),
-    dependencies: [mpi, dependency('threads'), dependency('dl')],
-    gnu_symbol_visibility: 'hidden',
-    install: true,
+    dependencies: [mpi_headers[name], dependency('threads'), dependency('dl')],
     install_dir: own_libdir,
+    kwargs: tracer_options,
   )
+endforeach
+
+# They differ only in name. Programs that the compiler wrappers made ask for their MPI's.
+exports = custom_target(input: mpi_tracers, output: 'exports.def', command: list_exports, capture: true)
+tracer = []
+foreach name, mpi : mpis
+  tracer += shared_library('clew-' + name, dispatcher_sources, exports, install_dir: own_libdir, kwargs: dispatcher_options)
 endforeach
 
 marks_header = fs.copyfile('clew.h')

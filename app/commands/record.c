@@ -48,7 +48,7 @@ static GStrv traced_environment(const Options *options, const char *tracer, cons
     }
     if (options->yields)
         environment = g_environ_setenv(environment, "CLEW_YIELD", "1", TRUE);
-    return clew_environment_preload(environment, tracer);
+    return clew_environment_preload(environment, tracer, options->launch.mpi);
 }
 
 /* Without a name or --force, takes the first free one of run.clew, run-2.clew and so on. */
@@ -198,7 +198,7 @@ static int run(int argc, char **argv) {
          "Stop tracing a rank at its share of this size (half the free room)", "SIZE"},
         {"scratch", 0, 0, G_OPTION_ARG_FILENAME, &options.scratch,
          "Write on each node's own disk during the run", "FOLDER"},
-        CLEW_MPI_OPTION(options.launch, CLEW_LATE_MPI_HELP),
+        CLEW_MPI_OPTION(options.launch, "What to take an MPI for that Clew does not recognise"),
         {CLEW_DEADLOCK_OPTION, 0, G_OPTION_FLAG_HIDDEN, G_OPTION_ARG_FILENAME, &options.suspect},
         {0},
     };

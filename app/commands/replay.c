@@ -160,11 +160,16 @@ static void mention_doubts(const Options *options, const ClewReplay *replay) {
                   n_here, g_get_num_processors());
 }
 
+static const char *named_mpi(const Options *options, const ClewPlan *plan) {
+    return options->launch.mpi ? options->launch.mpi : plan->invocation->mpi;
+}
+
 static int launch(const Options *options, const char *library, const ClewWorkspace *workspace,
                   const ClewReplay *replay) {
     GStrv own = g_environ_setenv(g_strdupv(workspace->environment), "PWD", workspace->folder, TRUE);
     g_auto(GStrv) environment = clew_environment_preload(
-        clew_environment_set_path(own, CLEW_REPLAY_VARIABLE, workspace->scratch), library);
+        clew_environment_set_path(own, CLEW_REPLAY_VARIABLE, workspace->scratch), library,
+        named_mpi(options, replay->plan));
     if (!options->is_in_place && !workspace->covers_originals)
         clew_tell(&replay->teller, "note",
                   "the mirror is a plain copy: an absolute path that a script, a file or the "
@@ -202,11 +207,6 @@ static int prepare_and_launch(const Options *options, const char *library, ClewR
     return launch(options, library, workspace, replay);
 }
 
-static char *find_library(const Options *options, const ClewPlan *plan, GError **error) {
-    const char *mpi = options->launch.mpi ? options->launch.mpi : plan->invocation->mpi;
-    return clew_preload_find(CLEW_PRELOAD_REPLAYER, mpi, error);
-}
-
 static int replay_bundle(const Options *options) {
     ClewReplay replay = {.teller = {stdout, options->as_json},
                          .wants_gdb = wants_gdb(options),
@@ -215,7 +215,8 @@ static int replay_bundle(const Options *options) {
     g_autoptr(GError) error = NULL;
     g_auto(Breakpoint) breakpoint = {0};
     g_autoptr(ClewPlan) plan = clew_plan_read(options->bundle, NULL, &error);
-    g_autofree char *library = plan ? find_library(options, plan, &error) : NULL;
+    g_autofree char *library =
+        plan ? clew_preload_find(CLEW_PRELOAD_REPLAYER, named_mpi(options, plan), &error) : NULL;
     if (!library || !check_means(options, plan, &error) ||
         !check_command(options, plan->invocation, &error) ||
         ((options->script || options->statements) &&

@@ -18,8 +18,6 @@ typedef struct {
 #define CLEW_MPI_OPTION(options, help)                                                             \
     { "mpi", 0, 0, G_OPTION_ARG_STRING, &(options).mpi, help, "mpich|openmpi" }
 
-#define CLEW_LATE_MPI_HELP "The MPI of a program that loads it late, as Python does"
-
 /* On a fault it has printed the message. */
 gboolean clew_launch_options_check(ClewLaunchOptions *options, const ClewCommand *command);
 void clew_launch_options_clear(ClewLaunchOptions *options);

@@ -24,10 +24,12 @@ static GStrv prepend_to_variable(GStrv environment, const char *name, const char
 }
 
 /* LD_PRELOAD splits at spaces, so it gets a bare name and the folder goes on the library path. */
-GStrv clew_environment_preload(GStrv environment, const char *library_path) {
+GStrv clew_environment_preload(GStrv environment, const char *library_path, const char *mpi) {
     g_autofree char *folder = g_path_get_dirname(library_path);
     g_autofree char *name = g_path_get_basename(library_path);
     environment = prepend_to_variable(environment, "LD_LIBRARY_PATH", folder);
+    if (mpi)
+        environment = g_environ_setenv(environment, "CLEW_MPI", mpi, TRUE);
     /* The tracer gives this default too, but a program may have its own defaults. */
     environment = prepend_to_variable(environment, "ASAN_OPTIONS", CLEW_ASAN_OPTION);
     return prepend_to_variable(environment, "LD_PRELOAD", name);

@@ -133,8 +133,12 @@ GStrv clew_instrumenting_command(const ClewWrapper *wrapper) {
     if (links)
         add_tracer(command, wrapper);
     add_own_words(command, wrapper);
-    if (links)
+    if (links) {
         add_run_times(command, wrapper);
+        /* MPI's library follows. It has to stay, though the tracer may define all that is called.
+         */
+        g_strv_builder_add(command, "-Wl,--no-as-needed");
+    }
     return g_strv_builder_end(command);
 }
 

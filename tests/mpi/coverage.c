@@ -125,14 +125,8 @@ static void test_late_loading(gconstpointer mpi) {
     g_autofree char *relative = g_strdup_printf("lib%s-module.so", name);
     g_autofree char *module = program_path(relative);
     g_autofree char *program = g_strdup_printf("late %s wildcards", module);
-    g_autofree char *option = g_strconcat("--mpi ", name, NULL);
-    g_autoptr(ClewHistory) history = record((Run){mpi, 4, option, program}, 0);
+    g_autoptr(ClewHistory) history = record((Run){mpi, 4, "", program}, 0);
     assert_prints(history, "print count(partner(R))", "15");
-    if (!mpi)
-        return;
-    g_autofree char *command = record_command((Run){mpi, 1, "", program});
-    g_auto(TestResult) result = run_shell("%s", command);
-    assert_contains(result.err, "this program loaded Open MPI, but the tracer is for MPICH");
 }
 
 int main(int argc, char **argv) {

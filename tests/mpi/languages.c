@@ -80,7 +80,7 @@ static void test_other_mpi_without_its_tracer(void) {
     g_auto(TestResult) result = run_shell(
         "mkdir alone && cp %s alone && LD_PRELOAD=alone/libclew-mpich.so CLEW_OUTPUT=none.clew %s",
         tracer, launch);
-    assert_contains(result.err, "uses Open MPI, but this tracer is for MPICH");
+    assert_contains(result.err, "uses Open MPI, so it runs untraced");
     g_assert_cmpint(result.status, ==, 42);
     g_assert_false(g_file_test("none.clew", G_FILE_TEST_EXISTS));
 }

@@ -4,7 +4,6 @@
 #include "mpi/own-threads.h"
 #include "process/bindings.h"
 #include "process/ending.h"
-#include "process/other-mpi.h"
 #include "routines/routines.h"
 #include "stream/clock.h"
 #include "stream/latest-call.h"
@@ -15,17 +14,9 @@
 static bool has_started;
 static ClewCaller finalizing; /* without a type, except during MPI_Finalize */
 
-/* glibc passes a constructor the arguments of main(). */
-__attribute__((constructor)) static void on_load(int argc, char **argv) {
-    (void)argc;
-    clew_leave_other_mpi(argv);
-    clew_redirect_bindings();
-}
-
 static void prepare(void) {
     if (has_started)
         return;
-    clew_refuse_other_mpi();
     clew_redirect_bindings();
     clew_clock_start();
 }

@@ -1,20 +1,12 @@
 #include "process/bindings.h"
 
-#include <dlfcn.h>
+#include "dispatch/dispatcher.h"
+
 #include <stdbool.h>
 #include <string.h>
-#include <sys/mman.h>
-#include <unistd.h>
 #include <unwind.h>
 
 enum { MOST_BINDINGS = 8 };
-
-typedef struct {
-    const ElfW(Sym) * symbols;
-    const char *names;
-    const ElfW(Rela) * tables[2];
-    size_t table_bytes[2];
-} Imports;
 
 typedef struct {
     ClewFrame found;
@@ -23,17 +15,6 @@ typedef struct {
 
 static struct dl_phdr_info bindings[MOST_BINDINGS];
 static int n_bindings;
-
-const ElfW(Phdr) *
-    clew_segment_at(const struct dl_phdr_info *info, ElfW(Word) type, uintptr_t address) {
-    for (int i = 0; i < info->dlpi_phnum; i++) {
-        const ElfW(Phdr) *segment = &info->dlpi_phdr[i];
-        if (segment->p_type == type &&
-            address - info->dlpi_addr - segment->p_vaddr < segment->p_memsz)
-            return segment;
-    }
-    return NULL;
-}
 
 static int list_binding(struct dl_phdr_info *info, size_t size, void *unused) {
     static const char *const prefixes[] = {
@@ -49,79 +30,29 @@ static int list_binding(struct dl_phdr_info *info, size_t size, void *unused) {
     return n_bindings == MOST_BINDINGS;
 }
 
-static Imports read_imports(const struct dl_phdr_info *info) {
-    ElfW(Addr) values[DT_NUM] = {0};
-    for (int i = 0; i < info->dlpi_phnum; i++) {
-        if (info->dlpi_phdr[i].p_type != PT_DYNAMIC)
-            continue;
-        const ElfW(Dyn) *item = (const ElfW(Dyn) *)(info->dlpi_addr + info->dlpi_phdr[i].p_vaddr);
-        for (; item->d_tag != DT_NULL; item++)
-            if (item->d_tag > 0 && item->d_tag < DT_NUM)
-                values[item->d_tag] = item->d_un.d_ptr;
-    }
-    /* On the few systems where the loader leaves these relative, nothing is redirected. */
-    if (values[DT_SYMTAB] < info->dlpi_addr)
-        return (Imports){0};
-    return (Imports){
-        (const ElfW(Sym) *)values[DT_SYMTAB],
-        (const char *)values[DT_STRTAB],
-        {(const ElfW(Rela) *)values[DT_JMPREL], (const ElfW(Rela) *)values[DT_RELA]},
-        {values[DT_PLTREL] == DT_RELA ? values[DT_PLTRELSZ] : 0, values[DT_RELASZ]},
-    };
-}
-
-static void *own_wrapper(const char *name) {
-    void *function = dlsym(RTLD_DEFAULT, name);
-    Dl_info found;
-    Dl_info own;
-    bool is_own = function && dladdr(function, &found) && dladdr(bindings, &own) &&
-                  found.dli_fbase == own.dli_fbase;
-    return is_own ? function : NULL;
-}
-
-/* The loader write-protects the whole pages of the RELRO segment. */
-static void store_import(const struct dl_phdr_info *info, uintptr_t slot, void *function) {
-    size_t page_size = (size_t)sysconf(_SC_PAGESIZE);
-    uintptr_t page = slot - slot % page_size;
-    bool is_protected = clew_segment_at(info, PT_GNU_RELRO, page + page_size - 1);
-    if (is_protected && mprotect((void *)page, page_size, PROT_READ | PROT_WRITE) != 0)
-        return;
-    *(void **)slot = function;
-    if (is_protected)
-        mprotect((void *)page, page_size, PROT_READ);
-}
-
-static void redirect(const struct dl_phdr_info *info) {
-    Imports imports = read_imports(info);
-    for (int table = 0; table < 2; table++) {
-        for (size_t i = 0; i < imports.table_bytes[table] / sizeof(ElfW(Rela)); i++) {
-            const ElfW(Rela) *import = &imports.tables[table][i];
-            const char *name = imports.names + imports.symbols[ELF64_R_SYM(import->r_info)].st_name;
-            void *wrapper = strncmp(name, "PMPI_", 5) == 0 ? own_wrapper(name + 1) : NULL;
-            if (wrapper)
-                store_import(info, info->dlpi_addr + import->r_offset, wrapper);
-        }
-    }
+static bool redirect(const ClewImport *import, const void *unused) {
+    (void)unused;
+    void *wrapper =
+        strncmp(import->name, "PMPI_", 5) == 0 ? clew_wrapper_of(import->name + 1) : NULL;
+    if (wrapper)
+        clew_store_import(import, wrapper);
+    return false;
 }
 
 void clew_redirect_bindings(void) {
     n_bindings = 0;
     dl_iterate_phdr(list_binding, NULL);
     for (int i = 0; i < n_bindings; i++)
-        redirect(&bindings[i]);
+        clew_visit_imports(&bindings[i], redirect, NULL);
+}
+
+static bool has_name(const ClewImport *import, const void *name) {
+    return strcmp(import->name, name) == 0;
 }
 
 static int imports_name(struct dl_phdr_info *info, size_t size, void *name) {
     (void)size;
-    Imports imports = read_imports(info);
-    for (int table = 0; table < 2; table++) {
-        for (size_t i = 0; i < imports.table_bytes[table] / sizeof(ElfW(Rela)); i++) {
-            size_t symbol = ELF64_R_SYM(imports.tables[table][i].r_info);
-            if (symbol && strcmp(imports.names + imports.symbols[symbol].st_name, name) == 0)
-                return true;
-        }
-    }
-    return false;
+    return clew_visit_imports(info, has_name, name);
 }
 
 bool clew_is_imported(const char *name) {

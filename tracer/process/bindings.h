@@ -1,13 +1,12 @@
 /* MPI's Fortran and C++ libraries, which convert their arguments and call the C functions. */
 #pragma once
 
-#include <link.h>
-#include <stdbool.h>
-#include <stdint.h>
+#include "process/imports.h"
 
 /* Where such a library calls PMPI_Name, which would go unseen, makes it call the tracer's
- * MPI_Name. That way one set of wrappers serves mpif.h, `use mpi` and `use mpi_f08`. */
-void clew_redirect_bindings(void);
+ * MPI_Name. That way one set of wrappers serves mpif.h, `use mpi` and `use mpi_f08`. The
+ * dispatcher calls it when it has loaded the tracer. */
+__attribute__((visibility("default"))) void clew_redirect_bindings(void);
 
 /* Whether the program or any loaded library calls a function of that name. */
 bool clew_is_imported(const char *name);
@@ -19,7 +18,3 @@ typedef struct {
 
 /* Given a return address on this thread's stack, the nearest that is not in such a library. */
 ClewFrame clew_frame_above_bindings(const void *return_address);
-
-/* The segment of that type which holds `address`, or NULL. */
-const ElfW(Phdr) *
-    clew_segment_at(const struct dl_phdr_info *info, ElfW(Word) type, uintptr_t address);

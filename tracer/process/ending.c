@@ -20,13 +20,6 @@ enum { MOST_FRAMES = 256 };
 __attribute__((weak)) void __sanitizer_set_death_callback(void (*callback)(void));
 __attribute__((weak)) int __asan_report_present(void);
 __attribute__((weak)) const char *__asan_get_report_description(void);
-CLEW_INTERPOSED const char *__asan_default_options(void);
-
-/* Its runtime wants to be the first library, so that none hides its functions. Those that the
- * tracer interposes go on to it. */
-const char *__asan_default_options(void) {
-    return CLEW_ASAN_OPTION;
-}
 
 CLEW_DECLARE_NEXT(_exit)
 // NOLINTEND(bugprone-reserved-identifier,cert-dcl37-c,cert-dcl51-cpp,readability-identifier-naming)

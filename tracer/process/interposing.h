@@ -1,7 +1,7 @@
 /* Standing in for a function of the C library. */
 #pragma once
 
-#include <dlfcn.h>
+#include "dispatch/dispatcher.h"
 
 #define CLEW_INTERPOSED __attribute__((visibility("default")))
 
@@ -16,7 +16,7 @@
     static Type *next_##name(void) {                                                               \
         static void *next;                                                                         \
         if (!next)                                                                                 \
-            next = dlsym(RTLD_NEXT, #name);                                                        \
+            next = clew_next_definition(#name);                                                    \
         return (Type *)next;                                                                       \
     }                                                                                              \
     __attribute__((constructor)) static void look_up_##name(void) {                                \

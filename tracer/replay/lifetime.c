@@ -4,19 +4,11 @@
 #include "messages.h"
 #include "mpi/yield.h"
 #include "process/bindings.h"
-#include "process/other-mpi.h"
 
 #include <stdarg.h>
 
 static pthread_t main_thread;
 static bool has_threads;
-
-/* glibc passes a constructor the arguments of main(). */
-__attribute__((constructor)) static void on_load(int argc, char **argv) {
-    (void)argc;
-    clew_leave_other_mpi(argv);
-    clew_redirect_bindings();
-}
 
 static void check_world(const ClewTurn *turn) {
     int size;
@@ -60,20 +52,15 @@ static int start_world(const ClewTurn *turn, int error) {
     return error;
 }
 
-static void prepare(void) {
-    clew_refuse_other_mpi();
-    clew_redirect_bindings();
-}
-
 CLEW_WRAPPER MPI_Init(int *argc, char ***argv) {
     CLEW_TURN("MPI_Init");
-    prepare();
+    clew_redirect_bindings();
     return start_world(&turn, PMPI_Init(argc, argv));
 }
 
 CLEW_WRAPPER MPI_Init_thread(int *argc, char ***argv, int required, int *provided) {
     CLEW_TURN("MPI_Init_thread");
-    prepare();
+    clew_redirect_bindings();
     return start_world(&turn, PMPI_Init_thread(argc, argv, required, provided));
 }
 

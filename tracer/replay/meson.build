@@ -1,7 +1,7 @@
 replay_sources = files(
   '../format/functions.c',
   '../process/bindings.c',
-  '../process/other-mpi.c',
+  '../process/imports.c',
   '../process/signals.c',
   '../mpi/yield.c',
   'completions.c',
@@ -13,22 +13,31 @@ replay_sources = files(
   'probes.c',
   'rank.c',
   'stack.c',
-  'strays.c',
   'turns.c',
   'wrappers.c',
 )
 
-# Each has its tracer's name, by which it finds the other MPI's beside it.
+mpi_replayers = []
+foreach name, mpi : mpi_headers
+  mpi_replayers += shared_library(
+    'clew-tracer-' + name,
+    replay_sources,
+    include_directories: '..',
+    dependencies: [mpi, dependency('threads'), dependency('dl')],
+    install_dir: own_libdir / 'replay',
+    kwargs: tracer_options,
+  )
+endforeach
+
+# Each has the name of a recording's dispatcher, and takes its place in a program that is linked to it.
+exports = custom_target(input: mpi_replayers, output: 'exports.def', command: list_exports, capture: true)
 replayer = []
 foreach name, mpi : mpis
   replayer += shared_library(
     'clew-' + name,
-    replay_sources,
-    c_args: cc.get_supported_arguments('-Wno-array-parameter'),
+    [dispatcher_sources, exports, 'strays.c'],
     include_directories: '..',
-    dependencies: [mpi, dependency('threads'), dependency('dl')],
-    gnu_symbol_visibility: 'hidden',
-    install: true,
     install_dir: own_libdir / 'replay',
+    kwargs: dispatcher_options,
   )
 endforeach

@@ -2,7 +2,7 @@
 #include <dlfcn.h>
 
 int main(int argc, char **argv) {
-    void *module = argc > 1 ? dlopen(argv[1], RTLD_NOW | RTLD_GLOBAL) : 0;
+    void *module = argc > 1 ? dlopen(argv[1], RTLD_NOW | RTLD_LOCAL) : 0;
     int (*run)(int, char **) = module ? (int (*)(int, char **))dlsym(module, "main") : 0;
     return run ? run(argc - 1, argv + 1) : 2;
 }
