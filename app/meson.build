@@ -30,6 +30,7 @@ clew = executable(
   'commands/query.c',
   'commands/record.c',
   'commands/replay.c',
+  'commands/stacks.c',
   'commands/topology.c',
   'prompt/line-reader.c',
   'prompt/prompt.c',

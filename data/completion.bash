@@ -38,6 +38,10 @@ _clew_complete_operand() {
   local usage=${help%%$'\n'*} names
   usage=${usage#*'[OPTIONS] '}
   usage=${usage%%-*}
+  if [[ $usage == *'FILE...]' ]]; then
+    _filedir
+    return
+  fi
   if [[ $usage != *'|'* ]]; then
     read -ra names <<<"${usage//[][]/}"
     _clew_complete_value "${names[$1]-}"

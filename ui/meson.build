@@ -13,6 +13,7 @@ ui_arguments = [
 ui_sources = files(
   'application.c',
   'recorder.c',
+  'stacks-window.c',
   'start-page.c',
   'window-actions.c',
   'window.c',

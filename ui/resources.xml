@@ -17,6 +17,7 @@
     <file>recorder.ui</file>
     <file alias="replay-view.ui">panes/replay-view.ui</file>
     <file alias="sheet-view.ui">spreadsheet/sheet-view.ui</file>
+    <file>stacks-window.ui</file>
     <file>start-page.ui</file>
     <file alias="timeline-view.ui">pictures/timeline-view.ui</file>
     <file alias="topology-view.ui">pictures/topology-view.ui</file>

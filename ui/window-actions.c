@@ -1,6 +1,7 @@
 /* What the window's menus, buttons and keys do. */
 #include "pictures/topology-view.h"
 #include "recorder.h"
+#include "stacks-window.h"
 #include "widgets/dialogs.h"
 #include "window-private.h"
 
@@ -82,7 +83,16 @@ static void infer(ClewWindow *self, const char *argument G_GNUC_UNUSED) {
 }
 
 static void mpi_profile(ClewWindow *self, const char *argument G_GNUC_UNUSED) {
-    clew_document_show_mpi_profile(self->document);
+    clew_document_show_tree(self->document, CLEW_MPI_PROFILE_TREE);
+}
+
+static void stacks(ClewWindow *self, const char *argument G_GNUC_UNUSED) {
+    clew_stacks_window_present(GTK_WINDOW(self), clew_document_get_path(self->document),
+                               clew_document_get_snapshot(self->document)->state->history);
+}
+
+static void attach(ClewWindow *self, const char *argument G_GNUC_UNUSED) {
+    clew_stacks_window_present(GTK_WINDOW(self), NULL, NULL);
 }
 
 static void open_machine_map(ClewWindow *self, const char *argument G_GNUC_UNUSED) {
@@ -191,6 +201,8 @@ static const Action actions[] = {
     {"run-script", run_script, has_trace},
     {"infer", infer, has_trace},
     {"mpi-profile", mpi_profile, has_trace},
+    {"stacks", stacks, has_trace},
+    {"attach", attach},
     {"save", save_here, has_trace},
     {"save-as", save_elsewhere, has_trace},
     {"save-part", save_part, has_trace, .has_target = TRUE},

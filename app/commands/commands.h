@@ -8,6 +8,7 @@ extern const ClewCommand clew_record_command;
 extern const ClewCommand clew_gather_command;
 extern const ClewCommand clew_info_command;
 extern const ClewCommand clew_check_command;
+extern const ClewCommand clew_stacks_command;
 extern const ClewCommand clew_profile_command;
 extern const ClewCommand clew_infer_command;
 extern const ClewCommand clew_diff_command;

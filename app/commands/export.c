@@ -7,6 +7,7 @@
 #include "common/progress-line.h"
 #include "formats/formats.h"
 #include "formats/frames/profile.h"
+#include "session/offered-trees.h"
 #include "session/session.h"
 
 #include <signal.h>
@@ -58,8 +59,7 @@ static ClewSource *load_script(const Request *request, const ClewHistory *histor
     g_autoptr(GBytes) saved = clew_trace_read_attachment(request->trace, CLEW_ATTACHED_SESSION);
     if (saved)
         return clew_source_from_text(CLEW_ATTACHED_SESSION, g_bytes_get_data(saved, NULL), error);
-    if (clew_history_find_tree(history, request->sheet) ||
-        g_str_equal(request->sheet, CLEW_MPI_PROFILE_TREE))
+    if (clew_history_find_tree(history, request->sheet) || clew_offered_tree_find(request->sheet))
         return clew_source_new(CLEW_ATTACHED_SESSION, "");
     clew_fail(error, CLEW_ERROR_INPUT,
               "%s: no session is saved with it, so name the script that makes '%s' with --script",

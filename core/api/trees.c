@@ -1,6 +1,7 @@
 /* Walking a tree and evaluating formulas at its nodes. */
 #include "api/objects.h"
 #include "lang/parser.h"
+#include "session/offered-trees.h"
 #include "tree/node.h"
 
 G_STATIC_ASSERT(LIBCLEW_NO_NODE == CLEW_NONE);

@@ -1,4 +1,5 @@
 /* Finds the nodes that a statement is about. */
+#include "session/offered-trees.h"
 #include "session/run.h"
 #include "sheet/names.h"
 #include "tree/node.h"
@@ -30,15 +31,17 @@ static ClewQuark resolve(const ClewRun *run, ClewQuark name) {
 static gboolean refuse_unknown(ClewRun *run, ClewWord word, const char *what) {
     static const char *const origins[][2] = {
         {CLEW_PROFILE_TREE, "this trace has no frames"},
-        {CLEW_MPI_PROFILE_TREE, "this trace has neither MPI calls nor events"},
         {CLEW_CALLS_TREE, "it needs a program built by clew-cc with CLEW_CONFIG=gcc-mpi-callpath"},
         {CLEW_ENTRIES_TREE, "it needs a program built by clew-cc with CLEW_CONFIG=gcc-mpi-trace"},
     };
     g_autofree char *hint = clew_scope_suggest(&run->scope, CLEW_NAMES_NODES, word.text);
+    const ClewOfferedTree *offer = clew_offered_tree_find(clew_word_text(word));
+    const char *lack = offer ? offer->lack : NULL;
     for (gsize i = 0; i < G_N_ELEMENTS(origins); i++)
-        if (!*hint && g_str_equal(clew_word_text(word), origins[i][0]))
-            return clew_fail_at(run->error, word.span, CLEW_ERROR_SCRIPT, "unknown %s '%s'; %s",
-                                what, origins[i][0], origins[i][1]);
+        lack = g_str_equal(clew_word_text(word), origins[i][0]) ? origins[i][1] : lack;
+    if (!*hint && lack)
+        return clew_fail_at(run->error, word.span, CLEW_ERROR_SCRIPT, "unknown %s '%s'; %s", what,
+                            clew_word_text(word), lack);
     return clew_fail_at(run->error, word.span, CLEW_ERROR_SCRIPT, "unknown %s '%s'%s", what,
                         clew_word_text(word), hint);
 }

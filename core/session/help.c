@@ -1,5 +1,6 @@
 /* help and completion, made from the tables of statements and built-ins. */
 #include "base/text.h"
+#include "session/offered-trees.h"
 #include "session/run.h"
 #include "sheet/builtins.h"
 #include "sheet/names.h"
@@ -154,8 +155,7 @@ static GPtrArray *list_vocabulary(const ClewState *state) {
         for (char **keyword = keywords; *keyword; keyword++)
             g_ptr_array_add(names, (gpointer)clew_intern_string(*keyword));
     }
-    if (clew_state_offers_mpi_profile(state))
-        g_ptr_array_add(names, CLEW_MPI_PROFILE_TREE);
+    g_ptr_array_extend_and_steal(names, clew_state_list_offers(state));
     for (guint i = 0; i < state->partitions->len; i++) {
         const ClewPartition *partition = &g_array_index(state->partitions, ClewPartition, i);
         g_ptr_array_add(names, (gpointer)clew_word_text(partition->statement->name));

@@ -3,7 +3,7 @@ core_sources += files(
   'files.c',
   'help.c',
   'json.c',
-  'mpi-profile.c',
+  'offered-trees.c',
   'overview.c',
   'run-define.c',
   'run-match.c',

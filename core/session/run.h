@@ -51,10 +51,10 @@ void clew_anchors_clear(ClewAnchors *anchors);
 /* Makes the plots of those attributes anew, or with `drops` closes them. */
 gboolean clew_run_update_plots(ClewRun *run, const GArray *attributes, gboolean drops);
 
-/* The first adds the tree mpi_profile if the statement names it. The second takes it out of the
- * scope if the script has since given that name to nodes of its own. */
-void clew_run_offer_mpi_profile(ClewRun *run);
-void clew_run_yield_mpi_profile(ClewRun *run);
+/* The first adds the offered trees that the statement names. The second takes one out of the
+ * scope if the script has since given its name to nodes of its own. */
+void clew_run_offer_trees(ClewRun *run);
+void clew_run_yield_trees(ClewRun *run);
 
 /* Runs the statements of an included file on the same draft. */
 gboolean clew_run_source(ClewRun *run, const ClewSource *source);

@@ -145,9 +145,9 @@ static gboolean run_statement(ClewRun run, ClewStatement *statement, ClewSession
     if (!clew_progress_step(run.options->progress, "Running", -1, run.error))
         return FALSE;
     run.statement = statement;
-    clew_run_offer_mpi_profile(&run);
+    clew_run_offer_trees(&run);
     begin_run(&run);
-    clew_run_yield_mpi_profile(&run);
+    clew_run_yield_trees(&run);
     gboolean ran = runners[statement->kind](&run);
     if (ran) {
         g_autoptr(GRefString) text = logged_text(&run);

@@ -44,12 +44,6 @@ void clew_state_unref(ClewState *state);
 const ClewMatch *clew_state_find_match(const ClewState *state, ClewQuark name);
 const ClewMatch *clew_state_latest_match(const ClewState *state);
 
-/* Whether naming mpi_profile would add that tree: it is not there yet, and has no namesake. */
-gboolean clew_state_offers_mpi_profile(const ClewState *state);
-
-/* Adds the tree that is on offer, if it has this name. */
-void clew_state_add_if_named(ClewState *draft, ClewQuark name);
-
 /* The trees of the matches, for a ClewScope. */
 GPtrArray *clew_state_list_trees(const ClewState *state);
 

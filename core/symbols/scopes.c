@@ -4,6 +4,7 @@
 #include "symbols/ranges.h"
 
 #include <dwarf.h>
+#include <string.h>
 
 enum { DEEPEST_ENTRY = 1000 };
 
@@ -96,8 +97,16 @@ static const void *origin_of(Dwarf_Die *die) {
     return origin.addr;
 }
 
-/* GCC splits a routine in two, and may then inline the one part into the other. */
+static gboolean is_outlined(Dwarf_Die *die) {
+    const char *name = dwarf_diename(die);
+    return name && strstr(name, ".omp_outlined");
+}
+
+/* GCC splits a routine in two, and may then inline the one part into the other. Clang does so with
+ * the routine that it makes of a parallel region. */
 static gboolean is_part_of(Dwarf_Die *inlined, Dwarf_Die *caller) {
+    if (is_outlined(inlined) && is_outlined(caller))
+        return TRUE;
     return origin_of(inlined) == origin_of(caller) &&
            number_of(inlined, DW_AT_call_line) == number_of(inlined, DW_AT_decl_line);
 }

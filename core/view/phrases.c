@@ -45,12 +45,6 @@ const char *clew_phrase_first_look(const ClewHistory *history) {
            "with profile show slowest(iteration) wrt iteration\n";
 }
 
-const char *clew_phrase_mpi_profile(const ClewHistory *history) {
-    return history->calls.count > 0 || clew_history_column(history, CLEW_FIELD_DURATION)->length > 0
-               ? "with " CLEW_MPI_PROFILE_TREE " show seconds(proc) wrt proc"
-               : "with " CLEW_MPI_PROFILE_TREE " show calls(proc) wrt proc";
-}
-
 /* The X of a statement's `with X`, in words that mean the same nodes whatever is selected now. */
 static GString *begin_with(const ClewStatement *statement, const ClewTree *tree, gboolean is_all) {
     GString *text = g_string_new("with ");

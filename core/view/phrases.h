@@ -23,9 +23,6 @@ char *clew_phrase_largest(const ClewTable *table, const ClewTableColumn *column,
 /* What to show first of a trace that has no events to model. */
 const char *clew_phrase_first_look(const ClewHistory *history);
 
-/* Makes that tree, and plots what each rank spent in MPI. */
-const char *clew_phrase_mpi_profile(const ClewHistory *history);
-
 /* The same for the nodes that a formula is computed on. */
 char *clew_phrase_foreach_of(const ClewFormula *formula);
 

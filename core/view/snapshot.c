@@ -1,5 +1,7 @@
 #include "view/snapshot.h"
 
+#include "session/offered-trees.h"
+
 static ClewFigure *make_figure(const ClewShownPlot *shown, const ClewSnapshot *earlier) {
     for (guint i = 0; earlier && i < earlier->figures->len; i++) {
         const ClewFigure *figure = earlier->figures->pdata[i];
@@ -14,7 +16,7 @@ ClewSnapshot *clew_snapshot_new(const ClewState *state, const ClewSnapshot *earl
     ClewSnapshot *snapshot = g_atomic_rc_box_new0(ClewSnapshot);
     snapshot->state = clew_state_ref(state);
     snapshot->transcript = transcript;
-    snapshot->offers_mpi_profile = clew_state_offers_mpi_profile(state);
+    snapshot->offers = clew_state_list_offers(state);
     snapshot->tables = g_ptr_array_new_with_free_func((GDestroyNotify)clew_table_unref);
     snapshot->figures = g_ptr_array_new_with_free_func((GDestroyNotify)clew_figure_unref);
     for (guint i = 0; i < state->matches->len; i++) {
@@ -58,6 +60,7 @@ static void clear_snapshot(gpointer data) {
     g_hash_table_unref(snapshot->closed);
     g_ptr_array_unref(snapshot->figures);
     g_ptr_array_unref(snapshot->tables);
+    g_ptr_array_unref(snapshot->offers);
     clew_state_unref(snapshot->state);
     clew_transcript_free(snapshot->transcript);
 }

@@ -11,7 +11,7 @@ typedef struct {
     GPtrArray *figures; /* a ClewFigure for each plot */
     GHashTable *closed; /* the statements of the plots that the user has closed */
     ClewTranscript *transcript;
-    gboolean offers_mpi_profile;
+    GPtrArray *offers; /* the names of the ready-made trees that are not made yet */
 } ClewSnapshot;
 
 /* Shares what it can with `earlier`, which may be NULL. Takes over the transcript. */

@@ -18,6 +18,7 @@ foreach words : [
   'query',
   'record',
   'replay',
+  'stacks',
   'topology',
   'topology layout',
   'topology measure',

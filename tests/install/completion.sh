@@ -52,6 +52,7 @@ test_files() {
     'clew query -e x note' 'clew query -e x notes\ on\ it.txt ' \
     'clew replay --script=my\ m' 'clew replay --script=my\ model.ari ' \
     'clew replay --gdb my\ r' 'clew replay --gdb my\ run.clew/' \
+    'clew stacks a.json note' 'clew stacks a.json notes\ on\ it.txt ' \
     'clew record -o my' 'clew record -o my\ run.clew/' \
     'clew export -o out.csv my\ r' 'clew export -o out.csv my\ run.clew/'
 }

@@ -12,6 +12,7 @@ if has_gui
     {'name': 'window-files', 'suite': 'window', 'sources': files('files.c'), 'dependencies': driver},
     {'name': 'window-findings', 'suite': 'window', 'sources': files('findings.c'), 'dependencies': driver},
     {'name': 'window-profile', 'suite': 'window', 'sources': files('profile.c'), 'dependencies': driver},
+    {'name': 'window-stacks', 'suite': 'window', 'sources': files('stacks.c'), 'dependencies': driver},
     {'name': 'window-topology', 'suite': 'window', 'sources': files('topology.c'), 'dependencies': driver},
   ]
   if mpich.found()

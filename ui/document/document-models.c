@@ -1,6 +1,7 @@
 /* Inferring a model of the open trace, and holding it against that of a good run. */
 #include "document/document-private.h"
 #include "formats/formats.h"
+#include "session/offered-trees.h"
 #include "view/phrases.h"
 
 typedef struct {
@@ -109,20 +110,22 @@ void clew_document_compare(ClewDocument *self, const char *good_path, ClewDiffOp
     clew_worker_add(self->worker, &kind, job);
 }
 
-static void on_profile_made(gpointer self, const GError *error, guint32 stopped_at G_GNUC_UNUSED) {
+/* A tree that has just left the offers stands first. */
+static void on_tree_made(gpointer self, const GError *error, guint32 stopped_at G_GNUC_UNUSED) {
     if (error) {
         clew_document_report_error(self, error);
         g_signal_emit_by_name(self, "changed");
     } else {
-        clew_document_show_match(self, clew_intern(CLEW_MPI_PROFILE_TREE));
+        const ClewTable *table = clew_document_get_snapshot(self)->tables->pdata[0];
+        clew_document_show_match(self, clew_tree_name(table->tree, 0));
     }
 }
 
-void clew_document_show_mpi_profile(ClewDocument *self) {
+void clew_document_show_tree(ClewDocument *self, const char *name) {
     const ClewSnapshot *snapshot = clew_document_get_snapshot(self);
-    if (clew_snapshot_find_table(snapshot, clew_intern(CLEW_MPI_PROFILE_TREE)))
-        on_profile_made(self, NULL, 0);
+    const ClewOfferedTree *offer = clew_offered_tree_find(name);
+    if (!offer || clew_snapshot_find_table(snapshot, clew_intern(name)))
+        clew_document_show_match(self, clew_intern(name));
     else
-        clew_document_run(self, clew_phrase_mpi_profile(snapshot->state->history), on_profile_made,
-                          self);
+        clew_document_run(self, offer->first_plot(snapshot->state->history), on_tree_made, self);
 }

@@ -94,8 +94,8 @@ void clew_document_infer(ClewDocument *self);
 const ClewInference *clew_document_get_inference(ClewDocument *self);
 gboolean clew_document_shows_inference(ClewDocument *self);
 
-/* Shows that tree. The first time, a statement makes it and plots it, as one step to undo. */
-void clew_document_show_mpi_profile(ClewDocument *self);
+/* If the tree is only on offer, a statement makes it and plots it, as one step to undo. */
+void clew_document_show_tree(ClewDocument *self, const char *name);
 
 void clew_document_compare(ClewDocument *self, const char *good_path, ClewDiffOptions options);
 

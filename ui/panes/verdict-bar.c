@@ -1,5 +1,7 @@
 #include "panes/verdict-bar.h"
 
+#include "session/offered-trees.h"
+
 struct _ClewVerdictBar {
     ClewPane parent;
     GtkImage *icon;
@@ -20,8 +22,7 @@ static void list_matches(ClewVerdictBar *self, const ClewTable *shown) {
         g_ptr_array_add(names, (gpointer)clew_quark_text(clew_tree_name(table->tree, 0)));
         index = table == shown ? i : index;
     }
-    if (clew_pane_snapshot(self)->offers_mpi_profile)
-        g_ptr_array_add(names, CLEW_MPI_PROFILE_TREE);
+    g_ptr_array_extend(names, clew_pane_snapshot(self)->offers, NULL, NULL);
     self->is_filling = TRUE;
     clew_drop_down_fill(self->matches, names, index);
     self->is_filling = FALSE;
@@ -40,8 +41,9 @@ static const ClewDiagnostic *find_exception(ClewVerdictBar *self) {
 
 static char *word_verdict(ClewVerdictBar *self, const ClewMatch *match) {
     if (match->tree->own_stored)
-        return g_strdup("The time in MPI, by rank, function and call site. It takes formulas and "
-                        "plots as a match does.");
+        return g_strconcat(
+            clew_offered_tree_find(clew_quark_text(clew_tree_name(match->tree, 0)))->summary,
+            " It takes formulas and plots as a match does.", NULL);
     if (match->tree->stored)
         return g_strdup(
             "This tree came with the trace. It takes formulas and plots as a match does.");
@@ -76,11 +78,7 @@ static void on_match_chosen(ClewVerdictBar *self) {
     GtkStringObject *name = gtk_drop_down_get_selected_item(self->matches);
     if (!name || self->is_filling)
         return;
-    const char *text = gtk_string_object_get_string(name);
-    if (g_str_equal(text, CLEW_MPI_PROFILE_TREE))
-        clew_document_show_mpi_profile(clew_pane_document(self));
-    else
-        clew_document_show_match(clew_pane_document(self), clew_quark_find(text));
+    clew_document_show_tree(clew_pane_document(self), gtk_string_object_get_string(name));
 }
 
 static void changed(ClewPane *pane) {

@@ -1,5 +1,4 @@
 /* Prints where it was called from, as an address in the program's file, and a label. */
-#define _GNU_SOURCE
 #include <link.h>
 #include <stdio.h>
 

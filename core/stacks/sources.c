@@ -1,0 +1,29 @@
+#include "stacks/sources.h"
+
+#include "base/error.h"
+#include "formats/bundle/bundle.h"
+#include "formats/formats.h"
+#include "formats/json-walk.h"
+#include "stacks/json.h"
+
+/* A pipe can be read only once, so it counts as JSON unseen. */
+static gboolean is_trace(const char *path) {
+    return g_file_test(path, G_FILE_TEST_IS_DIR) ||
+           (g_file_test(path, G_FILE_TEST_IS_REGULAR) && !clew_file_is_json_object(path) &&
+            !g_str_has_suffix(path, ".json"));
+}
+
+ClewStackSample *clew_stack_sample_open(const char *const *paths, const ClewProgress *progress,
+                                        GError **error) {
+    if (paths[1] || !is_trace(paths[0])) {
+        for (const char *const *path = paths; *path; path++)
+            if (g_file_test(*path, G_FILE_TEST_IS_DIR)) {
+                clew_fail(error, CLEW_ERROR_INPUT,
+                          "%s: a trace has all its ranks, and cannot be merged with more", *path);
+                return NULL;
+            }
+        return clew_stack_sample_read(paths, error);
+    }
+    g_autoptr(ClewHistory) history = clew_history_open(paths[0], progress, error);
+    return history ? clew_stack_sample_of_history(history) : NULL;
+}

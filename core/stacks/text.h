@@ -1,0 +1,7 @@
+/* The merged stacks for people to read. */
+#pragma once
+
+#include "stacks/merging.h"
+
+/* Unless `shows_all`, long names, long sets of ranks and long lists of branches are cut short. */
+char *clew_merged_stacks_text(const ClewMergedStacks *merged, gboolean shows_all);
