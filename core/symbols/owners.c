@@ -27,7 +27,7 @@ typedef struct {
 
 static Rules modules = {
     .runtime =
-        LIBRARIES(MPI_LIBRARIES "|" TRANSPORT_LIBRARIES "|" LANGUAGE_LIBRARIES "|clew(-\\w+)?") //
+        LIBRARIES(MPI_LIBRARIES "|" TRANSPORT_LIBRARIES "|" LANGUAGE_LIBRARIES "|clew(-\\w+)*") //
     "|(^|/)(mca_[a-z0-9]+_\\w+\\.so|ld(64|-linux[-\\w]*|-musl-\\w+|-[0-9.]+)?\\.so[.0-9]*)$"
     "|(^|/)(linux-(vdso|gate)\\w*\\.so\\.1|\\[vdso.*\\])$"
     "|(^|/)(platform-)?python([23][.0-9]*[dmt]*(-dbg)?)?$"

@@ -158,7 +158,7 @@ static void test_owners_of_modules(void) {
                   "/lib64/ld-linux-x86-64.so.2,linux-vdso.so.1,[vdso],/o/libasan.so.8,"
                   "/home/u/env/bin/python3.11,/o/libpython3.12.so.1.0,/o/libffi.so.8,"
                   "/e/site-packages/mpi4py/MPI.cpython-311-x86_64-linux-gnu.so,"
-                  "/b/tracer/libclew-mpich.so");
+                  "/b/tracer/libclew-tracer-mpich.so");
     assert_owners(clew_owner_of_module, CLEW_CODE_SYSTEM,
                   "/usr/lib/x86_64-linux-gnu/libhdf5_mpich.so.103,/lib64/libz.so.1,/usr/bin/lmp,"
                   "/home/u/env/lib/python3.11/site-packages/numpy/core/_umath.so");
