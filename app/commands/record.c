@@ -21,6 +21,7 @@ typedef struct {
     char *max_size;
     ClewLaunchOptions launch;
     gboolean yields;
+    gboolean is_light;
     gboolean force;
     gboolean stops_on_deadlock;
     char *suspect; /* the bundle, in the child that looks for a deadlock */
@@ -48,6 +49,8 @@ static GStrv traced_environment(const Options *options, const char *tracer, cons
     }
     if (options->yields)
         environment = g_environ_setenv(environment, "CLEW_YIELD", "1", TRUE);
+    if (options->is_light)
+        environment = g_environ_setenv(environment, "CLEW_LIGHT", "1", TRUE);
     return clew_environment_preload(environment, tracer, options->launch.mpi);
 }
 
@@ -194,6 +197,8 @@ static int run(int argc, char **argv) {
          "End the run once a deadlock is certain, with status 1", NULL},
         {"yield", 0, 0, G_OPTION_ARG_NONE, &options.yields,
          "Let waiting ranks give up their core; for more ranks than cores", NULL},
+        {"light", 0, 0, G_OPTION_ARG_NONE, &options.is_light,
+         "Record each call's own line without its stack, which costs least", NULL},
         {"max-size", 0, 0, G_OPTION_ARG_STRING, &options.max_size,
          "Stop tracing a rank at its share of this size (half the free room)", "SIZE"},
         {"scratch", 0, 0, G_OPTION_ARG_FILENAME, &options.scratch,

@@ -34,6 +34,7 @@ static const struct {
     [CLEW_FINDING_PROFILE_STEPS] = {"profile-steps", "Step Identities"},
     [CLEW_FINDING_PROFILE_COUNTS] = {"profile-counts", "Frame Counts"},
     [CLEW_FINDING_PROFILE_DURATION] = {"profile-duration", "Invalid Duration"},
+    [CLEW_FINDING_STALL] = {"stall", "Stall", CLEW_SEVERITY_WARNING},
     [CLEW_FINDING_UNSAFE_BUFFERING] = {"unsafe-buffering", "Unsafe Buffering",
                                        CLEW_SEVERITY_WARNING},
     [CLEW_FINDING_INCOMPLETE] = {"incomplete", "Incomplete Trace", CLEW_SEVERITY_NOTE},
@@ -41,6 +42,12 @@ static const struct {
     [CLEW_FINDING_WAIT] = {"wait", "Waiting", CLEW_SEVERITY_NOTE},
     [CLEW_GAP] = {"gap", "Gap", CLEW_SEVERITY_NOTE},
 };
+
+static void clear_stack(gpointer data) {
+    ClewRankStack *stack = data;
+    g_array_unref(stack->ranks);
+    g_array_unref(stack->frames);
+}
 
 ClewDiagnostic *clew_diagnostic_new(ClewDiagnosticKind kind, guint32 pid, const char *message,
                                     guint64 count) {
@@ -51,8 +58,10 @@ ClewDiagnostic *clew_diagnostic_new(ClewDiagnosticKind kind, guint32 pid, const 
                                  .ranks = clew_ids_new(),
                                  .sites = clew_ids_new(),
                                  .events = clew_ids_new(),
+                                 .stacks = g_array_new(FALSE, FALSE, sizeof(ClewRankStack)),
                                  .iterations = clew_ids_new(),
                                  .overall = CLEW_NONE};
+    g_array_set_clear_func(diagnostic.stacks, clear_stack);
     if (pid != CLEW_NONE)
         clew_ids_add(diagnostic.ranks, pid);
     return g_memdup2(&diagnostic, sizeof diagnostic);
@@ -63,6 +72,7 @@ void clew_diagnostic_free(ClewDiagnostic *diagnostic) {
     g_array_unref(diagnostic->ranks);
     g_array_unref(diagnostic->sites);
     g_array_unref(diagnostic->events);
+    g_array_unref(diagnostic->stacks);
     g_array_unref(diagnostic->iterations);
     g_free(diagnostic->phase);
     g_free(diagnostic->expected);
@@ -89,6 +99,12 @@ guint32 clew_diagnostic_rank(const ClewDiagnostic *diagnostic) {
 
 ClewQuark clew_diagnostic_site(const ClewDiagnostic *diagnostic) {
     return diagnostic->sites->len ? clew_ids_get(diagnostic->sites, 0) : 0;
+}
+
+void clew_diagnostic_add_stack(ClewDiagnostic *diagnostic, const ClewStacks *stacks,
+                               ClewStack stack, GArray *ranks) {
+    ClewRankStack added = {ranks, clew_stack_frames(stacks, stack)};
+    g_array_append_val(diagnostic->stacks, added);
 }
 
 GPtrArray *clew_diagnostics_new(void) {

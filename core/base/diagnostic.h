@@ -3,7 +3,7 @@
 #pragma once
 
 #include "base/ids.h"
-#include "base/quark.h"
+#include "base/stacks.h"
 
 typedef enum { CLEW_SEVERITY_ERROR, CLEW_SEVERITY_WARNING, CLEW_SEVERITY_NOTE } ClewSeverity;
 
@@ -38,6 +38,7 @@ typedef enum {
     CLEW_FINDING_PROFILE_STEPS,
     CLEW_FINDING_PROFILE_COUNTS,
     CLEW_FINDING_PROFILE_DURATION,
+    CLEW_FINDING_STALL,
     CLEW_FINDING_UNSAFE_BUFFERING,
     CLEW_FINDING_INCOMPLETE,
     CLEW_FINDING_MESSAGE_RACE,
@@ -49,6 +50,11 @@ typedef enum {
 } ClewDiagnosticKind;
 
 typedef struct {
+    GArray *ranks;
+    GArray *frames; /* ClewStackFrame, innermost first */
+} ClewRankStack;
+
+typedef struct {
     ClewDiagnosticKind kind;
     ClewSeverity severity; /* its kind's, but a note where it only follows from another */
     char *message;         /* plain text, not markup */
@@ -56,9 +62,11 @@ typedef struct {
     GArray *ranks;         /* the culprits, the others that took part, then the victims */
     GArray *sites;         /* quarks */
     GArray *events;        /* rows of the history, pending calls too; the first case comes first */
+    GArray *stacks;        /* ClewRankStack; the chief culprit's comes first */
     gboolean is_certain_hang;
 
     /* Where a model of the run tells. */
+    ClewQuark location; /* its site with the callers that tell it from others, or 0 */
     GArray *iterations; /* of each loop around it, outermost first */
     guint32 overall; /* the inner loop's iteration counted through all outer ones, or CLEW_NONE */
     char *phase;     /* "iteration 41", "the set-up"; NULL if the run has only one */
@@ -79,6 +87,10 @@ const char *clew_severity_name(ClewSeverity severity);
 /* The chief culprit, or CLEW_NONE; and the line to look at, or 0. */
 guint32 clew_diagnostic_rank(const ClewDiagnostic *diagnostic);
 ClewQuark clew_diagnostic_site(const ClewDiagnostic *diagnostic);
+
+/* Takes over `ranks`. */
+void clew_diagnostic_add_stack(ClewDiagnostic *diagnostic, const ClewStacks *stacks,
+                               ClewStack stack, GArray *ranks);
 
 /* An array that owns its diagnostics. */
 GPtrArray *clew_diagnostics_new(void);

@@ -1,7 +1,5 @@
 #include "base/stacks.h"
 
-#include "base/ids.h"
-
 ClewStacks *clew_stacks_new(void) {
     ClewStacks *stacks = g_new(ClewStacks, 1);
     stacks->frames = g_array_set_size(g_array_new(FALSE, TRUE, sizeof(ClewStackFrame)), 1);
@@ -26,13 +24,18 @@ ClewStack clew_stacks_push(ClewStacks *stacks, ClewStackFrame frame) {
     return stack;
 }
 
+GArray *clew_stack_frames(const ClewStacks *stacks, ClewStack stack) {
+    GArray *frames = g_array_new(FALSE, FALSE, sizeof(ClewStackFrame));
+    for (; stack != CLEW_NO_STACK; stack = clew_stack_caller(stacks, stack))
+        g_array_append_vals(frames, clew_stack_top(stacks, stack), 1);
+    return frames;
+}
+
 ClewStack clew_stacks_copy(ClewStacks *to, const ClewStacks *from, ClewStack stack) {
-    g_autoptr(GArray) inner_first = clew_ids_new();
-    for (; stack != CLEW_NO_STACK; stack = clew_stack_caller(from, stack))
-        clew_ids_add(inner_first, stack);
+    g_autoptr(GArray) frames = clew_stack_frames(from, stack);
     ClewStack copy = CLEW_NO_STACK;
-    for (guint i = inner_first->len; i > 0; i--) {
-        ClewStackFrame frame = *clew_stack_top(from, clew_ids_get(inner_first, i - 1));
+    for (guint i = frames->len; i > 0; i--) {
+        ClewStackFrame frame = g_array_index(frames, ClewStackFrame, i - 1);
         frame.caller = copy;
         copy = clew_stacks_push(to, frame);
     }
@@ -49,4 +52,10 @@ ClewStack clew_stack_site(const ClewStacks *stacks, ClewStack stack) {
             without_line = at;
     }
     return without_line != CLEW_NO_STACK ? without_line : stack;
+}
+
+void clew_append_frame(GString *out, const ClewStackFrame *frame) {
+    if (frame->function && frame->file)
+        g_string_append_printf(out, "%s at ", clew_quark_text(frame->function));
+    g_string_append(out, clew_quark_text(frame->place));
 }

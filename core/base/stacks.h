@@ -59,4 +59,10 @@ static inline ClewStack clew_stack_caller(const ClewStacks *stacks, ClewStack st
  * program's own with a line, else the innermost that is not the runtime's, else the top. */
 ClewStack clew_stack_site(const ClewStacks *stacks, ClewStack stack);
 
+/* ClewStackFrame, innermost first. */
+GArray *clew_stack_frames(const ClewStacks *stacks, ClewStack stack);
+
+/* "solve at halo.c:270", or without a line its place. */
+void clew_append_frame(GString *out, const ClewStackFrame *frame);
+
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(ClewStacks, clew_stacks_free)

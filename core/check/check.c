@@ -11,6 +11,8 @@ static const struct {
     {"Checking messages", clew_check_messages},
     {"Checking collectives", clew_check_collectives},
     {"Looking for deadlocks", clew_check_hangs},
+    {"Comparing stacks", clew_check_divergence},
+    {"Comparing stacks", clew_check_partings},
     {"Checking frames", clew_check_profile},
     {"Looking for gaps", clew_check_gaps},
     {"Trying the run without buffers", clew_check_buffering, TRUE},

@@ -24,6 +24,7 @@ void clew_check_context_free(ClewCheckContext *context) {
     clew_membership_free(context->membership);
     g_hash_table_unref(context->explanations);
     clew_comm_index_free(context->comms);
+    g_free(context->n_calls_by_stack);
     g_free(context);
 }
 

@@ -33,6 +33,7 @@ typedef struct {
     ClewDraft *fatal_truncation; /* of a receive that never returned, or NULL */
     guint32 truncated_rank;
     guint64 largest_untraced_transfer; /* in bytes */
+    guint32 *n_calls_by_stack;         /* NULL until it is needed */
 } ClewCheckContext;
 
 ClewCheckContext *clew_check_context_new(const ClewHistory *history);
@@ -56,10 +57,16 @@ gboolean clew_may_reach_strangers(const ClewCheckContext *context, ClewEvent row
 /* Of the threads that have called MPI, or only of those with a pending call. */
 guint clew_count_threads(const ClewHistory *history, guint32 pid, gboolean only_pending);
 
+/* Whether the run has come by the stack of `row` far less often than by that of `other`. Where two
+ * calls are at odds and nothing else tells, that one is the odd one. */
+gboolean clew_is_rarer(ClewCheckContext *context, ClewEvent row, ClewEvent other);
+
 void clew_check_messages(ClewCheckContext *context);
 void clew_check_requests(ClewCheckContext *context);
 void clew_check_collectives(ClewCheckContext *context);
 void clew_check_hangs(ClewCheckContext *context);
+void clew_check_divergence(ClewCheckContext *context);
+void clew_check_partings(ClewCheckContext *context);
 void clew_check_profile(ClewCheckContext *context);
 void clew_check_gaps(ClewCheckContext *context);
 void clew_check_buffering(ClewCheckContext *context);

@@ -2,6 +2,7 @@ core_sources += files(
   'check.c',
   'collectives/collectives.c',
   'collectives/data.c',
+  'collectives/divergence.c',
   'collectives/membership.c',
   'collectives/review.c',
   'context.c',
@@ -12,6 +13,7 @@ core_sources += files(
   'hangs/deadlocks.c',
   'hangs/hangs.c',
   'hangs/near-misses.c',
+  'hangs/stalls.c',
   'hangs/thresholds.c',
   'hangs/unfinished.c',
   'hangs/wait-graph.c',
@@ -21,5 +23,6 @@ core_sources += files(
   'messages/races.c',
   'messages/requests.c',
   'messages/schedule.c',
+  'partings.c',
   'profiles.c',
 )

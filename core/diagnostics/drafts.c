@@ -32,6 +32,8 @@ static void free_draft(gpointer data) {
         g_array_unref(draft->ranks[blame]);
     g_hash_table_unref(draft->blames);
     g_array_unref(draft->victims);
+    g_hash_table_unref(draft->stacks);
+    g_array_unref(draft->stack_order);
     clew_rank_groups_clear(&draft->calls);
     g_free(draft);
 }
@@ -55,6 +57,9 @@ static ClewDraft *new_draft(ClewWords *words, ClewDiagnosticKind kind) {
                        g_string_new(NULL),
                        .blames = g_hash_table_new(NULL, NULL),
                        .victims = clew_ids_new(),
+                       .stacks =
+                           g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)g_array_unref),
+                       .stack_order = clew_ids_new(),
                        .calls = clew_rank_groups_make()};
     for (ClewBlame blame = 0; blame < CLEW_N_BLAMES; blame++)
         draft.ranks[blame] = clew_ids_new();
@@ -70,6 +75,10 @@ ClewDraft *clew_drafts_open(ClewDrafts *drafts, ClewLikeness likeness) {
     }
     draft->finding->count++;
     return draft;
+}
+
+const GPtrArray *clew_drafts_list(const ClewDrafts *drafts) {
+    return drafts->all;
 }
 
 void clew_draft_say(ClewDraft *draft, const char *format, ...) {
@@ -95,28 +104,62 @@ void clew_draft_add_rank(ClewDraft *draft, guint32 pid, ClewBlame blame) {
     clew_ids_add(draft->ranks[blame], pid);
 }
 
-void clew_draft_add_site(ClewDraft *draft, ClewQuark site) {
+void clew_draft_add_site(ClewDraft *draft, guint32 pid, ClewCallSite from) {
     GArray *sites = draft->finding->sites;
-    if (site && sites->len < MOST_SITES && !clew_ids_contain(sites, site))
-        clew_ids_add(sites, site);
+    if (from.site && sites->len < MOST_SITES && !clew_ids_contain(sites, from.site))
+        clew_ids_add(sites, from.site);
+    GArray *ranks = g_hash_table_lookup(draft->stacks, GUINT_TO_POINTER(from.stack));
+    if (!ranks && from.stack != CLEW_NO_STACK && draft->stack_order->len < MOST_SITES) {
+        g_hash_table_insert(draft->stacks, GUINT_TO_POINTER(from.stack), ranks = clew_ids_new());
+        clew_ids_add(draft->stack_order, from.stack);
+    }
+    if (ranks && (ranks->len == 0 || clew_ids_get(ranks, ranks->len - 1) != pid))
+        clew_ids_add(ranks, pid);
+}
+
+void clew_draft_add_thread(ClewDraft *draft, const ClewThreadStack *thread) {
+    clew_draft_add_site(draft, thread->pid,
+                        clew_call_site_of_stack(draft->words->history->stacks, 0, thread->stack));
 }
 
 void clew_draft_add_event(ClewDraft *draft, ClewEvent row, ClewBlame blame) {
     const ClewHistory *history = draft->words->history;
     clew_draft_add_rank(draft, clew_history_pid(history, row), blame);
-    clew_draft_add_site(draft, clew_history_quark(history, CLEW_FIELD_SITE, row));
+    clew_draft_add_site(draft, clew_history_pid(history, row),
+                        clew_history_call_site(history, row));
     if (blame == CLEW_VICTIM)
         clew_ids_add(draft->victims, row);
     if (draft->finding->events->len < MOST_EVENTS)
         clew_ids_add(draft->finding->events, row);
 }
 
-void clew_draft_add_call(ClewDraft *draft, guint32 pid, ClewQuark call, ClewQuark site) {
-    g_autoptr(GString) text = g_string_new(call ? clew_quark_text(call) : "a call");
-    clew_describe_site(text, " at ", site);
+static void move_to_front(GArray *ids, guint32 id) {
+    for (guint i = ids->len; i-- > 0;)
+        if (clew_ids_get(ids, i) == id)
+            g_array_remove_index(ids, i);
+    g_array_prepend_val(ids, id);
+}
+
+void clew_draft_put_first(ClewDraft *draft, ClewEvent row) {
+    ClewCallSite from = clew_history_call_site(draft->words->history, row);
+    clew_draft_add_event(draft, row, CLEW_CULPRIT);
+    move_to_front(draft->ranks[CLEW_CULPRIT], clew_history_pid(draft->words->history, row));
+    move_to_front(draft->finding->events, row);
+    if (from.site)
+        move_to_front(draft->finding->sites, from.site);
+    if (g_hash_table_contains(draft->stacks, GUINT_TO_POINTER(from.stack)))
+        move_to_front(draft->stack_order, from.stack);
+}
+
+void clew_draft_add_call(ClewDraft *draft, ClewEvent row) {
+    const ClewHistory *history = draft->words->history;
+    guint32 pid = clew_history_pid(history, row);
+    ClewCallSite from = clew_history_call_site(history, row);
+    g_autoptr(GString) text = g_string_new(from.call ? clew_quark_text(from.call) : "a call");
+    clew_describe_site(text, " at ", from.location);
     clew_rank_groups_add(&draft->calls, text->str, pid);
     clew_draft_add_rank(draft, pid, CLEW_CULPRIT);
-    clew_draft_add_site(draft, site);
+    clew_draft_add_site(draft, pid, from);
 }
 
 void clew_draft_add_exit_state(ClewDraft *draft, guint32 pid, ClewBlame blame) {
@@ -124,7 +167,7 @@ void clew_draft_add_exit_state(ClewDraft *draft, guint32 pid, ClewBlame blame) {
     guint n;
     const ClewEvent *pending = clew_history_pending_of(history, pid, &n);
     clew_draft_add_rank(draft, pid, blame);
-    clew_draft_add_site(draft, clew_history_exit_state(history, pid).site);
+    clew_draft_add_site(draft, pid, clew_history_last_call_site(history, pid));
     if (pending || history->first[pid] < history->first[pid + 1])
         clew_draft_add_event(draft, pending ? *pending : history->first[pid + 1] - 1, blame);
 }
@@ -133,9 +176,9 @@ ClewLikeness clew_likeness_of_no_sites(ClewDiagnosticKind kind) {
     return (ClewLikeness){kind, {G_MAXUINT32}};
 }
 
-void clew_likeness_add_site(ClewLikeness *likeness, ClewQuark site) {
-    likeness->marks[0] = MIN(likeness->marks[0], site);
-    likeness->marks[1] = MAX(likeness->marks[1], site);
+void clew_likeness_add_site(ClewLikeness *likeness, ClewQuark location) {
+    likeness->marks[0] = MIN(likeness->marks[0], location);
+    likeness->marks[1] = MAX(likeness->marks[1], location);
 }
 
 /* "ranks {0,1} in MPI_Recv at halo.c:42; rank 2 in ...; and in 3 more places". */
@@ -168,6 +211,19 @@ static void say_victims(ClewDraft *draft) {
     say_calls(draft, "blocked behind that", &calls, MOST_VICTIM_GROUPS);
 }
 
+/* Those of the chief culprit go first. */
+static void hand_over_stacks(const ClewDraft *draft, gboolean of_chief) {
+    for (guint i = 0; i < draft->stack_order->len; i++) {
+        ClewStack stack = clew_ids_get(draft->stack_order, i);
+        GArray *ranks = g_hash_table_lookup(draft->stacks, GUINT_TO_POINTER(stack));
+        if (clew_ids_contain(ranks, clew_diagnostic_rank(draft->finding)) != of_chief)
+            continue;
+        clew_ids_sort_unique(ranks);
+        clew_diagnostic_add_stack(draft->finding, draft->words->history->stacks, stack,
+                                  g_array_ref(ranks));
+    }
+}
+
 static ClewDiagnostic *finish(ClewDraft *draft) {
     ClewDiagnostic *finding = draft->finding;
     clew_ids_sort_unique(draft->ranks[CLEW_VICTIM]);
@@ -182,6 +238,8 @@ static ClewDiagnostic *finish(ClewDraft *draft) {
     if (draft->calls.texts->len > 1)
         say_calls(draft, "they come from", &draft->calls, MOST_CALLS);
     say_victims(draft);
+    hand_over_stacks(draft, TRUE);
+    hand_over_stacks(draft, FALSE);
     finding->message = g_strdup(draft->message->str);
     return g_steal_pointer(&draft->finding);
 }

@@ -5,7 +5,8 @@
 #include "base/rank-groups.h"
 #include "diagnostics/words.h"
 
-/* Cases fold when all of this agrees. Each check has its own use for the marks, mostly sites. */
+/* Cases fold when all of this agrees. Each check has its own use for the marks, mostly locations.
+ */
 typedef struct {
     ClewDiagnosticKind kind;
     guint32 marks[3];
@@ -18,8 +19,10 @@ typedef struct {
     ClewWords *words;
     GString *message;
     GArray *ranks[CLEW_N_BLAMES];
-    GHashTable *blames;      /* by rank, plus 1 */
-    GArray *victims;         /* a pending call of each */
+    GHashTable *blames; /* by rank, plus 1 */
+    GArray *victims;    /* a pending call of each */
+    GHashTable *stacks; /* the ranks that have each, by stack */
+    GArray *stack_order;
     ClewRankGroups calls;    /* those to be listed */
     gboolean hides_count;    /* the further cases are listed as victims */
     gboolean is_lower_bound; /* the check may have passed over some cases */
@@ -33,6 +36,9 @@ void clew_drafts_free(ClewDrafts *drafts);
 /* Counts one more case. */
 ClewDraft *clew_drafts_open(ClewDrafts *drafts, ClewLikeness likeness);
 
+/* ClewDraft, as they were opened. */
+const GPtrArray *clew_drafts_list(const ClewDrafts *drafts);
+
 /* The diagnostics, by kind. */
 GPtrArray *clew_drafts_finish(ClewDrafts *drafts);
 
@@ -45,18 +51,26 @@ void clew_draft_say(ClewDraft *draft, const char *format, ...) G_GNUC_PRINTF(2, 
 
 /* A rank keeps its gravest blame. */
 void clew_draft_add_rank(ClewDraft *draft, guint32 pid, ClewBlame blame);
-void clew_draft_add_site(ClewDraft *draft, ClewQuark site);
+
+/* Adds its site, and its stack as one of that rank. */
+void clew_draft_add_site(ClewDraft *draft, guint32 pid, ClewCallSite from);
+
+/* The same for where a thread was, in MPI or not. */
+void clew_draft_add_thread(ClewDraft *draft, const ClewThreadStack *thread);
+
+/* Makes its rank the chief culprit, and it the first event. */
+void clew_draft_put_first(ClewDraft *draft, ClewEvent row);
 
 /* Adds its rank and site too. */
 void clew_draft_add_event(ClewDraft *draft, ClewEvent row, ClewBlame blame);
 
-/* For cases that fold whatever their lines: blames the rank and adds the site. A finding that gets
- * several such calls lists them. `call` and `site` may be 0. */
-void clew_draft_add_call(ClewDraft *draft, guint32 pid, ClewQuark call, ClewQuark site);
+/* For cases that fold whatever their lines: blames the row's rank and adds its site. A finding that
+ * gets several such calls lists them. */
+void clew_draft_add_call(ClewDraft *draft, ClewEvent row);
 
 /* A rank, the site of its last call, and its pending call or else its last event. */
 void clew_draft_add_exit_state(ClewDraft *draft, guint32 pid, ClewBlame blame);
 
-/* Cases with several sites are alike when their lowest and highest are. */
+/* Cases with several locations are alike when their lowest and highest are. */
 ClewLikeness clew_likeness_of_no_sites(ClewDiagnosticKind kind);
-void clew_likeness_add_site(ClewLikeness *likeness, ClewQuark site);
+void clew_likeness_add_site(ClewLikeness *likeness, ClewQuark location);

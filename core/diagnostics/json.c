@@ -51,6 +51,32 @@ static void add_id(json_object *object, const char *key, guint32 id) {
     json_object_object_add(object, key, id == CLEW_NONE ? NULL : json_object_new_int64(id));
 }
 
+static json_object *json_frames(const GArray *frames) {
+    json_object *array = json_object_new_array();
+    for (guint i = 0; i < frames->len; i++) {
+        const ClewStackFrame *frame = &g_array_index(frames, ClewStackFrame, i);
+        json_object *object = json_object_new_object();
+        clew_json_add_text(object, "function", clew_quark_text(frame->function));
+        clew_json_add_text(object, "file", clew_quark_text(frame->file));
+        add_id(object, "line", frame->file ? frame->line : CLEW_NONE);
+        clew_json_add_text(object, "place", clew_quark_text(frame->place));
+        json_object_array_add(array, object);
+    }
+    return array;
+}
+
+static void add_stacks(json_object *object, const ClewDiagnostic *diagnostic) {
+    json_object *array = json_object_new_array();
+    for (guint i = 0; i < diagnostic->stacks->len; i++) {
+        const ClewRankStack *stack = &g_array_index(diagnostic->stacks, ClewRankStack, i);
+        json_object *item = json_object_new_object();
+        json_object_object_add(item, "ranks", clew_json_ids(stack->ranks));
+        json_object_object_add(item, "frames", json_frames(stack->frames));
+        json_object_array_add(array, item);
+    }
+    json_object_object_add(object, "stacks", array);
+}
+
 static void add_departure(json_object *object, const ClewDiagnostic *departure,
                           const ClewHistory *history) {
     const GArray *iterations = departure->iterations;
@@ -92,6 +118,7 @@ static json_object *json_diagnostic(const ClewDiagnostic *diagnostic, const Clew
         add_departure(object, diagnostic, history);
     else
         add_finding(object, diagnostic);
+    add_stacks(object, diagnostic);
     return object;
 }
 

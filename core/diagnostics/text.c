@@ -4,19 +4,49 @@
 
 enum { MOST_LINES = 10, SMALLEST_GROUP = 3 };
 
+/* A deep stack keeps both its ends. */
+void clew_append_frames(GString *out, const GArray *frames, const char *indent) {
+    enum { MOST_FRAMES = 40, N_OUTERMOST = 8 };
+    for (guint i = 0; i < frames->len; i++) {
+        if (frames->len > MOST_FRAMES && i == MOST_FRAMES - N_OUTERMOST - 1) {
+            g_string_append_printf(out, "%s... %u more frames\n", indent,
+                                   frames->len - N_OUTERMOST - i);
+            i = frames->len - N_OUTERMOST;
+        }
+        clew_append_frame(g_string_append(out, indent), &g_array_index(frames, ClewStackFrame, i));
+        g_string_append_c(out, '\n');
+    }
+}
+
+/* A stack of one frame would only repeat the message. */
+void clew_diagnostic_append_stack(GString *out, const ClewDiagnostic *diagnostic,
+                                  const char *indent) {
+    if (diagnostic->severity == CLEW_SEVERITY_NOTE || diagnostic->stacks->len == 0)
+        return;
+    const ClewRankStack *stack = &g_array_index(diagnostic->stacks, ClewRankStack, 0);
+    if (stack->frames->len < 2)
+        return;
+    g_autofree char *deeper = g_strconcat(indent, "  ", NULL);
+    clew_describe_ranks(g_string_append(out, indent), "The stack of rank", stack->ranks);
+    clew_append_frames(g_string_append(out, ":\n"), stack->frames, deeper);
+}
+
 /* Each sentence has a line of its own, so that it can be searched for. */
 char *clew_diagnostic_text(const ClewDiagnostic *diagnostic) {
     g_autoptr(GString) sentences = g_string_new(diagnostic->message);
+    GString *out = g_string_new(NULL);
     g_string_replace(sentences, ". ", ".\n  ", 0);
-    return g_strdup_printf("%s: %s\n  %s\n", clew_severity_name(diagnostic->severity),
-                           clew_diagnostic_name(diagnostic), sentences->str);
+    g_string_printf(out, "%s: %s\n  %s\n", clew_severity_name(diagnostic->severity),
+                    clew_diagnostic_name(diagnostic), sentences->str);
+    clew_diagnostic_append_stack(out, diagnostic, "  ");
+    return g_string_free(out, FALSE);
 }
 
 void clew_diagnostic_append_place(GString *out, const ClewDiagnostic *diagnostic,
                                   const char *lead) {
     if (diagnostic->phase)
         g_string_append_printf(out, "%s%s", lead, diagnostic->phase);
-    clew_describe_site(out, ", at ", clew_diagnostic_site(diagnostic));
+    clew_describe_site(out, ", at ", diagnostic->location);
 }
 
 const char *clew_diagnostic_expected(const ClewDiagnostic *departure) {
@@ -24,8 +54,8 @@ const char *clew_diagnostic_expected(const ClewDiagnostic *departure) {
 }
 
 static gboolean wait_alike(const ClewDiagnostic *a, const ClewDiagnostic *b) {
-    return a->kind == CLEW_DEPARTURE_BLOCKED && b->kind == a->kind &&
-           clew_diagnostic_site(a) == clew_diagnostic_site(b) && g_strcmp0(a->phase, b->phase) == 0;
+    return a->kind == CLEW_DEPARTURE_BLOCKED && b->kind == a->kind && a->location == b->location &&
+           g_strcmp0(a->phase, b->phase) == 0;
 }
 
 /* Ranks that wait in one place share a line. Marks those that it has told of. */

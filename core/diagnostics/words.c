@@ -40,18 +40,29 @@ const char *clew_words_call(ClewWords *words, ClewEvent row) {
     return keep(words, text);
 }
 
+const char *clew_words_call_site(ClewWords *words, ClewCallSite from) {
+    return clew_words_format(words, "%s%s", clew_quark_text(from.call),
+                             clew_words_at(words, from.location));
+}
+
+const char *clew_words_site(ClewWords *words, ClewStack stack) {
+    const ClewStacks *stacks = words->history->stacks;
+    GString *text = g_string_new(NULL);
+    clew_append_frame(text, clew_stack_top(stacks, clew_stack_site(stacks, stack)));
+    return keep(words, text);
+}
+
 const char *clew_words_within(ClewWords *words, ClewEvent row) {
     if (clew_history_text(words->history, CLEW_FIELD_CALL, row))
         return clew_words_format(words, " in %s", clew_words_call(words, row));
-    return clew_words_at(words, clew_history_quark(words->history, CLEW_FIELD_SITE, row));
+    return clew_words_at(words, clew_history_location(words->history, row));
 }
 
 const char *clew_words_last_call(ClewWords *words, guint32 pid) {
     const ClewHistory *history = words->history;
-    ClewExitState act = clew_history_exit_state(history, pid);
-    if (act.call)
-        return clew_words_format(words, "%s%s", clew_quark_text(act.call),
-                                 clew_words_at(words, act.site));
+    ClewCallSite last = clew_history_last_call_site(history, pid);
+    if (last.call)
+        return clew_words_call_site(words, last);
     return history->first[pid] < history->first[pid + 1]
                ? clew_words_call(words, history->first[pid + 1] - 1)
                : "the start of MPI";

@@ -1,7 +1,7 @@
 /* The phrases that findings share. Each lives as long as the ClewWords. */
 #pragma once
 
-#include "history/history.h"
+#include "history/locations.h"
 
 typedef struct {
     const ClewHistory *history;
@@ -15,6 +15,12 @@ const char *clew_words_ranks(ClewWords *words, const GArray *ranks);
 
 /* "MPI_Recv at halo.c:42"; "a receive" where the trace names no call. */
 const char *clew_words_call(ClewWords *words, ClewEvent row);
+
+/* The same for a call site that names its call. */
+const char *clew_words_call_site(ClewWords *words, ClewCallSite from);
+
+/* "solve at heat.c:51": the site of a stack. */
+const char *clew_words_site(ClewWords *words, ClewStack stack);
 
 /* To follow an operation's name: " in MPI_Barrier at halo.c:42", as far as the trace tells. */
 const char *clew_words_within(ClewWords *words, ClewEvent row);

@@ -14,6 +14,7 @@ core_sources += files(
   'bundle/routines.c',
   'bundle/rows.c',
   'bundle/sites.c',
+  'bundle/stored-frames.c',
   'cache/index-cache.c',
   'cache/index-checksum.c',
   'cache/index-file.c',

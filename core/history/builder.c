@@ -5,6 +5,7 @@
 #include "base/memory.h"
 #include "history/attributes.h"
 #include "history/finish.h"
+#include "history/locations.h"
 
 #include <string.h>
 
@@ -339,6 +340,7 @@ ClewHistory *clew_builder_finish(ClewBuilder *builder, ClewCyclePolicy cycles,
     history->n_operations = history->n_rows;
     history->n_rows -= builder->n_others;
     place_calls(builder);
+    clew_history_locate_calls(history);
     if (count_events(history))
         list_pending(history);
     else

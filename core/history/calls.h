@@ -14,7 +14,8 @@ typedef struct {
     ClewQuark site;
     ClewQuark routine;
     ClewQuark callpath;
-    ClewStack stack; /* of its caller, in the history's `stacks` */
+    ClewStack stack;    /* of its caller, in the history's `stacks` */
+    ClewQuark location; /* see history/locations.h; 0 until the history is finished */
 } ClewCallSite;
 
 typedef enum {

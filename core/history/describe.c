@@ -1,6 +1,7 @@
 #include "history/describe.h"
 
 #include "base/text.h"
+#include "history/locations.h"
 
 void clew_describe_type(GString *out, const ClewHistory *history, ClewEvent row,
                         gboolean suffixed) {
@@ -21,7 +22,7 @@ void clew_describe_site(GString *out, const char *lead, ClewQuark site) {
 
 void clew_describe_kind(GString *out, const ClewHistory *history, ClewEvent row) {
     clew_describe_type(out, history, row, TRUE);
-    clew_describe_site(out, " at ", clew_history_quark(history, CLEW_FIELD_SITE, row));
+    clew_describe_site(out, " at ", clew_history_location(history, row));
 }
 
 void clew_describe_event(GString *out, const ClewHistory *history, ClewEvent row) {
@@ -38,7 +39,7 @@ void clew_describe_event(GString *out, const ClewHistory *history, ClewEvent row
         g_string_append_printf(out, "event %u", row - history->first[pid]);
     else
         g_string_append(out, "pending");
-    clew_describe_site(out, ", ", clew_history_quark(history, CLEW_FIELD_SITE, row));
+    clew_describe_site(out, ", ", clew_history_location(history, row));
     g_string_append_c(out, ')');
 }
 
@@ -49,7 +50,7 @@ void clew_describe_call(GString *out, const ClewHistory *history, ClewEvent row)
     const char *call = clew_history_text(history, CLEW_FIELD_CALL, row);
     call = call ? call : clew_history_text(history, CLEW_FIELD_OP, row);
     g_string_append(out, call ? call : nouns[clew_history_type(history, row)]);
-    clew_describe_site(out, " at ", clew_history_quark(history, CLEW_FIELD_SITE, row));
+    clew_describe_site(out, " at ", clew_history_location(history, row));
 }
 
 void clew_describe_ranks(GString *out, const char *noun, const GArray *ranks) {

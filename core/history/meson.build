@@ -9,6 +9,7 @@ core_sources += files(
   'functions.c',
   'history.c',
   'instances.c',
+  'locations.c',
   'logical-time.c',
   'order-search.c',
   'order.c',

@@ -3,6 +3,7 @@
 #include "base/hash.h"
 #include "base/text.h"
 #include "history/attributes.h"
+#include "history/locations.h"
 
 #include <string.h>
 
@@ -257,16 +258,23 @@ static void locate(ClewDiagnostic *departure, const ClewWalk *walk, const ClewLa
     ClewEvent last =
         lapse->position > walk->history->first[lapse->pid] ? lapse->position - 1 : CLEW_NONE;
     ClewEvent event = lapse->found == CLEW_NONE ? last : lapse->found;
-    ClewQuark site = 0;
+    const ClewHistory *history = walk->model->history;
+    ClewCallSite from = {0};
     if (lapse->kind == CLEW_DEPARTURE_MISSING && lapse->has_expected &&
         lapse->expected.reference != CLEW_NONE)
-        site = clew_history_quark(walk->model->history, CLEW_FIELD_SITE, lapse->expected.reference);
-    if (event != CLEW_NONE) {
+        from = clew_history_call_site(history, lapse->expected.reference);
+    if (event != CLEW_NONE)
         clew_ids_add(departure->events, event);
-        site = site ? site : clew_history_quark(walk->history, CLEW_FIELD_SITE, event);
+    if (event != CLEW_NONE && !from.site) {
+        history = walk->history;
+        from = clew_history_call_site(history, event);
     }
-    if (site)
-        clew_ids_add(departure->sites, site);
+    departure->location = from.location;
+    if (from.site)
+        clew_ids_add(departure->sites, from.site);
+    if (from.stack && departure->ranks->len > 0)
+        clew_diagnostic_add_stack(departure, history->stacks, from.stack,
+                                  g_array_ref(departure->ranks));
 }
 
 ClewDiagnostic *clew_put_into_words(const ClewWording *wording, const ClewLapse *lapse) {

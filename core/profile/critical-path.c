@@ -2,6 +2,9 @@
  * changes rank wherever a call was kept waiting. */
 #include "profile/timing.h"
 
+/* The share of the path by which a rank has to be slower than others for its code to be named. */
+#define LEAST_EXCESS 0.02
+
 /* The last of the first `n_left` waits that was over by `now`, or NULL. */
 static const ClewWait *find_turn(const ClewHistory *history, const GArray *waits, guint32 *n_left,
                                  double now) {
@@ -48,6 +51,9 @@ void clew_report_critical_path(const ClewTiming *timing) {
     clew_draft_say(draft, "the critical path takes %s, on %s",
                    clew_words_duration(draft->words, seconds),
                    clew_timing_blame(draft, seconds_by_rank, seconds));
+    if (timing->context->history->calls.count > 0)
+        clew_say_slowest_stretch(draft, clew_ids_get(draft->ranks[CLEW_CULPRIT], 0),
+                                 LEAST_EXCESS * seconds);
     for (guint i = turns->len; i-- > 0;)
         clew_draft_add_event(draft, clew_ids_get(turns, i), CLEW_CULPRIT);
 }

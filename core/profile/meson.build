@@ -3,6 +3,7 @@ core_sources += files(
   'profile.c',
   'render.c',
   'rows.c',
+  'stretches.c',
   'timing.c',
   'tree.c',
   'waits.c',

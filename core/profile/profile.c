@@ -2,6 +2,7 @@
 #include "profile/profile.h"
 
 #include "base/parallel.h"
+#include "history/locations.h"
 #include "history/waits.h"
 #include "profile/lifetime.h"
 
@@ -36,8 +37,9 @@ typedef struct {
 
 static inline ClewProfileCell *find_cell(Ledger *ledger, const guint32 *keys) {
     ClewProfileCell **recent =
-        &ledger->recent[(keys[CLEW_BY_CALL] * 31 + keys[CLEW_BY_SITE] + keys[CLEW_BY_COMM] * 7) %
-                        N_RECENT];
+        &ledger
+             ->recent[(keys[CLEW_BY_CALL] * 31 + keys[CLEW_BY_LOCATION] + keys[CLEW_BY_COMM] * 7) %
+                      N_RECENT];
     if (*recent && memcmp(*recent, keys, sizeof(*recent)->keys) == 0)
         return *recent;
     *recent = g_hash_table_lookup(ledger->cells, keys);
@@ -168,7 +170,8 @@ static void charge_calls(Ledger *ledger, const ClewHistory *history, const GArra
     guint n_waits = 0;
     for (ClewCall call = first; call < end; call++) {
         const ClewCallSite *from = clew_call_site(calls, call);
-        guint32 keys[] = {from->call, from->site, from->routine, comms[call - first], pid};
+        guint32 keys[] = {from->call,          from->site, from->routine,
+                          comms[call - first], pid,        from->location};
         ClewCost cost = {(guint64)MAX(clew_call_code(calls, CLEW_CALLS_MISSES, call), 1),
                          bytes[call - first], (double)duration_of(calls, pid, call, seen)};
         if (n_waits < waits->len && g_array_index(waits, ClewWait, n_waits).call == call) {
@@ -212,10 +215,13 @@ static void charge_events(Ledger *ledger, const ClewHistory *history, guint32 pi
             origin = isnan(origin) ? time : origin;
             entry = round((time - origin) * 1e9);
         }
+        ClewCallSite from = clew_history_call_site(history, event);
         guint32 keys[] = {call_of(history, event),
-                          clew_history_quark(history, CLEW_FIELD_SITE, event),
-                          clew_history_quark(history, CLEW_FIELD_ROUTINE, event),
-                          clew_history_quark(history, CLEW_FIELD_COMM, event), pid};
+                          from.site,
+                          from.routine,
+                          clew_history_quark(history, CLEW_FIELD_COMM, event),
+                          pid,
+                          from.location};
         if (keys[CLEW_BY_CALL])
             charge(ledger, keys, (guint32)clew_history_code(history, CLEW_FIELD_THREAD, event),
                    entry, cost);

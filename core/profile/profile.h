@@ -11,6 +11,7 @@ typedef enum {
     CLEW_BY_ROUTINE,
     CLEW_BY_COMM,
     CLEW_BY_RANK,
+    CLEW_BY_LOCATION, /* which users do not name: it goes with the site */
     CLEW_N_PROFILE_KEYS,
 } ClewProfileKey;
 

@@ -64,7 +64,7 @@ static GPtrArray *list_notes(const ClewProfile *profile, const ClewGrouping *gro
         g_ptr_array_add(notes,
                         "Calls or waits may be missing: `clew info` lists the trace's gaps.");
     if (has_key(grouping, CLEW_BY_ROUTINE) && lacks_routines(profile))
-        g_ptr_array_add(notes, "No routines are known: they need a program built by clew-cc.");
+        g_ptr_array_add(notes, "No routines are known: the trace has no stacks.");
     return notes;
 }
 
@@ -83,6 +83,8 @@ static json_object *row_json(const ClewProfile *profile, const ClewGrouping *gro
     ClewCost cost = row->sum.cost;
     for (guint i = 0; i < grouping->n_keys; i++)
         add_value(object, clew_profile_key_name(grouping->keys[i]), key_of(row, grouping->keys[i]));
+    if (has_key(grouping, CLEW_BY_SITE))
+        add_value(object, "location", key_of(row, CLEW_BY_LOCATION));
     add_value(object, "count", clew_profile_count(cost.count));
     add_value(object, "seconds", clew_profile_seconds(profile->has_times, cost.time));
     add_value(object, "wait", clew_profile_seconds(profile->has_waits, cost.wait));
@@ -157,7 +159,7 @@ static void put_row(Table *table, const ClewProfile *profile, const ClewGrouping
     ClewCost cost = row->sum.cost;
     for (const ClewProfileKey *key = grouping->keys; key < grouping->keys + grouping->n_keys;
          key++) {
-        guint32 value = row->sum.keys[*key];
+        guint32 value = row->sum.keys[*key == CLEW_BY_SITE ? CLEW_BY_LOCATION : *key];
         if (*key == CLEW_BY_RANK)
             PUT(table, "rank", "%u", value);
         else

@@ -6,8 +6,8 @@
 #include <string.h>
 
 const char *clew_profile_key_name(ClewProfileKey key) {
-    static const char *const names[CLEW_N_PROFILE_KEYS] = {"call", "site", "routine", "comm",
-                                                           "rank"};
+    static const char *const names[CLEW_N_PROFILE_KEYS] = {"call", "site", "routine",
+                                                           "comm", "rank", "location"};
     return names[key];
 }
 
@@ -18,9 +18,9 @@ gboolean clew_grouping_parse(const char *text, ClewGrouping *grouping, GError **
     for (char **name = names; *name; name++) {
         ClewProfileKey key = 0;
         g_strstrip(*name);
-        while (key < CLEW_N_PROFILE_KEYS && !g_str_equal(*name, clew_profile_key_name(key)))
+        while (key < CLEW_BY_LOCATION && !g_str_equal(*name, clew_profile_key_name(key)))
             key++;
-        if (key == CLEW_N_PROFILE_KEYS)
+        if (key == CLEW_BY_LOCATION)
             return clew_fail(error, CLEW_ERROR_INPUT,
                              "unknown key '%s'; the keys are call, site, routine, rank and comm",
                              *name);
@@ -71,6 +71,8 @@ static void add_cell(GPtrArray *rows, GHashTable *groups, const ClewGrouping *gr
     Group wanted = {.pid = cell->keys[CLEW_BY_RANK]};
     for (guint i = 0; i < grouping->n_keys; i++)
         wanted.row.sum.keys[grouping->keys[i]] = cell->keys[grouping->keys[i]];
+    if (wanted.row.sum.keys[CLEW_BY_SITE])
+        wanted.row.sum.keys[CLEW_BY_LOCATION] = cell->keys[CLEW_BY_LOCATION];
     Group *group = g_hash_table_lookup(groups, &wanted);
     if (!group) {
         group = g_memdup2(&wanted, sizeof wanted);

@@ -31,4 +31,7 @@ void clew_timing_charge(GHashTable *seconds_by_rank, guint32 pid, double seconds
 
 void clew_report_critical_path(const ClewTiming *timing);
 
+/* Says nothing unless the rank takes that much longer than others in one stretch of code. */
+void clew_say_slowest_stretch(ClewDraft *draft, guint32 pid, double least_seconds);
+
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(ClewTiming, clew_timing_clear)

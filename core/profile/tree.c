@@ -51,6 +51,7 @@ static ClewCost plant_function(ClewStoredTree *tree, const ClewProfile *profile,
         set_cost(tree, profile, node, cell->cost);
         for (ClewProfileKey key = CLEW_BY_SITE; key <= CLEW_BY_COMM; key++)
             set_key(tree, node, cell, key);
+        set_key(tree, node, cell, CLEW_BY_LOCATION);
         clew_cost_add(&sum, cell->cost);
     }
     set_cost(tree, profile, function, sum);

@@ -2,8 +2,6 @@
 #include "base/hash.h"
 #include "profile/timing.h"
 
-#include <string.h>
-
 enum { MOST_NOTES = 3 };
 
 /* Less than this, or than this share of the run, is not worth a note. */
@@ -12,14 +10,9 @@ enum { MOST_NOTES = 3 };
 
 typedef enum { LATE_SENDER, LATE_RECEIVER, LATE_ARRIVAL, N_CAUSES } Cause;
 
-typedef struct {
-    ClewQuark call;
-    ClewQuark site;
-} Place;
-
 /* The waits in one place, for partners in one other. */
 typedef struct {
-    Place places[2]; /* first, so that they serve as a Delay's key */
+    ClewCallSite places[2]; /* first, so that they serve as a Delay's key */
     double seconds;
     guint64 count;
     const ClewWait *longest;
@@ -27,12 +20,16 @@ typedef struct {
 } Delay;
 
 static guint hash_places(gconstpointer key) {
-    const Place *places = key;
-    return (guint)clew_hash_mix(places[0].call + (guint64)places[0].site * 8191, places[1].site);
+    const ClewCallSite *places = key;
+    return (guint)clew_hash_mix(places[0].call + (guint64)places[0].location * 8191,
+                                places[1].location);
 }
 
 static gboolean equal_places(gconstpointer a, gconstpointer b) {
-    return memcmp(a, b, 2 * sizeof(Place)) == 0;
+    const ClewCallSite *x = a;
+    const ClewCallSite *y = b;
+    return x[0].call == y[0].call && x[0].location == y[0].location && x[1].call == y[1].call &&
+           x[1].location == y[1].location;
 }
 
 static void free_delay(gpointer delay) {
@@ -40,12 +37,9 @@ static void free_delay(gpointer delay) {
     g_free(delay);
 }
 
-static inline Place place_of(const ClewHistory *history, ClewCall call, ClewEvent row) {
-    if (call == CLEW_NONE)
-        return (Place){clew_history_quark(history, CLEW_FIELD_CALL, row),
-                       clew_history_quark(history, CLEW_FIELD_SITE, row)};
-    const ClewCallSite *from = clew_call_site(&history->calls, call);
-    return (Place){from->call, from->site};
+static inline ClewCallSite place_of(const ClewHistory *history, ClewCall call, ClewEvent row) {
+    return call == CLEW_NONE ? clew_history_call_site(history, row)
+                             : *clew_call_site(&history->calls, call);
 }
 
 static Cause cause_of(const ClewHistory *history, const ClewWait *wait) {
@@ -56,8 +50,8 @@ static Cause cause_of(const ClewHistory *history, const ClewWait *wait) {
 
 static void add_wait(const ClewHistory *history, GHashTable *delays, const ClewWait *wait) {
     ClewEvent late = wait->latecomer;
-    Place places[] = {place_of(history, wait->call, wait->row),
-                      place_of(history, clew_history_start_call(history, late), late)};
+    ClewCallSite places[] = {place_of(history, wait->call, wait->row),
+                             place_of(history, clew_history_start_call(history, late), late)};
     Delay *delay = g_hash_table_lookup(delays, places);
     if (!delay) {
         delay = g_new(Delay, 1);
@@ -75,15 +69,13 @@ static void add_wait(const ClewHistory *history, GHashTable *delays, const ClewW
 }
 
 /* The row's own line may be another, as that of the Isend before a Wait. */
-static const char *cite(ClewDraft *draft, Place place, ClewEvent row, ClewBlame blame) {
+static const char *cite(ClewDraft *draft, ClewCallSite place, ClewEvent row, ClewBlame blame) {
     ClewWords *words = draft->words;
     clew_draft_add_rank(draft, clew_history_pid(words->history, row), blame);
-    clew_draft_add_site(draft, place.site);
+    clew_draft_add_site(draft, clew_history_pid(words->history, row), place);
     if (row < words->history->n_rows)
         clew_ids_add(draft->finding->events, row);
-    return place.call ? clew_words_format(words, "%s%s", clew_quark_text(place.call),
-                                          clew_words_at(words, place.site))
-                      : clew_words_call(words, row);
+    return place.call ? clew_words_call_site(words, place) : clew_words_call(words, row);
 }
 
 static void report_delay(const ClewTiming *timing, const Delay *delay, Cause cause) {

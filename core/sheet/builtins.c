@@ -1,15 +1,11 @@
 #include "sheet/builtins.h"
 
 const ClewBuiltinGroup clew_builtin_groups[] = {
-    {"Nodes", clew_selectors},
-    {"Attributes", clew_attributes},
-    {"Lists", clew_list_functions},
-    {"Numbers", clew_number_functions},
-    {"Sets", clew_set_functions},
-    {"Control", clew_control_functions},
-    {"Order", clew_order_functions},
-    {"Machine", clew_machine_functions},
-    {NULL, NULL},
+    {"Nodes", clew_selectors},           {"Attributes", clew_attributes},
+    {"Lists", clew_list_functions},      {"Numbers", clew_number_functions},
+    {"Sets", clew_set_functions},        {"Control", clew_control_functions},
+    {"Order", clew_order_functions},     {"Stacks", clew_stack_functions},
+    {"Machine", clew_machine_functions}, {NULL, NULL},
 };
 
 const ClewBuiltin *clew_builtin_find(const char *name) {

@@ -63,6 +63,7 @@ extern const ClewBuiltin clew_number_functions[];
 extern const ClewBuiltin clew_set_functions[];
 extern const ClewBuiltin clew_control_functions[];
 extern const ClewBuiltin clew_order_functions[];
+extern const ClewBuiltin clew_stack_functions[];
 extern const ClewBuiltin clew_machine_functions[];
 
 /* In any letter case. */

@@ -19,4 +19,5 @@ core_sources += files(
   'selectors.c',
   'set-functions.c',
   'sheet.c',
+  'stack-functions.c',
 )

@@ -1,35 +1,45 @@
 #!/usr/bin/env bash
 # What tracing adds to a call: untraced, under Clew and under EZTrace, in turn.
-# Usage: tracer-cost.sh CLEW LOOP
+# Usage: tracer-cost.sh CLEW LOOP [FORTRAN_LOOP]
 set -euo pipefail
 export LC_ALL=C
-clew=$(readlink -f "$1") loop=$(readlink -f "$2")
-rounds=1000000 turns=7
+clew=$(readlink -f "$1") c_loop=$(readlink -f "$2") fortran_loop=${3:+$(readlink -f "$3")}
+rounds=1000000 turns=7 missed=0
 scratch=$(mktemp -d)
 trap 'rm -rf "$scratch"' EXIT
 cd "$scratch"
 
-measure() {
-  timeout 120 "${@:2}" "$loop" "$rounds" 2>/dev/null | sed -n 's/^ns-per-call //p' >>"$1"
-}
-median() { sort -n "$1" | sed -n "$(((turns + 1) / 2))p"; }
+measure() { timeout 120 "${@:2}" 2>/dev/null | sed -n 's/^ns-per-call //p' >>"$1.times"; }
+median() { sort -n "$1.times" | sed -n "$(((turns + 1) / 2))p"; }
 size() { du -sb "$@" | cut -f1; }
 
-for _ in $(seq "$turns"); do
-  rm -rf run.clew ./*_trace
-  measure untraced mpiexec.mpich -n 1
-  measure clew "$clew" record -o run.clew -- mpiexec.mpich -n 1
-  measure eztrace mpiexec.mpich -n 1 eztrace -t mpich
-done
-"$clew" info run.clew | grep -q "$rounds Writes, $rounds Reads"
+# compare TITLE TARGET OPTION CALLS_A_ROUND LOOP [LEVEL]
+compare() {
+  local loop=("$5" "$rounds" "${@:6}")
+  rm -f ./*.times
+  for _ in $(seq "$turns"); do
+    rm -rf run.clew ./*_trace
+    measure untraced mpiexec.mpich -n 1 "${loop[@]}"
+    measure clew "$clew" record -o run.clew ${3:+"$3"} -- mpiexec.mpich -n 1 "${loop[@]}"
+    measure eztrace mpiexec.mpich -n 1 eztrace -t mpich "${loop[@]}"
+  done
+  "$clew" info run.clew | grep -q "$rounds Writes, $rounds Reads"
+  awk -v title="$1" -v target="$2" -v untraced="$(median untraced)" -v clew="$(median clew)" \
+    -v peer="$(median eztrace)" -v clew_bytes="$(size run.clew)" -v peer_bytes="$(size ./*_trace)" \
+    -v calls=$(($4 * rounds)) '
+  BEGIN {
+    clew -= untraced; peer -= untraced
+    printf "%-20s %8.1f %8.1f %8.1f %6.3f %7.2f %6.1f %8.1f\n", title, untraced, clew, peer, clew / peer,
+      target, clew_bytes / calls, peer_bytes / calls
+    exit !(clew <= target * peer && clew_bytes <= 20 * calls)
+  }' || missed=1
+}
 
-awk -v untraced="$(median untraced)" -v clew="$(median clew)" -v peer="$(median eztrace)" \
-  -v clew_bytes="$(size run.clew)" -v peer_bytes="$(size ./*_trace)" -v calls=$((3 * rounds)) '
-BEGIN {
-  clew -= untraced; peer -= untraced
-  printf "untraced  %6.1f ns a call\n", untraced
-  printf "Clew     +%6.1f ns, %4.1f bytes a call (at most 20)\n", clew, clew_bytes / calls
-  printf "EZTrace  +%6.1f ns, %4.1f bytes a call\n", peer, peer_bytes / calls
-  printf "Clew adds %.3f of what EZTrace adds (at most 0.2)\n", clew / peer
-  exit !(clew <= peer / 5 && clew_bytes <= 20 * calls)
-}'
+echo "ns a call            untraced    +Clew +EZTrace  ratio  target  bytes  EZTrace"
+compare default 0.6 "" 3 "$c_loop"
+compare light 0.25 --light 3 "$c_loop"
+compare "light, funneled" 0.25 --light 3 "$c_loop" funneled
+compare "light, serialized" 0.25 --light 3 "$c_loop" serialized
+compare "light, multiple" 0.4 --light 3 "$c_loop" multiple
+[ -z "$fortran_loop" ] || compare "default, Fortran" 0.6 "" 4 "$fortran_loop"
+exit "$missed"

@@ -1,11 +1,14 @@
-/* One rank sends to itself, and prints the nanoseconds that a call took. */
+/* One rank sends to itself from eight frames deep, and prints the nanoseconds that a call took.
+ * Usage: tracer-loop ROUNDS [funneled|serialized|multiple] */
 #include <mpi.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 
-int main(int argc, char **argv) {
-    MPI_Init(&argc, &argv);
-    long rounds = argc > 1 ? strtol(argv[1], NULL, 10) : 1;
+/* With main() and exchange(), these make eight. */
+enum { FRAMES_BETWEEN = 6 };
+
+__attribute__((noinline)) static double exchange(long rounds) {
     int in;
     int out = 0;
     double start = MPI_Wtime();
@@ -15,6 +18,25 @@ int main(int argc, char **argv) {
         MPI_Send(&out, 1, MPI_INT, 0, 0, MPI_COMM_WORLD);
         MPI_Wait(&request, MPI_STATUS_IGNORE);
     }
-    printf("ns-per-call %.1f\n", (MPI_Wtime() - start) * 1e9 / (3.0 * (double)rounds));
+    return MPI_Wtime() - start;
+}
+
+__attribute__((noinline)) static double descend(int depth, long rounds) {
+    volatile double seconds = depth > 1 ? descend(depth - 1, rounds) : exchange(rounds);
+    return seconds;
+}
+
+int main(int argc, char **argv) {
+    const char *level = argc > 2 ? argv[2] : "single";
+    if (strcmp(level, "single") == 0)
+        MPI_Init(&argc, &argv);
+    else
+        MPI_Init_thread(&argc, &argv,
+                        strcmp(level, "funneled") == 0     ? MPI_THREAD_FUNNELED
+                        : strcmp(level, "serialized") == 0 ? MPI_THREAD_SERIALIZED
+                                                           : MPI_THREAD_MULTIPLE,
+                        &(int){0});
+    long rounds = argc > 1 ? strtol(argv[1], NULL, 10) : 1;
+    printf("ns-per-call %.1f\n", descend(FRAMES_BETWEEN, rounds) * 1e9 / (3.0 * (double)rounds));
     return MPI_Finalize();
 }

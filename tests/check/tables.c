@@ -139,14 +139,14 @@ static void test_near_miss(gconstpointer data) {
 }
 
 static void test_calls_fold(void) {
-    g_autoptr(ClewHistory) history = test_history("pid,type 0,P 1,P");
+    g_autoptr(GString) table = g_string_new("pid,type,call,site");
+    for (int i = 0; i < 16; i++)
+        g_string_append_printf(table, " %d,P,MPI_Isend,a.c:%d", i / 8, i % 8);
+    g_autoptr(ClewHistory) history = test_history(table->str);
     g_autoptr(ClewCheckContext) context = clew_check_context_new(history);
-    for (int i = 0; i < 16; i++) {
-        ClewDraft *draft =
-            clew_drafts_open(context->drafts, (ClewLikeness){CLEW_FINDING_LEAKED_REQUEST});
-        clew_draft_add_call(draft, (guint32)i % 2, clew_intern("MPI_Isend"),
-                            clew_intern(clew_words_format(draft->words, "a.c:%d", i / 2)));
-    }
+    for (ClewEvent event = 0; event < history->n_events; event++)
+        clew_draft_add_call(
+            clew_drafts_open(context->drafts, (ClewLikeness){CLEW_FINDING_LEAKED_REQUEST}), event);
     g_autoptr(GPtrArray) findings = clew_drafts_finish(context->drafts);
     g_assert_cmpuint(findings->len, ==, 1);
     const ClewDiagnostic *finding = findings->pdata[0];

@@ -77,10 +77,19 @@ foreach name : ['corners', 'coverage', 'examples', 'harm', 'languages', 'pairing
   }
 endforeach
 
+loops = [executable('tracer-loop', '../bench/tracer-loop.c', dependencies: mpich)]
+fortran = find_program('mpif90.mpich', required: false)
+if fortran.found() and find_program('gfortran', required: false).found()
+  loops += custom_target(
+    input: '../bench/tracer-loop.f90',
+    output: 'fortran-loop',
+    command: [fortran, '-g', '-O2', '@INPUT@', '-o', '@OUTPUT@'],
+  )
+endif
 benchmark(
   'tracer',
   find_program('../bench/tracer-cost.sh'),
-  args: [clew, executable('tracer-loop', '../bench/tracer-loop.c', dependencies: mpich)],
+  args: [clew, loops],
   depends: tracers,
   timeout: 600,
 )

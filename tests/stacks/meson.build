@@ -15,6 +15,24 @@ if mpich.found()
     'sources': files('command.c'),
     'dependencies': [recording, declare_dependency(include_directories: '../mpi')],
     'depends': [tracers, stuck],
+
+if mpich.found()
+  layered = []
+  foreach name, program : {'walk': ['walk', '2'], 'walk-unoptimised': ['walk', '0'], 'layers': ['layers', '2']}
+    layered += executable(
+      'mpich-' + name,
+      'programs' / program[0] + '.c',
+      c_args: '-g',
+      dependencies: [mpich, dependency('threads')],
+      override_options: 'optimization=' + program[1],
+    )
+  endforeach
+  test_programs += {
+    'name': 'stacks-calls',
+    'suite': 'mpi',
+    'sources': files('calls.c'),
+    'dependencies': recording,
+    'depends': [tracers, layered],
     'is_parallel': false,
   }
 endif

@@ -72,6 +72,8 @@ typedef enum {
     CLEW_RECORD_BLOCK,
     CLEW_RECORD_CALLBACKS_DONE,
     CLEW_RECORD_THREADING,
+    CLEW_RECORD_CALLER,
+    CLEW_RECORD_SCRIPT_CALLER,
 } ClewRecord;
 
 /* Stored in place of a rank or tag. */

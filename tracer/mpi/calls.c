@@ -6,12 +6,7 @@
 #include "stream/clock.h"
 #include "stream/latest-call.h"
 
-/* Recursive, because an error handler of the program may run while the tracer asks MPI something.
- */
-ClewTracer clew_tracer = {.lock = PTHREAD_RECURSIVE_MUTEX_INITIALIZER_NP,
-                          .take_lock = pthread_mutex_lock,
-                          .release_lock = pthread_mutex_unlock};
-
+ClewTracer clew_tracer;
 ClewTable clew_handles;
 
 CLEW_HOT uint8_t *begin_timed(size_t most, bool reads_clock) {
@@ -27,7 +22,7 @@ CLEW_HOT uint8_t *begin_timed(size_t most, bool reads_clock) {
 CLEW_HOT uint32_t open_call(ClewCaller *caller) {
     if (CLEW_RARELY(clew_thread.open))
         clew_nest_call();
-    uint32_t site = clew_site(caller)->number;
+    uint32_t site = clew_site(caller);
     if (!caller->type->function->is_poll)
         clew_offer_block();
     clew_thread.open = caller->frame;

@@ -2,7 +2,8 @@
 #pragma once
 
 #include "mpi/threads.h"
-#include "stream/sites.h"
+#include "stacks/sites.h"
+#include "stream/lock.h"
 
 #include <mpi.h>
 #include <pthread.h>
@@ -13,6 +14,7 @@
 #define CLEW_CALLER(call, ...)                                                                     \
     static const ClewCallType call_type = {"MPI_" #call __VA_ARGS__,                               \
                                            &clew_functions[CLEW_MPI_##call]};                      \
+    CLEW_SAVE_FRAME_POINTER();                                                                     \
     ClewCaller caller = {&call_type, __builtin_return_address(0), __builtin_dwarf_cfa()}
 
 typedef struct {
@@ -25,10 +27,6 @@ typedef struct {
     uint64_t n_entries;
     uint64_t n_leaves;
     uint64_t n_requests; /* handed out so far, matched messages included */
-    pthread_mutex_t lock;
-    /* pthread's own, unless routines.c has to know when a thread is within the tracer. */
-    int (*take_lock)(pthread_mutex_t *lock);
-    int (*release_lock)(pthread_mutex_t *lock);
 } ClewTracer;
 
 extern ClewTracer clew_tracer __attribute__((visibility("hidden")));
@@ -46,13 +44,13 @@ static inline bool clew_lock(void) {
     if (CLEW_RARELY(!__atomic_load_n(&clew_writer.state, __ATOMIC_RELAXED)))
         return false;
     if (CLEW_RARELY(clew_tracer.has_threads))
-        clew_tracer.take_lock(&clew_tracer.lock);
+        clew_take_lock();
     return true;
 }
 
 static inline void clew_unlock(void) {
-    if (CLEW_RARELY(clew_tracer.has_threads))
-        clew_tracer.release_lock(&clew_tracer.lock);
+    if (CLEW_RARELY(clew_lock_holder.depth))
+        clew_release_lock();
 }
 
 /* With the lock held: ends the calls of this thread that an error handler has jumped out of. */

@@ -8,6 +8,7 @@
 #include "stream/clock.h"
 #include "stream/latest-call.h"
 #include "stream/process.h"
+#include "stream/sites.h"
 
 #include <stdlib.h>
 
@@ -19,6 +20,7 @@ static void prepare(void) {
         return;
     clew_redirect_bindings();
     clew_clock_start();
+    clew_choose_stack_depth();
 }
 
 /* Keeps `world` for as long as the process lives. */
@@ -40,7 +42,10 @@ static void start_tracing(MPI_Group world) {
 }
 
 static void allow_threads(int level) {
-    clew_tracer.has_threads |= level > MPI_THREAD_SINGLE;
+    if (level > MPI_THREAD_SINGLE) {
+        clew_tracer.has_threads = true;
+        clew_allow_bias();
+    }
     clew_tracer.is_concurrent |= level == MPI_THREAD_MULTIPLE;
 }
 

@@ -25,28 +25,23 @@ static uint64_t epoch(void) {
     return clew_writer.epoch + clew_tracer.n_leaves;
 }
 
-static uint64_t mix(uint64_t digest, uint64_t word) {
-    digest = (digest ^ word) * 0x9e3779b97f4a7c15U;
-    return digest ^ digest >> 32;
-}
-
 /* The lanes do not wait for each other, which matters for thousands of requests. */
 static uint64_t digest_of(const char *bytes, size_t size) {
-    uint64_t digest = mix(0, size);
+    uint64_t digest = clew_hash_word(0, size);
     uint64_t lanes[N_LANES] = {1, 2, 3, 4};
     bool is_long = size >= sizeof lanes;
     for (uint64_t word; size >= sizeof lanes; size -= sizeof lanes) {
 #pragma GCC unroll 4
         for (int i = 0; i < N_LANES; i++, bytes += sizeof word) {
             memcpy(&word, bytes, sizeof word);
-            lanes[i] = mix(lanes[i], word);
+            lanes[i] = clew_hash_word(lanes[i], word);
         }
     }
     for (int i = 0; is_long && i < N_LANES; i++)
-        digest = mix(digest, lanes[i]);
+        digest = clew_hash_word(digest, lanes[i]);
     for (uint32_t word; size >= sizeof word; size -= sizeof word, bytes += sizeof word) {
         memcpy(&word, bytes, sizeof word);
-        digest = mix(digest, word);
+        digest = clew_hash_word(digest, word);
     }
     return digest;
 }
@@ -62,11 +57,16 @@ static Slot *slot_of(uint64_t key) {
     return slot;
 }
 
+static ClewMiss *latest_miss_at(uint32_t site) {
+    static ClewTable by_site;
+    return &clew_table_get(&by_site, site, &by_site)->latest_miss;
+}
+
 /* A loop whose arguments never repeat ends up in its site's latest record. */
 static uint8_t *open_counter(const ClewPoll *poll) {
     const ClewMiss *miss = &slot_of(poll->key)->miss;
     if (miss->epoch != epoch() && is_run_full())
-        miss = &clew_site(poll->caller)->site.latest_miss;
+        miss = latest_miss_at(poll->site);
     return miss->epoch == epoch() ? miss->counter : NULL;
 }
 
@@ -76,7 +76,8 @@ ClewPoll clew_begin_poll(ClewCaller *caller, const void *arguments, size_t size)
         return poll;
     if (CLEW_RARELY(clew_thread.open))
         clew_end_abandoned_calls();
-    poll.key = mix(poll.key, clew_site(caller)->number);
+    poll.site = clew_site(caller);
+    poll.key = clew_hash_word(poll.key, poll.site);
     poll.is_put_off = open_counter(&poll);
     clew_unlock();
     return poll;
@@ -97,7 +98,7 @@ bool clew_count_miss(const ClewPoll *poll) {
 
 static void remember(const ClewPoll *poll, uint8_t *counter) {
     ClewMiss miss = {counter, epoch()};
-    clew_site(poll->caller)->site.latest_miss = miss;
+    *latest_miss_at(poll->site) = miss;
     if (is_run_full())
         return;
     *slot_of(poll->key) = (Slot){poll->key, miss};

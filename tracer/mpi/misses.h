@@ -6,7 +6,8 @@
 
 typedef struct {
     ClewCaller *caller;
-    uint64_t key;    /* a digest of its site and arguments */
+    uint64_t key; /* a digest of its site and arguments */
+    uint32_t site;
     bool is_put_off; /* it has not been entered */
 } ClewPoll;
 

@@ -9,7 +9,7 @@
 enum { MOST_BINDINGS = 8 };
 
 typedef struct {
-    ClewFrame found;
+    const void *found;
     bool has_passed; /* the frame from which the search starts */
 } Search;
 
@@ -59,28 +59,26 @@ bool clew_is_imported(const char *name) {
     return dl_iterate_phdr(imports_name, (void *)name);
 }
 
-static bool is_in_binding(const void *address) {
+bool clew_is_in_binding(uintptr_t address) {
     for (int i = 0; i < n_bindings; i++)
-        if (clew_segment_at(&bindings[i], PT_LOAD, (uintptr_t)address))
+        if (clew_segment_at(&bindings[i], PT_LOAD, address))
             return true;
     return false;
 }
 
 static _Unwind_Reason_Code visit_frame(struct _Unwind_Context *context, void *data) {
     Search *search = data;
-    const void *address = (const void *)_Unwind_GetIP(context);
-    search->has_passed |= address == search->found.return_address;
-    if (!search->has_passed || is_in_binding(address))
+    uintptr_t address = _Unwind_GetIP(context);
+    search->has_passed |= address == (uintptr_t)search->found;
+    if (!search->has_passed || clew_is_in_binding(address))
         return _URC_NO_REASON;
-    /* Where a call pushes its return address, that is the word below the caller's frame. */
-    const void *const *below = (const void *const *)_Unwind_GetCFA(context) - 1;
-    search->found = (ClewFrame){address, *below == address ? (const char *)below : NULL};
+    search->found = (const void *)address;
     return _URC_END_OF_STACK;
 }
 
-ClewFrame clew_frame_above_bindings(const void *return_address) {
-    Search search = {{return_address, NULL}, false};
-    if (is_in_binding(return_address))
+const void *clew_address_above_bindings(const void *return_address) {
+    Search search = {return_address, false};
+    if (clew_is_in_binding((uintptr_t)return_address))
         _Unwind_Backtrace(visit_frame, &search);
     return search.found;
 }

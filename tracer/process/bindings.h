@@ -11,10 +11,7 @@ __attribute__((visibility("default"))) void clew_redirect_bindings(void);
 /* Whether the program or any loaded library calls a function of that name. */
 bool clew_is_imported(const char *name);
 
-typedef struct {
-    const void *return_address;
-    const char *place; /* where on the stack that address lies, or NULL if unknown */
-} ClewFrame;
+bool clew_is_in_binding(uintptr_t address);
 
 /* Given a return address on this thread's stack, the nearest that is not in such a library. */
-ClewFrame clew_frame_above_bindings(const void *return_address);
+const void *clew_address_above_bindings(const void *return_address);

@@ -4,6 +4,7 @@
 #include "process/interposing.h"
 #include "process/signals.h"
 #include "stream/clock.h"
+#include "stream/sites.h"
 
 #include <endian.h>
 #include <pthread.h>

@@ -57,7 +57,7 @@ static _Unwind_Reason_Code write_frame(struct _Unwind_Context *context, void *da
 void clew_write_stack(int file, off_t at, const void *return_address) {
     Walk walk = {file, at};
     if (return_address)
-        walk.first = clew_frame_above_bindings(return_address).return_address;
+        walk.first = clew_address_above_bindings(return_address);
     _Unwind_Backtrace(write_frame, &walk);
     if (ftruncate(file, walk.at) == 0)
         fdatasync(file);

@@ -103,13 +103,13 @@ static ClewContext *make_routine_context(ClewCallStack *stack, ClewContext *hold
 
 static ClewContext *define_context(ClewCallStack *stack, ClewContext *holder,
                                    const void *function) {
-    clew_contexts_lock();
+    clew_take_lock();
     int programs_errno = errno;
     ClewContext *context = make_routine_context(stack, holder, function);
     ClewEntry *entry = clew_table_get(&stack->contexts, CLEW_KEY(function), holder);
     clew_table_define(&stack->contexts, entry)->pointer = context;
     errno = programs_errno;
-    clew_contexts_unlock();
+    clew_release_lock();
     return context;
 }
 
@@ -128,7 +128,7 @@ void clew_set_phase(const char *name) {
 }
 
 static bool find_phase(ClewCallStack *stack) {
-    clew_contexts_lock();
+    clew_take_lock();
     int programs_errno = errno;
     stack->phase = phase_key;
     ClewEntry *entry = clew_table_get(&stack->contexts, stack->phase, stack->thread);
@@ -140,7 +140,7 @@ static bool find_phase(ClewCallStack *stack) {
     if (entry->pointer)
         stack->root = entry->pointer;
     errno = programs_errno;
-    clew_contexts_unlock();
+    clew_release_lock();
     return entry->pointer;
 }
 
@@ -203,9 +203,9 @@ static inline void measure_entry(ClewCallStack *stack, Call *call) {
     call->start = clew_nanoseconds();
     start_clock(stack, call, call->start);
     if (measures(CLEW_MODULE_TRACE)) {
-        clew_contexts_lock();
+        clew_take_lock();
         write_entry(call);
-        clew_contexts_unlock();
+        clew_release_lock();
     }
 }
 
@@ -214,9 +214,9 @@ static inline void measure_exit(ClewCallStack *stack, const Call *call) {
     ClewRoutine *routine = call->context->routine;
     stop_clock(stack, call, now);
     if (call->is_traced) {
-        clew_contexts_lock();
+        clew_take_lock();
         clew_context_write_exit(call->context, now);
-        clew_contexts_unlock();
+        clew_release_lock();
     }
     routine->elapsed += now - call->start;
     if (++routine->n_returns <= THROTTLE_CALLS || routine->is_throttled ||
@@ -292,9 +292,9 @@ ClewCallStack *clew_stack_new(void) {
 
 void clew_stack_free(ClewCallStack *stack) {
     unwind(stack, 0);
-    clew_contexts_lock();
+    clew_take_lock();
     stack->thread->thread = NULL;
-    clew_contexts_unlock();
+    clew_release_lock();
     for (size_t i = 0; stack->routines.slots && i <= stack->routines.last_slot; i++)
         free(stack->routines.slots[i].pointer);
     free(stack->routines.slots);

@@ -1,4 +1,5 @@
 #include "routines/contexts.h"
+#include "stream/sites.h"
 
 #include "stream/clock.h"
 

@@ -29,16 +29,7 @@ typedef struct ClewContext {
     struct ClewContext *next;
 } ClewContext;
 
-/* The tracer's lock, whether or not there is a stream. */
-static inline void clew_contexts_lock(void) {
-    pthread_mutex_lock(&clew_tracer.lock);
-}
-
-static inline void clew_contexts_unlock(void) {
-    pthread_mutex_unlock(&clew_tracer.lock);
-}
-
-/* The rest need the lock. */
+/* These need the tracer's lock, whether or not there is a stream. */
 
 /* `wanted` has its kind, parent, subject and routine. Returns NULL for lack of memory. */
 ClewContext *clew_context_new(const ClewContext *wanted, bool has_tally);

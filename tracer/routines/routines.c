@@ -24,7 +24,7 @@ static pthread_key_t ending_key;
 
 /* With the default model, a first use could call a malloc() that is itself instrumented. */
 static __thread struct {
-    /* Above 0 within the tracer, which such a malloc() or a signal handler must not enter again. */
+    /* Above 0 within a hook, which such a malloc() or a signal handler must not enter again. */
     unsigned busy;
     ClewCallStack *stack;
 } own __attribute__((tls_model("initial-exec")));
@@ -40,25 +40,12 @@ static inline void step_out(void) {
 }
 
 static inline bool is_idle(void) {
-    return __atomic_load_n(&mode, __ATOMIC_RELAXED) == OFF || own.busy;
-}
-
-static int take_lock(pthread_mutex_t *lock) {
-    step_in();
-    return pthread_mutex_lock(lock);
-}
-
-static int release_lock(pthread_mutex_t *lock) {
-    int failure = pthread_mutex_unlock(lock);
-    if (own.busy) /* it may have been taken before these two were in place */
-        step_out();
-    return failure;
+    return __atomic_load_n(&mode, __ATOMIC_RELAXED) == OFF || own.busy || clew_lock_holder.depth;
 }
 
 /* Any thread may write from now on, so MPI calls have to take the lock too. */
 static void guard_stream(void) {
-    clew_tracer.release_lock = release_lock;
-    clew_tracer.take_lock = take_lock;
+    clew_allow_bias();
     clew_tracer.has_threads = true;
 }
 
@@ -95,12 +82,12 @@ static void begin_thread(const void *function) {
     bool may_start = !has_stream || clew_tracer.has_threads || clew_is_main_thread();
     if (mode == OFF || !may_start)
         return;
-    clew_contexts_lock();
+    clew_take_lock();
     if (mode == UNDECIDED)
         start_measuring(function);
     own.stack = clew_stack_new();
     pthread_setspecific(ending_key, own.stack);
-    clew_contexts_unlock();
+    clew_release_lock();
 }
 
 HOOK __cyg_profile_func_enter(void *function, void *call_site) {
@@ -134,21 +121,21 @@ void clew_routines_begin(bool is_traced) {
     }
     if (clew_is_imported("__cyg_profile_func_enter"))
         guard_stream();
-    take_lock(&clew_tracer.lock);
+    clew_take_lock();
     has_stream = true;
     if (mode == MEASURING)
         clew_contexts_publish(clew_measuring.settings);
     if (own.stack)
         clew_stack_write_entries(own.stack);
-    release_lock(&clew_tracer.lock);
+    clew_release_lock();
 }
 
 void clew_routines_change_phase(const char *name) {
     if (is_idle())
         return;
-    take_lock(&clew_tracer.lock);
+    clew_take_lock();
     clew_set_phase(name);
     if (own.stack)
         clew_stack_follow_phase(own.stack);
-    release_lock(&clew_tracer.lock);
+    clew_release_lock();
 }

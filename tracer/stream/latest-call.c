@@ -2,6 +2,7 @@
 
 #include "mpi/calls.h"
 #include "stream/clock.h"
+#include "stream/sites.h"
 
 #include <endian.h>
 #include <string.h>
@@ -31,7 +32,7 @@ static void set_stage(ClewLatestCall *call, ClewLatestStage stage) {
 
 void clew_latest_enter(const ClewCaller *caller) {
     ClewLatestCall *call = own_slot(true);
-    ClewPlace place = clew_known_place((uintptr_t)caller->return_address);
+    ClewPlace place = clew_known_place((uintptr_t)clew_program_address(caller));
     __atomic_store_n(&call->stage, CLEW_LATEST_NONE, __ATOMIC_SEQ_CST);
     *call = (ClewLatestCall){.role = (uint8_t)caller->type->function->role,
                              .form = (uint8_t)caller->type->function->form,

@@ -2,7 +2,8 @@
  */
 #pragma once
 
-#include "stream/sites.h"
+#include "hints.h"
+#include "stacks/caller.h"
 
 #define CLEW_NO_COMM UINT32_MAX
 

@@ -21,7 +21,6 @@ typedef struct {
     uintptr_t end;
 } Extent;
 
-ClewTable clew_sites;
 static ClewTable modules;
 
 /* The named modules again, where a signal handler can look without the lock. */
@@ -121,51 +120,4 @@ ClewPlace clew_known_place(uintptr_t address) {
         if (address >= known[i].start && address < known[i].end)
             return (ClewPlace){i + 1, address - known[i].base};
     return (ClewPlace){0};
-}
-
-static void write_site(const ClewCaller *caller) {
-    const char *name = caller->type->name;
-    const ClewFunction *function = caller->type->function;
-    const char *op = function->op ? function->op : function->unmodelled ? function->unmodelled : "";
-    ClewPlace place = clew_place(caller->return_address);
-    uint8_t *out =
-        clew_writer_begin(4 * CLEW_NUMBER_BYTES + clew_text_room(name) + clew_text_room(op));
-    if (!out)
-        return;
-    out = clew_put(clew_put(out, place.holder), place.offset);
-    out = clew_put(clew_put(out, function->role), function->form);
-    clew_writer_finish(CLEW_RECORD_SITE, clew_put_text(clew_put_text(out, name), op));
-}
-
-/* A binding that converts arrays may keep them on its stack, so its frame has no fixed size. */
-static bool has_fixed_frame(const ClewFunction *function) {
-    return (function->role >= CLEW_CALL_SEND && function->role <= CLEW_CALL_MATCHED_RECEIVE) ||
-           function == &clew_functions[CLEW_MPI_Wait] || function == &clew_functions[CLEW_MPI_Test];
-}
-
-/* Unwinding is slow, so first looks where the program's return address lay the last time. That
- * counts only if it is a known site of this same call. */
-static ClewEntry *guess_site(ClewCaller *caller, ptrdiff_t to_program) {
-    const void *address;
-    memcpy(&address, caller->frame + to_program, sizeof address);
-    ClewEntry *entry = clew_table_slot(&clew_sites, CLEW_KEY(address), caller->type);
-    if (!entry->is_defined)
-        return NULL;
-    caller->return_address = address;
-    return entry;
-}
-
-ClewEntry *clew_define_site(ClewCaller *caller, ClewEntry *entry) {
-    ClewEntry *guess = entry->site.to_program ? guess_site(caller, entry->site.to_program) : NULL;
-    if (guess)
-        return guess;
-    ClewFrame program = clew_frame_above_bindings(caller->return_address);
-    if (program.place && has_fixed_frame(caller->type->function))
-        entry->site.to_program = program.place - caller->frame;
-    caller->return_address = program.return_address;
-    entry = clew_table_get(&clew_sites, CLEW_KEY(caller->return_address), caller->type);
-    if (entry->is_defined)
-        return entry;
-    write_site(caller);
-    return clew_table_define(&clew_sites, entry);
 }

@@ -16,11 +16,6 @@ typedef struct {
 } ClewMiss;
 
 typedef struct {
-    ClewMiss latest_miss;
-    ptrdiff_t to_program; /* in a binding: from its frame to the program's return address, or 0 */
-} ClewSiteFacts;
-
-typedef struct {
     int rank;
     int size;
     int n_peers; /* the size of the remote group, if there is one */
@@ -35,7 +30,7 @@ typedef struct {
     uint32_t number;
     bool is_defined;
     union {
-        ClewSiteFacts site;
+        ClewMiss latest_miss;
         ClewCommFacts comm;
         int64_t datatype_size;
         void *pointer;
@@ -81,6 +76,11 @@ static inline ClewEntry *clew_table_define(ClewTable *table, ClewEntry *entry) {
     entry->number = table->n_numbers++;
     entry->is_defined = true;
     return entry;
+}
+
+static inline uint64_t clew_hash_word(uint64_t hash, uint64_t word) {
+    hash = (hash ^ word) * 0x9e3779b97f4a7c15U;
+    return hash ^ hash >> 32;
 }
 
 /* Folds text into a key. */

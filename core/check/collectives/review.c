@@ -35,7 +35,13 @@ const ClewClaim *clew_review_find_norm(const ClewReview *review) {
     }
     if (n_like_first == review->claims->len)
         return NULL;
-    return 2 * n_like_first >= review->claims->len ? clew_review_claim(review, 0) : leader;
+    if (2 * n_like_first != review->claims->len)
+        return 2 * n_like_first > review->claims->len ? clew_review_claim(review, 0) : leader;
+    const ClewClaim *first = clew_review_claim(review, 0);
+    const ClewClaim *other = first;
+    while (other->value == first->value)
+        other++;
+    return clew_is_rarer(review->context, first->row, other->row) ? other : first;
 }
 
 static const char *describe_claim(const ClewReview *review, const ClewClaim *claim,
@@ -73,8 +79,8 @@ ClewDraft *clew_review_open_draft(const ClewReview *review, ClewSubject subject,
                                   ClewEvent b) {
     ClewLikeness likeness = {subject == CLEW_SUBJECT_TYPE ? CLEW_FINDING_TYPE_MISMATCH
                                                           : CLEW_FINDING_COLLECTIVE_MISMATCH,
-                             {clew_history_quark(review->history, CLEW_FIELD_SITE, a),
-                              clew_history_quark(review->history, CLEW_FIELD_SITE, b), subject}};
+                             {clew_history_location(review->history, a),
+                              clew_history_location(review->history, b), subject}};
     return clew_drafts_open(review->context->drafts, likeness);
 }
 

@@ -25,6 +25,15 @@ static void say_last_call(ClewDraft *draft, guint32 pid) {
                        clew_words_call(words, history->first[pid + 1] - 1));
 }
 
+static void add_death(ClewDraft *draft, guint32 pid, ClewBlame blame) {
+    guint n;
+    const ClewThreadStack *threads = clew_history_threads_of(draft->words->history, pid, &n);
+    for (guint i = 0; i < n; i++)
+        if (threads[i].has_faulted)
+            clew_draft_add_thread(draft, &threads[i]);
+    clew_draft_add_exit_state(draft, pid, blame);
+}
+
 static int compare_deaths(gconstpointer a, gconstpointer b, gpointer history) {
     return CLEW_COMPARE(clew_history_exit_state(history, *(const guint32 *)a).seen_until,
                         clew_history_exit_state(history, *(const guint32 *)b).seen_until);
@@ -32,7 +41,8 @@ static int compare_deaths(gconstpointer a, gconstpointer b, gpointer history) {
 
 static gboolean died_alike(const ClewHistory *history, guint32 a, guint32 b) {
     return history->processes[a].ending == history->processes[b].ending &&
-           clew_history_exit_state(history, a).site == clew_history_exit_state(history, b).site;
+           clew_history_last_call_site(history, a).location ==
+               clew_history_last_call_site(history, b).location;
 }
 
 static void say_later_deaths(ClewDraft *draft, const GArray *dead) {
@@ -42,8 +52,7 @@ static void say_later_deaths(ClewDraft *draft, const GArray *dead) {
     for (guint i = 1; i < dead->len; i++) {
         gboolean is_alike = died_alike(history, clew_ids_get(dead, 0), clew_ids_get(dead, i));
         clew_ids_add(is_alike ? alike : others, clew_ids_get(dead, i));
-        clew_draft_add_exit_state(draft, clew_ids_get(dead, i),
-                                  is_alike ? CLEW_CULPRIT : CLEW_WITNESS);
+        add_death(draft, clew_ids_get(dead, i), is_alike ? CLEW_CULPRIT : CLEW_WITNESS);
     }
     if (alike->len > 0)
         clew_draft_say(draft, "%s then ended in the same way",
@@ -65,7 +74,7 @@ gboolean clew_report_deaths(ClewBlockage *blockage) {
     guint32 first = clew_ids_get(dead, 0);
     ClewDraft *draft =
         clew_drafts_open(blockage->context->drafts, (ClewLikeness){CLEW_FINDING_CRASH});
-    clew_draft_add_exit_state(draft, first, CLEW_CULPRIT);
+    add_death(draft, first, CLEW_CULPRIT);
     clew_draft_say(draft, "rank %u died first: %s", first, ending_of(history, first));
     say_last_call(draft, first);
     say_later_deaths(draft, dead);

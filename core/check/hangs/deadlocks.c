@@ -76,9 +76,8 @@ static gboolean report_desertion(ClewBlockage *blockage, const ClewBlock *block,
     g_autoptr(GArray) deserters = list_deserters(blockage, block);
     if (!deserters)
         return FALSE;
-    ClewLikeness likeness = {
-        CLEW_FINDING_DEADLOCK,
-        {clew_history_quark(history, CLEW_FIELD_SITE, block->row), 0, MARK_OF_DESERTION}};
+    ClewLikeness likeness = {CLEW_FINDING_DEADLOCK,
+                             {clew_history_location(history, block->row), 0, MARK_OF_DESERTION}};
     ClewDraft *draft = clew_drafts_open(blockage->context->drafts, likeness);
     for (guint i = 0; i < deserters->len && (!block->party || clew_draft_is_new(draft)); i++)
         clew_draft_add_rank(draft, clew_ids_get(deserters, i), CLEW_CULPRIT);
@@ -163,17 +162,32 @@ static void say_silence(ClewBlockage *blockage, ClewDraft *draft, const GArray *
     clew_say_near_miss(blockage, draft, first->row);
 }
 
+/* The same cycle, from the rank that is in the rarest place. */
+static GArray *start_at_odd_one(const ClewBlockage *blockage, const GArray *cycle) {
+    guint odd = 0;
+    for (guint i = 1; i < cycle->len; i++)
+        if (clew_is_rarer(blockage->context,
+                          clew_blockage_block(blockage, clew_ids_get(cycle, i))->row,
+                          clew_blockage_block(blockage, clew_ids_get(cycle, odd))->row))
+            odd = i;
+    GArray *turned = clew_ids_new();
+    for (guint i = 0; i < cycle->len; i++)
+        clew_ids_add(turned, clew_ids_get(cycle, (odd + i) % cycle->len));
+    return turned;
+}
+
 void clew_report_cycle(ClewBlockage *blockage, const GArray *cycle) {
     const ClewHistory *history = blockage->context->history;
     g_autoptr(GArray) listeners = cycle->len > 1 ? list_listeners(blockage, cycle) : NULL;
-    const GArray *nodes = listeners ? listeners : cycle;
+    g_autoptr(GArray) nodes =
+        listeners ? g_array_ref(listeners) : start_at_odd_one(blockage, cycle);
     g_autoptr(GArray) rows = clew_ids_new();
     ClewLikeness likeness = clew_likeness_of_no_sites(CLEW_FINDING_DEADLOCK);
     gboolean is_certain = TRUE;
     for (guint i = 0; i < nodes->len; i++) {
         const ClewBlock *block = clew_blockage_block(blockage, clew_ids_get(nodes, i));
         clew_ids_add(rows, block->row);
-        clew_likeness_add_site(&likeness, clew_history_quark(history, CLEW_FIELD_SITE, block->row));
+        clew_likeness_add_site(&likeness, clew_history_location(history, block->row));
         is_certain &= clew_block_is_certain(blockage, clew_ids_get(nodes, i));
     }
     ClewDraft *draft = clew_drafts_open(blockage->context->drafts, likeness);

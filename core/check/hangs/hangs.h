@@ -16,6 +16,15 @@ void clew_report_cycle(ClewBlockage *blockage, const GArray *cycle);
  */
 gboolean clew_say_near_miss(ClewBlockage *blockage, ClewDraft *draft, ClewEvent receive);
 
+/* For a run with no death or deadlock: warns if it was stopped after a long standstill. */
+void clew_report_stall(ClewCheckContext *context);
+
+/* The thread that tells most about what a rank was doing at its end, or NULL. */
+const ClewThreadStack *clew_find_telling_thread(const ClewHistory *history, guint32 pid);
+
+/* "outside MPI, in solve at heat.c:51, after MPI_Send at heat.c:40", as far as it is known. */
+const char *clew_describe_outside(ClewWords *words, guint32 pid);
+
 /* For a run with no death or deadlock: where its ranks stand, if any has not finished. */
 void clew_report_unfinished(ClewCheckContext *context);
 

@@ -28,8 +28,8 @@ static Envelope envelope_of(const ClewHistory *history, ClewEvent row) {
 /* A route is a line that sends or receives, with an envelope. */
 static gpointer route_of(const ClewHistory *history, ClewEvent row, const Envelope *envelope,
                          Scope scope) {
-    guint64 hash = clew_hash_mix(clew_history_type(history, row),
-                                 clew_history_quark(history, CLEW_FIELD_SITE, row));
+    guint64 hash =
+        clew_hash_mix(clew_history_type(history, row), clew_history_location(history, row));
     for (guint part = 0; part < scope; part++)
         hash = clew_hash_mix(hash, (guint64)envelope->parts[part]);
     return GSIZE_TO_POINTER(hash);

@@ -38,7 +38,7 @@ static const char *describe_place(const ClewBlockage *blockage, guint32 pid) {
     ClewWords *words = &blockage->context->words;
     const ClewEvent *rows = clew_history_pending_of(words->history, pid, &(guint){0});
     if (!rows)
-        return clew_words_format(words, "outside MPI, after %s", clew_words_last_call(words, pid));
+        return clew_describe_outside(words, pid);
     return clew_words_format(words, "%s %s%s",
                              clew_waiting_function(words->history, *rows)->is_poll ? "polling with"
                                                                                    : "in",

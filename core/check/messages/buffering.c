@@ -104,10 +104,6 @@ static gboolean was_let_off(const ClewHistory *history, ClewEvent row) {
     return clew_history_type(history, row) != CLEW_READ || clew_history_instance(history, row);
 }
 
-static ClewQuark site_of(const ClewHistory *history, ClewEvent row) {
-    return clew_history_quark(history, CLEW_FIELD_SITE, row);
-}
-
 static void add_row(ClewDraft *draft, ClewEvent row) {
     clew_draft_add_event(draft, row,
                          was_let_off(draft->words->history, row) ? CLEW_CULPRIT : CLEW_WITNESS);
@@ -119,7 +115,7 @@ static void say_wait(const Play *play, ClewDraft *draft, ClewEvent row) {
     guint32 pid = clew_history_pid(history, row);
     guint32 other = clew_history_pid(history, awaited);
     const char *call = clew_words_call(draft->words, row);
-    clew_draft_add_site(draft, site_of(history, awaited));
+    clew_draft_add_site(draft, other, clew_history_call_site(history, awaited));
     if (clew_history_instance_index(history, row) != CLEW_NONE)
         clew_draft_say(draft, "rank %u would wait in %s for rank %u to join", pid, call, other);
     else if (clew_history_type(history, row) == CLEW_WRITE)
@@ -147,7 +143,7 @@ static void report_cycle(const Play *play, const GArray *cycle) {
             return;
     ClewLikeness likeness = clew_likeness_of_no_sites(CLEW_FINDING_UNSAFE_BUFFERING);
     for (guint i = 0; i < cycle->len; i++)
-        clew_likeness_add_site(&likeness, site_of(history, clew_ids_get(cycle, i)));
+        clew_likeness_add_site(&likeness, clew_history_location(history, clew_ids_get(cycle, i)));
     ClewDraft *draft = clew_drafts_open(play->context->drafts, likeness);
     for (guint i = 0; i < cycle->len; i++)
         add_row(draft, clew_ids_get(cycle, i));

@@ -16,9 +16,9 @@ static void say_probe(ClewDraft *draft, ClewEvent receive) {
     const ClewCallSite *from = clew_call_site(&history->calls, probe);
     gboolean any_source = clew_history_has_trait(history, receive, CLEW_TRAIT_ANY_SOURCE);
     gboolean any_tag = clew_history_has_trait(history, receive, CLEW_TRAIT_ANY_TAG);
-    clew_draft_add_site(draft, from->site);
+    clew_draft_add_site(draft, clew_history_pid(history, receive), *from);
     clew_draft_say(draft, "that message was found by %s%s%s", clew_quark_text(from->call),
-                   clew_words_at(draft->words, from->site),
+                   clew_words_at(draft->words, from->location),
                    any_source && any_tag ? ", which takes any source and any tag"
                    : any_source          ? ", which takes any source"
                    : any_tag             ? ", which takes any tag"
@@ -28,9 +28,8 @@ static void say_probe(ClewDraft *draft, ClewEvent receive) {
 static ClewDraft *open_for_message(ClewCheckContext *context, ClewDiagnosticKind kind,
                                    ClewEvent send, ClewEvent receive) {
     const ClewHistory *history = context->history;
-    ClewLikeness likeness = {kind,
-                             {clew_history_quark(history, CLEW_FIELD_SITE, send),
-                              clew_history_quark(history, CLEW_FIELD_SITE, receive)}};
+    ClewLikeness likeness = {
+        kind, {clew_history_location(history, send), clew_history_location(history, receive)}};
     ClewDraft *draft = clew_drafts_open(context->drafts, likeness);
     clew_draft_add_event(draft, receive, CLEW_CULPRIT);
     clew_draft_add_event(draft, send, CLEW_WITNESS);
@@ -135,8 +134,7 @@ static void check_unread(ClewCheckContext *context, ClewEvent send) {
         peer >= history->n_procs || clew_loose_end_is_taken(context->loose_ends, send) ||
         clew_rank_state(history, (guint32)peer) != CLEW_RANK_FINISHED)
         return;
-    ClewLikeness likeness = {CLEW_FINDING_UNREAD_MESSAGE,
-                             {clew_history_quark(history, CLEW_FIELD_SITE, send)}};
+    ClewLikeness likeness = {CLEW_FINDING_UNREAD_MESSAGE, {clew_history_location(history, send)}};
     ClewDraft *draft = clew_drafts_open(context->drafts, likeness);
     clew_draft_add_event(draft, send, CLEW_CULPRIT);
     clew_draft_add_rank(draft, (guint32)peer, CLEW_WITNESS);

@@ -102,8 +102,7 @@ static ClewEvent find_rival(Search *search, ClewEvent receive) {
     if (earliest == CLEW_NONE || is_earlier(history, earliest, receive))
         return earliest;
     if (search->budget <= 0 ||
-        clew_ids_contain(search->known_sites,
-                         clew_history_quark(history, CLEW_FIELD_SITE, receive)))
+        clew_ids_contain(search->known_sites, clew_history_location(history, receive)))
         return CLEW_NONE;
     if (may_be_sent_before(search, earliest, receive))
         return earliest;
@@ -121,7 +120,7 @@ static void report_race(const Search *search, ClewEvent receive, ClewEvent rival
     const ClewHistory *history = search->history;
     ClewWords *words = &search->context->words;
     ClewEvent send = history->link[receive];
-    ClewQuark site = clew_history_quark(history, CLEW_FIELD_SITE, receive);
+    ClewQuark site = clew_history_location(history, receive);
     ClewDraft *draft = clew_drafts_open(search->context->drafts,
                                         (ClewLikeness){CLEW_FINDING_MESSAGE_RACE, {site}});
     clew_draft_add_event(draft, receive, CLEW_CULPRIT);
@@ -171,7 +170,7 @@ static void check_receives(Search *search, const GArray *receives) {
     g_autoptr(GArray) races = g_array_new(FALSE, FALSE, sizeof(ClewEdge));
     for (guint i = receives->len; i-- > 0;) {
         ClewEvent receive = clew_ids_get(receives, i);
-        ClewQuark site = clew_history_quark(history, CLEW_FIELD_SITE, receive);
+        ClewQuark site = clew_history_location(history, receive);
         ClewEdge race = {
             takes_any_source(history, receive) ? find_rival(search, receive) : CLEW_NONE, receive};
         if (race.from != CLEW_NONE) {

@@ -28,7 +28,7 @@ static gboolean start_together(const ClewHistory *history, ClewEvent earlier, Cl
     return TRUE;
 }
 
-/* Stacks that belong together are a tree in `parents`. Returns the root of the row's. */
+/* Call sites that belong together are a tree in `parents`. Returns the root of the row's. */
 static guint32 find_root(const ClewHistory *history, guint32 *parents, ClewEvent row) {
     guint32 site = (guint32)clew_call_code(&history->calls, CLEW_CALLS_SITE,
                                            clew_history_start_call(history, row));
@@ -37,14 +37,14 @@ static guint32 find_root(const ClewHistory *history, guint32 *parents, ClewEvent
     return site;
 }
 
-/* One line may be several call sites, since it may be reached by several routines. */
-static guint32 *group_stacks(const ClewHistory *history, const GArray *leaks) {
+/* One location may be several call sites, which differ within a library. */
+static guint32 *group_call_sites(const ClewHistory *history, const GArray *leaks) {
     const GArray *sites = history->calls.sites;
     guint32 *parents = g_new0(guint32, sites->len + 1);
     g_autoptr(GHashTable) by_line = g_hash_table_new(NULL, NULL);
     for (guint32 i = 0; i < sites->len; i++) {
         const ClewCallSite *from = &g_array_index(sites, ClewCallSite, i);
-        gpointer line = GSIZE_TO_POINTER((gsize)from->site << 32 | from->call);
+        gpointer line = GSIZE_TO_POINTER((gsize)from->location << 32 | from->call);
         if (!g_hash_table_contains(by_line, line))
             g_hash_table_insert(by_line, line, GUINT_TO_POINTER(i));
         parents[i] = GPOINTER_TO_UINT(g_hash_table_lookup(by_line, line));
@@ -62,7 +62,7 @@ static guint32 *group_stacks(const ClewHistory *history, const GArray *leaks) {
 void clew_check_requests(ClewCheckContext *context) {
     const ClewHistory *history = context->history;
     g_autoptr(GArray) leaks = list_leaks(history);
-    g_autofree guint32 *parents = group_stacks(history, leaks);
+    g_autofree guint32 *parents = group_call_sites(history, leaks);
     for (guint i = 0; i < leaks->len; i++) {
         ClewEvent row = clew_ids_get(leaks, i);
         guint32 pid = clew_history_pid(history, row);
@@ -70,8 +70,7 @@ void clew_check_requests(ClewCheckContext *context) {
             clew_drafts_open(context->drafts, (ClewLikeness){CLEW_FINDING_LEAKED_REQUEST,
                                                              {find_root(history, parents, row)}});
         clew_draft_add_event(draft, row, CLEW_CULPRIT);
-        clew_draft_add_call(draft, pid, clew_history_quark(history, CLEW_FIELD_CALL, row),
-                            clew_history_quark(history, CLEW_FIELD_SITE, row));
+        clew_draft_add_call(draft, row);
         if (clew_draft_is_new(draft))
             clew_draft_say(
                 draft,

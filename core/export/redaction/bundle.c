@@ -62,7 +62,7 @@ static gboolean draft_stream(ClewRedactedBundle *bundle, const ClewOwnFile *file
 static gboolean survey_streams(ClewRedactedBundle *bundle, const char *path,
                                const ClewProgress *progress, GError **error) {
     g_autoptr(ClewSites) sites =
-        clew_sites_new(clew_manifest_section(bundle->original, "sites"), path);
+        clew_sites_new(clew_manifest_section(bundle->original, "sites"), path, NULL);
     for (guint i = 0; i < bundle->files->len; i++) {
         const ClewOwnFile *file = &g_array_index(bundle->files, ClewOwnFile, i);
         g_auto(ClewRecords) records = {0};

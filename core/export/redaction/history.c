@@ -83,6 +83,7 @@ static GArray *redact_call_sites(const Work *work, GArray *originals) {
         redact_name(work, &from->site);
         redact_name(work, &from->routine);
         redact_name(work, &from->callpath);
+        redact_name(work, &from->location);
     }
     return sites;
 }

@@ -1,6 +1,7 @@
 #include "export/redaction/stream.h"
 
 #include "base/io/files.h"
+#include "symbols/owners.h"
 
 #include <stdio.h>
 #include <string.h>
@@ -105,6 +106,23 @@ static void redact_module(GString *out, GHashTable *names, ClewBytes body) {
     append_text(out, (const char *)build_id.next, length_of(build_id));
 }
 
+/* The script's name no longer tells whose it is, so that is added unless it is there. */
+static void redact_script_caller(GString *out, ClewBytes body) {
+    ClewBytes kept = body;
+    clew_bytes_number(&body);
+    clew_bytes_number(&body);
+    clew_bytes_part(&body);
+    kept.end = body.next;
+    g_autofree char *path = clew_bytes_text(&body);
+    guint64 owner = length_of(body) ? clew_bytes_number(&body) : clew_owner_of_script(path);
+    if (body.damaged)
+        return;
+    g_autofree char *name = g_path_get_basename(path);
+    append_bytes(out, kept);
+    append_text(out, name, strlen(name));
+    append_number(out, owner, 1);
+}
+
 /* What came before has changed in length, so the tallies are moved to a page boundary again. */
 static void realign_tallies(GString *out, gsize start, ClewBytes body) {
     ClewBytes rest = body;
@@ -140,6 +158,8 @@ static void rewrite_record(Copy *copy, ClewRecord type, ClewBytes body) {
         redact_process(out, copy->redactor, body);
     else if (type == CLEW_RECORD_MODULE)
         redact_module(out, copy->module_names, body);
+    else if (type == CLEW_RECORD_SCRIPT_CALLER)
+        redact_script_caller(out, body);
     else
         realign_tallies(out, (gsize)ftello(copy->file) + TALLIES_LENGTH_BYTES, body);
     append_number(length, out->len, type == CLEW_RECORD_TALLIES ? TALLIES_LENGTH_BYTES : 1);
@@ -160,7 +180,7 @@ static void copy_records(Copy *copy, ClewRecords *records) {
             return;
         }
         if (type == CLEW_RECORD_PROCESS || type == CLEW_RECORD_MODULE ||
-            type == CLEW_RECORD_TALLIES) {
+            type == CLEW_RECORD_SCRIPT_CALLER || type == CLEW_RECORD_TALLIES) {
             copy_up_to(copy, start + 1);
             rewrite_record(copy, type, body);
         }

@@ -203,7 +203,8 @@ static void init_reader(ClewBundleReader *reader, json_object *manifest, const c
     ClewBuilder *builder = clew_builder_new(path, "bundle");
     *reader = (ClewBundleReader){
         .builder = builder,
-        .sites = clew_sites_new(clew_manifest_section(manifest, "sites"), path),
+        .sites = clew_sites_new(clew_manifest_section(manifest, "sites"), path,
+                                clew_builder_peek(builder)->stacks),
         .objects = clew_objects_new(builder, &reader->budget),
         .rows = clew_rows_new(builder),
         .ranks = g_array_new(FALSE, TRUE, sizeof(ClewRankFacts)),

@@ -98,6 +98,8 @@ void clew_bundle_resolve_sites(ClewSites *sites, ClewRecords *records) {
             clew_sites_read_module(sites, &body);
         else if (type == CLEW_RECORD_SITE || type == CLEW_RECORD_FAULT)
             clew_sites_read_site(sites, &body);
+        else if (type == CLEW_RECORD_CALLER || type == CLEW_RECORD_SCRIPT_CALLER)
+            clew_sites_read_caller(sites, type, &body);
         else if (type == CLEW_RECORD_CONTEXT)
             clew_resolve_context(sites, &body);
     }
@@ -153,7 +155,8 @@ gboolean clew_bundle_seal(const char *path, GError **error) {
     g_autoptr(json_object) manifest = clew_manifest_load(path, NULL, error);
     if (!manifest)
         return FALSE;
-    g_autoptr(ClewSites) sites = clew_sites_new(clew_manifest_section(manifest, "sites"), path);
+    g_autoptr(ClewSites) sites =
+        clew_sites_new(clew_manifest_section(manifest, "sites"), path, NULL);
     g_autoptr(GArray) ranks = clew_bundle_list_ranks(path);
     gboolean has_ended = ranks->len > 0;
     for (guint i = 0; i < ranks->len; i++)

@@ -64,6 +64,8 @@ static void read_later_records(ClewRankReader *reader) {
         reader->thread = record.thread;
         if (record.type == CLEW_RECORD_MODULE)
             clew_sites_read_module(reader->bundle->sites, &record.body);
+        else if (record.type == CLEW_RECORD_CALLER || record.type == CLEW_RECORD_SCRIPT_CALLER)
+            clew_sites_read_caller(reader->bundle->sites, record.type, &record.body);
         else if (!is_damaged && record.type <= CLEW_RECORD_REGION_END)
             clew_stream_read_frame_record(reader, record.type, &record.body);
         else if (!is_damaged)
@@ -100,10 +102,13 @@ static void add_stacks(const ClewRankReader *reader) {
         const ClewSite *site = &g_array_index(stream->sites, ClewSite, own.site);
         const ClewStreamContext *context = clew_routines_context(
             reader->routines, own.context < reader->routines->contexts->len ? own.context : 0);
-        ClewCallSite stack = {
-            site->call, clew_sites_describe(reader->bundle->sites, site->holder, site->offset),
-            context->kind == CLEW_CONTEXT_ROUTINE ? context->routine.name : 0, context->path};
-        clew_ids_add(reader->stacks, clew_builder_call_site(reader->bundle->builder, stack));
+        ClewCallSite from = clew_sites_describe_call(reader->bundle->sites, site);
+        /* The compiler wrappers go by the routines that the user has selected. */
+        if (context->kind == CLEW_CONTEXT_ROUTINE) {
+            from.routine = context->routine.name;
+            from.callpath = context->path ? context->path : from.callpath;
+        }
+        clew_ids_add(reader->stacks, clew_builder_call_site(reader->bundle->builder, from));
     }
 }
 

@@ -1,9 +1,7 @@
 #include "formats/bundle/routines.h"
 
 #include "base/limits.h"
-#include "base/text.h"
-
-#include <string.h>
+#include "history/locations.h"
 
 /* Trees are walked by recursion, and a path is kept as text. */
 enum { DEEPEST_CALL = 1000 };
@@ -24,20 +22,6 @@ void clew_routines_free(ClewRoutines *routines) {
     g_array_unref(routines->contexts);
     g_array_unref(routines->tallies);
     g_free(routines);
-}
-
-/* A path that grows too long loses its outermost callers. */
-static ClewQuark extend_path(ClewQuark path, ClewQuark name) {
-    if (!path)
-        return name;
-    g_autofree char *longer =
-        g_strconcat(clew_quark_text(path), " => ", clew_quark_text(name), NULL);
-    gsize length = strlen(longer);
-    if (length <= CLEW_MAX_PATH_BYTES)
-        return clew_intern(longer);
-    const char *tail = strstr(longer + length - CLEW_MAX_PATH_BYTES, " => ");
-    g_autofree char *cut = tail ? g_strconcat("...", tail, NULL) : NULL;
-    return cut ? clew_intern(cut) : name;
 }
 
 void clew_resolve_context(ClewSites *sites, ClewBytes *body) {
@@ -68,7 +52,7 @@ static void read_context(const ClewRankReader *reader, ClewBytes *body) {
             parent = clew_routines_context(routines, context.parent);
         }
         if (routines->modules & CLEW_MODULES_PATHS)
-            context.path = extend_path(parent->path, context.routine.name);
+            context.path = clew_extend_callpath(parent->path, context.routine.name);
     }
     body->damaged |= context.kind == CLEW_CONTEXT_PHASE && parent->kind != CLEW_CONTEXT_THREAD;
     if (!body->damaged)

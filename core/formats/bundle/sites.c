@@ -1,6 +1,8 @@
 #include "formats/bundle/sites.h"
 
 #include "base/text.h"
+#include "formats/bundle/stored-frames.h"
+#include "history/locations.h"
 #include "symbols/symbols.h"
 
 #include <string.h>
@@ -11,7 +13,16 @@ typedef struct {
     char *build_id;
     gboolean opened;
     ClewSymbols *symbols; /* NULL if the file is gone or has been rebuilt */
+    GHashTable *frames;   /* an array of ClewStackFrame, by offset */
 } Module;
+
+typedef struct {
+    ClewStack stack;
+    guint32 depth;
+} Caller;
+
+/* The tracer stops at 256 native frames and as many of Python. Routines are inlined into those. */
+enum { DEEPEST_STACK = 4096 };
 
 struct ClewSites {
     json_object *known;
@@ -19,22 +30,33 @@ struct ClewSites {
     GPtrArray *numbered;
     char *kept; /* the bundle's folder of modules */
     GPtrArray *gone;
+    ClewStacks *stacks;
+    ClewStacks *own_stacks; /* or NULL */
+    GArray *callers;        /* by number + 1 */
+    GHashTable *call_sites; /* by stack */
 };
 
 static void free_module(gpointer data) {
     Module *module = data;
     g_clear_pointer(&module->symbols, clew_symbols_free);
+    g_hash_table_unref(module->frames);
     g_free(module->path);
     g_free(module->build_id);
     g_free(module);
 }
 
-ClewSites *clew_sites_new(json_object *known, const char *bundle) {
-    ClewSites *sites = g_new(ClewSites, 1);
-    *sites = (ClewSites){
-        json_object_get(known), g_hash_table_new_full(g_str_hash, g_str_equal, NULL, free_module),
-        g_ptr_array_new(), g_build_filename(bundle, CLEW_MODULES_FOLDER, NULL), g_ptr_array_new()};
-    return sites;
+ClewSites *clew_sites_new(json_object *known, const char *bundle, ClewStacks *stacks) {
+    ClewStacks *own_stacks = stacks ? NULL : clew_stacks_new();
+    ClewSites sites = {json_object_get(known),
+                       g_hash_table_new_full(g_str_hash, g_str_equal, NULL, free_module),
+                       g_ptr_array_new(),
+                       g_build_filename(bundle, CLEW_MODULES_FOLDER, NULL),
+                       g_ptr_array_new(),
+                       stacks ? stacks : own_stacks,
+                       own_stacks,
+                       g_array_new(FALSE, TRUE, sizeof(Caller)),
+                       g_hash_table_new_full(NULL, NULL, NULL, g_free)};
+    return g_memdup2(&sites, sizeof sites);
 }
 
 void clew_sites_free(ClewSites *sites) {
@@ -42,25 +64,35 @@ void clew_sites_free(ClewSites *sites) {
     g_hash_table_unref(sites->modules);
     g_ptr_array_unref(sites->numbered);
     g_ptr_array_unref(sites->gone);
+    g_clear_pointer(&sites->own_stacks, clew_stacks_free);
+    g_array_unref(sites->callers);
+    g_hash_table_unref(sites->call_sites);
     g_free(sites->kept);
     g_free(sites);
 }
 
 void clew_sites_begin_stream(ClewSites *sites) {
     g_ptr_array_set_size(sites->numbered, 0);
+    g_array_set_size(sites->callers, 1);
+}
+
+static Module *find_module(const ClewSites *sites, const char *path, const char *build_id) {
+    Module *module = g_hash_table_lookup(sites->modules, *build_id ? build_id : path);
+    if (module)
+        return module;
+    module = g_new0(Module, 1);
+    module->path = g_strdup(path);
+    module->build_id = g_strdup(build_id);
+    module->key = *build_id ? module->build_id : module->path;
+    module->frames = g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)g_array_unref);
+    g_hash_table_insert(sites->modules, module->key, module);
+    return module;
 }
 
 void clew_sites_read_module(ClewSites *sites, ClewBytes *body) {
-    Module *module = g_new0(Module, 1);
-    module->path = clew_bytes_text(body);
-    module->build_id = clew_bytes_text(body);
-    module->key = *module->build_id ? module->build_id : module->path;
-    Module *same = g_hash_table_lookup(sites->modules, module->key);
-    g_ptr_array_add(sites->numbered, same ? same : module);
-    if (same)
-        free_module(module);
-    else
-        g_hash_table_insert(sites->modules, module->key, module);
+    g_autofree char *path = clew_bytes_text(body);
+    g_autofree char *build_id = clew_bytes_text(body);
+    g_ptr_array_add(sites->numbered, find_module(sites, path, build_id));
 }
 
 static ClewSymbols *symbols_of(const ClewSites *sites, Module *module) {
@@ -70,7 +102,7 @@ static ClewSymbols *symbols_of(const ClewSites *sites, Module *module) {
     module->opened = TRUE;
     module->symbols = clew_symbols_open(module->path, module->build_id);
     if (!module->symbols && !strchr(module->build_id, G_DIR_SEPARATOR))
-        module->symbols = clew_symbols_open(kept, module->build_id);
+        module->symbols = clew_symbols_open_copy(kept, module->path, module->build_id);
     if (!module->symbols)
         g_ptr_array_add(sites->gone, module);
     return module->symbols;
@@ -85,9 +117,8 @@ void clew_sites_list_gaps(const ClewSites *sites, ClewBuilder *builder) {
     }
 }
 
-static char *describe_offset(const Module *module, guint64 offset) {
-    g_autofree char *name = g_path_get_basename(module->path);
-    return g_strdup_printf("%s+0x%" G_GINT64_MODIFIER "x", name, offset);
+static char *make_key(const Module *module, char kind, guint64 offset) {
+    return g_strdup_printf("%s%c0x%" G_GINT64_MODIFIER "x", module->key, kind, offset);
 }
 
 /* Returns NULL for an address that lay in no module. */
@@ -98,18 +129,109 @@ static Module *read_place(const ClewSites *sites, ClewBytes *body, guint64 *offs
 }
 
 /* What a module that is gone gives is not stored, so that the trace goes on saying so. */
+static GArray *resolve_frames(const ClewSites *sites, Module *module, guint64 offset) {
+    g_autofree char *key = make_key(module, '#', offset);
+    GArray *frames = clew_load_frames(json_object_object_get(sites->known, key));
+    if (frames)
+        return frames;
+    if (!symbols_of(sites, module)) {
+        ClewStackFrame frame = clew_frame_of_offset(module->path, offset);
+        return g_array_append_vals(g_array_new(FALSE, FALSE, sizeof frame), &frame, 1);
+    }
+    frames = clew_symbols_frames(module->symbols, offset);
+    json_object_object_add(sites->known, key, clew_store_frames(frames));
+    return frames;
+}
+
+static const GArray *frames_at(const ClewSites *sites, Module *module, guint64 offset) {
+    GArray *frames = g_hash_table_lookup(module->frames, GSIZE_TO_POINTER(offset));
+    if (!frames)
+        g_hash_table_insert(module->frames, GSIZE_TO_POINTER(offset),
+                            frames = resolve_frames(sites, module, offset));
+    return frames;
+}
+
+static ClewStack push(const ClewSites *sites, ClewStack caller, ClewStackFrame frame) {
+    frame.caller = caller;
+    return clew_stacks_push(sites->stacks, frame);
+}
+
+ClewStack clew_sites_push(ClewSites *sites, ClewStack caller, const char *path,
+                          const char *build_id, guint64 offset) {
+    const GArray *frames = frames_at(sites, find_module(sites, path, build_id), offset);
+    for (guint i = 0; i < frames->len; i++)
+        caller = push(sites, caller, g_array_index(frames, ClewStackFrame, i));
+    return caller;
+}
+
+ClewStackFrame clew_script_frame(const char *function, const char *path, guint32 line) {
+    g_autofree char *file = g_path_get_basename(path);
+    g_autofree char *place = g_strdup_printf("%s:%u", file, line);
+    return (ClewStackFrame){.function = clew_intern_text(function, -1),
+                            .file = clew_intern_text(file, -1),
+                            .line = line,
+                            .place = clew_intern_text(place, -1),
+                            .owner = clew_owner_of_script(path)};
+}
+
+/* A path that was redacted no longer tells the owner, which then follows it. */
+static ClewStackFrame read_script_frame(ClewBytes *body) {
+    guint32 line = clew_bytes_index(body, G_MAXINT32);
+    g_autofree char *function = clew_bytes_text(body);
+    g_autofree char *path = clew_bytes_text(body);
+    ClewStackFrame frame = clew_script_frame(function, path, line);
+    if (body->next < body->end)
+        frame.owner = clew_bytes_index(body, CLEW_CODE_RUNTIME + 1);
+    return frame;
+}
+
+/* Calls that differ only in the runtime's frames, as an interpreter's do, are from one stack. */
+static void add_frame(const ClewSites *sites, Caller *caller, ClewStackFrame frame) {
+    if (frame.owner == CLEW_CODE_RUNTIME || caller->depth == DEEPEST_STACK)
+        return;
+    caller->stack = push(sites, caller->stack, frame);
+    caller->depth++;
+}
+
+void clew_sites_read_caller(ClewSites *sites, ClewRecord type, ClewBytes *body) {
+    Caller caller =
+        g_array_index(sites->callers, Caller, clew_bytes_index(body, sites->callers->len));
+    guint64 offset;
+    Module *module = type == CLEW_RECORD_CALLER ? read_place(sites, body, &offset) : NULL;
+    const GArray *frames = module ? frames_at(sites, module, offset) : NULL;
+    for (guint i = 0; frames && i < frames->len; i++)
+        add_frame(sites, &caller, g_array_index(frames, ClewStackFrame, i));
+    if (type == CLEW_RECORD_SCRIPT_CALLER)
+        add_frame(sites, &caller, read_script_frame(body));
+    g_array_append_val(sites->callers, caller);
+}
+
+/* Version 1 of the manifest has the site's text in place of its frames. */
 static ClewQuark describe_site(const ClewSites *sites, Module *module, guint64 offset) {
-    g_autofree char *key = g_strdup_printf("%s+0x%" G_GINT64_MODIFIER "x", module->key, offset);
+    g_autofree char *key = make_key(module, '+', offset);
     json_object *known = json_object_object_get(sites->known, key);
     if (json_object_is_type(known, json_type_string))
         return clew_intern_text(json_object_get_string(known), -1);
-    ClewSymbols *symbols = symbols_of(sites, module);
-    g_autofree char *site = symbols ? clew_symbols_describe_call(symbols, offset) : NULL;
-    if (!site)
-        site = describe_offset(module, offset);
-    if (symbols)
-        json_object_object_add(sites->known, key, json_object_new_string(site));
-    return clew_intern_text(site, -1);
+    const GArray *frames = frames_at(sites, module, offset);
+    const ClewStackFrame *best = NULL;
+    for (guint i = 0; i < frames->len; i++)
+        if (!best || g_array_index(frames, ClewStackFrame, i).owner <= best->owner)
+            best = &g_array_index(frames, ClewStackFrame, i);
+    return best ? best->place : 0;
+}
+
+ClewCallSite clew_sites_describe_call(ClewSites *sites, const ClewSite *site) {
+    ClewStack stack = g_array_index(sites->callers, Caller, site->caller).stack;
+    if (stack == CLEW_NO_STACK)
+        return (ClewCallSite){site->call, clew_sites_describe(sites, site->holder, site->offset)};
+    ClewCallSite *known = g_hash_table_lookup(sites->call_sites, GUINT_TO_POINTER(stack));
+    if (!known) {
+        known = g_new(ClewCallSite, 1);
+        *known = clew_call_site_of_stack(sites->stacks, 0, stack);
+        g_hash_table_insert(sites->call_sites, GUINT_TO_POINTER(stack), known);
+    }
+    known->call = site->call;
+    return *known;
 }
 
 ClewQuark clew_sites_describe(ClewSites *sites, guint32 holder, guint64 offset) {
@@ -132,7 +254,7 @@ gboolean clew_site_has_line(ClewQuark site) {
 static json_object *resolve_routine(const ClewSites *sites, Module *module, guint64 offset) {
     g_auto(ClewSymbol) symbol = {0};
     if (!symbols_of(sites, module) || !clew_symbols_find(module->symbols, offset, &symbol)) {
-        symbol.name = describe_offset(module, offset);
+        symbol.name = g_strdup(clew_quark_text(clew_frame_of_offset(module->path, offset).place));
         symbol.signature = g_strdup(symbol.name);
     }
     json_object *list = json_object_new_array();
@@ -157,7 +279,7 @@ ClewRoutineName clew_sites_read_routine(ClewSites *sites, ClewBytes *body) {
     Module *module = read_place(sites, body, &offset);
     if (!module)
         return (ClewRoutineName){unknown};
-    g_autofree char *key = g_strdup_printf("%s@0x%" G_GINT64_MODIFIER "x", module->key, offset);
+    g_autofree char *key = make_key(module, '@', offset);
     json_object *known = json_object_object_get(sites->known, key);
     if (!json_object_is_type(known, json_type_array))
         json_object_object_add(sites->known, key, known = resolve_routine(sites, module, offset));

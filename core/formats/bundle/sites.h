@@ -1,7 +1,7 @@
-/* Turns the addresses in streams into "file:line" and the names of routines. */
+/* Turns the addresses in streams into frames, "file:line" and the names of routines. */
 #pragma once
 
-#include "formats/stream/records.h"
+#include "formats/stream/stream.h"
 #include "history/builder.h"
 
 #include <json.h>
@@ -14,18 +14,30 @@ typedef struct {
     ClewQuark place;
 } ClewRoutineName;
 
-/* `known` holds the sites that were resolved before, and gains the new ones. */
-ClewSites *clew_sites_new(json_object *known, const char *bundle);
+/* `known` holds the sites that were resolved before, and gains the new ones. Frames go to
+ * `stacks`, unless that is NULL. */
+ClewSites *clew_sites_new(json_object *known, const char *bundle, ClewStacks *stacks);
 void clew_sites_free(ClewSites *sites);
 
-/* Modules are numbered within a stream. */
+/* Modules and callers are numbered within a stream. */
 void clew_sites_begin_stream(ClewSites *sites);
 void clew_sites_read_module(ClewSites *sites, ClewBytes *body);
+void clew_sites_read_caller(ClewSites *sites, ClewRecord type, ClewBytes *body);
 ClewQuark clew_sites_read_site(ClewSites *sites, ClewBytes *body);
 ClewRoutineName clew_sites_read_routine(ClewSites *sites, ClewBytes *body);
 
 /* `holder` is a module's number + 1. Returns 0 for an unknown one. */
 ClewQuark clew_sites_describe(ClewSites *sites, guint32 holder, guint64 offset);
+
+/* Its stack leaves out the frames of the runtime. */
+ClewCallSite clew_sites_describe_call(ClewSites *sites, const ClewSite *site);
+
+/* `caller` with the frames of a return address in any module on top. */
+ClewStack clew_sites_push(ClewSites *sites, ClewStack caller, const char *path,
+                          const char *build_id, guint64 offset);
+
+/* The frame of a line of Python. Its caller is unset. */
+ClewStackFrame clew_script_frame(const char *function, const char *path, guint32 line);
 
 /* Whether it is "file:line", and no mere offset. */
 gboolean clew_site_has_line(ClewQuark site);

@@ -198,6 +198,7 @@ static void code_calls(Codec *codec, ClewCalls *calls, guint32 n_procs) {
         code_quark(codec, &from->site);
         code_quark(codec, &from->routine);
         code_quark(codec, &from->callpath);
+        code_quark(codec, &from->location);
     }
 }
 

@@ -82,6 +82,7 @@ static void read_threading(ClewDecoder *decoder, ClewBytes *body) {
 static void keep_for_later(ClewDecoder *decoder, ClewRecord type, ClewBytes body) {
     ClewLaterRecord record = {type, decoder->thread->number, body};
     decoder->n_modules += type == CLEW_RECORD_MODULE;
+    decoder->n_callers += type == CLEW_RECORD_CALLER || type == CLEW_RECORD_SCRIPT_CALLER;
     decoder->n_contexts += type == CLEW_RECORD_CONTEXT;
     g_array_append_val(decoder->stream->later, record);
 }
@@ -123,6 +124,7 @@ static void read_rare_record(ClewDecoder *decoder, ClewRecord type, ClewBytes *b
         ending->ran_callbacks = TRUE;
         break;
     case CLEW_RECORD_MODULE:
+    case CLEW_RECORD_CALLER ... CLEW_RECORD_SCRIPT_CALLER:
     case CLEW_RECORD_FRAME_BEGIN ... CLEW_RECORD_TALLIES:
     case CLEW_RECORD_ROUTINE_ENTRY ... CLEW_RECORD_ROUTINE_EXIT:
         keep_for_later(decoder, type, *body);

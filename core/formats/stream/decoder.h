@@ -69,6 +69,7 @@ typedef struct {
     guint64 thread_level;
     GArray *mpi_threads; /* the kernel's ids of MPI's own; NULL while the level is unknown */
     guint32 n_modules;
+    guint32 n_callers;
     guint32 n_contexts;
     guint32 n_leaves;
     GHashTable *stacks;   /* by site and context, where that is not 0 */

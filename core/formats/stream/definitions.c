@@ -48,6 +48,7 @@ void clew_read_site(ClewDecoder *decoder, ClewBytes *body) {
     ClewSite site = clew_make_site(call, clew_bytes_quark(body), role, form);
     site.holder = holder;
     site.offset = offset;
+    site.caller = body->next < body->end ? clew_bytes_index(body, decoder->n_callers + 1) : 0;
     clew_add_site(decoder->stream, site);
 }
 

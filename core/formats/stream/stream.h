@@ -11,6 +11,7 @@
 typedef struct {
     guint32 holder; /* the module's number + 1, or 0 */
     guint64 offset;
+    guint32 caller; /* the number + 1 of its stack's innermost frame, or 0 */
     ClewQuark call;
     ClewQuark op; /* of a collective; for any other call, its name as an op */
     const char *unmodelled;
