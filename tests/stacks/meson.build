@@ -15,8 +15,9 @@ if mpich.found()
     'sources': files('command.c'),
     'dependencies': [recording, declare_dependency(include_directories: '../mpi')],
     'depends': [tracers, stuck],
+    'is_parallel': false,
+  }
 
-if mpich.found()
   layered = []
   foreach name, program : {'walk': ['walk', '2'], 'walk-unoptimised': ['walk', '0'], 'layers': ['layers', '2']}
     layered += executable(
