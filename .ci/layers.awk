@@ -44,8 +44,8 @@ function find_header(name,    folder, i, roots) {
 }
 
 function check_own_header(row, header) {
-  # The layouts of files and the table of functions are all that core shares with the tracer.
-  if (header == "" || (row ~ /^(core|app)/ && header ~ /^tracer\/(format\/|.*-format\.h$)/))
+  # The layouts of files and of CPython and the table of functions are all that core shares with the tracer.
+  if (header == "" || (row ~ /^(core|app)/ && header ~ /^tracer\/(format\/|python\/(layout|lines)\.h$|.*-format\.h$)/))
     return
   if (!((row, row_of(header)) in may_use))
     fail(row " may not use " header)

@@ -1,6 +1,7 @@
 /* The sample of a job that runs unrecorded. A thread stands still only while libdw unwinds it. */
 #include "base/error.h"
 #include "stacks/job.h"
+#include "stacks/python.h"
 #include "stacks/sources.h"
 #include "stacks/tracee.h"
 #include "symbols/debug-files.h"
@@ -18,12 +19,15 @@ enum { MOST_FRAMES = 4096 };
 typedef struct {
     int id;
     GArray *addresses; /* return addresses as guint64, innermost first */
+    GArray *script;    /* ClewScriptFrame, or NULL */
 } Thread;
 
 typedef struct {
     int pid;
     char *program; /* as its module is named */
     Dwfl *session;
+    Dwfl_Module *python_module;
+    ClewInterpreter *python; /* or NULL */
     GArray *threads;
 } Process;
 
@@ -49,10 +53,13 @@ static int find_elf(Dwfl_Module *module, void **process, const char *name, Dwarf
 
 /* Opens the files before any thread is stopped. Those of data are left alone. */
 static int prepare_module(Dwfl_Module *module, void **data, const char *name,
-                          Dwarf_Addr start G_GNUC_UNUSED, void *process) {
-    *data = process;
-    if (strstr(name, ".so") || g_strcmp0(name, ((Process *)process)->program) == 0)
-        dwfl_module_eh_cfi(module, &(Dwarf_Addr){0});
+                          Dwarf_Addr start G_GNUC_UNUSED, void *argument) {
+    Process *process = *data = argument;
+    if (!strstr(name, ".so") && g_strcmp0(name, process->program) != 0)
+        return DWARF_CB_OK;
+    dwfl_module_eh_cfi(module, &(Dwarf_Addr){0});
+    if (!process->python && (process->python = clew_interpreter_find(module, process->pid)))
+        process->python_module = module;
     return DWARF_CB_OK;
 }
 
@@ -70,6 +77,8 @@ static void unwind(int id, gpointer data) {
     Process *process = data;
     Thread thread = {id, g_array_new(FALSE, FALSE, sizeof(guint64))};
     dwfl_getthread_frames(process->session, id, add_address, thread.addresses);
+    if (process->python)
+        thread.script = clew_interpreter_frames(process->python, id);
     g_array_append_val(process->threads, thread);
 }
 
@@ -121,16 +130,38 @@ static GArray *name_frames(Sampler *sampler, const Process *process, guint64 add
     return g_array_append_val(g_array_new(FALSE, FALSE, sizeof frame), frame);
 }
 
+static void push(Sampler *sampler, ClewStack *stack, ClewStackFrame frame) {
+    frame.caller = *stack;
+    *stack = clew_stacks_push(sampler->sample->stacks, frame);
+}
+
+/* Takes from the outer end what one call of the evaluator runs, or else all. */
+static void push_script(Sampler *sampler, ClewStack *stack, GArray *script, gboolean takes_all) {
+    for (gboolean is_first = TRUE; script && script->len > 0; is_first = FALSE) {
+        const ClewScriptFrame *next = &g_array_index(script, ClewScriptFrame, script->len - 1);
+        if (next->is_entry && !is_first && !takes_all)
+            return;
+        push(sampler, stack, next->frame);
+        g_array_set_size(script, script->len - 1);
+    }
+}
+
+/* Part of a stripped evaluator has no name, so the interpreter's innermost frame gets what is left.
+ */
 static ClewStack name_stack(Sampler *sampler, const Process *process, const Thread *thread) {
+    const guint64 *addresses = (const guint64 *)thread->addresses->data;
+    guint innermost = 0;
+    while (thread->script && innermost + 1 < thread->addresses->len &&
+           dwfl_addrmodule(process->session, addresses[innermost] - 1) != process->python_module)
+        innermost++;
     ClewStack stack = CLEW_NO_STACK;
     for (guint i = thread->addresses->len; i-- > 0;) {
-        g_autoptr(GArray) frames =
-            name_frames(sampler, process, g_array_index(thread->addresses, guint64, i));
-        for (guint k = 0; k < frames->len; k++) {
-            ClewStackFrame frame = g_array_index(frames, ClewStackFrame, k);
-            frame.caller = stack;
-            stack = clew_stacks_push(sampler->sample->stacks, frame);
-        }
+        g_autoptr(GArray) frames = name_frames(sampler, process, addresses[i]);
+        for (guint k = 0; k < frames->len; k++)
+            push(sampler, &stack, g_array_index(frames, ClewStackFrame, k));
+        const char *function = clew_quark_text(g_array_index(frames, ClewStackFrame, 0).function);
+        if (i == innermost || g_strcmp0(function, "_PyEval_EvalFrameDefault") == 0)
+            push_script(sampler, &stack, thread->script, i == innermost);
     }
     return stack;
 }
@@ -149,10 +180,17 @@ static char *explain(int pid, int failure) {
     return g_strconcat("cannot be unwound", failure ? ": " : NULL, g_strerror(failure), NULL);
 }
 
+static void clear_thread(gpointer data) {
+    Thread *thread = data;
+    g_array_unref(thread->addresses);
+    g_clear_pointer(&thread->script, g_array_unref);
+}
+
 static void sample_rank(Sampler *sampler, const ClewJobRank *rank) {
     g_autofree char *link = g_strdup_printf("/proc/%d/exe", rank->pid);
     g_autofree char *program = g_file_read_link(link, NULL);
     g_autoptr(GArray) threads = g_array_new(FALSE, FALSE, sizeof(Thread));
+    g_array_set_clear_func(threads, clear_thread);
     Process process = {.pid = rank->pid, .program = program, .threads = threads};
     int failure = unwind_threads(&process);
     guint before = sampler->sample->threads->len;
@@ -163,9 +201,9 @@ static void sample_rank(Sampler *sampler, const ClewJobRank *rank) {
                                  name_stack(sampler, &process, thread)};
         if (named.stack != CLEW_NO_STACK)
             g_array_append_val(sampler->sample->threads, named);
-        g_array_unref(thread->addresses);
     }
     dwfl_end(process.session);
+    g_free(process.python);
     if (failure || sampler->sample->threads->len == before) {
         g_autofree char *reason = explain(rank->pid, failure);
         clew_stack_sample_note(sampler->sample, rank->rank, reason);

@@ -4,6 +4,7 @@ core_sources += files(
   'job.c',
   'json.c',
   'merging.c',
+  'python.c',
   'recorded.c',
   'sample.c',
   'sources.c',

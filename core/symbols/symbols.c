@@ -102,6 +102,16 @@ ClewStackFrame clew_frame_of_offset(const char *path, guint64 offset) {
                             .owner = clew_owner_of_module(path)};
 }
 
+ClewStackFrame clew_frame_of_script(const char *function, const char *path, guint32 line) {
+    g_autofree char *file = g_path_get_basename(path);
+    g_autofree char *place = g_strdup_printf("%s:%u", file, line);
+    return (ClewStackFrame){.function = clew_intern_text(function, -1),
+                            .file = clew_intern_text(file, -1),
+                            .line = line,
+                            .place = clew_intern_text(place, -1),
+                            .owner = clew_owner_of_script(path)};
+}
+
 static int compare_starts(gconstpointer a, gconstpointer b) {
     return CLEW_COMPARE(((const Start *)a)->address, ((const Start *)b)->address);
 }

@@ -109,6 +109,23 @@ static void test_already_traced(void) {
     finish(job);
 }
 
+static void test_python(void) {
+    if (!g_file_test("/usr/bin/python3", G_FILE_TEST_EXISTS)) {
+        g_test_skip("needs Python");
+        return;
+    }
+    test_write_file("job.py",
+                    "import ctypes, os, time\n"
+                    "def r\u00e9st(_):\n"
+                    "    while not os.path.exists('go'): time.sleep(0.001)\n"
+                    "ctypes.CDLL(None).prctl(0x59616d61, ctypes.c_long(-1)) # PR_SET_PTRACER\n"
+                    "sorted([1], key=r\u00e9st)\n");
+    g_autoptr(GSubprocess) job = start("PMI_RANK=4 exec /usr/bin/python3 job.py");
+    g_autofree char *option = pid_option(job);
+    await_stacks(NULL, option, "1 rank {4}\n<module> at job.py:5\nr\u00e9st at job.py:3\n");
+    finish(job);
+}
+
 static void test_no_job(void) {
     static const char *const cases[][2] = {
         {"--pid $$", "(sh) has no MPI ranks below it on this host"},
@@ -130,6 +147,7 @@ int main(int argc, char **argv) {
     g_test_add_func("/stacks/attach", test_attach);
     g_test_add_func("/stacks/killed-while-attached", test_killed_while_attached);
     g_test_add_func("/stacks/already-traced", test_already_traced);
+    g_test_add_func("/stacks/python", test_python);
     g_test_add_func("/stacks/no-job", test_no_job);
     return test_run();
 }
