@@ -1,8 +1,9 @@
 #include "stacks/python.h"
 
+#include "formats/bundle/sites.h"
 #include "python/layout.h"
 #include "python/lines.h"
-#include "symbols/symbols.h"
+#include "symbols/owners.h"
 
 #include <string.h>
 #include <sys/uio.h>
@@ -161,7 +162,7 @@ static void add_frame(GArray *frames, const ClewInterpreter *python, guint64 fra
     g_autofree char *path = read_string(python, code, CLEW_PY_CODE_FILE);
     if (g_str_equal(function, path)) /* one of the interpreter's own */
         return;
-    ClewScriptFrame named = {clew_frame_of_script(function, path, line_of(python, frame, code)),
+    ClewScriptFrame named = {clew_script_frame(function, path, line_of(python, frame, code)),
                              at[CLEW_PY_FRAME_IS_ENTRY]
                                  ? field_of(python, frame, CLEW_PY_FRAME_IS_ENTRY, 1) != 0
                                  : !at[CLEW_PY_FRAME_OWNER]};

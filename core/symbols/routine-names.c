@@ -256,8 +256,12 @@ static char *name_entry(Dwarf_Die *die, int depth) {
         linked = dwarf_formstring(dwarf_attr_integrate(die, DW_AT_MIPS_linkage_name, &attribute));
     Dwarf_Die declaration = clew_declaration_of(die);
     const char *name = dwarf_diename(&declaration);
-    if (linked && (!name || g_str_has_prefix(linked, "_Z") || strstr(linked, "_MOD_")))
-        return clew_name_symbol(linked, FALSE);
+    if (linked && (!name || g_str_has_prefix(linked, "_Z") || strstr(linked, "_MOD_"))) {
+        /* The demangler gives up on very long names. */
+        g_autofree char *demangled = clew_name_symbol(linked, FALSE);
+        if (!name || !g_str_has_prefix(demangled, "_Z"))
+            return g_steal_pointer(&demangled);
+    }
     if (!name || name[0] == '.')
         return g_strdup("");
     int language = language_of(die);

@@ -74,21 +74,6 @@ gboolean clew_symbols_have_lines(ClewSymbols *symbols) {
     return dwfl_module_getdwarf(symbols->code, &(Dwarf_Addr){0}) != NULL;
 }
 
-char *clew_symbols_describe_call(ClewSymbols *symbols, guint64 address) {
-    Dwfl_Line *entry = dwfl_module_getsrc(symbols->code, address - 1);
-    int line = 0;
-    const char *file = entry ? dwfl_lineinfo(entry, NULL, &line, NULL, NULL, NULL) : NULL;
-    if (file) {
-        g_autofree char *name = g_path_get_basename(file);
-        return g_strdup_printf("%s:%d", name, line);
-    }
-    GElf_Off within = 0;
-    const char *function =
-        dwfl_module_addrinfo(symbols->code, address, &within, &(GElf_Sym){0}, NULL, NULL, NULL);
-    return function ? g_strdup_printf("%s+0x%" G_GINT64_MODIFIER "x", function, (guint64)within)
-                    : NULL;
-}
-
 GArray *clew_symbols_frames(ClewSymbols *symbols, guint64 address) {
     if (!symbols->namer)
         symbols->namer = clew_frame_namer_new(symbols->code);
@@ -100,16 +85,6 @@ ClewStackFrame clew_frame_of_offset(const char *path, guint64 offset) {
     g_autofree char *place = g_strdup_printf("%s+0x%" G_GINT64_MODIFIER "x", name, offset);
     return (ClewStackFrame){.place = clew_intern_text(place, -1),
                             .owner = clew_owner_of_module(path)};
-}
-
-ClewStackFrame clew_frame_of_script(const char *function, const char *path, guint32 line) {
-    g_autofree char *file = g_path_get_basename(path);
-    g_autofree char *place = g_strdup_printf("%s:%u", file, line);
-    return (ClewStackFrame){.function = clew_intern_text(function, -1),
-                            .file = clew_intern_text(file, -1),
-                            .line = line,
-                            .place = clew_intern_text(place, -1),
-                            .owner = clew_owner_of_script(path)};
 }
 
 static int compare_starts(gconstpointer a, gconstpointer b) {

@@ -24,18 +24,12 @@ void clew_symbols_free(ClewSymbols *symbols);
 
 gboolean clew_symbols_have_lines(ClewSymbols *symbols);
 
-/* "file:line" of the call before a return address, else "function+0x1c", else NULL. */
-char *clew_symbols_describe_call(ClewSymbols *symbols, guint64 address);
-
 /* The frames of the call before a return address, outermost first: the routine, then those inlined
  * into it. Never empty. Their `caller` is unset. For an interrupted instruction, add 1. */
 GArray *clew_symbols_frames(ClewSymbols *symbols, guint64 address); /* ClewStackFrame */
 
 /* The same for a file that cannot be read: "libx.so+0x1234", with its owner. */
 ClewStackFrame clew_frame_of_offset(const char *path, guint64 offset);
-
-/* The same for a line of Python. */
-ClewStackFrame clew_frame_of_script(const char *function, const char *path, guint32 line);
 
 /* The routine that starts at an address. Returns FALSE if no symbol does. */
 gboolean clew_symbols_find(ClewSymbols *symbols, guint64 address, ClewSymbol *symbol);

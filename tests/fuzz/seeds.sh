@@ -93,6 +93,14 @@ prepare_matrix() {
     "bandwidth":[[null,9e9,1e9],[9e9,null,1e9],[1e9,null,null]]}'
 }
 
+prepare_stacks() {
+  words_of core/stacks/{json,folding}.c
+  seed <<<'{"format":"clew-stacks","version":1,"notes":[{"ranks":[3],"text":"finished"}],"stacks":[
+    {"ranks":[0,2],"thread":"main","frames":[{"function":"pmpi_wait_","owner":"runtime"},
+    {"function":"f<int>","file":"a.py","line":3,"place":"a.py:3","owner":"program"}]},
+    {"ranks":[1],"thread":"faulted","frames":[{"place":"x.so+0x1","owner":"system"}]}]}'
+}
+
 prepare_selection() {
   words_of core/instrumentation/selection.c
   sed -n '/^    BEGIN_/,/^    END_/p' docs/structure.md | seed

@@ -109,6 +109,15 @@ static void test_already_traced(void) {
     finish(job);
 }
 
+static void test_bundle(void) {
+    g_autoptr(GSubprocess) job =
+        start("exec \"$CLEW\" record --yield -o " BUNDLE " -- mpiexec.mpich -n 3 \"$0\"");
+    await_stacks(NULL, BUNDLE, "step at stuck.c:24\n");
+    finish(job);
+    g_auto(TestResult) result = test_clew("stacks", BUNDLE);
+    g_assert_cmpstr(result.out, ==, "No rank has a stack.\n\n3 ranks {0..2}: finished\n");
+}
+
 static void test_python(void) {
     if (!g_file_test("/usr/bin/python3", G_FILE_TEST_EXISTS)) {
         g_test_skip("needs Python");
@@ -147,6 +156,7 @@ int main(int argc, char **argv) {
     g_test_add_func("/stacks/attach", test_attach);
     g_test_add_func("/stacks/killed-while-attached", test_killed_while_attached);
     g_test_add_func("/stacks/already-traced", test_already_traced);
+    g_test_add_func("/stacks/bundle", test_bundle);
     g_test_add_func("/stacks/python", test_python);
     g_test_add_func("/stacks/no-job", test_no_job);
     return test_run();
