@@ -101,9 +101,9 @@ ClewQuark clew_diagnostic_site(const ClewDiagnostic *diagnostic) {
     return diagnostic->sites->len ? clew_ids_get(diagnostic->sites, 0) : 0;
 }
 
-void clew_diagnostic_add_stack(ClewDiagnostic *diagnostic, const ClewStacks *stacks,
+void clew_diagnostic_add_stack(ClewDiagnostic *diagnostic, ClewQuark call, const ClewStacks *stacks,
                                ClewStack stack, GArray *ranks) {
-    ClewRankStack added = {ranks, clew_stack_frames(stacks, stack)};
+    ClewRankStack added = {ranks, call, clew_stack_frames(stacks, stack)};
     g_array_append_val(diagnostic->stacks, added);
 }
 

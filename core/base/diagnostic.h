@@ -51,6 +51,7 @@ typedef enum {
 
 typedef struct {
     GArray *ranks;
+    ClewQuark call; /* that it made; 0 if it is where a thread was */
     GArray *frames; /* ClewStackFrame, innermost first */
 } ClewRankStack;
 
@@ -89,7 +90,7 @@ guint32 clew_diagnostic_rank(const ClewDiagnostic *diagnostic);
 ClewQuark clew_diagnostic_site(const ClewDiagnostic *diagnostic);
 
 /* Takes over `ranks`. */
-void clew_diagnostic_add_stack(ClewDiagnostic *diagnostic, const ClewStacks *stacks,
+void clew_diagnostic_add_stack(ClewDiagnostic *diagnostic, ClewQuark call, const ClewStacks *stacks,
                                ClewStack stack, GArray *ranks);
 
 /* An array that owns its diagnostics. */

@@ -25,25 +25,26 @@ gboolean clew_is_rarer(ClewCheckContext *context, ClewEvent row, ClewEvent other
  * callees in the table. Returns FALSE if one stack holds the other. */
 static gboolean find_parting(const ClewStacks *stacks, ClewStack *one, ClewStack *other) {
     while (*one != *other && clew_stack_caller(stacks, *one) != clew_stack_caller(stacks, *other)) {
-        ClewStack *later = *one > *other ? one : other;
+        ClewStack *later =
+            clew_stack_caller(stacks, *one) > clew_stack_caller(stacks, *other) ? one : other;
         *later = clew_stack_caller(stacks, *later);
     }
     return *one != *other && *one && *other;
 }
 
-static GArray *ranks_with(const ClewDraft *draft, guint index) {
-    return g_hash_table_lookup(draft->stacks,
-                               GUINT_TO_POINTER(clew_ids_get(draft->stack_order, index)));
+static const GArray *ranks_with(const ClewDraft *draft, guint index) {
+    return g_array_index(draft->stacks, ClewDraftStack, index).ranks;
 }
 
 static ClewStack site_of(const ClewDraft *draft, guint index) {
-    return clew_stack_site(draft->words->history->stacks, clew_ids_get(draft->stack_order, index));
+    return clew_stack_site(draft->words->history->stacks,
+                           g_array_index(draft->stacks, ClewDraftStack, index).stack);
 }
 
 /* The frame of the first stack at which the last of the others leaves it, or CLEW_NO_STACK. */
 static ClewStack find_innermost_parting(const ClewDraft *draft) {
     ClewStack innermost = CLEW_NO_STACK;
-    for (guint i = 1; i < draft->stack_order->len; i++) {
+    for (guint i = 1; i < draft->stacks->len; i++) {
         ClewStack own = site_of(draft, 0);
         ClewStack other = site_of(draft, i);
         if (find_parting(draft->words->history->stacks, &own, &other))
@@ -59,7 +60,7 @@ static void say_parting(ClewDraft *draft) {
     ClewQuark function = clew_stack_top(stacks, parting)->function;
     g_auto(ClewRankGroups) branches = clew_rank_groups_make();
     gboolean adds_lines = FALSE;
-    for (guint i = 0; function && i < draft->stack_order->len; i++) {
+    for (guint i = 0; function && i < draft->stacks->len; i++) {
         ClewStack own = parting;
         ClewStack branch = i == 0 ? parting : site_of(draft, i);
         if (i > 0 && (!find_parting(stacks, &own, &branch) || own != parting ||
@@ -85,7 +86,8 @@ void clew_check_partings(ClewCheckContext *context) {
     for (guint i = 0; i < drafts->len; i++) {
         ClewDraft *draft = drafts->pdata[i];
         ClewDiagnosticKind kind = draft->finding->kind;
-        if (kind == CLEW_FINDING_DEADLOCK || kind == CLEW_FINDING_COLLECTIVE_MISMATCH)
+        if (!draft->has_cause &&
+            (kind == CLEW_FINDING_DEADLOCK || kind == CLEW_FINDING_COLLECTIVE_MISMATCH))
             say_parting(draft);
     }
 }

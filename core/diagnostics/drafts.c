@@ -32,8 +32,9 @@ static void free_draft(gpointer data) {
         g_array_unref(draft->ranks[blame]);
     g_hash_table_unref(draft->blames);
     g_array_unref(draft->victims);
-    g_hash_table_unref(draft->stacks);
-    g_array_unref(draft->stack_order);
+    for (guint i = 0; i < draft->stacks->len; i++)
+        g_array_unref(g_array_index(draft->stacks, ClewDraftStack, i).ranks);
+    g_array_unref(draft->stacks);
     clew_rank_groups_clear(&draft->calls);
     g_free(draft);
 }
@@ -57,9 +58,7 @@ static ClewDraft *new_draft(ClewWords *words, ClewDiagnosticKind kind) {
                        g_string_new(NULL),
                        .blames = g_hash_table_new(NULL, NULL),
                        .victims = clew_ids_new(),
-                       .stacks =
-                           g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)g_array_unref),
-                       .stack_order = clew_ids_new(),
+                       .stacks = g_array_new(FALSE, FALSE, sizeof(ClewDraftStack)),
                        .calls = clew_rank_groups_make()};
     for (ClewBlame blame = 0; blame < CLEW_N_BLAMES; blame++)
         draft.ranks[blame] = clew_ids_new();
@@ -104,16 +103,26 @@ void clew_draft_add_rank(ClewDraft *draft, guint32 pid, ClewBlame blame) {
     clew_ids_add(draft->ranks[blame], pid);
 }
 
+/* Its index, or else the number of stacks. */
+static guint find_stack(const ClewDraft *draft, ClewStack stack) {
+    guint i = 0;
+    while (i < draft->stacks->len && g_array_index(draft->stacks, ClewDraftStack, i).stack != stack)
+        i++;
+    return i;
+}
+
 void clew_draft_add_site(ClewDraft *draft, guint32 pid, ClewCallSite from) {
     GArray *sites = draft->finding->sites;
     if (from.site && sites->len < MOST_SITES && !clew_ids_contain(sites, from.site))
         clew_ids_add(sites, from.site);
-    GArray *ranks = g_hash_table_lookup(draft->stacks, GUINT_TO_POINTER(from.stack));
-    if (!ranks && from.stack != CLEW_NO_STACK && draft->stack_order->len < MOST_SITES) {
-        g_hash_table_insert(draft->stacks, GUINT_TO_POINTER(from.stack), ranks = clew_ids_new());
-        clew_ids_add(draft->stack_order, from.stack);
-    }
-    if (ranks && (ranks->len == 0 || clew_ids_get(ranks, ranks->len - 1) != pid))
+    guint index = find_stack(draft, from.stack);
+    if (from.stack == CLEW_NO_STACK || index == MOST_SITES)
+        return;
+    if (index == draft->stacks->len)
+        g_array_append_vals(draft->stacks, &(ClewDraftStack){from.stack, from.call, clew_ids_new()},
+                            1);
+    GArray *ranks = g_array_index(draft->stacks, ClewDraftStack, index).ranks;
+    if (ranks->len == 0 || clew_ids_get(ranks, ranks->len - 1) != pid)
         clew_ids_add(ranks, pid);
 }
 
@@ -140,15 +149,20 @@ static void move_to_front(GArray *ids, guint32 id) {
     g_array_prepend_val(ids, id);
 }
 
-void clew_draft_put_first(ClewDraft *draft, ClewEvent row) {
+void clew_draft_set_cause(ClewDraft *draft, guint32 pid, ClewEvent row) {
     ClewCallSite from = clew_history_call_site(draft->words->history, row);
-    clew_draft_add_event(draft, row, CLEW_CULPRIT);
-    move_to_front(draft->ranks[CLEW_CULPRIT], clew_history_pid(draft->words->history, row));
+    clew_draft_add_rank(draft, pid, CLEW_CULPRIT);
+    clew_draft_add_event(draft, row, CLEW_WITNESS);
+    move_to_front(draft->ranks[CLEW_CULPRIT], pid);
     move_to_front(draft->finding->events, row);
     if (from.site)
         move_to_front(draft->finding->sites, from.site);
-    if (g_hash_table_contains(draft->stacks, GUINT_TO_POINTER(from.stack)))
-        move_to_front(draft->stack_order, from.stack);
+    guint index = find_stack(draft, from.stack);
+    if (index < draft->stacks->len) {
+        ClewDraftStack stack = g_array_index(draft->stacks, ClewDraftStack, index);
+        g_array_prepend_val(g_array_remove_index(draft->stacks, index), stack);
+    }
+    draft->has_cause = TRUE;
 }
 
 void clew_draft_add_call(ClewDraft *draft, ClewEvent row) {
@@ -211,16 +225,18 @@ static void say_victims(ClewDraft *draft) {
     say_calls(draft, "blocked behind that", &calls, MOST_VICTIM_GROUPS);
 }
 
-/* Those of the chief culprit go first. */
-static void hand_over_stacks(const ClewDraft *draft, gboolean of_chief) {
-    for (guint i = 0; i < draft->stack_order->len; i++) {
-        ClewStack stack = clew_ids_get(draft->stack_order, i);
-        GArray *ranks = g_hash_table_lookup(draft->stacks, GUINT_TO_POINTER(stack));
-        if (clew_ids_contain(ranks, clew_diagnostic_rank(draft->finding)) != of_chief)
+/* That of the cause goes first, or else those of the chief culprit. */
+static void hand_over_stacks(const ClewDraft *draft, gboolean leading) {
+    for (guint i = 0; i < draft->stacks->len; i++) {
+        ClewDraftStack own = g_array_index(draft->stacks, ClewDraftStack, i);
+        gboolean leads = draft->has_cause
+                             ? i == 0
+                             : clew_ids_contain(own.ranks, clew_diagnostic_rank(draft->finding));
+        if (leads != leading)
             continue;
-        clew_ids_sort_unique(ranks);
-        clew_diagnostic_add_stack(draft->finding, draft->words->history->stacks, stack,
-                                  g_array_ref(ranks));
+        clew_ids_sort_unique(own.ranks);
+        clew_diagnostic_add_stack(draft->finding, own.call, draft->words->history->stacks,
+                                  own.stack, g_array_ref(own.ranks));
     }
 }
 

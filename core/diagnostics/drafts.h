@@ -15,17 +15,23 @@ typedef struct {
 typedef enum { CLEW_CULPRIT, CLEW_WITNESS, CLEW_VICTIM, CLEW_N_BLAMES } ClewBlame;
 
 typedef struct {
+    ClewStack stack;
+    ClewQuark call; /* or 0 */
+    GArray *ranks;
+} ClewDraftStack;
+
+typedef struct {
     ClewDiagnostic *finding;
     ClewWords *words;
     GString *message;
     GArray *ranks[CLEW_N_BLAMES];
-    GHashTable *blames; /* by rank, plus 1 */
-    GArray *victims;    /* a pending call of each */
-    GHashTable *stacks; /* the ranks that have each, by stack */
-    GArray *stack_order;
+    GHashTable *blames;      /* by rank, plus 1 */
+    GArray *victims;         /* a pending call of each */
+    GArray *stacks;          /* ClewDraftStack */
     ClewRankGroups calls;    /* those to be listed */
     gboolean hides_count;    /* the further cases are listed as victims */
     gboolean is_lower_bound; /* the check may have passed over some cases */
+    gboolean has_cause;      /* see clew_draft_set_cause() */
 } ClewDraft;
 
 typedef struct ClewDrafts ClewDrafts;
@@ -58,8 +64,8 @@ void clew_draft_add_site(ClewDraft *draft, guint32 pid, ClewCallSite from);
 /* The same for where a thread was, in MPI or not. */
 void clew_draft_add_thread(ClewDraft *draft, const ClewThreadStack *thread);
 
-/* Makes its rank the chief culprit, and it the first event. */
-void clew_draft_put_first(ClewDraft *draft, ClewEvent row);
+/* Makes a rank the chief culprit, and an earlier call the line to look at. */
+void clew_draft_set_cause(ClewDraft *draft, guint32 pid, ClewEvent row);
 
 /* Adds its rank and site too. */
 void clew_draft_add_event(ClewDraft *draft, ClewEvent row, ClewBlame blame);

@@ -27,7 +27,10 @@ void clew_diagnostic_append_stack(GString *out, const ClewDiagnostic *diagnostic
     if (stack->frames->len < 2)
         return;
     g_autofree char *deeper = g_strconcat(indent, "  ", NULL);
-    clew_describe_ranks(g_string_append(out, indent), "The stack of rank", stack->ranks);
+    g_string_append_printf(out, "%sThe stack of ", indent);
+    if (stack->call)
+        g_string_append_printf(out, "%s on ", clew_quark_text(stack->call));
+    clew_describe_ranks(out, "rank", stack->ranks);
     clew_append_frames(g_string_append(out, ":\n"), stack->frames, deeper);
 }
 

@@ -273,7 +273,7 @@ static void locate(ClewDiagnostic *departure, const ClewWalk *walk, const ClewLa
     if (from.site)
         clew_ids_add(departure->sites, from.site);
     if (from.stack && departure->ranks->len > 0)
-        clew_diagnostic_add_stack(departure, history->stacks, from.stack,
+        clew_diagnostic_add_stack(departure, from.call, history->stacks, from.stack,
                                   g_array_ref(departure->ranks));
 }
 

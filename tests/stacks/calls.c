@@ -64,8 +64,11 @@ static void test_deep(void) {
 static void assert_has_stacks_of_layers(const ClewHistory *history) {
     assert_prints(history, "print set(callpath(W))", "{main => step => exchange => shift}");
     assert_prints(history, "print set(routine(C))", "{total}");
-    assert_prints(history, "match some = ANY+ wrt {ANY[within(\"report\")]}\nprint count(leaf)",
-                  "2");
+    assert_prints(history, "print sum(within(\"exchange\", leaf))", "96");
+    g_autofree char *guarded = test_query_history(
+        history,
+        "pch p = ANY+ wrt {ANY[within(\"report\")]} onall PROCS\nmatch m = p\nprint count(leaf)");
+    g_assert_true(g_str_has_suffix(guarded, "\n2\n"));
     g_autofree char *location = g_strdup_printf(", from %s", line_of("left"));
     g_assert_true(g_str_has_suffix(clew_quark_text(clew_history_location(history, 3)), location));
     g_autoptr(GArray) frames =
@@ -114,10 +117,11 @@ static char *record_fault(int n_ranks, const char *options, const char *fault, c
     g_test_message("%s", run.err);
     g_assert_cmpstr(json_object_get_string(json_object_object_get(finding, "kind")), ==, kind);
     g_assert_cmpint(json_object_get_int(member(finding, "ranks", 0)), ==, n_ranks - 1);
-    g_assert_cmpint(json_object_get_int(member(stack, "ranks", 0)), ==, n_ranks - 1);
+    g_assert_cmpint(json_object_get_int(member(stack, "ranks", 0)), ==,
+                    g_str_equal(fault, "skipped") ? 0 : n_ranks - 1);
     assert_says(json_object_to_json_string_ext(stack, JSON_C_TO_STRING_PLAIN),
                 "{\"function\":\"step\",\"file\":\"layers.c\",\"line\":%s,",
-                strchr(line_of(g_str_equal(fault, "skipped") ? "usual" : fault), ':') + 1);
+                strchr(line_of(fault), ':') + 1);
     return g_steal_pointer(&run.err);
 }
 
@@ -158,6 +162,7 @@ static void test_crash(void) {
 static void test_stall(void) {
     g_autofree char *said = record_fault(3, "--yield --timeout 5", "spin", "stall");
     assert_contains(said, "The others wait for rank 2.");
+    assert_contains(said, "Blocked behind that: rank 0 in MPI_Sendrecv");
     assert_says(said, "Rank 2 is outside MPI, in step at %s, after", line_of("spin"));
 }
 

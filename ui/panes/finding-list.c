@@ -1,6 +1,7 @@
 #include "panes/finding-list.h"
 
 #include "base/text.h"
+#include "diagnostics/render.h"
 
 enum { MOST_ROWS = 20, LONGEST_TEXT = 1200 };
 
@@ -38,6 +39,16 @@ static void add_row(ClewFindingList *self, GtkWidget *child, GArray *events) {
     gtk_widget_show(GTK_WIDGET(self));
 }
 
+static void add_stack(GtkBox *box, const ClewDiagnostic *diagnostic) {
+    g_autoptr(GString) text = g_string_new(NULL);
+    clew_diagnostic_append_stack(text, diagnostic, "");
+    if (text->len == 0)
+        return;
+    GtkWidget *label = new_label(g_strchomp(text->str), "dim-label");
+    gtk_label_set_ellipsize(GTK_LABEL(label), PANGO_ELLIPSIZE_MIDDLE);
+    gtk_box_append(box, label);
+}
+
 void clew_finding_list_add(ClewFindingList *self, const ClewDiagnostic *diagnostic,
                            const char *title) {
     static const char *const looks[][2] = {
@@ -58,6 +69,7 @@ void clew_finding_list_add(ClewFindingList *self, const ClewDiagnostic *diagnost
     gtk_box_append(top, site);
     gtk_box_append(whole, GTK_WIDGET(top));
     gtk_box_append(whole, new_paragraph(diagnostic->message, NULL));
+    add_stack(whole, diagnostic);
     add_row(self, GTK_WIDGET(whole), diagnostic->events);
     self->count += diagnostic->severity != CLEW_SEVERITY_NOTE;
 }

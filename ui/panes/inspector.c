@@ -1,5 +1,6 @@
 #include "panes/inspector.h"
 
+#include "history/locations.h"
 #include "sheet/builtins.h"
 #include "tree/node.h"
 #include "view/excerpt.h"
@@ -15,6 +16,8 @@ struct _ClewInspector {
     GtkWidget *source_frame;
     GtkSourceView *source;
     GtkGrid *attributes;
+    GtkLabel *location;
+    GtkListBox *frames;
     int n_attributes;
     ClewQuark site; /* whose source is shown or being looked for */
     ClewWorker *worker;
@@ -149,6 +152,42 @@ static void show_site(ClewInspector *self, ClewQuark site) {
     clew_worker_add(self->worker, &kind, g_memdup2(&job, sizeof job));
 }
 
+static void on_frame(ClewInspector *self, GtkListBoxRow *row) {
+    if (row)
+        show_site(self, GPOINTER_TO_UINT(g_object_get_data(G_OBJECT(row), "place")));
+}
+
+static GtkListBoxRow *add_frame(ClewInspector *self, const ClewStackFrame *frame) {
+    g_autoptr(GString) text = g_string_new(NULL);
+    clew_append_frame(text, frame);
+    GtkWidget *label =
+        g_object_new(GTK_TYPE_LABEL, "label", text->str, "xalign", 0.0, "ellipsize",
+                     PANGO_ELLIPSIZE_MIDDLE, "tooltip-text", text->str, "margin-start", 8, NULL);
+    GtkWidget *row = g_object_new(GTK_TYPE_LIST_BOX_ROW, "child", label, NULL);
+    if (frame->owner != CLEW_CODE_PROGRAM)
+        gtk_widget_add_css_class(label, "dim-label");
+    g_object_set_data(G_OBJECT(row), "place", GUINT_TO_POINTER(frame->place));
+    gtk_list_box_append(self->frames, row);
+    return GTK_LIST_BOX_ROW(row);
+}
+
+/* Choosing a frame shows its source. */
+static void show_call(ClewInspector *self, ClewCallSite from) {
+    const ClewStacks *stacks = from.stack ? clew_pane_history(self)->stacks : NULL;
+    ClewStack site = stacks ? clew_stack_site(stacks, from.stack) : CLEW_NO_STACK;
+    for (GtkListBoxRow *row; (row = gtk_list_box_get_row_at_index(self->frames, 0));)
+        gtk_list_box_remove(self->frames, GTK_WIDGET(row));
+    for (ClewStack at = from.stack; at != CLEW_NO_STACK; at = clew_stack_caller(stacks, at)) {
+        GtkListBoxRow *row = add_frame(self, clew_stack_top(stacks, at));
+        if (at == site)
+            gtk_list_box_select_row(self->frames, row);
+    }
+    gtk_widget_set_visible(GTK_WIDGET(self->frames), stacks != NULL);
+    gtk_label_set_text(self->location, from.location ? clew_quark_text(from.location) : "");
+    gtk_widget_set_visible(GTK_WIDGET(self->location), from.location != from.site);
+    show_site(self, from.site);
+}
+
 static ClewEvent first_event(const ClewTree *tree, guint32 node) {
     guint32 leaf = clew_id_set_next(clew_tree_leaves(tree), node);
     return leaf < tree->end[node] ? tree->subject[leaf] : CLEW_NONE;
@@ -199,9 +238,8 @@ static void update(ClewPane *pane) {
         list_computed(self, table, node);
     if (table && row == CLEW_NONE)
         row = first_event(table->tree, node);
-    show_site(self, row == CLEW_NONE ? 0
-                                     : clew_quark_find(clew_history_text(clew_pane_history(self),
-                                                                         CLEW_FIELD_SITE, row)));
+    show_call(self, row == CLEW_NONE ? (ClewCallSite){0}
+                                     : clew_history_call_site(clew_pane_history(self), row));
 }
 
 static void dispose(GObject *object) {
@@ -219,6 +257,9 @@ static void clew_inspector_class_init(ClewInspectorClass *class) {
     gtk_widget_class_bind_template_child(widget_class, ClewInspector, source_frame);
     gtk_widget_class_bind_template_child(widget_class, ClewInspector, source);
     gtk_widget_class_bind_template_child(widget_class, ClewInspector, attributes);
+    gtk_widget_class_bind_template_child(widget_class, ClewInspector, location);
+    gtk_widget_class_bind_template_child(widget_class, ClewInspector, frames);
+    gtk_widget_class_bind_template_callback(widget_class, on_frame);
     gtk_widget_class_bind_template_callback(widget_class, on_partner);
 }
 

@@ -95,19 +95,16 @@ static void say_divergence(const Search *search, ClewDraft *draft, const GArray 
     const char *behind = name_ranks(search, rows, usual, &n_behind);
     gboolean blames_extra =
         n_ahead < n_behind || (n_ahead == n_behind && clew_is_rarer(search->context, extra, usual));
-    gboolean is_known = clew_ids_contain(draft->finding->events, extra);
-    clew_draft_add_event(draft, blames_extra ? usual : extra, CLEW_WITNESS);
-    clew_draft_put_first(draft, blames_extra ? extra : usual);
-    if (is_known)
-        return;
+    const char *when = clew_ids_contain(draft->finding->events, extra) ? "there" : "before that";
+    clew_draft_add_event(draft, usual, CLEW_WITNESS);
+    clew_draft_set_cause(draft, clew_history_pid(words->history, blames_extra ? extra : usual),
+                         extra);
     if (blames_extra)
-        clew_draft_say(draft,
-                       "before that, %s fell out of step, with a call that %s did not make: %s",
+        clew_draft_say(draft, "%s, %s fell out of step, with a call that %s did not make: %s", when,
                        ahead, behind, clew_words_call(words, extra));
     else
-        clew_draft_say(draft,
-                       "before that, %s fell out of step, by leaving out a call that %s made: %s",
-                       behind, ahead, clew_words_call(words, extra));
+        clew_draft_say(draft, "%s, %s fell out of step, by leaving out a call that %s made: %s",
+                       when, behind, ahead, clew_words_call(words, extra));
     clew_draft_say(draft, "MPI paired it with %s", clew_words_call(words, usual));
 }
 

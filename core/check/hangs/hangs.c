@@ -39,8 +39,7 @@ void clew_check_hangs(ClewCheckContext *context) {
         return;
     guint32 killed = clew_find_killed_rank(blockage);
     if (killed == CLEW_NONE) {
-        clew_report_stall(context);
-        clew_report_unfinished(context);
+        clew_report_unfinished(context, clew_report_stall(context));
         return;
     }
     killed = context->fatal_truncation ? context->truncated_rank : killed;

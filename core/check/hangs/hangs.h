@@ -16,8 +16,9 @@ void clew_report_cycle(ClewBlockage *blockage, const GArray *cycle);
  */
 gboolean clew_say_near_miss(ClewBlockage *blockage, ClewDraft *draft, ClewEvent receive);
 
-/* For a run with no death or deadlock: warns if it was stopped after a long standstill. */
-void clew_report_stall(ClewCheckContext *context);
+/* For a run with no death or deadlock: warns if it was stopped after a long standstill.
+ * Returns whether it was. */
+gboolean clew_report_stall(ClewCheckContext *context);
 
 /* The thread that tells most about what a rank was doing at its end, or NULL. */
 const ClewThreadStack *clew_find_telling_thread(const ClewHistory *history, guint32 pid);
@@ -26,7 +27,7 @@ const ClewThreadStack *clew_find_telling_thread(const ClewHistory *history, guin
 const char *clew_describe_outside(ClewWords *words, guint32 pid);
 
 /* For a run with no death or deadlock: where its ranks stand, if any has not finished. */
-void clew_report_unfinished(ClewCheckContext *context);
+void clew_report_unfinished(ClewCheckContext *context, gboolean has_stalled);
 
 /* For a run with no death or deadlock: the rank most likely to have been killed first, or
  * CLEW_NONE.

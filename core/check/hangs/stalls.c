@@ -87,18 +87,18 @@ static double bound_earlier_pauses(const ClewHistory *history, double standstill
     return (double)(longest + 1) * (double)width / 1e9;
 }
 
-/* Whether it waits for no rank, as far as the trace shows. */
-static gboolean is_on_its_own(const ClewBlockage *blockage, guint32 pid) {
-    const ClewHistory *history = blockage->context->history;
-    guint n;
-    const ClewEvent *rows = clew_history_pending_of(history, pid, &n);
-    if (blockage->states[pid] != CLEW_RANK_IN_CALL)
-        return blockage->states[pid] == CLEW_RANK_OUTSIDE_MPI;
-    for (guint i = 0; i < n; i++)
-        if (clew_blockage_block(blockage, clew_blockage_node_of(blockage, &rows[i]))->hold !=
-            CLEW_HOLD_NONE)
-            return FALSE;
-    return TRUE;
+/* A bit for each rank that has a call which another rank holds up. */
+static guint64 *mark_held(const ClewBlockage *blockage) {
+    guint64 *held = clew_bits_new(blockage->context->history->n_procs);
+    CLEW_FOREACH_BLOCK (block, node, blockage)
+        if (block->hold != CLEW_HOLD_NONE)
+            clew_bits_set(held, clew_history_pid(blockage->context->history, block->row));
+    return held;
+}
+
+static gboolean is_on_its_own(const ClewBlockage *blockage, const guint64 *held, guint32 pid) {
+    return blockage->states[pid] == CLEW_RANK_OUTSIDE_MPI ||
+           (blockage->states[pid] == CLEW_RANK_IN_CALL && !clew_bits_get(held, pid));
 }
 
 static gboolean has_other_work(const ClewBlockage *blockage, guint32 pid) {
@@ -124,11 +124,12 @@ static guint64 *mark_awaited(const ClewBlockage *blockage) {
  * does, since it may just as well be waiting. Sets whether others wait for them. */
 static GArray *list_stalled(const ClewBlockage *blockage, gboolean *are_awaited) {
     g_autofree guint64 *awaited = mark_awaited(blockage);
+    g_autofree guint64 *held = mark_held(blockage);
     GArray *stalled = clew_ids_new();
     for (int choice = 0; choice < 4 && stalled->len == 0; choice++) {
         *are_awaited = choice % 2 == 0;
         for (guint32 pid = 0; pid < blockage->context->history->n_procs; pid++)
-            if ((choice < 2 ? is_on_its_own(blockage, pid) : has_other_work(blockage, pid)) &&
+            if ((choice < 2 ? is_on_its_own(blockage, held, pid) : has_other_work(blockage, pid)) &&
                 (!*are_awaited || clew_bits_get(awaited, pid)))
                 clew_ids_add(stalled, pid);
     }
@@ -190,18 +191,29 @@ static void say_places(ClewDraft *draft, const GArray *stalled) {
     }
 }
 
-void clew_report_stall(ClewCheckContext *context) {
+static void charge(ClewBlockage *blockage, const GArray *stalled, ClewDraft *draft) {
+    const ClewHistory *history = blockage->context->history;
+    g_autofree guint64 *held = mark_held(blockage);
+    CLEW_FOREACH_BLOCK (block, node, blockage)
+        if (block->hold == CLEW_HOLD_NONE &&
+            clew_bits_get(held, clew_history_pid(history, block->row)))
+            clew_wait_graph_release(blockage->graph, node, NULL);
+    for (guint i = 0; i < stalled->len; i++)
+        clew_blockage_charge(blockage, clew_ids_get(stalled, i), draft);
+}
+
+gboolean clew_report_stall(ClewCheckContext *context) {
     double standstill = measure_standstill(context->history);
     if (standstill < LEAST_SECONDS)
-        return;
+        return FALSE;
     double pause = bound_earlier_pauses(context->history, standstill);
     if (standstill < FACTOR * pause)
-        return;
+        return FALSE;
     g_autoptr(ClewBlockage) blockage = clew_blockage_new(context);
     gboolean are_awaited = FALSE;
     g_autoptr(GArray) stalled = list_stalled(blockage, &are_awaited);
     if (stalled->len == 0)
-        return;
+        return FALSE;
     ClewDraft *draft = clew_drafts_open(context->drafts, (ClewLikeness){CLEW_FINDING_STALL});
     clew_draft_say(draft,
                    "the run was stopped after no rank had made progress for %s; no earlier pause "
@@ -211,6 +223,6 @@ void clew_report_stall(ClewCheckContext *context) {
     if (are_awaited)
         clew_draft_say(draft, "the others wait for %s", clew_words_ranks(draft->words, stalled));
     say_places(draft, stalled);
-    for (guint i = 0; i < stalled->len; i++)
-        clew_blockage_charge(blockage, clew_ids_get(stalled, i), draft);
+    charge(blockage, stalled, draft);
+    return TRUE;
 }

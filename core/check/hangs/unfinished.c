@@ -80,7 +80,8 @@ static gboolean say_standstill(const ClewCheckContext *context, ClewDraft *draft
     return is_untraced;
 }
 
-static void say_prospect(const ClewBlockage *blockage, ClewDraft *draft, const GArray *pids) {
+static void say_prospect(const ClewBlockage *blockage, ClewDraft *draft, const GArray *pids,
+                         gboolean has_stalled) {
     g_autoptr(GArray) doubtful = clew_ids_new();
     gboolean is_running = FALSE;
     for (guint i = 0; i < pids->len; i++) {
@@ -93,6 +94,8 @@ static void say_prospect(const ClewBlockage *blockage, ClewDraft *draft, const G
         clew_draft_say(draft, "the run %s, and the trace cannot tell whether %s %s go on",
                        is_running ? "is still going" : "was stopped",
                        clew_words_ranks(draft->words, doubtful), is_running ? "can" : "could");
+    else if (has_stalled)
+        clew_draft_say(draft, "the run was stopped before it had finished");
     else
         clew_draft_say(
             draft, is_running ? "the run is still going, and its ranks can make progress"
@@ -114,7 +117,7 @@ static GArray *list_unfinished(const ClewBlockage *blockage) {
     return g_array_append_vals(pids, others->data, others->len);
 }
 
-void clew_report_unfinished(ClewCheckContext *context) {
+void clew_report_unfinished(ClewCheckContext *context, gboolean has_stalled) {
     g_autoptr(ClewBlockage) blockage = clew_blockage_new(context);
     release_the_sure(blockage);
     g_autoptr(GArray) pids = list_unfinished(blockage);
@@ -122,6 +125,6 @@ void clew_report_unfinished(ClewCheckContext *context) {
         return;
     ClewDraft *draft = clew_drafts_open(context->drafts, (ClewLikeness){CLEW_FINDING_INCOMPLETE});
     if (!say_standstill(context, draft, pids))
-        say_prospect(blockage, draft, pids);
+        say_prospect(blockage, draft, pids, has_stalled);
     say_where(blockage, draft, pids);
 }

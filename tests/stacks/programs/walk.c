@@ -9,8 +9,9 @@
 #include <string.h>
 
 #define APART __attribute__((noinline)) static
-/* Keeps a call from becoming a jump, and memory from being optimised away. */
-#define USE(pointer) __asm__ volatile("" : : "r"(pointer) : "memory")
+/* Keeps a call from becoming a jump or merging with another, and memory from being optimised away.
+ */
+#define USE(pointer) __asm__ volatile("" : : "r"(pointer), "i"(__COUNTER__) : "memory")
 
 enum { PLAIN = 1, INLINED, GROWING, ALIGNED, BASE, DEEPEST = 6, ROUNDS = 4000, MOST_THREADS = 8 };
 
