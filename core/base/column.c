@@ -1,9 +1,11 @@
 #include "base/column.h"
 
+#include "base/ids.h"
 #include "base/memory.h"
 #include "base/parallel.h"
 
 #include <string.h>
+#include <xxhash.h>
 
 /* Marks rows whose code is an index into `boxed`, whatever the kind of the value there. */
 enum { BOXED = CLEW_LIST };
@@ -12,18 +14,11 @@ void clew_column_clear(ClewColumn *column) {
     g_free(column->is_mapped ? NULL : column->codes);
     g_free(column->quarks);
     g_free(column->kinds);
-    g_clear_pointer(&column->blocks, g_array_unref);
+    g_free(column->is_mapped ? NULL : column->blocks);
+    g_free(column->recent_blocks);
     g_clear_pointer(&column->boxed, g_array_unref);
     clew_arena_clear(&column->arena);
     *column = (ClewColumn){0};
-}
-
-gint64 clew_column_translate(const ClewColumn *column, guint32 row) {
-    guint width = column->width - CLEW_WIDTH_TRANSLATED;
-    gint32 code = width == 1   ? ((const gint8 *)column->codes)[row]
-                  : width == 2 ? ((const gint16 *)column->codes)[row]
-                               : ((const gint32 *)column->codes)[row];
-    return code < 0 ? CLEW_NIL_CODE : column->quarks[code];
 }
 
 static guint8 width_for(gint64 code) {
@@ -46,31 +41,34 @@ static inline void store(gpointer codes, guint8 width, guint32 row, gint64 code)
         ((gint64 *)codes)[row] = code;
 }
 
-enum { PACKED = CLEW_ROWS_A_PACKED_BLOCK };
+enum { PACKED = CLEW_ROWS_A_PACKED_BLOCK, N_RECENT_BLOCKS = 4096, FEW_BLOCKS = 16 };
 
-void clew_column_pack(ClewColumn *column) {
-    column->width = CLEW_WIDTH_PACKED;
-    column->kind = CLEW_INT;
-    column->blocks = g_array_new(FALSE, TRUE, sizeof(ClewPackedBlock));
+static inline char *codes_of(const ClewColumn *column, const ClewPackedBlock *block) {
+    return (char *)column->codes + (gsize)block->place * PACKED;
 }
 
-/* A block as a column of its own. */
-static inline ClewColumn view_block(const ClewColumn *column, const ClewPackedBlock *block) {
-    return (ClewColumn){.length = PACKED,
-                        .capacity = PACKED,
-                        .width = (guint8)block->width,
-                        .codes = (char *)column->codes + (gsize)block->place * PACKED};
+static inline gint64 load(gconstpointer codes, guint width, guint32 row, gint64 base) {
+    gint64 code = width == 1   ? ((const gint8 *)codes)[row]
+                  : width == 2 ? ((const gint16 *)codes)[row]
+                  : width == 4 ? ((const gint32 *)codes)[row]
+                               : ((const gint64 *)codes)[row];
+    return code == G_MININT64 >> (64 - 8 * width) ? CLEW_NIL_CODE : code + base;
+}
+
+static inline gint64 unpack(const ClewColumn *column, guint32 row) {
+    const ClewPackedBlock *block = &column->blocks[row / PACKED];
+    return load(codes_of(column, block), block->width, row % PACKED, block->base);
 }
 
 gint64 clew_column_unpack(const ClewColumn *column, guint32 row) {
-    const ClewPackedBlock *block = &g_array_index(column->blocks, ClewPackedBlock, row / PACKED);
-    const char *codes = (const char *)column->codes + (gsize)block->place * PACKED;
-    row %= PACKED;
-    gint64 code = block->width == 2   ? ((const gint16 *)codes)[row]
-                  : block->width == 4 ? ((const gint32 *)codes)[row]
-                  : block->width == 1 ? ((const gint8 *)codes)[row]
-                                      : ((const gint64 *)codes)[row];
-    return code == G_MININT64 >> (64 - 8 * block->width) ? CLEW_NIL_CODE : code + block->base;
+    return unpack(column, row);
+}
+
+gint64 clew_column_translate(const ClewColumn *column, guint32 row) {
+    gint64 code = column->blocks
+                      ? unpack(column, row)
+                      : load(column->codes, column->width - CLEW_WIDTH_TRANSLATED, row, 0);
+    return code < 0 ? CLEW_NIL_CODE : column->quarks[code];
 }
 
 static void reserve(ClewColumn *column, guint32 n_rows) {
@@ -81,48 +79,94 @@ static void reserve(ClewColumn *column, guint32 n_rows) {
 }
 
 #define READ_AS(Type, nil)                                                                         \
-    _Pragma("omp simd") for (guint32 i = 0; i < n_stored; i++) {                                   \
-        Type code = ((const Type *)column->codes + from)[i];                                       \
-        codes[i] = code == (nil) ? CLEW_NIL_CODE : code;                                           \
+    _Pragma("omp simd") for (gsize i = 0; i < count; i++) {                                        \
+        gint64 code = ((const Type *)stored + row)[i];                                             \
+        codes[i] = code == (nil) ? CLEW_NIL_CODE : code + base;                                    \
     }
 
-CLEW_VECTORISED void clew_column_read(const ClewColumn *column, guint32 from, guint32 count,
-                                      gint64 *codes) {
-    guint32 n_stored = MIN(count, column->length - MIN(from, column->length));
-    if (column->width == 1) { /* NOLINT(bugprone-branch-clone): it cannot see into simd loops */
+CLEW_VECTORISED static void load_all(gconstpointer stored, guint width, guint32 row, gint64 base,
+                                     gint64 *codes, gsize count) {
+    if (width == 1) { /* NOLINT(bugprone-branch-clone): it cannot see into simd loops */
         READ_AS(gint8, G_MININT8)
-    } else if (column->width == 2) {
+    } else if (width == 2) {
         READ_AS(gint16, G_MININT16)
-    } else if (column->width == 4) {
+    } else if (width == 4) {
         READ_AS(gint32, G_MININT32)
-    } else if (column->width == 8) {
+    } else {
         READ_AS(gint64, G_MININT64)
+    }
+}
+
+CLEW_VECTORISED static void repeat(gint64 code, gint64 *codes, gsize count) {
+#pragma omp simd
+    for (gsize i = 0; i < count; i++)
+        codes[i] = code;
+}
+
+void clew_column_read(const ClewColumn *column, guint32 from, guint32 count, gint64 *codes) {
+    guint32 n_stored = MIN(count, column->length - MIN(from, column->length));
+    if (column->width == 0) {
+        repeat(column->constant, codes, n_stored);
+    } else if (column->width <= sizeof(gint64)) {
+        load_all(column->codes, column->width, from, 0, codes, n_stored);
     } else if (column->width == CLEW_WIDTH_PACKED) {
         for (guint32 done = 0, n; done < n_stored; done += n) {
             guint32 row = from + done;
-            const ClewPackedBlock *block =
-                &g_array_index(column->blocks, ClewPackedBlock, row / PACKED);
-            ClewColumn view = view_block(column, block);
+            const ClewPackedBlock *block = &column->blocks[row / PACKED];
             n = MIN(n_stored - done, PACKED - row % PACKED);
-            clew_column_read(&view, row % PACKED, n, codes + done);
-#pragma omp simd
-            for (guint32 i = done; i < done + n; i++)
-                codes[i] += codes[i] == CLEW_NIL_CODE ? 0 : block->base;
+            load_all(codes_of(column, block), block->width, row % PACKED, block->base, codes + done,
+                     n);
         }
     } else {
         for (guint32 i = 0; i < n_stored; i++)
-            codes[i] = clew_column_code(column, from + i);
+            codes[i] = clew_column_translate(column, from + i);
     }
-    for (guint32 i = n_stored; i < count; i++)
-        codes[i] = CLEW_NIL_CODE;
+    if (n_stored < count)
+        repeat(CLEW_NIL_CODE, codes + n_stored, count - n_stored);
+}
+
+/* Rows that lie close together are quicker to read along with those between them. One more than
+ * CLEW_NONE is 0. */
+CLEW_VECTORISED static gboolean gather_near(const ClewColumn *column, const guint32 *rows,
+                                            gsize count, gint64 *restrict codes) {
+    enum { MOST = 2048 };
+    guint32 low = CLEW_NONE;
+    guint32 end = 0;
+#pragma omp simd reduction(min : low) reduction(max : end)
+    for (gsize i = 0; i < count; i++) {
+        low = MIN(low, rows[i]);
+        end = MAX(end, rows[i] + 1);
+    }
+    guint32 span = end - MIN(low, end);
+    if (span > MIN(MOST, 4 * count))
+        return FALSE;
+    gint64 near[MOST + 1];
+    clew_column_read(column, MIN(low, end), span, near);
+    near[span] = CLEW_NIL_CODE;
+#pragma GCC unroll 4
+    for (gsize i = 0; i < count; i++)
+        codes[i] = near[MIN(rows[i] - MIN(low, end), span)];
+    return TRUE;
+}
+
+void clew_column_gather(const ClewColumn *column, const guint32 *rows, guint32 count,
+                        gint64 *restrict codes) {
+    if (gather_near(column, rows, count, codes))
+        return;
+    if (column->width == CLEW_WIDTH_PACKED)
+        for (guint32 i = 0; i < count; i++)
+            codes[i] = rows[i] < column->length ? unpack(column, rows[i]) : CLEW_NIL_CODE;
+    else
+        for (guint32 i = 0; i < count; i++)
+            codes[i] = clew_column_code(column, rows[i]);
 }
 
 #define STORE_AS(Type, nil)                                                                        \
-    _Pragma("omp simd") for (guint32 i = 0; i < count; i++)((Type *)stored + row)[i] =             \
-        (Type)(codes[i] == CLEW_NIL_CODE ? (nil) : codes[i]);
+    _Pragma("omp simd") for (gsize i = 0; i < count; i++)((Type *)stored + row)[i] =               \
+        (Type)(codes[i] == CLEW_NIL_CODE ? (nil) : codes[i] - base);
 
-CLEW_VECTORISED static void store_all(gpointer stored, guint8 width, guint32 row,
-                                      const gint64 *codes, guint32 count) {
+CLEW_VECTORISED static void store_all(gpointer stored, guint width, guint32 row, gint64 base,
+                                      const gint64 *codes, gsize count) {
     if (width == 1) { /* NOLINT(bugprone-branch-clone): as above */
         STORE_AS(gint8, G_MININT8)
     } else if (width == 2) {
@@ -130,59 +174,112 @@ CLEW_VECTORISED static void store_all(gpointer stored, guint8 width, guint32 row
     } else if (width == 4) {
         STORE_AS(gint32, G_MININT32)
     } else {
-        memcpy((gint64 *)stored + row, codes, count * sizeof *codes);
+        STORE_AS(gint64, G_MININT64)
     }
 }
 
-/* A block that has to widen moves to the end, and leaves its room unused. */
-CLEW_VECTORISED static void pack_block(ClewColumn *column, guint32 index, gint64 *codes) {
-    gint64 low = G_MAXINT64;
+/* Its base and width. One less than nil is the highest code. */
+CLEW_VECTORISED static ClewPackedBlock fit_block(const gint64 *codes) {
+    gint64 below_low = G_MAXINT64;
     gint64 high = CLEW_NIL_CODE;
-#pragma omp simd reduction(min : low) reduction(max : high)
+#pragma omp simd reduction(min : below_low) reduction(max : high)
     for (guint32 i = 0; i < PACKED; i++) {
-        low = MIN(low, codes[i] == CLEW_NIL_CODE ? G_MAXINT64 : codes[i]);
+        below_low = MIN(below_low, (gint64)((guint64)codes[i] - 1));
         high = MAX(high, codes[i]);
     }
-    gint64 base = high < low ? 0 : low / 2 + high / 2;
-    guint8 width = high < low ? 1 : MAX(width_for(low - base), width_for(high - base));
-    g_array_set_size(column->blocks, MAX(column->blocks->len, index + 1));
-    ClewPackedBlock *block = &g_array_index(column->blocks, ClewPackedBlock, index);
-    if (width > block->width) {
-        *block = (ClewPackedBlock){.place = column->n_units, .width = width};
-        column->n_units += width;
+    if (high == CLEW_NIL_CODE)
+        return (ClewPackedBlock){.width = 1};
+    gint64 low = below_low + 1;
+    gint64 base = low + (gint64)(((guint64)high - (guint64)low) / 2);
+    return (ClewPackedBlock){base, .width = MAX(width_for(low - base), width_for(high - base))};
+}
+
+static inline gboolean ends_codes(const ClewColumn *column, const ClewPackedBlock *block) {
+    return !block->is_shared && block->place + block->width == column->n_units;
+}
+
+/* A block that has to widen or to be alone moves to the end, and leaves its room unused. */
+static void pack_block(ClewColumn *column, ClewPackedBlock *block, const gint64 *codes) {
+    ClewPackedBlock fitted = fit_block(codes);
+    if (block->is_shared || fitted.width > block->width) {
+        fitted.place = ends_codes(column, block) ? block->place : column->n_units;
+        column->n_units = fitted.place + fitted.width;
+        *block = fitted;
     }
     if (column->n_units > column->capacity) {
         column->capacity = column->n_units * 3 / 2;
         column->codes = clew_resize_large(column->codes, column->capacity, PACKED);
     }
-    block->base = base;
-#pragma omp simd
-    for (guint32 i = 0; i < PACKED; i++)
-        codes[i] -= codes[i] == CLEW_NIL_CODE ? 0 : base;
-    store_all(view_block(column, block).codes, (guint8)block->width, 0, codes, PACKED);
+    block->base = fitted.base;
+    store_all(codes_of(column, block), block->width, 0, block->base, codes, PACKED);
+}
+
+/* A loop makes the same differences again and again. */
+static void share_block(ClewColumn *column, guint32 index) {
+    ClewPackedBlock *block = &column->blocks[index];
+    if (index < FEW_BLOCKS || !ends_codes(column, block))
+        return;
+    if (!column->recent_blocks)
+        column->recent_blocks = g_new0(guint32, N_RECENT_BLOCKS);
+    gsize size = (gsize)block->width * PACKED;
+    guint32 *recent =
+        &column->recent_blocks[XXH3_64bits(codes_of(column, block), size) % N_RECENT_BLOCKS];
+    ClewPackedBlock *other = &column->blocks[*recent];
+    if (other == block || other->width != block->width ||
+        memcmp(codes_of(column, other), codes_of(column, block), size) != 0) {
+        *recent = index;
+        return;
+    }
+    column->n_units = block->place;
+    block->place = other->place;
+    block->is_shared = other->is_shared = TRUE;
 }
 
 static void set_packed(ClewColumn *column, guint32 row, const gint64 *codes, guint32 count) {
-    for (guint32 at = MIN(row, column->length) / PACKED * PACKED; at < row + count; at += PACKED) {
-        gint64 block[PACKED] = {0};
-        guint32 from = MAX(at, row);
-        guint32 to = MIN(at + PACKED, row + count);
-        if (from > at || to < at + PACKED)
-            clew_column_read(column, at, PACKED, block);
-        if (from < to)
-            memcpy(block + (from - at), codes + (from - row), (to - from) * sizeof *codes);
-        pack_block(column, at / PACKED, block);
+    guint32 end = row + count;
+    if (end / PACKED >= column->block_capacity) {
+        column->block_capacity = end / PACKED * 3 / 2 + 4;
+        column->blocks = clew_renew_large(ClewPackedBlock, column->blocks, column->block_capacity);
     }
-    column->length = MAX(column->length, row + count);
+    for (guint32 at = MIN(row, column->length) / PACKED * PACKED; at < end; at += PACKED) {
+        gint64 merged[PACKED];
+        guint32 from = MAX(at, row);
+        guint32 to = MIN(at + PACKED, end);
+        gboolean is_whole = from == at && to == at + PACKED;
+        if (!is_whole)
+            clew_column_read(column, at, PACKED, merged);
+        if (!is_whole && from < to)
+            memcpy(merged + (from - at), codes + (from - row), (to - from) * sizeof *codes);
+        if (at >= column->length)
+            column->blocks[at / PACKED] = (ClewPackedBlock){.place = column->n_units};
+        pack_block(column, &column->blocks[at / PACKED], is_whole ? codes + (at - row) : merged);
+        if (to == at + PACKED && to > column->length)
+            share_block(column, at / PACKED);
+    }
+    column->length = MAX(column->length, end);
+}
+
+static void start_packing(ClewColumn *column, guint8 kind) {
+    column->kind = column->kind == CLEW_NIL ? kind : column->kind;
+    if (column->width == CLEW_WIDTH_PACKED)
+        return;
+    gint64 codes[PACKED];
+    guint32 length = column->length;
+    repeat(column->constant, codes, PACKED);
+    column->width = CLEW_WIDTH_PACKED;
+    for (column->length = 0; column->length < length;)
+        set_packed(column, column->length, codes, MIN(PACKED, length - column->length));
 }
 
 static gboolean try_store_packed(const ClewColumn *column, guint32 row, gint64 code) {
     if (row >= column->length || code == CLEW_NIL_CODE)
         return FALSE;
-    const ClewPackedBlock *block = &g_array_index(column->blocks, ClewPackedBlock, row / PACKED);
-    ClewColumn view = view_block(column, block);
-    return !__builtin_sub_overflow(code, block->base, &code) &&
-           clew_column_try_store(&view, row % PACKED, code);
+    const ClewPackedBlock *block = &column->blocks[row / PACKED];
+    if (block->is_shared || __builtin_sub_overflow(code, block->base, &code) ||
+        code == CLEW_NIL_CODE || width_for(code) > block->width)
+        return FALSE;
+    store(codes_of(column, block), (guint8)block->width, row % PACKED, code);
+    return TRUE;
 }
 
 static void widen(ClewColumn *column, guint8 width) {
@@ -190,17 +287,19 @@ static void widen(ClewColumn *column, guint8 width) {
     gint64 block[BLOCK];
     if (column->width == 0 && column->length > 0)
         width = MAX(width, width_for(column->constant));
-    if (column->width == 0) /* else it keeps the capacity that `kinds` has */
+    if (column->width == 0 || column->packs) /* else it keeps the capacity that `kinds` has */
         column->capacity = column->length + 1;
     gpointer codes = clew_resize_large(NULL, column->capacity, width);
     for (guint32 row = 0; row < column->length; row += BLOCK) {
         guint32 count = MIN(BLOCK, column->length - row);
         clew_column_read(column, row, count, block);
-        store_all(codes, width, row, block, count);
+        store_all(codes, width, row, 0, block, count);
     }
     g_free(column->codes);
+    g_clear_pointer(&column->blocks, g_free);
     column->codes = codes;
     column->width = width;
+    column->packs = FALSE;
 }
 
 static gint64 encode(ClewColumn *column, ClewValue value, guint8 *kind) {
@@ -255,10 +354,14 @@ void clew_column_set_any(ClewColumn *column, guint32 row, ClewValue value) {
         return;
     guint8 kind;
     gint64 code = encode(column, value, &kind);
-    if (column->blocks && !try_store_packed(column, row, code))
-        set_packed(column, row, &code, 1);
-    if (column->blocks || stays_constant(column, row, code, kind))
+    if (stays_constant(column, row, code, kind))
         return;
+    if (column->packs) {
+        start_packing(column, kind);
+        if (!try_store_packed(column, row, code))
+            set_packed(column, row, &code, 1);
+        return;
+    }
     make_room(column, row, 1, width_for(code));
     store(column->codes, column->width, row, code);
     store_kind(column, row, kind);
@@ -299,9 +402,8 @@ CLEW_VECTORISED static guint8 common_kind(ClewCodes values) {
 
 /* Without `kinds`, all values have the one kind. */
 static void append(ClewColumn *column, guint32 row, ClewCodes values, guint8 kind) {
-    if (column->blocks) {
-        if (values.count > 0)
-            set_packed(column, row, values.codes, values.count);
+    if (column->width == CLEW_WIDTH_PACKED && column->kind != CLEW_NIL && values.count > 0) {
+        set_packed(column, row, values.codes, values.count);
         return;
     }
     Survey found = survey_codes(values.codes, values.count, kind);
@@ -312,8 +414,13 @@ static void append(ClewColumn *column, guint32 row, ClewCodes values, guint8 kin
         column->length = row + values.count;
         return;
     }
+    if (column->packs) {
+        start_packing(column, found.kind);
+        set_packed(column, row, values.codes, values.count);
+        return;
+    }
     make_room(column, row, values.count, found.width);
-    store_all(column->codes, column->width, row, values.codes, values.count);
+    store_all(column->codes, column->width, row, 0, values.codes, values.count);
     if (!column->kinds && found.kind != BOXED &&
         (column->kind == found.kind || column->kind == CLEW_NIL))
         column->kind = found.kind;
@@ -331,15 +438,37 @@ void clew_column_append_codes(ClewColumn *column, guint32 row, const gint64 *cod
     append(column, row, (ClewCodes){codes, NULL, count}, kind);
 }
 
-CLEW_VECTORISED void clew_column_shift(ClewColumn *column, guint32 from, guint32 to,
-                                       gint64 amount) {
-    if (column->width < sizeof(gint64) && column->length > 0)
-        widen(column, sizeof(gint64));
-    gint64 *codes = column->codes;
-    guint32 end = MIN(to, column->length);
-#pragma omp simd
-    for (guint32 row = from; row < end; row++)
-        codes[row] += codes[row] == CLEW_NIL_CODE ? 0 : amount;
+void clew_column_append_run(ClewColumn *column, guint32 row, gint64 code, guint32 count,
+                            ClewKind kind) {
+    enum { BLOCK = 4 * PACKED };
+    if (code == CLEW_NIL_CODE || count == 0)
+        return;
+    if (stays_constant(column, row, code, kind)) {
+        column->length = row + count;
+        return;
+    }
+    gint64 codes[BLOCK];
+    repeat(code, codes, MIN(count, BLOCK));
+    for (guint32 done = 0; done < count; done += BLOCK)
+        clew_column_append_codes(column, row + done, codes, MIN(count - done, BLOCK), kind);
+}
+
+void clew_column_shift(ClewColumn *column, guint32 from, guint32 to, gint64 amount) {
+    to = MIN(to, column->length);
+    if (from < to)
+        start_packing(column, CLEW_INT);
+    for (guint32 n; from < to; from += n) {
+        gint64 codes[PACKED];
+        n = MIN(to - from, PACKED - from % PACKED);
+        if (n == PACKED) {
+            column->blocks[from / PACKED].base += amount;
+            continue;
+        }
+        clew_column_read(column, from, n, codes);
+        for (guint32 i = 0; i < n; i++)
+            codes[i] += codes[i] == CLEW_NIL_CODE ? 0 : amount;
+        set_packed(column, from, codes, n);
+    }
 }
 
 typedef struct {
@@ -362,8 +491,8 @@ static void gather_rows(gpointer data, guint32 from, guint32 to) {
 void clew_column_reorder(ClewColumn *column, const guint32 *sources, guint32 n_rows) {
     if (column->length == 0 || (column->width == 0 && column->length == n_rows))
         return;
-    if (column->width == 0)
-        widen(column, 1);
+    if (column->width == 0 || column->packs)
+        widen(column, column->packs ? sizeof(gint64) : 1);
     Reordering job = {column, sources, clew_resize_large(NULL, n_rows, column->width),
                       column->kinds ? g_malloc(n_rows) : NULL};
     clew_for_ranges(n_rows, gather_rows, &job);

@@ -9,14 +9,15 @@
 /* Joins a mapped column's width if its codes are indexes into `quarks`. */
 enum { CLEW_WIDTH_TRANSLATED = 16 };
 
-/* In place of a width, for integers that lie in `blocks`. */
+/* In place of a width, for codes that lie in `blocks`. */
 enum { CLEW_WIDTH_PACKED = 32, CLEW_ROWS_A_PACKED_BLOCK = 256 };
 
 /* Its rows are differences from `base`, each of `width` bytes, with nil as in a column. */
 typedef struct {
     gint64 base;
     guint32 place; /* in `codes`, in units of CLEW_ROWS_A_PACKED_BLOCK bytes */
-    guint32 width;
+    guint16 width;
+    guint16 is_shared; /* another block has the same differences, and so the same place */
 } ClewPackedBlock;
 
 typedef struct {
@@ -25,6 +26,7 @@ typedef struct {
     guint8 width;     /* bytes a code; with 0, every row below `length` has `constant` */
     guint8 kind;      /* of every row that is not nil, unless `kinds` is set */
     guint8 is_mapped; /* its codes lie in a file, and it cannot be changed */
+    guint8 packs;     /* once it is no longer constant */
     gint64 constant;  /* a code */
     gpointer codes;   /* the integer, the real's bits, the quark, or an index into `boxed` */
     guint8 *kinds;
@@ -32,16 +34,20 @@ typedef struct {
     GArray *boxed;  /* values that do not fit a code */
     ClewArena arena;
     ClewQuark *quarks;
-    GArray *blocks; /* ClewPackedBlock; `capacity` is then the units that `codes` has room for */
+    ClewPackedBlock *blocks; /* `capacity` is then the units that `codes` has room for */
     guint32 n_units;
+    guint32 block_capacity;
+    guint32 *recent_blocks; /* by a hash of their differences */
 } ClewColumn;
 
 void clew_column_clear(ClewColumn *column);
 void clew_column_set_any(ClewColumn *column, guint32 row, ClewValue value);
 
-/* Makes an empty column one for integers that lie near their neighbours, such as times, or are
- * seldom large. It takes them quickly only many at a time, and cannot be shifted or reordered. */
-void clew_column_pack(ClewColumn *column);
+/* Makes an empty column one for values of a single kind that lie near their neighbours, as times
+ * do, or that repeat, as the sites of a loop do. It takes them quickly only many at a time. */
+static inline void clew_column_pack(ClewColumn *column) {
+    column->packs = TRUE;
+}
 
 /* Values as a column stores them, each with its ClewKind: nil, numbers and strings. */
 typedef struct {
@@ -57,11 +63,19 @@ void clew_column_append(ClewColumn *column, guint32 row, ClewCodes values);
 void clew_column_append_codes(ClewColumn *column, guint32 row, const gint64 *codes, guint32 count,
                               ClewKind kind);
 
-/* Adds to the integers of rows `from` to `to - 1`. */
+/* The same for one code, `count` times. */
+void clew_column_append_run(ClewColumn *column, guint32 row, gint64 code, guint32 count,
+                            ClewKind kind);
+
+/* Adds to the integers of rows `from` to `to - 1`, in a column that packs. */
 void clew_column_shift(ClewColumn *column, guint32 from, guint32 to, gint64 amount);
 
 /* The codes of rows `from` to `from + count - 1`. */
 void clew_column_read(const ClewColumn *column, guint32 from, guint32 count, gint64 *codes);
+
+/* The codes of any rows, among which may be CLEW_NONE. */
+void clew_column_gather(const ClewColumn *column, const guint32 *rows, guint32 count,
+                        gint64 *codes);
 
 /* Makes row i hold what row `sources[i]` held. Each row below `n_rows` is a source once. */
 void clew_column_reorder(ClewColumn *column, const guint32 *sources, guint32 n_rows);

@@ -80,9 +80,11 @@ guint32 clew_builder_count_processes(const ClewBuilder *builder) {
 /* Ordering the rows at the end takes room too. */
 static gboolean check_memory(ClewBuilder *builder, guint32 n_rows, GError **error) {
     enum { ROWS_PER_LOOK = 1 << 19, BYTES_PER_NEW_ROW = 100, BYTES_TO_ORDER_A_ROW = 16 };
+    enum { USUAL_BYTES_OF_A_ROW = 40 };
     builder->n_affordable = n_rows + ROWS_PER_LOOK;
-    guint64 needed =
-        (guint64)ROWS_PER_LOOK * BYTES_PER_NEW_ROW + (guint64)n_rows * BYTES_TO_ORDER_A_ROW;
+    guint64 needed = (guint64)ROWS_PER_LOOK * BYTES_PER_NEW_ROW +
+                     (guint64)(n_rows - builder->history->n_rows) * USUAL_BYTES_OF_A_ROW +
+                     (guint64)n_rows * BYTES_TO_ORDER_A_ROW;
     return n_rows < ROWS_PER_LOOK ||
            clew_check_memory(needed, error, "%s: " CLEW_TOO_BIG ": after %u events",
                              builder->history->path, builder->history->n_rows);
@@ -110,8 +112,10 @@ guint32 clew_builder_add_rows(ClewBuilder *builder, const guint8 *flags, guint32
     guint32 first = history->n_rows;
     if (!make_room(builder, count, error))
         return CLEW_NONE;
-    memcpy(history->flags + first, flags, count);
-    memset(history->link + first, 0xff, count * sizeof *history->link);
+    if (flags && count > 0)
+        memcpy(history->flags + first, flags, count);
+    if (count > 0)
+        memset(history->link + first, 0xff, count * sizeof *history->link);
     history->n_rows += count;
     return first;
 }

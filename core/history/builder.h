@@ -44,7 +44,8 @@ guint32 clew_builder_add(ClewBuilder *builder, guint32 pid, ClewType type, GErro
 void clew_builder_add_flags(ClewBuilder *builder, guint32 row, guint8 flags);
 void clew_builder_remove_flags(ClewBuilder *builder, guint32 row, guint8 flags);
 
-/* The same for many rows at once, which are still to be given their `pid`. Returns the first. */
+/* The same for many rows at once, which are still to be given their `pid`, and their flags if
+ * `flags` is NULL. Returns the first. */
 guint32 clew_builder_add_rows(ClewBuilder *builder, const guint8 *flags, guint32 count,
                               GError **error);
 void clew_builder_set_rows(ClewBuilder *builder, guint field, guint32 first, ClewCodes values);

@@ -101,7 +101,8 @@ static void decide_flow(ClewHistory *history, ClewInstance *instance, const Clew
 }
 
 static void gather_members(ClewHistory *history) {
-    for (ClewEvent event = 0; event < history->n_events; event++)
+    guint32 n_events = history->n_instances > 0 ? history->n_events : 0;
+    for (ClewEvent event = 0; event < n_events; event++)
         if (history->flags[event] & CLEW_FLAG_IN_INSTANCE)
             history->instances[history->link[event]].end++;
     for (guint32 i = 0; i < history->n_instances; i++) {
@@ -112,7 +113,7 @@ static void gather_members(ClewHistory *history) {
     }
     history->members = clew_renew_large(ClewEvent, NULL, history->n_slots);
     history->instance_of_slot = clew_renew_large(guint32, NULL, history->n_slots);
-    for (ClewEvent event = 0; event < history->n_events; event++) {
+    for (ClewEvent event = 0; event < n_events; event++) {
         if (history->flags[event] & CLEW_FLAG_IN_INSTANCE) {
             guint32 slot = history->instances[history->link[event]].end++;
             history->members[slot] = event;

@@ -1,6 +1,7 @@
 #include "history/pairing.h"
 
 #include "base/hash.h"
+#include "base/memory.h"
 
 #include <string.h>
 
@@ -65,7 +66,9 @@ struct ClewPairing {
     Table queues;
     Table members;
     GHashTable *groups_by_comm;
-    GArray *waiters;
+    Waiter *waiters;
+    guint32 n_waiters; /* that have ever been in use, and that there is room for */
+    guint32 room;
     guint32 free_waiter;
 };
 
@@ -101,17 +104,19 @@ static void rebuild(Table *table) {
     *table = fresh;
 }
 
-static inline Entry *entry_for(Table *table, const ClewChannel *key) {
-    Entry *entry = find_place(table, key);
-    if (G_LIKELY(entry->is_used))
-        return entry;
-    if (table->n_used > table->mask / 2) {
+/* Inlined, its wide reads of the key would wait for the caller's narrow writes on every look. */
+G_NO_INLINE static Entry *add_entry(Table *table, const ClewChannel *key) {
+    if (table->n_used > table->mask / 2)
         rebuild(table);
-        entry = find_place(table, key);
-    }
+    Entry *entry = find_place(table, key);
     table->n_used++;
     *entry = (Entry){*key, .is_used = TRUE};
     return entry;
+}
+
+static inline Entry *entry_for(Table *table, const ClewChannel *key) {
+    Entry *entry = find_place(table, key);
+    return G_LIKELY(entry->is_used) ? entry : add_entry(table, key);
 }
 
 ClewPairing *clew_pairing_new(ClewBuilder *builder) {
@@ -123,8 +128,7 @@ ClewPairing *clew_pairing_new(ClewBuilder *builder) {
         new_table(FIRST_CAPACITY),
         new_table(FIRST_CAPACITY),
         g_hash_table_new_full(g_int64_hash, g_int64_equal, g_free, (GDestroyNotify)g_array_unref),
-        g_array_new(FALSE, FALSE, sizeof(Waiter)),
-        CLEW_NONE};
+        .free_waiter = CLEW_NONE};
     return pairing;
 }
 
@@ -132,33 +136,31 @@ void clew_pairing_free(ClewPairing *pairing) {
     g_free(pairing->queues.entries);
     g_free(pairing->members.entries);
     g_hash_table_unref(pairing->groups_by_comm);
-    g_array_unref(pairing->waiters);
+    g_free(pairing->waiters);
     g_free(pairing);
-}
-
-static Waiter *waiter_at(ClewPairing *pairing, guint32 index) {
-    return &g_array_index(pairing->waiters, Waiter, index);
 }
 
 static inline void enqueue(ClewPairing *pairing, Entry *queue, guint32 row) {
     guint32 index = pairing->free_waiter;
-    if (index == CLEW_NONE) {
-        index = pairing->waiters->len;
-        g_array_set_size(pairing->waiters, index + 1);
-    } else {
-        pairing->free_waiter = waiter_at(pairing, index)->next;
+    if (index == CLEW_NONE)
+        index = pairing->n_waiters++;
+    else
+        pairing->free_waiter = pairing->waiters[index].next;
+    if (G_UNLIKELY(index == pairing->room)) {
+        pairing->room += pairing->room / 2 + 1024;
+        pairing->waiters = clew_renew_large(Waiter, pairing->waiters, pairing->room);
     }
-    waiter_at(pairing, index)->row = row;
+    pairing->waiters[index].row = row;
     if (queue->count++ == 0)
         queue->oldest = index;
     else
-        waiter_at(pairing, queue->newest)->next = index;
+        pairing->waiters[queue->newest].next = index;
     queue->newest = index;
 }
 
 static inline guint32 dequeue(ClewPairing *pairing, Entry *queue) {
     guint32 index = queue->oldest;
-    Waiter *waiter = waiter_at(pairing, index);
+    Waiter *waiter = &pairing->waiters[index];
     queue->count--;
     queue->oldest = waiter->next;
     waiter->next = pairing->free_waiter;

@@ -13,6 +13,8 @@
 /* On average. A bare poll takes a tenth of it or less. */
 enum { MOST_NANOSECONDS_A_SPIN = 2000 };
 
+enum { BLOCK = CLEW_ROWS_A_PACKED_BLOCK };
+
 /* When an operation's partner began. */
 typedef struct {
     gint64 time;
@@ -26,8 +28,8 @@ typedef struct {
 
 struct ClewWaits {
     const ClewHistory *history;
-    ClewCommIndex *comms;
-    Arrivals *groups; /* two for each instance */
+    ClewCommIndex *comms; /* NULL if there is no inter-communicator */
+    Arrivals *groups;     /* two for each instance */
 };
 
 static const Arrival nobody = {NEVER, CLEW_NONE};
@@ -42,36 +44,71 @@ static inline Arrival arrival_of(const ClewHistory *history, ClewEvent row) {
 }
 
 /* CLEW_NONE unless it is on an inter-communicator. */
-static guint32 group_of(const ClewWaits *waits, ClewEvent row) {
+static inline guint32 group_of(const ClewWaits *waits, ClewEvent row) {
+    if (!waits->comms)
+        return CLEW_NONE;
     return clew_comm_index_group(waits->comms, clew_comm_index_find(waits->comms, row),
                                  clew_history_pid(waits->history, row));
 }
 
-static void note_arrival(const ClewWaits *waits, guint32 instance, ClewEvent row) {
-    Arrivals *arrivals = &waits->groups[2 * (gsize)instance + (group_of(waits, row) == 1)];
-    Arrival own = arrival_of(waits->history, row);
+/* The same times for up to BLOCK rows, with NEVER for CLEW_NONE. */
+static void gather_arrivals(const ClewHistory *history, const ClewEvent *rows, guint32 count,
+                            gint64 *times) {
+    G_STATIC_ASSERT(NEVER == CLEW_NIL_CODE);
+    ClewCall starts[BLOCK] = {0};
+    clew_column_gather(&history->details[CLEW_DETAIL_START_CALL], rows, count, times);
+    for (guint32 i = 0; i < count; i++)
+        starts[i] = times[i] == CLEW_NIL_CODE ? CLEW_NONE : (ClewCall)times[i];
+    clew_column_gather(&history->calls.columns[CLEW_CALLS_ENTRY], starts, count, times);
+}
+
+static void note_arrival(const ClewWaits *waits, guint32 instance, Arrival own) {
+    Arrivals *arrivals = &waits->groups[2 * (gsize)instance + (group_of(waits, own.row) == 1)];
     if (own.time > arrivals->latest.time)
         *arrivals = (Arrivals){own, arrivals->latest};
     else if (own.time > arrivals->runner_up.time)
         arrivals->runner_up = own;
 }
 
+static guint32 start_of_instance_at(const ClewHistory *history, guint32 slot) {
+    return slot < history->n_slots ? history->instances[history->instance_of_slot[slot]].first
+                                   : slot;
+}
+
+/* An instance falls to the range in which it ends. */
+static void note_members(gpointer data, guint32 from, guint32 to) {
+    const ClewWaits *waits = data;
+    const ClewHistory *history = waits->history;
+    guint32 end = start_of_instance_at(history, to);
+    for (guint32 slot = start_of_instance_at(history, from); slot < end; slot += BLOCK) {
+        gint64 times[BLOCK];
+        guint32 count = MIN(BLOCK, end - slot);
+        gather_arrivals(history, history->members + slot, count, times);
+        for (guint32 i = 0; i < count; i++)
+            note_arrival(waits, history->instance_of_slot[slot + i],
+                         (Arrival){times[i], history->members[slot + i]});
+    }
+}
+
 ClewWaits *clew_waits_new(const ClewHistory *history) {
     ClewWaits *waits = g_new(ClewWaits, 1);
     gsize n_groups = 2 * (gsize)history->n_instances;
-    *waits = (ClewWaits){history, clew_comm_index_new(history), g_new0(Arrivals, n_groups + 1)};
+    *waits = (ClewWaits){history, NULL, g_new0(Arrivals, n_groups + 1)};
+    for (guint i = 0; i < history->comms->len && !waits->comms; i++)
+        if (clew_comm_is_inter(&g_array_index(history->comms, ClewComm, i)))
+            waits->comms = clew_comm_index_new(history);
     for (gsize i = 0; i < n_groups; i++)
         waits->groups[i] = (Arrivals){nobody, nobody};
-    for (guint32 slot = 0; slot < history->n_slots; slot++)
-        note_arrival(waits, history->instance_of_slot[slot], history->members[slot]);
+    clew_for_ranges(history->n_slots, note_members, waits);
     for (ClewEvent row = history->n_events; row < history->n_operations; row++)
         if (clew_history_instance_index(history, row) != CLEW_NONE)
-            note_arrival(waits, clew_history_instance_index(history, row), row);
+            note_arrival(waits, clew_history_instance_index(history, row),
+                         arrival_of(history, row));
     return waits;
 }
 
 void clew_waits_free(ClewWaits *waits) {
-    clew_comm_index_free(waits->comms);
+    g_clear_pointer(&waits->comms, clew_comm_index_free);
     g_free(waits->groups);
     g_free(waits);
 }
@@ -145,32 +182,85 @@ static inline void offer(const ClewWaits *waits, Choice choice, ClewEvent row, C
         *best = row;
 }
 
-static void offer_rows(const ClewWaits *waits, Choice choice, ClewEvent from, ClewEvent to) {
+/* The calls of up to BLOCK rows, with CLEW_NONE where there is none. */
+typedef struct {
+    ClewCall starts[BLOCK];
+    ClewCall ends[BLOCK];
+} RowCalls;
+
+CLEW_VECTORISED static void read_calls(const ClewHistory *history, ClewDetail detail,
+                                       ClewEvent from, guint32 count, const ClewCall *starts,
+                                       ClewCall *calls) {
+    gint64 codes[BLOCK];
+    clew_column_read(&history->details[detail], from, count, codes);
+#pragma omp simd
+    for (gsize i = 0; i < count; i++)
+        calls[i] = codes[i] == CLEW_NIL_CODE ? CLEW_NONE : (ClewCall)codes[i] + starts[i];
+}
+
+static void read_row_calls(const ClewHistory *history, ClewEvent from, guint32 count,
+                           RowCalls *calls) {
+    static const ClewCall zeros[BLOCK];
+    read_calls(history, CLEW_DETAIL_START_CALL, from, count, zeros, calls->starts);
+    read_calls(history, CLEW_DETAIL_END_CALL, from, count, calls->starts, calls->ends);
+}
+
+/* Of the events that have the times of a call, the last send carries them, unless there are others.
+ */
+static inline void offer_carrier(const ClewWaits *waits, Choice carriers, ClewEvent event,
+                                 ClewCall start, ClewCall end) {
+    gboolean sends = clew_history_sends(waits->history, event);
+    ClewCall call = sends ? start : end;
+    if (call == CLEW_NONE)
+        return;
+    ClewEvent *best = &carriers.rows[call - carriers.first];
+    if (*best == CLEW_NONE || clew_history_sends(waits->history, *best))
+        *best = event;
+    else if (!sends)
+        offer(waits, carriers, event, call);
+}
+
+/* `carriers` may be NULL. */
+static void offer_rows(const ClewWaits *waits, Choice causes, const Choice *carriers,
+                       ClewEvent from, ClewEvent to) {
     const ClewHistory *history = waits->history;
-    for (ClewEvent row = from; row < to; row++) {
-        offer(waits, choice, row, clew_history_call(history, CLEW_DETAIL_END_CALL, row));
-        offer(waits, choice, row, clew_history_call(history, CLEW_DETAIL_PROBE, row));
+    gboolean has_probes = history->details[CLEW_DETAIL_PROBE].length > from;
+    for (guint32 count; (count = MIN(BLOCK, to - from)) > 0; from += count) {
+        RowCalls calls;
+        read_row_calls(history, from, count, &calls);
+        for (guint32 i = 0; i < count; i++) {
+            offer(waits, causes, from + i, calls.ends[i]);
+            if (has_probes)
+                offer(waits, causes, from + i,
+                      clew_history_call(history, CLEW_DETAIL_PROBE, from + i));
+            if (carriers)
+                offer_carrier(waits, *carriers, from + i, calls.starts[i], calls.ends[i]);
+        }
     }
 }
 
-static Choice choose_causes(const ClewWaits *waits, guint32 pid) {
+static Choice choose_causes(const ClewWaits *waits, guint32 pid, const Choice *carriers) {
     const ClewHistory *history = waits->history;
     Choice causes = new_choice(history, pid);
-    offer_rows(waits, causes, history->first[pid], history->first[pid + 1]);
-    offer_rows(waits, causes, clew_history_first_other(history, pid),
+    offer_rows(waits, causes, carriers, history->first[pid], history->first[pid + 1]);
+    offer_rows(waits, causes, NULL, clew_history_first_other(history, pid),
                clew_history_first_other(history, pid + 1));
     return causes;
+}
+
+static inline gint64 wait_until(gint64 arrival, gint64 entry, gint64 duration) {
+    return MIN(MAX(arrival, entry) - entry, MAX(duration, 0));
 }
 
 static inline ClewWait wait_of(const ClewWaits *waits, Choice causes, ClewCall call) {
     const ClewHistory *history = waits->history;
     ClewEvent row = causes.rows[call - causes.first];
-    Arrival partner = row == CLEW_NONE ? nobody : partner_of(waits, row, call);
-    gint64 entry = entry_of(history, call);
-    if (partner.time <= entry)
+    if (row == CLEW_NONE)
         return (ClewWait){call};
+    Arrival partner = partner_of(waits, row, call);
     gint64 duration = clew_call_code(&history->calls, CLEW_CALLS_DURATION, call);
-    return (ClewWait){call, row, partner.row, MIN(partner.time - entry, MAX(duration, 0))};
+    return (ClewWait){call, row, partner.row,
+                      wait_until(partner.time, entry_of(history, call), duration)};
 }
 
 static inline gint64 misses_of(const ClewCalls *calls, ClewCall call) {
@@ -206,7 +296,7 @@ static inline ClewWait wait_of_miss(const ClewWaits *waits, Choice causes, guint
 }
 
 void clew_waits_list(const ClewWaits *waits, guint32 pid, GArray *list) {
-    Choice causes = choose_causes(waits, pid);
+    Choice causes = choose_causes(waits, pid, NULL);
     for (ClewCall call = causes.first; call < waits->history->calls.first[pid + 1]; call++) {
         ClewWait wait = misses_of(&waits->history->calls, call)
                             ? wait_of_miss(waits, causes, pid, call)
@@ -223,43 +313,53 @@ typedef struct {
     ClewColumn columns[CLEW_MOST_WORKERS]; /* a process's waits, or GIVES_UP_TIME */
 } Settling;
 
-enum { GIVES_UP_TIME = -1, BLOCK = CLEW_ROWS_A_PACKED_BLOCK };
+enum { GIVES_UP_TIME = -1 };
 
-static Choice choose_carriers(const ClewWaits *waits, guint32 pid) {
+/* As wait_of() for the calls of up to BLOCK events. Messages, which most are, go a step at a time.
+ */
+static void measure_events(const ClewWaits *waits, Choice causes, Choice carriers, ClewEvent from,
+                           guint32 count, gint64 *results) {
     const ClewHistory *history = waits->history;
-    Choice carriers = new_choice(history, pid);
-    for (ClewEvent event = history->first[pid]; event < history->first[pid + 1]; event++) {
-        ClewCall call = clew_history_timing_call(history, event);
-        ClewEvent *best = call == CLEW_NONE ? NULL : &carriers.rows[call - carriers.first];
-        if (best && (*best == CLEW_NONE || clew_history_sends(history, *best)))
-            *best = event;
-        else if (!clew_history_sends(history, event))
-            offer(waits, carriers, event, call);
+    RowCalls own;
+    ClewCall calls[BLOCK] = {0};
+    ClewEvent rows[BLOCK];
+    ClewEvent partners[BLOCK] = {0};
+    gint64 entries[BLOCK], durations[BLOCK], arrivals[BLOCK];
+    read_row_calls(history, from, count, &own);
+    for (guint32 i = 0; i < count; i++) {
+        calls[i] = clew_history_sends(history, from + i) ? own.starts[i] : own.ends[i];
+        rows[i] = calls[i] == CLEW_NONE ? CLEW_NONE : causes.rows[calls[i] - causes.first];
+        partners[i] =
+            rows[i] < history->n_events ? clew_history_other_end(history, rows[i]) : CLEW_NONE;
     }
-    return carriers;
+    clew_column_gather(&history->calls.columns[CLEW_CALLS_ENTRY], calls, count, entries);
+    clew_column_gather(&history->calls.columns[CLEW_CALLS_DURATION], calls, count, durations);
+    gather_arrivals(history, partners, count, arrivals);
+    for (guint32 i = 0; i < count; i++) {
+        if (durations[i] == CLEW_NIL_CODE || carriers.rows[calls[i] - carriers.first] != from + i) {
+            results[i] = durations[i] == CLEW_NIL_CODE ? CLEW_NIL_CODE : GIVES_UP_TIME;
+            continue;
+        }
+        if (partners[i] == CLEW_NONE && rows[i] != CLEW_NONE)
+            arrivals[i] = partner_of(waits, rows[i], calls[i]).time;
+        else if (partners[i] != CLEW_NONE && clew_history_type(history, rows[i]) != CLEW_READ)
+            arrivals[i] = arrivals[i] <= entries[i] + durations[i] ? arrivals[i] : NEVER;
+        results[i] = wait_until(arrivals[i], entries[i], durations[i]);
+    }
 }
 
 static void find_waits(gpointer data, guint worker, guint pid) {
     Settling *settling = data;
     const ClewHistory *history = settling->history;
     ClewEvent first = history->first[pid];
-    gint64 block[BLOCK];
     clew_column_pack(&settling->columns[worker]);
-    Choice causes = choose_causes(settling->waits, pid);
-    Choice carriers = choose_carriers(settling->waits, pid);
-    for (ClewEvent event = first; event < history->first[pid + 1]; event++) {
-        ClewCall call = clew_history_timing_call(history, event);
-        guint32 place = (event - first) % BLOCK;
-        if (call == CLEW_NONE ||
-            clew_call_code(&history->calls, CLEW_CALLS_DURATION, call) == CLEW_NIL_CODE)
-            block[place] = CLEW_NIL_CODE;
-        else if (carriers.rows[call - carriers.first] != event)
-            block[place] = GIVES_UP_TIME;
-        else
-            block[place] = wait_of(settling->waits, causes, call).nanoseconds;
-        if (place + 1 == BLOCK || event + 1 == history->first[pid + 1])
-            clew_column_append_codes(&settling->columns[worker], event - first - place, block,
-                                     place + 1, CLEW_INT);
+    Choice carriers = new_choice(history, pid);
+    Choice causes = choose_causes(settling->waits, pid, &carriers);
+    for (ClewEvent from = first; from < history->first[pid + 1]; from += BLOCK) {
+        gint64 block[BLOCK];
+        guint32 count = MIN(BLOCK, history->first[pid + 1] - from);
+        measure_events(settling->waits, causes, carriers, from, count, block);
+        clew_column_append_codes(&settling->columns[worker], from - first, block, count, CLEW_INT);
     }
     g_free(causes.rows);
     g_free(carriers.rows);
@@ -270,10 +370,10 @@ static gboolean store_waits(gpointer data, guint worker, guint pid, GError **err
     Settling *settling = data;
     ClewHistory *history = settling->history;
     ClewColumn *column = &settling->columns[worker];
-    for (guint32 done = 0; done < column->length; done += BLOCK) {
+    for (guint32 done = 0, count; done < column->length; done += count) {
         gint64 block[BLOCK];
         ClewEvent first = history->first[pid] + done;
-        guint32 count = MIN(BLOCK, column->length - done);
+        count = MIN(BLOCK - first % BLOCK, column->length - done);
         clew_column_read(column, done, count, block);
         for (guint32 i = 0; i < count; i++) {
             if (block[i] != GIVES_UP_TIME)

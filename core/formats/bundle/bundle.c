@@ -168,6 +168,8 @@ static void spread_doubts(const ClewBundleReader *reader, ClewHistory *history) 
 /* Where MPI gave no status, the sender knows the size. */
 static void complete_sizes(ClewHistory *history) {
     ClewColumn *sizes = clew_history_edit_column(history, CLEW_FIELD_BYTES);
+    if (sizes->width == 0 && sizes->length >= history->n_events)
+        return;
     for (ClewEvent event = 0; event < history->n_events; event++)
         if (clew_column_code(sizes, event) == CLEW_NIL_CODE &&
             clew_history_other_end(history, event) != CLEW_NONE)

@@ -6,7 +6,7 @@
 #include "base/limits.h"
 #include "base/parallel.h"
 
-enum { MOST_ROUNDS = 100 };
+enum { MOST_ROUNDS = 100, BLOCK = 1024 };
 
 /* Clock `to` must be at least `lead` ahead of clock `from`. */
 typedef struct {
@@ -42,7 +42,7 @@ static guint32 clock_of(const Alignment *alignment, guint32 row) {
 }
 
 /* The Write or Multicast that a Read took, or CLEW_NONE. */
-static ClewEvent source_of(const ClewHistory *history, ClewEvent event) {
+static inline ClewEvent source_of(const ClewHistory *history, ClewEvent event) {
     if (clew_history_type(history, event) != CLEW_READ)
         return CLEW_NONE;
     const ClewInstance *instance = clew_history_instance(history, event);
@@ -123,7 +123,6 @@ static gint64 *find_offsets(const Alignment *alignment) {
 
 /* The earliest time of a rank's events and pending calls. */
 static gint64 find_earliest(const ClewHistory *history, guint32 pid) {
-    enum { BLOCK = 1024 };
     gint64 times[BLOCK];
     gint64 earliest = CLEW_LATEST_TIME;
     for (ClewEvent event = history->first[pid]; event < history->first[pid + 1]; event += BLOCK) {
@@ -163,12 +162,22 @@ typedef struct {
 
 static void look_for_backward_message(gpointer data, guint32 from, guint32 to) {
     Search *search = data;
-    for (ClewEvent event = from; event < to; event++) {
-        ClewEvent source = source_of(search->history, event);
-        if (source != CLEW_NONE &&
-            end_of(search->history, event) < start_of(search->history, source))
-            g_atomic_int_set(&search->is_found, TRUE);
+    const ClewColumn *times = clew_history_column(search->history, CLEW_FIELD_TIME);
+    gboolean is_found = FALSE;
+    for (guint32 count; (count = MIN(BLOCK, to - from)) > 0 && !is_found; from += count) {
+        ClewEvent sources[BLOCK];
+        gint64 starts[BLOCK], durations[BLOCK], sent[BLOCK];
+        for (guint32 i = 0; i < count; i++)
+            sources[i] = source_of(search->history, from + i);
+        clew_column_gather(times, sources, count, sent);
+        clew_column_read(times, from, count, starts);
+        clew_column_read(clew_history_column(search->history, CLEW_FIELD_DURATION), from, count,
+                         durations);
+        for (guint32 i = 0; i < count; i++)
+            is_found |= starts[i] + MAX(durations[i], 0) < sent[i];
     }
+    if (is_found)
+        g_atomic_int_set(&search->is_found, TRUE);
 }
 
 static ClewEvent *sort_by_logical_time(const ClewHistory *history) {

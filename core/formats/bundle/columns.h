@@ -4,7 +4,7 @@
 #include "formats/bundle/reader.h"
 
 /* The fields, and then the details. */
-enum { CLEW_N_ROW_COLUMNS = CLEW_N_FIELDS + CLEW_N_DETAILS, CLEW_ROWS_A_BLOCK = 256 };
+enum { CLEW_N_ROW_COLUMNS = CLEW_N_FIELDS + CLEW_N_DETAILS };
 
 typedef struct ClewAttributeIndex ClewAttributeIndex;
 
@@ -20,17 +20,19 @@ typedef struct {
     ClewCall first_call;
 } ClewRankRows;
 
-typedef struct {
-    guint32 count;
-    guint32 filled; /* a bit for each column that is not all nil */
-    guint8 flags[CLEW_ROWS_A_BLOCK];
-    /* The padding keeps the columns from sharing their sets of the processor's cache. */
-    gint64 codes[CLEW_N_ROW_COLUMNS][CLEW_ROWS_A_BLOCK + 8];
-} ClewRowBlock;
+/* `column` is a field, or a detail after them. */
+ClewColumn *clew_row_column(ClewHistory *history, guint column);
 
-/* Takes as many of the operations as a block holds. */
-void clew_describe_rows(const ClewRankRows *rank, const guint32 *operations, guint32 count,
-                        ClewRowBlock *block);
-void clew_block_append(const ClewRowBlock *block, guint index, ClewColumn *column, guint32 first);
+/* Says which of a history's columns are packed. */
+void clew_pack_row_columns(ClewHistory *history);
+
+static inline guint8 clew_row_flags(const ClewOperationKind *kind) {
+    return kind->is_idle ? (kind->flags & CLEW_FLAG_OPEN) | CLEW_COLLECTIVE
+                         : kind->flags & (guint8)~CLEW_FLAG_IN_INSTANCE;
+}
+
+/* Appends a row for each of the operations to the CLEW_N_ROW_COLUMNS `columns`, from `first` on. */
+void clew_add_row_columns(const ClewRankRows *rank, const guint32 *operations, guint32 count,
+                          ClewColumn *const *columns, guint32 first);
 
 void clew_add_call_columns(const ClewRankRows *rank);

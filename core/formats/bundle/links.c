@@ -12,15 +12,21 @@ static void add_field(ClewBuilder *builder, ClewQuark name, ClewEvent row, ClewV
                              1);
 }
 
-static void add_fields(ClewBuilder *builder, ClewBytes fields, ClewEvent row) {
-    ClewQuark name;
-    for (ClewValue value; clew_read_field(&fields, &name, &value);)
-        if (name)
-            add_field(builder, name, row, value);
+void clew_add_fields_of_marks(const ClewRankRows *rank, const GArray *marks) {
+    const ClewStream *stream = rank->reader->stream;
+    for (guint i = 0; i < marks->len; i++) {
+        const ClewOperation *mark = &stream->operations.at[clew_ids_get(marks, i)];
+        ClewBytes fields = clew_stream_extra(stream, clew_stream_kind(stream, mark))->rest;
+        ClewQuark name;
+        for (ClewValue value; clew_read_field(&fields, &name, &value);)
+            if (name)
+                add_field(rank->reader->bundle->builder, name, rank->first_event + mark->position,
+                          value);
+    }
 }
 
 /* The world ranks that a member gets data from, or NULL if its function alone says that. */
-static GArray *list_sources(const ClewRankReader *reader, const ClewOperation *member) {
+static GArray *list_sources(const ClewRankReader *reader, const ClewOperationKind *member) {
     const ClewStream *stream = reader->stream;
     const ClewExtra *extra = clew_stream_extra(stream, member);
     const ClewStreamObject *comm = clew_stream_object(stream, member->object);
@@ -41,7 +47,7 @@ static GArray *list_sources(const ClewRankReader *reader, const ClewOperation *m
     return sources;
 }
 
-static void join(const ClewRankReader *reader, const ClewOperation *member, ClewEvent row,
+static void join(const ClewRankReader *reader, const ClewOperationKind *member, ClewEvent row,
                  guint32 instance) {
     ClewBuilder *builder = reader->bundle->builder;
     g_autoptr(GArray) sources = list_sources(reader, member);
@@ -54,33 +60,33 @@ static void join(const ClewRankReader *reader, const ClewOperation *member, Clew
 
 /* Returns its collective instance, or CLEW_NONE. A row of CLEW_NONE only takes its turn. */
 static inline guint32 take_turn(ClewPairing *pairing, const ClewRankReader *reader,
-                                const ClewOperation *operation, ClewEvent row) {
-    const ClewExtra *extra = clew_stream_extra(reader->stream, operation);
-    guint32 object = extra->lane == CLEW_LANE_MAKING ? extra->made : operation->object;
+                                const ClewOperationKind *kind, ClewEvent row) {
+    const ClewExtra *extra = clew_stream_extra(reader->stream, kind);
+    guint32 object = extra->lane == CLEW_LANE_MAKING ? extra->made : kind->object;
     guint64 comm = (guint64)extra->lane << 32 | clew_rank_object(reader, object)->number;
-    guint32 peer = (guint32)operation->peer;
-    if (operation->flags & CLEW_FLAG_IN_INSTANCE) {
+    guint32 peer = (guint32)kind->peer;
+    if (kind->flags & CLEW_FLAG_IN_INSTANCE) {
         guint32 instance = clew_pairing_next_group(pairing, comm, reader->rank);
         if (row != CLEW_NONE)
-            join(reader, operation, row, instance);
+            join(reader, kind, row, instance);
         return instance;
     }
-    if (clew_operation_sends(operation))
-        clew_pairing_send(pairing,
-                          &(ClewChannel){reader->rank, peer, (guint64)operation->tag, comm}, row);
+    if (clew_kind_sends(kind))
+        clew_pairing_send(pairing, &(ClewChannel){reader->rank, peer, (guint64)kind->tag, comm},
+                          row);
     else
-        clew_pairing_receive(
-            pairing, &(ClewChannel){peer, reader->rank, (guint64)operation->tag, comm}, row);
+        clew_pairing_receive(pairing, &(ClewChannel){peer, reader->rank, (guint64)kind->tag, comm},
+                             row);
     return CLEW_NONE;
 }
 
 /* A message that was dropped or is with MPI_PROC_NULL matters only while its request is open. */
-static void set_aside(ClewRankLinks *links, const ClewOperation *operation, guint32 number,
+static void set_aside(ClewRankLinks *links, const ClewOperationKind *kind, guint32 number,
                       guint32 instance) {
-    ClewUnplaced *list = operation->flags & CLEW_FLAG_PENDING ? &links->pending : &links->others;
-    if (operation->state == CLEW_OPERATION_VOID ||
-        (clew_operation_type(operation) != CLEW_COLLECTIVE && instance == CLEW_NONE &&
-         !(operation->flags & (CLEW_FLAG_PENDING | CLEW_FLAG_OPEN))))
+    ClewUnplaced *list = kind->flags & CLEW_FLAG_PENDING ? &links->pending : &links->others;
+    if (kind->state == CLEW_OPERATION_VOID ||
+        (clew_kind_type(kind) != CLEW_COLLECTIVE && instance == CLEW_NONE &&
+         !(kind->flags & (CLEW_FLAG_PENDING | CLEW_FLAG_OPEN))))
         return;
     clew_ids_add(list->operations, number);
     clew_ids_add(list->instances, instance);
@@ -99,17 +105,18 @@ static void name_arguments(const ClewRankReader *reader, ClewCallArguments *call
         call->sent.operation != CLEW_NONE ? call->sent.operation : call->wanted.operation;
     if (number == CLEW_NONE)
         return;
-    const ClewOperation *operation = &reader->stream->operations.at[number];
-    const ClewExtra *extra = clew_stream_extra(reader->stream, operation);
-    call->bytes = operation->bytes;
+    const ClewOperationKind *kind =
+        clew_stream_kind(reader->stream, &reader->stream->operations.at[number]);
+    const ClewExtra *extra = clew_stream_extra(reader->stream, kind);
+    call->bytes = kind->bytes;
     call->instance = instances[number];
     call->made = extra->made == CLEW_NONE ? 0 : clew_rank_object(reader, extra->made)->name;
-    if (operation->object == CLEW_NONE)
+    if (kind->object == CLEW_NONE)
         call->mark = extra->name;
     else
-        call->comm = clew_rank_object(reader, operation->object)->name;
+        call->comm = clew_rank_object(reader, kind->object)->name;
     if (call->comm && clew_function_of_op(extra->name)->flow == CLEW_FLOW_NEIGHBOURS)
-        call->neighbours = list_sources(reader, operation);
+        call->neighbours = list_sources(reader, kind);
 }
 
 static void add_arguments(const ClewRankRows *rank, const guint32 *instances) {
@@ -135,22 +142,27 @@ static void add_arguments(const ClewRankRows *rank, const guint32 *instances) {
 ClewRankLinks clew_link_operations(ClewPairing *pairing, const ClewRankRows *rank) {
     const ClewRankReader *reader = rank->reader;
     const ClewStream *stream = reader->stream;
-    ClewRankLinks links = {
-        {clew_ids_new(), clew_ids_new()}, {clew_ids_new(), clew_ids_new()}, clew_ids_new()};
+    ClewRankLinks links = {{clew_ids_new(), clew_ids_new()},
+                           {clew_ids_new(), clew_ids_new()},
+                           clew_ids_new(),
+                           clew_ids_new()};
+    guint8 *flags = clew_builder_peek(reader->bundle->builder)->flags;
     g_autofree guint32 *instances =
         stream->arguments ? g_new(guint32, stream->operations.count + 1) : NULL;
     for (guint32 i = 0; i < stream->operations.count; i++) {
         const ClewOperation *operation = &stream->operations.at[i];
+        const ClewOperationKind *kind = clew_stream_kind(stream, operation);
         ClewEvent row = event_of(rank, i);
-        guint32 instance = operation->takes_turn && operation->state != CLEW_OPERATION_VOID
-                               ? take_turn(pairing, reader, operation, row)
-                               : CLEW_NONE;
+        if (row != CLEW_NONE)
+            flags[row] = clew_row_flags(kind);
+        guint32 instance =
+            clew_kind_takes_turn(kind) ? take_turn(pairing, reader, kind, row) : CLEW_NONE;
         if (row == CLEW_NONE)
-            set_aside(&links, operation, i, instance);
-        else if (G_UNLIKELY(operation->state == CLEW_OPERATION_OPEN && operation->end != CLEW_NONE))
+            set_aside(&links, kind, i, instance);
+        else if (G_UNLIKELY(kind->state == CLEW_OPERATION_OPEN && operation->end != CLEW_NONE))
             clew_ids_add(links.awaited_sends, i);
-        else if (G_UNLIKELY(clew_operation_type(operation) >= CLEW_PHASE))
-            add_fields(reader->bundle->builder, clew_stream_extra(stream, operation)->rest, row);
+        else if (G_UNLIKELY(clew_kind_type(kind) >= CLEW_PHASE))
+            clew_ids_add(links.marks, i);
         if (instances)
             instances[i] = instance;
     }
@@ -161,7 +173,8 @@ ClewRankLinks clew_link_operations(ClewPairing *pairing, const ClewRankRows *ran
 
 void clew_rank_links_clear(ClewRankLinks *links) {
     GArray *arrays[] = {links->pending.operations, links->pending.instances,
-                        links->others.operations, links->others.instances, links->awaited_sends};
+                        links->others.operations,  links->others.instances,
+                        links->awaited_sends,      links->marks};
     for (gsize i = 0; i < G_N_ELEMENTS(arrays); i++)
         g_array_unref(arrays[i]);
 }

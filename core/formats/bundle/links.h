@@ -12,11 +12,14 @@ typedef struct {
 typedef struct {
     ClewUnplaced pending;
     ClewUnplaced others;
-    GArray *awaited_sends; /* operations */
+    GArray *awaited_sends; /* these two are operations */
+    GArray *marks;
 } ClewRankLinks;
 
-/* The rank's events are rows already. They get their neighbours and the fields of marks too. */
+/* The rank's events have rows already. They get their flags and neighbours too. It touches no
+ * column, so those may be filled meanwhile. */
 ClewRankLinks clew_link_operations(ClewPairing *pairing, const ClewRankRows *rank);
+void clew_add_fields_of_marks(const ClewRankRows *rank, const GArray *marks);
 void clew_rank_links_clear(ClewRankLinks *links);
 
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(ClewRankLinks, clew_rank_links_clear)

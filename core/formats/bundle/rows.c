@@ -1,5 +1,6 @@
 #include "formats/bundle/rows.h"
 
+#include "base/parallel.h"
 #include "formats/bundle/columns.h"
 #include "formats/bundle/links.h"
 
@@ -27,6 +28,7 @@ struct ClewRows {
 
 ClewRows *clew_rows_new(ClewBuilder *builder) {
     ClewRows *rows = g_new(ClewRows, 1);
+    clew_pack_row_columns(clew_builder_peek(builder));
     *rows = (ClewRows){builder,
                        clew_pairing_new(builder),
                        clew_attribute_index_new(clew_builder_peek(builder)->attribute_sets),
@@ -47,42 +49,24 @@ void clew_rows_free(ClewRows *rows) {
     g_free(rows);
 }
 
-static ClewColumn *column_of(ClewHistory *history, guint column) {
-    return column < CLEW_N_FIELDS ? clew_history_edit_column(history, column)
-                                  : &history->details[column - CLEW_N_FIELDS];
-}
-
-static gboolean add_events(const ClewRows *rows, const ClewRankRows *rank, GError **error) {
-    const ClewStream *stream = rank->reader->stream;
-    ClewHistory *history = clew_builder_peek(rows->builder);
-    g_autofree ClewRowBlock *block = g_new(ClewRowBlock, 1);
-    for (guint32 done = 0; done < stream->events.count; done += block->count) {
-        clew_describe_rows(rank, stream->events.at + done, stream->events.count - done, block);
-        guint32 first = clew_builder_add_rows(rows->builder, block->flags, block->count, error);
-        if (first == CLEW_NONE)
-            return FALSE;
-        for (guint i = 0; i < CLEW_N_ROW_COLUMNS; i++)
-            clew_block_append(block, i, column_of(history, i), first);
-    }
-    return TRUE;
-}
-
 static void stage(Staging *staging, const ClewRankRows *rank, const ClewUnplaced *unplaced) {
-    const GArray *operations = unplaced->operations;
-    g_autofree ClewRowBlock *block = operations->len ? g_new(ClewRowBlock, 1) : NULL;
-    for (guint32 done = 0; done < operations->len; done += block->count) {
-        guint32 first = staging->flags->len;
-        clew_describe_rows(rank, &g_array_index(operations, guint32, done), operations->len - done,
-                           block);
-        g_byte_array_append(staging->flags, block->flags, block->count);
-        for (guint i = 0; i < CLEW_N_ROW_COLUMNS; i++)
-            clew_block_append(block, i, &staging->columns[i], first);
+    const ClewStream *stream = rank->reader->stream;
+    const guint32 *operations = (const guint32 *)unplaced->operations->data;
+    guint32 count = unplaced->operations->len;
+    guint32 first = staging->flags->len;
+    ClewColumn *columns[CLEW_N_ROW_COLUMNS];
+    for (guint i = 0; i < CLEW_N_ROW_COLUMNS; i++)
+        columns[i] = &staging->columns[i];
+    clew_add_row_columns(rank, operations, count, columns, first);
+    g_byte_array_set_size(staging->flags, first + count);
+    for (guint32 i = 0; i < count; i++) {
+        guint32 instance = clew_ids_get(unplaced->instances, i);
+        staging->flags->data[first + i] =
+            clew_row_flags(clew_stream_kind(stream, &stream->operations.at[operations[i]]));
+        if (instance != CLEW_NONE)
+            clew_column_set(columns[CLEW_N_FIELDS + CLEW_DETAIL_INSTANCE], first + i,
+                            clew_int(instance));
     }
-    guint32 first = staging->flags->len - operations->len;
-    for (guint i = 0; i < operations->len; i++)
-        if (clew_ids_get(unplaced->instances, i) != CLEW_NONE)
-            clew_column_set(&staging->columns[CLEW_N_FIELDS + CLEW_DETAIL_INSTANCE], first + i,
-                            clew_int(clew_ids_get(unplaced->instances, i)));
 }
 
 static void note_awaited_sends(const ClewRows *rows, const ClewRankRows *rank,
@@ -100,14 +84,47 @@ static void note_awaited_sends(const ClewRows *rows, const ClewRankRows *rank,
     }
 }
 
+/* The parts of adding a rank, which write to nothing that another one reads. */
+enum { ADD_EVENTS, ADD_LINKS, ADD_CALLS, N_PARTS };
+
+typedef struct {
+    const ClewRows *rows;
+    const ClewRankRows *rank;
+    ClewRankLinks *links;
+} Adding;
+
+static void add_part(gpointer data, guint worker G_GNUC_UNUSED, guint part) {
+    const Adding *adding = data;
+    const ClewRankRows *rank = adding->rank;
+    const ClewStream *stream = rank->reader->stream;
+    if (part == ADD_LINKS) {
+        *adding->links = clew_link_operations(adding->rows->pairing, rank);
+    } else if (part == ADD_CALLS) {
+        clew_add_call_columns(rank);
+    } else {
+        ClewColumn *columns[CLEW_N_ROW_COLUMNS];
+        for (guint i = 0; i < CLEW_N_ROW_COLUMNS; i++)
+            columns[i] = clew_row_column(clew_builder_peek(adding->rows->builder), i);
+        clew_add_row_columns(rank, stream->events.at, stream->events.count, columns,
+                             rank->first_event);
+    }
+}
+
 gboolean clew_rows_add(ClewRows *rows, const ClewRankReader *reader, GError **error) {
+    enum { WORTH_THREADS = 1 << 17 };
+    const ClewStream *stream = reader->stream;
     ClewRankRows rank = {
         reader, rows->attributes, clew_builder_peek(rows->builder)->n_rows,
-        clew_builder_add_calls(rows->builder, reader->rank, reader->stream->calls.count, error)};
-    if (rank.first_call == CLEW_NONE || !add_events(rows, &rank, error))
+        clew_builder_add_calls(rows->builder, reader->rank, stream->calls.count, error)};
+    if (rank.first_call == CLEW_NONE ||
+        clew_builder_add_rows(rows->builder, NULL, stream->events.count, error) == CLEW_NONE)
         return FALSE;
-    clew_add_call_columns(&rank);
-    g_auto(ClewRankLinks) links = clew_link_operations(rows->pairing, &rank);
+    g_auto(ClewRankLinks) links = {0};
+    guint n_workers = stream->calls.count < WORTH_THREADS ? 1 : clew_count_workers(N_PARTS);
+    clew_pipeline_run(
+        &(ClewPipeline){N_PARTS, n_workers, add_part, .data = &(Adding){rows, &rank, &links}},
+        NULL);
+    clew_add_fields_of_marks(&rank, links.marks);
     stage(&rows->stagings[PENDING], &rank, &links.pending);
     stage(&rows->stagings[OTHERS], &rank, &links.others);
     if (links.awaited_sends->len > 0)
@@ -151,14 +168,14 @@ static gboolean add_staged(const ClewRows *rows, const Staging *staging, GError 
     guint32 count = staging->flags->len;
     guint32 first =
         count ? clew_builder_add_rows(rows->builder, staging->flags->data, count, error) : 0;
-    gint64 codes[CLEW_ROWS_A_BLOCK];
+    gint64 codes[CLEW_ROWS_A_PACKED_BLOCK];
     for (guint i = 0; first != CLEW_NONE && i < CLEW_N_ROW_COLUMNS; i++) {
         const ClewColumn *column = &staging->columns[i];
-        for (guint32 done = 0; done < column->length; done += CLEW_ROWS_A_BLOCK) {
-            guint32 n = MIN(CLEW_ROWS_A_BLOCK, column->length - done);
+        for (guint32 done = 0; done < column->length; done += CLEW_ROWS_A_PACKED_BLOCK) {
+            guint32 n = MIN(CLEW_ROWS_A_PACKED_BLOCK, column->length - done);
             clew_column_read(column, done, n, codes);
-            clew_column_append_codes(column_of(clew_builder_peek(rows->builder), i), first + done,
-                                     codes, n, column->kind);
+            clew_column_append_codes(clew_row_column(clew_builder_peek(rows->builder), i),
+                                     first + done, codes, n, column->kind);
         }
     }
     return first != CLEW_NONE;

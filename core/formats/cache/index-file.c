@@ -156,7 +156,14 @@ static void code_column(Codec *codec, ClewColumn *column) {
     CODE(codec, column->kind);
     CODE(codec, column->constant);
     CODE(codec, column->divisor);
-    column->codes = code_in_place(codec, column->codes, (gsize)column->length * column->width);
+    CODE(codec, column->n_units);
+    gsize size = (gsize)column->length * column->width;
+    if (column->width == CLEW_WIDTH_PACKED) {
+        CODE_IN_PLACE(codec, column->blocks,
+                      (column->length + CLEW_ROWS_A_PACKED_BLOCK - 1) / CLEW_ROWS_A_PACKED_BLOCK);
+        size = (gsize)column->n_units * CLEW_ROWS_A_PACKED_BLOCK;
+    }
+    column->codes = code_in_place(codec, column->codes, size);
     column->is_mapped = codec->mapped != NULL;
     if (column->kind == CLEW_STRING)
         code_strings(codec, column);

@@ -120,7 +120,8 @@ static void sort_calls(const ClewOtf2Reader *reader) {
 static void move_column(ClewColumn *from, guint32 count, ClewColumn *to, guint32 first,
                         gint64 shift) {
     count = MIN(count, from->length);
-    if (first == 0 && shift == 0 && to->width == 0 && count == from->length) {
+    if (first == 0 && shift == 0 && to->length == 0 && from->packs == to->packs &&
+        count == from->length) {
         from->divisor = to->divisor;
         *to = *from;
         *from = (ClewColumn){0};

@@ -1,5 +1,5 @@
 /* Finds where MPI does not tell which message a receive took. */
-#include "formats/stream/decoder.h"
+#include "formats/stream/kinds.h"
 
 /* Of the operations on a channel, the one whose starting call returned last. */
 typedef struct {
@@ -8,35 +8,49 @@ typedef struct {
 } Rival;
 
 static void mark(ClewStream *stream, ClewOperation *operation) {
-    operation->flags |= CLEW_FLAG_UNCERTAIN;
+    clew_edit_kind(stream, operation)->flags |= CLEW_FLAG_UNCERTAIN;
+    clew_share_kind(stream, operation);
     stream->has_doubts = TRUE;
 }
 
-static ClewChannel channel_of(const ClewOperation *operation) {
-    return (ClewChannel){(guint32)operation->peer, 0, (guint64)operation->tag, operation->object};
+static ClewChannel channel_of(const ClewOperationKind *kind) {
+    return (ClewChannel){(guint32)kind->peer, 0, (guint64)kind->tag, kind->object};
 }
 
 /* `shifted` has the patterns on which a receive may or may not have taken a message. One that never
- * completed takes its turn too, if it is clear where. */
-static void check_receive(ClewStream *stream, GHashTable *shifted, ClewOperation *receive) {
-    ClewChannel pattern = channel_of(receive);
-    gboolean is_known = receive->peer >= 0 && receive->tag >= 0 && !receive->is_cancelling;
-    gboolean is_doubtful = receive->state == CLEW_OPERATION_DONE &&
+ * completed takes its turn too, if it is clear where. Returns whether it is. */
+static gboolean check_receive(ClewStream *stream, GHashTable *shifted, ClewOperation *receive) {
+    ClewOperationKind kind = *clew_stream_kind(stream, receive);
+    ClewChannel pattern = channel_of(&kind);
+    gboolean is_known = kind.peer >= 0 && kind.tag >= 0 && !kind.is_cancelling;
+    gboolean is_doubtful = kind.state == CLEW_OPERATION_DONE &&
                            (!is_known || clew_channel_matches_any(shifted, pattern));
+    if (!is_known) {
+        g_hash_table_add(shifted, g_memdup2(&pattern, sizeof pattern));
+        clew_edit_kind(stream, receive)->takes_turn = FALSE;
+    }
     if (is_doubtful)
         mark(stream, receive);
-    if (is_doubtful || receive->state == CLEW_OPERATION_FREED)
+    if (is_doubtful || kind.state == CLEW_OPERATION_FREED)
         g_array_append_val(stream->hidden, pattern);
-    if (!is_known)
-        g_hash_table_add(shifted, g_memdup2(&pattern, sizeof pattern));
-    receive->takes_turn = is_known != FALSE;
+    return is_known;
+}
+
+/* How many calls had been entered when it returned, or CLEW_NONE. */
+static ClewCall count_at_return(const ClewStream *stream, ClewCall call) {
+    return clew_stream_duration(stream, call) == CLEW_NIL_CODE
+               ? CLEW_NONE
+               : call + 1 + (ClewCall)MAX(clew_column_code(&stream->overlaps, call), 0);
 }
 
 /* Two threads that are in their calls at once may reach MPI in either order. */
 static void check_threads(ClewStream *stream, GHashTable *rivals, ClewOperation *own) {
-    Rival fresh = {channel_of(own), own};
+    const ClewOperationKind *kind = clew_stream_kind(stream, own);
+    if (!clew_kind_takes_turn(kind) || kind->flags & CLEW_FLAG_IN_INSTANCE)
+        return;
+    Rival fresh = {channel_of(kind), own};
     fresh.channel.destination =
-        clew_stream_extra(stream, own)->lane << 1 | (guint32)clew_operation_sends(own);
+        clew_stream_extra(stream, kind)->lane << 1 | (guint32)clew_kind_sends(kind);
     Rival *rival = g_hash_table_lookup(rivals, &fresh);
     if (!rival) {
         g_hash_table_add(rivals, g_memdup2(&fresh, sizeof fresh));
@@ -45,11 +59,11 @@ static void check_threads(ClewStream *stream, GHashTable *rivals, ClewOperation 
     ClewCall other = rival->operation->start;
     if (clew_column_code(&stream->threads, other) !=
             clew_column_code(&stream->threads, own->start) &&
-        own->start < stream->calls.at[other].left) {
+        own->start < count_at_return(stream, other)) {
         mark(stream, rival->operation);
         mark(stream, own);
     }
-    if (stream->calls.at[own->start].left > stream->calls.at[other].left)
+    if (count_at_return(stream, own->start) > count_at_return(stream, other))
         rival->operation = own;
 }
 
@@ -59,14 +73,12 @@ void clew_find_ambiguous_matches(ClewStream *stream) {
     gboolean is_shifted = FALSE;
     ClewOperations all = {0, stream->operations.count};
     CLEW_FOREACH_OPERATION(operation, stream, all) {
-        gboolean is_usual = operation->state == CLEW_OPERATION_DONE && operation->peer >= 0 &&
-                            operation->tag >= 0 && !is_shifted;
-        if (!is_usual && clew_operation_receives(operation)) {
-            check_receive(stream, shifted, operation);
-            is_shifted |= !operation->takes_turn;
-        }
-        if (stream->threads.length > 0 && operation->takes_turn &&
-            operation->state != CLEW_OPERATION_VOID && !(operation->flags & CLEW_FLAG_IN_INSTANCE))
+        const ClewOperationKind *kind = clew_stream_kind(stream, operation);
+        gboolean is_usual =
+            kind->state == CLEW_OPERATION_DONE && kind->peer >= 0 && kind->tag >= 0 && !is_shifted;
+        if (!is_usual && clew_kind_receives(kind))
+            is_shifted |= !check_receive(stream, shifted, operation);
+        if (stream->threads.length > 0)
             check_threads(stream, rivals, operation);
     }
 }

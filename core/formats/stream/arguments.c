@@ -1,34 +1,23 @@
 /* Makes the operations that a call's arguments describe. */
-#include "formats/stream/decoder.h"
+#include "formats/stream/kinds.h"
 
-static inline ClewOperation *add_operation(ClewStream *stream, ClewCall call, ClewType type,
-                                           guint16 traits) {
-    ClewOperation *operation = CLEW_APPEND(stream, stream->operations);
-    *operation = (ClewOperation){.bytes = -1,
-                                 .capacity = -1,
-                                 .start = call,
-                                 .end = CLEW_NONE,
-                                 .peer = CLEW_STREAM_NO_ROOT,
-                                 .tag = CLEW_STREAM_ANY,
-                                 .object = CLEW_NONE,
-                                 .datatype = CLEW_NONE,
-                                 .position = CLEW_NONE,
-                                 .traits = traits,
-                                 .flags = (guint8)type};
-    return operation;
+G_ALWAYS_INLINE static inline ClewOperationKind *add_operation(ClewStream *stream, ClewCall call,
+                                                               ClewType type, guint16 traits) {
+    ClewOperationKind *kind = clew_add_operation(stream, call);
+    *kind = (ClewOperationKind){.bytes = -1,
+                                .capacity = -1,
+                                .peer = CLEW_STREAM_NO_ROOT,
+                                .tag = CLEW_STREAM_ANY,
+                                .object = CLEW_NONE,
+                                .datatype = CLEW_NONE,
+                                .traits = traits,
+                                .flags = (guint8)type};
+    return kind;
 }
 
-ClewOperation *clew_add_stand_in(ClewStream *stream, ClewCall call) {
+ClewOperationKind *clew_add_stand_in(ClewStream *stream, ClewCall call) {
     return add_operation(stream, call, CLEW_COLLECTIVE,
                          clew_stream_site(stream, call)->traits | CLEW_TRAIT_STAND_IN);
-}
-
-ClewExtra *clew_edit_extra(ClewStream *stream, ClewOperation *operation) {
-    if (!operation->extra) {
-        ClewExtra nothing = *clew_stream_extra(stream, operation);
-        operation->extra = g_array_append_val(stream->extras, nothing)->len - 1;
-    }
-    return clew_stream_extra(stream, operation);
 }
 
 static void note_flaw(ClewOpenCall *call, ClewArgumentFlaw flaw) {
@@ -37,8 +26,9 @@ static void note_flaw(ClewOpenCall *call, ClewArgumentFlaw flaw) {
 }
 
 /* A datatype without a name is none, and has no size. Returns the count. */
-static inline gint64 read_amount(const ClewStream *stream, ClewBytes *body, gint64 *bytes,
-                                 guint32 *datatype, ClewOpenCall *call) {
+G_ALWAYS_INLINE static inline gint64 read_amount(const ClewStream *stream, ClewBytes *body,
+                                                 gint64 *bytes, guint32 *datatype,
+                                                 ClewOpenCall *call) {
     gint64 count = (gint64)clew_bytes_number(body);
     guint32 number = clew_bytes_index(body, stream->datatypes->len);
     const ClewDatatype *known =
@@ -50,9 +40,9 @@ static inline gint64 read_amount(const ClewStream *stream, ClewBytes *body, gint
     return count;
 }
 
-void clew_read_amount(const ClewStream *stream, ClewBytes *body, ClewOperation *operation,
+void clew_read_amount(const ClewStream *stream, ClewBytes *body, ClewOperationKind *kind,
                       ClewOpenCall *call) {
-    read_amount(stream, body, &operation->capacity, &operation->datatype, call);
+    read_amount(stream, body, &kind->capacity, &kind->datatype, call);
 }
 
 static gboolean is_allowed_code(const ClewStreamObject *object, gint64 code, ClewPeerPart part) {
@@ -64,23 +54,24 @@ static gboolean is_allowed_code(const ClewStreamObject *object, gint64 code, Cle
            (code == CLEW_STREAM_ANY && part == CLEW_PEER_IS_SOURCE);
 }
 
-static inline const ClewStreamObject *read_object(const ClewStream *stream, ClewBytes *body,
-                                                  ClewOperation *operation) {
+G_ALWAYS_INLINE static inline const ClewStreamObject *
+read_object(const ClewStream *stream, ClewBytes *body, ClewOperationKind *kind) {
     guint32 number = clew_bytes_index(body, stream->objects->len);
-    operation->object = body->damaged ? CLEW_NONE : number;
+    kind->object = body->damaged ? CLEW_NONE : number;
     return body->damaged ? NULL : clew_stream_object(stream, number);
 }
 
 /* Returns the rank as the program gave it. */
-static inline gint32 read_object_and_peer(const ClewStream *stream, ClewBytes *body,
-                                          ClewPeerPart part, ClewOperation *operation,
-                                          ClewOpenCall *call) {
-    const ClewStreamObject *object = read_object(stream, body, operation);
+G_ALWAYS_INLINE static inline gint32 read_object_and_peer(const ClewStream *stream, ClewBytes *body,
+                                                          ClewPeerPart part,
+                                                          ClewOperationKind *kind,
+                                                          ClewOpenCall *call) {
+    const ClewStreamObject *object = read_object(stream, body, kind);
     gint64 rank = clew_bytes_signed(body);
     if (!object)
         return CLEW_STREAM_NO_PROCESS;
     guint32 n_ranks = object->remote.count ? object->remote.count : object->group.count;
-    operation->peer = clew_stream_world_rank(stream, object, rank);
+    kind->peer = clew_stream_world_rank(stream, object, rank);
     if (G_UNLIKELY(n_ranks == 0))
         note_flaw(call, (ClewArgumentFlaw){CLEW_BAD_COMM});
     else if (G_UNLIKELY((guint64)rank >= n_ranks) && !is_allowed_code(object, rank, part))
@@ -89,10 +80,11 @@ static inline gint32 read_object_and_peer(const ClewStream *stream, ClewBytes *b
 }
 
 /* A probe has no amount, which is a count of 0. */
-static inline ClewOperation *read_message(ClewStream *stream, const ClewSite *site, ClewType type,
-                                          ClewOpenCall *call, ClewBytes *body) {
+G_ALWAYS_INLINE static inline ClewOperationKind *read_message(ClewStream *stream,
+                                                              const ClewSite *site, ClewType type,
+                                                              ClewOpenCall *call, ClewBytes *body) {
     gboolean receives = type == CLEW_READ;
-    ClewOperation *message = add_operation(stream, call->call, type, site->traits);
+    ClewOperationKind *message = add_operation(stream, call->call, type, site->traits);
     gint32 rank = read_object_and_peer(
         stream, body, receives ? CLEW_PEER_IS_SOURCE : CLEW_PEER_IS_DESTINATION, message, call);
     gint64 tag = clew_bytes_signed(body);
@@ -115,7 +107,7 @@ static inline ClewOperation *read_message(ClewStream *stream, const ClewSite *si
 /* MPICH 4.0 leaves the status of an immediate exchange or a partitioned receive empty. */
 static inline void read_receive(ClewStream *stream, const ClewSite *site, ClewOpenCall *call,
                                 ClewBytes *body) {
-    ClewOperation *receive = read_message(stream, site, CLEW_READ, call, body);
+    ClewOperationKind *receive = read_message(stream, site, CLEW_READ, call, body);
     if (G_UNLIKELY(receive->peer == CLEW_STREAM_ANY || receive->tag == CLEW_STREAM_ANY)) {
         receive->is_wildcard = TRUE;
         receive->traits |= (receive->peer == CLEW_STREAM_ANY ? CLEW_TRAIT_ANY_SOURCE : 0) |
@@ -136,32 +128,34 @@ static void keep_sent(const ClewStream *stream, const ClewOpenCall *call, gint32
     ClewCallArguments *kept = clew_kept_arguments(stream, call->call);
     guint32 last = stream->operations.count - 1;
     if (kept)
-        kept->sent = (ClewEnvelope){rank, 0, stream->operations.at[last].peer, last};
+        kept->sent = (ClewEnvelope){
+            rank, 0, clew_stream_kind(stream, &stream->operations.at[last])->peer, last};
 }
 
 /* Its size is what the rank sends, or else what it receives. In the root's group of an
  * inter-communicator, the others only take their turn. */
-static void read_collective(ClewStream *stream, const ClewSite *site, ClewOpenCall *call,
-                            ClewBytes *body) {
-    ClewOperation *member = add_operation(stream, call->call, CLEW_COLLECTIVE, site->traits);
+G_NO_INLINE static void read_collective(ClewStream *stream, const ClewSite *site,
+                                        ClewOpenCall *call, ClewBytes *body) {
+    ClewOperationKind *member = add_operation(stream, call->call, CLEW_COLLECTIVE, site->traits);
     gint32 root = read_object_and_peer(stream, body, CLEW_PEER_IS_ROOT, member, call);
-    ClewExtra *extra = clew_edit_extra(stream, member);
+    ClewExtra extra = *clew_stream_extra(stream, member);
     if (member->peer == CLEW_STREAM_OWN_ROOT)
         member->peer = (gint32)stream->process.rank;
     if (site->role == CLEW_CALL_MULTICAST)
         member->flags = member->peer == (gint32)stream->process.rank ? CLEW_MULTICAST : CLEW_READ;
-    extra->name = site->op;
-    extra->reduction = (guint32)clew_bytes_number(body);
+    extra.name = site->op;
+    extra.reduction = (guint32)clew_bytes_number(body);
     read_amount(stream, body, &member->bytes, &member->datatype, call);
-    read_amount(stream, body, &extra->received_bytes, &extra->received_datatype, call);
+    read_amount(stream, body, &extra.received_bytes, &extra.received_datatype, call);
     if (body->next < body->end)
-        extra->rest = clew_skip_ranks(body);
+        extra.rest = clew_skip_ranks(body);
+    clew_set_extra(stream, member, &extra);
     if (member->datatype == CLEW_NONE) {
         member->traits |= CLEW_TRAIT_ONLY_RECEIVES;
-        member->bytes = extra->received_bytes;
-        member->datatype = extra->received_datatype;
+        member->bytes = extra.received_bytes;
+        member->datatype = extra.received_datatype;
     }
-    member->capacity = clew_operation_type(member) == CLEW_READ ? member->bytes : -1;
+    member->capacity = clew_kind_type(member) == CLEW_READ ? member->bytes : -1;
     member->flags |= CLEW_FLAG_IN_INSTANCE;
     member->is_idle = member->peer == CLEW_STREAM_NO_PROCESS;
     member->takes_turn = TRUE;
@@ -169,49 +163,50 @@ static void read_collective(ClewStream *stream, const ClewSite *site, ClewOpenCa
 }
 
 /* A leader of MPI_Intercomm_create names the other one. */
-static void read_leader(const ClewStream *stream, ClewOperation *operation, ClewBytes *body) {
-    const ClewStreamObject *bridge = read_object(stream, body, &(ClewOperation){0});
+static void read_leader(const ClewStream *stream, ClewOperationKind *kind, ClewBytes *body) {
+    const ClewStreamObject *bridge = read_object(stream, body, &(ClewOperationKind){0});
     gint64 leader = clew_bytes_signed(body);
     gint64 tag = clew_bytes_signed(body);
-    operation->peer = bridge ? clew_stream_world_rank(stream, bridge, leader) : CLEW_STREAM_NO_ROOT;
-    operation->tag = (gint32)CLAMP(tag, CLEW_STREAM_ANY, G_MAXINT32);
+    kind->peer = bridge ? clew_stream_world_rank(stream, bridge, leader) : CLEW_STREAM_NO_ROOT;
+    kind->tag = (gint32)CLAMP(tag, CLEW_STREAM_ANY, G_MAXINT32);
 }
 
-static void read_call_on_object(ClewStream *stream, const ClewSite *site, ClewOpenCall *call,
-                                ClewBytes *body) {
-    ClewOperation *operation = clew_add_stand_in(stream, call->call);
-    const ClewStreamObject *object = read_object(stream, body, operation);
+G_NO_INLINE static void read_call_on_object(ClewStream *stream, const ClewSite *site,
+                                            ClewOpenCall *call, ClewBytes *body) {
+    ClewOperationKind *kind = clew_add_stand_in(stream, call->call);
+    const ClewStreamObject *object = read_object(stream, body, kind);
     if (!object)
         return;
     if (site->role == CLEW_CALL_ON_OBJECT || site->role == CLEW_CALL_REMOTE_ACCESS)
-        operation->peer = clew_stream_world_rank(stream, object, clew_bytes_signed(body));
+        kind->peer = clew_stream_world_rank(stream, object, clew_bytes_signed(body));
     if (site->role == CLEW_CALL_REMOTE_ACCESS || site->role == CLEW_CALL_FILE_ACCESS) {
         clew_bytes_signed(body); /* the place or offset */
-        read_amount(stream, body, &operation->bytes, &operation->datatype, call);
+        read_amount(stream, body, &kind->bytes, &kind->datatype, call);
     }
     if (site->role == CLEW_CALL_CREATION && body->next < body->end)
-        read_leader(stream, operation, body);
+        read_leader(stream, kind, body);
     if (site->function->scope == CLEW_OVER_OBJECT && object->group.count) {
-        operation->flags |= CLEW_FLAG_IN_INSTANCE;
-        operation->takes_turn = TRUE;
-        clew_edit_extra(stream, operation)->lane = CLEW_LANE_OTHERS;
+        kind->flags |= CLEW_FLAG_IN_INSTANCE;
+        kind->takes_turn = TRUE;
+        clew_set_lane(stream, kind, CLEW_LANE_OTHERS);
     }
     keep_sent(stream, call, CLEW_STREAM_NO_ROOT);
 }
 
-static void read_mark(ClewStream *stream, ClewType type, const ClewOpenCall *call,
-                      ClewBytes *body) {
-    ClewOperation *mark = add_operation(stream, call->call, type, 0);
+G_NO_INLINE static void read_mark(ClewStream *stream, ClewType type, const ClewOpenCall *call,
+                                  ClewBytes *body) {
+    ClewOperationKind *mark = add_operation(stream, call->call, type, 0);
     gint64 level = clew_bytes_signed(body);
-    ClewExtra *extra = clew_edit_extra(stream, mark);
-    extra->name = clew_bytes_quark(body);
-    extra->rest = *body;
-    if (!extra->name && type == CLEW_PHASE)
+    ClewExtra extra = *clew_stream_extra(stream, mark);
+    extra.name = clew_bytes_quark(body);
+    extra.rest = *body;
+    clew_set_extra(stream, mark, &extra);
+    if (!extra.name && type == CLEW_PHASE)
         mark->tag = (gint32)CLAMP(level, -1, G_MAXINT32);
     keep_sent(stream, call, CLEW_STREAM_NO_ROOT);
 }
 
-void clew_read_arguments(ClewDecoder *decoder, ClewOpenCall *call, ClewBytes *body) {
+void clew_read_arguments(ClewDecoder *decoder, ClewOpenCall *call, ClewBytes *restrict body) {
     ClewStream *stream = decoder->stream;
     const ClewSite *site = &g_array_index(stream->sites, ClewSite, call->site);
     switch (site->role) {

@@ -1,7 +1,7 @@
 /* The entries and returns of calls. */
-#include "formats/stream/decoder.h"
+#include "formats/stream/kinds.h"
 
-static guint32 find_stack(ClewDecoder *decoder, guint32 site, guint32 context) {
+G_NO_INLINE static guint32 find_stack(ClewDecoder *decoder, guint32 site, guint32 context) {
     GArray *stacks = decoder->stream->stacks;
     guint64 key = (guint64)context << 32 | site;
     guint32 found = GPOINTER_TO_UINT(g_hash_table_lookup(decoder->stacks, &key));
@@ -12,7 +12,7 @@ static guint32 find_stack(ClewDecoder *decoder, guint32 site, guint32 context) {
     return found - 1;
 }
 
-static inline ClewCall add_call(ClewDecoder *decoder, guint32 number, gint64 time) {
+G_ALWAYS_INLINE static inline ClewCall add_call(ClewDecoder *decoder, guint32 number, gint64 time) {
     ClewStream *stream = decoder->stream;
     ClewSite *site = &g_array_index(stream->sites, ClewSite, number);
     ClewCall call = stream->calls.count;
@@ -21,10 +21,9 @@ static inline ClewCall add_call(ClewDecoder *decoder, guint32 number, gint64 tim
         site->stack = find_stack(decoder, number, site->context);
     }
     site->n_calls++;
-    *CLEW_APPEND(stream, stream->calls) =
-        (ClewStreamCall){time, CLEW_NIL_CODE, site->stack, CLEW_NONE};
+    *CLEW_APPEND(stream, stream->calls) = (ClewStreamCall){time, site->stack, CLEW_NONE};
     if (G_UNLIKELY(decoder->thread->number))
-        clew_column_set(&stream->threads, call, clew_int(decoder->thread->number));
+        clew_column_set_any(&stream->threads, call, clew_int(decoder->thread->number));
     if (G_UNLIKELY(stream->arguments))
         clew_arguments_add(stream->arguments);
     return call;
@@ -49,13 +48,17 @@ static inline void close_call(ClewDecoder *decoder, const ClewOpenCall *call) {
     decoder->thread->open.count--;
 }
 
-static void make_void(const ClewStream *stream, const ClewOpenCall *call) {
-    CLEW_FOREACH_OPERATION(operation, stream, call->operations)
-    if (operation->start == call->call && operation->state == CLEW_OPERATION_OPEN)
-        operation->state = CLEW_OPERATION_VOID;
+static void make_void(ClewStream *stream, const ClewOpenCall *call) {
+    CLEW_FOREACH_OPERATION(operation, stream, call->operations) {
+        if (operation->start != call->call ||
+            clew_stream_kind(stream, operation)->state != CLEW_OPERATION_OPEN)
+            continue;
+        clew_edit_kind(stream, operation)->state = CLEW_OPERATION_VOID;
+        clew_share_kind(stream, operation);
+    }
 }
 
-void clew_enter_call(ClewDecoder *decoder, ClewBytes *body) {
+static inline void enter_call(ClewDecoder *decoder, ClewBytes *body) {
     ClewStream *stream = decoder->stream;
     guint32 number = clew_bytes_index(body, stream->sites->len);
     if (body->damaged)
@@ -77,54 +80,14 @@ void clew_enter_call(ClewDecoder *decoder, ClewBytes *body) {
         clew_note_lifetime(&stream->ending, site, call->call);
 }
 
-void clew_apply_status(const ClewStream *stream, ClewOperation *operation,
-                       const ClewStatus *status) {
-    gboolean was_cancelling = operation->is_cancelling;
-    operation->is_cancelling = FALSE;
-    /* MPI need not set the flag for other requests, so it counts only after MPI_Cancel. */
-    if (G_UNLIKELY(status->source == CLEW_STREAM_CANCELLED)) {
-        if (was_cancelling)
-            operation->state = CLEW_OPERATION_VOID;
-        return;
-    }
-    if (operation->flags != CLEW_READ || operation->ignores_status || operation->is_idle)
-        return;
-    operation->bytes = status->bytes;
-    if (operation->tag < 0)
-        operation->tag = status->tag;
-    if (operation->peer == CLEW_STREAM_ANY)
-        operation->peer = clew_stream_world_rank(
-            stream, clew_stream_object(stream, operation->object), status->source);
-    if (operation->peer < CLEW_STREAM_ANY) /* from beyond the world */
-        operation->state = CLEW_OPERATION_VOID;
-}
-
-void clew_complete_operations(ClewDecoder *decoder, ClewOperations operations, ClewCall call,
-                              const ClewStatus *status) {
-    ClewStream *stream = decoder->stream;
-    CLEW_FOREACH_OPERATION(operation, stream, operations) {
-        if (operation->state != CLEW_OPERATION_OPEN)
-            continue;
-        operation->state = CLEW_OPERATION_DONE;
-        operation->end = call;
-        operation->traits |= clew_stream_site(stream, call)->traits & CLEW_TRAIT_CHOSEN;
-        if (status)
-            clew_apply_status(stream, operation, status);
-        if (operation->state == CLEW_OPERATION_DONE && !operation->is_idle &&
-            !(operation->traits & CLEW_TRAIT_STAND_IN) && !clew_operation_sends(operation))
-            *CLEW_APPEND(stream, decoder->ends) =
-                (ClewEnd){(guint32)(operation - stream->operations.at), stream->operations.count};
-    }
-}
-
-static ClewStatus read_own_status(const ClewStream *stream, const ClewOpenCall *call,
-                                  ClewBytes *body) {
+G_ALWAYS_INLINE static inline ClewStatus
+read_own_status(const ClewStream *stream, const ClewOpenCall *call, ClewBytes *body) {
     ClewStatus status = clew_read_status(body);
     ClewCallArguments *kept = clew_kept_arguments(stream, call->call);
     guint32 last = call->operations.first + call->operations.count - 1;
     if (kept && call->operations.count && !body->damaged) {
-        const ClewStreamObject *comm =
-            clew_stream_object(stream, stream->operations.at[last].object);
+        const ClewStreamObject *comm = clew_stream_object(
+            stream, clew_stream_kind(stream, &stream->operations.at[last])->object);
         kept->got = (ClewEnvelope){(gint32)CLAMP(status.source, G_MININT32, G_MAXINT32), status.tag,
                                    clew_stream_world_rank(stream, comm, status.source), last};
     }
@@ -132,13 +95,15 @@ static ClewStatus read_own_status(const ClewStream *stream, const ClewOpenCall *
 }
 
 /* A plain probe is no operation, but the receive that takes its message will refer to it. */
-static void read_probed(ClewDecoder *decoder, const ClewOpenCall *call, ClewBytes *body) {
+G_NO_INLINE static void read_probed(ClewDecoder *decoder, const ClewOpenCall *call,
+                                    ClewBytes *body) {
     ClewStream *stream = decoder->stream;
-    ClewOperation *probe = &stream->operations.at[call->operations.first];
+    ClewOperation *operation = &stream->operations.at[call->operations.first];
+    ClewOperationKind *probe = clew_edit_kind(stream, operation);
     ClewStatus status = read_own_status(stream, call, body);
     clew_apply_status(stream, probe, &status);
     if (!(probe->traits & CLEW_TRAIT_STAND_IN)) {
-        clew_edit_extra(stream, probe)->probe = call->call;
+        clew_set_probe(stream, operation, call->call);
         clew_keep_request(decoder, call, body);
         return;
     }
@@ -149,25 +114,28 @@ static void read_probed(ClewDecoder *decoder, const ClewOpenCall *call, ClewByte
     probe->state = CLEW_OPERATION_VOID;
     if (probe->peer >= 0)
         g_array_append_val(decoder->probes, result);
+    clew_share_kind(stream, operation);
 }
 
 /* Version 1 does not say, but the newest is the one unless another thread has made that. */
-static void read_made(ClewDecoder *decoder, const ClewOpenCall *call, ClewBytes *body) {
+G_NO_INLINE static void read_made(ClewDecoder *decoder, const ClewOpenCall *call, ClewBytes *body) {
     ClewStream *stream = decoder->stream;
-    ClewOperation *creation = &stream->operations.at[call->operations.first];
     guint32 n = stream->objects->len;
     guint32 made = decoder->version > 1 ? clew_bytes_index(body, n + 1)
                    : n > call->n_objects && g_tree_nnodes(decoder->threads) == 1 ? n
                                                                                  : 0;
     if (!made)
         return;
-    ClewExtra *extra = clew_edit_extra(stream, creation);
-    extra->made = made - 1;
+    ClewOperationKind *creation =
+        clew_edit_kind(stream, &stream->operations.at[call->operations.first]);
+    ClewExtra extra = *clew_stream_extra(stream, creation);
+    extra.made = made - 1;
     if (clew_stream_site(stream, call->call)->function->scope > CLEW_OVER_OBJECT) {
-        extra->lane = CLEW_LANE_MAKING;
+        extra.lane = CLEW_LANE_MAKING;
         creation->flags |= CLEW_FLAG_IN_INSTANCE;
         creation->takes_turn = TRUE;
     }
+    clew_set_extra(stream, creation, &extra);
 }
 
 static inline void read_results(ClewDecoder *decoder, const ClewOpenCall *call, ClewBytes *body) {
@@ -182,29 +150,38 @@ static inline void read_results(ClewDecoder *decoder, const ClewOpenCall *call, 
     } else if (site->role >= CLEW_CALL_RECEIVE && site->role <= CLEW_CALL_MATCHED_RECEIVE) {
         ClewStatus status = read_own_status(stream, call, body);
         if (!body->damaged)
-            clew_complete_operations(decoder, call->operations, call->call, &status);
+            clew_complete_operations(decoder, call->operations, call, &status);
     } else if (site->role == CLEW_CALL_CANCEL) {
         clew_cancel_request(decoder, call);
     } else if (site->role == CLEW_CALL_RELEASE) {
         clew_free_request(decoder, call, body);
     } else if (site->role != CLEW_CALL_START) {
-        clew_complete_operations(decoder, call->operations, call->call, NULL);
+        clew_complete_operations(decoder, call->operations, call, NULL);
     }
     if (G_UNLIKELY(site->role == CLEW_CALL_CREATION))
         read_made(decoder, call, body);
-    stream->ending.left_finalize |= site->role == CLEW_CALL_FINALIZE;
+    else if (G_UNLIKELY(site->role == CLEW_CALL_FINALIZE))
+        stream->ending.left_finalize = TRUE;
 }
 
 /* The innermost call of the thread, which has now returned; or NULL. */
-static inline const ClewOpenCall *return_from_call(ClewDecoder *decoder, ClewBytes *body) {
+G_ALWAYS_INLINE static inline const ClewOpenCall *return_from_call(ClewDecoder *decoder,
+                                                                   ClewBytes *body) {
     ClewStream *stream = decoder->stream;
-    body->damaged |= decoder->thread->open.count == 0;
-    if (body->damaged)
+    if (G_UNLIKELY(body->damaged || decoder->thread->open.count == 0)) {
+        body->damaged = TRUE;
         return NULL;
+    }
     const ClewOpenCall *call = &decoder->thread->open.at[decoder->thread->open.count - 1];
     ClewStreamCall *row = &stream->calls.at[call->call];
-    row->duration = stream->time - row->entry;
-    row->left = stream->calls.count;
+    gint64 duration = stream->time - row->entry;
+    if (G_LIKELY(duration < CLEW_NONE))
+        row->duration = (guint32)duration;
+    else
+        clew_column_set_any(&stream->long_durations, call->call, clew_int(duration));
+    if (G_UNLIKELY(stream->calls.count > call->call + 1))
+        clew_column_set_any(&stream->overlaps, call->call,
+                            clew_int(stream->calls.count - call->call - 1));
     ClewCallArguments *kept = clew_kept_arguments(stream, call->call);
     if (kept) {
         kept->n_left_before = decoder->n_leaves++;
@@ -213,14 +190,15 @@ static inline const ClewOpenCall *return_from_call(ClewDecoder *decoder, ClewByt
     return call;
 }
 
-void clew_leave_call(ClewDecoder *decoder, ClewBytes *body) {
+static inline void leave_call(ClewDecoder *decoder, ClewBytes *body) {
     ClewStream *stream = decoder->stream;
     guint64 outcome = clew_bytes_number(body);
     const ClewOpenCall *call = return_from_call(decoder, body);
     if (!call)
         return;
     if (G_UNLIKELY(outcome != CLEW_OUTCOME_DONE)) {
-        clew_column_set(&stream->outcomes, call->call, clew_int((gint64)MIN(outcome, G_MAXINT32)));
+        clew_column_set_any(&stream->outcomes, call->call,
+                            clew_int((gint64)MIN(outcome, G_MAXINT32)));
         stream->n_errors++;
     }
     if (G_LIKELY(outcome < CLEW_OUTCOME_FAILED)) {
@@ -234,7 +212,7 @@ void clew_leave_call(ClewDecoder *decoder, ClewBytes *body) {
         g_array_set_size(decoder->thread->polls, 0);
 }
 
-void clew_miss_call(ClewDecoder *decoder, ClewBytes *body) {
+G_NO_INLINE static void miss_call(ClewDecoder *decoder, ClewBytes *body) {
     guint64 count = clew_bytes_fixed(body);
     const ClewOpenCall *call = return_from_call(decoder, body);
     if (!call)
@@ -247,4 +225,30 @@ void clew_miss_call(ClewDecoder *decoder, ClewBytes *body) {
             g_array_ref(call->many_handles);
     }
     close_call(decoder, call);
+}
+
+static inline void advance_time(ClewDecoder *decoder, guint64 ticks) {
+    decoder->ticks += ticks;
+    double elapsed = (double)(gint64)(decoder->ticks & G_MAXINT64) * decoder->rate;
+    gint64 time = decoder->sampled + (gint64)MIN(elapsed, (double)CLEW_LATEST_TIME);
+    decoder->stream->time = CLAMP(time, decoder->stream->time, CLEW_LATEST_TIME);
+}
+
+ClewRecord clew_read_calls(ClewDecoder *decoder, ClewBytes *rest, ClewBytes *restrict body) {
+    ClewBytes records = *rest;
+    ClewRecord type;
+    while ((type = clew_bytes_record(&records, body)) >= CLEW_RECORD_ENTER &&
+           type <= CLEW_RECORD_MISS) {
+        advance_time(decoder, clew_bytes_number(body));
+        if (type == CLEW_RECORD_ENTER)
+            enter_call(decoder, body);
+        else if (type == CLEW_RECORD_LEAVE)
+            leave_call(decoder, body);
+        else
+            miss_call(decoder, body);
+        if (G_UNLIKELY(body->damaged || decoder->stream->error))
+            break;
+    }
+    *rest = records;
+    return body->damaged || decoder->stream->error ? CLEW_RECORD_END : type;
 }

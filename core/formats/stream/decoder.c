@@ -57,13 +57,6 @@ static void forget_arrays(ClewDecoder *decoder) {
     }
 }
 
-static inline void advance_time(ClewDecoder *decoder, ClewBytes *body) {
-    decoder->ticks += clew_bytes_number(body);
-    double elapsed = (double)(gint64)(decoder->ticks & G_MAXINT64) * decoder->rate;
-    gint64 time = decoder->sampled + (gint64)MIN(elapsed, (double)CLEW_LATEST_TIME);
-    decoder->stream->time = CLAMP(time, decoder->stream->time, CLEW_LATEST_TIME);
-}
-
 static void read_clock(ClewDecoder *decoder, ClewBytes *body) {
     guint64 sampled = clew_bytes_number(body);
     decoder->sampled = (gint64)MIN(sampled, (guint64)CLEW_LATEST_TIME);
@@ -138,18 +131,8 @@ static void read_rare_record(ClewDecoder *decoder, ClewRecord type, ClewBytes *b
 static gboolean read_records(ClewDecoder *decoder, ClewRecords *records) {
     ClewBytes body = {0};
     for (ClewRecord type;
-         !body.damaged && !decoder->stream->error && (type = clew_records_next(records, &body));) {
-        if (type >= CLEW_RECORD_ENTER && type <= CLEW_RECORD_MISS)
-            advance_time(decoder, &body);
-        if (type == CLEW_RECORD_ENTER)
-            clew_enter_call(decoder, &body);
-        else if (type == CLEW_RECORD_LEAVE)
-            clew_leave_call(decoder, &body);
-        else if (type == CLEW_RECORD_MISS)
-            clew_miss_call(decoder, &body);
-        else
-            read_rare_record(decoder, type, &body);
-    }
+         !body.damaged && (type = clew_read_calls(decoder, &records->rest, &body));)
+        read_rare_record(decoder, type, &body);
     /* A running rank's file may have grown beyond what was mapped. */
     return !body.damaged && (!records->rest.damaged || clew_records_may_grow(records));
 }
@@ -178,7 +161,7 @@ static ClewDecoder new_decoder(ClewStream *stream, guint version) {
                                g_hash_table_new_full(g_int64_hash, g_int64_equal, g_free, NULL),
                            .requests = g_array_set_size(new_array(sizeof(ClewRequest)), 1),
                            .newest = g_array_set_size(new_array(sizeof(guint32)), 1),
-                           .patterns = new_array(sizeof(ClewOperation)),
+                           .patterns = new_array(sizeof(ClewOperationKind)),
                            .lanes = clew_channel_set_new(),
                            .probes = new_array(sizeof(ClewProbeResult))};
     turn_to_thread(&decoder, 0);
@@ -203,9 +186,10 @@ static void clear_small_parts(ClewStream *stream) {
                         stream->runs,  stream->later,  stream->extras,    stream->hidden};
     for (gsize i = 0; stream->sites && i < G_N_ELEMENTS(arrays); i++)
         g_array_unref(arrays[i]);
-    clew_column_clear(&stream->threads);
-    clew_column_clear(&stream->outcomes);
-    clew_column_clear(&stream->misses);
+    ClewColumn *columns[] = {&stream->threads, &stream->outcomes, &stream->misses,
+                             &stream->long_durations, &stream->overlaps};
+    for (gsize i = 0; i < G_N_ELEMENTS(columns); i++)
+        clew_column_clear(columns[i]);
     g_clear_pointer(&stream->arguments, clew_arguments_free);
     g_clear_error(&stream->error);
 }
@@ -222,12 +206,14 @@ static void reset(ClewStream *stream, gboolean with_arguments) {
                            .later = new_array(sizeof(ClewLaterRecord)),
                            .calls = stream->calls,
                            .operations = stream->operations,
+                           .kinds = stream->kinds,
                            .extras = g_array_append_vals(new_array(sizeof nothing), &nothing, 1),
                            .events = stream->events,
                            .hidden = new_array(sizeof(ClewChannel)),
                            .arguments = with_arguments ? clew_arguments_new() : NULL,
                            .ending = {.abort = CLEW_NONE, .flawed = CLEW_NONE}};
-    stream->calls.count = stream->operations.count = stream->events.count = 0;
+    stream->calls.count = stream->operations.count = stream->kinds.count = stream->events.count = 0;
+    *CLEW_APPEND(stream, stream->kinds) = (ClewOperationKind){0}; /* it stands for none */
 }
 
 void clew_stream_decode(ClewStream *stream, ClewRecords *records, gboolean with_arguments) {
@@ -250,6 +236,7 @@ void clew_stream_clear(ClewStream *stream) {
     clear_small_parts(stream);
     g_free(stream->calls.at);
     g_free(stream->operations.at);
+    g_free(stream->kinds.at);
     g_free(stream->events.at);
     *stream = (ClewStream){0};
 }

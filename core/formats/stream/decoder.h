@@ -77,7 +77,7 @@ typedef struct {
     guint32 free_request; /* a list through `older` */
     guint32 n_requests;   /* handed out so far */
     GArray *newest;       /* a request, by handle */
-    GArray *patterns;     /* ClewOperation */
+    GArray *patterns;     /* ClewOperationKind */
     GHashTable *lanes;    /* how many partitioned requests each channel has had */
     GArray *arrays[CLEW_N_REQUEST_ARRAYS];
     guint32 n_array_users[CLEW_N_REQUEST_ARRAYS];
@@ -111,12 +111,11 @@ ClewBytes clew_skip_ranks(ClewBytes *body);
 
 /* arguments.c: starts the operations that a call's arguments describe. */
 void clew_read_arguments(ClewDecoder *decoder, ClewOpenCall *call, ClewBytes *body);
-void clew_read_amount(const ClewStream *stream, ClewBytes *body, ClewOperation *operation,
+void clew_read_amount(const ClewStream *stream, ClewBytes *body, ClewOperationKind *kind,
                       ClewOpenCall *call);
 
 /* For a call that makes no event. It has no object yet. */
-ClewOperation *clew_add_stand_in(ClewStream *stream, ClewCall call);
-ClewExtra *clew_edit_extra(ClewStream *stream, ClewOperation *operation);
+ClewOperationKind *clew_add_stand_in(ClewStream *stream, ClewCall call);
 
 /* NULL unless arguments are wanted. */
 static inline ClewCallArguments *clew_kept_arguments(const ClewStream *stream, ClewCall call) {
@@ -142,25 +141,19 @@ ClewRequest *clew_request_at(const ClewDecoder *decoder, const ClewOpenCall *cal
 
 /* calls.c */
 ClewCall clew_add_call(ClewDecoder *decoder, guint32 site, gint64 time);
-void clew_enter_call(ClewDecoder *decoder, ClewBytes *body);
-void clew_leave_call(ClewDecoder *decoder, ClewBytes *body);
-void clew_miss_call(ClewDecoder *decoder, ClewBytes *body);
+
+/* Reads the entries and returns that come next. Returns the type of the first other record, whose
+ * `body` it gives; or CLEW_RECORD_END, also at an error or where `body` is damaged. */
+ClewRecord clew_read_calls(ClewDecoder *decoder, ClewBytes *rest, ClewBytes *body);
 void clew_note_lifetime(ClewStreamEnding *ending, const ClewSite *site, ClewCall call);
 
-static inline ClewStatus clew_read_status(ClewBytes *body) {
+G_ALWAYS_INLINE static inline ClewStatus clew_read_status(ClewBytes *body) {
     ClewStatus status = {.source = clew_bytes_signed(body)};
     gint64 tag = clew_bytes_signed(body);
     status.tag = (gint32)CLAMP(tag, CLEW_STREAM_ANY, G_MAXINT32);
     status.bytes = (gint64)(clew_bytes_number(body) & G_MAXINT64);
     return status;
 }
-
-void clew_apply_status(const ClewStream *stream, ClewOperation *operation,
-                       const ClewStatus *status);
-
-/* `status` may be NULL. */
-void clew_complete_operations(ClewDecoder *decoder, ClewOperations operations, ClewCall call,
-                              const ClewStatus *status);
 
 /* These follow the last record, in this order: pending.c, order.c, ambiguous-matches.c. */
 void clew_find_pending(ClewDecoder *decoder, const ClewRecords *records);

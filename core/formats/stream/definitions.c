@@ -112,15 +112,3 @@ void clew_read_object(ClewDecoder *decoder, ClewBytes *body) {
     if (!body->damaged)
         g_array_append_val(stream->objects, object);
 }
-
-gint32 clew_stream_world_rank(const ClewStream *stream, const ClewStreamObject *object,
-                              gint64 rank) {
-    const ClewRankList *peers = object->remote.count ? &object->remote : &object->group;
-    if (rank < 0 || rank >= peers->count)
-        return rank < 0 && rank >= CLEW_STREAM_NO_ROOT ? (gint32)rank : CLEW_STREAM_NO_PROCESS;
-    const ClewRankRun *run = &g_array_index(stream->runs, ClewRankRun, peers->first_run);
-    for (guint32 n = peers->n_runs; n > 1; n -= n / 2)
-        run += run[n / 2].index <= rank ? n / 2 : 0;
-    guint64 found = run->first + run->step * ((guint64)rank - run->index);
-    return found < stream->process.n_procs ? (gint32)found : CLEW_STREAM_NO_PROCESS;
-}

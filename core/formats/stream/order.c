@@ -1,23 +1,24 @@
 /* Puts a rank's events in program order: a send where it starts, and the others where they end. It
  * waits for the stream's end, since a send may yet be cancelled and a wildcard has no source. */
-#include "formats/stream/decoder.h"
-
-static inline void add_event(ClewStream *stream, guint32 operation) {
-    stream->operations.at[operation].position = stream->events.count;
-    *CLEW_APPEND(stream, stream->events) = operation;
-}
+#include "formats/stream/kinds.h"
 
 static void number_events(const ClewDecoder *decoder) {
     ClewStream *stream = decoder->stream;
+    ClewOperation *operations = stream->operations.at;
     const ClewEnd *end = decoder->ends.at;
-    for (guint32 i = 0; i < stream->operations.count; i++) {
-        ClewOperation *operation = &stream->operations.at[i];
-        operation->posted = stream->events.count;
-        if (clew_operation_sends(operation) && operation->state != CLEW_OPERATION_VOID &&
-            operation->takes_turn)
-            add_event(stream, i);
-        for (; end < decoder->ends.at + decoder->ends.count && end->n_started == i + 1; end++)
-            add_event(stream, end->operation);
+    const ClewEnd *last = end + decoder->ends.count;
+    guint32 n_events = 0;
+    for (guint32 i = 0, count = stream->operations.count; i < count; i++) {
+        const ClewOperationKind *kind = clew_stream_kind(stream, &operations[i]);
+        operations[i].posted = n_events;
+        if (clew_kind_sends(kind) && clew_kind_takes_turn(kind)) {
+            operations[i].position = n_events++;
+            *CLEW_APPEND(stream, stream->events) = i;
+        }
+        for (; end < last && end->n_started == i + 1; end++) {
+            operations[end->operation].position = n_events++;
+            *CLEW_APPEND(stream, stream->events) = end->operation;
+        }
     }
 }
 
@@ -40,15 +41,15 @@ static void pass_probes_on(const ClewDecoder *decoder) {
         for (; probe < last && probe->n_started <= i; probe++)
             note_probe(unclaimed, probe);
         ClewOperation *receive = &stream->operations.at[i];
-        ClewChannel channel = {(guint32)receive->peer, 0, (guint64)receive->tag, receive->object};
+        const ClewOperationKind *kind = clew_stream_kind(stream, receive);
+        ClewChannel channel = {(guint32)kind->peer, 0, (guint64)kind->tag, kind->object};
         const ClewProbeResult *seen =
-            clew_operation_receives(receive) ? g_hash_table_lookup(unclaimed, &channel) : NULL;
+            clew_kind_receives(kind) ? g_hash_table_lookup(unclaimed, &channel) : NULL;
         if (!seen)
             continue;
-        receive->traits |= seen->traits;
-        ClewExtra extra = *clew_stream_extra(stream, receive);
-        extra.probe = seen->call;
-        receive->extra = g_array_append_val(stream->extras, extra)->len - 1;
+        clew_edit_kind(stream, receive)->traits |= seen->traits;
+        clew_set_probe(stream, receive, seen->call);
+        clew_share_kind(stream, receive);
         g_hash_table_remove(unclaimed, &channel);
     }
 }

@@ -1,28 +1,29 @@
 /* What a rank was waiting for when its stream ended, and what it had left open. */
 #include "base/limits.h"
 #include "base/text.h"
-#include "formats/stream/decoder.h"
+#include "formats/stream/kinds.h"
 
 /* Returns whether any is still open. Whether a send is the cause shows only once it is paired. */
-static gboolean hang_on(const ClewStream *stream, ClewOperations operations, ClewCall call) {
+static gboolean hang_on(ClewStream *stream, ClewOperations operations, ClewCall call) {
     gboolean found = FALSE;
     CLEW_FOREACH_OPERATION(operation, stream, operations) {
-        if (operation->state != CLEW_OPERATION_OPEN || operation->is_idle)
+        ClewOperationKind *kind = clew_edit_kind(stream, operation);
+        if (kind->state != CLEW_OPERATION_OPEN || kind->is_idle)
             continue;
         found = TRUE;
         if (operation->end != CLEW_NONE)
             continue;
         operation->end = call;
-        operation->traits |= clew_stream_site(stream, call)->traits & CLEW_TRAIT_CHOSEN;
-        if (!clew_operation_sends(operation) || operation->start == call)
-            operation->flags |= CLEW_FLAG_PENDING;
+        kind->traits |= clew_stream_site(stream, call)->traits & CLEW_TRAIT_CHOSEN;
+        if (!clew_kind_sends(kind) || operation->start == call)
+            kind->flags |= CLEW_FLAG_PENDING;
     }
     return found;
 }
 
-static ClewOperation *add_pending(ClewStream *stream, ClewCall call) {
-    ClewOperation *stand_in = clew_add_stand_in(stream, call);
-    stand_in->end = call;
+static ClewOperationKind *add_pending(ClewStream *stream, ClewCall call) {
+    ClewOperationKind *stand_in = clew_add_stand_in(stream, call);
+    stream->operations.at[stream->operations.count - 1].end = call;
     stand_in->flags |= CLEW_FLAG_PENDING;
     return stand_in;
 }
@@ -30,11 +31,12 @@ static ClewOperation *add_pending(ClewStream *stream, ClewCall call) {
 /* A call that only prepares its operations, or has missed, waits for them all the same. */
 static void reopen(ClewStream *stream, const ClewOpenCall *call) {
     CLEW_FOREACH_OPERATION(operation, stream, call->operations) {
-        operation->state = CLEW_OPERATION_OPEN;
-        operation->traits |= CLEW_TRAIT_STAND_IN;
-        operation->takes_turn = FALSE;
-        if (operation->flags != CLEW_READ)
-            operation->flags = CLEW_COLLECTIVE;
+        ClewOperationKind *kind = clew_edit_kind(stream, operation);
+        kind->state = CLEW_OPERATION_OPEN;
+        kind->traits |= CLEW_TRAIT_STAND_IN;
+        kind->takes_turn = FALSE;
+        if (kind->flags != CLEW_READ)
+            kind->flags = CLEW_COLLECTIVE;
     }
 }
 
@@ -75,7 +77,7 @@ static gboolean has_lost_polls(const ClewStream *stream) {
     for (ClewCall call = stream->calls.count; call-- > 0;) {
         if (clew_column_code(&stream->misses, call) != CLEW_NIL_CODE)
             n_misses++;
-        else if (stream->calls.at[call].duration != CLEW_NIL_CODE)
+        else if (clew_stream_duration(stream, call) != CLEW_NIL_CODE)
             break;
     }
     return n_misses >= CLEW_MOST_DISTINCT_MISSES;
@@ -155,8 +157,9 @@ static void mark_open_requests(const ClewDecoder *decoder) {
         for (guint32 slot = clew_ids_get(decoder->newest, handle); slot;) {
             const ClewRequest *request = &g_array_index(decoder->requests, ClewRequest, slot);
             CLEW_FOREACH_OPERATION(operation, decoder->stream, request->active)
-            if (operation->state == CLEW_OPERATION_OPEN && operation->end == CLEW_NONE)
-                operation->flags |= CLEW_FLAG_OPEN;
+            if (clew_stream_kind(decoder->stream, operation)->state == CLEW_OPERATION_OPEN &&
+                operation->end == CLEW_NONE)
+                clew_edit_kind(decoder->stream, operation)->flags |= CLEW_FLAG_OPEN;
             slot = request->older;
         }
     }
@@ -164,7 +167,7 @@ static void mark_open_requests(const ClewDecoder *decoder) {
 
 /* An object that was made after the stop is unknown, and so are the ranks in it. */
 static void add_untraced(ClewStream *stream, const ClewLatestCall *latest, ClewCall call) {
-    ClewOperation *stand_in = add_pending(stream, call);
+    ClewOperationKind *stand_in = add_pending(stream, call);
     guint32 object = GUINT32_FROM_LE(latest->comm) - 1;
     if (object >= stream->objects->len)
         return;

@@ -55,33 +55,37 @@ guint64 clew_records_checksum(const ClewRecords *records);
 /* Refuses a format that is newer than this Clew. */
 gboolean clew_check_bundle_version(const char *path, gint64 version, GError **error);
 
-static inline guint64 clew_bytes_number(ClewBytes *bytes) {
-    if (G_LIKELY(bytes->next < bytes->end && *bytes->next < 0x80))
+/* These are inlined, so that a ClewBytes whose address goes nowhere else lies in registers. */
+G_ALWAYS_INLINE static inline guint64 clew_bytes_number(ClewBytes *bytes) {
+    if (G_LIKELY(bytes->next < bytes->end) && G_LIKELY(*bytes->next < 0x80))
         return *bytes->next++;
     guint64 number = 0;
     for (guint shift = 0; bytes->next < bytes->end && shift < 64; shift += 7) {
-        number |= (guint64)(*bytes->next & 0x7f) << shift;
-        if (*bytes->next++ < 0x80)
+        guint64 byte = *bytes->next++;
+        number |= (byte & 0x7f) << shift;
+        if (byte < 0x80)
             return number;
     }
     bytes->damaged = TRUE;
     return 0;
 }
 
-static inline gint64 clew_bytes_signed(ClewBytes *bytes) {
+G_ALWAYS_INLINE static inline gint64 clew_bytes_signed(ClewBytes *bytes) {
     guint64 number = clew_bytes_number(bytes);
     return (gint64)(number >> 1) ^ -(gint64)(number & 1);
 }
 
 /* A number that has to be below `limit`. */
-static inline guint32 clew_bytes_index(ClewBytes *bytes, gsize limit) {
+G_ALWAYS_INLINE static inline guint32 clew_bytes_index(ClewBytes *bytes, gsize limit) {
     guint64 number = clew_bytes_number(bytes);
-    bytes->damaged |= number >= limit;
-    return number < limit ? (guint32)number : 0;
+    if (G_LIKELY(number < limit))
+        return (guint32)number;
+    bytes->damaged = TRUE;
+    return 0;
 }
 
 /* How many of something follow, at a byte each or more. */
-static inline guint32 clew_bytes_count(ClewBytes *bytes) {
+G_ALWAYS_INLINE static inline guint32 clew_bytes_count(ClewBytes *bytes) {
     return clew_bytes_index(bytes, (gsize)(bytes->end - bytes->next));
 }
 
@@ -93,25 +97,32 @@ double clew_bytes_real(ClewBytes *bytes);
 char *clew_bytes_text(ClewBytes *bytes);
 ClewQuark clew_bytes_quark(ClewBytes *bytes);
 
-static inline ClewBytes clew_bytes_part(ClewBytes *bytes) {
+G_ALWAYS_INLINE static inline ClewBytes clew_bytes_part(ClewBytes *bytes) {
     guint64 length = clew_bytes_number(bytes);
-    bytes->damaged |= length > (guint64)(bytes->end - bytes->next);
     const guint8 *start = bytes->next;
-    if (!bytes->damaged)
+    if (G_UNLIKELY(bytes->damaged || length > (guint64)(bytes->end - start)))
+        bytes->damaged = TRUE;
+    else
         bytes->next += length;
     return (ClewBytes){start, bytes->next, FALSE};
 }
 
-/* Returns CLEW_RECORD_END at the end; `rest.damaged` then says if the file was cut short. */
-static inline ClewRecord clew_records_next(ClewRecords *records, ClewBytes *body) {
-    ClewBytes *rest = &records->rest;
-    rest->damaged |= rest->next == rest->end;
-    ClewRecord type = rest->damaged ? 0 : __atomic_load_n(rest->next, __ATOMIC_ACQUIRE);
-    if (type == CLEW_RECORD_END)
+/* Returns CLEW_RECORD_END at the end; `rest->damaged` then says if the file was cut short. */
+G_ALWAYS_INLINE static inline ClewRecord clew_bytes_record(ClewBytes *rest, ClewBytes *body) {
+    if (G_UNLIKELY(rest->damaged || rest->next == rest->end)) {
+        rest->damaged = TRUE;
+        return CLEW_RECORD_END;
+    }
+    ClewRecord type = __atomic_load_n(rest->next, __ATOMIC_ACQUIRE);
+    if (G_UNLIKELY(type == CLEW_RECORD_END))
         return type;
     rest->next++;
     *body = clew_bytes_part(rest);
-    return rest->damaged ? CLEW_RECORD_END : type;
+    return G_UNLIKELY(rest->damaged) ? CLEW_RECORD_END : type;
+}
+
+static inline ClewRecord clew_records_next(ClewRecords *records, ClewBytes *body) {
+    return clew_bytes_record(&records->rest, body);
 }
 
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(ClewRecords, clew_records_clear)

@@ -1,7 +1,7 @@
 /* Follows requests and matched messages, from the calls that hand them out to those that end them.
  */
 #include "base/limits.h"
-#include "formats/stream/decoder.h"
+#include "formats/stream/kinds.h"
 
 /* A few bytes may claim a list of any length. */
 enum { LONGEST_LIST = 1 << 24 };
@@ -17,7 +17,7 @@ static inline ClewRequest *request_in(const ClewDecoder *decoder, guint32 slot) 
 }
 
 /* Each handle is at most one more than any before. */
-static inline guint32 read_handle(ClewDecoder *decoder, ClewBytes *body) {
+G_ALWAYS_INLINE static inline guint32 read_handle(ClewDecoder *decoder, ClewBytes *body) {
     guint32 handle = clew_bytes_index(body, decoder->newest->len + 1);
     if (G_UNLIKELY(handle == decoder->newest->len))
         clew_ids_add(decoder->newest, 0);
@@ -37,7 +37,7 @@ static GArray *edit_array(ClewDecoder *decoder, guint32 number, guint32 count) {
     return g_array_set_size(*array, MAX((*array)->len, count));
 }
 
-static GArray *read_changes(ClewDecoder *decoder, guint32 count, ClewBytes *body) {
+G_NO_INLINE static GArray *read_changes(ClewDecoder *decoder, guint32 count, ClewBytes *body) {
     guint32 number = clew_bytes_index(body, CLEW_N_REQUEST_ARRAYS);
     GArray *array = edit_array(decoder, number, count);
     for (guint32 n = clew_bytes_count(body), index = 0; n > 0 && !body->damaged; n--) {
@@ -92,8 +92,8 @@ static inline void forget(ClewDecoder *decoder, guint32 *link) {
 }
 
 /* `status` may be NULL. */
-static void keep_use(const ClewDecoder *decoder, const ClewOpenCall *call, guint32 index,
-                     const ClewStatus *status) {
+G_NO_INLINE static void keep_use(const ClewDecoder *decoder, const ClewOpenCall *call,
+                                 guint32 index, const ClewStatus *status) {
     ClewArguments *arguments = decoder->stream->arguments;
     ClewCallArguments *kept = clew_arguments_of(arguments, call->call);
     const ClewRequest *request = clew_request_at(decoder, call, index);
@@ -128,8 +128,9 @@ void clew_read_matched(ClewDecoder *decoder, ClewOpenCall *call, ClewBytes *body
         forget(decoder, link);
     }
     clew_read_amount(stream, body,
-                     call->operations.count ? &stream->operations.at[call->operations.first]
-                                            : &(ClewOperation){0},
+                     call->operations.count
+                         ? clew_edit_kind(stream, &stream->operations.at[call->operations.first])
+                         : &(ClewOperationKind){0},
                      call);
 }
 
@@ -138,9 +139,8 @@ void clew_start_requests(ClewDecoder *decoder, const ClewOpenCall *call) {
     for (guint32 i = 0; i < call->n_handles; i++) {
         ClewRequest *request = clew_request_at(decoder, call, i);
         if (request && request->pattern && !request->active.count) {
-            ClewOperation *operation = CLEW_APPEND(stream, stream->operations);
-            *operation = g_array_index(decoder->patterns, ClewOperation, request->pattern - 1);
-            operation->start = call->call;
+            *clew_add_operation(stream, call->call) =
+                g_array_index(decoder->patterns, ClewOperationKind, request->pattern - 1);
             request->active = (ClewOperations){stream->operations.count - 1, 1};
         }
         note_use(decoder, call, i, NULL);
@@ -148,31 +148,31 @@ void clew_start_requests(ClewDecoder *decoder, const ClewOpenCall *call) {
 }
 
 /* What is persistent pairs in the order in which it was prepared. */
-static guint32 choose_lane(ClewDecoder *decoder, const ClewOperation *pattern) {
+static guint32 choose_lane(ClewDecoder *decoder, const ClewOperationKind *pattern) {
     if (pattern->flags & CLEW_FLAG_IN_INSTANCE)
         return clew_stream_object(decoder->stream, pattern->object)->n_persistent++;
     Lane fresh = {{(guint32)pattern->peer, 0, (guint64)pattern->tag, pattern->object}};
     Lane *lane = g_hash_table_lookup(decoder->lanes, &fresh);
     if (!lane)
         g_hash_table_add(decoder->lanes, lane = g_memdup2(&fresh, sizeof fresh));
-    return lane->n_prepared[clew_operation_type(pattern) == CLEW_WRITE]++;
+    return lane->n_prepared[clew_kind_type(pattern) == CLEW_WRITE]++;
 }
 
 /* Preparing a collective is itself one, but no event. */
-static guint32 keep_pattern(ClewDecoder *decoder, const ClewOpenCall *call) {
+G_NO_INLINE static guint32 keep_pattern(ClewDecoder *decoder, const ClewOpenCall *call) {
     ClewStream *stream = decoder->stream;
-    ClewOperation *own = &stream->operations.at[call->operations.first];
-    ClewOperation pattern = *own;
+    ClewOperationKind *own = clew_edit_kind(stream, &stream->operations.at[call->operations.first]);
+    ClewOperationKind pattern = *own;
     gboolean is_collective = (own->flags & CLEW_FLAG_IN_INSTANCE) != 0;
     if (is_collective || clew_stream_site(stream, call->call)->form == CLEW_FORM_PARTITIONED)
-        clew_edit_extra(stream, &pattern)->lane = CLEW_LANE_PERSISTENT + choose_lane(decoder, own);
+        clew_set_lane(stream, &pattern, CLEW_LANE_PERSISTENT + choose_lane(decoder, own));
     own->state = is_collective ? CLEW_OPERATION_DONE : CLEW_OPERATION_VOID;
     if (is_collective) {
         own->flags = CLEW_COLLECTIVE | CLEW_FLAG_IN_INSTANCE;
         own->traits = CLEW_TRAIT_STAND_IN;
         own->bytes = -1;
         own->extra = 0;
-        clew_edit_extra(stream, own)->lane = CLEW_LANE_OTHERS;
+        clew_set_lane(stream, own, CLEW_LANE_OTHERS);
     }
     return g_array_append_val(decoder->patterns, pattern)->len;
 }
@@ -185,8 +185,9 @@ static ClewRequest describe_request(ClewDecoder *decoder, const ClewOpenCall *ca
     request.is_persistent = site->form >= CLEW_FORM_PERSISTENT;
     if (request.is_persistent && call->operations.count == 1)
         request.pattern = keep_pattern(decoder, call);
-    if (request.is_persistent || (site->role == CLEW_CALL_MATCHING_PROBE &&
-                                  stream->operations.at[request.active.first].is_idle))
+    if (request.is_persistent ||
+        (site->role == CLEW_CALL_MATCHING_PROBE &&
+         clew_stream_kind(stream, &stream->operations.at[request.active.first])->is_idle))
         request.active.count = 0;
     return request;
 }
@@ -220,7 +221,7 @@ void clew_complete_requests(ClewDecoder *decoder, const ClewOpenCall *call, Clew
         note_use(decoder, call, index, &status);
         guint32 *link = find_link(decoder, call, index);
         ClewRequest *request = request_in(decoder, *link);
-        clew_complete_operations(decoder, request->active, call->call, &status);
+        clew_complete_operations(decoder, request->active, call, &status);
         if (frees && request->is_persistent)
             request->active.count = 0;
         else if (frees && *link)
@@ -234,7 +235,8 @@ void clew_cancel_request(ClewDecoder *decoder, const ClewOpenCall *call) {
         return;
     note_use(decoder, call, 0, NULL);
     CLEW_FOREACH_OPERATION(operation, decoder->stream, request->active)
-    operation->is_cancelling = operation->state == CLEW_OPERATION_OPEN;
+    if (clew_stream_kind(decoder->stream, operation)->state == CLEW_OPERATION_OPEN)
+        clew_edit_kind(decoder->stream, operation)->is_cancelling = TRUE;
 }
 
 /* A status follows only if the request happened to be complete. */
@@ -246,11 +248,13 @@ void clew_free_request(ClewDecoder *decoder, const ClewOpenCall *call, ClewBytes
     ClewStatus status = has_status ? clew_read_status(body) : (ClewStatus){0};
     note_use(decoder, call, 0, has_status ? &status : NULL);
     CLEW_FOREACH_OPERATION(operation, decoder->stream, request_in(decoder, *link)->active) {
-        if (operation->state != CLEW_OPERATION_OPEN)
+        if (clew_stream_kind(decoder->stream, operation)->state != CLEW_OPERATION_OPEN)
             continue;
-        operation->state = CLEW_OPERATION_FREED;
+        ClewOperationKind *kind = clew_edit_kind(decoder->stream, operation);
+        kind->state = CLEW_OPERATION_FREED;
         if (has_status)
-            clew_apply_status(decoder->stream, operation, &status);
+            clew_apply_status(decoder->stream, kind, &status);
+        clew_share_kind(decoder->stream, operation);
     }
     forget(decoder, link);
 }

@@ -71,32 +71,28 @@ typedef enum {
 /* Lanes keep apart what pairs only with its own kind. Persistent requests have one each. */
 enum { CLEW_LANE_EVENTS, CLEW_LANE_OTHERS, CLEW_LANE_MAKING, CLEW_LANE_PERSISTENT };
 
-/* What only some operations have. */
+/* What only some kinds of operation have. They share these. */
 typedef struct {
     gint64 received_bytes;
     guint32 received_datatype;
     guint32 reduction;
     guint32 lane;
     guint32 made;   /* the object that it made, or CLEW_NONE */
-    ClewCall probe; /* that first saw its message, or CLEW_NONE */
+    guint32 probe;  /* how many calls before its start its message was first seen, or CLEW_NONE */
     ClewQuark name; /* its op, if that is not its site's */
     /* A mark's fields, or the sources of a collective that has a list of them. */
     ClewBytes rest;
 } ClewExtra;
 
-/* A send, a receive, a part in a collective, a mark, or what another call does to an object. */
+/* All that is known of an operation but when it was. */
 typedef struct {
     gint64 bytes; /* these two are negative if unknown */
     gint64 capacity;
-    ClewCall start;
-    ClewCall end; /* that completed it or hangs on it, or CLEW_NONE */
-    gint32 peer;  /* a world rank, or one of the stream's negative codes */
+    gint32 peer; /* a world rank, or one of the stream's negative codes */
     gint32 tag;
     guint32 object; /* these two may be CLEW_NONE */
     guint32 datatype;
     guint32 extra;
-    guint32 posted;   /* how many events came before its start */
-    guint32 position; /* among the events, or CLEW_NONE */
     guint16 traits;
     guint8 flags; /* of its row, with the type */
     guint8 state : 2;
@@ -105,13 +101,23 @@ typedef struct {
     guint8 ignores_status : 1;
     guint8 is_idle : 1;    /* it is with MPI_PROC_NULL */
     guint8 takes_turn : 1; /* on its channel, or among its object's collectives */
+    guint8 is_shared : 1;  /* so it no longer changes */
+} ClewOperationKind;
+
+/* A send, a receive, a part in a collective, a mark, or what another call does to an object. While
+ * it is open it has a kind of its own. Then it shares one with the other turns of its loop. */
+typedef struct {
+    guint32 kind;
+    ClewCall start;
+    ClewCall end;     /* that completed it or hangs on it, or CLEW_NONE */
+    guint32 posted;   /* how many events came before its start */
+    guint32 position; /* among the events, or CLEW_NONE */
 } ClewOperation;
 
 typedef struct {
     gint64 entry;
-    gint64 duration; /* or CLEW_NIL_CODE */
     guint32 stack;
-    ClewCall left; /* how many had been entered when it returned, or CLEW_NONE */
+    guint32 duration; /* CLEW_NONE if it is pending, or among the `long_durations` */
 } ClewStreamCall;
 
 /* A record that needs what all ranks share, such as the program's symbols. */
@@ -157,6 +163,8 @@ typedef struct {
         guint32 capacity;                                                                          \
     }
 
+enum { CLEW_RECENT_BITS = 10 };
+
 typedef struct {
     const char *path;
     ClewStreamProcess process;
@@ -170,9 +178,12 @@ typedef struct {
     ClewColumn threads; /* these by call, and nil for most */
     ClewColumn outcomes;
     ClewColumn misses;
+    ClewColumn long_durations;
+    ClewColumn overlaps;                        /* how many calls were entered while it lasted */
     CLEW_LARGE_ARRAY(ClewOperation) operations; /* in the order of their starts */
-    GArray *extras;                             /* ClewExtra */
-    CLEW_LARGE_ARRAY(guint32) events;           /* operations, in program order */
+    CLEW_LARGE_ARRAY(ClewOperationKind) kinds;
+    GArray *extras;                   /* ClewExtra */
+    CLEW_LARGE_ARRAY(guint32) events; /* operations, in program order */
     GArray *hidden;           /* ClewChannel patterns whose messages may have been taken unseen */
     ClewArguments *arguments; /* NULL unless they are wanted */
     gint64 time;              /* of the latest call */
@@ -182,6 +193,9 @@ typedef struct {
     gboolean has_doubts;
     ClewStreamEnding ending;
     GError *error;
+    guint32 free_kind;                           /* a list through `extra` */
+    guint32 recent_kinds[1 << CLEW_RECENT_BITS]; /* these two by a hash */
+    guint32 recent_extras[1 << CLEW_RECENT_BITS];
 } ClewStream;
 
 /* A stream can be decoded again and again, which spares getting its memory anew. */
@@ -189,8 +203,17 @@ void clew_stream_decode(ClewStream *stream, ClewRecords *records, gboolean with_
 void clew_stream_clear(ClewStream *stream);
 
 /* Keeps the stream's negative codes. A rank that is not in the world is no process. */
-gint32 clew_stream_world_rank(const ClewStream *stream, const ClewStreamObject *object,
-                              gint64 rank);
+G_ALWAYS_INLINE static inline gint32
+clew_stream_world_rank(const ClewStream *stream, const ClewStreamObject *object, gint64 rank) {
+    const ClewRankList *peers = object->remote.count ? &object->remote : &object->group;
+    if (rank < 0 || rank >= peers->count)
+        return rank < 0 && rank >= CLEW_STREAM_NO_ROOT ? (gint32)rank : CLEW_STREAM_NO_PROCESS;
+    const ClewRankRun *run = &g_array_index(stream->runs, ClewRankRun, peers->first_run);
+    for (guint32 n = peers->n_runs; n > 1; n -= n / 2)
+        run += run[n / 2].index <= rank ? n / 2 : 0;
+    guint64 found = run->first + run->step * ((guint64)rank - run->index);
+    return found < stream->process.n_procs ? (gint32)found : CLEW_STREAM_NO_PROCESS;
+}
 
 /* Appends a stored list, with CLEW_NONE for each rank that is not below `limit`. */
 void clew_expand_ranks(ClewBytes stored, guint32 limit, GArray *ranks);
@@ -208,23 +231,39 @@ static inline ClewStreamObject *clew_stream_object(const ClewStream *stream, gui
     return &g_array_index(stream->objects, ClewStreamObject, number);
 }
 
-/* An operation without one has the first, which says nothing. */
-static inline ClewExtra *clew_stream_extra(const ClewStream *stream,
-                                           const ClewOperation *operation) {
-    return &g_array_index(stream->extras, ClewExtra, operation->extra);
+/* CLEW_NIL_CODE if it is pending. */
+static inline gint64 clew_stream_duration(const ClewStream *stream, ClewCall call) {
+    guint32 duration = stream->calls.at[call].duration;
+    return G_LIKELY(duration != CLEW_NONE) ? duration
+                                           : clew_column_code(&stream->long_durations, call);
 }
 
-static inline ClewType clew_operation_type(const ClewOperation *operation) {
-    return operation->flags & CLEW_FLAG_TYPE;
+static inline const ClewOperationKind *clew_stream_kind(const ClewStream *stream,
+                                                        const ClewOperation *operation) {
+    return &stream->kinds.at[operation->kind];
 }
 
-static inline gboolean clew_operation_sends(const ClewOperation *operation) {
-    ClewType type = clew_operation_type(operation);
-    return (type == CLEW_WRITE || type == CLEW_MULTICAST) && !operation->is_idle;
+/* A kind without one has the first, which says nothing. */
+static inline const ClewExtra *clew_stream_extra(const ClewStream *stream,
+                                                 const ClewOperationKind *kind) {
+    return &g_array_index(stream->extras, ClewExtra, kind->extra);
+}
+
+static inline ClewType clew_kind_type(const ClewOperationKind *kind) {
+    return kind->flags & CLEW_FLAG_TYPE;
+}
+
+static inline gboolean clew_kind_sends(const ClewOperationKind *kind) {
+    ClewType type = clew_kind_type(kind);
+    return (type == CLEW_WRITE || type == CLEW_MULTICAST) && !kind->is_idle;
+}
+
+static inline gboolean clew_kind_takes_turn(const ClewOperationKind *kind) {
+    return kind->takes_turn && kind->state != CLEW_OPERATION_VOID;
 }
 
 /* Whether it is a point-to-point receive that takes its turn. */
-static inline gboolean clew_operation_receives(const ClewOperation *operation) {
-    return (operation->flags & (CLEW_FLAG_TYPE | CLEW_FLAG_IN_INSTANCE)) == CLEW_READ &&
-           operation->takes_turn && operation->state != CLEW_OPERATION_VOID;
+static inline gboolean clew_kind_receives(const ClewOperationKind *kind) {
+    return (kind->flags & (CLEW_FLAG_TYPE | CLEW_FLAG_IN_INSTANCE)) == CLEW_READ &&
+           clew_kind_takes_turn(kind);
 }
