@@ -30,6 +30,7 @@ tracer_sources = files(
   'process/ending.c',
   'process/imports.c',
   'process/signals.c',
+  'python/exceptions.c',
   'routines/call-stack.c',
   'routines/contexts.c',
   'routines/frames.c',

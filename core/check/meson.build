@@ -11,6 +11,7 @@ core_sources += files(
   'hangs/crashes.c',
   'hangs/cycles.c',
   'hangs/deadlocks.c',
+  'hangs/exceptions.c',
   'hangs/hangs.c',
   'hangs/near-misses.c',
   'hangs/stalls.c',

@@ -4,6 +4,7 @@ core_sources += files(
   'bundle/clocks.c',
   'bundle/columns.c',
   'bundle/endings.c',
+  'bundle/exceptions.c',
   'bundle/folder.c',
   'bundle/frames.c',
   'bundle/invocation.c',

@@ -131,6 +131,10 @@ typedef struct {
     ClewFate untraced_fate;
     guint32 n_untraced_threads;
     guint64 largest_transfer;
+    /* It died of an uncaught exception, so its later calls are only those of its exit. */
+    gboolean has_raised;
+    guint32 n_calls_before_raising;
+    gboolean lingers; /* in one of them */
 } ClewExitState;
 
 typedef struct {

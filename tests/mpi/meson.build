@@ -34,6 +34,7 @@ foreach name, flags : {'sanitized': '-fsanitize=address', 'unnamed': '-Wl,--buil
   )
 endforeach
 traced += shared_module('mock-system', 'programs/mock-system.c', c_args: '-U_FILE_OFFSET_BITS')
+traced += shared_module('python-probe', 'programs/python-probe.c', python_sources, include_directories: '../../tracer', dependencies: dependency('dl'))
 
 # Clew itself needs only a C compiler, so the tests of other languages are skipped without theirs.
 foreach mpi_name, mpi : mpis
@@ -64,7 +65,7 @@ recording = declare_dependency(
 )
 
 # MPI runs take every core, so they run alone.
-foreach name : ['corners', 'coverage', 'examples', 'harm', 'languages', 'pairing', 'survival']
+foreach name : ['corners', 'coverage', 'examples', 'harm', 'languages', 'pairing', 'python', 'survival']
   test_programs += {
     'name': name,
     'suite': 'mpi',

@@ -74,6 +74,7 @@ typedef enum {
     CLEW_RECORD_THREADING,
     CLEW_RECORD_CALLER,
     CLEW_RECORD_SCRIPT_CALLER,
+    CLEW_RECORD_EXCEPTION = 40,
 } ClewRecord;
 
 /* Stored in place of a rank or tag. */

@@ -4,6 +4,7 @@
 #include "mpi/own-threads.h"
 #include "process/bindings.h"
 #include "process/ending.h"
+#include "python/exceptions.h"
 #include "routines/routines.h"
 #include "stream/clock.h"
 #include "stream/latest-call.h"
@@ -37,6 +38,7 @@ static void start_tracing(MPI_Group world) {
         clew_adopt_main_thread();
         clew_name_program();
         clew_watch_ending();
+        clew_watch_python_exceptions();
     }
     clew_routines_begin(has_stream);
 }

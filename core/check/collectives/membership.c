@@ -14,6 +14,7 @@ struct ClewMembership {
     guint32 *instance_of_pending; /* by row - n_events */
     guint32 n_instances;
     gboolean knows_users;
+    gboolean has_exceptions;
     guint32 *stamps; /* by rank: the latest listing of the absent that it was present for */
     guint32 stamp;
     const ClewCommIndex *comms;
@@ -131,8 +132,10 @@ ClewMembership *clew_membership_new(const ClewHistory *history, const ClewCommIn
                                    new_lists(),    new_lists(),
                                    clew_ids_new(), clew_ids_new(),
                                    .comms = comms, .stamps = g_new0(guint32, history->n_procs)};
-    for (guint32 pid = 0; pid < history->n_procs; pid++)
+    for (guint32 pid = 0; pid < history->n_procs; pid++) {
         clew_ids_add(membership->world, pid);
+        membership->has_exceptions |= history->processes[pid].exit.has_raised;
+    }
     add_listed_comms(membership);
     place_pending(membership);
     for (ClewEvent row = history->n_rows; row < history->n_operations; row++) {
@@ -198,6 +201,14 @@ guint32 clew_membership_instance_of(const ClewMembership *membership, ClewEvent 
                                    : membership->instance_of_pending[row - history->n_events];
 }
 
+/* What an exit handler calls after an uncaught exception is not the rank's part in anything. */
+static gboolean follows_death(const ClewHistory *history, ClewEvent row) {
+    guint32 pid = clew_history_pid(history, row);
+    const ClewExitState *exit = &history->processes[pid].exit;
+    return exit->has_raised && clew_history_start_call(history, row) - history->calls.first[pid] >=
+                                   exit->n_calls_before_raising;
+}
+
 void clew_membership_list_present(const ClewMembership *membership, guint32 instance,
                                   GArray *rows) {
     const ClewHistory *history = membership->history;
@@ -210,6 +221,9 @@ void clew_membership_list_present(const ClewMembership *membership, guint32 inst
         g_array_append_vals(rows, &history->members[events.first], events.end - events.first);
     if (pending)
         g_array_append_vals(rows, pending->data, pending->len);
+    for (guint i = rows->len; membership->has_exceptions && i-- > 0;)
+        if (follows_death(history, clew_ids_get(rows, i)))
+            g_array_remove_index(rows, i);
 }
 
 /* A table has no rows for the ranks beside the root of an inter-communicator. */

@@ -31,7 +31,10 @@ static void add_death(ClewDraft *draft, guint32 pid, ClewBlame blame) {
     for (guint i = 0; i < n; i++)
         if (threads[i].has_faulted)
             clew_draft_add_thread(draft, &threads[i]);
-    clew_draft_add_exit_state(draft, pid, blame);
+    if (clew_history_exit_state(draft->words->history, pid).has_raised)
+        clew_draft_add_rank(draft, pid, blame);
+    else
+        clew_draft_add_exit_state(draft, pid, blame);
 }
 
 static int compare_deaths(gconstpointer a, gconstpointer b, gpointer history) {
@@ -75,11 +78,16 @@ gboolean clew_report_deaths(ClewBlockage *blockage) {
     ClewDraft *draft =
         clew_drafts_open(blockage->context->drafts, (ClewLikeness){CLEW_FINDING_CRASH});
     add_death(draft, first, CLEW_CULPRIT);
-    clew_draft_say(draft, "rank %u died first: %s", first, ending_of(history, first));
-    say_last_call(draft, first);
+    if (clew_history_exit_state(history, first).has_raised) {
+        clew_say_exception(draft, first);
+    } else {
+        clew_draft_say(draft, "rank %u died first: %s", first, ending_of(history, first));
+        say_last_call(draft, first);
+    }
     say_later_deaths(draft, dead);
     for (guint i = 0; i < dead->len; i++)
         clew_blockage_charge(blockage, clew_ids_get(dead, i), draft);
+    clew_note_lingering(blockage, draft, dead);
     return TRUE;
 }
 

@@ -123,6 +123,34 @@ static void redact_script_caller(GString *out, ClewBytes body) {
     append_number(out, owner, 1);
 }
 
+static void copy_text(GString *out, ClewBytes *body) {
+    ClewBytes text = clew_bytes_part(body);
+    append_text(out, (const char *)text.next, length_of(text));
+}
+
+static void redact_raising_frame(GString *out, ClewBytes *body) {
+    append_number(out, clew_bytes_number(body), 1);
+    copy_text(out, body);
+    g_autofree char *path = clew_bytes_text(body);
+    g_autofree char *name = g_path_get_basename(path);
+    guint64 owner = clew_bytes_number(body);
+    append_text(out, name, strlen(name));
+    append_number(out, owner ? owner : clew_owner_of_script(path) + 1, 1);
+}
+
+/* The message may quote any of the program's data, so it goes. */
+static void redact_exception(GString *out, ClewBytes body) {
+    append_number(out, clew_bytes_number(&body), 1);
+    append_number(out, clew_bytes_number(&body), 1);
+    copy_text(out, &body);
+    clew_bytes_part(&body);
+    append_text(out, "", 0);
+    while (body.next < body.end && !body.damaged)
+        redact_raising_frame(out, &body);
+    if (body.damaged)
+        g_string_truncate(out, 0);
+}
+
 /* What came before has changed in length, so the tallies are moved to a page boundary again. */
 static void realign_tallies(GString *out, gsize start, ClewBytes body) {
     ClewBytes rest = body;
@@ -160,6 +188,8 @@ static void rewrite_record(Copy *copy, ClewRecord type, ClewBytes body) {
         redact_module(out, copy->module_names, body);
     else if (type == CLEW_RECORD_SCRIPT_CALLER)
         redact_script_caller(out, body);
+    else if (type == CLEW_RECORD_EXCEPTION)
+        redact_exception(out, body);
     else
         realign_tallies(out, (gsize)ftello(copy->file) + TALLIES_LENGTH_BYTES, body);
     append_number(length, out->len, type == CLEW_RECORD_TALLIES ? TALLIES_LENGTH_BYTES : 1);
@@ -180,7 +210,8 @@ static void copy_records(Copy *copy, ClewRecords *records) {
             return;
         }
         if (type == CLEW_RECORD_PROCESS || type == CLEW_RECORD_MODULE ||
-            type == CLEW_RECORD_SCRIPT_CALLER || type == CLEW_RECORD_TALLIES) {
+            type == CLEW_RECORD_SCRIPT_CALLER || type == CLEW_RECORD_TALLIES ||
+            type == CLEW_RECORD_EXCEPTION) {
             copy_up_to(copy, start + 1);
             rewrite_record(copy, type, body);
         }

@@ -4,6 +4,7 @@
 #include "base/text.h"
 #include "formats/bundle/call-trees.h"
 #include "formats/bundle/endings.h"
+#include "formats/bundle/exceptions.h"
 #include "formats/bundle/frames.h"
 #include "formats/bundle/rows.h"
 
@@ -157,6 +158,7 @@ gboolean clew_bundle_add_rank(ClewBundleReader *bundle, ClewStream *stream,
     add_hidden(&reader);
     g_array_index(bundle->ranks, ClewRankFacts, rank).is_whole = stream->is_whole;
     clew_stream_note_ending(&reader, records);
+    clew_stream_note_exception(&reader, records);
     clew_stream_finish_frames(&reader);
     clew_stream_plant_calls(&reader);
     return clew_rows_add(bundle->rows, &reader, error);

@@ -110,6 +110,10 @@ static void read_rare_record(ClewDecoder *decoder, ClewRecord type, ClewBytes *b
         ending->fault.holder = GUINT32_TO_LE(clew_bytes_index(body, decoder->n_modules + 1));
         ending->fault.offset = GUINT64_TO_LE(clew_bytes_number(body));
         break;
+    case CLEW_RECORD_EXCEPTION:
+        ending->exception = *body;
+        ending->n_calls_before_exception = decoder->stream->calls.count;
+        break;
     case CLEW_RECORD_BLOCK:
         forget_arrays(decoder);
         break;

@@ -153,6 +153,8 @@ typedef struct {
     ClewQuark main_call;   /* that the main thread never left, or 0 */
     guint64 n_polls;       /* these two are as in ClewExitState */
     ClewOtherThreads other_threads;
+    ClewBytes exception; /* the body of its record, or NULLs */
+    guint32 n_calls_before_exception;
 } ClewStreamEnding;
 
 /* An array that is too large and too busy for a GArray. */
