@@ -46,9 +46,9 @@ typedef enum { MPI_FUNCTION, FORTRAN_FUNCTION, HOOK, LIBC_FUNCTION } Kind;
 
 typedef struct {
     const char *name;
-    Kind kind;
     Function *stub, *first_call;
     Function *target; /* of the stub */
+    Kind kind;
     bool is_wrapped;  /* `target` is the tracer's */
     bool is_shadowed; /* the program finds another definition before the stub */
     bool is_missing;  /* only the other MPI has it */
@@ -69,7 +69,7 @@ enum {
 #undef EXPORT
 
 static Export exports[N_EXPORTS] = {
-#define EXPORT(name, kind) {#name, kind, stub_##name, first_call_##name, first_call_##name},
+#define EXPORT(name, kind) {#name, stub_##name, first_call_##name, first_call_##name, kind},
 #include "exports.def"
 #undef EXPORT
 };
