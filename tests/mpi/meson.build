@@ -12,6 +12,7 @@ foreach mpi_name, mpi : mpis
       override_options: 'optimization=0',
     )
   endforeach
+  traced += executable(mpi_name + '-imports', 'programs/imports.c', dependencies: [mpi, dependency('dl')], pie: true)
   traced += executable(mpi_name + '-late', 'programs/late.c', dependencies: dependency('dl'))
   traced += shared_module(
     mpi_name + '-module',
@@ -47,6 +48,11 @@ foreach mpi_name, mpi : mpis
         command: [fortran, '-g', '-O0', '-DINTERFACE=' + interface, '@INPUT@', '-o', '@OUTPUT@'],
       )
     endforeach
+    traced += custom_target(
+      input: 'programs/ring.F90',
+      output: mpi_name + '-ring.so',
+      command: [fortran, '-shared', '-fPIC', '-DINTERFACE=2', '@INPUT@', '-o', '@OUTPUT@'],
+    )
   endif
 endforeach
 
@@ -65,7 +71,7 @@ recording = declare_dependency(
 )
 
 # MPI runs take every core, so they run alone.
-foreach name : ['corners', 'coverage', 'examples', 'harm', 'languages', 'pairing', 'python', 'survival']
+foreach name : ['corners', 'coverage', 'dispatch', 'examples', 'harm', 'languages', 'pairing', 'python', 'survival']
   test_programs += {
     'name': name,
     'suite': 'mpi',
