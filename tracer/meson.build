@@ -31,6 +31,7 @@ tracer_sources = files(
   'process/imports.c',
   'process/signals.c',
   'python/exceptions.c',
+  'process/thread-start.c',
   'routines/call-stack.c',
   'routines/contexts.c',
   'routines/frames.c',
@@ -51,6 +52,19 @@ tracer_sources = files(
   'stream/sites.c',
   'stream/table.c',
   'stream/writer.c',
+  'thread-stacks/answer.c',
+  'thread-stacks/capture.c',
+  'thread-stacks/requests.c',
+  'thread-stacks/scripts.c',
+  'thread-stacks/stack.c',
+  'thread-stacks/waiting.c',
+  'thread-stacks/watcher.c',
+  'unwinding/expressions.c',
+  'unwinding/frame-rules.c',
+  'unwinding/machine.c',
+  'unwinding/mappings.c',
+  'unwinding/memory.c',
+  'unwinding/unwinder.c',
 )
 
 # What is preloaded is a dispatcher, which loads the tracer for the MPI that the program turns out to

@@ -4,6 +4,7 @@
 #include "commands/commands.h"
 #include "formats/bundle/bundle.h"
 #include "formats/bundle/folder.h"
+#include "formats/bundle/thread-stacks.h"
 #include "running/caretaker.h"
 #include "running/diagnosis.h"
 #include "running/launch.h"
@@ -136,10 +137,12 @@ static int watch_for_deadlock(gpointer run) {
     return CLEW_EXIT_FAILED;
 }
 
+/* Giving their stacks wakes no thread, but would hold up one that runs. */
 static void note_stop(gpointer data) {
     Run *run = data;
     clew_bundle_note_threads(run->watch.bundle);
     run->stopped_at = g_get_real_time();
+    clew_bundle_ask_before_stop(run->watch.bundle);
 }
 
 static gboolean launch(const Options *options, const char *tracer, const char *bundle,

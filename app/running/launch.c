@@ -58,6 +58,18 @@ static gboolean on_terminate(gpointer launch) {
     return stop(launch, CLEW_SIGNAL_STATUS + SIGTERM);
 }
 
+/* GLib cannot wait for SIGXCPU, with which some batch systems end a job. */
+static void pass_on_as_terminate(int number G_GNUC_UNUSED) {
+    kill(getpid(), SIGTERM);
+}
+
+static void watch_signals(Launch *launch) {
+    g_unix_signal_add(SIGINT, on_interrupt, launch);
+    g_unix_signal_add(SIGTERM, on_terminate, launch);
+    if (signal(SIGXCPU, pass_on_as_terminate) == SIG_IGN)
+        signal(SIGXCPU, SIG_IGN);
+}
+
 static void on_exit_of_launcher(GPid pid G_GNUC_UNUSED, int wait_status, gpointer data) {
     Launch *launch = data;
     launch->ended = TRUE;
@@ -94,8 +106,7 @@ gboolean clew_launch(const ClewLaunch *wish, int *status, GError **error) {
                        &launch.launcher, error))
         return FALSE;
     g_child_watch_add(launch.launcher, on_exit_of_launcher, &launch);
-    g_unix_signal_add(SIGINT, on_interrupt, &launch);
-    g_unix_signal_add(SIGTERM, on_terminate, &launch);
+    watch_signals(&launch);
     if (wish->timeout > 0)
         g_timeout_add((guint)MAX(wish->timeout * 1000, 1), on_timeout, &launch);
     if (wish->watch)

@@ -4,6 +4,7 @@
 #include "base/io/files.h"
 #include "formats/bundle/bundle.h"
 #include "formats/bundle/manifest.h"
+#include "formats/bundle/thread-stacks.h"
 #include "formats/otf2/otf2.h"
 #include "formats/pack/pack-format.h"
 
@@ -54,6 +55,12 @@ static gboolean add_stream(GArray *files, const char *bundle, guint32 rank, GErr
     return add_file(files, target, name, rank, error);
 }
 
+static gboolean add_answer(GArray *files, const char *bundle, guint32 rank, GError **error) {
+    g_autofree char *path = clew_bundle_answer_path(bundle, rank);
+    g_autofree char *name = g_path_get_basename(path);
+    return add_file(files, path, name, CLEW_NONE, error);
+}
+
 static gboolean add_bundle(GArray *files, const char *bundle, GError **error) {
     g_autofree char *manifest = g_build_filename(bundle, CLEW_MANIFEST, NULL);
     g_autofree char *topology = g_build_filename(bundle, CLEW_PACKED_TOPOLOGY, NULL);
@@ -61,7 +68,8 @@ static gboolean add_bundle(GArray *files, const char *bundle, GError **error) {
     if (!add_file(files, manifest, CLEW_MANIFEST, CLEW_NONE, error))
         return FALSE;
     for (guint i = 0; i < ranks->len; i++)
-        if (!add_stream(files, bundle, clew_ids_get(ranks, i), error))
+        if (!add_stream(files, bundle, clew_ids_get(ranks, i), error) ||
+            !add_answer(files, bundle, clew_ids_get(ranks, i), error))
             return FALSE;
     return add_file(files, topology, CLEW_PACKED_TOPOLOGY, CLEW_NONE, error);
 }

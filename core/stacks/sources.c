@@ -2,6 +2,7 @@
 
 #include "base/error.h"
 #include "formats/bundle/bundle.h"
+#include "formats/bundle/thread-stacks.h"
 #include "formats/formats.h"
 #include "formats/json-walk.h"
 #include "stacks/json.h"
@@ -24,6 +25,8 @@ ClewStackSample *clew_stack_sample_open(const char *const *paths, const ClewProg
             }
         return clew_stack_sample_read(paths, error);
     }
+    if (!clew_bundle_ask_for_stacks(paths[0], progress, error))
+        return NULL;
     g_autoptr(ClewHistory) history = clew_history_open(paths[0], progress, error);
     return history ? clew_stack_sample_of_history(history) : NULL;
 }

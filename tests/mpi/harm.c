@@ -6,21 +6,8 @@
 #define SMALL_DISK "unshare --user --map-root-user --mount"
 #define OTHER_NODE "unshare --user --map-root-user --pid --fork --mount-proc"
 
-/* "bystander.c:LINE" of the line with that comment. */
-static char *line_of(const char *mark) {
-    g_autofree char *path = test_source_path("tests/mpi/programs/bystander.c");
-    g_autofree char *source = test_read_file(path);
-    g_autofree char *comment = g_strdup_printf("/* %s */", mark);
-    const char *found = strstr(source, comment);
-    g_assert_nonnull(found);
-    guint line = 1;
-    for (const char *c = source; c < found; c++)
-        line += *c == '\n';
-    return g_strdup_printf("bystander.c:%u", line);
-}
-
 static void assert_says_at(const char *text, const char *words, const char *mark) {
-    g_autofree char *line = line_of(mark);
+    g_autofree char *line = marked_line("bystander.c", mark);
     g_autofree char *expected = g_strconcat(words, " at ", line, NULL);
     assert_contains(text, expected);
 }
@@ -141,7 +128,8 @@ static void test_death(gconstpointer data) {
     g_autofree char *text = check_text(1);
     g_autofree char *words = g_strconcat("Rank 1 died first: ", death->words, NULL);
     assert_says_at(text, words, death->mark);
-    g_assert_null(strstr(text, "Rank 0 "));
+    g_auto(GStrv) parts = g_strsplit(text, "note: wait", 2);
+    g_assert_null(strstr(parts[0], "Rank 0 "));
 }
 
 static void test_sanitized_run_is_clean(void) {
@@ -161,28 +149,6 @@ static void test_yield_with_files(gconstpointer mpi) {
     g_assert_cmpint(replay.status, ==, 0);
 }
 
-static GSubprocess *start(const char *script) {
-    g_unlink("ready");
-    g_unlink("go");
-    return g_subprocess_new(G_SUBPROCESS_FLAGS_STDOUT_SILENCE | G_SUBPROCESS_FLAGS_STDERR_SILENCE,
-                            NULL, "sh", "-c", script, NULL);
-}
-
-static void await(const char *condition) {
-    gint64 deadline = g_get_monotonic_time() + 100 * G_TIME_SPAN_SECOND;
-    for (;; g_usleep(10000)) {
-        g_assert_cmpint(g_get_monotonic_time(), <, deadline);
-        g_auto(TestResult) result = run_shell("%s", condition);
-        if (result.status == 0)
-            return;
-    }
-}
-
-static void finish(GSubprocess *process, int status) {
-    g_assert_true(g_subprocess_wait(process, NULL, NULL));
-    g_assert_cmpint(g_subprocess_get_exit_status(process), ==, status);
-}
-
 /* Stops the run once its check says `words`. */
 static char *check_of_late_hang(const char *how, const char *words, int status) {
     g_autofree char *command =
@@ -190,10 +156,10 @@ static char *check_of_late_hang(const char *how, const char *words, int status) 
     g_autofree char *script = g_strdup_printf("LATE=%s exec %s", how, command);
     g_autofree char *clew = program_path("../../app/clew");
     g_autofree char *says = g_strdup_printf("%s check " BUNDLE " | grep -q '%s'", clew, words);
-    g_autoptr(GSubprocess) process = start(script);
-    await(says);
+    g_autoptr(GSubprocess) process = start_shell(script);
+    await_shell(says);
     g_subprocess_send_signal(process, SIGTERM);
-    finish(process, 128 + SIGTERM);
+    finish_shell(process, 128 + SIGTERM);
     return check_text(status);
 }
 
@@ -206,7 +172,7 @@ static void test_hang_beyond_limit(void) {
     g_autofree char *unknown = check_of_late_hang("wait", "may hang", 0);
     assert_says_at(unknown, "Ranks {0,1}: in MPI_Wait", "waits late");
     g_autofree char *busy = check_of_late_hang("compute", "may hang", 0);
-    assert_contains(busy, "Rank 1: outside MPI, after MPI_Barrier");
+    assert_says_at(busy, "Rank 1: outside MPI, in ends_late", "computes late");
 }
 
 /* `wrapper` comes before Clew's other commands, and so shows them another system. */
@@ -218,8 +184,8 @@ static void test_live_without_locks(gconstpointer wrapper) {
     g_autofree char *clew = program_path("../../app/clew");
     g_autofree char *script = g_strdup_printf(
         "ln -sf %s .; LD_PRELOAD=./libmock-system.so MOCK_NO_LOCKS=1 exec %s", mock, command);
-    g_autoptr(GSubprocess) process = start(script);
-    await("test -e ready");
+    g_autoptr(GSubprocess) process = start_shell(script);
+    await_shell("test -e ready");
     g_auto(TestResult) looks =
         run_shell("for words in 'gather " BUNDLE "' 'info " BUNDLE "' 'check " BUNDLE
                   "' 'record --force -o " BUNDLE " true'; do %s %s $words 2>&1; done",
@@ -228,7 +194,7 @@ static void test_live_without_locks(gconstpointer wrapper) {
     assert_contains(looks.out, "0 errors");
     assert_contains(looks.out, "is still being recorded");
     test_write_file("go", "");
-    finish(process, 0);
+    finish_shell(process, 0);
     g_autoptr(ClewHistory) history = open_bundle();
     g_assert_cmpuint(history->n_events, ==, 240002);
     g_assert_cmpuint(history->gaps->len, ==, 0);
@@ -241,10 +207,10 @@ static void test_stop_while_looking(void) {
     g_autofree char *mock = program_path("libmock-system.so");
     g_autofree char *script = g_strdup_printf(
         "ln -sf %s .; LD_PRELOAD=./libmock-system.so MOCK_SLOW_LOOK=1 exec %s", mock, command);
-    g_autoptr(GSubprocess) process = start(script);
-    await("test -e ready && test -e looking");
+    g_autoptr(GSubprocess) process = start_shell(script);
+    await_shell("test -e ready && test -e looking");
     g_subprocess_send_signal(process, SIGTERM);
-    finish(process, 128 + SIGTERM);
+    finish_shell(process, 128 + SIGTERM);
     g_autofree char *text = check_text(0);
 }
 
@@ -255,8 +221,8 @@ static GSubprocess *start_own_copy(const char *name) {
         g_strdup_printf("rm -rf " BUNDLE " program; cp %s program; exec %s record -o " BUNDLE
                         " --yield --timeout 120 -- mpiexec.mpich -n 2 ./program lingers",
                         program, clew);
-    GSubprocess *process = start(script);
-    await("test -e ready && find " BUNDLE "/modules -type f -name '[0-9a-f]*' | grep -q .");
+    GSubprocess *process = start_shell(script);
+    await_shell("test -e ready && find " BUNDLE "/modules -type f -name '[0-9a-f]*' | grep -q .");
     return process;
 }
 
@@ -268,7 +234,7 @@ static void rebuild(void) {
 
 static void assert_has_lines(void) {
     g_autoptr(ClewHistory) history = open_bundle();
-    g_autofree char *line = line_of("lingers");
+    g_autofree char *line = marked_line("bystander.c", "lingers");
     assert_prints(history, "print site(C)[0]", line);
     g_assert_cmpuint(history->gaps->len, ==, 0);
 }
@@ -277,7 +243,7 @@ static void test_rebuild_during_run(gconstpointer program) {
     g_autoptr(GSubprocess) process = start_own_copy(program);
     rebuild();
     test_write_file("go", "");
-    finish(process, 0);
+    finish_shell(process, 0);
     g_assert_false(g_file_test(BUNDLE "/modules", G_FILE_TEST_EXISTS));
     assert_has_lines();
 }
@@ -287,7 +253,7 @@ static void test_rebuild_after_kill(gconstpointer program) {
     g_autofree char *clew = program_path("../../app/clew");
     g_autofree char *has_ended = g_strdup_printf("! %s info " BUNDLE " | grep -q running", clew);
     g_subprocess_force_exit(process);
-    await(has_ended);
+    await_shell(has_ended);
     rebuild();
     assert_has_lines();
     g_auto(TestResult) removed = run_shell("rm -r " BUNDLE "/modules; %s gather " BUNDLE, clew);

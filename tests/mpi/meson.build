@@ -1,7 +1,7 @@
 # Programs to trace, as MPI-NAME. Unoptimised, so that each call keeps its own source line.
 traced = []
 foreach mpi_name, mpi : mpis
-  foreach name : ['bystander', 'cancelling', 'collectives', 'corners', 'endings', 'messages'] + (mpi_name == 'mpich' ? ['every-call'] : [])
+  foreach name : ['bystander', 'cancelling', 'collectives', 'corners', 'endings', 'messages', 'stopping'] + (mpi_name == 'mpich' ? ['every-call'] : [])
     traced += executable(
       mpi_name + '-' + name,
       'programs' / name + '.c',
@@ -71,7 +71,7 @@ recording = declare_dependency(
 )
 
 # MPI runs take every core, so they run alone.
-foreach name : ['corners', 'coverage', 'dispatch', 'examples', 'harm', 'languages', 'pairing', 'python', 'survival']
+foreach name : ['corners', 'coverage', 'dispatch', 'examples', 'harm', 'languages', 'pairing', 'python', 'stopped', 'survival']
   test_programs += {
     'name': name,
     'suite': 'mpi',

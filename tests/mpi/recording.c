@@ -45,6 +45,40 @@ TestResult run_shell(const char *format, ...) {
     return test_spawn((const char *const[]){"sh", "-c", command, NULL}, "");
 }
 
+GSubprocess *start_shell(const char *script) {
+    g_auto(TestResult) removed = run_shell("rm -f ready* go");
+    return g_subprocess_new(G_SUBPROCESS_FLAGS_STDOUT_SILENCE | G_SUBPROCESS_FLAGS_STDERR_SILENCE,
+                            NULL, "sh", "-c", script, NULL);
+}
+
+void finish_shell(GSubprocess *process, int status) {
+    g_assert_true(g_subprocess_wait(process, NULL, NULL));
+    g_assert_cmpint(g_subprocess_get_exit_status(process), ==, status);
+}
+
+void await_shell(const char *condition) {
+    gint64 deadline = g_get_monotonic_time() + 100 * G_TIME_SPAN_SECOND;
+    for (;; g_usleep(10000)) {
+        g_assert_cmpint(g_get_monotonic_time(), <, deadline);
+        g_auto(TestResult) result = run_shell("%s", condition);
+        if (result.status == 0)
+            return;
+    }
+}
+
+char *marked_line(const char *file, const char *mark) {
+    g_autofree char *relative = g_build_filename("tests/mpi/programs", file, NULL);
+    g_autofree char *path = test_source_path(relative);
+    g_autofree char *source = test_read_file(path);
+    g_autofree char *comment = g_strdup_printf("/* %s */", mark);
+    const char *found = strstr(source, comment);
+    g_assert_nonnull(found);
+    guint line = 1;
+    for (const char *c = source; c < found; c++)
+        line += *c == '\n';
+    return g_strdup_printf("%s:%u", file, line);
+}
+
 gboolean skip_without(const char *command) {
     g_auto(TestResult) result = run_shell("%s true", command);
     if (result.status != 0)

@@ -20,6 +20,16 @@ char *record_command(Run run);
 char *launch_command(Run run);
 TestResult run_shell(const char *format, ...) G_GNUC_PRINTF(1, 2);
 
+/* Runs a script in the background, without the files "ready*" and "go" of an earlier one. */
+GSubprocess *start_shell(const char *script);
+void finish_shell(GSubprocess *process, int status);
+
+/* Runs a shell's command until it succeeds. */
+void await_shell(const char *condition);
+
+/* "FILE:LINE" of the line with that comment, in one of programs/. */
+char *marked_line(const char *file, const char *mark);
+
 /* Skips the test unless a command such as `unshare` can run others here. */
 gboolean skip_without(const char *command);
 

@@ -224,7 +224,7 @@ typedef struct CLEW_UNALIGNED {
 
 /* A signal by which a user, a launcher or a batch system asks a process to end. */
 static inline bool clew_signal_is_request(int number) {
-    return number == SIGINT || number == SIGTERM || number == SIGHUP || number == SIGQUIT;
+    return number == SIGINT || number == SIGTERM || number == SIGHUP || number == SIGQUIT || number == SIGXCPU;
 }
 
 /* A signal that the process brings on itself. */

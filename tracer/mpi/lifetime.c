@@ -10,6 +10,7 @@
 #include "stream/latest-call.h"
 #include "stream/process.h"
 #include "stream/sites.h"
+#include "thread-stacks/watcher.h"
 
 #include <stdlib.h>
 
@@ -39,6 +40,7 @@ static void start_tracing(MPI_Group world) {
         clew_name_program();
         clew_watch_ending();
         clew_watch_python_exceptions();
+        clew_start_watcher(bundle, rank, size);
     }
     clew_routines_begin(has_stream);
 }
@@ -163,8 +165,8 @@ CLEW_WRAPPER MPI_Finalize(void) {
 
 CLEW_WRAPPER MPI_Abort(MPI_Comm comm, int code) {
     CLEW_CALLER(Abort);
-    clew_note_abort();
     clew_enter_with_number(&caller, code);
+    clew_note_abort();
     return clew_leave(PMPI_Abort(comm, code));
 }
 

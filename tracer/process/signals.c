@@ -6,6 +6,7 @@
 #include "process/interposing.h"
 
 #include <errno.h>
+#include <setjmp.h>
 #include <signal.h>
 #include <stdlib.h>
 #include <sys/mman.h>
@@ -21,8 +22,10 @@ typedef sighandler_t SetHandler(int number, sighandler_t handler);
 static ClewSignalWatcher watcher;
 static pid_t watched_process;
 static struct sigaction programs_actions[NSIG];
-static void *signal_stack;
 static bool has_programs_stack;
+
+static __thread void *signal_stack __attribute__((tls_model("initial-exec")));
+static __thread sigjmp_buf *escape __attribute__((tls_model("initial-exec")));
 
 static __thread struct {
     ClewHandledSignal ring[MOST_NESTED_HANDLERS];
@@ -78,9 +81,9 @@ static void stand_in(int number) {
 }
 
 /* The signal is blocked until its handler returns, so the process ends where it was interrupted. */
-static void die_of(int number) {
+static void die_of(int number, const ucontext_t *context) {
     if (watcher.kills && clew_is_watched_process())
-        watcher.kills(number);
+        watcher.kills(number, context);
     CLEW_NEXT(sigaction)(number, &(struct sigaction){.sa_handler = SIG_DFL}, NULL);
     raise(number);
 }
@@ -89,6 +92,10 @@ static void die_of(int number) {
 static bool is_installed(int number) {
     struct sigaction action;
     return CLEW_NEXT(sigaction)(number, NULL, &action) == 0 && action.sa_sigaction == on_signal;
+}
+
+bool clew_signal_is_spare(int number) {
+    return is_installed(number) && programs_actions[number].sa_handler == SIG_DFL;
 }
 
 static _Unwind_Reason_Code find_abort(struct _Unwind_Context *context, void *found) {
@@ -110,7 +117,7 @@ __attribute__((noinline)) static void run_handler(const struct sigaction *action
     unsigned depth = handled.count++;
     handled.ring[depth % MOST_NESTED_HANDLERS] =
         (ClewHandledSignal){(uintptr_t)__builtin_dwarf_cfa(), number,
-                            (uint64_t)now.tv_sec * 1000000000U + (uint64_t)now.tv_nsec};
+                            (uint64_t)now.tv_sec * 1000000000U + (uint64_t)now.tv_nsec, context};
     /* The kernel passes all three to any handler, and some read the context without asking for it.
      */
     action->sa_sigaction(number, info, context);
@@ -128,16 +135,43 @@ const ClewHandledSignal *clew_signal_handled_in(uintptr_t function, uintptr_t fr
     return NULL;
 }
 
+/* A fault that is blocked would end the process. */
+bool clew_run_guarded(void (*reading)(void *data), void *data) {
+    sigjmp_buf here;
+    sigset_t others;
+    sigset_t before;
+    sigfillset(&others);
+    sigdelset(&others, SIGSEGV);
+    pthread_sigmask(SIG_SETMASK, &others, &before);
+    volatile bool is_done = false;
+    if (!sigsetjmp(here, false)) {
+        escape = &here;
+        reading(data);
+        is_done = true;
+    }
+    escape = NULL;
+    pthread_sigmask(SIG_SETMASK, &before, NULL);
+    return is_done;
+}
+
 static void on_signal(int number, siginfo_t *info, void *context) {
     /* Through a pointer, so that the compiler makes no copy of it at another address. */
     static __typeof__(run_handler) *volatile run = run_handler;
     struct sigaction action = programs_actions[number];
     int programs_errno = errno;
+    if (escape && number == SIGSEGV) {
+        install(number); /* the kernel may have reset it */
+        siglongjmp(*escape, 1);
+    }
+    if (watcher.claims && watcher.claims(number, info, context)) {
+        errno = programs_errno;
+        return;
+    }
     if (watcher.arrives && clew_is_watched_process())
-        watcher.arrives(number);
+        watcher.arrives(number, context);
     if (action.sa_handler == SIG_DFL) {
         if (is_installed(number))
-            die_of(number);
+            die_of(number, context);
         return;
     }
     if ((unsigned)action.sa_flags & SA_RESETHAND) {
@@ -148,7 +182,7 @@ static void on_signal(int number, siginfo_t *info, void *context) {
     errno = programs_errno;
     run(&action, number, info, context);
     if (number == SIGABRT && is_within_abort())
-        die_of(number);
+        die_of(number, context);
 }
 
 CLEW_INTERPOSED int sigaction(int number, const struct sigaction *action, struct sigaction *old) {
@@ -194,16 +228,30 @@ int clew_siginterrupt(int number, int interrupts) {
     return sigaction(number, &action, NULL);
 }
 
+bool clew_lend_signal_stack(void *memory, size_t size) {
+    stack_t stack;
+    if (CLEW_NEXT(sigaltstack)(NULL, &stack) != 0 || !(stack.ss_flags & SS_DISABLE))
+        return false;
+    signal_stack = memory;
+    return CLEW_NEXT(sigaltstack)(&(stack_t){memory, 0, size}, NULL) == 0;
+}
+
+bool clew_take_back_signal_stack(void) {
+    stack_t stack;
+    return CLEW_NEXT(sigaltstack)(NULL, &stack) == 0 &&
+           (stack.ss_sp != signal_stack ||
+            CLEW_NEXT(sigaltstack)(&(stack_t){.ss_flags = SS_DISABLE}, NULL) == 0);
+}
+
 static void provide_signal_stack(void) {
     stack_t stack;
-    if (CLEW_NEXT(sigaltstack)(NULL, &stack) != 0 || !(stack.ss_flags & SS_DISABLE)) {
-        has_programs_stack = true;
+    has_programs_stack = sigaltstack(NULL, &stack) != 0 || !(stack.ss_flags & SS_DISABLE);
+    if (has_programs_stack || signal_stack)
         return;
-    }
-    signal_stack = mmap(NULL, SIGNAL_STACK_BYTES, PROT_READ | PROT_WRITE,
+    void *memory = mmap(NULL, SIGNAL_STACK_BYTES, PROT_READ | PROT_WRITE,
                         MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE | MAP_STACK, -1, 0);
-    if (signal_stack != MAP_FAILED)
-        CLEW_NEXT(sigaltstack)(&(stack_t){signal_stack, 0, SIGNAL_STACK_BYTES}, NULL);
+    if (memory != MAP_FAILED)
+        clew_lend_signal_stack(memory, SIGNAL_STACK_BYTES);
 }
 
 CLEW_INTERPOSED int sigaltstack(const stack_t *stack, stack_t *old) {

@@ -62,13 +62,9 @@ static int instruction_of(ClewPythonReader *reader, const void *frame, const voi
     return (int)(layout->version == 10 ? 2 * number : number);
 }
 
-size_t clew_python_frames(ClewPythonFrame *frames, size_t room) {
+static size_t read_frames(ClewPythonReader reader, const void *thread, ClewPythonFrame *frames,
+                          size_t room) {
     enum { MOST_HIDDEN_IN_A_ROW = 64 }; /* a half-made frame may lead in a circle */
-    const ClewPython *python = clew_python();
-    const void *thread = python ? python->this_thread() : NULL;
-    if (!thread)
-        return 0;
-    ClewPythonReader reader = begin_reading(python);
     size_t count = 0;
     int n_hidden = 0;
     for (const void *frame = current_frame(&reader, thread);
@@ -89,6 +85,16 @@ size_t clew_python_frames(ClewPythonFrame *frames, size_t room) {
         n_hidden = 0;
     }
     return count;
+}
+
+size_t clew_python_frames(ClewPythonFrame *frames, size_t room) {
+    const ClewPython *python = clew_python();
+    const void *thread = python ? python->this_thread() : NULL;
+    return thread ? read_frames(begin_reading(python), thread, frames, room) : 0;
+}
+
+size_t clew_python_frames_of(const void *thread, ClewPythonFrame *frames, size_t room) {
+    return read_frames((ClewPythonReader){clew_python(), true}, thread, frames, room);
 }
 
 typedef struct {

@@ -30,6 +30,9 @@ bool clew_python_is_evaluator(uintptr_t function_start);
 /* Those of the calling thread, innermost first. They hold until the thread runs Python again. */
 size_t clew_python_frames(ClewPythonFrame *frames, size_t room);
 
+/* The same for another thread that stands still, given its PyThreadState. */
+size_t clew_python_frames_of(const void *thread, ClewPythonFrame *frames, size_t room);
+
 void clew_python_describe(const ClewPythonFrame *frame, ClewPythonLine *line);
 
 /* A hash of what the frame's description comes from. An address will not do, since new code often

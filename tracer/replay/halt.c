@@ -113,7 +113,8 @@ static void on_process_exit(void) {
 }
 
 /* Some runtimes meet faults on purpose, so one that the trace lacks is only noted. */
-static void on_signal(int number) {
+static void on_signal(int number, const ucontext_t *context) {
+    (void)context;
     ClewStand stand = {CLEW_AT_SIGNAL};
     if (!clew_signal_is_fault(number) || !clew_rank.is_live)
         return;
@@ -126,7 +127,8 @@ static void on_signal(int number) {
 
 /* MPICH's launcher reports ranks that a signal has ended as a failure of the program, unless one
  * has aborted. What that call prints is no news, and should it get stuck here, SIGKILL follows. */
-static void on_fatal_signal(int number) {
+static void on_fatal_signal(int number, const ucontext_t *context) {
+    (void)context;
 #ifdef MPICH
     if (number == SIGTERM && clew_rank.is_live && clew_rank_is_told(CLEW_END_FILE)) {
         close(STDERR_FILENO);

@@ -4,6 +4,7 @@
 #include "export/redaction/json.h"
 #include "export/redaction/stream.h"
 #include "formats/bundle/manifest.h"
+#include "formats/bundle/thread-stacks.h"
 #include "formats/json-walk.h"
 
 #include <string.h>
@@ -66,6 +67,8 @@ static gboolean survey_streams(ClewRedactedBundle *bundle, const char *path,
     for (guint i = 0; i < bundle->files->len; i++) {
         const ClewOwnFile *file = &g_array_index(bundle->files, ClewOwnFile, i);
         g_auto(ClewRecords) records = {0};
+        if (g_str_has_suffix(file->name, CLEW_ANSWER_ENDING))
+            clew_resolve_answer(sites, file->path);
         if (file->rank == CLEW_NONE)
             continue;
         if (!clew_progress_step(progress, "Reading streams", (double)i / bundle->files->len,
@@ -125,6 +128,15 @@ ClewRedactedBundle *clew_redact_bundle(ClewRedactor *redactor, const char *path,
     return g_steal_pointer(&bundle);
 }
 
+static gboolean draft_file(ClewRedactedBundle *bundle, const ClewOwnFile *file, GError **error) {
+    g_auto(ClewRecords) records = {0};
+    if (file->rank != CLEW_NONE)
+        return draft_stream(bundle, file, &records, error);
+    if (g_str_has_suffix(file->name, CLEW_ANSWER_ENDING))
+        return clew_redact_answer(bundle->module_names, file->path, bundle->draft, error);
+    return clew_redact_measurement(bundle->redactor, file->path, bundle->draft, error);
+}
+
 gboolean clew_redacted_bundle_pack(ClewRedactedBundle *bundle, ClewPacker *packer, GError **error) {
     const char *text = json_object_to_json_string_ext(
         bundle->manifest, JSON_C_TO_STRING_PRETTY | JSON_C_TO_STRING_NOSLASHESCAPE);
@@ -133,14 +145,10 @@ gboolean clew_redacted_bundle_pack(ClewRedactedBundle *bundle, ClewPacker *packe
         return FALSE;
     for (guint i = 0; i < bundle->files->len; i++) {
         const ClewOwnFile *file = &g_array_index(bundle->files, ClewOwnFile, i);
-        g_auto(ClewRecords) records = {0};
         if (g_str_equal(file->name, CLEW_MANIFEST))
             continue;
-        gboolean is_drafted =
-            file->rank == CLEW_NONE
-                ? clew_redact_measurement(bundle->redactor, file->path, bundle->draft, error)
-                : draft_stream(bundle, file, &records, error);
-        if (!is_drafted || !clew_packer_add_file(packer, file->name, bundle->draft, error))
+        if (!draft_file(bundle, file, error) ||
+            !clew_packer_add_file(packer, file->name, bundle->draft, error))
             return FALSE;
     }
     return TRUE;

@@ -1,6 +1,7 @@
 #include "export/redaction/stream.h"
 
 #include "base/io/files.h"
+#include "formats/bundle/thread-stacks.h"
 #include "symbols/owners.h"
 
 #include <stdio.h>
@@ -107,9 +108,10 @@ static void redact_module(GString *out, GHashTable *names, ClewBytes body) {
 }
 
 /* The script's name no longer tells whose it is, so that is added unless it is there. */
-static void redact_script_caller(GString *out, ClewBytes body) {
+static void redact_script_frame(GString *out, ClewBytes body, gboolean has_caller) {
     ClewBytes kept = body;
-    clew_bytes_number(&body);
+    if (has_caller)
+        clew_bytes_number(&body);
     clew_bytes_number(&body);
     clew_bytes_part(&body);
     kept.end = body.next;
@@ -187,7 +189,7 @@ static void rewrite_record(Copy *copy, ClewRecord type, ClewBytes body) {
     else if (type == CLEW_RECORD_MODULE)
         redact_module(out, copy->module_names, body);
     else if (type == CLEW_RECORD_SCRIPT_CALLER)
-        redact_script_caller(out, body);
+        redact_script_frame(out, body, TRUE);
     else if (type == CLEW_RECORD_EXCEPTION)
         redact_exception(out, body);
     else
@@ -234,4 +236,33 @@ gboolean clew_redact_stream(ClewRedactor *redactor, GHashTable *module_names, Cl
         copy_up_to(&copy, copy.copied + sizeof records.header);
     gboolean is_written = !ferror(copy.file);
     return (fclose(copy.file) == 0 && is_written) || clew_fail_on_file(error, path);
+}
+
+static void append_entry(GString *out, GHashTable *module_names, ClewAnswerEntry kind,
+                         ClewBytes body) {
+    g_autoptr(GString) redacted = g_string_new(NULL);
+    if (kind == CLEW_ENTRY_MODULE)
+        redact_module(redacted, module_names, body);
+    else if (kind == CLEW_ENTRY_SCRIPT_LINE)
+        redact_script_frame(redacted, body, FALSE);
+    else if (kind <= CLEW_ENTRY_FRAMES_LEFT_OUT)
+        append_bytes(redacted, body);
+    append_number(out, kind, 1);
+    append_text(out, redacted->str, redacted->len);
+}
+
+gboolean clew_redact_answer(GHashTable *module_names, const char *original, const char *path,
+                            GError **error) {
+    g_auto(ClewAnswer) answer = {0};
+    g_autoptr(GString) out = g_string_new(NULL);
+    ClewBytes body;
+    if (clew_answer_open(&answer, original)) {
+        for (ClewAnswerEntry kind; (kind = clew_answer_next(&answer, &body));)
+            append_entry(out, module_names, kind, body);
+        answer.header.checksum = GUINT64_TO_LE(
+            clew_answer_checksum(CLEW_EMPTY_CHECKSUM, (const guint8 *)out->str, out->len));
+        g_string_prepend_len(out, (const char *)&answer.header, sizeof answer.header);
+    }
+    unlink(path); /* replacing a file would wait for the disk */
+    return g_file_set_contents(path, out->str, (gssize)out->len, error);
 }

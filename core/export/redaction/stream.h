@@ -12,5 +12,9 @@ const char *clew_redact_module(GHashTable *names, const char *path);
 gboolean clew_redact_stream(ClewRedactor *redactor, GHashTable *module_names, ClewRecords records,
                             const char *path, GError **error);
 
+/* The same for a rank's threads' stacks. A damaged file stays damaged, and keeps nothing. */
+gboolean clew_redact_answer(GHashTable *module_names, const char *original, const char *path,
+                            GError **error);
+
 /* From the first bytes of a stream, without its folder. NULL if they do not tell. */
 char *clew_stream_program_name(GBytes *start);

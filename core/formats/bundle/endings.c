@@ -2,6 +2,7 @@
 
 #include "base/text.h"
 #include "formats/bundle/bundle.h"
+#include "formats/bundle/thread-stacks.h"
 
 #include <string.h>
 
@@ -12,6 +13,7 @@ typedef struct {
     int signal;
     gboolean has_exited;
     gboolean has_aborted;
+    ClewStack cause;
 } Ending;
 
 static ClewQuark describe(ClewSites *sites, ClewStoredPlace place) {
@@ -34,7 +36,11 @@ void clew_resolve_state(ClewSites *sites, const ClewStreamState *state) {
         describe(sites, state->calls[i].place);
 }
 
+/* A rank that had no room for its stacks still has a few places in its state. */
 static ClewQuark place_of_fault(const Ending *ending) {
+    const ClewStacks *stacks = clew_builder_peek(ending->reader->bundle->builder)->stacks;
+    if (ending->cause != CLEW_NO_STACK)
+        return clew_stack_top(stacks, clew_stack_site(stacks, ending->cause))->place;
     ClewSites *sites = ending->reader->bundle->sites;
     ClewQuark cause = find_cause(sites, &ending->records->state);
     return cause ? cause : describe(sites, ending->stream->fault);
@@ -234,6 +240,7 @@ void clew_stream_note_ending(const ClewRankReader *reader, const ClewRecords *re
                      clew_records_signal(records),
                      records->header.ending == CLEW_ENDING_EXIT,
                      stream->abort != CLEW_NONE};
+    ending.cause = clew_rank_add_thread_stacks(reader, records, fate_of(&ending));
     g_autoptr(GString) words = g_string_new(NULL);
     describe_ending(words, &ending);
     ClewProcess *process = clew_builder_process(builder, reader->rank);

@@ -6,6 +6,7 @@
 #include "formats/bundle/endings.h"
 #include "formats/bundle/manifest.h"
 #include "formats/bundle/routines.h"
+#include "formats/bundle/thread-stacks.h"
 #include "formats/json-walk.h"
 
 #include <errno.h>
@@ -132,7 +133,9 @@ static gboolean seal_stream(json_object *manifest, ClewSites *sites, const char 
     g_auto(ClewRecords) trimmed = {0};
     if (!clew_manifest_open_stream(&facts, rank, &records, NULL))
         return FALSE;
+    g_autofree char *answer = clew_bundle_answer_path(bundle, rank);
     clew_bundle_resolve_sites(sites, &records);
+    clew_resolve_answer(sites, answer);
     if (clew_records_may_grow(&records) || g_file_test(stream, G_FILE_TEST_IS_SYMLINK))
         return FALSE;
     gboolean is_final =
@@ -151,6 +154,12 @@ static void drop_modules(json_object *manifest, const char *bundle) {
         clew_remove_tree(modules);
 }
 
+static void drop_requests(const char *bundle) {
+    g_autofree char *path = g_build_filename(bundle, CLEW_REQUESTS_FILE, NULL);
+    if (clew_bundle_read_requests(bundle, &(ClewRequests){0}))
+        g_unlink(path);
+}
+
 gboolean clew_bundle_seal(const char *path, GError **error) {
     g_autoptr(json_object) manifest = clew_manifest_load(path, NULL, error);
     if (!manifest)
@@ -163,18 +172,21 @@ gboolean clew_bundle_seal(const char *path, GError **error) {
         has_ended &= seal_stream(manifest, sites, path, clew_ids_get(ranks, i));
     if (!clew_manifest_save(manifest, path, error))
         return FALSE;
-    if (has_ended)
+    if (has_ended) {
         drop_modules(manifest, path);
+        drop_requests(path);
+    }
     return TRUE;
 }
 
 static guint count_entries(const char *path) {
-    static const char *const own[] = {CLEW_MANIFEST, CLEW_WARNED_FILE, CLEW_FULL_FILE,
-                                      CLEW_MODULES_FOLDER, NULL};
+    static const char *const own[] = {CLEW_MANIFEST,       CLEW_WARNED_FILE,   CLEW_FULL_FILE,
+                                      CLEW_MODULES_FOLDER, CLEW_REQUESTS_FILE, NULL};
     g_autoptr(GDir) dir = g_dir_open(path, 0, NULL);
     guint count = 0;
     for (const char *name; dir && (name = g_dir_read_name(dir));)
-        count += !g_strv_contains(own, name);
+        count += !g_strv_contains(own, name) &&
+                 !g_pattern_match_simple(CLEW_STREAM_PREFIX "*" CLEW_ANSWER_ENDING "*", name);
     return count;
 }
 

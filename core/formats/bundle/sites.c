@@ -175,7 +175,7 @@ ClewStackFrame clew_script_frame(const char *function, const char *path, guint32
 }
 
 /* A path that was redacted no longer tells the owner, which then follows it. */
-static ClewStackFrame read_script_frame(ClewBytes *body) {
+ClewStackFrame clew_read_script_frame(ClewBytes *body) {
     guint32 line = clew_bytes_index(body, G_MAXINT32);
     g_autofree char *function = clew_bytes_text(body);
     g_autofree char *path = clew_bytes_text(body);
@@ -202,7 +202,7 @@ void clew_sites_read_caller(ClewSites *sites, ClewRecord type, ClewBytes *body) 
     for (guint i = 0; frames && i < frames->len; i++)
         add_frame(sites, &caller, g_array_index(frames, ClewStackFrame, i));
     if (type == CLEW_RECORD_SCRIPT_CALLER)
-        add_frame(sites, &caller, read_script_frame(body));
+        add_frame(sites, &caller, clew_read_script_frame(body));
     g_array_append_val(sites->callers, caller);
 }
 

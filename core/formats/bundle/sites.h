@@ -38,6 +38,7 @@ ClewStack clew_sites_push(ClewSites *sites, ClewStack caller, const char *path,
 
 /* The frame of a line of Python. Its caller is unset. */
 ClewStackFrame clew_script_frame(const char *function, const char *path, guint32 line);
+ClewStackFrame clew_read_script_frame(ClewBytes *body);
 
 /* Whether it is "file:line", and no mere offset. */
 gboolean clew_site_has_line(ClewQuark site);

@@ -5,6 +5,7 @@
 #include "base/text.h"
 #include "formats/bundle/bundle.h"
 #include "formats/bundle/manifest.h"
+#include "formats/bundle/thread-stacks.h"
 #include "formats/cache/index-file.h"
 #include "formats/cache/index-seal.h"
 
@@ -43,7 +44,9 @@ static char *make_stamp(const char *bundle, const char *program) {
     add_file_to_stamp(stamp, manifest);
     for (guint i = 0; i < ranks->len; i++) {
         g_autofree char *stream = clew_bundle_stream_path(bundle, clew_ids_get(ranks, i));
+        g_autofree char *answer = clew_bundle_answer_path(bundle, clew_ids_get(ranks, i));
         add_file_to_stamp(stamp, stream);
+        add_file_to_stamp(stamp, answer);
     }
     return g_strdup(g_checksum_get_string(stamp));
 }

@@ -260,7 +260,7 @@ static void ends_late(void) {
         MPI_Wait(&request, MPI_STATUS_IGNORE); /* waits late */
     }
     if (strcmp(how, "compute") == 0 && rank == 1)
-        pause();
+        pause(); /* computes late */
     if (strcmp(how, "desert") != 0)
         MPI_Barrier(WORLD);
 }
