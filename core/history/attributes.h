@@ -39,5 +39,9 @@ static inline gboolean clew_history_has_trait(const ClewHistory *history, ClewEv
     return attributes && attributes->traits & traits;
 }
 
+/* Where a trace has no signatures, the names of MPI's own datatypes still tell. */
+ClewSignatureClash clew_history_compare_types(const ClewHistory *history, ClewEvent send,
+                                              ClewEvent receive);
+
 /* "MPI_SUM" and the like; NULL for none. */
 const char *clew_reduction_name(guint32 reduction);

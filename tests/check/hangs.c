@@ -21,6 +21,8 @@ static const Case pauses[] = {
     {"late-exit-handler", "its ranks can make progress", 2},
     {"late-thread", "while a thread outside MPI may yet call it", 2},
     {"any-with-idup", "its ranks can make progress", 3},
+    {"any-with-file", "its ranks can make progress", 3},
+    {"any-with-generalized", "may wait for a request or message that the trace does not show", 2},
     {"two-polls", "its ranks can make progress", 3},
     {"many-polls", "may wait for a request or message that the trace does not show", 3},
 };
@@ -120,15 +122,26 @@ static void test_doubt(gconstpointer data) {
 }
 
 /* As for ranks on another host. */
-static void test_unseen_threads(void) {
-    test_deadlock(&(Case){"idle-pool", "wait for each other", 2});
-    g_assert_false(live_check_says("another thread"));
+static void forget_threads(void) {
     json_object *manifest = clew_manifest_load(BUNDLE, NULL, NULL);
     json_object_object_del(manifest, "threads");
     g_assert_true(clew_manifest_save(manifest, BUNDLE, NULL));
     json_object_put(manifest);
+}
+
+static void test_unseen_threads(void) {
+    test_deadlock(&(Case){"idle-pool", "wait for each other", 2});
+    g_assert_false(live_check_says("another thread"));
+    forget_threads();
     assert_check_says("cannot tell whether ranks {0,1} had another thread", 1);
     stands_still();
+}
+
+/* Any call shows that a thread is there, even one that makes no event. */
+static void test_unseen_caller(void) {
+    test_doubt(&(Case){"late-main-thread", "0 errors", 2});
+    forget_threads();
+    assert_check_says("0 errors", 0);
 }
 
 static void test_exit_in_call(void) {
@@ -150,6 +163,7 @@ int main(int argc, char **argv) {
     add_cases("deadlock", deadlocks, G_N_ELEMENTS(deadlocks), test_deadlock);
     add_cases("doubt", doubts, G_N_ELEMENTS(doubts), test_doubt);
     g_test_add_func("/hangs/unseen-threads", test_unseen_threads);
+    g_test_add_func("/hangs/unseen-caller", test_unseen_caller);
     g_test_add_func("/hangs/exit-in-call", test_exit_in_call);
     return test_run();
 }

@@ -65,22 +65,10 @@ static guint n_arrived(ClewBlockage *blockage, ClewEvent row, const Envelope *en
         g_hash_table_lookup(blockage->routes, route_of(history, row, envelope, scope)));
 }
 
-static gboolean types_agree(const ClewHistory *history, ClewEvent send, ClewEvent receive,
-                            gint64 bytes) {
-    const ClewAttributes *sent = clew_history_attributes(history, send);
-    const ClewAttributes *wanted = clew_history_attributes(history, receive);
-    if (sent && wanted)
-        return clew_signatures_compare(history->signatures, sent->signature, wanted->signature)
-                   .offset >= (guint64)bytes;
-    const char *one = clew_history_text(history, CLEW_FIELD_DATATYPE, send);
-    const char *other = clew_history_text(history, CLEW_FIELD_DATATYPE, receive);
-    return one == other || !clew_datatype_is_elementary(one) || !clew_datatype_is_elementary(other);
-}
-
 static gboolean fits(const ClewHistory *history, ClewEvent send, ClewEvent receive) {
     gint64 bytes = clew_history_integer(history, CLEW_FIELD_BYTES, send);
     gint64 capacity = clew_history_integer(history, CLEW_FIELD_CAPACITY, receive);
-    return (capacity < 0 || bytes <= capacity) && types_agree(history, send, receive, bytes);
+    return (capacity < 0 || bytes <= capacity) && clew_history_compare_types(history, send, receive).offset >= (guint64)bytes;
 }
 
 /* The one part in which a send is not what a receive wants, or N_PARTS. */

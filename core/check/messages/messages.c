@@ -36,27 +36,17 @@ static ClewDraft *open_for_message(ClewCheckContext *context, ClewDiagnosticKind
     return draft;
 }
 
-/* Where a trace has no signatures, the names of MPI's own datatypes still tell. */
-static ClewSignatureClash compare_names(const ClewHistory *history, ClewEvent send,
-                                        ClewEvent receive) {
-    ClewQuark sent = clew_history_quark(history, CLEW_FIELD_DATATYPE, send);
-    ClewQuark wanted = clew_history_quark(history, CLEW_FIELD_DATATYPE, receive);
-    gboolean differ = sent != wanted && clew_datatype_is_elementary(clew_quark_text(sent)) &&
-                      clew_datatype_is_elementary(clew_quark_text(wanted));
-    return (ClewSignatureClash){differ ? 0 : G_MAXUINT64, {sent, wanted}};
-}
-
 static ClewSignatureClash compare_types(Comparer *comparer, ClewEvent send, ClewEvent receive) {
     const ClewHistory *history = comparer->context->history;
     const ClewAttributes *sent = clew_history_attributes(history, send);
     const ClewAttributes *wanted = clew_history_attributes(history, receive);
     if (!sent || !wanted)
-        return compare_names(history, send, receive);
+        return clew_history_compare_types(history, send, receive);
     if (sent->signature != comparer->signatures[0] || wanted->signature != comparer->signatures[1])
         *comparer = (Comparer){
             comparer->context,
             {sent->signature, wanted->signature},
-            clew_signatures_compare(history->signatures, sent->signature, wanted->signature)};
+            clew_history_compare_types(history, send, receive)};
     return comparer->clash;
 }
 

@@ -106,6 +106,14 @@ static void late_thread(void) {
     pthread_join(thread, NULL);
 }
 
+/* The main thread has made no event so far. */
+static void late_main_thread(void) {
+    Task task = {receive_first};
+    pthread_t thread = start(&task);
+    send_late();
+    pthread_join(thread, NULL);
+}
+
 /* Rank 1 answers only once the second request has ended rank 0's wait. */
 static void wait_for_either(MPI_Request requests[2]) {
     MPI_Irecv(&data, 1, MPI_INT, 1, 0, WORLD, &requests[0]);
@@ -134,6 +142,68 @@ static void any_with_idup(void) {
     if (rank == 0)
         wait_for_either(requests);
     MPI_Wait(&requests[1], MPI_STATUS_IGNORE);
+}
+
+/* The parts interleave, so that the write needs data from rank 2. */
+static void any_with_file(void) {
+    MPI_Comm even;
+    MPI_Datatype stripes;
+    MPI_File file;
+    MPI_Request requests[2];
+    MPI_Comm_split(WORLD, rank % 2, rank, &even);
+    if (rank == 1) {
+        answer();
+        return;
+    }
+    MPI_Type_vector(2, 1, 2, MPI_INT, &stripes);
+    MPI_Type_commit(&stripes);
+    MPI_File_open(even, "stripes", MPI_MODE_CREATE | MPI_MODE_RDWR | MPI_MODE_DELETE_ON_CLOSE,
+                  MPI_INFO_NULL, &file);
+    MPI_File_set_view(file, rank / 2 * (MPI_Offset)sizeof(int), MPI_INT, stripes, "native",
+                      MPI_INFO_NULL);
+    if (rank == 2)
+        await_go();
+    const int values[2] = {0};
+    MPI_File_iwrite_all(file, values, 2, MPI_INT, &requests[1]);
+    if (rank == 0)
+        wait_for_either(requests);
+    MPI_Wait(&requests[1], MPI_STATUS_IGNORE);
+    MPI_File_close(&file);
+    MPI_Type_free(&stripes);
+}
+
+static int query_nothing(void *unused, MPI_Status *status) {
+    (void)unused;
+    MPI_Status_set_cancelled(status, 0);
+    return MPI_Status_set_elements(status, MPI_BYTE, 0);
+}
+
+static int free_nothing(void *unused) {
+    (void)unused;
+    return MPI_SUCCESS;
+}
+
+static int cancel_nothing(void *unused, int is_complete) {
+    (void)unused, (void)is_complete;
+    return MPI_SUCCESS;
+}
+
+static int poll_for_go(void *request, MPI_Status *status) {
+    (void)status;
+    return access("go", F_OK) == 0 ? MPI_Grequest_complete(*(MPI_Request *)request) : MPI_SUCCESS;
+}
+
+/* MPICH's own kind completes within the wait, so no other thread explains why that may end. */
+static void any_with_generalized(void) {
+    MPI_Request requests[2];
+    MPI_Request own;
+    if (rank == 1) {
+        answer();
+        return;
+    }
+    MPIX_Grequest_start(query_nothing, free_nothing, cancel_nothing, poll_for_go, NULL, &own, &own);
+    requests[1] = own;
+    wait_for_either(requests);
 }
 
 /* Only the last of the tags ever comes, from rank 2. */
@@ -293,7 +363,10 @@ int main(int argc, char **argv) {
         {"late-callback", late_callback},
         {"late-exit-handler", late_exit_handler},
         {"late-thread", late_thread, MPI_THREAD_MULTIPLE},
+        {"late-main-thread", late_main_thread, MPI_THREAD_MULTIPLE},
         {"any-with-idup", any_with_idup},
+        {"any-with-file", any_with_file},
+        {"any-with-generalized", any_with_generalized},
         {"two-polls", two_polls},
         {"many-polls", many_polls},
         {"poll-gives-up", poll_gives_up},
