@@ -6,14 +6,17 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
-enum { LEAST_HUGE_BYTES = 4 << 20 };
+enum { HUGE_PAGE = 2 << 20, ROOM_FOR_MALLOC = 64 };
 
+/* The kernel aligns a mapping of whole huge pages, also when it moves, and so need split none. */
 gpointer clew_resize_large(gpointer array, gsize count, gsize size) {
-    char *resized = g_realloc_n(array, count, size);
-    if (count * size >= LEAST_HUGE_BYTES) {
-        gsize into_page = (guintptr)resized % (gsize)getpagesize();
-        madvise(resized - into_page, into_page + count * size, MADV_HUGEPAGE);
-    }
+    gsize bytes;
+    if (!g_size_checked_mul(&bytes, count, size) || bytes < HUGE_PAGE || bytes > G_MAXSSIZE)
+        return g_realloc_n(array, count, size);
+    bytes = (bytes + ROOM_FOR_MALLOC + HUGE_PAGE - 1) / HUGE_PAGE * HUGE_PAGE - ROOM_FOR_MALLOC;
+    char *resized = g_realloc(array, bytes);
+    gsize into_page = (guintptr)resized % (gsize)getpagesize();
+    madvise(resized - into_page, into_page + bytes, MADV_HUGEPAGE);
     return resized;
 }
 

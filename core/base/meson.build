@@ -1,6 +1,7 @@
 core_sources += files(
   'arena.c',
   'bits.c',
+  'column-buffer.c',
   'column.c',
   'diagnostic.c',
   'error.c',

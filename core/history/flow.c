@@ -22,11 +22,16 @@ static ClewEvent last_before_start(const ClewHistory *history, ClewEvent member)
     return posted > 0 ? first + posted - 1 : CLEW_NONE;
 }
 
-ClewEvent clew_history_departure(const ClewHistory *history, ClewEvent member) {
-    const ClewInstance *instance = clew_history_instance(history, member);
+ClewEvent clew_history_slot_departure(const ClewHistory *history, guint32 slot) {
+    const ClewInstance *instance = &history->instances[history->instance_of_slot[slot]];
+    ClewEvent member = history->members[slot];
     return instance->second != CLEW_NONE && instance->flow == CLEW_FLOW_ALL
                ? last_before_start(history, member)
                : clew_history_flow_source(history, member);
+}
+
+ClewEvent clew_history_departure(const ClewHistory *history, ClewEvent member) {
+    return clew_history_slot_departure(history, history->link[member]);
 }
 
 ClewEvent clew_history_departure_to_list(const ClewHistory *history, ClewEvent member) {

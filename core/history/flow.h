@@ -46,6 +46,9 @@ static inline gboolean clew_instance_has_only_lists(const ClewInstance *instance
 ClewEvent clew_history_departure(const ClewHistory *history, ClewEvent member);
 ClewEvent clew_history_departure_to_list(const ClewHistory *history, ClewEvent member);
 
+/* The first of those, for the member in a slot. It is quicker on a walk through the slots. */
+ClewEvent clew_history_slot_departure(const ClewHistory *history, guint32 slot);
+
 /* Whether one of `launches` is an edge to a member with a list, and not a member's own start. */
 static inline gboolean clew_history_launches_to_list(const ClewHistory *history, ClewEdge launch) {
     return clew_history_pid(history, launch.from) != clew_history_pid(history, launch.to);

@@ -130,7 +130,7 @@ static void add_launch(ClewHistory *history, ClewEdge edge) {
 static void add_early_starts(ClewHistory *history) {
     for (guint32 slot = 0; slot < history->n_slots; slot++) {
         ClewEvent member = history->members[slot];
-        ClewEvent departure = clew_history_departure(history, member);
+        ClewEvent departure = clew_history_slot_departure(history, slot);
         if (departure != member && departure != CLEW_NONE &&
             !clew_instance_has_only_lists(clew_history_instance(history, member)))
             add_launch(history, (ClewEdge){departure, member});

@@ -246,7 +246,7 @@ static void break_cycle(Replay *replay, const GArray *cycle) {
 static gboolean replay_history(Replay *replay, ClewCyclePolicy cycles, GError **error) {
     const ClewHistory *history = replay->history;
     for (guint32 slot = 0; slot < history->n_slots; slot++)
-        if (clew_history_departure(history, history->members[slot]) == CLEW_NONE)
+        if (clew_history_slot_departure(history, slot) == CLEW_NONE)
             arrive(replay, slot, 0);
     for (guint32 pid = history->n_procs; pid-- > 0;)
         replay->runnable[replay->n_runnable++] = pid;

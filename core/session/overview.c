@@ -1,5 +1,6 @@
 #include "session/overview.h"
 
+#include "base/memory.h"
 #include "base/parallel.h"
 #include "base/rank-groups.h"
 #include "base/text.h"
@@ -21,34 +22,51 @@ typedef struct {
     GMutex lock;
 } Adding;
 
-static guint64 count_written(const ClewHistory *history, ClewEvent from, ClewEvent to) {
-    enum { BLOCK = 1024 };
-    const ClewColumn *sizes = clew_history_column(history, CLEW_FIELD_BYTES);
-    gint64 codes[BLOCK];
-    guint64 total = 0;
-    for (guint32 count; (count = MIN(BLOCK, to - from)) > 0; from += count) {
-        clew_column_read(sizes, from, count, codes);
-        for (guint32 i = 0; i < count; i++)
-            total += clew_history_type(history, from + i) == CLEW_WRITE && codes[i] > 0
-                         ? (guint64)codes[i]
-                         : 0;
-    }
+enum { BLOCK = 1024 };
+
+CLEW_VECTORISED static guint32 count_flags(const guint8 *flags, gsize count, guint8 mask,
+                                           guint8 wanted) {
+    guint16 total = 0;
+#pragma omp simd reduction(+ : total)
+    for (gsize i = 0; i < count; i++)
+        total = (guint16)(total + ((flags[i] & mask) == wanted));
     return total;
+}
+
+/* Returns whether any message end may lack its partner. */
+CLEW_VECTORISED static gboolean add_block(const ClewHistory *history, ClewEvent from, gsize count,
+                                          Totals *totals) {
+    const guint8 *flags = history->flags + from;
+    const guint32 *links = history->link + from;
+    gint64 sizes[BLOCK];
+    guint64 written = 0;
+    guint32 n_loose = count_flags(flags, count, CLEW_FLAG_TYPE | CLEW_FLAG_IN_INSTANCE,
+                                  CLEW_READ | CLEW_FLAG_IN_INSTANCE);
+    clew_column_read(clew_history_column(history, CLEW_FIELD_BYTES), from, (guint32)count, sizes);
+#pragma omp simd reduction(+ : written, n_loose)
+    for (gsize i = 0; i < count; i++) {
+        written +=
+            (guint64)MAX(sizes[i], 0) & -(guint64)((flags[i] & CLEW_FLAG_TYPE) == CLEW_WRITE);
+        n_loose += links[i] == CLEW_NONE;
+    }
+    totals->bytes_written += written;
+    totals->uncertain += count_flags(flags, count, CLEW_FLAG_UNCERTAIN, CLEW_FLAG_UNCERTAIN);
+    for (ClewType type = 0; type < CLEW_N_TYPES; type++)
+        totals->events[type] += count_flags(flags, count, CLEW_FLAG_TYPE, (guint8)type);
+    return n_loose > 0;
 }
 
 static void add_range(gpointer data, guint32 from, guint32 to) {
     Adding *adding = data;
     const ClewHistory *history = adding->history;
-    Totals own = {.bytes_written = count_written(history, from, to)};
-    for (ClewEvent event = from; event < to; event++) {
-        guint8 flags = history->flags[event];
-        ClewType type = flags & CLEW_FLAG_TYPE;
-        own.events[type]++;
-        if (flags & CLEW_FLAG_UNCERTAIN)
-            own.uncertain++;
-        else if (type <= CLEW_READ &&
-                 (flags & CLEW_FLAG_IN_INSTANCE || history->link[event] == CLEW_NONE))
-            own.unpaired[type] += !clew_history_has_partner(history, event);
+    Totals own = {0};
+    for (guint32 count; (count = MIN(BLOCK, to - from)) > 0; from += count) {
+        gboolean has_loose_ends = add_block(history, from, count, &own);
+        for (ClewEvent event = from; has_loose_ends && event < from + count; event++) {
+            ClewType type = clew_history_type(history, event);
+            if (type <= CLEW_READ && !(history->flags[event] & CLEW_FLAG_UNCERTAIN))
+                own.unpaired[type] += !clew_history_has_partner(history, event);
+        }
     }
     g_mutex_lock(&adding->lock);
     for (ClewType type = 0; type < CLEW_N_TYPES; type++) {

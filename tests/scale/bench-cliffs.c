@@ -107,6 +107,17 @@ static void bench_parallels(void) {
     compare("nodes", &full, &tenth);
 }
 
+static void bench_open_receive(void) {
+    const Cliff ring = {.format = BUNDLE, .script = "print \"done\"", .answer = "done"};
+    Workload workload = {WORKLOAD_RING, 2, 1000000};
+    g_auto(Measure) plain = measure_cliff(&ring, workload);
+    workload.has_open_receive = TRUE;
+    g_auto(Measure) open = measure_cliff(&ring, workload);
+    g_print("# open-receive: %.3f s, %.0f MB\n", open.seconds, open.megabytes);
+    hold_to("time against a run without", open.seconds / plain.seconds, 1.2);
+    hold_to("memory against a run without", open.megabytes / plain.megabytes, 1.1);
+}
+
 int main(int argc, char **argv) {
     test_init(&argc, &argv);
     g_test_set_nonfatal_assertions();
@@ -117,5 +128,6 @@ int main(int argc, char **argv) {
         g_test_add_data_func(path, &cliffs[i], bench_cliff);
     }
     g_test_add_func("/cliffs/parallels", bench_parallels);
+    g_test_add_func("/cliffs/open-receive", bench_open_receive);
     return test_run();
 }

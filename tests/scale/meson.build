@@ -5,6 +5,7 @@ workloads = declare_dependency(
 
 test_programs += [
   {'name': 'scale-workers', 'suite': 'core', 'sources': files('workers.c', '../formats/histories.c'), 'dependencies': workloads},
+  {'name': 'scale-columns', 'suite': 'core', 'sources': files('columns.c')},
   {'name': 'scale-headroom', 'suite': 'core', 'sources': files('headroom.c')},
   {'name': 'scale-limits', 'suite': 'core', 'sources': files('limits.c', '../formats/histories.c'), 'dependencies': workloads},
 ]

@@ -107,6 +107,26 @@ static void test_late_faults_keep_their_lines(void) {
     }
 }
 
+/* Long ranks are added in parts, side by side. With a tag for each step, no operations are alike.
+ */
+static void test_long_ranks(void) {
+    for (int variant = 0; variant < 2; variant++) {
+        Workload workload = {WORKLOAD_RING, 2, 45000, variant, !variant};
+        const char *bundle = variant ? "tagged.clew" : "open.clew";
+        workload_write_bundle(workload, bundle);
+        workload_write_table(workload, "ring.csv");
+        g_autoptr(ClewHistory) table = open_with("1", "ring.csv");
+        g_autoptr(ClewHistory) alone = open_with("1", bundle);
+        g_autoptr(ClewHistory) shared = open_with("3", bundle);
+        assert_same_rows(shared, alone);
+        assert_same_links(shared, table);
+        for (guint field = CLEW_FIELD_PID; field <= CLEW_FIELD_BYTES; field++)
+            for (ClewEvent row = 0; row < table->n_rows; row++)
+                g_assert_cmpint(clew_history_code(shared, field, row), ==,
+                                clew_history_code(table, field, row));
+    }
+}
+
 static void test_archive(void) {
     Workload workload = {WORKLOAD_HALO, 13, 40};
     workload_write_archive(workload, "archive");
@@ -203,6 +223,7 @@ int main(int argc, char **argv) {
     g_test_add_func("/workers/pipeline", test_pipeline_commits_in_order);
     g_test_add_func("/workers/table", test_chunks_read_as_rows_do);
     g_test_add_func("/workers/table-faults", test_late_faults_keep_their_lines);
+    g_test_add_func("/workers/long-ranks", test_long_ranks);
     g_test_add_func("/workers/archive", test_archive);
     g_test_add_func("/workers/formulas", test_formulas);
     g_test_add_func("/workers/order", test_order);

@@ -5,13 +5,14 @@
 #include <glib/gstdio.h>
 
 enum { SEND_SITE, RECEIVE_SITE, COLLECTIVE_SITE, FINALIZE_SITE, POST_SITE, WAIT_SITE };
-enum { SUM = 4, NANOSECONDS_A_CALL = 40000, HANDLE = 1 };
+enum { SUM = 4, NANOSECONDS_A_CALL = 40000, UNUSED_TAG = 0 };
 
 typedef struct {
     StreamWriter *out;
     GRand *rand;
     gboolean reduces;
     guint left; /* neighbour */
+    guint handle;
 } Writer;
 
 static void define_site(const Writer *writer, guint number, ClewCallRole role, const char *call,
@@ -64,18 +65,22 @@ static void write_call(const Deed *deed, gpointer data) {
     end_record(writer->out, CLEW_RECORD_LEAVE);
 }
 
+static void post_receive(const Writer *writer, gint64 source, guint tag) {
+    PUT(writer->out, 0, POST_SITE, 0, SIGNED(source), 2 * (guint64)tag, 1, 0);
+    end_record(writer->out, CLEW_RECORD_ENTER);
+    PUT(writer->out, 0, CLEW_OUTCOME_DONE, writer->handle);
+    end_record(writer->out, CLEW_RECORD_LEAVE);
+}
+
 static void write_ring_call(const Deed *deed, gpointer data) {
     const Writer *writer = data;
     guint64 pause = (guint64)g_rand_int_range(writer->rand, 0, NANOSECONDS_A_CALL / 2);
     if (deed->type == 'W') {
-        PUT(writer->out, 0, POST_SITE, 0, 2 * (guint64)writer->left, 2 * (guint64)deed->tag, 1, 0);
-        end_record(writer->out, CLEW_RECORD_ENTER);
-        PUT(writer->out, 0, CLEW_OUTCOME_DONE, HANDLE);
-        end_record(writer->out, CLEW_RECORD_LEAVE);
+        post_receive(writer, writer->left, deed->tag);
         write_call(deed, data);
         return;
     }
-    PUT(writer->out, pause, WAIT_SITE, 0, 1, HANDLE);
+    PUT(writer->out, pause, WAIT_SITE, 0, 1, writer->handle);
     end_record(writer->out, CLEW_RECORD_ENTER);
     PUT(writer->out, NANOSECONDS_A_CALL - pause, CLEW_OUTCOME_DONE, 0, 2 * (guint64)deed->peer,
         2 * (guint64)deed->tag, deed->bytes);
@@ -88,8 +93,12 @@ void workload_write_bundle(Workload workload, const char *path) {
     for (guint rank = 0; rank < workload.n_ranks; rank++) {
         StreamWriter out = begin_stream(rank, workload.n_ranks);
         Writer writer = {&out, rand, workload.kind != WORKLOAD_ALLTOALL,
-                         (rank + workload.n_ranks - 1) % workload.n_ranks};
+                         (rank + workload.n_ranks - 1) % workload.n_ranks, 1};
         write_definitions(&writer, workload);
+        if (workload.has_open_receive) {
+            post_receive(&writer, CLEW_STREAM_ANY, UNUSED_TAG);
+            writer.handle++;
+        }
         workload_play(workload, rank, workload.kind == WORKLOAD_RING ? write_ring_call : write_call,
                       &writer);
         PUT(&out, 0, FINALIZE_SITE);

@@ -16,9 +16,11 @@ static void play_halo_step(Workload workload, guint rank, guint step, DeedFunc f
         func(&deeds[i], data);
 }
 
-static void play_token_step(Workload workload, guint rank, DeedFunc func, gpointer data) {
-    const Deed deeds[] = {{'R', (rank + workload.n_ranks - 1) % workload.n_ranks, 1, 8},
-                          {'W', (rank + 1) % workload.n_ranks, 1, 8}};
+static void play_token_step(Workload workload, guint rank, guint step, DeedFunc func,
+                            gpointer data) {
+    guint tag = workload.tags_steps ? step : 1;
+    const Deed deeds[] = {{'R', (rank + workload.n_ranks - 1) % workload.n_ranks, tag, 8},
+                          {'W', (rank + 1) % workload.n_ranks, tag, 8}};
     gboolean sends_first = rank == 0 || workload.kind == WORKLOAD_RING;
     func(&deeds[sends_first], data);
     func(&deeds[!sends_first], data);
@@ -40,7 +42,7 @@ void workload_play(Workload workload, guint rank, DeedFunc func, gpointer data) 
         if (workload.kind == WORKLOAD_HALO)
             play_halo_step(workload, rank, step, func, data);
         else if (workload.kind == WORKLOAD_TOKEN || workload.kind == WORKLOAD_RING)
-            play_token_step(workload, rank, func, data);
+            play_token_step(workload, rank, step, func, data);
         else if (workload.kind == WORKLOAD_FARM)
             play_farm_step(workload, rank, func, data);
         else

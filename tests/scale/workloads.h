@@ -18,6 +18,10 @@ typedef struct {
     WorkloadKind kind;
     guint n_ranks;
     guint n_steps;
+    /* These two are for a ring. Its bundle may begin with a wildcard receive that nothing matches.
+     */
+    gboolean tags_steps;
+    gboolean has_open_receive;
 } Workload;
 
 typedef struct {

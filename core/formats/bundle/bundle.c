@@ -154,7 +154,9 @@ static gboolean is_unpaired_for_a_reason(const ClewBundleReader *reader, const C
 }
 
 static void spread_doubts(const ClewBundleReader *reader, ClewHistory *history) {
-    gboolean has_doubts = reader->has_doubts || history->gaps->len > 0;
+    gboolean has_doubts = reader->has_doubts;
+    for (guint i = 0; i < reader->ranks->len; i++)
+        has_doubts |= !g_array_index(reader->ranks, ClewRankFacts, i).is_whole;
     for (ClewEvent event = 0; has_doubts && event < history->n_events; event++) {
         if (clew_history_type(history, event) > CLEW_READ)
             continue;
@@ -167,13 +169,21 @@ static void spread_doubts(const ClewBundleReader *reader, ClewHistory *history) 
 
 /* Where MPI gave no status, the sender knows the size. */
 static void complete_sizes(ClewHistory *history) {
+    enum { BLOCK = 1024 };
     ClewColumn *sizes = clew_history_edit_column(history, CLEW_FIELD_BYTES);
-    if (sizes->width == 0 && sizes->length >= history->n_events)
-        return;
-    for (ClewEvent event = 0; event < history->n_events; event++)
-        if (clew_column_code(sizes, event) == CLEW_NIL_CODE &&
-            clew_history_other_end(history, event) != CLEW_NONE)
-            clew_column_set(sizes, event, clew_column_get(sizes, history->link[event]));
+    for (ClewEvent from = 0; from < history->n_events; from += BLOCK) {
+        gint64 codes[BLOCK];
+        gint64 signs = 0;
+        clew_column_read(sizes, from, BLOCK, codes);
+#pragma omp simd reduction(| : signs)
+        for (gsize i = 0; i < BLOCK; i++)
+            signs |= codes[i];
+        for (ClewEvent event = from; signs < 0 && event < MIN(from + BLOCK, history->n_events);
+             event++)
+            if (codes[event - from] == CLEW_NIL_CODE &&
+                clew_history_other_end(history, event) != CLEW_NONE)
+                clew_column_set(sizes, event, clew_column_get(sizes, history->link[event]));
+    }
 }
 
 static ClewHistory *read_history(ClewBundleReader *reader, json_object *manifest, const char *path,

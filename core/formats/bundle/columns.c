@@ -72,9 +72,8 @@ ClewColumn *clew_row_column(ClewHistory *history, guint column) {
                                   : &history->details[column - CLEW_N_FIELDS];
 }
 
-/* All but those that the matcher reads at every step. */
 void clew_pack_row_columns(ClewHistory *history) {
-    for (guint column = FIELD(DATATYPE); column < CLEW_N_ROW_COLUMNS; column++)
+    for (guint column = 0; column < CLEW_N_ROW_COLUMNS; column++)
         clew_column_pack(clew_row_column(history, column));
     for (ClewCallColumn column = 0; column < CLEW_N_CALL_COLUMNS; column++)
         clew_column_pack(&history->calls.columns[column]);

@@ -23,7 +23,6 @@ typedef struct {
 /* `column` is a field, or a detail after them. */
 ClewColumn *clew_row_column(ClewHistory *history, guint column);
 
-/* Says which of a history's columns are packed. */
 void clew_pack_row_columns(ClewHistory *history);
 
 static inline guint8 clew_row_flags(const ClewOperationKind *kind) {

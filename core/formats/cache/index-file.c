@@ -88,14 +88,16 @@ static void code_array(Codec *codec, GArray *array) {
 static GArray *list_quarks(const Codec *codec, const ClewColumn *column) {
     GArray *quarks = clew_ids_new();
     g_autoptr(GByteArray) is_seen = (GByteArray *)g_array_new(FALSE, TRUE, 1);
+    guint32 length = column->width == 0 ? MIN(column->length, 1) : column->length;
     gint64 codes[BLOCK];
-    for (guint32 from = 0; codec->file && from < column->length; from += BLOCK) {
+    for (guint32 from = 0; codec->file && from < length; from += BLOCK) {
         clew_column_read(column, from, BLOCK, codes);
         for (guint i = 0; i < BLOCK; i++) {
-            if (codes[i] >= is_seen->len)
-                g_array_set_size((GArray *)is_seen, (guint)codes[i] + 1);
-            if (codes[i] >= 0)
-                is_seen->data[codes[i]] = TRUE;
+            if (G_LIKELY((guint64)codes[i] < is_seen->len && is_seen->data[codes[i]]) ||
+                codes[i] < 0)
+                continue;
+            g_array_set_size((GArray *)is_seen, MAX(is_seen->len, (guint)codes[i] + 1));
+            is_seen->data[codes[i]] = TRUE;
         }
     }
     for (guint quark = 0; quark < is_seen->len; quark++)

@@ -65,6 +65,7 @@ static void prepare_reader(ClewOtf2Reader *reader) {
     shared->n_columns = CLEW_RANK_FIELDS + shared->builder->history->fields->len;
     for (ClewPart part = 0; part < CLEW_N_PARTS; part++) {
         reader->parts[part].columns = g_new0(ClewColumn, shared->n_columns);
+        reader->parts[part].buffers = g_new0(ClewColumnBuffer, CLEW_RANK_USER_FIELDS);
         if (!shared->staged[part].columns)
             shared->staged[part].columns = g_new0(ClewColumn, shared->n_columns);
     }
@@ -117,8 +118,10 @@ void clew_otf2_archive_clear(ClewOtf2Archive *archive) {
     clew_builder_free(reader->notes);
     g_clear_error(&reader->error);
     clew_otf2_clear_parts(reader->parts, reader->shared->n_columns);
-    for (ClewPart part = 0; part < CLEW_N_PARTS; part++)
+    for (ClewPart part = 0; part < CLEW_N_PARTS; part++) {
         g_free(reader->parts[part].columns);
+        g_free(reader->parts[part].buffers);
+    }
     g_array_unref(reader->shared_stacks);
     g_hash_table_unref(reader->older_requests);
     g_array_unref(reader->hung_calls);

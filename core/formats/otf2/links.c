@@ -73,13 +73,16 @@ static inline void take_turn(const ClewOtf2Reader *reader, const ClewOtf2Comm *c
  * records, or the completion of one that had been started. */
 static void link_in_turn(const ClewOtf2Reader *reader, guint32 first) {
     gboolean may_miss_turns = reader->rank.is_damaged && reader->rank.has_threads;
+    gint64 last_key = CLEW_NIL_CODE;
+    ClewOtf2Comm *comm = NULL;
     for (guint32 turn = 0; turn < reader->rank.n_turns; turn++) {
         gint64 row = clew_otf2_get(reader->parts, CLEW_RANK_TURN, turn);
         gint64 key = clew_otf2_get(reader->parts, CLEW_RANK_TURN_COMM, turn);
-        ClewOtf2Comm *comm =
-            key == CLEW_NIL_CODE ? NULL : clew_otf2_comm(reader->definitions, (guint64)key);
-        if (comm)
+        if (key != last_key)
+            comm = key == CLEW_NIL_CODE ? NULL : clew_otf2_comm(reader->definitions, (guint64)key);
+        if (comm && key != last_key)
             use_comm(reader, comm);
+        last_key = key;
         if (comm && (row >= 0 || row == CLEW_TURN_STANDS_BY)) {
             take_turn(reader, comm, row >= 0 ? first + (guint32)row : CLEW_NONE, may_miss_turns);
         } else if (row == CLEW_TURN_OPEN_RECEIVE) {
@@ -159,7 +162,8 @@ void clew_otf2_link_rank(ClewOtf2Reader *reader, guint32 first) {
     for (guint32 row = 0; row < others->count; row++) {
         gint64 instance = clew_otf2_get(others, CLEW_RANK_INSTANCE, row);
         if (instance != CLEW_NIL_CODE)
-            clew_otf2_set(others, CLEW_RANK_INSTANCE, row, group_of(reader->shared, instance));
+            clew_column_set(&others->columns[CLEW_RANK_INSTANCE], row,
+                            clew_int(group_of(reader->shared, instance)));
     }
 }
 

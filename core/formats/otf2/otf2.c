@@ -85,6 +85,7 @@ static void prepare_rank(gpointer data, guint worker, guint item) {
     guint first = clew_ids_get(reading->first_locations, item);
     guint end = clew_ids_get(reading->first_locations, item + 1);
     reader->rank.has_threads = end - first > 1 && !reader->dialect;
+    clew_otf2_begin_rank(reader);
     for (guint i = first; i < end; i++)
         clew_otf2_archive_read(&reading->archives[worker], &reading->locations[i], cancellable);
     clew_otf2_end_rank(reader);

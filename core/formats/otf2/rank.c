@@ -20,6 +20,12 @@ static void merge_threads(ClewOtf2Reader *reader) {
     g_array_set_size(reader->actions, 0);
 }
 
+static void flush_buffers(const ClewOtf2Reader *reader) {
+    for (const ClewOtf2Rows *rows = reader->parts; rows < reader->parts + CLEW_N_PARTS; rows++)
+        for (guint i = 0; i < CLEW_RANK_USER_FIELDS; i++)
+            clew_column_buffer_flush(&rows->buffers[i], &rows->columns[i]);
+}
+
 static void reorder(const ClewOtf2Reader *reader, guint from, guint to, const guint32 *sources,
                     guint32 count) {
     for (guint i = from; i < to; i++)
@@ -45,8 +51,8 @@ static void drop_rows(ClewOtf2Reader *reader) {
     }
     for (guint32 turn = 0; turn < rank->n_turns; turn++)
         if (clew_otf2_get(reader->parts, CLEW_RANK_TURN, turn) >= 0)
-            clew_otf2_set(reader->parts, CLEW_RANK_TURN, turn,
-                          places[clew_otf2_get(reader->parts, CLEW_RANK_TURN, turn)]);
+            clew_column_set(&reader->parts->columns[CLEW_RANK_TURN], turn,
+                            clew_int(places[clew_otf2_get(reader->parts, CLEW_RANK_TURN, turn)]));
     reorder(reader, CLEW_RANK_FLAGS, CLEW_RANK_TURN, sources, reader->parts->count);
     reorder(reader, CLEW_RANK_DETAILS, CLEW_RANK_CALLS, sources, reader->parts->count);
     reorder(reader, CLEW_RANK_FIELDS, reader->shared->n_columns, sources, reader->parts->count);
@@ -54,11 +60,7 @@ static void drop_rows(ClewOtf2Reader *reader) {
 }
 
 /* CLEW_NONE also for a call that is stated but lost. */
-static inline ClewCall call_of(const ClewOtf2Reader *reader, const ClewOtf2Rows *rows,
-                               ClewDetail detail, guint32 row) {
-    gint64 start = clew_otf2_get(rows, STARTS, row);
-    gint64 offset =
-        detail == CLEW_DETAIL_START_CALL ? 0 : clew_otf2_get(rows, CLEW_RANK_DETAILS + detail, row);
+static inline ClewCall call_at(const ClewOtf2Reader *reader, gint64 start, gint64 offset) {
     guint32 n_calls = reader->rank.n_calls;
     return (guint64)start < n_calls && offset != CLEW_NIL_CODE &&
                    (guint64)(start + offset) < n_calls
@@ -66,18 +68,32 @@ static inline ClewCall call_of(const ClewOtf2Reader *reader, const ClewOtf2Rows 
                : CLEW_NONE;
 }
 
-static void time_rows(ClewOtf2Reader *reader) {
-    for (guint32 row = 0; row < reader->parts->count; row++) {
-        gint64 flags = clew_otf2_get(reader->parts, CLEW_RANK_FLAGS, row);
-        ClewType type = flags & CLEW_FLAG_TYPE;
-        ClewCall call = call_of(reader, reader->parts, clew_otf2_timing_detail(type), row);
-        if (flags & (CLEW_FLAG_PENDING | CLEW_RANK_HAS_DURATION))
+static ClewCall call_of(const ClewOtf2Reader *reader, const ClewOtf2Rows *rows, ClewDetail detail,
+                        guint32 row) {
+    return call_at(reader, clew_otf2_get(rows, STARTS, row),
+                   detail ? clew_otf2_get(rows, CLEW_RANK_DETAILS + detail, row) : 0);
+}
+
+static void time_rows(const ClewOtf2Reader *reader, guint32 first, guint32 count) {
+    const ClewOtf2Rows *rows = reader->parts;
+    gint64 flags[BLOCK], starts[BLOCK], ends[BLOCK], durations[BLOCK];
+    ClewCall calls[BLOCK] = {0};
+    clew_column_read(&rows->columns[CLEW_RANK_FLAGS], first, count, flags);
+    clew_column_read(&rows->columns[STARTS], first, count, starts);
+    clew_column_read(&rows->columns[CLEW_RANK_DETAILS + CLEW_DETAIL_END_CALL], first, count, ends);
+    for (guint32 i = 0; i < count; i++)
+        calls[i] =
+            call_at(reader, starts[i], clew_otf2_sends(flags[i] & CLEW_FLAG_TYPE) ? 0 : ends[i]);
+    clew_column_gather(&rows->columns[CLEW_RANK_CALLS + CLEW_CALLS_DURATION], calls, count,
+                       durations);
+    for (guint32 i = 0; i < count; i++) {
+        if (flags[i] & (CLEW_FLAG_PENDING | CLEW_RANK_HAS_DURATION))
             continue;
-        gint64 duration = clew_otf2_get(reader->parts, CLEW_RANK_CALLS + CLEW_CALLS_DURATION, call);
-        if (duration != CLEW_NIL_CODE)
-            clew_otf2_set(reader->parts, CLEW_RANK_FIELDS + CLEW_FIELD_DURATION, row, duration);
-        else if (type == CLEW_WRITE && clew_ids_contain(reader->hung_calls, call))
-            clew_otf2_set(reader->parts, CLEW_RANK_FLAGS, row, flags | CLEW_FLAG_PENDING);
+        if (durations[i] != CLEW_NIL_CODE)
+            clew_otf2_set(rows, CLEW_RANK_FIELDS + CLEW_FIELD_DURATION, first + i, durations[i]);
+        else if ((flags[i] & CLEW_FLAG_TYPE) == CLEW_WRITE &&
+                 clew_ids_contain(reader->hung_calls, calls[i]))
+            clew_otf2_set(rows, CLEW_RANK_FLAGS, first + i, flags[i] | CLEW_FLAG_PENDING);
     }
 }
 
@@ -140,22 +156,23 @@ static void move_column(ClewColumn *from, guint32 count, ClewColumn *to, guint32
     clew_column_clear(from);
 }
 
-/* It makes room for the durations. */
-static void pack_times(const ClewOtf2Reader *reader) {
-    ClewColumn *times = &reader->parts->columns[CLEW_RANK_FIELDS + CLEW_FIELD_TIME];
-    ClewColumn packed = {0};
-    clew_column_pack(&packed);
-    move_column(times, reader->parts->count, &packed, 0, 0);
-    *times = packed;
+/* Two ranks may be all of a history. */
+void clew_otf2_begin_rank(const ClewOtf2Reader *reader) {
+    static const guint large[] = {STARTS, CLEW_RANK_CALLS + CLEW_CALLS_ENTRY,
+                                  CLEW_RANK_FIELDS + CLEW_FIELD_TIME,
+                                  CLEW_RANK_FIELDS + CLEW_FIELD_POSTED};
+    for (gsize i = 0; i < G_N_ELEMENTS(large); i++)
+        clew_column_pack(&reader->parts->columns[large[i]]);
 }
 
 void clew_otf2_end_rank(ClewOtf2Reader *reader) {
     merge_threads(reader);
+    flush_buffers(reader);
     if (reader->rank.has_dropped_rows)
         drop_rows(reader);
-    if (reader->dialect == CLEW_OTF2_FOREIGN || reader->dialect == CLEW_OTF2_OWN_CALLS)
-        pack_times(reader);
-    time_rows(reader);
+    for (guint32 row = 0; row < reader->parts->count; row += BLOCK)
+        time_rows(reader, row, MIN(BLOCK, reader->parts->count - row));
+    flush_buffers(reader);
     /* Sorting also forgets the calls that are lost. */
     if (reader->rank.has_unsorted_calls || reader->rank.n_named_calls > reader->rank.n_calls)
         sort_calls(reader);

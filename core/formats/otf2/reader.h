@@ -3,6 +3,7 @@
  * the last step, which adds the rank to the history, uses what they all share. */
 #pragma once
 
+#include "base/column-buffer.h"
 #include "formats/otf2/definitions.h"
 #include "formats/otf2/files.h"
 #include "formats/table/links.h"
@@ -44,6 +45,7 @@ typedef enum { CLEW_PART_EVENTS, CLEW_PART_PENDING, CLEW_PART_OTHERS, CLEW_N_PAR
 typedef struct {
     ClewColumn *columns;
     guint32 count;
+    ClewColumnBuffer *buffers; /* for all columns but those of user fields; NULL if it is staged */
 } ClewOtf2Rows;
 
 /* A part's columns. Those of its fields follow. The turns and calls lie with the events. */
@@ -61,6 +63,7 @@ enum {
     CLEW_RANK_DETAILS,
     CLEW_RANK_CALLS = CLEW_RANK_DETAILS + CLEW_OTF2_N_CALL_DETAILS,
     CLEW_RANK_FIELDS = CLEW_RANK_CALLS + CLEW_N_CALL_COLUMNS,
+    CLEW_RANK_USER_FIELDS = CLEW_RANK_FIELDS + CLEW_N_FIELDS,
 };
 
 /* Beside a history's flags. */
@@ -153,7 +156,8 @@ int clew_otf2_read_attribute(const ClewOtf2Reader *reader, const OTF2_AttributeL
 /* rows.c */
 void clew_otf2_act(ClewOtf2Reader *reader, const ClewAction *action);
 
-/* rank.c: the first works on the reader alone; the second leaves it ready for another rank. */
+/* rank.c: the first two work on the reader alone; the third leaves it ready for another rank. */
+void clew_otf2_begin_rank(const ClewOtf2Reader *reader);
 void clew_otf2_end_rank(ClewOtf2Reader *reader);
 gboolean clew_otf2_add_rank(ClewOtf2Reader *reader, GError **error);
 
@@ -173,9 +177,18 @@ static inline void clew_otf2_doubt_rank(ClewOtf2Reader *reader, const char *reas
     reader->rank.is_doubtful = TRUE;
 }
 
+/* What these two set can be read only after clew_otf2_end_rank(). */
+G_ALWAYS_INLINE static inline void clew_otf2_set_value(const ClewOtf2Rows *rows, guint column,
+                                                       guint32 row, ClewValue value) {
+    if (column < CLEW_RANK_USER_FIELDS)
+        clew_column_buffer_set(&rows->buffers[column], &rows->columns[column], row, value);
+    else
+        clew_column_set_any(&rows->columns[column], row, value);
+}
+
 G_ALWAYS_INLINE static inline void clew_otf2_set(const ClewOtf2Rows *rows, guint column,
                                                  guint32 row, gint64 number) {
-    clew_column_set(&rows->columns[column], row, clew_int(number));
+    clew_otf2_set_value(rows, column, row, clew_int(number));
 }
 
 static inline gint64 clew_otf2_get(const ClewOtf2Rows *rows, guint column, guint32 row) {

@@ -27,8 +27,8 @@ static inline ClewOtf2Request close_request(ClewOtf2Reader *reader, guint64 id) 
 }
 
 /* Only another tool's archive is paired in turn. */
-static inline void set_turn(const ClewOtf2Reader *reader, guint32 turn, gint64 row,
-                            const ClewOtf2Comm *comm) {
+G_ALWAYS_INLINE static inline void set_turn(const ClewOtf2Reader *reader, guint32 turn, gint64 row,
+                                            const ClewOtf2Comm *comm) {
     if (reader->dialect)
         return;
     clew_otf2_set(reader->parts, CLEW_RANK_TURN, turn, row);
@@ -76,7 +76,7 @@ static void state_field(ClewOtf2Reader *reader, Row *row, guint field, ClewValue
         reader->dialect != CLEW_OTF2_OWN_WITH_IDS)
         reader->rank.lasting_fields[row->flags & CLEW_FLAG_TYPE][field] = value;
     else
-        clew_column_set(&row->part->columns[CLEW_RANK_FIELDS + field], row->index, value);
+        clew_otf2_set_value(row->part, CLEW_RANK_FIELDS + field, row->index, value);
     row->flags |= field == CLEW_FIELD_DURATION ? CLEW_RANK_HAS_DURATION : 0;
 }
 
@@ -105,8 +105,8 @@ static void apply_attribute(ClewOtf2Reader *reader, Row *row, int role, ClewValu
         row->flags |= CLEW_FLAG_OPEN;
 }
 
-static void apply_attributes(ClewOtf2Reader *reader, Row *row,
-                             const OTF2_AttributeList *attributes) {
+G_NO_INLINE static void apply_attributes(ClewOtf2Reader *reader, Row *row,
+                                         const OTF2_AttributeList *attributes) {
     for (guint32 i = OTF2_AttributeList_GetNumberOfElements(attributes); i-- > 0;) {
         ClewValue value;
         int role = clew_otf2_read_attribute(reader, attributes, i, &value);
@@ -118,16 +118,15 @@ static void apply_attributes(ClewOtf2Reader *reader, Row *row,
     for (guint fields = CLEW_OTF2_LASTING_FIELDS; fields; fields &= fields - 1) {
         int field = __builtin_ctz(fields);
         if (lasting[field].kind != CLEW_NIL)
-            clew_column_set(&row->part->columns[CLEW_RANK_FIELDS + field], row->index,
-                            lasting[field]);
+            clew_otf2_set_value(row->part, CLEW_RANK_FIELDS + (guint)field, row->index,
+                                lasting[field]);
     }
 }
 
 G_ALWAYS_INLINE static inline void set_text(const ClewOtf2Rows *rows, guint column, guint32 row,
                                             ClewQuark text) {
     if (text)
-        clew_column_set(&rows->columns[column], row,
-                        (ClewValue){.kind = CLEW_STRING, .string = text});
+        clew_otf2_set_value(rows, column, row, (ClewValue){.kind = CLEW_STRING, .string = text});
 }
 
 G_ALWAYS_INLINE static inline guint32 add_row(ClewOtf2Reader *reader, const ClewAction *action) {

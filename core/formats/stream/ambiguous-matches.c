@@ -18,7 +18,7 @@ static ClewChannel channel_of(const ClewOperationKind *kind) {
 }
 
 /* `shifted` has the patterns on which a receive may or may not have taken a message. One that never
- * completed takes its turn too, if it is clear where. Returns whether it is. */
+ * completed takes its turn too, if it is clear where. Returns whether it is in doubt. */
 static gboolean check_receive(ClewStream *stream, GHashTable *shifted, ClewOperation *receive) {
     ClewOperationKind kind = *clew_stream_kind(stream, receive);
     ClewChannel pattern = channel_of(&kind);
@@ -33,7 +33,12 @@ static gboolean check_receive(ClewStream *stream, GHashTable *shifted, ClewOpera
         mark(stream, receive);
     if (is_doubtful || kind.state == CLEW_OPERATION_FREED)
         g_array_append_val(stream->hidden, pattern);
-    return is_known;
+    return is_doubtful;
+}
+
+static inline gboolean is_unclear(const ClewOperationKind *kind) {
+    return clew_kind_receives(kind) &&
+           (kind->state != CLEW_OPERATION_DONE || kind->peer < 0 || kind->tag < 0);
 }
 
 /* How many calls had been entered when it returned, or CLEW_NONE. */
@@ -68,16 +73,24 @@ static void check_threads(ClewStream *stream, GHashTable *rivals, ClewOperation 
 }
 
 void clew_find_ambiguous_matches(ClewStream *stream) {
+    gboolean has_work = stream->threads.length > 0;
+    for (guint32 i = 0; i < stream->kinds.count && !has_work; i++)
+        has_work = is_unclear(&stream->kinds.at[i]);
+    if (!has_work)
+        return;
     g_autoptr(GHashTable) shifted = clew_channel_set_new();
     g_autoptr(GHashTable) rivals = clew_channel_set_new();
-    gboolean is_shifted = FALSE;
+    /* By kind: how many patterns are known not to touch it. */
+    g_autofree guint *n_passed = g_new0(guint, stream->kinds.count);
+    guint n_shifted = 0;
     ClewOperations all = {0, stream->operations.count};
     CLEW_FOREACH_OPERATION(operation, stream, all) {
+        guint32 number = operation->kind;
         const ClewOperationKind *kind = clew_stream_kind(stream, operation);
-        gboolean is_usual =
-            kind->state == CLEW_OPERATION_DONE && kind->peer >= 0 && kind->tag >= 0 && !is_shifted;
-        if (!is_usual && clew_kind_receives(kind))
-            is_shifted |= !check_receive(stream, shifted, operation);
+        if (is_unclear(kind) || (n_passed[number] < n_shifted && clew_kind_receives(kind))) {
+            n_passed[number] = check_receive(stream, shifted, operation) ? 0 : n_shifted;
+            n_shifted = g_hash_table_size(shifted);
+        }
         if (stream->threads.length > 0)
             check_threads(stream, rivals, operation);
     }

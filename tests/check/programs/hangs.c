@@ -193,6 +193,12 @@ static int poll_for_go(void *request, MPI_Status *status) {
     return access("go", F_OK) == 0 ? MPI_Grequest_complete(*(MPI_Request *)request) : MPI_SUCCESS;
 }
 
+static int wait_for_go(int count, void **requests, double timeout, MPI_Status *status) {
+    (void)count, (void)timeout;
+    await_go();
+    return poll_for_go(requests[0], status);
+}
+
 /* MPICH's own kind completes within the wait, so no other thread explains why that may end. */
 static void any_with_generalized(void) {
     MPI_Request requests[2];
@@ -201,7 +207,8 @@ static void any_with_generalized(void) {
         answer();
         return;
     }
-    MPIX_Grequest_start(query_nothing, free_nothing, cancel_nothing, poll_for_go, NULL, &own, &own);
+    MPIX_Grequest_start(query_nothing, free_nothing, cancel_nothing, poll_for_go, wait_for_go, &own,
+                        &own);
     requests[1] = own;
     wait_for_either(requests);
 }
