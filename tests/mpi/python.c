@@ -3,8 +3,6 @@
 
 #include "check/check.h"
 #include "formats/formats.h"
-#include "history/locations.h"
-#include "session/overview.h"
 
 #define PYTHON "/usr/bin/python3"
 #define SCRIPT "tests/mpi/programs/raising.py"
@@ -88,7 +86,11 @@ static void test_raising(gconstpointer data) {
     assert_contains(finding->message, words);
     if (!g_str_equal(raising->way, "uncaught"))
         return;
-    assert_contains(finding->message, clew_quark_text(marked_place("uncaught")));
+    g_auto(TestResult) report = test_clew("check", BUNDLE);
+    g_autofree char *stack =
+        g_strdup_printf("    check at %s\n    uncaught at %s\n", clew_quark_text(place),
+                        clew_quark_text(marked_place("uncaught")));
+    assert_contains(report.out, stack);
     g_assert_true(clew_ids_contain(finding->sites, marked_place("bcast")));
 }
 

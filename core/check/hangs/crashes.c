@@ -79,7 +79,8 @@ gboolean clew_report_deaths(ClewBlockage *blockage) {
         clew_drafts_open(blockage->context->drafts, (ClewLikeness){CLEW_FINDING_CRASH});
     add_death(draft, first, CLEW_CULPRIT);
     if (clew_history_exit_state(history, first).has_raised) {
-        clew_say_exception(draft, first);
+        clew_draft_say(draft, "rank %u %s, and nothing caught it", first,
+                       ending_of(history, first));
     } else {
         clew_draft_say(draft, "rank %u died first: %s", first, ending_of(history, first));
         say_last_call(draft, first);

@@ -9,9 +9,6 @@ gboolean clew_report_deaths(ClewBlockage *blockage);
 gboolean clew_report_deadlocks(ClewBlockage *blockage);
 gboolean clew_report_cycles(ClewBlockage *blockage);
 
-/* For a rank that died of an uncaught exception: says what it raised and where. */
-void clew_say_exception(ClewDraft *draft, guint32 pid);
-
 /* Makes the finding of a death that of a deadlock, if the dead and their victims wait in MPI. */
 void clew_note_lingering(const ClewBlockage *blockage, ClewDraft *draft, const GArray *dead);
 
