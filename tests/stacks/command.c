@@ -3,8 +3,11 @@
 #include "stacks/job.h"
 #include "stacks/tracee.h"
 
+#include <errno.h>
 #include <glib/gstdio.h>
+#include <sched.h>
 #include <sys/ptrace.h>
+#include <sys/syscall.h>
 #include <sys/wait.h>
 
 static const char stuck[] = "3 ranks {0..2}\n"
@@ -93,6 +96,31 @@ static void test_killed_while_attached(void) {
     finish(job);
 }
 
+/* The parent of a vfork() stays in the kernel until its child has ended. */
+static void test_held_in_kernel(void) {
+    int gate[2];
+    g_assert_cmpint(pipe(gate), ==, 0);
+    int held = fork();
+    if (held == 0) {
+        close(gate[1]);
+        if (syscall(SYS_clone, CLONE_VFORK | SIGCHLD, NULL, NULL, NULL, NULL) == 0)
+            _exit((int)read(gate[0], &(char){0}, 1));
+        _exit(0);
+    }
+    g_autofree char *state = NULL;
+    while (!state || state[0] != 'D') {
+        g_free(state);
+        state = clew_process_status(held, "State");
+    }
+    g_assert_cmpint(clew_visit_threads(held, die, NULL), ==, ETIMEDOUT);
+    close(gate[0]);
+    close(gate[1]);
+    int status = -1;
+    while (waitpid(held, &status, 0) == held && WIFSTOPPED(status))
+        continue;
+    g_assert_cmpint(status, ==, 0);
+}
+
 static void test_already_traced(void) {
     g_autoptr(GSubprocess) job = start("mpiexec.mpich -n 3 \"$0\"");
     g_autofree char *option = pid_option(job);
@@ -155,6 +183,7 @@ int main(int argc, char **argv) {
     g_setenv("CLEW", clew, TRUE);
     g_test_add_func("/stacks/attach", test_attach);
     g_test_add_func("/stacks/killed-while-attached", test_killed_while_attached);
+    g_test_add_func("/stacks/held-in-kernel", test_held_in_kernel);
     g_test_add_func("/stacks/already-traced", test_already_traced);
     g_test_add_func("/stacks/bundle", test_bundle);
     g_test_add_func("/stacks/python", test_python);
