@@ -1,7 +1,6 @@
 #include "stacks/sources.h"
 
 #include "base/error.h"
-#include "formats/bundle/bundle.h"
 #include "formats/bundle/thread-stacks.h"
 #include "formats/formats.h"
 #include "formats/json-walk.h"

@@ -137,7 +137,9 @@ char *clew_merged_stacks_text(const ClewMergedStacks *merged, gboolean shows_all
         clew_append_count(g_string_append(writer.out, " in "),
                           merged->n_main_classes ? merged->n_main_classes : merged->classes->len,
                           "class");
-        g_string_append(writer.out, merged->n_main_classes > 1 ? ", the smallest first.\n" : ".\n");
+        const ClewStackClass *first = merged->classes->pdata[0];
+        gboolean is_by_size = merged->n_main_classes > 1 && !first->has_faulted;
+        g_string_append(writer.out, is_by_size ? ", the smallest first.\n" : ".\n");
     }
     append_tree(&writer, merged, TRUE);
     append_tree(&writer, merged, FALSE);

@@ -140,7 +140,9 @@ static void test_already_traced(void) {
 static void test_bundle(void) {
     g_autoptr(GSubprocess) job =
         start("exec \"$CLEW\" record --yield -o " BUNDLE " -- mpiexec.mpich -n 3 \"$0\"");
-    await_stacks(NULL, BUNDLE, "step at stuck.c:24\n");
+    await_stacks(NULL, BUNDLE, stuck);
+    g_autofree char *option = pid_option(job);
+    await_stacks(NULL, option, stuck);
     finish(job);
     g_auto(TestResult) result = test_clew("stacks", BUNDLE);
     g_assert_cmpstr(result.out, ==, "No rank has a stack.\n\n3 ranks {0..2}: finished\n");
