@@ -54,12 +54,15 @@ static gboolean on_interrupt(gpointer launch) {
     return stop(launch, CLEW_SIGNAL_STATUS + SIGINT);
 }
 
+static volatile sig_atomic_t terminating_signal = SIGTERM;
+
 static gboolean on_terminate(gpointer launch) {
-    return stop(launch, CLEW_SIGNAL_STATUS + SIGTERM);
+    return stop(launch, CLEW_SIGNAL_STATUS + terminating_signal);
 }
 
 /* GLib cannot wait for SIGXCPU, with which some batch systems end a job. */
-static void pass_on_as_terminate(int number G_GNUC_UNUSED) {
+static void pass_on_as_terminate(int number) {
+    terminating_signal = number;
     kill(getpid(), SIGTERM);
 }
 

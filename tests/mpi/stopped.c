@@ -225,6 +225,12 @@ static void test_correct_run(gconstpointer program) {
     g_assert_cmpuint(history->thread_stacks->len, ==, 0);
 }
 
+static void test_last_thread(void) {
+    test_correct_run("stopping leaves-main-thread");
+    g_autofree char *written = test_read_file("unflushed");
+    g_assert_cmpstr(written, ==, "kept");
+}
+
 static void test_python(void) {
     g_auto(TestResult) probe = run_shell("/usr/bin/python3 -c 'import mpi4py'");
     if (probe.status != 0) {
@@ -304,7 +310,7 @@ int main(int argc, char **argv) {
     g_test_add_func("/stopped/exit-during-fault", test_exit_during_fault);
     g_test_add_func("/stopped/undisturbed", test_asking_disturbs_nothing);
     g_test_add_data_func("/stopped/outlives-signal", "stopping outlives-signal", test_correct_run);
-    g_test_add_data_func("/stopped/last-thread", "stopping leaves-main-thread", test_correct_run);
+    g_test_add_func("/stopped/last-thread", test_last_thread);
     if (has_open_mpi)
         g_test_add_func("/stopped/python", test_python);
     g_test_add_func("/stopped/pack", test_pack);

@@ -1,5 +1,6 @@
 #include "thread-stacks/watcher.h"
 
+#include "process/signals.h"
 #include "small-file.h"
 #include "thread-stacks/answer.h"
 #include "thread-stacks/capture.h"
@@ -7,7 +8,6 @@
 #include "thread-stacks/scripts.h"
 #include "thread-stacks/waiting.h"
 
-#include <dirent.h>
 #include <fcntl.h>
 #include <limits.h>
 #include <pthread.h>
@@ -44,7 +44,8 @@ static struct {
 static _Atomic bool is_watching;
 static _Atomic pid_t dying_thread;
 static _Atomic uint64_t death_due; /* by when that thread should have ended the process */
-static sigset_t programs_mask;
+static _Atomic bool has_main_left;
+static _Atomic pthread_t watcher_thread; /* or 0 */
 
 /* The rest is the watcher's alone. A time of 0 is never. */
 static struct {
@@ -173,23 +174,17 @@ static bool leave_programs_descriptors(void) {
     close(STDIN_FILENO); /* which makes room for the next one */
     clew_read_small_file("/proc/thread-self/status", status, sizeof status);
     const char *size = strstr(status, "\nFDSize:");
-    for (long i = size ? strtol(size + strlen("\nFDSize:"), NULL, 10) : _SC_OPEN_MAX; i > 0; i--)
-        close((int)i);
+    long n = size ? strtol(size + strlen("\nFDSize:"), NULL, 10) : sysconf(_SC_OPEN_MAX);
+    for (int i = 1; i < n; i++)
+        close(i);
     return true;
-}
-
-/* A process whose main thread has called pthread_exit() ends with its last thread. */
-static bool is_last_thread(void) {
-    char status[4096];
-    clew_read_small_file("/proc/self/status", status, sizeof status);
-    return strstr(status, "\nState:\tZ") && strstr(status, "\nThreads:\t2\n");
 }
 
 /* The golden ratio spreads the looks of any host's ranks evenly over the period. */
 static void watch(void) {
     uint64_t period = clew_look_period((uint64_t)watcher.n_ranks);
     uint64_t phase = (uint32_t)watcher.rank * 0x9e3779b9U * period >> 32;
-    while (!is_last_thread()) {
+    while (!has_main_left) {
         serve_report();
         serve_requests();
         renew();
@@ -215,19 +210,38 @@ static void *run_watcher(void *unused) {
 void clew_start_watcher(const char *bundle, int rank, int n_ranks) {
     pthread_t thread;
     sigset_t all;
+    sigset_t before;
     watcher.rank = rank;
     watcher.n_ranks = n_ranks;
-    if (!realpath(bundle, watcher.path))
+    if (has_main_left || !realpath(bundle, watcher.path))
         return;
     clew_prepare_scripts();
     sigfillset(&all);
-    pthread_sigmask(SIG_SETMASK, &all, &programs_mask);
+    pthread_sigmask(SIG_SETMASK, &all, &before);
     is_watching = true;
     if (pthread_create(&thread, NULL, run_watcher, NULL) == 0)
-        pthread_detach(thread);
+        watcher_thread = thread;
     else
         is_watching = false;
-    pthread_sigmask(SIG_SETMASK, &programs_mask, NULL);
+    pthread_sigmask(SIG_SETMASK, &before, NULL);
+}
+
+/* After pthread_exit() in main(), the last thread ends the process. That has to be the program's.
+ */
+static void end_with_main_thread(void *unused) {
+    (void)unused;
+    has_main_left = true;
+    if (!watcher_thread || !clew_is_watched_process())
+        return;
+    for (; is_watching; clew_nap(1))
+        clew_requests_ring_process();
+    pthread_join(watcher_thread, NULL);
+}
+
+__attribute__((constructor)) static void watch_main_thread(void) {
+    pthread_key_t key;
+    if (gettid() == getpid() && pthread_key_create(&key, end_with_main_thread) == 0)
+        pthread_setspecific(key, &watcher);
 }
 
 static bool await_turn(uint64_t start) {

@@ -211,7 +211,9 @@ static void outlives_signal(void) {
 
 static void leaves_main_thread(void) {
     MPI_Finalize();
-    pthread_exit(NULL);
+    FILE *file = fopen("unflushed", "w");
+    fputs("kept", file);
+    pthread_exit(file);
 }
 
 int main(int argc, char **argv) {
