@@ -133,9 +133,13 @@ void clew_draft_add_thread(ClewDraft *draft, const ClewThreadStack *thread) {
 
 void clew_draft_add_event(ClewDraft *draft, ClewEvent row, ClewBlame blame) {
     const ClewHistory *history = draft->words->history;
-    clew_draft_add_rank(draft, clew_history_pid(history, row), blame);
-    clew_draft_add_site(draft, clew_history_pid(history, row),
-                        clew_history_call_site(history, row));
+    guint32 pid = clew_history_pid(history, row);
+    ClewCallSite from = clew_history_call_site(history, row);
+    /* Where a rank that took part got stuck later would blur where it was at the time. */
+    if (blame == CLEW_VICTIM && blame_of(draft, pid) < CLEW_VICTIM)
+        from.stack = CLEW_NO_STACK;
+    clew_draft_add_rank(draft, pid, blame);
+    clew_draft_add_site(draft, pid, from);
     if (blame == CLEW_VICTIM)
         clew_ids_add(draft->victims, row);
     if (draft->finding->events->len < MOST_EVENTS)

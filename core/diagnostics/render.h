@@ -13,9 +13,6 @@ char *clew_diagnostic_text(const ClewDiagnostic *diagnostic);
 void clew_diagnostic_append_stack(GString *out, const ClewDiagnostic *diagnostic,
                                   const char *indent);
 
-/* A line for each ClewStackFrame. */
-void clew_append_frames(GString *out, const GArray *frames, const char *indent);
-
 /* " in iteration 7, at heat.c:51", as far as it is known. `lead` stands for the " in ". */
 void clew_diagnostic_append_place(GString *out, const ClewDiagnostic *diagnostic, const char *lead);
 

@@ -4,11 +4,19 @@
 
 enum { MOST_LINES = 10, SMALLEST_GROUP = 3 };
 
+/* How many frames lie within the library routine that the program called. */
+static guint count_library_frames(const GArray *frames) {
+    for (guint i = 0; i < frames->len; i++)
+        if (g_array_index(frames, ClewStackFrame, i).owner == CLEW_CODE_PROGRAM)
+            return MAX(i, 1) - 1;
+    return 0;
+}
+
 /* A deep stack keeps both its ends. */
-void clew_append_frames(GString *out, const GArray *frames, const char *indent) {
+static void append_frames(GString *out, const GArray *frames, guint first, const char *indent) {
     enum { MOST_FRAMES = 40, N_OUTERMOST = 8 };
-    for (guint i = 0; i < frames->len; i++) {
-        if (frames->len > MOST_FRAMES && i == MOST_FRAMES - N_OUTERMOST - 1) {
+    for (guint i = first; i < frames->len; i++) {
+        if (frames->len - first > MOST_FRAMES && i - first == MOST_FRAMES - N_OUTERMOST - 1) {
             g_string_append_printf(out, "%s... %u more frames\n", indent,
                                    frames->len - N_OUTERMOST - i);
             i = frames->len - N_OUTERMOST;
@@ -31,7 +39,7 @@ void clew_diagnostic_append_stack(GString *out, const ClewDiagnostic *diagnostic
     if (stack->call)
         g_string_append_printf(out, "%s on ", clew_quark_text(stack->call));
     clew_describe_ranks(out, "rank", stack->ranks);
-    clew_append_frames(g_string_append(out, ":\n"), stack->frames, deeper);
+    append_frames(g_string_append(out, ":\n"), stack->frames, stack->call ? count_library_frames(stack->frames) : 0, deeper);
 }
 
 /* Each sentence has a line of its own, so that it can be searched for. */

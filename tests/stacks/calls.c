@@ -67,7 +67,7 @@ static void assert_has_stacks_of_layers(const ClewHistory *history) {
     assert_prints(history, "print sum(within(\"exchange\", leaf))", "96");
     g_autofree char *guarded = test_query_history(
         history,
-        "pch p = ANY+ wrt {ANY[within(\"report\")]} onall PROCS\nmatch m = p\nprint count(leaf)");
+        "pch p = ANY+ onall PROCS wrt {ANY[within(\"report\")]}\nmatch m = p\nprint count(leaf)");
     g_assert_true(g_str_has_suffix(guarded, "\n2\n"));
     g_autofree char *location = g_strdup_printf(", from %s", line_of("left"));
     g_assert_true(g_str_has_suffix(clew_quark_text(clew_history_location(history, 3)), location));
