@@ -6,7 +6,8 @@ enum {
     CLEW_MAX_EVENTS = 2000000000,
     CLEW_MAX_NODES = 2100000000,
     CLEW_MAX_USER_FIELDS = 4096,
-    CLEW_MAX_PATH_BYTES = 4096, /* of calls or regions; each within a path repeats it */
+    CLEW_MAX_PATH_BYTES = 4096,  /* of calls or regions; each within a path repeats it */
+    CLEW_MAX_STACK_DEPTH = 2048, /* frames; the tracer gives far fewer */
     CLEW_MAX_SCRIPT_BYTES = 16 << 20,
     CLEW_MAX_NESTING = 200,        /* of parentheses and brackets */
     CLEW_MAX_FORMULA_DEPTH = 1000, /* of operations, through the functions it calls */

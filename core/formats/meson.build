@@ -38,6 +38,7 @@ core_sources += files(
   'otf2/rank.c',
   'otf2/records.c',
   'otf2/rows.c',
+  'otf2/stacks.c',
   'otf2/tables.c',
   'pack/pack.c',
   'stream/ambiguous-matches.c',

@@ -109,7 +109,8 @@ static ClewQuark find_library_entry(const ClewStacks *stacks, ClewStack stack) {
 static ClewQuark locate(const Forks *forks, const ClewCallSite *from) {
     g_autoptr(GArray) callers = list_callers(forks, from->stack);
     g_autoptr(GArray) said = clew_ids_new();
-    g_autoptr(GString) text = g_string_new(clew_quark_text(from->site));
+    g_autoptr(GString) text = g_string_new(clew_quark_text(
+        clew_stack_top(forks->stacks, clew_stack_site(forks->stacks, from->stack))->place));
     ClewQuark entry = find_library_entry(forks->stacks, from->stack);
     if (entry)
         g_string_append_printf(text, " (within %s)", clew_quark_text(entry));

@@ -2,6 +2,7 @@
 #include "base/io/files.h"
 #include "formats/formats.h"
 #include "histories.h"
+#include "history/locations.h"
 
 #include <glib/gstdio.h>
 #include <otf2/otf2.h>
@@ -20,13 +21,14 @@ enum {
     IBARRIER,
     ALLREDUCE,
     PCONTROL,
+    HALO,
     N_REGIONS
 };
 enum { EMPTY = N_REGIONS, FILE_NAME, WORLD_NAME, HOST, N_STRINGS };
 
 static const char *const strings[N_STRINGS] = {
     "main",      "MPI_Send() C", "mpi_recv_",      "MPI_Irecv",     "MPI_Waitall",
-    "MPI_Bcast", "MPI_Sendrecv", "MPI_Ibarrier",   "MPI_Allreduce", "MPI_Pcontrol",
+    "MPI_Bcast", "MPI_Sendrecv", "MPI_Ibarrier",   "MPI_Allreduce", "MPI_Pcontrol", "halo",
     "",          "/src/app.c",   "MPI_COMM_WORLD", "node7",
 };
 
@@ -83,6 +85,17 @@ static void define_comms(OTF2_GlobalDefWriter *out, gboolean lists_wrong_locatio
     OTF2_GlobalDefWriter_WriteRmaWin(out, WORLD, EMPTY, WORLD, 0);
 }
 
+/* Location i is line 30 + i. The last context is its own caller. */
+static void define_contexts(OTF2_GlobalDefWriter *out) {
+    OTF2_GlobalDefWriter_WriteAttribute(out, 0, EMPTY, EMPTY, OTF2_TYPE_SOURCE_CODE_LOCATION);
+    for (guint32 i = 0; i < 3; i++)
+        OTF2_GlobalDefWriter_WriteSourceCodeLocation(out, i, FILE_NAME, 30 + i);
+    OTF2_GlobalDefWriter_WriteCallingContext(out, 0, MAIN, 0, OTF2_UNDEFINED_CALLING_CONTEXT);
+    OTF2_GlobalDefWriter_WriteCallingContext(out, 1, HALO, 1, 0);
+    OTF2_GlobalDefWriter_WriteCallingContext(out, 2, SEND, OTF2_UNDEFINED_SOURCE_CODE_LOCATION, 1);
+    OTF2_GlobalDefWriter_WriteCallingContext(out, 3, HALO, 1, 3);
+}
+
 /* A tick is a millisecond, and time starts at tick 1000. */
 static ClewHistory *end_archive(Fixture *fixture, gboolean has_mpi) {
     for (guint i = 0; i <= N_RANKS; i++)
@@ -104,6 +117,7 @@ static ClewHistory *end_archive(Fixture *fixture, gboolean has_mpi) {
     for (guint32 i = 0; i <= N_RANKS; i++)
         OTF2_GlobalDefWriter_WriteLocation(out, location_of(i), EMPTY,
                                            OTF2_LOCATION_TYPE_CPU_THREAD, 0, 9 - i % N_RANKS);
+    define_contexts(out);
     if (has_mpi)
         define_comms(out, fixture->lists_wrong_locations);
     OTF2_Archive_Close(fixture->archive);
@@ -513,6 +527,31 @@ static void test_calls(void) {
     assert_survives_exports(history);
 }
 
+static void test_stacks(void) {
+    Fixture fixture = begin_archive();
+    OTF2_EvtWriter **out = fixture.threads;
+    OTF2_AttributeList *attributes = OTF2_AttributeList_New();
+    send_at(out[0], 1010, 1, WORLD, 0);
+    OTF2_EvtWriter_Enter(out[0], NULL, 1020, HALO);
+    OTF2_AttributeList_AddSourceCodeLocationRef(attributes, 0, 2);
+    OTF2_EvtWriter_Enter(out[0], attributes, 1020, SEND);
+    OTF2_EvtWriter_MpiSend(out[0], NULL, 1020, 1, WORLD, 0, 8);
+    OTF2_EvtWriter_Leave(out[0], NULL, 1021, SEND);
+    OTF2_EvtWriter_Leave(out[0], NULL, 1021, HALO);
+    OTF2_EvtWriter_CallingContextEnter(out[0], NULL, 1030, 2, 0);
+    OTF2_EvtWriter_MpiSend(out[0], NULL, 1030, 1, WORLD, 0, 8);
+    OTF2_EvtWriter_CallingContextLeave(out[0], NULL, 1031, 2);
+    OTF2_EvtWriter_CallingContextEnter(out[2], NULL, 1030, 3, 0);
+    OTF2_AttributeList_Delete(attributes);
+    g_autoptr(ClewHistory) history = end_archive(&fixture, TRUE);
+    assert_field(history, "site", "app.c:12 app.c:32 app.c:31");
+    assert_field(history, "callpath", "main main => halo main => halo");
+    g_autoptr(GArray) frames = clew_stack_frames(history->stacks, clew_history_call_site(history, 2).stack);
+    g_assert_cmpuint(frames->len, ==, 2);
+    g_assert_cmpuint(g_array_index(frames, ClewStackFrame, 1).line, ==, 30);
+    assert_survives_exports(history);
+}
+
 /* More requests are open than the reader keeps at hand, and the first never completes. */
 static void test_many_open_requests(void) {
     enum { N = 300 };
@@ -644,6 +683,7 @@ int main(int argc, char **argv) {
     g_test_add_func("/otf2/whole-program", test_whole_program);
     g_test_add_func("/otf2/without-completions", test_program_without_completions);
     g_test_add_func("/otf2/calls", test_calls);
+    g_test_add_func("/otf2/stacks", test_stacks);
     g_test_add_func("/otf2/many-open-requests", test_many_open_requests);
     g_test_add_func("/otf2/immediate-multicast", test_immediate_multicast);
     g_test_add_func("/otf2/fences-and-locks", test_fences_and_locks);

@@ -112,6 +112,8 @@ ClewCatalog *clew_catalog_new(const ClewHistory *history) {
     clew_catalog_comm(catalog, clew_intern("self"));
     list_inter_comms(catalog);
     state_regions(catalog);
+    for (ClewStack stack = 1; stack < history->stacks->frames->len; stack++)
+        clew_catalog_site(catalog, clew_stack_top(history->stacks, stack)->place);
     return catalog;
 }
 
@@ -146,20 +148,12 @@ OTF2_RegionRef clew_catalog_region(ClewCatalog *catalog, ClewQuark name) {
     return number(&catalog->regions, name);
 }
 
-static guint32 line_of(const char *site) {
-    const char *colon = strrchr(site, ':');
-    guint64 line = 0;
-    if (colon && colon > site && colon[1] != '0' && !strchr(site, '/'))
-        g_ascii_string_to_unsigned(colon + 1, 10, 1, G_MAXINT32, &line, NULL);
-    return (guint32)line;
-}
-
 OTF2_SourceCodeLocationRef clew_catalog_site(ClewCatalog *catalog, ClewQuark site) {
     gpointer known;
     if (!g_hash_table_lookup_extended(catalog->site_numbers, GUINT_TO_POINTER(site), NULL,
                                       &known)) {
-        known = GUINT_TO_POINTER(line_of(clew_quark_text(site)) ? number(&catalog->sites, site)
-                                                                : CLEW_NONE);
+        known = GUINT_TO_POINTER(
+            clew_otf2_line_of(clew_quark_text(site)) ? number(&catalog->sites, site) : CLEW_NONE);
         g_hash_table_insert(catalog->site_numbers, GUINT_TO_POINTER(site), known);
     }
     return GPOINTER_TO_UINT(known);
@@ -284,8 +278,35 @@ static void write_regions(ClewCatalog *catalog, OTF2_StringRef empty) {
     for (guint32 i = 0; i < catalog->sites.keys->len; i++) {
         const char *site = clew_quark_text(clew_ids_get(catalog->sites.keys, i));
         g_autofree char *file = g_strndup(site, (gsize)(strrchr(site, ':') - site));
-        OTF2_GlobalDefWriter_WriteSourceCodeLocation(catalog->writer, i,
-                                                     write_string(catalog, file), line_of(site));
+        OTF2_GlobalDefWriter_WriteSourceCodeLocation(
+            catalog->writer, i, write_string(catalog, file), clew_otf2_line_of(site));
+    }
+}
+
+/* A frame is the calling context whose id is one less than its stack. Without a line, its place is
+ * the canonical name of its region. The region's role tells a library's code from the program's. */
+static void write_contexts(ClewCatalog *catalog, OTF2_StringRef empty) {
+    const ClewStacks *stacks = catalog->history->stacks;
+    guint32 first_region = catalog->regions.keys->len;
+    g_autoptr(ClewStacks) routines = clew_stacks_new();
+    for (ClewStack stack = 1; stack < stacks->frames->len; stack++) {
+        const ClewStackFrame *frame = clew_stack_top(stacks, stack);
+        guint32 site = clew_catalog_site(catalog, frame->place);
+        ClewQuark place = site == CLEW_NONE ? frame->place : 0;
+        guint32 n_known = routines->frames->len;
+        guint32 routine = clew_stacks_push(
+            routines, (ClewStackFrame){0, frame->function, .place = place, .owner = frame->owner});
+        if (routine == n_known)
+            OTF2_GlobalDefWriter_WriteRegion(
+                catalog->writer, first_region + routine - 1,
+                write_string(catalog, frame->function ? clew_quark_text(frame->function)
+                                                      : CLEW_OTF2_NO_ROUTINE),
+                place ? write_string(catalog, clew_quark_text(place)) : empty, empty,
+                frame->owner == CLEW_CODE_PROGRAM ? OTF2_REGION_ROLE_FUNCTION
+                                                  : OTF2_REGION_ROLE_WRAPPER,
+                OTF2_PARADIGM_SAMPLING, OTF2_REGION_FLAG_NONE, empty, 0, 0);
+        OTF2_GlobalDefWriter_WriteCallingContext(
+            catalog->writer, stack - 1, first_region + routine - 1, site, frame->caller - 1);
     }
 }
 
@@ -364,6 +385,7 @@ void clew_catalog_write(ClewCatalog *catalog, OTF2_GlobalDefWriter *writer, gint
     write_machine(catalog);
     write_processes(catalog, n_records);
     write_regions(catalog, empty);
+    write_contexts(catalog, empty);
     write_attributes(catalog, empty);
     write_comms(catalog, empty);
 }

@@ -141,6 +141,11 @@ static void place_call(Rank *rank, ClewCall call) {
         return;
     clew_otf2_state(writer, CLEW_OTF2_DURATION, open->duration,
                     clew_int((gint64)(open->last_tick - first_tick)));
+    if (from->stack)
+        OTF2_AttributeList_AddCallingContextRef(
+            writer->attributes,
+            clew_catalog_attribute(writer->catalog, CLEW_OTF2_STACK, OTF2_TYPE_CALLING_CONTEXT),
+            from->stack - 1);
     state_lasting(rank, CLEW_OTF2_THREAD, call_value(calls, CLEW_CALLS_THREAD, call));
     state_lasting(rank, CLEW_OTF2_OUTCOME, call_value(calls, CLEW_CALLS_OUTCOME, call));
     state_lasting(rank, CLEW_OTF2_MISSES, call_value(calls, CLEW_CALLS_MISSES, call));

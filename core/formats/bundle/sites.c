@@ -1,5 +1,6 @@
 #include "formats/bundle/sites.h"
 
+#include "base/limits.h"
 #include "base/text.h"
 #include "formats/bundle/stored-frames.h"
 #include "history/locations.h"
@@ -20,9 +21,6 @@ typedef struct {
     ClewStack stack;
     guint32 depth;
 } Caller;
-
-/* The tracer stops at 256 native frames and as many of Python. Routines are inlined into those. */
-enum { DEEPEST_STACK = 4096 };
 
 struct ClewSites {
     json_object *known;
@@ -187,7 +185,7 @@ ClewStackFrame clew_read_script_frame(ClewBytes *body) {
 
 /* Calls that differ only in the runtime's frames, as an interpreter's do, are from one stack. */
 static void add_frame(const ClewSites *sites, Caller *caller, ClewStackFrame frame) {
-    if (frame.owner == CLEW_CODE_RUNTIME || caller->depth == DEEPEST_STACK)
+    if (frame.owner == CLEW_CODE_RUNTIME || caller->depth == CLEW_MAX_STACK_DEPTH)
         return;
     caller->stack = push(sites, caller->stack, frame);
     caller->depth++;

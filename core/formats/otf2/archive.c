@@ -61,6 +61,7 @@ static ClewOtf2Contents survey_local_definitions(const ClewOtf2Archive *archive)
 static void prepare_reader(ClewOtf2Reader *reader) {
     ClewOtf2Shared *shared = reader->shared;
     reader->dialect = clew_otf2_dialect(reader->definitions);
+    reader->stacks = clew_otf2_stacks_new(reader->definitions, reader->notes->history->stacks);
     reader->n_processes = clew_builder_count_processes(shared->builder);
     shared->n_columns = CLEW_RANK_FIELDS + shared->builder->history->fields->len;
     for (ClewPart part = 0; part < CLEW_N_PARTS; part++) {
@@ -114,6 +115,7 @@ void clew_otf2_archive_clear(ClewOtf2Archive *archive) {
     g_free(archive->stem);
     g_clear_pointer(&archive->library, OTF2_Reader_Close);
     g_clear_pointer(&archive->callbacks, OTF2_EvtReaderCallbacks_Delete);
+    g_clear_pointer(&reader->stacks, clew_otf2_stacks_free);
     g_clear_pointer(&reader->definitions, clew_otf2_definitions_free);
     clew_builder_free(reader->notes);
     g_clear_error(&reader->error);

@@ -10,6 +10,9 @@
 #define CLEW_OTF2_PREFIX "CLEW::"
 #define CLEW_OTF2_FACT CLEW_OTF2_PREFIX "fact"
 
+/* The name of the region of a frame whose routine is not known. */
+#define CLEW_OTF2_NO_ROUTINE "(unknown)"
+
 /* The fact that says what the regions are. 0.1.0 wrote none, and refuses an archive with it. The
  * second is followed by the history's time at the archive's first tick. */
 #define CLEW_OTF2_OF_EVENTS "regions events"
@@ -29,6 +32,7 @@ enum {
     CLEW_OTF2_CALL,
     CLEW_OTF2_ENTRY,
     CLEW_OTF2_DURATION,
+    CLEW_OTF2_STACK, /* a calling context */
     CLEW_OTF2_SITE,
     /* These hold for the rank's later calls too. */
     CLEW_OTF2_THREAD,
@@ -68,6 +72,9 @@ int clew_otf2_op_of(const ClewFunction *function);
 static inline gboolean clew_otf2_has_root(const ClewFunction *function) {
     return function->flow == CLEW_FLOW_FROM_ROOT || function->flow == CLEW_FLOW_TO_ROOT;
 }
+
+/* Of a site that is "file:line", else 0. */
+guint32 clew_otf2_line_of(const char *site);
 
 /* Keeps the library from printing its errors, and forgets this thread's. */
 void clew_otf2_catch_errors(void);

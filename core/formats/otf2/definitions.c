@@ -102,6 +102,22 @@ static ClewOtf2Call *call_named(ClewOtf2Definitions *definitions, ClewQuark quar
     return call;
 }
 
+/* In Clew's own archives, see write_contexts() in export/otf2/catalog.c. */
+ClewOtf2Region clew_otf2_routine(ClewOtf2Definitions *definitions, OTF2_RegionRef id) {
+    const ClewOtf2Entry *entry = clew_otf2_entry(&definitions->tables, CLEW_OTF2_REGIONS, id);
+    if (!entry)
+        return (ClewOtf2Region){0};
+    ClewQuark name = clew_otf2_quark(definitions, entry->name);
+    if (definitions->dialect < CLEW_OTF2_OWN_EVENTS) {
+        ClewQuark place = place_of(definitions, entry);
+        return (ClewOtf2Region){NULL, name, place ? place : name};
+    }
+    return (ClewOtf2Region){NULL, name == clew_intern(CLEW_OTF2_NO_ROUTINE) ? 0 : name,
+                            clew_otf2_quark(definitions, entry->parent),
+                            entry->type == OTF2_REGION_ROLE_WRAPPER ? CLEW_CODE_SYSTEM
+                                                                    : CLEW_CODE_PROGRAM};
+}
+
 const ClewOtf2Region *clew_otf2_region(ClewOtf2Definitions *definitions, OTF2_RegionRef id) {
     ClewOtf2Entry *entry = clew_otf2_entry(&definitions->tables, CLEW_OTF2_REGIONS, id);
     if (!entry || entry->resolved)
@@ -113,20 +129,18 @@ const ClewOtf2Region *clew_otf2_region(ClewOtf2Definitions *definitions, OTF2_Re
         region.call = call_named(definitions, clew_otf2_quark(definitions, entry->name));
     else if (g_ascii_strncasecmp(name, "MPI_", strlen("MPI_")) == 0)
         region.call = call_named(definitions, standard_spelling(name));
-    else if (!(region.site = place_of(definitions, entry)))
-        region.site = clew_intern_text(name, -1);
+    else
+        region = clew_otf2_routine(definitions, id);
     return entry->resolved = clew_arena_copy(&definitions->arena, &region, sizeof region);
 }
 
-const ClewOtf2Region *clew_otf2_context(ClewOtf2Definitions *definitions, OTF2_CallingContextRef id,
-                                        ClewQuark *site) {
-    const ClewOtf2Entry *context = clew_otf2_entry(&definitions->tables, CLEW_OTF2_CONTEXTS, id);
-    if (!context)
-        return NULL;
-    const ClewOtf2Entry *caller =
-        clew_otf2_entry(&definitions->tables, CLEW_OTF2_CONTEXTS, context->line);
-    *site = caller ? clew_otf2_site(definitions, caller->file) : 0;
-    return clew_otf2_region(definitions, context->parent);
+gboolean clew_otf2_context(ClewOtf2Definitions *definitions, OTF2_CallingContextRef id,
+                           ClewOtf2Context *context) {
+    const ClewOtf2Entry *entry = clew_otf2_entry(&definitions->tables, CLEW_OTF2_CONTEXTS, id);
+    if (entry)
+        *context =
+            (ClewOtf2Context){entry->parent, clew_otf2_site(definitions, entry->file), entry->line};
+    return entry != NULL;
 }
 
 ClewOtf2Comm *clew_otf2_comm(ClewOtf2Definitions *definitions, guint64 key) {

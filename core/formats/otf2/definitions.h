@@ -22,7 +22,9 @@ typedef struct {
 
 typedef struct {
     ClewOtf2Call *call; /* NULL for a region of the user's */
+    ClewQuark name;     /* these are of such a region */
     ClewQuark site;
+    ClewCodeOwner owner;
 } ClewOtf2Region;
 
 /* A communicator or a window. */
@@ -65,9 +67,20 @@ const char *clew_otf2_string(ClewOtf2Definitions *definitions, OTF2_StringRef id
 ClewQuark clew_otf2_quark(ClewOtf2Definitions *definitions, OTF2_StringRef id);
 ClewQuark clew_otf2_site(ClewOtf2Definitions *definitions, OTF2_SourceCodeLocationRef id);
 const ClewOtf2Region *clew_otf2_region(ClewOtf2Definitions *definitions, OTF2_RegionRef id);
-const ClewOtf2Region *clew_otf2_context(ClewOtf2Definitions *definitions, OTF2_CallingContextRef id,
-                                        ClewQuark *site);
 ClewOtf2Comm *clew_otf2_comm(ClewOtf2Definitions *definitions, guint64 key);
+
+typedef struct {
+    OTF2_RegionRef region;
+    ClewQuark site; /* within that region, or 0 */
+    OTF2_CallingContextRef caller;
+} ClewOtf2Context;
+
+/* Returns FALSE if it is not defined. */
+gboolean clew_otf2_context(ClewOtf2Definitions *definitions, OTF2_CallingContextRef id,
+                           ClewOtf2Context *context);
+
+/* A region as the routine of a frame, whatever its name. */
+ClewOtf2Region clew_otf2_routine(ClewOtf2Definitions *definitions, OTF2_RegionRef id);
 
 /* A field, another column of a table, or a role of common.h; CLEW_COLUMN_UNNAMED for another
  * tool's attribute. */

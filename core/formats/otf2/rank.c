@@ -231,7 +231,14 @@ void clew_otf2_clear_parts(ClewOtf2Rows *parts, guint n_columns) {
     }
 }
 
-/* Stacks are numbered as the calls come to them, whichever worker met them first. */
+static guint32 share_call_site(const ClewOtf2Reader *reader, ClewCallSite from) {
+    ClewBuilder *builder = reader->shared->builder;
+    from.stack =
+        clew_stacks_copy(builder->history->stacks, reader->notes->history->stacks, from.stack);
+    return clew_builder_call_site(builder, from);
+}
+
+/* Call sites are numbered as the calls come to them, whichever worker met them first. */
 static void move_stacks(const ClewOtf2Reader *reader, ClewCall first) {
     ClewBuilder *builder = reader->shared->builder;
     const GArray *own = reader->notes->history->calls.sites;
@@ -244,7 +251,7 @@ static void move_stacks(const ClewOtf2Reader *reader, ClewCall first) {
         for (guint32 i = 0; i < n; i++) {
             if (!numbers[codes[i]])
                 numbers[codes[i]] =
-                    clew_builder_call_site(builder, g_array_index(own, ClewCallSite, codes[i])) + 1;
+                    share_call_site(reader, g_array_index(own, ClewCallSite, codes[i])) + 1;
             codes[i] = numbers[codes[i]] - 1;
         }
         clew_column_append_codes(&builder->history->calls.columns[CLEW_CALLS_SITE], first + call,

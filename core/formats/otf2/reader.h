@@ -6,6 +6,7 @@
 #include "base/column-buffer.h"
 #include "formats/otf2/definitions.h"
 #include "formats/otf2/files.h"
+#include "formats/otf2/stacks.h"
 #include "formats/table/links.h"
 #include "history/pairing.h"
 
@@ -31,6 +32,7 @@ typedef struct {
     gint64 time;  /* of the call around it */
     ClewCall call;
     ClewQuark name, site, op;
+    ClewStack stack;    /* that another tool's regions make */
     ClewOtf2Comm *comm; /* NULL if it is not defined */
     guint32 peer;       /* a world rank or CLEW_NONE */
     guint32 tag;
@@ -125,6 +127,7 @@ typedef struct {
     ClewOtf2Shared *shared;
     ClewBuilder *notes; /* for the stacks, gaps and command that records tell of */
     ClewOtf2Definitions *definitions;
+    ClewOtf2Stacks *stacks; /* in the table of the notes */
     ClewOtf2Dialect dialect;
     guint32 n_processes;
     ClewQuark ops[G_MAXUINT8 + 1];             /* by OTF2_CollectiveOp, once they have come up */

@@ -22,6 +22,7 @@ typedef struct {
     gint64 time;
     gboolean times_call;
     gboolean has_records; /* other than of sends */
+    ClewStack stack;      /* as `site` */
 } Frame;
 
 GArray *clew_otf2_new_frames(void) {
@@ -48,6 +49,8 @@ int clew_otf2_read_attribute(const ClewOtf2Reader *reader, const OTF2_AttributeL
     }
     if (type == OTF2_TYPE_INT64 || type == OTF2_TYPE_DOUBLE)
         *value = type == OTF2_TYPE_INT64 ? clew_int(content.int64) : clew_real(content.float64);
+    else if (type == OTF2_TYPE_CALLING_CONTEXT)
+        *value = clew_int(content.callingContextRef);
     else if (type == OTF2_TYPE_STRING && reader->dialect)
         *value = clew_string(clew_otf2_quark(reader->definitions, content.stringRef));
     else
@@ -57,7 +60,8 @@ int clew_otf2_read_attribute(const ClewOtf2Reader *reader, const OTF2_AttributeL
 
 static inline guint32 number_call_site(ClewOtf2Reader *reader, ClewCallSite stack) {
     const GArray *known = reader->notes->history->calls.sites;
-    guint32 *recent = &reader->recent_stacks[(stack.call + 7 * stack.site + 31 * stack.callpath) %
+    guint32 *recent = &reader->recent_stacks[(stack.call + 7 * stack.site + 31 * stack.callpath +
+                                              13 * stack.stack) %
                                              CLEW_OTF2_N_RECENT];
     if (*recent >= known->len ||
         memcmp(&g_array_index(known, ClewCallSite, *recent), &stack, sizeof stack) != 0)
@@ -80,13 +84,18 @@ G_ALWAYS_INLINE static inline void set_count(const ClewOtf2Reader *reader, ClewC
         clew_otf2_set(reader->parts, CLEW_RANK_CALLS + column, call, value.integer);
 }
 
-static ClewCall add_call(ClewOtf2Reader *reader, ClewQuark name, ClewQuark site, gint64 entry) {
+static ClewCall add_call(ClewOtf2Reader *reader, ClewQuark name, ClewQuark site, ClewStack stack,
+                         gint64 entry) {
     ClewOtf2Rank *rank = &reader->rank;
     ClewCall call = rank->n_calls++;
-    ClewCallSite stack = {name, site, text_in(OF_CALL(reader, CLEW_OTF2_ROUTINE)),
-                          text_in(OF_CALL(reader, CLEW_OTF2_CALLPATH))};
+    ClewCallSite from = {name, site, text_in(OF_CALL(reader, CLEW_OTF2_ROUTINE)),
+                         text_in(OF_CALL(reader, CLEW_OTF2_CALLPATH)), stack};
+    if (stack && !reader->dialect) {
+        from.routine = clew_stack_top(reader->notes->history->stacks, stack)->function;
+        from.callpath = clew_otf2_callpath(reader->stacks, stack);
+    }
     clew_otf2_set(reader->parts, CLEW_RANK_CALLS + CLEW_CALLS_SITE, call,
-                  number_call_site(reader, stack));
+                  number_call_site(reader, from));
     clew_otf2_set(reader->parts, CLEW_RANK_CALLS + CLEW_CALLS_ENTRY, call, entry);
     set_count(reader, CLEW_CALLS_THREAD, call,
               reader->dialect ? OF_CALL(reader, CLEW_OTF2_THREAD) : clew_int(reader->thread));
@@ -106,13 +115,15 @@ G_ALWAYS_INLINE static inline ClewAction begin_action(ClewOtf2Reader *reader, Cl
     ClewAction action = {.kind = (guint8)kind,
                          .thread = reader->thread,
                          .site = frame ? frame->site : 0,
+                         .stack = frame && !reader->dialect ? frame->stack : CLEW_NO_STACK,
                          .peer = CLEW_NONE,
                          .attributes = reader->dialect ? attributes : NULL};
     if (!call || reader->rank.has_threads)
         action.stamp = clew_otf2_nanoseconds(reader->definitions, time);
     if (!call) {
         action.time = action.stamp;
-        action.call = add_call(reader, clew_intern("unknown call"), action.site, action.time);
+        action.call =
+            add_call(reader, clew_intern("unknown call"), action.site, action.stack, action.time);
         set_count(reader, CLEW_CALLS_DURATION, action.call, clew_int(0));
         return action;
     }
@@ -183,13 +194,28 @@ static void enter_call(ClewOtf2Reader *reader, Frame *frame) {
         return;
     }
     call->n_calls++;
-    frame->call = add_call(reader, call->name, frame->site, frame->time);
+    frame->call = add_call(reader, call->name, frame->site, frame->stack, frame->time);
     frame->times_call = OF_CALL(reader, CLEW_OTF2_DURATION).kind == CLEW_LIST;
     set_count(reader, CLEW_CALLS_DURATION, frame->call, OF_CALL(reader, CLEW_OTF2_DURATION));
 }
 
+/* `around` is the stack of the regions or calling contexts that are open. */
+static ClewStack find_stack(const ClewOtf2Reader *reader, const ClewOtf2Region *region,
+                            ClewStack around, ClewQuark site) {
+    ClewValue stated = OF_CALL(reader, CLEW_OTF2_STACK);
+    if (reader->dialect)
+        return stated.kind == CLEW_INT
+                   ? clew_otf2_stack_of_context(reader->stacks, (guint32)stated.integer)
+                   : CLEW_NO_STACK;
+    if (region && !region->call)
+        return clew_otf2_enter_routine(reader->stacks, around, region);
+    return around ? clew_otf2_move_to_site(reader->stacks, around, site) : CLEW_NO_STACK;
+}
+
+/* A calling context gives the `site` and the stack of its `callers`. Otherwise both are 0. */
 static OTF2_CallbackCode enter(ClewOtf2Reader *reader, const ClewOtf2Region *region, ClewQuark site,
-                               OTF2_TimeStamp time, const OTF2_AttributeList *attributes) {
+                               ClewStack callers, OTF2_TimeStamp time,
+                               const OTF2_AttributeList *attributes) {
     const Frame *outer = top_frame(reader);
     const ClewOtf2Call *call = region ? region->call : NULL;
     ClewPart part = CLEW_PART_EVENTS;
@@ -202,10 +228,12 @@ static OTF2_CallbackCode enter(ClewOtf2Reader *reader, const ClewOtf2Region *reg
         site = region ? region->site : 0;
     else if (stated || !site)
         site = stated || !outer ? stated : outer->site;
+    ClewStack stack = find_stack(reader, region, callers || !outer ? callers : outer->stack, site);
     if (reader->depth++ == reader->frames->len)
         g_array_set_size(reader->frames, reader->depth);
     Frame *frame = top_frame(reader);
-    *frame = (Frame){region, site, CLEW_NONE, clew_otf2_nanoseconds(reader->definitions, time)};
+    *frame = (Frame){region, site, CLEW_NONE, clew_otf2_nanoseconds(reader->definitions, time),
+                     .stack = stack};
     if (call)
         enter_call(reader, frame);
     if (call && !reader->dialect && call->function->role == CLEW_CALL_PHASE)
@@ -242,22 +270,31 @@ static ClewOtf2Definitions *definitions_of(const ClewOtf2Reader *reader) {
 }
 
 static OTF2_CallbackCode on_enter(RECORD, OTF2_RegionRef region) {
-    return enter(reader, clew_otf2_region(definitions_of(reader), region), 0, time, attributes);
+    return enter(reader, clew_otf2_region(definitions_of(reader), region), 0, CLEW_NO_STACK, time,
+                 attributes);
 }
 
 static OTF2_CallbackCode on_leave(RECORD, OTF2_RegionRef region) {
     return leave(reader, clew_otf2_region(definitions_of(reader), region), time);
 }
 
-static OTF2_CallbackCode on_context_enter(RECORD, OTF2_CallingContextRef context,
+static OTF2_CallbackCode on_context_enter(RECORD, OTF2_CallingContextRef id,
                                           uint32_t distance UNUSED) {
-    ClewQuark site = 0;
-    const ClewOtf2Region *region = clew_otf2_context(definitions_of(reader), context, &site);
-    return enter(reader, region, site, time, attributes);
+    ClewOtf2Definitions *definitions = definitions_of(reader);
+    ClewOtf2Context context;
+    ClewOtf2Context caller = {0};
+    if (!clew_otf2_context(definitions, id, &context))
+        return enter(reader, NULL, 0, CLEW_NO_STACK, time, attributes);
+    clew_otf2_context(definitions, context.caller, &caller);
+    return enter(reader, clew_otf2_region(definitions, context.region), caller.site,
+                 clew_otf2_stack_of_context(((ClewOtf2Reader *)reader)->stacks, context.caller),
+                 time, attributes);
 }
 
-static OTF2_CallbackCode on_context_leave(RECORD, OTF2_CallingContextRef context) {
-    return leave(reader, clew_otf2_context(definitions_of(reader), context, &(ClewQuark){0}), time);
+static OTF2_CallbackCode on_context_leave(RECORD, OTF2_CallingContextRef id) {
+    ClewOtf2Context context = {OTF2_UNDEFINED_REGION};
+    clew_otf2_context(definitions_of(reader), id, &context);
+    return leave(reader, clew_otf2_region(definitions_of(reader), context.region), time);
 }
 
 #define MESSAGE uint32_t peer, OTF2_CommRef comm, uint32_t tag, uint64_t bytes

@@ -138,6 +138,11 @@ G_ALWAYS_INLINE static inline guint32 add_row(ClewOtf2Reader *reader, const Clew
         clew_otf2_set(rows, FIELD(THREAD), row, action->thread);
     set_text(rows, FIELD(CALL), row, action->name);
     set_text(rows, FIELD(SITE), row, action->site);
+    if (action->stack) {
+        set_text(rows, FIELD(ROUTINE), row,
+                 clew_stack_top(reader->notes->history->stacks, action->stack)->function);
+        set_text(rows, FIELD(CALLPATH), row, clew_otf2_callpath(reader->stacks, action->stack));
+    }
     return row;
 }
 

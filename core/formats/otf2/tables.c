@@ -60,12 +60,13 @@ static OTF2_CallbackCode on_location(void *data, OTF2_LocationRef id, OTF2_Strin
     return OTF2_CALLBACK_SUCCESS;
 }
 
+/* Its canonical name is kept in `parent`. */
 static OTF2_CallbackCode on_region(void *data, OTF2_RegionRef id, OTF2_StringRef name,
-                                   OTF2_StringRef canonical UNUSED,
-                                   OTF2_StringRef description UNUSED, OTF2_RegionRole role UNUSED,
-                                   OTF2_Paradigm paradigm UNUSED, OTF2_RegionFlag flags UNUSED,
-                                   OTF2_StringRef file, uint32_t line, uint32_t end UNUSED) {
-    return add(data, CLEW_OTF2_REGIONS, (ClewOtf2Entry){id, name, .file = file, .line = line});
+                                   OTF2_StringRef canonical, OTF2_StringRef description UNUSED,
+                                   OTF2_RegionRole role, OTF2_Paradigm paradigm UNUSED,
+                                   OTF2_RegionFlag flags UNUSED, OTF2_StringRef file, uint32_t line,
+                                   uint32_t end UNUSED) {
+    return add(data, CLEW_OTF2_REGIONS, (ClewOtf2Entry){id, name, canonical, file, line, role});
 }
 
 static OTF2_CallbackCode on_site(void *data, OTF2_SourceCodeLocationRef id, OTF2_StringRef file,
