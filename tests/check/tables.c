@@ -223,7 +223,7 @@ static void test_json(void) {
                     "{\"findings\":[{\"kind\":\"unread-message\",\"severity\":\"error\",\"ranks\":["
                     "1,0],\"sites\":[\"a\\\"<b>.c:7\"],"
                     "\"message\":\"Rank 1 sent a message in a send at a\\\"<b>.c:7, and rank 0 "
-                    "finished without receiving it.\"}]}");
+                    "finished without receiving it.\",\"stacks\":[]}]}");
     json_object_put(report);
     g_assert_cmpint(result.status, ==, 1);
     g_auto(TestResult) missing = test_clew("check", "absent.csv");

@@ -47,10 +47,12 @@ int clew_otf2_read_attribute(const ClewOtf2Reader *reader, const OTF2_AttributeL
         *value = clew_string(clew_otf2_site(reader->definitions, content.sourceCodeLocationRef));
         return CLEW_OTF2_SITE;
     }
+    if (type == OTF2_TYPE_CALLING_CONTEXT) {
+        *value = clew_int(content.callingContextRef);
+        return CLEW_OTF2_STACK;
+    }
     if (type == OTF2_TYPE_INT64 || type == OTF2_TYPE_DOUBLE)
         *value = type == OTF2_TYPE_INT64 ? clew_int(content.int64) : clew_real(content.float64);
-    else if (type == OTF2_TYPE_CALLING_CONTEXT)
-        *value = clew_int(content.callingContextRef);
     else if (type == OTF2_TYPE_STRING && reader->dialect)
         *value = clew_string(clew_otf2_quark(reader->definitions, content.stringRef));
     else
@@ -203,10 +205,10 @@ static void enter_call(ClewOtf2Reader *reader, Frame *frame) {
 static ClewStack find_stack(const ClewOtf2Reader *reader, const ClewOtf2Region *region,
                             ClewStack around, ClewQuark site) {
     ClewValue stated = OF_CALL(reader, CLEW_OTF2_STACK);
+    if (region && region->call && stated.kind == CLEW_INT)
+        return clew_otf2_stack_of_context(reader->stacks, (guint32)stated.integer);
     if (reader->dialect)
-        return stated.kind == CLEW_INT
-                   ? clew_otf2_stack_of_context(reader->stacks, (guint32)stated.integer)
-                   : CLEW_NO_STACK;
+        return CLEW_NO_STACK;
     if (region && !region->call)
         return clew_otf2_enter_routine(reader->stacks, around, region);
     return around ? clew_otf2_move_to_site(reader->stacks, around, site) : CLEW_NO_STACK;
