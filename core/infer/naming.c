@@ -3,6 +3,8 @@
 #include "history/event-class.h"
 #include "sheet/builtins.h"
 
+#include "history/locations.h"
+
 #include <string.h>
 
 enum { LONGEST_NAME = 28 };
@@ -124,7 +126,10 @@ static gboolean has_own_routine(const ClewModel *model, const ClewPhase *phase,
                                 const char *routine) {
     for (guint i = 0; routine && i < model->phases->len; i++) {
         g_autofree char *other = routine_of(model, clew_model_phase(model, i));
-        if (clew_model_phase(model, i) != phase && g_strcmp0(other, routine) == 0)
+        ClewEvent example = clew_phase_sort(model, clew_model_phase(model, i))->example;
+        if (clew_model_phase(model, i) != phase &&
+            (g_strcmp0(other, routine) == 0 ||
+             clew_history_is_within(model->history, example, clew_intern(routine))))
             return FALSE;
     }
     return routine && g_ascii_strncasecmp(routine, "main", 4) != 0 &&
@@ -140,7 +145,8 @@ char *clew_suggest_phase_name(const ClewModel *model, const ClewPhase *phase) {
         clew_scalar_append(name, deed->label);
         return g_string_free(name, FALSE);
     }
-    if (has_own_routine(model, phase, routine))
+    /* Ranks with different roles are in different routines. */
+    if (!(phase->habits && phase->habits->len > 1) && has_own_routine(model, phase, routine))
         return g_string_free(g_string_append(name, routine), FALSE);
     g_string_append(name, phase->habits || clew_type_is_message(deed->type) ? pattern_of(phase)
                           : deed->op ? clew_quark_text(deed->op)

@@ -28,9 +28,8 @@ typedef struct {
 
 char *clew_process_read(int pid, const char *name, gsize *size) {
     g_autofree char *path = g_strdup_printf("/proc/%d/%s", pid, name);
-    char *text = NULL;
-    g_file_get_contents(path, &text, size, NULL);
-    return text;
+    char *text;
+    return g_file_get_contents(path, &text, size, NULL) ? text : NULL;
 }
 
 char *clew_process_status(int pid, const char *key) {

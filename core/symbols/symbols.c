@@ -120,15 +120,29 @@ GArray *clew_symbols_list(ClewSymbols *symbols) {
     return addresses;
 }
 
-static gboolean find_definition(ClewSymbols *symbols, guint64 address, Dwarf_Die *die) {
+/* ClewScope; NULL without debugging information. */
+static GArray *scopes_at(ClewSymbols *symbols, guint64 address) {
     Dwarf_Addr bias;
     Dwarf *dwarf = dwfl_module_getdwarf(symbols->code, &bias);
-    if (!dwarf)
-        return FALSE;
-    if (!symbols->scopes)
+    if (dwarf && !symbols->scopes)
         symbols->scopes = clew_scopes_new(dwarf);
-    g_autoptr(GArray) scopes = clew_scopes_at(symbols->scopes, address - bias);
-    *die = scopes->len > 0 ? g_array_index(scopes, ClewScope, 0).routine : (Dwarf_Die){0};
+    return dwarf ? clew_scopes_at(symbols->scopes, address - bias) : NULL;
+}
+
+char *clew_symbols_source(ClewSymbols *symbols, guint64 address, guint frame) {
+    g_autoptr(GArray) scopes = scopes_at(symbols, address - 1);
+    const ClewScope *scope =
+        scopes && frame < scopes->len ? &g_array_index(scopes, ClewScope, frame) : NULL;
+    if (!scope || !scope->file)
+        return NULL;
+    return scope->folder && g_path_is_absolute(scope->folder)
+               ? g_canonicalize_filename(scope->file, scope->folder)
+               : g_strdup(scope->file);
+}
+
+static gboolean find_definition(ClewSymbols *symbols, guint64 address, Dwarf_Die *die) {
+    g_autoptr(GArray) scopes = scopes_at(symbols, address);
+    *die = scopes && scopes->len > 0 ? g_array_index(scopes, ClewScope, 0).routine : (Dwarf_Die){0};
     return die->addr != NULL;
 }
 

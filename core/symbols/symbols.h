@@ -31,6 +31,9 @@ GArray *clew_symbols_frames(ClewSymbols *symbols, guint64 address); /* ClewStack
 /* The same for a file that cannot be read: "libx.so+0x1234", with its owner. */
 ClewStackFrame clew_frame_of_offset(const char *path, guint64 offset);
 
+/* The whole path of the source of one of those frames, or NULL. */
+char *clew_symbols_source(ClewSymbols *symbols, guint64 address, guint frame);
+
 /* The routine that starts at an address. Returns FALSE if no symbol does. */
 gboolean clew_symbols_find(ClewSymbols *symbols, guint64 address, ClewSymbol *symbol);
 void clew_symbol_clear(ClewSymbol *symbol);

@@ -40,16 +40,16 @@ typedef struct {
 
 static const Regular regulars[] = {
     {"heat", 6,
-     "*corner {0,1,4,5}; edge {2,3}*once in every 5\nptch step = < halo_* allreduce_*? >\n*12 "
+     "*corner {0,1,4,5}; edge {2,3}*once in every 5\nptch step = < exchange_halo dot? >\n*12 "
      "times\n*"},
     {"solver", 4,
-     "*ptch step = < halo_* allreduce_* allreduce_* >\n# step: 12 times\nmatch run = < halo_* "
+     "*ptch step = < exchange_halo dot dot >\n# step: 12 times\nmatch run = < exchange_halo dot "
      "step+ barrier_*"},
     {"cube", 8, "*P_halo*neighbour(0, 0, -1)*ptch step = < halo residual >*"},
-    {"ring", 4, "*(pid + 1) % NPROCS*^(pid % 2 == 0)*match run = < ring_*+ > END\n"},
+    {"ring", 4, "*(pid + 1) % NPROCS*^(pid % 2 == 0)*match run = < ring+ > END\n"},
     {"butterfly", 4, "*tag == log2(xor(pid, peer))*^(log2(NPROCS))*"},
     {"tree", 7, "*^(tree_children(pid, 1))*W_1[peer == tree_parent(pid)]*"},
-    {"pipeline", 4, "*pipeline_*: 12 times*"},
+    {"pipeline", 4, "*pipeline: 12 times*"},
     {"farm", 4, "*ch master = *W_1[peer == peer(request)]*ch worker = *"},
     {"nested", 4, "*in any order*# substep: 2 to 4 times\nptch step = < substep+ gather_*"},
     {"split", 6, "*in groups of 3*in groups of 2*the tag counts the rounds*"},

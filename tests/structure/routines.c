@@ -16,9 +16,9 @@ static ClewHistory *record_known(const char *config, int n_ranks, const char *sc
 
 static void test_default(void) {
     g_autoptr(ClewHistory) history = record_known("", 2, "steps");
-    assert_answer(history,
-                  MATCH_ALL "print set(routine(U)); print set(routine(W)); print callpath(W)",
-                  "{step} | {swap} | nil");
+    assert_answer(
+        history, MATCH_ALL "print set(routine(U)); print set(routine(W)); print set(callpath(W))",
+        "{step} | {swap} | {main => run_steps => step => swap,main => run_steps => swap}");
     assert_answer(history,
                   "pch inner = W[routine == \"swap\"] onall PROCS\n"
                   "match swaps = inner+ END wrt {ANY[routine != \"step\" && type == \"W\"]}\n"
