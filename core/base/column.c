@@ -47,12 +47,14 @@ static inline char *codes_of(const ClewColumn *column, const ClewPackedBlock *bl
     return (char *)column->codes + (gsize)block->place * PACKED;
 }
 
-static inline gint64 load(gconstpointer codes, guint width, guint32 row, gint64 base) {
-    gint64 code = width == 1   ? ((const gint8 *)codes)[row]
-                  : width == 2 ? ((const gint16 *)codes)[row]
-                  : width == 4 ? ((const gint32 *)codes)[row]
-                               : ((const gint64 *)codes)[row];
-    return code == G_MININT64 >> (64 - 8 * width) ? CLEW_NIL_CODE : code + base;
+#define LOAD_AS(Type, nil)                                                                         \
+    (((const Type *)codes)[row] == (nil) ? CLEW_NIL_CODE : ((const Type *)codes)[row] + base)
+
+static inline gint64 load(gconstpointer codes, guint width, gsize row, gint64 base) {
+    return width == 1   ? LOAD_AS(gint8, G_MININT8)
+           : width == 2 ? LOAD_AS(gint16, G_MININT16)
+           : width == 4 ? LOAD_AS(gint32, G_MININT32)
+                        : LOAD_AS(gint64, G_MININT64);
 }
 
 static inline gint64 unpack(const ClewColumn *column, guint32 row) {

@@ -248,19 +248,34 @@ static Choice choose_causes(const ClewWaits *waits, guint32 pid, const Choice *c
     return causes;
 }
 
-static inline gint64 wait_until(gint64 arrival, gint64 entry, gint64 duration) {
-    return MIN(MAX(arrival, entry) - entry, MAX(duration, 0));
-}
-
-static inline ClewWait wait_of(const ClewWaits *waits, Choice causes, ClewCall call) {
+/* For up to BLOCK calls, each of which may be CLEW_NONE. One that is pending gets CLEW_NIL_CODE.
+ * The partners of messages, which most are, are found a step at a time for all. */
+static void measure_calls(const ClewWaits *waits, Choice causes, const ClewCall *calls,
+                          guint32 count, ClewWait *results) {
     const ClewHistory *history = waits->history;
-    ClewEvent row = causes.rows[call - causes.first];
-    if (row == CLEW_NONE)
-        return (ClewWait){call};
-    Arrival partner = partner_of(waits, row, call);
-    gint64 duration = clew_call_code(&history->calls, CLEW_CALLS_DURATION, call);
-    return (ClewWait){call, row, partner.row,
-                      wait_until(partner.time, entry_of(history, call), duration)};
+    ClewEvent partners[BLOCK] = {0};
+    gint64 entries[BLOCK], durations[BLOCK], arrivals[BLOCK];
+    for (guint32 i = 0; i < count; i++) {
+        ClewEvent row = calls[i] == CLEW_NONE ? CLEW_NONE : causes.rows[calls[i] - causes.first];
+        partners[i] = row < history->n_events ? clew_history_other_end(history, row) : CLEW_NONE;
+        results[i] = (ClewWait){calls[i], row, partners[i], CLEW_NIL_CODE};
+    }
+    clew_column_gather(&history->calls.columns[CLEW_CALLS_ENTRY], calls, count, entries);
+    clew_column_gather(&history->calls.columns[CLEW_CALLS_DURATION], calls, count, durations);
+    gather_arrivals(history, partners, count, arrivals);
+    for (guint32 i = 0; i < count; i++) {
+        ClewWait *wait = &results[i];
+        Arrival partner = {arrivals[i], partners[i]};
+        if (durations[i] == CLEW_NIL_CODE)
+            continue;
+        if (partner.row == CLEW_NONE && wait->row != CLEW_NONE)
+            partner = partner_of(waits, wait->row, calls[i]);
+        else if (partner.time > entries[i] + durations[i] &&
+                 clew_history_type(history, wait->row) != CLEW_READ)
+            partner = nobody; /* as if_in_time() has it */
+        wait->latecomer = partner.row;
+        wait->nanoseconds = MIN(MAX(partner.time, entries[i]) - entries[i], MAX(durations[i], 0));
+    }
 }
 
 static inline gint64 misses_of(const ClewCalls *calls, ClewCall call) {
@@ -297,12 +312,21 @@ static inline ClewWait wait_of_miss(const ClewWaits *waits, Choice causes, guint
 
 void clew_waits_list(const ClewWaits *waits, guint32 pid, GArray *list) {
     Choice causes = choose_causes(waits, pid, NULL);
-    for (ClewCall call = causes.first; call < waits->history->calls.first[pid + 1]; call++) {
-        ClewWait wait = misses_of(&waits->history->calls, call)
-                            ? wait_of_miss(waits, causes, pid, call)
-                            : wait_of(waits, causes, call);
-        if (wait.nanoseconds > 0)
-            g_array_append_val(list, wait);
+    const ClewCalls *all = &waits->history->calls;
+    for (ClewCall from = causes.first, count; from < all->first[pid + 1]; from += count) {
+        ClewCall calls[BLOCK];
+        ClewWait found[BLOCK];
+        guint n_found = 0;
+        count = MIN(BLOCK, all->first[pid + 1] - from);
+        for (guint32 i = 0; i < BLOCK; i++)
+            calls[i] = from + i;
+        measure_calls(waits, causes, calls, count, found);
+        for (guint32 i = 0; i < count; i++) {
+            found[n_found] =
+                misses_of(all, from + i) ? wait_of_miss(waits, causes, pid, from + i) : found[i];
+            n_found += found[n_found].nanoseconds > 0;
+        }
+        g_array_append_vals(list, found, n_found);
     }
     g_free(causes.rows);
 }
@@ -315,37 +339,20 @@ typedef struct {
 
 enum { GIVES_UP_TIME = -1 };
 
-/* As wait_of() for the calls of up to BLOCK events. Messages, which most are, go a step at a time.
- */
 static void measure_events(const ClewWaits *waits, Choice causes, Choice carriers, ClewEvent from,
                            guint32 count, gint64 *results) {
-    const ClewHistory *history = waits->history;
     RowCalls own;
     ClewCall calls[BLOCK] = {0};
-    ClewEvent rows[BLOCK];
-    ClewEvent partners[BLOCK] = {0};
-    gint64 entries[BLOCK], durations[BLOCK], arrivals[BLOCK];
-    read_row_calls(history, from, count, &own);
-    for (guint32 i = 0; i < count; i++) {
-        calls[i] = clew_history_sends(history, from + i) ? own.starts[i] : own.ends[i];
-        rows[i] = calls[i] == CLEW_NONE ? CLEW_NONE : causes.rows[calls[i] - causes.first];
-        partners[i] =
-            rows[i] < history->n_events ? clew_history_other_end(history, rows[i]) : CLEW_NONE;
-    }
-    clew_column_gather(&history->calls.columns[CLEW_CALLS_ENTRY], calls, count, entries);
-    clew_column_gather(&history->calls.columns[CLEW_CALLS_DURATION], calls, count, durations);
-    gather_arrivals(history, partners, count, arrivals);
-    for (guint32 i = 0; i < count; i++) {
-        if (durations[i] == CLEW_NIL_CODE || carriers.rows[calls[i] - carriers.first] != from + i) {
-            results[i] = durations[i] == CLEW_NIL_CODE ? CLEW_NIL_CODE : GIVES_UP_TIME;
-            continue;
-        }
-        if (partners[i] == CLEW_NONE && rows[i] != CLEW_NONE)
-            arrivals[i] = partner_of(waits, rows[i], calls[i]).time;
-        else if (partners[i] != CLEW_NONE && clew_history_type(history, rows[i]) != CLEW_READ)
-            arrivals[i] = arrivals[i] <= entries[i] + durations[i] ? arrivals[i] : NEVER;
-        results[i] = wait_until(arrivals[i], entries[i], durations[i]);
-    }
+    ClewWait found[BLOCK];
+    read_row_calls(waits->history, from, count, &own);
+    for (guint32 i = 0; i < count; i++)
+        calls[i] = clew_history_sends(waits->history, from + i) ? own.starts[i] : own.ends[i];
+    measure_calls(waits, causes, calls, count, found);
+    for (guint32 i = 0; i < count; i++)
+        results[i] = found[i].nanoseconds == CLEW_NIL_CODE ||
+                             carriers.rows[calls[i] - carriers.first] == from + i
+                         ? found[i].nanoseconds
+                         : GIVES_UP_TIME;
 }
 
 static void find_waits(gpointer data, guint worker, guint pid) {

@@ -95,12 +95,18 @@ static gboolean add_stream(gpointer data, guint worker, guint item, GError **err
     clew_builder_add_gap(reader->builder, "streams that were changed or cut after the run",
                          !own->is_unchanged);
     reader->budget.n_bytes += g_mapped_file_get_length(own->records.file);
-    return clew_progress_step(reading->progress, "Reading streams",
-                              (double)item / reading->ranks->len, error) &&
-           clew_bundle_add_rank(reader, &own->stream, &own->records,
-                                clew_ids_get(reading->ranks, item), error) &&
-           (clew_rank_budget_holds(&reader->budget) ||
-            clew_fail(error, CLEW_ERROR_LIMIT, "%s: " CLEW_TOO_MANY_RANKS, own->path));
+    if (!clew_progress_step(reading->progress, "Reading streams",
+                            (double)item / reading->ranks->len, error) ||
+        !clew_bundle_add_rank(reader, &own->stream, &own->records,
+                              clew_ids_get(reading->ranks, item), error))
+        return FALSE;
+    /* Where ranks are few, the next one needs this memory to join the history. */
+    if (reading->ranks->len <= CLEW_MOST_WORKERS) {
+        clew_stream_clear(&own->stream);
+        clew_records_clear(&own->records);
+    }
+    return clew_rank_budget_holds(&reader->budget) ||
+           clew_fail(error, CLEW_ERROR_LIMIT, "%s: " CLEW_TOO_MANY_RANKS, own->path);
 }
 
 static gboolean add_streams(Reading *reading, GError **error) {
