@@ -82,7 +82,7 @@ static void reserve(ClewColumn *column, guint32 n_rows) {
 
 #define READ_AS(Type, nil)                                                                         \
     _Pragma("omp simd") for (gsize i = 0; i < count; i++) {                                        \
-        gint64 code = ((const Type *)stored + row)[i];                                             \
+        gint64 code = (gint64)((const Type *)stored + row)[i];                                     \
         codes[i] = code == (nil) ? CLEW_NIL_CODE : code + base;                                    \
     }
 

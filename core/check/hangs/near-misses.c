@@ -68,7 +68,8 @@ static guint n_arrived(ClewBlockage *blockage, ClewEvent row, const Envelope *en
 static gboolean fits(const ClewHistory *history, ClewEvent send, ClewEvent receive) {
     gint64 bytes = clew_history_integer(history, CLEW_FIELD_BYTES, send);
     gint64 capacity = clew_history_integer(history, CLEW_FIELD_CAPACITY, receive);
-    return (capacity < 0 || bytes <= capacity) && clew_history_compare_types(history, send, receive).offset >= (guint64)bytes;
+    return (capacity < 0 || bytes <= capacity) &&
+           clew_history_compare_types(history, send, receive).offset >= (guint64)bytes;
 }
 
 /* The one part in which a send is not what a receive wants, or N_PARTS. */

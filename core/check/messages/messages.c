@@ -43,10 +43,9 @@ static ClewSignatureClash compare_types(Comparer *comparer, ClewEvent send, Clew
     if (!sent || !wanted)
         return clew_history_compare_types(history, send, receive);
     if (sent->signature != comparer->signatures[0] || wanted->signature != comparer->signatures[1])
-        *comparer = (Comparer){
-            comparer->context,
-            {sent->signature, wanted->signature},
-            clew_history_compare_types(history, send, receive)};
+        *comparer = (Comparer){comparer->context,
+                               {sent->signature, wanted->signature},
+                               clew_history_compare_types(history, send, receive)};
     return comparer->clash;
 }
 
