@@ -7,6 +7,7 @@ const Harness harnesses[] = {
     {"table", feed_table},
     {"streams", feed_streams},
     {"manifest", feed_manifest},
+    {"answer", feed_answer},
     {"pack", feed_pack},
     {"profile", feed_profile},
     {"matrix", feed_matrix},

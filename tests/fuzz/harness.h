@@ -16,6 +16,7 @@ void feed_script(const guint8 *bytes, gsize size);
 void feed_table(const guint8 *bytes, gsize size);
 void feed_streams(const guint8 *bytes, gsize size);
 void feed_manifest(const guint8 *bytes, gsize size);
+void feed_answer(const guint8 *bytes, gsize size);
 void feed_pack(const guint8 *bytes, gsize size);
 void feed_profile(const guint8 *bytes, gsize size);
 void feed_matrix(const guint8 *bytes, gsize size);

@@ -62,6 +62,12 @@ prepare_manifest() {
   seed_files tests/*/*.clew/manifest.json
 }
 
+prepare_answer() {
+  words_of core/formats/bundle/thread-stacks.c
+  # A module and a thread that faulted, with a frame of each kind.
+  printf '\1\4\1m\1f\3\1\7\5\2\0\1\4\2\0\2\10\0\6\2\0\3\7\5\11\1f\1p' | seed
+}
+
 prepare_pack() {
   local bundle=tests/bundles/version-1.clew file
   words_of core/formats/{pack.c,pack-format.h,formats.h}

@@ -5,6 +5,7 @@
 #include "base/io/files.h"
 #include "formats/bundle/bundle.h"
 #include "formats/bundle/manifest.h"
+#include "formats/bundle/thread-stacks.h"
 #include "formats/formats.h"
 #include "formats/frames/profile.h"
 #include "formats/pack/pack-format.h"
@@ -67,6 +68,24 @@ static void link_streams(const char *original, const char *bundle) {
         g_autofree char *link = clew_bundle_stream_path(bundle, rank);
         g_assert_no_errno(symlink(stream, link));
     }
+}
+
+/* The input is the entries of a rank's threads' stacks. They count if the run was stopped. */
+void feed_answer(const guint8 *bytes, gsize size) {
+    g_auto(ClewRecords) records = {0};
+    if (g_mkdir("answered.clew", 0777) == 0) {
+        link_streams("tests/bundles/version-2.clew", "answered.clew");
+        g_assert_true(clew_bundle_end("answered.clew", &(ClewRunEnd){1, 1, TRUE}, NULL));
+    }
+    g_assert_true(clew_records_open(&records, "answered.clew/rank-0.stream", NULL));
+    ClewAnswerHeader header = {
+        CLEW_ANSWER_MAGIC, GUINT64_TO_LE(clew_answer_checksum(CLEW_EMPTY_CHECKSUM, bytes, size)),
+        records.state.pid, .is_final = TRUE};
+    g_autoptr(GByteArray) file =
+        g_byte_array_append(g_byte_array_new(), (guint8 *)&header, sizeof header);
+    g_byte_array_append(file, bytes, (guint)size);
+    test_write_bytes("answered.clew/rank-0.stacks", file->data, file->len);
+    read_trace(clew_bundle_read, "answered.clew");
 }
 
 /* One of these has call sites for the manifest to name, and the other has routines. */

@@ -216,7 +216,7 @@ typedef struct CLEW_UNALIGNED {
     uint8_t handled_signal; /* in whose handler the process ended, or 0 */
     uint64_t handled_at;
     char sanitizer_error[CLEW_NAME_BYTES];
-    ClewStoredPlace cause[CLEW_MOST_CAUSE_PLACES]; /* the stack of the fault, innermost first */
+    ClewStoredPlace cause[CLEW_MOST_CAUSE_PLACES]; /* for when the threads' stacks find no room */
     uint8_t finalize_stage;                        /* ClewLatestStage; these after a stop only */
     uint64_t largest_transfer;                     /* in bytes */
     ClewLatestCall calls[CLEW_MOST_LATEST_CALLS];
@@ -224,7 +224,8 @@ typedef struct CLEW_UNALIGNED {
 
 /* A signal by which a user, a launcher or a batch system asks a process to end. */
 static inline bool clew_signal_is_request(int number) {
-    return number == SIGINT || number == SIGTERM || number == SIGHUP || number == SIGQUIT || number == SIGXCPU;
+    return number == SIGINT || number == SIGTERM || number == SIGHUP || number == SIGQUIT ||
+           number == SIGXCPU;
 }
 
 /* A signal that the process brings on itself. */

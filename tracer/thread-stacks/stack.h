@@ -1,4 +1,6 @@
-/* The frames of one thread that are worth showing: none of the tracer's but an MPI function, none of the C library's start, Python's in place of its evaluator, and only the two ends of a very deep stack. */
+/* The frames of one thread that are worth showing: none of the tracer's but an MPI function, none
+ * of the C library's start, Python's in place of its evaluator, and only the two ends of a very
+ * deep stack. */
 #pragma once
 
 #include "format/thread-stacks-format.h"

@@ -27,5 +27,6 @@ void clew_wake(_Atomic uint32_t *word) {
 }
 
 void clew_nap(uint64_t milliseconds) {
-    clew_wait_on(&(_Atomic uint32_t){0}, 0, milliseconds);
+    static _Atomic uint32_t never_woken;
+    clew_wait_on(&never_woken, 0, milliseconds);
 }

@@ -1,6 +1,6 @@
-/* The tracer's own thread, which writes the other threads' stacks into the bundle: when asked to, at
- * a stop, and when any rank dies. All but the first function are safe in a signal handler, and wait
- * for a bounded time. */
+/* The tracer's own thread, which writes the other threads' stacks into the bundle: when asked to,
+ * at a stop, and when any rank dies. All but the first function are safe in a signal handler, and
+ * wait for a bounded time. */
 #pragma once
 
 #include "thread-stacks/stack.h"

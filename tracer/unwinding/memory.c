@@ -58,7 +58,7 @@ uint64_t clew_take_unsigned(ClewCursor *cursor, size_t size) {
 }
 
 static int64_t extend_sign(uint64_t number, size_t n_bits) {
-    uint64_t sign = (uint64_t)1 << (n_bits < 64 ? n_bits - 1 : 63);
+    uint64_t sign = (uint64_t)1 << (n_bits - 1 < 63 ? n_bits - 1 : 63);
     return (int64_t)((number ^ sign) - sign);
 }
 

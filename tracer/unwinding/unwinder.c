@@ -109,10 +109,12 @@ static bool go_to_caller(ClewRegisters *registers, ClewUnwoundFrame *frame, uint
 bool clew_unwind_frame(ClewRegisters *registers, ClewUnwoundFrame *frame) {
     uintptr_t within = registers->pc - !registers->is_at_instruction;
     uintptr_t top = registers->values[CLEW_STACK_POINTER];
-    *frame = (ClewUnwoundFrame){clew_mapping_at(within), registers->pc, registers->is_at_instruction};
+    *frame =
+        (ClewUnwoundFrame){clew_mapping_at(within), registers->pc, registers->is_at_instruction};
     if (!go_to_caller(registers, frame, within))
         return false;
     registers->is_at_instruction = frame->returns_from_signal;
     uintptr_t bottom = registers->values[CLEW_STACK_POINTER];
-    return frame->returns_from_signal || bottom > top || (bottom == top && frame->is_at_instruction);
+    return frame->returns_from_signal || bottom > top ||
+           (bottom == top && frame->is_at_instruction);
 }

@@ -1,4 +1,4 @@
-/* Where a rank's threads were when it was asked, stopped or killed: its answer, beside its stream. */
+/* A rank's answer: where its threads were when it was asked, stopped or killed. */
 #pragma once
 
 #include "format/thread-stacks-format.h"
