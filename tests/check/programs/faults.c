@@ -71,9 +71,9 @@ static void split_too_soon(void) {
 }
 
 static void fault(void) {
-    MPI_Barrier(WORLD); /* here */
+    MPI_Barrier(WORLD);
     if (rank == 2 && bug)
-        raise(SIGSEGV);
+        raise(SIGSEGV); /* here */
     MPI_Allreduce(MPI_IN_PLACE, data, 1, MPI_INT, MPI_SUM, WORLD);
 }
 
@@ -85,9 +85,9 @@ static void give_up(void) {
 }
 
 static void leave_early(void) {
-    MPI_Barrier(WORLD); /* here */
+    MPI_Barrier(WORLD);
     if (rank == 3 && bug)
-        exit(5);
+        exit(5); /* here */
     MPI_Barrier(WORLD);
 }
 
