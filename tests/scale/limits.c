@@ -15,7 +15,7 @@ static const Workload million = {WORKLOAD_ALLTOALL, 100, 10000};
 
 static void write_index(const ClewHistory *history) {
     FILE *file = fopen("kept.index", "w+");
-    g_assert_true(clew_index_write(history, "stamp", file));
+    g_assert_true(clew_index_write((ClewHistory *)history, FALSE, "stamp", file));
     g_assert_no_errno(fclose(file));
 }
 

@@ -141,14 +141,19 @@ static gboolean publish(FILE *draft, const char *name, const char *index_path) {
     return linkat(AT_FDCWD, link, AT_FDCWD, index_path, AT_SYMLINK_FOLLOW) == 0;
 }
 
-/* Nothing is synced to the disk: what a crash spoils, the checksum finds. */
-static void save(const ClewHistory *history, const char *index_path, const char *stamp) {
+/* Nothing is synced to the disk: what a crash spoils, the checksum finds. Where the disk promises
+ * the room, the history moves into the index and becomes NULL. */
+static void save(ClewHistory **history, const char *index_path, const char *stamp) {
     g_autofree char *name = NULL;
-    FILE *draft =
-        make_room(index_path, clew_index_measure(history)) ? open_draft(index_path, &name) : NULL;
+    guint64 size = clew_index_measure(*history);
+    FILE *draft = make_room(index_path, size) ? open_draft(index_path, &name) : NULL;
     if (!draft)
         return;
-    gboolean is_saved = clew_index_write(history, stamp, draft) && publish(draft, name, index_path);
+    gboolean moves = fallocate(fileno(draft), 0, 0, (off_t)size) == 0;
+    gboolean is_saved =
+        clew_index_write(*history, moves, stamp, draft) && publish(draft, name, index_path);
+    if (moves)
+        g_clear_pointer(history, clew_history_unref);
     if (is_saved)
         clew_index_seal(index_path, fileno(draft));
     fclose(draft);
@@ -181,8 +186,10 @@ ClewHistory *clew_bundle_read_cached(const char *path, const ClewProgress *progr
         return g_steal_pointer(&history);
     if (!clew_progress_step(progress, "Saving an index", -1, error))
         return NULL;
-    save(history, index_path, stamp);
+    save(&history, index_path, stamp);
     /* Mapped, the columns that nobody reads take no memory. */
     mapped = clew_index_map(index_path, stamp, path);
-    return mapped ? mapped : g_steal_pointer(&history);
+    if (mapped)
+        return mapped;
+    return history ? g_steal_pointer(&history) : clew_bundle_read(path, progress, error);
 }

@@ -9,6 +9,7 @@
 
 #include <fcntl.h>
 #include <string.h>
+#include <sys/mman.h>
 #include <unistd.h>
 
 enum { ALIGNMENT = 64, BLOCK = 1024 };
@@ -17,6 +18,7 @@ typedef struct {
     FILE *file;         /* NULL if it only measures, or reads */
     const char *mapped; /* NULL unless it reads */
     guint64 offset;
+    gboolean consumes;
 } Codec;
 
 static void code_bytes(Codec *codec, gpointer bytes, gsize size) {
@@ -29,12 +31,24 @@ static void code_bytes(Codec *codec, gpointer bytes, gsize size) {
 
 #define CODE(codec, variable) code_bytes(codec, &(variable), sizeof(variable))
 
+/* The file's next pages are then those that the array has just given up, which spares the kernel
+ * finding as many again. */
+static void write_and_release(Codec *codec, char *array, gsize size) {
+    enum { PIECE = 2 << 20 };
+    for (gsize done = 0, n; done < size; done += n) {
+        n = MIN(size - done, PIECE - (guintptr)(array + done) % PIECE);
+        code_bytes(codec, array + done, n);
+        if (n == PIECE && codec->consumes)
+            madvise(array + done, n, MADV_DONTNEED);
+    }
+}
+
 /* Returns where the array now is. */
 static gpointer code_in_place(Codec *codec, gpointer array, gsize size) {
     char padding[ALIGNMENT] = {0};
     code_bytes(codec, padding, -codec->offset % ALIGNMENT);
     if (!codec->mapped) {
-        code_bytes(codec, array, size);
+        write_and_release(codec, array, size);
         return array;
     }
     codec->offset += size;
@@ -90,7 +104,8 @@ static GArray *list_quarks(const Codec *codec, const ClewColumn *column) {
     g_autoptr(GByteArray) is_seen = (GByteArray *)g_array_new(FALSE, TRUE, 1);
     guint32 length = column->width == 0 ? MIN(column->length, 1) : column->length;
     gint64 codes[BLOCK];
-    for (guint32 from = 0; codec->file && from < length; from += BLOCK) {
+    for (guint32 from = 0; codec->file && column->kind == CLEW_STRING && from < length;
+         from += BLOCK) {
         clew_column_read(column, from, BLOCK, codes);
         for (guint i = 0; i < BLOCK; i++) {
             if (G_LIKELY((guint64)codes[i] < is_seen->len && is_seen->data[codes[i]]) ||
@@ -107,8 +122,7 @@ static GArray *list_quarks(const Codec *codec, const ClewColumn *column) {
 }
 
 /* The rows keep the writer's quarks, and the reader translates them. */
-static void code_strings(Codec *codec, ClewColumn *column) {
-    g_autoptr(GArray) quarks = list_quarks(codec, column);
+static void code_strings(Codec *codec, ClewColumn *column, GArray *quarks) {
     code_array(codec, quarks);
     if (codec->mapped)
         column->quarks =
@@ -153,6 +167,7 @@ static void code_column(Codec *codec, ClewColumn *column) {
         code_values(codec, column);
         return;
     }
+    g_autoptr(GArray) quarks = list_quarks(codec, column);
     CODE(codec, column->length);
     CODE(codec, column->width);
     CODE(codec, column->kind);
@@ -168,7 +183,7 @@ static void code_column(Codec *codec, ClewColumn *column) {
     column->codes = code_in_place(codec, column->codes, size);
     column->is_mapped = codec->mapped != NULL;
     if (column->kind == CLEW_STRING)
-        code_strings(codec, column);
+        code_strings(codec, column, quarks);
 }
 
 static void code_fields(Codec *codec, GArray *fields) {
@@ -317,10 +332,10 @@ guint64 clew_index_measure(const ClewHistory *history) {
     return codec.offset;
 }
 
-gboolean clew_index_write(const ClewHistory *history, const char *stamp, FILE *file) {
-    Codec codec = {file};
+gboolean clew_index_write(ClewHistory *history, gboolean consumes, const char *stamp, FILE *file) {
+    Codec codec = {file, .consumes = consumes};
     code_bytes(&codec, (gpointer)stamp, strlen(stamp));
-    code_history(&codec, (ClewHistory *)history);
+    code_history(&codec, history);
     return fflush(file) == 0 && !ferror(file) && clew_index_append_checksum(fileno(file));
 }
 

@@ -9,7 +9,9 @@
 guint64 clew_index_measure(const ClewHistory *history);
 
 /* `stamp` says what it was made from. The file is open for reading too. */
-gboolean clew_index_write(const ClewHistory *history, const char *stamp, FILE *file);
+/* If it `consumes`, the history gives up its memory as it is written, and can then only be freed.
+ */
+gboolean clew_index_write(ClewHistory *history, gboolean consumes, const char *stamp, FILE *file);
 
 /* NULL if it has another stamp or is damaged. */
 ClewHistory *clew_index_map(const char *index_path, const char *stamp, const char *trace_path);
