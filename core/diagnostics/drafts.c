@@ -91,13 +91,13 @@ void clew_draft_say(ClewDraft *draft, const char *format, ...) {
     message->str[start] = g_ascii_toupper(message->str[start]);
 }
 
-static ClewBlame blame_of(const ClewDraft *draft, guint32 pid) {
+ClewBlame clew_draft_blame(const ClewDraft *draft, guint32 pid) {
     guint stored = GPOINTER_TO_UINT(g_hash_table_lookup(draft->blames, GUINT_TO_POINTER(pid)));
     return stored ? stored - 1 : CLEW_N_BLAMES;
 }
 
 void clew_draft_add_rank(ClewDraft *draft, guint32 pid, ClewBlame blame) {
-    if (blame >= blame_of(draft, pid))
+    if (blame >= clew_draft_blame(draft, pid))
         return;
     g_hash_table_insert(draft->blames, GUINT_TO_POINTER(pid), GUINT_TO_POINTER(blame + 1));
     clew_ids_add(draft->ranks[blame], pid);
@@ -121,9 +121,11 @@ void clew_draft_add_site(ClewDraft *draft, guint32 pid, ClewCallSite from) {
     if (index == draft->stacks->len)
         g_array_append_vals(draft->stacks, &(ClewDraftStack){from.stack, from.call, clew_ids_new()},
                             1);
-    GArray *ranks = g_array_index(draft->stacks, ClewDraftStack, index).ranks;
-    if (ranks->len == 0 || clew_ids_get(ranks, ranks->len - 1) != pid)
-        clew_ids_add(ranks, pid);
+    ClewDraftStack *own = &g_array_index(draft->stacks, ClewDraftStack, index);
+    if (own->call && from.call && own->call != from.call)
+        own->call = clew_intern("the calls");
+    if (own->ranks->len == 0 || clew_ids_get(own->ranks, own->ranks->len - 1) != pid)
+        clew_ids_add(own->ranks, pid);
 }
 
 void clew_draft_add_thread(ClewDraft *draft, const ClewThreadStack *thread) {
@@ -136,7 +138,7 @@ void clew_draft_add_event(ClewDraft *draft, ClewEvent row, ClewBlame blame) {
     guint32 pid = clew_history_pid(history, row);
     ClewCallSite from = clew_history_call_site(history, row);
     /* Where a rank that took part got stuck later would blur where it was at the time. */
-    if (blame == CLEW_VICTIM && blame_of(draft, pid) < CLEW_VICTIM)
+    if (blame == CLEW_VICTIM && clew_draft_blame(draft, pid) < CLEW_VICTIM)
         from.stack = CLEW_NO_STACK;
     clew_draft_add_rank(draft, pid, blame);
     clew_draft_add_site(draft, pid, from);
@@ -221,7 +223,7 @@ static void say_victims(ClewDraft *draft) {
     g_autoptr(GString) call = g_string_new(NULL);
     for (guint i = 0; i < draft->victims->len; i++) {
         ClewEvent row = clew_ids_get(draft->victims, i);
-        if (blame_of(draft, clew_history_pid(history, row)) != CLEW_VICTIM)
+        if (clew_draft_blame(draft, clew_history_pid(history, row)) != CLEW_VICTIM)
             continue;
         clew_describe_call(g_string_truncate(call, 0), history, row);
         clew_rank_groups_add(&calls, call->str, clew_history_pid(history, row));
@@ -249,7 +251,7 @@ static ClewDiagnostic *finish(ClewDraft *draft) {
     clew_ids_sort_unique(draft->ranks[CLEW_VICTIM]);
     for (ClewBlame blame = 0; blame < CLEW_N_BLAMES; blame++)
         for (guint i = 0; i < draft->ranks[blame]->len; i++)
-            if (blame_of(draft, clew_ids_get(draft->ranks[blame], i)) == blame)
+            if (clew_draft_blame(draft, clew_ids_get(draft->ranks[blame], i)) == blame)
                 clew_ids_add(finding->ranks, clew_ids_get(draft->ranks[blame], i));
     if (finding->count > 1 && !draft->hides_count)
         clew_draft_say(draft, "there are %s%" G_GUINT64_FORMAT " such cases, from %s",

@@ -55,6 +55,9 @@ static inline gboolean clew_draft_is_new(const ClewDraft *draft) {
 /* Adds a sentence, with its capital and its full stop. */
 void clew_draft_say(ClewDraft *draft, const char *format, ...) G_GNUC_PRINTF(2, 3);
 
+/* CLEW_N_BLAMES for a rank that has no part in it. */
+ClewBlame clew_draft_blame(const ClewDraft *draft, guint32 pid);
+
 /* A rank keeps its gravest blame. */
 void clew_draft_add_rank(ClewDraft *draft, guint32 pid, ClewBlame blame);
 

@@ -12,14 +12,22 @@ static guint count_library_frames(const GArray *frames) {
     return 0;
 }
 
+/* Without the runtime's frames that started the program. */
+static guint count_shown_frames(const GArray *frames) {
+    guint n = frames->len;
+    while (n > 0 && g_array_index(frames, ClewStackFrame, n - 1).owner == CLEW_CODE_RUNTIME)
+        n--;
+    return n > 0 ? n : frames->len;
+}
+
 /* A deep stack keeps both its ends. */
 static void append_frames(GString *out, const GArray *frames, guint first, const char *indent) {
     enum { MOST_FRAMES = 40, N_OUTERMOST = 8 };
-    for (guint i = first; i < frames->len; i++) {
-        if (frames->len - first > MOST_FRAMES && i - first == MOST_FRAMES - N_OUTERMOST - 1) {
-            g_string_append_printf(out, "%s... %u more frames\n", indent,
-                                   frames->len - N_OUTERMOST - i);
-            i = frames->len - N_OUTERMOST;
+    guint end = count_shown_frames(frames);
+    for (guint i = first; i < end; i++) {
+        if (end - first > MOST_FRAMES && i - first == MOST_FRAMES - N_OUTERMOST - 1) {
+            g_string_append_printf(out, "%s... %u more frames\n", indent, end - N_OUTERMOST - i);
+            i = end - N_OUTERMOST;
         }
         clew_append_frame(g_string_append(out, indent), &g_array_index(frames, ClewStackFrame, i));
         g_string_append_c(out, '\n');
@@ -32,14 +40,15 @@ void clew_diagnostic_append_stack(GString *out, const ClewDiagnostic *diagnostic
     if (diagnostic->severity == CLEW_SEVERITY_NOTE || diagnostic->stacks->len == 0)
         return;
     const ClewRankStack *stack = &g_array_index(diagnostic->stacks, ClewRankStack, 0);
-    if (stack->frames->len < 2)
+    if (count_shown_frames(stack->frames) < 2)
         return;
     g_autofree char *deeper = g_strconcat(indent, "  ", NULL);
     g_string_append_printf(out, "%sThe stack of ", indent);
     if (stack->call)
         g_string_append_printf(out, "%s on ", clew_quark_text(stack->call));
     clew_describe_ranks(out, "rank", stack->ranks);
-    append_frames(g_string_append(out, ":\n"), stack->frames, stack->call ? count_library_frames(stack->frames) : 0, deeper);
+    append_frames(g_string_append(out, ":\n"), stack->frames,
+                  stack->call ? count_library_frames(stack->frames) : 0, deeper);
 }
 
 /* Each sentence has a line of its own, so that it can be searched for. */

@@ -146,6 +146,18 @@ static void trace_back(const Search *search, ClewDraft *draft) {
     }
 }
 
+/* A library may do part of a collective with messages, as mpi4py does. */
+static gboolean is_in_collective(const ClewCheckContext *context, ClewEvent row) {
+    const GArray *sites = context->history->calls.sites;
+    ClewQuark location = clew_history_location(context->history, row);
+    for (guint i = 0; i < sites->len; i++) {
+        const ClewCallSite *from = &g_array_index(sites, ClewCallSite, i);
+        if (from->location == location && clew_function_of_call(from->call)->op)
+            return TRUE;
+    }
+    return clew_membership_instance_of(context->membership, row) != CLEW_NONE;
+}
+
 /* The communicator of the first collective that a finding blames or cites, or 0. */
 static ClewQuark find_comm(const ClewCheckContext *context, const ClewDraft *draft) {
     const GArray *events = draft->finding->events;
@@ -153,11 +165,10 @@ static ClewQuark find_comm(const ClewCheckContext *context, const ClewDraft *dra
     if (kind != CLEW_FINDING_DEADLOCK && kind != CLEW_FINDING_COLLECTIVE_MISMATCH &&
         kind != CLEW_FINDING_TYPE_MISMATCH)
         return 0;
-    for (guint i = 0; i < events->len; i++) {
+    for (guint i = 0; i < MIN(events->len, MOST_TRIALS); i++) {
         ClewEvent row = clew_ids_get(events, i);
-        if (draft->victims->len > 0 && row == clew_ids_get(draft->victims, 0))
-            break;
-        if (clew_membership_instance_of(context->membership, row) != CLEW_NONE)
+        if (clew_draft_blame(draft, clew_history_pid(context->history, row)) != CLEW_VICTIM &&
+            is_in_collective(context, row))
             return clew_history_quark(context->history, CLEW_FIELD_COMM, row);
     }
     return 0;
