@@ -16,6 +16,7 @@ struct _ClewRecorder {
     GtkEditable *output;
     GtkSpinButton *ranks;
     GtkSpinButton *timeout;
+    GtkSwitch *stacks;
     GtkWidget *record_button;
     GtkWidget *stop_button;
     GtkWidget *open_button;
@@ -76,6 +77,8 @@ static GStrv make_arguments(ClewRecorder *self, GError **error) {
                             "--stop-on-deadlock", NULL);
     if (ranks > (int)g_get_num_processors())
         g_strv_builder_add(arguments, "--yield");
+    if (!gtk_switch_get_active(self->stacks))
+        g_strv_builder_add(arguments, "--light");
     g_strv_builder_add_many(arguments, "--", mpiexec ? mpiexec : "mpiexec", "-n", count, NULL);
     if (g_str_equal(CLEW_FIRST_MPI, "openmpi"))
         g_strv_builder_add(arguments, "--oversubscribe");
@@ -161,6 +164,7 @@ static void clew_recorder_class_init(ClewRecorderClass *class) {
     gtk_widget_class_bind_template_child(widget_class, ClewRecorder, output);
     gtk_widget_class_bind_template_child(widget_class, ClewRecorder, ranks);
     gtk_widget_class_bind_template_child(widget_class, ClewRecorder, timeout);
+    gtk_widget_class_bind_template_child(widget_class, ClewRecorder, stacks);
     gtk_widget_class_bind_template_child(widget_class, ClewRecorder, record_button);
     gtk_widget_class_bind_template_child(widget_class, ClewRecorder, stop_button);
     gtk_widget_class_bind_template_child(widget_class, ClewRecorder, open_button);

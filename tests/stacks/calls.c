@@ -61,6 +61,17 @@ static void test_deep(void) {
                                    "sink => sink => meet"));
 }
 
+static void test_too_many(void) {
+    g_autoptr(ClewHistory) history = record_program(1, NULL, "walk wide 18", 0);
+    ClewEvent last = history->n_events - 1;
+    g_assert_cmpuint(history->n_events, ==, 2 << 18);
+    g_assert_cmpuint(history->calls.sites->len, <, 1 << 17);
+    g_assert_cmpstr(clew_history_text(history, CLEW_FIELD_ROUTINE, 100000), ==, "meet");
+    g_assert_null(clew_history_text(history, CLEW_FIELD_ROUTINE, last));
+    g_assert_cmpstr(clew_history_text(history, CLEW_FIELD_SITE, last), ==,
+                    clew_history_text(history, CLEW_FIELD_SITE, 0));
+}
+
 static void assert_has_stacks_of_layers(const ClewHistory *history) {
     assert_prints(history, "print set(callpath(W))", "{main => step => exchange => shift}");
     assert_prints(history, "print set(routine(C))", "{total}");
@@ -190,6 +201,7 @@ int main(int argc, char **argv) {
                          test_every_way);
     g_test_add_data_func("/calls/every-way/threads", "walk 4", test_every_way);
     g_test_add_func("/calls/deep", test_deep);
+    g_test_add_func("/calls/too-many", test_too_many);
     g_test_add_func("/calls/light", test_light);
     g_test_add_func("/calls/branch", test_branch);
     g_test_add_func("/calls/paired", test_paired);

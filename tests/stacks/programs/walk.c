@@ -1,6 +1,6 @@
 /* Reaches one MPI call by thousands of ways, and sends each way's name along as its tag: the
  * routines from the thread's first, as digits in base 5.
- * Usage: walk THREADS, or walk deep DEPTH */
+ * Usage: walk THREADS, walk deep DEPTH, or walk wide DEPTH */
 #include <alloca.h>
 #include <mpi.h>
 #include <pthread.h>
@@ -88,6 +88,18 @@ APART void sink(const Walker *walker, long depth) {
     USE(walker);
 }
 
+/* No two of its calls have the same stack. */
+APART void branch(const Walker *walker, long depth) {
+    if (depth == 0) {
+        meet(walker, 0);
+    } else {
+        branch(walker, depth - 1);
+        USE(walker);
+        branch(walker, depth - 1);
+    }
+    USE(walker);
+}
+
 int main(int argc, char **argv) {
     Walker walkers[MOST_THREADS] = {{.comm = MPI_COMM_SELF}};
     pthread_t threads[MOST_THREADS];
@@ -95,6 +107,8 @@ int main(int argc, char **argv) {
     MPI_Init_thread(&argc, &argv, n > 1 ? MPI_THREAD_MULTIPLE : MPI_THREAD_SINGLE, &(int){0});
     if (strcmp(argv[1], "deep") == 0)
         sink(walkers, strtol(argv[2], NULL, 10));
+    if (strcmp(argv[1], "wide") == 0)
+        branch(walkers, strtol(argv[2], NULL, 10));
     for (long i = 1; i < n; i++) {
         walkers[i].seed = (unsigned)i;
         MPI_Comm_dup(MPI_COMM_SELF, &walkers[i].comm);
