@@ -8,8 +8,8 @@
 #include "routines/routines.h"
 #include "stream/clock.h"
 #include "stream/latest-call.h"
+#include "stream/modules.h"
 #include "stream/process.h"
-#include "stream/sites.h"
 #include "thread-stacks/watcher.h"
 
 #include <stdlib.h>

@@ -1,7 +1,7 @@
 /* Calls within calls. A thread that enters a call while another is open is either in a callback, or
  * has left that call by a jump or an exception from an error handler. Only the stack can tell. */
 #include "mpi/call-records.h"
-#include "stream/sites.h"
+#include "stream/modules.h"
 
 #include <unwind.h>
 

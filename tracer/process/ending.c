@@ -4,7 +4,7 @@
 #include "process/interposing.h"
 #include "process/signals.h"
 #include "stream/clock.h"
-#include "stream/sites.h"
+#include "stream/modules.h"
 #include "thread-stacks/capture.h"
 #include "thread-stacks/watcher.h"
 

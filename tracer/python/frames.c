@@ -1,6 +1,7 @@
 #include "python/frames.h"
 
 #include "python/lines.h"
+#include "stream/table.h"
 
 /* A thread gives up the GIL only where its frames are in order, and nobody else frees them before
  * the interpreter ends. So the usual case, a call from mpi4py, costs no system call. */
@@ -120,11 +121,6 @@ void clew_python_describe(const ClewPythonFrame *frame, ClewPythonLine *line) {
                                      frame->instruction);
 }
 
-static uint64_t mix(uint64_t hash, uint64_t word) {
-    hash = (hash ^ word) * 0x9e3779b97f4a7c15;
-    return hash ^ hash >> 32;
-}
-
 /* A long array counts by its length and its two ends. */
 static uint64_t mix_array(uint64_t hash, ClewPythonArray array) {
     enum { END_BYTES = 128 };
@@ -133,20 +129,21 @@ static uint64_t mix_array(uint64_t hash, ClewPythonArray array) {
     if (size < sizeof word) {
         for (size_t i = 0; i < size; i++)
             word = word << 8 | array.data[i];
-        return mix(hash + size, word);
+        return clew_hash_word(hash + size, word);
     }
     for (size_t i = 0; i + sizeof word < size; i += sizeof word) {
         if (i == END_BYTES && size > 2 * END_BYTES)
             i = size - END_BYTES;
         __builtin_memcpy(&word, array.data + i, sizeof word);
-        hash = mix(hash, word);
+        hash = clew_hash_word(hash, word);
     }
     __builtin_memcpy(&word, array.data + size - sizeof word, sizeof word);
-    return mix(hash + size, word);
+    return clew_hash_word(hash + size, word);
 }
 
 uint64_t clew_python_identity(const ClewPythonFrame *frame) {
     Code code = read_code(frame->code);
-    uint64_t hash = mix(0, (uint64_t)code.first_line << 32 | (uint32_t)frame->instruction);
+    uint64_t hash =
+        clew_hash_word(0, (uint64_t)code.first_line << 32 | (uint32_t)frame->instruction);
     return mix_array(mix_array(mix_array(hash, code.function), code.file), code.lines);
 }

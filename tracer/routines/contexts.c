@@ -1,5 +1,5 @@
 #include "routines/contexts.h"
-#include "stream/sites.h"
+#include "stream/modules.h"
 
 #include "stream/clock.h"
 

@@ -1,6 +1,6 @@
 #include "routines/settings.h"
 
-#include "stream/sites.h"
+#include "stream/modules.h"
 
 #include <fcntl.h>
 #include <link.h>

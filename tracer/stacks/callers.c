@@ -1,7 +1,7 @@
 #include "stacks/callers.h"
 
 #include "python/frames.h"
-#include "stream/sites.h"
+#include "stream/modules.h"
 #include "stream/writer.h"
 
 static ClewTable callers;

@@ -3,7 +3,7 @@
 #include "process/bindings.h"
 #include "python/frames.h"
 #include "stacks/callers.h"
-#include "stream/sites.h"
+#include "stream/modules.h"
 #include "stream/writer.h"
 
 #include <errno.h>

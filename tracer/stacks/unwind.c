@@ -5,7 +5,7 @@
 
 #include "process/bindings.h"
 #include "python/frames.h"
-#include "stream/sites.h"
+#include "stream/modules.h"
 
 #include <gnu/libc-version.h>
 #include <sys/auxv.h>

@@ -2,7 +2,7 @@
 
 #include "mpi/calls.h"
 #include "stream/clock.h"
-#include "stream/sites.h"
+#include "stream/modules.h"
 
 #include <endian.h>
 #include <string.h>

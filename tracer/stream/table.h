@@ -44,13 +44,13 @@ typedef struct {
     uint32_t n_numbers;
 } ClewTable;
 
-static inline size_t clew_table_hash(uintptr_t key) {
-    return (size_t)((key * 0x9e3779b97f4a7c15U) >> 32);
+static inline size_t clew_table_hash(uintptr_t key, const void *kind) {
+    return (size_t)(((key + (uintptr_t)kind) * 0x9e3779b97f4a7c15U) >> 32);
 }
 
 /* The key's entry, or the empty slot where it would go. The table has slots. */
 static inline ClewEntry *clew_table_slot(const ClewTable *table, uintptr_t key, const void *kind) {
-    for (size_t i = clew_table_hash(key);; i++) {
+    for (size_t i = clew_table_hash(key, kind);; i++) {
         ClewEntry *slot = &table->slots[i & table->last_slot];
         if (CLEW_USUALLY(slot->key == key && slot->kind == kind) || !slot->kind)
             return slot;

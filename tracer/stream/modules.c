@@ -1,4 +1,4 @@
-#include "stream/sites.h"
+#include "stream/modules.h"
 
 #include "process/bindings.h"
 #include "stream/output.h"
