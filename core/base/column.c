@@ -216,20 +216,22 @@ static void pack_block(ClewColumn *column, ClewPackedBlock *block, const gint64 
     store_all(codes_of(column, block), block->width, 0, block->base, codes, PACKED);
 }
 
-/* A loop makes the same differences again and again. */
+/* A loop makes the same differences again and again. Each recent block has its hash beside it,
+ * which spares a look at distant memory for those that never repeat. */
 static void share_block(ClewColumn *column, guint32 index) {
     ClewPackedBlock *block = &column->blocks[index];
     if (index < FEW_BLOCKS || !ends_codes(column, block))
         return;
     if (!column->recent_blocks)
-        column->recent_blocks = g_new0(guint32, N_RECENT_BLOCKS);
+        column->recent_blocks = g_new0(guint32, 2 * (gsize)N_RECENT_BLOCKS);
     gsize size = (gsize)block->width * PACKED;
-    guint32 *recent =
-        &column->recent_blocks[XXH3_64bits(codes_of(column, block), size) % N_RECENT_BLOCKS];
-    ClewPackedBlock *other = &column->blocks[*recent];
-    if (other == block || other->width != block->width ||
+    guint64 hash = XXH3_64bits(codes_of(column, block), size);
+    guint32 *recent = &column->recent_blocks[hash % N_RECENT_BLOCKS * 2];
+    ClewPackedBlock *other = &column->blocks[recent[0]];
+    if (recent[1] != hash >> 32 || other == block || other->width != block->width ||
         memcmp(codes_of(column, other), codes_of(column, block), size) != 0) {
-        *recent = index;
+        recent[0] = index;
+        recent[1] = (guint32)(hash >> 32);
         return;
     }
     column->n_units = block->place;
