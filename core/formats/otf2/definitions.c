@@ -118,10 +118,8 @@ ClewOtf2Region clew_otf2_routine(ClewOtf2Definitions *definitions, OTF2_RegionRe
                                                                     : CLEW_CODE_PROGRAM};
 }
 
-const ClewOtf2Region *clew_otf2_region(ClewOtf2Definitions *definitions, OTF2_RegionRef id) {
-    ClewOtf2Entry *entry = clew_otf2_entry(&definitions->tables, CLEW_OTF2_REGIONS, id);
-    if (!entry || entry->resolved)
-        return entry ? entry->resolved : NULL;
+G_NO_INLINE static const ClewOtf2Region *resolve_region(ClewOtf2Definitions *definitions,
+                                                        ClewOtf2Entry *entry) {
     const char *name = text_of(definitions, entry->name);
     ClewOtf2Region region = {0};
     /* Not by paradigm: EZTrace never says MPI, and TAU says so of "compile". */
@@ -130,8 +128,15 @@ const ClewOtf2Region *clew_otf2_region(ClewOtf2Definitions *definitions, OTF2_Re
     else if (g_ascii_strncasecmp(name, "MPI_", strlen("MPI_")) == 0)
         region.call = call_named(definitions, standard_spelling(name));
     else
-        region = clew_otf2_routine(definitions, id);
+        region = clew_otf2_routine(definitions, (OTF2_RegionRef)entry->id);
     return entry->resolved = clew_arena_copy(&definitions->arena, &region, sizeof region);
+}
+
+const ClewOtf2Region *clew_otf2_region(ClewOtf2Definitions *definitions, OTF2_RegionRef id) {
+    ClewOtf2Entry *entry = clew_otf2_entry(&definitions->tables, CLEW_OTF2_REGIONS, id);
+    if (!entry || entry->resolved)
+        return entry ? entry->resolved : NULL;
+    return resolve_region(definitions, entry);
 }
 
 gboolean clew_otf2_context(ClewOtf2Definitions *definitions, OTF2_CallingContextRef id,

@@ -53,20 +53,42 @@ static void join_in_turn(const ClewOtf2Reader *reader, const ClewOtf2Comm *comm,
         clew_builder_join(shared->builder, row, group);
 }
 
-static inline void take_turn(const ClewOtf2Reader *reader, const ClewOtf2Comm *comm, guint32 row,
-                             gboolean may_miss_turns) {
+enum { BLOCK = 256 };
+
+typedef struct {
+    gint64 places[BLOCK]; /* among the rank's rows, or a ClewTurn */
+    gint64 keys[BLOCK];
+    ClewEvent rows[BLOCK];
+    gint64 tags[BLOCK];
+    gint64 peers[BLOCK];
+} Turns;
+
+static void read_turns(const ClewOtf2Reader *reader, guint32 first_row, guint32 from,
+                       Turns *turns) {
     const ClewHistory *history = reader->shared->builder->history;
-    gint64 tag = clew_history_code(history, CLEW_FIELD_TAG, row);
-    guint32 peer = (guint32)clew_history_code(history, CLEW_FIELD_PEER, row);
+    clew_column_read(&reader->parts->columns[CLEW_RANK_TURN], from, BLOCK, turns->places);
+    clew_column_read(&reader->parts->columns[CLEW_RANK_TURN_COMM], from, BLOCK, turns->keys);
+    for (guint i = 0; i < BLOCK; i++)
+        turns->rows[i] = turns->places[i] >= 0 ? first_row + (guint32)turns->places[i] : CLEW_NONE;
+    clew_column_gather(clew_history_column(history, CLEW_FIELD_TAG), turns->rows, BLOCK,
+                       turns->tags);
+    clew_column_gather(clew_history_column(history, CLEW_FIELD_PEER), turns->rows, BLOCK,
+                       turns->peers);
+}
+
+static inline void take_turn(const ClewOtf2Reader *reader, const ClewOtf2Comm *comm,
+                             const Turns *turns, guint i, gboolean may_miss_turns) {
+    guint32 row = turns->rows[i];
+    guint32 peer = (guint32)turns->peers[i];
+    guint64 tag = (guint64)turns->tags[i];
     guint32 pid = reader->rank.pid;
-    if (tag == CLEW_NIL_CODE)
+    if (turns->tags[i] == CLEW_NIL_CODE)
         join_in_turn(reader, comm, row, may_miss_turns);
-    else if (clew_history_type(history, row) == CLEW_WRITE)
-        clew_pairing_send(reader->shared->pairing,
-                          &(ClewChannel){pid, peer, (guint64)tag, comm->key}, row);
+    else if (clew_history_type(reader->shared->builder->history, row) == CLEW_WRITE)
+        clew_pairing_send(reader->shared->pairing, &(ClewChannel){pid, peer, tag, comm->key}, row);
     else
-        clew_pairing_receive(reader->shared->pairing,
-                             &(ClewChannel){peer, pid, (guint64)tag, comm->key}, row);
+        clew_pairing_receive(reader->shared->pairing, &(ClewChannel){peer, pid, tag, comm->key},
+                             row);
 }
 
 /* Collectives are joined by counting them. Damage spoils the count if it took another thread's
@@ -75,16 +97,19 @@ static void link_in_turn(const ClewOtf2Reader *reader, guint32 first) {
     gboolean may_miss_turns = reader->rank.is_damaged && reader->rank.has_threads;
     gint64 last_key = CLEW_NIL_CODE;
     ClewOtf2Comm *comm = NULL;
+    Turns turns;
     for (guint32 turn = 0; turn < reader->rank.n_turns; turn++) {
-        gint64 row = clew_otf2_get(reader->parts, CLEW_RANK_TURN, turn);
-        gint64 key = clew_otf2_get(reader->parts, CLEW_RANK_TURN_COMM, turn);
+        if (turn % BLOCK == 0)
+            read_turns(reader, first, turn, &turns);
+        gint64 row = turns.places[turn % BLOCK];
+        gint64 key = turns.keys[turn % BLOCK];
         if (key != last_key)
             comm = key == CLEW_NIL_CODE ? NULL : clew_otf2_comm(reader->definitions, (guint64)key);
         if (comm && key != last_key)
             use_comm(reader, comm);
         last_key = key;
         if (comm && (row >= 0 || row == CLEW_TURN_STANDS_BY)) {
-            take_turn(reader, comm, row >= 0 ? first + (guint32)row : CLEW_NONE, may_miss_turns);
+            take_turn(reader, comm, &turns, turn % BLOCK, may_miss_turns);
         } else if (row == CLEW_TURN_OPEN_RECEIVE) {
             clew_builder_add_gap(reader->notes, "receives whose completion was not recorded", 1);
             clew_bits_set(reader->shared->lacks_receives, reader->rank.pid);

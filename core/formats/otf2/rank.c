@@ -143,11 +143,15 @@ static void move_column(ClewColumn *from, guint32 count, ClewColumn *to, guint32
         *from = (ClewColumn){0};
         return;
     }
+    if (from->width == 0 && !from->boxed) {
+        clew_column_append_run(to, first, from->constant + shift, count, from->kind);
+        count = 0;
+    }
     for (guint32 row = 0; (from->kinds || from->boxed) && row < count; row++)
         clew_column_set(to, first + row, clew_column_get(from, row));
-    for (guint32 row = 0; !from->kinds && !from->boxed && row < count; row += BLOCK) {
+    for (guint32 row = 0, n; !from->kinds && !from->boxed && row < count; row += n) {
         gint64 codes[BLOCK];
-        guint32 n = MIN(BLOCK, count - row);
+        n = MIN(BLOCK - (first + row) % BLOCK, count - row);
         clew_column_read(from, row, n, codes);
         for (guint32 i = 0; shift && i < n; i++)
             codes[i] += codes[i] == CLEW_NIL_CODE ? 0 : shift;
@@ -168,6 +172,9 @@ void clew_otf2_begin_rank(const ClewOtf2Reader *reader) {
 void clew_otf2_end_rank(ClewOtf2Reader *reader) {
     merge_threads(reader);
     flush_buffers(reader);
+    for (const ClewOtf2Rows *rows = reader->parts; rows < reader->parts + CLEW_N_PARTS; rows++)
+        clew_column_append_run(&rows->columns[CLEW_RANK_FIELDS + CLEW_FIELD_PID], 0,
+                               reader->rank.pid, rows->count, CLEW_INT);
     if (reader->rank.has_dropped_rows)
         drop_rows(reader);
     for (guint32 row = 0; row < reader->parts->count; row += BLOCK)

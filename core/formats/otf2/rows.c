@@ -132,7 +132,6 @@ G_ALWAYS_INLINE static inline void set_text(const ClewOtf2Rows *rows, guint colu
 G_ALWAYS_INLINE static inline guint32 add_row(ClewOtf2Reader *reader, const ClewAction *action) {
     ClewOtf2Rows *rows = &reader->parts[action->part];
     guint32 row = rows->count++;
-    clew_otf2_set(rows, FIELD(PID), row, reader->rank.pid);
     clew_otf2_set(rows, FIELD(TIME), row, action->time);
     if (!reader->dialect)
         clew_otf2_set(rows, FIELD(THREAD), row, action->thread);
@@ -163,8 +162,9 @@ G_ALWAYS_INLINE static inline void set_envelope(const ClewOtf2Rows *rows, const 
 G_ALWAYS_INLINE static inline void store_row(const Row *row) {
     ClewCall start = row->calls[CLEW_DETAIL_START_CALL];
     clew_otf2_set(row->part, CLEW_RANK_FLAGS, row->index, row->flags);
-    for (guint i = 0; i < CLEW_OTF2_N_CALL_DETAILS && start != CLEW_NONE; i++)
-        if (row->calls[i] != CLEW_NONE)
+#pragma GCC unroll 4
+    for (guint i = 0; i < CLEW_OTF2_N_CALL_DETAILS; i++)
+        if (start != CLEW_NONE && row->calls[i] != CLEW_NONE)
             clew_otf2_set(row->part, CLEW_RANK_DETAILS + i, row->index,
                           (gint64)row->calls[i] - (i ? start : 0));
 }
