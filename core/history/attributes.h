@@ -14,6 +14,7 @@ enum {
     CLEW_TRAIT_ONLY_RECEIVES = 1 << 6, /* a collective's `bytes` is not what it sends */
     CLEW_TRAIT_STAND_IN = 1 << 7,      /* a row for a call that makes no event */
     CLEW_TRAIT_UNTRACED = 1 << 8,      /* a pending row for a call after tracing had stopped */
+    CLEW_TRAIT_END_UNSURE = 1 << 9,    /* its wait may have been for another with its handle */
 };
 
 /* How a row's call was made. Rows share these. */

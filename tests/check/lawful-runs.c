@@ -10,7 +10,7 @@ static void test_lawful(gconstpointer scenario) {
 
 int main(int argc, char **argv) {
     static const char *const scenarios[] = {"threads-without-events",
-                                            "overlapping-file-collectives"};
+                                            "overlapping-file-collectives", "waits-in-turn"};
     test_init(&argc, &argv);
     for (gsize i = 0; i < G_N_ELEMENTS(scenarios); i++) {
         g_autofree char *path = g_strconcat("/check/lawful/", scenarios[i], NULL);

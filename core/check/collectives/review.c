@@ -90,7 +90,7 @@ void clew_review_add_rows(const ClewReview *review, ClewDraft *draft, ClewBlame 
 }
 
 ClewDraft *clew_review_check_agreement(const ClewReview *review, ClewSubject subject) {
-    static const char *const nouns[] = {"operation", "root", "reduction", "size"};
+    static const char *const nouns[] = {"operation", "root", "reduction", "size", "total", "type"};
     const ClewClaim *norm = clew_review_find_norm(review);
     if (!norm)
         return NULL;

@@ -22,7 +22,8 @@ static guint32 finish_number(const ClewHistory *history, guint32 pid, ClewEvent 
     ClewCall end = clew_history_call(history, CLEW_DETAIL_END_CALL, row);
     gboolean may_pass =
         (clew_history_sends(history, row) || row >= history->n_events) &&
-        clew_history_has_trait(history, row, CLEW_TRAIT_BUFFERED | CLEW_TRAIT_CHOSEN);
+        clew_history_has_trait(history, row,
+                               CLEW_TRAIT_BUFFERED | CLEW_TRAIT_CHOSEN | CLEW_TRAIT_END_UNSURE);
     return end == CLEW_NONE || may_pass ? CLEW_NONE : end - history->calls.first[pid] + 1;
 }
 

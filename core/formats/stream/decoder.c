@@ -182,6 +182,7 @@ static void clear_decoder(ClewDecoder *decoder) {
     g_array_unref(decoder->patterns);
     g_hash_table_unref(decoder->lanes);
     g_array_unref(decoder->probes);
+    g_free(decoder->sharers.at);
     g_free(decoder->ends.at);
 }
 

@@ -51,6 +51,12 @@ typedef struct {
     guint32 n_started; /* by then */
 } ClewEnd;
 
+/* A request whose handle an older one has too. */
+typedef struct {
+    guint32 handle;
+    ClewOperations operations;
+} ClewSharer;
+
 typedef struct {
     ClewChannel channel;
     ClewCall call;
@@ -83,7 +89,8 @@ typedef struct {
     guint32 n_array_users[CLEW_N_REQUEST_ARRAYS];
     gboolean lost_requests; /* a failed call may have completed some */
     CLEW_LARGE_ARRAY(ClewEnd) ends;
-    GArray *probes; /* ClewProbeResult */
+    CLEW_LARGE_ARRAY(ClewSharer) sharers; /* that the present call has ended */
+    GArray *probes;                       /* ClewProbeResult */
 } ClewDecoder;
 
 /* Returns where the array now is. Past a limit it still grows, but sets the stream's error. */

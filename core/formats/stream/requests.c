@@ -210,6 +210,21 @@ void clew_keep_request(ClewDecoder *decoder, const ClewOpenCall *call, ClewBytes
     g_array_index(decoder->newest, guint32, handle) = slot;
 }
 
+/* MPI gives one handle to all sends that are complete at once. Unless a call ends all that have it,
+ * the trace does not tell which the program meant. */
+G_NO_INLINE static void doubt_sharers(ClewDecoder *decoder) {
+    for (guint32 i = 0; i < decoder->sharers.count; i++) {
+        ClewSharer sharer = decoder->sharers.at[i];
+        if (!clew_ids_get(decoder->newest, sharer.handle))
+            continue;
+        CLEW_FOREACH_OPERATION(operation, decoder->stream, sharer.operations) {
+            clew_edit_kind(decoder->stream, operation)->traits |= CLEW_TRAIT_END_UNSURE;
+            clew_share_kind(decoder->stream, operation);
+        }
+    }
+    decoder->sharers.count = 0;
+}
+
 void clew_complete_requests(ClewDecoder *decoder, const ClewOpenCall *call, ClewBytes *body) {
     gboolean frees =
         g_array_index(decoder->stream->sites, ClewSite, call->site).role == CLEW_CALL_COMPLETION;
@@ -222,11 +237,16 @@ void clew_complete_requests(ClewDecoder *decoder, const ClewOpenCall *call, Clew
         guint32 *link = find_link(decoder, call, index);
         ClewRequest *request = request_in(decoder, *link);
         clew_complete_operations(decoder, request->active, call, &status);
+        if (G_UNLIKELY(request->older) && *link)
+            *CLEW_APPEND(decoder->stream, decoder->sharers) =
+                (ClewSharer){clew_handle_at(call, index), request->active};
         if (frees && request->is_persistent)
             request->active.count = 0;
         else if (frees && *link)
             forget(decoder, link);
     }
+    if (G_UNLIKELY(decoder->sharers.count))
+        doubt_sharers(decoder);
 }
 
 void clew_cancel_request(ClewDecoder *decoder, const ClewOpenCall *call) {

@@ -46,10 +46,23 @@ static void overlapping_file_collectives(void) {
     MPI_Type_free(&stripes);
 }
 
+/* MPI may give both sends one handle, since each is complete at once. */
+static void waits_in_turn(void) {
+    MPI_Request requests[2];
+    int got;
+    for (int i = 0; i < 2; i++)
+        MPI_Isend(&rank, 1, MPI_INT, rank ^ 1, i, WORLD, &requests[i]);
+    for (int i = 0; i < 2; i++) {
+        MPI_Recv(&got, 1, MPI_INT, rank ^ 1, i, WORLD, MPI_STATUS_IGNORE);
+        MPI_Wait(&requests[i], MPI_STATUS_IGNORE);
+    }
+}
+
 int main(int argc, char **argv) {
     static const Scenario scenarios[] = {
         {"threads-without-events", threads_without_events, MPI_THREAD_MULTIPLE},
         {"overlapping-file-collectives", overlapping_file_collectives},
+        {"waits-in-turn", waits_in_turn},
         {0},
     };
     return run_scenario(scenarios, argc, argv);
