@@ -61,6 +61,17 @@ static void test_answers(gconstpointer unused G_GNUC_UNUSED) {
     g_assert_no_errno(g_unlink(COPY "/rank-01.stream"));
 }
 
+/* The program is gone, so the names are the manifest's. */
+static void test_stacks(void) {
+    g_autofree char *path = test_source_path("tests/bundles/version-2.clew");
+    g_autoptr(ClewHistory) history = clew_bundle_read(path, NULL, NULL);
+    g_assert_cmpstr(clew_history_text(history, CLEW_FIELD_CALLPATH, 0), ==,
+                    "main => run_scenario => sample");
+    g_auto(TestResult) result = test_clew("check", path);
+    assert_contains(result.out,
+                    "The stack of rank 1:\n    MPI_Abort\n    sample at endings.c:141\n");
+}
+
 static void assert_refused(const char *part) {
     g_autoptr(GError) error = NULL;
     g_assert_null(clew_bundle_read(COPY, NULL, &error));
@@ -167,6 +178,7 @@ static void add_test(const char *version, const char *name, const char *file, GT
 int main(int argc, char **argv) {
     test_init(&argc, &argv);
     g_test_add_func("/bundles/version-2/newer-version", test_newer_version);
+    g_test_add_func("/bundles/version-2/stacks", test_stacks);
     g_test_add_func("/bundles/version-2/odd-files", test_odd_files);
     for (gsize version = 0; version < G_N_ELEMENTS(versions); version++) {
         add_test(versions[version], "answers", NULL, test_answers);

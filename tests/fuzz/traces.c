@@ -88,9 +88,10 @@ void feed_answer(const guint8 *bytes, gsize size) {
     read_trace(clew_bundle_read, "answered.clew");
 }
 
-/* One of these has call sites for the manifest to name, and the other has routines. */
+/* These have call sites, stacks and routines for the manifest to name. */
 void feed_manifest(const guint8 *bytes, gsize size) {
     static const char *const originals[] = {"tests/bundles/version-1.clew",
+                                            "tests/bundles/version-2.clew",
                                             "tests/structure/stored.clew"};
     for (gsize i = 0; i < G_N_ELEMENTS(originals); i++) {
         g_autofree char *bundle = g_path_get_basename(originals[i]);
