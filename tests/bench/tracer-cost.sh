@@ -10,7 +10,8 @@ trap 'rm -rf "$scratch"' EXIT
 cd "$scratch"
 
 measure() { timeout 120 "${@:2}" 2>/dev/null | sed -n 's/^ns-per-call //p' >>"$1.times"; }
-median() { sort -n "$1.times" | sed -n "$(((turns + 1) / 2))p"; }
+# Whatever else the machine does only adds time.
+best() { sort -n "$1.times" | head -n 1; }
 size() { du -sb "$@" | cut -f1; }
 
 # compare TITLE TARGET OPTION CALLS_A_ROUND LOOP [LEVEL]
@@ -24,8 +25,8 @@ compare() {
     measure eztrace mpiexec.mpich -n 1 eztrace -t mpich "${loop[@]}"
   done
   "$clew" info run.clew | grep -q "$rounds Writes, $rounds Reads"
-  awk -v title="$1" -v target="$2" -v untraced="$(median untraced)" -v clew="$(median clew)" \
-    -v peer="$(median eztrace)" -v clew_bytes="$(size run.clew)" -v peer_bytes="$(size ./*_trace)" \
+  awk -v title="$1" -v target="$2" -v untraced="$(best untraced)" -v clew="$(best clew)" \
+    -v peer="$(best eztrace)" -v clew_bytes="$(size run.clew)" -v peer_bytes="$(size ./*_trace)" \
     -v calls=$(($4 * rounds)) '
   BEGIN {
     clew -= untraced; peer -= untraced
