@@ -1,5 +1,7 @@
 #include "base/stacks.h"
 
+#include <string.h>
+
 ClewStacks *clew_stacks_new(void) {
     ClewStacks *stacks = g_new(ClewStacks, 1);
     stacks->frames = g_array_set_size(g_array_new(FALSE, TRUE, sizeof(ClewStackFrame)), 1);
@@ -58,4 +60,20 @@ void clew_append_frame(GString *out, const ClewStackFrame *frame) {
     if (frame->function && frame->file)
         g_string_append_printf(out, "%s at ", clew_quark_text(frame->function));
     g_string_append(out, clew_quark_text(frame->place));
+}
+
+guint32 clew_line_of_site(const char *site) {
+    const char *colon = strrchr(site, ':');
+    guint64 line = 0;
+    if (colon && colon > site && colon[1] != '0' && !strchr(site, '/'))
+        g_ascii_string_to_unsigned(colon + 1, 10, 1, G_MAXINT32, &line, NULL);
+    return (guint32)line;
+}
+
+ClewStackFrame clew_frame_of_site(ClewQuark function, ClewQuark site) {
+    const char *text = clew_quark_text(site);
+    guint32 line = clew_line_of_site(text);
+    g_autofree char *file = line ? g_strndup(text, (gsize)(strrchr(text, ':') - text)) : NULL;
+    return (ClewStackFrame){
+        .function = function, .file = clew_intern(file), .line = line, .place = site};
 }

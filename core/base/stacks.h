@@ -62,6 +62,12 @@ ClewStack clew_stack_site(const ClewStacks *stacks, ClewStack stack);
 /* ClewStackFrame, innermost first. */
 GArray *clew_stack_frames(const ClewStacks *stacks, ClewStack stack);
 
+/* Of "file:line", where the file has no folder; else 0. */
+guint32 clew_line_of_site(const char *site);
+
+/* For a trace that has only the text of a site. */
+ClewStackFrame clew_frame_of_site(ClewQuark function, ClewQuark site);
+
 /* "solve at halo.c:270", or without a line its place. */
 void clew_append_frame(GString *out, const ClewStackFrame *frame);
 

@@ -31,7 +31,7 @@ typedef struct {
     ClewRankGroups calls;    /* those to be listed */
     gboolean hides_count;    /* the further cases are listed as victims */
     gboolean is_lower_bound; /* the check may have passed over some cases */
-    gboolean has_cause;      /* see clew_draft_set_cause() */
+    gboolean has_cause;      /* its first stack is that of an earlier cause */
 } ClewDraft;
 
 typedef struct ClewDrafts ClewDrafts;

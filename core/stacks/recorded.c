@@ -2,28 +2,11 @@
 #include "base/ids.h"
 #include "stacks/sample.h"
 
-#include <string.h>
-
-/* All that a trace without stacks knows of a call's caller. */
-static ClewStackFrame frame_of_site(const ClewCallSite *site) {
-    ClewStackFrame frame = {.function = site->routine, .place = site->site};
-    const char *text = clew_quark_text(site->site);
-    const char *colon = strrchr(text, ':');
-    guint64 line;
-    if (colon && colon > text &&
-        g_ascii_string_to_unsigned(colon + 1, 10, 1, G_MAXINT32, &line, NULL)) {
-        g_autofree char *file = g_strndup(text, (gsize)(colon - text));
-        frame.file = clew_intern(file);
-        frame.line = (guint32)line;
-    }
-    return frame;
-}
-
 static void add_call(ClewStackSample *sample, const ClewHistory *history, ClewThreadStack thread,
                      const ClewCallSite *site) {
     ClewStack caller = clew_stacks_copy(sample->stacks, history->stacks, site->stack);
     if (caller == CLEW_NO_STACK && site->site)
-        caller = clew_stacks_push(sample->stacks, frame_of_site(site));
+        caller = clew_stacks_push(sample->stacks, clew_frame_of_site(site->routine, site->site));
     thread.stack = clew_stacks_push(sample->stacks, (ClewStackFrame){.caller = caller,
                                                                      .function = site->call,
                                                                      .place = site->call,

@@ -20,7 +20,7 @@ typedef struct {
     "uc[cmpst](_\\w+)?|fabric|\\w+-fi|pmi[2x]?|pals|psm2|psm_infinipath|infinipath|ibverbs|"       \
     "rdmacm|mlx[45]|efa|cxi|xpmem|hcoll|hwloc|event_(core|pthreads)"
 #define LANGUAGE_LIBRARIES                                                                         \
-    "c|m|mvec|dl|rt|pthread|util|gcc_s|atomic|unwind(-\\w+)?|stdc\\+\\+|c\\+\\+(abi)?|gfortran|"   \
+    "c|m|mvec|dl|rt|pthread|gcc_s|atomic|unwind(-\\w+)?|stdc\\+\\+|c\\+\\+(abi)?|gfortran|"        \
     "quadmath|caf_\\w+|flang(rti)?|ifcore(mt)?|ifport|imf|intlc|svml|irc|nv(f|c|omp|cpumath)|"     \
     "gomp|i?omp5?|omptarget|(a|hwa|l|t|ub)san|clang_rt\\.[-\\w]+|python[0-9.]+[dmt]*|ffi"
 #define PYTHON_FOLDERS "/(site|dist)-packages/|/lib(64)?/python[0-9.]+t?/"

@@ -154,7 +154,8 @@ static char *describe_calls(const ClewHistory *history) {
                                clew_call_code(&history->calls, CLEW_CALLS_MISSES, call));
         for (ClewStack at = from->stack; at; at = clew_stack_caller(history->stacks, at)) {
             const ClewStackFrame *frame = clew_stack_top(history->stacks, at);
-            g_string_append_printf(out, "  %u %u %u %u %u\n", frame->function, frame->file, frame->line, frame->place, frame->owner);
+            g_string_append_printf(out, "  %u %u %u %u %u\n", frame->function, frame->file,
+                                   frame->line, frame->place, frame->owner);
         }
     }
     for (ClewEvent row = history->n_rows; row < history->n_operations; row++)

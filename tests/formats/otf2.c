@@ -27,9 +27,9 @@ enum {
 enum { EMPTY = N_REGIONS, FILE_NAME, WORLD_NAME, HOST, N_STRINGS };
 
 static const char *const strings[N_STRINGS] = {
-    "main",      "MPI_Send() C", "mpi_recv_",      "MPI_Irecv",     "MPI_Waitall",
-    "MPI_Bcast", "MPI_Sendrecv", "MPI_Ibarrier",   "MPI_Allreduce", "MPI_Pcontrol", "halo",
-    "",          "/src/app.c",   "MPI_COMM_WORLD", "node7",
+    "main",         "MPI_Send() C",   "mpi_recv_",     "MPI_Irecv",    "MPI_Waitall", "MPI_Bcast",
+    "MPI_Sendrecv", "MPI_Ibarrier",   "MPI_Allreduce", "MPI_Pcontrol", "halo",        "",
+    "/src/app.c",   "MPI_COMM_WORLD", "node7",
 };
 
 typedef struct {
@@ -546,7 +546,8 @@ static void test_stacks(void) {
     g_autoptr(ClewHistory) history = end_archive(&fixture, TRUE);
     assert_field(history, "site", "app.c:12 app.c:32 app.c:31");
     assert_field(history, "callpath", "main main => halo main => halo");
-    g_autoptr(GArray) frames = clew_stack_frames(history->stacks, clew_history_call_site(history, 2).stack);
+    g_autoptr(GArray) frames =
+        clew_stack_frames(history->stacks, clew_history_call_site(history, 2).stack);
     g_assert_cmpuint(frames->len, ==, 2);
     g_assert_cmpuint(g_array_index(frames, ClewStackFrame, 1).line, ==, 30);
     assert_survives_exports(history);

@@ -141,7 +141,7 @@ static void test_report(void) {
         "\"site\":\"solver.c:30\",\"repeats\":0,\"event\":{\"type\":\"W\",\"position\":123,"
         "\"pid\":13,\"op\":null,\"peer\":5,\"tag\":0,\"call\":null,\"site\":\"solver.c:30\"},"
         "\"expected\":\"a send to 14, which is (pid + 1) % NPROCS\",\"found\":\"a send to 5\","
-"\"stacks\":[]}");
+        "\"stacks\":[]}");
     g_assert_cmpuint(json_object_array_length(json_object_object_get(object, "consequences")), ==,
                      16);
     json_object_put(object);

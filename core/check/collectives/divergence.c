@@ -162,8 +162,9 @@ static gboolean is_in_collective(const ClewCheckContext *context, ClewEvent row)
 static ClewQuark find_comm(const ClewCheckContext *context, const ClewDraft *draft) {
     const GArray *events = draft->finding->events;
     ClewDiagnosticKind kind = draft->finding->kind;
-    if (kind != CLEW_FINDING_DEADLOCK && kind != CLEW_FINDING_COLLECTIVE_MISMATCH &&
-        kind != CLEW_FINDING_TYPE_MISMATCH)
+    if (draft->has_cause ||
+        (kind != CLEW_FINDING_DEADLOCK && kind != CLEW_FINDING_COLLECTIVE_MISMATCH &&
+         kind != CLEW_FINDING_TYPE_MISMATCH))
         return 0;
     for (guint i = 0; i < MIN(events->len, MOST_TRIALS); i++) {
         ClewEvent row = clew_ids_get(events, i);

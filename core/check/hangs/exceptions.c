@@ -19,6 +19,7 @@ void clew_note_lingering(const ClewBlockage *blockage, ClewDraft *draft, const G
     if (!is_hang)
         return;
     draft->finding->kind = CLEW_FINDING_DEADLOCK;
+    draft->has_cause = TRUE;
     for (guint i = 0; i < draft->victims->len; i++)
         draft->finding->is_certain_hang |=
             holds_for_certain(blockage, clew_ids_get(draft->victims, i));

@@ -153,7 +153,7 @@ OTF2_SourceCodeLocationRef clew_catalog_site(ClewCatalog *catalog, ClewQuark sit
     if (!g_hash_table_lookup_extended(catalog->site_numbers, GUINT_TO_POINTER(site), NULL,
                                       &known)) {
         known = GUINT_TO_POINTER(
-            clew_otf2_line_of(clew_quark_text(site)) ? number(&catalog->sites, site) : CLEW_NONE);
+            clew_line_of_site(clew_quark_text(site)) ? number(&catalog->sites, site) : CLEW_NONE);
         g_hash_table_insert(catalog->site_numbers, GUINT_TO_POINTER(site), known);
     }
     return GPOINTER_TO_UINT(known);
@@ -279,7 +279,7 @@ static void write_regions(ClewCatalog *catalog, OTF2_StringRef empty) {
         const char *site = clew_quark_text(clew_ids_get(catalog->sites.keys, i));
         g_autofree char *file = g_strndup(site, (gsize)(strrchr(site, ':') - site));
         OTF2_GlobalDefWriter_WriteSourceCodeLocation(
-            catalog->writer, i, write_string(catalog, file), clew_otf2_line_of(site));
+            catalog->writer, i, write_string(catalog, file), clew_line_of_site(site));
     }
 }
 

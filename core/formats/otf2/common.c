@@ -1,7 +1,5 @@
 #include "formats/otf2/common.h"
 
-#include <string.h>
-
 const char *const clew_otf2_role_names[CLEW_OTF2_N_ROLES] = {
     "CLEW_SEND",     "CLEW_INSTANCE", "CLEW_OPERATION", "CLEW_START_CALL",
     "CLEW_END_CALL", "CLEW_PROBE",    "CLEW_CALL",      "CLEW_ENTRY",
@@ -62,12 +60,4 @@ void clew_otf2_catch_errors(void) {
 
 const char *clew_otf2_first_error(void) {
     return first_error == OTF2_SUCCESS ? NULL : OTF2_Error_GetDescription(first_error);
-}
-
-guint32 clew_otf2_line_of(const char *site) {
-    const char *colon = strrchr(site, ':');
-    guint64 line = 0;
-    if (colon && colon > site && colon[1] != '0' && !strchr(site, '/'))
-        g_ascii_string_to_unsigned(colon + 1, 10, 1, G_MAXINT32, &line, NULL);
-    return (guint32)line;
 }

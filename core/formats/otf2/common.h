@@ -73,9 +73,6 @@ static inline gboolean clew_otf2_has_root(const ClewFunction *function) {
     return function->flow == CLEW_FLOW_FROM_ROOT || function->flow == CLEW_FLOW_TO_ROOT;
 }
 
-/* Of a site that is "file:line", else 0. */
-guint32 clew_otf2_line_of(const char *site);
-
 /* Keeps the library from printing its errors, and forgets this thread's. */
 void clew_otf2_catch_errors(void);
 

@@ -3,8 +3,6 @@
 #include "base/limits.h"
 #include "history/locations.h"
 
-#include <string.h>
-
 enum { N_RECENT = 256 };
 
 typedef struct {
@@ -33,16 +31,6 @@ void clew_otf2_stacks_free(ClewOtf2Stacks *stacks) {
     g_free(stacks);
 }
 
-static ClewStackFrame make_frame(ClewStack caller, const ClewOtf2Region *routine) {
-    ClewStackFrame frame = {caller, routine->name, .place = routine->site, .owner = routine->owner};
-    const char *place = clew_quark_text(routine->site);
-    frame.line = clew_otf2_line_of(place);
-    g_autofree char *file =
-        frame.line ? g_strndup(place, (gsize)(strrchr(place, ':') - place)) : NULL;
-    frame.file = clew_intern(file);
-    return frame;
-}
-
 ClewStack clew_otf2_enter_routine(ClewOtf2Stacks *stacks, ClewStack caller,
                                   const ClewOtf2Region *routine) {
     ClewStack *recent =
@@ -54,7 +42,10 @@ ClewStack clew_otf2_enter_routine(ClewOtf2Stacks *stacks, ClewStack caller,
     Path path = g_array_index(stacks->paths, Path, caller);
     if (!routine->site || path.depth++ == CLEW_MAX_STACK_DEPTH)
         return caller;
-    *recent = clew_stacks_push(stacks->table, make_frame(caller, routine));
+    ClewStackFrame frame = clew_frame_of_site(routine->name, routine->site);
+    frame.caller = caller;
+    frame.owner = routine->owner;
+    *recent = clew_stacks_push(stacks->table, frame);
     if (*recent == stacks->paths->len) {
         path.callpath =
             routine->name ? clew_extend_callpath(path.callpath, routine->name) : path.callpath;
