@@ -15,10 +15,12 @@ enum { SYSTEM_DIGITS = 12, ABANDONED_AFTER_SECONDS = 7 * 24 * 60 * 60 };
 
 /* Equal for the processes that see each other's ids. */
 static char *name_system(void) {
+    char host[HOST_NAME_MAX + 1] = "";
+    gethostname(host, HOST_NAME_MAX);
     g_autofree char *boot = NULL;
     g_autofree char *space = g_file_read_link("/proc/self/ns/pid", NULL);
     g_file_get_contents("/proc/sys/kernel/random/boot_id", &boot, NULL, NULL);
-    g_autofree char *all = g_strconcat(g_get_host_name(), boot ? boot : "", space, NULL);
+    g_autofree char *all = g_strconcat(host, boot ? boot : "", space, NULL);
     char *digest = g_compute_checksum_for_string(G_CHECKSUM_SHA256, all, -1);
     digest[SYSTEM_DIGITS] = '\0';
     return digest;
