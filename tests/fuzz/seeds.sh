@@ -39,14 +39,14 @@ prepare_script() {
 }
 
 prepare_table() {
-  words_of core/formats/{table/*,facts,collective-ops}.c core/history/history.c
+  words_of core/formats/{table/*,facts}.c core/history/history.c tracer/format/functions.def
   seed_files tests/cases/*/events.csv
   seed_literals '(pid|rank).*type' tests/{formats,check,language}/*.c
 }
 
 prepare_streams() {
   local bundle recorded=build-fuzz/recorded
-  words_of core/formats/{stream*,collective-ops}.c
+  words_of core/formats/stream/*.c tracer/format/functions.def
   if [ ! -d $recorded ]; then
     ./run build
     tests/fuzz/record-seeds.sh $recorded.new
@@ -70,7 +70,7 @@ prepare_answer() {
 
 prepare_pack() {
   local bundle=tests/bundles/version-1.clew file
-  words_of core/formats/{pack.c,pack-format.h,formats.h}
+  words_of core/formats/{pack/pack.c,pack/pack-format.h,formats.h}
   archive -C "$bundle" manifest.json rank-0.stream rank-1.stream | seed
   archive -C tests/cases --transform 's/.*csv/trace/;s/.*ari/session.ari/' \
     multicast/{events.csv,script.ari} user-fields/expected.txt | seed
@@ -85,7 +85,7 @@ prepare_pack() {
 }
 
 prepare_profile() {
-  words_of core/formats/{profile,frames}.c
+  words_of core/formats/frames/*.c
   printf '"%s"\n' null NaN -Infinity '[]' '{}' 1e999 '\\u0000' >>"$dictionary"
   seed_files tests/structure/profile.json
   seed_literals '\{.*:' tests/structure/profiles.c
