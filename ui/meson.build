@@ -21,6 +21,7 @@ ui_sources = files(
   'document/child.c',
   'document/document-files.c',
   'document/document-models.c',
+  'document/document-selection.c',
   'document/document-steps.c',
   'document/document.c',
   'document/replayer.c',

@@ -145,7 +145,7 @@ void clew_history_locate_calls(ClewHistory *history) {
 }
 
 /* An event has the call that gives its times. A pending row has the call that waits for it. */
-static ClewCall call_of(const ClewHistory *history, ClewEvent row) {
+ClewCall clew_history_call_of(const ClewHistory *history, ClewEvent row) {
     ClewCall end = clew_history_call(history, CLEW_DETAIL_END_CALL, row);
     if (history->flags[row] & CLEW_FLAG_PENDING && end != CLEW_NONE)
         return end;
@@ -153,9 +153,53 @@ static ClewCall call_of(const ClewHistory *history, ClewEvent row) {
                                    : clew_history_start_call(history, row);
 }
 
+guint32 clew_history_rank_of_call(const ClewHistory *history, ClewCall call) {
+    guint32 rank = 0;
+    for (guint32 end = history->n_procs; rank + 1 < end;) {
+        guint32 middle = rank + (end - rank) / 2;
+        *(history->calls.first[middle] <= call ? &rank : &end) = middle;
+    }
+    return rank;
+}
+
+static gboolean is_of_call(const ClewHistory *history, ClewEvent row, ClewCall call) {
+    return clew_history_start_call(history, row) == call ||
+           clew_history_call(history, CLEW_DETAIL_END_CALL, row) == call;
+}
+
+/* Events lie in the order of the calls that time them, so the search spreads from where one of this
+ * call would be. A request is seldom open for long. */
+ClewEvent clew_history_row_of_call(const ClewHistory *history, ClewCall call) {
+    enum { FARTHEST = 1 << 16 };
+    guint32 rank = clew_history_rank_of_call(history, call);
+    ClewEvent first = history->first[rank];
+    ClewEvent end = history->first[rank + 1];
+    ClewEvent near = first;
+    for (ClewEvent after = end; near < after;) {
+        ClewEvent middle = near + (after - near) / 2;
+        if (clew_history_timing_call(history, middle) < call)
+            near = middle + 1;
+        else
+            after = middle;
+    }
+    guint n_pending;
+    const ClewEvent *pending = clew_history_pending_of(history, rank, &n_pending);
+    for (guint32 distance = 0; distance < MIN(end - first, FARTHEST); distance++) {
+        if (distance < end - near && is_of_call(history, near + distance, call))
+            return near + distance;
+        if (distance < near - first && is_of_call(history, near - 1 - distance, call))
+            return near - 1 - distance;
+    }
+    for (guint i = 0; i < n_pending; i++)
+        if (is_of_call(history, pending[i], call))
+            return pending[i];
+    return CLEW_NONE;
+}
+
 ClewCallSite clew_history_call_site(const ClewHistory *history, ClewEvent row) {
     ClewQuark site = clew_history_quark(history, CLEW_FIELD_SITE, row);
-    ClewCall call = history->stacks->frames->len > 1 ? call_of(history, row) : CLEW_NONE;
+    ClewCall call =
+        history->stacks->frames->len > 1 ? clew_history_call_of(history, row) : CLEW_NONE;
     if (call != CLEW_NONE && clew_call_site(&history->calls, call)->site == site)
         return *clew_call_site(&history->calls, call);
     return (ClewCallSite){clew_history_quark(history, CLEW_FIELD_CALL, row), site,

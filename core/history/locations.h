@@ -16,6 +16,15 @@ ClewQuark clew_extend_callpath(ClewQuark path, ClewQuark routine);
 /* Gives every call site its location. */
 void clew_history_locate_calls(ClewHistory *history);
 
+/* The call that a row's fields tell of, or CLEW_NONE. */
+ClewCall clew_history_call_of(const ClewHistory *history, ClewEvent row);
+
+/* The rank that made a call. */
+guint32 clew_history_rank_of_call(const ClewHistory *history, ClewCall call);
+
+/* A row that a call started or ended, or CLEW_NONE. */
+ClewEvent clew_history_row_of_call(const ClewHistory *history, ClewCall call);
+
 /* That of the call which a row's fields tell of. Without calls, it is made from the fields. */
 ClewCallSite clew_history_call_site(const ClewHistory *history, ClewEvent row);
 

@@ -18,6 +18,9 @@ struct _ClewDocument {
     ClewQuark match; /* whose table is shown */
     ClewSelection selection;
     ClewEvent loose_event; /* selected although the tree lacks it, or CLEW_NONE */
+    ClewCall call;         /* that was itself selected, or CLEW_NONE */
+    ClewTimeRange *range;
+    ClewSearch *search;
 
     ClewInference *inference;  /* or NULL */
     ClewMatch *inferred_match; /* or NULL */

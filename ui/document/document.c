@@ -19,48 +19,20 @@ const ClewTable *clew_document_get_table(ClewDocument *self) {
                        : NULL;
 }
 
-ClewSelection clew_document_get_selection(ClewDocument *self) {
-    return self->selection;
-}
-
-void clew_document_select(ClewDocument *self, guint32 node, ClewQuark attribute) {
-    const ClewTable *table = clew_document_get_table(self);
-    if (!table || node >= table->tree->n_nodes)
-        return;
-    self->selection = (ClewSelection){node, attribute};
-    self->loose_event = CLEW_NONE;
-    g_signal_emit_by_name(self, "selected");
-}
-
-void clew_document_select_event(ClewDocument *self, ClewEvent row) {
-    const ClewTable *table = clew_document_get_table(self);
-    gboolean is_event = row < clew_document_get_snapshot(self)->state->history->n_events;
-    guint32 leaf = table && is_event ? clew_tree_leaf_of(table->tree, row) : CLEW_NONE;
-    self->loose_event = leaf == CLEW_NONE ? row : CLEW_NONE;
-    self->selection = (ClewSelection){leaf == CLEW_NONE ? 0 : leaf};
-    g_signal_emit_by_name(self, "selected");
-}
-
-ClewEvent clew_document_get_event(ClewDocument *self) {
-    const ClewTable *table = clew_document_get_table(self);
-    if (table && clew_tree_is_leaf(table->tree, self->selection.node))
-        return table->tree->subject[self->selection.node];
-    return self->loose_event;
-}
-
-void clew_document_point_out(ClewDocument *self, GArray *rows) {
-    if (rows->len == 0)
-        return;
-    g_signal_emit_by_name(self, "pointed-out", rows);
-    clew_document_select_event(self, clew_ids_get(rows, 0));
-}
-
 void clew_document_show_match(ClewDocument *self, ClewQuark name) {
     if (name == self->match || !clew_snapshot_find_table(clew_document_get_snapshot(self), name))
         return;
     self->match = name;
     self->selection = (ClewSelection){0};
     g_signal_emit_by_name(self, "changed");
+}
+
+void clew_document_show_page(ClewDocument *self, const char *name) {
+    g_signal_emit_by_name(self, "page-wanted", name);
+}
+
+void clew_document_show_source(ClewDocument *self, GArray *frames) {
+    g_signal_emit_by_name(self, "source-wanted", frames);
 }
 
 void clew_document_hand_back(ClewDocument *self, const char *text) {
@@ -94,6 +66,8 @@ static void finalize(GObject *object) {
     g_clear_pointer(&self->session, clew_session_free);
     g_clear_pointer(&self->named_script, clew_source_unref);
     clew_saved_clear(&self->saved);
+    g_free(self->range);
+    g_clear_pointer(&self->search, clew_search_unref);
     g_free(self->recovered);
     g_free(self->clean_script);
     g_free(self->save_path);
@@ -117,6 +91,10 @@ static void clew_document_class_init(ClewDocumentClass *class) {
     add_signal("compared", 2, G_TYPE_POINTER, G_TYPE_STRING);
     add_signal("changed", 0, 0, 0);
     add_signal("selected", 0, 0, 0);
+    add_signal("ranged", 0, 0, 0);
+    add_signal("searched", 0, 0, 0);
+    add_signal("page-wanted", 1, G_TYPE_STRING, 0);
+    add_signal("source-wanted", 1, G_TYPE_POINTER, 0);
     add_signal("pointed-out", 1, G_TYPE_POINTER, 0);
     add_signal("told", 1, G_TYPE_STRING, 0);
     add_signal("reported", 2, G_TYPE_STRING, G_TYPE_UINT);
@@ -127,6 +105,6 @@ static void clew_document_class_init(ClewDocumentClass *class) {
 
 static void clew_document_init(ClewDocument *self) {
     self->worker = g_object_new(CLEW_TYPE_WORKER, NULL);
-    self->loose_event = CLEW_NONE;
+    self->loose_event = self->call = CLEW_NONE;
     self->snapshots = g_ptr_array_new_with_free_func((GDestroyNotify)clew_snapshot_unref);
 }

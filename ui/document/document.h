@@ -8,6 +8,10 @@
  *   halted (GArray)             a replay stands at this cut; NULL once it no longer does
  *   changed ()                  the snapshot, the table, the path or what is unsaved
  *   selected ()
+ *   ranged ()                   the selected range of time and ranks
+ *   searched ()
+ *   page-wanted (name)
+ *   source-wanted (GArray)      ClewStackFrame, innermost first
  *   pointed-out (GArray)        rows of the history for the timeline to go to
  *   reported (text, ClewTone)   a statement, or what it had to say
  *   told (message)              news, or an error that no caller asked to be told of
@@ -21,7 +25,9 @@
 #include "export/export.h"
 #include "infer/diff.h"
 #include "infer/infer.h"
+#include "view/search.h"
 #include "view/snapshot.h"
+#include "view/time-range.h"
 
 #define CLEW_TYPE_DOCUMENT (clew_document_get_type())
 
@@ -58,6 +64,17 @@ void clew_document_select(ClewDocument *self, guint32 node, ClewQuark attribute)
 void clew_document_select_event(ClewDocument *self, ClewEvent row);
 ClewEvent clew_document_get_event(ClewDocument *self);
 
+/* So can a call, and with it one of its rows if it has any. The call is that of the selected event
+ * otherwise, or CLEW_NONE. */
+void clew_document_select_call(ClewDocument *self, ClewCall call);
+ClewCall clew_document_get_call(ClewDocument *self);
+
+/* Each is NULL while there is none. */
+void clew_document_set_range(ClewDocument *self, const ClewTimeRange *range);
+const ClewTimeRange *clew_document_get_range(ClewDocument *self);
+void clew_document_set_search(ClewDocument *self, const ClewSearch *search);
+const ClewSearch *clew_document_get_search(ClewDocument *self);
+
 /* Shows rows of the history on the timeline, and selects the first. */
 void clew_document_point_out(ClewDocument *self, GArray *rows);
 
@@ -66,6 +83,8 @@ void clew_document_run(ClewDocument *self, const char *text, ClewRanFunc ran, gp
 void clew_document_run_file(ClewDocument *self, const char *path);
 
 /* These pass something on to the other panes, each by one of the signals above. */
+void clew_document_show_page(ClewDocument *self, const char *name);
+void clew_document_show_source(ClewDocument *self, GArray *frames);
 void clew_document_hand_back(ClewDocument *self, const char *text);
 void clew_document_halt_at(ClewDocument *self, GArray *cut);
 void clew_document_report(ClewDocument *self, const char *text, ClewTone tone);
