@@ -1,4 +1,5 @@
 core_sources += files(
+  'label.c',
   'node.c',
   'ready-made.c',
   'tree-builder.c',
