@@ -34,7 +34,7 @@ void clew_describe_event(GString *out, const ClewHistory *history, ClewEvent row
         clew_scalar_append(out, peer);
     }
     guint32 pid = clew_history_pid(history, row);
-    g_string_append_printf(out, " on process %u (", pid);
+    g_string_append_printf(out, " on rank %u (", pid);
     if (row < history->n_events)
         g_string_append_printf(out, "event %u", row - history->first[pid]);
     else

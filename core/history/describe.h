@@ -9,7 +9,7 @@ void clew_describe_type(GString *out, const ClewHistory *history, ClewEvent row,
 /* "W_7 at halo.c:41". It leaves out what differs among ranks, so that like cases read alike. */
 void clew_describe_kind(GString *out, const ClewHistory *history, ClewEvent row);
 
-/* "W_7 to 3 on process 2 (event 5, halo.c:41)". */
+/* "W_7 to 3 on rank 2 (event 5, halo.c:41)". */
 void clew_describe_event(GString *out, const ClewHistory *history, ClewEvent row);
 
 /* "MPI_Recv at halo.c:42"; "barrier" or "a receive" where the trace names no call. */

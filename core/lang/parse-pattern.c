@@ -347,7 +347,7 @@ gboolean clew_check_pattern_level(ClewParser *parser, const ClewPattern *pattern
         clew_parser_fail(parser, pattern->span, "%s",
                          chain ? "this belongs in a pt-chain or a match; a chain is made of events "
                                  "and other chains"
-                               : "this belongs in a chain; bind it to processes first, as in "
+                               : "this belongs in a chain; bind it to ranks first, as in "
                                  "'pch p = W R onall PROCS', and use that name here");
         return FALSE;
     }

@@ -139,8 +139,7 @@ static void suggest_filter(ClewMatcher *matcher, const ClewStatement *definition
         clew_machine_run(matcher->machine, filtered, clew_ids_get(pids, i), 0, &outcome, NULL);
         matcher->builder.tree->n_nodes = n_nodes;
         if (outcome.n_taken > 0) {
-            g_string_append_printf(out,
-                                   "  With 'wrt {%s}', the chain gets past that on process %u.\n",
+            g_string_append_printf(out, "  With 'wrt {%s}', the chain gets past that on rank %u.\n",
                                    text->str, clew_ids_get(pids, i));
             return;
         }
@@ -238,7 +237,7 @@ static void append_situation(const ClewSetback *setback, GString *out) {
     clew_append_count(out, clew_skip_set_count(&setback->view->visible), "event");
     g_string_append(out, " left");
     if (setback->pchain)
-        g_string_append_printf(out, "; the next %s fails on these processes",
+        g_string_append_printf(out, "; the next %s fails on these ranks",
                                clew_word_text(setback->pchain->definition->name));
     g_string_append(out, ":\n");
 }
@@ -259,7 +258,7 @@ void clew_matcher_diagnose(ClewMatcher *matcher, gboolean keep, GString *out) {
     if (diagnosis.groups->len == 0 && setback->pchain)
         g_string_append(out, setback->pchain->definition->value.count
                                  ? "  Every chain is empty, and a p-chain needs an event.\n"
-                                 : "  Its set of processes is empty.\n");
+                                 : "  Its set of ranks is empty.\n");
 }
 
 /* A round that got no further than the end of the events is how a repetition should stop. */

@@ -17,21 +17,21 @@ typedef struct {
 } Topic;
 
 static const Topic topics[] = {
-    {"set ", "[set] NAME = {0..7, 9}", "Names a set of processes."},
+    {"set ", "[set] NAME = {0..7, 9}", "Names a set of ranks."},
     {"tag ", "tag NAME = 7", "Lets W_NAME stand for W_7."},
     {"ch wrt ", "[ch] NAME = CHAIN [wrt FILTER]",
      "Names a chain: events W R M C P U ANY, with _tag and [guard]; X Y in sequence; X @ Y along a "
      "message; X + Y either; X | Y interleaved; X* X+ X? X^n repeated; <: X :> and back; label: X. "
      "With wrt {W, R} it sees only those events."},
     {"pch onall onsome ", "[pch] NAME = CHAIN onall|onsome SET [wrt FILTER]",
-     "Names a p-chain: the chain from every process of the set, or from as many as have it."},
+     "Names a p-chain: the chain from every rank of the set, or from as many as have it."},
     {"ptch REMAINDER END ", "[ptch] NAME = PTCHAIN [wrt FILTER]",
      "Names a pt-chain: p-chains in sequence, with + * ? ^n. In < ... > each precedes the next; in "
      "|[ ... ]| all are parallel. REMAINDER takes what is left, and END fails if anything is."},
     {"match ", "match NAME = PTCHAIN [wrt FILTER]",
      "Matches, names the tree and removes its events from later matches."},
     {"matchchain on ", "matchchain CHAIN on PID [wrt FILTER]",
-     "Tries one chain on one process and says why it fails. Removes nothing."},
+     "Tries one chain on one rank and says why it fails. Removes nothing."},
     {"restore ", "restore [NAME]", "Puts back the events of one match, or of all."},
     {"cursor reset ", "cursor left|right before|after NODE, cursor reset",
      "Hides from matches what lies inside a cut (left) or outside it (right)."},

@@ -156,7 +156,7 @@ char *clew_overview_text(const ClewHistory *history) {
     g_string_append_printf(begin_row(out, "Trace"), "%s (%s)\n", history->path, history->format);
     if (history->command)
         g_string_append_printf(begin_row(out, "Command"), "%s\n", history->command);
-    g_string_append_printf(begin_row(out, "Processes"), "%u\n", history->n_procs);
+    g_string_append_printf(begin_row(out, "Ranks"), "%u\n", history->n_procs);
     append_counts(begin_row(out, "Events"), totals.events);
     clew_append_count(begin_row(out, "Written"), totals.bytes_written, "byte");
     append_counts(begin_row(g_string_append_c(out, '\n'), "Unpaired"), totals.unpaired);

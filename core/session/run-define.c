@@ -26,7 +26,7 @@ gboolean clew_run_check_rank(ClewRun *run, ClewValue *value, ClewSpan span) {
     g_autoptr(GString) text = g_string_new(NULL);
     clew_value_append_briefly(text, *value, 40);
     return clew_fail_at(run->error, span, CLEW_ERROR_SCRIPT,
-                        "%s is no process of this run, which has 0 to %u", text->str, n_procs - 1);
+                        "%s is no rank of this run, which has 0 to %u", text->str, n_procs - 1);
 }
 
 static gboolean evaluate_ranks(ClewRun *run) {

@@ -58,8 +58,7 @@ static void append_ranks(GString *out, const ClewTree *tree, const GArray *nodes
             clew_ids_add(pids, clew_tree_pid(tree, clew_ids_get(nodes, i)));
     clew_ids_sort_unique(pids);
     if (pids->len > 0)
-        clew_append_ids(g_string_append(out, pids->len > 1 ? " on processes " : " on process "),
-                        pids);
+        clew_append_ids(g_string_append(out, pids->len > 1 ? " on ranks " : " on rank "), pids);
 }
 
 static void append_group(const Viewer *viewer, guint32 class, const GArray *nodes, int depth) {

@@ -105,7 +105,7 @@ static void append_whereabouts(GString *out, const ClewTree *tree, guint32 node)
     if (clew_tree_is_leaf(tree, node))
         clew_describe_event(g_string_append(out, ", the "), tree->history, tree->subject[node]);
     else if (clew_tree_pid(tree, node) != CLEW_NONE)
-        g_string_append_printf(out, ", on process %u", clew_tree_pid(tree, node));
+        g_string_append_printf(out, ", on rank %u", clew_tree_pid(tree, node));
 }
 
 static void explain_failures(ClewRun *run, ClewEval *eval, const GArray *failures) {

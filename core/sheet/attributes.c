@@ -118,7 +118,7 @@ const ClewBuiltin clew_attributes[] = {
      "64", FIELD(CLEW_FIELD_CAPACITY)},
     {"wildcard", "wildcard(leaves)", "1 for a Read that was posted with any source or any tag.",
      "any(wildcard(R))", "0", FIELD(CLEW_FIELD_WILDCARD)},
-    {"posted", "posted(leaves)", "How many events of its process came before it was started.",
+    {"posted", "posted(leaves)", "How many events of its rank came before it was started.",
      "posted(receive[4])", "3", ATTRIBUTE(posted_of, -1)},
     {"comm", "comm(leaves)", "The communicator.", "comm(send[0])", "world", FIELD(CLEW_FIELD_COMM)},
     {"datatype", "datatype(leaves)", "The MPI datatype.", "datatype(send[0])", "MPI_DOUBLE",

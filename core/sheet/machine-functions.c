@@ -9,7 +9,7 @@ static gboolean need_rank(ClewRowCall *call, ClewValue value, guint32 *rank) {
         return FALSE;
     if (whole < 0 || whole >= n_procs)
         clew_eval_fail(call->eval, call->expr,
-                       "%" G_GINT64_FORMAT " is no process of this run, which has 0 to %u", whole,
+                       "%" G_GINT64_FORMAT " is no rank of this run, which has 0 to %u", whole,
                        n_procs - 1);
     *rank = (guint32)whole;
     return !call->eval->error;

@@ -76,7 +76,7 @@ static ClewValue n_procs(ClewRowCall *call, const ClewValue *args G_GNUC_UNUSED)
 #define UNARY(which) .min_args = 1, .max_args = 1, .row = unary, .variant = (which)
 
 const ClewBuiltin clew_number_functions[] = {
-    {"NPROCS", "NPROCS", "How many processes the run has.", "NPROCS", "4", .row = n_procs},
+    {"NPROCS", "NPROCS", "How many ranks the run has.", "NPROCS", "4", .row = n_procs},
     {"abs", "abs(x)", "The size without the sign.", "abs(2 - PROCS[3])", "1", UNARY(MAGNITUDE)},
     {"floor", "floor(x)", "Rounds down.", "floor(-1.5)", "-2", UNARY(FLOOR)},
     {"ceil", "ceil(x)", "Rounds up.", "ceil(7 / 2)", "4", UNARY(CEIL)},

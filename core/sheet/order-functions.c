@@ -111,7 +111,7 @@ const ClewBuiltin clew_order_functions[] = {
      "parallels(send[0], send[1])", "1", RELATE(CLEW_PARALLELS)},
     {"overlaps", "overlaps(a, b)", "1 if each has an event that happens before one of the other.",
      "overlaps(proc[0], proc[1])", "0", RELATE(CLEW_OVERLAPS)},
-    {"before", "before(node)", "The cut just before a node, as the events kept on each process.",
+    {"before", "before(node)", "The cut just before a node, as the events kept on each rank.",
      "before(step[1])", "[2, 2, 2, 2]", CUT(CLEW_CUT_BEFORE)},
     {"after", "after(node)", "The cut of a node's events and all that happens before them.",
      "after(receive[1])", "[1, 2, 0, 0]", CUT(CLEW_CUT_AFTER)},

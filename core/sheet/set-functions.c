@@ -147,7 +147,7 @@ static ClewValue *disjoint(ClewEval *eval, const ClewExpr *expr, const ClewFrame
 #define COMBINE(which) .min_args = 2, .max_args = 2, .row = combine, .variant = (which)
 
 const ClewBuiltin clew_set_functions[] = {
-    {"PROCS", "PROCS", "The set of all processes.", "PROCS", "{0..3}", .row = all_procs},
+    {"PROCS", "PROCS", "The set of all ranks.", "PROCS", "{0..3}", .row = all_procs},
     {"set", "set(x)", "The distinct elements of x.", "set(bytes(W))", "{8,16}", .min_args = 1,
      .max_args = 1, .row = to_set},
     {"sizeof", "sizeof(x)", "How many distinct elements x has.", "sizeof(peer(W))", "4",

@@ -98,7 +98,7 @@ static void test_info(void) {
     test_write_file("hung.csv", "pid,type,peer,bytes,pending\n0,W,1,8,\n1,R,2,,1\n");
     g_auto(TestResult) text = test_clew("info", "hung.csv");
     assert_contains(text.out,
-                    "Processes  3\nEvents     1 Write\nWritten    8 bytes\nUnpaired   1 Write\n"
+                    "Ranks      3\nEvents     1 Write\nWritten    8 bytes\nUnpaired   1 Write\n"
                     "Pending    {1}: a receive\n");
     g_auto(TestResult) json = test_clew("info", "hung.csv", "--json");
     assert_json(json.out, "/counts/W", "1");

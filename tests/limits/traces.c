@@ -22,7 +22,7 @@ static void test_processes(void) {
 
 static void test_archive_processes(void) {
     workload_write_archive((Workload){WORKLOAD_HALO, CLEW_MAX_PROCESSES + 1, 0}, "archive");
-    assert_refused("info archive", "more than the limit of 1048576 processes");
+    assert_refused("info archive", "more than the limit of 1048576 ranks");
 }
 
 /* So many events would take 100 GB, so the builder is only told that it has them. */

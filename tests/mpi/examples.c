@@ -46,7 +46,7 @@ static const Example examples[] = {
      0,
      1,
      {"Match failed: Precedes failure.\ncompr[0] overlaps compr[1].\nFound 31 p-chains on {1..31}",
-      "R_1 from 9 on process 8 (event 2, image.c:26), in compr[0], a wildcard receive",
+      "R_1 from 9 on rank 8 (event 2, image.c:26), in compr[0], a wildcard receive",
       "o = 1 (1), x = 2 (1), + = 4 (1), * = 8 (1), # = 16 (1)\n"
       "Assertion holds on 5 compr.\nAssertion holds on 5 compr.\n",
       "lag(proc) wrt compr: 31 points, 3 classes.", "; other {9}."},

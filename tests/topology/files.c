@@ -146,7 +146,7 @@ static void test_estimate(void) {
     g_autofree char *output = test_query_history(
         history, "print latency(0, 1); print latency(2, 0); print latency(0, 3)");
     g_assert_cmpstr(output, ==,
-                    "0.75\nnil\nerror: 1:49: 3 is no process of this run, which has 0 to 2\n");
+                    "0.75\nnil\nerror: 1:49: 3 is no rank of this run, which has 0 to 2\n");
 }
 
 /* A line of six ranks on one host, in which the link after rank `last` is ten times slower. */

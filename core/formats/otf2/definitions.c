@@ -402,7 +402,7 @@ static gboolean resolve(ClewOtf2Definitions *definitions, ClewBuilder *builder, 
     if (definitions->n_ranks == 0)
         return clew_fail(error, CLEW_ERROR_INPUT, "the archive defines no process");
     if (definitions->n_ranks > CLEW_MAX_PROCESSES)
-        return clew_fail(error, CLEW_ERROR_LIMIT, "more than the limit of %d processes",
+        return clew_fail(error, CLEW_ERROR_LIMIT, "more than the limit of %d ranks",
                          CLEW_MAX_PROCESSES);
     clew_builder_add_gap(builder, "clocks without a rate, taken as nanoseconds",
                          tables->ticks_per_second == 0);

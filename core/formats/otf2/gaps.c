@@ -99,6 +99,6 @@ void clew_otf2_note_gaps(const ClewOtf2Shared *shared, const GPtrArray *definiti
     g_autoptr(GArray) calls = add_up_calls(definitions);
     mark_doubtful_channels(shared, count_unrecorded_calls(shared, calls));
     if (clew_builder_peek(shared->builder)->n_rows == 0 && !shared->damaged)
-        clew_builder_add_gap(shared->builder, "the trace holds no MPI communication; processes",
+        clew_builder_add_gap(shared->builder, "the trace holds no MPI communication; ranks",
                              clew_builder_count_processes(shared->builder));
 }

@@ -145,7 +145,7 @@ static const char *add_other(ClewTableLinks *links, Party *party, guint32 row, C
     if (party->n_others == 1)
         attend(links, party, other_at(links, party->newest)->row);
     if (party->n_others >= 1 && !attend(links, party, row))
-        return "is used twice on one process";
+        return "is used twice on one rank";
     Other other = {row, party->newest};
     party->newest = links->others->len;
     party->other_type = type;
@@ -171,7 +171,7 @@ static const char *check_party(const ClewTableLinks *links, const Party *party) 
     guint32 read = other_at(links, party->newest)->row;
     gboolean agree = peer_may_be(links->history, party->sender, read) &&
                      peer_may_be(links->history, read, party->sender);
-    return agree ? NULL : "joins a W and an R whose peers are not each other's processes";
+    return agree ? NULL : "joins a W and an R whose peers are not each other's ranks";
 }
 
 static const char *add(ClewTableLinks *links, guint32 row, const char *id, guint32 number) {
