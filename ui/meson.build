@@ -24,6 +24,7 @@ ui_sources = files(
   'document/document-selection.c',
   'document/document-steps.c',
   'document/document.c',
+  'document/journal.c',
   'document/replayer.c',
   'document/worker.c',
   'panes/console.c',

@@ -157,6 +157,7 @@ static void clew_window_init(ClewWindow *self) {
     clew_progress_bar_watch(self->progress, clew_document_get_worker(self->document));
     g_signal_connect_swapped(self->document, "opened", G_CALLBACK(on_opened), self);
     g_signal_connect_swapped(self->document, "changed", G_CALLBACK(on_changed), self);
+    g_signal_connect_swapped(self->document, "modified-changed", G_CALLBACK(on_changed), self);
     g_signal_connect_swapped(self->document, "told", G_CALLBACK(tell), self);
 
     GtkDropTarget *target = gtk_drop_target_new(G_TYPE_FILE, GDK_ACTION_COPY);

@@ -3,7 +3,6 @@
 #include "base/io/paths.h"
 #include "base/limits.h"
 #include "base/suggestion.h"
-#include "session/run.h"
 
 #include <string.h>
 
@@ -54,8 +53,15 @@ static ClewSource *load_included(ClewFilePolicy policy, const ClewSource *from, 
     return NULL;
 }
 
-gboolean clew_files_may_write(ClewFilePolicy policy) {
-    return policy == CLEW_FILES_TRUSTED;
+static ClewFileRights rights_of(const ClewRun *run) {
+    const ClewRunOptions *options = run->options;
+    if (options->rights_of && run->include_depth == 0)
+        return options->rights_of(run->statement, options->data);
+    return (ClewFileRights){options->files, run->statement->span.source};
+}
+
+gboolean clew_run_may_write(const ClewRun *run) {
+    return rights_of(run).policy == CLEW_FILES_TRUSTED;
 }
 
 gboolean clew_run_include(ClewRun *run) {
@@ -68,8 +74,9 @@ gboolean clew_run_include(ClewRun *run) {
     if (++*run->n_includes > CLEW_MAX_INCLUDES)
         return clew_fail_at(run->error, file.span, CLEW_ERROR_LIMIT,
                             "one include leads to more than the limit of %d", CLEW_MAX_INCLUDES);
+    ClewFileRights rights = rights_of(run);
     g_autoptr(ClewSource) source =
-        load_included(run->options->files, file.span.source, clew_word_text(file), run->error);
+        load_included(rights.policy, rights.from, clew_word_text(file), run->error);
     clew_error_point_at(run->error, file.span);
     return source && clew_run_source(run, source);
 }

@@ -1,6 +1,6 @@
 /* The one place where statements get at files, so that a stranger's script can be run safely. */
 #pragma once
 
-#include "session/session.h"
+#include "session/run.h"
 
-gboolean clew_files_may_write(ClewFilePolicy policy);
+gboolean clew_run_may_write(const ClewRun *run);

@@ -27,7 +27,7 @@ static gboolean show_the_same(const ClewPlot *a, const ClewPlot *b) {
 
 static gboolean save(ClewRun *run, const ClewFigure *figure) {
     ClewWord file = run->statement->file;
-    gboolean may_write = clew_files_may_write(run->options->files);
+    gboolean may_write = clew_run_may_write(run);
     if (may_write && !clew_figure_save(figure, clew_word_text(file), run->error)) {
         clew_error_point_at(run->error, file.span);
         return FALSE;

@@ -13,6 +13,11 @@ typedef enum {
     CLEW_FILES_CONFINED, /* a stranger's script: it includes only Clew's patterns, writes nothing */
 } ClewFilePolicy;
 
+typedef struct {
+    ClewFilePolicy policy;
+    const ClewSource *from; /* includes are looked for as from this script */
+} ClewFileRights;
+
 /* What one statement had to say. */
 typedef struct {
     const ClewStatement *statement;
@@ -24,6 +29,8 @@ typedef struct {
 
 typedef struct {
     ClewFilePolicy files;
+    /* If set, it takes the place of `files` for the source's own statements. */
+    ClewFileRights (*rights_of)(const ClewStatement *statement, gpointer data);
     gboolean wants_json;
     ClewValue selection; /* what `select` means, or nil */
     const ClewProgress *progress;

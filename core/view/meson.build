@@ -1,4 +1,5 @@
 core_sources += files(
+  'counterparts.c',
   'diagram-draw.c',
   'diagram.c',
   'excerpt.c',
@@ -7,6 +8,7 @@ core_sources += files(
   'members.c',
   'outline.c',
   'phrases.c',
+  'provenance.c',
   'recorded.c',
   'saved.c',
   'search.c',

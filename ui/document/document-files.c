@@ -99,8 +99,16 @@ gboolean clew_document_can_recover(ClewDocument *self) {
 }
 
 static void restore_view(ClewDocument *self, json_object *view) {
+    const char *draft = clew_member_text(view, "draft");
+    if (draft) {
+        clew_provenance_distrust(self->provenance, draft, strlen(draft));
+        self->draft = g_utf8_make_valid(draft, -1);
+        self->clean_draft = g_strdup(self->draft);
+    }
     clew_document_show_match(self, clew_quark_find(clew_member_text(view, "match")));
+    self->is_restoring = TRUE;
     g_signal_emit_by_name(self, "restoring", view);
+    self->is_restoring = FALSE;
     clew_document_select(self, (guint32)clew_member_int(view, "node", 0, G_MAXINT32, 0),
                          clew_quark_find(clew_member_text(view, "attribute")));
 }
@@ -109,6 +117,8 @@ static void restore_view(ClewDocument *self, json_object *view) {
 void clew_document_finish_start(gpointer data, const GError *error, guint32 stopped_at) {
     ClewDocument *self = data;
     g_autoptr(ClewSource) script = g_steal_pointer(&self->named_script);
+    g_ptr_array_remove_range(self->snapshots, 0, self->current);
+    self->current = 0;
     self->clean_script = self->recovered
                              ? g_strdup(self->saved.script ? self->saved.script : "")
                              : g_strdup(clew_document_get_snapshot(self)->transcript->script->str);
@@ -147,15 +157,30 @@ void clew_document_start(ClewDocument *self, gboolean recovers) {
             clew_source_new("session.ari", text ? text : clew_phrase_first_look(history));
     }
     /* Recovered work may have begun as a stranger's script, so it is trusted no further. */
-    clew_document_run_source(self, self->named_script,
-                             runs_named ? CLEW_FILES_TRUSTED : CLEW_FILES_CONFINED,
-                             clew_document_finish_start, self);
+    clew_document_run_source(
+        self, self->named_script, runs_named ? CLEW_FILES_TRUSTED : CLEW_FILES_CONFINED,
+        runs_named ? clew_journal_new(CLEW_LOG_ALL, NULL)
+                   : clew_journal_new(CLEW_LOG_ANSWERS, "Ran the statements under Script."),
+        clew_document_finish_start, self);
 }
 
 gboolean clew_document_is_modified(ClewDocument *self) {
     return self->clean_script &&
-           !g_str_equal(clew_document_get_snapshot(self)->transcript->script->str,
-                        self->clean_script);
+           (!g_str_equal(clew_document_get_snapshot(self)->transcript->script->str,
+                         self->clean_script) ||
+            g_strcmp0(self->draft, self->clean_draft) != 0);
+}
+
+void clew_document_set_draft(ClewDocument *self, const char *draft) {
+    gboolean was_modified = clew_document_is_modified(self);
+    g_autofree char *old = self->draft;
+    self->draft = g_strdup(draft);
+    if (clew_document_is_modified(self) != was_modified)
+        g_signal_emit_by_name(self, "modified-changed");
+}
+
+const char *clew_document_get_draft(ClewDocument *self) {
+    return self->draft;
 }
 
 const char *clew_document_get_save_path(ClewDocument *self) {
@@ -173,6 +198,7 @@ static void gather_work(gpointer data) {
     job->saved = (ClewSaved){g_strdup(clew_document_get_snapshot(self)->transcript->script->str),
                              view, job->privacy};
     clew_member_set_text(view, "match", clew_quark_text(self->match));
+    clew_member_set_text(view, "draft", self->draft);
     clew_member_set_int(view, "node", self->selection.node);
     clew_member_set_text(view, "attribute", clew_quark_text(self->selection.attribute));
     g_signal_emit_by_name(self, "saving", view);
@@ -200,6 +226,8 @@ static void finish_saving(gpointer data) {
         char **place = g_file_test(job->path, G_FILE_TEST_IS_DIR) ? &self->path : &self->save_path;
         g_free(*place);
         *place = g_steal_pointer(&job->path);
+        g_free(self->clean_draft);
+        self->clean_draft = g_strdup(clew_member_text(job->saved.view, "draft"));
         g_free(self->clean_script);
         self->clean_script = g_steal_pointer(&job->saved.script);
         g_signal_emit_by_name(self, "changed");
@@ -268,7 +296,8 @@ void clew_document_run_file(ClewDocument *self, const char *path) {
     g_autoptr(GError) error = NULL;
     g_autoptr(ClewSource) script = clew_source_load(path, &error);
     if (script)
-        clew_document_run_source(self, script, CLEW_FILES_TRUSTED, NULL, NULL);
+        clew_document_run_source(self, script, CLEW_FILES_TRUSTED,
+                                 clew_journal_new(CLEW_LOG_ALL, NULL), NULL, NULL);
     else
         clew_document_report_error(self, error);
 }

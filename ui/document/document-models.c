@@ -38,7 +38,19 @@ const ClewInference *clew_document_get_inference(ClewDocument *self) {
 
 gboolean clew_document_shows_inference(ClewDocument *self) {
     const ClewTable *table = clew_document_get_table(self);
-    return table && table->match == self->inferred_match;
+    return table && g_ptr_array_find(self->inferred_matches, table->match, NULL);
+}
+
+void clew_document_follow_inference(ClewDocument *self, const ClewSnapshot *old) {
+    const ClewSnapshot *snapshot = clew_document_get_snapshot(self);
+    for (guint i = 0; i < old->tables->len; i++) {
+        const ClewTable *was = old->tables->pdata[i];
+        const ClewTable *is = clew_snapshot_find_table(snapshot, clew_tree_name(was->tree, 0));
+        if (g_ptr_array_find(self->inferred_matches, was->match, NULL) && is &&
+            is->tree->n_nodes == was->tree->n_nodes && is->match->status == was->match->status &&
+            strstr(snapshot->transcript->script->str, self->inference->script))
+            g_ptr_array_add(self->inferred_matches, clew_match_ref(is->match));
+    }
 }
 
 static void infer(gpointer data, const ClewProgress *progress) {
@@ -49,8 +61,9 @@ static void infer(gpointer data, const ClewProgress *progress) {
 static void on_model_run(gpointer data, const GError *error, guint32 stopped_at) {
     ClewDocument *self = data;
     const ClewMatch *match = clew_state_latest_match(clew_document_get_snapshot(self)->state);
-    g_clear_pointer(&self->inferred_match, clew_match_unref);
-    self->inferred_match = match && !error ? clew_match_ref(match) : NULL;
+    g_ptr_array_set_size(self->inferred_matches, 0);
+    if (match && !error)
+        g_ptr_array_add(self->inferred_matches, clew_match_ref(match));
     if (!self->clean_script) {
         clew_document_finish_start(self, error, stopped_at);
         return;
@@ -78,7 +91,10 @@ static void run_model(gpointer data) {
     g_clear_pointer(&self->inference, clew_inference_free);
     self->inference = g_steal_pointer(&job->inference);
     g_signal_emit_by_name(self, "inferred");
-    clew_document_run_source(self, source, CLEW_FILES_CONFINED, on_model_run, self);
+    clew_document_run_source(
+        self, source, CLEW_FILES_CONFINED,
+        clew_journal_new(CLEW_LOG_ONE_LINE, "Inferred a model. Its statements are under Script."),
+        on_model_run, self);
 }
 
 void clew_document_infer(ClewDocument *self) {

@@ -2,7 +2,8 @@
 #pragma once
 
 #include "document/document.h"
-#include "session/session.h"
+#include "document/journal.h"
+#include "view/provenance.h"
 #include "view/saved.h"
 #include "view/unsaved.h"
 
@@ -22,8 +23,13 @@ struct _ClewDocument {
     ClewTimeRange *range;
     ClewSearch *search;
 
-    ClewInference *inference;  /* or NULL */
-    ClewMatch *inferred_match; /* or NULL */
+    ClewProvenance *provenance; /* only for the worker's jobs */
+    char *draft;
+    char *clean_draft;
+
+    ClewInference *inference;    /* or NULL */
+    GPtrArray *inferred_matches; /* ClewMatch: its own, and those of running it again */
+    gboolean is_restoring;       /* a saved view, which is no step to undo */
     gboolean has_saved_view;
     gboolean is_closed;
 
@@ -33,8 +39,12 @@ struct _ClewDocument {
     char *clean_script; /* the log as it can be had again from disk; NULL until the start */
 };
 
+/* Takes over the journal. */
 void clew_document_run_source(ClewDocument *self, const ClewSource *source, ClewFilePolicy files,
-                              ClewRanFunc ran, gpointer data);
+                              ClewJournal *journal, ClewRanFunc ran, gpointer data);
+
+/* Notes if the rewritten script of the present snapshot has made the inferred match again. */
+void clew_document_follow_inference(ClewDocument *self, const ClewSnapshot *old);
 void clew_document_report_error(ClewDocument *self, const GError *error);
 
 /* The ClewRanFunc of the first script. */

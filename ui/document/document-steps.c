@@ -1,64 +1,80 @@
-/* The steps that can be undone: running statements, and closing plots. */
-#include "base/text.h"
+/* The steps that can be undone: running statements, rewriting the script, and closing plots. */
 #include "document/document-private.h"
+#include "view/counterparts.h"
 
-enum { MOST_UNDO_STEPS = 100, LONGEST_REPORT = 20000 };
-
-/* A new match comes to the front, and the selection lasts as long as its tree. */
-static void follow_change(ClewDocument *self, const ClewSnapshot *old) {
-    const ClewSnapshot *snapshot = clew_document_get_snapshot(self);
-    const ClewMatch *latest = clew_state_latest_match(snapshot->state);
-    const ClewTable *old_table = clew_snapshot_find_table(old, self->match);
-    if (latest != clew_state_latest_match(old->state) || !clew_document_get_table(self))
-        self->match = latest ? clew_tree_name(latest->tree, 0) : 0;
-    const ClewTable *table = clew_document_get_table(self);
-    if (!table || !old_table || table->tree != old_table->tree)
-        self->selection = (ClewSelection){0};
-    g_signal_emit_by_name(self, "changed");
-}
+enum { MOST_UNDO_STEPS = 100 };
 
 /* Statements to run, or else a step to undo or redo. */
 typedef struct {
     ClewDocument *document;
     ClewSource *source;
+    gboolean rewrites; /* the statements take the place of all before them */
     int direction;
     ClewRunOptions options;
-    ClewTable *table; /* keeps the selection's tree */
+    ClewTable *table; /* keeps the tree of the selection in the options */
+    ClewJournal *journal;
     ClewRanFunc ran;
     gpointer data;
 
     ClewSnapshot *before;
+    ClewQuark match;
+    ClewSelection selection;
+
     ClewSnapshot *after;
     ClewTranscript *transcript;
-    GPtrArray *reports;
-    GArray *tones;
+    guint32 counterpart; /* of the selected node, or CLEW_NONE if that is not looked for */
     GError *error;
     GError *keeping_error;
     guint32 stopped_at;
 } Change;
 
-static void add_report(Change *change, const char *text, ClewTone tone) {
-    GString *shown = g_string_new(text);
-    clew_shorten(shown, 0, LONGEST_REPORT);
-    g_ptr_array_add(change->reports, g_string_free(shown, FALSE));
-    clew_ids_add(change->tones, tone);
+static ClewQuark latest_name(const ClewSnapshot *snapshot) {
+    const ClewMatch *latest = clew_state_latest_match(snapshot->state);
+    return latest ? clew_tree_name(latest->tree, 0) : 0;
 }
 
-static void on_report(const ClewReport *report, gpointer change) {
-    /* The canvas has the picture that the rest of a plot's report draws in characters. */
-    if (report->statement->kind == CLEW_STATEMENT_SHOW && !report->statement->file.text)
-        g_string_truncate(report->text, strcspn(report->text->str, "\n"));
-    clew_transcript_add(((Change *)change)->transcript, report);
-    add_report(change, report->source, CLEW_TONE_STATEMENT);
-    if (report->text->len > 0)
-        add_report(change, report->text->str,
-                   report->failed ? CLEW_TONE_FAILURE : CLEW_TONE_RESULT);
+/* A new match comes to the front. After a rewrite all are new, so one has to have a new name. */
+static gboolean has_new_match(const Change *change) {
+    if (change->counterpart != CLEW_NONE)
+        return !clew_snapshot_find_table(change->before, latest_name(change->after));
+    return clew_state_latest_match(change->after->state) !=
+           clew_state_latest_match(change->before->state);
+}
+
+static void follow_change(ClewDocument *self, const Change *change) {
+    const ClewTable *old_table = clew_snapshot_find_table(change->before, self->match);
+    if (has_new_match(change) || !clew_document_get_table(self))
+        self->match = latest_name(change->after);
+    const ClewTable *table = clew_document_get_table(self);
+    gboolean is_new_tree = !table || !old_table || table->tree != old_table->tree;
+    gboolean keeps_place =
+        is_new_tree && change->counterpart != CLEW_NONE && self->match == change->match;
+    if (is_new_tree)
+        self->selection = (ClewSelection){0};
+    g_signal_emit_by_name(self, "changed");
+    if (keeps_place && change->counterpart != 0)
+        clew_document_select(self, change->counterpart, change->selection.attribute);
+}
+
+static void on_report(const ClewReport *report, gpointer data) {
+    Change *change = data;
+    clew_transcript_add(change->transcript, report);
+    clew_journal_add(change->journal, report);
+    if (!change->rewrites && change->options.files == CLEW_FILES_TRUSTED &&
+        report->statement->span.source == change->source)
+        clew_provenance_trust(change->document->provenance, report->statement);
+}
+
+static ClewFileRights rights_of(const ClewStatement *statement, gpointer change) {
+    return clew_provenance_rights(((Change *)change)->document->provenance, statement);
 }
 
 static void prepare_change(gpointer data) {
     Change *change = data;
     ClewDocument *self = change->document;
     change->before = clew_snapshot_ref(clew_document_get_snapshot(self));
+    change->match = self->match;
+    change->selection = self->selection;
     if (change->source)
         return;
     if (!clew_document_can_step(self, change->direction))
@@ -76,25 +92,53 @@ static void keep_unsaved(Change *change) {
         clew_unsaved_write(self->path, script, &change->keeping_error);
 }
 
+static ClewState *run_source(Change *change, ClewSession *session, const ClewTranscript *earlier) {
+    change->transcript = clew_transcript_new(earlier);
+    clew_transcript_begin(change->transcript, change->source);
+    if (clew_session_run(session, change->source, &change->options, &change->stopped_at,
+                         &change->error))
+        change->stopped_at = change->source->length;
+    clew_transcript_end(change->transcript, change->stopped_at);
+    return clew_session_dup_state(session);
+}
+
+static ClewSnapshot *add_statements(Change *change) {
+    const ClewDocument *self = change->document;
+    g_autoptr(ClewState) state = run_source(change, self->session, change->before->transcript);
+    if (change->options.files == CLEW_FILES_CONFINED)
+        clew_provenance_distrust(self->provenance, change->source->text, change->stopped_at);
+    if (state->script->len == change->before->state->script->len)
+        return clew_snapshot_ref(change->before);
+    return clew_snapshot_new(state, change->before, g_steal_pointer(&change->transcript));
+}
+
+/* A session of its own leaves the document's as it was after an error. */
+static ClewSnapshot *rewrite(Change *change) {
+    g_autoptr(ClewSession) session = clew_session_new(change->before->state->history);
+    clew_journal_skip(change->journal, change->before->state);
+    g_autoptr(ClewState) state = run_source(change, session, NULL);
+    if (change->error)
+        return clew_snapshot_ref(change->before);
+    ClewSnapshot *after = clew_snapshot_new(state, NULL, g_steal_pointer(&change->transcript));
+    clew_counterparts_close(after, change->before);
+    return after;
+}
+
+/* A rewrite, and undoing or redoing one, puts a new tree in place of the one that is shown. */
+static void find_counterpart(Change *change) {
+    const ClewTable *old = clew_snapshot_find_table(change->before, change->match);
+    const ClewTable *new = clew_snapshot_find_table(change->after, change->match);
+    if (old && new && old->tree != new->tree && (change->rewrites || !change->source))
+        change->counterpart = clew_counterpart_node(new->tree, old->tree, change->selection.node);
+}
+
 static void make_change(gpointer data, const ClewProgress *progress) {
     Change *change = data;
-    ClewSession *session = change->document->session;
-    if (change->source) {
-        change->options.progress = progress;
-        change->transcript = clew_transcript_new(change->before->transcript);
-        clew_transcript_begin(change->transcript, change->source);
-        clew_session_run(session, change->source, &change->options, &change->stopped_at,
-                         &change->error);
-        g_autoptr(ClewState) state = clew_session_dup_state(session);
-        clew_transcript_end(change->transcript,
-                            change->error ? change->stopped_at : (guint32)change->source->length);
-        change->after =
-            state->script->len == change->before->state->script->len
-                ? clew_snapshot_ref(change->before)
-                : clew_snapshot_new(state, change->before, g_steal_pointer(&change->transcript));
-    } else {
-        clew_session_set_state(session, change->after->state);
-    }
+    change->options.progress = progress;
+    if (change->source)
+        change->after = change->rewrites ? rewrite(change) : add_statements(change);
+    clew_session_set_state(change->document->session, change->after->state);
+    find_counterpart(change);
     keep_unsaved(change);
 }
 
@@ -109,13 +153,15 @@ static void add_undo_step(ClewDocument *self, const ClewSnapshot *snapshot) {
 static void finish_change(gpointer data) {
     Change *change = data;
     ClewDocument *self = change->document;
-    for (guint i = 0; i < change->reports->len; i++)
-        clew_document_report(self, change->reports->pdata[i], clew_ids_get(change->tones, i));
+    if (change->journal && !(change->rewrites && change->error))
+        clew_journal_publish(change->journal, self);
     if (change->after != change->before) {
         if (change->source)
             add_undo_step(self, change->after);
+        if (change->rewrites)
+            clew_document_follow_inference(self, change->before);
         self->current = (guint)((int)self->current + change->direction);
-        follow_change(self, change->before);
+        follow_change(self, change);
     }
     if (change->keeping_error)
         clew_document_report_error(self, change->keeping_error);
@@ -132,9 +178,8 @@ static void free_change(gpointer data) {
         clew_unsaved_discard(change->document->path);
     g_clear_error(&change->error);
     g_clear_error(&change->keeping_error);
-    g_array_unref(change->tones);
     g_clear_pointer(&change->transcript, clew_transcript_free);
-    g_ptr_array_unref(change->reports);
+    g_clear_pointer(&change->journal, clew_journal_free);
     g_clear_pointer(&change->before, clew_snapshot_unref);
     g_clear_pointer(&change->after, clew_snapshot_unref);
     g_clear_pointer(&change->table, clew_table_unref);
@@ -146,17 +191,23 @@ static void free_change(gpointer data) {
 static void queue_change(ClewDocument *self, Change *change) {
     static const ClewJobKind kind = {prepare_change, make_change, finish_change, free_change};
     change->document = g_object_ref(self);
-    change->reports = g_ptr_array_new_with_free_func(g_free);
-    change->tones = clew_ids_new();
-
+    change->counterpart = CLEW_NONE;
     clew_worker_add(self->worker, &kind, change);
 }
 
-void clew_document_run_source(ClewDocument *self, const ClewSource *source, ClewFilePolicy files,
-                              ClewRanFunc ran, gpointer data) {
+static Change *new_run(const ClewSource *source, ClewJournal *journal, ClewRanFunc ran,
+                       gpointer data) {
     Change *change = g_new0(Change, 1);
-    *change = (Change){.source = clew_source_ref(source), .ran = ran, .data = data};
-    change->options = (ClewRunOptions){.files = files, .on_report = on_report, .data = change};
+    *change =
+        (Change){.source = clew_source_ref(source), .journal = journal, .ran = ran, .data = data};
+    change->options = (ClewRunOptions){.on_report = on_report, .data = change};
+    return change;
+}
+
+void clew_document_run_source(ClewDocument *self, const ClewSource *source, ClewFilePolicy files,
+                              ClewJournal *journal, ClewRanFunc ran, gpointer data) {
+    Change *change = new_run(source, journal, ran, data);
+    change->options.files = files;
     if (clew_document_get_table(self)) {
         change->table = clew_table_ref(clew_document_get_table(self));
         change->options.selection = clew_node(change->table->tree, self->selection.node);
@@ -166,13 +217,30 @@ void clew_document_run_source(ClewDocument *self, const ClewSource *source, Clew
 
 void clew_document_run(ClewDocument *self, const char *text, ClewRanFunc ran, gpointer data) {
     g_autoptr(ClewSource) source = clew_source_new("prompt", text);
-    clew_document_run_source(self, source, CLEW_FILES_TRUSTED, ran, data);
+    clew_document_run_source(self, source, CLEW_FILES_TRUSTED,
+                             clew_journal_new(CLEW_LOG_ANSWERS, NULL), ran, data);
+}
+
+void clew_document_run_typed(ClewDocument *self, const char *text, ClewRanFunc ran, gpointer data) {
+    g_autoptr(ClewSource) source = clew_source_new("prompt", text);
+    clew_document_run_source(self, source, CLEW_FILES_TRUSTED, clew_journal_new(CLEW_LOG_ALL, NULL),
+                             ran, data);
+}
+
+void clew_document_rewrite(ClewDocument *self, const char *script, ClewRanFunc ran, gpointer data) {
+    g_autoptr(ClewSource) source = clew_source_new("script", script);
+    Change *change =
+        new_run(source, clew_journal_new(CLEW_LOG_ANSWERS, "Ran the changed script."), ran, data);
+    change->rewrites = TRUE;
+    change->options.rights_of = rights_of;
+    queue_change(self, change);
 }
 
 typedef struct {
     ClewDocument *document;
     ClewStatement *plot; /* or NULL */
     gboolean is_closed;
+    gboolean is_step;
 } Closing;
 
 static void finish_closing(gpointer data) {
@@ -181,7 +249,13 @@ static void finish_closing(gpointer data) {
         clew_document_get_snapshot(job->document), job->plot, job->is_closed);
     if (!after)
         return;
-    add_undo_step(job->document, after);
+    ClewDocument *self = job->document;
+    if (job->is_step) {
+        add_undo_step(self, after);
+    } else {
+        clew_snapshot_unref(self->snapshots->pdata[self->current]);
+        self->snapshots->pdata[self->current] = g_steal_pointer(&after);
+    }
     g_signal_emit_by_name(job->document, "changed");
 }
 
@@ -195,8 +269,8 @@ static void free_closing(gpointer data) {
 /* It is a job so that it takes its turn among the other steps. */
 void clew_document_set_plot_closed(ClewDocument *self, const ClewPlot *plot, gboolean is_closed) {
     static const ClewJobKind kind = {.finish = finish_closing, .free = free_closing};
-    Closing job = {g_object_ref(self), plot ? clew_statement_ref(plot->statement) : NULL,
-                   is_closed};
+    Closing job = {g_object_ref(self), plot ? clew_statement_ref(plot->statement) : NULL, is_closed,
+                   !self->is_restoring};
     clew_worker_add_quick(self->worker, &kind, g_memdup2(&job, sizeof job));
 }
 

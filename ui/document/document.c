@@ -72,7 +72,10 @@ static void finalize(GObject *object) {
     g_free(self->clean_script);
     g_free(self->save_path);
     g_clear_pointer(&self->inference, clew_inference_free);
-    g_clear_pointer(&self->inferred_match, clew_match_unref);
+    g_ptr_array_unref(self->inferred_matches);
+    clew_provenance_free(self->provenance);
+    g_free(self->draft);
+    g_free(self->clean_draft);
     g_free(self->path);
     G_OBJECT_CLASS(clew_document_parent_class)->finalize(object);
 }
@@ -90,6 +93,7 @@ static void clew_document_class_init(ClewDocumentClass *class) {
     add_signal("inferred", 0, 0, 0);
     add_signal("compared", 2, G_TYPE_POINTER, G_TYPE_STRING);
     add_signal("changed", 0, 0, 0);
+    add_signal("modified-changed", 0, 0, 0);
     add_signal("selected", 0, 0, 0);
     add_signal("ranged", 0, 0, 0);
     add_signal("searched", 0, 0, 0);
@@ -105,6 +109,8 @@ static void clew_document_class_init(ClewDocumentClass *class) {
 
 static void clew_document_init(ClewDocument *self) {
     self->worker = g_object_new(CLEW_TYPE_WORKER, NULL);
+    self->provenance = clew_provenance_new();
+    self->inferred_matches = g_ptr_array_new_with_free_func((GDestroyNotify)clew_match_unref);
     self->loose_event = self->call = CLEW_NONE;
     self->snapshots = g_ptr_array_new_with_free_func((GDestroyNotify)clew_snapshot_unref);
 }

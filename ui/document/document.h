@@ -7,6 +7,7 @@
  *   compared (ClewDiff, name)   with the good run of that name
  *   halted (GArray)             a replay stands at this cut; NULL once it no longer does
  *   changed ()                  the snapshot, the table, the path or what is unsaved
+ *   modified-changed ()         the draft alone has made it modified, or no longer so
  *   selected ()
  *   ranged ()                   the selected range of time and ranks
  *   searched ()
@@ -78,9 +79,20 @@ const ClewSearch *clew_document_get_search(ClewDocument *self);
 /* Shows rows of the history on the timeline, and selects the first. */
 void clew_document_point_out(ClewDocument *self, GArray *rows);
 
-/* Runs the user's statements as one step to undo. `ran` may be NULL. */
+/* Runs the user's statements as one step to undo. `ran` may be NULL. The console gets one line of
+ * those that a click has made, and all of those that were typed. */
 void clew_document_run(ClewDocument *self, const char *text, ClewRanFunc ran, gpointer data);
+void clew_document_run_typed(ClewDocument *self, const char *text, ClewRanFunc ran, gpointer data);
 void clew_document_run_file(ClewDocument *self, const char *path);
+
+/* Runs a whole script from the empty state in place of the present one, as one step to undo. After
+ * an error nothing has changed. The shown match, the selection and closed plots stay if they can.
+ */
+void clew_document_rewrite(ClewDocument *self, const char *script, ClewRanFunc ran, gpointer data);
+
+/* The script with the user's edits that have not been run, or NULL. It is saved with the work. */
+void clew_document_set_draft(ClewDocument *self, const char *draft);
+const char *clew_document_get_draft(ClewDocument *self);
 
 /* These pass something on to the other panes, each by one of the signals above. */
 void clew_document_show_page(ClewDocument *self, const char *name);

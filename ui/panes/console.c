@@ -64,7 +64,7 @@ static void on_activate(ClewConsole *self) {
     g_ptr_array_add(self->typed, g_strdup(text));
     self->recalled = self->typed->len;
     self->running = g_steal_pointer(&text);
-    clew_document_run(clew_pane_document(self), self->running, on_ran, self);
+    clew_document_run_typed(clew_pane_document(self), self->running, on_ran, self);
 }
 
 static void on_recall(ClewConsole *self, int direction) {
