@@ -82,16 +82,11 @@ static void on_findings_counted(ClewWorkbench *self, guint count) {
                  "needs-attention", count > 0, NULL);
 }
 
-static void on_pointed_out(ClewWorkbench *self) {
-    show_page(self, "timeline");
-}
-
 static void on_page_wanted(ClewWorkbench *self, const char *name) {
     show_page(self, name);
 }
 
 static void attached(ClewPane *pane) {
-    clew_pane_answer(pane, "pointed-out", G_CALLBACK(on_pointed_out));
     clew_pane_answer(pane, "page-wanted", G_CALLBACK(on_page_wanted));
 }
 

@@ -111,6 +111,13 @@ gboolean clew_run_is_unfinished(const ClewHistory *history) {
     return FALSE;
 }
 
+gboolean clew_run_broke_off(const ClewHistory *history) {
+    for (guint32 pid = 0; pid < history->n_procs; pid++)
+        if (clew_rank_is_unfinished(history, pid) && !clew_rank_is_truncated(history, pid))
+            return TRUE;
+    return FALSE;
+}
+
 gboolean clew_run_has_unread_message(const ClewHistory *history) {
     for (ClewEvent event = 0; event < history->n_events; event++)
         if (clew_history_type(history, event) == CLEW_WRITE && history->link[event] == CLEW_NONE)

@@ -36,6 +36,9 @@ gboolean clew_rank_is_truncated(const ClewHistory *history, guint32 pid);
 
 gboolean clew_run_is_truncated(const ClewHistory *history);
 gboolean clew_run_is_unfinished(const ClewHistory *history);
+
+/* Whether some rank hung, died or is still running, and not just its trace ends early. */
+gboolean clew_run_broke_off(const ClewHistory *history);
 gboolean clew_run_has_unread_message(const ClewHistory *history);
 
 gboolean clew_comm_is_world(ClewQuark comm);

@@ -74,12 +74,25 @@ void driver_settle(ClewWindow *window) {
     await_paint(GTK_WIDGET(window));
 }
 
-ClewWindow *driver_open(const char *trace, const char *script) {
+ClewWindow *driver_open_as_is(const char *trace, const char *script) {
     ClewWindow *window = clew_window_new(GTK_APPLICATION(application));
     gtk_window_present(GTK_WINDOW(window));
     if (trace)
         clew_window_open(window, trace, script);
     driver_settle(window);
+    return window;
+}
+
+const char *driver_page(ClewWindow *window) {
+    return adw_view_stack_get_visible_child_name(driver_find_hidden(window, "views"));
+}
+
+ClewWindow *driver_open(const char *trace, const char *script) {
+    ClewWindow *window = driver_open_as_is(trace, script);
+    if (trace && g_strcmp0(driver_page(window), "overview") == 0) {
+        clew_document_show_page(clew_window_get_document(window), "sheet");
+        driver_settle(window);
+    }
     return window;
 }
 

@@ -10,7 +10,13 @@ void driver_init(int *argc, char ***argv);
 int driver_run(void);
 
 /* Returns when the trace is open and its script has run. Either may be NULL. */
+ClewWindow *driver_open_as_is(const char *trace, const char *script);
+
+/* The same, and goes on to the sheet where the window would show the overview. */
 ClewWindow *driver_open(const char *trace, const char *script);
+
+/* The name of the main page in view. */
+const char *driver_page(ClewWindow *window);
 
 /* Gives up unsaved work. */
 void driver_close(ClewWindow *window);

@@ -55,6 +55,7 @@ static void test_deadlock(void) {
     ClewWindow *window = driver_open("hung.csv", NULL);
     driver_find_part(driver_find(window, "ClewFindingsView"), "wait for each other");
     driver_find_label("Pending Read on process 0");
+    driver_choose("Timeline");
     assert_pointed_out(FIRST_PENDING);
     await(driver_shows_text(driver_find(window, "source"), "receive();"));
     driver_assert_all_named(window);
@@ -175,6 +176,7 @@ static void test_stop_and_resume(void) {
                              window);
     clew_window_open(window, "unread.csv", NULL);
     driver_settle(window);
+    driver_choose("Sheet");
     driver_choose("Findings");
     driver_find_label("The checks were stopped");
     g_assert_false(gtk_widget_get_visible(driver_find_hidden(window, "faults")));

@@ -2,6 +2,7 @@
 #include "base/io/files.h"
 #include "document/document-private.h"
 #include "formats/formats.h"
+#include "infer/deed.h"
 #include "plot/draw.h"
 #include "view/phrases.h"
 
@@ -138,6 +139,10 @@ gboolean clew_document_has_saved_view(ClewDocument *self) {
     return self->has_saved_view;
 }
 
+gboolean clew_document_is_fresh(ClewDocument *self) {
+    return self->is_fresh;
+}
+
 void clew_document_start(ClewDocument *self, gboolean recovers) {
     gboolean runs_named = self->named_script && !recovers;
     if (!recovers) {
@@ -145,6 +150,10 @@ void clew_document_start(ClewDocument *self, gboolean recovers) {
         clew_unsaved_discard(self->path);
     }
     const ClewHistory *history = clew_document_get_snapshot(self)->state->history;
+    self->is_fresh = !runs_named && !recovers && !self->saved.script;
+    clew_document_show_page(self, !self->is_fresh               ? "sheet"
+                                  : clew_run_broke_off(history) ? "stacks"
+                                                                : "overview");
     if (runs_named) {
         clew_saved_clear(&self->saved);
     } else if (!recovers && !self->saved.script && history->n_events > 0) {

@@ -31,6 +31,7 @@ struct _ClewDocument {
     GPtrArray *inferred_matches; /* ClewMatch: its own, and those of running it again */
     gboolean is_restoring;       /* a saved view, which is no step to undo */
     gboolean has_saved_view;
+    gboolean is_fresh;
     gboolean is_closed;
 
     ClewSource *named_script; /* this and the next two wait for the start */

@@ -49,6 +49,12 @@ ClewEvent clew_document_get_event(ClewDocument *self) {
 }
 
 void clew_document_point_out(ClewDocument *self, GArray *rows) {
+    if (rows->len > 0)
+        clew_document_show_page(self, "timeline");
+    clew_document_mark(self, rows);
+}
+
+void clew_document_mark(ClewDocument *self, GArray *rows) {
     if (rows->len == 0)
         return;
     g_signal_emit_by_name(self, "pointed-out", rows);

@@ -5,6 +5,9 @@
  *   started ()                  the first script has run
  *   inferred ()
  *   compared (ClewDiff, name)   with the good run of that name
+ *   checked (ClewChecks)        the checks have started, got further or stopped
+ *   finding-wanted (finding)    the ClewDiagnostic to show among the findings, or NULL for none
+ *   costs-wanted (ClewCostKind) the profile should rank the calls by it
  *   halted (GArray)             a replay stands at this cut; NULL once it no longer does
  *   changed ()                  the snapshot, the table, the path or what is unsaved
  *   modified-changed ()         the draft alone has made it modified, or no longer so
@@ -76,7 +79,9 @@ const ClewTimeRange *clew_document_get_range(ClewDocument *self);
 void clew_document_set_search(ClewDocument *self, const ClewSearch *search);
 const ClewSearch *clew_document_get_search(ClewDocument *self);
 
-/* Shows rows of the history on the timeline, and selects the first. */
+/* Marks rows of the history on the timeline, and selects the first. Pointing them out also brings
+ * the timeline to the front. */
+void clew_document_mark(ClewDocument *self, GArray *rows);
 void clew_document_point_out(ClewDocument *self, GArray *rows);
 
 /* Runs the user's statements as one step to undo. `ran` may be NULL. The console gets one line of
@@ -119,6 +124,9 @@ gboolean clew_document_can_recover(ClewDocument *self);
  * inferred one. */
 void clew_document_start(ClewDocument *self, gboolean recovers);
 gboolean clew_document_has_saved_view(ClewDocument *self);
+
+/* Whether it started with neither a script nor saved work. */
+gboolean clew_document_is_fresh(ClewDocument *self);
 
 /* Writes a model of the run, and runs it as one step to undo. The inference is NULL until then. */
 void clew_document_infer(ClewDocument *self);

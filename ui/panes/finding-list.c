@@ -109,10 +109,14 @@ static void on_activated(ClewFindingList *self, GtkListBoxRow *row) {
     gtk_list_box_select_row(self->list, row);
 }
 
-void clew_finding_list_choose_first(ClewFindingList *self) {
+gboolean clew_finding_list_choose_first(ClewFindingList *self) {
     GtkListBoxRow *row = gtk_list_box_get_row_at_index(self->list, 0);
-    if (row)
-        on_activated(self, row);
+    GArray *events = row ? g_object_get_data(G_OBJECT(row), "events") : NULL;
+    if (!events)
+        return FALSE;
+    clew_document_mark(clew_pane_document(self), events);
+    gtk_list_box_select_row(self->list, row);
+    return TRUE;
 }
 
 /* Whoever points out events takes the highlight from every other row. */

@@ -22,5 +22,7 @@ void clew_finding_list_add_some(ClewFindingList *self, const GPtrArray *diagnost
 /* How many rows are more than notes and consequences. */
 guint clew_finding_list_count(ClewFindingList *self);
 
-/* Acts as a click on the first row does. */
-void clew_finding_list_choose_first(ClewFindingList *self);
+/* Selects the first row and marks its events, whichever page is in view. Returns whether it has
+ * any.
+ */
+gboolean clew_finding_list_choose_first(ClewFindingList *self);

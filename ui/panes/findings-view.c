@@ -40,25 +40,32 @@ static void count(ClewFindingsView *self) {
                               clew_finding_list_count(self->exceptions));
 }
 
-static void show_first_of(ClewFindingsView *self, ClewFindingList *list) {
+static gboolean choose_first_of(ClewFindingsView *self, ClewFindingList *list) {
     double top = 0;
     g_signal_emit_by_name(self, "wanted");
     gtk_widget_translate_coordinates(GTK_WIDGET(list), gtk_widget_get_parent(GTK_WIDGET(list)), 0,
                                      0, NULL, &top);
     gtk_adjustment_set_value(gtk_scrolled_window_get_vadjustment(self->scroller),
                              list == self->departures ? 0 : top);
-    clew_finding_list_choose_first(list);
+    return clew_finding_list_choose_first(list);
+}
+
+static void show_first_of(ClewFindingsView *self, ClewFindingList *list) {
+    if (choose_first_of(self, list))
+        clew_document_show_page(clew_pane_document(self), "timeline");
 }
 
 void clew_findings_view_show_exception(ClewFindingsView *self) {
     show_first_of(self, self->exceptions);
 }
 
-/* Work that was saved comes back as it was left. */
+/* Work that was saved comes back as it was left, and a fresh trace stays on its first page. */
 static void lead_to_errors(ClewFindingsView *self) {
     if (!self->has_errors || clew_document_has_saved_view(clew_pane_document(self)))
         return;
-    if (self->has_ended_badly)
+    if (self->has_ended_badly && clew_document_is_fresh(clew_pane_document(self)))
+        choose_first_of(self, self->faults);
+    else if (self->has_ended_badly)
         show_first_of(self, self->faults);
     else
         g_signal_emit_by_name(self, "wanted");
