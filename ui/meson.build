@@ -55,6 +55,8 @@ ui_sources = files(
   'widgets/menus.c',
   'widgets/node-menu.c',
   'widgets/pane.c',
+  'widgets/picture-keys.c',
+  'widgets/picture-pointer.c',
   'widgets/picture.c',
   'widgets/progress-bar.c',
   'widgets/toolkit.c',

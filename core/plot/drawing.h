@@ -48,6 +48,9 @@ typedef struct {
     ClewZoom zoom;
     cairo_rectangle_t area; /* set to the part that zooms */
     GArray *targets;        /* if not NULL, gets a ClewTarget for each thing drawn, topmost last */
+    /* Set to the strips that stand for the whole of each axis, if it draws any. */
+    cairo_rectangle_t x_rail;
+    cairo_rectangle_t y_rail;
 } ClewDrawing;
 
 /* The target at a place or within a few pixels of it, or NULL. */

@@ -318,3 +318,28 @@ ClewZoom clew_timeline_frame(const ClewTimeline *timeline, const GArray *events)
                      FRAMED_EVENTS * n_procs / MAX(history->n_events, 1)),
         range_around(pids, (ClewAxis){NULL, -0.5, n_procs - 0.5}, FRAMED_ROWS / n_procs)};
 }
+
+ClewTimeRange clew_timeline_range_at(const ClewTimeline *timeline, const ClewDrawing *drawing,
+                                     cairo_rectangle_t box) {
+    ClewAxis axis = time_axis(timeline);
+    ClewZoom zoom = drawing->zoom;
+    const cairo_rectangle_t *area = &drawing->area;
+    double n_ranks = timeline->state->history->n_procs;
+    double pace = (axis.high - axis.low) * zoom.x.size / area->width;
+    double start = axis.low + (axis.high - axis.low) * zoom.x.start + (box.x - area->x) * pace;
+    double top = n_ranks * (zoom.y.start + zoom.y.size * (box.y - area->y) / area->height);
+    double bottom = top + n_ranks * zoom.y.size * box.height / area->height;
+    return (ClewTimeRange){timeline->in_seconds, start, start + box.width * pace,
+                           (guint32)CLAMP(top, 0, n_ranks - 1),
+                           (guint32)CLAMP(bottom, 0, n_ranks - 1) + 1};
+}
+
+void clew_timeline_locate(const ClewTimeline *timeline, const ClewDrawing *drawing, double time,
+                          guint32 rank, double *x, double *y) {
+    ClewAxis axis = time_axis(timeline);
+    ClewZoom zoom = drawing->zoom;
+    *x = drawing->area.x + ((time - axis.low) / (axis.high - axis.low) - zoom.x.start) /
+                               zoom.x.size * drawing->area.width;
+    *y = drawing->area.y + ((rank + 0.5) / timeline->state->history->n_procs - zoom.y.start) /
+                               zoom.y.size * drawing->area.height;
+}

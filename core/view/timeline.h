@@ -4,6 +4,7 @@
 
 #include "plot/drawing.h"
 #include "view/table.h"
+#include "view/time-range.h"
 
 typedef struct {
     ClewState *state;
@@ -21,3 +22,9 @@ char *clew_timeline_describe(const ClewTimeline *timeline, ClewEvent row);
 
 /* A zoom that shows some events with their surroundings. */
 ClewZoom clew_timeline_frame(const ClewTimeline *timeline, const GArray *events);
+
+/* What a box on a drawing takes in, and the reverse: where a time lies, in the middle of a rank. */
+ClewTimeRange clew_timeline_range_at(const ClewTimeline *timeline, const ClewDrawing *drawing,
+                                     cairo_rectangle_t box);
+void clew_timeline_locate(const ClewTimeline *timeline, const ClewDrawing *drawing, double time,
+                          guint32 rank, double *x, double *y);

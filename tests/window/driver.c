@@ -3,6 +3,7 @@
 #include "application.h"
 #include "panes/findings-view.h"
 #include "spreadsheet/cell.h"
+#include "view/timeline.h"
 #include "widgets/picture.h"
 
 #include <gdk/x11/gdkx.h>
@@ -242,6 +243,29 @@ void driver_click_subject(const char *view, guint32 subject) {
     ClewPicture *picture = driver_picture(view);
     cairo_rectangle_t box = driver_box_of(picture, subject);
     driver_click_at(picture, box.x + box.width / 2, box.y + box.height / 2, GDK_BUTTON_PRIMARY);
+}
+
+graphene_point_t driver_timeline_point(double time, guint32 rank) {
+    ClewPicture *picture = driver_picture("ClewTimelineView");
+    double x;
+    double y;
+    await_paint(GTK_WIDGET(picture));
+    await(clew_picture_get_scene(picture) && clew_picture_is_current(picture));
+    clew_timeline_locate(clew_picture_get_scene(picture), clew_picture_get_drawing(picture), time,
+                         rank, &x, &y);
+    return GRAPHENE_POINT_INIT((float)round(x), (float)round(y));
+}
+
+void driver_drag_range(ClewWindow *window, double left, double right, guint32 first_rank,
+                       guint32 last_rank) {
+    ClewDocument *document = clew_window_get_document(window);
+    ClewPicture *picture = driver_picture("ClewTimelineView");
+    clew_document_set_range(document, NULL);
+    graphene_point_t from = driver_timeline_point(left, first_rank);
+    graphene_point_t to = driver_timeline_point(right, last_rank);
+    driver_point_at(picture, from.x, from.y, "mousedown 1");
+    driver_point_at(picture, to.x, to.y, "mouseup 1");
+    await(clew_document_get_range(document));
 }
 
 void driver_answer_chooser(const char *name) {

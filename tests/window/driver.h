@@ -59,6 +59,13 @@ ClewPicture *driver_picture(const char *view);
 cairo_rectangle_t driver_box_of(ClewPicture *picture, guint32 subject);
 void driver_click_subject(const char *view, guint32 subject);
 
+/* Where the timeline has a time, on the clock that it shows, in the middle of a rank. */
+graphene_point_t driver_timeline_point(double time, guint32 rank);
+
+/* Drags over the timeline, and returns once the document has a range. */
+void driver_drag_range(ClewWindow *window, double left, double right, guint32 first_rank,
+                       guint32 last_rank);
+
 /* Gives the open file chooser a name in the scratch folder. */
 void driver_answer_chooser(const char *name);
 

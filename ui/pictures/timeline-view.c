@@ -42,7 +42,7 @@ static ClewTimeline current_timeline(ClewTimelineView *self) {
 }
 
 static void update(ClewPane *pane) {
-    static const ClewSceneKind kind = {draw, describe, clear, TRUE};
+    static const ClewSceneKind kind = {draw, describe, clear, TRUE, TRUE};
     ClewTimelineView *self = CLEW_TIMELINE_VIEW(pane);
     ClewTimeline timeline = current_timeline(self);
     clew_state_ref(timeline.state);
@@ -115,6 +115,12 @@ static void on_menu_wanted(ClewTimelineView *self, ClewEvent row, double x, doub
         clew_node_menu_pop_up(self, GTK_WIDGET(self->picture), x, y);
 }
 
+static void on_swept(ClewTimelineView *self, const cairo_rectangle_t *box) {
+    ClewTimeRange range = clew_timeline_range_at(clew_picture_get_scene(self->picture),
+                                                 clew_picture_get_drawing(self->picture), *box);
+    clew_document_set_range(clew_pane_document(self), &range);
+}
+
 static void save(ClewPane *pane, json_object *view) {
     clew_member_set_flag(view, "real_time",
                          gtk_toggle_button_get_active(CLEW_TIMELINE_VIEW(pane)->seconds_button));
@@ -152,6 +158,7 @@ static void clew_timeline_view_class_init(ClewTimelineViewClass *class) {
     gtk_widget_class_bind_template_callback(widget_class, on_clock_changed);
     gtk_widget_class_bind_template_callback(widget_class, on_picked);
     gtk_widget_class_bind_template_callback(widget_class, on_menu_wanted);
+    gtk_widget_class_bind_template_callback(widget_class, on_swept);
 }
 
 static void clew_timeline_view_init(ClewTimelineView *self) {
