@@ -13,7 +13,6 @@ ui_arguments = [
 ui_sources = files(
   'application.c',
   'recorder.c',
-  'stacks-window.c',
   'start-page.c',
   'window-actions.c',
   'window.c',
@@ -40,6 +39,9 @@ ui_sources = files(
   'pictures/plot-view.c',
   'pictures/timeline-view.c',
   'pictures/topology-view.c',
+  'source/stack-tree.c',
+  'source/stacks-view.c',
+  'source/stacks-window.c',
   'spreadsheet/cell.c',
   'spreadsheet/formula-bar.c',
   'spreadsheet/rows.c',

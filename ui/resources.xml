@@ -17,7 +17,9 @@
     <file>recorder.ui</file>
     <file alias="replay-view.ui">panes/replay-view.ui</file>
     <file alias="sheet-view.ui">spreadsheet/sheet-view.ui</file>
-    <file>stacks-window.ui</file>
+    <file alias="stack-tree.ui">source/stack-tree.ui</file>
+    <file alias="stacks-view.ui">source/stacks-view.ui</file>
+    <file alias="stacks-window.ui">source/stacks-window.ui</file>
     <file>start-page.ui</file>
     <file alias="timeline-view.ui">pictures/timeline-view.ui</file>
     <file alias="topology-view.ui">pictures/topology-view.ui</file>

@@ -1,7 +1,7 @@
 /* What the window's menus, buttons and keys do. */
 #include "pictures/topology-view.h"
 #include "recorder.h"
-#include "stacks-window.h"
+#include "source/stacks-window.h"
 #include "widgets/dialogs.h"
 #include "window-private.h"
 
@@ -87,12 +87,11 @@ static void mpi_profile(ClewWindow *self, const char *argument G_GNUC_UNUSED) {
 }
 
 static void stacks(ClewWindow *self, const char *argument G_GNUC_UNUSED) {
-    clew_stacks_window_present(GTK_WINDOW(self), clew_document_get_path(self->document),
-                               clew_document_get_snapshot(self->document)->state->history);
+    clew_document_show_page(self->document, "stacks");
 }
 
 static void attach(ClewWindow *self, const char *argument G_GNUC_UNUSED) {
-    clew_stacks_window_present(GTK_WINDOW(self), NULL, NULL);
+    clew_stacks_window_present(GTK_WINDOW(self), NULL);
 }
 
 static void open_machine_map(ClewWindow *self, const char *argument G_GNUC_UNUSED) {

@@ -10,6 +10,7 @@
 #include "pictures/matrix-view.h"
 #include "pictures/timeline-view.h"
 #include "pictures/topology-view.h"
+#include "source/stacks-view.h"
 #include "spreadsheet/formula-bar.h"
 #include "spreadsheet/sheet-view.h"
 #include "widgets/focus.h"
@@ -175,6 +176,7 @@ static void clew_workbench_class_init(ClewWorkbenchClass *class) {
     g_type_ensure(CLEW_TYPE_MATRIX_VIEW);
     g_type_ensure(CLEW_TYPE_REPLAY_VIEW);
     g_type_ensure(CLEW_TYPE_SHEET_VIEW);
+    g_type_ensure(CLEW_TYPE_STACKS_VIEW);
     g_type_ensure(CLEW_TYPE_TIMELINE_VIEW);
     g_type_ensure(CLEW_TYPE_TOPOLOGY_VIEW);
     g_type_ensure(CLEW_TYPE_VERDICT_BAR);

@@ -164,3 +164,16 @@ void clew_stack_branch_free(ClewStackBranch *branch) {
     g_ptr_array_unref(branch->branches);
     g_free(branch);
 }
+
+guint clew_stack_branch_skip_repeats(const ClewStackBranch *branch, const ClewStacks *stacks,
+                                     guint depth) {
+    enum { FEWEST_REPEATS = 3 };
+    const ClewStackFrame *frame = clew_stack_top(stacks, frame_of(branch->first, depth));
+    guint end = depth + 1;
+    for (; end < branch->to; end++) {
+        const ClewStackFrame *next = clew_stack_top(stacks, frame_of(branch->first, end));
+        if (next->function != frame->function || next->place != frame->place)
+            break;
+    }
+    return end - depth < FEWEST_REPEATS ? depth + 1 : end;
+}

@@ -35,5 +35,9 @@ typedef struct {
 ClewStackBranch *clew_stack_branch_new_root(const ClewMergedStacks *merged, gboolean is_main);
 void clew_stack_branch_free(ClewStackBranch *branch);
 
+/* The depth of its next frame, or of the one after a recursion that repeats this one. */
+guint clew_stack_branch_skip_repeats(const ClewStackBranch *branch, const ClewStacks *stacks,
+                                     guint depth);
+
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(ClewMergedStacks, clew_merged_stacks_free)
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(ClewStackBranch, clew_stack_branch_free)

@@ -6,7 +6,7 @@
 
 #include <string.h>
 
-enum { MOST_BRANCHES = 8, MOST_NOTES = 12, LONGEST_NAME = 72, FEWEST_REPEATS = 3 };
+enum { MOST_BRANCHES = 8, MOST_NOTES = 12, LONGEST_NAME = 72 };
 
 typedef struct {
     GString *out;
@@ -22,21 +22,28 @@ static void append_ranks(const Writer *writer, const GArray *ranks) {
 }
 
 /* The arguments of templates go first, since the end of a name says the most. */
-static void append_name(const Writer *writer, const char *name) {
-    if (writer->shows_all || strlen(name) <= LONGEST_NAME) {
-        g_string_append(writer->out, name);
+void clew_append_routine_briefly(GString *out, const char *name) {
+    if (strlen(name) <= LONGEST_NAME) {
+        g_string_append(out, name);
         return;
     }
-    gsize start = writer->out->len;
+    gsize start = out->len;
     int depth = 0;
     for (const char *c = name; *c; c++) {
         depth -= depth > 0 && *c == '>';
         if (depth == 0)
-            g_string_append_c(writer->out, *c);
+            g_string_append_c(out, *c);
         if (*c == '<' && strchr(c, '>') && depth++ == 0)
-            g_string_append(writer->out, "...");
+            g_string_append(out, "...");
     }
-    clew_shorten(writer->out, start, 2 * LONGEST_NAME);
+    clew_shorten(out, start, 2 * LONGEST_NAME);
+}
+
+static void append_name(const Writer *writer, const char *name) {
+    if (writer->shows_all)
+        g_string_append(writer->out, name);
+    else
+        clew_append_routine_briefly(writer->out, name);
 }
 
 static void append_frame(const Writer *writer, const ClewStackFrame *frame) {
@@ -54,12 +61,7 @@ static void append_frames(const Writer *writer, const ClewStackBranch *branch) {
     const GArray *path = branch->first->path;
     for (guint i = branch->from, end; i < branch->to; i = end) {
         const ClewStackFrame *frame = clew_stack_top(writer->stacks, clew_ids_get(path, i));
-        for (end = i + 1; end < branch->to; end++) {
-            const ClewStackFrame *next = clew_stack_top(writer->stacks, clew_ids_get(path, end));
-            if (next->function != frame->function || next->place != frame->place)
-                break;
-        }
-        end = end - i < FEWEST_REPEATS ? i + 1 : end;
+        end = clew_stack_branch_skip_repeats(branch, writer->stacks, i);
         g_string_append(writer->out, writer->margin->str);
         append_frame(writer, frame);
         if (end - i > 1)

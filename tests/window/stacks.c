@@ -11,10 +11,14 @@ static void test_trace(void) {
     driver_choose("Sheet");
     await(driver_find_cell(window, FIRST_RANK, "class"));
     gtk_widget_activate_action(GTK_WIDGET(window), "win.stacks", NULL);
-    gpointer stacks = driver_find(NULL, "ClewStacksWindow");
-    await(driver_shows_text(driver_find(stacks, "text"), "└─ 2 ranks {0,1}\n   <b>.c:5\n"));
+    gpointer stacks = driver_find(window, "ClewStacksView");
+    driver_find_part(stacks, "never returned");
+    driver_click(driver_find_part(stacks, "2 ranks {0,1}"));
+    ClewDocument *document = clew_window_get_document(window);
+    const ClewHistory *history = clew_document_get_snapshot(document)->state->history;
+    g_assert_cmpuint(clew_history_pid(history, clew_document_get_event(document)), ==, 0);
+    driver_find_part(stacks, "in MPI_Recv at <b>.c:5");
     driver_assert_all_named(stacks);
-    gtk_window_destroy(stacks);
     driver_close(window);
 }
 
@@ -27,9 +31,9 @@ static void test_attach(void) {
     gpointer entry = driver_find(stacks, "launcher");
     gtk_editable_set_text(entry, g_subprocess_get_identifier(rank));
     driver_choose("Attach");
-    await(driver_shows_text(driver_find(stacks, "text"), "1 rank {5}"));
+    driver_find_part(stacks, "Rank 5");
     driver_choose("Show All");
-    await(driver_shows_text(driver_find(stacks, "text"), "__libc_start_main"));
+    driver_find_part(stacks, "__libc_start_main");
     g_subprocess_force_exit(rank);
     g_subprocess_wait(rank, NULL, NULL);
     driver_choose("Ask Again");
