@@ -23,6 +23,7 @@ core_sources += files(
   'stacks.c',
   'suggestion.c',
   'text.c',
+  'units.c',
   'value.c',
 )
 

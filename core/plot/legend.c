@@ -5,7 +5,8 @@
 enum { ROW = 20, SWATCH = 11, GAP = 7, LONGEST_VALUE = 18 };
 
 static char *value_label(const ClewPlot *plot, guint32 class) {
-    return clew_value_label(clew_classes_value(plot->classes, class), LONGEST_VALUE);
+    return clew_value_label(clew_classes_value(plot->classes, class), CLEW_UNIT_NONE,
+                            LONGEST_VALUE);
 }
 
 static char *count_label(const ClewPlot *plot, guint32 class) {

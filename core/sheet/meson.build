@@ -5,6 +5,7 @@ core_sources += files(
   'builtins.c',
   'classes.c',
   'control-functions.c',
+  'dimensions.c',
   'eval.c',
   'explain.c',
   'extreme.c',

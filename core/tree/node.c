@@ -81,20 +81,10 @@ void clew_node_append_address(GString *out, ClewValue node) {
     g_string_append_c(out, ')');
 }
 
-/* Short times are written out, so that they can be compared with longer ones at a glance. */
-static char *fraction_label(double real) {
-    char digits[G_ASCII_DTOSTR_BUF_SIZE];
-    if (fabs(real) >= 1e-3 || fabs(real) < 1e-8)
-        return g_strdup(g_ascii_formatd(digits, sizeof digits, "%.6g", real));
-    gsize length = strlen(g_ascii_formatd(digits, sizeof digits, "%.9f", real));
-    while (digits[length - 1] == '0')
-        length--;
-    return g_strndup(digits, length);
-}
-
-char *clew_value_label(ClewValue value, guint max_chars) {
-    if (value.kind == CLEW_REAL && value.real != floor(value.real))
-        return fraction_label(value.real);
+char *clew_value_label(ClewValue value, ClewUnit unit, guint max_chars) {
+    gboolean fits_a_real = value.kind == CLEW_INT && fabs((double)value.integer) < 1e15;
+    if (value.kind == CLEW_REAL || fits_a_real)
+        return clew_quantity_text(clew_value_to_real(value), unit);
     GString *label = g_string_new(NULL);
     clew_value_append_briefly(label, value, max_chars);
     return g_string_free(label, FALSE);

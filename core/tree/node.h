@@ -1,6 +1,7 @@
 /* Nodes as values: those of a tree and loose leaves alike. */
 #pragma once
 
+#include "base/units.h"
 #include "tree/tree.h"
 
 static inline ClewValue clew_loose_leaf(const ClewHistory *history, ClewEvent row) {
@@ -30,8 +31,8 @@ char *clew_value_to_string(ClewValue value);
 /* The same within about `max_chars`, and as fast however long the value. */
 void clew_value_append_briefly(GString *out, ClewValue value, guint max_chars);
 
-/* For a cell or a legend: the same, with fractions rounded. */
-char *clew_value_label(ClewValue value, guint max_chars);
+/* For a cell or a legend: the same, with a number rounded and in its unit. */
+char *clew_value_label(ClewValue value, ClewUnit unit, guint max_chars);
 
 /* "run/step[2]/proc[7]", from the root down. */
 void clew_node_append_path(GString *out, const ClewTree *tree, guint32 node);

@@ -224,8 +224,8 @@ char *clew_diagram_describe(const ClewDiagram *diagram, guint32 index) {
     GString *text = g_string_new(hints[box->kind]);
     clew_node_append_path(text, diagram->table->tree, box->node);
     if (box->kind == CLEW_BOX_NODE && box->classes->len > 0) {
-        g_autofree char *value =
-            clew_cell_text(clew_table_get(diagram->table, diagram->column, box->node));
+        g_autofree char *value = clew_cell_text(
+            clew_table_get(diagram->table, diagram->column, box->node), diagram->column->unit);
         g_string_append_printf(text, "\n%s = %s", clew_quark_text(diagram->column->name), value);
     }
     return g_string_free(text, FALSE);

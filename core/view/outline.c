@@ -203,6 +203,11 @@ guint clew_outline_depth(const ClewOutline *outline, guint32 row) {
     return clew_row_is_heading(row) && depth > 0 ? depth - 1 : depth;
 }
 
+static ClewUnit unit_of(const ClewOutline *outline, ClewQuark name) {
+    const ClewTableColumn *column = clew_table_find(outline->table, name);
+    return column ? column->unit : CLEW_UNIT_NONE;
+}
+
 char *clew_outline_label(const ClewOutline *outline, guint32 row) {
     const ClewTree *tree = outline->table->tree;
     guint32 node = clew_row_node(row);
@@ -210,7 +215,8 @@ char *clew_outline_label(const ClewOutline *outline, guint32 row) {
         return g_strdup(clew_quark_text(clew_tree_name(tree, 0)));
     if (!clew_row_is_heading(row))
         return clew_value_to_string(clew_node(tree, node));
-    g_autofree char *value = clew_cell_text(value_in(outline, outline->grouped_by, node));
+    g_autofree char *value = clew_cell_text(value_in(outline, outline->grouped_by, node),
+                                            unit_of(outline, outline->grouped_by));
     return g_strdup_printf(
         "%s = %s (%u %s)", clew_quark_text(outline->grouped_by), value,
         GPOINTER_TO_UINT(g_hash_table_lookup(outline->group_sizes, GUINT_TO_POINTER(node))),
@@ -224,8 +230,9 @@ ClewValue clew_outline_value(const ClewOutline *outline, guint32 row, ClewQuark 
 }
 
 char *clew_outline_cell(const ClewOutline *outline, guint32 row, ClewQuark column) {
-    return column ? clew_cell_text(clew_outline_value(outline, row, column))
-                  : clew_outline_label(outline, row);
+    return column
+               ? clew_cell_text(clew_outline_value(outline, row, column), unit_of(outline, column))
+               : clew_outline_label(outline, row);
 }
 
 char *clew_outline_text(const ClewOutline *outline, const GArray *rows, const GArray *columns) {

@@ -65,7 +65,8 @@ static ClewIdSet *find_holders(const ClewTree *tree, const ClewTableColumn *colu
 static void add_classed(ClewTable *table, ClewQuark name, const ClewTable *earlier) {
     const ClewTree *tree = table->tree;
     ClewTableColumn column = {name, clew_sheet_find(table->sheet, tree, name),
-                              clew_stored_find(tree->stored, name), CLEW_NONE};
+                              clew_stored_find(tree->stored, name), CLEW_NONE,
+                              clew_sheet_unit(table->sheet, tree, name)};
     const ClewTableColumn *old =
         earlier && earlier->tree == tree ? clew_table_find(earlier, name) : NULL;
     if (old && old->classes && have_same_formulas(old, &column)) {
@@ -94,7 +95,8 @@ static void add_fields(ClewTable *table) {
                                  : source->column.length == 0 && field != CLEW_FIELD_POSTED;
         if (is_absent || clew_table_find(table, name))
             continue;
-        ClewTableColumn column = {name, g_ptr_array_new(), .field = field};
+        ClewTableColumn column = {name, g_ptr_array_new(), .field = field,
+                                  .unit = clew_field_unit(field)};
         g_array_append_val(table->columns, column);
     }
 }
@@ -236,18 +238,6 @@ gboolean clew_table_offends(const ClewTable *table, guint32 node) {
     return FALSE;
 }
 
-char *clew_cell_text(ClewValue value) {
-    if (value.kind == CLEW_NIL)
-        return g_strdup("");
-    return clew_value_label(value, LONGEST_CELL);
-}
-
-char *clew_seconds_text(double seconds) {
-    static const char *const units[] = {"s", "ms", "µs", "ns"};
-    guint unit = 0;
-    for (; seconds != 0 && fabs(seconds) < 1 && unit + 1 < G_N_ELEMENTS(units); unit++)
-        seconds *= 1000;
-    char digits[G_ASCII_DTOSTR_BUF_SIZE];
-    return g_strconcat(g_ascii_formatd(digits, sizeof digits, "%.6g", seconds), " ", units[unit],
-                       NULL);
+char *clew_cell_text(ClewValue value, ClewUnit unit) {
+    return value.kind == CLEW_NIL ? g_strdup("") : clew_value_label(value, unit, LONGEST_CELL);
 }

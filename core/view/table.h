@@ -2,6 +2,7 @@
 #pragma once
 
 #include "session/state.h"
+#include "sheet/dimensions.h"
 
 /* Its values are computed, or stored in a ready-made tree, or a field of the events. */
 typedef struct {
@@ -9,6 +10,7 @@ typedef struct {
     GPtrArray *formulas; /* ClewFormula; empty unless it is computed */
     const ClewStoredAttribute *stored;
     guint field;
+    ClewUnit unit;
 
     /* NULL for a field. */
     ClewIdSet *holders; /* the nodes that may have a value */
@@ -57,10 +59,7 @@ GArray *clew_table_shades_below(const ClewTable *table, const ClewTableColumn *c
 /* Whether the node is out of the order that a bracket asserts. */
 gboolean clew_table_offends(const ClewTable *table, guint32 node);
 
-/* A value as a cell shows it: short, and empty for nil. */
-char *clew_cell_text(ClewValue value);
-
-/* "38.5 ms". */
-char *clew_seconds_text(double seconds);
+/* A value as a cell shows it: short, with its unit, and empty for nil. */
+char *clew_cell_text(ClewValue value, ClewUnit unit);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(ClewTable, clew_table_unref)

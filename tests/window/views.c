@@ -72,9 +72,10 @@ static void test_outline(void) {
     outline->descends = TRUE;
     assert_rows(outline, "run step[0] proc[1] proc[0] proc[2] step[1]");
     outline->grouped_by = outline->sorted_by;
-    assert_rows(outline, "run step[0] size = 8 (2 proc) size = 9 (1 proc) step[1]");
+    assert_rows(outline, "run step[0] size = 8 B (2 proc) size = 9 B (1 proc) step[1]");
     clew_outline_reveal(outline, node_of(table, "proc", 2));
-    assert_rows(outline, "run step[0] size = 8 (2 proc) proc[0] proc[2] size = 9 (1 proc) step[1]");
+    assert_rows(outline,
+                "run step[0] size = 8 B (2 proc) proc[0] proc[2] size = 9 B (1 proc) step[1]");
     outline->grouped_by = 0;
     outline->filter = g_ref_string_new("size != 8");
     assert_rows(outline, "run step[0] proc[1]");
@@ -140,17 +141,6 @@ static void test_matrix_of_few_among_many(void) {
     g_autofree char *text = clew_matrix_describe(matrix, 1);
     g_assert_cmpuint(matrix->side, ==, 2);
     g_assert_cmpstr(text, ==, "From 700 to 701\nbytes: 8");
-}
-
-static void test_cell_text(void) {
-    static const struct {
-        double real;
-        const char *text;
-    } cases[] = {{8.77e-5, "0.0000877"}, {-1e-8, "-0.00000001"}, {2e-12, "2e-12"}, {0.25, "0.25"}};
-    for (guint i = 0; i < G_N_ELEMENTS(cases); i++) {
-        g_autofree char *text = clew_cell_text(clew_real(cases[i].real));
-        g_assert_cmpstr(text, ==, cases[i].text);
-    }
 }
 
 static ClewDrawing begin_drawing(void) {
@@ -442,7 +432,6 @@ int main(int argc, char **argv) {
     g_test_add_func("/views/matrix", test_matrix);
     g_test_add_func("/views/matrix-of-few-among-many", test_matrix_of_few_among_many);
     g_test_add_func("/views/odd-one-below", test_odd_one_below);
-    g_test_add_func("/views/cell-text", test_cell_text);
     g_test_add_func("/views/rare-class-wins", test_rare_class_wins);
     g_test_add_func("/views/dense-timeline", test_dense_timeline);
     g_test_add_func("/views/outlier-on-a-gradient-wins", test_outlier_on_a_gradient_wins);

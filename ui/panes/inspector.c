@@ -37,20 +37,14 @@ static void add_text(ClewInspector *self, const char *name, const char *text) {
     gtk_grid_attach(self->attributes, label, place % COLUMNS * 2 + 1, place / COLUMNS, 1, 1);
 }
 
-static void add_attribute(ClewInspector *self, const char *name, ClewValue value) {
-    g_autofree char *text = clew_cell_text(value);
+static void add_attribute(ClewInspector *self, const char *name, ClewValue value, ClewUnit unit) {
+    g_autofree char *text = clew_cell_text(value, unit);
     if (value.kind != CLEW_NIL)
         add_text(self, name, text);
 }
 
 static void add_field(ClewInspector *self, guint field, const char *name, ClewValue value) {
-    gboolean is_seconds =
-        field >= CLEW_FIELD_TIME && field <= CLEW_FIELD_WAIT && clew_value_is_number(value);
-    g_autofree char *text = is_seconds ? clew_seconds_text(clew_value_to_real(value)) : NULL;
-    if (text)
-        add_text(self, name, text);
-    else
-        add_attribute(self, name, value);
+    add_attribute(self, name, value, clew_field_unit(field));
 }
 
 static void add_span(ClewInspector *self, const ClewTree *tree, guint32 node, ClewField field) {
@@ -75,10 +69,10 @@ static void list_fields(ClewInspector *self, const ClewHistory *history, ClewEve
 
 static void list_summary(ClewInspector *self, const ClewTree *tree, guint32 node) {
     if (clew_tree_pid(tree, node) != CLEW_NONE)
-        add_attribute(self, "pid", clew_int(clew_tree_pid(tree, node)));
+        add_attribute(self, "pid", clew_int(clew_tree_pid(tree, node)), CLEW_UNIT_ID);
     if (clew_tree_count_leaves(tree, node) == 0)
         return;
-    add_attribute(self, "events", clew_int(clew_tree_count_leaves(tree, node)));
+    add_attribute(self, "events", clew_int(clew_tree_count_leaves(tree, node)), CLEW_UNIT_NONE);
     if (tree->end[node] - node <= LARGEST_TIMED_NODE) {
         add_span(self, tree, node, CLEW_FIELD_TIME);
         add_span(self, tree, node, CLEW_FIELD_DURATION);
@@ -92,7 +86,7 @@ static void list_computed(ClewInspector *self, const ClewTable *table, guint32 n
         guint32 holder = clew_table_holder(table, column, node);
         if (holder != CLEW_NONE)
             add_attribute(self, clew_quark_text(column->name),
-                          clew_table_get(table, column, holder));
+                          clew_table_get(table, column, holder), column->unit);
     }
 }
 

@@ -80,8 +80,8 @@ static guint32 sample_node(const ClewTable *table, const ClewTableColumn *column
 static int choose_width(const ClewTable *table, const ClewTableColumn *column) {
     glong longest = g_utf8_strlen(clew_quark_text(column->name), -1) + 1;
     for (guint i = 0; i < SAMPLES; i++) {
-        g_autofree char *text =
-            clew_cell_text(clew_table_get(table, column, sample_node(table, column, i)));
+        g_autofree char *text = clew_cell_text(
+            clew_table_get(table, column, sample_node(table, column, i)), column->unit);
         longest = MAX(longest, g_utf8_strlen(text, -1));
     }
     return (int)CLAMP(longest * CHARACTER + MARGINS, NARROWEST, WIDEST);

@@ -1,0 +1,3 @@
+test_programs += [
+  {'name': 'units', 'suite': 'core', 'sources': files('units.c')},
+]
