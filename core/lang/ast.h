@@ -78,6 +78,7 @@ typedef enum {
     CLEW_PATTERN_REPEAT,
     CLEW_PATTERN_RETURN, /* <: :> */
     CLEW_PATTERN_BRACKET,
+    CLEW_PATTERN_FIND,
     CLEW_PATTERN_REMAINDER,
     CLEW_PATTERN_END,
 } ClewPatternKind;

@@ -71,7 +71,7 @@ static gboolean starts_item(const ClewParser *parser, const ClewToken *token) {
 }
 
 gboolean clew_starts_ptchain(const ClewParser *parser, const ClewToken *token) {
-    static const char *const starters[] = {"<", "|[", "REMAINDER", "END", NULL};
+    static const char *const starters[] = {"<", "|[", "FIND", "REMAINDER", "END", NULL};
     while (clew_token_is(token, "(") || clew_token_is(token, "{"))
         token++;
     const ClewStatement *definition = definition_at(parser, token);
@@ -114,7 +114,8 @@ static ClewPattern *refer_to(ClewParser *parser, const ClewStatement *definition
 }
 
 static ClewPattern *refuse_unknown(ClewParser *parser, ClewWord word) {
-    static const char *const builtins[] = {"REMAINDER", "END", "ANY", "onall", "onsome", "wrt"};
+    static const char *const builtins[] = {"FIND",  "REMAINDER", "END", "ANY",
+                                           "onall", "onsome",    "wrt"};
     ClewSuggestion suggestion = {.wanted = clew_word_text(word)};
     for (gsize i = 0; i < G_N_ELEMENTS(builtins); i++)
         clew_suggestion_offer(&suggestion, builtins[i]);
@@ -172,9 +173,9 @@ static ClewPattern *parse_bracket(ClewParser *parser, ClewBracket bracket, const
     return pattern;
 }
 
-/* item := word | '(' pattern ')' | '<:' pattern ':>'
+/* plain := word | '(' pattern ')' | '<:' pattern ':>'
  *       | '<' pattern '>' | '|[' pattern ']|' | '{' pattern '}' */
-static ClewPattern *parse_item(ClewParser *parser) {
+static ClewPattern *parse_plain(ClewParser *parser) {
     const ClewToken *first = parser->token;
     if (clew_parser_accept(parser, "(")) {
         ClewPattern *inner = parse_enclosed(parser, ")");
@@ -193,6 +194,15 @@ static ClewPattern *parse_item(ClewParser *parser) {
     if (clew_parser_accept(parser, "{"))
         return parse_bracket(parser, CLEW_BRACKET_PLAIN, "}");
     return parse_word(parser, "a pattern");
+}
+
+/* item := ['FIND'] plain */
+static ClewPattern *parse_item(ClewParser *parser) {
+    const ClewToken *first = parser->token;
+    if (definition_at(parser, first) || !clew_parser_accept(parser, "FIND"))
+        return parse_plain(parser);
+    ClewPattern *sought = parse_plain(parser);
+    return new_pattern(parser, CLEW_PATTERN_FIND, first, &sought, 1);
 }
 
 static gboolean touches_previous(const ClewToken *token) {
@@ -330,6 +340,7 @@ static gboolean belongs_to_level(const ClewPattern *pattern, gboolean chain) {
     case CLEW_PATTERN_CHOICE:
         return TRUE;
     case CLEW_PATTERN_BRACKET:
+    case CLEW_PATTERN_FIND:
     case CLEW_PATTERN_REMAINDER:
     case CLEW_PATTERN_END:
         return !chain;

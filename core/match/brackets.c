@@ -51,6 +51,21 @@ static GArray *events_of(const ClewTree *tree, guint32 node) {
     return events;
 }
 
+/* A bracket says nothing of what a FIND has skipped. These may return the end of the bracket. */
+static guint32 part_from(const ClewTree *tree, guint32 bracket, guint32 child) {
+    while (child < tree->end[bracket] && clew_is_skipped(tree, child))
+        child = tree->end[child];
+    return child;
+}
+
+static guint32 next_part(const ClewTree *tree, guint32 part) {
+    return part_from(tree, tree->parent[part], tree->end[part]);
+}
+
+#define FOREACH_PART(part, tree, bracket)                                                          \
+    for (guint32 part = part_from(tree, bracket, (bracket) + 1); (part) < (tree)->end[bracket];    \
+         (part) = next_part(tree, part))
+
 static gboolean wants_more(const Checker *checker) {
     return checker->match->offences->len < MOST_OFFENCES;
 }
@@ -88,13 +103,12 @@ static void compare_neighbours(gpointer data, guint index, guint batch) {
     guint32 child = clew_ids_get(checker->batches, batch);
     g_array_set_size(worker->offences, 0);
     clew_tree_add_events(tree, child, g_array_set_size(worker->earlier, 0));
-    for (; child < stop && tree->end[child] < end; child = tree->end[child]) {
+    for (guint32 next; child < stop && (next = next_part(tree, child)) < end; child = next) {
         if (worker->offences->len == MOST_OFFENCES || g_cancellable_is_cancelled(cancellable))
             return;
         GArray *later = g_array_set_size(worker->later, 0);
-        clew_tree_add_events(tree, tree->end[child], later);
-        ClewOffence pair = {child, tree->end[child],
-                            clew_order_relate(worker->order, worker->earlier, later)};
+        clew_tree_add_events(tree, next, later);
+        ClewOffence pair = {child, next, clew_order_relate(worker->order, worker->earlier, later)};
         if (pair.relation != CLEW_PRECEDES)
             g_array_append_val(worker->offences, pair);
         worker->later = worker->earlier;
@@ -117,7 +131,7 @@ static void check_precedes(Checker *checker, guint32 node) {
     const ClewTree *tree = checker->match->tree;
     GArray *batches = g_array_set_size(checker->batches, 0);
     checker->bracket = node;
-    CLEW_FOREACH_CHILD (child, tree, node)
+    FOREACH_PART (child, tree, node)
         if (tree->end[child] < tree->end[node] &&
             (batches->len == 0 ||
              child - clew_ids_get(batches, batches->len - 1) >= NODES_PER_BATCH))
@@ -132,7 +146,7 @@ static void check_parallels(Checker *checker, guint32 node) {
     const ClewTree *tree = checker->match->tree;
     g_autoptr(GArray) children = clew_ids_new();
     g_autoptr(GPtrArray) sets = g_ptr_array_new_with_free_func((GDestroyNotify)g_array_unref);
-    CLEW_FOREACH_CHILD (child, tree, node) {
+    FOREACH_PART (child, tree, node) {
         clew_ids_add(children, child);
         g_ptr_array_add(sets, events_of(tree, child));
     }

@@ -5,7 +5,7 @@
 
 static void init_matcher(ClewMatcher *matcher, const ClewContext *context, ClewQuark name,
                          const guint64 *available) {
-    *matcher = (ClewMatcher){.context = context};
+    *matcher = (ClewMatcher){.context = context, .alone = CLEW_NONE};
     clew_views_init(&matcher->views, context, available);
     clew_tree_builder_init(&matcher->builder, context->history, name);
     matcher->machine = clew_machine_new(&matcher->views, &matcher->builder, context->progress);
@@ -41,6 +41,7 @@ ClewMatch *clew_match_ref(const ClewMatch *match) {
 static void clear_match(gpointer data) {
     ClewMatch *match = data;
     g_clear_pointer(&match->tree, clew_tree_unref);
+    g_clear_pointer(&match->statement, clew_statement_unref);
     g_array_unref(match->offences);
     g_array_unref(match->witness);
     g_string_free(match->feedback, TRUE);
@@ -201,6 +202,7 @@ ClewMatch *clew_match_new_ready_made(const ClewHistory *history, const ClewStore
 ClewMatch *clew_match_run(const ClewContext *context, const ClewStatement *statement,
                           const guint64 *available, GError **error) {
     g_autoptr(ClewMatch) match = new_match();
+    match->statement = clew_statement_ref(statement);
     gboolean is_chain = statement->kind == CLEW_STATEMENT_MATCHCHAIN;
     g_auto(ClewMatcher) matcher;
     init_matcher(&matcher, context, is_chain ? clew_intern("matchchain") : statement->name.text,

@@ -22,9 +22,10 @@ typedef struct {
 /* Immutable. */
 typedef struct {
     ClewMatchStatus status;
-    ClewTree *tree;   /* after a search failure, the partial one */
-    GArray *offences; /* the first few */
-    GArray *witness;  /* events that run the wrong way in the first offence */
+    ClewStatement *statement; /* NULL for a ready-made tree */
+    ClewTree *tree;           /* after a search failure, the partial one */
+    GArray *offences;         /* the first few */
+    GArray *witness;          /* events that run the wrong way in the first offence */
     GString *feedback;
 } ClewMatch;
 
@@ -37,6 +38,12 @@ ClewMatch *clew_match_run(const ClewContext *context, const ClewStatement *state
 ClewMatch *clew_match_new_ready_made(const ClewHistory *history, const ClewStoredTree *stored);
 ClewMatch *clew_match_ref(const ClewMatch *match);
 void clew_match_unref(ClewMatch *match);
+
+/* Whether a node holds the events that a FIND passed over. */
+static inline gboolean clew_is_skipped(const ClewTree *tree, guint32 node) {
+    const ClewPattern *origin = clew_tree_kind(tree, node)->origin;
+    return origin && origin->kind == CLEW_PATTERN_FIND;
+}
 
 /* "succeeded", "search failure" and so on. */
 const char *clew_match_status_name(ClewMatchStatus status);

@@ -59,6 +59,10 @@ typedef struct {
     guint32 n_removed;
     guint32 n_remainder; /* of those, taken by a REMAINDER */
     GArray *claims;      /* ClewOrderClaim, in the order the brackets closed */
+    /* While a FIND tries its pattern on one rank: that rank, else CLEW_NONE; and whether any
+     * p-chain has been for it. */
+    guint32 alone;
+    gboolean has_part;
     ClewSetback setback;
     ClewLoop outermost;
     ClewLoop innermost;
@@ -90,6 +94,9 @@ ClewPChain *clew_matcher_pchain(ClewMatcher *matcher, const ClewStatement *defin
  * With `observe`, every rank is tried. */
 ClewAttempt clew_matcher_attempt(ClewMatcher *matcher, ClewPChain *pchain, guint32 parent,
                                  ClewRankFunc observe, gpointer data);
+
+/* The same for the rank that is alone. Returns FALSE only if it is needed, and has no chain. */
+gboolean clew_matcher_attempt_alone(ClewMatcher *matcher, ClewPChain *pchain, guint32 parent);
 
 /* Removes, or puts back, the events of the nodes from `first` on. */
 void clew_matcher_remove(ClewMatcher *matcher, guint32 first);

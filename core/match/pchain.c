@@ -152,6 +152,17 @@ ClewAttempt clew_matcher_attempt(ClewMatcher *matcher, ClewPChain *pchain, guint
     return attempt;
 }
 
+gboolean clew_matcher_attempt_alone(ClewMatcher *matcher, ClewPChain *pchain, guint32 parent) {
+    guint32 first = matcher->builder.tree->n_nodes;
+    if (!clew_bits_get(pchain->ranks, matcher->alone) || !report_progress(matcher))
+        return TRUE;
+    matcher->has_part = TRUE;
+    gboolean accepted = try_rank(matcher, pchain, parent, matcher->alone).accepted;
+    if (pchain->program->jumps)
+        drop_claims(matcher, first);
+    return accepted || !pchain->definition->on_all;
+}
+
 static void change_views(ClewMatcher *matcher, guint32 first, gboolean removes) {
     const ClewTree *tree = matcher->builder.tree;
     const ClewHistory *history = tree->history;

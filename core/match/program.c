@@ -49,9 +49,10 @@ static void finish_split(Compiler *compiler, guint32 split, gboolean prefers_out
 
 static void compile_event(Compiler *compiler, const ClewPattern *event, ClewQuark label,
                           Surroundings around) {
+    ClewNodeKind kind = {label, CLEW_ROLE_LEAF, event};
     emit(compiler, (ClewInstruction){
                        .opcode = CLEW_DO_TAKE,
-                       .kind = clew_tree_builder_kind(compiler->builder, label, CLEW_ROLE_LEAF),
+                       .kind = clew_tree_builder_own_kind(compiler->builder, kind),
                        .labels = around.labels,
                        .pattern = event,
                        .view = around.view,

@@ -77,9 +77,22 @@ static guint32 add_node(ClewMatcher *matcher, ClewQuark name, ClewRole role, gui
                                  CLEW_NONE);
 }
 
+static guint32 add_own_node(ClewMatcher *matcher, const char *name, ClewRole role,
+                            const ClewPattern *origin, guint32 parent) {
+    ClewTreeBuilder *builder = &matcher->builder;
+    guint16 kind =
+        clew_tree_builder_own_kind(builder, (ClewNodeKind){clew_intern(name), role, origin});
+    return clew_tree_builder_add(builder, kind, parent, CLEW_NONE);
+}
+
 static gboolean search_pchain(ClewMatcher *matcher, const ClewStatement *definition, Place place) {
     ClewPChain *pchain = clew_matcher_pchain(matcher, definition, place.view);
     guint32 first = matcher->builder.tree->n_nodes;
+    if (matcher->alone != CLEW_NONE) {
+        gboolean matched = clew_matcher_attempt_alone(matcher, pchain, place.parent);
+        clew_matcher_remove(matcher, first);
+        return matched;
+    }
     ClewAttempt attempt = clew_matcher_attempt(matcher, pchain, place.parent, NULL, NULL);
     if (attempt.succeeded) {
         clew_matcher_remove(matcher, first);
@@ -105,6 +118,52 @@ static gboolean take_remainder(ClewMatcher *matcher, Place place) {
     }
     clew_matcher_remove(matcher, node);
     return TRUE;
+}
+
+/* Whether the pattern would take an event of a rank, if there were no other ranks. */
+static gboolean starts_on(ClewMatcher *matcher, const ClewPattern *pattern, Place place,
+                          guint32 pid) {
+    Mark mark = mark_of(matcher);
+    guint32 outer = matcher->alone;
+    matcher->alone = pid;
+    gboolean starts = search(matcher, pattern, place) && matcher->n_removed > mark.n_removed;
+    matcher->alone = outer;
+    go_back(matcher, mark);
+    return starts;
+}
+
+/* Takes a rank's events up to where the pattern starts, or none if it starts nowhere. */
+static void skip_on(ClewMatcher *matcher, const ClewPattern *pattern, Place place, guint32 pid) {
+    ClewTreeBuilder *builder = &matcher->builder;
+    Mark mark = mark_of(matcher);
+    guint16 leaf_kind = clew_tree_builder_kind(builder, 0, CLEW_ROLE_LEAF);
+    place.parent = clew_tree_builder_add(builder, matcher->proc_kind, place.parent, pid);
+    matcher->has_part &= matcher->alone != CLEW_NONE;
+    for (ClewEvent event = matcher->views.fronts[pid]; !starts_on(matcher, pattern, place, pid);) {
+        event = clew_view_next(place.view, matcher->context->history, pid, event);
+        if (event == CLEW_NONE || !matcher->has_part || matcher->error) {
+            go_back(matcher, mark);
+            return;
+        }
+        clew_matcher_remove(matcher,
+                            clew_tree_builder_add(builder, leaf_kind, place.parent, event));
+    }
+    if (matcher->n_removed == mark.n_removed)
+        go_back(matcher, mark);
+}
+
+static gboolean search_find(ClewMatcher *matcher, const ClewPattern *find, Place place) {
+    Mark mark = mark_of(matcher);
+    Place skipped = {add_own_node(matcher, "skipped", CLEW_ROLE_PCHAIN, find, place.parent),
+                     place.view};
+    if (matcher->alone != CLEW_NONE)
+        skip_on(matcher, find->parts[0], skipped, matcher->alone);
+    else
+        for (guint32 pid = 0; pid < matcher->context->history->n_procs; pid++)
+            skip_on(matcher, find->parts[0], skipped, pid);
+    if (matcher->n_removed == mark.n_removed)
+        go_back(matcher, mark);
+    return search(matcher, find->parts[0], place);
 }
 
 static gboolean search_bracket(ClewMatcher *matcher, const ClewPattern *bracket, Place place) {
@@ -190,14 +249,17 @@ static gboolean search_part(ClewMatcher *matcher, const ClewPattern *pattern, Pl
         place.parent = add_node(matcher, definition->name.text, CLEW_ROLE_GROUP, place.parent);
         return search_body(matcher, definition, place);
     case CLEW_PATTERN_BRACKET:
-        place.parent = add_node(matcher, clew_intern("group"), CLEW_ROLE_GROUP, place.parent);
+        place.parent = add_own_node(matcher, "group", CLEW_ROLE_GROUP, pattern, place.parent);
         return search_bracket(matcher, pattern, place);
     case CLEW_PATTERN_REPEAT:
         return search_repeat(matcher, pattern, place);
+    case CLEW_PATTERN_FIND:
+        return search_find(matcher, pattern, place);
     case CLEW_PATTERN_REMAINDER:
-        return take_remainder(matcher, place);
+        return matcher->alone != CLEW_NONE || take_remainder(matcher, place);
     case CLEW_PATTERN_END:
-        return clew_skip_set_next(&place.view->visible, 0) == CLEW_NONE ||
+        return matcher->alone != CLEW_NONE ||
+               clew_skip_set_next(&place.view->visible, 0) == CLEW_NONE ||
                note_setback(matcher, NULL, 0, place);
     default:
         return search_parts(matcher, pattern, place);

@@ -25,9 +25,10 @@ static const Topic topics[] = {
      "With wrt {W, R} it sees only those events."},
     {"pch onall onsome ", "[pch] NAME = CHAIN onall|onsome SET [wrt FILTER]",
      "Names a p-chain: the chain from every rank of the set, or from as many as have it."},
-    {"ptch REMAINDER END ", "[ptch] NAME = PTCHAIN [wrt FILTER]",
+    {"ptch FIND REMAINDER END ", "[ptch] NAME = PTCHAIN [wrt FILTER]",
      "Names a pt-chain: p-chains in sequence, with + * ? ^n. In < ... > each precedes the next; in "
-     "|[ ... ]| all are parallel. REMAINDER takes what is left, and END fails if anything is."},
+     "|[ ... ]| all are parallel. FIND X skips to where X is, REMAINDER takes what is left, and "
+     "END fails if anything is."},
     {"match ", "match NAME = PTCHAIN [wrt FILTER]",
      "Matches, names the tree and removes its events from later matches."},
     {"matchchain on ", "matchchain CHAIN on PID [wrt FILTER]",

@@ -6,7 +6,7 @@
 
 #include <string.h>
 
-static const char *const fixed_node_names[] = {"proc", "group", "REMAINDER", "ANY"};
+static const char *const fixed_node_names[] = {"proc", "group", "skipped", "REMAINDER", "ANY"};
 
 static void add_name(GPtrArray *names, ClewQuark name) {
     if (name)

@@ -8,8 +8,8 @@
 enum { NODES_PER_LOOK = 1 << 20 };
 
 void clew_tree_builder_init(ClewTreeBuilder *builder, const ClewHistory *history, ClewQuark name) {
-    *builder =
-        (ClewTreeBuilder){clew_tree_new(history), 0, g_hash_table_new(NULL, NULL), NODES_PER_LOOK};
+    *builder = (ClewTreeBuilder){clew_tree_new(history), 0, g_hash_table_new(NULL, NULL),
+                                 g_hash_table_new(NULL, NULL), NODES_PER_LOOK};
     clew_tree_builder_add(builder, clew_tree_builder_kind(builder, name, CLEW_ROLE_GROUP),
                           CLEW_NONE, CLEW_NONE);
 }
@@ -17,17 +17,25 @@ void clew_tree_builder_init(ClewTreeBuilder *builder, const ClewHistory *history
 void clew_tree_builder_clear(ClewTreeBuilder *builder) {
     g_clear_pointer(&builder->tree, clew_tree_unref);
     g_clear_pointer(&builder->kinds_by_key, g_hash_table_unref);
+    g_clear_pointer(&builder->kinds_by_origin, g_hash_table_unref);
+}
+
+static guint16 find_kind(ClewTree *tree, GHashTable *known, gconstpointer key, ClewNodeKind kind) {
+    guint number = GPOINTER_TO_UINT(g_hash_table_lookup(known, key));
+    if (!number) {
+        number = g_array_append_val(tree->kinds, kind)->len;
+        g_hash_table_insert(known, (gpointer)key, GUINT_TO_POINTER(number));
+    }
+    return (guint16)(number - 1);
 }
 
 guint16 clew_tree_builder_kind(ClewTreeBuilder *builder, ClewQuark name, ClewRole role) {
     gpointer key = GSIZE_TO_POINTER((gsize)name * (CLEW_ROLE_LEAF + 1) + role);
-    guint number = GPOINTER_TO_UINT(g_hash_table_lookup(builder->kinds_by_key, key));
-    if (!number) {
-        ClewNodeKind kind = {name, role};
-        number = g_array_append_val(builder->tree->kinds, kind)->len;
-        g_hash_table_insert(builder->kinds_by_key, key, GUINT_TO_POINTER(number));
-    }
-    return (guint16)(number - 1);
+    return find_kind(builder->tree, builder->kinds_by_key, key, (ClewNodeKind){name, role});
+}
+
+guint16 clew_tree_builder_own_kind(ClewTreeBuilder *builder, ClewNodeKind kind) {
+    return find_kind(builder->tree, builder->kinds_by_origin, kind.origin, kind);
 }
 
 static void resize(ClewTreeBuilder *builder, guint32 capacity) {

@@ -7,6 +7,7 @@ typedef struct {
     ClewTree *tree; /* without `end` until it is finished */
     guint32 capacity;
     GHashTable *kinds_by_key;
+    GHashTable *kinds_by_origin;
     guint32 n_allowed; /* nodes, until its size is looked at again */
 } ClewTreeBuilder;
 
@@ -16,6 +17,7 @@ void clew_tree_builder_clear(ClewTreeBuilder *builder);
 
 /* The limit on the size of a pattern keeps the kinds within 16 bits. */
 guint16 clew_tree_builder_kind(ClewTreeBuilder *builder, ClewQuark name, ClewRole role);
+guint16 clew_tree_builder_own_kind(ClewTreeBuilder *builder, ClewNodeKind kind);
 void clew_tree_builder_grow(ClewTreeBuilder *builder);
 
 gboolean clew_tree_builder_allow_more(ClewTreeBuilder *builder, GError **error);

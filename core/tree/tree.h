@@ -16,6 +16,8 @@ typedef enum {
 typedef struct {
     ClewQuark name; /* 0 for a leaf without a label */
     ClewRole role;
+    /* The event, bracket or FIND that made it, else NULL. It lives as long as the match. */
+    const struct ClewPattern *origin;
 } ClewNodeKind;
 
 typedef struct ClewTreeIndexes ClewTreeIndexes;
@@ -27,7 +29,8 @@ struct ClewTree {
     guint32 *parent; /* CLEW_NONE at the root */
     guint32 *end;
     guint32 *subject; /* the event of a leaf, the process of a proc */
-    GArray *kinds;    /* ClewNodeKind: every name in the pattern, matched or not */
+    GArray
+        *kinds; /* ClewNodeKind, of the whole pattern, matched or not; several may share a name */
     ClewTreeIndexes *indexes;
     /* Of a ready-made tree, else NULL. Its nodes have the same ids there. */
     const ClewStoredTree *stored;
