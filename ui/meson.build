@@ -15,6 +15,7 @@ ui_sources = files(
   'recorder.c',
   'start-page.c',
   'window-actions.c',
+  'window-state.c',
   'window.c',
   'workbench.c',
   'document/child.c',
@@ -32,6 +33,7 @@ ui_sources = files(
   'panes/inspector.c',
   'panes/rank-list.c',
   'panes/replay-view.c',
+  'panes/script-editor.c',
   'panes/verdict-bar.c',
   'pictures/canvas.c',
   'pictures/diagram-view.c',
@@ -61,6 +63,7 @@ ui_sources = files(
   'widgets/picture-pointer.c',
   'widgets/picture.c',
   'widgets/progress-bar.c',
+  'widgets/remembered.c',
   'widgets/toolkit.c',
 )
 

@@ -15,6 +15,7 @@
     <file alias="rank-item.ui">panes/rank-item.ui</file>
     <file alias="rank-list.ui">panes/rank-list.ui</file>
     <file>recorder.ui</file>
+    <file alias="script-editor.ui">panes/script-editor.ui</file>
     <file alias="replay-view.ui">panes/replay-view.ui</file>
     <file alias="sheet-view.ui">spreadsheet/sheet-view.ui</file>
     <file alias="stack-tree.ui">source/stack-tree.ui</file>

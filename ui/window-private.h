@@ -25,6 +25,9 @@ struct _ClewWindow {
 void clew_window_add_actions(ClewWindow *self);
 void clew_window_enable_actions(ClewWindow *self);
 
+void clew_window_recall_state(ClewWindow *self);
+void clew_window_remember_state(ClewWindow *self);
+
 /* Asks where, if the work has no place yet. */
 void clew_window_save(ClewWindow *self);
 

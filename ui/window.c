@@ -52,6 +52,7 @@ static void outlast_work(ClewWindow *self) {
 }
 
 void clew_window_close_now(ClewWindow *self) {
+    clew_window_remember_state(self);
     clew_document_close(self->document);
     outlast_work(self);
     clew_workbench_dock_canvas(self->workbench);
@@ -106,9 +107,12 @@ static void on_closing_answered(gpointer data, ClewAnswer answer) {
 static gboolean close_request(GtkWindow *window) {
     ClewWindow *self = CLEW_WINDOW(window);
     if (clew_document_is_modified(self->document))
-        clew_ask_about_work(GTK_WIDGET(self), "Save Your Work?",
-                            "Statements that are not saved will be lost.", "_Save",
-                            on_closing_answered);
+        clew_ask_about_work(
+            GTK_WIDGET(self), "Save Your Work?",
+            clew_document_get_draft(self->document)
+                ? "The script has edits that have not been run. They will be lost unless you save."
+                : "Statements that are not saved will be lost.",
+            "_Save", on_closing_answered);
     else
         clew_window_close_now(self);
     return GDK_EVENT_STOP;
@@ -154,6 +158,7 @@ static void clew_window_init(ClewWindow *self) {
     clew_focus_guard(GTK_WINDOW(self));
     clew_remove_menu_arrows(GTK_WIDGET(self));
     clew_pane_attach_all(GTK_WIDGET(self->workbench), self->document);
+    clew_window_recall_state(self);
     clew_progress_bar_watch(self->progress, clew_document_get_worker(self->document));
     g_signal_connect_swapped(self->document, "opened", G_CALLBACK(on_opened), self);
     g_signal_connect_swapped(self->document, "changed", G_CALLBACK(on_changed), self);

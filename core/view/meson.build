@@ -2,6 +2,7 @@ core_sources += files(
   'counterparts.c',
   'diagram-draw.c',
   'diagram.c',
+  'edits.c',
   'excerpt.c',
   'filter.c',
   'matrix.c',

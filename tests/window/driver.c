@@ -5,6 +5,7 @@
 #include "spreadsheet/cell.h"
 #include "view/timeline.h"
 #include "widgets/picture.h"
+#include "widgets/remembered.h"
 
 #include <gdk/x11/gdkx.h>
 #include <signal.h>
@@ -104,6 +105,9 @@ void driver_close(ClewWindow *window) {
     if (asks)
         driver_choose("Discard");
     await(window == NULL);
+    /* So that the next test starts as a new user does. */
+    g_autoptr(GKeyFile) nothing = g_key_file_new();
+    clew_remembered_store(nothing);
 }
 
 typedef gboolean (*Test)(GtkWidget *widget, gconstpointer wanted);

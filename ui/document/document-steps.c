@@ -228,7 +228,7 @@ void clew_document_run_typed(ClewDocument *self, const char *text, ClewRanFunc r
 }
 
 void clew_document_rewrite(ClewDocument *self, const char *script, ClewRanFunc ran, gpointer data) {
-    g_autoptr(ClewSource) source = clew_source_new("script", script);
+    g_autoptr(ClewSource) source = clew_source_new(CLEW_SCRIPT_NAME, script);
     Change *change =
         new_run(source, clew_journal_new(CLEW_LOG_ANSWERS, "Ran the changed script."), ran, data);
     change->rewrites = TRUE;

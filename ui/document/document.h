@@ -33,6 +33,9 @@
 #include "view/snapshot.h"
 #include "view/time-range.h"
 
+/* What errors call the text of clew_document_rewrite(). */
+#define CLEW_SCRIPT_NAME "script"
+
 #define CLEW_TYPE_DOCUMENT (clew_document_get_type())
 
 G_DECLARE_FINAL_TYPE(ClewDocument, clew_document, CLEW, DOCUMENT, GObject)

@@ -1,16 +1,25 @@
 #include "panes/console.h"
 
+#include "panes/script-editor.h"
 #include "widgets/code-entry.h"
-#include "widgets/code.h"
 #include "widgets/log-view.h"
+#include "widgets/remembered.h"
+
+enum { LEAST_HEIGHT = 100, USUAL_HEIGHT = 220, GREATEST_HEIGHT = 10000 };
 
 struct _ClewConsole {
     ClewPane parent;
+    GtkStack *pages;
     ClewLogView *output;
-    ClewLogView *script;
+    GtkWidget *script;
     ClewCodeEntry *prompt;
+    GtkToggleButton *output_tab;
+    GtkToggleButton *script_tab;
+    GtkButton *fold_button;
 
-    GPtrArray *typed; /* earlier input, oldest first */
+    int height;          /* while it is unfolded */
+    gboolean likes_open; /* the user's last choice, as against what an error has made of it */
+    GPtrArray *typed;    /* earlier input, oldest first */
     guint recalled;
     char *running; /* the text that was last sent */
 };
@@ -24,19 +33,114 @@ static const char *const tags[] = {
     [CLEW_TONE_ERROR] = "failure",
 };
 
+static gboolean is_open(ClewConsole *self) {
+    return gtk_widget_get_visible(GTK_WIDGET(self->pages));
+}
+
+/* The page that is in front while it is open. */
+static GtkWidget *front_of(ClewConsole *self) {
+    return gtk_stack_get_visible_child(self->pages);
+}
+
+static void show_state(ClewConsole *self) {
+    const char *action = is_open(self) ? "Fold the Console" : "Unfold the Console";
+    gtk_toggle_button_set_active(self->output_tab, is_open(self) && front_of(self) != self->script);
+    gtk_toggle_button_set_active(self->script_tab, is_open(self) && front_of(self) == self->script);
+    gtk_button_set_icon_name(self->fold_button,
+                             is_open(self) ? "pan-down-symbolic" : "pan-up-symbolic");
+    gtk_widget_set_tooltip_text(GTK_WIDGET(self->fold_button), action);
+    gtk_accessible_update_property(GTK_ACCESSIBLE(self->fold_button), GTK_ACCESSIBLE_PROPERTY_LABEL,
+                                   action, -1);
+}
+
+/* It lies at the bottom of one. */
+static GtkWidget *paned_of(ClewConsole *self) {
+    return gtk_widget_get_ancestor(GTK_WIDGET(self), GTK_TYPE_PANED);
+}
+
+static void note_height(ClewConsole *self) {
+    if (is_open(self) && gtk_widget_get_height(GTK_WIDGET(self)) >= LEAST_HEIGHT)
+        self->height = gtk_widget_get_height(GTK_WIDGET(self));
+}
+
+/* The divider is measured from the top, so it has to wait until there is a height. */
+static gboolean place_divider(GtkWidget *widget, GdkFrameClock *clock G_GNUC_UNUSED,
+                              gpointer nothing G_GNUC_UNUSED) {
+    ClewConsole *self = CLEW_CONSOLE(widget);
+    int room = gtk_widget_get_height(paned_of(self));
+    gboolean is_placed;
+    g_object_get(paned_of(self), "position-set", &is_placed, NULL);
+    if (room > 0 && is_open(self) && !is_placed)
+        gtk_paned_set_position(GTK_PANED(paned_of(self)), MAX(room - self->height - 1, room / 4));
+    return room == 0;
+}
+
+static void unfold(ClewConsole *self, gpointer page) {
+    gtk_stack_set_visible_child(self->pages, page);
+    gtk_widget_show(GTK_WIDGET(self->pages));
+    gtk_widget_add_tick_callback(GTK_WIDGET(self), place_divider, NULL, NULL);
+    show_state(self);
+}
+
+/* A divider without a position of its own leaves the console the least that it needs. */
+static void fold(ClewConsole *self) {
+    note_height(self);
+    if (gtk_widget_get_focus_child(GTK_WIDGET(self->pages)))
+        clew_console_focus_prompt(self);
+    gtk_widget_hide(GTK_WIDGET(self->pages));
+    gtk_paned_set_position(GTK_PANED(paned_of(self)), -1);
+    show_state(self);
+}
+
+static void on_divider_placed(ClewConsole *self) {
+    gboolean is_placed;
+    g_object_get(paned_of(self), "position-set", &is_placed, NULL);
+    if (is_placed && !is_open(self))
+        unfold(self, front_of(self));
+}
+
+static void on_fold_clicked(ClewConsole *self) {
+    self->likes_open = !is_open(self);
+    if (self->likes_open)
+        unfold(self, front_of(self));
+    else
+        fold(self);
+}
+
+static void on_tab_clicked(ClewConsole *self, GtkToggleButton *tab) {
+    GtkWidget *page = tab == self->script_tab ? self->script : GTK_WIDGET(self->output);
+    self->likes_open = !is_open(self) || front_of(self) != page;
+    if (self->likes_open)
+        unfold(self, page);
+    else
+        fold(self);
+    if (self->likes_open && page == self->script)
+        gtk_widget_grab_focus(page);
+}
+
+static void on_script_edited(ClewConsole *self) {
+    gboolean has_draft = clew_document_get_draft(clew_pane_document(self)) != NULL;
+    gtk_button_set_label(GTK_BUTTON(self->script_tab), has_draft ? "• Script" : "Script");
+    gtk_widget_set_tooltip_text(GTK_WIDGET(self->script_tab),
+                                has_draft ? "It has edits that have not been run" : NULL);
+}
+
+static void on_page_wanted(ClewConsole *self, const char *name) {
+    GtkWidget *page = name ? gtk_stack_get_child_by_name(self->pages, name) : NULL;
+    if (page)
+        unfold(self, page);
+}
+
+/* A script that is being edited keeps its place in front. */
 static void on_reported(ClewConsole *self, const char *text, ClewTone tone) {
+    if (tone >= CLEW_TONE_FAILURE && !gtk_widget_get_mapped(self->script))
+        unfold(self, self->output);
     g_autofree char *whole = g_strconcat(tone == CLEW_TONE_STATEMENT ? "? " : "", text, NULL);
     g_auto(GStrv) lines = g_strsplit(g_strchomp(whole), "\n", -1);
     for (char **line = lines; *line; line++)
         clew_log_view_append(
             self->output, *line,
             tone == CLEW_TONE_FAILURE && g_str_has_prefix(*line, "  ") ? "result" : tags[tone]);
-}
-
-static void changed(ClewPane *pane) {
-    ClewConsole *self = CLEW_CONSOLE(pane);
-    g_autofree char *script = g_strdup(clew_pane_snapshot(self)->transcript->script->str);
-    gtk_text_buffer_set_text(clew_log_view_get_buffer(self->script), g_strchomp(script), -1);
 }
 
 /* What ran leaves the prompt, and the rest stays there to be finished or mended. */
@@ -64,6 +168,7 @@ static void on_activate(ClewConsole *self) {
     g_ptr_array_add(self->typed, g_strdup(text));
     self->recalled = self->typed->len;
     self->running = g_steal_pointer(&text);
+    unfold(self, self->output);
     clew_document_run_typed(clew_pane_document(self), self->running, on_ran, self);
 }
 
@@ -86,19 +191,45 @@ static void on_handed_back(ClewConsole *self, const char *text) {
     clew_console_focus_prompt(self);
 }
 
+void clew_console_remember(ClewConsole *self, GKeyFile *state) {
+    note_height(self);
+    g_key_file_set_integer(state, "console", "height", self->height);
+    g_key_file_set_integer(state, "console", "open", self->likes_open);
+}
+
+void clew_console_recall(ClewConsole *self, GKeyFile *state) {
+    self->height = clew_remembered_int(state, "console", "height", LEAST_HEIGHT, GREATEST_HEIGHT,
+                                       USUAL_HEIGHT);
+    self->likes_open = clew_remembered_int(state, "console", "open", FALSE, TRUE, FALSE);
+    if (self->likes_open)
+        unfold(self, self->output);
+}
+
 static void attached(ClewPane *pane) {
+    g_signal_connect_object(paned_of(CLEW_CONSOLE(pane)), "notify::position-set",
+                            G_CALLBACK(on_divider_placed), pane, G_CONNECT_SWAPPED);
+    clew_pane_answer(pane, "page-wanted", G_CALLBACK(on_page_wanted));
     clew_pane_answer(pane, "reported", G_CALLBACK(on_reported));
     clew_pane_answer(pane, "handed-back", G_CALLBACK(on_handed_back));
 }
 
 static void save(ClewPane *pane, json_object *view) {
-    g_autofree char *text = clew_code_entry_dup_text(CLEW_CONSOLE(pane)->prompt);
+    ClewConsole *self = CLEW_CONSOLE(pane);
+    g_autofree char *text = clew_code_entry_dup_text(self->prompt);
     clew_member_set_text(view, "prompt", text);
+    clew_member_set_flag(view, "console_open", is_open(self));
+    clew_member_set_text(view, "console_page", gtk_stack_get_visible_child_name(self->pages));
 }
 
+/* A view that does not say is from when the console was always open. */
 static void restore(ClewPane *pane, json_object *view) {
+    ClewConsole *self = CLEW_CONSOLE(pane);
     if (clew_member_text(view, "prompt"))
-        clew_code_entry_set_text(CLEW_CONSOLE(pane)->prompt, clew_member_text(view, "prompt"));
+        clew_code_entry_set_text(self->prompt, clew_member_text(view, "prompt"));
+    unfold(self, self->output);
+    on_page_wanted(self, clew_member_text(view, "console_page"));
+    if (!clew_member_flag(view, "console_open", TRUE))
+        fold(self);
 }
 
 static void finalize(GObject *object) {
@@ -111,15 +242,22 @@ static void clew_console_class_init(ClewConsoleClass *class) {
     GtkWidgetClass *widget_class = GTK_WIDGET_CLASS(class);
     G_OBJECT_CLASS(class)->finalize = finalize;
     CLEW_PANE_CLASS(class)->attached = attached;
-    CLEW_PANE_CLASS(class)->changed = changed;
     CLEW_PANE_CLASS(class)->save = save;
     CLEW_PANE_CLASS(class)->restore = restore;
     g_type_ensure(CLEW_TYPE_LOG_VIEW);
     g_type_ensure(CLEW_TYPE_CODE_ENTRY);
+    g_type_ensure(CLEW_TYPE_SCRIPT_EDITOR);
     gtk_widget_class_set_template_from_resource(widget_class, CLEW_RESOURCES "console.ui");
     gtk_widget_class_bind_template_child(widget_class, ClewConsole, output);
     gtk_widget_class_bind_template_child(widget_class, ClewConsole, script);
     gtk_widget_class_bind_template_child(widget_class, ClewConsole, prompt);
+    gtk_widget_class_bind_template_child(widget_class, ClewConsole, pages);
+    gtk_widget_class_bind_template_child(widget_class, ClewConsole, output_tab);
+    gtk_widget_class_bind_template_child(widget_class, ClewConsole, script_tab);
+    gtk_widget_class_bind_template_child(widget_class, ClewConsole, fold_button);
+    gtk_widget_class_bind_template_callback(widget_class, on_fold_clicked);
+    gtk_widget_class_bind_template_callback(widget_class, on_tab_clicked);
+    gtk_widget_class_bind_template_callback(widget_class, on_script_edited);
     gtk_widget_class_bind_template_callback(widget_class, on_activate);
     gtk_widget_class_bind_template_callback(widget_class, on_recall);
 }
@@ -136,8 +274,8 @@ static void follow_style(GtkTextBuffer *buffer) {
 static void clew_console_init(ClewConsole *self) {
     gtk_widget_init_template(GTK_WIDGET(self));
     self->typed = g_ptr_array_new_with_free_func(g_free);
-    gtk_source_buffer_set_language(GTK_SOURCE_BUFFER(clew_log_view_get_buffer(self->script)),
-                                   clew_code_language());
+    self->height = USUAL_HEIGHT;
+    show_state(self);
     clew_code_entry_set_placeholder(self->prompt, "Type a statement, or help");
     GtkTextBuffer *buffer = clew_log_view_get_buffer(self->output);
     gtk_text_buffer_create_tag(buffer, "statement", NULL);

@@ -37,34 +37,20 @@ void clew_code_entry_set_placeholder(ClewCodeEntry *self, const char *text) {
                                    -1);
 }
 
-static GtkTextIter iter_at_byte(ClewCodeEntry *self, const char *text, gsize byte) {
-    GtkTextIter iter;
-    gtk_text_buffer_get_iter_at_offset(self->buffer, &iter,
-                                       (int)g_utf8_strlen(text, (gssize)MIN(byte, strlen(text))));
-    return iter;
-}
-
 void clew_code_entry_show_error(ClewCodeEntry *self, const GError *error, guint offset) {
     const ClewErrorPlace *place = clew_error_get_place(error);
     g_autofree char *message = g_utf8_make_valid(error->message, -1);
     gtk_label_set_text(self->message, message);
     gtk_widget_show(GTK_WIDGET(self->message));
-    if (!place || place->start < offset || !g_str_equal(place->file, "prompt"))
-        return;
-    g_autofree char *text = clew_code_entry_dup_text(self);
-    GtkTextIter start = iter_at_byte(self, text, place->start - offset);
-    GtkTextIter end = iter_at_byte(self, text, place->end - offset);
-    gtk_text_buffer_place_cursor(self->buffer, &end);
-    gtk_text_buffer_apply_tag_by_name(self->buffer, "error", &start, &end);
+    if (place && place->start >= offset && g_str_equal(place->file, "prompt"))
+        clew_code_mark_error(self->buffer, place->start - offset, place->end - offset);
 }
 
 static void on_edited(ClewCodeEntry *self) {
-    GtkTextIter start;
-    GtkTextIter end;
-    gtk_text_buffer_get_bounds(self->buffer, &start, &end);
-    gtk_text_buffer_remove_tag_by_name(self->buffer, "error", &start, &end);
+    clew_code_unmark_error(self->buffer);
     gtk_widget_hide(GTK_WIDGET(self->message));
-    gtk_widget_set_visible(GTK_WIDGET(self->placeholder), gtk_text_iter_equal(&start, &end));
+    gtk_widget_set_visible(GTK_WIDGET(self->placeholder),
+                           gtk_text_buffer_get_char_count(self->buffer) == 0);
 }
 
 /* Return always runs the text; Tab takes a completion. */
@@ -122,8 +108,6 @@ static void clew_code_entry_init(ClewCodeEntry *self) {
     gtk_widget_init_template(GTK_WIDGET(self));
     clew_code_highlight(self->view, clew_code_language());
     self->buffer = gtk_text_view_get_buffer(GTK_TEXT_VIEW(self->view));
-    gtk_text_buffer_create_tag(self->buffer, "error", "underline", PANGO_UNDERLINE_ERROR,
-                               "background", "rgba(224, 27, 36, 0.2)", NULL);
     g_signal_connect_object(self->buffer, "changed", G_CALLBACK(on_edited), self,
                             G_CONNECT_SWAPPED);
 }

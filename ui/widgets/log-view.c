@@ -14,9 +14,15 @@ struct _ClewLogView {
     GtkAdjustment *text_extent;
     GtkAdjustment *bar_extent;
     guint update;
+    gboolean follows_end;
+    gboolean is_syncing; /* the bar, which must not then stop a scroll that is under way */
 };
 
 G_DEFINE_FINAL_TYPE(ClewLogView, clew_log_view, ADW_TYPE_BIN)
+
+GtkTextView *clew_log_view_get_view(ClewLogView *self) {
+    return GTK_TEXT_VIEW(self->view);
+}
 
 GtkTextBuffer *clew_log_view_get_buffer(ClewLogView *self) {
     return gtk_text_view_get_buffer(GTK_TEXT_VIEW(self->view));
@@ -27,6 +33,7 @@ void clew_log_view_append(ClewLogView *self, const char *line, const char *tag) 
     g_autofree char *valid = g_utf8_make_valid(line, -1);
     GtkTextIter start;
     GtkTextIter end;
+    self->follows_end = TRUE;
     gtk_text_buffer_get_end_iter(buffer, &end);
     if (!gtk_text_iter_is_start(&end))
         gtk_text_buffer_insert(buffer, &end, "\n", 1);
@@ -41,11 +48,13 @@ static gboolean update_bar(gpointer data) {
     ClewLogView *self = data;
     double upper = gtk_adjustment_get_upper(self->text_extent);
     double page = gtk_adjustment_get_page_size(self->text_extent);
-    double value = upper == gtk_adjustment_get_upper(self->bar_extent)
-                       ? gtk_adjustment_get_value(self->text_extent)
-                       : upper - page;
+    if (self->follows_end && upper != gtk_adjustment_get_upper(self->bar_extent))
+        gtk_adjustment_set_value(self->text_extent, upper - page);
+    self->is_syncing = TRUE;
+    gtk_adjustment_configure(self->bar_extent, gtk_adjustment_get_value(self->text_extent), 0,
+                             upper, page / 10, page, page);
+    self->is_syncing = FALSE;
     self->update = 0;
-    gtk_adjustment_configure(self->bar_extent, value, 0, upper, page / 10, page, page);
     gtk_widget_set_opacity(self->scrollbar, upper > page);
     return G_SOURCE_REMOVE;
 }
@@ -56,6 +65,7 @@ static void on_text_moved(ClewLogView *self) {
 }
 
 static void on_bar_moved(ClewLogView *self) {
+    if (!self->is_syncing)
     gtk_adjustment_set_value(self->text_extent, gtk_adjustment_get_value(self->bar_extent));
 }
 

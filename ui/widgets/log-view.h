@@ -1,4 +1,4 @@
-/* Text that only grows, scrolled to its end as it does. */
+/* Scrolling text. As a log, which lines are appended to, it stays scrolled to its end. */
 #pragma once
 
 #include <adwaita.h>
@@ -8,6 +8,7 @@
 
 G_DECLARE_FINAL_TYPE(ClewLogView, clew_log_view, CLEW, LOG_VIEW, AdwBin)
 
+GtkTextView *clew_log_view_get_view(ClewLogView *self);
 GtkTextBuffer *clew_log_view_get_buffer(ClewLogView *self);
 
 /* Adds a line of any bytes, and lets the oldest go once there are thousands. `tag` may be NULL. */
