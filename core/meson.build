@@ -19,6 +19,7 @@ subdir('session')
 subdir('infer')
 subdir('replay')
 subdir('view')
+subdir('modelling')
 subdir('export')
 subdir('api')
 

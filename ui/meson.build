@@ -20,6 +20,7 @@ ui_sources = files(
   'workbench.c',
   'document/child.c',
   'document/document-files.c',
+  'document/document-modelling.c',
   'document/document-models.c',
   'document/document-selection.c',
   'document/document-steps.c',
@@ -34,6 +35,7 @@ ui_sources = files(
   'panes/rank-list.c',
   'panes/replay-view.c',
   'panes/script-editor.c',
+  'panes/search-bar.c',
   'panes/verdict-bar.c',
   'pictures/canvas.c',
   'pictures/diagram-view.c',
@@ -64,6 +66,7 @@ ui_sources = files(
   'widgets/picture.c',
   'widgets/progress-bar.c',
   'widgets/remembered.c',
+  'widgets/refine-menu.c',
   'widgets/toolkit.c',
 )
 

@@ -17,6 +17,7 @@
     <file>recorder.ui</file>
     <file alias="script-editor.ui">panes/script-editor.ui</file>
     <file alias="replay-view.ui">panes/replay-view.ui</file>
+    <file alias="search-bar.ui">panes/search-bar.ui</file>
     <file alias="sheet-view.ui">spreadsheet/sheet-view.ui</file>
     <file alias="stack-tree.ui">source/stack-tree.ui</file>
     <file alias="stacks-view.ui">source/stacks-view.ui</file>

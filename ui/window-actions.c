@@ -3,6 +3,7 @@
 #include "recorder.h"
 #include "source/stacks-window.h"
 #include "widgets/dialogs.h"
+#include "widgets/refine-menu.h"
 #include "window-private.h"
 
 static void on_saved(gpointer data, const GError *error, guint32 stopped_at G_GNUC_UNUSED) {
@@ -235,6 +236,7 @@ static void on_with_command(GSimpleAction *action, GVariant *state, ClewWindow *
 }
 
 void clew_window_add_actions(ClewWindow *self) {
+    clew_refine_actions_add(GTK_APPLICATION_WINDOW(self), self->document);
     g_autoptr(GSimpleAction) with_command =
         g_simple_action_new_stateful("with-command", NULL, g_variant_new_boolean(FALSE));
     g_signal_connect(with_command, "change-state", G_CALLBACK(on_with_command), self);

@@ -188,6 +188,20 @@ ClewSearch *clew_search_new(const ClewHistory *history, const char *text,
     return is_whole ? g_steal_pointer(&search) : NULL;
 }
 
+ClewIdSet *clew_search_find_nodes(const ClewSearch *search, const ClewTree *tree) {
+    g_autoptr(GHashTable) of_quark = g_hash_table_new(NULL, NULL);
+    Scan scan = {(ClewSearch *)search, tree->history, of_quark};
+    guint64 *bits = clew_bits_new(tree->n_nodes);
+    for (guint32 node = 1; node < tree->n_nodes; node++) {
+        guint32 rank = clew_tree_pid(tree, node);
+        Terms terms = terms_of_quark(&scan, clew_tree_name(tree, node)) |
+                      (rank == CLEW_NONE ? 0 : terms_of_number(search, RANK, rank));
+        if (terms == all_terms(search))
+            clew_bits_set(bits, node);
+    }
+    return clew_id_set_new(bits, tree->n_nodes);
+}
+
 static void clear_search(gpointer data) {
     ClewSearch *search = data;
     g_free(search->text);

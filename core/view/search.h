@@ -5,9 +5,8 @@
  * part of the name of the call, or of a routine or file on its stack, in any letter case. */
 #pragma once
 
-#include "base/id-set.h"
 #include "base/progress.h"
-#include "history/history.h"
+#include "tree/tree.h"
 
 typedef struct {
     char *text;
@@ -25,5 +24,8 @@ void clew_search_unref(ClewSearch *search);
 /* For what a view shows that is no single call, such as a row of the profile or a frame. `label`
  * has its names and "file:line", and `ranks` is NULL if it is not of any in particular. */
 gboolean clew_search_finds(const ClewSearch *search, const char *label, const GArray *ranks);
+
+/* The nodes of a ready-made tree that it finds, by their names and ranks. */
+ClewIdSet *clew_search_find_nodes(const ClewSearch *search, const ClewTree *tree);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(ClewSearch, clew_search_unref)

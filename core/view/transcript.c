@@ -1,10 +1,17 @@
 #include "view/transcript.h"
 
+static void add_place(gpointer statement, gpointer offset, gpointer places) {
+    g_hash_table_insert(places, clew_statement_ref(statement), offset);
+}
+
 ClewTranscript *clew_transcript_new(const ClewTranscript *earlier) {
     ClewTranscript *transcript = g_new0(ClewTranscript, 1);
     transcript->script = g_string_new(earlier ? earlier->script->str : NULL);
     transcript->recipe = g_string_new(earlier ? earlier->recipe->str : NULL);
     transcript->breakpoint = g_string_new(earlier ? earlier->breakpoint->str : NULL);
+    transcript->places = g_hash_table_new_full(NULL, NULL, (GDestroyNotify)clew_statement_unref, NULL);
+    if (earlier)
+        g_hash_table_foreach(earlier->places, add_place, transcript->places);
     return transcript;
 }
 
@@ -12,6 +19,7 @@ void clew_transcript_free(ClewTranscript *transcript) {
     g_string_free(transcript->script, TRUE);
     g_string_free(transcript->recipe, TRUE);
     g_string_free(transcript->breakpoint, TRUE);
+    g_hash_table_unref(transcript->places);
     g_free(transcript);
 }
 
@@ -43,6 +51,9 @@ void clew_transcript_add(ClewTranscript *transcript, const ClewReport *report) {
     if (statement->span.source != transcript->source)
         return;
     copy_up_to(transcript, statement->span.start);
+    /* One with `select` in it is not logged as it was written. */
+    if (statement->pattern && strlen(report->source) == statement->span.end - statement->span.start)
+        add_place((gpointer)statement, GSIZE_TO_POINTER(transcript->script->len), transcript->places);
     if (statement->kind != CLEW_STATEMENT_HELP)
         g_string_append(transcript->script, report->source);
     transcript->copied = statement->span.end;

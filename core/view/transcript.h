@@ -7,6 +7,7 @@ typedef struct {
     GString *script;     /* as it was written, comments and all */
     GString *recipe;     /* what it takes to reach the same cut: it includes and writes no file */
     GString *breakpoint; /* the latest, as "Breakpoint before step[2]" */
+    GHashTable *places; /* from a pattern's or match's statement to its offset in the script */
     const ClewSource *source; /* that is running */
     guint32 copied;           /* bytes of it */
 } ClewTranscript;

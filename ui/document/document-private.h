@@ -30,6 +30,7 @@ struct _ClewDocument {
     ClewInference *inference;    /* or NULL */
     GPtrArray *inferred_matches; /* ClewMatch: its own, and those of running it again */
     gboolean is_restoring;       /* a saved view, which is no step to undo */
+    guint32 made_node; /* to select once a pattern that was just made has matched */
     gboolean has_saved_view;
     gboolean is_fresh;
     gboolean is_closed;

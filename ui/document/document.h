@@ -29,6 +29,7 @@
 #include "export/export.h"
 #include "infer/diff.h"
 #include "infer/infer.h"
+#include "modelling/refine.h"
 #include "view/search.h"
 #include "view/snapshot.h"
 #include "view/time-range.h"
@@ -135,6 +136,13 @@ gboolean clew_document_is_fresh(ClewDocument *self);
 void clew_document_infer(ClewDocument *self);
 const ClewInference *clew_document_get_inference(ClewDocument *self);
 gboolean clew_document_shows_inference(ClewDocument *self);
+
+/* Makes a pattern of the range, or of the selected node's events, and shows its repeats. */
+void clew_document_make_pattern(ClewDocument *self, gboolean of_node);
+
+/* These are about the selection, and need a table. A refinement is one step to undo. */
+GArray *clew_document_list_refinements(ClewDocument *self);
+void clew_document_refine(ClewDocument *self, ClewRefinement refinement);
 
 /* If the tree is only on offer, a statement makes it and plots it, as one step to undo. */
 void clew_document_show_tree(ClewDocument *self, const char *name);

@@ -12,6 +12,7 @@ struct _ClewWorker {
     GQueue jobs; /* the first is running */
     GCancellable *cancellable;
     gboolean stopped;
+    gboolean has_sequel; /* the next job to be added goes ahead of those that wait */
     GMutex lock; /* of the two below */
     const char *stage;
     double fraction;
@@ -70,7 +71,8 @@ static void start_next(ClewWorker *self) {
 }
 
 void clew_worker_add(ClewWorker *self, const ClewJobKind *kind, gpointer job) {
-    g_queue_push_tail(&self->jobs, g_memdup2(&(Job){kind, job}, sizeof(Job)));
+    g_queue_push_nth(&self->jobs, g_memdup2(&(Job){kind, job}, sizeof(Job)), self->has_sequel ? 1 : -1);
+    self->has_sequel = FALSE;
     if (self->jobs.length == 1) {
         start_next(self);
         g_signal_emit(self, busy_changed, 0);
@@ -88,6 +90,10 @@ void clew_worker_add_quick(ClewWorker *self, const ClewJobKind *kind, gpointer j
         kind->work(job, NULL);
     kind->finish(job);
     kind->free(job);
+}
+
+void clew_worker_expect_sequel(ClewWorker *self) {
+    self->has_sequel = TRUE;
 }
 
 gboolean clew_worker_is_busy(ClewWorker *self) {

@@ -21,6 +21,9 @@ void clew_worker_add(ClewWorker *self, const ClewJobKind *kind, gpointer job);
 
 /* The same for a job too short to be worth a thread, which is done at once if no other is ahead. */
 void clew_worker_add_quick(ClewWorker *self, const ClewJobKind *kind, gpointer job);
+
+/* For a job's `finish`: the job that it adds next runs before those that are waiting. */
+void clew_worker_expect_sequel(ClewWorker *self);
 gboolean clew_worker_is_busy(ClewWorker *self);
 
 /* The stage of the running job. `fraction` is negative when the total is unknown. */

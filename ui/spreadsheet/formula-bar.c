@@ -104,7 +104,7 @@ static void on_compute(ClewFormulaBar *self) {
 }
 
 static void make_node_menu(GtkMenuButton *button, gpointer self) {
-    g_autoptr(GMenu) menu = clew_node_menu_new(clew_pane_table(self), clew_pane_selection(self));
+    g_autoptr(GMenu) menu = clew_node_menu_new(self);
     gtk_menu_button_set_menu_model(button, G_MENU_MODEL(menu));
     clew_remove_menu_arrows(GTK_WIDGET(button));
 }

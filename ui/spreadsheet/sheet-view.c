@@ -132,7 +132,7 @@ static void on_activated(ClewSheetView *self, guint position) {
 static void pop_up_menu(ClewSheetView *self, double x, double y) {
     if (clew_row_is_heading(self->context.row))
         return;
-    g_autoptr(GMenu) menu = clew_node_menu_new(clew_pane_table(self), clew_pane_selection(self));
+    g_autoptr(GMenu) menu = clew_node_menu_new(self);
     GMenu *section = clew_menu_add_section(menu);
     if (self->context.column)
         clew_sheet_columns_add_items(clew_menu_add_submenu(section, "Co_lumn"),

@@ -1,6 +1,7 @@
 #include "widgets/node-menu.h"
 
 #include "view/phrases.h"
+#include "widgets/refine-menu.h"
 
 /* Takes over the statement. */
 static void add_statement(GMenu *menu, const char *label, char *statement) {
@@ -80,8 +81,15 @@ void clew_menu_add_column(GMenu *menu, const ClewTable *table, const ClewTableCo
         add_statement(menu, drop, g_strconcat("drop ", name, NULL));
 }
 
-GMenu *clew_node_menu_new(const ClewTable *table, ClewSelection selection) {
+GMenu *clew_node_menu_new(gpointer pane) {
+    const ClewTable *table = clew_pane_table(pane);
+    ClewSelection selection = clew_pane_selection(pane);
     GMenu *menu = g_menu_new();
+    /* An event that the tree lacks can only be ignored. */
+    if (selection.node == 0 && clew_document_get_event(clew_pane_document(pane)) != CLEW_NONE) {
+        clew_refine_menu_fill(menu, clew_pane_document(pane));
+        return menu;
+    }
     const ClewTableColumn *column = clew_table_find(table, selection.attribute);
     if (column && clew_table_get(table, column, selection.node).kind != CLEW_NIL)
         clew_menu_add_column(clew_menu_add_section(menu), table, column, selection.node);
@@ -96,12 +104,15 @@ GMenu *clew_node_menu_new(const ClewTable *table, ClewSelection selection) {
     clew_menu_add(clew_menu_add_section(attributes), "New Formula…", "win.new-formula", NULL);
     add_plots(clew_menu_add_submenu(section, "_Plot"), table, selection.node);
     add_assertions(clew_menu_add_submenu(section, "A_ssert"), table, selection.node, foreach);
-    if (!table->tree->stored)
-        add_cuts(clew_menu_add_section(menu), table->tree, selection.node);
+    if (table->tree->stored)
+        return menu;
+    clew_refine_menu_fill(clew_menu_add_submenu(section, "_Refine"), clew_pane_document(pane));
+    add_cuts(clew_menu_add_section(menu), table->tree, selection.node);
     return menu;
 }
 
 void clew_node_menu_pop_up(gpointer pane, GtkWidget *widget, double x, double y) {
-    g_autoptr(GMenu) menu = clew_node_menu_new(clew_pane_table(pane), clew_pane_selection(pane));
+    g_autoptr(GMenu) menu = clew_node_menu_new(pane);
+    if (g_menu_model_get_n_items(G_MENU_MODEL(menu)) > 0)
     clew_pane_pop_up(pane, widget, x, y, G_MENU_MODEL(menu));
 }

@@ -4,7 +4,7 @@
 #include "widgets/menus.h"
 #include "widgets/pane.h"
 
-GMenu *clew_node_menu_new(const ClewTable *table, ClewSelection selection);
+GMenu *clew_node_menu_new(gpointer pane);
 void clew_node_menu_pop_up(gpointer pane, GtkWidget *widget, double x, double y);
 
 /* Adds the items that plot, group and remove a column, as it is on nodes of the kind of `node`. */

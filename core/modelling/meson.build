@@ -1,0 +1,12 @@
+core_sources += files(
+  'chain-draft.c',
+  'event-kind.c',
+  'ignore.c',
+  'make-pattern.c',
+  'new-names.c',
+  'order.c',
+  'refine.c',
+  'script-editor.c',
+  'snapping.c',
+  'split.c',
+)

@@ -1,0 +1,8 @@
+/* Ranks do not keep step, so a range that is dragged by hand has ragged edges. */
+#pragma once
+
+#include "view/time-range.h"
+
+/* The events of a range, ascending, with each edge moved to the nearest cut that no message or
+ * collective among its ranks crosses. An edge with no such cut near it stays. */
+GArray *clew_snap_range(const ClewHistory *history, const ClewTimeRange *range);
