@@ -29,6 +29,7 @@ test_programs = []
 # The same for benchmarks that are built like tests, with name, sources, dependencies and depends.
 test_benchmarks = []
 subdir('language')
+subdir('modelling')
 subdir('bundles')
 subdir('releases')
 subdir('cli')

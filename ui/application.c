@@ -41,6 +41,7 @@ static void add_shortcuts(GtkApplication *application) {
         {"win.prompt", "<Control>l"},
         {"win.new-formula", "<Control>equal"},
         {"win.help", "F1"},
+        {"win.search", "<Control>f"},
         {"win.page::sheet", "<Alt>1"},
         {"win.page::diagram", "<Alt>2"},
         {"win.page::timeline", "<Alt>3"},

@@ -70,6 +70,8 @@ static void on_opened(ClewWindow *self) {
     gtk_stack_set_visible_child_name(self->pages, "work");
     adw_view_switcher_set_stack(self->switcher, clew_workbench_get_views(self->workbench));
     gtk_widget_show(self->tools);
+    g_autoptr(GAction) search = clew_workbench_new_search_action(self->workbench);
+    g_action_map_add_action(G_ACTION_MAP(self), search);
     clew_workbench_focus_prompt(self->workbench);
     clew_remember_trace(clew_document_get_path(self->document));
     if (clew_document_can_recover(self->document))

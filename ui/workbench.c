@@ -4,6 +4,7 @@
 #include "panes/findings-view.h"
 #include "panes/inspector.h"
 #include "panes/replay-view.h"
+#include "panes/search-bar.h"
 #include "panes/verdict-bar.h"
 #include "pictures/canvas.h"
 #include "pictures/diagram-view.h"
@@ -19,6 +20,7 @@ enum { LARGEST_POSITION = 10000 };
 
 struct _ClewWorkbench {
     ClewPane parent;
+    ClewSearchBar *search_bar;
     GtkPaned *across;
     GtkPaned *left;
     GtkPaned *right;
@@ -38,6 +40,10 @@ G_DEFINE_FINAL_TYPE(ClewWorkbench, clew_workbench, CLEW_TYPE_PANE)
 
 AdwViewStack *clew_workbench_get_views(ClewWorkbench *self) {
     return self->views;
+}
+
+GAction *clew_workbench_new_search_action(ClewWorkbench *self) {
+    return clew_search_bar_new_action(self->search_bar);
 }
 
 void clew_workbench_start_formula(ClewWorkbench *self) {
@@ -175,12 +181,14 @@ static void clew_workbench_class_init(ClewWorkbenchClass *class) {
     g_type_ensure(CLEW_TYPE_INSPECTOR);
     g_type_ensure(CLEW_TYPE_MATRIX_VIEW);
     g_type_ensure(CLEW_TYPE_REPLAY_VIEW);
+    g_type_ensure(CLEW_TYPE_SEARCH_BAR);
     g_type_ensure(CLEW_TYPE_SHEET_VIEW);
     g_type_ensure(CLEW_TYPE_STACKS_VIEW);
     g_type_ensure(CLEW_TYPE_TIMELINE_VIEW);
     g_type_ensure(CLEW_TYPE_TOPOLOGY_VIEW);
     g_type_ensure(CLEW_TYPE_VERDICT_BAR);
     gtk_widget_class_set_template_from_resource(widget_class, CLEW_RESOURCES "workbench.ui");
+    gtk_widget_class_bind_template_child(widget_class, ClewWorkbench, search_bar);
     gtk_widget_class_bind_template_child(widget_class, ClewWorkbench, across);
     gtk_widget_class_bind_template_child(widget_class, ClewWorkbench, left);
     gtk_widget_class_bind_template_child(widget_class, ClewWorkbench, right);

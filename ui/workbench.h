@@ -8,6 +8,7 @@
 G_DECLARE_FINAL_TYPE(ClewWorkbench, clew_workbench, CLEW, WORKBENCH, ClewPane)
 
 AdwViewStack *clew_workbench_get_views(ClewWorkbench *self);
+GAction *clew_workbench_new_search_action(ClewWorkbench *self);
 void clew_workbench_start_formula(ClewWorkbench *self);
 void clew_workbench_focus_prompt(ClewWorkbench *self);
 void clew_workbench_focus_page(ClewWorkbench *self, const char *name);

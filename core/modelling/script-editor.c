@@ -166,15 +166,29 @@ static int compare_changes(gconstpointer a, gconstpointer b) {
     return x.start != y.start ? CLEW_COMPARE(x.start, y.start) : CLEW_COMPARE(x.end, y.end);
 }
 
+static gboolean is_in_word(char c) {
+    return c == '_' || g_ascii_isalnum(c) || c & 0x80;
+}
+
+/* Words that a bracket kept apart stay apart. */
+static void join(GString *script, const char *text, gsize length) {
+    if (script->len > 0 && length > 0 && is_in_word(script->str[script->len - 1]) &&
+        is_in_word(*text))
+        g_string_append_c(script, ' ');
+    g_string_append_len(script, text, (gssize)length);
+}
+
 char *clew_script_editor_finish(ClewScriptEditor *editor) {
     GString *script = g_string_new(NULL);
+    const char *old = editor->source->text;
     guint32 copied = 0;
     g_array_sort(editor->changes, compare_changes);
     for (guint i = 0; i < editor->changes->len; i++) {
         const Change *change = &g_array_index(editor->changes, Change, i);
-        g_string_append_len(script, editor->source->text + copied, change->stretch.start - copied);
-        g_string_append(script, change->text);
+        join(script, old + copied, change->stretch.start - copied);
+        join(script, change->text, strlen(change->text));
         copied = change->stretch.end;
     }
-    return g_string_free(g_string_append(script, editor->source->text + copied), FALSE);
+    join(script, old + copied, strlen(old + copied));
+    return g_string_free(script, FALSE);
 }
