@@ -35,7 +35,8 @@ typedef struct {
     GHashTable *pchains; /* the name of each that loses all its events somewhere */
 } Losses;
 
-static void find_losses_in(const ClewTree *tree, guint32 pchain, const GArray *kinds, Losses losses) {
+static void find_losses_in(const ClewTree *tree, guint32 pchain, const GArray *kinds,
+                           Losses losses) {
     g_autoptr(GHashTable) events = g_hash_table_new(NULL, NULL);
     gboolean keeps_some = FALSE;
     for (guint32 node = pchain; node < tree->end[pchain]; node++) {
@@ -59,23 +60,23 @@ static gboolean is_lost(const ClewPattern *pattern, Losses losses) {
     const ClewStatement *definition = pattern->definition;
     if (pattern->kind == CLEW_PATTERN_LABEL)
         return g_hash_table_contains(losses.events, pattern->parts[0]);
-    return definition ? definition->kind == CLEW_STATEMENT_PCHAIN &&
-                            g_hash_table_contains(losses.pchains,
-                                                  GUINT_TO_POINTER(definition->name.text))
-                      : g_hash_table_contains(losses.events, pattern);
+    return definition
+               ? definition->kind == CLEW_STATEMENT_PCHAIN &&
+                     g_hash_table_contains(losses.pchains, GUINT_TO_POINTER(definition->name.text))
+               : g_hash_table_contains(losses.events, pattern);
 }
 
-static void make_optional(ClewScriptEditor *editor, const ClewPart *part) {
+static void make_optional(ClewScriptEdit *edit, const ClewPart *part) {
     const ClewPattern *parent = part->parent;
-    ClewStretch text = clew_script_locate(editor, part->statement, part->pattern->span);
+    ClewStretch text = clew_script_locate(edit, part->statement, part->pattern->span);
     if (parent && parent->kind == CLEW_PATTERN_LABEL && part->pattern->kind == CLEW_PATTERN_EVENT)
         return;
     if (!parent || parent->kind != CLEW_PATTERN_REPEAT || parent->repeat == CLEW_REPEAT_COUNTED) {
         gboolean is_label = part->pattern->kind == CLEW_PATTERN_LABEL;
-        clew_script_enclose(editor, text, is_label ? "(" : "", is_label ? ")?" : "?");
+        clew_script_enclose(edit, text, is_label ? "(" : "", is_label ? ")?" : "?");
     } else if (parent->repeat == CLEW_REPEAT_PLUS) {
-        guint32 end = clew_script_locate(editor, part->statement, parent->span).end;
-        clew_script_replace(editor, (ClewStretch){end - 1, end}, "*");
+        guint32 end = clew_script_locate(edit, part->statement, parent->span).end;
+        clew_script_replace(edit, (ClewStretch){end - 1, end}, "*");
     }
 }
 
@@ -95,7 +96,7 @@ static gboolean loosen_pattern(const ClewRefining *refining, const GArray *kinds
             return clew_fail(error, CLEW_ERROR_INPUT,
                              "“%s” needs these events, and it comes from an included file.",
                              clew_word_text(part->statement->name));
-        make_optional(refining->editor, part);
+        make_optional(refining->edit, part);
     }
     return TRUE;
 }
@@ -113,7 +114,7 @@ gboolean clew_ignore_events(const ClewRefining *refining, GError **error) {
     for (guint i = 0; i < kinds->len; i++)
         clew_event_kind_append(g_string_append(text, i ? ",\n    " : ""), table,
                                &g_array_index(kinds, ClewEventKind, i));
-    clew_script_insert_before(refining->editor, refining->match->statement,
+    clew_script_insert_before(refining->edit, refining->match->statement,
                               g_string_append_c(text, '}')->str);
     return loosen_pattern(refining, kinds, error);
 }

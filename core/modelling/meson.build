@@ -6,7 +6,7 @@ core_sources += files(
   'new-names.c',
   'order.c',
   'refine.c',
-  'script-editor.c',
+  'script-edit.c',
   'snapping.c',
   'split.c',
 )

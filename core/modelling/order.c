@@ -40,7 +40,8 @@ void clew_offer_orders(const ClewRefining *refining, GArray *offers) {
     for (guint i = 0; body.statement && i < G_N_ELEMENTS(choices); i++) {
         g_autoptr(GString) label = g_string_new(brackets[choices[i]].label);
         g_string_replace(label, "%s", clew_quark_text(clew_tree_name(tree, group)), 1);
-        if (choices[i] != bracket_of(body.pattern) && (has_parts || choices[i] == CLEW_BRACKET_PLAIN))
+        if (choices[i] != bracket_of(body.pattern) &&
+            (has_parts || choices[i] == CLEW_BRACKET_PLAIN))
             clew_offer(offers, CLEW_REFINE_ORDER, choices[i], g_strdup(label->str));
     }
 }
@@ -50,25 +51,25 @@ static gboolean is_leftover(const ClewPattern *pattern) {
 }
 
 void clew_assert_order(const ClewRefining *refining, ClewBracket bracket) {
-    ClewScriptEditor *editor = refining->editor;
+    ClewScriptEdit *edit = refining->edit;
     ClewPart body = find_body(refining);
     const ClewPattern *pattern = body.pattern;
-    ClewStretch text = clew_script_locate(editor, body.statement, pattern->span);
+    ClewStretch text = clew_script_locate(edit, body.statement, pattern->span);
     if (pattern->kind == CLEW_PATTERN_BRACKET) {
-        guint32 inside = clew_script_locate_whole(editor, body.statement, pattern->parts[0]).end;
-        clew_script_replace(editor, clew_script_token_at(editor, text.start), "%s",
+        guint32 inside = clew_script_locate_whole(edit, body.statement, pattern->parts[0]).end;
+        clew_script_replace(edit, clew_script_token_at(edit, text.start), "%s",
                             brackets[bracket].opener);
-        clew_script_replace(editor, (ClewStretch){clew_script_token_at(editor, inside).start, text.end},
+        clew_script_replace(edit, (ClewStretch){clew_script_token_at(edit, inside).start, text.end},
                             "%s", brackets[bracket].closer);
         return;
     }
     /* What is left over has no place in the order. */
     guint n_parts = pattern->kind == CLEW_PATTERN_SEQUENCE ? pattern->n_parts : 0;
     if (n_parts > 1 && is_leftover(pattern->parts[n_parts - 1]))
-        text.end = clew_script_locate_whole(editor, body.statement, pattern->parts[n_parts - 2]).end;
+        text.end = clew_script_locate_whole(edit, body.statement, pattern->parts[n_parts - 2]).end;
     else
-        text = clew_script_locate_whole(editor, body.statement, pattern);
+        text = clew_script_locate_whole(edit, body.statement, pattern);
     g_autofree char *opener = g_strconcat(brackets[bracket].opener, " ", NULL);
     g_autofree char *closer = g_strconcat(" ", brackets[bracket].closer, NULL);
-    clew_script_enclose(editor, text, opener, closer);
+    clew_script_enclose(edit, text, opener, closer);
 }

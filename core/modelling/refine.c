@@ -3,7 +3,7 @@
 
 static void clear_refining(ClewRefining *refining) {
     g_array_unref(refining->parts);
-    g_clear_pointer(&refining->editor, clew_script_editor_free);
+    g_clear_pointer(&refining->edit, clew_script_edit_free);
 }
 
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(ClewRefining, clear_refining)
@@ -61,22 +61,22 @@ static gboolean can_name(const ClewRefining *refining) {
 
 /* An event gets a label, and a bracket becomes a pt-chain. */
 static void give_name(const ClewRefining *refining, const char *name) {
-    ClewScriptEditor *editor = refining->editor;
+    ClewScriptEdit *edit = refining->edit;
     const ClewNodeKind *kind = clew_tree_kind(refining->tree, named_node(refining));
     if (kind->name && (!kind->origin || kind->role == CLEW_ROLE_LEAF)) {
-        clew_script_rename(editor, kind->name, name);
+        clew_script_rename(edit, kind->name, name);
         return;
     }
     const ClewPart *part = clew_refining_origin(refining, refining->node);
-    ClewStretch stretch = clew_script_locate(editor, part->statement, part->pattern->span);
-    g_autofree char *text = clew_script_dup(editor, stretch);
+    ClewStretch stretch = clew_script_locate(edit, part->statement, part->pattern->span);
+    g_autofree char *text = clew_script_dup(edit, stretch);
     if (kind->role == CLEW_ROLE_LEAF) {
         gboolean is_repeated = part->parent && part->parent->kind == CLEW_PATTERN_REPEAT;
-        clew_script_replace(editor, stretch, is_repeated ? "(%s: %s)" : "%s: %s", name, text);
+        clew_script_replace(edit, stretch, is_repeated ? "(%s: %s)" : "%s: %s", name, text);
     } else {
         g_autofree char *definition = g_strdup_printf("ptch %s = %s", name, text);
-        clew_script_insert_before(editor, part->statement, definition);
-        clew_script_replace(editor, stretch, "%s", name);
+        clew_script_insert_before(edit, part->statement, definition);
+        clew_script_replace(edit, stretch, "%s", name);
     }
 }
 
@@ -101,7 +101,8 @@ static gboolean may_be_absent(const ClewPattern *use) {
             may_be_absent(use->parts[0]));
 }
 
-/* Counts its uses in the match, unless one is outside the script or has a loop to itself already. */
+/* Counts its uses in the match, unless one is outside the script or has a loop to itself already.
+ */
 static guint count_uses(const ClewRefining *refining, const ClewNodeKind *kind) {
     guint count = 0;
     for (guint i = 0; i < refining->parts->len; i++) {
@@ -125,16 +126,17 @@ static void replace_uses(const ClewRefining *refining, const ClewStatement *stat
         if (!is_use(row[i], kind)) {
             guint step = row[i]->kind == CLEW_PATTERN_SEQUENCE ? row[i]->n_parts : 1;
             for (guint k = 0; k < row[i]->n_parts; k += step)
-                replace_uses(refining, statement, (const ClewPattern **)row[i]->parts + k, step, loop);
+                replace_uses(refining, statement, (const ClewPattern **)row[i]->parts + k, step,
+                             loop);
             continue;
         }
-        ClewStretch uses = clew_script_locate_whole(refining->editor, statement, row[i]);
+        ClewStretch uses = clew_script_locate_whole(refining->edit, statement, row[i]);
         gboolean is_optional = may_be_absent(row[i]);
         while (i + 1 < length && is_use(row[i + 1], kind)) {
             is_optional &= may_be_absent(row[++i]);
-            uses.end = clew_script_locate_whole(refining->editor, statement, row[i]).end;
+            uses.end = clew_script_locate_whole(refining->edit, statement, row[i]).end;
         }
-        clew_script_replace(refining->editor, uses, is_optional ? "%s?" : "%s", loop);
+        clew_script_replace(refining->edit, uses, is_optional ? "%s?" : "%s", loop);
     }
 }
 
@@ -160,12 +162,12 @@ static void repeat(const ClewRefining *refining) {
             continue;
         replace_uses(refining, part->statement, &part->pattern, 1, loop);
         guint32 start =
-            clew_script_locate(refining->editor, part->statement, part->statement->span).start;
+            clew_script_locate(refining->edit, part->statement, part->statement->span).start;
         first = start < first_start ? part->statement : first;
         first_start = MIN(first_start, start);
     }
     g_autofree char *text = g_strdup_printf("ptch %s = %s+", loop, clew_quark_text(kind->name));
-    clew_script_insert_before(refining->editor, first, text);
+    clew_script_insert_before(refining->edit, first, text);
 }
 
 void clew_offer(GArray *offers, ClewRefinementKind kind, guint number, char *label) {
@@ -221,7 +223,7 @@ char *clew_refine(const ClewRefined *refined, const ClewRefinement *refinement, 
         return NULL;
     }
     g_auto(ClewRefining) refining = begin(refined);
-    refining.editor = clew_script_editor_new(refining.transcript);
+    refining.edit = clew_script_edit_new(refining.transcript);
     switch (refinement->kind) {
     case CLEW_REFINE_NAME:
         if (!clew_check_new_name(refining.state, refinement->text, error))
@@ -245,5 +247,5 @@ char *clew_refine(const ClewRefined *refined, const ClewRefinement *refinement, 
             return NULL;
         break;
     }
-    return clew_script_editor_finish(refining.editor);
+    return clew_script_edit_finish(refining.edit);
 }

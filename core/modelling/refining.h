@@ -2,7 +2,7 @@
 #pragma once
 
 #include "modelling/refine.h"
-#include "modelling/script-editor.h"
+#include "modelling/script-edit.h"
 
 typedef struct {
     const ClewState *state;
@@ -12,7 +12,7 @@ typedef struct {
     guint32 node;
     ClewEvent event;
     GArray *parts;
-    ClewScriptEditor *editor; /* NULL while offers are listed */
+    ClewScriptEdit *edit; /* NULL while offers are listed */
 } ClewRefining;
 
 static inline const ClewPart *clew_part_at(const ClewRefining *refining, guint i) {

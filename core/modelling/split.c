@@ -1,4 +1,5 @@
-/* Splits a p-chain in time. Its name goes to a pt-chain of the parts, so its formulas still hold. */
+/* Splits a p-chain in time. Its name goes to a pt-chain of the parts, so its formulas still hold.
+ */
 #include "base/text.h"
 #include "modelling/new-names.h"
 #include "modelling/refining.h"
@@ -14,7 +15,8 @@ static const ClewStatement *find_pchain(const ClewRefining *refining) {
 }
 
 static gboolean holds(const ClewPattern *pattern, const ClewPattern *event) {
-    gboolean is_held = pattern == event || (pattern->definition && holds(pattern->definition->pattern, event));
+    gboolean is_held =
+        pattern == event || (pattern->definition && holds(pattern->definition->pattern, event));
     for (guint i = 0; !is_held && i < pattern->n_parts; i++)
         is_held = holds(pattern->parts[i], event);
     return is_held;
@@ -66,24 +68,25 @@ void clew_offer_splits(const ClewRefining *refining, GArray *offers) {
 
 static void append_pchain(GString *out, const ClewRefining *refining, const char *name,
                           ClewStretch chain, const char *binding) {
-    g_autofree char *text = g_strstrip(clew_script_dup(refining->editor, chain));
-    g_string_append_printf(out, strpbrk(text, "#\n") ? "pch %s = (\n    %s\n) %s\n" : "pch %s = %s %s\n",
+    g_autofree char *text = g_strstrip(clew_script_dup(refining->edit, chain));
+    g_string_append_printf(out,
+                           strpbrk(text, "#\n") ? "pch %s = (\n    %s\n) %s\n" : "pch %s = %s %s\n",
                            name, text, binding);
 }
 
 /* From `onall` or `onsome` to the end of the statement. */
 static ClewStretch find_binding(const ClewRefining *refining, const ClewStatement *pchain) {
-    ClewStretch chain = clew_script_locate_whole(refining->editor, pchain, pchain->pattern);
-    return (ClewStretch){clew_script_token_at(refining->editor, chain.end).start,
-                         clew_script_locate(refining->editor, pchain, pchain->span).end};
+    ClewStretch chain = clew_script_locate_whole(refining->edit, pchain, pchain->pattern);
+    return (ClewStretch){clew_script_token_at(refining->edit, chain.end).start,
+                         clew_script_locate(refining->edit, pchain, pchain->span).end};
 }
 
 /* With the comment after it. */
 static ClewStretch find_text(const ClewRefining *refining, const ClewStatement *pchain,
                              const ClewPattern *pattern) {
-    ClewStretch text = clew_script_locate(refining->editor, pchain, pattern->span);
+    ClewStretch text = clew_script_locate(refining->edit, pchain, pattern->span);
     if (pattern->in_parentheses)
-        text.end = clew_script_token_at(refining->editor, text.end).start;
+        text.end = clew_script_token_at(refining->edit, text.end).start;
     return text;
 }
 
@@ -94,38 +97,37 @@ static char *name_part(const ClewRefining *refining, const ClewStatement *pchain
 }
 
 void clew_split_before(const ClewRefining *refining, guint part) {
-    ClewScriptEditor *editor = refining->editor;
+    ClewScriptEdit *edit = refining->edit;
     const ClewStatement *pchain = find_pchain(refining);
     ClewStretch chain = find_text(refining, pchain, pchain->pattern);
-    guint32 middle = clew_script_locate_whole(editor, pchain, pchain->pattern->parts[part]).start;
-    g_autofree char *binding = clew_script_dup(editor, find_binding(refining, pchain));
+    guint32 middle = clew_script_locate_whole(edit, pchain, pchain->pattern->parts[part]).start;
+    g_autofree char *binding = clew_script_dup(edit, find_binding(refining, pchain));
     g_autofree char *first = name_part(refining, pchain, "_a");
     g_autofree char *second = name_part(refining, pchain, "_b");
     g_autoptr(GString) parts = g_string_new(NULL);
     append_pchain(parts, refining, first, (ClewStretch){chain.start, middle}, binding);
     append_pchain(parts, refining, second, (ClewStretch){middle, chain.end}, binding);
-    clew_script_replace(editor, clew_script_locate(editor, pchain, pchain->span),
-                        "%sptch %s = %s %s", parts->str, clew_word_text(pchain->name), first, second);
+    clew_script_replace(edit, clew_script_locate(edit, pchain, pchain->span), "%sptch %s = %s %s",
+                        parts->str, clew_word_text(pchain->name), first, second);
 }
 
 /* Without a count, ranks may differ in how many rounds they have. */
 void clew_split_into_rounds(const ClewRefining *refining) {
-    ClewScriptEditor *editor = refining->editor;
+    ClewScriptEdit *edit = refining->edit;
     const ClewStatement *pchain = find_pchain(refining);
     const ClewPattern *loop = pchain->pattern;
     gboolean is_counted = loop->repeat == CLEW_REPEAT_COUNTED;
     ClewStretch binding = find_binding(refining, pchain);
-    binding.start = clew_script_token_at(editor, binding.start).end;
-    g_autofree char *ranks = clew_script_dup(editor, binding);
+    binding.start = clew_script_token_at(edit, binding.start).end;
+    g_autofree char *ranks = clew_script_dup(edit, binding);
     g_autofree char *bound =
         g_strconcat(is_counted && pchain->on_all ? "onall" : "onsome", ranks, NULL);
     g_autofree char *count = clew_script_dup(
-        editor, (ClewStretch){clew_script_locate_whole(editor, pchain, loop->parts[0]).end,
-                              clew_script_locate(editor, pchain, loop->span).end});
+        edit, (ClewStretch){clew_script_locate_whole(edit, pchain, loop->parts[0]).end,
+                            clew_script_locate(edit, pchain, loop->span).end});
     g_autofree char *round = name_part(refining, pchain, "_round");
     g_autoptr(GString) part = g_string_new(NULL);
     append_pchain(part, refining, round, find_text(refining, pchain, loop->parts[0]), bound);
-    clew_script_replace(editor, clew_script_locate(editor, pchain, pchain->span),
-                        "%sptch %s = %s%s", part->str, clew_word_text(pchain->name), round,
-                        is_counted ? count : "+");
+    clew_script_replace(edit, clew_script_locate(edit, pchain, pchain->span), "%sptch %s = %s%s",
+                        part->str, clew_word_text(pchain->name), round, is_counted ? count : "+");
 }

@@ -9,7 +9,8 @@ ClewTranscript *clew_transcript_new(const ClewTranscript *earlier) {
     transcript->script = g_string_new(earlier ? earlier->script->str : NULL);
     transcript->recipe = g_string_new(earlier ? earlier->recipe->str : NULL);
     transcript->breakpoint = g_string_new(earlier ? earlier->breakpoint->str : NULL);
-    transcript->places = g_hash_table_new_full(NULL, NULL, (GDestroyNotify)clew_statement_unref, NULL);
+    transcript->places =
+        g_hash_table_new_full(NULL, NULL, (GDestroyNotify)clew_statement_unref, NULL);
     if (earlier)
         g_hash_table_foreach(earlier->places, add_place, transcript->places);
     return transcript;
@@ -29,9 +30,23 @@ void clew_transcript_begin(ClewTranscript *transcript, const ClewSource *source)
 }
 
 static void copy_up_to(ClewTranscript *transcript, guint32 end) {
-    if (end > transcript->copied)
-        g_string_append_len(transcript->script, transcript->source->text + transcript->copied,
-                            end - transcript->copied);
+    g_autofree char *text = g_strndup(transcript->source->text + transcript->copied,
+                                      MAX(end, transcript->copied) - transcript->copied);
+    if (transcript->is_passing_over) {
+        g_autoptr(GRegex) line = g_regex_new("^\\h*[^#\\s].*$\\n?", G_REGEX_MULTILINE, 0, NULL);
+        g_autofree char *code = text;
+        text = g_regex_replace(line, code, -1, 0, "# \\0", 0, NULL);
+    }
+    g_string_append(transcript->script, text);
+    if (transcript->is_passing_over && !g_str_has_suffix(text, "\n"))
+        g_string_append_c(transcript->script, '\n');
+    transcript->is_passing_over = FALSE;
+}
+
+void clew_transcript_pass_over(ClewTranscript *transcript, guint32 start) {
+    copy_up_to(transcript, start);
+    transcript->copied = start;
+    transcript->is_passing_over = TRUE;
 }
 
 /* The statements within an include have reports of their own. */
@@ -53,7 +68,8 @@ void clew_transcript_add(ClewTranscript *transcript, const ClewReport *report) {
     copy_up_to(transcript, statement->span.start);
     /* One with `select` in it is not logged as it was written. */
     if (statement->pattern && strlen(report->source) == statement->span.end - statement->span.start)
-        add_place((gpointer)statement, GSIZE_TO_POINTER(transcript->script->len), transcript->places);
+        add_place((gpointer)statement, GSIZE_TO_POINTER(transcript->script->len),
+                  transcript->places);
     if (statement->kind != CLEW_STATEMENT_HELP)
         g_string_append(transcript->script, report->source);
     transcript->copied = statement->span.end;

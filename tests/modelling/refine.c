@@ -181,9 +181,38 @@ static void test_every_offer(void) {
                       "ch both = (W|R)\npch p = (both+ (* c *) (out:W + R)?) onall PROCS; "
                       "pch q = (last_one: (C_allreduce)) onsome {0,1}\n"
                       "pch r = (W R)^2 onall PROCS\n"
-                      "ptch t = <(p)q>\nmatch run = t(FIND (r))+ REMAINDER # end\n"
-                      "with run foreach q compute n = count(leaf)\n",
+                      "ptch t = <(p)q>\nmatch run = t(FIND (r))+ REMAINDER # end\n",
                       2);
+}
+
+typedef struct {
+    ClewTranscript *transcript;
+    guint32 at;
+} Lenient;
+
+static void note_lenient(const ClewReport *report, gpointer run) {
+    clew_transcript_add(((Lenient *)run)->transcript, report);
+}
+
+static void pass_over(const GError *error G_GNUC_UNUSED, gpointer data) {
+    const Lenient *run = data;
+    clew_transcript_pass_over(run->transcript, run->at);
+}
+
+static void test_passing_over(void) {
+    g_autoptr(ClewHistory) history = steps();
+    g_autoptr(ClewSession) session = clew_session_new(history);
+    g_autoptr(ClewSource) source = clew_source_new(
+        "script", "print 1; print gone; print 2\nprint (gone +\n  1)  # why\n\n# next\nprint gone");
+    Lenient run = {clew_transcript_new(NULL)};
+    ClewRunOptions options = {.on_report = note_lenient, .on_error = pass_over, .data = &run};
+    clew_transcript_begin(run.transcript, source);
+    g_assert_true(clew_session_run(session, source, &options, &run.at, NULL));
+    clew_transcript_end(run.transcript, source->length);
+    g_assert_cmpstr(run.transcript->script->str, ==,
+                    "print 1; # print gone; \nprint 2\n# print (gone +\n#   1)  # why\n\n# next\n# "
+                    "print gone\n");
+    clew_transcript_free(run.transcript);
 }
 
 int main(int argc, char **argv) {
@@ -197,5 +226,6 @@ int main(int argc, char **argv) {
     g_test_add_func("/refine/ignore-stray", test_ignore_stray);
     g_test_add_func("/refine/included", test_included);
     g_test_add_func("/refine/every-offer", test_every_offer);
+    g_test_add_func("/refine/passing-over", test_passing_over);
     return test_run();
 }

@@ -50,7 +50,8 @@ static void free_job(gpointer data) {
 static void make_pattern(gpointer data, const ClewProgress *progress) {
     Job *job = data;
     const ClewState *state = job->snapshot->state;
-    g_autoptr(GArray) events = job->range ? clew_snap_range(state->history, job->range) : clew_ids_new();
+    g_autoptr(GArray) events =
+        job->range ? clew_snap_range(state->history, job->range) : clew_ids_new();
     if (!job->range) {
         clew_tree_add_events(job->table->tree, job->node, events);
         clew_ids_sort_unique(events);
@@ -104,8 +105,9 @@ GArray *clew_document_list_refinements(ClewDocument *self) {
 
 static void refine(gpointer data, const ClewProgress *progress G_GNUC_UNUSED) {
     Job *job = data;
-    job->script = clew_refine(&(ClewRefined){job->snapshot, job->table->match, job->node, job->event},
-                              &job->refinement, &job->error);
+    job->script =
+        clew_refine(&(ClewRefined){job->snapshot, job->table->match, job->node, job->event},
+                    &job->refinement, &job->error);
 }
 
 static void run_refined(gpointer data) {
@@ -115,7 +117,7 @@ static void run_refined(gpointer data) {
         return;
     }
     clew_worker_expect_sequel(job->document->worker);
-    clew_document_rewrite(job->document, job->script, NULL, NULL);
+    clew_document_run_refined(job->document, job->script, clew_tree_name(job->table->tree, 0));
 }
 
 void clew_document_refine(ClewDocument *self, ClewRefinement refinement) {

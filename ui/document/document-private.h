@@ -30,7 +30,7 @@ struct _ClewDocument {
     ClewInference *inference;    /* or NULL */
     GPtrArray *inferred_matches; /* ClewMatch: its own, and those of running it again */
     gboolean is_restoring;       /* a saved view, which is no step to undo */
-    guint32 made_node; /* to select once a pattern that was just made has matched */
+    guint32 made_node;           /* to select once a pattern that was just made has matched */
     gboolean has_saved_view;
     gboolean is_fresh;
     gboolean is_closed;
@@ -51,3 +51,6 @@ void clew_document_report_error(ClewDocument *self, const GError *error);
 
 /* The ClewRanFunc of the first script. */
 void clew_document_finish_start(gpointer self, const GError *error, guint32 stopped_at);
+
+/* As clew_document_rewrite(), but what fails after that match is kept as a comment. */
+void clew_document_run_refined(ClewDocument *self, const char *script, ClewQuark match);

@@ -1,4 +1,5 @@
 /* The steps that can be undone: running statements, rewriting the script, and closing plots. */
+#include "base/text.h"
 #include "document/document-private.h"
 #include "view/counterparts.h"
 
@@ -9,6 +10,7 @@ typedef struct {
     ClewDocument *document;
     ClewSource *source;
     gboolean rewrites; /* the statements take the place of all before them */
+    ClewQuark refined; /* the match after which statements may fail, or 0 */
     int direction;
     ClewRunOptions options;
     ClewTable *table; /* keeps the tree of the selection in the options */
@@ -23,6 +25,8 @@ typedef struct {
     ClewSnapshot *after;
     ClewTranscript *transcript;
     guint32 counterpart; /* of the selected node, or CLEW_NONE if that is not looked for */
+    gboolean has_refined;
+    guint n_passed_over;
     GError *error;
     GError *keeping_error;
     guint32 stopped_at;
@@ -60,9 +64,20 @@ static void on_report(const ClewReport *report, gpointer data) {
     Change *change = data;
     clew_transcript_add(change->transcript, report);
     clew_journal_add(change->journal, report);
+    change->has_refined |= report->statement->kind == CLEW_STATEMENT_MATCH &&
+                           report->statement->name.text == change->refined;
     if (!change->rewrites && change->options.files == CLEW_FILES_TRUSTED &&
         report->statement->span.source == change->source)
         clew_provenance_trust(change->document->provenance, report->statement);
+}
+
+/* A refined match may lack the nodes that a formula or plot was about. */
+static void pass_over(const GError *error, gpointer data) {
+    Change *change = data;
+    clew_transcript_pass_over(change->transcript, change->stopped_at);
+    change->n_passed_over++;
+    if (!change->has_refined && !change->error)
+        change->error = g_error_copy(error);
 }
 
 static ClewFileRights rights_of(const ClewStatement *statement, gpointer change) {
@@ -95,9 +110,11 @@ static void keep_unsaved(Change *change) {
 static ClewState *run_source(Change *change, ClewSession *session, const ClewTranscript *earlier) {
     change->transcript = clew_transcript_new(earlier);
     clew_transcript_begin(change->transcript, change->source);
-    if (clew_session_run(session, change->source, &change->options, &change->stopped_at,
-                         &change->error))
+    g_autoptr(GError) error = NULL;
+    if (clew_session_run(session, change->source, &change->options, &change->stopped_at, &error))
         change->stopped_at = change->source->length;
+    else if (!change->error)
+        change->error = g_steal_pointer(&error);
     clew_transcript_end(change->transcript, change->stopped_at);
     return clew_session_dup_state(session);
 }
@@ -150,6 +167,13 @@ static void add_undo_step(ClewDocument *self, const ClewSnapshot *snapshot) {
     g_ptr_array_add(self->snapshots, clew_snapshot_ref(snapshot));
 }
 
+static void tell_of_passed_over(const Change *change) {
+    g_autoptr(GString) news = g_string_new("Commented out ");
+    clew_append_count(news, change->n_passed_over, "statement");
+    clew_document_tell(change->document,
+                       g_string_append(news, " that the match no longer has nodes for")->str);
+}
+
 static void finish_change(gpointer data) {
     Change *change = data;
     ClewDocument *self = change->document;
@@ -163,6 +187,8 @@ static void finish_change(gpointer data) {
         self->current = (guint)((int)self->current + change->direction);
         follow_change(self, change);
     }
+    if (change->n_passed_over > 0 && !change->error)
+        tell_of_passed_over(change);
     if (change->keeping_error)
         clew_document_report_error(self, change->keeping_error);
     if (change->ran)
@@ -227,12 +253,23 @@ void clew_document_run_typed(ClewDocument *self, const char *text, ClewRanFunc r
                              ran, data);
 }
 
-void clew_document_rewrite(ClewDocument *self, const char *script, ClewRanFunc ran, gpointer data) {
+static Change *new_rewrite(const char *script, ClewRanFunc ran, gpointer data) {
     g_autoptr(ClewSource) source = clew_source_new(CLEW_SCRIPT_NAME, script);
     Change *change =
         new_run(source, clew_journal_new(CLEW_LOG_ANSWERS, "Ran the changed script."), ran, data);
     change->rewrites = TRUE;
     change->options.rights_of = rights_of;
+    return change;
+}
+
+void clew_document_rewrite(ClewDocument *self, const char *script, ClewRanFunc ran, gpointer data) {
+    queue_change(self, new_rewrite(script, ran, data));
+}
+
+void clew_document_run_refined(ClewDocument *self, const char *script, ClewQuark match) {
+    Change *change = new_rewrite(script, NULL, NULL);
+    change->refined = match;
+    change->options.on_error = pass_over;
     queue_change(self, change);
 }
 
