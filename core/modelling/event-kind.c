@@ -5,7 +5,8 @@
 
 struct ClewKindTable {
     const ClewHistory *history;
-    GHashTable *examples; /* from a ClewEventKind to its first event */
+    GHashTable
+        *examples; /* from a ClewEventKind, with a tag if it has just one, to its first event */
 };
 
 /* Each part that is not 0 has to hold. */
@@ -17,11 +18,10 @@ typedef struct {
 
 ClewEventKind clew_event_kind_of(const ClewHistory *history, ClewEvent event) {
     gint64 tag = clew_history_integer(history, CLEW_FIELD_TAG, event);
-    return (ClewEventKind){clew_history_type(history, event),
-                           clew_history_quark(history, CLEW_FIELD_OP, event),
-                           clew_history_quark(history, CLEW_FIELD_CALLPATH, event),
-                           clew_history_quark(history, CLEW_FIELD_SITE, event),
-                           tag < 0 ? CLEW_NIL_CODE : tag};
+    return (ClewEventKind){
+        clew_history_type(history, event), clew_history_quark(history, CLEW_FIELD_OP, event),
+        clew_history_quark(history, CLEW_FIELD_CALLPATH, event),
+        clew_history_quark(history, CLEW_FIELD_SITE, event), tag < 0 ? CLEW_NIL_CODE : tag};
 }
 
 static gboolean allows(ClewQuark wanted, ClewQuark found) {
@@ -59,7 +59,10 @@ ClewKindTable *clew_kind_table_new(const ClewHistory *history) {
     *table = (ClewKindTable){history, g_hash_table_new_full(hash_kind, equal_kinds, g_free, NULL)};
     for (ClewEvent event = 0; event < history->n_events; event++) {
         ClewEventKind kind = clew_event_kind_of(history, event);
-        if (!g_hash_table_contains(table->examples, &kind))
+        ClewEventKind *known;
+        if (g_hash_table_lookup_extended(table->examples, &kind, (gpointer *)&known, NULL))
+            known->tag = known->tag == kind.tag ? kind.tag : CLEW_NIL_CODE;
+        else
             g_hash_table_insert(table->examples, g_memdup2(&kind, sizeof kind),
                                 GUINT_TO_POINTER(event));
     }
@@ -76,12 +79,14 @@ static gboolean is_exact(const ClewKindTable *table, const ClewEventKind *kind, 
     g_hash_table_iter_init(&iter, table->examples);
     for (gpointer key, event; g_hash_table_iter_next(&iter, &key, &event);) {
         const ClewEventKind *other = key;
-        if (!class_covers(kind, other))
+        gboolean are_tags_known =
+            !kind->op && kind->tag != CLEW_NIL_CODE && other->tag != CLEW_NIL_CODE;
+        if (!class_covers(kind, other) || (are_tags_known && kind->tag != other->tag))
             continue;
-        gboolean holds = allows(guard.site, other->site) &&
-                         (!guard.routine || clew_history_is_within(table->history,
-                                                                   GPOINTER_TO_UINT(event),
-                                                                   guard.routine));
+        gboolean holds =
+            allows(guard.site, other->site) && allows(guard.callpath, other->callpath) &&
+            (!guard.routine ||
+             clew_history_is_within(table->history, GPOINTER_TO_UINT(event), guard.routine));
         if (holds != place_covers(kind, other))
             return FALSE;
     }
@@ -90,7 +95,8 @@ static gboolean is_exact(const ClewKindTable *table, const ClewEventKind *kind, 
 
 /* A line says most, and then the innermost routine that will do. */
 static Guard choose_guard(const ClewKindTable *table, const ClewEventKind *kind) {
-    g_auto(GStrv) routines = g_strsplit(kind->callpath ? clew_quark_text(kind->callpath) : "", " => ", 0);
+    g_auto(GStrv) routines =
+        g_strsplit(kind->callpath ? clew_quark_text(kind->callpath) : "", " => ", 0);
     const ClewQuark sites[] = {0, kind->site};
     for (guint i = 0; i < G_N_ELEMENTS(sites); i++)
         if (is_exact(table, kind, (Guard){sites[i]}))
@@ -102,7 +108,9 @@ static Guard choose_guard(const ClewKindTable *table, const ClewEventKind *kind)
                 return guard;
         }
     }
-    return (Guard){kind->site, 0, kind->callpath};
+    Guard guard = {.callpath = kind->callpath};
+    guard.site = is_exact(table, kind, guard) ? 0 : kind->site;
+    return guard;
 }
 
 static void add_test(GString *guard, const char *before, ClewQuark text, const char *after) {
@@ -127,7 +135,8 @@ static gboolean has_multicasts(const ClewKindTable *table) {
 void clew_event_kind_append(GString *out, const ClewKindTable *table, const ClewEventKind *kind) {
     g_autoptr(GString) tests = g_string_new(NULL);
     g_string_append(out, clew_quark_text(clew_type_name(kind->type)));
-    if (kind->op && g_regex_match_simple("^[A-Za-z][A-Za-z0-9_]*$", clew_quark_text(kind->op), 0, 0))
+    if (kind->op &&
+        g_regex_match_simple("^[A-Za-z][A-Za-z0-9_]*$", clew_quark_text(kind->op), 0, 0))
         g_string_append_printf(out, "_%s", clew_quark_text(kind->op));
     else if (kind->op)
         add_test(tests, "op == ", kind->op, "");

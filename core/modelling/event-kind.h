@@ -16,7 +16,7 @@ typedef struct {
 ClewEventKind clew_event_kind_of(const ClewHistory *history, ClewEvent event);
 gboolean clew_event_kind_covers(const ClewEventKind *kind, const ClewEventKind *other);
 
-/* The kinds of event that a run has, whatever their tags. The history has to outlive it. */
+/* The kinds of event that a run has. The history has to outlive it. */
 typedef struct ClewKindTable ClewKindTable;
 
 ClewKindTable *clew_kind_table_new(const ClewHistory *history);

@@ -1,7 +1,12 @@
 #include "modelling/snapping.h"
 
+#include "modelling/event-kind.h"
+
 /* An edge may pass one event for so many in the range. */
 enum { EVENTS_PER_MOVE = 3 };
+
+/* Logical times that are tried on each side of an edge's median. */
+enum { MOST_LEVELS = 16 };
 
 /* Moves a cut one way until it is closed. A cut has the first event after it on each rank. */
 typedef struct {
@@ -63,13 +68,19 @@ static void close_cut(Closing *closing, const GArray *events, guint limit) {
         close_over(closing, clew_ids_get(closing->passed, i), limit);
 }
 
-static GArray *snap_cut(const ClewHistory *history, const ClewTimeRange *range,
-                        const GArray *events, GArray *cut) {
-    GArray *nearest = g_array_ref(cut);
+static Closing begin_closing(const ClewHistory *history, const ClewTimeRange *range, GArray *cut,
+                             gboolean forward) {
+    return (Closing){history,           range,          forward,
+                     g_array_copy(cut), clew_ids_new(), g_hash_table_new(NULL, NULL),
+                     clew_ids_new()};
+}
+
+static GArray *find_nearest_cut(const ClewHistory *history, const ClewTimeRange *range,
+                                const GArray *events, GArray *edge) {
+    GArray *nearest = g_array_ref(edge);
     guint limit = events->len / EVENTS_PER_MOVE;
     for (gboolean forward = FALSE; forward <= TRUE; forward++) {
-        g_auto(Closing) closing = {history,        range, forward, g_array_copy(cut),
-                                   clew_ids_new(), g_hash_table_new(NULL, NULL), clew_ids_new()};
+        g_auto(Closing) closing = begin_closing(history, range, edge, forward);
         close_cut(&closing, events, limit);
         if (closing.passed->len <= limit) {
             limit = closing.passed->len;
@@ -78,6 +89,98 @@ static GArray *snap_cut(const ClewHistory *history, const ClewTimeRange *range,
         }
     }
     return nearest;
+}
+
+static GArray *events_between(const GArray *one, const GArray *other) {
+    GArray *events = clew_ids_new();
+    for (guint i = 0; i < one->len; i++) {
+        ClewEvent end = MAX(clew_ids_get(one, i), clew_ids_get(other, i));
+        for (ClewEvent event = MIN(clew_ids_get(one, i), clew_ids_get(other, i)); event < end;
+             event++)
+            clew_ids_add(events, event);
+    }
+    return events;
+}
+
+/* A cut at one logical time. Ranks that do the same then stand at the same place in their code. */
+typedef struct {
+    GArray *cut;
+    double pause;     /* between the events on its two sides, summed over the ranks */
+    guint64 distance; /* from the edge, in events */
+} Level;
+
+static void clear_level(gpointer level) {
+    g_array_unref(((Level *)level)->cut);
+}
+
+static Level make_level(const ClewHistory *history, const ClewTimeRange *range, const GArray *edge,
+                        guint32 logical) {
+    Level level = {clew_ids_new()};
+    for (guint32 rank = range->first_rank; rank < range->end_rank; rank++) {
+        ClewEvent at = history->first[rank];
+        for (ClewEvent end = history->first[rank + 1]; at < end;) {
+            ClewEvent middle = at + (end - at) / 2;
+            if (history->logical[middle] < logical)
+                at = middle + 1;
+            else
+                end = middle;
+        }
+        level.distance += (guint64)ABS((gint64)at - clew_ids_get(edge, level.cut->len));
+        clew_ids_add(level.cut, at);
+        if (range->in_seconds && at > history->first[rank] && at < history->first[rank + 1])
+            level.pause += clew_history_seconds(history, CLEW_FIELD_TIME, at) -
+                           clew_history_seconds(history, CLEW_FIELD_TIME, at - 1) -
+                           clew_history_seconds(history, CLEW_FIELD_DURATION, at - 1);
+    }
+    return level;
+}
+
+/* The eye takes the longest pause for the end of a step. */
+static int compare_levels(gconstpointer a, gconstpointer b) {
+    const Level *x = a;
+    const Level *y = b;
+    return x->pause != y->pause ? CLEW_COMPARE(y->pause, x->pause)
+                                : CLEW_COMPARE(x->distance, y->distance);
+}
+
+/* Those between the rank that is most behind at the edge and the one most ahead, best first. */
+static GArray *list_levels(const ClewHistory *history, const ClewTimeRange *range,
+                           const GArray *edge) {
+    GArray *levels = g_array_new(FALSE, FALSE, sizeof(Level));
+    g_array_set_clear_func(levels, clear_level);
+    g_autoptr(GArray) times = clew_ids_new();
+    for (guint i = 0; i < edge->len; i++)
+        if (clew_ids_get(edge, i) < history->first[range->first_rank + i + 1])
+            clew_ids_add(times, history->logical[clew_ids_get(edge, i)]);
+    if (times->len == 0)
+        return levels;
+    g_array_sort(times, clew_compare_ids);
+    guint32 median = clew_ids_get(times, times->len / 2);
+    guint32 last = MIN(clew_ids_get(times, times->len - 1), median + MOST_LEVELS);
+    for (guint32 time = MAX(clew_ids_get(times, 0), median - MIN(median, MOST_LEVELS));
+         time <= last; time++) {
+        Level level = make_level(history, range, edge, time);
+        g_array_append_val(levels, level);
+    }
+    g_array_sort(levels, compare_levels);
+    return levels;
+}
+
+static GArray *snap_cut(const ClewHistory *history, const ClewTimeRange *range,
+                        const GArray *events, GArray *edge) {
+    g_autoptr(GArray) levels = list_levels(history, range, edge);
+    for (guint i = 0; i < levels->len; i++) {
+        const Level *level = &g_array_index(levels, Level, i);
+        if (level->distance > events->len / EVENTS_PER_MOVE)
+            continue;
+        g_auto(Closing) closing = begin_closing(history, range, level->cut, TRUE);
+        g_autoptr(GArray) passed = events_between(edge, level->cut);
+        close_cut(&closing, passed, 0);
+        close_cut(&closing, events, 0);
+        if (closing.passed->len == 0)
+            return g_array_ref(level->cut);
+    }
+    return find_nearest_cut(history, range, events, edge);
 }
 
 static void find_edges(const ClewHistory *history, const ClewTimeRange *range, GArray *starts,
@@ -96,12 +199,25 @@ static void find_edges(const ClewHistory *history, const ClewTimeRange *range, G
     }
 }
 
-static GArray *events_between(const GArray *starts, const GArray *ends) {
-    GArray *events = clew_ids_new();
-    for (guint i = 0; i < starts->len; i++)
-        for (ClewEvent event = clew_ids_get(starts, i); event < clew_ids_get(ends, i); event++)
-            clew_ids_add(events, event);
-    return events;
+/* A drag from within a step's closing collective to within the next one's means one step. */
+static gboolean has_two_closings(const ClewHistory *history, const ClewTimeRange *range,
+                                 const GArray *starts, const GArray *ends) {
+    gboolean is_cut = FALSE;
+    for (guint i = 0; i < starts->len; i++) {
+        ClewEvent first = clew_ids_get(starts, i);
+        ClewEvent last = clew_ids_get(ends, i) - 1;
+        if (clew_ids_get(ends, i) < first + 2)
+            return FALSE;
+        ClewEventKind kind = clew_event_kind_of(history, first);
+        ClewEventKind last_kind = clew_event_kind_of(history, last);
+        if (kind.type != CLEW_COLLECTIVE || !clew_event_kind_covers(&kind, &last_kind))
+            return FALSE;
+        is_cut |= clew_row_time(history, first, TRUE) < range->start ||
+                  clew_row_time(history, last, TRUE) +
+                          clew_history_seconds(history, CLEW_FIELD_DURATION, last) >
+                      range->end;
+    }
+    return is_cut && range->in_seconds;
 }
 
 GArray *clew_snap_range(const ClewHistory *history, const ClewTimeRange *range) {
@@ -111,5 +227,8 @@ GArray *clew_snap_range(const ClewHistory *history, const ClewTimeRange *range) 
     g_autoptr(GArray) events = events_between(starts, ends);
     g_autoptr(GArray) snapped_starts = snap_cut(history, range, events, starts);
     g_autoptr(GArray) snapped_ends = snap_cut(history, range, events, ends);
+    if (has_two_closings(history, range, snapped_starts, snapped_ends))
+        for (guint i = 0; i < snapped_starts->len; i++)
+            g_array_index(snapped_starts, ClewEvent, i)++;
     return events_between(snapped_starts, snapped_ends);
 }

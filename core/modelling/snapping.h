@@ -3,6 +3,7 @@
 
 #include "view/time-range.h"
 
-/* The events of a range, ascending, with each edge moved to the nearest cut that no message or
- * collective among its ranks crosses. An edge with no such cut near it stays. */
+/* The events of a range, ascending, with each edge moved to a cut that no message or collective
+ * among its ranks crosses: one at the same logical time on all of them, or else the nearest. An
+ * edge with no such cut near it stays. */
 GArray *clew_snap_range(const ClewHistory *history, const ClewTimeRange *range);

@@ -105,6 +105,33 @@ static void test_ragged_edges(void) {
     }
 }
 
+/* Pairs of ranks exchange three times a step, and the second pair is behind. */
+static void paired_step(Run *run, guint step G_GNUC_UNUSED) {
+    run->time += run->rank < 2 ? 0 : 1.5;
+    for (int i = 0; i < 6; i++)
+        add(run, i % 2 ? 'R' : 'W', (int)(run->rank ^ 1), 0, "halo");
+}
+
+/* No message crosses this range's edges, but they leave the pairs at different places. */
+static void test_same_place(void) {
+    g_autoptr(ClewHistory) history = simulate(paired_step);
+    g_autofree char *made = make(history, range_of(190, 205.7), "");
+    assert_contains(made, ")^3\n) onall PROCS");
+    assert_contains(made, "selected 2 of 6");
+}
+
+static void test_between_collectives(void) {
+    g_autoptr(GString) table = g_string_new("pid,type,peer,name,time,duration ");
+    for (guint rank = 0; rank < RANKS; rank++)
+        for (guint time = 0; time < STEPS * STEP_TIME; time += STEP_TIME)
+            g_string_append_printf(table, "%u,W,%u,,%u,1 %u,R,%u,,%u,1 %u,C,,barrier,%u,90 ", rank,
+                                   rank ^ 1, time, rank, rank ^ 1, time + 2, rank, time + 5);
+    g_autoptr(ClewHistory) history = test_history(table->str);
+    g_autofree char *made = make(history, range_of(150, 250), "");
+    assert_contains(made, "(\n    W\n    R\n    C_barrier\n)");
+    assert_contains(made, "selected 2 of 6");
+}
+
 static void test_half_of_each_message(void) {
     g_autoptr(ClewHistory) history = simulate(halo_step);
     ClewTimeRange range = range_of(99, 100.95);
@@ -188,6 +215,8 @@ int main(int argc, char **argv) {
     test_init(&argc, &argv);
     g_test_add_func("/make-pattern/repeats", test_repeats);
     g_test_add_func("/make-pattern/ragged-edges", test_ragged_edges);
+    g_test_add_func("/make-pattern/same-place", test_same_place);
+    g_test_add_func("/make-pattern/between-collectives", test_between_collectives);
     g_test_add_func("/make-pattern/half-of-each-message", test_half_of_each_message);
     g_test_add_func("/make-pattern/tags-that-count", test_tags_that_count);
     g_test_add_func("/make-pattern/ranks-that-differ", test_ranks_that_differ);
