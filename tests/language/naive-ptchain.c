@@ -19,6 +19,7 @@ typedef struct {
     Mask *children;
     int depth;
     int most_removed;
+    int alone; /* the rank that a FIND is trying, or -1 */
 } Search;
 
 static gboolean match(Search *search, const Shape *shape, Mask named);
@@ -50,7 +51,7 @@ static gboolean match_pchain(Search *search, const Shape *shape, Mask named) {
     gboolean has_all = TRUE;
     g_string_append_printf(search->tree, "%s(", shape->name);
     for (int pid = 0; pid < search->model->n_procs; pid++) {
-        if (!(shape->ranks >> pid & 1))
+        if (!(shape->ranks >> pid & 1) || (search->alone >= 0 && pid != search->alone))
             continue;
         gsize length = search->tree->len;
         g_string_append_printf(search->tree, "proc%d(", pid);
@@ -66,6 +67,10 @@ static gboolean match_pchain(Search *search, const Shape *shape, Mask named) {
         has_all &= keeps;
     }
     g_string_append_c(search->tree, ')');
+    if (search->alone >= 0) {
+        search->now.available &= ~accepted;
+        return has_all || !shape->on_all;
+    }
     if (!accepted || (shape->on_all && !has_all))
         return note_failure(search, shape->name, n_chains);
     add_child(search, accepted);
@@ -149,14 +154,57 @@ static gboolean match_rounds(Search *search, const Shape *shape, Mask named, int
     return TRUE;
 }
 
+static gboolean starts_on(Search *search, const Shape *shape, Mask named, int pid) {
+    Progress before = save(search);
+    int outer = search->alone;
+    search->alone = pid;
+    gboolean starts = match(search, shape, named) && search->now.available != before.available;
+    search->alone = outer;
+    restore(search, before);
+    return starts;
+}
+
+static void skip_on(Search *search, const Shape *shape, Mask named, int pid) {
+    Progress before = save(search);
+    Mask own = named & (BIT(search->model->first[pid + 1]) - BIT(search->model->first[pid]));
+    g_string_append_printf(search->tree, "proc%d(", pid);
+    while (!starts_on(search, shape, named, pid)) {
+        if (!(own & search->now.available)) {
+            restore(search, before);
+            return;
+        }
+        guint32 event = clew_lowest_bit(own & search->now.available);
+        g_string_append_printf(search->tree, "#%u ", event);
+        search->now.available &= ~BIT(event);
+    }
+    g_string_append_c(search->tree, ')');
+    if (search->now.available == before.available)
+        restore(search, before);
+}
+
+static gboolean find(Search *search, const Shape *shape, Mask named) {
+    Progress before = save(search);
+    g_string_append(search->tree, "skipped(");
+    for (int pid = 0; pid < search->model->n_procs; pid++)
+        if (search->alone < 0 || pid == search->alone)
+            skip_on(search, shape, named, pid);
+    g_string_append_c(search->tree, ')');
+    if (search->now.available == before.available)
+        restore(search, before);
+    return match(search, shape, named);
+}
+
 static gboolean match_form(Search *search, const Shape *shape, Mask named) {
     switch (shape->form) {
     case PCHAIN:
         return match_pchain(search, shape, named);
+    case FIND:
+        return find(search, shape->parts[0], named);
     case REMAINDER:
-        return take_remainder(search, named);
+        return search->alone >= 0 || take_remainder(search, named);
     case END:
-        return !(search->now.available & named) || note_failure(search, "END", 0);
+        return search->alone >= 0 || !(search->now.available & named) ||
+               note_failure(search, "END", 0);
     case SEQUENCE:
         return match(search, shape->parts[0], named) && match(search, shape->parts[1], named);
     case CHOICE:
@@ -185,7 +233,7 @@ NaiveMatch naive_match(const Model *model, const Shape *ptchain) {
     g_autoptr(GString) tree = g_string_new("m(");
     Mask children[MOST_CHILDREN];
     Search search = {
-        model, {.tree = g_string_new(NULL)}, tree, {BIT(model->n_events) - 1}, children, 1, -1};
+        model, {.tree = g_string_new(NULL)}, tree, {BIT(model->n_events) - 1}, children, 1, -1, -1};
     search.result.status = CLEW_MATCH_SEARCH_FAILURE;
     if (match(&search, ptchain, G_MAXUINT64)) {
         g_string_assign(search.result.tree, g_string_append_c(tree, ')')->str);

@@ -33,6 +33,7 @@ static void print(const Shape *shape, GString *out) {
         [OPTIONAL] = {"((", "", ")?)"},
         [PRECEDES] = {"(< ", "", " >)"},
         [PARALLELS] = {"(|[ ", "", " ]|)"},
+        [FIND] = {"(FIND (", "", "))"},
         [REMAINDER] = {"REMAINDER", "", ""},
         [END] = {"END", "", ""},
     };
@@ -139,9 +140,9 @@ Shape *shape_chain(Shaper *shaper) {
 }
 
 static Shape *ptchain(Shaper *shaper, int depth) {
-    static const Form forms[] = {NAMED,    SEQUENCE,  SEQUENCE,  SEQUENCE, CHOICE, STAR,
-                                 STAR,     PLUS,      OPTIONAL,  COUNTED,  PCHAIN, PRECEDES,
-                                 PRECEDES, PARALLELS, REMAINDER, END};
+    static const Form forms[] = {NAMED,    SEQUENCE,  SEQUENCE, SEQUENCE, CHOICE,    STAR,
+                                 STAR,     PLUS,      OPTIONAL, COUNTED,  PCHAIN,    PRECEDES,
+                                 PRECEDES, PARALLELS, FIND,     FIND,     REMAINDER, END};
     Form form = depth > 0 ? forms[pick(shaper, G_N_ELEMENTS(forms))] : PCHAIN;
     shaper->knows_q = FALSE;
     if (form == PCHAIN)

@@ -23,6 +23,7 @@ typedef enum {
     PCHAIN,
     PRECEDES,
     PARALLELS,
+    FIND,
     REMAINDER,
     END,
 } Form;
