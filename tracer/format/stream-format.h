@@ -74,8 +74,29 @@ typedef enum {
     CLEW_RECORD_THREADING,
     CLEW_RECORD_CALLER,
     CLEW_RECORD_SCRIPT_CALLER,
+    CLEW_RECORD_DATA,
+    CLEW_RECORD_MISUSE,
+    CLEW_RECORD_OVERHEAD,
     CLEW_RECORD_EXCEPTION = 40,
 } ClewRecord;
+
+/* What a data record is about, and which of its fields it has. */
+enum {
+    CLEW_DATA_INCOMING = 1 << 0,
+    CLEW_DATA_DIGEST = 1 << 1,
+    CLEW_DATA_FLOATING = 1 << 2,  /* some of its elements are floating-point numbers */
+    CLEW_DATA_IRREGULAR = 1 << 3, /* and some of those are NaN or infinite */
+    CLEW_DATA_VALUES = 1 << 4,
+};
+
+typedef enum {
+    CLEW_MISUSE_MODIFIED,
+    CLEW_MISUSE_OVERLAP,
+    CLEW_MISUSE_RETURNED,
+    CLEW_MISUSE_UNMAPPED,
+    CLEW_MISUSE_FREED,
+    CLEW_N_MISUSES,
+} ClewMisuse;
 
 /* Stored in place of a rank or tag. */
 enum {
