@@ -34,6 +34,7 @@ static const struct {
     [CLEW_FINDING_PROFILE_STEPS] = {"profile-steps", "Step Identities"},
     [CLEW_FINDING_PROFILE_COUNTS] = {"profile-counts", "Frame Counts"},
     [CLEW_FINDING_PROFILE_DURATION] = {"profile-duration", "Invalid Duration"},
+    [CLEW_FINDING_NOT_A_NUMBER] = {"not-a-number", "Not a Number", CLEW_SEVERITY_WARNING},
     [CLEW_FINDING_STALL] = {"stall", "Stall", CLEW_SEVERITY_WARNING},
     [CLEW_FINDING_UNSAFE_BUFFERING] = {"unsafe-buffering", "Unsafe Buffering",
                                        CLEW_SEVERITY_WARNING},

@@ -22,6 +22,7 @@ static const Multiple multiples[][MOST_MULTIPLES] = {
     [CLEW_UNIT_SHARE] = {{0.01, "%"}},
     [CLEW_UNIT_INSTANT] = {{1e-6, " µs"}, {1e-3, " ms"}, {1, " s"}},
     [CLEW_UNIT_ID] = {{1, ""}},
+    [CLEW_UNIT_BITS] = {{1, ""}},
 };
 
 /* What rounds to 1,000 of one multiple is 1 of the next. */

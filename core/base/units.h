@@ -12,6 +12,7 @@ typedef enum {
     CLEW_UNIT_SHARE,            /* of 1: "97.2%" */
     CLEW_UNIT_INSTANT,          /* a time of the run, which needs more digits: "1.234567 s" */
     CLEW_UNIT_ID,               /* a number that names, as a rank or tag does: "32767" */
+    CLEW_UNIT_BITS,             /* a digest or an address: "0x7ffc0a10" */
 } ClewUnit;
 
 char *clew_quantity_text(double value, ClewUnit unit);

@@ -69,8 +69,13 @@ const char *clew_type_noun(ClewType type) {
 
 const char *clew_field_name(ClewField field) {
     static const char *const names[CLEW_N_FIELDS] = {
-        "pid",  "op",   "peer",     "tag",  "bytes",  "comm",     "datatype", "thread",  "call",
-        "site", "time", "duration", "wait", "posted", "wildcard", "capacity", "routine", "callpath",
+        "pid",        "op",          "peer",           "tag",       "bytes",
+        "comm",       "datatype",    "thread",         "call",      "site",
+        "time",       "duration",    "wait",           "posted",    "wildcard",
+        "capacity",   "routine",     "callpath",       "digest",    "nans",
+        "infinities", "least",       "greatest",       "total",     "address",
+        "got_digest", "got_nans",    "got_infinities", "got_least", "got_greatest",
+        "got_total",  "got_address",
     };
     return names[field];
 }

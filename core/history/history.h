@@ -56,6 +56,22 @@ typedef enum {
     CLEW_FIELD_CAPACITY,
     CLEW_FIELD_ROUTINE,
     CLEW_FIELD_CALLPATH,
+    /* The buffer of a Read, or the one that any other row gave; see history/contents.h. */
+    CLEW_FIELD_DIGEST,
+    CLEW_FIELD_NANS,
+    CLEW_FIELD_INFINITIES,
+    CLEW_FIELD_LEAST,
+    CLEW_FIELD_GREATEST,
+    CLEW_FIELD_TOTAL,
+    CLEW_FIELD_ADDRESS,
+    /* The same for the buffer that a collective filled. */
+    CLEW_FIELD_GOT_DIGEST,
+    CLEW_FIELD_GOT_NANS,
+    CLEW_FIELD_GOT_INFINITIES,
+    CLEW_FIELD_GOT_LEAST,
+    CLEW_FIELD_GOT_GREATEST,
+    CLEW_FIELD_GOT_TOTAL,
+    CLEW_FIELD_GOT_ADDRESS,
     CLEW_N_FIELDS, /* user fields follow */
 } ClewField;
 

@@ -3,6 +3,7 @@ core_sources += files(
   'attributes.c',
   'builder.c',
   'comm-index.c',
+  'contents.c',
   'describe.c',
   'event-class.c',
   'flow.c',

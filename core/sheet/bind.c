@@ -1,6 +1,7 @@
 #include "sheet/bind.h"
 
 #include "base/limits.h"
+#include "history/contents.h"
 #include "sheet/builtins.h"
 #include "sheet/names.h"
 
@@ -60,11 +61,49 @@ static gboolean is_attribute(const ClewScope *scope, ClewQuark name) {
            clew_history_find_user_field(scope->history, name) != CLEW_NONE;
 }
 
+/* A spreadsheet may change the case of a heading. Returns 0 unless exactly one field fits. */
+static ClewQuark user_field_in_other_case(const ClewHistory *history, const char *name) {
+    ClewQuark found = 0;
+    for (guint field = CLEW_N_FIELDS; field < history->fields->len; field++) {
+        ClewQuark other = g_array_index(history->fields, ClewFieldColumn, field).name;
+        if (g_ascii_strcasecmp(clew_quark_text(other), name) != 0)
+            continue;
+        if (found)
+            return 0;
+        found = other;
+    }
+    return found;
+}
+
+/* The attributes of buffers have everyday names, such as total, so they give way to anything that
+ * the script or the trace calls so. */
+static gboolean gives_way(const ClewBuiltin *builtin) {
+    return builtin->attribute && clew_field_is_contents(builtin->variant);
+}
+
+static gboolean is_reserved(ClewQuark name) {
+    const ClewBuiltin *builtin = clew_builtin_find(clew_quark_text(name));
+    return builtin && !gives_way(builtin);
+}
+
+static const ClewBuiltin *builtin_of(const ClewScope *scope, const ClewExpr *expr) {
+    const ClewBuiltin *builtin = clew_builtin_find(clew_word_text(expr->name));
+    if (!builtin || !gives_way(builtin))
+        return builtin;
+    ClewQuark name = expr->name.text;
+    gboolean is_taken = clew_history_find_user_field(scope->history, name) != CLEW_NONE ||
+                        user_field_in_other_case(scope->history, builtin->name) ||
+                        clew_scope_has_stored_attribute(scope, name) ||
+                        (!expr->is_call && (clew_scope_resolve_node_name(scope, name) ||
+                                            clew_scope_resolve_traced_name(scope, name)));
+    return is_taken ? NULL : builtin;
+}
+
 /* A label of an earlier chain counts too, since the two may become parts of a third. */
 static gboolean is_label(const Binder *binder, ClewQuark name) {
     if (clew_ids_contain(binder->statement->labels, name))
         return TRUE;
-    return clew_scope_has_label(binder->scope, name) && !clew_builtin_find(clew_quark_text(name)) &&
+    return clew_scope_has_label(binder->scope, name) && !is_reserved(name) &&
            !is_attribute(binder->scope, name) &&
            !clew_find_definition(binder->scope->definitions, name) && binder->mappings == 0;
 }
@@ -121,7 +160,7 @@ static void become_nodes(Binder *binder, ClewExpr *expr, ClewQuark name) {
 
 static gboolean become_attribute(Binder *binder, ClewExpr *expr) {
     const ClewScope *scope = binder->scope;
-    const ClewBuiltin *builtin = clew_builtin_find(clew_word_text(expr->name));
+    const ClewBuiltin *builtin = builtin_of(scope, expr);
     expr->kind = CLEW_EXPR_ATTRIBUTE;
     expr->index = clew_history_find_user_field(scope->history, expr->name.text);
     /* A mark's `time` or `peer` must not hide that of every other event. */
@@ -219,8 +258,7 @@ static const ClewStatement *definition_of(const Binder *binder, ClewQuark name) 
     const ClewStatement *definition = clew_find_definition(binder->scope->definitions, name);
     const ClewStatement *own = binder->statement;
     if (own->kind != CLEW_STATEMENT_DEF || own->name.text != name ||
-        (definition && definition->kind == CLEW_STATEMENT_DEF) ||
-        clew_builtin_find(clew_quark_text(name)))
+        (definition && definition->kind == CLEW_STATEMENT_DEF) || is_reserved(name))
         return definition;
     return own;
 }
@@ -232,7 +270,7 @@ static gboolean is_own_stored_attribute(const ClewScope *scope, ClewQuark name) 
 /* The program may call a region `step` or a routine `index`. Such a name is the node only where
  * nodes are wanted. */
 static gboolean yields_to_attribute(const Binder *binder, const ClewExpr *expr) {
-    const ClewBuiltin *builtin = clew_builtin_find(clew_word_text(expr->name));
+    const ClewBuiltin *builtin = builtin_of(binder->scope, expr);
     return binder->as_nodes != expr &&
            ((builtin && builtin->attribute) || is_attribute(binder->scope, expr->name.text) ||
             clew_scope_has_stored_attribute(binder->scope, expr->name.text));
@@ -249,23 +287,9 @@ static ClewQuark node_name_of(const Binder *binder, const ClewExpr *expr) {
     if (is_attribute(scope, name) || is_own_stored_attribute(scope, name))
         return 0;
     /* A guard has no tree around it, so a pattern named wait must not hide the attribute there. */
-    if (binder->in_pattern && clew_builtin_find(clew_word_text(expr->name)))
+    if (binder->in_pattern && builtin_of(scope, expr))
         return 0;
     return clew_scope_resolve_node_name(scope, name);
-}
-
-/* A spreadsheet may change the case of a heading. Returns 0 unless exactly one field fits. */
-static ClewQuark user_field_in_other_case(const ClewHistory *history, const char *name) {
-    ClewQuark found = 0;
-    for (guint field = CLEW_N_FIELDS; field < history->fields->len; field++) {
-        ClewQuark other = g_array_index(history->fields, ClewFieldColumn, field).name;
-        if (g_ascii_strcasecmp(clew_quark_text(other), name) != 0)
-            continue;
-        if (found)
-            return 0;
-        found = other;
-    }
-    return found;
 }
 
 /* What is left for a name once the script's own and the built-in ones are ruled out. */
@@ -302,7 +326,7 @@ static gboolean bind_name(Binder *binder, ClewExpr *expr) {
         become_nodes(binder, expr, node_name);
         return TRUE;
     }
-    const ClewBuiltin *builtin = clew_builtin_find(clew_word_text(expr->name));
+    const ClewBuiltin *builtin = builtin_of(scope, expr);
     /* So that `compute max = max(x)` means the same when it is run again. */
     gboolean calls_namesake = builtin && expr->is_call && builtin->min_args > 0 &&
                               binder->statement->name.text == expr->name.text;
@@ -345,7 +369,7 @@ gboolean clew_bind_expr(const ClewScope *scope, ClewStatement *statement, ClewEx
 
 gboolean clew_bind_attribute(const ClewScope *scope, ClewStatement *statement, ClewExpr *expr,
                              GError **error) {
-    const ClewBuiltin *builtin = clew_builtin_find(clew_word_text(expr->name));
+    const ClewBuiltin *builtin = builtin_of(scope, expr);
     if (is_attribute(scope, expr->name.text) ||
         clew_scope_has_stored_attribute(scope, expr->name.text) ||
         (builtin && builtin->kind == CLEW_BUILTIN_ATTRIBUTE))

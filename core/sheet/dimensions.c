@@ -1,5 +1,6 @@
 #include "sheet/dimensions.h"
 
+#include "history/contents.h"
 #include "sheet/builtins.h"
 
 #include <stdlib.h>
@@ -15,6 +16,7 @@ typedef enum {
     INSTANT,
     SHARE,
     ID,
+    BITS,
 } Sort;
 
 typedef struct {
@@ -43,6 +45,7 @@ static const Dimension of_unit[] = {
     [CLEW_UNIT_SHARE] = {SHARE, 0, 0, 1},
     [CLEW_UNIT_INSTANT] = {INSTANT, 1, 0, 1},
     [CLEW_UNIT_ID] = {ID, 0, 0, 1},
+    [CLEW_UNIT_BITS] = {BITS, 0, 0, 1},
 };
 
 ClewUnit clew_field_unit(guint field) {
@@ -53,6 +56,8 @@ ClewUnit clew_field_unit(guint field) {
         [CLEW_FIELD_TIME] = CLEW_UNIT_INSTANT, [CLEW_FIELD_DURATION] = CLEW_UNIT_SECONDS,
         [CLEW_FIELD_WAIT] = CLEW_UNIT_SECONDS,
     };
+    if (clew_field_is_bits(field))
+        return CLEW_UNIT_BITS;
     return field < CLEW_N_FIELDS ? units[field] : CLEW_UNIT_NONE;
 }
 
@@ -124,7 +129,7 @@ static Dimension add(Dimension a, Dimension b, int sign) {
 }
 
 static Dimension multiply(Dimension a, Dimension b, int power) {
-    if (a.sort == UNKNOWN || b.sort == UNKNOWN || a.sort == ID || b.sort == ID)
+    if (a.sort == UNKNOWN || b.sort == UNKNOWN || a.sort >= ID || b.sort >= ID)
         return unknown;
     if (a.sort == NOTHING || b.sort == NOTHING)
         return nothing;

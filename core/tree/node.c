@@ -82,6 +82,8 @@ void clew_node_append_address(GString *out, ClewValue node) {
 }
 
 char *clew_value_label(ClewValue value, ClewUnit unit, guint max_chars) {
+    if (value.kind == CLEW_INT && unit == CLEW_UNIT_BITS)
+        return g_strdup_printf("0x%" G_GINT64_MODIFIER "x", (guint64)value.integer);
     gboolean fits_a_real = value.kind == CLEW_INT && fabs((double)value.integer) < 1e15;
     if (value.kind == CLEW_REAL || fits_a_real)
         return clew_quantity_text(clew_value_to_real(value), unit);

@@ -1,10 +1,12 @@
 #include "formats/bundle/columns.h"
 
+#include "formats/bundle/contents.h"
+
 #include <string.h>
 
 enum { N_RECENT = 64, BLOCK = CLEW_ROWS_A_PACKED_BLOCK };
 
-G_STATIC_ASSERT(CLEW_N_ROW_COLUMNS <= 32);
+G_STATIC_ASSERT(CLEW_N_ROW_COLUMNS <= 64);
 
 struct ClewAttributeIndex {
     GArray *sets;
@@ -90,7 +92,7 @@ static const guint8 own_columns[N_OWN] = {FIELD(TIME),   FIELD(DURATION),    FIE
 typedef struct {
     const ClewRankRows *rank;
     guint32 n_descriptions;
-    guint32 varying; /* a bit for each column in which the descriptions differ */
+    guint64 varying; /* a bit for each column in which the descriptions differ */
     guint64 keys[2 * BLOCK];
     guint16 recent[2 * BLOCK]; /* by a hash of the key */
     gint64 descriptions[CLEW_N_ROW_COLUMNS][2 * BLOCK + 8];
@@ -119,7 +121,7 @@ static guint16 add_description(Block *block, const ClewOperation *operation, Cle
     guint32 i = block->n_descriptions++;
 #define SET(column, code)                                                                          \
     (block->descriptions[column][i] = (code),                                                      \
-     block->varying |= (guint32)(block->descriptions[column][i] != block->descriptions[column][0]) \
+     block->varying |= (guint64)(block->descriptions[column][i] != block->descriptions[column][0]) \
                        << (column))
     SET(FIELD(PID), reader->rank);
     SET(FIELD(OP), text(!is_read && kind->traits & CLEW_TRAIT_STAND_IN
@@ -162,7 +164,7 @@ static void fill_block(Block *restrict block, const guint32 *operations, gsize c
     const ClewStream *stream = block->rank->reader->stream;
     gint64 first_call = block->rank->first_call;
     if (block->n_descriptions > BLOCK)
-        block->n_descriptions = block->varying = 0;
+        block->varying = block->n_descriptions = 0;
     for (gsize i = 0; i < count; i++) {
         const ClewOperation *operation = &stream->operations.at[operations[i]];
         const ClewOperationKind *kind = clew_stream_kind(stream, operation);
@@ -191,19 +193,19 @@ static void append_block(const Block *block, guint32 count, ClewColumn *const *c
         TEXTS = 1 << FIELD(OP) | 1 << FIELD(COMM) | 1 << FIELD(DATATYPE) | 1 << FIELD(CALL) |
                 1 << FIELD(SITE) | 1 << FIELD(ROUTINE) | 1 << FIELD(CALLPATH),
         DESCRIBED = TEXTS | 1 << FIELD(PID) | 1 << FIELD(PEER) | 1 << FIELD(TAG) |
-                    1 << FIELD(BYTES) | 1 << FIELD(WILDCARD) | 1 << FIELD(CAPACITY) |
-                    1 << DETAIL(PROBE) | 1 << DETAIL(ATTRIBUTES)
+                    1 << FIELD(BYTES) | 1 << FIELD(WILDCARD) | 1 << FIELD(CAPACITY)
     };
+    const guint64 details = (guint64)1 << DETAIL(PROBE) | (guint64)1 << DETAIL(ATTRIBUTES);
     for (guint i = 0; i < N_OWN; i++)
         if (i == THREAD && block->rank->reader->stream->threads.length == 0)
             clew_column_append_run(columns[FIELD(THREAD)], first, 0, count, CLEW_INT);
         else
             clew_column_append_codes(columns[own_columns[i]], first, block->own[i], count,
                                      CLEW_INT);
-    for (guint rest = DESCRIBED; rest; rest &= rest - 1) {
-        int column = __builtin_ctz(rest);
+    for (guint64 rest = DESCRIBED | details; rest; rest &= rest - 1) {
+        int column = __builtin_ctzll(rest);
         const gint64 *described = block->descriptions[column];
-        ClewKind kind = TEXTS >> column & 1 ? CLEW_STRING : CLEW_INT;
+        ClewKind kind = (guint64)TEXTS >> column & 1 ? CLEW_STRING : CLEW_INT;
         if (!(block->varying >> column & 1)) {
             clew_column_append_run(columns[column], first, described[0], count, kind);
             continue;
@@ -231,6 +233,8 @@ void clew_add_row_columns(const ClewRankRows *rank, const guint32 *operations, g
         n = measure_piece(first + done, count - done);
         fill_block(block, operations + done, n);
         append_block(block, n, columns, first + done);
+        clew_add_contents_columns(rank->reader->stream, operations + done, n, columns,
+                                  first + done);
     }
 }
 

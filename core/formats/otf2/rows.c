@@ -1,6 +1,7 @@
 /* Turns a rank's actions into rows as they come. */
 #include "formats/otf2/reader.h"
 #include "formats/table/header.h"
+#include "history/contents.h"
 
 #define FIELD(name) (CLEW_RANK_FIELDS + CLEW_FIELD_##name)
 
@@ -39,6 +40,11 @@ G_ALWAYS_INLINE static inline void set_turn(const ClewOtf2Reader *reader, guint3
 /* Whether a value from the archive is one that a history may hold in that field. */
 static gboolean fits(const ClewOtf2Reader *reader, int field, ClewValue value, guint32 position) {
     gboolean is_count = value.kind == CLEW_INT && value.integer >= 0;
+    if (clew_field_is_contents(field) && value.kind != CLEW_NIL)
+        return clew_field_is_value((guint)field) ? value.kind == CLEW_REAL
+               : clew_field_is_bits((guint)field)
+                   ? value.kind == CLEW_INT && value.integer != CLEW_NIL_CODE
+                   : is_count;
     switch (value.kind == CLEW_NIL && field != CLEW_FIELD_PID ? CLEW_N_FIELDS : field) {
     case CLEW_FIELD_PID:
         return FALSE;

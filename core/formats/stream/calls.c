@@ -58,6 +58,17 @@ static void make_void(ClewStream *stream, const ClewOpenCall *call) {
     }
 }
 
+/* Untraced, the thread would have come here sooner. Entries stay in their order. */
+G_NO_INLINE static gint64 discount_overhead(ClewDecoder *decoder) {
+    const ClewStream *stream = decoder->stream;
+    ClewStreamThread *thread = decoder->thread;
+    gint64 previous =
+        stream->calls.count ? stream->calls.at[stream->calls.count - 1].entry : stream->time;
+    gint64 time = MAX(stream->time - thread->overhead, MAX(thread->returned, previous));
+    thread->overhead = 0;
+    return time;
+}
+
 static inline void enter_call(ClewDecoder *decoder, ClewBytes *body) {
     ClewStream *stream = decoder->stream;
     guint32 number = clew_bytes_index(body, stream->sites->len);
@@ -65,7 +76,9 @@ static inline void enter_call(ClewDecoder *decoder, ClewBytes *body) {
         return;
     const ClewSite *site = &g_array_index(stream->sites, ClewSite, number);
     ClewOpenCall *call = CLEW_APPEND(stream, decoder->thread->open);
-    call->call = add_call(decoder, number, stream->time);
+    call->call =
+        add_call(decoder, number,
+                 G_UNLIKELY(decoder->thread->overhead) ? discount_overhead(decoder) : stream->time);
     call->site = number;
     call->operations = (ClewOperations){stream->operations.count};
     call->n_objects = stream->objects->len;
@@ -175,6 +188,7 @@ G_ALWAYS_INLINE static inline const ClewOpenCall *return_from_call(ClewDecoder *
     const ClewOpenCall *call = &decoder->thread->open.at[decoder->thread->open.count - 1];
     ClewStreamCall *row = &stream->calls.at[call->call];
     gint64 duration = stream->time - row->entry;
+    decoder->thread->returned = stream->time;
     if (G_LIKELY(duration < CLEW_NONE))
         row->duration = (guint32)duration;
     else
@@ -237,10 +251,14 @@ static inline void advance_time(ClewDecoder *decoder, guint64 ticks) {
 ClewRecord clew_read_calls(ClewDecoder *decoder, ClewBytes *rest, ClewBytes *restrict body) {
     ClewBytes records = *rest;
     ClewRecord type;
-    while ((type = clew_bytes_record(&records, body)) >= CLEW_RECORD_ENTER &&
-           type <= CLEW_RECORD_MISS) {
-        advance_time(decoder, clew_bytes_number(body));
-        if (type == CLEW_RECORD_ENTER)
+    while (((type = clew_bytes_record(&records, body)) >= CLEW_RECORD_ENTER &&
+            type <= CLEW_RECORD_MISS) ||
+           type == CLEW_RECORD_DATA) {
+        if (type != CLEW_RECORD_DATA)
+            advance_time(decoder, clew_bytes_number(body));
+        if (type == CLEW_RECORD_DATA)
+            clew_read_data(decoder, body);
+        else if (type == CLEW_RECORD_ENTER)
             enter_call(decoder, body);
         else if (type == CLEW_RECORD_LEAVE)
             leave_call(decoder, body);

@@ -64,6 +64,11 @@ static void read_clock(ClewDecoder *decoder, ClewBytes *body) {
     decoder->ticks = 0;
 }
 
+static void read_overhead(const ClewDecoder *decoder, ClewBytes *body) {
+    double nanoseconds = (double)clew_bytes_number(body) * decoder->rate;
+    decoder->thread->overhead = (gint64)MIN(nanoseconds, (double)CLEW_LATEST_TIME);
+}
+
 static void read_threading(ClewDecoder *decoder, ClewBytes *body) {
     guint64 level = clew_bytes_number(body);
     decoder->thread_level = MAX(decoder->thread_level, level);
@@ -116,6 +121,10 @@ static void read_rare_record(ClewDecoder *decoder, ClewRecord type, ClewBytes *b
         break;
     case CLEW_RECORD_BLOCK:
         forget_arrays(decoder);
+        decoder->address = 0;
+        break;
+    case CLEW_RECORD_OVERHEAD:
+        read_overhead(decoder, body);
         break;
     case CLEW_RECORD_CALLBACKS_DONE:
         ending->ran_callbacks = TRUE;
@@ -184,6 +193,7 @@ static void clear_decoder(ClewDecoder *decoder) {
     g_array_unref(decoder->probes);
     g_free(decoder->sharers.at);
     g_free(decoder->ends.at);
+    g_free(decoder->detours.at);
 }
 
 static void clear_small_parts(ClewStream *stream) {
@@ -191,8 +201,8 @@ static void clear_small_parts(ClewStream *stream) {
                         stream->runs,  stream->later,  stream->extras,    stream->hidden};
     for (gsize i = 0; stream->sites && i < G_N_ELEMENTS(arrays); i++)
         g_array_unref(arrays[i]);
-    ClewColumn *columns[] = {&stream->threads, &stream->outcomes, &stream->misses,
-                             &stream->long_durations, &stream->overlaps};
+    ClewColumn *columns[] = {&stream->threads,        &stream->outcomes, &stream->misses,
+                             &stream->long_durations, &stream->overlaps, &stream->filled_buffer_of};
     for (gsize i = 0; i < G_N_ELEMENTS(columns); i++)
         clew_column_clear(columns[i]);
     g_clear_pointer(&stream->arguments, clew_arguments_free);
@@ -202,27 +212,31 @@ static void clear_small_parts(ClewStream *stream) {
 static void reset(ClewStream *stream, gboolean with_arguments) {
     static const ClewExtra nothing = {-1, CLEW_NONE, .made = CLEW_NONE, .probe = CLEW_NONE};
     clear_small_parts(stream);
-    *stream = (ClewStream){.path = stream->path,
-                           .sites = new_array(sizeof(ClewSite)),
-                           .stacks = new_array(sizeof(ClewStreamStack)),
-                           .datatypes = new_array(sizeof(ClewDatatype)),
-                           .objects = new_array(sizeof(ClewStreamObject)),
-                           .runs = new_array(sizeof(ClewRankRun)),
-                           .later = new_array(sizeof(ClewLaterRecord)),
-                           .calls = stream->calls,
-                           .operations = stream->operations,
-                           .kinds = stream->kinds,
-                           .extras = g_array_append_vals(new_array(sizeof nothing), &nothing, 1),
-                           .events = stream->events,
-                           .hidden = new_array(sizeof(ClewChannel)),
-                           .arguments = with_arguments ? clew_arguments_new() : NULL,
-                           .ending = {.abort = CLEW_NONE, .flawed = CLEW_NONE}};
+    *stream = (ClewStream){
+        .path = stream->path,
+        .sites = new_array(sizeof(ClewSite)),
+        .stacks = new_array(sizeof(ClewStreamStack)),
+        .datatypes = new_array(sizeof(ClewDatatype)),
+        .objects = new_array(sizeof(ClewStreamObject)),
+        .runs = new_array(sizeof(ClewRankRun)),
+        .later = new_array(sizeof(ClewLaterRecord)),
+        .calls = stream->calls,
+        .operations = stream->operations,
+        .kinds = stream->kinds,
+        .extras = g_array_append_vals(new_array(sizeof nothing), &nothing, 1),
+        .buffers = {stream->buffers.at, 0, stream->buffers.capacity},
+        .filled_buffers = {stream->filled_buffers.at, 0, stream->filled_buffers.capacity},
+        .events = stream->events,
+        .hidden = new_array(sizeof(ClewChannel)),
+        .arguments = with_arguments ? clew_arguments_new() : NULL,
+        .ending = {.abort = CLEW_NONE, .flawed = CLEW_NONE}};
     stream->calls.count = stream->operations.count = stream->kinds.count = stream->events.count = 0;
     *CLEW_APPEND(stream, stream->kinds) = (ClewOperationKind){0}; /* it stands for none */
 }
 
 void clew_stream_decode(ClewStream *stream, ClewRecords *records, gboolean with_arguments) {
     reset(stream, with_arguments);
+    stream->start = records->rest.next;
     stream->process = read_process(records);
     if (!stream->process.is_read)
         return;
@@ -242,6 +256,8 @@ void clew_stream_clear(ClewStream *stream) {
     g_free(stream->calls.at);
     g_free(stream->operations.at);
     g_free(stream->kinds.at);
+    g_free(stream->buffers.at);
+    g_free(stream->filled_buffers.at);
     g_free(stream->events.at);
     *stream = (ClewStream){0};
 }

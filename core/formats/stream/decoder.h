@@ -42,7 +42,9 @@ typedef struct {
     guint32 context;
     guint32 kernel_id;                   /* or 0 */
     CLEW_LARGE_ARRAY(ClewOpenCall) open; /* callbacks and error handlers make calls within calls */
-    GArray *polls; /* ClewOpenCall: those that missed again and again since anything was done */
+    gint64 returned;                     /* from its latest call */
+    gint64 overhead; /* the nanoseconds that the tracer has spent on buffers since */
+    GArray *polls;   /* ClewOpenCall: those that missed again and again since anything was done */
 } ClewStreamThread;
 
 /* An operation that makes an event when it ends. */
@@ -63,6 +65,13 @@ typedef struct {
     guint32 n_started;
     guint16 traits;
 } ClewProbeResult;
+
+/* An operation that is not where a data record's call and index would have it. */
+typedef struct {
+    ClewCall call;
+    guint32 index;
+    guint32 operation; /* or CLEW_NONE */
+} ClewDetour;
 
 typedef struct {
     ClewStream *stream;
@@ -91,6 +100,8 @@ typedef struct {
     CLEW_LARGE_ARRAY(ClewEnd) ends;
     CLEW_LARGE_ARRAY(ClewSharer) sharers; /* that the present call has ended */
     GArray *probes;                       /* ClewProbeResult */
+    CLEW_LARGE_ARRAY(ClewDetour) detours; /* ascending */
+    guint64 address;                      /* of the latest data record */
 } ClewDecoder;
 
 /* Returns where the array now is. Past a limit it still grows, but sets the stream's error. */
@@ -146,11 +157,18 @@ static inline guint32 clew_handle_at(const ClewOpenCall *call, guint32 index) {
 /* NULL for the null request, and for one that no traced call gave out. */
 ClewRequest *clew_request_at(const ClewDecoder *decoder, const ClewOpenCall *call, guint32 index);
 
+/* buffers.c */
+void clew_read_data(ClewDecoder *decoder, ClewBytes *body);
+
+/* The operation that a data or misuse record means, or CLEW_NONE. `call` has been entered. */
+guint32 clew_find_operation(const ClewDecoder *decoder, ClewCall call, guint64 index,
+                            gboolean is_incoming);
+
 /* calls.c */
 ClewCall clew_add_call(ClewDecoder *decoder, guint32 site, gint64 time);
 
-/* Reads the entries and returns that come next. Returns the type of the first other record, whose
- * `body` it gives; or CLEW_RECORD_END, also at an error or where `body` is damaged. */
+/* Reads the entries, returns and data that come next. Returns the type of the first other record,
+ * whose `body` it gives; or CLEW_RECORD_END, also at an error or where `body` is damaged. */
 ClewRecord clew_read_calls(ClewDecoder *decoder, ClewBytes *rest, ClewBytes *body);
 void clew_note_lifetime(ClewStreamEnding *ending, const ClewSite *site, ClewCall call);
 

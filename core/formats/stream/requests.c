@@ -127,6 +127,9 @@ void clew_read_matched(ClewDecoder *decoder, ClewOpenCall *call, ClewBytes *body
         call->operations = request_in(decoder, *link)->active;
         forget(decoder, link);
     }
+    if (call->operations.count)
+        *CLEW_APPEND(stream, decoder->detours) =
+            (ClewDetour){call->call, 0, call->operations.first};
     clew_read_amount(stream, body,
                      call->operations.count
                          ? clew_edit_kind(stream, &stream->operations.at[call->operations.first])
@@ -138,7 +141,12 @@ void clew_start_requests(ClewDecoder *decoder, const ClewOpenCall *call) {
     ClewStream *stream = decoder->stream;
     for (guint32 i = 0; i < call->n_handles; i++) {
         ClewRequest *request = clew_request_at(decoder, call, i);
-        if (request && request->pattern && !request->active.count) {
+        gboolean starts = request && request->pattern && !request->active.count;
+        guint32 next = stream->operations.count;
+        if (G_UNLIKELY(!starts || next != call->operations.first + i))
+            *CLEW_APPEND(stream, decoder->detours) =
+                (ClewDetour){call->call, i, starts ? next : CLEW_NONE};
+        if (starts) {
             *clew_add_operation(stream, call->call) =
                 g_array_index(decoder->patterns, ClewOperationKind, request->pattern - 1);
             request->active = (ClewOperations){stream->operations.count - 1, 1};

@@ -120,6 +120,14 @@ typedef struct {
     guint32 duration; /* CLEW_NONE if it is pending, or among the `long_durations` */
 } ClewStreamCall;
 
+/* What a data record says. The bytes after its address stay in the stream until they are needed. */
+typedef struct {
+    guint64 address;
+    guint64 offset : 48; /* of those bytes, from the stream's `start`; 0 if there is no record */
+    guint64 length : 8;
+    guint64 flags : 8;
+} ClewStreamBuffer;
+
 /* A record that needs what all ranks share, such as the program's symbols. */
 typedef struct {
     ClewRecord type;
@@ -184,8 +192,13 @@ typedef struct {
     ClewColumn overlaps;                        /* how many calls were entered while it lasted */
     CLEW_LARGE_ARRAY(ClewOperation) operations; /* in the order of their starts */
     CLEW_LARGE_ARRAY(ClewOperationKind) kinds;
-    GArray *extras;                   /* ClewExtra */
-    CLEW_LARGE_ARRAY(guint32) events; /* operations, in program order */
+    GArray *extras; /* ClewExtra */
+    const guint8 *start;
+    /* By operation, up to the last that has one: a Read's, or the one that any other gave. */
+    CLEW_LARGE_ARRAY(ClewStreamBuffer) buffers;
+    CLEW_LARGE_ARRAY(ClewStreamBuffer) filled_buffers; /* of collectives */
+    ClewColumn filled_buffer_of;                       /* by operation */
+    CLEW_LARGE_ARRAY(guint32) events;                  /* operations, in program order */
     GArray *hidden;           /* ClewChannel patterns whose messages may have been taken unseen */
     ClewArguments *arguments; /* NULL unless they are wanted */
     gint64 time;              /* of the latest call */
@@ -216,6 +229,10 @@ clew_stream_world_rank(const ClewStream *stream, const ClewStreamObject *object,
     guint64 found = run->first + run->step * ((guint64)rank - run->index);
     return found < stream->process.n_procs ? (gint32)found : CLEW_STREAM_NO_PROCESS;
 }
+
+/* The codes of the fields from CLEW_FIELD_DIGEST to CLEW_FIELD_TOTAL, of which it sets those that
+ * the record has. */
+void clew_read_contents(ClewBytes *body, guint flags, gint64 *codes);
 
 /* Appends a stored list, with CLEW_NONE for each rank that is not below `limit`. */
 void clew_expand_ranks(ClewBytes stored, guint32 limit, GArray *ranks);

@@ -2,6 +2,7 @@
 
 #include "base/limits.h"
 #include "base/text.h"
+#include "history/contents.h"
 #include "history/functions.h"
 
 #include <string.h>
@@ -91,7 +92,34 @@ static gboolean read_seconds(ClewCells *cells, guint index, ClewValue *value, GE
     return TRUE;
 }
 
+/* Hexadecimal, since a spreadsheet would round so long a number. */
+static gboolean read_bits(ClewCells *cells, guint index, gint64 *bits, GError **error) {
+    const char *text = clew_csv_unguard(clew_cells_text(cells, index));
+    guint64 number;
+    if (g_ascii_strncasecmp(text, "0x", 2) != 0)
+        return clew_cells_read_whole(cells, index, G_MAXINT64, bits, error);
+    if (!g_ascii_string_to_unsigned(text + 2, 16, 0, G_MAXUINT64, &number, NULL))
+        return clew_cells_refuse(cells, index, "at most 16 hexadecimal digits after 0x", error);
+    *bits = MAX((gint64)number, CLEW_NIL_CODE + 1);
+    return TRUE;
+}
+
+static gboolean read_contents(ClewCells *cells, guint index, guint field, ClewValue *value,
+                              GError **error) {
+    if (clew_field_is_bits(field))
+        return read_bits(cells, index, &value->integer, error);
+    if (!clew_field_is_value(field))
+        return clew_cells_read_whole(cells, index, G_MAXINT64, &value->integer, error);
+    *value = read_number(cells, index, CLEW_CELL_ANY);
+    if (value->kind == CLEW_NIL)
+        return clew_cells_refuse(cells, index, "a number", error);
+    *value = clew_real(clew_value_to_real(*value));
+    return TRUE;
+}
+
 gint64 clew_field_limit(int field) {
+    if (clew_field_is_value((guint)field))
+        return -1;
     switch (field) {
     case CLEW_FIELD_PID:
     case CLEW_FIELD_PEER:
@@ -118,6 +146,8 @@ gboolean clew_cells_read_field(ClewCells *cells, guint index, ClewType type, gui
     *value = is_missing ? clew_nil() : clew_int(0);
     if (is_missing)
         return TRUE;
+    if (clew_field_is_contents(field))
+        return read_contents(cells, index, (guint)field, value, error);
     switch (field) {
     case CLEW_FIELD_PID:
     case CLEW_FIELD_PEER:

@@ -25,6 +25,21 @@ static const struct {
     {"clew:neighbours", CLEW_COLUMN_NEIGHBOURS},
     {"clew:facts", CLEW_COLUMN_FACTS},
     {"clew:rows", CLEW_COLUMN_ROWS},
+    /* Without the prefix these are the user's own, which no export may leave out. */
+    {"clew:digest", CLEW_FIELD_DIGEST},
+    {"clew:nans", CLEW_FIELD_NANS},
+    {"clew:infinities", CLEW_FIELD_INFINITIES},
+    {"clew:least", CLEW_FIELD_LEAST},
+    {"clew:greatest", CLEW_FIELD_GREATEST},
+    {"clew:total", CLEW_FIELD_TOTAL},
+    {"clew:address", CLEW_FIELD_ADDRESS},
+    {"clew:got_digest", CLEW_FIELD_GOT_DIGEST},
+    {"clew:got_nans", CLEW_FIELD_GOT_NANS},
+    {"clew:got_infinities", CLEW_FIELD_GOT_INFINITIES},
+    {"clew:got_least", CLEW_FIELD_GOT_LEAST},
+    {"clew:got_greatest", CLEW_FIELD_GOT_GREATEST},
+    {"clew:got_total", CLEW_FIELD_GOT_TOTAL},
+    {"clew:got_address", CLEW_FIELD_GOT_ADDRESS},
     {"name", CLEW_FIELD_OP},
     {"pid", CLEW_FIELD_PID},
     {"rank", CLEW_FIELD_PID},
@@ -51,7 +66,7 @@ int clew_table_role_of(const char *name) {
     for (gsize i = 0; i < G_N_ELEMENTS(names); i++)
         if (g_ascii_strcasecmp(name, names[i].name) == 0)
             return names[i].role;
-    for (int field = 0; field < CLEW_N_FIELDS; field++)
+    for (int field = 0; field < CLEW_FIELD_DIGEST; field++)
         if (g_ascii_strcasecmp(name, clew_field_name((ClewField)field)) == 0)
             return field;
     return CLEW_COLUMN_USER;
