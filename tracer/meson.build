@@ -8,12 +8,25 @@ python_sources = files(
 )
 
 tracer_sources = files(
+  'buffers/active.c',
+  'buffers/address-space.c',
+  'buffers/calls.c',
+  'buffers/collectives.c',
+  'buffers/intervals.c',
+  'buffers/layout.c',
+  'buffers/reading.c',
+  'buffers/records.c',
+  'buffers/requests.c',
+  'buffers/settings.c',
+  'buffers/sharing.c',
+  'buffers/transfer.c',
   'format/functions.c',
   'mpi/call-table.c',
   'mpi/calls.c',
   'mpi/collectives.c',
   'mpi/comms.c',
   'mpi/completions.c',
+  'mpi/datatype-layouts.c',
   'mpi/datatypes.c',
   'mpi/lifetime.c',
   'mpi/markers.c',
@@ -67,6 +80,23 @@ tracer_sources = files(
   'unwinding/unwinder.c',
 )
 
+# The pass over a buffer's data, for each set of instructions that the tracer may find at run time.
+summary_variants = {'plainly': []}
+if host_machine.cpu_family() == 'x86_64'
+  summary_variants += {'with_avx2': ['-mavx2'], 'with_avx512': ['-mavx512f']}
+endif
+summaries = []
+foreach name, flags : summary_variants
+  summaries += static_library(
+    'summary-' + name,
+    'buffers/summary.c',
+    c_args: [flags, '-O2', '-DSUMMARISE=clew_summarise_' + name, '-fno-sanitize=all'],
+    dependencies: dependency('libxxhash', include_type: 'system').partial_dependency(includes: true, compile_args: true),
+    gnu_symbol_visibility: 'hidden',
+    pic: true,
+  )
+endforeach
+
 # What is preloaded is a dispatcher, which loads the tracer for the MPI that the program turns out to
 # have. Neither links an MPI, which would come between the program and its own.
 tracer_options = {
@@ -96,7 +126,8 @@ foreach name, mpi : mpis
     'clew-tracer-' + name,
     tracer_sources + python_sources + system_sources,
     include_directories: system_includes,
-    dependencies: [mpi_headers[name], dependency('threads'), dependency('dl')],
+    dependencies: [mpi_headers[name], dependency('threads'), dependency('dl'), cc.find_library('m')],
+    link_with: summaries,
     install_dir: own_libdir,
     kwargs: tracer_options,
   )

@@ -23,6 +23,7 @@ typedef struct {
     ClewLaunchOptions launch;
     gboolean yields;
     gboolean is_light;
+    gboolean has_values;
     gboolean force;
     gboolean stops_on_deadlock;
     char *suspect; /* the bundle, in the child that looks for a deadlock */
@@ -52,6 +53,8 @@ static GStrv traced_environment(const Options *options, const char *tracer, cons
         environment = g_environ_setenv(environment, "CLEW_YIELD", "1", TRUE);
     if (options->is_light)
         environment = g_environ_setenv(environment, "CLEW_LIGHT", "1", TRUE);
+    if (options->has_values)
+        environment = g_environ_setenv(environment, "CLEW_VALUES", "1", TRUE);
     return clew_environment_preload(environment, tracer, options->launch.mpi);
 }
 
@@ -201,7 +204,9 @@ static int run(int argc, char **argv) {
         {"yield", 0, 0, G_OPTION_ARG_NONE, &options.yields,
          "Let waiting ranks give up their core; for more ranks than cores", NULL},
         {"light", 0, 0, G_OPTION_ARG_NONE, &options.is_light,
-         "Record each call's own line without its stack, which costs least", NULL},
+         "Keep no stacks and read no buffers, which costs least", NULL},
+        {"values", 0, 0, G_OPTION_ARG_NONE, &options.has_values,
+         "Also keep the least, the greatest and the sum of each buffer's numbers", NULL},
         {"max-size", 0, 0, G_OPTION_ARG_STRING, &options.max_size,
          "Stop tracing a rank at its share of this size (half the free room)", "SIZE"},
         {"scratch", 0, 0, G_OPTION_ARG_FILENAME, &options.scratch,
@@ -216,6 +221,8 @@ static int run(int argc, char **argv) {
         return clew_look_for_deadlock(options.suspect);
     if (argc < 2)
         return clew_refuse_usage(&clew_record_command, "name the command to run");
+    if (options.is_light && options.has_values)
+        return clew_refuse_usage(&clew_record_command, "--values needs the buffers, which --light does not read");
     options.command = argv + 1;
     return check_and_record(&options);
 }

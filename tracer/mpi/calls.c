@@ -1,4 +1,5 @@
 /* Writes the records of calls, whatever it takes: locks, definitions, a new window on the file. */
+#include "buffers/records.h"
 #include "mpi/call-records.h"
 #include "mpi/comms.h"
 #include "mpi/datatypes.h"
@@ -26,7 +27,7 @@ CLEW_HOT uint32_t open_call(ClewCaller *caller) {
     if (!caller->type->function->is_poll)
         clew_offer_block();
     clew_thread.open = caller->frame;
-    clew_tracer.n_entries++;
+    clew_thread.call = ++clew_tracer.n_entries;
     return site;
 }
 
@@ -179,6 +180,7 @@ CLEW_HOT uint8_t *begin_leave(uint64_t outcome, size_t most, bool reads_clock) {
 }
 
 void clew_leave_abandoned(void) {
+    clew_era++;
     begin_leave(CLEW_OUTCOME_FAILED, 0, true);
 }
 

@@ -1,4 +1,7 @@
 /* The calls that start, complete, cancel and free requests. */
+#include "buffers/records.h"
+#include "buffers/requests.h"
+#include "buffers/settings.h"
 #include "mpi/misses.h"
 #include "mpi/yield.h"
 
@@ -20,8 +23,9 @@ typedef struct {
     MPI_Status *statuses; /* the program's, or else the tracer's few or many */
     Statuses *many_statuses;
     const MPI_Request *home;
-    MPI_Request *unentered; /* of a repeated poll, as they were before MPI changed them */
+    MPI_Request *copy; /* of the requests before MPI changed them; NULL unless it is needed */
     uint64_t began_at;
+    uint64_t n_transfers; /* by then; 0 if none is followed */
     MPI_Status few_statuses[FEW];
     MPI_Request few_requests[FEW];
 } Completion;
@@ -56,7 +60,8 @@ static inline void prepare(Completion *call, ClewCaller *caller, int n, MPI_Stat
     call->poll.caller = caller;
     call->poll.is_put_off = false;
     call->n = n > 0 ? n : 0;
-    call->unentered = NULL;
+    call->copy = NULL;
+    call->n_transfers = 0;
     call->many_statuses = NULL;
     call->statuses = statuses;
     if (statuses != MPI_STATUSES_IGNORE)
@@ -70,24 +75,44 @@ static inline void prepare(Completion *call, ClewCaller *caller, int n, MPI_Stat
     }
 }
 
+static inline bool copy_requests(Completion *call, const MPI_Request *requests) {
+    if (call->copy || !requests || call->n == 0)
+        return true;
+    call->copy =
+        call->n <= FEW ? call->few_requests : malloc((size_t)call->n * sizeof(MPI_Request));
+    if (call->n == 1)
+        *call->copy = *requests;
+    else if (call->copy)
+        memcpy(call->copy, requests, (size_t)call->n * sizeof(MPI_Request));
+    return call->copy;
+}
+
+static inline void follow_transfers(Completion *call, const MPI_Request *requests) {
+    call->home = requests;
+    if (!__atomic_load_n(&clew_n_live_transfers, __ATOMIC_RELAXED))
+        return;
+    if (!copy_requests(call, requests))
+        __atomic_add_fetch(&clew_era, 1, __ATOMIC_RELAXED);
+    if (call->copy)
+        call->n_transfers = __atomic_load_n(&clew_n_transfers, __ATOMIC_RELAXED);
+}
+
 static inline void begin_wait(Completion *call, const MPI_Request *requests) {
     clew_enter_with_requests(call->poll.caller, requests, call->n);
+    follow_transfers(call, requests);
+    if (call->n_transfers)
+        clew_await_transfers(call->poll.caller);
 }
 
 static void begin_test(Completion *call, const MPI_Request *requests) {
     size_t size = requests ? (size_t)call->n * sizeof(MPI_Request) : 0;
     call->poll = clew_begin_poll(call->poll.caller, requests, size);
-    if (size && call->poll.is_put_off)
-        call->unentered = call->n <= FEW ? call->few_requests : malloc(size);
-    if (size && !call->unentered)
-        call->poll.is_put_off = false;
+    call->poll.is_put_off = call->poll.is_put_off && copy_requests(call, requests);
     if (!call->poll.is_put_off) {
         begin_wait(call, requests);
         return;
     }
-    if (size)
-        memcpy(call->unentered, requests, size);
-    call->home = requests;
+    follow_transfers(call, requests);
     call->began_at = __atomic_load_n(&clew_tracer.n_requests, __ATOMIC_RELAXED);
 }
 
@@ -95,21 +120,25 @@ static inline int release(Completion *call, int error, int n_done) {
     if (call->n > FEW) {
         if (call->many_statuses)
             give_statuses_back(call->many_statuses, n_done);
-        free(call->unentered);
+        free(call->copy);
     }
     return error;
 }
 
 static inline void enter_late(const Completion *call) {
     if (call->poll.is_put_off)
-        clew_enter_with_old_requests(call->poll.caller, call->unentered, call->n, call->home,
+        clew_enter_with_old_requests(call->poll.caller, call->copy, call->n, call->home,
                                      call->began_at);
 }
 
 static inline int end_with(Completion *call, int error, int n_done, const int *indexes) {
     enter_late(call);
-    return release(call, clew_leave_with_completions(error, n_done, indexes, call->statuses),
-                   n_done);
+    clew_leave_with_completions(error, n_done, indexes, call->statuses);
+    if (call->n_transfers)
+        clew_complete_transfers(call->poll.caller,
+                                &(ClewAwaited){call->copy, call->home, call->n, call->n_transfers},
+                                error, n_done, indexes, call->statuses);
+    return release(call, error, n_done);
 }
 
 static int end_any(Completion *call, int error, const int *index) {
@@ -245,12 +274,16 @@ CLEW_WRAPPER MPI_Testsome(int n, MPI_Request *requests, int *n_done, int *indexe
 CLEW_WRAPPER MPI_Start(MPI_Request *request) {
     CLEW_CALLER(Start);
     clew_enter_with_requests(&caller, request, 1);
+    if (clew_buffer_settings.is_on)
+        clew_start_transfers(&caller, request, 1);
     return clew_leave(PMPI_Start(request));
 }
 
 CLEW_WRAPPER MPI_Startall(int n, MPI_Request *requests) {
     CLEW_CALLER(Startall);
     clew_enter_with_requests(&caller, requests, n);
+    if (clew_buffer_settings.is_on)
+        clew_start_transfers(&caller, requests, n);
     return clew_leave(PMPI_Startall(n, requests));
 }
 
@@ -265,6 +298,8 @@ CLEW_WRAPPER MPI_Cancel(MPI_Request *request) {
 CLEW_WRAPPER MPI_Request_free(MPI_Request *request) {
     CLEW_CALLER(Request_free);
     clew_enter_with_requests(&caller, request, 1);
+    if (clew_buffer_settings.is_on)
+        clew_release_transfer(request);
     MPI_Status status = {0};
     int done = 0;
     if (__atomic_load_n(&clew_tracer.has_cancelled, __ATOMIC_RELAXED) && !are_null(request, 1))

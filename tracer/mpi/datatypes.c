@@ -1,26 +1,12 @@
 #include "mpi/datatypes.h"
 
+#include "buffers/settings.h"
 #include "mpi/hush.h"
+#include "mpi/recipe.h"
 #include "stream/writer.h"
 
 #include <stdio.h>
 #include <stdlib.h>
-
-#if MPI_VERSION >= 4
-typedef MPI_Count Length;
-#else
-typedef int Length;
-#endif
-
-/* What a derived datatype was made from. */
-typedef struct {
-    int combiner;
-    Length n_integers, n_addresses, n_counts, n_parts;
-    int *integers;
-    MPI_Aint *addresses;
-    MPI_Count *counts;
-    MPI_Datatype *parts;
-} Recipe;
 
 typedef struct {
     uint32_t number;
@@ -31,8 +17,8 @@ ClewTable clew_datatypes;
 
 static const ClewEntry *define(MPI_Datatype datatype);
 
-static Recipe read_envelope(MPI_Datatype datatype) {
-    Recipe recipe = {.combiner = MPI_COMBINER_NAMED};
+static ClewRecipe read_envelope(MPI_Datatype datatype) {
+    ClewRecipe recipe = {.combiner = MPI_COMBINER_NAMED};
 #if MPI_VERSION >= 4
     PMPI_Type_get_envelope_c(datatype, &recipe.n_integers, &recipe.n_addresses, &recipe.n_counts,
                              &recipe.n_parts, &recipe.combiner);
@@ -43,7 +29,7 @@ static Recipe read_envelope(MPI_Datatype datatype) {
     return recipe;
 }
 
-static bool read_contents(MPI_Datatype datatype, Recipe *recipe) {
+static bool read_contents(MPI_Datatype datatype, ClewRecipe *recipe) {
     recipe->integers = calloc((size_t)recipe->n_integers + 1, sizeof(int));
     recipe->addresses = calloc((size_t)recipe->n_addresses + 1, sizeof(MPI_Aint));
     recipe->counts = calloc((size_t)recipe->n_counts + 1, sizeof(MPI_Count));
@@ -85,29 +71,39 @@ static void name_partless(MPI_Datatype datatype, MPI_Count size, char name[MPI_M
 }
 
 /* Only a struct mixes datatypes; any other just repeats its one part. */
-static Part describe_part(const Recipe *recipe, Length i, MPI_Count whole_size) {
+static Part describe_part(const ClewRecipe *recipe, ClewLength i, MPI_Count whole_size,
+                          ClewLayout **layout) {
     MPI_Datatype datatype = recipe->parts[i];
     bool was_defined = clew_datatype_entry(datatype)->is_defined;
     const ClewEntry *entry = was_defined ? clew_datatype_entry(datatype) : define(datatype);
     Part part = {entry->number, entry->datatype_size > 0 ? whole_size / entry->datatype_size : 0};
     if (recipe->combiner == MPI_COMBINER_STRUCT)
         part.repeats = recipe->n_counts ? recipe->counts[i + 1] : recipe->integers[i + 1];
+    *layout = entry->layout ? clew_layout_ref(entry->layout) : NULL;
     if (!is_predefined(datatype)) {
         /* The program may not hold this handle, and then would not be seen to free it. */
-        clew_datatype_entry(datatype)->is_defined = was_defined;
+        if (!was_defined)
+            clew_forget_datatype(datatype);
         PMPI_Type_free(&datatype);
     }
     return part;
 }
 
-static Part *describe_parts(MPI_Datatype datatype, MPI_Count size, size_t *n_parts) {
-    Recipe recipe = read_envelope(datatype);
+static Part *describe_parts(MPI_Datatype datatype, MPI_Count size, size_t *n_parts,
+                            ClewLayout **layout) {
+    ClewRecipe recipe = read_envelope(datatype);
     Part *parts = recipe.n_parts > 0 ? calloc((size_t)recipe.n_parts, sizeof *parts) : NULL;
-    if (parts && read_contents(datatype, &recipe)) {
-        for (Length i = 0; i < recipe.n_parts; i++)
-            parts[i] = describe_part(&recipe, i, size);
+    ClewLayout **layouts = parts ? calloc((size_t)recipe.n_parts, sizeof(ClewLayout *)) : NULL;
+    if (layouts && read_contents(datatype, &recipe)) {
+        for (ClewLength i = 0; i < recipe.n_parts; i++)
+            parts[i] = describe_part(&recipe, i, size, &layouts[i]);
         *n_parts = (size_t)recipe.n_parts;
     }
+    if (clew_buffer_settings.is_on && *n_parts == (size_t)recipe.n_parts)
+        *layout = clew_datatype_layout(datatype, &recipe, layouts);
+    for (size_t i = 0; i < *n_parts; i++)
+        clew_layout_unref(layouts[i]);
+    free(layouts);
     free(recipe.integers);
     free(recipe.addresses);
     free(recipe.counts);
@@ -120,10 +116,11 @@ static const ClewEntry *define(MPI_Datatype datatype) {
     char name[MPI_MAX_OBJECT_NAME] = "";
     size_t n_parts = 0;
     Part *parts = NULL;
+    ClewLayout *layout = NULL;
     if (datatype && datatype != MPI_DATATYPE_NULL &&
         PMPI_Type_size_x(datatype, &size) == MPI_SUCCESS) {
         PMPI_Type_get_name(datatype, name, &(int){0});
-        parts = describe_parts(datatype, size, &n_parts);
+        parts = describe_parts(datatype, size, &n_parts, &layout);
         if (n_parts == 0)
             name_partless(datatype, size, name);
     }
@@ -137,7 +134,15 @@ static const ClewEntry *define(MPI_Datatype datatype) {
     free(parts);
     ClewEntry *entry = clew_datatype_entry(datatype);
     entry->datatype_size = size;
+    entry->layout = layout;
     return clew_table_define(&clew_datatypes, entry);
+}
+
+void clew_forget_datatype(MPI_Datatype datatype) {
+    ClewEntry *entry = clew_datatype_entry(datatype);
+    clew_layout_unref(entry->layout);
+    entry->layout = NULL;
+    entry->is_defined = false;
 }
 
 const ClewEntry *clew_define_datatype(MPI_Datatype datatype) {

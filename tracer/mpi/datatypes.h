@@ -8,6 +8,7 @@
 extern ClewTable clew_datatypes __attribute__((visibility("hidden")));
 
 const ClewEntry *clew_define_datatype(MPI_Datatype datatype);
+void clew_forget_datatype(MPI_Datatype datatype);
 
 static inline ClewEntry *clew_datatype_entry(MPI_Datatype datatype) {
     return clew_table_get(&clew_datatypes, CLEW_KEY(datatype), &clew_datatypes);

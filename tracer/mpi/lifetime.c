@@ -1,4 +1,5 @@
 /* The start and end of MPI, and the end of datatypes. */
+#include "buffers/settings.h"
 #include "mpi/datatypes.h"
 #include "mpi/objects.h"
 #include "mpi/own-threads.h"
@@ -39,6 +40,7 @@ static void start_tracing(MPI_Group world) {
         clew_adopt_main_thread();
         clew_name_program();
         clew_watch_ending();
+        clew_choose_buffer_settings();
         clew_watch_python_exceptions();
         clew_start_watcher(bundle, rank, size);
     }
@@ -173,7 +175,7 @@ CLEW_WRAPPER MPI_Abort(MPI_Comm comm, int code) {
 CLEW_WRAPPER MPI_Type_free(MPI_Datatype *datatype) {
     if (datatype && clew_lock()) {
         clew_end_abandoned_calls(); /* in a callback, this frame could pass for one of theirs */
-        clew_datatype_entry(*datatype)->is_defined = false;
+        clew_forget_datatype(*datatype);
         clew_unlock();
     }
     return PMPI_Type_free(datatype);

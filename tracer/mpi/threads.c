@@ -1,5 +1,6 @@
 #include "mpi/threads.h"
 
+#include "buffers/records.h"
 #include "mpi/call-records.h"
 #include "mpi/request-lists.h"
 #include "stream/clock.h"
@@ -84,6 +85,7 @@ void clew_begin_block(void) {
     clew_writer_finish(CLEW_RECORD_BLOCK, clew_put(out, clew_clock.last_moment));
     clew_block_end = clew_writer_size() + BLOCK_BYTES;
     clew_writer.epoch++;
+    clew_latest_address = 0;
     clew_clock_write_sample();
     clew_forget_writing_thread();
     clew_empty_request_arrays();

@@ -15,6 +15,8 @@ typedef struct {
     uint32_t announced_context;
     uint32_t announced_block;
     bool has_appeared;
+    uint64_t call;     /* its latest, counted from 1 in the order of all threads' entries */
+    uint64_t overhead; /* ticks spent on buffers since its latest leave, and not yet written */
     /* The frames of the wrappers whose calls are entered and not left: the innermost, or NULL, and
      * those around it. */
     const char *open;

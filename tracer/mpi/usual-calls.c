@@ -35,7 +35,7 @@ CLEW_HOT uint8_t *begin(void) {
 
 CLEW_HOT bool enter(const ClewCaller *caller, uint8_t *end) {
     clew_thread.open = caller->frame;
-    clew_tracer.n_entries++;
+    clew_thread.call = ++clew_tracer.n_entries;
     clew_writer_finish_short(CLEW_RECORD_ENTER, end);
     return true;
 }

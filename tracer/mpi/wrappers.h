@@ -1,7 +1,7 @@
 /* Turns each row of the table of calls into wrappers. Each family's macro first takes a width. */
 #pragma once
 
-#include "mpi/collectives.h"
+#include "buffers/calls.h"
 #include "mpi/objects.h"
 #include "mpi/parameters.h"
 #include "mpi/yield.h"
@@ -33,13 +33,29 @@
 #define RETURNING(width, call, entry, ...)                                                         \
     WRAPPER(width, call, entry, clew_leave(REAL(width, call)(__VA_ARGS__)), __VA_ARGS__)
 
+/* In the wrappers that move data, `entry` ends with the first of these. */
+#define OPENING(open) ClewTransfer *transfer = clew_buffer_settings.is_on ? (open) : NULL
+#define CLOSING(leave, close)                                                                      \
+    ({                                                                                             \
+        int outcome = leave;                                                                       \
+        if (transfer)                                                                              \
+            close;                                                                                 \
+        outcome;                                                                                   \
+    })
+
 #define HANDING_OUT(width, call, entry, leave, ...)                                                \
-    WRAPPER(width, call, entry, leave(REAL(width, call)(__VA_ARGS__, request), request),           \
+    WRAPPER(width, call, entry,                                                                    \
+            CLOSING(leave(REAL(width, call)(__VA_ARGS__, request), request),                       \
+                    clew_keep_transfer(transfer, &caller, outcome, request)),                      \
             __VA_ARGS__, request)
-#define STARTING(width, call, entry, ...)                                                          \
+#define MOVING(width, call, entry, ...)                                                            \
     HANDING_OUT(width, call, entry, clew_leave_with_request, __VA_ARGS__)
 #define POSTING(width, call, entry, ...)                                                           \
     HANDING_OUT(width, call, entry, clew_leave_with_receive_request, __VA_ARGS__)
+#define STARTING(width, call, entry, ...)                                                          \
+    WRAPPER(width, call, entry,                                                                    \
+            clew_leave_with_request(REAL(width, call)(__VA_ARGS__, request), request),             \
+            __VA_ARGS__, request)
 
 #define YIELDING(width, immediate, ...)                                                            \
     ({                                                                                             \
@@ -50,48 +66,66 @@
 
 #define BLOCKING_AND_IMMEDIATE(width, call, immediate, entry, ...)                                 \
     WRAPPER(width, call, entry,                                                                    \
-            clew_leave(clew_tracer.yields ? YIELDING(width, immediate, __VA_ARGS__)                \
-                                          : REAL(width, call)(__VA_ARGS__)),                       \
+            CLOSING(clew_leave(clew_tracer.yields ? YIELDING(width, immediate, __VA_ARGS__)        \
+                                                  : REAL(width, call)(__VA_ARGS__)),               \
+                    clew_close_transfer(transfer, outcome, NULL)),                                 \
             __VA_ARGS__)                                                                           \
-    STARTING(width, immediate, entry, __VA_ARGS__)
+    MOVING(width, immediate, entry, __VA_ARGS__)
 
 /* The tracer needs the status even where the program ignores it. */
 #define RECEIVING(width, call, entry, yielding, ...)                                               \
     WRAPPER(width, call, MPI_Status own_status;                                                    \
             status = status == MPI_STATUS_IGNORE ? &own_status : status;                           \
             entry,                                                                                 \
-            clew_leave_with_status(                                                                \
-                clew_tracer.yields ? (yielding) : REAL(width, call)(__VA_ARGS__, status), status), \
+            CLOSING(clew_leave_with_status(                                                        \
+                        clew_tracer.yields ? (yielding) : REAL(width, call)(__VA_ARGS__, status),  \
+                        status),                                                                   \
+                    clew_close_transfer(transfer, outcome, status)),                               \
             __VA_ARGS__, status)
 
 /* Point to point */
 
 #define MESSAGE(peer, tag, count, datatype) (&(ClewMessage){comm, peer, tag, count, datatype})
-#define ENTER_MESSAGE(...) clew_enter_with_message(&caller, MESSAGE(__VA_ARGS__))
+#define BUFFER(address, message)                                                                   \
+    (&(ClewMessageBuffer){address, (message)->count, (message)->datatype,                          \
+                          (message)->peer != MPI_PROC_NULL})
+#define ENTER_SENDING(message, n_partitions)                                                       \
+    clew_enter_with_message(&caller, message);                                                     \
+    OPENING(clew_open_message(&caller, BUFFER(sendbuf, message), NULL, n_partitions))
+#define ENTER_RECEIVING(message, n_partitions)                                                     \
+    clew_enter_with_message(&caller, message);                                                     \
+    OPENING(clew_open_message(&caller, NULL, BUFFER(recvbuf, message), n_partitions))
+#define ENTER_SEND ENTER_SENDING(MESSAGE(dest, tag, count, datatype), 0)
+#define ENTER_RECEIVE ENTER_RECEIVING(MESSAGE(source, tag, count, datatype), 0)
 
 #define SEND(width, call, immediate, ...)                                                          \
-    BLOCKING_AND_IMMEDIATE(width, call, immediate, ENTER_MESSAGE(dest, tag, count, datatype),      \
-                           __VA_ARGS__)                                                            \
-    STARTING(width, call##_init, ENTER_MESSAGE(dest, tag, count, datatype), __VA_ARGS__)
+    BLOCKING_AND_IMMEDIATE(width, call, immediate, ENTER_SEND, __VA_ARGS__)                        \
+    MOVING(width, call##_init, ENTER_SEND, __VA_ARGS__)
 
 #define RECEIVE(width, call, immediate, ...)                                                       \
-    RECEIVING(width, call, ENTER_MESSAGE(source, tag, count, datatype),                            \
+    RECEIVING(width, call, ENTER_RECEIVE,                                                          \
               (clew_yield_until_arrival(MESSAGE(source, tag, count, datatype)),                    \
                REAL(width, call)(__VA_ARGS__, status)),                                            \
               __VA_ARGS__)                                                                         \
-    POSTING(width, immediate, ENTER_MESSAGE(source, tag, count, datatype), __VA_ARGS__)            \
-    POSTING(width, call##_init, ENTER_MESSAGE(source, tag, count, datatype), __VA_ARGS__)
+    POSTING(width, immediate, ENTER_RECEIVE, __VA_ARGS__)                                          \
+    POSTING(width, call##_init, ENTER_RECEIVE, __VA_ARGS__)
 
-#define ENTER_MATCHED clew_enter_with_matched(&caller, message, count, datatype)
+#define ENTER_MATCHED                                                                              \
+    clew_enter_with_matched(&caller, message, count, datatype);                                    \
+    OPENING(clew_open_message(&caller, NULL,                                                       \
+                              (&(ClewMessageBuffer){recvbuf, count, datatype,                      \
+                                                    message && *message != MPI_MESSAGE_NO_PROC}),  \
+                              0))
 #define MATCHED_RECEIVE(width, call, immediate, ...)                                               \
     RECEIVING(width, call, ENTER_MATCHED, REAL(width, call)(__VA_ARGS__, status), __VA_ARGS__)     \
-    STARTING(width, immediate, ENTER_MATCHED, __VA_ARGS__)
+    MOVING(width, immediate, ENTER_MATCHED, __VA_ARGS__)
 
-#define EXCHANGE(width, call, immediate, sent, wanted, yielding, ...)                              \
-    RECEIVING(width, call, clew_enter_with_exchange(&caller, sent, wanted), yielding(width),       \
-              __VA_ARGS__)                                                                         \
-    SINCE_MPI_4(                                                                                   \
-        STARTING(width, immediate, clew_enter_with_exchange(&caller, sent, wanted), __VA_ARGS__))
+#define ENTER_EXCHANGE(from, sent, into, wanted)                                                   \
+    clew_enter_with_exchange(&caller, sent, wanted);                                               \
+    OPENING(clew_open_message(&caller, BUFFER(from, sent), BUFFER(into, wanted), 0))
+#define EXCHANGE(width, call, immediate, from, sent, into, wanted, yielding, ...)                  \
+    RECEIVING(width, call, ENTER_EXCHANGE(from, sent, into, wanted), yielding(width), __VA_ARGS__) \
+    SINCE_MPI_4(MOVING(width, immediate, ENTER_EXCHANGE(from, sent, into, wanted), __VA_ARGS__))
 
 #define YIELDING_SENDRECV(width)                                                                   \
     ({                                                                                             \
@@ -113,9 +147,12 @@
 
 #define PARTITIONS(peer) MESSAGE(peer, tag, (n) * (partcount), datatype)
 #define PARTITIONED_SEND(width, call, ...)                                                         \
-    STARTING(width, call, clew_enter_with_message(&caller, PARTITIONS(dest)), __VA_ARGS__)
+    MOVING(width, call, ENTER_SENDING(PARTITIONS(dest), n), __VA_ARGS__)
 #define PARTITIONED_RECEIVE(width, call, ...)                                                      \
-    POSTING(width, call, clew_enter_with_message(&caller, PARTITIONS(source)), __VA_ARGS__)
+    POSTING(width, call, ENTER_RECEIVING(PARTITIONS(source), n), __VA_ARGS__)
+#define READYING(width, call, first, count, list, ...)                                             \
+    RETURNING(width, call, clew_enter(&caller);                                                    \
+              clew_ready_partitions(partitioned, first, count, list), __VA_ARGS__)
 
 /* Collectives. An amount is what one rank sends or receives: per peer where all parts are equal,
  * and else in all. */
@@ -131,12 +168,24 @@
 #define ENTER_COLLECTIVE(handle, ...)                                                              \
     clew_enter_collective(&caller, (&(ClewCollective){CLEW_KEY(handle), __VA_ARGS__}))
 
-#define COLLECTIVE(width, call, immediate, root, reduction, sent, received, ...)                   \
+#define WHOLE(address, parts) ((ClewCollectiveBuffer){address, CLEW_PARTS_##parts})
+#define SCATTERED(address, offsets)                                                                \
+    ((ClewCollectiveBuffer){address, CLEW_PARTS_EACH, offsets, sizeof *(offsets)})
+#define BUFFERS(out, in) ((ClewCollectiveBuffer[]){out, in})
+
+#define ENTER_WITH_BUFFERS(root, reduction, sent, received, buffers)                               \
+    const ClewCollective *collective =                                                             \
+        (&(ClewCollective){CLEW_KEY(comm), root, reduction, sent, received});                      \
+    clew_enter_collective(&caller, collective);                                                    \
+    OPENING(clew_open_collective(&caller, collective, comm, buffers))
+
+#define COLLECTIVE(width, call, immediate, root, reduction, sent, received, buffers, ...)          \
     BLOCKING_AND_IMMEDIATE(width, call, immediate,                                                 \
-                           ENTER_COLLECTIVE(comm, root, reduction, sent, received), __VA_ARGS__)   \
-    SINCE_MPI_4(STARTING(width, call##_init,                                                       \
-                         ENTER_COLLECTIVE(comm, root, reduction, sent, received), __VA_ARGS__,     \
-                         info))
+                           ENTER_WITH_BUFFERS(root, reduction, sent, received, buffers),           \
+                           __VA_ARGS__)                                                            \
+    SINCE_MPI_4(MOVING(width, call##_init,                                                         \
+                       ENTER_WITH_BUFFERS(root, reduction, sent, received, buffers), __VA_ARGS__,  \
+                       info))
 
 /* Making and freeing objects */
 

@@ -27,6 +27,14 @@ static bool has_programs_stack;
 static __thread void *signal_stack __attribute__((tls_model("initial-exec")));
 static __thread sigjmp_buf *escape __attribute__((tls_model("initial-exec")));
 
+typedef struct {
+    uintptr_t low;
+    uintptr_t high;
+    sigjmp_buf escape;
+} Attempt;
+
+static __thread Attempt *attempt __attribute__((tls_model("initial-exec")));
+
 static __thread struct {
     ClewHandledSignal ring[MOST_NESTED_HANDLERS];
     unsigned count;
@@ -154,6 +162,47 @@ bool clew_run_guarded(void (*reading)(void *data), void *data) {
     return is_done;
 }
 
+bool clew_try_reading(void (*reading)(void *data), void *data, uintptr_t low, uintptr_t high) {
+    Attempt own;
+    own.low = low;
+    own.high = high;
+    if (sigsetjmp(own.escape, false)) {
+        attempt = NULL;
+        return false;
+    }
+    attempt = &own;
+    reading(data);
+    attempt = NULL;
+    return true;
+}
+
+static void give_up_reading(void) {
+    siglongjmp(attempt->escape, 1);
+}
+
+/* The thread goes on in give_up_reading(), below the red zone, and with its signal mask and
+ * floating-point modes as the kernel puts them back. A jump from here would lose those. */
+static bool abandons_reading(int number, const siginfo_t *info, ucontext_t *context) {
+    enum { RED_ZONE = 256, STACK_ALIGNMENT = 16 };
+    uintptr_t address = (uintptr_t)info->si_addr;
+    if (!attempt || (number != SIGSEGV && number != SIGBUS) || info->si_code <= 0 ||
+        (info->si_code != SI_KERNEL && (address < attempt->low || address >= attempt->high)))
+        return false;
+    install(number); /* the kernel may have reset it */
+#if defined(__x86_64__)
+    greg_t *registers = context->uc_mcontext.gregs;
+    registers[REG_RSP] =
+        ((registers[REG_RSP] - RED_ZONE) & -STACK_ALIGNMENT) - (greg_t)sizeof(void *);
+    registers[REG_RIP] = (greg_t)give_up_reading;
+#elif defined(__aarch64__)
+    context->uc_mcontext.pc = (uintptr_t)give_up_reading;
+#else
+    pthread_sigmask(SIG_SETMASK, &context->uc_sigmask, NULL);
+    give_up_reading();
+#endif
+    return true;
+}
+
 static void on_signal(int number, siginfo_t *info, void *context) {
     /* Through a pointer, so that the compiler makes no copy of it at another address. */
     static __typeof__(run_handler) *volatile run = run_handler;
@@ -163,7 +212,8 @@ static void on_signal(int number, siginfo_t *info, void *context) {
         install(number); /* the kernel may have reset it */
         siglongjmp(*escape, 1);
     }
-    if (watcher.claims && watcher.claims(number, info, context)) {
+    if (abandons_reading(number, info, context) ||
+        (watcher.claims && watcher.claims(number, info, context))) {
         errno = programs_errno;
         return;
     }

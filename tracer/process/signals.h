@@ -44,3 +44,7 @@ typedef struct {
 /* For an unwinder on this thread: the signal that a frame handles, or NULL. A handler may leave by
  * a long jump, so only the stack can tell that it still runs. */
 const ClewHandledSignal *clew_signal_handled_in(uintptr_t function, uintptr_t frame);
+
+/* The same for a fault from `low` up to `high`, at next to no cost. It does not help in a thread
+ * that blocks faults. */
+bool clew_try_reading(void (*reading)(void *data), void *data, uintptr_t low, uintptr_t high);

@@ -32,7 +32,10 @@ typedef struct {
     union {
         ClewMiss latest_miss;
         ClewCommFacts comm;
-        int64_t datatype_size;
+        struct {
+            int64_t datatype_size;
+            struct ClewLayout *layout; /* or NULL */
+        };
         void *pointer;
     };
 } ClewEntry;

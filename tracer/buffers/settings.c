@@ -1,0 +1,32 @@
+#include "buffers/settings.h"
+
+#include "stream/clock.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+/* Slow work may take so many nanoseconds, and one part in so many of the run. */
+enum { ALLOWANCE = 200 * 1000 * 1000, SHARE = 100 };
+
+ClewBufferSettings clew_buffer_settings;
+static uint64_t started;
+static uint64_t spent;
+
+void clew_choose_buffer_settings(void) {
+    const char *preloaded = getenv("LD_PRELOAD");
+    clew_buffer_settings = (ClewBufferSettings){
+        .is_on = !getenv("CLEW_LIGHT"),
+        .reads = !(preloaded && strstr(preloaded, "/vgpreload_")),
+        .has_values = getenv("CLEW_VALUES"),
+    };
+    started = clew_nanoseconds();
+}
+
+uint64_t clew_begin_slow_work(void) {
+    uint64_t now = clew_nanoseconds();
+    return spent <= ALLOWANCE + (now - started) / SHARE ? now : 0;
+}
+
+void clew_end_slow_work(uint64_t began) {
+    spent += clew_nanoseconds() - began;
+}
