@@ -1,13 +1,13 @@
 # Programs to trace, as MPI-NAME. Unoptimised, so that each call keeps its own source line.
 traced = []
 foreach mpi_name, mpi : mpis
-  foreach name : ['bystander', 'cancelling', 'collectives', 'corners', 'endings', 'messages', 'stopping'] + (mpi_name == 'mpich' ? ['every-call'] : [])
+  foreach name : ['bystander', 'cancelling', 'collectives', 'corners', 'digests', 'endings', 'messages', 'stopping'] + (mpi_name == 'mpich' ? ['every-call'] : [])
     traced += executable(
       mpi_name + '-' + name,
       'programs' / name + '.c',
       c_args: ['-g', cc.get_supported_arguments('-Wno-stringop-overflow', '-Wno-stringop-overread')],
       include_directories: '../../tracer',
-      dependencies: [mpi, dependency('threads')],
+      dependencies: [mpi, dependency('threads'), cc.find_library('m')],
       export_dynamic: true,
       override_options: 'optimization=0',
     )
@@ -71,7 +71,7 @@ recording = declare_dependency(
 )
 
 # MPI runs take every core, so they run alone.
-foreach name : ['corners', 'coverage', 'dispatch', 'examples', 'harm', 'languages', 'pairing', 'python', 'stopped', 'survival']
+foreach name : ['corners', 'coverage', 'digests', 'dispatch', 'examples', 'harm', 'languages', 'pairing', 'python', 'stopped', 'survival']
   test_programs += {
     'name': name,
     'suite': 'mpi',
