@@ -9,13 +9,13 @@
 enum { FRAMES_BETWEEN = 6 };
 
 __attribute__((noinline)) static double exchange(long rounds) {
-    int in;
-    int out = 0;
+    double in;
+    double out = 0;
     double start = MPI_Wtime();
     for (long i = 0; i < rounds; i++) {
         MPI_Request request;
-        MPI_Irecv(&in, 1, MPI_INT, 0, 0, MPI_COMM_WORLD, &request);
-        MPI_Send(&out, 1, MPI_INT, 0, 0, MPI_COMM_WORLD);
+        MPI_Irecv(&in, 1, MPI_DOUBLE, 0, 0, MPI_COMM_WORLD, &request);
+        MPI_Send(&out, 1, MPI_DOUBLE, 0, 0, MPI_COMM_WORLD);
         MPI_Wait(&request, MPI_STATUS_IGNORE);
     }
     return MPI_Wtime() - start;

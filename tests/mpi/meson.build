@@ -100,3 +100,10 @@ benchmark(
   depends: tracers,
   timeout: 600,
 )
+benchmark(
+  'buffers',
+  find_program('../bench/buffer-cost.sh'),
+  args: [clew, executable('buffer-loop', '../bench/buffer-loop.c', dependencies: [mpich, cc.find_library('m')])],
+  depends: tracers,
+  timeout: 600,
+)
