@@ -229,18 +229,25 @@ static void on_action(GObject *action, GVariant *target, ClewWindow *self) {
     row->command(self, target ? g_variant_get_string(target, NULL) : NULL);
 }
 
-static void on_with_command(GSimpleAction *action, GVariant *state, ClewWindow *self) {
+static gboolean is_ticked(ClewWindow *self, const char *action) {
+    g_autoptr(GVariant) state = g_action_group_get_action_state(G_ACTION_GROUP(self), action);
+    return g_variant_get_boolean(state);
+}
+
+static void on_privacy(GSimpleAction *action, GVariant *state, gpointer self) {
     g_simple_action_set_state(action, state);
-    clew_document_set_privacy(self->document,
-                              g_variant_get_boolean(state) ? CLEW_WITH_COMMAND : CLEW_REDACTED);
+    clew_document_set_privacy(CLEW_WINDOW(self)->document,
+                              (is_ticked(self, "with-command") ? CLEW_WITH_COMMAND : 0) |
+                                  (is_ticked(self, "with-data") ? CLEW_WITH_DATA : 0));
 }
 
 void clew_window_add_actions(ClewWindow *self) {
+    static const GActionEntry ticks[] = {
+        {"with-command", .state = "false", .change_state = on_privacy},
+        {"with-data", .state = "false", .change_state = on_privacy},
+    };
     clew_refine_actions_add(GTK_APPLICATION_WINDOW(self), self->document);
-    g_autoptr(GSimpleAction) with_command =
-        g_simple_action_new_stateful("with-command", NULL, g_variant_new_boolean(FALSE));
-    g_signal_connect(with_command, "change-state", G_CALLBACK(on_with_command), self);
-    g_action_map_add_action(G_ACTION_MAP(self), G_ACTION(with_command));
+    g_action_map_add_action_entries(G_ACTION_MAP(self), ticks, G_N_ELEMENTS(ticks), self);
     for (const Action *row = actions; row < actions + G_N_ELEMENTS(actions); row++) {
         g_autoptr(GSimpleAction) action =
             g_simple_action_new(row->name, row->has_target ? G_VARIANT_TYPE_STRING : NULL);

@@ -5,6 +5,7 @@
 #include "commands/commands.h"
 #include "common/interruption.h"
 #include "common/progress-line.h"
+#include "export/redaction/data.h"
 #include "formats/formats.h"
 #include "formats/frames/profile.h"
 #include "session/offered-trees.h"
@@ -22,6 +23,7 @@ typedef struct {
     char *sheet;
     gboolean wants_messages;
     gboolean keeps_command;
+    gboolean keeps_data;
     gboolean forces;
     ClewProgress progress;
 } Request;
@@ -50,7 +52,8 @@ static void clear_request(Request *request) {
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Request, clear_request)
 
 static ClewPrivacy privacy_of(const Request *request) {
-    return request->keeps_command ? CLEW_WITH_COMMAND : CLEW_REDACTED;
+    return (request->keeps_command ? CLEW_WITH_COMMAND : 0) |
+           (request->keeps_data ? CLEW_WITH_DATA : 0);
 }
 
 static ClewSource *load_script(const Request *request, const ClewHistory *history, GError **error) {
@@ -94,8 +97,26 @@ static gboolean export_sheet(const Request *request, const ClewHistory *history,
     if (match->status != CLEW_MATCH_SUCCEEDED)
         fprintf(stderr, "clew: the match '%s' ended in a %s; its sheet is what had matched\n",
                 request->sheet, clew_match_status_name(match->status));
+    g_autofree char *withheld =
+        request->keeps_data ? NULL : clew_export_list_withheld(state->sheet, match->tree);
+    if (withheld)
+        fprintf(stderr,
+                "clew: %s leaves out what is computed from your data (%s); --with-data keeps it\n",
+                request->output, withheld);
     return clew_export_sheet(state->sheet, match->tree, privacy_of(request), request->output,
                              &request->progress, error);
+}
+
+/* A pack that is written over itself loses nothing, so it must not seem to. */
+static gboolean check_data_may_stay(const Request *request, GError **error) {
+    if (request->keeps_data || !clew_is_same_file(request->trace, request->output))
+        return TRUE;
+    g_autoptr(ClewHistory) history = clew_history_open(request->trace, &request->progress, error);
+    return history && (!clew_history_has_data(history) ||
+                       clew_fail(error, CLEW_ERROR_INPUT,
+                                 "%s: the output would replace the trace; name another, or keep "
+                                 "its digests and values with --with-data",
+                                 request->trace));
 }
 
 /* A damaged bundle is worth packing, so only its beginning is checked. */
@@ -104,7 +125,7 @@ static gboolean export_pack(const Request *request, GError **error) {
     if (request->script && !(source = clew_source_load(request->script, error)))
         return FALSE;
     g_autoptr(GBytes) session = source ? g_bytes_new(source->text, source->length) : NULL;
-    return clew_history_check(request->trace, error) &&
+    return clew_history_check(request->trace, error) && check_data_may_stay(request, error) &&
            clew_export_pack(request->trace, session, NULL, privacy_of(request), request->output,
                             &request->progress, error);
 }
@@ -187,6 +208,8 @@ static int run(int argc, char **argv) {
          "Use or pack this in place of the saved session", "SCRIPT.ari"},
         {"with-command", 0, 0, G_OPTION_ARG_NONE, &request.keeps_command,
          "Keep the command line, host names and paths, as a replay needs", NULL},
+        {"with-data", 0, 0, G_OPTION_ARG_NONE, &request.keeps_data,
+         "Keep the digests, values and addresses of buffers", NULL},
         {"force", 0, 0, G_OPTION_ARG_NONE, &request.forces,
          "Replace an OTF2 archive that another tool wrote", NULL},
         {0},
@@ -215,7 +238,7 @@ const ClewCommand clew_export_command = {
     "TRACE -o OUT",
     "Write a trace for a spreadsheet, another viewer or a bug report.",
     "The ending of OUT chooses the format.\n"
-    "The command line, host names and folders are left out.\n"
+    "The command line, host names, folders and the digests and values of buffers are left out.\n"
     "The manual's page is formats.md.",
     "clew export run.clew -o run.clewz",
     run,

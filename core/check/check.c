@@ -15,6 +15,7 @@ static const struct {
     {"Comparing stacks", clew_check_partings},
     {"Checking frames", clew_check_profile},
     {"Looking for gaps", clew_check_gaps},
+    {"Following NaN", clew_check_nans, TRUE},
     {"Trying the run without buffers", clew_check_buffering, TRUE},
     {"Looking for races", clew_check_races, TRUE},
     {"Adding up waits", clew_check_waits, TRUE},

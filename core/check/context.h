@@ -69,6 +69,7 @@ void clew_check_divergence(ClewCheckContext *context);
 void clew_check_partings(ClewCheckContext *context);
 void clew_check_profile(ClewCheckContext *context);
 void clew_check_gaps(ClewCheckContext *context);
+void clew_check_nans(ClewCheckContext *context);
 void clew_check_buffering(ClewCheckContext *context);
 void clew_check_races(ClewCheckContext *context);
 void clew_check_waits(ClewCheckContext *context);

@@ -24,6 +24,9 @@ core_sources += files(
   'messages/races.c',
   'messages/requests.c',
   'messages/schedule.c',
+  'nans/nans.c',
+  'nans/outbreaks.c',
+  'nans/places.c',
   'partings.c',
   'profiles.c',
 )

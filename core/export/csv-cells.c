@@ -2,6 +2,7 @@
 
 #include "export/literals.h"
 #include "formats/table/csv.h"
+#include "history/contents.h"
 #include "tree/node.h"
 
 #include <string.h>
@@ -40,6 +41,13 @@ void clew_csv_add_value(GString *out, ClewValue value) {
         append_text(out, text);
     }
     g_string_append_c(out, ',');
+}
+
+void clew_csv_add_field(GString *out, int field, ClewValue value) {
+    gboolean is_bits = value.kind == CLEW_INT && clew_field_is_bits((guint)field);
+    if (is_bits)
+        clew_append_bits(out, value.integer);
+    clew_csv_add_value(out, is_bits ? clew_nil() : value);
 }
 
 void clew_csv_end_row(GString *out) {

@@ -61,7 +61,7 @@ static gboolean add_row(Table *table, ClewEvent row, GError **error) {
         else if (row == CLEW_NONE)
             clew_csv_add_text(out, NULL);
         else
-            clew_csv_add_value(out, clew_column_of_row(table->history, role, row));
+            clew_csv_add_field(out, role, clew_column_of_row(table->history, role, row));
     }
     clew_csv_end_row(out);
     return clew_output_step(table->output, ++table->n_written, table->n_rows, error);

@@ -24,6 +24,12 @@ static ClewValue end_of(const ClewHistory *history, ClewEvent row) {
     return clew_real(round((time.real + duration.real) * 1e9) / 1e9);
 }
 
+/* A table with the user's data has these too, as far as the history does. */
+static gboolean shows(const ClewHistory *history, ClewField field) {
+    return clew_history_column(history, CLEW_FIELD_DIGEST)->length > 0 &&
+           clew_history_column(history, field)->length > 0;
+}
+
 /* Either end may be CLEW_NONE. A scatter's parts differ in size, so the receiver's counts. */
 static void add_message(GString *out, const ClewHistory *history, ClewEvent send, ClewEvent read) {
     const ClewValue cells[] = {
@@ -47,6 +53,10 @@ static void add_message(GString *out, const ClewHistory *history, ClewEvent send
     clew_csv_add_text(out, send == CLEW_NONE   ? "no send"
                            : read == CLEW_NONE ? "no receive"
                                                : "paired");
+    for (ClewField field = CLEW_FIELD_DIGEST; field <= CLEW_FIELD_TOTAL; field++)
+        if (shows(history, field))
+            clew_csv_add_field(out, (int)field,
+                               field_of(history, field, read == CLEW_NONE ? send : read));
     clew_csv_end_row(out);
 }
 
@@ -56,7 +66,11 @@ gboolean clew_export_messages(const ClewHistory *history, const char *path,
     if (!clew_output_open(&output, path, progress, error))
         return FALSE;
     g_string_append(output.buffer, "id,source,destination,tag,bytes,comm,op,send_time,send_end,"
-                                   "receive_time,receive_end,send_site,receive_site,status\n");
+                                   "receive_time,receive_end,send_site,receive_site,status,");
+    for (ClewField field = CLEW_FIELD_DIGEST; field <= CLEW_FIELD_TOTAL; field++)
+        if (shows(history, field))
+            clew_csv_add_text(output.buffer, clew_field_name(field));
+    clew_csv_end_row(output.buffer);
     g_autoptr(GArray) partners = clew_ids_new();
     for (ClewEvent event = 0; event < history->n_events; event++) {
         ClewType type = clew_history_type(history, event);

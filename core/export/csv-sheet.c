@@ -2,7 +2,9 @@
 #include "export/csv-cells.h"
 #include "export/export.h"
 #include "export/output.h"
+#include "export/redaction/data.h"
 #include "export/redaction/history.h"
+#include "history/contents.h"
 #include "sheet/builtins.h"
 #include "tree/node.h"
 
@@ -29,11 +31,16 @@ static void add_column(GArray *columns, const ClewSheet *sheet, const ClewTree *
 }
 
 /* Fields that the history does not have are left out. */
-static void add_event_columns(GArray *columns, const ClewSheet *sheet, const ClewTree *tree) {
+static void add_event_columns(GArray *columns, const ClewSheet *sheet, const ClewTree *tree,
+                              ClewPrivacy privacy) {
     const ClewHistory *history = tree->history;
     for (const ClewBuiltin *builtin = clew_attributes; builtin->name; builtin++) {
         guint field = (guint)builtin->variant;
         guint needed = field == CLEW_FIELD_DURATION ? CLEW_FIELD_TIME : field;
+        if (clew_field_is_contents(field) &&
+            ((clew_field_is_user_data(field) && !(privacy & CLEW_WITH_DATA)) ||
+             clew_history_find_user_field(history, clew_intern(builtin->name)) != CLEW_NONE))
+            continue;
         if (builtin->variant < 0 || clew_history_column(history, field)->length > 0 ||
             clew_history_column(history, needed)->length > 0)
             add_column(columns, sheet, tree,
@@ -56,16 +63,35 @@ static void add_stored_columns(GArray *columns, const ClewSheet *sheet, const Cl
     }
 }
 
-static GArray *choose_columns(const ClewSheet *sheet, const ClewTree *tree) {
+static GArray *choose_columns(const ClewSheet *sheet, const ClewTree *tree, ClewPrivacy privacy) {
     GArray *columns = g_array_new(FALSE, FALSE, sizeof(Column));
     g_array_set_clear_func(columns, clear_column);
-    (tree->stored ? add_stored_columns : add_event_columns)(columns, sheet, tree);
+    if (tree->stored)
+        add_stored_columns(columns, sheet, tree);
+    else
+        add_event_columns(columns, sheet, tree, privacy);
     for (guint i = 0; i < sheet->formulas->len; i++) {
         const ClewFormula *formula = sheet->formulas->pdata[i];
         if (formula->tree == tree)
             add_column(columns, sheet, tree, (Column){.name = formula->name});
     }
+    for (guint i = columns->len; !(privacy & CLEW_WITH_DATA) && i-- > 0;)
+        if (g_array_index(columns, Column, i).formulas->len > 0 &&
+            clew_is_computed_from_data(sheet, g_array_index(columns, Column, i).name))
+            g_array_remove_index(columns, i);
     return columns;
+}
+
+char *clew_export_list_withheld(const ClewSheet *sheet, const ClewTree *tree) {
+    g_autoptr(GArray) columns = choose_columns(sheet, tree, CLEW_WITH_DATA);
+    GString *names = g_string_new(NULL);
+    for (guint i = 0; i < columns->len; i++) {
+        const Column *column = &g_array_index(columns, Column, i);
+        if (column->formulas->len > 0 && clew_is_computed_from_data(sheet, column->name))
+            g_string_append_printf(names, "%s%s", names->len ? ", " : "",
+                                   clew_quark_text(column->name));
+    }
+    return g_string_free(names, names->len == 0);
 }
 
 /* A computed value stands only on its own node, so that a column can be summed. */
@@ -99,7 +125,8 @@ static ClewValue redact_cell(ClewRedactor *redactor, const Column *column, ClewV
 
 static void add_cell(GString *out, ClewRedactor *redactor, const Column *column, ClewValue value) {
     ClewArena arena = {0};
-    clew_csv_add_value(out, redactor ? redact_cell(redactor, column, value, &arena) : value);
+    clew_csv_add_field(out, column->formulas->len ? -1 : (int)column->field,
+                       redactor ? redact_cell(redactor, column, value, &arena) : value);
     clew_arena_clear(&arena);
 }
 
@@ -109,9 +136,9 @@ gboolean clew_export_sheet(const ClewSheet *sheet, const ClewTree *tree, ClewPri
     if (!clew_output_open(&output, path, progress, error))
         return FALSE;
     GString *out = output.buffer;
-    g_autoptr(GArray) columns = choose_columns(sheet, tree);
+    g_autoptr(GArray) columns = choose_columns(sheet, tree, privacy);
     g_autoptr(ClewRedactor) redactor =
-        privacy == CLEW_REDACTED ? clew_redactor_new(tree->history) : NULL;
+        privacy & CLEW_WITH_COMMAND ? NULL : clew_redactor_new(tree->history);
     g_autoptr(GString) node_path = g_string_new(NULL);
     clew_csv_add_text(out, "path");
     for (guint i = 0; i < columns->len; i++)

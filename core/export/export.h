@@ -3,9 +3,12 @@
 
 #include "sheet/sheet.h"
 
+/* Bits for what an export keeps. Without the first it has the program's name, hosts as node0 and so
+ * on, and files without folders. */
 typedef enum {
-    CLEW_REDACTED, /* the program's name, hosts as node0 and so on, and files without folders */
-    CLEW_WITH_COMMAND,
+    CLEW_REDACTED = 0,
+    CLEW_WITH_COMMAND = 1 << 0,
+    CLEW_WITH_DATA = 1 << 1, /* the digests, values and addresses of buffers */
 } ClewPrivacy;
 
 /* A writer shows all of the history that it gets, so call it through clew_export_history(). */
@@ -39,6 +42,9 @@ char *clew_export_describe_omissions(const ClewHistory *history, ClewExportFunc 
 /* A CSV row for each node of the tree, with its built-in and computed attributes. */
 gboolean clew_export_sheet(const ClewSheet *sheet, const ClewTree *tree, ClewPrivacy privacy,
                            const char *path, const ClewProgress *progress, GError **error);
+
+/* The names of the tree's computed attributes that only CLEW_WITH_DATA lets through, or NULL. */
+char *clew_export_list_withheld(const ClewSheet *sheet, const ClewTree *tree);
 
 /* Packs a trace's own files. `session` and `view` take the place of those saved with it; either may
  * be NULL. A pack that is written over itself keeps its trace as it is. */

@@ -42,3 +42,11 @@ void clew_append_json_string(GString *out, const char *text) {
     g_string_append(out, json_object_to_json_string_ext(string, JSON_C_TO_STRING_NOSLASHESCAPE));
     json_object_put(string);
 }
+
+void clew_append_bits(GString *out, gint64 bits) {
+    char text[] = "0x0123456789abcdef";
+    guint64 rest = (guint64)bits;
+    for (gsize i = sizeof text - 2; i >= 2; i--, rest >>= 4)
+        text[i] = "0123456789abcdef"[rest & 15];
+    g_string_append(out, text);
+}

@@ -9,6 +9,9 @@ void clew_append_integer(GString *out, gint64 integer);
 /* `scaled` / 10^`decimals`, exactly and without trailing zeros. */
 void clew_append_decimal(GString *out, gint64 scaled, guint decimals);
 
+/* "0x" and sixteen digits, for what a reader's reals would round. */
+void clew_append_bits(GString *out, gint64 bits);
+
 /* Short digits that read back as the same real. */
 void clew_append_real(GString *out, double real);
 

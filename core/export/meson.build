@@ -17,6 +17,7 @@ core_sources += files(
   'pack-writer.c',
   'packer.c',
   'redaction/bundle.c',
+  'redaction/data.c',
   'redaction/history.c',
   'redaction/json.c',
   'redaction/program-name.c',

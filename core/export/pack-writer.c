@@ -2,6 +2,7 @@
 #include "export/export.h"
 #include "export/own-files.h"
 #include "export/redaction/bundle.h"
+#include "export/redaction/data.h"
 #include "export/redaction/history.h"
 #include "export/redaction/json.h"
 #include "export/redaction/session.h"
@@ -16,6 +17,7 @@ typedef struct {
     const char *trace;
     const char *path;
     const ClewProgress *progress;
+    ClewPrivacy privacy;
     ClewScratch *unpacked; /* or NULL */
     char *source;          /* the trace, or what it unpacked to */
     GArray *files;         /* ClewOwnFile */
@@ -63,12 +65,12 @@ static gboolean rewrite_trace(Contents *contents, GError **error) {
     g_autofree char *draft = g_build_filename(
         contents->drafts, is_archive ? CLEW_PACKED_ARCHIVE CLEW_OTF2_ENDING : CLEW_PACK_SINGLE_FILE,
         NULL);
-    contents->redactor = clew_redactor_new(history);
+    contents->redactor = contents->privacy & CLEW_WITH_COMMAND ? NULL : clew_redactor_new(history);
     gboolean is_written =
         g_str_equal(history->format, CLEW_PROFILE_FORMAT)
             ? clew_redact_profile(contents->source, draft, error)
             : clew_export_history(is_archive ? clew_export_otf2 : clew_export_events, history,
-                                  CLEW_REDACTED, draft, contents->progress, error);
+                                  contents->privacy, draft, contents->progress, error);
     return is_written && list_files(contents, draft, error);
 }
 
@@ -79,9 +81,10 @@ static gboolean redact_trace(Contents *contents, GError **error) {
         return FALSE;
     if (!clew_bundle_recognise(contents->source))
         return rewrite_trace(contents, error);
-    contents->redactor = clew_redactor_new(NULL);
-    contents->bundle = clew_redact_bundle(contents->redactor, contents->source, contents->files,
-                                          contents->drafts, contents->progress, error);
+    contents->redactor = contents->privacy & CLEW_WITH_COMMAND ? NULL : clew_redactor_new(NULL);
+    contents->bundle = clew_redact_bundle(
+        contents->redactor, (contents->privacy & CLEW_WITH_DATA) != 0, contents->source,
+        contents->files, contents->drafts, contents->progress, error);
     return contents->bundle != NULL;
 }
 
@@ -129,13 +132,31 @@ static gboolean write_pack(const Contents *contents, GError **error) {
            clew_packer_commit(packer, error);
 }
 
-static gboolean fill_pack(Contents *contents, ClewPrivacy privacy, GError **error) {
+static gboolean has_data(const Contents *contents) {
+    if (!clew_bundle_recognise(contents->source)) {
+        g_autoptr(ClewHistory) history =
+            clew_history_open(contents->source, contents->progress, NULL);
+        return history && clew_history_has_data(history);
+    }
+    for (guint i = 0; i < contents->files->len; i++) {
+        const ClewOwnFile *file = &g_array_index(contents->files, ClewOwnFile, i);
+        g_auto(ClewRecords) records = {0};
+        if (file->rank != CLEW_NONE && clew_records_open(&records, file->path, NULL) &&
+            clew_stream_has_data(records))
+            return TRUE;
+    }
+    return FALSE;
+}
+
+static gboolean fill_pack(Contents *contents, GError **error) {
     if (!find_files(contents, error))
         return FALSE;
-    gboolean is_in_place = clew_is_same_file(contents->trace, contents->path);
-    if (privacy == CLEW_REDACTED && !(is_in_place ? match_trace : redact_trace)(contents, error))
-        return FALSE;
-    return write_pack(contents, error);
+    gboolean keeps_command = (contents->privacy & CLEW_WITH_COMMAND) != 0;
+    if (clew_is_same_file(contents->trace, contents->path))
+        return (keeps_command || match_trace(contents, error)) && write_pack(contents, error);
+    gboolean is_unchanged =
+        keeps_command && (contents->privacy & CLEW_WITH_DATA || !has_data(contents));
+    return (is_unchanged || redact_trace(contents, error)) && write_pack(contents, error);
 }
 
 /* Errors name the user's files, since the hidden ones are gone by the time they are read. */
@@ -154,10 +175,13 @@ static GBytes *choose_work(const char *trace, const char *name, GBytes *given) {
 
 gboolean clew_export_pack(const char *trace, GBytes *session, GBytes *view, ClewPrivacy privacy,
                           const char *path, const ClewProgress *progress, GError **error) {
-    g_auto(Contents) contents = {trace, path, progress,
+    g_auto(Contents) contents = {trace,
+                                 path,
+                                 progress,
+                                 privacy,
                                  .session = choose_work(trace, CLEW_ATTACHED_SESSION, session),
                                  .view = choose_work(trace, CLEW_ATTACHED_VIEW, view)};
-    if (fill_pack(&contents, privacy, error))
+    if (fill_pack(&contents, error))
         return TRUE;
     unhide(error ? *error : NULL, contents.unpacked, trace);
     unhide(error ? *error : NULL, contents.drafts, path);

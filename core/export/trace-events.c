@@ -5,6 +5,7 @@
 #include "export/output.h"
 #include "export/time-axis.h"
 #include "formats/facts.h"
+#include "history/contents.h"
 #include "history/stored-tree.h"
 
 /* Times are nanoseconds here, and microseconds in the file. */
@@ -54,6 +55,19 @@ static void begin_event(Writer *writer, const char *members, ClewEvent row, gint
     clew_append_decimal(g_string_append(out, ",\"ts\":"), time, MICROSECOND_DIGITS);
 }
 
+static void add_value(Writer *writer, guint field, ClewValue value) {
+    if (clew_field_is_bits(field)) {
+        clew_append_bits(g_string_append_c(writer->out, '"'), value.integer);
+        g_string_append_c(writer->out, '"');
+    } else if (value.kind == CLEW_INT) {
+        clew_append_integer(writer->out, value.integer);
+    } else if (value.kind == CLEW_REAL) {
+        clew_append_real(writer->out, value.real);
+    } else {
+        add_text(writer, value.string);
+    }
+}
+
 static void add_arguments(Writer *writer, ClewEvent row) {
     const ClewHistory *history = writer->history;
     GString *out = g_string_append(writer->out, ",\"args\":{\"type\":");
@@ -65,12 +79,7 @@ static void add_arguments(Writer *writer, ClewEvent row) {
         g_string_append_c(out, ',');
         add_text(writer, g_array_index(history->fields, ClewFieldColumn, field).name);
         g_string_append_c(out, ':');
-        if (value.kind == CLEW_INT)
-            clew_append_integer(out, value.integer);
-        else if (value.kind == CLEW_REAL)
-            clew_append_real(out, value.real);
-        else
-            add_text(writer, value.string);
+        add_value(writer, field, value);
     }
     g_string_append(out, history->flags[row] & CLEW_FLAG_PENDING ? ",\"pending\":true}" : "}");
 }

@@ -37,6 +37,12 @@ static inline gint64 clew_history_got_code(const ClewHistory *history, ClewField
     return clew_history_code(history, is_read ? field : field + CLEW_N_CONTENTS_FIELDS, row);
 }
 
+/* Whether there is NaN in what a row gave or got. */
+static inline gboolean clew_history_holds_nan(const ClewHistory *history, ClewEvent row) {
+    return clew_history_code(history, CLEW_FIELD_NANS, row) > 0 ||
+           clew_history_code(history, CLEW_FIELD_GOT_NANS, row) > 0;
+}
+
 static inline gboolean clew_field_is_contents(gint64 field) {
     return field >= CLEW_FIELD_DIGEST && field < CLEW_N_FIELDS;
 }

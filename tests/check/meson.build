@@ -1,6 +1,7 @@
 test_programs += [
   {'name': 'check-tables', 'suite': 'core', 'sources': files('tables.c')},
   {'name': 'check-collective-tables', 'suite': 'core', 'sources': files('collective-tables.c')},
+  {'name': 'check-nans', 'suite': 'core', 'sources': files('nans.c')},
   {'name': 'check-random', 'suite': 'core', 'sources': files('random.c', 'simulator.c')},
 ]
 
@@ -53,6 +54,23 @@ if mpich.found()
         'programs/groups.c',
         include_directories: ['../../tracer', '../mpi/programs'],
         dependencies: mpich,
+      ),
+    ],
+    'is_parallel': false,
+  }
+  test_programs += {
+    'name': 'check-nan-runs',
+    'suite': 'mpi',
+    'sources': files('nan-runs.c'),
+    'dependencies': recording,
+    'depends': [
+      tracers,
+      executable(
+        'mpich-nans',
+        'programs/nans.c',
+        c_args: '-g',
+        dependencies: mpich,
+        override_options: 'optimization=0',
       ),
     ],
     'is_parallel': false,

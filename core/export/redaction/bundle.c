@@ -12,7 +12,7 @@
 /* The keys of a manifest that are packed as they are. `sites` and `checksums` are made anew, and
  * any other stays behind. */
 static const char *const harmless_keys[] = {
-    "format", "version", "status", "yield", "ended", "stopped", "mpi", "threads",
+    "format", "version", "status", "yield", "ended", "stopped", "mpi", "threads", NULL,
 };
 
 /* For a stream that did not match its checksum, and so must not match in the pack. */
@@ -25,6 +25,7 @@ struct ClewRedactedBundle {
     GHashTable *module_names;
     json_object *original;
     json_object *manifest;
+    gboolean keeps_data;
 };
 
 void clew_redacted_bundle_free(ClewRedactedBundle *bundle) {
@@ -55,8 +56,8 @@ static gboolean add_checksum(ClewRedactedBundle *bundle, guint32 rank, const Cle
 static gboolean draft_stream(ClewRedactedBundle *bundle, const ClewOwnFile *file,
                              ClewRecords *records, GError **error) {
     return clew_records_open(records, file->path, error) &&
-           clew_redact_stream(bundle->redactor, bundle->module_names, *records, bundle->draft,
-                              error);
+           clew_redact_stream(bundle->redactor, bundle->module_names, bundle->keeps_data, *records,
+                              bundle->draft, error);
 }
 
 /* The manifest comes first in a pack, so each stream is redacted once for it and once more. */
@@ -105,8 +106,15 @@ static void copy_sites(ClewRedactedBundle *bundle) {
     }
 }
 
-ClewRedactedBundle *clew_redact_bundle(ClewRedactor *redactor, const char *path,
-                                       const GArray *files, const char *folder,
+static void copy_keys(ClewRedactedBundle *bundle) {
+    json_object_object_foreach(bundle->original, key, value) {
+        if (bundle->redactor ? g_strv_contains(harmless_keys, key) : !g_str_equal(key, "checksums"))
+            json_object_object_add(bundle->manifest, key, json_object_get(value));
+    }
+}
+
+ClewRedactedBundle *clew_redact_bundle(ClewRedactor *redactor, gboolean keeps_data,
+                                       const char *path, const GArray *files, const char *folder,
                                        const ClewProgress *progress, GError **error) {
     g_autoptr(ClewRedactedBundle) bundle = g_new(ClewRedactedBundle, 1);
     *bundle = (ClewRedactedBundle){redactor,
@@ -114,17 +122,15 @@ ClewRedactedBundle *clew_redact_bundle(ClewRedactor *redactor, const char *path,
                                    g_build_filename(folder, "redacted", NULL),
                                    g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free),
                                    clew_manifest_load(path, NULL, error),
-                                   json_object_new_object()};
+                                   json_object_new_object(),
+                                   keeps_data};
     if (!bundle->original)
         return NULL;
-    for (gsize i = 0; i < G_N_ELEMENTS(harmless_keys); i++) {
-        json_object *value = json_object_object_get(bundle->original, harmless_keys[i]);
-        if (value)
-            json_object_object_add(bundle->manifest, harmless_keys[i], json_object_get(value));
-    }
+    copy_keys(bundle);
     if (!survey_streams(bundle, path, progress, error))
         return NULL;
-    copy_sites(bundle);
+    if (redactor)
+        copy_sites(bundle);
     return g_steal_pointer(&bundle);
 }
 
@@ -147,8 +153,9 @@ gboolean clew_redacted_bundle_pack(ClewRedactedBundle *bundle, ClewPacker *packe
         const ClewOwnFile *file = &g_array_index(bundle->files, ClewOwnFile, i);
         if (g_str_equal(file->name, CLEW_MANIFEST))
             continue;
-        if (!draft_file(bundle, file, error) ||
-            !clew_packer_add_file(packer, file->name, bundle->draft, error))
+        gboolean is_kept = !bundle->redactor && file->rank == CLEW_NONE;
+        if ((!is_kept && !draft_file(bundle, file, error)) ||
+            !clew_packer_add_file(packer, file->name, is_kept ? file->path : bundle->draft, error))
             return FALSE;
     }
     return TRUE;

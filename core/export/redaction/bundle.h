@@ -7,9 +7,9 @@
 typedef struct ClewRedactedBundle ClewRedactedBundle;
 
 /* Tells the redactor the hosts. `files` are the bundle's own, and `folder` is for drafts; both and
- * the redactor have to outlive the result. */
-ClewRedactedBundle *clew_redact_bundle(ClewRedactor *redactor, const char *path,
-                                       const GArray *files, const char *folder,
+ * the redactor have to outlive the result. Without a redactor only the user's data goes. */
+ClewRedactedBundle *clew_redact_bundle(ClewRedactor *redactor, gboolean keeps_data,
+                                       const char *path, const GArray *files, const char *folder,
                                        const ClewProgress *progress, GError **error);
 gboolean clew_redacted_bundle_pack(ClewRedactedBundle *bundle, ClewPacker *packer, GError **error);
 void clew_redacted_bundle_free(ClewRedactedBundle *bundle);

@@ -167,11 +167,32 @@ static void realign_tallies(GString *out, gsize start, ClewBytes body) {
     append_bytes(out, (ClewBytes){body.end - size, body.end});
 }
 
+/* Only the counts of NaN and infinities stay, at address 0. */
+static void redact_data(GString *out, ClewBytes body) {
+    append_number(out, clew_bytes_number(&body), 1);
+    append_number(out, clew_bytes_number(&body), 1);
+    guint64 flags = clew_bytes_number(&body);
+    append_number(out, flags & (CLEW_DATA_INCOMING | CLEW_DATA_FLOATING | CLEW_DATA_IRREGULAR), 1);
+    clew_bytes_number(&body);
+    append_number(out, 0, 1);
+    if (flags & CLEW_DATA_DIGEST)
+        clew_bytes_fixed(&body);
+    for (int i = 0; flags & CLEW_DATA_IRREGULAR && i < 2; i++)
+        append_number(out, clew_bytes_number(&body), 1);
+    for (int i = 0; flags & CLEW_DATA_VALUES && i < 3; i++)
+        clew_bytes_fixed(&body);
+    if (body.damaged)
+        g_string_truncate(out, 0);
+}
+
 typedef struct {
-    ClewRedactor *redactor;
+    ClewRedactor *redactor; /* NULL if the command is kept */
     GHashTable *module_names;
     FILE *file;
     const guint8 *copied; /* up to where the original has been dealt with */
+    gboolean keeps_data;
+    GString *length; /* these two of the record that is being rewritten */
+    GString *body;
 } Copy;
 
 static void copy_up_to(Copy *copy, const guint8 *end) {
@@ -182,9 +203,11 @@ static void copy_up_to(Copy *copy, const guint8 *end) {
 
 /* The record's type has been copied. */
 static void rewrite_record(Copy *copy, ClewRecord type, ClewBytes body) {
-    g_autoptr(GString) length = g_string_new(NULL);
-    g_autoptr(GString) out = g_string_new(NULL);
-    if (type == CLEW_RECORD_PROCESS)
+    GString *length = g_string_truncate(copy->length, 0);
+    GString *out = g_string_truncate(copy->body, 0);
+    if (type == CLEW_RECORD_DATA)
+        redact_data(out, body);
+    else if (type == CLEW_RECORD_PROCESS)
         redact_process(out, copy->redactor, body);
     else if (type == CLEW_RECORD_MODULE)
         redact_module(out, copy->module_names, body);
@@ -200,6 +223,13 @@ static void rewrite_record(Copy *copy, ClewRecord type, ClewBytes body) {
     copy->copied = body.end;
 }
 
+static gboolean is_rewritten(const Copy *copy, ClewRecord type) {
+    if (type == CLEW_RECORD_PROCESS || type == CLEW_RECORD_MODULE ||
+        type == CLEW_RECORD_SCRIPT_CALLER || type == CLEW_RECORD_EXCEPTION)
+        return copy->redactor != NULL;
+    return type == CLEW_RECORD_TALLIES || (type == CLEW_RECORD_DATA && !copy->keeps_data);
+}
+
 static void copy_records(Copy *copy, ClewRecords *records) {
     const guint8 *first = records->rest.next;
     const guint8 *start = first;
@@ -211,9 +241,7 @@ static void copy_records(Copy *copy, ClewRecords *records) {
             fwrite("\0", 1, 2, copy->file);
             return;
         }
-        if (type == CLEW_RECORD_PROCESS || type == CLEW_RECORD_MODULE ||
-            type == CLEW_RECORD_SCRIPT_CALLER || type == CLEW_RECORD_TALLIES ||
-            type == CLEW_RECORD_EXCEPTION) {
+        if (is_rewritten(copy, type)) {
             copy_up_to(copy, start + 1);
             rewrite_record(copy, type, body);
         }
@@ -224,10 +252,17 @@ static void copy_records(Copy *copy, ClewRecords *records) {
         fputc(CLEW_RECORD_END, copy->file);
 }
 
-gboolean clew_redact_stream(ClewRedactor *redactor, GHashTable *module_names, ClewRecords records,
-                            const char *path, GError **error) {
-    Copy copy = {redactor, module_names, fopen(path, "wbe"),
-                 (const guint8 *)g_mapped_file_get_contents(records.file)};
+gboolean clew_redact_stream(ClewRedactor *redactor, GHashTable *module_names, gboolean keeps_data,
+                            ClewRecords records, const char *path, GError **error) {
+    g_autoptr(GString) length = g_string_new(NULL);
+    g_autoptr(GString) body = g_string_new(NULL);
+    Copy copy = {redactor,
+                 module_names,
+                 fopen(path, "wbe"),
+                 (const guint8 *)g_mapped_file_get_contents(records.file),
+                 keeps_data,
+                 length,
+                 body};
     if (!copy.file)
         return clew_fail_on_file(error, path);
     if (records.rest.next)

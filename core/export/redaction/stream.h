@@ -8,9 +8,10 @@
  * and keeps modules apart that have no build id to do so. It owns the result too. */
 const char *clew_redact_module(GHashTable *names, const char *path);
 
-/* Copies the records up to the stream's end or damage, and nothing that lies beyond. */
-gboolean clew_redact_stream(ClewRedactor *redactor, GHashTable *module_names, ClewRecords records,
-                            const char *path, GError **error);
+/* Copies the records up to the stream's end or damage, and nothing that lies beyond. Without a
+ * redactor only the user's data goes. */
+gboolean clew_redact_stream(ClewRedactor *redactor, GHashTable *module_names, gboolean keeps_data,
+                            ClewRecords records, const char *path, GError **error);
 
 /* The same for a rank's threads' stacks. A damaged file stays damaged, and keeps nothing. */
 gboolean clew_redact_answer(GHashTable *module_names, const char *original, const char *path,

@@ -17,8 +17,9 @@ typedef struct {
 
 static const ClewStreamBuffer no_buffer;
 
+/* A pack without the user's data has 0. */
 static inline gint64 address_of(const ClewStreamBuffer *buffer) {
-    return buffer->offset ? (gint64)buffer->address : CLEW_NIL_CODE;
+    return buffer->address ? (gint64)buffer->address : CLEW_NIL_CODE;
 }
 
 /* Most blocks have only digests and finite numbers. The decoder has seen that the bytes are there.

@@ -51,7 +51,9 @@ extern const char *const clew_otf2_role_names[CLEW_OTF2_N_ROLES];
 enum {
     CLEW_OTF2_LASTING_FIELDS = 1 << CLEW_FIELD_DATATYPE | 1 << CLEW_FIELD_THREAD |
                                1 << CLEW_FIELD_WILDCARD | 1 << CLEW_FIELD_CAPACITY |
-                               1 << CLEW_FIELD_ROUTINE | 1 << CLEW_FIELD_CALLPATH,
+                               1 << CLEW_FIELD_ROUTINE | 1 << CLEW_FIELD_CALLPATH |
+                               1 << CLEW_FIELD_NANS | 1 << CLEW_FIELD_INFINITIES |
+                               1 << CLEW_FIELD_GOT_NANS | 1 << CLEW_FIELD_GOT_INFINITIES,
 };
 
 static inline gboolean clew_otf2_sends(ClewType type) {

@@ -1,0 +1,290 @@
+/* not-a-number: where NaN first left a rank, and how it spread. */
+#include "check/context.h"
+#include "check/nans/outbreaks.h"
+#include "history/contents.h"
+
+/* What the findings are told apart by. */
+enum { SOURCE, FILL, STRAY };
+
+enum { MOST_WARNINGS = 8 };
+
+typedef struct {
+    const ClewHistory *history;
+    ClewWords *words;
+    ClewDraft *draft;
+} Telling;
+
+/* The call that was handed the buffer, which for a request is not the one that waited. */
+static ClewCallSite start_of(const ClewHistory *history, ClewEvent row) {
+    ClewCall call = clew_history_start_call(history, row);
+    return call == CLEW_NONE ? clew_history_call_site(history, row)
+                             : *clew_call_site(&history->calls, call);
+}
+
+static const char *call_of(const Telling *telling, ClewEvent row) {
+    ClewCallSite from = start_of(telling->history, row);
+    return from.call ? clew_words_call_site(telling->words, from)
+                     : clew_words_call(telling->words, row);
+}
+
+static ClewEvent source_row(const ClewOutbreak *outbreak) {
+    return clew_buffer_row(outbreak->source->buffer);
+}
+
+static const char *count_nans(const Telling *telling, ClewBuffer buffer) {
+    return clew_words_format(telling->words, "%" G_GINT64_FORMAT " NaN",
+                             clew_buffer_code(telling->history, CLEW_FIELD_NANS, buffer));
+}
+
+static void say_source(const Telling *telling, const ClewNanOnset *source) {
+    const ClewHistory *history = telling->history;
+    ClewEvent row = clew_buffer_row(source->buffer);
+    gboolean is_got = clew_buffer_is_got(source->buffer);
+    gint64 peer = clew_history_integer(history, CLEW_FIELD_PEER, row);
+    gboolean has_peer = peer >= 0 && clew_history_type(history, row) <= CLEW_READ;
+    const char *partner = has_peer ? clew_words_format(telling->words, " %s rank %" G_GINT64_FORMAT,
+                                                       is_got ? "from" : "to", peer)
+                                   : "";
+    const char *when = source->n_earlier ? clew_words_format(telling->words, "in iteration %u, ",
+                                                             source->iteration)
+                                         : "";
+    clew_draft_say(telling->draft, "%srank %u %s %s%s in %s", when, clew_history_pid(history, row),
+                   is_got     ? "got"
+                   : has_peer ? "sent"
+                              : "gave",
+                   count_nans(telling, source->buffer), partner, call_of(telling, row));
+    const char *times = clew_words_count(telling->words, source->n_earlier, "time");
+    if (source->n_earlier == 0)
+        clew_draft_say(telling->draft, "that was the first time that it made this call");
+    else if (source->kind != CLEW_NAN_FIRST && source->n_usual > 0)
+        clew_draft_say(telling->draft,
+                       "the %s before, that call had carried %" G_GINT64_FORMAT
+                       ", as a fill value would be",
+                       times, source->n_usual);
+    else
+        clew_draft_say(telling->draft, "the %s before, that call had carried numbers", times);
+}
+
+/* Whether the trace cannot see floating-point numbers in what a row got. */
+static gboolean is_opaque(const ClewHistory *history, ClewEvent row) {
+    static const char *const types[] = {"MPI_BYTE", "MPI_PACKED", "MPI_CHAR", NULL};
+    const char *type = clew_history_text(history, CLEW_FIELD_DATATYPE, row);
+    return !clew_history_sends(history, row) && type && g_strv_contains(types, type) &&
+           clew_history_integer(history, CLEW_FIELD_BYTES, row) >= (gint64)sizeof(float);
+}
+
+/* What a rank got since the source's place last carried numbers: the latest row of each sort. */
+typedef struct {
+    ClewEvent nan;
+    ClewEvent opaque;
+    ClewEvent infinity;
+} Inputs;
+
+static Inputs find_inputs(const ClewHistory *history, const ClewNanOnset *source) {
+    guint32 pid = clew_history_pid(history, clew_buffer_row(source->buffer));
+    Inputs inputs = {CLEW_NONE, CLEW_NONE, CLEW_NONE};
+    for (ClewEvent row = history->first[pid], end = clew_events_before(history, source->buffer);
+         row < end; row++) {
+        if (clew_history_got_code(history, CLEW_FIELD_NANS, row) > 0)
+            inputs.nan = row;
+        if (source->previous != CLEW_NONE && row < source->previous)
+            continue;
+        if (is_opaque(history, row))
+            inputs.opaque = row;
+        if (clew_history_got_code(history, CLEW_FIELD_INFINITIES, row) > 0)
+            inputs.infinity = row;
+    }
+    return inputs;
+}
+
+static void say_maker(const Telling *telling, const ClewNanOnset *source) {
+    const ClewHistory *history = telling->history;
+    guint32 pid = clew_history_pid(history, clew_buffer_row(source->buffer));
+    Inputs inputs = find_inputs(history, source);
+    if (inputs.nan != CLEW_NONE)
+        clew_draft_say(telling->draft,
+                       "rank %u had received NaN, last in %s, but no new one, so it probably made "
+                       "this one itself",
+                       pid, call_of(telling, inputs.nan));
+    else if (inputs.opaque != CLEW_NONE)
+        clew_draft_say(telling->draft,
+                       "rank %u made it itself, unless it came as plain bytes in %s", pid,
+                       call_of(telling, inputs.opaque));
+    else
+        clew_draft_say(telling->draft, "rank %u had received no NaN, so it made this one itself",
+                       pid);
+    if (inputs.infinity != CLEW_NONE)
+        clew_draft_say(telling->draft, "it had just received an infinity, in %s",
+                       call_of(telling, inputs.infinity));
+}
+
+/* Nobody was seen to give the NaN that the source got. */
+static void blame_givers(const Telling *telling, ClewEvent row) {
+    const ClewHistory *history = telling->history;
+    const ClewInstance *instance = clew_history_instance(history, row);
+    ClewEvent sender = clew_sender_of(history, row);
+    if (sender != CLEW_NONE) {
+        clew_draft_add_event(telling->draft, sender, CLEW_CULPRIT);
+        clew_draft_say(telling->draft, "it came from %s, where the trace shows no NaN",
+                       call_of(telling, sender));
+        return;
+    }
+    g_autoptr(GArray) ranks = clew_ids_new();
+    for (guint32 slot = instance ? instance->first : 0; instance && slot < instance->end; slot++) {
+        ClewEvent member = history->members[slot];
+        if (clew_history_gave_code(history, CLEW_FIELD_INFINITIES, member) <= 0)
+            continue;
+        clew_ids_add(ranks, clew_history_pid(history, member));
+        clew_draft_add_event(telling->draft, member, CLEW_CULPRIT);
+    }
+    if (ranks->len > 0)
+        clew_draft_say(telling->draft, "no rank gave it a NaN, but %s gave infinities",
+                       clew_words_ranks(telling->words, ranks));
+    else
+        clew_draft_say(telling->draft, "the trace shows no rank that gave it");
+}
+
+/* For all the outbreaks of one finding together. */
+static void say_spread(const Telling *telling, const GPtrArray *outbreaks) {
+    const ClewHistory *history = telling->history;
+    g_autoptr(GArray) ranks = clew_ids_new();
+    ClewEvent reduction = CLEW_NONE;
+    for (guint i = 0; i < outbreaks->len; i++) {
+        const ClewOutbreak *outbreak = outbreaks->pdata[i];
+        reduction = reduction == CLEW_NONE ? outbreak->reduction : reduction;
+        for (guint k = 0; k < outbreak->arrivals->len; k++) {
+            ClewEvent row = clew_buffer_row(clew_ids_get(outbreak->arrivals, k));
+            clew_ids_add(ranks, clew_history_pid(history, row));
+            clew_draft_add_event(telling->draft, row, CLEW_WITNESS);
+        }
+    }
+    const ClewOutbreak *first = outbreaks->pdata[0];
+    if (first->arrivals->len > 0) {
+        ClewEvent row = clew_buffer_row(clew_ids_get(first->arrivals, 0));
+        const char *rest =
+            ranks->len == 1
+                ? ""
+                : clew_words_format(telling->words, ", and spread to %s in all: %s",
+                                    clew_words_count(telling->words, ranks->len, "rank"),
+                                    clew_words_ranks(telling->words, ranks));
+        clew_draft_say(telling->draft, "it reached rank %u in %s%s", clew_history_pid(history, row),
+                       call_of(telling, row), rest);
+    } else if (outbreaks->len == 1) {
+        clew_draft_say(telling->draft, "it reached no other rank");
+    }
+    if (reduction != CLEW_NONE && reduction != source_row(first))
+        clew_draft_say(telling->draft, "it first entered a reduction on rank %u, in %s",
+                       clew_history_pid(history, reduction), call_of(telling, reduction));
+}
+
+static void add_source(const Telling *telling, ClewEvent row, ClewBlame blame) {
+    clew_draft_add_site(telling->draft, clew_history_pid(telling->history, row),
+                        start_of(telling->history, row));
+    clew_draft_add_event(telling->draft, row, blame);
+}
+
+static void tell_outbreaks(const Telling *telling, const GPtrArray *outbreaks,
+                           gboolean are_at_once) {
+    const ClewOutbreak *first = outbreaks->pdata[0];
+    gboolean is_got = clew_buffer_is_got(first->source->buffer);
+    telling->draft->hides_count = TRUE;
+    if (first->source->n_earlier > 0)
+        clew_ids_add(telling->draft->finding->iterations, first->source->iteration);
+    say_source(telling, first->source);
+    if (is_got)
+        blame_givers(telling, source_row(first));
+    else
+        say_maker(telling, first->source);
+    g_autoptr(GArray) others = clew_ids_new();
+    for (guint i = 0; i < outbreaks->len; i++) {
+        ClewEvent row = source_row(outbreaks->pdata[i]);
+        add_source(telling, row, is_got ? CLEW_WITNESS : CLEW_CULPRIT);
+        if (i > 0)
+            clew_ids_add(others, clew_history_pid(telling->history, row));
+    }
+    if (others->len > 0)
+        clew_draft_say(telling->draft, "%s %s %s", clew_words_ranks(telling->words, others),
+                       is_got ? "got one too," : "independently made one",
+                       are_at_once ? "in the same iteration" : "then or later");
+    say_spread(telling, outbreaks);
+}
+
+static gboolean reduces_numbers_after(const ClewHistory *history, ClewEvent row) {
+    for (ClewEvent end = history->first[clew_history_pid(history, row) + 1]; ++row < end;)
+        if (clew_history_gave_code(history, CLEW_FIELD_NANS, row) == 0 &&
+            clew_is_reduction(history, row))
+            return TRUE;
+    return FALSE;
+}
+
+/* It is sent again and again, and those that get it go on with numbers. */
+static gboolean is_unused(const ClewHistory *history, const ClewOutbreak *outbreak) {
+    ClewEvent row = source_row(outbreak);
+    ClewEvent receive = clew_history_other_end(history, row);
+    return outbreak->witness->is_static && outbreak->reduction == CLEW_NONE &&
+           !outbreak->has_moved_on &&
+           reduces_numbers_after(history, receive == CLEW_NONE ? row : receive);
+}
+
+static void note(ClewCheckContext *context, guint32 sort, const GArray *buffers,
+                 const char *words) {
+    for (guint i = 0; i < buffers->len; i++) {
+        ClewEvent row = clew_buffer_row(clew_ids_get(buffers, i));
+        Telling telling = {
+            context->history, &context->words,
+            clew_drafts_open(context->drafts, (ClewLikeness){CLEW_FINDING_NOT_A_NUMBER, {sort}})};
+        telling.draft->finding->severity = CLEW_SEVERITY_NOTE;
+        telling.draft->hides_count = TRUE;
+        if (i == 0)
+            clew_draft_say(telling.draft, "in %s on rank %u, %s", call_of(&telling, row),
+                           clew_history_pid(context->history, row), words);
+        add_source(&telling, row, CLEW_CULPRIT);
+        clew_draft_add_call(telling.draft, row);
+    }
+}
+
+/* Sources of one iteration are one finding. So are all that come after the first few. */
+static void warn(ClewCheckContext *context, const GPtrArray *outbreaks) {
+    g_autoptr(GPtrArray) groups = g_ptr_array_new_with_free_func((GDestroyNotify)g_ptr_array_unref);
+    const ClewNanOnset *firsts[MOST_WARNINGS];
+    for (guint i = 0; i < outbreaks->len; i++) {
+        const ClewNanOnset *source = ((const ClewOutbreak *)outbreaks->pdata[i])->source;
+        guint k = 0;
+        while (k < MIN(groups->len, MOST_WARNINGS - 1) &&
+               (firsts[k]->iteration != source->iteration ||
+                clew_buffer_is_got(firsts[k]->buffer) != clew_buffer_is_got(source->buffer)))
+            k++;
+        if (k == groups->len) {
+            firsts[k] = source;
+            g_ptr_array_add(groups, g_ptr_array_new());
+        }
+        g_ptr_array_add(groups->pdata[k], outbreaks->pdata[i]);
+    }
+    for (guint k = 0; k < groups->len; k++) {
+        Telling telling = {
+            context->history, &context->words,
+            clew_drafts_open(context->drafts,
+                             (ClewLikeness){CLEW_FINDING_NOT_A_NUMBER, {SOURCE, k}})};
+        telling.draft->finding->count = ((const GPtrArray *)groups->pdata[k])->len;
+        tell_outbreaks(&telling, groups->pdata[k], k < MOST_WARNINGS - 1);
+    }
+}
+
+void clew_check_nans(ClewCheckContext *context) {
+    g_autoptr(ClewNanPlaces) places = clew_nan_places_new(context->history);
+    if (!places)
+        return;
+    g_auto(ClewOutbreaks) outbreaks = clew_outbreaks_find(context->history, places);
+    g_autoptr(GPtrArray) harmful = g_ptr_array_new();
+    for (guint i = 0; i < outbreaks.all->len; i++) {
+        ClewOutbreak *outbreak = outbreaks.all->pdata[i];
+        if (is_unused(context->history, outbreak))
+            clew_ids_add(outbreaks.strays, outbreak->source->buffer);
+        else
+            g_ptr_array_add(harmful, outbreak);
+    }
+    warn(context, harmful);
+    note(context, STRAY, outbreaks.strays,
+         "NaN turns up but is not seen to do harm, as in the unused part of a buffer");
+    note(context, FILL, outbreaks.fills, "NaN was there from the start, as a fill value would be");
+}
