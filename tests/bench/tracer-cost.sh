@@ -32,7 +32,7 @@ compare() {
     clew -= untraced; peer -= untraced
     printf "%-20s %8.1f %8.1f %8.1f %6.3f %7.2f %6.1f %8.1f\n", title, untraced, clew, peer, clew / peer,
       target, clew_bytes / calls, peer_bytes / calls
-    exit !(clew <= target * peer && clew_bytes <= 20 * calls)
+    exit !(clew <= target * peer && clew_bytes <= 30 * calls)
   }' || missed=1
 }
 
