@@ -151,7 +151,7 @@ static void end_request(MPI_Request request, const Ending *ending, bool frees) {
             clew_deactivate(other);
         }
     }
-    if (own)
+    if (own && *own)
         drop(own, ending, true);
     while (!own && *link) {
         if ((*link)->serial < ending->n_transfers)

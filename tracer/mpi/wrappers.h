@@ -39,7 +39,7 @@
     ({                                                                                             \
         int outcome = leave;                                                                       \
         if (transfer)                                                                              \
-            close;                                                                                 \
+            (close);                                                                               \
         outcome;                                                                                   \
     })
 
