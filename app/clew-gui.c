@@ -1,7 +1,6 @@
 /* The window, which `clew open` or the desktop starts. */
 #include "application.h"
 #include "common/command.h"
-#include "formats/bundle/bundle.h"
 
 #include <locale.h>
 
@@ -10,21 +9,16 @@ static const ClewCommand program = {
     "[TRACE [SCRIPT.ari]]",
     "Explore a trace of an MPI program in a window.",
     "It shows a match as a tree and a spreadsheet, beside plots, a timeline, a communication "
-    "matrix and the findings. Without a trace it offers to record a program or an example. One of "
-    "a "
-    "bundle's streams stands for the bundle.\n"
+    "matrix and the findings. Without a trace it offers to record a program or an example. A file "
+    "in a "
+    "bundle stands for the bundle.\n"
     "The manual's page is window.md.",
     "clew-gui run.clew model.ari",
 };
 
-/* A desktop gives a type only to files, so a bundle is opened there by one of its streams. */
 static char *uri_of(const char *operand) {
     g_autoptr(GFile) file = g_file_new_for_commandline_arg(operand);
-    g_autoptr(GFile) folder = g_file_get_parent(file);
-    const char *path = g_file_peek_path(file);
-    gboolean is_stream = path && folder && g_str_has_suffix(path, ".stream") &&
-                         clew_bundle_recognise(g_file_peek_path(folder));
-    return g_file_get_uri(is_stream ? folder : file);
+    return g_file_get_uri(file);
 }
 
 int main(int argc, char **argv) {

@@ -1,5 +1,6 @@
 #include "application.h"
 
+#include "help-window.h"
 #include "resources.h"
 #include "window.h"
 
@@ -10,11 +11,18 @@ static void open_window(GtkApplication *application) {
 }
 
 static void open_files(GtkApplication *application, GFile **files, int n_files) {
-    if (!g_file_peek_path(files[0]))
-        open_window(application);
-    else
-        clew_window_open(clew_window_new(application), g_file_peek_path(files[0]),
-                         n_files > 1 ? g_file_peek_path(files[1]) : NULL);
+    ClewWindow *window = clew_window_new(application);
+    const char *path = g_file_peek_path(files[0]);
+    gtk_window_present(GTK_WINDOW(window));
+    if (path && n_files > 1)
+        clew_window_open(window, path, g_file_peek_path(files[1]));
+    else if (path)
+        clew_window_take_path(window, path);
+}
+
+static void help(GSimpleAction *action G_GNUC_UNUSED, GVariant *nothing G_GNUC_UNUSED,
+                 gpointer application) {
+    clew_help_window_present(gtk_application_get_active_window(application));
 }
 
 static void new_window(GSimpleAction *action G_GNUC_UNUSED, GVariant *nothing G_GNUC_UNUSED,
@@ -31,17 +39,19 @@ static void about(GSimpleAction *action G_GNUC_UNUSED, GVariant *nothing G_GNUC_
 }
 
 static void add_shortcuts(GtkApplication *application) {
-    static const char *const shortcuts[][2] = {
+    static const char *const shortcuts[][4] = {
         {"app.new-window", "<Control>n"},
         {"window.close", "<Control>w"},
-        {"win.open-bundle", "<Control>o"},
-        {"win.open-file", "<Control><Shift>o"},
+        {"win.open", "<Control>o", "<Control><Shift>o"},
         {"win.save", "<Control>s"},
         {"win.save-as", "<Control><Shift>s"},
         {"win.prompt", "<Control>l"},
         {"win.new-formula", "<Control>equal"},
-        {"win.help", "F1"},
         {"win.search", "<Control>f"},
+        {"app.help", "F1"},
+        {"win.page::overview", "<Control>1"},
+        {"win.page::profile", "<Control>2"},
+        {"win.page::stacks", "<Control>3"},
         {"win.page::sheet", "<Alt>1"},
         {"win.page::diagram", "<Alt>2"},
         {"win.page::timeline", "<Alt>3"},
@@ -52,12 +62,12 @@ static void add_shortcuts(GtkApplication *application) {
         {"win.page::replay", "<Alt>8"},
     };
     for (guint i = 0; i < G_N_ELEMENTS(shortcuts); i++)
-        gtk_application_set_accels_for_action(application, shortcuts[i][0],
-                                              (const char *[]){shortcuts[i][1], NULL});
+        gtk_application_set_accels_for_action(application, shortcuts[i][0], shortcuts[i] + 1);
 }
 
 static void start_up(GtkApplication *application) {
-    static const GActionEntry entries[] = {{"new-window", new_window}, {"about", about}};
+    static const GActionEntry entries[] = {
+        {"new-window", new_window}, {"help", help}, {"about", about}};
     gtk_source_init();
     gtk_window_set_default_icon_name("org.clew.Clew");
     g_action_map_add_action_entries(G_ACTION_MAP(application), entries, G_N_ELEMENTS(entries),

@@ -12,9 +12,11 @@ ui_arguments = [
 
 ui_sources = files(
   'application.c',
+  'help-window.c',
   'recorder.c',
   'start-page.c',
   'window-actions.c',
+  'window-opening.c',
   'window-state.c',
   'window.c',
   'workbench.c',
@@ -40,6 +42,7 @@ ui_sources = files(
   'pictures/canvas.c',
   'pictures/diagram-view.c',
   'pictures/matrix-view.c',
+  'pictures/measurer.c',
   'pictures/plot-view.c',
   'pictures/timeline-view.c',
   'pictures/topology-view.c',
@@ -60,6 +63,7 @@ ui_sources = files(
   'widgets/log-view.c',
   'widgets/menus.c',
   'widgets/node-menu.c',
+  'widgets/page-switcher.c',
   'widgets/pane.c',
   'widgets/picture-keys.c',
   'widgets/picture-pointer.c',

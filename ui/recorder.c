@@ -1,19 +1,24 @@
 #include "recorder.h"
 
 #include "base/io/paths.h"
-#include "base/layout.h"
 #include "base/quoting.h"
 #include "document/child.h"
+#include "view/run-form.h"
+#include "widgets/dialogs.h"
 #include "widgets/log-view.h"
+#include "widgets/remembered.h"
 #include "widgets/toolkit.h"
 
-enum { EXAMPLE_RANKS = 32, EXAMPLE_SECONDS = 120 };
+enum { EXAMPLE_RANKS = 32, EXAMPLE_SECONDS = 120, USUAL_RANKS = 4, USUAL_SECONDS = 60 };
 
 struct _ClewRecorder {
     AdwWindow parent;
     GtkWidget *form;
     GtkEditable *command;
+    GtkEditable *folder;
+    GtkEditable *launcher;
     GtkEditable *output;
+    GtkLabel *problem;
     GtkSpinButton *ranks;
     GtkSpinButton *timeout;
     GtkSwitch *stacks;
@@ -22,6 +27,7 @@ struct _ClewRecorder {
     GtkWidget *open_button;
     ClewLogView *log;
 
+    char *suggested;  /* the bundle's name, as long as the user has not changed it */
     char *script;     /* of an example, or NULL */
     ClewChild *child; /* NULL unless it is recording */
 };
@@ -37,21 +43,74 @@ static void show_state(ClewRecorder *self, gboolean has_bundle) {
     gtk_widget_set_sensitive(self->form, !self->child);
 }
 
-static void on_edited(ClewRecorder *self) {
+static GtkEditable *field_of(ClewRecorder *self, ClewRunField field) {
+    return (GtkEditable *[]){self->command, self->folder, self->launcher, self->output}[field];
+}
+
+static ClewRunForm read_form(ClewRecorder *self) {
+    ClewRunForm form = {.ranks = gtk_spin_button_get_value_as_int(self->ranks),
+                        .timeout = gtk_spin_button_get_value_as_int(self->timeout),
+                        .has_stacks = gtk_switch_get_active(self->stacks)};
+    for (ClewRunField field = 0; field < CLEW_N_RUN_FIELDS; field++)
+        form.texts[field] = gtk_editable_get_text(field_of(self, field));
+    return form;
+}
+
+static char *bundle_of(ClewRecorder *self) {
+    ClewRunForm form = read_form(self);
+    return clew_run_form_bundle(&form);
+}
+
+/* `error` is NULL if nothing is wrong. */
+static void show_problem(ClewRecorder *self, const GError *error, ClewRunField wrong) {
+    g_autofree char *message = g_utf8_make_valid(error ? error->message : "", -1);
+    gtk_label_set_text(self->problem, message);
+    gtk_widget_set_visible(GTK_WIDGET(self->problem), error != NULL);
+    for (ClewRunField field = 0; field < CLEW_N_RUN_FIELDS; field++)
+        clew_widget_set_class(field_of(self, field), "error", error && field == wrong);
+    if (error)
+        gtk_widget_grab_focus(GTK_WIDGET(field_of(self, wrong)));
+}
+
+static void suggest_output(ClewRecorder *self, const char *prefix, const char *stem) {
+    ClewRunForm form = read_form(self);
+    g_autofree char *name = g_strdup_printf("%s%s.clew", prefix, stem);
+    for (guint number = 2;; number++) {
+        form.texts[CLEW_RUN_BUNDLE] = name;
+        g_autofree char *path = clew_run_form_bundle(&form);
+        if (!g_file_test(path, G_FILE_TEST_EXISTS))
+            break;
+        g_free(name);
+        name = g_strdup_printf("%s%s-%u.clew", prefix, stem, number);
+    }
+    g_free(self->suggested);
+    self->suggested = g_steal_pointer(&name);
+    gtk_editable_set_text(self->output, self->suggested);
+}
+
+/* The name that was suggested stays a free one, in another folder or after a recording. */
+static void on_edited(ClewRecorder *self, gpointer widget) {
     /* The template edits its fields while it is built. */
-    if (gtk_widget_get_mapped(GTK_WIDGET(self)))
-        show_state(self, FALSE);
+    if (!gtk_widget_get_mapped(GTK_WIDGET(self)))
+        return;
+    show_state(self, FALSE);
+    show_problem(self, NULL, 0);
+    if (widget != self->output && !self->script &&
+        g_strcmp0(self->suggested, gtk_editable_get_text(self->output)) == 0)
+        suggest_output(self, "", "run");
 }
 
 static void on_open(ClewRecorder *self) {
-    clew_window_open(CLEW_WINDOW(gtk_window_get_transient_for(GTK_WINDOW(self))),
-                     gtk_editable_get_text(self->output), self->script);
+    g_autofree char *bundle = bundle_of(self);
+    clew_window_open(CLEW_WINDOW(gtk_window_get_transient_for(GTK_WINDOW(self))), bundle,
+                     self->script);
     gtk_window_destroy(GTK_WINDOW(self));
 }
 
 /* The user's own run stays on the screen, so that its output can be read. */
 static void on_ended(ClewRecorder *self) {
-    gboolean has_bundle = g_file_test(gtk_editable_get_text(self->output), G_FILE_TEST_IS_DIR);
+    g_autofree char *bundle = bundle_of(self);
+    gboolean has_bundle = g_file_test(bundle, G_FILE_TEST_IS_DIR);
     g_clear_object(&self->child);
     show_state(self, has_bundle);
     if (has_bundle && self->script)
@@ -62,47 +121,55 @@ static void on_printed(ClewRecorder *self, const char *line) {
     clew_log_view_append(self->log, line, NULL);
 }
 
-/* The command is split as a shell would split it, but no shell runs it. */
-static GStrv make_arguments(ClewRecorder *self, GError **error) {
-    g_auto(GStrv) words = NULL;
-    if (!g_shell_parse_argv(gtk_editable_get_text(self->command), NULL, &words, error))
-        return NULL;
-    int ranks = gtk_spin_button_get_value_as_int(self->ranks);
-    g_autofree char *count = g_strdup_printf("%d", ranks);
-    g_autofree char *timeout =
-        g_strdup_printf("--timeout=%d", gtk_spin_button_get_value_as_int(self->timeout));
-    g_autofree char *mpiexec = g_find_program_in_path("mpiexec." CLEW_FIRST_MPI);
-    g_autoptr(GStrvBuilder) arguments = g_strv_builder_new();
-    g_strv_builder_add_many(arguments, "record", "-o", gtk_editable_get_text(self->output), timeout,
-                            "--stop-on-deadlock", NULL);
-    if (ranks > (int)g_get_num_processors())
-        g_strv_builder_add(arguments, "--yield");
-    if (!gtk_switch_get_active(self->stacks))
-        g_strv_builder_add(arguments, "--light");
-    g_strv_builder_add_many(arguments, "--", mpiexec ? mpiexec : "mpiexec", "-n", count, NULL);
-    if (g_str_equal(CLEW_FIRST_MPI, "openmpi"))
-        g_strv_builder_add(arguments, "--oversubscribe");
-    g_strv_builder_addv(arguments, (const char **)words);
-    return g_strv_builder_end(arguments);
+static void remember(const ClewRunForm *form, const char *folder) {
+    g_autoptr(GKeyFile) state = clew_remembered_load();
+    g_key_file_set_string(state, "record", "command", form->texts[CLEW_RUN_PROGRAM]);
+    g_key_file_set_string(state, "record", "folder", folder);
+    g_key_file_set_string(state, "record", "launcher", form->texts[CLEW_RUN_LAUNCHER]);
+    g_key_file_set_integer(state, "record", "ranks", form->ranks);
+    g_key_file_set_integer(state, "record", "timeout", form->timeout);
+    g_key_file_set_integer(state, "record", "stacks", form->has_stacks);
+    clew_remembered_store(state);
+}
+
+static void recall_text(GtkEditable *field, GKeyFile *state, const char *key, const char *usual) {
+    g_autofree char *text = clew_remembered_text(state, "record", key, usual);
+    gtk_editable_set_text(field, text);
+}
+
+static void recall(ClewRecorder *self, GKeyFile *state) {
+    g_autofree char *here = g_get_current_dir();
+    g_autofree char *launcher = clew_usual_launcher();
+    recall_text(self->command, state, "command", "");
+    recall_text(self->folder, state, "folder", g_utf8_validate(here, -1, NULL) ? here : ".");
+    recall_text(self->launcher, state, "launcher", launcher);
+    gtk_spin_button_set_value(
+        self->ranks, clew_remembered_int(state, "record", "ranks", 1, G_MAXINT, USUAL_RANKS));
+    gtk_spin_button_set_value(
+        self->timeout, clew_remembered_int(state, "record", "timeout", 0, G_MAXINT, USUAL_SECONDS));
+    gtk_switch_set_active(self->stacks,
+                          clew_remembered_int(state, "record", "stacks", FALSE, TRUE, TRUE));
 }
 
 static void on_record(ClewRecorder *self) {
     g_autoptr(GError) error = NULL;
     gtk_spin_button_update(self->ranks);
     gtk_spin_button_update(self->timeout);
-    if (!*gtk_editable_get_text(self->command) ||
-        g_file_test(gtk_editable_get_text(self->output), G_FILE_TEST_EXISTS)) {
-        clew_log_view_append(self->log, "Name a program, and a bundle that does not exist yet.",
-                             NULL);
-        return;
-    }
-    g_auto(GStrv) arguments = make_arguments(self, &error);
+    ClewRunForm form = read_form(self);
+    ClewRunField wrong;
+    g_autofree char *folder = clew_run_form_folder(&form);
+    g_auto(GStrv) arguments = clew_run_form_arguments(&form, &wrong, &error);
     if (arguments)
-        self->child = clew_child_new((const char *const *)arguments, NULL,
+        self->child = clew_child_new((const char *const *)arguments, folder,
                                      G_SUBPROCESS_FLAGS_STDERR_MERGE, &error);
-    clew_log_view_append(self->log, error ? error->message : "Recording…", NULL);
+    show_problem(self, error, arguments ? CLEW_RUN_FOLDER : wrong);
     if (!self->child)
         return;
+    if (!self->script)
+        remember(&form, folder);
+    g_autofree char *command = clew_quote_command(arguments);
+    g_autofree char *line = g_strconcat("$ clew ", command, NULL);
+    clew_log_view_append(self->log, line, NULL);
     show_state(self, FALSE);
     g_signal_connect_object(self->child, "printed", G_CALLBACK(on_printed), self,
                             G_CONNECT_SWAPPED);
@@ -114,13 +181,29 @@ static void on_stop(ClewRecorder *self) {
         clew_child_end(self->child);
 }
 
-static void suggest_output(ClewRecorder *self, const char *folder, const char *stem) {
-    g_autofree char *path = g_strdup_printf("%s%s.clew", folder, stem);
-    for (guint number = 2; g_file_test(path, G_FILE_TEST_EXISTS); number++) {
-        g_free(path);
-        path = g_strdup_printf("%s%s-%u.clew", folder, stem, number);
-    }
-    gtk_editable_set_text(self->output, path);
+/* A field holds only UTF-8, so a name in any other encoding will be reported as missing. */
+static void set_folder(gpointer self, const char *path) {
+    g_autofree char *shown = g_filename_display_name(path);
+    gtk_editable_set_text(CLEW_RECORDER(self)->folder, shown);
+}
+
+static void set_program(gpointer data, const char *path) {
+    ClewRecorder *self = data;
+    g_autofree char *shown = g_filename_display_name(path);
+    g_autofree char *command =
+        clew_command_with_program(gtk_editable_get_text(self->command), shown);
+    gtk_editable_set_text(self->command, command);
+    gtk_editable_set_position(self->command, -1);
+}
+
+static void on_choose_program(ClewRecorder *self) {
+    clew_choose_file(GTK_WIDGET(self), GTK_FILE_CHOOSER_ACTION_OPEN, "Choose the Program", NULL,
+                     set_program);
+}
+
+static void on_choose_folder(ClewRecorder *self) {
+    clew_choose_file(GTK_WIDGET(self), GTK_FILE_CHOOSER_ACTION_SELECT_FOLDER,
+                     "Choose the Working Folder", NULL, set_folder);
 }
 
 static void start_example(ClewRecorder *self, const char *name) {
@@ -137,7 +220,10 @@ static void start_example(ClewRecorder *self, const char *name) {
 }
 
 void clew_recorder_present(ClewWindow *owner, const char *example) {
-    ClewRecorder *self = g_object_new(CLEW_TYPE_RECORDER, "transient-for", owner, NULL);
+    ClewRecorder *self = g_object_new(CLEW_TYPE_RECORDER, "transient-for", owner, "application",
+                                      g_application_get_default(), NULL);
+    g_autoptr(GKeyFile) state = example ? g_key_file_new() : clew_remembered_load();
+    recall(self, state);
     gtk_window_present(GTK_WINDOW(self));
     if (example) {
         start_example(self, example);
@@ -151,6 +237,7 @@ static void dispose(GObject *object) {
     ClewRecorder *self = CLEW_RECORDER(object);
     g_clear_pointer(&self->child, clew_child_dismiss);
     g_clear_pointer(&self->script, g_free);
+    g_clear_pointer(&self->suggested, g_free);
     G_OBJECT_CLASS(clew_recorder_parent_class)->dispose(object);
 }
 
@@ -161,7 +248,10 @@ static void clew_recorder_class_init(ClewRecorderClass *class) {
     gtk_widget_class_set_template_from_resource(widget_class, CLEW_RESOURCES "recorder.ui");
     gtk_widget_class_bind_template_child(widget_class, ClewRecorder, form);
     gtk_widget_class_bind_template_child(widget_class, ClewRecorder, command);
+    gtk_widget_class_bind_template_child(widget_class, ClewRecorder, folder);
+    gtk_widget_class_bind_template_child(widget_class, ClewRecorder, launcher);
     gtk_widget_class_bind_template_child(widget_class, ClewRecorder, output);
+    gtk_widget_class_bind_template_child(widget_class, ClewRecorder, problem);
     gtk_widget_class_bind_template_child(widget_class, ClewRecorder, ranks);
     gtk_widget_class_bind_template_child(widget_class, ClewRecorder, timeout);
     gtk_widget_class_bind_template_child(widget_class, ClewRecorder, stacks);
@@ -173,6 +263,8 @@ static void clew_recorder_class_init(ClewRecorderClass *class) {
     gtk_widget_class_bind_template_callback(widget_class, on_stop);
     gtk_widget_class_bind_template_callback(widget_class, on_open);
     gtk_widget_class_bind_template_callback(widget_class, on_edited);
+    gtk_widget_class_bind_template_callback(widget_class, on_choose_program);
+    gtk_widget_class_bind_template_callback(widget_class, on_choose_folder);
 }
 
 static void clew_recorder_init(ClewRecorder *self) {

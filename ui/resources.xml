@@ -11,9 +11,11 @@
     <file alias="inspector.ui">panes/inspector.ui</file>
     <file alias="log-view.ui">widgets/log-view.ui</file>
     <file alias="matrix-view.ui">pictures/matrix-view.ui</file>
+    <file alias="measurer.ui">pictures/measurer.ui</file>
     <file alias="progress-bar.ui">widgets/progress-bar.ui</file>
     <file alias="rank-item.ui">panes/rank-item.ui</file>
     <file alias="rank-list.ui">panes/rank-list.ui</file>
+    <file>help-window.ui</file>
     <file>recorder.ui</file>
     <file alias="script-editor.ui">panes/script-editor.ui</file>
     <file alias="replay-view.ui">panes/replay-view.ui</file>

@@ -10,8 +10,6 @@ static void on_saved(gpointer data, const GError *error, guint32 stopped_at G_GN
     ClewWindow *self = data;
     if (!error && self->closes_when_saved)
         clew_window_close_now(self);
-    else if (!error)
-        clew_document_tell(self->document, "Saved");
 }
 
 static void save_to(gpointer self, const char *path) {
@@ -39,34 +37,15 @@ void clew_window_save(ClewWindow *self) {
         save_as(self);
 }
 
-static void open_chosen(gpointer self, const char *path) {
-    clew_window_open(self, path, NULL);
-}
-
 static void run_chosen(gpointer self, const char *path) {
     clew_document_run_file(CLEW_WINDOW(self)->document, path);
-}
-
-gboolean clew_window_take_file(ClewWindow *self, GFile *file) {
-    const char *path = g_file_peek_path(file);
-    if (path && g_str_has_suffix(path, ".ari") && clew_document_get_path(self->document))
-        run_chosen(self, path);
-    else if (path)
-        open_chosen(self, path);
-    return path != NULL;
 }
 
 /* Each action is a function of the window and, for some, of one string. */
 typedef void (*Command)(ClewWindow *self, const char *argument);
 
-static void open_bundle(ClewWindow *self, const char *argument G_GNUC_UNUSED) {
-    clew_choose_file(GTK_WIDGET(self), GTK_FILE_CHOOSER_ACTION_SELECT_FOLDER, "Open a Bundle", NULL,
-                     open_chosen);
-}
-
-static void open_trace_file(ClewWindow *self, const char *argument G_GNUC_UNUSED) {
-    clew_choose_file(GTK_WIDGET(self), GTK_FILE_CHOOSER_ACTION_OPEN, "Open a Trace File", NULL,
-                     open_chosen);
+static void open_any(ClewWindow *self, const char *argument G_GNUC_UNUSED) {
+    clew_choose_trace(GTK_WIDGET(self), "Open a Trace", (ClewChosenFunc)clew_window_take_path);
 }
 
 static void open_uri(ClewWindow *self, const char *uri) {
@@ -96,7 +75,8 @@ static void attach(ClewWindow *self, const char *argument G_GNUC_UNUSED) {
 }
 
 static void open_machine_map(ClewWindow *self, const char *argument G_GNUC_UNUSED) {
-    clew_topology_view_choose_and_present(GTK_WIDGET(self));
+    clew_choose_file(GTK_WIDGET(self), GTK_FILE_CHOOSER_ACTION_OPEN, "Open a Measurement or Matrix",
+                     NULL, (ClewChosenFunc)clew_topology_view_present);
 }
 
 static void save_here(ClewWindow *self, const char *argument G_GNUC_UNUSED) {
@@ -144,10 +124,6 @@ static void redo(ClewWindow *self, const char *argument G_GNUC_UNUSED) {
     clew_document_step(self->document, 1);
 }
 
-static void help(ClewWindow *self, const char *argument G_GNUC_UNUSED) {
-    clew_document_run(self->document, "help", NULL, NULL);
-}
-
 static void run(ClewWindow *self, const char *statement) {
     clew_document_run(self->document, statement, NULL, NULL);
 }
@@ -192,8 +168,7 @@ typedef struct {
 } Action;
 
 static const Action actions[] = {
-    {"open-bundle", open_bundle},
-    {"open-file", open_trace_file},
+    {"open", open_any},
     {"open-uri", open_uri, .has_target = TRUE},
     {"record", clew_recorder_present},
     {"example", clew_recorder_present, .has_target = TRUE},
@@ -210,7 +185,6 @@ static const Action actions[] = {
     {"undo", undo, can_undo},
     {"redo", redo, can_redo},
     {"run", run, has_trace, .has_target = TRUE},
-    {"help", help, has_trace},
     {"propose", propose, has_trace, .has_target = TRUE},
     {"prompt", focus_prompt, has_trace},
     {"new-formula", new_formula, has_table},

@@ -9,7 +9,7 @@
 struct _ClewWindow {
     AdwApplicationWindow parent;
     AdwWindowTitle *title;
-    AdwViewSwitcher *switcher;
+    AdwHeaderBar *header;
     GtkWidget *tools;
     AdwToastOverlay *toasts;
     GWeakRef toast; /* the latest */
@@ -19,6 +19,7 @@ struct _ClewWindow {
     ClewProgressBar *progress;
     ClewDocument *document;
     gboolean closes_when_saved;
+    char *waiting_script;   /* whose trace is being chosen */
     ClewExportFunc *export; /* whose file is being chosen */
 };
 
@@ -31,7 +32,7 @@ void clew_window_remember_state(ClewWindow *self);
 /* Asks where, if the work has no place yet. */
 void clew_window_save(ClewWindow *self);
 
-/* Runs a script on the open trace, and opens anything else. Returns FALSE for a remote file. */
+/* As clew_window_take_path() does. Returns FALSE for a remote file. */
 gboolean clew_window_take_file(ClewWindow *self, GFile *file);
 
 /* Closes without asking. */

@@ -4,6 +4,7 @@
 #include "widgets/dialogs.h"
 #include "widgets/focus.h"
 #include "widgets/menus.h"
+#include "widgets/page-switcher.h"
 
 G_DEFINE_FINAL_TYPE(ClewWindow, clew_window, ADW_TYPE_APPLICATION_WINDOW)
 
@@ -13,14 +14,6 @@ ClewWindow *clew_window_new(GtkApplication *application) {
 
 ClewDocument *clew_window_get_document(ClewWindow *self) {
     return self->document;
-}
-
-void clew_window_open(ClewWindow *self, const char *trace, const char *script) {
-    if (clew_document_get_path(self->document) ||
-        clew_worker_is_busy(clew_document_get_worker(self->document)))
-        self = clew_window_new(gtk_window_get_application(GTK_WINDOW(self)));
-    gtk_window_present(GTK_WINDOW(self));
-    clew_document_open(self->document, trace, script);
 }
 
 static void on_changed(ClewWindow *self) {
@@ -37,6 +30,7 @@ static void on_changed(ClewWindow *self) {
                         count, profile ? "frame" : "event", clew_plural(count));
     gtk_window_set_title(GTK_WINDOW(self), title);
     g_object_set(self->title, "title", marked, "subtitle", size, "visible", TRUE, NULL);
+    gtk_widget_set_tooltip_text(GTK_WIDGET(self->title), name);
     clew_window_enable_actions(self);
 }
 
@@ -68,7 +62,8 @@ static void on_recovery_answered(gpointer self, ClewAnswer answer) {
 
 static void on_opened(ClewWindow *self) {
     gtk_stack_set_visible_child_name(self->pages, "work");
-    adw_view_switcher_set_stack(self->switcher, clew_workbench_get_views(self->workbench));
+    adw_header_bar_set_title_widget(
+        self->header, clew_page_switcher_new(clew_workbench_get_views(self->workbench)));
     gtk_widget_show(self->tools);
     g_autoptr(GAction) search = clew_workbench_new_search_action(self->workbench);
     g_action_map_add_action(G_ACTION_MAP(self), search);
@@ -126,6 +121,7 @@ static gboolean on_drop(ClewWindow *self, const GValue *value) {
 
 static void finalize(GObject *object) {
     g_object_unref(CLEW_WINDOW(object)->document);
+    g_free(CLEW_WINDOW(object)->waiting_script);
     g_weak_ref_clear(&CLEW_WINDOW(object)->toast);
     G_OBJECT_CLASS(clew_window_parent_class)->finalize(object);
 }
@@ -144,7 +140,7 @@ static void clew_window_class_init(ClewWindowClass *class) {
     g_type_ensure(CLEW_TYPE_WORKBENCH);
     gtk_widget_class_set_template_from_resource(widget_class, CLEW_RESOURCES "window.ui");
     gtk_widget_class_bind_template_child(widget_class, ClewWindow, title);
-    gtk_widget_class_bind_template_child(widget_class, ClewWindow, switcher);
+    gtk_widget_class_bind_template_child(widget_class, ClewWindow, header);
     gtk_widget_class_bind_template_child(widget_class, ClewWindow, tools);
     gtk_widget_class_bind_template_child(widget_class, ClewWindow, toasts);
     gtk_widget_class_bind_template_child(widget_class, ClewWindow, pages);

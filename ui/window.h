@@ -14,3 +14,6 @@ ClewDocument *clew_window_get_document(ClewWindow *self);
 
 /* In this window if it is free, else in a new one. `script` may be NULL. */
 void clew_window_open(ClewWindow *self, const char *trace, const char *script);
+
+/* Runs a script on the open trace, shows a machine map, and opens anything else. */
+void clew_window_take_path(ClewWindow *self, const char *path);

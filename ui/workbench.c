@@ -131,7 +131,8 @@ static void toggle_canvas(ClewWorkbench *self) {
     adw_bin_set_child(self->dock, NULL);
     gtk_widget_hide(GTK_WIDGET(self->dock));
     clew_canvas_set_tiled(CLEW_CANVAS(canvas), TRUE);
-    self->canvas_window = g_object_new(GTK_TYPE_WINDOW, "title", "Drawing Canvas", "transient-for",
+    self->canvas_window = g_object_new(GTK_TYPE_WINDOW, "title", "Drawing Canvas", "name", "canvas",
+                                       "application", g_application_get_default(), "transient-for",
                                        owner, "default-width", 900, "default-height", 600,
                                        "titlebar", adw_header_bar_new(), "child", canvas, NULL);
     gtk_widget_insert_action_group(GTK_WIDGET(self->canvas_window), "win", G_ACTION_GROUP(owner));

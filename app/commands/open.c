@@ -4,13 +4,16 @@
 #include "commands/commands.h"
 #include "formats/formats.h"
 #include "lang/source.h"
+#include "view/opening.h"
 
 #include <errno.h>
 #include <unistd.h>
 
 /* A file that is plainly unusable is reported here, where the user typed its name. */
 static gboolean check_files(int argc, char **argv, GError **error) {
-    if (argc > 1 && !clew_history_check(argv[1], error))
+    g_autofree char *trace = argc > 1 ? clew_opening_find_trace(argv[1]) : NULL;
+    gboolean is_trace = argc > 2 || (trace && clew_opening_of(argv[1]) != CLEW_OPENS_MAP);
+    if (is_trace && !clew_history_check(trace, error))
         return FALSE;
     g_autoptr(ClewSource) script = argc > 2 ? clew_source_load(argv[2], error) : NULL;
     return argc <= 2 || script;

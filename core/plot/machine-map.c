@@ -1,5 +1,6 @@
 #include "plot/machine-map.h"
 
+#include "plot/label-room.h"
 #include "plot/machine-panels.h"
 #include "topology/summary.h"
 
@@ -9,6 +10,7 @@ enum {
     MANY_LINES = 200,
     MOST_LINES = 3000,
     LABEL_HEIGHT = 14,
+    SERVER_WIDTH = 18,
     MOST_LABELLED = 256,
     SAVED_WIDTH = 900,
     SAVED_HEIGHT = 540
@@ -20,7 +22,7 @@ typedef struct {
     ClewPainter *painter;
     ClewPlace *places; /* in pixels */
     double scale;
-    GArray *labels; /* cairo_rectangle_t: those drawn so far */
+    ClewLabelRoom *room;
 } Scene;
 
 static ClewColour colour_of(const Scene *scene, gboolean is_slow) {
@@ -40,21 +42,18 @@ static void place_ranks(Scene *scene) {
         clew_fit_places(scene->map->layout->places, scene->topology->n, box, &scene->scale);
 }
 
-/* Leaves out a label that would cover another. */
-static void add_label(const Scene *scene, const char *text, double x, double y) {
-    cairo_rectangle_t box = {x, y - LABEL_HEIGHT / 2.0,
-                             clew_painter_text_width(scene->painter, text), LABEL_HEIGHT};
-    const cairo_rectangle_t *area = &scene->painter->area;
-    if (x < area->x + area->width)
-        box.x = fmin(x, area->x + area->width - box.width);
-    for (guint i = 0; i < scene->labels->len; i++) {
-        const cairo_rectangle_t *other = &g_array_index(scene->labels, cairo_rectangle_t, i);
-        if (box.x < other->x + other->width && other->x < box.x + box.width &&
-            fabs(box.y - other->y) < box.height)
-            return;
-    }
-    g_array_append_val(scene->labels, box);
-    clew_painter_text(scene->painter, text, box.x, y, 0, 0.5);
+/* Takes room beside the subject and clears it of lines. Returns FALSE if there is none. */
+static gboolean clear_room(const Scene *scene, cairo_rectangle_t subject, cairo_rectangle_t *box) {
+    if (!clew_label_room_place(scene->room, subject, box))
+        return FALSE;
+    clew_painter_use(scene->painter, scene->painter->drawing->theme->background, 0.75);
+    clew_painter_fill(scene->painter, *box);
+    return TRUE;
+}
+
+static void use_label_colour(const Scene *scene, gboolean is_slow) {
+    const ClewTheme *theme = scene->painter->drawing->theme;
+    clew_painter_use(scene->painter, is_slow ? theme->alarm : theme->ink, 0.9);
 }
 
 /* Two rack units, each with its light. */
@@ -67,8 +66,8 @@ static void paint_server(cairo_t *cr, double x, double y) {
     cairo_stroke(cr);
 }
 
-static void paint_node(const Scene *scene, guint32 node) {
-    cairo_t *cr = scene->painter->cr;
+/* The box around the middles of its ranks. */
+static cairo_rectangle_t extent_of(const Scene *scene, guint32 node) {
     g_autoptr(GArray) ranks = clew_topology_members(scene->topology, node);
     ClewPlace low = scene->places[clew_ids_get(ranks, 0)];
     ClewPlace high = low;
@@ -77,18 +76,34 @@ static void paint_node(const Scene *scene, guint32 node) {
         low = (ClewPlace){fmin(low.x, place.x), fmin(low.y, place.y)};
         high = (ClewPlace){fmax(high.x, place.x), fmax(high.y, place.y)};
     }
+    return (cairo_rectangle_t){low.x, low.y, high.x - low.x, high.y - low.y};
+}
+
+static void paint_node(const Scene *scene, guint32 node) {
+    cairo_t *cr = scene->painter->cr;
+    cairo_rectangle_t box = extent_of(scene, node);
     for (int corner = 0; corner < 4; corner++)
-        cairo_arc(cr, corner % 3 ? low.x : high.x, corner < 2 ? high.y : low.y, HULL,
-                  corner * G_PI / 2, (corner + 1) * G_PI / 2);
+        cairo_arc(cr, corner % 3 ? box.x : box.x + box.width,
+                  corner < 2 ? box.y + box.height : box.y, HULL, corner * G_PI / 2,
+                  (corner + 1) * G_PI / 2);
     gboolean is_slow = clew_ids_contain(scene->map->slowness->nodes, node);
     clew_painter_use(scene->painter, colour_of(scene, is_slow), 0.13);
     cairo_fill(cr);
+}
+
+static void label_node(const Scene *scene, guint32 node, gboolean is_slow) {
+    cairo_rectangle_t ranks = extent_of(scene, node);
+    cairo_rectangle_t hull = {ranks.x - HULL, ranks.y - HULL, ranks.width + 2 * HULL,
+                              ranks.height + 2 * HULL};
     g_autofree char *name = clew_topology_node_name(scene->topology, node);
     g_autofree char *label = g_strconcat(name, is_slow ? ", slow" : "", NULL);
-    clew_painter_use(scene->painter,
-                     is_slow ? colour_of(scene, TRUE) : scene->painter->drawing->theme->ink, 0.9);
-    paint_server(cr, low.x - HULL, low.y - HULL - 9);
-    add_label(scene, label, low.x - HULL + 18, low.y - HULL - 9);
+    cairo_rectangle_t box = {0, 0, SERVER_WIDTH + clew_painter_text_width(scene->painter, label),
+                             LABEL_HEIGHT};
+    if (!clear_room(scene, hull, &box))
+        return;
+    use_label_colour(scene, is_slow);
+    paint_server(scene->painter->cr, box.x, box.y + box.height / 2);
+    clew_painter_text(scene->painter, label, box.x + SERVER_WIDTH, box.y + box.height / 2, 0, 0.5);
 }
 
 static void stroke_link(const Scene *scene, guint32 a, guint32 b, double width) {
@@ -149,21 +164,43 @@ static void paint_slow_links(const Scene *scene) {
     cairo_set_dash(scene->painter->cr, NULL, 0, 0);
 }
 
+static cairo_rectangle_t box_of(const Scene *scene, guint32 rank) {
+    ClewPlace place = scene->places[rank];
+    double radius = scene->topology->n > MOST_LABELLED ? 2.5 : 4;
+    return (cairo_rectangle_t){place.x - radius, place.y - radius, 2 * radius, 2 * radius};
+}
+
 /* A slow rank is a square, so that it differs by more than its colour. */
 static void paint_rank(const Scene *scene, guint32 rank, gboolean is_slow) {
     ClewPlace place = scene->places[rank];
-    double radius = scene->topology->n > MOST_LABELLED ? 2.5 : 4;
-    cairo_rectangle_t box = {place.x - radius, place.y - radius, 2 * radius, 2 * radius};
+    cairo_rectangle_t box = box_of(scene, rank);
     clew_painter_use(scene->painter, colour_of(scene, is_slow), 1);
     if (is_slow)
         cairo_rectangle(scene->painter->cr, box.x, box.y, box.width, box.height);
     else
-        cairo_arc(scene->painter->cr, place.x, place.y, radius, 0, 2 * G_PI);
+        cairo_arc(scene->painter->cr, place.x, place.y, box.width / 2, 0, 2 * G_PI);
     cairo_fill(scene->painter->cr);
     clew_painter_add_target(scene->painter, box, rank);
-    if (scene->topology->n <= MOST_LABELLED)
-        g_array_append_val(scene->labels, ((cairo_rectangle_t){box.x, place.y - LABEL_HEIGHT / 2.0,
-                                                               box.width, LABEL_HEIGHT}));
+    clew_label_room_take(scene->room, box);
+}
+
+static void label_rank(const Scene *scene, guint32 rank, gboolean is_slow) {
+    const char *name = clew_quark_text(scene->topology->names[rank]);
+    cairo_rectangle_t box = {0, 0, clew_painter_text_width(scene->painter, name), LABEL_HEIGHT};
+    if (!clear_room(scene, box_of(scene, rank), &box))
+        return;
+    use_label_colour(scene, is_slow);
+    clew_painter_text(scene->painter, name, box.x, box.y + box.height / 2, 0, 0.5);
+}
+
+/* The slow ones have the first choice of room, and the rest have none if they are very many. */
+static void label_all(const Scene *scene, guint32 n, const GArray *slow,
+                      void (*label)(const Scene *, guint32, gboolean)) {
+    for (guint i = 0; i < MIN(slow->len, MOST_LABELLED); i++)
+        label(scene, clew_ids_get(slow, i), TRUE);
+    for (guint32 id = 0; n <= MOST_LABELLED && id < n; id++)
+        if (!clew_ids_contain(slow, id))
+            label(scene, id, FALSE);
 }
 
 static void paint_ranks(const Scene *scene) {
@@ -174,26 +211,25 @@ static void paint_ranks(const Scene *scene) {
             paint_rank(scene, rank, FALSE);
     for (guint i = 0; i < slow->len; i++)
         paint_rank(scene, clew_ids_get(slow, i), TRUE);
-    clew_painter_use_ink(scene->painter, 0.8);
-    for (guint32 rank = 0; topology->n <= MOST_LABELLED && rank < topology->n; rank++)
-        add_label(scene, clew_quark_text(topology->names[rank]), scene->places[rank].x + 6,
-                  scene->places[rank].y);
 }
 
 static void paint_ruler(const Scene *scene) {
     const cairo_rectangle_t *area = &scene->painter->area;
     double length = clew_axis_step(&(ClewAxis){.high = 60 / scene->scale}, 1);
     g_autofree char *label = clew_topology_format(scene->topology, length);
-    double y = area->y + area->height - 6;
+    double y = area->y + area->height - LABEL_HEIGHT / 2.0;
     clew_painter_use_ink(scene->painter, 0.7);
     clew_painter_fill(scene->painter, (cairo_rectangle_t){area->x, y, length * scene->scale, 1.5});
     clew_painter_text(scene->painter, label, area->x + length * scene->scale + 6, y, 0, 0.5);
+    double width = length * scene->scale + 6 + clew_painter_text_width(scene->painter, label);
+    clew_label_room_take(scene->room,
+                         (cairo_rectangle_t){area->x, y - LABEL_HEIGHT / 2.0, width, LABEL_HEIGHT});
 }
 
 static void paint_map(const ClewMachineMap *map, ClewPainter *painter) {
     const ClewTopology *topology = map->layout->topology;
-    g_autoptr(GArray) labels = g_array_new(FALSE, FALSE, sizeof(cairo_rectangle_t));
-    Scene scene = {map, topology, painter, NULL, 1, labels};
+    g_auto(ClewLabelRoom) room = clew_label_room_new(painter->area);
+    Scene scene = {map, topology, painter, NULL, 1, &room};
     place_ranks(&scene);
     clew_painter_clip(painter);
     gboolean has_nodes = topology->hosts[0] || topology->n_nodes > 1;
@@ -204,6 +240,9 @@ static void paint_map(const ClewMachineMap *map, ClewPainter *painter) {
     paint_slow_links(&scene);
     paint_ranks(&scene);
     paint_ruler(&scene);
+    if (has_nodes)
+        label_all(&scene, topology->n_nodes, map->slowness->nodes, label_node);
+    label_all(&scene, topology->n, map->slowness->ranks, label_rank);
     cairo_restore(painter->cr);
     g_free(scene.places);
 }

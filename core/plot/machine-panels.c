@@ -2,7 +2,7 @@
 
 #include "topology/summary.h"
 
-enum { GAP = 8, N_PANELS = 3 };
+enum { GAP = 8, INSET = 5, N_PANELS = 3 };
 
 ClewPlace *clew_fit_places(const ClewPlace *places, guint32 n, cairo_rectangle_t box,
                            double *scale) {
@@ -48,10 +48,12 @@ static void paint_energy(const ClewPainter *painter, const ClewLayout *layout,
     clew_painter_use(painter, painter->drawing->theme->accent, 1);
     cairo_set_line_width(painter->cr, 1.5);
     cairo_stroke(painter->cr);
-    char label[G_ASCII_DTOSTR_BUF_SIZE];
+    char number[G_ASCII_DTOSTR_BUF_SIZE];
+    g_autofree char *label =
+        g_strconcat("from ", g_ascii_formatd(number, sizeof number, "%.2f", highest), NULL);
+    /* In the line of the title, since the curve may run anywhere in its box. */
     clew_painter_use_ink(painter, 0.6);
-    clew_painter_text(painter, g_ascii_formatd(label, sizeof label, "%.2f", highest), box.x + GAP,
-                      box.y, 0, 0);
+    clew_painter_text(painter, label, box.x + box.width + INSET, box.y - INSET - 2, 1, 1);
 }
 
 /* Pairs that share a cell show the slowest of them. */
@@ -91,7 +93,7 @@ void clew_paint_machine_panels(const ClewPainter *painter, const ClewLayout *lay
         const char *title;
         void (*paint)(const ClewPainter *, const ClewLayout *, cairo_rectangle_t);
     } panels[N_PANELS] = {{"Before: random", paint_start},
-                          {"Energy, as stress", paint_energy},
+                          {"Stress", paint_energy},
                           {"The matrix", paint_matrix}};
     double height = column.height / N_PANELS;
     for (int i = 0; i < N_PANELS && height > CLEW_LINE + 3 * GAP; i++) {
@@ -102,6 +104,6 @@ void clew_paint_machine_panels(const ClewPainter *painter, const ClewLayout *lay
         clew_painter_use_ink(painter, 0.04);
         clew_painter_fill(painter, box);
         panels[i].paint(painter, layout,
-                        (cairo_rectangle_t){box.x + 5, box.y + 5, box.width - 10, box.height - 10});
+                        (cairo_rectangle_t){box.x + INSET, box.y + INSET, box.width - 2 * INSET, box.height - 2 * INSET});
     }
 }

@@ -2,6 +2,7 @@ core_sources += files(
   'draw.c',
   'drawing.c',
   'figure.c',
+  'label-room.c',
   'legend.c',
   'machine-map.c',
   'machine-panels.c',

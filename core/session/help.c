@@ -1,4 +1,6 @@
 /* help and completion, made from the tables of statements and built-ins. */
+#include "session/help.h"
+
 #include "base/text.h"
 #include "session/offered-trees.h"
 #include "session/run.h"
@@ -59,6 +61,18 @@ static const Topic topics[] = {
      "are, and how many there are of each type."},
     {"help ", "help [NAME]", "Explains a statement, function, attribute or name of your own."},
 };
+
+GArray *clew_help_list(void) {
+    GArray *entries = g_array_new(FALSE, FALSE, sizeof(ClewHelpEntry));
+    for (gsize i = 0; i < G_N_ELEMENTS(topics); i++)
+        g_array_append_val(entries,
+                           ((ClewHelpEntry){"Statements", topics[i].form, topics[i].help}));
+    for (const ClewBuiltinGroup *group = clew_builtin_groups; group->title; group++)
+        for (const ClewBuiltin *row = group->rows; row->name; row++)
+            g_array_append_val(entries, ((ClewHelpEntry){group->title, row->signature, row->help,
+                                                         row->example, row->result}));
+    return entries;
+}
 
 /* Continues the current line, and indents those that follow. */
 static void append_wrapped(GString *out, const char *text, int indent) {

@@ -3,6 +3,7 @@
 #include "base/error.h"
 #include "base/io/draft.h"
 #include "base/io/encoding.h"
+#include "export/redaction/session.h"
 #include "formats/formats.h"
 
 #include <errno.h>
@@ -143,6 +144,14 @@ static gboolean write_pack(const ClewSaved *saved, const char *trace, const char
     return clew_export_pack(trace, script, view, saved->privacy, path, progress, error);
 }
 
+static gboolean write_script(const ClewSaved *saved, const char *path, GError **error) {
+    g_autoptr(GBytes) script = g_bytes_new(saved->script, strlen(saved->script));
+    g_autoptr(ClewRedactor) redactor = clew_redactor_new(saved->history);
+    g_autoptr(GBytes) shown = saved->privacy == CLEW_REDACTED ? clew_redact_script(redactor, script)
+                                                              : g_bytes_ref(script);
+    return clew_file_write(path, g_bytes_get_data(shown, NULL), g_bytes_get_size(shown), error);
+}
+
 gboolean clew_saved_write_as(const ClewSaved *saved, const char *trace, const char *path,
                              const ClewProgress *progress, GError **error) {
     gboolean is_folder = g_file_test(trace, G_FILE_TEST_IS_DIR);
@@ -151,7 +160,7 @@ gboolean clew_saved_write_as(const ClewSaved *saved, const char *trace, const ch
     if (clew_is_same_file(path, trace) && !g_str_has_suffix(path, ".clewz"))
         return clew_fail(error, CLEW_ERROR_INPUT, "saving there would replace the trace");
     if (g_str_has_suffix(path, ".ari"))
-        return clew_file_write(path, saved->script, strlen(saved->script), error);
+        return write_script(saved, path, error);
     if (is_folder && !g_str_has_suffix(path, ".clewz"))
         return write_copy(saved, trace, path, progress, error);
     return write_pack(saved, trace, path, progress, error);

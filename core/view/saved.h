@@ -5,9 +5,10 @@
 #include "view/members.h"
 
 typedef struct {
-    char *script;        /* or NULL */
-    json_object *view;   /* an object, or NULL */
-    ClewPrivacy privacy; /* of a pack that it is written as */
+    char *script;               /* or NULL */
+    json_object *view;          /* an object, or NULL */
+    ClewPrivacy privacy;        /* of a pack or a script that it is written as */
+    const ClewHistory *history; /* whose hosts such a script leaves out, or NULL */
 } ClewSaved;
 
 void clew_saved_clear(ClewSaved *saved);

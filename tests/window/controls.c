@@ -269,6 +269,7 @@ static void test_half_a_screen(void) {
     graphene_rect_t header;
     g_assert_true(gtk_widget_compute_bounds(driver_find_label("latest"), sheet, &header));
     g_assert_cmpfloat(header.origin.x + header.size.width, <=, gtk_widget_get_width(sheet));
+    driver_click(driver_find(window, "page_menu"));
     driver_choose("Timeline");
     driver_picture("ClewTimelineView");
     driver_close(window);

@@ -24,7 +24,7 @@ static guint32 await_ranks(ClewWindow *window) {
 static void test_bundle_chooser(void) {
     g_autofree char *bundle = test_source_path("tests/bundles/version-1.clew");
     ClewWindow *window = driver_open(NULL, NULL);
-    driver_choose("Open Bundle…");
+    driver_choose("Open…");
     driver_answer_chooser(bundle);
     g_assert_cmpuint(await_ranks(window), >, 1);
     g_assert_cmpstr(clew_document_get_path(clew_window_get_document(window)), ==, bundle);
@@ -41,7 +41,7 @@ static void test_read_only_bundle(void) {
     ClewWindow *window = driver_open("locked.clew", "one.ari");
     driver_choose("Save");
     driver_answer_chooser("mine.clew");
-    driver_find_label("Saved");
+    driver_find_label("Saved with the command, hosts and paths, which Export leaves out");
     g_autofree char *script = test_read_file("mine.clew/session.ari");
     g_assert_cmpstr(script, ==, "print 1\n");
     g_assert_cmpstr(gtk_window_get_title(GTK_WINDOW(window)), ==, "mine.clew – Clew");
@@ -123,7 +123,7 @@ static void test_pack_and_reopen(void) {
     driver_close(window);
 
     window = driver_open(NULL, NULL);
-    driver_choose("Open Trace File…");
+    driver_choose("Open…");
     driver_answer_chooser("kept.clewz");
     g_assert_cmpuint(await_ranks(window), ==, 3);
     g_assert_cmpstr(

@@ -3,7 +3,7 @@
 #include "document/document-private.h"
 #include "formats/formats.h"
 #include "infer/deed.h"
-#include "plot/draw.h"
+#include "view/figure-export.h"
 #include "view/phrases.h"
 
 typedef struct {
@@ -204,8 +204,9 @@ static void gather_work(gpointer data) {
     FileJob *job = data;
     ClewDocument *self = job->document;
     json_object *view = json_object_new_object();
+    job->history = clew_history_ref(clew_document_get_snapshot(self)->state->history);
     job->saved = (ClewSaved){g_strdup(clew_document_get_snapshot(self)->transcript->script->str),
-                             view, job->privacy};
+                             view, job->privacy, job->history};
     clew_member_set_text(view, "match", clew_quark_text(self->match));
     clew_member_set_text(view, "draft", self->draft);
     clew_member_set_int(view, "node", self->selection.node);
@@ -213,9 +214,10 @@ static void gather_work(gpointer data) {
     g_signal_emit_by_name(self, "saving", view);
 }
 
-/* A pack or script made from a bundle that can be written to leaves that bundle unsaved. */
+/* A script alone leaves the work unsaved, and so does a pack of a bundle that can be written to. */
 static gboolean is_side_copy(const FileJob *job) {
-    return !g_file_test(job->path, G_FILE_TEST_IS_DIR) && clew_saved_can_write(job->document->path);
+    return g_str_has_suffix(job->path, ".ari") || (!g_file_test(job->path, G_FILE_TEST_IS_DIR) &&
+                                                   clew_saved_can_write(job->document->path));
 }
 
 static void write_files(gpointer data, const ClewProgress *progress) {
@@ -226,9 +228,27 @@ static void write_files(gpointer data, const ClewProgress *progress) {
         clew_unsaved_discard(trace);
 }
 
+/* A new folder is a working copy, and holds what a pack or a script leaves out. */
+static char *describe_save(const FileJob *job) {
+    g_autofree char *name = g_filename_display_basename(job->path);
+    gboolean is_folder = g_file_test(job->path, G_FILE_TEST_IS_DIR);
+    if (is_folder && !g_str_equal(job->path, job->document->path))
+        return g_strdup("Saved with the command, hosts and paths, which Export leaves out");
+    if (is_side_copy(job))
+        return g_strconcat("Wrote ", name,
+                           job->privacy == CLEW_REDACTED ? ", without hosts and paths" : NULL,
+                           NULL);
+    return g_strdup(clew_member_text(job->saved.view, "draft")
+                        ? "Saved, with the edits to the script that have not been run"
+                        : "Saved");
+}
+
 static void finish_saving(gpointer data) {
     FileJob *job = data;
     ClewDocument *self = job->document;
+    g_autofree char *news = job->error ? NULL : describe_save(job);
+    if (news)
+        clew_document_tell(self, news);
     if (job->error) {
         clew_document_report_error(self, job->error);
     } else if (!is_side_copy(job)) {
@@ -254,7 +274,7 @@ void clew_document_save(ClewDocument *self, const char *path, ClewRanFunc saved,
 
 static void write_figure(gpointer data, const ClewProgress *progress G_GNUC_UNUSED) {
     FileJob *job = data;
-    clew_figure_save(job->figure, job->path, &job->error);
+    clew_figure_export(job->figure, job->privacy, job->path, &job->error);
 }
 
 static void finish_export(gpointer data) {

@@ -48,7 +48,8 @@ void clew_document_report(ClewDocument *self, const char *text, ClewTone tone) {
 }
 
 void clew_document_tell(ClewDocument *self, const char *message) {
-    g_signal_emit_by_name(self, "told", message);
+    if (!self->is_closed)
+        g_signal_emit_by_name(self, "told", message);
 }
 
 void clew_document_report_error(ClewDocument *self, const GError *error) {

@@ -1,7 +1,9 @@
 #include "pictures/topology-view.h"
 
+#include "pictures/measurer.h"
 #include "plot/machine-map.h"
 #include "topology/summary.h"
+#include "view/saved.h"
 #include "widgets/dialogs.h"
 #include "widgets/picture.h"
 
@@ -27,6 +29,7 @@ struct _ClewTopologyView {
     ClewPane parent;
     GtkDropDown *metric;
     GtkLabel *findings;
+    GtkWidget *keep;
     GtkStack *stack;
     AdwStatusPage *problem;
     ClewPicture *picture;
@@ -113,11 +116,46 @@ static void show_map(ClewPane *pane) {
     clew_picture_show(self->picture, &map_kind, scene);
 }
 
+/* Where the bundle lacks a measurement and the one shown fits it, or else NULL. */
+static char *place_in_bundle(ClewTopologyView *self) {
+    ClewDocument *document = clew_pane_document(self);
+    const ClewTopology *topology = self->layout ? self->layout->topology : NULL;
+    if (!document || !self->path || !topology || !g_str_equal(topology->origin, "measurement") ||
+        topology->n != clew_pane_history(self)->n_procs ||
+        !clew_saved_can_write(clew_document_get_path(document)))
+        return NULL;
+    g_autofree char *place =
+        g_build_filename(clew_document_get_path(document), CLEW_ATTACHED_TOPOLOGY, NULL);
+    return g_file_test(place, G_FILE_TEST_EXISTS) ? NULL : g_steal_pointer(&place);
+}
+
+static void on_kept(GObject *file, GAsyncResult *result, gpointer data) {
+    g_autoptr(ClewDocument) document = data;
+    g_autoptr(GError) error = NULL;
+    gboolean is_kept = g_file_copy_finish(G_FILE(file), result, &error);
+    clew_document_tell(document, is_kept ? "Kept the measurement in the bundle" : error->message);
+}
+
+static void on_keep(ClewTopologyView *self) {
+    g_autofree char *place = place_in_bundle(self);
+    gtk_widget_hide(self->keep);
+    if (!place)
+        return;
+    g_autoptr(GFile) from = g_file_new_for_path(self->path);
+    g_autoptr(GFile) to = g_file_new_for_path(place);
+    g_file_copy_async(from, to, G_FILE_COPY_TARGET_DEFAULT_PERMS, G_PRIORITY_DEFAULT, NULL, NULL,
+                      NULL, on_kept, g_object_ref(clew_pane_document(self)));
+}
+
 static void show_findings(ClewTopologyView *self) {
     const ClewTopology *topology = self->layout->topology;
     g_autoptr(GString) text = g_string_new(NULL);
     clew_slowness_append(text, self->annealing->slowness, topology);
-    g_string_append_printf(text, "%u ranks, from a %s.\n", topology->n, topology->origin);
+    g_autofree char *file = self->path ? g_filename_display_name(self->path) : NULL;
+    g_autofree char *place = place_in_bundle(self);
+    gtk_widget_set_visible(self->keep, place != NULL);
+    g_string_append_printf(text, "%u ranks, from a %s%s%s.\n", topology->n, topology->origin,
+                           file ? " in " : "", file ? file : "");
     clew_topology_append_caveats(text, topology);
     gtk_widget_set_tooltip_text(GTK_WIDGET(self->findings), g_strchomp(text->str));
     gtk_label_set_text(self->findings, g_strdelimit(text->str, "\n", ' '));
@@ -177,6 +215,7 @@ static void start(ClewTopologyView *self) {
     g_task_set_task_data(task, g_atomic_rc_box_acquire(self->annealing), unref_annealing);
     g_task_run_in_thread(task, anneal);
     gtk_label_set_text(self->findings, "");
+    gtk_widget_hide(self->keep);
     gtk_stack_set_visible_child_name(self->stack, "map");
     self->timer = g_timeout_add(FRAME_MILLISECONDS, show_next_moment, self);
 }
@@ -203,24 +242,26 @@ void clew_topology_view_open(ClewTopologyView *self, const char *path) {
     start(self);
 }
 
+static void on_measure(ClewTopologyView *self) {
+    guint n_ranks = clew_pane_document(self) ? clew_pane_history(self)->n_procs : 0;
+    g_signal_connect_object(clew_measurer_present(GTK_WIDGET(self), n_ranks), "measured",
+                            G_CALLBACK(clew_topology_view_open), self, G_CONNECT_SWAPPED);
+}
+
 static void on_open(ClewTopologyView *self) {
     clew_choose_file(GTK_WIDGET(self), GTK_FILE_CHOOSER_ACTION_OPEN, "Open a Measurement or Matrix",
                      NULL, (ClewChosenFunc)clew_topology_view_open);
 }
 
-static void present(gpointer parent, const char *path) {
+void clew_topology_view_present(GtkWidget *parent, const char *path) {
     ClewTopologyView *view = g_object_new(CLEW_TYPE_TOPOLOGY_VIEW, NULL);
     g_autofree char *name = g_filename_display_basename(path);
-    gtk_window_present(g_object_new(GTK_TYPE_WINDOW, "title", name, "transient-for",
-                                    gtk_widget_get_root(parent), "destroy-with-parent", TRUE,
-                                    "default-width", 960, "default-height", 620, "child", view,
-                                    NULL));
+    gtk_window_present(
+        g_object_new(GTK_TYPE_WINDOW, "title", name, "name", "topology", "application",
+                     g_application_get_default(), "titlebar", adw_header_bar_new(), "transient-for",
+                     gtk_widget_get_root(parent), "destroy-with-parent", TRUE, "default-width", 960,
+                     "default-height", 620, "child", view, NULL));
     clew_topology_view_open(view, path);
-}
-
-void clew_topology_view_choose_and_present(GtkWidget *parent) {
-    clew_choose_file(parent, GTK_FILE_CHOOSER_ACTION_OPEN, "Open a Measurement or Matrix", NULL,
-                     present);
 }
 
 static void dispose(GObject *object) {
@@ -239,11 +280,14 @@ static void clew_topology_view_class_init(ClewTopologyViewClass *class) {
     gtk_widget_class_set_template_from_resource(widget_class, CLEW_RESOURCES "topology-view.ui");
     gtk_widget_class_bind_template_child(widget_class, ClewTopologyView, metric);
     gtk_widget_class_bind_template_child(widget_class, ClewTopologyView, findings);
+    gtk_widget_class_bind_template_child(widget_class, ClewTopologyView, keep);
     gtk_widget_class_bind_template_child(widget_class, ClewTopologyView, stack);
     gtk_widget_class_bind_template_child(widget_class, ClewTopologyView, problem);
     gtk_widget_class_bind_template_child(widget_class, ClewTopologyView, picture);
     gtk_widget_class_bind_template_callback(widget_class, start);
     gtk_widget_class_bind_template_callback(widget_class, on_again);
+    gtk_widget_class_bind_template_callback(widget_class, on_keep);
+    gtk_widget_class_bind_template_callback(widget_class, on_measure);
     gtk_widget_class_bind_template_callback(widget_class, on_open);
 }
 

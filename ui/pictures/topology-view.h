@@ -9,5 +9,5 @@ G_DECLARE_FINAL_TYPE(ClewTopologyView, clew_topology_view, CLEW, TOPOLOGY_VIEW, 
 
 void clew_topology_view_open(ClewTopologyView *self, const char *path);
 
-/* Asks for a file, and shows its map in a window of its own. */
-void clew_topology_view_choose_and_present(GtkWidget *parent);
+/* Shows a file's map in a window of its own. */
+void clew_topology_view_present(GtkWidget *parent, const char *path);

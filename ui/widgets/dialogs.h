@@ -10,6 +10,9 @@ typedef void (*ClewChosenFunc)(gpointer widget, const char *path);
 void clew_choose_file(GtkWidget *widget, GtkFileChooserAction action, const char *title,
                       const char *name, ClewChosenFunc chosen);
 
+/* For any file, or a bundle's folder. */
+void clew_choose_trace(GtkWidget *widget, const char *title, ClewChosenFunc chosen);
+
 typedef enum { CLEW_ANSWER_CANCEL, CLEW_ANSWER_DISCARD, CLEW_ANSWER_KEEP } ClewAnswer;
 
 typedef void (*ClewAnsweredFunc)(gpointer widget, ClewAnswer answer);

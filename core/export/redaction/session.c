@@ -72,7 +72,8 @@ GBytes *clew_redact_view(const ClewRedactor *redactor, GBytes *view) {
         return NULL;
     json_object_object_del(members, "script_sha256"); /* a guess could be checked against it */
     json_object_object_foreach(members, key, value) {
-        if (g_str_equal(key, "prompt") && json_object_is_type(value, json_type_string)) {
+        gboolean is_script = g_str_equal(key, "prompt") || g_str_equal(key, "draft");
+        if (is_script && json_object_is_type(value, json_type_string)) {
             g_autofree char *typed = g_utf8_make_valid(json_object_get_string(value), -1);
             g_autofree char *redacted = redact_statements(redactor, typed);
             json_object_set_string(value, redacted);

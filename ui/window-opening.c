@@ -1,0 +1,54 @@
+/* One way in for traces, scripts and machine maps, whether chosen, dropped or named at the start.
+ */
+#include "formats/formats.h"
+#include "pictures/topology-view.h"
+#include "view/opening.h"
+#include "widgets/dialogs.h"
+#include "window-private.h"
+
+void clew_window_open(ClewWindow *self, const char *trace, const char *script) {
+    if (clew_document_get_path(self->document) ||
+        clew_worker_is_busy(clew_document_get_worker(self->document)))
+        self = clew_window_new(gtk_window_get_application(GTK_WINDOW(self)));
+    g_autofree char *whole = clew_opening_find_trace(trace);
+    gtk_window_present(GTK_WINDOW(self));
+    clew_document_open(self->document, whole, script);
+}
+
+static void open_for_script(gpointer self, const char *trace) {
+    clew_window_open(self, trace, CLEW_WINDOW(self)->waiting_script);
+}
+
+/* A script in a bundle goes with that bundle. Any other has to be told its trace. */
+static void take_script(ClewWindow *self, const char *path) {
+    if (clew_document_get_path(self->document)) {
+        clew_document_run_file(self->document, path);
+        return;
+    }
+    g_autofree char *trace = clew_opening_find_trace(path);
+    g_autofree char *name = g_filename_display_basename(path);
+    g_autofree char *title = g_strdup_printf("Open the Trace to Run %s On", name);
+    if (!g_str_equal(trace, path)) {
+        clew_window_open(self, trace, g_str_equal(name, CLEW_ATTACHED_SESSION) ? NULL : path);
+        return;
+    }
+    g_free(self->waiting_script);
+    self->waiting_script = g_strdup(path);
+    clew_choose_trace(GTK_WIDGET(self), title, open_for_script);
+}
+
+void clew_window_take_path(ClewWindow *self, const char *path) {
+    ClewOpening opening = clew_opening_of(path);
+    if (opening == CLEW_OPENS_SCRIPT)
+        take_script(self, path);
+    else if (opening == CLEW_OPENS_MAP)
+        clew_topology_view_present(GTK_WIDGET(self), path);
+    else
+        clew_window_open(self, path, NULL);
+}
+
+gboolean clew_window_take_file(ClewWindow *self, GFile *file) {
+    if (g_file_peek_path(file))
+        clew_window_take_path(self, g_file_peek_path(file));
+    return g_file_peek_path(file) != NULL;
+}
