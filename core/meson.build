@@ -20,6 +20,7 @@ subdir('infer')
 subdir('replay')
 subdir('view')
 subdir('modelling')
+subdir('overview')
 subdir('export')
 subdir('api')
 

@@ -55,6 +55,13 @@ ui_sources = files(
   'spreadsheet/sheet-columns.c',
   'spreadsheet/sheet-rows.c',
   'spreadsheet/sheet-view.c',
+  'summaries/cost-cells.c',
+  'summaries/cost-list.c',
+  'summaries/cost-rows.c',
+  'summaries/icicle-view.c',
+  'summaries/overview-page.c',
+  'summaries/profile-view.c',
+  'summaries/remark-rows.c',
   'widgets/code-entry.c',
   'widgets/code.c',
   'widgets/completer.c',
@@ -71,6 +78,7 @@ ui_sources = files(
   'widgets/progress-bar.c',
   'widgets/remembered.c',
   'widgets/refine-menu.c',
+  'widgets/sortable.c',
   'widgets/toolkit.c',
 )
 

@@ -12,6 +12,8 @@
     <file alias="log-view.ui">widgets/log-view.ui</file>
     <file alias="matrix-view.ui">pictures/matrix-view.ui</file>
     <file alias="measurer.ui">pictures/measurer.ui</file>
+    <file alias="overview-page.ui">summaries/overview-page.ui</file>
+    <file alias="profile-view.ui">summaries/profile-view.ui</file>
     <file alias="progress-bar.ui">widgets/progress-bar.ui</file>
     <file alias="rank-item.ui">panes/rank-item.ui</file>
     <file alias="rank-list.ui">panes/rank-list.ui</file>

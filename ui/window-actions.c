@@ -63,7 +63,7 @@ static void infer(ClewWindow *self, const char *argument G_GNUC_UNUSED) {
 }
 
 static void mpi_profile(ClewWindow *self, const char *argument G_GNUC_UNUSED) {
-    clew_document_show_tree(self->document, CLEW_MPI_PROFILE_TREE);
+    clew_document_show_page(self->document, "profile");
 }
 
 static void stacks(ClewWindow *self, const char *argument G_GNUC_UNUSED) {

@@ -14,6 +14,8 @@
 #include "source/stacks-view.h"
 #include "spreadsheet/formula-bar.h"
 #include "spreadsheet/sheet-view.h"
+#include "summaries/overview-page.h"
+#include "summaries/profile-view.h"
 #include "widgets/focus.h"
 
 enum { LARGEST_POSITION = 10000 };
@@ -181,6 +183,8 @@ static void clew_workbench_class_init(ClewWorkbenchClass *class) {
     g_type_ensure(CLEW_TYPE_DIAGRAM_VIEW);
     g_type_ensure(CLEW_TYPE_INSPECTOR);
     g_type_ensure(CLEW_TYPE_MATRIX_VIEW);
+    g_type_ensure(CLEW_TYPE_OVERVIEW_PAGE);
+    g_type_ensure(CLEW_TYPE_PROFILE_VIEW);
     g_type_ensure(CLEW_TYPE_REPLAY_VIEW);
     g_type_ensure(CLEW_TYPE_SEARCH_BAR);
     g_type_ensure(CLEW_TYPE_SHEET_VIEW);

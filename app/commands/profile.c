@@ -7,11 +7,18 @@
 static int run(int argc, char **argv) {
     gboolean as_json = FALSE;
     g_autofree char *keys = NULL;
+    g_autofree char *order = NULL;
+    double start = -INFINITY;
+    double end = INFINITY;
     const GOptionEntry entries[] = {
         {"by", 0, 0, G_OPTION_ARG_STRING, &keys,
          "Make a row for each call, site, routine, rank or comm, or for each combination of "
          "several; the default is call,site",
          "KEY,..."},
+        {"sort", 0, 0, G_OPTION_ARG_STRING, &order,
+         "Sort by seconds, wait, count, bytes, most or name; the default is seconds", "COLUMN"},
+        {"from", 0, 0, G_OPTION_ARG_DOUBLE, &start, "Leave out the time before this", "SECONDS"},
+        {"to", 0, 0, G_OPTION_ARG_DOUBLE, &end, "Leave out the time after this", "SECONDS"},
         CLEW_JSON_OPTION(&as_json, "one JSON object"),
         {0},
     };
@@ -23,11 +30,16 @@ static int run(int argc, char **argv) {
     ClewGrouping grouping;
     if (!clew_grouping_parse(keys ? keys : "call,site", &grouping, &error))
         return clew_refuse_usage(&clew_profile_command, "--by: %s", error->message);
+    if (order && !clew_grouping_parse_order(order, &grouping, &error))
+        return clew_refuse_usage(&clew_profile_command, "--sort: %s", error->message);
+    if (!(start < end))
+        return clew_refuse_usage(&clew_profile_command, "--from has to lie before --to");
     clew_print_errors_as_json(as_json);
     g_autoptr(ClewHistory) history = clew_history_open(argv[1], &clew_progress_line, &error);
     if (!history)
         return clew_print_error(error);
-    g_autoptr(ClewProfile) profile = clew_profile_new(history);
+    g_autoptr(ClewProfile) profile =
+        clew_profile_new_within(history, (ClewProfileScope){0, history->n_procs, start, end});
     if (as_json)
         clew_print_json_result(clew_profile_json(profile, &grouping));
     else

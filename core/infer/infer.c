@@ -109,6 +109,7 @@ static void write_body(Attempts *attempts, const ClewWalk *walk, GError **error)
         g_array_append_vals(attempts->nodes, clew_script_nodes(script)->data,
                             clew_script_nodes(script)->len);
         attempts->busiest = clew_script_busiest(script);
+        attempts->inference->gist = clew_gist_of(script);
     }
 }
 
@@ -171,6 +172,7 @@ ClewInference *clew_infer(const ClewHistory *history, const ClewProgress *progre
 void clew_inference_free(ClewInference *inference) {
     g_free(inference->script);
     g_free(inference->sheet);
+    g_free(inference->gist.body);
     g_ptr_array_unref(inference->exceptions);
     g_ptr_array_unref(inference->consequences);
     g_clear_pointer(&inference->classes, g_ptr_array_unref);

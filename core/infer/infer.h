@@ -3,6 +3,7 @@
 
 #include "base/progress.h"
 #include "infer/departure.h"
+#include "infer/gist.h"
 #include "infer/rank-classes.h"
 
 typedef struct {
@@ -14,6 +15,7 @@ typedef struct {
     GPtrArray *exceptions;   /* ClewDiagnostic: where the run breaks the rules, earliest first */
     GPtrArray *consequences; /* ClewDiagnostic: those that follow from an exception */
     GPtrArray *classes;      /* ClewRankClass */
+    ClewGist gist;
 } ClewInference;
 
 /* Fails only if it is cancelled. `progress` may be NULL. Any thread may call it. */

@@ -22,6 +22,7 @@ core_sources += files(
   'form-flow.c',
   'form-repeats.c',
   'form.c',
+  'gist.c',
   'grid.c',
   'habits.c',
   'infer.c',

@@ -69,8 +69,7 @@ const char *clew_habit_name(const ClewPhase *phase, guint habit) {
     return "role";
 }
 
-/* What the rules for its Writes make of a phase. */
-static const char *pattern_of(const ClewPhase *phase) {
+const char *clew_phase_pattern(const ClewPhase *phase) {
     static const char *const words[CLEW_N_PEER_KINDS] = {
         [CLEW_PEER_FIXED] = "send",          [CLEW_PEER_GRID] = "shift",
         [CLEW_PEER_RING] = "ring",           [CLEW_PEER_OFFSET] = "shift",
@@ -148,7 +147,8 @@ char *clew_suggest_phase_name(const ClewModel *model, const ClewPhase *phase) {
     /* Ranks with different roles are in different routines. */
     if (!(phase->habits && phase->habits->len > 1) && has_own_routine(model, phase, routine))
         return g_string_free(g_string_append(name, routine), FALSE);
-    g_string_append(name, phase->habits || clew_type_is_message(deed->type) ? pattern_of(phase)
+    g_string_append(name, phase->habits || clew_type_is_message(deed->type)
+                              ? clew_phase_pattern(phase)
                           : deed->op ? clew_quark_text(deed->op)
                                      : types[deed->type]);
     ClewQuark site = phase->terms->len > 0 ? clew_term_at(phase->terms, 0)->deed.site : deed->site;

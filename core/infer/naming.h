@@ -15,3 +15,6 @@ const char *clew_habit_name(const ClewPhase *phase, guint habit);
 
 /* Whether one rank serves the others in a free phase. */
 gboolean clew_phase_has_master(const ClewPhase *phase);
+
+/* What the rules for its Writes make of a phase: "halo", "ring", "exchange" and so on. */
+const char *clew_phase_pattern(const ClewPhase *phase);

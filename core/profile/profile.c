@@ -1,100 +1,95 @@
-/* Charges each moment that a thread spent in MPI to one call. */
+/* Finds what each call in a part of the run cost. */
 #include "profile/profile.h"
 
 #include "base/parallel.h"
 #include "history/locations.h"
-#include "history/waits.h"
+#include "profile/ledger.h"
 #include "profile/lifetime.h"
-
-#include <math.h>
-#include <string.h>
-
-enum { N_RECENT = 251 };
-
-/* A call is held open until one begins after its end, since others may lie within it. */
-typedef struct {
-    ClewProfileCell *cell;
-    double entry;
-    double end;
-    ClewCost cost;
-} Charge;
+#include "profile/timing.h"
 
 typedef struct {
-    guint depth;
-    guint room;
-    Charge *open;
-} Thread;
+    ClewProfile *profile;
+    const ClewProfileScope *scope;
+    ClewWaits *waits;         /* of a trace with calls */
+    ClewEvent *last_arrivals; /* of one without */
+} Work;
 
+/* What a scope leaves of one rank. Times are nanoseconds since the rank's first call. */
 typedef struct {
-    ClewRankProfile *rank;
-    GHashTable *cells;
-    ClewProfileCell *recent[N_RECENT]; /* spares nearly every look into the table */
-    GHashTable *threads;
-    Thread *thread; /* of the latest call */
-    guint32 thread_number;
-    double charged_until;
-} Ledger;
+    guint32 first; /* of its calls or events */
+    guint32 end;
+    double start;
+    double stop;
+    double seen_from; /* of the calls that it has let through */
+    double seen_until;
+} Window;
 
-static inline ClewProfileCell *find_cell(Ledger *ledger, const guint32 *keys) {
-    ClewProfileCell **recent =
-        &ledger
-             ->recent[(keys[CLEW_BY_CALL] * 31 + keys[CLEW_BY_LOCATION] + keys[CLEW_BY_COMM] * 7) %
-                      N_RECENT];
-    if (*recent && memcmp(*recent, keys, sizeof(*recent)->keys) == 0)
-        return *recent;
-    *recent = g_hash_table_lookup(ledger->cells, keys);
-    if (!*recent) {
-        *recent = memcpy(g_new0(ClewProfileCell, 1), keys, sizeof(*recent)->keys);
-        g_hash_table_add(ledger->cells, *recent);
-        g_ptr_array_add(ledger->rank->cells, *recent);
+static ClewEvent find_logical(const ClewHistory *history, guint32 pid, double time) {
+    ClewEvent low = history->first[pid];
+    for (ClewEvent high = history->first[pid + 1]; low < high;) {
+        ClewEvent middle = low + (high - low) / 2;
+        if (history->logical[middle] < time)
+            low = middle + 1;
+        else
+            high = middle;
     }
-    return *recent;
+    return low;
 }
 
-static inline void close_call(Thread *thread) {
-    Charge *call = &thread->open[--thread->depth];
-    call->cost.time = MAX(call->cost.time, 0);
-    if (thread->depth > 0 || call->cost.time < call->end - call->entry)
-        call->cost.wait = MIN(call->cost.wait, call->cost.time);
-    clew_cost_add(&call->cell->cost, call->cost);
-}
-
-static void close_thread(gpointer data) {
-    Thread *thread = data;
-    while (thread->depth > 0)
-        close_call(thread);
-    g_free(thread->open);
-    g_free(thread);
-}
-
-static inline Thread *find_thread(Ledger *ledger, guint32 number) {
-    if (ledger->thread && number == ledger->thread_number)
-        return ledger->thread;
-    ledger->thread_number = number;
-    ledger->thread = g_hash_table_lookup(ledger->threads, GUINT_TO_POINTER(number));
-    if (!ledger->thread)
-        g_hash_table_insert(ledger->threads, GUINT_TO_POINTER(number),
-                            ledger->thread = g_new0(Thread, 1));
-    return ledger->thread;
-}
-
-/* Takes the calls in the order of their entries. */
-static inline void charge(Ledger *ledger, const guint32 *keys, guint32 thread_number, double entry,
-                          ClewCost cost) {
-    Thread *thread = find_thread(ledger, thread_number);
-    double end = entry + cost.time;
-    while (thread->depth > 0 && (thread->open[thread->depth - 1].end <= entry ||
-                                 thread->open[thread->depth - 1].entry > entry))
-        close_call(thread);
-    if (thread->depth > 0) {
-        Charge *outer = &thread->open[thread->depth - 1];
-        outer->cost.time -= MIN(end, outer->end) - entry;
+/* From the call of the first event to that of the last. Pending calls stand after all events. */
+static void narrow_logically(Window *window, const Work *work, guint32 pid) {
+    const ClewHistory *history = work->profile->history;
+    const ClewEvent *own = &history->first[pid];
+    ClewEvent first = find_logical(history, pid, work->scope->start);
+    ClewEvent end = find_logical(history, pid, floor(work->scope->end) + 1);
+    window->first = work->waits ? CLEW_NONE : first;
+    window->end = work->waits ? 0 : end;
+    guint n_pending;
+    const ClewEvent *pending = clew_history_pending_of(history, pid, &n_pending);
+    double after = own[0] == own[1] ? 0 : history->logical[own[1] - 1] + 1.0;
+    if (after < work->scope->start || after > work->scope->end)
+        n_pending = 0;
+    for (guint32 i = 0; work->waits && first + i < end + n_pending; i++) {
+        ClewEvent row = first + i < end ? first + i : pending[first + i - end];
+        ClewCall call = clew_history_call_of(history, row);
+        window->first = MIN(window->first, call);
+        window->end = call == CLEW_NONE ? window->end : MAX(window->end, call + 1);
     }
-    if (thread->depth == thread->room)
-        thread->open = g_renew(Charge, thread->open, thread->room = 2 * thread->room + 2);
-    thread->open[thread->depth++] = (Charge){find_cell(ledger, keys), entry, end, cost};
-    ledger->rank->mpi_time += MAX(end - MAX(entry, ledger->charged_until), 0);
-    ledger->charged_until = MAX(ledger->charged_until, end);
+}
+
+static Window open_window(const Work *work, guint32 pid, double origin) {
+    const ClewProfileScope *scope = work->scope;
+    Window window = {0, CLEW_NONE, -INFINITY, INFINITY, INFINITY, -INFINITY};
+    if (scope->is_logical) {
+        narrow_logically(&window, work, pid);
+    } else {
+        window.start = round(scope->start * 1e9 - origin);
+        window.stop = round(scope->end * 1e9 - origin);
+    }
+    return window;
+}
+
+/* Returns whether any of the call is left. Its wait lies at its start. */
+static inline gboolean clip(Window *window, ClewCharge *charge) {
+    double end = charge->entry + charge->cost.time;
+    if (charge->call < window->first || charge->call >= window->end ||
+        charge->entry > window->stop || (charge->entry < window->start && end <= window->start))
+        return FALSE;
+    if (charge->entry < window->start || end > window->stop) {
+        double waited_until = MIN(charge->entry + charge->cost.wait, window->stop);
+        charge->entry = MAX(charge->entry, window->start);
+        charge->cost.time = MIN(end, window->stop) - charge->entry;
+        charge->cost.wait = MAX(waited_until - charge->entry, 0);
+    }
+    window->seen_from = MIN(window->seen_from, charge->entry);
+    window->seen_until = MAX(window->seen_until, end);
+    return TRUE;
+}
+
+static double clip_run(const Work *work, const Window *window, double length) {
+    if (work->scope->is_logical)
+        return MAX(window->seen_until - window->seen_from, 0);
+    return MAX(MIN(length, window->stop) - MAX(window->start, 0), 0);
 }
 
 /* What the operations say of each of a rank's calls. */
@@ -155,34 +150,43 @@ static inline gint64 duration_of(const ClewCalls *calls, guint32 pid, ClewCall c
     return MAX(duration, clew_calls_spin(calls, pid, call, seen));
 }
 
-static void charge_calls(Ledger *ledger, const ClewHistory *history, const GArray *waits,
-                         guint32 pid) {
+static double charge_calls(ClewLedger *ledger, const Work *work, guint32 pid) {
+    const ClewHistory *history = work->profile->history;
     const ClewCalls *calls = &history->calls;
     ClewCall first = calls->first[pid];
     ClewCall end = clew_end_of_traced_calls(history, pid);
     if (first == end)
-        return;
+        return 0;
+    g_autoptr(GArray) waits = g_array_new(FALSE, FALSE, sizeof(ClewWait));
     g_autofree guint64 *bytes = g_new0(guint64, calls->first[pid + 1] - first);
     g_autofree ClewQuark *comms = g_new0(ClewQuark, calls->first[pid + 1] - first);
+    clew_waits_list(work->waits, pid, waits);
     note_rank_operations(history, (Operands){first, bytes, comms}, pid);
     gint64 origin = clew_call_code(calls, CLEW_CALLS_ENTRY, first);
     gint64 seen = find_last_seen(history, pid, end);
+    Window window = open_window(work, pid, (double)origin);
     guint n_waits = 0;
     for (ClewCall call = first; call < end; call++) {
-        const ClewCallSite *from = clew_call_site(calls, call);
-        guint32 keys[] = {from->call,          from->site, from->routine,
-                          comms[call - first], pid,        from->location};
-        ClewCost cost = {(guint64)MAX(clew_call_code(calls, CLEW_CALLS_MISSES, call), 1),
-                         bytes[call - first], (double)duration_of(calls, pid, call, seen)};
+        guint32 site = (guint32)clew_call_code(calls, CLEW_CALLS_SITE, call);
+        const ClewCallSite *from = &g_array_index(calls->sites, ClewCallSite, site);
+        ClewCharge charge = {{from->call, from->site, from->routine, comms[call - first], pid,
+                              from->location, work->scope->is_detailed ? site : 0},
+                             call,
+                             clew_call_thread(calls, call),
+                             CLEW_NONE,
+                             (double)(clew_call_code(calls, CLEW_CALLS_ENTRY, call) - origin),
+                             {(guint64)MAX(clew_call_code(calls, CLEW_CALLS_MISSES, call), 1),
+                              bytes[call - first], (double)duration_of(calls, pid, call, seen)}};
         if (n_waits < waits->len && g_array_index(waits, ClewWait, n_waits).call == call) {
             const ClewWait *wait = &g_array_index(waits, ClewWait, n_waits++);
-            cost.wait = (double)wait->nanoseconds;
-            keys[CLEW_BY_COMM] = clew_history_quark(history, CLEW_FIELD_COMM, wait->row);
+            charge.cost.wait = (double)wait->nanoseconds;
+            charge.latecomer = wait->latecomer;
+            charge.keys[CLEW_BY_COMM] = clew_history_quark(history, CLEW_FIELD_COMM, wait->row);
         }
-        charge(ledger, keys, clew_call_thread(calls, call),
-               (double)(clew_call_code(calls, CLEW_CALLS_ENTRY, call) - origin), cost);
+        if (clip(&window, &charge))
+            clew_ledger_charge(ledger, &charge);
     }
-    ledger->rank->run_time = (double)(seen - origin);
+    return clip_run(work, &window, (double)(seen - origin));
 }
 
 static double nanoseconds_of(const ClewHistory *history, ClewField field, ClewEvent event) {
@@ -199,89 +203,136 @@ static ClewQuark call_of(const ClewHistory *history, ClewEvent event) {
     return op ? op : clew_type_name(type);
 }
 
-/* An event without a time follows the one before it. */
-static void charge_events(Ledger *ledger, const ClewHistory *history, guint32 pid) {
-    ClewCost cost = {1};
-    double origin = NAN;
-    for (ClewEvent event = history->first[pid]; event < history->first[pid + 1]; event++) {
-        cost.bytes += bytes_of(history, event);
-        cost.time = MAX(cost.time, nanoseconds_of(history, CLEW_FIELD_DURATION, event));
-        cost.wait = MAX(cost.wait, nanoseconds_of(history, CLEW_FIELD_WAIT, event));
-        if (clew_event_shares_call(history, event))
-            continue;
-        double entry = ledger->rank->run_time;
-        if (clew_history_code(history, CLEW_FIELD_TIME, event) != CLEW_NIL_CODE) {
-            double time = clew_history_seconds(history, CLEW_FIELD_TIME, event);
-            origin = isnan(origin) ? time : origin;
-            entry = round((time - origin) * 1e9);
-        }
-        ClewCallSite from = clew_history_call_site(history, event);
-        guint32 keys[] = {call_of(history, event),
-                          from.site,
-                          from.routine,
-                          clew_history_quark(history, CLEW_FIELD_COMM, event),
-                          pid,
-                          from.location};
-        if (keys[CLEW_BY_CALL])
-            charge(ledger, keys, (guint32)clew_history_code(history, CLEW_FIELD_THREAD, event),
-                   entry, cost);
-        ledger->rank->run_time = MAX(ledger->rank->run_time, entry + cost.time);
-        cost = (ClewCost){1};
-    }
+gboolean clew_profile_keys_of(const ClewHistory *history, guint32 call, guint32 *keys) {
+    gboolean is_event = history->calls.count == 0;
+    if (call >= (is_event ? history->n_events : history->calls.count))
+        return FALSE;
+    ClewEvent row = is_event ? call : clew_history_row_of_call(history, call);
+    ClewCallSite from =
+        is_event ? clew_history_call_site(history, row) : *clew_call_site(&history->calls, call);
+    keys[CLEW_BY_CALL] = is_event ? call_of(history, row) : from.call;
+    keys[CLEW_BY_SITE] = from.site;
+    keys[CLEW_BY_ROUTINE] = from.routine;
+    keys[CLEW_BY_COMM] = row == CLEW_NONE ? 0 : clew_history_quark(history, CLEW_FIELD_COMM, row);
+    keys[CLEW_BY_RANK] =
+        is_event ? clew_history_pid(history, row) : clew_history_rank_of_call(history, call);
+    keys[CLEW_BY_LOCATION] = from.location;
+    keys[CLEW_BY_PATH] =
+        is_event ? from.callpath : (guint32)clew_call_code(&history->calls, CLEW_CALLS_SITE, call);
+    return !is_event || keys[CLEW_BY_CALL];
 }
 
-typedef struct {
-    ClewProfile *profile;
-    ClewWaits *waits; /* NULL in a trace without calls */
-} Work;
+static double find_origin(const ClewHistory *history, guint32 pid) {
+    for (ClewEvent event = history->first[pid]; event < history->first[pid + 1]; event++)
+        if (clew_history_code(history, CLEW_FIELD_TIME, event) != CLEW_NIL_CODE)
+            return clew_history_seconds(history, CLEW_FIELD_TIME, event);
+    return 0;
+}
+
+/* Of the events that one call made, the one that waited longest stands for it. */
+static void add_event(ClewCharge *charge, const Work *work, ClewEvent event) {
+    const ClewHistory *history = work->profile->history;
+    double wait = nanoseconds_of(history, CLEW_FIELD_WAIT, event);
+    charge->cost.bytes += bytes_of(history, event);
+    charge->cost.time = MAX(charge->cost.time, nanoseconds_of(history, CLEW_FIELD_DURATION, event));
+    if (wait > charge->cost.wait && work->last_arrivals)
+        charge->latecomer = clew_event_latecomer(history, work->last_arrivals, event);
+    if (charge->call == CLEW_NONE || wait > charge->cost.wait)
+        charge->call = event;
+    charge->cost.wait = MAX(charge->cost.wait, wait);
+}
+
+/* An event without a time follows the one before it. */
+static double charge_events(ClewLedger *ledger, const Work *work, guint32 pid) {
+    const ClewHistory *history = work->profile->history;
+    const ClewCharge empty = {.call = CLEW_NONE, .latecomer = CLEW_NONE, .cost = {1}};
+    double origin = find_origin(history, pid);
+    Window window = open_window(work, pid, origin * 1e9);
+    ClewCharge charge = empty;
+    double length = 0;
+    for (ClewEvent event = history->first[pid]; event < history->first[pid + 1]; event++) {
+        add_event(&charge, work, event);
+        if (clew_event_shares_call(history, event))
+            continue;
+        gboolean is_call = clew_profile_keys_of(history, event, charge.keys);
+        charge.keys[CLEW_BY_PATH] = work->scope->is_detailed ? charge.keys[CLEW_BY_PATH] : 0;
+        charge.thread = (guint32)clew_history_code(history, CLEW_FIELD_THREAD, event);
+        charge.entry = length;
+        if (clew_history_code(history, CLEW_FIELD_TIME, event) != CLEW_NIL_CODE)
+            charge.entry =
+                round((clew_history_seconds(history, CLEW_FIELD_TIME, event) - origin) * 1e9);
+        length = MAX(length, charge.entry + charge.cost.time);
+        if (clip(&window, &charge) && is_call)
+            clew_ledger_charge(ledger, &charge);
+        charge = empty;
+    }
+    return clip_run(work, &window, length);
+}
+
+static void free_cell(gpointer cell) {
+    g_clear_pointer(&((ClewProfileCell *)cell)->delays, g_array_unref);
+    g_free(cell);
+}
 
 static void measure_rank(gpointer data, guint worker G_GNUC_UNUSED, guint pid) {
     const Work *work = data;
     ClewRankProfile *rank = &work->profile->ranks[pid];
-    rank->cells = g_ptr_array_new_with_free_func(g_free);
-    Ledger ledger = {rank, g_hash_table_new(clew_profile_hash_keys, clew_profile_equal_keys),
-                     .threads = g_hash_table_new_full(NULL, NULL, NULL, close_thread)};
-    if (work->waits) {
-        g_autoptr(GArray) waits = g_array_new(FALSE, FALSE, sizeof(ClewWait));
-        clew_waits_list(work->waits, pid, waits);
-        charge_calls(&ledger, work->profile->history, waits, pid);
-    } else {
-        charge_events(&ledger, work->profile->history, pid);
-    }
-    g_hash_table_unref(ledger.threads);
-    g_hash_table_unref(ledger.cells);
+    rank->cells = g_ptr_array_new_with_free_func(free_cell);
+    if (pid < work->scope->first_rank || pid >= work->scope->end_rank)
+        return;
+    g_autoptr(ClewLedger) ledger = clew_ledger_new(work->profile->history, work->scope, rank);
+    rank->run_time =
+        work->waits ? charge_calls(ledger, work, pid) : charge_events(ledger, work, pid);
 }
 
-static gboolean sum_setup(gpointer data, guint worker G_GNUC_UNUSED, guint pid,
-                          GError **error G_GNUC_UNUSED) {
-    ClewRankProfile *rank = &((const Work *)data)->profile->ranks[pid];
+gboolean clew_profile_is_setup(const guint32 *keys) {
+    const ClewFunction *function = clew_function_of_call(keys[CLEW_BY_CALL]);
+    return clew_function_starts_mpi(function) || clew_function_ends_mpi(function);
+}
+
+static gboolean add_rank(gpointer data, guint worker G_GNUC_UNUSED, guint pid,
+                         GError **error G_GNUC_UNUSED) {
+    ClewProfile *profile = ((const Work *)data)->profile;
+    ClewRankProfile *rank = &profile->ranks[pid];
+    g_ptr_array_extend(profile->cells, rank->cells, NULL, NULL);
     for (guint i = 0; i < rank->cells->len; i++) {
         const ClewProfileCell *cell = rank->cells->pdata[i];
-        const ClewFunction *function = clew_function_of_call(cell->keys[CLEW_BY_CALL]);
-        if (clew_function_starts_mpi(function) || clew_function_ends_mpi(function))
+        if (clew_profile_is_setup(cell->keys))
             rank->setup = MIN(rank->setup + cell->cost.time, rank->mpi_time);
     }
     return TRUE;
 }
 
-ClewProfile *clew_profile_new(const ClewHistory *history) {
+ClewProfile *clew_profile_new_within(const ClewHistory *history, ClewProfileScope scope) {
     gboolean has_calls = history->calls.count > 0;
     gboolean has_times = has_calls || clew_history_column(history, CLEW_FIELD_DURATION)->length;
     ClewProfile *profile = g_new(ClewProfile, 1);
     *profile = (ClewProfile){
-        history, g_new0(ClewRankProfile, history->n_procs),
+        history,
+        g_new0(ClewRankProfile, history->n_procs),
+        g_ptr_array_new(),
+        scope.end_rank - scope.first_rank,
         has_calls || (has_times && clew_history_column(history, CLEW_FIELD_TIME)->length),
-        has_times, has_calls || clew_history_column(history, CLEW_FIELD_WAIT)->length};
+        has_times,
+        has_calls || clew_history_column(history, CLEW_FIELD_WAIT)->length};
     g_autoptr(ClewWaits) waits = has_calls ? clew_waits_new(history) : NULL;
+    g_autofree ClewEvent *last_arrivals =
+        !has_calls && scope.is_detailed ? clew_find_last_arrivals(history) : NULL;
     clew_pipeline_run(&(ClewPipeline){history->n_procs, clew_count_workers(CLEW_MOST_WORKERS),
-                                      measure_rank, sum_setup, &(Work){profile, waits}},
+                                      measure_rank, add_rank,
+                                      &(Work){profile, &scope, waits, last_arrivals}},
                       NULL);
     return profile;
+}
+
+ClewProfile *clew_profile_new(const ClewHistory *history) {
+    return clew_profile_new_within(history, clew_whole_run(history));
 }
 
 void clew_profile_free(ClewProfile *profile) {
     for (guint32 pid = 0; pid < profile->history->n_procs; pid++)
         g_ptr_array_unref(profile->ranks[pid].cells);
+    g_ptr_array_unref(profile->cells);
     g_free(profile->ranks);
     g_free(profile);
 }

@@ -13,12 +13,9 @@ static double share_of(double part, double whole) {
 }
 
 static Totals find_totals(const ClewProfile *profile) {
-    Totals totals = {0};
+    Totals totals = {clew_profile_sum(profile)};
     for (guint32 pid = 0; pid < profile->history->n_procs; pid++) {
         const ClewRankProfile *rank = &profile->ranks[pid];
-        totals.sum.run_time += rank->run_time;
-        totals.sum.mpi_time += rank->mpi_time;
-        totals.sum.setup += rank->setup;
         if (rank->run_time > 0)
             clew_spread_add(&totals.shares, pid, rank->mpi_time / rank->run_time);
     }
@@ -29,23 +26,14 @@ static double share_without_setup(ClewRankProfile sum) {
     return share_of(sum.mpi_time - sum.setup, sum.run_time - sum.setup);
 }
 
-static gboolean has_key(const ClewGrouping *grouping, ClewProfileKey key) {
-    for (guint i = 0; i < grouping->n_keys; i++)
-        if (grouping->keys[i] == key)
-            return TRUE;
-    return FALSE;
-}
-
 static gboolean lacks_routines(const ClewProfile *profile) {
-    for (guint32 pid = 0; pid < profile->history->n_procs; pid++)
-        for (guint i = 0; i < profile->ranks[pid].cells->len; i++)
-            if (((ClewProfileCell *)profile->ranks[pid].cells->pdata[i])->keys[CLEW_BY_ROUTINE])
-                return FALSE;
+    for (guint i = 0; i < profile->cells->len; i++)
+        if (((ClewProfileCell *)profile->cells->pdata[i])->keys[CLEW_BY_ROUTINE])
+            return FALSE;
     return TRUE;
 }
 
-/* What the reader has to know of the numbers. The array does not own its texts. */
-static GPtrArray *list_notes(const ClewProfile *profile, const ClewGrouping *grouping) {
+GPtrArray *clew_profile_notes(const ClewProfile *profile, const ClewGrouping *grouping) {
     const ClewHistory *history = profile->history;
     GPtrArray *notes = g_ptr_array_new();
     if (history->calls.count == 0 && history->n_events == 0) {
@@ -63,13 +51,13 @@ static GPtrArray *list_notes(const ClewProfile *profile, const ClewGrouping *gro
     if (history->gaps->len > 0)
         g_ptr_array_add(notes,
                         "Calls or waits may be missing: `clew info` lists the trace's gaps.");
-    if (has_key(grouping, CLEW_BY_ROUTINE) && lacks_routines(profile))
+    if (clew_grouping_has(grouping, CLEW_BY_ROUTINE) && lacks_routines(profile))
         g_ptr_array_add(notes, "No routines are known: the trace has no stacks.");
     return notes;
 }
 
 static ClewValue key_of(const ClewProfileRow *row, ClewProfileKey key) {
-    guint32 value = row->sum.keys[key];
+    guint32 value = row->keys[key];
     return key == CLEW_BY_RANK ? clew_int(value) : value ? clew_string(value) : clew_nil();
 }
 
@@ -80,40 +68,41 @@ static void add_value(json_object *object, const char *key, ClewValue value) {
 static json_object *row_json(const ClewProfile *profile, const ClewGrouping *grouping,
                              const ClewProfileRow *row) {
     json_object *object = json_object_new_object();
-    ClewCost cost = row->sum.cost;
+    ClewCost cost = row->total.cost;
     for (guint i = 0; i < grouping->n_keys; i++)
         add_value(object, clew_profile_key_name(grouping->keys[i]), key_of(row, grouping->keys[i]));
-    if (has_key(grouping, CLEW_BY_SITE))
+    if (clew_grouping_has(grouping, CLEW_BY_SITE))
         add_value(object, "location", key_of(row, CLEW_BY_LOCATION));
     add_value(object, "count", clew_profile_count(cost.count));
     add_value(object, "seconds", clew_profile_seconds(profile->has_times, cost.time));
     add_value(object, "wait", clew_profile_seconds(profile->has_waits, cost.wait));
     add_value(object, "bytes", clew_profile_count(cost.bytes));
-    if (!profile->has_times || has_key(grouping, CLEW_BY_RANK))
+    if (!profile->has_times || clew_grouping_has(grouping, CLEW_BY_RANK))
         return object;
-    add_value(object, "least", clew_profile_seconds(TRUE, row->spread.least));
-    add_value(object, "mean", clew_profile_seconds(TRUE, cost.time / profile->history->n_procs));
-    add_value(object, "most", clew_profile_seconds(TRUE, row->spread.most));
-    add_value(object, "most_rank", clew_int(row->spread.most_rank));
+    add_value(object, "least",
+              clew_profile_seconds(TRUE, row->total.spreads[CLEW_COST_TIME].least));
+    add_value(object, "mean", clew_profile_seconds(TRUE, cost.time / profile->n_ranks));
+    add_value(object, "most", clew_profile_seconds(TRUE, row->total.spreads[CLEW_COST_TIME].most));
+    add_value(object, "most_rank", clew_int(row->total.spreads[CLEW_COST_TIME].most_rank));
     return object;
 }
 
 json_object *clew_profile_json(const ClewProfile *profile, const ClewGrouping *grouping) {
     json_object *object = json_object_new_object();
-    ClewRankProfile sum = find_totals(profile).sum;
+    ClewRankProfile sum = clew_profile_sum(profile);
     gboolean has_share = profile->has_run_times && sum.run_time > 0;
-    clew_json_add_int(object, "ranks", profile->history->n_procs);
+    clew_json_add_int(object, "ranks", profile->n_ranks);
     add_value(object, "run_seconds", clew_profile_seconds(profile->has_run_times, sum.run_time));
     add_value(object, "mpi_seconds", clew_profile_seconds(profile->has_times, sum.mpi_time));
     add_value(object, "share", has_share ? clew_real(sum.mpi_time / sum.run_time) : clew_nil());
     add_value(object, "share_without_setup",
               has_share ? clew_real(share_without_setup(sum)) : clew_nil());
     json_object *array = json_object_new_array();
-    g_autoptr(GPtrArray) notes = list_notes(profile, grouping);
+    g_autoptr(GPtrArray) notes = clew_profile_notes(profile, grouping);
     for (guint i = 0; i < notes->len; i++)
         json_object_array_add(array, json_object_new_string(notes->pdata[i]));
     json_object_object_add(object, "notes", array);
-    g_autoptr(GPtrArray) rows = clew_profile_rows(profile, grouping);
+    g_autoptr(GPtrArray) rows = clew_profile_rows(profile, profile->cells, grouping);
     json_object_object_add(object, "rows", array = json_object_new_array());
     for (guint i = 0; i < rows->len; i++)
         json_object_array_add(array, row_json(profile, grouping, rows->pdata[i]));
@@ -128,7 +117,7 @@ static void append_share(GString *out, const ClewProfile *profile, ClewWords *wo
                            100 * totals.sum.mpi_time / totals.sum.run_time,
                            clew_words_duration(words, totals.sum.mpi_time / 1e9),
                            clew_words_duration(words, totals.sum.run_time / 1e9),
-                           clew_words_count(words, profile->history->n_procs, "rank"));
+                           clew_words_count(words, profile->n_ranks, "rank"));
     if (totals.shares.n_ranks > 1)
         g_string_append_printf(
             out, "A rank's share is from %.1f%% to %.1f%%, the most on rank %u.\n",
@@ -156,10 +145,10 @@ static void put(Table *table, const char *heading, const char *text) {
 
 static void put_row(Table *table, const ClewProfile *profile, const ClewGrouping *grouping,
                     const ClewProfileRow *row, double total) {
-    ClewCost cost = row->sum.cost;
+    ClewCost cost = row->total.cost;
     for (const ClewProfileKey *key = grouping->keys; key < grouping->keys + grouping->n_keys;
          key++) {
-        guint32 value = row->sum.keys[*key == CLEW_BY_SITE ? CLEW_BY_LOCATION : *key];
+        guint32 value = row->keys[*key == CLEW_BY_SITE ? CLEW_BY_LOCATION : *key];
         if (*key == CLEW_BY_RANK)
             PUT(table, "rank", "%u", value);
         else
@@ -173,12 +162,12 @@ static void put_row(Table *table, const ClewProfile *profile, const ClewGrouping
     if (profile->has_waits)
         PUT(table, "wait", "%.6f", cost.wait / 1e9);
     PUT(table, "bytes", "%" G_GUINT64_FORMAT, cost.bytes);
-    if (!profile->has_times || has_key(grouping, CLEW_BY_RANK))
+    if (!profile->has_times || clew_grouping_has(grouping, CLEW_BY_RANK))
         return;
-    PUT(table, "least", "%.6f", row->spread.least / 1e9);
-    PUT(table, "mean", "%.6f", cost.time / profile->history->n_procs / 1e9);
-    PUT(table, "most", "%.6f", row->spread.most / 1e9);
-    PUT(table, "on rank", "%u", row->spread.most_rank);
+    PUT(table, "least", "%.6f", row->total.spreads[CLEW_COST_TIME].least / 1e9);
+    PUT(table, "mean", "%.6f", cost.time / profile->n_ranks / 1e9);
+    PUT(table, "most", "%.6f", row->total.spreads[CLEW_COST_TIME].most / 1e9);
+    PUT(table, "on rank", "%u", row->total.spreads[CLEW_COST_TIME].most_rank);
 }
 
 /* The keys stand to the left of their columns, and the numbers to the right. */
@@ -205,13 +194,13 @@ char *clew_profile_text(const ClewProfile *profile, const ClewGrouping *grouping
     g_autoptr(GPtrArray) headings = g_ptr_array_new();
     Table table = {{profile->history, texts}, cells, headings};
     append_share(out, profile, &table.words);
-    g_autoptr(GPtrArray) notes = list_notes(profile, grouping);
+    g_autoptr(GPtrArray) notes = clew_profile_notes(profile, grouping);
     for (guint i = 0; i < notes->len; i++)
         g_string_append_printf(out, "%s\n", (const char *)notes->pdata[i]);
-    g_autoptr(GPtrArray) rows = clew_profile_rows(profile, grouping);
+    g_autoptr(GPtrArray) rows = clew_profile_rows(profile, profile->cells, grouping);
     double total = 0;
     for (guint i = 0; i < rows->len; i++)
-        total += ((const ClewProfileRow *)rows->pdata[i])->sum.cost.time;
+        total += ((const ClewProfileRow *)rows->pdata[i])->total.cost.time;
     for (guint i = 0; i < rows->len; i++)
         put_row(&table, profile, grouping, rows->pdata[i], total);
     if (headings->len > 0)

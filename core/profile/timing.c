@@ -51,7 +51,7 @@ static void survey_calls(gpointer data, guint worker G_GNUC_UNUSED, guint pid) {
                     : (double)clew_call_end(calls, end - 1) / 1e9;
 }
 
-static ClewEvent *find_last_arrivals(const ClewHistory *history) {
+ClewEvent *clew_find_last_arrivals(const ClewHistory *history) {
     ClewEvent *last = g_new0(ClewEvent, history->n_instances + 1);
     for (guint32 i = 0; i < history->n_instances; i++) {
         const ClewInstance *instance = &history->instances[i];
@@ -64,16 +64,22 @@ static ClewEvent *find_last_arrivals(const ClewHistory *history) {
     return last;
 }
 
-static ClewWait wait_of_event(const Survey *survey, ClewEvent event) {
-    const ClewHistory *history = survey->history;
-    double nanoseconds = round(clew_history_seconds(history, CLEW_FIELD_WAIT, event) * 1e9);
+ClewEvent clew_event_latecomer(const ClewHistory *history, const ClewEvent *last_arrivals,
+                               ClewEvent event) {
     const ClewInstance *instance = clew_history_instance(history, event);
     ClewEvent late = history->link[event];
     if (instance)
         late = clew_history_type(history, event) == CLEW_READ
                    ? instance->root
-                   : survey->last_arrivals[instance - history->instances];
-    if (!(nanoseconds > 0) || late == CLEW_NONE || late == event)
+                   : last_arrivals[instance - history->instances];
+    return late == event ? CLEW_NONE : late;
+}
+
+static ClewWait wait_of_event(const Survey *survey, ClewEvent event) {
+    const ClewHistory *history = survey->history;
+    double nanoseconds = round(clew_history_seconds(history, CLEW_FIELD_WAIT, event) * 1e9);
+    ClewEvent late = clew_event_latecomer(history, survey->last_arrivals, event);
+    if (!(nanoseconds > 0) || late == CLEW_NONE)
         return (ClewWait){0};
     return (ClewWait){CLEW_NONE, event, late, (gint64)MIN(nanoseconds, 0x1p62)};
 }
@@ -104,7 +110,7 @@ ClewTiming clew_timing_measure(ClewCheckContext *context) {
         timing.ranks[pid] =
             (ClewRankTiming){g_array_new(FALSE, FALSE, sizeof(ClewWait)), INFINITY, -INFINITY};
     g_autoptr(ClewWaits) waits = history->calls.count > 0 ? clew_waits_new(history) : NULL;
-    g_autofree ClewEvent *last_arrivals = waits ? NULL : find_last_arrivals(history);
+    g_autofree ClewEvent *last_arrivals = waits ? NULL : clew_find_last_arrivals(history);
     Survey survey = {history, timing.ranks, waits, last_arrivals};
     clew_pipeline_run(&(ClewPipeline){history->n_procs, clew_count_workers(CLEW_MOST_WORKERS),
                                       waits ? survey_calls : survey_events, NULL, &survey},

@@ -20,6 +20,12 @@ typedef struct {
 ClewTiming clew_timing_measure(ClewCheckContext *context);
 void clew_timing_clear(ClewTiming *timing);
 
+/* For a trace without calls: the last member of each instance, and with those the event that one
+ * can have waited for, or CLEW_NONE. */
+ClewEvent *clew_find_last_arrivals(const ClewHistory *history);
+ClewEvent clew_event_latecomer(const ClewHistory *history, const ClewEvent *last_arrivals,
+                               ClewEvent event);
+
 /* When the late partner came. */
 double clew_timing_arrival(const ClewHistory *history, const ClewWait *wait);
 

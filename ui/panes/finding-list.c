@@ -19,34 +19,67 @@ static GtkWidget *new_label(const char *text, const char *class) {
                         (const char *[]){class, NULL}, NULL);
 }
 
-static GtkWidget *new_paragraph(const char *text, const char *class) {
-    g_autoptr(GString) brief = g_string_new(text);
-    clew_shorten(brief, 0, LONGEST_TEXT);
-    g_string_replace(brief, ". ", ".\n", 0);
-    GtkWidget *label = new_label(brief->str, class);
+static GtkWidget *new_wrapping_label(const char *text, const char *class) {
+    GtkWidget *label = new_label(text, class);
     g_object_set(label, "wrap", TRUE, "wrap-mode", PANGO_WRAP_WORD_CHAR, NULL);
     return label;
 }
 
-static void add_row(ClewFindingList *self, GtkWidget *child, GArray *events) {
-    gboolean has_events = events && events->len > 0;
-    GtkWidget *row = g_object_new(GTK_TYPE_LIST_BOX_ROW, "child", child, "activatable", has_events,
-                                  "selectable", has_events, NULL);
-    if (has_events)
-        g_object_set_data_full(G_OBJECT(row), "events", g_array_ref(events),
-                               (GDestroyNotify)g_array_unref);
-    gtk_list_box_append(self->list, row);
-    gtk_widget_show(GTK_WIDGET(self));
+static GtkWidget *new_paragraph(const char *text, const char *class) {
+    g_autoptr(GString) brief = g_string_new(text);
+    clew_shorten(brief, 0, LONGEST_TEXT);
+    g_string_replace(brief, ". ", ".\n", 0);
+    return new_wrapping_label(brief->str, class);
 }
 
-static void add_stack(GtkBox *box, const ClewDiagnostic *diagnostic) {
-    g_autoptr(GString) text = g_string_new(NULL);
-    clew_diagnostic_append_stack(text, diagnostic, "");
-    if (text->len == 0)
-        return;
-    GtkWidget *label = new_label(g_strchomp(text->str), "dim-label");
-    gtk_label_set_ellipsize(GTK_LABEL(label), PANGO_ELLIPSIZE_MIDDLE);
-    gtk_box_append(box, label);
+/* What a row keeps of its diagnostic. */
+typedef struct {
+    char *message;
+    char *label; /* all its words, for a search */
+    GArray *events;
+    GArray *ranks;
+} Kept;
+
+static void free_kept(gpointer data) {
+    Kept *kept = data;
+    g_free(kept->message);
+    g_free(kept->label);
+    g_array_unref(kept->events);
+    g_array_unref(kept->ranks);
+    g_free(kept);
+}
+
+static const Kept *kept_by(GtkListBoxRow *row) {
+    return g_object_get_data(G_OBJECT(row), "kept");
+}
+
+static gboolean is_found(const Kept *kept, const ClewSearch *search) {
+    for (guint i = 0; i < kept->events->len; i++)
+        if (clew_id_set_has(search->rows, clew_ids_get(kept->events, i)))
+            return TRUE;
+    return clew_search_finds(search, kept->label, kept->ranks);
+}
+
+static void mark_find(ClewFindingList *self, GtkListBoxRow *row) {
+    const ClewSearch *search = clew_document_get_search(clew_pane_document(self));
+    clew_widget_set_class(row, "found", search && kept_by(row) && is_found(kept_by(row), search));
+}
+
+static void mark_finds(ClewFindingList *self) {
+    GtkListBoxRow *row;
+    for (int i = 0; (row = gtk_list_box_get_row_at_index(self->list, i)); i++)
+        mark_find(self, row);
+}
+
+/* Takes over `kept`, which may be NULL. */
+static void add_row(ClewFindingList *self, GtkWidget *child, Kept *kept) {
+    gboolean has_events = kept && kept->events->len > 0;
+    GtkWidget *row = g_object_new(GTK_TYPE_LIST_BOX_ROW, "child", child, "activatable", has_events,
+                                  "selectable", has_events, NULL);
+    g_object_set_data_full(G_OBJECT(row), "kept", kept, kept ? free_kept : NULL);
+    mark_find(self, GTK_LIST_BOX_ROW(row));
+    gtk_list_box_append(self->list, row);
+    gtk_widget_show(GTK_WIDGET(self));
 }
 
 void clew_finding_list_add(ClewFindingList *self, const ClewDiagnostic *diagnostic,
@@ -57,20 +90,28 @@ void clew_finding_list_add(ClewFindingList *self, const ClewDiagnostic *diagnost
         [CLEW_SEVERITY_NOTE] = {"dialog-information-symbolic", "dim-label"},
     };
     GtkWidget *icon = gtk_image_new_from_icon_name(looks[diagnostic->severity][0]);
-    GtkWidget *site = new_label(clew_quark_text(clew_diagnostic_site(diagnostic)), "dim-label");
+    const char *place = clew_quark_text(clew_diagnostic_site(diagnostic));
+    GtkWidget *site = new_wrapping_label(place, "dim-label");
+    title = title ? title : clew_diagnostic_title(diagnostic);
     GtkBox *top = GTK_BOX(gtk_box_new(GTK_ORIENTATION_HORIZONTAL, 8));
     GtkBox *whole = GTK_BOX(gtk_box_new(GTK_ORIENTATION_VERTICAL, 3));
     gtk_widget_add_css_class(icon, looks[diagnostic->severity][1]);
     gtk_accessible_update_property(GTK_ACCESSIBLE(icon), GTK_ACCESSIBLE_PROPERTY_LABEL,
                                    clew_severity_name(diagnostic->severity), -1);
-    g_object_set(site, "hexpand", TRUE, "xalign", 1.0, "ellipsize", PANGO_ELLIPSIZE_START, NULL);
+    g_object_set(site, "hexpand", TRUE, "xalign", 1.0, NULL);
     gtk_box_append(top, icon);
-    gtk_box_append(top, new_label(title ? title : clew_diagnostic_title(diagnostic), "heading"));
+    gtk_box_append(top, new_label(title, "heading"));
     gtk_box_append(top, site);
     gtk_box_append(whole, GTK_WIDGET(top));
     gtk_box_append(whole, new_paragraph(diagnostic->message, NULL));
-    add_stack(whole, diagnostic);
-    add_row(self, GTK_WIDGET(whole), diagnostic->events);
+    g_autoptr(GString) stack = g_string_new(NULL);
+    clew_diagnostic_append_stack(stack, diagnostic, "");
+    if (stack->len > 0)
+        gtk_box_append(whole, new_wrapping_label(g_strchomp(stack->str), "dim-label"));
+    Kept kept = {g_strdup(diagnostic->message),
+                 g_strjoin(" ", title, diagnostic->message, stack->str, place, NULL),
+                 g_array_ref(diagnostic->events), g_array_ref(diagnostic->ranks)};
+    add_row(self, GTK_WIDGET(whole), g_memdup2(&kept, sizeof kept));
     self->count += diagnostic->severity != CLEW_SEVERITY_NOTE;
 }
 
@@ -101,26 +142,37 @@ guint clew_finding_list_count(ClewFindingList *self) {
     return self->count;
 }
 
-static void on_activated(ClewFindingList *self, GtkListBoxRow *row) {
-    GArray *events = g_object_get_data(G_OBJECT(row), "events");
-    if (!events)
-        return;
-    clew_document_point_out(clew_pane_document(self), events);
-    gtk_list_box_select_row(self->list, row);
-}
-
-gboolean clew_finding_list_choose_first(ClewFindingList *self) {
-    GtkListBoxRow *row = gtk_list_box_get_row_at_index(self->list, 0);
-    GArray *events = row ? g_object_get_data(G_OBJECT(row), "events") : NULL;
-    if (!events)
+static gboolean choose(ClewFindingList *self, GtkListBoxRow *row) {
+    if (!row || !gtk_list_box_row_get_selectable(row))
         return FALSE;
-    clew_document_mark(clew_pane_document(self), events);
+    clew_document_mark(clew_pane_document(self), kept_by(row)->events);
     gtk_list_box_select_row(self->list, row);
     return TRUE;
 }
 
+static void on_activated(ClewFindingList *self, GtkListBoxRow *row) {
+    clew_document_show_page(clew_pane_document(self), "timeline");
+    choose(self, row);
+}
+
+gboolean clew_finding_list_choose_first(ClewFindingList *self) {
+    return choose(self, gtk_list_box_get_row_at_index(self->list, 0));
+}
+
+gboolean clew_finding_list_choose(ClewFindingList *self, const ClewDiagnostic *diagnostic) {
+    GtkListBoxRow *row;
+    for (int i = 0; (row = gtk_list_box_get_row_at_index(self->list, i)); i++) {
+        if (kept_by(row) && g_str_equal(kept_by(row)->message, diagnostic->message)) {
+            choose(self, row);
+            return TRUE;
+        }
+    }
+    return FALSE;
+}
+
 /* Whoever points out events takes the highlight from every other row. */
 static void attached(ClewPane *pane) {
+    clew_pane_answer(pane, "searched", G_CALLBACK(mark_finds));
     g_signal_connect_object(clew_pane_document(pane), "pointed-out",
                             G_CALLBACK(gtk_list_box_unselect_all), CLEW_FINDING_LIST(pane)->list,
                             G_CONNECT_SWAPPED);

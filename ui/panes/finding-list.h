@@ -26,3 +26,6 @@ guint clew_finding_list_count(ClewFindingList *self);
  * any.
  */
 gboolean clew_finding_list_choose_first(ClewFindingList *self);
+
+/* The same for the row of a diagnostic. Returns whether there is one. */
+gboolean clew_finding_list_choose(ClewFindingList *self, const ClewDiagnostic *diagnostic);

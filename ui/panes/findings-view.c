@@ -1,6 +1,7 @@
 #include "panes/findings-view.h"
 
 #include "check/check.h"
+#include "overview/remarks.h"
 #include "panes/finding-list.h"
 #include "widgets/dialogs.h"
 
@@ -18,8 +19,9 @@ struct _ClewFindingsView {
     GtkLabel *status;
     GtkWidget *stop_button;
     GtkWidget *resume_button;
-    ClewWorker *worker; /* its own, so that statements need not wait for checks */
-    Pass pass;          /* the first that is not done */
+    ClewWorker *worker;  /* its own, so that statements need not wait for checks */
+    Pass pass;           /* the first that is not done */
+    GPtrArray *findings; /* of the latest that is, or NULL */
     gboolean is_stopped;
     gboolean has_errors;
     gboolean has_ended_badly;
@@ -40,14 +42,31 @@ static void count(ClewFindingsView *self) {
                               clew_finding_list_count(self->exceptions));
 }
 
-static gboolean choose_first_of(ClewFindingsView *self, ClewFindingList *list) {
+static void bring_up(ClewFindingsView *self, ClewFindingList *list) {
     double top = 0;
     g_signal_emit_by_name(self, "wanted");
     gtk_widget_translate_coordinates(GTK_WIDGET(list), gtk_widget_get_parent(GTK_WIDGET(list)), 0,
                                      0, NULL, &top);
     gtk_adjustment_set_value(gtk_scrolled_window_get_vadjustment(self->scroller),
                              list == self->departures ? 0 : top);
+}
+
+static gboolean choose_first_of(ClewFindingsView *self, ClewFindingList *list) {
+    bring_up(self, list);
     return clew_finding_list_choose_first(list);
+}
+
+static void on_finding_wanted(ClewFindingsView *self, const ClewDiagnostic *finding) {
+    ClewFindingList *lists[] = {self->faults, self->exceptions, self->notes};
+    g_signal_emit_by_name(self, "wanted");
+    for (gsize i = 0; finding && i < G_N_ELEMENTS(lists); i++) {
+        if (clew_finding_list_choose(lists[i], finding)) {
+            bring_up(self, lists[i]);
+            return;
+        }
+    }
+    if (finding)
+        clew_document_mark(clew_pane_document(self), finding->events);
 }
 
 static void show_first_of(ClewFindingsView *self, ClewFindingList *list) {
@@ -113,6 +132,8 @@ static void show_status(ClewFindingsView *self, const char *text, gboolean is_ch
     g_object_set(self->spinner, "spinning", is_checking, "visible", is_checking, NULL);
     gtk_widget_set_visible(self->stop_button, is_checking);
     gtk_widget_set_visible(self->resume_button, !is_checking && self->pass != DONE);
+    g_signal_emit_by_name(clew_pane_document(self), "checked",
+                          &(ClewChecks){self->findings, is_checking, self->pass == DONE});
 }
 
 static void start_pass(ClewFindingsView *self);
@@ -125,6 +146,8 @@ static void finish_check(gpointer data) {
                     FALSE);
         return;
     }
+    g_clear_pointer(&self->findings, g_ptr_array_unref);
+    self->findings = g_ptr_array_ref(job->findings);
     if (self->pass++ == ERRORS) {
         show_errors(self, job->findings);
         start_pass(self);
@@ -222,12 +245,14 @@ static void attached(ClewPane *pane) {
     clew_pane_answer(pane, "opened", G_CALLBACK(on_opened));
     clew_pane_answer(pane, "started", G_CALLBACK(lead_to_errors));
     clew_pane_answer(pane, "inferred", G_CALLBACK(on_inferred));
+    clew_pane_answer(pane, "finding-wanted", G_CALLBACK(on_finding_wanted));
     clew_pane_answer(pane, "compared", G_CALLBACK(on_compared));
 }
 
 static void dispose(GObject *object) {
     ClewFindingsView *self = CLEW_FINDINGS_VIEW(object);
     g_clear_pointer(&self->worker, clew_worker_dismiss);
+    g_clear_pointer(&self->findings, g_ptr_array_unref);
     g_clear_object(&self->actions);
     g_clear_pointer(&self->good_path, g_free);
     G_OBJECT_CLASS(clew_findings_view_parent_class)->dispose(object);

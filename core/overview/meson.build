@@ -1,0 +1,8 @@
+core_sources += files(
+  'ending.c',
+  'findings.c',
+  'frames.c',
+  'program.c',
+  'remarks.c',
+  'time.c',
+)
