@@ -5,6 +5,8 @@
 #include "view/unsaved.h"
 #include "widgets/picture.h"
 
+#include <glib/gstdio.h>
+
 static void record(const char *bundle) {
     g_autofree char *program = test_build_path("data/examples/image");
     g_auto(TestResult) result = test_clew("record", "-o", bundle, "--yield", "--timeout", "60",
@@ -135,6 +137,42 @@ static void test_record_and_stop(void) {
     driver_close(window);
 }
 
+static void test_record_form(void) {
+    g_autofree char *program = test_build_path("data/examples/image");
+    g_assert_no_errno(g_mkdir("my work", 0700));
+    ClewWindow *window = driver_open(NULL, NULL);
+    driver_choose("Record…");
+    driver_assert_all_named(driver_find(NULL, "ClewRecorder"));
+    gtk_editable_set_text(driver_find(NULL, "command"), "./gone --bug");
+    driver_click(driver_find(NULL, "choose_folder"));
+    driver_answer_chooser("my work");
+    driver_click(driver_find(NULL, "record_button"));
+    driver_find_part(driver_find_part(NULL, "There is no program"), "/my work/gone.");
+    driver_click(driver_find(NULL, "choose_program"));
+    driver_answer_chooser(program);
+    g_autofree char *command = g_strdup(gtk_editable_get_text(driver_find(NULL, "command")));
+    g_assert_true(g_str_has_suffix(command, " --bug"));
+    driver_click(driver_find(NULL, "record_button"));
+    driver_choose("Open Recording");
+    assert_contains(clew_document_get_path(await_trace(window)), "/my work/run.clew");
+
+    gtk_widget_activate_action(GTK_WIDGET(window), "win.record", NULL);
+    GtkWindow *recorder = driver_find(NULL, "ClewRecorder");
+    g_assert_cmpstr(gtk_editable_get_text(driver_find(recorder, "command")), ==, command);
+    g_assert_cmpstr(gtk_editable_get_text(driver_find(recorder, "output")), ==, "run-2.clew");
+    gtk_window_close(recorder);
+
+    driver_choose("Topology");
+    driver_choose("Measure…");
+    driver_assert_all_named(driver_find(NULL, "ClewMeasurer"));
+    driver_click(driver_find(NULL, "measure_button"));
+    driver_find_part(window, "4 ranks, from a measurement");
+    driver_choose("Keep in the Bundle");
+    driver_find_label("Kept the measurement in the bundle");
+    g_assert_true(g_file_test("my work/run.clew/topology.json", G_FILE_TEST_EXISTS));
+    driver_close(window);
+}
+
 static void test_detached_canvas(void) {
     test_write_file("one.csv", "pid,type\n0,U\n");
     test_write_file("one.ari", "match all = REMAINDER\nwith all show pid(proc) wrt proc");
@@ -172,9 +210,26 @@ static void test_close_while_recording(void) {
     driver_close(window);
 }
 
+static void test_cancel_measuring(void) {
+    test_write_file("idle.csv", "pid,type\n0,U\n");
+    test_write_file("launcher", "#!/bin/sh\necho $$ >launcher.pid; exec sleep 60\n");
+    g_assert_no_errno(g_chmod("launcher", 0700));
+    ClewWindow *window = driver_open("idle.csv", NULL);
+    driver_choose("Topology");
+    driver_choose("Measure the Machine…");
+    gtk_editable_set_text(driver_find(NULL, "launcher"), "./launcher");
+    driver_click(driver_find(NULL, "measure_button"));
+    await(read_process_id("launcher.pid") > 0);
+    driver_click(driver_find_part(driver_find(NULL, "ClewMeasurer"), "Cancel"));
+    await(driver_is_gone(read_process_id("launcher.pid")));
+    driver_close(window);
+}
+
 int main(int argc, char **argv) {
     driver_init(&argc, &argv);
     g_test_add_func("/bundles/save-and-reopen", test_save_and_reopen);
+    g_test_add_func("/bundles/record-and-measure", test_record_form);
+    g_test_add_func("/bundles/cancel-measuring", test_cancel_measuring);
     g_test_add_func("/bundles/strangers-script", test_strangers_script);
     g_test_add_func("/bundles/recovery", test_recovery);
     g_test_add_func("/bundles/detached-canvas", test_detached_canvas);

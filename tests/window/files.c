@@ -21,13 +21,32 @@ static guint32 await_ranks(ClewWindow *window) {
     return clew_document_get_snapshot(document)->state->history->n_procs;
 }
 
+/* A bundle is a folder, and the chooser is one for files. */
 static void test_bundle_chooser(void) {
-    g_autofree char *bundle = test_source_path("tests/bundles/version-1.clew");
+    g_autofree char *original = test_source_path("tests/bundles/version-1.clew");
+    g_autofree char *bundle = g_canonicalize_filename("a.clew", NULL);
+    g_auto(TestResult) copied =
+        test_spawn((const char *[]){"cp", "-r", original, bundle, NULL}, "");
     ClewWindow *window = driver_open(NULL, NULL);
     driver_choose("Open…");
-    driver_answer_chooser(bundle);
+    GtkWidget *list = driver_find(driver_find(NULL, "GtkFileChooserDialog"), "GtkTreeView");
+    await(gtk_tree_view_get_model(GTK_TREE_VIEW(list)) &&
+          gtk_tree_view_get_visible_range(GTK_TREE_VIEW(list), NULL, NULL));
+    driver_click_at(list, 100, 38, GDK_BUTTON_PRIMARY);
+    driver_click(gtk_dialog_get_widget_for_response(GTK_DIALOG(gtk_widget_get_root(list)),
+                                                    GTK_RESPONSE_ACCEPT));
     g_assert_cmpuint(await_ranks(window), >, 1);
     g_assert_cmpstr(clew_document_get_path(clew_window_get_document(window)), ==, bundle);
+    driver_close(window);
+}
+
+static void test_script_asks_for_its_trace(void) {
+    ClewWindow *window = driver_open(NULL, NULL);
+    driver_point_at(window, 5, 200, "key ctrl+shift+o");
+    driver_answer_chooser("run.ari");
+    driver_answer_chooser("run.csv");
+    g_assert_cmpuint(await_ranks(window), ==, 3);
+    g_assert_cmpstr(driver_last_statement(window), ==, "with run show sent(proc) wrt proc");
     driver_close(window);
 }
 
@@ -63,7 +82,7 @@ static GtkWidget *present_drag_source(const char *path) {
     gtk_widget_add_controller(label, GTK_EVENT_CONTROLLER(source));
     gtk_window_present(g_object_new(GTK_TYPE_WINDOW, "child", label, "decorated", FALSE,
                                     "default-width", 100, "default-height", 100, NULL));
-    return driver_find_label(path);
+    return driver_find(label, "GtkLabel");
 }
 
 static void drag(const char *path, GtkWidget *target) {
@@ -209,6 +228,7 @@ int main(int argc, char **argv) {
         "pid,type,peer,bytes\n0,W,1,8\n0,R,2,32\n1,W,2,16\n1,R,0,8\n2,W,0,32\n2,R,1,16\n");
     test_write_file("run.ari", SCRIPT);
     g_test_add_func("/window/files/bundle-chooser", test_bundle_chooser);
+    g_test_add_func("/window/files/script-asks", test_script_asks_for_its_trace);
     g_test_add_func("/window/files/read-only-bundle", test_read_only_bundle);
     g_test_add_func("/window/files/drag-and-drop", test_drag_and_drop);
     g_test_add_func("/window/files/pack-and-reopen", test_pack_and_reopen);

@@ -1,4 +1,5 @@
 test_programs += [{'name': 'views', 'suite': 'core', 'sources': files('views.c')}]
+test_programs += [{'name': 'forms', 'suite': 'core', 'sources': files('forms.c')}]
 
 if has_gui
   driver = declare_dependency(
@@ -9,6 +10,7 @@ if has_gui
   test_programs += [
     {'name': 'window-sheet', 'suite': 'window', 'sources': files('sheet.c'), 'dependencies': driver},
     {'name': 'window-controls', 'suite': 'window', 'sources': files('controls.c'), 'dependencies': driver},
+    {'name': 'window-console', 'suite': 'window', 'sources': files('console.c'), 'dependencies': driver},
     {'name': 'window-files', 'suite': 'window', 'sources': files('files.c'), 'dependencies': driver},
     {'name': 'window-findings', 'suite': 'window', 'sources': files('findings.c'), 'dependencies': driver},
     {'name': 'window-profile', 'suite': 'window', 'sources': files('profile.c'), 'dependencies': driver},
@@ -22,7 +24,7 @@ if has_gui
         'suite': 'window',
         'sources': files('bundles.c'),
         'dependencies': driver,
-        'depends': [tracers, examples],
+        'depends': [tracers, examples, probe],
         'is_parallel': false,
       },
       {

@@ -51,7 +51,7 @@ static void test_matrix_without_a_trace(void) {
     ClewWindow *window = driver_open(NULL, NULL);
 
     test_write_file("matrix.csv", "0,3,4\n3,0,5\n4,5,0\n");
-    g_assert_true(gtk_widget_activate_action(GTK_WIDGET(window), "win.open-machine-map", NULL));
+    g_assert_true(gtk_widget_activate_action(GTK_WIDGET(window), "win.open", NULL));
     driver_answer_chooser("matrix.csv");
     ClewPicture *picture = driver_find(driver_find(NULL, "ClewTopologyView"), "ClewPicture");
     await(map_in(picture) && map_in(picture)->layout->is_final);

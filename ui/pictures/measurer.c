@@ -15,7 +15,7 @@ struct _ClewMeasurer {
     GtkWidget *form;
     GtkEditable *launcher;
     GtkSpinButton *ranks;
-    AdwComboRow *mpi;
+    GtkDropDown *mpi;
     GtkWidget *measure_button;
     GtkProgressBar *progress;
     ClewLogView *log;
@@ -85,7 +85,7 @@ static GStrv make_arguments(ClewMeasurer *self, GError **error) {
         return NULL;
     g_autoptr(GStrvBuilder) arguments = g_strv_builder_new();
     g_strv_builder_add_many(arguments, "topology", "measure", "-o", self->path,
-                            mpis[adw_combo_row_get_selected(self->mpi)], NULL);
+                            mpis[gtk_drop_down_get_selected(self->mpi)], NULL);
     g_strv_builder_add(arguments, "--");
     g_strv_builder_addv(arguments, (const char **)launcher);
     return g_strv_builder_end(arguments);
