@@ -21,6 +21,7 @@ subdir('replay')
 subdir('view')
 subdir('modelling')
 subdir('overview')
+subdir('source')
 subdir('export')
 subdir('api')
 

@@ -22,7 +22,11 @@
     <file alias="script-editor.ui">panes/script-editor.ui</file>
     <file alias="replay-view.ui">panes/replay-view.ui</file>
     <file alias="search-bar.ui">panes/search-bar.ui</file>
+    <file alias="selection-tabs.ui">panes/selection-tabs.ui</file>
     <file alias="sheet-view.ui">spreadsheet/sheet-view.ui</file>
+    <file alias="frame-bar.ui">source/frame-bar.ui</file>
+    <file alias="listing.ui">source/listing.ui</file>
+    <file alias="source-view.ui">source/source-view.ui</file>
     <file alias="stack-tree.ui">source/stack-tree.ui</file>
     <file alias="stacks-view.ui">source/stacks-view.ui</file>
     <file alias="stacks-window.ui">source/stacks-window.ui</file>

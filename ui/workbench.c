@@ -2,9 +2,9 @@
 
 #include "panes/console.h"
 #include "panes/findings-view.h"
-#include "panes/inspector.h"
 #include "panes/replay-view.h"
 #include "panes/search-bar.h"
+#include "panes/selection-tabs.h"
 #include "panes/verdict-bar.h"
 #include "pictures/canvas.h"
 #include "pictures/diagram-view.h"
@@ -181,12 +181,12 @@ static void clew_workbench_class_init(ClewWorkbenchClass *class) {
     g_type_ensure(CLEW_TYPE_FINDINGS_VIEW);
     g_type_ensure(CLEW_TYPE_FORMULA_BAR);
     g_type_ensure(CLEW_TYPE_DIAGRAM_VIEW);
-    g_type_ensure(CLEW_TYPE_INSPECTOR);
     g_type_ensure(CLEW_TYPE_MATRIX_VIEW);
     g_type_ensure(CLEW_TYPE_OVERVIEW_PAGE);
     g_type_ensure(CLEW_TYPE_PROFILE_VIEW);
     g_type_ensure(CLEW_TYPE_REPLAY_VIEW);
     g_type_ensure(CLEW_TYPE_SEARCH_BAR);
+    g_type_ensure(CLEW_TYPE_SELECTION_TABS);
     g_type_ensure(CLEW_TYPE_SHEET_VIEW);
     g_type_ensure(CLEW_TYPE_STACKS_VIEW);
     g_type_ensure(CLEW_TYPE_TIMELINE_VIEW);

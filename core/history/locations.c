@@ -167,6 +167,16 @@ static gboolean is_of_call(const ClewHistory *history, ClewEvent row, ClewCall c
            clew_history_call(history, CLEW_DETAIL_END_CALL, row) == call;
 }
 
+/* Of the events from `first` on that a call times, the one that carries its time, or CLEW_NONE. */
+static ClewEvent find_carrier(const ClewHistory *history, ClewEvent first, ClewEvent end,
+                              ClewCall call) {
+    for (ClewEvent event = first; event < end && clew_history_timing_call(history, event) == call;
+         event++)
+        if (clew_history_seconds(history, CLEW_FIELD_DURATION, event) > 0)
+            return event;
+    return CLEW_NONE;
+}
+
 /* Events lie in the order of the calls that time them, so the search spreads from where one of this
  * call would be. A request is seldom open for long. */
 ClewEvent clew_history_row_of_call(const ClewHistory *history, ClewCall call) {
@@ -182,6 +192,9 @@ ClewEvent clew_history_row_of_call(const ClewHistory *history, ClewCall call) {
         else
             after = middle;
     }
+    ClewEvent carrier = find_carrier(history, near, end, call);
+    if (carrier != CLEW_NONE)
+        return carrier;
     guint n_pending;
     const ClewEvent *pending = clew_history_pending_of(history, rank, &n_pending);
     for (guint32 distance = 0; distance < MIN(end - first, FARTHEST); distance++) {

@@ -124,8 +124,11 @@ static GArray *name_frames(Sampler *sampler, const Process *process, guint64 add
     if (g_str_has_suffix(path, DELETED))
         path[strlen(path) - strlen(DELETED)] = '\0';
     ClewSymbols *symbols = symbols_of(sampler, place, path);
-    if (symbols)
-        return clew_symbols_frames(symbols, address - bias);
+    if (symbols) {
+        GArray *frames = clew_symbols_frames(symbols, address - bias);
+        clew_symbols_note_sources(symbols, address - bias, frames, sampler->sample->sources);
+        return frames;
+    }
     ClewStackFrame frame = clew_frame_of_offset(path, address - bias);
     return g_array_append_val(g_array_new(FALSE, FALSE, sizeof frame), frame);
 }
@@ -142,6 +145,7 @@ static void push_script(Sampler *sampler, ClewStack *stack, GArray *script, gboo
         if (next->is_entry && !is_first && !takes_all)
             return;
         push(sampler, stack, next->frame);
+        clew_source_paths_add(sampler->sample->sources, &next->frame, clew_quark_text(next->path));
         g_array_set_size(script, script->len - 1);
     }
 }

@@ -162,10 +162,10 @@ static void add_frame(GArray *frames, const ClewInterpreter *python, guint64 fra
     g_autofree char *path = read_string(python, code, CLEW_PY_CODE_FILE);
     if (g_str_equal(function, path)) /* one of the interpreter's own */
         return;
-    ClewScriptFrame named = {clew_script_frame(function, path, line_of(python, frame, code)),
-                             at[CLEW_PY_FRAME_IS_ENTRY]
-                                 ? field_of(python, frame, CLEW_PY_FRAME_IS_ENTRY, 1) != 0
-                                 : !at[CLEW_PY_FRAME_OWNER]};
+    ClewScriptFrame named = {
+        clew_script_frame(function, path, line_of(python, frame, code)), clew_intern(path),
+        at[CLEW_PY_FRAME_IS_ENTRY] ? field_of(python, frame, CLEW_PY_FRAME_IS_ENTRY, 1) != 0
+                                   : !at[CLEW_PY_FRAME_OWNER]};
     g_array_append_val(frames, named);
 }
 

@@ -7,6 +7,7 @@
 
 typedef struct {
     ClewStackFrame frame;
+    ClewQuark path;
     gboolean is_entry; /* the outermost of those that one native call of the evaluator runs */
 } ClewScriptFrame;
 

@@ -6,7 +6,7 @@ ClewStackSample *clew_stack_sample_new(void) {
     ClewStackSample *sample = g_new(ClewStackSample, 1);
     *sample =
         (ClewStackSample){clew_stacks_new(), g_array_new(FALSE, FALSE, sizeof(ClewThreadStack)),
-                          g_array_new(FALSE, FALSE, sizeof(ClewRankNote))};
+                          g_array_new(FALSE, FALSE, sizeof(ClewRankNote)), clew_source_paths_new()};
     return sample;
 }
 
@@ -14,6 +14,7 @@ void clew_stack_sample_free(ClewStackSample *sample) {
     clew_stacks_free(sample->stacks);
     g_array_unref(sample->threads);
     g_array_unref(sample->notes);
+    clew_source_paths_unref(sample->sources);
     g_free(sample);
 }
 

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "history/history.h"
+#include "symbols/source-paths.h"
 
 /* Why a rank has no stack, or what else there is to say of it. */
 typedef struct {
@@ -11,8 +12,9 @@ typedef struct {
 
 typedef struct {
     ClewStacks *stacks;
-    GArray *threads; /* ClewThreadStack, whose `pid` is the rank */
-    GArray *notes;   /* ClewRankNote */
+    GArray *threads;          /* ClewThreadStack, whose `pid` is the rank */
+    GArray *notes;            /* ClewRankNote */
+    ClewSourcePaths *sources; /* known only by attaching */
 } ClewStackSample;
 
 ClewStackSample *clew_stack_sample_new(void);

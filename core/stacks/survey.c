@@ -157,6 +157,7 @@ ClewStackSurvey *clew_stack_survey_take(const ClewStackOrigin *origin, const Cle
         survey->pending[shows_all] = list_pending(origin->history, outline->merged);
     }
     survey->summary = summarise(origin, latest, survey->outlines[FALSE]->merged);
+    survey->sources = clew_source_paths_ref(sample->sources);
     survey->is_live = latest ? has_fate(latest, CLEW_FATE_RUNNING) : origin->launcher != 0;
     return survey;
 }
@@ -164,6 +165,7 @@ ClewStackSurvey *clew_stack_survey_take(const ClewStackOrigin *origin, const Cle
 static void clear_survey(gpointer data) {
     ClewStackSurvey *survey = data;
     g_free(survey->summary);
+    clew_source_paths_unref(survey->sources);
     for (gsize i = 0; i < G_N_ELEMENTS(survey->outlines); i++) {
         clew_stack_outline_free(survey->outlines[i]);
         g_array_unref(survey->pending[i]);

@@ -25,6 +25,7 @@ typedef struct {
     gboolean is_live;              /* another look may show something else */
     ClewStackOutline *outlines[2]; /* folded, and with all */
     GArray *pending[2];            /* by their classes: ClewPendingCall in the origin's history */
+    ClewSourcePaths *sources;
 } ClewStackSurvey;
 
 ClewStackSurvey *clew_stack_survey_take(const ClewStackOrigin *origin, const ClewProgress *progress,

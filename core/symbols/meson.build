@@ -5,5 +5,6 @@ core_sources += files(
   'ranges.c',
   'routine-names.c',
   'scopes.c',
+  'source-paths.c',
   'symbols.c',
 )

@@ -129,15 +129,46 @@ static GArray *scopes_at(ClewSymbols *symbols, guint64 address) {
     return dwarf ? clew_scopes_at(symbols->scopes, address - bias) : NULL;
 }
 
+static char *path_in(const char *folder, const char *file) {
+    return folder && g_path_is_absolute(folder) ? g_canonicalize_filename(file, folder)
+                                                : g_strdup(file);
+}
+
 char *clew_symbols_source(ClewSymbols *symbols, guint64 address, guint frame) {
     g_autoptr(GArray) scopes = scopes_at(symbols, address - 1);
     const ClewScope *scope =
         scopes && frame < scopes->len ? &g_array_index(scopes, ClewScope, frame) : NULL;
-    if (!scope || !scope->file)
-        return NULL;
-    return scope->folder && g_path_is_absolute(scope->folder)
-               ? g_canonicalize_filename(scope->file, scope->folder)
-               : g_strdup(scope->file);
+    return scope && scope->file ? path_in(scope->folder, scope->file) : NULL;
+}
+
+void clew_symbols_note_sources(ClewSymbols *symbols, guint64 address, const GArray *frames,
+                               ClewSourcePaths *paths) {
+    for (guint i = 0; paths && i < frames->len; i++) {
+        const ClewStackFrame *frame = &g_array_index(frames, ClewStackFrame, i);
+        g_autofree char *path = frame->file ? clew_symbols_source(symbols, address, i) : NULL;
+        clew_source_paths_add(paths, frame, path);
+    }
+}
+
+static void list_sources_of_unit(Dwarf_Die *unit, ClewSourcePaths *paths) {
+    Dwarf_Files *files;
+    size_t n_files = 0;
+    dwarf_getsrcfiles(unit, &files, &n_files);
+    const char *folder = dwarf_formstring(dwarf_attr(unit, DW_AT_comp_dir, &(Dwarf_Attribute){0}));
+    for (size_t i = 0; i < n_files; i++) {
+        const char *file = dwarf_filesrc(files, i, NULL, NULL);
+        g_autofree char *path = path_in(folder, file ? file : "");
+        g_autofree char *name = g_path_get_basename(path);
+        clew_source_paths_add(paths, &(ClewStackFrame){.file = clew_intern_text(name, -1)}, path);
+    }
+}
+
+void clew_symbols_list_sources(ClewSymbols *symbols, ClewSourcePaths *paths) {
+    Dwarf *dwarf = dwfl_module_getdwarf(symbols->code, &(Dwarf_Addr){0});
+    Dwarf_CU *unit = NULL;
+    Dwarf_Die entry;
+    while (dwarf && dwarf_get_units(dwarf, unit, &unit, NULL, NULL, &entry, NULL) == 0)
+        list_sources_of_unit(&entry, paths);
 }
 
 static gboolean find_definition(ClewSymbols *symbols, guint64 address, Dwarf_Die *die) {

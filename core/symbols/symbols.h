@@ -2,6 +2,7 @@
 #pragma once
 
 #include "symbols/owners.h"
+#include "symbols/source-paths.h"
 
 typedef struct {
     char *name;      /* as its author writes it: solve, Grid::swap, halo::exchange */
@@ -33,6 +34,13 @@ ClewStackFrame clew_frame_of_offset(const char *path, guint64 offset);
 
 /* The whole path of the source of one of those frames, or NULL. */
 char *clew_symbols_source(ClewSymbols *symbols, guint64 address, guint frame);
+
+/* Adds the sources of the frames at a return address, unless `paths` is NULL. */
+void clew_symbols_note_sources(ClewSymbols *symbols, guint64 address, const GArray *frames,
+                               ClewSourcePaths *paths);
+
+/* Adds every file that has code in it, by its name alone. */
+void clew_symbols_list_sources(ClewSymbols *symbols, ClewSourcePaths *paths);
 
 /* The routine that starts at an address. Returns FALSE if no symbol does. */
 gboolean clew_symbols_find(ClewSymbols *symbols, guint64 address, ClewSymbol *symbol);

@@ -4,7 +4,6 @@ core_sources += files(
   'diagram.c',
   'edits.c',
   'figure-export.c',
-  'excerpt.c',
   'filter.c',
   'matrix.c',
   'members.c',

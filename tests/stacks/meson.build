@@ -37,3 +37,5 @@ if mpich.found()
     'is_parallel': false,
   }
 endif
+
+test_programs += {'name': 'source', 'suite': 'core', 'sources': files('source.c')}

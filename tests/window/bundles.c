@@ -42,6 +42,7 @@ static void test_example_by_mouse(void) {
                      clew_tree_leaf_of(table->tree, early));
     driver_choose("Tree");
     driver_click_subject("ClewDiagramView", 1);
+    driver_choose("Details");
     driver_find_label("compression/compr[0]");
     driver_choose("Matrix");
     driver_find_label("Messages of compression/compr[0]");

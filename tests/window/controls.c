@@ -149,7 +149,8 @@ static void test_pending_call(void) {
     ClewWindow *window = open_run();
     driver_choose("Timeline");
     driver_click_subject("ClewTimelineView", PENDING_READ);
-    driver_find_label("Pending Read on process 2");
+    driver_choose("Details");
+    driver_find_label("Pending Read on rank 2");
     driver_find_label("9 s");
 
     driver_close(window);

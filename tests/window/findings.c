@@ -54,7 +54,9 @@ static void test_deadlock(void) {
     test_write_file("hung.c", "start();\nreceive();\nsend();\n");
     ClewWindow *window = driver_open("hung.csv", NULL);
     driver_find_part(driver_find(window, "ClewFindingsView"), "wait for each other");
-    driver_find_label("Pending Read on process 0");
+    driver_choose("Details");
+    driver_find_label("Pending Read on rank 0");
+    driver_choose("Source");
     driver_choose("Timeline");
     assert_pointed_out(FIRST_PENDING);
     await(driver_shows_text(driver_find(window, "source"), "receive();"));

@@ -18,6 +18,13 @@ if has_gui
     {'name': 'window-topology', 'suite': 'window', 'sources': files('topology.c'), 'dependencies': driver},
   ]
   if mpich.found()
+    wrapped = executable(
+      'mpich-wrapped',
+      files('programs/wrapped/main.c', 'programs/wrapped/halo/util.c', 'programs/wrapped/net/util.c'),
+      c_args: '-g',
+      dependencies: mpich,
+      override_options: 'optimization=0',
+    )
     test_programs += [
       {
         'name': 'window-bundles',
@@ -25,6 +32,14 @@ if has_gui
         'sources': files('bundles.c'),
         'dependencies': driver,
         'depends': [tracers, examples, probe],
+        'is_parallel': false,
+      },
+      {
+        'name': 'window-source',
+        'suite': 'window',
+        'sources': files('source.c'),
+        'dependencies': driver,
+        'depends': [tracers, wrapped],
         'is_parallel': false,
       },
       {

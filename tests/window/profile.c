@@ -55,6 +55,7 @@ static void test_stored_columns(void) {
 
     driver_choose("Tree");
     clew_document_select(document, FIRST_ITERATION + 2, clew_intern("inclusive"));
+    driver_choose("Details");
     driver_find_label("profile/iteration[0]/frame[0]/`<b>solve`[0]");
     ClewPicture *picture = driver_picture("ClewDiagramView");
     await(clew_picture_get_scene(picture) &&

@@ -59,6 +59,8 @@ static void test_halt_and_continue(void) {
     driver_find_part(ranks, "main  image.c:");
     driver_assert_all_named(window);
     driver_click(driver_find_part(ranks, "Rank 2: MPI_Send at image.c:"));
+    await(driver_shows_text(driver_find(window, "source"), "MPI_Send("));
+    driver_choose("Details");
     driver_find_part(driver_find(window, "ClewInspector"), "run/compr[1]/proc[2]/W[");
 
     driver_click(driver_find(window, "question"));

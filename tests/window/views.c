@@ -3,7 +3,6 @@
 #include "plot/draw.h"
 #include "support.h"
 #include "view/diagram.h"
-#include "view/excerpt.h"
 #include "view/filter.h"
 #include "view/matrix.h"
 #include "view/outline.h"
@@ -358,28 +357,6 @@ static void test_gradient_of_each_kind(void) {
     }
 }
 
-/* As for an installed example, whose checkout is gone. */
-static void test_excerpt_beside_program(void) {
-    static const char make[] =
-        "mkdir moved run.clew; echo 'int main(void) {}' >lone.c; cc -g lone.c -o moved/lone;"
-        "mv lone.c moved;"
-        "printf '{\"command\": [\"moved/lone\"], \"folder\": \"%s\"}' \"$PWD\" "
-        ">run.clew/manifest.json";
-    g_auto(TestResult) made = test_spawn((const char *[]){"sh", "-ec", make, NULL}, "");
-    g_assert_cmpint(made.status, ==, 0);
-    g_autoptr(ClewExcerpt) excerpt = clew_excerpt_find("run.clew", "lone.c:1");
-    assert_contains(excerpt->text, "1 int main");
-}
-
-static void test_excerpt(void) {
-    test_write_file("ring.c", "a\nb\nc\nd\ne");
-    g_autoptr(ClewExcerpt) excerpt = clew_excerpt_find("ring.csv", "ring.c:2");
-    g_assert_cmpstr(excerpt->text, ==, "  1 a\n  2 b\n  3 c\n  4 d");
-    g_assert_cmpuint(excerpt->line, ==, 1);
-    g_assert_null(clew_excerpt_find("ring.csv", "ring.c:9"));
-    g_assert_null(clew_excerpt_find("ring.csv", "main+0x10"));
-}
-
 /* How much the shade varies along the middle of a timeline whose events are evenly spaced. */
 static guint measure_bands(guint n_ranks, guint n_ticks, gboolean in_seconds) {
     g_autoptr(GString) table = g_string_new("pid,type,time ");
@@ -443,8 +420,6 @@ int main(int argc, char **argv) {
     g_test_add_func("/views/save-spares-the-trace", test_save_spares_the_trace);
     g_test_add_func("/views/strange-zoom", test_strange_zoom);
     g_test_add_func("/views/classes-below", test_classes_below);
-    g_test_add_func("/views/excerpt", test_excerpt);
-    g_test_add_func("/views/excerpt-beside-program", test_excerpt_beside_program);
     g_test_add_func("/views/gradient-of-each-kind", test_gradient_of_each_kind);
     g_test_add_func("/views/recorded-command", test_recorded_command);
     g_test_add_func("/views/even-density", test_even_density);

@@ -159,6 +159,12 @@ gboolean clew_finding_list_choose_first(ClewFindingList *self) {
     return choose(self, gtk_list_box_get_row_at_index(self->list, 0));
 }
 
+void clew_finding_list_mark_first(ClewFindingList *self) {
+    GtkListBoxRow *row = gtk_list_box_get_row_at_index(self->list, 0);
+    if (row && kept_by(row) && kept_by(row)->events->len > 0)
+        g_signal_emit_by_name(clew_pane_document(self), "pointed-out", kept_by(row)->events);
+}
+
 gboolean clew_finding_list_choose(ClewFindingList *self, const ClewDiagnostic *diagnostic) {
     GtkListBoxRow *row;
     for (int i = 0; (row = gtk_list_box_get_row_at_index(self->list, i)); i++) {

@@ -29,3 +29,6 @@ gboolean clew_finding_list_choose_first(ClewFindingList *self);
 
 /* The same for the row of a diagnostic. Returns whether there is one. */
 gboolean clew_finding_list_choose(ClewFindingList *self, const ClewDiagnostic *diagnostic);
+
+/* Marks the first row's events, and leaves the selection as it is. */
+void clew_finding_list_mark_first(ClewFindingList *self);

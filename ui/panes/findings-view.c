@@ -51,11 +51,6 @@ static void bring_up(ClewFindingsView *self, ClewFindingList *list) {
                              list == self->departures ? 0 : top);
 }
 
-static gboolean choose_first_of(ClewFindingsView *self, ClewFindingList *list) {
-    bring_up(self, list);
-    return clew_finding_list_choose_first(list);
-}
-
 static void on_finding_wanted(ClewFindingsView *self, const ClewDiagnostic *finding) {
     ClewFindingList *lists[] = {self->faults, self->exceptions, self->notes};
     g_signal_emit_by_name(self, "wanted");
@@ -70,7 +65,8 @@ static void on_finding_wanted(ClewFindingsView *self, const ClewDiagnostic *find
 }
 
 static void show_first_of(ClewFindingsView *self, ClewFindingList *list) {
-    if (choose_first_of(self, list))
+    bring_up(self, list);
+    if (clew_finding_list_choose_first(list))
         clew_document_show_page(clew_pane_document(self), "timeline");
 }
 
@@ -78,16 +74,19 @@ void clew_findings_view_show_exception(ClewFindingsView *self) {
     show_first_of(self, self->exceptions);
 }
 
-/* Work that was saved comes back as it was left, and a fresh trace stays on its first page. */
+/* Work that was saved comes back as it was left, and a fresh trace stays on its first page, where
+ * Stacks has chosen a rank. */
 static void lead_to_errors(ClewFindingsView *self) {
     if (!self->has_errors || clew_document_has_saved_view(clew_pane_document(self)))
         return;
-    if (self->has_ended_badly && clew_document_is_fresh(clew_pane_document(self)))
-        choose_first_of(self, self->faults);
-    else if (self->has_ended_badly)
+    if (self->has_ended_badly && clew_document_is_fresh(clew_pane_document(self))) {
+        bring_up(self, self->faults);
+        clew_finding_list_mark_first(self->faults);
+    } else if (self->has_ended_badly) {
         show_first_of(self, self->faults);
-    else
+    } else {
         g_signal_emit_by_name(self, "wanted");
+    }
 }
 
 typedef struct {

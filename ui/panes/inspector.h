@@ -1,4 +1,4 @@
-/* All attributes of the selected node, and its source. */
+/* Details: all attributes of the selected node, event or call. */
 #pragma once
 
 #include "widgets/pane.h"

@@ -1,6 +1,8 @@
 #include "panes/rank-list.h"
 
 #include "base/ids.h"
+#include "base/text.h"
+#include "symbols/owners.h"
 #include "view/members.h"
 #include "widgets/toolkit.h"
 
@@ -67,11 +69,32 @@ void clew_rank_list_show(ClewRankList *self, json_object *ranks, const GArray *c
     g_list_store_splice(self->ranks, 0, 0, first->pdata, first->len);
 }
 
+/* Each place has the whole path of its file. A frame without a line names its library. */
+static GArray *list_frames(json_object *stack) {
+    GArray *frames = g_array_new(FALSE, FALSE, sizeof(ClewStackFrame));
+    for (gsize i = 0; i < clew_array_length(stack); i++) {
+        json_object *entry = json_object_array_get_idx(stack, i);
+        const char *file = text_of(entry, "file", "?");
+        guint32 line = number_of(entry, "line");
+        g_autofree char *place =
+            line ? g_strdup_printf("%s:%u", file, line) : g_path_get_basename(file);
+        ClewStackFrame frame = {.function = clew_intern_text(text_of(entry, "function", ""), -1),
+                                .place = clew_intern_text(place, -1),
+                                .owner =
+                                    (line ? clew_owner_of_source : clew_owner_of_module)(file)};
+        g_array_append_val(frames, frame);
+    }
+    return frames;
+}
+
 static void on_selected(ClewRankList *self, GParamSpec *property G_GNUC_UNUSED,
                         GtkSingleSelection *selection) {
     GObject *holder = gtk_single_selection_get_selected_item(selection);
-    if (holder)
-        g_signal_emit_by_name(self, "chosen", number_of(g_object_get_data(holder, "rank"), "rank"));
+    if (!holder)
+        return;
+    json_object *rank = g_object_get_data(holder, "rank");
+    g_autoptr(GArray) frames = list_frames(json_object_object_get(rank, "stack"));
+    g_signal_emit_by_name(self, "chosen", number_of(rank, "rank"), frames);
 }
 
 static void clew_rank_list_class_init(ClewRankListClass *class) {
@@ -83,7 +106,7 @@ static void clew_rank_list_class_init(ClewRankListClass *class) {
     gtk_widget_class_bind_template_callback(widget_class, word_stack);
     gtk_widget_class_bind_template_callback(widget_class, on_selected);
     g_signal_new("chosen", CLEW_TYPE_RANK_LIST, G_SIGNAL_RUN_LAST, 0, NULL, NULL, NULL, G_TYPE_NONE,
-                 1, G_TYPE_UINT);
+                 2, G_TYPE_UINT, G_TYPE_POINTER);
 }
 
 static void clew_rank_list_init(ClewRankList *self) {

@@ -1,5 +1,5 @@
 /* The halted ranks of a replay, each with its host, process, line and stack.
- * Emits "chosen" (rank). */
+ * Emits "chosen" (rank, GArray of ClewStackFrame). */
 #pragma once
 
 #include <adwaita.h>

@@ -75,10 +75,12 @@ static void add_next_event(ClewReplayView *self, guint32 rank, GArray *rows) {
         clew_ids_add(rows, history->first[rank] + MIN(kept, n_events - 1));
 }
 
-static void on_rank_chosen(ClewReplayView *self, guint32 rank) {
+static void on_rank_chosen(ClewReplayView *self, guint32 rank, GArray *frames) {
     g_autoptr(GArray) rows = clew_ids_new();
     add_next_event(self, rank, rows);
     clew_document_point_out(clew_pane_document(self), rows);
+    if (frames->len > 0)
+        clew_document_show_source(clew_pane_document(self), frames);
 }
 
 static void on_breakpoint(ClewReplayView *self, json_object *event) {

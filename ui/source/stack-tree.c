@@ -58,6 +58,32 @@ static void draw_strip(GtkDrawingArea *area, cairo_t *cairo, int width, int heig
     }
 }
 
+static gboolean tell_if_cut(GtkLabel *label, int x G_GNUC_UNUSED, int y G_GNUC_UNUSED,
+                            gboolean by_keyboard G_GNUC_UNUSED, GtkTooltip *tooltip) {
+    gtk_tooltip_set_text(tooltip, gtk_label_get_text(label));
+    return pango_layout_is_ellipsized(gtk_label_get_layout(label));
+}
+
+static GtkWidget *new_label(void) {
+    GtkWidget *label = g_object_new(GTK_TYPE_LABEL, "xalign", 0.0, "ellipsize",
+                                    PANGO_ELLIPSIZE_MIDDLE, "has-tooltip", TRUE, NULL);
+    g_signal_connect(label, "query-tooltip", G_CALLBACK(tell_if_cut), NULL);
+    return label;
+}
+
+static void on_selected(ClewStackTree *self) {
+    if (!self->is_selecting && clew_stack_tree_get_selected(self))
+        g_signal_emit_by_name(self, "chosen", clew_stack_tree_get_selected(self));
+}
+
+/* Source may have moved on since the row was selected. */
+static void on_released(GtkGesture *click, int n_presses G_GNUC_UNUSED, double x G_GNUC_UNUSED,
+                        double y G_GNUC_UNUSED, GtkListItem *item) {
+    GtkWidget *widget = gtk_event_controller_get_widget(GTK_EVENT_CONTROLLER(click));
+    if (gtk_list_item_get_selected(item))
+        on_selected(CLEW_STACK_TREE(gtk_widget_get_ancestor(widget, CLEW_TYPE_STACK_TREE)));
+}
+
 static void set_up_item(ClewStackTree *self, GtkListItem *item) {
     GtkBox *box = g_object_new(GTK_TYPE_BOX, "spacing", 10, NULL);
     GtkWidget *strip = g_object_new(GTK_TYPE_DRAWING_AREA, "content-width", STRIP_WIDTH,
@@ -65,10 +91,12 @@ static void set_up_item(ClewStackTree *self, GtkListItem *item) {
                                     "accessible-role", GTK_ACCESSIBLE_ROLE_PRESENTATION, NULL);
     gtk_drawing_area_set_draw_func(GTK_DRAWING_AREA(strip), draw_strip, self, NULL);
     gtk_box_append(box, strip);
-    for (int i = 0; i < 2; i++)
-        gtk_box_append(box, g_object_new(GTK_TYPE_LABEL, "xalign", 0.0, "ellipsize",
-                                         PANGO_ELLIPSIZE_MIDDLE, NULL));
+    gtk_box_append(box, new_label());
+    gtk_box_append(box, new_label());
     gtk_widget_add_css_class(gtk_widget_get_last_child(GTK_WIDGET(box)), "dim-label");
+    GtkGesture *click = gtk_gesture_click_new();
+    g_signal_connect(click, "released", G_CALLBACK(on_released), item);
+    gtk_widget_add_controller(GTK_WIDGET(box), GTK_EVENT_CONTROLLER(click));
     gtk_list_item_set_child(item, g_object_new(GTK_TYPE_TREE_EXPANDER, "child", box, NULL));
 }
 
@@ -91,9 +119,7 @@ static void bind_item(ClewStackTree *self, GtkListItem *item) {
     GtkWidget *title = gtk_widget_get_next_sibling(strip);
     const ClewStackRow *row = row_of(gtk_list_item_get_item(item));
     gboolean is_of_ranks = row->kind == CLEW_STACK_ROW_BRANCH || row->kind == CLEW_STACK_ROW_NOTE;
-    g_autofree char *tip = g_strjoin(" ", row->title, row->detail, NULL);
     gtk_tree_expander_set_list_row(expander, gtk_list_item_get_item(item));
-    gtk_widget_set_tooltip_text(GTK_WIDGET(expander), tip);
     g_object_set_data(G_OBJECT(strip), "row", (gpointer)row);
     gtk_widget_set_visible(strip, row->strip != NULL);
     gtk_widget_queue_draw(strip);
@@ -162,11 +188,6 @@ void clew_stack_tree_select(ClewStackTree *self, const ClewStackRow *row) {
 
 const ClewStackRow *clew_stack_tree_get_selected(ClewStackTree *self) {
     return row_of(gtk_single_selection_get_selected_item(self->selection));
-}
-
-static void on_selected(ClewStackTree *self) {
-    if (!self->is_selecting && clew_stack_tree_get_selected(self))
-        g_signal_emit_by_name(self, "chosen", clew_stack_tree_get_selected(self));
 }
 
 static void on_activated(ClewStackTree *self, guint position) {

@@ -9,6 +9,7 @@ struct _ClewStacksView {
     ClewPane parent;
     GtkLabel *summary;
     GtkWidget *again_button;
+    GtkWidget *reopen_button;
     GtkToggleButton *all_button;
     GtkWidget *other_jobs;
     GtkWidget *timeline_button;
@@ -82,16 +83,19 @@ static guint32 find_selected_rank(ClewStacksView *self) {
                : CLEW_NONE;
 }
 
+static gboolean has_selection(ClewStacksView *self) {
+    ClewDocument *document = clew_pane_document(self);
+    return document &&
+           (clew_pane_selection(self).node != 0 || clew_document_get_event(document) != CLEW_NONE ||
+            clew_document_get_call(document) != CLEW_NONE);
+}
+
 static void selected(ClewPane *pane) {
     ClewStacksView *self = CLEW_STACKS_VIEW(pane);
-    if (!self->survey || self->is_choosing)
+    if (!self->survey || self->is_choosing || !has_selection(self))
         return;
-    gboolean is_empty = clew_pane_selection(self).node == 0 &&
-                        clew_document_get_event(clew_pane_document(self)) == CLEW_NONE &&
-                        clew_document_get_call(clew_pane_document(self)) == CLEW_NONE;
-    if (!is_empty)
-        clew_stack_tree_select(
-            self->tree, clew_stack_outline_find_rank(outline_of(self), find_selected_rank(self)));
+    self->rank = find_selected_rank(self);
+    clew_stack_tree_select(self->tree, clew_stack_outline_find_rank(outline_of(self), self->rank));
 }
 
 static void say(ClewStacksView *self, const char *title, const char *text) {
@@ -110,10 +114,14 @@ void clew_stacks_view_explain(ClewStacksView *self, const char *title, const cha
     say(self, title, text);
 }
 
-/* It stays with the rank that was chosen, wherever that is now. */
+/* It stays with the rank that was chosen, wherever that is now, and takes no selection away. */
 static void show_outline(ClewStacksView *self) {
     const ClewStackOutline *outline = outline_of(self);
     clew_stack_tree_show(self->tree, outline);
+    if (self->rank == CLEW_NONE && has_selection(self)) {
+        selected(CLEW_PANE(self));
+        return;
+    }
     const ClewStackRow *row = clew_stack_outline_find_rank(outline, self->rank);
     if (!row && outline->leaves->len > 0)
         row = outline->leaves->pdata[0];
@@ -125,6 +133,8 @@ static void show_outline(ClewStacksView *self) {
 static void show_survey(ClewStacksView *self) {
     gboolean is_empty = outline_of(self)->rows->len == 0;
     gtk_widget_set_visible(self->again_button, self->survey->is_live);
+    if (self->survey->is_live && clew_pane_document(self))
+        gtk_widget_show(self->reopen_button);
     gtk_widget_set_visible(self->timeline_button, is_empty && clew_pane_document(self));
     if (is_empty) {
         g_autofree char *text = g_strconcat(
@@ -217,6 +227,13 @@ static void on_merge(ClewStacksView *self) {
     clew_stacks_choose_folder(GTK_WIDGET(self), merge_folder);
 }
 
+/* A document's history never changes, so the other views need a new one. */
+static void on_reopen(ClewStacksView *self) {
+    g_autofree char *uri =
+        g_filename_to_uri(clew_document_get_path(clew_pane_document(self)), NULL, NULL);
+    gtk_widget_activate_action(GTK_WIDGET(self), "win.open-uri", "s", uri);
+}
+
 static void on_timeline(ClewStacksView *self) {
     clew_document_show_page(clew_pane_document(self), "timeline");
 }
@@ -243,6 +260,7 @@ static void clew_stacks_view_class_init(ClewStacksViewClass *class) {
     gtk_widget_class_set_template_from_resource(widget_class, CLEW_RESOURCES "stacks-view.ui");
     gtk_widget_class_bind_template_child(widget_class, ClewStacksView, summary);
     gtk_widget_class_bind_template_child(widget_class, ClewStacksView, again_button);
+    gtk_widget_class_bind_template_child(widget_class, ClewStacksView, reopen_button);
     gtk_widget_class_bind_template_child(widget_class, ClewStacksView, all_button);
     gtk_widget_class_bind_template_child(widget_class, ClewStacksView, other_jobs);
     gtk_widget_class_bind_template_child(widget_class, ClewStacksView, timeline_button);
@@ -254,6 +272,7 @@ static void clew_stacks_view_class_init(ClewStacksViewClass *class) {
     gtk_widget_class_bind_template_callback(widget_class, on_again);
     gtk_widget_class_bind_template_callback(widget_class, on_chosen);
     gtk_widget_class_bind_template_callback(widget_class, on_merge);
+    gtk_widget_class_bind_template_callback(widget_class, on_reopen);
     gtk_widget_class_bind_template_callback(widget_class, on_timeline);
     gtk_widget_class_bind_template_callback(widget_class, show_outline);
     g_signal_new("source-wanted", CLEW_TYPE_STACKS_VIEW, G_SIGNAL_RUN_LAST, 0, NULL, NULL, NULL,

@@ -1,5 +1,6 @@
 #include "source/stacks-window.h"
 
+#include "source/source-view.h"
 #include "source/stacks-view.h"
 
 struct _ClewStacksWindow {
@@ -7,9 +8,18 @@ struct _ClewStacksWindow {
     AdwWindowTitle *title;
     GtkEditable *launcher;
     ClewStacksView *stacks;
+    GtkWidget *source_side;
+    ClewSourceView *source_view;
 };
 
 G_DEFINE_FINAL_TYPE(ClewStacksWindow, clew_stacks_window, ADW_TYPE_WINDOW)
+
+static void on_source_wanted(ClewStacksWindow *self, const GArray *frames) {
+    clew_source_view_set_paths(self->source_view,
+                               clew_stacks_view_get_survey(self->stacks)->sources);
+    clew_source_view_show(self->source_view, frames);
+    gtk_widget_show(self->source_side);
+}
 
 static void on_attach(ClewStacksWindow *self) {
     g_autofree char *text = g_strstrip(g_strdup(gtk_editable_get_text(self->launcher)));
@@ -55,11 +65,15 @@ void clew_stacks_window_present(GtkWindow *parent, const char *folder) {
 
 static void clew_stacks_window_class_init(ClewStacksWindowClass *class) {
     GtkWidgetClass *widget_class = GTK_WIDGET_CLASS(class);
+    g_type_ensure(CLEW_TYPE_SOURCE_VIEW);
     g_type_ensure(CLEW_TYPE_STACKS_VIEW);
     gtk_widget_class_set_template_from_resource(widget_class, CLEW_RESOURCES "stacks-window.ui");
     gtk_widget_class_bind_template_child(widget_class, ClewStacksWindow, title);
     gtk_widget_class_bind_template_child(widget_class, ClewStacksWindow, launcher);
     gtk_widget_class_bind_template_child(widget_class, ClewStacksWindow, stacks);
+    gtk_widget_class_bind_template_child(widget_class, ClewStacksWindow, source_side);
+    gtk_widget_class_bind_template_child(widget_class, ClewStacksWindow, source_view);
+    gtk_widget_class_bind_template_callback(widget_class, on_source_wanted);
     gtk_widget_class_bind_template_callback(widget_class, on_attach);
     gtk_widget_class_bind_template_callback(widget_class, on_merge);
     gtk_widget_class_add_binding_action(widget_class, GDK_KEY_Escape, 0, "window.close", NULL);

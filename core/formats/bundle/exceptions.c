@@ -13,12 +13,13 @@ typedef struct {
 } Exception;
 
 /* A path that was redacted no longer tells the owner, which is then given, plus 1. */
-static ClewStackFrame read_frame(ClewBytes *body) {
+static ClewStackFrame read_frame(ClewBytes *body, ClewSourcePaths *sources) {
     guint32 line = clew_bytes_index(body, G_MAXINT32);
     g_autofree char *function = clew_bytes_text(body);
     g_autofree char *path = clew_bytes_text(body);
     guint32 owner = clew_bytes_index(body, CLEW_CODE_RUNTIME + 2);
     ClewStackFrame frame = clew_script_frame(function, path, line);
+    clew_source_paths_add(sources, &frame, path);
     frame.owner = owner ? owner - 1 : frame.owner;
     return frame;
 }
@@ -26,7 +27,7 @@ static ClewStackFrame read_frame(ClewBytes *body) {
 static ClewStack read_stack(ClewStacks *stacks, ClewBytes *body) {
     g_autoptr(GArray) frames = g_array_new(FALSE, FALSE, sizeof(ClewStackFrame));
     while (body->next < body->end && !body->damaged) {
-        ClewStackFrame frame = read_frame(body);
+        ClewStackFrame frame = read_frame(body, NULL);
         if (frame.owner != CLEW_CODE_RUNTIME)
             g_array_append_val(frames, frame);
     }
@@ -47,13 +48,23 @@ static ClewQuark read_message(ClewBytes *body) {
     return clew_intern_text(message->str, -1);
 }
 
+/* All that comes before the frames. */
+static void read_head(ClewBytes *body, guint64 calendar_offset, Exception *exception) {
+    exception->time = (gint64)((clew_bytes_number(body) + calendar_offset) & G_MAXINT64);
+    exception->is_interrupt = clew_bytes_number(body) != 0;
+    exception->type = clew_bytes_quark(body);
+    exception->message = read_message(body);
+}
+
+void clew_exception_note_sources(ClewBytes *body, ClewSourcePaths *sources) {
+    read_head(body, 0, &(Exception){0});
+    while (body->next < body->end && !body->damaged)
+        read_frame(body, sources);
+}
+
 static gboolean read_exception(const ClewStream *stream, ClewStacks *stacks, Exception *exception) {
     ClewBytes body = stream->ending.exception;
-    guint64 time = clew_bytes_number(&body) + (guint64)stream->process.calendar_offset;
-    exception->time = (gint64)(time & G_MAXINT64);
-    exception->is_interrupt = clew_bytes_number(&body) != 0;
-    exception->type = clew_bytes_quark(&body);
-    exception->message = read_message(&body);
+    read_head(&body, (guint64)stream->process.calendar_offset, exception);
     exception->stack = read_stack(stacks, &body);
     return !body.damaged;
 }

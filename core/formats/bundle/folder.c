@@ -4,6 +4,7 @@
 #include "base/io/files.h"
 #include "formats/bundle/bundle.h"
 #include "formats/bundle/endings.h"
+#include "formats/bundle/exceptions.h"
 #include "formats/bundle/manifest.h"
 #include "formats/bundle/routines.h"
 #include "formats/bundle/thread-stacks.h"
@@ -103,8 +104,28 @@ void clew_bundle_resolve_sites(ClewSites *sites, ClewRecords *records) {
             clew_sites_read_caller(sites, type, &body);
         else if (type == CLEW_RECORD_CONTEXT)
             clew_resolve_context(sites, &body);
+        else if (type == CLEW_RECORD_EXCEPTION)
+            clew_exception_note_sources(&body, clew_sites_get_sources(sites));
     }
     clew_resolve_state(sites, &records->state);
+}
+
+void clew_bundle_list_sources(const char *path, ClewSourcePaths *sources) {
+    g_autoptr(json_object) manifest = clew_manifest_load(path, NULL, NULL);
+    if (!manifest)
+        return;
+    g_autoptr(ClewSites) sites =
+        clew_sites_new(clew_manifest_section(manifest, "sites"), path, NULL);
+    clew_sites_note_sources(sites, sources);
+    g_autoptr(GArray) ranks = clew_bundle_list_ranks(path);
+    for (guint i = 0; i < ranks->len; i++) {
+        g_autofree char *stream = clew_bundle_stream_path(path, clew_ids_get(ranks, i));
+        g_autofree char *answer = clew_bundle_answer_path(path, clew_ids_get(ranks, i));
+        g_auto(ClewRecords) records = {0};
+        if (clew_records_open(&records, stream, NULL))
+            clew_bundle_resolve_sites(sites, &records);
+        clew_resolve_answer(sites, answer);
+    }
 }
 
 /* A rank that was killed leaves the zeros that it had reserved. */

@@ -29,6 +29,9 @@ gboolean clew_bundle_gather(const char *path, guint *n_moved, guint *n_left, GEr
 /* Looks up every place that the rest of a stream names. */
 void clew_bundle_resolve_sites(ClewSites *sites, ClewRecords *records);
 
+/* Adds the sources of all its frames. That takes a pass over the streams. */
+void clew_bundle_list_sources(const char *path, ClewSourcePaths *sources);
+
 /* Trims the streams and stores their checksums, and their call sites as resolved now, so that
  * those survive a rebuild of the program. */
 gboolean clew_bundle_seal(const char *path, GError **error);

@@ -29,9 +29,10 @@ struct ClewSites {
     char *kept; /* the bundle's folder of modules */
     GPtrArray *gone;
     ClewStacks *stacks;
-    ClewStacks *own_stacks; /* or NULL */
-    GArray *callers;        /* by number + 1 */
-    GHashTable *call_sites; /* by stack */
+    ClewStacks *own_stacks;   /* or NULL */
+    GArray *callers;          /* by number + 1 */
+    GHashTable *call_sites;   /* by stack */
+    ClewSourcePaths *sources; /* or NULL */
 };
 
 static void free_module(gpointer data) {
@@ -69,6 +70,14 @@ void clew_sites_free(ClewSites *sites) {
     g_free(sites);
 }
 
+void clew_sites_note_sources(ClewSites *sites, ClewSourcePaths *paths) {
+    sites->sources = paths;
+}
+
+ClewSourcePaths *clew_sites_get_sources(const ClewSites *sites) {
+    return sites->sources;
+}
+
 void clew_sites_begin_stream(ClewSites *sites) {
     g_ptr_array_set_size(sites->numbered, 0);
     g_array_set_size(sites->callers, 1);
@@ -84,6 +93,7 @@ static Module *find_module(const ClewSites *sites, const char *path, const char 
     module->key = *build_id ? module->build_id : module->path;
     module->frames = g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)g_array_unref);
     g_hash_table_insert(sites->modules, module->key, module);
+    clew_source_paths_add_module(sites->sources, path);
     return module;
 }
 
@@ -143,9 +153,12 @@ static GArray *resolve_frames(const ClewSites *sites, Module *module, guint64 of
 
 static const GArray *frames_at(const ClewSites *sites, Module *module, guint64 offset) {
     GArray *frames = g_hash_table_lookup(module->frames, GSIZE_TO_POINTER(offset));
-    if (!frames)
-        g_hash_table_insert(module->frames, GSIZE_TO_POINTER(offset),
-                            frames = resolve_frames(sites, module, offset));
+    if (frames)
+        return frames;
+    frames = resolve_frames(sites, module, offset);
+    g_hash_table_insert(module->frames, GSIZE_TO_POINTER(offset), frames);
+    if (sites->sources && symbols_of(sites, module))
+        clew_symbols_note_sources(module->symbols, offset, frames, sites->sources);
     return frames;
 }
 
@@ -173,11 +186,12 @@ ClewStackFrame clew_script_frame(const char *function, const char *path, guint32
 }
 
 /* A path that was redacted no longer tells the owner, which then follows it. */
-ClewStackFrame clew_read_script_frame(ClewBytes *body) {
+ClewStackFrame clew_sites_read_script_frame(ClewSites *sites, ClewBytes *body) {
     guint32 line = clew_bytes_index(body, G_MAXINT32);
     g_autofree char *function = clew_bytes_text(body);
     g_autofree char *path = clew_bytes_text(body);
     ClewStackFrame frame = clew_script_frame(function, path, line);
+    clew_source_paths_add(sites->sources, &frame, path);
     if (body->next < body->end)
         frame.owner = clew_bytes_index(body, CLEW_CODE_RUNTIME + 1);
     return frame;
@@ -200,7 +214,7 @@ void clew_sites_read_caller(ClewSites *sites, ClewRecord type, ClewBytes *body) 
     for (guint i = 0; frames && i < frames->len; i++)
         add_frame(sites, &caller, g_array_index(frames, ClewStackFrame, i));
     if (type == CLEW_RECORD_SCRIPT_CALLER)
-        add_frame(sites, &caller, clew_read_script_frame(body));
+        add_frame(sites, &caller, clew_sites_read_script_frame(sites, body));
     g_array_append_val(sites->callers, caller);
 }
 

@@ -3,6 +3,7 @@
 
 #include "formats/stream/stream.h"
 #include "history/builder.h"
+#include "symbols/source-paths.h"
 
 #include <json.h>
 
@@ -18,6 +19,12 @@ typedef struct {
  * `stacks`, unless that is NULL. */
 ClewSites *clew_sites_new(json_object *known, const char *bundle, ClewStacks *stacks);
 void clew_sites_free(ClewSites *sites);
+
+/* From now on, the whole path of each frame's source goes to `paths`. */
+void clew_sites_note_sources(ClewSites *sites, ClewSourcePaths *paths);
+
+/* NULL unless they are being noted. */
+ClewSourcePaths *clew_sites_get_sources(const ClewSites *sites);
 
 /* Modules and callers are numbered within a stream. */
 void clew_sites_begin_stream(ClewSites *sites);
@@ -38,7 +45,7 @@ ClewStack clew_sites_push(ClewSites *sites, ClewStack caller, const char *path,
 
 /* The frame of a line of Python. Its caller is unset. */
 ClewStackFrame clew_script_frame(const char *function, const char *path, guint32 line);
-ClewStackFrame clew_read_script_frame(ClewBytes *body);
+ClewStackFrame clew_sites_read_script_frame(ClewSites *sites, ClewBytes *body);
 
 /* Whether it is "file:line", and no mere offset. */
 gboolean clew_site_has_line(ClewQuark site);

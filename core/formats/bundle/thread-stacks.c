@@ -105,7 +105,7 @@ static ClewStack push_entry(const Reading *reading, ClewStack caller, Entry entr
     }
     ClewStackFrame frame = {.place = clew_intern("..."), .owner = CLEW_CODE_RUNTIME};
     if (entry.kind == CLEW_ENTRY_SCRIPT_LINE)
-        frame = clew_read_script_frame(&entry.body);
+        frame = clew_sites_read_script_frame(reading->sites, &entry.body);
     frame.caller = caller;
     return reading->stacks ? clew_stacks_push(reading->stacks, frame) : caller;
 }
