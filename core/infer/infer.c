@@ -4,6 +4,7 @@
 #include "base/text.h"
 #include "infer/causes.h"
 #include "infer/verify.h"
+#include "plot/wording.h"
 
 enum { MOST_LINES = 120, MOST_CONSEQUENCES_SHOWN = 3, MOST_CREDIBLE_EXCEPTIONS = 40 };
 
@@ -17,42 +18,51 @@ typedef struct {
     ClewInference *inference;
     char *body;
     GArray *nodes;
-    ClewQuark busiest;
 } Attempts;
 
-static gboolean has_field(const ClewHistory *history, ClewField field) {
+typedef enum { ABSENT, ALL_ZERO, PRESENT } Presence;
+
+static Presence find_field(const ClewHistory *history, ClewField field) {
+    Presence presence = ABSENT;
     for (ClewEvent event = 0;
-         event < MIN(history->n_events, clew_history_column(history, field)->length); event++)
-        if (clew_value_is_number(clew_history_get(history, field, event)))
-            return TRUE;
-    return FALSE;
+         presence != PRESENT &&
+         event < MIN(history->n_events, clew_history_column(history, field)->length);
+         event++) {
+        ClewValue value = clew_history_get(history, field, event);
+        if (clew_value_is_number(value))
+            presence = clew_value_to_real(value) == 0 ? ALL_ZERO : PRESENT;
+    }
+    return presence;
 }
 
-static char *write_sheet(const ClewHistory *history, const GArray *nodes, ClewQuark busiest) {
+/* The plot has every rank's part in every phase, so it holds all the waiting and all exceptions. */
+static char *write_sheet(const ClewHistory *history, const GArray *nodes) {
     static const struct {
         ClewField field;
+        const char *name;
         const char *formula;
     } columns[] = {
-        {CLEW_FIELD_BYTES, "total_bytes = sum(bytes(W)) + sum(bytes(M)) + sum(bytes(C))"},
-        {CLEW_FIELD_WAIT, "total_wait = sum(wait(leaf))"},
+        {CLEW_FIELD_BYTES, "total_bytes", CLEW_TOTAL_BYTES},
+        {CLEW_FIELD_WAIT, "total_wait", CLEW_TOTAL_WAIT},
     };
     GString *out = g_string_new(NULL);
     const char *plotted = NULL;
     for (gsize i = 0; i < G_N_ELEMENTS(columns) && nodes->len > 0; i++) {
-        if (!has_field(history, columns[i].field))
-            continue;
-        g_string_append_printf(out, "with run foreach run compute %s\n", columns[i].formula);
-        for (guint j = 0; j < nodes->len; j++)
-            g_string_append_printf(out, "with run foreach %s compute %s\n",
-                                   clew_quark_text(clew_ids_get(nodes, j)), columns[i].formula);
-        g_string_append_printf(out, "with run foreach proc compute %s\n", columns[i].formula);
-        plotted = columns[i].field == CLEW_FIELD_WAIT ? "total_wait" : "total_bytes";
+        Presence presence = find_field(history, columns[i].field);
+        for (guint j = 0; presence != ABSENT && j < nodes->len + 2; j++) {
+            const char *each = j == 0            ? "run"
+                               : j <= nodes->len ? clew_quark_text(clew_ids_get(nodes, j - 1))
+                                                 : "proc";
+            g_string_append_printf(out, "with run foreach %s compute %s = %s\n", each,
+                                   columns[i].name, columns[i].formula);
+        }
+        plotted = presence == PRESENT ? columns[i].name : plotted;
     }
     if (!plotted && nodes->len > 0)
         g_string_append(out, "with run foreach proc compute total_events = count(leaf)\n");
     if (nodes->len > 0)
-        g_string_append_printf(out, "with run show %s(proc) wrt %s as heatmap\n",
-                               plotted ? plotted : "total_events", clew_quark_text(busiest));
+        g_string_append_printf(out, "with run show %s(proc) wrt parent as heatmap\n",
+                               plotted ? plotted : "total_events");
     return g_string_free(out, FALSE);
 }
 
@@ -108,7 +118,6 @@ static void write_body(Attempts *attempts, const ClewWalk *walk, GError **error)
     if (attempts->body) {
         g_array_append_vals(attempts->nodes, clew_script_nodes(script)->data,
                             clew_script_nodes(script)->len);
-        attempts->busiest = clew_script_busiest(script);
         attempts->inference->gist = clew_gist_of(script);
     }
 }
@@ -156,16 +165,14 @@ ClewInference *clew_infer(const ClewHistory *history, const ClewProgress *progre
         g_propagate_error(error, failure);
         return NULL;
     }
-    if (!body) {
-        attempts.busiest = clew_intern("everything");
-        clew_ids_add(nodes, attempts.busiest);
-    }
+    if (!body)
+        clew_ids_add(nodes, clew_intern("everything"));
     GString *script = g_string_new(NULL);
     append_summary(script, history, inference->classes);
     append_exceptions(script, inference);
     g_string_append_printf(script, "\n%s", body ? body : last_resort);
     inference->script = g_string_free(script, FALSE);
-    inference->sheet = write_sheet(history, nodes, attempts.busiest);
+    inference->sheet = write_sheet(history, nodes);
     return g_steal_pointer(&inference);
 }
 

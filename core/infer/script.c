@@ -191,18 +191,3 @@ gboolean clew_script_confirm(ClewScript *script, const ClewTree *tree) {
 const GArray *clew_script_nodes(const ClewScript *script) {
     return script->nodes;
 }
-
-ClewQuark clew_script_busiest(const ClewScript *script) {
-    const char *name = script->tail;
-    guint64 most = 0;
-    for (guint letter = 0; letter < script->model->phases->len; letter++) {
-        const ClewPhase *phase = clew_model_phase(script->model, letter);
-        guint64 count = (guint64)phase->rounds->len * phase->ranks->len *
-                        (phase->habits ? CLEW_MOST_LETTERS : phase->terms->len);
-        if (script->names[letter] && count > most) {
-            name = script->names[letter];
-            most = count;
-        }
-    }
-    return clew_intern(name);
-}

@@ -26,9 +26,6 @@ static inline guint64 clew_order_key(ClewQuark parent, ClewQuark child) {
 /* The quarks of its p-chains and pt-chains, outer ones first. The script owns the array. */
 const GArray *clew_script_nodes(const ClewScript *script);
 
-/* The name of the p-chain with about the most events, or 0. */
-ClewQuark clew_script_busiest(const ClewScript *script);
-
 /* The name of the p-chain for the end of an unfinished run, or 0. */
 ClewQuark clew_script_tail(const ClewScript *script);
 

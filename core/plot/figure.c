@@ -1,71 +1,43 @@
 #include "plot/figure.h"
 
 #include "base/text.h"
+#include "plot/wording.h"
+#include "tree/label.h"
 #include "tree/node.h"
 
-enum { MOST_EXACT_BARS = 24, LONGEST_TICK_LABEL = 14, LONGEST_TOOLTIP_VALUE = 80 };
+enum { LONGEST_CLASS_LABEL = 16, LONGEST_POINT_LABEL = 26, LONGEST_TOOLTIP_VALUE = 80 };
 
-#define BAR_WIDTH 0.8
-
-/* The points of one Z stand side by side. */
-static void make_bars(ClewFigure *figure) {
+/* The index of a proc or an event counts through the whole tree, and so means little in a part. */
+static ClewAcross choose_across(const ClewFigure *figure) {
     const ClewPlot *plot = figure->plot;
-    for (guint first = 0, end = 0; first < plot->points->len; first = end) {
-        while (end < plot->points->len &&
-               clew_plot_point(plot, end)->x == clew_plot_point(plot, first)->x)
-            end++;
-        for (guint i = first; i < end; i++) {
-            ClewMark bar = clew_figure_point_mark(figure, i);
-            bar.width = BAR_WIDTH / (end - first);
-            bar.x += (i - first + 0.5) * bar.width - BAR_WIDTH / 2;
-            g_array_append_val(figure->bars, bar);
-        }
-    }
-}
-
-static void make_bins(ClewFigure *figure) {
-    const GArray *present = figure->plot->present;
-    double low = clew_figure_height(figure, clew_ids_get(present, 0));
-    double width =
-        clew_figure_height(figure, clew_ids_get(present, present->len - 1)) / MOST_EXACT_BARS -
-        low / MOST_EXACT_BARS;
-    for (guint i = 0; i < present->len; i++) {
-        guint32 class = clew_ids_get(present, i);
-        double bin =
-            fmin(floor((clew_figure_height(figure, class) - low) / width), MOST_EXACT_BARS - 1);
-        ClewMark bar = {low + (bin + 0.5) * width, 0, width * 0.92, class, 0, CLEW_NONE};
-        GArray *bars = figure->bars;
-        if (bars->len == 0 || g_array_index(bars, ClewMark, bars->len - 1).x < bar.x)
-            g_array_append_val(bars, bar);
-        g_array_index(bars, ClewMark, bars->len - 1).y += figure->plot->counts[class];
-    }
-}
-
-static void make_histogram(ClewFigure *figure) {
-    const ClewPlot *plot = figure->plot;
-    figure->x.names_classes = !plot->classes->numeric || plot->present->len <= MOST_EXACT_BARS;
-    if (!figure->x.names_classes) {
-        make_bins(figure);
-        return;
-    }
-    for (guint i = 0; i < plot->present->len; i++) {
-        guint32 class = clew_ids_get(plot->present, i);
-        ClewMark bar = {i, plot->counts[class], BAR_WIDTH, class, plot->counts[class], CLEW_NONE};
-        g_array_append_val(figure->bars, bar);
-    }
+    const ClewTree *tree = plot->nodes.tree;
+    if (plot->points->len == 0)
+        return CLEW_ACROSS_ZS;
+    gboolean is_part = plot->holder != CLEW_NONE;
+    ClewRole role = clew_tree_role(tree, clew_id_set_next(plot->nodes.zs, 0));
+    if (role == CLEW_ROLE_PROC && plot->rows_are_pids &&
+        (plot->y_is_z || clew_figure_plots_values(figure)) &&
+        (is_part || !plot->ranks_repeat || figure->style == CLEW_PLOT_BAR))
+        return CLEW_ACROSS_RANKS;
+    return plot->y_is_z && is_part && (plot->nodes.ys_are_children || role == CLEW_ROLE_LEAF)
+               ? CLEW_ACROSS_POINTS
+               : CLEW_ACROSS_ZS;
 }
 
 static void name_axes(ClewFigure *figure) {
     const ClewPlot *plot = figure->plot;
-    const char *attribute = clew_word_text(plot->statement->expr->name);
-    figure->x.title = clew_word_text(plot->statement->wrt);
-    figure->y.title = plot->rows_are_pids ? "process" : "position";
+    ClewAxis values = {clew_plot_quantity(plot), .unit = plot->unit,
+                       .names_classes = !plot->classes->numeric};
+    figure->x = (ClewAxis){figure->across == CLEW_ACROSS_RANKS ? "rank" : clew_plot_z_noun(plot),
+                           .unit = CLEW_UNIT_ID};
+    figure->y = (ClewAxis){plot->rows_are_pids ? "rank" : "position", .unit = CLEW_UNIT_ID};
     if (figure->style == CLEW_PLOT_HISTOGRAM) {
-        figure->x.title = attribute;
-        figure->y.title = "count";
+        figure->x = values;
+        figure->y = (ClewAxis){"count"};
     } else if (clew_figure_plots_values(figure)) {
-        figure->y.title = attribute;
-        figure->y.names_classes = !plot->classes->numeric;
+        figure->y = values;
+    } else {
+        figure->y_runs_down = TRUE;
     }
 }
 
@@ -78,15 +50,12 @@ static void fit_axes(ClewFigure *figure) {
     y->is_whole = TRUE;
     for (guint i = 0; i < figure->n_marks; i++) {
         ClewMark mark = clew_figure_mark(figure, i);
+        double value = figure->bars ? mark.height : mark.y;
         x->low = MIN(x->low, mark.x - mark.width / 2);
         x->high = MAX(x->high, mark.x + mark.width / 2);
-        y->low = MIN(y->low, mark.y);
-        y->high = MAX(y->high, mark.y);
-        y->is_whole = y->is_whole && mark.y == floor(mark.y);
-    }
-    if (figure->bars) {
-        y->low = MIN(y->low, y->names_classes ? -1 : 0);
-        y->high = MAX(y->high, 0);
+        y->low = MIN(y->low, mark.y - mark.height / 2);
+        y->high = MAX(y->high, mark.y + mark.height / 2);
+        y->is_whole = y->is_whole && value == floor(value);
     }
 }
 
@@ -96,7 +65,7 @@ static guint32 *weigh_classes(const ClewPlot *plot) {
     for (int pass = 0; pass < 2 && clew_plot_is_continuous(plot); pass++) {
         for (guint i = 0; i < plot->present->len; i++) {
             guint32 class = clew_ids_get(plot->present, i);
-            guint32 *stretch = &stretches[clew_class_shade(plot->classes, class, plot->scale) /
+            guint32 *stretch = &stretches[clew_class_shade(plot->classes, class, &plot->scale) /
                                           CLEW_SHADES_IN_STRETCH];
             if (pass == 0)
                 *stretch += plot->counts[class];
@@ -107,7 +76,7 @@ static guint32 *weigh_classes(const ClewPlot *plot) {
     return weights;
 }
 
-ClewFigure *clew_figure_new(const ClewPlot *plot, ClewPlotStyle style) {
+ClewFigure *clew_figure_new_upright(const ClewPlot *plot, ClewPlotStyle style) {
     ClewFigure *figure = g_atomic_rc_box_new0(ClewFigure);
     figure->plot = clew_plot_ref(plot);
     figure->style = style;
@@ -115,13 +84,19 @@ ClewFigure *clew_figure_new(const ClewPlot *plot, ClewPlotStyle style) {
     figure->places = g_new0(guint32, plot->classes->values->len);
     for (guint i = 0; i < plot->present->len; i++)
         figure->places[clew_ids_get(plot->present, i)] = i;
-    if (style == CLEW_PLOT_BAR || style == CLEW_PLOT_HISTOGRAM) {
-        figure->bars = g_array_new(FALSE, FALSE, sizeof(ClewMark));
-        (style == CLEW_PLOT_BAR ? make_bars : make_histogram)(figure);
-    }
-    figure->n_marks = figure->bars ? figure->bars->len : plot->points->len;
+    figure->across = choose_across(figure);
     name_axes(figure);
+    if (style == CLEW_PLOT_BAR || style == CLEW_PLOT_HISTOGRAM)
+        clew_figure_make_bars(figure);
+    figure->n_marks = figure->bars ? figure->bars->len : plot->points->len;
     fit_axes(figure);
+    return figure;
+}
+
+ClewFigure *clew_figure_new(const ClewPlot *plot, ClewPlotStyle style) {
+    ClewFigure *figure = clew_figure_new_upright(plot, style);
+    if (clew_figure_suits_sideways(figure))
+        clew_figure_turn(figure);
     return figure;
 }
 
@@ -141,26 +116,69 @@ void clew_figure_unref(ClewFigure *figure) {
     g_atomic_rc_box_release_full(figure, clear_figure);
 }
 
+guint clew_figure_mark_of(const ClewFigure *figure, guint point) {
+    if (figure->style != CLEW_PLOT_HISTOGRAM)
+        return point;
+    guint32 class = clew_plot_point(figure->plot, point)->class;
+    if (figure->x.names_classes)
+        return figure->places[class];
+    guint bin = figure->n_marks - 1;
+    while (clew_figure_mark(figure, bin).class > class)
+        bin--;
+    return bin;
+}
+
+char *clew_figure_class_label(const ClewFigure *figure, guint32 class) {
+    const ClewPlot *plot = figure->plot;
+    ClewValue value = clew_classes_value(plot->classes, class);
+    double number = plot->classes->numeric ? clew_value_to_real(value) : INFINITY;
+    if (fabs(number) >= 1e15 || plot->present->len == 1)
+        return clew_value_label(value, plot->unit, LONGEST_CLASS_LABEL);
+    double gap = INFINITY;
+    guint32 place = figure->places[class];
+    for (guint32 i = place ? place - 1 : 1; i <= place + 1 && i < plot->present->len; i += 2)
+        gap = fmin(gap, fabs(clew_figure_height(figure, clew_ids_get(plot->present, i)) - number));
+    return clew_quantity_text_apart(number, plot->unit, fmax(gap, fabs(number) * 1e-7));
+}
+
+static char *describe_bar(const ClewFigure *figure, ClewMark bar) {
+    GString *text = g_string_new(clew_plot_quantity(figure->plot));
+    if (figure->x.names_classes) {
+        g_autofree char *value = clew_figure_class_label(figure, bar.class);
+        g_string_append_printf(text, ": %s\n", value);
+    } else {
+        double half = (figure->plot->most - figure->plot->least) / CLEW_N_BINS / 2;
+        g_autofree char *from = clew_quantity_text_apart(bar.x - half, figure->x.unit, 2 * half);
+        g_autofree char *to = clew_quantity_text_apart(bar.x + half, figure->x.unit, 2 * half);
+        g_string_append_printf(text, " from %s to %s\n", from, to);
+    }
+    clew_append_count(text, (guint64)bar.height, "point");
+    return g_string_free(text, FALSE);
+}
+
+static void append_total(GString *text, const ClewFigure *figure, guint32 rank) {
+    const ClewPlot *plot = figure->plot;
+    double total = 0;
+    for (guint i = 0; i < plot->points->len; i++)
+        if (clew_plot_point(plot, i)->row == rank)
+            total += clew_figure_mark(figure, i).height;
+    g_autofree char *amount = clew_quantity_text(total, plot->unit);
+    g_string_append_printf(text, "\nrank %u in all: %s", rank, amount);
+}
+
 char *clew_figure_describe_mark(const ClewFigure *figure, guint i) {
     const ClewPlot *plot = figure->plot;
     ClewMark mark = clew_figure_mark(figure, i);
-    GString *text = g_string_new(clew_word_text(plot->statement->expr->name));
-    if (mark.point == CLEW_NONE && !figure->x.names_classes)
-        g_string_append_printf(text, " from %g to %g", mark.x - mark.width / 2,
-                               mark.x + mark.width / 2);
-    else
-        clew_value_append_briefly(g_string_append(text, " = "),
-                                  clew_classes_value(plot->classes, mark.class),
-                                  LONGEST_TOOLTIP_VALUE);
-    g_string_append_c(text, '\n');
-    if (mark.point == CLEW_NONE) {
-        clew_append_count(text, (guint64)mark.y, "point");
-    } else {
-        const ClewPoint *point = clew_plot_point(plot, mark.point);
-        clew_node_append_path(text, plot->nodes.tree, point->node);
-        if (plot->rows_are_pids)
-            g_string_append_printf(text, "\non process %u", point->row);
-    }
+    if (mark.point == CLEW_NONE)
+        return describe_bar(figure, mark);
+    const ClewPoint *point = clew_plot_point(plot, mark.point);
+    g_autofree char *value = clew_value_label(clew_classes_value(plot->classes, mark.class),
+                                              plot->unit, LONGEST_TOOLTIP_VALUE);
+    g_autofree char *path = clew_node_path_label(plot->nodes.tree, point->node);
+    GString *text = g_string_new(NULL);
+    g_string_printf(text, "%s: %s\n%s", clew_plot_quantity(plot), value, path);
+    if (figure->is_stacked)
+        append_total(text, figure, point->row);
     return g_string_free(text, FALSE);
 }
 
@@ -177,17 +195,18 @@ double clew_axis_step(const ClewAxis *axis, double most) {
 }
 
 char *clew_figure_tick_label(const ClewFigure *figure, const ClewAxis *axis, double value) {
-    if (!axis->names_classes) {
-        char digits[G_ASCII_DTOSTR_BUF_SIZE];
-        const char *format = value == floor(value) ? "%.12g" : "%.6g";
-        return g_strdup(g_ascii_formatd(digits, sizeof digits, format, value + 0.0));
-    }
+    enum { MOST_TICKS = 100 };
+    if (!axis->names_classes && !axis->names_points)
+        return clew_quantity_tick_text(value, axis->unit, (axis->high - axis->low) / MOST_TICKS);
     const ClewPlot *plot = figure->plot;
-    GString *label = g_string_new(NULL);
-    if (value >= 0 && value < plot->present->len)
-        clew_value_append_briefly(
-            label, clew_classes_value(plot->classes, clew_ids_get(plot->present, (gsize)value)),
-            LONGEST_TICK_LABEL);
+    if (value < 0 || value >= (axis->names_points ? plot->points : plot->present)->len)
+        return g_strdup("");
+    if (axis->names_classes)
+        return clew_figure_class_label(figure, clew_ids_get(plot->present, (gsize)value));
+    g_autofree char *name =
+        clew_node_label(plot->nodes.tree, clew_plot_point(plot, (guint)value)->node);
+    GString *label = g_string_new(name);
+    clew_shorten(label, 0, LONGEST_POINT_LABEL);
     return g_string_free(label, FALSE);
 }
 

@@ -2,12 +2,7 @@
 #include "plot/raster.h"
 #include "plot/thinning.h"
 
-enum { MANY_MARKS = 4000, MOST_VECTOR_MARKS = 20000, RARE_SHARE = 50, MOST_RINGS = 16 };
-
-/* Cairo's coordinates overflow far outside the picture, where zooming in can put them. */
-static double within_reach(double pixels) {
-    return fmax(-1e6, fmin(pixels, 1e6));
-}
+enum { MOST_VECTOR_MARKS = 20000, RARE_SHARE = 50, MOST_RINGS = 16 };
 
 static gboolean is_rare(const ClewFigure *figure, const ClewMark *mark) {
     return (guint64)mark->weight * RARE_SHARE < figure->plot->points->len;
@@ -33,33 +28,30 @@ static void trace_dot(const ClewPainter *painter, const ClewMark *mark) {
     double y = clew_painter_y(painter, mark->y);
     double room = sqrt(painter->area.width * painter->area.height / count_in_view(painter));
     double radius = CLAMP(room / 8, is_rare(figure, mark) ? 4 : 2, 4.5);
-    if (count_in_view(painter) > MANY_MARKS && !is_rare(figure, mark))
+    if (count_in_view(painter) > CLEW_MANY_MARKS && !is_rare(figure, mark))
         trace_rectangle(painter, speck_of(painter, mark));
     else
         cairo_arc(painter->cr, x, y, radius, 0, 2 * G_PI);
-}
-
-/* On whole pixels, and at least `least` of them each way. */
-static cairo_rectangle_t box_of(const ClewPainter *painter, const ClewMark *mark, double low,
-                                double high, double least) {
-    double left = round(within_reach(clew_painter_x(painter, mark->x - mark->width / 2)));
-    double right = round(within_reach(clew_painter_x(painter, mark->x + mark->width / 2)));
-    double top = round(within_reach(clew_painter_y(painter, high)));
-    double bottom = round(within_reach(clew_painter_y(painter, low)));
-    double gap = right - left > 8 && bottom - top > 8;
-    double height = fmax(bottom - top - gap, least);
-    return (cairo_rectangle_t){left, bottom - height, fmax(right - left - gap, least), height};
 }
 
 static gboolean are_boxes(const ClewFigure *figure) {
     return figure->bars || figure->style == CLEW_PLOT_HEATMAP;
 }
 
+/* On whole pixels, and large enough to be seen. The parts of a stack must not cover each other. */
 static cairo_rectangle_t bar_or_cell_of(const ClewPainter *painter, const ClewMark *mark) {
-    double base = painter->figure->y.names_classes ? -1 : 0;
-    return painter->figure->bars
-               ? box_of(painter, mark, fmin(base, mark->y), fmax(base, mark->y), 2)
-               : box_of(painter, mark, mark->y - 0.5, mark->y + 0.5, 4);
+    const ClewFigure *figure = painter->figure;
+    double least = figure->bars ? 2 : 4;
+    double left = round(clew_within_reach(clew_painter_x(painter, mark->x - mark->width / 2)));
+    double right = round(clew_within_reach(clew_painter_x(painter, mark->x + mark->width / 2)));
+    double from = round(clew_within_reach(clew_painter_y(painter, mark->y - mark->height / 2)));
+    double to = round(clew_within_reach(clew_painter_y(painter, mark->y + mark->height / 2)));
+    double across = mark->width * painter->area.width / (painter->x.high - painter->x.low);
+    double down = mark->height * painter->area.height / (painter->y.high - painter->y.low);
+    double gap = across > 8 && down > (figure->is_stacked ? 3 : 8);
+    double height = fmax(fabs(to - from) - gap, figure->is_stacked ? 1 : least);
+    return (cairo_rectangle_t){left, painter->y_runs_down ? from : from - height,
+                               fmax(right - left - gap, least), height};
 }
 
 static void trace_mark(const ClewPainter *painter, const ClewMark *mark) {
@@ -69,78 +61,24 @@ static void trace_mark(const ClewPainter *painter, const ClewMark *mark) {
         trace_dot(painter, mark);
 }
 
-/* Joins the points of each row: one line when Y is Z, else one for each process or position. */
-static void trace_series(const ClewPainter *painter) {
-    const ClewFigure *figure = painter->figure;
-    g_autoptr(GHashTable) latest = g_hash_table_new(NULL, NULL);
-    for (guint i = 0; i < figure->n_marks; i++) {
-        gpointer row =
-            GUINT_TO_POINTER(figure->plot->y_is_z ? 0 : clew_plot_point(figure->plot, i)->row);
-        guint previous = GPOINTER_TO_UINT(g_hash_table_lookup(latest, row));
-        g_hash_table_insert(latest, row, GUINT_TO_POINTER(i + 1));
-        if (!previous)
-            continue;
-        ClewMark from = clew_figure_mark(figure, previous - 1);
-        ClewMark to = clew_figure_mark(figure, i);
-        cairo_move_to(painter->cr, clew_painter_x(painter, from.x),
-                      clew_painter_y(painter, from.y));
-        cairo_line_to(painter->cr, clew_painter_x(painter, to.x), clew_painter_y(painter, to.y));
-    }
-}
-
-/* Too many lines to tell apart become their outline: the lowest and highest at each pixel. */
-static void trace_envelope(const ClewPainter *painter, double side) {
-    const ClewFigure *figure = painter->figure;
-    for (guint i = 0; i < figure->n_marks;) {
-        ClewMark mark = clew_figure_mark(figure, i);
-        double x = floor(clew_painter_x(painter, mark.x));
-        double extreme = mark.y * side;
-        for (i++; i < figure->n_marks; i++) {
-            mark = clew_figure_mark(figure, i);
-            if (floor(clew_painter_x(painter, mark.x)) != x)
-                break;
-            extreme = fmax(extreme, mark.y * side);
-        }
-        if (fabs(x - painter->area.x) < 2 * painter->area.width)
-            cairo_line_to(painter->cr, x, within_reach(clew_painter_y(painter, extreme * side)));
-    }
-    cairo_new_sub_path(painter->cr);
-}
-
-static void paint_lines(const ClewPainter *painter) {
-    if (painter->figure->n_marks <= MANY_MARKS) {
-        trace_series(painter);
-    } else {
-        trace_envelope(painter, 1);
-        trace_envelope(painter, -1);
-    }
-    clew_painter_use_ink(painter, 0.4);
-    cairo_set_line_width(painter->cr, 1.5);
-    cairo_stroke(painter->cr);
-}
-
 static cairo_rectangle_t traced_box(cairo_t *cr) {
     cairo_rectangle_t box;
     cairo_path_extents(cr, &box.x, &box.y, &box.width, &box.height);
     return (cairo_rectangle_t){box.x, box.y, box.width - box.x, box.height - box.y};
 }
 
-static int compare_node_to_point(const void *node, const void *point) {
-    return CLEW_COMPARE(*(const guint32 *)node, ((const ClewPoint *)point)->node);
+ClewColour clew_painter_mark_colour(const ClewPainter *painter, const ClewMark *mark) {
+    ClewColour colour = clew_plot_colour(painter->figure->plot, mark->class);
+    return clew_overlay_dims(painter->overlay, mark->point) ? clew_painter_dim(painter, colour)
+                                                            : colour;
 }
 
-static void ring_selection(const ClewPainter *painter, guint32 node) {
+static void ring_selection(const ClewPainter *painter) {
     const ClewFigure *figure = painter->figure;
-    const GArray *points = figure->plot->points;
-    if (figure->style == CLEW_PLOT_HISTOGRAM || points->len == 0)
+    guint32 point = clew_plot_find_point(figure->plot, painter->overlay->selected);
+    if (point == CLEW_NONE || figure->style == CLEW_PLOT_HISTOGRAM)
         return;
-    const ClewPoint *point = NULL;
-    for (; !point && node != CLEW_NONE; node = figure->plot->nodes.tree->parent[node])
-        point = bsearch(&node, points->data, points->len, sizeof *point, compare_node_to_point);
-    if (!point)
-        return;
-    guint index = (guint)(point - clew_plot_point(figure->plot, 0));
-    ClewMark mark = clew_figure_mark(figure, index);
+    ClewMark mark = clew_figure_mark(figure, point);
     if (!clew_mark_is_in_view(painter, &mark))
         return;
     if (are_boxes(figure))
@@ -153,7 +91,42 @@ static void ring_selection(const ClewPainter *painter, guint32 node) {
     cairo_stroke(painter->cr);
 }
 
-/* Among thousands of marks, colour alone does not catch the eye. The rarest come last. */
+void clew_paint_alarm(const ClewPainter *painter, double x, double y) {
+    cairo_new_sub_path(painter->cr);
+    cairo_arc(painter->cr, x, y, 6.5, 0, 2 * G_PI);
+    clew_painter_use(painter, painter->drawing->theme->background, 1);
+    cairo_set_line_width(painter->cr, 5);
+    cairo_stroke_preserve(painter->cr);
+    clew_painter_use(painter, painter->drawing->theme->alarm, 1);
+    cairo_set_line_width(painter->cr, 2.5);
+    cairo_stroke(painter->cr);
+}
+
+/* They take no part in thinning, and a click on one goes to it. Of a crowd, one shows in each
+ * place. */
+static void paint_alarms(const ClewPainter *painter) {
+    enum { APART = 6 };
+    const GArray *alarms = painter->overlay->alarms;
+    const cairo_rectangle_t *area = &painter->area;
+    g_autoptr(GHashTable) taken = g_hash_table_new(NULL, NULL);
+    for (guint i = 0; alarms && i < alarms->len; i++) {
+        ClewMark mark = clew_figure_mark(painter->figure, clew_ids_get(alarms, i));
+        double x = fmax(area->x, fmin(clew_painter_x(painter, mark.x), area->x + area->width));
+        double y = fmax(area->y, fmin(clew_painter_y(painter, mark.y), area->y + area->height));
+        if (!clew_mark_is_in_view(painter, &mark) ||
+            !g_hash_table_add(taken,
+                              GUINT_TO_POINTER((guint)(x / APART) << 16 | (guint)(y / APART))))
+            continue;
+        clew_paint_alarm(painter, x, y);
+        if (count_in_view(painter) > CLEW_MANY_MARKS)
+            clew_painter_add_target(painter,
+                                    (cairo_rectangle_t){x - APART, y - APART, 2 * APART, 2 * APART},
+                                    clew_ids_get(alarms, i));
+    }
+}
+
+/* Colour alone does not catch the eye among thousands of marks, nor where a gradient puts a rare
+ * class next to a common one. The rarest come last. */
 static void ring_rarities(const ClewPainter *painter, const GArray *marks) {
     for (guint i = marks->len; i-- > 0 && marks->len - i <= MOST_RINGS;) {
         const ClewMark *mark = &g_array_index(marks, ClewMark, i);
@@ -161,7 +134,7 @@ static void ring_rarities(const ClewPainter *painter, const GArray *marks) {
             break;
         cairo_new_sub_path(painter->cr);
         cairo_arc(painter->cr, clew_painter_x(painter, mark->x),
-                  within_reach(clew_painter_y(painter, mark->y)), 6, 0, 2 * G_PI);
+                  clew_within_reach(clew_painter_y(painter, mark->y)), 6, 0, 2 * G_PI);
     }
     clew_painter_use(painter, painter->drawing->theme->background, 1);
     cairo_set_line_width(painter->cr, 3.5);
@@ -175,34 +148,42 @@ static void ring_rarities(const ClewPainter *painter, const GArray *marks) {
 static void paint_crowd(const ClewPainter *painter, const GArray *marks, guint count) {
     ClewRaster raster = clew_raster_begin(painter);
     ClewColour colour = {0};
+    gboolean is_searched = painter->overlay->found != NULL;
     for (guint i = 0; i < count; i++) {
         const ClewMark *mark = &g_array_index(marks, ClewMark, i);
         cairo_rectangle_t box =
             (are_boxes(painter->figure) ? bar_or_cell_of : speck_of)(painter, mark);
-        if (i == 0 || mark->class != mark[-1].class)
-            colour = clew_plot_colour(painter->figure->plot, mark->class);
+        if (i == 0 || is_searched || mark->class != mark[-1].class)
+            colour = clew_painter_mark_colour(painter, mark);
         clew_raster_fill(&raster, box, colour, 1);
         clew_painter_add_target(painter, box, mark->point);
     }
     clew_raster_end(&raster, painter);
 }
 
-void clew_paint_marks(const ClewPainter *painter, guint32 selected) {
+void clew_paint_marks(const ClewPainter *painter) {
     const ClewFigure *figure = painter->figure;
+    clew_painter_clip(painter);
     if (figure->style == CLEW_PLOT_LINE)
-        paint_lines(painter);
-    g_autoptr(GArray) marks = clew_thin_out(painter, count_in_view(painter) > MANY_MARKS ? 2 : 1);
-    guint n_crowded = marks->len > MOST_VECTOR_MARKS ? marks->len - MANY_MARKS : 0;
+        clew_paint_lines(painter);
+    g_autoptr(GArray) marks =
+        clew_thin_out(painter, count_in_view(painter) > CLEW_MANY_MARKS ? 2 : 1);
+    guint n_crowded = marks->len > MOST_VECTOR_MARKS ? marks->len - CLEW_MANY_MARKS : 0;
     if (n_crowded > 0)
         paint_crowd(painter, marks, n_crowded);
     for (guint i = n_crowded; i < marks->len; i++) {
         const ClewMark *mark = &g_array_index(marks, ClewMark, i);
-        clew_painter_use(painter, clew_plot_colour(figure->plot, mark->class), 1);
+        clew_painter_use(painter, clew_painter_mark_colour(painter, mark), 1);
         trace_mark(painter, mark);
         clew_painter_add_target(painter, traced_box(painter->cr), mark->point);
         cairo_fill(painter->cr);
     }
-    if (count_in_view(painter) > MANY_MARKS)
+    gboolean has_alarms = painter->overlay->alarms && painter->overlay->alarms->len > 0;
+    if (!has_alarms && (count_in_view(painter) > CLEW_MANY_MARKS ||
+                        (clew_classes_use_gradient(figure->plot->classes) &&
+                         !clew_plot_is_continuous(figure->plot))))
         ring_rarities(painter, marks);
-    ring_selection(painter, selected);
+    ring_selection(painter);
+    cairo_restore(painter->cr);
+    paint_alarms(painter);
 }

@@ -1,9 +1,12 @@
 core_sources += files(
+  'bars.c',
   'draw.c',
   'drawing.c',
   'figure.c',
+  'key.c',
   'label-room.c',
   'legend.c',
+  'lines.c',
   'machine-map.c',
   'machine-panels.c',
   'marks.c',
@@ -12,6 +15,8 @@ core_sources += files(
   'plot.c',
   'raster.c',
   'save.c',
+  'scale.c',
   'text-plot.c',
   'thinning.c',
+  'wording.c',
 )

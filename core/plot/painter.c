@@ -3,9 +3,10 @@
 enum {
     TICK_GAP = 6,
     PIXELS_PER_Y_TICK = 32,
+    PIXELS_PER_ROW = 14,
     LEAST_PIXELS_PER_X_TICK = 40,
     GAP_BETWEEN_LABELS = 24,
-    MOST_TICKS = 64,
+    MOST_TICKS = 128,
     SCALE_WIDTH = 11,
     SCALE_HEIGHT = 140
 };
@@ -26,6 +27,14 @@ void clew_painter_clear(ClewPainter *painter) {
 
 void clew_painter_use(const ClewPainter *painter, ClewColour colour, double alpha) {
     cairo_set_source_rgba(painter->cr, colour.red, colour.green, colour.blue, alpha);
+}
+
+ClewColour clew_painter_dim(const ClewPainter *painter, ClewColour colour) {
+    const double kept = 0.2;
+    ClewColour back = painter->drawing->theme->background;
+    return (ClewColour){back.red + (colour.red - back.red) * kept,
+                        back.green + (colour.green - back.green) * kept,
+                        back.blue + (colour.blue - back.blue) * kept};
 }
 
 void clew_painter_use_ink(const ClewPainter *painter, double alpha) {
@@ -112,7 +121,8 @@ static void paint_y_axis(const ClewPainter *painter, const GArray *ticks) {
         double tick = g_array_index(ticks, double, i);
         double y = clew_painter_y(painter, tick);
         g_autofree char *label = clew_figure_tick_label(painter->figure, &painter->y, tick);
-        stroke_line(painter, area->x, y, area->width, 0, 0.08);
+        if (!painter->y.names_points)
+            stroke_line(painter, area->x, y, area->width, 0, 0.08);
         clew_painter_use_ink(painter, 0.7);
         clew_painter_text(painter, label, area->x - TICK_GAP, y, 1, 0.5);
     }
@@ -137,8 +147,12 @@ static void paint_x_axis(const ClewPainter *painter) {
         double x = clew_painter_x(painter, tick);
         g_autofree char *label = clew_figure_tick_label(painter->figure, &painter->x, tick);
         stroke_line(painter, x, bottom, 0, 4, 0.5);
+        if (painter->y.names_points)
+            stroke_line(painter, x, area->y, 0, area->height, 0.08);
         clew_painter_use_ink(painter, 0.7);
-        clew_painter_text(painter, label, x, bottom + TICK_GAP, 0.5, 0);
+        double half = clew_painter_text_width(painter, label) / 2;
+        clew_painter_text(painter, label, fmin(x, painter->drawing->width - half - 2),
+                          bottom + TICK_GAP, 0.5, 0);
     }
     clew_painter_use_ink(painter, 0.9);
     clew_painter_text(painter, painter->x.title, area->x + area->width / 2,
@@ -160,8 +174,14 @@ gboolean clew_painter_add_axes(ClewPainter *painter, double top, double right) {
     cairo_rectangle_t *area = &painter->area;
     area->y = top;
     area->height = drawing->height - top - CLEW_MARGIN - 2 * CLEW_LINE;
-    g_autoptr(GArray) ticks = list_ticks(&painter->y, area->height / PIXELS_PER_Y_TICK);
-    area->x = CLEW_MARGIN + CLEW_LINE + widest_label(painter, &painter->y, ticks) + TICK_GAP;
+    /* Rows have a label each while there is room. */
+    gboolean are_rows = painter->y_runs_down && painter->y.is_whole &&
+                        (painter->y.names_points ||
+                         (painter->y.high - painter->y.low) * PIXELS_PER_ROW <= area->height);
+    g_autoptr(GArray) ticks =
+        list_ticks(&painter->y, area->height / (are_rows ? PIXELS_PER_ROW : PIXELS_PER_Y_TICK));
+    area->x = CLEW_MARGIN + (*painter->y.title ? CLEW_LINE : 0) +
+              widest_label(painter, &painter->y, ticks) + TICK_GAP;
     area->width = drawing->width - area->x - right;
     if (area->width < 1 || area->height < 1)
         return FALSE;

@@ -5,7 +5,7 @@
 
 #include <pango/pangocairo.h>
 
-enum { CLEW_MARGIN = 12, CLEW_LINE = 18 };
+enum { CLEW_MARGIN = 12, CLEW_LINE = 18, CLEW_MANY_MARKS = 4000 };
 
 typedef struct {
     ClewDrawing *drawing;
@@ -16,6 +16,7 @@ typedef struct {
     ClewAxis x;             /* the part in view */
     ClewAxis y;
     gboolean y_runs_down;
+    const ClewPlotOverlay *overlay; /* of the figure */
 } ClewPainter;
 
 /* Paints the background. Clearing the painter leaves the cairo context as it was. */
@@ -39,6 +40,14 @@ static inline double clew_painter_y(const ClewPainter *painter, double y) {
     return painter->area.y + from_top / (painter->y.high - painter->y.low) * painter->area.height;
 }
 
+/* Cairo's coordinates overflow far outside the picture, where zooming in can put them. */
+static inline double clew_within_reach(double pixels) {
+    return fmax(-1e6, fmin(pixels, 1e6));
+}
+
+/* For what a search does not find. */
+ClewColour clew_painter_dim(const ClewPainter *painter, ClewColour colour);
+
 void clew_painter_use(const ClewPainter *painter, ClewColour colour, double alpha);
 void clew_painter_use_ink(const ClewPainter *painter, double alpha);
 
@@ -59,8 +68,22 @@ void clew_painter_scale(const ClewPainter *painter, ClewRamp ramp, const char *l
 void clew_painter_fill(const ClewPainter *painter, cairo_rectangle_t box);
 void clew_painter_add_target(const ClewPainter *painter, cairo_rectangle_t box, guint32 subject);
 
+/* The stretch of a scale that a drawing shows. */
+typedef struct {
+    ClewScale scale;
+    ClewUnit unit;
+    double least;
+    double most;
+} ClewKey;
+
+double clew_key_width(const ClewPainter *painter, ClewKey key);
+void clew_paint_key(const ClewPainter *painter, ClewKey key, double x, double y);
+
 /* The parts of a plot. */
-void clew_paint_marks(const ClewPainter *painter, guint32 selected);
+ClewColour clew_painter_mark_colour(const ClewPainter *painter, const ClewMark *mark);
+void clew_paint_marks(const ClewPainter *painter);
+void clew_paint_lines(const ClewPainter *painter);
+void clew_paint_alarm(const ClewPainter *painter, double x, double y);
 double clew_legend_width(const ClewPainter *painter, double height);
 void clew_paint_legend(const ClewPainter *painter, double x);
 

@@ -13,7 +13,8 @@ static ClewColour unpack(guint32 rgb) {
 }
 
 gboolean clew_classes_use_gradient(const ClewClasses *classes) {
-    return classes->numeric && classes->values->len > G_N_ELEMENTS(distinct);
+    return classes->numeric &&
+           (classes->has_fractions || classes->values->len > G_N_ELEMENTS(distinct));
 }
 
 ClewColour clew_gradient_colour(double fraction) {
@@ -28,18 +29,18 @@ ClewColour clew_gradient_colour(double fraction) {
                         low.blue + (high.blue - low.blue) * mix};
 }
 
-void clew_scale_widen(ClewScale *scale, ClewValue value) {
-    if (clew_value_is_number(value))
-        *scale = (ClewScale){fmin(scale->low, clew_value_to_real(value)),
-                             fmax(scale->high, clew_value_to_real(value))};
+static guint32 shade_of(const ClewScale *scale, double value) {
+    return (guint32)(clew_scale_fraction(scale, value) * (CLEW_N_GRADIENT_SHADES - 1));
 }
 
-guint32 clew_class_shade(const ClewClasses *classes, guint32 class, ClewScale scale) {
+ClewColour clew_scale_colour(const ClewScale *scale, double value) {
+    return clew_gradient_colour(shade_of(scale, value) / (CLEW_N_GRADIENT_SHADES - 1.0));
+}
+
+guint32 clew_class_shade(const ClewClasses *classes, guint32 class, const ClewScale *scale) {
     if (class == CLEW_NONE || !clew_classes_use_gradient(classes))
         return class;
-    double value = clew_value_to_real(clew_classes_value(classes, class));
-    double fraction = scale.high > scale.low ? (value - scale.low) / (scale.high - scale.low) : 0.5;
-    return (guint32)(fmin(fmax(fraction, 0), 1) * (CLEW_N_GRADIENT_SHADES - 1));
+    return shade_of(scale, clew_value_to_real(clew_classes_value(classes, class)));
 }
 
 ClewColour clew_shade_colour(const ClewClasses *classes, guint32 shade) {

@@ -2,6 +2,7 @@
  */
 #pragma once
 
+#include "plot/scale.h"
 #include "sheet/classes.h"
 
 typedef struct {
@@ -10,25 +11,18 @@ typedef struct {
     double blue;
 } ClewColour;
 
-/* The values at the ends of a gradient. Each kind of node has its own, since a total would leave
- * all of its parts in one colour. */
-typedef struct {
-    double low;
-    double high;
-} ClewScale;
-
-#define CLEW_EMPTY_SCALE ((ClewScale){INFINITY, -INFINITY})
 /* On a gradient nearly every class is rare, so what counts is how rare its stretch is. */
 enum { CLEW_N_GRADIENT_SHADES = 256, CLEW_SHADES_IN_STRETCH = 16 };
 
-void clew_scale_widen(ClewScale *scale, ClewValue value);
-
 /* A shade stands for a colour: it is the class itself, or a place on the gradient. */
-guint32 clew_class_shade(const ClewClasses *classes, guint32 class, ClewScale scale);
+guint32 clew_class_shade(const ClewClasses *classes, guint32 class, const ClewScale *scale);
 ClewColour clew_shade_colour(const ClewClasses *classes, guint32 shade);
 
-/* Whether there are too many numbers for a colour each, so that they lie on a gradient. */
+/* Whether they lie on a gradient: measured numbers do, and those too many for a colour each. */
 gboolean clew_classes_use_gradient(const ClewClasses *classes);
+
+/* As its class has, on a gradient. */
+ClewColour clew_scale_colour(const ClewScale *scale, double value);
 
 /* From 0 to 1. */
 ClewColour clew_gradient_colour(double fraction);

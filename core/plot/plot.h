@@ -25,6 +25,8 @@ typedef struct {
     const ClewIdSet *ys;
     const ClewIdSet *all_ys; /* also those outside X */
     const ClewIdSet *zs;
+    gboolean ys_are_children; /* of X, whatever their names */
+    gboolean zs_are_parents;  /* of the Y */
 } ClewPlotNodes;
 
 typedef struct {
@@ -34,11 +36,18 @@ typedef struct {
     GArray *points; /* in depth-first order */
     /* Those of the whole attribute, so that plots of parts of it agree on colours. */
     ClewClasses *classes;
-    ClewScale scale; /* of every Y */
+    ClewScale scale;
+    ClewUnit unit;
+    double least; /* of its points, if they are numbers */
+    double most;
     guint32 *counts; /* by class: its points here */
     GArray *present; /* the classes that have any, ascending */
+    guint32 holder;  /* the node that it keeps to, or CLEW_NONE if it has every Y of the tree */
     gboolean y_is_z;
     gboolean rows_are_pids;
+    gboolean ys_are_ranks; /* procs or frames */
+    gboolean ranks_repeat; /* some rank has several points */
+    gboolean adds_up;      /* the attribute is a sum or a count */
 } ClewPlot;
 
 /* `hints` may be NULL. */
@@ -56,13 +65,13 @@ ClewColour clew_plot_colour(const ClewPlot *plot, guint32 class);
 /* Whether its classes lie on a gradient, and are too many to be told apart there. */
 gboolean clew_plot_is_continuous(const ClewPlot *plot);
 
-/* The title, and where a plot has only some of its Y, which: "diff(proc) wrt proc in compr[2]". */
-char *clew_plot_heading(const ClewPlot *plot);
+/* The index of the point at or above a node, or CLEW_NONE. */
+guint32 clew_plot_find_point(const ClewPlot *plot, guint32 node);
 
-/* Adds every value that an attribute is computed or stored with, so that all views agree on
- * colours. */
-void clew_plot_add_all_classes(ClewClasses *classes, const ClewSheet *sheet, const ClewTree *tree,
-                               ClewQuark name);
+/* Adds every value that an attribute is computed or stored with, and returns their scale, so that
+ * all views agree on colours. `classes` may be NULL. */
+ClewScale clew_plot_survey(ClewClasses *classes, const ClewSheet *sheet, const ClewTree *tree,
+                           ClewQuark name);
 
 ClewPlotStyle clew_plot_default_style(const ClewPlot *plot);
 

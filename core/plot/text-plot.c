@@ -1,5 +1,6 @@
 /* A figure in characters, with a symbol for each class in place of its colour. */
 #include "plot/draw.h"
+#include "plot/wording.h"
 #include "tree/node.h"
 
 #include <string.h>
@@ -13,6 +14,7 @@ static const char shades[] = ".:-=+*#@";
 typedef struct {
     const ClewFigure *figure;
     GArray *listed; /* the classes that have a symbol of their own */
+    ClewAxis y;     /* from the middle of the first row to that of the last */
     double x_low;
     double x_high;
     int n_columns;
@@ -20,6 +22,30 @@ typedef struct {
     char cells[MOST_ROWS][MOST_COLUMNS + 1];
     guint32 weights[MOST_ROWS][MOST_COLUMNS];
 } Grid;
+
+/* Text has the language's names and numbers, without units. */
+static char *tick_label(const ClewFigure *figure, const ClewAxis *axis, double value) {
+    enum { LONGEST = 14 };
+    if (!axis->names_classes) {
+        char digits[G_ASCII_DTOSTR_BUF_SIZE];
+        const char *format = value == floor(value) ? "%.12g" : "%.6g";
+        return g_strdup(g_ascii_formatd(digits, sizeof digits, format, value + 0.0));
+    }
+    const ClewPlot *plot = figure->plot;
+    GString *label = g_string_new(NULL);
+    if (value >= 0 && value < plot->present->len)
+        clew_value_append_briefly(
+            label, clew_classes_value(plot->classes, clew_ids_get(plot->present, (gsize)value)),
+            LONGEST);
+    return g_string_free(label, FALSE);
+}
+
+static const char *title_of(const ClewFigure *figure, const ClewAxis *axis) {
+    const ClewStatement *show = figure->plot->statement;
+    if (axis->title == clew_plot_quantity(figure->plot))
+        return clew_word_text(show->expr->name);
+    return axis->title == clew_plot_z_noun(figure->plot) ? clew_word_text(show->wrt) : axis->title;
+}
 
 static int cell_along(double value, double low, double high, int n_cells) {
     double fraction = (value - low) / (high - low);
@@ -31,7 +57,7 @@ static char symbol_of(const Grid *grid, guint32 class) {
     const ClewClasses *classes = plot->classes;
     if (clew_plot_is_continuous(plot))
         return shades[cell_along(clew_value_to_real(clew_classes_value(classes, class)),
-                                 plot->scale.low, plot->scale.high, N_SYMBOLS)];
+                                 plot->least, plot->most, N_SYMBOLS)];
     for (guint i = 0; i < grid->listed->len; i++)
         if (clew_ids_get(grid->listed, i) == class)
             return symbols[i];
@@ -40,8 +66,11 @@ static char symbol_of(const Grid *grid, guint32 class) {
 
 static void size_grid(Grid *grid) {
     const ClewAxis *x = &grid->figure->x;
-    const ClewAxis *y = &grid->figure->y;
-    gboolean side_by_side = grid->figure->style == CLEW_PLOT_BAR && !grid->figure->plot->y_is_z;
+    const ClewAxis *y = &grid->y;
+    const ClewFigure *figure = grid->figure;
+    gboolean side_by_side = figure->style == CLEW_PLOT_BAR && !figure->is_stacked &&
+                            (!figure->plot->y_is_z ||
+                             (figure->across == CLEW_ACROSS_RANKS && figure->plot->ranks_repeat));
     gboolean on_steps = x->is_whole && !side_by_side;
     grid->x_low = on_steps ? ceil(x->low) : x->low;
     grid->x_high = on_steps ? floor(x->high) : x->high;
@@ -57,11 +86,11 @@ static void size_grid(Grid *grid) {
 }
 
 static void place_mark(Grid *grid, ClewMark mark) {
-    const ClewAxis *y = &grid->figure->y;
+    const ClewAxis *y = &grid->y;
+    double reach = grid->figure->bars ? mark.height / 2 : 0;
     int column = cell_along(mark.x, grid->x_low, grid->x_high, grid->n_columns);
-    int tip = cell_along(mark.y, y->low, y->high, grid->n_rows);
-    int base = grid->figure->bars ? cell_along(0, y->low, y->high, grid->n_rows) : tip;
-    for (int row = MIN(base, tip); row <= MAX(base, tip); row++) {
+    int last = cell_along(mark.y + reach, y->low, y->high, grid->n_rows);
+    for (int row = cell_along(mark.y - reach, y->low, y->high, grid->n_rows); row <= last; row++) {
         if (grid->cells[row][column] == ' ' || mark.weight < grid->weights[row][column]) {
             grid->cells[row][column] = symbol_of(grid, mark.class);
             grid->weights[row][column] = mark.weight;
@@ -71,22 +100,24 @@ static void place_mark(Grid *grid, ClewMark mark) {
 
 static void append_grid(Grid *grid, GString *out) {
     const ClewFigure *figure = grid->figure;
-    g_autofree char *top = clew_figure_tick_label(figure, &figure->y, figure->y.high);
-    g_autofree char *bottom = clew_figure_tick_label(figure, &figure->y, figure->y.low);
+    gboolean runs_down = figure->y_runs_down;
+    g_autofree char *top = tick_label(figure, &grid->y, runs_down ? grid->y.low : grid->y.high);
+    g_autofree char *bottom = tick_label(figure, &grid->y, runs_down ? grid->y.high : grid->y.low);
     int margin = (int)MAX(strlen(top), strlen(bottom));
-    g_string_append_printf(out, "  %s\n", figure->y.title);
-    for (int row = grid->n_rows; row-- > 0;) {
-        const char *label = row == 0 ? bottom : "";
-        g_string_append_printf(out, "  %*s |%s%s\n", margin, row == grid->n_rows - 1 ? top : label,
-                               *g_strchomp(grid->cells[row]) ? " " : "", grid->cells[row]);
+    g_string_append_printf(out, "  %s\n", title_of(figure, &figure->y));
+    for (int line = 0; line < grid->n_rows; line++) {
+        char *cells = g_strchomp(grid->cells[runs_down ? line : grid->n_rows - 1 - line]);
+        const char *label = line == grid->n_rows - 1 ? bottom : "";
+        g_string_append_printf(out, "  %*s |%s%s\n", margin, line == 0 ? top : label,
+                               *cells ? " " : "", cells);
     }
     g_autofree char *rule = g_strnfill((gsize)grid->n_columns + 1, '-');
-    g_autofree char *first = clew_figure_tick_label(
-        figure, &figure->x, figure->x.is_whole ? ceil(grid->x_low) : grid->x_low);
-    g_autofree char *last = clew_figure_tick_label(
-        figure, &figure->x, figure->x.is_whole ? floor(grid->x_high) : grid->x_high);
-    g_string_append_printf(out, "  %*s +%s %s\n  %*s   %s", margin, "", rule, figure->x.title,
-                           margin, "", first);
+    g_autofree char *first =
+        tick_label(figure, &figure->x, figure->x.is_whole ? ceil(grid->x_low) : grid->x_low);
+    g_autofree char *last =
+        tick_label(figure, &figure->x, figure->x.is_whole ? floor(grid->x_high) : grid->x_high);
+    g_string_append_printf(out, "  %*s +%s %s\n  %*s   %s", margin, "", rule,
+                           title_of(figure, &figure->x), margin, "", first);
     if (!g_str_equal(first, last))
         g_string_append_printf(out, " %*s", MAX(grid->n_columns - (int)strlen(first) - 1, 0), last);
     g_string_append_c(out, '\n');
@@ -96,8 +127,7 @@ static void append_legend(const Grid *grid, GString *out) {
     const ClewPlot *plot = grid->figure->plot;
     const ClewClasses *classes = plot->classes;
     if (clew_plot_is_continuous(plot)) {
-        g_string_append_printf(out, "  %s from %.6g to %.6g\n", shades, plot->scale.low,
-                               plot->scale.high);
+        g_string_append_printf(out, "  %s from %.6g to %.6g\n", shades, plot->least, plot->most);
         return;
     }
     for (guint i = 0; i < grid->listed->len; i++) {
@@ -121,10 +151,11 @@ static void append_rare_points(const Grid *grid, GString *out) {
         if (mark.point == CLEW_NONE || plot->counts[mark.class] > most)
             continue;
         guint32 node = clew_plot_point(plot, mark.point)->node;
-        g_autofree char *x = clew_figure_tick_label(figure, &figure->x, mark.x);
-        g_autofree char *y = clew_figure_tick_label(figure, &figure->y, mark.y);
+        mark = clew_figure_point_mark(figure, mark.point);
+        g_autofree char *x = tick_label(figure, &figure->x, mark.x);
+        g_autofree char *y = tick_label(figure, &figure->y, mark.y);
         g_string_append_printf(out, "  %c is at %s %s, %s %s: ", symbol_of(grid, mark.class),
-                               figure->x.title, x, figure->y.title, y);
+                               title_of(figure, &figure->x), x, title_of(figure, &figure->y), y);
         clew_value_append(out, clew_node(plot->nodes.tree, node));
         g_string_append_c(out, '\n');
         n_named++;
@@ -134,8 +165,15 @@ static void append_rare_points(const Grid *grid, GString *out) {
 void clew_figure_append_text(const ClewFigure *figure, GString *out) {
     if (figure->n_marks == 0)
         return;
+    g_autoptr(ClewFigure) upright =
+        figure->is_sideways ? clew_figure_new_upright(figure->plot, figure->style) : NULL;
+    figure = upright ? upright : figure;
     g_autoptr(GArray) listed = clew_plot_legend_classes(figure->plot, N_SYMBOLS);
-    Grid grid = {.figure = figure, .listed = listed};
+    Grid grid = {.figure = figure, .listed = listed, .y = figure->y};
+    if (figure->style == CLEW_PLOT_HEATMAP) {
+        grid.y.low += 0.5;
+        grid.y.high -= 0.5;
+    }
     size_grid(&grid);
     for (guint i = 0; i < figure->n_marks; i++)
         place_mark(&grid, clew_figure_mark(figure, i));

@@ -19,9 +19,10 @@ typedef struct {
     Occupant *grids[MOST_WORKERS];
 } Thinning;
 
-/* Of two that are equally rare, the larger is what one looks for. */
-static inline guint64 precedence_of(const ClewMark *mark) {
-    return (guint64)~mark->weight << 32 | mark->class;
+/* What a search finds comes first. Of two that are equally rare, the larger is what one looks for.
+ */
+static inline guint64 precedence_of(const ClewMark *mark, gboolean is_dimmed) {
+    return (guint64)!is_dimmed << 63 | (guint64)(~mark->weight & G_MAXINT32) << 32 | mark->class;
 }
 
 static inline void contest(Occupant *occupant, Occupant rival) {
@@ -37,6 +38,7 @@ static inline guint32 cell_at(double place, guint32 n_cells) {
 static void fill_grid(gpointer data, guint worker G_GNUC_UNUSED, guint part) {
     const Thinning thinning = *(const Thinning *)data;
     const ClewFigure figure = *thinning.painter->figure;
+    const ClewPlotOverlay overlay = *thinning.painter->overlay;
     ClewPainter painter = *thinning.painter;
     Occupant *restrict grid = thinning.grids[part];
     double across = painter.area.width / (painter.x.high - painter.x.low) / thinning.cell;
@@ -50,7 +52,7 @@ static void fill_grid(gpointer data, guint worker G_GNUC_UNUSED, guint part) {
         guint32 row = cell_at((painter.y.high - mark.y) * down, thinning.n_rows);
         guint32 column = cell_at((mark.x - painter.x.low) * across, thinning.n_columns);
         contest(&grid[(gsize)row * thinning.n_columns + column],
-                (Occupant){precedence_of(&mark), i + 1});
+                (Occupant){precedence_of(&mark, clew_overlay_dims(&overlay, i)), i + 1});
     }
 }
 

@@ -9,9 +9,8 @@
 GArray *clew_thin_out(const ClewPainter *painter, double cell);
 
 static inline gboolean clew_mark_is_in_view(const ClewPainter *painter, const ClewMark *mark) {
-    double reach = painter->figure->style == CLEW_PLOT_HEATMAP ? 0.5 : 0;
     return mark->x + mark->width / 2 >= painter->x.low &&
            mark->x - mark->width / 2 <= painter->x.high &&
-           (painter->figure->bars ||
-            (mark->y + reach >= painter->y.low && mark->y - reach <= painter->y.high));
+           mark->y + mark->height / 2 >= painter->y.low &&
+           mark->y - mark->height / 2 <= painter->y.high;
 }

@@ -48,7 +48,7 @@ static const Topic topics[] = {
     {"show as to scatter line bar heatmap histogram ",
      "with X show ATTR(Y) wrt Z [as STYLE] [to \"FILE\"]",
      "Plots an attribute of each Y against the index of its Z, as scatter, line, bar, heatmap or "
-     "histogram. FILE ends in .png, .svg or .pdf."},
+     "histogram. Y may be child, and Z child or parent. FILE ends in .png, .svg or .pdf."},
     {"create partition ", "with X foreach Y create partition NAME wrt ATTR",
      "Groups the nodes Y by the value of an attribute."},
     {"view through ", "view X through partition NAME", "Prints the tree with those nodes grouped."},

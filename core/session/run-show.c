@@ -4,6 +4,7 @@
 #include "session/files.h"
 #include "session/json.h"
 #include "session/run.h"
+#include "sheet/names.h"
 
 #include <string.h>
 
@@ -55,14 +56,52 @@ static void report_plot(ClewRun *run, const ClewFigure *figure) {
     clew_run_add_json(run, "plot", clew_json_figure(figure));
 }
 
+/* As a plot's Y or Z, `child` and `parent` are relations, unless nodes have those names. */
+static gboolean is_relation(const ClewRun *run, ClewWord word, const char *relation) {
+    return g_ascii_strcasecmp(clew_word_text(word), relation) == 0 &&
+           !clew_scope_resolve_node_name(&run->scope, word.text) &&
+           !clew_scope_resolve_traced_name(&run->scope, word.text);
+}
+
+static gboolean find_children(ClewRun *run, ClewAnchors *anchors) {
+    g_autoptr(ClewIdSet) roots = clew_run_find_scope(run);
+    if (!roots)
+        return FALSE;
+    const ClewTree *tree = anchors->tree = run->scope.tree;
+    guint64 *bits = clew_bits_new(tree->n_nodes);
+    CLEW_FOREACH_NODE (root, roots)
+        CLEW_FOREACH_CHILD (child, tree, root)
+            clew_bits_set(bits, child);
+    anchors->named = anchors->nodes = clew_id_set_new(bits, tree->n_nodes);
+    return anchors->nodes->count > 0 ||
+           clew_fail_at(run->error, run->statement->scope->span, CLEW_ERROR_SCRIPT,
+                        "this has no child to plot");
+}
+
+static ClewIdSet *find_parents(const ClewTree *tree, const ClewIdSet *nodes) {
+    guint64 *bits = clew_bits_new(tree->n_nodes);
+    CLEW_FOREACH_NODE (node, nodes)
+        if (node != 0)
+            clew_bits_set(bits, tree->parent[node]);
+    return clew_id_set_new(bits, tree->n_nodes);
+}
+
 gboolean clew_run_show(ClewRun *run) {
     ClewStatement *statement = run->statement;
     g_auto(ClewAnchors) anchors = {0};
-    if (!clew_run_find_anchors(run, &anchors) ||
+    gboolean of_children = is_relation(run, statement->each, "child");
+    if (!(of_children ? find_children : clew_run_find_anchors)(run, &anchors) ||
         !clew_bind_attribute(&run->scope, statement, statement->expr, run->error))
         return FALSE;
+    g_autoptr(ClewIdSet) parents = is_relation(run, statement->wrt, "parent")
+                                       ? find_parents(anchors.tree, anchors.named)
+                                       : NULL;
     ClewPlotNodes nodes = {anchors.tree, anchors.nodes, anchors.named,
-                           clew_run_find_named(run, statement->wrt)};
+                           parents,      of_children,   parents != NULL};
+    if (!parents)
+        nodes.zs = of_children && is_relation(run, statement->wrt, "child")
+                       ? anchors.named
+                       : clew_run_find_named(run, statement->wrt);
     ClewContext context = clew_run_context(run);
     g_autoptr(GPtrArray) hints = g_ptr_array_new_with_free_func(g_free);
     g_autoptr(ClewPlot) plot =

@@ -42,17 +42,8 @@ guint32 clew_classes_add(ClewClasses *classes, ClewValue value) {
     g_ptr_array_add(classes->values, class);
     g_hash_table_add(classes->numbers, class);
     classes->numeric = classes->numeric && clew_value_is_number(value);
+    classes->has_fractions |= value.kind == CLEW_REAL && value.real != floor(value.real);
     return class->number;
-}
-
-void clew_classes_add_computed(ClewClasses *classes, const ClewSheet *sheet, const ClewTree *tree,
-                               ClewQuark attribute) {
-    g_autoptr(GPtrArray) formulas = clew_sheet_find(sheet, tree, attribute);
-    for (guint i = 0; i < formulas->len; i++) {
-        const ClewColumn *values = &((const ClewFormula *)formulas->pdata[i])->values;
-        for (guint32 row = 0; row < values->length; row++)
-            clew_classes_add(classes, clew_column_get(values, row));
-    }
 }
 
 static int compare_classes(gconstpointer a, gconstpointer b) {

@@ -8,6 +8,7 @@ typedef struct {
     GPtrArray *values; /* ClewValue */
     GHashTable *numbers;
     gboolean numeric; /* every value is a number */
+    gboolean has_fractions;
     ClewArena arena;
 } ClewClasses;
 
@@ -17,10 +18,6 @@ void clew_classes_unref(ClewClasses *classes);
 
 /* Returns the value's number, which clew_classes_sort() will change. nil is no class. */
 guint32 clew_classes_add(ClewClasses *classes, ClewValue value);
-
-/* Adds every value that the attribute is computed to have in the tree. */
-void clew_classes_add_computed(ClewClasses *classes, const ClewSheet *sheet, const ClewTree *tree,
-                               ClewQuark attribute);
 
 /* Ends the adding. Returns the new number for each old one. */
 guint32 *clew_classes_sort(ClewClasses *classes);

@@ -60,6 +60,19 @@ GPtrArray *clew_sheet_find(const ClewSheet *sheet, const ClewTree *tree, ClewQua
     return found;
 }
 
+ClewIdSet *clew_sheet_find_holders(const ClewSheet *sheet, const ClewTree *tree, ClewQuark name) {
+    const ClewStoredAttribute *stored = clew_stored_find(tree->stored, name);
+    g_autoptr(GPtrArray) formulas = clew_sheet_find(sheet, tree, name);
+    guint64 *bits = clew_bits_new(tree->n_nodes);
+    for (guint i = 0; i < formulas->len; i++)
+        for (gsize word = 0; word < clew_bits_words(tree->n_nodes); word++)
+            bits[word] |= ((const ClewFormula *)formulas->pdata[i])->anchors->bits[word];
+    for (guint32 node = 0; stored && node < tree->n_nodes; node++)
+        if (clew_stored_get(tree->stored, stored, node).kind != CLEW_NIL)
+            clew_bits_set(bits, node);
+    return clew_id_set_new(bits, tree->n_nodes);
+}
+
 static ClewIdSet *subtract(const ClewIdSet *set, const ClewIdSet *taken) {
     guint64 *bits = clew_bits_new(set->limit);
     for (gsize i = 0; i < clew_bits_words(set->limit); i++)

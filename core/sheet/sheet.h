@@ -49,6 +49,9 @@ gboolean clew_sheet_has(const ClewSheet *sheet, ClewQuark name);
 /* The formulas of one name on one tree. */
 GPtrArray *clew_sheet_find(const ClewSheet *sheet, const ClewTree *tree, ClewQuark name);
 
+/* The nodes on which it is computed or stored. */
+ClewIdSet *clew_sheet_find_holders(const ClewSheet *sheet, const ClewTree *tree, ClewQuark name);
+
 static inline ClewValue clew_formula_get(const ClewFormula *formula, guint32 anchor) {
     return clew_column_get(&formula->values, clew_id_set_rank(formula->anchors, anchor));
 }

@@ -1,5 +1,7 @@
 #include "view/counterparts.h"
 
+#include "plot/wording.h"
+
 /* A proc is known by its rank, and any other node by its place among its namesakes. */
 static gboolean is_namesake(const ClewTree *tree, guint32 node, const ClewTree *old,
                             guint32 old_node) {

@@ -2,9 +2,17 @@
 
 #include "plot/painter.h"
 
-enum { LONGEST_SIDE = 256, LEGEND = 110, MOST_UNTRIMMED = 64, FEW_CELLS = 64 };
+enum { LONGEST_SIDE = 256, MOST_UNTRIMMED = 64, FEW_CELLS = 64 };
 
-static const char *const units[CLEW_N_MEASURES] = {"messages", "bytes", "seconds waited"};
+static const struct {
+    const char *title;
+    ClewUnit unit;
+    const char *lack;
+} measures[CLEW_N_MEASURES] = {
+    {"messages", CLEW_UNIT_NONE, "No message goes from one rank to another here."},
+    {"bytes", CLEW_UNIT_BYTES, "No bytes go from one rank to another here."},
+    {"wait", CLEW_UNIT_SECONDS, "No rank waits for a message here."},
+};
 
 static double amount_of(const ClewHistory *history, ClewEvent row, ClewMeasure measure) {
     if (measure == CLEW_BY_MESSAGES)
@@ -14,77 +22,116 @@ static double amount_of(const ClewHistory *history, ClewEvent row, ClewMeasure m
     return clew_value_is_number(value) ? clew_value_to_real(value) : 0;
 }
 
-/* A message counts once, at its Write if that is inside; but both its ends can wait. */
-static void add_event(ClewMatrix *matrix, const ClewHistory *history, ClewEvent row,
-                      gboolean other_is_inside) {
-    ClewType type = clew_history_type(history, row);
-    gint64 peer = clew_history_code(history, CLEW_FIELD_PEER, row);
-    if (type > CLEW_READ || peer < 0 || peer >= history->n_procs ||
-        (type == CLEW_READ && other_is_inside && matrix->measure != CLEW_BY_WAIT))
-        return;
-    guint32 here = (clew_history_pid(history, row) - matrix->first) / matrix->bin;
-    guint32 there = ((guint32)peer - matrix->first) / matrix->bin;
-    matrix->cells[type == CLEW_WRITE ? here * matrix->side + there : there * matrix->side + here] +=
-        amount_of(history, row, matrix->measure);
+static gboolean is_in_range(const ClewMatrixQuery *query, ClewEvent row) {
+    return !query->range || clew_time_range_holds(query->range, query->history, row);
 }
 
-static void trim(ClewMatrix *matrix, const ClewTree *tree, guint32 node) {
-    const ClewHistory *history = tree->history;
-    gint64 low = history->n_procs;
-    gint64 high = -1;
-    for (guint32 leaf = node; leaf < tree->end[node]; leaf++) {
-        if (!clew_tree_is_leaf(tree, leaf))
+static gboolean is_inside(const ClewMatrixQuery *query, ClewEvent row) {
+    if (row == CLEW_NONE || !is_in_range(query, row))
+        return FALSE;
+    const ClewTree *tree = query->table ? query->table->tree : NULL;
+    guint32 leaf = tree ? clew_tree_leaf_of(tree, row) : 0;
+    return !tree || (leaf >= query->node && leaf < tree->end[query->node]);
+}
+
+typedef void (*MessageFunc)(ClewMatrix *matrix, const ClewMatrixQuery *query, ClewEvent row,
+                            guint32 pid, guint32 peer);
+
+/* For each end of a message that is inside. */
+static void visit_ends(ClewMatrix *matrix, const ClewMatrixQuery *query, MessageFunc visit) {
+    const ClewHistory *history = query->history;
+    const ClewTree *tree = query->table ? query->table->tree : NULL;
+    guint32 end = tree ? tree->end[query->node] : history->n_events;
+    for (guint32 i = tree ? query->node : 0; i < end; i++) {
+        if (tree && !clew_tree_is_leaf(tree, i))
             continue;
-        gint64 pid = clew_history_pid(history, tree->subject[leaf]);
-        gint64 peer = clew_history_code(history, CLEW_FIELD_PEER, tree->subject[leaf]);
-        peer = peer >= 0 && peer < history->n_procs ? peer : pid;
-        low = MIN(low, MIN(pid, peer));
-        high = MAX(high, MAX(pid, peer));
-    }
-    if (low <= high) {
-        matrix->first = (guint32)low;
-        matrix->n_procs = (guint32)(high - low + 1);
+        ClewEvent row = tree ? tree->subject[i] : i;
+        gint64 peer = clew_history_code(history, CLEW_FIELD_PEER, row);
+        if (clew_history_type(history, row) <= CLEW_READ && peer >= 0 && peer < history->n_procs &&
+            is_in_range(query, row))
+            visit(matrix, query, row, clew_history_pid(history, row), (guint32)peer);
     }
 }
 
-ClewMatrix *clew_matrix_new(const ClewHistory *history, const ClewTree *tree, guint32 node,
-                            ClewMeasure measure) {
+/* A message counts once, at its Write if that is inside; but both its ends can wait. */
+static void add_end(ClewMatrix *matrix, const ClewMatrixQuery *query, ClewEvent row, guint32 pid,
+                    guint32 peer) {
+    const ClewHistory *history = query->history;
+    gboolean is_write = clew_history_type(history, row) == CLEW_WRITE;
+    guint32 here = (pid - matrix->first) / matrix->bin;
+    guint32 there = (peer - matrix->first) / matrix->bin;
+    guint32 cell = is_write ? here * matrix->side + there : there * matrix->side + here;
+    if (query->search && clew_id_set_has(query->search->rows, row))
+        clew_bits_set(matrix->found, cell);
+    if (is_write || matrix->measure == CLEW_BY_WAIT ||
+        !is_inside(query, clew_history_other_end(history, row)))
+        matrix->cells[cell] += amount_of(history, row, matrix->measure);
+}
+
+static void widen(ClewMatrix *matrix, const ClewMatrixQuery *query G_GNUC_UNUSED,
+                  ClewEvent row G_GNUC_UNUSED, guint32 pid, guint32 peer) {
+    guint32 end = MAX(MAX(pid, peer) + 1, matrix->n_procs ? matrix->first + matrix->n_procs : 0);
+    matrix->first = MIN(MIN(pid, peer), matrix->n_procs ? matrix->first : G_MAXUINT32);
+    matrix->n_procs = end - matrix->first;
+}
+
+/* That of a column of the sheet that measures the same and reaches as far, or NULL. */
+static const ClewScale *find_shared_scale(const ClewMatrix *matrix, const ClewMatrixQuery *query) {
+    const ClewScale *scale = NULL;
+    for (guint i = 0; query->table && i < query->table->columns->len; i++) {
+        const ClewTableColumn *column = clew_table_column(query->table, i);
+        if (column->classes && clew_classes_use_gradient(column->classes) &&
+            matrix->measure != CLEW_BY_MESSAGES && column->unit == measures[matrix->measure].unit &&
+            column->scale.high >= matrix->most && (!scale || column->name == query->column))
+            scale = &column->scale;
+    }
+    return scale;
+}
+
+static void choose_scale(ClewMatrix *matrix, const ClewMatrixQuery *query) {
+    ClewScaleSurvey survey = CLEW_EMPTY_SURVEY;
+    for (guint32 cell = 0; cell < matrix->side * matrix->side; cell++)
+        if (matrix->cells[cell] > 0)
+            clew_scale_survey_add(&survey, clew_real(matrix->cells[cell]), TRUE);
+    matrix->n_filled = survey.n_parts;
+    matrix->least = survey.least;
+    matrix->most = survey.most;
+    const ClewScale *shared = find_shared_scale(matrix, query);
+    matrix->scale = shared ? *shared : clew_scale_fit(&survey, measures[matrix->measure].unit);
+}
+
+ClewMatrix *clew_matrix_new(const ClewMatrixQuery *query) {
     ClewMatrix *matrix = g_new0(ClewMatrix, 1);
-    *matrix = (ClewMatrix){measure, 0, MAX(history->n_procs, 1)};
-    if (tree && history->n_procs > MOST_UNTRIMMED)
-        trim(matrix, tree, node);
+    matrix->measure = query->measure;
+    if ((query->range || query->table) && query->history->n_procs > MOST_UNTRIMMED)
+        visit_ends(matrix, query, widen);
+    if (matrix->n_procs == 0)
+        matrix->n_procs = MAX(query->history->n_procs, 1);
     matrix->bin = (matrix->n_procs - 1) / LONGEST_SIDE + 1;
     matrix->side = (matrix->n_procs - 1) / matrix->bin + 1;
     matrix->cells = g_new0(double, (gsize)matrix->side * matrix->side);
-    for (ClewEvent row = 0; !tree && row < history->n_events; row++)
-        add_event(matrix, history, row, clew_history_other_end(history, row) != CLEW_NONE);
-    for (guint32 leaf = node; tree && leaf < tree->end[node]; leaf++) {
-        if (!clew_tree_is_leaf(tree, leaf))
-            continue;
-        ClewEvent other = clew_history_other_end(history, tree->subject[leaf]);
-        guint32 holder = other == CLEW_NONE ? CLEW_NONE : clew_tree_leaf_of(tree, other);
-        add_event(matrix, history, tree->subject[leaf], holder >= node && holder < tree->end[node]);
-    }
+    matrix->found = query->search ? clew_bits_new((gsize)matrix->side * matrix->side) : NULL;
+    visit_ends(matrix, query, add_end);
+    choose_scale(matrix, query);
     return matrix;
 }
 
 void clew_matrix_free(ClewMatrix *matrix) {
+    g_free(matrix->found);
     g_free(matrix->cells);
     g_free(matrix);
 }
 
-static ClewColour darkening(double fraction) {
-    return clew_gradient_colour(0.9 * (1 - fraction));
+ClewColour clew_matrix_colour(const ClewMatrix *matrix, guint32 cell) {
+    return clew_scale_colour(&matrix->scale, matrix->cells[cell]);
 }
 
-/* The most stands out the most from the background. */
-static ClewRamp choose_ramp(const ClewPainter *painter) {
-    return painter->drawing->theme == &clew_dark_theme ? clew_gradient_colour : darkening;
-}
-
-static void paint_cells(const ClewMatrix *matrix, const ClewPainter *painter, double most,
-                        double least_size) {
+static void paint_cells(const ClewMatrix *matrix, const ClewPainter *painter) {
+    double least_size = matrix->n_filled <= FEW_CELLS ? 8 : 2;
     const cairo_rectangle_t *area = &painter->area;
+    gboolean has_gaps = matrix->bin * fmin(area->width / (painter->x.high - painter->x.low),
+                                           area->height / (painter->y.high - painter->y.low)) >
+                        9;
     for (guint32 cell = 0; cell < matrix->side * matrix->side; cell++) {
         if (matrix->cells[cell] <= 0)
             continue;
@@ -101,7 +148,11 @@ static void paint_cells(const ClewMatrix *matrix, const ClewPainter *painter, do
         cairo_rectangle_t box = {fmin(left, right - least_size / 2),
                                  fmin(top, bottom - least_size / 2), fmax(right - left, least_size),
                                  fmax(bottom - top, least_size)};
-        clew_painter_use(painter, choose_ramp(painter)(matrix->cells[cell] / most), 1);
+        if (has_gaps)
+            box = (cairo_rectangle_t){box.x, box.y, box.width - 1, box.height - 1};
+        ClewColour colour = clew_matrix_colour(matrix, cell);
+        gboolean is_dimmed = matrix->found && !clew_bits_get(matrix->found, cell);
+        clew_painter_use(painter, is_dimmed ? clew_painter_dim(painter, colour) : colour, 1);
         clew_painter_fill(painter, box);
         clew_painter_add_target(painter, box, cell);
     }
@@ -109,43 +160,45 @@ static void paint_cells(const ClewMatrix *matrix, const ClewPainter *painter, do
 
 void clew_matrix_draw(const ClewMatrix *matrix, ClewDrawing *drawing) {
     g_auto(ClewPainter) painter = clew_painter_begin(drawing);
-    double most = 0;
-    guint n_filled = 0;
-    for (guint32 cell = 0; cell < matrix->side * matrix->side; cell++) {
-        most = fmax(most, matrix->cells[cell]);
-        n_filled += matrix->cells[cell] > 0;
+    const char *title = measures[matrix->measure].title;
+    if (matrix->n_filled == 0) {
+        clew_painter_use_ink(&painter, 0.7);
+        clew_painter_text(&painter, measures[matrix->measure].lack, drawing->width / 2,
+                          drawing->height / 2, 0.5, 0.5);
+        return;
     }
-    painter.x =
-        (ClewAxis){"receiver", matrix->first - 0.5, matrix->first + matrix->n_procs - 0.5, TRUE};
-    painter.y =
-        (ClewAxis){"sender", matrix->first - 0.5, matrix->first + matrix->n_procs - 0.5, TRUE};
+    ClewKey key = {matrix->scale, measures[matrix->measure].unit, matrix->least, matrix->most};
+    double legend = fmax(clew_painter_text_width(&painter, title), clew_key_width(&painter, key));
+    painter.x = painter.y =
+        (ClewAxis){"receiving rank", matrix->first - 0.5, matrix->first + matrix->n_procs - 0.5,
+                   TRUE, .unit = CLEW_UNIT_ID};
+    painter.y.title = "sending rank";
     painter.y_runs_down = TRUE;
-    if (!clew_painter_add_axes(&painter, CLEW_MARGIN, LEGEND + CLEW_MARGIN))
+    if (!clew_painter_add_axes(&painter, CLEW_MARGIN, legend + 2 * CLEW_MARGIN))
         return;
     double x = painter.area.x + painter.area.width + CLEW_MARGIN;
-    g_autofree char *high = g_strdup_printf("%.6g", most);
-    clew_painter_text(&painter, most > 0 ? units[matrix->measure] : "none here", x, CLEW_MARGIN, 0,
-                      0);
-    if (most > 0)
-        clew_painter_scale(&painter, choose_ramp(&painter), "0", high, x,
-                           CLEW_MARGIN + CLEW_LINE + 4);
+    clew_painter_text(&painter, title, x, CLEW_MARGIN, 0, 0);
+    clew_paint_key(&painter, key, x, CLEW_MARGIN + CLEW_LINE + 4);
     clew_painter_clip(&painter);
-    paint_cells(matrix, &painter, most, n_filled <= FEW_CELLS ? 8 : 2);
+    paint_cells(matrix, &painter);
     cairo_restore(painter.cr);
 }
 
 static void append_ranks(GString *text, const ClewMatrix *matrix, guint32 index) {
     guint32 first = matrix->first + index * matrix->bin;
     guint32 last = MIN(first + matrix->bin, matrix->first + matrix->n_procs) - 1;
-    g_string_append_printf(text, "%u", first);
     if (last > first)
-        g_string_append_printf(text, "..%u", last);
+        g_string_append_printf(text, "ranks %u–%u", first, last);
+    else
+        g_string_append_printf(text, "rank %u", first);
 }
 
 char *clew_matrix_describe(const ClewMatrix *matrix, guint32 cell) {
     GString *text = g_string_new("From ");
     append_ranks(text, matrix, cell / matrix->side);
     append_ranks(g_string_append(text, " to "), matrix, cell % matrix->side);
-    g_string_append_printf(text, "\n%s: %.12g", units[matrix->measure], matrix->cells[cell]);
+    g_autofree char *amount =
+        clew_quantity_text(matrix->cells[cell], measures[matrix->measure].unit);
+    g_string_append_printf(text, "\n%s: %s", measures[matrix->measure].title, amount);
     return g_string_free(text, FALSE);
 }

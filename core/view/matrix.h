@@ -2,23 +2,41 @@
 #pragma once
 
 #include "plot/drawing.h"
-#include "tree/tree.h"
+#include "view/search.h"
+#include "view/table.h"
+#include "view/time-range.h"
 
 typedef enum { CLEW_BY_MESSAGES, CLEW_BY_BYTES, CLEW_BY_WAIT, CLEW_N_MEASURES } ClewMeasure;
 
+/* The messages with an end at or below a node and in a range. */
+typedef struct {
+    const ClewHistory *history;
+    ClewMeasure measure;
+    const ClewTable *table; /* NULL for all events */
+    guint32 node;
+    ClewQuark column; /* whose colours to share if it measures the same; else the first that does */
+    const ClewTimeRange *range; /* these two may be NULL */
+    const ClewSearch *search;
+} ClewMatrixQuery;
+
 typedef struct {
     ClewMeasure measure;
-    guint32 first; /* rank; of many, only the stretch that the node touches is kept */
+    guint32 first; /* rank; of many, only the stretch that the messages touch is kept */
     guint32 n_procs;
     guint32 bin; /* ranks in a row or column */
     guint32 side;
-    double *cells; /* by sender and then receiver */
+    double *cells;  /* by sender and then receiver */
+    guint64 *found; /* a bit for each cell with a find; NULL without a search */
+    ClewScale scale;
+    double least; /* of the cells that are not empty */
+    double most;
+    guint n_filled;
 } ClewMatrix;
 
-/* Of the messages with an end at or below a node, or of all if `tree` is NULL. */
-ClewMatrix *clew_matrix_new(const ClewHistory *history, const ClewTree *tree, guint32 node,
-                            ClewMeasure measure);
+ClewMatrix *clew_matrix_new(const ClewMatrixQuery *query);
 void clew_matrix_free(ClewMatrix *matrix);
+
+ClewColour clew_matrix_colour(const ClewMatrix *matrix, guint32 cell);
 
 /* A target's subject is the index of a cell. */
 void clew_matrix_draw(const ClewMatrix *matrix, ClewDrawing *drawing);

@@ -1,15 +1,24 @@
 #include "view/phrases.h"
 
+#include "plot/wording.h"
 #include "tree/node.h"
 
 const ClewReadyMade clew_ready_made[] = {
     {"Count of Events", "events", "count(leaf)", CLEW_FIELD_PID},
-    {"Count of Processes", "ranks", "sizeof(pid(leaf))", CLEW_FIELD_PID},
+    {"Count of Ranks", "ranks", "sizeof(pid(leaf))", CLEW_FIELD_PID},
     {"Bytes", "volume", "sum(bytes(leaf))", CLEW_FIELD_BYTES},
     {"Wait", "waited", "sum(wait(leaf))", CLEW_FIELD_WAIT},
     {"Duration", "elapsed", "duration", CLEW_FIELD_TIME},
     {"Peers", "peers", "set(peer(leaf))", CLEW_FIELD_PEER},
     {"Wildcard Receives", "wildcards", "sum(wildcard(leaf))", CLEW_FIELD_WILDCARD},
+    {0},
+};
+
+const ClewReadyMade clew_ready_plots[] = {
+    {"Bytes", "total_bytes", CLEW_TOTAL_BYTES, CLEW_FIELD_BYTES},
+    {"Wait", "total_wait", CLEW_TOTAL_WAIT, CLEW_FIELD_WAIT},
+    {"Duration", "duration", NULL, CLEW_FIELD_TIME},
+    {"Count of Events", "total_events", "count(leaf)", CLEW_FIELD_PID},
     {0},
 };
 
@@ -81,47 +90,24 @@ char *clew_phrase_show(const ClewTree *tree, guint32 node, ClewQuark attribute) 
                            name_of(tree, choose_axis(tree, node)));
 }
 
-char *clew_phrase_plot(const ClewPlot *plot) {
-    const ClewPlotNodes *nodes = &plot->nodes;
-    GString *text =
-        begin_with(plot->statement, nodes->tree, nodes->ys->count == nodes->all_ys->count);
-    g_string_append_printf(text, " show %s", plot->title);
+char *clew_phrase_ready_plot(const ClewTable *table, guint32 node, const ClewReadyMade *row) {
+    const ClewTree *tree = table->tree;
+    const ClewTableColumn *column = clew_table_find(table, clew_intern(row->name));
+    g_autofree char *foreach = clew_phrase_foreach(tree, node);
+    g_autofree char *show = clew_phrase_show(tree, node, clew_intern(row->name));
+    GString *text = g_string_new(NULL);
+    if (row->formula && !(column && clew_table_formula(column, node)))
+        g_string_printf(text, "%scompute %s = %s\n", foreach, row->name, row->formula);
+    g_string_append_printf(text, "%s as %s", show,
+                           choose_axis(tree, node) == node ? "bar" : "heatmap");
     return g_string_free(text, FALSE);
 }
 
-static const ClewFormula *find_formula(const ClewSheet *sheet, const ClewPlot *plot, guint32 node) {
-    const ClewTree *tree = plot->nodes.tree;
-    g_autoptr(GPtrArray) formulas = clew_sheet_find(sheet, tree, plot->statement->expr->name.text);
-    for (; node != CLEW_NONE; node = tree->parent[node])
-        for (guint i = 0; i < formulas->len; i++)
-            if (clew_id_set_has(((const ClewFormula *)formulas->pdata[i])->anchors, node))
-                return formulas->pdata[i];
-    return NULL;
-}
-
-/* Within the node if the source lies below it, else wherever it is computed. */
-static void append_source(GString *out, const ClewFormula *source, guint32 node) {
-    const ClewTree *tree = source->tree;
-    const char *each = clew_word_text(source->statement->each);
-    g_string_append(out, "with ");
-    if (node != 0 && clew_id_set_next(source->anchors, node + 1) < tree->end[node])
-        clew_node_append_address(out, clew_node(tree, node));
-    else
-        g_string_append(out, name_of(tree, 0));
-    g_string_append_printf(out, " show %s(%s) wrt %s as scatter\n", clew_quark_text(source->name),
-                           each, each);
-}
-
-char *clew_phrase_drill_down(const ClewSheet *sheet, const ClewPlot *plot, guint32 node) {
-    const ClewFormula *formula = find_formula(sheet, plot, node);
-    GString *text = g_string_new(NULL);
-    for (guint i = 0; formula && i < sheet->formulas->len; i++) {
-        const ClewFormula *source = sheet->formulas->pdata[i];
-        if (source != formula && source->tree == formula->tree &&
-            clew_ids_contain(formula->statement->attributes, source->name))
-            append_source(text, source, node);
-    }
-    return g_string_free(text, text->len == 0);
+char *clew_phrase_plot(const ClewPlot *plot) {
+    const ClewPlotNodes *nodes = &plot->nodes;
+    GString *text = begin_with(plot->statement, nodes->tree, plot->holder == CLEW_NONE);
+    g_string_append_printf(text, " show %s", plot->title);
+    return g_string_free(text, FALSE);
 }
 
 char *clew_phrase_at(const char *words, const ClewTree *tree, guint32 node) {

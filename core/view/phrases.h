@@ -11,8 +11,9 @@ typedef struct {
     guint needs; /* the ClewField that the trace must have */
 } ClewReadyMade;
 
-/* Up to one without a title. */
+/* Each goes up to one without a title. A plot of a built-in attribute has no formula. */
 extern const ClewReadyMade clew_ready_made[];
+extern const ClewReadyMade clew_ready_plots[];
 
 /* "with run foreach step ", for all nodes of the kind of `node`. */
 char *clew_phrase_foreach(const ClewTree *tree, guint32 node);
@@ -29,11 +30,11 @@ char *clew_phrase_foreach_of(const ClewFormula *formula);
 /* Plots a column on all nodes of the kind of `node`. */
 char *clew_phrase_show(const ClewTree *tree, guint32 node, ClewQuark attribute);
 
+/* The same for one of clew_ready_plots, which it computes first if need be. */
+char *clew_phrase_ready_plot(const ClewTable *table, guint32 node, const ClewReadyMade *row);
+
 /* The show that made a plot, without a style. It tells a plot from all others. */
 char *clew_phrase_plot(const ClewPlot *plot);
-
-/* Shows the attributes that a point's value was computed from, or is NULL if there are none. */
-char *clew_phrase_drill_down(const ClewSheet *sheet, const ClewPlot *plot, guint32 node);
 
 /* `words`, such as "break before", and then the node. */
 char *clew_phrase_at(const char *words, const ClewTree *tree, guint32 node);

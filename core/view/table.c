@@ -10,7 +10,6 @@ static void clear_column(gpointer data) {
     g_clear_pointer(&column->classes, clew_classes_unref);
     g_clear_pointer(&column->rarities, g_array_unref);
     g_clear_pointer(&column->holders, clew_id_set_unref);
-    g_clear_pointer(&column->scales, g_hash_table_unref);
 }
 
 static gboolean have_same_formulas(const ClewTableColumn *a, const ClewTableColumn *b) {
@@ -37,31 +36,6 @@ static GArray *list_rarities(const ClewTable *table, const ClewTableColumn *colu
     return nodes;
 }
 
-static GHashTable *find_scales(const ClewTable *table, const ClewTableColumn *column) {
-    GHashTable *scales = g_hash_table_new_full(NULL, NULL, NULL, g_free);
-    if (!clew_classes_use_gradient(column->classes))
-        return scales;
-    CLEW_FOREACH_NODE (node, column->holders) {
-        gpointer name = GUINT_TO_POINTER(clew_tree_name(table->tree, node));
-        ClewScale *scale = g_hash_table_lookup(scales, name);
-        if (!scale)
-            g_hash_table_insert(scales, name, scale = g_memdup2(&CLEW_EMPTY_SCALE, sizeof *scale));
-        clew_scale_widen(scale, clew_table_get(table, column, node));
-    }
-    return scales;
-}
-
-static ClewIdSet *find_holders(const ClewTree *tree, const ClewTableColumn *column) {
-    guint64 *bits = clew_bits_new(tree->n_nodes);
-    for (guint i = 0; i < column->formulas->len; i++)
-        for (gsize word = 0; word < clew_bits_words(tree->n_nodes); word++)
-            bits[word] |= ((const ClewFormula *)column->formulas->pdata[i])->anchors->bits[word];
-    for (guint32 node = 0; column->stored && node < tree->n_nodes; node++)
-        if (clew_stored_get(tree->stored, column->stored, node).kind != CLEW_NIL)
-            clew_bits_set(bits, node);
-    return clew_id_set_new(bits, tree->n_nodes);
-}
-
 static void add_classed(ClewTable *table, ClewQuark name, const ClewTable *earlier) {
     const ClewTree *tree = table->tree;
     ClewTableColumn column = {name, clew_sheet_find(table->sheet, tree, name),
@@ -73,13 +47,12 @@ static void add_classed(ClewTable *table, ClewQuark name, const ClewTable *earli
         column.holders = clew_id_set_ref(old->holders);
         column.classes = clew_classes_ref(old->classes);
         column.rarities = g_array_ref(old->rarities);
-        column.scales = g_hash_table_ref(old->scales);
+        column.scale = old->scale;
     } else {
-        column.holders = find_holders(tree, &column);
+        column.holders = clew_sheet_find_holders(table->sheet, tree, name);
         column.classes = clew_classes_new();
-        clew_plot_add_all_classes(column.classes, table->sheet, tree, name);
+        column.scale = clew_plot_survey(column.classes, table->sheet, tree, name);
         g_free(clew_classes_sort(column.classes));
-        column.scales = find_scales(table, &column);
         column.rarities = list_rarities(table, &column);
     }
     g_array_append_val(table->columns, column);
@@ -199,10 +172,8 @@ guint32 clew_table_shade(const ClewTable *table, const ClewTableColumn *column, 
     ClewValue value = column && column->classes ? clew_table_get(table, column, node) : clew_nil();
     if (value.kind == CLEW_NIL)
         return CLEW_NONE;
-    const ClewScale *scale =
-        g_hash_table_lookup(column->scales, GUINT_TO_POINTER(clew_tree_name(table->tree, node)));
     return clew_class_shade(column->classes, clew_classes_find(column->classes, value),
-                            scale ? *scale : CLEW_EMPTY_SCALE);
+                            &column->scale);
 }
 
 GArray *clew_table_shades_below(const ClewTable *table, const ClewTableColumn *column,

@@ -15,8 +15,8 @@ typedef struct {
     /* NULL for a field. */
     ClewIdSet *holders; /* the nodes that may have a value */
     ClewClasses *classes;
-    GHashTable *scales; /* a ClewScale for each name of a node */
-    GArray *rarities;   /* some nodes of its rarest classes */
+    ClewScale scale;
+    GArray *rarities; /* some nodes of its rarest classes */
 } ClewTableColumn;
 
 typedef struct {

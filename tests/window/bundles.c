@@ -73,7 +73,7 @@ static void test_save_and_reopen(void) {
     driver_click(driver_find_cell(window, 1, ""));
     driver_click(driver_find(window, "node_button"));
     driver_choose("Add Attribute");
-    driver_choose("Count of Processes");
+    driver_choose("Count of Ranks");
     assert_contains(driver_last_statement(window), "foreach REMAINDER compute ranks");
     driver_choose("Timeline");
     g_assert_cmpstr(gtk_window_get_title(GTK_WINDOW(window)), ==, "• saved.clew – Clew");

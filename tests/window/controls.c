@@ -26,7 +26,7 @@ static void test_zoom_pan_and_tooltip(void) {
     cairo_rectangle_t first = driver_box_of(plot, 0);
     double apart = driver_box_of(plot, 1).x - first.x;
     driver_point_at(plot, first.x + 2, first.y + 2, "mousemove_relative 2 2");
-    driver_find_label("sent = 8\nrun/step[0]/proc[0]\non process 0");
+    driver_find_label("sent: 8 B\nstep[0] › rank 0");
     driver_click_at(plot, first.x + 4, first.y + 4, 4);
     await(driver_box_of(plot, 1).x - driver_box_of(plot, 0).x > apart * 1.1);
     cairo_rectangle_t zoomed = driver_box_of(plot, 1);

@@ -33,7 +33,7 @@ static void test_slowest_rank(void) {
     g_assert_cmpstr(clew_canvas_get_figure(driver_find(window, "ClewCanvas"))->plot->title, ==,
                     "slowest(iteration) wrt iteration");
     driver_click_subject("ClewCanvas", SLOW_STEP);
-    driver_find_label("slowest comes from rank 1, in frame[7]");
+    driver_find_label("slowest comes from iteration[2] › rank 1");
     guint32 frame = clew_document_get_selection(document).node;
     g_assert_cmpuint(clew_tree_pid(clew_document_get_table(document)->tree, frame), ==, SLOW_RANK);
     await(driver_find_cell(window, frame, "wall_step"));

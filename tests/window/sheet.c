@@ -125,8 +125,8 @@ static void test_drill_down(void) {
     g_assert_cmpuint(figure_of(window)->n_marks, ==, 4);
     driver_click_subject("ClewCanvas", 1);
     await(driver_find_cell(window, node_of(window, "proc", 25), "diff"));
-    driver_click(driver_find(window, "back_button"));
-    driver_click(driver_find(window, "back_button"));
+    for (int level = 0; level < 3; level++)
+        driver_click(driver_find(window, "back_button"));
     g_assert_cmpstr(figure_of(window)->plot->title, ==, "cdiff(run) wrt run");
     driver_close(window);
 }

@@ -118,15 +118,15 @@ static void test_matrix(void) {
     g_autoptr(ClewSnapshot) snapshot = snapshot_after(ring(3, 2, 1, 0), STEPS);
     const ClewTable *table = snapshot->tables->pdata[0];
     const ClewHistory *history = snapshot->state->history;
-    g_autoptr(ClewMatrix) all = clew_matrix_new(history, NULL, 0, CLEW_BY_BYTES);
+    g_autoptr(ClewMatrix) all = clew_matrix_new(&(ClewMatrixQuery){history, CLEW_BY_BYTES});
     const double bytes[] = {0, 16, 0, 0, 0, 17, 16, 0, 0};
     for (guint cell = 0; cell < G_N_ELEMENTS(bytes); cell++)
         g_assert_cmpfloat(all->cells[cell], ==, bytes[cell]);
     const double one[] = {0, 1, 0, 0, 0, 0, 0, 0, 0};
     const char *const holders[] = {"proc", "W", "R"};
     for (guint i = 0; i < G_N_ELEMENTS(holders); i++) {
-        g_autoptr(ClewMatrix) part =
-            clew_matrix_new(history, table->tree, node_of(table, holders[i], 0), CLEW_BY_MESSAGES);
+        g_autoptr(ClewMatrix) part = clew_matrix_new(
+            &(ClewMatrixQuery){history, CLEW_BY_MESSAGES, table, node_of(table, holders[i], 0)});
         for (guint cell = 0; cell < G_N_ELEMENTS(one); cell++)
             g_assert_cmpfloat(part->cells[cell], ==, one[cell]);
     }
@@ -135,11 +135,11 @@ static void test_matrix(void) {
 static void test_matrix_of_few_among_many(void) {
     g_autoptr(ClewSnapshot) snapshot = snapshot_after(ring(1000, 1, 0, 1), STEPS);
     const ClewTable *table = snapshot->tables->pdata[0];
-    g_autoptr(ClewMatrix) matrix = clew_matrix_new(snapshot->state->history, table->tree,
-                                                   node_of(table, "proc", 700), CLEW_BY_BYTES);
+    g_autoptr(ClewMatrix) matrix = clew_matrix_new(&(ClewMatrixQuery){
+        snapshot->state->history, CLEW_BY_BYTES, table, node_of(table, "proc", 700)});
     g_autofree char *text = clew_matrix_describe(matrix, 1);
     g_assert_cmpuint(matrix->side, ==, 2);
-    g_assert_cmpstr(text, ==, "From 700 to 701\nbytes: 8");
+    g_assert_cmpstr(text, ==, "From rank 700 to rank 701\nbytes: 8 B");
 }
 
 static ClewDrawing begin_drawing(void) {
@@ -339,24 +339,6 @@ static void test_recorded_command(void) {
     g_assert_cmpstr(text, ==, "./a '' $'b\\\" c\\n\\342\\200\\256'");
 }
 
-static void test_gradient_of_each_kind(void) {
-    g_autoptr(ClewSnapshot) snapshot = snapshot_after(
-        ring(12, 1, 0, 1),
-        STEPS "with run foreach proc compute load = pid\n"
-              "with run foreach step compute load = 1000\nwith run show load(proc) wrt proc");
-    const ClewTable *table = snapshot->tables->pdata[0];
-    const ClewPlot *plot = ((const ClewFigure *)snapshot->figures->pdata[0])->plot;
-    const ClewTableColumn *column = clew_table_column(table, 0);
-    g_assert_cmpuint(clew_table_shade(table, column, node_of(table, "proc", 11)), ==,
-                     CLEW_N_GRADIENT_SHADES - 1);
-    for (guint i = 0; i < plot->points->len; i++) {
-        const ClewPoint *point = clew_plot_point(plot, i);
-        ClewColour in_sheet =
-            clew_shade_colour(column->classes, clew_table_shade(table, column, point->node));
-        g_assert_cmpfloat(clew_plot_colour(plot, point->class).green, ==, in_sheet.green);
-    }
-}
-
 /* How much the shade varies along the middle of a timeline whose events are evenly spaced. */
 static guint measure_bands(guint n_ranks, guint n_ticks, gboolean in_seconds) {
     g_autoptr(GString) table = g_string_new("pid,type,time ");
@@ -420,7 +402,6 @@ int main(int argc, char **argv) {
     g_test_add_func("/views/save-spares-the-trace", test_save_spares_the_trace);
     g_test_add_func("/views/strange-zoom", test_strange_zoom);
     g_test_add_func("/views/classes-below", test_classes_below);
-    g_test_add_func("/views/gradient-of-each-kind", test_gradient_of_each_kind);
     g_test_add_func("/views/recorded-command", test_recorded_command);
     g_test_add_func("/views/even-density", test_even_density);
     g_test_add_func("/views/stripes", test_stripes);

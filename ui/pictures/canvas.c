@@ -1,13 +1,16 @@
 #include "pictures/canvas.h"
 
+#include "base/text.h"
 #include "pictures/plot-view.h"
+#include "plot/wording.h"
+#include "tree/label.h"
 #include "view/phrases.h"
 #include "widgets/dialogs.h"
 #include "widgets/menus.h"
 
 enum { MOST_TILES = 4 };
 
-typedef struct {
+typedef struct Tab {
     ClewCanvas *canvas;
     ClewPlotView *view;
     GtkWidget *handle; /* its box among the tabs */
@@ -16,6 +19,8 @@ typedef struct {
     gboolean is_closed; /* in the snapshot */
     gboolean is_in_snapshot;
     guint64 raised_at;
+    struct Tab *from; /* the plot that was drilled down from to it, or NULL */
+    guint64 drill;    /* the same for those that one click opened; 0 if it stands by itself */
 } Tab;
 
 struct _ClewCanvas {
@@ -29,9 +34,9 @@ struct _ClewCanvas {
     GMenu *styles;
     GSimpleActionGroup *actions;
     GPtrArray *tabs;
-    Tab *front;       /* or NULL */
-    guint64 clock;    /* counts raisings */
-    GPtrArray *trail; /* the keys of the plots that were drilled down from */
+    Tab *front;    /* or NULL */
+    guint64 clock; /* counts raisings */
+    Tab *drilled;  /* while the statements of a click in it run */
 };
 
 G_DEFINE_FINAL_TYPE(ClewCanvas, clew_canvas, CLEW_TYPE_PANE)
@@ -65,6 +70,32 @@ static guint count_raised_since(const ClewCanvas *self, guint64 time) {
     return n_later;
 }
 
+/* The tabs of drilled plots are a trail to the one in front, so the others do not pile up. */
+static gboolean has_handle(const Tab *tab) {
+    gboolean is_on_trail = tab->drill == 0 || !tab->from;
+    for (const Tab *step = tab->canvas->front; step && !is_on_trail; step = step->from)
+        is_on_trail = step->drill == tab->drill;
+    return is_on_trail && !tab->is_closed;
+}
+
+static void label_handle(const Tab *tab) {
+    enum { LONGEST = 20 };
+    const ClewPlot *plot = clew_plot_view_get_figure(tab->view)->plot;
+    g_autofree char *place =
+        plot->holder == CLEW_NONE ? NULL : clew_node_label(plot->nodes.tree, plot->holder);
+    const ClewPlot *from =
+        tab->from && tab->drill ? clew_plot_view_get_figure(tab->from->view)->plot : NULL;
+    gboolean follows = from && place &&
+                       (from->unit == plot->unit &&
+                        (plot->unit != CLEW_UNIT_NONE ||
+                         from->statement->expr->name.text == plot->statement->expr->name.text));
+    g_autoptr(GString) label = g_string_new(from ? "› " : "");
+    if (!follows)
+        g_string_append_printf(label, "%s%s", clew_plot_quantity(plot), place ? " in " : "");
+    clew_shorten(g_string_append(label, place ? place : ""), 0, LONGEST);
+    gtk_button_set_label(GTK_BUTTON(tab->button), label->str);
+}
+
 /* Returns how many plots are open. */
 static guint place_plots(ClewCanvas *self) {
     gboolean is_tiled = gtk_toggle_button_get_active(self->tile_button);
@@ -84,7 +115,6 @@ static guint place_plots(ClewCanvas *self) {
         gtk_widget_set_visible(view, shows);
         clew_widget_set_class(view, "front", is_tiled && n_open > 1 && n_later == 0);
         clew_widget_set_class(tab->handle, "front", n_later == 0);
-        gtk_widget_set_visible(tab->handle, !tab->is_closed);
         gtk_widget_set_visible(tab->close_button, n_later == 0);
         self->front = n_later == 0 ? tab : self->front;
     }
@@ -107,11 +137,16 @@ static gboolean scroll_to_front(GtkWidget *widget, GdkFrameClock *clock G_GNUC_U
 
 static void arrange(ClewCanvas *self) {
     guint n_open = place_plots(self);
+    for (guint i = 0; i < self->tabs->len; i++) {
+        const Tab *tab = self->tabs->pdata[i];
+        gtk_widget_set_visible(tab->handle, has_handle(tab));
+        label_handle(tab);
+    }
     const ClewFigure *figure = clew_canvas_get_figure(self);
     ClewPlotStyle style = figure ? figure->style : CLEW_PLOT_SCATTER;
     g_simple_action_set_state(find_action(self, "style"),
                               g_variant_new_string(clew_plot_style_name(style)));
-    g_simple_action_set_enabled(find_action(self, "back"), self->trail->len > 0);
+    g_simple_action_set_enabled(find_action(self, "back"), self->front && self->front->from);
     g_simple_action_set_enabled(find_action(self, "reopen"), n_open < self->tabs->len);
     gtk_menu_button_set_label(self->style_button, clew_plot_style_title(style));
     gtk_widget_set_sensitive(GTK_WIDGET(self->tile_button), n_open > 1);
@@ -137,19 +172,35 @@ static void close_tab(Tab *tab) {
         gtk_widget_grab_focus(tab->canvas->front->button);
 }
 
+static void finish_drilling(gpointer self, const GError *error, guint32 stopped_at G_GNUC_UNUSED) {
+    CLEW_CANVAS(self)->drilled = NULL;
+    if (error)
+        clew_document_tell(clew_pane_document(self), error->message);
+}
+
 static void drill_down(Tab *tab, const char *statements) {
-    g_ptr_array_add(tab->canvas->trail, g_strdup(clew_plot_view_get_key(tab->view)));
-    clew_document_run(clew_pane_document(tab->canvas), statements, NULL, NULL);
+    if (tab->canvas->drilled)
+        return;
+    tab->canvas->drilled = tab;
+    clew_document_run(clew_pane_document(tab->canvas), statements, finish_drilling, tab->canvas);
+}
+
+/* A trail never leads in a circle. */
+static void link_tab(Tab *tab, Tab *from, guint64 drill) {
+    for (const Tab *step = from; step; step = step->from)
+        if (step == tab)
+            return;
+    tab->from = from;
+    tab->drill = drill;
+    if (drill)
+        gtk_box_reorder_child_after(tab->canvas->handles, tab->handle, from->handle);
 }
 
 static void add_handle(Tab *tab, const ClewPlot *plot) {
     g_autofree char *heading = clew_plot_heading(plot);
-    g_autofree char *label = g_strconcat(clew_word_text(plot->statement->expr->name),
-                                         heading + strlen(plot->title), NULL);
     tab->handle =
         g_object_new(GTK_TYPE_BOX, "css-classes", (const char *[]){"plot-tab", NULL}, NULL);
-    tab->button = g_object_new(GTK_TYPE_BUTTON, "label", label, "has-frame", FALSE, "tooltip-text",
-                               heading, NULL);
+    tab->button = g_object_new(GTK_TYPE_BUTTON, "has-frame", FALSE, "tooltip-text", heading, NULL);
     tab->close_button =
         g_object_new(GTK_TYPE_BUTTON, "icon-name", "window-close-symbolic", "has-frame", FALSE,
                      "name", "close_plot", "tooltip-text", "Close Plot", NULL);
@@ -182,11 +233,26 @@ static void follow_figure(ClewCanvas *self, const ClewFigure *figure) {
         tab = add_tab(self, figure->plot, key);
     const ClewFigure *old = clew_plot_view_get_figure(tab->view);
     gboolean is_closed = clew_snapshot_is_closed(clew_pane_snapshot(self), figure->plot);
-    if (!is_closed && (!old || old->plot->statement != figure->plot->statement || tab->is_closed))
+    if (!is_closed && (!old || old->plot->statement != figure->plot->statement || tab->is_closed)) {
+        if (self->drilled)
+            link_tab(tab, self->drilled, !old || tab->drill ? self->drilled->raised_at : 0);
         tab->raised_at = ++self->clock;
+    }
     tab->is_closed = is_closed;
     tab->is_in_snapshot = TRUE;
     clew_plot_view_set_figure(tab->view, figure);
+}
+
+static void remove_tab(ClewCanvas *self, guint index) {
+    Tab *tab = self->tabs->pdata[index];
+    for (guint i = 0; i < self->tabs->len; i++)
+        if (((Tab *)self->tabs->pdata[i])->from == tab)
+            ((Tab *)self->tabs->pdata[i])->from = tab->from;
+    if (self->drilled == tab)
+        self->drilled = NULL;
+    gtk_grid_remove(self->grid, GTK_WIDGET(tab->view));
+    gtk_box_remove(self->handles, tab->handle);
+    g_ptr_array_remove_index(self->tabs, index);
 }
 
 static void changed(ClewPane *pane) {
@@ -197,13 +263,10 @@ static void changed(ClewPane *pane) {
         follow_figure(self, figures->pdata[i]);
     for (guint i = self->tabs->len; i-- > 0;) {
         Tab *tab = self->tabs->pdata[i];
-        if (tab->is_in_snapshot) {
+        if (tab->is_in_snapshot)
             tab->is_in_snapshot = FALSE;
-            continue;
-        }
-        gtk_grid_remove(self->grid, GTK_WIDGET(tab->view));
-        gtk_box_remove(self->handles, tab->handle);
-        g_ptr_array_remove_index(self->tabs, i);
+        else
+            remove_tab(self, i);
     }
     arrange(self);
     if (self->clock > before)
@@ -212,12 +275,7 @@ static void changed(ClewPane *pane) {
 
 static void go_back(GSimpleAction *action G_GNUC_UNUSED, GVariant *nothing G_GNUC_UNUSED,
                     gpointer data) {
-    ClewCanvas *self = data;
-    g_autofree char *key = g_ptr_array_steal_index(self->trail, self->trail->len - 1);
-    if (find_tab(self, key))
-        raise_tab(find_tab(self, key));
-    else
-        arrange(self);
+    raise_tab(CLEW_CANVAS(data)->front->from);
 }
 
 static void restyle(GSimpleAction *action, GVariant *style, gpointer data) {
@@ -259,6 +317,8 @@ static void save(ClewPane *pane, json_object *view) {
         const Tab *tab = self->tabs->pdata[i];
         json_object *plot = json_object_new_object();
         clew_member_set_flag(plot, "closed", tab->is_closed);
+        clew_member_set_text(
+            plot, "from", tab->from && tab->drill ? clew_plot_view_get_key(tab->from->view) : NULL);
         clew_member_set_zoom(plot, "zoom",
                              clew_picture_get_zoom(clew_plot_view_get_picture(tab->view)));
         json_object_object_add(plots, clew_plot_view_get_key(tab->view), plot);
@@ -277,6 +337,9 @@ static void restore(ClewPane *pane, json_object *view) {
                                                    clew_plot_view_get_key(tab->view));
         if (clew_member_flag(plot, "closed", FALSE))
             set_closed(tab, TRUE);
+        Tab *from = find_tab(self, clew_member_text(plot, "from"));
+        if (from)
+            link_tab(tab, from, ++self->clock);
         clew_picture_set_zoom(clew_plot_view_get_picture(tab->view),
                               clew_member_zoom(plot, "zoom"));
     }
@@ -297,7 +360,6 @@ static void root(GtkWidget *widget) {
 static void finalize(GObject *object) {
     ClewCanvas *self = CLEW_CANVAS(object);
     g_object_unref(self->actions);
-    g_ptr_array_unref(self->trail);
     g_ptr_array_unref(self->tabs);
     G_OBJECT_CLASS(clew_canvas_parent_class)->finalize(object);
 }
@@ -332,7 +394,6 @@ static void clew_canvas_init(ClewCanvas *self) {
     };
     gtk_widget_init_template(GTK_WIDGET(self));
     self->tabs = g_ptr_array_new_with_free_func(g_free);
-    self->trail = g_ptr_array_new_with_free_func(g_free);
     self->actions = g_simple_action_group_new();
     g_action_map_add_action_entries(G_ACTION_MAP(self->actions), entries, G_N_ELEMENTS(entries),
                                     self);

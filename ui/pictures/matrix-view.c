@@ -1,6 +1,6 @@
 #include "pictures/matrix-view.h"
 
-#include "tree/node.h"
+#include "tree/label.h"
 #include "view/matrix.h"
 #include "widgets/picture.h"
 
@@ -14,17 +14,15 @@ struct _ClewMatrixView {
 G_DEFINE_FINAL_TYPE(ClewMatrixView, clew_matrix_view, CLEW_TYPE_PANE)
 
 typedef struct {
-    ClewHistory *history;
-    ClewTree *tree;
-    guint32 node;
-    ClewMeasure measure;
+    ClewMatrixQuery query; /* with a reference to all that it names */
+    ClewTimeRange range;
     ClewMatrix *matrix; /* counted when it is first drawn, off the main thread */
 } Scene;
 
 static void draw(gconstpointer data, ClewDrawing *drawing) {
     Scene *scene = (Scene *)data;
     if (!scene->matrix)
-        scene->matrix = clew_matrix_new(scene->history, scene->tree, scene->node, scene->measure);
+        scene->matrix = clew_matrix_new(&scene->query);
     clew_matrix_draw(scene->matrix, drawing);
 }
 
@@ -35,23 +33,45 @@ static char *describe(gconstpointer scene, guint32 cell) {
 static void clear(gpointer data) {
     Scene *scene = data;
     g_clear_pointer(&scene->matrix, clew_matrix_free);
-    g_clear_pointer(&scene->tree, clew_tree_unref);
-    clew_history_unref(scene->history);
+    if (scene->query.table)
+        clew_table_unref((ClewTable *)scene->query.table);
+    if (scene->query.search)
+        clew_search_unref((ClewSearch *)scene->query.search);
+    clew_history_unref((ClewHistory *)scene->query.history);
 }
 
+static void set_caption(ClewMatrixView *self, const ClewMatrixQuery *query) {
+    g_autofree char *path =
+        query->table ? clew_node_path_label(query->table->tree, query->node) : NULL;
+    g_autofree char *caption = g_strconcat(path ? "Messages of " : "All messages", path ? path : "",
+                                           query->range ? ", in the selected range" : "", NULL);
+    gtk_label_set_text(self->caption, caption);
+    gtk_widget_set_tooltip_text(GTK_WIDGET(self->caption), caption);
+}
+
+/* A ready-made tree has no events to narrow the messages by. */
 static void update(ClewPane *pane) {
     static const ClewSceneKind kind = {draw, describe, clear, TRUE};
     ClewMatrixView *self = CLEW_MATRIX_VIEW(pane);
     const ClewTable *table = clew_pane_table(self);
+    const ClewTimeRange *range = clew_document_get_range(clew_pane_document(self));
+    const ClewSearch *search = clew_document_get_search(clew_pane_document(self));
     Scene *scene = g_atomic_rc_box_new0(Scene);
-    *scene = (Scene){clew_history_ref(clew_pane_history(self)),
-                     table ? clew_tree_ref(table->tree) : NULL, clew_pane_selection(self).node,
-                     gtk_drop_down_get_selected(self->measure)};
-    g_autoptr(GString) caption = g_string_new(table ? "Messages of " : "All messages");
-    if (table)
-        clew_node_append_path(caption, table->tree, scene->node);
-    gtk_label_set_text(self->caption, caption->str);
+    scene->range = range ? *range : scene->range;
+    scene->query = (ClewMatrixQuery){clew_history_ref(clew_pane_history(self)),
+                                     gtk_drop_down_get_selected(self->measure),
+                                     table && !table->tree->stored ? clew_table_ref(table) : NULL,
+                                     clew_pane_selection(self).node,
+                                     clew_pane_selection(self).attribute,
+                                     range ? &scene->range : NULL,
+                                     search ? clew_search_ref(search) : NULL};
+    set_caption(self, &scene->query);
     clew_picture_show(self->picture, &kind, scene);
+}
+
+static void attached(ClewPane *pane) {
+    clew_pane_answer(pane, "ranged", G_CALLBACK(update));
+    clew_pane_answer(pane, "searched", G_CALLBACK(update));
 }
 
 static void on_measure_chosen(ClewPane *pane) {
@@ -74,6 +94,7 @@ static void restore(ClewPane *pane, json_object *view) {
 
 static void clew_matrix_view_class_init(ClewMatrixViewClass *class) {
     GtkWidgetClass *widget_class = GTK_WIDGET_CLASS(class);
+    CLEW_PANE_CLASS(class)->attached = attached;
     CLEW_PANE_CLASS(class)->update = update;
     CLEW_PANE_CLASS(class)->save = save;
     CLEW_PANE_CLASS(class)->restore = restore;

@@ -1,4 +1,4 @@
-/* The communication matrix of the selected node. */
+/* The communication matrix of the selected node and range. */
 #pragma once
 
 #include "widgets/pane.h"

@@ -1,17 +1,26 @@
 #include "pictures/plot-view.h"
 
 #include "plot/draw.h"
+#include "plot/wording.h"
 #include "sheet/extreme.h"
-#include "tree/node.h"
-#include "view/phrases.h"
+#include "tree/label.h"
+#include "view/drill.h"
+#include "view/plot-marks.h"
 #include "widgets/node-menu.h"
 
 enum { LARGEST_SEARCHED_NODE = 250000 };
+
+/* What a search finds in a figure. Scenes share it, and the first to be drawn works it out. */
+typedef struct {
+    ClewSearch *search;
+    guint64 *marks;
+} Finds;
 
 struct _ClewPlotView {
     ClewPane parent;
     ClewPicture *picture;
     ClewFigure *figure;
+    Finds *finds; /* or NULL */
     char *key;
 };
 
@@ -21,11 +30,28 @@ typedef struct {
     ClewFigure *figure;
     ClewSheet *sheet;
     guint32 selected;
+    ClewAlarms alarms;
+    Finds *finds;
 } Scene;
+
+static void clear_finds(gpointer finds) {
+    clew_search_unref(((Finds *)finds)->search);
+    g_free(((Finds *)finds)->marks);
+}
+
+static void unref_finds(Finds *finds) {
+    g_atomic_rc_box_release_full(finds, clear_finds);
+}
 
 static void draw_scene(gconstpointer data, ClewDrawing *drawing) {
     const Scene *scene = data;
-    clew_figure_draw(scene->figure, scene->selected, drawing);
+    Finds *finds = scene->finds;
+    if (finds && g_once_init_enter(&finds->marks))
+        g_once_init_leave(&finds->marks, clew_figure_search(scene->figure, finds->search));
+    clew_figure_draw_with(
+        scene->figure,
+        &(ClewPlotOverlay){scene->selected, scene->alarms.marks, finds ? finds->marks : NULL},
+        drawing);
 }
 
 /* The node that a point's largest or smallest value came from, or CLEW_NONE. */
@@ -41,42 +67,67 @@ static guint32 find_source(const Scene *scene, guint32 index) {
     return source.kind == CLEW_NODE && source.tree == tree ? source.id : CLEW_NONE;
 }
 
-static char *name_source(const ClewTree *tree, guint32 source) {
-    g_autofree char *name = clew_value_to_string(clew_node(tree, source));
-    guint32 pid = clew_tree_pid(tree, source);
-    return pid == CLEW_NONE ? g_steal_pointer(&name) : g_strdup_printf("rank %u, in %s", pid, name);
-}
-
 static char *describe_mark(gconstpointer data, guint32 index) {
     const Scene *scene = data;
-    g_autofree char *text = clew_figure_describe_mark(scene->figure, index);
+    g_autofree char *mark = clew_figure_describe_mark(scene->figure, index);
+    GString *text = g_string_new(mark);
     guint32 source = find_source(scene, index);
-    g_autofree char *name =
-        source == CLEW_NONE ? NULL : name_source(scene->figure->plot->nodes.tree, source);
-    return g_strconcat(text, name ? "\nfrom " : NULL, name, NULL);
+    if (source != CLEW_NONE) {
+        g_autofree char *name = clew_node_path_label(scene->figure->plot->nodes.tree, source);
+        g_string_append_printf(text, "\nfrom %s", name);
+    }
+    const char *note = g_hash_table_lookup(scene->alarms.notes, GUINT_TO_POINTER(index));
+    if (note)
+        g_string_append_printf(text, "\nException: %s", note);
+    return g_string_free(text, FALSE);
 }
 
-static void clear_scene(gpointer scene) {
-    clew_figure_unref(((Scene *)scene)->figure);
-    clew_sheet_unref(((Scene *)scene)->sheet);
+static void clear_scene(gpointer data) {
+    Scene *scene = data;
+    g_clear_pointer(&scene->finds, unref_finds);
+    clew_alarms_clear(&scene->alarms);
+    clew_figure_unref(scene->figure);
+    clew_sheet_unref(scene->sheet);
+}
+
+/* NULL once the plot's tree has been replaced. */
+static const ClewTable *own_table(ClewPlotView *self) {
+    const ClewTree *tree = self->figure->plot->nodes.tree;
+    const ClewTable *table =
+        clew_snapshot_find_table(clew_pane_snapshot(self), clew_tree_name(tree, 0));
+    return table && table->tree == tree ? table : NULL;
 }
 
 static void redraw(ClewPane *pane) {
     static const ClewSceneKind kind = {draw_scene, describe_mark, clear_scene, TRUE};
     ClewPlotView *self = CLEW_PLOT_VIEW(pane);
-    const ClewTable *table = clew_pane_table(self);
-    gboolean shares_tree = table && table->tree == self->figure->plot->nodes.tree;
+    const ClewTable *table = own_table(self);
+    const ClewInference *inference = clew_document_get_inference(clew_pane_document(self));
+    const ClewSearch *search = clew_document_get_search(clew_pane_document(self));
+    if (self->finds && self->finds->search != search)
+        g_clear_pointer(&self->finds, unref_finds);
+    if (search && !self->finds)
+        self->finds = g_atomic_rc_box_dup(sizeof(Finds), &(Finds){clew_search_ref(search)});
     Scene *scene = g_atomic_rc_box_new0(Scene);
-    *scene = (Scene){clew_figure_ref(self->figure),
-                     clew_sheet_ref(clew_pane_snapshot(self)->state->sheet),
-                     shares_tree ? clew_pane_selection(self).node : CLEW_NONE};
+    *scene = (Scene){
+        clew_figure_ref(self->figure), clew_sheet_ref(clew_pane_snapshot(self)->state->sheet),
+        table && table == clew_pane_table(self) ? clew_pane_selection(self).node : CLEW_NONE,
+        .finds = self->finds ? g_atomic_rc_box_acquire(self->finds) : NULL};
+    clew_alarms_init(&scene->alarms, self->figure, table ? table->match : NULL,
+                     inference ? inference->exceptions : NULL);
     clew_picture_show(self->picture, &kind, scene);
+}
+
+static void attached(ClewPane *pane) {
+    clew_pane_answer(pane, "searched", G_CALLBACK(redraw));
 }
 
 void clew_plot_view_set_figure(ClewPlotView *self, const ClewFigure *figure) {
     g_autoptr(ClewFigure) old = self->figure;
     g_autofree char *heading = clew_plot_heading(figure->plot);
     self->figure = clew_figure_ref(figure);
+    if (old != figure)
+        g_clear_pointer(&self->finds, unref_finds);
     if (old && old->style != figure->style)
         clew_picture_zoom_out(self->picture);
     gtk_accessible_update_property(GTK_ACCESSIBLE(self->picture), GTK_ACCESSIBLE_PROPERTY_LABEL,
@@ -115,7 +166,7 @@ static void select_source(ClewPlotView *self, guint32 index) {
     guint32 source = find_source(clew_picture_get_scene(self->picture), index);
     if (source == CLEW_NONE)
         return;
-    g_autofree char *name = name_source(plot->nodes.tree, source);
+    g_autofree char *name = clew_node_path_label(plot->nodes.tree, source);
     g_autofree char *text =
         g_strdup_printf("%s comes from %s", clew_word_text(plot->statement->expr->name), name);
     clew_document_select(clew_pane_document(self), source, 0);
@@ -127,8 +178,7 @@ static void on_picked(ClewPlotView *self, guint32 index) {
     if (node == CLEW_NONE)
         return;
     select_source(self, index);
-    g_autofree char *drill =
-        clew_phrase_drill_down(clew_pane_table(self)->sheet, self->figure->plot, node);
+    g_autofree char *drill = clew_drill_down(own_table(self), self->figure->plot, node);
     if (drill)
         g_signal_emit_by_name(self, "drilled", drill);
 }
@@ -147,12 +197,14 @@ ClewPlotView *clew_plot_view_new(ClewDocument *document, const char *key) {
 
 static void finalize(GObject *object) {
     g_clear_pointer(&CLEW_PLOT_VIEW(object)->figure, clew_figure_unref);
+    g_clear_pointer(&CLEW_PLOT_VIEW(object)->finds, unref_finds);
     g_free(CLEW_PLOT_VIEW(object)->key);
     G_OBJECT_CLASS(clew_plot_view_parent_class)->finalize(object);
 }
 
 static void clew_plot_view_class_init(ClewPlotViewClass *class) {
     G_OBJECT_CLASS(class)->finalize = finalize;
+    CLEW_PANE_CLASS(class)->attached = attached;
     CLEW_PANE_CLASS(class)->selected = redraw;
     gtk_widget_class_set_css_name(GTK_WIDGET_CLASS(class), "plot");
     g_signal_new("touched", CLEW_TYPE_PLOT_VIEW, G_SIGNAL_RUN_LAST, 0, NULL, NULL, NULL,

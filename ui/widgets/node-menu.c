@@ -26,7 +26,14 @@ static void add_largest(GMenu *menu, const ClewTable *table, guint32 node) {
     }
 }
 
-static void add_plots(GMenu *menu, const ClewTable *table, guint32 node) {
+static void add_plots(GMenu *plots, const ClewTable *table, guint32 node) {
+    const ClewTree *tree = table->tree;
+    GMenu *menu = clew_menu_add_section(plots);
+    for (const ClewReadyMade *row = clew_ready_plots; row->title; row++)
+        if (!tree->stored && !clew_tree_is_leaf(tree, node) &&
+            clew_history_column(tree->history, row->needs)->length > 0)
+            add_statement(menu, row->title, clew_phrase_ready_plot(table, node, row));
+    menu = clew_menu_add_section(plots);
     for (guint i = 0; i < table->columns->len; i++) {
         const ClewTableColumn *column = clew_table_column(table, i);
         if (clew_table_get(table, column, node).kind != CLEW_NIL)
@@ -114,5 +121,5 @@ GMenu *clew_node_menu_new(gpointer pane) {
 void clew_node_menu_pop_up(gpointer pane, GtkWidget *widget, double x, double y) {
     g_autoptr(GMenu) menu = clew_node_menu_new(pane);
     if (g_menu_model_get_n_items(G_MENU_MODEL(menu)) > 0)
-    clew_pane_pop_up(pane, widget, x, y, G_MENU_MODEL(menu));
+        clew_pane_pop_up(pane, widget, x, y, G_MENU_MODEL(menu));
 }
