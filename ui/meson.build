@@ -85,6 +85,7 @@ ui_sources = files(
   'widgets/refine-menu.c',
   'widgets/sortable.c',
   'widgets/toolkit.c',
+  'widgets/wrapping.c',
 )
 
 resources = import('gnome').compile_resources(

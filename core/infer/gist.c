@@ -127,10 +127,11 @@ static char *describe_parts(const ClewModel *model, const ClewForm *form, gboole
         add_part(parts, describe_part(model, clew_form_part(form, i)));
     if (parts->len == 0)
         return NULL;
+    if (is_inner && parts->len > 2)
+        return g_strdup_printf("a stretch of %u phases", parts->len);
     GString *out = g_string_new(NULL);
     const char *joint = is_inner || form->kind == CLEW_FORM_MIX ? " and " : ", then ";
-    guint most = is_inner ? 2 : MOST_PARTS;
-    guint n_said = parts->len > most ? most - 1 : parts->len;
+    guint n_said = parts->len > MOST_PARTS ? MOST_PARTS - 1 : parts->len;
     for (guint i = 0; i < n_said; i++)
         append_part(g_string_append(out, i ? joint : ""), &g_array_index(parts, Part, i));
     if (n_said < parts->len)

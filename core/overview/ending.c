@@ -7,10 +7,20 @@
 
 enum { MOST_GROUPS = 3 };
 
-/* The smallest groups come first, since the odd ones out are what the reader is after. */
-static int compare_groups(gconstpointer a, gconstpointer b, gpointer groups) {
-    return CLEW_COMPARE(clew_rank_groups_ranks(groups, *(const guint32 *)a)->len,
-                        clew_rank_groups_ranks(groups, *(const guint32 *)b)->len);
+typedef struct {
+    const ClewHistory *history;
+    const ClewRankGroups *groups;
+} Ranking;
+
+/* Ranks that died come first, and then the smallest groups: the reader is after the odd ones out.
+ */
+static int compare_groups(gconstpointer a, gconstpointer b, gpointer data) {
+    const Ranking *ranking = data;
+    const GArray *x = clew_rank_groups_ranks(ranking->groups, *(const guint32 *)a);
+    const GArray *y = clew_rank_groups_ranks(ranking->groups, *(const guint32 *)b);
+    int by_fate = clew_rank_crashed(ranking->history, clew_ids_get(y, 0)) -
+                  clew_rank_crashed(ranking->history, clew_ids_get(x, 0));
+    return by_fate ? by_fate : CLEW_COMPARE(x->len, y->len);
 }
 
 static void say_groups(ClewRemark *remark, ClewWords *words, const ClewRankGroups *groups,
@@ -18,7 +28,7 @@ static void say_groups(ClewRemark *remark, ClewWords *words, const ClewRankGroup
     g_autoptr(GArray) order = clew_ids_new();
     for (guint i = 0; i < groups->texts->len; i++)
         clew_ids_add(order, i);
-    g_array_sort_with_data(order, compare_groups, (gpointer)groups);
+    g_array_sort_with_data(order, compare_groups, &(Ranking){words->history, groups});
     for (guint i = 0; i < MIN(order->len, MOST_GROUPS); i++)
         clew_remark_say(
             remark, "%s%s %s.",

@@ -17,7 +17,7 @@ typedef enum {
 /* Where a remark leads. */
 typedef enum {
     CLEW_LEAD_NOWHERE,
-    CLEW_LEAD_TIMELINE, /* to `rows`, if it has any */
+    CLEW_LEAD_TIMELINE, /* to `rows` and `call`, as far as it has them */
     CLEW_LEAD_MATRIX,
     CLEW_LEAD_STACKS,
     CLEW_LEAD_PROFILE,  /* by `kind`, to `call` unless that is CLEW_NONE */

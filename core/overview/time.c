@@ -7,6 +7,8 @@
 #define LAGGARD_FACTOR 1.5
 #define LEAST_WAITING 0.01
 
+#define NOTABLE_SETUP 0.05
+
 static const char *say_time(ClewWords *words, double nanoseconds) {
     return clew_say_quantity(words, nanoseconds / 1e9, CLEW_UNIT_SECONDS);
 }
@@ -22,6 +24,11 @@ static void remark_on_share(ClewSurvey *survey, ClewWords *words, ClewRankProfil
     clew_remark_say(remark, "That is %s of %s%s.", say_time(words, sum.mpi_time),
                     say_time(words, sum.run_time),
                     words->history->n_procs > 1 ? ", summed over the ranks" : "");
+    if (sum.setup > NOTABLE_SETUP * sum.run_time && sum.setup < sum.run_time)
+        clew_remark_say(remark, "Without starting and ending MPI, it took %s.",
+                        say_share(words, sum.mpi_time - sum.setup, sum.run_time - sum.setup));
+    if (words->history->pending->len > 0 && words->history->calls.count > 0)
+        clew_remark_say(remark, "A call that never returned counts until its rank was last seen.");
     /* Threads wait side by side, so their sum can be more than the rank's time. */
     wait = MIN(wait, sum.mpi_time - sum.setup);
     survey->shares[CLEW_SHARE_PROGRAM] = MAX(1 - sum.mpi_time / sum.run_time, 0);
@@ -99,12 +106,17 @@ static void remark_on_laggard(GPtrArray *remarks, ClewWords *words, const ClewPr
         remark, "%s was spent waiting for %s, %s of all waiting.", say_time(words, laggard.wait),
         clew_words_format(words, stands_out ? "rank %u" : "the latest, rank %u", laggard.rank),
         say_share(words, laggard.wait, wait));
+    const ClewHistory *history = words->history;
+    remark->call = clew_history_start_call(history, laggard.latecomer);
     if (wait < LEAST_WAITING * clew_profile_sum(profile).run_time)
         clew_remark_say(remark, "That hardly slows the run.");
     else if (stands_out)
-        clew_remark_say(remark, "It came up to %s late, to %s.", say_time(words, laggard.longest),
-                        clew_words_call(words, laggard.latecomer));
-    if (laggard.latecomer < words->history->n_rows)
+        clew_remark_say(
+            remark, "It came up to %s late to %s.", say_time(words, laggard.longest),
+            remark->call == CLEW_NONE
+                ? clew_words_call(words, laggard.latecomer)
+                : clew_words_call_site(words, *clew_call_site(&history->calls, remark->call)));
+    if (laggard.latecomer < history->n_rows)
         clew_ids_add(remark->rows, laggard.latecomer);
 }
 

@@ -1,4 +1,6 @@
 test_programs += {'name': 'profile-streams', 'suite': 'core', 'sources': files('streams.c'), 'dependencies': workloads}
+test_programs += {'name': 'profile-views', 'suite': 'core', 'sources': files('views.c')}
+test_programs += {'name': 'profile-overview', 'suite': 'core', 'sources': files('overview.c')}
 
 if mpich.found()
   test_programs += {

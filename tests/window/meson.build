@@ -43,6 +43,17 @@ if has_gui
         'is_parallel': false,
       },
       {
+        'name': 'window-overview',
+        'suite': 'window',
+        'sources': files('overview.c'),
+        'dependencies': driver,
+        'depends': [
+          tracers,
+          executable('mpich-latecomer', 'latecomer.c', c_args: '-g', dependencies: mpich, override_options: 'optimization=0'),
+        ],
+        'is_parallel': false,
+      },
+      {
         'name': 'window-replay',
         'suite': 'window',
         'sources': files('replay.c'),

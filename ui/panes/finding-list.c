@@ -2,6 +2,7 @@
 
 #include "base/text.h"
 #include "diagnostics/render.h"
+#include "widgets/wrapping.h"
 
 enum { MOST_ROWS = 20, LONGEST_TEXT = 1200 };
 
@@ -20,7 +21,9 @@ static GtkWidget *new_label(const char *text, const char *class) {
 }
 
 static GtkWidget *new_wrapping_label(const char *text, const char *class) {
-    GtkWidget *label = new_label(text, class);
+    g_autofree char *markup = clew_markup_keeping_places(text);
+    GtkWidget *label = new_label(NULL, class);
+    gtk_label_set_markup(GTK_LABEL(label), markup);
     g_object_set(label, "wrap", TRUE, "wrap-mode", PANGO_WRAP_WORD_CHAR, NULL);
     return label;
 }

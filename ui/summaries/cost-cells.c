@@ -1,6 +1,7 @@
 #include "summaries/cost-cells.h"
 
 #include "widgets/toolkit.h"
+#include "widgets/wrapping.h"
 
 /* A location wraps, rather than ask for more room than this. */
 enum { NARROWEST_NAME = 12 };
@@ -48,22 +49,39 @@ static void align_decimals(GtkWidget *label, const char *text, ClewProfileOrder 
     gtk_widget_set_margin_end(label, MAX(widest - own, 0));
 }
 
+static void set_line(GtkWidget *label, const char *text) {
+    gboolean wraps = gtk_label_get_wrap(GTK_LABEL(label));
+    g_autofree char *markup = wraps ? clew_markup_keeping_places(text) : NULL;
+    if (wraps)
+        gtk_label_set_markup(GTK_LABEL(label), markup);
+    else
+        gtk_label_set_text(GTK_LABEL(label), text);
+    gtk_widget_set_visible(label, text != NULL);
+}
+
+static ClewCostText text_of(const ClewCostRow *row, ClewProfileOrder column) {
+    if (row->index != CLEW_NONE)
+        return clew_cost_table_text(row->table, row->index, column);
+    return (ClewCostText){column == CLEW_ORDER_NAME ? g_strdup_printf("%'u more…", row->n_more)
+                                                    : NULL};
+}
+
 static void bind(gpointer data, GtkListItem *item) {
     ClewProfileOrder column = GPOINTER_TO_UINT(data);
     GtkTreeListRow *line = gtk_list_item_get_item(item);
     g_autoptr(ClewCostRow) row = gtk_tree_list_row_get_item(line);
-    g_auto(ClewCostText) text = clew_cost_table_text(row->table, row->index, column);
+    g_auto(ClewCostText) text = text_of(row, column);
     GtkWidget *box = gtk_list_item_get_child(item);
     if (column == CLEW_ORDER_NAME) {
         gtk_tree_expander_set_list_row(GTK_TREE_EXPANDER(box), line);
         box = gtk_tree_expander_get_child(GTK_TREE_EXPANDER(box));
         clew_widget_set_class(box, "cost-found",
-                              clew_cost_table_row(row->table, row->index)->total.is_found);
+                              row->index != CLEW_NONE &&
+                                  clew_cost_table_row(row->table, row->index)->total.is_found);
     }
     GtkWidget *label = gtk_widget_get_first_child(box);
-    gtk_label_set_text(GTK_LABEL(label), text.text);
-    g_object_set(gtk_widget_get_last_child(box), "label", text.detail, "visible",
-                 text.detail != NULL, NULL);
+    set_line(label, text.text);
+    set_line(gtk_widget_get_last_child(box), text.detail);
     g_object_set_data_full(G_OBJECT(box), "tip", g_steal_pointer(&text.tip), g_free);
     if (text.text && column != CLEW_ORDER_NAME && column != CLEW_ORDER_COUNT &&
         column != CLEW_ORDER_MOST)

@@ -3,7 +3,7 @@
 #include "summaries/cost-cells.h"
 #include "widgets/sortable.h"
 
-enum { MOST_KEPT_OPEN = 16 };
+enum { MOST_KEPT_OPEN = 3, GROWTH = 14, MOST_WIDGET_ROWS = 220, FRAME_MILLISECONDS = 17 };
 
 struct _ClewCostList {
     AdwBin parent;
@@ -13,7 +13,10 @@ struct _ClewCostList {
     GtkSingleSelection *selection;
     ClewCostTable *table;
     gboolean is_updating;
-    guint picking; /* the idle that tells of a pick */
+    GtkAdjustment *scroll;
+    guint32 sought; /* the call whose row is to be selected once it is listed, or CLEW_NONE */
+    guint picking;  /* idles */
+    guint growing;
 };
 
 G_DEFINE_FINAL_TYPE(ClewCostList, clew_cost_list, ADW_TYPE_BIN)
@@ -25,14 +28,23 @@ static GtkTreeListModel *tree_of(ClewCostList *self) {
 static const ClewTotal *selected_total(ClewCostList *self) {
     GtkTreeListRow *line = gtk_single_selection_get_selected_item(self->selection);
     g_autoptr(ClewCostRow) row = line ? gtk_tree_list_row_get_item(line) : NULL;
-    return row ? &clew_cost_table_row(row->table, row->index)->total : NULL;
+    return row && row->index != CLEW_NONE ? &clew_cost_table_row(row->table, row->index)->total
+                                          : NULL;
+}
+
+static void grow(GListModel *rows) {
+    clew_cost_rows_grow(rows, clew_cost_rows_count(rows) + GROWTH);
 }
 
 static gboolean pick(gpointer data) {
     ClewCostList *self = data;
-    self->picking = 0;
+    GtkTreeListRow *line = gtk_single_selection_get_selected_item(self->selection);
+    g_autoptr(GtkTreeListRow) whole = line ? gtk_tree_list_row_get_parent(line) : NULL;
     if (selected_total(self))
         g_signal_emit_by_name(self, "picked", selected_total(self));
+    else if (whole)
+        grow(gtk_tree_list_row_get_children(whole));
+    self->picking = 0;
     return G_SOURCE_REMOVE;
 }
 
@@ -42,6 +54,53 @@ static void queue_pick(ClewCostList *self) {
         self->picking = g_idle_add_full(G_PRIORITY_HIGH, pick, self, NULL);
 }
 
+static GListModel *top_rows(ClewCostList *self) {
+    return gtk_tree_list_model_get_model(tree_of(self));
+}
+
+/* Of the row at that index, or of its part that holds the call if it is open. */
+static guint position_of(ClewCostList *self, guint index, guint32 call) {
+    g_autoptr(GtkTreeListRow) line = gtk_tree_list_model_get_child_row(tree_of(self), index);
+    GListModel *parts = gtk_tree_list_row_get_children(line);
+    g_autoptr(ClewCostRow) first = parts ? g_list_model_get_item(parts, 0) : NULL;
+    guint part = first ? clew_cost_table_find(first->table, call) : CLEW_NONE;
+    return gtk_tree_list_row_get_position(line) +
+           (parts && part < clew_cost_rows_count(parts) ? part + 1 : 0);
+}
+
+static void select_row_of(ClewCostList *self, guint32 call, gboolean scrolls) {
+    guint index = clew_cost_table_find(self->table, call);
+    gboolean is_listed = index < clew_cost_rows_count(top_rows(self));
+    guint position = is_listed ? position_of(self, index, call) : GTK_INVALID_LIST_POSITION;
+    self->sought = scrolls && !is_listed && index != CLEW_NONE ? call : CLEW_NONE;
+    self->is_updating = TRUE;
+    gtk_single_selection_set_selected(self->selection, position);
+    self->is_updating = FALSE;
+    if (scrolls && is_listed)
+        gtk_widget_activate_action(self->list, "list.scroll-to-item", "u", position);
+}
+
+static gboolean grow_as_needed(gpointer data) {
+    ClewCostList *self = data;
+    double page = gtk_adjustment_get_page_size(self->scroll);
+    if (clew_cost_rows_count(top_rows(self)) > MOST_WIDGET_ROWS)
+        clew_cost_rows_grow(top_rows(self), G_MAXUINT);
+    else if (self->sought != CLEW_NONE || gtk_adjustment_get_value(self->scroll) + 1.5 * page >
+                                              gtk_adjustment_get_upper(self->scroll))
+        grow(top_rows(self));
+    if (self->sought != CLEW_NONE)
+        select_row_of(self, self->sought, TRUE);
+    self->growing = self->sought == CLEW_NONE ? 0 : self->growing;
+    return self->growing != 0;
+}
+
+/* A frame is drawn between one growth and the next. */
+static void queue_growth(ClewCostList *self) {
+    if (self->table && !self->growing)
+        self->growing =
+            g_timeout_add_full(G_PRIORITY_LOW, FRAME_MILLISECONDS, grow_as_needed, self, NULL);
+}
+
 static void on_activated(ClewCostList *self, guint position) {
     g_autoptr(GtkTreeListRow) line = gtk_tree_list_model_get_row(tree_of(self), position);
     gtk_tree_list_row_set_expanded(line, !gtk_tree_list_row_get_expanded(line));
@@ -49,7 +108,7 @@ static void on_activated(ClewCostList *self, guint position) {
 
 static void open_as_before(GtkTreeListModel *tree, const ClewCostTable *table,
                            const ClewProfileRow *earlier) {
-    for (guint i = 0; i < table->n_shown; i++) {
+    for (guint i = 0; i < clew_cost_rows_count(gtk_tree_list_model_get_model(tree)); i++) {
         if (clew_profile_equal_keys(clew_cost_table_row(table, i)->keys, earlier->keys)) {
             g_autoptr(GtkTreeListRow) line = gtk_tree_list_model_get_child_row(tree, i);
             gtk_tree_list_row_set_expanded(line, TRUE);
@@ -59,14 +118,12 @@ static void open_as_before(GtkTreeListModel *tree, const ClewCostTable *table,
 }
 
 static void keep_open(ClewCostList *self, GtkTreeListModel *tree, const ClewCostTable *table) {
-    guint n_parts = g_list_model_get_n_items(G_LIST_MODEL(tree_of(self))) - self->table->n_shown;
-    for (guint i = 0, n_kept = 0;
-         i < self->table->n_shown && n_parts > 0 && n_kept < MOST_KEPT_OPEN; i++) {
+    guint count = clew_cost_rows_count(top_rows(self));
+    for (guint i = 0, n_kept = 0; i < count && n_kept < MOST_KEPT_OPEN; i++) {
         g_autoptr(GtkTreeListRow) line = gtk_tree_list_model_get_child_row(tree_of(self), i);
         if (!gtk_tree_list_row_get_expanded(line))
             continue;
         open_as_before(tree, table, clew_cost_table_row(self->table, i));
-        n_parts -= g_list_model_get_n_items(gtk_tree_list_row_get_children(line));
         n_kept++;
     }
 }
@@ -98,6 +155,7 @@ void clew_cost_list_show(ClewCostList *self, const ClewCostTable *table) {
         keep_open(self, tree, table);
     g_clear_pointer(&self->table, clew_cost_table_unref);
     self->table = clew_cost_table_ref(table);
+    self->sought = CLEW_NONE;
     self->is_updating = TRUE;
     gtk_single_selection_set_model(self->selection, G_LIST_MODEL(tree));
     gtk_column_view_sort_by_column(self->view, self->columns[table->grouping.order],
@@ -107,27 +165,13 @@ void clew_cost_list_show(ClewCostList *self, const ClewCostTable *table) {
     self->is_updating = FALSE;
 }
 
-static guint position_of(ClewCostList *self, guint32 call) {
-    guint index = self->table ? clew_cost_table_find(self->table, call) : CLEW_NONE;
-    if (index == CLEW_NONE)
-        return GTK_INVALID_LIST_POSITION;
-    g_autoptr(GtkTreeListRow) line = gtk_tree_list_model_get_child_row(tree_of(self), index);
-    GListModel *parts = gtk_tree_list_row_get_children(line);
-    g_autoptr(ClewCostRow) first = parts ? g_list_model_get_item(parts, 0) : NULL;
-    guint part = first ? clew_cost_table_find(first->table, call) : CLEW_NONE;
-    return gtk_tree_list_row_get_position(line) + (part == CLEW_NONE ? 0 : part + 1);
-}
-
 const ClewTotal *clew_cost_list_follow(ClewCostList *self, guint32 call, gboolean scrolls) {
     const ClewTotal *total = selected_total(self);
     if (total && clew_total_peak(total, self->table->grouping.kind)->call == call)
         return total;
-    guint position = position_of(self, call);
-    self->is_updating = TRUE;
-    gtk_single_selection_set_selected(self->selection, position);
-    self->is_updating = FALSE;
-    if (scrolls && position != GTK_INVALID_LIST_POSITION)
-        gtk_widget_activate_action(self->list, "list.scroll-to-item", "u", position);
+    select_row_of(self, call, scrolls);
+    if (self->sought != CLEW_NONE)
+        queue_growth(self);
     return selected_total(self);
 }
 
@@ -158,8 +202,9 @@ static void align_titles(ClewCostList *self) {
 static void dispose(GObject *object) {
     ClewCostList *self = CLEW_COST_LIST(object);
     self->is_updating = TRUE;
-    g_clear_handle_id(&self->picking, g_source_remove);
     G_OBJECT_CLASS(clew_cost_list_parent_class)->dispose(object);
+    g_clear_handle_id(&self->picking, g_source_remove);
+    g_clear_handle_id(&self->growing, g_source_remove);
     g_clear_pointer(&self->table, clew_cost_table_unref);
 }
 
@@ -190,6 +235,9 @@ static void clew_cost_list_init(ClewCostList *self) {
     adw_bin_set_child(ADW_BIN(self),
                       g_object_new(GTK_TYPE_SCROLLED_WINDOW, "child", self->view, NULL));
 
+    self->scroll = gtk_scrollable_get_vadjustment(GTK_SCROLLABLE(self->view));
+    g_signal_connect_swapped(self->scroll, "changed", G_CALLBACK(queue_growth), self);
+    g_signal_connect_swapped(self->scroll, "value-changed", G_CALLBACK(queue_growth), self);
     GtkGesture *click = gtk_gesture_click_new();
     gtk_event_controller_set_propagation_phase(GTK_EVENT_CONTROLLER(click), GTK_PHASE_CAPTURE);
     g_signal_connect_swapped(click, "released", G_CALLBACK(queue_pick), self);

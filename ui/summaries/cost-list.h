@@ -9,7 +9,7 @@
 #define CLEW_TYPE_COST_LIST (clew_cost_list_get_type())
 G_DECLARE_FINAL_TYPE(ClewCostList, clew_cost_list, CLEW, COST_LIST, AdwBin)
 
-/* Rows that were open stay so. */
+/* The first few rows that were open stay so. */
 void clew_cost_list_show(ClewCostList *self, const ClewCostTable *table);
 
 /* Selects the row that holds a call, and returns its total or NULL. */

@@ -1,5 +1,7 @@
 #include "summaries/cost-rows.h"
 
+enum { FIRST_ROWS = 14, FIRST_PARTS = 8 };
+
 G_DEFINE_FINAL_TYPE(ClewCostRow, clew_cost_row, G_TYPE_OBJECT)
 
 static void finalize_row(GObject *object) {
@@ -21,6 +23,7 @@ struct _ClewCostRows {
     GObject parent;
     ClewCostRow *whole; /* or NULL at the top */
     ClewCostTable *table;
+    guint n_wanted;
 };
 
 static const ClewCostTable *table_of(GListModel *model) {
@@ -34,8 +37,22 @@ static GType get_item_type(GListModel *model G_GNUC_UNUSED) {
     return CLEW_TYPE_COST_ROW;
 }
 
+guint clew_cost_rows_count(GListModel *rows) {
+    return MIN(table_of(rows)->n_shown, CLEW_COST_ROWS(rows)->n_wanted);
+}
+
 static guint get_n_items(GListModel *model) {
-    return table_of(model)->n_shown;
+    guint count = clew_cost_rows_count(model);
+    return count + (CLEW_COST_ROWS(model)->whole && count < table_of(model)->n_shown);
+}
+
+void clew_cost_rows_grow(GListModel *rows, guint count) {
+    guint kept = clew_cost_rows_count(rows);
+    guint n_before = get_n_items(rows);
+    if (count <= kept || kept == table_of(rows)->n_shown)
+        return;
+    CLEW_COST_ROWS(rows)->n_wanted = count;
+    g_list_model_items_changed(rows, kept, n_before - kept, get_n_items(rows) - kept);
 }
 
 static gpointer get_item(GListModel *model, guint position) {
@@ -43,7 +60,8 @@ static gpointer get_item(GListModel *model, guint position) {
         return NULL;
     ClewCostRow *row = g_object_new(CLEW_TYPE_COST_ROW, NULL);
     row->table = clew_cost_table_ref(table_of(model));
-    row->index = position;
+    row->index = position < clew_cost_rows_count(model) ? position : CLEW_NONE;
+    row->n_more = row->table->rows->len - position;
     return row;
 }
 
@@ -74,11 +92,13 @@ static GListModel *list_parts(gpointer row, gpointer data G_GNUC_UNUSED) {
         return NULL;
     ClewCostRows *parts = g_object_new(clew_cost_rows_get_type(), NULL);
     parts->whole = g_object_ref(row);
+    parts->n_wanted = FIRST_PARTS;
     return G_LIST_MODEL(parts);
 }
 
 GtkTreeListModel *clew_cost_rows_new(const ClewCostTable *table) {
     ClewCostRows *rows = g_object_new(clew_cost_rows_get_type(), NULL);
     rows->table = clew_cost_table_ref(table);
+    rows->n_wanted = FIRST_ROWS;
     return gtk_tree_list_model_new(G_LIST_MODEL(rows), FALSE, FALSE, list_parts, NULL, NULL);
 }

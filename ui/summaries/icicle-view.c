@@ -72,7 +72,7 @@ static void on_picked(ClewIcicleView *self, guint32 frame) {
         self->look.zoomed = frame;
     self->look.selected = self->picked = frame;
     redraw(self);
-    g_signal_emit_by_name(self, "picked", total_of(self, frame));
+    g_signal_emit_by_name(self, "picked", clew_icicle_frame(self->icicle, frame));
 }
 
 static void finalize(GObject *object) {

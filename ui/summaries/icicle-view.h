@@ -1,6 +1,6 @@
 /* The icicle graph. A click picks a frame, and a second one zooms in on it.
  *
- * Signals: picked (const ClewTotal *). */
+ * Signals: picked (const ClewIcicleFrame *). */
 #pragma once
 
 #include "view/profile/icicle.h"

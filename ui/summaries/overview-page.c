@@ -179,10 +179,9 @@ static void on_activated(ClewOverviewPage *self, GtkListBoxRow *row) {
         clew_document_select(document, 0, 0);
     else if (remark->lead == CLEW_LEAD_FINDINGS)
         g_signal_emit_by_name(document, "finding-wanted", remark->finding);
-    else if (remark->call != CLEW_NONE)
+    clew_document_mark(document, remark->rows);
+    if (remark->call != CLEW_NONE)
         clew_select_costly_call(document, remark->call);
-    else
-        clew_document_mark(document, remark->rows);
 }
 
 static void attached(ClewPane *pane) {

@@ -78,6 +78,13 @@ static void on_picked(ClewProfileView *self, const ClewTotal *total) {
     caption_peak(self, total);
 }
 
+static void on_frame_picked(ClewProfileView *self, const ClewIcicleFrame *frame) {
+    on_picked(self, &frame->total);
+    g_autoptr(GArray) callers = clew_stack_frames(clew_pane_history(self)->stacks, frame->from);
+    if (callers->len > 0)
+        clew_document_show_source(clew_pane_document(self), callers);
+}
+
 static void select_latecomer(ClewProfileView *self) {
     const ClewHistory *history = clew_pane_history(self);
     clew_select_costly_call(clew_pane_document(self),
@@ -358,6 +365,7 @@ static void clew_profile_view_class_init(ClewProfileViewClass *class) {
     gtk_widget_class_bind_template_child(widget_class, ClewProfileView, timeline_button);
     gtk_widget_class_bind_template_callback(widget_class, clear_range);
     gtk_widget_class_bind_template_callback(widget_class, clew_icicle_view_zoom_out);
+    gtk_widget_class_bind_template_callback(widget_class, on_frame_picked);
     gtk_widget_class_bind_template_callback(widget_class, on_key_toggled);
     gtk_widget_class_bind_template_callback(widget_class, on_kind_toggled);
     gtk_widget_class_bind_template_callback(widget_class, on_picked);

@@ -1,5 +1,7 @@
 #include "summaries/remark-rows.h"
 
+#include "widgets/wrapping.h"
+
 enum { BAR_HEIGHT = 14, SWATCH = 10, GAP = 2 };
 
 static const struct {
@@ -48,16 +50,17 @@ static GtkWidget *new_sign(ClewMood mood, ClewLead lead) {
 }
 
 static AdwActionRow *new_row(const char *text, ClewMood mood, ClewLead lead) {
-    AdwActionRow *row = g_object_new(ADW_TYPE_ACTION_ROW, "use-markup", FALSE, "activatable",
+    g_autofree char *title = clew_markup_keeping_places(text);
+    AdwActionRow *row = g_object_new(ADW_TYPE_ACTION_ROW, "title", title, "activatable",
                                      lead != CLEW_LEAD_NOWHERE, NULL);
-    adw_preferences_row_set_title(ADW_PREFERENCES_ROW(row), text);
     adw_action_row_add_prefix(row, new_sign(mood, lead));
     return row;
 }
 
 GtkWidget *clew_remark_row_new(const ClewRemark *remark) {
     AdwActionRow *row = new_row(remark->text, remark->mood, remark->lead);
-    adw_action_row_set_subtitle(row, remark->detail->str);
+    g_autofree char *detail = clew_markup_keeping_places(remark->detail->str);
+    adw_action_row_set_subtitle(row, detail);
     g_object_set_data(G_OBJECT(row), "remark", (gpointer)remark);
     if (remark->lead != CLEW_LEAD_NOWHERE) {
         g_autofree char *tip = g_strconcat("Show in ", leads[remark->lead].page, NULL);

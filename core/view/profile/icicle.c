@@ -8,6 +8,7 @@
 typedef struct {
     ClewQuark name;
     ClewQuark place;
+    ClewStack from;
 } Step;
 
 static ClewIcicleFrame *frame_at(const ClewIcicle *icicle, guint32 frame) {
@@ -15,23 +16,24 @@ static ClewIcicleFrame *frame_at(const ClewIcicle *icicle, guint32 frame) {
 }
 
 /* Outermost first, without the frames that a location passes over. A library's routines between the
- * site and MPI stay. */
-static ClewQuark trace_stack(GArray *steps, const ClewStacks *stacks, ClewStack stack) {
-    const ClewStackFrame *site = clew_stack_top(stacks, clew_stack_site(stacks, stack));
-    g_autoptr(GArray) frames = clew_stack_frames(stacks, stack);
-    ClewCodeOwner owner = site->owner;
-    ClewQuark place = 0;
-    for (guint i = frames->len; i-- > 0;) {
-        const ClewStackFrame *frame = &g_array_index(frames, ClewStackFrame, i);
+ * site and MPI stay. Returns the next step but for its name. */
+static Step trace_stack(GArray *steps, const ClewStacks *stacks, ClewStack stack) {
+    ClewStack site = clew_stack_site(stacks, stack);
+    ClewCodeOwner owner = clew_stack_top(stacks, site)->owner;
+    g_autoptr(GArray) chain = clew_ids_new();
+    Step step = {0};
+    for (; stack != CLEW_NO_STACK; stack = clew_stack_caller(stacks, stack))
+        clew_ids_add(chain, stack);
+    for (guint i = chain->len; i-- > 0;) {
+        const ClewStackFrame *frame = clew_stack_top(stacks, clew_ids_get(chain, i));
         if (frame->owner > owner)
             continue;
-        Step step = {frame->function ? frame->function : frame->place, place};
+        step.name = frame->function ? frame->function : frame->place;
         g_array_append_val(steps, step);
-        place = frame->place;
-        if (frame->place == site->place)
-            owner = MAX(owner, CLEW_CODE_SYSTEM);
+        step = (Step){0, frame->place, clew_ids_get(chain, i)};
+        owner = step.from == site ? MAX(owner, CLEW_CODE_SYSTEM) : owner;
     }
-    return place;
+    return step;
 }
 
 static void trace_callpath(GArray *steps, ClewQuark path) {
@@ -44,13 +46,14 @@ static void trace_callpath(GArray *steps, ClewQuark path) {
 static GArray *trace_keys(const ClewHistory *history, const guint32 *keys) {
     GArray *steps = g_array_new(FALSE, FALSE, sizeof(Step));
     ClewCallSite from = {.callpath = keys[CLEW_BY_PATH]};
-    Step call = {keys[CLEW_BY_CALL], keys[CLEW_BY_SITE]};
+    Step call = {0, keys[CLEW_BY_SITE]};
     if (history->calls.count > 0)
         from = g_array_index(history->calls.sites, ClewCallSite, keys[CLEW_BY_PATH]);
     if (from.stack && clew_stack_caller(history->stacks, from.stack))
-        call.place = trace_stack(steps, history->stacks, from.stack);
+        call = trace_stack(steps, history->stacks, from.stack);
     else
         trace_callpath(steps, from.callpath ? from.callpath : keys[CLEW_BY_ROUTINE]);
+    call.name = keys[CLEW_BY_CALL];
     return g_array_append_val(steps, call);
 }
 
@@ -79,7 +82,8 @@ static guint32 plant(ClewIcicle *icicle, GHashTable *index, const guint32 *keys)
     guint32 frame = 0;
     for (guint i = 0; i < steps->len; i++) {
         Step step = g_array_index(steps, Step, i);
-        ClewIcicleFrame wanted = {frame, step.name, step.place, i + 1 == steps->len, i + 1};
+        ClewIcicleFrame wanted = {frame,     step.name,           step.place,
+                                  step.from, i + 1 == steps->len, i + 1};
         frame = GPOINTER_TO_UINT(g_hash_table_lookup(index, &wanted));
         if (frame == 0) {
             frame = add_frame(icicle, wanted);

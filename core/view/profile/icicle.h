@@ -10,6 +10,7 @@ typedef struct {
     guint32 caller; /* CLEW_NONE for frame 0, which is all of them */
     ClewQuark name;
     ClewQuark place; /* that called it, or 0 */
+    ClewStack from;  /* the stack up to that place, if the trace has one */
     gboolean is_call;
     guint depth;
     GArray *callees; /* by line, so that they stay put from one range to the next */
