@@ -2,7 +2,7 @@
 #include "base/parallel.h"
 #include "match/matcher.h"
 
-enum { MOST_OFFENCES = 11, NODES_PER_BATCH = 1 << 16 };
+enum { NODES_PER_BATCH = 1 << 16 };
 
 /* What one thread needs to check a batch of neighbours, and the offences that it found there. */
 typedef struct {
@@ -67,7 +67,7 @@ static guint32 next_part(const ClewTree *tree, guint32 part) {
          (part) = next_part(tree, part))
 
 static gboolean wants_more(const Checker *checker) {
-    return checker->match->offences->len < MOST_OFFENCES;
+    return checker->match->offences->len < CLEW_MOST_OFFENCES;
 }
 
 /* The first offence gives the match its status and its witness. */
@@ -104,7 +104,7 @@ static void compare_neighbours(gpointer data, guint index, guint batch) {
     g_array_set_size(worker->offences, 0);
     clew_tree_add_events(tree, child, g_array_set_size(worker->earlier, 0));
     for (guint32 next; child < stop && (next = next_part(tree, child)) < end; child = next) {
-        if (worker->offences->len == MOST_OFFENCES || g_cancellable_is_cancelled(cancellable))
+        if (worker->offences->len == CLEW_MOST_OFFENCES || g_cancellable_is_cancelled(cancellable))
             return;
         GArray *later = g_array_set_size(worker->later, 0);
         clew_tree_add_events(tree, next, later);

@@ -186,6 +186,9 @@ static void append_groups(const Diagnosis *diagnosis, const ClewPChain *pchain, 
     ClewEvent obstacle = CLEW_NONE;
     for (guint i = 0; i < MIN(groups->len, MOST_GROUPS); i++) {
         const Group *group = groups->pdata[i];
+        if (i == 0)
+            clew_matcher_blame(diagnosis->matcher, &group->example, clew_ids_get(group->pids, 0),
+                               pchain ? group->reason : NULL, group->pids->len);
         g_string_append(out, "  ");
         clew_append_ids_briefly(out, group->pids);
         g_string_append_printf(out, ": %s.\n", group->reason);
@@ -306,9 +309,10 @@ void clew_matcher_diagnose_short_chains(ClewMatcher *matcher, GString *out) {
 void clew_matcher_diagnose_chain(ClewMatcher *matcher, const ClewStatement *definition,
                                  const ClewProgram *program, const ClewView *view, guint32 pid,
                                  const ClewMismatch *mismatch, GString *out) {
-    g_string_append_printf(out, "  {%u}: ", pid);
-    clew_mismatch_append_reason(out, matcher->context->history, mismatch, pid);
-    g_string_append(out, ".\n");
+    g_autoptr(GString) reason = g_string_new(NULL);
+    clew_mismatch_append_reason(reason, matcher->context->history, mismatch, pid);
+    g_string_append_printf(out, "  {%u}: %s.\n", pid, reason->str);
+    clew_matcher_blame(matcher, mismatch, pid, reason->str, 1);
     append_example(matcher, program, mismatch, "    That is ", out);
     g_autoptr(GArray) obstructed = clew_ids_new();
     if (meets_obstacle(mismatch))

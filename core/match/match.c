@@ -5,7 +5,8 @@
 
 static void init_matcher(ClewMatcher *matcher, const ClewContext *context, ClewQuark name,
                          const guint64 *available) {
-    *matcher = (ClewMatcher){.context = context, .alone = CLEW_NONE};
+    *matcher = (ClewMatcher){
+        .context = context, .alone = CLEW_NONE, .cause = g_string_new(NULL), .obstacle = CLEW_NONE};
     clew_views_init(&matcher->views, context, available);
     clew_tree_builder_init(&matcher->builder, context->history, name);
     matcher->machine = clew_machine_new(&matcher->views, &matcher->builder, context->progress);
@@ -22,6 +23,7 @@ static void init_matcher(ClewMatcher *matcher, const ClewContext *context, ClewQ
 static void clear_matcher(ClewMatcher *matcher) {
     g_array_unref(matcher->setback.lost);
     g_array_unref(matcher->claims);
+    g_string_free(matcher->cause, TRUE);
     g_array_unref(matcher->disturbances);
     g_free(matcher->claimed);
     g_hash_table_unref(matcher->pchains);
@@ -45,6 +47,8 @@ static void clear_match(gpointer data) {
     g_array_unref(match->offences);
     g_array_unref(match->witness);
     g_string_free(match->feedback, TRUE);
+    g_string_free(match->verdict, TRUE);
+    g_array_unref(match->evidence);
 }
 
 void clew_match_unref(ClewMatch *match) {
@@ -190,6 +194,8 @@ static ClewMatch *new_match(void) {
     match->offences = g_array_new(FALSE, FALSE, sizeof(ClewOffence));
     match->witness = clew_ids_new();
     match->feedback = g_string_new(NULL);
+    match->verdict = g_string_new(NULL);
+    match->evidence = clew_ids_new();
     return match;
 }
 
@@ -211,8 +217,10 @@ ClewMatch *clew_match_run(const ClewContext *context, const ClewStatement *state
         match_chain(&matcher, statement, match);
     else
         match_ptchain(&matcher, statement, match);
-    if (!matcher.error)
-        return g_steal_pointer(&match);
-    g_propagate_error(error, matcher.error);
-    return NULL;
+    if (matcher.error) {
+        g_propagate_error(error, matcher.error);
+        return NULL;
+    }
+    clew_matcher_word_verdict(&matcher, match);
+    return g_steal_pointer(&match);
 }

@@ -27,6 +27,8 @@ typedef struct {
     GArray *offences;         /* the first few */
     GArray *witness;          /* events that run the wrong way in the first offence */
     GString *feedback;
+    GString *verdict; /* the outcome in a plain sentence or two */
+    GArray *evidence; /* the rows that it speaks of, the one to look at first */
 } ClewMatch;
 
 /* Runs a bound match or matchchain statement. `available` has a bit for each event that is not

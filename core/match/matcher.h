@@ -4,6 +4,8 @@
 #include "match/machine.h"
 #include "match/match.h"
 
+enum { CLEW_MOST_OFFENCES = 11 };
+
 /* A p-chain under one nesting of filters. */
 typedef struct {
     const ClewStatement *definition;
@@ -66,6 +68,8 @@ typedef struct {
     ClewSetback setback;
     ClewLoop outermost;
     ClewLoop innermost;
+    GString *cause;     /* of a failure or an early stop, as a clause of the verdict */
+    ClewEvent obstacle; /* the row that shows it, or CLEW_NONE */
     guint64 tries;
     ClewArena arena; /* for what has to outlive the views */
     GError *error;
@@ -128,6 +132,15 @@ void clew_mismatch_append_verdict(GString *out, const ClewHistory *history,
 /* "after the W at permute.c:41, expected R; blocked in MPI_Recv at permute.c:42" */
 void clew_mismatch_append_reason(GString *out, const ClewHistory *history,
                                  const ClewMismatch *mismatch, guint32 pid);
+
+/* "R or W[tag == 1]" */
+void clew_mismatch_append_wanted(GString *out, const ClewMismatch *mismatch);
+
+/* Makes a mismatch, which `n_ranks` share, the cause. `reason` tells of one that expects no event,
+ * and is NULL for an event that is left at the end. */
+void clew_matcher_blame(ClewMatcher *matcher, const ClewMismatch *mismatch, guint32 pid,
+                        const char *reason, guint n_ranks);
+void clew_matcher_word_verdict(const ClewMatcher *matcher, ClewMatch *match);
 
 /* Checks the claims on the finished tree; sets the status, offences and witness. */
 gboolean clew_match_check_order(ClewMatch *match, const GArray *claims,

@@ -14,5 +14,6 @@ core_sources += files(
   'shuffle.c',
   'splits.c',
   'trail.c',
+  'verdict.c',
   'views.c',
 )

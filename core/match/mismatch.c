@@ -63,9 +63,8 @@ static void append_pattern(GString *out, const ClewPattern *expected) {
     clew_shorten(out, start, LONGEST_PATTERN);
 }
 
-static void append_expected(GString *out, const ClewMismatch *mismatch) {
+void clew_mismatch_append_wanted(GString *out, const ClewMismatch *mismatch) {
     guint n_shown = MIN(mismatch->n_wanted, CLEW_MOST_WANTED);
-    g_string_append(out, "expected ");
     if (n_shown == 0)
         append_pattern(out, mismatch->expected);
     for (guint i = 0; i < n_shown; i++)
@@ -76,7 +75,7 @@ static void append_expected(GString *out, const ClewMismatch *mismatch) {
 
 static void append_obstacle(GString *out, const ClewHistory *history,
                             const ClewMismatch *mismatch) {
-    append_expected(out, mismatch);
+    clew_mismatch_append_wanted(g_string_append(out, "expected "), mismatch);
     if (mismatch->found != CLEW_NONE) {
         g_string_append(out, mismatch->kind == CLEW_MISMATCH_GUARD ? ", but the guard fails at the "
                                                                    : ", but found ");

@@ -52,10 +52,8 @@ static char *word_verdict(ClewVerdictBar *self, const ClewMatch *match) {
                            NULL);
     if (match->status == CLEW_MATCH_SUCCEEDED &&
         clew_document_shows_inference(clew_pane_document(self)))
-        return g_strdup(
-            "Clew inferred this model, and found no exception to it. It stands under Script.");
-    g_auto(GStrv) lines = g_strsplit(match->feedback->str, "\n", 3);
-    return g_strjoin(" ", lines[0], lines[1], NULL);
+        return g_strdup("Clew inferred this model of the run, and found no exception to it.");
+    return g_strdup(match->verdict->str);
 }
 
 static void show_verdict(ClewVerdictBar *self, const ClewMatch *match) {
@@ -65,13 +63,11 @@ static void show_verdict(ClewVerdictBar *self, const ClewMatch *match) {
     g_autofree char *text = word_verdict(self, match);
     g_autofree char *class = g_strconcat(look, "-verdict", NULL);
     gtk_label_set_text(self->text, text);
-    gtk_widget_set_tooltip_text(GTK_WIDGET(self->text),
-                                find_exception(self) ? text : match->feedback->str);
     gtk_image_set_from_icon_name(self->icon,
                                  is_fine ? "emblem-ok-symbolic" : "dialog-warning-symbolic");
     gtk_widget_set_css_classes(GTK_WIDGET(self->icon), (const char *[]){look, NULL});
     gtk_widget_set_css_classes(GTK_WIDGET(self), (const char *[]){"verdict", class, NULL});
-    gtk_widget_set_visible(self->why_button, !is_fine);
+    gtk_widget_set_visible(self->why_button, !is_fine || match->evidence->len > 0);
 }
 
 static void on_match_chosen(ClewVerdictBar *self) {
@@ -90,19 +86,21 @@ static void changed(ClewPane *pane) {
     }
 }
 
-/* A witness ends at the event that came too late. */
+/* Where no event shows it, as when nothing orders two nodes, the tree does. */
 static void on_why(ClewVerdictBar *self) {
     if (find_exception(self)) {
         g_signal_emit_by_name(self, "exception-wanted");
         return;
     }
     const ClewMatch *match = clew_pane_table(self)->match;
-    g_autoptr(GArray) backwards = clew_ids_new();
-    for (guint i = match->witness ? match->witness->len : 0; i-- > 0;)
-        clew_ids_add(backwards, clew_ids_get(match->witness, i));
-    clew_document_point_out(clew_pane_document(self), backwards);
-    clew_document_report(clew_pane_document(self), match->feedback->str, CLEW_TONE_FAILURE);
-    gtk_widget_activate_action(GTK_WIDGET(self), "win.page", "s", "timeline");
+    ClewDocument *document = clew_pane_document(self);
+    if (match->evidence->len > 0)
+        clew_document_point_out(document, match->evidence);
+    else if (match->offences->len > 0)
+        clew_document_select(document, g_array_index(match->offences, ClewOffence, 0).second, 0);
+    clew_document_report(document, match->feedback->str,
+                         match->status == CLEW_MATCH_SUCCEEDED ? CLEW_TONE_RESULT : CLEW_TONE_FAILURE);
+    clew_document_show_page(document, match->evidence->len > 0 ? "timeline" : "diagram");
 }
 
 static void clew_verdict_bar_class_init(ClewVerdictBarClass *class) {
