@@ -309,10 +309,9 @@ void clew_matcher_diagnose_short_chains(ClewMatcher *matcher, GString *out) {
 void clew_matcher_diagnose_chain(ClewMatcher *matcher, const ClewStatement *definition,
                                  const ClewProgram *program, const ClewView *view, guint32 pid,
                                  const ClewMismatch *mismatch, GString *out) {
-    g_autoptr(GString) reason = g_string_new(NULL);
-    clew_mismatch_append_reason(reason, matcher->context->history, mismatch, pid);
-    g_string_append_printf(out, "  {%u}: %s.\n", pid, reason->str);
-    clew_matcher_blame(matcher, mismatch, pid, reason->str, 1);
+    g_string_append_printf(out, "  {%u}: ", pid);
+    clew_mismatch_append_reason(out, matcher->context->history, mismatch, pid);
+    g_string_append(out, ".\n");
     append_example(matcher, program, mismatch, "    That is ", out);
     g_autoptr(GArray) obstructed = clew_ids_new();
     if (meets_obstacle(mismatch))

@@ -221,6 +221,7 @@ ClewMatch *clew_match_run(const ClewContext *context, const ClewStatement *state
         g_propagate_error(error, matcher.error);
         return NULL;
     }
-    clew_matcher_word_verdict(&matcher, match);
+    if (!is_chain)
+        clew_matcher_word_verdict(&matcher, match);
     return g_steal_pointer(&match);
 }

@@ -27,7 +27,7 @@ typedef struct {
     GArray *offences;         /* the first few */
     GArray *witness;          /* events that run the wrong way in the first offence */
     GString *feedback;
-    GString *verdict; /* the outcome in a plain sentence or two */
+    GString *verdict; /* the outcome in a plain sentence or two; empty for a matchchain */
     GArray *evidence; /* the rows that it speaks of, the one to look at first */
 } ClewMatch;
 

@@ -130,9 +130,7 @@ static void word_success(const ClewMatcher *matcher, ClewMatch *match) {
 static void word_failure(const ClewMatcher *matcher, ClewMatch *match) {
     const ClewSetback *setback = &matcher->setback;
     GString *out = match->verdict;
-    if (match->status == CLEW_MATCH_CHAIN_FAILURE)
-        g_string_assign(out, "The chain does not match");
-    else if (setback->pchain)
+    if (setback->pchain)
         g_string_printf(out, "The pattern fails at %s",
                         clew_word_text(setback->pchain->definition->name));
     else

@@ -1,8 +1,53 @@
+/* Places the boxes of a diagram, and paints them. */
 #include "plot/painter.h"
 #include "view/diagram.h"
 #include "view/stripes.h"
 
-enum { RADIUS = 6, BAR = 6 };
+enum { RADIUS = 6, BAR = 6, PADDING = 9, TEXT_GAP = 8, NARROWEST = 44 };
+enum { MARGIN = 16, HEIGHT = 28, ROW_GAP = 8, OFFENCE_GAP = 16, COLUMN_GAP = 22 };
+
+static const ClewColour found_colour = {0.96, 0.76, 0.07};
+
+static double width_after_gap(const ClewPainter *painter, const char *text) {
+    return text ? TEXT_GAP + clew_painter_text_width(painter, text) : 0;
+}
+
+static double measure_text(const ClewPainter *painter, const ClewBox *box) {
+    return ceil(clew_painter_text_width(painter, box->label) +
+                width_after_gap(painter, box->value));
+}
+
+/* A first child stands level with its parent, and every other box starts a row. */
+static void place_boxes(ClewDiagram *diagram, const ClewPainter *painter) {
+    double y = MARGIN;
+    double gap = ROW_GAP;
+    for (guint i = 0; i < diagram->boxes->len; i++) {
+        ClewBox *box = clew_diagram_box(diagram, i);
+        const ClewBox *parent = i ? clew_diagram_box(diagram, box->parent) : NULL;
+        if (parent && box->parent != i - 1) {
+            y += HEIGHT + gap;
+            gap = ROW_GAP;
+        }
+        if (box->kind == CLEW_BOX_NODE && clew_table_offends(diagram->table, box->node))
+            gap = ROW_GAP + OFFENCE_GAP;
+        double x = parent ? parent->place.x + parent->place.width + COLUMN_GAP : MARGIN;
+        double width = fmax(measure_text(painter, box) + 2 * PADDING, NARROWEST);
+        box->place = (cairo_rectangle_t){x, y, width, HEIGHT};
+        diagram->width =
+            fmax(diagram->width, x + width + width_after_gap(painter, box->note) + MARGIN);
+    }
+    diagram->height = y + HEIGHT + MARGIN;
+}
+
+void clew_diagram_place(ClewDiagram *diagram) {
+    cairo_surface_t *surface = cairo_image_surface_create(CAIRO_FORMAT_ARGB32, 1, 1);
+    ClewDrawing drawing = {.cr = cairo_create(surface), .theme = &clew_light_theme};
+    ClewPainter painter = clew_painter_begin(&drawing);
+    place_boxes(diagram, &painter);
+    clew_painter_clear(&painter);
+    cairo_destroy(drawing.cr);
+    cairo_surface_destroy(surface);
+}
 
 static void trace_box(cairo_t *cr, const cairo_rectangle_t *box, double radius) {
     double left = box->x + radius + 0.5;
@@ -37,10 +82,34 @@ static void paint_classes(const ClewDiagram *diagram, const ClewPainter *painter
     }
 }
 
+static void paint_text(const ClewPainter *painter, const ClewBox *box) {
+    const cairo_rectangle_t *place = &box->place;
+    double left = round(place->x + (place->width - measure_text(painter, box)) / 2);
+    double middle = place->y + (place->height - (box->classes->len ? BAR - 2 : 0)) / 2;
+    clew_painter_use_ink(painter, 1);
+    clew_painter_text(painter, box->label, left, middle, 0, 0.5);
+    clew_painter_use_ink(painter, 0.7);
+    if (box->value)
+        clew_painter_text(painter, box->value, left + measure_text(painter, box), middle, 1, 0.5);
+    clew_painter_use_ink(painter, 0.6);
+    if (box->note)
+        clew_painter_text(painter, box->note, place->x + place->width + TEXT_GAP,
+                          place->y + place->height / 2, 0, 0.5);
+}
+
 static void paint_box(const ClewDiagram *diagram, const ClewPainter *painter, const ClewBox *box) {
     cairo_t *cr = painter->cr;
     const cairo_rectangle_t *place = &box->place;
     double radius = box->kind == CLEW_BOX_CHAINS ? 0 : RADIUS;
+    if (box->n_finds > 0) {
+        trace_box(
+            cr,
+            &(cairo_rectangle_t){place->x - 1, place->y - 1, place->width + 2, place->height + 2},
+            radius + 1);
+        clew_painter_use(painter, found_colour, 1);
+        cairo_set_line_width(cr, 4);
+        cairo_stroke(cr);
+    }
     cairo_save(cr);
     trace_box(cr, place, radius);
     cairo_clip(cr);
@@ -57,9 +126,7 @@ static void paint_box(const ClewDiagram *diagram, const ClewPainter *painter, co
     cairo_set_dash(cr, (double[]){3}, box->kind == CLEW_BOX_FOLD, 0);
     cairo_stroke(cr);
     cairo_set_dash(cr, NULL, 0, 0);
-    clew_painter_use_ink(painter, 1);
-    clew_painter_text(painter, box->label, place->x + place->width / 2,
-                      place->y + (place->height - (box->classes->len ? BAR - 2 : 0)) / 2, 0.5, 0.5);
+    paint_text(painter, box);
 }
 
 static void paint_edge(const ClewPainter *painter, const cairo_rectangle_t *from,

@@ -1,12 +1,12 @@
-/* Chooses the boxes of a diagram and places them. */
+/* Chooses the boxes of a diagram. */
 #include "view/diagram.h"
 
 #include "base/hash.h"
 #include "base/text.h"
+#include "tree/label.h"
 #include "tree/node.h"
 
-enum { LONGEST_UNFOLDED = 6, MOST_ODD = 8, MOST_SHAPES = 12, RARE_SHARE = 16, LONGEST_LABEL = 34 };
-enum { MARGIN = 16, HEIGHT = 28, ROW_GAP = 8, OFFENCE_GAP = 16, COLUMN_GAP = 26, CHARACTER = 7 };
+enum { LONGEST_UNFOLDED = 6, MOST_ODD = 8, MOST_SHAPES = 12, RARE_SHARE = 16, LONGEST_LABEL = 44 };
 
 static gboolean holds_selection(const ClewDiagram *diagram, guint32 node) {
     return diagram->selected >= node && diagram->selected < diagram->table->tree->end[node];
@@ -28,6 +28,8 @@ static guint32 add_box(ClewDiagram *diagram, ClewBox box, const guint32 *nodes, 
     box.classes = clew_ids_new();
     for (guint i = 0; diagram->column && i < n_nodes; i++)
         add_classes(diagram, nodes[i], box.kind != CLEW_BOX_NODE, box.classes);
+    for (guint i = 0; diagram->aids.finds && i < n_nodes; i++)
+        box.n_finds += clew_count_finds(diagram->aids.finds, diagram->table->tree, nodes[i]);
     g_array_sort(box.classes, clew_compare_ids);
     return g_array_append_val(diagram->boxes, box)->len - 1;
 }
@@ -58,6 +60,17 @@ static guint count_of(GHashTable *counts, gpointer key) {
     return GPOINTER_TO_UINT(g_hash_table_lookup(counts, key));
 }
 
+static void show_first_of_each_name(const ClewTree *tree, const GArray *nodes, guint64 *shown) {
+    g_autoptr(GArray) names = clew_ids_new();
+    for (guint i = 0; i < nodes->len && names->len < MOST_SHAPES; i++) {
+        ClewQuark name = clew_tree_name(tree, clew_ids_get(nodes, i));
+        if (!clew_ids_contain(names, name)) {
+            clew_ids_add(names, name);
+            clew_bits_set(shown, i);
+        }
+    }
+}
+
 /* A node is odd if its like are few and, among too many such, the fewest. */
 static guint64 *choose_shown(const ClewDiagram *diagram, const GArray *nodes) {
     g_autoptr(GHashTable) counts = g_hash_table_new(NULL, NULL);
@@ -71,6 +84,7 @@ static guint64 *choose_shown(const ClewDiagram *diagram, const GArray *nodes) {
             holds_selection(diagram, node) || clew_table_offends(diagram->table, node))
             clew_bits_set(shown, i);
     }
+    show_first_of_each_name(diagram->table->tree, nodes, shown);
     guint n_odd = 0;
     for (guint most = 1; most <= CLAMP(nodes->len / RARE_SHARE, 1, MOST_ODD); most *= 2) {
         for (guint i = 0; i < nodes->len && n_odd < MOST_ODD; i++) {
@@ -85,7 +99,19 @@ static guint64 *choose_shown(const ClewDiagram *diagram, const GArray *nodes) {
 
 static void add_node(ClewDiagram *diagram, guint32 node, guint32 parent);
 
+/* The only child of a node, if that is a bracket, which says nothing by itself; else the node. */
+static guint32 pass_bracket(const ClewTree *tree, guint32 node) {
+    guint32 child = node + 1;
+    return child < tree->end[node] && tree->end[child] == tree->end[node] &&
+                   clew_tree_role(tree, child) == CLEW_ROLE_GROUP &&
+                   clew_tree_name(tree, child) == clew_quark_find("group")
+               ? child
+               : node;
+}
+
 static void add_children(ClewDiagram *diagram, guint32 node, guint32 box) {
+    if (diagram->selected != node + 1)
+        node = pass_bracket(diagram->table->tree, node);
     g_autoptr(GArray) children = list_children(diagram->table->tree, node);
     g_autofree guint64 *shown = choose_shown(diagram, children);
     for (guint i = 0, end; i < children->len; i = end) {
@@ -110,9 +136,16 @@ static void add_shape(ClewDiagram *diagram, const GArray *procs, guint32 parent)
         clew_ids_add(pids, clew_tree_pid(tree, clew_ids_get(procs, i)));
         shown = holds_selection(diagram, clew_ids_get(procs, i)) ? clew_ids_get(procs, i) : shown;
     }
-    GString *label = g_string_new("on ");
-    clew_append_ids_briefly(label, pids);
-    clew_shorten(label, 0, LONGEST_LABEL / 2);
+    GString *label = g_string_new(NULL);
+    if (pids->len > 1 && holds_selection(diagram, shown))
+        g_string_printf(label, "rank %u of ", clew_tree_pid(tree, shown));
+    else
+        g_string_assign(label, pids->len > 1 ? "ranks " : "rank ");
+    if (pids->len > 1)
+        clew_append_ids_briefly(label, pids);
+    else
+        g_string_append_printf(label, "%u", clew_ids_get(pids, 0));
+    clew_shorten(label, 0, LONGEST_LABEL * 2 / 3);
     guint32 box =
         add_box(diagram, (ClewBox){CLEW_BOX_SHAPE, shown, parent, g_string_free(label, FALSE)},
                 (const guint32 *)procs->data, procs->len);
@@ -130,10 +163,15 @@ static void add_chains(ClewDiagram *diagram, guint32 pchain, guint32 parent) {
             g_ptr_array_add(shapes, clew_ids_new());
         clew_ids_add(shapes->pdata[shape], clew_ids_get(procs, i));
     }
-    guint32 box = add_box(diagram,
-                          (ClewBox){CLEW_BOX_CHAINS, pchain, parent,
-                                    g_strdup_printf("%u,%u", procs->len, shapes->len)},
-                          (const guint32 *)procs->data, procs->len);
+    if (shapes->len == 1)
+        add_shape(diagram, procs, parent);
+    if (shapes->len <= 1)
+        return;
+    guint32 box =
+        add_box(diagram,
+                (ClewBox){CLEW_BOX_CHAINS, pchain, parent,
+                          g_strdup_printf("%u ranks, %u shapes", procs->len, shapes->len)},
+                (const guint32 *)procs->data, procs->len);
     if (!holds_selection(diagram, pchain))
         return;
     guint32 selected =
@@ -160,9 +198,9 @@ static gboolean holds_offence(const ClewDiagram *diagram, guint32 node) {
 
 static void add_node(ClewDiagram *diagram, guint32 node, guint32 parent) {
     const ClewTree *tree = diagram->table->tree;
-    GString *label = g_string_new(node ? NULL : clew_quark_text(clew_tree_name(tree, 0)));
-    if (node)
-        clew_value_append_briefly(label, clew_node(tree, node), LONGEST_LABEL);
+    g_autofree char *whole = clew_node_label(tree, node);
+    GString *label = g_string_new(whole);
+    clew_shorten(label, 0, LONGEST_LABEL);
     guint32 box = add_box(
         diagram, (ClewBox){CLEW_BOX_NODE, node, parent, g_string_free(label, FALSE)}, &node, 1);
     if (clew_tree_role(tree, node) == CLEW_ROLE_PCHAIN)
@@ -171,41 +209,51 @@ static void add_node(ClewDiagram *diagram, guint32 node, guint32 parent) {
         add_children(diagram, node, box);
 }
 
-/* A first child stands level with its parent, and every other box starts a row. */
-static void place_boxes(ClewDiagram *diagram) {
-    double y = MARGIN;
-    double gap = ROW_GAP;
-    for (guint i = 0; i < diagram->boxes->len; i++) {
-        ClewBox *box = clew_diagram_box(diagram, i);
-        const ClewBox *parent = i ? clew_diagram_box(diagram, box->parent) : NULL;
-        if (parent && box->parent != i - 1) {
-            y += HEIGHT + gap;
-            gap = ROW_GAP;
-        }
-        if (box->kind == CLEW_BOX_NODE && clew_table_offends(diagram->table, box->node))
-            gap = ROW_GAP + OFFENCE_GAP;
-        double x = parent ? parent->place.x + parent->place.width + COLUMN_GAP : MARGIN;
-        double width = (double)MAX(g_utf8_strlen(box->label, -1), 4) * CHARACTER + 22;
-        box->place = (cairo_rectangle_t){x, y, width, HEIGHT};
-        diagram->width = fmax(diagram->width, x + width + MARGIN);
-    }
-    diagram->height = y + HEIGHT + MARGIN;
+static guint32 count_hidden_finds(const ClewDiagram *diagram, guint index) {
+    const ClewBox *box = clew_diagram_box(diagram, index);
+    if (!diagram->aids.finds || index + 1 == diagram->boxes->len || box[1].parent != index)
+        return box->n_finds;
+    return box->kind == CLEW_BOX_NODE && clew_id_set_has(diagram->aids.finds, box->node);
+}
+
+static ClewStackFrame find_place(const ClewDiagram *diagram, guint32 node) {
+    return diagram->aids.places ? clew_places_get(diagram->aids.places, node) : (ClewStackFrame){0};
+}
+
+static void annotate(const ClewDiagram *diagram, guint index) {
+    ClewBox *box = clew_diagram_box(diagram, index);
+    gboolean ends_row = index + 1 == diagram->boxes->len || box[1].parent != index;
+    box->n_finds = count_hidden_finds(diagram, index);
+    if (box->kind == CLEW_BOX_FOLD)
+        return;
+    if (ends_row)
+        box->note = clew_place_text(find_place(diagram, box->node), FALSE);
+    ClewValue value = box->kind == CLEW_BOX_NODE && diagram->column
+                          ? clew_table_get(diagram->table, diagram->column, box->node)
+                          : clew_nil();
+    if (value.kind != CLEW_NIL)
+        box->value = clew_value_label(value, diagram->column->unit, LONGEST_LABEL / 2);
 }
 
 static void clear_box(gpointer data) {
     ClewBox *box = data;
     g_free(box->label);
+    g_free(box->value);
+    g_free(box->note);
     g_array_unref(box->classes);
 }
 
 void clew_diagram_init(ClewDiagram *diagram, const ClewTable *table, guint32 selected,
-                       ClewQuark colours) {
+                       ClewQuark colours, ClewDiagramAids aids) {
     const ClewTableColumn *column = clew_table_find(table, colours);
-    *diagram = (ClewDiagram){clew_table_ref(table), column && column->classes ? column : NULL,
+    *diagram = (ClewDiagram){clew_table_ref(table), column && column->classes ? column : NULL, aids,
                              selected, g_array_new(FALSE, FALSE, sizeof(ClewBox))};
     g_array_set_clear_func(diagram->boxes, clear_box);
     add_node(diagram, 0, CLEW_NONE);
-    place_boxes(diagram);
+    for (guint i = 0; i < diagram->boxes->len; i++)
+        annotate(diagram, i);
+    diagram->aids = (ClewDiagramAids){0};
+    clew_diagram_place(diagram);
 }
 
 void clew_diagram_clear(ClewDiagram *diagram) {
@@ -217,16 +265,16 @@ char *clew_diagram_describe(const ClewDiagram *diagram, guint32 index) {
     static const char *const hints[] = {
         [CLEW_BOX_NODE] = "",
         [CLEW_BOX_FOLD] = "Click to step to ",
-        [CLEW_BOX_CHAINS] = "Chains, and how many shapes they have, in ",
-        [CLEW_BOX_SHAPE] = "The chains that are shaped like ",
+        [CLEW_BOX_CHAINS] = "The ranks’ chains, and how many shapes they have, in ",
+        [CLEW_BOX_SHAPE] = "The ranks whose chains are shaped like ",
     };
     const ClewBox *box = clew_diagram_box(diagram, index);
-    GString *text = g_string_new(hints[box->kind]);
-    clew_node_append_path(text, diagram->table->tree, box->node);
-    if (box->kind == CLEW_BOX_NODE && box->classes->len > 0) {
-        g_autofree char *value = clew_cell_text(
-            clew_table_get(diagram->table, diagram->column, box->node), diagram->column->unit);
-        g_string_append_printf(text, "\n%s = %s", clew_quark_text(diagram->column->name), value);
-    }
+    g_autofree char *path = clew_node_path_label(diagram->table->tree, box->node);
+    GString *text = g_string_append(g_string_new(hints[box->kind]), path);
+    if (box->value)
+        g_string_append_printf(text, "\n%s = %s", clew_quark_text(diagram->column->name),
+                               box->value);
+    if (box->n_finds > 0)
+        clew_append_count(g_string_append_c(text, '\n'), box->n_finds, "find");
     return g_string_free(text, FALSE);
 }

@@ -5,11 +5,9 @@ core_sources += files(
   'drill.c',
   'edits.c',
   'figure-export.c',
-  'filter.c',
   'matrix.c',
   'members.c',
   'opening.c',
-  'outline.c',
   'phrases.c',
   'plot-marks.c',
   'provenance.c',
@@ -31,3 +29,5 @@ core_sources += files(
   'unsaved.c',
   'view-help.c',
 )
+
+subdir('outline')

@@ -48,7 +48,7 @@ static void test_copy_group_and_hide(void) {
     driver_click_at(driver_find_label("sent"), 5, 5, GDK_BUTTON_SECONDARY);
     driver_choose("Group by sent");
     assert_contains(driver_last_statement(window), "create partition by_sent wrt sent");
-    driver_find_label("Ungroup");
+    driver_choose("Ungroup");
     driver_click_at(driver_find_label("total"), 5, 5, GDK_BUTTON_SECONDARY);
     driver_choose("Hide Column");
     await(!driver_find_cell(window, 1, "total"));
@@ -138,8 +138,7 @@ static void test_copy_several_rows(void) {
     driver_point_at(driver_find_cell(window, SECOND_PROC, "sent"), 9, 9,
                     "keydown ctrl click 1 keyup ctrl");
     g_autofree char *copied = driver_copy();
-    g_assert_cmpstr(copied, ==,
-                    "node\tpid\tsent\ttotal\tpeer\nproc[0]\t0\t8\t\t\nproc[2]\t2\t32\t\t\n");
+    g_assert_cmpstr(copied, ==, "node\tsent\ttotal\nrank 0\t8\t\nrank 2\t32\t\n");
     g_assert_cmpuint(selected_in(window), ==, FIRST_PROC);
     driver_close(window);
 }
@@ -226,9 +225,9 @@ static void test_many_rows(void) {
     await(clew_rows_get(rows, FIRST_LEAF) == FIRST_LEAF + ODD);
     driver_click_at(driver_find_label("weight"), 5, 5, GDK_BUTTON_SECONDARY);
     driver_choose("Group by weight");
-    await(g_list_model_get_n_items(G_LIST_MODEL(rows)) == FIRST_LEAF + 3);
+    await(g_list_model_get_n_items(G_LIST_MODEL(rows)) == 4);
     clew_document_select(clew_window_get_document(window), FIRST_LEAF + ODD, 0);
-    await(clew_rows_get_selected(rows) == FIRST_LEAF + 1);
+    await(clew_rows_get_selected(rows) == 2);
     driver_choose("Ungroup");
     driver_click(driver_find(window, "filter"));
     driver_type("weight < 0");

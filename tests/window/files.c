@@ -206,7 +206,7 @@ static void test_work_saved_by_a_release(void) {
     g_autofree char *pack = test_source_path("tests/releases/0.1.0/raced.clewz");
     ClewWindow *window = driver_open(pack, NULL);
     driver_find(window, "ClewTimelineView");
-    driver_find_part(window, "compr[0] overlaps compr[1]");
+    driver_find_part(window, "compr[1] began before compr[0] had ended");
     g_assert_cmpstr(clew_canvas_get_figure(driver_find(window, "ClewCanvas"))->plot->title, ==,
                     "lag(proc) wrt compr");
     g_assert_cmpstr(driver_last_statement(window), ==, "break before compr[1]");

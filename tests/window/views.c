@@ -3,9 +3,7 @@
 #include "plot/draw.h"
 #include "support.h"
 #include "view/diagram.h"
-#include "view/filter.h"
 #include "view/matrix.h"
-#include "view/outline.h"
 #include "view/phrases.h"
 #include "view/recorded.h"
 #include "view/saved.h"
@@ -47,44 +45,9 @@ static guint32 node_of(const ClewTable *table, const char *name, guint32 index) 
     return clew_id_set_nth(clew_tree_named(table->tree, clew_intern(name)), index);
 }
 
-static void assert_rows(ClewOutline *outline, const char *expected) {
-    g_autoptr(ClewOutline) listed = clew_outline_copy(outline);
-    clew_outline_list(listed, NULL);
-    outline->revealed = 0;
-    const GArray *rows = listed->rows;
-    g_autoptr(GString) text = g_string_new(NULL);
-    for (guint i = 0; i < rows->len; i++) {
-        g_autofree char *label = clew_outline_label(listed, clew_ids_get(rows, i));
-        g_string_append_printf(text, "%s%s", i ? " " : "", label);
-    }
-    g_assert_cmpstr(text->str, ==, expected);
-}
-
-static void test_outline(void) {
-    g_autoptr(ClewSnapshot) snapshot = snapshot_after(ring(3, 2, 1, 0), STEPS SIZES);
-    const ClewTable *table = snapshot->tables->pdata[0];
-    g_autoptr(ClewOutline) outline = clew_outline_new(table);
-    assert_rows(outline, "run step[0] step[1]");
-    clew_outline_reveal(outline, node_of(table, "proc", 2));
-    outline->sorted_by = clew_intern("size");
-    assert_rows(outline, "run step[0] proc[0] proc[2] proc[1] step[1]");
-    outline->descends = TRUE;
-    assert_rows(outline, "run step[0] proc[1] proc[0] proc[2] step[1]");
-    outline->grouped_by = outline->sorted_by;
-    assert_rows(outline, "run step[0] size = 8 B (2 proc) size = 9 B (1 proc) step[1]");
-    clew_outline_reveal(outline, node_of(table, "proc", 2));
-    assert_rows(outline,
-                "run step[0] size = 8 B (2 proc) proc[0] proc[2] size = 9 B (1 proc) step[1]");
-    outline->grouped_by = 0;
-    outline->filter = g_ref_string_new("size != 8");
-    assert_rows(outline, "run step[0] proc[1]");
-    g_assert_null(clew_table_filter(table, "weight > 1", NULL));
-    g_assert_null(clew_table_filter(table, "size", NULL));
-}
-
 static void assert_boxes(const ClewTable *table, guint32 selected, const char *expected) {
     g_auto(ClewDiagram) diagram = {0};
-    clew_diagram_init(&diagram, table, selected, clew_intern("total"));
+    clew_diagram_init(&diagram, table, selected, clew_intern("total"), (ClewDiagramAids){0});
     g_autoptr(GString) text = g_string_new(NULL);
     for (guint i = 0; i < diagram.boxes->len; i++)
         g_string_append_printf(text, "%s|", clew_diagram_box(&diagram, i)->label);
@@ -95,23 +58,26 @@ static void test_diagram(void) {
     g_autoptr(ClewSnapshot) snapshot = snapshot_after(
         ring(4, 100, 1, 40), STEPS "with run foreach step compute total = sum(bytes(W))");
     const ClewTable *table = snapshot->tables->pdata[0];
-    assert_boxes(table, 0, "run|step[0]|4,1|39 more|step[40]|4,1|58 more|step[99]|4,1|");
     assert_boxes(
-        table, node_of(table, "step", 1),
-        "run|step[0]|4,1|step[1]|4,1|on {0..3}|38 more|step[40]|4,1|58 more|step[99]|4,1|");
+        table, 0,
+        "run|step[0]|ranks {0..3}|39 more|step[40]|ranks {0..3}|58 more|step[99]|ranks {0..3}|");
+    assert_boxes(table, node_of(table, "step", 1),
+                 "run|step[0]|ranks {0..3}|step[1]|ranks {0..3}|38 more|step[40]|ranks {0..3}|58 "
+                 "more|step[99]|ranks {0..3}|");
 }
 
 static void test_odd_one_below(void) {
     g_autoptr(ClewSnapshot) snapshot =
         snapshot_after(ring(4, 100, 1, 40), STEPS "with run foreach proc compute total = bytes(W)");
-    assert_boxes(snapshot->tables->pdata[0], 0,
-                 "run|step[0]|4,1|39 more|step[40]|4,1|58 more|step[99]|4,1|");
+    assert_boxes(
+        snapshot->tables->pdata[0], 0,
+        "run|step[0]|ranks {0..3}|39 more|step[40]|ranks {0..3}|58 more|step[99]|ranks {0..3}|");
 }
 
 static void test_shapes(void) {
     g_autoptr(ClewSnapshot) snapshot = snapshot_after(test_history("pid,type 0,U 1,U 1,U 2,U"),
                                                       "pch all = U+ onall PROCS\nmatch run = all");
-    assert_boxes(snapshot->tables->pdata[0], 1, "run|all[0]|3,2|on {0,2}|on {1}|");
+    assert_boxes(snapshot->tables->pdata[0], 1, "run|all[0]|3 ranks, 2 shapes|ranks {0,2}|rank 1|");
 }
 
 static void test_matrix(void) {
@@ -385,7 +351,6 @@ static void test_stripes(void) {
 
 int main(int argc, char **argv) {
     test_init(&argc, &argv);
-    g_test_add_func("/views/outline", test_outline);
     g_test_add_func("/views/diagram", test_diagram);
     g_test_add_func("/views/shapes", test_shapes);
     g_test_add_func("/views/matrix", test_matrix);

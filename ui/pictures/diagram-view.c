@@ -4,6 +4,13 @@
 #include "widgets/node-menu.h"
 #include "widgets/picture.h"
 
+/* The aids of the latest diagram, and what they were made from. */
+typedef struct {
+    ClewTable *table;   /* or NULL */
+    ClewSearch *search; /* or NULL */
+    ClewDiagramAids aids;
+} Sources;
+
 struct _ClewDiagramView {
     ClewPane parent;
     ClewPicture *picture;
@@ -13,6 +20,7 @@ struct _ClewDiagramView {
     gboolean is_chosen; /* until then, the latest attribute colours */
     gboolean is_filling;
     ClewWorker *worker;
+    Sources sources;
     gboolean is_stale;
     gboolean is_queued; /* a layout that has not yet looked at the selection */
 };
@@ -49,9 +57,17 @@ static void scroll_to_selection(ClewDiagramView *self, const ClewDiagram *diagra
     }
 }
 
+static void clear_sources(Sources *sources) {
+    g_clear_pointer(&sources->aids.finds, clew_id_set_unref);
+    g_clear_pointer(&sources->aids.places, clew_places_unref);
+    g_clear_pointer(&sources->search, clew_search_unref);
+    g_clear_pointer(&sources->table, clew_table_unref);
+}
+
 typedef struct {
     ClewDiagramView *view;
-    ClewTable *table; /* or NULL */
+    Sources earlier;
+    Sources sources;
     guint32 selected;
     ClewQuark colouring;
     ClewDiagram *diagram;
@@ -61,22 +77,37 @@ static void prepare_layout(gpointer data) {
     Layout *job = data;
     ClewDiagramView *self = job->view;
     self->is_stale = self->is_queued = FALSE;
-    job->table = clew_pane_table(self) ? clew_table_ref(clew_pane_table(self)) : NULL;
+    const ClewSearch *search = clew_document_get_search(clew_pane_document(self));
+    job->earlier = self->sources;
+    self->sources = (Sources){0};
+    job->sources.table = clew_pane_table(self) ? clew_table_ref(clew_pane_table(self)) : NULL;
+    job->sources.search = search ? clew_search_ref(search) : NULL;
     job->selected = clew_pane_selection(self).node;
     job->colouring = self->colouring;
 }
 
 static void lay_out(gpointer data, const ClewProgress *progress G_GNUC_UNUSED) {
     Layout *job = data;
-    if (!job->table)
+    Sources *now = &job->sources;
+    Sources *earlier = &job->earlier;
+    if (!now->table)
         return;
+    gboolean has_same_tree = earlier->table && earlier->table->tree == now->table->tree;
+    now->aids.places =
+        has_same_tree ? g_steal_pointer(&earlier->aids.places) : clew_places_new(now->table->tree);
+    if (now->search)
+        now->aids.finds = has_same_tree && earlier->search == now->search
+                              ? g_steal_pointer(&earlier->aids.finds)
+                              : clew_table_search(now->table, now->search);
     job->diagram = g_atomic_rc_box_new0(ClewDiagram);
-    clew_diagram_init(job->diagram, job->table, job->selected, job->colouring);
+    clew_diagram_init(job->diagram, now->table, job->selected, job->colouring, now->aids);
 }
 
 static void show_layout(gpointer data) {
     Layout *job = data;
     ClewDiagramView *self = job->view;
+    self->sources = job->sources;
+    job->sources = (Sources){0};
     if (job->diagram) {
         gtk_widget_set_size_request(GTK_WIDGET(self->picture), (int)job->diagram->width,
                                     (int)job->diagram->height);
@@ -89,7 +120,8 @@ static void free_layout(gpointer data) {
     Layout *job = data;
     if (job->diagram)
         g_atomic_rc_box_release_full(job->diagram, kind.clear);
-    g_clear_pointer(&job->table, clew_table_unref);
+    clear_sources(&job->sources);
+    clear_sources(&job->earlier);
     g_free(job);
 }
 
@@ -135,6 +167,10 @@ static void update(ClewPane *pane) {
     list_colourings(self);
     self->is_stale = TRUE;
     start_layout(self);
+}
+
+static void attached(ClewPane *pane) {
+    clew_pane_answer(pane, "searched", G_CALLBACK(update));
 }
 
 static void on_colours_chosen(ClewDiagramView *self) {
@@ -184,12 +220,14 @@ static void restore(ClewPane *pane, json_object *view) {
 
 static void dispose(GObject *object) {
     g_clear_pointer(&CLEW_DIAGRAM_VIEW(object)->worker, clew_worker_dismiss);
+    clear_sources(&CLEW_DIAGRAM_VIEW(object)->sources);
     G_OBJECT_CLASS(clew_diagram_view_parent_class)->dispose(object);
 }
 
 static void clew_diagram_view_class_init(ClewDiagramViewClass *class) {
     GtkWidgetClass *widget_class = GTK_WIDGET_CLASS(class);
     G_OBJECT_CLASS(class)->dispose = dispose;
+    CLEW_PANE_CLASS(class)->attached = attached;
     CLEW_PANE_CLASS(class)->update = update;
     CLEW_PANE_CLASS(class)->save = save;
     CLEW_PANE_CLASS(class)->restore = restore;

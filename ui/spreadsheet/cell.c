@@ -1,10 +1,13 @@
 #include "spreadsheet/cell.h"
 
 #include "plot/palette.h"
+#include "spreadsheet/cell-text.h"
 #include "spreadsheet/rows.h"
 #include "view/stripes.h"
 
-enum { INDENT = 16, PADDING = 7, EXPANDER = 18, NAME_START = EXPANDER + 2, STRIPE = 3, BAR = 7 };
+enum { BAR = 7 };
+
+#define DIM 0.62F
 
 struct _ClewCell {
     GtkWidget parent;
@@ -28,17 +31,28 @@ static GdkRGBA to_rgba(ClewColour colour, float alpha) {
 
 static void draw_tint(ClewCell *self, GtkSnapshot *snapshot, const graphene_rect_t *bounds) {
     const ClewTableColumn *column = clew_table_find(self->context->outline->table, self->column);
-    if (!column->classes)
+    if (!column || !column->classes || clew_outline_group_at(self->context->outline, self->row) ||
+        !clew_id_set_has(column->holders, self->row))
         return;
-    ClewColour colour =
-        clew_shade_colour(column->classes, clew_table_shade(self->context->outline->table, column,
-                                                            clew_row_node(self->row)));
+    ClewColour colour = clew_shade_colour(
+        column->classes, clew_table_shade(self->context->outline->table, column, self->row));
     GdkRGBA tint = to_rgba(colour, 0.24F);
     float height = bounds->size.height - 1;
     gtk_snapshot_append_color(snapshot, &tint,
                               &GRAPHENE_RECT_INIT(0, 0, bounds->size.width, height));
     tint.alpha = 1;
-    gtk_snapshot_append_color(snapshot, &tint, &GRAPHENE_RECT_INIT(0, 0, STRIPE, height));
+    gtk_snapshot_append_color(snapshot, &tint, &GRAPHENE_RECT_INIT(0, 0, CLEW_CELL_STRIPE, height));
+}
+
+/* A group's total, against those of the others. */
+static void draw_share(ClewCell *self, GtkSnapshot *snapshot, const graphene_rect_t *bounds) {
+    double share = clew_outline_share(self->context->outline, self->row, self->column);
+    GdkRGBA colour = look_up_colour(self, "view_fg_color");
+    colour.alpha = 0.14F;
+    float width = (float)round(share * (bounds->size.width - 2));
+    if (width > 0)
+        gtk_snapshot_append_color(snapshot, &colour,
+                                  &GRAPHENE_RECT_INIT(1, 3, width, bounds->size.height - 6));
 }
 
 /* A closed row without a value shows the classes that it hides. */
@@ -46,17 +60,18 @@ static void draw_hidden_classes(ClewCell *self, GtkSnapshot *snapshot,
                                 const graphene_rect_t *bounds) {
     const ClewOutline *outline = self->context->outline;
     const ClewTableColumn *column = clew_table_find(outline->table, self->column);
-    if (!column || !column->classes || clew_row_is_heading(self->row) ||
+    if (!column || !column->classes || clew_outline_group_at(outline, self->row) ||
         clew_outline_is_open(outline, self->row))
         return;
     g_autoptr(GArray) classes = clew_table_shades_below(outline->table, column, self->row);
-    g_autoptr(GArray) stripes = clew_stripes_new(classes, bounds->size.width - 2 * PADDING);
+    g_autoptr(GArray) stripes =
+        clew_stripes_new(classes, bounds->size.width - 2 * CLEW_CELL_PADDING);
     float top = roundf((bounds->size.height - BAR) / 2);
     for (guint i = 0; i < stripes->len; i++) {
         const ClewStripe *stripe = &g_array_index(stripes, ClewStripe, i);
         GdkRGBA colour = to_rgba(clew_shade_colour(column->classes, stripe->shade), 0.8F);
-        float left = (float)round(PADDING + stripe->start);
-        float right = (float)round(PADDING + stripe->start + stripe->width);
+        float left = (float)round(CLEW_CELL_PADDING + stripe->start);
+        float right = (float)round(CLEW_CELL_PADDING + stripe->start + stripe->width);
         gtk_snapshot_append_color(snapshot, &colour,
                                   &GRAPHENE_RECT_INIT(left, top, right - left, BAR));
     }
@@ -77,50 +92,116 @@ static void draw_expander(GtkSnapshot *snapshot, const GdkRGBA *ink, float x, fl
     cairo_destroy(cr);
 }
 
-static int indent_of(const ClewCell *self) {
-    return clew_cell_text_start(self->context->outline, self->row) - NAME_START;
-}
-
-int clew_cell_text_start(const ClewOutline *outline, guint32 row) {
-    return PADDING / 2 + INDENT * (int)clew_outline_depth(outline, row) + NAME_START;
-}
-
-static void draw_text(ClewCell *self, GtkSnapshot *snapshot, const GdkRGBA *ink, int left,
-                      gboolean is_number) {
-    GtkWidget *widget = GTK_WIDGET(self);
-    g_autofree char *text = clew_outline_cell(self->context->outline, self->row, self->column);
-    g_autofree char *label = self->column
-                                 ? g_strdup_printf("%s: %s", clew_quark_text(self->column), text)
-                                 : g_strdup(text);
-    gtk_accessible_update_property(GTK_ACCESSIBLE(self), GTK_ACCESSIBLE_PROPERTY_LABEL, label, -1);
-    self->is_clipped = FALSE;
-    if (!*text)
-        return;
-    g_autoptr(PangoLayout) layout = gtk_widget_create_pango_layout(widget, text);
-    pango_layout_set_width(layout,
-                           MAX(gtk_widget_get_width(widget) - left - PADDING, 0) * PANGO_SCALE);
-    pango_layout_set_ellipsize(layout, PANGO_ELLIPSIZE_END);
-    pango_layout_set_single_paragraph_mode(layout, TRUE);
-    pango_layout_set_alignment(layout, is_number ? PANGO_ALIGN_RIGHT : PANGO_ALIGN_LEFT);
+static void draw_layout(ClewCell *self, GtkSnapshot *snapshot, PangoLayout *layout, int left,
+                        const GdkRGBA *ink) {
     int height;
     pango_layout_get_pixel_size(layout, NULL, &height);
-    self->is_clipped = pango_layout_is_ellipsized(layout);
-    int top = (gtk_widget_get_height(widget) - height) / 2;
+    int top = (gtk_widget_get_height(GTK_WIDGET(self)) - height) / 2;
     gtk_snapshot_save(snapshot);
     gtk_snapshot_translate(snapshot, &GRAPHENE_POINT_INIT((float)left, (float)top));
     gtk_snapshot_append_layout(snapshot, layout, ink);
     gtk_snapshot_restore(snapshot);
 }
 
-static void draw_name(ClewCell *self, GtkSnapshot *snapshot, GdkRGBA ink, float height) {
+static void confine(ClewCell *self, PangoLayout *layout, int width) {
+    if (clew_layout_width(layout) <= width)
+        return;
+    pango_layout_set_width(layout, MAX(width, 0) * PANGO_SCALE);
+    pango_layout_set_ellipsize(layout, PANGO_ELLIPSIZE_END);
+    self->is_clipped = TRUE;
+}
+
+/* With its decimal point and its unit under those of the others. Fails if it has no room so. */
+static gboolean draw_number(ClewCell *self, GtkSnapshot *snapshot, const char *text,
+                            const GdkRGBA *ink) {
+    GtkWidget *widget = GTK_WIDGET(self);
+    const ClewCellTail *tail =
+        g_hash_table_lookup(self->context->tails, GUINT_TO_POINTER(self->column));
+    gsize point;
+    gsize unit;
+    if (!tail || !clew_cell_split(text, &point, &unit))
+        return FALSE;
+    g_autoptr(PangoLayout) digits = clew_cell_lay_out(widget, text, (int)unit, FALSE);
+    g_autoptr(PangoLayout) symbol = clew_cell_lay_out(widget, text + unit, -1, FALSE);
+    int unit_x = gtk_widget_get_width(widget) - CLEW_CELL_PADDING -
+                 MAX(tail->unit, clew_layout_width(symbol));
+    int left = MIN(unit_x - tail->fraction - clew_layout_position(digits, point),
+                   unit_x - clew_layout_width(digits));
+    if (left < CLEW_CELL_STRIPE)
+        return FALSE;
+    draw_layout(self, snapshot, digits, left, ink);
+    draw_layout(self, snapshot, symbol, unit_x, ink);
+    return TRUE;
+}
+
+static void draw_value(ClewCell *self, GtkSnapshot *snapshot, const GdkRGBA *ink, ClewValue value) {
+    enum { LEFT = CLEW_CELL_PADDING + CLEW_CELL_STRIPE };
     const ClewOutline *outline = self->context->outline;
-    int indent = indent_of(self);
+    g_autofree char *text = clew_outline_cell(outline, self->row, self->column);
+    g_autofree char *label =
+        g_strdup_printf("%s: %s", clew_column_title(outline->table, self->column), text);
+    gtk_accessible_update_property(GTK_ACCESSIBLE(self), GTK_ACCESSIBLE_PROPERTY_LABEL, label, -1);
+    if (!*text || (clew_value_is_number(value) && draw_number(self, snapshot, text, ink)))
+        return;
+    g_autoptr(PangoLayout) layout = clew_cell_lay_out(GTK_WIDGET(self), text, -1, FALSE);
+    confine(self, layout, gtk_widget_get_width(GTK_WIDGET(self)) - LEFT - CLEW_CELL_PADDING);
+    draw_layout(self, snapshot, layout, LEFT, ink);
+}
+
+static void draw_highlight(ClewCell *self, GtkSnapshot *snapshot, int left, int width) {
+    GdkRGBA colour = look_up_colour(self, "yellow_3");
+    float height = (float)gtk_widget_get_height(GTK_WIDGET(self)) - 4;
+    GskRoundedRect box;
+    colour.alpha = 0.45F;
+    gsk_rounded_rect_init_from_rect(
+        &box, &GRAPHENE_RECT_INIT((float)left - 4, 2, (float)width + 8, height), 5);
+    gtk_snapshot_push_rounded_clip(snapshot, &box);
+    gtk_snapshot_append_color(snapshot, &colour, &box.bounds);
+    gtk_snapshot_pop(snapshot);
+}
+
+/* A note that has no room is left to the tooltip. */
+static void draw_note(ClewCell *self, GtkSnapshot *snapshot, GdkRGBA ink, int left, int right) {
+    ink.alpha *= DIM;
+    for (gboolean is_brief = FALSE; is_brief <= TRUE; is_brief++) {
+        g_autofree char *note = clew_outline_note(self->context->outline, self->row, is_brief);
+        if (!note)
+            return;
+        g_autoptr(PangoLayout) layout = clew_cell_lay_out_note(GTK_WIDGET(self), note);
+        if (left + clew_layout_width(layout) <= right) {
+            draw_layout(self, snapshot, layout, left, &ink);
+            return;
+        }
+        self->is_clipped = TRUE;
+    }
+}
+
+static void draw_name(ClewCell *self, GtkSnapshot *snapshot, GdkRGBA ink, float height) {
+    GtkWidget *widget = GTK_WIDGET(self);
+    const ClewOutline *outline = self->context->outline;
+    int left = clew_cell_text_start(outline, self->row);
+    int right = gtk_widget_get_width(widget) - CLEW_CELL_PADDING;
     if (clew_outline_can_open(outline, self->row))
-        draw_expander(snapshot, &ink, (float)indent + EXPANDER / 2.0F, height / 2,
+        draw_expander(snapshot, &ink, (float)left - CLEW_CELL_EXPANDER / 2.0F - 1, height / 2,
                       clew_outline_is_open(outline, self->row));
+    g_autoptr(PangoLayout) finds = clew_cell_lay_out_finds(widget, outline, self->row);
+    if (finds) {
+        right -= clew_layout_width(finds);
+        draw_highlight(self, snapshot, right, clew_layout_width(finds));
+        draw_layout(self, snapshot, finds, right, &ink);
+        right -= CLEW_CELL_GAP;
+    }
+    g_autofree char *text = clew_outline_label(outline, self->row);
+    g_autoptr(PangoLayout) label =
+        clew_cell_lay_out(widget, text, -1, clew_outline_group_at(outline, self->row) != NULL);
+    gtk_accessible_update_property(GTK_ACCESSIBLE(self), GTK_ACCESSIBLE_PROPERTY_LABEL, text, -1);
+    confine(self, label, right - left);
+    if (!finds && clew_outline_count_finds(outline, self->row) > 0)
+        draw_highlight(self, snapshot, left, clew_layout_width(label));
+    draw_note(self, snapshot, ink, left + clew_layout_width(label) + CLEW_CELL_GAP, right);
     if (clew_table_offends(outline->table, self->row))
         ink = look_up_colour(self, "error_color");
-    draw_text(self, snapshot, &ink, indent + NAME_START, FALSE);
+    draw_layout(self, snapshot, label, left, &ink);
 }
 
 static void draw_frame(ClewCell *self, GtkSnapshot *snapshot, const graphene_rect_t *bounds) {
@@ -131,10 +212,19 @@ static void draw_frame(ClewCell *self, GtkSnapshot *snapshot, const graphene_rec
                                (GdkRGBA[]){accent, accent, accent, accent});
 }
 
+/* A cell may outlive the listing that its row was of. */
+static gboolean has_row(const ClewCell *self) {
+    const ClewOutline *outline = self->context->outline;
+    if (!outline || !clew_row_is_heading(self->row))
+        return outline && self->row < outline->table->tree->n_nodes;
+    return outline->pivot && (self->row & ~CLEW_HEADING) < outline->pivot->groups->len;
+}
+
 static void snapshot(GtkWidget *widget, GtkSnapshot *snapshot) {
     ClewCell *self = CLEW_CELL(widget);
     const ClewCellContext *context = self->context;
-    if (!context->outline || clew_row_node(self->row) >= context->outline->table->tree->n_nodes)
+    self->is_clipped = FALSE;
+    if (!has_row(self))
         return;
     graphene_rect_t bounds = GRAPHENE_RECT_INIT(0, 0, (float)gtk_widget_get_width(widget),
                                                 (float)gtk_widget_get_height(widget));
@@ -147,9 +237,11 @@ static void snapshot(GtkWidget *widget, GtkSnapshot *snapshot) {
     ClewValue value = clew_outline_value(context->outline, self->row, self->column);
     if (value.kind == CLEW_NIL)
         draw_hidden_classes(self, snapshot, &bounds);
+    else if (clew_row_is_heading(self->row))
+        draw_share(self, snapshot, &bounds);
     else
         draw_tint(self, snapshot, &bounds);
-    draw_text(self, snapshot, &ink, PADDING + STRIPE, clew_value_is_number(value));
+    draw_value(self, snapshot, &ink, value);
     if (self->row == context->row && self->column == context->column)
         draw_frame(self, snapshot, &bounds);
 }
@@ -163,8 +255,10 @@ ClewQuark clew_cell_get_column(ClewCell *self) {
 }
 
 gboolean clew_cell_has_expander_at(ClewCell *self, double x) {
-    return !self->column && clew_outline_can_open(self->context->outline, self->row) &&
-           x >= indent_of(self) - PADDING && x < indent_of(self) + NAME_START;
+    if (self->column || !has_row(self) || !clew_outline_can_open(self->context->outline, self->row))
+        return FALSE;
+    int start = clew_cell_text_start(self->context->outline, self->row);
+    return x >= start - CLEW_CELL_EXPANDER - CLEW_CELL_PADDING && x < start;
 }
 
 void clew_cell_refresh_all(GtkWidget *widget) {
@@ -178,9 +272,13 @@ void clew_cell_refresh_all(GtkWidget *widget) {
 static gboolean query_tooltip(GtkWidget *widget, int x G_GNUC_UNUSED, int y G_GNUC_UNUSED,
                               gboolean by_keyboard G_GNUC_UNUSED, GtkTooltip *tooltip) {
     const ClewCell *self = CLEW_CELL(widget);
-    if (!self->is_clipped || !self->context->outline)
+    if (!self->is_clipped || !has_row(self))
         return FALSE;
-    g_autofree char *text = clew_outline_cell(self->context->outline, self->row, self->column);
+    const ClewOutline *outline = self->context->outline;
+    g_autofree char *said = self->column ? clew_outline_cell(outline, self->row, self->column)
+                                         : clew_outline_label(outline, self->row);
+    g_autofree char *note = self->column ? NULL : clew_outline_note(outline, self->row, FALSE);
+    g_autofree char *text = g_strjoin("\n", said, note, NULL);
     gtk_tooltip_set_text(tooltip, text);
     return TRUE;
 }

@@ -2,7 +2,7 @@
  * is drawn. */
 #pragma once
 
-#include "view/outline.h"
+#include "view/outline/cells.h"
 
 #include <gtk/gtk.h>
 
@@ -15,6 +15,7 @@ typedef struct {
     ClewOutline *outline; /* as it was last listed, or NULL */
     guint32 row;          /* of the current cell */
     ClewQuark column;
+    GHashTable *tails; /* by column: where its numbers line up */
 } ClewCellContext;
 
 /* Column 0 is that of the nodes' names. */
@@ -27,5 +28,17 @@ gboolean clew_cell_has_expander_at(ClewCell *self, double x);
 /* Redraws every cell within a widget. */
 void clew_cell_refresh_all(GtkWidget *widget);
 
-/* How far in a row's label begins. */
-int clew_cell_text_start(const ClewOutline *outline, guint32 row);
+/* These give widths in the font of `widget`. */
+int clew_cell_measure_title(GtkWidget *widget, const char *title);
+
+/* Also settles where the column's numbers line up. */
+int clew_cell_measure_values(const ClewCellContext *context, GtkWidget *widget,
+                             const ClewOutlineColumn *column);
+
+/* Without their notes, and with them. */
+typedef struct {
+    int bare;
+    int full;
+} ClewLabelWidths;
+
+ClewLabelWidths clew_cell_measure_labels(const ClewOutline *outline, GtkWidget *widget);

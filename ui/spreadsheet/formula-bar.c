@@ -1,9 +1,12 @@
 #include "spreadsheet/formula-bar.h"
 
-#include "tree/node.h"
+#include "base/text.h"
+#include "tree/label.h"
 #include "view/phrases.h"
 #include "widgets/code-entry.h"
 #include "widgets/node-menu.h"
+
+enum { LONGEST_LABEL = 32 };
 
 struct _ClewFormulaBar {
     ClewPane parent;
@@ -34,12 +37,12 @@ static void show_selection(ClewFormulaBar *self, gboolean keeps_draft) {
     ClewSelection selection = clew_pane_selection(self);
     const ClewTableColumn *column = clew_table_find(table, selection.attribute);
     const ClewFormula *formula = column ? clew_table_formula(column, selection.node) : NULL;
-    g_autofree char *label = selection.node
-                                 ? clew_value_to_string(clew_node(table->tree, selection.node))
-                                 : g_strdup(clew_quark_text(clew_tree_name(table->tree, 0)));
+    g_autoptr(GString) label = g_string_new(NULL);
+    g_autofree char *whole = clew_node_label(table->tree, selection.node);
+    clew_shorten(g_string_append(label, whole), 0, LONGEST_LABEL);
     g_autofree char *hint = g_strdup_printf(
         "Formula for every %s", clew_quark_text(clew_tree_name(table->tree, selection.node)));
-    gtk_menu_button_set_label(self->node_button, label);
+    gtk_menu_button_set_label(self->node_button, label->str);
     clew_code_entry_set_placeholder(self->formula, hint);
     g_free(self->foreach);
     self->foreach = formula ? clew_phrase_foreach_of(formula)

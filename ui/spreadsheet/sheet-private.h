@@ -1,4 +1,4 @@
-/* What the sheet's rows and its columns share. */
+/* What the parts of the sheet share. */
 #pragma once
 
 #include "spreadsheet/cell.h"
@@ -11,35 +11,63 @@ struct _ClewSheetView {
     ClewRows *rows;
     GtkEditable *filter;
     GtkWidget *ungroup_button;
+    GtkMenuButton *group_button;
     GtkMenuButton *columns_button;
-
+    GtkScrollbar *sideways;
     GtkSpinner *spinner;
+
     ClewOutline *outline; /* what the user has chosen, or NULL; the rows may lag behind it */
     ClewCellContext context;
-    GHashTable *shown;        /* by a column's quark: whether it shows, if the user has said */
+    GHashTable *widths;       /* by a column's quark: the width that the user gave it */
     ClewStatement *partition; /* the latest that the rows were grouped by */
     GSimpleActionGroup *column_actions;
     ClewWorker *worker;
     gboolean is_stale; /* a listing is queued that has not yet copied the outline */
     gboolean scrolls_when_listed;
+    gboolean is_regrouping; /* the groups are new, and the selection is older */
+    gboolean is_arranging;  /* the columns change because of a listing, not of the user */
+    gboolean is_choosing_heading;
+    ClewQuark wanted_column; /* to scroll to once it is listed */
+    guint frames_to_settle;  /* until the list knows where the current row lies */
+    guint sideways_update;   /* an idle source */
 };
 
 /* Brings the rows up to date with the outline: at once if its tree is small. */
 void clew_sheet_view_list_rows(ClewSheetView *self);
-void clew_sheet_view_scroll_to_current(ClewSheetView *self);
+
+/* The same, and keeps the selection in view. */
+void clew_sheet_view_rearrange(ClewSheetView *self);
+void clew_sheet_view_mark(ClewSheetView *self, guint32 row, ClewQuark column);
 void clew_sheet_view_copy_rows(ClewSheetView *self);
+
+static inline GtkWidget *clew_sheet_view_get_list(ClewSheetView *self) {
+    return gtk_widget_get_last_child(GTK_WIDGET(self->view));
+}
 
 void clew_sheet_columns_install_actions(GtkWidgetClass *class);
 void clew_sheet_columns_init(ClewSheetView *self);
-void clew_sheet_columns_update(ClewSheetView *self);
-void clew_sheet_columns_fit_names(ClewSheetView *self);
-void clew_sheet_columns_scroll_to(ClewSheetView *self, ClewQuark name);
+
+/* Follows the listed outline. Columns only grow, unless they are `new`. */
+void clew_sheet_columns_update(ClewSheetView *self, gboolean are_new);
+
+/* The first is that of the labels. NULL after the last. */
+GtkColumnViewColumn *clew_sheet_column_at(ClewSheetView *self, guint position);
+
+/* CLEW_NONE if it does not show. */
+guint clew_sheet_column_position(ClewSheetView *self, ClewQuark name);
 
 /* Adds the items that sort by a column, filter by it and hide it. */
-void clew_sheet_columns_add_items(GMenu *menu, ClewQuark column);
+void clew_sheet_columns_add_items(ClewSheetView *self, GMenu *menu, ClewQuark column);
 
-/* The quarks of those in view from left to right; the first, of the names, is 0. */
-GArray *clew_sheet_columns_list(ClewSheetView *self);
+void clew_sheet_groups_install_actions(GtkWidgetClass *class);
+void clew_sheet_groups_init(ClewSheetView *self);
+void clew_sheet_groups_follow_partition(ClewSheetView *self);
+void clew_sheet_groups_update(ClewSheetView *self);
 
-void clew_sheet_columns_save(ClewSheetView *self, json_object *view);
-void clew_sheet_columns_restore(ClewSheetView *self, json_object *view);
+void clew_sheet_scrolling_init(ClewSheetView *self);
+void clew_sheet_scrolling_update(ClewSheetView *self);
+void clew_sheet_scroll_to_current(ClewSheetView *self);
+void clew_sheet_scroll_to_column(ClewSheetView *self, ClewQuark name);
+
+void clew_sheet_save(ClewPane *pane, json_object *view);
+void clew_sheet_restore(ClewPane *pane, json_object *view);

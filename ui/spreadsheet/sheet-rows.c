@@ -8,7 +8,6 @@ typedef struct {
     ClewOutline *outline;
     ClewOutline *earlier;
     GArray *rows;
-    GArray *columns;
     char *text;
 } RowsJob;
 
@@ -17,7 +16,6 @@ static void free_job(gpointer data) {
     g_clear_pointer(&job->outline, clew_outline_unref);
     g_clear_pointer(&job->earlier, clew_outline_unref);
     g_clear_pointer(&job->rows, g_array_unref);
-    g_clear_pointer(&job->columns, g_array_unref);
     g_free(job->text);
     g_free(job);
 }
@@ -42,23 +40,53 @@ static void show_filter_error(ClewSheetView *self, const GError *error) {
     gtk_widget_set_tooltip_text(filter, error ? error->message : NULL);
 }
 
+/* A heading that was chosen stays the current row for as long as it shows. */
+static void mark_selection(ClewSheetView *self, gboolean has_same_groups) {
+    guint32 row = self->context.row;
+    if (!has_same_groups || !clew_row_is_heading(row) ||
+        clew_rows_find(self->rows, row) == CLEW_NONE)
+        row = clew_outline_row_for(self->context.outline, self->context.outline->selected);
+    clew_sheet_view_mark(self, row, self->context.column);
+    if (self->scrolls_when_listed)
+        clew_sheet_scroll_to_current(self);
+    self->scrolls_when_listed = FALSE;
+    clew_sheet_scroll_to_column(self, self->wanted_column);
+    self->wanted_column = 0;
+}
+
 static void show_listing(gpointer data) {
     RowsJob *job = data;
     ClewSheetView *self = job->sheet;
-    if (self->is_stale || !job->outline)
+    const ClewOutline *listed = job->outline;
+    if (self->is_stale || !listed)
         return;
-    /* The listing has opened the groups above a revealed node. */
+    /* The listing has opened what hid the selection. */
     clew_outline_unref(self->outline);
-    self->outline = clew_outline_copy(job->outline);
-    g_clear_pointer(&self->context.outline, clew_outline_unref);
-    self->context.outline = clew_outline_ref(job->outline);
-    clew_rows_replace(self->rows, job->outline->rows);
-    show_filter_error(self, job->outline->filter_error);
-    gtk_widget_set_visible(self->ungroup_button, job->outline->grouped_by != 0);
-    clew_cell_refresh_all(GTK_WIDGET(self->view));
-    if (self->scrolls_when_listed)
-        clew_sheet_view_scroll_to_current(self);
-    self->scrolls_when_listed = FALSE;
+    self->outline = clew_outline_copy(listed);
+    g_autoptr(ClewOutline) old = self->context.outline;
+    self->context.outline = clew_outline_ref(listed);
+    gboolean has_same_groups = old && old->pivot == listed->pivot;
+    clew_rows_replace(self->rows, listed->rows);
+    clew_sheet_columns_update(self, !has_same_groups || old->table != listed->table);
+    clew_sheet_groups_update(self);
+    show_filter_error(self, listed->filter_error);
+    mark_selection(self, has_same_groups);
+    gboolean drops_selection =
+        self->is_regrouping && clew_outline_leaves_out(listed, listed->selected);
+    self->is_regrouping = FALSE;
+    if (drops_selection) {
+        clew_document_select(clew_pane_document(self), 0, 0);
+        clew_sheet_view_list_rows(self);
+    }
+}
+
+/* New groups may change the selection, which has to wait until all panes have the new table. */
+static gboolean can_list_at_once(const ClewSheetView *self) {
+    const ClewOutline *outline = self->outline;
+    const ClewOutline *listed = self->context.outline;
+    return !outline ||
+           (outline->table->tree->n_nodes <= MOST_NODES_LISTED_AT_ONCE && !self->is_regrouping &&
+            outline->search == (listed ? listed->search : NULL));
 }
 
 void clew_sheet_view_list_rows(ClewSheetView *self) {
@@ -68,10 +96,12 @@ void clew_sheet_view_list_rows(ClewSheetView *self) {
     RowsJob *job = g_new0(RowsJob, 1);
     job->sheet = self;
     self->is_stale = TRUE;
-    if (self->outline && self->outline->table->tree->n_nodes > MOST_NODES_LISTED_AT_ONCE)
-        clew_worker_add(self->worker, &kind, job);
-    else
-        clew_worker_add_quick(self->worker, &kind, job);
+    (can_list_at_once(self) ? clew_worker_add_quick : clew_worker_add)(self->worker, &kind, job);
+}
+
+void clew_sheet_view_rearrange(ClewSheetView *self) {
+    self->scrolls_when_listed = TRUE;
+    clew_sheet_view_list_rows(self);
 }
 
 /* A row that is copied alone brings those that are open below it. */
@@ -90,7 +120,7 @@ static void write_rows(gpointer data, const ClewProgress *progress G_GNUC_UNUSED
     RowsJob *job = data;
     if (job->rows->len == 1)
         add_rows_below(job->outline, job->rows);
-    job->text = clew_outline_text(job->outline, job->rows, job->columns);
+    job->text = clew_outline_text(job->outline, job->rows);
 }
 
 static void fill_clipboard(gpointer data) {
@@ -104,7 +134,6 @@ void clew_sheet_view_copy_rows(ClewSheetView *self) {
         return;
     RowsJob *job = g_new0(RowsJob, 1);
     *job = (RowsJob){self, clew_outline_ref(self->context.outline),
-                     .rows = clew_rows_list_marked(self->rows),
-                     .columns = clew_sheet_columns_list(self)};
+                     .rows = clew_rows_list_marked(self->rows)};
     clew_worker_add(self->worker, &kind, job);
 }

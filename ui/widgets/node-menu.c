@@ -1,5 +1,6 @@
 #include "widgets/node-menu.h"
 
+#include "view/outline/cells.h"
 #include "view/phrases.h"
 #include "widgets/refine-menu.h"
 
@@ -76,14 +77,11 @@ static void add_cuts(GMenu *menu, const ClewTree *tree, guint32 node) {
 void clew_menu_add_column(GMenu *menu, const ClewTable *table, const ClewTableColumn *column,
                           guint32 node) {
     const char *name = clew_quark_text(column->name);
-    g_autofree char *foreach = clew_phrase_foreach(table->tree, node);
-    g_autofree char *plot = g_strconcat("Plot ", name, NULL);
-    g_autofree char *group = g_strconcat("Group by ", name, NULL);
-
+    g_autofree char *plot = g_strconcat("Plot ", clew_column_title(table, column->name), NULL);
+    g_autofree char *group = g_strconcat("Group by ", clew_column_title(table, column->name), NULL);
     g_autofree char *drop = g_strconcat("Remove ", name, NULL);
     add_statement(menu, plot, clew_phrase_show(table->tree, node, column->name));
-    add_statement(menu, group,
-                  g_strdup_printf("%screate partition by_%s wrt %s", foreach, name, name));
+    add_statement(menu, group, clew_phrase_group(table, column, node));
     if (clew_table_column_is_computed(column))
         add_statement(menu, drop, g_strconcat("drop ", name, NULL));
 }
