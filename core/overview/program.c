@@ -126,13 +126,14 @@ GPtrArray *clew_remarks_on_model(const ClewInference *inference) {
     if (!gist->body)
         return remarks;
     g_autofree char *count = clew_quantity_text(gist->n_rounds, CLEW_UNIT_NONE);
-    ClewRemark *remark =
-        gist->n_rounds > 0
-            ? clew_remark_add(remarks, CLEW_LEAD_SHEET, "The %s loop runs %s times",
-                              gist->is_main ? "main" : "busiest", count)
-            : clew_remark_add(remarks, CLEW_LEAD_SHEET, "No loop shows in the communication");
-    clew_remark_say(remark, "%s %s.", gist->n_rounds > 0 ? "Each iteration has" : "The run has",
-                    gist->body);
+    ClewRemark *remark;
+    if (gist->n_rounds > 0) {
+        remark = clew_remark_add(remarks, CLEW_LEAD_SHEET, "The %s loop runs %s times",
+                                 gist->is_main ? "main" : "busiest", count);
+        clew_remark_say(remark, "Each iteration has %s.", gist->body);
+    } else {
+        remark = clew_remark_add(remarks, CLEW_LEAD_SHEET, "The run consists of %s", gist->body);
+    }
     remark->tree = clew_intern("run");
     remark->name = gist->loop;
     return remarks;

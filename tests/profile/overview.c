@@ -70,7 +70,7 @@ static void test_bare_table(void) {
     g_assert_cmpstr(text, ==,
                     "The run has 2 ranks. The trace holds 2 events.\n"
                     "The program sent 1 message. 1 rank sends to 1 other.\n"
-                    "No loop shows in the communication. The run has point-to-point messages.\n"
+                    "The run consists of point-to-point messages.\n"
                     "The trace does not say how the run ended.\n"
                     "The checks found no errors.\n"
                     "The trace has no times of MPI calls.\n");

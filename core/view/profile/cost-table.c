@@ -28,10 +28,15 @@ ClewCostTable *clew_cost_table_ref(const ClewCostTable *table) {
     return g_atomic_rc_box_acquire((ClewCostTable *)table);
 }
 
+static gpointer free_rows(gpointer rows) {
+    g_ptr_array_unref(rows);
+    return NULL;
+}
+
 static void clear_table(gpointer data) {
     ClewCostTable *table = data;
     g_clear_pointer(&table->laggards, g_array_unref);
-    g_ptr_array_unref(table->rows);
+    clew_discard(table->rows->len, free_rows, table->rows);
     clew_costs_unref(table->costs);
 }
 

@@ -1,5 +1,7 @@
 #include "view/profile/costs.h"
 
+enum { MOST_FREED_AT_ONCE = 20000 };
+
 ClewCosts *clew_costs_new(const ClewHistory *history, const ClewTimeRange *range,
                           const ClewSearch *search) {
     ClewProfileScope scope = clew_whole_run(history);
@@ -18,10 +20,25 @@ ClewCosts *clew_costs_ref(const ClewCosts *costs) {
     return g_atomic_rc_box_acquire((ClewCosts *)costs);
 }
 
+void clew_discard(guint n_items, GThreadFunc free_items, gpointer items) {
+    GThread *thread =
+        n_items > MOST_FREED_AT_ONCE ? g_thread_try_new("discard", free_items, items, NULL) : NULL;
+    if (thread)
+        g_thread_unref(thread);
+    else
+        free_items(items);
+}
+
+static gpointer free_profile(gpointer profile) {
+    ClewHistory *history = (ClewHistory *)((ClewProfile *)profile)->history;
+    clew_profile_free(profile);
+    clew_history_unref(history);
+    return NULL;
+}
+
 static void clear_costs(gpointer data) {
-    ClewCosts *costs = data;
-    clew_profile_free(costs->profile);
-    clew_history_unref(costs->history);
+    ClewProfile *profile = ((ClewCosts *)data)->profile;
+    clew_discard(profile->cells->len, free_profile, profile);
 }
 
 void clew_costs_unref(ClewCosts *costs) {

@@ -18,6 +18,9 @@ ClewCosts *clew_costs_new(const ClewHistory *history, const ClewTimeRange *range
 ClewCosts *clew_costs_ref(const ClewCosts *costs);
 void clew_costs_unref(ClewCosts *costs);
 
+/* Frees many items on another thread, since the main one may drop the last reference to them. */
+void clew_discard(guint n_items, GThreadFunc free_items, gpointer items);
+
 /* What a profile of that range is of. */
 char *clew_costs_describe_range(const ClewTimeRange *range);
 
