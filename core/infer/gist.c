@@ -44,7 +44,8 @@ static void append_grid(GString *out, const ClewGrid *grid, const ClewPhase *pha
     if (!is_used || grid->n_axes < 2)
         return;
     for (guint axis = 0; axis < grid->n_axes; axis++)
-        g_string_append_printf(out, "%s%u", axis ? "×" : " on a grid of ", grid->length[axis]);
+        g_string_append_printf(out, "%s%u", axis ? "×" : " on a ", grid->length[axis]);
+    g_string_append(out, " grid");
 }
 
 static char *describe_messages(const ClewModel *model, const ClewPhase *phase) {

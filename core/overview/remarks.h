@@ -51,6 +51,7 @@ typedef enum {
     CLEW_SHARE_PROGRAM,
     CLEW_SHARE_MPI,
     CLEW_SHARE_WAIT,
+    CLEW_SHARE_BLOCKED,
     CLEW_SHARE_SETUP,
     CLEW_N_SHARES,
 } ClewShareKind;

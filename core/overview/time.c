@@ -17,8 +17,27 @@ static const char *say_share(ClewWords *words, double part, double whole) {
     return clew_say_quantity(words, part / whole, CLEW_UNIT_SHARE);
 }
 
-static void remark_on_share(ClewSurvey *survey, ClewWords *words, ClewRankProfile sum,
-                            double wait) {
+/* From the entry of each rank's first pending call until the rank was last seen. */
+static double sum_blocked(const ClewProfile *profile) {
+    const ClewHistory *history = profile->history;
+    const ClewCalls *calls = &history->calls;
+    double sum = 0;
+    for (guint32 pid = 0; pid < history->n_procs && calls->count > 0; pid++) {
+        guint n_pending;
+        const ClewEvent *pending = clew_history_pending_of(history, pid, &n_pending);
+        ClewCall first = CLEW_NONE;
+        for (guint i = 0; i < n_pending; i++)
+            first = MIN(first, clew_history_call_of(history, pending[i]));
+        if (first == CLEW_NONE)
+            continue;
+        gint64 before = clew_call_code(calls, CLEW_CALLS_ENTRY, first) -
+                        clew_call_code(calls, CLEW_CALLS_ENTRY, calls->first[pid]);
+        sum += CLAMP(profile->ranks[pid].run_time - (double)before, 0, profile->ranks[pid].mpi_time);
+    }
+    return sum;
+}
+
+static void remark_on_share(ClewSurvey *survey, ClewWords *words, ClewRankProfile sum, double wait, double blocked) {
     ClewRemark *remark = clew_remark_add(survey->time, CLEW_LEAD_PROFILE, "MPI took %s of the time",
                                          say_share(words, sum.mpi_time, sum.run_time));
     clew_remark_say(remark, "That is %s of %s%s.", say_time(words, sum.mpi_time),
@@ -27,13 +46,15 @@ static void remark_on_share(ClewSurvey *survey, ClewWords *words, ClewRankProfil
     if (sum.setup > NOTABLE_SETUP * sum.run_time && sum.setup < sum.run_time)
         clew_remark_say(remark, "Without starting and ending MPI, it took %s.",
                         say_share(words, sum.mpi_time - sum.setup, sum.run_time - sum.setup));
-    if (words->history->pending->len > 0 && words->history->calls.count > 0)
+    if (blocked > 0)
         clew_remark_say(remark, "A call that never returned counts until its rank was last seen.");
     /* Threads wait side by side, so their sum can be more than the rank's time. */
-    wait = MIN(wait, sum.mpi_time - sum.setup);
+    blocked = MIN(blocked, sum.mpi_time - sum.setup);
+    wait = MIN(wait, sum.mpi_time - sum.setup - blocked);
     survey->shares[CLEW_SHARE_PROGRAM] = MAX(1 - sum.mpi_time / sum.run_time, 0);
-    survey->shares[CLEW_SHARE_MPI] = (sum.mpi_time - sum.setup - wait) / sum.run_time;
+    survey->shares[CLEW_SHARE_MPI] = (sum.mpi_time - sum.setup - blocked - wait) / sum.run_time;
     survey->shares[CLEW_SHARE_WAIT] = wait / sum.run_time;
+    survey->shares[CLEW_SHARE_BLOCKED] = blocked / sum.run_time;
     survey->shares[CLEW_SHARE_SETUP] = sum.setup / sum.run_time;
 }
 
@@ -61,10 +82,9 @@ static ClewRemark *remark_on_row(GPtrArray *remarks, ClewWords *words, const Cle
     return remark;
 }
 
-static void remark_on_lines(GPtrArray *remarks, ClewWords *words, const GPtrArray *rows,
-                            ClewCost sum) {
+static void remark_on_lines(GPtrArray *remarks, ClewWords *words, const GPtrArray *rows, ClewCost sum, gboolean with_waits) {
     const ClewProfileRow *slowest = find_costliest(rows, CLEW_COST_TIME);
-    const ClewProfileRow *idlest = find_costliest(rows, CLEW_COST_WAIT);
+    const ClewProfileRow *idlest = with_waits ? find_costliest(rows, CLEW_COST_WAIT) : NULL;
     if (slowest && slowest != idlest) {
         const char *lead = slowest == rows->pdata[0]
                                ? "The costliest call is"
@@ -127,9 +147,12 @@ void clew_survey_time(ClewSurvey *survey, ClewWords *words, const ClewProfile *p
     ClewCost sum = {0};
     for (guint i = 0; i < rows->len; i++)
         clew_cost_add(&sum, ((const ClewProfileRow *)rows->pdata[i])->total.cost);
+    double blocked = sum_blocked(profile);
     if (profile->has_run_times && ranks.run_time > 0 && rows->len > 0)
-        remark_on_share(survey, words, ranks, sum.wait);
-    remark_on_lines(survey->time, words, rows, sum);
-    if (profile->n_ranks > 1)
+        remark_on_share(survey, words, ranks, sum.wait, blocked);
+    /* In a hang, the waits that came to an end would point at the wrong line and rank. */
+    gboolean with_waits = sum.wait > blocked;
+    remark_on_lines(survey->time, words, rows, sum, with_waits);
+    if (with_waits && profile->n_ranks > 1)
         remark_on_laggard(survey->time, words, profile, sum.wait);
 }

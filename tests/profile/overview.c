@@ -103,7 +103,8 @@ static void test_aborted_bundle(void) {
     g_autofree char *text = overview_of(clew_history_open(path, NULL, NULL));
     assert_contains(text, "The run broke off on rank 1. Rank 1: called MPI_Abort with code 3 at "
                           "endings.c:141. Rank 0: cut off without a record.");
-    assert_contains(text, "The most waiting went into MPI_Waitall at endings.c:132.");
+    assert_contains(text, "The costliest call is MPI_Sendrecv at endings.c:139.");
+    g_assert_null(strstr(text, "waiting"));
 }
 
 static void test_frame_profile(void) {

@@ -11,6 +11,7 @@ static const struct {
     {"Own work", {0.20F, 0.72F, 0.47F, 1}},
     {"In MPI, not waiting", {0.21F, 0.52F, 0.89F, 1}},
     {"Waiting for late ranks", {0.90F, 0.45F, 0.10F, 1}},
+    {"In calls that never returned", {0.75F, 0.11F, 0.16F, 1}},
     {"Starting and ending MPI", {0.60F, 0.60F, 0.59F, 1}},
 };
 
