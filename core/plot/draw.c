@@ -25,8 +25,8 @@ static void pad_axes(ClewPainter *painter) {
     double pad = (along->high - along->low) * X_PADDING;
     along->low -= pad;
     along->high += pad;
-    if (figure->is_sideways)
-        along->high = fmax(along->high, FEWEST_SLOTS - 0.5);
+    if (figure->bars && along->is_whole)
+        along->high = fmax(along->high, along->low + FEWEST_SLOTS);
 }
 
 /* Returns the room that it takes at the right. */

@@ -15,6 +15,12 @@ static GArray *listed_classes(const ClewPlot *plot, double height) {
     return clew_plot_legend_classes(plot, plot->present->len > n_rows ? n_rows - 1 : n_rows);
 }
 
+/* Rows would only repeat values that each occur once. */
+static gboolean has_key(const ClewPlot *plot) {
+    return clew_plot_is_continuous(plot) ||
+           (clew_classes_use_gradient(plot->classes) && plot->present->len == plot->points->len);
+}
+
 static ClewKey key_of(const ClewPlot *plot) {
     return (ClewKey){plot->scale, plot->unit, plot->least, plot->most};
 }
@@ -25,7 +31,7 @@ double clew_legend_width(const ClewPainter *painter, double height) {
     const ClewPlot *plot = figure->plot;
     if (figure->is_sideways || plot->points->len == 0)
         return 0;
-    if (clew_plot_is_continuous(plot))
+    if (has_key(plot))
         return clew_key_width(painter, key_of(plot));
     g_autoptr(GArray) classes = listed_classes(plot, height);
     double width = 0;
@@ -54,7 +60,7 @@ static void paint_row(const ClewPainter *painter, guint32 class, double x, doubl
 void clew_paint_legend(const ClewPainter *painter, double x) {
     const ClewPlot *plot = painter->figure->plot;
     double y = painter->area.y;
-    if (clew_plot_is_continuous(plot)) {
+    if (has_key(plot)) {
         clew_paint_key(painter, key_of(plot), x, y);
         return;
     }

@@ -50,6 +50,8 @@ static cairo_rectangle_t bar_or_cell_of(const ClewPainter *painter, const ClewMa
     double down = mark->height * painter->area.height / (painter->y.high - painter->y.low);
     double gap = across > 8 && down > (figure->is_stacked ? 3 : 8);
     double height = fmax(fabs(to - from) - gap, figure->is_stacked ? 1 : least);
+    if (!figure->bars && down < least)
+        from -= least / 2;
     return (cairo_rectangle_t){left, painter->y_runs_down ? from : from - height,
                                fmax(right - left - gap, least), height};
 }

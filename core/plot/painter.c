@@ -96,6 +96,49 @@ static GArray *list_ticks(const ClewAxis *axis, double most) {
     return ticks;
 }
 
+static int compare_longest_first(gconstpointer a, gconstpointer b) {
+    return CLEW_COMPARE(((const ClewMark *)b)->width, ((const ClewMark *)a)->width);
+}
+
+/* Where there is no room for every bar's name, the longest bars get theirs. */
+static GArray *list_named_bars(const ClewPainter *painter) {
+    const ClewFigure *figure = painter->figure;
+    g_autoptr(GArray) longest = g_array_new(FALSE, FALSE, sizeof(ClewMark));
+    double rows_a_pixel = (painter->y.high - painter->y.low) / painter->area.height;
+    double next = -INFINITY;
+    for (guint i = (guint)fmax(ceil(painter->y.low), 0);
+         i < figure->n_marks && i <= painter->y.high; i++) {
+        ClewMark bar = clew_figure_mark(figure, i);
+        if (i >= next) {
+            g_array_append_val(longest, bar);
+            next = i + rows_a_pixel;
+        } else if (bar.width > g_array_index(longest, ClewMark, longest->len - 1).width) {
+            g_array_index(longest, ClewMark, longest->len - 1) = bar;
+        }
+    }
+    g_array_sort(longest, compare_longest_first);
+    GArray *ticks = g_array_new(FALSE, FALSE, sizeof(double));
+    for (guint i = 0; i < longest->len; i++) {
+        double y = g_array_index(longest, ClewMark, i).y;
+        gboolean has_room = TRUE;
+        for (guint k = 0; k < ticks->len && has_room; k++)
+            has_room = fabs(g_array_index(ticks, double, k) - y) >= PIXELS_PER_ROW * rows_a_pixel;
+        if (has_room)
+            g_array_append_val(ticks, y);
+    }
+    return ticks;
+}
+
+/* Ranks have a label each while there is room. */
+static GArray *list_y_ticks(const ClewPainter *painter) {
+    const ClewAxis *y = &painter->y;
+    if (y->names_points && painter->area.height >= 1)
+        return list_named_bars(painter);
+    gboolean all_fit = painter->y_runs_down && y->is_whole &&
+                       (y->high - y->low) * PIXELS_PER_ROW <= painter->area.height;
+    return list_ticks(y, painter->area.height / (all_fit ? PIXELS_PER_ROW : PIXELS_PER_Y_TICK));
+}
+
 static double widest_label(const ClewPainter *painter, const ClewAxis *axis, const GArray *ticks) {
     double widest = 0;
     for (guint i = 0; i < ticks->len; i++) {
@@ -121,7 +164,9 @@ static void paint_y_axis(const ClewPainter *painter, const GArray *ticks) {
         double tick = g_array_index(ticks, double, i);
         double y = clew_painter_y(painter, tick);
         g_autofree char *label = clew_figure_tick_label(painter->figure, &painter->y, tick);
-        if (!painter->y.names_points)
+        if (painter->y.names_points)
+            stroke_line(painter, area->x - 4, y, 4, 0, 0.5);
+        else
             stroke_line(painter, area->x, y, area->width, 0, 0.08);
         clew_painter_use_ink(painter, 0.7);
         clew_painter_text(painter, label, area->x - TICK_GAP, y, 1, 0.5);
@@ -145,6 +190,9 @@ static void paint_x_axis(const ClewPainter *painter) {
     for (guint i = 0; i < ticks->len; i++) {
         double tick = g_array_index(ticks, double, i);
         double x = clew_painter_x(painter, tick);
+        if (painter->figure && painter->x.is_whole && !painter->y.names_points &&
+            tick > painter->figure->x.high)
+            break;
         g_autofree char *label = clew_figure_tick_label(painter->figure, &painter->x, tick);
         stroke_line(painter, x, bottom, 0, 4, 0.5);
         if (painter->y.names_points)
@@ -174,12 +222,7 @@ gboolean clew_painter_add_axes(ClewPainter *painter, double top, double right) {
     cairo_rectangle_t *area = &painter->area;
     area->y = top;
     area->height = drawing->height - top - CLEW_MARGIN - 2 * CLEW_LINE;
-    /* Rows have a label each while there is room. */
-    gboolean are_rows = painter->y_runs_down && painter->y.is_whole &&
-                        (painter->y.names_points ||
-                         (painter->y.high - painter->y.low) * PIXELS_PER_ROW <= area->height);
-    g_autoptr(GArray) ticks =
-        list_ticks(&painter->y, area->height / (are_rows ? PIXELS_PER_ROW : PIXELS_PER_Y_TICK));
+    g_autoptr(GArray) ticks = list_y_ticks(painter);
     area->x = CLEW_MARGIN + (*painter->y.title ? CLEW_LINE : 0) +
               widest_label(painter, &painter->y, ticks) + TICK_GAP;
     area->width = drawing->width - area->x - right;

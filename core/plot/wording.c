@@ -50,13 +50,36 @@ const char *clew_plot_quantity(const ClewPlot *plot) {
 static const char *noun_of(ClewWord word) {
     const char *name = clew_word_text(word);
     gboolean is_any = g_ascii_strcasecmp(name, "leaf") == 0 || g_ascii_strcasecmp(name, "ANY") == 0;
-    return is_any ? "event" : name;
+    if (is_any)
+        return "event";
+    return g_str_equal(name, "proc") ? "rank's part" : name;
+}
+
+static const char *noun_of_children(const ClewPlot *plot) {
+    const ClewTree *tree = plot->nodes.tree;
+    const char *root = clew_quark_text(clew_tree_name(tree, 0));
+    switch (tree->stored ? clew_stored_node(tree->stored, clew_id_set_next(plot->nodes.ys, 0))->tier
+                         : CLEW_TIER_ROOT) {
+    case CLEW_TIER_THREAD:
+        return "thread";
+    case CLEW_TIER_PHASE:
+        return "phase";
+    case CLEW_TIER_CALLSITE:
+        return "call site";
+    case CLEW_TIER_TIMED:
+        if (g_str_equal(root, CLEW_MPI_PROFILE_TREE))
+            return "function";
+        return g_str_equal(root, CLEW_PROFILE_TREE) ? "region" : "routine";
+    default:
+        return "part";
+    }
 }
 
 const char *clew_plot_z_noun(const ClewPlot *plot) {
     if (plot->nodes.zs_are_parents && plot->ys_are_ranks && !plot->nodes.tree->stored)
         return "phase";
-    return plot->nodes.ys_are_children && plot->y_is_z ? "part" : noun_of(plot->statement->wrt);
+    return plot->nodes.ys_are_children && plot->y_is_z ? noun_of_children(plot)
+                                                       : noun_of(plot->statement->wrt);
 }
 
 char *clew_plot_subject(const ClewPlot *plot) {
@@ -66,7 +89,7 @@ char *clew_plot_subject(const ClewPlot *plot) {
     if (plot->ys_are_ranks)
         g_string_append(text, " by rank");
     else
-        g_string_append_printf(text, " of each %s",
+        g_string_append_printf(text, " of %s %s", plot->nodes.all_ys->count == 1 ? "the" : "each",
                                plot->y_is_z ? clew_plot_z_noun(plot)
                                             : noun_of(plot->statement->each));
     if (!plot->y_is_z)

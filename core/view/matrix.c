@@ -126,12 +126,23 @@ ClewColour clew_matrix_colour(const ClewMatrix *matrix, guint32 cell) {
     return clew_scale_colour(&matrix->scale, matrix->cells[cell]);
 }
 
+static void paint_amount(const ClewMatrix *matrix, const ClewPainter *painter, guint32 cell,
+                         cairo_rectangle_t box, ClewColour colour) {
+    g_autofree char *amount =
+        clew_quantity_text(matrix->cells[cell], measures[matrix->measure].unit);
+    gboolean is_light = 0.3 * colour.red + 0.6 * colour.green + 0.1 * colour.blue > 0.5;
+    clew_painter_use(painter, (is_light ? &clew_light_theme : &clew_dark_theme)->ink, 1);
+    if (clew_painter_text_width(painter, amount) + 4 <= box.width)
+        clew_painter_text(painter, amount, box.x + box.width / 2, box.y + box.height / 2, 0.5, 0.5);
+}
+
 static void paint_cells(const ClewMatrix *matrix, const ClewPainter *painter) {
     double least_size = matrix->n_filled <= FEW_CELLS ? 8 : 2;
     const cairo_rectangle_t *area = &painter->area;
-    gboolean has_gaps = matrix->bin * fmin(area->width / (painter->x.high - painter->x.low),
-                                           area->height / (painter->y.high - painter->y.low)) >
-                        9;
+    double width = matrix->bin * area->width / (painter->x.high - painter->x.low);
+    double height = matrix->bin * area->height / (painter->y.high - painter->y.low);
+    gboolean has_gaps = fmin(width, height) > 9;
+    gboolean has_amounts = width > (matrix->measure == CLEW_BY_MESSAGES ? 36 : 58);
     for (guint32 cell = 0; cell < matrix->side * matrix->side; cell++) {
         if (matrix->cells[cell] <= 0)
             continue;
@@ -154,6 +165,8 @@ static void paint_cells(const ClewMatrix *matrix, const ClewPainter *painter) {
         gboolean is_dimmed = matrix->found && !clew_bits_get(matrix->found, cell);
         clew_painter_use(painter, is_dimmed ? clew_painter_dim(painter, colour) : colour, 1);
         clew_painter_fill(painter, box);
+        if (has_amounts && !is_dimmed && box.height >= CLEW_LINE)
+            paint_amount(matrix, painter, cell, box, colour);
         clew_painter_add_target(painter, box, cell);
     }
 }

@@ -1,9 +1,9 @@
 /* Colours, marks and drilling down, without a window. */
+#include "formats/formats.h"
 #include "infer/infer.h"
 #include "plot/draw.h"
 #include "plot/wording.h"
 #include "support.h"
-#include "tree/label.h"
 #include "view/drill.h"
 #include "view/matrix.h"
 #include "view/phrases.h"
@@ -45,9 +45,10 @@ static void run(Work *work, const char *script) {
     work->table = clew_snapshot_find_table(work->snapshot, tree);
 }
 
-static Work begin_with(const char *table, const char *script) {
-    g_autoptr(ClewHistory) history = test_history(table);
+/* Takes over the history. */
+static Work begin_with(ClewHistory *history, const char *script) {
     Work work = {clew_session_new(history)};
+    clew_history_unref(history);
     run(&work, script);
     return work;
 }
@@ -66,7 +67,7 @@ static Work begin(guint n_ranks, guint odd, const char *script) {
                 g_string_append_printf(table, "%u,C,,8,%u.5,0.25,0,allreduce ", pid, swap);
         }
     }
-    return begin_with(table->str, script);
+    return begin_with(test_history(table->str), script);
 }
 
 static guint32 node_of(const Work *work, const char *name, guint32 index) {
@@ -169,9 +170,26 @@ static void test_mixed_parts(void) {
 
 static void test_stored_tree_drills(void) {
     g_auto(Work) work = begin(3, CLEW_NONE, "with mpi_profile show seconds(proc) wrt proc");
-    assert_drill(&work, 1, "Time in MPI of each part in rank 1");
+    assert_drill(&work, 1, "Time in MPI of each function in rank 1");
     g_assert_cmpfloat(work.figure->plot->most, ==, 2);
     g_assert_true(drill(&work, 0));
+    g_assert_false(drill(&work, 0));
+}
+
+static void test_frames_drill(void) {
+    test_write_file(
+        "frames.json",
+        "{\"schema_version\": 2, \"n_mpi_ranks\": 1, \"total_frames\": 2, \"frame_metric_names\": "
+        "[\"step\", \"wall_step\"], \"region_paths\": [\"<b>&\"], \"ranks\": [{\"mpi_rank\": 0, "
+        "\"n_frames\": 2, \"frames\": [{\"scalars\": [0, 3], \"regions\": {}}, {\"scalars\": [1, "
+        "4], "
+        "\"regions\": {\"<b>&\": {\"inclusive\": 0.5, \"exclusive\": 0.5}}}]}]}");
+    ClewHistory *history = clew_history_open("frames.json", NULL, NULL);
+    g_auto(Work) work = begin_with(history, clew_phrase_first_look(history));
+    assert_drill(&work, 1, "Step time by rank in iteration[1]");
+    assert_drill(&work, 0, "Inclusive time of the region in iteration[1] › rank 0");
+    assert_text(clew_figure_describe_mark(work.figure, 0),
+                "inclusive time: 500 ms\niteration[1] › rank 0 › <b>&");
     g_assert_false(drill(&work, 0));
 }
 
@@ -344,6 +362,7 @@ int main(int argc, char **argv) {
     g_test_add_func("/figures/every-formula-drills", test_every_formula_drills);
     g_test_add_func("/figures/mixed-parts", test_mixed_parts);
     g_test_add_func("/figures/stored-tree-drills", test_stored_tree_drills);
+    g_test_add_func("/figures/frames-drill", test_frames_drill);
     g_test_add_func("/figures/colours-down-a-column", test_colours_down_a_column);
     g_test_add_func("/figures/one-long-wait", test_one_long_wait);
     g_test_add_func("/figures/rank-0-is-on-top", test_rank_0_is_on_top);

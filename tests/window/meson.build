@@ -10,6 +10,7 @@ if has_gui
   test_programs += [
     {'name': 'window-sheet', 'suite': 'window', 'sources': files('sheet.c'), 'dependencies': driver},
     {'name': 'window-pivot', 'suite': 'window', 'sources': files('pivot.c'), 'dependencies': driver},
+    {'name': 'window-plots', 'suite': 'window', 'sources': files('plots.c'), 'dependencies': driver},
     {'name': 'window-controls', 'suite': 'window', 'sources': files('controls.c'), 'dependencies': driver},
     {'name': 'window-console', 'suite': 'window', 'sources': files('console.c'), 'dependencies': driver},
     {'name': 'window-files', 'suite': 'window', 'sources': files('files.c'), 'dependencies': driver},

@@ -70,30 +70,50 @@ static guint count_raised_since(const ClewCanvas *self, guint64 time) {
     return n_later;
 }
 
-/* The tabs of drilled plots are a trail to the one in front, so the others do not pile up. */
+/* A plot that was drilled down to has a tab only while it is in front, so those do not pile up. */
 static gboolean has_handle(const Tab *tab) {
-    gboolean is_on_trail = tab->drill == 0 || !tab->from;
-    for (const Tab *step = tab->canvas->front; step && !is_on_trail; step = step->from)
-        is_on_trail = step->drill == tab->drill;
-    return is_on_trail && !tab->is_closed;
+    const Tab *front = tab->canvas->front;
+    return !tab->is_closed && (!tab->drill || !tab->from || (front && front->drill == tab->drill));
 }
 
+static const ClewPlot *plot_of(const Tab *tab) {
+    return clew_plot_view_get_figure(tab->view)->plot;
+}
+
+static gboolean has_rival(const Tab *tab, gboolean in_quantity) {
+    for (guint i = 0; i < tab->canvas->tabs->len; i++) {
+        const Tab *other = tab->canvas->tabs->pdata[i];
+        if (other != tab && has_handle(other) && other->drill == tab->drill &&
+            (!in_quantity || plot_of(other)->statement->expr->name.text ==
+                                 plot_of(tab)->statement->expr->name.text))
+            return TRUE;
+    }
+    return FALSE;
+}
+
+/* As little as tells it from the others: "wait", "wait by step" or "› rank 3". */
 static void label_handle(const Tab *tab) {
-    enum { LONGEST = 20 };
-    const ClewPlot *plot = clew_plot_view_get_figure(tab->view)->plot;
+    enum { LONGEST = 24 };
+    const ClewPlot *plot = plot_of(tab);
+    gboolean is_drilled = tab->drill && tab->from;
     g_autofree char *place =
         plot->holder == CLEW_NONE ? NULL : clew_node_label(plot->nodes.tree, plot->holder);
-    const ClewPlot *from =
-        tab->from && tab->drill ? clew_plot_view_get_figure(tab->from->view)->plot : NULL;
-    gboolean follows = from && place &&
-                       (from->unit == plot->unit &&
-                        (plot->unit != CLEW_UNIT_NONE ||
-                         from->statement->expr->name.text == plot->statement->expr->name.text));
-    g_autoptr(GString) label = g_string_new(from ? "› " : "");
-    if (!follows)
-        g_string_append_printf(label, "%s%s", clew_plot_quantity(plot), place ? " in " : "");
-    clew_shorten(g_string_append(label, place ? place : ""), 0, LONGEST);
+    g_autoptr(GString) label = g_string_new(is_drilled ? "› " : "");
+    if (is_drilled && place && !has_rival(tab, FALSE))
+        g_string_append(label, place);
+    else if (place)
+        g_string_append_printf(label, "%s in %s", clew_plot_quantity(plot), place);
+    else if (has_rival(tab, TRUE))
+        g_string_append_printf(label, "%s by %s", clew_plot_quantity(plot), clew_plot_z_noun(plot));
+    else
+        g_string_append(label, clew_plot_quantity(plot));
+    clew_shorten(label, 0, LONGEST);
     gtk_button_set_label(GTK_BUTTON(tab->button), label->str);
+    /* The tabs behind give up their room before the strip has to scroll. */
+    gboolean shrinks = tab != tab->canvas->front;
+    g_object_set(gtk_button_get_child(GTK_BUTTON(tab->button)), "ellipsize",
+                 shrinks ? PANGO_ELLIPSIZE_MIDDLE : PANGO_ELLIPSIZE_NONE, "width-chars",
+                 shrinks ? 4 : -1, NULL);
 }
 
 /* Returns how many plots are open. */

@@ -49,19 +49,23 @@ static void set_caption(ClewMatrixView *self, const ClewMatrixQuery *query) {
     gtk_widget_set_tooltip_text(GTK_WIDGET(self->caption), caption);
 }
 
-/* A ready-made tree has no events to narrow the messages by. */
+/* A ready-made tree has no events to narrow the messages by. And one event, which is what a search
+ * selects, would hide the other finds and the rest of a range. */
 static void update(ClewPane *pane) {
     static const ClewSceneKind kind = {draw, describe, clear, TRUE};
     ClewMatrixView *self = CLEW_MATRIX_VIEW(pane);
     const ClewTable *table = clew_pane_table(self);
     const ClewTimeRange *range = clew_document_get_range(clew_pane_document(self));
     const ClewSearch *search = clew_document_get_search(clew_pane_document(self));
+    guint32 node = clew_pane_selection(self).node;
+    if (table && (range || search) && clew_tree_is_leaf(table->tree, node))
+        node = 0;
     Scene *scene = g_atomic_rc_box_new0(Scene);
     scene->range = range ? *range : scene->range;
     scene->query = (ClewMatrixQuery){clew_history_ref(clew_pane_history(self)),
                                      gtk_drop_down_get_selected(self->measure),
                                      table && !table->tree->stored ? clew_table_ref(table) : NULL,
-                                     clew_pane_selection(self).node,
+                                     node,
                                      clew_pane_selection(self).attribute,
                                      range ? &scene->range : NULL,
                                      search ? clew_search_ref(search) : NULL};
