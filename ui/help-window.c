@@ -1,7 +1,7 @@
 #include "help-window.h"
 
 #include "session/help.h"
-#include "view/view-help.h"
+#include "view/dialogs/view-help.h"
 #include "widgets/log-view.h"
 #include "widgets/toolkit.h"
 

@@ -3,7 +3,7 @@
 #include "base/io/paths.h"
 #include "base/quoting.h"
 #include "document/child.h"
-#include "view/run-form.h"
+#include "view/dialogs/run-form.h"
 #include "widgets/dialogs.h"
 #include "widgets/log-view.h"
 #include "widgets/remembered.h"

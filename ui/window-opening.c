@@ -2,7 +2,7 @@
  */
 #include "formats/formats.h"
 #include "pictures/topology-view.h"
-#include "view/opening.h"
+#include "view/dialogs/opening.h"
 #include "widgets/dialogs.h"
 #include "window-private.h"
 

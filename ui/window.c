@@ -1,6 +1,7 @@
 #include "window-private.h"
 
 #include "base/text.h"
+#include "base/units.h"
 #include "widgets/dialogs.h"
 #include "widgets/focus.h"
 #include "widgets/menus.h"
@@ -25,9 +26,11 @@ static void on_changed(ClewWindow *self) {
     const ClewStoredTree *profile =
         history->n_events ? NULL : clew_history_find_tree(history, CLEW_PROFILE_TREE);
     guint32 count = profile ? profile->n_rows[CLEW_TIER_RANK] : history->n_events;
+    g_autofree char *ranks = clew_quantity_text(history->n_procs, CLEW_UNIT_NONE);
+    g_autofree char *rows = clew_quantity_text(count, CLEW_UNIT_NONE);
     g_autofree char *size =
-        g_strdup_printf("%'u rank%s, %'u %s%s", history->n_procs, clew_plural(history->n_procs),
-                        count, profile ? "frame" : "event", clew_plural(count));
+        g_strdup_printf("%s rank%s, %s %s%s", ranks, clew_plural(history->n_procs), rows,
+                        profile ? "frame" : "event", clew_plural(count));
     gtk_window_set_title(GTK_WINDOW(self), title);
     g_object_set(self->title, "title", marked, "subtitle", size, "visible", TRUE, NULL);
     gtk_widget_set_tooltip_text(GTK_WIDGET(self->title), name);

@@ -4,7 +4,7 @@
 #include "commands/commands.h"
 #include "formats/formats.h"
 #include "lang/source.h"
-#include "view/opening.h"
+#include "view/dialogs/opening.h"
 
 #include <errno.h>
 #include <unistd.h>

@@ -92,9 +92,8 @@ void clew_paint_machine_panels(const ClewPainter *painter, const ClewLayout *lay
     static const struct {
         const char *title;
         void (*paint)(const ClewPainter *, const ClewLayout *, cairo_rectangle_t);
-    } panels[N_PANELS] = {{"Before: random", paint_start},
-                          {"Stress", paint_energy},
-                          {"The matrix", paint_matrix}};
+    } panels[N_PANELS] = {
+        {"Before: random", paint_start}, {"Stress", paint_energy}, {"The matrix", paint_matrix}};
     double height = column.height / N_PANELS;
     for (int i = 0; i < N_PANELS && height > CLEW_LINE + 3 * GAP; i++) {
         cairo_rectangle_t box = {column.x, column.y + i * height + CLEW_LINE, column.width,
@@ -104,6 +103,7 @@ void clew_paint_machine_panels(const ClewPainter *painter, const ClewLayout *lay
         clew_painter_use_ink(painter, 0.04);
         clew_painter_fill(painter, box);
         panels[i].paint(painter, layout,
-                        (cairo_rectangle_t){box.x + INSET, box.y + INSET, box.width - 2 * INSET, box.height - 2 * INSET});
+                        (cairo_rectangle_t){box.x + INSET, box.y + INSET, box.width - 2 * INSET,
+                                            box.height - 2 * INSET});
     }
 }

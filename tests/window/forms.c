@@ -2,14 +2,14 @@
 #include "base/quoting.h"
 #include "plot/label-room.h"
 #include "support.h"
-#include "view/counterparts.h"
-#include "view/edits.h"
+#include "view/dialogs/opening.h"
+#include "view/dialogs/run-form.h"
+#include "view/dialogs/view-help.h"
 #include "view/figure-export.h"
-#include "view/opening.h"
-#include "view/provenance.h"
-#include "view/run-form.h"
 #include "view/saved.h"
-#include "view/view-help.h"
+#include "view/script/counterparts.h"
+#include "view/script/edits.h"
+#include "view/script/provenance.h"
 
 #include <glib/gstdio.h>
 

@@ -3,8 +3,8 @@
 
 #include "document/document.h"
 #include "document/journal.h"
-#include "view/provenance.h"
 #include "view/saved.h"
+#include "view/script/provenance.h"
 #include "view/unsaved.h"
 
 struct _ClewDocument {

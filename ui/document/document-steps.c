@@ -1,7 +1,7 @@
 /* The steps that can be undone: running statements, rewriting the script, and closing plots. */
 #include "base/text.h"
 #include "document/document-private.h"
-#include "view/counterparts.h"
+#include "view/script/counterparts.h"
 
 enum { MOST_UNDO_STEPS = 100 };
 

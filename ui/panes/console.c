@@ -17,7 +17,8 @@ struct _ClewConsole {
     GtkToggleButton *script_tab;
     GtkButton *fold_button;
 
-    int height;          /* while it is unfolded */
+    int height; /* while it is unfolded */
+    gboolean has_started;
     gboolean likes_open; /* the user's last choice, as against what an error has made of it */
     GPtrArray *typed;    /* earlier input, oldest first */
     guint recalled;
@@ -131,9 +132,16 @@ static void on_page_wanted(ClewConsole *self, const char *name) {
         unfold(self, page);
 }
 
-/* A script that is being edited keeps its place in front. */
+static void on_started(ClewConsole *self) {
+    self->has_started = TRUE;
+}
+
+/* A match that fails in the first script is for the banner to tell, and a script that is being
+ * edited keeps its place in front. */
 static void on_reported(ClewConsole *self, const char *text, ClewTone tone) {
-    if (tone >= CLEW_TONE_FAILURE && !gtk_widget_get_mapped(self->script))
+    gboolean is_urgent =
+        tone == CLEW_TONE_ERROR || (tone == CLEW_TONE_FAILURE && self->has_started);
+    if (is_urgent && !gtk_widget_get_mapped(self->script))
         unfold(self, self->output);
     g_autofree char *whole = g_strconcat(tone == CLEW_TONE_STATEMENT ? "? " : "", text, NULL);
     g_auto(GStrv) lines = g_strsplit(g_strchomp(whole), "\n", -1);
@@ -208,6 +216,7 @@ void clew_console_recall(ClewConsole *self, GKeyFile *state) {
 static void attached(ClewPane *pane) {
     g_signal_connect_object(paned_of(CLEW_CONSOLE(pane)), "notify::position-set",
                             G_CALLBACK(on_divider_placed), pane, G_CONNECT_SWAPPED);
+    clew_pane_answer(pane, "started", G_CALLBACK(on_started));
     clew_pane_answer(pane, "page-wanted", G_CALLBACK(on_page_wanted));
     clew_pane_answer(pane, "reported", G_CALLBACK(on_reported));
     clew_pane_answer(pane, "handed-back", G_CALLBACK(on_handed_back));

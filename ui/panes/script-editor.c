@@ -1,6 +1,6 @@
 #include "panes/script-editor.h"
 
-#include "view/edits.h"
+#include "view/script/edits.h"
 #include "widgets/code.h"
 #include "widgets/log-view.h"
 
@@ -107,6 +107,23 @@ static void on_typed(ClewScriptEditor *self) {
     set_draft(self, text);
 }
 
+/* The message takes its room from the text, so this waits a frame for that to be laid out. It
+ * jumps, since a text view that changes size drops a scroll that it is animating. */
+static gboolean reveal_cursor(GtkWidget *widget, GdkFrameClock *clock G_GNUC_UNUSED,
+                              gpointer has_waited) {
+    ClewScriptEditor *self = CLEW_SCRIPT_EDITOR(widget);
+    GtkTextView *view = clew_log_view_get_view(self->text);
+    GtkAdjustment *extent = gtk_scrollable_get_vadjustment(GTK_SCROLLABLE(view));
+    GdkRectangle cursor;
+    if (!*(gboolean *)has_waited) {
+        *(gboolean *)has_waited = TRUE;
+        return G_SOURCE_CONTINUE;
+    }
+    gtk_text_view_get_cursor_locations(view, NULL, &cursor, NULL);
+    gtk_adjustment_set_value(extent, cursor.y - gtk_adjustment_get_page_size(extent) / 3);
+    return G_SOURCE_REMOVE;
+}
+
 static void show_error(ClewScriptEditor *self, const GError *error, guint32 stopped_at,
                        gboolean can_mark) {
     const ClewErrorPlace *place = clew_error_get_place(error);
@@ -119,12 +136,11 @@ static void show_error(ClewScriptEditor *self, const GError *error, guint32 stop
     say(self, valid, TRUE);
     if (!place || !can_mark)
         return;
-    GtkTextView *view = clew_log_view_get_view(self->text);
     clew_code_mark_error(self->buffer, is_here ? place->start : stopped_at,
                          is_here ? place->end
                                  : stopped_at + strcspn(self->running + stopped_at, "\n"));
-    gtk_text_view_scroll_to_mark(view, gtk_text_buffer_get_insert(self->buffer), 0, TRUE, 0, 0.4);
-    gtk_widget_grab_focus(GTK_WIDGET(view));
+    gtk_widget_add_tick_callback(GTK_WIDGET(self), reveal_cursor, g_new0(gboolean, 1), g_free);
+    gtk_widget_grab_focus(GTK_WIDGET(self));
 }
 
 static void on_ran(gpointer data, const GError *error, guint32 stopped_at) {

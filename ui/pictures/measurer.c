@@ -2,7 +2,7 @@
 
 #include "base/quoting.h"
 #include "document/child.h"
-#include "view/run-form.h"
+#include "view/dialogs/run-form.h"
 #include "widgets/log-view.h"
 #include "widgets/remembered.h"
 #include "widgets/toolkit.h"

@@ -51,7 +51,9 @@ static void on_merge(ClewStacksWindow *self) {
 }
 
 void clew_stacks_window_present(GtkWindow *parent, const char *folder) {
-    ClewStacksWindow *self = g_object_new(CLEW_TYPE_STACKS_WINDOW, "transient-for", parent, NULL);
+    ClewStacksWindow *self =
+        g_object_new(CLEW_TYPE_STACKS_WINDOW, "transient-for", parent, "name", "stacks",
+                     "application", g_application_get_default(), NULL);
     if (folder) {
         merge_folder(self, folder);
     } else {

@@ -1,6 +1,6 @@
 #include "widgets/dialogs.h"
 
-#include "view/opening.h"
+#include "view/dialogs/opening.h"
 
 #include <adwaita.h>
 

@@ -66,7 +66,7 @@ static void on_text_moved(ClewLogView *self) {
 
 static void on_bar_moved(ClewLogView *self) {
     if (!self->is_syncing)
-    gtk_adjustment_set_value(self->text_extent, gtk_adjustment_get_value(self->bar_extent));
+        gtk_adjustment_set_value(self->text_extent, gtk_adjustment_get_value(self->bar_extent));
 }
 
 static void dispose(GObject *object) {

@@ -1,4 +1,4 @@
-#include "view/provenance.h"
+#include "view/script/provenance.h"
 
 struct ClewProvenance {
     GString *foreign;

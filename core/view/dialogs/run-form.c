@@ -1,4 +1,4 @@
-#include "view/run-form.h"
+#include "view/dialogs/run-form.h"
 
 #include "base/error.h"
 #include "base/layout.h"

@@ -1,4 +1,4 @@
-#include "view/counterparts.h"
+#include "view/script/counterparts.h"
 
 #include "plot/wording.h"
 

@@ -1,4 +1,4 @@
-#include "view/opening.h"
+#include "view/dialogs/opening.h"
 
 #include "formats/bundle/bundle.h"
 #include "formats/bundle/folder.h"

@@ -1,4 +1,4 @@
-#include "view/edits.h"
+#include "view/script/edits.h"
 
 #include <string.h>
 

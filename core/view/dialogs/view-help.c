@@ -1,4 +1,4 @@
-#include "view/view-help.h"
+#include "view/dialogs/view-help.h"
 
 #include <string.h>
 
