@@ -69,10 +69,16 @@ char *clew_node_label(const ClewTree *tree, guint32 node) {
     return label ? label : clew_value_to_string(clew_node(tree, node));
 }
 
+gboolean clew_node_is_bracket(const ClewTree *tree, guint32 node) {
+    return node != 0 && clew_tree_role(tree, node) == CLEW_ROLE_GROUP &&
+           g_str_equal(clew_quark_text(clew_tree_name(tree, node)), "group");
+}
+
 char *clew_node_path_label(const ClewTree *tree, guint32 node) {
     g_autoptr(GArray) above = clew_ids_new();
     for (guint32 at = node; at != 0 && tree->parent[at] != 0; at = tree->parent[at])
-        clew_ids_add(above, tree->parent[at]);
+        if (!clew_node_is_bracket(tree, tree->parent[at]))
+            clew_ids_add(above, tree->parent[at]);
     GString *path = g_string_new(NULL);
     for (guint i = above->len; i-- > 0;) {
         g_autofree char *label = clew_node_label(tree, clew_ids_get(above, i));

@@ -7,7 +7,10 @@
  * name for a routine, and "step[2]" for the rest. */
 char *clew_node_label(const ClewTree *tree, guint32 node);
 
-/* "step[2] › rank 3 › MPI_Send to 4". The root is named only if it is the node. */
+/* Whether it is a `group`, which a bracket makes and the user has not named. */
+gboolean clew_node_is_bracket(const ClewTree *tree, guint32 node);
+
+/* "step[2] › rank 3 › MPI_Send to 4". The root and brackets are named only if they are the node. */
 char *clew_node_path_label(const ClewTree *tree, guint32 node);
 
 /* "MPI_Send to 3", for any row of a history. */

@@ -103,8 +103,7 @@ static void add_node(ClewDiagram *diagram, guint32 node, guint32 parent);
 static guint32 pass_bracket(const ClewTree *tree, guint32 node) {
     guint32 child = node + 1;
     return child < tree->end[node] && tree->end[child] == tree->end[node] &&
-                   clew_tree_role(tree, child) == CLEW_ROLE_GROUP &&
-                   clew_tree_name(tree, child) == clew_quark_find("group")
+                   clew_node_is_bracket(tree, child)
                ? child
                : node;
 }
@@ -216,7 +215,10 @@ static guint32 count_hidden_finds(const ClewDiagram *diagram, guint index) {
     return box->kind == CLEW_BOX_NODE && clew_id_set_has(diagram->aids.finds, box->node);
 }
 
-static ClewStackFrame find_place(const ClewDiagram *diagram, guint32 node) {
+/* The chains of one shape may be in different places, unless their p-chain has one. */
+static ClewStackFrame find_place(const ClewDiagram *diagram, const ClewBox *box) {
+    guint32 node =
+        box->kind == CLEW_BOX_SHAPE ? diagram->table->tree->parent[box->node] : box->node;
     return diagram->aids.places ? clew_places_get(diagram->aids.places, node) : (ClewStackFrame){0};
 }
 
@@ -227,7 +229,7 @@ static void annotate(const ClewDiagram *diagram, guint index) {
     if (box->kind == CLEW_BOX_FOLD)
         return;
     if (ends_row)
-        box->note = clew_place_text(find_place(diagram, box->node), FALSE);
+        box->note = clew_place_text(find_place(diagram, box), FALSE);
     ClewValue value = box->kind == CLEW_BOX_NODE && diagram->column
                           ? clew_table_get(diagram->table, diagram->column, box->node)
                           : clew_nil();

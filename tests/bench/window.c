@@ -96,7 +96,7 @@ static void zoom(const Bench *bench) {
 
 static void sort(const Bench *bench) {
     g_autoptr(GtkColumnViewColumn) column =
-        g_list_model_get_item(gtk_column_view_get_columns(bench->sheet), 2);
+        g_list_model_get_item(gtk_column_view_get_columns(bench->sheet), 1);
     gtk_column_view_sort_by_column(bench->sheet, column,
                                    bench->round % 2 ? GTK_SORT_ASCENDING : GTK_SORT_DESCENDING);
 }

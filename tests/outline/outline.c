@@ -180,6 +180,13 @@ static void test_across_steps(void) {
     assert_contains(copied, "\na.c:1\t2\t0\t0\t1\t7\t210\n");
 }
 
+static void test_order_of_sites(void) {
+    g_auto(Sheet) sheet = open_tree(test_history("pid,type,site 0,U,a.c:100 0,U, 0,U,a.c:99"),
+                                    "match run = REMAINDER", "run");
+    group(&sheet, "site", NULL);
+    assert_rows(&sheet, NULL, "run; a.c:99; a.c:100; no site");
+}
+
 static void test_two_keys_and_filter(void) {
     g_auto(Sheet) sheet = open_run(STEPS WAITS);
     group(&sheet, "pid", "site");
@@ -296,6 +303,7 @@ int main(int argc, char **argv) {
     g_test_add_func("/outline/rows-and-columns", test_rows_and_columns);
     g_test_add_func("/outline/filter", test_filter);
     g_test_add_func("/outline/across-steps", test_across_steps);
+    g_test_add_func("/outline/order-of-sites", test_order_of_sites);
     g_test_add_func("/outline/two-keys-and-filter", test_two_keys_and_filter);
     g_test_add_func("/outline/totals-follow-formulas", test_totals_follow_formulas);
     g_test_add_func("/outline/chain-over-two-ranks", test_chain_over_two_ranks);

@@ -75,7 +75,7 @@ char *clew_outline_label(const ClewOutline *outline, guint32 row) {
 /* The nearest node above its step that has a name of the user's, or a routine's caller. */
 static char *note_origin(const ClewTree *tree, guint32 node) {
     guint32 above = tree->parent[tree->stored ? node : MAX(find_step(tree, node), 1)];
-    while (above != 0 && clew_tree_name(tree, above) == clew_quark_find("group"))
+    while (above != 0 && clew_node_is_bracket(tree, above))
         above = tree->parent[above];
     if (above == 0 || (tree->stored && clew_tree_role(tree, above) != CLEW_ROLE_CHAIN))
         return NULL;

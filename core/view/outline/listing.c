@@ -10,8 +10,15 @@ typedef struct {
     guint32 row;
 } Key;
 
+/* Line 99 of a file comes before its line 100. */
+static int compare_values(const ClewValue *a, const ClewValue *b) {
+    if (a->kind == CLEW_STRING && b->kind == CLEW_STRING && a->string != b->string)
+        return strverscmp(clew_quark_text(a->string), clew_quark_text(b->string));
+    return clew_value_compare(a, b);
+}
+
 static int compare_keys(gconstpointer a, gconstpointer b, gpointer descends) {
-    return descends ? clew_value_compare(b, a) : clew_value_compare(a, b);
+    return descends ? compare_values(b, a) : compare_values(a, b);
 }
 
 /* Stable, and with the rows that have no value last. Without a column, headings go by their keys.
