@@ -126,6 +126,41 @@ static void test_range_keys_and_search(void) {
     driver_close(window);
 }
 
+/* Twenty ranks wait for rank 0, each longer than the one before. */
+static void test_many_ranks_and_saving(void) {
+    g_autoptr(GString) table = g_string_new("pid,type,name,time,duration,wait\n0,C,barrier,20,1,0\n");
+    for (int pid = 1; pid <= 20; pid++)
+        g_string_append_printf(table, "%d,C,barrier,%d,%d,%d\n", pid, 20 - pid, pid + 1, pid);
+    test_write_file("many.csv", table->str);
+    ClewWindow *window = driver_open_as_is("many.csv", NULL);
+    ClewDocument *document = clew_window_get_document(window);
+    driver_choose("Profile");
+    driver_choose("Waiting");
+    driver_find_label("rank 20 waited most");
+    GtkWidget *list = driver_find(window, "ClewCostList");
+    driver_click(driver_find(driver_find(list, "GtkTreeExpander"), "GtkBuiltinIcon"));
+    driver_choose("rank 19");
+    await(clew_document_get_event(document) == 19);
+    for (guint32 pid = 18; pid >= 12; pid--) {
+        if (pid == 12)
+            driver_find_label("13 more…");
+        driver_press("Down");
+        await(pid == 12 || clew_document_get_event(document) == pid);
+    }
+    driver_find_label("rank 12");
+
+    json_object *view = json_object_new_object();
+    g_signal_emit_by_name(document, "saving", view);
+    choose_in("key_buttons", "Rank");
+    driver_find_label("Call, Site and Rank");
+    clew_document_select_event(document, 1);
+    driver_find_label("Longest wait: rank 1 waited 1.00 s for rank 0");
+    g_signal_emit_by_name(document, "restoring", view);
+    driver_find_label("rank 20 waited most");
+    json_object_put(view);
+    driver_close(window);
+}
+
 static void test_first_pages(void) {
     test_write_file("hung.csv", "pid,type,peer,pending\n0,R,1,1\n1,R,0,1\n");
     test_write_file("all.ari", "match all = REMAINDER");
@@ -133,11 +168,13 @@ static void test_first_pages(void) {
     g_assert_cmpstr(driver_page(window), ==, "stacks");
     driver_find_part(driver_find(window, "ClewFindingsView"), "wait for each other");
     g_assert_cmpuint(clew_document_get_event(clew_window_get_document(window)), ==, 0);
+    GtkListBox *faults = driver_find(driver_find(window, "faults"), "list");
+    g_assert_nonnull(gtk_list_box_get_selected_row(faults));
+    gtk_list_box_unselect_all(faults);
     driver_choose("Overview");
     choose_in("ClewOverviewPage", "Deadlock");
     await(g_str_equal(driver_page(window), "timeline"));
-    g_assert_nonnull(
-        gtk_list_box_get_selected_row(driver_find(driver_find(window, "faults"), "list")));
+    g_assert_nonnull(gtk_list_box_get_selected_row(faults));
     driver_close(window);
 
     window = driver_open_as_is("run.clew", "all.ari");
@@ -151,6 +188,7 @@ int main(int argc, char **argv) {
     g_test_add_func("/window/overview/leads", test_overview_leads);
     g_test_add_func("/window/overview/most-waiting", test_most_waiting);
     g_test_add_func("/window/overview/range-keys-and-search", test_range_keys_and_search);
+    g_test_add_func("/window/overview/many-ranks-and-saving", test_many_ranks_and_saving);
     g_test_add_func("/window/overview/first-pages", test_first_pages);
     return driver_run();
 }

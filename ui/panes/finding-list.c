@@ -164,8 +164,10 @@ gboolean clew_finding_list_choose_first(ClewFindingList *self) {
 
 void clew_finding_list_mark_first(ClewFindingList *self) {
     GtkListBoxRow *row = gtk_list_box_get_row_at_index(self->list, 0);
-    if (row && kept_by(row) && kept_by(row)->events->len > 0)
-        g_signal_emit_by_name(clew_pane_document(self), "pointed-out", kept_by(row)->events);
+    if (!row || !gtk_list_box_row_get_selectable(row))
+        return;
+    g_signal_emit_by_name(clew_pane_document(self), "pointed-out", kept_by(row)->events);
+    gtk_list_box_select_row(self->list, row);
 }
 
 gboolean clew_finding_list_choose(ClewFindingList *self, const ClewDiagnostic *diagnostic) {

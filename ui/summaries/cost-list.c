@@ -158,6 +158,8 @@ void clew_cost_list_show(ClewCostList *self, const ClewCostTable *table) {
     self->sought = CLEW_NONE;
     self->is_updating = TRUE;
     gtk_single_selection_set_model(self->selection, G_LIST_MODEL(tree));
+    /* Otherwise GTK 4.8 leaves the arrow on the column that had it. */
+    gtk_column_view_sort_by_column(self->view, NULL, GTK_SORT_ASCENDING);
     gtk_column_view_sort_by_column(self->view, self->columns[table->grouping.order],
                                    table->grouping.is_reversed ? GTK_SORT_DESCENDING
                                                                : GTK_SORT_ASCENDING);
@@ -170,9 +172,10 @@ const ClewTotal *clew_cost_list_follow(ClewCostList *self, guint32 call, gboolea
     if (total && clew_total_peak(total, self->table->grouping.kind)->call == call)
         return total;
     select_row_of(self, call, scrolls);
-    if (self->sought != CLEW_NONE)
-        queue_growth(self);
-    return selected_total(self);
+    if (self->sought == CLEW_NONE)
+        return selected_total(self);
+    queue_growth(self);
+    return &clew_cost_table_row(self->table, clew_cost_table_find(self->table, call))->total;
 }
 
 static void on_sorted(ClewCostList *self) {

@@ -2,6 +2,9 @@
 
 #include "widgets/picture.h"
 
+/* The room that it asks for, in pixels; a deeper graph scrolls. */
+enum { LOWEST = 70, HIGHEST = 190 };
+
 struct _ClewIcicleView {
     AdwBin parent;
     ClewPicture *picture;
@@ -40,6 +43,8 @@ void clew_icicle_view_show(ClewIcicleView *self, const ClewIcicle *icicle, ClewC
     self->icicle = clew_icicle_ref(icicle);
     self->look = (ClewIcicleLook){kind, zoomed, CLEW_NONE};
     self->picked = CLEW_NONE;
+    int height = clew_icicle_least_height(icicle, (ClewIcicleLook){CLEW_COST_TIME});
+    gtk_widget_set_size_request(GTK_WIDGET(self), -1, CLAMP(height, LOWEST, HIGHEST));
     redraw(self);
 }
 
@@ -92,6 +97,8 @@ static void clew_icicle_view_init(ClewIcicleView *self) {
     gtk_accessible_update_property(GTK_ACCESSIBLE(self->picture), GTK_ACCESSIBLE_PROPERTY_LABEL,
                                    "Time in MPI by stack", -1);
     g_signal_connect_swapped(self->picture, "picked", G_CALLBACK(on_picked), self);
-    adw_bin_set_child(ADW_BIN(self), g_object_new(GTK_TYPE_SCROLLED_WINDOW, "child", self->picture,
+    GtkWidget *viewport =
+        g_object_new(GTK_TYPE_VIEWPORT, "child", self->picture, "scroll-to-focus", FALSE, NULL);
+    adw_bin_set_child(ADW_BIN(self), g_object_new(GTK_TYPE_SCROLLED_WINDOW, "child", viewport,
                                                   "hscrollbar-policy", GTK_POLICY_NEVER, NULL));
 }

@@ -2,6 +2,8 @@
 
 #include "widgets/wrapping.h"
 
+#define LEAST_SHARE_NAMED 0.001
+
 enum { BAR_HEIGHT = 14, SWATCH = 10, GAP = 2 };
 
 static const struct {
@@ -123,7 +125,7 @@ GtkWidget *clew_shares_row_new(const double shares[CLEW_N_SHARES]) {
     gtk_grid_attach(grid, bar, 0, 0, 2, 1);
     int n_keys = 0;
     for (ClewShareKind kind = 0; kind < CLEW_N_SHARES; kind++) {
-        if (shares[kind] > 0) {
+        if (shares[kind] >= LEAST_SHARE_NAMED) {
             gtk_grid_attach(grid, new_key(kind, shares[kind]), n_keys % 2, 1 + n_keys / 2, 1, 1);
             n_keys++;
         }

@@ -2,6 +2,9 @@
 
 #include "history/locations.h"
 
+#define LEAST_SHARE_SAID 0.001
+#define LEAST_BLAME 0.01
+
 enum { MOST_ROWS = 10000 };
 
 static ClewCostTable *new_table(const ClewCosts *costs, const GPtrArray *cells,
@@ -130,7 +133,7 @@ static ClewCostText name_row(const ClewCostTable *table, const ClewProfileRow *r
 }
 
 static ClewCostText describe_time(const ClewCostTable *table, double time) {
-    if (table->all_time <= 0)
+    if (!(time > LEAST_SHARE_SAID * table->all_time))
         return (ClewCostText){clew_nanoseconds_text(time)};
     char *share = clew_quantity_text(time / table->all_time, CLEW_UNIT_SHARE);
     return (ClewCostText){clew_nanoseconds_text(time), share,
@@ -142,7 +145,7 @@ static ClewCostText describe_wait(const ClewCostTable *table, guint index) {
     ClewDelay laggard = table->laggards ? g_array_index(table->laggards, ClewDelay, index)
                                         : clew_find_laggard(row->cells);
     ClewCostText text = {clew_nanoseconds_text(row->total.cost.wait)};
-    if (laggard.wait <= 0)
+    if (!(laggard.wait > LEAST_BLAME * row->total.cost.wait))
         return text;
     g_autofree char *part = clew_nanoseconds_text(laggard.wait);
     text.detail = g_strdup_printf("%.0f%% for rank %u", 100 * laggard.wait / row->total.cost.wait,
@@ -160,6 +163,8 @@ static ClewCostText describe_spread(const ClewCostTable *table, const ClewTotal 
         return (ClewCostText){0};
     g_autofree char *least = clew_nanoseconds_text(spread->least);
     g_autofree char *most = clew_nanoseconds_text(spread->most);
+    if (g_str_equal(least, most))
+        return (ClewCostText){g_steal_pointer(&most), g_strdup("on every rank")};
     g_autofree char *mean =
         clew_nanoseconds_text(clew_cost_of(total->cost, kind) / table->costs->profile->n_ranks);
     return (ClewCostText){
