@@ -34,7 +34,7 @@ static const Multiple *choose_multiple(double value, ClewUnit unit) {
 }
 
 static int magnitude_of(double number) {
-    return number == 0 ? 0 : (int)floor(log10(fabs(number) / 0.9995));
+    return number == 0 ? 0 : (int)floor(log10(fmin(fabs(number) / 0.9995, G_MAXDOUBLE)));
 }
 
 static void group_thousands(GString *text) {

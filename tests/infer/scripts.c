@@ -310,7 +310,7 @@ static void test_sheet(void) {
         g_strconcat(inference->script, inference->sheet,
                     "print total_bytes; print total_bytes(send); print total_wait(proc)", NULL);
     g_autofree char *out = test_query_history(history, script);
-    assert_contains(out, "total_wait(proc) wrt send: 4 points");
+    assert_contains(out, "total_wait(proc) wrt parent: 4 points");
     assert_contains(out, "\n32\n[8, 24]\n[0, 0.5, 0, 0.25]\n");
 }
 

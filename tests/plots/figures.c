@@ -21,7 +21,6 @@ typedef struct {
     ClewSession *session;
     ClewSnapshot *snapshot;
     const ClewTable *table;
-    const ClewFigure *figure; /* the last one */
 } Work;
 
 static void clear_work(Work *work) {
@@ -31,6 +30,12 @@ static void clear_work(Work *work) {
 
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Work, clear_work)
 
+/* The one that was shown last. */
+static const ClewFigure *figure_of(const Work *work) {
+    const GPtrArray *figures = work->snapshot->figures;
+    return figures->pdata[figures->len - 1];
+}
+
 static void run(Work *work, const char *script) {
     g_autofree char *said = test_query(work->session, script);
     if (strstr(said, "error:"))
@@ -39,9 +44,8 @@ static void run(Work *work, const char *script) {
     g_autoptr(ClewSnapshot) old = work->snapshot;
     work->snapshot = clew_snapshot_new(state, old, clew_transcript_new(NULL));
     const GPtrArray *figures = work->snapshot->figures;
-    work->figure = figures->len ? figures->pdata[figures->len - 1] : NULL;
     ClewQuark tree =
-        work->figure ? clew_tree_name(work->figure->plot->nodes.tree, 0) : clew_intern("run");
+        figures->len ? clew_tree_name(figure_of(work)->plot->nodes.tree, 0) : clew_intern("run");
     work->table = clew_snapshot_find_table(work->snapshot, tree);
 }
 
@@ -81,7 +85,7 @@ static void assert_text(char *text, const char *expected) {
 
 /* Returns FALSE at the bottom. */
 static gboolean drill(Work *work, guint point) {
-    const ClewPlot *plot = work->figure->plot;
+    const ClewPlot *plot = figure_of(work)->plot;
     g_assert_cmpuint(point, <, plot->points->len);
     g_autofree char *statements =
         clew_drill_down(work->table, plot, clew_plot_point(plot, point)->node);
@@ -92,7 +96,7 @@ static gboolean drill(Work *work, guint point) {
 
 static void assert_drill(Work *work, guint point, const char *heading) {
     g_assert_true(drill(work, point));
-    assert_text(clew_plot_heading(work->figure->plot), heading);
+    assert_text(clew_plot_heading(figure_of(work)->plot), heading);
 }
 
 static void plot_ready_made(Work *work, guint32 node, const ClewReadyMade *row) {
@@ -104,16 +108,16 @@ static void test_down_to_a_message(void) {
     g_auto(Work) work = begin(8, CLEW_NONE, MODEL);
     plot_ready_made(&work, 0, &clew_ready_plots[0]);
     assert_drill(&work, 0, "Total bytes of each step");
-    assert_text(clew_figure_describe_mark(work.figure, 2), "total bytes: 7.26 kB\nstep[2]");
+    assert_text(clew_figure_describe_mark(figure_of(&work), 2), "total bytes: 7.26 kB\nstep[2]");
     assert_drill(&work, 2, "Total bytes by rank in step[2]");
-    g_assert_cmpstr(work.figure->x.title, ==, "rank");
-    g_assert_cmpfloat_with_epsilon(work.figure->x.low, 0, 0.5);
-    g_assert_cmpfloat_with_epsilon(work.figure->x.high, 7, 0.5);
-    g_assert_cmpfloat(work.figure->y.high, ==, 800 + 800 + 8);
-    assert_text(clew_figure_describe_mark(work.figure, 8 + 3),
+    g_assert_cmpstr(figure_of(&work)->x.title, ==, "rank");
+    g_assert_cmpfloat_with_epsilon(figure_of(&work)->x.low, 0, 0.5);
+    g_assert_cmpfloat_with_epsilon(figure_of(&work)->x.high, 7, 0.5);
+    g_assert_cmpfloat(figure_of(&work)->y.high, ==, 800 + 800 + 8);
+    assert_text(clew_figure_describe_mark(figure_of(&work), 8 + 3),
                 "total bytes: 400 B\nstep[2] › swap[5] › rank 3\nrank 3 in all: 808 B");
     assert_drill(&work, 8 + 3, "Bytes of each event in step[2] › swap[5] › rank 3");
-    assert_text(clew_figure_tick_label(work.figure, &work.figure->y, 0), "send to 4");
+    assert_text(clew_figure_tick_label(figure_of(&work), &figure_of(&work)->y, 0), "send to 4");
     g_assert_false(drill(&work, 0));
 }
 
@@ -147,7 +151,7 @@ static void test_every_formula_drills(void) {
         while (drill(&work, 0))
             g_assert_cmpuint(++n_clicks, <=, 3);
         g_assert_true(
-            clew_tree_is_leaf(work.table->tree, clew_plot_point(work.figure->plot, 0)->node));
+            clew_tree_is_leaf(work.table->tree, clew_plot_point(figure_of(&work)->plot, 0)->node));
         assert_text(test_query(work.session, "print x(step)\nprint y(proc)"), before);
     }
 }
@@ -158,9 +162,9 @@ static void test_mixed_parts(void) {
                               "match run = < (swap swap reduce)* >");
     plot_ready_made(&work, 0, &clew_ready_plots[1]);
     g_assert_true(drill(&work, 0));
-    g_assert_cmpuint(work.figure->n_marks, ==, 12);
-    assert_text(clew_figure_tick_label(work.figure, &work.figure->y, 2), "reduce[0]");
-    g_autofree char *key = clew_phrase_plot(work.figure->plot);
+    g_assert_cmpuint(figure_of(&work)->n_marks, ==, 12);
+    assert_text(clew_figure_tick_label(figure_of(&work), &figure_of(&work)->y, 2), "reduce[0]");
+    g_autofree char *key = clew_phrase_plot(figure_of(&work)->plot);
     guint n_plots = work.snapshot->figures->len;
     run(&work, key);
     g_assert_cmpuint(work.snapshot->figures->len, ==, n_plots);
@@ -171,7 +175,7 @@ static void test_mixed_parts(void) {
 static void test_stored_tree_drills(void) {
     g_auto(Work) work = begin(3, CLEW_NONE, "with mpi_profile show seconds(proc) wrt proc");
     assert_drill(&work, 1, "Time in MPI of each function in rank 1");
-    g_assert_cmpfloat(work.figure->plot->most, ==, 2);
+    g_assert_cmpfloat(figure_of(&work)->plot->most, ==, 2);
     g_assert_true(drill(&work, 0));
     g_assert_false(drill(&work, 0));
 }
@@ -188,7 +192,7 @@ static void test_frames_drill(void) {
     g_auto(Work) work = begin_with(history, clew_phrase_first_look(history));
     assert_drill(&work, 1, "Step time by rank in iteration[1]");
     assert_drill(&work, 0, "Inclusive time of the region in iteration[1] › rank 0");
-    assert_text(clew_figure_describe_mark(work.figure, 0),
+    assert_text(clew_figure_describe_mark(figure_of(&work), 0),
                 "inclusive time: 500 ms\niteration[1] › rank 0 › <b>&");
     g_assert_false(drill(&work, 0));
 }
@@ -216,7 +220,7 @@ static void test_colours_down_a_column(void) {
                      >, CLEW_N_GRADIENT_SHADES / 2);
     g_assert_cmpuint(shade_of(&work, "share", last) - shade_of(&work, "share", first), <=, 1);
 
-    const ClewPlot *plot = work.figure->plot;
+    const ClewPlot *plot = figure_of(&work)->plot;
     g_assert_cmpfloat(plot->least, ==, 100);
     g_assert_cmpfloat(plot->most, ==, 1200);
     g_autoptr(ClewMatrix) matrix = clew_matrix_new(&(ClewMatrixQuery){
@@ -276,10 +280,11 @@ static void test_rank_0_is_on_top(void) {
         4, CLEW_NONE, MODEL TOTAL("proc") "with run show total_bytes(proc) wrt parent as heatmap");
     cairo_rectangle_t boxes[2] = {0};
     for (guint i = 0; i < 2; i++)
-        count_pixels(work.figure, &(ClewPlotOverlay){CLEW_NONE}, (ClewColour){0}, 3 * i, &boxes[i]);
+        count_pixels(figure_of(&work), &(ClewPlotOverlay){CLEW_NONE}, (ClewColour){0}, 3 * i,
+                     &boxes[i]);
     g_assert_cmpfloat(boxes[0].y + boxes[0].height, <, boxes[1].y);
-    g_assert_cmpstr(work.figure->y.title, ==, "rank");
-    g_assert_cmpfloat(work.figure->x.high, ==, 11.5);
+    g_assert_cmpstr(figure_of(&work)->y.title, ==, "rank");
+    g_assert_cmpfloat(figure_of(&work)->x.high, ==, 11.5);
 }
 
 /* The first plot is of waits, in which the odd rank is like all others. */
@@ -291,7 +296,7 @@ static void test_exception_is_marked(void) {
     run(&work, inference->sheet);
     g_assert_cmpuint(inference->exceptions->len, ==, 1);
     for (ClewPlotStyle style = 0; style < CLEW_N_PLOT_STYLES; style++) {
-        g_autoptr(ClewFigure) figure = clew_figure_new(work.figure->plot, style);
+        g_autoptr(ClewFigure) figure = clew_figure_new(figure_of(&work)->plot, style);
         g_auto(ClewAlarms) alarms;
         clew_alarms_init(&alarms, figure, work.table->match, inference->exceptions);
         g_assert_cmpuint(alarms.marks->len, ==, 1);
@@ -313,11 +318,11 @@ static void test_failed_order_is_marked(void) {
                               "match run = |[ swap swap ]| REMAINDER\n"
                               "with run show duration(swap) wrt swap");
     g_auto(ClewAlarms) of_swaps;
-    clew_alarms_init(&of_swaps, work.figure, work.table->match, NULL);
+    clew_alarms_init(&of_swaps, figure_of(&work), work.table->match, NULL);
     g_assert_cmpuint(of_swaps.marks->len, ==, 2);
     run(&work, "with run show duration(proc) wrt swap");
     g_auto(ClewAlarms) of_ranks;
-    clew_alarms_init(&of_ranks, work.figure, work.table->match, NULL);
+    clew_alarms_init(&of_ranks, figure_of(&work), work.table->match, NULL);
     g_assert_cmpuint(of_ranks.marks->len, >=, 1);
 }
 
@@ -326,8 +331,8 @@ static void test_lines_have_colours(void) {
     g_auto(Work) work =
         begin(2, CLEW_NONE, MODEL TOTAL("proc") "with run show total_bytes(proc) wrt swap as line");
     ClewColour dot =
-        clew_plot_colour(work.figure->plot, clew_plot_point(work.figure->plot, 0)->class);
-    g_assert_cmpuint(count_pixels(work.figure, &(ClewPlotOverlay){CLEW_NONE}, dot, 0, NULL), >,
+        clew_plot_colour(figure_of(&work)->plot, clew_plot_point(figure_of(&work)->plot, 0)->class);
+    g_assert_cmpuint(count_pixels(figure_of(&work), &(ClewPlotOverlay){CLEW_NONE}, dot, 0, NULL), >,
                      8 * 64);
 }
 
@@ -336,13 +341,13 @@ static void test_finds_and_range(void) {
         4, CLEW_NONE, MODEL TOTAL("proc") "with run show total_bytes(proc) wrt swap as heatmap");
     const ClewHistory *history = work.snapshot->state->history;
     g_autoptr(ClewSearch) search = clew_search_new(history, "rank 2", NULL);
-    g_autofree guint64 *found = clew_figure_search(work.figure, search);
-    for (guint i = 0; i < work.figure->n_marks; i++)
+    g_autofree guint64 *found = clew_figure_search(figure_of(&work), search);
+    for (guint i = 0; i < figure_of(&work)->n_marks; i++)
         g_assert_cmpint(clew_bits_get(found, i), ==, i % 4 == 2);
     for (guint pid = 1; pid <= 2; pid++) {
-        ClewColour colour =
-            clew_plot_colour(work.figure->plot, clew_plot_point(work.figure->plot, pid)->class);
-        g_assert_cmpint(count_pixels(work.figure, &(ClewPlotOverlay){CLEW_NONE, NULL, found},
+        ClewColour colour = clew_plot_colour(figure_of(&work)->plot,
+                                             clew_plot_point(figure_of(&work)->plot, pid)->class);
+        g_assert_cmpint(count_pixels(figure_of(&work), &(ClewPlotOverlay){CLEW_NONE, NULL, found},
                                      colour, 0, NULL) > 0,
                         ==, pid == 2);
     }
