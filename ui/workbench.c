@@ -26,6 +26,7 @@ struct _ClewWorkbench {
     GtkPaned *across;
     GtkPaned *left;
     GtkPaned *right;
+    GtkWidget *match_bars;
     ClewFormulaBar *formula_bar;
     AdwViewStack *views;
     GtkStack *sheet_stack;
@@ -36,6 +37,7 @@ struct _ClewWorkbench {
     AdwBin *dock;
     GtkWidget *canvas;
     GtkWindow *canvas_window; /* NULL while it is docked */
+    guint n_statements;
 };
 
 G_DEFINE_FINAL_TYPE(ClewWorkbench, clew_workbench, CLEW_TYPE_PANE)
@@ -48,7 +50,26 @@ GAction *clew_workbench_new_search_action(ClewWorkbench *self) {
     return clew_search_bar_new_action(self->search_bar);
 }
 
+static gboolean shows(ClewWorkbench *self, const char *name) {
+    return g_strcmp0(adw_view_stack_get_visible_child_name(self->views), name) == 0;
+}
+
+/* The bars belong to the views of a match, and the overview has the whole width. */
+static void arrange(ClewWorkbench *self) {
+    if (!self->match_bars || !self->right)
+        return;
+    gtk_widget_set_visible(self->match_bars, shows(self, "sheet") || shows(self, "diagram"));
+    gtk_widget_set_visible(GTK_WIDGET(self->right), !shows(self, "overview"));
+}
+
+static void leave_overview(ClewWorkbench *self, const char *name) {
+    if (shows(self, "overview"))
+        adw_view_stack_set_visible_child_name(self->views, name);
+}
+
 void clew_workbench_start_formula(ClewWorkbench *self) {
+    if (!gtk_widget_get_visible(self->match_bars))
+        adw_view_stack_set_visible_child_name(self->views, "sheet");
     clew_formula_bar_start_new(self->formula_bar);
 }
 
@@ -67,8 +88,14 @@ static GtkWidget *show_page(ClewWorkbench *self, const char *name) {
     return view ? view : side;
 }
 
+static GtkWidget *present_page(ClewWorkbench *self, const char *name) {
+    if (gtk_stack_get_child_by_name(self->side, name))
+        leave_overview(self, g_str_equal(name, "canvas") ? "sheet" : "timeline");
+    return show_page(self, name);
+}
+
 void clew_workbench_focus_page(ClewWorkbench *self, const char *name) {
-    GtkWidget *page = show_page(self, name);
+    GtkWidget *page = present_page(self, name);
     if (page)
         clew_focus_page(page);
 }
@@ -78,7 +105,7 @@ static void on_plot_raised(ClewWorkbench *self) {
 }
 
 static void on_replay_wanted(ClewWorkbench *self) {
-    show_page(self, "replay");
+    present_page(self, "replay");
 }
 
 static void on_findings_wanted(ClewWorkbench *self) {
@@ -92,16 +119,33 @@ static void on_findings_counted(ClewWorkbench *self, guint count) {
 }
 
 static void on_page_wanted(ClewWorkbench *self, const char *name) {
-    show_page(self, name);
+    present_page(self, name);
+}
+
+static void on_searched(ClewWorkbench *self) {
+    if (clew_document_get_search(clew_pane_document(self)))
+        leave_overview(self, clew_pane_history(self)->n_events > 0 ? "timeline" : "sheet");
+}
+
+static void on_compared(ClewWorkbench *self) {
+    present_page(self, "findings");
 }
 
 static void attached(ClewPane *pane) {
     clew_pane_answer(pane, "page-wanted", G_CALLBACK(on_page_wanted));
+    clew_pane_answer(pane, "searched", G_CALLBACK(on_searched));
+    clew_pane_answer(pane, "compared", G_CALLBACK(on_compared));
 }
 
+/* What a statement of the user's has made is not on the overview. */
 static void changed(ClewPane *pane) {
-    gtk_stack_set_visible_child_name(CLEW_WORKBENCH(pane)->sheet_stack,
-                                     clew_pane_table(pane) ? "sheet" : "empty");
+    ClewWorkbench *self = CLEW_WORKBENCH(pane);
+    const ClewState *state = clew_pane_snapshot(pane)->state;
+    if (state->script->len != self->n_statements &&
+        clew_document_is_modified(clew_pane_document(pane)))
+        leave_overview(self, "sheet");
+    self->n_statements = state->script->len;
+    gtk_stack_set_visible_child_name(self->sheet_stack, clew_pane_table(pane) ? "sheet" : "empty");
 }
 
 void clew_workbench_dock_canvas(ClewWorkbench *self) {
@@ -198,6 +242,7 @@ static void clew_workbench_class_init(ClewWorkbenchClass *class) {
     gtk_widget_class_bind_template_child(widget_class, ClewWorkbench, left);
     gtk_widget_class_bind_template_child(widget_class, ClewWorkbench, right);
     gtk_widget_class_bind_template_child(widget_class, ClewWorkbench, formula_bar);
+    gtk_widget_class_bind_template_child(widget_class, ClewWorkbench, match_bars);
     gtk_widget_class_bind_template_child(widget_class, ClewWorkbench, views);
     gtk_widget_class_bind_template_child(widget_class, ClewWorkbench, sheet_stack);
     gtk_widget_class_bind_template_child(widget_class, ClewWorkbench, console);
@@ -210,12 +255,14 @@ static void clew_workbench_class_init(ClewWorkbenchClass *class) {
     gtk_widget_class_bind_template_callback(widget_class, on_findings_counted);
     gtk_widget_class_bind_template_callback(widget_class, on_findings_wanted);
     gtk_widget_class_bind_template_callback(widget_class, on_replay_wanted);
+    gtk_widget_class_bind_template_callback(widget_class, arrange);
     gtk_widget_class_bind_template_callback(widget_class, toggle_canvas);
     gtk_widget_class_bind_template_callback(widget_class, on_plot_raised);
 }
 
 static void clew_workbench_init(ClewWorkbench *self) {
     gtk_widget_init_template(GTK_WIDGET(self));
+    arrange(self);
     g_object_set(gtk_widget_get_layout_manager(self->side_switcher), "homogeneous", FALSE, NULL);
     /* A switcher would keep the tab of a page that has hidden itself. */
     for (GtkWidget *page = gtk_widget_get_first_child(GTK_WIDGET(self->side)); page;
