@@ -95,6 +95,8 @@ static gboolean has_rival(const Tab *tab, gboolean in_quantity) {
 static void label_handle(const Tab *tab) {
     enum { LONGEST = 24 };
     const ClewPlot *plot = plot_of(tab);
+    const char *quantity = clew_plot_quantity(plot);
+    quantity += g_str_has_prefix(quantity, "total ") ? strlen("total ") : 0;
     gboolean is_drilled = tab->drill && tab->from;
     g_autofree char *place =
         plot->holder == CLEW_NONE ? NULL : clew_node_label(plot->nodes.tree, plot->holder);
@@ -102,11 +104,11 @@ static void label_handle(const Tab *tab) {
     if (is_drilled && place && !has_rival(tab, FALSE))
         g_string_append(label, place);
     else if (place)
-        g_string_append_printf(label, "%s in %s", clew_plot_quantity(plot), place);
+        g_string_append_printf(label, "%s in %s", quantity, place);
     else if (has_rival(tab, TRUE))
-        g_string_append_printf(label, "%s by %s", clew_plot_quantity(plot), clew_plot_z_noun(plot));
+        g_string_append_printf(label, "%s by %s", quantity, clew_plot_z_noun(plot));
     else
-        g_string_append(label, clew_plot_quantity(plot));
+        g_string_append(label, quantity);
     clew_shorten(label, 0, LONGEST);
     gtk_button_set_label(GTK_BUTTON(tab->button), label->str);
     /* The tabs behind give up their room before the strip has to scroll. */
