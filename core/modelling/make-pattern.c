@@ -5,7 +5,9 @@
 #include "base/text.h"
 #include "modelling/chain-draft.h"
 #include "modelling/new-names.h"
+#include "plot/wording.h"
 #include "session/session.h"
+#include "view/phrases.h"
 
 enum { READABLE = 24, LONGEST = 200, MOST_CLASSES = 64, INDENT = 4 };
 
@@ -157,6 +159,28 @@ static gboolean find_best(const Maker *maker, ClewMadePattern *best, GError **er
                      "These events are too irregular for one pattern. Select fewer, such as one step.");
 }
 
+/* Totals for the sheet, and a plot of the last of them. */
+static char *write_sheet(const ClewHistory *history, const char *match, const char *pchain) {
+    static const ClewReadyMade totals[] = {
+        {.name = "total_bytes", .formula = CLEW_TOTAL_BYTES, .needs = CLEW_FIELD_BYTES},
+        {.name = "total_wait", .formula = CLEW_TOTAL_WAIT, .needs = CLEW_FIELD_WAIT},
+    };
+    GString *out = g_string_new(NULL);
+    const char *const kinds[] = {pchain, "proc"};
+    const char *plotted = NULL;
+    for (const ClewReadyMade *total = totals; total < totals + G_N_ELEMENTS(totals); total++) {
+        if (clew_history_column(history, total->needs)->length == 0)
+            continue;
+        for (guint i = 0; i < G_N_ELEMENTS(kinds); i++)
+            g_string_append_printf(out, "with %s foreach %s compute %s = %s\n", match, kinds[i],
+                                   total->name, total->formula);
+        plotted = total->name;
+    }
+    if (plotted)
+        g_string_append_printf(out, "with %s show %s(proc) wrt %s as heatmap\n", match, plotted, pchain);
+    return g_string_free(out, FALSE);
+}
+
 /* Its repeats are sought in the whole run, and it leaves the events to other models. */
 gboolean clew_make_pattern(const ClewState *state, const GArray *events, ClewMadePattern *made,
                            const ClewProgress *progress, GError **error) {
@@ -168,9 +192,10 @@ gboolean clew_make_pattern(const ClewState *state, const GArray *events, ClewMad
     if (!find_best(&(Maker){state->history, events, kinds, pchain, match, progress}, made, error))
         return FALSE;
     g_autofree char *core = made->script;
+    g_autofree char *sheet = write_sheet(state->history, match, pchain);
     made->script = g_strconcat(state->removers->len ? "restore\n" : "",
                                state->left_cursor || state->right_cursor ? "cursor reset\n" : "",
-                               core, "restore\n", NULL);
+                               core, sheet, "restore\n", NULL);
     return TRUE;
 }
 

@@ -56,6 +56,17 @@ if has_gui
         'is_parallel': false,
       },
       {
+        'name': 'window-modelling',
+        'suite': 'window',
+        'sources': files('modelling.c'),
+        'dependencies': driver,
+        'depends': [
+          tracers,
+          executable('mpich-stepper', 'stepper.c', c_args: '-g', dependencies: mpich, override_options: 'optimization=0'),
+        ],
+        'is_parallel': false,
+      },
+      {
         'name': 'window-replay',
         'suite': 'window',
         'sources': files('replay.c'),
