@@ -83,7 +83,8 @@ GPtrArray *clew_remarks_on_findings(const ClewHistory *history, ClewChecks check
         if (checks.findings)
             clew_remark_say(remark, "They have found no errors so far.");
     }
-    gboolean is_explained = worst && (worst->severity == CLEW_SEVERITY_ERROR || clew_run_broke_off(history));
+    gboolean is_explained =
+        worst && (worst->severity == CLEW_SEVERITY_ERROR || clew_run_broke_off(history));
     if (!is_explained && inference && inference->exceptions->len > 0)
         remark_on(remarks, inference->exceptions->pdata[0], "The run departs from its own pattern");
     return remarks;

@@ -32,12 +32,14 @@ static double sum_blocked(const ClewProfile *profile) {
             continue;
         gint64 before = clew_call_code(calls, CLEW_CALLS_ENTRY, first) -
                         clew_call_code(calls, CLEW_CALLS_ENTRY, calls->first[pid]);
-        sum += CLAMP(profile->ranks[pid].run_time - (double)before, 0, profile->ranks[pid].mpi_time);
+        sum +=
+            CLAMP(profile->ranks[pid].run_time - (double)before, 0, profile->ranks[pid].mpi_time);
     }
     return sum;
 }
 
-static void remark_on_share(ClewSurvey *survey, ClewWords *words, ClewRankProfile sum, double wait, double blocked) {
+static void remark_on_share(ClewSurvey *survey, ClewWords *words, ClewRankProfile sum, double wait,
+                            double blocked) {
     ClewRemark *remark = clew_remark_add(survey->time, CLEW_LEAD_PROFILE, "MPI took %s of the time",
                                          say_share(words, sum.mpi_time, sum.run_time));
     clew_remark_say(remark, "That is %s of %s%s.", say_time(words, sum.mpi_time),
@@ -82,7 +84,8 @@ static ClewRemark *remark_on_row(GPtrArray *remarks, ClewWords *words, const Cle
     return remark;
 }
 
-static void remark_on_lines(GPtrArray *remarks, ClewWords *words, const GPtrArray *rows, ClewCost sum, gboolean with_waits) {
+static void remark_on_lines(GPtrArray *remarks, ClewWords *words, const GPtrArray *rows,
+                            ClewCost sum, gboolean with_waits) {
     const ClewProfileRow *slowest = find_costliest(rows, CLEW_COST_TIME);
     const ClewProfileRow *idlest = with_waits ? find_costliest(rows, CLEW_COST_WAIT) : NULL;
     if (slowest && slowest != idlest) {

@@ -128,7 +128,8 @@ static void test_range_keys_and_search(void) {
 
 /* Twenty ranks wait for rank 0, each longer than the one before. */
 static void test_many_ranks_and_saving(void) {
-    g_autoptr(GString) table = g_string_new("pid,type,name,time,duration,wait\n0,C,barrier,20,1,0\n");
+    g_autoptr(GString) table =
+        g_string_new("pid,type,name,time,duration,wait\n0,C,barrier,20,1,0\n");
     for (int pid = 1; pid <= 20; pid++)
         g_string_append_printf(table, "%d,C,barrier,%d,%d,%d\n", pid, 20 - pid, pid + 1, pid);
     test_write_file("many.csv", table->str);
