@@ -22,6 +22,7 @@ subdir('view')
 subdir('modelling')
 subdir('overview')
 subdir('source')
+subdir('timeline')
 subdir('export')
 subdir('api')
 

@@ -45,6 +45,7 @@ ui_sources = files(
   'pictures/matrix-view.c',
   'pictures/measurer.c',
   'pictures/plot-view.c',
+  'pictures/range-bar.c',
   'pictures/timeline-view.c',
   'pictures/topology-view.c',
   'source/cost-gutter.c',

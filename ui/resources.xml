@@ -31,6 +31,7 @@
     <file alias="stacks-view.ui">source/stacks-view.ui</file>
     <file alias="stacks-window.ui">source/stacks-window.ui</file>
     <file>start-page.ui</file>
+    <file alias="range-bar.ui">pictures/range-bar.ui</file>
     <file alias="timeline-view.ui">pictures/timeline-view.ui</file>
     <file alias="topology-view.ui">pictures/topology-view.ui</file>
     <file alias="verdict-bar.ui">panes/verdict-bar.ui</file>

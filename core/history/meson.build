@@ -16,5 +16,6 @@ core_sources += files(
   'pairing.c',
   'signatures.c',
   'stored-tree.c',
+  'time-range.c',
   'waits.c',
 )

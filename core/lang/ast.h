@@ -153,15 +153,18 @@ struct ClewStatement {
     ClewPattern *filter;  /* its parts are the event patterns after wrt */
     ClewExpr *expr;       /* the formula, set, process or node */
     ClewExpr *scope;      /* X of `with X` */
+    ClewExpr *until;      /* where the range of a cursor ends; `expr` is where it begins */
+    ClewExpr *ranks;      /* of that range, or NULL for all */
     ClewWord each;        /* Y of `foreach Y` and `show a(Y)` */
     ClewWord wrt;         /* Z of `show` */
     ClewWord style;
     ClewWord file;
     ClewWord *words; /* the parameters of a def, or the names after a summary's wrt */
     guint n_words;
-    gboolean on_all; /* else onsome */
-    gboolean left;   /* else the right cursor */
-    gboolean before; /* else after */
+    gboolean on_all;     /* else onsome */
+    gboolean left;       /* else the right cursor */
+    gboolean before;     /* else after */
+    gboolean in_seconds; /* else in logical time */
 
     ClewValue value;     /* of a set or tag; a p-chain's processes */
     GArray *labels;      /* quarks: the labels in its pattern */

@@ -176,10 +176,24 @@ static void parse_cut(ClewParser *parser, ClewStatement *statement) {
     statement->expr = clew_parse_expr(parser);
 }
 
-/* 'cursor' ('reset' | ('left' | 'right') cut) */
+/* range := ('seconds' | 'ticks') expr 'to' expr ['on' expr] */
+static void parse_range(ClewParser *parser, ClewStatement *statement) {
+    statement->in_seconds = expect_either(parser, "seconds", "ticks");
+    statement->expr = clew_parse_expr(parser);
+    if (clew_parser_expect(parser, "to"))
+        statement->until = clew_parse_expr(parser);
+    if (accept_clause(parser, "on"))
+        statement->ranks = clew_parse_expr(parser);
+}
+
+/* 'cursor' ('reset' | range | ('left' | 'right') cut) */
 static void parse_cursor(ClewParser *parser, ClewStatement *statement) {
     if (clew_parser_accept(parser, "reset"))
         return;
+    if (clew_token_is(parser->token, "seconds") || clew_token_is(parser->token, "ticks")) {
+        parse_range(parser, statement);
+        return;
+    }
     statement->left = expect_either(parser, "left", "right");
     parse_cut(parser, statement);
 }

@@ -29,18 +29,18 @@ ClewColour clew_gradient_colour(double fraction) {
                         low.blue + (high.blue - low.blue) * mix};
 }
 
-static guint32 shade_of(const ClewScale *scale, double value) {
+guint32 clew_scale_shade(const ClewScale *scale, double value) {
     return (guint32)(clew_scale_fraction(scale, value) * (CLEW_N_GRADIENT_SHADES - 1));
 }
 
 ClewColour clew_scale_colour(const ClewScale *scale, double value) {
-    return clew_gradient_colour(shade_of(scale, value) / (CLEW_N_GRADIENT_SHADES - 1.0));
+    return clew_gradient_colour(clew_scale_shade(scale, value) / (CLEW_N_GRADIENT_SHADES - 1.0));
 }
 
 guint32 clew_class_shade(const ClewClasses *classes, guint32 class, const ClewScale *scale) {
     if (class == CLEW_NONE || !clew_classes_use_gradient(classes))
         return class;
-    return shade_of(scale, clew_value_to_real(clew_classes_value(classes, class)));
+    return clew_scale_shade(scale, clew_value_to_real(clew_classes_value(classes, class)));
 }
 
 ClewColour clew_shade_colour(const ClewClasses *classes, guint32 shade) {

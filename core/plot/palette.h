@@ -16,6 +16,7 @@ enum { CLEW_N_GRADIENT_SHADES = 256, CLEW_SHADES_IN_STRETCH = 16 };
 
 /* A shade stands for a colour: it is the class itself, or a place on the gradient. */
 guint32 clew_class_shade(const ClewClasses *classes, guint32 class, const ClewScale *scale);
+guint32 clew_scale_shade(const ClewScale *scale, double value);
 ClewColour clew_shade_colour(const ClewClasses *classes, guint32 shade);
 
 /* Whether they lie on a gradient: measured numbers do, and those too many for a colour each. */

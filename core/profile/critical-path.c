@@ -1,5 +1,5 @@
-/* The chain of work that decided how long the run took. It is followed back from the end, and
- * changes rank wherever a call was kept waiting. */
+#include "profile/critical-path.h"
+
 #include "profile/timing.h"
 
 /* The share of the path by which a rank has to be slower than others for its code to be named. */
@@ -16,9 +16,10 @@ static const ClewWait *find_turn(const ClewHistory *history, const GArray *waits
     return NULL;
 }
 
-/* Returns when the path begins. */
-static double follow(const ClewTiming *timing, GHashTable *seconds_by_rank, GArray *turns) {
+/* Gives the legs from the last to the first. */
+static GArray *follow(const ClewTiming *timing) {
     const ClewHistory *history = timing->context->history;
+    GArray *legs = g_array_new(FALSE, FALSE, sizeof(ClewLeg));
     g_autofree guint32 *n_left = g_new0(guint32, history->n_procs);
     for (guint32 pid = 0; pid < history->n_procs; pid++)
         n_left[pid] = timing->ranks[pid].waits->len;
@@ -27,14 +28,22 @@ static double follow(const ClewTiming *timing, GHashTable *seconds_by_rank, GArr
         const ClewWait *wait = find_turn(history, timing->ranks[pid].waits, &n_left[pid], now);
         double then =
             wait ? clew_timing_arrival(history, wait) : MIN(now, timing->ranks[pid].begin);
-        clew_timing_charge(seconds_by_rank, pid, now - then);
-        now = then;
+        ClewLeg leg = {then, now, pid, wait ? wait->latecomer : CLEW_NONE};
+        g_array_append_val(legs, leg);
         if (!wait)
-            return now;
-        if (wait->latecomer < history->n_events)
-            clew_ids_add(turns, wait->latecomer);
+            return legs;
+        now = then;
         pid = clew_history_pid(history, wait->latecomer);
     }
+}
+
+GArray *clew_critical_path(const ClewHistory *history) {
+    if (history->n_procs == 0)
+        return g_array_new(FALSE, FALSE, sizeof(ClewLeg));
+    ClewCheckContext context = {history};
+    g_auto(ClewTiming) timing = clew_timing_measure(&context);
+    GArray *legs = follow(&timing);
+    return timing.span > 0 ? legs : g_array_set_size(legs, 0);
 }
 
 void clew_report_critical_path(const ClewTiming *timing) {
@@ -43,7 +52,15 @@ void clew_report_critical_path(const ClewTiming *timing) {
     g_autoptr(GArray) turns = clew_ids_new();
     if (first[0] < first[1])
         clew_ids_add(turns, first[1] - 1);
-    double seconds = timing->ranks[timing->last].end - follow(timing, seconds_by_rank, turns);
+    g_autoptr(GArray) legs = follow(timing);
+    for (guint i = 0; i < legs->len; i++) {
+        const ClewLeg *leg = &g_array_index(legs, ClewLeg, i);
+        clew_timing_charge(seconds_by_rank, leg->rank, leg->end - leg->start);
+        if (leg->latecomer < timing->context->history->n_events)
+            clew_ids_add(turns, leg->latecomer);
+    }
+    double seconds =
+        timing->ranks[timing->last].end - g_array_index(legs, ClewLeg, legs->len - 1).start;
     if (!(seconds > 0))
         return;
     ClewDraft *draft =

@@ -36,8 +36,10 @@ static const Topic topics[] = {
     {"matchchain on ", "matchchain CHAIN on PID [wrt FILTER]",
      "Tries one chain on one rank and says why it fails. Removes nothing."},
     {"restore ", "restore [NAME]", "Puts back the events of one match, or of all."},
-    {"cursor reset ", "cursor left|right before|after NODE, cursor reset",
-     "Hides from matches what lies inside a cut (left) or outside it (right)."},
+    {"cursor reset ",
+     "cursor left|right before|after NODE, cursor seconds|ticks A to B [on RANKS], cursor reset",
+     "Hides from matches what lies inside a cut (left), outside it (right), or around a range of "
+     "time."},
     {"break ", "break before|after NODE", "Finds the consistent cut at which to stop the program."},
     {"compute with foreach ", "with X foreach Y compute NAME = EXPR",
      "Gives each Y in X an attribute. It stays up to date when those it reads change."},

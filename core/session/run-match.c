@@ -1,6 +1,7 @@
 /* Statements that match, and those that choose the events a match can see. */
 #include "base/suggestion.h"
 #include "base/text.h"
+#include "history/time-range.h"
 #include "session/json.h"
 #include "session/run.h"
 #include "sheet/names.h"
@@ -108,8 +109,59 @@ static void replace_cut(GArray **place, GArray *cut) {
     *place = cut;
 }
 
+static gboolean find_time(ClewRun *run, ClewExpr *expr, double *time) {
+    ClewValue value;
+    if (!clew_run_evaluate(run, expr, &value))
+        return FALSE;
+    if (!clew_value_is_number(value))
+        return clew_fail_at(run->error, expr->span, CLEW_ERROR_SCRIPT,
+                            "a time is one number, but this is %s",
+                            clew_value_describe_kind(value));
+    *time = clew_value_to_real(value);
+    return TRUE;
+}
+
+static gboolean add_events_in_range(ClewRun *run, GArray *events) {
+    const ClewStatement *statement = run->statement;
+    const ClewHistory *history = run->draft->history;
+    ClewTimeRange range = {statement->in_seconds, .end_rank = history->n_procs};
+    ClewValue ranks = clew_int(0);
+    if (!find_time(run, statement->expr, &range.start) ||
+        !find_time(run, statement->until, &range.end) ||
+        (statement->ranks && !clew_run_evaluate(run, statement->ranks, &ranks)))
+        return FALSE;
+    ranks = clew_value_flatten(ranks, &run->statement->arena);
+    for (guint32 i = 0; range.start <= range.end && i < clew_value_count(ranks); i++) {
+        ClewValue rank = clew_value_items(&ranks)[i];
+        if (statement->ranks) {
+            if (!clew_run_check_rank(run, &rank, statement->ranks->span))
+                return FALSE;
+            range.first_rank = (guint32)rank.integer;
+            range.end_rank = range.first_rank + 1;
+        }
+        g_autoptr(GArray) some = clew_time_range_events(&range, history);
+        g_array_append_vals(events, some->data, some->len);
+    }
+    return events->len > 0 || clew_fail_at(run->error, statement->span, CLEW_ERROR_SCRIPT,
+                                           "no event lies in this range");
+}
+
+static gboolean put_cursors_around_range(ClewRun *run) {
+    g_autoptr(GArray) events = clew_ids_new();
+    if (!add_events_in_range(run, events))
+        return FALSE;
+    g_autoptr(ClewOrder) order = clew_order_new(run->draft->history);
+    replace_cut(&run->draft->left_cursor, clew_order_cut(order, events, CLEW_CUT_BEFORE));
+    replace_cut(&run->draft->right_cursor, clew_order_cut(order, events, CLEW_CUT_AFTER));
+    clew_run_add_json(run, "left", clew_json_ids(run->draft->left_cursor));
+    clew_run_add_json(run, "right", clew_json_ids(run->draft->right_cursor));
+    return TRUE;
+}
+
 gboolean clew_run_cursor(ClewRun *run) {
     ClewState *draft = run->draft;
+    if (run->statement->until)
+        return put_cursors_around_range(run);
     if (!run->statement->expr) {
         replace_cut(&draft->left_cursor, NULL);
         replace_cut(&draft->right_cursor, NULL);

@@ -1,10 +1,10 @@
 /* Who sent how much to whom. Past a few hundred ranks, neighbouring ones share a row and column. */
 #pragma once
 
+#include "history/time-range.h"
 #include "plot/drawing.h"
 #include "view/search.h"
 #include "view/table.h"
-#include "view/time-range.h"
 
 typedef enum { CLEW_BY_MESSAGES, CLEW_BY_BYTES, CLEW_BY_WAIT, CLEW_N_MEASURES } ClewMeasure;
 

@@ -7,7 +7,7 @@
 #include "check/check.h"
 #include "formats/formats.h"
 #include "session/overview.h"
-#include "view/timeline.h"
+#include "timeline/timeline.h"
 
 enum { N_READERS = 3, WIDTH = 500, HEIGHT = 300 };
 
@@ -16,7 +16,11 @@ static void draw_timeline(ClewState *state) {
     g_autoptr(GArray) targets = g_array_new(FALSE, FALSE, sizeof(ClewTarget));
     ClewDrawing drawing = {cairo_create(surface), &clew_light_theme, WIDTH, HEIGHT,
                            CLEW_ZOOMED_OUT,       .targets = targets};
-    clew_timeline_draw(&(ClewTimeline){state, .ringed = CLEW_NONE}, &drawing);
+    ClewClock clock = clew_clock_make(state->history, TRUE);
+    ClewTimeline plain = clew_timeline_plain(state, &clock);
+    g_autoptr(ClewTimeline) timeline = clew_timeline_new(&plain);
+    clew_timeline_prepare(timeline, NULL);
+    clew_timeline_draw(timeline, &drawing);
     g_assert_cmpint(cairo_status(drawing.cr), ==, CAIRO_STATUS_SUCCESS);
     cairo_destroy(drawing.cr);
     cairo_surface_destroy(surface);

@@ -3,8 +3,8 @@
 #include "formats/formats.h"
 #include "measure.h"
 #include "plot/draw.h"
+#include "timeline/timeline.h"
 #include "view/snapshot.h"
-#include "view/timeline.h"
 
 #include <string.h>
 
@@ -153,11 +153,18 @@ static void bench_requests(gconstpointer data) {
 static double time_redraws(const ClewSnapshot *snapshot, gboolean is_plot, gboolean in_seconds) {
     enum { WIDTH = 1280, HEIGHT = 720 };
     cairo_surface_t *surface = cairo_image_surface_create(CAIRO_FORMAT_ARGB32, WIDTH, HEIGHT);
+    ClewClock clock = clew_clock_make(snapshot->state->history, in_seconds);
+    ClewTimeline wanted = clew_timeline_plain(snapshot->state, &clock);
+    wanted.table = snapshot->tables->pdata[0];
+    g_autoptr(ClewTimeline) timeline = NULL;
     gint64 worst = 0;
     for (guint32 view = 0; view < 6; view++) {
         gint64 best = G_MAXINT64;
-        ClewTimeline timeline = {snapshot->state, snapshot->tables->pdata[0], view % 2, in_seconds,
-                                 CLEW_NONE};
+        wanted.node = view % 2;
+        g_autoptr(ClewTimeline) earlier = g_steal_pointer(&timeline);
+        timeline = clew_timeline_new(&wanted);
+        if (!is_plot)
+            clew_timeline_prepare(timeline, earlier);
         for (guint i = 0; i < N_RUNS; i++) {
             g_autoptr(GArray) targets = g_array_new(FALSE, FALSE, sizeof(ClewTarget));
             ClewZoom zoom = {clew_range_zoom((ClewRange){0, 1}, pow(10, view), 0.9), {0, 1}};
@@ -167,7 +174,7 @@ static double time_redraws(const ClewSnapshot *snapshot, gboolean is_plot, gbool
             if (is_plot)
                 clew_figure_draw(snapshot->figures->pdata[0], view, &drawing);
             else
-                clew_timeline_draw(&timeline, &drawing);
+                clew_timeline_draw(timeline, &drawing);
             best = MIN(best, g_get_monotonic_time() - start);
             g_assert_true(view > 0 || targets->len > 50000);
             cairo_destroy(drawing.cr);

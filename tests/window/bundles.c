@@ -37,7 +37,7 @@ static void test_example_by_mouse(void) {
     await(driver_shows_text(driver_find(window, "source"), "MPI_Recv(&offered"));
 
     ClewEvent early = clew_ids_get(table->match->witness, 0);
-    driver_click_subject("ClewTimelineView", early);
+    driver_click_row(early);
     g_assert_cmpuint(clew_document_get_selection(document).node, ==,
                      clew_tree_leaf_of(table->tree, early));
     driver_choose("Tree");

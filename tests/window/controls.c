@@ -2,7 +2,7 @@
 #include "driver.h"
 #include "pictures/canvas.h"
 #include "spreadsheet/rows.h"
-#include "view/timeline.h"
+#include "timeline/timeline.h"
 #include "view/unsaved.h"
 #include "widgets/picture.h"
 
@@ -84,7 +84,7 @@ static void test_timeline_partner_and_matrix(void) {
     driver_choose("Real Time");
     ClewPicture *timeline = driver_picture("ClewTimelineView");
     await(clew_picture_is_current(timeline) &&
-          ((const ClewTimeline *)clew_picture_get_scene(timeline))->in_seconds);
+          ((const ClewTimeline *)clew_picture_get_scene(timeline))->clock.in_seconds);
     cairo_rectangle_t write = driver_box_of(timeline, FIRST_WRITE);
     g_assert_cmpfloat(driver_box_of(timeline, PENDING_READ).x, >,
                       driver_box_of(timeline, ITS_READ).x);

@@ -3,7 +3,7 @@
 #include "application.h"
 #include "panes/findings-view.h"
 #include "spreadsheet/cell.h"
-#include "view/timeline.h"
+#include "timeline/framing.h"
 #include "widgets/picture.h"
 #include "widgets/remembered.h"
 
@@ -249,12 +249,22 @@ void driver_click_subject(const char *view, guint32 subject) {
     driver_click_at(picture, box.x + box.width / 2, box.y + box.height / 2, GDK_BUTTON_PRIMARY);
 }
 
-graphene_point_t driver_timeline_point(double time, guint32 rank) {
+ClewPicture *driver_timeline(void) {
     ClewPicture *picture = driver_picture("ClewTimelineView");
-    double x;
-    double y;
     await_paint(GTK_WIDGET(picture));
     await(clew_picture_get_scene(picture) && clew_picture_is_current(picture));
+    return picture;
+}
+
+void driver_click_row(ClewEvent row) {
+    driver_click_subject("ClewTimelineView", clew_timeline_subject_of_row(
+                                                 clew_picture_get_scene(driver_timeline()), row));
+}
+
+graphene_point_t driver_timeline_point(double time, guint32 rank) {
+    ClewPicture *picture = driver_timeline();
+    double x;
+    double y;
     clew_timeline_locate(clew_picture_get_scene(picture), clew_picture_get_drawing(picture), time,
                          rank, &x, &y);
     return GRAPHENE_POINT_INIT((float)round(x), (float)round(y));

@@ -59,8 +59,14 @@ ClewPicture *driver_picture(const char *view);
 cairo_rectangle_t driver_box_of(ClewPicture *picture, guint32 subject);
 void driver_click_subject(const char *view, guint32 subject);
 
+/* Its picture, once that is up to date. */
+ClewPicture *driver_timeline(void);
+
 /* Where the timeline has a time, on the clock that it shows, in the middle of a rank. */
 graphene_point_t driver_timeline_point(double time, guint32 rank);
+
+/* Clicks the bar of a row of the history. */
+void driver_click_row(ClewEvent row);
 
 /* Drags over the timeline, and returns once the document has a range. */
 void driver_drag_range(ClewWindow *window, double left, double right, guint32 first_rank,

@@ -1,7 +1,7 @@
 /* What the window says of a run before the user has written anything. */
 #include "driver.h"
 #include "pictures/canvas.h"
-#include "view/timeline.h"
+#include "timeline/timeline.h"
 
 enum {
     RANKS = 8,

@@ -76,9 +76,4 @@ if has_gui
       },
     ]
   endif
-  benchmark(
-    'window',
-    executable('bench-window', '../bench/window.c', dependencies: [support, driver]),
-    timeout: 600,
-  )
 endif

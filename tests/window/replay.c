@@ -1,7 +1,7 @@
 /* Replays of a real run, from a node's menu to the halted ranks. */
 #include "base/quoting.h"
 #include "driver.h"
-#include "view/timeline.h"
+#include "timeline/timeline.h"
 
 #include <glib/gstdio.h>
 #include <signal.h>

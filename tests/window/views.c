@@ -9,7 +9,6 @@
 #include "view/saved.h"
 #include "view/snapshot.h"
 #include "view/stripes.h"
-#include "view/timeline.h"
 
 #include <glib/gstdio.h>
 
@@ -163,17 +162,6 @@ static void test_outlier_on_a_gradient_wins(void) {
     g_assert_cmpuint(clew_ids_get(shades, shades->len - 1), ==, CLEW_N_GRADIENT_SHADES - 1);
 }
 
-static void test_dense_timeline(void) {
-    g_autoptr(GString) table = g_string_new("pid,type,peer ");
-    for (guint i = 0; i < 20000; i++)
-        g_string_append(table, i == 7000 ? "0,W,1 " : "0,U, ");
-    g_autoptr(ClewSnapshot) snapshot = snapshot_after(test_history(table->str), "");
-    ClewDrawing drawing = begin_drawing();
-    clew_timeline_draw(&(ClewTimeline){snapshot->state, .ringed = CLEW_NONE}, &drawing);
-    g_assert_cmpuint(drawing.targets->len, <, WIDTH);
-    end_drawing(&drawing, 7000, clew_light_theme.alarm);
-}
-
 static void test_zoom(void) {
     ClewRange range = clew_range_zoom((ClewRange){0, 1}, 4, 0.5);
     g_assert_cmpfloat(range.start, ==, 0.375);
@@ -305,38 +293,6 @@ static void test_recorded_command(void) {
     g_assert_cmpstr(text, ==, "./a '' $'b\\\" c\\n\\342\\200\\256'");
 }
 
-/* How much the shade varies along the middle of a timeline whose events are evenly spaced. */
-static guint measure_bands(guint n_ranks, guint n_ticks, gboolean in_seconds) {
-    g_autoptr(GString) table = g_string_new("pid,type,time ");
-    for (guint i = 0; i < n_ranks * n_ticks; i++)
-        g_string_append_printf(table, "%u,U,%u ", i / n_ticks, i % n_ticks);
-    g_autoptr(ClewSnapshot) snapshot = snapshot_after(test_history(table->str), "");
-    ClewDrawing drawing = begin_drawing();
-    drawing.theme = &clew_dark_theme;
-    clew_timeline_draw(
-        &(ClewTimeline){snapshot->state, .in_seconds = in_seconds, .ringed = CLEW_NONE}, &drawing);
-    const guint32 *pixels = (guint32 *)cairo_image_surface_get_data(cairo_get_target(drawing.cr));
-    guint least = G_MAXUINT;
-    guint most = 0;
-    for (guint x = WIDTH / 4; x < 3 * WIDTH / 4; x++) {
-        guint blue = pixels[HEIGHT / 2 * WIDTH + x] & 0xff;
-        least = MIN(least, blue);
-        most = MAX(most, blue);
-    }
-    g_assert_cmpuint(least, >, 0);
-    g_array_unref(drawing.targets);
-    cairo_destroy(drawing.cr);
-    return most - least;
-}
-
-static void test_even_density(void) {
-    static const guint lengths[] = {50, 100, 150, 200, 340};
-    for (guint i = 0; i < G_N_ELEMENTS(lengths); i++)
-        g_assert_cmpuint(measure_bands(100, lengths[i], FALSE), <=, 1);
-    g_assert_cmpuint(measure_bands(100, 200, TRUE), <=, 2);
-    g_assert_cmpuint(measure_bands(100, 340, TRUE), <=, 2);
-}
-
 static void test_stripes(void) {
     g_autoptr(GArray) shades = clew_ids_new();
     for (guint i = 0; i < 1000; i++)
@@ -357,7 +313,6 @@ int main(int argc, char **argv) {
     g_test_add_func("/views/matrix-of-few-among-many", test_matrix_of_few_among_many);
     g_test_add_func("/views/odd-one-below", test_odd_one_below);
     g_test_add_func("/views/rare-class-wins", test_rare_class_wins);
-    g_test_add_func("/views/dense-timeline", test_dense_timeline);
     g_test_add_func("/views/outlier-on-a-gradient-wins", test_outlier_on_a_gradient_wins);
     g_test_add_func("/views/zoom", test_zoom);
     g_test_add_func("/views/ready-made", test_ready_made);
@@ -368,7 +323,6 @@ int main(int argc, char **argv) {
     g_test_add_func("/views/strange-zoom", test_strange_zoom);
     g_test_add_func("/views/classes-below", test_classes_below);
     g_test_add_func("/views/recorded-command", test_recorded_command);
-    g_test_add_func("/views/even-density", test_even_density);
     g_test_add_func("/views/stripes", test_stripes);
     return test_run();
 }

@@ -27,12 +27,12 @@
 
 #include "document/worker.h"
 #include "export/export.h"
+#include "history/time-range.h"
 #include "infer/diff.h"
 #include "infer/infer.h"
 #include "modelling/refine.h"
 #include "view/search.h"
 #include "view/snapshot.h"
-#include "view/time-range.h"
 
 /* What errors call the text of clew_document_rewrite(). */
 #define CLEW_SCRIPT_NAME "script"

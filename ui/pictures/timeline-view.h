@@ -1,4 +1,4 @@
-/* Processes against time. */
+/* Ranks against time. */
 #pragma once
 
 #include "widgets/pane.h"

@@ -3,9 +3,9 @@
 #pragma once
 
 #include "base/units.h"
+#include "history/time-range.h"
 #include "profile/profile.h"
 #include "view/search.h"
-#include "view/time-range.h"
 
 typedef struct {
     ClewHistory *history;

@@ -18,5 +18,8 @@ double clew_row_time(const ClewHistory *history, ClewEvent row, gboolean in_seco
 gboolean clew_time_range_holds(const ClewTimeRange *range, const ClewHistory *history,
                                ClewEvent row);
 
+/* Either may be one without ranks, which holds nothing. */
+void clew_time_range_widen(ClewTimeRange *range, const ClewTimeRange *other);
+
 /* The events in it, ascending. */
 GArray *clew_time_range_events(const ClewTimeRange *range, const ClewHistory *history);

@@ -1,0 +1,159 @@
+/* Arrows for messages, and no more of them than leave the bars to be seen. */
+#include "base/hash.h"
+#include "timeline/scene.h"
+
+enum { PIXELS_AN_ARROW = 2200, MOST_STRIDE = 32, MOST_EVENTS = 20000, LEAST_PITCH = 4, HEAD = 6 };
+
+typedef struct {
+    double x;
+    double y;
+} Point;
+
+static Point point_of(const ClewScene *scene, ClewEvent row) {
+    return (Point){clew_painter_x(&scene->painter, clew_clock_moment(&scene->bars->clock, row)),
+                   clew_scene_y(scene, clew_history_pid(scene->history, row))};
+}
+
+/* Moves `end` along the line towards `other`, until cairo can draw it. */
+static Point within_reach(Point end, Point other) {
+    double excess = fmax(fmax((fabs(end.x) - CLEW_FARTHEST) / fabs(end.x - other.x),
+                              (fabs(end.y) - CLEW_FARTHEST) / fabs(end.y - other.y)),
+                         0);
+    excess = fmin(excess, 1);
+    return (Point){end.x + (other.x - end.x) * excess, end.y + (other.y - end.y) * excess};
+}
+
+/* Clocks of two hosts may disagree, but no arrow runs backwards for that. */
+void clew_scene_paint_arrow(const ClewScene *scene, ClewEvent from, ClewEvent to, double head) {
+    cairo_t *cr = scene->painter.cr;
+    Point tail = point_of(scene, from);
+    Point tip = point_of(scene, to);
+    if (!isfinite(tail.x) || !isfinite(tip.x))
+        return;
+    tip.x = fmax(tip.x, tail.x);
+    tail = within_reach(tail, tip);
+    tip = within_reach(tip, tail);
+    double length = hypot(tip.x - tail.x, tip.y - tail.y);
+    if (!(length > 0) || fabs(tip.x) + fabs(tip.y) > 3 * CLEW_FARTHEST)
+        return;
+    cairo_save(cr);
+    cairo_translate(cr, tip.x, tip.y);
+    cairo_rotate(cr, atan2(tip.y - tail.y, tip.x - tail.x));
+    cairo_move_to(cr, -length, 0);
+    cairo_line_to(cr, -fmin(head, length), 0);
+    cairo_stroke(cr);
+    cairo_move_to(cr, 0, 0);
+    cairo_line_to(cr, -head, head * 0.4);
+    cairo_line_to(cr, -head, -head * 0.4);
+    cairo_fill(cr);
+    cairo_restore(cr);
+}
+
+/* The message or multicast that ends at a Read or leaves from a Write. `from` is CLEW_NONE if there
+ * is none. */
+static ClewEdge message_of(const ClewHistory *history, ClewEvent event) {
+    const ClewInstance *instance = clew_history_instance(history, event);
+    ClewEvent other = clew_history_other_end(history, event);
+    if (clew_history_type(history, event) == CLEW_READ)
+        return (ClewEdge){instance ? instance->root : other, event};
+    return (ClewEdge){other == CLEW_NONE ? CLEW_NONE : event, other};
+}
+
+/* Those of a rank whose bars are in view, as first..end-1. */
+static ClewEdge events_in_view(const ClewScene *scene, guint32 rank) {
+    const ClewBars *bars = scene->bars;
+    ClewEdge ids = {CLEW_NONE, 0};
+    for (guint32 track = bars->first_track[rank]; track < bars->first_track[rank + 1]; track++) {
+        ClewTrack part = clew_bars_within(bars, track, scene->view);
+        for (guint32 i = 0; i < 2 && part.first < part.end; i++) {
+            guint32 id = clew_bar_id(bars, i ? part.end - 1 : part.first);
+            ids = (ClewEdge){MIN(ids.from, id), MAX(ids.to, id + 1)};
+        }
+    }
+    if (ids.from < ids.to && clew_clock_shows_calls(&bars->clock))
+        ids = (ClewEdge){clew_first_event_from_call(scene->history, rank, ids.from),
+                         clew_first_event_from_call(scene->history, rank, ids.to)};
+    ids.to = MIN(ids.to, scene->history->first[rank + 1]);
+    return (ClewEdge){MIN(ids.from, ids.to), ids.to};
+}
+
+/* Their Reads, or NULL if there are too many events to look at. */
+static GArray *list_messages(const ClewScene *scene) {
+    g_autoptr(GArray) reads = clew_ids_new();
+    guint64 n_events = 0;
+    for (guint32 rank = scene->first_rank; rank < scene->end_rank; rank++) {
+        ClewEdge events = events_in_view(scene, rank);
+        n_events += events.to - events.from;
+        if (n_events > MOST_EVENTS)
+            return NULL;
+        for (ClewEvent event = events.from; event < events.to; event++)
+            if (message_of(scene->history, event).from != CLEW_NONE)
+                clew_ids_add(reads, message_of(scene->history, event).to);
+    }
+    clew_ids_sort_unique(reads);
+    return g_steal_pointer(&reads);
+}
+
+/* How strong an arrow is, like the bars at its ends. */
+static double strength_of(const ClewScene *scene, ClewEdge message) {
+    const ClewTimelineIndexes *indexes = &scene->timeline->indexes;
+    const ClewIdSet *set = indexes->found ? indexes->found : indexes->selected;
+    const guint32 ends[] = {clew_bar_of_row(scene->bars, message.from),
+                            clew_bar_of_row(scene->bars, message.to)};
+    for (gsize i = 0; set && i < G_N_ELEMENTS(ends); i++)
+        if (ends[i] != CLEW_NONE && clew_id_set_has(set, ends[i]))
+            return 1;
+    return set ? 0.3 : 1;
+}
+
+/* A hash picks them, so that an arrow stays while the view pans or zooms in. */
+static guint paint_some(const ClewScene *scene) {
+    const cairo_rectangle_t *area = &scene->painter.area;
+    g_autoptr(GArray) reads = scene->pitch >= LEAST_PITCH ? list_messages(scene) : NULL;
+    guint stride = 1;
+    while (reads && (double)reads->len / stride >
+                        fmax(area->width * area->height / PIXELS_AN_ARROW, MOST_STRIDE))
+        stride *= 2;
+    if (!reads || stride > MOST_STRIDE)
+        return 0;
+    cairo_set_line_width(scene->painter.cr, 1);
+    for (guint i = 0; i < reads->len; i++) {
+        ClewEvent read = clew_ids_get(reads, i);
+        if ((clew_hash_mix(0, read) >> 32) % stride != 0)
+            continue;
+        ClewEdge message = message_of(scene->history, read);
+        clew_painter_use_ink(&scene->painter,
+                             (stride > 1 ? 0.35 : 0.6) * strength_of(scene, message));
+        clew_scene_paint_arrow(scene, message.from, message.to, stride > 1 ? HEAD - 1 : HEAD);
+    }
+    return stride;
+}
+
+/* Those of the selected call are always drawn. */
+static void paint_selected(const ClewScene *scene) {
+    const ClewHistory *history = scene->history;
+    const ClewTimeline *timeline = scene->timeline;
+    ClewEvent first = timeline->event;
+    if (first >= history->n_events)
+        return;
+    ClewEvent end = first + 1;
+    if (clew_clock_shows_calls(&timeline->clock) &&
+        clew_history_timing_call(history, first) == timeline->call) {
+        guint32 rank = clew_history_pid(history, first);
+        first = MIN(first, clew_first_event_from_call(history, rank, timeline->call));
+        end = MAX(end, clew_first_event_from_call(history, rank, timeline->call + 1));
+    }
+    clew_painter_use(&scene->painter, scene->theme->accent, 1);
+    cairo_set_line_width(scene->painter.cr, 2);
+    for (ClewEvent event = first; event < MIN(end, first + 4 * MOST_STRIDE); event++) {
+        ClewEdge message = message_of(history, event);
+        if (message.from != CLEW_NONE)
+            clew_scene_paint_arrow(scene, message.from, message.to, 1.5 * HEAD);
+    }
+}
+
+guint clew_scene_paint_messages(const ClewScene *scene) {
+    guint stride = paint_some(scene);
+    paint_selected(scene);
+    return stride;
+}
