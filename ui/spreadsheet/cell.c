@@ -12,7 +12,8 @@ enum { BAR = 7 };
 struct _ClewCell {
     GtkWidget parent;
     const ClewCellContext *context;
-    guint32 row;
+    guint position;
+    guint32 row; /* as it was last looked up */
     ClewQuark column;
     gboolean is_clipped;
 };
@@ -212,19 +213,17 @@ static void draw_frame(ClewCell *self, GtkSnapshot *snapshot, const graphene_rec
                                (GdkRGBA[]){accent, accent, accent, accent});
 }
 
-/* A cell may outlive the listing that its row was of. */
-static gboolean has_row(const ClewCell *self) {
-    const ClewOutline *outline = self->context->outline;
-    if (!outline || !clew_row_is_heading(self->row))
-        return outline && self->row < outline->table->tree->n_nodes;
-    return outline->pivot && (self->row & ~CLEW_HEADING) < outline->pivot->groups->len;
+static gboolean look_up_row(ClewCell *self) {
+    const GArray *rows = self->context->outline ? self->context->outline->rows : NULL;
+    self->row = rows && self->position < rows->len ? clew_ids_get(rows, self->position) : CLEW_NONE;
+    return self->row != CLEW_NONE;
 }
 
 static void snapshot(GtkWidget *widget, GtkSnapshot *snapshot) {
     ClewCell *self = CLEW_CELL(widget);
     const ClewCellContext *context = self->context;
     self->is_clipped = FALSE;
-    if (!has_row(self))
+    if (!look_up_row(self))
         return;
     graphene_rect_t bounds = GRAPHENE_RECT_INIT(0, 0, (float)gtk_widget_get_width(widget),
                                                 (float)gtk_widget_get_height(widget));
@@ -247,6 +246,7 @@ static void snapshot(GtkWidget *widget, GtkSnapshot *snapshot) {
 }
 
 guint32 clew_cell_get_row(ClewCell *self) {
+    look_up_row(self);
     return self->row;
 }
 
@@ -255,7 +255,7 @@ ClewQuark clew_cell_get_column(ClewCell *self) {
 }
 
 gboolean clew_cell_has_expander_at(ClewCell *self, double x) {
-    if (self->column || !has_row(self) || !clew_outline_can_open(self->context->outline, self->row))
+    if (self->column || !look_up_row(self) || !clew_outline_can_open(self->context->outline, self->row))
         return FALSE;
     int start = clew_cell_text_start(self->context->outline, self->row);
     return x >= start - CLEW_CELL_EXPANDER - CLEW_CELL_PADDING && x < start;
@@ -271,8 +271,8 @@ void clew_cell_refresh_all(GtkWidget *widget) {
 
 static gboolean query_tooltip(GtkWidget *widget, int x G_GNUC_UNUSED, int y G_GNUC_UNUSED,
                               gboolean by_keyboard G_GNUC_UNUSED, GtkTooltip *tooltip) {
-    const ClewCell *self = CLEW_CELL(widget);
-    if (!self->is_clipped || !has_row(self))
+    ClewCell *self = CLEW_CELL(widget);
+    if (!self->is_clipped || !look_up_row(self))
         return FALSE;
     const ClewOutline *outline = self->context->outline;
     g_autofree char *said = self->column ? clew_outline_cell(outline, self->row, self->column)
@@ -292,7 +292,7 @@ static void set_up(GObject *factory, GtkListItem *item, gpointer context) {
 
 static void bind(GObject *factory G_GNUC_UNUSED, GtkListItem *item) {
     GtkWidget *cell = gtk_list_item_get_child(item);
-    CLEW_CELL(cell)->row = clew_row_of_item(gtk_list_item_get_item(item));
+    CLEW_CELL(cell)->position = clew_position_of_item(gtk_list_item_get_item(item));
     gtk_widget_queue_draw(cell);
 }
 

@@ -5,18 +5,14 @@
 struct _ClewRows {
     GObject parent;
     GArray *rows;
-    guint gap_start; /* while rows are replaced, those that the list has not been told of */
-    guint gap_size;
-    guint32 selected_row;
-    guint selected;    /* its position */
+    guint selected;    /* a position */
     GtkBitset *marked; /* the positions that show as selected */
 };
 
 static guint chosen;
 
 static guint get_n_items(GListModel *model) {
-    const ClewRows *self = (ClewRows *)model;
-    return self->rows->len - self->gap_size;
+    return ((ClewRows *)model)->rows->len;
 }
 
 static GType get_item_type(GListModel *model G_GNUC_UNUSED) {
@@ -24,22 +20,19 @@ static GType get_item_type(GListModel *model G_GNUC_UNUSED) {
 }
 
 guint32 clew_rows_get(ClewRows *self, guint position) {
-    if (position >= get_n_items(G_LIST_MODEL(self)))
-        return CLEW_NONE;
-    return clew_ids_get(self->rows, position + (position < self->gap_start ? 0 : self->gap_size));
+    return position < self->rows->len ? clew_ids_get(self->rows, position) : CLEW_NONE;
 }
 
 static gpointer get_item(GListModel *model, guint position) {
-    guint32 row = clew_rows_get((ClewRows *)model, position);
-    if (row == CLEW_NONE)
+    if (position >= get_n_items(model))
         return NULL;
     GObject *item = g_object_new(G_TYPE_OBJECT, NULL);
-    g_object_set_data(item, "row", GUINT_TO_POINTER(row));
+    g_object_set_data(item, "position", GUINT_TO_POINTER(position));
     return item;
 }
 
-guint32 clew_row_of_item(gpointer item) {
-    return GPOINTER_TO_UINT(g_object_get_data(item, "row"));
+guint clew_position_of_item(gpointer item) {
+    return GPOINTER_TO_UINT(g_object_get_data(item, "position"));
 }
 
 static void init_list(GListModelInterface *interface) {
@@ -92,31 +85,20 @@ guint clew_rows_find(ClewRows *self, guint32 row) {
     return CLEW_NONE;
 }
 
-/* Told of both at once, the list would search every added row for those that were removed. */
 void clew_rows_replace(ClewRows *self, GArray *rows) {
+    if (rows == self->rows)
+        return;
     g_autoptr(GArray) old = self->rows;
     guint shared = MIN(old->len, rows->len);
-    guint head = 0;
-    guint tail = 0;
-    while (head < shared && clew_ids_get(old, head) == clew_ids_get(rows, head))
-        head++;
-    while (head + tail < shared &&
-           clew_ids_get(old, old->len - 1 - tail) == clew_ids_get(rows, rows->len - 1 - tail))
-        tail++;
-    guint n_removed = old->len - head - tail;
-    guint n_added = rows->len - head - tail;
-    if (n_removed + n_added > 0)
-        mark(self, gtk_bitset_new_empty());
+    gboolean is_same =
+        old->len == rows->len &&
+        (shared == 0 || memcmp(old->data, rows->data, shared * sizeof(guint32)) == 0);
+    if (!is_same)
+        clew_rows_select(self, CLEW_NONE);
     self->rows = g_array_ref(rows);
-    self->gap_start = head;
-    self->gap_size = n_added;
-    if (n_removed > 0)
-        g_list_model_items_changed(G_LIST_MODEL(self), head, n_removed, 0);
-    self->gap_size = 0;
-    if (n_added > 0)
-        g_list_model_items_changed(G_LIST_MODEL(self), head, 0, n_added);
-    if (n_removed + n_added > 0)
-        clew_rows_select(self, self->selected_row);
+    if (old->len != rows->len)
+        g_list_model_items_changed(G_LIST_MODEL(self), shared, old->len - shared,
+                                   rows->len - shared);
 }
 
 guint clew_rows_get_selected(ClewRows *self) {
@@ -124,8 +106,7 @@ guint clew_rows_get_selected(ClewRows *self) {
 }
 
 void clew_rows_select(ClewRows *self, guint32 row) {
-    self->selected_row = row;
-    self->selected = clew_rows_find(self, row);
+    self->selected = row == CLEW_NONE ? CLEW_NONE : clew_rows_find(self, row);
     mark(self, self->selected == CLEW_NONE ? gtk_bitset_new_empty()
                                            : gtk_bitset_new_range(self->selected, 1));
 }

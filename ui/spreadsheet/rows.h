@@ -9,7 +9,8 @@
 
 G_DECLARE_FINAL_TYPE(ClewRows, clew_rows, CLEW, ROWS, GObject)
 
-/* Shares the array, and tells the list only of the stretch that differs. */
+/* Shares the array. The list hears only of a change in length, which spares it making all its
+ * widgets anew; the caller redraws them, and selects a row again. */
 void clew_rows_replace(ClewRows *self, GArray *rows);
 
 /* These return CLEW_NONE where there is none. */
@@ -21,5 +22,5 @@ guint clew_rows_find(ClewRows *self, guint32 row);
 void clew_rows_select(ClewRows *self, guint32 row);
 GArray *clew_rows_list_marked(ClewRows *self);
 
-/* The row that an item of the list stands for. */
-guint32 clew_row_of_item(gpointer item);
+/* An item of the list stands for whichever row is there. */
+guint clew_position_of_item(gpointer item);

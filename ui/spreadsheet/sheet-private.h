@@ -67,6 +67,10 @@ void clew_sheet_groups_update(ClewSheetView *self);
 void clew_sheet_scrolling_init(ClewSheetView *self);
 void clew_sheet_scrolling_update(ClewSheetView *self);
 void clew_sheet_scroll_to_current(ClewSheetView *self);
+
+/* Goes to the top if the view lies past the rows that will be left. The list then keeps its row
+ * widgets, which it would make anew if their rows were removed. */
+void clew_sheet_scroll_within(ClewSheetView *self, guint n_rows);
 void clew_sheet_scroll_to_column(ClewSheetView *self, ClewQuark name);
 
 void clew_sheet_save(ClewPane *pane, json_object *view);

@@ -46,7 +46,9 @@ static void mark_selection(ClewSheetView *self, gboolean has_same_groups) {
     if (!has_same_groups || !clew_row_is_heading(row) ||
         clew_rows_find(self->rows, row) == CLEW_NONE)
         row = clew_outline_row_for(self->context.outline, self->context.outline->selected);
-    clew_sheet_view_mark(self, row, self->context.column);
+    if (row != self->context.row || clew_rows_get_selected(self->rows) == CLEW_NONE)
+        clew_sheet_view_mark(self, row, self->context.column);
+    clew_cell_refresh_all(GTK_WIDGET(self->view));
     if (self->scrolls_when_listed)
         clew_sheet_scroll_to_current(self);
     self->scrolls_when_listed = FALSE;
@@ -66,8 +68,13 @@ static void show_listing(gpointer data) {
     g_autoptr(ClewOutline) old = self->context.outline;
     self->context.outline = clew_outline_ref(listed);
     gboolean has_same_groups = old && old->pivot == listed->pivot;
-    clew_rows_replace(self->rows, listed->rows);
+    /* A column makes a cell for every row widget, so it comes or goes while those are fewest. */
+    if (old && listed->rows->len < old->rows->len) {
+        clew_sheet_scroll_within(self, listed->rows->len);
+        clew_rows_replace(self->rows, listed->rows);
+    }
     clew_sheet_columns_update(self, !has_same_groups || old->table != listed->table);
+    clew_rows_replace(self->rows, listed->rows);
     clew_sheet_groups_update(self);
     show_filter_error(self, listed->filter_error);
     mark_selection(self, has_same_groups);

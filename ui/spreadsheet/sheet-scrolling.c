@@ -47,6 +47,13 @@ void clew_sheet_scroll_to_current(ClewSheetView *self) {
     self->frames_to_settle = FRAMES_TO_SETTLE;
 }
 
+void clew_sheet_scroll_within(ClewSheetView *self, guint n_rows) {
+    GtkAdjustment *extent = gtk_scrollable_get_vadjustment(GTK_SCROLLABLE(self->view));
+    double n_now = g_list_model_get_n_items(G_LIST_MODEL(self->rows));
+    if (gtk_adjustment_get_value(extent) * n_now > gtk_adjustment_get_upper(extent) * n_rows)
+        gtk_adjustment_set_value(extent, 0);
+}
+
 static GtkAdjustment *get_extent(ClewSheetView *self) {
     return gtk_scrollable_get_hadjustment(GTK_SCROLLABLE(self->view));
 }

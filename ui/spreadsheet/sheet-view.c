@@ -175,6 +175,8 @@ static void on_pressed(ClewSheetView *self, int n_presses G_GNUC_UNUSED, double 
         return;
     ClewCell *cell = CLEW_CELL(widget);
     guint32 row = clew_cell_get_row(cell);
+    if (row == CLEW_NONE)
+        return;
     GdkModifierType held =
         gtk_event_controller_get_current_event_state(GTK_EVENT_CONTROLLER(gesture));
     double within;
