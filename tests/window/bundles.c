@@ -45,7 +45,7 @@ static void test_example_by_mouse(void) {
     driver_choose("Details");
     driver_find_label("compression/compr[0]");
     driver_choose("Matrix");
-    driver_find_label("Messages of compression/compr[0]");
+    driver_find_label("Messages of compr[0]");
     ClewPicture *matrix = driver_find(driver_find(window, "ClewMatrixView"), "picture");
     await(clew_picture_is_current(matrix));
     g_assert_true(clew_picture_locate(matrix, 1 * 32 + 0, &(cairo_rectangle_t){0}));
