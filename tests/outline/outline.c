@@ -254,6 +254,20 @@ static void test_routines(void) {
     }
     group(&sheet, "routine", NULL);
     assert_rows(&sheet, "calls", "calls: 13; main: 1; prepare: 1; run_frames: 1; swap: 2; work: 8");
+    open_row(&sheet, 4);
+    assert_rows(&sheet, NULL, "calls; main; prepare; run_frames; swap; rank 0 › swap; work");
+    assert_note(&sheet, 5, "in run_frames");
+}
+
+static void test_frames(void) {
+    g_auto(Sheet) sheet = open_file("tests/structure/profile.json", "", "profile");
+    group(&sheet, "pid", NULL);
+    assert_rows(&sheet, "wall_step", "profile: 9.00 s; rank 0: 4.50 s; rank 1: 4.50 s");
+    assert_rows(&sheet, "step", "profile; rank 0; rank 1");
+    g_assert_cmpint(clew_outline_rule(sheet.listed, clew_intern("rss_bytes"))->kind, ==,
+                    CLEW_TOTAL_MAX);
+    g_assert_cmpint(clew_outline_rule(sheet.listed, clew_intern("`cells/s`"))->kind, ==,
+                    CLEW_TOTAL_COMMON);
 }
 
 static void test_places(void) {
@@ -308,6 +322,7 @@ int main(int argc, char **argv) {
     g_test_add_func("/outline/totals-follow-formulas", test_totals_follow_formulas);
     g_test_add_func("/outline/chain-over-two-ranks", test_chain_over_two_ranks);
     g_test_add_func("/outline/routines", test_routines);
+    g_test_add_func("/outline/frames", test_frames);
     g_test_add_func("/outline/places", test_places);
     g_test_add_func("/outline/finds", test_finds);
     g_test_add_func("/outline/decimal-point", test_decimal_point);

@@ -14,6 +14,9 @@ const char *clew_column_title(const ClewTable *table, ClewQuark column) {
     if (!column || column == clew_count_column())
         return column ? "Count" : "Node";
     const char *name = clew_quark_text(column);
+    const ClewStoredAttribute *stored = clew_stored_find(table->tree->stored, column);
+    if (*name == '`' && stored)
+        return clew_quark_text(stored->spelled);
     return g_str_equal(name, "pid") && !clew_table_find(table, clew_quark_find("rank")) ? "rank"
                                                                                         : name;
 }
@@ -64,6 +67,8 @@ char *clew_outline_label(const ClewOutline *outline, guint32 row) {
         return label_group(outline, clew_outline_group_at(outline, row));
     g_autofree char *own = clew_node_label(tree, row);
     guint32 step = is_gathered(outline, row) ? find_step(tree, row) : 0;
+    if (step == 0 && is_gathered(outline, row) && !has_rank_above(outline, row))
+        step = clew_tree_branch(tree, 0, row);
     if (step == 0 || step == row)
         return g_steal_pointer(&own);
     g_autofree char *from = clew_node_label(tree, step);

@@ -57,13 +57,15 @@ static ClewTotalKind kind_by_name(const char *name) {
     g_auto(GStrv) words = g_strsplit_set(lower, "_ `", -1);
     if (g_str_equal(lower, "wall_step"))
         return CLEW_TOTAL_SUM;
+    if (strchr(lower, '/'))
+        return CLEW_TOTAL_COMMON;
     for (char **word = words; *word; word++) {
         if (is_one_of(*word, "max peak memory mem rss heap"))
             return CLEW_TOTAL_MAX;
         if (is_one_of(*word, "min headroom"))
             return CLEW_TOTAL_MIN;
         if (is_one_of(*word, "id pid rank ranks peer tag root source dest thread class step iter "
-                             "iteration level index line mean avg rate ratio throttled"))
+                             "iteration level index line mean avg per rate ratio throttled"))
             return CLEW_TOTAL_COMMON;
     }
     return CLEW_TOTAL_SUM;
