@@ -155,8 +155,9 @@ static gboolean find_best(const Maker *maker, ClewMadePattern *best, GError **er
         }
     }
     return best_fit > 0 ||
-           clew_fail(error, CLEW_ERROR_INPUT,
-                     "These events are too irregular for one pattern. Select fewer, such as one step.");
+           clew_fail(
+               error, CLEW_ERROR_INPUT,
+               "These events are too irregular for one pattern. Select fewer, such as one step.");
 }
 
 /* Totals for the sheet, and a plot of the last of them. */
@@ -177,7 +178,8 @@ static char *write_sheet(const ClewHistory *history, const char *match, const ch
         plotted = total->name;
     }
     if (plotted)
-        g_string_append_printf(out, "with %s show %s(proc) wrt %s as heatmap\n", match, plotted, pchain);
+        g_string_append_printf(out, "with %s show %s(proc) wrt %s as heatmap\n", match, plotted,
+                               pchain);
     return g_string_free(out, FALSE);
 }
 
@@ -185,7 +187,8 @@ static char *write_sheet(const ClewHistory *history, const char *match, const ch
 gboolean clew_make_pattern(const ClewState *state, const GArray *events, ClewMadePattern *made,
                            const ClewProgress *progress, GError **error) {
     if (events->len == 0)
-        return clew_fail(error, CLEW_ERROR_INPUT, "There is no message or collective in the range.");
+        return clew_fail(error, CLEW_ERROR_INPUT,
+                         "There is no message or collective in the range.");
     g_autoptr(ClewKindTable) kinds = clew_kind_table_new(state->history);
     g_autofree char *pchain = clew_find_new_name(state, "pattern");
     g_autofree char *match = clew_find_new_name(state, "repeats");

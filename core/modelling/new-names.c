@@ -29,7 +29,8 @@ gboolean clew_check_new_name(const ClewState *state, const char *name, GError **
 
 char *clew_find_new_name(const ClewState *state, const char *stem) {
     for (guint number = 1;; number++) {
-        g_autofree char *name = number == 1 ? g_strdup(stem) : g_strdup_printf("%s_%u", stem, number);
+        g_autofree char *name =
+            number == 1 ? g_strdup(stem) : g_strdup_printf("%s_%u", stem, number);
         if (!is_taken(state, name))
             return g_steal_pointer(&name);
     }

@@ -72,7 +72,8 @@ static void test_down_to_one_message(void) {
     await(clew_document_get_event(document) != CLEW_NONE);
     ClewEvent message = clew_document_get_event(document);
     g_assert_cmpint(clew_history_type(history_of(window), message), ==, CLEW_WRITE);
-    g_assert_cmpint(clew_history_integer(history_of(window), CLEW_FIELD_BYTES, message), ==, ODD_BYTES);
+    g_assert_cmpint(clew_history_integer(history_of(window), CLEW_FIELD_BYTES, message), ==,
+                    ODD_BYTES);
     driver_close(window);
 }
 

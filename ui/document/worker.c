@@ -13,7 +13,7 @@ struct _ClewWorker {
     GCancellable *cancellable;
     gboolean stopped;
     gboolean has_sequel; /* the next job to be added goes ahead of those that wait */
-    GMutex lock; /* of the two below */
+    GMutex lock;         /* of the two below */
     const char *stage;
     double fraction;
 };
@@ -71,7 +71,8 @@ static void start_next(ClewWorker *self) {
 }
 
 void clew_worker_add(ClewWorker *self, const ClewJobKind *kind, gpointer job) {
-    g_queue_push_nth(&self->jobs, g_memdup2(&(Job){kind, job}, sizeof(Job)), self->has_sequel ? 1 : -1);
+    g_queue_push_nth(&self->jobs, g_memdup2(&(Job){kind, job}, sizeof(Job)),
+                     self->has_sequel ? 1 : -1);
     self->has_sequel = FALSE;
     if (self->jobs.length == 1) {
         start_next(self);

@@ -34,7 +34,8 @@ static Finds finds_of(ClewSearchBar *self) {
 }
 
 static gboolean is_at_find(Finds finds) {
-    return finds.ids && finds.selected < finds.ids->limit && clew_id_set_has(finds.ids, finds.selected);
+    return finds.ids && finds.selected < finds.ids->limit &&
+           clew_id_set_has(finds.ids, finds.selected);
 }
 
 static void show_tally(ClewPane *pane) {
@@ -107,7 +108,8 @@ static void take_text(gpointer data) {
 
 static void search(gpointer data, const ClewProgress *progress) {
     Job *job = data;
-    job->search = job->text && *job->text ? clew_search_new(job->history, job->text, progress) : NULL;
+    job->search =
+        job->text && *job->text ? clew_search_new(job->history, job->text, progress) : NULL;
     if (job->search && job->tree)
         job->nodes = clew_search_find_nodes(job->search, job->tree);
 }
@@ -152,7 +154,8 @@ static void on_mode_changed(ClewSearchBar *self) {
 
 static void changed(ClewPane *pane) {
     ClewSearchBar *self = CLEW_SEARCH_BAR(pane);
-    if (clew_document_get_search(clew_pane_document(pane)) && shown_ready_made(self) != self->tree) {
+    if (clew_document_get_search(clew_pane_document(pane)) &&
+        shown_ready_made(self) != self->tree) {
         g_clear_pointer(&self->nodes, clew_id_set_unref);
         start_search(self);
     }

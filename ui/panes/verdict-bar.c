@@ -99,7 +99,8 @@ static void on_why(ClewVerdictBar *self) {
     else if (match->offences->len > 0)
         clew_document_select(document, g_array_index(match->offences, ClewOffence, 0).second, 0);
     clew_document_report(document, match->feedback->str,
-                         match->status == CLEW_MATCH_SUCCEEDED ? CLEW_TONE_RESULT : CLEW_TONE_FAILURE);
+                         match->status == CLEW_MATCH_SUCCEEDED ? CLEW_TONE_RESULT
+                                                               : CLEW_TONE_FAILURE);
     clew_document_show_page(document, match->evidence->len > 0 ? "timeline" : "diagram");
 }
 

@@ -255,7 +255,8 @@ ClewQuark clew_cell_get_column(ClewCell *self) {
 }
 
 gboolean clew_cell_has_expander_at(ClewCell *self, double x) {
-    if (self->column || !look_up_row(self) || !clew_outline_can_open(self->context->outline, self->row))
+    if (self->column || !look_up_row(self) ||
+        !clew_outline_can_open(self->context->outline, self->row))
         return FALSE;
     int start = clew_cell_text_start(self->context->outline, self->row);
     return x >= start - CLEW_CELL_EXPANDER - CLEW_CELL_PADDING && x < start;

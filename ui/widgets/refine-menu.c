@@ -49,19 +49,22 @@ static void check_name(AdwMessageDialog *dialog) {
     gboolean is_free =
         clew_check_new_name(clew_document_get_snapshot(document_of(dialog))->state, name, &error);
     adw_message_dialog_set_response_enabled(dialog, "name", is_free);
-    adw_message_dialog_set_body(dialog, error && *name ? error->message
-                                                       : "All nodes of this kind get the name, here and in the script.");
+    adw_message_dialog_set_body(
+        dialog, error && *name ? error->message
+                               : "All nodes of this kind get the name, here and in the script.");
 }
 
 static void on_named(AdwMessageDialog *dialog) {
-    clew_document_refine(document_of(dialog),
-                         (ClewRefinement){CLEW_REFINE_NAME, 0, (char *)gtk_editable_get_text(entry_of(dialog))});
+    clew_document_refine(
+        document_of(dialog),
+        (ClewRefinement){CLEW_REFINE_NAME, 0, (char *)gtk_editable_get_text(entry_of(dialog))});
 }
 
 static void ask_name(GtkWindow *window, ClewDocument *document) {
     AdwMessageDialog *dialog = ADW_MESSAGE_DIALOG(adw_message_dialog_new(window, "Name It", NULL));
     GtkWidget *entry = g_object_new(GTK_TYPE_ENTRY, "activates-default", TRUE, NULL);
-    gtk_accessible_update_property(GTK_ACCESSIBLE(entry), GTK_ACCESSIBLE_PROPERTY_LABEL, "Name", -1);
+    gtk_accessible_update_property(GTK_ACCESSIBLE(entry), GTK_ACCESSIBLE_PROPERTY_LABEL, "Name",
+                                   -1);
     g_object_set_data_full(G_OBJECT(dialog), "document", g_object_ref(document), g_object_unref);
     adw_message_dialog_set_extra_child(dialog, entry);
     adw_message_dialog_add_responses(dialog, "close", "_Cancel", "name", "_Name", NULL);
@@ -83,10 +86,12 @@ static void on_refine(GSimpleAction *action G_GNUC_UNUSED, GVariant *target, gpo
     if (kind == CLEW_REFINE_NAME)
         ask_name(window, document_of(window));
     else
-        clew_document_refine(document_of(window), (ClewRefinement){(ClewRefinementKind)kind, number});
+        clew_document_refine(document_of(window),
+                             (ClewRefinement){(ClewRefinementKind)kind, number});
 }
 
-static void on_make_pattern(GSimpleAction *action, GVariant *target G_GNUC_UNUSED, gpointer window) {
+static void on_make_pattern(GSimpleAction *action, GVariant *target G_GNUC_UNUSED,
+                            gpointer window) {
     clew_document_make_pattern(document_of(window),
                                g_str_has_suffix(g_action_get_name(G_ACTION(action)), "-of-node"));
 }
