@@ -5,7 +5,11 @@
 #include "stacks/folding.h"
 #include "stacks/text.h"
 
-enum { LONGEST_CHAIN = 10, OUTER_FRAMES = 2, INNER_FRAMES = 6, MOST_OPEN_BRANCHES = 16 };
+#include <string.h>
+
+/* A long chain of frames and a wide fork keep their ends in sight, and fold their middles. */
+enum { LONGEST_CHAIN = 10, OUTER_FRAMES = 2, INNER_FRAMES = 6 };
+enum { WIDEST_FORK = 8, RARE_BRANCHES = 4, USUAL_BRANCHES = 2, MOST_OPEN_BRANCHES = 24 };
 
 typedef struct {
     ClewStackOutline *outline;
@@ -65,10 +69,14 @@ static void add_frame(const Builder *builder, ClewStackRow *parent, ClewStack st
     clew_append_routine_briefly(title, clew_frame_title(frame));
     if (n_repeats > 1)
         g_string_append_printf(title, ", %u times", n_repeats);
-    gboolean has_place = frame->function && frame->place && frame->place != frame->function;
+    const char *place = frame->place ? clew_quark_text(frame->place) : "";
+    if (!frame->file && g_str_has_prefix(place, clew_frame_title(frame)))
+        place += strlen(clew_frame_title(frame));
+    else if (!frame->function)
+        place = "";
     add_row(builder, parent,
             (ClewStackRow){CLEW_STACK_ROW_FRAME, .title = g_string_free(title, FALSE),
-                           .detail = g_strdup(has_place ? clew_quark_text(frame->place) : ""),
+                           .detail = g_strdup(place),
                            .names = name_frames(builder, stack, frame->caller),
                            .ranks = parent->ranks, .class = parent->class, .stack = stack});
 }
@@ -104,17 +112,20 @@ static void add_chain(const Builder *builder, ClewStackRow *parent, const ClewSt
     }
 }
 
+/* The innermost MPI function on its stack, or 0. */
+static ClewQuark find_call(const ClewStacks *stacks, ClewStack stack) {
+    ClewQuark call = 0;
+    for (; stack != CLEW_NO_STACK && !call; stack = clew_stack_caller(stacks, stack))
+        call = clew_frame_mpi_function(clew_stack_top(stacks, stack));
+    return call;
+}
+
 /* "in MPI_Recv at halo.c:27", so that a closed branch still says where it is. */
 static char *word_whereabouts(const Builder *builder, const ClewStackClass *class) {
-    const ClewStackFrame *top = clew_stack_top(builder->stacks, class->stack);
     const ClewStackFrame *site =
         clew_stack_top(builder->stacks, clew_stack_site(builder->stacks, class->stack));
-    const char *routine = clew_frame_title(top);
-    for (guint i = class->path->len; i-- > 0;) {
-        ClewQuark call =
-            clew_frame_mpi_function(clew_stack_top(builder->stacks, clew_ids_get(class->path, i)));
-        routine = call ? clew_quark_text(call) : routine;
-    }
+    ClewQuark call = find_call(builder->stacks, class->stack);
+    const char *routine = call ? clew_quark_text(call) : clew_frame_title(site);
     GString *text = g_string_new(class->has_faulted ? "ended in " : "in ");
     clew_append_routine_briefly(text, routine);
     if (site->file && !g_str_equal(routine, clew_quark_text(site->place)))
@@ -132,13 +143,46 @@ static void finish_leaf(const Builder *builder, ClewStackRow *row, const ClewSta
 }
 
 static ClewStackRow *add_branch(Builder *builder, ClewStackRow *parent,
+                                const ClewStackBranch *branch);
+
+static ClewStackRow *fold_branches(const Builder *builder, ClewStackRow *parent,
+                                   const GPtrArray *branches) {
+    g_autoptr(GArray) ranks = clew_ids_new();
+    guint end = branches->len - USUAL_BRANCHES;
+    for (guint i = RARE_BRANCHES; i < end; i++) {
+        const GArray *more = ((const ClewStackBranch *)branches->pdata[i])->ranks;
+        g_array_append_vals(ranks, more->data, more->len);
+    }
+    clew_ids_sort_unique(ranks);
+    return add_row(builder, parent,
+                   (ClewStackRow){CLEW_STACK_ROW_FOLD,
+                                  .title = g_strdup_printf("%u more branches", end - RARE_BRANCHES),
+                                  .detail = word_ranks("with ", ranks), .names = g_strdup(""),
+                                  .ranks = ranks, .class = CLEW_NONE});
+}
+
+static void add_fork(Builder *builder, ClewStackRow *row, const GPtrArray *branches) {
+    ClewStackRow *holder = row;
+    for (guint i = 0; i < branches->len; i++) {
+        if (branches->len > WIDEST_FORK && i == RARE_BRANCHES)
+            holder = fold_branches(builder, row, branches);
+        else if (i + USUAL_BRANCHES == branches->len)
+            holder = row;
+        const ClewStackRow *part = add_branch(builder, holder, branches->pdata[i]);
+        for (guint cell = 0; cell < builder->outline->n_strip_cells; cell++)
+            row->strip[cell] = MIN(row->strip[cell], part->strip[cell]);
+    }
+}
+
+static ClewStackRow *add_branch(Builder *builder, ClewStackRow *parent,
                                 const ClewStackBranch *branch) {
     guint n_cells = builder->outline->n_strip_cells;
+    gboolean is_in_sight = !parent || parent->is_open;
     const char *prefix = parent || branch->first->is_main ? "" : "Other threads of ";
     ClewStackRow *row =
         add_row(builder, parent,
                 (ClewStackRow){
-                    CLEW_STACK_ROW_BRANCH, .is_open = builder->n_open++ < MOST_OPEN_BRANCHES,
+                    CLEW_STACK_ROW_BRANCH, .is_open = is_in_sight && builder->n_open++ < MOST_OPEN_BRANCHES,
                     .title = word_ranks(prefix, branch->ranks), .ranks = branch->ranks,
                     .class = GPOINTER_TO_UINT(g_hash_table_lookup(builder->numbers, branch->first)),
                     .stack = branch->first->stack, .strip = g_new(guint32, n_cells)});
@@ -149,11 +193,7 @@ static ClewStackRow *add_branch(Builder *builder, ClewStackRow *parent,
         finish_leaf(builder, row, branch->first);
         return row;
     }
-    for (guint i = 0; i < branch->branches->len; i++) {
-        const ClewStackRow *part = add_branch(builder, row, branch->branches->pdata[i]);
-        for (guint cell = 0; cell < n_cells; cell++)
-            row->strip[cell] = MIN(row->strip[cell], part->strip[cell]);
-    }
+    add_fork(builder, row, branch->branches);
     row->detail = g_strdup_printf("split %u ways", branch->branches->len);
     row->names = branch->to == branch->from
                      ? g_strdup("")
@@ -211,4 +251,17 @@ const ClewStackRow *clew_stack_outline_find_rank(const ClewStackOutline *outline
                                   clew_compare_ids, NULL))
             return outline->leaves->pdata[class];
     return NULL;
+}
+
+const ClewStackRow *clew_stack_outline_find_suspect(const ClewStackOutline *outline) {
+    if (outline->leaves->len == 0)
+        return NULL;
+    const ClewStackClass *first = clew_stack_outline_class(outline, 0);
+    for (guint32 i = 0; i < outline->merged->n_main_classes && !first->has_faulted; i++) {
+        const ClewStackClass *class = clew_stack_outline_class(outline, i);
+        if (class->ranks->len == first->ranks->len &&
+            !find_call(outline->merged->sample->stacks, class->stack))
+            return outline->leaves->pdata[i];
+    }
+    return outline->leaves->pdata[0];
 }

@@ -9,7 +9,7 @@ enum { CLEW_MOST_STRIP_CELLS = 32 };
 typedef enum {
     CLEW_STACK_ROW_BRANCH, /* ranks that share the frames below it */
     CLEW_STACK_ROW_FRAME,
-    CLEW_STACK_ROW_FOLD, /* holds the middle of a long chain of frames */
+    CLEW_STACK_ROW_FOLD, /* holds the middle of a long chain of frames, or of a wide fork */
     CLEW_STACK_ROW_NOTE, /* on ranks that have no stack, or that died */
 } ClewStackRowKind;
 
@@ -25,7 +25,7 @@ struct ClewStackRow {
     char *detail;
     char *names; /* of all the routines and lines that it stands for */
     GArray *ranks;
-    guint32 class; /* the first that runs through it; CLEW_NONE for a note */
+    guint32 class; /* the first that runs through it; CLEW_NONE if it has no one stack */
     ClewStack stack;
     /* Of a branch: the first class in each stretch of the run's ranks, or CLEW_NONE. */
     guint32 *strip;
@@ -48,5 +48,9 @@ static inline const ClewStackClass *clew_stack_outline_class(const ClewStackOutl
 
 /* The branch in which a rank's first class ends, or NULL. */
 const ClewStackRow *clew_stack_outline_find_rank(const ClewStackOutline *outline, guint32 rank);
+
+/* That of the smallest class, or NULL. Among equals, one that is not in MPI keeps the rest waiting.
+ */
+const ClewStackRow *clew_stack_outline_find_suspect(const ClewStackOutline *outline);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(ClewStackOutline, clew_stack_outline_free)

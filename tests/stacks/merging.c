@@ -1,6 +1,9 @@
 /* `clew stacks` on files: folding, the order of the tree, merging hosts, and the ready-made tree.
  */
+#include "stacks/survey.h"
 #include "support.h"
+
+#include <glib/gstdio.h>
 
 /* Frames are outermost first: name:line for the program's, and a bare name for the runtime's. */
 static void append_class(GString *json, const char *ranks, const char *thread, const char *frames) {
@@ -148,6 +151,39 @@ static void test_finished(void) {
     assert_contains(answer, "no rank of this trace was stopped");
 }
 
+static void append_rows(GString *out, const GPtrArray *rows, int depth) {
+    for (guint i = 0; i < rows->len; i++) {
+        const ClewStackRow *row = rows->pdata[i];
+        g_string_append_printf(out, "%*s%s|%s\n", depth, "", row->title, row->detail);
+        if (row->is_open && row->children)
+            append_rows(out, row->children, depth + 1);
+    }
+}
+
+static void test_outline(void) {
+    g_autoptr(GString) json = g_string_new(NULL);
+    for (int rank = 0; rank < 20; rank++) {
+        g_autofree char *ranks = g_strdup_printf("%d", rank);
+        g_autofree char *frames = g_strdup_printf(
+            "main:1 a:2 b:3 c:4 d:5 e:6 f:7 f:7 f:7 g:8 h:9 i:10 j:11 k:%d%s", 100 + rank,
+            rank == 9 ? "" : " MPI_Recv");
+        append_class(json, ranks, "main", frames);
+    }
+    g_mkdir("hosts", 0700);
+    write_classes("hosts/one.json", json);
+    g_autoptr(ClewStackSurvey) survey =
+        clew_stack_survey_take(&(ClewStackOrigin){.folder = (char *)"hosts"}, NULL, NULL);
+    const ClewStackOutline *outline = survey->outlines[FALSE];
+    g_autoptr(GString) text = g_string_new(NULL);
+    append_rows(text, outline->rows, 0);
+    assert_contains(text->str, "20 ranks {0..19}|split 20 ways\n main|a.c:1\n a|a.c:2\n"
+                               " 3 more frames|\n e|a.c:6\n f, 3 times|a.c:7\n");
+    assert_contains(text->str, " 14 more branches|with 14 ranks {4..17}\n"
+                               " Rank 18|in MPI_Recv at a.c:118\n  k|a.c:118\n  MPI_Recv|\n");
+    g_assert_cmpstr(clew_stack_outline_find_suspect(outline)->title, ==, "Rank 9");
+    g_assert_cmpuint(((const ClewStackRow *)outline->rows->pdata[0])->strip[9], ==, 9);
+}
+
 int main(int argc, char **argv) {
     test_init(&argc, &argv);
     g_test_add_func("/merging/hosts", test_hosts);
@@ -156,5 +192,6 @@ int main(int argc, char **argv) {
     g_test_add_func("/merging/bad-files", test_bad_files);
     g_test_add_func("/merging/table", test_table);
     g_test_add_func("/merging/finished", test_finished);
+    g_test_add_func("/merging/outline", test_outline);
     return test_run();
 }

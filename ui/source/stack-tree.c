@@ -100,12 +100,25 @@ static void set_up_item(ClewStackTree *self, GtkListItem *item) {
     gtk_list_item_set_child(item, g_object_new(GTK_TYPE_TREE_EXPANDER, "child", box, NULL));
 }
 
+/* A fold answers for all that it hides. */
+static gboolean is_found(const ClewSearch *search, const ClewStackRow *row, gboolean is_folded) {
+    is_folded |= row->kind == CLEW_STACK_ROW_FOLD;
+    if (clew_search_finds(search, row->names, row->ranks))
+        return TRUE;
+    for (guint i = 0; is_folded && row->children && i < row->children->len; i++) {
+        const ClewStackRow *child = row->children->pdata[i];
+        if (child->kind != CLEW_STACK_ROW_FRAME && is_found(search, child, TRUE))
+            return TRUE;
+    }
+    return FALSE;
+}
+
 static void mark_item(gpointer item, gpointer value G_GNUC_UNUSED, gpointer data) {
     const ClewStackTree *self = data;
     const ClewStackRow *row = row_of(gtk_list_item_get_item(item));
     clew_widget_set_class(
         gtk_tree_expander_get_child(GTK_TREE_EXPANDER(gtk_list_item_get_child(item))),
-        "stack-found", self->search && clew_search_finds(self->search, row->names, row->ranks));
+        "stack-found", self->search && is_found(self->search, row, FALSE));
 }
 
 static gboolean is_own_code(const ClewStackTree *self, const ClewStackRow *row) {

@@ -123,8 +123,8 @@ static void show_outline(ClewStacksView *self) {
         return;
     }
     const ClewStackRow *row = clew_stack_outline_find_rank(outline, self->rank);
-    if (!row && outline->leaves->len > 0)
-        row = outline->leaves->pdata[0];
+    if (!row)
+        row = clew_stack_outline_find_suspect(outline);
     clew_stack_tree_select(self->tree, row);
     if (row && gtk_widget_get_mapped(GTK_WIDGET(self)))
         on_chosen(self, row);
