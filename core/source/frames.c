@@ -8,6 +8,17 @@ static const ClewStackFrame *frame_at(const GArray *frames, guint i) {
     return &g_array_index(frames, ClewStackFrame, i);
 }
 
+gboolean clew_history_has_sites(const ClewHistory *history) {
+    enum { ROWS_SAMPLED = 1000 };
+    for (guint i = 0; i < history->calls.sites->len; i++)
+        if (g_array_index(history->calls.sites, ClewCallSite, i).site)
+            return TRUE;
+    for (ClewEvent row = 0; row < MIN(history->n_rows, ROWS_SAMPLED); row++)
+        if (clew_history_quark(history, CLEW_FIELD_SITE, row))
+            return TRUE;
+    return FALSE;
+}
+
 GArray *clew_frames_with_lines(const GArray *frames) {
     GArray *copy = g_array_copy((GArray *)frames);
     for (guint i = 0; i < copy->len; i++) {

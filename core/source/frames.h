@@ -3,6 +3,9 @@
 
 #include "view/table.h"
 
+/* Whether any call is likely to have a site. It is quick to tell. */
+gboolean clew_history_has_sites(const ClewHistory *history);
+
 /* The MPI function, and then the stack or else the site. */
 GArray *clew_frames_of_call_site(const ClewHistory *history, const ClewCallSite *from);
 

@@ -128,6 +128,12 @@ static void test_missing_file(void) {
     await(gutter_says(window, 300, "2 MPI calls"));
     clew_document_set_range(clew_window_get_document(window), &(ClewTimeRange){TRUE, 0, 2.5, 0, 2});
     await(gutter_says(window, 300, "1 MPI call "));
+    ClewDocument *document = clew_window_get_document(window);
+    g_autoptr(ClewSearch) search =
+        clew_search_new(clew_document_get_snapshot(document)->state->history, "MPI_Send", NULL);
+    clew_document_set_search(document, search);
+    await(clew_line_costs_at(clew_cost_gutter_get_costs(driver_find(window, "ClewCostGutter")), 300)
+              ->is_found);
     driver_close(window);
 
     window = open_at_first_event();

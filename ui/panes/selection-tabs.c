@@ -1,6 +1,7 @@
 #include "panes/selection-tabs.h"
 
 #include "panes/inspector.h"
+#include "source/frames.h"
 #include "source/source-view.h"
 
 struct _ClewSelectionTabs {
@@ -36,7 +37,13 @@ static void update(ClewPane *pane) {
     gtk_widget_set_visible(self->partner_button, find_partner(self) != CLEW_NONE);
 }
 
+static void on_opened(ClewSelectionTabs *self) {
+    if (!clew_history_has_sites(clew_pane_history(self)))
+        show_tab(self, "details");
+}
+
 static void attached(ClewPane *pane) {
+    clew_pane_answer(pane, "opened", G_CALLBACK(on_opened));
     clew_pane_answer(pane, "page-wanted", G_CALLBACK(show_tab));
     clew_pane_answer(pane, "source-wanted", G_CALLBACK(on_source_wanted));
 }

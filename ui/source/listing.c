@@ -7,7 +7,7 @@
 #include <string.h>
 
 /* So much goes into the buffer in one turn of the main loop. */
-enum { PIECE_BYTES = 64 << 10, AFTER_LINE_NUMBERS = 0 };
+enum { PIECE_BYTES = 256 << 10, AFTER_LINE_NUMBERS = 0 };
 
 struct _ClewListing {
     GtkWidget parent;
@@ -131,8 +131,10 @@ void clew_listing_show(ClewListing *self, GBytes *text, const char *path) {
     g_clear_pointer(&self->text, g_bytes_unref);
     self->text = g_bytes_ref(text);
     self->n_loaded = 0;
+    self->centres = TRUE;
     replace_buffer(self, path);
-    self->loader = g_idle_add_full(G_PRIORITY_HIGH_IDLE, load_piece, self, NULL);
+    if (load_piece(self))
+        self->loader = g_idle_add_full(GDK_PRIORITY_REDRAW + 1, load_piece, self, NULL);
 }
 
 /* Numbers name ranks, tags and lines, and are not looked for in the text. */
