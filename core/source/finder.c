@@ -136,6 +136,21 @@ static GPtrArray *list_near_folders(const ClewSourceFinder *finder) {
     return folders;
 }
 
+/* A program is often built below its sources. The longer the ending, the farther up it is safe to
+ * look for it. */
+static char *look_above(const char *folder, const char *ending) {
+    g_autofree char *above = g_strdup(folder);
+    for (const char *part = ending;; part = strchr(part + 1, '/')) {
+        g_autofree char *path = g_build_filename(above, ending, NULL);
+        if (g_file_test(path, G_FILE_TEST_IS_REGULAR))
+            return g_steal_pointer(&path);
+        char *end = strrchr(above, '/');
+        if (!part || !end || end == above)
+            return NULL;
+        *end = '\0';
+    }
+}
+
 /* Tries ever shorter endings of the path, for as long as they tell it from its namesakes. */
 static char *look_nearby(ClewSourceFinder *finder, const ClewStackFrame *frame, const char *path) {
     const GPtrArray *namesakes = find_namesakes(finder, frame->file);
@@ -143,9 +158,9 @@ static char *look_nearby(ClewSourceFinder *finder, const ClewStackFrame *frame, 
     for (const char *ending = path; ending && !is_shared(namesakes, ending);
          ending = strchr(ending + 1, '/')) {
         for (guint i = 0; i < folders->len; i++) {
-            g_autofree char *near = g_build_filename(folders->pdata[i], ending, NULL);
-            if (g_file_test(near, G_FILE_TEST_IS_REGULAR))
-                return g_steal_pointer(&near);
+            char *near = look_above(folders->pdata[i], ending);
+            if (near)
+                return near;
         }
     }
     return NULL;
@@ -205,7 +220,7 @@ static char *explain_absence(ClewSourceFinder *finder, const ClewStackFrame *fra
                              const char *origin) {
     const GPtrArray *namesakes = find_namesakes(finder, frame->file);
     if (origin)
-        return g_strdup_printf("It is no longer at %s.", origin);
+        return g_strdup_printf("It was at %s, and is not there now.", origin);
     if (namesakes)
         return g_strdup_printf("The program has %u files of this name, and has been rebuilt.",
                                namesakes->len);

@@ -179,13 +179,13 @@ static ClewStackRow *add_branch(Builder *builder, ClewStackRow *parent,
     guint n_cells = builder->outline->n_strip_cells;
     gboolean is_in_sight = !parent || parent->is_open;
     const char *prefix = parent || branch->first->is_main ? "" : "Other threads of ";
-    ClewStackRow *row =
-        add_row(builder, parent,
-                (ClewStackRow){
-                    CLEW_STACK_ROW_BRANCH, .is_open = is_in_sight && builder->n_open++ < MOST_OPEN_BRANCHES,
-                    .title = word_ranks(prefix, branch->ranks), .ranks = branch->ranks,
-                    .class = GPOINTER_TO_UINT(g_hash_table_lookup(builder->numbers, branch->first)),
-                    .stack = branch->first->stack, .strip = g_new(guint32, n_cells)});
+    ClewStackRow *row = add_row(
+        builder, parent,
+        (ClewStackRow){
+            CLEW_STACK_ROW_BRANCH, .is_open = is_in_sight && builder->n_open++ < MOST_OPEN_BRANCHES,
+            .title = word_ranks(prefix, branch->ranks), .ranks = branch->ranks,
+            .class = GPOINTER_TO_UINT(g_hash_table_lookup(builder->numbers, branch->first)),
+            .stack = branch->first->stack, .strip = g_new(guint32, n_cells)});
     for (guint cell = 0; cell < n_cells; cell++)
         row->strip[cell] = CLEW_NONE;
     add_chain(builder, row, branch);

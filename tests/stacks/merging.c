@@ -164,9 +164,9 @@ static void test_outline(void) {
     g_autoptr(GString) json = g_string_new(NULL);
     for (int rank = 0; rank < 20; rank++) {
         g_autofree char *ranks = g_strdup_printf("%d", rank);
-        g_autofree char *frames = g_strdup_printf(
-            "main:1 a:2 b:3 c:4 d:5 e:6 f:7 f:7 f:7 g:8 h:9 i:10 j:11 k:%d%s", 100 + rank,
-            rank == 9 ? "" : " MPI_Recv");
+        g_autofree char *frames =
+            g_strdup_printf("main:1 a:2 b:3 c:4 d:5 e:6 f:7 f:7 f:7 g:8 h:9 i:10 j:11 k:%d%s",
+                            100 + rank, rank == 9 ? "" : " MPI_Recv");
         append_class(json, ranks, "main", frames);
     }
     g_mkdir("hosts", 0700);

@@ -71,14 +71,14 @@ static void test_namesakes(void) {
                "echo stranger >util.c");
     g_autoptr(ClewHistory) history = test_history("pid,type 0,U");
     g_autoptr(ClewSourceFinder) finder = clew_source_finder_new(history, paths);
-    assert_opens(finder, frames[0], "no longer at /gone/project/a/util.c");
+    assert_opens(finder, frames[0], "was at /gone/project/a/util.c");
     g_autofree char *found = g_canonicalize_filename("new/a/util.c", NULL);
     g_assert_true(clew_source_finder_learn(finder, &frames[0], found, NULL));
 
     g_autoptr(ClewSourceFinder) later = clew_source_finder_new(history, paths);
     assert_opens(later, frames[0], "one");
     assert_opens(later, frames[2], "main");
-    assert_opens(later, frames[1], "no longer at /gone/project/b/util.c");
+    assert_opens(later, frames[1], "was at /gone/project/b/util.c");
     test_write_file("new/b/util.c", "two");
     assert_opens(later, frames[1], "two");
 }
@@ -91,6 +91,15 @@ static void test_beside_program(void) {
     clew_source_paths_add_module(paths, "moved/lone");
     g_autoptr(ClewSourceFinder) finder = clew_source_finder_new(NULL, paths);
     assert_opens(finder, frame_at("main", "lone.c:1"), "int main");
+}
+
+static void test_moved_project(void) {
+    run_script("mkdir -p old/src old/build/bin; cd old; echo 'int main(void) {}' >src/deep.c;"
+               "cc -g src/deep.c -o build/bin/deep; cd ..; mv old project");
+    g_autoptr(ClewSourcePaths) paths = clew_source_paths_new();
+    clew_source_paths_add_module(paths, "project/build/bin/deep");
+    g_autoptr(ClewSourceFinder) finder = clew_source_finder_new(NULL, paths);
+    assert_opens(finder, frame_at("main", "deep.c:1"), "int main");
 }
 
 static void test_rebuilt_program(void) {
@@ -144,6 +153,7 @@ int main(int argc, char **argv) {
     g_test_add_func("/source/no-files", test_no_files);
     g_test_add_func("/source/namesakes", test_namesakes);
     g_test_add_func("/source/beside-program", test_beside_program);
+    g_test_add_func("/source/moved-project", test_moved_project);
     g_test_add_func("/source/rebuilt-program", test_rebuilt_program);
     g_test_add_func("/source/doubts", test_doubts);
     g_test_add_func("/source/costs", test_costs);

@@ -95,7 +95,7 @@ static void test_hung_run(void) {
     await(gutter_says(window, 13, "18 MPI calls from this line on 3 ranks"));
     click_gutter(window, 13);
     await_line(window, "main.c:13", "halo_exchange(");
-    driver_click(driver_find(window, "callee_button"));
+    driver_press("alt+Down");
     await(driver_shows_text(driver_find(window, "source"), "the same name"));
     await(gutter_says(window, 6, "9 MPI calls"));
     g_assert_true(gutter_says(window, 7, NULL));

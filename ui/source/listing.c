@@ -40,7 +40,7 @@ static gboolean centre(GtkWidget *widget, GdkFrameClock *clock G_GNUC_UNUSED,
     int height;
     gtk_text_buffer_get_iter_at_mark(buffer, &line, gtk_text_buffer_get_insert(buffer));
     gtk_text_view_get_line_yrange(self->source, &line, &top, &height);
-    if (self->centres && !self->loader) {
+    if (self->centres && !self->loader && height > 0) {
         gtk_adjustment_set_value(
             self->down, round(top + (height - gtk_adjustment_get_page_size(self->down)) / 2));
         gtk_adjustment_set_value(self->across, 0);
@@ -109,13 +109,15 @@ static gboolean load_piece(gpointer data) {
     return G_SOURCE_REMOVE;
 }
 
-/* A fresh buffer starts at the top, and has no cursor or finds of the last file. */
+/* The view goes to the top first: it loses its place if it moves among lines that have no height
+ * yet. */
 static void replace_buffer(ClewListing *self, const char *path) {
     g_autoptr(GtkSourceBuffer) buffer =
         g_object_new(GTK_SOURCE_TYPE_BUFFER, "enable-undo", FALSE, NULL);
     g_autofree char *name = g_filename_display_basename(path);
     gtk_text_buffer_create_tag(GTK_TEXT_BUFFER(buffer), "current", "paragraph-background",
                                "rgba(53, 132, 228, 0.25)", NULL);
+    gtk_adjustment_set_value(self->down, 0);
     gtk_text_view_set_buffer(self->source, GTK_TEXT_BUFFER(buffer));
     clew_code_highlight(GTK_SOURCE_VIEW(self->source),
                         gtk_source_language_manager_guess_language(
