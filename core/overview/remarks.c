@@ -36,6 +36,14 @@ void clew_remark_say(ClewRemark *remark, const char *format, ...) {
     detail->str[start] = g_ascii_toupper(detail->str[start]);
 }
 
+gboolean clew_remark_is_found(const ClewRemark *remark, const ClewHistory *history,
+                              const ClewSearch *search) {
+    const ClewIdSet *calls = history->calls.count > 0 ? search->calls : search->rows;
+    g_autofree char *words = g_strconcat(remark->text, " ", remark->detail->str, NULL);
+    return (remark->call != CLEW_NONE && clew_id_set_has(calls, remark->call)) ||
+           clew_search_finds(search, words, remark->finding ? remark->finding->ranks : NULL);
+}
+
 const char *clew_say_quantity(ClewWords *words, double value, ClewUnit unit) {
     g_autofree char *text = clew_quantity_text(value, unit);
     return clew_words_format(words, "%s", text);

@@ -39,6 +39,10 @@ typedef struct {
     const ClewDiagnostic *finding;
 } ClewRemark;
 
+/* By its words, or by the call that it leads to. */
+gboolean clew_remark_is_found(const ClewRemark *remark, const ClewHistory *history,
+                              const ClewSearch *search);
+
 /* How far the checks have got. */
 typedef struct {
     GPtrArray *findings; /* ClewDiagnostic so far, or NULL */

@@ -99,6 +99,22 @@ static void test_cuts(gconstpointer bundle) {
     }
 }
 
+/* The calls of an event, and a pending one after the last event. */
+static void test_logical_calls(void) {
+    g_autoptr(ClewHistory) history = open_bundle("tests/bundles/version-2.clew");
+    ClewEvent rows[] = {0, clew_ids_get(history->pending, history->pending->len - 1)};
+    for (gsize i = 0; i < G_N_ELEMENTS(rows); i++) {
+        double time = clew_row_time(history, rows[i], FALSE);
+        g_autoptr(ClewCosts) costs =
+            clew_costs_new(history, &(ClewTimeRange){FALSE, time, time, 0, 1}, NULL);
+        g_autoptr(ClewIcicle) icicle = clew_icicle_new(costs);
+        g_assert_cmpuint(clew_icicle_find(icicle, clew_history_call_of(history, rows[i])), !=,
+                         CLEW_NONE);
+        g_assert_cmpuint(clew_icicle_find(icicle, 0), ==, CLEW_NONE);
+        g_assert_cmpuint(clew_icicle_frame(icicle, 0)->total.cost.count, <=, 2);
+    }
+}
+
 static void test_same_as_command(void) {
     g_autoptr(ClewHistory) history = open_bundle("tests/bundles/version-2.clew");
     g_autoptr(ClewCosts) costs =
@@ -178,6 +194,7 @@ int main(int argc, char **argv) {
     g_test_add_func("/profile/views/ranges", test_ranges);
     g_test_add_data_func("/profile/views/cuts-1", "tests/bundles/version-1.clew", test_cuts);
     g_test_add_data_func("/profile/views/cuts-2", "tests/bundles/version-2.clew", test_cuts);
+    g_test_add_func("/profile/views/logical-calls", test_logical_calls);
     g_test_add_func("/profile/views/same-as-command", test_same_as_command);
     g_test_add_func("/profile/views/icicle-by-callpath", test_icicle_by_callpath);
     g_test_add_func("/profile/views/icicle-by-stack", test_icicle_by_stack);

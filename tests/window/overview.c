@@ -98,6 +98,13 @@ static void test_most_waiting(void) {
     driver_close(window);
 }
 
+static void search_for(ClewWindow *window, const char *text) {
+    ClewDocument *document = clew_window_get_document(window);
+    g_autoptr(ClewSearch) search =
+        clew_search_new(clew_document_get_snapshot(document)->state->history, text, NULL);
+    clew_document_set_search(document, search);
+}
+
 static void test_range_keys_and_search(void) {
     test_write_file("timed.csv", "pid,type,peer,call,time,duration,wait,site\n"
                                  "0,R,1,MPI_Recv,0,4,3,<b>&.c:1\n1,W,0,MPI_Send,3,1,0,a.c:2\n");
@@ -111,9 +118,7 @@ static void test_range_keys_and_search(void) {
     driver_find_label("MPI_Send");
     g_assert_null(clew_document_get_range(document));
 
-    g_autoptr(ClewSearch) search =
-        clew_search_new(clew_document_get_snapshot(document)->state->history, "a.c:2", NULL);
-    clew_document_set_search(document, search);
+    search_for(window, "a.c:2");
     await(
         gtk_widget_has_css_class(gtk_widget_get_parent(driver_find_label("a.c:2")), "cost-found"));
     choose_in("key_buttons", "Rank");
@@ -172,8 +177,14 @@ static void test_first_pages(void) {
     GtkListBox *faults = driver_find(driver_find(window, "faults"), "list");
     g_assert_nonnull(gtk_list_box_get_selected_row(faults));
     gtk_list_box_unselect_all(faults);
+    search_for(window, "rank 1");
+    g_assert_true(
+        gtk_widget_has_css_class(GTK_WIDGET(gtk_list_box_get_row_at_index(faults, 0)), "found"));
     driver_choose("Overview");
-    choose_in("ClewOverviewPage", "Deadlock");
+    GtkWidget *worst = driver_find_part(driver_find(window, "worst"), "Deadlock");
+    g_assert_true(
+        gtk_widget_has_css_class(gtk_widget_get_ancestor(worst, GTK_TYPE_LIST_BOX_ROW), "found"));
+    driver_click(worst);
     await(g_str_equal(driver_page(window), "timeline"));
     g_assert_nonnull(gtk_list_box_get_selected_row(faults));
     driver_close(window);

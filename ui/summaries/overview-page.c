@@ -28,6 +28,22 @@ static void empty(GtkListBox *list) {
         gtk_list_box_remove(list, GTK_WIDGET(row));
 }
 
+static void mark_find(ClewOverviewPage *self, GtkListBoxRow *row) {
+    const ClewSearch *search = clew_document_get_search(clew_pane_document(self));
+    const ClewRemark *remark = clew_remark_of_row(row);
+    clew_widget_set_class(row, "found",
+                          search && remark &&
+                              clew_remark_is_found(remark, clew_pane_history(self), search));
+}
+
+static void mark_finds(ClewOverviewPage *self) {
+    GtkListBox *lists[] = {self->run, self->worst, self->time};
+    GtkListBoxRow *row;
+    for (gsize i = 0; i < G_N_ELEMENTS(lists); i++)
+        for (int j = 0; (row = gtk_list_box_get_row_at_index(lists[i], j)); j++)
+            mark_find(self, row);
+}
+
 static void add_rows(GtkListBox *list, const GPtrArray *remarks, guint from, guint to) {
     for (guint i = from; i < MIN(to, remarks->len); i++)
         gtk_list_box_append(list, clew_remark_row_new(remarks->pdata[i]));
@@ -50,6 +66,7 @@ static void show_run(ClewOverviewPage *self) {
                  G_MAXUINT);
     add_rows(self->run, self->survey->size, 1, G_MAXUINT);
     add_rows(self->run, self->survey->ending, 0, G_MAXUINT);
+    mark_finds(self);
 }
 
 static void show_time(ClewOverviewPage *self) {
@@ -64,6 +81,7 @@ static void show_time(ClewOverviewPage *self) {
     if (sum > 0)
         gtk_list_box_append(self->time, clew_shares_row_new(self->survey->shares));
     add_rows(self->time, self->survey->time, 0, G_MAXUINT);
+    mark_finds(self);
 }
 
 static void show_worst(ClewOverviewPage *self) {
@@ -73,6 +91,7 @@ static void show_worst(ClewOverviewPage *self) {
         clew_remarks_on_findings(clew_pane_history(self), self->checks,
                                  clew_document_get_inference(clew_pane_document(self)));
     add_rows(self->worst, self->on_findings, 0, G_MAXUINT);
+    mark_finds(self);
 }
 
 typedef struct {
@@ -100,13 +119,17 @@ static void free_job(gpointer data) {
     g_free(job);
 }
 
-static void start_survey(ClewOverviewPage *self) {
+/* It waits for a frame, since a trace with work of its own leaves this page before it is drawn. */
+static gboolean start_survey(GtkWidget *widget, GdkFrameClock *clock G_GNUC_UNUSED,
+                             gpointer data G_GNUC_UNUSED) {
     static const ClewJobKind kind = {NULL, survey, show_survey, free_job};
-    if (self->survey || clew_worker_is_busy(self->worker) ||
-        !gtk_widget_get_mapped(GTK_WIDGET(self)) || !clew_pane_snapshot(self))
-        return;
+    ClewOverviewPage *self = CLEW_OVERVIEW_PAGE(widget);
+    if (self->survey || clew_worker_is_busy(self->worker) || !gtk_widget_get_mapped(widget) ||
+        !clew_pane_snapshot(self))
+        return G_SOURCE_REMOVE;
     Job job = {self, clew_history_ref(clew_pane_history(self))};
     clew_worker_add(self->worker, &kind, g_memdup2(&job, sizeof job));
+    return G_SOURCE_REMOVE;
 }
 
 static void on_opened(ClewOverviewPage *self) {
@@ -122,7 +145,7 @@ static void on_opened(ClewOverviewPage *self) {
     show_run(self);
     show_time(self);
     show_worst(self);
-    start_survey(self);
+    gtk_widget_add_tick_callback(GTK_WIDGET(self), start_survey, NULL, NULL);
 }
 
 static void on_started(ClewOverviewPage *self) {
@@ -188,12 +211,13 @@ static void attached(ClewPane *pane) {
     clew_pane_answer(pane, "opened", G_CALLBACK(on_opened));
     clew_pane_answer(pane, "started", G_CALLBACK(on_started));
     clew_pane_answer(pane, "inferred", G_CALLBACK(on_inferred));
+    clew_pane_answer(pane, "searched", G_CALLBACK(mark_finds));
     clew_pane_answer(pane, "checked", G_CALLBACK(on_checked));
 }
 
 static void map(GtkWidget *widget) {
     GTK_WIDGET_CLASS(clew_overview_page_parent_class)->map(widget);
-    start_survey(CLEW_OVERVIEW_PAGE(widget));
+    gtk_widget_add_tick_callback(widget, start_survey, NULL, NULL);
 }
 
 static void dispose(GObject *object) {
