@@ -1,9 +1,11 @@
 #include "window-private.h"
 
 #include "base/text.h"
+#include "base/units.h"
 #include "widgets/dialogs.h"
 #include "widgets/focus.h"
 #include "widgets/menus.h"
+#include "widgets/page-switcher.h"
 
 G_DEFINE_FINAL_TYPE(ClewWindow, clew_window, ADW_TYPE_APPLICATION_WINDOW)
 
@@ -15,14 +17,6 @@ ClewDocument *clew_window_get_document(ClewWindow *self) {
     return self->document;
 }
 
-void clew_window_open(ClewWindow *self, const char *trace, const char *script) {
-    if (clew_document_get_path(self->document) ||
-        clew_worker_is_busy(clew_document_get_worker(self->document)))
-        self = clew_window_new(gtk_window_get_application(GTK_WINDOW(self)));
-    gtk_window_present(GTK_WINDOW(self));
-    clew_document_open(self->document, trace, script);
-}
-
 static void on_changed(ClewWindow *self) {
     const ClewHistory *history = clew_document_get_snapshot(self->document)->state->history;
     g_autofree char *name = g_filename_display_basename(clew_document_get_path(self->document));
@@ -32,11 +26,14 @@ static void on_changed(ClewWindow *self) {
     const ClewStoredTree *profile =
         history->n_events ? NULL : clew_history_find_tree(history, CLEW_PROFILE_TREE);
     guint32 count = profile ? profile->n_rows[CLEW_TIER_RANK] : history->n_events;
+    g_autofree char *ranks = clew_quantity_text(history->n_procs, CLEW_UNIT_NONE);
+    g_autofree char *rows = clew_quantity_text(count, CLEW_UNIT_NONE);
     g_autofree char *size =
-        g_strdup_printf("%'u rank%s, %'u %s%s", history->n_procs, clew_plural(history->n_procs),
-                        count, profile ? "frame" : "event", clew_plural(count));
+        g_strdup_printf("%s rank%s, %s %s%s", ranks, clew_plural(history->n_procs), rows,
+                        profile ? "frame" : "event", clew_plural(count));
     gtk_window_set_title(GTK_WINDOW(self), title);
     g_object_set(self->title, "title", marked, "subtitle", size, "visible", TRUE, NULL);
+    gtk_widget_set_tooltip_text(GTK_WIDGET(self->title), name);
     clew_window_enable_actions(self);
 }
 
@@ -68,7 +65,8 @@ static void on_recovery_answered(gpointer self, ClewAnswer answer) {
 
 static void on_opened(ClewWindow *self) {
     gtk_stack_set_visible_child_name(self->pages, "work");
-    adw_view_switcher_set_stack(self->switcher, clew_workbench_get_views(self->workbench));
+    adw_header_bar_set_title_widget(
+        self->header, clew_page_switcher_new(clew_workbench_get_views(self->workbench)));
     gtk_widget_show(self->tools);
     g_autoptr(GAction) search = clew_workbench_new_search_action(self->workbench);
     g_action_map_add_action(G_ACTION_MAP(self), search);
@@ -126,6 +124,7 @@ static gboolean on_drop(ClewWindow *self, const GValue *value) {
 
 static void finalize(GObject *object) {
     g_object_unref(CLEW_WINDOW(object)->document);
+    g_free(CLEW_WINDOW(object)->waiting_script);
     g_weak_ref_clear(&CLEW_WINDOW(object)->toast);
     G_OBJECT_CLASS(clew_window_parent_class)->finalize(object);
 }
@@ -144,7 +143,7 @@ static void clew_window_class_init(ClewWindowClass *class) {
     g_type_ensure(CLEW_TYPE_WORKBENCH);
     gtk_widget_class_set_template_from_resource(widget_class, CLEW_RESOURCES "window.ui");
     gtk_widget_class_bind_template_child(widget_class, ClewWindow, title);
-    gtk_widget_class_bind_template_child(widget_class, ClewWindow, switcher);
+    gtk_widget_class_bind_template_child(widget_class, ClewWindow, header);
     gtk_widget_class_bind_template_child(widget_class, ClewWindow, tools);
     gtk_widget_class_bind_template_child(widget_class, ClewWindow, toasts);
     gtk_widget_class_bind_template_child(widget_class, ClewWindow, pages);

@@ -17,5 +17,6 @@ core_sources += files(
   'pairing.c',
   'signatures.c',
   'stored-tree.c',
+  'time-range.c',
   'waits.c',
 )

@@ -186,6 +186,9 @@ static void append_groups(const Diagnosis *diagnosis, const ClewPChain *pchain, 
     ClewEvent obstacle = CLEW_NONE;
     for (guint i = 0; i < MIN(groups->len, MOST_GROUPS); i++) {
         const Group *group = groups->pdata[i];
+        if (i == 0)
+            clew_matcher_blame(diagnosis->matcher, &group->example, clew_ids_get(group->pids, 0),
+                               pchain ? group->reason : NULL, group->pids->len);
         g_string_append(out, "  ");
         clew_append_ids_briefly(out, group->pids);
         g_string_append_printf(out, ": %s.\n", group->reason);

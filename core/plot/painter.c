@@ -3,9 +3,10 @@
 enum {
     TICK_GAP = 6,
     PIXELS_PER_Y_TICK = 32,
-    LEAST_PIXELS_PER_X_TICK = 40,
+    PIXELS_PER_ROW = 14,
+    LEAST_PIXELS_PER_X_TICK = 32,
     GAP_BETWEEN_LABELS = 24,
-    MOST_TICKS = 64,
+    MOST_TICKS = 128,
     SCALE_WIDTH = 11,
     SCALE_HEIGHT = 140
 };
@@ -26,6 +27,14 @@ void clew_painter_clear(ClewPainter *painter) {
 
 void clew_painter_use(const ClewPainter *painter, ClewColour colour, double alpha) {
     cairo_set_source_rgba(painter->cr, colour.red, colour.green, colour.blue, alpha);
+}
+
+ClewColour clew_painter_dim(const ClewPainter *painter, ClewColour colour) {
+    const double kept = 0.2;
+    ClewColour back = painter->drawing->theme->background;
+    return (ClewColour){back.red + (colour.red - back.red) * kept,
+                        back.green + (colour.green - back.green) * kept,
+                        back.blue + (colour.blue - back.blue) * kept};
 }
 
 void clew_painter_use_ink(const ClewPainter *painter, double alpha) {
@@ -87,6 +96,49 @@ static GArray *list_ticks(const ClewAxis *axis, double most) {
     return ticks;
 }
 
+static int compare_longest_first(gconstpointer a, gconstpointer b) {
+    return CLEW_COMPARE(((const ClewMark *)b)->width, ((const ClewMark *)a)->width);
+}
+
+/* Where there is no room for every bar's name, the longest bars get theirs. */
+static GArray *list_named_bars(const ClewPainter *painter) {
+    const ClewFigure *figure = painter->figure;
+    g_autoptr(GArray) longest = g_array_new(FALSE, FALSE, sizeof(ClewMark));
+    double rows_a_pixel = (painter->y.high - painter->y.low) / painter->area.height;
+    double next = -INFINITY;
+    for (guint i = (guint)fmax(ceil(painter->y.low), 0);
+         i < figure->n_marks && i <= painter->y.high; i++) {
+        ClewMark bar = clew_figure_mark(figure, i);
+        if (i >= next) {
+            g_array_append_val(longest, bar);
+            next = i + rows_a_pixel;
+        } else if (bar.width > g_array_index(longest, ClewMark, longest->len - 1).width) {
+            g_array_index(longest, ClewMark, longest->len - 1) = bar;
+        }
+    }
+    g_array_sort(longest, compare_longest_first);
+    GArray *ticks = g_array_new(FALSE, FALSE, sizeof(double));
+    for (guint i = 0; i < longest->len; i++) {
+        double y = g_array_index(longest, ClewMark, i).y;
+        gboolean has_room = TRUE;
+        for (guint k = 0; k < ticks->len && has_room; k++)
+            has_room = fabs(g_array_index(ticks, double, k) - y) >= PIXELS_PER_ROW * rows_a_pixel;
+        if (has_room)
+            g_array_append_val(ticks, y);
+    }
+    return ticks;
+}
+
+/* Ranks have a label each while there is room. */
+static GArray *list_y_ticks(const ClewPainter *painter) {
+    const ClewAxis *y = &painter->y;
+    if (y->names_points && painter->area.height >= 1)
+        return list_named_bars(painter);
+    gboolean all_fit = painter->y_runs_down && y->is_whole &&
+                       (y->high - y->low) * PIXELS_PER_ROW <= painter->area.height;
+    return list_ticks(y, painter->area.height / (all_fit ? PIXELS_PER_ROW : PIXELS_PER_Y_TICK));
+}
+
 static double widest_label(const ClewPainter *painter, const ClewAxis *axis, const GArray *ticks) {
     double widest = 0;
     for (guint i = 0; i < ticks->len; i++) {
@@ -112,7 +164,10 @@ static void paint_y_axis(const ClewPainter *painter, const GArray *ticks) {
         double tick = g_array_index(ticks, double, i);
         double y = clew_painter_y(painter, tick);
         g_autofree char *label = clew_figure_tick_label(painter->figure, &painter->y, tick);
-        stroke_line(painter, area->x, y, area->width, 0, 0.08);
+        if (painter->y.names_points)
+            stroke_line(painter, area->x - 4, y, 4, 0, 0.5);
+        else
+            stroke_line(painter, area->x, y, area->width, 0, 0.08);
         clew_painter_use_ink(painter, 0.7);
         clew_painter_text(painter, label, area->x - TICK_GAP, y, 1, 0.5);
     }
@@ -135,10 +190,17 @@ static void paint_x_axis(const ClewPainter *painter) {
     for (guint i = 0; i < ticks->len; i++) {
         double tick = g_array_index(ticks, double, i);
         double x = clew_painter_x(painter, tick);
+        if (painter->figure && painter->x.is_whole && !painter->y.names_points &&
+            tick > painter->figure->x.high)
+            break;
         g_autofree char *label = clew_figure_tick_label(painter->figure, &painter->x, tick);
         stroke_line(painter, x, bottom, 0, 4, 0.5);
+        if (painter->y.names_points)
+            stroke_line(painter, x, area->y, 0, area->height, 0.08);
         clew_painter_use_ink(painter, 0.7);
-        clew_painter_text(painter, label, x, bottom + TICK_GAP, 0.5, 0);
+        double half = clew_painter_text_width(painter, label) / 2;
+        clew_painter_text(painter, label, fmin(x, painter->drawing->width - half - 2),
+                          bottom + TICK_GAP, 0.5, 0);
     }
     clew_painter_use_ink(painter, 0.9);
     clew_painter_text(painter, painter->x.title, area->x + area->width / 2,
@@ -160,8 +222,9 @@ gboolean clew_painter_add_axes(ClewPainter *painter, double top, double right) {
     cairo_rectangle_t *area = &painter->area;
     area->y = top;
     area->height = drawing->height - top - CLEW_MARGIN - 2 * CLEW_LINE;
-    g_autoptr(GArray) ticks = list_ticks(&painter->y, area->height / PIXELS_PER_Y_TICK);
-    area->x = CLEW_MARGIN + CLEW_LINE + widest_label(painter, &painter->y, ticks) + TICK_GAP;
+    g_autoptr(GArray) ticks = list_y_ticks(painter);
+    area->x = CLEW_MARGIN + (*painter->y.title ? CLEW_LINE : 0) +
+              widest_label(painter, &painter->y, ticks) + TICK_GAP;
     area->width = drawing->width - area->x - right;
     if (area->width < 1 || area->height < 1)
         return FALSE;

@@ -1,4 +1,6 @@
 /* help and completion, made from the tables of statements and built-ins. */
+#include "session/help.h"
+
 #include "base/text.h"
 #include "session/offered-trees.h"
 #include "session/run.h"
@@ -34,8 +36,10 @@ static const Topic topics[] = {
     {"matchchain on ", "matchchain CHAIN on PID [wrt FILTER]",
      "Tries one chain on one rank and says why it fails. Removes nothing."},
     {"restore ", "restore [NAME]", "Puts back the events of one match, or of all."},
-    {"cursor reset ", "cursor left|right before|after NODE, cursor reset",
-     "Hides from matches what lies inside a cut (left) or outside it (right)."},
+    {"cursor reset ",
+     "cursor left|right before|after NODE, cursor seconds|ticks A to B [on RANKS], cursor reset",
+     "Hides from matches what lies inside a cut (left), outside it (right), or around a range of "
+     "time."},
     {"break ", "break before|after NODE", "Finds the consistent cut at which to stop the program."},
     {"compute with foreach ", "with X foreach Y compute NAME = EXPR",
      "Gives each Y in X an attribute. It stays up to date when those it reads change."},
@@ -46,7 +50,7 @@ static const Topic topics[] = {
     {"show as to scatter line bar heatmap histogram ",
      "with X show ATTR(Y) wrt Z [as STYLE] [to \"FILE\"]",
      "Plots an attribute of each Y against the index of its Z, as scatter, line, bar, heatmap or "
-     "histogram. FILE ends in .png, .svg or .pdf."},
+     "histogram. Y may be child, and Z child or parent. FILE ends in .png, .svg or .pdf."},
     {"create partition ", "with X foreach Y create partition NAME wrt ATTR",
      "Groups the nodes Y by the value of an attribute."},
     {"view through ", "view X through partition NAME", "Prints the tree with those nodes grouped."},
@@ -59,6 +63,18 @@ static const Topic topics[] = {
      "are, and how many there are of each type."},
     {"help ", "help [NAME]", "Explains a statement, function, attribute or name of your own."},
 };
+
+GArray *clew_help_list(void) {
+    GArray *entries = g_array_new(FALSE, FALSE, sizeof(ClewHelpEntry));
+    for (gsize i = 0; i < G_N_ELEMENTS(topics); i++)
+        g_array_append_val(entries,
+                           ((ClewHelpEntry){"Statements", topics[i].form, topics[i].help}));
+    for (const ClewBuiltinGroup *group = clew_builtin_groups; group->title; group++)
+        for (const ClewBuiltin *row = group->rows; row->name; row++)
+            g_array_append_val(entries, ((ClewHelpEntry){group->title, row->signature, row->help,
+                                                         row->example, row->result}));
+    return entries;
+}
 
 /* Continues the current line, and indents those that follow. */
 static void append_wrapped(GString *out, const char *text, int indent) {

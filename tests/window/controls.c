@@ -2,7 +2,7 @@
 #include "driver.h"
 #include "pictures/canvas.h"
 #include "spreadsheet/rows.h"
-#include "view/timeline.h"
+#include "timeline/timeline.h"
 #include "view/unsaved.h"
 #include "widgets/picture.h"
 
@@ -26,7 +26,7 @@ static void test_zoom_pan_and_tooltip(void) {
     cairo_rectangle_t first = driver_box_of(plot, 0);
     double apart = driver_box_of(plot, 1).x - first.x;
     driver_point_at(plot, first.x + 2, first.y + 2, "mousemove_relative 2 2");
-    driver_find_label("sent = 8\nrun/step[0]/proc[0]\non process 0");
+    driver_find_label("sent: 8 B\nstep[0] › rank 0");
     driver_click_at(plot, first.x + 4, first.y + 4, 4);
     await(driver_box_of(plot, 1).x - driver_box_of(plot, 0).x > apart * 1.1);
     cairo_rectangle_t zoomed = driver_box_of(plot, 1);
@@ -48,7 +48,7 @@ static void test_copy_group_and_hide(void) {
     driver_click_at(driver_find_label("sent"), 5, 5, GDK_BUTTON_SECONDARY);
     driver_choose("Group by sent");
     assert_contains(driver_last_statement(window), "create partition by_sent wrt sent");
-    driver_find_label("Ungroup");
+    driver_choose("Ungroup");
     driver_click_at(driver_find_label("total"), 5, 5, GDK_BUTTON_SECONDARY);
     driver_choose("Hide Column");
     await(!driver_find_cell(window, 1, "total"));
@@ -84,7 +84,7 @@ static void test_timeline_partner_and_matrix(void) {
     driver_choose("Real Time");
     ClewPicture *timeline = driver_picture("ClewTimelineView");
     await(clew_picture_is_current(timeline) &&
-          ((const ClewTimeline *)clew_picture_get_scene(timeline))->in_seconds);
+          ((const ClewTimeline *)clew_picture_get_scene(timeline))->clock.in_seconds);
     cairo_rectangle_t write = driver_box_of(timeline, FIRST_WRITE);
     g_assert_cmpfloat(driver_box_of(timeline, PENDING_READ).x, >,
                       driver_box_of(timeline, ITS_READ).x);
@@ -138,8 +138,7 @@ static void test_copy_several_rows(void) {
     driver_point_at(driver_find_cell(window, SECOND_PROC, "sent"), 9, 9,
                     "keydown ctrl click 1 keyup ctrl");
     g_autofree char *copied = driver_copy();
-    g_assert_cmpstr(copied, ==,
-                    "node\tpid\tsent\ttotal\tpeer\nproc[0]\t0\t8\t\t\nproc[2]\t2\t32\t\t\n");
+    g_assert_cmpstr(copied, ==, "node\tsent\ttotal\nrank 0\t8\t\nrank 2\t32\t\n");
     g_assert_cmpuint(selected_in(window), ==, FIRST_PROC);
     driver_close(window);
 }
@@ -149,7 +148,8 @@ static void test_pending_call(void) {
     ClewWindow *window = open_run();
     driver_choose("Timeline");
     driver_click_subject("ClewTimelineView", PENDING_READ);
-    driver_find_label("Pending Read on process 2");
+    driver_choose("Details");
+    driver_find_label("Pending Read on rank 2");
     driver_find_label("9 s");
 
     driver_close(window);
@@ -225,9 +225,9 @@ static void test_many_rows(void) {
     await(clew_rows_get(rows, FIRST_LEAF) == FIRST_LEAF + ODD);
     driver_click_at(driver_find_label("weight"), 5, 5, GDK_BUTTON_SECONDARY);
     driver_choose("Group by weight");
-    await(g_list_model_get_n_items(G_LIST_MODEL(rows)) == FIRST_LEAF + 3);
+    await(g_list_model_get_n_items(G_LIST_MODEL(rows)) == 4);
     clew_document_select(clew_window_get_document(window), FIRST_LEAF + ODD, 0);
-    await(clew_rows_get_selected(rows) == FIRST_LEAF + 1);
+    await(clew_rows_get_selected(rows) == 2);
     driver_choose("Ungroup");
     driver_click(driver_find(window, "filter"));
     driver_type("weight < 0");
@@ -269,6 +269,7 @@ static void test_half_a_screen(void) {
     graphene_rect_t header;
     g_assert_true(gtk_widget_compute_bounds(driver_find_label("latest"), sheet, &header));
     g_assert_cmpfloat(header.origin.x + header.size.width, <=, gtk_widget_get_width(sheet));
+    driver_click(driver_find(window, "page_menu"));
     driver_choose("Timeline");
     driver_picture("ClewTimelineView");
     driver_close(window);

@@ -3,16 +3,12 @@
 #include "plot/draw.h"
 #include "support.h"
 #include "view/diagram.h"
-#include "view/excerpt.h"
-#include "view/filter.h"
 #include "view/matrix.h"
-#include "view/outline.h"
 #include "view/phrases.h"
 #include "view/recorded.h"
 #include "view/saved.h"
 #include "view/snapshot.h"
 #include "view/stripes.h"
-#include "view/timeline.h"
 
 #include <glib/gstdio.h>
 
@@ -48,44 +44,9 @@ static guint32 node_of(const ClewTable *table, const char *name, guint32 index) 
     return clew_id_set_nth(clew_tree_named(table->tree, clew_intern(name)), index);
 }
 
-static void assert_rows(ClewOutline *outline, const char *expected) {
-    g_autoptr(ClewOutline) listed = clew_outline_copy(outline);
-    clew_outline_list(listed, NULL);
-    outline->revealed = 0;
-    const GArray *rows = listed->rows;
-    g_autoptr(GString) text = g_string_new(NULL);
-    for (guint i = 0; i < rows->len; i++) {
-        g_autofree char *label = clew_outline_label(listed, clew_ids_get(rows, i));
-        g_string_append_printf(text, "%s%s", i ? " " : "", label);
-    }
-    g_assert_cmpstr(text->str, ==, expected);
-}
-
-static void test_outline(void) {
-    g_autoptr(ClewSnapshot) snapshot = snapshot_after(ring(3, 2, 1, 0), STEPS SIZES);
-    const ClewTable *table = snapshot->tables->pdata[0];
-    g_autoptr(ClewOutline) outline = clew_outline_new(table);
-    assert_rows(outline, "run step[0] step[1]");
-    clew_outline_reveal(outline, node_of(table, "proc", 2));
-    outline->sorted_by = clew_intern("size");
-    assert_rows(outline, "run step[0] proc[0] proc[2] proc[1] step[1]");
-    outline->descends = TRUE;
-    assert_rows(outline, "run step[0] proc[1] proc[0] proc[2] step[1]");
-    outline->grouped_by = outline->sorted_by;
-    assert_rows(outline, "run step[0] size = 8 B (2 proc) size = 9 B (1 proc) step[1]");
-    clew_outline_reveal(outline, node_of(table, "proc", 2));
-    assert_rows(outline,
-                "run step[0] size = 8 B (2 proc) proc[0] proc[2] size = 9 B (1 proc) step[1]");
-    outline->grouped_by = 0;
-    outline->filter = g_ref_string_new("size != 8");
-    assert_rows(outline, "run step[0] proc[1]");
-    g_assert_null(clew_table_filter(table, "weight > 1", NULL));
-    g_assert_null(clew_table_filter(table, "size", NULL));
-}
-
 static void assert_boxes(const ClewTable *table, guint32 selected, const char *expected) {
     g_auto(ClewDiagram) diagram = {0};
-    clew_diagram_init(&diagram, table, selected, clew_intern("total"));
+    clew_diagram_init(&diagram, table, selected, clew_intern("total"), (ClewDiagramAids){0});
     g_autoptr(GString) text = g_string_new(NULL);
     for (guint i = 0; i < diagram.boxes->len; i++)
         g_string_append_printf(text, "%s|", clew_diagram_box(&diagram, i)->label);
@@ -96,38 +57,41 @@ static void test_diagram(void) {
     g_autoptr(ClewSnapshot) snapshot = snapshot_after(
         ring(4, 100, 1, 40), STEPS "with run foreach step compute total = sum(bytes(W))");
     const ClewTable *table = snapshot->tables->pdata[0];
-    assert_boxes(table, 0, "run|step[0]|4,1|39 more|step[40]|4,1|58 more|step[99]|4,1|");
     assert_boxes(
-        table, node_of(table, "step", 1),
-        "run|step[0]|4,1|step[1]|4,1|on {0..3}|38 more|step[40]|4,1|58 more|step[99]|4,1|");
+        table, 0,
+        "run|step[0]|ranks {0..3}|39 more|step[40]|ranks {0..3}|58 more|step[99]|ranks {0..3}|");
+    assert_boxes(table, node_of(table, "step", 1),
+                 "run|step[0]|ranks {0..3}|step[1]|ranks {0..3}|38 more|step[40]|ranks {0..3}|58 "
+                 "more|step[99]|ranks {0..3}|");
 }
 
 static void test_odd_one_below(void) {
     g_autoptr(ClewSnapshot) snapshot =
         snapshot_after(ring(4, 100, 1, 40), STEPS "with run foreach proc compute total = bytes(W)");
-    assert_boxes(snapshot->tables->pdata[0], 0,
-                 "run|step[0]|4,1|39 more|step[40]|4,1|58 more|step[99]|4,1|");
+    assert_boxes(
+        snapshot->tables->pdata[0], 0,
+        "run|step[0]|ranks {0..3}|39 more|step[40]|ranks {0..3}|58 more|step[99]|ranks {0..3}|");
 }
 
 static void test_shapes(void) {
     g_autoptr(ClewSnapshot) snapshot = snapshot_after(test_history("pid,type 0,U 1,U 1,U 2,U"),
                                                       "pch all = U+ onall PROCS\nmatch run = all");
-    assert_boxes(snapshot->tables->pdata[0], 1, "run|all[0]|3,2|on {0,2}|on {1}|");
+    assert_boxes(snapshot->tables->pdata[0], 1, "run|all[0]|3 ranks, 2 shapes|ranks {0,2}|rank 1|");
 }
 
 static void test_matrix(void) {
     g_autoptr(ClewSnapshot) snapshot = snapshot_after(ring(3, 2, 1, 0), STEPS);
     const ClewTable *table = snapshot->tables->pdata[0];
     const ClewHistory *history = snapshot->state->history;
-    g_autoptr(ClewMatrix) all = clew_matrix_new(history, NULL, 0, CLEW_BY_BYTES);
+    g_autoptr(ClewMatrix) all = clew_matrix_new(&(ClewMatrixQuery){history, CLEW_BY_BYTES});
     const double bytes[] = {0, 16, 0, 0, 0, 17, 16, 0, 0};
     for (guint cell = 0; cell < G_N_ELEMENTS(bytes); cell++)
         g_assert_cmpfloat(all->cells[cell], ==, bytes[cell]);
     const double one[] = {0, 1, 0, 0, 0, 0, 0, 0, 0};
     const char *const holders[] = {"proc", "W", "R"};
     for (guint i = 0; i < G_N_ELEMENTS(holders); i++) {
-        g_autoptr(ClewMatrix) part =
-            clew_matrix_new(history, table->tree, node_of(table, holders[i], 0), CLEW_BY_MESSAGES);
+        g_autoptr(ClewMatrix) part = clew_matrix_new(
+            &(ClewMatrixQuery){history, CLEW_BY_MESSAGES, table, node_of(table, holders[i], 0)});
         for (guint cell = 0; cell < G_N_ELEMENTS(one); cell++)
             g_assert_cmpfloat(part->cells[cell], ==, one[cell]);
     }
@@ -136,11 +100,11 @@ static void test_matrix(void) {
 static void test_matrix_of_few_among_many(void) {
     g_autoptr(ClewSnapshot) snapshot = snapshot_after(ring(1000, 1, 0, 1), STEPS);
     const ClewTable *table = snapshot->tables->pdata[0];
-    g_autoptr(ClewMatrix) matrix = clew_matrix_new(snapshot->state->history, table->tree,
-                                                   node_of(table, "proc", 700), CLEW_BY_BYTES);
+    g_autoptr(ClewMatrix) matrix = clew_matrix_new(&(ClewMatrixQuery){
+        snapshot->state->history, CLEW_BY_BYTES, table, node_of(table, "proc", 700)});
     g_autofree char *text = clew_matrix_describe(matrix, 1);
     g_assert_cmpuint(matrix->side, ==, 2);
-    g_assert_cmpstr(text, ==, "From 700 to 701\nbytes: 8");
+    g_assert_cmpstr(text, ==, "From rank 700 to rank 701\nbytes: 8 B");
 }
 
 static ClewDrawing begin_drawing(void) {
@@ -196,17 +160,6 @@ static void test_outlier_on_a_gradient_wins(void) {
     end_drawing(&drawing, 4096 + 2000, clew_gradient_colour(1));
     g_autoptr(GArray) shades = clew_table_shades_below(table, clew_table_column(table, 0), 0);
     g_assert_cmpuint(clew_ids_get(shades, shades->len - 1), ==, CLEW_N_GRADIENT_SHADES - 1);
-}
-
-static void test_dense_timeline(void) {
-    g_autoptr(GString) table = g_string_new("pid,type,peer ");
-    for (guint i = 0; i < 20000; i++)
-        g_string_append(table, i == 7000 ? "0,W,1 " : "0,U, ");
-    g_autoptr(ClewSnapshot) snapshot = snapshot_after(test_history(table->str), "");
-    ClewDrawing drawing = begin_drawing();
-    clew_timeline_draw(&(ClewTimeline){snapshot->state, .ringed = CLEW_NONE}, &drawing);
-    g_assert_cmpuint(drawing.targets->len, <, WIDTH);
-    end_drawing(&drawing, 7000, clew_light_theme.alarm);
 }
 
 static void test_zoom(void) {
@@ -340,78 +293,6 @@ static void test_recorded_command(void) {
     g_assert_cmpstr(text, ==, "./a '' $'b\\\" c\\n\\342\\200\\256'");
 }
 
-static void test_gradient_of_each_kind(void) {
-    g_autoptr(ClewSnapshot) snapshot = snapshot_after(
-        ring(12, 1, 0, 1),
-        STEPS "with run foreach proc compute load = pid\n"
-              "with run foreach step compute load = 1000\nwith run show load(proc) wrt proc");
-    const ClewTable *table = snapshot->tables->pdata[0];
-    const ClewPlot *plot = ((const ClewFigure *)snapshot->figures->pdata[0])->plot;
-    const ClewTableColumn *column = clew_table_column(table, 0);
-    g_assert_cmpuint(clew_table_shade(table, column, node_of(table, "proc", 11)), ==,
-                     CLEW_N_GRADIENT_SHADES - 1);
-    for (guint i = 0; i < plot->points->len; i++) {
-        const ClewPoint *point = clew_plot_point(plot, i);
-        ClewColour in_sheet =
-            clew_shade_colour(column->classes, clew_table_shade(table, column, point->node));
-        g_assert_cmpfloat(clew_plot_colour(plot, point->class).green, ==, in_sheet.green);
-    }
-}
-
-/* As for an installed example, whose checkout is gone. */
-static void test_excerpt_beside_program(void) {
-    static const char make[] =
-        "mkdir moved run.clew; echo 'int main(void) {}' >lone.c; cc -g lone.c -o moved/lone;"
-        "mv lone.c moved;"
-        "printf '{\"command\": [\"moved/lone\"], \"folder\": \"%s\"}' \"$PWD\" "
-        ">run.clew/manifest.json";
-    g_auto(TestResult) made = test_spawn((const char *[]){"sh", "-ec", make, NULL}, "");
-    g_assert_cmpint(made.status, ==, 0);
-    g_autoptr(ClewExcerpt) excerpt = clew_excerpt_find("run.clew", "lone.c:1");
-    assert_contains(excerpt->text, "1 int main");
-}
-
-static void test_excerpt(void) {
-    test_write_file("ring.c", "a\nb\nc\nd\ne");
-    g_autoptr(ClewExcerpt) excerpt = clew_excerpt_find("ring.csv", "ring.c:2");
-    g_assert_cmpstr(excerpt->text, ==, "  1 a\n  2 b\n  3 c\n  4 d");
-    g_assert_cmpuint(excerpt->line, ==, 1);
-    g_assert_null(clew_excerpt_find("ring.csv", "ring.c:9"));
-    g_assert_null(clew_excerpt_find("ring.csv", "main+0x10"));
-}
-
-/* How much the shade varies along the middle of a timeline whose events are evenly spaced. */
-static guint measure_bands(guint n_ranks, guint n_ticks, gboolean in_seconds) {
-    g_autoptr(GString) table = g_string_new("pid,type,time ");
-    for (guint i = 0; i < n_ranks * n_ticks; i++)
-        g_string_append_printf(table, "%u,U,%u ", i / n_ticks, i % n_ticks);
-    g_autoptr(ClewSnapshot) snapshot = snapshot_after(test_history(table->str), "");
-    ClewDrawing drawing = begin_drawing();
-    drawing.theme = &clew_dark_theme;
-    clew_timeline_draw(
-        &(ClewTimeline){snapshot->state, .in_seconds = in_seconds, .ringed = CLEW_NONE}, &drawing);
-    const guint32 *pixels = (guint32 *)cairo_image_surface_get_data(cairo_get_target(drawing.cr));
-    guint least = G_MAXUINT;
-    guint most = 0;
-    for (guint x = WIDTH / 4; x < 3 * WIDTH / 4; x++) {
-        guint blue = pixels[HEIGHT / 2 * WIDTH + x] & 0xff;
-        least = MIN(least, blue);
-        most = MAX(most, blue);
-    }
-    g_assert_cmpuint(least, >, 0);
-    g_array_unref(drawing.targets);
-    cairo_destroy(drawing.cr);
-    return most - least;
-}
-
-static void test_even_density(void) {
-    static const guint lengths[] = {50, 100, 150, 200, 340};
-    for (guint i = 0; i < G_N_ELEMENTS(lengths); i++)
-        g_assert_cmpuint(measure_bands(100, lengths[i], FALSE), <=, 1);
-    g_assert_cmpuint(measure_bands(100, 200, TRUE), <=, 2);
-    g_assert_cmpuint(measure_bands(100, 340, TRUE), <=, 2);
-}
-
 static void test_stripes(void) {
     g_autoptr(GArray) shades = clew_ids_new();
     for (guint i = 0; i < 1000; i++)
@@ -426,14 +307,12 @@ static void test_stripes(void) {
 
 int main(int argc, char **argv) {
     test_init(&argc, &argv);
-    g_test_add_func("/views/outline", test_outline);
     g_test_add_func("/views/diagram", test_diagram);
     g_test_add_func("/views/shapes", test_shapes);
     g_test_add_func("/views/matrix", test_matrix);
     g_test_add_func("/views/matrix-of-few-among-many", test_matrix_of_few_among_many);
     g_test_add_func("/views/odd-one-below", test_odd_one_below);
     g_test_add_func("/views/rare-class-wins", test_rare_class_wins);
-    g_test_add_func("/views/dense-timeline", test_dense_timeline);
     g_test_add_func("/views/outlier-on-a-gradient-wins", test_outlier_on_a_gradient_wins);
     g_test_add_func("/views/zoom", test_zoom);
     g_test_add_func("/views/ready-made", test_ready_made);
@@ -443,11 +322,7 @@ int main(int argc, char **argv) {
     g_test_add_func("/views/save-spares-the-trace", test_save_spares_the_trace);
     g_test_add_func("/views/strange-zoom", test_strange_zoom);
     g_test_add_func("/views/classes-below", test_classes_below);
-    g_test_add_func("/views/excerpt", test_excerpt);
-    g_test_add_func("/views/excerpt-beside-program", test_excerpt_beside_program);
-    g_test_add_func("/views/gradient-of-each-kind", test_gradient_of_each_kind);
     g_test_add_func("/views/recorded-command", test_recorded_command);
-    g_test_add_func("/views/even-density", test_even_density);
     g_test_add_func("/views/stripes", test_stripes);
     return test_run();
 }

@@ -1,5 +1,6 @@
 #include "widgets/node-menu.h"
 
+#include "view/outline/cells.h"
 #include "view/phrases.h"
 #include "widgets/refine-menu.h"
 
@@ -26,7 +27,14 @@ static void add_largest(GMenu *menu, const ClewTable *table, guint32 node) {
     }
 }
 
-static void add_plots(GMenu *menu, const ClewTable *table, guint32 node) {
+static void add_plots(GMenu *plots, const ClewTable *table, guint32 node) {
+    const ClewTree *tree = table->tree;
+    GMenu *menu = clew_menu_add_section(plots);
+    for (const ClewReadyMade *row = clew_ready_plots; row->title; row++)
+        if (!tree->stored && !clew_tree_is_leaf(tree, node) &&
+            clew_history_column(tree->history, row->needs)->length > 0)
+            add_statement(menu, row->title, clew_phrase_ready_plot(table, node, row));
+    menu = clew_menu_add_section(plots);
     for (guint i = 0; i < table->columns->len; i++) {
         const ClewTableColumn *column = clew_table_column(table, i);
         if (clew_table_get(table, column, node).kind != CLEW_NIL)
@@ -69,14 +77,11 @@ static void add_cuts(GMenu *menu, const ClewTree *tree, guint32 node) {
 void clew_menu_add_column(GMenu *menu, const ClewTable *table, const ClewTableColumn *column,
                           guint32 node) {
     const char *name = clew_quark_text(column->name);
-    g_autofree char *foreach = clew_phrase_foreach(table->tree, node);
-    g_autofree char *plot = g_strconcat("Plot ", name, NULL);
-    g_autofree char *group = g_strconcat("Group by ", name, NULL);
-
+    g_autofree char *plot = g_strconcat("Plot ", clew_column_title(table, column->name), NULL);
+    g_autofree char *group = g_strconcat("Group by ", clew_column_title(table, column->name), NULL);
     g_autofree char *drop = g_strconcat("Remove ", name, NULL);
     add_statement(menu, plot, clew_phrase_show(table->tree, node, column->name));
-    add_statement(menu, group,
-                  g_strdup_printf("%screate partition by_%s wrt %s", foreach, name, name));
+    add_statement(menu, group, clew_phrase_group(table, column, node));
     if (clew_table_column_is_computed(column))
         add_statement(menu, drop, g_strconcat("drop ", name, NULL));
 }
@@ -114,5 +119,5 @@ GMenu *clew_node_menu_new(gpointer pane) {
 void clew_node_menu_pop_up(gpointer pane, GtkWidget *widget, double x, double y) {
     g_autoptr(GMenu) menu = clew_node_menu_new(pane);
     if (g_menu_model_get_n_items(G_MENU_MODEL(menu)) > 0)
-    clew_pane_pop_up(pane, widget, x, y, G_MENU_MODEL(menu));
+        clew_pane_pop_up(pane, widget, x, y, G_MENU_MODEL(menu));
 }
