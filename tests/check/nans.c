@@ -70,9 +70,11 @@ static void test_series(void) {
         {"55555", FILL},
         {"53728", FILL},
         {"005005005", FILL},
-        {"555566", "warning 0 1: In iteration 4, rank 0 sent 6 NaN*had carried 5,*\n" FILL},
-        {"005005005015", "warning 0 1: In iteration 10, rank 0 sent 1 NaN*\n" FILL},
+        {"555566", "warning 0 1: In iteration 4, rank 0 sent 6 NaN*usual fill values*\n" FILL},
+        {"005005005015", "warning 0 1: In iteration 3, rank 0 sent 1 NaN*\n" FILL},
         {"0020000310", STRAY},
+        {"2200202", STRAY},
+        {"020202200", STRAY},
     };
     for (gsize i = 0; i < G_N_ELEMENTS(cases); i++)
         assert_finds(series(cases[i][0]), cases[i][1]);
@@ -132,7 +134,7 @@ static void test_place_without_past(void) {
 }
 
 static void test_others_take_no_blame(void) {
-    static const char *const others[] = {"55555555", "02000100"};
+    static const char *const others[] = {"55555555", "02001000"};
     for (gsize i = 0; i < G_N_ELEMENTS(others); i++) {
         GString *table = g_string_new(HEADER);
         for (int step = 0; step < 8; step++) {
@@ -141,6 +143,31 @@ static void test_others_take_no_blame(void) {
         }
         assert_finds(table, "warning 1 0: In iteration 5, rank 1 gave 1 NaN*had received NaN, last "
                             "in MPI_Recv at a.c:10, but*\nnote 0: *\n");
+    }
+}
+
+static void test_nan_among_slack(void) {
+    GString *table = g_string_new(HEADER);
+    for (int step = 0; step < 6; step++) {
+        add_message(table, 0, 1, "a.c:1", "020311"[step] - '0');
+        add_sum(table, "sum.c:1", step < 4 ? "00" : step == 4 ? "01" : "11");
+    }
+    assert_finds(table, "warning 1 0: *Rank 1 made it, or took it from what rank 0 had just sent "
+                        "in MPI_Send at a.c:1*\n" STRAY);
+}
+
+static void test_tags(void) {
+    for (int has_sums = 0; has_sums < 2; has_sums++) {
+        GString *table = g_string_new(HEADER);
+        for (int i = 0; i < 8; i++) {
+            g_string_append_printf(table,
+                                   "0,W,1,%d,,80,,a.c:1,%d,,,,\n1,R,0,%d,,80,,a.c:2,%d,,,,\n",
+                                   i % 2, i == 7, i % 2, i == 7);
+            if (has_sums)
+                add_sum(table, "sum.c:1", "00");
+        }
+        assert_finds(table, has_sums ? "warning 0 1: In iteration 7,*\n"
+                                     : "warning 0 1: In iteration 3,*\n");
     }
 }
 
@@ -154,6 +181,9 @@ static void test_unused(void) {
     table = series("001000");
     add_sum(table, "sum.c:1", "00");
     assert_finds(table, "warning 0 1: In iteration 2,*\n");
+    table = series("0000111");
+    add_sum(table, "sum.c:1", "00");
+    assert_finds(table, "warning 0 1: In iteration 4,*\n");
     table = series("0020000310");
     for (int step = 0; step < 5; step++)
         add_message(table, 2, 3, "a.c:1", step == 3);
@@ -201,6 +231,8 @@ int main(int argc, char **argv) {
     g_test_add_func("/check/nans/many-sources", test_many_sources);
     g_test_add_func("/check/nans/place-without-past", test_place_without_past);
     g_test_add_func("/check/nans/others-take-no-blame", test_others_take_no_blame);
+    g_test_add_func("/check/nans/among-slack", test_nan_among_slack);
+    g_test_add_func("/check/nans/tags", test_tags);
     g_test_add_func("/check/nans/unused", test_unused);
     g_test_add_func("/check/nans/different-arrays", test_different_arrays);
     g_test_add_func("/check/nans/reductions", test_reductions);

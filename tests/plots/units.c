@@ -1,6 +1,7 @@
 /* How numbers are written, and which unit a formula has. */
 #include "sheet/dimensions.h"
 #include "support.h"
+#include "tree/node.h"
 
 static void assert_text(char *text, const char *expected) {
     g_assert_cmpstr(text, ==, expected);
@@ -90,6 +91,14 @@ static void test_formulas(void) {
 }
 
 static void test_columns(void) {
+    g_assert_cmpint(unit_after("with run foreach step compute total = sum(bytes(W))\n"
+                               "with run foreach step compute x = total",
+                               "run", "x"),
+                    ==, CLEW_UNIT_BYTES);
+    g_assert_cmpint(unit_after("with run foreach step compute x = first(digest(W))", "run", "x"),
+                    ==, CLEW_UNIT_BITS);
+    g_autofree char *digest = clew_value_label(clew_int(-2), CLEW_UNIT_BITS, 40);
+    g_assert_cmpstr(digest, ==, "0xfffffffffffffffe");
     g_assert_cmpint(
         unit_after("with run foreach step compute lost = sum(lost(proc))", "run", "lost"), ==,
         CLEW_UNIT_SECONDS);

@@ -202,6 +202,20 @@ static void test_exports_hide_the_command(void) {
     driver_close(window);
 }
 
+static void test_exports_hide_the_data(void) {
+    test_write_file("data.csv", "pid,type,clew:digest\n0,U,0xabcdef\n");
+    ClewWindow *window = driver_open("data.csv", NULL);
+    g_autofree char *plain = export_as(window, "Events as CSV…", "plain.csv");
+    g_assert_null(strstr(plain, "abcdef"));
+    driver_click(driver_find(window, "menu_button"));
+    driver_choose("Export");
+    driver_choose("With Digests and Values");
+    driver_press("Escape");
+    g_autofree char *whole = export_as(window, "Events as CSV…", "whole.csv");
+    assert_contains(whole, "0x0000000000abcdef");
+    driver_close(window);
+}
+
 static void test_work_saved_by_a_release(void) {
     g_autofree char *pack = test_source_path("tests/releases/0.1.0/raced.clewz");
     ClewWindow *window = driver_open(pack, NULL);
@@ -235,6 +249,7 @@ int main(int argc, char **argv) {
     g_test_add_func("/window/files/exports", test_exports);
     g_test_add_func("/window/files/privacy", test_exports_hide_the_command);
     g_test_add_func("/window/files/release", test_work_saved_by_a_release);
+    g_test_add_func("/window/files/data", test_exports_hide_the_data);
     g_test_add_func("/window/files/omissions", test_export_names_what_it_omits);
     return driver_run();
 }

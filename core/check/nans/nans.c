@@ -12,6 +12,7 @@ typedef struct {
     const ClewHistory *history;
     ClewWords *words;
     ClewDraft *draft;
+    const ClewNanPlaces *places;
 } Telling;
 
 /* The call that was handed the buffer, which for a request is not the one that waited. */
@@ -36,6 +37,20 @@ static const char *count_nans(const Telling *telling, ClewBuffer buffer) {
                              clew_buffer_code(telling->history, CLEW_FIELD_NANS, buffer));
 }
 
+/* Where the root changes, a rank also comes by a multicast as one of its receivers. */
+static guint32 iteration_of(const ClewHistory *history, const ClewNanOnset *source) {
+    ClewEvent row = clew_buffer_row(source->buffer);
+    if (clew_history_type(history, row) != CLEW_MULTICAST ||
+        clew_history_start_call(history, row) == CLEW_NONE)
+        return source->iteration;
+    guint32 site = clew_start_site(history, row);
+    guint32 count = source->iteration;
+    for (ClewEvent other = history->first[clew_history_pid(history, row)]; other < row; other++)
+        count += clew_history_type(history, other) == CLEW_READ &&
+                 clew_start_site(history, other) == site;
+    return count;
+}
+
 static void say_source(const Telling *telling, const ClewNanOnset *source) {
     const ClewHistory *history = telling->history;
     ClewEvent row = clew_buffer_row(source->buffer);
@@ -45,22 +60,23 @@ static void say_source(const Telling *telling, const ClewNanOnset *source) {
     const char *partner = has_peer ? clew_words_format(telling->words, " %s rank %" G_GINT64_FORMAT,
                                                        is_got ? "from" : "to", peer)
                                    : "";
-    const char *when = source->n_earlier ? clew_words_format(telling->words, "in iteration %u, ",
-                                                             source->iteration)
-                                         : "";
+    guint32 iteration = iteration_of(history, source);
+    const char *when = iteration || source->n_earlier
+                           ? clew_words_format(telling->words, "in iteration %u, ", iteration)
+                           : "";
     clew_draft_say(telling->draft, "%srank %u %s %s%s in %s", when, clew_history_pid(history, row),
                    is_got     ? "got"
                    : has_peer ? "sent"
                               : "gave",
                    count_nans(telling, source->buffer), partner, call_of(telling, row));
+    if (*when)
+        clew_ids_add(telling->draft->finding->iterations, iteration);
     const char *times = clew_words_count(telling->words, source->n_earlier, "time");
     if (source->n_earlier == 0)
-        clew_draft_say(telling->draft, "that was the first time that it made this call");
-    else if (source->kind != CLEW_NAN_FIRST && source->n_usual > 0)
+        clew_draft_say(telling->draft, "it had passed no data through that call before");
+    else if (source->has_fill)
         clew_draft_say(telling->draft,
-                       "the %s before, that call had carried %" G_GINT64_FORMAT
-                       ", as a fill value would be",
-                       times, source->n_usual);
+                       "the %s before, that call had carried only its usual fill values", times);
     else
         clew_draft_say(telling->draft, "the %s before, that call had carried numbers", times);
 }
@@ -75,20 +91,24 @@ static gboolean is_opaque(const ClewHistory *history, ClewEvent row) {
 
 /* What a rank got since the source's place last carried numbers: the latest row of each sort. */
 typedef struct {
-    ClewEvent nan;
+    ClewEvent nan; /* this one at any time */
+    ClewEvent stray;
     ClewEvent opaque;
     ClewEvent infinity;
 } Inputs;
 
-static Inputs find_inputs(const ClewHistory *history, const ClewNanOnset *source) {
+static Inputs find_inputs(const Telling *telling, const ClewNanOnset *source) {
+    const ClewHistory *history = telling->history;
     guint32 pid = clew_history_pid(history, clew_buffer_row(source->buffer));
-    Inputs inputs = {CLEW_NONE, CLEW_NONE, CLEW_NONE};
+    Inputs inputs = {CLEW_NONE, CLEW_NONE, CLEW_NONE, CLEW_NONE};
     for (ClewEvent row = history->first[pid], end = clew_events_before(history, source->buffer);
          row < end; row++) {
         if (clew_history_got_code(history, CLEW_FIELD_NANS, row) > 0)
             inputs.nan = row;
         if (source->previous != CLEW_NONE && row < source->previous)
             continue;
+        if (telling->places->kinds[clew_got_buffer(row)] == CLEW_NAN_STRAY)
+            inputs.stray = row;
         if (is_opaque(history, row))
             inputs.opaque = row;
         if (clew_history_got_code(history, CLEW_FIELD_INFINITIES, row) > 0)
@@ -100,8 +120,15 @@ static Inputs find_inputs(const ClewHistory *history, const ClewNanOnset *source
 static void say_maker(const Telling *telling, const ClewNanOnset *source) {
     const ClewHistory *history = telling->history;
     guint32 pid = clew_history_pid(history, clew_buffer_row(source->buffer));
-    Inputs inputs = find_inputs(history, source);
-    if (inputs.nan != CLEW_NONE)
+    Inputs inputs = find_inputs(telling, source);
+    ClewEvent sender =
+        inputs.stray == CLEW_NONE ? CLEW_NONE : clew_sender_of(history, inputs.stray);
+    if (sender != CLEW_NONE)
+        clew_draft_say(telling->draft,
+                       "rank %u made it, or took it from what rank %u had just sent in %s, where "
+                       "NaN comes and goes",
+                       pid, clew_history_pid(history, sender), call_of(telling, sender));
+    else if (inputs.nan != CLEW_NONE)
         clew_draft_say(telling->draft,
                        "rank %u had received NaN, last in %s, but no new one, so it probably made "
                        "this one itself",
@@ -188,8 +215,6 @@ static void tell_outbreaks(const Telling *telling, const GPtrArray *outbreaks,
     const ClewOutbreak *first = outbreaks->pdata[0];
     gboolean is_got = clew_buffer_is_got(first->source->buffer);
     telling->draft->hides_count = TRUE;
-    if (first->source->n_earlier > 0)
-        clew_ids_add(telling->draft->finding->iterations, first->source->iteration);
     say_source(telling, first->source);
     if (is_got)
         blame_givers(telling, source_row(first));
@@ -244,7 +269,8 @@ static void note(ClewCheckContext *context, guint32 sort, const GArray *buffers,
 }
 
 /* Sources of one iteration are one finding. So are all that come after the first few. */
-static void warn(ClewCheckContext *context, const GPtrArray *outbreaks) {
+static void warn(ClewCheckContext *context, const ClewNanPlaces *places,
+                 const GPtrArray *outbreaks) {
     g_autoptr(GPtrArray) groups = g_ptr_array_new_with_free_func((GDestroyNotify)g_ptr_array_unref);
     const ClewNanOnset *firsts[MOST_WARNINGS];
     for (guint i = 0; i < outbreaks->len; i++) {
@@ -261,10 +287,10 @@ static void warn(ClewCheckContext *context, const GPtrArray *outbreaks) {
         g_ptr_array_add(groups->pdata[k], outbreaks->pdata[i]);
     }
     for (guint k = 0; k < groups->len; k++) {
-        Telling telling = {
-            context->history, &context->words,
-            clew_drafts_open(context->drafts,
-                             (ClewLikeness){CLEW_FINDING_NOT_A_NUMBER, {SOURCE, k}})};
+        Telling telling = {context->history, &context->words,
+                           clew_drafts_open(context->drafts,
+                                            (ClewLikeness){CLEW_FINDING_NOT_A_NUMBER, {SOURCE, k}}),
+                           places};
         telling.draft->finding->count = ((const GPtrArray *)groups->pdata[k])->len;
         tell_outbreaks(&telling, groups->pdata[k], k < MOST_WARNINGS - 1);
     }
@@ -283,7 +309,7 @@ void clew_check_nans(ClewCheckContext *context) {
         else
             g_ptr_array_add(harmful, outbreak);
     }
-    warn(context, harmful);
+    warn(context, places, harmful);
     note(context, STRAY, outbreaks.strays,
          "NaN turns up but is not seen to do harm, as in the unused part of a buffer");
     note(context, FILL, outbreaks.fills, "NaN was there from the start, as a fill value would be");

@@ -50,8 +50,7 @@ static gboolean reduces_one_number(const ClewHistory *history, ClewEvent row) {
            clew_is_reduction(history, row);
 }
 
-/* That of the call which was handed the buffer. */
-static guint32 site_of(const ClewHistory *history, ClewEvent row) {
+guint32 clew_start_site(const ClewHistory *history, ClewEvent row) {
     static const ClewField fields[] = {CLEW_FIELD_SITE, CLEW_FIELD_CALLPATH, CLEW_FIELD_OP};
     ClewCall call = clew_history_start_call(history, row);
     if (call != CLEW_NONE)
@@ -79,7 +78,7 @@ static void add_passes(const ClewHistory *history, GHashTable *places, ClewEvent
         gint64 peer = clew_history_type(history, row) == CLEW_COLLECTIVE
                           ? 0
                           : MAX(clew_history_integer(history, CLEW_FIELD_PEER, row), 0);
-        Place fresh = {.site = site_of(history, row)};
+        Place fresh = {.site = clew_start_site(history, row)};
         fresh.key = (guint64)fresh.site << 32 | (guint64)peer << 1 | buffer % 2;
         Place *place = g_hash_table_lookup(places, &fresh);
         if (!place) {
@@ -91,15 +90,18 @@ static void add_passes(const ClewHistory *history, GHashTable *places, ClewEvent
 }
 
 /* One place may serve several fields in turn, only some of which have a fill value. Returns after
- * how many passes the first counts repeat, or 0. */
+ * how many passes the first counts repeat, or 0. A fill value never goes away. */
 static guint find_period(const Pass *passes, guint n, guint first, guint longest) {
     for (guint period = first + 1; period <= MIN(longest, n / 2); period++) {
         guint end = MIN(n, period == 1 ? 2 : 3 * period);
         guint i = period;
         while (i < end && passes[i].nans == passes[i - period].nans)
             i++;
-        if (i == end)
-            return period;
+        if (i < end)
+            continue;
+        while (i < n && passes[i].nans >= passes[i % period].nans)
+            i++;
+        return i == n ? period : 0;
     }
     return 0;
 }
@@ -147,19 +149,41 @@ static gboolean exceeds(const Series *series, guint index) {
     return series->passes[index].nans > usual_at(series, index);
 }
 
+static gboolean has_collective_between(const ClewHistory *history, const Pass *from,
+                                       const Pass *to) {
+    ClewEvent end = MIN(clew_buffer_row(to->buffer), history->n_events);
+    for (ClewEvent row = clew_buffer_row(from->buffer) + 1; row < end; row++)
+        if (clew_history_type(history, row) == CLEW_COLLECTIVE)
+            return TRUE;
+    return FALSE;
+}
+
+/* Tags that repeat tell the fields of one iteration apart, unless collectives show that they
+ * alternate from one to the next. */
+static guint32 count_iterations(const ClewHistory *history, const Series *series, guint index) {
+    const Pass *pass = &series->passes[index];
+    if (index >= 2 && has_collective_between(history, pass - 2, pass - 1) &&
+        has_collective_between(history, pass - 1, pass))
+        return index;
+    if (series->period > 1)
+        return index / series->period;
+    gint64 tag = code_of(history, CLEW_FIELD_TAG, pass);
+    guint32 n_alike = 0;
+    for (guint i = 0; i < index; i++)
+        n_alike += code_of(history, CLEW_FIELD_TAG, &series->passes[i]) == tag;
+    return n_alike ? n_alike : index;
+}
+
 static void add_onset(const Survey *survey, const Series *series, guint index, ClewNanKind kind) {
-    enum { FEWEST_TO_STAY = 3 };
+    enum { FEWEST_TO_STAY = 3, LATEST_TO_SETTLE = 2 };
     const Pass *passes = series->passes;
     ClewNanOnset onset = {passes[index].buffer,
                           kind,
                           index,
+                          count_iterations(survey->history, series, index),
                           .previous = index ? clew_buffer_row(passes[index - 1].buffer) : CLEW_NONE,
                           .repeat = CLEW_NONE,
-                          .n_usual = usual_at(series, index)};
-    gint64 tag = code_of(survey->history, CLEW_FIELD_TAG, &passes[index]);
-    for (guint i = 0; i < index; i++)
-        onset.iteration += code_of(survey->history, CLEW_FIELD_TAG, &passes[i]) == tag;
-    onset.iteration = onset.iteration ? onset.iteration : index;
+                          .has_fill = series->period && kind != CLEW_NAN_FIRST};
     guint n_passes = 0;
     gboolean grows = FALSE;
     for (guint i = series->n; i-- > index;) {
@@ -168,24 +192,30 @@ static void add_onset(const Survey *survey, const Series *series, guint index, C
         if (i > index && passes[i].nans > 0)
             onset.repeat = clew_buffer_row(passes[i].buffer);
     }
-    onset.is_static = n_passes >= FEWEST_TO_STAY && !grows;
+    onset.is_static = n_passes >= FEWEST_TO_STAY && !grows && onset.iteration <= LATEST_TO_SETTLE;
     survey->result->kinds[onset.buffer] = (guint8)kind;
     g_hash_table_insert(survey->result->onsets, GUINT_TO_POINTER(onset.buffer),
                         g_memdup2(&onset, sizeof onset));
 }
 
-/* A NaN in a program's state stays or is seen once. What is left of other data comes and goes. */
-static void mark_excess(const Survey *survey, const Place *place, const Series *series) {
+/* How often NaN came anew. A field's passes belong together, whatever lies between them. */
+static guint count_spells(const Series *series) {
     guint n_spells = 0;
-    guint first = 0;
     guint period = MAX(series->period, 1);
-    for (guint i = series->n; i-- > 0;) {
+    for (guint i = 0; i < series->n; i++)
         n_spells += exceeds(series, i) && (i == 0 || !exceeds(series, i - 1)) &&
                     (i < period || !exceeds(series, i - period));
-        first = exceeds(series, i) ? i : first;
-    }
+    return n_spells;
+}
+
+/* A NaN in a program's state stays or is seen once. What is left of other data comes and goes. */
+static void mark_excess(const Survey *survey, const Place *place, const Series *series) {
+    guint n_spells = count_spells(series);
     if (n_spells == 0)
         return;
+    guint first = 0;
+    while (!exceeds(series, first))
+        first++;
     gboolean may_stray =
         !clew_is_reduction(survey->history, clew_buffer_row(series->passes[0].buffer));
     ClewNanKind kind = n_spells > 1 && may_stray ? CLEW_NAN_STRAY : CLEW_NAN_NEW;
@@ -219,6 +249,7 @@ static void survey_place(const Survey *survey, const Place *place) {
     series.period = find_period(series.passes, series.n, first, is_number ? 1 : MOST_FIELDS);
     gboolean is_new = is_number ? first > 0 || (series.n == 1 && has_nan_result(history, row))
                                 : has_past(history, series.passes, first);
+    is_new = is_new || (count_spells(&series) > 1 && !clew_is_reduction(history, row));
     if (series.period || !is_new)
         add_onset(survey, &series, first, CLEW_NAN_FIRST);
     if (series.period || is_new)
@@ -267,7 +298,7 @@ static void survey_rank(const Survey *survey, guint32 pid) {
 static void excuse_brief_spells(const Survey *survey) {
     for (guint i = 0; i < survey->brief->len; i++) {
         ClewBuffer buffer = clew_ids_get(survey->brief, i);
-        guint32 site = site_of(survey->history, clew_buffer_row(buffer));
+        guint32 site = clew_start_site(survey->history, clew_buffer_row(buffer));
         if (!g_hash_table_contains(survey->restless_sites, GUINT_TO_POINTER(site)))
             continue;
         ClewNanOnset *onset = g_hash_table_lookup(survey->result->onsets, GUINT_TO_POINTER(buffer));

@@ -38,11 +38,12 @@ typedef struct {
     ClewBuffer buffer;
     ClewNanKind kind;
     guint32 n_earlier;  /* passes */
-    guint32 iteration;  /* those of them with its tag, where tags repeat */
+    guint32 iteration;  /* the same, where one of them was made in each */
     ClewEvent previous; /* these two may be CLEW_NONE */
     ClewEvent repeat;   /* the next with NaN */
-    gint64 n_usual;
-    gboolean is_static; /* they stay, and become no more */
+    gboolean has_fill;  /* so those passes had NaN too */
+    gboolean
+        is_static; /* they come early and become no more, as what a first step leaves in memory */
 } ClewNanOnset;
 
 typedef struct {
@@ -61,6 +62,9 @@ static inline const ClewNanOnset *clew_nan_onset(const ClewNanPlaces *places, Cl
 
 /* CLEW_NIL_CODE where the trace does not say. `field` is one of a given buffer. */
 gint64 clew_buffer_code(const ClewHistory *history, ClewField field, ClewBuffer buffer);
+
+/* A number for the call which was handed the row's buffer, with its stack. */
+guint32 clew_start_site(const ClewHistory *history, ClewEvent row);
 
 gboolean clew_is_reduction(const ClewHistory *history, ClewEvent row);
 

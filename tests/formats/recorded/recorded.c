@@ -5,7 +5,7 @@
 static void assert_reads_back(const ClewHistory *history) {
     static const char *const outputs[] = {"run.csv", "run.otf2", "run.clewz"};
     for (gsize i = 0; i < G_N_ELEMENTS(outputs); i++) {
-        assert_exports(BUNDLE, "--with-command", "-o", outputs[i]);
+        assert_exports(BUNDLE, "--with-command", "--with-data", "-o", outputs[i]);
         g_autoptr(ClewHistory) again = open_history(outputs[i]);
         assert_same_history(history, again);
         if (i > 0)
