@@ -38,7 +38,7 @@ _clew_complete_operand() {
   local usage=${help%%$'\n'*} names
   usage=${usage#*'[OPTIONS] '}
   usage=${usage%%-*}
-  if [[ $usage == *'FILE...]' ]]; then
+  if [[ $usage == *'FILE...]' || $usage == GOOD...* ]]; then
     _filedir
     return
   fi

@@ -78,6 +78,7 @@ static void list_examples(ClewStartPage *self) {
         {"image", "Image Compression", "A wildcard receive takes a message out of turn"},
         {"permutation", "Permutation", "Half the ranks hang"},
         {"compression", "Array Compression", "Some messages are never read"},
+        {"diffusion", "Heat Diffusion", "One rank sends a value that is slightly wrong"},
     };
     for (guint i = 0; i < G_N_ELEMENTS(examples); i++) {
         g_autofree char *program = clew_own_path(CLEW_FOLDER_EXAMPLES, examples[i][0]);

@@ -22,6 +22,7 @@ static const struct {
     [CLEW_DEPARTURE_TIMING] = {"timing", "Too slow", CLEW_SEVERITY_WARNING},
     [CLEW_DEPARTURE_COUNT] = {"count", "A loop has another number of rounds",
                               CLEW_SEVERITY_WARNING},
+    [CLEW_DEPARTURE_DATA] = {"data", "Other data", CLEW_SEVERITY_WARNING},
     [CLEW_FINDING_TYPE_MISMATCH] = {"type-mismatch", "Type Mismatch"},
     [CLEW_FINDING_TRUNCATION] = {"truncation", "Truncation"},
     [CLEW_FINDING_COLLECTIVE_MISMATCH] = {"collective-mismatch", "Collective Mismatch"},
@@ -78,6 +79,7 @@ void clew_diagnostic_free(ClewDiagnostic *diagnostic) {
     g_free(diagnostic->phase);
     g_free(diagnostic->expected);
     g_free(diagnostic->found);
+    g_free(diagnostic->explanation);
     g_free(diagnostic);
 }
 

@@ -24,6 +24,7 @@ typedef enum {
     CLEW_DEPARTURE_WILDCARD, /* this and the next two count only on request */
     CLEW_DEPARTURE_TIMING,
     CLEW_DEPARTURE_COUNT, /* all ranks agree in it, so it names none */
+    CLEW_DEPARTURE_DATA,  /* the event is the expected one, but its buffer holds something else */
 
     /* What the checks find, in the order of a report, which puts causes before what they cause. */
     CLEW_FINDING_TYPE_MISMATCH,
@@ -70,10 +71,11 @@ typedef struct {
     /* Where a model of the run tells. */
     ClewQuark location; /* its site with the callers that tell it from others, or 0 */
     GArray *iterations; /* of each loop around it, outermost first */
-    guint32 overall; /* the inner loop's iteration counted through all outer ones, or CLEW_NONE */
-    char *phase;     /* "iteration 41", "the set-up"; NULL if the run has only one */
-    char *expected;  /* "a send to 14 (pid + 1)"; NULL if the rank should have ended */
-    char *found;     /* "a send to 5" */
+    guint32 overall;   /* the inner loop's iteration counted through all outer ones, or CLEW_NONE */
+    char *phase;       /* "iteration 41", "the set-up"; NULL if the run has only one */
+    char *expected;    /* "a send to 14 (pid + 1)"; NULL if the rank should have ended */
+    char *found;       /* "a send to 5" */
+    char *explanation; /* sentences that go on from the message, each on a line; or NULL */
 } ClewDiagnostic;
 
 /* `pid` may be CLEW_NONE, and `message` NULL for now. */

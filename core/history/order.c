@@ -169,3 +169,13 @@ GArray *clew_order_cut(ClewOrder *order, const GArray *events, ClewCutSide side)
     }
     return cut;
 }
+
+GArray *clew_order_future(ClewOrder *order, const GArray *events) {
+    GArray *future = clew_ids_new();
+    search_everywhere(order, events, FORWARD);
+    for (guint32 pid = 0; pid < order->history->n_procs; pid++) {
+        gint64 key = MIN(order->processes[pid].frontier, order->processes[pid].seed);
+        clew_ids_add(future, key == UNREACHED ? CLEW_NONE : (ClewEvent)key);
+    }
+    return future;
+}

@@ -27,4 +27,7 @@ GArray *clew_order_find_entangled(ClewOrder *order, const GPtrArray *sets);
 /* How many events the cut keeps on each process. */
 GArray *clew_order_cut(ClewOrder *order, const GArray *events, ClewCutSide side);
 
+/* For each process: its first event that is one of these or happens after one, or CLEW_NONE. */
+GArray *clew_order_future(ClewOrder *order, const GArray *events);
+
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(ClewOrder, clew_order_free)

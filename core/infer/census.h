@@ -2,9 +2,9 @@
  * channel is a sort on one rank with one peer. */
 #pragma once
 
+#include "base/flat-map.h"
 #include "base/progress.h"
 #include "infer/deed.h"
-#include "infer/flat-map.h"
 #include "infer/majority.h"
 
 /* How finely events are told apart. A coarser model is shorter. */

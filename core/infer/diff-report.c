@@ -20,6 +20,12 @@ static void append_first(GString *out, const ClewDiagnostic *first) {
         clew_append_count(g_string_append(out, ", here and "), first->count - 1, "more time");
     g_string_append_printf(out, ".\n  Expected  %s\n  Found     %s\n",
                            clew_diagnostic_expected(first), first->found);
+    if (!first->explanation)
+        return;
+    g_auto(GStrv) sentences = g_strsplit(first->explanation, "\n", -1);
+    for (guint i = 0; sentences[i]; i++)
+        g_string_append_printf(out, "  %s\n", sentences[i]);
+    clew_diagnostic_append_stack(out, first, "  ");
 }
 
 char *clew_diff_text(const ClewDiff *diff) {

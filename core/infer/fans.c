@@ -1,8 +1,8 @@
 #include "infer/fans.h"
 
+#include "base/flat-map.h"
 #include "base/hash.h"
 #include "infer/deed.h"
-#include "infer/flat-map.h"
 
 static guint32 peer_of(const ClewHistory *history, ClewEvent event) {
     ClewEvent partner = clew_history_other_end(history, event);

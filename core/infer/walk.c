@@ -68,13 +68,24 @@ static gboolean is_repeat(const ClewHistory *history, const ClewLapse *a, const 
            clew_deed_of(history, a->found).peer == clew_deed_of(history, b->found).peer;
 }
 
+static void place_in_time(ClewLapse *lapse, const Moment *moment) {
+    lapse->spot = moment->spot;
+    lapse->step = moment->step;
+    lapse->overall = moment->overall;
+}
+
+/* A free phase has no rounds that the ranks share. */
+static void place_sought(Walker *walker, const ClewShare *share) {
+    ClewLapse *sought = &walker->walk->sought[share->pid];
+    if (sought->position >= share->start && sought->position < share->end &&
+        !clew_model_phase(walker->walk->model, walker->best.letter)->habits)
+        place_in_time(sought, &walker->now);
+}
+
 static void record(Walker *walker, ClewLapse lapse) {
     GArray *lapses = walker->walk->lapses;
     Rank *rank = &walker->ranks[lapse.pid];
-    const Moment *moment = lapse.repeats_last ? &rank->last : &walker->now;
-    lapse.spot = moment->spot;
-    lapse.step = moment->step;
-    lapse.overall = moment->overall;
+    place_in_time(&lapse, lapse.repeats_last ? &rank->last : &walker->now);
     for (guint i = 0; i < rank->n_lapses; i++) {
         ClewLapse *earlier = &g_array_index(lapses, ClewLapse, rank->lapses[i]);
         if (is_repeat(walker->walk->history, earlier, &lapse)) {
@@ -168,6 +179,8 @@ static void commit(Walker *walker, guint64 letters) {
         walker->front.at[taking->share.pid] = taking->share.end;
         walker->front.is_lost[taking->share.pid] |= taking->is_lost;
         walker->ranks[taking->share.pid].last = walker->now;
+        if (walk->sought)
+            place_sought(walker, &taking->share);
         if (taking->is_odd && walk->is_own && walker->now.step <= walk->model->string->len)
             record_odd(walk, trial->letter, taking->share);
     }
@@ -313,7 +326,7 @@ static gboolean follow(ClewWalk *walk, ClewExpecter *expecter, ClewDiffOptions o
 
 static ClewWalk *walk_on_grid(const ClewModel *model, const ClewHistory *history,
                               const ClewGrid *grid, const ClewDiffOptions *options,
-                              const ClewProgress *progress, GError **error) {
+                              ClewLapse *sought, const ClewProgress *progress, GError **error) {
     g_auto(ClewExpecter) expecter;
     clew_expecter_init(&expecter, model, history, grid, !options);
     g_autoptr(ClewWalk) walk = g_new(ClewWalk, 1);
@@ -322,7 +335,8 @@ static ClewWalk *walk_on_grid(const ClewModel *model, const ClewHistory *history
                        !options,
                        expecter.grid,
                        g_array_new(FALSE, FALSE, sizeof(ClewLapse)),
-                       g_array_new(FALSE, FALSE, sizeof(ClewOddShare))};
+                       g_array_new(FALSE, FALSE, sizeof(ClewOddShare)),
+                       .sought = sought};
     expecter.is_learning = !expecter.has_same_ranks;
     if (expecter.is_learning && !follow(walk, &expecter, (ClewDiffOptions){0}, progress, error))
         return NULL;
@@ -351,7 +365,7 @@ ClewWalk *clew_walk(const ClewModel *model, const ClewHistory *history,
     g_autoptr(ClewWalk) best = NULL;
     for (guint i = 0; i < MIN(grids->len, MOST_GRIDS) && (!best || best->lapses->len > 0); i++) {
         g_autoptr(ClewWalk) walk = walk_on_grid(model, history, &g_array_index(grids, ClewGrid, i),
-                                                options, progress, error);
+                                                options, NULL, progress, error);
         if (!walk)
             return NULL;
         if (best && count_lapses(walk) >= count_lapses(best))
@@ -360,6 +374,11 @@ ClewWalk *clew_walk(const ClewModel *model, const ClewHistory *history,
         best = g_steal_pointer(&walk);
     }
     return g_steal_pointer(&best);
+}
+
+ClewWalk *clew_walk_seeking(const ClewModel *model, ClewLapse *sought, const ClewProgress *progress,
+                            GError **error) {
+    return walk_on_grid(model, model->history, &model->grid, NULL, sought, progress, error);
 }
 
 void clew_walk_free(ClewWalk *walk) {

@@ -28,12 +28,18 @@ typedef struct {
     gboolean has_same_path; /* it has the modelled run's phases in order, or some first ones */
     ClewSpot fork;          /* else where it goes another way */
     gboolean is_verbatim;   /* the runs were compared event by event instead */
+    ClewLapse *sought;      /* by rank, or NULL */
 } ClewWalk;
 
 /* With `options` NULL, the history is the model's own and is held to its rules. Fails only if it is
  * cancelled. */
 ClewWalk *clew_walk(const ClewModel *model, const ClewHistory *history,
                     const ClewDiffOptions *options, const ClewProgress *progress, GError **error);
+
+/* Walks the model's own run. `sought` has a position for each rank, and gets its spot and a step
+ * above 0 if that lies in a round. */
+ClewWalk *clew_walk_seeking(const ClewModel *model, ClewLapse *sought, const ClewProgress *progress,
+                            GError **error);
 void clew_walk_free(ClewWalk *walk);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(ClewWalk, clew_walk_free)

@@ -92,6 +92,10 @@ ClewDiagnostic *clew_describe_other_count(const ClewWording *wording) {
     const ClewForm *loop = wording->main_loop;
     if (loop && loop->kind != CLEW_FORM_LOOP)
         return NULL;
+    /* The walk may count a last, partial round that the model has behind its loop. */
+    if (walk->has_same_path && walk->history->n_procs == walk->model->history->n_procs &&
+        walk->history->n_events == walk->model->history->n_events)
+        return NULL;
     if (loop && loop->n_rounds != walk->n_iterations)
         return describe_main_count(loop->n_rounds, walk->n_iterations);
     return walk->has_same_path ? NULL : describe_fork(wording);
@@ -277,10 +281,9 @@ static void locate(ClewDiagnostic *departure, const ClewWalk *walk, const ClewLa
                                   g_array_ref(departure->ranks));
 }
 
-ClewDiagnostic *clew_put_into_words(const ClewWording *wording, const ClewLapse *lapse) {
+void clew_put_iteration(const ClewWording *wording, const ClewLapse *lapse,
+                        ClewDiagnostic *departure) {
     const ClewHistory *history = wording->walk->history;
-    ClewDiagnostic *departure =
-        clew_diagnostic_new(lapse->kind, lapse->pid, NULL, lapse->n_repeats + 1);
     GArray *iterations = departure->iterations;
     list_iterations(iterations, wording, lapse->spot, lapse->own_round);
     GString *place = g_string_new(NULL);
@@ -293,9 +296,16 @@ ClewDiagnostic *clew_put_into_words(const ClewWording *wording, const ClewLapse 
                                iterations->len > 1 ? " (%u overall)"
                                                    : " (after inner iteration %u overall)",
                                lapse->overall);
-    locate(departure, wording->walk, lapse);
     departure->overall = lapse->overall;
     departure->phase = g_string_free(place, place->len == 0);
+}
+
+ClewDiagnostic *clew_put_into_words(const ClewWording *wording, const ClewLapse *lapse) {
+    const ClewHistory *history = wording->walk->history;
+    ClewDiagnostic *departure =
+        clew_diagnostic_new(lapse->kind, lapse->pid, NULL, lapse->n_repeats + 1);
+    clew_put_iteration(wording, lapse, departure);
+    locate(departure, wording->walk, lapse);
     departure->expected = describe_expected(wording, lapse);
     departure->found = describe_found(history, lapse);
     departure->message = make_sentence(wording, lapse, departure);

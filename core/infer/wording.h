@@ -11,6 +11,10 @@ void clew_wording_free(ClewWording *wording);
 
 ClewDiagnostic *clew_put_into_words(const ClewWording *wording, const ClewLapse *lapse);
 
+/* Only the departure's `iterations`, `overall` and `phase`. */
+void clew_put_iteration(const ClewWording *wording, const ClewLapse *lapse,
+                        ClewDiagnostic *departure);
+
 /* Where all ranks together leave the path of the modelled run, by ways that its model allows. NULL
  * if they do not. */
 ClewDiagnostic *clew_describe_other_count(const ClewWording *wording);

@@ -2,6 +2,7 @@ example_texts = own_datadir / 'examples'
 example_programs = own_libdir / 'examples'
 example_sources = {
   'compression': ['compression.c'],
+  'diffusion': ['diffusion.c'],
   'halo': ['halo.c', 'halo-grid.c', 'halo-report.c'],
   'image': ['image.c'],
   'permutation': ['permutation.c'],

@@ -4,6 +4,8 @@
 #include "kernels.h"
 #include "support.h"
 
+#define NO_DATA "Data was not compared: the bad run has no digests.\n"
+
 static void save(const char *path, const Program *program, guint32 seed) {
     g_autofree char *table = simulate(program, (Setting){TRUE, seed}, NULL);
     test_write_file(path, table);
@@ -129,7 +131,8 @@ static void test_report(void) {
         "\n"
         "Consequences:\n"
         "  Rank 14 is blocked in a receive from 13 with tag 0 in iteration 41, at solver.c:31.\n"
-        "  Ranks {0..13,15} are blocked in an allreduce in iteration 41, at solver.c:60.\n");
+        "  Ranks {0..13,15} are blocked in an allreduce in iteration 41, at solver.c:60.\n"
+        "\n" NO_DATA);
     g_auto(TestResult) as_json = test_clew("diff", "--json", "good.csv", "bad.csv");
     json_object *object = json_tokener_parse(as_json.out);
     json_object *first = json_object_array_get_idx(json_object_object_get(object, "departures"), 0);
@@ -190,7 +193,7 @@ static void test_moved_lines(void) {
             g_array_index((GArray *)program->pdata[pid], Call, i).line += 3;
     save("bad.csv", program, 2);
     g_auto(TestResult) result = test_clew("diff", "good.csv", "bad.csv");
-    g_assert_cmpstr(result.out, ==, "No departure.\n");
+    g_assert_cmpstr(result.out, ==, "No departure.\n" NO_DATA);
 }
 
 static void test_loop_counts(void) {
@@ -200,16 +203,16 @@ static void test_loop_counts(void) {
     g_auto(TestResult) same = test_clew("diff", "--loop-counts", "good.csv", "good.csv");
     g_auto(TestResult) strict = test_clew("diff", "--loop-counts", "good.csv", "bad.csv");
     g_assert_cmpint(plain.status, ==, 0);
-    g_assert_cmpstr(
-        plain.out, ==,
-        "No departure.\nThe main loop has 50 iterations in the good run and 3 in the bad one.\n");
+    g_assert_cmpstr(plain.out, ==,
+                    "No departure.\nThe main loop has 50 iterations in the good run and 3 in the "
+                    "bad one.\n" NO_DATA);
     g_assert_cmpint(same.status, ==, 0);
     g_assert_cmpint(strict.status, ==, 1);
     g_assert_cmpstr(strict.out, ==,
                     "First departure: all ranks, in iteration 3\n"
                     "  A loop has another number of rounds.\n"
                     "  Expected  50 iterations\n"
-                    "  Found     3 iterations\n");
+                    "  Found     3 iterations\n\n" NO_DATA);
 
     save_design("good.csv", (Design){RING, 4, 30, .check_every = 5}, 1);
     save_design("bad.csv", (Design){RING, 4, 30, .check_every = 6}, 2);
@@ -257,9 +260,10 @@ static void test_timing(void) {
     g_auto(TestResult) refused = test_clew("diff", "--timing", "good.csv", "untimed.csv");
     g_assert_cmpint(plain.status, ==, 0);
     g_assert_cmpint(timed.status, ==, 1);
-    g_assert_cmpstr(timed.out, ==,
-                    "First departure: rank 1, in iteration 2\n  Too slow.\n"
-                    "  Expected  at most about 1 s\n  Found     6 s, apart from waiting\n");
+    g_assert_cmpstr(
+        timed.out, ==,
+        "First departure: rank 1, in iteration 2\n  Too slow.\n"
+        "  Expected  at most about 1 s\n  Found     6 s, apart from waiting\n\n" NO_DATA);
     g_assert_cmpint(refused.status, ==, 2);
     g_assert_cmpstr(refused.err, ==, "clew: untimed.csv has no times to compare\n");
 }

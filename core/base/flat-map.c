@@ -1,4 +1,4 @@
-#include "infer/flat-map.h"
+#include "base/flat-map.h"
 
 static ClewFlatMapSlot *find(const ClewFlatMap *map, guint64 key) {
     gsize i = key & (map->capacity - 1);

@@ -1,0 +1,50 @@
+/* A place is where a program gives data: a send or a collective with its whole stack, on any rank.
+ * In a trace without sites it is a kind of event with its tag. */
+#pragma once
+
+#include "history/locations.h"
+
+typedef struct {
+    guint64 kind;      /* of its events */
+    guint64 routines;  /* that, and the names on its stack, which stay when lines move */
+    guint64 lines;     /* that, and the lines */
+    ClewEvent example; /* its event with the lowest logical time */
+} ClewPlace;
+
+typedef struct {
+    const ClewHistory *history;
+    guint32 *of_event; /* a Read has that of its sender; CLEW_NONE without one, and for a marker */
+    GArray *all;       /* ClewPlace */
+} ClewPlaces;
+
+ClewPlaces *clew_places_new(const ClewHistory *history);
+void clew_places_free(ClewPlaces *places);
+
+/* For each place: the same one in another run, whose lines may have moved; or CLEW_NONE. */
+guint32 *clew_places_match(const ClewPlaces *places, const ClewPlaces *other);
+
+static inline const ClewPlace *clew_place_at(const ClewPlaces *places, guint32 i) {
+    return &g_array_index(places->all, ClewPlace, i);
+}
+
+static inline gboolean clew_event_gives(const ClewHistory *history, ClewEvent event) {
+    ClewType type = clew_history_type(history, event);
+    return type == CLEW_WRITE || type == CLEW_MULTICAST || type == CLEW_COLLECTIVE;
+}
+
+/* The Write or Multicast that a Read got, or CLEW_NONE. */
+static inline ClewEvent clew_event_sender(const ClewHistory *history, ClewEvent read) {
+    const ClewInstance *instance = clew_history_instance(history, read);
+    return instance ? instance->root : history->link[read];
+}
+
+/* The end of those events of its rank that came before it was started. */
+static inline ClewEvent clew_event_start(const ClewHistory *history, guint32 pid, ClewEvent event) {
+    gint64 posted = clew_history_code(history, CLEW_FIELD_POSTED, event);
+    return posted == CLEW_NIL_CODE ? event : MIN(event, history->first[pid] + (guint32)posted);
+}
+
+/* Of the call that was handed the buffer, which need not be the one that completed the event. */
+ClewCallSite clew_event_start_site(const ClewHistory *history, ClewEvent event);
+
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(ClewPlaces, clew_places_free)

@@ -1,0 +1,13 @@
+/* Says in which iteration an event lies, as departures count them. */
+#pragma once
+
+#include "base/progress.h"
+#include "infer/departure.h"
+
+/* Both arrays are by rank, with CLEW_NONE and NULL for one that is not asked about. It sets each
+ * departure's `iterations`, `overall` and `phase`. Where the model has no rounds for the event, it
+ * leaves them alone and replaces the event with CLEW_NONE. `n_rounds` gets those of the main
+ * loop. Fails only if it is cancelled. */
+gboolean clew_find_iterations(const ClewHistory *history, ClewEvent *events,
+                              ClewDiagnostic *const *departures, guint32 *n_rounds,
+                              const ClewProgress *progress, GError **error);
