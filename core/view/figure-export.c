@@ -17,7 +17,7 @@ static ClewValue redact(ClewRedactor *redactor, ClewValue value, ClewArena *aren
  * redactor. The copies share all else with the figure, and live only while it is drawn. */
 gboolean clew_figure_export(const ClewFigure *figure, ClewPrivacy privacy, const char *path,
                             GError **error) {
-    if (privacy == CLEW_WITH_COMMAND)
+    if (privacy & CLEW_WITH_COMMAND)
         return clew_figure_save(figure, path, error);
     ClewFigure shown = *figure;
     ClewPlot plot = *figure->plot;

@@ -147,8 +147,9 @@ static gboolean write_pack(const ClewSaved *saved, const char *trace, const char
 static gboolean write_script(const ClewSaved *saved, const char *path, GError **error) {
     g_autoptr(GBytes) script = g_bytes_new(saved->script, strlen(saved->script));
     g_autoptr(ClewRedactor) redactor = clew_redactor_new(saved->history);
-    g_autoptr(GBytes) shown = saved->privacy == CLEW_REDACTED ? clew_redact_script(redactor, script)
-                                                              : g_bytes_ref(script);
+    g_autoptr(GBytes) shown = !(saved->privacy & CLEW_WITH_COMMAND)
+                                  ? clew_redact_script(redactor, script)
+                                  : g_bytes_ref(script);
     return clew_file_write(path, g_bytes_get_data(shown, NULL), g_bytes_get_size(shown), error);
 }
 

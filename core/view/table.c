@@ -1,5 +1,6 @@
 #include "view/table.h"
 
+#include "history/contents.h"
 #include "tree/node.h"
 
 enum { LONGEST_CELL = 60, SAMPLES = 64, MOST_RARITIES = 256, MOST_CLASSES_WITH_RARITIES = 64 };
@@ -66,7 +67,9 @@ static void add_fields(ClewTable *table) {
         gboolean is_absent = table->tree->stored
                                  ? field != CLEW_FIELD_PID
                                  : source->column.length == 0 && field != CLEW_FIELD_POSTED;
-        if (is_absent || clew_table_find(table, name))
+        gboolean gives_way = clew_field_is_contents(field) &&
+                             clew_history_find_user_field(table->tree->history, name) != CLEW_NONE;
+        if (is_absent || gives_way || clew_table_find(table, name))
             continue;
         ClewTableColumn column = {name, g_ptr_array_new(), .field = field,
                                   .unit = clew_field_unit(field)};

@@ -236,7 +236,7 @@ static char *describe_save(const FileJob *job) {
         return g_strdup("Saved with the command, hosts and paths, which Export leaves out");
     if (is_side_copy(job))
         return g_strconcat("Wrote ", name,
-                           job->privacy == CLEW_REDACTED ? ", without hosts and paths" : NULL,
+                           job->privacy & CLEW_WITH_COMMAND ? NULL : ", without hosts and paths",
                            NULL);
     return g_strdup(clew_member_text(job->saved.view, "draft")
                         ? "Saved, with the edits to the script that have not been run"

@@ -268,22 +268,23 @@ static void note(ClewCheckContext *context, guint32 sort, const GArray *buffers,
     }
 }
 
+static gboolean begin_together(const ClewOutbreak *a, const ClewOutbreak *b) {
+    return a->source->iteration == b->source->iteration &&
+           clew_buffer_is_got(a->source->buffer) == clew_buffer_is_got(b->source->buffer);
+}
+
 /* Sources of one iteration are one finding. So are all that come after the first few. */
 static void warn(ClewCheckContext *context, const ClewNanPlaces *places,
                  const GPtrArray *outbreaks) {
     g_autoptr(GPtrArray) groups = g_ptr_array_new_with_free_func((GDestroyNotify)g_ptr_array_unref);
-    const ClewNanOnset *firsts[MOST_WARNINGS];
     for (guint i = 0; i < outbreaks->len; i++) {
-        const ClewNanOnset *source = ((const ClewOutbreak *)outbreaks->pdata[i])->source;
         guint k = 0;
         while (k < MIN(groups->len, MOST_WARNINGS - 1) &&
-               (firsts[k]->iteration != source->iteration ||
-                clew_buffer_is_got(firsts[k]->buffer) != clew_buffer_is_got(source->buffer)))
+               !begin_together(g_ptr_array_index((GPtrArray *)groups->pdata[k], 0),
+                               outbreaks->pdata[i]))
             k++;
-        if (k == groups->len) {
-            firsts[k] = source;
+        if (k == groups->len)
             g_ptr_array_add(groups, g_ptr_array_new());
-        }
         g_ptr_array_add(groups->pdata[k], outbreaks->pdata[i]);
     }
     for (guint k = 0; k < groups->len; k++) {

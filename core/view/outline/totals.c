@@ -1,5 +1,6 @@
 #include "view/outline/totals.h"
 
+#include "history/contents.h"
 #include "sheet/builtins.h"
 
 /* Formulas and functions may use each other without end. */
@@ -74,13 +75,18 @@ static ClewTotalKind kind_by_name(const char *name) {
 static ClewTotalKind kind_of_source(const ClewTableColumn *column) {
     if (column->unit == CLEW_UNIT_INSTANT)
         return CLEW_TOTAL_MIN;
-    if (column->unit == CLEW_UNIT_ID || column->unit == CLEW_UNIT_SHARE)
+    if (column->unit == CLEW_UNIT_ID || column->unit == CLEW_UNIT_BITS ||
+        column->unit == CLEW_UNIT_SHARE)
         return CLEW_TOTAL_COMMON;
     if (column->stored || column->field >= CLEW_N_FIELDS)
         return kind_by_name(clew_quark_text(column->name));
-    if (column->field == CLEW_FIELD_CAPACITY)
+    guint field = clew_field_without_side(column->field);
+    if (field == CLEW_FIELD_CAPACITY || field == CLEW_FIELD_GREATEST)
         return CLEW_TOTAL_MAX;
-    return column->unit != CLEW_UNIT_NONE || column->field == CLEW_FIELD_WILDCARD
+    if (field == CLEW_FIELD_LEAST)
+        return CLEW_TOTAL_MIN;
+    return column->unit != CLEW_UNIT_NONE || field == CLEW_FIELD_WILDCARD ||
+                   clew_field_is_contents(field)
                ? CLEW_TOTAL_SUM
                : CLEW_TOTAL_COMMON;
 }
