@@ -92,11 +92,6 @@
                    request)                                                                        \
     PREPARING(width, call##_init, TAKE_RECEIVE(INCOMING), recvbuf, INCOMING, __VA_ARGS__)
 
-#define SENT_BY_Sendrecv sendbuf
-#define ROOM_OF_Sendrecv recvbuf
-#define SENT_BY_Sendrecv_replace buffer
-#define ROOM_OF_Sendrecv_replace buffer
-
 /* An immediate exchange whose send is buffered is just its receive. */
 static inline int start_buffered_exchange(const void *data, const ClewMessage *sent, void *room,
                                           const ClewMessage *wanted, MPI_Request *request) {
@@ -107,21 +102,21 @@ static inline int start_buffered_exchange(const void *data, const ClewMessage *s
                                   wanted->tag, wanted->comm, request);
 }
 
-#define EXCHANGE(width, call, immediate, sent, wanted, yielding, ...)                              \
+#define EXCHANGE(width, call, immediate, from, sent, into, wanted, yielding, ...)                  \
     WRAPPER(width, call, clew_turn_take_messages(&turn, sent, wanted);                             \
-            return clew_exchange(&turn, SENT_BY_##call, sent, ROOM_OF_##call, *wanted, status),    \
-                   __VA_ARGS__, status)                                                            \
-    SINCE_MPI_4(WRAPPER(width, immediate, clew_turn_take_messages(&turn, sent, wanted);            \
-                        return KEEP(FIRST_ITEM->treatment == CLEW_BUFFERED                         \
-                                        ? start_buffered_exchange(SENT_BY_##call, sent,            \
-                                                                  ROOM_OF_##call, wanted, request) \
-                                        : REAL(width, immediate)(__VA_ARGS__, request)),           \
-                               __VA_ARGS__, request))
+            return clew_exchange(&turn, from, sent, into, *wanted, status), __VA_ARGS__, status)   \
+    SINCE_MPI_4(                                                                                   \
+        WRAPPER(width, immediate, clew_turn_take_messages(&turn, sent, wanted);                    \
+                return KEEP(FIRST_ITEM->treatment == CLEW_BUFFERED                                 \
+                                ? start_buffered_exchange(from, sent, into, wanted, request)       \
+                                : REAL(width, immediate)(__VA_ARGS__, request)),                   \
+                       __VA_ARGS__, request))
 
 #define PARTITIONED_SEND(width, call, ...)                                                         \
     PREPARING(width, call, TAKE_SEND(PARTITIONS(dest)), NULL, NULL, __VA_ARGS__)
 #define PARTITIONED_RECEIVE(width, call, ...)                                                      \
     PREPARING(width, call, TAKE_RECEIVE(PARTITIONS(source)), NULL, NULL, __VA_ARGS__)
+#define READYING(width, call, first, count, list, ...) TIMED(width, call, __VA_ARGS__)
 
 /* Collectives */
 
@@ -161,7 +156,7 @@ static int finish_collective(ClewTurn *turn, int error, MPI_Request *request) {
                                    &started)
 
 /* The bodies have commas of their own, which WRAPPER would take apart. */
-#define COLLECTIVE(width, call, immediate, root, reduction, sent, received, ...)                   \
+#define COLLECTIVE(width, call, immediate, root, reduction, sent, received, buffers, ...)          \
     CLEW_WRAPPER SYMBOL_##width(MPI_, call)(PARAMETERS(width, __VA_ARGS__)) {                      \
         CLEW_TURN("MPI_" #call SUFFIX_##width);                                                    \
         FIND_ROUTE(width, call, __VA_ARGS__);                                                      \
