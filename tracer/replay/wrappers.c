@@ -116,7 +116,6 @@ static inline int start_buffered_exchange(const void *data, const ClewMessage *s
     PREPARING(width, call, TAKE_SEND(PARTITIONS(dest)), NULL, NULL, __VA_ARGS__)
 #define PARTITIONED_RECEIVE(width, call, ...)                                                      \
     PREPARING(width, call, TAKE_RECEIVE(PARTITIONS(source)), NULL, NULL, __VA_ARGS__)
-#define READYING(width, call, first, count, list, ...) TIMED(width, call, __VA_ARGS__)
 
 /* Collectives */
 
