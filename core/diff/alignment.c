@@ -50,7 +50,7 @@ static int compare_starts(gconstpointer a, gconstpointer b) {
 
 /* In the order of their starts, since collectives may complete in another. `matches` is NULL for
  * the reference. */
-static void list_givers(GArray *list, const ClewPlaces *places, const guint32 *matches,
+static void list_givers(GArray *list, const ClewDataPlaces *places, const guint32 *matches,
                         guint32 pid) {
     const ClewHistory *history = places->history;
     gboolean is_sorted = TRUE;
@@ -177,15 +177,15 @@ static void pair_reads(ClewAlignment *alignment, guint32 pid) {
     }
 }
 
-ClewAlignment *clew_alignment_new(const ClewHistory *run, const ClewPlaces *reference,
+ClewAlignment *clew_alignment_new(const ClewHistory *run, const ClewDataPlaces *reference,
                                   const ClewProgress *progress, GError **error) {
     g_autoptr(ClewAlignment) alignment = g_new(ClewAlignment, 1);
-    ClewPlaces *places = clew_places_new(run);
+    ClewDataPlaces *places = clew_data_places_new(run);
     *alignment = (ClewAlignment){run,
                                  reference->history,
                                  places,
                                  reference,
-                                 clew_places_match(places, reference),
+                                 clew_data_places_match(places, reference),
                                  g_new(ClewEvent, run->n_events + 1),
                                  clew_bits_new(reference->history->n_events)};
     memset(alignment->twins, 0xff, run->n_events * sizeof(ClewEvent));
@@ -202,7 +202,7 @@ ClewAlignment *clew_alignment_new(const ClewHistory *run, const ClewPlaces *refe
 }
 
 void clew_alignment_free(ClewAlignment *alignment) {
-    clew_places_free(alignment->places);
+    clew_data_places_free(alignment->places);
     g_free(alignment->matches);
     g_free(alignment->twins);
     g_free(alignment->is_twin);

@@ -11,15 +11,15 @@
 typedef struct {
     const ClewHistory *run;
     const ClewHistory *reference;
-    ClewPlaces *places;
-    const ClewPlaces *reference_places;
+    ClewDataPlaces *places;
+    const ClewDataPlaces *reference_places;
     guint32 *matches; /* by place of the run: that of the reference, or CLEW_NONE */
     ClewEvent *twins; /* by event of the run, or CLEW_NONE */
     guint64 *is_twin; /* by event of the reference */
 } ClewAlignment;
 
 /* Fails only if it is cancelled. Both runs must outlive it. */
-ClewAlignment *clew_alignment_new(const ClewHistory *run, const ClewPlaces *reference,
+ClewAlignment *clew_alignment_new(const ClewHistory *run, const ClewDataPlaces *reference,
                                   const ClewProgress *progress, GError **error);
 void clew_alignment_free(ClewAlignment *alignment);
 

@@ -112,8 +112,8 @@ static void keep_comparable(const Job *job, GPtrArray *goods, GPtrArray *notes) 
     }
 }
 
-static ClewNoise *find_noise(const Job *job, const ClewPlaces *reference, const GPtrArray *goods,
-                             GError **error) {
+static ClewNoise *find_noise(const Job *job, const ClewDataPlaces *reference,
+                             const GPtrArray *goods, GError **error) {
     g_autoptr(ClewNoise) noise = clew_noise_new(reference, job->options.data || goods->len == 1);
     for (guint i = 1; i < goods->len; i++) {
         g_autoptr(ClewDifferences) differences = clew_differences_new(
@@ -153,12 +153,12 @@ static void excuse_sizes(ClewDiff *diff, const ClewDifferences *differences) {
 
 static void keep_marks(ClewComparison *comparison, const ClewDifferences *differences) {
     guint32 n_events = differences->alignment->run->n_events;
-    comparison->differs = clew_bits_new(n_events);
+    guint64 *bits = clew_bits_new(n_events);
     comparison->n_compared = differences->n_compared;
-    comparison->n_different = differences->n_different;
     for (ClewEvent event = 0; event < n_events; event++)
         if (differences->marks[event] & CLEW_MARK_DIFFERS)
-            clew_bits_set(comparison->differs, event);
+            clew_bits_set(bits, event);
+    comparison->differing = clew_id_set_new(bits, n_events);
 }
 
 static gboolean report_sources(const Job *job, const ClewDifferences *differences,
@@ -208,7 +208,7 @@ static gboolean compare_data(const Job *job, GPtrArray *goods, GPtrArray *notes,
     keep_comparable(job, goods, notes);
     if (goods->len == 0)
         return TRUE;
-    g_autoptr(ClewPlaces) reference = clew_places_new(goods->pdata[0]);
+    g_autoptr(ClewDataPlaces) reference = clew_data_places_new(goods->pdata[0]);
     g_autoptr(ClewNoise) noise = find_noise(job, reference, goods, error);
     g_autoptr(ClewDifferences) differences =
         noise ? clew_differences_new(job->bad, reference, noise, job->options.tolerance,
@@ -254,6 +254,6 @@ void clew_comparison_free(ClewComparison *comparison) {
     g_clear_pointer(&comparison->diff, clew_diff_free);
     g_clear_pointer(&comparison->unconfirmed, clew_diagnostic_free);
     g_hash_table_unref(comparison->details);
-    g_free(comparison->differs);
+    g_clear_pointer(&comparison->differing, clew_id_set_unref);
     g_free(comparison);
 }

@@ -1,6 +1,7 @@
 /* Holds a bad run against good ones: what it does, and the data that it sends. */
 #pragma once
 
+#include "base/id-set.h"
 #include "infer/diff.h"
 
 /* Zeroes are the defaults. */
@@ -13,11 +14,9 @@ typedef struct {
 
 typedef struct {
     ClewDiff *diff;
-    GHashTable *details; /* by departure of data: a json_object with its further keys */
-    /* By event of the bad run: whether its data differs. NULL if data was not compared. */
-    guint64 *differs;
-    guint32 n_compared; /* events */
-    guint32 n_different;
+    GHashTable *details;         /* by departure of data: a json_object with its further keys */
+    ClewIdSet *differing;        /* events of the bad run; NULL if data was not compared */
+    guint32 n_compared;          /* events */
     ClewDiagnostic *unconfirmed; /* the first difference, if it is only a note; else NULL */
 } ClewComparison;
 

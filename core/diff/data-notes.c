@@ -30,7 +30,7 @@ void clew_note_ignored_places(GPtrArray *notes, const ClewNoise *noise) {
     g_autoptr(GArray) given = clew_ids_new();
     g_autoptr(GArray) results = clew_ids_new();
     for (guint32 place = 0; place < noise->places->all->len; place++) {
-        ClewEvent example = clew_place_at(noise->places, place)->example;
+        ClewEvent example = clew_data_place_at(noise->places, place)->example;
         if (clew_noise_has(noise, place, CLEW_NOISE_GAVE))
             clew_ids_add(given, example);
         if (clew_noise_has(noise, place, CLEW_NOISE_REORDERED))

@@ -322,7 +322,8 @@ static gboolean count_iterations(const Telling *telling, const GArray *onsets,
     for (guint i = 0; i < onsets->len; i++) {
         const ClewOnset *onset = &g_array_index(onsets, ClewOnset, i);
         ClewDiagnostic *departure = by_rank[onset->pid];
-        if (twins[onset->pid] != CLEW_NONE && !has_warm_up(onset, departure->iterations, n_rounds))
+        if (twins[onset->pid] != CLEW_NONE && !onset->shares_place &&
+            !has_warm_up(onset, departure->iterations, n_rounds))
             continue;
         clew_ids_add(g_array_set_size(departure->iterations, 0), onset->n_passes);
         g_free(departure->phase);

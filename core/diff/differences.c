@@ -64,8 +64,11 @@ static Likeness compare(const ClewDifferences *differences, ClewEvent event, gbo
 
 static gboolean is_noise(const ClewDifferences *differences, guint32 pid, ClewEvent event,
                          gboolean is_got) {
+    const ClewAlignment *alignment = differences->alignment;
+    gboolean is_clean =
+        !is_got && clew_event_start(alignment->run, pid, event) < differences->clean_until[pid];
     return differences->noise &&
-           clew_noise_covers(differences->noise, pid, differences->alignment->twins[event], is_got);
+           clew_noise_covers(differences->noise, pid, alignment->twins[event], is_got, is_clean);
 }
 
 static gboolean may_lack_twin(const ClewDifferences *differences, guint32 place) {
@@ -95,10 +98,18 @@ static guint8 mark_given(const ClewDifferences *differences, guint32 pid, ClewEv
            (likeness == ROUNDED ? CLEW_MARK_ROUNDED : 0);
 }
 
-/* `given` has the marks of all that gave to it. They stand in where a Read has no digest. */
+/* Threads that share a channel leave it open which of them got which message. */
+static gboolean has_unsure_sender(const ClewAlignment *alignment, ClewEvent event) {
+    return (alignment->run->flags[event] | alignment->reference->flags[alignment->twins[event]]) &
+           CLEW_FLAG_UNCERTAIN;
+}
+
+/* `given` has the marks of all that gave to it. They stand in where a Read cannot be compared. */
 static guint8 mark_got(const ClewDifferences *differences, guint32 pid, ClewEvent event,
                        guint given) {
-    Likeness likeness = compare(differences, event, TRUE);
+    Likeness likeness = has_unsure_sender(differences->alignment, event)
+                            ? UNKNOWN
+                            : compare(differences, event, TRUE);
     guint8 compared = likeness == UNKNOWN ? 0 : CLEW_MARK_COMPARED;
     gboolean inherits = likeness == UNKNOWN &&
                         given & (CLEW_MARK_GAVE_DIFFERS | CLEW_MARK_GAVE_NOISE) &&
@@ -157,7 +168,30 @@ static ClewEvent first_without_twin(const ClewDifferences *differences, guint32 
     return CLEW_NONE;
 }
 
-ClewDifferences *clew_differences_new(const ClewHistory *run, const ClewPlaces *reference,
+static void mark_all(ClewDifferences *differences) {
+    const ClewHistory *run = differences->alignment->run;
+    g_autofree guint8 *of_instance = g_new0(guint8, run->n_instances + 1);
+    differences->n_compared = differences->n_different = 0;
+    mark_all_given(differences, of_instance);
+    for (guint32 pid = 0; pid < run->n_procs; pid++) {
+        differences->run_parts[pid] = CLEW_NONE;
+        differences->reference_parts[pid] = first_without_twin(differences, pid);
+        mark_all_got(differences, of_instance, pid);
+    }
+}
+
+/* Noise may come to a rank sooner in this run than in the good ones. */
+static void find_clean_starts(ClewDifferences *differences) {
+    const ClewHistory *run = differences->alignment->run;
+    for (guint32 pid = 0; pid < run->n_procs; pid++) {
+        ClewEvent event = run->first[pid];
+        while (event < run->first[pid + 1] && !(differences->marks[event] & CLEW_MARK_GOT_NOISE))
+            event++;
+        differences->clean_until[pid] = event + 1;
+    }
+}
+
+ClewDifferences *clew_differences_new(const ClewHistory *run, const ClewDataPlaces *reference,
                                       const ClewNoise *noise, double tolerance,
                                       const ClewProgress *progress, GError **error) {
     ClewAlignment *alignment = clew_alignment_new(run, reference, progress, error);
@@ -169,13 +203,12 @@ ClewDifferences *clew_differences_new(const ClewHistory *run, const ClewPlaces *
                                      tolerance,
                                      g_new0(guint8, run->n_events + 1),
                                      g_new(ClewEvent, run->n_procs + 1),
-                                     g_new(ClewEvent, run->n_procs + 1)};
-    g_autofree guint8 *of_instance = g_new0(guint8, run->n_instances + 1);
-    mark_all_given(differences, of_instance);
-    for (guint32 pid = 0; pid < run->n_procs; pid++) {
-        differences->run_parts[pid] = CLEW_NONE;
-        differences->reference_parts[pid] = first_without_twin(differences, pid);
-        mark_all_got(differences, of_instance, pid);
+                                     g_new(ClewEvent, run->n_procs + 1),
+                                     g_new0(ClewEvent, run->n_procs + 1)};
+    mark_all(differences);
+    if (noise && clew_noise_feeds_places(noise)) {
+        find_clean_starts(differences);
+        mark_all(differences);
     }
     return differences;
 }
@@ -183,6 +216,7 @@ ClewDifferences *clew_differences_new(const ClewHistory *run, const ClewPlaces *
 void clew_differences_free(ClewDifferences *differences) {
     clew_alignment_free(differences->alignment);
     g_free(differences->marks);
+    g_free(differences->clean_until);
     g_free(differences->run_parts);
     g_free(differences->reference_parts);
     g_free(differences);

@@ -25,12 +25,14 @@ typedef struct {
     /* By rank: its first event that got other data or has no twin, in each run; or CLEW_NONE. */
     ClewEvent *run_parts;
     ClewEvent *reference_parts;
+    ClewEvent
+        *clean_until;   /* by rank: what starts before it has got no noise; 0 until that is known */
     guint32 n_compared; /* events */
     guint32 n_different;
 } ClewDifferences;
 
 /* A `tolerance` of 0 compares digests alone. Fails only if it is cancelled. */
-ClewDifferences *clew_differences_new(const ClewHistory *run, const ClewPlaces *reference,
+ClewDifferences *clew_differences_new(const ClewHistory *run, const ClewDataPlaces *reference,
                                       const ClewNoise *noise, double tolerance,
                                       const ClewProgress *progress, GError **error);
 void clew_differences_free(ClewDifferences *differences);

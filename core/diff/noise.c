@@ -1,6 +1,6 @@
 #include "diff/noise.h"
 
-ClewNoise *clew_noise_new(const ClewPlaces *reference, gboolean trusts_one_run) {
+ClewNoise *clew_noise_new(const ClewDataPlaces *reference, gboolean trusts_one_run) {
     const ClewHistory *history = reference->history;
     ClewNoise *noise = g_new(ClewNoise, 1);
     *noise = (ClewNoise){reference,
@@ -58,15 +58,20 @@ void clew_noise_add(ClewNoise *noise, const ClewDifferences *differences) {
             noise->flags[noise->places->of_event[event]] |= CLEW_NOISE_COUNT;
 }
 
-gboolean clew_noise_covers(const ClewNoise *noise, guint32 pid, ClewEvent event, gboolean is_got) {
+gboolean clew_noise_covers(const ClewNoise *noise, guint32 pid, ClewEvent event, gboolean is_got,
+                           gboolean is_clean) {
     guint32 place = noise->places->of_event[event];
-    guint flags = place == CLEW_NONE ? 0 : noise->flags[place];
-    if (!(flags & CLEW_NOISE_CONFIRMED))
+    if (!clew_noise_has(noise, place, CLEW_NOISE_CONFIRMED))
         return !noise->trusts_one_run;
-    if (flags & (CLEW_NOISE_MADE | (is_got ? CLEW_NOISE_REORDERED : 0)))
-        return TRUE;
-    if (!(flags & (CLEW_NOISE_GAVE | (is_got ? CLEW_NOISE_GOT : 0))))
+    if (!clew_noise_has(noise, place, CLEW_NOISE_GAVE | (is_got ? CLEW_NOISE_GOT : 0)))
         return FALSE;
-    return is_got ? event >= noise->clean_until[pid]
-                  : clew_event_start(noise->places->history, pid, event) > noise->clean_until[pid];
+    return !is_clean || clew_noise_has(noise, place, CLEW_NOISE_MADE) ||
+           clew_event_start(noise->places->history, pid, event) > noise->clean_until[pid];
+}
+
+gboolean clew_noise_feeds_places(const ClewNoise *noise) {
+    for (guint32 place = 0; place < noise->places->all->len; place++)
+        if ((noise->flags[place] & (CLEW_NOISE_GAVE | CLEW_NOISE_MADE)) == CLEW_NOISE_GAVE)
+            return TRUE;
+    return FALSE;
 }

@@ -14,23 +14,27 @@ enum {
 };
 
 struct ClewNoise {
-    const ClewPlaces *places; /* of the reference, which is one of the good runs */
-    guint8 *flags;            /* by place */
-    guint64 *is_unsteady;     /* by event of the reference: its data differs in another good run */
-    ClewEvent *clean_until;   /* by rank: its first event there that brought it noise */
+    const ClewDataPlaces *places; /* of the reference, which is one of the good runs */
+    guint8 *flags;                /* by place */
+    guint64 *is_unsteady;   /* by event of the reference: its data differs in another good run */
+    ClewEvent *clean_until; /* by rank: its first event there that brought it noise */
     guint n_runs;
     gboolean trusts_one_run; /* at places that no other has */
 };
 
-ClewNoise *clew_noise_new(const ClewPlaces *reference, gboolean trusts_one_run);
+ClewNoise *clew_noise_new(const ClewDataPlaces *reference, gboolean trusts_one_run);
 void clew_noise_free(ClewNoise *noise);
 
 /* From another good run's differences from the reference. */
 void clew_noise_add(ClewNoise *noise, const ClewDifferences *differences);
 
 /* Whether a buffer of the reference is no measure for a bad run's. A place that noise only feeds is
- * one until the noise comes to its rank. */
-gboolean clew_noise_covers(const ClewNoise *noise, guint32 pid, ClewEvent event, gboolean is_got);
+ * one until the noise comes to its rank, in any run; `is_clean` says so for the bad one. */
+gboolean clew_noise_covers(const ClewNoise *noise, guint32 pid, ClewEvent event, gboolean is_got,
+                           gboolean is_clean);
+
+/* Whether there is such a place. */
+gboolean clew_noise_feeds_places(const ClewNoise *noise);
 
 /* `place` may be CLEW_NONE. */
 static inline gboolean clew_noise_has(const ClewNoise *noise, guint32 place, guint flags) {

@@ -18,14 +18,14 @@ static ClewOnset find_first(const ClewDifferences *differences, guint32 pid) {
     return onset;
 }
 
-static gboolean is_same_pass(const ClewPlaces *places, ClewEvent a, ClewEvent b) {
+static gboolean is_same_pass(const ClewDataPlaces *places, ClewEvent a, ClewEvent b) {
     const ClewHistory *run = places->history;
     return places->of_event[a] == places->of_event[b] &&
            clew_history_type(run, a) == clew_history_type(run, b) &&
            clew_history_code(run, CLEW_FIELD_PEER, a) == clew_history_code(run, CLEW_FIELD_PEER, b);
 }
 
-static guint32 count_passes(const ClewPlaces *places, guint32 pid, ClewEvent like) {
+static guint32 count_passes(const ClewDataPlaces *places, guint32 pid, ClewEvent like) {
     guint32 count = 0;
     for (ClewEvent event = places->history->first[pid]; event < places->history->first[pid + 1];
          event++)
@@ -36,18 +36,22 @@ static guint32 count_passes(const ClewPlaces *places, guint32 pid, ClewEvent lik
 /* Returns the last earlier pass. */
 static ClewEvent look_back(const ClewDifferences *differences, ClewOnset *onset) {
     const ClewHistory *run = differences->alignment->run;
+    gint64 thread = clew_history_code(run, CLEW_FIELD_THREAD, onset->event);
     ClewEvent last_pass = CLEW_NONE;
     onset->after = onset->noise = CLEW_NONE;
     for (ClewEvent event = run->first[onset->pid]; event < onset->start; event++) {
-        if (is_same_pass(differences->alignment->places, event, onset->event)) {
+        gboolean is_pass = is_same_pass(differences->alignment->places, event, onset->event);
+        if (differences->marks[event] & CLEW_MARK_GOT_NOISE)
+            onset->noise = event;
+        if (clew_history_code(run, CLEW_FIELD_THREAD, event) != thread) {
+            onset->shares_place |= is_pass;
+        } else if (is_pass) {
             onset->after = last_pass = event;
             onset->n_passes++;
         } else if (clew_history_type(run, event) == CLEW_READ ||
                    clew_history_got_code(run, CLEW_FIELD_DIGEST, event) != CLEW_NIL_CODE) {
             onset->after = event;
         }
-        if (differences->marks[event] & CLEW_MARK_GOT_NOISE)
-            onset->noise = event;
     }
     return last_pass;
 }
@@ -80,10 +84,6 @@ static void find_race(const ClewAlignment *alignment, ClewOnset *onset, ClewEven
 
 static gboolean is_source(const ClewDifferences *differences, const ClewOnset *onset) {
     if (onset->is_got && !(differences->marks[onset->event] & CLEW_MARK_UNEXPLAINED))
-        return FALSE;
-    /* Noise may have come sooner in this run than in the good ones, to a place that it feeds. */
-    guint32 place = clew_alignment_place(differences->alignment, onset->event);
-    if (onset->noise != CLEW_NONE && clew_noise_has(differences->noise, place, CLEW_NOISE_GAVE))
         return FALSE;
     return clew_had_same_input(differences, onset->pid, onset->event, onset->is_got);
 }

@@ -12,9 +12,10 @@ typedef struct {
         is_source;    /* all that the rank had received was the same, and so was what it was sent */
     ClewEvent start;  /* the rank's events before this one came before the buffer */
     guint32 time;     /* orders onsets causally */
-    guint32 n_passes; /* earlier events of its place and peer */
-    ClewEvent after;  /* the last of those, or a later event that received */
+    guint32 n_passes; /* its thread's earlier events with its place and peer */
+    gboolean shares_place; /* with another thread */
     guint32 n_good_passes; /* all such events in the reference */
+    ClewEvent after;       /* its thread's last pass, or a later event that received */
     ClewEvent noise;       /* the last that received noise */
     ClewEvent race;        /* since that pass: the first receive that timing gave another message */
     ClewEvent race_in_reference; /* what came in its turn there */

@@ -14,7 +14,7 @@ static guint64 kind_of(const ClewHistory *history, ClewEvent event) {
         type, type == CLEW_WRITE ? 0 : clew_history_quark(history, CLEW_FIELD_OP, event));
 }
 
-static ClewPlace describe(const ClewHistory *history, ClewEvent event) {
+static ClewDataPlace describe(const ClewHistory *history, ClewEvent event) {
     ClewCallSite from = clew_event_start_site(history, event);
     guint64 kind = kind_of(history, event);
     guint64 tag = from.site ? 0 : (guint64)clew_history_code(history, CLEW_FIELD_TAG, event);
@@ -24,7 +24,7 @@ static ClewPlace describe(const ClewHistory *history, ClewEvent event) {
          at = clew_stack_caller(history->stacks, at))
         if (clew_stack_top(history->stacks, at)->owner != CLEW_CODE_RUNTIME)
             lines = clew_hash_mix(lines, clew_stack_top(history->stacks, at)->place);
-    return (ClewPlace){kind, routines, lines, event};
+    return (ClewDataPlace){kind, routines, lines, event};
 }
 
 /* Events with one key have one place. It spares a walk up the stack. */
@@ -36,7 +36,7 @@ static guint64 quick_key(const ClewHistory *history, ClewEvent event) {
                          (guint64)clew_call_code(&history->calls, CLEW_CALLS_SITE, call));
 }
 
-static void place_givers(ClewPlaces *places) {
+static void place_givers(ClewDataPlaces *places) {
     const ClewHistory *history = places->history;
     g_auto(ClewFlatMap) by_key = {0};
     g_auto(ClewFlatMap) by_lines = {0};
@@ -46,22 +46,22 @@ static void place_givers(ClewPlaces *places) {
             continue;
         guint32 *index = clew_flat_map_at(&by_key, quick_key(history, event), CLEW_NONE);
         if (*index == CLEW_NONE) {
-            ClewPlace place = describe(history, event);
+            ClewDataPlace place = describe(history, event);
             *index = *clew_flat_map_at(&by_lines, place.lines, places->all->len);
             if (*index == places->all->len)
                 g_array_append_val(places->all, place);
         }
-        ClewPlace *place = &g_array_index(places->all, ClewPlace, *index);
+        ClewDataPlace *place = &g_array_index(places->all, ClewDataPlace, *index);
         if (history->logical[event] < history->logical[place->example])
             place->example = event;
         places->of_event[event] = *index;
     }
 }
 
-ClewPlaces *clew_places_new(const ClewHistory *history) {
-    ClewPlaces *places = g_new(ClewPlaces, 1);
-    *places = (ClewPlaces){history, g_new(guint32, history->n_events + 1),
-                           g_array_new(FALSE, FALSE, sizeof(ClewPlace))};
+ClewDataPlaces *clew_data_places_new(const ClewHistory *history) {
+    ClewDataPlaces *places = g_new(ClewDataPlaces, 1);
+    *places = (ClewDataPlaces){history, g_new(guint32, history->n_events + 1),
+                               g_array_new(FALSE, FALSE, sizeof(ClewDataPlace))};
     place_givers(places);
     for (ClewEvent event = 0; event < history->n_events; event++) {
         if (clew_history_type(history, event) != CLEW_READ)
@@ -73,7 +73,7 @@ ClewPlaces *clew_places_new(const ClewHistory *history) {
     return places;
 }
 
-void clew_places_free(ClewPlaces *places) {
+void clew_data_places_free(ClewDataPlaces *places) {
     g_free(places->of_event);
     g_array_unref(places->all);
     g_free(places);
@@ -88,8 +88,8 @@ typedef struct {
 } Candidate;
 
 typedef struct {
-    const ClewPlaces *places;
-    const ClewPlaces *other;
+    const ClewDataPlaces *places;
+    const ClewDataPlaces *other;
     guint32 *matches;
     guint64 *is_taken;    /* by place of the other */
     ClewFlatMap by_lines; /* of the other */
@@ -106,9 +106,9 @@ static int compare_candidates(gconstpointer a, gconstpointer b) {
 static GArray *list_unmatched(const Matching *matching, gboolean by_routines) {
     GArray *list = g_array_new(FALSE, FALSE, sizeof(Candidate));
     for (int is_other = FALSE; is_other <= TRUE; is_other++) {
-        const ClewPlaces *places = is_other ? matching->other : matching->places;
+        const ClewDataPlaces *places = is_other ? matching->other : matching->places;
         for (guint32 i = 0; i < places->all->len; i++) {
-            const ClewPlace *place = clew_place_at(places, i);
+            const ClewDataPlace *place = clew_data_place_at(places, i);
             Candidate candidate = {by_routines ? place->routines : place->kind, is_other,
                                    places->history->logical[place->example], i};
             if (is_other ? !clew_bits_get(matching->is_taken, i)
@@ -122,7 +122,7 @@ static GArray *list_unmatched(const Matching *matching, gboolean by_routines) {
 
 static guint32 find_by_lines(const Matching *matching, const Candidate *own) {
     return clew_flat_map_get(&matching->by_lines,
-                             clew_place_at(matching->places, own->index)->lines);
+                             clew_data_place_at(matching->places, own->index)->lines);
 }
 
 static void match(Matching *matching, guint32 own, guint32 other) {
@@ -158,13 +158,13 @@ static void match_groups(Matching *matching, gboolean by_routines) {
 }
 
 /* The second round is for builds that name other routines, as when one makes tail calls. */
-guint32 *clew_places_match(const ClewPlaces *places, const ClewPlaces *other) {
+guint32 *clew_data_places_match(const ClewDataPlaces *places, const ClewDataPlaces *other) {
     g_autofree guint64 *is_taken = clew_bits_new(other->all->len);
     Matching matching = {places, other, g_new(guint32, places->all->len + 1), is_taken};
     for (guint32 i = 0; i < places->all->len; i++)
         matching.matches[i] = CLEW_NONE;
     for (guint32 i = 0; i < other->all->len; i++)
-        clew_flat_map_at(&matching.by_lines, clew_place_at(other, i)->lines, i);
+        clew_flat_map_at(&matching.by_lines, clew_data_place_at(other, i)->lines, i);
     match_groups(&matching, TRUE);
     match_groups(&matching, FALSE);
     clew_flat_map_clear(&matching.by_lines);

@@ -9,22 +9,22 @@ typedef struct {
     guint64 routines;  /* that, and the names on its stack, which stay when lines move */
     guint64 lines;     /* that, and the lines */
     ClewEvent example; /* its event with the lowest logical time */
-} ClewPlace;
+} ClewDataPlace;
 
 typedef struct {
     const ClewHistory *history;
     guint32 *of_event; /* a Read has that of its sender; CLEW_NONE without one, and for a marker */
-    GArray *all;       /* ClewPlace */
-} ClewPlaces;
+    GArray *all;       /* ClewDataPlace */
+} ClewDataPlaces;
 
-ClewPlaces *clew_places_new(const ClewHistory *history);
-void clew_places_free(ClewPlaces *places);
+ClewDataPlaces *clew_data_places_new(const ClewHistory *history);
+void clew_data_places_free(ClewDataPlaces *places);
 
 /* For each place: the same one in another run, whose lines may have moved; or CLEW_NONE. */
-guint32 *clew_places_match(const ClewPlaces *places, const ClewPlaces *other);
+guint32 *clew_data_places_match(const ClewDataPlaces *places, const ClewDataPlaces *other);
 
-static inline const ClewPlace *clew_place_at(const ClewPlaces *places, guint32 i) {
-    return &g_array_index(places->all, ClewPlace, i);
+static inline const ClewDataPlace *clew_data_place_at(const ClewDataPlaces *places, guint32 i) {
+    return &g_array_index(places->all, ClewDataPlace, i);
 }
 
 static inline gboolean clew_event_gives(const ClewHistory *history, ClewEvent event) {
@@ -47,4 +47,4 @@ static inline ClewEvent clew_event_start(const ClewHistory *history, guint32 pid
 /* Of the call that was handed the buffer, which need not be the one that completed the event. */
 ClewCallSite clew_event_start_site(const ClewHistory *history, ClewEvent event);
 
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(ClewPlaces, clew_places_free)
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(ClewDataPlaces, clew_data_places_free)

@@ -19,7 +19,7 @@ static json_object *json_data(const ClewComparison *comparison, const ClewHistor
     json_object *array = clew_json_diagnostics(unconfirmed, bad);
     add_details(array, unconfirmed, comparison->details);
     clew_json_add_int(object, "compared", comparison->n_compared);
-    clew_json_add_int(object, "different", comparison->n_different);
+    clew_json_add_int(object, "different", comparison->differing->count);
     json_object_object_add(object, "unconfirmed",
                            json_object_get(json_object_array_get_idx(array, 0)));
     json_object_put(array);
@@ -33,6 +33,7 @@ json_object *clew_comparison_json(const ClewComparison *comparison, const ClewHi
                 comparison->details);
     add_details(json_object_object_get(object, "consequences"), diff->consequences,
                 comparison->details);
-    json_object_object_add(object, "data", comparison->differs ? json_data(comparison, bad) : NULL);
+    json_object_object_add(object, "data",
+                           comparison->differing ? json_data(comparison, bad) : NULL);
     return object;
 }

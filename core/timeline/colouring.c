@@ -238,12 +238,14 @@ static ClewIdSet *find_rare(const ClewColouring *colouring) {
 }
 
 ClewColouring *clew_colouring_new(const ClewBars *bars, ClewColourBy by, const ClewTable *table,
-                                  ClewQuark attribute) {
+                                  ClewQuark attribute, const ClewIdSet *differing) {
     ClewColouring *colouring = g_atomic_rc_box_new(ClewColouring);
     *colouring = (ClewColouring){clew_bars_ref(bars), by, g_new0(guint16, bars->count),
                                  g_array_new(FALSE, FALSE, sizeof(ClewSwatch))};
     if (by == CLEW_COLOUR_BY_ATTRIBUTE)
         clew_colour_by_attribute(colouring, table, attribute);
+    else if (by == CLEW_COLOUR_BY_NAN || by == CLEW_COLOUR_BY_DIFFERENCE)
+        clew_colour_by_data(colouring, differing);
     else if (by == CLEW_COLOUR_BY_WAITING)
         colour_by_waiting(colouring);
     else if (by == CLEW_COLOUR_BY_ROUTINE)
@@ -265,6 +267,7 @@ static void clear_colouring(gpointer data) {
     g_free(colouring->tones);
     g_array_unref(colouring->palette);
     clew_id_set_unref(colouring->rare);
+    g_clear_pointer(&colouring->wrong_rows, clew_id_set_unref);
 }
 
 void clew_colouring_unref(ClewColouring *colouring) {

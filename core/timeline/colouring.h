@@ -9,6 +9,8 @@ typedef enum {
     CLEW_COLOUR_BY_KIND,
     CLEW_COLOUR_BY_ROUTINE,
     CLEW_COLOUR_BY_WAITING,
+    CLEW_COLOUR_BY_NAN,
+    CLEW_COLOUR_BY_DIFFERENCE, /* of the data, from that of good runs */
     CLEW_COLOUR_BY_ATTRIBUTE,
 } ClewColourBy;
 
@@ -30,15 +32,17 @@ typedef struct {
 typedef struct {
     ClewBars *bars;
     ClewColourBy by;
-    guint16 *tones;      /* by bar */
-    GArray *palette;     /* ClewSwatch, by tone */
-    ClewIdSet *rare;     /* the bars of the few tones that others must not bury */
-    ClewRampEnd ends[2]; /* of the part of a gradient that it uses; else without labels */
+    guint16 *tones;        /* by bar */
+    GArray *palette;       /* ClewSwatch, by tone */
+    ClewIdSet *rare;       /* the bars of the few tones that others must not bury */
+    ClewRampEnd ends[2];   /* of the part of a gradient that it uses; else without labels */
+    ClewIdSet *wrong_rows; /* those with NaN or other data, if it colours by that; else NULL */
 } ClewColouring;
 
-/* The last two are for CLEW_COLOUR_BY_ATTRIBUTE alone. The table may be NULL. */
+/* The table and the attribute are for CLEW_COLOUR_BY_ATTRIBUTE alone, and the differing events for
+ * CLEW_COLOUR_BY_DIFFERENCE. Both pointers may be NULL. */
 ClewColouring *clew_colouring_new(const ClewBars *bars, ClewColourBy by, const ClewTable *table,
-                                  ClewQuark attribute);
+                                  ClewQuark attribute, const ClewIdSet *differing);
 ClewColouring *clew_colouring_ref(const ClewColouring *colouring);
 void clew_colouring_unref(ClewColouring *colouring);
 
@@ -63,6 +67,9 @@ ClewColour clew_name_colour(guint n);
 guint16 clew_colouring_add(ClewColouring *colouring, ClewColour colour, const char *label);
 void clew_colour_by_attribute(ClewColouring *colouring, const ClewTable *table,
                               ClewQuark attribute);
+void clew_colour_by_data(ClewColouring *colouring, const ClewIdSet *differing);
+
+#define CLEW_WRONG_DATA_COLOUR ((ClewColour){0.90, 0.38, 0.0})
 
 /* Of the bars that a colouring has nothing to say about. */
 #define CLEW_NEUTRAL_COLOUR ((ClewColour){0.62, 0.64, 0.68})

@@ -3,6 +3,7 @@ core_sources += files(
   'bars.c',
   'clock.c',
   'colouring-attribute.c',
+  'colouring-data.c',
   'colouring.c',
   'describe.c',
   'frames.c',

@@ -103,7 +103,7 @@ static double strength_of(const ClewScene *scene, ClewEdge message) {
     for (gsize i = 0; set && i < G_N_ELEMENTS(ends); i++)
         if (ends[i] != CLEW_NONE && clew_id_set_has(set, ends[i]))
             return 1;
-    return set ? 0.3 : 1;
+    return set || indexes->colouring->wrong_rows ? 0.3 : 1;
 }
 
 /* A hash picks them, so that an arrow stays while the view pans or zooms in. */
@@ -127,6 +127,31 @@ static guint paint_some(const ClewScene *scene) {
         clew_scene_paint_arrow(scene, message.from, message.to, stride > 1 ? HEAD - 1 : HEAD);
     }
     return stride;
+}
+
+static int compare_times(gconstpointer a, gconstpointer b, gpointer history) {
+    const guint32 *logical = ((const ClewHistory *)history)->logical;
+    return CLEW_COMPARE(logical[*(const ClewEvent *)a], logical[*(const ClewEvent *)b]);
+}
+
+/* Wrong data spreads from few messages to many, so the earliest in view show the most. */
+static void paint_wrong_data(const ClewScene *scene) {
+    enum { MOST_ARROWS = 128 };
+    const ClewIdSet *rows = scene->timeline->indexes.colouring->wrong_rows;
+    g_autoptr(GArray) reads = rows ? list_messages(scene) : NULL;
+    if (!reads)
+        return;
+    g_autoptr(GArray) wrong = clew_ids_new();
+    for (guint i = 0; i < reads->len; i++)
+        if (clew_id_set_has(rows, clew_ids_get(reads, i)))
+            clew_ids_add(wrong, clew_ids_get(reads, i));
+    g_array_sort_with_data(wrong, compare_times, (gpointer)scene->history);
+    clew_painter_use(&scene->painter, CLEW_WRONG_DATA_COLOUR, 1);
+    cairo_set_line_width(scene->painter.cr, 1.5);
+    for (guint i = 0; i < MIN(wrong->len, MOST_ARROWS); i++) {
+        ClewEdge message = message_of(scene->history, clew_ids_get(wrong, i));
+        clew_scene_paint_arrow(scene, message.from, message.to, HEAD);
+    }
 }
 
 /* Those of the selected call are always drawn. */
@@ -154,6 +179,7 @@ static void paint_selected(const ClewScene *scene) {
 
 guint clew_scene_paint_messages(const ClewScene *scene) {
     guint stride = paint_some(scene);
+    paint_wrong_data(scene);
     paint_selected(scene);
     return stride;
 }

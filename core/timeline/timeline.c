@@ -19,6 +19,7 @@ ClewTimeline *clew_timeline_new(const ClewTimeline *wanted) {
     *timeline = *wanted;
     timeline->state = clew_state_ref(wanted->state);
     timeline->table = REF(wanted->table, clew_table_ref);
+    timeline->differing = REF(wanted->differing, clew_id_set_ref);
     timeline->unfolded = REF(wanted->unfolded, g_array_copy);
     timeline->pointed_out = REF(wanted->pointed_out, g_array_ref);
     timeline->halted_at = REF(wanted->halted_at, g_array_ref);
@@ -31,6 +32,7 @@ void clew_timeline_clear(ClewTimeline *timeline) {
     ClewTimelineIndexes *indexes = &timeline->indexes;
     clew_state_unref(timeline->state);
     g_clear_pointer(&timeline->table, clew_table_unref);
+    g_clear_pointer(&timeline->differing, clew_id_set_unref);
     g_clear_pointer(&timeline->unfolded, g_array_unref);
     g_clear_pointer(&timeline->pointed_out, g_array_unref);
     g_clear_pointer(&timeline->halted_at, g_array_unref);
@@ -57,14 +59,15 @@ static const ClewClasses *classes_of(const ClewTimeline *timeline) {
 static void prepare_colours(ClewTimeline *timeline, const ClewTimeline *earlier) {
     ClewTimelineIndexes *indexes = &timeline->indexes;
     if (earlier && earlier->colour_by == timeline->colour_by &&
-        earlier->attribute == timeline->attribute && classes_of(earlier) == classes_of(timeline)) {
+        earlier->attribute == timeline->attribute && earlier->differing == timeline->differing &&
+        classes_of(earlier) == classes_of(timeline)) {
         indexes->colouring = clew_colouring_ref(earlier->indexes.colouring);
         indexes->summary = REF(earlier->indexes.summary, clew_summary_ref);
         indexes->overview = clew_summary_ref(earlier->indexes.overview);
         return;
     }
     indexes->colouring = clew_colouring_new(indexes->bars, timeline->colour_by, timeline->table,
-                                            timeline->attribute);
+                                            timeline->attribute, timeline->differing);
     if (indexes->bars->count > CLEW_MOST_BARS_VISITED)
         indexes->summary =
             clew_summary_new(indexes->colouring, SUMMARY_STRIPS, SUMMARY_CELLS, NULL);

@@ -28,6 +28,7 @@ typedef struct {
     ClewTable *table;
     ClewColourBy colour_by;
     ClewQuark attribute;
+    ClewIdSet *differing; /* the events whose data differs from that of good runs */
     gboolean shows_messages;
     gboolean shows_path;
     GArray *unfolded; /* ranks, ascending */

@@ -188,7 +188,7 @@ static void test_race(void) {
     g_autoptr(ClewComparison) harmless = compare(run_race(1, 7), NULL, run_race(2, 7), options);
     g_autoptr(ClewComparison) raced = compare(run_race(1, 7), NULL, run_race(2, 8), options);
     g_autoptr(ClewComparison) computed = compare(run_race(1, 7), NULL, run_race(1, 8), options);
-    g_assert_cmpuint(harmless->diff->departures->len + harmless->n_different, ==, 0);
+    g_assert_cmpuint(harmless->diff->departures->len + harmless->differing->count, ==, 0);
     assert_says(raced, "A race came just before: the receive at a.c:2 matched, by a wildcard, a "
                        "message from 2, and in the good run one from 1.");
     assert_says(computed, "No race went another way");
@@ -215,6 +215,32 @@ static void test_reduction(void) {
     g_assert_cmpuint(usual->diff->departures->len, ==, 0);
 }
 
+/* Rank 1 twice answers what rank 0 sends, and then rank 0 sends its result. */
+static ClewHistory *run_farm(int first_task, int first_answer, int second_task, int result) {
+    g_autoptr(GString) table = g_string_new(HEADER);
+    const int values[] = {first_task, first_answer, second_task, second_task + 1, result};
+    for (int i = 0; i < 5; i++) {
+        add_message(table, i % 2, 'W', 1 - i % 2, 0, i == 4 ? 9 : i % 2, values[i]);
+        add_message(table, 1 - i % 2, 'R', i % 2, 0, 5, values[i]);
+    }
+    return test_open_table(table->str);
+}
+
+/* The good runs agree on the first task by chance. */
+static void test_what_noise_feeds(void) {
+    ClewComparisonOptions options = {0};
+    g_autoptr(ClewComparison) fed =
+        compare(run_farm(1, 2, 10, 7), run_farm(1, 2, 20, 7), run_farm(3, 4, 30, 7), options);
+    g_autoptr(ClewComparison) later =
+        compare(run_farm(1, 2, 10, 7), run_farm(1, 2, 20, 7), run_farm(3, 4, 30, 8), options);
+    g_autoptr(ClewComparison) sooner =
+        compare(run_farm(1, 2, 10, 7), run_farm(1, 2, 20, 7), run_farm(1, 4, 30, 8), options);
+    g_assert_cmpuint(fed->diff->departures->len + fed->differing->count, ==, 0);
+    assert_says(later, "First departure: rank 0");
+    assert_says(later, "All that rank 0 had received was the same, apart from");
+    assert_says(sooner, "First departure: rank 1");
+}
+
 /* Two threads send on one channel. */
 static ClewHistory *run_threads(int first, int second) {
     g_autofree char *table =
@@ -229,7 +255,7 @@ static void test_threads(void) {
     g_autoptr(ClewComparison) swapped =
         compare(run_threads(1, 2), NULL, run_threads(2, 1), options);
     g_autoptr(ClewComparison) wrong = compare(run_threads(1, 2), NULL, run_threads(2, 3), options);
-    g_assert_cmpuint(swapped->n_different, ==, 0);
+    g_assert_cmpuint(swapped->differing->count, ==, 0);
     g_assert_cmpuint(wrong->diff->departures->len, ==, 1);
     g_assert_cmpuint(clew_ids_get(clew_diagnostics_get(wrong->diff->departures, 0)->events, 0), ==,
                      1);
@@ -268,6 +294,7 @@ int main(int argc, char **argv) {
     g_test_add_func("/data/tolerance", test_tolerance);
     g_test_add_func("/data/race", test_race);
     g_test_add_func("/data/reduction", test_reduction);
+    g_test_add_func("/data/what-noise-feeds", test_what_noise_feeds);
     g_test_add_func("/data/threads", test_threads);
     g_test_add_func("/data/command", test_command);
     return test_run();

@@ -143,6 +143,48 @@ static void test_compare_options(void) {
     driver_close(window);
 }
 
+/* Rank 0 sends three messages to rank 1, and then the time. The second may hold NaN. */
+static void write_data(const char *path, int time, int n_nans) {
+    const int digests[] = {1, 2 + n_nans, 5, time};
+    g_autoptr(GString) table = g_string_new("pid,type,peer,site,clew:digest,clew:nans\n");
+    for (int pid = 0; pid < 2; pid++)
+        for (int i = 0; i < 4; i++)
+            g_string_append_printf(table, "%d,%c,%d,a.c:%d,%d,%d\n", pid, "WR"[pid], 1 - pid,
+                                   10 * pid + (i == 3), digests[i], i == 1 ? n_nans : 0);
+    test_write_file(path, table->str);
+}
+
+/* The second message, and no other. */
+static gboolean colours_wrong_data(ClewColourBy by) {
+    const ClewTimeline *timeline = clew_picture_get_scene(driver_picture("ClewTimelineView"));
+    const ClewIdSet *rows =
+        timeline && timeline->colour_by == by ? timeline->indexes.colouring->wrong_rows : NULL;
+    return rows && rows->count == 2 && clew_id_set_has(rows, 1) && clew_id_set_has(rows, 5);
+}
+
+static void test_compare_data(void) {
+    write_data("first.csv", 100, 0);
+    write_data("second.csv", 200, 0);
+    write_data("wrong.csv", 300, 1);
+    ClewWindow *window = driver_open("wrong.csv", NULL);
+    driver_click(driver_find_part(driver_find(window, "side_switcher"), "Findings"));
+    compare_with("first.csv");
+    driver_find_label("First Difference");
+    driver_choose("Compare");
+    driver_choose("Add Another Good Run…");
+    driver_answer_chooser("second.csv");
+    driver_find_label("Compared with first.csv and second.csv");
+    driver_find_label("First Departure");
+    await(selected_event(window) == 1 && colours_wrong_data(CLEW_COLOUR_BY_DIFFERENCE));
+    driver_close(window);
+
+    window = driver_open("wrong.csv", NULL);
+    driver_click(driver_find_part(driver_find(window, "side_switcher"), "Findings"));
+    driver_click(driver_find_part(driver_find(window, "ClewFindingsView"), "Not a Number"));
+    await(colours_wrong_data(CLEW_COLOUR_BY_NAN));
+    driver_close(window);
+}
+
 static void write_barriers(const char *path, int n_rounds) {
     g_autoptr(GString) table = g_string_new("pid,type,name\n");
     for (int i = 0; i < n_rounds; i++)
@@ -199,6 +241,7 @@ int main(int argc, char **argv) {
     g_test_add_func("/window/findings/exception", test_exception);
     g_test_add_func("/window/findings/compare", test_compare);
     g_test_add_func("/window/findings/compare-options", test_compare_options);
+    g_test_add_func("/window/findings/compare-data", test_compare_data);
     g_test_add_func("/window/findings/compare-loop-counts", test_compare_loop_counts);
     g_test_add_func("/window/findings/stop-and-resume", test_stop_and_resume);
     return driver_run();

@@ -1,6 +1,5 @@
-/* Inferring a model of the open trace, and holding it against that of a good run. */
+/* Inferring a model of the open trace, and holding it against good runs. */
 #include "document/document-private.h"
-#include "formats/formats.h"
 #include "session/offered-trees.h"
 #include "view/phrases.h"
 
@@ -8,9 +7,9 @@ typedef struct {
     ClewDocument *document;
     ClewHistory *history;
     ClewInference *inference;
-    char *good_path;
-    ClewDiffOptions options;
-    ClewDiff *diff;
+    GStrv good_paths;
+    ClewComparisonOptions options;
+    ClewComparison *comparison;
     GError *error;
 } ModelJob;
 
@@ -24,9 +23,9 @@ static ModelJob *new_job(ClewDocument *self) {
 static void free_job(gpointer data) {
     ModelJob *job = data;
     g_clear_error(&job->error);
-    g_clear_pointer(&job->diff, clew_diff_free);
+    g_clear_pointer(&job->comparison, clew_comparison_free);
     g_clear_pointer(&job->inference, clew_inference_free);
-    g_free(job->good_path);
+    g_strfreev(job->good_paths);
     clew_history_unref(job->history);
     g_object_unref(job->document);
     g_free(job);
@@ -104,24 +103,27 @@ void clew_document_infer(ClewDocument *self) {
 
 static void compare(gpointer data, const ClewProgress *progress) {
     ModelJob *job = data;
-    g_autoptr(ClewHistory) good = clew_history_open(job->good_path, progress, &job->error);
-    if (good)
-        job->diff = clew_diff(good, job->history, job->options, progress, &job->error);
+    g_autoptr(GPtrArray) goods =
+        clew_open_runs((const char *const *)job->good_paths, g_strv_length(job->good_paths),
+                       progress, &job->error);
+    if (goods)
+        job->comparison =
+            clew_compare_runs(goods, job->history, job->options, progress, &job->error);
 }
 
 static void finish_comparing(gpointer data) {
     const ModelJob *job = data;
-    g_autofree char *name = g_filename_display_basename(job->good_path);
-    if (job->diff)
-        g_signal_emit_by_name(job->document, "compared", job->diff, name);
+    if (job->comparison)
+        g_signal_emit_by_name(job->document, "compared", job->comparison, job->good_paths);
     else
         clew_document_report_error(job->document, job->error);
 }
 
-void clew_document_compare(ClewDocument *self, const char *good_path, ClewDiffOptions options) {
+void clew_document_compare(ClewDocument *self, const char *const *good_paths,
+                           ClewComparisonOptions options) {
     static const ClewJobKind kind = {NULL, compare, finish_comparing, free_job};
     ModelJob *job = new_job(self);
-    job->good_path = g_strdup(good_path);
+    job->good_paths = g_strdupv((GStrv)good_paths);
     job->options = options;
     clew_worker_add(self->worker, &kind, job);
 }

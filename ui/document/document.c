@@ -92,7 +92,8 @@ static void clew_document_class_init(ClewDocumentClass *class) {
     add_signal("started", 0, 0, 0);
     add_signal("halted", 1, G_TYPE_POINTER, 0);
     add_signal("inferred", 0, 0, 0);
-    add_signal("compared", 2, G_TYPE_POINTER, G_TYPE_STRING);
+    add_signal("compared", 2, G_TYPE_POINTER, G_TYPE_POINTER);
+    add_signal("finding-chosen", 1, G_TYPE_UINT, 0);
     add_signal("checked", 1, G_TYPE_POINTER, 0);
     add_signal("finding-wanted", 1, G_TYPE_POINTER, 0);
     add_signal("costs-wanted", 1, G_TYPE_UINT, 0);

@@ -4,9 +4,10 @@
  *   opened ()                   the trace is read, and clew_document_start() may be called
  *   started ()                  the first script has run
  *   inferred ()
- *   compared (ClewDiff, name)   with the good run of that name
+ *   compared (ClewComparison, paths)  with the good runs at those paths
  *   checked (ClewChecks)        the checks have started, got further or stopped
  *   finding-wanted (finding)    the ClewDiagnostic to show among the findings, or NULL for none
+ *   finding-chosen (kind)       a finding or departure of that kind has been selected
  *   costs-wanted (ClewCostKind) the profile should rank the calls by it
  *   halted (GArray)             a replay stands at this cut; NULL once it no longer does
  *   changed ()                  the snapshot, the table, the path or what is unsaved
@@ -25,10 +26,10 @@
  */
 #pragma once
 
+#include "diff/comparison.h"
 #include "document/worker.h"
 #include "export/export.h"
 #include "history/time-range.h"
-#include "infer/diff.h"
 #include "infer/infer.h"
 #include "modelling/refine.h"
 #include "view/search.h"
@@ -147,7 +148,8 @@ void clew_document_refine(ClewDocument *self, ClewRefinement refinement);
 /* If the tree is only on offer, a statement makes it and plots it, as one step to undo. */
 void clew_document_show_tree(ClewDocument *self, const char *name);
 
-void clew_document_compare(ClewDocument *self, const char *good_path, ClewDiffOptions options);
+void clew_document_compare(ClewDocument *self, const char *const *good_paths,
+                           ClewComparisonOptions options);
 
 gboolean clew_document_is_modified(ClewDocument *self);
 

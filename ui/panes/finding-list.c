@@ -41,6 +41,7 @@ typedef struct {
     char *label; /* all its words, for a search */
     GArray *events;
     GArray *ranks;
+    ClewDiagnosticKind kind;
 } Kept;
 
 static void free_kept(gpointer data) {
@@ -107,13 +108,19 @@ void clew_finding_list_add(ClewFindingList *self, const ClewDiagnostic *diagnost
     gtk_box_append(top, site);
     gtk_box_append(whole, GTK_WIDGET(top));
     gtk_box_append(whole, new_paragraph(diagnostic->message, NULL));
+    if (diagnostic->explanation) {
+        gtk_box_append(whole, new_paragraph(diagnostic->explanation, NULL));
+        g_autofree char *both =
+            g_strdup_printf("Expected %s. Found %s.", diagnostic->expected, diagnostic->found);
+        gtk_box_append(whole, new_paragraph(both, "dim-label"));
+    }
     g_autoptr(GString) stack = g_string_new(NULL);
     clew_diagnostic_append_stack(stack, diagnostic, "");
     if (stack->len > 0)
         gtk_box_append(whole, new_wrapping_label(g_strchomp(stack->str), "dim-label"));
     Kept kept = {g_strdup(diagnostic->message),
                  g_strjoin(" ", title, diagnostic->message, stack->str, place, NULL),
-                 g_array_ref(diagnostic->events), g_array_ref(diagnostic->ranks)};
+                 g_array_ref(diagnostic->events), g_array_ref(diagnostic->ranks), diagnostic->kind};
     add_row(self, GTK_WIDGET(whole), g_memdup2(&kept, sizeof kept));
     self->count += diagnostic->severity != CLEW_SEVERITY_NOTE;
 }
@@ -148,6 +155,7 @@ guint clew_finding_list_count(ClewFindingList *self) {
 static gboolean choose(ClewFindingList *self, GtkListBoxRow *row) {
     if (!row || !gtk_list_box_row_get_selectable(row))
         return FALSE;
+    g_signal_emit_by_name(clew_pane_document(self), "finding-chosen", kept_by(row)->kind);
     clew_document_mark(clew_pane_document(self), kept_by(row)->events);
     gtk_list_box_select_row(self->list, row);
     return TRUE;

@@ -26,7 +26,7 @@ struct _ClewFindingsView {
     gboolean has_errors;
     gboolean has_ended_badly;
     GSimpleActionGroup *actions;
-    char *good_path; /* of the latest comparison, or NULL */
+    GStrv good_paths; /* of the latest comparison, or NULL */
 };
 
 G_DEFINE_FINAL_TYPE(ClewFindingsView, clew_findings_view, CLEW_TYPE_PANE)
@@ -202,14 +202,42 @@ static gboolean is_on(ClewFindingsView *self, const char *option) {
     return g_variant_get_boolean(state);
 }
 
-static void compare_with(gpointer data, const char *path) {
+static void compare(ClewFindingsView *self, const char *const *paths) {
+    g_autoptr(GVariant) tolerance =
+        g_action_group_get_action_state(G_ACTION_GROUP(self->actions), "tolerance");
+    ClewDiffOptions structure = {.timing = is_on(self, "timing"),
+                                 .loop_counts = is_on(self, "loop-counts"),
+                                 .wildcard_order = is_on(self, "wildcard-order")};
+    clew_document_compare(
+        clew_pane_document(self), paths,
+        (ClewComparisonOptions){structure, is_on(self, "data"),
+                                g_ascii_strtod(g_variant_get_string(tolerance, NULL), NULL),
+                                is_on(self, "with-data")});
+}
+
+static void compare_with(gpointer self, const char *path) {
+    compare(self, (const char *const[]){path, NULL});
+}
+
+/* A run that agrees with itself would vouch for its timers. */
+static void compare_also_with(gpointer data, const char *path) {
     ClewFindingsView *self = data;
-    g_autofree char *earlier = self->good_path;
-    self->good_path = g_strdup(path);
-    clew_document_compare(clew_pane_document(self), path,
-                          (ClewDiffOptions){.timing = is_on(self, "timing"),
-                                            .loop_counts = is_on(self, "loop-counts"),
-                                            .wildcard_order = is_on(self, "wildcard-order")});
+    g_autoptr(GStrvBuilder) builder = g_strv_builder_new();
+    g_strv_builder_addv(builder, (const char **)self->good_paths);
+    if (!g_strv_contains((const char *const *)self->good_paths, path))
+        g_strv_builder_add(builder, path);
+    g_auto(GStrv) paths = g_strv_builder_end(builder);
+    compare(self, (const char *const *)paths);
+}
+
+static void add_good_run(GSimpleAction *action G_GNUC_UNUSED, GVariant *none G_GNUC_UNUSED,
+                         gpointer self) {
+    clew_choose_trace(self, "Choose Another Good Run", compare_also_with);
+}
+
+static void allow_adding(ClewFindingsView *self) {
+    GAction *action = g_action_map_lookup_action(G_ACTION_MAP(self->actions), "add");
+    g_simple_action_set_enabled(G_SIMPLE_ACTION(action), self->good_paths != NULL);
 }
 
 static void choose_good_run(GSimpleAction *action G_GNUC_UNUSED, GVariant *kind, gpointer self) {
@@ -222,20 +250,51 @@ static void choose_good_run(GSimpleAction *action G_GNUC_UNUSED, GVariant *kind,
 static void set_option(GSimpleAction *action, GVariant *state, gpointer data) {
     ClewFindingsView *self = data;
     g_simple_action_set_state(action, state);
-    if (self->good_path)
-        compare_with(self, self->good_path);
+    if (self->good_paths)
+        compare(self, (const char *const *)self->good_paths);
 }
 
-static void on_compared(ClewFindingsView *self, const ClewDiff *diff, const char *good) {
-    g_autofree char *title = g_strconcat("Compared with ", good, NULL);
-    clew_finding_list_begin(self->departures, title);
-    if (diff->departures->len == 0)
-        clew_finding_list_add_remark(self->departures, "This run does what the good one does.");
+static void begin_departures(ClewFindingsView *self) {
+    g_autoptr(GString) title = g_string_new("Compared with ");
+    for (GStrv path = self->good_paths; *path; path++) {
+        g_autofree char *name = g_filename_display_basename(*path);
+        g_string_append_printf(title, "%s%s",
+                               path == self->good_paths ? ""
+                               : path[1]                ? ", "
+                                                        : " and ",
+                               name);
+    }
+    clew_finding_list_begin(self->departures, title->str);
+}
+
+/* The note on an unconfirmed difference speaks of the command line, so it gets a row instead. */
+static void add_notes(ClewFindingsView *self, const ClewComparison *comparison) {
+    const ClewDiagnostic *unconfirmed = comparison->unconfirmed;
+    if (unconfirmed) {
+        clew_finding_list_add(self->departures, unconfirmed, "First Difference");
+        clew_finding_list_add_remark(
+            self->departures,
+            "That may be a timer or a seed. Add another good run under Compare to tell.");
+    }
+    for (guint i = 0; i < comparison->diff->notes->len; i++)
+        if (!unconfirmed || !strstr(comparison->diff->notes->pdata[i], unconfirmed->message))
+            clew_finding_list_add_remark(self->departures, comparison->diff->notes->pdata[i]);
+}
+
+static void on_compared(ClewFindingsView *self, const ClewComparison *comparison, GStrv paths) {
+    const ClewDiff *diff = comparison->diff;
+    g_strfreev(self->good_paths);
+    self->good_paths = g_strdupv(paths);
+    allow_adding(self);
+    begin_departures(self);
+    if (diff->departures->len == 0 && !comparison->unconfirmed)
+        clew_finding_list_add_remark(self->departures,
+                                     paths[1] ? "This run does what the good ones do."
+                                              : "This run does what the good one does.");
     clew_finding_list_add_some(self->departures, diff->departures, "First Departure",
                                "Another Departure");
     clew_finding_list_add_some(self->departures, diff->consequences, "Consequence", "Consequence");
-    for (guint i = 0; i < diff->notes->len; i++)
-        clew_finding_list_add_remark(self->departures, diff->notes->pdata[i]);
+    add_notes(self, comparison);
     count(self);
     show_first_of(self, self->departures);
 }
@@ -253,7 +312,7 @@ static void dispose(GObject *object) {
     g_clear_pointer(&self->worker, clew_worker_dismiss);
     g_clear_pointer(&self->findings, g_ptr_array_unref);
     g_clear_object(&self->actions);
-    g_clear_pointer(&self->good_path, g_free);
+    g_clear_pointer(&self->good_paths, g_strfreev);
     G_OBJECT_CLASS(clew_findings_view_parent_class)->dispose(object);
 }
 
@@ -283,6 +342,10 @@ static void clew_findings_view_class_init(ClewFindingsViewClass *class) {
 static void clew_findings_view_init(ClewFindingsView *self) {
     static const GActionEntry entries[] = {
         {"with", choose_good_run, "s"},
+        {"add", add_good_run},
+        {"data", .state = "false", .change_state = set_option},
+        {"with-data", .state = "false", .change_state = set_option},
+        {"tolerance", NULL, "s", "'0'", set_option},
         {"timing", .state = "false", .change_state = set_option},
         {"loop-counts", .state = "false", .change_state = set_option},
         {"wildcard-order", .state = "false", .change_state = set_option},
@@ -291,6 +354,7 @@ static void clew_findings_view_init(ClewFindingsView *self) {
     self->actions = g_simple_action_group_new();
     g_action_map_add_action_entries(G_ACTION_MAP(self->actions), entries, G_N_ELEMENTS(entries),
                                     self);
+    allow_adding(self);
     gtk_widget_insert_action_group(GTK_WIDGET(self), "compare", G_ACTION_GROUP(self->actions));
     gtk_widget_init_template(GTK_WIDGET(self));
 }

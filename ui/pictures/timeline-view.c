@@ -1,6 +1,7 @@
 #include "pictures/timeline-view.h"
 
 #include "base/text.h"
+#include "history/contents.h"
 #include "pictures/range-bar.h"
 #include "timeline/framing.h"
 #include "widgets/node-menu.h"
@@ -12,7 +13,11 @@ enum { LONGEST_CHOICE = 20, MOST_UNFOLDED = 64 };
 static const struct {
     const char *title;
     const char *saved;
-} colourings[] = {{"Kind of Call", "kind"}, {"Routine", "routine"}, {"Waiting", "waiting"}};
+} colourings[] = {{"Kind of Call", "kind"},
+                  {"Routine", "routine"},
+                  {"Waiting", "waiting"},
+                  {"NaN", "nan"},
+                  {"Data That Differs", "difference"}};
 
 struct _ClewTimelineView {
     ClewPane parent;
@@ -25,7 +30,11 @@ struct _ClewTimelineView {
     ClewClock clock;
     ClewColourBy colour_by;
     ClewQuark attribute;
-    GArray *attributes; /* those in the drop-down */
+    ClewColourBy
+        finding_colours;  /* that the selected finding has put in their place, or else KIND */
+    GArray *offered;      /* ClewColourBy: the first choices in the drop-down */
+    GArray *attributes;   /* the others */
+    ClewIdSet *differing; /* from the latest comparison, or NULL */
     gboolean is_updating;
     GArray *unfolded;       /* ranks, ascending */
     GArray *pointed_out;    /* rows, or NULL */
@@ -60,17 +69,25 @@ static void set_clock(ClewTimelineView *self, gboolean in_seconds) {
     gtk_widget_set_sensitive(GTK_WIDGET(self->path_button), self->clock.in_seconds);
 }
 
+static ClewColourBy shown_colours(ClewTimelineView *self) {
+    ClewColourBy by =
+        self->finding_colours == CLEW_COLOUR_BY_KIND ? self->colour_by : self->finding_colours;
+    gboolean is_there = by == CLEW_COLOUR_BY_ATTRIBUTE
+                            ? clew_ids_contain(self->attributes, self->attribute)
+                            : clew_ids_contain(self->offered, by);
+    return is_there ? by : CLEW_COLOUR_BY_KIND;
+}
+
 /* It holds no references, and borrows the bars that are on the screen. */
 static ClewTimeline current_timeline(ClewTimelineView *self) {
     ClewDocument *document = clew_pane_document(self);
     if (self->clock.history != clew_pane_history(self))
         set_clock(self, TRUE);
     ClewTimeline timeline = clew_timeline_plain(clew_pane_snapshot(self)->state, &self->clock);
-    gboolean is_gone = self->colour_by == CLEW_COLOUR_BY_ATTRIBUTE &&
-                       !clew_ids_contain(self->attributes, self->attribute);
     timeline.table = (ClewTable *)clew_pane_table(self);
-    timeline.colour_by = is_gone ? CLEW_COLOUR_BY_KIND : self->colour_by;
-    timeline.attribute = is_gone ? 0 : self->attribute;
+    timeline.colour_by = shown_colours(self);
+    timeline.attribute = timeline.colour_by == CLEW_COLOUR_BY_ATTRIBUTE ? self->attribute : 0;
+    timeline.differing = self->differing;
     timeline.shows_messages = gtk_toggle_button_get_active(self->messages_button);
     timeline.shows_path = gtk_toggle_button_get_active(self->path_button);
     timeline.unfolded = self->unfolded;
@@ -94,6 +111,12 @@ static void redraw(ClewTimelineView *self) {
     clew_picture_show(self->picture, &kind, clew_timeline_new(&timeline));
 }
 
+static gboolean is_offered(ClewTimelineView *self, ClewColourBy by) {
+    if (by == CLEW_COLOUR_BY_NAN)
+        return clew_history_has_contents(clew_pane_history(self), CLEW_FIELD_NANS);
+    return by != CLEW_COLOUR_BY_DIFFERENCE || self->differing;
+}
+
 /* An attribute that is undone stays chosen, for when it comes back. */
 static void changed(ClewPane *pane) {
     ClewTimelineView *self = CLEW_TIMELINE_VIEW(pane);
@@ -101,14 +124,21 @@ static void changed(ClewPane *pane) {
     self->attributes =
         clew_list_colouring_attributes(clew_pane_history(self), clew_pane_table(self));
     g_autoptr(GPtrArray) titles = g_ptr_array_new_with_free_func(g_free);
-    guint chosen =
-        self->colour_by == CLEW_COLOUR_BY_ATTRIBUTE ? CLEW_COLOUR_BY_KIND : self->colour_by;
-    for (gsize i = 0; i < G_N_ELEMENTS(colourings); i++)
-        g_ptr_array_add(titles, g_strdup(colourings[i].title));
+    guint chosen = 0;
+    g_array_set_size(self->offered, 0);
+    for (ClewColourBy by = 0; by < G_N_ELEMENTS(colourings); by++) {
+        if (!is_offered(self, by))
+            continue;
+        clew_ids_add(self->offered, by);
+        chosen = by == shown_colours(self) ? titles->len : chosen;
+        g_ptr_array_add(titles, g_strdup(colourings[by].title));
+    }
     for (guint i = 0; i < self->attributes->len; i++) {
         GString *title = g_string_new(clew_quark_text(clew_ids_get(self->attributes, i)));
         clew_shorten(title, 0, LONGEST_CHOICE);
-        chosen = clew_ids_get(self->attributes, i) == self->attribute ? titles->len : chosen;
+        if (shown_colours(self) == CLEW_COLOUR_BY_ATTRIBUTE &&
+            clew_ids_get(self->attributes, i) == self->attribute)
+            chosen = titles->len;
         g_ptr_array_add(titles, g_string_free(title, FALSE));
     }
     self->is_updating = TRUE;
@@ -121,11 +151,26 @@ static void on_colours_chosen(ClewTimelineView *self) {
     guint chosen = gtk_drop_down_get_selected(self->bar_colours);
     if (self->is_updating || chosen == GTK_INVALID_LIST_POSITION)
         return;
-    self->colour_by = MIN(chosen, CLEW_COLOUR_BY_ATTRIBUTE);
-    self->attribute = chosen < CLEW_COLOUR_BY_ATTRIBUTE
-                          ? 0
-                          : clew_ids_get(self->attributes, chosen - CLEW_COLOUR_BY_ATTRIBUTE);
+    guint n_offered = self->offered->len;
+    self->finding_colours = CLEW_COLOUR_BY_KIND;
+    self->colour_by =
+        chosen < n_offered ? clew_ids_get(self->offered, chosen) : CLEW_COLOUR_BY_ATTRIBUTE;
+    self->attribute = chosen < n_offered ? 0 : clew_ids_get(self->attributes, chosen - n_offered);
     redraw(self);
+}
+
+/* A finding of another kind brings the user's own colours back. */
+static void on_finding_chosen(ClewTimelineView *self, ClewDiagnosticKind kind) {
+    self->finding_colours = kind == CLEW_FINDING_NOT_A_NUMBER ? CLEW_COLOUR_BY_NAN
+                            : kind == CLEW_DEPARTURE_DATA     ? CLEW_COLOUR_BY_DIFFERENCE
+                                                              : CLEW_COLOUR_BY_KIND;
+    changed(CLEW_PANE(self));
+}
+
+static void on_compared(ClewTimelineView *self, const ClewComparison *comparison) {
+    g_clear_pointer(&self->differing, clew_id_set_unref);
+    self->differing = comparison->differing ? clew_id_set_ref(comparison->differing) : NULL;
+    changed(CLEW_PANE(self));
 }
 
 static void on_pointed_out(ClewTimelineView *self, GArray *rows) {
@@ -310,6 +355,8 @@ static void restore(ClewTimelineView *self, json_object *view) {
 static void attached(ClewPane *pane) {
     clew_pane_answer(pane, "halted", G_CALLBACK(on_halted));
     clew_pane_answer(pane, "pointed-out", G_CALLBACK(on_pointed_out));
+    clew_pane_answer(pane, "compared", G_CALLBACK(on_compared));
+    clew_pane_answer(pane, "finding-chosen", G_CALLBACK(on_finding_chosen));
     clew_pane_answer(pane, "ranged", G_CALLBACK(redraw));
     clew_pane_answer(pane, "searched", G_CALLBACK(redraw));
     g_signal_connect_object(clew_pane_document(pane), "restoring", G_CALLBACK(restore), pane,
@@ -318,7 +365,9 @@ static void attached(ClewPane *pane) {
 
 static void finalize(GObject *object) {
     ClewTimelineView *self = CLEW_TIMELINE_VIEW(object);
+    g_array_unref(self->offered);
     g_array_unref(self->attributes);
+    g_clear_pointer(&self->differing, clew_id_set_unref);
     g_array_unref(self->unfolded);
     g_clear_pointer(&self->pointed_out, g_array_unref);
     g_clear_pointer(&self->halted_at, g_array_unref);
@@ -355,6 +404,7 @@ static void clew_timeline_view_class_init(ClewTimelineViewClass *class) {
 }
 
 static void clew_timeline_view_init(ClewTimelineView *self) {
+    self->offered = clew_ids_new();
     self->attributes = clew_ids_new();
     self->unfolded = clew_ids_new();
     gtk_widget_init_template(GTK_WIDGET(self));
