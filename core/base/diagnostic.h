@@ -27,6 +27,10 @@ typedef enum {
     CLEW_DEPARTURE_DATA,  /* the event is the expected one, but its buffer holds something else */
 
     /* What the checks find, in the order of a report, which puts causes before what they cause. */
+    CLEW_FINDING_BUFFER_SIZE,
+    CLEW_FINDING_BUFFER_LIFETIME,
+    CLEW_FINDING_BUFFER_OVERLAP,
+    CLEW_FINDING_BUFFER_MODIFIED,
     CLEW_FINDING_TYPE_MISMATCH,
     CLEW_FINDING_TRUNCATION,
     CLEW_FINDING_COLLECTIVE_MISMATCH,

@@ -8,6 +8,7 @@ static const struct {
     void (*run)(ClewCheckContext *context);
     gboolean is_advice;
 } checks[] = {
+    {"Checking buffers", clew_check_buffers},
     {"Checking messages", clew_check_messages},
     {"Checking collectives", clew_check_collectives},
     {"Looking for deadlocks", clew_check_hangs},

@@ -1,4 +1,6 @@
 core_sources += files(
+  'buffers/buffers.c',
+  'buffers/wording.c',
   'check.c',
   'collectives/collectives.c',
   'collectives/data.c',

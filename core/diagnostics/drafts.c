@@ -133,6 +133,11 @@ void clew_draft_add_thread(ClewDraft *draft, const ClewThreadStack *thread) {
                         clew_call_site_of_stack(draft->words->history->stacks, 0, thread->stack));
 }
 
+void clew_draft_add_row(ClewDraft *draft, ClewEvent row) {
+    if (draft->finding->events->len < MOST_EVENTS)
+        clew_ids_add(draft->finding->events, row);
+}
+
 void clew_draft_add_event(ClewDraft *draft, ClewEvent row, ClewBlame blame) {
     const ClewHistory *history = draft->words->history;
     guint32 pid = clew_history_pid(history, row);
@@ -144,8 +149,7 @@ void clew_draft_add_event(ClewDraft *draft, ClewEvent row, ClewBlame blame) {
     clew_draft_add_site(draft, pid, from);
     if (blame == CLEW_VICTIM)
         clew_ids_add(draft->victims, row);
-    if (draft->finding->events->len < MOST_EVENTS)
-        clew_ids_add(draft->finding->events, row);
+    clew_draft_add_row(draft, row);
 }
 
 static void move_to_front(GArray *ids, guint32 id) {

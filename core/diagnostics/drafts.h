@@ -70,6 +70,9 @@ void clew_draft_add_thread(ClewDraft *draft, const ClewThreadStack *thread);
 /* Makes a rank the chief culprit, and an earlier call the line to look at. */
 void clew_draft_set_cause(ClewDraft *draft, guint32 pid, ClewEvent row);
 
+/* Only lists it among the events. */
+void clew_draft_add_row(ClewDraft *draft, ClewEvent row);
+
 /* Adds its rank and site too. */
 void clew_draft_add_event(ClewDraft *draft, ClewEvent row, ClewBlame blame);
 

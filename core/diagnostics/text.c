@@ -34,14 +34,7 @@ static void append_frames(GString *out, const GArray *frames, guint first, const
     }
 }
 
-/* A stack of one frame would only repeat the message. */
-void clew_diagnostic_append_stack(GString *out, const ClewDiagnostic *diagnostic,
-                                  const char *indent) {
-    if (diagnostic->severity == CLEW_SEVERITY_NOTE || diagnostic->stacks->len == 0)
-        return;
-    const ClewRankStack *stack = &g_array_index(diagnostic->stacks, ClewRankStack, 0);
-    if (count_shown_frames(stack->frames) < 2)
-        return;
+static void append_stack(GString *out, const ClewRankStack *stack, const char *indent) {
     g_autofree char *deeper = g_strconcat(indent, "  ", NULL);
     g_string_append_printf(out, "%sThe stack of ", indent);
     if (stack->call)
@@ -49,6 +42,19 @@ void clew_diagnostic_append_stack(GString *out, const ClewDiagnostic *diagnostic
     clew_describe_ranks(out, "rank", stack->ranks);
     append_frames(g_string_append(out, ":\n"), stack->frames,
                   stack->call ? count_library_frames(stack->frames) : 0, deeper);
+}
+
+/* A stack of one frame would only repeat the message. A buffer is misused between two calls. */
+void clew_diagnostic_append_stack(GString *out, const ClewDiagnostic *diagnostic,
+                                  const char *indent) {
+    gboolean has_two = diagnostic->kind >= CLEW_FINDING_BUFFER_LIFETIME &&
+                       diagnostic->kind <= CLEW_FINDING_BUFFER_MODIFIED;
+    guint n = diagnostic->severity == CLEW_SEVERITY_NOTE ? 0 : has_two ? 2 : 1;
+    for (guint i = 0; i < MIN(n, diagnostic->stacks->len); i++) {
+        const ClewRankStack *stack = &g_array_index(diagnostic->stacks, ClewRankStack, i);
+        if (count_shown_frames(stack->frames) >= 2)
+            append_stack(out, stack, indent);
+    }
 }
 
 /* Each sentence has a line of its own, so that it can be searched for. */

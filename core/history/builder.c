@@ -6,6 +6,7 @@
 #include "history/attributes.h"
 #include "history/finish.h"
 #include "history/locations.h"
+#include "history/misuses.h"
 
 #include <string.h>
 
@@ -43,6 +44,7 @@ ClewBuilder *clew_builder_new(const char *path, const char *format) {
     history->calls.sites = g_array_new(FALSE, FALSE, sizeof(ClewCallSite));
     history->stacks = clew_stacks_new();
     history->thread_stacks = g_array_new(FALSE, FALSE, sizeof(ClewThreadStack));
+    history->misuses = g_array_new(FALSE, FALSE, sizeof(ClewBufferMisuse));
 
     ClewBuilder *builder = g_new0(ClewBuilder, 1);
     builder->history = history;

@@ -34,6 +34,7 @@ static void clear_history(gpointer data) {
     g_free(history->calls.first);
     clew_stacks_free(history->stacks);
     g_array_unref(history->thread_stacks);
+    g_array_unref(history->misuses);
     g_array_unref(history->launches);
     g_array_unref(history->neighbour_edges);
     g_array_unref(history->pending);

@@ -191,6 +191,7 @@ typedef struct {
     ClewCalls calls;
     ClewStacks *stacks;
     GArray *thread_stacks;              /* ClewThreadStack, by process and thread */
+    GArray *misuses;                    /* ClewBufferMisuse, by process */
     ClewColumn details[CLEW_N_DETAILS]; /* by row */
 
     GArray *pending;        /* rows by rank, started sends included */

@@ -6,5 +6,8 @@ core_sources += files(
   'routine-names.c',
   'scopes.c',
   'source-paths.c',
+  'statements.c',
   'symbols.c',
+  'types.c',
+  'variables.c',
 )

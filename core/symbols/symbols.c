@@ -7,6 +7,7 @@
 #include "symbols/frames.h"
 #include "symbols/routine-names.h"
 #include "symbols/scopes.h"
+#include "symbols/variables.h"
 
 #include <dwarf.h>
 #include <elfutils/libdwfl.h>
@@ -24,6 +25,7 @@ struct ClewSymbols {
     GArray *starts; /* Start, ascending */
     ClewScopes *scopes;
     ClewFrameNamer *namer;
+    ClewVariables *variables;
 };
 
 static gboolean has_stamp(const char *path, const char *expected) {
@@ -67,6 +69,7 @@ void clew_symbols_free(ClewSymbols *symbols) {
     g_clear_pointer(&symbols->starts, g_array_unref);
     g_clear_pointer(&symbols->scopes, clew_scopes_free);
     g_clear_pointer(&symbols->namer, clew_frame_namer_free);
+    g_clear_pointer(&symbols->variables, clew_variables_free);
     g_free(symbols);
 }
 
@@ -169,6 +172,18 @@ void clew_symbols_list_sources(ClewSymbols *symbols, ClewSourcePaths *paths) {
     Dwarf_Die entry;
     while (dwarf && dwarf_get_units(dwarf, unit, &unit, NULL, NULL, &entry, NULL) == 0)
         list_sources_of_unit(&entry, paths);
+}
+
+ClewVariable clew_symbols_variable(ClewSymbols *symbols, const ClewStorage *storage) {
+    const char *path = dwfl_module_info(symbols->code, NULL, NULL, NULL, NULL, NULL, NULL, NULL);
+    if (clew_owner_of_module(path) == CLEW_CODE_RUNTIME || !clew_symbols_have_lines(symbols))
+        return (ClewVariable){0};
+    if (!symbols->variables)
+        symbols->variables = clew_variables_new(symbols->code);
+    if (!storage->is_in_frame)
+        return clew_variables_find_static(symbols->variables, storage->address);
+    g_autoptr(GArray) scopes = scopes_at(symbols, storage->address - 1);
+    return clew_variables_find_local(symbols->variables, scopes, storage);
 }
 
 static gboolean find_definition(ClewSymbols *symbols, guint64 address, Dwarf_Die *die) {

@@ -3,6 +3,7 @@
 
 #include "symbols/owners.h"
 #include "symbols/source-paths.h"
+#include "symbols/variable.h"
 
 typedef struct {
     char *name;      /* as its author writes it: solve, Grid::swap, halo::exchange */
@@ -45,6 +46,9 @@ void clew_symbols_list_sources(ClewSymbols *symbols, ClewSourcePaths *paths);
 /* The routine that starts at an address. Returns FALSE if no symbol does. */
 gboolean clew_symbols_find(ClewSymbols *symbols, guint64 address, ClewSymbol *symbol);
 void clew_symbol_clear(ClewSymbol *symbol);
+
+/* It is all zeros where the debugging information does not tell, or leaves a doubt. */
+ClewVariable clew_symbols_variable(ClewSymbols *symbols, const ClewStorage *storage);
 
 /* Where each routine starts, ascending, as guint64. */
 GArray *clew_symbols_list(ClewSymbols *symbols);

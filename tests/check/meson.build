@@ -26,6 +26,32 @@ if mpich.found()
     'env': open_mpi.found() ? {'CLEW_TEST_OPEN_MPI': '1'} : {},
     'is_parallel': false,
   }
+  buffer_programs = []
+  fortran = find_program('mpif90.mpich', required: false)
+  foreach level : ['0', '2']
+    buffer_programs += executable(
+      'mpich-buffers-' + level,
+      'programs/buffers.c',
+      c_args: ['-g', '-w', '-fno-sanitize=all', '-fno-optimize-sibling-calls'],
+      dependencies: [mpich, dependency('threads')],
+      override_options: 'optimization=' + level,
+    )
+    if fortran.found() and find_program('gfortran', required: false).found()
+      buffer_programs += custom_target(
+        input: 'programs/sections.f90',
+        output: 'mpich-sections-' + level,
+        command: [fortran, '-g', '-w', '-O' + level, '-cpp', '-Dgrid=grid' + level, '-J@OUTDIR@', '@INPUT@', '-o', '@OUTPUT@'],
+      )
+    endif
+  endforeach
+  test_programs += {
+    'name': 'check-buffer-runs',
+    'suite': 'mpi',
+    'sources': files('buffer-runs.c'),
+    'dependencies': recording,
+    'depends': [tracers, buffer_programs],
+    'is_parallel': false,
+  }
   test_programs += {
     'name': 'check-lawful-runs',
     'suite': 'mpi',

@@ -1,6 +1,8 @@
 #include "buffers/active.h"
 
+#include "buffers/allocator.h"
 #include "buffers/records.h"
+#include "buffers/releases.h"
 #include "buffers/settings.h"
 #include "buffers/sharing.h"
 #include "mpi/calls.h"
@@ -54,6 +56,8 @@ static inline void activate_side(ClewSide *side, const ClewCaller *caller) {
     ClewInterval **set = &clew_active_buffers[side->is_incoming];
     *set = clew_intervals_add(*set, &side->interval);
     side->is_active = true;
+    side->is_released = false;
+    clew_follow_modules();
     find_frame(side, caller);
 }
 
@@ -83,6 +87,7 @@ static inline void deactivate_side(ClewSide *side) {
 }
 
 void clew_deactivate(ClewTransfer *transfer) {
+    clew_collect_release();
     deactivate_side(&transfer->out);
     deactivate_side(&transfer->in);
 }
@@ -108,6 +113,7 @@ void clew_check_frames_of(ClewTransfer *transfer, const ClewCaller *caller) {
 }
 
 void clew_check_frames(const ClewCaller *caller) {
+    clew_collect_release();
     for (int i = 0; i < N_WATCHED; i++)
         if (watched[i])
             check_frame(watched[i], caller);

@@ -23,8 +23,12 @@ static void count(uint64_t *counter, int change) {
 
 ClewTransfer *clew_new_transfer(void) {
     ClewTransfer *transfer = spares;
-    if (!transfer)
-        return malloc(sizeof *transfer);
+    if (!transfer) {
+        /* A thread that frees follows its links without the lock. */
+        transfer = calloc(1, sizeof *transfer);
+        __sync_synchronize();
+        return transfer;
+    }
     spares = transfer->older;
     return transfer;
 }

@@ -5,6 +5,7 @@
 #include "buffers/reading.h"
 #include "buffers/records.h"
 #include "buffers/settings.h"
+#include "buffers/variables.h"
 #include "mpi/call-records.h"
 
 #include <stdlib.h>
@@ -70,6 +71,8 @@ void clew_start_transfer(ClewTransfer *transfer, const ClewCaller *caller, uint3
     transfer->era = clew_era;
     transfer->sent.is_read = false;
     clew_check_overlaps(transfer);
+    clew_note_variable(&transfer->out, caller);
+    clew_note_variable(&transfer->in, caller);
     if (clew_buffer_of(&transfer->in)->layout)
         check_reach(&transfer->in);
     for (int i = 0; transfer->partitions && i < transfer->n_partitions; i++)
@@ -128,5 +131,7 @@ void clew_finish_transfer(ClewTransfer *transfer, const MPI_Status *status, bool
     if (transfer->filling == CLEW_FILLS_BY_STATUS && status &&
         (!read_status(status, &size) || size == 0))
         return;
+    if (CLEW_RARELY(transfer->in.note))
+        clew_note_reach(&transfer->in, size);
     record_data(&transfer->in, size <= in->size ? size : 0, may_unlock, &clew_thread.overhead);
 }

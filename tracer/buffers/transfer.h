@@ -7,12 +7,15 @@
 #include <mpi.h>
 
 typedef struct ClewTransfer ClewTransfer;
+typedef struct ClewVariableNote ClewVariableNote;
 
 typedef struct ClewSide {
     ClewInterval interval; /* first, so that what the set of active buffers finds is a side */
     ClewTransfer *transfer;
     bool is_incoming;
-    bool is_active; /* it is in that set */
+    bool is_active;         /* it is in that set */
+    bool is_released;       /* of an active one: its memory has been given up */
+    ClewVariableNote *note; /* of a started one; see variables.h */
     /* Of one in a frame, else without a slot: that frame's return address; the outermost such slot
      * of its stack; and how many frames lie within it. */
     ClewStackWord frame;

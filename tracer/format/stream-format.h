@@ -77,6 +77,7 @@ typedef enum {
     CLEW_RECORD_DATA,
     CLEW_RECORD_MISUSE,
     CLEW_RECORD_OVERHEAD,
+    CLEW_RECORD_VARIABLE,
     CLEW_RECORD_EXCEPTION = 40,
 } ClewRecord;
 
@@ -97,6 +98,22 @@ typedef enum {
     CLEW_MISUSE_FREED,
     CLEW_N_MISUSES,
 } ClewMisuse;
+
+/* How the memory of a freed buffer was given up. */
+typedef enum {
+    CLEW_RELEASE_FREE,
+    CLEW_RELEASE_REALLOC,
+    CLEW_RELEASE_UNMAP,
+    CLEW_N_RELEASES,
+} ClewRelease;
+
+/* What the elements of a buffer or a variable are, as far as two of them can contradict. */
+typedef enum {
+    CLEW_NUMBERS_UNTOLD,
+    CLEW_NUMBERS_INTEGER,
+    CLEW_NUMBERS_REAL,
+    CLEW_N_NUMBER_CLASSES,
+} ClewNumberClass;
 
 /* Stored in place of a rank or tag. */
 enum {

@@ -1,4 +1,5 @@
 /* The start and end of MPI, and the end of datatypes. */
+#include "buffers/allocator.h"
 #include "buffers/settings.h"
 #include "mpi/datatypes.h"
 #include "mpi/objects.h"
@@ -41,6 +42,7 @@ static void start_tracing(MPI_Group world) {
         clew_name_program();
         clew_watch_ending();
         clew_choose_buffer_settings();
+        clew_find_allocator();
         clew_watch_python_exceptions();
         clew_start_watcher(bundle, rank, size);
     }

@@ -122,3 +122,27 @@ void clew_unwind(const ClewCaller *caller, size_t depth, ClewUnwound *stack) {
     if (stack->n_frames == 0)
         stack->frames[stack->n_frames++] = (ClewNativeFrame){return_address};
 }
+
+typedef struct {
+    uintptr_t address;
+    ClewFrameExtent frame;
+} Search;
+
+static _Unwind_Reason_Code try_frame(struct _Unwind_Context *context, void *data) {
+    Search *search = data;
+    uintptr_t start = _Unwind_GetCFA(context);
+    if (start > search->address) {
+        search->frame.end = search->frame.start ? start : 0;
+        return _URC_END_OF_STACK;
+    }
+    search->frame =
+        (ClewFrameExtent){start, 0, _Unwind_GetIP(context),
+                          FRAME_REGISTER >= 0 ? _Unwind_GetGR(context, FRAME_REGISTER) : 0};
+    return _URC_NO_REASON;
+}
+
+ClewFrameExtent clew_find_frame_around(uintptr_t address) {
+    Search search = {address};
+    _Unwind_Backtrace(try_frame, &search);
+    return search.frame;
+}

@@ -35,3 +35,13 @@ typedef struct {
 
 /* Stops after `depth` frames. It takes microseconds. */
 void clew_unwind(const ClewCaller *caller, size_t depth, ClewUnwound *stack);
+
+typedef struct {
+    uintptr_t start;
+    uintptr_t end;            /* 0 if there is no such frame */
+    uintptr_t return_address; /* of the call that it is in */
+    uintptr_t frame_pointer;  /* or whatever else that register holds */
+} ClewFrameExtent;
+
+/* Among this thread's frames. It takes microseconds. */
+ClewFrameExtent clew_find_frame_around(uintptr_t address);

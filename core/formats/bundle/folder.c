@@ -102,6 +102,8 @@ void clew_bundle_resolve_sites(ClewSites *sites, ClewRecords *records) {
             clew_sites_read_site(sites, &body);
         else if (type == CLEW_RECORD_CALLER || type == CLEW_RECORD_SCRIPT_CALLER)
             clew_sites_read_caller(sites, type, &body);
+        else if (type == CLEW_RECORD_VARIABLE)
+            clew_sites_read_variable(sites, clew_bytes_part(&body));
         else if (type == CLEW_RECORD_CONTEXT)
             clew_resolve_context(sites, &body);
         else if (type == CLEW_RECORD_EXCEPTION)

@@ -3,6 +3,7 @@
 #include "base/parallel.h"
 #include "formats/bundle/columns.h"
 #include "formats/bundle/links.h"
+#include "formats/bundle/misuses.h"
 
 /* Rows that are no events wait here until all events are in. */
 typedef struct {
@@ -125,6 +126,7 @@ gboolean clew_rows_add(ClewRows *rows, const ClewRankReader *reader, GError **er
         &(ClewPipeline){N_PARTS, n_workers, add_part, .data = &(Adding){rows, &rank, &links}},
         NULL);
     clew_add_fields_of_marks(&rank, links.marks);
+    clew_add_misuses(&rank);
     stage(&rows->stagings[PENDING], &rank, &links.pending);
     stage(&rows->stagings[OTHERS], &rank, &links.others);
     if (links.awaited_sends->len > 0)

@@ -3,6 +3,7 @@
 #include "base/limits.h"
 #include "base/text.h"
 #include "formats/bundle/stored-frames.h"
+#include "formats/bundle/stored-variables.h"
 #include "history/locations.h"
 #include "symbols/symbols.h"
 
@@ -20,6 +21,8 @@ typedef struct {
 typedef struct {
     ClewStack stack;
     guint32 depth;
+    guint32 outer;     /* its own caller's number + 1 */
+    ClewQuark routine; /* that has the frame, whatever is inlined into it */
 } Caller;
 
 struct ClewSites {
@@ -206,8 +209,8 @@ static void add_frame(const ClewSites *sites, Caller *caller, ClewStackFrame fra
 }
 
 void clew_sites_read_caller(ClewSites *sites, ClewRecord type, ClewBytes *body) {
-    Caller caller =
-        g_array_index(sites->callers, Caller, clew_bytes_index(body, sites->callers->len));
+    guint32 outer = clew_bytes_index(body, sites->callers->len);
+    Caller caller = g_array_index(sites->callers, Caller, outer);
     guint64 offset;
     Module *module = type == CLEW_RECORD_CALLER ? read_place(sites, body, &offset) : NULL;
     const GArray *frames = module ? frames_at(sites, module, offset) : NULL;
@@ -215,7 +218,39 @@ void clew_sites_read_caller(ClewSites *sites, ClewRecord type, ClewBytes *body) 
         add_frame(sites, &caller, g_array_index(frames, ClewStackFrame, i));
     if (type == CLEW_RECORD_SCRIPT_CALLER)
         add_frame(sites, &caller, clew_sites_read_script_frame(sites, body));
+    caller.outer = outer;
+    caller.routine = frames ? g_array_index(frames, ClewStackFrame, 0).function : 0;
     g_array_append_val(sites->callers, caller);
+}
+
+ClewStack clew_sites_stack_of(const ClewSites *sites, guint32 caller) {
+    return g_array_index(sites->callers, Caller, caller).stack;
+}
+
+ClewQuark clew_sites_routine_around(const ClewSites *sites, guint32 caller, guint32 depth) {
+    for (; caller > 0 && depth > 0; depth--)
+        caller = g_array_index(sites->callers, Caller, caller).outer;
+    return g_array_index(sites->callers, Caller, caller).routine;
+}
+
+ClewVariable clew_sites_read_variable(ClewSites *sites, ClewBytes place) {
+    ClewStorage storage = {0};
+    ClewVariable variable = {0};
+    Module *module = read_place(sites, &place, &storage.address);
+    storage.is_in_frame = place.next < place.end;
+    if (storage.is_in_frame) {
+        storage.from_frame_end = clew_bytes_signed(&place);
+        storage.from_frame_pointer = clew_bytes_signed(&place);
+    }
+    if (!module || place.damaged)
+        return variable;
+    g_autofree char *key = clew_variable_key(module->key, &storage);
+    if (clew_load_variable(json_object_object_get(sites->known, key), &variable) ||
+        !symbols_of(sites, module))
+        return variable;
+    variable = clew_symbols_variable(module->symbols, &storage);
+    json_object_object_add(sites->known, key, clew_store_variable(&variable));
+    return variable;
 }
 
 /* Version 1 of the manifest has the site's text in place of its frames. */

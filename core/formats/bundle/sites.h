@@ -4,6 +4,7 @@
 #include "formats/stream/stream.h"
 #include "history/builder.h"
 #include "symbols/source-paths.h"
+#include "symbols/variable.h"
 
 #include <json.h>
 
@@ -32,6 +33,14 @@ void clew_sites_read_module(ClewSites *sites, ClewBytes *body);
 void clew_sites_read_caller(ClewSites *sites, ClewRecord type, ClewBytes *body);
 ClewQuark clew_sites_read_site(ClewSites *sites, ClewBytes *body);
 ClewRoutineName clew_sites_read_routine(ClewSites *sites, ClewBytes *body);
+
+/* What lies at the place that a variable record gives. */
+ClewVariable clew_sites_read_variable(ClewSites *sites, ClewBytes place);
+
+/* `caller` is a number + 1 that the stream has defined. The second gives the routine whose frame
+ * has so many others within it, or 0. */
+ClewStack clew_sites_stack_of(const ClewSites *sites, guint32 caller);
+ClewQuark clew_sites_routine_around(const ClewSites *sites, guint32 caller, guint32 depth);
 
 /* `holder` is a module's number + 1. Returns 0 for an unknown one. */
 ClewQuark clew_sites_describe(ClewSites *sites, guint32 holder, guint64 offset);

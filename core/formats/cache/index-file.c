@@ -5,6 +5,7 @@
 #include "formats/cache/index-seal.h"
 #include "history/attributes.h"
 #include "history/builder.h"
+#include "history/misuses.h"
 #include "history/stored-tree.h"
 
 #include <fcntl.h>
@@ -237,6 +238,16 @@ static void code_stacks(Codec *codec, ClewHistory *history) {
     code_array(codec, history->thread_stacks);
 }
 
+static void code_misuses(Codec *codec, GArray *misuses) {
+    code_array(codec, misuses);
+    FOREACH(ClewBufferMisuse, misuse, misuses) {
+        code_quark(codec, &misuse->buffer.datatype);
+        code_quark(codec, &misuse->other.datatype);
+        code_quark(codec, &misuse->name);
+        code_quark(codec, &misuse->type);
+    }
+}
+
 static void code_gaps(Codec *codec, GPtrArray *gaps) {
     guint length = gaps->len;
     CODE(codec, length);
@@ -321,6 +332,7 @@ static void code_history(Codec *codec, ClewHistory *history) {
     code_facts(codec, history);
     code_calls(codec, &history->calls, history->n_procs);
     code_stacks(codec, history);
+    code_misuses(codec, history->misuses);
     code_array(codec, history->attribute_sets);
     code_signatures(codec, history->signatures);
     code_trees(codec, history);

@@ -126,6 +126,10 @@ static void read_rare_record(ClewDecoder *decoder, ClewRecord type, ClewBytes *b
     case CLEW_RECORD_OVERHEAD:
         read_overhead(decoder, body);
         break;
+    case CLEW_RECORD_MISUSE:
+    case CLEW_RECORD_VARIABLE:
+        (type == CLEW_RECORD_MISUSE ? clew_read_misuse : clew_read_variable)(decoder, body);
+        break;
     case CLEW_RECORD_CALLBACKS_DONE:
         ending->ran_callbacks = TRUE;
         break;
@@ -197,8 +201,9 @@ static void clear_decoder(ClewDecoder *decoder) {
 }
 
 static void clear_small_parts(ClewStream *stream) {
-    GArray *arrays[] = {stream->sites, stream->stacks, stream->datatypes, stream->objects,
-                        stream->runs,  stream->later,  stream->extras,    stream->hidden};
+    GArray *arrays[] = {stream->sites,   stream->stacks,   stream->datatypes, stream->objects,
+                        stream->runs,    stream->later,    stream->extras,    stream->hidden,
+                        stream->misuses, stream->variables};
     for (gsize i = 0; stream->sites && i < G_N_ELEMENTS(arrays); i++)
         g_array_unref(arrays[i]);
     ClewColumn *columns[] = {&stream->threads,        &stream->outcomes, &stream->misses,
@@ -220,6 +225,8 @@ static void reset(ClewStream *stream, gboolean with_arguments) {
         .objects = new_array(sizeof(ClewStreamObject)),
         .runs = new_array(sizeof(ClewRankRun)),
         .later = new_array(sizeof(ClewLaterRecord)),
+        .misuses = new_array(sizeof(ClewStreamMisuse)),
+        .variables = new_array(sizeof(ClewStreamVariable)),
         .calls = stream->calls,
         .operations = stream->operations,
         .kinds = stream->kinds,

@@ -164,6 +164,10 @@ void clew_read_data(ClewDecoder *decoder, ClewBytes *body);
 guint32 clew_find_operation(const ClewDecoder *decoder, ClewCall call, guint64 index,
                             gboolean is_incoming);
 
+/* misuses.c */
+void clew_read_misuse(ClewDecoder *decoder, ClewBytes *body);
+void clew_read_variable(ClewDecoder *decoder, ClewBytes *body);
+
 /* calls.c */
 ClewCall clew_add_call(ClewDecoder *decoder, guint32 site, gint64 time);
 

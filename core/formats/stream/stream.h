@@ -128,6 +128,34 @@ typedef struct {
     guint64 flags : 8;
 } ClewStreamBuffer;
 
+/* A buffer that a misuse or variable record is about. */
+typedef struct {
+    guint32 operation;
+    gboolean is_incoming;
+} ClewStreamSide;
+
+typedef struct {
+    ClewMisuse kind;
+    ClewStreamSide side;
+    guint64 size;
+    ClewStreamSide other; /* the rest is as the kind has it */
+    guint64 before[2];    /* bytes of data before the shared or the unmapped ones */
+    ClewCall noticed;
+    guint32 depth;
+    ClewRelease release;
+    guint32 caller;
+} ClewStreamMisuse;
+
+/* A buffer in a frame or in a module's data. */
+typedef struct {
+    ClewBytes place;
+    ClewStreamSide side;
+    guint64 reach;
+    ClewNumberClass numbers;
+    guint64 width;
+    gboolean is_regular;
+} ClewStreamVariable;
+
 /* A record that needs what all ranks share, such as the program's symbols. */
 typedef struct {
     ClewRecord type;
@@ -184,6 +212,8 @@ typedef struct {
     GArray *objects;   /* ClewStreamObject */
     GArray *runs;      /* ClewRankRun */
     GArray *later;     /* ClewLaterRecord */
+    GArray *misuses;   /* ClewStreamMisuse */
+    GArray *variables; /* ClewStreamVariable */
     CLEW_LARGE_ARRAY(ClewStreamCall) calls;
     ClewColumn threads; /* these by call, and nil for most */
     ClewColumn outcomes;
