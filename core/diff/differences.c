@@ -62,13 +62,9 @@ static Likeness compare(const ClewDifferences *differences, ClewEvent event, gbo
                                                                                  : DIFFERENT;
 }
 
-static gboolean is_noise(const ClewDifferences *differences, guint32 pid, ClewEvent event,
-                         gboolean is_got) {
-    const ClewAlignment *alignment = differences->alignment;
-    gboolean is_clean =
-        !is_got && clew_event_start(alignment->run, pid, event) < differences->clean_until[pid];
-    return differences->noise &&
-           clew_noise_covers(differences->noise, pid, alignment->twins[event], is_got, is_clean);
+static gboolean is_noise(const ClewDifferences *differences, ClewEvent event, gboolean is_got) {
+    guint32 place = clew_alignment_place(differences->alignment, event);
+    return differences->noise && clew_noise_covers(differences->noise, place, is_got);
 }
 
 static gboolean may_lack_twin(const ClewDifferences *differences, guint32 place) {
@@ -79,7 +75,7 @@ static gboolean carries_data(const ClewHistory *history, ClewEvent event) {
     return clew_event_gives(history, event) || clew_history_type(history, event) == CLEW_READ;
 }
 
-static guint8 mark_given(const ClewDifferences *differences, guint32 pid, ClewEvent event) {
+static guint8 mark_given(const ClewDifferences *differences, ClewEvent event) {
     const ClewAlignment *alignment = differences->alignment;
     if (!carries_data(alignment->run, event))
         return 0;
@@ -91,9 +87,8 @@ static guint8 mark_given(const ClewDifferences *differences, guint32 pid, ClewEv
     Likeness likeness =
         clew_event_gives(alignment->run, event) ? compare(differences, event, FALSE) : UNKNOWN;
     if (likeness == DIFFERENT)
-        return is_noise(differences, pid, event, FALSE)
-                   ? CLEW_MARK_GAVE_NOISE
-                   : CLEW_MARK_COMPARED | CLEW_MARK_GAVE_DIFFERS;
+        return is_noise(differences, event, FALSE) ? CLEW_MARK_GAVE_NOISE
+                                                   : CLEW_MARK_COMPARED | CLEW_MARK_GAVE_DIFFERS;
     return (likeness == UNKNOWN ? 0 : CLEW_MARK_COMPARED) |
            (likeness == ROUNDED ? CLEW_MARK_ROUNDED : 0);
 }
@@ -105,8 +100,7 @@ static gboolean has_unsure_sender(const ClewAlignment *alignment, ClewEvent even
 }
 
 /* `given` has the marks of all that gave to it. They stand in where a Read cannot be compared. */
-static guint8 mark_got(const ClewDifferences *differences, guint32 pid, ClewEvent event,
-                       guint given) {
+static guint8 mark_got(const ClewDifferences *differences, ClewEvent event, guint given) {
     Likeness likeness = has_unsure_sender(differences->alignment, event)
                             ? UNKNOWN
                             : compare(differences, event, TRUE);
@@ -118,7 +112,7 @@ static guint8 mark_got(const ClewDifferences *differences, guint32 pid, ClewEven
         return compared;
     if (given & (CLEW_MARK_GAVE_DIFFERS | CLEW_MARK_UNPAIRED))
         return compared | CLEW_MARK_GOT_DIFFERS;
-    if (given & CLEW_MARK_GAVE_NOISE || is_noise(differences, pid, event, TRUE))
+    if (given & CLEW_MARK_GAVE_NOISE || is_noise(differences, event, TRUE))
         return CLEW_MARK_GOT_NOISE;
     /* What was given has to speak for a buffer without values. */
     if (given & CLEW_MARK_ROUNDED &&
@@ -129,12 +123,10 @@ static guint8 mark_got(const ClewDifferences *differences, guint32 pid, ClewEven
 
 static void mark_all_given(ClewDifferences *differences, guint8 *of_instance) {
     const ClewHistory *run = differences->alignment->run;
-    for (guint32 pid = 0; pid < run->n_procs; pid++) {
-        for (ClewEvent event = run->first[pid]; event < run->first[pid + 1]; event++) {
-            differences->marks[event] = mark_given(differences, pid, event);
-            if (run->flags[event] & CLEW_FLAG_IN_INSTANCE && clew_event_gives(run, event))
-                of_instance[clew_history_instance_index(run, event)] |= differences->marks[event];
-        }
+    for (ClewEvent event = 0; event < run->n_events; event++) {
+        differences->marks[event] = mark_given(differences, event);
+        if (run->flags[event] & CLEW_FLAG_IN_INSTANCE && clew_event_gives(run, event))
+            of_instance[clew_history_instance_index(run, event)] |= differences->marks[event];
     }
 }
 
@@ -145,10 +137,10 @@ static void mark_all_got(ClewDifferences *differences, const guint8 *of_instance
         guint8 *marks = &differences->marks[event];
         ClewEvent twin = alignment->twins[event];
         if (twin != CLEW_NONE && run->flags[event] & CLEW_FLAG_IN_INSTANCE)
-            *marks |= mark_got(differences, pid, event,
-                               of_instance[clew_history_instance_index(run, event)]);
+            *marks |=
+                mark_got(differences, event, of_instance[clew_history_instance_index(run, event)]);
         else if (twin != CLEW_NONE && clew_history_type(run, event) == CLEW_READ)
-            *marks |= mark_got(differences, pid, event, differences->marks[run->link[event]]);
+            *marks |= mark_got(differences, event, differences->marks[run->link[event]]);
         differences->n_compared += *marks & CLEW_MARK_COMPARED ? 1 : 0;
         differences->n_different += *marks & CLEW_MARK_DIFFERS ? 1 : 0;
         if (*marks & (CLEW_MARK_GOT_DIFFERS | CLEW_MARK_UNPAIRED)) {
@@ -171,23 +163,11 @@ static ClewEvent first_without_twin(const ClewDifferences *differences, guint32 
 static void mark_all(ClewDifferences *differences) {
     const ClewHistory *run = differences->alignment->run;
     g_autofree guint8 *of_instance = g_new0(guint8, run->n_instances + 1);
-    differences->n_compared = differences->n_different = 0;
     mark_all_given(differences, of_instance);
     for (guint32 pid = 0; pid < run->n_procs; pid++) {
         differences->run_parts[pid] = CLEW_NONE;
         differences->reference_parts[pid] = first_without_twin(differences, pid);
         mark_all_got(differences, of_instance, pid);
-    }
-}
-
-/* Noise may come to a rank sooner in this run than in the good ones. */
-static void find_clean_starts(ClewDifferences *differences) {
-    const ClewHistory *run = differences->alignment->run;
-    for (guint32 pid = 0; pid < run->n_procs; pid++) {
-        ClewEvent event = run->first[pid];
-        while (event < run->first[pid + 1] && !(differences->marks[event] & CLEW_MARK_GOT_NOISE))
-            event++;
-        differences->clean_until[pid] = event + 1;
     }
 }
 
@@ -203,20 +183,14 @@ ClewDifferences *clew_differences_new(const ClewHistory *run, const ClewDataPlac
                                      tolerance,
                                      g_new0(guint8, run->n_events + 1),
                                      g_new(ClewEvent, run->n_procs + 1),
-                                     g_new(ClewEvent, run->n_procs + 1),
-                                     g_new0(ClewEvent, run->n_procs + 1)};
+                                     g_new(ClewEvent, run->n_procs + 1)};
     mark_all(differences);
-    if (noise && clew_noise_feeds_places(noise)) {
-        find_clean_starts(differences);
-        mark_all(differences);
-    }
     return differences;
 }
 
 void clew_differences_free(ClewDifferences *differences) {
     clew_alignment_free(differences->alignment);
     g_free(differences->marks);
-    g_free(differences->clean_until);
     g_free(differences->run_parts);
     g_free(differences->reference_parts);
     g_free(differences);

@@ -25,8 +25,6 @@ typedef struct {
     /* By rank: its first event that got other data or has no twin, in each run; or CLEW_NONE. */
     ClewEvent *run_parts;
     ClewEvent *reference_parts;
-    ClewEvent
-        *clean_until;   /* by rank: what starts before it has got no noise; 0 until that is known */
     guint32 n_compared; /* events */
     guint32 n_different;
 } ClewDifferences;

@@ -9,15 +9,13 @@ enum {
     CLEW_NOISE_SIZE = 1 << 2,
     CLEW_NOISE_GAVE = 1 << 3, /* the data differs */
     CLEW_NOISE_GOT = 1 << 4,
-    CLEW_NOISE_MADE = 1 << 5,      /* what is given differs on a rank that had got nothing else */
-    CLEW_NOISE_REORDERED = 1 << 6, /* the result does, though all gave the same */
+    CLEW_NOISE_REORDERED = 1 << 5, /* the result does, though all gave the same */
 };
 
 struct ClewNoise {
     const ClewDataPlaces *places; /* of the reference, which is one of the good runs */
     guint8 *flags;                /* by place */
-    guint64 *is_unsteady;   /* by event of the reference: its data differs in another good run */
-    ClewEvent *clean_until; /* by rank: its first event there that brought it noise */
+    guint64 *is_unsteady; /* by event of the reference: its data differs in another good run */
     guint n_runs;
     gboolean trusts_one_run; /* at places that no other has */
 };
@@ -28,13 +26,9 @@ void clew_noise_free(ClewNoise *noise);
 /* From another good run's differences from the reference. */
 void clew_noise_add(ClewNoise *noise, const ClewDifferences *differences);
 
-/* Whether a buffer of the reference is no measure for a bad run's. A place that noise only feeds is
- * one until the noise comes to its rank, in any run; `is_clean` says so for the bad one. */
-gboolean clew_noise_covers(const ClewNoise *noise, guint32 pid, ClewEvent event, gboolean is_got,
-                           gboolean is_clean);
-
-/* Whether there is such a place. */
-gboolean clew_noise_feeds_places(const ClewNoise *noise);
+/* Whether the good runs are no measure for what is given or got at a place. Where they differ at
+ * all, the rest may agree by chance. */
+gboolean clew_noise_covers(const ClewNoise *noise, guint32 place, gboolean is_got);
 
 /* `place` may be CLEW_NONE. */
 static inline gboolean clew_noise_has(const ClewNoise *noise, guint32 place, guint flags) {

@@ -16,6 +16,7 @@ typedef struct {
     int moved_lines;
     int other_rank;   /* that errs in the same step, unless 0 */
     int wrong_tag_at; /* the step in which rank 0 sends with another tag, unless 0 */
+    int noise_at;     /* the step in which all add their seed, unless 0 */
 } Ring;
 
 static gint64 digest_of(double value) {
@@ -39,6 +40,7 @@ static void add_step(GString *table, Ring ring, int step, double *values) {
     for (int pid = 0; pid < N_RANKS; pid++) {
         gboolean errs = pid == BAD_RANK || (pid > 0 && pid == ring.other_rank);
         sent[pid] = values[pid] + (errs && step == BAD_STEP ? ring.error : 0);
+        sent[pid] += step > 0 && step == ring.noise_at ? ring.seed : 0;
     }
     for (int pid = 0; pid < N_RANKS; pid++) {
         int left = (pid + N_RANKS - 1) % N_RANKS;
@@ -145,6 +147,16 @@ static void test_structure_comes_first(void) {
                 "First departure: rank 0, in iteration 3, at ring.c:10\n  A wrong tag.");
 }
 
+/* The good runs differ at that place, but only later. */
+static void test_suspect(void) {
+    g_autoptr(ClewComparison) comparison =
+        compare(run_ring((Ring){100}), run_ring((Ring){200, .noise_at = 10}),
+                run_ring((Ring){300, 1e-9}), (ClewComparisonOptions){0});
+    g_assert_cmpuint(comparison->diff->departures->len, ==, 0);
+    assert_says(comparison, "Among what is ignored, rank 3 gives other data to the send at "
+                            "ring.c:10, as its event 21.");
+}
+
 static void test_two_sources(void) {
     g_autoptr(ClewComparison) comparison =
         compare_ring((Ring){300, 1e-9, .other_rank = 5}, (ClewComparisonOptions){0});
@@ -233,12 +245,9 @@ static void test_what_noise_feeds(void) {
         compare(run_farm(1, 2, 10, 7), run_farm(1, 2, 20, 7), run_farm(3, 4, 30, 7), options);
     g_autoptr(ClewComparison) later =
         compare(run_farm(1, 2, 10, 7), run_farm(1, 2, 20, 7), run_farm(3, 4, 30, 8), options);
-    g_autoptr(ClewComparison) sooner =
-        compare(run_farm(1, 2, 10, 7), run_farm(1, 2, 20, 7), run_farm(1, 4, 30, 8), options);
     g_assert_cmpuint(fed->diff->departures->len + fed->differing->count, ==, 0);
     assert_says(later, "First departure: rank 0");
     assert_says(later, "All that rank 0 had received was the same, apart from");
-    assert_says(sooner, "First departure: rank 1");
 }
 
 /* Two threads send on one channel. */
@@ -289,6 +298,7 @@ int main(int argc, char **argv) {
     g_test_add_func("/data/good-runs-of-other-lengths", test_good_runs_of_other_lengths);
     g_test_add_func("/data/structure-follows", test_structure_follows);
     g_test_add_func("/data/structure-comes-first", test_structure_comes_first);
+    g_test_add_func("/data/suspect", test_suspect);
     g_test_add_func("/data/two-sources", test_two_sources);
     g_test_add_func("/data/one-good-run", test_one_good_run);
     g_test_add_func("/data/tolerance", test_tolerance);
