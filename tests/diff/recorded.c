@@ -41,7 +41,7 @@ static void test_other_faults(void) {
     g_auto(TestResult) failed = test_clew("query", "nan.clew", script);
     g_auto(TestResult) passed = test_clew("query", "reuse.clew", script);
     assert_contains(nan.out, "warning: not-a-number");
-    g_assert_cmpint(reuse.status, <=, 1);
+    assert_contains(reuse.out, "error: buffer-modified");
     g_assert_cmpint(failed.status, ==, 1);
     g_assert_cmpint(passed.status, ==, 0);
 }
