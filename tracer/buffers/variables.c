@@ -1,6 +1,7 @@
 #include "buffers/variables.h"
 
 #include "buffers/records.h"
+#include "buffers/settings.h"
 #include "stacks/known-stacks.h"
 #include "stream/modules.h"
 #include "stream/writer.h"
@@ -71,8 +72,9 @@ static ClewVariableNote *find_note(ClewSide *side, const ClewCaller *caller) {
     return entry ? entry->pointer : add_note(key, stack, buffer->low, is_in_frame);
 }
 
+/* Valgrind would report the look at a frame pointer that was never set. */
 void clew_look_for_variable(ClewSide *side, const ClewCaller *caller) {
-    side->note = find_note(side, caller);
+    side->note = clew_buffer_settings.reads ? find_note(side, caller) : NULL;
     if (!side->note)
         settle(side);
     else if (!side->is_incoming || side->transfer->filling == CLEW_FILLS_ALL)
