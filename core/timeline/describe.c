@@ -33,7 +33,7 @@ static void append_event(GString *out, const ClewHistory *history, ClewEvent row
     gint64 bytes = clew_history_integer(history, CLEW_FIELD_BYTES, row);
     ClewValue tag = clew_history_get(history, CLEW_FIELD_TAG, row);
     if (type > CLEW_READ && bytes > 0)
-        append_quantity(out, "\n", (double)bytes, CLEW_UNIT_BYTES);
+        append_quantity(out, "\nIts data: ", (double)bytes, CLEW_UNIT_BYTES);
     if (type > CLEW_READ)
         return;
     g_string_append_printf(out, "\n%s", verbs[type]);

@@ -163,9 +163,34 @@ ClewZoom clew_timeline_frame(const ClewTimeline *timeline, const ClewTimeRange *
     ClewZoom place = place_of(timeline, range);
     double least = length_of_surroundings(&timeline->clock, range) /
                    clew_interval_length(timeline->clock.axis);
+    ClewRange events = clew_timeline_first_zoom(&timeline->clock).x;
+    gboolean is_among_events =
+        place.x.start >= events.start && place.x.start + place.x.size <= events.start + events.size;
     return (ClewZoom){
-        centre_on(place.x, fmax(1.5 * place.x.size, least)),
+        least >= events.size && is_among_events
+            ? events
+            : centre_on(place.x, fmax(1.5 * place.x.size, least)),
         centre_on(place.y, fmax(1.5 * place.y.size, FRAMED_LANES / count_lanes(&lanes)))};
+}
+
+ClewZoom clew_timeline_first_zoom(const ClewClock *clock) {
+    const ClewHistory *history = clock->history;
+    ClewTimeRange range = {clock->in_seconds};
+    for (guint32 rank = 0; rank < history->n_procs; rank++) {
+        if (history->first[rank] < history->first[rank + 1]) {
+            take_in_row(&range, clock, history->first[rank]);
+            take_in_row(&range, clock, history->first[rank + 1] - 1);
+        }
+    }
+    for (ClewEvent row = history->n_events; row < history->n_rows; row++)
+        take_in_row(&range, clock, row);
+    double whole = clew_interval_length(clock->axis);
+    ClewRange events = {(range.start - clock->axis.start) / whole,
+                        (range.end - range.start) / whole};
+    if (!(events.size > 0 && events.size < 0.5))
+        return CLEW_ZOOMED_OUT;
+    events.start += events.size * (history->n_rows > history->n_events ? 0.1 : 0);
+    return (ClewZoom){centre_on(events, events.size * 1.25), CLEW_ZOOMED_OUT.y};
 }
 
 /* What is longer than the view is shown from its start. */

@@ -120,33 +120,43 @@ static guint seek_leg(const GArray *legs, guint first, double time) {
     return first;
 }
 
-/* Where it changes rank more often than can be seen, it is drawn as dashes on those ranks. */
+/* Of legs that share a pixel, it takes one. */
+static void trace_legs(const ClewScene *scene, const GArray *legs, gboolean joins) {
+    cairo_t *cr = scene->painter.cr;
+    double pace = clew_interval_length(scene->view) / scene->painter.area.width;
+    for (guint i = seek_leg(legs, 0, scene->view.end);
+         i < legs->len && g_array_index(legs, ClewLeg, i).end >= scene->view.start;) {
+        const ClewLeg *leg = &g_array_index(legs, ClewLeg, i);
+        double y = round(y_of_lane(scene, clew_lane_of_rank(&scene->lanes, leg->rank) + 0.5)) - 0.5;
+        (joins ? cairo_line_to : cairo_move_to)(cr, round(clew_scene_x(scene, leg->end)) + 0.5, y);
+        cairo_line_to(cr, round(clew_scene_x(scene, leg->start)) + 0.5, y);
+        i = joins ? i + 1 : seek_leg(legs, i + 1, leg->start - pace);
+    }
+}
+
+/* Its hops from rank to rank are thin, and are left out where they would hide the bars. */
 static void paint_path(const ClewScene *scene) {
-    enum { LEAST_JOINED_LEG = 3 };
+    enum { PIXELS_A_HOP = 5 };
     const GArray *legs = scene->timeline->shows_path ? scene->timeline->indexes.path : NULL;
     cairo_t *cr = scene->painter.cr;
     if (!legs)
         return;
-    double pace = clew_interval_length(scene->view) / scene->painter.area.width;
-    guint first = seek_leg(legs, 0, scene->view.end);
-    gboolean is_joined = seek_leg(legs, first, scene->view.start) - first <
-                         scene->painter.area.width / LEAST_JOINED_LEG;
-    for (guint i = first;
-         i < legs->len && g_array_index(legs, ClewLeg, i).end >= scene->view.start;) {
-        const ClewLeg *leg = &g_array_index(legs, ClewLeg, i);
-        double y = round(y_of_lane(scene, clew_lane_of_rank(&scene->lanes, leg->rank) + 0.5));
-        (is_joined ? cairo_line_to : cairo_move_to)(cr, ceil(clew_scene_x(scene, leg->end)), y);
-        cairo_line_to(cr, floor(clew_scene_x(scene, leg->start)), y);
-        i = is_joined ? i + 1 : seek_leg(legs, i + 1, leg->start - pace);
-    }
-    cairo_set_line_join(cr, CAIRO_LINE_JOIN_BEVEL);
+    guint n_hops = seek_leg(legs, 0, scene->view.start) - seek_leg(legs, 0, scene->view.end);
+    cairo_save(cr);
+    if (n_hops < scene->painter.area.width / PIXELS_A_HOP)
+        trace_legs(scene, legs, TRUE);
+    clew_painter_use_ink(&scene->painter, 0.7);
+    cairo_set_line_width(cr, 1);
+    cairo_stroke(cr);
+    trace_legs(scene, legs, FALSE);
+    cairo_set_line_cap(cr, CAIRO_LINE_CAP_SQUARE);
     clew_painter_use(&scene->painter, scene->theme->background, 0.8);
-    cairo_set_line_width(cr, 4);
+    cairo_set_line_width(cr, 5);
     cairo_stroke_preserve(cr);
     clew_painter_use_ink(&scene->painter, 1);
-    cairo_set_line_width(cr, 2);
+    cairo_set_line_width(cr, 3);
     cairo_stroke(cr);
-    cairo_set_line_join(cr, CAIRO_LINE_JOIN_MITER);
+    cairo_restore(cr);
 }
 
 /* What is singled out can be pointed at, even if it shares its pixel with longer bars. */

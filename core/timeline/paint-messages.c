@@ -1,8 +1,11 @@
 /* Arrows for messages, and no more of them than leave the bars to be seen. */
 #include "base/hash.h"
+#include "base/units.h"
 #include "timeline/scene.h"
 
 enum { PIXELS_AN_ARROW = 2200, MOST_STRIDE = 32, MOST_EVENTS = 20000, LEAST_PITCH = 4, HEAD = 6 };
+
+enum { COLUMN = 8 /* pixels */, MOST_HEIGHTS_A_COLUMN = 2 };
 
 typedef struct {
     double x;
@@ -106,27 +109,46 @@ static double strength_of(const ClewScene *scene, ClewEdge message) {
     return set ? 0.3 : 1;
 }
 
+/* Messages come in bursts, so each narrow column takes only some lengths of arrow. */
+static gboolean claim_room(const ClewScene *scene, ClewEdge message, double *lengths) {
+    const cairo_rectangle_t *area = &scene->painter.area;
+    Point tail = point_of(scene, message.from);
+    Point tip = point_of(scene, message.to);
+    if (!isfinite(tail.x) || !isfinite(tip.x))
+        return FALSE;
+    double middle = (tail.x + fmax(tip.x, tail.x)) / 2 - area->x;
+    double *used = &lengths[(guint)(CLAMP(middle, 0, area->width) / COLUMN)];
+    if (*used > MOST_HEIGHTS_A_COLUMN * area->height)
+        return FALSE;
+    *used +=
+        fmin(fabs(tip.y - tail.y) + 2 * HEAD, area->height) * COLUMN / fmax(tip.x - tail.x, COLUMN);
+    return TRUE;
+}
+
 /* A hash picks them, so that an arrow stays while the view pans or zooms in. */
-static guint paint_some(const ClewScene *scene) {
+static char *paint_some(const ClewScene *scene) {
     const cairo_rectangle_t *area = &scene->painter.area;
     g_autoptr(GArray) reads = scene->pitch >= LEAST_PITCH ? list_messages(scene) : NULL;
+    double most = fmax(area->width * area->height / PIXELS_AN_ARROW, MOST_STRIDE);
+    if (!reads || reads->len > MOST_STRIDE * most)
+        return g_strdup("zoom in for messages");
     guint stride = 1;
-    while (reads && (double)reads->len / stride >
-                        fmax(area->width * area->height / PIXELS_AN_ARROW, MOST_STRIDE))
+    while (reads->len > stride * most)
         stride *= 2;
-    if (!reads || stride > MOST_STRIDE)
-        return 0;
+    g_autofree double *lengths = g_new0(double, (gsize)(area->width / COLUMN) + 1);
+    guint n_drawn = 0;
     cairo_set_line_width(scene->painter.cr, 1);
     for (guint i = 0; i < reads->len; i++) {
-        ClewEvent read = clew_ids_get(reads, i);
-        if ((clew_hash_mix(0, read) >> 32) % stride != 0)
+        ClewEdge message = message_of(scene->history, clew_ids_get(reads, i));
+        if (clew_hash_mix(0, message.to) % stride != 0 || !claim_room(scene, message, lengths))
             continue;
-        ClewEdge message = message_of(scene->history, read);
         clew_painter_use_ink(&scene->painter,
-                             (stride > 1 ? 0.35 : 0.6) * strength_of(scene, message));
+                             (stride > 1 ? 0.4 : 0.6) * strength_of(scene, message));
         clew_scene_paint_arrow(scene, message.from, message.to, stride > 1 ? HEAD - 1 : HEAD);
+        n_drawn++;
     }
-    return stride;
+    g_autofree char *all = clew_quantity_text(reads->len, CLEW_UNIT_NONE);
+    return n_drawn < reads->len ? g_strdup_printf("%u of %s messages", n_drawn, all) : NULL;
 }
 
 /* Those of the selected call are always drawn. */
@@ -152,8 +174,8 @@ static void paint_selected(const ClewScene *scene) {
     }
 }
 
-guint clew_scene_paint_messages(const ClewScene *scene) {
-    guint stride = paint_some(scene);
+char *clew_scene_paint_messages(const ClewScene *scene) {
+    char *note = paint_some(scene);
     paint_selected(scene);
-    return stride;
+    return note;
 }

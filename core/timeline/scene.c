@@ -106,13 +106,12 @@ static gboolean lay_out(ClewScene *scene, double top) {
     return TRUE;
 }
 
-static void note_thinning(const ClewScene *scene, guint stride, ClewLegendEnd legend) {
+static void note_thinning(const ClewScene *scene, const char *note, ClewLegendEnd legend) {
     const ClewPainter *painter = &scene->painter;
-    g_autofree char *note =
-        stride ? g_strdup_printf("1 in %u messages", stride) : g_strdup("zoom in for messages");
+
     double right = painter->area.x + painter->area.width;
     clew_painter_use_ink(painter, 0.6);
-    if (stride != 1 && legend.right + clew_painter_text_width(painter, note) < right)
+    if (note && legend.right + clew_painter_text_width(painter, note) < right)
         clew_painter_text(painter, note, right, legend.middle, 1, 0.5);
 }
 
@@ -135,11 +134,11 @@ void clew_timeline_draw(const ClewTimeline *timeline, ClewDrawing *drawing) {
     clew_scene_paint_time_axis(&scene, bands_top);
     clew_painter_clip(&scene.painter);
     clew_scene_paint_bars(&scene);
-    guint stride = timeline->shows_messages ? clew_scene_paint_messages(&scene) : 1;
+    g_autofree char *note = timeline->shows_messages ? clew_scene_paint_messages(&scene) : NULL;
     clew_scene_paint_marks(&scene);
     cairo_restore(painter.cr);
     clew_scene_paint_bands(&scene, bands_top);
     clew_scene_paint_ranks(&scene);
     clew_scene_paint_rails(&scene);
-    note_thinning(&scene, stride, legend);
+    note_thinning(&scene, note, legend);
 }

@@ -89,8 +89,8 @@ void clew_scene_paint_bars(const ClewScene *scene);
 void clew_scene_paint_frames(const ClewScene *scene, guint32 lane);
 void clew_scene_paint_marks(const ClewScene *scene);
 
-/* Of every how many in view it has drawn one, or 0 if they are too many for any. */
-guint clew_scene_paint_messages(const ClewScene *scene);
+/* Returns what to say of those that it leaves out, or NULL. */
+char *clew_scene_paint_messages(const ClewScene *scene);
 
 /* In the current colour and width. */
 void clew_scene_paint_arrow(const ClewScene *scene, ClewEvent from, ClewEvent to, double head);

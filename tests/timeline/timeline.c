@@ -404,6 +404,16 @@ static void test_saved_zoom(void) {
     g_assert_cmpfloat_with_epsilon(times.end, 76.5, 1e-6);
 }
 
+static void test_first_zoom(void) {
+    g_auto(View) hung =
+        open_view(test_history("pid,type,peer,time,duration,pending 0,U,,0,1, 0,R,1,2,98,1"), "");
+    ClewInterval times =
+        clew_timeline_view(&hung.wanted, clew_timeline_first_zoom(&hung.wanted.clock).x);
+    g_assert_true(times.start < 0 && times.end > 2.2 && times.end < 3);
+    g_auto(View) busy = open_view(test_history(PING_PONG), "");
+    g_assert_cmpfloat(clew_timeline_first_zoom(&busy.wanted.clock).x.size, ==, 1);
+}
+
 static void draw_every_way(ClewHistory *history) {
     g_auto(View) view = open_view(history, "match all = REMAINDER");
     g_autoptr(GArray) unfolded = view.wanted.unfolded = clew_ids_new();
@@ -459,6 +469,7 @@ int main(int argc, char **argv) {
     g_test_add_func("/timeline/threads-and-stacks", test_threads_and_stacks);
     g_test_add_func("/timeline/totals-and-cursors", test_totals_and_cursors);
     g_test_add_func("/timeline/saved-zoom", test_saved_zoom);
+    g_test_add_func("/timeline/first-zoom", test_first_zoom);
     g_test_add_func("/timeline/odd-traces", test_odd_traces);
     return test_run();
 }

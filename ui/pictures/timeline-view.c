@@ -53,6 +53,7 @@ static const ClewTimeline *shown_timeline(ClewTimelineView *self) {
 
 static void set_clock(ClewTimelineView *self, gboolean in_seconds) {
     self->clock = clew_clock_make(clew_pane_history(self), in_seconds);
+    clew_picture_set_zoom(self->picture, clew_timeline_first_zoom(&self->clock));
     gtk_toggle_button_set_active(
         self->clock.in_seconds ? self->seconds_button : self->logical_button, TRUE);
     gtk_widget_set_sensitive(GTK_WIDGET(self->seconds_button),
@@ -173,7 +174,6 @@ static void on_clock_chosen(ClewTimelineView *self) {
     if (in_seconds == self->clock.in_seconds)
         return;
     set_clock(self, in_seconds);
-    clew_picture_zoom_out(self->picture);
     clew_document_set_range(clew_pane_document(self), NULL);
     redraw(self);
 }
