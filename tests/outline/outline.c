@@ -48,6 +48,8 @@ static Sheet open_tree(ClewHistory *history, const char *script, const char *nam
         sheet.choices = clew_outline_new(table);
     }
     clew_history_unref(history);
+    if (!sheet.choices)
+        g_error("there is no tree %s", name);
     return sheet;
 }
 

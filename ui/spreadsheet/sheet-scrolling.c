@@ -119,9 +119,9 @@ void clew_sheet_scroll_to_column(ClewSheetView *self, ClewQuark name) {
 static gboolean on_scrolled(ClewSheetView *self, double dx, double dy,
                             GtkEventControllerScroll *wheel) {
     GtkAdjustment *skipped = gtk_scrollbar_get_adjustment(self->sideways);
-    gboolean is_shifted =
+    guint shift =
         gtk_event_controller_get_current_event_state(GTK_EVENT_CONTROLLER(wheel)) & GDK_SHIFT_MASK;
-    if (!is_shifted && fabs(dx) <= fabs(dy))
+    if (!shift && fabs(dx) <= fabs(dy))
         return GDK_EVENT_PROPAGATE;
     double distance = fabs(dx) > fabs(dy) ? dx : dy;
     if (gtk_event_controller_scroll_get_unit(wheel) == GDK_SCROLL_UNIT_SURFACE)
