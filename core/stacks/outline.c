@@ -221,7 +221,7 @@ static void add_notes(const Builder *builder, const ClewRankGroups *notes) {
 
 ClewStackOutline *clew_stack_outline_new(const ClewStackSample *sample, gboolean shows_all) {
     ClewMergedStacks *merged = clew_stacks_merge(sample, shows_all);
-    guint64 end_rank = 0;
+    guint64 end_rank = 1;
     if (merged->ranks->len > 0)
         end_rank = (guint64)clew_ids_get(merged->ranks, merged->ranks->len - 1) + 1;
     ClewStackOutline *outline = g_new(ClewStackOutline, 1);

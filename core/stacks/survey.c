@@ -158,6 +158,7 @@ ClewStackSurvey *clew_stack_survey_take(const ClewStackOrigin *origin, const Cle
     }
     survey->summary = summarise(origin, latest, survey->outlines[FALSE]->merged);
     survey->sources = clew_source_paths_ref(sample->sources);
+    survey->dead_rank = latest ? find_fate(latest, CLEW_FATE_DIED) : CLEW_NONE;
     survey->is_live = latest ? has_fate(latest, CLEW_FATE_RUNNING) : origin->launcher != 0;
     return survey;
 }

@@ -22,6 +22,7 @@ typedef struct {
 
 typedef struct {
     char *summary;                 /* how the run ended, in sentences */
+    guint32 dead_rank;             /* the first that died of its own fault or will, or CLEW_NONE */
     gboolean is_live;              /* another look may show something else */
     ClewStackOutline *outlines[2]; /* folded, and with all */
     GArray *pending[2];            /* by their classes: ClewPendingCall in the origin's history */

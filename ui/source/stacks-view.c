@@ -124,6 +124,8 @@ static void show_outline(ClewStacksView *self) {
     }
     const ClewStackRow *row = clew_stack_outline_find_rank(outline, self->rank);
     if (!row)
+        row = clew_stack_outline_find_rank(outline, self->survey->dead_rank);
+    if (!row)
         row = clew_stack_outline_find_suspect(outline);
     clew_stack_tree_select(self->tree, row);
     if (row && gtk_widget_get_mapped(GTK_WIDGET(self)))
