@@ -1,6 +1,7 @@
 /* The sheet's columns: their widths, their menus, and sorting. */
 #include "spreadsheet/sheet-private.h"
 #include "widgets/node-menu.h"
+#include "widgets/sortable.h"
 
 /* In pixels. */
 enum { NARROWEST_NAME = 150, NARROWEST = 46, WIDEST = 360, HEADER_MARGINS = 20, ARROW = 16 };
@@ -27,31 +28,18 @@ static GtkColumnViewColumn *find_column(ClewSheetView *self, ClewQuark name) {
     return clew_sheet_column_at(self, clew_sheet_column_position(self, name));
 }
 
-/* GTK 4.8 does not say which header was clicked. So each column's sorter only signs the probe that
- * it is handed, and the sign of the view's answer tells the direction. */
-static int sign_probe(gconstpointer probe, gconstpointer other G_GNUC_UNUSED, gpointer name) {
-    g_object_set_data((GObject *)probe, "name", name);
-    return -1;
-}
-
-static ClewQuark read_arrow(ClewSheetView *self, gboolean *descends) {
-    g_autoptr(GObject) probe = g_object_new(G_TYPE_OBJECT, NULL);
-    *descends = gtk_sorter_compare(gtk_column_view_get_sorter(self->view), probe, self) ==
-                GTK_ORDERING_LARGER;
-    return name_of(probe);
-}
-
 static void on_sorted(ClewSheetView *self) {
     if (!self->outline || self->is_arranging)
         return;
-    self->outline->sorted_by = read_arrow(self, &self->outline->descends);
+    self->outline->sorted_by = clew_column_view_get_order(self->view, &self->outline->descends);
     clew_sheet_view_rearrange(self);
 }
 
 static void place_arrow(ClewSheetView *self) {
     const ClewOutline *outline = self->context.outline;
     gboolean descends;
-    if (read_arrow(self, &descends) == outline->sorted_by && descends == outline->descends)
+    if (clew_column_view_get_order(self->view, &descends) == outline->sorted_by &&
+        descends == outline->descends)
         return;
     gtk_column_view_sort_by_column(self->view, NULL, GTK_SORT_ASCENDING);
     if (outline->sorted_by || outline->descends)
@@ -105,10 +93,9 @@ static void on_resized(ClewSheetView *self, GParamSpec *property G_GNUC_UNUSED,
 static GtkColumnViewColumn *insert_column(ClewSheetView *self, guint position, ClewQuark name) {
     g_autoptr(GtkColumnViewColumn) column =
         gtk_column_view_column_new("Node", clew_cell_factory_new(&self->context, name));
-    g_autoptr(GtkCustomSorter) sorter =
-        gtk_custom_sorter_new(sign_probe, GUINT_TO_POINTER(name), NULL);
+    clew_column_make_sortable(column, name);
     g_object_set_data(G_OBJECT(column), "name", GUINT_TO_POINTER(name));
-    g_object_set(column, "fixed-width", NARROWEST, "resizable", TRUE, "sorter", sorter, NULL);
+    g_object_set(column, "fixed-width", NARROWEST, "resizable", TRUE, NULL);
     g_signal_connect_object(column, "notify::fixed-width", G_CALLBACK(on_resized), self,
                             G_CONNECT_SWAPPED);
     gtk_column_view_insert_column(self->view, position, column);

@@ -3,7 +3,7 @@
 
 #include <gtk/gtk.h>
 
-/* `id` is not 0. */
+/* A column whose `id` is 0 stands for no sorting. */
 void clew_column_make_sortable(GtkColumnViewColumn *column, guint id);
 
 /* The id of the column that the view is sorted by, or 0. */
