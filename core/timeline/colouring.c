@@ -193,7 +193,7 @@ static void colour_by_waiting(ClewColouring *colouring) {
     float limits[N_CLASSES] = {G_MINFLOAT};
     clew_colouring_add(colouring, (ClewColour)RGB(0x5b9bd0), "no wait");
     for (int i = N_CLASSES; i-- > 1;)
-        limits[i] = (float)pow(10, floor(log10(longest)) - (N_CLASSES - 1 - i));
+        limits[i] = (float)pow(10, floor(log10((double)longest)) - (N_CLASSES - 1 - i));
     for (int i = 0; i < N_CLASSES; i++) {
         g_autofree char *limit =
             clew_quantity_tick_text(limits[MAX(i, 1)], CLEW_UNIT_SECONDS, limits[MAX(i, 1)]);

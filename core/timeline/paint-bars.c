@@ -77,11 +77,8 @@ static void put_on_top(const Lanes *lanes, Cells *cells, guint i) {
                               clew_bar_swatch(colouring, *rare)->family ==
                                   clew_colouring_swatch(colouring, cells->cells[i].tone)->family)))
         *rare = CLEW_NONE;
-    if (*rare != CLEW_NONE && !lanes->is_roomy) {
-        bar =
-            clew_bar_swatch(colouring, *rare)->count <= lanes->commonest_on_top ? *rare : CLEW_NONE;
-        *rare = bar;
-    }
+    if (*rare != CLEW_NONE && !lanes->is_roomy)
+        bar = *rare;
     if (bar != CLEW_NONE)
         cells->cells[i] = (ClewTimeCell){bar, colouring->tones[bar], G_MAXUINT8};
 }
@@ -168,7 +165,8 @@ static void paint_row(gpointer data, guint worker G_GNUC_UNUSED, guint index) {
     for (Layer layer = 0; layer < N_LAYERS; layer++) {
         cells.layers[layer] = bars + layer * n_cells;
         if (layer == RARE)
-            clew_strip_find_rare(&row->strip, cells.layers[layer]);
+            clew_strip_find_rare(&row->strip, lanes->is_roomy ? INFINITY : lanes->commonest_on_top,
+                                 cells.layers[layer]);
         else
             clew_strip_find(&row->strip, sets[layer], cells.layers[layer]);
     }

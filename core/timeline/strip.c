@@ -211,7 +211,7 @@ static void offer_rare(const ClewStrip *strip, guint32 bar, guint32 *found) {
     } while (++cell < strip->n_cells && strip->edges[cell] < interval.end);
 }
 
-void clew_strip_find_rare(const ClewStrip *strip, guint32 *found) {
+void clew_strip_find_rare(const ClewStrip *strip, double most, guint32 *found) {
     const ClewColouring *colouring = strip->colouring;
     guint32 first = first_track_of(strip, strip->first_rank);
     guint32 end = end_track_of(strip, strip->end_rank);
@@ -222,7 +222,8 @@ void clew_strip_find_rare(const ClewStrip *strip, guint32 *found) {
     for (guint32 bar =
              clew_id_set_next(colouring->rare, clew_bars_track(colouring->bars, first)->first);
          bar < end_bar; bar = clew_id_set_next(colouring->rare, bar + 1))
-        offer_rare(strip, bar, found);
+        if (clew_bar_swatch(colouring, bar)->count <= most)
+            offer_rare(strip, bar, found);
 }
 
 static int compare_times(gconstpointer a, gconstpointer b) {

@@ -41,8 +41,8 @@ void clew_strip_blend(const ClewStrip *strip, const ClewSummary *summary, ClewTi
 void clew_strip_add_slivers(const ClewStrip *strip, ClewTimeCell *cells);
 
 /* These give for each cell a bar of it, or CLEW_NONE: one that is in a set, or the rarest of the
- * rare ones. */
+ * rare ones whose families have at most `most` bars. */
 void clew_strip_find(const ClewStrip *strip, const ClewIdSet *set, guint32 *found);
-void clew_strip_find_rare(const ClewStrip *strip, guint32 *found);
+void clew_strip_find_rare(const ClewStrip *strip, double most, guint32 *found);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(ClewSummary, clew_summary_unref)

@@ -207,7 +207,7 @@ static void test_attribute_colours(void) {
     g_auto(View) view =
         open_view(test_history(PING_PONG), "match all = REMAINDER; with all foreach proc compute "
                                            "size = 7; with all foreach W compute size = bytes");
-    const ClewTable *table = view.wanted.table;
+    const ClewTable *table = view.snapshot->tables->pdata[0];
     const ClewTableColumn *column = clew_table_find(table, clew_intern("size"));
     view.wanted.colour_by = CLEW_COLOUR_BY_ATTRIBUTE;
     view.wanted.attribute = column->name;
@@ -304,7 +304,7 @@ static void test_bands(void) {
                                                "0,P,6,4 1,U,0,1 1,P,1,5 1,U,6,1 1,P,8,1"),
                                   "pch work = U onall PROCS; pch rest = P onall PROCS; ptch step = "
                                   "work rest; match run = { step+ }");
-    const ClewTree *tree = view.wanted.table->tree;
+    const ClewTree *tree = ((const ClewTable *)view.snapshot->tables->pdata[0])->tree;
     const ClewIdSet *steps = clew_tree_named(tree, clew_intern("step"));
     draw(&view);
     g_assert_cmpuint(view.timeline->indexes.bands->n_rows, ==, 2);

@@ -237,7 +237,8 @@ static void on_marked(ClewTimelineView *self, guint32 subject) {
     ClewTimeRange range = clew_timeline_range_of_part(shown, clew_timeline_part(shown, subject));
     if (range.first_rank == range.end_rank)
         return;
-    clew_time_range_widen(&range, &shown->range);
+    if (clew_document_get_range(clew_pane_document(self)))
+        clew_time_range_widen(&range, clew_document_get_range(clew_pane_document(self)));
     clew_document_set_range(clew_pane_document(self), &range);
 }
 

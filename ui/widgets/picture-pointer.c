@@ -76,10 +76,11 @@ static ClewRange slide(ClewRange range, double from, double distance) {
     return clew_range_zoom((ClewRange){fmin(from, to), fabs(to - from)}, 1, 0);
 }
 
-/* One that begins above the lanes takes in all of them. */
+/* One that begins above the lanes, or stays below them, takes in all of them. */
 static cairo_rectangle_t box_of_sweep(const ClewPicture *self, double dx, double dy) {
     const cairo_rectangle_t *area = &self->shown->drawing.area;
-    gboolean takes_all = self->press.y < area->y;
+    gboolean takes_all =
+        self->press.y < area->y || self->press.y + fmin(dy, 0) > area->y + area->height;
     double left = CLAMP(self->press.x + fmin(dx, 0), area->x, area->x + area->width);
     double right = CLAMP(self->press.x + fmax(dx, 0), area->x, area->x + area->width);
     double top = CLAMP(self->press.y + fmin(dy, 0), area->y, area->y + area->height);
