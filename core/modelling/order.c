@@ -54,6 +54,7 @@ void clew_assert_order(const ClewRefining *refining, ClewBracket bracket) {
     ClewScriptEdit *edit = refining->edit;
     ClewPart body = find_body(refining);
     const ClewPattern *pattern = body.pattern;
+    g_return_if_fail(pattern);
     ClewStretch text = clew_script_locate(edit, body.statement, pattern->span);
     if (pattern->kind == CLEW_PATTERN_BRACKET) {
         guint32 inside = clew_script_locate_whole(edit, body.statement, pattern->parts[0]).end;
