@@ -58,7 +58,7 @@ static void test_hung_example(void) {
     driver_choose("Permutation");
     await_trace(window);
     driver_find_part(driver_find(window, "ClewFindingsView"), "Deadlock");
-    driver_find(window, "ClewTimelineView");
+    driver_find(window, "ClewStacksView");
     await(driver_shows_text(driver_find(window, "source"), "MPI_Recv(&received"));
     driver_close(window);
 }

@@ -101,7 +101,7 @@ static void test_refine(void) {
     driver_choose("Assert Order");
     driver_choose("The Parts of halo Are Parallel");
     await(match_of(window)->status == CLEW_MATCH_PARALLELS_FAILURE);
-    driver_press("ctrl+z");
+    driver_click(driver_find(window, "undo_button"));
     await(match_of(window)->status == CLEW_MATCH_SUCCEEDED);
 
     open_menu(window, "halo", 0, "Refine");

@@ -2,6 +2,7 @@
 
 #include "check/check.h"
 #include "overview/remarks.h"
+#include "infer/deed.h"
 #include "panes/finding-list.h"
 #include "widgets/dialogs.h"
 
@@ -74,12 +75,12 @@ void clew_findings_view_show_exception(ClewFindingsView *self) {
     show_first_of(self, self->exceptions);
 }
 
-/* Work that was saved comes back as it was left, and a fresh trace stays on its first page, where
- * Stacks has chosen a rank. */
+/* Work that was saved comes back as it was left, and a run that broke off stays on Stacks, which
+ * has chosen a rank. */
 static void lead_to_errors(ClewFindingsView *self) {
     if (!self->has_errors || clew_document_has_saved_view(clew_pane_document(self)))
         return;
-    if (self->has_ended_badly && clew_document_is_fresh(clew_pane_document(self))) {
+    if (self->has_ended_badly && (clew_document_is_fresh(clew_pane_document(self)) || clew_run_broke_off(clew_pane_history(self)))) {
         bring_up(self, self->faults);
         clew_finding_list_mark_first(self->faults);
     } else if (self->has_ended_badly) {
