@@ -27,6 +27,7 @@ struct _ClewWorkbench {
     GtkPaned *left;
     GtkPaned *right;
     GtkWidget *match_bars;
+    GtkWidget *formula_place;
     ClewFormulaBar *formula_bar;
     AdwViewStack *views;
     GtkStack *sheet_stack;
@@ -58,7 +59,11 @@ static gboolean shows(ClewWorkbench *self, const char *name) {
 static void arrange(ClewWorkbench *self) {
     if (!self->match_bars || !self->right)
         return;
-    gtk_widget_set_visible(self->match_bars, shows(self, "sheet") || shows(self, "diagram"));
+    const ClewTable *table = clew_pane_table(self);
+    gboolean shows_match = shows(self, "sheet") || shows(self, "diagram");
+    gboolean shows_evidence = shows(self, "timeline") && table && table->match->evidence->len > 0;
+    gtk_widget_set_visible(self->match_bars, shows_match || shows_evidence);
+    gtk_widget_set_visible(self->formula_place, shows_match);
     gtk_widget_set_visible(GTK_WIDGET(self->right), !shows(self, "overview"));
 }
 
@@ -68,7 +73,7 @@ static void leave_overview(ClewWorkbench *self, const char *name) {
 }
 
 void clew_workbench_start_formula(ClewWorkbench *self) {
-    if (!gtk_widget_get_visible(self->match_bars))
+    if (!gtk_widget_get_visible(self->formula_place))
         adw_view_stack_set_visible_child_name(self->views, "sheet");
     clew_formula_bar_start_new(self->formula_bar);
 }
@@ -145,6 +150,7 @@ static void changed(ClewPane *pane) {
         clew_document_is_modified(clew_pane_document(pane)))
         leave_overview(self, "sheet");
     self->n_statements = state->script->len;
+    arrange(self);
     gtk_stack_set_visible_child_name(self->sheet_stack, clew_pane_table(pane) ? "sheet" : "empty");
 }
 
@@ -243,6 +249,7 @@ static void clew_workbench_class_init(ClewWorkbenchClass *class) {
     gtk_widget_class_bind_template_child(widget_class, ClewWorkbench, right);
     gtk_widget_class_bind_template_child(widget_class, ClewWorkbench, formula_bar);
     gtk_widget_class_bind_template_child(widget_class, ClewWorkbench, match_bars);
+    gtk_widget_class_bind_template_child(widget_class, ClewWorkbench, formula_place);
     gtk_widget_class_bind_template_child(widget_class, ClewWorkbench, views);
     gtk_widget_class_bind_template_child(widget_class, ClewWorkbench, sheet_stack);
     gtk_widget_class_bind_template_child(widget_class, ClewWorkbench, console);

@@ -2,6 +2,7 @@
 
 #include "base/ids.h"
 #include "base/text.h"
+#include "history/functions.h"
 #include "stacks/folding.h"
 #include "stacks/text.h"
 
@@ -253,15 +254,20 @@ const ClewStackRow *clew_stack_outline_find_rank(const ClewStackOutline *outline
     return NULL;
 }
 
+static int suspicion_of(const ClewStackOutline *outline, guint32 class) {
+    ClewQuark call =
+        find_call(outline->merged->sample->stacks, clew_stack_outline_class(outline, class)->stack);
+    return !call ? 2 : clew_function_of_call(call)->role != CLEW_CALL_FINALIZE;
+}
+
 const ClewStackRow *clew_stack_outline_find_suspect(const ClewStackOutline *outline) {
     if (outline->leaves->len == 0)
         return NULL;
     const ClewStackClass *first = clew_stack_outline_class(outline, 0);
-    for (guint32 i = 0; i < outline->merged->n_main_classes && !first->has_faulted; i++) {
-        const ClewStackClass *class = clew_stack_outline_class(outline, i);
-        if (class->ranks->len == first->ranks->len &&
-            !find_call(outline->merged->sample->stacks, class->stack))
-            return outline->leaves->pdata[i];
-    }
-    return outline->leaves->pdata[0];
+    guint32 suspect = 0;
+    for (guint32 i = 1; i < outline->merged->n_main_classes && !first->has_faulted; i++)
+        if (clew_stack_outline_class(outline, i)->ranks->len == first->ranks->len &&
+            suspicion_of(outline, i) > suspicion_of(outline, suspect))
+            suspect = i;
+    return outline->leaves->pdata[suspect];
 }

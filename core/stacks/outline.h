@@ -49,8 +49,8 @@ static inline const ClewStackClass *clew_stack_outline_class(const ClewStackOutl
 /* The branch in which a rank's first class ends, or NULL. */
 const ClewStackRow *clew_stack_outline_find_rank(const ClewStackOutline *outline, guint32 rank);
 
-/* That of the smallest class, or NULL. Among equals, one that is not in MPI keeps the rest waiting.
- */
+/* That of the smallest class, or NULL. Among equals, one that is not in MPI keeps the rest waiting,
+ * and one in MPI_Finalize has done its part. */
 const ClewStackRow *clew_stack_outline_find_suspect(const ClewStackOutline *outline);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(ClewStackOutline, clew_stack_outline_free)

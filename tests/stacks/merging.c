@@ -184,6 +184,19 @@ static void test_outline(void) {
     g_assert_cmpuint(((const ClewStackRow *)outline->rows->pdata[0])->strip[9], ==, 9);
 }
 
+static void test_suspect(void) {
+    g_autoptr(GString) json = g_string_new(NULL);
+    append_class(json, "0, 1", "main", "main:9 MPI_Finalize");
+    append_class(json, "2, 3", "main", "main:4 MPI_Recv");
+    g_mkdir("halves", 0700);
+    write_classes("halves/one.json", json);
+    g_autoptr(ClewStackSurvey) survey =
+        clew_stack_survey_take(&(ClewStackOrigin){.folder = (char *)"halves"}, NULL, NULL);
+    const ClewStackOutline *outline = survey->outlines[FALSE];
+    g_assert_true(clew_stack_outline_find_suspect(outline) ==
+                  clew_stack_outline_find_rank(outline, 2));
+}
+
 int main(int argc, char **argv) {
     test_init(&argc, &argv);
     g_test_add_func("/merging/hosts", test_hosts);
@@ -193,5 +206,6 @@ int main(int argc, char **argv) {
     g_test_add_func("/merging/table", test_table);
     g_test_add_func("/merging/finished", test_finished);
     g_test_add_func("/merging/outline", test_outline);
+    g_test_add_func("/merging/suspect", test_suspect);
     return test_run();
 }

@@ -119,6 +119,7 @@ static void test_search(void) {
     driver_type("ADD_up rank 2");
     driver_find_label("1 of 3 calls");
     g_assert_cmpstr(driver_page(window), ==, "timeline");
+    driver_settle(window);
     driver_assert_all_named(window);
     driver_click(driver_find(window, "previous_find"));
     driver_find_label("3 of 3 calls");

@@ -98,9 +98,11 @@ static void on_why(ClewVerdictBar *self) {
         clew_document_point_out(document, match->evidence);
     else if (match->offences->len > 0)
         clew_document_select(document, g_array_index(match->offences, ClewOffence, 0).second, 0);
+    /* A failure unfolds the console, and a witness needs the room more than the words. */
     clew_document_report(document, match->feedback->str,
-                         match->status == CLEW_MATCH_SUCCEEDED ? CLEW_TONE_RESULT
-                                                               : CLEW_TONE_FAILURE);
+                         match->status == CLEW_MATCH_SUCCEEDED || match->witness->len > 0
+                             ? CLEW_TONE_RESULT
+                             : CLEW_TONE_FAILURE);
     clew_document_show_page(document, match->evidence->len > 0 ? "timeline" : "diagram");
 }
 
