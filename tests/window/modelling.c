@@ -101,7 +101,7 @@ static void test_refine(void) {
     driver_choose("Assert Order");
     driver_choose("The Parts of halo Are Parallel");
     await(match_of(window)->status == CLEW_MATCH_PARALLELS_FAILURE);
-    driver_press("ctrl+z");
+    driver_click(driver_find(window, "undo_button"));
     await(match_of(window)->status == CLEW_MATCH_SUCCEEDED);
 
     open_menu(window, "halo", 0, "Refine");
@@ -119,6 +119,7 @@ static void test_search(void) {
     driver_type("ADD_up rank 2");
     driver_find_label("1 of 3 calls");
     g_assert_cmpstr(driver_page(window), ==, "timeline");
+    driver_settle(window);
     driver_assert_all_named(window);
     driver_click(driver_find(window, "previous_find"));
     driver_find_label("3 of 3 calls");
