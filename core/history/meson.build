@@ -5,6 +5,7 @@ core_sources += files(
   'comm-index.c',
   'contents.c',
   'describe.c',
+  'endings.c',
   'event-class.c',
   'flow.c',
   'functions.c',

@@ -1,24 +1,22 @@
 #include "infer/diff-notes.h"
 
 #include "base/text.h"
-#include "history/attributes.h"
+#include "history/endings.h"
 
-static gboolean terms_use_grid(const GArray *terms) {
-    for (guint i = 0; i < terms->len; i++)
-        if (clew_term_at(terms, i)->peers.kind == CLEW_PEER_GRID ||
-            clew_term_at(terms, i)->count.per.kind == CLEW_PEER_GRID)
-            return TRUE;
-    return FALSE;
+static gboolean uses_grid(const ClewTerm *term) {
+    return term->peers.kind == CLEW_PEER_GRID || term->count.per.kind == CLEW_PEER_GRID;
 }
 
-/* A few links often fit some grid by chance. */
-static gboolean uses_grid(const ClewModel *model) {
-    for (guint i = 0; i < model->phases->len; i++) {
-        const ClewPhase *phase = clew_model_phase(model, i);
-        if (terms_use_grid(phase->terms))
-            return TRUE;
-        for (guint j = 0; phase->habits && j < phase->habits->len; j++)
-            if (terms_use_grid(((const ClewHabit *)phase->habits->pdata[j])->terms))
+static gboolean lacks_rule(const ClewTerm *term) {
+    return !term->count.is_known || (clew_type_is_message(term->key.type) &&
+                                     !term->key.is_wildcard && term->peers.kind == CLEW_PEER_ANY);
+}
+
+static gboolean has_term(const ClewModel *model, gboolean (*test)(const ClewTerm *)) {
+    for (guint32 letter = 0; letter < model->phases->len; letter++) {
+        const ClewRoundPattern *pattern = clew_phase(model, letter)->patterns->pdata[0];
+        for (guint i = 0; !pattern->serves && i < pattern->terms->len; i++)
+            if (test(clew_term_at(pattern, i)))
                 return TRUE;
     }
     return FALSE;
@@ -29,13 +27,13 @@ static void note_ranks(GPtrArray *notes, const ClewWalk *walk) {
     GString *note = g_string_new(NULL);
     g_string_printf(note, "The good run has %u rank%s and the bad one %u", model->history->n_procs,
                     clew_plural(model->history->n_procs), walk->history->n_procs);
-    guint n_axes = uses_grid(model) ? walk->grid.n_axes : 0;
+    guint n_axes = has_term(model, uses_grid) ? walk->grid.n_axes : 0;
     for (guint axis = 0; axis < n_axes; axis++)
         g_string_append_printf(note, "%s%u", axis ? " x " : ", taken as a grid of ",
                                walk->grid.length[axis]);
     g_string_append(note, ", so it was held to the good run's rules and to its own usual sizes.");
     g_ptr_array_add(notes, g_string_free(note, FALSE));
-    if (!clew_model_has_rules(model))
+    if (has_term(model, lacks_rule))
         g_ptr_array_add(
             notes,
             g_strdup(
@@ -92,11 +90,15 @@ static void note_gaps(GPtrArray *notes, const ClewHistory *history, const char *
             g_strdup_printf("The trace of the %s run has gaps, which 'clew info' lists.", which));
 }
 
-void clew_diff_add_notes(ClewDiff *diff, const ClewWalk *walk, gboolean is_outgrown) {
+void clew_diff_add_notes(ClewDiff *diff, const ClewWalk *walk) {
     const ClewHistory *good = walk->model->history;
     const ClewHistory *bad = walk->history;
     note_endings(diff, good, bad);
-    if (is_outgrown)
+    if (walk->has_misfits && good->n_procs == bad->n_procs)
+        g_ptr_array_add(diff->notes,
+                        g_strdup("Past a race or the good run's length, the bad run does things "
+                                 "that the good one does not show. Its ranks agree in them."));
+    else if (walk->has_misfits)
         note_outgrown(diff->notes, good->n_procs, bad->n_procs);
     else if (good->n_procs != bad->n_procs)
         note_ranks(diff->notes, walk);

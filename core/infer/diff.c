@@ -1,12 +1,12 @@
 #include "infer/diff.h"
 
 #include "base/error.h"
-#include "base/hash.h"
-#include "infer/causes.h"
+#include "history/endings.h"
+#include "infer/compare/causes.h"
+#include "infer/compare/extras.h"
+#include "infer/compare/places.h"
 #include "infer/diff-notes.h"
 #include "infer/infer.h"
-#include "infer/outgrown.h"
-#include "infer/wording.h"
 
 static gboolean has_times(const ClewHistory *history) {
     return history->n_events == 0 || clew_history_get(history, CLEW_FIELD_TIME, 0).kind != CLEW_NIL;
@@ -25,32 +25,9 @@ static gboolean check_options(const ClewHistory *good, const ClewHistory *bad,
     return TRUE;
 }
 
-static guint64 key_of(const ClewWalk *walk, const ClewLapse *lapse) {
-    ClewDeed found =
-        lapse->found == CLEW_NONE ? (ClewDeed){0} : clew_deed_of(walk->history, lapse->found);
-    guint64 key = clew_hash_pair(lapse->pid, lapse->position - walk->history->first[lapse->pid]);
-    key = clew_hash_mix(key, (guint64)lapse->kind << 32 | found.peer);
-    return clew_hash_mix(clew_hash_mix(key, clew_label_code(found.label)), (guint64)found.size);
-}
-
-/* What the good run does too is no departure, even if the model fails to allow for it. */
-static void drop_shared_lapses(ClewWalk *walk, const ClewWalk *own) {
-    g_auto(ClewFlatMap) shared = {0};
-    guint n_kept = 0;
-    for (guint i = 0; i < own->lapses->len; i++)
-        clew_flat_map_at(&shared, key_of(own, &g_array_index(own->lapses, ClewLapse, i)), 0);
-    for (guint i = 0; i < walk->lapses->len; i++) {
-        ClewLapse lapse = g_array_index(walk->lapses, ClewLapse, i);
-        if (clew_flat_map_get(&shared, key_of(walk, &lapse)) == CLEW_NONE)
-            g_array_index(walk->lapses, ClewLapse, n_kept++) = lapse;
-    }
-    g_array_set_size(walk->lapses, n_kept);
-}
-
 /* A shorter or longer run is often what was meant, so that is only a note unless `departs`. */
 static void compare_loop_counts(ClewDiff *diff, const ClewWalk *walk, gboolean departs) {
-    g_autoptr(ClewWording) wording = clew_wording_new(walk);
-    ClewDiagnostic *departure = clew_describe_other_count(wording);
+    ClewDiagnostic *departure = clew_describe_other_count(walk);
     if (departure && departs) {
         g_ptr_array_add(diff->departures, departure);
     } else if (departure) {
@@ -59,50 +36,56 @@ static void compare_loop_counts(ClewDiff *diff, const ClewWalk *walk, gboolean d
     }
 }
 
-static gboolean hold_to_own_rules(ClewDiff *diff, const ClewWalk *walk,
-                                  const ClewProgress *progress, GError **error) {
-    g_autoptr(ClewInference) inference = clew_infer(walk->history, progress, error);
-    if (!inference)
+/* Other ranks have other sizes, and may have other rules. The bad run then has to speak for itself.
+ */
+static gboolean needs_own_rules(const ClewDiff *diff, const ClewWalk *walk) {
+    if (walk->history->n_procs == walk->model->history->n_procs)
         return FALSE;
-    g_ptr_array_extend_and_steal(diff->departures, g_ptr_array_ref(inference->exceptions));
-    g_ptr_array_extend_and_steal(diff->consequences, g_ptr_array_ref(inference->consequences));
-    clew_diff_add_notes(diff, walk, TRUE);
-    return TRUE;
+    return diff->departures->len == 0 || walk->has_misfits ||
+           clew_diagnostics_get(diff->departures, 0)->kind == CLEW_DEPARTURE_BLOCKED;
 }
 
-static void hold_to_good_run(ClewDiff *diff, const ClewWalk *walk, ClewDiffOptions options) {
+static gboolean hold_to_own_rules(ClewDiff *diff, const ClewHistory *bad,
+                                  const ClewProgress *progress, GError **error) {
+    g_ptr_array_set_size(diff->departures, 0);
+    g_ptr_array_set_size(diff->consequences, 0);
+    return clew_find_exceptions(bad, diff->departures, diff->consequences, progress, error);
+}
+
+static ClewDiff *report(ClewWalk *walk, ClewDiffOptions options, const ClewProgress *progress,
+                        GError **error) {
+    const ClewHistory *good = walk->model->history;
+    gboolean is_outgrown = walk->has_misfits && good->n_procs != walk->history->n_procs;
+    g_autoptr(ClewDiff) diff = g_new(ClewDiff, 1);
+    *diff = (ClewDiff){clew_diagnostics_new(), clew_diagnostics_new(),
+                       g_ptr_array_new_with_free_func(g_free)};
+    if (options.timing)
+        clew_compare_timing(walk);
+    if (options.wildcard_order)
+        clew_compare_wildcards(walk);
     clew_sort_out_causes(walk, diff->departures, diff->consequences);
-    if (diff->departures->len == 0 && !walk->is_verbatim &&
-        !clew_run_is_truncated(walk->model->history) && !clew_run_is_truncated(walk->history))
+    if (needs_own_rules(diff, walk) && !hold_to_own_rules(diff, walk->history, progress, error))
+        return NULL;
+    if (diff->departures->len == 0 && !is_outgrown && !clew_run_is_truncated(good) &&
+        !clew_run_is_truncated(walk->history))
         compare_loop_counts(diff, walk, options.loop_counts);
-    clew_diff_add_notes(diff, walk, FALSE);
+    clew_diff_add_notes(diff, walk);
+    return g_steal_pointer(&diff);
 }
 
 ClewDiff *clew_diff(const ClewHistory *good, const ClewHistory *bad, ClewDiffOptions options,
                     const ClewProgress *progress, GError **error) {
     if (!check_options(good, bad, options, error))
         return NULL;
-    g_autoptr(ClewModel) model = clew_model_new(good, CLEW_GRAIN_FULL, TRUE, progress, error);
-    g_autoptr(ClewWalk) walk = model ? clew_walk(model, bad, &options, progress, error) : NULL;
-    if (!walk)
-        return NULL;
-    if (walk->lapses->len > 0 && good->n_procs == bad->n_procs) {
-        g_autoptr(ClewWalk) own = clew_walk(model, good, &options, progress, error);
-        if (!own)
-            return NULL;
-        drop_shared_lapses(walk, own);
-    }
-    gboolean is_outgrown;
-    if (!clew_check_if_outgrown(walk, &is_outgrown, progress, error))
-        return NULL;
-    g_autoptr(ClewDiff) diff = g_new(ClewDiff, 1);
-    *diff = (ClewDiff){clew_diagnostics_new(), clew_diagnostics_new(),
-                       g_ptr_array_new_with_free_func(g_free)};
-    if (!is_outgrown)
-        hold_to_good_run(diff, walk, options);
-    else if (!hold_to_own_rules(diff, walk, progress, error))
-        return NULL;
-    return g_steal_pointer(&diff);
+    ClewGrain grain = MAX(clew_finest_grain(good), clew_finest_grain(bad));
+    g_autoptr(ClewSpelling) reference =
+        clew_spelling_new(good, grain, CLEW_TAGS_AS_NEEDED, progress, error);
+    g_autoptr(ClewModel) model =
+        reference ? clew_model_new(reference, FALSE, progress, error) : NULL;
+    g_autoptr(ClewSpelling) spelling =
+        model ? clew_spelling_new(bad, grain, reference->tag_use, progress, error) : NULL;
+    g_autoptr(ClewWalk) walk = spelling ? clew_walk(model, spelling, progress, error) : NULL;
+    return walk ? report(walk, options, progress, error) : NULL;
 }
 
 void clew_diff_free(ClewDiff *diff) {

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "base/progress.h"
-#include "infer/departure.h"
+#include "diagnostics/render.h"
 #include "infer/diff-options.h"
 
 /* The departures' events are in the bad run. */

@@ -1,24 +1,18 @@
-/* Tries ever coarser models until the script of one is short and matches. */
+/* Tries ever coarser models until the script of one matches. */
 #include "infer/infer.h"
 
 #include "base/text.h"
-#include "infer/causes.h"
-#include "infer/verify.h"
+#include "history/endings.h"
+#include "infer/compare/causes.h"
+#include "infer/script/verify.h"
 #include "plot/wording.h"
 
-enum { MOST_LINES = 120, MOST_CONSEQUENCES_SHOWN = 3, MOST_CREDIBLE_EXCEPTIONS = 40 };
+/* Nobody reads a script of more phases than that, so a coarser one serves better. */
+enum { MOST_PHASES = 1000, MOST_CONSEQUENCES_SHOWN = 3 };
 
 static const char last_resort[] = "# The run is irregular throughout: any events will do.\n"
                                   "pch everything = ANY+ onsome PROCS\n\n"
                                   "match run = everything END\n";
-
-typedef struct {
-    const ClewHistory *history;
-    const ClewProgress *progress;
-    ClewInference *inference;
-    char *body;
-    GArray *nodes;
-} Attempts;
 
 typedef enum { ABSENT, ALL_ZERO, PRESENT } Presence;
 
@@ -102,77 +96,83 @@ static void append_exceptions(GString *out, const ClewInference *inference) {
         append_consequences(out, inference->consequences);
 }
 
-static guint count_lines(const char *text) {
-    guint count = 0;
-    for (; *text; text++)
-        count += *text == '\n';
-    return count;
+/* A run without a symptom, whose model has left nothing out, needs no walk. */
+static gboolean walk_own_run(const ClewModel *model, ClewWalk **walk, const ClewProgress *progress,
+                             GError **error) {
+    if (!model->has_symptom && !model->has_oddities)
+        return TRUE;
+    *walk = clew_walk(model, model->spelling, progress, error);
+    return *walk != NULL;
 }
 
-static void write_body(Attempts *attempts, const ClewWalk *walk, GError **error) {
-    g_autoptr(ClewScript) script = clew_script_new(walk);
-    g_autofree char *draft = script ? clew_script_write(script, NULL) : NULL;
-    if (!draft || count_lines(draft) > MOST_LINES)
-        return;
-    attempts->body = clew_script_verify(script, walk->model, attempts->progress, error);
-    if (attempts->body) {
-        g_array_append_vals(attempts->nodes, clew_script_nodes(script)->data,
-                            clew_script_nodes(script)->len);
-        attempts->inference->gist = clew_gist_of(script);
-    }
+gboolean clew_find_exceptions(const ClewHistory *history, GPtrArray *exceptions,
+                              GPtrArray *consequences, const ClewProgress *progress,
+                              GError **error) {
+    g_autoptr(ClewSpelling) spelling = clew_spelling_new(history, clew_finest_grain(history),
+                                                         CLEW_TAGS_AS_NEEDED, progress, error);
+    g_autoptr(ClewModel) model = spelling ? clew_model_new(spelling, TRUE, progress, error) : NULL;
+    g_autoptr(ClewWalk) walk = NULL;
+    if (!model || !walk_own_run(model, &walk, progress, error))
+        return FALSE;
+    if (walk)
+        clew_sort_out_causes(walk, exceptions, consequences);
+    return TRUE;
 }
 
-/* Returns the grain that the model came to have. */
-static ClewGrain try_model(Attempts *attempts, ClewGrain grain, gboolean is_tolerant,
-                           GError **error) {
-    ClewInference *inference = attempts->inference;
-    g_autoptr(ClewModel) model =
-        clew_model_new(attempts->history, grain, is_tolerant, attempts->progress, error);
-    g_autoptr(ClewWalk) walk =
-        model ? clew_walk(model, attempts->history, NULL, attempts->progress, error) : NULL;
-    if (!walk)
-        return CLEW_N_GRAINS;
-    write_body(attempts, walk, error);
-    if (!inference->classes)
+/* The first model gives the exceptions. If it left out what was no fault, its script is not tried.
+ * Returns whether a strict model would be another. */
+static gboolean try_model(const ClewSpelling *spelling, gboolean is_tolerant,
+                          ClewInference *inference, ClewScript **script,
+                          const ClewProgress *progress, GError **error) {
+    g_autoptr(ClewModel) model = clew_model_new(spelling, is_tolerant, progress, error);
+    g_autoptr(ClewWalk) walk = NULL;
+    if (!model || (is_tolerant && !walk_own_run(model, &walk, progress, error)))
+        return FALSE;
+    if (!inference->classes) {
         inference->classes = clew_list_rank_classes(model);
-    if (inference->exceptions->len == 0 && is_tolerant)
-        clew_sort_out_causes(walk, inference->exceptions, inference->consequences);
-    /* Where the script fails on a sound run, exceptions speak against the rules and not the run. */
-    if (!attempts->body && (inference->exceptions->len > MOST_CREDIBLE_EXCEPTIONS ||
-                            !(clew_run_is_unfinished(attempts->history) ||
-                              clew_run_has_unread_message(attempts->history)))) {
-        g_ptr_array_set_size(inference->exceptions, 0);
-        g_ptr_array_set_size(inference->consequences, 0);
+        if (walk)
+            clew_sort_out_causes(walk, inference->exceptions, inference->consequences);
     }
-    return model->census->grain;
+    if (model->phases->len <= MOST_PHASES && !(walk && walk->has_misfits))
+        *script = clew_verified_script(model, walk ? walk->odd_shares : NULL, progress, error);
+    if (*script)
+        inference->gist = clew_gist_of(model, (*script)->main_loop);
+    return walk != NULL;
+}
+
+static ClewScript *find_script(const ClewHistory *history, ClewInference *inference,
+                               const ClewProgress *progress, GError **error) {
+    ClewScript *script = NULL;
+    for (ClewGrain grain = clew_finest_grain(history); grain < CLEW_N_GRAINS && !script && !*error;
+         grain++) {
+        g_autoptr(ClewSpelling) spelling =
+            clew_spelling_new(history, grain, CLEW_TAGS_AS_NEEDED, progress, error);
+        if (spelling && try_model(spelling, TRUE, inference, &script, progress, error) && !script &&
+            !*error)
+            try_model(spelling, FALSE, inference, &script, progress, error);
+    }
+    return script;
 }
 
 ClewInference *clew_infer(const ClewHistory *history, const ClewProgress *progress,
                           GError **error) {
     g_autoptr(ClewInference) inference = g_new0(ClewInference, 1);
-    g_autoptr(GArray) nodes = clew_ids_new();
-    Attempts attempts = {history, progress, inference, .nodes = nodes};
+    g_autoptr(GArray) everything = clew_ids_new();
     GError *failure = NULL;
     inference->exceptions = clew_diagnostics_new();
     inference->consequences = clew_diagnostics_new();
-    for (ClewGrain grain = 0; grain < CLEW_N_GRAINS && !attempts.body && !failure; grain++) {
-        grain = try_model(&attempts, grain, TRUE, &failure);
-        if (!attempts.body && !failure)
-            try_model(&attempts, grain, FALSE, &failure);
-    }
-    g_autofree char *body = attempts.body;
+    g_autoptr(ClewScript) script = find_script(history, inference, progress, &failure);
     if (failure) {
         g_propagate_error(error, failure);
         return NULL;
     }
-    if (!body)
-        clew_ids_add(nodes, clew_intern("everything"));
-    GString *script = g_string_new(NULL);
-    append_summary(script, history, inference->classes);
-    append_exceptions(script, inference);
-    g_string_append_printf(script, "\n%s", body ? body : last_resort);
-    inference->script = g_string_free(script, FALSE);
-    inference->sheet = write_sheet(history, nodes);
+    GString *text = g_string_new(NULL);
+    clew_ids_add(everything, clew_intern("everything"));
+    append_summary(text, history, inference->classes);
+    append_exceptions(text, inference);
+    g_string_append_printf(text, "\n%s", script ? script->text : last_resort);
+    inference->script = g_string_free(text, FALSE);
+    inference->sheet = write_sheet(history, script ? script->nodes : everything);
     return g_steal_pointer(&inference);
 }
 

@@ -2,9 +2,9 @@
 #pragma once
 
 #include "base/progress.h"
-#include "infer/departure.h"
-#include "infer/gist.h"
-#include "infer/rank-classes.h"
+#include "diagnostics/render.h"
+#include "infer/script/gist.h"
+#include "infer/script/rank-classes.h"
 
 typedef struct {
     /* Matches the whole history under the name `run`. Its comments list the exceptions. */
@@ -21,6 +21,11 @@ typedef struct {
 /* Fails only if it is cancelled. `progress` may be NULL. Any thread may call it. */
 ClewInference *clew_infer(const ClewHistory *history, const ClewProgress *progress, GError **error);
 void clew_inference_free(ClewInference *inference);
+
+/* Just the exceptions and their consequences, which it adds to the arrays. */
+gboolean clew_find_exceptions(const ClewHistory *history, GPtrArray *exceptions,
+                              GPtrArray *consequences, const ClewProgress *progress,
+                              GError **error);
 
 json_object *clew_inference_json(const ClewInference *inference, const ClewHistory *history);
 

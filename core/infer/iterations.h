@@ -2,7 +2,7 @@
 #pragma once
 
 #include "base/progress.h"
-#include "infer/departure.h"
+#include "diagnostics/render.h"
 
 /* Both arrays are by rank, with CLEW_NONE and NULL for one that is not asked about. It sets each
  * departure's `iterations`, `overall` and `phase`. Where the model has no rounds for the event, it

@@ -1,7 +1,7 @@
 /* How the run ended. */
 #include "base/rank-groups.h"
 #include "history/describe.h"
-#include "infer/deed.h"
+#include "history/endings.h"
 #include "overview/remarks-private.h"
 #include "profile/lifetime.h"
 

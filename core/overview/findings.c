@@ -1,6 +1,6 @@
 /* The worst of what the checks and the model have found. */
 #include "base/text.h"
-#include "infer/deed.h"
+#include "history/endings.h"
 #include "overview/remarks-private.h"
 
 #include <string.h>

@@ -66,7 +66,7 @@ typedef struct {
     const char *name;
     int n_good_ranks;
     int n_bad_ranks;
-    ClewDepartureKind kind;
+    ClewDiagnosticKind kind;
 } Faulty;
 
 static const Faulty faulties[] = {
@@ -75,7 +75,7 @@ static const Faulty faulties[] = {
     {"norms", 4, 4, CLEW_DEPARTURE_REDUCTION},
 };
 
-static void assert_first(const GPtrArray *departures, ClewDepartureKind kind) {
+static void assert_first(const GPtrArray *departures, ClewDiagnosticKind kind) {
     g_assert_cmpuint(departures->len, >, 0);
     const ClewDiagnostic *first = departures->pdata[0];
     g_assert_cmpint(first->kind, ==, kind);

@@ -2,7 +2,7 @@
 #include "base/io/files.h"
 #include "document/document-private.h"
 #include "formats/formats.h"
-#include "infer/deed.h"
+#include "history/endings.h"
 #include "view/figure-export.h"
 #include "view/phrases.h"
 
@@ -151,7 +151,9 @@ void clew_document_start(ClewDocument *self, gboolean recovers) {
     }
     const ClewHistory *history = clew_document_get_snapshot(self)->state->history;
     self->is_fresh = !runs_named && !recovers && !self->saved.script;
-    clew_document_show_page(self, clew_run_broke_off(history) ? "stacks" : self->is_fresh ? "overview" : "sheet");
+    clew_document_show_page(self, clew_run_broke_off(history) ? "stacks"
+                                  : self->is_fresh            ? "overview"
+                                                              : "sheet");
     if (runs_named) {
         clew_saved_clear(&self->saved);
     } else if (!recovers && !self->saved.script && history->n_events > 0) {

@@ -1,8 +1,8 @@
 #include "panes/findings-view.h"
 
 #include "check/check.h"
+#include "history/endings.h"
 #include "overview/remarks.h"
-#include "infer/deed.h"
 #include "panes/finding-list.h"
 #include "widgets/dialogs.h"
 
@@ -80,7 +80,8 @@ void clew_findings_view_show_exception(ClewFindingsView *self) {
 static void lead_to_errors(ClewFindingsView *self) {
     if (!self->has_errors || clew_document_has_saved_view(clew_pane_document(self)))
         return;
-    if (self->has_ended_badly && (clew_document_is_fresh(clew_pane_document(self)) || clew_run_broke_off(clew_pane_history(self)))) {
+    if (self->has_ended_badly && (clew_document_is_fresh(clew_pane_document(self)) ||
+                                  clew_run_broke_off(clew_pane_history(self)))) {
         bring_up(self, self->faults);
         clew_finding_list_mark_first(self->faults);
     } else if (self->has_ended_badly) {

@@ -1,7 +1,0 @@
-/* Tells the lapses that follow from others apart from those that do not. */
-#pragma once
-
-#include "infer/walk.h"
-
-/* Adds a ClewDiagnostic for each lapse to one of the arrays, earliest first. */
-void clew_sort_out_causes(const ClewWalk *walk, GPtrArray *causes, GPtrArray *consequences);

@@ -1,0 +1,287 @@
+/* Equal rounds are of one kind. A kind is a phase of its own, or an odd case of a commoner one. If
+ * that takes about as long to write down as the rounds do, less has to be equal. */
+#include "infer/model/phases.h"
+
+#include "history/endings.h"
+#include "infer/rules/patterns.h"
+
+/* Enough for the levels of a multigrid cycle. */
+enum { MOST_VARIANTS = 8 };
+
+typedef struct {
+    guint32 round; /* its first */
+    guint32 count;
+    guint32 host; /* the kind whose phase it is in, or CLEW_NONE for a stray */
+    guint32 phase;
+    ClewRegularity regularity;
+} Kind;
+
+typedef struct {
+    ClewModel *model;
+    guint32 *ended_in;              /* by rank: the round in which it broke off, or CLEW_NONE */
+    guint64 *codes[CLEW_IRREGULAR]; /* by channel: what has to be equal */
+    GArray *kinds;
+    guint32 *kind_of; /* by round */
+} Sorter;
+
+static Kind *kind_at(const Sorter *sorter, guint32 number) {
+    return &g_array_index(sorter->kinds, Kind, number);
+}
+
+/* A strict model has no faults to find, so it lets a round do the same from another line. */
+static guint64 *make_codes(const ClewModel *model, ClewRegularity regularity) {
+    const GArray *channels = model->spelling->channels;
+    guint64 *codes = g_new(guint64, channels->len + 1);
+    for (guint i = 0; i < channels->len; i++) {
+        ClewPeerSymbol channel = g_array_index(channels, ClewPeerSymbol, i);
+        const ClewEventKey *key = &clew_symbol(model->spelling, channel.symbol)->key;
+        guint64 what = clew_hash_pair(key->type, key->op) + clew_label_code(key->label);
+        codes[i] = clew_hash_mix(model->is_tolerant ? channel.symbol : what,
+                                 regularity == CLEW_SAME_PEERS ? channel.peer : 0);
+    }
+    return codes;
+}
+
+static guint64 hash_share(const Sorter *sorter, ClewShare share, ClewRegularity regularity) {
+    guint64 hash = share.pid + 1;
+    for (guint32 at = share.start; at < share.end; at++)
+        hash = hash * 0x9e3779b97f4a7c15U +
+               sorter->codes[regularity][sorter->model->spelling->tokens[at]];
+    return hash;
+}
+
+static guint32 width_of(const Sorter *sorter, guint32 round) {
+    const ClewRound *own = clew_round_at(&sorter->model->rounds, round);
+    return own->end - own->first;
+}
+
+/* Of a rank that breaks off there, only the beginning counts. Either share may be NULL. */
+static gboolean shares_differ(const Sorter *sorter, const ClewShare *a, const ClewShare *b,
+                              guint32 round, ClewRegularity regularity) {
+    gboolean is_cut = sorter->ended_in[a ? a->pid : b->pid] <= round;
+    if (!a || !b)
+        return !is_cut;
+    ClewShare x = {a->pid, a->start, is_cut ? a->start + 1 : a->end};
+    ClewShare y = {b->pid, b->start, is_cut ? b->start + 1 : b->end};
+    return hash_share(sorter, x, regularity) != hash_share(sorter, y, regularity);
+}
+
+static guint32 count_differences(const Sorter *sorter, const Kind *a, const Kind *b) {
+    const ClewRounds *rounds = &sorter->model->rounds;
+    guint32 later = MAX(a->round, b->round);
+    guint32 count = 0;
+    CLEW_FOREACH_SHARE (share, rounds, a->round)
+        count += (guint32)shares_differ(
+            sorter, share, clew_find_share(rounds, b->round, share->pid), later, a->regularity);
+    CLEW_FOREACH_SHARE (share, rounds, b->round)
+        count += !clew_find_share(rounds, a->round, share->pid) &&
+                 shares_differ(sorter, share, NULL, later, a->regularity);
+    return count;
+}
+
+/* Returns FALSE if the kind is a phase of its own. A fault leaves one rank odd, or on its own. */
+static gboolean find_host(const Sorter *sorter, Kind *kind, const GArray *hosts) {
+    const ClewModel *model = sorter->model;
+    gboolean is_ragged = kind->round >= model->n_whole;
+    gboolean may_be_odd = model->is_tolerant && (kind->count == 1 || model->has_symptom);
+    guint32 fewest = 2;
+    for (guint i = 0; i < hosts->len && (is_ragged || may_be_odd); i++) {
+        const Kind *host = kind_at(sorter, clew_ids_get(hosts, i));
+        guint32 count = count_differences(sorter, kind, host);
+        if (count < fewest && (is_ragged || host->count > kind->count)) {
+            kind->host = clew_ids_get(hosts, i);
+            fewest = count;
+        }
+    }
+    return kind->host != CLEW_NONE ||
+           (hosts->len > 0 &&
+            (is_ragged || (may_be_odd && model->has_symptom && width_of(sorter, kind->round) == 1 &&
+                           width_of(sorter, kind_at(sorter, clew_ids_get(hosts, 0))->round) > 1)));
+}
+
+static int compare_kinds(gconstpointer a, gconstpointer b, gpointer data) {
+    const Sorter *sorter = data;
+    const Kind *x = kind_at(sorter, *(const guint32 *)a);
+    const Kind *y = kind_at(sorter, *(const guint32 *)b);
+    guint32 n_whole = sorter->model->n_whole;
+    return CLEW_COMPARE(y->round < n_whole ? y->count : 0, x->round < n_whole ? x->count : 0);
+}
+
+/* Phases of one family have to take turns, apart from a first and a last round. If one gives way
+ * to the next for good, the pattern drifts, and a longer run would have more. */
+static gboolean take_turns(const Sorter *sorter, const GArray *rounds, guint n_variants) {
+    guint32 n_rounds = 0;
+    guint32 n_changes = 0;
+    for (guint32 i = 0, previous = CLEW_NONE; i < rounds->len; i++) {
+        guint32 number = sorter->kind_of[clew_ids_get(rounds, i)];
+        if (kind_at(sorter, number)->host != number)
+            continue;
+        if (kind_at(sorter, number)->count == 1 && (i == 0 || i + 1 == rounds->len)) {
+            n_variants--;
+            continue;
+        }
+        n_rounds++;
+        n_changes += previous != CLEW_NONE && number != previous;
+        previous = number;
+    }
+    return n_variants <= 1 || (n_changes >= 2 * (n_variants - 1) && n_rounds >= 2 * n_variants);
+}
+
+static gboolean sort_rounds(const Sorter *sorter, const GArray *rounds, ClewRegularity regularity) {
+    g_auto(ClewFlatMap) known = {0};
+    g_autoptr(GArray) kinds = clew_ids_new();
+    g_autoptr(GArray) hosts = clew_ids_new();
+    for (guint i = 0; i < rounds->len; i++) {
+        guint32 round = clew_ids_get(rounds, i);
+        guint64 hash = 0;
+        if (regularity != CLEW_IRREGULAR)
+            CLEW_FOREACH_SHARE (share, &sorter->model->rounds, round)
+                hash = clew_hash_mix(hash, hash_share(sorter, *share, regularity));
+        sorter->kind_of[round] = *clew_flat_map_at(&known, hash, sorter->kinds->len);
+        if (sorter->kind_of[round] == sorter->kinds->len) {
+            clew_ids_add(kinds, sorter->kinds->len);
+            g_array_append_vals(sorter->kinds, &(Kind){round, 0, CLEW_NONE, CLEW_NONE, regularity},
+                                1);
+        }
+        kind_at(sorter, sorter->kind_of[round])->count++;
+    }
+    g_array_sort_with_data(kinds, compare_kinds, (gpointer)sorter);
+    for (guint i = 0; i < kinds->len && hosts->len <= MOST_VARIANTS; i++) {
+        Kind *kind = kind_at(sorter, clew_ids_get(kinds, i));
+        if (!find_host(sorter, kind, hosts))
+            clew_ids_add(hosts, kind->host = clew_ids_get(kinds, i));
+    }
+    return hosts->len <= MOST_VARIANTS && take_turns(sorter, rounds, hosts->len);
+}
+
+/* Returns FALSE if the family has to be uncut. An uncut round that is alone shows no rule. */
+static gboolean sort_family(const Sorter *sorter, const GArray *rounds, ClewKinship *family) {
+    ClewRegularity regularity = family->is_uncut && rounds->len <= 2 ? CLEW_IRREGULAR : 0;
+    while (!sort_rounds(sorter, rounds, regularity))
+        regularity = family->is_racy ? CLEW_IRREGULAR : regularity + 1;
+    gboolean keeps_rounds = regularity != CLEW_IRREGULAR || family->is_uncut;
+    family->is_uncut |= !keeps_rounds;
+    return keeps_rounds;
+}
+
+static void find_ragged_end(const Sorter *sorter) {
+    ClewModel *model = sorter->model;
+    const ClewHistory *history = model->history;
+    const guint32 *first = model->spelling->first;
+    model->n_whole = CLEW_NONE;
+    for (guint32 pid = 0; pid < history->n_procs; pid++) {
+        sorter->ended_in[pid] = clew_rank_is_unfinished(history, pid) ? 0 : CLEW_NONE;
+        if (first[pid] == first[pid + 1] && sorter->ended_in[pid] == 0)
+            model->n_whole = 0;
+    }
+    for (guint32 round = 0; round < model->rounds.rounds->len; round++)
+        CLEW_FOREACH_SHARE (share, &model->rounds, round) {
+            if (share->end < first[share->pid + 1] || sorter->ended_in[share->pid] == CLEW_NONE)
+                continue;
+            sorter->ended_in[share->pid] = round;
+            model->n_whole = MIN(model->n_whole, round);
+        }
+}
+
+/* Cuts `a` to the routine that it shares with `b`. A caller's number is below its callees'. */
+static ClewStack find_common_routine(const ClewStacks *paths, ClewStack a, ClewStack b) {
+    while (clew_stack_caller(paths, a) != clew_stack_caller(paths, b)) {
+        ClewStack *deeper = clew_stack_caller(paths, a) > clew_stack_caller(paths, b) ? &a : &b;
+        *deeper = clew_stack_caller(paths, *deeper);
+    }
+    return a;
+}
+
+static ClewPhase *make_phase(const ClewModel *model, const Kind *kind) {
+    const ClewSpelling *spelling = model->spelling;
+    ClewPhase *phase = g_new(ClewPhase, 1);
+    const ClewRound *round = clew_round_at(&model->rounds, kind->round);
+    gboolean follows_race = FALSE;
+    *phase = (ClewPhase){
+        round->family,
+        kind->regularity,
+        .rounds = clew_ids_new(),
+        .typical = CLEW_NONE,
+        .path = clew_symbol_at(spelling, clew_share_at(&model->rounds, round->first)->start)->path,
+        .patterns = g_ptr_array_new_with_free_func((GDestroyNotify)clew_round_pattern_free)};
+    CLEW_FOREACH_SHARE (share, &model->rounds, kind->round) {
+        gboolean has_raced = FALSE;
+        for (guint32 at = share->start; at < share->end; at++) {
+            const ClewCallSymbol *symbol = clew_symbol_at(spelling, at);
+            if (symbol->path != phase->path)
+                phase->path = find_common_routine(spelling->paths, phase->path, symbol->path);
+            follows_race |= has_raced && symbol->key.type == CLEW_WRITE;
+            has_raced |= clew_symbol_is_racy(symbol);
+        }
+    }
+    /* Sends after a race are taken for steady once they have come out alike three times. */
+    phase->is_dynamic = model->kin[round->family].is_racy &&
+                        (kind->regularity != CLEW_SAME_PEERS || (follows_race && kind->count < 3));
+    return phase;
+}
+
+/* Once most ranks have broken off, the others' order says nothing of the program's. */
+static gboolean is_beyond_guidance(const Sorter *sorter, guint32 round) {
+    const Kind *kind = kind_at(sorter, sorter->kind_of[round]);
+    if (round <= sorter->model->n_whole)
+        return FALSE;
+    return kind->host == CLEW_NONE ||
+           2 * width_of(sorter, round) <= width_of(sorter, kind_at(sorter, kind->host)->round);
+}
+
+static void make_string(const Sorter *sorter) {
+    ClewModel *model = sorter->model;
+    GArray *kept = g_array_new(FALSE, FALSE, sizeof(ClewRound));
+    guint32 n_whole = model->n_whole == CLEW_NONE ? CLEW_NONE : 0;
+    for (guint32 round = 0; round < model->rounds.rounds->len; round++) {
+        Kind *kind = kind_at(sorter, sorter->kind_of[round]);
+        Kind *host = kind->host == CLEW_NONE ? NULL : kind_at(sorter, kind->host);
+        if (is_beyond_guidance(sorter, round))
+            break;
+        model->has_oddities |= kind != host && round < model->n_whole;
+        if (!host)
+            continue;
+        if (host->phase == CLEW_NONE) {
+            host->phase = model->phases->len;
+            g_ptr_array_add(model->phases, make_phase(model, host));
+        }
+        ClewPhase *phase = model->phases->pdata[host->phase];
+        if (kind == host)
+            clew_ids_add(phase->rounds, kept->len);
+        phase->typical = phase->rounds->len ? clew_ids_get(phase->rounds, 0) : kept->len;
+        n_whole += n_whole != CLEW_NONE && round < model->n_whole;
+        clew_ids_add(model->string, host->phase);
+        g_array_append_vals(kept, clew_round_at(&model->rounds, round), 1);
+    }
+    g_array_unref(model->rounds.rounds);
+    model->rounds.rounds = kept;
+    model->n_whole = n_whole;
+}
+
+gboolean clew_model_find_phases(ClewModel *model) {
+    guint32 n_rounds = model->rounds.rounds->len;
+    g_autofree guint32 *ended_in = g_new(guint32, model->history->n_procs + 1);
+    g_autofree guint64 *with_peers = make_codes(model, CLEW_SAME_PEERS);
+    g_autofree guint64 *without = make_codes(model, CLEW_SAME_SYMBOLS);
+    g_autoptr(GArray) kinds = g_array_new(FALSE, FALSE, sizeof(Kind));
+    g_autofree guint32 *kind_of = g_new0(guint32, n_rounds + 1);
+    g_autoptr(GPtrArray) families = g_ptr_array_new_with_free_func((GDestroyNotify)g_array_unref);
+    Sorter sorter = {model, ended_in, {with_peers, without}, kinds, kind_of};
+    gboolean keeps_rounds = TRUE;
+    find_ragged_end(&sorter);
+    while (families->len < model->spelling->symbols->len)
+        g_ptr_array_add(families, clew_ids_new());
+    for (guint32 round = 0; round < n_rounds; round++)
+        clew_ids_add(families->pdata[clew_round_at(&model->rounds, round)->family], round);
+    for (guint family = 0; family < families->len; family++)
+        keeps_rounds &= sort_family(&sorter, families->pdata[family], &model->kin[family]);
+    if (keeps_rounds)
+        make_string(&sorter);
+    return keeps_rounds;
+}
+
+void clew_phase_free(ClewPhase *phase) {
+    g_array_unref(phase->rounds);
+    g_ptr_array_unref(phase->patterns);
+    g_free(phase);
+}

@@ -1,0 +1,122 @@
+#include "infer/model/pieces.h"
+
+#include "infer/model/repeats.h"
+
+#include <string.h>
+
+typedef struct {
+    const ClewSpelling *spelling;
+    ClewKinship *kin;
+    GArray *pieces;
+    guint32 *seen_in; /* by channel: the end of the last stretch that had it */
+    guint32 family;   /* of the stretch at hand */
+    guint32 start;
+} Cutter;
+
+static void add_piece(const Cutter *cutter, guint32 end, gboolean is_unit) {
+    ClewPiece piece = {cutter->start + end, cutter->family & 0x3fffffff, .is_unit = is_unit != 0};
+    g_array_append_val(cutter->pieces, piece);
+}
+
+static gboolean agree(const guint32 *a, const guint32 *b, guint32 length) {
+    return *a == *b && memcmp(a, b, length * sizeof *a) == 0;
+}
+
+/* Where a period begins. After a fault or a preamble, a repeat may start in the middle of one. */
+static guint32 find_beginning(ClewLetters string, ClewTandem repeat) {
+    for (guint32 at = repeat.start; at < repeat.start + repeat.period; at++)
+        if (agree(string.letters, string.letters + at, repeat.period))
+            return at;
+    return repeat.end == string.length ? repeat.end - repeat.period : repeat.start;
+}
+
+/* What lies between the periods is a piece too. It fails if that is over a quarter of the string,
+ * as it is where only a loop over some neighbours repeats. */
+static gboolean cut_periods(const Cutter *cutter, ClewLetters string) {
+    ClewTandem repeat = clew_find_repeat(string);
+    const guint32 *period = string.letters + find_beginning(string, repeat);
+    guint n_before = cutter->pieces->len;
+    guint32 n_between = 0;
+    guint32 at = 0;
+    for (guint32 cut = 0; repeat.period && at < string.length && 4 * n_between <= string.length;) {
+        guint32 length = MIN(repeat.period, string.length - at);
+        if (!agree(string.letters + at, period, length)) {
+            n_between++;
+            if (++at == string.length)
+                add_piece(cutter, at, FALSE);
+            continue;
+        }
+        if (at > cut)
+            add_piece(cutter, at, FALSE);
+        add_piece(cutter, cut = at += length, repeat.period == 1);
+    }
+    gboolean is_cut = at == string.length && 4 * n_between <= string.length;
+    g_array_set_size(cutter->pieces, is_cut ? cutter->pieces->len : n_before);
+    return is_cut;
+}
+
+static gboolean cut_by_symbols(const Cutter *cutter, guint32 length) {
+    g_autofree guint32 *symbols = g_new(guint32, length);
+    for (guint32 i = 0; i < length; i++)
+        symbols[i] = clew_channel_at(cutter->spelling, cutter->start + i)->symbol;
+    return cut_periods(cutter, (ClewLetters){symbols, length});
+}
+
+static gboolean reuses_channel(const Cutter *cutter, ClewLetters string) {
+    guint32 end = cutter->start + string.length;
+    for (guint32 i = 0; i < string.length; i++) {
+        if (cutter->seen_in[string.letters[i]] == end)
+            return TRUE;
+        cutter->seen_in[string.letters[i]] = end;
+    }
+    return FALSE;
+}
+
+/* Most of a rank's run has to hold its main loop, even if the peers change as that goes round. */
+static void cut_stretch(const Cutter *cutter, guint32 length, gboolean is_most) {
+    ClewLetters string = {cutter->spelling->tokens + cutter->start, length};
+    ClewKinship *family = &cutter->kin[cutter->family];
+    if (!family->is_uncut && reuses_channel(cutter, string)) {
+        if (cut_periods(cutter, string) || (is_most && cut_by_symbols(cutter, length)))
+            return;
+        family->is_uncut = is_most;
+    }
+    add_piece(cutter, length, FALSE);
+}
+
+static gboolean stands_alone(const Cutter *cutter) {
+    const ClewCallSymbol *symbol = clew_symbol_at(cutter->spelling, cutter->start);
+    return !clew_type_is_message(symbol->key.type) && !symbol->is_chosen &&
+           !cutter->kin[cutter->family].is_uncut;
+}
+
+static void cut_rank(Cutter *cutter, guint32 pid) {
+    const ClewSpelling *spelling = cutter->spelling;
+    guint32 last = spelling->first[pid + 1];
+    for (guint32 end = spelling->first[pid]; end < last;) {
+        cutter->start = end++;
+        cutter->family = clew_family_at(spelling, cutter->kin, cutter->start);
+        if (!stands_alone(cutter))
+            while (end < last && clew_family_at(spelling, cutter->kin, end) == cutter->family)
+                end++;
+        guint32 length = end - cutter->start;
+        cut_stretch(cutter, length, length > (last - spelling->first[pid]) / 2);
+    }
+}
+
+GArray *clew_cut_into_pieces(const ClewSpelling *spelling, ClewKinship *kin, guint32 *first) {
+    g_autofree guint32 *seen_in = g_new0(guint32, spelling->channels->len + 1);
+    g_autofree guint32 *seen_on = g_new0(guint32, spelling->symbols->len + 1);
+    Cutter cutter = {spelling, kin, g_array_new(FALSE, FALSE, sizeof(ClewPiece)), seen_in};
+    first[0] = 0;
+    for (guint32 pid = 0; pid < spelling->history->n_procs; pid++) {
+        cut_rank(&cutter, pid);
+        first[pid + 1] = cutter.pieces->len;
+        for (guint32 i = first[pid + 1]; i-- > first[pid];) {
+            ClewPiece *piece = &g_array_index(cutter.pieces, ClewPiece, i);
+            piece->is_last = seen_on[piece->family] != pid + 1;
+            seen_on[piece->family] = pid + 1;
+        }
+    }
+    return cutter.pieces;
+}

@@ -1,0 +1,275 @@
+#include "infer/model/spelling.h"
+
+#include "base/flat-map.h"
+#include "history/attributes.h"
+#include "history/locations.h"
+
+#include <string.h>
+
+/* A message to each of 26 neighbours may have a tag of its own. More tags than that are a count. */
+enum { MOST_TAGS_OF_A_CHANNEL = 26 };
+
+/* The tags of one channel on the rank that is being spelt. */
+typedef struct {
+    guint32 pid;
+    guint32 n_new;
+    gint64 least;
+    gint64 most;
+} TagRange;
+
+typedef struct {
+    ClewSpelling *spelling;
+    ClewFlatMap symbols;
+    ClewFlatMap channels;
+    ClewFlatMap known; /* channels, by all that is cheap to read of a row */
+    GArray *ranges;    /* by channel */
+    guint64 n_reused;  /* messages on a channel that had one before */
+    guint64 n_new;     /* those of them with a tag beyond all before */
+    guint32 n_varied;  /* channels with several tags */
+    gboolean tags_count;
+} Speller;
+
+ClewGrain clew_finest_grain(const ClewHistory *history) {
+    if (history->calls.count > 0 && history->stacks->frames->len > 1)
+        return CLEW_GRAIN_STACKS;
+    if (clew_history_column(history, CLEW_FIELD_SITE)->length == 0)
+        return CLEW_GRAIN_OPS;
+    return clew_history_column(history, CLEW_FIELD_CALLPATH)->length > 0 ? CLEW_GRAIN_ROUTINES
+                                                                         : CLEW_GRAIN_SITES;
+}
+
+/* Below the site only a library's frames are kept. Others are those of tools that interpose. */
+static ClewStack copy_stack(const ClewSpelling *spelling, ClewStack stack) {
+    const ClewStacks *stacks = spelling->history->stacks;
+    g_autoptr(GArray) frames = clew_stack_frames(stacks, stack);
+    ClewStack above_site = clew_stack_caller(stacks, clew_stack_site(stacks, stack));
+    ClewStack path = CLEW_NO_STACK;
+    ClewCodeOwner least = CLEW_CODE_PROGRAM;
+    for (guint i = frames->len; i-- > 0;) {
+        ClewStackFrame frame = g_array_index(frames, ClewStackFrame, i);
+        gboolean is_site = frame.caller == above_site;
+        frame.caller = path;
+        if (is_site || (frame.owner >= least && frame.owner != CLEW_CODE_RUNTIME))
+            path = clew_stacks_push(spelling->paths, frame);
+        least = is_site ? CLEW_CODE_SYSTEM : least;
+    }
+    return path;
+}
+
+static ClewStack make_path(const ClewSpelling *spelling, ClewEvent row, ClewQuark site) {
+    const char *callpath = spelling->grain <= CLEW_GRAIN_ROUTINES
+                               ? clew_history_text(spelling->history, CLEW_FIELD_CALLPATH, row)
+                               : NULL;
+    g_auto(GStrv) routines = g_strsplit(callpath ? callpath : "", " => ", -1);
+    ClewStackFrame frame = {0};
+    for (guint i = 0; routines[i]; i++) {
+        frame.function = clew_intern(routines[i]);
+        /* Of a caller's place, all that is known is what it calls. */
+        frame.place = clew_intern(routines[i + 1]);
+        frame.caller = routines[i + 1] ? clew_stacks_push(spelling->paths, frame) : frame.caller;
+    }
+    if (!site || spelling->grain == CLEW_GRAIN_OPS)
+        return CLEW_NO_STACK;
+    ClewStackFrame top = clew_frame_of_site(frame.function, site);
+    top.caller = frame.caller;
+    return clew_stacks_push(spelling->paths, top);
+}
+
+/* The call at which a row is an event, or would have become one; CLEW_NONE in a table. */
+static ClewCall call_of(const ClewSpelling *spelling, ClewEvent row) {
+    if (spelling->grain != CLEW_GRAIN_STACKS)
+        return CLEW_NONE;
+    ClewCall call = clew_history_timing_call(spelling->history, row);
+    return call == CLEW_NONE ? clew_history_start_call(spelling->history, row) : call;
+}
+
+static guint32 find_symbol(Speller *speller, ClewEvent row, const ClewEventKey *key) {
+    const ClewSpelling *spelling = speller->spelling;
+    const ClewHistory *history = spelling->history;
+    ClewCallSymbol symbol = {*key, row, .is_chosen = clew_is_chosen(history, row)};
+    ClewCall call = call_of(spelling, row);
+    ClewCall start = call == CLEW_NONE ? call : clew_history_start_call(history, row);
+    ClewStack stack = call == CLEW_NONE ? 0 : clew_call_site(&history->calls, call)->stack;
+    symbol.path = stack ? copy_stack(spelling, stack) : make_path(spelling, row, key->site);
+    symbol.start = start == call ? 0 : clew_call_site(&history->calls, start)->site;
+    guint64 hash = clew_hash_mix(clew_hash_pair(symbol.path, symbol.start), key->op);
+    hash = clew_hash_mix(clew_hash_mix(hash, clew_label_code(key->label)),
+                         2 * key->type + (guint)key->is_wildcard);
+    guint32 number = *clew_flat_map_at(&speller->symbols, hash, spelling->symbols->len);
+    if (number == spelling->symbols->len)
+        g_array_append_val(spelling->symbols, symbol);
+    g_array_index(spelling->symbols, ClewCallSymbol, number).is_chosen |= symbol.is_chosen;
+    return number;
+}
+
+static guint64 hash_place(const ClewSpelling *spelling, ClewEvent row, ClewQuark site) {
+    const ClewHistory *history = spelling->history;
+    ClewCall call = call_of(spelling, row);
+    if (call == CLEW_NONE)
+        return clew_hash_pair(site, clew_history_quark(history, CLEW_FIELD_CALLPATH, row)) +
+               clew_history_quark(history, CLEW_FIELD_CALL, row);
+    ClewCall start = clew_history_start_call(history, row);
+    return (guint64)clew_call_code(&history->calls, CLEW_CALLS_SITE, call) << 32 |
+           (guint32)clew_call_code(&history->calls, CLEW_CALLS_SITE, start);
+}
+
+static guint32 find_channel(Speller *speller, ClewEvent row, ClewEventKey key) {
+    const ClewSpelling *spelling = speller->spelling;
+    gboolean is_message = clew_type_is_message(key.type);
+    ClewPeerSymbol channel = {.peer = is_message && !key.is_wildcard ? key.peer : CLEW_NONE};
+    if (is_message && spelling->tag_use != CLEW_TAGS_IN_SYMBOLS)
+        key.label = (ClewValue){0};
+    guint64 hash = clew_hash_mix(hash_place(spelling, row, key.site), clew_label_code(key.label));
+    hash = clew_hash_mix(hash + 2 * key.type + (guint)key.is_wildcard,
+                         (guint64)key.op << 32 | channel.peer);
+    guint32 *known = clew_flat_map_at(&speller->known, hash, CLEW_NONE);
+    if (*known != CLEW_NONE)
+        return *known;
+    channel.symbol = find_symbol(speller, row, &key);
+    *known = *clew_flat_map_at(&speller->channels, clew_hash_pair(channel.symbol, channel.peer),
+                               spelling->channels->len);
+    if (*known == spelling->channels->len) {
+        g_array_append_val(spelling->channels, channel);
+        g_array_append_vals(speller->ranges, &(TagRange){CLEW_NONE}, 1);
+    }
+    return *known;
+}
+
+static void note_tag(Speller *speller, guint32 pid, guint32 channel, gint64 tag) {
+    TagRange *range = &g_array_index(speller->ranges, TagRange, channel);
+    if (range->pid != pid) {
+        *range = (TagRange){pid, 0, tag, tag};
+        return;
+    }
+    speller->n_reused++;
+    if (tag >= range->least && tag <= range->most)
+        return;
+    *range = (TagRange){pid, range->n_new + 1, MIN(range->least, tag), MAX(range->most, tag)};
+    speller->n_new++;
+    speller->n_varied += range->n_new == 1;
+    speller->tags_count |= range->n_new >= MOST_TAGS_OF_A_CHANNEL;
+}
+
+/* A table has no traits, so there the name tells that a call such as MPI_Comm_split is no event. */
+static gboolean could_be_event(const ClewHistory *history, ClewEvent row) {
+    const char *op = clew_history_text(history, CLEW_FIELD_OP, row);
+    return !clew_history_has_trait(history, row, CLEW_TRAIT_STAND_IN | CLEW_TRAIT_UNTRACED) &&
+           !(op && g_regex_match_simple("^(comm|cart|graph|dist|intercomm|win|file)_", op, 0, 0));
+}
+
+static void add_row(Speller *speller, guint32 pid, ClewEvent row) {
+    ClewSpelling *spelling = speller->spelling;
+    ClewEventKey key = clew_event_key_of(spelling->history, row);
+    guint32 position = spelling->first[pid + 1]++;
+    spelling->rows[position] = row;
+    spelling->tokens[position] = find_channel(speller, row, key);
+    if (spelling->tag_use == CLEW_TAGS_AS_NEEDED && clew_type_is_message(key.type))
+        note_tag(speller, pid, spelling->tokens[position], (gint64)clew_label_code(key.label));
+}
+
+typedef struct {
+    guint32 start; /* first, for clew_compare_ids() */
+    ClewEvent row;
+    guint32 token;
+} Request;
+
+static void sort_by_start(ClewSpelling *spelling, guint32 from, guint32 to) {
+    g_autoptr(GArray) requests = g_array_sized_new(FALSE, FALSE, sizeof(Request), to - from);
+    for (guint32 at = from; at < to; at++) {
+        Request request = {clew_history_start_number(spelling->history, spelling->rows[at]),
+                           spelling->rows[at], spelling->tokens[at]};
+        g_array_append_val(requests, request);
+    }
+    g_array_sort(requests, clew_compare_ids);
+    for (guint32 at = from; at < to; at++) {
+        spelling->rows[at] = g_array_index(requests, Request, at - from).row;
+        spelling->tokens[at] = g_array_index(requests, Request, at - from).token;
+    }
+}
+
+static void spell_rank(Speller *speller, guint32 pid) {
+    ClewSpelling *spelling = speller->spelling;
+    const ClewHistory *history = spelling->history;
+    guint n_pending;
+    const ClewEvent *pending = clew_history_pending_of(history, pid, &n_pending);
+    spelling->first[pid + 1] = spelling->first[pid];
+    for (ClewEvent event = history->first[pid]; event < history->first[pid + 1]; event++)
+        add_row(speller, pid, event);
+    for (guint i = 0; i < n_pending; i++)
+        if (pending[i] >= history->n_events && could_be_event(history, pending[i]))
+            add_row(speller, pid, pending[i]);
+    guint32 end = spelling->first[pid + 1];
+    for (guint32 from = spelling->first[pid], at = from; at <= end; at++) {
+        if (at < end && clew_symbol_at(spelling, at)->is_chosen)
+            continue;
+        if (at > from + 1)
+            sort_by_start(spelling, from, at);
+        from = at + 1;
+    }
+    for (guint32 at = spelling->first[pid]; at < end; at++)
+        spelling->positions[spelling->rows[at]] = at;
+}
+
+/* One wrong tag varies a channel at each end, so it takes three to make tags a part of symbols. */
+static gboolean needs_tags(const Speller *speller) {
+    return speller->n_varied > 2 && !speller->tags_count && 2 * speller->n_new <= speller->n_reused;
+}
+
+ClewSpelling *clew_spelling_new(const ClewHistory *history, ClewGrain grain, ClewTagUse tag_use,
+                                const ClewProgress *progress, GError **error) {
+    g_autoptr(ClewSpelling) spelling = g_new(ClewSpelling, 1);
+    g_autoptr(GArray) ranges = g_array_new(FALSE, FALSE, sizeof(TagRange));
+    Speller speller = {spelling, .ranges = ranges};
+    gsize n_rows = (gsize)history->n_rows + 1;
+    *spelling = (ClewSpelling){history,
+                               grain,
+                               grain == CLEW_GRAIN_STACKS ? CLEW_TAGS_APART : tag_use,
+                               clew_stacks_new(),
+                               g_array_new(FALSE, FALSE, sizeof(ClewCallSymbol)),
+                               g_array_new(FALSE, FALSE, sizeof(ClewPeerSymbol)),
+                               g_new0(guint32, history->n_procs + 1),
+                               g_new(ClewEvent, n_rows),
+                               g_new(guint32, n_rows),
+                               g_new(guint32, n_rows)};
+    memset(spelling->positions + history->n_events, 0xff,
+           (n_rows - history->n_events) * sizeof(guint32));
+    guint32 pid = 0;
+    while (pid < history->n_procs &&
+           clew_progress_step(progress, "Reading calls", (double)pid / history->n_procs, error))
+        spell_rank(&speller, pid++);
+    clew_flat_map_clear(&speller.symbols);
+    clew_flat_map_clear(&speller.channels);
+    clew_flat_map_clear(&speller.known);
+    if (pid < history->n_procs)
+        return NULL;
+    if (needs_tags(&speller)) {
+        g_clear_pointer(&spelling, clew_spelling_free);
+        return clew_spelling_new(history, grain, CLEW_TAGS_IN_SYMBOLS, progress, error);
+    }
+    if (spelling->tag_use == CLEW_TAGS_AS_NEEDED)
+        spelling->tag_use = CLEW_TAGS_APART;
+    return g_steal_pointer(&spelling);
+}
+
+void clew_spelling_free(ClewSpelling *spelling) {
+    clew_stacks_free(spelling->paths);
+    g_array_unref(spelling->symbols);
+    g_array_unref(spelling->channels);
+    g_free(spelling->first);
+    g_free(spelling->rows);
+    g_free(spelling->tokens);
+    g_free(spelling->positions);
+    g_free(spelling);
+}
+
+guint32 clew_partner_at(const ClewSpelling *spelling, guint32 position) {
+    const ClewHistory *history = spelling->history;
+    ClewEvent row = spelling->rows[position];
+    if (row >= history->n_events)
+        return CLEW_NONE;
+    const ClewInstance *instance = clew_history_instance(history, row);
+    guint32 link = history->link[row];
+    if (instance)
+        link = history->members[link + 1 < instance->end ? link + 1 : instance->first];
+    return link == CLEW_NONE ? CLEW_NONE : spelling->positions[link];
+}
