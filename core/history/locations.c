@@ -244,9 +244,10 @@ gboolean clew_history_is_within(const ClewHistory *history, ClewEvent row, ClewQ
     ClewCallSite from = clew_history_call_site(history, row);
     for (ClewStack at = from.stack; at != CLEW_NO_STACK;
          at = clew_stack_caller(history->stacks, at))
-        if (clew_stack_top(history->stacks, at)->function == routine)
+        if (clew_stack_top(history->stacks, at)->function == routine ||
+            clew_stack_top(history->stacks, at)->place == routine)
             return TRUE;
-    return from.routine == routine ||
+    return from.routine == routine || from.site == routine ||
            path_has(clew_quark_text(from.callpath), clew_quark_text(routine));
 }
 

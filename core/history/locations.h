@@ -35,7 +35,7 @@ static inline ClewQuark clew_history_location(const ClewHistory *history, ClewEv
 /* Of the last call that a process entered. All is 0 if the trace does not say. */
 ClewCallSite clew_history_last_call_site(const ClewHistory *history, guint32 pid);
 
-/* Whether a routine is anywhere on the stack of a row's call. */
+/* Whether a routine, or a place such as "halo.c:41", is anywhere on the stack of a row's call. */
 gboolean clew_history_is_within(const ClewHistory *history, ClewEvent row, ClewQuark routine);
 
 /* The stacks that a process's threads had at its end. */

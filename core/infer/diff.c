@@ -81,7 +81,7 @@ ClewDiff *clew_diff(const ClewHistory *good, const ClewHistory *bad, ClewDiffOpt
     g_autoptr(ClewSpelling) reference =
         clew_spelling_new(good, grain, CLEW_TAGS_AS_NEEDED, progress, error);
     g_autoptr(ClewModel) model =
-        reference ? clew_model_new(reference, FALSE, progress, error) : NULL;
+        reference ? clew_model_new(reference, CLEW_STRICT, progress, error) : NULL;
     g_autoptr(ClewSpelling) spelling =
         model ? clew_spelling_new(bad, grain, reference->tag_use, progress, error) : NULL;
     g_autoptr(ClewWalk) walk = spelling ? clew_walk(model, spelling, progress, error) : NULL;

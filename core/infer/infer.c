@@ -110,7 +110,8 @@ gboolean clew_find_exceptions(const ClewHistory *history, GPtrArray *exceptions,
                               GError **error) {
     g_autoptr(ClewSpelling) spelling = clew_spelling_new(history, clew_finest_grain(history),
                                                          CLEW_TAGS_AS_NEEDED, progress, error);
-    g_autoptr(ClewModel) model = spelling ? clew_model_new(spelling, TRUE, progress, error) : NULL;
+    g_autoptr(ClewModel) model =
+        spelling ? clew_model_new(spelling, CLEW_TOLERANT, progress, error) : NULL;
     g_autoptr(ClewWalk) walk = NULL;
     if (!model || !walk_own_run(model, &walk, progress, error))
         return FALSE;
@@ -120,24 +121,26 @@ gboolean clew_find_exceptions(const ClewHistory *history, GPtrArray *exceptions,
 }
 
 /* The first model gives the exceptions. If it left out what was no fault, its script is not tried.
- * Returns whether a strict model would be another. */
-static gboolean try_model(const ClewSpelling *spelling, gboolean is_tolerant,
-                          ClewInference *inference, ClewScript **script,
-                          const ClewProgress *progress, GError **error) {
-    g_autoptr(ClewModel) model = clew_model_new(spelling, is_tolerant, progress, error);
+ */
+static ClewScript *try_model(const ClewSpelling *spelling, ClewRigour rigour,
+                             ClewInference *inference, const ClewProgress *progress,
+                             GError **error) {
+    g_autoptr(ClewModel) model = clew_model_new(spelling, rigour, progress, error);
     g_autoptr(ClewWalk) walk = NULL;
-    if (!model || (is_tolerant && !walk_own_run(model, &walk, progress, error)))
-        return FALSE;
+    if (!model || (rigour == CLEW_TOLERANT && !walk_own_run(model, &walk, progress, error)))
+        return NULL;
     if (!inference->classes) {
         inference->classes = clew_list_rank_classes(model);
         if (walk)
             clew_sort_out_causes(walk, inference->exceptions, inference->consequences);
     }
-    if (model->phases->len <= MOST_PHASES && !(walk && walk->has_misfits))
-        *script = clew_verified_script(model, walk ? walk->odd_shares : NULL, progress, error);
-    if (*script)
-        inference->gist = clew_gist_of(model, (*script)->main_loop);
-    return walk != NULL;
+    if (model->phases->len > MOST_PHASES || (walk && walk->has_misfits))
+        return NULL;
+    ClewScript *script =
+        clew_verified_script(model, walk ? walk->odd_shares : NULL, progress, error);
+    if (script)
+        inference->gist = clew_gist_of(model, script->main_loop);
+    return script;
 }
 
 static ClewScript *find_script(const ClewHistory *history, ClewInference *inference,
@@ -147,9 +150,8 @@ static ClewScript *find_script(const ClewHistory *history, ClewInference *infere
          grain++) {
         g_autoptr(ClewSpelling) spelling =
             clew_spelling_new(history, grain, CLEW_TAGS_AS_NEEDED, progress, error);
-        if (spelling && try_model(spelling, TRUE, inference, &script, progress, error) && !script &&
-            !*error)
-            try_model(spelling, FALSE, inference, &script, progress, error);
+        for (ClewRigour rigour = 0; rigour < CLEW_N_RIGOURS && !script && !*error; rigour++)
+            script = try_model(spelling, rigour, inference, progress, error);
     }
     return script;
 }

@@ -7,7 +7,8 @@ gboolean clew_find_iterations(const ClewHistory *history, ClewEvent *events,
                               const ClewProgress *progress, GError **error) {
     g_autoptr(ClewSpelling) spelling = clew_spelling_new(history, clew_finest_grain(history),
                                                          CLEW_TAGS_AS_NEEDED, progress, error);
-    g_autoptr(ClewModel) model = spelling ? clew_model_new(spelling, FALSE, progress, error) : NULL;
+    g_autoptr(ClewModel) model =
+        spelling ? clew_model_new(spelling, CLEW_STRICT, progress, error) : NULL;
     g_autoptr(ClewWalk) walk = model ? clew_walk(model, spelling, progress, error) : NULL;
     if (!walk)
         return FALSE;

@@ -6,6 +6,7 @@ core_sources += files(
   'compare/loose-reading.c',
   'compare/places.c',
   'compare/reading.c',
+  'compare/starts.c',
   'compare/symbol-match.c',
   'compare/walk.c',
   'compare/wording.c',

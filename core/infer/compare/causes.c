@@ -57,7 +57,7 @@ static void spread_from(Spread *spread, guint32 pid, ClewEvent onset) {
 /* Whether what it found came from another rank, which may be the one to blame. */
 static gboolean was_received(const ClewHistory *history, const ClewLapse *lapse) {
     return lapse->found < history->n_events && lapse->kind != CLEW_DEPARTURE_MISSING &&
-           clew_history_type(history, lapse->found) == CLEW_READ &&
+           !lapse->is_of_start && clew_history_type(history, lapse->found) == CLEW_READ &&
            !(lapse->kind == CLEW_DEPARTURE_PEER && clew_history_instance(history, lapse->found));
 }
 
@@ -146,7 +146,8 @@ static guint find_holdout(const ClewHistory *history, const GArray *lapses) {
                : find_dissenter(history, lapses);
 }
 
-static void mark_causes(const ClewWalk *walk, const GArray *lapses, gboolean *is_cause) {
+void clew_mark_causes(const ClewWalk *walk) {
+    GArray *lapses = walk->lapses;
     const ClewHistory *history = walk->history;
     g_autofree ClewEvent *spoilt = g_new0(ClewEvent, history->n_procs + 1);
     g_autofree guint64 *instances = clew_bits_new(history->n_instances);
@@ -154,14 +155,18 @@ static void mark_causes(const ClewWalk *walk, const GArray *lapses, gboolean *is
     Spread spread = {history, spoilt, instances, unvisited};
     for (guint32 pid = 0; pid < history->n_procs; pid++)
         spoilt[pid] = history->first[pid + 1] + 1;
+    g_array_sort_with_data(lapses, compare_lapses, (gpointer)walk);
+    for (guint i = 0; i < lapses->len; i++)
+        clew_lapse_at(lapses, i)->is_cause = FALSE;
     if (lapses->len > 0 && passivity_of(history, clew_lapse_at(lapses, 0)) != ACTED)
-        is_cause[find_holdout(history, lapses)] = TRUE;
+        clew_lapse_at(lapses, find_holdout(history, lapses))->is_cause = TRUE;
     for (guint32 i = 0, last_pid = CLEW_NONE; i < lapses->len; i++) {
-        const ClewLapse *lapse = clew_lapse_at(lapses, i);
+        ClewLapse *lapse = clew_lapse_at(lapses, i);
         if (passivity_of(history, lapse) != ACTED)
             break;
-        is_cause[i] = spoilt[lapse->pid] >= onset_of(walk, lapse) + (was_received(history, lapse) ||
-                                                                     lapse->pid == last_pid);
+        lapse->is_cause =
+            spoilt[lapse->pid] >=
+            onset_of(walk, lapse) + (was_received(history, lapse) || lapse->pid == last_pid);
         last_pid = lapse->pid;
         spread_from(&spread, lapse->pid, onset_of(walk, lapse));
     }
@@ -196,11 +201,9 @@ static GArray *gather_alike(const ClewWalk *walk, const GArray *lapses, guint fi
 void clew_sort_out_causes(const ClewWalk *walk, GPtrArray *causes, GPtrArray *consequences) {
     /* Each search for like lapses goes through all, and nobody reads more causes than this. */
     enum { MOST_GATHERED = 64 };
-    g_autoptr(GArray) lapses = g_array_copy(walk->lapses);
-    g_autofree gboolean *is_cause = g_new0(gboolean, lapses->len + 1);
+    const GArray *lapses = walk->lapses;
     g_autofree gboolean *is_told = g_new0(gboolean, lapses->len + 1);
-    g_array_sort_with_data(lapses, compare_lapses, (gpointer)walk);
-    mark_causes(walk, lapses, is_cause);
+    clew_mark_causes(walk);
     for (guint i = 0; i < lapses->len; i++) {
         const ClewLapse *lapse = clew_lapse_at(lapses, i);
         if (is_told[i])
@@ -211,7 +214,7 @@ void clew_sort_out_causes(const ClewWalk *walk, GPtrArray *causes, GPtrArray *co
         if (ranks->len == 0)
             clew_ids_add(ranks, lapse->pid);
         ClewDiagnostic *departure = clew_put_into_words(walk, lapse, ranks);
-        departure->severity = is_cause[i] ? departure->severity : CLEW_SEVERITY_NOTE;
-        g_ptr_array_add(is_cause[i] ? causes : consequences, departure);
+        departure->severity = lapse->is_cause ? departure->severity : CLEW_SEVERITY_NOTE;
+        g_ptr_array_add(lapse->is_cause ? causes : consequences, departure);
     }
 }

@@ -1,6 +1,7 @@
 #include "infer/compare/evidence.h"
 
 #include "history/endings.h"
+#include "infer/compare/causes.h"
 #include "infer/rules/majority.h"
 
 static guint32 next_wildcard(const ClewSpelling *spelling, guint32 pid, guint32 at) {
@@ -36,9 +37,16 @@ static void allow_for_races(const ClewWalk *walk) {
     }
 }
 
-static gboolean is_action(const ClewLapse *lapse) {
+gboolean clew_has_odd_capacity(const ClewWalk *walk, const ClewLapse *lapse) {
+    gint64 due = lapse->expected.key.capacity;
+    gint64 found = clew_event_key_of(walk->history, lapse->found).capacity;
+    return due != CLEW_NO_SIZE && found != CLEW_NO_SIZE && due != found;
+}
+
+static gboolean is_action(const ClewWalk *walk, const ClewLapse *lapse) {
     return !clew_lapse_is_ending(lapse) &&
-           !(lapse->kind == CLEW_DEPARTURE_SIZE && lapse->expected.key.type == CLEW_READ);
+           !(lapse->kind == CLEW_DEPARTURE_SIZE && lapse->expected.key.type == CLEW_READ &&
+             !clew_has_odd_capacity(walk, lapse));
 }
 
 /* These leave every message with its receive. One that the program does only once in its own run,
@@ -53,9 +61,11 @@ static gboolean are_credible(const ClewWalk *walk, const ClewExpecter *expecter)
     guint32 n_procs = walk->history->n_procs;
     g_autoptr(GArray) ranks = clew_ids_new();
     gboolean is_slip = TRUE;
+    clew_mark_causes(walk);
     for (guint i = 0; i < walk->lapses->len; i++) {
         const ClewLapse *lapse = clew_lapse_at(walk->lapses, i);
-        if (!lapse->is_unsure || !is_action(lapse))
+        if (!lapse->is_unsure || !is_action(walk, lapse) ||
+            (!lapse->is_cause && lapse->kind == CLEW_DEPARTURE_SIZE && lapse->n_repeats == 0))
             continue;
         is_slip &= ranks->len == 0 && lapse->n_repeats == 0 && lapse->step < walk->model->n_whole &&
                    can_pass_unnoticed(lapse, expecter->is_own);
@@ -72,7 +82,7 @@ static void drop_unsure_lapses(ClewWalk *walk) {
     guint n_kept = 0;
     for (guint i = 0; i < walk->lapses->len; i++) {
         const ClewLapse *lapse = clew_lapse_at(walk->lapses, i);
-        walk->has_misfits |= lapse->is_unsure && is_action(lapse);
+        walk->has_misfits |= lapse->is_unsure && is_action(walk, lapse);
         if (!lapse->is_unsure || (clew_lapse_is_ending(lapse) && clew_has_symptom(walk->history)))
             *clew_lapse_at(walk->lapses, n_kept++) = *lapse;
     }

@@ -13,6 +13,9 @@ void clew_weigh_evidence(ClewWalk *walk, const ClewExpecter *expecter);
  * `twin` gets that position there. */
 guint32 clew_find_first_race(const ClewWalk *walk, guint32 pid, guint32 *twin);
 
+/* For a wrong size: whether that is the size of a receive's own buffer. */
+gboolean clew_has_odd_capacity(const ClewWalk *walk, const ClewLapse *lapse);
+
 /* Whether a lapse is only that a rank does not get on. */
 static inline gboolean clew_lapse_is_ending(const ClewLapse *lapse) {
     return lapse->kind == CLEW_DEPARTURE_BLOCKED || lapse->kind == CLEW_DEPARTURE_STOPPED;

@@ -66,7 +66,7 @@ gboolean clew_can_list(const ClewExpecter *expecter, ClewGuide guide) {
 static void vote_on(ClewExpecter *expecter, guint32 letter, guint32 typical, guint32 at) {
     const ClewModel *model = expecter->model;
     guint32 symbol = clew_channel_at(model->spelling, typical)->symbol;
-    for (ClewValueField field = 0; field < CLEW_N_VALUES; field++) {
+    for (ClewValueField field = 0; field <= CLEW_VALUE_SIZE; field++) {
         if (clew_value_rule(model, letter, symbol, field) != CLEW_VALUE_SHIFTING ||
             clew_twin_at(expecter, at) != symbol)
             continue;
@@ -122,7 +122,9 @@ static void generalise(const ClewExpecter *expecter, guint32 letter, ClewExpecte
     ClewEventKey *key = &expected->key;
     gboolean is_message = clew_type_is_message(key->type);
     gint64 *tag = is_message && key->label.kind == CLEW_INT ? &key->label.integer : NULL;
-    key->capacity = CLEW_NO_SIZE;
+    if (!shift_value(expecter, letter, expected->symbol, CLEW_VALUE_CAPACITY, NULL) ||
+        phase->rounds->len == 1)
+        key->capacity = CLEW_NO_SIZE;
     if (!shift_value(expecter, letter, expected->symbol, CLEW_VALUE_SIZE, &key->size) ||
         phase->rounds->len == 1)
         key->size = CLEW_NO_SIZE;

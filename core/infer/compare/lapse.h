@@ -22,9 +22,11 @@ typedef struct {
     ClewEvent found; /* an event, a pending call or CLEW_NONE */
     gboolean has_expected;
     ClewExpected expected;
-    guint32 step;        /* of the walk */
-    gboolean is_doubled; /* it does again what it has just done */
-    gboolean is_unsure;  /* the modelled run does not show that this is wrong, only unusual */
+    guint32 step;         /* of the walk */
+    gboolean is_doubled;  /* it does again what it has just done */
+    gboolean is_of_start; /* only the call that starts the event is wrong */
+    gboolean is_unsure;   /* the modelled run does not show that this is wrong, only unusual */
+    gboolean is_cause;    /* it follows from no other */
     guint32 n_repeats;
     double seconds; /* that it took, and that were usual */
     double usual_seconds;

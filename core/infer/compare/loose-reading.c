@@ -140,6 +140,7 @@ static void read_opening(ClewReading *reading, guint32 end) {
     gboolean is_dynamic = phase_of(reading)->is_dynamic;
     if (!share)
         return;
+    reading->has_raced = is_dynamic && clew_share_length(share) != end - reading->at;
     guint32 last = is_dynamic ? share->end : MIN(share->end, share->start + end - reading->at);
     guint32 to = share->start;
     while (to < last &&

@@ -6,13 +6,13 @@ static const ClewIteration *iteration_at(const ClewWalk *walk, guint32 number) {
     return number == CLEW_NONE ? NULL : &g_array_index(walk->iterations, ClewIteration, number);
 }
 
-/* Outermost first. */
+/* Outermost first, but from the main loop on if it is among them. */
 static GPtrArray *list_iterations(const ClewWalk *walk, guint32 step) {
     GPtrArray *iterations = g_ptr_array_new();
     const ClewSpot *spot =
         step < walk->spots->len ? &g_array_index(walk->spots, ClewSpot, step) : NULL;
     for (const ClewIteration *own = spot && spot->leaf ? iteration_at(walk, spot->iteration) : NULL;
-         own; own = iteration_at(walk, own->outer))
+         own; own = own->loop == walk->model->main_loop ? NULL : iteration_at(walk, own->outer))
         g_ptr_array_insert(iterations, 0, (gpointer)own);
     return iterations;
 }

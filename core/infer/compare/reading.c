@@ -3,6 +3,7 @@
 #include "infer/compare/reading.h"
 
 #include "history/endings.h"
+#include "infer/model/values.h"
 
 /* How far it looks: past a whole exchange with 26 neighbours. A swap is of two calls, which may
  * have a few others between them. */
@@ -38,11 +39,12 @@ ClewLapse *clew_reading_report(ClewReading *reading, ClewDiagnosticKind kind,
 
 /* A call such as MPI_Sendrecv makes two events. */
 gboolean clew_is_doubled(const ClewSpelling *spelling, guint32 pid, guint32 position) {
-    const ClewCallSymbol *symbol = clew_symbol_at(spelling, position);
+    ClewStack path = clew_symbol_at(spelling, position)->path;
     for (guint32 at = position; at > spelling->first[pid] && position - at < 2;)
         if (spelling->tokens[--at] == spelling->tokens[position] &&
-            (at + 1 == position ||
-             (symbol->path && clew_symbol_at(spelling, at + 1)->path == symbol->path)))
+            clew_value_at(spelling, at, CLEW_VALUE_LABEL) ==
+                clew_value_at(spelling, position, CLEW_VALUE_LABEL) &&
+            (at + 1 == position || (path && clew_symbol_at(spelling, at + 1)->path == path)))
             return TRUE;
     return FALSE;
 }
@@ -204,7 +206,12 @@ static void read_events(ClewReading *reading, gboolean is_strict, gboolean has_l
 void clew_read_list(ClewReading *reading, gboolean is_strict) {
     clew_expect_round(reading->expecter, reading->guide, reading->pid,
                       g_array_set_size(reading->list, 0));
+    guint32 start = reading->at;
+    guint n_lapses = reading->lapses->len;
+    gboolean is_in_step = reading->n_ahead == 0;
     read_events(reading, is_strict, FALSE);
+    if (is_in_step && reading->n_edits == 0 && reading->lapses->len == n_lapses)
+        clew_check_starts(reading, start);
 }
 
 void clew_read_given_list(ClewReading *reading) {

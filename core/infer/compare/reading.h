@@ -14,7 +14,8 @@ typedef struct {
     GArray *lapses;  /* those of this rank are added */
     guint32 n_matched;
     guint32 n_edits;
-    gboolean is_lost; /* its events have ended where more were due */
+    gboolean has_raced; /* a race has given it more or less to do than in the modelled run */
+    gboolean is_lost;   /* its events have ended where more were due */
 } ClewReading;
 
 /* For a round whose events can be listed. With `is_strict` it stops at the first edit. */
@@ -25,6 +26,10 @@ void clew_read_given_list(ClewReading *reading);
 
 /* For any round: takes all next events of its family, and holds each to the pattern's terms. */
 void clew_read_loosely(ClewReading *reading);
+
+/* For the events from `first` on, which are those of the list: whether their requests were also
+ * started in the expected order, and each just once. */
+void clew_check_starts(ClewReading *reading, guint32 first);
 
 /* At the reading's next event. `expected` may be NULL. */
 ClewLapse *clew_reading_report(ClewReading *reading, ClewDiagnosticKind kind,

@@ -12,6 +12,7 @@ enum { MOST_LAPSES_OF_A_RANK = 8, STEPS_BETWEEN_REPORTS = 1024 };
 typedef struct {
     guint32 n_ahead;
     guint32 n_lapses;
+    guint32 twin_at; /* where it would be in the modelled run */
     gboolean is_lost;
 } Rank;
 
@@ -39,6 +40,18 @@ typedef struct {
     Trial trials[2]; /* the best so far, and the one at hand */
 } Walker;
 
+/* A rank that had no part in a round may have one in a later round of the same family. */
+static gboolean waits_for_later_round(const Walker *walker, ClewGuide guide, guint32 pid) {
+    const ClewModel *model = walker->walk->model;
+    if (!walker->expecter.has_same_ranks || guide.round != walker->walk->string->len ||
+        walker->walk->fork != CLEW_NONE || clew_find_share(&model->rounds, guide.round, pid))
+        return FALSE;
+    guint32 at = MAX(walker->ranks[pid].twin_at, model->spelling->first[pid]);
+    return at < model->spelling->first[pid + 1] &&
+           clew_family_at(model->spelling, model->kin, at) ==
+               clew_round_at(&model->rounds, guide.round)->family;
+}
+
 static void read_rank(Walker *walker, Trial *trial, guint32 pid, gboolean is_strict) {
     ClewReading reading = {&walker->expecter,          trial->guide, pid,          walker->at[pid],
                            walker->ranks[pid].n_ahead, walker->list, trial->lapses};
@@ -46,7 +59,7 @@ static void read_rank(Walker *walker, Trial *trial, guint32 pid, gboolean is_str
         return;
     if (clew_can_list(&walker->expecter, trial->guide))
         clew_read_list(&reading, is_strict);
-    else
+    else if (!waits_for_later_round(walker, trial->guide, pid))
         clew_read_loosely(&reading);
     trial->n_matched += reading.n_matched;
     trial->n_edits += reading.n_edits;
@@ -173,7 +186,8 @@ static void add_lapse(Walker *walker, ClewLapse lapse) {
         clew_lapse_at(walk->lapses, number)->n_repeats++;
         return;
     }
-    lapse.step = lapse.is_doubled ? walk->steps[lapse.at - 1] : walk->string->len;
+    lapse.step =
+        lapse.is_doubled && !lapse.is_of_start ? walk->steps[lapse.at - 1] : walk->string->len;
     lapse.is_unsure |= walker->has_raced;
     g_array_append_val(walk->lapses, lapse);
     if (++walker->ranks[lapse.pid].n_lapses >= MOST_LAPSES_OF_A_RANK)
@@ -189,6 +203,8 @@ static void take_reading(Walker *walker, const ClewReading *reading, guint32 let
         g_array_append_val(walk->odd_shares, odd);
     for (guint32 at = odd.share.start; at < odd.share.end; at++)
         walk->steps[at] = walk->string->len;
+    if (reading->has_raced)
+        walker->has_raced = TRUE;
     walker->n_going -= odd.share.start < reading->at && reading->at == clew_reading_end(reading);
     walker->at[reading->pid] = reading->at;
     rank->n_ahead = reading->n_ahead;
@@ -217,15 +233,16 @@ static void take_step(Walker *walker) {
     const Trial *trial = &walker->trials[0];
     guint32 step = walk->string->len;
     guint32 letter = clew_letter_of(walk->model, trial->guide.round);
-    const ClewPhase *phase = clew_phase(walk->model, letter);
     for (guint i = 0; i < trial->readings->len; i++)
         take_reading(walker, &g_array_index(trial->readings, ClewReading, i), letter);
     for (guint i = 0; i < trial->lapses->len; i++)
         add_lapse(walker, *clew_lapse_at(trial->lapses, i));
     if (step >= walk->model->string->len || letter != clew_letter_of(walk->model, step))
         walk->fork = MIN(walk->fork, step);
-    walker->has_raced |=
-        phase->is_dynamic && ((ClewRoundPattern *)phase->patterns->pdata[0])->serves;
+    if (walk->fork == CLEW_NONE && walker->expecter.has_same_ranks)
+        CLEW_FOREACH_SHARE (share, &walk->model->rounds, step)
+            walker->ranks[share->pid].twin_at = share->end;
+
     clew_ids_add(walk->string, letter);
     advance_in_form(walker, letter);
 }

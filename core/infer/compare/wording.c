@@ -4,6 +4,7 @@
 #include "history/attributes.h"
 #include "history/describe.h"
 #include "history/locations.h"
+#include "infer/compare/evidence.h"
 #include "infer/compare/places.h"
 
 #include <string.h>
@@ -88,26 +89,19 @@ static char *describe_rule(const ClewWalk *walk, const ClewLapse *lapse) {
     return g_string_free(out, FALSE);
 }
 
-/* A receive that got what it should may still have had a wrong size of buffer. */
-static ClewEventKey with_odd_size(const ClewWalk *walk, const ClewLapse *lapse, ClewEventKey key) {
-    ClewEventKey found = clew_event_key_of(walk->history, lapse->found);
-    if (lapse->expected.key.capacity != CLEW_NO_SIZE && found.capacity != CLEW_NO_SIZE &&
-        lapse->expected.key.capacity != found.capacity)
-        key.size = key.capacity;
-    return key;
-}
-
 static ClewEventKey key_found(const ClewWalk *walk, const ClewLapse *lapse) {
     ClewEventKey key = clew_event_key_of(walk->history, lapse->found);
-    return lapse->kind == CLEW_DEPARTURE_SIZE ? with_odd_size(walk, lapse, key) : key;
+    if (lapse->kind == CLEW_DEPARTURE_SIZE && clew_has_odd_capacity(walk, lapse))
+        key.size = key.capacity;
+    return key;
 }
 
 static char *describe_expected(const ClewWalk *walk, const ClewLapse *lapse) {
     GString *out = g_string_new(NULL);
     ClewEventKey key = lapse->expected.key;
     g_autofree char *rule = lapse->kind == CLEW_DEPARTURE_PEER ? describe_rule(walk, lapse) : NULL;
-    if (lapse->kind == CLEW_DEPARTURE_SIZE)
-        key = with_odd_size(walk, lapse, key);
+    if (lapse->kind == CLEW_DEPARTURE_SIZE && clew_has_odd_capacity(walk, lapse))
+        key.size = key.capacity;
     if (lapse->kind == CLEW_DEPARTURE_TIMING)
         g_string_printf(out, "at most about %.3g s", lapse->usual_seconds);
     else if (lapse->has_expected)
@@ -151,6 +145,9 @@ static void append_action(GString *out, const ClewWalk *walk, const ClewLapse *l
     } else if (lapse->found == CLEW_NONE) {
         g_string_append_printf(out, "stops%s%s%s", ending ? " (" : "",
                                ending ? clew_quark_text(ending) : "", ending ? ")" : "");
+    } else if (lapse->is_of_start) {
+        append_noun_phrase(g_string_append(out, "starts "), &key, lapse->kind);
+        g_string_append(out, lapse->is_doubled ? " twice" : " too early");
     } else if (lapse->kind == CLEW_DEPARTURE_BLOCKED || lapse->found >= walk->history->n_events) {
         g_string_append(out, "is blocked in ");
         append_noun_phrase(out, &key, lapse->kind);
@@ -188,7 +185,7 @@ static char *make_sentence(const ClewWalk *walk, const ClewLapse *lapse,
                                clew_plural(lapse->n_repeats));
     if (lapse->kind == CLEW_DEPARTURE_MISSING)
         g_string_append_printf(out, "; found %s", departure->found);
-    else if (lapse->kind != CLEW_DEPARTURE_BLOCKED &&
+    else if (lapse->kind != CLEW_DEPARTURE_BLOCKED && !(lapse->is_of_start && lapse->is_doubled) &&
              !append_contrast(out, walk, lapse, departure->iterations->len > 0))
         g_string_append_printf(out, "; expected %s", clew_diagnostic_expected(departure));
     if (departure->ranks->len > 1)

@@ -133,7 +133,7 @@ ClewKinship *clew_find_families(const ClewSpelling *spelling) {
     g_autoptr(GArray) starts = g_array_new(FALSE, FALSE, sizeof(ClewEdge));
     Survey survey = {spelling, kin, uses, seen_on, starts};
     for (guint32 symbol = 0; symbol < n_symbols; symbol++)
-        kin[symbol] = (ClewKinship){symbol, clew_symbol_is_racy(clew_symbol(spelling, symbol))};
+        kin[symbol] = (ClewKinship){symbol, clew_symbol(spelling, symbol)->is_racy};
     for (guint32 pid = 0; pid < spelling->history->n_procs; pid++)
         survey_rank(&survey, pid);
     for (guint32 symbol = 0; symbol < n_symbols; symbol++)

@@ -14,9 +14,9 @@ static guint cost_of(const ClewForm *form) {
     return cost;
 }
 
-/* Takes over both. `a` wins a tie, and `b` may be NULL. */
-static ClewForm *cheaper_of(ClewForm *a, ClewForm *b) {
-    g_autoptr(ClewForm) loser = b && cost_of(b) < cost_of(a) ? a : b;
+/* Takes over both. `b` may be NULL, and has to be cheaper by more than the margin. */
+static ClewForm *cheaper_of(ClewForm *a, ClewForm *b, guint margin) {
+    g_autoptr(ClewForm) loser = b && cost_of(b) + margin < cost_of(a) ? a : b;
     return loser == a ? b : a;
 }
 
@@ -93,13 +93,15 @@ ClewForm *clew_fold_by_flow(const ClewSample *sample, const guint32 *lines) {
             previous = sample->letters[at];
         }
     g_autoptr(GArray) order = clew_follows_order(follows);
-    g_autoptr(GArray) by_line = g_array_copy(order);
+    g_autoptr(GArray) by_line = g_array_copy(follows->letters);
     ClewForm *form = fold_in_order(sample, follows, order);
     if (lines)
         g_array_sort_with_data(by_line, compare_lines, (gpointer)lines);
     if (order->len == 0 || memcmp(order->data, by_line->data, order->len * sizeof(guint32)) == 0)
         return form;
-    return cheaper_of(fold_in_order(sample, follows, by_line), form);
+    ClewForm *as_written = fold_in_order(sample, follows, by_line);
+    /* That first round is one change. */
+    return cheaper_of(as_written, form, 1);
 }
 
 static ClewForm *fold_string(ClewLetters string, gboolean is_open, guint *budget);
@@ -152,7 +154,7 @@ static ClewForm *fold_string(ClewLetters string, gboolean is_open, guint *budget
     }
     if (!clew_form_measure(form, &sample))
         g_clear_pointer(&form, clew_form_free);
-    return cheaper_of(by_flow, form);
+    return cheaper_of(by_flow, form, 0);
 }
 
 ClewForm *clew_fold_by_repeats(const ClewSample *sample) {
@@ -164,5 +166,5 @@ ClewForm *clew_fold_by_repeats(const ClewSample *sample) {
         return form;
     if (!clew_form_measure(form, sample))
         g_clear_pointer(&form, clew_form_free);
-    return cheaper_of(clew_fold_by_flow(sample, NULL), form);
+    return cheaper_of(clew_fold_by_flow(sample, NULL), form, 0);
 }

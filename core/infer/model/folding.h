@@ -5,7 +5,7 @@
 #include "infer/model/form.h"
 
 /* Each letter stands once, as each call does in a program. `lines` may be NULL, or give each
- * letter's line in the routine or 0. The form is a measured sequence. */
+ * letter's line in the routine, or 0 if that is not known. The form is a measured sequence. */
 ClewForm *clew_fold_by_flow(const ClewSample *sample, const guint32 *lines);
 
 /* A letter may also stand in several places, as where the trace does not say who called it. */

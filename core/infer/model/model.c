@@ -21,21 +21,33 @@ guint64 clew_model_weigh(const ClewModel *model, const ClewForm *form) {
     return weight;
 }
 
-static void find_main_loop(ClewModel *model, const ClewForm *form, guint64 *most) {
-    if (form->kind == CLEW_FORM_LOOP && clew_model_weigh(model, form) > *most) {
-        *most = clew_model_weigh(model, form);
-        model->main_loop = form;
+static const ClewForm *find_heaviest_loop(const ClewModel *model, const ClewForm *form) {
+    const ClewForm *best = NULL;
+    for (guint i = 0; i < form->parts->len; i++) {
+        const ClewForm *loop = clew_form_part(form, i);
+        loop = loop->kind == CLEW_FORM_LOOP ? loop : find_heaviest_loop(model, loop);
+        if (loop && (!best || clew_model_weigh(model, loop) > clew_model_weigh(model, best)))
+            best = loop;
     }
-    for (guint i = 0; form->kind != CLEW_FORM_LOOP && i < form->parts->len; i++)
-        find_main_loop(model, clew_form_part(form, i), most);
+    return best;
 }
 
-ClewModel *clew_model_new(const ClewSpelling *spelling, gboolean is_tolerant,
+/* A loop such as that over the lines of an input file has the main loop in just one round. */
+static const ClewForm *find_main_loop(const ClewModel *model, const ClewForm *form) {
+    const ClewForm *loop = find_heaviest_loop(model, form);
+    const ClewForm *inner = loop ? find_main_loop(model, loop) : NULL;
+    return inner && inner->tally.n_tries == 1 &&
+                   2 * clew_model_weigh(model, inner) > clew_model_weigh(model, loop)
+               ? inner
+               : loop;
+}
+
+ClewModel *clew_model_new(const ClewSpelling *spelling, ClewRigour rigour,
                           const ClewProgress *progress, GError **error) {
     g_autoptr(ClewModel) model = g_new(ClewModel, 1);
     *model = (ClewModel){spelling->history,
                          spelling,
-                         is_tolerant,
+                         rigour,
                          clew_has_symptom(spelling->history),
                          .kin = clew_find_families(spelling),
                          .string = clew_ids_new(),
@@ -53,7 +65,7 @@ ClewModel *clew_model_new(const ClewSpelling *spelling, gboolean is_tolerant,
         clew_fit_patterns(model, letter);
     }
     model->form = clew_nest_phases(model);
-    find_main_loop(model, model->form, &(guint64){0});
+    model->main_loop = find_main_loop(model, model->form);
     return g_steal_pointer(&model);
 }
 

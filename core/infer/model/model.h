@@ -10,6 +10,13 @@
 /* What all rounds of a phase have in common. */
 typedef enum { CLEW_SAME_PEERS, CLEW_SAME_SYMBOLS, CLEW_IRREGULAR } ClewRegularity;
 
+typedef enum {
+    CLEW_TOLERANT, /* what one rank does otherwise in one round is left out of the rules */
+    CLEW_STRICT,
+    CLEW_PLAIN, /* strict, with one phase for each family */
+    CLEW_N_RIGOURS,
+} ClewRigour;
+
 typedef struct {
     guint32 family;
     ClewRegularity regularity;
@@ -23,7 +30,7 @@ typedef struct {
 typedef struct ClewModel {
     const ClewHistory *history;
     const ClewSpelling *spelling;
-    gboolean is_tolerant;  /* what one rank does otherwise in one round is left out of the rules */
+    ClewRigour rigour;
     gboolean has_symptom;  /* of a fault; see clew_has_symptom() */
     gboolean has_oddities; /* something was left out */
     ClewKinship *kin;
@@ -42,7 +49,7 @@ typedef struct ClewModel {
 gboolean clew_has_symptom(const ClewHistory *history);
 
 /* Fails only if it is cancelled. The spelling must outlive it. */
-ClewModel *clew_model_new(const ClewSpelling *spelling, gboolean is_tolerant,
+ClewModel *clew_model_new(const ClewSpelling *spelling, ClewRigour rigour,
                           const ClewProgress *progress, GError **error);
 void clew_model_free(ClewModel *model);
 

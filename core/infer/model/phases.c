@@ -10,6 +10,7 @@ enum { MOST_VARIANTS = 8 };
 
 typedef struct {
     guint32 round; /* its first */
+    guint32 last;
     guint32 count;
     guint32 host; /* the kind whose phase it is in, or CLEW_NONE for a stray */
     guint32 phase;
@@ -36,7 +37,7 @@ static guint64 *make_codes(const ClewModel *model, ClewRegularity regularity) {
         ClewPeerSymbol channel = g_array_index(channels, ClewPeerSymbol, i);
         const ClewEventKey *key = &clew_symbol(model->spelling, channel.symbol)->key;
         guint64 what = clew_hash_pair(key->type, key->op) + clew_label_code(key->label);
-        codes[i] = clew_hash_mix(model->is_tolerant ? channel.symbol : what,
+        codes[i] = clew_hash_mix(model->rigour == CLEW_TOLERANT ? channel.symbol : what,
                                  regularity == CLEW_SAME_PEERS ? channel.peer : 0);
     }
     return codes;
@@ -83,7 +84,8 @@ static guint32 count_differences(const Sorter *sorter, const Kind *a, const Kind
 static gboolean find_host(const Sorter *sorter, Kind *kind, const GArray *hosts) {
     const ClewModel *model = sorter->model;
     gboolean is_ragged = kind->round >= model->n_whole;
-    gboolean may_be_odd = model->is_tolerant && (kind->count == 1 || model->has_symptom);
+    gboolean may_be_odd =
+        model->rigour == CLEW_TOLERANT && (kind->count == 1 || model->has_symptom);
     guint32 fewest = 2;
     for (guint i = 0; i < hosts->len && (is_ragged || may_be_odd); i++) {
         const Kind *host = kind_at(sorter, clew_ids_get(hosts, i));
@@ -107,30 +109,30 @@ static int compare_kinds(gconstpointer a, gconstpointer b, gpointer data) {
     return CLEW_COMPARE(y->round < n_whole ? y->count : 0, x->round < n_whole ? x->count : 0);
 }
 
-/* Phases of one family have to take turns, apart from a first and a last round. If one gives way
- * to the next for good, the pattern drifts, and a longer run would have more. */
-static gboolean take_turns(const Sorter *sorter, const GArray *rounds, guint n_variants) {
-    guint32 n_rounds = 0;
-    guint32 n_changes = 0;
-    for (guint32 i = 0, previous = CLEW_NONE; i < rounds->len; i++) {
-        guint32 number = sorter->kind_of[clew_ids_get(rounds, i)];
-        if (kind_at(sorter, number)->host != number)
-            continue;
-        if (kind_at(sorter, number)->count == 1 && (i == 0 || i + 1 == rounds->len)) {
-            n_variants--;
-            continue;
-        }
-        n_rounds++;
-        n_changes += previous != CLEW_NONE && number != previous;
-        previous = number;
+/* Phases of one family have to take turns throughout, apart from a first, a last and one other
+ * round. If one gives way to the next for good, the pattern drifts, and a longer run has more. */
+static gboolean take_turns(const Sorter *sorter, const GArray *rounds, const GArray *hosts) {
+    guint32 n_whole = 0;
+    guint32 n_single = 0;
+    guint32 latest_first = 0;
+    guint32 earliest_last = CLEW_NONE;
+    while (n_whole < rounds->len && clew_ids_get(rounds, n_whole) < sorter->model->n_whole)
+        n_whole++;
+    for (guint i = 0; i < hosts->len && n_whole > 0; i++) {
+        const Kind *host = kind_at(sorter, clew_ids_get(hosts, i));
+        n_single += host->count == 1 && host->round > clew_ids_get(rounds, 0) &&
+                    host->round < clew_ids_get(rounds, n_whole - 1);
+        latest_first = host->count > 1 ? MAX(latest_first, host->round) : latest_first;
+        earliest_last = host->count > 1 ? MIN(earliest_last, host->last) : earliest_last;
     }
-    return n_variants <= 1 || (n_changes >= 2 * (n_variants - 1) && n_rounds >= 2 * n_variants);
+    return latest_first < earliest_last && (n_single == 0 || (n_single == 1 && hosts->len == 2));
 }
 
 static gboolean sort_rounds(const Sorter *sorter, const GArray *rounds, ClewRegularity regularity) {
     g_auto(ClewFlatMap) known = {0};
     g_autoptr(GArray) kinds = clew_ids_new();
     g_autoptr(GArray) hosts = clew_ids_new();
+    guint most_variants = sorter->model->rigour == CLEW_PLAIN ? 1 : MOST_VARIANTS;
     for (guint i = 0; i < rounds->len; i++) {
         guint32 round = clew_ids_get(rounds, i);
         guint64 hash = 0;
@@ -140,18 +142,19 @@ static gboolean sort_rounds(const Sorter *sorter, const GArray *rounds, ClewRegu
         sorter->kind_of[round] = *clew_flat_map_at(&known, hash, sorter->kinds->len);
         if (sorter->kind_of[round] == sorter->kinds->len) {
             clew_ids_add(kinds, sorter->kinds->len);
-            g_array_append_vals(sorter->kinds, &(Kind){round, 0, CLEW_NONE, CLEW_NONE, regularity},
-                                1);
+            g_array_append_vals(sorter->kinds,
+                                &(Kind){round, round, 0, CLEW_NONE, CLEW_NONE, regularity}, 1);
         }
         kind_at(sorter, sorter->kind_of[round])->count++;
+        kind_at(sorter, sorter->kind_of[round])->last = round;
     }
     g_array_sort_with_data(kinds, compare_kinds, (gpointer)sorter);
-    for (guint i = 0; i < kinds->len && hosts->len <= MOST_VARIANTS; i++) {
+    for (guint i = 0; i < kinds->len && hosts->len <= most_variants; i++) {
         Kind *kind = kind_at(sorter, clew_ids_get(kinds, i));
         if (!find_host(sorter, kind, hosts))
             clew_ids_add(hosts, kind->host = clew_ids_get(kinds, i));
     }
-    return hosts->len <= MOST_VARIANTS && take_turns(sorter, rounds, hosts->len);
+    return hosts->len <= most_variants && take_turns(sorter, rounds, hosts);
 }
 
 /* Returns FALSE if the family has to be uncut. An uncut round that is alone shows no rule. */
@@ -183,15 +186,6 @@ static void find_ragged_end(const Sorter *sorter) {
         }
 }
 
-/* Cuts `a` to the routine that it shares with `b`. A caller's number is below its callees'. */
-static ClewStack find_common_routine(const ClewStacks *paths, ClewStack a, ClewStack b) {
-    while (clew_stack_caller(paths, a) != clew_stack_caller(paths, b)) {
-        ClewStack *deeper = clew_stack_caller(paths, a) > clew_stack_caller(paths, b) ? &a : &b;
-        *deeper = clew_stack_caller(paths, *deeper);
-    }
-    return a;
-}
-
 static ClewPhase *make_phase(const ClewModel *model, const Kind *kind) {
     const ClewSpelling *spelling = model->spelling;
     ClewPhase *phase = g_new(ClewPhase, 1);
@@ -209,9 +203,9 @@ static ClewPhase *make_phase(const ClewModel *model, const Kind *kind) {
         for (guint32 at = share->start; at < share->end; at++) {
             const ClewCallSymbol *symbol = clew_symbol_at(spelling, at);
             if (symbol->path != phase->path)
-                phase->path = find_common_routine(spelling->paths, phase->path, symbol->path);
+                phase->path = clew_common_routine(spelling, phase->path, symbol->path);
             follows_race |= has_raced && symbol->key.type == CLEW_WRITE;
-            has_raced |= clew_symbol_is_racy(symbol);
+            has_raced |= symbol->is_racy;
         }
     }
     /* Sends after a race are taken for steady once they have come out alike three times. */

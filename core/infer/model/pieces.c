@@ -8,8 +8,9 @@ typedef struct {
     const ClewSpelling *spelling;
     ClewKinship *kin;
     GArray *pieces;
-    guint32 *seen_in; /* by channel: the end of the last stretch that had it */
-    guint32 family;   /* of the stretch at hand */
+    guint32 *seen_in;     /* by channel: the end of the last stretch that had it */
+    ClewLetters *periods; /* by family: the last that the rank had */
+    guint32 family;       /* of the stretch at hand */
     guint32 start;
 } Cutter;
 
@@ -30,36 +31,47 @@ static guint32 find_beginning(ClewLetters string, ClewTandem repeat) {
     return repeat.end == string.length ? repeat.end - repeat.period : repeat.start;
 }
 
-/* What lies between the periods is a piece too. It fails if that is over a quarter of the string,
- * as it is where only a loop over some neighbours repeats. */
-static gboolean cut_periods(const Cutter *cutter, ClewLetters string) {
-    ClewTandem repeat = clew_find_repeat(string);
-    const guint32 *period = string.letters + find_beginning(string, repeat);
+/* What lies between periods is a piece too, or several if it is as long as several. */
+static void cut_gap(const Cutter *cutter, guint32 from, guint32 to, guint32 period) {
+    guint32 step = (to - from) % period == 0 ? period : to - from;
+    while (from < to)
+        add_piece(cutter, from += step, FALSE);
+}
+
+static gboolean cut_at(const Cutter *cutter, ClewLetters string, ClewLetters period,
+                       guint32 most_between) {
     guint n_before = cutter->pieces->len;
     guint32 n_between = 0;
-    guint32 at = 0;
-    for (guint32 cut = 0; repeat.period && at < string.length && 4 * n_between <= string.length;) {
-        guint32 length = MIN(repeat.period, string.length - at);
-        if (!agree(string.letters + at, period, length)) {
+    guint32 cut = 0;
+    for (guint32 at = 0; at < string.length && n_between <= most_between;) {
+        guint32 length = MIN(period.length, string.length - at);
+        if (!agree(string.letters + at, period.letters, length)) {
             n_between++;
-            if (++at == string.length)
-                add_piece(cutter, at, FALSE);
+            at++;
             continue;
         }
-        if (at > cut)
-            add_piece(cutter, at, FALSE);
-        add_piece(cutter, cut = at += length, repeat.period == 1);
+        cut_gap(cutter, cut, at, period.length);
+        add_piece(cutter, cut = at += length, period.length == 1);
     }
-    gboolean is_cut = at == string.length && 4 * n_between <= string.length;
-    g_array_set_size(cutter->pieces, is_cut ? cutter->pieces->len : n_before);
-    return is_cut;
+    cut_gap(cutter, cut, string.length, period.length);
+    g_array_set_size(cutter->pieces, n_between <= most_between ? cutter->pieces->len : n_before);
+    return n_between <= most_between;
+}
+
+/* A period has to cover three quarters, or it may be only a loop over some neighbours. Returns it,
+ * or one without letters. */
+static ClewLetters cut_periods(const Cutter *cutter, ClewLetters string) {
+    ClewTandem repeat = clew_find_repeat(string);
+    ClewLetters period = {string.letters + find_beginning(string, repeat), repeat.period};
+    return repeat.period && cut_at(cutter, string, period, string.length / 4) ? period
+                                                                              : (ClewLetters){0};
 }
 
 static gboolean cut_by_symbols(const Cutter *cutter, guint32 length) {
     g_autofree guint32 *symbols = g_new(guint32, length);
     for (guint32 i = 0; i < length; i++)
         symbols[i] = clew_channel_at(cutter->spelling, cutter->start + i)->symbol;
-    return cut_periods(cutter, (ClewLetters){symbols, length});
+    return cut_periods(cutter, (ClewLetters){symbols, length}).length > 0;
 }
 
 static gboolean reuses_channel(const Cutter *cutter, ClewLetters string) {
@@ -72,12 +84,17 @@ static gboolean reuses_channel(const Cutter *cutter, ClewLetters string) {
     return FALSE;
 }
 
-/* Most of a rank's run has to hold its main loop, even if the peers change as that goes round. */
+/* A fault may spoil too much of a short stretch for it to show the period that an earlier one had.
+ * Most of a rank's run has to hold its main loop, even if the peers change as that goes round. */
 static void cut_stretch(const Cutter *cutter, guint32 length, gboolean is_most) {
     ClewLetters string = {cutter->spelling->tokens + cutter->start, length};
     ClewKinship *family = &cutter->kin[cutter->family];
+    ClewLetters *known = &cutter->periods[cutter->family];
     if (!family->is_uncut && reuses_channel(cutter, string)) {
-        if (cut_periods(cutter, string) || (is_most && cut_by_symbols(cutter, length)))
+        ClewLetters period = cut_periods(cutter, string);
+        *known = period.length ? period : *known;
+        if (period.length || (known->length && cut_at(cutter, string, *known, length / 2)) ||
+            (is_most && cut_by_symbols(cutter, length)))
             return;
         family->is_uncut = is_most;
     }
@@ -107,7 +124,8 @@ static void cut_rank(Cutter *cutter, guint32 pid) {
 GArray *clew_cut_into_pieces(const ClewSpelling *spelling, ClewKinship *kin, guint32 *first) {
     g_autofree guint32 *seen_in = g_new0(guint32, spelling->channels->len + 1);
     g_autofree guint32 *seen_on = g_new0(guint32, spelling->symbols->len + 1);
-    Cutter cutter = {spelling, kin, g_array_new(FALSE, FALSE, sizeof(ClewPiece)), seen_in};
+    g_autofree ClewLetters *periods = g_new0(ClewLetters, spelling->symbols->len + 1);
+    Cutter cutter = {spelling, kin, g_array_new(FALSE, FALSE, sizeof(ClewPiece)), seen_in, periods};
     first[0] = 0;
     for (guint32 pid = 0; pid < spelling->history->n_procs; pid++) {
         cut_rank(&cutter, pid);
@@ -116,6 +134,7 @@ GArray *clew_cut_into_pieces(const ClewSpelling *spelling, ClewKinship *kin, gui
             ClewPiece *piece = &g_array_index(cutter.pieces, ClewPiece, i);
             piece->is_last = seen_on[piece->family] != pid + 1;
             seen_on[piece->family] = pid + 1;
+            periods[piece->family].length = 0;
         }
     }
     return cutter.pieces;

@@ -98,7 +98,13 @@ static guint32 find_symbol(Speller *speller, ClewEvent row, const ClewEventKey *
     guint32 number = *clew_flat_map_at(&speller->symbols, hash, spelling->symbols->len);
     if (number == spelling->symbols->len)
         g_array_append_val(spelling->symbols, symbol);
-    g_array_index(spelling->symbols, ClewCallSymbol, number).is_chosen |= symbol.is_chosen;
+    ClewCallSymbol *known = &g_array_index(spelling->symbols, ClewCallSymbol, number);
+    const char *function = clew_history_text(history, CLEW_FIELD_CALL, row);
+    known->is_chosen |= symbol.is_chosen;
+    known->is_racy |=
+        key->is_wildcard ||
+        (symbol.is_chosen && !(function && strstr(function, "Wait") &&
+                               clew_history_column(history, CLEW_FIELD_POSTED)->length > 0));
     return number;
 }
 
@@ -187,6 +193,23 @@ static void sort_by_start(ClewSpelling *spelling, guint32 from, guint32 to) {
     }
 }
 
+/* A request that was open while another was chosen has raced with all that the rank did between. */
+static void order_requests(ClewSpelling *spelling, guint32 pid) {
+    guint32 first = spelling->first[pid];
+    guint32 end = spelling->first[pid + 1];
+    for (guint32 from = first, at = first, last_choice = first; at <= end; at++) {
+        if (at < end && clew_symbol_at(spelling, at)->is_chosen)
+            continue;
+        if (at > from + 1)
+            sort_by_start(spelling, from, at);
+        if (at > from &&
+            first + clew_history_posted(spelling->history, spelling->rows[from]) < last_choice)
+            ((ClewCallSymbol *)clew_symbol_at(spelling, from))->is_racy = TRUE;
+        last_choice = at > from ? at : last_choice;
+        from = at + 1;
+    }
+}
+
 static void spell_rank(Speller *speller, guint32 pid) {
     ClewSpelling *spelling = speller->spelling;
     const ClewHistory *history = spelling->history;
@@ -198,15 +221,8 @@ static void spell_rank(Speller *speller, guint32 pid) {
     for (guint i = 0; i < n_pending; i++)
         if (pending[i] >= history->n_events && could_be_event(history, pending[i]))
             add_row(speller, pid, pending[i]);
-    guint32 end = spelling->first[pid + 1];
-    for (guint32 from = spelling->first[pid], at = from; at <= end; at++) {
-        if (at < end && clew_symbol_at(spelling, at)->is_chosen)
-            continue;
-        if (at > from + 1)
-            sort_by_start(spelling, from, at);
-        from = at + 1;
-    }
-    for (guint32 at = spelling->first[pid]; at < end; at++)
+    order_requests(spelling, pid);
+    for (guint32 at = spelling->first[pid]; at < spelling->first[pid + 1]; at++)
         spelling->positions[spelling->rows[at]] = at;
 }
 
@@ -272,4 +288,19 @@ guint32 clew_partner_at(const ClewSpelling *spelling, guint32 position) {
     if (instance)
         link = history->members[link + 1 < instance->end ? link + 1 : instance->first];
     return link == CLEW_NONE ? CLEW_NONE : spelling->positions[link];
+}
+
+/* A caller's number is below its callees'. */
+ClewStack clew_common_routine(const ClewSpelling *spelling, ClewStack a, ClewStack b) {
+    const ClewStacks *paths = spelling->paths;
+    while (clew_stack_caller(paths, a) != clew_stack_caller(paths, b)) {
+        ClewStack *deeper = clew_stack_caller(paths, a) > clew_stack_caller(paths, b) ? &a : &b;
+        *deeper = clew_stack_caller(paths, *deeper);
+    }
+    return a;
+}
+
+int clew_compare_paths(const ClewSpelling *spelling, ClewStack a, ClewStack b) {
+    return CLEW_COMPARE(clew_stack_top(spelling->paths, clew_common_routine(spelling, a, b))->line,
+                        clew_stack_top(spelling->paths, clew_common_routine(spelling, b, a))->line);
 }

@@ -23,6 +23,7 @@ typedef struct {
     ClewStack path;     /* in `paths` */
     ClewQuark start;    /* the site of the call that starts it, if another completes it */
     gboolean is_chosen; /* timing decides when it completes among others */
+    gboolean is_racy;   /* and also which messages it gets, or what the rank does before it */
 } ClewCallSymbol;
 
 typedef struct {
@@ -69,9 +70,11 @@ static inline ClewEventKey clew_key_at(const ClewSpelling *spelling, guint32 pos
     return clew_event_key_of(spelling->history, spelling->rows[position]);
 }
 
-static inline gboolean clew_symbol_is_racy(const ClewCallSymbol *symbol) {
-    return symbol->is_chosen || symbol->key.is_wildcard;
-}
+/* Cuts path `a` to the innermost routine that it shares with `b`. */
+ClewStack clew_common_routine(const ClewSpelling *spelling, ClewStack a, ClewStack b);
+
+/* Whether `a` comes before `b` in the source, is at its line, or comes after it: -1, 0 or 1. */
+int clew_compare_paths(const ClewSpelling *spelling, ClewStack a, ClewStack b);
 
 /* The position of the message's other end or of the collective's next member, or CLEW_NONE. */
 guint32 clew_partner_at(const ClewSpelling *spelling, guint32 position);

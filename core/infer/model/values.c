@@ -2,15 +2,17 @@
 
 #include "infer/rules/majority.h"
 
-/* It takes three alike to show that a fourth is odd. */
-enum { FEWEST_TO_JUDGE = 4 };
+/* It takes three alike to show that a fourth is odd. A round that is meant to differ counts as more
+ * misfits than a sound run may have. */
+enum { FEWEST_TO_JUDGE = 4, MEANT = 2 };
 
 /* One value of one symbol. */
 typedef struct {
     guint32 symbol;
     guint32 n_slots;
     ClewMajority shift;
-    guint32 n_misfits[CLEW_VALUE_FREE]; /* by rule */
+    guint32 n_misfits[CLEW_VALUE_FREE]; /* by rule: the rounds that break it */
+    guint32 n_odd[CLEW_VALUE_FREE];     /* and its events that do in the round at hand */
 } Series;
 
 /* One value of one event of the typical round. */
@@ -27,10 +29,25 @@ typedef struct {
     GArray *slots;
 } Fit;
 
+/* How many calls before its end, and whether those next to it are alike. */
+static guint64 describe_start(const ClewSpelling *spelling, guint32 position) {
+    const ClewCalls *calls = &spelling->history->calls;
+    ClewCall start = clew_history_start_call(spelling->history, spelling->rows[position]);
+    ClewCall end = clew_history_timing_call(spelling->history, spelling->rows[position]);
+    gint64 site = clew_call_code(calls, CLEW_CALLS_SITE, start);
+    return 4 * (guint64)(end - start) +
+           2 * (guint64)(clew_call_code(calls, CLEW_CALLS_SITE, start - 1) == site) +
+           (clew_call_code(calls, CLEW_CALLS_SITE, start + 1) == site);
+}
+
 guint64 clew_value_at(const ClewSpelling *spelling, guint32 position, ClewValueField field) {
     ClewEvent row = spelling->rows[position];
-    if (field == CLEW_VALUE_SIZE)
-        return (guint64)clew_history_code(spelling->history, CLEW_FIELD_BYTES, row);
+    if (field == CLEW_VALUE_START)
+        return clew_symbol_at(spelling, position)->start ? describe_start(spelling, position) : 0;
+    if (field != CLEW_VALUE_LABEL)
+        return (guint64)clew_history_code(
+            spelling->history, field == CLEW_VALUE_SIZE ? CLEW_FIELD_BYTES : CLEW_FIELD_CAPACITY,
+            row);
     if (clew_history_type(spelling->history, row) == CLEW_WRITE ||
         clew_type_is_message(clew_symbol_at(spelling, position)->key.type))
         return (guint64)clew_history_code(spelling->history, CLEW_FIELD_TAG, row);
@@ -61,7 +78,7 @@ static void lay_out_slots(const Fit *fit, guint32 round) {
         }
 }
 
-/* A first or last round often differs on purpose. With few ranks to compare, it counts double. */
+/* What most ranks do is meant. So, where they are too few to tell, is a first or last round. */
 static void count_misfits(const Fit *fit, guint32 round, gboolean is_outermost) {
     Series *all = (Series *)fit->series->data;
     Slot *slots = (Slot *)fit->slots->data;
@@ -79,16 +96,23 @@ static void count_misfits(const Fit *fit, guint32 round, gboolean is_outermost) 
         clew_majority_vote(&all[slots[i].series].shift, (gint64)slots[i].shift);
     for (guint i = 0; any_shift && i < n; i++) {
         Series *series = &all[slots[i].series];
-        guint32 weight = is_outermost && series->n_slots < FEWEST_TO_JUDGE ? 2 : 1;
-        series->n_misfits[CLEW_VALUE_CONSTANT] += slots[i].shift ? weight : 0;
-        series->n_misfits[CLEW_VALUE_SHIFTING] += (gint64)slots[i].shift != series->shift.value;
+        series->n_odd[CLEW_VALUE_CONSTANT] += slots[i].shift != 0;
+        series->n_odd[CLEW_VALUE_SHIFTING] += (gint64)slots[i].shift != series->shift.value;
+    }
+    for (guint i = 0; any_shift && i < fit->series->len * CLEW_VALUE_FREE; i++) {
+        Series *series = &all[i / CLEW_VALUE_FREE];
+        guint32 n_odd = series->n_odd[i % CLEW_VALUE_FREE];
+        gboolean is_meant =
+            series->n_slots < FEWEST_TO_JUDGE ? is_outermost : 2 * n_odd > series->n_slots;
+        series->n_misfits[i % CLEW_VALUE_FREE] += n_odd == 0 ? 0 : is_meant ? MEANT : 1;
+        series->n_odd[i % CLEW_VALUE_FREE] = 0;
     }
 }
 
-/* One odd value may be a fault. More are the program's own, unless the run went wrong. */
+/* One odd round may be a fault. More are the program's own, unless the run went wrong. */
 static ClewValueRule choose_rule(const Fit *fit, const Series *series) {
     guint32 n_rounds = fit->phase->rounds->len;
-    guint32 n_allowed = fit->model->is_tolerant && n_rounds >= FEWEST_TO_JUDGE;
+    guint32 n_allowed = fit->model->rigour == CLEW_TOLERANT && n_rounds >= FEWEST_TO_JUDGE;
     if (fit->model->has_symptom)
         n_allowed *= MAX(2, (guint32)clew_few_of(n_rounds));
     if (series->n_misfits[CLEW_VALUE_CONSTANT] <= n_allowed)

@@ -3,8 +3,13 @@
 
 #include "infer/model/model.h"
 
-/* The label of a message is its tag, and that of a collective its root with its reduction. */
-typedef enum { CLEW_VALUE_LABEL, CLEW_VALUE_SIZE, CLEW_N_VALUES } ClewValueField;
+typedef enum {
+    CLEW_VALUE_LABEL, /* a message's tag, or a collective's root and reduction */
+    CLEW_VALUE_SIZE,
+    CLEW_VALUE_CAPACITY,
+    CLEW_VALUE_START, /* of a request: where it was started among the calls around it */
+    CLEW_N_VALUES,
+} ClewValueField;
 
 typedef enum {
     CLEW_VALUE_CONSTANT, /* as at the same place of the typical round */

@@ -50,7 +50,8 @@ static void list_slots(Fitter *fitter) {
                 !clew_type_is_marker(slot.key.type) && clew_partner_at(spelling, at) == CLEW_NONE;
             g_array_append_val(fitter->slots, slot);
         }
-    fitter->is_tolerant = went_wrong && fitter->model->is_tolerant && fitter->model->has_symptom;
+    fitter->is_tolerant =
+        went_wrong && fitter->model->rigour == CLEW_TOLERANT && fitter->model->has_symptom;
 }
 
 /* Keeps in the term only the size and root that this event has too. */
@@ -226,6 +227,24 @@ static void find_blocks(const Fitter *fitter, const GArray *loops, const guint32
     }
 }
 
+static int compare_lines(gconstpointer a, gconstpointer b, gpointer data) {
+    const Fitter *fitter = data;
+    const ClewSpelling *spelling = fitter->model->spelling;
+    const ClewTerm *terms = (ClewTerm *)fitter->terms->data;
+    return clew_compare_paths(spelling,
+                              clew_symbol(spelling, terms[*(const guint32 *)a].symbol)->path,
+                              clew_symbol(spelling, terms[*(const guint32 *)b].symbol)->path);
+}
+
+/* Where the ranks leave the order open, the source settles it. */
+static GArray *choose_order(const Fitter *fitter, const ClewFollows *follows) {
+    g_autoptr(GArray) order = clew_follows_order(follows);
+    g_autoptr(GArray) as_written = g_array_copy(order);
+    g_array_sort_with_data(as_written, compare_lines, (gpointer)fitter);
+    g_autoptr(GArray) loops = clew_follows_loops(follows, as_written);
+    return loops->len == 0 ? g_steal_pointer(&as_written) : g_steal_pointer(&order);
+}
+
 static void order_terms(const Fitter *fitter) {
     g_autoptr(ClewFollows) follows = clew_follows_new();
     g_autofree guint32 *places = g_new0(guint32, fitter->terms->len + 1);
@@ -237,7 +256,7 @@ static void order_terms(const Fitter *fitter) {
             previous = slot->term;
         }
     }
-    g_autoptr(GArray) order = clew_follows_order(follows);
+    g_autoptr(GArray) order = choose_order(fitter, follows);
     g_autoptr(GArray) loops = clew_follows_loops(follows, order);
     for (guint i = 0; i < order->len; i++) {
         places[clew_ids_get(order, i)] = i;
@@ -281,7 +300,7 @@ void clew_fit_blocks(const ClewModel *model, guint32 letter) {
                      slots,
                      terms,
                      {of_sends, of_receives},
-                     .is_pairwise = TRUE};
+                     .is_pairwise = !model->grid.wraps[0]};
     list_slots(&fitter);
     find_terms(&fitter);
     order_terms(&fitter);

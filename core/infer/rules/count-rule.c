@@ -145,7 +145,8 @@ ClewCountRule clew_count_rule_fit(const guint32 *counts, const ClewPeerRule *pee
         for (guint i = peers->kind == CLEW_PEER_ANY; i < G_N_ELEMENTS(pers); i++) {
             ClewCountRule rule = {TRUE, .per = pers[i]};
             gboolean is_doubtful = i == 1 && (grid->n_procs < 3 || most != grid->n_procs - 1);
-            if (!is_doubtful && fit_per(&rule, counts, grid, tolerates || (i == 0 && is_tolerant)))
+            if (!is_doubtful && fit_per(&rule, counts, grid,
+                                        tolerates || (pers[i].kind == peers->kind && is_tolerant)))
                 return rule;
         }
     }

@@ -124,7 +124,7 @@ static void settle_term(const Fitter *fitter, ClewTerm *term, const Votes *votes
                         gboolean is_dynamic) {
     ClewModel *model = fitter->model;
     guint32 n = term->n_events;
-    guint32 n_odd = model->is_tolerant && is_dynamic && clew_few_of(n) > 0;
+    guint32 n_odd = model->rigour == CLEW_TOLERANT && is_dynamic && clew_few_of(n) > 0;
     guint32 n_astray = model->has_symptom ? n_odd : 0;
     term->is_answer = votes->n_answers + n_astray >= n;
     if (!term->is_answer && votes->peer.lead + 2 * n_astray >= n)

@@ -67,11 +67,35 @@ static void append_name(GString *out, GString *guard, const char *field, ClewVal
     }
 }
 
-static void append_guard(GString *out, const Writer *writer, GString *guard, ClewQuark site) {
-    if (writer->is_guarded && writer->routine)
-        append_quoted(guard, "within(", clew_quark_text(writer->routine), ")");
-    else if (writer->is_guarded && site)
-        append_quoted(guard, "site == ", clew_quark_text(site), "");
+static gboolean passes_through(const ClewStacks *paths, ClewStack path, ClewQuark routine) {
+    while (path && clew_stack_top(paths, path)->function != routine)
+        path = clew_stack_caller(paths, path);
+    return path != CLEW_NO_STACK;
+}
+
+/* The routine that tells a path from another, or else the line at which they part. */
+static ClewQuark tell_apart(const ClewSpelling *spelling, ClewStack path, ClewStack rival) {
+    const ClewStacks *paths = spelling->paths;
+    ClewStack fork = clew_common_routine(spelling, path, rival);
+    ClewQuark mark = clew_stack_top(paths, fork)->place;
+    for (; path != fork; path = clew_stack_caller(paths, path)) {
+        ClewQuark routine = clew_stack_top(paths, path)->function;
+        mark = routine && !passes_through(paths, rival, routine) ? routine : mark;
+    }
+    return mark;
+}
+
+static void append_guard(GString *out, const Writer *writer, GString *guard, const ClewTerm *term) {
+    const ClewSpelling *spelling = writer->model->spelling;
+    ClewStack path = clew_symbol(spelling, term->symbol)->path;
+    g_autoptr(GArray) marks = clew_ids_new();
+    for (guint i = 0; path && writer->rivals && i < writer->rivals->len; i++)
+        if (clew_ids_get(writer->rivals, i) != path)
+            clew_ids_add(marks, tell_apart(spelling, path, clew_ids_get(writer->rivals, i)));
+    clew_ids_sort_unique(marks);
+    for (guint i = 0; i < marks->len; i++)
+        if (clew_ids_get(marks, i))
+            append_quoted(guard, "within(", clew_quark_text(clew_ids_get(marks, i)), ")");
     if (guard->len > 0)
         g_string_append_printf(out, "[%s]", guard->str);
 }
@@ -96,14 +120,14 @@ static void append_multicast(GString *out, const Writer *writer, const ClewTerm 
     g_string_append(out, "(M");
     append_name(out, guard, "op == ", clew_string(term->key.op));
     append_root(guard, writer, "pid", term->key.peer);
-    append_guard(out, writer, guard, 0);
+    append_guard(out, writer, guard, term);
     g_string_append(out, " + R");
     g_string_truncate(guard, 0);
     if (clew_history_quark(history, CLEW_FIELD_OP, read) == term->key.op)
         append_name(out, guard, "op == ", clew_string(term->key.op));
     if (clew_history_get(history, CLEW_FIELD_PEER, read).kind != CLEW_NIL)
         append_root(guard, writer, "peer", term->key.peer);
-    append_guard(out, writer, guard, clew_history_quark(history, CLEW_FIELD_SITE, read));
+    append_guard(out, writer, guard, term);
     g_string_append_c(out, ')');
 }
 
@@ -140,7 +164,7 @@ static void append_event(GString *out, const Writer *writer, const ClewTerm *ter
     clew_peer_rule_append_guard(guard, &term->peers, &writer->model->grid, writer->needs);
     append_root(guard, writer, "peer", key->peer);
     append_tag_rule(guard, term);
-    append_guard(out, writer, guard, key->site);
+    append_guard(out, writer, guard, term);
 }
 
 static void add_remark(ClewLine *line, const char *remark) {
@@ -297,10 +321,30 @@ static void add_form(const Writer *writer, const ClewRoundPattern *pattern, cons
                                form->kind == CLEW_FORM_OPTION ? '?' : '*');
 }
 
+/* The root and the others often call one collective from different lines. */
+static gboolean is_one_collective(const Writer *writer, const ClewRoundPattern *pattern) {
+    const ClewModel *model = writer->model;
+    guint32 n_events = 0;
+    CLEW_FOREACH_SHARE (share, &model->rounds, clew_phase(model, writer->letter)->typical)
+        n_events += clew_share_length(share) == 1;
+    for (guint i = 0; i < pattern->terms->len; i++)
+        if (!clew_term_at(pattern, i)->key.op ||
+            clew_term_at(pattern, i)->key.op != clew_term_at(pattern, 0)->key.op)
+            return FALSE;
+    return n_events == model->history->n_procs && !writer->rivals && !pattern->form;
+}
+
 /* Any rank may be idle in an irregular phase, so each part is optional. */
 void clew_write_pattern(const Writer *writer, const ClewRoundPattern *pattern) {
     const ClewForm *form = pattern->form;
     guint last_answer = 0;
+    if (is_one_collective(writer, pattern)) {
+        clew_lines_add(writer->lines);
+        add_event(writer, "", clew_term_at(pattern, 0));
+        for (guint i = 1; i < pattern->terms->len; i++)
+            comment_on(writer, clew_term_at(pattern, i));
+        return;
+    }
     add_blocks(writer, pattern);
     for (guint i = 0; form && i < form->parts->len; i++)
         last_answer = has_answer(pattern, clew_form_part(form, i)) ? i + 1 : last_answer;

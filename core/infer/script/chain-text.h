@@ -14,9 +14,9 @@ typedef struct {
     const ClewModel *model;
     guint32 letter;
     guint *needs;
-    /* A guarded event says where it is made: within `routine`, or without one at its site. */
-    gboolean is_guarded;
-    ClewQuark routine;
+    /* NULL, or the ClewStack of other events that it might take. Its own then say where they are.
+     */
+    const GArray *rivals;
 } ClewChainWriter;
 
 GArray *clew_lines_new(void);

@@ -10,7 +10,7 @@ typedef struct {
     const ClewModel *model;
     GHashTable *taken;   /* names */
     GHashTable *defined; /* names, by the wish and the text that they were made for */
-    GHashTable *guarded; /* letters of the form */
+    GHashTable *rivals;  /* by letter of the form, as a ClewChainWriter has them */
     GString *pchains;
     GString *ptchains;
     guint needs; /* the functions that `pchains` calls */

@@ -46,7 +46,8 @@ const char *clew_make_name(GHashTable *taken, const ClewHistory *history, const 
 char *clew_routine_name(ClewQuark routine) {
     const char *text = routine ? clew_quark_text(routine) : "";
     char *name = g_strndup(text, *text == '(' ? strlen(text) : strcspn(text, "(<"));
-    for (const char *scope; strlen(name) > LONGEST_NAME && (scope = strstr(name, "::"));)
+    for (const char *scope;
+         (scope = strstr(name, "::")) && (strlen(name) > LONGEST_NAME || strstr(scope + 2, "::"));)
         memmove(name, scope + 2, strlen(scope + 2) + 1);
     return name;
 }

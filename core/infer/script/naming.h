@@ -7,7 +7,7 @@
  * to `taken`, a set of interned strings. */
 const char *clew_make_name(GHashTable *taken, const ClewHistory *history, const char *wish);
 
-/* Without its parameters, and without its class if that makes it long. */
+/* Without its parameters and namespaces, and without its class if that makes it long. */
 char *clew_routine_name(ClewQuark routine);
 
 /* For phases that make one p-chain: its marker's name, else `routine` if that is not 0, else that

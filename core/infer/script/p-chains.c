@@ -175,10 +175,8 @@ const char *clew_write_pchain(ClewScriptDraft *draft, const ClewForm *form, guin
         const ClewForm *leaf = leaf_in(clew_form_part(form, i));
         const ClewPhase *phase = clew_phase(draft->model, leaf->letter);
         const ClewRoundPattern *pattern = phase->patterns->pdata[0];
-        gboolean is_guarded = g_hash_table_contains(draft->guarded, leaf) ||
-                              (draft->options->is_guarded && !clew_pattern_is_counted(pattern));
-        ClewChainWriter writer = {lines,         draft->model, leaf->letter,
-                                  &draft->needs, is_guarded,   routine};
+        ClewChainWriter writer = {lines, draft->model, leaf->letter, &draft->needs,
+                                  g_hash_table_lookup(draft->rivals, leaf)};
         is_coarse |= pattern->form && !pattern->serves;
         clew_ids_add(letters, leaf->letter);
         add_exceptions(draft, leaf->letter, lines, ending);

@@ -122,7 +122,7 @@ static char *wish_for_loop(const ClewScriptDraft *draft, const ClewForm *loop) {
     while (outer->parent && !outer->routine && (outer == loop || outer->kind != CLEW_FORM_LOOP))
         outer = outer->parent;
     g_autofree char *routine = clew_routine_name(outer->routine);
-    if (loop == model->main_loop || outer->kind == CLEW_FORM_LOOP)
+    if (loop == model->main_loop || (outer != loop && outer->kind == CLEW_FORM_LOOP))
         return g_strdup(loop == model->main_loop ? "step" : "substep");
     if (outer->routine)
         return g_strconcat(routine, "_step", NULL);
@@ -183,14 +183,30 @@ static void add_parts(ClewScriptDraft *draft, const ClewForm *form, ClewQuark ro
     }
 }
 
-static void guard_choices(GHashTable *guarded, const ClewForm *form) {
+static void add_rival(const ClewScriptDraft *draft, const ClewForm *leaf, const ClewForm *next) {
+    const ClewCallSymbol *own = clew_phase_symbol(draft->model, leaf->letter);
+    const ClewCallSymbol *other = clew_phase_symbol(draft->model, next->letter);
+    if (leaf->letter == next->letter || own->key.op != other->key.op)
+        return;
+    if (!g_hash_table_contains(draft->rivals, leaf))
+        g_hash_table_insert(draft->rivals, (gpointer)leaf, clew_ids_new());
+    clew_ids_add(g_hash_table_lookup(draft->rivals, leaf), other->path);
+}
+
+/* Whatever may take more or less must not take what comes after it. */
+static void find_rivals(const ClewScriptDraft *draft, const ClewForm *form) {
     g_autoptr(GPtrArray) firsts = g_ptr_array_new();
-    if (form->kind == CLEW_FORM_LOOP || form->kind == CLEW_FORM_OPTION)
+    g_autoptr(GPtrArray) followers = g_ptr_array_new();
+    if (form->kind == CLEW_FORM_LETTER
+            ? !clew_pattern_is_counted(clew_phase(draft->model, form->letter)->patterns->pdata[0])
+            : form->kind != CLEW_FORM_SEQUENCE) {
         clew_form_add_firsts(form, firsts);
-    for (guint i = 0; i < firsts->len; i++)
-        g_hash_table_add(guarded, firsts->pdata[i]);
+        clew_form_add_followers(form, followers);
+    }
+    for (guint i = 0; i < firsts->len * followers->len; i++)
+        add_rival(draft, firsts->pdata[i / followers->len], followers->pdata[i % followers->len]);
     for (guint i = 0; i < form->parts->len; i++)
-        guard_choices(guarded, clew_form_part(form, i));
+        find_rivals(draft, clew_form_part(form, i));
 }
 
 static void write_match(ClewScriptDraft *draft) {
@@ -214,15 +230,16 @@ ClewScript *clew_script_new(const ClewScriptOptions *options) {
     ClewScript *script = g_new0(ClewScript, 1);
     g_autoptr(GHashTable) taken = g_hash_table_new(NULL, NULL);
     g_autoptr(GHashTable) defined = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
-    g_autoptr(GHashTable) guarded = g_hash_table_new(NULL, NULL);
+    g_autoptr(GHashTable) rivals =
+        g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)g_array_unref);
     g_autoptr(GString) pchains = g_string_new(NULL);
     g_autoptr(GString) ptchains = g_string_new(NULL);
     ClewScriptDraft draft = {script,  options, options->model, taken,
-                             defined, guarded, pchains,        ptchains};
+                             defined, rivals,  pchains,        ptchains};
     GString *text = g_string_new(NULL);
     script->nodes = clew_ids_new();
     if (options->is_guarded)
-        guard_choices(guarded, options->model->form);
+        find_rivals(&draft, options->model->form);
     write_match(&draft);
     clew_append_definitions(text, &options->model->grid, draft.needs);
     g_string_append_printf(text, "%s%s%s%s", text->len ? "\n" : "", pchains->str,
