@@ -20,7 +20,8 @@ static ClewValue within(ClewRowCall *call, const ClewValue *args) {
 
 const ClewBuiltin clew_stack_functions[] = {
     {"within", "within(routine, leaves)",
-     "1 if a routine is anywhere on the stack of the call. In a guard, the name alone will do.",
+     "1 if a routine, or a line such as halo.c:41, is on the stack of the call. In a guard, the "
+     "name alone will do.",
      "within(\"solve\", send[0])", "0", .kind = CLEW_BUILTIN_ANCHORED, .min_args = 1, .max_args = 2,
      .row = within},
     {0},

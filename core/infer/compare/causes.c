@@ -179,7 +179,7 @@ static GArray *gather_alike(const ClewWalk *walk, const GArray *lapses, guint fi
     const ClewLapse *leader = clew_lapse_at(lapses, first);
     g_autoptr(GArray) alike = clew_ids_new();
     GArray *ranks = clew_ids_new();
-    for (guint i = first; i < lapses->len && !clew_lapse_is_ending(leader); i++) {
+    for (guint i = first; i < lapses->len && leader->kind <= CLEW_DEPARTURE_SWAPPED; i++) {
         const ClewLapse *lapse = clew_lapse_at(lapses, i);
         if (lapse->kind == leader->kind && lapse->step == leader->step &&
             was_received(walk->history, lapse) == was_received(walk->history, leader)) {

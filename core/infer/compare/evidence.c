@@ -51,7 +51,14 @@ static gboolean is_action(const ClewWalk *walk, const ClewLapse *lapse) {
 
 /* These leave every message with its receive. One that the program does only once in its own run,
  * as a last message with another tag, is likely meant. */
-static gboolean can_pass_unnoticed(const ClewLapse *lapse, gboolean is_own) {
+static gboolean can_pass_unnoticed(const ClewWalk *walk, const ClewLapse *lapse, gboolean is_own) {
+    guint32 partner =
+        lapse->kind == CLEW_DEPARTURE_SIZE ? clew_partner_at(walk->spelling, lapse->at) : CLEW_NONE;
+    /* A receiver that makes room for just that size has expected it. */
+    if (partner != CLEW_NONE && clew_key_at(walk->spelling, partner).capacity != CLEW_NO_SIZE &&
+        clew_key_at(walk->spelling, partner).capacity ==
+            clew_key_at(walk->spelling, lapse->at).size)
+        return FALSE;
     return lapse->kind == CLEW_DEPARTURE_SIZE || lapse->kind == CLEW_DEPARTURE_SWAPPED ||
            lapse->kind == CLEW_DEPARTURE_REDUCTION ||
            (lapse->kind == CLEW_DEPARTURE_TAG && !is_own);
@@ -68,7 +75,7 @@ static gboolean are_credible(const ClewWalk *walk, const ClewExpecter *expecter)
             (!lapse->is_cause && lapse->kind == CLEW_DEPARTURE_SIZE && lapse->n_repeats == 0))
             continue;
         is_slip &= ranks->len == 0 && lapse->n_repeats == 0 && lapse->step < walk->model->n_whole &&
-                   can_pass_unnoticed(lapse, expecter->is_own);
+                   can_pass_unnoticed(walk, lapse, expecter->is_own);
         clew_ids_add(ranks, lapse->pid);
     }
     clew_ids_sort_unique(ranks);

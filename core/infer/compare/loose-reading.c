@@ -160,7 +160,7 @@ void clew_read_loosely(ClewReading *reading) {
         read_opening(reading, reader.end);
     reading->guide.is_exact = FALSE;
     reading->n_ahead = 0;
-    for (; reading->at < reader.end; reading->at++, reading->n_matched++)
+    for (; reading->at < reader.end; reading->at++)
         if (reader.pattern->form)
             check_event(&reader);
 }

@@ -29,6 +29,18 @@ static guint32 find_overall(const ClewWalk *walk, guint32 step, const ClewIterat
     return CLEW_NONE;
 }
 
+/* The first term of that type and site; or, for a rank that has heard from another, the commonest. */
+static const ClewTerm *find_term(const ClewRoundPattern *pattern, const ClewEventKey *key, gboolean has_heard) {
+    const ClewTerm *best = NULL;
+    for (guint i = 0; i < pattern->terms->len; i++) {
+        const ClewTerm *term = clew_term_at(pattern, i);
+        if (term->key.type == key->type && term->key.site == key->site &&
+            (!best || (has_heard && term->n_events > best->n_events)))
+            best = term;
+    }
+    return best;
+}
+
 /* In an irregular phase each rank has loops of its own, which it counts by their first events. */
 static guint32 find_own_iteration(const ClewWalk *walk, const ClewLapse *lapse) {
     const ClewSpelling *spelling = walk->spelling;
@@ -38,18 +50,14 @@ static guint32 find_own_iteration(const ClewWalk *walk, const ClewLapse *lapse) 
     gboolean is_due = lapse->has_expected && !lapse->is_doubled;
     ClewEventKey key = is_due || at == spelling->first[lapse->pid + 1] ? lapse->expected.key
                                                                        : clew_key_at(spelling, at);
-    const ClewTerm *term = is_due ? lapse->expected.term : NULL;
-    for (guint i = 0; i < pattern->terms->len && !term; i++)
-        if (clew_term_at(pattern, i)->key.type == key.type &&
-            clew_term_at(pattern, i)->key.site == key.site)
-            term = clew_term_at(pattern, i);
+    guint32 counts[CLEW_N_TYPES] = {0};
+    while (at-- > spelling->first[lapse->pid] && walk->steps[at] == lapse->step)
+        counts[clew_symbol_at(spelling, at)->key.type]++;
+    const ClewTerm *term = is_due && lapse->expected.term ? lapse->expected.term : find_term(pattern, &key, counts[CLEW_READ] > 0);
     if (!pattern->form || !term || term->head == CLEW_NONE || phase->rounds->len > 1)
         return CLEW_NONE;
     ClewType type = clew_term_at(pattern, term->head)->key.type;
-    guint32 count = 0;
-    while (at-- > spelling->first[lapse->pid] && walk->steps[at] == lapse->step)
-        count += clew_symbol_at(spelling, at)->key.type == type;
-    return count - (key.type != type && count > 0);
+    return counts[type] - (key.type != type && counts[type] > 0);
 }
 
 /* Whether the form comes to a letter before it comes to the main loop. */
@@ -71,6 +79,13 @@ static void append_place(GString *out, const ClewModel *model, const ClewForm *l
         g_string_append(out, is_early(model, leaf) ? "the set-up" : "the shut-down");
 }
 
+/* A loop that has few of the events is no landmark for what lies outside it. */
+static gboolean has_bearings(const ClewModel *model, const GPtrArray *loops) {
+    return !model->main_loop ||
+           (loops->len > 0 && ((ClewIteration *)loops->pdata[0])->loop == model->main_loop) ||
+           4 * clew_model_weigh(model, model->main_loop) > model->history->n_events;
+}
+
 void clew_put_iteration(const ClewWalk *walk, const ClewLapse *lapse, ClewDiagnostic *departure) {
     const ClewForm *leaf = lapse->step < walk->spots->len
                                ? g_array_index(walk->spots, ClewSpot, lapse->step).leaf
@@ -84,7 +99,10 @@ void clew_put_iteration(const ClewWalk *walk, const ClewLapse *lapse, ClewDiagno
         clew_ids_add(departure->iterations, ((const ClewIteration *)loops->pdata[i])->index);
     if (own != CLEW_NONE)
         clew_ids_add(departure->iterations, own);
-    append_place(place, walk->model, leaf, loops, departure->iterations);
+    if (has_bearings(walk->model, loops))
+        append_place(place, walk->model, leaf, loops, departure->iterations);
+    else
+        g_string_printf(place, "its event %u", lapse->at - walk->spelling->first[lapse->pid]);
     if (loops->len > 0)
         departure->overall = find_overall(walk, lapse->step, loops->pdata[0]);
     if (departure->overall != CLEW_NONE)

@@ -171,7 +171,7 @@ static guint apply_edit(ClewReading *reading, guint i, guint n_due) {
         reading->n_edits +=
             edit.kind == CLEW_DEPARTURE_SWAPPED ? 1 : MAX(edit.n_expected, edit.n_found);
     }
-    reading->n_matched += MIN(edit.n_expected, edit.n_found);
+
     reading->at += edit.n_found;
     return edit.n_expected;
 }
@@ -185,7 +185,7 @@ static void read_events(ClewReading *reading, gboolean is_strict, gboolean has_l
                                        : agrees(reading, i, reading->at)) {
             if (kind != CLEW_NO_DIFFERENCE)
                 clew_reading_report(reading, kind, expected_at(reading, i));
-            reading->n_matched++;
+
             reading->at++;
             i++;
         } else if (is_strict) {

@@ -12,7 +12,7 @@ typedef struct {
     guint32 n_ahead; /* expected events that a swap in the round before has dealt with */
     GArray *list;    /* room for ClewExpected */
     GArray *lapses;  /* those of this rank are added */
-    guint32 n_matched;
+
     guint32 n_edits;
     gboolean has_raced; /* a race has given it more or less to do than in the modelled run */
     gboolean is_lost;   /* its events have ended where more were due */

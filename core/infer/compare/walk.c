@@ -21,8 +21,9 @@ typedef struct {
     ClewGuide guide;
     GArray *readings;
     GArray *lapses;
-    gint64 n_matched;
-    gint64 n_edits;
+    guint32 n_fits; /* ranks that have events in it, all as expected */
+    guint32 n_misfits;
+    gboolean takes_events;
 } Trial;
 
 typedef struct {
@@ -33,6 +34,7 @@ typedef struct {
     guint32 n_going; /* ranks that are followed and have events left */
     GPtrArray *next; /* the form's letters that may come next */
     gboolean may_end;
+    gboolean has_left;  /* the run ends in the middle of an iteration */
     guint32 loop_exit;  /* how many steps end with the main loop's last, or 0 */
     gboolean has_raced; /* a race has shared out work, so later rounds may differ */
     ClewFlatMap known;  /* lapses, by what makes them alike */
@@ -61,8 +63,9 @@ static void read_rank(Walker *walker, Trial *trial, guint32 pid, gboolean is_str
         clew_read_list(&reading, is_strict);
     else if (!waits_for_later_round(walker, trial->guide, pid))
         clew_read_loosely(&reading);
-    trial->n_matched += reading.n_matched;
-    trial->n_edits += reading.n_edits;
+    trial->n_fits += reading.n_edits == 0 && reading.at > walker->at[pid];
+    trial->n_misfits += reading.n_edits > 0;
+    trial->takes_events |= reading.at > walker->at[pid];
     g_array_append_val(trial->readings, reading);
 }
 
@@ -79,7 +82,7 @@ static void run_trial(Walker *walker, Trial *trial, ClewGuide guide, gboolean is
     guint32 n_ranks = is_listed ? round->end - round->first : walker->walk->history->n_procs;
     if (is_listed)
         clew_expecter_vote(&walker->expecter, guide, walker->at);
-    for (guint32 i = 0; i < n_ranks && !(is_strict && trial->n_edits > 0); i++)
+    for (guint32 i = 0; i < n_ranks && !(is_strict && trial->n_misfits > 0); i++)
         read_rank(walker, trial,
                   is_listed ? clew_share_at(&model->rounds, round->first + i)->pid : i, is_strict);
 }
@@ -121,15 +124,20 @@ static GArray *list_guides(const Walker *walker) {
     return guides;
 }
 
+static double support_of(const Trial *trial) {
+    return trial->n_fits / (trial->n_fits + trial->n_misfits + 1.0);
+}
+
 /* Tries each guide, or with `is_strict` looks for one without edits. The best gets to be first. */
 static gboolean try_guides(Walker *walker, const GArray *guides, gboolean is_strict) {
     Trial *trials = walker->trials;
     for (guint i = 0; i < guides->len; i++) {
         run_trial(walker, &trials[1], g_array_index(guides, ClewGuide, i), is_strict);
-        gboolean is_perfect = trials[1].n_edits == 0 && trials[1].n_matched > 0;
-        if (is_perfect || i == 0 ||
-            trials[1].n_matched - 2 * trials[1].n_edits >
-                trials[0].n_matched - 2 * trials[0].n_edits) {
+        gboolean is_due =
+            trials[1].guide.round == walker->walk->string->len && walker->walk->fork == CLEW_NONE;
+        gboolean is_perfect =
+            trials[1].n_misfits == 0 && (trials[1].n_fits > 0 || (is_due && walker->n_going > 0));
+        if (is_perfect || i == 0 || support_of(&trials[1]) > support_of(&trials[0])) {
             Trial best = trials[1];
             trials[1] = trials[0];
             trials[0] = best;
@@ -140,21 +148,39 @@ static gboolean try_guides(Walker *walker, const GArray *guides, gboolean is_str
     return !is_strict && guides->len > 0;
 }
 
-/* What a short run does once, after its loop, a longer one may do every so often within it. */
-static gboolean resume_main_loop(Walker *walker) {
+/* Whether the modelled run has another whole iteration of its main loop to go. */
+static gboolean has_iteration_left(const ClewWalk *walk) {
+    const ClewForm *loop = walk->model->main_loop;
+    g_autoptr(GPtrArray) leaves = g_ptr_array_new();
+    guint32 n_steps = 0;
+    clew_form_add_leaves(loop, leaves);
+    for (guint i = 0; i < leaves->len; i++)
+        n_steps += ((const ClewForm *)leaves->pdata[i])->tally.n_rounds;
+    return walk->string->len + n_steps / loop->tally.n_rounds <= loop->tally.onset + n_steps;
+}
+
+/* A run of another length may leave the main loop in the middle of an iteration. And what a short
+ * run does once, after that loop, a longer one may do every so often within it. */
+static gboolean jump_at_main_loop(Walker *walker) {
     ClewWalk *walk = walker->walk;
-    g_autoptr(GPtrArray) firsts = g_ptr_array_new();
+    g_autoptr(GPtrArray) targets = g_ptr_array_new();
     g_autoptr(GArray) guides = g_array_new(FALSE, FALSE, sizeof(ClewGuide));
-    if (walker->loop_exit == 0 || walker->loop_exit == walk->string->len || walker->expecter.is_own)
+    gboolean is_within = walker->loop_exit == walk->string->len;
+    if (walker->loop_exit == 0 || walker->expecter.is_own ||
+        (is_within && walk->fork == CLEW_NONE && !has_iteration_left(walk)))
         return FALSE;
-    clew_form_add_firsts(walk->model->main_loop, firsts);
-    add_guides(guides, walk->model, firsts);
+    if (is_within)
+        walker->has_left = clew_form_add_followers(walk->model->main_loop, targets) &&
+                           walker->n_going == 0 && !clew_has_symptom(walk->history);
+    else
+        clew_form_add_firsts(walk->model->main_loop, targets);
+    add_guides(guides, walk->model, targets);
     if (!try_guides(walker, guides, TRUE))
         return FALSE;
     walk->fork = MIN(walk->fork, walker->loop_exit);
     g_array_set_size(walk->string, walker->loop_exit);
     g_ptr_array_set_size(walker->next, 0);
-    g_ptr_array_extend(walker->next, firsts, NULL, NULL);
+    g_ptr_array_extend(walker->next, targets, NULL, NULL);
     return TRUE;
 }
 
@@ -162,11 +188,11 @@ static gboolean resume_main_loop(Walker *walker) {
 static gboolean choose_round(Walker *walker) {
     const ClewWalk *walk = walker->walk;
     g_autoptr(GArray) guides = list_guides(walker);
-    if (try_guides(walker, guides, TRUE) || resume_main_loop(walker))
+    if (try_guides(walker, guides, TRUE) || jump_at_main_loop(walker))
         return TRUE;
-    return try_guides(walker, guides, FALSE) &&
+    return !walker->has_left && try_guides(walker, guides, FALSE) &&
            (walk->model->n_whole == CLEW_NONE || walk->string->len < walk->model->string->len ||
-            walker->trials[0].n_matched >= walker->trials[0].n_edits);
+            walker->trials[0].n_fits >= walker->trials[0].n_misfits);
 }
 
 static void lose_rank(Walker *walker, guint32 pid) {
@@ -266,9 +292,10 @@ static gboolean go(Walker *walker, const ClewProgress *progress, GError **error)
     const ClewModel *model = walk->model;
     guint32 last = walker->expecter.is_own ? CLEW_NONE : model->n_whole;
     for (guint n_idle = 0;
-         (walker->n_going > 0 || !walker->may_end) && n_idle <= model->phases->len &&
+         (walker->n_going > 0 || !walker->may_end) &&
+         (n_idle <= model->phases->len || (walk->fork == CLEW_NONE && walker->n_going > 0)) &&
          (walk->string->len < last || walk->fork != CLEW_NONE) && choose_round(walker);) {
-        n_idle = walker->trials[0].n_matched > 0 ? 0 : n_idle + 1;
+        n_idle = walker->trials[0].takes_events ? 0 : n_idle + 1;
         if (walk->string->len % STEPS_BETWEEN_REPORTS == 0 &&
             !clew_progress_step(progress, "Comparing", -1, error))
             return FALSE;

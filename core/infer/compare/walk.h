@@ -1,6 +1,6 @@
 /* Follows a run through a model, round by round. Where the model leaves a choice, such as whether a
- * loop goes on, the way with the cheapest edits wins, so that the few ranks that are wrong stand
- * out. */
+ * loop goes on, the way on which the fewest ranks need edits wins, so that the few ranks that are
+ * wrong stand out. */
 #pragma once
 
 #include "infer/compare/lapse.h"

@@ -41,13 +41,29 @@ gboolean clew_is_answer(const ClewSpelling *spelling, guint32 pid, guint32 posit
            clew_history_integer(spelling->history, CLEW_FIELD_PEER, spelling->rows[position - 1]);
 }
 
+/* Whether a collective comes between the two ends of a message. It looks as far as an exchange with
+ * 26 neighbours reaches. */
+static gboolean crosses_collective(const ClewSpelling *spelling, guint32 a, guint32 b) {
+    enum { REACH = 64 };
+    const ClewHistory *history = spelling->history;
+    gboolean sends = clew_symbol_at(spelling, a)->key.type == CLEW_WRITE;
+    ClewEvent send = spelling->rows[sends ? a : b];
+    ClewEvent receive = spelling->rows[sends ? b : a];
+    ClewEvent end = MIN(send + REACH, history->first[clew_history_pid(history, send) + 1]);
+    while (send < end && !clew_history_instance(history, send))
+        send++;
+    return send < end && clew_type_is_message(clew_symbol_at(spelling, a)->key.type) &&
+           clew_history_member_on(history, clew_history_instance(history, send),
+                                  clew_history_pid(history, receive)) < receive;
+}
+
 static void note_use(const Survey *survey, guint32 pid, guint32 at) {
     const ClewSpelling *spelling = survey->spelling;
     guint32 symbol = clew_channel_at(spelling, at)->symbol;
     Use *use = &survey->uses[symbol];
     gboolean is_first = use->seen_on != pid + 1;
     guint32 partner = is_first ? clew_partner_at(spelling, at) : CLEW_NONE;
-    if (partner != CLEW_NONE)
+    if (partner != CLEW_NONE && !crosses_collective(spelling, at, partner))
         join(survey->kin, symbol, clew_channel_at(spelling, partner)->symbol);
     if (clew_symbol(spelling, symbol)->key.is_wildcard) {
         guint32 source = clew_key_at(spelling, at).peer;

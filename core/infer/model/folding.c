@@ -2,8 +2,6 @@
 
 #include "infer/model/follows.h"
 
-#include <string.h>
-
 /* Beyond that, a form that spells out its letters is no model that anyone reads. */
 enum { MOST_SPELT_OUT = 256 };
 
@@ -14,10 +12,11 @@ static guint cost_of(const ClewForm *form) {
     return cost;
 }
 
-/* Takes over both. `b` may be NULL, and has to be cheaper by more than the margin. */
-static ClewForm *cheaper_of(ClewForm *a, ClewForm *b, guint margin) {
-    g_autoptr(ClewForm) loser = b && cost_of(b) + margin < cost_of(a) ? a : b;
-    return loser == a ? b : a;
+/* Takes over both; the second may be NULL. A flow is not charged for a last round that leaves its
+ * loop early, which is two changes. */
+static ClewForm *cheaper_of(ClewForm *by_flow, ClewForm *other) {
+    g_autoptr(ClewForm) loser = other && cost_of(other) + 2 < cost_of(by_flow) ? by_flow : other;
+    return loser == by_flow ? other : by_flow;
 }
 
 typedef struct {
@@ -68,9 +67,7 @@ static void settle_options(ClewForm *form) {
         clew_form_unwrap(form, 0);
 }
 
-static ClewForm *fold_in_order(const ClewSample *sample, const ClewFollows *follows,
-                               const GArray *order) {
-    g_autoptr(GArray) loops = clew_follows_loops(follows, order);
+static ClewForm *fold_in_order(const ClewSample *sample, const GArray *order, const GArray *loops) {
     ClewForm *form = clew_form_new(CLEW_FORM_SEQUENCE, 0);
     lay_out(&(Layout){order, loops}, form, order->len);
     clew_form_measure(form, sample);
@@ -94,14 +91,12 @@ ClewForm *clew_fold_by_flow(const ClewSample *sample, const guint32 *lines) {
         }
     g_autoptr(GArray) order = clew_follows_order(follows);
     g_autoptr(GArray) by_line = g_array_copy(follows->letters);
-    ClewForm *form = fold_in_order(sample, follows, order);
     if (lines)
         g_array_sort_with_data(by_line, compare_lines, (gpointer)lines);
-    if (order->len == 0 || memcmp(order->data, by_line->data, order->len * sizeof(guint32)) == 0)
-        return form;
-    ClewForm *as_written = fold_in_order(sample, follows, by_line);
-    /* That first round is one change. */
-    return cheaper_of(as_written, form, 1);
+    g_autoptr(GArray) loops = clew_follows_loops(follows, order);
+    g_autoptr(GArray) loops_by_line = clew_follows_loops(follows, by_line);
+    return loops_by_line->len <= loops->len ? fold_in_order(sample, by_line, loops_by_line)
+                                            : fold_in_order(sample, order, loops);
 }
 
 static ClewForm *fold_string(ClewLetters string, gboolean is_open, guint *budget);
@@ -154,7 +149,7 @@ static ClewForm *fold_string(ClewLetters string, gboolean is_open, guint *budget
     }
     if (!clew_form_measure(form, &sample))
         g_clear_pointer(&form, clew_form_free);
-    return cheaper_of(by_flow, form, 0);
+    return cheaper_of(by_flow, form);
 }
 
 ClewForm *clew_fold_by_repeats(const ClewSample *sample) {
@@ -166,5 +161,5 @@ ClewForm *clew_fold_by_repeats(const ClewSample *sample) {
         return form;
     if (!clew_form_measure(form, sample))
         g_clear_pointer(&form, clew_form_free);
-    return cheaper_of(clew_fold_by_flow(sample, NULL), form, 0);
+    return cheaper_of(clew_fold_by_flow(sample, NULL), form);
 }

@@ -122,7 +122,9 @@ static guint32 record(const Parser *parser, ClewForm *form, guint32 at, guint32 
     }
     /* A loop that the run broke off in says nothing of its count, unless nothing else does. */
     gboolean is_cut = at == parser->end && parser->is_open && form->kind == CLEW_FORM_LOOP;
-    if (!parser->spots && !(is_cut && form->tally.n_tries > 0))
+    if (!parser->spots && is_cut && form->tally.n_tries > 0)
+        form->tally.n_tries++;
+    else if (!parser->spots)
         count_try(&form->tally, n_rounds);
     return at;
 }

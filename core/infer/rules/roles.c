@@ -126,8 +126,8 @@ static void settle_term(const Fitter *fitter, ClewTerm *term, const Votes *votes
     guint32 n = term->n_events;
     guint32 n_odd = model->rigour == CLEW_TOLERANT && is_dynamic && clew_few_of(n) > 0;
     guint32 n_astray = model->has_symptom ? n_odd : 0;
-    term->is_answer = votes->n_answers + n_astray >= n;
-    if (!term->is_answer && votes->peer.lead + 2 * n_astray >= n)
+    term->is_answer = votes->n_answers + n_astray >= n && (n > 1 || term->head != CLEW_NONE);
+    if (!term->is_answer && !fitter->pattern->serves && votes->peer.lead + 2 * n_astray >= n)
         term->key.peer = (guint32)votes->peer.value;
     if (!term->is_answer && term->key.peer == CLEW_NONE && !votes->reaches_self)
         term->peers.kind = CLEW_PEER_OTHERS;
@@ -162,11 +162,10 @@ static void add_role(ClewModel *model, ClewPhase *phase, ClewRankRule ranks, gbo
         pattern->has_tags = FALSE;
         spell_rounds(&fitter, phase);
     }
-    for (guint i = 0; i < pattern->terms->len; i++)
-        settle_term(&fitter, clew_term_at(pattern, i), &g_array_index(votes, Votes, i),
+    pattern->form = clew_fold_by_flow(&(ClewSample){(guint32 *)letters->data, ends}, NULL); mark_heads(pattern, pattern->form);
+for (guint i = 0; i < pattern->terms->len; i++) settle_term(&fitter, clew_term_at(pattern, i), &g_array_index(votes, Votes, i),
                     phase->is_dynamic);
-    pattern->form = clew_fold_by_flow(&(ClewSample){(guint32 *)letters->data, ends}, NULL);
-    mark_heads(pattern, pattern->form);
+    
 }
 
 void clew_fit_roles(ClewModel *model, ClewPhase *phase) {

@@ -214,7 +214,7 @@ static void write_match(ClewScriptDraft *draft) {
     g_autoptr(GString) comment = g_string_new(NULL);
     g_autoptr(GString) ending = g_string_new(" END");
     add_parts(draft, draft->model->form, 0, (Body){items, comment});
-    if (draft->model->n_whole != CLEW_NONE) {
+    if (draft->model->n_whole != CLEW_NONE && draft->model->history->n_events > 0) {
         const char *tail = clew_name_definition(draft, "unfinished", "", &(gboolean){0});
         draft->script->tail = clew_intern(tail);
         g_string_printf(ending, " %s? END", tail);
