@@ -136,6 +136,15 @@ static ClewEvent find_blocking_call(const ClewHistory *history, guint32 pid) {
     return n > 0 ? pending[0] : CLEW_NONE;
 }
 
+/* What the modelled run does too is no departure. */
+static gboolean ends_like_model(const ClewWalk *walk, guint32 pid) {
+    const ClewSpelling *own = walk->spelling;
+    const ClewSpelling *other = walk->model->spelling;
+    return own != other && walk->history->n_procs == other->history->n_procs &&
+           clew_rank_is_unfinished(other->history, pid) &&
+           own->first[pid + 1] - own->first[pid] == other->first[pid + 1] - other->first[pid];
+}
+
 static void add_endings(ClewWalk *walk) {
     const ClewHistory *history = walk->history;
     g_autofree guint64 *is_told = clew_bits_new(history->n_procs);
@@ -146,7 +155,7 @@ static void add_endings(ClewWalk *walk) {
     }
     for (guint32 pid = 0; pid < history->n_procs; pid++) {
         if (clew_bits_get(is_told, pid) || !clew_rank_is_unfinished(history, pid) ||
-            clew_rank_is_truncated(history, pid))
+            clew_rank_is_truncated(history, pid) || ends_like_model(walk, pid))
             continue;
         ClewEvent call = find_blocking_call(history, pid);
         guint32 at = call == CLEW_NONE ? CLEW_NONE : walk->spelling->positions[call];
@@ -195,6 +204,14 @@ static guint32 find_last_word(const ClewSpelling *spelling, guint32 sender,
     return 2 * n_alike > n_peers ? word : CLEW_NONE;
 }
 
+/* It broke off right there, or waits for whoever asks next. */
+static gboolean may_have_more_to_say(const ClewSpelling *spelling, guint32 sender, guint32 word) {
+    guint32 last = spelling->first[sender + 1] - 1;
+    return clew_rank_is_unfinished(spelling->history, sender) &&
+           (word == last || clew_symbol_at(spelling, last)->key.is_wildcard);
+}
+
+/* Each sender gets one look, which keeps the time linear. */
 static void add_owed_sends(ClewWalk *walk) {
     const ClewSpelling *spelling = walk->spelling;
     g_autofree guint64 *is_cleared = clew_bits_new(walk->history->n_procs);
@@ -206,11 +223,8 @@ static void add_owed_sends(ClewWalk *walk) {
             waiter->at == spelling->first[waiter->pid + 1])
             continue;
         guint32 word = find_last_word(spelling, sender, waiter);
-        /* Each sender gets one look, and one that broke off right there may have had more to say.
-         */
         clew_bits_set(is_cleared, sender);
-        if (word == CLEW_NONE || (word + 1 == spelling->first[sender + 1] &&
-                                  clew_rank_is_unfinished(walk->history, sender)))
+        if (word == CLEW_NONE || may_have_more_to_say(spelling, sender, word))
             continue;
         ClewLapse lapse = clew_walk_lapse_at(walk, CLEW_DEPARTURE_MISSING, sender, word + 1);
         lapse.has_expected = TRUE;
@@ -234,10 +248,14 @@ void clew_weigh_evidence(ClewWalk *walk, const ClewExpecter *expecter) {
         allow_for_races(walk);
     if (!are_credible(walk, expecter))
         drop_unsure_lapses(walk);
-    for (guint32 i = 0, n = has_action(walk) ? 0 : walk->history->n_instances; i < n; i++)
-        if (!has_action(walk))
-            add_dissenters(walk, &walk->history->instances[i]);
     gboolean has_culprit = has_action(walk);
+    gboolean was_exact =
+        !expecter->is_own && expecter->has_same_ranks && walk->fork >= walk->string->len;
+    for (guint32 i = 0, n = walk->lapses->len;
+         i < walk->history->n_instances && !has_culprit && !was_exact; i++) {
+        add_dissenters(walk, &walk->history->instances[i]);
+        has_culprit = walk->lapses->len > n;
+    }
     add_endings(walk);
     if (!has_culprit)
         add_owed_sends(walk);

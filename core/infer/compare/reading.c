@@ -166,20 +166,29 @@ static guint apply_edit(ClewReading *reading, guint i, guint n_due) {
     Edit edit = choose_edit(reading, i);
     if (edit.kind == CLEW_DEPARTURE_MISSING)
         edit.n_expected = MIN(edit.n_expected, n_due - i);
-    if (edit.kind != CLEW_DEPARTURE_SWAPPED || !expected_at(reading, i)->is_shuffled) {
-        clew_reading_report(reading, edit.kind, expected_at(reading, i));
-        reading->n_edits +=
-            edit.kind == CLEW_DEPARTURE_SWAPPED ? 1 : MAX(edit.n_expected, edit.n_found);
-    }
-
+    clew_reading_report(reading, edit.kind, expected_at(reading, i));
+    reading->n_edits++;
     reading->at += edit.n_found;
     return edit.n_expected;
+}
+
+/* Of events that may come in any order, brings the one that has come to the front. */
+static void unshuffle(const ClewReading *reading, guint i, guint n_due) {
+    for (guint k = i; k < MIN(n_due, i + REACH) && expected_at(reading, k)->is_shuffled; k++) {
+        if (agrees(reading, k, reading->at)) {
+            ClewExpected first = *expected_at(reading, i);
+            *expected_at(reading, i) = *expected_at(reading, k);
+            *expected_at(reading, k) = first;
+            return;
+        }
+    }
 }
 
 static void read_events(ClewReading *reading, gboolean is_strict, gboolean has_looked_ahead) {
     guint n_due = reading->list->len;
     guint i = reading->n_ahead;
     while (i < n_due && reading->at < clew_reading_end(reading)) {
+        unshuffle(reading, i, n_due);
         ClewDiagnosticKind kind = difference_at(reading, i, reading->at);
         if (kind == CLEW_NO_DIFFERENCE ? is_same_place(reading, i, reading->at)
                                        : agrees(reading, i, reading->at)) {

@@ -80,6 +80,20 @@ static guint32 count_differences(const Sorter *sorter, const Kind *a, const Kind
     return count;
 }
 
+/* One rank on its own, where several take part otherwise, or with a message that nobody has. */
+static gboolean is_stray(const Sorter *sorter, const Kind *kind, const GArray *hosts) {
+    const ClewModel *model = sorter->model;
+    guint32 at =
+        clew_share_at(&model->rounds, clew_round_at(&model->rounds, kind->round)->first)->start;
+    if (width_of(sorter, kind->round) > 1)
+        return FALSE;
+    if (hosts->len > 0)
+        return width_of(sorter, kind_at(sorter, clew_ids_get(hosts, 0))->round) > 1;
+    return kind->count == 1 && model->has_symptom && kind->regularity != CLEW_IRREGULAR &&
+           clew_type_is_message(clew_symbol_at(model->spelling, at)->key.type) &&
+           clew_partner_at(model->spelling, at) == CLEW_NONE;
+}
+
 /* Returns FALSE if the kind is a phase of its own. A fault leaves one rank odd, or on its own. */
 static gboolean find_host(const Sorter *sorter, Kind *kind, const GArray *hosts) {
     const ClewModel *model = sorter->model;
@@ -95,10 +109,8 @@ static gboolean find_host(const Sorter *sorter, Kind *kind, const GArray *hosts)
             fewest = count;
         }
     }
-    return kind->host != CLEW_NONE ||
-           (hosts->len > 0 &&
-            (is_ragged || (may_be_odd && model->has_symptom && width_of(sorter, kind->round) == 1 &&
-                           width_of(sorter, kind_at(sorter, clew_ids_get(hosts, 0))->round) > 1)));
+    return kind->host != CLEW_NONE || (is_ragged && hosts->len > 0) ||
+           (may_be_odd && is_stray(sorter, kind, hosts));
 }
 
 static int compare_kinds(gconstpointer a, gconstpointer b, gpointer data) {

@@ -6,15 +6,13 @@
 
 #include <string.h>
 
-/* A message to each of 26 neighbours may have a tag of its own. More tags than that are a count. */
-enum { MOST_TAGS_OF_A_CHANNEL = 26 };
-
 /* The tags of one channel on the rank that is being spelt. */
 typedef struct {
     guint32 pid;
-    guint32 n_new;
+    gint64 last;
     gint64 least;
     gint64 most;
+    guint32 n_new;
 } TagRange;
 
 typedef struct {
@@ -23,9 +21,8 @@ typedef struct {
     ClewFlatMap channels;
     ClewFlatMap known; /* channels, by all that is cheap to read of a row */
     GArray *ranges;    /* by channel */
-    guint64 n_reused;  /* messages on a channel that had one before */
-    guint64 n_new;     /* those of them with a tag beyond all before */
-    guint32 n_varied;  /* channels with several tags */
+    guint64 n_new;     /* messages whose tag is beyond all that their channel had before */
+    guint64 n_returns; /* and those that come back to an earlier one */
     gboolean tags_count;
 } Speller;
 
@@ -144,16 +141,14 @@ static guint32 find_channel(Speller *speller, ClewEvent row, ClewEventKey key) {
 static void note_tag(Speller *speller, guint32 pid, guint32 channel, gint64 tag) {
     TagRange *range = &g_array_index(speller->ranges, TagRange, channel);
     if (range->pid != pid) {
-        *range = (TagRange){pid, 0, tag, tag};
+        *range = (TagRange){pid, tag, tag, tag};
         return;
     }
-    speller->n_reused++;
-    if (tag >= range->least && tag <= range->most)
-        return;
-    *range = (TagRange){pid, range->n_new + 1, MIN(range->least, tag), MAX(range->most, tag)};
-    speller->n_new++;
-    speller->n_varied += range->n_new == 1;
-    speller->tags_count |= range->n_new >= MOST_TAGS_OF_A_CHANNEL;
+    gboolean is_new = tag < range->least || tag > range->most;
+    speller->n_new += is_new ? 1 : 0;
+    speller->n_returns += !is_new && tag != range->last;
+    speller->tags_count |= is_new && ++range->n_new >= CLEW_MOST_TAGS;
+    *range = (TagRange){pid, tag, MIN(range->least, tag), MAX(range->most, tag), range->n_new};
 }
 
 /* A table has no traits, so there the name tells that a call such as MPI_Comm_split is no event. */
@@ -226,9 +221,9 @@ static void spell_rank(Speller *speller, guint32 pid) {
         spelling->positions[spelling->rows[at]] = at;
 }
 
-/* One wrong tag varies a channel at each end, so it takes three to make tags a part of symbols. */
+/* Tags tell uses apart if channels keep coming back to them. One wrong tag does so at each end. */
 static gboolean needs_tags(const Speller *speller) {
-    return speller->n_varied > 2 && !speller->tags_count && 2 * speller->n_new <= speller->n_reused;
+    return speller->n_returns > 2 && speller->n_returns >= speller->n_new && !speller->tags_count;
 }
 
 ClewSpelling *clew_spelling_new(const ClewHistory *history, ClewGrain grain, ClewTagUse tag_use,

@@ -14,6 +14,9 @@ typedef enum {
     CLEW_N_GRAINS,
 } ClewGrain;
 
+/* A message to each of a cell's neighbours may have a tag of its own. More than that are data. */
+enum { CLEW_MOST_TAGS = 26 };
+
 /* Without stacks, tags may be all that tells apart the uses of a line. */
 typedef enum { CLEW_TAGS_AS_NEEDED, CLEW_TAGS_IN_SYMBOLS, CLEW_TAGS_APART } ClewTagUse;
 

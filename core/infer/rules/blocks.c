@@ -5,9 +5,6 @@
 #include "infer/rules/patterns.h"
 #include "infer/rules/peer-fit.h"
 
-/* As many as a cell has neighbours. More than that are better left unsaid. */
-enum { MOST_TAGS = 26 };
-
 /* An event of the typical round. */
 typedef struct {
     guint32 symbol;
@@ -157,7 +154,7 @@ static void add_symbol(const Fitter *fitter, Slot **slots, guint count) {
         g_qsort_with_data(by_tag, (int)count, sizeof *slots, compare_tags, NULL);
     for (guint i = 1; has_tags && i < count; i++)
         n_tags += compare_tags(by_tag + i - 1, by_tag + i, NULL) != 0;
-    if (!has_tags || n_tags > MOST_TAGS) {
+    if (!has_tags || n_tags > CLEW_MOST_TAGS) {
         add_terms(fitter, slots, count, term);
         return;
     }
