@@ -6,6 +6,7 @@ core_sources += files(
   'new-names.c',
   'order.c',
   'refine.c',
+  'rounds.c',
   'script-edit.c',
   'snapping.c',
   'split.c',

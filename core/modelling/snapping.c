@@ -1,6 +1,7 @@
 #include "modelling/snapping.h"
 
 #include "modelling/event-kind.h"
+#include "modelling/rounds.h"
 
 /* An edge may pass one event for so many in the range. */
 enum { EVENTS_PER_MOVE = 3 };
@@ -166,18 +167,23 @@ static GArray *list_levels(const ClewHistory *history, const ClewTimeRange *rang
     return levels;
 }
 
+/* Whether no message crosses `cut`, of `events` and those between it and the edge. */
+static gboolean is_closed(const ClewHistory *history, const ClewTimeRange *range,
+                          const GArray *events, const GArray *edge, GArray *cut) {
+    g_auto(Closing) closing = begin_closing(history, range, cut, TRUE);
+    g_autoptr(GArray) passed = events_between(edge, cut);
+    close_cut(&closing, passed, 0);
+    close_cut(&closing, events, 0);
+    return closing.passed->len == 0;
+}
+
 static GArray *snap_cut(const ClewHistory *history, const ClewTimeRange *range,
                         const GArray *events, GArray *edge) {
     g_autoptr(GArray) levels = list_levels(history, range, edge);
     for (guint i = 0; i < levels->len; i++) {
         const Level *level = &g_array_index(levels, Level, i);
-        if (level->distance > events->len / EVENTS_PER_MOVE)
-            continue;
-        g_auto(Closing) closing = begin_closing(history, range, level->cut, TRUE);
-        g_autoptr(GArray) passed = events_between(edge, level->cut);
-        close_cut(&closing, passed, 0);
-        close_cut(&closing, events, 0);
-        if (closing.passed->len == 0)
+        if (level->distance <= events->len / EVENTS_PER_MOVE &&
+            is_closed(history, range, events, edge, level->cut))
             return g_array_ref(level->cut);
     }
     return find_nearest_cut(history, range, events, edge);
@@ -220,6 +226,36 @@ static gboolean has_two_closings(const ClewHistory *history, const ClewTimeRange
     return is_cut && range->in_seconds;
 }
 
+/* A cut one round of a loop away from `anchor`, towards `other` and close before it; or NULL. */
+static GArray *cut_after_round(const ClewHistory *history, const GArray *anchor,
+                               const GArray *other) {
+    g_autoptr(GArray) cut = clew_ids_new();
+    for (guint i = 0; i < anchor->len; i++) {
+        ClewEvent from = clew_ids_get(anchor, i);
+        ClewEvent to = clew_ids_get(other, i);
+        guint32 count = MAX(from, to) - MIN(from, to);
+        guint32 round = clew_longest_round(history, from, to);
+        if (count - round > count / EVENTS_PER_MOVE)
+            return NULL;
+        clew_ids_add(cut, from < to ? from + round : from - round);
+    }
+    return g_steal_pointer(&cut);
+}
+
+/* A pattern of one step and a bit of the next would fit only every other step. The last step has
+ * none after it, so it is measured from its end. */
+static GArray *keep_one_round(const ClewHistory *history, const ClewTimeRange *range,
+                              const GArray *starts, const GArray *ends) {
+    g_autoptr(GArray) events = events_between(starts, ends);
+    const GArray *const edges[] = {starts, ends};
+    for (guint i = 0; i < G_N_ELEMENTS(edges); i++) {
+        g_autoptr(GArray) cut = cut_after_round(history, edges[i], edges[1 - i]);
+        if (cut && is_closed(history, range, events, edges[1 - i], cut))
+            return events_between(edges[i], cut);
+    }
+    return g_steal_pointer(&events);
+}
+
 GArray *clew_snap_range(const ClewHistory *history, const ClewTimeRange *range) {
     g_autoptr(GArray) starts = clew_ids_new();
     g_autoptr(GArray) ends = clew_ids_new();
@@ -230,5 +266,5 @@ GArray *clew_snap_range(const ClewHistory *history, const ClewTimeRange *range) 
     if (has_two_closings(history, range, snapped_starts, snapped_ends))
         for (guint i = 0; i < snapped_starts->len; i++)
             g_array_index(snapped_starts, ClewEvent, i)++;
-    return events_between(snapped_starts, snapped_ends);
+    return keep_one_round(history, range, snapped_starts, snapped_ends);
 }

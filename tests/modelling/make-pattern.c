@@ -132,6 +132,26 @@ static void test_between_collectives(void) {
     assert_contains(made, "selected 2 of 6");
 }
 
+static void summing_step(Run *run, guint step G_GNUC_UNUSED) {
+    for (int i = 0; i < 10; i++)
+        add_exchange(run, 0, "halo");
+    add_sum(run);
+}
+
+/* No message crosses these edges, but they take in a bit of the step before or after. */
+static void test_more_than_a_step(void) {
+    g_autoptr(ClewHistory) history = simulate(summing_step);
+    static const double edges[][2] = {{190, 304}, {190, 305.95}, {417.95, 600}};
+    for (guint i = 0; i < G_N_ELEMENTS(edges); i++) {
+        g_autofree char *made = make(history, range_of(edges[i][0], edges[i][1]), "");
+        assert_contains(made, "    )^10\n    C_allreduce\n) onall PROCS");
+        assert_contains(made, " of 6\n");
+    }
+    ClewTimeRange two_steps = range_of(190, 390);
+    g_autoptr(GArray) events = clew_snap_range(history, &two_steps);
+    g_assert_cmpuint(events->len, ==, RANKS * 2 * 21);
+}
+
 static void test_half_of_each_message(void) {
     g_autoptr(ClewHistory) history = simulate(halo_step);
     ClewTimeRange range = range_of(99, 100.95);
@@ -217,6 +237,7 @@ int main(int argc, char **argv) {
     g_test_add_func("/make-pattern/ragged-edges", test_ragged_edges);
     g_test_add_func("/make-pattern/same-place", test_same_place);
     g_test_add_func("/make-pattern/between-collectives", test_between_collectives);
+    g_test_add_func("/make-pattern/more-than-a-step", test_more_than_a_step);
     g_test_add_func("/make-pattern/half-of-each-message", test_half_of_each_message);
     g_test_add_func("/make-pattern/tags-that-count", test_tags_that_count);
     g_test_add_func("/make-pattern/ranks-that-differ", test_ranks_that_differ);
