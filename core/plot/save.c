@@ -54,10 +54,22 @@ gboolean clew_drawing_save(ClewDrawFunc draw, gconstpointer subject, int width, 
     return clew_file_write(path, bytes->data, bytes->len, error);
 }
 
-static void draw_figure(gconstpointer figure, ClewDrawing *drawing) {
-    clew_figure_draw(figure, CLEW_NONE, drawing);
+typedef struct {
+    const ClewFigure *figure;
+    ClewPlotOverlay overlay;
+} Subject;
+
+static void draw_figure(gconstpointer data, ClewDrawing *drawing) {
+    const Subject *subject = data;
+    clew_figure_draw_with(subject->figure, &subject->overlay, drawing);
+}
+
+gboolean clew_figure_save_with(const ClewFigure *figure, const GArray *alarms, const char *path,
+                               GError **error) {
+    Subject subject = {figure, {CLEW_NONE, alarms}};
+    return clew_drawing_save(draw_figure, &subject, WIDTH, HEIGHT, path, error);
 }
 
 gboolean clew_figure_save(const ClewFigure *figure, const char *path, GError **error) {
-    return clew_drawing_save(draw_figure, figure, WIDTH, HEIGHT, path, error);
+    return clew_figure_save_with(figure, NULL, path, error);
 }

@@ -15,10 +15,10 @@ static ClewValue redact(ClewRedactor *redactor, ClewValue value, ClewArena *aren
 
 /* Values are changed, not labels, since a label that is cut short would hide a host from the
  * redactor. The copies share all else with the figure, and live only while it is drawn. */
-gboolean clew_figure_export(const ClewFigure *figure, ClewPrivacy privacy, const char *path,
-                            GError **error) {
+gboolean clew_figure_export(const ClewFigure *figure, const GArray *alarms, ClewPrivacy privacy,
+                            const char *path, GError **error) {
     if (privacy & CLEW_WITH_COMMAND)
-        return clew_figure_save(figure, path, error);
+        return clew_figure_save_with(figure, alarms, path, error);
     ClewFigure shown = *figure;
     ClewPlot plot = *figure->plot;
     ClewClasses classes = *plot.classes;
@@ -35,5 +35,5 @@ gboolean clew_figure_export(const ClewFigure *figure, ClewPrivacy privacy, const
     plot.classes = &classes;
     plot.title = title;
     shown.plot = &plot;
-    return clew_figure_save(&shown, path, error);
+    return clew_figure_save_with(&shown, alarms, path, error);
 }

@@ -4,6 +4,7 @@
 #include "export/export.h"
 #include "plot/figure.h"
 
-/* Its labels leave out what other exports do. The name ends in .png, .svg or .pdf. */
-gboolean clew_figure_export(const ClewFigure *figure, ClewPrivacy privacy, const char *path,
-                            GError **error);
+/* Its labels leave out what other exports do. The marks in `alarms`, which may be NULL, are ringed.
+ * The name ends in .png, .svg or .pdf. */
+gboolean clew_figure_export(const ClewFigure *figure, const GArray *alarms, ClewPrivacy privacy,
+                            const char *path, GError **error);

@@ -34,6 +34,31 @@ static gboolean is_inside(const ClewMatrixQuery *query, ClewEvent row) {
     return !tree || (leaf >= query->node && leaf < tree->end[query->node]);
 }
 
+/* CLEW_NONE for a row that is no end of a message. */
+static guint32 peer_of(const ClewHistory *history, ClewEvent row) {
+    gint64 peer = clew_history_code(history, CLEW_FIELD_PEER, row);
+    gboolean is_end =
+        clew_history_type(history, row) <= CLEW_READ && peer >= 0 && peer < history->n_procs;
+    return is_end ? (guint32)peer : CLEW_NONE;
+}
+
+static guint32 cell_between(const ClewMatrix *matrix, gboolean is_write, guint32 pid,
+                            guint32 peer) {
+    guint32 here = (pid - matrix->first) / matrix->bin;
+    guint32 there = (peer - matrix->first) / matrix->bin;
+    return is_write ? here * matrix->side + there : there * matrix->side + here;
+}
+
+guint32 clew_matrix_cell_of(const ClewMatrix *matrix, const ClewHistory *history, ClewEvent row) {
+    guint32 peer = row == CLEW_NONE ? CLEW_NONE : peer_of(history, row);
+    if (peer == CLEW_NONE)
+        return CLEW_NONE;
+    guint32 pid = clew_history_pid(history, row);
+    if (MIN(pid, peer) < matrix->first || MAX(pid, peer) >= matrix->first + matrix->n_procs)
+        return CLEW_NONE;
+    return cell_between(matrix, clew_history_type(history, row) == CLEW_WRITE, pid, peer);
+}
+
 typedef void (*MessageFunc)(ClewMatrix *matrix, const ClewMatrixQuery *query, ClewEvent row,
                             guint32 pid, guint32 peer);
 
@@ -46,11 +71,19 @@ static void visit_ends(ClewMatrix *matrix, const ClewMatrixQuery *query, Message
         if (tree && !clew_tree_is_leaf(tree, i))
             continue;
         ClewEvent row = tree ? tree->subject[i] : i;
-        gint64 peer = clew_history_code(history, CLEW_FIELD_PEER, row);
-        if (clew_history_type(history, row) <= CLEW_READ && peer >= 0 && peer < history->n_procs &&
-            is_in_range(query, row))
-            visit(matrix, query, row, clew_history_pid(history, row), (guint32)peer);
+        guint32 peer = peer_of(history, row);
+        if (peer != CLEW_NONE && is_in_range(query, row))
+            visit(matrix, query, row, clew_history_pid(history, row), peer);
     }
+}
+
+static void add_amount(ClewMatrix *matrix, const ClewHistory *history, guint32 cell,
+                       ClewEvent row) {
+    double amount = amount_of(history, row, matrix->measure);
+    if (matrix->cells[cell] == 0 ||
+        amount > amount_of(history, matrix->heaviest[cell], matrix->measure))
+        matrix->heaviest[cell] = row;
+    matrix->cells[cell] += amount;
 }
 
 /* A message counts once, at its Write if that is inside; but both its ends can wait. */
@@ -58,14 +91,12 @@ static void add_end(ClewMatrix *matrix, const ClewMatrixQuery *query, ClewEvent 
                     guint32 peer) {
     const ClewHistory *history = query->history;
     gboolean is_write = clew_history_type(history, row) == CLEW_WRITE;
-    guint32 here = (pid - matrix->first) / matrix->bin;
-    guint32 there = (peer - matrix->first) / matrix->bin;
-    guint32 cell = is_write ? here * matrix->side + there : there * matrix->side + here;
+    guint32 cell = cell_between(matrix, is_write, pid, peer);
     if (query->search && clew_id_set_has(query->search->rows, row))
         clew_bits_set(matrix->found, cell);
     if (is_write || matrix->measure == CLEW_BY_WAIT ||
         !is_inside(query, clew_history_other_end(history, row)))
-        matrix->cells[cell] += amount_of(history, row, matrix->measure);
+        add_amount(matrix, history, cell, row);
 }
 
 static void widen(ClewMatrix *matrix, const ClewMatrixQuery *query G_GNUC_UNUSED,
@@ -110,6 +141,7 @@ ClewMatrix *clew_matrix_new(const ClewMatrixQuery *query) {
     matrix->bin = (matrix->n_procs - 1) / LONGEST_SIDE + 1;
     matrix->side = (matrix->n_procs - 1) / matrix->bin + 1;
     matrix->cells = g_new0(double, (gsize)matrix->side * matrix->side);
+    matrix->heaviest = g_new0(ClewEvent, (gsize)matrix->side * matrix->side);
     matrix->found = query->search ? clew_bits_new((gsize)matrix->side * matrix->side) : NULL;
     visit_ends(matrix, query, add_end);
     choose_scale(matrix, query);
@@ -118,6 +150,7 @@ ClewMatrix *clew_matrix_new(const ClewMatrixQuery *query) {
 
 void clew_matrix_free(ClewMatrix *matrix) {
     g_free(matrix->found);
+    g_free(matrix->heaviest);
     g_free(matrix->cells);
     g_free(matrix);
 }
@@ -136,7 +169,19 @@ static void paint_amount(const ClewMatrix *matrix, const ClewPainter *painter, g
         clew_painter_text(painter, amount, box.x + box.width / 2, box.y + box.height / 2, 0.5, 0.5);
 }
 
-static void paint_cells(const ClewMatrix *matrix, const ClewPainter *painter) {
+/* Two lines, since either alone is lost on one end of the gradient. */
+static void frame_cell(const ClewPainter *painter, cairo_rectangle_t box) {
+    cairo_rectangle(painter->cr, box.x, box.y, box.width, box.height);
+    clew_painter_use(painter, painter->drawing->theme->background, 1);
+    cairo_set_line_width(painter->cr, 5);
+    cairo_stroke_preserve(painter->cr);
+    clew_painter_use_ink(painter, 1);
+    cairo_set_line_width(painter->cr, 2);
+    cairo_stroke(painter->cr);
+}
+
+static void paint_cells(const ClewMatrix *matrix, guint32 selected, const ClewPainter *painter) {
+    cairo_rectangle_t framed = {0};
     double least_size = matrix->n_filled <= FEW_CELLS ? 8 : 2;
     const cairo_rectangle_t *area = &painter->area;
     double width = matrix->bin * area->width / (painter->x.high - painter->x.low);
@@ -168,10 +213,13 @@ static void paint_cells(const ClewMatrix *matrix, const ClewPainter *painter) {
         if (has_amounts && !is_dimmed && box.height >= CLEW_LINE)
             paint_amount(matrix, painter, cell, box, colour);
         clew_painter_add_target(painter, box, cell);
+        framed = cell == selected ? box : framed;
     }
+    if (framed.width > 0)
+        frame_cell(painter, framed);
 }
 
-void clew_matrix_draw(const ClewMatrix *matrix, ClewDrawing *drawing) {
+void clew_matrix_draw(const ClewMatrix *matrix, guint32 selected, ClewDrawing *drawing) {
     g_auto(ClewPainter) painter = clew_painter_begin(drawing);
     const char *title = measures[matrix->measure].title;
     if (matrix->n_filled == 0) {
@@ -193,7 +241,7 @@ void clew_matrix_draw(const ClewMatrix *matrix, ClewDrawing *drawing) {
     clew_painter_text(&painter, title, x, CLEW_MARGIN, 0, 0);
     clew_paint_key(&painter, key, x, CLEW_MARGIN + CLEW_LINE + 4);
     clew_painter_clip(&painter);
-    paint_cells(matrix, &painter);
+    paint_cells(matrix, selected, &painter);
     cairo_restore(painter.cr);
 }
 

@@ -25,8 +25,9 @@ typedef struct {
     guint32 n_procs;
     guint32 bin; /* ranks in a row or column */
     guint32 side;
-    double *cells;  /* by sender and then receiver */
-    guint64 *found; /* a bit for each cell with a find; NULL without a search */
+    double *cells;       /* by sender and then receiver */
+    ClewEvent *heaviest; /* by cell: the end that adds the most to it, the first among equals */
+    guint64 *found;      /* a bit for each cell with a find; NULL without a search */
     ClewScale scale;
     double least; /* of the cells that are not empty */
     double most;
@@ -38,8 +39,11 @@ void clew_matrix_free(ClewMatrix *matrix);
 
 ClewColour clew_matrix_colour(const ClewMatrix *matrix, guint32 cell);
 
-/* A target's subject is the index of a cell. */
-void clew_matrix_draw(const ClewMatrix *matrix, ClewDrawing *drawing);
+/* The cell of the message that a row is an end of. Both may be CLEW_NONE. */
+guint32 clew_matrix_cell_of(const ClewMatrix *matrix, const ClewHistory *history, ClewEvent row);
+
+/* Frames the cell `selected`, which may be CLEW_NONE. A target's subject is the index of a cell. */
+void clew_matrix_draw(const ClewMatrix *matrix, guint32 selected, ClewDrawing *drawing);
 char *clew_matrix_describe(const ClewMatrix *matrix, guint32 cell);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(ClewMatrix, clew_matrix_free)

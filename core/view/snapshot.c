@@ -77,3 +77,8 @@ const ClewTable *clew_snapshot_find_table(const ClewSnapshot *snapshot, ClewQuar
     }
     return NULL;
 }
+
+const ClewTable *clew_snapshot_table_of(const ClewSnapshot *snapshot, const ClewTree *tree) {
+    const ClewTable *table = clew_snapshot_find_table(snapshot, clew_tree_name(tree, 0));
+    return table && table->tree == tree ? table : NULL;
+}

@@ -32,4 +32,7 @@ ClewSnapshot *clew_snapshot_set_closed(const ClewSnapshot *snapshot, const ClewS
 /* The table of the match with that name, or NULL. */
 const ClewTable *clew_snapshot_find_table(const ClewSnapshot *snapshot, ClewQuark name);
 
+/* NULL once the tree has been replaced. */
+const ClewTable *clew_snapshot_table_of(const ClewSnapshot *snapshot, const ClewTree *tree);
+
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(ClewSnapshot, clew_snapshot_unref)

@@ -216,7 +216,7 @@ static char *digest_of_plot(const char *host, const char *folder, ClewPrivacy pr
     g_autoptr(ClewHistory) history = run_on(host, folder);
     g_autoptr(ClewSnapshot) snapshot =
         snapshot_after(history, "match m = REMAINDER; with m show input(U) wrt U");
-    g_assert_true(clew_figure_export(snapshot->figures->pdata[0], privacy, "plot.png", NULL));
+    g_assert_true(clew_figure_export(snapshot->figures->pdata[0], NULL, privacy, "plot.png", NULL));
     g_autoptr(GMappedFile) file = g_mapped_file_new("plot.png", FALSE, NULL);
     g_autoptr(GBytes) bytes = g_mapped_file_get_bytes(file);
     return g_compute_checksum_for_bytes(G_CHECKSUM_SHA256, bytes);

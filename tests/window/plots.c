@@ -1,7 +1,9 @@
 /* Drilling down in the canvas, and what plots and the matrix mark. */
 #include "driver.h"
 #include "pictures/canvas.h"
+#include "plot/draw.h"
 #include "plot/wording.h"
+#include "view/matrix.h"
 
 enum { RANKS = 8, STEPS = 6, ODD_RANK = 5, ODD_STEP = 3, NODES_IN_A_STEP = 1 + 3 * RANKS };
 
@@ -74,6 +76,50 @@ static void test_exception_in_the_first_plot(void) {
     driver_close(window);
 }
 
+static GBytes *bytes_of(const char *path) {
+    g_autoptr(GMappedFile) file = g_mapped_file_new(path, FALSE, NULL);
+    return g_mapped_file_get_bytes(file);
+}
+
+static void test_export_rings_the_exception(void) {
+    ClewWindow *window = driver_open("ring.csv", NULL);
+    assert_heading(window, "Total wait by rank and phase");
+    const ClewFigure *figure = clew_canvas_get_figure(driver_find_hidden(window, "ClewCanvas"));
+    clew_document_export_figure(clew_window_get_document(window), figure, "exported.png");
+    driver_settle(window);
+    g_autoptr(GArray) odd = clew_ids_new();
+    clew_ids_add(odd, ODD_STEP * RANKS + ODD_RANK);
+    g_assert_true(clew_figure_save_with(figure, odd, "ringed.png", NULL));
+    g_assert_true(clew_figure_save(figure, "plain.png", NULL));
+    g_autoptr(GBytes) exported = bytes_of("exported.png");
+    g_autoptr(GBytes) ringed = bytes_of("ringed.png");
+    g_autoptr(GBytes) plain = bytes_of("plain.png");
+    g_assert_true(g_bytes_equal(exported, ringed));
+    g_assert_false(g_bytes_equal(exported, plain));
+    driver_close(window);
+}
+
+static void test_matrix_cell_selects_a_message(void) {
+    enum { ODD_CELL = ODD_RANK * RANKS + ODD_RANK + 1, STEP = 2 };
+    ClewWindow *window = driver_open("ring.csv", "ring.ari");
+    ClewDocument *document = clew_window_get_document(window);
+    driver_choose("Matrix");
+    driver_click_subject("ClewMatrixView", ODD_CELL);
+    await(clew_document_get_event(document) == ODD_RANK * STEPS * 2);
+    gtk_drop_down_set_selected(driver_find(driver_find(window, "ClewMatrixView"), "measure"),
+                               CLEW_BY_BYTES);
+    driver_click_subject("ClewMatrixView", ODD_CELL);
+    await(clew_document_get_event(document) == (ODD_RANK * STEPS + ODD_STEP) * 2);
+    driver_find_label("Messages of run");
+
+    clew_document_select(document, 1 + STEP * NODES_IN_A_STEP, 0);
+    driver_click_subject("ClewMatrixView", ODD_CELL);
+    await(clew_document_get_event(document) == (ODD_RANK * STEPS + STEP) * 2);
+    driver_click_subject("ClewMatrixView", 1);
+    await(clew_document_get_event(document) == STEP * 2);
+    driver_close(window);
+}
+
 static void test_matrix_follows_the_range(void) {
     ClewWindow *window = driver_open("ring.csv", "ring.ari");
     driver_choose("Matrix");
@@ -92,6 +138,8 @@ int main(int argc, char **argv) {
     write_trace();
     g_test_add_func("/window/plots/down-and-back", test_down_and_back);
     g_test_add_func("/window/plots/exception", test_exception_in_the_first_plot);
+    g_test_add_func("/window/plots/export", test_export_rings_the_exception);
+    g_test_add_func("/window/plots/matrix-click", test_matrix_cell_selects_a_message);
     g_test_add_func("/window/plots/matrix-range", test_matrix_follows_the_range);
     return driver_run();
 }

@@ -14,6 +14,7 @@ typedef struct {
     gpointer data;
 
     ClewFigure *figure;
+    ClewAlarms alarms;
     ClewTable *table;
     ClewExportFunc *write;
     ClewPrivacy privacy;
@@ -43,6 +44,7 @@ static void free_job(gpointer data) {
     g_clear_pointer(&job->history, clew_history_unref);
     g_clear_pointer(&job->snapshot, clew_snapshot_unref);
     g_clear_pointer(&job->session, clew_session_free);
+    clew_alarms_clear(&job->alarms);
     g_clear_pointer(&job->figure, clew_figure_unref);
     g_clear_pointer(&job->table, clew_table_unref);
     g_free(job->script_path);
@@ -151,7 +153,9 @@ void clew_document_start(ClewDocument *self, gboolean recovers) {
     }
     const ClewHistory *history = clew_document_get_snapshot(self)->state->history;
     self->is_fresh = !runs_named && !recovers && !self->saved.script;
-    clew_document_show_page(self, clew_run_broke_off(history) ? "stacks" : self->is_fresh ? "overview" : "sheet");
+    clew_document_show_page(self, clew_run_broke_off(history) ? "stacks"
+                                  : self->is_fresh            ? "overview"
+                                                              : "sheet");
     if (runs_named) {
         clew_saved_clear(&self->saved);
     } else if (!recovers && !self->saved.script && history->n_events > 0) {
@@ -272,7 +276,7 @@ void clew_document_save(ClewDocument *self, const char *path, ClewRanFunc saved,
 
 static void write_figure(gpointer data, const ClewProgress *progress G_GNUC_UNUSED) {
     FileJob *job = data;
-    clew_figure_export(job->figure, job->privacy, job->path, &job->error);
+    clew_figure_export(job->figure, job->alarms.marks, job->privacy, job->path, &job->error);
 }
 
 static void finish_export(gpointer data) {
@@ -292,6 +296,7 @@ void clew_document_export_figure(ClewDocument *self, const ClewFigure *figure, c
     static const ClewJobKind kind = {NULL, write_figure, finish_export, free_job};
     FileJob *job = new_job(self, path);
     job->figure = clew_figure_ref(figure);
+    clew_document_find_alarms(self, figure, &job->alarms);
     clew_worker_add(self->worker, &kind, job);
 }
 

@@ -147,3 +147,11 @@ void clew_document_show_tree(ClewDocument *self, const char *name) {
     else
         clew_document_run(self, offer->first_plot(snapshot->state->history), on_tree_made, self);
 }
+
+void clew_document_find_alarms(ClewDocument *self, const ClewFigure *figure, ClewAlarms *alarms) {
+    const ClewTable *table =
+        clew_snapshot_table_of(clew_document_get_snapshot(self), figure->plot->nodes.tree);
+    const ClewInference *inference = clew_document_get_inference(self);
+    clew_alarms_init(alarms, figure, table ? table->match : NULL,
+                     inference ? inference->exceptions : NULL);
+}

@@ -32,6 +32,7 @@
 #include "history/time-range.h"
 #include "infer/infer.h"
 #include "modelling/refine.h"
+#include "view/plot-marks.h"
 #include "view/search.h"
 #include "view/snapshot.h"
 
@@ -137,6 +138,9 @@ gboolean clew_document_is_fresh(ClewDocument *self);
 void clew_document_infer(ClewDocument *self);
 const ClewInference *clew_document_get_inference(ClewDocument *self);
 gboolean clew_document_shows_inference(ClewDocument *self);
+
+/* Initialises `alarms` with the marks of a figure that hold an exception. */
+void clew_document_find_alarms(ClewDocument *self, const ClewFigure *figure, ClewAlarms *alarms);
 
 /* Makes a pattern of the range, or of the selected node's events, and shows its repeats. */
 void clew_document_make_pattern(ClewDocument *self, gboolean of_node);

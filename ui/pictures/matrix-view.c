@@ -9,6 +9,8 @@ struct _ClewMatrixView {
     ClewPicture *picture;
     GtkDropDown *measure;
     GtkLabel *caption;
+    ClewEvent picked;  /* by the latest click, while it stays selected; else CLEW_NONE */
+    guint32 picked_in; /* the node whose messages were shown then */
 };
 
 G_DEFINE_FINAL_TYPE(ClewMatrixView, clew_matrix_view, CLEW_TYPE_PANE)
@@ -16,6 +18,7 @@ G_DEFINE_FINAL_TYPE(ClewMatrixView, clew_matrix_view, CLEW_TYPE_PANE)
 typedef struct {
     ClewMatrixQuery query; /* with a reference to all that it names */
     ClewTimeRange range;
+    ClewEvent selected;
     ClewMatrix *matrix; /* counted when it is first drawn, off the main thread */
 } Scene;
 
@@ -23,7 +26,9 @@ static void draw(gconstpointer data, ClewDrawing *drawing) {
     Scene *scene = (Scene *)data;
     if (!scene->matrix)
         scene->matrix = clew_matrix_new(&scene->query);
-    clew_matrix_draw(scene->matrix, drawing);
+    clew_matrix_draw(scene->matrix,
+                     clew_matrix_cell_of(scene->matrix, scene->query.history, scene->selected),
+                     drawing);
 }
 
 static char *describe(gconstpointer scene, guint32 cell) {
@@ -49,28 +54,47 @@ static void set_caption(ClewMatrixView *self, const ClewMatrixQuery *query) {
     gtk_widget_set_tooltip_text(GTK_WIDGET(self->caption), caption);
 }
 
-/* A ready-made tree has no events to narrow the messages by. And one event, which is what a search
- * selects, would hide the other finds and the rest of a range. */
+/* One event, which is what a click or a search selects, would hide the other cells, the other finds
+ * and the rest of a range. */
+static guint32 choose_node(ClewMatrixView *self, gboolean is_narrowed) {
+    const ClewTable *table = clew_pane_table(self);
+    guint32 node = clew_pane_selection(self).node;
+    if (!table || !clew_tree_is_leaf(table->tree, node))
+        return node;
+    if (self->picked != CLEW_NONE && self->picked_in <= node &&
+        node < table->tree->end[self->picked_in])
+        return self->picked_in;
+    return is_narrowed ? 0 : node;
+}
+
+/* A ready-made tree has no events to narrow the messages by. */
 static void update(ClewPane *pane) {
     static const ClewSceneKind kind = {draw, describe, clear, TRUE};
     ClewMatrixView *self = CLEW_MATRIX_VIEW(pane);
     const ClewTable *table = clew_pane_table(self);
     const ClewTimeRange *range = clew_document_get_range(clew_pane_document(self));
     const ClewSearch *search = clew_document_get_search(clew_pane_document(self));
-    guint32 node = clew_pane_selection(self).node;
-    if (table && (range || search) && clew_tree_is_leaf(table->tree, node))
-        node = 0;
     Scene *scene = g_atomic_rc_box_new0(Scene);
+    scene->selected = clew_document_get_event(clew_pane_document(self));
+    if (scene->selected != self->picked)
+        self->picked = CLEW_NONE;
     scene->range = range ? *range : scene->range;
     scene->query = (ClewMatrixQuery){clew_history_ref(clew_pane_history(self)),
                                      gtk_drop_down_get_selected(self->measure),
                                      table && !table->tree->stored ? clew_table_ref(table) : NULL,
-                                     node,
+                                     choose_node(self, range || search),
                                      clew_pane_selection(self).attribute,
                                      range ? &scene->range : NULL,
                                      search ? clew_search_ref(search) : NULL};
     set_caption(self, &scene->query);
     clew_picture_show(self->picture, &kind, scene);
+}
+
+static void on_picked(ClewMatrixView *self, guint32 cell) {
+    const Scene *scene = clew_picture_get_scene(self->picture);
+    self->picked = scene->matrix->heaviest[cell];
+    self->picked_in = scene->query.node;
+    clew_document_select_event(clew_pane_document(self), self->picked);
 }
 
 static void attached(ClewPane *pane) {
@@ -109,8 +133,10 @@ static void clew_matrix_view_class_init(ClewMatrixViewClass *class) {
     gtk_widget_class_bind_template_child(widget_class, ClewMatrixView, caption);
     gtk_widget_class_bind_template_callback(widget_class, clew_picture_zoom_out);
     gtk_widget_class_bind_template_callback(widget_class, on_measure_chosen);
+    gtk_widget_class_bind_template_callback(widget_class, on_picked);
 }
 
 static void clew_matrix_view_init(ClewMatrixView *self) {
+    self->picked = CLEW_NONE;
     gtk_widget_init_template(GTK_WIDGET(self));
 }

@@ -90,19 +90,14 @@ static void clear_scene(gpointer data) {
     clew_sheet_unref(scene->sheet);
 }
 
-/* NULL once the plot's tree has been replaced. */
 static const ClewTable *own_table(ClewPlotView *self) {
-    const ClewTree *tree = self->figure->plot->nodes.tree;
-    const ClewTable *table =
-        clew_snapshot_find_table(clew_pane_snapshot(self), clew_tree_name(tree, 0));
-    return table && table->tree == tree ? table : NULL;
+    return clew_snapshot_table_of(clew_pane_snapshot(self), self->figure->plot->nodes.tree);
 }
 
 static void redraw(ClewPane *pane) {
     static const ClewSceneKind kind = {draw_scene, describe_mark, clear_scene, TRUE};
     ClewPlotView *self = CLEW_PLOT_VIEW(pane);
     const ClewTable *table = own_table(self);
-    const ClewInference *inference = clew_document_get_inference(clew_pane_document(self));
     const ClewSearch *search = clew_document_get_search(clew_pane_document(self));
     if (self->finds && self->finds->search != search)
         g_clear_pointer(&self->finds, unref_finds);
@@ -113,8 +108,7 @@ static void redraw(ClewPane *pane) {
         clew_figure_ref(self->figure), clew_sheet_ref(clew_pane_snapshot(self)->state->sheet),
         table && table == clew_pane_table(self) ? clew_pane_selection(self).node : CLEW_NONE,
         .finds = self->finds ? g_atomic_rc_box_acquire(self->finds) : NULL};
-    clew_alarms_init(&scene->alarms, self->figure, table ? table->match : NULL,
-                     inference ? inference->exceptions : NULL);
+    clew_document_find_alarms(clew_pane_document(self), self->figure, &scene->alarms);
     clew_picture_show(self->picture, &kind, scene);
 }
 
