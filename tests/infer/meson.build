@@ -16,6 +16,12 @@ if mpich.found()
     dependencies: mpich,
     override_options: 'optimization=0',
   )
+  shared_module(
+    'planter',
+    'programs/planter.c',
+    dependencies: [mpich, dependency('dl')],
+    override_options: ['debug=false', 'optimization=0'],
+  )
   test_programs += {
     'name': 'infer-recorded',
     'suite': 'mpi',
