@@ -242,17 +242,35 @@ static GArray *cut_after_round(const ClewHistory *history, const GArray *anchor,
     return g_steal_pointer(&cut);
 }
 
+static gboolean can_pass_collective(const ClewHistory *history, const GArray *cut,
+                                    const GArray *ends) {
+    for (guint i = 0; i < cut->len; i++)
+        if (clew_ids_get(cut, i) >= clew_ids_get(ends, i) ||
+            clew_history_type(history, clew_ids_get(cut, i)) != CLEW_COLLECTIVE)
+            return FALSE;
+    return cut->len > 0;
+}
+
+static void advance(GArray *cut) {
+    for (guint i = 0; i < cut->len; i++)
+        g_array_index(cut, ClewEvent, i)++;
+}
+
 /* A pattern of one step and a bit of the next would fit only every other step. The last step has
- * none after it, so it is measured from its end. */
+ * none after it, so it is measured from its end. Collectives that the range has twice close the
+ * step. */
 static GArray *keep_one_round(const ClewHistory *history, const ClewTimeRange *range,
-                              const GArray *starts, const GArray *ends) {
+                              GArray *starts, const GArray *ends) {
     g_autoptr(GArray) events = events_between(starts, ends);
-    const GArray *const edges[] = {starts, ends};
-    for (guint i = 0; i < G_N_ELEMENTS(edges); i++) {
-        g_autoptr(GArray) cut = cut_after_round(history, edges[i], edges[1 - i]);
-        if (cut && is_closed(history, range, events, edges[1 - i], cut))
-            return events_between(edges[i], cut);
+    g_autoptr(GArray) end = cut_after_round(history, starts, ends);
+    if (end && is_closed(history, range, events, ends, end)) {
+        for (; can_pass_collective(history, end, ends); advance(end))
+            advance(starts);
+        return events_between(starts, end);
     }
+    g_autoptr(GArray) start = cut_after_round(history, ends, starts);
+    if (start && is_closed(history, range, events, starts, start))
+        return events_between(start, ends);
     return g_steal_pointer(&events);
 }
 
@@ -264,7 +282,6 @@ GArray *clew_snap_range(const ClewHistory *history, const ClewTimeRange *range) 
     g_autoptr(GArray) snapped_starts = snap_cut(history, range, events, starts);
     g_autoptr(GArray) snapped_ends = snap_cut(history, range, events, ends);
     if (has_two_closings(history, range, snapped_starts, snapped_ends))
-        for (guint i = 0; i < snapped_starts->len; i++)
-            g_array_index(snapped_starts, ClewEvent, i)++;
+        advance(snapped_starts);
     return keep_one_round(history, range, snapped_starts, snapped_ends);
 }

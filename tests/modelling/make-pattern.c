@@ -141,7 +141,7 @@ static void summing_step(Run *run, guint step G_GNUC_UNUSED) {
 /* No message crosses these edges, but they take in a bit of the step before or after. */
 static void test_more_than_a_step(void) {
     g_autoptr(ClewHistory) history = simulate(summing_step);
-    static const double edges[][2] = {{190, 304}, {190, 305.95}, {417.95, 600}};
+    static const double edges[][2] = {{190, 304}, {190, 305.95}, {119.95, 303.95}, {417.95, 600}};
     for (guint i = 0; i < G_N_ELEMENTS(edges); i++) {
         g_autofree char *made = make(history, range_of(edges[i][0], edges[i][1]), "");
         assert_contains(made, "    )^10\n    C_allreduce\n) onall PROCS");
