@@ -63,6 +63,8 @@ static void remark_on_nothing(GPtrArray *remarks, const ClewHistory *history, Cl
                                   : "The checks found no errors");
     remark->mood = broke_off || gaps ? CLEW_MOOD_UNSURE : CLEW_MOOD_GOOD;
     remark->finding = gaps ? gaps : race;
+    if (race && !gaps)
+        clew_remark_say(remark, "They note a message race.");
     if (remark->finding)
         say_briefly(remark, remark->finding->message);
 }

@@ -82,6 +82,12 @@ static void test_even_waiting(void) {
     assert_contains(text, "No one rank holds up the others.");
 }
 
+static void test_race_is_named(void) {
+    g_autofree char *text =
+        overview_of(test_history("pid,type,peer,wildcard 0,R,1,1 0,R,2,1 1,W,0, 2,W,0,"));
+    assert_contains(text, "The checks found no errors. They note a message race. Rank 0");
+}
+
 static void test_one_rank(void) {
     g_autofree char *text = overview_of(
         test_history("pid,type,peer 0,W,0 0,R,0 0,W,0 0,R,0 0,W,0 0,R,0 0,W,0 0,R,0 0,W,0 0,R,0"));
@@ -143,6 +149,7 @@ int main(int argc, char **argv) {
     g_test_add_func("/overview/timed-loop", test_timed_loop);
     g_test_add_func("/overview/bare-table", test_bare_table);
     g_test_add_func("/overview/even-waiting", test_even_waiting);
+    g_test_add_func("/overview/race", test_race_is_named);
     g_test_add_func("/overview/one-rank", test_one_rank);
     g_test_add_func("/overview/deadlock", test_deadlock);
     g_test_add_func("/overview/aborted-bundle", test_aborted_bundle);

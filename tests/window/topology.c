@@ -47,6 +47,15 @@ static void test_run_of_a_trace(void) {
     driver_close(window);
 }
 
+static void test_trace_without_times(void) {
+    test_write_file("untimed.csv", "pid,type,peer\n0,W,1\n1,R,0\n");
+    ClewWindow *window = driver_open("untimed.csv", "all.ari");
+    driver_choose("Topology");
+    driver_find_part(window, "short messages that found their receiver waiting");
+    driver_find_label("Measure the Machine…");
+    driver_close(window);
+}
+
 static void test_matrix_without_a_trace(void) {
     ClewWindow *window = driver_open(NULL, NULL);
 
@@ -63,6 +72,7 @@ int main(int argc, char **argv) {
     driver_init(&argc, &argv);
     write_trace();
     g_test_add_func("/window/topology/trace", test_run_of_a_trace);
+    g_test_add_func("/window/topology/no-times", test_trace_without_times);
     g_test_add_func("/window/topology/matrix", test_matrix_without_a_trace);
     return driver_run();
 }

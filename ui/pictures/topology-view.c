@@ -7,6 +7,8 @@
 #include "widgets/dialogs.h"
 #include "widgets/picture.h"
 
+#include <string.h>
+
 enum { FRAME_MILLISECONDS = 20 };
 
 /* One annealing, shared with its thread. */
@@ -184,6 +186,15 @@ static void stop(ClewTopologyView *self) {
     g_clear_pointer(&self->layout, clew_layout_unref);
 }
 
+/* The error of a trace without samples speaks of the command line, where this page has a button. */
+static char *word_problem(ClewTopologyView *self, const GError *error) {
+    if (self->path || !strstr(error->message, "'clew topology measure'"))
+        return g_utf8_make_valid(error->message, -1);
+    return g_strdup_printf("A map of a run comes from %s messages that found their receiver "
+                           "waiting, and this run has none.",
+                           self->annealing->metric == CLEW_BY_LATENCY ? "short" : "long");
+}
+
 /* A view that stops or goes away cancels first, so any other outcome finds it alive. */
 static void on_annealed(GObject *source G_GNUC_UNUSED, GAsyncResult *result, gpointer data) {
     g_autoptr(GError) error = NULL;
@@ -191,7 +202,7 @@ static void on_annealed(GObject *source G_GNUC_UNUSED, GAsyncResult *result, gpo
         g_error_matches(error, G_IO_ERROR, G_IO_ERROR_CANCELLED))
         return;
     ClewTopologyView *self = data;
-    g_autofree char *valid = g_utf8_make_valid(error->message, -1);
+    g_autofree char *valid = word_problem(self, error);
     g_autofree char *markup = g_markup_escape_text(valid, -1);
     g_clear_handle_id(&self->timer, g_source_remove);
     adw_status_page_set_description(self->problem, markup);
