@@ -16,7 +16,8 @@ enum {
 };
 
 #define CLEW_HALO_COLOUR ((ClewColour){0.96, 0.76, 0.07})
-#define CLEW_HALT_COLOUR ((ClewColour){0, 0.62, 0.45})
+/* No kind of call that sends or receives is near it. */
+#define CLEW_HALT_COLOUR ((ClewColour){0.64, 0.25, 0.95})
 
 typedef struct {
     const ClewTimeline *timeline;

@@ -93,7 +93,7 @@ static gboolean has_rival(const Tab *tab, gboolean in_quantity) {
 
 /* As little as tells it from the others: "wait", "wait by step" or "› rank 3". */
 static void label_handle(const Tab *tab) {
-    enum { LONGEST = 24 };
+    enum { SHORTEST = 5, LONGEST = 24 };
     const ClewPlot *plot = plot_of(tab);
     const char *quantity = clew_plot_quantity(plot);
     quantity += g_str_has_prefix(quantity, "total ") ? strlen("total ") : 0;
@@ -114,8 +114,8 @@ static void label_handle(const Tab *tab) {
     /* The tabs behind give up their room before the strip has to scroll. */
     gboolean shrinks = tab != tab->canvas->front;
     g_object_set(gtk_button_get_child(GTK_BUTTON(tab->button)), "ellipsize",
-                 shrinks ? PANGO_ELLIPSIZE_MIDDLE : PANGO_ELLIPSIZE_NONE, "width-chars",
-                 shrinks ? 4 : -1, NULL);
+                 shrinks ? PANGO_ELLIPSIZE_END : PANGO_ELLIPSIZE_NONE, "width-chars",
+                 shrinks ? (int)MIN(label->len, SHORTEST) : -1, NULL);
 }
 
 /* Returns how many plots are open. */
