@@ -19,7 +19,8 @@ static const struct {
      "What the program does, how it ended, the worst finding and where the time went. Each leads "
      "to the view that shows it."},
     {"timeline", "Timeline",
-     "The calls and messages of each rank against time. Scroll to zoom. Drag over time and ranks "
+     "The calls and messages of each rank against time. Scroll to zoom, and drag with Shift to "
+     "pan. A click on a rank's name unfolds its threads and stack. Drag over time and ranks "
      "to select a range, which Make Pattern turns into a model."},
     {"profile", "Profile",
      "The time in MPI as a table, and as an icicle graph by stack. Click a header to sort. Both "
@@ -29,24 +30,28 @@ static const struct {
      "has the fewest ranks."},
     {"sheet", "Sheet",
      "A row for each node of the match, and a column for each attribute. Right-click a row or a "
-     "header to compute, plot, group and assert. The formula bar edits the selected cell."},
+     "header to compute, plot, group, assert and refine. The formula bar edits the selected cell."},
     {"diagram", "Tree",
      "The match as a tree, open along the way to the selection. Siblings that are alike are "
      "folded; click a fold to step into it."},
-    {"matrix", "Matrix", "Who sends to whom within the selected node, by count, bytes or wait."},
+    {"matrix", "Matrix",
+     "Who sends to whom within the selected node and range, by count, bytes or wait. A click on a "
+     "cell selects the message that adds the most to it."},
     {"topology", "Topology",
      "The ranks, placed so that distance shows latency. Slow ranks are red squares, and slow links "
      "are dashed. Measure runs a probe between all pairs of ranks."},
     {"canvas", "Drawing Canvas",
      "A tab for each plot. A click on a point selects its node, and drills down into what its "
-     "value is made of. Scroll to zoom."},
+     "value is made of. A red ring marks an exception. Scroll to zoom."},
     {"findings", "Findings",
      "What the checks have found. A click shows a finding's events. Compare holds this run against "
-     "a good one."},
+     "good ones. With two or more, it also finds the first message whose data is wrong."},
     {"replay", "Replay",
      "Runs the program again, and halts all ranks at the breakpoint. Nothing runs until you click "
      "Run Replay."},
-    {"source", "Source", "The file of the selected call, and the frames of its stack."},
+    {"source", "Source",
+     "The file of the selected call, and the frames of its stack. Beside each line are its MPI "
+     "calls and how long they waited."},
     {"details", "Details", "The attributes of the selected node or call."},
     {"output", "Output", "What the statements that you type have to say, and errors."},
     {"script", "Script",
