@@ -20,6 +20,7 @@ static const Case cases[] = {
     {"arrays-in-turn", 0, "print count(partner(R))", "130800"},
     {"poll-without-repeating", 4, .most_bytes = 100000},
     {"in-place", 0, "print bytes(M); print bytes(R)", "[40, 8]\n[4, 8, 12, 8, 16, 8]"},
+    {"swap-in-place"},
     {"partless-types", 0, "print datatype(where(W, pid == 0))", "[f90_real8, empty]"},
     {"leaders-tag", 4},
     {"sparse", 0,

@@ -64,10 +64,11 @@
                            MPI_STATUS_IGNORE);                                                     \
     })
 
-#define BLOCKING_AND_IMMEDIATE(width, call, immediate, entry, ...)                                 \
+#define BLOCKING_AND_IMMEDIATE(width, call, immediate, may_yield, entry, ...)                      \
     WRAPPER(width, call, entry,                                                                    \
-            CLOSING(clew_leave(clew_tracer.yields ? YIELDING(width, immediate, __VA_ARGS__)        \
-                                                  : REAL(width, call)(__VA_ARGS__)),               \
+            CLOSING(clew_leave(clew_tracer.yields && (may_yield)                                   \
+                                   ? YIELDING(width, immediate, __VA_ARGS__)                       \
+                                   : REAL(width, call)(__VA_ARGS__)),                              \
                     clew_close_transfer(transfer, outcome, NULL)),                                 \
             __VA_ARGS__)                                                                           \
     MOVING(width, immediate, entry, __VA_ARGS__)
@@ -99,7 +100,7 @@
 #define ENTER_RECEIVE ENTER_RECEIVING(MESSAGE(source, tag, count, datatype), 0)
 
 #define SEND(width, call, immediate, ...)                                                          \
-    BLOCKING_AND_IMMEDIATE(width, call, immediate, ENTER_SEND, __VA_ARGS__)                        \
+    BLOCKING_AND_IMMEDIATE(width, call, immediate, true, ENTER_SEND, __VA_ARGS__)                  \
     MOVING(width, call##_init, ENTER_SEND, __VA_ARGS__)
 
 #define RECEIVE(width, call, immediate, ...)                                                       \
@@ -180,9 +181,9 @@
     OPENING(clew_open_collective(&caller, collective, comm, buffers))
 
 #define COLLECTIVE(width, call, immediate, root, reduction, sent, received, buffers, ...)          \
-    BLOCKING_AND_IMMEDIATE(width, call, immediate,                                                 \
-                           ENTER_WITH_BUFFERS(root, reduction, sent, received, buffers),           \
-                           __VA_ARGS__)                                                            \
+    BLOCKING_AND_IMMEDIATE(                                                                        \
+        width, call, immediate, clew_has_immediate_twin(CLEW_MPI_##call, (buffers)->address),      \
+        ENTER_WITH_BUFFERS(root, reduction, sent, received, buffers), __VA_ARGS__)                 \
     SINCE_MPI_4(MOVING(width, call##_init,                                                         \
                        ENTER_WITH_BUFFERS(root, reduction, sent, received, buffers), __VA_ARGS__,  \
                        info))

@@ -15,6 +15,12 @@
         poll_error;                                                                                \
     })
 
+/* Whether a collective's non-blocking form gives the same result. MPICH 4.0 loses data in an
+ * Ialltoallw in place. All members are in place or none is, so they choose the same form. */
+static inline bool clew_has_immediate_twin(ClewFunctionId function, const void *sendbuf) {
+    return function != CLEW_MPI_Alltoallw || sendbuf != MPI_IN_PLACE;
+}
+
 /* Waits for a request, unless starting it failed with `error`. */
 int clew_yielding_wait(int error, MPI_Request *request, MPI_Status *status);
 

@@ -200,8 +200,10 @@ ClewRoute clew_turn_take_collective(ClewTurn *turn, const ClewDetour *call, int 
     bool is_beyond_trace = !turn->step || !*clew_rank.names[turn->step->name];
     const ClewItem *item =
         is_beyond_trace && !turn->is_nested ? settle_debt(call->comm) : clew_turn_item(turn, 0);
+    bool yields =
+        clew_rank.header->yields && clew_has_immediate_twin(call->function, call->sendbuf);
     if (!item || item->treatment != CLEW_DETOURED)
-        return clew_rank.header->yields ? CLEW_ROUTE_IMMEDIATE : CLEW_ROUTE_AS_GIVEN;
+        return yields ? CLEW_ROUTE_IMMEDIATE : CLEW_ROUTE_AS_GIVEN;
     *tag = item->tag;
     if (function->flow == CLEW_FLOW_FROM_ROOT || function->flow == CLEW_FLOW_UPWARD ||
         (function->flow == CLEW_FLOW_TO_ROOT && sends_to_root(call)))

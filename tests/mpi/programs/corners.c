@@ -169,13 +169,35 @@ static void in_place(void) {
     MPI_Scatter(out, 2, MPI_INT, room, rank == 1 ? 0 : 2, MPI_INT, 1, WORLD);
 }
 
+/* Each pair of ranks swaps one element, of a size of its own. */
+static void swap_in_place(void) {
+    int table[N_RANKS][2 * N_RANKS];
+    int ones[N_RANKS];
+    int places[N_RANKS];
+    MPI_Datatype types[N_RANKS];
+    for (int other = 0; other < N_RANKS; other++) {
+        ones[other] = 1;
+        places[other] = other * (int)sizeof *table;
+        table[other][rank + other] = rank;
+        MPI_Type_contiguous(rank + other + 1, MPI_INT, &types[other]);
+        MPI_Type_commit(&types[other]);
+    }
+    MPI_Alltoallw(MPI_IN_PLACE, NULL, NULL, NULL, table, ones, places, types, WORLD);
+    for (int other = 0; other < N_RANKS; other++) {
+        if (table[other][rank + other] != other)
+            MPI_Abort(WORLD, 1);
+        MPI_Type_free(&types[other]);
+    }
+}
+
 static void partless_types(void) {
     MPI_Datatype real;
     MPI_Datatype empty;
     MPI_Type_create_f90_real(15, MPI_UNDEFINED, &real);
     MPI_Type_create_struct(0, in, &(MPI_Aint){0}, &real, &empty);
     MPI_Type_commit(&empty);
-    MPI_Sendrecv(out, 2, real, right, 0, in, 2, MPI_DOUBLE, left, 0, WORLD, IGNORE);
+    MPI_Sendrecv((double[2]){0}, 2, real, right, 0, (double[2]){0}, 2, MPI_DOUBLE, left, 0, WORLD,
+                 IGNORE);
     MPI_Sendrecv(out, 2, empty, right, 0, in, 2, empty, left, 0, WORLD, IGNORE);
     MPI_Type_free(&empty);
 }
@@ -234,6 +256,7 @@ int main(int argc, char **argv) {
         {"poll-without-repeating", poll_without_repeating},
         {"poll-in-turn", poll_in_turn},
         {"in-place", in_place},
+        {"swap-in-place", swap_in_place},
         {"partless-types", partless_types},
         {"leaders-tag", leaders_tag},
         {"sparse", sparse},
