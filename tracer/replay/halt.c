@@ -47,6 +47,9 @@ static void report(const ClewStand *stand, ClewReplayState state) {
     own->is_midway = stand->is_midway;
     snprintf(own->call, sizeof own->call, "%s", stand->call ? stand->call : "");
     clew_write_stack(clew_rank.report_file, sizeof *own, stand->return_address);
+    /* Clew reads the stack when one of these two changes. */
+    if (stand->signal)
+        __atomic_store_n(&own->signal, stand->signal, __ATOMIC_RELEASE);
     __atomic_store_n(&own->state, state, __ATOMIC_RELEASE);
     msync(own, sizeof *own, MS_SYNC);
 }
@@ -115,14 +118,14 @@ static void on_process_exit(void) {
 /* Some runtimes meet faults on purpose, so one that the trace lacks is only noted. */
 static void on_signal(int number, const ucontext_t *context) {
     (void)context;
-    ClewStand stand = {CLEW_AT_SIGNAL};
+    ClewStand stand = {CLEW_AT_SIGNAL, .signal = (uint32_t)number};
     if (!clew_signal_is_fault(number) || !clew_rank.is_live)
         return;
-    clew_rank.report->signal = (uint32_t)number;
     if (clew_halt_is_due(CLEW_NO_ITEM) && clew_turns_first_owed() == CLEW_NO_ITEM)
         clew_halt(&stand);
     else if (!has_reported)
         report(&stand, CLEW_REPLAY_RUNNING);
+    clew_rank.report->signal = stand.signal;
 }
 
 /* MPICH's launcher reports ranks that a signal has ended as a failure of the program, unless one

@@ -10,6 +10,7 @@ typedef struct {
     const char *call;           /* or NULL */
     const void *return_address; /* of that call */
     bool is_midway;
+    uint32_t signal; /* or 0 */
 } ClewStand;
 
 /* Also begins to watch for the process's end, which may come before its next call. */
