@@ -4,9 +4,11 @@
 #include "common/shell.h"
 
 #include <glib-unix.h>
+#include <poll.h>
 #include <signal.h>
 #include <stdio.h>
 #include <sys/prctl.h>
+#include <sys/syscall.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -99,6 +101,33 @@ static void follow_parent(gpointer unused G_GNUC_UNUSED) {
     prctl(PR_SET_PDEATHSIG, SIGTERM);
 }
 
+/* MPICH's launcher loses a SIGTERM that comes while it starts, and then hangs. */
+static G_NORETURN void outlast_clew(int clew, int launcher) {
+    sigset_t all;
+    sigfillset(&all);
+    sigprocmask(SIG_BLOCK, &all, NULL);
+    for (int file = 0; file < MAX(clew, launcher); file++)
+        if (file != clew && file != launcher)
+            close(file);
+    closefrom(MAX(clew, launcher) + 1);
+    struct pollfd ends[] = {{launcher, POLLIN}, {clew, POLLIN}};
+    if (poll(ends, G_N_ELEMENTS(ends), -1) > 0 && poll(ends, 1, GRACE_MILLISECONDS) == 0)
+        syscall(SYS_pidfd_send_signal, launcher, SIGKILL, NULL, 0);
+    _exit(0);
+}
+
+/* Returns a process that ends with the launcher, and kills it if it outlives Clew; or -1. */
+static pid_t start_guard(GPid launcher) {
+    int own = (int)syscall(SYS_pidfd_open, getpid(), 0);
+    int other = (int)syscall(SYS_pidfd_open, launcher, 0);
+    pid_t guard = own >= 0 && other >= 0 ? fork() : -1;
+    if (guard == 0)
+        outlast_clew(own, other);
+    close(own);
+    close(other);
+    return guard;
+}
+
 gboolean clew_launch(const ClewLaunch *wish, int *status, GError **error) {
     Launch launch = {wish};
     prctl(PR_SET_CHILD_SUBREAPER, 1);
@@ -108,6 +137,7 @@ gboolean clew_launch(const ClewLaunch *wish, int *status, GError **error) {
     if (!g_spawn_async(wish->folder, wish->command, wish->environment, flags, follow_parent, NULL,
                        &launch.launcher, error))
         return FALSE;
+    pid_t guard = start_guard(launch.launcher);
     g_child_watch_add(launch.launcher, on_exit_of_launcher, &launch);
     watch_signals(&launch);
     if (wish->timeout > 0)
@@ -118,6 +148,8 @@ gboolean clew_launch(const ClewLaunch *wish, int *status, GError **error) {
         g_main_context_iteration(NULL, TRUE);
     while (g_source_remove_by_user_data(&launch))
         continue;
+    if (guard > 0)
+        waitpid(guard, NULL, 0);
     if (launch.own_status)
         end_orphans();
     *status = launch.own_status ? launch.own_status : launch.status;

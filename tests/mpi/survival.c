@@ -226,6 +226,17 @@ static void test_skewed_clock(void) {
                   "1\n1");
 }
 
+/* The pipe stays open as long as the launcher lives. */
+static void test_deaf_launcher(void) {
+    remove_bundle();
+    g_autofree char *clew = program_path("../../app/clew");
+    g_auto(TestResult) result =
+        run_shell("%s record -o " BUNDLE " -- sh -c 'trap \"\" TERM; sleep 0.5; kill -KILL $PPID; "
+                  "sleep 20 >&- 2>&-; echo alive' | cat",
+                  clew);
+    g_assert_cmpstr(result.out, ==, "");
+}
+
 int main(int argc, char **argv) {
     test_init(&argc, &argv);
     for (gsize i = 0; i < G_N_ELEMENTS(deaths); i++) {
@@ -235,6 +246,7 @@ int main(int argc, char **argv) {
     g_test_add_func("/survival/status", test_status_is_unchanged);
     g_test_add_data_func("/survival/hang/interrupted", GINT_TO_POINTER(SIGINT), test_hang);
     g_test_add_data_func("/survival/hang/recorder-killed", GINT_TO_POINTER(SIGKILL), test_hang);
+    g_test_add_func("/survival/deaf-launcher", test_deaf_launcher);
     g_test_add_func("/survival/size-cap", test_size_cap);
     g_test_add_func("/survival/full-disk", test_full_disk);
     g_test_add_func("/survival/force", test_force);
