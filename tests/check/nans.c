@@ -113,6 +113,24 @@ static void test_sources(void) {
     assert_finds(ring("25------", 9), "warning 0 *\n");
 }
 
+/* Rank 0's first two counts are equal by chance, as rank 2 shows from the same line. */
+static void test_uneven_fill(void) {
+    static const char *const cases[][2] = {{"a.c:1", "note 0*unused part*\nnote *\n"},
+                                           {"b.c:1", "warning 0 1:*\nnote *\n"}};
+    for (gsize i = 0; i < G_N_ELEMENTS(cases); i++) {
+        GString *table = series("556");
+        for (const char *count = "6575"; *count; count++)
+            add_message(table, 2, 3, cases[i][0], *count - '0');
+        assert_finds(table, cases[i][1]);
+    }
+}
+
+static void test_fill_in_only_sum(void) {
+    GString *table = series("555");
+    add_sum(table, "sum.c:1", "01");
+    assert_finds(table, "warning 1 0: *may stem from the NaN that rank 1 had received*\n" FILL);
+}
+
 static void test_many_sources(void) {
     GString *table = g_string_new(HEADER);
     for (int pair = 0; pair < 20; pair++)
@@ -229,6 +247,8 @@ int main(int argc, char **argv) {
     g_test_add_func("/check/nans/series", test_series);
     g_test_add_func("/check/nans/sources", test_sources);
     g_test_add_func("/check/nans/many-sources", test_many_sources);
+    g_test_add_func("/check/nans/uneven-fill", test_uneven_fill);
+    g_test_add_func("/check/nans/fill-in-only-sum", test_fill_in_only_sum);
     g_test_add_func("/check/nans/place-without-past", test_place_without_past);
     g_test_add_func("/check/nans/others-take-no-blame", test_others_take_no_blame);
     g_test_add_func("/check/nans/among-slack", test_nan_among_slack);

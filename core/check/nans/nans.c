@@ -117,17 +117,25 @@ static Inputs find_inputs(const Telling *telling, const ClewNanOnset *source) {
     return inputs;
 }
 
-static void say_maker(const Telling *telling, const ClewNanOnset *source) {
+/* Returns whether the rank seems to have made it. */
+static gboolean say_maker(const Telling *telling, const ClewNanOnset *source) {
     const ClewHistory *history = telling->history;
     guint32 pid = clew_history_pid(history, clew_buffer_row(source->buffer));
     Inputs inputs = find_inputs(telling, source);
     ClewEvent sender =
         inputs.stray == CLEW_NONE ? CLEW_NONE : clew_sender_of(history, inputs.stray);
+    /* No pass with numbers shows that what it had received does no harm. */
+    gboolean may_be_received = inputs.nan != CLEW_NONE && source->n_earlier == 0;
     if (sender != CLEW_NONE)
         clew_draft_say(telling->draft,
                        "rank %u made it, or took it from what rank %u had just sent in %s, where "
                        "NaN comes and goes",
                        pid, clew_history_pid(history, sender), call_of(telling, sender));
+    else if (may_be_received)
+        clew_draft_say(telling->draft,
+                       "it may stem from the NaN that rank %u had received, last in %s, as from "
+                       "memory that was never set",
+                       pid, call_of(telling, inputs.nan));
     else if (inputs.nan != CLEW_NONE)
         clew_draft_say(telling->draft,
                        "rank %u had received NaN, last in %s, but no new one, so it probably made "
@@ -143,6 +151,7 @@ static void say_maker(const Telling *telling, const ClewNanOnset *source) {
     if (inputs.infinity != CLEW_NONE)
         clew_draft_say(telling->draft, "it had just received an infinity, in %s",
                        call_of(telling, inputs.infinity));
+    return !may_be_received;
 }
 
 /* Nobody was seen to give the NaN that the source got. */
@@ -216,10 +225,11 @@ static void tell_outbreaks(const Telling *telling, const GPtrArray *outbreaks,
     gboolean is_got = clew_buffer_is_got(first->source->buffer);
     telling->draft->hides_count = TRUE;
     say_source(telling, first->source);
+    const char *likewise = "got one too,";
     if (is_got)
         blame_givers(telling, source_row(first));
     else
-        say_maker(telling, first->source);
+        likewise = say_maker(telling, first->source) ? "independently made one" : "had one too,";
     g_autoptr(GArray) others = clew_ids_new();
     for (guint i = 0; i < outbreaks->len; i++) {
         ClewEvent row = source_row(outbreaks->pdata[i]);
@@ -229,8 +239,7 @@ static void tell_outbreaks(const Telling *telling, const GPtrArray *outbreaks,
     }
     if (others->len > 0)
         clew_draft_say(telling->draft, "%s %s %s", clew_words_ranks(telling->words, others),
-                       is_got ? "got one too," : "independently made one",
-                       are_at_once ? "in the same iteration" : "then or later");
+                       likewise, are_at_once ? "in the same iteration" : "then or later");
     say_spread(telling, outbreaks);
 }
 

@@ -22,6 +22,8 @@ typedef struct {
     ClewNanPlaces *result;
     GHashTable *restless_sites; /* where NaN comes and goes on some rank */
     GArray *brief;              /* ClewBuffer: new NaN at places that went back to numbers */
+    GHashTable *uneven_lines; /* where some place has had NaN from its start, now more, now fewer */
+    GArray *above_fill;       /* ClewBuffer: new NaN at places that have a fill value */
 } Survey;
 
 gint64 clew_buffer_code(const ClewHistory *history, ClewField field, ClewBuffer buffer) {
@@ -59,6 +61,13 @@ guint32 clew_start_site(const ClewHistory *history, ClewEvent row) {
     for (gsize i = 0; i < G_N_ELEMENTS(fields); i++)
         hash = clew_hash_mix(hash, clew_history_quark(history, fields[i], row));
     return (guint32)hash;
+}
+
+/* The same without the stack. */
+static guint32 start_line(const ClewHistory *history, ClewEvent row) {
+    ClewCall call = clew_history_start_call(history, row);
+    return call == CLEW_NONE ? clew_history_quark(history, CLEW_FIELD_SITE, row)
+                             : clew_call_site(&history->calls, call)->site;
 }
 
 static void free_place(gpointer place) {
@@ -225,10 +234,20 @@ static void mark_excess(const Survey *survey, const Place *place, const Series *
             survey->result->kinds[series->passes[i].buffer] = (guint8)kind;
         if (exceeds(series, i) && is_brief)
             clew_ids_add(survey->brief, series->passes[i].buffer);
+        if (exceeds(series, i) && may_stray && usual_at(series, i) > 0)
+            clew_ids_add(survey->above_fill, series->passes[i].buffer);
     }
     if (kind == CLEW_NAN_STRAY)
         g_hash_table_add(survey->restless_sites, GUINT_TO_POINTER(place->site));
     add_onset(survey, series, first, kind);
+}
+
+/* Negative integers in a buffer of reals look like that. A fill value never becomes less. */
+static gboolean is_uneven(const Series *series) {
+    for (guint i = 1; !series->period && series->passes[0].nans > 0 && i < series->n; i++)
+        if (series->passes[i].nans < series->passes[i - 1].nans)
+            return TRUE;
+    return FALSE;
 }
 
 static void survey_place(const Survey *survey, const Place *place) {
@@ -250,6 +269,8 @@ static void survey_place(const Survey *survey, const Place *place) {
     gboolean is_new = is_number ? first > 0 || (series.n == 1 && has_nan_result(history, row))
                                 : has_past(history, series.passes, first);
     is_new = is_new || (count_spells(&series) > 1 && !clew_is_reduction(history, row));
+    if (is_uneven(&series))
+        g_hash_table_add(survey->uneven_lines, GUINT_TO_POINTER(start_line(history, row)));
     if (series.period || !is_new)
         add_onset(survey, &series, first, CLEW_NAN_FIRST);
     if (series.period || is_new)
@@ -294,12 +315,13 @@ static void survey_rank(const Survey *survey, guint32 pid) {
         survey_place(survey, place);
 }
 
-/* All ranks run the same code, so slack that shows on one explains a single spell on another. */
-static void excuse_brief_spells(const Survey *survey) {
-    for (guint i = 0; i < survey->brief->len; i++) {
-        ClewBuffer buffer = clew_ids_get(survey->brief, i);
-        guint32 site = clew_start_site(survey->history, clew_buffer_row(buffer));
-        if (!g_hash_table_contains(survey->restless_sites, GUINT_TO_POINTER(site)))
+/* All ranks run the same code, so what shows on one explains a short past on another. */
+static void excuse(const Survey *survey, const GArray *buffers, GHashTable *codes,
+                   guint32 (*code_at)(const ClewHistory *, ClewEvent)) {
+    for (guint i = 0; i < buffers->len; i++) {
+        ClewBuffer buffer = clew_ids_get(buffers, i);
+        guint32 code = code_at(survey->history, clew_buffer_row(buffer));
+        if (!g_hash_table_contains(codes, GUINT_TO_POINTER(code)))
             continue;
         ClewNanOnset *onset = g_hash_table_lookup(survey->result->onsets, GUINT_TO_POINTER(buffer));
         survey->result->kinds[buffer] = CLEW_NAN_STRAY;
@@ -316,10 +338,13 @@ ClewNanPlaces *clew_nan_places_new(const ClewHistory *history) {
                               g_hash_table_new_full(NULL, NULL, NULL, g_free)};
     g_autoptr(GHashTable) restless_sites = g_hash_table_new(NULL, NULL);
     g_autoptr(GArray) brief = clew_ids_new();
-    Survey survey = {history, places, restless_sites, brief};
+    g_autoptr(GHashTable) uneven_lines = g_hash_table_new(NULL, NULL);
+    g_autoptr(GArray) above_fill = clew_ids_new();
+    Survey survey = {history, places, restless_sites, brief, uneven_lines, above_fill};
     for (guint32 pid = 0; pid < history->n_procs; pid++)
         survey_rank(&survey, pid);
-    excuse_brief_spells(&survey);
+    excuse(&survey, brief, restless_sites, clew_start_site);
+    excuse(&survey, above_fill, uneven_lines, start_line);
     return places;
 }
 
