@@ -81,22 +81,32 @@ gboolean clew_statement_names(const char *statement, const char *name) {
     return FALSE;
 }
 
+/* Or NULL. */
+static char *name_before(const char *statement, const char *parenthesis) {
+    const char *end = parenthesis;
+    while (end > statement && g_ascii_isspace(end[-1]))
+        end--;
+    const char *start = end;
+    while (start > statement && is_in_name(start[-1]))
+        start--;
+    return start < end ? g_strndup(start, (gsize)(end - start)) : NULL;
+}
+
+/* A keyword or a factor may come before the array. */
 char *clew_statement_section(const char *statement) {
     const char *call = strstr(statement, "mpi_i");
-    const char *start = call ? strchr(call, '(') : NULL;
-    if (!start)
-        return NULL;
-    start += 1 + strspn(start + 1, " \t&");
-    gsize length = 0;
-    while (is_in_name(start[length]))
-        length++;
+    const char *list = call ? strchr(call, '(') : NULL;
+    const char *opening = NULL;
+    const char *ranges = NULL;
     int depth = 0;
-    gboolean has_range = FALSE;
-    for (const char *at = start + length; *at && (depth > 0 || *at != ','); at++) {
+    for (const char *at = list ? list + 1 : ""; *at && (depth > 0 || *at != ','); at++) {
+        if (*at == '(' && depth == 0)
+            opening = at;
         depth += (*at == '(') - (*at == ')');
-        has_range |= *at == ':' && depth == 1;
+        if (*at == ':' && depth == 1 && !ranges)
+            ranges = opening;
         if (*at == '%' && depth == 0) /* a component may point anywhere */
             return NULL;
     }
-    return has_range && length > 0 ? g_strndup(start, length) : NULL;
+    return ranges ? name_before(statement, ranges) : NULL;
 }

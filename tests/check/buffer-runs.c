@@ -136,10 +136,17 @@ static void test_fortran(gconstpointer level) {
     g_autoptr(GPtrArray) findings = clew_check_errors(history, NULL, NULL);
     const char *const expected[] = {"`own`, of type real(kind=8), as MPI_REAL",
                                     "`sizes`, of type integer(kind=4), dimension(3)",
-                                    "temporary copy", "temporary copy"};
+                                    "temporary copy",
+                                    "temporary copy",
+                                    "temporary copy",
+                                    "temporary copy"};
     g_assert_cmpuint(findings->len, ==, G_N_ELEMENTS(expected));
-    for (guint i = 0; i < findings->len; i++)
-        assert_contains(clew_diagnostics_get(findings, i)->message, expected[i]);
+    for (guint i = 0; i < findings->len; i++) {
+        const char *message = clew_diagnostics_get(findings, i)->message;
+        assert_contains(message, expected[i]);
+        if (strstr(message, "passed a section"))
+            assert_contains(message, "a section of `field`");
+    }
 }
 
 int main(int argc, char **argv) {

@@ -106,12 +106,13 @@ static gboolean contradicts(const ClewStreamVariable *buffer, const ClewVariable
            (buffer->reach <= variable->member_room || variable->member == variable->name);
 }
 
-/* A copy lasts as long as the statement, which is long enough unless that only starts a request. */
+/* A copy lasts as long as the statement, which is long enough unless that only starts a request.
+ * It is known only of the first argument. */
 static gboolean outlives_copy(const ClewStream *stream, const ClewStreamVariable *buffer) {
     const ClewSite *site = start_site(stream, buffer->side);
     ClewBytes place = buffer->place;
     return site->form == CLEW_FORM_IMMEDIATE &&
-           (site->role == CLEW_CALL_SEND || site->role == CLEW_CALL_RECEIVE) &&
+           (!buffer->side.is_incoming || site->role == CLEW_CALL_RECEIVE) &&
            clew_bytes_number(&place) == site->holder && clew_bytes_number(&place) == site->offset;
 }
 

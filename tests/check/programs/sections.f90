@@ -1,4 +1,5 @@
-! Rank 0 starts sends from two sections that are not contiguous, and misdescribes two variables.
+! Rank 0 starts sends from two sections that are not contiguous and from an expression,
+! a sum from another section, and misdescribes two variables.
 module grid
   real(8) :: field(4, 8) = 0
   integer :: sizes(3) = 0
@@ -20,6 +21,10 @@ program sections
                    MPI_COMM_WORLD, requests(2), error)
     call MPI_Isend(field(:, 3), 4, MPI_REAL8, 1, 0, MPI_COMM_WORLD, requests(3), error)
     call MPI_Waitall(3, requests, MPI_STATUSES_IGNORE, error)
+    call MPI_Isend(2 * field(:, 2), 4, MPI_REAL8, 1, 0, MPI_COMM_WORLD, requests(1), error)
+    call MPI_Wait(requests(1), MPI_STATUS_IGNORE, error)
+    call MPI_Iallreduce(field(4, :), sink, 8, MPI_REAL8, MPI_SUM, MPI_COMM_SELF, requests(1), error)
+    call MPI_Wait(requests(1), MPI_STATUS_IGNORE, error)
     call MPI_Send(field(3, :), 8, MPI_REAL8, 1, 0, MPI_COMM_WORLD, error)
     call MPI_Send(dble(n), 1, MPI_REAL8, 1, 0, MPI_COMM_WORLD, error)
     call MPI_Send(first, 2, MPI_INTEGER, 1, 0, MPI_COMM_WORLD, error)
@@ -27,7 +32,7 @@ program sections
     own = 0
     call MPI_Send(own, 1, MPI_REAL, 1, 0, MPI_COMM_WORLD, error)
   else
-    do i = 1, 8
+    do i = 1, 9
       call MPI_Recv(sink, 512, MPI_PACKED, 0, 0, MPI_COMM_WORLD, MPI_STATUS_IGNORE, error)
     end do
   end if
