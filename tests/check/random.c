@@ -2,8 +2,10 @@
 #include "check/check.h"
 #include "simulator.h"
 
-#define KIND(name) (1U << CLEW_FINDING_##name)
+#define KIND(name) (G_GUINT64_CONSTANT(1) << CLEW_FINDING_##name)
 #define HANGS (KIND(DEADLOCK) | KIND(COLLECTIVE_MISMATCH))
+
+G_STATIC_ASSERT(CLEW_GAP < 64);
 
 /* Returns whether the program had the fault, so that a test can tell that it saw both sides. */
 typedef gboolean (*Trial)(GRand *rand);
@@ -13,7 +15,7 @@ static GPtrArray *check_program(const Program *program, guint in_call) {
     return clew_check(history, NULL, NULL);
 }
 
-static guint ranks_named(const GPtrArray *findings, guint kinds) {
+static guint ranks_named(const GPtrArray *findings, guint64 kinds) {
     guint ranks = 0;
     for (guint i = 0; i < findings->len; i++) {
         const ClewDiagnostic *finding = findings->pdata[i];

@@ -59,7 +59,8 @@ static void test_half_of_the_disk(void) {
     g_auto(TestResult) half = record_on_small_disk("SAVE=2097152");
     g_assert_cmpstr(half.out, ==, "saved\n");
     g_autoptr(ClewHistory) history = open_bundle();
-    g_assert_cmpuint(history->n_events, >, 100000);
+    /* An event with its digest takes about 30 bytes of the 2 MB. */
+    g_assert_cmpuint(history->n_events, >, 50000);
     assert_overview_has(history, "{0,1}: finished\n");
     g_auto(TestResult) all = record_on_small_disk("SAVE=9999999");
     g_assert_cmpstr(all.out, ==, "not saved\n");

@@ -108,8 +108,10 @@ static void test_netpipe(void) {
         g_test_skip("NetPIPE is not installed");
         return;
     }
-    g_autofree char *out = compare_with_untraced("mpiexec.mpich -n 2 NPmpich2 -i -a -n 5 -u 100000",
-                                                 "grep Integrity | grep -v Doing", 200);
+    /* Without -I it sends from the buffer of an active receive, which is an error. */
+    g_autofree char *out =
+        compare_with_untraced("mpiexec.mpich -n 2 NPmpich2 -I -i -a -n 5 -u 100000",
+                              "grep Integrity | grep -v Doing", 200);
     assert_contains(out, "Integrity check passed");
 }
 

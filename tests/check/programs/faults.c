@@ -258,8 +258,10 @@ static void skipped(void) {
         MPI_Barrier(WORLD); /* here */
 }
 
+static _Alignas(double) char untyped[64]; /* which fits any datatype */
+
 static void other_type(void) {
-    MPI_Bcast(data, 2, rank == 2 && bug ? MPI_FLOAT : MPI_INT, 0, WORLD); /* here */
+    MPI_Bcast(untyped, 2, rank == 2 && bug ? MPI_FLOAT : MPI_INT, 0, WORLD); /* here */
 }
 
 /* The sender's vector of structs is the receiver's row of other structs. */
@@ -286,14 +288,14 @@ static void derived_types(void) {
 /* Packed data may be anything, and an empty message has no type. */
 static void plain_types(void) {
     if (rank == 0) {
-        MPI_Send(data, 2, MPI_DOUBLE, 1, 0, WORLD);
-        MPI_Send(data, 0, MPI_DOUBLE, 1, 0, WORLD);
-        MPI_Send(data, 2, MPI_DOUBLE, 1, 0, WORLD);
+        MPI_Send(untyped, 2, MPI_DOUBLE, 1, 0, WORLD);
+        MPI_Send(untyped, 0, MPI_DOUBLE, 1, 0, WORLD);
+        MPI_Send(untyped, 2, MPI_DOUBLE, 1, 0, WORLD);
     }
     if (rank == 1) {
-        MPI_Recv(data, 16, MPI_PACKED, 0, 0, WORLD, IGNORE);
-        MPI_Recv(data, 4, MPI_INT, 0, 0, WORLD, IGNORE);
-        MPI_Recv(data, 4, bug ? MPI_INT : MPI_DOUBLE, 0, 0, WORLD, IGNORE); /* here */
+        MPI_Recv(untyped, 16, MPI_PACKED, 0, 0, WORLD, IGNORE);
+        MPI_Recv(untyped, 4, MPI_INT, 0, 0, WORLD, IGNORE);
+        MPI_Recv(untyped, 4, bug ? MPI_INT : MPI_DOUBLE, 0, 0, WORLD, IGNORE); /* here */
     }
 }
 

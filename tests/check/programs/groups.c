@@ -46,15 +46,17 @@ static void nameless_types(void) {
     MPI_Datatype real;
     MPI_Datatype pair;
     MPI_Datatype empty;
+    double given[8] = {0};
+    double got[8];
     MPI_Type_create_f90_real(15, MPI_UNDEFINED, &real);
     MPI_Type_contiguous(2, real, &pair);
     MPI_Type_commit(&pair);
     MPI_Type_create_struct(0, ones, &(MPI_Aint){0}, &real, &empty);
     MPI_Type_commit(&empty);
-    MPI_Gatherv(out, 2, real, in, ones, places, pair, 0, WORLD);
-    MPI_Scatterv(out, ones, places, pair, in, 2, real, 0, WORLD);
-    MPI_Allgatherv(out, rank ? 1 : 2, rank ? pair : real, in, ones, places, pair, WORLD);
-    MPI_Allgather(out, 2, real, in, 1, pair, WORLD);
+    MPI_Gatherv(given, 2, real, got, ones, places, pair, 0, WORLD);
+    MPI_Scatterv(given, ones, places, pair, got, 2, real, 0, WORLD);
+    MPI_Allgatherv(given, rank ? 1 : 2, rank ? pair : real, got, ones, places, pair, WORLD);
+    MPI_Allgather(given, 2, real, got, 1, pair, WORLD);
     MPI_Bcast(out, rank ? 0 : 5, rank ? MPI_INT : empty, 0, WORLD);
 }
 

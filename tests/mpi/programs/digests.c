@@ -95,8 +95,10 @@ static void send_typed(const void *buffer, int count, MPI_Datatype type) {
     note("got", in, length, MPI_BYTE);
 }
 
+/* A variable would have a type for them to contradict. */
 static void datatypes(void) {
-    fill(out, ROOM);
+    int *block = malloc(sizeof out);
+    fill(block, ROOM);
     for (int i = 0; i < N_TYPES; i++) {
         MPI_Datatype type = random_type(1 + pick(3));
         MPI_Aint low;
@@ -106,9 +108,10 @@ static void datatypes(void) {
         MPI_Type_get_extent(type, &low, &extent);
         MPI_Type_get_true_extent(type, &low, &width);
         if (3 * labs(extent) + labs(low) + width < ROOM)
-            send_typed(out + ROOM / 2, 1 + pick(3), type);
+            send_typed(block + ROOM / 2, 1 + pick(3), type);
         MPI_Type_free(&type);
     }
+    free(block);
 }
 
 static void from_bottom(void) {
@@ -291,7 +294,7 @@ static void collectives(void) {
 
 static void pass_on(const void *buffer, int count, MPI_Datatype type) {
     static int tag;
-    static long double room[ROOM / 4];
+    static _Alignas(long double) char room[ROOM / 4 * sizeof(long double)];
     tag++;
     MPI_Sendrecv(buffer, count, type, right, tag, room, count, type, left, tag, WORLD, IGNORE);
 }
