@@ -142,6 +142,31 @@ static void test_sanitized_run_is_clean(void) {
     assert_check_finds_no_error(history);
 }
 
+/* MPI has leaks of its own, so only those that name the tracer's work count. */
+static void test_valgrind(void) {
+    g_autofree char *valgrind = NULL;
+#ifndef __SANITIZE_ADDRESS__
+    valgrind = g_find_program_in_path("valgrind");
+#endif
+    if (!valgrind) {
+        g_test_skip("it needs valgrind, and a build without sanitizers");
+        return;
+    }
+    remove_bundle();
+    g_autofree char *clew = program_path("../../app/clew");
+    g_autofree char *program = program_path("mpich-unset");
+    g_auto(TestResult) result =
+        run_shell("%s record -o " BUNDLE " --timeout 120 -- mpiexec.mpich -n 1 valgrind "
+                  "--leak-check=full %s",
+                  clew, program);
+    assert_contains(result.err, "ERROR SUMMARY");
+    g_assert_null(strstr(result.err, "clew_unwind"));
+    g_assert_null(strstr(result.err, "clew_summarise"));
+    g_assert_null(strstr(result.err, "clew_start_watcher"));
+    g_autoptr(ClewHistory) history = open_bundle();
+    g_assert_cmpuint(history->n_events, ==, 2);
+}
+
 static void test_yield_with_files(gconstpointer mpi) {
     g_autoptr(ClewHistory) history =
         record((Run){mpi, 2, "--yield", "bystander waits-for-files"}, 0);
@@ -279,6 +304,7 @@ int main(int argc, char **argv) {
         g_test_add_data_func(path, &deaths[i], test_death);
     }
     g_test_add_func("/harm/sanitized", test_sanitized_run_is_clean);
+    g_test_add_func("/harm/valgrind", test_valgrind);
     g_test_add_func("/harm/hang-beyond-limit", test_hang_beyond_limit);
     g_test_add_data_func("/harm/without-locks/here", "env", test_live_without_locks);
     g_test_add_data_func("/harm/without-locks/elsewhere", OTHER_NODE, test_live_without_locks);

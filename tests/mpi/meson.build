@@ -34,6 +34,13 @@ foreach name, flags : {'sanitized': '-fsanitize=address', 'unnamed': '-Wl,--buil
     override_options: 'optimization=0',
   )
 endforeach
+traced += executable(
+  'mpich-unset',
+  'programs/unset.c',
+  c_args: ['-g', '-fomit-frame-pointer', '-fno-sanitize=all'],
+  dependencies: mpich,
+  override_options: 'optimization=2',
+)
 traced += shared_module('mock-system', 'programs/mock-system.c', c_args: '-U_FILE_OFFSET_BITS')
 traced += shared_module('python-probe', 'programs/python-probe.c', python_sources, include_directories: '../../tracer', dependencies: dependency('dl'))
 

@@ -1,9 +1,9 @@
 #include "buffers/settings.h"
 
+#include "process/valgrind.h"
 #include "stream/clock.h"
 
 #include <stdlib.h>
-#include <string.h>
 
 /* Slow work may take so many nanoseconds, and one part in so many of the run. */
 enum { ALLOWANCE = 200 * 1000 * 1000, SHARE = 100 };
@@ -13,10 +13,9 @@ static uint64_t started;
 static uint64_t spent;
 
 void clew_choose_buffer_settings(void) {
-    const char *preloaded = getenv("LD_PRELOAD");
     clew_buffer_settings = (ClewBufferSettings){
         .is_on = !getenv("CLEW_LIGHT"),
-        .reads = !(preloaded && strstr(preloaded, "/vgpreload_")),
+        .reads = !clew_is_under_valgrind(),
         .has_values = getenv("CLEW_VALUES"),
     };
     started = clew_nanoseconds();

@@ -4,6 +4,7 @@
 #include "stacks/unwind.h"
 
 #include "process/bindings.h"
+#include "process/valgrind.h"
 #include "python/frames.h"
 #include "stream/modules.h"
 
@@ -115,8 +116,10 @@ void clew_unwind(const ClewCaller *caller, size_t depth, ClewUnwound *stack) {
     stack->n_frames = stack->n_words = 0;
     stack->is_interpreted = false;
     stack->has_words = true;
+    clew_mute_valgrind(true); /* the registers and words that it searches may never have been set */
     if (depth > 1 || clew_is_in_binding(return_address))
         _Unwind_Backtrace(visit_frame, &walk);
+    clew_mute_valgrind(false);
     stack->n_frames = walk.n_own_frames;
     stack->n_words = walk.n_own_words;
     if (stack->n_frames == 0)

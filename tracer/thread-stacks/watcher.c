@@ -1,6 +1,7 @@
 #include "thread-stacks/watcher.h"
 
 #include "process/signals.h"
+#include "process/valgrind.h"
 #include "small-file.h"
 #include "thread-stacks/answer.h"
 #include "thread-stacks/capture.h"
@@ -231,11 +232,18 @@ void clew_start_watcher(const char *bundle, int rank, int n_ranks) {
 static void end_with_main_thread(void *unused) {
     (void)unused;
     has_main_left = true;
-    if (!watcher_thread || !clew_is_watched_process())
+    pthread_t thread = atomic_exchange(&watcher_thread, 0);
+    if (!thread || !clew_is_watched_process())
         return;
     for (; is_watching; clew_nap(1))
         clew_requests_ring_process();
-    pthread_join(watcher_thread, NULL);
+    pthread_join(thread, NULL);
+}
+
+/* Valgrind takes the memory of a thread that still runs for a leak. */
+__attribute__((destructor)) static void end_before_leak_check(void) {
+    if (clew_is_under_valgrind())
+        end_with_main_thread(NULL);
 }
 
 __attribute__((constructor)) static void watch_main_thread(void) {
