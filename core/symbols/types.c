@@ -98,14 +98,16 @@ static ClewQuark name_type(Dwarf_Die type) {
     return clew_intern_text(name->str, -1);
 }
 
-/* Characters, truth values and vector registers are used to hold anything. */
+/* Characters, truth values and vector registers are used to hold anything. Half-precision reals
+ * and 128-bit integers have no datatype of their own. */
 static void classify(Dwarf_Die *type, ClewVariable *variable) {
     gint64 encoding = 0;
     read_constant(type, DW_AT_encoding, &encoding);
     variable->width = clew_type_size(*type) / (encoding == DW_ATE_complex_float ? 2 : 1);
-    if (encoding == DW_ATE_float || encoding == DW_ATE_complex_float)
+    if ((encoding == DW_ATE_float || encoding == DW_ATE_complex_float) && variable->width > 2)
         variable->numbers = CLEW_NUMBERS_REAL;
-    else if ((encoding == DW_ATE_signed || encoding == DW_ATE_unsigned) && variable->width > 1)
+    else if ((encoding == DW_ATE_signed || encoding == DW_ATE_unsigned) && variable->width > 1 &&
+             variable->width <= 8)
         variable->numbers = CLEW_NUMBERS_INTEGER;
 }
 

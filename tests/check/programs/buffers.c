@@ -159,6 +159,10 @@ ROUTINE reinterpret(void) {
     MPI_Send(&either, 2, MPI_INT, 1, 0, WORLD);
     MPI_Send(raw, 2, MPI_INT, 1, 0, WORLD);
     MPI_Send(&positive, 1, MPI_INT, 1, 0, WORLD);
+#ifdef __SIZEOF_INT128__
+    __int128 wide = 0;
+    MPI_Bcast(&wide, 2, MPI_INT64_T, 0, MPI_COMM_SELF);
+#endif
     { send_ints((int[2 *N]){1}, 2 * N); }
     double later[N / 2] = {0}; /* it may get the slot of that literal */
     MPI_Send(later, sizeof later, MPI_BYTE, 1, 0, WORLD);
