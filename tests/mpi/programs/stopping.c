@@ -170,9 +170,11 @@ static void exits_during_fault(void) {
 }
 
 static int wakening[2];
+static pthread_barrier_t all_ready; /* until then, the threads open files of their own */
 
 static void *poller(void *unused) {
     say_ready("poller");
+    pthread_barrier_wait(&all_ready);
     EXPECT(poll(&(struct pollfd){wakening[0], POLLIN}, 1, 1000000) == 1); /* polls */
     return unused;
 }
@@ -180,6 +182,7 @@ static void *poller(void *unused) {
 /* It is always about to enter a system call that a signal would cut short. */
 static void *napper(void *unused) {
     say_ready("napper");
+    pthread_barrier_wait(&all_ready);
     while (forever) {
         for (volatile int i = 0; i < 20000; i++)
             continue;
@@ -191,7 +194,9 @@ static void *napper(void *unused) {
 static void goes_on(void) {
     sigset_t pending;
     EXPECT(pipe(wakening) == 0);
+    pthread_barrier_init(&all_ready, NULL, 3);
     pthread_t threads[] = {start(poller), start(napper)};
+    pthread_barrier_wait(&all_ready);
     int lowest = dup(0);
     say_ready("main");
     while (access("go", F_OK) != 0)
