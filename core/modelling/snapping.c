@@ -1,6 +1,7 @@
 #include "modelling/snapping.h"
 
 #include "modelling/event-kind.h"
+#include "modelling/rounds.h"
 
 /* An edge may pass one event for so many in the range. */
 enum { EVENTS_PER_MOVE = 3 };
@@ -166,18 +167,23 @@ static GArray *list_levels(const ClewHistory *history, const ClewTimeRange *rang
     return levels;
 }
 
+/* Whether no message crosses `cut`, of `events` and those between it and the edge. */
+static gboolean is_closed(const ClewHistory *history, const ClewTimeRange *range,
+                          const GArray *events, const GArray *edge, GArray *cut) {
+    g_auto(Closing) closing = begin_closing(history, range, cut, TRUE);
+    g_autoptr(GArray) passed = events_between(edge, cut);
+    close_cut(&closing, passed, 0);
+    close_cut(&closing, events, 0);
+    return closing.passed->len == 0;
+}
+
 static GArray *snap_cut(const ClewHistory *history, const ClewTimeRange *range,
                         const GArray *events, GArray *edge) {
     g_autoptr(GArray) levels = list_levels(history, range, edge);
     for (guint i = 0; i < levels->len; i++) {
         const Level *level = &g_array_index(levels, Level, i);
-        if (level->distance > events->len / EVENTS_PER_MOVE)
-            continue;
-        g_auto(Closing) closing = begin_closing(history, range, level->cut, TRUE);
-        g_autoptr(GArray) passed = events_between(edge, level->cut);
-        close_cut(&closing, passed, 0);
-        close_cut(&closing, events, 0);
-        if (closing.passed->len == 0)
+        if (level->distance <= events->len / EVENTS_PER_MOVE &&
+            is_closed(history, range, events, edge, level->cut))
             return g_array_ref(level->cut);
     }
     return find_nearest_cut(history, range, events, edge);
@@ -220,6 +226,54 @@ static gboolean has_two_closings(const ClewHistory *history, const ClewTimeRange
     return is_cut && range->in_seconds;
 }
 
+/* A cut one round of a loop away from `anchor`, towards `other` and close before it; or NULL. */
+static GArray *cut_after_round(const ClewHistory *history, const GArray *anchor,
+                               const GArray *other) {
+    g_autoptr(GArray) cut = clew_ids_new();
+    for (guint i = 0; i < anchor->len; i++) {
+        ClewEvent from = clew_ids_get(anchor, i);
+        ClewEvent to = clew_ids_get(other, i);
+        guint32 count = MAX(from, to) - MIN(from, to);
+        guint32 round = clew_longest_round(history, from, to);
+        if (count - round > count / EVENTS_PER_MOVE)
+            return NULL;
+        clew_ids_add(cut, from < to ? from + round : from - round);
+    }
+    return g_steal_pointer(&cut);
+}
+
+static gboolean can_pass_collective(const ClewHistory *history, const GArray *cut,
+                                    const GArray *ends) {
+    for (guint i = 0; i < cut->len; i++)
+        if (clew_ids_get(cut, i) >= clew_ids_get(ends, i) ||
+            clew_history_type(history, clew_ids_get(cut, i)) != CLEW_COLLECTIVE)
+            return FALSE;
+    return cut->len > 0;
+}
+
+static void advance(GArray *cut) {
+    for (guint i = 0; i < cut->len; i++)
+        g_array_index(cut, ClewEvent, i)++;
+}
+
+/* A pattern of one step and a bit of the next would fit only every other step. The last step has
+ * none after it, so it is measured from its end. Collectives that the range has twice close the
+ * step. */
+static GArray *keep_one_round(const ClewHistory *history, const ClewTimeRange *range,
+                              GArray *starts, const GArray *ends) {
+    g_autoptr(GArray) events = events_between(starts, ends);
+    g_autoptr(GArray) end = cut_after_round(history, starts, ends);
+    if (end && is_closed(history, range, events, ends, end)) {
+        for (; can_pass_collective(history, end, ends); advance(end))
+            advance(starts);
+        return events_between(starts, end);
+    }
+    g_autoptr(GArray) start = cut_after_round(history, ends, starts);
+    if (start && is_closed(history, range, events, starts, start))
+        return events_between(start, ends);
+    return g_steal_pointer(&events);
+}
+
 GArray *clew_snap_range(const ClewHistory *history, const ClewTimeRange *range) {
     g_autoptr(GArray) starts = clew_ids_new();
     g_autoptr(GArray) ends = clew_ids_new();
@@ -228,7 +282,6 @@ GArray *clew_snap_range(const ClewHistory *history, const ClewTimeRange *range) 
     g_autoptr(GArray) snapped_starts = snap_cut(history, range, events, starts);
     g_autoptr(GArray) snapped_ends = snap_cut(history, range, events, ends);
     if (has_two_closings(history, range, snapped_starts, snapped_ends))
-        for (guint i = 0; i < snapped_starts->len; i++)
-            g_array_index(snapped_starts, ClewEvent, i)++;
-    return events_between(snapped_starts, snapped_ends);
+        advance(snapped_starts);
+    return keep_one_round(history, range, snapped_starts, snapped_ends);
 }
