@@ -37,7 +37,7 @@ guint32 clew_longest_round(const ClewHistory *history, ClewEvent from, ClewEvent
     for (guint32 i = 1, border = 0; i < length; i++) {
         while (border > 0 && !are_alike(reading, i, border))
             border = borders[border];
-        border += are_alike(reading, i, border);
+        border += are_alike(reading, i, border) ? 1 : 0;
         borders[i + 1] = border;
         longest = 2 * border == i + 1 ? border : longest;
     }

@@ -45,14 +45,15 @@ static const Regular regulars[] = {
     {"solver", 4,
      "*ptch step = < exchange_halo dot dot >\n# step: 12 times\nmatch run = < exchange_halo dot "
      "step+ barrier_*"},
-    {"cube", 8, "*P_halo*neighbour(0, 0, -1)*ptch step = < halo residual >*"},
+    {"cube", 8, "*P_halo*neighbour(0, 0, -1)*ptch cube_step = < halo residual >*"},
     {"ring", 4, "*(pid + 1) % NPROCS*^(pid % 2 == 0)*match run = < ring+ > END\n"},
     {"butterfly", 4, "*tag == log2(xor(pid, peer))*^(log2(NPROCS))*"},
     {"tree", 7, "*^(tree_children(pid, 1))*W_1[peer == tree_parent(pid)]*"},
     {"pipeline", 4, "*pipeline: 12 times*"},
     {"farm", 4, "*ch master = *W_1[peer == peer(request)]*ch worker = *"},
-    {"nested", 4, "*in any order*# substep: 2 to 4 times\nptch step = < substep+ gather_*"},
-    {"split", 6, "*in groups of 3*in groups of 2*the tag counts the rounds*"},
+    {"nested", 4,
+     "*in any order*# substep: 2 to 4 times, 36 in all\nptch nested_step = < substep+ gather_*"},
+    {"split", 6, "*in groups of 3*in groups of 2*the tag goes by the round*"},
 };
 
 static void test_regular(gconstpointer data) {
@@ -137,7 +138,7 @@ static void test_netpipe(void) {
         return;
     }
     g_autoptr(ClewHistory) history = record_program(2, "NPmpich2 -n 5 -u 1000");
-    assert_regular(history, "*ptch substep = < barrier* ping_pong*+ >*");
+    assert_regular(history, "*ptch substep = < barrier? ping_pong* >*");
 }
 
 static void test_scalapack(void) {
@@ -154,7 +155,7 @@ static void test_scalapack(void) {
     g_autoptr(ClewInference) inference = infer_and_check(first);
     g_autoptr(ClewDiff) diff = clew_diff(first, second, (ClewDiffOptions){0}, NULL, NULL);
     g_assert_cmpuint(first->n_events, >, 100);
-    assert_contains(inference->script, "irregular");
+    assert_contains(inference->script, "ptch pdgetrf = ");
     g_assert_cmpuint(diff->departures->len, ==, 0);
 }
 

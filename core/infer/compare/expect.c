@@ -153,7 +153,7 @@ static void expect_by_rule(const ClewExpecter *expecter, const ClewRoundPattern 
                 const ClewTerm *term = clew_term_at(pattern, k);
                 ClewExpected expected = clew_expect_term(term);
                 ClewAmount root = clew_amount_of(term->key.peer, expecter->model->grid.n_procs);
-                expected.is_shuffled = block.kind == CLEW_BLOCK_SHUFFLE;
+
                 if (term->key.peer != CLEW_NONE)
                     expected.key.peer = (guint32)clew_amount_value(root, expecter->grid.n_procs);
                 else if (!clew_peer_rule_gives_several(&term->peers))
@@ -162,6 +162,9 @@ static void expect_by_rule(const ClewExpecter *expecter, const ClewRoundPattern 
                 if (term->peers.kind == CLEW_PEER_AFFINE && term->key.type == CLEW_READ)
                     expected = (ClewExpected){term->key, term->symbol, term->example};
                 expected.key.size = CLEW_NO_SIZE;
+                /* A small grid leaves it open in which order one line takes its neighbours. */
+                expected.group =
+                    block.kind == CLEW_BLOCK_SHUFFLE ? i + 1 : clew_hash_mix(0, term->symbol);
                 if (turn < clew_count_rule_value(&term->count, &expecter->grid, pid))
                     g_array_append_val(list, expected);
             }

@@ -174,7 +174,9 @@ static guint apply_edit(ClewReading *reading, guint i, guint n_due) {
 
 /* Of events that may come in any order, brings the one that has come to the front. */
 static void unshuffle(const ClewReading *reading, guint i, guint n_due) {
-    for (guint k = i; k < MIN(n_due, i + REACH) && expected_at(reading, k)->is_shuffled; k++) {
+    guint64 group = expected_at(reading, i)->group;
+    for (guint k = i; group && k < MIN(n_due, i + REACH) && expected_at(reading, k)->group == group;
+         k++) {
         if (agrees(reading, k, reading->at)) {
             ClewExpected first = *expected_at(reading, i);
             *expected_at(reading, i) = *expected_at(reading, k);

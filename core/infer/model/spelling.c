@@ -192,16 +192,19 @@ static void sort_by_start(ClewSpelling *spelling, guint32 from, guint32 to) {
 static void order_requests(ClewSpelling *spelling, guint32 pid) {
     guint32 first = spelling->first[pid];
     guint32 end = spelling->first[pid + 1];
-    for (guint32 from = first, at = first, last_choice = first; at <= end; at++) {
-        if (at < end && clew_symbol_at(spelling, at)->is_chosen)
+    for (guint32 from = first, to, last_choice = first; from < end; from = to) {
+        const ClewCallSymbol *symbol = clew_symbol_at(spelling, from);
+        to = from + 1;
+        if (!symbol->is_chosen)
             continue;
-        if (at > from + 1)
-            sort_by_start(spelling, from, at);
-        if (at > from &&
-            first + clew_history_posted(spelling->history, spelling->rows[from]) < last_choice)
+        while (to < end && clew_symbol_at(spelling, to)->is_chosen &&
+               clew_symbol_at(spelling, to)->path == symbol->path)
+            to++;
+        if (to > from + 1)
+            sort_by_start(spelling, from, to);
+        if (first + clew_history_posted(spelling->history, spelling->rows[from]) < last_choice)
             ((ClewCallSymbol *)clew_symbol_at(spelling, from))->is_racy = TRUE;
-        last_choice = at > from ? at : last_choice;
-        from = at + 1;
+        last_choice = to;
     }
 }
 

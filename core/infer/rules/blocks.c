@@ -23,6 +23,7 @@ typedef struct {
     GArray *used[2];      /* ClewPeerRule, of sends and of receives */
     gboolean is_tolerant; /* the round itself went wrong, so a few ranks may break the rules */
     gboolean is_pairwise;
+    gboolean alternates; /* between sends and receives, as shifts do */
 } Fitter;
 
 static Slot *slot_at(const Fitter *fitter, guint i) {
@@ -41,8 +42,10 @@ static void list_slots(Fitter *fitter) {
         for (guint32 at = share->start; at < share->end; at++) {
             Slot slot = {clew_channel_at(spelling, at)->symbol, share->pid, at,
                          clew_key_at(spelling, at), CLEW_NONE};
-            if ((at - share->start) % 2 == 1)
+            if ((at - share->start) % 2 == 1) {
                 fitter->is_pairwise &= slot.key.peer == clew_channel_at(spelling, at - 1)->peer;
+                fitter->alternates &= slot.key.type != clew_symbol_at(spelling, at - 1)->key.type;
+            }
             went_wrong |=
                 !clew_type_is_marker(slot.key.type) && clew_partner_at(spelling, at) == CLEW_NONE;
             g_array_append_val(fitter->slots, slot);
@@ -78,9 +81,9 @@ static GArray *fit_peers(const Fitter *fitter, Slot **slots, guint count) {
         g_array_append_val(links, link);
     }
     g_autoptr(GArray) merged = clew_merge_links(links);
-    GArray *rules =
-        clew_fit_peers(merged, &(ClewPeerSearch){&fitter->model->grid, reads, fitter->is_pairwise,
-                                                 fitter->is_tolerant, fitter->used[reads]});
+    GArray *rules = clew_fit_peers(
+        merged, &(ClewPeerSearch){&fitter->model->grid, reads && fitter->alternates,
+                                  fitter->is_pairwise, fitter->is_tolerant, fitter->used[reads]});
     g_array_append_vals(fitter->used[reads], rules->data, rules->len);
     return rules;
 }
@@ -297,7 +300,8 @@ void clew_fit_blocks(const ClewModel *model, guint32 letter) {
                      slots,
                      terms,
                      {of_sends, of_receives},
-                     .is_pairwise = !model->grid.wraps[0]};
+                     .is_pairwise = !model->grid.wraps[0],
+                     .alternates = TRUE};
     list_slots(&fitter);
     find_terms(&fitter);
     order_terms(&fitter);

@@ -78,7 +78,11 @@ static guint32 add_event(const Fitter *fitter, guint32 pid, guint32 at, gboolean
         g_array_set_size(fitter->votes, number + 1);
     }
     Votes *votes = &g_array_index(fitter->votes, Votes, number);
+    /* A client may take any tag, but hears only from its server. */
+    gboolean is_client = !pattern->serves && pattern->ranks.kind != CLEW_RANKS_ALL;
     guint32 peer = clew_channel_at(spelling, at)->peer;
+    peer =
+        peer == CLEW_NONE && is_client && type == CLEW_READ ? clew_key_at(spelling, at).peer : peer;
     clew_term_at(pattern, number)->n_events++;
     clew_majority_vote(&votes->peer, peer);
     clew_majority_vote(&votes->size, clew_history_integer(history, CLEW_FIELD_BYTES, row));
@@ -162,10 +166,11 @@ static void add_role(ClewModel *model, ClewPhase *phase, ClewRankRule ranks, gbo
         pattern->has_tags = FALSE;
         spell_rounds(&fitter, phase);
     }
-    pattern->form = clew_fold_by_flow(&(ClewSample){(guint32 *)letters->data, ends}, NULL); mark_heads(pattern, pattern->form);
-for (guint i = 0; i < pattern->terms->len; i++) settle_term(&fitter, clew_term_at(pattern, i), &g_array_index(votes, Votes, i),
+    pattern->form = clew_fold_by_flow(&(ClewSample){(guint32 *)letters->data, ends}, NULL);
+    mark_heads(pattern, pattern->form);
+    for (guint i = 0; i < pattern->terms->len; i++)
+        settle_term(&fitter, clew_term_at(pattern, i), &g_array_index(votes, Votes, i),
                     phase->is_dynamic);
-    
 }
 
 void clew_fit_roles(ClewModel *model, ClewPhase *phase) {

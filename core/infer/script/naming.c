@@ -103,8 +103,8 @@ const char *clew_name_pattern(const ClewModel *model, const GArray *letters) {
         return "receive";
     if (all_are_near && 2 * n_early_reads >= terms->len && write->peers.kind != CLEW_PEER_RING)
         return n_rules > 1 ? "wavefront" : "pipeline";
-    if (round->end - round->first == 2 && write->count.ranks.kind != CLEW_RANKS_ALL &&
-        terms->len == 4)
+    if (round->end - round->first == 2 && terms->len == 4 &&
+        (write->count.ranks.kind != CLEW_RANKS_ALL || write->peers.kind == CLEW_PEER_FIXED))
         return "ping_pong";
     if (n_rules > 1)
         return all_are_near ? "halo" : "exchange";

@@ -36,11 +36,17 @@ static ClewType type_of(const ClewScriptDraft *draft, const ClewForm *form, guin
     return leaf ? clew_phase_symbol(draft->model, leaf->letter)->key.type : CLEW_N_TYPES;
 }
 
-static gboolean is_shift(const ClewPhase *phase) {
+/* Each rank sends to one and hears from one, or there are just the two. */
+static gboolean is_shift(const ClewModel *model, const ClewPhase *phase) {
     const ClewRoundPattern *pattern = phase->patterns->pdata[0];
-    return pattern->terms->len == 2 && clew_term_at(pattern, 0)->peers.kind > CLEW_PEER_FIXED &&
-           !clew_peer_rule_gives_several(&clew_term_at(pattern, 0)->peers) &&
-           !clew_peer_rule_gives_several(&clew_term_at(pattern, 1)->peers);
+    const ClewRound *round = clew_round_at(&model->rounds, phase->typical);
+    if (pattern->terms->len != 2)
+        return FALSE;
+    return round->end - round->first == model->history->n_procs &&
+           (model->history->n_procs == 2 ||
+            (clew_term_at(pattern, 0)->peers.kind > CLEW_PEER_FIXED &&
+             !clew_peer_rule_gives_several(&clew_term_at(pattern, 0)->peers) &&
+             !clew_peer_rule_gives_several(&clew_term_at(pattern, 1)->peers)));
 }
 
 /* Messages belong together if one line makes them, or if each is just one direction of a halo. */
@@ -53,7 +59,8 @@ static gboolean goes_with_next(const ClewScriptDraft *draft, const ClewForm *for
         clew_type_is_marker(types[1]) ||
         clew_type_is_message(types[0]) != clew_type_is_message(types[1]))
         return FALSE;
-    return !clew_type_is_message(types[0]) || (is_shift(a) && is_shift(b)) ||
+    return !clew_type_is_message(types[0]) ||
+           (is_shift(draft->model, a) && is_shift(draft->model, b)) ||
            (a->path == b->path && draft->model->spelling->grain == CLEW_GRAIN_STACKS);
 }
 

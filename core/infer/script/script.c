@@ -109,8 +109,8 @@ static void comment_on_rounds(GString *out, const ClewForm *form, const char *te
         g_string_append_printf(out, ", %u in all", tally->n_rounds);
 }
 
-/* A loop that begins with a marker of its own is called after it. */
-static char *wish_for_loop(const ClewScriptDraft *draft, const ClewForm *loop) {
+/* A loop is called after the marker that begins it, else after a routine that is just that loop. */
+static char *wish_for_loop(const ClewScriptDraft *draft, const ClewForm *loop, ClewQuark routine) {
     const ClewModel *model = draft->model;
     const ClewForm *first = clew_form_part(loop, 0);
     const ClewEventKey *key =
@@ -118,14 +118,14 @@ static char *wish_for_loop(const ClewScriptDraft *draft, const ClewForm *loop) {
     if (key && key->type == CLEW_PHASE && key->label.kind == CLEW_STRING &&
         clew_count_pchain_parts(draft, loop, 0) == 1)
         return g_strconcat(clew_quark_text(key->label.string), "_step", NULL);
-    const ClewForm *outer = loop;
-    while (outer->parent && !outer->routine && (outer == loop || outer->kind != CLEW_FORM_LOOP))
+    const ClewForm *outer = loop->parent;
+    while (outer->parent && !outer->routine && outer->kind != CLEW_FORM_LOOP)
         outer = outer->parent;
-    g_autofree char *routine = clew_routine_name(outer->routine);
-    if (loop == model->main_loop || (outer != loop && outer->kind == CLEW_FORM_LOOP))
+    g_autofree char *name = clew_routine_name(routine ? routine : outer->routine);
+    if (routine || (outer->routine && loop != model->main_loop))
+        return g_strconcat(name, "_step", NULL);
+    if (loop == model->main_loop || outer->kind == CLEW_FORM_LOOP)
         return g_strdup(loop == model->main_loop ? "step" : "substep");
-    if (outer->routine)
-        return g_strconcat(routine, "_step", NULL);
     return g_strdup(loop->tally.onset < model->main_loop->tally.onset ? "early_step" : "late_step");
 }
 
@@ -137,9 +137,9 @@ static Item name_body(ClewScriptDraft *draft, const ClewForm *form, ClewQuark ro
     const Item *first = (Item *)own.items->data;
     gboolean is_single = own.items->len == 1 && (form->kind != CLEW_FORM_LOOP || !first->suffix);
     if (!is_single && (routine || form->kind != CLEW_FORM_OPTION)) {
-        g_autofree char *wish = routine || form->kind != CLEW_FORM_LOOP
-                                    ? clew_routine_name(routine)
-                                    : wish_for_loop(draft, form);
+        gboolean is_call = form->kind != CLEW_FORM_LOOP || (routine && form->tally.n_tries > 1);
+        g_autofree char *wish =
+            is_call ? clew_routine_name(routine) : wish_for_loop(draft, form, routine);
         return (Item){write_ptchain(draft, wish, own)};
     }
     g_autoptr(GString) code = join_items(draft, own.items, NULL);
