@@ -5,8 +5,11 @@
 /* Beyond that, a form that spells out its letters is no model that anyone reads. */
 enum { MOST_SPELT_OUT = 256 };
 
+/* To note a change takes its loop, its place and the new count. */
+enum { CHANGE_COST = 3 };
+
 static guint cost_of(const ClewForm *form) {
-    guint cost = 1 + form->tally.n_changes;
+    guint cost = 1 + CHANGE_COST * form->tally.n_changes;
     for (guint i = 0; i < form->parts->len; i++)
         cost += cost_of(clew_form_part(form, i));
     return cost;
@@ -15,7 +18,8 @@ static guint cost_of(const ClewForm *form) {
 /* Takes over both; the second may be NULL. A flow is not charged for a last round that leaves its
  * loop early, which is two changes. */
 static ClewForm *cheaper_of(ClewForm *by_flow, ClewForm *other) {
-    g_autoptr(ClewForm) loser = other && cost_of(other) + 2 < cost_of(by_flow) ? by_flow : other;
+    g_autoptr(ClewForm) loser =
+        other && cost_of(other) + 2 * CHANGE_COST < cost_of(by_flow) ? by_flow : other;
     return loser == by_flow ? other : by_flow;
 }
 

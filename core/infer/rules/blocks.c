@@ -302,6 +302,12 @@ void clew_fit_blocks(const ClewModel *model, guint32 letter) {
                      {of_sends, of_receives},
                      .is_pairwise = !model->grid.wraps[0],
                      .alternates = TRUE};
+    /* Round an axis of two, a shift is taken to go the other way than the one before it. */
+    const ClewRoundPattern *before =
+        letter ? clew_phase(model, letter - 1)->patterns->pdata[0] : NULL;
+    for (guint i = 0; before && before->terms->len == 2 && i < 2; i++)
+        g_array_append_val(fitter.used[clew_term_at(before, i)->key.type == CLEW_READ],
+                           clew_term_at(before, i)->peers);
     list_slots(&fitter);
     find_terms(&fitter);
     order_terms(&fitter);
