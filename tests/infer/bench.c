@@ -1,11 +1,20 @@
 /* Times inference beside the first open, on tables of 10 million events. */
+#include "base/hash.h"
 #include "formats/formats.h"
 #include "infer/infer.h"
 
 #include <glib/gstdio.h>
 #include <stdio.h>
 
-enum { N_EVENTS = 10000000, SIDE = 8, LARGEST_RATIO = 5 };
+enum { N_EVENTS = 10000000, SIDE = 8, LARGEST_RATIO = 2 };
+
+/* Pairs the ranks, a power of two of them, in another way for each key. */
+static int partner_of(int pid, int key, int n_ranks) {
+    guint64 hash = clew_hash_mix(0, (guint64)key);
+    int shift = (int)(hash >> 32) & (n_ranks - 1);
+    int mask = ((int)hash & (n_ranks - 1)) | 1;
+    return ((((pid + shift) & (n_ranks - 1)) ^ mask) - shift) & (n_ranks - 1);
+}
 
 /* Each writes the iterations of one rank. */
 
@@ -47,6 +56,24 @@ static void write_farm(FILE *file, int pid, int n_ranks) {
     }
 }
 
+/* An unstructured mesh: no formula gives the neighbours, but they are the same in every step. */
+static void write_mesh(FILE *file, int pid, int n_ranks) {
+    enum { N_NEIGHBOURS = 4 };
+    for (int i = 0; i < N_EVENTS / n_ranks / (2 * N_NEIGHBOURS + 1); i++) {
+        for (int k = 0; k < 2 * N_NEIGHBOURS; k++)
+            fprintf(file, "%d,%c,%d,0,64,\n", pid, "WR"[k / N_NEIGHBOURS],
+                    partner_of(pid, k % N_NEIGHBOURS, n_ranks));
+        fprintf(file, "%d,C,,,8,allreduce\n", pid);
+    }
+}
+
+/* In each step, a rank trades work with another that it picks at random. */
+static void write_stealing(FILE *file, int pid, int n_ranks) {
+    for (int i = 0; i < N_EVENTS / n_ranks / 2; i++)
+        fprintf(file, "%d,W,%d,0,64,\n%d,R,%d,0,64,\n", pid, partner_of(pid, i, n_ranks), pid,
+                partner_of(pid, i, n_ranks));
+}
+
 static gboolean measure(const char *name, void (*write)(FILE *, int, int), int n_ranks) {
     g_autofree char *path = NULL;
     g_autoptr(GError) error = NULL;
@@ -74,5 +101,9 @@ int main(void) {
     gboolean is_fast = measure("3-D halo", write_halo, SIDE * SIDE * SIDE);
     is_fast &= measure("token ring", write_token_ring, 16);
     is_fast &= measure("master and workers", write_farm, 16);
+    for (int n_ranks = 512; n_ranks <= 8192; n_ranks *= 16) {
+        is_fast &= measure("unstructured mesh", write_mesh, n_ranks);
+        is_fast &= measure("work stealing", write_stealing, n_ranks);
+    }
     return is_fast ? 0 : 1;
 }

@@ -143,8 +143,17 @@ ClewExpected clew_expect_term(const ClewTerm *term) {
     return (ClewExpected){term->key, term->symbol, term->example, term};
 }
 
+/* On an axis of two, no rank shows in which order one with two neighbours takes them. */
+static gboolean outgrows_axis(const ClewGrid *grid, const ClewGrid *larger) {
+    for (guint axis = 0; axis < grid->n_axes; axis++)
+        if (grid->length[axis] == 2 && larger->length[axis] > 2)
+            return TRUE;
+    return FALSE;
+}
+
 static void expect_by_rule(const ClewExpecter *expecter, const ClewRoundPattern *pattern,
                            guint32 pid, GArray *list) {
+    gboolean is_shuffled = outgrows_axis(&expecter->model->grid, &expecter->grid);
     for (guint i = 0; i < pattern->blocks->len; i++) {
         ClewTermBlock block = g_array_index(pattern->blocks, ClewTermBlock, i);
         for (guint32 turn = 0, n_before = CLEW_NONE; list->len != n_before; turn++) {
@@ -162,9 +171,7 @@ static void expect_by_rule(const ClewExpecter *expecter, const ClewRoundPattern 
                 if (term->peers.kind == CLEW_PEER_AFFINE && term->key.type == CLEW_READ)
                     expected = (ClewExpected){term->key, term->symbol, term->example};
                 expected.key.size = CLEW_NO_SIZE;
-                /* A small grid leaves it open in which order one line takes its neighbours. */
-                expected.group =
-                    block.kind == CLEW_BLOCK_SHUFFLE ? i + 1 : clew_hash_mix(0, term->symbol);
+                expected.group = is_shuffled ? 1 : block.kind == CLEW_BLOCK_SHUFFLE ? i + 1 : 0;
                 if (turn < clew_count_rule_value(&term->count, &expecter->grid, pid))
                     g_array_append_val(list, expected);
             }

@@ -11,7 +11,7 @@ typedef struct {
     guint32 symbol;       /* in the model */
     ClewEvent reference;  /* in the modelled run, or CLEW_NONE */
     const ClewTerm *term; /* or NULL; its rules hold for what `key` leaves open */
-    guint64 group;        /* neighbours of the same group may come in any order; 0 is none */
+    guint32 group;        /* neighbours of the same group may come in any order; 0 is none */
 } ClewExpected;
 
 /* A departure as it is found, before it is put into words. */

@@ -172,25 +172,27 @@ static guint apply_edit(ClewReading *reading, guint i, guint n_due) {
     return edit.n_expected;
 }
 
-/* Of events that may come in any order, brings the one that has come to the front. */
+/* Of events that may come in any order, brings the one that has come to the front, or else one from
+ * its line. */
 static void unshuffle(const ClewReading *reading, guint i, guint n_due) {
-    guint64 group = expected_at(reading, i)->group;
-    for (guint k = i; group && k < MIN(n_due, i + REACH) && expected_at(reading, k)->group == group;
-         k++) {
-        if (agrees(reading, k, reading->at)) {
-            ClewExpected first = *expected_at(reading, i);
-            *expected_at(reading, i) = *expected_at(reading, k);
-            *expected_at(reading, k) = first;
-            return;
-        }
-    }
+    ClewExpected first = *expected_at(reading, i);
+    guint best = i;
+    for (guint k = i; k < MIN(n_due, i + REACH) && expected_at(reading, k)->group == first.group &&
+                      !agrees(reading, best, reading->at);
+         k++)
+        if (agrees(reading, k, reading->at) ||
+            (is_same_place(reading, k, reading->at) && !is_same_place(reading, best, reading->at)))
+            best = k;
+    *expected_at(reading, i) = *expected_at(reading, best);
+    *expected_at(reading, best) = first;
 }
 
 static void read_events(ClewReading *reading, gboolean is_strict, gboolean has_looked_ahead) {
     guint n_due = reading->list->len;
     guint i = reading->n_ahead;
     while (i < n_due && reading->at < clew_reading_end(reading)) {
-        unshuffle(reading, i, n_due);
+        if (expected_at(reading, i)->group)
+            unshuffle(reading, i, n_due);
         ClewDiagnosticKind kind = difference_at(reading, i, reading->at);
         if (kind == CLEW_NO_DIFFERENCE ? is_same_place(reading, i, reading->at)
                                        : agrees(reading, i, reading->at)) {

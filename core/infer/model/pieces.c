@@ -12,6 +12,11 @@ typedef struct {
     ClewLetters *periods; /* by family: the last that the rank had */
     guint32 family;       /* of the stretch at hand */
     guint32 start;
+    /* Of the stretches that are most of their ranks' runs. */
+    guint32 fewest_periods;
+    guint32 most_periods;
+    gboolean peers_change;
+    gboolean is_spoilt; /* their family has become uncut */
 } Cutter;
 
 static void add_piece(const Cutter *cutter, guint32 end, gboolean is_unit) {
@@ -67,11 +72,23 @@ static ClewLetters cut_periods(const Cutter *cutter, ClewLetters string) {
                                                                               : (ClewLetters){0};
 }
 
-static gboolean cut_by_symbols(const Cutter *cutter, guint32 length) {
+static guint32 cut_by_symbols(const Cutter *cutter, guint32 length) {
     g_autofree guint32 *symbols = g_new(guint32, length);
     for (guint32 i = 0; i < length; i++)
         symbols[i] = clew_channel_at(cutter->spelling, cutter->start + i)->symbol;
-    return cut_periods(cutter, (ClewLetters){symbols, length}).length > 0;
+    return cut_periods(cutter, (ClewLetters){symbols, length}).length;
+}
+
+/* Most of a rank's run has to hold its main loop, even if the peers change as that goes round. But
+ * then the ranks are in one loop only if they go round about equally often. */
+static void cut_main_stretch(Cutter *cutter, ClewLetters string) {
+    guint32 period = cut_periods(cutter, string).length;
+    cutter->peers_change |= period == 0;
+    period = period ? period : cut_by_symbols(cutter, string.length);
+    cutter->fewest_periods = MIN(cutter->fewest_periods, period ? string.length / period : 0);
+    cutter->most_periods = MAX(cutter->most_periods, period ? string.length / period : 0);
+    if (cutter->peers_change && 2 * cutter->fewest_periods <= cutter->most_periods)
+        cutter->is_spoilt = cutter->kin[cutter->family].is_uncut = TRUE;
 }
 
 static gboolean reuses_channel(const Cutter *cutter, ClewLetters string) {
@@ -85,20 +102,20 @@ static gboolean reuses_channel(const Cutter *cutter, ClewLetters string) {
 }
 
 /* A fault may spoil too much of a short stretch for it to show the period that an earlier one had.
- * Most of a rank's run has to hold its main loop, even if the peers change as that goes round. */
-static void cut_stretch(const Cutter *cutter, guint32 length, gboolean is_most) {
+ */
+static void cut_stretch(Cutter *cutter, guint32 length, gboolean is_most) {
     ClewLetters string = {cutter->spelling->tokens + cutter->start, length};
-    ClewKinship *family = &cutter->kin[cutter->family];
     ClewLetters *known = &cutter->periods[cutter->family];
-    if (!family->is_uncut && reuses_channel(cutter, string)) {
+    if (cutter->kin[cutter->family].is_uncut || !reuses_channel(cutter, string)) {
+        add_piece(cutter, length, FALSE);
+    } else if (is_most) {
+        cut_main_stretch(cutter, string);
+    } else {
         ClewLetters period = cut_periods(cutter, string);
         *known = period.length ? period : *known;
-        if (period.length || (known->length && cut_at(cutter, string, *known, length / 2)) ||
-            (is_most && cut_by_symbols(cutter, length)))
-            return;
-        family->is_uncut = is_most;
+        if (!period.length && !(known->length && cut_at(cutter, string, *known, length / 2)))
+            add_piece(cutter, length, FALSE);
     }
-    add_piece(cutter, length, FALSE);
 }
 
 static gboolean stands_alone(const Cutter *cutter) {
@@ -125,10 +142,15 @@ GArray *clew_cut_into_pieces(const ClewSpelling *spelling, ClewKinship *kin, gui
     g_autofree guint32 *seen_in = g_new0(guint32, spelling->channels->len + 1);
     g_autofree guint32 *seen_on = g_new0(guint32, spelling->symbols->len + 1);
     g_autofree ClewLetters *periods = g_new0(ClewLetters, spelling->symbols->len + 1);
-    Cutter cutter = {spelling, kin, g_array_new(FALSE, FALSE, sizeof(ClewPiece)), seen_in, periods};
+    Cutter cutter = {spelling, kin,     g_array_new(FALSE, FALSE, sizeof(ClewPiece)),
+                     seen_in,  periods, .fewest_periods = CLEW_NONE};
     first[0] = 0;
     for (guint32 pid = 0; pid < spelling->history->n_procs; pid++) {
         cut_rank(&cutter, pid);
+        if (cutter.is_spoilt) {
+            g_array_unref(cutter.pieces);
+            return clew_cut_into_pieces(spelling, kin, first);
+        }
         first[pid + 1] = cutter.pieces->len;
         for (guint32 i = first[pid + 1]; i-- > first[pid];) {
             ClewPiece *piece = &g_array_index(cutter.pieces, ClewPiece, i);

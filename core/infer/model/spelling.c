@@ -6,6 +6,8 @@
 
 #include <string.h>
 
+enum { BLOCK = 256 };
+
 /* The tags of one channel on the rank that is being spelt. */
 typedef struct {
     guint32 pid;
@@ -105,37 +107,47 @@ static guint32 find_symbol(Speller *speller, ClewEvent row, const ClewEventKey *
     return number;
 }
 
-static guint64 hash_place(const ClewSpelling *spelling, ClewEvent row, ClewQuark site) {
-    const ClewHistory *history = spelling->history;
-    ClewCall call = call_of(spelling, row);
-    if (call == CLEW_NONE)
-        return clew_hash_pair(site, clew_history_quark(history, CLEW_FIELD_CALLPATH, row)) +
-               clew_history_quark(history, CLEW_FIELD_CALL, row);
-    ClewCall start = clew_history_start_call(history, row);
-    return (guint64)clew_call_code(&history->calls, CLEW_CALLS_SITE, call) << 32 |
-           (guint32)clew_call_code(&history->calls, CLEW_CALLS_SITE, start);
-}
-
-static guint32 find_channel(Speller *speller, ClewEvent row, ClewEventKey key) {
+static guint32 find_channel(Speller *speller, ClewEvent row) {
     const ClewSpelling *spelling = speller->spelling;
+    ClewEventKey key = clew_event_key_of(spelling->history, row);
     gboolean is_message = clew_type_is_message(key.type);
-    ClewPeerSymbol channel = {.peer = is_message && !key.is_wildcard ? key.peer : CLEW_NONE};
     if (is_message && spelling->tag_use != CLEW_TAGS_IN_SYMBOLS)
         key.label = (ClewValue){0};
-    guint64 hash = clew_hash_mix(hash_place(spelling, row, key.site), clew_label_code(key.label));
-    hash = clew_hash_mix(hash + 2 * key.type + (guint)key.is_wildcard,
-                         (guint64)key.op << 32 | channel.peer);
-    guint32 *known = clew_flat_map_at(&speller->known, hash, CLEW_NONE);
-    if (*known != CLEW_NONE)
-        return *known;
-    channel.symbol = find_symbol(speller, row, &key);
-    *known = *clew_flat_map_at(&speller->channels, clew_hash_pair(channel.symbol, channel.peer),
-                               spelling->channels->len);
-    if (*known == spelling->channels->len) {
+    ClewPeerSymbol channel = {find_symbol(speller, row, &key),
+                              is_message && !key.is_wildcard ? key.peer : CLEW_NONE};
+    guint32 number = *clew_flat_map_at(
+        &speller->channels, clew_hash_pair(channel.symbol, channel.peer), spelling->channels->len);
+    if (number == spelling->channels->len) {
         g_array_append_val(spelling->channels, channel);
         g_array_append_vals(speller->ranges, &(TagRange){CLEW_NONE}, 1);
     }
-    return *known;
+    return number;
+}
+
+static void mix_column(const ClewColumn *column, ClewEvent first, guint32 count, guint64 *hashes) {
+    gint64 codes[BLOCK];
+    if (column->length > 0)
+        clew_column_read(column, first, count, codes);
+    for (guint32 i = 0; i < count && column->length > 0; i++)
+        hashes[i] = (hashes[i] ^ (guint64)codes[i]) * 0x9e3779b97f4a7c15U + (hashes[i] >> 32);
+}
+
+/* What else decides a row's channel. In a table, only its root may say what a multicast is. */
+static guint64 mix_rest(const ClewSpelling *spelling, ClewEvent row, gint64 tag, guint64 hash) {
+    const ClewHistory *history = spelling->history;
+    ClewType type = clew_history_type(history, row);
+    const ClewInstance *instance = type == CLEW_READ ? clew_history_instance(history, row) : NULL;
+    ClewCall call = call_of(spelling, row);
+    if (call != CLEW_NONE)
+        hash = clew_hash_mix(hash,
+                             (guint64)clew_call_code(&history->calls, CLEW_CALLS_SITE, call) << 32 |
+                                 (guint32)clew_call_code(&history->calls, CLEW_CALLS_SITE,
+                                                         clew_history_start_call(history, row)));
+    if (instance && instance->root != CLEW_NONE)
+        hash = clew_hash_mix(hash, clew_history_quark(history, CLEW_FIELD_OP, instance->root));
+    if (spelling->tag_use == CLEW_TAGS_IN_SYMBOLS || clew_type_is_marker(type))
+        hash = clew_hash_mix(hash, (guint64)tag);
+    return clew_hash_mix(hash, history->flags[row] & (CLEW_FLAG_TYPE | CLEW_FLAG_IN_INSTANCE));
 }
 
 static void note_tag(Speller *speller, guint32 pid, guint32 channel, gint64 tag) {
@@ -158,14 +170,28 @@ static gboolean could_be_event(const ClewHistory *history, ClewEvent row) {
            !(op && g_regex_match_simple("^(comm|cart|graph|dist|intercomm|win|file)_", op, 0, 0));
 }
 
-static void add_row(Speller *speller, guint32 pid, ClewEvent row) {
+/* Rows are many and channels few, so a row is looked at closely only if its columns are new. */
+static void add_rows(Speller *speller, guint32 pid, ClewEvent first, guint32 count) {
+    static const ClewField fields[] = {CLEW_FIELD_OP,   CLEW_FIELD_PEER,     CLEW_FIELD_WILDCARD,
+                                       CLEW_FIELD_SITE, CLEW_FIELD_CALLPATH, CLEW_FIELD_CALL};
     ClewSpelling *spelling = speller->spelling;
-    ClewEventKey key = clew_event_key_of(spelling->history, row);
-    guint32 position = spelling->first[pid + 1]++;
-    spelling->rows[position] = row;
-    spelling->tokens[position] = find_channel(speller, row, key);
-    if (spelling->tag_use == CLEW_TAGS_AS_NEEDED && clew_type_is_message(key.type))
-        note_tag(speller, pid, spelling->tokens[position], (gint64)clew_label_code(key.label));
+    const ClewHistory *history = spelling->history;
+    guint64 hashes[BLOCK] = {0};
+    gint64 tags[BLOCK];
+    for (gsize i = 0; i < G_N_ELEMENTS(fields); i++)
+        mix_column(clew_history_column(history, fields[i]), first, count, hashes);
+    mix_column(&history->details[CLEW_DETAIL_ATTRIBUTES], first, count, hashes);
+    clew_column_read(clew_history_column(history, CLEW_FIELD_TAG), first, count, tags);
+    for (guint32 i = 0; i < count; i++) {
+        guint32 position = spelling->first[pid + 1]++;
+        guint32 *known = clew_flat_map_at(
+            &speller->known, mix_rest(spelling, first + i, tags[i], hashes[i]), CLEW_NONE);
+        *known = *known == CLEW_NONE ? find_channel(speller, first + i) : *known;
+        spelling->rows[position] = first + i;
+        spelling->tokens[position] = *known;
+        if (spelling->tag_use == CLEW_TAGS_AS_NEEDED)
+            note_tag(speller, pid, *known, tags[i]);
+    }
 }
 
 typedef struct {
@@ -214,11 +240,11 @@ static void spell_rank(Speller *speller, guint32 pid) {
     guint n_pending;
     const ClewEvent *pending = clew_history_pending_of(history, pid, &n_pending);
     spelling->first[pid + 1] = spelling->first[pid];
-    for (ClewEvent event = history->first[pid]; event < history->first[pid + 1]; event++)
-        add_row(speller, pid, event);
+    for (ClewEvent event = history->first[pid]; event < history->first[pid + 1]; event += BLOCK)
+        add_rows(speller, pid, event, MIN(BLOCK, history->first[pid + 1] - event));
     for (guint i = 0; i < n_pending; i++)
         if (pending[i] >= history->n_events && could_be_event(history, pending[i]))
-            add_row(speller, pid, pending[i]);
+            add_rows(speller, pid, pending[i], 1);
     order_requests(spelling, pid);
     for (guint32 at = spelling->first[pid]; at < spelling->first[pid + 1]; at++)
         spelling->positions[spelling->rows[at]] = at;

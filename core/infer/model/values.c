@@ -9,6 +9,7 @@ enum { FEWEST_TO_JUDGE = 4, MEANT = 2 };
 /* One value of one symbol. */
 typedef struct {
     guint32 symbol;
+    ClewValueField field;
     guint32 n_slots;
     ClewMajority shift;
     guint32 n_misfits[CLEW_VALUE_FREE]; /* by rule: the rounds that break it */
@@ -18,6 +19,9 @@ typedef struct {
 /* One value of one event of the typical round. */
 typedef struct {
     guint32 series;
+    guint32 share; /* counted within its round */
+    guint32 offset;
+    const ClewColumn *column; /* NULL if the value has to be worked out */
     guint64 base;
     guint64 shift;
 } Slot;
@@ -25,7 +29,7 @@ typedef struct {
 typedef struct {
     ClewModel *model;
     const ClewPhase *phase;
-    GArray *series; /* CLEW_N_VALUES for each symbol */
+    GArray *series;
     GArray *slots;
 } Fit;
 
@@ -40,17 +44,22 @@ static guint64 describe_start(const ClewSpelling *spelling, guint32 position) {
            (clew_call_code(calls, CLEW_CALLS_SITE, start + 1) == site);
 }
 
+static const ClewColumn *column_of(const ClewSpelling *spelling, guint32 position,
+                                   ClewValueField field) {
+    static const ClewField fields[] = {CLEW_FIELD_TAG, CLEW_FIELD_BYTES, CLEW_FIELD_CAPACITY};
+    if (field == CLEW_VALUE_START ||
+        (field == CLEW_VALUE_LABEL &&
+         !clew_type_is_message(clew_symbol_at(spelling, position)->key.type)))
+        return NULL;
+    return clew_history_column(spelling->history, fields[field]);
+}
+
 guint64 clew_value_at(const ClewSpelling *spelling, guint32 position, ClewValueField field) {
-    ClewEvent row = spelling->rows[position];
+    const ClewColumn *column = column_of(spelling, position, field);
+    if (column)
+        return (guint64)clew_column_code(column, spelling->rows[position]);
     if (field == CLEW_VALUE_START)
         return clew_symbol_at(spelling, position)->start ? describe_start(spelling, position) : 0;
-    if (field != CLEW_VALUE_LABEL)
-        return (guint64)clew_history_code(
-            spelling->history, field == CLEW_VALUE_SIZE ? CLEW_FIELD_BYTES : CLEW_FIELD_CAPACITY,
-            row);
-    if (clew_history_type(spelling->history, row) == CLEW_WRITE ||
-        clew_type_is_message(clew_symbol_at(spelling, position)->key.type))
-        return (guint64)clew_history_code(spelling->history, CLEW_FIELD_TAG, row);
     ClewEventKey key = clew_key_at(spelling, position);
     return (guint64)key.reduction << 32 | key.peer;
 }
@@ -59,23 +68,34 @@ static guint64 key_of(guint32 letter, guint32 symbol, ClewValueField field) {
     return clew_hash_mix(clew_hash_pair(letter, symbol), field);
 }
 
-static void lay_out_slots(const Fit *fit, guint32 round) {
+/* A value that the whole run has just once needs no slot. */
+static void add_slot(const Fit *fit, ClewFlatMap *known, Slot slot, guint32 at,
+                     ClewValueField field) {
     const ClewSpelling *spelling = fit->model->spelling;
+    guint32 symbol = clew_channel_at(spelling, at)->symbol;
+    slot.series = *clew_flat_map_at(known, key_of(0, symbol, field), fit->series->len);
+    slot.column = column_of(spelling, at, field);
+    slot.base = clew_value_at(spelling, at, field);
+    if (slot.series == fit->series->len)
+        g_array_append_vals(fit->series, &(Series){symbol, field}, 1);
+    g_array_index(fit->series, Series, slot.series).n_slots++;
+    if (slot.column ? slot.column->width > 0 || (slot.column->length > 0 &&
+                                                 slot.column->length < spelling->history->n_events)
+                    : field != CLEW_VALUE_START || clew_symbol(spelling, symbol)->start)
+        g_array_append_val(fit->slots, slot);
+}
+
+static void lay_out_slots(const Fit *fit, guint32 round) {
     g_auto(ClewFlatMap) known = {0};
+    guint32 number = 0;
     g_array_set_size(fit->series, 0);
     g_array_set_size(fit->slots, 0);
-    CLEW_FOREACH_SHARE (share, &fit->model->rounds, round)
-        for (guint32 i = 0; i < CLEW_N_VALUES * clew_share_length(share); i++) {
-            guint32 at = share->start + i / CLEW_N_VALUES;
-            guint32 symbol = clew_channel_at(spelling, at)->symbol;
-            ClewValueField field = i % CLEW_N_VALUES;
-            Slot slot = {*clew_flat_map_at(&known, key_of(0, symbol, field), fit->series->len),
-                         clew_value_at(spelling, at, field)};
-            if (slot.series == fit->series->len)
-                g_array_append_vals(fit->series, &(Series){symbol}, 1);
-            g_array_index(fit->series, Series, slot.series).n_slots++;
-            g_array_append_val(fit->slots, slot);
-        }
+    CLEW_FOREACH_SHARE (share, &fit->model->rounds, round) {
+        for (guint32 i = 0; i < CLEW_N_VALUES * clew_share_length(share); i++)
+            add_slot(fit, &known, (Slot){.share = number, .offset = i / CLEW_N_VALUES},
+                     share->start + i / CLEW_N_VALUES, i % CLEW_N_VALUES);
+        number++;
+    }
 }
 
 /* What most ranks do is meant. So, where they are too few to tell, is a first or last round. */
@@ -83,13 +103,16 @@ static void count_misfits(const Fit *fit, guint32 round, gboolean is_outermost) 
     Series *all = (Series *)fit->series->data;
     Slot *slots = (Slot *)fit->slots->data;
     guint64 any_shift = 0;
-    guint n = 0;
-    CLEW_FOREACH_SHARE (share, &fit->model->rounds, round)
-        for (guint32 i = 0; i < CLEW_N_VALUES * clew_share_length(share); i++, n++)
-            any_shift |= slots[n].shift =
-                clew_value_at(fit->model->spelling, share->start + i / CLEW_N_VALUES,
-                              i % CLEW_N_VALUES) -
-                slots[n].base;
+    guint n = fit->slots->len;
+    const ClewSpelling *spelling = fit->model->spelling;
+    const ClewShare *shares =
+        clew_share_at(&fit->model->rounds, clew_round_at(&fit->model->rounds, round)->first);
+    for (Slot *slot = slots; slot < slots + n; slot++) {
+        guint32 at = shares[slot->share].start + slot->offset;
+        guint64 value = slot->column ? (guint64)clew_column_code(slot->column, spelling->rows[at])
+                                     : clew_value_at(spelling, at, all[slot->series].field);
+        any_shift |= slot->shift = value - slot->base;
+    }
     for (guint i = 0; any_shift && i < fit->series->len; i++)
         all[i].shift = (ClewMajority){0};
     for (guint i = 0; any_shift && i < n; i++)
@@ -150,7 +173,7 @@ void clew_fit_values(ClewModel *model, guint32 letter) {
     for (guint i = 0; i < series->len; i++) {
         const Series *own = &g_array_index(series, Series, i);
         ClewValueRule rule = choose_rule(&fit, own);
-        clew_flat_map_at(&model->value_rules, key_of(letter, own->symbol, i % CLEW_N_VALUES), rule);
+        clew_flat_map_at(&model->value_rules, key_of(letter, own->symbol, own->field), rule);
         model->has_oddities |= rule != CLEW_VALUE_FREE && own->n_misfits[rule] > 0;
     }
 }

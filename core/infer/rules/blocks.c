@@ -231,9 +231,10 @@ static int compare_lines(gconstpointer a, gconstpointer b, gpointer data) {
     const Fitter *fitter = data;
     const ClewSpelling *spelling = fitter->model->spelling;
     const ClewTerm *terms = (ClewTerm *)fitter->terms->data;
-    return clew_compare_paths(spelling,
-                              clew_symbol(spelling, terms[*(const guint32 *)a].symbol)->path,
-                              clew_symbol(spelling, terms[*(const guint32 *)b].symbol)->path);
+    const ClewCallSymbol *x = clew_symbol(spelling, terms[*(const guint32 *)a].symbol);
+    const ClewCallSymbol *y = clew_symbol(spelling, terms[*(const guint32 *)b].symbol);
+    int order = clew_compare_paths(spelling, x->path, y->path);
+    return order ? order : CLEW_COMPARE(x->key.type, y->key.type);
 }
 
 /* Where the ranks leave the order open, the source settles it. */

@@ -11,6 +11,7 @@ typedef struct {
     ClewMajority peer;
     ClewMajority size;
     guint32 n_answers;
+    guint32 last_at; /* in the letters */
     gboolean reaches_self;
 } Votes;
 
@@ -91,20 +92,27 @@ static guint32 add_event(const Fitter *fitter, guint32 pid, guint32 at, gboolean
     return number;
 }
 
-/* A script sees events as they happened, and no pending call. */
+/* A script sees events as they happened, and no pending call. A way round a loop that has nothing
+ * new is left out, since the flow is the same without it. */
 static void add_share(const Fitter *fitter, const ClewShare *share) {
     const ClewSpelling *spelling = fitter->model->spelling;
     const ClewHistory *history = spelling->history;
     ClewEvent event = history->first[share->pid] + share->start - spelling->first[share->pid];
     ClewEvent end = MIN(event + clew_share_length(share), history->first[share->pid + 1]);
+    GArray *letters = fitter->letters;
     gboolean has_heard = FALSE;
-    for (guint32 previous = CLEW_NONE; event < end; event++) {
+    for (guint32 previous = CLEW_NONE, last_news = letters->len; event < end; event++) {
         guint32 term = add_event(fitter, share->pid, spelling->positions[event], has_heard);
-        ++*clew_flat_map_at(&fitter->pattern->moves, clew_hash_pair(previous, term), 0);
+        guint32 *at = &g_array_index(fitter->votes, Votes, term).last_at;
+        if ((*clew_flat_map_at(&fitter->pattern->moves, clew_hash_pair(previous, term), 0))++ == 0)
+            last_news = letters->len;
         has_heard |= clew_history_type(history, event) == CLEW_READ;
-        clew_ids_add(fitter->letters, previous = term);
+        if (*at < last_news || *at >= letters->len || clew_ids_get(letters, *at) != term)
+            *at = g_array_append_val(letters, term)->len - 1;
+        g_array_set_size(letters, *at + 1);
+        previous = term;
     }
-    clew_ids_add(fitter->ends, fitter->letters->len);
+    clew_ids_add(fitter->ends, letters->len);
 }
 
 static void spell_rounds(const Fitter *fitter, const ClewPhase *phase) {
