@@ -49,7 +49,8 @@ static void test_other_rank_counts(void) {
         if (none->departures->len > 0 || !first || clew_diagnostic_rank(first) != 9 ||
             first_iteration(first) != 0) {
             g_autofree char *text = clew_diff_text(none->departures->len > 0 ? none : diff);
-            g_test_fail_printf("seed %u, %s: %s", seed, kernel_names[design.kernel], text);
+            g_test_message("seed %u, %s: %s", seed, kernel_names[design.kernel], text);
+            g_test_fail();
         }
     }
 }

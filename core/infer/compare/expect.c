@@ -58,7 +58,7 @@ gboolean clew_can_list(const ClewExpecter *expecter, ClewGuide guide) {
     if (phase->is_dynamic && !(expecter->is_own && phase->regularity != CLEW_IRREGULAR))
         return FALSE;
     if (!expecter->has_same_ranks)
-        return clew_pattern_is_counted(phase->patterns->pdata[0]);
+        return clew_pattern_is_counted(phase->patterns->pdata[0], TRUE);
     /* An irregular round that is alone may hold the main loop, and so have any length. */
     return phase->regularity != CLEW_IRREGULAR || (guide.is_exact && phase->rounds->len > 1);
 }
@@ -143,6 +143,15 @@ ClewExpected clew_expect_term(const ClewTerm *term) {
     return (ClewExpected){term->key, term->symbol, term->example, term};
 }
 
+static guint32 count_of(const ClewRoundPattern *pattern, const ClewTerm *term, const ClewGrid *grid,
+                        guint32 pid) {
+    guint32 count = term->mirrors_sends ? 0 : clew_count_rule_value(&term->count, grid, pid);
+    for (guint i = 0; term->mirrors_sends && i < pattern->terms->len; i++)
+        if (clew_term_at(pattern, i)->key.type == CLEW_WRITE)
+            count += clew_count_rule_value(&clew_term_at(pattern, i)->count, grid, pid);
+    return count;
+}
+
 /* On an axis of two, no rank shows in which order one with two neighbours takes them. */
 static gboolean outgrows_axis(const ClewGrid *grid, const ClewGrid *larger) {
     for (guint axis = 0; axis < grid->n_axes; axis++)
@@ -172,7 +181,7 @@ static void expect_by_rule(const ClewExpecter *expecter, const ClewRoundPattern 
                     expected = (ClewExpected){term->key, term->symbol, term->example};
                 expected.key.size = CLEW_NO_SIZE;
                 expected.group = is_shuffled ? 1 : block.kind == CLEW_BLOCK_SHUFFLE ? i + 1 : 0;
-                if (turn < clew_count_rule_value(&term->count, &expecter->grid, pid))
+                if (turn < count_of(pattern, term, &expecter->grid, pid))
                     g_array_append_val(list, expected);
             }
         }
@@ -184,7 +193,7 @@ void clew_expect_round(const ClewExpecter *expecter, ClewGuide guide, guint32 pi
     const ClewRoundPattern *pattern = phase->patterns->pdata[0];
     guint first = list->len;
     if (!expecter->has_same_ranks || (expecter->is_own && clew_ids_contain(pattern->misfits, pid) &&
-                                      clew_pattern_is_counted(pattern))) {
+                                      clew_pattern_is_counted(pattern, TRUE))) {
         expect_by_rule(expecter, pattern, pid, list);
         return;
     }

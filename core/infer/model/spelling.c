@@ -189,7 +189,8 @@ static void add_rows(Speller *speller, guint32 pid, ClewEvent first, guint32 cou
         *known = *known == CLEW_NONE ? find_channel(speller, first + i) : *known;
         spelling->rows[position] = first + i;
         spelling->tokens[position] = *known;
-        if (spelling->tag_use == CLEW_TAGS_AS_NEEDED)
+        if (spelling->tag_use == CLEW_TAGS_AS_NEEDED &&
+            clew_channel_at(spelling, position)->peer != CLEW_NONE)
             note_tag(speller, pid, *known, tags[i]);
     }
 }

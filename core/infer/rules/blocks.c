@@ -5,6 +5,8 @@
 #include "infer/rules/patterns.h"
 #include "infer/rules/peer-fit.h"
 
+#include <string.h>
+
 /* An event of the typical round. */
 typedef struct {
     guint32 symbol;
@@ -276,12 +278,17 @@ static void order_terms(const Fitter *fitter) {
 
 static void count_terms(const Fitter *fitter) {
     const ClewGrid *grid = &fitter->model->grid;
+    g_autofree guint32 *n_sends = g_new0(guint32, grid->n_procs);
+    for (guint i = 0; i < fitter->slots->len; i++)
+        n_sends[slot_at(fitter, i)->pid] += slot_at(fitter, i)->key.type == CLEW_WRITE;
     for (guint number = 0; number < fitter->pattern->terms->len; number++) {
         ClewTerm *term = clew_term_at(fitter->pattern, number);
         g_autofree guint32 *counts = g_new0(guint32, grid->n_procs);
         for (guint i = 0; i < fitter->slots->len; i++)
             counts[slot_at(fitter, i)->pid] += slot_at(fitter, i)->term == number;
         term->count = clew_count_rule_fit(counts, &term->peers, grid, fitter->is_tolerant);
+        term->mirrors_sends =
+            term->key.is_wildcard && memcmp(counts, n_sends, grid->n_procs * sizeof *counts) == 0;
         for (guint32 pid = 0; fitter->is_tolerant && term->count.is_known && pid < grid->n_procs;
              pid++)
             if (counts[pid] != clew_count_rule_value(&term->count, grid, pid))

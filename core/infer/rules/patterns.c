@@ -100,9 +100,10 @@ const ClewRoundPattern *clew_pattern_of(const ClewPhase *phase, guint32 pid, gui
     return phase->patterns->pdata[!clew_rank_rule_has(&first->ranks, pid, n_procs)];
 }
 
-gboolean clew_pattern_is_counted(const ClewRoundPattern *pattern) {
+gboolean clew_pattern_is_counted(const ClewRoundPattern *pattern, gboolean may_mirror) {
     for (guint i = 0; i < pattern->terms->len; i++)
-        if (!clew_term_at(pattern, i)->count.is_known)
+        if (!clew_term_at(pattern, i)->count.is_known &&
+            !(may_mirror && clew_term_at(pattern, i)->mirrors_sends))
             return FALSE;
     return !pattern->form;
 }

@@ -14,9 +14,10 @@ typedef struct {
     ClewPeerRule peers;
     ClewCountRule count;
     ClewTagKind tag_kind;
-    gint64 tag_offset; /* from the number of the bit in which the peer differs */
-    /* In an irregular phase: */
-    gboolean is_answer; /* it goes to the source of the Read before it */
+    gint64 tag_offset;      /* from the number of the bit in which the peer differs */
+    gboolean mirrors_sends; /* a receive that each rank makes as often as it sends */
+                            /* In an irregular phase: */
+    gboolean is_answer;     /* it goes to the source of the Read before it */
     guint32 n_events;
     guint32 head; /* the first term of the outermost loop around it, or CLEW_NONE */
 } ClewTerm;
@@ -74,8 +75,8 @@ guint64 clew_term_key(const ClewRoundPattern *pattern, guint32 symbol, ClewValue
 
 const ClewRoundPattern *clew_pattern_of(const ClewPhase *phase, guint32 pid, guint32 n_procs);
 
-/* Whether it has blocks, and a formula for each count. */
-gboolean clew_pattern_is_counted(const ClewRoundPattern *pattern);
+/* Whether it has blocks, and a formula for each count; or with `may_mirror` at least a rule. */
+gboolean clew_pattern_is_counted(const ClewRoundPattern *pattern, gboolean may_mirror);
 
 static inline ClewTerm *clew_term_at(const ClewRoundPattern *pattern, guint i) {
     return &g_array_index(pattern->terms, ClewTerm, i);

@@ -198,7 +198,8 @@ static void find_rivals(const ClewScriptDraft *draft, const ClewForm *form) {
     g_autoptr(GPtrArray) firsts = g_ptr_array_new();
     g_autoptr(GPtrArray) followers = g_ptr_array_new();
     if (form->kind == CLEW_FORM_LETTER
-            ? !clew_pattern_is_counted(clew_phase(draft->model, form->letter)->patterns->pdata[0])
+            ? !clew_pattern_is_counted(clew_phase(draft->model, form->letter)->patterns->pdata[0],
+                                       FALSE)
             : form->kind != CLEW_FORM_SEQUENCE) {
         clew_form_add_firsts(form, firsts);
         clew_form_add_followers(form, followers);
