@@ -55,7 +55,8 @@ static const ClewPhase *phase_of(const ClewExpecter *expecter, ClewGuide guide) 
 
 gboolean clew_can_list(const ClewExpecter *expecter, ClewGuide guide) {
     const ClewPhase *phase = phase_of(expecter, guide);
-    if (phase->is_dynamic && !(expecter->is_own && phase->regularity != CLEW_IRREGULAR))
+    if (clew_phase_is_dynamic(expecter->model, phase) &&
+        !(expecter->is_own && phase->regularity != CLEW_IRREGULAR))
         return FALSE;
     if (!expecter->has_same_ranks)
         return clew_pattern_is_counted(phase->patterns->pdata[0], TRUE);

@@ -17,18 +17,22 @@ static const ClewPhase *phase_of(const ClewReading *reading) {
 }
 
 /* A message from a line that the model lacks counts as part of the round. */
-static guint32 find_end(const ClewReading *reading) {
+static guint32 find_end(const ClewReading *reading, guint32 limit) {
     const ClewExpecter *expecter = reading->expecter;
-    const ClewPhase *phase = phase_of(reading);
-    gboolean takes_one =
-        !expecter->model->kin[phase->family].is_uncut &&
-        !clew_type_is_message(clew_symbol(expecter->model->spelling, phase->family)->key.type);
+    const ClewModel *model = expecter->model;
+    guint32 family = phase_of(reading)->family;
+    const ClewCallSymbol *symbol = clew_symbol(model->spelling, family);
+    gboolean stands_alone = !model->kin[family].is_uncut && !symbol->is_chosen &&
+                            !clew_type_is_message(symbol->key.type);
     guint32 at = reading->at;
-    for (; at < clew_reading_end(reading) && !(takes_one && at > reading->at); at++) {
+    for (; at < clew_reading_end(reading) &&
+           at - reading->at < (stands_alone ? MIN(limit, 1) : limit);
+         at++) {
         guint32 twin = clew_twin_at(expecter, at);
-        if (twin == CLEW_NONE ? takes_one || !clew_type_is_message(
-                                                 clew_symbol_at(expecter->spelling, at)->key.type)
-                              : expecter->model->kin[twin].family != phase->family)
+        if (twin == CLEW_NONE
+                ? stands_alone ||
+                      !clew_type_is_message(clew_symbol_at(expecter->spelling, at)->key.type)
+                : model->kin[twin].family != family)
             break;
     }
     return at;
@@ -91,7 +95,8 @@ static ClewExpected expect_term(const Reader *reader, guint32 term) {
     ClewExpected expected = clew_expect_term(clew_term_at(reader->pattern, term));
     if (expected.term->is_answer && reader->previous != CLEW_NONE)
         expected.key.peer = clew_key_at(reading->expecter->spelling, reading->at - 1).peer;
-    if (!reading->expecter->has_same_ranks || !phase_of(reading)->is_dynamic)
+    if (!reading->expecter->has_same_ranks ||
+        !clew_phase_is_dynamic(reading->expecter->model, phase_of(reading)))
         expected.key.size = CLEW_NO_SIZE;
     return expected;
 }
@@ -137,7 +142,7 @@ static void check_event(Reader *reader) {
 static void read_opening(ClewReading *reading, guint32 end) {
     const ClewModel *model = reading->expecter->model;
     const ClewShare *share = clew_find_share(&model->rounds, reading->guide.round, reading->pid);
-    gboolean is_dynamic = phase_of(reading)->is_dynamic;
+    gboolean is_dynamic = clew_phase_is_dynamic(reading->expecter->model, phase_of(reading));
     if (!share)
         return;
     reading->has_raced = is_dynamic && clew_share_length(share) != end - reading->at;
@@ -151,11 +156,11 @@ static void read_opening(ClewReading *reading, guint32 end) {
     clew_read_given_list(reading);
 }
 
-void clew_read_loosely(ClewReading *reading) {
+void clew_read_loosely(ClewReading *reading, guint32 limit) {
     const ClewExpecter *expecter = reading->expecter;
     Reader reader = {reading,
                      clew_pattern_of(phase_of(reading), reading->pid, expecter->grid.n_procs),
-                     find_end(reading), CLEW_NONE};
+                     find_end(reading, limit), CLEW_NONE};
     if (reading->guide.is_exact)
         read_opening(reading, reader.end);
     reading->guide.is_exact = FALSE;

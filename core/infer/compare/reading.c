@@ -114,9 +114,32 @@ static Edit guess_edit(const ClewReading *reading, guint i) {
                                 : (Edit){CLEW_DEPARTURE_MISSING, 1, 0, -1};
 }
 
+static gint64 digest_before(const ClewReading *reading, guint32 *at) {
+    const ClewSpelling *spelling = reading->expecter->spelling;
+    guint32 limit = MAX(spelling->first[reading->pid] + REACH, *at) - REACH;
+    while (*at > limit)
+        if (spelling->tokens[--*at] == spelling->tokens[reading->at])
+            return clew_history_code(spelling->history, CLEW_FIELD_DIGEST, spelling->rows[*at]);
+    return CLEW_NIL_CODE;
+}
+
+/* A call twice in a row may also lack what should come between. Then its data has moved on. */
+static gboolean repeats_data(const ClewReading *reading) {
+    const ClewSpelling *spelling = reading->expecter->spelling;
+    guint32 at = reading->at;
+    gint64 digest = clew_history_code(spelling->history, CLEW_FIELD_DIGEST, spelling->rows[at]);
+    if (digest == CLEW_NIL_CODE || digest_before(reading, &at) != digest)
+        return FALSE;
+    gint64 earlier = digest_before(reading, &at);
+    return earlier != CLEW_NIL_CODE && earlier != digest;
+}
+
 static Edit choose_edit(const ClewReading *reading, guint i) {
     ClewDiagnosticKind kind = difference_at(reading, i, reading->at);
     Edit best = guess_edit(reading, i);
+    /* That outweighs one event that agrees. */
+    if (best.kind == CLEW_DEPARTURE_EXTRA && repeats_data(reading))
+        best.gain += 2;
     consider(reading, i, best, &best);
     consider(reading, i,
              (Edit){kind == CLEW_DEPARTURE_PEER || kind == CLEW_DEPARTURE_TAG

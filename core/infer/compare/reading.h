@@ -24,8 +24,9 @@ void clew_read_list(ClewReading *reading, gboolean is_strict);
 /* The same for a list that is made already. */
 void clew_read_given_list(ClewReading *reading);
 
-/* For any round: takes all next events of its family, and holds each to the pattern's terms. */
-void clew_read_loosely(ClewReading *reading);
+/* For any round: takes the next events of its family, up to a limit, and holds each to the
+ * pattern's terms. */
+void clew_read_loosely(ClewReading *reading, guint32 limit);
 
 /* For the events from `first` on, which are those of the list: whether their requests were also
  * started in the expected order, and each just once. */

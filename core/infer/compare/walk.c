@@ -42,16 +42,21 @@ typedef struct {
     Trial trials[2]; /* the best so far, and the one at hand */
 } Walker;
 
-/* A rank that had no part in a round may have one in a later round of the same family. */
-static gboolean waits_for_later_round(const Walker *walker, ClewGuide guide, guint32 pid) {
+/* How many events a rank may take in a round that cannot be listed: all of the family, unless in
+ * the modelled run it leaves some for a later round. */
+static guint32 limit_of(const Walker *walker, ClewGuide guide, guint32 pid) {
     const ClewModel *model = walker->walk->model;
     if (!walker->expecter.has_same_ranks || guide.round != walker->walk->string->len ||
-        walker->walk->fork != CLEW_NONE || clew_find_share(&model->rounds, guide.round, pid))
-        return FALSE;
-    guint32 at = MAX(walker->ranks[pid].twin_at, model->spelling->first[pid]);
-    return at < model->spelling->first[pid + 1] &&
-           clew_family_at(model->spelling, model->kin, at) ==
-               clew_round_at(&model->rounds, guide.round)->family;
+        walker->walk->fork != CLEW_NONE)
+        return CLEW_NONE;
+    const ClewShare *share = clew_find_share(&model->rounds, guide.round, pid);
+    guint32 next =
+        share ? share->end : MAX(walker->ranks[pid].twin_at, model->spelling->first[pid]);
+    if (next == model->spelling->first[pid + 1] ||
+        clew_family_at(model->spelling, model->kin, next) !=
+            clew_round_at(&model->rounds, guide.round)->family)
+        return CLEW_NONE;
+    return share ? clew_share_length(share) : 0;
 }
 
 static void read_rank(Walker *walker, Trial *trial, guint32 pid, gboolean is_strict) {
@@ -61,8 +66,8 @@ static void read_rank(Walker *walker, Trial *trial, guint32 pid, gboolean is_str
         return;
     if (clew_can_list(&walker->expecter, trial->guide))
         clew_read_list(&reading, is_strict);
-    else if (!waits_for_later_round(walker, trial->guide, pid))
-        clew_read_loosely(&reading);
+    else
+        clew_read_loosely(&reading, limit_of(walker, trial->guide, pid));
     trial->n_fits += reading.n_edits == 0 && reading.at > walker->at[pid];
     trial->n_misfits += reading.n_edits > 0;
     trial->takes_events |= reading.at > walker->at[pid];

@@ -7,7 +7,8 @@
 typedef struct {
     guint32 family;
     /* These hold for a family. */
-    gboolean is_racy; /* timing decides the order or the peers of some of its events */
+    gboolean is_racy;    /* timing decides the order or the peers of some of its events */
+    gboolean is_dynamic; /* and so which events it has */
     gboolean
         is_uncut; /* its rounds are not cut into periods, since the ranks have none in common */
 } ClewKinship;

@@ -20,7 +20,7 @@ typedef enum {
 typedef struct {
     guint32 family;
     ClewRegularity regularity;
-    gboolean is_dynamic; /* a race decides which events it has */
+
     GArray *rounds;      /* those that are alike, or all if it is irregular */
     guint32 typical;     /* one of them */
     ClewStack path;      /* down to the innermost routine that has all its symbols */
@@ -58,6 +58,10 @@ guint64 clew_model_weigh(const ClewModel *model, const ClewForm *form);
 
 static inline const ClewPhase *clew_phase(const ClewModel *model, guint32 letter) {
     return model->phases->pdata[letter];
+}
+
+static inline gboolean clew_phase_is_dynamic(const ClewModel *model, const ClewPhase *phase) {
+    return model->kin[phase->family].is_dynamic;
 }
 
 /* The symbol with which its typical round begins. */

@@ -221,8 +221,9 @@ static ClewPhase *make_phase(const ClewModel *model, const Kind *kind) {
         }
     }
     /* Sends after a race are taken for steady once they have come out alike three times. */
-    phase->is_dynamic = model->kin[round->family].is_racy &&
-                        (kind->regularity != CLEW_SAME_PEERS || (follows_race && kind->count < 3));
+    model->kin[round->family].is_dynamic |=
+        model->kin[round->family].is_racy &&
+        (kind->regularity != CLEW_SAME_PEERS || (follows_race && kind->count < 3));
     return phase;
 }
 

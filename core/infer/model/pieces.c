@@ -63,26 +63,28 @@ static gboolean cut_at(const Cutter *cutter, ClewLetters string, ClewLetters per
     return n_between <= most_between;
 }
 
-/* A period has to cover three quarters, or it may be only a loop over some neighbours. Returns it,
- * or one without letters. */
-static ClewLetters cut_periods(const Cutter *cutter, ClewLetters string) {
+/* A period has to cover three quarters, or it may be only a loop over some neighbours. One event
+ * has to cover all, unless it is the main loop. Returns the period, or one without letters. */
+static ClewLetters cut_periods(const Cutter *cutter, ClewLetters string, gboolean is_main) {
     ClewTandem repeat = clew_find_repeat(string);
     ClewLetters period = {string.letters + find_beginning(string, repeat), repeat.period};
-    return repeat.period && cut_at(cutter, string, period, string.length / 4) ? period
-                                                                              : (ClewLetters){0};
+    return repeat.period && cut_at(cutter, string, period,
+                                   is_main || repeat.period > 1 ? string.length / 4 : 0)
+               ? period
+               : (ClewLetters){0};
 }
 
 static guint32 cut_by_symbols(const Cutter *cutter, guint32 length) {
     g_autofree guint32 *symbols = g_new(guint32, length);
     for (guint32 i = 0; i < length; i++)
         symbols[i] = clew_channel_at(cutter->spelling, cutter->start + i)->symbol;
-    return cut_periods(cutter, (ClewLetters){symbols, length}).length;
+    return cut_periods(cutter, (ClewLetters){symbols, length}, TRUE).length;
 }
 
 /* Most of a rank's run has to hold its main loop, even if the peers change as that goes round. But
  * then the ranks are in one loop only if they go round about equally often. */
 static void cut_main_stretch(Cutter *cutter, ClewLetters string) {
-    guint32 period = cut_periods(cutter, string).length;
+    guint32 period = cut_periods(cutter, string, TRUE).length;
     cutter->peers_change |= period == 0;
     period = period ? period : cut_by_symbols(cutter, string.length);
     cutter->fewest_periods = MIN(cutter->fewest_periods, period ? string.length / period : 0);
@@ -111,7 +113,7 @@ static void cut_stretch(Cutter *cutter, guint32 length, gboolean is_most) {
     } else if (is_most) {
         cut_main_stretch(cutter, string);
     } else {
-        ClewLetters period = cut_periods(cutter, string);
+        ClewLetters period = cut_periods(cutter, string, FALSE);
         *known = period.length ? period : *known;
         if (!period.length && !(known->length && cut_at(cutter, string, *known, length / 2)))
             add_piece(cutter, length, FALSE);

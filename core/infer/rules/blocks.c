@@ -45,7 +45,8 @@ static void list_slots(Fitter *fitter) {
             Slot slot = {clew_channel_at(spelling, at)->symbol, share->pid, at,
                          clew_key_at(spelling, at), CLEW_NONE};
             if ((at - share->start) % 2 == 1) {
-                fitter->is_pairwise &= slot.key.peer == clew_channel_at(spelling, at - 1)->peer;
+                fitter->is_pairwise &= slot.key.type == CLEW_READ &&
+                                       slot.key.peer == clew_channel_at(spelling, at - 1)->peer;
                 fitter->alternates &= slot.key.type != clew_symbol_at(spelling, at - 1)->key.type;
             }
             went_wrong |=
@@ -76,7 +77,8 @@ static GArray *fit_peers(const Fitter *fitter, Slot **slots, guint count) {
     gboolean reads = slots[0]->key.type == CLEW_READ;
     for (guint i = 0; i < count; i++) {
         ClewLink link = {slots[i]->pid,
-                         clew_channel_at(fitter->model->spelling, slots[i]->at)->peer, 1};
+                         clew_type_is_message(slots[i]->key.type) ? slots[i]->key.peer : CLEW_NONE,
+                         1};
         if (link.peer == CLEW_NONE ||
             clew_phase(fitter->model, fitter->letter)->regularity != CLEW_SAME_PEERS)
             return g_array_new(FALSE, TRUE, sizeof(ClewPeerRule));
@@ -94,8 +96,11 @@ static GArray *fit_peers(const Fitter *fitter, Slot **slots, guint count) {
 static void add_terms(const Fitter *fitter, Slot **slots, guint count, ClewTerm term) {
     g_autoptr(GArray) rules = fit_peers(fitter, slots, count);
     guint first = fitter->terms->len;
-    if (rules->len == 0)
-        g_array_append_vals(rules, &(ClewPeerRule){CLEW_PEER_ANY}, 1);
+    /* Whom a wildcard hears from is no rule, but may say how often it does. */
+    if (rules->len == 1)
+        term.count.per = g_array_index(rules, ClewPeerRule, 0);
+    if (rules->len == 0 || term.key.is_wildcard)
+        g_array_append_vals(g_array_set_size(rules, 0), &(ClewPeerRule){CLEW_PEER_ANY}, 1);
     g_autofree guint32 *last_use = g_new0(guint32, rules->len);
     for (guint i = 0; i < rules->len; i++) {
         term.peers = g_array_index(rules, ClewPeerRule, i);
@@ -286,9 +291,11 @@ static void count_terms(const Fitter *fitter) {
         g_autofree guint32 *counts = g_new0(guint32, grid->n_procs);
         for (guint i = 0; i < fitter->slots->len; i++)
             counts[slot_at(fitter, i)->pid] += slot_at(fitter, i)->term == number;
-        term->count = clew_count_rule_fit(counts, &term->peers, grid, fitter->is_tolerant);
-        term->mirrors_sends =
-            term->key.is_wildcard && memcmp(counts, n_sends, grid->n_procs * sizeof *counts) == 0;
+        term->count =
+            clew_count_rule_fit(counts, term->key.is_wildcard ? &term->count.per : &term->peers,
+                                grid, fitter->is_tolerant);
+        term->mirrors_sends = term->key.is_wildcard && !term->count.is_known &&
+                              memcmp(counts, n_sends, grid->n_procs * sizeof *counts) == 0;
         for (guint32 pid = 0; fitter->is_tolerant && term->count.is_known && pid < grid->n_procs;
              pid++)
             if (counts[pid] != clew_count_rule_value(&term->count, grid, pid))

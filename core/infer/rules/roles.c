@@ -178,7 +178,7 @@ static void add_role(ClewModel *model, ClewPhase *phase, ClewRankRule ranks, gbo
     mark_heads(pattern, pattern->form);
     for (guint i = 0; i < pattern->terms->len; i++)
         settle_term(&fitter, clew_term_at(pattern, i), &g_array_index(votes, Votes, i),
-                    phase->is_dynamic);
+                    clew_phase_is_dynamic(model, phase));
 }
 
 void clew_fit_roles(ClewModel *model, ClewPhase *phase) {
