@@ -295,17 +295,6 @@ static json_object *json_details(const Telling *telling, const ClewOnset *onset,
     return object;
 }
 
-/* A warm-up step stands before the model's loop, though it is in the program's. A call that comes
- * once in each step then counts better. */
-static gboolean has_warm_up(const ClewOnset *onset, const GArray *iterations, guint32 n_rounds) {
-    enum { MOST_WARM_UPS = 2 };
-    if (n_rounds <= MOST_WARM_UPS || onset->n_good_passes > n_rounds + MOST_WARM_UPS ||
-        onset->n_good_passes < n_rounds)
-        return FALSE;
-    return iterations->len == 0 ||
-           (iterations->len == 1 && onset->n_passes > clew_ids_get(iterations, 0));
-}
-
 /* The good run's model counts the iterations. Where it has none, the passes of the place do. */
 static gboolean count_iterations(const Telling *telling, const GArray *onsets,
                                  ClewDiagnostic **by_rank, const ClewProgress *progress,
@@ -316,14 +305,12 @@ static gboolean count_iterations(const Telling *telling, const GArray *onsets,
         const ClewOnset *onset = &g_array_index(onsets, ClewOnset, i);
         twins[onset->pid] = telling->differences->alignment->twins[onset->event];
     }
-    guint32 n_rounds;
-    if (!clew_find_iterations(telling->reference, twins, by_rank, &n_rounds, progress, error))
+    if (!clew_find_iterations(telling->reference, twins, by_rank, progress, error))
         return FALSE;
     for (guint i = 0; i < onsets->len; i++) {
         const ClewOnset *onset = &g_array_index(onsets, ClewOnset, i);
         ClewDiagnostic *departure = by_rank[onset->pid];
-        if (twins[onset->pid] != CLEW_NONE && !onset->shares_place &&
-            !has_warm_up(onset, departure->iterations, n_rounds))
+        if (twins[onset->pid] != CLEW_NONE && !onset->shares_place)
             continue;
         clew_ids_add(g_array_set_size(departure->iterations, 0), onset->n_passes);
         g_free(departure->phase);

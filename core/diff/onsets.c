@@ -25,14 +25,6 @@ static gboolean is_same_pass(const ClewDataPlaces *places, ClewEvent a, ClewEven
            clew_history_code(run, CLEW_FIELD_PEER, a) == clew_history_code(run, CLEW_FIELD_PEER, b);
 }
 
-static guint32 count_passes(const ClewDataPlaces *places, guint32 pid, ClewEvent like) {
-    guint32 count = 0;
-    for (ClewEvent event = places->history->first[pid]; event < places->history->first[pid + 1];
-         event++)
-        count += is_same_pass(places, event, like) ? 1 : 0;
-    return count;
-}
-
 /* Returns the last earlier pass. */
 static ClewEvent look_back(const ClewDifferences *differences, ClewOnset *onset) {
     const ClewHistory *run = differences->alignment->run;
@@ -107,8 +99,6 @@ GArray *clew_find_onsets(const ClewDifferences *differences) {
         else if (onset.start > run->first[pid])
             onset.time = run->logical[onset.start - 1] + 1;
         find_race(differences->alignment, &onset, look_back(differences, &onset));
-        onset.n_good_passes = count_passes(differences->alignment->reference_places, pid,
-                                           differences->alignment->twins[onset.event]);
         onset.is_source = is_source(differences, &onset);
         g_array_append_val(onsets, onset);
     }

@@ -14,7 +14,6 @@ typedef struct {
     guint32 time;     /* orders onsets causally */
     guint32 n_passes; /* its thread's earlier events with its place and peer */
     gboolean shares_place; /* with another thread */
-    guint32 n_good_passes; /* all such events in the reference */
     ClewEvent after;       /* its thread's last pass, or a later event that received */
     ClewEvent noise;       /* the last that received noise */
     ClewEvent race;        /* since that pass: the first receive that timing gave another message */

@@ -3,8 +3,8 @@
 #include "infer/compare/places.h"
 
 gboolean clew_find_iterations(const ClewHistory *history, ClewEvent *events,
-                              ClewDiagnostic *const *departures, guint32 *n_rounds,
-                              const ClewProgress *progress, GError **error) {
+                              ClewDiagnostic *const *departures, const ClewProgress *progress,
+                              GError **error) {
     g_autoptr(ClewSpelling) spelling = clew_spelling_new(history, clew_finest_grain(history),
                                                          CLEW_TAGS_AS_NEEDED, progress, error);
     g_autoptr(ClewModel) model =
@@ -12,7 +12,6 @@ gboolean clew_find_iterations(const ClewHistory *history, ClewEvent *events,
     g_autoptr(ClewWalk) walk = model ? clew_walk(model, spelling, progress, error) : NULL;
     if (!walk)
         return FALSE;
-    *n_rounds = model->main_loop ? model->main_loop->tally.n_rounds : 0;
     for (guint32 pid = 0; pid < history->n_procs; pid++) {
         if (events[pid] == CLEW_NONE)
             continue;

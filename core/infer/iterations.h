@@ -6,8 +6,7 @@
 
 /* Both arrays are by rank, with CLEW_NONE and NULL for one that is not asked about. It sets each
  * departure's `iterations`, `overall` and `phase`. Where the model has no rounds for the event, it
- * leaves them alone and replaces the event with CLEW_NONE. `n_rounds` gets those of the main
- * loop. Fails only if it is cancelled. */
+ * leaves them alone and replaces the event with CLEW_NONE.  Fails only if it is cancelled. */
 gboolean clew_find_iterations(const ClewHistory *history, ClewEvent *events,
-                              ClewDiagnostic *const *departures, guint32 *n_rounds,
-                              const ClewProgress *progress, GError **error);
+                              ClewDiagnostic *const *departures, const ClewProgress *progress,
+                              GError **error);

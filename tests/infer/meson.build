@@ -1,7 +1,7 @@
 simulator = declare_dependency(
   link_with: static_library('simulator', 'checks.c', 'kernels.c', 'simulator.c', dependencies: support),
 )
-foreach name : ['diffs', 'endings', 'faults', 'scripts']
+foreach name : ['changes', 'diffs', 'endings', 'faults', 'scripts']
   test_programs += {'name': 'infer-' + name, 'suite': 'core', 'sources': files(name + '.c'), 'dependencies': simulator}
 endforeach
 
@@ -16,7 +16,7 @@ if mpich.found()
     dependencies: mpich,
     override_options: 'optimization=0',
   )
-  shared_module(
+  planter = shared_module(
     'planter',
     'programs/planter.c',
     dependencies: [mpich, dependency('dl')],
@@ -27,7 +27,7 @@ if mpich.found()
     'suite': 'mpi',
     'sources': files('recorded.c'),
     'dependencies': [recording, simulator],
-    'depends': [tracers, examples, patterns],
+    'depends': [tracers, examples, patterns, planter],
     'is_parallel': false,
   }
 endif

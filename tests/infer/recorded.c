@@ -45,6 +45,11 @@ static const Regular regulars[] = {
     {"solver", 4,
      "*ptch step = < exchange_halo dot dot >\n# step: 12 times\nmatch run = < exchange_halo dot "
      "step+ barrier_*"},
+    {"multigrid", 4,
+     "*within(\"coarsen\")*# coarsen: 3 times*; smooth: 2 times*\nptch v_cycle = < coarsen+ "
+     "smooth+ smooth_2 >\n"
+     "# dot: in 11 of 12\nptch step = < dot? v_cycle >\n# step: 12 times\nmatch run = < v_cycle "
+     "step+ > END\n"},
     {"cube", 8, "*P_halo*neighbour(0, 0, -1)*ptch cube_step = < halo residual >*"},
     {"ring", 4, "*(pid + 1) % NPROCS*^(pid % 2 == 0)*match run = < ring+ > END\n"},
     {"butterfly", 4, "*tag == log2(xor(pid, peer))*^(log2(NPROCS))*"},
@@ -96,6 +101,61 @@ static void test_faulty(gconstpointer data) {
     g_assert_cmpuint(diff->departures->len, ==, 1);
     assert_first(diff->departures, faulty->kind);
     assert_first(inference->exceptions, faulty->kind);
+}
+
+typedef struct {
+    const char *name;
+    const char *fault;
+    int call;         /* within an iteration of `solver` */
+    const char *code; /* on its line */
+    ClewDiagnosticKind kind;
+} Planted;
+
+static const Planted planteds[] = {
+    {"receive-peer", "peer", 0, "MPI_Irecv(in[i]", CLEW_DEPARTURE_PEER},
+    {"receive-size", "size", 1, "MPI_Irecv(in[i]", CLEW_DEPARTURE_SIZE},
+    {"receive-doubled", "double", 0, "MPI_Irecv(in[i]", CLEW_DEPARTURE_EXTRA},
+    {"receives-swapped", "swap", 0, "MPI_Irecv(in[i]", CLEW_DEPARTURE_SWAPPED},
+    {"send-tag", "tag", 4, "MPI_Isend(out, length", CLEW_DEPARTURE_TAG},
+    {"send-dropped", "drop", 5, "MPI_Isend(out, length", CLEW_DEPARTURE_MISSING},
+    {"collective-dropped", "drop", 9, "MPI_Allreduce(out, &sum", CLEW_DEPARTURE_MISSING},
+    {"collective-doubled", "double", 10, "MPI_Allreduce(out, &sum", CLEW_DEPARTURE_EXTRA},
+};
+
+/* The run may hang. */
+static ClewHistory *record_planted(const char *settings) {
+    g_autofree char *clew = program_path("../../app/clew");
+    g_autofree char *planter = program_path("../infer/libplanter.so");
+    g_autofree char *program = program_path("../infer/mpich-patterns");
+    g_auto(TestResult) result = run_shell(
+        "%s %s record --force --yield --stop-on-deadlock --timeout 60 -o " BUNDLE
+        " -- mpiexec.mpich -n 6 sh -c 'LD_PRELOAD=$0:$LD_PRELOAD exec $1 solver 10' %s %s",
+        settings, clew, planter, program);
+    return open_bundle();
+}
+
+static void assert_line_has(const GPtrArray *departures, const char *code) {
+    g_autofree char *path = test_source_path("tests/infer/programs/patterns.c");
+    g_autofree char *source = test_read_file(path);
+    g_auto(GStrv) lines = g_strsplit(source, "\n", -1);
+    const char *site = clew_quark_text(clew_diagnostic_site(departures->pdata[0]));
+    assert_contains(lines[clew_line_of_site(site) - 1], code);
+}
+
+/* The solver makes 10 calls before its loop, and 11 in each iteration. */
+static void test_planted(gconstpointer data) {
+    static ClewHistory *good;
+    const Planted *planted = data;
+    g_autofree char *settings = g_strdup_printf("PLANT_RANK=3 PLANT_KIND=%s PLANT_CALL=%d",
+                                                planted->fault, 10 + 7 * 11 + planted->call);
+    g_autoptr(ClewHistory) bad = record_planted(settings);
+    good = good ? good : record_planted("");
+    g_autoptr(ClewDiff) diff = clew_diff(good, bad, (ClewDiffOptions){0}, NULL, NULL);
+    g_autoptr(ClewInference) inference = infer_and_check(bad);
+    assert_first(diff->departures, planted->kind);
+    assert_line_has(diff->departures, planted->code);
+    assert_first(inference->exceptions, planted->kind);
+    assert_line_has(inference->exceptions, planted->code);
 }
 
 /* The second run has other timing, but never gets to its fault. */
@@ -168,6 +228,10 @@ int main(int argc, char **argv) {
     for (gsize i = 0; i < G_N_ELEMENTS(faulties); i++) {
         g_autofree char *path = g_strconcat("/recorded/faulty/", faulties[i].name, NULL);
         g_test_add_data_func(path, &faulties[i], test_faulty);
+    }
+    for (gsize i = 0; i < G_N_ELEMENTS(planteds); i++) {
+        g_autofree char *path = g_strconcat("/recorded/planted/", planteds[i].name, NULL);
+        g_test_add_data_func(path, &planteds[i], test_planted);
     }
     g_test_add_data_func("/recorded/timing/sparse", "sparse", test_timing_is_no_departure);
     g_test_add_data_func("/recorded/timing/overlap", "overlap", test_timing_is_no_departure);

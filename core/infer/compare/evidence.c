@@ -79,18 +79,18 @@ static gboolean are_credible(const ClewWalk *walk, const ClewExpecter *expecter)
         clew_ids_add(ranks, lapse->pid);
     }
     clew_ids_sort_unique(ranks);
-    if (ranks->len == 0 || !clew_has_symptom(walk->history))
+    if (ranks->len == 0 || !expecter->has_symptom)
         return ranks->len == 1 && is_slip;
     return ranks->len <=
            MAX(1, expecter->has_same_ranks ? n_procs / 2 : clew_few_ranks_of(n_procs));
 }
 
-static void drop_unsure_lapses(ClewWalk *walk) {
+static void drop_unsure_lapses(ClewWalk *walk, const ClewExpecter *expecter) {
     guint n_kept = 0;
     for (guint i = 0; i < walk->lapses->len; i++) {
         const ClewLapse *lapse = clew_lapse_at(walk->lapses, i);
         walk->has_misfits |= lapse->is_unsure && is_action(walk, lapse);
-        if (!lapse->is_unsure || (clew_lapse_is_ending(lapse) && clew_has_symptom(walk->history)))
+        if (!lapse->is_unsure || (clew_lapse_is_ending(lapse) && expecter->has_symptom))
             *clew_lapse_at(walk->lapses, n_kept++) = *lapse;
     }
     g_array_set_size(walk->lapses, n_kept);
@@ -247,7 +247,7 @@ void clew_weigh_evidence(ClewWalk *walk, const ClewExpecter *expecter) {
     if (expecter->has_same_ranks)
         allow_for_races(walk);
     if (!are_credible(walk, expecter))
-        drop_unsure_lapses(walk);
+        drop_unsure_lapses(walk, expecter);
     gboolean has_culprit = has_action(walk);
     gboolean was_exact =
         !expecter->is_own && expecter->has_same_ranks && walk->fork >= walk->string->len;

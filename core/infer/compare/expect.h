@@ -8,6 +8,7 @@ typedef struct {
     const ClewSpelling *spelling; /* of the run */
     gboolean is_own;
     gboolean has_same_ranks;
+    gboolean has_symptom; /* the run has; see clew_has_symptom() */
     ClewGrid grid;
     guint32 *twins;     /* by the run's symbol: the model's, or CLEW_NONE */
     guint64 *used;      /* by the model's symbol: whether the run has it */

@@ -174,7 +174,7 @@ static void report_end(ClewReading *reading, const ClewExpected *expected) {
     guint n_pending;
     gboolean has_finished = clew_rank_has_ending(history, reading->pid)
                                 ? !clew_rank_is_unfinished(history, reading->pid)
-                                : history->pending->len > 0;
+                                : history->pending->len > 0 || !reading->expecter->has_symptom;
     reading->is_lost = TRUE;
     if (clew_rank_is_truncated(history, reading->pid) ||
         clew_history_pending_of(history, reading->pid, &n_pending))

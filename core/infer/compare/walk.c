@@ -176,7 +176,7 @@ static gboolean jump_at_main_loop(Walker *walker) {
         return FALSE;
     if (is_within)
         walker->has_left = clew_form_add_followers(walk->model->main_loop, targets) &&
-                           walker->n_going == 0 && !clew_has_symptom(walk->history);
+                           walker->n_going == 0 && !walker->expecter.has_symptom;
     else
         clew_form_add_firsts(walk->model->main_loop, targets);
     add_guides(guides, walk->model, targets);
@@ -206,19 +206,35 @@ static void lose_rank(Walker *walker, guint32 pid) {
     walker->ranks[pid].is_lost = TRUE;
 }
 
-/* A call that is made twice belongs to the step of its first time. */
+/* An extra call may stand between two steps. One that is made twice belongs to the first, and so
+ * does one whose line ends the body of a loop. */
+static gboolean trails_step(const ClewSpelling *spelling, const ClewLapse *lapse) {
+    guint32 at = lapse->at;
+    if (lapse->kind != CLEW_DEPARTURE_EXTRA || lapse->is_of_start ||
+        at == spelling->first[lapse->pid])
+        return FALSE;
+    ClewStack path = clew_symbol_at(spelling, at)->path;
+    ClewStack next = at + 1 < spelling->first[lapse->pid + 1]
+                         ? clew_symbol_at(spelling, at + 1)->path
+                         : CLEW_NO_STACK;
+    return lapse->is_doubled ||
+           (clew_compare_paths(spelling, clew_symbol_at(spelling, at - 1)->path, path) < 0 &&
+            clew_compare_paths(spelling, path, next) > 0);
+}
+
 static void add_lapse(Walker *walker, ClewLapse lapse) {
     ClewWalk *walk = walker->walk;
     guint32 token = lapse.found == CLEW_NONE ? CLEW_NONE : walk->spelling->tokens[lapse.at];
-    guint64 key = clew_hash_mix(clew_hash_pair(lapse.pid, lapse.kind),
-                                (guint64)token << 32 | lapse.expected.symbol);
+    guint64 key = clew_hash_mix(
+        clew_hash_pair(lapse.pid, lapse.kind),
+        (guint64)token << 32 | (lapse.kind == CLEW_DEPARTURE_EXTRA ? 0 : lapse.expected.symbol));
     guint32 number = *clew_flat_map_at(&walker->known, key, walk->lapses->len);
     if (number < walk->lapses->len) {
         clew_lapse_at(walk->lapses, number)->n_repeats++;
         return;
     }
     lapse.step =
-        lapse.is_doubled && !lapse.is_of_start ? walk->steps[lapse.at - 1] : walk->string->len;
+        trails_step(walk->spelling, &lapse) ? walk->steps[lapse.at - 1] : walk->string->len;
     lapse.is_unsure |= walker->has_raced;
     g_array_append_val(walk->lapses, lapse);
     if (++walker->ranks[lapse.pid].n_lapses >= MOST_LAPSES_OF_A_RANK)
@@ -285,9 +301,9 @@ static void report_leftovers(Walker *walker) {
             continue;
         ClewLapse lapse = clew_walk_lapse_at(walk, CLEW_DEPARTURE_EXTRA, pid, walker->at[pid]);
         lapse.is_doubled = clew_is_doubled(walk->spelling, pid, lapse.at);
-        lapse.is_unsure = walk->fork != CLEW_NONE || walker->has_raced || walker->expecter.is_own ||
-                          !walker->expecter.has_same_ranks;
-        g_array_append_val(walk->lapses, lapse);
+        lapse.is_unsure =
+            walk->fork != CLEW_NONE || walker->expecter.is_own || !walker->expecter.has_same_ranks;
+        add_lapse(walker, lapse);
     }
 }
 

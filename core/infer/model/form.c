@@ -152,8 +152,13 @@ GArray *clew_form_follow(const ClewForm *form, ClewLetters string, GArray *itera
     GArray *spots = g_array_set_size(g_array_new(FALSE, TRUE, sizeof(ClewSpot)), string.length);
     g_auto(ClewFlatMap) n_rounds = {0};
     Parser parser = {string.letters, string.length, TRUE, spots, iterations, &n_rounds};
-    if (match(&parser, form, 0) != CLEW_NONE)
-        record(&parser, (ClewForm *)form, 0, CLEW_NONE);
+    for (guint32 low = 0, high = string.length; low < high; parser.end = high - (high - low) / 2) {
+        if (match(&parser, form, 0) == parser.end)
+            low = parser.end;
+        else
+            high = parser.end - 1;
+    }
+    record(&parser, (ClewForm *)form, 0, CLEW_NONE);
     return spots;
 }
 

@@ -70,7 +70,7 @@ void clew_form_unwrap(ClewForm *form, guint i);
 /* Sets the tallies and parents. Returns whether it takes every string whole. */
 gboolean clew_form_measure(ClewForm *form, const ClewSample *sample);
 
-/* A ClewSpot for each letter of a string that may stop anywhere. Fills `iterations`. */
+/* A ClewSpot for each letter of a string, as far as the form takes it. Fills `iterations`. */
 GArray *clew_form_follow(const ClewForm *form, ClewLetters string, GArray *iterations);
 
 /* Adds the letters with which it can begin. Returns whether it can also be empty. */

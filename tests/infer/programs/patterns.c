@@ -78,6 +78,33 @@ static void solver(void) {
     MPI_Barrier(WORLD);
 }
 
+static void smooth(MPI_Comm grid) {
+    exchange_halo(grid, LENGTH);
+}
+
+static void coarsen(MPI_Comm grid) {
+    exchange_halo(grid, LENGTH);
+}
+
+static void v_cycle(MPI_Comm grid) {
+    for (int level = 0; level < 3; level++)
+        coarsen(grid);
+    for (int level = 0; level < 2; level++)
+        smooth(grid);
+    smooth(grid);
+}
+
+/* Only their stacks tell its exchanges apart, and its first iteration skips a call. */
+static void multigrid(void) {
+    MPI_Comm grid = make_grid(2, 1);
+    v_cycle(grid);
+    for (int i = 0; i < n_iterations; i++) {
+        if (i > 0)
+            dot();
+        v_cycle(grid);
+    }
+}
+
 /* The fault is a crash. */
 static void cube(void) {
     MPI_Comm grid = make_grid(3, 1);
@@ -268,11 +295,11 @@ int main(int argc, char **argv) {
     static const struct {
         const char *name;
         void (*run)(void);
-    } programs[] = {{"heat", heat},         {"solver", solver}, {"cube", cube},
-                    {"ring", ring},         {"tree", tree},     {"butterfly", butterfly},
-                    {"farm", farm},         {"nested", nested}, {"split", split},
-                    {"pipeline", pipeline}, {"norms", norms},   {"sparse", sparse},
-                    {"overlap", overlap}};
+    } programs[] = {{"heat", heat},         {"solver", solver},      {"cube", cube},
+                    {"ring", ring},         {"tree", tree},          {"butterfly", butterfly},
+                    {"farm", farm},         {"nested", nested},      {"split", split},
+                    {"pipeline", pipeline}, {"norms", norms},        {"sparse", sparse},
+                    {"overlap", overlap},   {"multigrid", multigrid}};
     MPI_Init(&argc, &argv);
     MPI_Comm_rank(WORLD, &rank);
     MPI_Comm_size(WORLD, &size);
