@@ -77,6 +77,13 @@ recording = declare_dependency(
   link_with: static_library('recording', 'recording.c', dependencies: support),
 )
 
+test_programs += {
+  'name': 'summaries',
+  'suite': 'mpi',
+  'sources': files('../../tracer/buffers/layout.c', 'summaries.c'),
+  'dependencies': declare_dependency(include_directories: '../../tracer', link_with: summaries),
+}
+
 # MPI runs take every core, so they run alone.
 foreach name : ['corners', 'coverage', 'digests', 'dispatch', 'examples', 'harm', 'languages', 'pairing', 'python', 'stopped', 'survival']
   test_programs += {

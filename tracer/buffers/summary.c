@@ -2,6 +2,8 @@
  * floating-point flags and traps alone, which are the program's. */
 #include "buffers/summary.h"
 
+#include "hints.h"
+
 #include <float.h>
 #include <string.h>
 
@@ -28,8 +30,12 @@ __attribute__((always_inline)) static inline void *copy(void *to, const void *fr
 #define XXH_FORCE_MEMORY_ACCESS 1
 #include <xxhash.h>
 
+#ifdef __AVX2__
+#include "buffers/stripes.h"
+#endif
+
 /* A chunk stays in the first cache from its hash to its count. */
-enum { CHUNK = 16 << 10, STAGE = 2 << 10, SHORTEST_DIRECT = 512 };
+enum { CHUNK = 16 << 10, STAGE = 2 << 10, SHORTEST_DIRECT = 512, LONGEST_AT_ONCE = 1 << 10 };
 
 /* x86 pads its 80 bits. */
 enum { LONG_DOUBLE_BYTES = LDBL_MANT_DIG == 64 ? 10 : sizeof(long double) };
@@ -43,6 +49,7 @@ enum { LONG_DOUBLE_BYTES = LDBL_MANT_DIG == 64 ? 10 : sizeof(long double) };
 
 static const uint64_t double_exponent = 0x7ff0000000000000U;
 static const uint32_t float_exponent = 0x7f800000U;
+static const uint64_t float_exponents = 0x7f8000007f800000U;
 
 /* An exponent of all ones carries into the sign. Each mask covers a word's one or two numbers. */
 static inline bool has_irregular(const char *at, size_t size, uint64_t exponents) {
@@ -81,8 +88,7 @@ static inline void count_irregular(ClewSummary *summary, const char *at, size_t 
     if (element == CLEW_ELEMENT_DOUBLE && (is_short || has_irregular(at, size, double_exponent)))
         for (size_t i = 0; i + sizeof(double) <= size; i += sizeof(double))
             count_bits(summary, LOAD(uint64_t, at + i) & INT64_MAX, double_exponent);
-    if (element == CLEW_ELEMENT_FLOAT &&
-        (is_short || has_irregular(at, size, (uint64_t)float_exponent << 32 | float_exponent)))
+    if (element == CLEW_ELEMENT_FLOAT && (is_short || has_irregular(at, size, float_exponents)))
         for (size_t i = 0; i + sizeof(float) <= size; i += sizeof(float))
             count_bits(summary, LOAD(uint32_t, at + i) & INT32_MAX, float_exponent);
     if (element == CLEW_ELEMENT_LONG_DOUBLE)
@@ -173,7 +179,7 @@ static bool read_runs(const ClewRuns *runs, void *pass) {
     return true;
 }
 
-__attribute__((noinline)) static void read_in_pieces(ClewReading *reading) {
+CLEW_APART static void read_in_pieces(ClewReading *reading) {
     Pass pass;
     pass.reading = reading;
     pass.n_staged = 0;
@@ -184,15 +190,63 @@ __attribute__((noinline)) static void read_in_pieces(ClewReading *reading) {
     reading->summary.digest = XXH3_64bits_digest(&pass.hash);
 }
 
-void SUMMARISE(void *data) {
+#ifdef __AVX2__
+/* `exponents` masks those in a word, or is 0. Only a chunk that has a NaN or an infinity is read
+ * again, to count them. */
+CLEW_HOT void sweep(ClewReading *reading, const char *at, uint64_t exponents) {
+    ClewElement element = reading->buffer->layout->element;
+    size_t rest = (size_t)reading->size;
+    Stripes stripes = begin_stripes();
+    while (rest > BLOCK) {
+        const char *chunk = at;
+        for (; rest > BLOCK && at < chunk + CHUNK; at += BLOCK, rest -= BLOCK)
+            add_block(&stripes, at, exponents);
+        if (reading->depth == CLEW_WITH_VALUES ||
+            (exponents && take_irregular(&stripes, exponents)))
+            read_numbers(reading, chunk, (size_t)(at - chunk), element);
+    }
+    reading->summary.digest = finish_stripes(&stripes, at, rest, (size_t)reading->size);
+    read_numbers(reading, at, rest, element);
+}
+
+CLEW_APART static void read_long(ClewReading *reading) {
+    const char *at = (const char *)reading->buffer->low;
+    ClewElement element = reading->buffer->layout->element;
+    if (reading->depth == CLEW_DIGEST_ONLY || element < CLEW_ELEMENT_FLOAT)
+        sweep(reading, at, 0);
+    else if (element == CLEW_ELEMENT_FLOAT)
+        sweep(reading, at, float_exponents);
+    else
+        sweep(reading, at, double_exponent);
+}
+#else
+static void read_long(ClewReading *reading) {
+    read_in_pieces(reading);
+}
+#endif
+
+CLEW_HOT void read_at_once(ClewReading *reading) {
+    const char *at = (const char *)reading->buffer->low;
+    size_t size = (size_t)reading->size;
+    reading->summary.digest = XXH3_64bits(at, size);
+    read_numbers(reading, at, size, reading->buffer->layout->element);
+}
+
+CLEW_APART static void read_short(ClewReading *reading) {
+    read_at_once(reading);
+}
+
+/* A number or two are common enough for a path of their own, which calls nothing. */
+CLEW_FLAT void SUMMARISE(void *data) {
     ClewReading *reading = data;
     const ClewLayout *layout = reading->buffer->layout;
-    const char *at = (const char *)reading->buffer->low;
-    if (reading->size > CHUNK || !clew_copies_are_dense(layout, reading->buffer->count) ||
-        layout->element == CLEW_ELEMENT_LONG_DOUBLE) {
+    if (CLEW_RARELY(!clew_copies_are_dense(layout, reading->buffer->count) ||
+                    layout->element == CLEW_ELEMENT_LONG_DOUBLE))
         read_in_pieces(reading);
-        return;
-    }
-    reading->summary.digest = XXH3_64bits(at, (size_t)reading->size);
-    read_numbers(reading, at, (size_t)reading->size, layout->element);
+    else if ((size_t)reading->size <= 2 * sizeof(Word) && reading->depth != CLEW_WITH_VALUES)
+        read_at_once(reading);
+    else if (reading->size <= LONGEST_AT_ONCE)
+        read_short(reading);
+    else
+        read_long(reading);
 }
