@@ -7,7 +7,7 @@ python_sources = files(
   'python/objects.c',
 )
 
-tracer_sources = files(
+buffer_sources = files(
   'buffers/active.c',
   'buffers/address-space.c',
   'buffers/allocator.c',
@@ -23,6 +23,9 @@ tracer_sources = files(
   'buffers/sharing.c',
   'buffers/transfer.c',
   'buffers/variables.c',
+)
+
+tracer_sources = files(
   'format/functions.c',
   'mpi/call-table.c',
   'mpi/calls.c',
@@ -121,15 +124,30 @@ dispatcher_options = {
 }
 list_exports = [find_program('dispatch/list-exports.sh'), find_program('nm'), '@INPUT@']
 
+# A message passes through most of the files about buffers, so those are optimised as one. The rest
+# are not: some of their functions are known by their addresses and frames.
+as_one = cc.get_id() == 'gcc' and cc.has_link_argument('-flto') ? ['-flto'] : []
+
 mpi_headers = {}
 mpi_tracers = []
 foreach name, mpi : mpis
   mpi_headers += {name: mpi.partial_dependency(compile_args: true, includes: true)}
+  buffers = static_library(
+    'buffers-' + name,
+    buffer_sources,
+    c_args: as_one,
+    include_directories: system_includes,
+    dependencies: mpi_headers[name],
+    gnu_symbol_visibility: 'hidden',
+    pic: true,
+  )
   mpi_tracers += shared_library(
     'clew-tracer-' + name,
     tracer_sources + python_sources + system_sources,
     include_directories: system_includes,
     dependencies: [mpi_headers[name], dependency('threads'), dependency('dl'), cc.find_library('m')],
+    objects: buffers.extract_all_objects(recursive: false),
+    link_args: as_one,
     link_with: summaries,
     install_dir: own_libdir,
     kwargs: tracer_options,

@@ -28,7 +28,7 @@ static void find_frame(ClewSide *side, const ClewCaller *caller) {
     uintptr_t address = clew_buffer_of(side)->low;
     if (address - (uintptr_t)caller->frame > LARGEST_STACK || !clew_buffer_settings.reads)
         return;
-    const ClewKnownStack *stack = clew_recognise_stack(caller, &(ClewStackKey){0});
+    const ClewKnownStack *stack = clew_stack_of(caller);
     if (!stack)
         return;
     int depth = stack->return_address == caller->return_address ? 0 : -1;
@@ -44,7 +44,8 @@ static void find_frame(ClewSide *side, const ClewCaller *caller) {
             side->stack_end = (uintptr_t)stack->end[-1].slot;
             side->depth = (uint32_t)depth;
             side->thread = &clew_thread;
-            watched[n_watched++ % N_WATCHED] = side;
+            side->watch = n_watched++ % N_WATCHED;
+            watched[side->watch] = side;
         }
         return;
     }
@@ -72,8 +73,8 @@ void clew_activate(ClewTransfer *transfer, const ClewCaller *caller) {
 
 static void forget_frame(ClewSide *side) {
     side->frame.slot = NULL;
-    for (int i = 0; i < N_WATCHED; i++)
-        watched[i] = watched[i] == side ? NULL : watched[i];
+    if (watched[side->watch] == side)
+        watched[side->watch] = NULL;
 }
 
 static inline void deactivate_side(ClewSide *side) {
@@ -120,7 +121,7 @@ void clew_check_frames(const ClewCaller *caller) {
 }
 
 /* `other` may be `side` itself. Returns whether they share a byte. */
-static bool check_pair(ClewSide *side, ClewSide *other) {
+CLEW_APART static bool check_pair(ClewSide *side, ClewSide *other) {
     ClewSharing sharing =
         clew_find_sharing(clew_buffer_of(side), other == side ? NULL : clew_buffer_of(other));
     uint8_t *out = sharing.is_shared && other->transfer->era == clew_era
@@ -145,13 +146,14 @@ static bool visit(ClewInterval *interval, void *data) {
 
 static inline void check_against(ClewSide *side, ClewInterval *set) {
     const ClewBuffer *buffer = clew_buffer_of(side);
-    if (set && buffer->layout)
+    if (set && buffer->layout && clew_intervals_may_meet(set, buffer->low, buffer->high))
         clew_intervals_find(set, buffer->low, buffer->high, visit, &(Search){side});
 }
 
 void clew_check_overlaps(ClewTransfer *transfer) {
     ClewSide *in = &transfer->in;
     const ClewBuffer *incoming = clew_buffer_of(in);
+    const ClewBuffer *outgoing = clew_buffer_of(&transfer->out);
     if (transfer->n_partitions > 0)
         return;
     if (!transfer->is_in_place)
@@ -162,6 +164,7 @@ void clew_check_overlaps(ClewTransfer *transfer) {
     check_against(in, clew_active_buffers[true]);
     if (!clew_copies_are_ordered(incoming->layout, incoming->count))
         check_pair(in, in);
-    if (!transfer->is_in_place && clew_buffer_of(&transfer->out)->layout)
+    if (!transfer->is_in_place && outgoing->layout && outgoing->low < incoming->high &&
+        incoming->low < outgoing->high)
         check_pair(in, &transfer->out);
 }

@@ -98,17 +98,18 @@ static const Region *region_at(uintptr_t address) {
                      : NULL;
 }
 
-CLEW_HOT bool is_ordinary(uintptr_t low, uintptr_t high) {
-    if (low >= recent[0].start && high <= recent[0].end)
-        return true;
-    if (low >= recent[1].start && high <= recent[1].end)
-        return true;
+CLEW_APART static bool is_listed_as_ordinary(uintptr_t low, uintptr_t high) {
     const Region *region = region_at(low);
     if (!region || region->kind != ORDINARY || high > region->end)
         return false;
     recent[1] = recent[0];
     recent[0] = *region;
     return true;
+}
+
+CLEW_HOT bool is_ordinary(uintptr_t low, uintptr_t high) {
+    return (low >= recent[0].start && high <= recent[0].end) ||
+           (low >= recent[1].start && high <= recent[1].end) || is_listed_as_ordinary(low, high);
 }
 
 /* Protected memory that the data runs into is a guard page. Where the data starts in it, it may be

@@ -163,7 +163,7 @@ static int hook_module(struct dl_phdr_info *module, size_t size, void *n_now) {
     return false;
 }
 
-void clew_hook_new_modules(void) {
+CLEW_COLD void clew_hook_new_modules(void) {
     int programs_errno = errno;
     unsigned long long n_now = 0;
     clew_n_callers_followed = clew_count_callers();

@@ -5,11 +5,12 @@
 
 #include <stdlib.h>
 
+/* With a reference to its layout. */
 static inline ClewBuffer describe(const ClewMessageBuffer *message) {
     if (!message || !message->is_used)
         return (ClewBuffer){0};
-    return clew_buffer((uintptr_t)message->address, message->count,
-                       clew_datatype(message->datatype)->layout);
+    return clew_hold_buffer(clew_buffer((uintptr_t)message->address, message->count,
+                                        clew_datatype(message->datatype)->layout));
 }
 
 /* Even a persistent request without data counts among those that a call starts. */
@@ -58,8 +59,18 @@ ClewTransfer *clew_open_message(const ClewCaller *caller, const ClewMessageBuffe
     return transfer;
 }
 
+/* Copies of the above, from which the compiler drops what is for the other side and for partitions.
+ */
+CLEW_FLAT ClewTransfer *clew_open_send(const ClewCaller *caller, const ClewMessageBuffer *out) {
+    return clew_open_message(caller, out, NULL, 0);
+}
+
+CLEW_FLAT ClewTransfer *clew_open_receive(const ClewCaller *caller, const ClewMessageBuffer *in) {
+    return clew_open_message(caller, NULL, in, 0);
+}
+
 /* After a blocking receive, MPICH leaves the flag for a cancellation as it found it. */
-void clew_close_transfer(ClewTransfer *transfer, int error, const MPI_Status *status) {
+CLEW_FLAT void clew_close_transfer(ClewTransfer *transfer, int error, const MPI_Status *status) {
     if (!clew_lock())
         return;
     MPI_Status own = status ? *status : (MPI_Status){0};

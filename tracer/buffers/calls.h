@@ -26,6 +26,8 @@ typedef struct {
  * message may be NULL. */
 ClewTransfer *clew_open_message(const ClewCaller *caller, const ClewMessageBuffer *out,
                                 const ClewMessageBuffer *in, int n_partitions);
+ClewTransfer *clew_open_send(const ClewCaller *caller, const ClewMessageBuffer *out);
+ClewTransfer *clew_open_receive(const ClewCaller *caller, const ClewMessageBuffer *in);
 ClewTransfer *clew_open_collective(const ClewCaller *caller, const ClewCollective *collective,
                                    MPI_Comm comm, const ClewCollectiveBuffer buffers[2]);
 

@@ -47,19 +47,13 @@ static ClewBlock part_of(Side side, int i) {
     return (ClewBlock){offset, 1, 0, count, layout};
 }
 
-static ClewBuffer hold(ClewBuffer buffer) {
-    if (buffer.layout)
-        clew_layout_ref(buffer.layout);
-    return buffer;
-}
-
-static ClewBuffer describe_parts(const Context *context, Side side) {
+CLEW_APART static ClewBuffer describe_parts(const Context *context, Side side) {
     ClewLayout *layout = clew_layout_begin((size_t)side.n_parts);
     for (int i = 0; layout && i < side.n_parts; i++)
         if (!is_missing(context, i))
             layout = clew_layout_add(layout, part_of(side, i));
     layout = clew_layout_finish(layout, 0);
-    ClewBuffer buffer = hold(clew_buffer((uintptr_t)side.buffer->address, 1, layout));
+    ClewBuffer buffer = clew_hold_buffer(clew_buffer((uintptr_t)side.buffer->address, 1, layout));
     clew_layout_unref(layout);
     return buffer;
 }
@@ -88,8 +82,8 @@ static ClewBuffer describe(const Context *context, Side side) {
     if (has_offsets || (context->is_cartesian && side.buffer->parts == CLEW_PARTS_EACH))
         return describe_parts(context, side);
     int64_t count = count_all(context, side);
-    return hold(clew_buffer((uintptr_t)side.buffer->address, count,
-                            clew_datatype(amount->datatype)->layout));
+    return clew_hold_buffer(clew_buffer((uintptr_t)side.buffer->address, count,
+                                        clew_datatype(amount->datatype)->layout));
 }
 
 static Side side_of(const Context *context, const ClewCollectiveBuffer *buffer,
@@ -104,13 +98,13 @@ static Side side_of(const Context *context, const ClewCollectiveBuffer *buffer,
 }
 
 /* What goes out lies in the incoming buffer: as this rank's part of it, or from its start. */
-static ClewBuffer describe_in_place(const Context *context, Side out, Side in) {
+CLEW_APART static ClewBuffer describe_in_place(const Context *context, Side out, Side in) {
     if (out.buffer->parts == CLEW_PARTS_ONE && in.buffer->parts == CLEW_PARTS_EACH) {
         ClewBuffer whole = describe(context, in);
         ClewBlock own = whole.layout ? part_of(in, context->facts.rank) : (ClewBlock){0};
         clew_layout_unref(whole.layout);
-        return hold(clew_buffer((uintptr_t)in.buffer->address + (uintptr_t)own.offset, own.length,
-                                own.part));
+        return clew_hold_buffer(clew_buffer((uintptr_t)in.buffer->address + (uintptr_t)own.offset,
+                                            own.length, own.part));
     }
     ClewCollectiveBuffer buffer = *in.buffer;
     buffer.parts = out.buffer->parts;
@@ -135,8 +129,9 @@ static void drop_unused(const Context *context, int root, Side *out, Side *in) {
     }
 }
 
-static ClewTransfer *open_locked(const ClewCaller *caller, const ClewCollective *collective,
-                                 MPI_Comm comm, const ClewCollectiveBuffer buffers[2]) {
+CLEW_APART CLEW_FLAT static void describe_both(ClewTransfer *transfer, const ClewCaller *caller,
+                                               const ClewCollective *collective, MPI_Comm comm,
+                                               const ClewCollectiveBuffer buffers[2]) {
     Context context = {caller->type->function, comm, clew_comm(comm)->comm};
     int topology = MPI_UNDEFINED;
     if (context.function->flow == CLEW_FLOW_NEIGHBOURS && context.facts.n_sources > 0)
@@ -149,22 +144,46 @@ static ClewTransfer *open_locked(const ClewCaller *caller, const ClewCollective 
     ClewBuffer outgoing =
         is_in_place ? describe_in_place(&context, out, in) : describe(&context, out);
     ClewBuffer incoming = describe(&context, in);
-    ClewTransfer *transfer = clew_new_transfer();
-    if (transfer) {
-        clew_init_transfer(transfer, &outgoing, &incoming);
-        transfer->is_in_place = is_in_place;
-    }
-    clew_layout_unref(outgoing.layout);
-    clew_layout_unref(incoming.layout);
-    return transfer ? clew_open_transfer(caller, transfer) : NULL;
+    clew_init_transfer(transfer, &outgoing, &incoming);
+    transfer->is_in_place = is_in_place;
 }
 
-ClewTransfer *clew_open_collective(const ClewCaller *caller, const ClewCollective *collective,
-                                   MPI_Comm comm, const ClewCollectiveBuffer buffers[2]) {
+/* As in MPI_Allreduce, the commonest by far: every rank gives one part and gets one, so nothing
+ * depends on the communicator but that there is one. */
+static bool is_plain(const ClewFunction *function, const ClewCollective *collective,
+                     const ClewCollectiveBuffer buffers[2]) {
+    return function->flow == CLEW_FLOW_ALL && buffers[0].parts == CLEW_PARTS_ONE &&
+           buffers[1].parts == CLEW_PARTS_ONE && collective->sent.span == CLEW_SPAN_SCALAR &&
+           collective->received.span == CLEW_SPAN_SCALAR && buffers[1].address != MPI_IN_PLACE &&
+           collective->sent.datatype == collective->received.datatype &&
+           clew_comm((MPI_Comm)collective->handle)->comm.n_peers > 0;
+}
+
+static void describe_plainly(ClewTransfer *transfer, const ClewCollective *collective,
+                             const ClewCollectiveBuffer buffers[2]) {
+    ClewLayout *layout = clew_datatype(collective->sent.datatype)->layout;
+    bool is_in_place = buffers[0].address == MPI_IN_PLACE;
+    ClewBuffer outgoing = clew_hold_buffer(
+        clew_buffer((uintptr_t)buffers[is_in_place].address, collective->sent.count, layout));
+    ClewBuffer incoming = clew_hold_buffer(
+        clew_buffer((uintptr_t)buffers[1].address, collective->received.count, layout));
+    clew_init_transfer(transfer, &outgoing, &incoming);
+    transfer->is_in_place = is_in_place;
+}
+
+CLEW_FLAT ClewTransfer *clew_open_collective(const ClewCaller *caller,
+                                             const ClewCollective *collective, MPI_Comm comm,
+                                             const ClewCollectiveBuffer buffers[2]) {
     if (!clew_lock())
         return NULL;
-    ClewTransfer *transfer =
-        clew_writer.next ? open_locked(caller, collective, comm, buffers) : NULL;
+    ClewTransfer *transfer = clew_writer.next ? clew_new_transfer() : NULL;
+    if (transfer) {
+        if (is_plain(caller->type->function, collective, buffers))
+            describe_plainly(transfer, collective, buffers);
+        else
+            describe_both(transfer, caller, collective, comm, buffers);
+        transfer = clew_open_transfer(caller, transfer);
+    }
     clew_unlock();
     return transfer;
 }

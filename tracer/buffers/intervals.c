@@ -19,11 +19,7 @@ static ClewInterval *mend(ClewInterval *root) {
     return root;
 }
 
-ClewInterval *clew_intervals_add(ClewInterval *root, ClewInterval *interval) {
-    if (!root) {
-        interval->children[0] = interval->children[1] = NULL;
-        return mend(interval);
-    }
+CLEW_APART static ClewInterval *add_below(ClewInterval *root, ClewInterval *interval) {
     int side = side_of(interval, root);
     ClewInterval *child = root->children[side] = clew_intervals_add(root->children[side], interval);
     if (child != interval || priority(child) <= priority(root))
@@ -33,7 +29,14 @@ ClewInterval *clew_intervals_add(ClewInterval *root, ClewInterval *interval) {
     return mend(child);
 }
 
-static ClewInterval *join(ClewInterval *lower, ClewInterval *higher) {
+ClewInterval *clew_intervals_add(ClewInterval *root, ClewInterval *interval) {
+    if (root)
+        return add_below(root, interval);
+    interval->children[0] = interval->children[1] = NULL;
+    return mend(interval);
+}
+
+CLEW_APART static ClewInterval *join(ClewInterval *lower, ClewInterval *higher) {
     if (!lower || !higher)
         return lower ? lower : higher;
     if (priority(lower) > priority(higher)) {
@@ -44,16 +47,21 @@ static ClewInterval *join(ClewInterval *lower, ClewInterval *higher) {
     return mend(higher);
 }
 
-ClewInterval *clew_intervals_remove(ClewInterval *root, ClewInterval *interval) {
-    if (root == interval)
-        return join(root->children[0], root->children[1]);
+CLEW_APART static ClewInterval *remove_below(ClewInterval *root, ClewInterval *interval) {
     int side = side_of(interval, root);
     root->children[side] = clew_intervals_remove(root->children[side], interval);
     return mend(root);
 }
 
-bool clew_intervals_find(ClewInterval *root, uintptr_t low, uintptr_t high,
-                         bool (*visit)(ClewInterval *interval, void *data), void *data) {
+ClewInterval *clew_intervals_remove(ClewInterval *root, ClewInterval *interval) {
+    if (root != interval)
+        return remove_below(root, interval);
+    return root->children[0] || root->children[1] ? join(root->children[0], root->children[1])
+                                                  : NULL;
+}
+
+CLEW_APART bool clew_intervals_find(ClewInterval *root, uintptr_t low, uintptr_t high,
+                                    bool (*visit)(ClewInterval *interval, void *data), void *data) {
     for (; root && root->highest > low; root = root->children[1]) {
         if (clew_intervals_find(root->children[0], low, high, visit, data))
             return true;

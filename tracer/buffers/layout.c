@@ -1,5 +1,6 @@
 #include "buffers/layout.h"
 
+#include "hints.h"
 #include "stream/table.h"
 
 #include <stdlib.h>
@@ -91,7 +92,7 @@ ClewLayout *clew_layout_finish(ClewLayout *layout, int64_t extent) {
     return layout;
 }
 
-void clew_layout_free(ClewLayout *layout) {
+CLEW_APART void clew_layout_free(ClewLayout *layout) {
     for (size_t i = 0; i < layout->n_blocks; i++)
         clew_layout_unref(layout->blocks[i].part);
     free(layout);

@@ -95,6 +95,12 @@ static inline ClewBuffer clew_buffer(uintptr_t base, int64_t count, ClewLayout *
     return buffer.low < buffer.high ? buffer : (ClewBuffer){0};
 }
 
+static inline ClewBuffer clew_hold_buffer(ClewBuffer buffer) {
+    if (buffer.layout)
+        clew_layout_ref(buffer.layout);
+    return buffer;
+}
+
 static inline bool clew_copies_are_dense(const ClewLayout *layout, int64_t count) {
     return layout->is_dense && (count == 1 || layout->extent == layout->size);
 }

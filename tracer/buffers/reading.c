@@ -29,7 +29,7 @@ static bool summarise(ClewReading *reading) {
 }
 
 /* Arithmetic would raise the program's flags, or spring its traps. */
-static bool summarise_with_values(ClewReading *reading) {
+CLEW_APART static bool summarise_with_values(ClewReading *reading) {
     fenv_t programs;
     fegetenv(&programs);
     fesetenv(FE_DFL_ENV);
@@ -38,22 +38,30 @@ static bool summarise_with_values(ClewReading *reading) {
     return is_read;
 }
 
-bool clew_read_buffer(ClewReading *reading, bool may_unlock, uint64_t *overhead) {
-    if (!clew_buffer_settings.reads ||
-        clew_find_reach(reading->buffer, reading->size).access != CLEW_ACCESS_READABLE)
-        return false;
-    bool is_large = reading->size >= LARGE;
-    bool unlocks = is_large && may_unlock && clew_tracer.is_concurrent;
-    uint64_t began = is_large ? clew_ticks() : 0;
+static bool read_data(ClewReading *reading) {
+    return CLEW_RARELY(reading->depth == CLEW_WITH_VALUES) ? summarise_with_values(reading)
+                                                           : summarise(reading);
+}
+
+CLEW_APART static bool read_large(ClewReading *reading, bool unlocks, uint64_t *overhead) {
+    uint64_t began = clew_ticks();
     if (unlocks)
         clew_release_lock();
-    bool is_read =
-        reading->depth == CLEW_WITH_VALUES ? summarise_with_values(reading) : summarise(reading);
+    bool is_read = read_data(reading);
     if (unlocks)
         clew_take_lock();
-    if (is_large)
-        *overhead += clew_ticks() - began;
-    if (!is_read)
+    *overhead += clew_ticks() - began;
+    return is_read;
+}
+
+bool clew_read_buffer(ClewReading *reading, bool may_unlock, uint64_t *overhead) {
+    if (CLEW_RARELY(!clew_buffer_settings.reads ||
+                    clew_find_reach(reading->buffer, reading->size).access != CLEW_ACCESS_READABLE))
+        return false;
+    bool is_read = CLEW_RARELY(reading->size >= LARGE)
+                       ? read_large(reading, may_unlock && clew_tracer.is_concurrent, overhead)
+                       : read_data(reading);
+    if (CLEW_RARELY(!is_read))
         clew_forget_address_space();
     return is_read;
 }

@@ -73,7 +73,7 @@ uint8_t *clew_put_call(uint8_t *out) {
     return clew_put(out, clew_tracer.n_entries - clew_thread.call);
 }
 
-uint8_t *clew_begin_misuse(ClewMisuse kind, const ClewSide *side, uint64_t place) {
+CLEW_COLD uint8_t *clew_begin_misuse(ClewMisuse kind, const ClewSide *side, uint64_t place) {
     if (side->transfer->era != clew_era)
         return NULL;
     uint64_t key = clew_hash_word(clew_hash_word(kind, side->transfer->place), place);

@@ -61,7 +61,7 @@ static bool write_release(ClewInterval *interval, void *top) {
     return false;
 }
 
-void clew_record_release(void) {
+CLEW_COLD void clew_record_release(void) {
     uint32_t top = clew_define_callers(&latest.stack);
     for (int i = 0; i < 2; i++)
         clew_intervals_find(clew_active_buffers[i], latest.start, latest.end, write_release, &top);

@@ -43,8 +43,8 @@ static ClewTransfer **newest_of(MPI_Request request) {
     return (ClewTransfer **)&clew_table_get(&by_handle, CLEW_KEY(request), &by_handle)->pointer;
 }
 
-void clew_keep_transfer(ClewTransfer *transfer, const ClewCaller *caller, int error,
-                        const MPI_Request *request) {
+CLEW_FLAT void clew_keep_transfer(ClewTransfer *transfer, const ClewCaller *caller, int error,
+                                  const MPI_Request *request) {
     if (!clew_lock())
         return;
     if (error == MPI_SUCCESS && *request != MPI_REQUEST_NULL) {
@@ -69,7 +69,7 @@ static ClewTransfer *persistent_of(MPI_Request request) {
     return transfer && transfer->is_persistent ? transfer : NULL;
 }
 
-void clew_start_transfers(const ClewCaller *caller, const MPI_Request *requests, int n) {
+CLEW_FLAT void clew_start_transfers(const ClewCaller *caller, const MPI_Request *requests, int n) {
     if (!requests || !clew_lock())
         return;
     uint32_t nth = 0;
@@ -93,7 +93,7 @@ void clew_ready_partitions(MPI_Request request, int first, int n, const int *lis
     clew_unlock();
 }
 
-void clew_await_transfers(const ClewCaller *caller) {
+CLEW_FLAT void clew_await_transfers(const ClewCaller *caller) {
     if (!clew_lock())
         return;
     clew_check_frames(caller);
@@ -140,14 +140,7 @@ static void drop(ClewTransfer **link, const Ending *ending, bool is_sure) {
 
 /* One that is passed over may be the one that was meant, so it is held only against a later wait on
  * its own variable. */
-static void end_request(MPI_Request request, const Ending *ending, bool frees) {
-    ClewTransfer **link = newest_of(request);
-    if (!*link)
-        return;
-    if ((*link)->is_persistent && (*link)->serial < ending->n_transfers) {
-        frees ? drop(link, ending, true) : end_transfer(*link, ending, true);
-        return;
-    }
+CLEW_APART static void end_among_others(ClewTransfer **link, const Ending *ending) {
     ClewTransfer **own = find_by_home(link, ending);
     for (ClewTransfer *other = *link; own && other; other = other->older) {
         if (other != *own && other->serial < ending->n_transfers) {
@@ -165,6 +158,21 @@ static void end_request(MPI_Request request, const Ending *ending, bool frees) {
     }
 }
 
+static void end_request(MPI_Request request, const Ending *ending, bool frees) {
+    ClewTransfer **link = newest_of(request);
+    ClewTransfer *newest = *link;
+    if (!newest)
+        return;
+    bool is_plain = newest->serial < ending->n_transfers &&
+                    (newest->is_persistent || (!newest->older && newest->home == ending->home));
+    if (!is_plain)
+        end_among_others(link, ending);
+    else if (newest->is_persistent && !frees)
+        end_transfer(newest, ending, true);
+    else
+        drop(link, ending, true);
+}
+
 void clew_release_transfer(const MPI_Request *request) {
     if (!request || !clew_lock())
         return;
@@ -172,8 +180,9 @@ void clew_release_transfer(const MPI_Request *request) {
     clew_unlock();
 }
 
-void clew_complete_transfers(const ClewCaller *caller, const ClewAwaited *awaited, int error, int n,
-                             const int *indexes, const MPI_Status *statuses) {
+CLEW_FLAT void clew_complete_transfers(const ClewCaller *caller, const ClewAwaited *awaited,
+                                       int error, int n, const int *indexes,
+                                       const MPI_Status *statuses) {
     if (!clew_lock())
         return;
     bool is_fine = error == MPI_SUCCESS;

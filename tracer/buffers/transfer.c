@@ -16,8 +16,6 @@ static inline void init_side(ClewSide *side, ClewTransfer *transfer, const ClewB
     side->is_incoming = side == &transfer->in;
     side->is_active = false;
     side->frame.slot = NULL;
-    if (buffer->layout)
-        clew_layout_ref(buffer->layout);
 }
 
 /* Field by field, since most of it is set before it is read. */
@@ -106,7 +104,7 @@ static bool has_changed(const ClewBuffer *buffer, ClewDigest before, bool may_un
 }
 
 /* A partitioned send has its data only now. */
-static void check_outgoing(ClewTransfer *transfer, bool may_unlock) {
+CLEW_APART CLEW_FLAT static void check_outgoing(ClewTransfer *transfer, bool may_unlock) {
     const ClewBuffer *whole = clew_buffer_of(&transfer->out);
     bool is_changed = has_changed(whole, transfer->sent, may_unlock);
     for (int i = 0; transfer->partitions && i < transfer->n_partitions && !is_changed; i++) {
@@ -123,7 +121,8 @@ static void check_outgoing(ClewTransfer *transfer, bool may_unlock) {
 void clew_finish_transfer(ClewTransfer *transfer, const MPI_Status *status, bool may_unlock) {
     const ClewBuffer *in = clew_buffer_of(&transfer->in);
     transfer->is_started = false;
-    if (clew_buffer_of(&transfer->out)->layout && !transfer->is_in_place)
+    if (clew_buffer_of(&transfer->out)->layout && !transfer->is_in_place &&
+        (transfer->sent.is_read || transfer->n_partitions > 0))
         check_outgoing(transfer, may_unlock);
     if (!in->layout)
         return;

@@ -21,6 +21,7 @@ typedef struct ClewSide {
     ClewStackWord frame;
     uintptr_t stack_end;
     uint32_t depth;
+    uint32_t watch; /* its place among the latest such, until another takes that */
     const void *thread;
 } ClewSide;
 
@@ -60,7 +61,7 @@ static inline ClewBuffer *clew_buffer_of(ClewSide *side) {
 
 /* All of these need the lock. */
 
-/* Takes references to the layouts. */
+/* Takes over a reference to each layout. */
 void clew_init_transfer(ClewTransfer *transfer, const ClewBuffer *out, const ClewBuffer *in);
 void clew_clear_transfer(ClewTransfer *transfer);
 

@@ -60,7 +60,7 @@ CLEW_COLD static ClewVariableNote *add_note(uint64_t key, const ClewKnownStack *
 
 static ClewVariableNote *find_note(ClewSide *side, const ClewCaller *caller) {
     const ClewBuffer *buffer = clew_buffer_of(side);
-    const ClewKnownStack *stack = clew_recognise_stack(caller, &(ClewStackKey){0});
+    const ClewKnownStack *stack = clew_stack_of(caller);
     if (!stack)
         return NULL;
     bool is_in_frame = stack->end != stack->words && buffer->low >= (uintptr_t)caller->frame &&
@@ -73,7 +73,7 @@ static ClewVariableNote *find_note(ClewSide *side, const ClewCaller *caller) {
 }
 
 /* Valgrind would report the look at a frame pointer that was never set. */
-void clew_look_for_variable(ClewSide *side, const ClewCaller *caller) {
+CLEW_APART void clew_look_for_variable(ClewSide *side, const ClewCaller *caller) {
     side->note = clew_buffer_settings.reads ? find_note(side, caller) : NULL;
     if (!side->note)
         settle(side);
@@ -124,7 +124,7 @@ CLEW_COLD static void write_note(ClewSide *side) {
 }
 
 /* Part of a buffer's data reaches at least as far as it is long. */
-void clew_note_reach(ClewSide *side, int64_t size) {
+CLEW_APART void clew_note_reach(ClewSide *side, int64_t size) {
     const ClewBuffer *buffer = clew_buffer_of(side);
     int64_t span = (int64_t)(buffer->high - buffer->low);
     int64_t reach = size >= buffer->size || size > span ? span : size;

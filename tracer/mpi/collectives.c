@@ -102,7 +102,9 @@ static void write_entry(ClewCaller *caller, const ClewCollective *collective) {
     const ClewFunction *function = caller->type->function;
     const ClewAmount *outgoing = &collective->sent;
     const ClewAmount *incoming = &collective->received;
-    ClewEntry object = *clew_object(function->object, collective->handle);
+    ClewEntry object = *(CLEW_USUALLY(function->object == CLEW_OBJECT_COMM)
+                             ? clew_comm((MPI_Comm)collective->handle)
+                             : clew_object(function->object, collective->handle));
     const ClewCommFacts *comm = &object.comm;
     int root = stored_root(function, collective->root);
     bool is_root = comm->is_inter ? root == CLEW_STREAM_OWN_ROOT : root == comm->rank;
@@ -126,10 +128,11 @@ static void write_entry(ClewCaller *caller, const ClewCollective *collective) {
         clew_latest_add_transfer(sent.count, sent.datatype_size);
         clew_latest_add_transfer(received.count, received.datatype_size);
     }
-    free(sources.ranks);
+    if (CLEW_RARELY(sources.ranks))
+        free(sources.ranks);
 }
 
-void clew_enter_collective(ClewCaller *caller, const ClewCollective *collective) {
+CLEW_FLAT void clew_enter_collective(ClewCaller *caller, const ClewCollective *collective) {
     if (!clew_lock())
         return;
     write_entry(caller, collective);

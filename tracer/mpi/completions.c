@@ -68,8 +68,10 @@ static inline void prepare(Completion *call, ClewCaller *caller, int n, MPI_Stat
         return;
     if (n_statuses <= FEW) {
         call->statuses = call->few_statuses;
-        for (int i = 0; i < n_statuses; i++)
+        for (int i = 0; i < n_statuses; i++) {
             call->few_statuses[i] = (MPI_Status){0};
+            __asm__(""); /* or the loop would become a string instruction, which is slow to start */
+        }
     } else if ((call->many_statuses = take_statuses(n_statuses))) {
         call->statuses = call->many_statuses->statuses;
     }

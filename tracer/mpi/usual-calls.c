@@ -47,7 +47,7 @@ CLEW_HOT bool leave(uint8_t *end) {
     return true;
 }
 
-CLEW_HOT const uint32_t *known_site(const ClewCaller *caller) {
+CLEW_HOT const uint32_t *known_site(ClewCaller *caller) {
     return clew_thread.open ? NULL : clew_known_site(caller);
 }
 
@@ -56,7 +56,7 @@ CLEW_HOT const ClewEntry *known_request(MPI_Request request) {
     return clew_table_peek(&clew_handles, CLEW_KEY(request), &clew_handles);
 }
 
-CLEW_HOT bool enter_with_message(const ClewCaller *caller, const ClewMessage *message) {
+CLEW_HOT bool enter_with_message(ClewCaller *caller, const ClewMessage *message) {
     const uint32_t *site = known_site(caller);
     const ClewEntry *comm =
         site ? clew_table_peek(&clew_comms, CLEW_KEY(message->comm), &clew_comms) : NULL;
@@ -73,7 +73,7 @@ void clew_enter_with_message(ClewCaller *caller, const ClewMessage *message) {
         clew_enter_with_message_in_full(caller, message);
 }
 
-CLEW_HOT bool enter_with_request(const ClewCaller *caller, MPI_Request request) {
+CLEW_HOT bool enter_with_request(ClewCaller *caller, MPI_Request request) {
     const uint32_t *site = known_site(caller);
     const ClewEntry *known = site ? known_request(request) : NULL;
     uint8_t *out = known ? begin() : NULL;

@@ -92,10 +92,14 @@
                           (message)->peer != MPI_PROC_NULL})
 #define ENTER_SENDING(message, n_partitions)                                                       \
     clew_enter_with_message(&caller, message);                                                     \
-    OPENING(clew_open_message(&caller, BUFFER(sendbuf, message), NULL, n_partitions))
+    OPENING((n_partitions)                                                                         \
+                ? clew_open_message(&caller, BUFFER(sendbuf, message), NULL, n_partitions)         \
+                : clew_open_send(&caller, BUFFER(sendbuf, message)))
 #define ENTER_RECEIVING(message, n_partitions)                                                     \
     clew_enter_with_message(&caller, message);                                                     \
-    OPENING(clew_open_message(&caller, NULL, BUFFER(recvbuf, message), n_partitions))
+    OPENING((n_partitions)                                                                         \
+                ? clew_open_message(&caller, NULL, BUFFER(recvbuf, message), n_partitions)         \
+                : clew_open_receive(&caller, BUFFER(recvbuf, message)))
 #define ENTER_SEND ENTER_SENDING(MESSAGE(dest, tag, count, datatype), 0)
 #define ENTER_RECEIVE ENTER_RECEIVING(MESSAGE(source, tag, count, datatype), 0)
 
@@ -159,7 +163,8 @@
  * and else in all. */
 
 #define NOTHING ((ClewAmount){CLEW_SPAN_NOTHING})
-#define EACH(count, datatype) ((ClewAmount){CLEW_SPAN_SCALAR, count, datatype})
+/* With a field left out, the compiler would first clear the whole collective, and slowly. */
+#define EACH(count, datatype) ((ClewAmount){CLEW_SPAN_SCALAR, count, datatype, NULL, 0, NULL})
 #define OVER(span, counts, datatype)                                                               \
     ((ClewAmount){CLEW_SPAN_##span, 0, datatype, counts, sizeof *(counts)})
 #define MIXED(span, counts, datatypes)                                                             \

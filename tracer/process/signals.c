@@ -27,10 +27,22 @@ static bool has_programs_stack;
 static __thread void *signal_stack __attribute__((tls_model("initial-exec")));
 static __thread sigjmp_buf *escape __attribute__((tls_model("initial-exec")));
 
+/* The compiler's own jumps store three words and call nothing. Not all compilers have them
+ * elsewhere. */
+#ifdef __x86_64__
+typedef void *Escape[5];
+#define MARK(escape) __builtin_setjmp(escape)
+#define JUMP(escape) __builtin_longjmp(escape, 1)
+#else
+typedef sigjmp_buf Escape;
+#define MARK(escape) sigsetjmp(escape, false)
+#define JUMP(escape) siglongjmp(escape, 1)
+#endif
+
 typedef struct {
     uintptr_t low;
     uintptr_t high;
-    sigjmp_buf escape;
+    Escape escape;
 } Attempt;
 
 static __thread Attempt *attempt __attribute__((tls_model("initial-exec")));
@@ -166,7 +178,7 @@ bool clew_try_reading(void (*reading)(void *data), void *data, uintptr_t low, ui
     Attempt own;
     own.low = low;
     own.high = high;
-    if (sigsetjmp(own.escape, false)) {
+    if (MARK(own.escape)) {
         attempt = NULL;
         return false;
     }
@@ -177,7 +189,7 @@ bool clew_try_reading(void (*reading)(void *data), void *data, uintptr_t low, ui
 }
 
 static void give_up_reading(void) {
-    siglongjmp(attempt->escape, 1);
+    JUMP(attempt->escape);
 }
 
 /* The thread goes on in give_up_reading(), below the red zone, and with its signal mask and

@@ -11,7 +11,8 @@ typedef struct {
 typedef struct {
     const ClewCallType *type;
     const void *return_address;
-    const char *frame; /* where the caller's stack pointer was */
+    const char *frame;                  /* where the caller's stack pointer was */
+    const struct ClewKnownStack *stack; /* NULL unless the call's entry has recognised it */
 } ClewCaller;
 
 /* Makes a wrapper put its caller's frame pointer on the stack, where unwind.c looks for it. */

@@ -8,7 +8,7 @@
 #include "stacks/unwind.h"
 #include "stream/table.h"
 
-typedef struct {
+typedef struct ClewKnownStack {
     const char *frame;          /* as in ClewCaller */
     const void *return_address; /* above the language bindings */
     uint32_t site;              /* unless it is interpreted: then that depends on Python's frames */
@@ -43,6 +43,12 @@ CLEW_HOT const ClewKnownStack *clew_recognise_stack(const ClewCaller *caller, Cl
         *key = (ClewStackKey){*word->slot, word};
     }
     return NULL;
+}
+
+/* The same once the call has been entered. */
+CLEW_HOT const ClewKnownStack *clew_stack_of(const ClewCaller *caller) {
+    return CLEW_USUALLY(caller->stack) ? caller->stack
+                                       : clew_recognise_stack(caller, &(ClewStackKey){0});
 }
 
 /* Returns NULL without the memory or the words for it. */

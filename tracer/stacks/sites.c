@@ -75,9 +75,9 @@ CLEW_COLD static uint32_t meet_stack(const ClewCaller *caller, ClewStackKey key,
     return site;
 }
 
-uint32_t clew_site(const ClewCaller *caller) {
+uint32_t clew_site(ClewCaller *caller) {
     ClewStackKey key;
-    const ClewKnownStack *known = clew_recognise_stack(caller, &key);
+    const ClewKnownStack *known = caller->stack = clew_recognise_stack(caller, &key);
     if (CLEW_USUALLY(known && !known->is_interpreted))
         return known->site;
     const ClewEntry *entry =
