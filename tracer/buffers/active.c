@@ -73,8 +73,10 @@ void clew_activate(ClewTransfer *transfer, const ClewCaller *caller) {
 
 static void forget_frame(ClewSide *side) {
     side->frame.slot = NULL;
-    if (watched[side->watch] == side)
-        watched[side->watch] = NULL;
+    if (watched[side->watch] != side)
+        return;
+    watched[side->watch] = NULL;
+    n_watched -= side->watch == (n_watched - 1) % N_WATCHED;
 }
 
 static inline void deactivate_side(ClewSide *side) {

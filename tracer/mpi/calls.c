@@ -15,7 +15,7 @@ CLEW_HOT uint8_t *begin_timed(size_t most, bool reads_clock) {
         clew_announce_thread();
     uint64_t elapsed = reads_clock ? clew_clock_advance() : 0;
     uint8_t *out = clew_writer_begin(2 * CLEW_NUMBER_BYTES + most);
-    return out ? clew_put(out, elapsed) : NULL;
+    return out ? clew_put_ticks(out, elapsed) : NULL;
 }
 
 /* Returns the site's number. A poll begins no block, which would make the polls before it be

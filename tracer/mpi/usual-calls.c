@@ -30,7 +30,7 @@ CLEW_HOT bool unlock(bool result) {
 /* Returns where the rest goes after the time, or NULL. */
 CLEW_HOT uint8_t *begin(void) {
     uint64_t elapsed;
-    return clew_clock_try_advance(&elapsed) ? clew_put(clew_writer.next + 2, elapsed) : NULL;
+    return clew_clock_try_advance(&elapsed) ? clew_put_ticks(clew_writer.next + 2, elapsed) : NULL;
 }
 
 CLEW_HOT bool enter(const ClewCaller *caller, uint8_t *end) {

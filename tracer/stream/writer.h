@@ -82,6 +82,17 @@ static inline uint8_t *clew_put(uint8_t *out, uint64_t number) {
     return out + 1;
 }
 
+/* The ticks between records straddle 128, where a branch would often be guessed wrong. The byte
+ * after a short number is left zero, since it may be where the records end. */
+static inline uint8_t *clew_put_ticks(uint8_t *out, uint64_t ticks) {
+    if (CLEW_RARELY(ticks >= 1 << 14))
+        return clew_put(out, ticks);
+    uint64_t is_long = (ticks + (1 << 14) - 0x80) >> 14;
+    out[0] = (uint8_t)(ticks | is_long << 7);
+    out[1] = (uint8_t)(ticks >> 7);
+    return out + 1 + is_long;
+}
+
 static inline uint8_t *clew_put_signed(uint8_t *out, int64_t number) {
     return clew_put(out, (uint64_t)number << 1 ^ (uint64_t)(number >> 63));
 }
