@@ -9,6 +9,7 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
+#include <sys/syscall.h>
 #include <unistd.h>
 
 enum {
@@ -67,6 +68,17 @@ static int map_window(off_t start, off_t end) {
     return 0;
 }
 
+/* Pages that are written come in large pieces, at half the cost of those that a mapping reads in.
+ * It does no harm if this fails. The C library's call would be a point of cancellation. */
+static void provide_pages(int file, off_t end) {
+    static char zeros[LARGEST_WINDOW];
+    off_t start =
+        page_start(stream.window_offset + (off_t)stream.window_size) + sysconf(_SC_PAGESIZE);
+    if (sizeof(long) == sizeof(off_t) && end - start >= LARGEST_WINDOW / 2)
+        syscall(SYS_pwrite64, file, zeros,
+                (size_t)(end - start < LARGEST_WINDOW ? end - start : LARGEST_WINDOW), start);
+}
+
 /* The blocks are allocated first: touching a mapped page that a full disk cannot back is SIGBUS. */
 static int move_window(off_t from, off_t end) {
     off_t start = page_start(from);
@@ -74,6 +86,8 @@ static int move_window(off_t from, off_t end) {
     int failure = file < 0 ? errno : end > clew_file_size_limit() ? EFBIG : EINTR;
     while (failure == EINTR)
         failure = posix_fallocate(file, start, end - start);
+    if (!failure)
+        provide_pages(file, end);
     if (failure || (failure = map_window(start, end)))
         return failure;
 #ifdef MADV_POPULATE_WRITE
