@@ -18,7 +18,11 @@ gboolean clew_find_iterations(const ClewHistory *history, ClewEvent *events,
         ClewLapse lapse =
             clew_walk_lapse_at(walk, CLEW_DEPARTURE_DATA, pid, spelling->positions[events[pid]]);
         clew_put_iteration(walk, &lapse, departures[pid]);
-        events[pid] = departures[pid]->phase ? events[pid] : CLEW_NONE;
+        if (lapse.step >= walk->string->len ||
+            (departures[pid]->iterations->len == 0 &&
+             clew_phase(model, clew_ids_get(walk->string, lapse.step))->regularity ==
+                 CLEW_IRREGULAR))
+            events[pid] = CLEW_NONE;
     }
     return TRUE;
 }

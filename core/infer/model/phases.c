@@ -80,7 +80,7 @@ static guint32 count_differences(const Sorter *sorter, const Kind *a, const Kind
     return count;
 }
 
-/* One rank on its own, where several take part otherwise, or with a message that nobody has. */
+/* One rank on its own, where several take part otherwise, or with a tag that nobody has. */
 static gboolean is_stray(const Sorter *sorter, const Kind *kind, const GArray *hosts) {
     const ClewModel *model = sorter->model;
     guint32 at =
@@ -89,7 +89,8 @@ static gboolean is_stray(const Sorter *sorter, const Kind *kind, const GArray *h
         return FALSE;
     if (hosts->len > 0)
         return width_of(sorter, kind_at(sorter, clew_ids_get(hosts, 0))->round) > 1;
-    return kind->count == 1 && model->has_symptom && kind->regularity != CLEW_IRREGULAR &&
+    return kind->count == 1 && model->spelling->tag_use == CLEW_TAGS_IN_SYMBOLS &&
+           kind->regularity != CLEW_IRREGULAR &&
            clew_type_is_message(clew_symbol_at(model->spelling, at)->key.type) &&
            clew_partner_at(model->spelling, at) == CLEW_NONE;
 }
