@@ -66,7 +66,7 @@ static ClewDiff *report(ClewWalk *walk, ClewDiffOptions options, const ClewProgr
     clew_sort_out_causes(walk, diff->departures, diff->consequences);
     if (needs_own_rules(diff, walk) && !hold_to_own_rules(diff, walk->history, progress, error))
         return NULL;
-    if (diff->departures->len == 0 && !is_outgrown && !clew_run_is_truncated(good) &&
+    if (diff->departures->len == 0 && !is_outgrown && !clew_run_is_unfinished(good) &&
         !clew_run_is_truncated(walk->history))
         compare_loop_counts(diff, walk, options.loop_counts);
     clew_diff_add_notes(diff, walk);

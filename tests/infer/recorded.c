@@ -50,6 +50,7 @@ static const Regular regulars[] = {
      "smooth+ smooth_2 >\n"
      "# dot: in 11 of 12\nptch step = < dot? v_cycle >\n# step: 12 times\nmatch run = < v_cycle "
      "step+ > END\n"},
+    {"levels", 6, "*ptch descend = < ring_*? shift_*? dot* >*step: 12 times*"},
     {"cube", 8, "*P_halo*neighbour(0, 0, -1)*ptch cube_step = < halo residual >*"},
     {"ring", 4, "*(pid + 1) % NPROCS*^(pid % 2 == 0)*match run = < ring+ > END\n"},
     {"butterfly", 4, "*tag == log2(xor(pid, peer))*^(log2(NPROCS))*"},

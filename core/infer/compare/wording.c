@@ -185,7 +185,9 @@ static char *make_sentence(const ClewWalk *walk, const ClewLapse *lapse,
                                clew_plural(lapse->n_repeats));
     if (lapse->kind == CLEW_DEPARTURE_MISSING)
         g_string_append_printf(out, "; found %s", departure->found);
-    else if (lapse->kind != CLEW_DEPARTURE_BLOCKED && !(lapse->is_of_start && lapse->is_doubled) &&
+    else if (lapse->kind != CLEW_DEPARTURE_BLOCKED &&
+             (lapse->has_expected || lapse->kind != CLEW_DEPARTURE_STOPPED) &&
+             !(lapse->is_of_start && lapse->is_doubled) &&
              !append_contrast(out, walk, lapse, departure->iterations->len > 0))
         g_string_append_printf(out, "; expected %s", clew_diagnostic_expected(departure));
     if (departure->ranks->len > 1)

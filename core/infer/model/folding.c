@@ -85,22 +85,47 @@ static int compare_lines(gconstpointer a, gconstpointer b, gpointer lines) {
                         ((guint32 *)lines)[*(const guint32 *)b]);
 }
 
-/* A string does not show where a loop begins if its first round skips something, but lines do. */
-ClewForm *clew_fold_by_flow(const ClewSample *sample, const guint32 *lines) {
-    g_autoptr(ClewFollows) follows = clew_follows_new();
+/* Letters of one line are its alternatives, so a step from elsewhere is to the first of them. */
+static ClewFollows *list_steps(const ClewSample *sample, const guint32 *lines) {
+    ClewFollows *follows = clew_follows_new();
+    g_auto(ClewFlatMap) firsts = {0};
     for (guint32 i = 0, at = 0; i < sample->ends->len; i++)
         for (guint32 previous = CLEW_NONE; at < clew_ids_get(sample->ends, i); at++) {
-            clew_follows_add(follows, previous, sample->letters[at]);
-            previous = sample->letters[at];
+            guint32 letter = sample->letters[at];
+            guint32 first =
+                lines && lines[letter] &&
+                        (previous == CLEW_NONE || lines[previous] != lines[letter])
+                    ? *clew_flat_map_at(&firsts, clew_hash_mix(0, lines[letter]), letter)
+                    : letter;
+            clew_follows_add(follows, previous, first);
+            if (first != letter)
+                clew_follows_add(follows, first, letter);
+            previous = letter;
         }
+    return follows;
+}
+
+/* A branch at the head of a loop makes several that end alike. */
+static guint count_ends(const GArray *loops) {
+    g_autoptr(GArray) ends = clew_ids_new();
+    for (guint i = 0; i < loops->len; i++)
+        clew_ids_add(ends, g_array_index(loops, ClewLoopSpan, i).last);
+    clew_ids_sort_unique(ends);
+    return ends->len;
+}
+
+/* A string does not show where a loop begins if its first round skips something, but lines do. */
+ClewForm *clew_fold_by_flow(const ClewSample *sample, const guint32 *lines) {
+    g_autoptr(ClewFollows) follows = list_steps(sample, lines);
     g_autoptr(GArray) order = clew_follows_order(follows);
     g_autoptr(GArray) by_line = g_array_copy(follows->letters);
     if (lines)
         g_array_sort_with_data(by_line, compare_lines, (gpointer)lines);
     g_autoptr(GArray) loops = clew_follows_loops(follows, order);
     g_autoptr(GArray) loops_by_line = clew_follows_loops(follows, by_line);
-    return loops_by_line->len <= loops->len ? fold_in_order(sample, by_line, loops_by_line)
-                                            : fold_in_order(sample, order, loops);
+    return count_ends(loops_by_line) <= count_ends(loops)
+               ? fold_in_order(sample, by_line, loops_by_line)
+               : fold_in_order(sample, order, loops);
 }
 
 static ClewForm *fold_string(ClewLetters string, gboolean is_open, guint *budget);

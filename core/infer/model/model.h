@@ -7,6 +7,9 @@
 #include "infer/model/rounds.h"
 #include "infer/rules/grid.h"
 
+/* So many rounds may be alike by chance. */
+enum { CLEW_FEW_ROUNDS = 2 };
+
 /* What all rounds of a phase have in common. */
 typedef enum { CLEW_SAME_PEERS, CLEW_SAME_SYMBOLS, CLEW_IRREGULAR } ClewRegularity;
 

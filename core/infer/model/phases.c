@@ -3,6 +3,7 @@
 #include "infer/model/phases.h"
 
 #include "history/endings.h"
+#include "infer/rules/majority.h"
 #include "infer/rules/patterns.h"
 
 /* Enough for the levels of a multigrid cycle. */
@@ -10,7 +11,6 @@ enum { MOST_VARIANTS = 8 };
 
 typedef struct {
     guint32 round; /* its first */
-    guint32 last;
     guint32 count;
     guint32 host; /* the kind whose phase it is in, or CLEW_NONE for a stray */
     guint32 phase;
@@ -21,6 +21,9 @@ typedef struct {
     ClewModel *model;
     guint32 *ended_in;              /* by rank: the round in which it broke off, or CLEW_NONE */
     guint64 *codes[CLEW_IRREGULAR]; /* by channel: what has to be equal */
+    guint64 *anywhere;              /* the same with peers, for any line */
+    ClewFlatMap
+        *halves; /* by the hash of those: a bit for each half of the run that has such a round */
     GArray *kinds;
     guint32 *kind_of; /* by round */
 } Sorter;
@@ -29,25 +32,29 @@ static Kind *kind_at(const Sorter *sorter, guint32 number) {
     return &g_array_index(sorter->kinds, Kind, number);
 }
 
-/* A strict model has no faults to find, so it lets a round do the same from another line. */
-static guint64 *make_codes(const ClewModel *model, ClewRegularity regularity) {
+static guint64 *make_codes(const ClewModel *model, gboolean with_lines, gboolean with_peers) {
     const GArray *channels = model->spelling->channels;
     guint64 *codes = g_new(guint64, channels->len + 1);
     for (guint i = 0; i < channels->len; i++) {
         ClewPeerSymbol channel = g_array_index(channels, ClewPeerSymbol, i);
         const ClewEventKey *key = &clew_symbol(model->spelling, channel.symbol)->key;
         guint64 what = clew_hash_pair(key->type, key->op) + clew_label_code(key->label);
-        codes[i] = clew_hash_mix(model->rigour == CLEW_TOLERANT ? channel.symbol : what,
-                                 regularity == CLEW_SAME_PEERS ? channel.peer : 0);
+        codes[i] = clew_hash_mix(with_lines ? channel.symbol : what, with_peers ? channel.peer : 0);
     }
     return codes;
 }
 
-static guint64 hash_share(const Sorter *sorter, ClewShare share, ClewRegularity regularity) {
+static guint64 hash_share(const Sorter *sorter, ClewShare share, const guint64 *codes) {
     guint64 hash = share.pid + 1;
     for (guint32 at = share.start; at < share.end; at++)
-        hash = hash * 0x9e3779b97f4a7c15U +
-               sorter->codes[regularity][sorter->model->spelling->tokens[at]];
+        hash = hash * 0x9e3779b97f4a7c15U + codes[sorter->model->spelling->tokens[at]];
+    return hash;
+}
+
+static guint64 hash_round(const Sorter *sorter, guint32 round, const guint64 *codes) {
+    guint64 hash = 0;
+    CLEW_FOREACH_SHARE (share, &sorter->model->rounds, round)
+        hash = clew_hash_mix(hash, hash_share(sorter, *share, codes));
     return hash;
 }
 
@@ -64,7 +71,8 @@ static gboolean shares_differ(const Sorter *sorter, const ClewShare *a, const Cl
         return !is_cut;
     ClewShare x = {a->pid, a->start, is_cut ? a->start + 1 : a->end};
     ClewShare y = {b->pid, b->start, is_cut ? b->start + 1 : b->end};
-    return hash_share(sorter, x, regularity) != hash_share(sorter, y, regularity);
+    return hash_share(sorter, x, sorter->codes[regularity]) !=
+           hash_share(sorter, y, sorter->codes[regularity]);
 }
 
 static guint32 count_differences(const Sorter *sorter, const Kind *a, const Kind *b) {
@@ -122,23 +130,34 @@ static int compare_kinds(gconstpointer a, gconstpointer b, gpointer data) {
     return CLEW_COMPARE(y->round < n_whole ? y->count : 0, x->round < n_whole ? x->count : 0);
 }
 
-/* Phases of one family have to take turns throughout, apart from a first, a last and one other
- * round. If one gives way to the next for good, the pattern drifts, and a longer run has more. */
+/* Whether both halves of the run have a round like it, for whatever caller. */
+static gboolean is_lasting(const Sorter *sorter, guint32 round) {
+    guint32 n_whole = MIN(sorter->model->n_whole, sorter->model->rounds.rounds->len);
+    for (guint32 other = sorter->halves->count ? n_whole : 0; other < n_whole; other++)
+        *clew_flat_map_at(sorter->halves, hash_round(sorter, other, sorter->anywhere), 0) |=
+            2 * other < n_whole ? 1 : 2;
+    return clew_flat_map_get(sorter->halves, hash_round(sorter, round, sorter->anywhere)) == 3;
+}
+
+/* Phases of one family have to take turns throughout. If one gives way to the next for good, they
+ * follow the data, and a longer run has more. But a few rounds may be one of a kind; and without
+ * stacks a first and a last, which are likely another part of the program. */
 static gboolean take_turns(const Sorter *sorter, const GArray *rounds, const GArray *hosts) {
-    guint32 n_whole = 0;
     guint32 n_single = 0;
-    guint32 latest_first = 0;
-    guint32 earliest_last = CLEW_NONE;
-    while (n_whole < rounds->len && clew_ids_get(rounds, n_whole) < sorter->model->n_whole)
-        n_whole++;
-    for (guint i = 0; i < hosts->len && n_whole > 0; i++) {
+    for (guint i = 0; i < hosts->len; i++) {
         const Kind *host = kind_at(sorter, clew_ids_get(hosts, i));
-        n_single += host->count == 1 && host->round > clew_ids_get(rounds, 0) &&
-                    host->round < clew_ids_get(rounds, n_whole - 1);
-        latest_first = host->count > 1 ? MAX(latest_first, host->round) : latest_first;
-        earliest_last = host->count > 1 ? MIN(earliest_last, host->last) : earliest_last;
+        gboolean is_outermost = host->round == clew_ids_get(rounds, 0) ||
+                                host->round == clew_ids_get(rounds, rounds->len - 1);
+        if (host->count == 1 && is_outermost && sorter->model->spelling->grain != CLEW_GRAIN_STACKS)
+            continue;
+        if (is_lasting(sorter, host->round) ||
+            (i == 0 && rounds->len - host->count <= CLEW_FEW_ROUNDS))
+            continue;
+        if (host->count > 1)
+            return FALSE;
+        n_single++;
     }
-    return latest_first < earliest_last && (n_single == 0 || (n_single == 1 && hosts->len == 2));
+    return n_single <= clew_few_of(rounds->len);
 }
 
 static gboolean sort_rounds(const Sorter *sorter, const GArray *rounds, ClewRegularity regularity) {
@@ -148,18 +167,15 @@ static gboolean sort_rounds(const Sorter *sorter, const GArray *rounds, ClewRegu
     guint most_variants = sorter->model->rigour == CLEW_PLAIN ? 1 : MOST_VARIANTS;
     for (guint i = 0; i < rounds->len; i++) {
         guint32 round = clew_ids_get(rounds, i);
-        guint64 hash = 0;
-        if (regularity != CLEW_IRREGULAR)
-            CLEW_FOREACH_SHARE (share, &sorter->model->rounds, round)
-                hash = clew_hash_mix(hash, hash_share(sorter, *share, regularity));
+        guint64 hash =
+            regularity == CLEW_IRREGULAR ? 0 : hash_round(sorter, round, sorter->codes[regularity]);
         sorter->kind_of[round] = *clew_flat_map_at(&known, hash, sorter->kinds->len);
         if (sorter->kind_of[round] == sorter->kinds->len) {
             clew_ids_add(kinds, sorter->kinds->len);
-            g_array_append_vals(sorter->kinds,
-                                &(Kind){round, round, 0, CLEW_NONE, CLEW_NONE, regularity}, 1);
+            g_array_append_vals(sorter->kinds, &(Kind){round, 0, CLEW_NONE, CLEW_NONE, regularity},
+                                1);
         }
         kind_at(sorter, sorter->kind_of[round])->count++;
-        kind_at(sorter, sorter->kind_of[round])->last = round;
     }
     g_array_sort_with_data(kinds, compare_kinds, (gpointer)sorter);
     for (guint i = 0; i < kinds->len && hosts->len <= most_variants; i++) {
@@ -167,12 +183,13 @@ static gboolean sort_rounds(const Sorter *sorter, const GArray *rounds, ClewRegu
         if (!find_host(sorter, kind, hosts))
             clew_ids_add(hosts, kind->host = clew_ids_get(kinds, i));
     }
-    return hosts->len <= most_variants && take_turns(sorter, rounds, hosts);
+    return hosts->len <= 1 || (hosts->len <= most_variants && take_turns(sorter, rounds, hosts));
 }
 
 /* Returns FALSE if the family has to be uncut. An uncut round that is alone shows no rule. */
 static gboolean sort_family(const Sorter *sorter, const GArray *rounds, ClewKinship *family) {
-    ClewRegularity regularity = family->is_uncut && rounds->len <= 2 ? CLEW_IRREGULAR : 0;
+    ClewRegularity regularity =
+        family->is_uncut && rounds->len <= CLEW_FEW_ROUNDS ? CLEW_IRREGULAR : 0;
     while (!sort_rounds(sorter, rounds, regularity))
         regularity = family->is_racy ? CLEW_IRREGULAR : regularity + 1;
     gboolean keeps_rounds = regularity != CLEW_IRREGULAR || family->is_uncut;
@@ -224,7 +241,7 @@ static ClewPhase *make_phase(const ClewModel *model, const Kind *kind) {
     /* Sends after a race are taken for steady once they have come out alike three times. */
     model->kin[round->family].is_dynamic |=
         model->kin[round->family].is_racy &&
-        (kind->regularity != CLEW_SAME_PEERS || (follows_race && kind->count < 3));
+        (kind->regularity != CLEW_SAME_PEERS || (follows_race && kind->count <= CLEW_FEW_ROUNDS));
     return phase;
 }
 
@@ -269,12 +286,15 @@ static void make_string(const Sorter *sorter) {
 gboolean clew_model_find_phases(ClewModel *model) {
     guint32 n_rounds = model->rounds.rounds->len;
     g_autofree guint32 *ended_in = g_new(guint32, model->history->n_procs + 1);
-    g_autofree guint64 *with_peers = make_codes(model, CLEW_SAME_PEERS);
-    g_autofree guint64 *without = make_codes(model, CLEW_SAME_SYMBOLS);
+    /* A strict model has no faults to find, so it lets a round do the same from another line. */
+    g_autofree guint64 *with_peers = make_codes(model, model->rigour == CLEW_TOLERANT, TRUE);
+    g_autofree guint64 *without = make_codes(model, model->rigour == CLEW_TOLERANT, FALSE);
+    g_autofree guint64 *anywhere = make_codes(model, FALSE, TRUE);
+    g_auto(ClewFlatMap) halves = {0};
     g_autoptr(GArray) kinds = g_array_new(FALSE, FALSE, sizeof(Kind));
     g_autofree guint32 *kind_of = g_new0(guint32, n_rounds + 1);
     g_autoptr(GPtrArray) families = g_ptr_array_new_with_free_func((GDestroyNotify)g_array_unref);
-    Sorter sorter = {model, ended_in, {with_peers, without}, kinds, kind_of};
+    Sorter sorter = {model, ended_in, {with_peers, without}, anywhere, &halves, kinds, kind_of};
     gboolean keeps_rounds = TRUE;
     find_ragged_end(&sorter);
     while (families->len < model->spelling->symbols->len)
@@ -283,6 +303,7 @@ gboolean clew_model_find_phases(ClewModel *model) {
         clew_ids_add(families->pdata[clew_round_at(&model->rounds, round)->family], round);
     for (guint family = 0; family < families->len; family++)
         keeps_rounds &= sort_family(&sorter, families->pdata[family], &model->kin[family]);
+
     if (keeps_rounds)
         make_string(&sorter);
     return keeps_rounds;

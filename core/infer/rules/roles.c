@@ -176,9 +176,17 @@ static void add_role(ClewModel *model, ClewPhase *phase, ClewRankRule ranks, gbo
     }
     pattern->form = clew_fold_by_flow(&(ClewSample){(guint32 *)letters->data, ends}, NULL);
     mark_heads(pattern, pattern->form);
-    for (guint i = 0; i < pattern->terms->len; i++)
+    g_autoptr(GPtrArray) leaves = g_ptr_array_new();
+    gboolean has_heard = FALSE;
+    clew_form_add_leaves(pattern->form, leaves);
+    for (guint k = 0; k < leaves->len; k++) {
+        guint32 i = ((const ClewForm *)leaves->pdata[k])->letter;
+        /* A script can refer only to a request that stands before the answer. */
+        g_array_index(votes, Votes, i).n_answers *= has_heard ? 1 : 0;
+        has_heard |= clew_term_at(pattern, i)->key.type == CLEW_READ;
         settle_term(&fitter, clew_term_at(pattern, i), &g_array_index(votes, Votes, i),
                     clew_phase_is_dynamic(model, phase));
+    }
 }
 
 void clew_fit_roles(ClewModel *model, ClewPhase *phase) {

@@ -108,8 +108,6 @@ static ClewScript *try_script(ClewScriptOptions options, const guint64 *availabl
     g_autoptr(ClewMatch) match = run_script(draft->text, history, available, progress, &failure);
     if (g_error_matches(failure, G_IO_ERROR, G_IO_ERROR_CANCELLED))
         g_propagate_error(error, g_steal_pointer(&failure));
-    if (g_getenv("DBG"))
-        g_printerr("%s\n%s\n", draft->text, match ? match->feedback->str : failure->message);
     if (!match || match->status != CLEW_MATCH_SUCCEEDED)
         return NULL;
     g_autoptr(ClewOrder) order = clew_order_new(history);

@@ -105,6 +105,24 @@ static void multigrid(void) {
     }
 }
 
+static void descend(void) {
+    for (int level = 0; level < 4; level++) {
+        int gap = level < 3 ? 1 : 2;
+        MPI_Sendrecv(out, 8, MPI_DOUBLE, (rank + gap) % size, 0, in, 8, MPI_DOUBLE,
+                     (rank + size - gap) % size, 0, WORLD, IGNORE);
+        dot();
+    }
+}
+
+/* The coarsest level has other peers, which the call before the loop shows only once. */
+static void levels(void) {
+    descend();
+    for (int i = 0; i < n_iterations; i++) {
+        descend();
+        MPI_Barrier(WORLD);
+    }
+}
+
 /* The fault is a crash. */
 static void cube(void) {
     MPI_Comm grid = make_grid(3, 1);
@@ -295,11 +313,11 @@ int main(int argc, char **argv) {
     static const struct {
         const char *name;
         void (*run)(void);
-    } programs[] = {{"heat", heat},         {"solver", solver},      {"cube", cube},
-                    {"ring", ring},         {"tree", tree},          {"butterfly", butterfly},
-                    {"farm", farm},         {"nested", nested},      {"split", split},
-                    {"pipeline", pipeline}, {"norms", norms},        {"sparse", sparse},
-                    {"overlap", overlap},   {"multigrid", multigrid}};
+    } programs[] = {{"heat", heat},         {"solver", solver},       {"cube", cube},
+                    {"ring", ring},         {"tree", tree},           {"butterfly", butterfly},
+                    {"farm", farm},         {"nested", nested},       {"split", split},
+                    {"pipeline", pipeline}, {"norms", norms},         {"sparse", sparse},
+                    {"overlap", overlap},   {"multigrid", multigrid}, {"levels", levels}};
     MPI_Init(&argc, &argv);
     MPI_Comm_rank(WORLD, &rank);
     MPI_Comm_size(WORLD, &size);
