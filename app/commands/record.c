@@ -222,7 +222,8 @@ static int run(int argc, char **argv) {
     if (argc < 2)
         return clew_refuse_usage(&clew_record_command, "name the command to run");
     if (options.is_light && options.has_values)
-        return clew_refuse_usage(&clew_record_command, "--values needs the buffers, which --light does not read");
+        return clew_refuse_usage(&clew_record_command,
+                                 "--values needs the buffers, which --light does not read");
     options.command = argv + 1;
     return check_and_record(&options);
 }

@@ -248,7 +248,8 @@ static Dimension of_attribute(Analysis *analysis, const ClewExpr *expr) {
     if (!has_column(analysis, name))
         return expr->is_computed ? unknown : of_built_in(analysis->tree, name);
     Dimension column = of_column(analysis, name);
-    gboolean hides = !analysis->tree->stored && (expr->target || expr->index != CLEW_NONE) && !clew_field_is_contents(expr->index);
+    gboolean hides = !analysis->tree->stored && (expr->target || expr->index != CLEW_NONE) &&
+                     !clew_field_is_contents(expr->index);
     return hides ? join(column, of_built_in(analysis->tree, name)) : column;
 }
 

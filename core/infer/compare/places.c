@@ -29,8 +29,10 @@ static guint32 find_overall(const ClewWalk *walk, guint32 step, const ClewIterat
     return CLEW_NONE;
 }
 
-/* The first term of that type and site; or, for a rank that has heard from another, the commonest. */
-static const ClewTerm *find_term(const ClewRoundPattern *pattern, const ClewEventKey *key, gboolean has_heard) {
+/* The first term of that type and site; or, for a rank that has heard from another, the commonest.
+ */
+static const ClewTerm *find_term(const ClewRoundPattern *pattern, const ClewEventKey *key,
+                                 gboolean has_heard) {
     const ClewTerm *best = NULL;
     for (guint i = 0; i < pattern->terms->len; i++) {
         const ClewTerm *term = clew_term_at(pattern, i);
@@ -53,7 +55,9 @@ static guint32 find_own_iteration(const ClewWalk *walk, const ClewLapse *lapse) 
     guint32 counts[CLEW_N_TYPES] = {0};
     while (at-- > spelling->first[lapse->pid] && walk->steps[at] == lapse->step)
         counts[clew_symbol_at(spelling, at)->key.type]++;
-    const ClewTerm *term = is_due && lapse->expected.term ? lapse->expected.term : find_term(pattern, &key, counts[CLEW_READ] > 0);
+    const ClewTerm *term = is_due && lapse->expected.term
+                               ? lapse->expected.term
+                               : find_term(pattern, &key, counts[CLEW_READ] > 0);
     if (!pattern->form || !term || term->head == CLEW_NONE || phase->rounds->len > 1)
         return CLEW_NONE;
     ClewType type = clew_term_at(pattern, term->head)->key.type;
