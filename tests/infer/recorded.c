@@ -107,20 +107,20 @@ static void test_faulty(gconstpointer data) {
 typedef struct {
     const char *name;
     const char *fault;
-    int call;         /* within an iteration of `solver` */
     const char *code; /* on its line */
+    int call;         /* within an iteration of `solver` */
     ClewDiagnosticKind kind;
 } Planted;
 
 static const Planted planteds[] = {
-    {"receive-peer", "peer", 0, "MPI_Irecv(in[i]", CLEW_DEPARTURE_PEER},
-    {"receive-size", "size", 1, "MPI_Irecv(in[i]", CLEW_DEPARTURE_SIZE},
-    {"receive-doubled", "double", 0, "MPI_Irecv(in[i]", CLEW_DEPARTURE_EXTRA},
-    {"receives-swapped", "swap", 0, "MPI_Irecv(in[i]", CLEW_DEPARTURE_SWAPPED},
-    {"send-tag", "tag", 4, "MPI_Isend(out, length", CLEW_DEPARTURE_TAG},
-    {"send-dropped", "drop", 5, "MPI_Isend(out, length", CLEW_DEPARTURE_MISSING},
-    {"collective-dropped", "drop", 9, "MPI_Allreduce(out, &sum", CLEW_DEPARTURE_MISSING},
-    {"collective-doubled", "double", 10, "MPI_Allreduce(out, &sum", CLEW_DEPARTURE_EXTRA},
+    {"receive-peer", "peer", "MPI_Irecv(in[i]", 0, CLEW_DEPARTURE_PEER},
+    {"receive-size", "size", "MPI_Irecv(in[i]", 1, CLEW_DEPARTURE_SIZE},
+    {"receive-doubled", "double", "MPI_Irecv(in[i]", 0, CLEW_DEPARTURE_EXTRA},
+    {"receives-swapped", "swap", "MPI_Irecv(in[i]", 0, CLEW_DEPARTURE_SWAPPED},
+    {"send-tag", "tag", "MPI_Isend(out, length", 4, CLEW_DEPARTURE_TAG},
+    {"send-dropped", "drop", "MPI_Isend(out, length", 5, CLEW_DEPARTURE_MISSING},
+    {"collective-dropped", "drop", "MPI_Allreduce(out, &sum", 9, CLEW_DEPARTURE_MISSING},
+    {"collective-doubled", "double", "MPI_Allreduce(out, &sum", 10, CLEW_DEPARTURE_EXTRA},
 };
 
 /* The run may hang. */

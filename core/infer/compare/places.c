@@ -29,8 +29,7 @@ static guint32 find_overall(const ClewWalk *walk, guint32 step, const ClewIterat
     return CLEW_NONE;
 }
 
-/* The first term of that type and site; or, for a rank that has heard from another, the commonest.
- */
+/* The first term of that type and site; for a rank that has heard from another, the commonest. */
 static const ClewTerm *find_term(const ClewRoundPattern *pattern, const ClewEventKey *key,
                                  gboolean has_heard) {
     const ClewTerm *best = NULL;

@@ -159,14 +159,14 @@ gboolean clew_rounds_merge(ClewRounds *rounds, const ClewSpelling *spelling, Cle
     guint32 n_procs = spelling->history->n_procs;
     g_autofree guint32 *first = g_new(guint32, n_procs + 1);
     g_autoptr(GArray) pieces = clew_cut_into_pieces(spelling, kin, first);
-    g_autofree Cursor *cursors = g_new(Cursor, n_procs + 1);
+    g_autofree Cursor *cursors = g_new0(Cursor, n_procs + 1);
     g_autofree Queue *queues = g_new0(Queue, spelling->symbols->len + 1);
     g_autoptr(GArray) active = clew_ids_new();
     Merger merger = {spelling, rounds, (ClewPiece *)pieces->data, first, cursors, queues, active};
     clew_rounds_clear(rounds);
     *rounds = (ClewRounds){g_array_new(FALSE, FALSE, sizeof(ClewRound)),
                            g_array_sized_new(FALSE, FALSE, sizeof(ClewShare), pieces->len + 1)};
-    for (guint i = 0; i < spelling->symbols->len; i++)
+    for (guint i = 0; i <= spelling->symbols->len; i++)
         queues[i].ranks = clew_ids_new();
     for (guint i = 0; i < pieces->len; i++)
         queues[merger.pieces[i].family].n_members += merger.pieces[i].is_last;
@@ -180,7 +180,7 @@ gboolean clew_rounds_merge(ClewRounds *rounds, const ClewSpelling *spelling, Cle
             clew_progress_step(progress, "Aligning ranks",
                                (double)rounds->shares->len / pieces->len, error)))
         add_round(&merger, choose_family(&merger));
-    for (guint i = 0; i < spelling->symbols->len; i++)
+    for (guint i = 0; i <= spelling->symbols->len; i++)
         g_array_unref(queues[i].ranks);
     return active->len == 0;
 }

@@ -42,7 +42,9 @@ static inline guint32 clew_share_length(const ClewShare *share) {
     return share->end - share->start;
 }
 
+/* NOLINTBEGIN(bugprone-macro-parentheses): `share` is a name to declare */
 #define CLEW_FOREACH_SHARE(share, all, round)                                                      \
     for (const ClewShare *share = clew_share_at(all, clew_round_at(all, round)->first),            \
                          *share##_end = clew_share_at(all, clew_round_at(all, round)->end);        \
          (share) < share##_end; (share)++)
+/* NOLINTEND(bugprone-macro-parentheses) */

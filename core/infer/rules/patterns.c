@@ -27,19 +27,22 @@ static void add_sends(GArray *links, const ClewModel *model, guint32 round) {
         }
 }
 
+static guint32 count_fixed_exchanges(const ClewModel *model, guint32 letter) {
+    const ClewPhase *phase = clew_phase(model, letter);
+    gboolean is_fixed = phase->regularity == CLEW_SAME_PEERS &&
+                        clew_type_is_message(clew_phase_symbol(model, letter)->key.type);
+    return is_fixed ? phase->rounds->len : 0;
+}
+
 ClewGrid clew_find_grid(const ClewModel *model) {
     g_autoptr(GArray) links = g_array_new(FALSE, FALSE, sizeof(ClewLink));
     guint32 most = 0;
-    for (guint32 i = 0; i < 2 * model->phases->len; i++) {
-        guint32 letter = i % model->phases->len;
-        const ClewPhase *phase = clew_phase(model, letter);
-        if (phase->regularity != CLEW_SAME_PEERS ||
-            !clew_type_is_message(clew_phase_symbol(model, letter)->key.type))
-            continue;
-        most = MAX(most, phase->rounds->len);
-        if (i >= model->phases->len && phase->rounds->len >= clew_few_of(most) + (most > 2))
-            add_sends(links, model, phase->typical);
-    }
+    for (guint32 letter = 0; letter < model->phases->len; letter++)
+        most = MAX(most, count_fixed_exchanges(model, letter));
+    guint32 least = MAX(clew_few_of(most) + (most > 2), 1);
+    for (guint32 letter = 0; letter < model->phases->len; letter++)
+        if (count_fixed_exchanges(model, letter) >= least)
+            add_sends(links, model, clew_phase(model, letter)->typical);
     g_autoptr(GArray) merged = clew_merge_links(links);
     return clew_grid_find(model->history->n_procs, merged);
 }
