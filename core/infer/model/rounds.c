@@ -154,22 +154,35 @@ static void add_round(const Merger *merger, guint32 family) {
     }
 }
 
+static void clear_queue(gpointer queue) {
+    g_array_unref(((Queue *)queue)->ranks);
+}
+
+static GArray *new_queues(guint32 n_families) {
+    GArray *queues = g_array_sized_new(FALSE, FALSE, sizeof(Queue), n_families);
+    g_array_set_clear_func(queues, clear_queue);
+    for (guint32 i = 0; i < n_families; i++) {
+        Queue queue = {.ranks = clew_ids_new()};
+        g_array_append_val(queues, queue);
+    }
+    return queues;
+}
+
 gboolean clew_rounds_merge(ClewRounds *rounds, const ClewSpelling *spelling, ClewKinship *kin,
                            const ClewProgress *progress, GError **error) {
     guint32 n_procs = spelling->history->n_procs;
     g_autofree guint32 *first = g_new(guint32, n_procs + 1);
     g_autoptr(GArray) pieces = clew_cut_into_pieces(spelling, kin, first);
     g_autofree Cursor *cursors = g_new0(Cursor, n_procs + 1);
-    g_autofree Queue *queues = g_new0(Queue, spelling->symbols->len + 1);
+    g_autoptr(GArray) queues = new_queues(spelling->symbols->len);
     g_autoptr(GArray) active = clew_ids_new();
-    Merger merger = {spelling, rounds, (ClewPiece *)pieces->data, first, cursors, queues, active};
+    Merger merger = {
+        spelling, rounds, (ClewPiece *)pieces->data, first, cursors, (Queue *)queues->data, active};
     clew_rounds_clear(rounds);
     *rounds = (ClewRounds){g_array_new(FALSE, FALSE, sizeof(ClewRound)),
                            g_array_sized_new(FALSE, FALSE, sizeof(ClewShare), pieces->len + 1)};
-    for (guint i = 0; i <= spelling->symbols->len; i++)
-        queues[i].ranks = clew_ids_new();
     for (guint i = 0; i < pieces->len; i++)
-        queues[merger.pieces[i].family].n_members += merger.pieces[i].is_last;
+        merger.queues[merger.pieces[i].family].n_members += merger.pieces[i].is_last;
     /* Among equals the newest queue goes first, and at the start that should be rank 0's. */
     for (guint32 pid = n_procs; pid-- > 0;) {
         cursors[pid] = (Cursor){first[pid], spelling->first[pid], CLEW_NONE};
@@ -180,8 +193,6 @@ gboolean clew_rounds_merge(ClewRounds *rounds, const ClewSpelling *spelling, Cle
             clew_progress_step(progress, "Aligning ranks",
                                (double)rounds->shares->len / pieces->len, error)))
         add_round(&merger, choose_family(&merger));
-    for (guint i = 0; i <= spelling->symbols->len; i++)
-        g_array_unref(queues[i].ranks);
     return active->len == 0;
 }
 
