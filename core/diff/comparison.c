@@ -69,6 +69,7 @@ static guint64 measure_agreement(const ClewDiff *diff, const ClewHistory *bad) {
 /* What any good run does is no departure. Loop counts always depart here, as data may explain them.
  */
 static gboolean compare_structure(const Job *job, const GPtrArray *goods, GError **error) {
+    g_return_val_if_fail(goods->len > 0, FALSE);
     ClewDiffOptions options = job->options.structure;
     ClewDiff **best = &job->comparison->diff;
     guint32 n_procs = ((const ClewHistory *)goods->pdata[0])->n_procs;
