@@ -122,7 +122,7 @@ char *libclew_value_to_text(const LibclewValue *value);
 /* Plots */
 
 typedef struct LibclewPlot LibclewPlot;
-struct _cairo; /* NOLINT(bugprone-reserved-identifier): cairo_t, without needing its header */
+struct _cairo; /* NOLINT(clang-diagnostic-reserved-identifier): cairo_t, without its header */
 
 /* The plots of the session's `show` statements, from the earliest. NULL past the end. */
 size_t libclew_count_plots(LibclewSession *session);

@@ -56,7 +56,7 @@ typedef struct {
 
 static Function *settle(Export *export);
 
-// NOLINTBEGIN(bugprone-reserved-identifier,cert-dcl37-c,cert-dcl51-cpp,readability-identifier-naming)
+// NOLINTBEGIN(clang-diagnostic-reserved-identifier)
 enum {
 #define EXPORT(name, kind) INDEX_##name,
 #include "exports.def"
@@ -92,7 +92,7 @@ VISIBLE const char *__asan_default_options(void);
 const char *__asan_default_options(void) {
     return CLEW_ASAN_OPTION;
 }
-// NOLINTEND(bugprone-reserved-identifier,cert-dcl37-c,cert-dcl51-cpp,readability-identifier-naming)
+// NOLINTEND(clang-diagnostic-reserved-identifier)
 
 static bool has_chosen;
 

@@ -19,14 +19,14 @@
 enum { MOST_FRAMES = 256 };
 
 /* The names are the sanitizers' and the C library's. */
-// NOLINTBEGIN(bugprone-reserved-identifier,cert-dcl37-c,cert-dcl51-cpp,readability-identifier-naming)
+// NOLINTBEGIN(clang-diagnostic-reserved-identifier)
 __attribute__((weak)) void __sanitizer_set_death_callback(void (*callback)(void));
 __attribute__((weak)) int __asan_report_present(void);
 __attribute__((weak)) const char *__asan_get_report_description(void);
 
 CLEW_DECLARE_NEXT(exit)
 CLEW_DECLARE_NEXT(_exit)
-// NOLINTEND(bugprone-reserved-identifier,cert-dcl37-c,cert-dcl51-cpp,readability-identifier-naming)
+// NOLINTEND(clang-diagnostic-reserved-identifier)
 
 typedef struct {
     ClewStreamState *state;
@@ -143,7 +143,7 @@ static void on_process_exit(int status, void *unused) {
     note_ending(CLEW_ENDING_EXIT, status);
 }
 
-// NOLINTBEGIN(bugprone-reserved-identifier,cert-dcl37-c,cert-dcl51-cpp,readability-identifier-naming)
+// NOLINTBEGIN(clang-diagnostic-reserved-identifier)
 CLEW_INTERPOSED void _exit(int status) {
     note_ending(CLEW_ENDING_EXIT, status);
     die_if_early(0);
@@ -154,7 +154,7 @@ CLEW_INTERPOSED void _exit(int status) {
 CLEW_INTERPOSED void _Exit(int status) {
     _exit(status);
 }
-// NOLINTEND(bugprone-reserved-identifier,cert-dcl37-c,cert-dcl51-cpp,readability-identifier-naming)
+// NOLINTEND(clang-diagnostic-reserved-identifier)
 
 /* Leaks are reported after the exit, and have ended nothing. */
 static void on_sanitizer_death(void) {

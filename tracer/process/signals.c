@@ -277,7 +277,7 @@ INTERPOSE_SETTER(signal)
 INTERPOSE_SETTER(bsd_signal)
 INTERPOSE_SETTER(ssignal)
 INTERPOSE_SETTER(sysv_signal)
-INTERPOSE_SETTER(__sysv_signal) // NOLINT(bugprone-reserved-identifier,cert-dcl37-c,cert-dcl51-cpp)
+INTERPOSE_SETTER(__sysv_signal) // NOLINT(clang-diagnostic-reserved-identifier)
 INTERPOSE_SETTER(sigset)
 
 CLEW_INTERPOSED int clew_siginterrupt(int number, int interrupts) __asm__("siginterrupt");

@@ -11,10 +11,10 @@
 #define HOOK __attribute__((visibility("default"), no_instrument_function)) void
 
 /* The names are the compilers'. */
-// NOLINTBEGIN(bugprone-reserved-identifier,cert-dcl37-c,cert-dcl51-cpp,readability-identifier-naming)
+// NOLINTBEGIN(clang-diagnostic-reserved-identifier)
 HOOK __cyg_profile_func_enter(void *function, void *call_site);
 HOOK __cyg_profile_func_exit(void *function, void *call_site);
-// NOLINTEND(bugprone-reserved-identifier,cert-dcl37-c,cert-dcl51-cpp,readability-identifier-naming)
+// NOLINTEND(clang-diagnostic-reserved-identifier)
 
 typedef enum { UNDECIDED, MEASURING, OFF } Mode;
 

@@ -39,7 +39,7 @@ ClewGrid clew_find_grid(const ClewModel *model) {
     guint32 most = 0;
     for (guint32 letter = 0; letter < model->phases->len; letter++)
         most = MAX(most, count_fixed_exchanges(model, letter));
-    guint32 least = MAX(clew_few_of(most) + (most > 2), 1);
+    guint64 least = MAX(clew_few_of(most) + (most > 2), 1);
     for (guint32 letter = 0; letter < model->phases->len; letter++)
         if (count_fixed_exchanges(model, letter) >= least)
             add_sends(links, model, clew_phase(model, letter)->typical);
