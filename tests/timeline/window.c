@@ -56,10 +56,12 @@ static void test_range(void) {
     await(!clew_document_get_range(document));
 
     driver_click_row(2 * STEPS + 6);
-    driver_press("space");
-    driver_press("Down");
-    driver_press("Right");
-    driver_press("space");
+    /* Each key starts from what the one before has left in the picture. */
+    const char *const keys[] = {"space", "Down", "Right", "space"};
+    for (gsize i = 0; i < G_N_ELEMENTS(keys); i++) {
+        await(clew_picture_is_current(driver_timeline()));
+        driver_press(keys[i]);
+    }
     driver_find_label("700 ms on ranks 1–2: 4 calls, 2 messages");
     driver_click(driver_find_part(driver_find(window, "ClewRangeBar"), "Profile"));
     driver_find(window, "ClewProfileView");

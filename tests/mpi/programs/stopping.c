@@ -33,9 +33,11 @@ static pthread_t start(void *(*function)(void *)) {
     return thread;
 }
 
+/* On one line, since the rank may be stopped at any of its instructions. */
 static void spin(void) {
-    for (say_ready("spinner"); forever;) /* spins */
-        continue;
+    // clang-format off
+    for (say_ready("spinner"); forever;) continue; /* spins */
+    // clang-format on
 }
 
 /* Nothing saves the frame pointer on the way to the kernel, and old frames lie in the array. */
