@@ -8,6 +8,11 @@ python_sources = files(
 )
 
 buffer_sources = files(
+  'accesses/origins.c',
+  'accesses/touches.c',
+  'accesses/verdicts.c',
+  'accesses/type-maps.c',
+  'accesses/window-memory.c',
   'buffers/active.c',
   'buffers/address-space.c',
   'buffers/allocator.c',
@@ -26,10 +31,16 @@ buffer_sources = files(
 )
 
 tracer_sources = files(
+  'accesses/file-table.c',
+  'accesses/files.c',
+  'accesses/window-table.c',
+  'accesses/windows.c',
   'format/functions.c',
+  'mpi/annotations.c',
   'mpi/call-table.c',
   'mpi/calls.c',
   'mpi/collectives.c',
+  'mpi/comm-table.c',
   'mpi/comms.c',
   'mpi/completions.c',
   'mpi/datatype-layouts.c',
@@ -85,6 +96,9 @@ tracer_sources = files(
   'unwinding/memory.c',
   'unwinding/unwinder.c',
 )
+
+subdir('agreement')
+subdir('rules')
 
 # The pass over a buffer's data, for each set of instructions that the tracer may find at run time.
 summary_variants = {'plainly': []}
@@ -170,3 +184,16 @@ import('pkgconfig').generate(
   subdirs: 'clew',
   variables: {'tracerdir': '${prefix}' / own_libdir},
 )
+
+# What programs link under the module `access`. GCC's driver would link ThreadSanitizer's own run
+# time if it saw that option, so a specs file gives it to the compiler alone.
+tracer += shared_library(
+  'clew-access',
+  files('hooks/atomics.c', 'hooks/loads-and-stores.c'),
+  c_args: ['-O2', '-fno-sanitize=all', '-fno-builtin', cc.get_supported_arguments('-Wno-atomic-alignment')],
+  dependencies: cc.find_library('atomic'),
+  gnu_symbol_visibility: 'hidden',
+  install: true,
+  install_dir: own_libdir,
+)
+configure_file(input: 'hooks/access.specs', output: 'access.specs', copy: true, install_dir: own_libdir)

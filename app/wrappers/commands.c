@@ -57,16 +57,51 @@ static gboolean has_selected_source(const ClewWrapper *wrapper) {
     return wrapper->arguments.n_inputs == 0;
 }
 
+static gboolean watches_accesses(const ClewWrapper *wrapper) {
+    return (wrapper->config->settings.modules & CLEW_MODULE_ACCESS) != 0;
+}
+
+static gboolean uses_clang(const ClewWrapper *wrapper) {
+    return wrapper->config->is_clang && wrapper->language != CLEW_FORTRAN;
+}
+
+static void add_specs(GStrvBuilder *command) {
+    g_autofree char *specs = clew_own_path(CLEW_FOLDER_TRACERS, "access.specs");
+    g_autofree char *option = g_strconcat("-specs=", specs, NULL);
+    g_strv_builder_add(command, option);
+}
+
+/* A copy that the compiler does by itself would go unseen. So would a local array of Fortran's,
+ * once the compiler has concluded that no call keeps its address. */
+static void add_access_hooks(GStrvBuilder *command, const ClewWrapper *wrapper) {
+    if (uses_clang(wrapper))
+        g_strv_builder_add_many(command, "-fsanitize=thread", "-fno-sanitize-link-runtime",
+                                "-fno-sanitize-thread-atomics",
+                                "-fno-sanitize-thread-func-entry-exit", NULL);
+    else
+        add_specs(command);
+    if (wrapper->language == CLEW_FORTRAN)
+        g_strv_builder_add(command, "-fno-tree-pta");
+    else
+        g_strv_builder_add_many(command, "-fno-builtin-memcpy", "-fno-builtin-memmove",
+                                "-fno-builtin-memset", NULL);
+}
+
 /* Lines and signatures come from the debugging information; libdw finds it by address ranges. */
 static void add_compile_options(GStrvBuilder *command, const ClewWrapper *wrapper) {
-    gboolean is_clang = wrapper->config->is_clang && wrapper->language != CLEW_FORTRAN;
-    if (wrapper->arguments.sources->len == 0 && wrapper->arguments.n_inputs > 0)
+    gboolean is_clang = uses_clang(wrapper);
+    if (wrapper->arguments.sources->len == 0 && wrapper->arguments.n_inputs > 0) {
+        if (watches_accesses(wrapper) && !is_clang)
+            add_specs(command); /* for link-time optimisation */
         return;
+    }
     g_strv_builder_add_many(command, "-g", is_clang ? "-gdwarf-aranges" : NULL, NULL);
     if (wrapper->options.keeps_files)
         g_strv_builder_add(command, "-save-temps=obj");
     if (!has_selected_source(wrapper))
         return;
+    if (watches_accesses(wrapper))
+        add_access_hooks(command, wrapper);
     g_strv_builder_add(command, "-finstrument-functions");
     if (!is_clang)
         g_strv_builder_add(command,
@@ -79,7 +114,11 @@ static void add_tracer(GStrvBuilder *command, const ClewWrapper *wrapper) {
     g_autofree char *search = g_strconcat("-L", folder, NULL);
     g_autofree char *library = g_strconcat("-lclew-", wrapper->config->mpi, NULL);
     g_strv_builder_add_many(command, search, "-Xlinker", "-rpath", "-Xlinker", folder,
-                            "-Wl,--push-state,--no-as-needed", library, "-Wl,--pop-state", NULL);
+                            "-Wl,--push-state,--no-as-needed", library, NULL);
+    if (watches_accesses(wrapper))
+        g_strv_builder_add_many(command, "-lclew-access",
+                                "-Wl,--wrap=memcpy,--wrap=memmove,--wrap=memset", NULL);
+    g_strv_builder_add(command, "-Wl,--pop-state");
 }
 
 static gboolean can_link(const ClewWrapper *wrapper, const char *library) {

@@ -8,7 +8,9 @@ static const struct {
     void (*run)(ClewCheckContext *context);
     gboolean is_advice;
 } checks[] = {
+    {"Checking arguments", clew_check_rules},
     {"Checking buffers", clew_check_buffers},
+    {"Checking windows and files", clew_check_one_sided},
     {"Checking messages", clew_check_messages},
     {"Checking collectives", clew_check_collectives},
     {"Looking for deadlocks", clew_check_hangs},

@@ -61,6 +61,8 @@ guint clew_count_threads(const ClewHistory *history, guint32 pid, gboolean only_
  * calls are at odds and nothing else tells, that one is the odd one. */
 gboolean clew_is_rarer(ClewCheckContext *context, ClewEvent row, ClewEvent other);
 
+void clew_check_rules(ClewCheckContext *context);
+void clew_check_one_sided(ClewCheckContext *context);
 void clew_check_buffers(ClewCheckContext *context);
 void clew_check_messages(ClewCheckContext *context);
 void clew_check_requests(ClewCheckContext *context);

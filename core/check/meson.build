@@ -1,18 +1,15 @@
 core_sources += files(
   'buffers/buffers.c',
+  'buffers/window-memory.c',
   'buffers/wording.c',
   'check.c',
-  'collectives/collectives.c',
-  'collectives/data.c',
-  'collectives/divergence.c',
-  'collectives/membership.c',
-  'collectives/review.c',
   'context.c',
   'gaps.c',
   'hangs/blocked.c',
   'hangs/crashes.c',
   'hangs/cycles.c',
   'hangs/deadlocks.c',
+  'hangs/epoch-waits.c',
   'hangs/exceptions.c',
   'hangs/hangs.c',
   'hangs/near-misses.c',
@@ -20,15 +17,13 @@ core_sources += files(
   'hangs/thresholds.c',
   'hangs/unfinished.c',
   'hangs/wait-graph.c',
-  'messages/buffering.c',
-  'messages/loose-ends.c',
-  'messages/messages.c',
-  'messages/races.c',
-  'messages/requests.c',
-  'messages/schedule.c',
   'nans/nans.c',
   'nans/outbreaks.c',
   'nans/places.c',
   'partings.c',
   'profiles.c',
 )
+subdir('collectives')
+subdir('messages')
+subdir('rules')
+subdir('one-sided')

@@ -270,8 +270,14 @@ static ClewDiagnostic *finish(ClewDraft *draft) {
     return g_steal_pointer(&draft->finding);
 }
 
+/* A note is the cause of nothing, whatever its kind. */
+static guint place_of(const ClewDiagnostic *finding) {
+    return finding->kind + (finding->severity == CLEW_SEVERITY_NOTE ? CLEW_GAP : 0U);
+}
+
 static int compare_kinds(gconstpointer a, gconstpointer b) {
-    return CLEW_COMPARE((*(ClewDiagnostic *const *)a)->kind, (*(ClewDiagnostic *const *)b)->kind);
+    return CLEW_COMPARE(place_of(*(ClewDiagnostic *const *)a),
+                        place_of(*(ClewDiagnostic *const *)b));
 }
 
 GPtrArray *clew_drafts_finish(ClewDrafts *drafts) {

@@ -47,6 +47,8 @@ const char *clew_words_call_site(ClewWords *words, ClewCallSite from) {
 
 const char *clew_words_site(ClewWords *words, ClewStack stack) {
     const ClewStacks *stacks = words->history->stacks;
+    if (!stack)
+        return "a place that the trace does not show";
     GString *text = g_string_new(NULL);
     clew_append_frame(text, clew_stack_top(stacks, clew_stack_site(stacks, stack)));
     return keep(words, text);

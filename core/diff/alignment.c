@@ -38,7 +38,8 @@ gboolean clew_event_races(const ClewHistory *history, ClewEvent event) {
 
 static guint64 channel_of(const ClewHistory *history, ClewEvent event, guint32 place) {
     guint64 key = clew_hash_pair(place, clew_history_quark(history, CLEW_FIELD_COMM, event));
-    if (clew_history_type(history, event) != CLEW_WRITE)
+    if (clew_history_type(history, event) != CLEW_WRITE &&
+        clew_history_type(history, event) != CLEW_ONE_SIDED)
         return key;
     key = clew_hash_mix(key, (guint64)clew_history_code(history, CLEW_FIELD_PEER, event));
     return clew_hash_mix(key, (guint64)clew_history_code(history, CLEW_FIELD_TAG, event));

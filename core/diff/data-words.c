@@ -72,6 +72,13 @@ static void append_action(GString *out, const ClewHistory *run, const ClewOnset 
         g_string_append_printf(out, "%s%s other data", onset->is_got ? "receive" : "send", s);
         if (n_ranks == 1)
             append_peer(out, run, onset->event);
+    } else if (clew_history_type(run, onset->event) == CLEW_FILE) {
+        g_string_append_printf(out, "%s%s other data %s a file", onset->is_got ? "read" : "write",
+                               s, onset->is_got ? "from" : "to");
+    } else if (clew_history_type(run, onset->event) == CLEW_ONE_SIDED) {
+        g_string_append_printf(out, "%s%s other data", noun_of(run, onset->event), s);
+        if (n_ranks == 1)
+            clew_describe_peer(out, run, onset->event);
     } else if (onset->is_got) {
         g_string_append_printf(out, "get%s another result from the %s", s,
                                noun_of(run, onset->event));
@@ -106,7 +113,8 @@ static void put_expected_and_found(const Telling *telling, const ClewOnset *onse
     ClewContents own = contents_of(telling->run, onset->event, onset->is_got);
     ClewContents other =
         contents_of(telling->reference, alignment->twins[onset->event], onset->is_got);
-    gboolean is_result = onset->is_got && !is_message(telling->run, onset->event);
+    gboolean is_result = onset->is_got && !is_message(telling->run, onset->event) &&
+                         !clew_type_is_access(clew_history_type(telling->run, onset->event));
     GString *expected = g_string_new(NULL);
     GString *found = g_string_new(NULL);
     g_string_printf(expected, "the %s of %s", is_result ? "result" : "data", telling->goods);
@@ -114,6 +122,8 @@ static void put_expected_and_found(const Telling *telling, const ClewOnset *onse
                     noun_of(telling->run, onset->event));
     if (is_message(telling->run, onset->event))
         append_peer(found, telling->run, onset->event);
+    else
+        clew_describe_peer(found, telling->run, onset->event);
     if (own.nans > MAX(other.nans, 0))
         g_string_append_printf(found, ", with %" G_GINT64_FORMAT " NaN", own.nans);
     double distance = clew_relative_difference(alignment, onset->event, onset->is_got);
@@ -130,7 +140,18 @@ static void put_expected_and_found(const Telling *telling, const ClewOnset *onse
 static void explain_got(GString *out, const Telling *telling, const ClewOnset *onset) {
     const char *same =
         telling->differences->tolerance > 0 ? "the same within the tolerance" : "the same";
-    if (is_message(telling->run, onset->event))
+    guint32 target = clew_history_target(telling->run, onset->event);
+    if (target != CLEW_NONE)
+        g_string_append_printf(out,
+                               "All that rank %u had received was %s, so it computed something "
+                               "else in its window, or the access raced with another.",
+                               target, same);
+    else if (clew_history_type(telling->run, onset->event) == CLEW_FILE)
+        g_string_append_printf(out,
+                               "All that had been written was %s, so the file differed before the "
+                               "run, or the offset does.",
+                               same);
+    else if (is_message(telling->run, onset->event))
         g_string_append_printf(
             out, "What was sent was %s, so a buffer changed under way, or the datatypes differ.",
             same);
@@ -184,10 +205,9 @@ static void explain_race(GString *out, const Telling *telling, const ClewOnset *
     g_string_append_c(out, '.');
 }
 
-static gboolean has_windows_or_files(const ClewHistory *history) {
+static gboolean has_windows(const ClewHistory *history) {
     for (guint i = 0; i < history->comms->len; i++)
-        if (g_array_index(history->comms, ClewComm, i).kind == CLEW_OBJECT_WINDOW ||
-            g_array_index(history->comms, ClewComm, i).kind == CLEW_OBJECT_FILE)
+        if (g_array_index(history->comms, ClewComm, i).kind == CLEW_OBJECT_WINDOW)
             return TRUE;
     return FALSE;
 }
@@ -206,9 +226,10 @@ static char *explain(const Telling *telling, const ClewOnset *onset) {
             out, "\nThe cause may also have come with ignored data, which it last got in %s.",
             call);
     }
-    if (has_windows_or_files(telling->run))
-        g_string_append(out, "\nThe cause may also have come through a window or a file, whose "
-                             "data is not recorded.");
+    if (has_windows(telling->run))
+        g_string_append(out,
+                        "\nThe cause may also have come through shared memory or an atomic, whose "
+                        "data is not compared.");
     return g_string_free(out, FALSE);
 }
 
@@ -339,7 +360,8 @@ static void fold(const Telling *telling, const GArray *onsets, ClewDiagnostic **
         const ClewOnset *onset = &g_array_index(onsets, ClewOnset, i);
         guint64 group = group_of(telling, onset, by_rank[onset->pid]);
         gboolean is_shared = clew_flat_map_get(&sizes, group) >= SMALLEST_GROUP ||
-                             (onset->is_got && !is_message(telling->run, onset->event));
+                             (onset->is_got && !is_message(telling->run, onset->event) &&
+                              clew_history_instance(telling->run, onset->event));
         ClewDiagnostic *leader =
             by_rank[is_shared ? *clew_flat_map_at(&leaders, group, onset->pid) : onset->pid];
         clew_ids_add(leader->ranks, onset->pid);

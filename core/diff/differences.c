@@ -4,6 +4,7 @@
 #include "history/contents.h"
 
 #include <math.h>
+#include <string.h>
 
 typedef enum { UNKNOWN, SAME, ROUNDED, DIFFERENT } Likeness;
 
@@ -141,6 +142,8 @@ static void mark_all_got(ClewDifferences *differences, const guint8 *of_instance
                 mark_got(differences, event, of_instance[clew_history_instance_index(run, event)]);
         else if (twin != CLEW_NONE && clew_history_type(run, event) == CLEW_READ)
             *marks |= mark_got(differences, event, differences->marks[run->link[event]]);
+        else if (twin != CLEW_NONE && clew_history_direction(run, event) == CLEW_INWARD)
+            *marks |= mark_got(differences, event, 0);
         differences->n_compared += *marks & CLEW_MARK_COMPARED ? 1 : 0;
         differences->n_different += *marks & CLEW_MARK_DIFFERS ? 1 : 0;
         if (*marks & (CLEW_MARK_GOT_DIFFERS | CLEW_MARK_UNPAIRED)) {
@@ -160,6 +163,53 @@ static ClewEvent first_without_twin(const ClewDifferences *differences, guint32 
     return CLEW_NONE;
 }
 
+/* The first event of a rank that is past a logical time, and no access; or CLEW_NONE. */
+static ClewEvent find_later(const ClewHistory *run, guint32 pid, guint32 time) {
+    ClewEvent event = run->first[pid];
+    while (event < run->first[pid + 1] &&
+           (run->logical[event] <= time || clew_history_is_remote_access(run, event)))
+        event++;
+    return event < run->first[pid + 1] ? event : CLEW_NONE;
+}
+
+/* A rank has no event for what is put into its window, but its input differs from then on. Returns
+ * the logical time at which a file first got other data. */
+static guint32 part_targets(const ClewDifferences *differences) {
+    const ClewHistory *run = differences->alignment->run;
+    g_autofree guint32 *times =
+        memset(g_new(guint32, run->n_procs + 1), 0xff, (run->n_procs + 1) * sizeof *times);
+    for (ClewEvent event = 0; event < run->n_events; event++) {
+        if (!(differences->marks[event] & (CLEW_MARK_GAVE_DIFFERS | CLEW_MARK_UNPAIRED)) ||
+            clew_history_direction(run, event) != CLEW_OUTWARD)
+            continue;
+        guint32 *time = &times[MIN(clew_history_target(run, event), run->n_procs)];
+        *time = MIN(*time, run->logical[event]);
+    }
+    for (guint32 pid = 0; pid < run->n_procs; pid++)
+        if (times[pid] != CLEW_NONE)
+            differences->run_parts[pid] =
+                MIN(differences->run_parts[pid], find_later(run, pid, times[pid]));
+    return times[run->n_procs];
+}
+
+/* What an access reads is explained if its target, or a file, had other input before. */
+static void explain_accesses(const ClewDifferences *differences) {
+    const ClewHistory *run = differences->alignment->run;
+    guint32 of_files = part_targets(differences);
+    for (ClewEvent event = 0; event < run->n_events; event++) {
+        if (!(differences->marks[event] & CLEW_MARK_UNEXPLAINED) ||
+            clew_history_direction(run, event) != CLEW_INWARD)
+            continue;
+        guint32 target = clew_history_target(run, event);
+        ClewEvent part = target == CLEW_NONE ? CLEW_NONE : differences->run_parts[target];
+        guint32 since = target == CLEW_NONE ? of_files
+                        : part == CLEW_NONE ? CLEW_NONE
+                                            : run->logical[part];
+        if (since < run->logical[event])
+            differences->marks[event] &= (guint8)~CLEW_MARK_UNEXPLAINED;
+    }
+}
+
 static void mark_all(ClewDifferences *differences) {
     const ClewHistory *run = differences->alignment->run;
     g_autofree guint8 *of_instance = g_new0(guint8, run->n_instances + 1);
@@ -169,6 +219,7 @@ static void mark_all(ClewDifferences *differences) {
         differences->reference_parts[pid] = first_without_twin(differences, pid);
         mark_all_got(differences, of_instance, pid);
     }
+    explain_accesses(differences);
 }
 
 ClewDifferences *clew_differences_new(const ClewHistory *run, const ClewDataPlaces *reference,

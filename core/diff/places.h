@@ -3,6 +3,7 @@
 #pragma once
 
 #include "history/locations.h"
+#include "history/one-sided/direction.h"
 
 typedef struct {
     guint64 kind;      /* of its events */
@@ -27,9 +28,14 @@ static inline const ClewDataPlace *clew_data_place_at(const ClewDataPlaces *plac
     return &g_array_index(places->all, ClewDataPlace, i);
 }
 
+/* An access that reads counts too, since no other event stands for its data. What an atomic fetches
+ * is a matter of timing. */
 static inline gboolean clew_event_gives(const ClewHistory *history, ClewEvent event) {
     ClewType type = clew_history_type(history, event);
-    return type == CLEW_WRITE || type == CLEW_MULTICAST || type == CLEW_COLLECTIVE;
+    if (type == CLEW_ONE_SIDED)
+        return clew_history_op(history, event)->reads != clew_history_op(history, event)->writes;
+    return type == CLEW_WRITE || type == CLEW_MULTICAST || type == CLEW_COLLECTIVE ||
+           type == CLEW_FILE;
 }
 
 /* The Write or Multicast that a Read got, or CLEW_NONE. */

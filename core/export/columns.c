@@ -4,7 +4,7 @@
 #include "formats/table/header.h"
 
 static ClewValue id_of(const ClewHistory *history, ClewEvent row) {
-    if (row >= history->n_events || clew_history_type(history, row) >= CLEW_PHASE)
+    if (row >= history->n_events || clew_history_type(history, row) > CLEW_COLLECTIVE)
         return clew_nil();
     const ClewInstance *instance = clew_history_instance(history, row);
     return clew_int(instance ? history->members[instance->first] : MIN(row, history->link[row]));

@@ -4,6 +4,8 @@
 #include "export/export.h"
 #include "export/output.h"
 #include "formats/table/header.h"
+#include "history/contents.h"
+#include "history/one-sided/direction.h"
 
 static ClewValue field_of(const ClewHistory *history, ClewField field, ClewEvent row) {
     return row == CLEW_NONE ? clew_nil() : clew_history_get(history, field, row);
@@ -32,6 +34,7 @@ static gboolean shows(const ClewHistory *history, ClewField field) {
 
 /* Either end may be CLEW_NONE. A scatter's parts differ in size, so the receiver's counts. */
 static void add_message(GString *out, const ClewHistory *history, ClewEvent send, ClewEvent read) {
+    gboolean is_access = clew_history_type(history, MIN(send, read)) == CLEW_ONE_SIDED;
     const ClewValue cells[] = {
         clew_column_of_row(history, CLEW_COLUMN_ID, MIN(send, read)),
         either_field(history, CLEW_FIELD_PID, send, CLEW_FIELD_PEER, read),
@@ -50,13 +53,17 @@ static void add_message(GString *out, const ClewHistory *history, ClewEvent send
     };
     for (gsize i = 0; i < G_N_ELEMENTS(cells); i++)
         clew_csv_add_value(out, cells[i]);
-    clew_csv_add_text(out, send == CLEW_NONE   ? "no send"
+    clew_csv_add_text(out, is_access           ? "one-sided"
+                           : send == CLEW_NONE ? "no send"
                            : read == CLEW_NONE ? "no receive"
                                                : "paired");
     for (ClewField field = CLEW_FIELD_DIGEST; field <= CLEW_FIELD_TOTAL; field++)
         if (shows(history, field))
-            clew_csv_add_field(out, (int)field,
-                               field_of(history, field, read == CLEW_NONE ? send : read));
+            clew_csv_add_field(
+                out, (int)field,
+                field_of(history,
+                         is_access && send == CLEW_NONE ? field + CLEW_N_CONTENTS_FIELDS : field,
+                         read == CLEW_NONE ? send : read));
     clew_csv_end_row(out);
 }
 
@@ -74,9 +81,12 @@ gboolean clew_export_messages(const ClewHistory *history, const char *path,
     g_autoptr(GArray) partners = clew_ids_new();
     for (ClewEvent event = 0; event < history->n_events; event++) {
         ClewType type = clew_history_type(history, event);
-        if (type == CLEW_WRITE)
+        ClewDirection direction =
+            type == CLEW_ONE_SIDED ? clew_history_direction(history, event) : CLEW_NO_DATA;
+        if (type == CLEW_WRITE || direction == CLEW_OUTWARD)
             add_message(output.buffer, history, event, history->link[event]);
-        else if (type == CLEW_READ && !clew_history_has_partner(history, event))
+        else if ((type == CLEW_READ && !clew_history_has_partner(history, event)) ||
+                 direction == CLEW_INWARD)
             add_message(output.buffer, history, CLEW_NONE, event);
         g_array_set_size(partners, 0);
         if (type == CLEW_MULTICAST)

@@ -16,6 +16,7 @@ core_sources += files(
   'own-files.c',
   'pack-writer.c',
   'packer.c',
+  'redaction/addresses.c',
   'redaction/bundle.c',
   'redaction/data.c',
   'redaction/history.c',

@@ -1,5 +1,7 @@
 #include "export/time-axis.h"
 
+#include "history/one-sided/direction.h"
+
 /* Without times, a step of logical time is a microsecond. */
 enum { LOGICAL_STEP = 1000 };
 
@@ -30,14 +32,14 @@ static gboolean continues_call(const ClewHistory *history, ClewEvent first, Clew
         if (clew_history_code(history, shared[i], row) !=
             clew_history_code(history, shared[i], first))
             return FALSE;
-    return clew_history_type(history, row) < CLEW_PHASE;
+    return !clew_type_is_mark(clew_history_type(history, row));
 }
 
 ClewEvent clew_time_axis_end_of_call(const ClewHistory *history, ClewEvent row) {
     ClewEvent end = row + 1;
     if (clew_history_code(history, CLEW_FIELD_TIME, row) == CLEW_NIL_CODE ||
         clew_history_code(history, CLEW_FIELD_CALL, row) == CLEW_NIL_CODE ||
-        clew_history_type(history, row) >= CLEW_PHASE)
+        clew_type_is_mark(clew_history_type(history, row)))
         return end;
     while (end < history->n_events && continues_call(history, row, end))
         end++;
@@ -48,12 +50,17 @@ ClewQuark clew_time_axis_call_name(const ClewHistory *history, ClewEvent row) {
     ClewValue call = clew_history_get(history, CLEW_FIELD_CALL, row);
     const char *op = clew_history_text(history, CLEW_FIELD_OP, row);
     ClewType type = clew_history_type(history, row);
-    if (call.kind == CLEW_STRING && (type < CLEW_PHASE || !op))
+    if (call.kind == CLEW_STRING && (!clew_type_is_mark(type) || !op))
         return call.string;
     const ClewFunction *function =
         clew_function_of_op(clew_history_quark(history, CLEW_FIELD_OP, row));
-    if (type < CLEW_PHASE && function->name)
+    if (!clew_type_is_mark(type) && function->name)
         return clew_intern(function->name);
+    if (type == CLEW_FILE)
+        return clew_intern(clew_functions[clew_history_direction(history, row) == CLEW_INWARD
+                                              ? CLEW_MPI_File_read
+                                              : CLEW_MPI_File_write]
+                               .name);
     if (type == CLEW_MULTICAST || (type == CLEW_READ && clew_history_instance(history, row)))
         return clew_intern(clew_functions[CLEW_MPI_Bcast].name);
     if (type <= CLEW_READ)

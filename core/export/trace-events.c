@@ -6,6 +6,7 @@
 #include "export/time-axis.h"
 #include "formats/facts.h"
 #include "history/contents.h"
+#include "history/one-sided/direction.h"
 #include "history/stored-tree.h"
 
 /* Times are nanoseconds here, and microseconds in the file. */
@@ -100,14 +101,20 @@ static void add_slice(Writer *writer, ClewEvent row, ClewQuark name, gint64 star
 static void add_flow_end(Writer *writer, const char *members, ClewEvent row, gint64 time,
                          ClewEvent read) {
     begin_event(writer, members, row, time);
-    g_string_append(writer->out, clew_history_instance(writer->history, read)
-                                     ? ",\"cat\":\"multicast\",\"name\":\"multicast\",\"id\":"
-                                     : ",\"cat\":\"message\",\"name\":\"message\",\"id\":");
+    const char *kind = clew_history_type(writer->history, read) == CLEW_ONE_SIDED ? "handover"
+                       : clew_history_instance(writer->history, read)             ? "multicast"
+                                                                                  : "message";
+    g_string_append(g_string_append(writer->out, ",\"cat\":\""), kind);
+    g_string_append(g_string_append(writer->out, "\",\"name\":\""), kind);
+    g_string_append(writer->out, "\",\"id\":");
     clew_append_integer(writer->out, (gint64)read + 1);
     g_string_append_c(writer->out, '}');
 }
 
+/* Where the arrow comes from that ends at a Read or a step of an epoch; else CLEW_NONE. */
 static ClewEvent send_of(const ClewHistory *history, ClewEvent read) {
+    if (clew_history_type(history, read) != CLEW_READ)
+        return clew_history_last_handover(history, read);
     const ClewInstance *instance = clew_history_instance(history, read);
     return instance ? instance->root : history->link[read];
 }
@@ -124,7 +131,7 @@ static gint64 arrival_time(const Writer *writer, ClewEvent read, ClewEvent end) 
 static void add_flows(Writer *writer, ClewEvent first, ClewEvent end) {
     for (ClewEvent read = first; read < end; read++) {
         ClewEvent send = send_of(writer->history, read);
-        if (clew_history_type(writer->history, read) != CLEW_READ || send == CLEW_NONE)
+        if (send == CLEW_NONE)
             continue;
         add_flow_end(writer, "\"ph\":\"s\"", send, writer->axis.start[send], read);
         add_flow_end(writer, "\"ph\":\"f\",\"bp\":\"e\"", read, arrival_time(writer, read, end),
@@ -142,12 +149,14 @@ static void add_call(Writer *writer, ClewEvent first, ClewEvent end) {
     g_string_append_c(writer->out, '}');
     for (ClewEvent row = first; row < end; row++) {
         ClewType type = clew_history_type(history, row);
-        gint64 time =
-            type == CLEW_READ ? arrival_time(writer, row, end) : axis->end[row] - (end - row);
-        if (type == CLEW_READ || row > first)
+        gboolean is_reached = type == CLEW_READ || send_of(history, row) != CLEW_NONE;
+        gint64 time = is_reached ? arrival_time(writer, row, end) : axis->end[row] - (end - row);
+        if (is_reached || row > first)
             add_slice(writer, row,
-                      clew_intern(type == CLEW_READ ? "received" : clew_type_noun(type)), time,
-                      time + 1);
+                      clew_intern(type == CLEW_READ ? "received"
+                                  : is_reached      ? "handed over"
+                                                    : clew_type_noun(type)),
+                      time, time + 1);
     }
 }
 

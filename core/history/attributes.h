@@ -15,15 +15,21 @@ enum {
     CLEW_TRAIT_STAND_IN = 1 << 7,      /* a row for a call that makes no event */
     CLEW_TRAIT_UNTRACED = 1 << 8,      /* a pending row for a call after tracing had stopped */
     CLEW_TRAIT_END_UNSURE = 1 << 9,    /* its wait may have been for another with its handle */
+    CLEW_TRAIT_ACCESS = 1 << 10,       /* to a window or a file */
+    CLEW_TRAIT_READY = 1 << 11,
 };
 
 /* How a row's call was made. Rows share these. */
 typedef struct {
-    gint64 received_bytes; /* of a collective, counted as its `bytes` is; negative if none */
+    /* Of a collective, counted as its `bytes` is; of a remote access, those of its buffer at the
+     * origin. Negative if none. */
+    gint64 received_bytes;
     guint32 received_signature;
     guint32 signature; /* goes with the row's `datatype` */
     guint32 reduction; /* as a stream stores it */
     guint32 traits;
+    guint64 type_map; /* these two as in ClewFootprint, of a remote or file access */
+    gint64 skipped;
 } ClewAttributes;
 
 /* NULL where the trace does not say. */

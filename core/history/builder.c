@@ -34,6 +34,8 @@ ClewBuilder *clew_builder_new(const char *path, const char *format) {
         add_field(history, clew_intern(clew_field_name(field)));
     history->launches = g_array_new(FALSE, FALSE, sizeof(ClewEdge));
     history->neighbour_edges = g_array_new(FALSE, FALSE, sizeof(ClewEdge));
+    history->handovers_out = g_array_new(FALSE, FALSE, sizeof(ClewEdge));
+    history->handovers_in = g_array_new(FALSE, FALSE, sizeof(ClewEdge));
     history->pending = clew_ids_new();
     history->gaps = clew_diagnostics_new();
     history->comms = g_array_new(FALSE, FALSE, sizeof(ClewComm));
@@ -45,6 +47,9 @@ ClewBuilder *clew_builder_new(const char *path, const char *format) {
     history->stacks = clew_stacks_new();
     history->thread_stacks = g_array_new(FALSE, FALSE, sizeof(ClewThreadStack));
     history->misuses = g_array_new(FALSE, FALSE, sizeof(ClewBufferMisuse));
+    history->annotations = clew_annotations_new();
+    history->type_maps = clew_type_maps_new();
+    history->local_accesses = g_array_new(FALSE, FALSE, sizeof(ClewLocalAccess));
 
     ClewBuilder *builder = g_new0(ClewBuilder, 1);
     builder->history = history;

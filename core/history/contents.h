@@ -17,10 +17,10 @@ typedef struct {
     gint64 address;
 } ClewContents;
 
-/* Of a Write, a Multicast or a Collective. */
+/* Of a Write, a Multicast, a Collective, or an access that writes. */
 ClewContents clew_history_gave(const ClewHistory *history, ClewEvent row);
 
-/* Of a Read, a Collective, or a Multicast whose root receives a share too. */
+/* Of a Read, a Collective, an access that reads, or a Multicast whose root gets a share too. */
 ClewContents clew_history_got(const ClewHistory *history, ClewEvent row);
 
 /* One member of those, which is quicker. `field` is from CLEW_FIELD_DIGEST to CLEW_FIELD_ADDRESS.
@@ -45,6 +45,12 @@ static inline gboolean clew_history_holds_nan(const ClewHistory *history, ClewEv
 
 static inline gboolean clew_field_is_contents(gint64 field) {
     return field >= CLEW_FIELD_DIGEST && field < CLEW_N_FIELDS;
+}
+
+/* These have everyday names, such as total, so they give way to anything that a script or a trace
+ * calls so. */
+static inline gboolean clew_field_gives_way(gint64 field) {
+    return field == CLEW_FIELD_OFFSET || clew_field_is_contents(field);
 }
 
 /* CLEW_FIELD_TOTAL for CLEW_FIELD_GOT_TOTAL, and so on. Any other field stays as it is. */

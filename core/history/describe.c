@@ -2,6 +2,7 @@
 
 #include "base/text.h"
 #include "history/locations.h"
+#include "history/one-sided/direction.h"
 
 void clew_describe_type(GString *out, const ClewHistory *history, ClewEvent row,
                         gboolean suffixed) {
@@ -25,14 +26,21 @@ void clew_describe_kind(GString *out, const ClewHistory *history, ClewEvent row)
     clew_describe_site(out, " at ", clew_history_location(history, row));
 }
 
-void clew_describe_event(GString *out, const ClewHistory *history, ClewEvent row) {
-    clew_describe_type(out, history, row, TRUE);
+void clew_describe_peer(GString *out, const ClewHistory *history, ClewEvent row) {
     ClewType type = clew_history_type(history, row);
     ClewValue peer = clew_history_get(history, CLEW_FIELD_PEER, row);
-    if (peer.kind != CLEW_NIL && (type == CLEW_WRITE || type == CLEW_READ)) {
-        g_string_append(out, type == CLEW_WRITE ? " to " : " from ");
-        clew_scalar_append(out, peer);
-    }
+    if (peer.kind == CLEW_NIL || (type > CLEW_READ && type != CLEW_ONE_SIDED))
+        return;
+    ClewDirection direction = type == CLEW_WRITE  ? CLEW_OUTWARD
+                              : type == CLEW_READ ? CLEW_INWARD
+                                                  : clew_history_direction(history, row);
+    g_string_append_printf(out, " %s ", clew_direction_preposition(direction));
+    clew_scalar_append(out, peer);
+}
+
+void clew_describe_event(GString *out, const ClewHistory *history, ClewEvent row) {
+    clew_describe_type(out, history, row, TRUE);
+    clew_describe_peer(out, history, row);
     guint32 pid = clew_history_pid(history, row);
     g_string_append_printf(out, " on rank %u (", pid);
     if (row < history->n_events)
@@ -45,7 +53,8 @@ void clew_describe_event(GString *out, const ClewHistory *history, ClewEvent row
 
 void clew_describe_call(GString *out, const ClewHistory *history, ClewEvent row) {
     static const char *const nouns[CLEW_N_TYPES] = {
-        "a send", "a receive", "a multicast", "a collective", "a phase marker", "a user event",
+        "a send",         "a receive",    "a multicast",      "a collective",
+        "a phase marker", "a user event", "a one-sided call", "a file access",
     };
     const char *call = clew_history_text(history, CLEW_FIELD_CALL, row);
     call = call ? call : clew_history_text(history, CLEW_FIELD_OP, row);

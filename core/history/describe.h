@@ -9,6 +9,9 @@ void clew_describe_type(GString *out, const ClewHistory *history, ClewEvent row,
 /* "W_7 at halo.c:41". It leaves out what differs among ranks, so that like cases read alike. */
 void clew_describe_kind(GString *out, const ClewHistory *history, ClewEvent row);
 
+/* " to 3", " from 3" or " for 3", of a message's end or an O; else nothing. */
+void clew_describe_peer(GString *out, const ClewHistory *history, ClewEvent row);
+
 /* "W_7 to 3 on rank 2 (event 5, halo.c:41)". */
 void clew_describe_event(GString *out, const ClewHistory *history, ClewEvent row);
 

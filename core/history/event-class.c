@@ -1,5 +1,7 @@
 #include "history/event-class.h"
 
+#include "history/one-sided/direction.h"
+
 #include <string.h>
 
 gboolean clew_event_class_parse(const char *name, ClewEventClass *event_class) {
@@ -22,6 +24,18 @@ gboolean clew_event_class_parse(const char *name, ClewEventClass *event_class) {
         event_class->tag = clew_string(event_class->suffix);
     event_class->point_to_point = g_str_equal(name, "R_p2p");
     return TRUE;
+}
+
+gboolean clew_event_class_is_reserved(const char *name) {
+    ClewEventClass event_class;
+    return clew_event_class_parse(name, &event_class) && !clew_type_is_access(event_class.type);
+}
+
+gboolean clew_history_has_type(const ClewHistory *history, ClewType type) {
+    for (ClewEvent row = 0; row < history->n_rows; row++)
+        if (clew_history_type(history, row) == type)
+            return TRUE;
+    return FALSE;
 }
 
 gboolean clew_event_class_has_suffix_of(const ClewEventClass *event_class,

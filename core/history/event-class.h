@@ -15,6 +15,13 @@ typedef struct {
 
 /* Returns FALSE if `name` has not the form of an event type. */
 gboolean clew_event_class_parse(const char *name, ClewEventClass *event_class);
+
+/* Whether a script may not use the name for anything else. O and F are types only where it does
+ * not. */
+gboolean clew_event_class_is_reserved(const char *name);
+
+gboolean clew_history_has_type(const ClewHistory *history, ClewType type);
+
 gboolean clew_event_class_has_suffix_of(const ClewEventClass *event_class,
                                         const ClewHistory *history, ClewEvent row);
 

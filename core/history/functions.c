@@ -8,6 +8,15 @@ static const ClewFunction marks[] = {
     {"clew_event", CLEW_CALL_EVENT, CLEW_FORM_BLOCKING, CLEW_WAITS_NOBODY},
 };
 
+/* MPI_Win_lock has the op of a shared lock. */
+static const ClewFunction exclusive_lock = {"MPI_Win_lock",
+                                            CLEW_CALL_ON_OBJECT,
+                                            CLEW_FORM_BLOCKING,
+                                            CLEW_WAITS_ALL,
+                                            .op = CLEW_EXCLUSIVE_LOCK_OP,
+                                            .object = CLEW_OBJECT_WINDOW,
+                                            .epoch = CLEW_EPOCH_LOCK_EXCLUSIVE};
+
 static void add(GHashTable *names, const char *name, const ClewFunction *function) {
     g_hash_table_insert(names, GUINT_TO_POINTER(clew_intern(name)), (gpointer)function);
 }
@@ -27,8 +36,9 @@ static gpointer index_calls(gpointer unused G_GNUC_UNUSED) {
 static gpointer index_ops(gpointer unused G_GNUC_UNUSED) {
     GHashTable *ops = g_hash_table_new(NULL, NULL);
     for (const ClewFunction *row = clew_functions; row < clew_functions + CLEW_N_FUNCTIONS; row++)
-        if (row->op && row->form == CLEW_FORM_BLOCKING)
+        if (row->op && row->form == CLEW_FORM_BLOCKING && !row->is_poll)
             add(ops, row->op, row);
+    add(ops, exclusive_lock.op, &exclusive_lock);
     return ops;
 }
 

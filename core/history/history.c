@@ -35,8 +35,13 @@ static void clear_history(gpointer data) {
     clew_stacks_free(history->stacks);
     g_array_unref(history->thread_stacks);
     g_array_unref(history->misuses);
+    clew_annotations_clear(&history->annotations);
+    clew_type_maps_clear(&history->type_maps);
+    g_array_unref(history->local_accesses);
     g_array_unref(history->launches);
     g_array_unref(history->neighbour_edges);
+    g_array_unref(history->handovers_out);
+    g_array_unref(history->handovers_in);
     g_array_unref(history->pending);
     g_ptr_array_unref(history->gaps);
     g_array_unref(history->comms);
@@ -63,20 +68,20 @@ ClewQuark clew_type_name(ClewType type) {
 
 const char *clew_type_noun(ClewType type) {
     static const char *const nouns[CLEW_N_TYPES] = {
-        "Write", "Read", "Multicast", "Collective", "Phase Marker", "User Event",
+        "Write",        "Read",       "Multicast",      "Collective",
+        "Phase Marker", "User Event", "One-Sided Call", "File Access",
     };
     return nouns[type];
 }
 
 const char *clew_field_name(ClewField field) {
     static const char *const names[CLEW_N_FIELDS] = {
-        "pid",        "op",          "peer",           "tag",       "bytes",
-        "comm",       "datatype",    "thread",         "call",      "site",
-        "time",       "duration",    "wait",           "posted",    "wildcard",
-        "capacity",   "routine",     "callpath",       "digest",    "nans",
-        "infinities", "least",       "greatest",       "total",     "address",
-        "got_digest", "got_nans",    "got_infinities", "got_least", "got_greatest",
-        "got_total",  "got_address",
+        "pid",          "op",        "peer",        "tag",        "bytes",          "comm",
+        "datatype",     "thread",    "call",        "site",       "time",           "duration",
+        "wait",         "posted",    "wildcard",    "capacity",   "routine",        "callpath",
+        "offset",       "digest",    "nans",        "infinities", "least",          "greatest",
+        "total",        "address",   "got_digest",  "got_nans",   "got_infinities", "got_least",
+        "got_greatest", "got_total", "got_address",
     };
     return names[field];
 }
@@ -179,6 +184,14 @@ static guint32 neighbour_end(const ClewHistory *history, guint index) {
     return g_array_index(history->neighbour_edges, ClewEdge, index).to;
 }
 
+static guint32 handover_start(const ClewHistory *history, guint index) {
+    return g_array_index(history->handovers_out, ClewEdge, index).from;
+}
+
+static guint32 handover_end(const ClewHistory *history, guint index) {
+    return g_array_index(history->handovers_in, ClewEdge, index).to;
+}
+
 static guint32 pending_pid(const ClewHistory *history, guint index) {
     return clew_history_pid(history, clew_ids_get(history->pending, index));
 }
@@ -203,6 +216,23 @@ const ClewEdge *clew_history_launches_from(const ClewHistory *history, ClewEvent
 const ClewEdge *clew_history_neighbours_to(const ClewHistory *history, ClewEvent event, guint *n) {
     guint start = find_run(history, neighbour_end, history->neighbour_edges->len, event, n);
     return *n ? &g_array_index(history->neighbour_edges, ClewEdge, start) : NULL;
+}
+
+static inline const ClewEdge *find_handovers(const ClewHistory *history, const GArray *edges,
+                                             KeyFunc key, ClewEvent event, guint *n) {
+    guint length = history->flags[event] & CLEW_FLAG_LAUNCHES ? edges->len : 0;
+    guint start = find_bound(history, key, 0, length, event);
+    for (*n = 0; start + *n < length && key(history, start + *n) == event;)
+        ++*n;
+    return *n ? &g_array_index(edges, ClewEdge, start) : NULL;
+}
+
+const ClewEdge *clew_history_handovers_from(const ClewHistory *history, ClewEvent event, guint *n) {
+    return find_handovers(history, history->handovers_out, handover_start, event, n);
+}
+
+const ClewEdge *clew_history_handovers_to(const ClewHistory *history, ClewEvent event, guint *n) {
+    return find_handovers(history, history->handovers_in, handover_end, event, n);
 }
 
 const ClewEvent *clew_history_pending_of(const ClewHistory *history, guint32 pid, guint *n) {

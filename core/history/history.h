@@ -9,7 +9,9 @@
 #include "base/bits.h"
 #include "base/column.h"
 #include "base/diagnostic.h"
+#include "history/annotations.h"
 #include "history/arguments.h"
+#include "history/one-sided/footprints.h"
 #include "history/signatures.h"
 
 typedef guint32 ClewEvent;
@@ -21,17 +23,23 @@ typedef enum {
     CLEW_COLLECTIVE,
     CLEW_PHASE,
     CLEW_USER,
+    CLEW_ONE_SIDED, /* a remote access, or a step of an epoch other than a fence */
+    CLEW_FILE,
     CLEW_N_TYPES,
 } ClewType;
 
 /* The letter of each ClewType, in order. */
-#define CLEW_TYPE_LETTERS "WRMCPU"
+#define CLEW_TYPE_LETTERS "WRMCPUOF"
+
+static inline gboolean clew_type_is_mark(ClewType type) {
+    return type == CLEW_PHASE || type == CLEW_USER;
+}
 
 enum {
     CLEW_FLAG_TYPE = 7,             /* mask of the ClewType */
     CLEW_FLAG_PENDING = 1 << 3,     /* its call never completed */
     CLEW_FLAG_IN_INSTANCE = 1 << 4, /* its link is a slot of `members`, not an event */
-    CLEW_FLAG_LAUNCHES = 1 << 5,    /* some of `launches` leave from it */
+    CLEW_FLAG_LAUNCHES = 1 << 5,    /* some of `launches` leave from it, or it has a handover */
     CLEW_FLAG_UNCERTAIN = 1 << 6,   /* the trace cannot tell who its partner was */
     CLEW_FLAG_OPEN =
         1 << 7, /* its request was neither completed nor freed, and no call waits for it */
@@ -56,6 +64,7 @@ typedef enum {
     CLEW_FIELD_CAPACITY,
     CLEW_FIELD_ROUTINE,
     CLEW_FIELD_CALLPATH,
+    CLEW_FIELD_OFFSET, /* a displacement in the target's window, or bytes into a file */
     /* The buffer of a Read, or the one that any other row gave; see history/contents.h. */
     CLEW_FIELD_DIGEST,
     CLEW_FIELD_NANS,
@@ -187,12 +196,18 @@ typedef struct {
     GArray *launches;
     /* Sorted by `to`: each member with a list, from the members that it lists, or else itself. */
     GArray *neighbour_edges;
+    /* Both sorted, by `from` and by `to`; see history/one-sided/handovers.h. */
+    GArray *handovers_out;
+    GArray *handovers_in;
 
     ClewCalls calls;
     ClewStacks *stacks;
     GArray *thread_stacks;              /* ClewThreadStack, by process and thread */
     GArray *misuses;                    /* ClewBufferMisuse, by process */
     ClewColumn details[CLEW_N_DETAILS]; /* by row */
+    ClewAnnotations annotations;
+    ClewTypeMaps type_maps;
+    GArray *local_accesses; /* ClewLocalAccess, by position */
 
     GArray *pending;        /* rows by rank, started sends included */
     GPtrArray *gaps;        /* ClewDiagnostic */
@@ -358,6 +373,10 @@ ClewEvent clew_history_first_other(const ClewHistory *history, guint32 pid);
 /* The run of `launches` from an event, or of `neighbour_edges` to it. */
 const ClewEdge *clew_history_launches_from(const ClewHistory *history, ClewEvent event, guint *n);
 const ClewEdge *clew_history_neighbours_to(const ClewHistory *history, ClewEvent event, guint *n);
+
+/* The same for handovers. */
+const ClewEdge *clew_history_handovers_from(const ClewHistory *history, ClewEvent event, guint *n);
+const ClewEdge *clew_history_handovers_to(const ClewHistory *history, ClewEvent event, guint *n);
 
 /* The pending calls of one process. */
 const ClewEvent *clew_history_pending_of(const ClewHistory *history, guint32 pid, guint *n);

@@ -59,7 +59,7 @@ static void arrive(Replay *replay, guint32 slot, guint32 time) {
         wake_members(replay, clew_instance_peers(instance, slot));
 }
 
-/* The next four return an event that must have its time first, or else CLEW_NONE and raise
+/* The next five return an event that must have its time first, or else CLEW_NONE and raise
  * `time` to what the edges demand. */
 
 static ClewEvent wait_for_event(const Replay *replay, ClewEvent earlier, guint32 *time) {
@@ -77,6 +77,15 @@ static ClewEvent wait_for_sources(const Replay *replay, ClewEvent event, guint32
         if (departure != CLEW_NONE && wait_for_event(replay, departure, time) != CLEW_NONE)
             return departure;
     }
+    return CLEW_NONE;
+}
+
+static ClewEvent wait_for_handovers(const Replay *replay, ClewEvent event, guint32 *time) {
+    guint n;
+    const ClewEdge *edges = clew_history_handovers_to(replay->history, event, &n);
+    for (guint i = 0; i < n; i++)
+        if (edges[i].from != event && wait_for_event(replay, edges[i].from, time) != CLEW_NONE)
+            return edges[i].from;
     return CLEW_NONE;
 }
 
@@ -103,6 +112,11 @@ static ClewEvent wait_for_members(Replay *replay, const ClewInstance *instance, 
 static ClewEvent wait_for_edges(Replay *replay, ClewEvent event, guint32 *time) {
     const ClewHistory *history = replay->history;
     const ClewInstance *instance = clew_history_instance(history, event);
+    ClewEvent awaited = history->flags[event] & CLEW_FLAG_LAUNCHES
+                            ? wait_for_handovers(replay, event, time)
+                            : CLEW_NONE;
+    if (awaited != CLEW_NONE)
+        return awaited;
     if (!instance) {
         ClewEvent send = history->link[event];
         gboolean receives = send != CLEW_NONE && clew_history_type(history, event) == CLEW_READ;
@@ -126,7 +140,10 @@ static void wake_successors(Replay *replay, ClewEvent event) {
     if (!(history->flags[event] & CLEW_FLAG_LAUNCHES))
         return;
     guint n;
-    const ClewEdge *edges = clew_history_launches_from(history, event, &n);
+    const ClewEdge *edges = clew_history_handovers_from(history, event, &n);
+    for (guint i = 0; i < n; i++)
+        wake(replay, edges[i].to);
+    edges = clew_history_launches_from(history, event, &n);
     for (guint i = 0; i < n; i++) {
         if (clew_history_launches_to_list(history, edges[i]))
             wake(replay, edges[i].to);
@@ -224,8 +241,27 @@ static ClewEvent weakest_link(const ClewHistory *history, const GArray *cycle) {
     return weakest;
 }
 
+/* MPI need not wait where a handover says, so the loss of one is no gap. */
+static gboolean break_handover(Replay *replay, const GArray *cycle) {
+    for (guint i = 0; i < cycle->len; i++) {
+        ClewEvent event = clew_ids_get(cycle, i);
+        ClewEvent awaited = wait_for_handovers(replay, event, &(guint32){0});
+        if (awaited == CLEW_NONE)
+            continue;
+        guint n;
+        ClewEdge *edges = (ClewEdge *)clew_history_handovers_to(replay->history, event, &n);
+        for (guint k = 0; k < n; k++)
+            edges[k].from = edges[k].from == awaited ? event : edges[k].from;
+        wake(replay, event);
+        return TRUE;
+    }
+    return FALSE;
+}
+
 static void break_cycle(Replay *replay, const GArray *cycle) {
     ClewHistory *history = replay->history;
+    if (break_handover(replay, cycle))
+        return;
     ClewEvent event = weakest_link(history, cycle);
     if (clew_history_instance(history, event)) {
         ClewInstance *instance =

@@ -1,4 +1,5 @@
 core_sources += files(
+  'annotations.c',
   'arguments.c',
   'attributes.c',
   'builder.c',
@@ -13,6 +14,10 @@ core_sources += files(
   'instances.c',
   'locations.c',
   'logical-time.c',
+  'one-sided/footprints.c',
+  'one-sided/handovers.c',
+  'one-sided/locks.c',
+  'one-sided/signals.c',
   'order-search.c',
   'order.c',
   'pairing.c',

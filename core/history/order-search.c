@@ -156,7 +156,18 @@ static void follow_backward(ClewOrder *order, ClewEvent event) {
     }
 }
 
+static void follow_handovers(ClewOrder *order, ClewEvent event) {
+    gboolean forward = order->direction == FORWARD;
+    guint n;
+    const ClewEdge *edges = (forward ? clew_history_handovers_from
+                                     : clew_history_handovers_to)(order->history, event, &n);
+    for (guint i = 0; i < n; i++)
+        reach(order, forward ? edges[i].to : edges[i].from, event);
+}
+
 static void follow(ClewOrder *order, ClewEvent event) {
+    if (order->history->flags[event] & CLEW_FLAG_LAUNCHES)
+        follow_handovers(order, event);
     if (order->direction == FORWARD)
         follow_forward(order, event);
     else

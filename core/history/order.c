@@ -48,6 +48,15 @@ ClewRelation clew_order_relate(ClewOrder *order, const GArray *a, const GArray *
     return (precedes ? CLEW_PRECEDES : 0) | (follows ? CLEW_FOLLOWS : 0);
 }
 
+gboolean clew_order_leads_to(ClewOrder *order, ClewEvent from, ClewEvent to) {
+    const ClewHistory *history = order->history;
+    if (history->logical[from] > history->logical[to])
+        return FALSE;
+    if (clew_history_runs_on(history, to, clew_history_pid(history, from)))
+        return from <= to;
+    return reaches(order, &(GArray){(char *)&from, 1}, &(GArray){(char *)&to, 1});
+}
+
 /* The member of `events` nearest to `event` on its process, at it or on the given side. */
 static ClewEvent nearest(const ClewOrder *order, const GArray *events, ClewEvent event,
                          gint64 side) {

@@ -17,6 +17,9 @@ void clew_order_free(ClewOrder *order);
 const char *clew_relation_name(ClewRelation relation);
 ClewRelation clew_order_relate(ClewOrder *order, const GArray *a, const GArray *b);
 
+/* Whether the first event is the second, or happens before it. */
+gboolean clew_order_leads_to(ClewOrder *order, ClewEvent from, ClewEvent to);
+
 /* A path with the fewest messages from an event of `from` to one of `to`, or an empty one.
  * Neighbours in it lie on one process or are the ends of one edge. */
 GArray *clew_order_witness(ClewOrder *order, const GArray *from, const GArray *to);

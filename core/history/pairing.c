@@ -15,8 +15,12 @@ static gboolean equal_channels(gconstpointer a, gconstpointer b) {
     return memcmp(a, b, sizeof(ClewChannel)) == 0;
 }
 
+GHashTable *clew_channel_set_new_full(GDestroyNotify free_member) {
+    return g_hash_table_new_full(hash_channel, equal_channels, free_member, NULL);
+}
+
 GHashTable *clew_channel_set_new(void) {
-    return g_hash_table_new_full(hash_channel, equal_channels, g_free, NULL);
+    return clew_channel_set_new_full(g_free);
 }
 
 gboolean clew_channel_matches_any(GHashTable *patterns, ClewChannel exact) {

@@ -12,6 +12,7 @@ typedef struct {
 
 /* A set of structures that each start with a ClewChannel, and that it frees. */
 GHashTable *clew_channel_set_new(void);
+GHashTable *clew_channel_set_new_full(GDestroyNotify free_member);
 
 /* A pattern is a channel that may have CLEW_STREAM_ANY as its source or tag. */
 gboolean clew_channel_matches_any(GHashTable *patterns, ClewChannel exact);

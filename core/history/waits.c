@@ -118,11 +118,13 @@ static Arrival last_other(const ClewWaits *waits, guint32 instance, ClewEvent ro
     return arrivals->latest.row == row ? arrivals->runner_up : arrivals->latest;
 }
 
-static Arrival last_source(const ClewHistory *history, ClewEvent member) {
+static Arrival last_source(const ClewHistory *history, ClewEvent row) {
     Arrival last = nobody;
     guint n;
-    const ClewEdge *edges = clew_history_neighbours_to(history, member, &n);
-    for (guint i = 0; i < n && edges[i].from != member; i++) {
+    const ClewEdge *edges = (clew_history_type(history, row) == CLEW_ONE_SIDED
+                                 ? clew_history_handovers_to
+                                 : clew_history_neighbours_to)(history, row, &n);
+    for (guint i = 0; i < n && edges[i].from != row; i++) {
         Arrival source = arrival_of(history, edges[i].from);
         last = source.time > last.time ? source : last;
     }
@@ -157,7 +159,9 @@ static inline Arrival partner_of(const ClewWaits *waits, ClewEvent row, ClewCall
     const ClewHistory *history = waits->history;
     if (row >= history->n_events || history->flags[row] & CLEW_FLAG_IN_INSTANCE)
         return partner_in_instance(waits, row, call);
-    Arrival other = arrival_of(history, history->link[row]);
+    Arrival other = G_UNLIKELY(clew_history_type(history, row) == CLEW_ONE_SIDED)
+                        ? last_source(history, row)
+                        : arrival_of(history, history->link[row]);
     return clew_history_type(history, row) == CLEW_READ ? other : if_in_time(history, other, call);
 }
 

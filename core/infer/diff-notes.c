@@ -8,7 +8,7 @@ static gboolean uses_grid(const ClewTerm *term) {
 }
 
 static gboolean lacks_rule(const ClewTerm *term) {
-    return !term->count.is_known || (clew_type_is_message(term->key.type) &&
+    return !term->count.is_known || (clew_type_names_peer(term->key.type) &&
                                      !term->key.is_wildcard && term->peers.kind == CLEW_PEER_ANY);
 }
 

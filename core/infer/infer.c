@@ -43,12 +43,14 @@ static char *write_sheet(const ClewHistory *history, const GArray *nodes) {
     const char *plotted = NULL;
     for (gsize i = 0; i < G_N_ELEMENTS(columns) && nodes->len > 0; i++) {
         Presence presence = find_field(history, columns[i].field);
+        g_autoptr(GString) formula = g_string_new(NULL);
+        clew_append_formula(formula, columns[i].formula, history);
         for (guint j = 0; presence != ABSENT && j < nodes->len + 2; j++) {
             const char *each = j == 0            ? "run"
                                : j <= nodes->len ? clew_quark_text(clew_ids_get(nodes, j - 1))
                                                  : "proc";
             g_string_append_printf(out, "with run foreach %s compute %s = %s\n", each,
-                                   columns[i].name, columns[i].formula);
+                                   columns[i].name, formula->str);
         }
         plotted = presence == PRESENT ? columns[i].name : plotted;
     }

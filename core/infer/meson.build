@@ -28,6 +28,7 @@ core_sources += files(
   'model/rounds.c',
   'model/spelling.c',
   'model/values.c',
+  'model/window-loops.c',
   'rules/blocks.c',
   'rules/count-rule.c',
   'rules/grid.c',

@@ -22,6 +22,7 @@ const ClewModuleRow clew_module_rows[] = {
     {"depth", CLEW_MODULE_DEPTH, "only the outermost routines; depth3 means three"},
     {"memory", CLEW_MODULE_MEMORY, "the heap in use at entry"},
     {"headroom", CLEW_MODULE_HEADROOM, "the memory still available at entry"},
+    {"access", CLEW_MODULE_ACCESS, "loads and stores in active buffers and windows"},
     {0},
 };
 

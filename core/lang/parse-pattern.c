@@ -143,9 +143,11 @@ static ClewPattern *parse_word(ClewParser *parser, const char *what) {
     if (!clew_parser_expect_word(parser, what, &word))
         return NULL;
     const ClewStatement *definition = definition_at(parser, token);
-    if (definition)
-        return refer_to(parser, definition);
     ClewEventClass event_class;
+    /* A set or a constant named F is of no use here, so it leaves the name to the events. */
+    if (definition && (clew_statement_defines_pattern(definition) ||
+                       !clew_event_class_parse(token->text, &event_class)))
+        return refer_to(parser, definition);
     const char *type = clew_token_is(token, "any") ? "ANY" : token->text;
     if (clew_resolve_event_class(parser->definitions, type, &event_class))
         return parse_event(parser, &event_class);
@@ -250,7 +252,7 @@ static ClewPattern *parse_labelled(ClewParser *parser) {
     ClewPattern *pattern = parse_repetition(parser);
     while (pattern && label > first) {
         label -= 2;
-        if (clew_event_class_parse(label->text, &(ClewEventClass){0}))
+        if (clew_event_class_is_reserved(label->text))
             return clew_parser_fail(parser, clew_parser_span(parser, label),
                                     "'%s' is an event type and cannot be a label", label->text);
         pattern = new_pattern(parser, CLEW_PATTERN_LABEL, label, &pattern, 1);

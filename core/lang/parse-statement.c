@@ -11,7 +11,7 @@ typedef struct {
 static gboolean expect_new_name(ClewParser *parser, ClewWord *name) {
     if (!clew_parser_expect_word(parser, "a name", name))
         return FALSE;
-    if (clew_event_class_parse(clew_word_text(*name), &(ClewEventClass){0}))
+    if (clew_event_class_is_reserved(clew_word_text(*name)))
         clew_parser_fail(parser, name->span, "'%s' is an event type and cannot be redefined",
                          clew_word_text(*name));
     return !parser->error;

@@ -4,7 +4,10 @@
 #include "match/matcher.h"
 
 static const char *article(ClewType type) {
-    return type == CLEW_READ || type == CLEW_MULTICAST ? "an" : "a";
+    return type == CLEW_READ || type == CLEW_MULTICAST || type == CLEW_ONE_SIDED ||
+                   type == CLEW_FILE
+               ? "an"
+               : "a";
 }
 
 static void append_expecting_event(GString *out, const ClewHistory *history,

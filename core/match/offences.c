@@ -23,6 +23,8 @@ static void append_holder(GString *out, const ClewTree *tree, guint32 bracket, C
 static const char *describe_edge(const ClewHistory *history, ClewEvent from, ClewEvent to) {
     if (clew_history_pid(history, from) == clew_history_pid(history, to))
         return "comes before ";
+    if (clew_history_type(history, to) == CLEW_ONE_SIDED)
+        return "hands over to ";
     return clew_history_type(history, to) == CLEW_READ ? "is received by " : "feeds ";
 }
 

@@ -172,9 +172,11 @@ static char *write_sheet(const ClewHistory *history, const char *match, const ch
     for (const ClewReadyMade *total = totals; total < totals + G_N_ELEMENTS(totals); total++) {
         if (clew_history_column(history, total->needs)->length == 0)
             continue;
+        g_autoptr(GString) formula = g_string_new(NULL);
+        clew_append_formula(formula, total->formula, history);
         for (guint i = 0; i < G_N_ELEMENTS(kinds); i++)
             g_string_append_printf(out, "with %s foreach %s compute %s = %s\n", match, kinds[i],
-                                   total->name, total->formula);
+                                   total->name, formula->str);
         plotted = total->name;
     }
     if (plotted)

@@ -1,5 +1,6 @@
 #include "modelling/snapping.h"
 
+#include "history/one-sided/direction.h"
 #include "modelling/event-kind.h"
 #include "modelling/rounds.h"
 
@@ -42,6 +43,21 @@ static void pass(Closing *closing, ClewEvent *edge, ClewEvent event, guint limit
         clew_ids_add(closing->passed, closing->forward ? (*edge)++ : --*edge);
 }
 
+/* They hold an epoch together from its post to its wait. A lock may come any time after an unlock.
+ */
+static void add_handovers(const ClewHistory *history, ClewEvent event, GArray *ends) {
+    if (clew_history_type(history, event) != CLEW_ONE_SIDED ||
+        clew_history_op(history, event)->epoch > CLEW_EPOCH_WAIT)
+        return;
+    guint n;
+    const ClewEdge *edges = clew_history_handovers_to(history, event, &n);
+    for (guint i = 0; i < n; i++)
+        clew_ids_add(ends, edges[i].from);
+    edges = clew_history_handovers_from(history, event, &n);
+    for (guint i = 0; i < n; i++)
+        clew_ids_add(ends, edges[i].to);
+}
+
 static void close_over(Closing *closing, ClewEvent event, guint limit) {
     const ClewInstance *instance = clew_history_instance(closing->history, event);
     if (instance && !g_hash_table_add(closing->instances, (gpointer)instance))
@@ -49,6 +65,7 @@ static void close_over(Closing *closing, ClewEvent event, guint limit) {
     GArray *ends = g_array_set_size(closing->ends, 0);
     clew_ids_add(ends, event);
     clew_history_add_partners(closing->history, event, ends);
+    add_handovers(closing->history, event, ends);
     gboolean is_behind = FALSE;
     for (guint i = 0; i < ends->len; i++) {
         const ClewEvent *edge = edge_of(closing, clew_ids_get(ends, i));

@@ -1,4 +1,5 @@
 /* What the program does: on how many ranks, for how long, and in which pattern. */
+#include "history/one-sided/direction.h"
 #include "history/waits.h"
 #include "overview/remarks-private.h"
 #include "profile/lifetime.h"
@@ -34,13 +35,15 @@ typedef struct {
     guint32 n_senders;
 } Traffic;
 
-static Traffic count_messages(const ClewHistory *history) {
+/* Of Writes, or of remote accesses. */
+static Traffic count_traffic(const ClewHistory *history, ClewType type) {
     Traffic traffic = {.fewest_peers = CLEW_NONE};
     g_autofree guint32 *last_sender = g_new0(guint32, history->n_procs + 1);
     for (guint32 pid = 0; pid < history->n_procs; pid++) {
         guint32 n_peers = 0;
         for (ClewEvent event = history->first[pid]; event < history->first[pid + 1]; event++) {
-            if (clew_history_type(history, event) != CLEW_WRITE)
+            if (clew_history_type(history, event) != type ||
+                (type == CLEW_ONE_SIDED && !clew_history_is_remote_access(history, event)))
                 continue;
             gint64 peer = clew_history_integer(history, CLEW_FIELD_PEER, event);
             traffic.count++;
@@ -58,25 +61,45 @@ static Traffic count_messages(const ClewHistory *history) {
     return traffic;
 }
 
-static void remark_on_messages(GPtrArray *remarks, ClewWords *words) {
-    Traffic traffic = count_messages(words->history);
+static void remark_on_traffic(GPtrArray *remarks, ClewWords *words, ClewType type) {
+    gboolean are_messages = type == CLEW_WRITE;
+    Traffic traffic = count_traffic(words->history, type);
     if (traffic.count == 0)
         return;
     const char *size = clew_words_format(words, ", %s in all",
                                          clew_say_quantity(words, traffic.bytes, CLEW_UNIT_BYTES));
-    ClewRemark *remark = clew_remark_add(remarks, CLEW_LEAD_MATRIX, "The program sent %s%s",
-                                         clew_say_count(words, traffic.count, "message"),
-                                         traffic.bytes > 0 ? size : "");
-    const char *senders = traffic.n_senders == words->history->n_procs
-                              ? "each rank sends"
-                              : clew_words_format(words, "%s send%s",
-                                                  clew_say_count(words, traffic.n_senders, "rank"),
-                                                  traffic.n_senders == 1 ? "s" : "");
+    ClewRemark *remark = clew_remark_add(
+        remarks, CLEW_LEAD_MATRIX, "The program %s %s%s", are_messages ? "sent" : "made",
+        clew_say_count(words, traffic.count, are_messages ? "message" : "one-sided transfer"),
+        traffic.bytes > 0 ? size : "");
+    gboolean are_all = traffic.n_senders == words->history->n_procs;
+    const char *senders = are_all ? "each rank" : clew_say_count(words, traffic.n_senders, "rank");
+    const char *verb = are_all || traffic.n_senders == 1 ? (are_messages ? "sends to" : "targets")
+                                                         : (are_messages ? "send to" : "target");
     const char *most = clew_say_count(words, traffic.most_peers, "other");
     if (traffic.fewest_peers == traffic.most_peers)
-        clew_remark_say(remark, "%s to %s.", senders, most);
+        clew_remark_say(remark, "%s %s %s.", senders, verb, most);
     else if (traffic.n_senders > 0)
-        clew_remark_say(remark, "%s to between %u and %s.", senders, traffic.fewest_peers, most);
+        clew_remark_say(remark, "%s %s between %u and %s.", senders, verb, traffic.fewest_peers,
+                        most);
+}
+
+static void remark_on_files(GPtrArray *remarks, ClewWords *words) {
+    const ClewHistory *history = words->history;
+    double bytes[CLEW_INWARD + 1] = {0};
+    for (ClewEvent event = 0; event < history->n_events; event++)
+        if (clew_history_type(history, event) == CLEW_FILE)
+            bytes[clew_history_direction(history, event)] +=
+                (double)MAX(clew_history_integer(history, CLEW_FIELD_BYTES, event), 0);
+    const char *written = clew_say_quantity(words, bytes[CLEW_OUTWARD], CLEW_UNIT_BYTES);
+    const char *read = clew_say_quantity(words, bytes[CLEW_INWARD], CLEW_UNIT_BYTES);
+    if (bytes[CLEW_OUTWARD] > 0 && bytes[CLEW_INWARD] > 0)
+        clew_remark_add(remarks, CLEW_LEAD_PROFILE, "The program wrote %s to files and read %s",
+                        written, read);
+    else if (bytes[CLEW_OUTWARD] > 0)
+        clew_remark_add(remarks, CLEW_LEAD_PROFILE, "The program wrote %s to files", written);
+    else if (bytes[CLEW_INWARD] > 0)
+        clew_remark_add(remarks, CLEW_LEAD_PROFILE, "The program read %s from files", read);
 }
 
 static void remark_on_calls(GPtrArray *remarks, ClewWords *words, const GPtrArray *rows) {
@@ -116,7 +139,9 @@ void clew_survey_size(ClewSurvey *survey, ClewWords *words, const ClewProfile *p
     clew_remark_say(remark, "The trace holds %s.",
                     history->calls.count > 0 ? clew_say_count(words, sum.count, "MPI call")
                                              : clew_say_count(words, history->n_events, "event"));
-    remark_on_messages(survey->size, words);
+    remark_on_traffic(survey->size, words, CLEW_WRITE);
+    remark_on_traffic(survey->size, words, CLEW_ONE_SIDED);
+    remark_on_files(survey->size, words);
     remark_on_calls(survey->calls, words, rows);
 }
 

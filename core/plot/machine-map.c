@@ -1,5 +1,6 @@
 #include "plot/machine-map.h"
 
+#include "history/one-sided/direction.h"
 #include "plot/label-room.h"
 #include "plot/machine-panels.h"
 #include "topology/summary.h"
@@ -121,7 +122,8 @@ static guint32 *count_traffic(const ClewTree *tree, guint32 node, guint32 *busie
     guint32 *counts = g_new0(guint32, (gsize)history->n_procs * history->n_procs);
     for (guint32 leaf = node; leaf < tree->end[node]; leaf++) {
         ClewEvent event = tree->subject[leaf];
-        if (!clew_tree_is_leaf(tree, leaf) || clew_history_type(history, event) > CLEW_READ)
+        if (!clew_tree_is_leaf(tree, leaf) || (clew_history_type(history, event) > CLEW_READ &&
+                                               !clew_history_is_remote_access(history, event)))
             continue;
         ClewValue peer = clew_history_get(history, CLEW_FIELD_PEER, event);
         ClewEvent other = clew_history_other_end(history, event);

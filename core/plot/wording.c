@@ -1,5 +1,6 @@
 #include "plot/wording.h"
 
+#include "history/event-class.h"
 #include "tree/label.h"
 
 static const char *ready_made_words(const ClewPlot *plot) {
@@ -40,6 +41,13 @@ static const char *ready_made_words(const ClewPlot *plot) {
             known[i].is_computed == attribute->is_computed)
             return known[i].words;
     return NULL;
+}
+
+void clew_append_formula(GString *out, const char *formula, const ClewHistory *history) {
+    g_string_append(out, formula);
+    for (ClewType type = CLEW_ONE_SIDED; type <= CLEW_FILE; type++)
+        if (g_str_equal(formula, CLEW_TOTAL_BYTES) && clew_history_has_type(history, type))
+            g_string_append_printf(out, " + sum(bytes(%c))", CLEW_TYPE_LETTERS[type]);
 }
 
 const char *clew_plot_quantity(const ClewPlot *plot) {

@@ -8,6 +8,9 @@
 #define CLEW_TOTAL_BYTES "sum(bytes(W)) + sum(bytes(M)) + sum(bytes(C))"
 #define CLEW_TOTAL_WAIT "sum(wait(leaf))"
 
+/* Appends a formula. The total of bytes also takes in a run's accesses, if it has any. */
+void clew_append_formula(GString *out, const char *formula, const ClewHistory *history);
+
 /* "total wait" for a ready-made attribute. The user's own keep their names. */
 const char *clew_plot_quantity(const ClewPlot *plot);
 

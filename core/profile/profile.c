@@ -197,7 +197,7 @@ static double nanoseconds_of(const ClewHistory *history, ClewField field, ClewEv
 static ClewQuark call_of(const ClewHistory *history, ClewEvent event) {
     ClewQuark call = clew_history_quark(history, CLEW_FIELD_CALL, event);
     ClewType type = clew_history_type(history, event);
-    if (call || type >= CLEW_PHASE)
+    if (call || clew_type_is_mark(type))
         return call;
     ClewQuark op = clew_history_quark(history, CLEW_FIELD_OP, event);
     return op ? op : clew_type_name(type);

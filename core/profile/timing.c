@@ -1,6 +1,7 @@
 #include "profile/timing.h"
 
 #include "base/parallel.h"
+#include "history/one-sided/direction.h"
 #include "profile/lifetime.h"
 
 #include <math.h>
@@ -67,6 +68,8 @@ ClewEvent *clew_find_last_arrivals(const ClewHistory *history) {
 ClewEvent clew_event_latecomer(const ClewHistory *history, const ClewEvent *last_arrivals,
                                ClewEvent event) {
     const ClewInstance *instance = clew_history_instance(history, event);
+    if (clew_history_type(history, event) == CLEW_ONE_SIDED)
+        return clew_history_last_handover(history, event);
     ClewEvent late = history->link[event];
     if (instance)
         late = clew_history_type(history, event) == CLEW_READ

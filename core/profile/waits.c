@@ -1,5 +1,6 @@
 /* The places where ranks lose the most time to a late partner. */
 #include "base/hash.h"
+#include "history/one-sided/direction.h"
 #include "profile/timing.h"
 
 enum { MOST_NOTES = 3 };
@@ -8,7 +9,15 @@ enum { MOST_NOTES = 3 };
 #define LEAST_SECONDS 0.001
 #define LEAST_SHARE 0.01
 
-typedef enum { LATE_SENDER, LATE_RECEIVER, LATE_ARRIVAL, N_CAUSES } Cause;
+typedef enum {
+    LATE_SENDER,
+    LATE_RECEIVER,
+    LATE_ARRIVAL,
+    LATE_TARGET,
+    LATE_ORIGIN,
+    LATE_UNLOCK,
+    N_CAUSES
+} Cause;
 
 /* The waits in one place, for partners in one other. */
 typedef struct {
@@ -45,6 +54,12 @@ static inline ClewCallSite place_of(const ClewHistory *history, ClewCall call, C
 static Cause cause_of(const ClewHistory *history, const ClewWait *wait) {
     if (clew_history_instance_index(history, wait->row) != CLEW_NONE)
         return LATE_ARRIVAL;
+    if (clew_history_type(history, wait->row) == CLEW_ONE_SIDED) {
+        ClewEpochStep step = clew_history_op(history, wait->row)->epoch;
+        return step < CLEW_EPOCH_WAIT    ? LATE_TARGET
+               : step == CLEW_EPOCH_WAIT ? LATE_ORIGIN
+                                         : LATE_UNLOCK;
+    }
     return clew_history_sends(history, wait->row) ? LATE_RECEIVER : LATE_SENDER;
 }
 
@@ -79,7 +94,8 @@ static const char *cite(ClewDraft *draft, ClewCallSite place, ClewEvent row, Cle
 }
 
 static void report_delay(const ClewTiming *timing, const Delay *delay, Cause cause) {
-    static const char *const nouns[N_CAUSES] = {"senders", "receivers", "arrivals"};
+    static const char *const nouns[N_CAUSES] = {"senders", "receivers", "arrivals",
+                                                "targets", "origins",   "unlocks"};
     ClewWords *words = &timing->context->words;
     const ClewWait *longest = delay->longest;
     ClewDraft *draft = clew_drafts_open(

@@ -109,13 +109,21 @@ static ClewPlanStep *add_step(const ClewTracker *tracker, const ClewPlannedCall 
     return step;
 }
 
+/* See tracer/replay/object-table.c. */
+static gboolean is_let_through(const ClewFunction *function) {
+    return function == &clew_functions[CLEW_MPI_Buffer_attach] ||
+           function == &clew_functions[CLEW_MPI_Win_sync] ||
+           function == &clew_functions[CLEW_MPI_Win_attach] ||
+           function == &clew_functions[CLEW_MPI_Win_detach];
+}
+
 static void follow_call(const ClewTracker *tracker, const ClewPlannedCall *call, GArray *stepped) {
     const ClewCalls *calls = &tracker->planner->plan->history->calls;
     ClewRankPlanner *own = tracker->own;
     ClewCallRole role = call->function->role;
     ClewPlanStep *step = add_step(tracker, call);
     own->plan.has_finished = role == CLEW_CALL_FINALIZE;
-    if (call->call > own->finalize)
+    if (call->call > own->finalize || is_let_through(call->function))
         step->flags |= CLEW_STEP_NESTED;
     mark_nested(own, step, stepped, call->call);
     clew_ids_add(stepped, call->call);
@@ -127,6 +135,7 @@ static void follow_call(const ClewTracker *tracker, const ClewPlannedCall *call,
         follow_work(tracker, call);
     if (step->n_items == 0)
         clew_planner_add_item(own, (ClewItem){.index = CLEW_NO_ITEM}, CLEW_NONE);
+    clew_planner_order_lock(tracker->planner, own, call);
     if (call->arguments->made)
         clew_plan_item(&own->plan, step->first_item)->made = call->arguments->made;
 }
@@ -170,6 +179,8 @@ static void plan_rank(ClewPlanner *planner, ClewRankPlanner *own) {
         else if (call.function->effect < CLEW_EFFECT_STARTS_WORLD)
             follow_call(&tracker, &call, stepped);
     }
+    clew_planner_place_accesses(planner, own, stepped);
+    clew_planner_mark_polls(planner, own, stepped);
 }
 
 void clew_planner_follow_calls(ClewPlanner *planner) {

@@ -82,7 +82,8 @@ void clew_planner_end_ranks(ClewPlanner *planner, const char *bundle) {
             note_ending(plan, bundle, rank);
         }
         for (guint32 i = 0; i + 1 < steps->steps->len; i++)
-            if (!(clew_plan_step(steps, i)->flags & (CLEW_STEP_UNFINISHED | CLEW_STEP_NESTED)))
+            if (!(clew_plan_step(steps, i)->flags &
+                  (CLEW_STEP_UNFINISHED | CLEW_STEP_NESTED | CLEW_STEP_POLLS)))
                 steps->n_owed = i + 1;
     }
 }

@@ -65,6 +65,8 @@ static void link_ranks(ClewPlanner *planner, const char *bundle) {
     clew_planner_end_ranks(planner, bundle);
     clew_planner_link_collectives(planner);
     clew_planner_link_messages(planner);
+    clew_planner_link_epochs(planner);
+    clew_planner_link_polls(planner);
     plan->ranks = g_new(ClewRankPlan, history->n_procs);
     for (guint32 rank = 0; rank < history->n_procs; rank++) {
         ClewRankPlanner *own = clew_planner_rank(planner, rank);
@@ -129,9 +131,10 @@ static void write_array(FILE *file, GArray *array) {
 
 static gboolean write_rank(const ClewPlan *plan, const ClewRankPlan *rank, const char *path,
                            gboolean yields, GError **error) {
-    ClewPlanHeader header = {plan->history->n_procs, rank->steps->len, rank->items->len,
-                             rank->debts->len,       plan->names->len, rank->n_requests,
-                             rank->n_threads,        rank->halt,       yields != FALSE};
+    ClewPlanHeader header = {
+        plan->history->n_procs, rank->steps->len,           rank->items->len, rank->debts->len,
+        plan->names->len,       rank->n_requests,           rank->n_threads,  rank->halt,
+        yields != FALSE,        plan->orders_locks != FALSE};
     FILE *file = fopen(path, "we");
     if (!file)
         return clew_fail_on_file(error, path);

@@ -61,6 +61,7 @@ typedef struct {
     GHashTable *comms; /* ClewComm, by its name */
     ClewInvocation *invocation;
     gboolean has_finished; /* every rank has returned from MPI_Finalize */
+    gboolean orders_locks; /* some lock waits for an unlock */
     gboolean is_whole;     /* the streams hold every call that was made */
     gboolean has_died;     /* a rank ended the run itself, before MPI_Finalize */
 } ClewPlan;

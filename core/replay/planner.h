@@ -1,5 +1,6 @@
 /* A plan while it is made: plan-calls.c follows the calls, plan-collectives.c
- * gathers those that ranks make together, and plan-messages.c links sends and receives. */
+ * gathers those that ranks make together, plan-messages.c links sends and receives, and
+ * plan-epochs.c the steps of epochs. */
 #pragma once
 
 #include "replay/plan.h"
@@ -70,11 +71,33 @@ ClewMember clew_describe_member(const ClewRankPlanner *own, const ClewFunction *
 /* Returns the member's index, or CLEW_NONE if it meets nobody. */
 guint32 clew_planner_join(ClewPlanner *planner, ClewRankPlanner *own, ClewMember member);
 
+/* If the call locks or unlocks, gives the latest step an item for each of its handovers. */
+void clew_planner_order_lock(ClewPlanner *planner, ClewRankPlanner *own,
+                             const ClewPlannedCall *call);
+
+/* Gives each O and F the first item of its call. `stepped` has the call of each step. */
+void clew_planner_place_accesses(const ClewPlanner *planner, ClewRankPlanner *own,
+                                 const GArray *stepped);
+
+/* Finds the steps that poll a window. */
+void clew_planner_mark_polls(const ClewPlanner *planner, const ClewRankPlanner *own,
+                             const GArray *stepped);
+
+/* The item that makes an event. */
+static inline guint32 clew_planner_item_of(ClewPlanner *planner, ClewEvent event) {
+    const ClewHistory *history = planner->plan->history;
+    guint32 rank = clew_history_pid(history, event);
+    return clew_ids_get(clew_planner_rank(planner, rank)->plan.events,
+                        event - history->first[rank]);
+}
+
 /* These make the plan, in this order. */
 void clew_planner_follow_calls(ClewPlanner *planner);
 void clew_planner_end_ranks(ClewPlanner *planner, const char *bundle);
 void clew_planner_link_collectives(ClewPlanner *planner);
 void clew_planner_link_messages(ClewPlanner *planner);
+void clew_planner_link_epochs(ClewPlanner *planner);
+void clew_planner_link_polls(ClewPlanner *planner);
 
 static inline void clew_planner_add_need(ClewPlanner *planner, guint32 rank, ClewPlanNeed need) {
     g_array_append_val(clew_planner_rank(planner, rank)->plan.needs, need);

@@ -2,6 +2,7 @@
 
 #include "base/rank-groups.h"
 #include "base/text.h"
+#include "history/functions.h"
 #include "replay/signature.h"
 
 #include <string.h>
@@ -118,8 +119,12 @@ static void append_found(const ClewLiveRank *live, GString *out) {
     clew_append_call(out, occasion, &live->report.found);
     if (site)
         g_string_append_printf(out, " at %s", site);
+    ClewObjectKind kind = clew_function_of_call(clew_quark_find(live->report.call))->object;
     if (live->report.occasion == CLEW_AT_OTHER_COMM)
-        g_string_append(out, ", on another communicator");
+        g_string_append_printf(out, ", on another %s",
+                               kind == CLEW_OBJECT_WINDOW ? "window"
+                               : kind == CLEW_OBJECT_FILE ? "file"
+                                                          : "communicator");
     if (live->report.occasion == CLEW_AT_OTHER_REQUEST)
         g_string_append(out, ", with other requests");
 }

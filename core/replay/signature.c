@@ -2,8 +2,24 @@
 
 #include "base/text.h"
 
-/* Calls on windows and files go by their names alone. */
+/* A read's size is what it got, and that of a collective access is not kept. */
+static ClewSignature sign_call_on_object(const ClewFunction *function,
+                                         const ClewCallArguments *arguments) {
+    gint32 rank = arguments->sent.rank;
+    if (function->role == CLEW_CALL_FILE_ACCESS)
+        return (ClewSignature){CLEW_SHAPE_FILE, .comm = arguments->comm,
+                               .size = function->writes ? arguments->bytes : -1};
+    if (function->role == CLEW_CALL_REMOTE_ACCESS)
+        return (ClewSignature){CLEW_SHAPE_ACCESS, rank, .comm = arguments->comm,
+                               .size = arguments->bytes};
+    if (function->epoch >= CLEW_EPOCH_LOCK && rank != CLEW_STREAM_NO_ROOT)
+        return (ClewSignature){CLEW_SHAPE_TARGET, rank, .comm = arguments->comm};
+    return (ClewSignature){CLEW_SHAPE_PLAIN, .comm = arguments->comm};
+}
+
 ClewSignature clew_sign_call(const ClewFunction *function, const ClewCallArguments *arguments) {
+    if (function->object != CLEW_OBJECT_COMM)
+        return sign_call_on_object(function, arguments);
     ClewCallRole role = function->role;
     ClewSignature signature = {CLEW_SHAPE_PLAIN,
                                .comm = role > CLEW_CALL_CREATION ? 0 : arguments->comm};
@@ -65,6 +81,10 @@ void clew_append_call(GString *out, const char *name, const ClewSignature *signa
     if (shape == CLEW_SHAPE_RECEIVE || shape == CLEW_SHAPE_EXCHANGE)
         append_envelope(out, shape == CLEW_SHAPE_EXCHANGE ? "and from" : "from", signature->source,
                         signature->wanted_tag);
+    if (shape == CLEW_SHAPE_ACCESS || shape == CLEW_SHAPE_FILE)
+        append_size(out, "of", signature->size, "byte");
+    if (shape == CLEW_SHAPE_ACCESS || shape == CLEW_SHAPE_TARGET)
+        append_rank(out, "with target", signature->peer);
     if (shape == CLEW_SHAPE_ROOTED)
         append_rank(out, "with root", signature->peer);
     if (shape == CLEW_SHAPE_REQUESTS)

@@ -22,7 +22,8 @@ static const Topic topics[] = {
     {"set ", "[set] NAME = {0..7, 9}", "Names a set of ranks."},
     {"tag ", "tag NAME = 7", "Lets W_NAME stand for W_7."},
     {"ch wrt ", "[ch] NAME = CHAIN [wrt FILTER]",
-     "Names a chain: events W R M C P U ANY, with _tag and [guard]; X Y in sequence; X @ Y along a "
+     "Names a chain: events W R M C P U O F ANY, with _tag or _op and [guard]; X Y in sequence; X "
+     "@ Y along a "
      "message; X + Y either; X | Y interleaved; X* X+ X? X^n repeated; <: X :> and back; label: X. "
      "With wrt {W, R} it sees only those events."},
     {"pch onall onsome ", "[pch] NAME = CHAIN onall|onsome SET [wrt FILTER]",

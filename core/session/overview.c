@@ -5,6 +5,7 @@
 #include "base/rank-groups.h"
 #include "base/text.h"
 #include "history/describe.h"
+#include "history/one-sided/direction.h"
 #include "session/json.h"
 
 enum { MOST_GROUPS = 12 };
@@ -13,7 +14,10 @@ typedef struct {
     guint64 events[CLEW_N_TYPES];
     guint64 unpaired[CLEW_N_TYPES];
     guint64 uncertain;
-    guint64 bytes_written;
+    guint64 bytes_written; /* by sends, and into windows */
+    guint64 bytes_fetched; /* from windows */
+    guint64 file_bytes_written;
+    guint64 file_bytes_read;
 } Totals;
 
 typedef struct {
@@ -33,7 +37,7 @@ CLEW_VECTORISED static guint32 count_flags(const guint8 *flags, gsize count, gui
     return total;
 }
 
-/* Returns whether any message end may lack its partner. */
+/* Returns whether any event may lack a partner, as a loose message end or an access does. */
 CLEW_VECTORISED static gboolean add_block(const ClewHistory *history, ClewEvent from, gsize count,
                                           Totals *totals) {
     const guint8 *flags = history->flags + from;
@@ -56,6 +60,15 @@ CLEW_VECTORISED static gboolean add_block(const ClewHistory *history, ClewEvent 
     return n_loose > 0;
 }
 
+static void add_access(const ClewHistory *history, ClewEvent event, Totals *totals) {
+    guint64 bytes = (guint64)MAX(clew_history_integer(history, CLEW_FIELD_BYTES, event), 0);
+    gboolean reads = clew_history_direction(history, event) == CLEW_INWARD;
+    if (clew_history_type(history, event) == CLEW_FILE)
+        *(reads ? &totals->file_bytes_read : &totals->file_bytes_written) += bytes;
+    else
+        *(reads ? &totals->bytes_fetched : &totals->bytes_written) += bytes;
+}
+
 static void add_range(gpointer data, guint32 from, guint32 to) {
     Adding *adding = data;
     const ClewHistory *history = adding->history;
@@ -66,6 +79,8 @@ static void add_range(gpointer data, guint32 from, guint32 to) {
             ClewType type = clew_history_type(history, event);
             if (type <= CLEW_READ && !(history->flags[event] & CLEW_FLAG_UNCERTAIN))
                 own.unpaired[type] += !clew_history_has_partner(history, event);
+            else if (clew_type_is_access(type))
+                add_access(history, event, &own);
         }
     }
     g_mutex_lock(&adding->lock);
@@ -75,6 +90,9 @@ static void add_range(gpointer data, guint32 from, guint32 to) {
     }
     adding->totals.uncertain += own.uncertain;
     adding->totals.bytes_written += own.bytes_written;
+    adding->totals.bytes_fetched += own.bytes_fetched;
+    adding->totals.file_bytes_written += own.file_bytes_written;
+    adding->totals.file_bytes_read += own.file_bytes_read;
     g_mutex_unlock(&adding->lock);
 }
 
@@ -131,6 +149,20 @@ static void append_counts(GString *out, const guint64 counts[CLEW_N_TYPES]) {
     g_string_append(out, *lead ? "\n" : "none\n");
 }
 
+static void append_bytes(GString *out, const Totals *totals) {
+    clew_append_count(begin_row(out, "Written"), totals->bytes_written, "byte");
+    if (totals->bytes_fetched > 0)
+        clew_append_count(begin_row(g_string_append_c(out, '\n'), "Fetched"), totals->bytes_fetched,
+                          "byte");
+    if (totals->events[CLEW_FILE] > 0) {
+        clew_append_count(begin_row(g_string_append_c(out, '\n'), "Files"),
+                          totals->file_bytes_written, "byte");
+        clew_append_count(g_string_append(out, " written, "), totals->file_bytes_read, "byte");
+        g_string_append(out, " read");
+    }
+    g_string_append_c(out, '\n');
+}
+
 static void append_trees(GString *out, const ClewHistory *history) {
     const ClewStoredTree *profile = clew_history_find_tree(history, CLEW_PROFILE_TREE);
     if (profile) {
@@ -158,8 +190,8 @@ char *clew_overview_text(const ClewHistory *history) {
         g_string_append_printf(begin_row(out, "Command"), "%s\n", history->command);
     g_string_append_printf(begin_row(out, "Ranks"), "%u\n", history->n_procs);
     append_counts(begin_row(out, "Events"), totals.events);
-    clew_append_count(begin_row(out, "Written"), totals.bytes_written, "byte");
-    append_counts(begin_row(g_string_append_c(out, '\n'), "Unpaired"), totals.unpaired);
+    append_bytes(out, &totals);
+    append_counts(begin_row(out, "Unpaired"), totals.unpaired);
     if (totals.uncertain > 0)
         g_string_append_printf(begin_row(out, "Uncertain"),
                                "%" G_GUINT64_FORMAT " events whose partner the trace cannot tell\n",
@@ -211,6 +243,11 @@ json_object *clew_overview_json(const ClewHistory *history) {
     clew_json_add_int(object, "events", history->n_events);
     json_object_object_add(object, "counts", clew_json_type_counts(totals.events));
     json_object_object_add(object, "bytes_written", json_object_new_uint64(totals.bytes_written));
+    json_object_object_add(object, "bytes_fetched", json_object_new_uint64(totals.bytes_fetched));
+    json_object_object_add(object, "file_bytes_written",
+                           json_object_new_uint64(totals.file_bytes_written));
+    json_object_object_add(object, "file_bytes_read",
+                           json_object_new_uint64(totals.file_bytes_read));
     json_object_object_add(object, "unpaired_writes",
                            json_object_new_uint64(totals.unpaired[CLEW_WRITE]));
     json_object_object_add(object, "unpaired_reads",

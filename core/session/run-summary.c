@@ -1,6 +1,7 @@
 /* destinations, sources, owners and eventtypes. */
 #include "base/text.h"
 #include "history/event-class.h"
+#include "history/one-sided/direction.h"
 #include "session/json.h"
 #include "session/run.h"
 #include "sheet/names.h"
@@ -77,7 +78,10 @@ static void mark_processes(const ClewHistory *history, ClewStatementKind kind, C
     const ClewInstance *instance = clew_history_instance(history, row);
     if (kind == CLEW_STATEMENT_OWNERS) {
         clew_bits_set(marks, clew_history_pid(history, row));
-    } else if (type == (kind == CLEW_STATEMENT_SOURCES ? CLEW_READ : CLEW_WRITE)) {
+    } else if (type == (kind == CLEW_STATEMENT_SOURCES ? CLEW_READ : CLEW_WRITE) ||
+               (type == CLEW_ONE_SIDED &&
+                (kind == CLEW_STATEMENT_SOURCES ? clew_history_op(history, row)->reads
+                                                : clew_history_op(history, row)->writes))) {
         if (peer.kind == CLEW_INT)
             clew_bits_set(marks, (gsize)peer.integer);
     } else if (kind == CLEW_STATEMENT_DESTINATIONS && type == CLEW_MULTICAST && instance) {
@@ -113,10 +117,10 @@ static void report_types(ClewRun *run, const GArray *rows) {
     guint64 counts[CLEW_N_TYPES] = {0};
     for (guint i = 0; i < rows->len; i++)
         counts[clew_history_type(run->draft->history, clew_ids_get(rows, i))]++;
-    static const ClewType order[] = {CLEW_WRITE, CLEW_MULTICAST,  CLEW_READ,
-                                     CLEW_PHASE, CLEW_COLLECTIVE, CLEW_USER};
+    static const ClewType order[] = {CLEW_WRITE,      CLEW_MULTICAST, CLEW_READ,      CLEW_PHASE,
+                                     CLEW_COLLECTIVE, CLEW_USER,      CLEW_ONE_SIDED, CLEW_FILE};
     for (gsize i = 0; i < G_N_ELEMENTS(order); i++) {
-        if (counts[order[i]] == 0 && (order[i] == CLEW_COLLECTIVE || order[i] == CLEW_USER))
+        if (counts[order[i]] == 0 && order[i] > CLEW_MULTICAST && order[i] != CLEW_PHASE)
             continue;
         clew_append_count(run->report.text, counts[order[i]], clew_type_noun(order[i]));
         g_string_append_c(run->report.text, '\n');

@@ -1,6 +1,7 @@
 #include "sheet/bind.h"
 
 #include "base/limits.h"
+#include "base/quoting.h"
 #include "history/contents.h"
 #include "sheet/builtins.h"
 #include "sheet/names.h"
@@ -61,24 +62,8 @@ static gboolean is_attribute(const ClewScope *scope, ClewQuark name) {
            clew_history_find_user_field(scope->history, name) != CLEW_NONE;
 }
 
-/* A spreadsheet may change the case of a heading. Returns 0 unless exactly one field fits. */
-static ClewQuark user_field_in_other_case(const ClewHistory *history, const char *name) {
-    ClewQuark found = 0;
-    for (guint field = CLEW_N_FIELDS; field < history->fields->len; field++) {
-        ClewQuark other = g_array_index(history->fields, ClewFieldColumn, field).name;
-        if (g_ascii_strcasecmp(clew_quark_text(other), name) != 0)
-            continue;
-        if (found)
-            return 0;
-        found = other;
-    }
-    return found;
-}
-
-/* The attributes of buffers have everyday names, such as total, so they give way to anything that
- * the script or the trace calls so. */
 static gboolean gives_way(const ClewBuiltin *builtin) {
-    return builtin->attribute && clew_field_is_contents(builtin->variant);
+    return builtin->attribute && clew_field_gives_way(builtin->variant);
 }
 
 static gboolean is_reserved(ClewQuark name) {
@@ -92,7 +77,7 @@ static const ClewBuiltin *builtin_of(const ClewScope *scope, const ClewExpr *exp
         return builtin;
     ClewQuark name = expr->name.text;
     gboolean is_taken = clew_history_find_user_field(scope->history, name) != CLEW_NONE ||
-                        user_field_in_other_case(scope->history, builtin->name) ||
+                        clew_scope_field_in_other_case(scope, builtin->name) ||
                         clew_scope_has_stored_attribute(scope, name) ||
                         (!expr->is_call && (clew_scope_resolve_node_name(scope, name) ||
                                             clew_scope_resolve_traced_name(scope, name)));
@@ -147,9 +132,15 @@ static void become_nodes(Binder *binder, ClewExpr *expr, ClewQuark name) {
     ClewEventClass event_class;
     expr->kind = CLEW_EXPR_NODES;
     expr->name.text = name;
-    if (clew_event_class_parse(clew_quark_text(name), &event_class))
-        expr->target = clew_arena_copy(&binder->statement->arena, &event_class, sizeof event_class);
     const ClewTree *match = clew_scope_find_tree(scope, name);
+    gboolean is_taken = clew_scope_takes_type_name(scope, name);
+    if (!is_taken && clew_event_class_parse(clew_quark_text(name), &event_class))
+        expr->target = clew_arena_copy(&binder->statement->arena, &event_class, sizeof event_class);
+    /* A tree without the script's F would answer with its file events. */
+    if (is_taken && !match && scope->tree && !clew_tree_knows(scope->tree, name) &&
+        clew_history_has_type(scope->history,
+                              *clew_quark_text(name) == 'O' ? CLEW_ONE_SIDED : CLEW_FILE))
+        expr->name.text = clew_quote_name(name);
     if (match && match != scope->tree) {
         keep_tree(binder, match);
         expr->value = clew_node(match, 0);
@@ -303,7 +294,7 @@ static gboolean bind_name_from_trace(Binder *binder, ClewExpr *expr) {
     }
     if (clew_scope_has_stored_attribute(scope, expr->name.text))
         return become_attribute(binder, expr);
-    ClewQuark field = user_field_in_other_case(scope->history, clew_word_text(expr->name));
+    ClewQuark field = clew_scope_field_in_other_case(scope, clew_word_text(expr->name));
     if (!field)
         return clew_refuse_unknown_name(scope, binder->statement, expr, binder->error);
     expr->name.text = field;

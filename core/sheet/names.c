@@ -113,19 +113,6 @@ const ClewTree *clew_scope_find_tree(const ClewScope *scope, ClewQuark name) {
     return NULL;
 }
 
-ClewQuark clew_scope_resolve_node_name(const ClewScope *scope, ClewQuark name) {
-    const char *text = clew_quark_text(name);
-    ClewEventClass event_class;
-    if (clew_resolve_event_class(scope->definitions, text, &event_class))
-        return event_class.name;
-    if (is_user_name(scope, CLEW_NAMES_NODES, name))
-        return name;
-    for (gsize i = 0; i < G_N_ELEMENTS(fixed_node_names); i++)
-        if (g_ascii_strcasecmp(text, fixed_node_names[i]) == 0)
-            return clew_intern(fixed_node_names[i]);
-    return 0;
-}
-
 static gboolean is_traced_node_name(const ClewScope *scope, ClewQuark name) {
     for (guint i = 0; i < scope->trees->len; i++) {
         const ClewTree *tree = scope->trees->pdata[i];
@@ -133,6 +120,46 @@ static gboolean is_traced_node_name(const ClewScope *scope, ClewQuark name) {
             return TRUE;
     }
     return FALSE;
+}
+
+/* A spreadsheet may change the case of a heading. */
+ClewQuark clew_scope_field_in_other_case(const ClewScope *scope, const char *name) {
+    const GArray *fields = scope->history->fields;
+    ClewQuark found = 0;
+    for (guint field = CLEW_N_FIELDS; field < fields->len; field++) {
+        ClewQuark other = g_array_index(fields, ClewFieldColumn, field).name;
+        if (g_ascii_strcasecmp(clew_quark_text(other), name) != 0)
+            continue;
+        if (found)
+            return 0;
+        found = other;
+    }
+    return found;
+}
+
+gboolean clew_scope_takes_type_name(const ClewScope *scope, ClewQuark name) {
+    const char *text = clew_quark_text(name);
+    ClewEventClass event_class;
+    if (!clew_event_class_parse(text, &event_class) || clew_event_class_is_reserved(text))
+        return FALSE;
+    return clew_scope_has_user_name(scope, name) || is_traced_node_name(scope, name) ||
+           clew_scope_has_stored_attribute(scope, name) ||
+           (clew_scope_field_in_other_case(scope, text) &&
+            !clew_history_has_type(scope->history, event_class.type));
+}
+
+ClewQuark clew_scope_resolve_node_name(const ClewScope *scope, ClewQuark name) {
+    const char *text = clew_quark_text(name);
+    ClewEventClass event_class;
+    if (!clew_scope_takes_type_name(scope, name) &&
+        clew_resolve_event_class(scope->definitions, text, &event_class))
+        return event_class.name;
+    if (is_user_name(scope, CLEW_NAMES_NODES, name))
+        return name;
+    for (gsize i = 0; i < G_N_ELEMENTS(fixed_node_names); i++)
+        if (g_ascii_strcasecmp(text, fixed_node_names[i]) == 0)
+            return clew_intern(fixed_node_names[i]);
+    return 0;
 }
 
 ClewQuark clew_scope_resolve_traced_name(const ClewScope *scope, ClewQuark name) {

@@ -31,6 +31,12 @@ gboolean clew_scope_has_stored_attribute(const ClewScope *scope, ClewQuark name)
 gboolean clew_scope_has_label(const ClewScope *scope, ClewQuark name);
 gboolean clew_scope_has_user_name(const ClewScope *scope, ClewQuark name);
 
+/* Whether the script or the trace has its own use for a name such as O or F_x. */
+gboolean clew_scope_takes_type_name(const ClewScope *scope, ClewQuark name);
+
+/* The user field with that name in any letter case. Returns 0 unless exactly one fits. */
+ClewQuark clew_scope_field_in_other_case(const ClewScope *scope, const char *name);
+
 /* "share(part, whole)". */
 char *clew_describe_signature(const ClewStatement *def);
 

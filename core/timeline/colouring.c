@@ -2,6 +2,7 @@
 
 #include "base/parallel.h"
 #include "base/units.h"
+#include "history/one-sided/direction.h"
 #include "history/waits.h"
 
 /* The rarest tones are rare for as long as they make up no more than this. */
@@ -17,6 +18,7 @@ typedef enum {
     COMPLETION,
     COLLECTIVE,
     ONE_SIDED,
+    EPOCH,
     FILES,
     MARK,
     OTHER,
@@ -30,8 +32,10 @@ guint16 clew_colouring_add(ClewColouring *colouring, ClewColour colour, const ch
 }
 
 static Kind kind_of_function(const ClewFunction *function) {
-    if (function->object == CLEW_OBJECT_WINDOW || function->effect == CLEW_EFFECT_MAKES_WINDOW)
-        return ONE_SIDED;
+    if (function->object == CLEW_OBJECT_WINDOW)
+        return function->role == CLEW_CALL_REMOTE_ACCESS ? ONE_SIDED
+               : function->epoch                         ? EPOCH
+                                                         : OTHER;
     if (function->object == CLEW_OBJECT_FILE || function->effect == CLEW_EFFECT_MAKES_FILE)
         return FILES;
     switch (function->role) {
@@ -61,15 +65,20 @@ static Kind kind_of_function(const ClewFunction *function) {
 
 /* In logical time a bar is the event itself, whichever call completed it. */
 static Kind kind_of_row(const ClewClock *clock, ClewEvent row) {
-    static const Kind kinds[CLEW_N_TYPES] = {SEND, RECEIVE, COLLECTIVE, COLLECTIVE, MARK, MARK};
+    static const Kind kinds[CLEW_N_TYPES] = {SEND, RECEIVE, COLLECTIVE, COLLECTIVE,
+                                             MARK, MARK,    ONE_SIDED,  FILES};
     const ClewHistory *history = clock->history;
     ClewQuark call = clock->in_seconds || row >= history->n_events
                          ? clew_history_quark(history, CLEW_FIELD_CALL, row)
                          : 0;
     if (call && clew_function_of_call(call)->name)
         return kind_of_function(clew_function_of_call(call));
-    return history->flags[row] & CLEW_FLAG_IN_INSTANCE ? COLLECTIVE
-                                                       : kinds[clew_history_type(history, row)];
+    if (clew_history_type(history, row) == CLEW_ONE_SIDED && clew_history_op(history, row)->epoch)
+        return EPOCH;
+    if (!(history->flags[row] & CLEW_FLAG_IN_INSTANCE))
+        return kinds[clew_history_type(history, row)];
+    const ClewFunction *function = clew_history_op(history, row);
+    return function->object == CLEW_OBJECT_COMM ? COLLECTIVE : kind_of_function(function);
 }
 
 /* `of_site` is by the index of a call site. */
@@ -92,6 +101,7 @@ static void colour_by_kind(ClewColouring *colouring) {
         {RGB(0xe9a820), "wait or test"},
         {RGB(0xc572ad), "collective"},
         {RGB(0xa9bd3c), "one-sided"},
+        {RGB(0x63d2c2), "epoch"},
         {RGB(0xa0703c), "file"},
         {RGB(0x7d66cf), "mark"},
         {RGB(0x8d99ab), "setup and other"},

@@ -2,6 +2,7 @@
 #include "history/describe.h"
 #include "base/text.h"
 #include "history/locations.h"
+#include "history/one-sided/direction.h"
 #include "timeline/timeline.h"
 #include "tree/label.h"
 #include "tree/node.h"
@@ -26,13 +27,49 @@ static void append_times(GString *out, ClewInterval interval, gboolean is_pendin
         append_quantity(out, "; it waited ", wait, CLEW_UNIT_SECONDS);
 }
 
+static void append_access(GString *out, const ClewHistory *history, ClewEvent row) {
+    gboolean is_file = clew_history_type(history, row) == CLEW_FILE;
+    ClewDirection direction = clew_history_direction(history, row);
+    gint64 bytes = clew_history_integer(history, CLEW_FIELD_BYTES, row);
+    gint64 offset = clew_history_integer(history, CLEW_FIELD_OFFSET, row);
+    const char *object = clew_history_text(history, CLEW_FIELD_COMM, row);
+    g_string_append(out, direction == CLEW_INWARD                               ? "\nReads"
+                         : !is_file && clew_history_op(history, row)->is_atomic ? "\nUpdates"
+                                                                                : "\nWrites");
+    if (bytes >= 0)
+        append_quantity(out, " ", (double)bytes, CLEW_UNIT_BYTES);
+    g_string_append_printf(out, " in %s", object ? object : is_file ? "a file" : "a window");
+    if (clew_history_target(history, row) != CLEW_NONE)
+        g_string_append_printf(out, " on rank %u", clew_history_target(history, row));
+    if (offset != CLEW_NIL_CODE)
+        g_string_append_printf(out, ", at %s %" G_GINT64_FORMAT, is_file ? "byte" : "displacement",
+                               offset);
+}
+
+static void append_step(GString *out, const ClewHistory *history, ClewEvent row) {
+    const char *window = clew_history_text(history, CLEW_FIELD_COMM, row);
+    gint64 peer = clew_history_integer(history, CLEW_FIELD_PEER, row);
+    ClewEvent giver = clew_history_last_handover(history, row);
+    g_string_append_printf(out, "\nOn %s", window ? window : "a window");
+    if (peer >= 0)
+        g_string_append_printf(out, ", for rank %" G_GINT64_FORMAT, peer);
+    if (giver != CLEW_NONE)
+        g_string_append_printf(out, "; it follows %s on rank %u",
+                               clew_history_op(history, giver)->name,
+                               clew_history_pid(history, giver));
+}
+
 static void append_event(GString *out, const ClewHistory *history, ClewEvent row) {
     static const char *const verbs[] = {"Sends", "Receives"};
     ClewType type = clew_history_type(history, row);
     gint64 peer = clew_history_integer(history, CLEW_FIELD_PEER, row);
     gint64 bytes = clew_history_integer(history, CLEW_FIELD_BYTES, row);
     ClewValue tag = clew_history_get(history, CLEW_FIELD_TAG, row);
-    if (type > CLEW_READ && bytes > 0)
+    if (clew_history_direction(history, row) != CLEW_NO_DATA)
+        append_access(out, history, row);
+    else if (type == CLEW_ONE_SIDED)
+        append_step(out, history, row);
+    else if (type > CLEW_READ && bytes > 0)
         append_quantity(out, "\nIts data: ", (double)bytes, CLEW_UNIT_BYTES);
     if (type > CLEW_READ)
         return;

@@ -1,6 +1,8 @@
-/* Arrows for messages, and no more of them than leave the bars to be seen. */
+/* Arrows for messages, remote accesses and handovers, and no more of them than leave the bars to be
+ * seen. */
 #include "base/hash.h"
 #include "base/units.h"
+#include "history/one-sided/direction.h"
 #include "timeline/scene.h"
 
 enum { PIXELS_AN_ARROW = 2200, MOST_STRIDE = 32, MOST_EVENTS = 20000, LEAST_PITCH = 4, HEAD = 6 };
@@ -17,6 +19,31 @@ static Point point_of(const ClewScene *scene, ClewEvent row) {
                    clew_scene_y(scene, clew_history_pid(scene->history, row))};
 }
 
+typedef struct {
+    Point tail;
+    Point tip;
+} Arrow;
+
+/* A remote access is both ends of its edge. Its target has no event, so the arrow leans a little
+ * from where the call began. */
+static Arrow arrow_of(const ClewScene *scene, ClewEdge edge) {
+    const ClewHistory *history = scene->history;
+    Arrow arrow = {point_of(scene, edge.from), point_of(scene, edge.to)};
+    if (clew_history_type(history, edge.from) == CLEW_ONE_SIDED)
+        arrow.tail.x = clew_painter_x(
+            &scene->painter, clew_row_time(history, edge.from, scene->bars->clock.in_seconds));
+    guint32 target = edge.from == edge.to ? clew_history_target(history, edge.to) : CLEW_NONE;
+    if (target == CLEW_NONE)
+        return arrow;
+    (clew_history_direction(history, edge.to) == CLEW_INWARD ? &arrow.tail : &arrow.tip)->y =
+        clew_scene_y(scene, target);
+    if (arrow.tip.y != arrow.tail.y)
+        arrow.tip.x = fmax(arrow.tip.x, arrow.tail.x + HEAD);
+    else
+        arrow.tip.x = arrow.tail.x;
+    return arrow;
+}
+
 /* Moves `end` along the line towards `other`, until cairo can draw it. */
 static Point within_reach(Point end, Point other) {
     double excess = fmax(fmax((fabs(end.x) - CLEW_FARTHEST) / fabs(end.x - other.x),
@@ -29,8 +56,9 @@ static Point within_reach(Point end, Point other) {
 /* Clocks of two hosts may disagree, but no arrow runs backwards for that. */
 void clew_scene_paint_arrow(const ClewScene *scene, ClewEvent from, ClewEvent to, double head) {
     cairo_t *cr = scene->painter.cr;
-    Point tail = point_of(scene, from);
-    Point tip = point_of(scene, to);
+    Arrow arrow = arrow_of(scene, (ClewEdge){from, to});
+    Point tail = arrow.tail;
+    Point tip = arrow.tip;
     if (!isfinite(tail.x) || !isfinite(tip.x))
         return;
     tip.x = fmax(tip.x, tail.x);
@@ -42,6 +70,8 @@ void clew_scene_paint_arrow(const ClewScene *scene, ClewEvent from, ClewEvent to
     cairo_save(cr);
     cairo_translate(cr, tip.x, tip.y);
     cairo_rotate(cr, atan2(tip.y - tail.y, tip.x - tail.x));
+    if (from != to && clew_history_type(scene->history, to) == CLEW_ONE_SIDED)
+        cairo_set_dash(cr, (const double[]){4, 3}, 2, 0); /* a handover moves no data */
     cairo_move_to(cr, -length, 0);
     cairo_line_to(cr, -fmin(head, length), 0);
     cairo_stroke(cr);
@@ -52,9 +82,14 @@ void clew_scene_paint_arrow(const ClewScene *scene, ClewEvent from, ClewEvent to
     cairo_restore(cr);
 }
 
-/* The message or multicast that ends at a Read or leaves from a Write. `from` is CLEW_NONE if there
- * is none. */
+/* The message or multicast that ends at a Read or leaves from a Write, or the access or handover
+ * that ends at an O. `from` is CLEW_NONE if there is none. */
 static ClewEdge message_of(const ClewHistory *history, ClewEvent event) {
+    if (clew_history_type(history, event) == CLEW_ONE_SIDED)
+        return (ClewEdge){clew_history_target(history, event) != CLEW_NONE
+                              ? event
+                              : clew_history_last_handover(history, event),
+                          event};
     const ClewInstance *instance = clew_history_instance(history, event);
     ClewEvent other = clew_history_other_end(history, event);
     if (clew_history_type(history, event) == CLEW_READ)
@@ -80,7 +115,7 @@ static ClewEdge events_in_view(const ClewScene *scene, guint32 rank) {
     return (ClewEdge){MIN(ids.from, ids.to), ids.to};
 }
 
-/* Their Reads, or NULL if there are too many events to look at. */
+/* The events at which they end, or NULL if there are too many events to look at. */
 static GArray *list_messages(const ClewScene *scene) {
     g_autoptr(GArray) reads = clew_ids_new();
     guint64 n_events = 0;
@@ -89,9 +124,13 @@ static GArray *list_messages(const ClewScene *scene) {
         n_events += events.to - events.from;
         if (n_events > MOST_EVENTS)
             return NULL;
-        for (ClewEvent event = events.from; event < events.to; event++)
+        for (ClewEvent event = events.from; event < events.to; event++) {
             if (message_of(scene->history, event).from != CLEW_NONE)
                 clew_ids_add(reads, message_of(scene->history, event).to);
+            if (scene->history->flags[event] & CLEW_FLAG_LAUNCHES &&
+                clew_history_handed_to(scene->history, event) != CLEW_NONE)
+                clew_ids_add(reads, clew_history_handed_to(scene->history, event));
+        }
     }
     clew_ids_sort_unique(reads);
     return g_steal_pointer(&reads);
@@ -112,8 +151,9 @@ static double strength_of(const ClewScene *scene, ClewEdge message) {
 /* Messages come in bursts, so each narrow column takes only some lengths of arrow. */
 static gboolean claim_room(const ClewScene *scene, ClewEdge message, double *lengths) {
     const cairo_rectangle_t *area = &scene->painter.area;
-    Point tail = point_of(scene, message.from);
-    Point tip = point_of(scene, message.to);
+    Arrow arrow = arrow_of(scene, message);
+    Point tail = arrow.tail;
+    Point tip = arrow.tip;
     if (!isfinite(tail.x) || !isfinite(tip.x))
         return FALSE;
     double middle = (tail.x + fmax(tip.x, tail.x)) / 2 - area->x;
@@ -137,9 +177,11 @@ static char *paint_some(const ClewScene *scene) {
         stride *= 2;
     g_autofree double *lengths = g_new0(double, (gsize)(area->width / COLUMN) + 1);
     guint n_drawn = 0;
+    gboolean are_messages = TRUE;
     cairo_set_line_width(scene->painter.cr, 1);
     for (guint i = 0; i < reads->len; i++) {
         ClewEdge message = message_of(scene->history, clew_ids_get(reads, i));
+        are_messages &= clew_history_type(scene->history, message.to) != CLEW_ONE_SIDED;
         if (clew_hash_mix(0, message.to) % stride != 0 || !claim_room(scene, message, lengths))
             continue;
         clew_painter_use_ink(&scene->painter,
@@ -148,7 +190,9 @@ static char *paint_some(const ClewScene *scene) {
         n_drawn++;
     }
     g_autofree char *all = clew_quantity_text(reads->len, CLEW_UNIT_NONE);
-    return n_drawn < reads->len ? g_strdup_printf("%u of %s messages", n_drawn, all) : NULL;
+    return n_drawn < reads->len
+               ? g_strdup_printf("%u of %s %s", n_drawn, all, are_messages ? "messages" : "arrows")
+               : NULL;
 }
 
 static int compare_times(gconstpointer a, gconstpointer b, gpointer history) {
@@ -196,6 +240,9 @@ static void paint_selected(const ClewScene *scene) {
         ClewEdge message = message_of(history, event);
         if (message.from != CLEW_NONE)
             clew_scene_paint_arrow(scene, message.from, message.to, 1.5 * HEAD);
+        if (clew_history_handed_to(history, event) != CLEW_NONE)
+            clew_scene_paint_arrow(scene, event, clew_history_handed_to(history, event),
+                                   1.5 * HEAD);
     }
 }
 

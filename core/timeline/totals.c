@@ -2,6 +2,7 @@
 
 #include "base/text.h"
 #include "base/units.h"
+#include "history/one-sided/direction.h"
 #include "profile/profile.h"
 
 /* They are the profile's, so that the two agree. */
@@ -24,8 +25,10 @@ ClewRangeTotals clew_range_totals(const ClewHistory *history, const ClewTimeRang
     for (guint i = 0; i < events->len; i++) {
         ClewEvent event = clew_ids_get(events, i);
         gint64 bytes = clew_history_integer(history, CLEW_FIELD_BYTES, event);
-        totals.n_messages += clew_history_sends(history, event) ? 1 : 0;
-        if (bytes > 0 && clew_history_type(history, event) != CLEW_READ)
+        totals.n_messages +=
+            clew_history_sends(history, event) || clew_history_is_remote_access(history, event);
+        if (bytes > 0 && clew_history_type(history, event) != CLEW_READ &&
+            clew_history_type(history, event) != CLEW_FILE)
             totals.bytes += (double)bytes;
     }
     add_costs(&totals, history, range);

@@ -1,26 +1,25 @@
 #include "tree/label.h"
 
+#include "history/describe.h"
 #include "tree/node.h"
 
 /* Markers have the program's own names, which say more than the call that made them. */
 static const char *name_event(const ClewHistory *history, ClewEvent row) {
     static const char *const nouns[CLEW_N_TYPES] = {
-        "send", "receive", "multicast", "collective", "phase marker", "user event",
+        "send",         "receive",    "multicast",      "collective",
+        "phase marker", "user event", "one-sided call", "file access",
     };
     ClewType type = clew_history_type(history, row);
     const char *call = clew_history_text(history, CLEW_FIELD_CALL, row);
     const char *op = clew_history_text(history, CLEW_FIELD_OP, row);
-    if (op && (!call || type == CLEW_PHASE || type == CLEW_USER))
+    if (op && (!call || clew_type_is_mark(type)))
         return op;
     return call ? call : nouns[type];
 }
 
 char *clew_event_label(const ClewHistory *history, ClewEvent row) {
     GString *label = g_string_new(name_event(history, row));
-    ClewType type = clew_history_type(history, row);
-    ClewValue peer = clew_history_get(history, CLEW_FIELD_PEER, row);
-    if (peer.kind != CLEW_NIL && (type == CLEW_WRITE || type == CLEW_READ))
-        clew_scalar_append(g_string_append(label, type == CLEW_WRITE ? " to " : " from "), peer);
+    clew_describe_peer(label, history, row);
     return g_string_free(label, FALSE);
 }
 

@@ -15,7 +15,7 @@ typedef struct {
 /* A region named `frame` is no frame, and a routine named `W` no Write. */
 static ClewQuark name_in_scripts(const Planter *planter, ClewQuark name) {
     const char *text = clew_quark_text(name);
-    gboolean is_taken = clew_event_class_parse(text, &(ClewEventClass){0});
+    gboolean is_taken = clew_event_class_is_reserved(text);
     for (ClewTier tier = 0; tier < CLEW_TIER_TIMED; tier++)
         is_taken |= planter->tier_names[tier] == name;
     return is_taken || clew_name_needs_quotes(text) ? clew_quote_name(name) : name;

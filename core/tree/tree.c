@@ -93,7 +93,9 @@ static void mark_named(gpointer data, guint32 from, guint32 to) {
 
 static ClewIdSet *find_named(const ClewTree *tree, ClewQuark name) {
     ClewEventClass event_class;
-    gboolean is_class = clew_event_class_parse(clew_quark_text(name), &event_class);
+    gboolean is_class =
+        clew_event_class_parse(clew_quark_text(name), &event_class) &&
+        (clew_event_class_is_reserved(clew_quark_text(name)) || !clew_tree_knows(tree, name));
     gboolean is_narrow = is_class && (event_class.type != CLEW_ANY_TYPE || event_class.suffix);
     g_autofree guint8 *fits = g_new(guint8, tree->kinds->len);
     for (guint i = 0; i < tree->kinds->len; i++) {

@@ -1,5 +1,6 @@
 #include "view/matrix.h"
 
+#include "history/one-sided/direction.h"
 #include "plot/painter.h"
 
 enum { LONGEST_SIDE = 256, MOST_UNTRIMMED = 64, FEW_CELLS = 64 };
@@ -11,7 +12,7 @@ static const struct {
 } measures[CLEW_N_MEASURES] = {
     {"messages", CLEW_UNIT_NONE, "No message goes from one rank to another here."},
     {"bytes", CLEW_UNIT_BYTES, "No bytes go from one rank to another here."},
-    {"wait", CLEW_UNIT_SECONDS, "No rank waits for a message here."},
+    {"wait", CLEW_UNIT_SECONDS, "No rank waits for a message or an epoch here."},
 };
 
 static double amount_of(const ClewHistory *history, ClewEvent row, ClewMeasure measure) {
@@ -34,12 +35,20 @@ static gboolean is_inside(const ClewMatrixQuery *query, ClewEvent row) {
     return !tree || (leaf >= query->node && leaf < tree->end[query->node]);
 }
 
-/* CLEW_NONE for a row that is no end of a message. */
+/* The other rank of a message's end, a remote access or a handover; else CLEW_NONE. */
 static guint32 peer_of(const ClewHistory *history, ClewEvent row) {
+    ClewEvent giver = clew_history_last_handover(history, row);
+    if (giver != CLEW_NONE)
+        return clew_history_pid(history, giver);
+    if (clew_history_type(history, row) > CLEW_READ)
+        return clew_history_target(history, row);
     gint64 peer = clew_history_code(history, CLEW_FIELD_PEER, row);
-    gboolean is_end =
-        clew_history_type(history, row) <= CLEW_READ && peer >= 0 && peer < history->n_procs;
-    return is_end ? (guint32)peer : CLEW_NONE;
+    return peer >= 0 && peer < history->n_procs ? (guint32)peer : CLEW_NONE;
+}
+
+static gboolean goes_to_peer(const ClewHistory *history, ClewEvent row) {
+    return clew_history_type(history, row) == CLEW_WRITE ||
+           clew_history_direction(history, row) == CLEW_OUTWARD;
 }
 
 static guint32 cell_between(const ClewMatrix *matrix, gboolean is_write, guint32 pid,
@@ -56,7 +65,7 @@ guint32 clew_matrix_cell_of(const ClewMatrix *matrix, const ClewHistory *history
     guint32 pid = clew_history_pid(history, row);
     if (MIN(pid, peer) < matrix->first || MAX(pid, peer) >= matrix->first + matrix->n_procs)
         return CLEW_NONE;
-    return cell_between(matrix, clew_history_type(history, row) == CLEW_WRITE, pid, peer);
+    return cell_between(matrix, goes_to_peer(history, row), pid, peer);
 }
 
 typedef void (*MessageFunc)(ClewMatrix *matrix, const ClewMatrixQuery *query, ClewEvent row,
@@ -86,11 +95,14 @@ static void add_amount(ClewMatrix *matrix, const ClewHistory *history, guint32 c
     matrix->cells[cell] += amount;
 }
 
-/* A message counts once, at its Write if that is inside; but both its ends can wait. */
+/* A message counts once, at its Write if that is inside; but both its ends can wait. A handover
+ * only waits. */
 static void add_end(ClewMatrix *matrix, const ClewMatrixQuery *query, ClewEvent row, guint32 pid,
                     guint32 peer) {
     const ClewHistory *history = query->history;
-    gboolean is_write = clew_history_type(history, row) == CLEW_WRITE;
+    if (matrix->measure != CLEW_BY_WAIT && clew_history_last_handover(history, row) != CLEW_NONE)
+        return;
+    gboolean is_write = goes_to_peer(history, row);
     guint32 cell = cell_between(matrix, is_write, pid, peer);
     if (query->search && clew_id_set_has(query->search->rows, row))
         clew_bits_set(matrix->found, cell);

@@ -96,8 +96,11 @@ char *clew_phrase_ready_plot(const ClewTable *table, guint32 node, const ClewRea
     g_autofree char *foreach = clew_phrase_foreach(tree, node);
     g_autofree char *show = clew_phrase_show(tree, node, clew_intern(row->name));
     GString *text = g_string_new(NULL);
-    if (row->formula && !(column && clew_table_formula(column, node)))
-        g_string_printf(text, "%scompute %s = %s\n", foreach, row->name, row->formula);
+    if (row->formula && !(column && clew_table_formula(column, node))) {
+        g_string_printf(text, "%scompute %s = ", foreach, row->name);
+        clew_append_formula(text, row->formula, tree->history);
+        g_string_append_c(text, '\n');
+    }
     g_string_append_printf(text, "%s as %s", show,
                            choose_axis(tree, node) == node ? "bar" : "heatmap");
     return g_string_free(text, FALSE);

@@ -1,6 +1,7 @@
 #include "view/search.h"
 
 #include "history/locations.h"
+#include "history/one-sided/direction.h"
 
 enum { MOST_TERMS = 32, ROWS_A_STEP = 1 << 16 };
 
@@ -132,6 +133,10 @@ static void scan_row(const Scan *scan, ClewEvent row) {
     Terms terms =
         terms_of_number(scan->search, RANK, clew_history_pid(history, row)) |
         terms_of_number(scan->search, TAG, clew_history_integer(history, CLEW_FIELD_TAG, row));
+    if (clew_type_is_access(clew_history_type(history, row)) ||
+        clew_history_op(history, row)->object != CLEW_OBJECT_COMM)
+        terms |= terms_of_quark(scan, clew_history_quark(history, CLEW_FIELD_COMM, row)) |
+                 terms_of_quark(scan, clew_history_quark(history, CLEW_FIELD_OP, row));
     ClewCall calls[] = {clew_history_start_call(history, row),
                         clew_history_call(history, CLEW_DETAIL_END_CALL, row)};
     for (guint i = 0; i < G_N_ELEMENTS(calls); i++) {

@@ -2,7 +2,8 @@
  *
  * Every term of the text has to hold. `rank 3`, `tag 7` and `line 99` name one number, and a number
  * alone may be any of the three. `halo.c:27` is that line, anywhere on the stack. Any other word is
- * part of the name of the call, or of a routine or file on its stack, in any letter case. */
+ * part of the name of the call, or of a routine or file on its stack, in any letter case; or of its
+ * window or file, or its op there. */
 #pragma once
 
 #include "base/progress.h"

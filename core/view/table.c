@@ -67,7 +67,7 @@ static void add_fields(ClewTable *table) {
         gboolean is_absent = table->tree->stored
                                  ? field != CLEW_FIELD_PID
                                  : source->column.length == 0 && field != CLEW_FIELD_POSTED;
-        gboolean gives_way = clew_field_is_contents(field) &&
+        gboolean gives_way = clew_field_gives_way(field) &&
                              clew_history_find_user_field(table->tree->history, name) != CLEW_NONE;
         if (is_absent || gives_way || clew_table_find(table, name))
             continue;

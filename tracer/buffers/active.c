@@ -143,7 +143,9 @@ typedef struct {
 
 static bool visit(ClewInterval *interval, void *data) {
     Search *search = data;
-    return check_pair(search->side, (ClewSide *)interval) || ++search->n_compared == MOST_COMPARED;
+    ClewSide *other = (ClewSide *)interval;
+    return (!other->transfer->is_memory && check_pair(search->side, other)) ||
+           ++search->n_compared == MOST_COMPARED;
 }
 
 static inline void check_against(ClewSide *side, ClewInterval *set) {

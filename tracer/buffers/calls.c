@@ -5,8 +5,7 @@
 
 #include <stdlib.h>
 
-/* With a reference to its layout. */
-static inline ClewBuffer describe(const ClewMessageBuffer *message) {
+ClewBuffer clew_describe_buffer(const ClewMessageBuffer *message) {
     if (!message || !message->is_used)
         return (ClewBuffer){0};
     return clew_hold_buffer(clew_buffer((uintptr_t)message->address, message->count,
@@ -27,10 +26,12 @@ ClewTransfer *clew_open_transfer(const ClewCaller *caller, ClewTransfer *transfe
     return NULL;
 }
 
-/* MPICH gives MPI_Isendrecv no status. */
+/* MPICH gives MPI_Isendrecv no status, and not every file request. */
 static ClewFilling filling_of(const ClewFunction *function) {
     if (function->form == CLEW_FORM_PARTITIONED)
         return CLEW_FILLS_ALL;
+    if (function->role == CLEW_CALL_FILE_ACCESS && function->form != CLEW_FORM_BLOCKING)
+        return CLEW_FILLS_UNKNOWN;
     return function->role == CLEW_CALL_EXCHANGE && function->form != CLEW_FORM_BLOCKING
                ? CLEW_FILLS_UNKNOWN
                : CLEW_FILLS_BY_STATUS;
@@ -43,8 +44,8 @@ ClewTransfer *clew_open_message(const ClewCaller *caller, const ClewMessageBuffe
     const ClewFunction *function = caller->type->function;
     ClewTransfer *transfer = clew_writer.next ? clew_new_transfer() : NULL;
     if (transfer) {
-        ClewBuffer outgoing = describe(out);
-        ClewBuffer incoming = describe(in);
+        ClewBuffer outgoing = clew_describe_buffer(out);
+        ClewBuffer incoming = clew_describe_buffer(in);
         clew_init_transfer(transfer, &outgoing, &incoming);
         transfer->filling = filling_of(function);
         transfer->is_in_place =

@@ -22,6 +22,9 @@ typedef struct {
     size_t offset_size;
 } ClewCollectiveBuffer;
 
+/* With the lock held. It has a reference to its layout. `message` may be NULL. */
+ClewBuffer clew_describe_buffer(const ClewMessageBuffer *message);
+
 /* These follow the call's entry. They return what has to be closed after its leave, or NULL. Either
  * message may be NULL. */
 ClewTransfer *clew_open_message(const ClewCaller *caller, const ClewMessageBuffer *out,

@@ -98,6 +98,20 @@ CLEW_APART void clew_layout_free(ClewLayout *layout) {
     free(layout);
 }
 
+int64_t clew_layout_locate(const ClewLayout *layout, int64_t before) {
+    for (const ClewBlock *block = layout->blocks; block < layout->blocks + layout->n_blocks;
+         block++) {
+        const ClewLayout *part = block->part;
+        int64_t copy = before / part->size;
+        if (copy < block->repeats * block->length)
+            return block->offset + copy / block->length * block->stride +
+                   copy % block->length * part->extent +
+                   clew_layout_locate(part, before % part->size);
+        before -= block->repeats * block->length * part->size;
+    }
+    return before;
+}
+
 typedef struct {
     int64_t left; /* bytes; 0 also once the visitor has had enough */
     ClewRunsFunc visit;

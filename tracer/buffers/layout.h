@@ -109,6 +109,9 @@ static inline bool clew_copies_are_ordered(const ClewLayout *layout, int64_t cou
     return layout->is_ordered && (count == 1 || layout->extent >= layout->high - layout->low);
 }
 
+/* Where the byte lies that has so many bytes of data before it, which are fewer than its size. */
+int64_t clew_layout_locate(const ClewLayout *layout, int64_t before);
+
 /* `repeats` stretches of one element, `stride` bytes apart. */
 typedef struct {
     uintptr_t start;

@@ -57,7 +57,8 @@ static bool write_release(ClewInterval *interval, void *top) {
     uint8_t *out = clew_begin_misuse(CLEW_MISUSE_FREED, side, *(uint32_t *)top);
     if (out)
         clew_writer_finish(CLEW_RECORD_MISUSE,
-                           clew_put(clew_put(out, latest.release), *(uint32_t *)top));
+                           clew_put(clew_put(clew_put(out, latest.release), *(uint32_t *)top),
+                                    clew_tracer.n_entries - latest.n_entries));
     return false;
 }
 

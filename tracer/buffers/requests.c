@@ -52,7 +52,7 @@ CLEW_FLAT void clew_keep_transfer(ClewTransfer *transfer, const ClewCaller *call
         transfer->older = *newest;
         transfer->home = request;
         transfer->serial = clew_n_transfers;
-        transfer->is_persistent = !transfer->is_started;
+        transfer->is_persistent = caller->type->function->form >= CLEW_FORM_PERSISTENT;
         *newest = transfer;
         count(&clew_n_transfers, 1);
         count(&clew_n_live_transfers, 1);

@@ -1,5 +1,6 @@
 #include "buffers/settings.h"
 
+#include "accesses/touches.h"
 #include "process/valgrind.h"
 #include "stream/clock.h"
 
@@ -19,6 +20,8 @@ void clew_choose_buffer_settings(void) {
         .has_values = getenv("CLEW_VALUES"),
     };
     started = clew_nanoseconds();
+    if (clew_buffer_settings.is_on)
+        clew_watch_touches();
 }
 
 uint64_t clew_begin_slow_work(void) {

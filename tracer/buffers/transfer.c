@@ -1,5 +1,6 @@
 #include "buffers/transfer.h"
 
+#include "accesses/window-memory.h"
 #include "buffers/active.h"
 #include "buffers/address-space.h"
 #include "buffers/reading.h"
@@ -24,11 +25,13 @@ void clew_init_transfer(ClewTransfer *transfer, const ClewBuffer *out, const Cle
     init_side(&transfer->in, transfer, in);
     transfer->filling = CLEW_FILLS_ALL;
     transfer->is_in_place = transfer->is_started = transfer->is_passed_over = false;
+    transfer->is_memory = false;
     transfer->n_partitions = 0;
     transfer->partitions = NULL;
 }
 
 void clew_clear_transfer(ClewTransfer *transfer) {
+    transfer->is_started = false;
     clew_layout_unref(clew_buffer_of(&transfer->out)->layout);
     clew_layout_unref(clew_buffer_of(&transfer->in)->layout);
     if (CLEW_RARELY(transfer->partitions))
@@ -59,15 +62,29 @@ static ClewDigest take_digest(const ClewBuffer *buffer, bool may_unlock, uint64_
     return (ClewDigest){is_read, reading.summary.digest};
 }
 
-/* The time that this takes lies within the call, where it makes no partner wait. */
-void clew_start_transfer(ClewTransfer *transfer, const ClewCaller *caller, uint32_t nth) {
-    const ClewBuffer *out = clew_buffer_of(&transfer->out);
+static inline void mark_start(ClewTransfer *transfer, const ClewCaller *caller, uint32_t nth) {
     transfer->is_started = true;
     transfer->call = clew_thread.call;
     transfer->nth = nth;
     transfer->place = (uintptr_t)caller->return_address ^ (uintptr_t)caller->frame << 16;
     transfer->era = clew_era;
     transfer->sent.is_read = false;
+}
+
+void clew_keep_memory(ClewTransfer *transfer, const ClewCaller *caller, ClewBuffer buffer) {
+    clew_init_transfer(transfer, &buffer, &(ClewBuffer){0});
+    mark_start(transfer, caller, 0);
+    transfer->is_memory = true;
+    clew_note_variable(&transfer->out, caller);
+    clew_activate(transfer, caller);
+}
+
+/* The time that this takes lies within the call, where it makes no partner wait. */
+void clew_start_transfer(ClewTransfer *transfer, const ClewCaller *caller, uint32_t nth) {
+    const ClewBuffer *out = clew_buffer_of(&transfer->out);
+    mark_start(transfer, caller, nth);
+    clew_note_buffer_in_window(&transfer->out);
+    clew_note_buffer_in_window(&transfer->in);
     clew_check_overlaps(transfer);
     clew_note_variable(&transfer->out, caller);
     clew_note_variable(&transfer->in, caller);

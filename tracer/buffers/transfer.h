@@ -39,6 +39,7 @@ struct ClewTransfer {
     ClewFilling filling;
     bool is_in_place; /* what comes in may replace what goes out */
     bool is_started;
+    bool is_memory; /* of a window, which other operations may use meanwhile */
     uint64_t call;  /* that started it, in the order of entries */
     uint32_t nth;   /* of that call's persistent requests */
     uint64_t place; /* tells that call's line and stack from others */
@@ -67,6 +68,10 @@ void clew_clear_transfer(ClewTransfer *transfer);
 
 /* After the entry of the call that starts it: checks its buffers, and records what goes out. */
 void clew_start_transfer(ClewTransfer *transfer, const ClewCaller *caller, uint32_t nth);
+
+/* After the leave of the call that has made a window of the buffer. It makes the transfer, and
+ * active. */
+void clew_keep_memory(ClewTransfer *transfer, const ClewCaller *caller, ClewBuffer buffer);
 
 /* Before a partition is marked ready. */
 void clew_ready_partition(ClewTransfer *transfer, int partition);

@@ -18,6 +18,7 @@ struct ClewVariableNote {
     int64_t from_frame_end;
     int64_t from_frame_pointer;
     int64_t reach; /* the farthest so far */
+    int64_t offer; /* the most room that a receive has claimed */
 };
 
 uint64_t clew_settled_buffers[CLEW_N_SETTLED];
@@ -72,15 +73,6 @@ static ClewVariableNote *find_note(ClewSide *side, const ClewCaller *caller) {
     return entry ? entry->pointer : add_note(key, stack, buffer->low, is_in_frame);
 }
 
-/* Valgrind would report the look at a frame pointer that was never set. */
-CLEW_APART void clew_look_for_variable(ClewSide *side, const ClewCaller *caller) {
-    side->note = clew_buffer_settings.reads ? find_note(side, caller) : NULL;
-    if (!side->note)
-        settle(side);
-    else if (!side->is_incoming || side->transfer->filling == CLEW_FILLS_ALL)
-        clew_note_reach(side, clew_buffer_of(side)->size);
-}
-
 /* A list of displacements may join several variables, and so may the distance between two. */
 static bool is_regular(const ClewLayout *layout) {
     for (; layout->n_blocks == 1; layout = layout->blocks[0].part)
@@ -107,19 +99,19 @@ static uint8_t *put_numbers(uint8_t *out, ClewElement element) {
     return clew_put(clew_put(out, numbers[element].class), numbers[element].width);
 }
 
-CLEW_COLD static void write_note(ClewSide *side) {
+CLEW_COLD static void write_note(ClewSide *side, int64_t reach, bool is_offer) {
     const ClewVariableNote *note = side->note;
     const ClewLayout *layout = clew_buffer_of(side)->layout;
     uint8_t place[4 * CLEW_NUMBER_BYTES];
     uint8_t *end = clew_put(clew_put(place, note->place.holder), note->place.offset);
     if (note->is_in_frame)
         end = clew_put_signed(clew_put_signed(end, note->from_frame_end), note->from_frame_pointer);
-    uint8_t *out = clew_writer_begin(sizeof place + 8 * CLEW_NUMBER_BYTES);
+    uint8_t *out = clew_writer_begin(sizeof place + 9 * CLEW_NUMBER_BYTES);
     if (!out)
         return;
     out = clew_put_side(clew_put_bytes(out, (const char *)place, (size_t)(end - place)), side);
-    out = put_numbers(clew_put(out, (uint64_t)note->reach), layout->element);
-    clew_writer_finish(CLEW_RECORD_VARIABLE, clew_put(out, is_regular(layout)));
+    out = put_numbers(clew_put(out, (uint64_t)reach), layout->element);
+    clew_writer_finish(CLEW_RECORD_VARIABLE, clew_put(clew_put(out, is_regular(layout)), is_offer));
     n_records++;
 }
 
@@ -130,8 +122,28 @@ CLEW_APART void clew_note_reach(ClewSide *side, int64_t size) {
     int64_t reach = size >= buffer->size || size > span ? span : size;
     if (reach > side->note->reach && n_records < MOST_RECORDS) {
         side->note->reach = reach;
-        write_note(side);
+        write_note(side, reach, false);
     }
     if (side->note->reach >= span)
         settle(side);
+}
+
+static void note_offer(ClewSide *side) {
+    const ClewBuffer *buffer = clew_buffer_of(side);
+    int64_t span = (int64_t)(buffer->high - buffer->low);
+    if (span > side->note->offer && n_records < MOST_RECORDS) {
+        side->note->offer = span;
+        write_note(side, span, true);
+    }
+}
+
+/* Valgrind would report the look at a frame pointer that was never set. */
+CLEW_APART void clew_look_for_variable(ClewSide *side, const ClewCaller *caller) {
+    side->note = clew_buffer_settings.reads ? find_note(side, caller) : NULL;
+    if (!side->note)
+        settle(side);
+    else if (!side->is_incoming || side->transfer->filling == CLEW_FILLS_ALL)
+        clew_note_reach(side, clew_buffer_of(side)->size);
+    else
+        note_offer(side);
 }

@@ -59,7 +59,28 @@ typedef enum {
     CLEW_EFFECT_ENDS_SESSION,
 } ClewEffect;
 
-typedef enum { CLEW_SEND_STANDARD, CLEW_SEND_BUFFERED, CLEW_SEND_SYNCHRONOUS } ClewSendMode;
+typedef enum {
+    CLEW_SEND_STANDARD,
+    CLEW_SEND_BUFFERED,
+    CLEW_SEND_SYNCHRONOUS,
+    CLEW_SEND_READY,
+} ClewSendMode;
+
+/* What a call does to the epochs of a window. */
+typedef enum {
+    CLEW_EPOCH_NONE,
+    CLEW_EPOCH_FENCE,
+    CLEW_EPOCH_POST,
+    CLEW_EPOCH_START,
+    CLEW_EPOCH_COMPLETE,
+    CLEW_EPOCH_WAIT,
+    CLEW_EPOCH_LOCK,
+    CLEW_EPOCH_LOCK_EXCLUSIVE, /* no function has this one: it is an argument of MPI_Win_lock */
+    CLEW_EPOCH_UNLOCK,
+    CLEW_EPOCH_FLUSH,
+    CLEW_EPOCH_FLUSH_LOCAL,
+    CLEW_EPOCH_SYNC,
+} ClewEpochStep;
 
 typedef struct {
     const char *name; /* its large-count form, NAME_c, has no row of its own */
@@ -67,16 +88,21 @@ typedef struct {
     ClewCallForm form;
     ClewWaiting waits;
     ClewSendMode mode;
-    const char *op; /* what the forms of a collective share, as in "allreduce"; or NULL */
+    const char *op; /* what its forms share, as in "allreduce" or "put"; or NULL */
     ClewCollectiveScope scope;
     ClewFlow flow;
     ClewSynchrony synchrony;
     ClewSizeRule sizes;
     ClewSizeRule sizes_between_groups;
     ClewEffect effect;
-    ClewObjectKind object;  /* the kind that it names, if not a communicator */
-    bool is_poll;           /* it returns at once, and says whether there was anything */
-    bool reads;             /* a remote or file access that brings data to the caller */
+    ClewObjectKind object; /* the kind that it names, if not a communicator */
+    bool is_poll;          /* it returns at once, and says whether there was anything */
+    bool reads;            /* a remote or file access that brings data to the caller */
+    bool writes;           /* one that may change the window or the file */
+    bool is_atomic;
+    ClewEpochStep epoch;
+    bool is_for_all;        /* it locks, unlocks or flushes every rank of its window */
+    bool syncs_file;        /* what was written before it is seen by those who sync later */
     const char *unmodelled; /* the ordering that it makes and that Clew does not follow, or NULL */
 } ClewFunction;
 

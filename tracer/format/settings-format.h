@@ -14,6 +14,7 @@ enum {
     CLEW_MODULE_DEPTH = 1 << 4,
     CLEW_MODULE_MEMORY = 1 << 5,
     CLEW_MODULE_HEADROOM = 1 << 6,
+    CLEW_MODULE_ACCESS = 1 << 7,
     /* With any of these, routines are counted and timed. */
     CLEW_MODULES_TIMING = CLEW_MODULE_TRACE | CLEW_MODULE_PROFILE | CLEW_MODULE_CALLPATH |
                           CLEW_MODULE_PHASE | CLEW_MODULE_MEMORY | CLEW_MODULE_HEADROOM,

@@ -78,6 +78,9 @@ typedef enum {
     CLEW_RECORD_MISUSE,
     CLEW_RECORD_OVERHEAD,
     CLEW_RECORD_VARIABLE,
+    CLEW_RECORD_ANNOTATION,
+    CLEW_RECORD_TYPE_MAP,
+    CLEW_RECORD_LOCAL_ACCESS,
     CLEW_RECORD_EXCEPTION = 40,
 } ClewRecord;
 
@@ -96,8 +99,43 @@ typedef enum {
     CLEW_MISUSE_RETURNED,
     CLEW_MISUSE_UNMAPPED,
     CLEW_MISUSE_FREED,
+    CLEW_MISUSE_LOADED,
+    CLEW_MISUSE_STORED,
     CLEW_N_MISUSES,
 } ClewMisuse;
+
+/* What an annotation adds to a call. */
+typedef enum {
+    CLEW_ANNOTATION_WINDOW,
+    CLEW_ANNOTATION_ATTACHED,
+    CLEW_ANNOTATION_ASSERTIONS,
+    CLEW_ANNOTATION_FILE,
+    CLEW_ANNOTATION_ATOMICITY,
+    CLEW_ANNOTATION_VIOLATION, /* see rules-format.h */
+    CLEW_ANNOTATION_LEAK,
+    CLEW_ANNOTATION_PARTS, /* see agreement-format.h */
+    CLEW_ANNOTATION_COMMON,
+    CLEW_ANNOTATION_SEND_BUFFER,
+    CLEW_N_ANNOTATION_KINDS,
+} ClewAnnotationKind;
+
+enum {
+    CLEW_WINDOW_DYNAMIC = 1 << 0,
+    CLEW_WINDOW_SHARED = 1 << 1,
+    CLEW_WINDOW_MIXES_REDUCTIONS = 1 << 2, /* its info allows different ones at once */
+    CLEW_WINDOW_NO_LOCKS = 1 << 3,
+};
+
+enum {
+    CLEW_ASSERTS_NOCHECK = 1 << 0,
+    CLEW_ASSERTS_NOSTORE = 1 << 1,
+    CLEW_ASSERTS_NOPUT = 1 << 2,
+    CLEW_ASSERTS_NOPRECEDE = 1 << 3,
+    CLEW_ASSERTS_NOSUCCEED = 1 << 4,
+};
+
+/* What a local access to a window's memory is. */
+enum { CLEW_LOCAL_WRITES = 1 << 0, CLEW_LOCAL_BUFFER = 1 << 1 };
 
 /* How the memory of a freed buffer was given up. */
 typedef enum {

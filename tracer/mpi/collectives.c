@@ -1,5 +1,6 @@
 #include "mpi/collectives.h"
 
+#include "agreement/parts.h"
 #include "mpi/comms.h"
 #include "mpi/datatypes.h"
 #include "stream/latest-call.h"
@@ -25,11 +26,6 @@ uint64_t clew_reduction_code(MPI_Op reduction) {
     return 1;
 }
 
-static MPI_Count count_at(const ClewAmount *amount, int i) {
-    return amount->count_size == sizeof(int) ? ((const int *)amount->counts)[i]
-                                             : ((const MPI_Count *)amount->counts)[i];
-}
-
 static int span_length(ClewSpan span, const ClewCommFacts *comm) {
     switch (span) {
     case CLEW_SPAN_GROUP:
@@ -51,9 +47,9 @@ static Total add_up(const ClewAmount *amount, const ClewCommFacts *comm, bool is
         return (Total){0, clew_datatype(MPI_DATATYPE_NULL)->number};
     MPI_Count count = amount->count;
     if (amount->span == CLEW_SPAN_OWN && amount->counts)
-        count = count_at(amount, comm->rank);
+        count = clew_count_at(amount, comm->rank);
     for (int i = 0; amount->counts && i < span_length(amount->span, comm); i++) {
-        MPI_Count part = count_at(amount, i);
+        MPI_Count part = clew_count_at(amount, i);
         count += amount->datatypes && part > 0
                      ? part * clew_datatype(amount->datatypes[i])->datatype_size
                      : part;
@@ -65,7 +61,7 @@ static Total add_up(const ClewAmount *amount, const ClewCommFacts *comm, bool is
 static bool brings_data(const ClewAmount *amount, const Total *total, int peer) {
     if (amount->span != CLEW_SPAN_PEERS || !amount->counts)
         return total->count > 0 && total->datatype_size > 0;
-    return count_at(amount, peer) > 0 &&
+    return clew_count_at(amount, peer) > 0 &&
            (amount->datatypes ? clew_datatype(amount->datatypes[peer])->datatype_size
                               : total->datatype_size) > 0;
 }
@@ -123,6 +119,8 @@ static void write_entry(ClewCaller *caller, const ClewCollective *collective) {
         out = clew_put(clew_put(out, (uint64_t)sent.count), sent.datatype);
         out = clew_put(clew_put(out, (uint64_t)received.count), received.datatype);
         clew_writer_finish(CLEW_RECORD_ENTER, sources.ranks ? clew_put_ranks(out, &sources) : out);
+        if (clew_has_parts(function, collective))
+            clew_note_parts(function, collective);
     } else {
         clew_latest_set_envelope(object.number, root, CLEW_STREAM_ANY);
         clew_latest_add_transfer(sent.count, sent.datatype_size);

@@ -23,6 +23,11 @@ typedef struct {
     const MPI_Datatype *datatypes; /* or NULL if all have `datatype` */
 } ClewAmount;
 
+static inline MPI_Count clew_count_at(const ClewAmount *amount, int i) {
+    return amount->count_size == sizeof(int) ? ((const int *)amount->counts)[i]
+                                             : ((const MPI_Count *)amount->counts)[i];
+}
+
 typedef struct {
     uintptr_t handle; /* of its communicator or window */
     int root;

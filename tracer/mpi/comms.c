@@ -16,8 +16,7 @@ ClewRanks clew_new_ranks(int n, int room) {
     return (ClewRanks){0};
 }
 
-/* Frees the group. */
-static ClewRanks world_ranks_of(MPI_Group group) {
+ClewRanks clew_world_ranks(MPI_Group group) {
     int size = 0;
     PMPI_Group_size(group, &size);
     ClewRanks members = clew_new_ranks(size, 2 * size);
@@ -27,6 +26,12 @@ static ClewRanks world_ranks_of(MPI_Group group) {
             own[i] = i;
         PMPI_Group_translate_ranks(group, size, own, clew_tracer.world, members.ranks);
     }
+    return members;
+}
+
+/* Frees the group. */
+static ClewRanks world_ranks_of(MPI_Group group) {
+    ClewRanks members = clew_world_ranks(group);
     PMPI_Group_free(&group);
     return members;
 }

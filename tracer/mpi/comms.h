@@ -43,5 +43,8 @@ typedef struct {
 /* Without memory it is empty, and tracing stops. Free its `ranks`. */
 ClewRanks clew_new_ranks(int n, int room);
 
+/* The members of a valid group, likewise. */
+ClewRanks clew_world_ranks(MPI_Group group);
+
 /* It takes at most n + 3 numbers' room. */
 uint8_t *clew_put_ranks(uint8_t *out, const ClewRanks *list);

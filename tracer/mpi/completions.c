@@ -4,6 +4,7 @@
 #include "buffers/settings.h"
 #include "mpi/misses.h"
 #include "mpi/yield.h"
+#include "rules/glance.h"
 
 #include <errno.h>
 #include <stdlib.h>
@@ -136,6 +137,9 @@ static inline void enter_late(const Completion *call) {
 static inline int end_with(Completion *call, int error, int n_done, const int *indexes) {
     enter_late(call);
     clew_leave_with_completions(error, n_done, indexes, call->statuses);
+    if (CLEW_RARELY(__atomic_load_n(&clew_rules.n_active, __ATOMIC_RELAXED)) &&
+        call->poll.caller->type->function->role == CLEW_CALL_COMPLETION)
+        clew_note_completions(call->home, call->n, error, n_done, indexes);
     if (call->n_transfers)
         clew_complete_transfers(call->poll.caller,
                                 &(ClewAwaited){call->copy, call->home, call->n, call->n_transfers},
@@ -162,26 +166,29 @@ static bool are_null(const MPI_Request *requests, int n) {
 
 CLEW_WRAPPER MPI_Wait(MPI_Request *request, MPI_Status *status) {
     CLEW_CALLER(Wait);
+    CLEW_CHECK(Wait, request, status);
     Completion call;
     prepare(&call, &caller, 1, status, 1);
     begin_wait(&call, request);
     int error = clew_tracer.yields ? clew_yielding_wait(MPI_SUCCESS, request, call.statuses)
                                    : PMPI_Wait(request, call.statuses);
-    return end_with(&call, error, 1, NULL);
+    return CLEW_CHECKED(end_with(&call, error, 1, NULL));
 }
 
 CLEW_WRAPPER MPI_Waitall(int n, MPI_Request *requests, MPI_Status *statuses) {
     CLEW_CALLER(Waitall);
+    CLEW_CHECK(Waitall, n, requests, statuses);
     Completion call;
     prepare(&call, &caller, n, statuses, n);
     begin_wait(&call, requests);
     int error = clew_tracer.yields ? clew_yielding_waitall(n, requests, call.statuses)
                                    : PMPI_Waitall(n, requests, call.statuses);
-    return end_with(&call, error, call.n, NULL);
+    return CLEW_CHECKED(end_with(&call, error, call.n, NULL));
 }
 
 CLEW_WRAPPER MPI_Waitany(int n, MPI_Request *requests, int *index, MPI_Status *status) {
     CLEW_CALLER(Waitany);
+    CLEW_CHECK(Waitany, n, requests, index, status);
     Completion call;
     prepare(&call, &caller, n, status, 1);
     begin_wait(&call, requests);
@@ -189,12 +196,13 @@ CLEW_WRAPPER MPI_Waitany(int n, MPI_Request *requests, int *index, MPI_Status *s
     int error = clew_tracer.yields
                     ? CLEW_POLL_UNTIL(done, PMPI_Testany(n, requests, index, &done, call.statuses))
                     : PMPI_Waitany(n, requests, index, call.statuses);
-    return end_any(&call, error, index);
+    return CLEW_CHECKED(end_any(&call, error, index));
 }
 
 CLEW_WRAPPER MPI_Waitsome(int n, MPI_Request *requests, int *n_done, int *indexes,
                           MPI_Status *statuses) {
     CLEW_CALLER(Waitsome);
+    CLEW_CHECK(Waitsome, n, requests, n_done, indexes, statuses);
     Completion call;
     prepare(&call, &caller, n, statuses, n);
     begin_wait(&call, requests);
@@ -202,7 +210,7 @@ CLEW_WRAPPER MPI_Waitsome(int n, MPI_Request *requests, int *n_done, int *indexe
                     ? CLEW_POLL_UNTIL(*n_done != 0,
                                       PMPI_Testsome(n, requests, n_done, indexes, call.statuses))
                     : PMPI_Waitsome(n, requests, n_done, indexes, call.statuses);
-    return end_some(&call, error, n_done, indexes);
+    return CLEW_CHECKED(end_some(&call, error, n_done, indexes));
 }
 
 /* Under --yield, a program's own polling loop has to give way too. */
@@ -223,82 +231,144 @@ static int end_test_of_all(Completion *call, int error, const int *done, bool we
     return end_with(call, error, call->n, NULL);
 }
 
+static int end_test_of_any(Completion *call, int error, const int *index, const int *done) {
+    if (error == MPI_SUCCESS && (!*done || *index == MPI_UNDEFINED))
+        return miss(call);
+    return end_any(call, error, index);
+}
+
+static int end_test_of_some(Completion *call, int error, const int *n_done, const int *indexes) {
+    if (error == MPI_SUCCESS && (*n_done == 0 || *n_done == MPI_UNDEFINED))
+        return miss(call);
+    return end_some(call, error, n_done, indexes);
+}
+
 CLEW_WRAPPER MPI_Test(MPI_Request *request, int *done, MPI_Status *status) {
     CLEW_CALLER(Test);
+    CLEW_CHECK(Test, request, done, status);
     Completion call;
     prepare(&call, &caller, 1, status, 1);
     begin_test(&call, request);
     bool was_null = are_null(request, 1);
-    return end_test_of_all(&call, PMPI_Test(request, done, call.statuses), done, was_null);
+    return CLEW_CHECKED(
+        end_test_of_all(&call, PMPI_Test(request, done, call.statuses), done, was_null));
 }
 
 CLEW_WRAPPER MPI_Testall(int n, MPI_Request *requests, int *done, MPI_Status *statuses) {
     CLEW_CALLER(Testall);
+    CLEW_CHECK(Testall, n, requests, done, statuses);
     Completion call;
     prepare(&call, &caller, n, statuses, n);
     begin_test(&call, requests);
     bool were_null = are_null(requests, n);
-    return end_test_of_all(&call, PMPI_Testall(n, requests, done, call.statuses), done, were_null);
+    return CLEW_CHECKED(
+        end_test_of_all(&call, PMPI_Testall(n, requests, done, call.statuses), done, were_null));
 }
 
-CLEW_WRAPPER MPI_Request_get_status(MPI_Request request, int *done, MPI_Status *status) {
+CLEW_WRAPPER MPI_Request_get_status(MPI_Request handle, int *done, MPI_Status *status) {
     CLEW_CALLER(Request_get_status);
+    const MPI_Request *request = &handle;
+    CLEW_CHECK(Request_get_status, request, done, status);
     Completion call;
     prepare(&call, &caller, 1, status, 1);
-    begin_test(&call, &request);
-    return end_test_of_all(&call, PMPI_Request_get_status(request, done, call.statuses), done,
-                           request == MPI_REQUEST_NULL);
+    begin_test(&call, request);
+    return CLEW_CHECKED(end_test_of_all(&call, PMPI_Request_get_status(handle, done, call.statuses),
+                                        done, handle == MPI_REQUEST_NULL));
 }
 
 CLEW_WRAPPER MPI_Testany(int n, MPI_Request *requests, int *index, int *done, MPI_Status *status) {
     CLEW_CALLER(Testany);
+    CLEW_CHECK(Testany, n, requests, index, done, status);
     Completion call;
     prepare(&call, &caller, n, status, 1);
     begin_test(&call, requests);
     int error = PMPI_Testany(n, requests, index, done, call.statuses);
-    if (error == MPI_SUCCESS && (!*done || *index == MPI_UNDEFINED))
-        return miss(&call);
-    return end_any(&call, error, index);
+    return CLEW_CHECKED(end_test_of_any(&call, error, index, done));
 }
 
 CLEW_WRAPPER MPI_Testsome(int n, MPI_Request *requests, int *n_done, int *indexes,
                           MPI_Status *statuses) {
     CLEW_CALLER(Testsome);
+    CLEW_CHECK(Testsome, n, requests, n_done, indexes, statuses);
     Completion call;
     prepare(&call, &caller, n, statuses, n);
     begin_test(&call, requests);
     int error = PMPI_Testsome(n, requests, n_done, indexes, call.statuses);
-    if (error == MPI_SUCCESS && (*n_done == 0 || *n_done == MPI_UNDEFINED))
-        return miss(&call);
-    return end_some(&call, error, n_done, indexes);
+    return CLEW_CHECKED(end_test_of_some(&call, error, n_done, indexes));
 }
+
+#if HAS_MPI_4_1
+/* MPICH declared these arrays without const before 4.3. */
+#if defined(MPICH_NUMVERSION) && MPICH_NUMVERSION < 40300000
+#define INSPECTED MPI_Request
+#else
+#define INSPECTED const MPI_Request
+#endif
+
+CLEW_WRAPPER MPI_Request_get_status_all(int n, INSPECTED *requests, int *done,
+                                        MPI_Status *statuses) {
+    CLEW_CALLER(Request_get_status_all);
+    CLEW_CHECK(Request_get_status_all, n, requests, done, statuses);
+    Completion call;
+    prepare(&call, &caller, n, statuses, n);
+    begin_test(&call, requests);
+    int error = PMPI_Request_get_status_all(n, requests, done, call.statuses);
+    return CLEW_CHECKED(end_test_of_all(&call, error, done, are_null(requests, n)));
+}
+
+CLEW_WRAPPER MPI_Request_get_status_any(int n, INSPECTED *requests, int *index, int *done,
+                                        MPI_Status *status) {
+    CLEW_CALLER(Request_get_status_any);
+    CLEW_CHECK(Request_get_status_any, n, requests, index, done, status);
+    Completion call;
+    prepare(&call, &caller, n, status, 1);
+    begin_test(&call, requests);
+    int error = PMPI_Request_get_status_any(n, requests, index, done, call.statuses);
+    return CLEW_CHECKED(end_test_of_any(&call, error, index, done));
+}
+
+CLEW_WRAPPER MPI_Request_get_status_some(int n, INSPECTED *requests, int *n_done, int *indexes,
+                                         MPI_Status *statuses) {
+    CLEW_CALLER(Request_get_status_some);
+    CLEW_CHECK(Request_get_status_some, n, requests, n_done, indexes, statuses);
+    Completion call;
+    prepare(&call, &caller, n, statuses, n);
+    begin_test(&call, requests);
+    int error = PMPI_Request_get_status_some(n, requests, n_done, indexes, call.statuses);
+    return CLEW_CHECKED(end_test_of_some(&call, error, n_done, indexes));
+}
+#endif
 
 CLEW_WRAPPER MPI_Start(MPI_Request *request) {
     CLEW_CALLER(Start);
+    CLEW_CHECK(Start, request);
     clew_enter_with_requests(&caller, request, 1);
     if (clew_buffer_settings.is_on)
         clew_start_transfers(&caller, request, 1);
-    return clew_leave(PMPI_Start(request));
+    return CLEW_CHECKED(clew_leave(PMPI_Start(request)));
 }
 
 CLEW_WRAPPER MPI_Startall(int n, MPI_Request *requests) {
     CLEW_CALLER(Startall);
+    CLEW_CHECK(Startall, n, requests);
     clew_enter_with_requests(&caller, requests, n);
     if (clew_buffer_settings.is_on)
         clew_start_transfers(&caller, requests, n);
-    return clew_leave(PMPI_Startall(n, requests));
+    return CLEW_CHECKED(clew_leave(PMPI_Startall(n, requests)));
 }
 
 CLEW_WRAPPER MPI_Cancel(MPI_Request *request) {
     CLEW_CALLER(Cancel);
+    CLEW_CHECK(Cancel, request);
     clew_enter_with_requests(&caller, request, 1);
     __atomic_store_n(&clew_tracer.has_cancelled, true, __ATOMIC_RELAXED);
-    return clew_leave(PMPI_Cancel(request));
+    return CLEW_CHECKED(clew_leave(PMPI_Cancel(request)));
 }
 
 /* Programs often cancel and then free, and this is the last chance to learn whether it worked. */
 CLEW_WRAPPER MPI_Request_free(MPI_Request *request) {
     CLEW_CALLER(Request_free);
+    CLEW_CHECK(Request_free, request);
     clew_enter_with_requests(&caller, request, 1);
     if (clew_buffer_settings.is_on)
         clew_release_transfer(request);
@@ -306,5 +376,23 @@ CLEW_WRAPPER MPI_Request_free(MPI_Request *request) {
     int done = 0;
     if (__atomic_load_n(&clew_tracer.has_cancelled, __ATOMIC_RELAXED) && !are_null(request, 1))
         PMPI_Request_get_status(*request, &done, &status);
-    return clew_leave_with_completions(PMPI_Request_free(request), done != 0, NULL, &status);
+    return CLEW_CHECKED(
+        clew_leave_with_completions(PMPI_Request_free(request), done != 0, NULL, &status));
 }
+
+#if HAS_MPI_4_1
+/* The table of calls has no way to name a function without parameters. */
+CLEW_WRAPPER MPI_Buffer_flush(void) {
+    CLEW_CALLER(Buffer_flush);
+    CLEW_CHECK_BARE();
+    clew_enter(&caller);
+    return CLEW_CHECKED(clew_leave(PMPI_Buffer_flush()));
+}
+
+CLEW_WRAPPER MPI_Buffer_iflush(MPI_Request *request) {
+    CLEW_CALLER(Buffer_iflush);
+    CLEW_CHECK(Buffer_iflush, request);
+    clew_enter(&caller);
+    return CLEW_CHECKED(clew_leave_with_request(PMPI_Buffer_iflush(request), request));
+}
+#endif

@@ -117,6 +117,49 @@ static ClewLayout *subarray_layout(const ClewRecipe *recipe, ClewLayout *element
     return layout;
 }
 
+/* The blocks of one dimension that fall to the process with that coordinate. */
+static ClewLayout *distribute(ClewLayout *inner, int64_t size, int64_t block, int64_t n_procs,
+                              int64_t coordinate) {
+    int64_t first = coordinate * block;
+    int64_t period = n_procs * block;
+    int64_t n_whole = size - first >= block ? (size - first - block) / period + 1 : 0;
+    int64_t rest = first + n_whole * period;
+    ClewLayout *layout = clew_layout_add(clew_layout_begin(2),
+                                         (ClewBlock){scaled(first, inner->extent), n_whole,
+                                                     scaled(period, inner->extent), block, inner});
+    if (rest < size)
+        layout = clew_layout_add(
+            layout, (ClewBlock){scaled(rest, inner->extent), 1, 0, size - rest, inner});
+    return clew_layout_finish(layout, scaled(size, inner->extent));
+}
+
+/* The grid of processes is always in C's order. Only the sizes may be large counts. */
+static ClewLayout *darray_layout(const ClewRecipe *recipe, ClewLayout *element) {
+    ptrdiff_t n = recipe->integers[2];
+    const int *kinds = recipe->integers + 3 + (recipe->n_counts ? 0 : n);
+    const int *blocks = kinds + n;
+    const int *grid = blocks + n;
+    ClewLayout *inner = clew_layout_ref(element);
+    for (ptrdiff_t level = 0; inner && level < n; level++) {
+        ptrdiff_t at = grid[n] == MPI_ORDER_C ? n - 1 - level : level;
+        int64_t size = recipe->n_counts ? recipe->counts[at] : recipe->integers[3 + at];
+        int64_t rank = recipe->integers[1];
+        for (ptrdiff_t later = n - 1; later > at; later--)
+            rank /= grid[later];
+        int64_t block = kinds[at] == MPI_DISTRIBUTE_NONE         ? size
+                        : blocks[at] != MPI_DISTRIBUTE_DFLT_DARG ? blocks[at]
+                        : kinds[at] == MPI_DISTRIBUTE_CYCLIC     ? 1
+                                                                 : (size + grid[at] - 1) / grid[at];
+        ClewLayout *outer =
+            block > 0 ? distribute(inner, size, block, grid[at], rank % grid[at]) : NULL;
+        clew_layout_unref(inner);
+        inner = outer;
+    }
+    ClewLayout *layout = single_block((ClewBlock){0, 1, 0, 1, inner});
+    clew_layout_unref(inner);
+    return layout;
+}
+
 static ClewLayout *derived_layout(const ClewRecipe *recipe, ClewLayout *const *parts) {
     ClewLayout *part = parts[0];
     int combiner = recipe->combiner;
@@ -137,6 +180,8 @@ static ClewLayout *derived_layout(const ClewRecipe *recipe, ClewLayout *const *p
         return list_layout(recipe, parts, part->extent, combiner == MPI_COMBINER_INDEXED_BLOCK);
     if (combiner == MPI_COMBINER_HINDEXED || combiner == MPI_COMBINER_HINDEXED_BLOCK)
         return list_layout(recipe, parts, 1, combiner == MPI_COMBINER_HINDEXED_BLOCK);
+    if (combiner == MPI_COMBINER_DARRAY)
+        return darray_layout(recipe, part);
     return combiner == MPI_COMBINER_SUBARRAY ? subarray_layout(recipe, part) : NULL;
 }
 

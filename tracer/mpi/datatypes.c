@@ -1,6 +1,5 @@
 #include "mpi/datatypes.h"
 
-#include "buffers/settings.h"
 #include "mpi/hush.h"
 #include "mpi/recipe.h"
 #include "stream/writer.h"
@@ -99,7 +98,7 @@ static Part *describe_parts(MPI_Datatype datatype, MPI_Count size, size_t *n_par
             parts[i] = describe_part(&recipe, i, size, &layouts[i]);
         *n_parts = (size_t)recipe.n_parts;
     }
-    if (clew_buffer_settings.is_on && *n_parts == (size_t)recipe.n_parts)
+    if (*n_parts == (size_t)recipe.n_parts)
         *layout = clew_datatype_layout(datatype, &recipe, layouts);
     for (size_t i = 0; i < *n_parts; i++)
         clew_layout_unref(layouts[i]);

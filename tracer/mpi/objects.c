@@ -1,9 +1,6 @@
 #include "mpi/objects.h"
 
 #include "mpi/call-records.h"
-#include "mpi/collectives.h"
-#include "mpi/datatypes.h"
-#include "mpi/yield.h"
 #include "stream/latest-call.h"
 
 uint32_t clew_enter_creation(ClewCaller *caller, MPI_Comm comm, const ClewBridge *bridge) {
@@ -51,15 +48,19 @@ int clew_leave_creation(const ClewCaller *caller, int error, ClewMade made,
     return error;
 }
 
-uint32_t clew_enter_on_object(ClewCaller *caller, uintptr_t handle, int target) {
+uint32_t clew_enter_on_object(ClewCaller *caller, uintptr_t handle, int target,
+                              const ClewRanks *group) {
     if (!clew_lock())
         return CLEW_NO_COMM;
     uint32_t number = clew_object(caller->type->function->object, handle)->number;
-    uint8_t *out = clew_begin_entry(caller, 2 * CLEW_NUMBER_BYTES);
-    if (out)
-        clew_writer_finish(CLEW_RECORD_ENTER, clew_put_signed(clew_put(out, number), target));
-    else
+    uint8_t *out =
+        clew_begin_entry(caller, (5 + (size_t)(group ? group->n : 0)) * CLEW_NUMBER_BYTES);
+    if (out) {
+        out = clew_put_signed(clew_put(out, number), target);
+        clew_writer_finish(CLEW_RECORD_ENTER, group ? clew_put_ranks(out, group) : out);
+    } else {
         clew_latest_set_envelope(number, target, CLEW_STREAM_ANY);
+    }
     clew_unlock();
     return number;
 }
@@ -73,27 +74,4 @@ int clew_forget_object(const ClewCaller *caller, int error, uintptr_t handle, ui
         clew_unlock();
     }
     return error;
-}
-
-void clew_enter_access(ClewCaller *caller, const ClewAccess *access) {
-    const ClewFunction *function = caller->type->function;
-    if (function->scope != CLEW_OVER_NONE && function->waits == CLEW_WAITS_NOBODY)
-        clew_stop_yielding_in_waitall();
-    if (!clew_lock())
-        return;
-    bool is_remote = function->role == CLEW_CALL_REMOTE_ACCESS;
-    int target = is_remote ? clew_stored_rank(access->target) : CLEW_STREAM_NO_ROOT;
-    uint32_t object = clew_object(function->object, access->handle)->number;
-    uint32_t datatype = clew_datatype(access->datatype)->number;
-    uint8_t *out = clew_begin_entry(caller, 6 * CLEW_NUMBER_BYTES);
-    if (out) {
-        out = clew_put(out, object);
-        out = clew_put_signed(is_remote ? clew_put_signed(out, target) : out, access->place);
-        out = clew_put(clew_put(out, (uint64_t)access->count), datatype);
-        clew_writer_finish(CLEW_RECORD_ENTER,
-                           is_remote ? clew_put(out, clew_reduction_code(access->reduction)) : out);
-    } else {
-        clew_latest_set_envelope(object, target, CLEW_STREAM_ANY);
-    }
-    clew_unlock();
 }

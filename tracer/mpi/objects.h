@@ -26,20 +26,9 @@ uint32_t clew_enter_creation(ClewCaller *caller, MPI_Comm comm, const ClewBridge
 int clew_leave_creation(const ClewCaller *caller, int error, ClewMade made,
                         const MPI_Request *request);
 
-/* `target` is as the stream stores it. Returns the object's number. */
-uint32_t clew_enter_on_object(ClewCaller *caller, uintptr_t handle, int target);
+/* `target` is as the stream stores it. `group` may be NULL. Returns the object's number. */
+uint32_t clew_enter_on_object(ClewCaller *caller, uintptr_t handle, int target,
+                              const ClewRanks *group);
 
 /* After a call that frees the object of that number. Returns `error`. */
 int clew_forget_object(const ClewCaller *caller, int error, uintptr_t handle, uint32_t number);
-
-/* The data as it lies in the target's window, or in the caller's memory for a file. */
-typedef struct {
-    uintptr_t handle;
-    int64_t place;
-    MPI_Count count;
-    MPI_Datatype datatype;
-    int target; /* these two for a window only */
-    MPI_Op reduction;
-} ClewAccess;
-
-void clew_enter_access(ClewCaller *caller, const ClewAccess *access);

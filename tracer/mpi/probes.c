@@ -1,6 +1,7 @@
 /* The calls that look for a message, and the other polls that complete no request. */
 #include "mpi/misses.h"
 #include "mpi/yield.h"
+#include "rules/glance.h"
 
 #define ENVELOPE (&(ClewMessage){comm, source, tag, 0, MPI_DATATYPE_NULL})
 
@@ -36,6 +37,7 @@ static bool end_poll(const ClewPoll *poll, const ClewMessage *wanted, bool misse
 
 CLEW_WRAPPER MPI_Probe(int source, int tag, MPI_Comm comm, MPI_Status *status) {
     CLEW_CALLER(Probe);
+    CLEW_CHECK(Probe, source, tag, comm, status);
     MPI_Status own_status;
     status = status == MPI_STATUS_IGNORE ? &own_status : status;
     enter(&caller, ENVELOPE);
@@ -43,23 +45,25 @@ CLEW_WRAPPER MPI_Probe(int source, int tag, MPI_Comm comm, MPI_Status *status) {
     int error = clew_tracer.yields
                     ? CLEW_POLL_UNTIL(found, PMPI_Iprobe(source, tag, comm, &found, status))
                     : PMPI_Probe(source, tag, comm, status);
-    return clew_leave_with_status(error, status);
+    return CLEW_CHECKED(clew_leave_with_status(error, status));
 }
 
 CLEW_WRAPPER MPI_Iprobe(int source, int tag, MPI_Comm comm, int *found, MPI_Status *status) {
     CLEW_CALLER(Iprobe);
+    CLEW_CHECK(Iprobe, source, tag, comm, found, status);
     MPI_Status own_status;
     status = status == MPI_STATUS_IGNORE ? &own_status : status;
     ClewPoll poll = begin_poll(&caller, ENVELOPE);
     int error = PMPI_Iprobe(source, tag, comm, found, status);
     if (end_poll(&poll, ENVELOPE, error == MPI_SUCCESS && !*found))
-        return error;
-    return clew_leave_with_status(error, status);
+        return CLEW_CHECKED(error);
+    return CLEW_CHECKED(clew_leave_with_status(error, status));
 }
 
 CLEW_WRAPPER MPI_Mprobe(int source, int tag, MPI_Comm comm, MPI_Message *message,
                         MPI_Status *status) {
     CLEW_CALLER(Mprobe);
+    CLEW_CHECK(Mprobe, source, tag, comm, message, status);
     MPI_Status own_status;
     status = status == MPI_STATUS_IGNORE ? &own_status : status;
     enter(&caller, ENVELOPE);
@@ -68,7 +72,7 @@ CLEW_WRAPPER MPI_Mprobe(int source, int tag, MPI_Comm comm, MPI_Message *message
         clew_tracer.yields
             ? CLEW_POLL_UNTIL(found, PMPI_Improbe(source, tag, comm, &found, message, status))
             : PMPI_Mprobe(source, tag, comm, message, status);
-    return clew_leave_with_matched(error, status, message);
+    return CLEW_CHECKED(clew_leave_with_matched(error, status, message));
 }
 
 /* Threads take turns here, so that the stream has their matches in MPI's own order. */
@@ -76,6 +80,7 @@ CLEW_WRAPPER MPI_Improbe(int source, int tag, MPI_Comm comm, int *found, MPI_Mes
                          MPI_Status *status) {
     static pthread_mutex_t turn = PTHREAD_RECURSIVE_MUTEX_INITIALIZER_NP;
     CLEW_CALLER(Improbe);
+    CLEW_CHECK(Improbe, source, tag, comm, found, message, status);
     MPI_Status own_status;
     status = status == MPI_STATUS_IGNORE ? &own_status : status;
     pthread_mutex_lock(&turn);
@@ -84,23 +89,16 @@ CLEW_WRAPPER MPI_Improbe(int source, int tag, MPI_Comm comm, int *found, MPI_Mes
     if (!end_poll(&poll, ENVELOPE, error == MPI_SUCCESS && !*found))
         clew_leave_with_matched(error, status, message);
     pthread_mutex_unlock(&turn);
-    return error;
-}
-
-static int end_plain_poll(const ClewPoll *poll, int error, const int *done) {
-    return end_poll(poll, NULL, error == MPI_SUCCESS && !*done) ? error : clew_leave(error);
-}
-
-CLEW_WRAPPER MPI_Win_test(MPI_Win window, int *done) {
-    CLEW_CALLER(Win_test);
-    ClewPoll poll = begin_poll(&caller, NULL);
-    return end_plain_poll(&poll, PMPI_Win_test(window, done), done);
+    return CLEW_CHECKED(error);
 }
 
 #if MPI_VERSION >= 4
-CLEW_WRAPPER MPI_Parrived(MPI_Request request, int partition, int *done) {
+CLEW_WRAPPER MPI_Parrived(MPI_Request partitioned, int partition, int *done) {
     CLEW_CALLER(Parrived);
+    CLEW_CHECK(Parrived, partitioned, partition, done);
     ClewPoll poll = begin_poll(&caller, NULL);
-    return end_plain_poll(&poll, PMPI_Parrived(request, partition, done), done);
+    int error = PMPI_Parrived(partitioned, partition, done);
+    return CLEW_CHECKED(end_poll(&poll, NULL, error == MPI_SUCCESS && !*done) ? error
+                                                                              : clew_leave(error));
 }
 #endif

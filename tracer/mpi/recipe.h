@@ -21,6 +21,6 @@ typedef struct {
 } ClewRecipe;
 
 /* `parts` has the layout of each of the recipe's, or is NULL for a predefined datatype. Returns
- * NULL where it is not known, as for a distributed array. */
+ * NULL where it is not known. */
 ClewLayout *clew_datatype_layout(MPI_Datatype datatype, const ClewRecipe *recipe,
                                  ClewLayout *const *parts);

@@ -5,36 +5,32 @@
 #include "mpi/objects.h"
 #include "mpi/parameters.h"
 #include "mpi/yield.h"
-
-#if MPI_VERSION >= 4
-#define SINCE_MPI_4(...) __VA_ARGS__
-#else
-#define SINCE_MPI_4(...)
-#endif
-
-/* A row for the plain form alone, or for that and the large-count form. */
-#define PLAIN(row, ...) row(SMALL, __VA_ARGS__)
-#define BOTH(row, ...) row(SMALL, __VA_ARGS__) SINCE_MPI_4(row(LARGE, __VA_ARGS__))
-
-#define SYMBOL_SMALL(prefix, call) prefix##call
-#define SYMBOL_LARGE(prefix, call) prefix##call##_c
-#define SUFFIX_SMALL ""
-#define SUFFIX_LARGE "_c"
-#define REAL(width, call) SYMBOL_##width(PMPI_, call)
+#include "rules/glance.h"
 
 /* `entry` records the arguments; `result` makes the call and records how it left. */
 #define WRAPPER(width, call, entry, result, ...)                                                   \
     CLEW_WRAPPER SYMBOL_##width(MPI_, call)(PARAMETERS(width, __VA_ARGS__)) {                      \
         CLEW_CALLER(call, SUFFIX_##width);                                                         \
+        CLEW_CHECK_AS(width, call, __VA_ARGS__);                                                   \
         entry;                                                                                     \
-        return result;                                                                             \
+        return CLEW_CHECKED(result);                                                               \
     }
 
 #define RETURNING(width, call, entry, ...)                                                         \
     WRAPPER(width, call, entry, clew_leave(REAL(width, call)(__VA_ARGS__)), __VA_ARGS__)
 
+/* What `leave` gives, after `then` has followed a success. */
+#define AND_THEN(leave, then)                                                                      \
+    ({                                                                                             \
+        int result = leave;                                                                        \
+        if (result == MPI_SUCCESS)                                                                 \
+            (then);                                                                                \
+        result;                                                                                    \
+    })
+
 /* In the wrappers that move data, `entry` ends with the first of these. */
-#define OPENING(open) ClewTransfer *transfer = clew_buffer_settings.is_on ? (open) : NULL
+#define OPENING(open)                                                                              \
+    ClewTransfer *transfer = clew_buffer_settings.is_on && !CLEW_HAS_BAD_DATA ? (open) : NULL
 #define CLOSING(leave, close)                                                                      \
     ({                                                                                             \
         int outcome = leave;                                                                       \
@@ -52,6 +48,7 @@
     HANDING_OUT(width, call, entry, clew_leave_with_request, __VA_ARGS__)
 #define POSTING(width, call, entry, ...)                                                           \
     HANDING_OUT(width, call, entry, clew_leave_with_receive_request, __VA_ARGS__)
+
 #define STARTING(width, call, entry, ...)                                                          \
     WRAPPER(width, call, entry,                                                                    \
             clew_leave_with_request(REAL(width, call)(__VA_ARGS__, request), request),             \
@@ -218,8 +215,17 @@ static inline int clew_text_tag(const char *text) {
     MAKING(width, call, from, bridge, newcomm, *newcomm, lineage, NULL, __VA_ARGS__)
 #define STARTS_COMM(width, call, ...)                                                              \
     MAKING(width, call, comm, NULL, newcomm, comm, LINEAGE(comm, 0), request, __VA_ARGS__, request)
-#define MAKES_OBJECT(width, call, made, ...)                                                       \
-    MAKING(width, call, comm, NULL, made, comm, LINEAGE(comm, 0), NULL, __VA_ARGS__)
+
+/* Leaves a call that has returned `error`, and has made a window or file on `comm`. */
+#define MADE_ON_COMM(error, made)                                                                  \
+    ({                                                                                             \
+        int code = error;                                                                          \
+        clew_leave_creation(&caller, code,                                                         \
+                            code == MPI_SUCCESS                                                    \
+                                ? ((ClewMade){CLEW_KEY(*(made)), comm, LINEAGE(comm, 0)})          \
+                                : CLEW_NOTHING_MADE,                                               \
+                            NULL);                                                                 \
+    })
 
 /* The value of this is the error code. `entry` gives the object's number. */
 #define FREEING(width, call, entry, pointer)                                                       \
@@ -235,23 +241,6 @@ static inline int clew_text_tag(const char *text) {
                 FREEING(width, call, clew_enter_creation(&caller, handle, NULL), commptr),         \
                 CLEW_NOTHING_MADE, NULL),                                                          \
             commptr)
-#define FREES_OBJECT(width, call, pointer)                                                         \
-    WRAPPER(width, call, uintptr_t handle = (pointer) ? CLEW_KEY(*(pointer)) : 0,                  \
-            clew_leave(FREEING(width, call, ENTER_ON(handle, CLEW_STREAM_NO_ROOT), pointer)),      \
-            pointer)
 
-/* Other calls on windows and files, and those of which only the time is kept */
-
-#define ENTER_ON(handle, target) clew_enter_on_object(&caller, CLEW_KEY(handle), target)
-#define ENTER_ACCESS(handle, ...)                                                                  \
-    clew_enter_access(&caller, (&(ClewAccess){CLEW_KEY(handle), __VA_ARGS__}))
-
-#define ON_WINDOW(width, call, ...)                                                                \
-    RETURNING(width, call, ENTER_ON(win, CLEW_STREAM_NO_ROOT), __VA_ARGS__)
-#define ON_TARGET(width, call, ...)                                                                \
-    RETURNING(width, call, ENTER_ON(win, clew_stored_rank(rank)), __VA_ARGS__)
-#define ON_FILE(width, call, ...)                                                                  \
-    RETURNING(width, call, ENTER_ON(file, CLEW_STREAM_NO_ROOT), __VA_ARGS__)
-#define ACCESS(width, call, immediate, entry, ...)                                                 \
-    RETURNING(width, call, entry, __VA_ARGS__) STARTING(width, immediate, entry, __VA_ARGS__)
+#define ENTER_ON(handle, target) clew_enter_on_object(&caller, CLEW_KEY(handle), target, NULL)
 #define TIMED(width, call, ...) RETURNING(width, call, clew_enter(&caller), __VA_ARGS__)

@@ -18,15 +18,19 @@ static void check_world(const ClewTurn *turn) {
                     &(ClewSignature){.size = size});
 }
 
+static void copy_world(MPI_Comm *copy) {
+    MPI_Request request;
+    clew_yielding_wait(PMPI_Comm_idup(MPI_COMM_WORLD, copy, &request), &request, MPI_STATUS_IGNORE);
+}
+
 static void make_own_comms(void) {
     PMPI_Comm_dup(MPI_COMM_SELF, &clew_rank.silent);
     PMPI_Irecv(NULL, 0, MPI_BYTE, 0, CLEW_TAG_OF_NOTHING, clew_rank.silent, &clew_rank.idle);
-    clew_rank.detour = MPI_COMM_NULL;
-    if (clew_rank.header->halt == CLEW_NO_ITEM)
-        return;
-    MPI_Request request;
-    clew_yielding_wait(PMPI_Comm_idup(MPI_COMM_WORLD, &clew_rank.detour, &request), &request,
-                       MPI_STATUS_IGNORE);
+    clew_rank.detour = clew_rank.locks = MPI_COMM_NULL;
+    if (clew_rank.header->halt != CLEW_NO_ITEM)
+        copy_world(&clew_rank.detour);
+    if (clew_rank.header->orders_locks)
+        copy_world(&clew_rank.locks);
 }
 
 /* A spawned job was not traced. The way MPI is started is no step, so it may change. */

@@ -27,25 +27,30 @@ typedef enum {
     CLEW_SHAPE_ROOTED,
     CLEW_SHAPE_REQUESTS,
     CLEW_SHAPE_MARK,
+    CLEW_SHAPE_ACCESS, /* to a window */
+    CLEW_SHAPE_TARGET, /* a lock, unlock or flush */
+    CLEW_SHAPE_FILE,
 } ClewShape;
 
 /* The arguments in which a call has to agree with the trace. Ranks are those of its communicator,
  * or the stream's negative codes. */
 typedef struct {
     uint32_t shape; /* ClewShape */
-    int32_t peer;   /* a destination or root */
+    int32_t peer;   /* a destination, root or target */
     int32_t tag;
     int32_t source;
     int32_t wanted_tag;
-    uint32_t comm; /* its number in the trace, or 0 */
+    uint32_t comm; /* its number in the trace, or that of the window or file, or 0 */
     int64_t size;  /* the bytes sent, or negative if unknown; the requests; a mark's hash */
 } ClewSignature;
 
 enum {
     CLEW_STEP_NAME_ONLY = 1 << 0,  /* its arguments are not known, or not sound */
     CLEW_STEP_FAILED = 1 << 1,     /* it returned an error and did nothing */
-    CLEW_STEP_NESTED = 1 << 2,     /* a callback made it within another call; it is not forced */
+    CLEW_STEP_NESTED = 1 << 2,     /* no call is held against it, as when a callback made it */
     CLEW_STEP_UNFINISHED = 1 << 3, /* its thread's trace ends in it; with no name, before it */
+    CLEW_STEP_POLLS = 1 << 4, /* it reads a window, or flushes that, in a loop that may come round
+                                 any number of times */
 };
 
 /* A call. Steps are in the order in which they returned. */
@@ -63,15 +68,17 @@ typedef struct {
 
 typedef enum {
     CLEW_AS_GIVEN,
-    CLEW_FORCED,    /* a receive or probe takes the item's source and tag */
-    CLEW_DIVERTED,  /* it was cancelled, so it must not match anything first */
-    CLEW_SKIPPED,   /* a cancellation that came too late */
-    CLEW_UNAWAITED, /* a send whose request the trace leaves open, and which so holds nobody up */
-    CLEW_BUFFERED,  /* a send whose receiver halts first */
-    CLEW_DETOURED,  /* a collective that crosses the cut; the item's tag tells it from others */
-    CLEW_MUST_LIVE, /* a completion of some request that is not null */
-    CLEW_MUST_WAIT, /* the same of one that may advance only in a wait or test, as a file's does */
-    CLEW_MUST_BE,   /* a completion of the very request that the item names */
+    CLEW_FORCED,     /* a receive or probe takes the item's source and tag */
+    CLEW_DIVERTED,   /* it was cancelled, so it must not match anything first */
+    CLEW_SKIPPED,    /* a cancellation that came too late */
+    CLEW_UNAWAITED,  /* a send whose request the trace leaves open, and which so holds nobody up */
+    CLEW_BUFFERED,   /* a send whose receiver halts first */
+    CLEW_DETOURED,   /* a collective that crosses the cut; the item's tag tells it from others */
+    CLEW_MUST_LIVE,  /* a completion of some request that is not null */
+    CLEW_MUST_WAIT,  /* the same of one that may advance only in a wait or test, as a file's does */
+    CLEW_MUST_BE,    /* a completion of the very request that the item names */
+    CLEW_TAKES_OVER, /* a lock waits for word from the item's source, with its tag */
+    CLEW_HANDS_OVER, /* an unlock sends that word to the item's source */
 } ClewTreatment;
 
 /* One thing that a call starts or completes. A rank halts between two items. */
@@ -80,7 +87,7 @@ typedef struct {
     uint32_t request;   /* requests are numbered from 1 as they are handed out */
     union {
         uint32_t index; /* in the call's array of requests */
-        uint32_t made;  /* the number of the communicator that the call makes, or 0 */
+        uint32_t made;  /* the number of the object that the call makes, or 0 */
     };
     int32_t source;
     int32_t tag;
@@ -103,7 +110,7 @@ typedef struct {
     uint32_t n_threads;
     uint32_t halt; /* the first item that is not done before halting, or CLEW_NO_ITEM */
     uint32_t yields;
-    uint32_t unused;
+    uint32_t orders_locks; /* some rank has an item that hands over */
 } ClewPlanHeader;
 
 typedef enum {

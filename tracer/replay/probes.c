@@ -50,7 +50,8 @@ CLEW_WRAPPER MPI_Improbe(int source, int tag, MPI_Comm comm, int *found, MPI_Mes
 
 CLEW_WRAPPER MPI_Win_test(MPI_Win window, int *done) {
     CLEW_TURN("MPI_Win_test");
-    return REPLAY_POLL(&(ClewAttempt){0}, done, , PMPI_Win_test(window, done));
+    return REPLAY_POLL(&(ClewAttempt){.object = (uintptr_t)window}, done, ,
+                       PMPI_Win_test(window, done));
 }
 
 #if MPI_VERSION >= 4

@@ -21,6 +21,7 @@ typedef struct {
 
     bool is_live;     /* between MPI_Init and MPI_Finalize */
     MPI_Comm detour;  /* the world again, if there is a cut */
+    MPI_Comm locks;   /* and again, if locks are kept in order */
     MPI_Comm silent;  /* this rank alone */
     MPI_Request idle; /* a receive on it that never completes */
     pthread_mutex_t lock;

@@ -1,6 +1,7 @@
 #include "turns.h"
 
 #include "halt.h"
+#include "objects.h"
 
 #include <string.h>
 #include <time.h>
@@ -12,9 +13,9 @@ typedef enum {
     MISSES,     /* a poll that is to get nothing done */
     TAKES,      /* the call is its lane's next step */
     RUNS_FREE,  /* it lies beyond the trace, or is not replayed */
-    IS_IGNORED, /* a mark that the trace lacks */
+    IS_IGNORED, /* a mark that the trace lacks, or a poll of a window */
 } Verdict;
-typedef enum { CALL, POLL, MARK } Kind;
+typedef enum { CALL, POLL, MARK, LOOK } Kind;
 
 /* The steps of one recorded thread, or of all if they never were in MPI at once. */
 typedef struct {
@@ -35,7 +36,7 @@ static __thread int depth;
 
 /* Marks look alike on all threads, and would lead one into another's lane. */
 bool clew_turns_pass_over(const ClewPlanStep *step) {
-    return step->flags & CLEW_STEP_NESTED ||
+    return step->flags & (CLEW_STEP_NESTED | CLEW_STEP_POLLS) ||
            (n_lanes > 1 && step->signature.shape == CLEW_SHAPE_MARK);
 }
 
@@ -96,7 +97,8 @@ static ClewSignature signature_of(const ClewAttempt *attempt) {
     found.source = clew_stored_rank(found.source);
     found.tag = stored_tag(found.tag);
     found.wanted_tag = stored_tag(found.wanted_tag);
-    if (found.shape == CLEW_SHAPE_SEND || found.shape == CLEW_SHAPE_EXCHANGE) {
+    if (found.shape == CLEW_SHAPE_SEND || found.shape == CLEW_SHAPE_EXCHANGE ||
+        found.shape == CLEW_SHAPE_ACCESS || found.shape == CLEW_SHAPE_FILE) {
         MPI_Count size = 0;
         if (attempt->datatype != MPI_DATATYPE_NULL)
             PMPI_Type_size_x(attempt->datatype, &size);
@@ -120,7 +122,8 @@ static bool has_arguments(const ClewPlanStep *step, const ClewAttempt *attempt) 
 
 /* A communicator gets its number from the step that makes or first uses it, and must keep it. */
 static bool has_comm(const ClewPlanStep *step, const ClewAttempt *attempt) {
-    uint32_t number = attempt->comm ? clew_comm_number(*attempt->comm) : 0;
+    uint32_t number =
+        attempt->comm ? clew_comm_number(*attempt->comm) : clew_object_number(attempt->object);
     return !number || number == step->signature.comm;
 }
 
@@ -178,6 +181,15 @@ static bool may_miss_again(Lane *lane) {
     return head_of(lane)->patience && now - lane->overdue_since <= head_of(lane)->patience;
 }
 
+static bool follows_polls(const ClewPlanStep *step) {
+    if (!step)
+        return false;
+    for (const ClewPlanStep *before = step; before-- > clew_rank.steps;)
+        if (before->thread == step->thread)
+            return before->flags & CLEW_STEP_POLLS;
+    return false;
+}
+
 static Verdict judge(ClewTurn *turn, const ClewAttempt *attempt, Kind kind) {
     Lane *lane = find_lane(turn, attempt);
     if (lane && own_lane)
@@ -200,7 +212,7 @@ static Verdict judge(ClewTurn *turn, const ClewAttempt *attempt, Kind kind) {
         turn->step = step;
         return TAKES;
     }
-    if (kind == MARK)
+    if (kind == MARK || (kind == LOOK && follows_polls(head_of(own_lane))))
         return IS_IGNORED;
     /* The trace counts the misses of all threads at one site together. */
     if (kind == POLL && (!lane || may_miss_again(lane)))
@@ -223,18 +235,29 @@ int clew_turn_keep_comm(ClewTurn *turn, int error, const MPI_Comm *made) {
     return error;
 }
 
+void clew_turn_keep_object(const ClewTurn *turn, uintptr_t made) {
+    pthread_mutex_lock(&clew_rank.lock);
+    clew_number_object(
+        made, clew_turn_is_forced(turn) ? clew_rank.items[turn->step->first_item].made : 0);
+    pthread_mutex_unlock(&clew_rank.lock);
+}
+
 static Verdict take(ClewTurn *turn, const ClewAttempt *attempt, Kind kind) {
     if (!clew_rank.is_live || turn->is_nested)
         return RUNS_FREE;
     pthread_mutex_lock(&clew_rank.lock);
     Verdict verdict = judge(turn, attempt, kind);
+    /* A cut among polls is reached with the first, since the others may wait for what lies beyond
+     * it. */
+    bool ends_polls = verdict == IS_IGNORED && kind == LOOK &&
+                      clew_halt_is_due(head_of(own_lane)->first_item - 1);
     pthread_mutex_unlock(&clew_rank.lock);
     if (verdict == TAKES) {
         clew_rank.report->step = (uint32_t)(turn->step - clew_rank.steps);
         if (attempt->comm && !(turn->step->flags & CLEW_STEP_NAME_ONLY))
             number_comm(*attempt->comm, turn->step->signature.comm);
     }
-    if ((verdict == TAKES && clew_halt_is_due(turn->step->first_item)) ||
+    if (ends_polls || (verdict == TAKES && clew_halt_is_due(turn->step->first_item)) ||
         (verdict == RUNS_FREE && clew_halt_is_due(CLEW_NO_ITEM)))
         halt_in(turn, false);
     return verdict;
@@ -242,6 +265,10 @@ static Verdict take(ClewTurn *turn, const ClewAttempt *attempt, Kind kind) {
 
 void clew_turn_take(ClewTurn *turn, const ClewAttempt *attempt) {
     take(turn, attempt, CALL);
+}
+
+void clew_turn_look(ClewTurn *turn, const ClewAttempt *attempt) {
+    take(turn, attempt, LOOK);
 }
 
 /* A miss needs no MPI call, but other ranks may be waiting for this one's progress. */

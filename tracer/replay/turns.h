@@ -16,7 +16,8 @@ typedef struct {
 typedef struct {
     ClewSignature signature;
     const MPI_Comm *comm; /* or NULL */
-    MPI_Count count;      /* of a send */
+    uintptr_t object;     /* a window or file, or 0 */
+    MPI_Count count;      /* of a send or an access */
     MPI_Datatype datatype;
     const MPI_Request *requests;
 } ClewAttempt;
@@ -41,6 +42,9 @@ void clew_turn_end(ClewTurn *turn);
 /* Each of these departs if the call does not fit, and halts if it lies beyond the cut. */
 void clew_turn_take(ClewTurn *turn, const ClewAttempt *attempt);
 
+/* For a call that reads a window or flushes one. Where the trace polls, it is let through. */
+void clew_turn_look(ClewTurn *turn, const ClewAttempt *attempt);
+
 /* Returns false if the poll is to miss. */
 bool clew_turn_poll(ClewTurn *turn, const ClewAttempt *attempt);
 
@@ -58,6 +62,9 @@ const ClewItem *clew_turn_item(ClewTurn *turn, uint32_t i);
 /* These note what the call has handed out, and return `error`. */
 int clew_turn_keep(ClewTurn *turn, int error, const MPI_Request *request);
 int clew_turn_keep_comm(ClewTurn *turn, int error, const MPI_Comm *made);
+
+/* After a call that has made a window or file. */
+void clew_turn_keep_object(const ClewTurn *turn, uintptr_t made);
 
 /* The communicator's number in the trace, or 0 while no step has used it. */
 uint32_t clew_comm_number(MPI_Comm comm);

@@ -1,12 +1,8 @@
 /* Makes replay's wrappers from the tracer's table of calls, by giving its families new meanings. */
-#include "mpi/wrappers.h"
-
 #include "detours.h"
+#include "families.h"
 #include "persistent.h"
 
-#undef WRAPPER
-#undef RETURNING
-#undef STARTING
 #undef SEND
 #undef RECEIVE
 #undef MATCHED_RECEIVE
@@ -14,40 +10,10 @@
 #undef PARTITIONED_SEND
 #undef PARTITIONED_RECEIVE
 #undef COLLECTIVE
-#undef MAKES_COMM
-#undef STARTS_COMM
-#undef MAKES_OBJECT
-#undef FREES_COMM
-#undef FREES_OBJECT
+#undef STARTING
 
-#define WRAPPER(width, call, body, ...)                                                            \
-    CLEW_WRAPPER SYMBOL_##width(MPI_, call)(PARAMETERS(width, __VA_ARGS__)) {                      \
-        CLEW_TURN("MPI_" #call SUFFIX_##width);                                                    \
-        body;                                                                                      \
-    }
-
-#define TAKE(...) clew_turn_take(&turn, &(ClewAttempt){__VA_ARGS__})
-#define KEEP(error) clew_turn_keep(&turn, error, request)
-#define FIRST_ITEM clew_turn_item(&turn, 0)
-
-/* Calls that are only held against the trace */
-
-#define CHECKED(width, call, take, ...)                                                            \
-    WRAPPER(width, call, take; return REAL(width, call)(__VA_ARGS__), __VA_ARGS__)
-#define CHECKED_START(width, call, take, ...)                                                      \
-    WRAPPER(width, call, take;                                                                     \
-            return KEEP(REAL(width, call)(__VA_ARGS__, request)), __VA_ARGS__, request)
-
-#define RETURNING(width, call, entry, ...) CHECKED(width, call, TAKE(0), __VA_ARGS__)
 #define STARTING(width, call, entry, ...) CHECKED_START(width, call, TAKE(0), __VA_ARGS__)
-#define MAKES_COMM(width, call, from, bridge, lineage, ...)                                        \
-    WRAPPER(width, call, TAKE(.comm = &(MPI_Comm){from});                                          \
-            return clew_turn_keep_comm(&turn, REAL(width, call)(__VA_ARGS__), newcomm),            \
-                   __VA_ARGS__)
-#define STARTS_COMM(width, call, ...) CHECKED_START(width, call, TAKE(.comm = &comm), __VA_ARGS__)
-#define MAKES_OBJECT(width, call, made, ...) CHECKED(width, call, TAKE(.comm = &comm), __VA_ARGS__)
-#define FREES_COMM(width, call) CHECKED(width, call, TAKE(.comm = commptr), commptr)
-#define FREES_OBJECT(width, call, pointer) CHECKED(width, call, TAKE(0), pointer)
+
 #define MATCHED_RECEIVE(width, call, immediate, ...)                                               \
     CHECKED(width, call, TAKE(0), __VA_ARGS__, status)                                             \
     CHECKED_START(width, immediate, TAKE(0), __VA_ARGS__)

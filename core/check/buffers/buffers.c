@@ -1,16 +1,20 @@
 /* The findings about buffers. One fault often shows in several ways, of which only the cause is
  * told. */
+#include "check/buffers/window-memory.h"
 #include "check/buffers/wording.h"
 #include "check/context.h"
 
 /* The tracer writes only so many records for a place. */
 enum { MOST_RECORDED = 64 };
 
-static ClewDiagnosticKind kind_of(ClewBufferFault fault) {
-    if (fault <= CLEW_BUFFER_UNMAPPED)
+static ClewDiagnosticKind kind_of(const ClewBufferMisuse *misuse) {
+    ClewBufferFault fault = misuse->fault;
+    if (fault <= CLEW_BUFFER_UNMAPPED || fault == CLEW_BUFFER_OVERSTATED)
         return CLEW_FINDING_BUFFER_SIZE;
     if (fault <= CLEW_BUFFER_RETURNED)
         return CLEW_FINDING_BUFFER_LIFETIME;
+    if (misuse->buffer.is_origin || misuse->other.is_origin)
+        return CLEW_FINDING_ONE_SIDED_RACE;
     return fault == CLEW_BUFFER_SHARED ? CLEW_FINDING_BUFFER_OVERLAP : CLEW_FINDING_BUFFER_MODIFIED;
 }
 
@@ -24,7 +28,7 @@ static ClewEvent row_of(const ClewHistory *history, guint32 pid, const ClewMisus
     const ClewEvent *pending = clew_history_pending_of(history, pid, &n);
     for (guint i = 0; buffer->event == CLEW_NONE && i < n; i++)
         if (clew_history_start_call(history, pending[i]) == buffer->start &&
-            (buffer->is_collective ||
+            (buffer->is_collective || clew_history_type(history, pending[i]) >= CLEW_ONE_SIDED ||
              buffer->is_incoming == (clew_history_type(history, pending[i]) == CLEW_READ)))
             return pending[i];
     return buffer->event;
@@ -39,13 +43,19 @@ static gboolean reached_unmapped(const ClewCheckContext *context, const ClewBuff
         fate == CLEW_FATE_DIED || (fate != CLEW_FATE_RUNNING && !history->was_stopped);
     if (misuse->room == 0 && !has_failed)
         return FALSE;
-    if (!misuse->buffer.is_incoming || misuse->buffer.is_collective)
+    if (!misuse->buffer.is_incoming || misuse->buffer.is_collective || misuse->buffer.is_origin)
         return TRUE;
     ClewEvent receive = row_of(history, misuse->pid, &misuse->buffer);
     ClewEvent send =
         receive == CLEW_NONE ? CLEW_NONE : clew_loose_ends_offer(context->loose_ends, receive);
     gint64 bytes = send == CLEW_NONE ? 0 : clew_history_integer(history, CLEW_FIELD_BYTES, send);
     return bytes > 0 && (guint64)bytes > misuse->room;
+}
+
+static gboolean is_borne_out(const ClewCheckContext *context, const ClewBufferMisuse *misuse) {
+    if (misuse->buffer.is_window && misuse->fault >= CLEW_BUFFER_FREED)
+        return clew_fate_of_window(context->history, misuse) != CLEW_WINDOW_ABANDONED;
+    return misuse->fault != CLEW_BUFFER_UNMAPPED || reached_unmapped(context, misuse);
 }
 
 /* How often the rank had sent or received with that stack and peer before. Where tags repeat, only
@@ -73,12 +83,14 @@ static guint32 count_iterations(const ClewHistory *history, const ClewBufferMisu
 /* One free or return ends the buffers of many lines, and is one finding. So is one variable in
  * a wrapper, whoever calls that. */
 static ClewLikeness likeness_of(const ClewHistory *history, const ClewBufferMisuse *misuse) {
-    ClewLikeness likeness = clew_likeness_of_no_sites(kind_of(misuse->fault));
+    ClewLikeness likeness = clew_likeness_of_no_sites(kind_of(misuse));
     if (misuse->fault == CLEW_BUFFER_FREED && misuse->stack != CLEW_NO_STACK) {
         likeness.marks[1] = misuse->stack;
+    } else if (clew_is_touch(misuse)) {
+        likeness.marks[1] = clew_misusing_site(history, misuse).site;
     } else if (misuse->fault == CLEW_BUFFER_RETURNED && misuse->name) {
         likeness.marks[2] = misuse->name;
-    } else if (misuse->fault <= CLEW_BUFFER_OVERRUN) {
+    } else if (misuse->fault <= CLEW_BUFFER_OVERRUN || misuse->fault == CLEW_BUFFER_OVERSTATED) {
         likeness.marks[1] = clew_call_site(&history->calls, misuse->buffer.start)->site;
         likeness.marks[2] = misuse->name;
     } else {
@@ -95,19 +107,18 @@ static void add_call(ClewDraft *draft, guint32 pid, ClewCall call) {
 
 /* The two calls come first, and that of the line to change before the other. */
 static void add_places(ClewDraft *draft, const ClewBufferMisuse *misuse) {
-    static const char *const releases[CLEW_N_RELEASES] = {"free", "realloc", "munmap"};
     const ClewHistory *history = draft->words->history;
     clew_draft_add_rank(draft, misuse->pid, CLEW_CULPRIT);
     if (misuse->stack != CLEW_NO_STACK)
-        clew_draft_add_site(draft, misuse->pid,
-                            clew_call_site_of_stack(history->stacks,
-                                                    clew_intern(releases[misuse->release]),
-                                                    misuse->stack));
+        clew_draft_add_site(draft, misuse->pid, clew_misusing_site(history, misuse));
     add_call(draft, misuse->pid, misuse->buffer.start);
     add_call(draft, misuse->pid, misuse->other.start);
-    if (kind_of(misuse->fault) != CLEW_FINDING_BUFFER_SIZE && misuse->fault != CLEW_BUFFER_SHARED)
+    if (kind_of(misuse) != CLEW_FINDING_BUFFER_SIZE && misuse->fault != CLEW_BUFFER_SHARED &&
+        misuse->fault != CLEW_BUFFER_FREED)
         add_call(draft, misuse->pid,
                  misuse->buffer.end != CLEW_NONE ? misuse->buffer.end : misuse->noticed);
+    else if (misuse->fault == CLEW_BUFFER_FREED)
+        add_call(draft, misuse->pid, misuse->buffer.end);
     ClewEvent row = row_of(history, misuse->pid, &misuse->buffer);
     ClewEvent other = row_of(history, misuse->pid, &misuse->other);
     if (row != CLEW_NONE)
@@ -116,11 +127,22 @@ static void add_places(ClewDraft *draft, const ClewBufferMisuse *misuse) {
         clew_draft_add_row(draft, other);
 }
 
+/* Many programs free a window's memory just before the window, when all accesses are over. */
+static ClewSeverity severity_of(const ClewHistory *history, const ClewBufferMisuse *misuse) {
+    if (misuse->buffer.is_window && misuse->fault == CLEW_BUFFER_FREED &&
+        clew_fate_of_window(history, misuse) == CLEW_WINDOW_ONLY_FREED)
+        return CLEW_SEVERITY_NOTE;
+    return misuse->fault == CLEW_BUFFER_OVERSTATED ? CLEW_SEVERITY_WARNING : CLEW_SEVERITY_ERROR;
+}
+
 static void report(ClewCheckContext *context, const ClewBufferMisuse *misuse) {
     ClewDraft *draft = clew_drafts_open(context->drafts, likeness_of(context->history, misuse));
     add_places(draft, misuse);
-    draft->is_lower_bound =
-        misuse->fault <= CLEW_BUFFER_TEMPORARY || draft->finding->count >= MOST_RECORDED;
+    if (clew_draft_is_new(draft) || draft->finding->severity == CLEW_SEVERITY_NOTE)
+        draft->finding->severity = severity_of(context->history, misuse);
+    draft->is_lower_bound = misuse->fault <= CLEW_BUFFER_TEMPORARY ||
+                            misuse->fault == CLEW_BUFFER_OVERSTATED || clew_is_touch(misuse) ||
+                            draft->finding->count >= MOST_RECORDED;
     if (!clew_draft_is_new(draft))
         return;
     guint32 iteration = count_iterations(context->history, misuse);
@@ -151,8 +173,7 @@ void clew_check_buffers(ClewCheckContext *context) {
     for (ClewBufferFault fault = 0; fault < CLEW_N_BUFFER_FAULTS; fault++) {
         for (guint i = 0; i < history->misuses->len; i++) {
             const ClewBufferMisuse *misuse = &g_array_index(history->misuses, ClewBufferMisuse, i);
-            if (misuse->fault != fault ||
-                (fault == CLEW_BUFFER_UNMAPPED && !reached_unmapped(context, misuse)))
+            if (misuse->fault != fault || !is_borne_out(context, misuse))
                 continue;
             gpointer own = key_of(history, &misuse->buffer);
             gpointer other = key_of(history, &misuse->other);

@@ -24,7 +24,9 @@ static const char *name_call(const Telling *telling, ClewCall call) {
 /* "the buffer of MPI_Isend at halo.c:42 (to rank 3)". */
 static const char *name_buffer(const Telling *telling, const ClewMisusedBuffer *buffer) {
     const char *call = name_call(telling, buffer->start);
-    const char *role = buffer->is_incoming ? "receive" : "send";
+    const char *role = buffer->is_origin ? "origin" : buffer->is_incoming ? "receive" : "send";
+    if (buffer->is_window)
+        return clew_words_format(telling->words, "the memory of %s", call);
     if (buffer->peer < 0)
         return clew_words_format(telling->words, "the %s buffer of %s", role, call);
     return clew_words_format(telling->words, "the %s buffer of %s (%s rank %d)", role, call,
@@ -40,7 +42,12 @@ static const char *count_bytes(const Telling *telling, guint64 bytes) {
 }
 
 static void say_completion(const Telling *telling, const ClewMisusedBuffer *buffer) {
-    if (buffer->end == CLEW_NONE)
+    if (buffer->is_window)
+        clew_draft_say(telling->draft, "it has to stay until MPI_Win_free or MPI_Win_detach");
+    else if (buffer->end == CLEW_NONE && buffer->is_origin)
+        clew_draft_say(telling->draft, "MPI may use that buffer until a fence, flush, unlock or "
+                                       "complete has ended the operation");
+    else if (buffer->end == CLEW_NONE)
         clew_draft_say(telling->draft, "no call had waited for that operation yet");
     else
         clew_draft_say(telling->draft, "MPI may use that buffer until %s %s",
@@ -81,6 +88,23 @@ static void say_modified(const Telling *telling) {
                    name_call(telling, misuse->noticed));
 }
 
+ClewCallSite clew_misusing_site(const ClewHistory *history, const ClewBufferMisuse *misuse) {
+    static const char *const releases[CLEW_N_RELEASES] = {"free", "realloc", "munmap"};
+    const char *name = misuse->fault == CLEW_BUFFER_STORED   ? "a store"
+                       : misuse->fault == CLEW_BUFFER_LOADED ? "a load"
+                                                             : releases[misuse->release];
+    return clew_call_site_of_stack(history->stacks, clew_intern(name), misuse->stack);
+}
+
+static void say_touched(const Telling *telling) {
+    clew_draft_say(telling->draft, "%s %s %s before the operation was complete", telling->rank,
+                   telling->misuse->fault == CLEW_BUFFER_STORED ? "wrote to" : "read",
+                   own_buffer(telling));
+    clew_draft_say(telling->draft, "it did so in %s",
+                   clew_words_site(telling->words, telling->misuse->stack));
+    say_completion(telling, &telling->misuse->buffer);
+}
+
 static void say_shared(const Telling *telling) {
     const ClewMisusedBuffer *own = &telling->misuse->buffer;
     const ClewMisusedBuffer *other = &telling->misuse->other;
@@ -107,8 +131,9 @@ static void say_returned(const Telling *telling) {
                    telling->rank, routine ? clew_quark_text(routine) : "a routine",
                    own_buffer(telling));
     say_completion(telling, &telling->misuse->buffer);
-    clew_draft_say(telling->draft,
-                   "wait before the return, or use memory that outlives the routine");
+    if (!telling->misuse->buffer.is_window)
+        clew_draft_say(telling->draft,
+                       "wait before the return, or use memory that outlives the routine");
 }
 
 static void say_section(const Telling *telling) {
@@ -166,19 +191,33 @@ static void say_unmapped(const Telling *telling) {
     clew_draft_say(telling->draft, "look at the pointer, the count and the datatype");
 }
 
-static void say_overrun(const Telling *telling) {
+static void say_room(const Telling *telling, const char *what) {
     const ClewBufferMisuse *misuse = telling->misuse;
-    const char *name = clew_quark_text(misuse->name);
-    clew_draft_say(telling->draft, "%s %s past the end of `%s` in %s", telling->rank,
-                   misuse->buffer.is_incoming ? "received data" : "sent data from", name,
-                   name_call(telling, misuse->buffer.start));
     const char *from =
         misuse->offset ? clew_words_format(telling->words, " from byte %" G_GUINT64_FORMAT " on",
                                            misuse->offset)
                        : "";
-    clew_draft_say(telling->draft, "the data spans %s, and `%s`, of type %s, has %s%s",
-                   count_bytes(telling, misuse->size), name, clew_quark_text(misuse->type),
-                   count_bytes(telling, misuse->room), from);
+    clew_draft_say(telling->draft, "the %s spans %s, and `%s`, of type %s, has %s%s", what,
+                   count_bytes(telling, misuse->size), clew_quark_text(misuse->name),
+                   clew_quark_text(misuse->type), count_bytes(telling, misuse->room), from);
+}
+
+static void say_overstated(const Telling *telling) {
+    clew_draft_say(telling->draft, "%s gave %s a count that runs past the end of `%s`",
+                   telling->rank, name_call(telling, telling->misuse->buffer.start),
+                   clew_quark_text(telling->misuse->name));
+    say_room(telling, "count");
+    clew_draft_say(telling->draft, "a longer message would overwrite other memory");
+}
+
+static void say_overrun(const Telling *telling) {
+    const ClewBufferMisuse *misuse = telling->misuse;
+    clew_draft_say(telling->draft, "%s %s past the end of `%s` in %s", telling->rank,
+                   misuse->buffer.is_window     ? "exposed memory"
+                   : misuse->buffer.is_incoming ? "received data"
+                                                : "sent data from",
+                   clew_quark_text(misuse->name), name_call(telling, misuse->buffer.start));
+    say_room(telling, "data");
 }
 
 static void say_mistyped(const Telling *telling) {
@@ -196,10 +235,12 @@ static void say_mistyped(const Telling *telling) {
 
 void clew_say_misuse(ClewDraft *draft, const ClewBufferMisuse *misuse, guint32 iteration) {
     static void (*const sayers[CLEW_N_BUFFER_FAULTS])(const Telling *) = {
-        [CLEW_BUFFER_MISTYPED] = say_mistyped, [CLEW_BUFFER_OVERRUN] = say_overrun,
-        [CLEW_BUFFER_UNMAPPED] = say_unmapped, [CLEW_BUFFER_TEMPORARY] = say_temporary,
-        [CLEW_BUFFER_FREED] = say_freed,       [CLEW_BUFFER_RETURNED] = say_returned,
-        [CLEW_BUFFER_SHARED] = say_shared,     [CLEW_BUFFER_MODIFIED] = say_modified,
+        [CLEW_BUFFER_MISTYPED] = say_mistyped,     [CLEW_BUFFER_OVERRUN] = say_overrun,
+        [CLEW_BUFFER_UNMAPPED] = say_unmapped,     [CLEW_BUFFER_TEMPORARY] = say_temporary,
+        [CLEW_BUFFER_FREED] = say_freed,           [CLEW_BUFFER_RETURNED] = say_returned,
+        [CLEW_BUFFER_SHARED] = say_shared,         [CLEW_BUFFER_MODIFIED] = say_modified,
+        [CLEW_BUFFER_STORED] = say_touched,        [CLEW_BUFFER_LOADED] = say_touched,
+        [CLEW_BUFFER_OVERSTATED] = say_overstated,
     };
     ClewWords *words = draft->words;
     const char *when = iteration ? clew_words_format(words, "in iteration %u, ", iteration) : "";

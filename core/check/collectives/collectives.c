@@ -1,8 +1,7 @@
 /* Whether the members of each collective have come, and to the same call. */
-#include "check/collectives/review.h"
+#include "check/collectives/turns.h"
 
 static ClewDraft *check_absence(const ClewReview *review, guint32 instance) {
-    ClewWords *words = &review->context->words;
     g_autoptr(GArray) absent =
         clew_membership_list_absent(review->context->membership, instance, review->rows);
     g_autoptr(GArray) finished = clew_ids_new();
@@ -12,21 +11,8 @@ static ClewDraft *check_absence(const ClewReview *review, guint32 instance) {
             clew_ids_add(finished, clew_ids_get(absent, i));
     if (finished->len == 0)
         return NULL;
-    ClewEvent first = clew_ids_get(review->rows, 0);
-    ClewDraft *draft = clew_review_open_draft(review, CLEW_SUBJECT_ABSENCE, first, first);
-    gboolean are_few = finished->len <= review->rows->len;
-    g_autoptr(GArray) present = clew_ids_new();
-    for (guint i = 0; i < finished->len; i++)
-        clew_draft_add_rank(draft, clew_ids_get(finished, i),
-                            are_few ? CLEW_CULPRIT : CLEW_WITNESS);
-    for (guint i = 0; i < review->rows->len; i++)
-        clew_ids_add(present, clew_history_pid(review->history, clew_ids_get(review->rows, i)));
-    clew_review_add_rows(review, draft, are_few ? CLEW_WITNESS : CLEW_CULPRIT);
-    if (clew_draft_is_new(draft))
-        clew_draft_say(draft, "%s reached MPI_Finalize without the %s%s that %s entered%s",
-                       clew_words_ranks(words, finished), review->op, clew_words_on(words, first),
-                       clew_words_ranks(words, present), clew_words_within(words, first));
-    return draft;
+    clew_review_list_calls(review);
+    return clew_review_report_absence(review, finished);
 }
 
 static gint64 find_root(const ClewReview *review) {
@@ -60,27 +46,45 @@ static ClewExplanation review_instance(ClewReview *review, guint32 instance) {
     return (ClewExplanation){draft, TRUE};
 }
 
-static gboolean has_pending_call(const ClewReview *review) {
-    for (guint i = 0; i < review->rows->len; i++)
-        if (review->history->flags[clew_ids_get(review->rows, i)] & CLEW_FLAG_PENDING)
-            return TRUE;
-    return FALSE;
+/* A file's setups share their instances with its accesses. Elsewhere an instance has one kind. */
+static void drop_setups(const ClewReview *review) {
+    GArray *rows = review->rows;
+    const ClewComm *comm = clew_comm_index_find(review->comms, clew_ids_get(rows, 0));
+    if (!comm ||
+        (comm->kind != CLEW_OBJECT_FILE && clew_ids_get(rows, 0) < review->history->n_events))
+        return;
+    guint n_kept = 0;
+    for (guint i = 0; i < rows->len; i++)
+        if (!clew_is_setup(review->history, clew_ids_get(rows, i)))
+            g_array_index(rows, ClewEvent, n_kept++) = clew_ids_get(rows, i);
+    g_array_set_size(rows, n_kept);
+}
+
+static void check_instance(ClewReview *review, ClewTurns *turns, guint32 instance) {
+    clew_membership_list_present(review->context->membership, instance, review->rows);
+    if (review->rows->len > 0)
+        drop_setups(review);
+    if (review->rows->len == 0 || !clew_turns_advance(turns, instance))
+        return;
+    ClewExplanation found = review_instance(review, instance);
+    for (guint i = 0; found.draft && i < review->rows->len; i++)
+        clew_review_explain(review, clew_ids_get(review->rows, i), found);
 }
 
 void clew_check_collectives(ClewCheckContext *context) {
+    const ClewHistory *history = context->history;
+    if (!clew_trusts_order(history))
+        return;
     g_autoptr(GArray) rows = clew_ids_new();
     g_autoptr(GArray) claims = g_array_new(FALSE, FALSE, sizeof(ClewClaim));
     g_autoptr(GHashTable) derailed = g_hash_table_new(NULL, NULL);
-    g_autoptr(ClewCommIndex) comms = clew_comm_index_new(context->history);
-    ClewReview review = {context, context->history, rows, claims, comms, derailed};
-    for (guint32 instance = 0; instance < clew_membership_count_instances(context->membership) &&
-                               clew_trusts_order(context->history);
-         instance++) {
-        clew_membership_list_present(context->membership, instance, rows);
-        ClewExplanation found =
-            rows->len ? review_instance(&review, instance) : (ClewExplanation){0};
-        if (found.draft && has_pending_call(&review))
-            g_hash_table_insert(context->explanations, GUINT_TO_POINTER(instance),
-                                g_memdup2(&found, sizeof found));
-    }
+    g_autoptr(GHashTable) ill_prepared = g_hash_table_new(NULL, NULL);
+    g_autoptr(ClewPairs) pairs = clew_pairs_new(history);
+    g_autoptr(GArray) calls = g_array_new(FALSE, FALSE, sizeof(ClewMemberCall));
+    ClewReview review = {context,  history,      rows,  claims, context->comms,
+                         derailed, ill_prepared, pairs, calls};
+    g_autoptr(ClewTurns) turns = clew_turns_new(&review);
+    for (guint32 i = 0; i < clew_membership_count_instances(context->membership); i++)
+        check_instance(&review, turns, i);
+    clew_turns_finish(turns);
 }

@@ -105,7 +105,7 @@ static ClewDraft *compare_sums(const ClewReview *review, Unknowns unknowns, guin
     return draft;
 }
 
-/* The trace has each rank's total, not its part for each peer. The root has the counts of all. */
+/* The root has the counts of all. */
 static ClewDraft *check_sums(const ClewReview *review, Unknowns unknowns) {
     ClewEvent suspect = CLEW_NONE;
     for (guint i = 0; i < review->rows->len; i++)
@@ -176,14 +176,63 @@ static ClewDraft *check_sizes(const ClewReview *review, ClewSizeRule rule, guint
 }
 
 /* Between two groups, the rule holds for each direction by itself. */
-ClewDraft *clew_review_check_data(const ClewReview *review) {
-    ClewSizeRule rule = size_rule_of(review);
-    clew_review_gather(review, CLEW_SUBJECT_REDUCTION);
-    ClewDraft *draft = clew_review_check_agreement(review, CLEW_SUBJECT_REDUCTION);
-    if (draft || rule == CLEW_SIZES_FREE)
-        return draft;
+static ClewDraft *check_rule(const ClewReview *review, ClewSizeRule rule) {
+    if (rule == CLEW_SIZES_FREE)
+        return NULL;
     if (!clew_comm_is_inter(review->comm))
         return check_sizes(review, rule, CLEW_NONE);
-    draft = check_sizes(review, rule, 0);
+    ClewDraft *draft = check_sizes(review, rule, 0);
     return draft ? draft : check_sizes(review, rule, 1);
+}
+
+static gboolean is_op(const ClewReview *review, ClewFunctionId id) {
+    return review->function == &clew_functions[id];
+}
+
+/* Each group scatters a vector that the other has reduced, so both are of one length. */
+static ClewDraft *check_vectors(const ClewReview *review) {
+    const ClewComm *comm = review->comm;
+    const guint32 sizes[] = {comm->n_first_group, comm->members->len - comm->n_first_group};
+    g_array_set_size(review->claims, 0);
+    for (guint i = 0; i < review->rows->len; i++) {
+        ClewEvent row = clew_ids_get(review->rows, i);
+        const ClewAttributes *attributes = clew_history_attributes(review->history, row);
+        guint32 group = clew_review_group(review, clew_history_pid(review->history, row));
+        gint64 bytes = clew_history_integer(review->history, CLEW_FIELD_BYTES, row);
+        if (attributes && group != CLEW_NONE && !comm->has_strangers &&
+            !__builtin_mul_overflow(
+                bytes, is_op(review, CLEW_MPI_Reduce_scatter_block) ? sizes[group] : 1, &bytes))
+            clew_review_add_claim(review, (ClewClaim){row, bytes, attributes->signature});
+    }
+    return check_equal(review, FALSE);
+}
+
+/* Even parts are first held to one size, by a vote. Totals serve where the parts are not known. */
+static ClewDraft *check_amounts(const ClewReview *review) {
+    ClewSizeRule rule = size_rule_of(review);
+    gboolean is_even = rule >= CLEW_SIZES_EQUAL && rule <= CLEW_SIZES_EQUAL_CROSSWISE;
+    ClewDraft *draft = is_even ? check_rule(review, rule) : NULL;
+    if (draft || (is_even && review->function->flow != CLEW_FLOW_NEIGHBOURS) ||
+        review->function->synchrony == CLEW_SYNCS_ALWAYS)
+        return draft;
+    clew_review_list_calls(review);
+    draft = clew_review_check_pairs(review);
+    if (draft || is_even)
+        return draft;
+    gboolean scatters_vectors =
+        is_op(review, CLEW_MPI_Reduce_scatter) || is_op(review, CLEW_MPI_Reduce_scatter_block);
+    return scatters_vectors && clew_comm_is_inter(review->comm) ? check_vectors(review)
+                                                                : check_rule(review, rule);
+}
+
+ClewDraft *clew_review_check_data(const ClewReview *review) {
+    ClewDraft *draft = NULL;
+    if (g_hash_table_size(review->ill_prepared) > 0 &&
+        clew_is_persistent(review->history, clew_ids_get(review->rows, 0)))
+        draft = g_hash_table_lookup(review->ill_prepared, clew_review_preparation_key(review));
+    if (draft)
+        return draft;
+    clew_review_gather(review, CLEW_SUBJECT_REDUCTION);
+    draft = clew_review_check_agreement(review, CLEW_SUBJECT_REDUCTION);
+    return draft ? draft : check_amounts(review);
 }

@@ -6,9 +6,9 @@
 
 struct ClewMembership {
     const ClewHistory *history;
-    GHashTable *members;       /* by the code of a communicator */
-    GHashTable *pending_rows;  /* by instance */
-    GHashTable *starter_ranks; /* by instance: those whose part is neither event nor pending */
+    GHashTable *members;      /* by the code of a communicator */
+    GHashTable *pending_rows; /* by instance */
+    GHashTable *starter_rows; /* by instance: those whose part is neither event nor pending */
     GArray *world;
     GArray *alone;
     guint32 *instance_of_pending; /* by row - n_events */
@@ -143,8 +143,7 @@ ClewMembership *clew_membership_new(const ClewHistory *history, const ClewCommIn
         if (instance != CLEW_NONE &&
             (!clew_history_has_trait(history, row, CLEW_TRAIT_STAND_IN) ||
              g_hash_table_contains(membership->pending_rows, GUINT_TO_POINTER(instance))))
-            clew_ids_add(list_at(membership->starter_ranks, instance),
-                         clew_history_pid(history, row));
+            clew_ids_add(list_at(membership->starter_rows, instance), row);
     }
     return membership;
 }
@@ -152,7 +151,7 @@ ClewMembership *clew_membership_new(const ClewHistory *history, const ClewCommIn
 void clew_membership_free(ClewMembership *membership) {
     g_hash_table_unref(membership->members);
     g_hash_table_unref(membership->pending_rows);
-    g_hash_table_unref(membership->starter_ranks);
+    g_hash_table_unref(membership->starter_rows);
     g_array_unref(membership->world);
     g_array_unref(membership->alone);
     g_free(membership->instance_of_pending);
@@ -191,6 +190,11 @@ const GArray *clew_membership_members(ClewMembership *membership, ClewEvent row)
     return list_at(membership->members, key);
 }
 
+const GArray *clew_membership_members_of(ClewMembership *membership, const ClewComm *comm) {
+    return comm->name == clew_intern("world") ? membership->world
+                                              : list_at(membership->members, comm->name);
+}
+
 guint32 clew_membership_count_instances(const ClewMembership *membership) {
     return membership->n_instances;
 }
@@ -201,12 +205,24 @@ guint32 clew_membership_instance_of(const ClewMembership *membership, ClewEvent 
                                    : membership->instance_of_pending[row - history->n_events];
 }
 
-/* What an exit handler calls after an uncaught exception is not the rank's part in anything. */
-static gboolean follows_death(const ClewHistory *history, ClewEvent row) {
-    guint32 pid = clew_history_pid(history, row);
+gboolean clew_call_follows_death(const ClewHistory *history, guint32 pid, ClewCall call) {
     const ClewExitState *exit = &history->processes[pid].exit;
-    return exit->has_raised && clew_history_start_call(history, row) - history->calls.first[pid] >=
-                                   exit->n_calls_before_raising;
+    return exit->has_raised && call - history->calls.first[pid] >= exit->n_calls_before_raising;
+}
+
+static gboolean follows_death(const ClewHistory *history, ClewEvent row) {
+    return clew_call_follows_death(history, clew_history_pid(history, row),
+                                   clew_history_start_call(history, row));
+}
+
+void clew_membership_add_starters(const ClewMembership *membership, guint32 instance,
+                                  GArray *rows) {
+    const GArray *starters =
+        g_hash_table_lookup(membership->starter_rows, GUINT_TO_POINTER(instance));
+    for (guint i = 0; starters && i < starters->len; i++)
+        if (!clew_history_has_trait(membership->history, clew_ids_get(starters, i),
+                                    CLEW_TRAIT_STAND_IN))
+            clew_ids_add(rows, clew_ids_get(starters, i));
 }
 
 void clew_membership_list_present(const ClewMembership *membership, guint32 instance,
@@ -244,7 +260,7 @@ GArray *clew_membership_list_absent(ClewMembership *membership, guint32 instance
     const ClewHistory *history = membership->history;
     const GArray *members = clew_membership_members(membership, clew_ids_get(present, 0));
     const GArray *starters =
-        g_hash_table_lookup(membership->starter_ranks, GUINT_TO_POINTER(instance));
+        g_hash_table_lookup(membership->starter_rows, GUINT_TO_POINTER(instance));
     GArray *absent = clew_ids_new();
     ClewEvent first = clew_ids_get(present, 0);
     if (present->len >= members->len || (!clew_history_attributes(history, first) &&
@@ -254,7 +270,8 @@ GArray *clew_membership_list_absent(ClewMembership *membership, guint32 instance
     for (guint i = 0; i < present->len; i++)
         membership->stamps[clew_history_pid(history, clew_ids_get(present, i))] = membership->stamp;
     for (guint i = 0; starters && i < starters->len; i++)
-        membership->stamps[clew_ids_get(starters, i)] = membership->stamp;
+        membership->stamps[clew_history_pid(history, clew_ids_get(starters, i))] =
+            membership->stamp;
     for (guint i = 0; i < members->len; i++)
         if (membership->stamps[clew_ids_get(members, i)] != membership->stamp &&
             !stands_by(membership, first, clew_ids_get(members, i)))

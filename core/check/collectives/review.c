@@ -1,5 +1,29 @@
 #include "check/collectives/review.h"
 
+ClewMemberCall clew_member_call(const ClewHistory *history, ClewEvent row) {
+    return (ClewMemberCall){clew_history_pid(history, row),
+                            clew_history_quark(history, CLEW_FIELD_COMM, row),
+                            clew_history_start_call(history, row), row};
+}
+
+gboolean clew_is_persistent(const ClewHistory *history, ClewEvent row) {
+    return clew_history_has_trait(history, row, CLEW_TRAIT_IMMEDIATE) &&
+           clew_call_function(&history->calls, clew_history_start_call(history, row))->role ==
+               CLEW_CALL_START;
+}
+
+gpointer clew_review_preparation_key(const ClewReview *review) {
+    return GSIZE_TO_POINTER((gsize)(review->comm ? review->comm->name : 0) << 32 |
+                            (review->function->op ? clew_intern(review->function->op) : 0));
+}
+
+void clew_review_list_calls(const ClewReview *review) {
+    g_array_set_size(review->calls, review->rows->len);
+    for (guint i = 0; i < review->rows->len; i++)
+        g_array_index(review->calls, ClewMemberCall, i) =
+            clew_member_call(review->history, clew_ids_get(review->rows, i));
+}
+
 void clew_review_add_claim(const ClewReview *review, ClewClaim claim) {
     if (claim.value >= 0)
         g_array_append_val(review->claims, claim);
@@ -41,7 +65,8 @@ const ClewClaim *clew_review_find_norm(const ClewReview *review) {
     const ClewClaim *other = first;
     while (other->value == first->value)
         other++;
-    return clew_is_rarer(review->context, first->row, other->row) ? other : first;
+    gboolean have_rows = first->row != CLEW_NONE && other->row != CLEW_NONE;
+    return have_rows && clew_is_rarer(review->context, first->row, other->row) ? other : first;
 }
 
 static const char *describe_claim(const ClewReview *review, const ClewClaim *claim,
@@ -87,6 +112,80 @@ ClewDraft *clew_review_open_draft(const ClewReview *review, ClewSubject subject,
 void clew_review_add_rows(const ClewReview *review, ClewDraft *draft, ClewBlame blame) {
     for (guint i = 0; i < review->rows->len; i++)
         clew_draft_add_event(draft, clew_ids_get(review->rows, i), blame);
+}
+
+static ClewCallSite site_of(const ClewHistory *history, const ClewMemberCall *member) {
+    return member->call == CLEW_NONE ? clew_history_call_site(history, member->row)
+                                     : *clew_call_site(&history->calls, member->call);
+}
+
+ClewDraft *clew_review_open_for_calls(const ClewReview *review, ClewSubject subject,
+                                      const ClewMemberCall *a, const ClewMemberCall *b) {
+    ClewLikeness likeness = {
+        CLEW_FINDING_COLLECTIVE_MISMATCH,
+        {site_of(review->history, a).location, site_of(review->history, b).location, subject}};
+    return clew_drafts_open(review->context->drafts, likeness);
+}
+
+void clew_review_add_call(const ClewReview *review, ClewDraft *draft, const ClewMemberCall *member,
+                          ClewBlame blame) {
+    clew_draft_add_rank(draft, member->pid, blame);
+    clew_draft_add_site(draft, member->pid, site_of(review->history, member));
+    if (member->row < review->history->n_rows)
+        clew_draft_add_row(draft, member->row);
+}
+
+const char *clew_review_name_call(const ClewReview *review, const ClewMemberCall *member) {
+    ClewWords *words = &review->context->words;
+    return member->call == CLEW_NONE
+               ? clew_words_call(words, member->row)
+               : clew_words_call_site(words, site_of(review->history, member));
+}
+
+const char *clew_review_name_object(const ClewReview *review) {
+    ClewWords *words = &review->context->words;
+    const ClewComm *comm = review->comm;
+    if (!comm || comm->name == clew_intern("world"))
+        return "";
+    return clew_words_format(words, " on %s (%s)", clew_quark_text(comm->name),
+                             clew_words_ranks(words, comm->members));
+}
+
+void clew_review_explain(const ClewReview *review, ClewEvent row, ClewExplanation why) {
+    if (row >= review->history->n_rows || !(review->history->flags[row] & CLEW_FLAG_PENDING))
+        return;
+    guint32 instance = clew_membership_instance_of(review->context->membership, row);
+    if (instance != CLEW_NONE)
+        g_hash_table_insert(review->context->explanations, GUINT_TO_POINTER(instance),
+                            g_memdup2(&why, sizeof why));
+}
+
+ClewDraft *clew_review_report_absence(const ClewReview *review, const GArray *finished) {
+    ClewWords *words = &review->context->words;
+    const ClewMemberCall *first = clew_review_call(review, 0);
+    ClewDraft *draft = clew_review_open_for_calls(review, CLEW_SUBJECT_ABSENCE, first, first);
+    gboolean are_few = finished->len <= review->calls->len;
+    g_autoptr(GArray) present = clew_ids_new();
+    for (guint i = 0; i < finished->len; i++)
+        clew_draft_add_rank(draft, clew_ids_get(finished, i),
+                            are_few ? CLEW_CULPRIT : CLEW_WITNESS);
+    for (guint i = 0; i < review->calls->len; i++) {
+        clew_ids_add(present, clew_review_call(review, i)->pid);
+        clew_review_add_call(review, draft, clew_review_call(review, i),
+                             are_few ? CLEW_WITNESS : CLEW_CULPRIT);
+    }
+    if (!clew_draft_is_new(draft))
+        return draft;
+    gboolean has_row = first->row != CLEW_NONE;
+    const char *op = has_row ? clew_history_text(review->history, CLEW_FIELD_OP, first->row) : NULL;
+    clew_draft_say(draft, "%s reached MPI_Finalize without the %s%s that %s entered%s",
+                   clew_words_ranks(words, finished), op ? op : "collective",
+                   has_row ? clew_words_on(words, first->row) : clew_review_name_object(review),
+                   clew_words_ranks(words, present),
+                   has_row
+                       ? clew_words_within(words, first->row)
+                       : clew_words_format(words, " in %s", clew_review_name_call(review, first)));
+    return draft;
 }
 
 ClewDraft *clew_review_check_agreement(const ClewReview *review, ClewSubject subject) {

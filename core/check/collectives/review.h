@@ -1,6 +1,7 @@
 /* A look at one collective, whose members vote on what it is. The minority gets the blame. */
 #pragma once
 
+#include "check/collectives/setups.h"
 #include "check/context.h"
 #include "history/comm-index.h"
 #include "history/functions.h"
@@ -12,7 +13,9 @@ typedef enum {
     CLEW_SUBJECT_SIZE,
     CLEW_SUBJECT_SUM,
     CLEW_SUBJECT_TYPE,
-    CLEW_SUBJECT_ABSENCE
+    CLEW_SUBJECT_ABSENCE,
+    CLEW_SUBJECT_PART,
+    CLEW_SUBJECT_ARGUMENT,
 } ClewSubject;
 
 /* What one member says. A member has one for each amount that it gives. */
@@ -23,7 +26,15 @@ typedef struct {
     gboolean receives;
 } ClewClaim;
 
-/* `rows` are the members that have come. */
+/* What the comparisons of pairs keep from one collective to the next. */
+typedef struct ClewPairs ClewPairs;
+
+ClewPairs *clew_pairs_new(const ClewHistory *history);
+void clew_pairs_free(ClewPairs *pairs);
+
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(ClewPairs, clew_pairs_free)
+
+/* `rows` are the members that have come. The review of a setup has only their `calls`. */
 typedef struct {
     ClewCheckContext *context;
     const ClewHistory *history;
@@ -32,7 +43,11 @@ typedef struct {
     ClewCommIndex *comms;
     /* By members: the ClewDraft after which their collectives are out of step. */
     GHashTable *derailed;
-    /* As the first row has them. */
+    /* By clew_review_preparation_key(): the ClewDraft on a persistent collective's parts. */
+    GHashTable *ill_prepared;
+    ClewPairs *pairs;
+    GArray *calls; /* ClewMemberCall */
+    /* As the first member has them. */
     const char *op;
     const ClewFunction *function;
     const ClewComm *comm; /* or NULL */
@@ -54,6 +69,22 @@ static inline const ClewClaim *clew_review_claim(const ClewReview *review, guint
     return &g_array_index(review->claims, ClewClaim, index);
 }
 
+static inline const ClewMemberCall *clew_review_call(const ClewReview *review, guint index) {
+    return &g_array_index(review->calls, ClewMemberCall, index);
+}
+
+/* Its call is CLEW_NONE where the trace has none. */
+ClewMemberCall clew_member_call(const ClewHistory *history, ClewEvent row);
+
+/* Whether the row is a start of a persistent collective. Those take no turns with the others. */
+gboolean clew_is_persistent(const ClewHistory *history, ClewEvent row);
+
+/* The history does not say which request a start is for, so this is of its object and op. */
+gpointer clew_review_preparation_key(const ClewReview *review);
+
+/* Replaces the calls with those of the rows. */
+void clew_review_list_calls(const ClewReview *review);
+
 /* A negative value is unknown, and is left out. */
 void clew_review_add_claim(const ClewReview *review, ClewClaim claim);
 
@@ -72,6 +103,25 @@ ClewDraft *clew_review_open_draft(const ClewReview *review, ClewSubject subject,
                                   ClewEvent b);
 void clew_review_add_rows(const ClewReview *review, ClewDraft *draft, ClewBlame blame);
 
-/* These return the finding, or NULL. The second looks at the reduction, sizes and types. */
+/* The same for calls, whose sites are those at which they were started. */
+ClewDraft *clew_review_open_for_calls(const ClewReview *review, ClewSubject subject,
+                                      const ClewMemberCall *a, const ClewMemberCall *b);
+void clew_review_add_call(const ClewReview *review, ClewDraft *draft, const ClewMemberCall *member,
+                          ClewBlame blame);
+
+/* "MPI_Comm_dup at grid.c:12", and " on comm2 (ranks {4..7})" or nothing. */
+const char *clew_review_name_call(const ClewReview *review, const ClewMemberCall *member);
+const char *clew_review_name_object(const ClewReview *review);
+
+/* Tells the search for deadlocks why the row hangs, if it does. It may be CLEW_NONE. */
+void clew_review_explain(const ClewReview *review, ClewEvent row, ClewExplanation why);
+
+/* For ranks that ended without the review's calls. */
+ClewDraft *clew_review_report_absence(const ClewReview *review, const GArray *finished);
+
+/* These return the finding, or NULL. The second looks at the reduction, sizes and types. The last
+ * two go by the calls. */
 ClewDraft *clew_review_check_agreement(const ClewReview *review, ClewSubject subject);
 ClewDraft *clew_review_check_data(const ClewReview *review);
+ClewDraft *clew_review_check_pairs(const ClewReview *review);
+ClewDraft *clew_review_check_arguments(const ClewReview *review);

@@ -65,7 +65,7 @@ static const char *describe_unknown(const ClewFunction *function) {
     if (function->object == CLEW_OBJECT_FILE || function->effect == CLEW_EFFECT_MAKES_FILE)
         return "a file";
     if (function->object == CLEW_OBJECT_WINDOW)
-        return "a lock or an epoch of a window";
+        return "another rank's progress on a window";
     if (function->is_poll || function->role == CLEW_CALL_COMPLETION)
         return "a request or message that the trace does not show";
     return "something that the trace does not show";
@@ -248,6 +248,21 @@ static ClewBlock block_of_stand_in(const ClewBlockage *blockage, ClewEvent row) 
     return block;
 }
 
+static ClewBlock block_of_epoch(const ClewBlockage *blockage, ClewEvent row) {
+    const ClewHistory *history = blockage->context->history;
+    ClewEpochWait wait = clew_epoch_wait_of(blockage->epochs, row);
+    if (wait.peer != CLEW_NONE)
+        return (ClewBlock){row, wait.is_firm ? CLEW_HOLD_FIRM : CLEW_HOLD_LOOSE, wait.peer};
+    if (!wait.holders)
+        return no_block(row,
+                        wait.can_complete ? NULL : describe_unknown(own_function(history, row)));
+    const ClewParty *party = find_party(blockage, (PartyKey){wait.holders});
+    if (!party)
+        party = add_party(blockage, (PartyKey){wait.holders}, g_array_copy((GArray *)wait.holders),
+                          CLEW_NEEDS_ALL);
+    return (ClewBlock){row, CLEW_HOLD_LOOSE, CLEW_NONE, party, .lock = wait.lock};
+}
+
 static gboolean reaches_beyond_trace(const ClewHistory *history, const ClewBlock *block) {
     return clew_ran_on_untraced(history, clew_history_pid(history, block->row)) ||
            (block->party ? block->party->has_untraced
@@ -274,6 +289,10 @@ static ClewBlock block_of(const ClewBlockage *blockage, ClewEvent row) {
         return no_block(row, describe_unknown(clew_waiting_function(history, row)));
     if (instance != CLEW_NONE)
         return block_of_member(blockage, row, instance);
+    if (clew_history_type(history, row) == CLEW_ONE_SIDED)
+        return block_of_epoch(blockage, row);
+    if (clew_history_type(history, row) == CLEW_FILE) /* a collective one has a second row */
+        return no_block(row, "a file");
     if (clew_history_type(history, row) == CLEW_WRITE)
         return block_of_send(blockage, row);
     return clew_is_receive(history, row) ? block_of_receive(blockage, row)
@@ -351,7 +370,10 @@ static void add_blocks(ClewBlockage *blockage) {
         if (blockage->states[pid] == CLEW_RANK_IN_CALL)
             add_calls(blockage, pid, calls);
     for (guint i = 0; i < history->pending->len; i++) {
-        ClewBlock block = block_of(blockage, clew_ids_get(history->pending, i));
+        ClewEvent row = clew_ids_get(history->pending, i);
+        if (!blockage->epochs && clew_history_type(history, row) == CLEW_ONE_SIDED)
+            blockage->epochs = clew_open_epochs_new(history);
+        ClewBlock block = block_of(blockage, row);
         block.is_untraced |= reaches_beyond_trace(history, &block);
         if (clew_waiting_function(history, block.row)->waits == CLEW_WAITS_ANY || block.is_untraced)
             block.hold = MIN(block.hold, CLEW_HOLD_LOOSE);
@@ -388,6 +410,7 @@ void clew_blockage_free(ClewBlockage *blockage) {
     g_free(blockage->states);
     g_clear_pointer(&blockage->lasting, clew_wait_graph_free);
     g_clear_pointer(&blockage->routes, g_hash_table_unref);
+    g_clear_pointer(&blockage->epochs, clew_open_epochs_free);
     g_free(blockage);
 }
 

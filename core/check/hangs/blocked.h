@@ -5,6 +5,7 @@
 #pragma once
 
 #include "check/context.h"
+#include "check/hangs/epoch-waits.h"
 #include "check/hangs/wait-graph.h"
 
 /* The ranks that a collective lacks, or that a wildcard could hear from. Blocks share these. */
@@ -31,6 +32,7 @@ typedef struct {
     const ClewExplanation *explanation;
     gboolean is_untraced; /* it or what it waits for lies beyond the trace, so only time can tell */
     const char *unknown;  /* what may hold it though the trace shows no hold, in words; or NULL */
+    ClewEvent lock;       /* of a one-sided row with a party: one that keeps it out */
 } ClewBlock;
 
 typedef struct {
@@ -39,8 +41,9 @@ typedef struct {
     ClewWaitGraph *lasting; /* holds only what is certain to stay blocked; NULL until needed */
     GArray *blocks;
     GHashTable *parties;
-    ClewRankState *states; /* by rank */
-    GHashTable *routes;    /* for near misses; NULL until one is weighed */
+    ClewRankState *states;  /* by rank */
+    GHashTable *routes;     /* for near misses; NULL until one is weighed */
+    ClewOpenEpochs *epochs; /* NULL until a one-sided call is met */
 } ClewBlockage;
 
 /* Nothing is released yet. */

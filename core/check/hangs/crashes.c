@@ -1,6 +1,8 @@
 /* Which rank died first, from its own record or else by inference. */
 #include "check/hangs/hangs.h"
 
+#include "check/rules/rules.h"
+
 #include <signal.h>
 
 enum { SIGNAL_STATUS = 128 };
@@ -65,6 +67,28 @@ static void say_later_deaths(ClewDraft *draft, const GArray *dead) {
                        clew_ids_get(others, 0), ending_of(history, clew_ids_get(others, 0)));
 }
 
+/* Where a rank has died of a call that breaks a rule, that finding is the one of its death. */
+static gboolean charge_violations(ClewBlockage *blockage, const GArray *dead) {
+    ClewCheckContext *context = blockage->context;
+    guint32 first = clew_ids_get(dead, 0);
+    ClewDraft *cause = clew_find_fatal_violation(context, first);
+    if (!cause)
+        return FALSE;
+    gint64 signal = clew_history_exit_state(context->history, first).signal;
+    if (signal == SIGSEGV || signal == SIGBUS || signal == SIGFPE)
+        clew_draft_say(cause, "rank %u died in that call: %s", first,
+                       ending_of(context->history, first));
+    else
+        clew_draft_say(cause, "the run ended there");
+    for (guint i = 0; i < dead->len; i++) {
+        ClewDraft *own = clew_find_fatal_violation(context, clew_ids_get(dead, i));
+        if (!own)
+            add_death(cause, clew_ids_get(dead, i), CLEW_WITNESS);
+        clew_blockage_charge(blockage, clew_ids_get(dead, i), own ? own : cause);
+    }
+    return TRUE;
+}
+
 gboolean clew_report_deaths(ClewBlockage *blockage) {
     const ClewHistory *history = blockage->context->history;
     g_autoptr(GArray) dead = clew_ids_new();
@@ -74,6 +98,8 @@ gboolean clew_report_deaths(ClewBlockage *blockage) {
     if (dead->len == 0)
         return FALSE;
     g_array_sort_with_data(dead, compare_deaths, (gpointer)history);
+    if (charge_violations(blockage, dead))
+        return TRUE;
     guint32 first = clew_ids_get(dead, 0);
     ClewDraft *draft =
         clew_drafts_open(blockage->context->drafts, (ClewLikeness){CLEW_FINDING_CRASH});
@@ -84,6 +110,7 @@ gboolean clew_report_deaths(ClewBlockage *blockage) {
     } else {
         clew_draft_say(draft, "rank %u died first: %s", first, ending_of(history, first));
         say_last_call(draft, first);
+        clew_say_exhaustion(blockage->context, draft, first);
     }
     say_later_deaths(draft, dead);
     for (guint i = 0; i < dead->len; i++)
@@ -195,5 +222,6 @@ void clew_report_killed_rank(ClewBlockage *blockage, guint32 pid) {
                               "whole job may have been killed instead");
     }
     say_last_call(draft, pid);
+    clew_say_exhaustion(blockage->context, draft, pid);
     clew_blockage_charge(blockage, pid, draft);
 }

@@ -9,6 +9,21 @@ enum { MOST_STEPS_SAID = 3, MOST_STEPS_WITH_HINTS = 64 };
 /* Keeps a desertion apart from a cycle at the same site. */
 #define MARK_OF_DESERTION G_MAXUINT32
 
+static const char *describe_epoch_wait(ClewDraft *draft, const ClewBlock *block, const char *whom) {
+    ClewWords *words = draft->words;
+    const ClewHistory *history = words->history;
+    if (!block->party)
+        return clew_words_format(words, "%s to call %s", whom,
+                                 clew_waiting_function(history, block->row)->epoch ==
+                                         CLEW_EPOCH_WAIT
+                                     ? "MPI_Win_complete"
+                                     : "MPI_Win_post");
+    clew_draft_add_site(draft, clew_history_pid(history, block->lock),
+                        clew_history_call_site(history, block->lock));
+    return clew_words_format(words, "%s to give up the lock of %s", whom,
+                             clew_words_call(words, block->lock));
+}
+
 static void say_wait(ClewDraft *draft, const ClewBlock *block) {
     ClewWords *words = draft->words;
     const ClewHistory *history = words->history;
@@ -20,6 +35,8 @@ static void say_wait(ClewDraft *draft, const ClewBlock *block) {
     if (clew_is_receive(history, block->row))
         what = clew_words_format(words, "a message from %s%s", block->party ? "any rank" : whom,
                                  envelope);
+    else if (clew_history_type(history, block->row) == CLEW_ONE_SIDED)
+        what = describe_epoch_wait(draft, block, whom);
     else if (clew_is_pending_send(history, block->row))
         what = clew_words_format(words, "%s to receive its message%s", whom, envelope);
     else if (clew_history_code(history, CLEW_FIELD_TAG, block->row) != CLEW_NIL_CODE &&

@@ -3,6 +3,7 @@
  * something that MPI does not promise. */
 #include "check/context.h"
 #include "check/messages/schedule.h"
+#include "check/messages/send-modes.h"
 
 enum { MOST_STEPS_SAID = 3 };
 
@@ -203,6 +204,8 @@ void clew_check_buffering(ClewCheckContext *context) {
     const ClewHistory *history = context->history;
     if (!clew_trusts_order(history))
         return;
+    clew_check_ready_sends(context);
+    clew_check_buffered_sends(context);
     g_auto(ClewSchedule) schedule = clew_schedule_make(history);
     g_autofree Process *processes = g_new0(Process, history->n_procs);
     g_autofree guint64 *started = clew_bits_new(history->n_operations);

@@ -84,12 +84,14 @@ static gsize place_steps(const ClewHistory *history, guint32 pid, const GArray *
     return places[n_keys];
 }
 
+/* Where one rank closes a file as another writes to it, the instance goes by its events alone. */
 static void add_others(const ClewSchedule *schedule, guint32 pid, GArray *rows) {
     const ClewHistory *history = schedule->history;
     ClewEvent end = MIN(clew_history_first_other(history, pid + 1), G_MAXINT32);
     for (ClewEvent row = clew_history_first_other(history, pid); row < end; row++) {
         guint32 instance = clew_history_instance_index(history, row);
-        if (instance == CLEW_NONE || !clew_history_has_trait(history, row, CLEW_TRAIT_STAND_IN))
+        if (instance == CLEW_NONE || !clew_history_has_trait(history, row, CLEW_TRAIT_STAND_IN) ||
+            history->instances[instance].end > history->instances[instance].first)
             continue;
         if (!g_hash_table_contains(schedule->others, GUINT_TO_POINTER(instance)))
             g_hash_table_insert(schedule->others, GUINT_TO_POINTER(instance), clew_ids_new());

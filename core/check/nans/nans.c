@@ -2,6 +2,7 @@
 #include "check/context.h"
 #include "check/nans/outbreaks.h"
 #include "history/contents.h"
+#include "history/one-sided/direction.h"
 
 /* What the findings are told apart by. */
 enum { SOURCE, FILL, STRAY };
@@ -56,7 +57,8 @@ static void say_source(const Telling *telling, const ClewNanOnset *source) {
     ClewEvent row = clew_buffer_row(source->buffer);
     gboolean is_got = clew_buffer_is_got(source->buffer);
     gint64 peer = clew_history_integer(history, CLEW_FIELD_PEER, row);
-    gboolean has_peer = peer >= 0 && clew_history_type(history, row) <= CLEW_READ;
+    gboolean has_peer = peer >= 0 && (clew_history_type(history, row) <= CLEW_READ ||
+                                      clew_history_is_remote_access(history, row));
     const char *partner = has_peer ? clew_words_format(telling->words, " %s rank %" G_GINT64_FORMAT,
                                                        is_got ? "from" : "to", peer)
                                    : "";
@@ -85,7 +87,9 @@ static void say_source(const Telling *telling, const ClewNanOnset *source) {
 static gboolean is_opaque(const ClewHistory *history, ClewEvent row) {
     static const char *const types[] = {"MPI_BYTE", "MPI_PACKED", "MPI_CHAR", NULL};
     const char *type = clew_history_text(history, CLEW_FIELD_DATATYPE, row);
-    return !clew_history_sends(history, row) && type && g_strv_contains(types, type) &&
+    return !clew_history_sends(history, row) &&
+           clew_history_direction(history, row) != CLEW_OUTWARD && type &&
+           g_strv_contains(types, type) &&
            clew_history_integer(history, CLEW_FIELD_BYTES, row) >= (gint64)sizeof(float);
 }
 
@@ -165,6 +169,18 @@ static void blame_givers(const Telling *telling, ClewEvent row) {
                        call_of(telling, sender));
         return;
     }
+    guint32 target = clew_history_target(history, row);
+    if (target != CLEW_NONE) {
+        clew_draft_add_rank(telling->draft, target, CLEW_CULPRIT);
+        clew_draft_say(telling->draft,
+                       "it lay in the window of rank %u, which had received no new NaN", target);
+        return;
+    }
+    if (clew_history_type(history, row) == CLEW_FILE) {
+        clew_draft_say(telling->draft,
+                       "it lay in the file, and the trace shows no rank that wrote it");
+        return;
+    }
     g_autoptr(GArray) ranks = clew_ids_new();
     for (guint32 slot = instance ? instance->first : 0; instance && slot < instance->end; slot++) {
         ClewEvent member = history->members[slot];
@@ -189,22 +205,23 @@ static void say_spread(const Telling *telling, const GPtrArray *outbreaks) {
         const ClewOutbreak *outbreak = outbreaks->pdata[i];
         reduction = reduction == CLEW_NONE ? outbreak->reduction : reduction;
         for (guint k = 0; k < outbreak->arrivals->len; k++) {
-            ClewEvent row = clew_buffer_row(clew_ids_get(outbreak->arrivals, k));
-            clew_ids_add(ranks, clew_history_pid(history, row));
-            clew_draft_add_event(telling->draft, row, CLEW_WITNESS);
+            ClewBuffer arrival = clew_ids_get(outbreak->arrivals, k);
+            clew_ids_add(ranks, clew_rank_reached(history, arrival));
+            clew_draft_add_event(telling->draft, clew_buffer_row(arrival), CLEW_WITNESS);
         }
     }
     const ClewOutbreak *first = outbreaks->pdata[0];
     if (first->arrivals->len > 0) {
-        ClewEvent row = clew_buffer_row(clew_ids_get(first->arrivals, 0));
+        ClewBuffer arrival = clew_ids_get(first->arrivals, 0);
         const char *rest =
             ranks->len == 1
                 ? ""
                 : clew_words_format(telling->words, ", and spread to %s in all: %s",
                                     clew_words_count(telling->words, ranks->len, "rank"),
                                     clew_words_ranks(telling->words, ranks));
-        clew_draft_say(telling->draft, "it reached rank %u in %s%s", clew_history_pid(history, row),
-                       call_of(telling, row), rest);
+        clew_draft_say(telling->draft, "it reached rank %u in %s%s",
+                       clew_rank_reached(history, arrival),
+                       call_of(telling, clew_buffer_row(arrival)), rest);
     } else if (outbreaks->len == 1) {
         clew_draft_say(telling->draft, "it reached no other rank");
     }

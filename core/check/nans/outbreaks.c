@@ -1,6 +1,7 @@
 #include "check/nans/outbreaks.h"
 
 #include "history/flow.h"
+#include "history/one-sided/direction.h"
 
 /* Once a rank has a new NaN, the trace cannot tell that it ever lost it. */
 typedef struct {
@@ -11,7 +12,7 @@ typedef struct {
 typedef struct {
     const ClewHistory *history;
     const ClewNanPlaces *places;
-    Infection *ranks;
+    Infection *ranks;    /* and after them one for all files */
     GHashTable *origins; /* by instance: the buffer that brought NaN into it */
     GPtrArray *outbreaks;
 } Tracking;
@@ -107,6 +108,32 @@ static void infect(const Tracking *tracking, ClewBuffer buffer, ClewOutbreak *ou
         clew_ids_add(outbreak->arrivals, buffer);
 }
 
+/* Of the window's owner or the file that an access reaches; NULL for any other row. */
+static Infection *holder_of(const Tracking *tracking, ClewEvent row) {
+    const ClewHistory *history = tracking->history;
+    guint32 holder = clew_history_type(history, row) == CLEW_FILE
+                         ? history->n_procs
+                         : clew_history_target(history, row);
+    return holder == CLEW_NONE ? NULL : &tracking->ranks[holder];
+}
+
+/* The holder has the NaN, whether the access put it there or found it there. */
+static void infect_holder(const Tracking *tracking, ClewBuffer buffer, ClewOutbreak *outbreak) {
+    ClewEvent row = clew_buffer_row(buffer);
+    Infection *holder = holder_of(tracking, row);
+    if (!holder || holder->outbreak)
+        return;
+    *holder = (Infection){outbreak, time_of(tracking->history, buffer)};
+    if (!clew_buffer_is_got(buffer) && clew_history_type(tracking->history, row) != CLEW_FILE)
+        clew_ids_add(outbreak->arrivals, buffer);
+}
+
+guint32 clew_rank_reached(const ClewHistory *history, ClewBuffer arrival) {
+    ClewEvent row = clew_buffer_row(arrival);
+    return clew_buffer_is_got(arrival) ? clew_history_pid(history, row)
+                                       : clew_history_target(history, row);
+}
+
 /* Whether a given NaN was the first of its place, and has not passed again without harm. */
 static gboolean is_suspect(const Tracking *tracking, ClewBuffer given, guint32 from, guint32 to) {
     const ClewNanOnset *onset =
@@ -178,10 +205,16 @@ static void follow(const Tracking *tracking, ClewBuffer buffer) {
             infect(tracking, buffer, outbreak);
         return;
     }
+    const Infection *holder = holder_of(tracking, row);
+    if (holder && holder->outbreak && clew_buffer_is_got(buffer)) {
+        infect(tracking, buffer, holder->outbreak);
+        return;
+    }
     const ClewNanOnset *onset = clew_nan_onset(tracking->places, buffer);
     if (!onset || (outbreak ? clew_buffer_is_got(buffer) : onset->kind != CLEW_NAN_NEW))
         return;
     outbreak = outbreak ? outbreak : trace_back(tracking, onset);
+    infect_holder(tracking, buffer, outbreak);
     if (outbreak->reduction == CLEW_NONE && clew_is_reduction(history, row))
         outbreak->reduction = row;
     outbreak->has_moved_on |= onset->iteration > outbreak->source->iteration;
@@ -221,7 +254,7 @@ static void free_outbreak(gpointer outbreak) {
 ClewOutbreaks clew_outbreaks_find(const ClewHistory *history, const ClewNanPlaces *places) {
     ClewOutbreaks found = {g_ptr_array_new_with_free_func(free_outbreak), clew_ids_new(),
                            clew_ids_new()};
-    g_autofree Infection *ranks = g_new0(Infection, history->n_procs);
+    g_autofree Infection *ranks = g_new0(Infection, history->n_procs + 1);
     g_autoptr(GHashTable) origins = g_hash_table_new(NULL, NULL);
     Tracking tracking = {history, places, ranks, origins, found.all};
     g_autoptr(GArray) steps = list_steps(&tracking);

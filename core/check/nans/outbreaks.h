@@ -24,6 +24,9 @@ void clew_outbreaks_clear(ClewOutbreaks *outbreaks);
 /* The end of the events of its rank that came before a buffer was given or got. */
 ClewEvent clew_events_before(const ClewHistory *history, ClewBuffer buffer);
 
+/* An arrival is a buffer that the rank got, or one that was put into its window. */
+guint32 clew_rank_reached(const ClewHistory *history, ClewBuffer arrival);
+
 /* The row that gave what a Read got, or CLEW_NONE. */
 ClewEvent clew_sender_of(const ClewHistory *history, ClewEvent row);
 

@@ -21,7 +21,8 @@ typedef struct {
 struct ClewCatalog {
     const ClewHistory *history;
     GPtrArray *facts;
-    Numbering strings, regions, sites, attributes, comms, windows;
+    Numbering strings, regions, sites, attributes, comms, windows, files;
+    Numbering loners;        /* the processes that have a group to themselves */
     GArray *members;         /* Members, for each communicator */
     GHashTable *known_comms; /* by name: the history's ClewComm */
     GArray *inter_comms;     /* ClewInterComm */
@@ -98,6 +99,8 @@ ClewCatalog *clew_catalog_new(const ClewHistory *history) {
                              new_numbering(),
                              new_numbering(),
                              new_numbering(),
+                             new_numbering(),
+                             new_numbering(),
                              .members = g_array_new(FALSE, FALSE, sizeof(Members)),
                              .known_comms = g_hash_table_new(NULL, NULL),
                              .inter_comms = g_array_new(FALSE, FALSE, sizeof(ClewInterComm)),
@@ -133,6 +136,8 @@ void clew_catalog_free(ClewCatalog *catalog) {
     clear_numbering(&catalog->attributes);
     clear_numbering(&catalog->comms);
     clear_numbering(&catalog->windows);
+    clear_numbering(&catalog->files);
+    clear_numbering(&catalog->loners);
     g_array_unref(catalog->inter_comms);
     g_array_unref(catalog->members);
     g_hash_table_unref(catalog->known_comms);
@@ -182,6 +187,15 @@ OTF2_CommRef clew_catalog_comm(ClewCatalog *catalog, ClewQuark name) {
 
 OTF2_RmaWinRef clew_catalog_window(ClewCatalog *catalog, OTF2_CommRef comm) {
     return number(&catalog->windows, comm);
+}
+
+OTF2_IoHandleRef clew_catalog_file(ClewCatalog *catalog, OTF2_CommRef comm) {
+    return number(&catalog->files, comm);
+}
+
+/* These follow the group of all locations. */
+OTF2_GroupRef clew_catalog_group_of(ClewCatalog *catalog, guint32 pid) {
+    return 1 + number(&catalog->loners, pid);
 }
 
 guint32 clew_catalog_rank(ClewCatalog *catalog, OTF2_CommRef comm, guint32 pid) {
@@ -363,12 +377,33 @@ static void write_comm(ClewCatalog *catalog, OTF2_CommRef comm, OTF2_StringRef e
 
 static void write_comms(ClewCatalog *catalog, OTF2_StringRef empty) {
     write_group(catalog, empty, OTF2_GROUP_TYPE_COMM_LOCATIONS, NULL, 0, catalog->history->n_procs);
+    for (guint32 i = 0; i < catalog->loners.keys->len; i++)
+        write_group(catalog, empty, OTF2_GROUP_TYPE_COMM_GROUP, catalog->loners.keys, i, i + 1);
     for (guint32 comm = 0; comm < catalog->members->len; comm++)
         write_comm(catalog, comm, empty);
     for (guint32 window = 0; window < catalog->windows.keys->len; window++)
         OTF2_GlobalDefWriter_WriteRmaWin(catalog->writer, window, empty,
                                          clew_ids_get(catalog->windows.keys, window),
                                          OTF2_RMA_WIN_FLAG_NONE);
+}
+
+/* A trace has no paths, so a file has the name of its handle. */
+static void write_files(ClewCatalog *catalog) {
+    if (catalog->files.keys->len == 0)
+        return;
+    OTF2_StringRef paradigm = write_string(catalog, "MPI-IO");
+    OTF2_GlobalDefWriter_WriteIoParadigm(catalog->writer, 0, paradigm, paradigm,
+                                         OTF2_IO_PARADIGM_CLASS_PARALLEL,
+                                         OTF2_IO_PARADIGM_FLAG_NONE, 0, NULL, NULL, NULL);
+    for (guint32 file = 0; file < catalog->files.keys->len; file++) {
+        OTF2_CommRef comm = clew_ids_get(catalog->files.keys, file);
+        OTF2_StringRef name =
+            write_string(catalog, clew_quark_text(clew_ids_get(catalog->comms.keys, comm)));
+        OTF2_GlobalDefWriter_WriteIoRegularFile(catalog->writer, file, name, 0);
+        OTF2_GlobalDefWriter_WriteIoHandle(catalog->writer, file, name, file, 0,
+                                           OTF2_IO_HANDLE_FLAG_NONE, comm,
+                                           OTF2_UNDEFINED_IO_HANDLE);
+    }
 }
 
 void clew_catalog_write(ClewCatalog *catalog, OTF2_GlobalDefWriter *writer, gint64 length,
@@ -388,4 +423,5 @@ void clew_catalog_write(ClewCatalog *catalog, OTF2_GlobalDefWriter *writer, gint
     write_contexts(catalog, empty);
     write_attributes(catalog, empty);
     write_comms(catalog, empty);
+    write_files(catalog);
 }

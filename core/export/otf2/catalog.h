@@ -33,6 +33,10 @@ OTF2_AttributeRef clew_catalog_attribute(ClewCatalog *catalog, int role, OTF2_Ty
 OTF2_CommRef clew_catalog_comm(ClewCatalog *catalog, ClewQuark name);
 
 OTF2_RmaWinRef clew_catalog_window(ClewCatalog *catalog, OTF2_CommRef comm);
+OTF2_IoHandleRef clew_catalog_file(ClewCatalog *catalog, OTF2_CommRef comm);
+
+/* The group that has only this process. */
+OTF2_GroupRef clew_catalog_group_of(ClewCatalog *catalog, guint32 pid);
 
 /* The rank of a process in a communicator, or in its group of an inter-communicator. It joins the
  * former if the history does not list it. */

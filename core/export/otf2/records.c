@@ -3,6 +3,7 @@
 #include "export/columns.h"
 #include "export/time-axis.h"
 #include "formats/table/header.h"
+#include "history/one-sided/direction.h"
 
 #include <string.h>
 
@@ -158,15 +159,26 @@ static const ClewFunction *collective_of(const ClewOtf2Writer *writer, ClewEvent
     if (!op)
         return &clew_functions[CLEW_MPI_Barrier];
     return !names_multicast &&
-                   (function->object == CLEW_OBJECT_WINDOW || clew_otf2_op_of(function) >= 0)
+                   (function->epoch == CLEW_EPOCH_FENCE || clew_otf2_op_of(function) >= 0)
                ? function
                : NULL;
 }
 
+/* OTF2 has none for a flush, nor for a call on MPI_PROC_NULL or on an empty group. */
+static gboolean has_one_sided_record(const ClewOtf2Writer *writer, ClewEvent row) {
+    const ClewFunction *function = clew_history_op(writer->history, row);
+    if (function->epoch ? function->epoch < CLEW_EPOCH_POST || function->epoch > CLEW_EPOCH_UNLOCK
+                        : function->role != CLEW_CALL_REMOTE_ACCESS)
+        return FALSE;
+    return function->is_for_all || peer_of(writer, row) != CLEW_NONE;
+}
+
 gboolean clew_otf2_has_record(const ClewOtf2Writer *writer, ClewEvent row) {
     ClewType type = clew_history_type(writer->history, row);
-    if (row >= writer->history->n_events || type >= CLEW_PHASE)
+    if (row >= writer->history->n_events || clew_type_is_mark(type))
         return FALSE;
+    if (clew_type_is_access(type))
+        return type == CLEW_FILE || has_one_sided_record(writer, row);
     if (type == CLEW_COLLECTIVE)
         return collective_of(writer, row) != NULL;
     guint32 peer = peer_of(writer, row);
@@ -177,7 +189,7 @@ gboolean clew_otf2_has_record(const ClewOtf2Writer *writer, ClewEvent row) {
 gboolean clew_otf2_has_request(const ClewOtf2Writer *writer, ClewEvent row) {
     const ClewHistory *history = writer->history;
     ClewType type = clew_history_type(history, row);
-    if (type == CLEW_MULTICAST || !clew_otf2_has_record(writer, row) ||
+    if (type == CLEW_MULTICAST || clew_type_is_access(type) || !clew_otf2_has_record(writer, row) ||
         (type == CLEW_COLLECTIVE && collective_of(writer, row)->object == CLEW_OBJECT_WINDOW))
         return FALSE;
     if (writer->numbers)
@@ -206,6 +218,8 @@ static gboolean can_reach(const ClewOtf2Writer *writer, OTF2_CommRef comm, ClewE
     guint side = clew_catalog_side(writer->catalog, comm, writer->pid);
     if (!clew_catalog_is_inter(writer->catalog, comm))
         return TRUE;
+    if (clew_type_is_access(clew_history_type(writer->history, row)))
+        return FALSE;
     if (peer == CLEW_NONE || (peer == writer->pid && !is_message(writer, row)))
         return side != 0 && collective_of(writer, row)->object != CLEW_OBJECT_WINDOW;
     return side + clew_catalog_side(writer->catalog, comm, peer) == 1 + 2;
@@ -380,9 +394,97 @@ static void write_fence(ClewOtf2Writer *writer, ClewEvent row) {
                                     window, OTF2_COLLECTIVE_ROOT_NONE, 0, 0);
 }
 
+/* A reader takes the op from the region and makes up the object's name, so both are stated. */
+static void state_access(ClewOtf2Writer *writer, ClewEvent row, guint32 peer) {
+    writer->implied[CLEW_FIELD_PEER] = index_or_nil(peer);
+    writer->implied[CLEW_FIELD_OP].kind = writer->implied[CLEW_FIELD_COMM].kind = CLEW_LIST;
+    state_row(writer, row);
+}
+
+static OTF2_RmaAtomicType atomic_type_of(const ClewFunction *function) {
+    if (function == &clew_functions[CLEW_MPI_Compare_and_swap])
+        return OTF2_RMA_ATOMIC_TYPE_COMPARE_AND_SWAP;
+    return function->reads ? OTF2_RMA_ATOMIC_TYPE_FETCH_AND_ACCUMULATE
+                           : OTF2_RMA_ATOMIC_TYPE_ACCUMULATE;
+}
+
+static void write_remote_access(ClewOtf2Writer *writer, ClewEvent row,
+                                const ClewFunction *function) {
+    guint32 peer = peer_of(writer, row);
+    OTF2_CommRef comm = comm_of(writer, row, peer);
+    OTF2_RmaWinRef window = clew_catalog_window(writer->catalog, comm);
+    guint32 rank = clew_catalog_rank(writer->catalog, comm, peer);
+    guint64 bytes = bytes_of(writer, row);
+    state_access(writer, row, peer);
+    if (function->is_atomic)
+        OTF2_EvtWriter_RmaAtomic(writer->out, writer->attributes, writer->now, window, rank,
+                                 atomic_type_of(function), bytes, function->reads ? bytes : 0, row);
+    else
+        (function->reads ? OTF2_EvtWriter_RmaGet : OTF2_EvtWriter_RmaPut)(
+            writer->out, writer->attributes, writer->now, window, rank, bytes, row);
+    writer->now = writer->region.last_tick;
+    OTF2_EvtWriter_RmaOpCompleteBlocking(writer->out, NULL, writer->now, window, row);
+}
+
+/* Each rank of a group has a record, which carries the attributes of its event. */
+static void write_step(ClewOtf2Writer *writer, ClewEvent row, const ClewFunction *function) {
+    ClewEpochStep step = function->epoch;
+    guint32 peer = peer_of(writer, row);
+    OTF2_CommRef comm = comm_of(writer, row, peer);
+    OTF2_RmaWinRef window = clew_catalog_window(writer->catalog, comm);
+    guint32 rank =
+        peer == CLEW_NONE ? OTF2_UNDEFINED_UINT32 : clew_catalog_rank(writer->catalog, comm, peer);
+    state_access(writer, row, peer);
+    if (step == CLEW_EPOCH_LOCK || step == CLEW_EPOCH_LOCK_EXCLUSIVE) {
+        OTF2_EvtWriter_RmaRequestLock(writer->out, writer->attributes, writer->now, window, rank, 0,
+                                      step == CLEW_EPOCH_LOCK ? OTF2_LOCK_SHARED
+                                                              : OTF2_LOCK_EXCLUSIVE);
+        return;
+    }
+    writer->now = writer->region.last_tick;
+    if (step == CLEW_EPOCH_UNLOCK)
+        OTF2_EvtWriter_RmaReleaseLock(writer->out, writer->attributes, writer->now, window, rank,
+                                      0);
+    else
+        OTF2_EvtWriter_RmaGroupSync(
+            writer->out, writer->attributes, writer->now,
+            OTF2_RMA_SYNC_LEVEL_PROCESS |
+                (step >= CLEW_EPOCH_COMPLETE ? OTF2_RMA_SYNC_LEVEL_MEMORY : 0),
+            window, clew_catalog_group_of(writer->catalog, peer));
+}
+
+static void write_file_access(ClewOtf2Writer *writer, ClewEvent row) {
+    OTF2_IoHandleRef file = clew_catalog_file(writer->catalog, comm_of(writer, row, CLEW_NONE));
+    gboolean reads = clew_history_direction(writer->history, row) == CLEW_INWARD;
+    gboolean is_collective = clew_function_of_call(writer->region.name)->scope != CLEW_OVER_NONE;
+    guint64 bytes = bytes_of(writer, row);
+    state_access(writer, row, CLEW_NONE);
+    OTF2_EvtWriter_IoOperationBegin(
+        writer->out, writer->attributes, writer->now, file,
+        reads ? OTF2_IO_OPERATION_MODE_READ : OTF2_IO_OPERATION_MODE_WRITE,
+        is_collective ? OTF2_IO_OPERATION_FLAG_COLLECTIVE : OTF2_IO_OPERATION_FLAG_NONE, bytes,
+        row);
+    writer->now = writer->region.last_tick;
+    OTF2_EvtWriter_IoOperationComplete(writer->out, NULL, writer->now, file, bytes, row);
+}
+
+static void write_access(ClewOtf2Writer *writer, ClewEvent row) {
+    const ClewFunction *function = clew_history_op(writer->history, row);
+    if (clew_history_type(writer->history, row) == CLEW_FILE)
+        write_file_access(writer, row);
+    else if (function->epoch)
+        write_step(writer, row, function);
+    else
+        write_remote_access(writer, row, function);
+}
+
 void clew_otf2_write_record(ClewOtf2Writer *writer, ClewEvent row) {
     if (is_message(writer, row)) {
         write_message(writer, row);
+        return;
+    }
+    if (clew_type_is_access(clew_history_type(writer->history, row))) {
+        write_access(writer, row);
         return;
     }
     const ClewFunction *function = collective_of(writer, row);

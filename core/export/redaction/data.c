@@ -2,9 +2,20 @@
 
 #include "history/contents.h"
 
+/* In a dynamic window, a displacement is an address. */
+static gboolean is_data(const ClewHistory *history, guint field) {
+    const ClewAnnotations *all = &history->annotations;
+    if (field != CLEW_FIELD_OFFSET)
+        return clew_field_is_user_data(field);
+    CLEW_FOREACH_ANNOTATION (window, all, CLEW_ANNOTATION_WINDOW)
+        if (clew_annotation_value(all, window, 2) & CLEW_WINDOW_DYNAMIC)
+            return TRUE;
+    return FALSE;
+}
+
 gboolean clew_history_has_data(const ClewHistory *history) {
     for (guint field = 0; field < CLEW_N_FIELDS; field++)
-        if (clew_field_is_user_data(field) && clew_history_column(history, field)->length > 0)
+        if (is_data(history, field) && clew_history_column(history, field)->length > 0)
             return TRUE;
     return FALSE;
 }
@@ -13,7 +24,7 @@ GArray *clew_fields_without_data(const ClewHistory *history) {
     GArray *fields = g_array_append_vals(g_array_new(FALSE, FALSE, sizeof(ClewFieldColumn)),
                                          history->fields->data, history->fields->len);
     for (guint field = 0; field < CLEW_N_FIELDS; field++)
-        if (clew_field_is_user_data(field))
+        if (is_data(history, field))
             g_array_index(fields, ClewFieldColumn, field).column = (ClewColumn){0};
     return fields;
 }
@@ -46,7 +57,7 @@ static gboolean reads_data(const Search *search, const ClewHistory *history, con
         add_statement(search, expr->target);
     if (expr->kind == CLEW_EXPR_ATTRIBUTE && expr->is_computed)
         add_formulas(search, expr->name.text);
-    if (expr->kind == CLEW_EXPR_ATTRIBUTE && clew_field_is_user_data(expr->index) &&
+    if (expr->kind == CLEW_EXPR_ATTRIBUTE && history && is_data(history, expr->index) &&
         clew_history_column(history, expr->index)->length > 0)
         return TRUE;
     for (guint i = 0; i < expr->n_args; i++)

@@ -1,6 +1,7 @@
 #include "export/redaction/stream.h"
 
 #include "base/io/files.h"
+#include "export/redaction/addresses.h"
 #include "formats/bundle/thread-stacks.h"
 #include "symbols/owners.h"
 
@@ -185,6 +186,14 @@ static void redact_data(GString *out, ClewBytes body) {
         g_string_truncate(out, 0);
 }
 
+static void redact_address(GString *out, ClewBytes body, const guint8 *address) {
+    append_bytes(out, (ClewBytes){body.next, address});
+    body.next = address;
+    gint64 moved = clew_disguise_address(clew_bytes_signed(&body));
+    append_number(out, (guint64)moved << 1 ^ (guint64)(moved >> 63), 1);
+    append_bytes(out, body);
+}
+
 typedef struct {
     ClewRedactor *redactor; /* NULL if the command is kept */
     GHashTable *module_names;
@@ -201,11 +210,13 @@ static void copy_up_to(Copy *copy, const guint8 *end) {
     copy->copied = end;
 }
 
-/* The record's type has been copied. */
-static void rewrite_record(Copy *copy, ClewRecord type, ClewBytes body) {
+/* The record's type has been copied. `address` lies in its body, or is NULL. */
+static void rewrite_record(Copy *copy, ClewRecord type, ClewBytes body, const guint8 *address) {
     GString *length = g_string_truncate(copy->length, 0);
     GString *out = g_string_truncate(copy->body, 0);
-    if (type == CLEW_RECORD_DATA)
+    if (address)
+        redact_address(out, body, address);
+    else if (type == CLEW_RECORD_DATA)
         redact_data(out, body);
     else if (type == CLEW_RECORD_PROCESS)
         redact_process(out, copy->redactor, body);
@@ -233,6 +244,7 @@ static gboolean is_rewritten(const Copy *copy, ClewRecord type) {
 static void copy_records(Copy *copy, ClewRecords *records) {
     const guint8 *first = records->rest.next;
     const guint8 *start = first;
+    g_auto(ClewAddressFinder) finder = clew_address_finder_new();
     ClewBytes body;
     for (ClewRecord type; (type = clew_records_next(records, &body)); start = body.end) {
         if (start == first && type != CLEW_RECORD_PROCESS) {
@@ -241,9 +253,10 @@ static void copy_records(Copy *copy, ClewRecords *records) {
             fwrite("\0", 1, 2, copy->file);
             return;
         }
-        if (is_rewritten(copy, type)) {
+        const guint8 *address = copy->keeps_data ? NULL : clew_find_address(&finder, type, body);
+        if (address || is_rewritten(copy, type)) {
             copy_up_to(copy, start + 1);
-            rewrite_record(copy, type, body);
+            rewrite_record(copy, type, body, address);
         }
     }
     copy_up_to(copy, start);

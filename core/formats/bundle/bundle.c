@@ -9,6 +9,7 @@
 #include "formats/bundle/manifest.h"
 #include "formats/bundle/rows.h"
 #include "formats/json-walk.h"
+#include "history/one-sided/handovers.h"
 #include "history/waits.h"
 
 #include <string.h>
@@ -210,6 +211,7 @@ static ClewHistory *read_history(ClewBundleReader *reader, json_object *manifest
     spread_doubts(reader, history);
     clew_bundle_align_clocks(reader, history);
     clew_bundle_align_entries(reader);
+    clew_history_add_handovers(history);
     clew_history_settle_waits(history);
     complete_sizes(history);
     if (clew_frames_count(reader->frames) > 0) /* a program may repeat its steps */
@@ -228,6 +230,8 @@ static void init_reader(ClewBundleReader *reader, json_object *manifest, const c
         .ranks = g_array_new(FALSE, TRUE, sizeof(ClewRankFacts)),
         .clocks = g_array_new(FALSE, FALSE, sizeof(ClewClockFacts)),
         .hidden = clew_channel_set_new(),
+        .type_maps =
+            g_hash_table_new_full(g_bytes_hash, g_bytes_equal, (GDestroyNotify)g_bytes_unref, NULL),
         .frames = clew_bundle_frames_new(),
     };
 }
@@ -235,6 +239,7 @@ static void init_reader(ClewBundleReader *reader, json_object *manifest, const c
 static void clear_reader(ClewBundleReader *reader) {
     clew_frames_free(reader->frames);
     g_hash_table_unref(reader->hidden);
+    g_hash_table_unref(reader->type_maps);
     g_array_unref(reader->clocks);
     g_array_unref(reader->ranks);
     clew_rows_free(reader->rows);

@@ -17,7 +17,7 @@ struct ClewAttributeIndex {
 static inline guint hash_attributes(gconstpointer key) {
     const ClewAttributes *set = key;
     return (guint)set->received_bytes * 8191 + set->signature * 1021 + set->traits * 5 +
-           set->reduction * 65521;
+           set->reduction * 65521 + (guint)set->type_map * 131 + (guint)set->skipped;
 }
 
 static inline gboolean equal_attributes(gconstpointer a, gconstpointer b) {
@@ -40,9 +40,7 @@ static inline guint32 number_attributes(ClewAttributeIndex *index, ClewAttribute
     guint32 *recent = &index->recent[hash_attributes(&set) % (N_RECENT - 3)];
     const ClewAttributes *known =
         *recent ? &g_array_index(index->sets, ClewAttributes, *recent - 1) : NULL;
-    if (G_LIKELY(known && known->traits == set.traits && known->signature == set.signature &&
-                 known->received_bytes == set.received_bytes && known->reduction == set.reduction &&
-                 known->received_signature == set.received_signature))
+    if (G_LIKELY(known && equal_attributes(known, &set)))
         return *recent - 1;
     ClewAttributes key = set;
     *recent = GPOINTER_TO_UINT(g_hash_table_lookup(index->numbers, &key));
@@ -107,7 +105,8 @@ static guint32 number_attributes_of(const ClewRankRows *rank, const ClewOperatio
     return number_attributes(
         rank->attributes,
         (ClewAttributes){extra->received_bytes, signature_of(reader, extra->received_datatype),
-                         signature_of(reader, kind->datatype), extra->reduction, kind->traits});
+                         signature_of(reader, kind->datatype), extra->reduction, kind->traits,
+                         clew_ids_get(reader->type_maps, (guint)extra->type_map), extra->skipped});
 }
 
 static guint16 add_description(Block *block, const ClewOperation *operation, ClewCall call) {
@@ -218,6 +217,15 @@ static void append_block(const Block *block, guint32 count, ClewColumn *const *c
     }
 }
 
+static void add_offsets(const ClewStream *stream, const guint32 *operations, guint32 count,
+                        ClewColumn *const *columns, guint32 first) {
+    gint64 codes[BLOCK];
+    if (stream->offsets.length == 0)
+        return;
+    clew_column_gather(&stream->offsets, operations, count, codes);
+    clew_column_append_codes(columns[FIELD(OFFSET)], first, codes, count, CLEW_INT);
+}
+
 /* A piece ends where a packed block does, so that each is packed once. */
 static inline guint32 measure_piece(guint32 first, guint32 n_left) {
     return MIN(BLOCK - first % BLOCK, n_left);
@@ -233,6 +241,7 @@ void clew_add_row_columns(const ClewRankRows *rank, const guint32 *operations, g
         n = measure_piece(first + done, count - done);
         fill_block(block, operations + done, n);
         append_block(block, n, columns, first + done);
+        add_offsets(rank->reader->stream, operations + done, n, columns, first + done);
         clew_add_contents_columns(rank->reader->stream, operations + done, n, columns,
                                   first + done);
     }

@@ -3,7 +3,9 @@
 #include "base/text.h"
 #include "formats/bundle/bundle.h"
 #include "formats/bundle/thread-stacks.h"
+#include "formats/stream/violations.h"
 
+#include <signal.h>
 #include <string.h>
 
 typedef struct {
@@ -13,6 +15,7 @@ typedef struct {
     int signal;
     gboolean has_exited;
     gboolean has_aborted;
+    const char *offence; /* what it did in the call for which MPI ended it, or NULL */
     ClewStack cause;
 } Ending;
 
@@ -116,11 +119,8 @@ static gboolean describe_choice(GString *text, const Ending *ending) {
         g_string_printf(text, "called MPI_Abort with code %" G_GINT64_FORMAT, stream->abort_code);
         append_place(text,
                      is_in_handler ? 0 : clew_rank_call_site(ending->reader, stream->abort)->site);
-    } else if (stream->flawed != CLEW_NONE) {
-        g_autofree char *flaw = clew_argument_flaw_text(&stream->flaw);
-        g_string_printf(text, "gave %s %s",
-                        clew_quark_text(clew_rank_call_site(ending->reader, stream->flawed)->call),
-                        flaw);
+    } else if (ending->offence) {
+        g_string_assign(text, ending->offence);
     } else if (ending->has_exited) {
         describe_exit(text, ending);
     }
@@ -166,7 +166,7 @@ static gint64 time_of_end(const Ending *ending) {
     const ClewRecords *records = ending->records;
     if (records->state.handled_signal)
         return calendar_time(reader, GUINT64_FROM_LE(records->state.handled_at));
-    if (ending->has_aborted || ending->stream->flawed != CLEW_NONE)
+    if (ending->has_aborted || ending->offence)
         return calendar_time(reader, (guint64)reader->stream->time);
     if (records->presence == CLEW_PRESENCE_RUNNING)
         return reader->bundle->read_at;
@@ -189,7 +189,7 @@ static ClewFate fate_of(const Ending *ending) {
     gboolean was_asked = was_asked_to_end(ending);
     gboolean failed = ending->has_aborted || ending->signal ||
                       ending->records->header.ending == CLEW_ENDING_SANITIZER;
-    if (ending->stream->flawed != CLEW_NONE || (failed && !was_asked))
+    if (ending->offence || (failed && !was_asked))
         return CLEW_FATE_DIED;
     if (is_done_with_mpi(ending))
         return CLEW_FATE_FINISHED;
@@ -231,6 +231,51 @@ static void note_fate(ClewProcess *process, const Ending *ending) {
     process->exit.untraced_fate = knows_end && has_stopped ? fate : CLEW_FATE_UNKNOWN;
 }
 
+static ClewViolation read_violation(ClewBytes values) {
+    gint64 numbers[CLEW_VIOLATION_NAME + CLEW_NAME_BYTES];
+    gsize n = 0;
+    while (values.next < values.end && !values.damaged && n < G_N_ELEMENTS(numbers))
+        numbers[n++] = clew_bytes_signed(&values);
+    return clew_violation_read(numbers, n);
+}
+
+/* A violation is written just before its call is entered, and has a sequel once that returns. */
+static char *describe_last_violation(const ClewStream *stream) {
+    for (guint i = stream->annotations->len; i-- > 0;) {
+        ClewStreamAnnotation own = g_array_index(stream->annotations, ClewStreamAnnotation, i);
+        if (own.call + 2 < stream->calls.count)
+            return NULL;
+        if (own.kind != CLEW_ANNOTATION_VIOLATION)
+            continue;
+        ClewViolation violation = read_violation(own.values);
+        if (violation.rule == CLEW_SEQUEL_FREED)
+            continue;
+        gboolean has_gone_on =
+            stream->ending.left_finalize && clew_rule_is_about_arguments(violation.rule);
+        return clew_rule_may_be_fatal(violation.rule) && !has_gone_on
+                   ? clew_violation_text(&violation, clew_quark_text(violation.function))
+                   : NULL;
+    }
+    return NULL;
+}
+
+/* MPI leaves no record of why it has ended a rank. Version 1 has only the arguments to go by. */
+static char *find_offence(const Ending *ending) {
+    const ClewRankReader *reader = ending->reader;
+    const ClewStreamEnding *stream = ending->stream;
+    if (ending->records->header.version == 1 && stream->flawed != CLEW_NONE) {
+        g_autofree char *flaw = clew_argument_flaw_text(&stream->flaw);
+        return g_strdup_printf(
+            "gave %s %s", clew_quark_text(clew_rank_call_site(reader, stream->flawed)->call), flaw);
+    }
+    gboolean has_other_cause = clew_records_may_grow(ending->records) ||
+                               clew_builder_peek(reader->bundle->builder)->was_stopped ||
+                               ending->records->header.stop != CLEW_STOP_NONE ||
+                               ending->records->header.ending == CLEW_ENDING_SANITIZER ||
+                               (clew_signal_is_fault(ending->signal) && ending->signal != SIGABRT);
+    return has_other_cause ? NULL : describe_last_violation(reader->stream);
+}
+
 void clew_stream_note_ending(const ClewRankReader *reader, const ClewRecords *records) {
     ClewBuilder *builder = reader->bundle->builder;
     const ClewStreamEnding *stream = &reader->stream->ending;
@@ -240,6 +285,8 @@ void clew_stream_note_ending(const ClewRankReader *reader, const ClewRecords *re
                      clew_records_signal(records),
                      records->header.ending == CLEW_ENDING_EXIT,
                      stream->abort != CLEW_NONE};
+    g_autofree char *offence = find_offence(&ending);
+    ending.offence = offence;
     ending.cause = clew_rank_add_thread_stacks(reader, records, fate_of(&ending));
     g_autoptr(GString) words = g_string_new(NULL);
     describe_ending(words, &ending);

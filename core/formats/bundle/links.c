@@ -161,7 +161,7 @@ ClewRankLinks clew_link_operations(ClewPairing *pairing, const ClewRankRows *ran
             set_aside(&links, kind, i, instance);
         else if (G_UNLIKELY(kind->state == CLEW_OPERATION_OPEN && operation->end != CLEW_NONE))
             clew_ids_add(links.awaited_sends, i);
-        else if (G_UNLIKELY(clew_kind_type(kind) >= CLEW_PHASE))
+        else if (G_UNLIKELY(clew_type_is_mark(clew_kind_type(kind))))
             clew_ids_add(links.marks, i);
         if (instances)
             instances[i] = instance;

@@ -1,5 +1,6 @@
 #include "formats/bundle/misuses.h"
 
+#include "formats/bundle/annotations.h"
 #include "history/misuses.h"
 
 static const ClewOperationKind *kind_of(const ClewStream *stream, ClewStreamSide side) {
@@ -10,10 +11,20 @@ static gboolean is_collective(const ClewOperationKind *kind) {
     return (kind->flags & CLEW_FLAG_IN_INSTANCE) != 0;
 }
 
+static gboolean is_origin(const ClewOperationKind *kind) {
+    return clew_kind_type(kind) == CLEW_ONE_SIDED;
+}
+
+/* No other call without an event has a buffer. */
+static gboolean is_window(const ClewOperationKind *kind) {
+    return (kind->traits & CLEW_TRAIT_STAND_IN) != 0 && clew_kind_type(kind) == CLEW_COLLECTIVE &&
+           kind->state == CLEW_OPERATION_DONE;
+}
+
 /* Or NULL. */
 static const ClewDatatype *datatype_of(const ClewStream *stream, ClewStreamSide side) {
     const ClewOperationKind *kind = kind_of(stream, side);
-    guint32 number = side.is_incoming && is_collective(kind)
+    guint32 number = (side.is_incoming && is_collective(kind)) || is_origin(kind)
                          ? clew_stream_extra(stream, kind)->received_datatype
                          : kind->datatype;
     return number < stream->datatypes->len ? &g_array_index(stream->datatypes, ClewDatatype, number)
@@ -27,13 +38,15 @@ static ClewMisusedBuffer describe(const ClewRankRows *rank, ClewStreamSide side)
     const ClewDatatype *datatype = datatype_of(stream, side);
     return (ClewMisusedBuffer){
         rank->first_call + operation->start,
-        operation->end == CLEW_NONE ? CLEW_NONE : rank->first_call + operation->end,
+        clew_completing_call(rank, side.operation),
         operation->position == CLEW_NONE ? CLEW_NONE : rank->first_event + operation->position,
         datatype ? datatype->name : 0,
         is_collective(kind) ? -1 : kind->peer,
         (guint8)side.is_incoming,
         (guint8)is_collective(kind),
-        kind->state == CLEW_OPERATION_DONE};
+        kind->state == CLEW_OPERATION_DONE,
+        (guint8)is_origin(kind),
+        (guint8)is_window(kind)};
 }
 
 static gboolean took_place(const ClewOperationKind *kind) {
@@ -64,7 +77,8 @@ static gboolean is_borne_out(const ClewStream *stream, const ClewStreamMisuse *m
     if (misuse->kind == CLEW_MISUSE_OVERLAP)
         return uses(stream, misuse->side, misuse->before[0]) &&
                uses(stream, misuse->other, misuse->before[1]);
-    return is_unfinished || (misuse->kind != CLEW_MISUSE_UNMAPPED && uses(stream, misuse->side, 0));
+    return is_unfinished ||
+           (misuse->kind != CLEW_MISUSE_UNMAPPED && uses(stream, misuse->side, misuse->before[0]));
 }
 
 static const ClewSite *start_site(const ClewStream *stream, ClewStreamSide side) {
@@ -83,6 +97,8 @@ static void add_misuse(const ClewRankRows *rank, const ClewStreamMisuse *found) 
         [CLEW_MISUSE_RETURNED] = CLEW_BUFFER_RETURNED,
         [CLEW_MISUSE_UNMAPPED] = CLEW_BUFFER_UNMAPPED,
         [CLEW_MISUSE_FREED] = CLEW_BUFFER_FREED,
+        [CLEW_MISUSE_LOADED] = CLEW_BUFFER_LOADED,
+        [CLEW_MISUSE_STORED] = CLEW_BUFFER_STORED,
     };
     const ClewSites *sites = rank->reader->bundle->sites;
     ClewBufferMisuse misuse = {
@@ -111,8 +127,10 @@ static gboolean contradicts(const ClewStreamVariable *buffer, const ClewVariable
 static gboolean outlives_copy(const ClewStream *stream, const ClewStreamVariable *buffer) {
     const ClewSite *site = start_site(stream, buffer->side);
     ClewBytes place = buffer->place;
-    return site->form == CLEW_FORM_IMMEDIATE &&
-           (!buffer->side.is_incoming || site->role == CLEW_CALL_RECEIVE) &&
+    return (site->form == CLEW_FORM_IMMEDIATE || site->role == CLEW_CALL_REMOTE_ACCESS) &&
+           (!buffer->side.is_incoming || site->role == CLEW_CALL_RECEIVE ||
+            (site->function->reads && !site->function->writes &&
+             site->role == CLEW_CALL_REMOTE_ACCESS)) &&
            clew_bytes_number(&place) == site->holder && clew_bytes_number(&place) == site->offset;
 }
 
@@ -133,7 +151,11 @@ static void check_variable(const ClewRankRows *rank, const ClewStreamVariable *b
                                .size = buffer->reach,
                                .room = variable.size - variable.offset};
     misuse.buffer = misuse.other = describe(rank, buffer->side);
-    if (variable.is_copy) {
+    if (buffer->is_offer) {
+        misuse.fault = CLEW_BUFFER_OVERSTATED;
+        if (!variable.is_copy && is_whole && misuse.size > misuse.room)
+            keep(rank, &misuse);
+    } else if (variable.is_copy) {
         misuse.fault = CLEW_BUFFER_TEMPORARY;
         if (outlives_copy(stream, buffer))
             keep(rank, &misuse);

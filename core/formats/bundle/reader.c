@@ -2,6 +2,7 @@
 
 #include "base/limits.h"
 #include "base/text.h"
+#include "formats/bundle/annotations.h"
 #include "formats/bundle/call-trees.h"
 #include "formats/bundle/endings.h"
 #include "formats/bundle/exceptions.h"
@@ -147,8 +148,9 @@ gboolean clew_bundle_add_rank(ClewBundleReader *bundle, ClewStream *stream,
     g_autoptr(GArray) objects = clew_objects_share(bundle->objects, stream);
     g_autoptr(GArray) signatures = clew_ids_new();
     g_autoptr(GArray) stacks = clew_ids_new();
-    ClewRankReader reader = {bundle, stream,   rank,    0,          0,
-                             frame,  routines, objects, signatures, stacks};
+    g_autoptr(GArray) type_maps = clew_share_type_maps(bundle, stream);
+    ClewRankReader reader = {bundle,   stream,  rank,       0,      0,        frame,
+                             routines, objects, signatures, stacks, type_maps};
     if (!objects)
         return TRUE;
     read_later_records(&reader);

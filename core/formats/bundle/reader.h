@@ -24,9 +24,10 @@ typedef struct {
     ClewSites *sites;
     ClewObjects *objects;
     ClewRows *rows;
-    GArray *ranks;      /* ClewRankFacts; empty until a stream gives the world's size */
-    GArray *clocks;     /* ClewClockFacts */
-    GHashTable *hidden; /* ClewChannel patterns whose messages may have been taken unseen */
+    GArray *ranks;         /* ClewRankFacts; empty until a stream gives the world's size */
+    GArray *clocks;        /* ClewClockFacts */
+    GHashTable *hidden;    /* ClewChannel patterns whose messages may have been taken unseen */
+    GHashTable *type_maps; /* the history's number + 1 of each, by the bytes of its record */
     gboolean has_doubts;
     gint64 ended_at; /* calendar nanoseconds, or 0 if the manifest does not say */
     gint64 read_at;
@@ -50,6 +51,7 @@ typedef struct {
     GArray *objects;    /* by the stream's numbers: ClewSharedObject... */
     GArray *signatures; /* ...the signatures of datatypes, and the history's stacks */
     GArray *stacks;
+    GArray *type_maps; /* by a number + 1: the history's, or 0 */
 } ClewRankReader;
 
 gboolean clew_bundle_add_rank(ClewBundleReader *bundle, ClewStream *stream,

@@ -1,6 +1,7 @@
 #include "formats/bundle/rows.h"
 
 #include "base/parallel.h"
+#include "formats/bundle/annotations.h"
 #include "formats/bundle/columns.h"
 #include "formats/bundle/links.h"
 #include "formats/bundle/misuses.h"
@@ -127,6 +128,7 @@ gboolean clew_rows_add(ClewRows *rows, const ClewRankReader *reader, GError **er
         NULL);
     clew_add_fields_of_marks(&rank, links.marks);
     clew_add_misuses(&rank);
+    clew_add_annotations(&rank);
     stage(&rows->stagings[PENDING], &rank, &links.pending);
     stage(&rows->stagings[OTHERS], &rank, &links.others);
     if (links.awaited_sends->len > 0)

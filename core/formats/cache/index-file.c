@@ -248,6 +248,20 @@ static void code_misuses(Codec *codec, GArray *misuses) {
     }
 }
 
+static void code_annotations(Codec *codec, ClewHistory *history) {
+    for (ClewAnnotationKind kind = 0; kind < CLEW_N_ANNOTATION_KINDS; kind++) {
+        code_array(codec, history->annotations.by_kind[kind]);
+        FOREACH(ClewAnnotation, annotation, history->annotations.by_kind[kind])
+        code_quark(codec, &annotation->object);
+    }
+    code_array(codec, history->annotations.values);
+    code_array(codec, history->type_maps.maps);
+    code_array(codec, history->type_maps.runs);
+    code_array(codec, history->local_accesses);
+    FOREACH(ClewLocalAccess, access, history->local_accesses)
+    code_quark(codec, &access->window);
+}
+
 static void code_gaps(Codec *codec, GPtrArray *gaps) {
     guint length = gaps->len;
     CODE(codec, length);
@@ -328,11 +342,14 @@ static void code_history(Codec *codec, ClewHistory *history) {
         code_column(codec, &history->details[detail]);
     code_array(codec, history->launches);
     code_array(codec, history->neighbour_edges);
+    code_array(codec, history->handovers_out);
+    code_array(codec, history->handovers_in);
     code_array(codec, history->pending);
     code_facts(codec, history);
     code_calls(codec, &history->calls, history->n_procs);
     code_stacks(codec, history);
     code_misuses(codec, history->misuses);
+    code_annotations(codec, history);
     code_array(codec, history->attribute_sets);
     code_signatures(codec, history->signatures);
     code_trees(codec, history);

@@ -149,9 +149,11 @@ gboolean clew_otf2_context(ClewOtf2Definitions *definitions, OTF2_CallingContext
 }
 
 ClewOtf2Comm *clew_otf2_comm(ClewOtf2Definitions *definitions, guint64 key) {
-    const ClewOtf2Entry *entry = clew_otf2_entry(
-        &definitions->tables, key & CLEW_OTF2_WINDOW_KEY ? CLEW_OTF2_WINDOWS : CLEW_OTF2_COMMS,
-        (guint32)key);
+    const ClewOtf2Entry *entry = clew_otf2_entry(&definitions->tables,
+                                                 key & CLEW_OTF2_WINDOW_KEY ? CLEW_OTF2_WINDOWS
+                                                 : key & CLEW_OTF2_FILE_KEY ? CLEW_OTF2_FILES
+                                                                            : CLEW_OTF2_COMMS,
+                                                 (guint32)key);
     return entry ? entry->resolved : NULL;
 }
 
@@ -192,6 +194,12 @@ static GArray *ranks_of_group(ClewOtf2Definitions *definitions, ClewOtf2Entry *g
     if (group->type == OTF2_GROUP_TYPE_COMM_SELF)
         return g_array_set_size(ranks, 0);
     return group->resolved = ranks;
+}
+
+const GArray *clew_otf2_group(ClewOtf2Definitions *definitions, OTF2_GroupRef id) {
+    ClewOtf2Entry *group = clew_otf2_entry(&definitions->tables, CLEW_OTF2_GROUPS, id);
+    return group && group->type != OTF2_GROUP_TYPE_COMM_SELF ? ranks_of_group(definitions, group)
+                                                             : NULL;
 }
 
 /* Most have no name in the trace, and two may have the same. */
@@ -240,21 +248,28 @@ static void resolve_comms(ClewOtf2Definitions *definitions, GHashTable *taken) {
     }
 }
 
-/* They are named as in a bundle, since tools give all windows one name. */
-static void resolve_windows(ClewOtf2Definitions *definitions, GHashTable *taken) {
-    g_autoptr(GList) entries = list_entries(definitions, CLEW_OTF2_WINDOWS);
-    guint count = 0;
+/* Windows and files are named as in a bundle, since tools give all windows one name. A tool may
+ * define a handle for each rank, so those with one file and communicator are one. */
+static void resolve_objects(ClewOtf2Definitions *definitions, ClewOtf2Table table,
+                            GHashTable *taken) {
+    gboolean are_files = table == CLEW_OTF2_FILES;
+    g_autoptr(GList) entries = list_entries(definitions, table);
+    g_autoptr(GHashTable) known = g_hash_table_new_full(g_int64_hash, g_int64_equal, g_free, NULL);
     for (const GList *item = entries; item; item = item->next) {
         ClewOtf2Entry *entry = item->data;
         const ClewOtf2Comm *comm = clew_otf2_comm(definitions, entry->parent);
-        if (!comm || comm->groups[1])
+        guint64 identity = are_files ? (guint64)entry->parent << 32 | entry->file : entry->id;
+        entry->resolved = g_hash_table_lookup(known, &identity);
+        if (!comm || comm->groups[1] || entry->resolved)
             continue;
-        g_autofree char *name = g_strdup_printf("win%u", ++count);
-        ClewOtf2Comm *window = entry->resolved =
+        g_autofree char *name =
+            g_strdup_printf("%s%u", are_files ? "file" : "win", g_hash_table_size(known) + 1);
+        ClewOtf2Comm *object = entry->resolved =
             clew_arena_copy(&definitions->arena, comm, sizeof *comm);
-        window->key = CLEW_OTF2_WINDOW_KEY | entry->id;
-        window->name = name_comm(name, (guint32)entry->id, taken);
-        window->parent = comm->name;
+        object->key = (are_files ? CLEW_OTF2_FILE_KEY : CLEW_OTF2_WINDOW_KEY) | entry->id;
+        object->name = name_comm(name, (guint32)entry->id, taken);
+        object->parent = comm->name;
+        g_hash_table_insert(known, g_memdup2(&identity, sizeof identity), object);
     }
 }
 
@@ -412,7 +427,8 @@ static gboolean resolve(ClewOtf2Definitions *definitions, ClewBuilder *builder, 
     resolve_locations(definitions, builder);
     g_autoptr(GHashTable) names = g_hash_table_new(NULL, NULL);
     resolve_comms(definitions, names);
-    resolve_windows(definitions, names);
+    resolve_objects(definitions, CLEW_OTF2_WINDOWS, names);
+    resolve_objects(definitions, CLEW_OTF2_FILES, names);
     if (!read_facts(definitions, builder, facts))
         return clew_fail(error, CLEW_ERROR_INPUT, "a property " CLEW_OTF2_FACT " is malformed");
     resolve_attributes(definitions, builder);

@@ -27,11 +27,11 @@ typedef struct {
     ClewCodeOwner owner;
 } ClewOtf2Region;
 
-/* A communicator or a window. */
+/* A communicator, a window or a file. */
 typedef struct {
-    guint64 key; /* its id, with CLEW_OTF2_WINDOW_KEY for a window */
+    guint64 key; /* its id, with one of the bits below for a window or file */
     ClewQuark name;
-    ClewQuark parent; /* of a window */
+    ClewQuark parent; /* of a window or file */
     gboolean is_self;
     gboolean has_world_ranks; /* its records name world ranks already */
     GArray *groups[2];        /* world ranks; only an inter-communicator has the second */
@@ -42,6 +42,7 @@ typedef struct {
 } ClewOtf2Comm;
 
 #define CLEW_OTF2_WINDOW_KEY ((guint64)1 << 32)
+#define CLEW_OTF2_FILE_KEY ((guint64)1 << 33)
 
 typedef struct {
     guint64 id;
@@ -68,6 +69,7 @@ ClewQuark clew_otf2_quark(ClewOtf2Definitions *definitions, OTF2_StringRef id);
 ClewQuark clew_otf2_site(ClewOtf2Definitions *definitions, OTF2_SourceCodeLocationRef id);
 const ClewOtf2Region *clew_otf2_region(ClewOtf2Definitions *definitions, OTF2_RegionRef id);
 ClewOtf2Comm *clew_otf2_comm(ClewOtf2Definitions *definitions, guint64 key);
+const GArray *clew_otf2_group(ClewOtf2Definitions *definitions, OTF2_GroupRef id);
 
 typedef struct {
     OTF2_RegionRef region;

@@ -46,16 +46,18 @@ static gboolean count_unrecorded_calls(const ClewOtf2Shared *shared, const GArra
         if (function->unmodelled)
             clew_otf2_note_unmodelled(shared->builder, function->unmodelled, call->n_calls);
         if (call->has_records || call->n_calls == 0 || function->form > CLEW_FORM_IMMEDIATE ||
-            !(function->op || moves_messages(function)))
+            !(function->op || function->role == CLEW_CALL_FILE_ACCESS || moves_messages(function)))
             continue;
         g_autofree char *named = g_strdup_printf("%s calls", clew_quark_text(call->name));
         const char *what = named;
-        if (function->op)
+        if (function->object != CLEW_OBJECT_COMM)
+            what = function->object == CLEW_OBJECT_WINDOW ? "one-sided calls" : "file calls";
+        else if (function->op)
             what =
                 function->form == CLEW_FORM_BLOCKING ? "collectives" : "non-blocking collectives";
         g_autofree char *reason = g_strconcat(what, " recorded only as regions", NULL);
         clew_builder_add_gap(shared->builder, reason, call->n_calls);
-        lacks_messages |= !function->op;
+        lacks_messages |= moves_messages(function);
     }
     return lacks_messages;
 }

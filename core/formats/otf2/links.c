@@ -23,9 +23,12 @@ static void use_comm(const ClewOtf2Reader *reader, ClewOtf2Comm *comm) {
     if (!g_hash_table_add(reader->shared->used_comms, GUINT_TO_POINTER(comm->name)))
         return;
     const GArray *second = comm->groups[1];
-    ClewComm entry = {
-        comm->name, second ? g_array_copy(comm->groups[0]) : g_array_ref(comm->groups[0]),
-        .kind = comm->parent ? CLEW_OBJECT_WINDOW : CLEW_OBJECT_COMM, .parent = comm->parent};
+    ClewComm entry = {comm->name,
+                      second ? g_array_copy(comm->groups[0]) : g_array_ref(comm->groups[0]),
+                      .kind = comm->key & CLEW_OTF2_WINDOW_KEY ? CLEW_OBJECT_WINDOW
+                              : comm->key & CLEW_OTF2_FILE_KEY ? CLEW_OBJECT_FILE
+                                                               : CLEW_OBJECT_COMM,
+                      .parent = comm->parent};
     if (second) {
         entry.n_first_group = second->len > 0 ? entry.members->len : 0;
         g_array_append_vals(entry.members, second->data, second->len);
@@ -46,7 +49,7 @@ static void join_in_turn(const ClewOtf2Reader *reader, const ClewOtf2Comm *comm,
     guint32 group =
         may_miss_turns
             ? CLEW_NONE
-            : clew_pairing_next_group(shared->pairing, owner << 33 | comm->key, reader->rank.pid);
+            : clew_pairing_next_group(shared->pairing, owner << 34 | comm->key, reader->rank.pid);
     if (row != CLEW_NONE && may_miss_turns)
         stand_alone(shared->builder, row);
     else if (row != CLEW_NONE)
@@ -82,6 +85,9 @@ static inline void take_turn(const ClewOtf2Reader *reader, const ClewOtf2Comm *c
     guint32 peer = (guint32)turns->peers[i];
     guint64 tag = (guint64)turns->tags[i];
     guint32 pid = reader->rank.pid;
+    if (row != CLEW_NONE &&
+        clew_history_type(reader->shared->builder->history, row) > CLEW_COLLECTIVE)
+        return;
     if (turns->tags[i] == CLEW_NIL_CODE)
         join_in_turn(reader, comm, row, may_miss_turns);
     else if (clew_history_type(reader->shared->builder->history, row) == CLEW_WRITE)
@@ -163,7 +169,7 @@ static inline gboolean link_as_stated(const ClewOtf2Reader *reader, guint32 own,
                !clew_table_links_add_numbered(reader->shared->links, row, (guint32)id);
     }
     if (instance != CLEW_NIL_CODE)
-        return type != CLEW_WRITE && type < CLEW_PHASE && join_stated(reader, row, instance);
+        return type != CLEW_WRITE && type <= CLEW_COLLECTIVE && join_stated(reader, row, instance);
     if (send != CLEW_NIL_CODE && type == CLEW_READ)
         history->link[row] = (guint32)send;
     return TRUE;

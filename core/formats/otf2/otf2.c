@@ -5,6 +5,7 @@
 #include "base/parallel.h"
 #include "formats/losses.h"
 #include "formats/otf2/archive.h"
+#include "formats/table/epochs.h"
 #include "history/waits.h"
 
 /* Each holds the definitions, and a whole rank's columns. */
@@ -182,8 +183,10 @@ ClewHistory *clew_otf2_read(const char *path, const ClewProgress *progress, GErr
     }
     ClewHistory *history =
         is_read ? clew_builder_finish(builder, CLEW_CYCLES_BREAK, progress, error) : NULL;
-    if (history)
+    if (history) {
         clew_facts_restore_gaps(&facts, history);
+        clew_table_add_handovers(history);
+    }
     if (history && history->calls.count > 0)
         clew_history_settle_waits(history);
     clew_facts_clear(&facts);

@@ -14,9 +14,11 @@ typedef enum {
     CLEW_ACTION_SEND,
     CLEW_ACTION_RECEIVE,
     CLEW_ACTION_COLLECTIVE,
-    CLEW_ACTION_BARE,  /* a row that only a region tells of */
-    CLEW_ACTION_POST,  /* of a receive */
-    CLEW_ACTION_START, /* of a collective */
+    CLEW_ACTION_ACCESS, /* to a window or file */
+    CLEW_ACTION_STEP,   /* of an epoch */
+    CLEW_ACTION_BARE,   /* a row that only a region tells of */
+    CLEW_ACTION_POST,   /* of a receive */
+    CLEW_ACTION_START,  /* of a collective */
     CLEW_ACTION_CANCEL,
     CLEW_ACTION_SENT,
 } ClewActionKind;
@@ -89,6 +91,12 @@ typedef struct {
 
 enum { CLEW_OTF2_N_RECENT = 64 };
 
+/* A remote access, for a flush that completes it. */
+typedef struct {
+    guint64 id;
+    guint32 peer; /* plus 1 */
+} ClewOtf2Transfer;
+
 typedef struct {
     guint32 pid;
     gboolean has_threads;
@@ -98,8 +106,12 @@ typedef struct {
     gboolean has_unsorted_calls;
     guint32 n_turns, n_calls;
     gint64 latest_entry;
-    guint32 n_named_calls;                                 /* that attributes take to be there */
-    ClewOtf2Request requests[CLEW_OTF2_N_RECENT];          /* by the id's low bits */
+    guint32 n_named_calls;                          /* that attributes take to be there */
+    ClewOtf2Request requests[CLEW_OTF2_N_RECENT];   /* by the id's low bits */
+    ClewOtf2Transfer transfers[CLEW_OTF2_N_RECENT]; /* the same */
+    ClewOtf2Comm *flushed;   /* the window of what the open flush has completed, or NULL */
+    guint32 flushed_peer;    /* its target, plus 1 */
+    gboolean requests_locks; /* its tool has records for that */
     ClewValue lasting_fields[CLEW_N_TYPES][CLEW_N_FIELDS]; /* in Clew's own archives */
     ClewValue of_call[CLEW_OTF2_N_ROLES];                  /* the same, by role */
 } ClewOtf2Rank;
@@ -145,6 +157,11 @@ typedef struct {
     guint depth;
 } ClewOtf2Reader;
 
+#define CLEW_OTF2_RECORD                                                                           \
+    OTF2_LocationRef location G_GNUC_UNUSED, OTF2_TimeStamp time G_GNUC_UNUSED,                    \
+        uint64_t position G_GNUC_UNUSED, void *reader G_GNUC_UNUSED,                               \
+        OTF2_AttributeList *attributes G_GNUC_UNUSED
+
 /* records.c */
 OTF2_EvtReaderCallbacks *clew_otf2_new_callbacks(void);
 GArray *clew_otf2_new_frames(void);
@@ -152,9 +169,21 @@ GArray *clew_otf2_new_frames(void);
 /* A call that is still open is pending, unless the thread's records were cut off by damage. */
 void clew_otf2_end_thread(ClewOtf2Reader *reader, gboolean is_whole);
 
+/* The MPI function whose region is open, or NULL. */
+const ClewFunction *clew_otf2_open_function(const ClewOtf2Reader *reader);
+
+/* An action within that call. The second passes it on, once or several times. */
+ClewAction clew_otf2_begin_action(ClewOtf2Reader *reader, ClewActionKind kind, OTF2_TimeStamp time,
+                                  const OTF2_AttributeList *attributes);
+void clew_otf2_submit(ClewOtf2Reader *reader, const ClewAction *action);
+
 /* Returns the role of an attribute. */
 int clew_otf2_read_attribute(const ClewOtf2Reader *reader, const OTF2_AttributeList *attributes,
                              guint32 index, ClewValue *value);
+
+/* accesses.c: the second is for the end of another tool's call on a window. */
+void clew_otf2_add_access_callbacks(OTF2_EvtReaderCallbacks *callbacks);
+void clew_otf2_leave_window_call(ClewOtf2Reader *reader, OTF2_TimeStamp time);
 
 /* rows.c */
 void clew_otf2_act(ClewOtf2Reader *reader, const ClewAction *action);

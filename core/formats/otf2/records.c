@@ -6,9 +6,7 @@
 #include <string.h>
 
 #define UNUSED G_GNUC_UNUSED
-#define RECORD                                                                                     \
-    OTF2_LocationRef location UNUSED, OTF2_TimeStamp time UNUSED, uint64_t position UNUSED,        \
-        void *reader UNUSED, OTF2_AttributeList *attributes UNUSED
+#define RECORD CLEW_OTF2_RECORD
 
 /* How far below the top a LEAVE looks for its ENTER. */
 enum { MOST_ABANDONED_FRAMES = 64 };
@@ -145,6 +143,20 @@ static OTF2_CallbackCode act(ClewOtf2Reader *reader, const ClewAction *action) {
     return OTF2_CALLBACK_SUCCESS;
 }
 
+const ClewFunction *clew_otf2_open_function(const ClewOtf2Reader *reader) {
+    const ClewOtf2Call *call = call_of(top_frame(reader));
+    return call ? call->function : NULL;
+}
+
+ClewAction clew_otf2_begin_action(ClewOtf2Reader *reader, ClewActionKind kind, OTF2_TimeStamp time,
+                                  const OTF2_AttributeList *attributes) {
+    return begin_action(reader, kind, time, attributes);
+}
+
+void clew_otf2_submit(ClewOtf2Reader *reader, const ClewAction *action) {
+    act(reader, action);
+}
+
 static inline OTF2_CallbackCode act_on_request(ClewOtf2Reader *reader, ClewAction action,
                                                guint64 request) {
     action.has_request = TRUE;
@@ -180,7 +192,7 @@ static ClewType read_call_attributes(ClewOtf2Reader *reader, const OTF2_Attribut
         else if (role < CLEW_OTF2_END_OF_ROLES)
             OF_CALL(reader, role) = value;
         else if (role == CLEW_COLUMN_TYPE && value.kind == CLEW_INT)
-            type = (ClewType)CLAMP(value.integer, 0, CLEW_USER);
+            type = (ClewType)CLAMP(value.integer, 0, CLEW_N_TYPES - 1);
     }
     return type;
 }
@@ -256,6 +268,9 @@ static OTF2_CallbackCode leave(ClewOtf2Reader *reader, const ClewOtf2Region *reg
         const Frame *frame = &g_array_index(reader->frames, Frame, n - 1);
         if (frame->region != region)
             continue;
+        if (G_UNLIKELY(call_of(frame) && call_of(frame)->function->object == CLEW_OBJECT_WINDOW) &&
+            n == reader->depth && !reader->dialect)
+            clew_otf2_leave_window_call(reader, time);
         if (frame->times_call) {
             gint64 duration = clew_otf2_nanoseconds(reader->definitions, time) - frame->time;
             clew_otf2_set(reader->parts, CLEW_RANK_CALLS + CLEW_CALLS_DURATION, frame->call,
@@ -378,75 +393,9 @@ static OTF2_CallbackCode on_completion(RECORD, COLLECTIVE, uint64_t request) {
         request);
 }
 
-static OTF2_CallbackCode skip(const ClewOtf2Reader *reader, const char *reason) {
-    clew_builder_add_gap(reader->notes, reason, 1);
-    return OTF2_CALLBACK_SUCCESS;
-}
-
 static OTF2_CallbackCode on_unknown(RECORD) {
-    return skip(reader, "records from a newer OTF2");
-}
-
-static OTF2_CallbackCode on_transfer(RECORD, OTF2_RmaWinRef window UNUSED, uint32_t peer UNUSED,
-                                     uint64_t bytes UNUSED, uint64_t id UNUSED) {
-    return skip(reader, "one-sided operations");
-}
-
-static OTF2_CallbackCode on_atomic(RECORD, OTF2_RmaWinRef window, uint32_t peer,
-                                   OTF2_RmaAtomicType type UNUSED, uint64_t sent,
-                                   uint64_t received UNUSED, uint64_t id) {
-    return on_transfer(location, time, position, reader, attributes, window, peer, sent, id);
-}
-
-/* Where the function is known, its calls are counted in place of its records. */
-static OTF2_CallbackCode skip_ordering(const ClewOtf2Reader *reader, const char *ordering) {
-    const ClewOtf2Call *call = call_of(top_frame(reader));
-    if (!call || call->function->object != CLEW_OBJECT_WINDOW)
-        clew_otf2_note_unmodelled(reader->notes, ordering, 1);
+    clew_builder_add_gap(((ClewOtf2Reader *)reader)->notes, "records from a newer OTF2", 1);
     return OTF2_CALLBACK_SUCCESS;
-}
-
-static OTF2_CallbackCode on_window_collective(RECORD, OTF2_CollectiveOp op,
-                                              OTF2_RmaSyncLevel level UNUSED, OTF2_RmaWinRef window,
-                                              uint32_t root UNUSED, uint64_t sent,
-                                              uint64_t received UNUSED) {
-    const ClewFunction *fence = &clew_functions[CLEW_MPI_Win_fence];
-    const ClewOtf2Call *call = call_of(top_frame(reader));
-    if (!clew_otf2_function_of(op) || (call && call->function->effect != CLEW_EFFECT_NONE))
-        return OTF2_CALLBACK_SUCCESS;
-    if (op != OTF2_COLLECTIVE_OP_BARRIER)
-        return skip(reader, "collectives on a window that are no fences");
-    ClewAction action = with_message(reader, ACTION(CLEW_ACTION_COLLECTIVE), CLEW_NONE,
-                                     CLEW_OTF2_WINDOW_KEY | window, 0, sent);
-    action.type = CLEW_COLLECTIVE;
-    action.op = clew_intern(fence->op);
-    return act(reader, &action);
-}
-
-static OTF2_CallbackCode on_epoch(RECORD, OTF2_RmaSyncLevel level UNUSED,
-                                  OTF2_RmaWinRef window UNUSED, OTF2_GroupRef group UNUSED) {
-    return skip_ordering(reader, clew_functions[CLEW_MPI_Win_post].unmodelled);
-}
-
-static OTF2_CallbackCode on_lock(RECORD, OTF2_RmaWinRef window UNUSED, uint32_t peer UNUSED,
-                                 uint64_t lock UNUSED, OTF2_LockType type UNUSED) {
-    return skip_ordering(reader, clew_functions[CLEW_MPI_Win_lock].unmodelled);
-}
-
-static OTF2_CallbackCode on_wait_for_change(RECORD, OTF2_RmaWinRef window UNUSED) {
-    return skip_ordering(reader, "notifications through a window");
-}
-
-static OTF2_CallbackCode on_sync(RECORD, OTF2_RmaWinRef window, uint32_t peer UNUSED,
-                                 OTF2_RmaSyncType type) {
-    if (type == OTF2_RMA_SYNC_TYPE_MEMORY)
-        return OTF2_CALLBACK_SUCCESS;
-    return on_wait_for_change(location, time, position, reader, attributes, window);
-}
-
-static OTF2_CallbackCode on_file_lock(RECORD, OTF2_IoHandleRef file UNUSED,
-                                      OTF2_LockType type UNUSED) {
-    return skip_ordering(reader, "file locks");
 }
 
 static OTF2_CallbackCode on_switch(RECORD, OTF2_MeasurementMode mode) {
@@ -484,16 +433,7 @@ OTF2_EvtReaderCallbacks *clew_otf2_new_callbacks(void) {
     OTF2_EvtReaderCallbacks_SetMpiCollectiveEndCallback(callbacks, on_collective);
     OTF2_EvtReaderCallbacks_SetNonBlockingCollectiveRequestCallback(callbacks, on_start);
     OTF2_EvtReaderCallbacks_SetNonBlockingCollectiveCompleteCallback(callbacks, on_completion);
-    OTF2_EvtReaderCallbacks_SetRmaPutCallback(callbacks, on_transfer);
-    OTF2_EvtReaderCallbacks_SetRmaGetCallback(callbacks, on_transfer);
-    OTF2_EvtReaderCallbacks_SetRmaAtomicCallback(callbacks, on_atomic);
-    OTF2_EvtReaderCallbacks_SetRmaCollectiveEndCallback(callbacks, on_window_collective);
-    OTF2_EvtReaderCallbacks_SetRmaGroupSyncCallback(callbacks, on_epoch);
-    OTF2_EvtReaderCallbacks_SetRmaRequestLockCallback(callbacks, on_lock);
-    OTF2_EvtReaderCallbacks_SetRmaAcquireLockCallback(callbacks, on_lock);
-    OTF2_EvtReaderCallbacks_SetRmaWaitChangeCallback(callbacks, on_wait_for_change);
-    OTF2_EvtReaderCallbacks_SetRmaSyncCallback(callbacks, on_sync);
-    OTF2_EvtReaderCallbacks_SetIoAcquireLockCallback(callbacks, on_file_lock);
+    clew_otf2_add_access_callbacks(callbacks);
     OTF2_EvtReaderCallbacks_SetMeasurementOnOffCallback(callbacks, on_switch);
     OTF2_EvtReaderCallbacks_SetProgramBeginCallback(callbacks, on_program);
     OTF2_EvtReaderCallbacks_SetUnknownCallback(callbacks, on_unknown);
@@ -511,7 +451,9 @@ static void add_pending_call(ClewOtf2Reader *reader, const Frame *frame, ClewOtf
         return;
     call->n_calls--;
     act(reader, &(ClewAction){.kind = CLEW_ACTION_BARE,
-                              .type = receives ? CLEW_READ : CLEW_COLLECTIVE,
+                              .type = receives          ? CLEW_READ
+                                      : function->scope ? CLEW_COLLECTIVE
+                                                        : CLEW_ONE_SIDED,
                               .part = CLEW_PART_PENDING,
                               .thread = reader->thread,
                               .stamp = G_MAXINT64,

@@ -56,6 +56,7 @@ static gboolean fits(const ClewOtf2Reader *reader, int field, ClewValue value, g
     case CLEW_FIELD_CAPACITY:
     case CLEW_FIELD_WILDCARD:
         return is_count;
+    case CLEW_FIELD_OFFSET:
     case CLEW_FIELD_TIME:
     case CLEW_FIELD_DURATION:
     case CLEW_FIELD_WAIT:
@@ -156,9 +157,9 @@ G_ALWAYS_INLINE static inline void set_envelope(const ClewOtf2Rows *rows, const 
     set_text(rows, FIELD(OP), row, action->op);
     if (action->kind == CLEW_ACTION_BARE)
         return;
-    if (!(action->comm->key & CLEW_OTF2_WINDOW_KEY))
+    if (action->kind == CLEW_ACTION_ACCESS || !action->comm->parent)
         clew_otf2_set(rows, FIELD(BYTES), row, (gint64)(action->bytes & G_MAXINT64));
-    if (action->kind != CLEW_ACTION_COLLECTIVE)
+    if (action->kind < CLEW_ACTION_COLLECTIVE)
         clew_otf2_set(rows, FIELD(TAG), row, action->tag);
     if (action->peer != CLEW_NONE)
         clew_otf2_set(rows, FIELD(PEER), row, action->peer);
@@ -178,8 +179,8 @@ G_ALWAYS_INLINE static inline void store_row(const Row *row) {
 static inline gboolean makes_row(ClewOtf2Reader *reader, const ClewAction *action) {
     if (action->kind == CLEW_ACTION_BARE)
         return TRUE;
-    gboolean is_message = action->kind != CLEW_ACTION_COLLECTIVE;
-    if (!is_message && !action->op)
+    gboolean is_message = action->kind < CLEW_ACTION_COLLECTIVE;
+    if (action->kind == CLEW_ACTION_COLLECTIVE && !action->op)
         return FALSE;
     if (!action->comm)
         clew_otf2_doubt_rank(reader, "records on a communicator that is not defined");

@@ -118,6 +118,15 @@ static OTF2_CallbackCode on_window(void *data, OTF2_RmaWinRef id, OTF2_StringRef
     return add(data, CLEW_OTF2_WINDOWS, (ClewOtf2Entry){id, name, comm});
 }
 
+static OTF2_CallbackCode on_handle(void *data, OTF2_IoHandleRef id, OTF2_StringRef name,
+                                   OTF2_IoFileRef file, OTF2_IoParadigmRef paradigm UNUSED,
+                                   OTF2_IoHandleFlag flags UNUSED, OTF2_CommRef comm,
+                                   OTF2_IoHandleRef parent UNUSED) {
+    return comm == OTF2_UNDEFINED_COMM
+               ? OTF2_CALLBACK_SUCCESS
+               : add(data, CLEW_OTF2_FILES, (ClewOtf2Entry){id, name, comm, file});
+}
+
 static OTF2_GlobalDefReaderCallbacks *new_callbacks(void) {
     OTF2_GlobalDefReaderCallbacks *callbacks = OTF2_GlobalDefReaderCallbacks_New();
     OTF2_GlobalDefReaderCallbacks_SetClockPropertiesCallback(callbacks, on_clock);
@@ -134,6 +143,7 @@ static OTF2_GlobalDefReaderCallbacks *new_callbacks(void) {
     OTF2_GlobalDefReaderCallbacks_SetCommCallback(callbacks, on_comm);
     OTF2_GlobalDefReaderCallbacks_SetInterCommCallback(callbacks, on_inter_comm);
     OTF2_GlobalDefReaderCallbacks_SetRmaWinCallback(callbacks, on_window);
+    OTF2_GlobalDefReaderCallbacks_SetIoHandleCallback(callbacks, on_handle);
     return callbacks;
 }
 

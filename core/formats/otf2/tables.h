@@ -7,7 +7,8 @@
 typedef struct {
     guint64 id;
     guint32 name;
-    guint32 parent; /* a location's group, a group's node, a context's region, a window's comm */
+    guint32 parent; /* a location's group, a group's node, a context's region, a window's or file's
+                       comm */
     guint32 file;
     guint32 line;
     guint32 type;
@@ -28,6 +29,7 @@ typedef enum {
     CLEW_OTF2_GROUPS,
     CLEW_OTF2_COMMS,
     CLEW_OTF2_WINDOWS,
+    CLEW_OTF2_FILES, /* handles on a communicator */
     CLEW_OTF2_N_TABLES,
 } ClewOtf2Table;
 

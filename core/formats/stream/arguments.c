@@ -1,23 +1,9 @@
 /* Makes the operations that a call's arguments describe. */
 #include "formats/stream/kinds.h"
 
-G_ALWAYS_INLINE static inline ClewOperationKind *add_operation(ClewStream *stream, ClewCall call,
-                                                               ClewType type, guint16 traits) {
-    ClewOperationKind *kind = clew_add_operation(stream, call);
-    *kind = (ClewOperationKind){.bytes = -1,
-                                .capacity = -1,
-                                .peer = CLEW_STREAM_NO_ROOT,
-                                .tag = CLEW_STREAM_ANY,
-                                .object = CLEW_NONE,
-                                .datatype = CLEW_NONE,
-                                .traits = traits,
-                                .flags = (guint8)type};
-    return kind;
-}
-
 ClewOperationKind *clew_add_stand_in(ClewStream *stream, ClewCall call) {
-    return add_operation(stream, call, CLEW_COLLECTIVE,
-                         clew_stream_site(stream, call)->traits | CLEW_TRAIT_STAND_IN);
+    return clew_add_blank(stream, call, CLEW_COLLECTIVE,
+                          clew_stream_site(stream, call)->traits | CLEW_TRAIT_STAND_IN);
 }
 
 static void note_flaw(ClewOpenCall *call, ClewArgumentFlaw flaw) {
@@ -34,7 +20,9 @@ G_ALWAYS_INLINE static inline gint64 read_amount(const ClewStream *stream, ClewB
     const ClewDatatype *known =
         body->damaged ? NULL : &g_array_index(stream->datatypes, ClewDatatype, number);
     *datatype = known && known->name ? number : CLEW_NONE;
-    *bytes = known && known->name ? (gint64)((guint64)count * known->size & G_MAXINT64) : -1;
+    *bytes = known && known->name && count >= 0
+                 ? (gint64)((guint64)count * known->size & G_MAXINT64)
+                 : -1;
     if (G_UNLIKELY(count < 0))
         note_flaw(call, (ClewArgumentFlaw){CLEW_BAD_COUNT, .value = count});
     return count;
@@ -84,7 +72,7 @@ G_ALWAYS_INLINE static inline ClewOperationKind *read_message(ClewStream *stream
                                                               const ClewSite *site, ClewType type,
                                                               ClewOpenCall *call, ClewBytes *body) {
     gboolean receives = type == CLEW_READ;
-    ClewOperationKind *message = add_operation(stream, call->call, type, site->traits);
+    ClewOperationKind *message = clew_add_blank(stream, call->call, type, site->traits);
     gint32 rank = read_object_and_peer(
         stream, body, receives ? CLEW_PEER_IS_SOURCE : CLEW_PEER_IS_DESTINATION, message, call);
     gint64 tag = clew_bytes_signed(body);
@@ -124,7 +112,7 @@ static inline void read_receive(ClewStream *stream, const ClewSite *site, ClewOp
     }
 }
 
-static void keep_sent(const ClewStream *stream, const ClewOpenCall *call, gint32 rank) {
+void clew_keep_sent(const ClewStream *stream, const ClewOpenCall *call, gint32 rank) {
     ClewCallArguments *kept = clew_kept_arguments(stream, call->call);
     guint32 last = stream->operations.count - 1;
     if (kept)
@@ -136,7 +124,7 @@ static void keep_sent(const ClewStream *stream, const ClewOpenCall *call, gint32
  * inter-communicator, the others only take their turn. */
 G_NO_INLINE static void read_collective(ClewStream *stream, const ClewSite *site,
                                         ClewOpenCall *call, ClewBytes *body) {
-    ClewOperationKind *member = add_operation(stream, call->call, CLEW_COLLECTIVE, site->traits);
+    ClewOperationKind *member = clew_add_blank(stream, call->call, CLEW_COLLECTIVE, site->traits);
     gint32 root = read_object_and_peer(stream, body, CLEW_PEER_IS_ROOT, member, call);
     ClewExtra extra = *clew_stream_extra(stream, member);
     if (member->peer == CLEW_STREAM_OWN_ROOT)
@@ -159,7 +147,7 @@ G_NO_INLINE static void read_collective(ClewStream *stream, const ClewSite *site
     member->flags |= CLEW_FLAG_IN_INSTANCE;
     member->is_idle = member->peer == CLEW_STREAM_NO_PROCESS;
     member->takes_turn = TRUE;
-    keep_sent(stream, call, root);
+    clew_keep_sent(stream, call, root);
 }
 
 /* A leader of MPI_Intercomm_create names the other one. */
@@ -177,12 +165,6 @@ G_NO_INLINE static void read_call_on_object(ClewStream *stream, const ClewSite *
     const ClewStreamObject *object = read_object(stream, body, kind);
     if (!object)
         return;
-    if (site->role == CLEW_CALL_ON_OBJECT || site->role == CLEW_CALL_REMOTE_ACCESS)
-        kind->peer = clew_stream_world_rank(stream, object, clew_bytes_signed(body));
-    if (site->role == CLEW_CALL_REMOTE_ACCESS || site->role == CLEW_CALL_FILE_ACCESS) {
-        clew_bytes_signed(body); /* the place or offset */
-        read_amount(stream, body, &kind->bytes, &kind->datatype, call);
-    }
     if (site->role == CLEW_CALL_CREATION && body->next < body->end)
         read_leader(stream, kind, body);
     if (site->function->scope == CLEW_OVER_OBJECT && object->group.count) {
@@ -190,12 +172,12 @@ G_NO_INLINE static void read_call_on_object(ClewStream *stream, const ClewSite *
         kind->takes_turn = TRUE;
         clew_set_lane(stream, kind, CLEW_LANE_OTHERS);
     }
-    keep_sent(stream, call, CLEW_STREAM_NO_ROOT);
+    clew_keep_sent(stream, call, CLEW_STREAM_NO_ROOT);
 }
 
 G_NO_INLINE static void read_mark(ClewStream *stream, ClewType type, const ClewOpenCall *call,
                                   ClewBytes *body) {
-    ClewOperationKind *mark = add_operation(stream, call->call, type, 0);
+    ClewOperationKind *mark = clew_add_blank(stream, call->call, type, 0);
     gint64 level = clew_bytes_signed(body);
     ClewExtra extra = *clew_stream_extra(stream, mark);
     extra.name = clew_bytes_quark(body);
@@ -203,7 +185,7 @@ G_NO_INLINE static void read_mark(ClewStream *stream, ClewType type, const ClewO
     clew_set_extra(stream, mark, &extra);
     if (!extra.name && type == CLEW_PHASE)
         mark->tag = (gint32)CLAMP(level, -1, G_MAXINT32);
-    keep_sent(stream, call, CLEW_STREAM_NO_ROOT);
+    clew_keep_sent(stream, call, CLEW_STREAM_NO_ROOT);
 }
 
 void clew_read_arguments(ClewDecoder *decoder, ClewOpenCall *call, ClewBytes *restrict body) {
@@ -234,8 +216,13 @@ void clew_read_arguments(ClewDecoder *decoder, ClewOpenCall *call, ClewBytes *re
         read_collective(stream, site, call, body);
         break;
     case CLEW_CALL_CREATION:
-    case CLEW_CALL_ON_OBJECT ... CLEW_CALL_FILE_ACCESS:
         read_call_on_object(stream, site, call, body);
+        break;
+    case CLEW_CALL_ON_OBJECT ... CLEW_CALL_FILE_ACCESS:
+        if (site->role == CLEW_CALL_ON_OBJECT && !site->function->op)
+            read_call_on_object(stream, site, call, body);
+        else
+            clew_read_access(stream, site, call, body);
         break;
     case CLEW_CALL_PHASE:
     case CLEW_CALL_EVENT:

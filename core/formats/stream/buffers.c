@@ -104,11 +104,11 @@ G_ALWAYS_INLINE static inline void keep_buffer(ClewStream *stream, guint32 opera
                                                ClewStreamBuffer buffer) {
     ClewType type = type_of(stream, operation);
     gboolean is_incoming = (buffer.flags & CLEW_DATA_INCOMING) != 0;
-    if (is_incoming == (type == CLEW_READ) && type <= CLEW_COLLECTIVE) {
+    if (is_incoming == (type == CLEW_READ) && !clew_type_is_mark(type)) {
         while (stream->buffers.count <= operation)
             *CLEW_APPEND(stream, stream->buffers) = (ClewStreamBuffer){0};
         stream->buffers.at[operation] = buffer;
-    } else if (type == CLEW_COLLECTIVE || type == CLEW_MULTICAST) {
+    } else if (type >= CLEW_MULTICAST && !clew_type_is_mark(type)) {
         clew_column_set_any(&stream->filled_buffer_of, operation,
                             clew_int(stream->filled_buffers.count));
         *CLEW_APPEND(stream, stream->filled_buffers) = buffer;

@@ -156,6 +156,8 @@ static inline void read_results(ClewDecoder *decoder, const ClewOpenCall *call, 
     const ClewSite *site = &g_array_index(stream->sites, ClewSite, call->site);
     if (site->role == CLEW_CALL_PROBE || site->role == CLEW_CALL_MATCHING_PROBE) {
         read_probed(decoder, call, body);
+    } else if (G_UNLIKELY(site->role >= CLEW_CALL_REMOTE_ACCESS)) {
+        clew_read_access_results(decoder, call, body);
     } else if (site->form != CLEW_FORM_BLOCKING) {
         clew_keep_request(decoder, call, body);
     } else if (site->role == CLEW_CALL_COMPLETION || site->role == CLEW_CALL_INSPECTION) {

@@ -85,6 +85,19 @@ static void keep_for_later(ClewDecoder *decoder, ClewRecord type, ClewBytes body
     g_array_append_val(decoder->stream->later, record);
 }
 
+static void read_record_for_checks(ClewDecoder *decoder, ClewRecord type, ClewBytes *body) {
+    if (type == CLEW_RECORD_MISUSE)
+        clew_read_misuse(decoder, body);
+    else if (type == CLEW_RECORD_VARIABLE)
+        clew_read_variable(decoder, body);
+    else if (type == CLEW_RECORD_ANNOTATION)
+        clew_read_annotation(decoder, body);
+    else if (type == CLEW_RECORD_TYPE_MAP)
+        g_array_append_vals(decoder->stream->type_maps, body, 1);
+    else
+        clew_read_local_access(decoder, body);
+}
+
 static void read_rare_record(ClewDecoder *decoder, ClewRecord type, ClewBytes *body) {
     ClewStreamEnding *ending = &decoder->stream->ending;
     switch (type) {
@@ -127,8 +140,8 @@ static void read_rare_record(ClewDecoder *decoder, ClewRecord type, ClewBytes *b
         read_overhead(decoder, body);
         break;
     case CLEW_RECORD_MISUSE:
-    case CLEW_RECORD_VARIABLE:
-        (type == CLEW_RECORD_MISUSE ? clew_read_misuse : clew_read_variable)(decoder, body);
+    case CLEW_RECORD_VARIABLE ... CLEW_RECORD_LOCAL_ACCESS:
+        read_record_for_checks(decoder, type, body);
         break;
     case CLEW_RECORD_CALLBACKS_DONE:
         ending->ran_callbacks = TRUE;
@@ -201,13 +214,16 @@ static void clear_decoder(ClewDecoder *decoder) {
 }
 
 static void clear_small_parts(ClewStream *stream) {
-    GArray *arrays[] = {stream->sites,   stream->stacks,   stream->datatypes, stream->objects,
-                        stream->runs,    stream->later,    stream->extras,    stream->hidden,
-                        stream->misuses, stream->variables};
+    GArray *arrays[] = {stream->sites,         stream->stacks,      stream->datatypes,
+                        stream->objects,       stream->runs,        stream->later,
+                        stream->extras,        stream->hidden,      stream->misuses,
+                        stream->variables,     stream->annotations, stream->type_maps,
+                        stream->local_accesses};
     for (gsize i = 0; stream->sites && i < G_N_ELEMENTS(arrays); i++)
         g_array_unref(arrays[i]);
     ClewColumn *columns[] = {&stream->threads,        &stream->outcomes, &stream->misses,
-                             &stream->long_durations, &stream->overlaps, &stream->filled_buffer_of};
+                             &stream->long_durations, &stream->overlaps, &stream->filled_buffer_of,
+                             &stream->offsets};
     for (gsize i = 0; i < G_N_ELEMENTS(columns); i++)
         clew_column_clear(columns[i]);
     g_clear_pointer(&stream->arguments, clew_arguments_free);
@@ -227,6 +243,9 @@ static void reset(ClewStream *stream, gboolean with_arguments) {
         .later = new_array(sizeof(ClewLaterRecord)),
         .misuses = new_array(sizeof(ClewStreamMisuse)),
         .variables = new_array(sizeof(ClewStreamVariable)),
+        .annotations = new_array(sizeof(ClewStreamAnnotation)),
+        .type_maps = new_array(sizeof(ClewBytes)),
+        .local_accesses = new_array(sizeof(ClewStreamLocalAccess)),
         .calls = stream->calls,
         .operations = stream->operations,
         .kinds = stream->kinds,

@@ -132,6 +132,9 @@ void clew_read_arguments(ClewDecoder *decoder, ClewOpenCall *call, ClewBytes *bo
 void clew_read_amount(const ClewStream *stream, ClewBytes *body, ClewOperationKind *kind,
                       ClewOpenCall *call);
 
+/* Keeps the latest operation as the call's, with the rank that the program gave. */
+void clew_keep_sent(const ClewStream *stream, const ClewOpenCall *call, gint32 rank);
+
 /* For a call that makes no event. It has no object yet. */
 ClewOperationKind *clew_add_stand_in(ClewStream *stream, ClewCall call);
 
@@ -139,6 +142,11 @@ ClewOperationKind *clew_add_stand_in(ClewStream *stream, ClewCall call);
 static inline ClewCallArguments *clew_kept_arguments(const ClewStream *stream, ClewCall call) {
     return G_UNLIKELY(stream->arguments) ? clew_arguments_of(stream->arguments, call) : NULL;
 }
+
+/* accesses.c: the same for the calls on windows and files that make events, and their results. */
+void clew_read_access(ClewStream *stream, const ClewSite *site, ClewOpenCall *call,
+                      ClewBytes *body);
+void clew_read_access_results(ClewDecoder *decoder, const ClewOpenCall *call, ClewBytes *body);
 
 /* requests.c */
 void clew_read_handles(ClewDecoder *decoder, ClewOpenCall *call, ClewBytes *body);
@@ -165,6 +173,8 @@ guint32 clew_find_operation(const ClewDecoder *decoder, ClewCall call, guint64 i
                             gboolean is_incoming);
 
 /* misuses.c */
+void clew_read_annotation(ClewDecoder *decoder, ClewBytes *body);
+void clew_read_local_access(ClewDecoder *decoder, ClewBytes *body);
 void clew_read_misuse(ClewDecoder *decoder, ClewBytes *body);
 void clew_read_variable(ClewDecoder *decoder, ClewBytes *body);
 

@@ -10,6 +10,7 @@ static guint16 traits_of(const ClewSite *site) {
         site->role == CLEW_CALL_MULTICAST || site->role == CLEW_CALL_COLLECTIVE;
     return (function->mode == CLEW_SEND_BUFFERED ? CLEW_TRAIT_BUFFERED : 0) |
            (function->mode == CLEW_SEND_SYNCHRONOUS ? CLEW_TRAIT_SYNCHRONOUS : 0) |
+           (function->mode == CLEW_SEND_READY ? CLEW_TRAIT_READY : 0) |
            (function->is_poll || function->waits == CLEW_WAITS_ANY ? CLEW_TRAIT_CHOSEN : 0) |
            (is_collective && site->form != CLEW_FORM_BLOCKING ? CLEW_TRAIT_IMMEDIATE : 0);
 }
@@ -26,7 +27,10 @@ ClewSite clew_make_site(ClewQuark call, ClewQuark op, ClewCallRole role, ClewCal
     ClewSite site = {.call = call, .role = role, .form = form};
     gboolean is_collective = role == CLEW_CALL_MULTICAST || role == CLEW_CALL_COLLECTIVE;
     site.function = clew_function_of_call(call);
-    site.op = !is_collective ? name_as_op(call) : op ? op : clew_intern(site.function->op);
+    site.op = is_collective && op ? op
+              : is_collective || (role >= CLEW_CALL_ON_OBJECT && site.function->op)
+                  ? clew_intern(site.function->op)
+                  : name_as_op(call);
     site.unmodelled =
         role == CLEW_CALL_UNMODELLED ? clew_quark_text(op) : site.function->unmodelled;
     site.traits = traits_of(&site);

@@ -1,4 +1,5 @@
-/* Arguments that MPI refuses. By default it then ends the run, and leaves no record of why. */
+/* Arguments that MPI refuses, as far as a call's own record shows them. Only a stream of version 1
+ * is judged by these: a later one has violations.h. */
 #pragma once
 
 #include <glib.h>

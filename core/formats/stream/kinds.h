@@ -23,6 +23,21 @@ G_ALWAYS_INLINE static inline ClewOperationKind *clew_add_operation(ClewStream *
     return &stream->kinds.at[kind];
 }
 
+/* The same with a kind that says nothing yet. */
+G_ALWAYS_INLINE static inline ClewOperationKind *clew_add_blank(ClewStream *stream, ClewCall call,
+                                                                ClewType type, guint16 traits) {
+    ClewOperationKind *kind = clew_add_operation(stream, call);
+    *kind = (ClewOperationKind){.bytes = -1,
+                                .capacity = -1,
+                                .peer = CLEW_STREAM_NO_ROOT,
+                                .tag = CLEW_STREAM_ANY,
+                                .object = CLEW_NONE,
+                                .datatype = CLEW_NONE,
+                                .traits = traits,
+                                .flags = (guint8)type};
+    return kind;
+}
+
 static inline ClewOperationKind *clew_edit_kind(ClewStream *stream, ClewOperation *operation) {
     if (G_UNLIKELY(clew_stream_kind(stream, operation)->is_shared)) {
         guint32 own = clew_new_kind(stream);
@@ -60,7 +75,7 @@ static inline void clew_set_extra(ClewStream *stream, ClewOperationKind *kind,
     guint32 *recent = &stream->recent_extras[clew_recent_place(
         (guint64)extra->received_bytes + ((guint64)extra->name << 32) +
             ((guint64)extra->lane << 48),
-        extra->probe + ((guint64)extra->reduction << 32) +
+        extra->probe + (extra->type_map << 8) + ((guint64)extra->reduction << 32) +
             ((guint64)extra->received_datatype << 40))];
     const ClewExtra *known = &g_array_index(stream->extras, ClewExtra, *recent);
     if (extra->rest.next || known->rest.next ||
@@ -121,7 +136,7 @@ G_ALWAYS_INLINE static inline void clew_complete_operations(ClewDecoder *decoder
         if (status)
             clew_apply_status(stream, kind, status);
         if (kind->state == CLEW_OPERATION_DONE && !kind->is_idle &&
-            !(kind->traits & CLEW_TRAIT_STAND_IN) && !clew_kind_sends(kind))
+            !(kind->traits & (CLEW_TRAIT_STAND_IN | CLEW_TRAIT_ACCESS)) && !clew_kind_sends(kind))
             *CLEW_APPEND(stream, decoder->ends) =
                 (ClewEnd){(guint32)(operation - stream->operations.at), stream->operations.count};
         clew_share_kind(stream, operation);

@@ -1,4 +1,5 @@
-/* The records of misused buffers, and of those that may lie in a variable. */
+/* The records that only the checks read: misused buffers, those that may lie in a variable or a
+ * window, and annotations. */
 #include "formats/stream/decoder.h"
 
 static ClewCall read_call(const ClewStream *stream, ClewBytes *body) {
@@ -34,6 +35,11 @@ void clew_read_misuse(ClewDecoder *decoder, ClewBytes *body) {
     if (kind == CLEW_MISUSE_FREED) {
         misuse.release = clew_bytes_index(body, CLEW_N_RELEASES);
         misuse.caller = clew_bytes_index(body, decoder->n_callers + 1);
+        misuse.noticed = body->next < body->end ? read_call(decoder->stream, body) : CLEW_NONE;
+    }
+    if (kind == CLEW_MISUSE_LOADED || kind == CLEW_MISUSE_STORED) {
+        misuse.caller = clew_bytes_index(body, decoder->n_callers + 1);
+        misuse.before[0] = clew_bytes_number(body);
     }
     if (!body->damaged && misuse.side.operation != CLEW_NONE && misuse.other.operation != CLEW_NONE)
         g_array_append_val(decoder->stream->misuses, misuse);
@@ -46,6 +52,42 @@ void clew_read_variable(ClewDecoder *decoder, ClewBytes *body) {
     variable.numbers = clew_bytes_index(body, CLEW_N_NUMBER_CLASSES);
     variable.width = clew_bytes_number(body);
     variable.is_regular = clew_bytes_number(body) != 0;
+    variable.is_offer = clew_bytes_number(body) != 0;
     if (!body->damaged && variable.side.operation != CLEW_NONE)
         g_array_append_val(decoder->stream->variables, variable);
+}
+
+void clew_read_local_access(ClewDecoder *decoder, ClewBytes *body) {
+    ClewStream *stream = decoder->stream;
+    guint64 flags = clew_bytes_number(body);
+    ClewStreamLocalAccess local = {{.is_buffer = (flags & CLEW_LOCAL_BUFFER) != 0,
+                                    .writes = (flags & CLEW_LOCAL_WRITES) != 0}};
+    local.access.window = clew_bytes_index(body, stream->objects->len);
+    local.access.footprint.origin = clew_bytes_signed(body);
+    local.access.footprint.size = (gint64)(clew_bytes_number(body) & G_MAXINT64);
+    local.access.footprint.type_map = clew_bytes_index(body, stream->type_maps->len + 1);
+    if (local.access.is_buffer) {
+        local.side = read_side(decoder, body);
+    } else {
+        local.access.start = read_call(stream, body);
+        local.access.stack = clew_bytes_index(body, decoder->n_callers + 1);
+    }
+    if (!body->damaged && local.side.operation != CLEW_NONE)
+        g_array_append_val(stream->local_accesses, local);
+}
+
+void clew_read_annotation(ClewDecoder *decoder, ClewBytes *body) {
+    ClewStream *stream = decoder->stream;
+    guint64 kind = clew_bytes_number(body);
+    if (kind >= CLEW_N_ANNOTATION_KINDS)
+        return;
+    ClewStreamAnnotation annotation = {(ClewAnnotationKind)kind, read_call(stream, body)};
+    annotation.object = clew_bytes_index(body, stream->objects->len + 1);
+    annotation.caller = clew_bytes_index(body, decoder->n_callers + 1);
+    annotation.n_datatypes = clew_bytes_count(body);
+    annotation.values = *body;
+    for (guint32 i = 0; i < annotation.n_datatypes && !body->damaged; i++)
+        clew_bytes_index(body, stream->datatypes->len);
+    if (!body->damaged)
+        g_array_append_val(stream->annotations, annotation);
 }

@@ -1,5 +1,6 @@
-/* Puts a rank's events in program order: a send where it starts, and the others where they end. It
- * waits for the stream's end, since a send may yet be cancelled and a wildcard has no source. */
+/* Puts a rank's events in program order: a send or an access where it starts, and the others where
+ * they end. It waits for the stream's end, since a send may yet be cancelled and a wildcard has no
+ * source. */
 #include "formats/stream/kinds.h"
 
 static void number_events(const ClewDecoder *decoder) {
@@ -11,7 +12,8 @@ static void number_events(const ClewDecoder *decoder) {
     for (guint32 i = 0, count = stream->operations.count; i < count; i++) {
         const ClewOperationKind *kind = clew_stream_kind(stream, &operations[i]);
         operations[i].posted = n_events;
-        if (clew_kind_sends(kind) && clew_kind_takes_turn(kind)) {
+        if ((clew_kind_sends(kind) && clew_kind_takes_turn(kind)) ||
+            (clew_kind_accesses(kind) && kind->state == CLEW_OPERATION_DONE)) {
             operations[i].position = n_events++;
             *CLEW_APPEND(stream, stream->events) = i;
         }

@@ -35,7 +35,7 @@ static void reopen(ClewStream *stream, const ClewOpenCall *call) {
         kind->state = CLEW_OPERATION_OPEN;
         kind->traits |= CLEW_TRAIT_STAND_IN;
         kind->takes_turn = FALSE;
-        if (kind->flags != CLEW_READ)
+        if (kind->flags != CLEW_READ && kind->flags != CLEW_ONE_SIDED)
             kind->flags = CLEW_COLLECTIVE;
     }
 }

@@ -13,7 +13,7 @@ typedef struct {
     guint64 offset;
     guint32 caller; /* the number + 1 of its stack's innermost frame, or 0 */
     ClewQuark call;
-    ClewQuark op; /* of a collective; for any other call, its name as an op */
+    ClewQuark op; /* of its function, or else its name as an op */
     const char *unmodelled;
     ClewCallRole role; /* these two say how its records are laid out */
     ClewCallForm form;
@@ -59,6 +59,8 @@ typedef struct {
     ClewRankList remote;
     ClewRankList sources; /* its topology's incoming neighbours, as ranks in it */
     guint32 n_persistent; /* collectives that were prepared on it so far */
+    ClewBytes origins;    /* the lists of a window's latest post and start */
+    ClewBytes targets;
 } ClewStreamObject;
 
 typedef enum {
@@ -77,9 +79,11 @@ typedef struct {
     guint32 received_datatype;
     guint32 reduction;
     guint32 lane;
-    guint32 made;   /* the object that it made, or CLEW_NONE */
-    guint32 probe;  /* how many calls before its start its message was first seen, or CLEW_NONE */
-    ClewQuark name; /* its op, if that is not its site's */
+    guint32 made;     /* the object that it made, or CLEW_NONE */
+    guint32 probe;    /* how many calls before its start its message was first seen, or CLEW_NONE */
+    ClewQuark name;   /* its op, if that is not its site's */
+    guint64 type_map; /* these two as in ClewFootprint */
+    gint64 skipped;
     /* A mark's fields, or the sources of a collective that has a list of them. */
     ClewBytes rest;
 } ClewExtra;
@@ -154,7 +158,23 @@ typedef struct {
     ClewNumberClass numbers;
     guint64 width;
     gboolean is_regular;
+    gboolean is_offer; /* the reach is that of a receive's count, not of its data */
 } ClewStreamVariable;
+
+/* Its calls, window, stack and type map have the stream's numbers; the stack is a caller + 1. */
+typedef struct {
+    ClewLocalAccess access;
+    ClewStreamSide side; /* of a buffer */
+} ClewStreamLocalAccess;
+
+typedef struct {
+    ClewAnnotationKind kind;
+    ClewCall call;
+    guint32 object; /* these two are a number + 1, or 0 */
+    guint32 caller;
+    guint32 n_datatypes;
+    ClewBytes values; /* the numbers of those, and then the others */
+} ClewStreamAnnotation;
 
 /* A record that needs what all ranks share, such as the program's symbols. */
 typedef struct {
@@ -206,14 +226,17 @@ enum { CLEW_RECENT_BITS = 10 };
 typedef struct {
     const char *path;
     ClewStreamProcess process;
-    GArray *sites;     /* ClewSite */
-    GArray *stacks;    /* ClewStreamStack */
-    GArray *datatypes; /* ClewDatatype */
-    GArray *objects;   /* ClewStreamObject */
-    GArray *runs;      /* ClewRankRun */
-    GArray *later;     /* ClewLaterRecord */
-    GArray *misuses;   /* ClewStreamMisuse */
-    GArray *variables; /* ClewStreamVariable */
+    GArray *sites;          /* ClewSite */
+    GArray *stacks;         /* ClewStreamStack */
+    GArray *datatypes;      /* ClewDatatype */
+    GArray *objects;        /* ClewStreamObject */
+    GArray *runs;           /* ClewRankRun */
+    GArray *later;          /* ClewLaterRecord */
+    GArray *misuses;        /* ClewStreamMisuse */
+    GArray *variables;      /* ClewStreamVariable */
+    GArray *annotations;    /* ClewStreamAnnotation */
+    GArray *type_maps;      /* the bodies of their records */
+    GArray *local_accesses; /* ClewStreamLocalAccess */
     CLEW_LARGE_ARRAY(ClewStreamCall) calls;
     ClewColumn threads; /* these by call, and nil for most */
     ClewColumn outcomes;
@@ -222,7 +245,8 @@ typedef struct {
     ClewColumn overlaps;                        /* how many calls were entered while it lasted */
     CLEW_LARGE_ARRAY(ClewOperation) operations; /* in the order of their starts */
     CLEW_LARGE_ARRAY(ClewOperationKind) kinds;
-    GArray *extras; /* ClewExtra */
+    ClewColumn offsets; /* by operation */
+    GArray *extras;     /* ClewExtra */
     const guint8 *start;
     /* By operation, up to the last that has one: a Read's, or the one that any other gave. */
     CLEW_LARGE_ARRAY(ClewStreamBuffer) buffers;
@@ -305,6 +329,11 @@ static inline ClewType clew_kind_type(const ClewOperationKind *kind) {
 static inline gboolean clew_kind_sends(const ClewOperationKind *kind) {
     ClewType type = clew_kind_type(kind);
     return (type == CLEW_WRITE || type == CLEW_MULTICAST) && !kind->is_idle;
+}
+
+/* A remote or file access. It is an event where it starts, and done once that call returns. */
+static inline gboolean clew_kind_accesses(const ClewOperationKind *kind) {
+    return kind->traits & CLEW_TRAIT_ACCESS && !kind->is_idle;
 }
 
 static inline gboolean clew_kind_takes_turn(const ClewOperationKind *kind) {

@@ -61,7 +61,8 @@ static ClewValue read_text(const ClewCells *cells, guint index) {
 /* "Barrier" is MPI's barrier, but a phase or user event is named by the user. */
 static ClewValue read_op(const ClewCells *cells, guint index, ClewType type) {
     ClewValue text = read_text(cells, index);
-    const char *op = type < CLEW_PHASE ? clew_function_of_op(text.string)->op : NULL;
+    const char *op =
+        !clew_type_is_mark(type) && type != CLEW_FILE ? clew_function_of_op(text.string)->op : NULL;
     return op && !g_str_equal(op, clew_quark_text(text.string)) ? clew_string(clew_intern(op))
                                                                 : text;
 }
@@ -102,6 +103,13 @@ static gboolean read_bits(ClewCells *cells, guint index, gint64 *bits, GError **
         return clew_cells_refuse(cells, index, "at most 16 hexadecimal digits after 0x", error);
     *bits = MAX((gint64)number, CLEW_NIL_CODE + 1);
     return TRUE;
+}
+
+/* A faulty program may give a negative one. */
+static gboolean read_offset(ClewCells *cells, guint index, gint64 *offset, GError **error) {
+    return (clew_value_to_int(read_number(cells, index, CLEW_CELL_WHOLE), offset) &&
+            *offset != CLEW_NIL_CODE) ||
+           clew_cells_refuse(cells, index, "a whole number", error);
 }
 
 static gboolean read_contents(ClewCells *cells, guint index, guint field, ClewValue *value,
@@ -154,6 +162,8 @@ gboolean clew_cells_read_field(ClewCells *cells, guint index, ClewType type, gui
     case CLEW_FIELD_BYTES:
     case CLEW_FIELD_CAPACITY:
         return clew_cells_read_whole(cells, index, clew_field_limit(field), &value->integer, error);
+    case CLEW_FIELD_OFFSET:
+        return read_offset(cells, index, &value->integer, error);
     case CLEW_FIELD_POSTED:
         return clew_cells_read_whole(cells, index, position, &value->integer, error);
     case CLEW_FIELD_WILDCARD:

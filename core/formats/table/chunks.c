@@ -157,14 +157,19 @@ static inline gboolean ends_cell(char c, char delimiter) {
     return c == delimiter || c == '\n' || c == '\r';
 }
 
+typedef struct {
+    ClewType type; /* CLEW_N_TYPES until it has come */
+    guint8 flags;
+} RowKind;
+
 /* Any cell but an empty one or a plain integer. `c` is past its leading digits. Returns its end, or
  * NULL. */
 static const char *read_other(Line *line, guint index, const char *text, const char *c,
-                              guint64 digits, guint8 *flags) {
+                              guint64 digits, RowKind *kind) {
     const ClewChunkColumn *column = &line->chunk->columns[index];
     char delimiter = line->chunk->cells.csv.delimiter;
     if (column->use == TAKES_FLAG && c == text + 1 && digits <= 1) {
-        *flags |= digits ? column->flag : 0;
+        kind->flags |= digits ? column->flag : 0;
         return c;
     }
     if (column->use == TAKES_ID && c > text && c - text <= CLEW_MOST_ID_DIGITS &&
@@ -177,28 +182,28 @@ static const char *read_other(Line *line, guint index, const char *text, const c
         return c;
     if (!(c = find_end(text, delimiter)))
         return NULL;
-    ClewType type = *flags & CLEW_FLAG_TYPE;
     if (column->use == TAKES_FIELD)
-        return read_text(line, index, text, (guint32)(c - text), type) ? c : NULL;
+        return read_text(line, index, text, (guint32)(c - text), kind->type) ? c : NULL;
     if (column->use != TAKES_TYPE)
         return clew_cells_column(&line->chunk->cells, index)->role == CLEW_COLUMN_ROW_NUMBERS &&
                        g_utf8_validate_len(text, (gsize)(c - text), NULL)
                    ? c
                    : NULL;
-    if (!split(line) || !clew_table_parse_type(clew_cells_text(&line->chunk->cells, index), &type))
-        return NULL;
-    *flags = (guint8)((*flags & ~CLEW_FLAG_TYPE) | (guint8)type);
-    return c;
+    return split(line) &&
+                   clew_table_parse_type(clew_cells_text(&line->chunk->cells, index), &kind->type)
+               ? c
+               : NULL;
 }
 
 /* Returns the start of the next line, or NULL. */
 static inline const char *read_line(Line *line, guint n_columns, char delimiter) {
     static const guint8 types_by_letter[256] = {
         ['W'] = 1 + CLEW_WRITE,      ['R'] = 1 + CLEW_READ,  ['M'] = 1 + CLEW_MULTICAST,
-        ['C'] = 1 + CLEW_COLLECTIVE, ['P'] = 1 + CLEW_PHASE, ['U'] = 1 + CLEW_USER};
+        ['C'] = 1 + CLEW_COLLECTIVE, ['P'] = 1 + CLEW_PHASE, ['U'] = 1 + CLEW_USER,
+        ['O'] = 1 + CLEW_ONE_SIDED,  ['F'] = 1 + CLEW_FILE};
     const ClewChunkColumn *column = line->chunk->columns;
     guint32 row = line->chunk->n_rows;
-    guint8 flags = CLEW_N_TYPES;
+    RowKind kind = {CLEW_N_TYPES};
     const char *c = line->start;
     for (guint index = 0;; column++, c++) {
         const char *text = c;
@@ -212,8 +217,8 @@ static inline const char *read_line(Line *line, guint n_columns, char delimiter)
             put(column, row, CLEW_NIL, CLEW_NIL_CODE);
         else if (column->use == TAKES_TYPE && types_by_letter[(guint8)*text] &&
                  ends_cell(text[1], delimiter))
-            flags = (guint8)((flags & ~CLEW_FLAG_TYPE) | (types_by_letter[(guint8)*c++] - 1));
-        else if (!(c = read_other(line, index, text, c, digits, &flags)))
+            kind.type = types_by_letter[(guint8)*c++] - 1U;
+        else if (!(c = read_other(line, index, text, c, digits, &kind)))
             return NULL;
         if (++index == n_columns)
             break;
@@ -221,8 +226,8 @@ static inline const char *read_line(Line *line, guint n_columns, char delimiter)
             return NULL;
     }
     c += *c == '\r';
-    line->chunk->flags[row] = flags;
-    return *c == '\n' && (flags & CLEW_FLAG_TYPE) != CLEW_N_TYPES ? c + 1 : NULL;
+    line->chunk->flags[row] = kind.flags | (guint8)kind.type;
+    return *c == '\n' && kind.type != CLEW_N_TYPES ? c + 1 : NULL;
 }
 
 void clew_chunk_read(ClewChunk *chunk, const char *start, const char *end) {

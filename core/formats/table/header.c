@@ -26,6 +26,7 @@ static const struct {
     {"clew:facts", CLEW_COLUMN_FACTS},
     {"clew:rows", CLEW_COLUMN_ROWS},
     /* Without the prefix these are the user's own, which no export may leave out. */
+    {"clew:offset", CLEW_FIELD_OFFSET},
     {"clew:digest", CLEW_FIELD_DIGEST},
     {"clew:nans", CLEW_FIELD_NANS},
     {"clew:infinities", CLEW_FIELD_INFINITIES},
@@ -66,7 +67,7 @@ int clew_table_role_of(const char *name) {
     for (gsize i = 0; i < G_N_ELEMENTS(names); i++)
         if (g_ascii_strcasecmp(name, names[i].name) == 0)
             return names[i].role;
-    for (int field = 0; field < CLEW_FIELD_DIGEST; field++)
+    for (int field = 0; field < CLEW_FIELD_OFFSET; field++)
         if (g_ascii_strcasecmp(name, clew_field_name((ClewField)field)) == 0)
             return field;
     return CLEW_COLUMN_USER;
@@ -74,8 +75,10 @@ int clew_table_role_of(const char *name) {
 
 gboolean clew_table_parse_type(const char *text, ClewType *type) {
     static const char *const words[CLEW_N_TYPES][3] = {
-        {"send", "write"}, {"recv", "read", "receive"}, {"multicast"}, {"collective"}, {"phase"},
-        {"user"},
+        {"send", "write"}, {"recv", "read", "receive"},
+        {"multicast"},     {"collective"},
+        {"phase"},         {"user"},
+        {"one-sided"},     {"file"},
     };
     for (*type = 0; *type < CLEW_N_TYPES; ++*type)
         if ((*text & ~0x20) == CLEW_TYPE_LETTERS[*type] && !text[1])

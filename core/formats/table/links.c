@@ -176,7 +176,7 @@ static const char *check_party(const ClewTableLinks *links, const Party *party) 
 
 static const char *add(ClewTableLinks *links, guint32 row, const char *id, guint32 number) {
     ClewType type = clew_history_type(links->history, row);
-    if (type == CLEW_PHASE || type == CLEW_USER)
+    if (type > CLEW_COLLECTIVE)
         return NULL;
     if (!*id && number == CLEW_NONE) {
         link_in_turn(links, row, type);

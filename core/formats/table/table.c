@@ -9,6 +9,7 @@
 #include "formats/facts.h"
 #include "formats/losses.h"
 #include "formats/table/chunks.h"
+#include "formats/table/epochs.h"
 #include "formats/table/links.h"
 #include "formats/table/tally.h"
 
@@ -151,8 +152,8 @@ static gboolean read_event(Table *table, GError **error) {
                                error))
         return FALSE;
     if (!clew_table_parse_type(cell_at(table, table->type_column), &event.type))
-        return clew_cells_refuse(&table->cells, table->type_column, "one of W, R, M, C, P and U",
-                                 error);
+        return clew_cells_refuse(&table->cells, table->type_column,
+                                 "one of W, R, M, C, P, U, O and F", error);
     event.row = clew_builder_add(table->builder, (guint32)pid, event.type, error);
     if (event.row == CLEW_NONE)
         return FALSE;
@@ -375,8 +376,10 @@ static ClewHistory *read_table(Table *table, GError **error) {
     ClewHistory *history = clew_builder_finish(
         table->builder, table->facts.breaks_cycles ? CLEW_CYCLES_BREAK : CLEW_CYCLES_REFUSE,
         table->progress, error);
-    if (history)
-        clew_facts_restore_gaps(&table->facts, history);
+    if (!history)
+        return NULL;
+    clew_facts_restore_gaps(&table->facts, history);
+    clew_table_add_handovers(history);
     return history;
 }
 

@@ -30,6 +30,10 @@ static void spoil_event(Spread *spread, ClewEvent event) {
 static void spoil_partners(Spread *spread, ClewEvent event) {
     const ClewHistory *history = spread->history;
     const ClewInstance *instance = clew_history_instance(history, event);
+    guint n;
+    const ClewEdge *edges = clew_history_handovers_from(history, event, &n);
+    for (guint i = 0; i < n; i++)
+        spoil_event(spread, edges[i].to);
     if (!instance && clew_history_type(history, event) == CLEW_WRITE)
         spoil_event(spread, history->link[event]);
     if (!instance || instance->flow == CLEW_FLOW_NONE ||

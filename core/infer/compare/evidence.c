@@ -59,6 +59,9 @@ static gboolean can_pass_unnoticed(const ClewWalk *walk, const ClewLapse *lapse,
         clew_key_at(walk->spelling, partner).capacity ==
             clew_key_at(walk->spelling, lapse->at).size)
         return FALSE;
+    if (lapse->has_expected && lapse->expected.key.type == CLEW_ONE_SIDED &&
+        (lapse->kind == CLEW_DEPARTURE_PEER || lapse->kind == CLEW_DEPARTURE_MISSING))
+        return TRUE;
     return lapse->kind == CLEW_DEPARTURE_SIZE || lapse->kind == CLEW_DEPARTURE_SWAPPED ||
            lapse->kind == CLEW_DEPARTURE_REDUCTION ||
            (lapse->kind == CLEW_DEPARTURE_TAG && !is_own);

@@ -122,7 +122,7 @@ void clew_expect_exactly(const ClewExpecter *expecter, guint32 from, guint32 to,
 static void generalise(const ClewExpecter *expecter, guint32 letter, ClewExpected *expected) {
     const ClewPhase *phase = clew_phase(expecter->model, letter);
     ClewEventKey *key = &expected->key;
-    gboolean is_message = clew_type_is_message(key->type);
+    gboolean is_message = clew_type_names_peer(key->type);
     gint64 *tag = is_message && key->label.kind == CLEW_INT ? &key->label.integer : NULL;
     if (!shift_value(expecter, letter, expected->symbol, CLEW_VALUE_CAPACITY, NULL) ||
         phase->rounds->len == 1)
@@ -222,7 +222,7 @@ ClewDiagnosticKind clew_difference(const ClewExpecter *expecter, ClewExpected *e
     gboolean labels_differ = differ((gint64)clew_label_code(due->label),
                                     (gint64)clew_label_code(found->label), CLEW_NIL_CODE);
     if (due->type != found->type || differ(due->op, found->op, 0) ||
-        (labels_differ && clew_type_is_marker(due->type)))
+        (labels_differ && clew_type_is_mark(due->type)))
         return CLEW_DEPARTURE_OTHER;
     /* If a wildcard got a wrong message, then the sender departs. */
     if (due->is_wildcard && found->is_wildcard)

@@ -23,7 +23,7 @@ static guint32 find_end(const ClewReading *reading, guint32 limit) {
     guint32 family = phase_of(reading)->family;
     const ClewCallSymbol *symbol = clew_symbol(model->spelling, family);
     gboolean stands_alone = !model->kin[family].is_uncut && !symbol->is_chosen &&
-                            !clew_type_is_message(symbol->key.type);
+                            !clew_type_names_peer(symbol->key.type);
     guint32 at = reading->at;
     for (; at < clew_reading_end(reading) &&
            at - reading->at < (stands_alone ? MIN(limit, 1) : limit);
@@ -31,7 +31,7 @@ static guint32 find_end(const ClewReading *reading, guint32 limit) {
         guint32 twin = clew_twin_at(expecter, at);
         if (twin == CLEW_NONE
                 ? stands_alone ||
-                      !clew_type_is_message(clew_symbol_at(expecter->spelling, at)->key.type)
+                      !clew_type_names_peer(clew_symbol_at(expecter->spelling, at)->key.type)
                 : model->kin[twin].family != family)
             break;
     }
@@ -145,7 +145,8 @@ static void read_opening(ClewReading *reading, guint32 end) {
     gboolean is_dynamic = clew_phase_is_dynamic(reading->expecter->model, phase_of(reading));
     if (!share)
         return;
-    reading->has_raced = is_dynamic && clew_share_length(share) != end - reading->at;
+    reading->has_raced = is_dynamic && model->kin[phase_of(reading)->family].is_racy &&
+                         clew_share_length(share) != end - reading->at;
     guint32 last = is_dynamic ? share->end : MIN(share->end, share->start + end - reading->at);
     guint32 to = share->start;
     while (to < last &&

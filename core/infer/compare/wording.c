@@ -4,14 +4,21 @@
 #include "history/attributes.h"
 #include "history/describe.h"
 #include "history/locations.h"
+#include "history/one-sided/direction.h"
 #include "infer/compare/evidence.h"
 #include "infer/compare/places.h"
 
 #include <string.h>
 
+static const char *preposition_of(const ClewEventKey *key) {
+    if (key->type != CLEW_ONE_SIDED)
+        return key->type == CLEW_WRITE ? "to" : "from";
+    return clew_direction_preposition(clew_function_direction(clew_function_of_op(key->op)));
+}
+
 static void append_peer(GString *out, const ClewEventKey *key) {
-    if (key->peer != CLEW_NONE && clew_type_is_message(key->type))
-        g_string_append_printf(out, " %s %u", key->type == CLEW_WRITE ? "to" : "from", key->peer);
+    if (key->peer != CLEW_NONE && clew_type_names_peer(key->type))
+        g_string_append_printf(out, " %s %u", preposition_of(key), key->peer);
     else if (key->peer != CLEW_NONE)
         g_string_append_printf(out, " with root %u", key->peer);
     else if (key->is_wildcard)
@@ -26,7 +33,7 @@ static void append_details(GString *out, const ClewEventKey *key, ClewDiagnostic
     }
     append_peer(out, key);
     if (key->label.kind != CLEW_NIL && kind != CLEW_DEPARTURE_SIZE && kind != CLEW_DEPARTURE_PEER) {
-        g_string_append(out, clew_type_is_marker(key->type) ? " " : " with tag ");
+        g_string_append(out, clew_type_is_mark(key->type) ? " " : " with tag ");
         clew_scalar_append(out, key->label);
     }
     if (kind == CLEW_DEPARTURE_REDUCTION && key->reduction)
@@ -38,17 +45,20 @@ static void append_details(GString *out, const ClewEventKey *key, ClewDiagnostic
 }
 
 static const char *noun_of(const ClewEventKey *key) {
-    static const char *const nouns[] = {"send",       "receive",      "multicast",
-                                        "collective", "phase marker", "user event"};
+    static const char *const nouns[CLEW_N_TYPES] = {"send",           "receive",      "multicast",
+                                                    "collective",     "phase marker", "user event",
+                                                    "one-sided call", "file access"};
+    if (key->type == CLEW_FILE && key->op)
+        return key->op == clew_intern(CLEW_FILE_READ_OP) ? "file read" : "file write";
     return key->op ? clew_quark_text(key->op) : nouns[key->type];
 }
 
 static void append_noun_phrase(GString *out, const ClewEventKey *key, ClewDiagnosticKind kind) {
     const char *noun = noun_of(key);
     const char *article = strchr("aeio", *noun) ? "an" : "a";
-    g_string_append_printf(
-        out, "%s %s%s", clew_type_is_marker(key->type) && key->label.kind ? "the" : article, noun,
-        kind == CLEW_DEPARTURE_SIZE && key->size != CLEW_NO_SIZE ? " of" : "");
+    g_string_append_printf(out, "%s %s%s",
+                           clew_type_is_mark(key->type) && key->label.kind ? "the" : article, noun,
+                           kind == CLEW_DEPARTURE_SIZE && key->size != CLEW_NO_SIZE ? " of" : "");
     append_details(out, key, kind);
 }
 
@@ -57,7 +67,9 @@ static void append_verb_phrase(GString *out, const ClewEventKey *key, ClewDiagno
         g_string_append_printf(out, "%ss", noun_of(key));
         append_details(out, key, kind);
     } else {
-        g_string_append(out, clew_type_is_marker(key->type) ? "records " : "takes part in ");
+        g_string_append(out, clew_type_is_mark(key->type)     ? "records "
+                             : clew_type_is_access(key->type) ? "makes "
+                                                              : "takes part in ");
         append_noun_phrase(out, key, kind);
     }
 }
@@ -168,9 +180,12 @@ static gboolean append_contrast(GString *out, const ClewWalk *walk, const ClewLa
         n_alike += clew_lapse_at(walk->lapses, i)->kind == lapse->kind;
     if (walk->spelling != walk->model->spelling || n_alike != 1)
         return FALSE;
-    g_string_append_printf(
-        out, "; every other rank%s %s %s", is_looped && !lapse->n_repeats ? " and iteration" : "",
-        lapse->expected.key.type == CLEW_WRITE ? "sends to" : "receives from", rule);
+    g_string_append_printf(out, "; every other rank%s %s %s",
+                           is_looped && !lapse->n_repeats ? " and iteration" : "",
+                           lapse->expected.key.type == CLEW_ONE_SIDED ? "targets"
+                           : lapse->expected.key.type == CLEW_WRITE   ? "sends to"
+                                                                      : "receives from",
+                           rule);
     return TRUE;
 }
 

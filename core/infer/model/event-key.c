@@ -1,6 +1,7 @@
 #include "infer/model/event-key.h"
 
 #include "history/attributes.h"
+#include "history/one-sided/direction.h"
 
 #include <string.h>
 
@@ -47,17 +48,22 @@ ClewEventKey clew_event_key_of(const ClewHistory *history, ClewEvent row) {
     if (key.type == CLEW_MULTICAST ||
         (key.type == CLEW_READ && reads_multicast(history, row, key.op))) {
         add_root(&key, history, row);
-    } else if (key.type == CLEW_COLLECTIVE) {
+    } else if (key.type == CLEW_COLLECTIVE || clew_type_is_access(key.type)) {
         const ClewAttributes *attributes = clew_history_attributes(history, row);
         key.reduction =
             attributes && clew_reduction_name(attributes->reduction) ? attributes->reduction : 0;
     } else {
-        key.label = clew_type_is_marker(key.type) && key.op
+        key.label = clew_type_is_mark(key.type) && key.op
                         ? clew_string(key.op)
                         : clew_history_get(history, CLEW_FIELD_TAG, row);
         key.op = 0;
     }
     return key;
+}
+
+gboolean clew_key_moves_data(const ClewEventKey *key) {
+    return key->type == CLEW_WRITE ||
+           (key->type == CLEW_ONE_SIDED && !clew_function_of_op(key->op)->epoch);
 }
 
 /* A table has no traits, but it may name the call. */

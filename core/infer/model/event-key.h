@@ -7,7 +7,7 @@
 
 typedef struct {
     ClewType type;   /* CLEW_MULTICAST at both ends of one */
-    ClewQuark op;    /* of a collective or multicast */
+    ClewQuark op;    /* of a collective, a multicast, an O or an F */
     ClewValue label; /* a message's tag or a marker's name, or nil */
     guint32 peer;    /* or the root, or CLEW_NONE */
     gint64 size;     /* or CLEW_NO_SIZE */
@@ -29,9 +29,13 @@ static inline gboolean clew_type_is_message(ClewType type) {
     return type == CLEW_WRITE || type == CLEW_READ;
 }
 
-static inline gboolean clew_type_is_marker(ClewType type) {
-    return type == CLEW_PHASE || type == CLEW_USER;
+/* Whether its peer is one that a rule may give, and no root. */
+static inline gboolean clew_type_names_peer(ClewType type) {
+    return clew_type_is_message(type) || type == CLEW_ONE_SIDED;
 }
+
+/* Whether it is a send or a remote access. */
+gboolean clew_key_moves_data(const ClewEventKey *key);
 
 static inline guint64 clew_label_code(ClewValue label) {
     if (label.kind == CLEW_NIL)

@@ -2,6 +2,7 @@
 #include "infer/model/families.h"
 
 #include "infer/model/follows.h"
+#include "infer/model/window-loops.h"
 #include "infer/rules/majority.h"
 
 typedef struct {
@@ -26,7 +27,7 @@ static guint32 family_of(ClewKinship *kin, guint32 symbol) {
     return symbol;
 }
 
-static void join(ClewKinship *kin, guint32 a, guint32 b) {
+void clew_join_families(ClewKinship *kin, guint32 a, guint32 b) {
     a = family_of(kin, a);
     b = family_of(kin, b);
     kin[MAX(a, b)].family = MIN(a, b);
@@ -64,7 +65,7 @@ static void note_use(const Survey *survey, guint32 pid, guint32 at) {
     gboolean is_first = use->seen_on != pid + 1;
     guint32 partner = is_first ? clew_partner_at(spelling, at) : CLEW_NONE;
     if (partner != CLEW_NONE && !crosses_collective(spelling, at, partner))
-        join(survey->kin, symbol, clew_channel_at(spelling, partner)->symbol);
+        clew_join_families(survey->kin, symbol, clew_channel_at(spelling, partner)->symbol);
     if (clew_symbol(spelling, symbol)->key.is_wildcard) {
         guint32 source = clew_key_at(spelling, at).peer;
         use->source = is_first || source == use->source ? source : CLEW_NONE;
@@ -86,12 +87,12 @@ static void note_step(const Survey *survey, guint32 pid, guint32 at, gboolean ar
     const ClewCallSymbol *symbol = clew_symbol(spelling, b);
     gboolean are_messages =
         clew_type_is_message(before->key.type) && clew_type_is_message(symbol->key.type);
-    if (are_new && are_messages)
+    if (are_new && clew_type_names_peer(before->key.type) && clew_type_names_peer(symbol->key.type))
         g_array_append_vals(survey->starts, &(ClewEdge){a, b}, 1);
     if (before->is_chosen && symbol->is_chosen && before->path == symbol->path)
-        join(survey->kin, a, b);
+        clew_join_families(survey->kin, a, b);
     if (are_messages && thread_at(spelling, at - 1) != thread_at(spelling, at)) {
-        join(survey->kin, a, b);
+        clew_join_families(survey->kin, a, b);
         survey->kin[b].is_racy = survey->kin[b].is_uncut = TRUE;
     }
     if (before->key.is_wildcard && clew_is_answer(spelling, pid, at)) {
@@ -120,7 +121,7 @@ static void join_answers(const Survey *survey, guint32 symbol) {
     if (use->n_answers == 0 || use->n_events - use->n_answers > clew_few_of(use->n_events) ||
         survey->uses[use->request].source != CLEW_NONE)
         return;
-    join(survey->kin, symbol, use->request);
+    clew_join_families(survey->kin, symbol, use->request);
     survey->kin[symbol].is_uncut = TRUE;
 }
 
@@ -137,7 +138,7 @@ static void join_interleaved(const Survey *survey) {
     for (guint32 i = 0, at = 0; i < loops->len; i++) {
         ClewLoopSpan loop = g_array_index(loops, ClewLoopSpan, i);
         for (at = MAX(at, loop.first); at < loop.last; at++)
-            join(survey->kin, clew_ids_get(order, at), clew_ids_get(order, at + 1));
+            clew_join_families(survey->kin, clew_ids_get(order, at), clew_ids_get(order, at + 1));
     }
 }
 
@@ -154,11 +155,13 @@ ClewKinship *clew_find_families(const ClewSpelling *spelling) {
         survey_rank(&survey, pid);
     for (guint32 symbol = 0; symbol < n_symbols; symbol++)
         join_answers(&survey, symbol);
+    clew_join_window_loops(spelling, kin);
     join_interleaved(&survey);
     for (guint32 symbol = 0; symbol < n_symbols; symbol++) {
         guint32 family = kin[symbol].family = family_of(kin, symbol);
         kin[family].is_racy |= kin[symbol].is_racy;
         kin[family].is_uncut |= kin[symbol].is_uncut;
+        kin[family].polls |= kin[symbol].polls;
     }
     return kin;
 }

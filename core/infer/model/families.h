@@ -9,12 +9,16 @@ typedef struct {
     /* These hold for a family. */
     gboolean is_racy;    /* timing decides the order or the peers of some of its events */
     gboolean is_dynamic; /* and so which events it has */
+    gboolean polls;      /* it goes round until it finds something in a window */
     gboolean
         is_uncut; /* its rounds are not cut into periods, since the ranks have none in common */
 } ClewKinship;
 
 /* By symbol. g_free() it. */
 ClewKinship *clew_find_families(const ClewSpelling *spelling);
+
+/* Makes one family of two symbols' families. */
+void clew_join_families(ClewKinship *kin, guint32 a, guint32 b);
 
 /* Whether it is a send to the rank that the receive just before it heard from. */
 gboolean clew_is_answer(const ClewSpelling *spelling, guint32 pid, guint32 position);

@@ -114,7 +114,7 @@ static gboolean has_messages(const ClewModel *model, const ClewForm *form) {
         if (has_messages(model, clew_form_part(form, i)))
             return TRUE;
     return form->kind == CLEW_FORM_LETTER &&
-           clew_type_is_message(clew_phase_symbol(model, form->letter)->key.type);
+           clew_type_names_peer(clew_phase_symbol(model, form->letter)->key.type);
 }
 
 /* The loop that a part is, or that is all of the routine which it calls; else NULL. */

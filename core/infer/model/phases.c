@@ -189,7 +189,7 @@ static gboolean sort_rounds(const Sorter *sorter, const GArray *rounds, ClewRegu
 /* Returns FALSE if the family has to be uncut. An uncut round that is alone shows no rule. */
 static gboolean sort_family(const Sorter *sorter, const GArray *rounds, ClewKinship *family) {
     ClewRegularity regularity =
-        family->is_uncut && rounds->len <= CLEW_FEW_ROUNDS ? CLEW_IRREGULAR : 0;
+        family->polls || (family->is_uncut && rounds->len <= CLEW_FEW_ROUNDS) ? CLEW_IRREGULAR : 0;
     while (!sort_rounds(sorter, rounds, regularity))
         regularity = family->is_racy ? CLEW_IRREGULAR : regularity + 1;
     gboolean keeps_rounds = regularity != CLEW_IRREGULAR || family->is_uncut;
@@ -240,8 +240,9 @@ static ClewPhase *make_phase(const ClewModel *model, const Kind *kind) {
     }
     /* Sends after a race are taken for steady once they have come out alike three times. */
     model->kin[round->family].is_dynamic |=
-        model->kin[round->family].is_racy &&
-        (kind->regularity != CLEW_SAME_PEERS || (follows_race && kind->count <= CLEW_FEW_ROUNDS));
+        model->kin[round->family].polls ||
+        (model->kin[round->family].is_racy &&
+         (kind->regularity != CLEW_SAME_PEERS || (follows_race && kind->count <= CLEW_FEW_ROUNDS)));
     return phase;
 }
 

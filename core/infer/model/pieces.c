@@ -122,7 +122,7 @@ static void cut_stretch(Cutter *cutter, guint32 length, gboolean is_most) {
 
 static gboolean stands_alone(const Cutter *cutter) {
     const ClewCallSymbol *symbol = clew_symbol_at(cutter->spelling, cutter->start);
-    return !clew_type_is_message(symbol->key.type) && !symbol->is_chosen &&
+    return !clew_type_names_peer(symbol->key.type) && !symbol->is_chosen &&
            !cutter->kin[cutter->family].is_uncut;
 }
 

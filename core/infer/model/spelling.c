@@ -3,6 +3,7 @@
 #include "base/flat-map.h"
 #include "history/attributes.h"
 #include "history/locations.h"
+#include "history/one-sided/direction.h"
 
 #include <string.h>
 
@@ -110,7 +111,7 @@ static guint32 find_symbol(Speller *speller, ClewEvent row, const ClewEventKey *
 static guint32 find_channel(Speller *speller, ClewEvent row) {
     const ClewSpelling *spelling = speller->spelling;
     ClewEventKey key = clew_event_key_of(spelling->history, row);
-    gboolean is_message = clew_type_is_message(key.type);
+    gboolean is_message = clew_type_names_peer(key.type);
     if (is_message && spelling->tag_use != CLEW_TAGS_IN_SYMBOLS)
         key.label = (ClewValue){0};
     ClewPeerSymbol channel = {find_symbol(speller, row, &key),
@@ -145,7 +146,7 @@ static guint64 mix_rest(const ClewSpelling *spelling, ClewEvent row, gint64 tag,
                                                          clew_history_start_call(history, row)));
     if (instance && instance->root != CLEW_NONE)
         hash = clew_hash_mix(hash, clew_history_quark(history, CLEW_FIELD_OP, instance->root));
-    if (spelling->tag_use == CLEW_TAGS_IN_SYMBOLS || clew_type_is_marker(type))
+    if (spelling->tag_use == CLEW_TAGS_IN_SYMBOLS || clew_type_is_mark(type))
         hash = clew_hash_mix(hash, (guint64)tag);
     return clew_hash_mix(hash, history->flags[row] & (CLEW_FLAG_TYPE | CLEW_FLAG_IN_INSTANCE));
 }
@@ -167,7 +168,8 @@ static void note_tag(Speller *speller, guint32 pid, guint32 channel, gint64 tag)
 static gboolean could_be_event(const ClewHistory *history, ClewEvent row) {
     const char *op = clew_history_text(history, CLEW_FIELD_OP, row);
     return !clew_history_has_trait(history, row, CLEW_TRAIT_STAND_IN | CLEW_TRAIT_UNTRACED) &&
-           !(op && g_regex_match_simple("^(comm|cart|graph|dist|intercomm|win|file)_", op, 0, 0));
+           !(op && !clew_history_op(history, row)->name &&
+             g_regex_match_simple("^(comm|cart|graph|dist|intercomm|win|file)_", op, 0, 0));
 }
 
 /* Rows are many and channels few, so a row is looked at closely only if its columns are new. */

@@ -50,7 +50,7 @@ static void list_slots(Fitter *fitter) {
                 fitter->alternates &= slot.key.type != clew_symbol_at(spelling, at - 1)->key.type;
             }
             went_wrong |=
-                !clew_type_is_marker(slot.key.type) && clew_partner_at(spelling, at) == CLEW_NONE;
+                slot.key.type <= CLEW_COLLECTIVE && clew_partner_at(spelling, at) == CLEW_NONE;
             g_array_append_val(fitter->slots, slot);
         }
     fitter->is_tolerant =
@@ -60,7 +60,7 @@ static void list_slots(Fitter *fitter) {
 /* Keeps in the term only the size and root that this event has too. */
 static void add_to_term(const Fitter *fitter, Slot *slot, guint32 number) {
     ClewTerm *term = &g_array_index(fitter->terms, ClewTerm, number);
-    gboolean has_root = !clew_type_is_message(slot->key.type) &&
+    gboolean has_root = !clew_type_names_peer(slot->key.type) &&
                         is_constant(fitter, slot->symbol, CLEW_VALUE_LABEL);
     gint64 size =
         is_constant(fitter, slot->symbol, CLEW_VALUE_SIZE) ? slot->key.size : CLEW_NO_SIZE;
@@ -72,12 +72,24 @@ static void add_to_term(const Fitter *fitter, Slot *slot, guint32 number) {
     slot->term = number;
 }
 
+/* A rank sends itself no message, but it does use its own part of a window. */
+static gboolean has_common_target(const GArray *links) {
+    const ClewLink *all = &g_array_index(links, ClewLink, 0);
+    gboolean has_own = FALSE;
+    for (guint i = 0; i < links->len; i++) {
+        if (all[i].peer != all[0].peer)
+            return FALSE;
+        has_own |= all[i].pid == all[i].peer;
+    }
+    return has_own;
+}
+
 static GArray *fit_peers(const Fitter *fitter, Slot **slots, guint count) {
     g_autoptr(GArray) links = g_array_new(FALSE, FALSE, sizeof(ClewLink));
     gboolean reads = slots[0]->key.type == CLEW_READ;
     for (guint i = 0; i < count; i++) {
         ClewLink link = {slots[i]->pid,
-                         clew_type_is_message(slots[i]->key.type) ? slots[i]->key.peer : CLEW_NONE,
+                         clew_type_names_peer(slots[i]->key.type) ? slots[i]->key.peer : CLEW_NONE,
                          1};
         if (link.peer == CLEW_NONE ||
             clew_phase(fitter->model, fitter->letter)->regularity != CLEW_SAME_PEERS)
@@ -85,6 +97,11 @@ static GArray *fit_peers(const Fitter *fitter, Slot **slots, guint count) {
         g_array_append_val(links, link);
     }
     g_autoptr(GArray) merged = clew_merge_links(links);
+    if (slots[0]->key.type == CLEW_ONE_SIDED && has_common_target(merged)) {
+        ClewPeerRule rule = {CLEW_PEER_FIXED,
+                             clew_amount_of(slots[0]->key.peer, fitter->model->grid.n_procs), TRUE};
+        return g_array_append_val(g_array_new(FALSE, FALSE, sizeof rule), rule);
+    }
     GArray *rules = clew_fit_peers(
         merged, &(ClewPeerSearch){&fitter->model->grid, reads && fitter->alternates,
                                   fitter->is_pairwise, fitter->is_tolerant, fitter->used[reads]});

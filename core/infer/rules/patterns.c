@@ -22,7 +22,7 @@ static void add_sends(GArray *links, const ClewModel *model, guint32 round) {
         for (guint32 at = share->start; at < share->end; at++) {
             ClewLink link = {share->pid, clew_channel_at(model->spelling, at)->peer, 1};
             if (link.peer != CLEW_NONE &&
-                clew_symbol_at(model->spelling, at)->key.type == CLEW_WRITE)
+                clew_key_moves_data(&clew_symbol_at(model->spelling, at)->key))
                 g_array_append_val(links, link);
         }
 }
@@ -30,7 +30,7 @@ static void add_sends(GArray *links, const ClewModel *model, guint32 round) {
 static guint32 count_fixed_exchanges(const ClewModel *model, guint32 letter) {
     const ClewPhase *phase = clew_phase(model, letter);
     gboolean is_fixed = phase->regularity == CLEW_SAME_PEERS &&
-                        clew_type_is_message(clew_phase_symbol(model, letter)->key.type);
+                        clew_type_names_peer(clew_phase_symbol(model, letter)->key.type);
     return is_fixed ? phase->rounds->len : 0;
 }
 

@@ -42,7 +42,7 @@ static gint64 nth_peer(const ClewPeerRule *rule, const ClewGrid *grid, gint64 pi
     gint64 side = rule->kind == CLEW_PEER_TRANSPOSE ? (gint64)sqrt((double)n_procs) : 1;
     switch (rule->kind) {
     case CLEW_PEER_FIXED:
-        return pid == amount ? -1 : amount;
+        return pid == amount && !rule->factor ? -1 : amount;
     case CLEW_PEER_GRID:
         return grid->n_axes ? clew_grid_move(grid, (guint32)pid, rule->move) : CLEW_NONE;
     case CLEW_PEER_RING:

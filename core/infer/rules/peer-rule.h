@@ -12,7 +12,7 @@ typedef struct {
 /* In the order in which equally good rules are preferred. */
 typedef enum {
     CLEW_PEER_ANY,
-    CLEW_PEER_FIXED,
+    CLEW_PEER_FIXED, /* with a `factor`, also for that rank itself */
     CLEW_PEER_GRID,
     CLEW_PEER_RING,
     CLEW_PEER_OFFSET,

@@ -111,7 +111,7 @@ static const char *count_format_of(const ClewPeerRule *rule, const ClewGrid *gri
     gint64 amount = clew_amount_value(rule->amount, grid->n_procs);
     switch (rule->kind) {
     case CLEW_PEER_FIXED:
-        return amount == 0 ? "pid > 0" : "pid != #";
+        return rule->factor ? "" : amount == 0 ? "pid > 0" : "pid != #";
     case CLEW_PEER_OFFSET:
         if (rule->amount.halves > 0)
             return "pid < #";

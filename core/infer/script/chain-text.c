@@ -1,6 +1,7 @@
 #include "infer/script/chain-text.h"
 
 #include "base/text.h"
+#include "history/one-sided/direction.h"
 #include "infer/model/values.h"
 
 #include <string.h>
@@ -152,8 +153,8 @@ static void append_event(GString *out, const Writer *writer, const ClewTerm *ter
         return;
     }
     gboolean is_named =
-        key->type == CLEW_COLLECTIVE || (clew_type_is_marker(key->type) &&
-                                         clew_history_quark(history, CLEW_FIELD_OP, term->example));
+        key->type == CLEW_COLLECTIVE || clew_type_is_access(key->type) ||
+        (clew_type_is_mark(key->type) && clew_history_quark(history, CLEW_FIELD_OP, term->example));
     g_string_append_c(out, CLEW_TYPE_LETTERS[key->type]);
     append_name(out, guard,
                 is_named ? "op == " : "tag == ", key->op ? clew_string(key->op) : key->label);
@@ -205,7 +206,9 @@ static void comment_on(const Writer *writer, const ClewTerm *term) {
         g_string_printf(text, "in groups of %u", instance->end - instance->first);
         add_remark(last_line(writer), text->str);
     }
-    if (clew_type_is_message(term->key.type))
+    if (clew_type_is_message(term->key.type) ||
+        (term->key.type == CLEW_ONE_SIDED &&
+         clew_history_integer(history, CLEW_FIELD_PEER, term->example) >= 0))
         comment_on_peers(writer, term);
 }
 
@@ -329,6 +332,7 @@ static gboolean is_one_collective(const Writer *writer, const ClewRoundPattern *
         n_events += clew_share_length(share) == 1;
     for (guint i = 0; i < pattern->terms->len; i++)
         if (!clew_term_at(pattern, i)->key.op ||
+            clew_term_at(pattern, i)->key.type == CLEW_ONE_SIDED ||
             clew_term_at(pattern, i)->key.op != clew_term_at(pattern, 0)->key.op)
             return FALSE;
     return n_events == model->history->n_procs && !writer->rivals && !pattern->form;

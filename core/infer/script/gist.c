@@ -1,6 +1,7 @@
 #include "infer/script/gist.h"
 
 #include "base/text.h"
+#include "history/functions.h"
 #include "infer/script/naming.h"
 
 #include <string.h>
@@ -52,13 +53,39 @@ static char *describe_messages(const ClewModel *model, guint32 letter) {
     return g_strdup(stays ? "messages from a rank to itself" : "point-to-point messages");
 }
 
+static char *describe_accesses(const ClewModel *model, guint32 letter) {
+    const ClewPhase *phase = clew_phase(model, letter);
+    const ClewRoundPattern *pattern = phase->patterns->pdata[0];
+    if (model->kin[phase->family].polls)
+        return g_strdup(model->kin[phase->family].is_racy ? "atomics on a window"
+                                                          : "polling of a window");
+    for (guint i = 0; i < pattern->terms->len; i++) {
+        const ClewEventKey *key = &clew_term_at(pattern, i)->key;
+        if (!clew_key_moves_data(key) || !key->op)
+            continue;
+        g_autofree char *messages = describe_messages(model, letter);
+        g_autofree char *accesses = g_strconcat(clew_quark_text(key->op), "s", NULL);
+        GString *out = g_string_new(messages);
+        g_string_replace(out, "point-to-point", "one-sided", 1);
+        if (g_string_replace(out, "messages", accesses, 1) == 0)
+            g_string_append_printf(out, " by %s", accesses);
+        return g_string_free(out, FALSE);
+    }
+    return g_strdup("a synchronisation of a window");
+}
+
 /* NULL for marks, which are no communication. */
 static char *describe_phase(const ClewModel *model, guint32 letter) {
     const ClewEventKey *key = &clew_phase_symbol(model, letter)->key;
-    if (clew_type_is_marker(key->type))
+    if (clew_type_is_mark(key->type))
         return NULL;
     if (clew_type_is_message(key->type))
         return describe_messages(model, letter);
+    if (key->type == CLEW_ONE_SIDED)
+        return describe_accesses(model, letter);
+    if (key->type == CLEW_FILE)
+        return g_strdup(key->op == clew_intern(CLEW_FILE_READ_OP) ? "a read from a file"
+                                                                  : "a write to a file");
     const char *op = key->op ? clew_quark_text(key->op) : "collective";
     op = g_str_equal(op, "bcast") ? "broadcast" : op;
     return g_strconcat(strchr("aeiouAEIOU", *op) ? "an " : "a ", op, NULL);

@@ -88,22 +88,26 @@ const char *clew_name_pattern(const ClewModel *model, const GArray *letters) {
     guint n_rules = 0;
     guint n_early_reads = 0;
     gboolean all_are_near = TRUE;
+    if (model->kin[phase->family].polls)
+        return model->kin[phase->family].is_racy ? "atomics" : "polling";
     if (phase->regularity == CLEW_IRREGULAR)
         return phase->patterns->len > 1 ? "farm" : "traffic";
     for (guint i = 0; i < terms->len; i++) {
         const ClewTerm *term = terms->pdata[i];
         n_early_reads += !write && term->key.type == CLEW_READ;
-        if (term->key.type != CLEW_WRITE)
+        if (!clew_key_moves_data(&term->key))
             continue;
         n_rules += !write || !clew_peer_rule_equal(&write->peers, &term->peers);
         all_are_near &= term->peers.kind >= CLEW_PEER_GRID && term->peers.kind <= CLEW_PEER_OFFSET;
         write = term;
     }
-    if (!write)
-        return "receive";
+    if (!write) {
+        const ClewEventKey *key = &clew_phase_symbol(model, clew_ids_get(letters, 0))->key;
+        return key->op ? clew_quark_text(key->op) : "receive";
+    }
     if (all_are_near && 2 * n_early_reads >= terms->len && write->peers.kind != CLEW_PEER_RING)
         return n_rules > 1 ? "wavefront" : "pipeline";
-    if (round->end - round->first == 2 && terms->len == 4 &&
+    if (round->end - round->first == 2 && terms->len == 4 && write->key.type == CLEW_WRITE &&
         (write->count.ranks.kind != CLEW_RANKS_ALL || write->peers.kind == CLEW_PEER_FIXED))
         return "ping_pong";
     if (n_rules > 1)
@@ -133,12 +137,13 @@ static gboolean is_used_elsewhere(const ClewModel *model, guint32 family, ClewQu
 }
 
 char *clew_suggest_name(const ClewModel *model, const GArray *letters, ClewQuark routine) {
-    static const char *const types[] = {"", "", "multicast", "collective", "marker", "event"};
+    static const char *const types[CLEW_N_TYPES] = {"",       "",      "multicast", "collective",
+                                                    "marker", "event", "",          "file"};
     const ClewPhase *phase = clew_phase(model, clew_ids_get(letters, 0));
     const ClewEventKey *key = &clew_phase_symbol(model, clew_ids_get(letters, 0))->key;
     g_autoptr(GPtrArray) terms = list_terms(model, letters);
-    gboolean is_message = clew_type_is_message(key->type);
-    gboolean is_marked = clew_type_is_marker(key->type) && key->label.kind != CLEW_NIL;
+    gboolean is_message = clew_type_names_peer(key->type);
+    gboolean is_marked = clew_type_is_mark(key->type) && key->label.kind != CLEW_NIL;
     if (!routine && terms->len > 0 && phase->patterns->len == 1) {
         routine = find_callee(model, phase, ((ClewTerm *)terms->pdata[terms->len - 1])->symbol);
         routine = routine && !is_used_elsewhere(model, phase->family, routine) ? routine : 0;
@@ -150,10 +155,10 @@ char *clew_suggest_name(const ClewModel *model, const GArray *letters, ClewQuark
         clew_scalar_append(name, key->label);
         return g_string_free(name, FALSE);
     }
-    g_string_append(name, is_message         ? clew_name_pattern(model, letters)
-                          : letters->len > 1 ? "collectives"
-                          : key->op          ? clew_quark_text(key->op)
-                                             : types[key->type]);
+    g_string_append(name, is_message ? clew_name_pattern(model, letters)
+                          : letters->len > 1 && key->type != CLEW_FILE ? "collectives"
+                          : key->op                                    ? clew_quark_text(key->op)
+                                                                       : types[key->type]);
     guint32 line = clew_stack_top(model->spelling->paths, phase->path)->line;
     if (line > 0)
         g_string_append_printf(name, "_%u", line);

@@ -55,11 +55,11 @@ static gboolean goes_with_next(const ClewScriptDraft *draft, const ClewForm *for
     const ClewPhase *b = plain_phase(draft, form, i + 1);
     ClewType types[] = {type_of(draft, form, i), type_of(draft, form, i + 1)};
     if (!a || !b || clew_form_part(form, i)->kind != CLEW_FORM_LETTER ||
-        clew_form_part(form, i + 1)->kind != CLEW_FORM_LETTER || clew_type_is_marker(types[0]) ||
-        clew_type_is_marker(types[1]) ||
-        clew_type_is_message(types[0]) != clew_type_is_message(types[1]))
+        clew_form_part(form, i + 1)->kind != CLEW_FORM_LETTER || clew_type_is_mark(types[0]) ||
+        clew_type_is_mark(types[1]) ||
+        clew_type_names_peer(types[0]) != clew_type_names_peer(types[1]))
         return FALSE;
-    return !clew_type_is_message(types[0]) ||
+    return !clew_type_names_peer(types[0]) ||
            (is_shift(draft->model, a) && is_shift(draft->model, b)) ||
            (a->path == b->path && draft->model->spelling->grain == CLEW_GRAIN_STACKS);
 }
@@ -84,7 +84,8 @@ guint clew_count_pchain_parts(const ClewScriptDraft *draft, const ClewForm *form
     guint count = 1;
     while (goes_with_next(draft, form, first + count - 1))
         count++;
-    return clew_type_is_message(type_of(draft, form, first)) || count >= FEWEST_MERGED ||
+    return clew_type_names_peer(type_of(draft, form, first)) ||
+                   type_of(draft, form, first) == CLEW_FILE || count >= FEWEST_MERGED ||
                    (form->routine && count == form->parts->len)
                ? count
                : 1;

@@ -33,7 +33,7 @@ static const char *role_in(const ClewModel *model, const ClewTerm *term, guint32
     if (ranks->kind == CLEW_RANKS_RESIDUE && ranks->modulus == 2)
         return pid % 2 ? "odd" : "even";
     if (ranks->kind == CLEW_RANKS_ONE && grid->n_procs > 2 &&
-        clew_type_is_message(term->key.type) &&
+        clew_type_names_peer(term->key.type) &&
         clew_amount_value(ranks->amount, grid->n_procs) % (grid->n_procs - 1) == 0)
         return pid == clew_amount_value(ranks->amount, grid->n_procs) ? "leader" : "follower";
     return NULL;

@@ -34,7 +34,8 @@ static gboolean is_wanted(const ClewOutline *outline, const ClewTotalRule *rule)
     if (field == CLEW_FIELD_BYTES || field == CLEW_FIELD_WAIT || field == CLEW_FIELD_DURATION)
         return keys[0] && !is_summed_already(outline, column);
     return column->stored || field >= CLEW_N_FIELDS || field == CLEW_FIELD_PID ||
-           field == CLEW_FIELD_PEER || field == CLEW_FIELD_TAG || field == CLEW_FIELD_SITE;
+           field == CLEW_FIELD_PEER || field == CLEW_FIELD_TAG || field == CLEW_FIELD_SITE ||
+           field == CLEW_FIELD_OFFSET;
 }
 
 GPtrArray *clew_outline_list_wanted(const ClewOutline *outline) {

@@ -1,0 +1,16 @@
+core_sources += files(
+  'assertions.c',
+  'epoch-rules.c',
+  'epochs.c',
+  'files.c',
+  'hidden-order.c',
+  'meetings.c',
+  'objects.c',
+  'one-sided.c',
+  'operands.c',
+  'ordering.c',
+  'moments.c',
+  'race-words.c',
+  'races.c',
+  'regions.c',
+)

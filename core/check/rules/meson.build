@@ -1,0 +1,4 @@
+core_sources += files(
+  'leaks.c',
+  'rules.c',
+)

@@ -1,0 +1,10 @@
+tracer_sources += files(
+  'common.c',
+  'constructors.c',
+  'file-settings-table.c',
+  'file-settings.c',
+  'neighbours.c',
+  'part-lists.c',
+  'parts.c',
+  'send-buffers.c',
+)
