@@ -1,8 +1,6 @@
 /* The findings about buffers, in real runs at two levels of optimisation. */
 #include "../mpi/recording.h"
 #include "check/check.h"
-#include "formats/bundle/bundle.h"
-#include "formats/stream/records.h"
 
 #include <glib/gstdio.h>
 
@@ -68,31 +66,8 @@ static void assert_pack_has_faults(void) {
     assert_contains(check.out, "12 errors");
 }
 
-static void check_damaged(const char *path, const char *bytes, gsize size) {
-    test_write_bytes(path, bytes, size);
-    g_autoptr(ClewHistory) history = clew_bundle_read(BUNDLE, NULL, NULL);
-    g_autoptr(GPtrArray) findings = clew_check_errors(history, NULL, NULL);
-    g_assert_nonnull(
-        clew_diagnostics_find(history->gaps, "streams that were changed or cut after the run"));
-}
-
-static void damage_records(void) {
-    g_autofree char *path = clew_bundle_stream_path(BUNDLE, 0);
-    g_autofree char *bytes = NULL;
-    gsize size;
-    g_assert_true(g_file_get_contents(path, &bytes, &size, NULL));
-    ClewBytes rest = {(guint8 *)bytes + sizeof(ClewStreamHeader), (guint8 *)bytes + size};
-    ClewBytes body;
-    for (ClewRecord type; (type = clew_bytes_record(&rest, &body));) {
-        for (guint8 *byte = (guint8 *)body.next;
-             (type == CLEW_RECORD_MISUSE || type == CLEW_RECORD_VARIABLE) && byte < body.end;
-             byte++) {
-            guint8 flipped = (guint8)(1 << g_test_rand_int_range(0, 8));
-            *byte ^= flipped;
-            check_damaged(path, bytes, size);
-            *byte ^= flipped;
-        }
-    }
+static gboolean is_of_a_buffer(ClewRecord type) {
+    return type == CLEW_RECORD_MISUSE || type == CLEW_RECORD_VARIABLE;
 }
 
 static void test_faults(gconstpointer level) {
@@ -101,12 +76,15 @@ static void test_faults(gconstpointer level) {
     if (g_str_equal(level, "0"))
         assert_pack_has_faults();
     else
-        damage_records();
+        check_damaged_records(0, is_of_a_buffer, 1);
 }
 
 static void test_lawful(gconstpointer level) {
     g_autoptr(ClewHistory) history = record_buffers(level, "lawful", "--yield");
     assert_check_finds_no_error(history);
+    g_autoptr(GPtrArray) all = clew_check(history, NULL, NULL);
+    expect(all, "buffer-size", "overstated", "The count spans 128 bytes, and `data`");
+    g_assert_cmpuint(clew_diagnostics_count(all, CLEW_SEVERITY_WARNING), ==, 1);
 }
 
 static void test_light(void) {

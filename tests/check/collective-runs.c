@@ -48,7 +48,7 @@ static void test_correct(gconstpointer scenario) {
 static void test_too_much_in_place(void) {
     g_autoptr(ClewHistory) bundle = record_groups("in-place bug");
     g_auto(TestResult) check = test_clew("check", BUNDLE);
-    assert_contains(check.out, "send 32 bytes in all, but expect");
+    assert_contains(check.out, "Rank 1 expects 36 bytes from rank 0");
     g_assert_cmpint(check.status, ==, 1);
 }
 

@@ -37,6 +37,7 @@ static const Case deadlocks[] = {
     {"leaders-tags", "for rank 1 to lead the other group, with tag 0", 3},
     {"absent-member", "Rank 1 waits in MPI_Intercomm_create", 3},
     {"in-window-free", "Rank 0 waits in MPI_Win_free", 2},
+    {"held-lock", "for rank 0 to give up the lock of MPI_Win_lock", 2},
     {"in-file-call", "Rank 0 waits in MPI_File_write_at_all", 2},
 };
 
@@ -45,7 +46,6 @@ static const Case doubts[] = {
     {"polling-workers", "Rank 0 spins in MPI_Testall", 2, 1},
     {"poll-gives-up", "Rank 0 waits in MPI_Recv", 3, 1},
     {"in-create-group", "Rank 0 waits in MPI_Comm_create_group", 2, 1},
-    {"held-lock", "may wait for a lock or an epoch of a window", 2},
     {"late-thread", "cannot tell whether ranks {0,1}", 2},
 };
 

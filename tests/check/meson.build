@@ -26,6 +26,14 @@ if mpich.found()
     'env': open_mpi.found() ? {'CLEW_TEST_OPEN_MPI': '1'} : {},
     'is_parallel': false,
   }
+  test_programs += {
+    'name': 'check-examples',
+    'suite': 'mpi',
+    'sources': files('examples.c'),
+    'dependencies': recording,
+    'depends': tracers,
+    'is_parallel': false,
+  }
   buffer_programs = []
   fortran = find_program('mpif90.mpich', required: false)
   foreach level : ['0', '2']

@@ -22,6 +22,16 @@ static void test_spread(void) {
     g_assert_cmpstr(again.out, ==, check.out);
 }
 
+static void test_through(gconstpointer data) {
+    const char *const *expected = data;
+    g_autoptr(ClewHistory) history = record((Run){NULL, 4, "--yield", expected[0], "../check"}, 0);
+    g_auto(TestResult) check = test_clew("check", BUNDLE);
+    while (*++expected)
+        assert_contains(check.out, *expected);
+    assert_contains(check.out, "0 errors, 1 warning,");
+    g_assert_null(strstr(check.out, "independently"));
+}
+
 static void test_each_call(void) {
     g_autoptr(ClewHistory) history =
         record((Run){NULL, 2, "--yield --values", "nans calls", "../check"}, 0);
@@ -42,7 +52,19 @@ static void test_each_call(void) {
 }
 
 int main(int argc, char **argv) {
+    static const char *const put[] = {"nans put", "rank 2 sent 1 NaN to rank 3 in MPI_Put",
+                                      "It reached rank 3 in MPI_Put", "spread to 3 ranks in all",
+                                      NULL};
+    static const char *const get[] = {"nans get", "rank 3 got 1 NaN from rank 2 in MPI_Get",
+                                      "It lay in the window of rank 2", "in all: ranks {0,1}",
+                                      NULL};
+    static const char *const file[] = {"nans file", "rank 2 gave 1 NaN in MPI_File_write_at",
+                                       "It reached rank 3 in MPI_File_read_at",
+                                       "spread to 3 ranks in all", NULL};
     test_init(&argc, &argv);
+    g_test_add_data_func("/check/nan-runs/put", put, test_through);
+    g_test_add_data_func("/check/nan-runs/get", get, test_through);
+    g_test_add_data_func("/check/nan-runs/file", file, test_through);
     g_test_add_func("/check/nan-runs/spread", test_spread);
     g_test_add_func("/check/nan-runs/each-call", test_each_call);
     return test_run();

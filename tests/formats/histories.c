@@ -62,6 +62,9 @@ static void dump_row(GString *out, const ClewHistory *history, ClewEvent row) {
     const ClewEdge *edges = clew_history_neighbours_to(history, row, &n);
     for (guint i = 0; i < n; i++)
         clew_ids_add(neighbours, edges[i].from);
+    edges = clew_history_handovers_to(history, row, &n);
+    for (guint i = 0; i < n; i++)
+        clew_ids_add(neighbours, edges[i].from);
     clew_ids_sort_unique(neighbours);
     clew_history_add_partners(history, row, partners);
     dump_ids(out, "partners", partners);

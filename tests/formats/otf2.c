@@ -1,157 +1,10 @@
 /* OTF2 archives, written here as other tools write them. */
 #include "base/io/files.h"
 #include "formats/formats.h"
-#include "histories.h"
 #include "history/locations.h"
+#include "otf2-fixture.h"
 
 #include <glib/gstdio.h>
-#include <otf2/otf2.h>
-
-/* Rank r is location 900 - 100 r, and rank 0 has a second thread. */
-enum { N_RANKS = 3, SECOND_THREAD = 7 };
-enum { WORLD = 5, REVERSED, SELF, INTER, SELF_FIRST, TWO_SELVES, UNDEFINED };
-enum {
-    MAIN,
-    SEND,
-    RECV,
-    IRECV,
-    WAITALL,
-    BCAST,
-    SENDRECV,
-    IBARRIER,
-    ALLREDUCE,
-    PCONTROL,
-    HALO,
-    N_REGIONS
-};
-enum { EMPTY = N_REGIONS, FILE_NAME, WORLD_NAME, HOST, N_STRINGS };
-
-static const char *const strings[N_STRINGS] = {
-    "main",         "MPI_Send() C",   "mpi_recv_",     "MPI_Irecv",    "MPI_Waitall", "MPI_Bcast",
-    "MPI_Sendrecv", "MPI_Ibarrier",   "MPI_Allreduce", "MPI_Pcontrol", "halo",        "",
-    "/src/app.c",   "MPI_COMM_WORLD", "node7",
-};
-
-typedef struct {
-    OTF2_Archive *archive;
-    OTF2_EvtWriter *threads[N_RANKS + 1];
-    gboolean lists_wrong_locations;
-} Fixture;
-
-static OTF2_FlushType flush(void *data G_GNUC_UNUSED, OTF2_FileType type G_GNUC_UNUSED,
-                            OTF2_LocationRef location G_GNUC_UNUSED, void *caller G_GNUC_UNUSED,
-                            bool final G_GNUC_UNUSED) {
-    return OTF2_FLUSH;
-}
-
-static OTF2_LocationRef location_of(guint thread) {
-    return thread == N_RANKS ? SECOND_THREAD : 900 - 100 * thread;
-}
-
-static Fixture begin_archive(void) {
-    static const OTF2_FlushCallbacks flushing = {.otf2_pre_flush = flush};
-    clew_remove_tree("run");
-    Fixture fixture = {OTF2_Archive_Open("run", "app", OTF2_FILEMODE_WRITE, OTF2_CHUNK_SIZE_MIN,
-                                         OTF2_CHUNK_SIZE_MIN, OTF2_SUBSTRATE_POSIX,
-                                         OTF2_COMPRESSION_NONE)};
-    OTF2_Archive_SetFlushCallbacks(fixture.archive, &flushing, NULL);
-    OTF2_Archive_SetSerialCollectiveCallbacks(fixture.archive);
-    OTF2_Archive_OpenEvtFiles(fixture.archive);
-    for (guint i = 0; i <= N_RANKS; i++) {
-        fixture.threads[i] = OTF2_Archive_GetEvtWriter(fixture.archive, location_of(i));
-        OTF2_EvtWriter_Enter(fixture.threads[i], NULL, 1000, MAIN);
-    }
-    return fixture;
-}
-
-static void define_group(OTF2_GlobalDefWriter *out, OTF2_GroupRef id, OTF2_GroupType type,
-                         guint32 n, const uint64_t *members) {
-    OTF2_GlobalDefWriter_WriteGroup(out, id, EMPTY, type, OTF2_PARADIGM_MPI, 0, n, members);
-}
-
-static void define_comms(OTF2_GlobalDefWriter *out, gboolean lists_wrong_locations) {
-    define_group(out, 0, OTF2_GROUP_TYPE_COMM_LOCATIONS, N_RANKS,
-                 lists_wrong_locations ? (uint64_t[]){700, 700, 700} : (uint64_t[]){900, 800, 700});
-    define_group(out, 0, OTF2_GROUP_TYPE_COMM_GROUP, N_RANKS, (uint64_t[]){0, 1, 2});
-    define_group(out, 1, OTF2_GROUP_TYPE_COMM_GROUP, 2, (uint64_t[]){2, 0});
-    define_group(out, 2, OTF2_GROUP_TYPE_COMM_SELF, 0, NULL);
-    define_group(out, 3, OTF2_GROUP_TYPE_COMM_GROUP, 1, (uint64_t[]){1});
-    OTF2_GlobalDefWriter_WriteComm(out, WORLD, WORLD_NAME, 0, OTF2_UNDEFINED_COMM, 0);
-    OTF2_GlobalDefWriter_WriteComm(out, REVERSED, EMPTY, 1, WORLD, 0);
-    OTF2_GlobalDefWriter_WriteComm(out, SELF, EMPTY, 2, WORLD, 0);
-    OTF2_GlobalDefWriter_WriteInterComm(out, INTER, EMPTY, 1, 3, WORLD, 0);
-    OTF2_GlobalDefWriter_WriteInterComm(out, SELF_FIRST, EMPTY, 2, 1, WORLD, 0);
-    OTF2_GlobalDefWriter_WriteInterComm(out, TWO_SELVES, EMPTY, 2, 2, WORLD, 0);
-    OTF2_GlobalDefWriter_WriteRmaWin(out, WORLD, EMPTY, WORLD, 0);
-}
-
-/* Location i is line 30 + i. The last context is its own caller. */
-static void define_contexts(OTF2_GlobalDefWriter *out) {
-    OTF2_GlobalDefWriter_WriteAttribute(out, 0, EMPTY, EMPTY, OTF2_TYPE_SOURCE_CODE_LOCATION);
-    for (guint32 i = 0; i < 3; i++)
-        OTF2_GlobalDefWriter_WriteSourceCodeLocation(out, i, FILE_NAME, 30 + i);
-    OTF2_GlobalDefWriter_WriteCallingContext(out, 0, MAIN, 0, OTF2_UNDEFINED_CALLING_CONTEXT);
-    OTF2_GlobalDefWriter_WriteCallingContext(out, 1, HALO, 1, 0);
-    OTF2_GlobalDefWriter_WriteCallingContext(out, 2, SEND, OTF2_UNDEFINED_SOURCE_CODE_LOCATION, 1);
-    OTF2_GlobalDefWriter_WriteCallingContext(out, 3, HALO, 1, 3);
-}
-
-/* A tick is a millisecond, and time starts at tick 1000. */
-static ClewHistory *end_archive(Fixture *fixture, gboolean has_mpi) {
-    for (guint i = 0; i <= N_RANKS; i++)
-        OTF2_Archive_CloseEvtWriter(fixture->archive, fixture->threads[i]);
-    OTF2_Archive_CloseEvtFiles(fixture->archive);
-    OTF2_GlobalDefWriter *out = OTF2_Archive_GetGlobalDefWriter(fixture->archive);
-    OTF2_GlobalDefWriter_WriteClockProperties(out, 1000, 1000, 9000, OTF2_UNDEFINED_TIMESTAMP);
-    for (guint32 i = 0; i < N_STRINGS; i++)
-        OTF2_GlobalDefWriter_WriteString(out, i, strings[i]);
-    for (guint32 i = 0; i < N_REGIONS; i++)
-        OTF2_GlobalDefWriter_WriteRegion(out, i, i, i, EMPTY, OTF2_REGION_ROLE_FUNCTION,
-                                         i == MAIN ? OTF2_PARADIGM_MPI : OTF2_PARADIGM_USER, 0,
-                                         FILE_NAME, 12, 80);
-    OTF2_GlobalDefWriter_WriteSystemTreeNode(out, 0, EMPTY, EMPTY, OTF2_UNDEFINED_SYSTEM_TREE_NODE);
-    OTF2_GlobalDefWriter_WriteSystemTreeNode(out, 1, HOST, EMPTY, 0);
-    for (guint32 i = 0; i < N_RANKS; i++)
-        OTF2_GlobalDefWriter_WriteLocationGroup(out, 9 - i, EMPTY, OTF2_LOCATION_GROUP_TYPE_PROCESS,
-                                                1, OTF2_UNDEFINED_LOCATION_GROUP);
-    for (guint32 i = 0; i <= N_RANKS; i++)
-        OTF2_GlobalDefWriter_WriteLocation(out, location_of(i), EMPTY,
-                                           OTF2_LOCATION_TYPE_CPU_THREAD, 0, 9 - i % N_RANKS);
-    define_contexts(out);
-    if (has_mpi)
-        define_comms(out, fixture->lists_wrong_locations);
-    OTF2_Archive_Close(fixture->archive);
-    return open_history("run/app.otf2");
-}
-
-#define CALL(out, region, start, end, records)                                                     \
-    (OTF2_EvtWriter_Enter(out, NULL, start, region), (void)(records),                              \
-     OTF2_EvtWriter_Leave(out, NULL, end, region))
-
-static void send_at(OTF2_EvtWriter *out, guint64 time, guint32 to, OTF2_CommRef comm, guint32 tag) {
-    CALL(out, SEND, time, time + 1, OTF2_EvtWriter_MpiSend(out, NULL, time, to, comm, tag, 8));
-}
-
-static void receive_at(OTF2_EvtWriter *out, guint64 time, guint32 from, OTF2_CommRef comm,
-                       guint32 tag) {
-    CALL(out, RECV, time, time + 500,
-         OTF2_EvtWriter_MpiRecv(out, NULL, time + 500, from, comm, tag, 8));
-}
-
-static void post_at(OTF2_EvtWriter *out, guint64 time, guint64 request) {
-    CALL(out, IRECV, time, time, OTF2_EvtWriter_MpiIrecvRequest(out, NULL, time, request));
-}
-
-static void collective_at(OTF2_EvtWriter *out, guint64 time, OTF2_CollectiveOp op,
-                          OTF2_CommRef comm, guint32 root) {
-    CALL(out, op == OTF2_COLLECTIVE_OP_BCAST ? BCAST : ALLREDUCE, time, time,
-         OTF2_EvtWriter_MpiCollectiveEnd(out, NULL, time, op, comm, root, 4, 4));
-}
-
-static void assert_partners(const ClewHistory *history, const char *expected) {
-    g_autofree char *partners = list_partners(history);
-    g_assert_cmpstr(partners, ==, expected);
-}
 
 static ClewHistory *write_ranks_and_threads(void) {
     Fixture fixture = begin_archive();
@@ -243,7 +96,7 @@ static void test_gaps(void) {
     send_at(out[0], 1300, 0, UNDEFINED, 0);
     send_at(out[0], 1400, 2, REVERSED, 0);
     CALL(out[0], SEND, 1500, 1500, 0);
-    OTF2_EvtWriter_RmaPut(out[0], NULL, 1600, 0, 1, 8, 0);
+    CALL(out[0], POST, 1600, 1600, 0);
     post_at(out[1], 1100, 9);
     CALL(out[2], IBARRIER, 1100, 1100, 0);
     OTF2_EvtWriter_Leave(out[2], NULL, 1200, WAITALL);
@@ -462,18 +315,6 @@ static ClewHistory *write_ring(gboolean completes) {
     return end_archive(&fixture, TRUE);
 }
 
-static void assert_survives_exports(const ClewHistory *history) {
-    static const char *const outputs[] = {"ring.csv", "ring.otf2", "ring.clewz"};
-    for (gsize i = 0; i < G_N_ELEMENTS(outputs); i++) {
-        assert_exports("run", "--with-command", "-o", outputs[i]);
-        g_autoptr(ClewHistory) again = open_history(outputs[i]);
-        assert_same_history(history, again);
-        if (i > 0)
-            assert_same_calls(history, again);
-    }
-    g_free(print_otf2("ring.otf2"));
-}
-
 static void test_whole_program(void) {
     g_autoptr(ClewHistory) history = write_ring(TRUE);
     g_autofree char *out = test_query_history(
@@ -590,32 +431,6 @@ static void test_immediate_multicast(void) {
     assert_survives_exports(history);
 }
 
-static void test_fences_and_locks(void) {
-    Fixture fixture = begin_archive();
-    for (guint rank = 0; rank < N_RANKS; rank++) {
-        static const OTF2_CollectiveOp ops[] = {OTF2_COLLECTIVE_OP_CREATE_HANDLE,
-                                                OTF2_COLLECTIVE_OP_BARRIER};
-        for (gsize i = 0; i < G_N_ELEMENTS(ops); i++)
-            OTF2_EvtWriter_RmaCollectiveEnd(fixture.threads[rank], NULL, 1100, ops[i],
-                                            OTF2_RMA_SYNC_LEVEL_PROCESS, WORLD,
-                                            OTF2_COLLECTIVE_ROOT_NONE, 0, 0);
-        collective_at(fixture.threads[rank], 1200, OTF2_COLLECTIVE_OP_ALLREDUCE, WORLD,
-                      OTF2_COLLECTIVE_ROOT_NONE);
-    }
-    OTF2_EvtWriter_RmaRequestLock(fixture.threads[0], NULL, 1300, WORLD, 1, 0, OTF2_LOCK_EXCLUSIVE);
-    OTF2_EvtWriter_RmaGroupSync(fixture.threads[1], NULL, 1300, OTF2_RMA_SYNC_LEVEL_PROCESS, WORLD,
-                                1);
-    g_autoptr(ClewHistory) history = end_archive(&fixture, TRUE);
-    assert_field(history, "op", "win_fence allreduce win_fence allreduce win_fence allreduce");
-    assert_field(history, "comm", "win1 world win1 world win1 world");
-    assert_partners(history, "2,4 3,5 0,4 1,5 0,2 1,3");
-    g_assert_cmpuint(count_gaps(history, "passive-target locks"), ==, 1);
-    g_assert_cmpuint(count_gaps(history, "post and start epochs"), ==, 1);
-    assert_survives_exports(history);
-    g_autofree char *printed = print_otf2("ring.otf2");
-    g_assert_cmpuint(count_text(printed, "RMA_COLLECTIVE_END"), ==, N_RANKS);
-}
-
 static void test_self_sides(void) {
     Fixture fixture = begin_archive();
     OTF2_EvtWriter **out = fixture.threads;
@@ -687,7 +502,6 @@ int main(int argc, char **argv) {
     g_test_add_func("/otf2/stacks", test_stacks);
     g_test_add_func("/otf2/many-open-requests", test_many_open_requests);
     g_test_add_func("/otf2/immediate-multicast", test_immediate_multicast);
-    g_test_add_func("/otf2/fences-and-locks", test_fences_and_locks);
     g_test_add_func("/otf2/self-sides", test_self_sides);
     g_test_add_func("/otf2/inter-collectives", test_inter_collectives);
     g_test_add_func("/otf2/written-by-eztrace", test_written_by_eztrace);

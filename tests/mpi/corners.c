@@ -27,7 +27,8 @@ static const Case cases[] = {
      "print pid(where(P, op == \"ring\" && precedes(self, outer(C[0]))))\n"
      "print pid(where(P, op == \"empty\" && precedes(self, outer(C[1]))))",
      "[0, 3]\n0"},
-    {"objects", 0, "print set(comm(C))", "{win1,win2}", "calls that returned an error: 8"},
+    {"objects", 0, "print set(comm(C))", "{file1,file2,win1,win2}",
+     "calls that returned an error: 8"},
 };
 
 static void check(const Case *test, const char *mpi) {

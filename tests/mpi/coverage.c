@@ -31,11 +31,11 @@ static void clear_seen(Seen *seen) {
 
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Seen, clear_seen)
 
+/* The wrappers that only check their arguments have no row in the table of functions. */
 static void assert_every_wrapper_is_seen(void) {
-    /* Other tests begin or end with these, and the last is not recorded. */
-    static const char *const elsewhere[] = {"MPI_Init",  "MPI_Session_init", "MPI_Session_finalize",
-                                            "MPI_Abort", "MPI_Type_free",    "",
-                                            NULL};
+    /* Other tests begin or end with these. */
+    static const char *const elsewhere[] = {"MPI_Init", "MPI_Session_init", "MPI_Session_finalize",
+                                            "MPI_Abort", NULL};
     g_auto(Seen) seen = see_bundle();
     g_autofree char *tracer = program_path("../../tracer/libclew-mpich.so");
     g_auto(TestResult) symbols =
@@ -43,7 +43,7 @@ static void assert_every_wrapper_is_seen(void) {
     g_auto(GStrv) names = g_strsplit(symbols.out, "\n", -1);
     g_autoptr(GString) unseen = g_string_new(NULL);
     for (char **name = names; *name; name++)
-        if (!g_strv_contains(elsewhere, *name) &&
+        if (!g_strv_contains(elsewhere, *name) && clew_function_of_call(clew_intern(*name))->name &&
             !g_hash_table_contains(seen.calls, GUINT_TO_POINTER(clew_intern(*name))))
             g_string_append_printf(unseen, " %s", *name);
     g_assert_cmpuint(g_strv_length(names), >, 300);
@@ -65,15 +65,22 @@ static void assert_collectives(const ClewHistory *history) {
         if (!strstr(found->str, line))
             g_string_append(found, line);
     }
-    g_assert_cmpstr(found->str, ==,
-                    " barrier:-1:-1; bcast:12:12; scatter:8:8; scatterv:12:8; gather:8:8; "
-                    "gatherv:8:12; allgather:16:16; allgatherv:8:12; alltoall:24:24;"
-                    " alltoallv:16:12; alltoallw:16:12; reduce:20:20:MPI_MAX; "
-                    "allreduce:24:24:MPI_SUM; scan:28:28:MPI_BXOR; exscan:32:32:MPI_MIN;"
-                    " reduce_scatter_block:36:36:MPI_BOR; reduce_scatter:12:8:MPI_BAND; "
-                    "neighbor_allgather:8:8; neighbor_allgatherv:4:8;"
-                    " neighbor_alltoall:16:16; neighbor_alltoallv:8:8; neighbor_alltoallw:8:8; "
-                    "win_fence:-1:-1;");
+    g_assert_cmpstr(
+        found->str, ==,
+        " barrier:-1:-1; bcast:12:12; scatter:8:8; scatterv:12:8; gather:8:8; "
+        "gatherv:8:12; allgather:16:16; allgatherv:8:12; alltoall:24:24;"
+        " alltoallv:16:12; alltoallw:16:12; reduce:20:20:MPI_MAX; "
+        "allreduce:24:24:MPI_SUM; scan:28:28:MPI_BXOR; exscan:32:32:MPI_MIN;"
+        " reduce_scatter_block:36:36:MPI_BOR; reduce_scatter:12:8:MPI_BAND; "
+        "neighbor_allgather:8:8; neighbor_allgatherv:4:8;"
+        " neighbor_alltoall:16:16; neighbor_alltoallv:8:8; neighbor_alltoallw:8:8; "
+        "win_fence:-1:-1; file_set_size:-1:-1; file_preallocate:-1:-1; file_set_info:-1:-1; "
+        "file_set_atomicity:-1:-1; file_set_view:-1:-1; file_write_all:-1:-1; "
+        "file_write_ordered:-1:-1; file_write_at_all:-1:-1; file_write_all_begin:-1:-1; "
+        "file_write_ordered_begin:-1:-1; file_write_at_all_begin:-1:-1; file_sync:-1:-1; "
+        "file_seek_shared:-1:-1; file_read_all:-1:-1; file_read_ordered:-1:-1; "
+        "file_read_at_all:-1:-1; file_read_all_begin:-1:-1; file_read_ordered_begin:-1:-1; "
+        "file_read_at_all_begin:-1:-1;");
 }
 
 static void test_every_call(gconstpointer options) {

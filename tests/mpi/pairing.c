@@ -53,8 +53,8 @@ static const Case cases[] = {
      "print pid(where(P, op == \"ring\" && precedes(self, outer(C[1]))))",
      "[0, 1]\n[0, 3]"},
     {"collectives windows-and-files", 0, "print op(" ON_0("leaf") "); print set(comm(C))",
-     "[win_fence, win_fence, barrier]\n{win1,world}",
-     "calls for passive-target locks, whose ordering Clew does not model: 4"},
+     "[win_fence, put, win_fence, win_lock_shared, get, win_unlock, write, file_write_at_all, "
+     "file_sync, barrier, read]\n{file1,win1,world}"},
     {"collectives marks", 0,
      "print tag(" ON_0("P") "); print op(" ON_0(
          "P") "); print level(U); print set(error(U))\n"

@@ -1,6 +1,7 @@
 #include "recording.h"
 
 #include "check/check.h"
+#include "formats/bundle/bundle.h"
 #include "formats/bundle/folder.h"
 #include "formats/formats.h"
 #include "session/overview.h"
@@ -164,4 +165,31 @@ guint check_pairing(const ClewHistory *history) {
         n_checked += clew_history_type(history, event) == CLEW_READ;
     }
     return n_checked;
+}
+
+static void check_damaged(const char *path, const char *bytes, gsize size) {
+    test_write_bytes(path, bytes, size);
+    g_autoptr(ClewHistory) history = clew_bundle_read(BUNDLE, NULL, NULL);
+    g_autoptr(GPtrArray) findings = clew_check_errors(history, NULL, NULL);
+    g_assert_nonnull(
+        clew_diagnostics_find(history->gaps, "streams that were changed or cut after the run"));
+}
+
+void check_damaged_records(guint32 rank, gboolean (*is_chosen)(ClewRecord), int one_in) {
+    g_autofree char *path = clew_bundle_stream_path(BUNDLE, rank);
+    g_autofree char *bytes = NULL;
+    gsize size;
+    g_assert_true(g_file_get_contents(path, &bytes, &size, NULL));
+    ClewBytes rest = {(guint8 *)bytes + sizeof(ClewStreamHeader), (guint8 *)bytes + size};
+    ClewBytes body;
+    for (ClewRecord type; (type = clew_bytes_record(&rest, &body));) {
+        for (guint8 *byte = (guint8 *)body.next; is_chosen(type) && byte < body.end; byte++) {
+            guint8 flipped = (guint8)(1 << g_test_rand_int_range(0, 8));
+            if (g_test_rand_int_range(0, one_in) != 0)
+                continue;
+            *byte ^= flipped;
+            check_damaged(path, bytes, size);
+            *byte ^= flipped;
+        }
+    }
 }

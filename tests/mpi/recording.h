@@ -1,6 +1,7 @@
 /* What the tests of the tracer share. Each test case records into a bundle of its own. */
 #pragma once
 
+#include "formats/stream/records.h"
 #include "support.h"
 
 #define BUNDLE "test.clew"
@@ -44,6 +45,10 @@ void assert_prints(const ClewHistory *history, const char *statements, const cha
 void assert_overview_has(const ClewHistory *history, const char *part);
 
 void assert_check_finds_no_error(const ClewHistory *history);
+
+/* Flips a bit in one of every `one_in` bytes of the chosen records, and checks the run each time.
+ */
+void check_damaged_records(guint32 rank, gboolean (*is_chosen)(ClewRecord), int one_in);
 
 /* Holds the pairing against the program's own notes; see programs/scenario.h. Returns how many
  * Reads were checked, which leaves out the uncertain ones. */

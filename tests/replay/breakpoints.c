@@ -20,9 +20,10 @@ static const Case cases[] = {
     {"sendrecv", AFTER_MARK, "MPI_Sendrecv+ MPI_Send MPI_Finalize MPI_Finalize"},
     {"waitall", "after R[0]", "MPI_Waitall+ MPI_Finalize MPI_Finalize MPI_Startall+"},
     {"progress", AFTER_MARK, "MPI_Finalize clew_event clew_event clew_event"},
-    {"creation", AFTER_MARK, "MPI_Finalize MPI_Finalize MPI_Finalize MPI_Finalize",
+    {"creation", AFTER_MARK,
+     "MPI_File_write_at_all MPI_File_write_at_all MPI_Finalize MPI_Finalize",
      "{1..3}*\n  MPI_Comm_split at cuts.c:*\n  MPI_Win_create at cuts.c:*\n  MPI_File_open at "
-     "cuts.c:*\n  MPI_File_write_at_all at cuts.c:*"},
+     "cuts.c:*"},
     {"creation", "before U[0]", "clew_event clew_event clew_event clew_event"},
     {"probes", AFTER_MARK, "MPI_Recv MPI_Finalize MPI_Probe MPI_Ssend",
      "{1}*\n  MPI_Probe at cuts.c:*"},

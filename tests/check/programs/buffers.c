@@ -113,11 +113,12 @@ ROUTINE run_faults(int one) {
     give(N + 1);
 }
 
-/* Its room overlaps another buffer and passes its variable's end, but its data does neither. */
+/* Its room overlaps another buffer, which is lawful, and passes its variable's end, which is only
+ * a warning. Its data does neither. */
 ROUTINE offer_too_much(int one) {
     int data[2 * N] = {0};
     MPI_Request requests[2];
-    MPI_Irecv(data, 4 * N * one, MPI_INT, 1, 0, WORLD, &requests[0]);
+    MPI_Irecv(data, 4 * N * one, MPI_INT, 1, 0, WORLD, &requests[0]); /* overstated */
     MPI_Irecv(data + N, N, MPI_INT, 1, 0, WORLD, &requests[1]);
     MPI_Waitall(2, requests, (MPI_Status[2]){0});
     int *block = malloc(sizeof *block);

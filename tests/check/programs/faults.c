@@ -131,7 +131,6 @@ static void no_such_root(void) {
     MPI_Barrier(WORLD);
 }
 
-/* The trace does not show this fault, so the rank has to be inferred. */
 static void uncommitted(void) {
     MPI_Datatype pair;
     MPI_Request request;

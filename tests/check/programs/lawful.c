@@ -33,7 +33,7 @@ static void overlapping_file_collectives(void) {
     MPI_Status statuses[ROUNDS];
     MPI_Datatype stripes;
     MPI_File file;
-    MPI_Type_vector(ROUNDS, 1, size, MPI_INT, &stripes);
+    MPI_Type_create_resized(MPI_INT, 0, size * (MPI_Aint)sizeof(int), &stripes);
     MPI_Type_commit(&stripes);
     MPI_File_open(WORLD, "stripes", MPI_MODE_CREATE | MPI_MODE_RDWR | MPI_MODE_DELETE_ON_CLOSE,
                   MPI_INFO_NULL, &file);

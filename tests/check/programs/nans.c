@@ -1,4 +1,5 @@
 /* nans spreads: a ring with a fill value in one field, and a NaN that rank 2 makes in step 5.
+ * nans put|get|file: the same NaN, handed on through a window or a file.
  * nans calls: each way to start and complete a message, whose data is its tag. */
 #include <math.h>
 #include <mpi.h>
@@ -31,6 +32,41 @@ static void spread(void) {
         double sum = heat[1];
         MPI_Allreduce(MPI_IN_PLACE, &sum, 1, MPI_DOUBLE, MPI_SUM, WORLD);
     }
+}
+
+/* Each rank ends up with the value of the one before it. */
+static void hand_on(const char *way, MPI_Win window, double *cell, MPI_File file, double *value) {
+    int before = (rank + size - 1) % size;
+    if (strcmp(way, "file") == 0) {
+        MPI_File_write_at(file, 8L * rank, value, 1, MPI_DOUBLE, MPI_STATUS_IGNORE);
+        MPI_Barrier(WORLD);
+        MPI_File_read_at(file, 8L * before, value, 1, MPI_DOUBLE, MPI_STATUS_IGNORE);
+        return;
+    }
+    *cell = *value;
+    MPI_Win_fence(0, window);
+    if (strcmp(way, "put") == 0)
+        MPI_Put(value, 1, MPI_DOUBLE, (rank + 1) % size, 0, 1, MPI_DOUBLE, window);
+    else
+        MPI_Get(value, 1, MPI_DOUBLE, before, 0, 1, MPI_DOUBLE, window);
+    MPI_Win_fence(0, window);
+    *value = strcmp(way, "put") == 0 ? *cell : *value;
+}
+
+static void spread_by(const char *way) {
+    double *cell;
+    MPI_Win window;
+    MPI_File file;
+    MPI_Win_allocate(16, sizeof *cell, MPI_INFO_NULL, WORLD, &cell, &window);
+    MPI_File_open(WORLD, "values", MPI_MODE_CREATE | MPI_MODE_RDWR, MPI_INFO_NULL, &file);
+    MPI_File_set_atomicity(file, 1);
+    for (int step = 0; step < 10; step++) {
+        double value = rank == 2 && step >= 5 ? NAN : 1.0;
+        hand_on(way, window, cell, file, &value);
+        MPI_Allreduce(MPI_IN_PLACE, &value, 1, MPI_DOUBLE, MPI_SUM, WORLD);
+    }
+    MPI_File_close(&file);
+    MPI_Win_free(&window);
 }
 
 static void poll_for(MPI_Request *request) {
@@ -108,9 +144,11 @@ int main(int argc, char **argv) {
     MPI_Init_thread(&argc, &argv, MPI_THREAD_MULTIPLE, &level);
     MPI_Comm_rank(WORLD, &rank);
     MPI_Comm_size(WORLD, &size);
-    if (argc > 1 && strcmp(argv[1], "calls") == 0)
+    if (strcmp(argv[1], "calls") == 0)
         make_calls();
-    else
+    else if (strcmp(argv[1], "spreads") == 0)
         spread();
+    else
+        spread_by(argv[1]);
     return MPI_Finalize();
 }

@@ -116,7 +116,7 @@ static void sends(void) {
     MODE(Rsend, Irsend);
     MODE(Ssend, Issend);
     CALL(Buffer_detach, &detached, &(int){0});
-    MPI_Buffer_attach(buffer, sizeof buffer);
+    MPI_Buffer_attach_c(buffer, sizeof buffer);
     CALL(Buffer_detach_c, &detached, &(MPI_Count){0});
 }
 
@@ -266,7 +266,9 @@ static void epochs(void) {
     MPI_Win_flush_local(right, window);
     MPI_Win_flush_all(window);
     MPI_Win_flush_local_all(window);
+    MPI_Win_sync(window);
     CALL(Win_unlock_all, window);
+    MPI_Barrier(WORLD);
     for (int round = 0; round < 2; round++) {
         MPI_Win_post(all, 0, window);
         MPI_Win_start(all, 0, window);
@@ -283,7 +285,10 @@ static void windows(void) {
     BOTH(WINDOW, Win_create, in, sizeof in, sizeof *in, NO_INFO, WORLD);
     BOTH(WINDOW, Win_allocate, sizeof in, sizeof *in, NO_INFO, WORLD, &base);
     BOTH(WINDOW, Win_allocate_shared, sizeof in, sizeof *in, NO_INFO, WORLD, &base);
-    WINDOW(Win_create_dynamic, NO_INFO, WORLD);
+    CALL(Win_create_dynamic, NO_INFO, WORLD, &window);
+    MPI_Win_attach(window, in, sizeof in);
+    MPI_Win_detach(window, in);
+    MPI_Win_free(&window);
     MPI_Win_create(in, sizeof in, sizeof *in, NO_INFO, WORLD, &window);
     BOTH(FENCED, Put, out, 2, MPI_INT, TARGET);
     BOTH(FENCED, Get, in, 2, MPI_INT, TARGET);

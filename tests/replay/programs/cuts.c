@@ -184,7 +184,7 @@ static void progress(void) {
 static void creation(void) {
     MPI_Comm comm;
     MPI_Win window;
-    MPI_File file;
+    MPI_File file = MPI_FILE_NULL;
     clew_event("before");
     MPI_Comm_split(WORLD, rank / 2, 0, &comm);
     if (rank < 2) {
@@ -192,11 +192,10 @@ static void creation(void) {
         MPI_Win_create(in, sizeof *in, 1, MPI_INFO_NULL, comm, &window);
         clew_event("before");
         MPI_File_open(comm, "shared", MPI_MODE_CREATE | MPI_MODE_WRONLY, MPI_INFO_NULL, &file);
-        clew_event("before");
-        MPI_File_write_at_all(file, rank, "x", 1, MPI_CHAR, MPI_STATUS_IGNORE);
     }
     mark_on(0);
     if (rank < 2) {
+        MPI_File_write_at_all(file, rank, "x", 1, MPI_CHAR, MPI_STATUS_IGNORE);
         MPI_File_close(&file);
         MPI_Win_free(&window);
     }

@@ -1,0 +1,5 @@
+#pragma once
+
+#include <mpi.h>
+
+void write_in_library(MPI_File file);
