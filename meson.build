@@ -63,6 +63,7 @@ own_libdir = get_option('libdir') / 'clew'
 own_datadir = get_option('datadir') / 'clew'
 
 subdir('system')
+subdir('tracer/format')
 subdir('core')
 if has_mpi
   subdir('tracer')

@@ -1,5 +1,5 @@
 # Each stage uses only those before it.
-core_sources = system_sources + files('../tracer/format/functions.c', '../tracer/python/layout.c', '../tracer/python/lines.c')
+core_sources = system_sources + format_sources + files('../tracer/python/layout.c', '../tracer/python/lines.c')
 subdir('base')
 subdir('history')
 subdir('symbols')

@@ -35,7 +35,6 @@ tracer_sources = files(
   'accesses/files.c',
   'accesses/window-table.c',
   'accesses/windows.c',
-  'format/functions.c',
   'mpi/annotations.c',
   'mpi/call-table.c',
   'mpi/calls.c',
@@ -77,9 +76,11 @@ tracer_sources = files(
   'stream/held-file.c',
   'stream/latest-call.c',
   'stream/lock.c',
+  'stream/middle.c',
   'stream/modules.c',
   'stream/output.c',
   'stream/process.c',
+  'stream/store.c',
   'stream/table.c',
   'stream/writer.c',
   'thread-stacks/answer.c',
@@ -142,6 +143,18 @@ list_exports = [find_program('dispatch/list-exports.sh'), find_program('nm'), '@
 # are not: some of their functions are known by their addresses and frames.
 as_one = cc.get_id() == 'gcc' and cc.has_link_argument('-flto') ? ['-flto'] : []
 
+# A program may need another version of Zstandard than the system's, so the tracer has its own.
+stream_format = static_library(
+  'stream-format',
+  format_sources,
+  dependencies: [
+    dependency('libxxhash', include_type: 'system').partial_dependency(includes: true, compile_args: true),
+    dependency('libzstd', static: true, include_type: 'system'),
+  ],
+  gnu_symbol_visibility: 'hidden',
+  pic: true,
+)
+
 mpi_headers = {}
 mpi_tracers = []
 foreach name, mpi : mpis
@@ -161,8 +174,8 @@ foreach name, mpi : mpis
     include_directories: system_includes,
     dependencies: [mpi_headers[name], dependency('threads'), dependency('dl'), cc.find_library('m')],
     objects: buffers.extract_all_objects(recursive: false),
-    link_args: as_one,
-    link_with: summaries,
+    link_args: [as_one, '-Wl,--exclude-libs,ALL'],
+    link_with: [summaries, stream_format],
     install_dir: own_libdir,
     kwargs: tracer_options,
   )

@@ -3,7 +3,7 @@
 #include "base/text.h"
 #include "commands/commands.h"
 #include "formats/bundle/bundle.h"
-#include "formats/bundle/folder.h"
+#include "formats/storage/folder.h"
 
 #include <stdio.h>
 

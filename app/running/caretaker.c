@@ -1,7 +1,7 @@
 #include "running/caretaker.h"
 
 #include "base/io/files.h"
-#include "formats/bundle/manifest.h"
+#include "formats/storage/manifest.h"
 #include "symbols/symbols.h"
 
 #include <fcntl.h>

@@ -4,7 +4,7 @@
 #include "common/command.h"
 #include "common/output.h"
 #include "formats/bundle/bundle.h"
-#include "formats/bundle/folder.h"
+#include "formats/storage/folder.h"
 #include "running/launch.h"
 
 #include <signal.h>

@@ -1,6 +1,6 @@
 #include "running/options.h"
 
-#include "formats/bundle/invocation.h"
+#include "formats/storage/invocation.h"
 
 enum { LONGEST_TIMEOUT = G_MAXINT / 1000 };
 

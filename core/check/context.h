@@ -6,6 +6,7 @@
 #include "diagnostics/drafts.h"
 #include "history/attributes.h"
 #include "history/comm-index.h"
+#include "history/dropped.h"
 
 /* Where a process stands at the end of the trace. */
 typedef enum {
@@ -24,6 +25,7 @@ typedef struct {
 
 typedef struct {
     const ClewHistory *history;
+    gboolean is_followed; /* by a later part of its run */
     ClewWords words;
     ClewDrafts *drafts;
     ClewLooseEnds *loose_ends;
@@ -33,7 +35,7 @@ typedef struct {
     ClewDraft *fatal_truncation; /* of a receive that never returned, or NULL */
     guint32 truncated_rank;
     guint64 largest_untraced_transfer; /* in bytes */
-    guint32 *n_calls_by_stack;         /* NULL until it is needed */
+    guint64 *n_calls_by_stack;         /* NULL until it is needed */
 } ClewCheckContext;
 
 ClewCheckContext *clew_check_context_new(const ClewHistory *history);

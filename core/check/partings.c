@@ -4,12 +4,14 @@
 
 enum { MOST_BRANCHES_SAID = 3 };
 
-static guint32 count_calls_from(ClewCheckContext *context, ClewStack stack) {
+static guint64 count_calls_from(ClewCheckContext *context, ClewStack stack) {
     const ClewHistory *history = context->history;
     if (!context->n_calls_by_stack) {
-        context->n_calls_by_stack = g_new0(guint32, history->stacks->frames->len);
+        context->n_calls_by_stack = g_new0(guint64, history->stacks->frames->len);
         for (ClewCall call = 0; call < history->calls.count; call++)
             context->n_calls_by_stack[clew_call_site(&history->calls, call)->stack]++;
+        CLEW_FOREACH_DROPPED(ClewDroppedTotals, totals, history, totals)
+        context->n_calls_by_stack[clew_dropped_site(history, totals->site)->stack] += totals->calls;
     }
     return context->n_calls_by_stack[stack];
 }

@@ -3,10 +3,10 @@
 #include "base/error.h"
 #include "base/io/files.h"
 #include "formats/bundle/bundle.h"
-#include "formats/bundle/manifest.h"
 #include "formats/bundle/thread-stacks.h"
 #include "formats/otf2/otf2.h"
 #include "formats/pack/pack-format.h"
+#include "formats/storage/manifest.h"
 
 #include <glib/gstdio.h>
 #include <string.h>
@@ -32,7 +32,8 @@ static gboolean add_file(GArray *files, const char *path, const char *name, guin
         return refuse_link(path, error);
     if (!S_ISREG(status.st_mode))
         return clew_fail(error, CLEW_ERROR_INPUT, "%s: not a plain file", path);
-    ClewOwnFile file = {g_strdup(name), g_strdup(path), (guint64)status.st_size, rank};
+    ClewOwnFile file = {g_strdup(name), g_strdup(path), (guint64)status.st_size, rank,
+                        g_str_has_suffix(name, CLEW_STREAM_ENDING) && rank != CLEW_NONE};
     g_array_append_val(files, file);
     return TRUE;
 }
@@ -58,19 +59,34 @@ static gboolean add_stream(GArray *files, const char *bundle, guint32 rank, GErr
 static gboolean add_answer(GArray *files, const char *bundle, guint32 rank, GError **error) {
     g_autofree char *path = clew_bundle_answer_path(bundle, rank);
     g_autofree char *name = g_path_get_basename(path);
-    return add_file(files, path, name, CLEW_NONE, error);
+    return add_file(files, path, name, rank, error);
+}
+
+static void add_joined(GArray *files, const ClewBundle *bundle, guint32 rank) {
+    ClewJoinedRank own = {0};
+    clew_joined_find(bundle->joined, rank, &own);
+    g_array_append_vals(
+        files, &(ClewOwnFile){clew_bundle_stream_path("", rank), NULL, own.stream.size, rank, TRUE},
+        1);
+    if (own.answer.size > 0)
+        g_array_append_vals(
+            files, &(ClewOwnFile){clew_bundle_answer_path("", rank), NULL, own.answer.size, rank},
+            1);
 }
 
 static gboolean add_bundle(GArray *files, const char *bundle, GError **error) {
     g_autofree char *manifest = g_build_filename(bundle, CLEW_MANIFEST, NULL);
     g_autofree char *topology = g_build_filename(bundle, CLEW_PACKED_TOPOLOGY, NULL);
-    g_autoptr(GArray) ranks = clew_bundle_list_ranks(bundle);
-    if (!add_file(files, manifest, CLEW_MANIFEST, CLEW_NONE, error))
+    g_autoptr(ClewBundle) opened = clew_bundle_open(bundle, error);
+    if (!opened || !add_file(files, manifest, CLEW_MANIFEST, CLEW_NONE, error))
         return FALSE;
-    for (guint i = 0; i < ranks->len; i++)
-        if (!add_stream(files, bundle, clew_ids_get(ranks, i), error) ||
-            !add_answer(files, bundle, clew_ids_get(ranks, i), error))
+    for (guint i = 0; i < opened->ranks->len; i++) {
+        guint32 rank = clew_ids_get(opened->ranks, i);
+        if (!clew_bundle_is_apart(opened, rank))
+            add_joined(files, opened, rank);
+        else if (!add_stream(files, bundle, rank, error) || !add_answer(files, bundle, rank, error))
             return FALSE;
+    }
     return add_file(files, topology, CLEW_PACKED_TOPOLOGY, CLEW_NONE, error);
 }
 

@@ -11,9 +11,10 @@
 
 typedef struct {
     char *name; /* inside a pack */
-    char *path; /* of a regular file */
+    char *path; /* of a regular file; NULL where a rank's files are joined */
     guint64 size;
-    guint32 rank; /* of a stream, or CLEW_NONE */
+    guint32 rank; /* of a stream or of its threads' stacks, or CLEW_NONE */
+    gboolean is_stream;
 } ClewOwnFile;
 
 /* An array of ClewOwnFile. A link in place of one is refused, unless it is one that `--scratch`

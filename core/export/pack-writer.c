@@ -12,6 +12,7 @@
 #include "formats/otf2/otf2.h"
 #include "formats/pack/pack-format.h"
 #include "formats/pack/pack.h"
+#include "formats/storage/folder.h"
 
 typedef struct {
     const char *trace;
@@ -138,14 +139,22 @@ static gboolean has_data(const Contents *contents) {
             clew_history_open(contents->source, contents->progress, NULL);
         return history && clew_history_has_data(history);
     }
-    for (guint i = 0; i < contents->files->len; i++) {
-        const ClewOwnFile *file = &g_array_index(contents->files, ClewOwnFile, i);
+    g_autoptr(ClewBundle) bundle = clew_bundle_open(contents->source, NULL);
+    for (guint i = 0; bundle && i < bundle->ranks->len; i++) {
         g_auto(ClewRecords) records = {0};
-        if (file->rank != CLEW_NONE && clew_records_open(&records, file->path, NULL) &&
-            clew_stream_has_data(records))
+        if (clew_bundle_open_stream(bundle, clew_ids_get(bundle->ranks, i), &records, NULL) &&
+            clew_stream_has_data(&records))
             return TRUE;
     }
     return FALSE;
+}
+
+/* A stream that is being written, or is joined with others, has to be read and written anew. */
+static gboolean can_be_copied(const Contents *contents) {
+    for (guint i = 0; i < contents->files->len; i++)
+        if (!g_array_index(contents->files, ClewOwnFile, i).path)
+            return FALSE;
+    return !clew_bundle_is_live(contents->source);
 }
 
 static gboolean fill_pack(Contents *contents, GError **error) {
@@ -154,8 +163,9 @@ static gboolean fill_pack(Contents *contents, GError **error) {
     gboolean keeps_command = (contents->privacy & CLEW_WITH_COMMAND) != 0;
     if (clew_is_same_file(contents->trace, contents->path))
         return (keeps_command || match_trace(contents, error)) && write_pack(contents, error);
-    gboolean is_unchanged =
-        keeps_command && (contents->privacy & CLEW_WITH_DATA || !has_data(contents));
+    gboolean is_unchanged = keeps_command &&
+                            (contents->privacy & CLEW_WITH_DATA || !has_data(contents)) &&
+                            can_be_copied(contents);
     return (is_unchanged || redact_trace(contents, error)) && write_pack(contents, error);
 }
 

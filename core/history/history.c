@@ -1,5 +1,7 @@
 #include "history/history.h"
 
+#include "history/dropped.h"
+
 #include <stdlib.h>
 
 ClewHistory *clew_history_ref(const ClewHistory *history) {
@@ -48,6 +50,8 @@ static void clear_history(gpointer data) {
     g_array_unref(history->attribute_sets);
     clew_signatures_free(history->signatures);
     g_clear_pointer(&history->arguments, clew_arguments_free);
+    g_clear_pointer(&history->dropped, clew_dropped_free);
+    clew_column_clear(&history->arrivals);
     g_clear_pointer(&history->trees, g_ptr_array_unref);
 }
 

@@ -122,6 +122,7 @@ typedef struct {
     ClewObjectKind kind;
     ClewQuark parent;       /* that it was made from, or 0 */
     gboolean has_strangers; /* it also has processes of other jobs */
+    guint64 identity;       /* the same in every part of a bundle, where the name may differ */
 } ClewComm;
 
 typedef enum {
@@ -218,6 +219,10 @@ typedef struct {
     int status;               /* of the launcher, or negative */
     gboolean was_stopped;     /* by `clew record` */
     GMappedFile *mapping;     /* holds the large arrays, or is NULL */
+
+    struct ClewDropped *dropped; /* NULL unless calls are missing; see history/dropped.h */
+    /* Where ranks are spread over processes: by row, when its last partner began. Else empty. */
+    ClewColumn arrivals;
 
     GPtrArray *trees; /* ClewStoredTree: those that the trace itself holds; may be NULL */
 } ClewHistory;

@@ -6,6 +6,7 @@ core_sources += files(
   'comm-index.c',
   'contents.c',
   'describe.c',
+  'dropped.c',
   'endings.c',
   'event-class.c',
   'flow.c',

@@ -29,4 +29,17 @@ void clew_pairing_receive(ClewPairing *pairing, const ClewChannel *channel, guin
 /* The group of the next collective that `pid` starts on `comm`. */
 guint32 clew_pairing_next_group(ClewPairing *pairing, guint64 comm, guint32 pid);
 
+/* These are for dropped operations, which only take their turns. `origin` is the index of the
+ * history's ClewDroppedTurns, or CLEW_NONE. The channel's tag is the first of a stride. */
+void clew_pairing_skip_messages(ClewPairing *pairing, const ClewChannel *channel, gboolean sends,
+                                guint32 stride, gint64 count, guint32 origin);
+void clew_pairing_skip_collectives(ClewPairing *pairing, guint64 comm, guint32 pid, guint64 count);
+
+/* For an operation of a rank that another process reads, after all of this one's. Returns the row
+ * that it pairs with, or CLEW_NONE. */
+guint32 clew_pairing_meet_remote(ClewPairing *pairing, const ClewChannel *channel, gboolean sends);
+
+/* After the last row: tells a history with dropped calls what has become of their partners. */
+void clew_pairing_finish(ClewPairing *pairing);
+
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(ClewPairing, clew_pairing_free)

@@ -10,9 +10,6 @@
 
 #define NEVER G_MININT64
 
-/* On average. A bare poll takes a tenth of it or less. */
-enum { MOST_NANOSECONDS_A_SPIN = 2000 };
-
 enum { BLOCK = CLEW_ROWS_A_PACKED_BLOCK };
 
 /* When an operation's partner began. */
@@ -154,9 +151,24 @@ static Arrival partner_in_instance(const ClewWaits *waits, ClewEvent row, ClewCa
     return needs_all ? last : if_in_time(history, last, call);
 }
 
+/* Where ranks are spread, only its time is known. */
+static Arrival told_partner(const ClewHistory *history, ClewEvent row, ClewCall call) {
+    const ClewInstance *instance = clew_history_instance(history, row);
+    gint64 root = clew_history_code(history, CLEW_FIELD_PEER, row);
+    Arrival partner = {clew_column_code(&history->arrivals, row), row};
+    ClewFlow flow = instance
+                        ? clew_function_of_op(clew_history_quark(history, CLEW_FIELD_OP, row))->flow
+                        : CLEW_FLOW_NONE;
+    gboolean needs_it = clew_history_type(history, row) == CLEW_READ || flow == CLEW_FLOW_ALL ||
+                        (flow == CLEW_FLOW_TO_ROOT && root == clew_history_pid(history, row));
+    return partner.time == NEVER ? nobody : needs_it ? partner : if_in_time(history, partner, call);
+}
+
 /* The partner that `call` may have waited for, if it ended the row or probed for it. */
 static inline Arrival partner_of(const ClewWaits *waits, ClewEvent row, ClewCall call) {
     const ClewHistory *history = waits->history;
+    if (G_UNLIKELY(history->arrivals.length > 0))
+        return told_partner(history, row, call);
     if (row >= history->n_events || history->flags[row] & CLEW_FLAG_IN_INSTANCE)
         return partner_in_instance(waits, row, call);
     Arrival other = G_UNLIKELY(clew_history_type(history, row) == CLEW_ONE_SIDED)
@@ -298,7 +310,16 @@ gint64 clew_calls_spin(const ClewCalls *calls, guint32 pid, ClewCall call, gint6
         n_polls += clew_call_thread(calls, poll) == thread ? (double)misses_of(calls, poll) : 0;
     gint64 span = (is_last ? last_seen : clew_call_code(calls, CLEW_CALLS_ENTRY, call + 1)) -
                   clew_call_code(calls, CLEW_CALLS_ENTRY, call);
-    return (double)span <= n_polls * MOST_NANOSECONDS_A_SPIN ? span : 0;
+    return (double)span <= n_polls * CLEW_MOST_NANOSECONDS_A_SPIN ? span : 0;
+}
+
+ClewCall clew_calls_end_of_settled(const ClewCalls *calls, guint32 pid) {
+    ClewCall end = calls->first[pid + 1];
+    while (end > calls->first[pid] &&
+           (misses_of(calls, end - 1) ||
+            clew_call_code(calls, CLEW_CALLS_DURATION, end - 1) == CLEW_NIL_CODE))
+        end--;
+    return end;
 }
 
 static inline ClewWait wait_of_miss(const ClewWaits *waits, Choice causes, guint32 pid,

@@ -22,6 +22,9 @@ static inline gint64 clew_call_end(const ClewCalls *calls, ClewCall call) {
  * those nanoseconds, and 0 for any other call. */
 gint64 clew_calls_spin(const ClewCalls *calls, guint32 pid, ClewCall call, gint64 last_seen);
 
+/* After it, a process has only polls that missed and calls that are open. */
+ClewCall clew_calls_end_of_settled(const ClewCalls *calls, guint32 pid);
+
 typedef struct ClewWaits ClewWaits;
 
 ClewWaits *clew_waits_new(const ClewHistory *history);

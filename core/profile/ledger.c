@@ -123,6 +123,13 @@ void clew_ledger_charge(ClewLedger *ledger, const ClewCharge *charge) {
     ledger->charged_until = MAX(ledger->charged_until, end);
 }
 
+void clew_ledger_add(ClewLedger *ledger, const guint32 *keys, ClewCost cost) {
+    ClewProfileCell *cell = find_cell(ledger, keys);
+    for (ClewCostKind kind = 0; kind < CLEW_N_COST_KINDS && cell->cost.count == 0; kind++)
+        cell->peaks[kind] = (ClewPeak){CLEW_NONE, keys[CLEW_BY_RANK], CLEW_NONE, -1};
+    clew_cost_add(&cell->cost, cost);
+}
+
 ClewLedger *clew_ledger_new(const ClewHistory *history, const ClewProfileScope *scope,
                             ClewRankProfile *rank) {
     ClewLedger ledger = {history, scope, rank,

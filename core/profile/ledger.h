@@ -22,4 +22,7 @@ void clew_ledger_free(ClewLedger *ledger);
 /* Takes the calls in the order of their entries. */
 void clew_ledger_charge(ClewLedger *ledger, const ClewCharge *charge);
 
+/* Adds the totals of dropped calls, of which none can be looked at. */
+void clew_ledger_add(ClewLedger *ledger, const guint32 *keys, ClewCost cost);
+
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(ClewLedger, clew_ledger_free)

@@ -2,6 +2,7 @@
 #include "profile/profile.h"
 
 #include "base/parallel.h"
+#include "history/dropped.h"
 #include "history/locations.h"
 #include "profile/ledger.h"
 #include "profile/lifetime.h"
@@ -150,6 +151,58 @@ static inline gint64 duration_of(const ClewCalls *calls, guint32 pid, ClewCall c
     return MAX(duration, clew_calls_spin(calls, pid, call, seen));
 }
 
+/* Of a run that is read in parts, a call counts in the first in which it has come to something. */
+static inline gboolean is_in_part(const Work *work, guint32 pid, ClewCall call, ClewCall settled) {
+    const ClewHistory *history = work->profile->history;
+    return call < settled &&
+           (!work->scope->is_followed ||
+            clew_call_code(&history->calls, CLEW_CALLS_DURATION, call) != CLEW_NIL_CODE) &&
+           (G_LIKELY(!history->dropped) || !clew_history_has_seen_call(history, pid, call));
+}
+
+/* What came before a slice is no part of it. Totals cannot be cut, so a scope has all or none. */
+static gboolean takes_in(const ClewProfileScope *scope, const ClewHistory *history,
+                         const ClewAbridgement *dropped) {
+    if (dropped->is_seen ||
+        (dropped->first == history->calls.first[dropped->pid] && !scope->is_from_start))
+        return FALSE;
+    return scope->is_logical ? scope->start <= 0 && isinf(scope->end)
+                             : scope->start * 1e9 <= (double)MAX(dropped->from, 0) &&
+                                   scope->end * 1e9 >= (double)dropped->to;
+}
+
+static void leave_out_before_slice(Window *window, const Work *work, guint32 pid, gint64 origin) {
+    const ClewHistory *history = work->profile->history;
+    const ClewAbridgement *first = clew_history_abridgements_of(history, pid, &(guint){0});
+    if (first && first->first == history->calls.first[pid] && !first->is_seen &&
+        !work->scope->is_from_start)
+        window->start = MAX(window->start, (double)(first->to - origin + 1));
+}
+
+static void charge_dropped(ClewLedger *ledger, const Work *work, guint32 pid) {
+    const ClewHistory *history = work->profile->history;
+    guint n_abridgements, n_totals;
+    const ClewAbridgement *abridgements =
+        clew_history_abridgements_of(history, pid, &n_abridgements);
+    const ClewDroppedTotals *totals = clew_history_dropped_totals_of(history, pid, &n_totals);
+    for (const ClewDroppedTotals *own = totals; own && own < totals + n_totals; own++) {
+        const ClewCallSite *from = clew_dropped_site(history, own->site);
+        guint32 keys[] = {from->call,
+                          from->site,
+                          from->routine,
+                          own->comm,
+                          pid,
+                          from->location,
+                          work->scope->is_detailed || work->scope->has_paths ? own->site : 0};
+        if (own->abridgement < n_abridgements &&
+            takes_in(work->scope, history, &abridgements[own->abridgement]))
+            clew_ledger_add(ledger, keys, (ClewCost){own->calls, own->bytes, (double)own->time});
+    }
+    for (guint i = 0; i < n_abridgements; i++)
+        if (takes_in(work->scope, history, &abridgements[i]))
+            work->profile->ranks[pid].mpi_time += (double)abridgements[i].busy;
+}
+
 static double charge_calls(ClewLedger *ledger, const Work *work, guint32 pid) {
     const ClewHistory *history = work->profile->history;
     const ClewCalls *calls = &history->calls;
@@ -165,12 +218,15 @@ static double charge_calls(ClewLedger *ledger, const Work *work, guint32 pid) {
     gint64 origin = clew_call_code(calls, CLEW_CALLS_ENTRY, first);
     gint64 seen = find_last_seen(history, pid, end);
     Window window = open_window(work, pid, (double)origin);
+    leave_out_before_slice(&window, work, pid, origin);
+    ClewCall settled = work->scope->is_followed ? clew_calls_end_of_settled(calls, pid) : end;
     guint n_waits = 0;
     for (ClewCall call = first; call < end; call++) {
         guint32 site = (guint32)clew_call_code(calls, CLEW_CALLS_SITE, call);
         const ClewCallSite *from = &g_array_index(calls->sites, ClewCallSite, site);
         ClewCharge charge = {{from->call, from->site, from->routine, comms[call - first], pid,
-                              from->location, work->scope->is_detailed ? site : 0},
+                              from->location,
+                              work->scope->is_detailed || work->scope->has_paths ? site : 0},
                              call,
                              clew_call_thread(calls, call),
                              CLEW_NONE,
@@ -183,9 +239,10 @@ static double charge_calls(ClewLedger *ledger, const Work *work, guint32 pid) {
             charge.latecomer = wait->latecomer;
             charge.keys[CLEW_BY_COMM] = clew_history_quark(history, CLEW_FIELD_COMM, wait->row);
         }
-        if (clip(&window, &charge))
+        if (is_in_part(work, pid, call, settled) && clip(&window, &charge))
             clew_ledger_charge(ledger, &charge);
     }
+    charge_dropped(ledger, work, pid);
     return clip_run(work, &window, (double)(seen - origin));
 }
 

@@ -87,6 +87,9 @@ typedef struct {
     gboolean is_logical;    /* the two are logical times, which cut no call */
     gboolean is_detailed;   /* cells have paths and delays */
     const ClewIdSet *found; /* the calls that make a cell found, or NULL */
+    gboolean has_paths;     /* cells have those, though it is not detailed */
+    gboolean is_followed;   /* a later part of the run has the calls that are still open */
+    gboolean is_from_start; /* what was dropped before the history counts too */
 } ClewProfileScope;
 
 static inline ClewProfileScope clew_whole_run(const ClewHistory *history) {

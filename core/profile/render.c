@@ -1,6 +1,7 @@
 /* A profile as text and as JSON. docs/profile.md describes every key. */
 #include "diagnostics/render.h"
 #include "diagnostics/words.h"
+#include "formats/bundle/bundle.h"
 #include "profile/profile.h"
 
 typedef struct {
@@ -48,7 +49,11 @@ GPtrArray *clew_profile_notes(const ClewProfile *profile, const ClewGrouping *gr
         g_ptr_array_add(notes, "It gives no times, so the share of the run in MPI is unknown.");
     if (!profile->has_waits)
         g_ptr_array_add(notes, "It gives no waits.");
-    if (history->gaps->len > 0)
+    gboolean has_totals = clew_diagnostics_find(history->gaps, CLEW_GAP_IN_THE_MIDDLE) != NULL;
+    if (has_totals)
+        g_ptr_array_add(notes, "The calls that were dropped at the size limit have no waits, and "
+                               "count only where all of them lie in the time asked for.");
+    if (history->gaps->len > (has_totals ? 1 : 0))
         g_ptr_array_add(notes,
                         "Calls or waits may be missing: `clew info` lists the trace's gaps.");
     if (clew_grouping_has(grouping, CLEW_BY_ROUTINE) && lacks_routines(profile))

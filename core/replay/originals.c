@@ -1,7 +1,7 @@
 #include "replay/originals.h"
 
 #include "base/io/files.h"
-#include "formats/bundle/manifest.h"
+#include "formats/storage/manifest.h"
 
 #include <errno.h>
 #include <stdlib.h>

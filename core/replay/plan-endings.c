@@ -59,19 +59,19 @@ static void end_threads(ClewPlanner *planner, ClewRankPlanner *own) {
         clew_planner_add_unfinished(planner, own, 0, 0, GPOINTER_TO_UINT(thread->data));
 }
 
-static void note_ending(ClewPlan *plan, const char *bundle, guint32 rank) {
-    g_autofree char *path = clew_bundle_stream_path(bundle, rank);
+static void note_ending(ClewPlan *plan, const ClewBundle *bundle, guint32 rank) {
     g_auto(ClewRecords) records = {0};
     const ClewStreamHeader *header = &records.header;
-    gboolean is_there = clew_records_open(&records, path, NULL);
-
+    gboolean is_there = bundle && clew_bundle_open_stream(bundle, rank, &records, NULL);
     plan->is_whole &= is_there && header->version && header->stop == CLEW_STOP_NONE;
     plan->has_died |= clew_ended_itself(&records);
 }
 
-void clew_planner_end_ranks(ClewPlanner *planner, const char *bundle) {
+void clew_planner_end_ranks(ClewPlanner *planner, const char *path) {
     ClewPlan *plan = planner->plan;
-    plan->is_whole = plan->has_finished = TRUE;
+    g_autoptr(ClewBundle) bundle = clew_bundle_open(path, NULL);
+    plan->has_finished = TRUE;
+    plan->is_whole = !clew_diagnostics_find(plan->history->gaps, CLEW_GAP_AFTER_SLICE);
     for (guint32 rank = 0; rank < plan->history->n_procs; rank++) {
         ClewRankPlanner *own = clew_planner_rank(planner, rank);
         ClewRankPlan *steps = &own->plan;

@@ -2,9 +2,9 @@
 
 #include "base/error.h"
 #include "formats/bundle/bundle.h"
-#include "formats/bundle/manifest.h"
 #include "formats/formats.h"
 #include "formats/pack/pack.h"
+#include "formats/storage/manifest.h"
 #include "replay/planner.h"
 
 #include <stdio.h>

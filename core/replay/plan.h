@@ -4,7 +4,7 @@
 #pragma once
 
 #include "base/progress.h"
-#include "formats/bundle/invocation.h"
+#include "formats/storage/invocation.h"
 #include "history/history.h"
 #include "replay/plan-format.h"
 

@@ -1,8 +1,8 @@
 #include "source/finder.h"
 
 #include "formats/bundle/bundle.h"
-#include "formats/bundle/folder.h"
 #include "formats/pack/pack.h"
+#include "formats/storage/folder.h"
 #include "source/moves.h"
 #include "source/text.h"
 #include "symbols/symbols.h"

@@ -1,7 +1,7 @@
 #include "view/recorded.h"
 
-#include "formats/bundle/manifest.h"
 #include "formats/formats.h"
+#include "formats/storage/manifest.h"
 
 ClewInvocation *clew_recorded_read(const char *trace) {
     g_autoptr(GBytes) bytes = clew_trace_read_attachment(trace, CLEW_MANIFEST);

@@ -1,7 +1,7 @@
 /* How a trace's run was launched, without reading its events. */
 #pragma once
 
-#include "formats/bundle/invocation.h"
+#include "formats/storage/invocation.h"
 
 /* Returns NULL for a trace without a manifest. There is a command only if there is a folder. */
 ClewInvocation *clew_recorded_read(const char *trace);

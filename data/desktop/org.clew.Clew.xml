@@ -12,6 +12,7 @@
   <mime-type type="application/x-clew-stream">
     <comment>Clew trace of one rank</comment>
     <glob pattern="rank-*.stream"/>
+    <glob pattern="ranks.streams"/>
     <magic priority="60">
       <match type="string" offset="0" value="CLEWRANK"/>
     </magic>

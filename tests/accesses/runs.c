@@ -1,7 +1,7 @@
 /* Models, differences, exports and replays of real runs that use windows and files. */
 #include "../formats/histories.h"
 #include "../replay/replaying.h"
-#include "formats/bundle/folder.h"
+#include "formats/storage/folder.h"
 
 #include <glib/gstdio.h>
 

@@ -3,7 +3,7 @@
 #include "check/check.h"
 #include "check/hangs/thresholds.h"
 #include "formats/bundle/bundle.h"
-#include "formats/bundle/manifest.h"
+#include "formats/storage/manifest.h"
 
 #include <glib/gstdio.h>
 #include <signal.h>

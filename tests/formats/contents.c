@@ -79,7 +79,6 @@ static void write_exchanges(const StreamWriter *out) {
     ENTER(out, 1, WAIT, 0, 1, 1);
     LEAVE(out, 1, 0, 0, STATUS(other));
     put_data(out, N_SENDS + 1, IN, 3);
-    RECORD(out, CLEW_RECORD_BLOCK, 1, 0, 0, 0, 0);
     ENTER(out, 1, ALLREDUCE, 0, SIGNED(CLEW_STREAM_NO_ROOT), 4, 1, 0, 1, 0);
     put_data(out, 0, OUT, (guint64)G_MININT64);
     LEAVE(out, 1, 0);

@@ -198,14 +198,7 @@ static void test_tallies(void) {
     assert_exports("run.clew", "-o", "run.clewz");
     assert_exports("run.clew", "--sheet", "calls", "-o", "before.csv");
     assert_exports("run.clewz", "--sheet", "calls", "-o", "after.csv");
-    shell("cmp before.csv after.csv; mkdir in; tar --zstd -xmf run.clewz -C in");
-    g_auto(ClewRecords) records = {0};
-    g_assert_true(clew_records_open(&records, "in/rank-0.stream", NULL));
-    ClewBytes body;
-    for (ClewRecord type; (type = clew_records_next(&records, &body)) != CLEW_RECORD_TALLIES;)
-        g_assert_cmpint(type, !=, CLEW_RECORD_END);
-    const char *tallies = (const char *)body.end - clew_bytes_fixed(&body);
-    g_assert_cmpint((tallies - g_mapped_file_get_contents(records.file)) % 4096, ==, 0);
+    shell("cmp before.csv after.csv");
 }
 
 int main(int argc, char **argv) {

@@ -4,11 +4,11 @@
 
 #include "base/io/files.h"
 #include "formats/bundle/bundle.h"
-#include "formats/bundle/manifest.h"
 #include "formats/bundle/thread-stacks.h"
 #include "formats/formats.h"
 #include "formats/frames/profile.h"
 #include "formats/pack/pack-format.h"
+#include "formats/storage/manifest.h"
 #include "replay/plan.h"
 
 #include <glib/gstdio.h>

@@ -2,8 +2,8 @@
 
 #include "check/check.h"
 #include "formats/bundle/bundle.h"
-#include "formats/bundle/folder.h"
 #include "formats/formats.h"
+#include "formats/storage/folder.h"
 #include "session/overview.h"
 
 char *program_path(const char *name) {
@@ -177,10 +177,12 @@ static void check_damaged(const char *path, const char *bytes, gsize size) {
 
 void check_damaged_records(guint32 rank, gboolean (*is_chosen)(ClewRecord), int one_in) {
     g_autofree char *path = clew_bundle_stream_path(BUNDLE, rank);
-    g_autofree char *bytes = NULL;
-    gsize size;
-    g_assert_true(g_file_get_contents(path, &bytes, &size, NULL));
-    ClewBytes rest = {(guint8 *)bytes + sizeof(ClewStreamHeader), (guint8 *)bytes + size};
+    g_auto(ClewRecords) records = {0};
+    g_assert_true(clew_records_open(&records, path, NULL) &&
+                  clew_records_load(&records, path, NULL));
+    const char *bytes = (const char *)records.plain.data;
+    gsize size = records.plain.size;
+    ClewBytes rest = records.rest;
     ClewBytes body;
     for (ClewRecord type; (type = clew_bytes_record(&rest, &body));) {
         for (guint8 *byte = (guint8 *)body.next; is_chosen(type) && byte < body.end; byte++) {

@@ -1,5 +1,5 @@
 /* A replay runs no command that the user has not chosen. */
-#include "formats/bundle/manifest.h"
+#include "formats/storage/manifest.h"
 #include "replaying.h"
 
 #include <glib/gstdio.h>

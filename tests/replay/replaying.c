@@ -1,6 +1,6 @@
 #include "replaying.h"
 
-#include "formats/bundle/folder.h"
+#include "formats/storage/folder.h"
 
 #include <signal.h>
 

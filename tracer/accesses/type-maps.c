@@ -26,19 +26,21 @@ static const ClewLayout *first_element(const ClewLayout *layout) {
     return layout;
 }
 
-CLEW_COLD static void write_map(ClewLayout *layout) {
+/* Returns its number. */
+CLEW_COLD static uint32_t write_map(ClewLayout *layout) {
+    static ClewTable written;
     ClewBuffer one = {.count = 1, .layout = layout};
     size_t n_runs = 0;
     clew_walk_buffer(&one, layout->size, count_runs, &n_runs);
     uint8_t *out = clew_writer_begin((4 * n_runs + 5) * CLEW_NUMBER_BYTES);
     if (!out)
-        return;
+        return 0;
     out = clew_put_signed(clew_put(out, (uint64_t)layout->size), layout->extent);
     out = clew_put_signed(clew_put_signed(out, layout->low), layout->high);
     out = clew_put(out, (uint64_t)first_element(layout)->size);
     if (n_runs <= MOST_RUNS)
         clew_walk_buffer(&one, layout->size, put_runs, &out);
-    clew_writer_finish(CLEW_RECORD_TYPE_MAP, out);
+    return clew_writer_define(CLEW_RECORD_TYPE_MAP, out, &written);
 }
 
 uint32_t clew_type_map(ClewLayout *layout) {
@@ -46,8 +48,8 @@ uint32_t clew_type_map(ClewLayout *layout) {
         return 0;
     ClewEntry *entry = clew_table_get(&maps, layout->id, &maps);
     if (CLEW_RARELY(!entry->is_defined)) {
-        write_map(layout);
-        clew_table_define(&maps, entry);
+        entry->number = write_map(layout);
+        entry->is_defined = true;
     }
     return entry->number + 1;
 }

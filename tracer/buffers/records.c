@@ -7,7 +7,7 @@
 
 enum { MOST_ALIKE = 64, DATA_BYTES = 6 * CLEW_NUMBER_BYTES + 4 * sizeof(uint64_t) };
 
-uintptr_t clew_latest_address;
+static uintptr_t latest_address;
 uint64_t clew_era;
 static ClewTable misuses; /* how many there have been, by places and kind */
 
@@ -32,18 +32,16 @@ static unsigned flags_of(const ClewBuffer *buffer, const ClewSummary *summary) {
            (summary->has_numbers ? CLEW_DATA_VALUES : 0);
 }
 
-/* The usual calls offer a block only at the end of the writer's window, which this may pass. */
 void clew_write_data(const ClewSide *side, const ClewSummary *summary) {
     const ClewBuffer *buffer = &side->interval.buffer;
-    clew_offer_block();
     uint8_t *out = clew_writer_begin(DATA_BYTES);
     if (!out)
         return;
     unsigned flags =
         (side->is_incoming ? CLEW_DATA_INCOMING : 0) | (summary ? flags_of(buffer, summary) : 0);
     out = clew_put(put_operation(out, side->transfer), flags);
-    out = clew_put_signed(out, (int64_t)(buffer->low - clew_latest_address));
-    clew_latest_address = buffer->low;
+    out = clew_put_signed(out, (int64_t)(buffer->low - latest_address));
+    latest_address = buffer->low;
     if (summary)
         out = put_word(out, summary->digest);
     if (summary && flags & CLEW_DATA_IRREGULAR)

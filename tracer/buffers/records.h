@@ -5,9 +5,6 @@
 #include "buffers/transfer.h"
 #include "format/stream-format.h"
 
-/* That of the block's latest data record. */
-extern uintptr_t clew_latest_address __attribute__((visibility("hidden")));
-
 /* Goes up when requests may have completed unseen. Older transfers are then no longer reported. */
 extern uint64_t clew_era __attribute__((visibility("hidden")));
 

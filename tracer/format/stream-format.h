@@ -30,7 +30,12 @@ typedef enum {
     CLEW_ENDING_SANITIZER,
 } ClewEnding;
 
-typedef enum { CLEW_STOP_NONE, CLEW_STOP_AT_CAP, CLEW_STOP_NO_ROOM } ClewStop;
+typedef enum {
+    CLEW_STOP_NONE,
+    CLEW_STOP_AT_CAP,
+    CLEW_STOP_NO_ROOM,
+    CLEW_STOP_CUT, /* it is a part of a longer stream, up to the header's `ending_time` */
+} ClewStop;
 
 /* What is known only later is stored in place here, where a signal handler can reach it. */
 typedef struct {
@@ -40,7 +45,8 @@ typedef struct {
     uint8_t ending_code;
     uint8_t stop; /* ClewStop */
     uint8_t lost_markers;
-    uint8_t unused[3];
+    uint8_t records_version; /* of a slice whose records are of an older version, or 0 */
+    uint8_t unused[2];
     uint64_t ending_time; /* little-endian */
 } ClewStreamHeader;
 
@@ -69,7 +75,7 @@ typedef enum {
     CLEW_RECORD_ROUTINE_EXIT,
     CLEW_RECORD_FAULT, /* only release 0.1.0 writes it */
     CLEW_RECORD_STATE,
-    CLEW_RECORD_BLOCK,
+    CLEW_RECORD_INDEX, /* see blocks.h */
     CLEW_RECORD_CALLBACKS_DONE,
     CLEW_RECORD_THREADING,
     CLEW_RECORD_CALLER,
@@ -81,8 +87,23 @@ typedef enum {
     CLEW_RECORD_ANNOTATION,
     CLEW_RECORD_TYPE_MAP,
     CLEW_RECORD_LOCAL_ACCESS,
-    CLEW_RECORD_EXCEPTION = 40,
+    CLEW_RECORD_SKIP, /* these four and the last are only in an abridgement; see abridge/abridger.h
+                       */
+    CLEW_RECORD_TURNS,
+    CLEW_RECORD_TOTALS,
+    CLEW_RECORD_ARRAY,
+    CLEW_RECORD_EXCEPTION,
+    CLEW_RECORD_GAP,
 } ClewRecord;
+
+/* What dropped operations took their turns at. */
+typedef enum {
+    CLEW_TURN_SEND,
+    CLEW_TURN_RECEIVE,
+    CLEW_TURN_COLLECTIVE,
+    CLEW_TURN_STEP, /* a post, start, complete or wait, with one rank of its group */
+    CLEW_N_TURN_KINDS,
+} ClewTurnKind;
 
 /* What a data record is about, and which of its fields it has. */
 enum {
@@ -165,6 +186,12 @@ enum {
 
 /* A longer list of requests is stored as its changes since the last use of one of a few arrays. */
 enum { CLEW_LONGEST_PLAIN_LIST = 16, CLEW_N_REQUEST_ARRAYS = 8 };
+
+/* A few bytes may claim a list of any length, or any number of handles. */
+enum { CLEW_LONGEST_LIST = 1 << 24 };
+
+/* Polls that come this fast on average do nothing else. A bare one takes a tenth of it or less. */
+enum { CLEW_MOST_NANOSECONDS_A_SPIN = 2000 };
 
 /* After this many miss records without a leave, further arguments may go unrecorded. */
 enum { CLEW_MOST_DISTINCT_MISSES = 1024 };

@@ -1,4 +1,4 @@
-/* Writes the records of calls, whatever it takes: locks, definitions, a new window on the file. */
+/* Writes the records of calls, whatever it takes: locks, definitions, a new block. */
 #include "buffers/records.h"
 #include "mpi/call-records.h"
 #include "mpi/comms.h"
@@ -18,14 +18,11 @@ CLEW_HOT uint8_t *begin_timed(size_t most, bool reads_clock) {
     return out ? clew_put_ticks(out, elapsed) : NULL;
 }
 
-/* Returns the site's number. A poll begins no block, which would make the polls before it be
- * written again, perhaps without end. */
+/* Returns the site's number. */
 CLEW_HOT uint32_t open_call(ClewCaller *caller) {
     if (CLEW_RARELY(clew_thread.open))
         clew_nest_call();
     uint32_t site = clew_site(caller);
-    if (!caller->type->function->is_poll)
-        clew_offer_block();
     clew_thread.open = caller->frame;
     clew_thread.call = ++clew_tracer.n_entries;
     return site;
@@ -168,7 +165,6 @@ bool clew_took_effect(int error) {
 CLEW_HOT uint8_t *begin_leave(uint64_t outcome, size_t most, bool reads_clock) {
     close_call();
     clew_tracer.n_leaves++;
-    clew_offer_block();
     uint8_t *out = begin_timed(most, reads_clock);
     if (out && outcome < CLEW_OUTCOME_FAILED)
         return clew_put(out, outcome);

@@ -128,13 +128,17 @@ static const ClewEntry *define(MPI_Datatype datatype) {
         out = clew_put(clew_put_text(clew_put(out, (uint64_t)size), name), n_parts);
         for (size_t i = 0; i < n_parts; i++)
             out = clew_put(clew_put(out, parts[i].number), (uint64_t)parts[i].repeats);
-        clew_writer_finish(CLEW_RECORD_DATATYPE, out);
     }
+    /* Some programs make and free their datatypes in every step. */
+    static ClewTable written;
+    uint32_t number = out ? clew_writer_define(CLEW_RECORD_DATATYPE, out, &written) : 0;
     free(parts);
     ClewEntry *entry = clew_datatype_entry(datatype);
     entry->datatype_size = size;
     entry->layout = layout;
-    return clew_table_define(&clew_datatypes, entry);
+    entry->number = number;
+    entry->is_defined = true;
+    return entry;
 }
 
 void clew_forget_datatype(MPI_Datatype datatype) {

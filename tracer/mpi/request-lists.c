@@ -20,11 +20,6 @@ static Array arrays[CLEW_N_REQUEST_ARRAYS];
 static uint32_t *changes; /* the indexes at which the latest list differs from its array */
 static size_t most_changes;
 
-void clew_empty_request_arrays(void) {
-    for (int i = 0; i < CLEW_N_REQUEST_ARRAYS; i++)
-        arrays[i].n = 0;
-}
-
 static Array *choose_array(const void *home) {
     Array *stalest = arrays;
     for (Array *array = arrays; array < arrays + CLEW_N_REQUEST_ARRAYS; array++) {

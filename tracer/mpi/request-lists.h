@@ -21,5 +21,3 @@ static inline size_t clew_request_list_room(const ClewRequestList *list) {
 }
 
 uint8_t *clew_put_request_list(uint8_t *out, const ClewRequestList *list);
-
-void clew_empty_request_arrays(void);

@@ -1,20 +1,12 @@
 #include "mpi/threads.h"
 
-#include "buffers/records.h"
 #include "mpi/call-records.h"
-#include "mpi/request-lists.h"
-#include "stream/clock.h"
 
 #include <unistd.h>
 
-/* A little under the writer's window, at whose end even the usual calls offer a block. */
-enum { BLOCK_BYTES = 1000000 };
-
 __thread ClewThread clew_thread __attribute__((tls_model("initial-exec")));
 uint32_t clew_writing_thread = 1;
-size_t clew_block_end = BLOCK_BYTES;
 static uint32_t n_threads = 1;
-static uint32_t n_blocks;
 static pthread_key_t ending_key;
 
 static void end_thread(void *unused) {
@@ -63,30 +55,13 @@ static void write_context(void) {
     if (out)
         clew_writer_finish(CLEW_RECORD_WITHIN, clew_put(out, clew_thread.context));
     clew_thread.announced_context = clew_thread.context;
-    clew_thread.announced_block = n_blocks;
 }
 
 void clew_announce_thread(void) {
     if (clew_thread.number != clew_writing_thread)
         write_thread();
-    if (clew_thread.context != clew_thread.announced_context ||
-        (clew_thread.context && clew_thread.announced_block != n_blocks))
+    if (clew_thread.context != clew_thread.announced_context)
         write_context();
     clew_writing_thread = clew_thread.number;
     clew_thread.announced = clew_thread.n_outer ? 0 : clew_thread.number;
-}
-
-void clew_begin_block(void) {
-    uint8_t *out = clew_writer_begin(5 * CLEW_NUMBER_BYTES);
-    if (!out)
-        return;
-    out = clew_put(clew_put(out, ++n_blocks), clew_tracer.n_entries);
-    out = clew_put(clew_put(out, clew_tracer.n_requests), clew_handles.n_numbers);
-    clew_writer_finish(CLEW_RECORD_BLOCK, clew_put(out, clew_clock.last_moment));
-    clew_block_end = clew_writer_size() + BLOCK_BYTES;
-    clew_writer.epoch++;
-    clew_latest_address = 0;
-    clew_clock_write_sample();
-    clew_forget_writing_thread();
-    clew_empty_request_arrays();
 }

@@ -13,7 +13,6 @@ typedef struct {
     uint32_t announced;
     uint32_t context; /* see contexts.h; 0 in a program without instrumented routines */
     uint32_t announced_context;
-    uint32_t announced_block;
     bool has_appeared;
     uint64_t call;     /* its latest, counted from 1 in the order of all threads' entries */
     uint64_t overhead; /* ticks spent on buffers since its latest leave, and not yet written */
@@ -30,9 +29,6 @@ extern __thread ClewThread clew_thread
 /* The thread of the stream's latest record. */
 extern uint32_t clew_writing_thread __attribute__((visibility("hidden")));
 
-/* The size of the stream at which the next block is due. */
-extern size_t clew_block_end __attribute__((visibility("hidden")));
-
 static inline void clew_move_thread(uint32_t context) {
     clew_thread.context = context;
     clew_thread.announced = 0;
@@ -48,11 +44,3 @@ bool clew_is_main_thread(void);
 
 /* Makes the next call write a thread record, whichever thread it is on. */
 void clew_forget_writing_thread(void);
-
-CLEW_COLD void clew_begin_block(void);
-
-/* Call this before working out anything that a record counts from. */
-static inline void clew_offer_block(void) {
-    if (CLEW_RARELY(clew_writer_size() >= clew_block_end))
-        clew_begin_block();
-}

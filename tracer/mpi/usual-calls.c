@@ -1,5 +1,5 @@
 /* Shortcuts for the commonest records: on the favoured thread, after a success, with room in the
- * window and nothing new to define. They call no function, and so save no registers. Any other case
+ * block and nothing new to define. They call no function, and so save no registers. Any other case
  * goes to calls.c before anything has changed, and the bytes are the same either way. */
 #include "mpi/call-records.h"
 #include "mpi/comms.h"

@@ -24,7 +24,7 @@ static uint32_t n_contexts;
 static bool is_published;
 
 static void write_block(int i) {
-    clew_writer_share(CLEW_RECORD_TALLIES, blocks[i].start, blocks[i].size);
+    clew_writer_share(blocks[i].start, blocks[i].size);
 }
 
 static bool add_block(void) {
@@ -101,7 +101,6 @@ void clew_contexts_publish(ClewSettings settings) {
 
 bool clew_context_write_entry(const ClewContext *context, uint64_t time, uint64_t memory,
                               uint64_t headroom) {
-    clew_offer_block();
     uint8_t *out = is_published ? clew_writer_begin(4 * CLEW_NUMBER_BYTES) : NULL;
     if (!out)
         return false;
@@ -113,7 +112,6 @@ bool clew_context_write_entry(const ClewContext *context, uint64_t time, uint64_
 }
 
 bool clew_context_write_exit(const ClewContext *context, uint64_t time) {
-    clew_offer_block();
     uint8_t *out = clew_writer_begin(2 * CLEW_NUMBER_BYTES);
     if (out)
         clew_writer_finish(CLEW_RECORD_ROUTINE_EXIT,

@@ -17,7 +17,6 @@ static uint8_t *put_real(uint8_t *out, double real) {
 void clew_write_frame_mark(int what, const char *name, double number) {
     name = name ? name : "";
     size_t length = strnlen(name, LONGEST_NAME);
-    clew_offer_block();
     clew_announce_thread();
     uint8_t *out = clew_writer_begin(2 * CLEW_NUMBER_BYTES + length);
     if (!out)

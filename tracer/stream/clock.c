@@ -6,7 +6,7 @@
 #include <string.h>
 #include <time.h>
 
-enum { LONGEST_INTERVAL = 1 << 27, SAMPLE_TRIES = 3 };
+enum { LONGEST_INTERVAL = 1 << 25, SAMPLE_TRIES = 3 };
 
 typedef struct {
     uint64_t ticks;

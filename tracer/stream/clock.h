@@ -7,6 +7,9 @@
 #include <stdbool.h>
 #include <stdint.h>
 
+/* They stand for a few nanoseconds, less than a reading takes, and would only fill the disk. */
+enum { CLEW_NOISY_BITS = 3 };
+
 typedef struct {
     bool counts_cycles;
     uint64_t last;
@@ -28,7 +31,7 @@ uint8_t *clew_put_moment(uint8_t *out, uint64_t nanoseconds);
 static inline uint64_t clew_ticks(void) {
 #ifdef __x86_64__
     if (CLEW_USUALLY(clew_clock.counts_cycles))
-        return __builtin_ia32_rdtsc();
+        return __builtin_ia32_rdtsc() >> CLEW_NOISY_BITS;
 #endif
     return clew_nanoseconds();
 }

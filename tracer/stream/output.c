@@ -1,10 +1,12 @@
 #include "stream/output.h"
 
 #include "format/stream-format.h"
+#include "stream/disk-budget.h"
 #include "stream/held-file.h"
 
 #include <errno.h>
 #include <fcntl.h>
+#include <pthread.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -36,6 +38,39 @@ int clew_output_bundle(void) {
 
 bool clew_output_is_on_scratch(void) {
     return is_on_scratch;
+}
+
+static int transfer(bool writes, char *bytes, size_t size, off_t offset) {
+    int cancellation;
+    pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &cancellation);
+    int file = clew_output_stream();
+    int failure = file < 0 ? errno : 0;
+    for (size_t done = 0; done < size && !failure;) {
+        ssize_t n = writes ? pwrite(file, bytes + done, size - done, offset + (off_t)done)
+                           : pread(file, bytes + done, size - done, offset + (off_t)done);
+        done += n > 0 ? (size_t)n : 0;
+        failure = n == 0 ? EIO : n < 0 && errno != EINTR ? errno : 0;
+    }
+    pthread_setcancelstate(cancellation, NULL);
+    return failure;
+}
+
+int clew_output_read(void *bytes, size_t size, off_t offset) {
+    return transfer(false, bytes, size, offset);
+}
+
+int clew_output_write(const void *bytes, size_t size, off_t offset) {
+    return offset + (off_t)size > clew_file_size_limit()
+               ? EFBIG
+               : transfer(true, (char *)bytes, size, offset);
+}
+
+int clew_output_allocate(off_t offset, off_t size) {
+    int file = clew_output_stream();
+    int failure = file < 0 ? errno : offset + size > clew_file_size_limit() ? EFBIG : EINTR;
+    while (failure == EINTR)
+        failure = posix_fallocate(file, offset, size);
+    return failure;
 }
 
 static int create_in_bundle(const char *file) {

@@ -13,6 +13,12 @@ int clew_output_bundle(void);
 
 bool clew_output_is_on_scratch(void);
 
+/* These return 0 or an errno, and are no points of cancellation. Allocate what is to be mapped:
+ * touching a page that a full disk cannot back is SIGBUS. */
+int clew_output_read(void *bytes, size_t size, off_t offset);
+int clew_output_write(const void *bytes, size_t size, off_t offset);
+int clew_output_allocate(off_t offset, off_t size);
+
 /* Makes an empty file in the bundle. Returns false if it is there already. */
 bool clew_output_mark(const char *mark);
 

@@ -135,7 +135,8 @@ static guint line_at(ClewCostGutter *self, int y) {
 }
 
 void clew_cost_gutter_choose(ClewCostGutter *self, guint line) {
-    if (total_at(self, line))
+    if (total_at(self, line) &&
+        clew_total_peak(total_at(self, line), self->costs->kind)->call != CLEW_NONE)
         g_signal_emit_by_name(self, "chosen", line,
                               clew_total_peak(total_at(self, line), self->costs->kind));
 }

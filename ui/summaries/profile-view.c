@@ -38,6 +38,8 @@ struct _ClewProfileView {
 G_DEFINE_FINAL_TYPE(ClewProfileView, clew_profile_view, CLEW_TYPE_PANE)
 
 void clew_select_costly_call(ClewDocument *document, guint32 call) {
+    if (call == CLEW_NONE) /* only totals were kept */
+        return;
     if (clew_document_get_snapshot(document)->state->history->calls.count > 0)
         clew_document_select_call(document, call);
     else
@@ -96,6 +98,8 @@ static void select_latecomer(ClewProfileView *self) {
 static void show_on_timeline(ClewProfileView *self) {
     const ClewHistory *history = clew_pane_history(self);
     ClewPeak peak = self->peak;
+    if (peak.call == CLEW_NONE)
+        return;
     ClewEvent own = history->calls.count ? clew_history_row_of_call(history, peak.call) : peak.call;
     g_autoptr(GArray) rows = clew_ids_new();
     if (own != CLEW_NONE)

@@ -63,8 +63,8 @@ static gboolean is_borne_out(const ClewCheckContext *context, const ClewBufferMi
 static guint32 count_iterations(const ClewHistory *history, const ClewBufferMisuse *misuse) {
     ClewEvent own = row_of(history, misuse->pid, &misuse->buffer);
     const ClewCallSite *from = clew_call_site(&history->calls, misuse->buffer.start);
-    guint32 n_all = 0;
-    guint32 n_with_tag = 0;
+    guint64 n_all = own == CLEW_NONE ? 0 : clew_history_count_dropped_like(history, own, FALSE);
+    guint64 n_with_tag = own == CLEW_NONE ? 0 : clew_history_count_dropped_like(history, own, TRUE);
     for (ClewEvent row = history->first[misuse->pid];
          own != CLEW_NONE && row < history->first[misuse->pid + 1]; row++) {
         ClewCall start = clew_history_start_call(history, row);
@@ -77,7 +77,7 @@ static guint32 count_iterations(const ClewHistory *history, const ClewBufferMisu
         n_with_tag += clew_history_code(history, CLEW_FIELD_TAG, row) ==
                       clew_history_code(history, CLEW_FIELD_TAG, own);
     }
-    return n_with_tag ? n_with_tag : n_all;
+    return (guint32)MIN(n_with_tag ? n_with_tag : n_all, CLEW_NONE - 1);
 }
 
 /* One free or return ends the buffers of many lines, and is one finding. So is one variable in

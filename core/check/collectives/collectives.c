@@ -60,11 +60,27 @@ static void drop_setups(const ClewReview *review) {
     g_array_set_size(rows, n_kept);
 }
 
+/* Of a run that is read in parts, the first part that has all members reviews a collective. */
+static gboolean is_for_another_part(const ClewReview *review, guint32 instance) {
+    gboolean is_seen = TRUE;
+    for (guint i = 0; is_seen && i < review->rows->len; i++)
+        is_seen = clew_history_has_seen(review->history, clew_ids_get(review->rows, i));
+    if (is_seen || !review->context->is_followed)
+        return is_seen;
+    g_autoptr(GArray) absent =
+        clew_membership_list_absent(review->context->membership, instance, review->rows);
+    for (guint i = 0; i < absent->len; i++)
+        if (clew_rank_state(review->history, clew_ids_get(absent, i)) == CLEW_RANK_UNKNOWN)
+            return TRUE;
+    return FALSE;
+}
+
 static void check_instance(ClewReview *review, ClewTurns *turns, guint32 instance) {
     clew_membership_list_present(review->context->membership, instance, review->rows);
     if (review->rows->len > 0)
         drop_setups(review);
-    if (review->rows->len == 0 || !clew_turns_advance(turns, instance))
+    if (review->rows->len == 0 || is_for_another_part(review, instance) ||
+        !clew_turns_advance(turns, instance))
         return;
     ClewExplanation found = review_instance(review, instance);
     for (guint i = 0; found.draft && i < review->rows->len; i++)

@@ -3,6 +3,7 @@
 #include "diagnostics/words.h"
 #include "history/attributes.h"
 #include "history/comm-index.h"
+#include "history/dropped.h"
 
 struct ClewMembership {
     const ClewHistory *history;
@@ -274,7 +275,8 @@ GArray *clew_membership_list_absent(ClewMembership *membership, guint32 instance
             membership->stamp;
     for (guint i = 0; i < members->len; i++)
         if (membership->stamps[clew_ids_get(members, i)] != membership->stamp &&
-            !stands_by(membership, first, clew_ids_get(members, i)))
+            !stands_by(membership, first, clew_ids_get(members, i)) &&
+            !clew_history_dropped_member(history, instance, clew_ids_get(members, i)))
             clew_ids_add(absent, clew_ids_get(members, i));
     return absent;
 }

@@ -21,9 +21,16 @@ void clew_setups_free(ClewSetups *setups);
 
 gboolean clew_is_setup(const ClewHistory *history, ClewEvent row);
 
-/* Those of one rank on one object that come before a call, in order. CLEW_NONE is after all. */
-const ClewMemberCall *clew_setups_before(const ClewSetups *setups, guint32 pid, ClewQuark object,
-                                         ClewCall call, guint *n);
+/* A rank's setups on one object are numbered in their order, with those that were dropped. This
+ * tells how many come before a call, or with CLEW_NONE how many there are. */
+guint64 clew_setups_count(const ClewSetups *setups, guint32 pid, ClewQuark object, ClewCall call);
+
+/* The first that the history has from that number on, or NULL. It sets the number. */
+const ClewMemberCall *clew_setups_find(const ClewSetups *setups, guint32 pid, ClewQuark object,
+                                       guint64 *number);
+
+/* Whether the rank's setups of a file cannot be numbered, since calls on it were dropped. */
+gboolean clew_setups_are_lost(const ClewHistory *history, guint32 pid, const ClewComm *object);
 
 /* Whether a collective call of the rank has failed on an object of that kind, and lost its turn. */
 gboolean clew_setups_has_slipped(const ClewSetups *setups, guint32 pid, ClewObjectKind kind);

@@ -8,8 +8,8 @@ static const ClewQuestion which_call = {CLEW_SUBJECT_OPERATION, "operation"};
 typedef struct {
     const ClewComm *comm;
     const GArray *members;
-    guint n_setups; /* of the member that has the most */
-    guint n_reviewed;
+    guint64 n_setups; /* of the member that has the most */
+    guint64 n_reviewed;
     gboolean has_slipped; /* a member's failed call has left no trace of its turn */
 } Course;
 
@@ -48,13 +48,15 @@ static Course *course_of(const ClewTurns *turns, const ClewComm *comm) {
     if (course->comm)
         return course;
     *course = (Course){comm, clew_membership_members_of(review->context->membership, comm)};
+    gboolean are_lost = FALSE;
     for (guint i = 0; i < course->members->len; i++) {
         guint32 pid = clew_ids_get(course->members, i);
-        guint n;
-        clew_setups_before(turns->setups, pid, comm->name, CLEW_NONE, &n);
-        course->n_setups = MAX(course->n_setups, n);
+        course->n_setups =
+            MAX(course->n_setups, clew_setups_count(turns->setups, pid, comm->name, CLEW_NONE));
         course->has_slipped |= clew_setups_has_slipped(turns->setups, pid, comm->kind);
+        are_lost |= clew_setups_are_lost(review->history, pid, comm);
     }
+    course->n_setups = are_lost ? 0 : course->n_setups;
     return course;
 }
 
@@ -68,11 +70,22 @@ static void derail(const ClewTurns *turns, const Course *course, ClewDraft *draf
 
 /* The rank's setup of that number, or NULL. */
 static const ClewMemberCall *find_setup(const ClewTurns *turns, const Course *course, guint32 pid,
-                                        guint number) {
-    guint n;
-    const ClewMemberCall *all =
-        clew_setups_before(turns->setups, pid, course->comm->name, CLEW_NONE, &n);
-    return number < n ? &all[number] : NULL;
+                                        guint64 number) {
+    guint64 found = number;
+    const ClewMemberCall *setup = clew_setups_find(turns->setups, pid, course->comm->name, &found);
+    return found == number ? setup : NULL;
+}
+
+/* Passes over the setups that were dropped on all members. */
+static void find_next_setup(const ClewTurns *turns, Course *course) {
+    guint64 least = course->n_setups;
+    for (guint i = 0; i < course->members->len && least > course->n_reviewed; i++) {
+        guint64 number = course->n_reviewed;
+        if (clew_setups_find(turns->setups, clew_ids_get(course->members, i), course->comm->name,
+                             &number))
+            least = MIN(least, number);
+    }
+    course->n_reviewed = MAX(course->n_reviewed, least);
 }
 
 static void add_vote(const ClewTurns *turns, const ClewMemberCall *member) {
@@ -92,7 +105,9 @@ static void gather_setup(const ClewTurns *turns, const Course *course, GArray *f
         if (setup) {
             g_array_append_vals(review->calls, setup, 1);
             add_vote(turns, setup);
-        } else if (clew_rank_state(review->history, pid) == CLEW_RANK_FINISHED) {
+        } else if (clew_rank_state(review->history, pid) == CLEW_RANK_FINISHED &&
+                   clew_setups_count(turns->setups, pid, course->comm->name, CLEW_NONE) <=
+                       course->n_reviewed) {
             clew_ids_add(finished, pid);
         }
     }
@@ -133,14 +148,15 @@ static void review_setup(const ClewTurns *turns, Course *course) {
         g_hash_table_insert(review->ill_prepared, clew_review_preparation_key(review), draft);
 }
 
-static void review_setups(const ClewTurns *turns, Course *course, guint end) {
-    while (course->n_reviewed < end && !find_derailment(turns, course))
+static void review_setups(const ClewTurns *turns, Course *course, guint64 end) {
+    while (course->n_reviewed < end && (find_next_setup(turns, course), course->n_reviewed < end) &&
+           !find_derailment(turns, course))
         review_setup(turns, course);
 }
 
 /* Has each member vote with the call that it made after so many setups. */
 static void gather_turn(const ClewTurns *turns, const Course *course, guint32 instance,
-                        guint n_setups) {
+                        guint64 n_setups) {
     const ClewHistory *history = turns->review->history;
     g_array_set_size(turns->votes, 0);
     for (guint i = 0; i < turns->rows->len; i++) {
@@ -152,21 +168,21 @@ static void gather_turn(const ClewTurns *turns, const Course *course, guint32 in
     for (guint i = 0; i < course->members->len; i++) {
         guint32 pid = clew_ids_get(course->members, i);
         const ClewMemberCall *setup = find_setup(turns, course, pid, n_setups);
-        if (setup && turns->stamps[pid] != instance + 1)
+        if (setup && turns->stamps[pid] != instance + 1 &&
+            !clew_history_dropped_member(history, instance, pid))
             add_vote(turns, setup);
     }
 }
 
 /* The fewest setups that a member had made before it. Returns whether all members had so many. */
-static gboolean count_setups(const ClewTurns *turns, const Course *course, guint *least) {
+static gboolean count_setups(const ClewTurns *turns, const Course *course, guint64 *least) {
     const ClewHistory *history = turns->review->history;
-    guint most = 0;
+    guint64 most = 0;
     *least = course->n_setups;
     for (guint i = 0; i < turns->rows->len; i++) {
         ClewEvent row = clew_ids_get(turns->rows, i);
-        guint n;
-        clew_setups_before(turns->setups, clew_history_pid(history, row), course->comm->name,
-                           clew_history_start_call(history, row), &n);
+        guint64 n = clew_setups_count(turns->setups, clew_history_pid(history, row),
+                                      course->comm->name, clew_history_start_call(history, row));
         *least = MIN(*least, n);
         most = MAX(most, n);
     }
@@ -175,7 +191,7 @@ static gboolean count_setups(const ClewTurns *turns, const Course *course, guint
 
 /* A vote in which nobody made a setup is left to the review, which knows more. */
 static void check_turn(const ClewTurns *turns, const Course *course, guint32 instance,
-                       guint n_setups) {
+                       guint64 n_setups) {
     gather_turn(turns, course, instance, n_setups);
     for (guint i = 0; i < turns->votes->len; i++) {
         const ClewMemberCall *member = &clew_vote_at(turns->votes, i)->member;
@@ -185,6 +201,19 @@ static void check_turn(const ClewTurns *turns, const Course *course, guint32 ins
         derail(turns, course, clew_review_check_votes(turns->review, turns->votes, &which_call));
         return;
     }
+}
+
+/* Its place among the dropped setups is unknown. */
+static gboolean has_abridged_row(const ClewTurns *turns) {
+    const ClewHistory *history = turns->review->history;
+    for (guint i = 0; history->dropped && i < turns->rows->len; i++) {
+        ClewMemberCall own = clew_member_call(history, clew_ids_get(turns->rows, i));
+        const ClewAbridgement *abridgement =
+            clew_history_abridgement_at(history, own.pid, own.call);
+        if (abridgement && own.call + 1 < abridgement->end)
+            return TRUE;
+    }
+    return FALSE;
 }
 
 gboolean clew_turns_advance(ClewTurns *turns, guint32 instance) {
@@ -198,7 +227,9 @@ gboolean clew_turns_advance(ClewTurns *turns, guint32 instance) {
         g_array_append_vals(g_array_set_size(turns->rows, 0), review->rows->data,
                             review->rows->len);
         clew_membership_add_starters(review->context->membership, instance, turns->rows);
-        guint n_setups;
+        guint64 n_setups;
+        if (has_abridged_row(turns))
+            return !course->has_slipped || comm->kind != CLEW_OBJECT_FILE;
         gboolean is_even = count_setups(turns, course, &n_setups);
         review_setups(turns, course, n_setups);
         if (!is_even && !course->has_slipped && !find_derailment(turns, course) &&

@@ -89,7 +89,9 @@ static ClewBlock await_party(const ClewHistory *history, ClewEvent row, ClewHold
 static ClewBlock block_of_send(const ClewBlockage *blockage, ClewEvent row) {
     const ClewHistory *history = blockage->context->history;
     if (history->flags[row] & CLEW_FLAG_UNCERTAIN)
-        return no_block(row, "a receive that the trace does not show");
+        return no_block(row, clew_history_is_severed(history, row)
+                                 ? NULL
+                                 : "a receive that the trace does not show");
     if (history->link[row] != CLEW_NONE ||
         clew_loose_end_is_taken(blockage->context->loose_ends, row))
         return no_block(row, NULL);
@@ -106,13 +108,17 @@ static ClewBlock block_of_receive(const ClewBlockage *blockage, ClewEvent row) {
         return no_block(row, NULL);
     if (is_wildcard && clew_may_reach_strangers(blockage->context, row))
         return no_block(row, "a process outside the trace");
+    /* A dropped send may be on its way, which only time can tell. */
+    guint32 source =
+        is_wildcard ? CLEW_NONE : (guint32)clew_history_code(history, CLEW_FIELD_PEER, row);
+    ClewHold hold = clew_history_lacks_calls(history, source) ? CLEW_HOLD_LOOSE : CLEW_HOLD_FIRM;
     if (!is_wildcard)
-        return await_peer(history, row, CLEW_HOLD_FIRM);
+        return await_peer(history, row, hold);
     const ClewParty *party = find_party(blockage, (PartyKey){members});
     if (!party)
         party = add_party(blockage, (PartyKey){members}, g_array_copy((GArray *)members),
                           CLEW_NEEDS_ANY);
-    return (ClewBlock){row, CLEW_HOLD_FIRM, CLEW_NONE, party};
+    return (ClewBlock){row, hold, CLEW_NONE, party};
 }
 
 /* Whether no implementation can complete it before every member has come. */
@@ -159,7 +165,9 @@ static ClewBlock block_of_member(const ClewBlockage *blockage, ClewEvent row, gu
         return (ClewBlock){row, CLEW_HOLD_LOOSE, CLEW_NONE, .explanation = explanation};
     gboolean has_root =
         instance < history->n_instances && history->instances[instance].root != CLEW_NONE;
-    if (clew_history_type(history, row) == CLEW_READ && !has_root)
+    gint64 root = clew_history_code(history, CLEW_FIELD_PEER, row);
+    if (clew_history_type(history, row) == CLEW_READ && !has_root &&
+        !clew_history_dropped_member(history, instance, (guint32)root))
         return await_peer(history, row,
                           clew_history_code(history, CLEW_FIELD_BYTES, row) ? CLEW_HOLD_FIRM
                                                                             : CLEW_HOLD_LOOSE);

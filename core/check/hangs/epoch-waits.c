@@ -7,7 +7,7 @@
 /* What one rank has done to another's part of a window, or to all parts. */
 typedef struct {
     ClewChannel key;
-    guint32 n_steps[CLEW_EPOCH_WAIT + 1];
+    guint64 n_steps[CLEW_EPOCH_WAIT + 1];
     ClewEvent lock; /* that it has not given up, plus 1 */
     gboolean is_exclusive;
     gboolean has_flushed; /* under that lock, which it therefore holds */
@@ -81,6 +81,10 @@ ClewOpenEpochs *clew_open_epochs_new(const ClewHistory *history) {
     for (ClewEvent event = 0; event < history->n_events; event++)
         if (clew_history_type(history, event) == CLEW_ONE_SIDED)
             note_step(epochs, event);
+    CLEW_FOREACH_DROPPED(ClewDroppedTurns, turns, history, turns)
+    if (clew_dropped_step(history, turns))
+        find_link(epochs, (ClewChannel){turns->pid, (guint32)turns->peer, 0, turns->comm})
+            ->n_steps[clew_dropped_step(history, turns)] += (guint64)turns->count;
     GHashTableIter iterator;
     g_hash_table_iter_init(&iterator, epochs->links);
     for (gpointer link; g_hash_table_iter_next(&iterator, &link, NULL);)
@@ -156,7 +160,7 @@ ClewEpochWait clew_epoch_wait_of(ClewOpenEpochs *epochs, ClewEvent row) {
     ClewChannel key = channel_of(epochs->history, row);
     const Link *own = find_link(epochs, key);
     const Link *back = find_link(epochs, (ClewChannel){key.destination, key.source, 0, key.comm});
-    guint32 n_completed = own->n_steps[CLEW_EPOCH_COMPLETE];
+    guint64 n_completed = own->n_steps[CLEW_EPOCH_COMPLETE];
     gboolean is_active =
         step ? step <= CLEW_EPOCH_WAIT : own->n_steps[CLEW_EPOCH_START] > n_completed;
     if (!is_active)

@@ -26,13 +26,17 @@ static Envelope envelope_of(const ClewHistory *history, ClewEvent row) {
 }
 
 /* A route is a line that sends or receives, with an envelope. */
-static gpointer route_of(const ClewHistory *history, ClewEvent row, const Envelope *envelope,
-                         Scope scope) {
-    guint64 hash =
-        clew_hash_mix(clew_history_type(history, row), clew_history_location(history, row));
+static gpointer route_at(ClewType type, ClewQuark location, const Envelope *envelope, Scope scope) {
+    guint64 hash = clew_hash_mix(type, location);
     for (guint part = 0; part < scope; part++)
         hash = clew_hash_mix(hash, (guint64)envelope->parts[part]);
     return GSIZE_TO_POINTER(hash);
+}
+
+static gpointer route_of(const ClewHistory *history, ClewEvent row, const Envelope *envelope,
+                         Scope scope) {
+    return route_at(clew_history_type(history, row), clew_history_location(history, row), envelope,
+                    scope);
 }
 
 static void count_route(GHashTable *routes, gpointer route) {
@@ -40,8 +44,26 @@ static void count_route(GHashTable *routes, gpointer route) {
                         GUINT_TO_POINTER(GPOINTER_TO_UINT(g_hash_table_lookup(routes, route)) + 1));
 }
 
+/* It only matters whether a route was taken once, or more often. */
+static void count_dropped_routes(const ClewHistory *history, GHashTable *routes,
+                                 const ClewDroppedTurns *turns) {
+    gboolean sends = turns->kind == CLEW_TURN_SEND;
+    ClewType type = sends ? CLEW_WRITE : CLEW_READ;
+    ClewQuark location = clew_dropped_site(history, turns->site)->location;
+    Envelope envelope = {{turns->tag, turns->comm, sends ? turns->pid : (gint64)turns->peer,
+                          sends ? (gint64)turns->peer : turns->pid}};
+    for (gint64 n = MIN(turns->count - (gint64)turns->n_unread, 2);
+         turns->kind <= CLEW_TURN_RECEIVE && n > 0; n--) {
+        count_route(routes, route_at(type, location, &envelope, ANY_ENVELOPE));
+        for (gsize i = 0; i < G_N_ELEMENTS(scopes); i++)
+            count_route(routes, route_at(type, location, &envelope, scopes[i]));
+    }
+}
+
 static GHashTable *count_routes(const ClewHistory *history) {
     GHashTable *routes = g_hash_table_new(NULL, NULL);
+    CLEW_FOREACH_DROPPED(ClewDroppedTurns, turns, history, turns)
+    count_dropped_routes(history, routes, turns);
     for (ClewEvent send = 0; send < history->n_events; send++) {
         ClewEvent receive = clew_history_other_end(history, send);
         if (receive == CLEW_NONE || clew_history_type(history, send) != CLEW_WRITE)

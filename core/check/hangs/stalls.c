@@ -70,6 +70,20 @@ static int compare_slots(gconstpointer a, gconstpointer b) {
     return CLEW_COMPARE(*(const gint64 *)a, *(const gint64 *)b);
 }
 
+/* The history shows no call between two times, but a rank may have made some that were dropped.
+ * Returns a bound on the pause, or `known` if that is longer. */
+static gint64 bound_pause(const ClewHistory *history, gint64 from, gint64 to, gint64 known) {
+    gint64 bound = to - from;
+    CLEW_FOREACH_DROPPED(ClewAbridgement, own, history, abridgements) {
+        gint64 covered = MIN(to, own->to) - MAX(from, own->from);
+        if (bound <= known)
+            break;
+        if (covered > 0)
+            bound = MIN(bound, MAX(to - from - covered, 0) + MIN(own->longest_pause, covered));
+    }
+    return MAX(bound, known);
+}
+
 /* A bound on the longest time in which no rank entered or left a call. */
 static double bound_earlier_pauses(const ClewHistory *history, double standstill) {
     const ClewCalls *calls = &history->calls;
@@ -80,11 +94,11 @@ static double bound_earlier_pauses(const ClewHistory *history, double standstill
         add_slot(slots, clew_call_end(calls, call), width);
     }
     g_array_sort(slots, compare_slots);
-    gint64 longest = 0;
+    gint64 longest = width;
     for (guint i = 1; i < slots->len; i++)
-        longest =
-            MAX(longest, g_array_index(slots, gint64, i) - g_array_index(slots, gint64, i - 1));
-    return (double)(longest + 1) * (double)width / 1e9;
+        longest = bound_pause(history, g_array_index(slots, gint64, i - 1) * width,
+                              (g_array_index(slots, gint64, i) + 1) * width, longest);
+    return (double)longest / 1e9;
 }
 
 /* A bit for each rank that has a call which another rank holds up. */

@@ -121,7 +121,8 @@ static void add_send(Search *search, guint32 pid, ClewEvent send) {
             return;
         }
     }
-    if (history->flags[send] & CLEW_FLAG_UNCERTAIN)
+    if (history->flags[send] & CLEW_FLAG_UNCERTAIN ||
+        clew_history_may_hide_order(history, send, send))
         return;
     if (receive != CLEW_NONE) {
         message.receiver = clew_history_pid(history, receive);
@@ -152,9 +153,14 @@ static void check_rank(Search *search, guint32 pid) {
         if (!knows_attachments(history) &&
             clew_call_code(&history->calls, CLEW_CALLS_DURATION, call) != CLEW_NIL_CODE)
             return;
+        /* What a gap leaves in the buffer is unknown, and so is when an abridged call had one. */
+        if (next < call && clew_history_is_dark_between(history, next, call))
+            search->buffer.used = search->buffer.first =
+                g_array_set_size(search->buffer.messages, 0)->len;
         for (; next < call; next++)
             follow_call(search, next);
-        add_send(search, pid, send);
+        if (!clew_history_abridgement_at(history, pid, call))
+            add_send(search, pid, send);
     }
 }
 

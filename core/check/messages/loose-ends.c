@@ -2,6 +2,7 @@
 
 #include "base/hash.h"
 #include "history/attributes.h"
+#include "history/dropped.h"
 
 #include <string.h>
 
@@ -106,7 +107,8 @@ ClewLooseEnds *clew_loose_ends_new(const ClewHistory *history) {
     *ends =
         (ClewLooseEnds){clew_ids_new(), g_hash_table_new(NULL, NULL), g_hash_table_new(NULL, NULL)};
     for (ClewEvent event = 0; event < history->n_events; event++)
-        if (history->link[event] == CLEW_NONE && clew_history_type(history, event) == CLEW_WRITE)
+        if (history->link[event] == CLEW_NONE && clew_history_type(history, event) == CLEW_WRITE &&
+            !clew_history_is_severed(history, event))
             clew_ids_add(ends->unread, event);
     match(ends, history);
     return ends;

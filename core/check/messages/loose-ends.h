@@ -4,7 +4,7 @@
 #include "history/history.h"
 
 typedef struct {
-    GArray *unread;     /* every Write without a Read, ascending */
+    GArray *unread;     /* every Write without a Read, but for a dropped one; ascending */
     GHashTable *taken;  /* those that a pending Read or an open request matches */
     GHashTable *offers; /* by pending Read: that Write */
 } ClewLooseEnds;

@@ -90,7 +90,9 @@ static gint64 size_of(const ClewHistory *history, ClewField field, ClewEvent row
 
 static void check_message(Comparer *comparer, ClewEvent send, ClewEvent receive) {
     const ClewHistory *history = comparer->context->history;
-    if ((history->flags[send] | history->flags[receive]) & CLEW_FLAG_UNCERTAIN)
+    if ((history->flags[send] | history->flags[receive]) & CLEW_FLAG_UNCERTAIN ||
+        (history->dropped && clew_history_has_seen(history, receive) &&
+         clew_history_has_seen(history, send)))
         return;
     gint64 bytes = size_of(history, CLEW_FIELD_BYTES, send);
     gint64 capacity = size_of(history, CLEW_FIELD_CAPACITY, receive);
@@ -134,10 +136,41 @@ static void check_unread(ClewCheckContext *context, ClewEvent send) {
                        clew_words_call(&context->words, send), (guint32)peer);
 }
 
+/* A receive that never completed, or whose message is unknown, may have taken any. */
+static gboolean may_take_unseen(const ClewHistory *history, guint32 pid) {
+    for (ClewEvent row = clew_history_first_other(history, pid);
+         row < clew_history_first_other(history, pid + 1); row++)
+        if (clew_is_receive(history, row))
+            return TRUE;
+    return g_array_binary_search(history->dropped->doubtful, &pid, clew_compare_ids, NULL);
+}
+
+static void check_dropped(ClewCheckContext *context, const ClewDroppedTurns *sends) {
+    const ClewHistory *history = context->history;
+    const ClewCallSite *from = clew_dropped_site(history, sends->site);
+    guint32 peer = (guint32)sends->peer;
+    if (clew_rank_state(history, peer) != CLEW_RANK_FINISHED || may_take_unseen(history, peer))
+        return;
+    ClewDraft *draft = clew_drafts_open(
+        context->drafts, (ClewLikeness){CLEW_FINDING_UNREAD_MESSAGE, {from->location}});
+    clew_draft_add_rank(draft, sends->pid, CLEW_CULPRIT);
+    clew_draft_add_site(draft, sends->pid, *from);
+    clew_draft_add_rank(draft, peer, CLEW_WITNESS);
+    if (clew_draft_is_new(draft))
+        clew_draft_say(
+            draft,
+            "rank %u sent a message with tag %d in %s, and rank %u finished without receiving it",
+            sends->pid, sends->tag, clew_words_call_site(draft->words, *from), peer);
+    draft->finding->count += sends->n_unread - 1;
+}
+
 void clew_check_messages(ClewCheckContext *context) {
     const GArray *unread = context->loose_ends->unread;
     check_pairs(context);
     for (guint i = 0; i < unread->len; i++)
         check_unread(context, clew_ids_get(unread, i));
+    CLEW_FOREACH_DROPPED(ClewDroppedTurns, turns, context->history, turns)
+    if (turns->n_unread > 0)
+        check_dropped(context, turns);
     clew_check_requests(context);
 }

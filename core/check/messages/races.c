@@ -173,7 +173,7 @@ static void check_receives(Search *search, const GArray *receives) {
         ClewQuark site = clew_history_location(history, receive);
         ClewEdge race = {
             takes_any_source(history, receive) ? find_rival(search, receive) : CLEW_NONE, receive};
-        if (race.from != CLEW_NONE) {
+        if (race.from != CLEW_NONE && !clew_history_may_hide_order(history, race.from, receive)) {
             g_array_append_val(races, race);
             if (!clew_ids_contain(search->known_sites, site))
                 clew_ids_add(search->known_sites, site);

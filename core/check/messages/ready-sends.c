@@ -30,7 +30,8 @@ static void check_send(ClewCheckContext *context, ClewPasts *pasts, ClewEvent se
     const ClewHistory *history = context->history;
     ClewEvent receive = history->link[send];
     if (receive == CLEW_NONE ||
-        (history->flags[send] | history->flags[receive]) & CLEW_FLAG_UNCERTAIN)
+        (history->flags[send] | history->flags[receive]) & CLEW_FLAG_UNCERTAIN ||
+        clew_history_may_hide_order(history, send, receive))
         return;
     clew_pasts_move_to(pasts, clew_history_pid(history, send),
                        clew_history_start_call(history, send));

@@ -41,11 +41,12 @@ static const char *count_nans(const Telling *telling, ClewBuffer buffer) {
 /* Where the root changes, a rank also comes by a multicast as one of its receivers. */
 static guint32 iteration_of(const ClewHistory *history, const ClewNanOnset *source) {
     ClewEvent row = clew_buffer_row(source->buffer);
+    guint32 count = (guint32)MIN(
+        source->iteration + clew_history_count_dropped_like(history, row, TRUE), G_MAXINT32);
     if (clew_history_type(history, row) != CLEW_MULTICAST ||
         clew_history_start_call(history, row) == CLEW_NONE)
-        return source->iteration;
+        return count;
     guint32 site = clew_start_site(history, row);
-    guint32 count = source->iteration;
     for (ClewEvent other = history->first[clew_history_pid(history, row)]; other < row; other++)
         count += clew_history_type(history, other) == CLEW_READ &&
                  clew_start_site(history, other) == site;
@@ -323,6 +324,38 @@ static void warn(ClewCheckContext *context, const ClewNanPlaces *places,
     }
 }
 
+static gboolean follows_gap(const ClewHistory *history, const ClewOutbreak *outbreak) {
+    ClewEvent previous = outbreak->source->previous;
+    return clew_history_may_hide_order(
+        history, previous == CLEW_NONE ? source_row(outbreak) : previous, source_row(outbreak));
+}
+
+/* Once NaN has come out of a gap, any later one may follow from it. Returns whether it has. */
+static gboolean warn_of_gap(ClewCheckContext *context, const ClewNanPlaces *places,
+                            GPtrArray *outbreaks) {
+    guint n_before = 0;
+    while (n_before < outbreaks->len && !follows_gap(context->history, outbreaks->pdata[n_before]))
+        n_before++;
+    if (n_before == outbreaks->len)
+        return FALSE;
+    const ClewOutbreak *first = outbreaks->pdata[n_before];
+    g_ptr_array_set_size(outbreaks, (gint)n_before);
+    warn(context, places, outbreaks);
+    if (n_before > 0)
+        return TRUE;
+    Telling telling = {
+        context->history, &context->words,
+        clew_drafts_open(context->drafts, (ClewLikeness){CLEW_FINDING_NOT_A_NUMBER, {SOURCE}}),
+        places};
+    add_source(&telling, source_row(first), CLEW_WITNESS);
+    clew_draft_say(telling.draft,
+                   "NaN arose in the calls that the trace lacks, so its source is not known");
+    clew_draft_say(telling.draft, "after them, rank %u is the first to carry it, in %s",
+                   clew_history_pid(context->history, source_row(first)),
+                   call_of(&telling, source_row(first)));
+    return TRUE;
+}
+
 void clew_check_nans(ClewCheckContext *context) {
     g_autoptr(ClewNanPlaces) places = clew_nan_places_new(context->history);
     if (!places)
@@ -336,7 +369,8 @@ void clew_check_nans(ClewCheckContext *context) {
         else
             g_ptr_array_add(harmful, outbreak);
     }
-    warn(context, places, harmful);
+    if (!warn_of_gap(context, places, harmful))
+        warn(context, places, harmful);
     note(context, STRAY, outbreaks.strays,
          "NaN turns up but is not seen to do harm, as in the unused part of a buffer");
     note(context, FILL, outbreaks.fills, "NaN was there from the start, as a fill value would be");

@@ -45,7 +45,8 @@ static void check_complete(const ClewSurvey *survey, ClewOrdering *ordering, Cle
         return;
     check_same(survey, start, post, CLEW_ASSERTS_NOCHECK);
     if (clew_assertions_of(survey->history, start) & CLEW_ASSERTS_NOCHECK &&
-        !clew_ordering_holds(ordering, post, start))
+        !clew_ordering_holds(ordering, post, start) &&
+        !clew_history_may_hide_order(survey->history, post, start))
         report(survey, start, CLEW_ASSERTS_NOCHECK, "had not yet called", post);
 }
 
@@ -122,7 +123,8 @@ static void check_apart(const ClewSurvey *survey, ClewOrdering *ordering, const 
          (!clew_locks_conflict(a->lock, b->lock) ||
           (!is_unchecked(survey, a) && !is_unchecked(survey, b)))) ||
         clew_ordering_holds(ordering, a->end, b->begin) ||
-        clew_ordering_holds(ordering, b->end, a->begin))
+        clew_ordering_holds(ordering, b->end, a->begin) ||
+        clew_history_may_hide_order(history, a->begin, b->begin))
         return;
     const ClewEpoch *lock = a->is_exposure || (!b->is_exposure && is_unchecked(survey, b)) ? b : a;
     const ClewEpoch *other = lock == a ? b : a;

@@ -286,6 +286,15 @@ static void follow_step(const Walk *walk, ClewWindowState *window, ClewEvent row
         complete_all(walk, window, row, step);
 }
 
+/* An abridgement keeps the steps that leave each epoch as it was, but not what came between. */
+static void follow_abridged(const Walk *walk, ClewWindowState *window, ClewEvent row,
+                            const ClewFunction *function, ClewTargetState *target) {
+    complete_all(walk, window, row, CLEW_EPOCH_FLUSH);
+    window->fence_access = window->last_fetch = window->idle_flush = window->store = CLEW_NONE;
+    if (function->epoch && row < walk->history->n_events)
+        follow_step(walk, window, row, function, target);
+}
+
 /* A call with a group has a row for each rank, and is checked once. */
 static void visit_row(Walk *walk, ClewEvent row) {
     const ClewHistory *history = walk->history;
@@ -301,6 +310,10 @@ static void visit_row(Walk *walk, ClewEvent row) {
     gint64 peer = clew_history_integer(history, CLEW_FIELD_PEER, row);
     ClewTargetState *target = peer >= 0 ? find_target(walk, window, (guint32)peer) : NULL;
     add_locals_before(walk, clew_call_position(call), NULL);
+    if (G_UNLIKELY(history->dropped) && clew_history_abridgement_at(history, walk->pid, call)) {
+        follow_abridged(walk, window, row, function, target);
+        return;
+    }
     if (function->role == CLEW_CALL_REMOTE_ACCESS && target &&
         clew_history_type(history, row) == CLEW_ONE_SIDED)
         visit_access(walk, window, row, call, function, target);
@@ -320,7 +333,8 @@ static void visit_free(const Walk *walk, ClewEvent row) {
     ClewWindowState *window = g_hash_table_lookup(walk->by_name, name);
     if (window && clew_call_function(&history->calls, clew_history_start_call(history, row)) ==
                       &clew_functions[CLEW_MPI_Win_free]) {
-        clew_check_all_closed(walk->survey, window, row);
+        if (!clew_history_abridgement_at(history, walk->pid, clew_history_start_call(history, row)))
+            clew_check_all_closed(walk->survey, window, row);
         g_hash_table_remove(walk->by_name, name);
     }
 }

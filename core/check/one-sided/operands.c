@@ -58,7 +58,8 @@ static gboolean is_within(const ClewHistory *history, const ClewWindowPart *part
     for (gsize i = 0; i < G_N_ELEMENTS(ends); i++)
         if (!attached || !bsearch(&ends[i], attached->data, attached->len, sizeof(ClewByteRange),
                                   compare_to_range))
-            return clew_rank_state(history, part->key.source) == CLEW_RANK_UNKNOWN;
+            return clew_rank_state(history, part->key.source) == CLEW_RANK_UNKNOWN ||
+                   clew_history_lacks_calls(history, part->key.source);
     return TRUE;
 }
 

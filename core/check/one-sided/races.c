@@ -115,7 +115,8 @@ static void compare(const Search *search, const ClewAccess *a, const ClewAccess 
     guint64 places =
         may_be_counted ? place_of(search->history, a) << 32 | place_of(search->history, b) : 0;
     if ((may_be_counted && g_hash_table_contains(search->counted, &places)) ||
-        precedes(search, a, b) || precedes(search, b, a))
+        precedes(search, a, b) || precedes(search, b, a) ||
+        clew_history_is_dark_between(search->history, a->start, b->start))
         return;
     ClewDraft *draft = clew_report_race(search->survey, a, b, conflict);
     draft->is_lower_bound = TRUE;

@@ -3,33 +3,34 @@
 #include "export/own-files.h"
 #include "export/redaction/json.h"
 #include "export/redaction/stream.h"
-#include "formats/bundle/manifest.h"
 #include "formats/bundle/thread-stacks.h"
 #include "formats/json-walk.h"
+#include "formats/storage/manifest.h"
 
 #include <string.h>
 
 /* The keys of a manifest that are packed as they are. `sites` and `checksums` are made anew, and
  * any other stays behind. */
 static const char *const harmless_keys[] = {
-    "format", "version", "status", "yield", "ended", "stopped", "mpi", "threads", NULL,
+    "format",  "version", "status",  "yield",        "ended",
+    "stopped", "mpi",     "threads", CLEW_SLICE_KEY, NULL,
 };
 
 /* For a stream that did not match its checksum, and so must not match in the pack. */
-#define WRONG_CHECKSUM "ffffffffffffffff"
+#define WRONG_CHECKSUM G_MAXUINT64
 
 struct ClewRedactedBundle {
     ClewRedactor *redactor;
     const GArray *files;
     char *draft; /* holds one file at a time, so that the bundle is never on the disk twice */
     GHashTable *module_names;
-    json_object *original;
+    ClewBundle *original;
     json_object *manifest;
     gboolean keeps_data;
 };
 
 void clew_redacted_bundle_free(ClewRedactedBundle *bundle) {
-    json_object_put(bundle->original);
+    g_clear_pointer(&bundle->original, clew_bundle_free);
     json_object_put(bundle->manifest);
     g_hash_table_unref(bundle->module_names);
     g_free(bundle->draft);
@@ -38,24 +39,22 @@ void clew_redacted_bundle_free(ClewRedactedBundle *bundle) {
 
 static gboolean add_checksum(ClewRedactedBundle *bundle, guint32 rank, const ClewRecords *original,
                              GError **error) {
-    g_autofree char *key = g_strdup_printf("%u", rank);
     g_auto(ClewRecords) redacted = {0};
-    if (!json_object_object_get(clew_manifest_section(bundle->original, "checksums"), key))
+    if (!original->has_checksum)
         return TRUE;
-    if (!clew_manifest_vouches_for(bundle->original, rank, original)) {
-        json_object_object_add(clew_manifest_section(bundle->manifest, "checksums"), key,
-                               json_object_new_string(WRONG_CHECKSUM));
-        return TRUE;
-    }
     if (!clew_records_open(&redacted, bundle->draft, error))
         return FALSE;
-    clew_manifest_add_checksum(bundle->manifest, rank, &redacted);
+    clew_manifest_set_checksum(bundle->manifest, rank,
+                               clew_records_are_unchanged(original)
+                                   ? clew_stretch_checksum(redacted.file->stretch)
+                                   : WRONG_CHECKSUM);
     return TRUE;
 }
 
 static gboolean draft_stream(ClewRedactedBundle *bundle, const ClewOwnFile *file,
                              ClewRecords *records, GError **error) {
-    return clew_records_open(records, file->path, error) &&
+    return clew_bundle_open_stream(bundle->original, file->rank, records, error) &&
+           clew_records_load(records, bundle->original->path, error) &&
            clew_redact_stream(bundle->redactor, bundle->module_names, bundle->keeps_data, *records,
                               bundle->draft, error);
 }
@@ -64,13 +63,11 @@ static gboolean draft_stream(ClewRedactedBundle *bundle, const ClewOwnFile *file
 static gboolean survey_streams(ClewRedactedBundle *bundle, const char *path,
                                const ClewProgress *progress, GError **error) {
     g_autoptr(ClewSites) sites =
-        clew_sites_new(clew_manifest_section(bundle->original, "sites"), path, NULL);
+        clew_sites_new(clew_manifest_section(bundle->original->manifest, "sites"), path, NULL);
     for (guint i = 0; i < bundle->files->len; i++) {
         const ClewOwnFile *file = &g_array_index(bundle->files, ClewOwnFile, i);
         g_auto(ClewRecords) records = {0};
-        if (g_str_has_suffix(file->name, CLEW_ANSWER_ENDING))
-            clew_resolve_answer(sites, file->path);
-        if (file->rank == CLEW_NONE)
+        if (!file->is_stream)
             continue;
         if (!clew_progress_step(progress, "Reading streams", (double)i / bundle->files->len,
                                 error) ||
@@ -78,7 +75,7 @@ static gboolean survey_streams(ClewRedactedBundle *bundle, const char *path,
             !add_checksum(bundle, file->rank, &records, error))
             return FALSE;
         /* Without their paths, the modules could not be found later. */
-        clew_bundle_resolve_sites(sites, &records);
+        clew_bundle_resolve_sites(bundle->original, sites, file->rank, &records);
     }
     return TRUE;
 }
@@ -97,7 +94,8 @@ static char *redact_site_key(const ClewRedactedBundle *bundle, const char *key) 
 
 static void copy_sites(ClewRedactedBundle *bundle) {
     json_object *sites = clew_manifest_section(bundle->manifest, "sites");
-    json_object_object_foreach(clew_manifest_section(bundle->original, "sites"), key, value) {
+    json_object_object_foreach(clew_manifest_section(bundle->original->manifest, "sites"), key,
+                               value) {
         g_autofree char *redacted = redact_site_key(bundle, key);
         if (!redacted)
             continue;
@@ -107,7 +105,7 @@ static void copy_sites(ClewRedactedBundle *bundle) {
 }
 
 static void copy_keys(ClewRedactedBundle *bundle) {
-    json_object_object_foreach(bundle->original, key, value) {
+    json_object_object_foreach(bundle->original->manifest, key, value) {
         if (bundle->redactor ? g_strv_contains(harmless_keys, key) : !g_str_equal(key, "checksums"))
             json_object_object_add(bundle->manifest, key, json_object_get(value));
     }
@@ -121,7 +119,7 @@ ClewRedactedBundle *clew_redact_bundle(ClewRedactor *redactor, gboolean keeps_da
                                    files,
                                    g_build_filename(folder, "redacted", NULL),
                                    g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free),
-                                   clew_manifest_load(path, NULL, error),
+                                   clew_bundle_open(path, error),
                                    json_object_new_object(),
                                    keeps_data};
     if (!bundle->original)
@@ -134,13 +132,22 @@ ClewRedactedBundle *clew_redact_bundle(ClewRedactor *redactor, gboolean keeps_da
     return g_steal_pointer(&bundle);
 }
 
+static gboolean copy_answer(const ClewRedactedBundle *bundle, guint32 rank, GError **error) {
+    g_autoptr(GBytes) answer = clew_bundle_read_answer(bundle->original, rank);
+    return g_file_set_contents_full(bundle->draft, answer ? g_bytes_get_data(answer, NULL) : "",
+                                    answer ? (gssize)g_bytes_get_size(answer) : 0,
+                                    G_FILE_SET_CONTENTS_NONE, 0666, error);
+}
+
 static gboolean draft_file(ClewRedactedBundle *bundle, const ClewOwnFile *file, GError **error) {
     g_auto(ClewRecords) records = {0};
-    if (file->rank != CLEW_NONE)
+    if (file->is_stream)
         return draft_stream(bundle, file, &records, error);
-    if (g_str_has_suffix(file->name, CLEW_ANSWER_ENDING))
-        return clew_redact_answer(bundle->module_names, file->path, bundle->draft, error);
-    return clew_redact_measurement(bundle->redactor, file->path, bundle->draft, error);
+    if (file->rank == CLEW_NONE)
+        return clew_redact_measurement(bundle->redactor, file->path, bundle->draft, error);
+    return bundle->redactor ? clew_redact_answer(bundle->module_names, bundle->original, file->rank,
+                                                 bundle->draft, error)
+                            : copy_answer(bundle, file->rank, error);
 }
 
 gboolean clew_redacted_bundle_pack(ClewRedactedBundle *bundle, ClewPacker *packer, GError **error) {

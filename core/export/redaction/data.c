@@ -79,10 +79,17 @@ gboolean clew_is_computed_from_data(const ClewSheet *sheet, ClewQuark name) {
     return FALSE;
 }
 
-gboolean clew_stream_has_data(ClewRecords records) {
-    ClewBytes body;
-    for (ClewRecord type; records.rest.next && (type = clew_records_next(&records, &body));)
-        if (type == CLEW_RECORD_DATA)
-            return TRUE;
+gboolean clew_stream_has_data(const ClewRecords *records) {
+    g_auto(ClewByteArray) piece = {0};
+    for (ClewStreamCursor cursor = {0};
+         records->header.version &&
+         clew_stream_file_read(records->file, &cursor, &piece) == CLEW_PIECE_READ;
+         piece.size = 0) {
+        ClewBytes rest = clew_byte_array_bytes(&piece);
+        ClewBytes body;
+        for (ClewRecord type; (type = clew_bytes_record(&rest, &body));)
+            if (type == CLEW_RECORD_DATA)
+                return TRUE;
+    }
     return FALSE;
 }

@@ -12,4 +12,4 @@ GArray *clew_fields_without_data(const ClewHistory *history);
 /* Whether an attribute is computed from data, by however many steps. */
 gboolean clew_is_computed_from_data(const ClewSheet *sheet, ClewQuark name);
 
-gboolean clew_stream_has_data(ClewRecords records);
+gboolean clew_stream_has_data(const ClewRecords *records);

@@ -66,13 +66,14 @@ static char *find_in_streams(const char *trace) {
             clew_pack_read_start(trace, CLEW_STREAM_PREFIX "*" CLEW_STREAM_ENDING, START_BYTES);
         return start ? clew_stream_program_name(start) : NULL;
     }
-    g_autoptr(GArray) ranks = clew_bundle_list_ranks(trace);
+    g_autoptr(ClewBundle) bundle = clew_bundle_open(trace, NULL);
     char *name = NULL;
-    for (guint i = 0; i < ranks->len && !name; i++) {
-        g_autofree char *path = clew_bundle_stream_path(trace, clew_ids_get(ranks, i));
-        g_autoptr(GBytes) start = g_file_test(path, G_FILE_TEST_IS_REGULAR)
-                                      ? clew_file_read(path, START_BYTES, NULL)
-                                      : NULL;
+    for (guint i = 0; bundle && i < bundle->ranks->len && !name; i++) {
+        g_auto(ClewRecords) records = {0};
+        g_autoptr(GBytes) start =
+            clew_bundle_open_stream(bundle, clew_ids_get(bundle->ranks, i), &records, NULL)
+                ? g_bytes_new(records.file->opening.data, records.file->opening.size)
+                : NULL;
         name = start ? clew_stream_program_name(start) : NULL;
     }
     return name;

@@ -1,16 +1,16 @@
 #include "export/redaction/stream.h"
 
+#include "base/error.h"
 #include "base/io/files.h"
+#include "base/memory.h"
 #include "export/redaction/addresses.h"
 #include "formats/bundle/thread-stacks.h"
+#include "formats/storage/compression.h"
 #include "symbols/owners.h"
 
 #include <stdio.h>
 #include <string.h>
 #include <unistd.h>
-
-/* As the tracer writes the length of tallies, which it cannot know before their padding. */
-enum { TALLIES_LENGTH_BYTES = 5 };
 
 typedef struct {
     ClewBytes numbers; /* from the rank to the clock's offset */
@@ -18,22 +18,17 @@ typedef struct {
     ClewBytes command;
 } Process;
 
-static gsize length_of(ClewBytes bytes) {
-    return (gsize)(bytes.end - bytes.next);
-}
-
 static void append_bytes(GString *out, ClewBytes bytes) {
-    g_string_append_len(out, (const char *)bytes.next, (gssize)length_of(bytes));
+    g_string_append_len(out, (const char *)bytes.next, (gssize)clew_bytes_length(bytes));
 }
 
-static void append_number(GString *out, guint64 number, guint least_bytes) {
-    for (guint n = 1; number >= 0x80 || n < least_bytes; n++, number >>= 7)
-        g_string_append_c(out, (char)((number & 0x7f) | 0x80));
-    g_string_append_c(out, (char)number);
+static void append_number(GString *out, guint64 number) {
+    guint8 digits[CLEW_NUMBER_BYTES];
+    append_bytes(out, (ClewBytes){digits, clew_put(digits, number)});
 }
 
 static void append_text(GString *out, const char *text, gsize length) {
-    append_number(out, length, 1);
+    append_number(out, length);
     g_string_append_len(out, text, (gssize)length);
 }
 
@@ -53,7 +48,7 @@ static gboolean read_process(ClewBytes *body, Process *process) {
 }
 
 static char *name_program(ClewBytes command) {
-    g_autofree char *first = g_strndup((const char *)command.next, length_of(command));
+    g_autofree char *first = g_strndup((const char *)command.next, clew_bytes_length(command));
     /* A program may have put its whole command in place of its name. */
     char *option = strstr(first, " -");
     if (option)
@@ -103,9 +98,9 @@ static void redact_module(GString *out, GHashTable *names, ClewBytes body) {
     if (body.damaged)
         return;
     g_autofree char *base = g_path_get_basename(path);
-    const char *name = length_of(build_id) > 0 ? base : clew_redact_module(names, path);
+    const char *name = clew_bytes_length(build_id) > 0 ? base : clew_redact_module(names, path);
     append_text(out, name, strlen(name));
-    append_text(out, (const char *)build_id.next, length_of(build_id));
+    append_text(out, (const char *)build_id.next, clew_bytes_length(build_id));
 }
 
 /* The script's name no longer tells whose it is, so that is added unless it is there. */
@@ -117,34 +112,34 @@ static void redact_script_frame(GString *out, ClewBytes body, gboolean has_calle
     clew_bytes_part(&body);
     kept.end = body.next;
     g_autofree char *path = clew_bytes_text(&body);
-    guint64 owner = length_of(body) ? clew_bytes_number(&body) : clew_owner_of_script(path);
+    guint64 owner = clew_bytes_length(body) ? clew_bytes_number(&body) : clew_owner_of_script(path);
     if (body.damaged)
         return;
     g_autofree char *name = g_path_get_basename(path);
     append_bytes(out, kept);
     append_text(out, name, strlen(name));
-    append_number(out, owner, 1);
+    append_number(out, owner);
 }
 
 static void copy_text(GString *out, ClewBytes *body) {
     ClewBytes text = clew_bytes_part(body);
-    append_text(out, (const char *)text.next, length_of(text));
+    append_text(out, (const char *)text.next, clew_bytes_length(text));
 }
 
 static void redact_raising_frame(GString *out, ClewBytes *body) {
-    append_number(out, clew_bytes_number(body), 1);
+    append_number(out, clew_bytes_number(body));
     copy_text(out, body);
     g_autofree char *path = clew_bytes_text(body);
     g_autofree char *name = g_path_get_basename(path);
     guint64 owner = clew_bytes_number(body);
     append_text(out, name, strlen(name));
-    append_number(out, owner ? owner : clew_owner_of_script(path) + 1, 1);
+    append_number(out, owner ? owner : clew_owner_of_script(path) + 1);
 }
 
 /* The message may quote any of the program's data, so it goes. */
 static void redact_exception(GString *out, ClewBytes body) {
-    append_number(out, clew_bytes_number(&body), 1);
-    append_number(out, clew_bytes_number(&body), 1);
+    append_number(out, clew_bytes_number(&body));
+    append_number(out, clew_bytes_number(&body));
     copy_text(out, &body);
     clew_bytes_part(&body);
     append_text(out, "", 0);
@@ -154,32 +149,18 @@ static void redact_exception(GString *out, ClewBytes body) {
         g_string_truncate(out, 0);
 }
 
-/* What came before has changed in length, so the tallies are moved to a page boundary again. */
-static void realign_tallies(GString *out, gsize start, ClewBytes body) {
-    ClewBytes rest = body;
-    guint64 size = clew_bytes_fixed(&rest);
-    if (rest.damaged || size > length_of(rest)) {
-        append_bytes(out, body);
-        return;
-    }
-    append_bytes(out, (ClewBytes){body.next, rest.next});
-    while ((start + out->len) % (gsize)sysconf(_SC_PAGESIZE) != 0)
-        g_string_append_c(out, 0);
-    append_bytes(out, (ClewBytes){body.end - size, body.end});
-}
-
 /* Only the counts of NaN and infinities stay, at address 0. */
 static void redact_data(GString *out, ClewBytes body) {
-    append_number(out, clew_bytes_number(&body), 1);
-    append_number(out, clew_bytes_number(&body), 1);
+    append_number(out, clew_bytes_number(&body));
+    append_number(out, clew_bytes_number(&body));
     guint64 flags = clew_bytes_number(&body);
-    append_number(out, flags & (CLEW_DATA_INCOMING | CLEW_DATA_FLOATING | CLEW_DATA_IRREGULAR), 1);
+    append_number(out, flags & (CLEW_DATA_INCOMING | CLEW_DATA_FLOATING | CLEW_DATA_IRREGULAR));
     clew_bytes_number(&body);
-    append_number(out, 0, 1);
+    append_number(out, 0);
     if (flags & CLEW_DATA_DIGEST)
         clew_bytes_fixed(&body);
     for (int i = 0; flags & CLEW_DATA_IRREGULAR && i < 2; i++)
-        append_number(out, clew_bytes_number(&body), 1);
+        append_number(out, clew_bytes_number(&body));
     for (int i = 0; flags & CLEW_DATA_VALUES && i < 3; i++)
         clew_bytes_fixed(&body);
     if (body.damaged)
@@ -189,30 +170,27 @@ static void redact_data(GString *out, ClewBytes body) {
 static void redact_address(GString *out, ClewBytes body, const guint8 *address) {
     append_bytes(out, (ClewBytes){body.next, address});
     body.next = address;
-    gint64 moved = clew_disguise_address(clew_bytes_signed(&body));
-    append_number(out, (guint64)moved << 1 ^ (guint64)(moved >> 63), 1);
+    append_number(out, clew_zigzag(clew_disguise_address(clew_bytes_signed(&body))));
     append_bytes(out, body);
 }
 
 typedef struct {
     ClewRedactor *redactor; /* NULL if the command is kept */
     GHashTable *module_names;
-    FILE *file;
+    ClewByteArray *out;
     const guint8 *copied; /* up to where the original has been dealt with */
     gboolean keeps_data;
-    GString *length; /* these two of the record that is being rewritten */
-    GString *body;
+    GString *body; /* of the record that is being rewritten */
 } Copy;
 
 static void copy_up_to(Copy *copy, const guint8 *end) {
     if (end > copy->copied)
-        fwrite(copy->copied, 1, (gsize)(end - copy->copied), copy->file);
+        clew_byte_array_add(copy->out, copy->copied, (gsize)(end - copy->copied));
     copy->copied = end;
 }
 
 /* The record's type has been copied. `address` lies in its body, or is NULL. */
 static void rewrite_record(Copy *copy, ClewRecord type, ClewBytes body, const guint8 *address) {
-    GString *length = g_string_truncate(copy->length, 0);
     GString *out = g_string_truncate(copy->body, 0);
     if (address)
         redact_address(out, body, address);
@@ -224,13 +202,10 @@ static void rewrite_record(Copy *copy, ClewRecord type, ClewBytes body, const gu
         redact_module(out, copy->module_names, body);
     else if (type == CLEW_RECORD_SCRIPT_CALLER)
         redact_script_frame(out, body, TRUE);
-    else if (type == CLEW_RECORD_EXCEPTION)
-        redact_exception(out, body);
     else
-        realign_tallies(out, (gsize)ftello(copy->file) + TALLIES_LENGTH_BYTES, body);
-    append_number(length, out->len, type == CLEW_RECORD_TALLIES ? TALLIES_LENGTH_BYTES : 1);
-    fwrite(length->str, 1, length->len, copy->file);
-    fwrite(out->str, 1, out->len, copy->file);
+        redact_exception(out, body);
+    clew_byte_array_add_number(copy->out, out->len);
+    clew_byte_array_add(copy->out, out->str, out->len);
     copy->copied = body.end;
 }
 
@@ -238,7 +213,7 @@ static gboolean is_rewritten(const Copy *copy, ClewRecord type) {
     if (type == CLEW_RECORD_PROCESS || type == CLEW_RECORD_MODULE ||
         type == CLEW_RECORD_SCRIPT_CALLER || type == CLEW_RECORD_EXCEPTION)
         return copy->redactor != NULL;
-    return type == CLEW_RECORD_TALLIES || (type == CLEW_RECORD_DATA && !copy->keeps_data);
+    return type == CLEW_RECORD_DATA && !copy->keeps_data;
 }
 
 static void copy_records(Copy *copy, ClewRecords *records) {
@@ -250,7 +225,7 @@ static void copy_records(Copy *copy, ClewRecords *records) {
         if (start == first && type != CLEW_RECORD_PROCESS) {
             /* A reader leaves out a stream that does not start with its process. */
             copy_up_to(copy, start + 1);
-            fwrite("\0", 1, 2, copy->file);
+            clew_byte_array_add(copy->out, "\0", 2);
             return;
         }
         const guint8 *address = copy->keeps_data ? NULL : clew_find_address(&finder, type, body);
@@ -260,30 +235,26 @@ static void copy_records(Copy *copy, ClewRecords *records) {
         }
     }
     copy_up_to(copy, start);
-    /* A running rank's file may have grown beyond what was mapped. */
+    /* A running rank's file may have grown beyond what was read. */
     if (!records->rest.damaged || clew_records_may_grow(records))
-        fputc(CLEW_RECORD_END, copy->file);
+        clew_byte_array_add(copy->out, "", 1);
 }
 
 gboolean clew_redact_stream(ClewRedactor *redactor, GHashTable *module_names, gboolean keeps_data,
                             ClewRecords records, const char *path, GError **error) {
-    g_autoptr(GString) length = g_string_new(NULL);
     g_autoptr(GString) body = g_string_new(NULL);
-    Copy copy = {redactor,
-                 module_names,
-                 fopen(path, "wbe"),
-                 (const guint8 *)g_mapped_file_get_contents(records.file),
-                 keeps_data,
-                 length,
-                 body};
-    if (!copy.file)
-        return clew_fail_on_file(error, path);
+    g_auto(ClewByteArray) plain = {0};
+    g_auto(ClewByteArray) stored = {0};
+    Copy copy = {redactor, module_names, &plain, records.plain.data, keeps_data, body};
     if (records.rest.next)
         copy_records(&copy, &records);
-    else if (g_mapped_file_get_length(records.file) >= sizeof records.header)
+    else if (records.plain.size >= sizeof records.header)
         copy_up_to(&copy, copy.copied + sizeof records.header);
-    gboolean is_written = !ferror(copy.file);
-    return (fclose(copy.file) == 0 && is_written) || clew_fail_on_file(error, path);
+    clew_stream_compress(clew_byte_array_bytes(&plain), &stored);
+    if (plain.has_failed || stored.has_failed)
+        return clew_fail(error, CLEW_ERROR_LIMIT, "%s: " CLEW_TOO_BIG, path);
+    unlink(path); /* replacing a file would wait for the disk */
+    return g_file_set_contents(path, (const char *)stored.data, (gssize)stored.size, error);
 }
 
 static void append_entry(GString *out, GHashTable *module_names, ClewAnswerEntry kind,
@@ -295,16 +266,16 @@ static void append_entry(GString *out, GHashTable *module_names, ClewAnswerEntry
         redact_script_frame(redacted, body, FALSE);
     else if (kind <= CLEW_ENTRY_FRAMES_LEFT_OUT)
         append_bytes(redacted, body);
-    append_number(out, kind, 1);
+    append_number(out, kind);
     append_text(out, redacted->str, redacted->len);
 }
 
-gboolean clew_redact_answer(GHashTable *module_names, const char *original, const char *path,
-                            GError **error) {
+gboolean clew_redact_answer(GHashTable *module_names, const ClewBundle *bundle, guint32 rank,
+                            const char *path, GError **error) {
     g_auto(ClewAnswer) answer = {0};
     g_autoptr(GString) out = g_string_new(NULL);
     ClewBytes body;
-    if (clew_answer_open(&answer, original)) {
+    if (clew_answer_open(&answer, bundle, rank)) {
         for (ClewAnswerEntry kind; (kind = clew_answer_next(&answer, &body));)
             append_entry(out, module_names, kind, body);
         answer.header.checksum = GUINT64_TO_LE(

@@ -47,6 +47,7 @@ static void add_annotation(const ClewRankRows *rank, ClewStreamAnnotation own) {
         gint64 value = annotation.n_values < own.n_datatypes
                            ? clew_ids_get(reader->signatures, (guint)clew_bytes_number(&own.values))
                            : clew_bytes_signed(&own.values);
+        value = own.repeats && annotation.n_values == 0 ? own.repeats : value;
         g_array_append_val(all->values, value);
     }
     g_array_append_val(all->by_kind[own.kind], annotation);

@@ -5,39 +5,15 @@
 #include "base/parallel.h"
 #include "formats/bundle/call-trees.h"
 #include "formats/bundle/clocks.h"
+#include "formats/bundle/dropped.h"
 #include "formats/bundle/frames.h"
-#include "formats/bundle/manifest.h"
 #include "formats/bundle/rows.h"
 #include "formats/json-walk.h"
+#include "formats/storage/manifest.h"
 #include "history/one-sided/handovers.h"
 #include "history/waits.h"
 
 #include <string.h>
-
-char *clew_bundle_stream_path(const char *bundle, guint32 rank) {
-    g_autofree char *name = g_strdup_printf(CLEW_STREAM_PREFIX "%u" CLEW_STREAM_ENDING, rank);
-    return g_build_filename(bundle, name, NULL);
-}
-
-GArray *clew_bundle_list_ranks(const char *path) {
-    GArray *ranks = clew_ids_new();
-    g_autoptr(GDir) dir = g_dir_open(path, 0, NULL);
-    for (const char *name; dir && (name = g_dir_read_name(dir));) {
-        if (!g_str_has_prefix(name, CLEW_STREAM_PREFIX))
-            continue;
-        guint64 rank = g_ascii_strtoull(name + strlen(CLEW_STREAM_PREFIX), NULL, 10);
-        g_autofree char *proper = clew_bundle_stream_path("", (guint32)rank);
-        if (rank < CLEW_MAX_PROCESSES && g_str_equal(name, proper))
-            clew_ids_add(ranks, (guint32)rank);
-    }
-    clew_ids_sort_unique(ranks);
-    return ranks;
-}
-
-/* A link to a node's own disk that cannot be followed from here. */
-static gboolean is_elsewhere(const char *stream) {
-    return g_file_test(stream, G_FILE_TEST_IS_SYMLINK) && !g_file_test(stream, G_FILE_TEST_EXISTS);
-}
 
 gboolean clew_bundle_recognise(const char *path) {
     g_autoptr(GArray) ranks = clew_bundle_list_ranks(path);
@@ -49,58 +25,64 @@ typedef struct {
     char *path;
     ClewRecords records;
     ClewStream stream;
-    gboolean is_elsewhere;
     gboolean is_unchanged;
     GError *error;
 } Decoded;
 
 typedef struct {
     ClewBundleReader *reader;
-    const ClewManifestFacts *manifest;
-    const char *path;
-    const GArray *ranks;
     const ClewProgress *progress;
     Decoded workers[CLEW_MOST_WORKERS];
-} Reading;
+} Decoding;
+
+/* It keeps the memory. */
+static void close_records(ClewRecords *records) {
+    ClewByteArray plain = records->plain;
+    records->plain = (ClewByteArray){0};
+    clew_records_clear(records);
+    *records = (ClewRecords){.plain = plain};
+}
 
 static void decode_stream(gpointer data, guint worker, guint item) {
-    Reading *reading = data;
-    Decoded *own = &reading->workers[worker];
-    guint32 rank = clew_ids_get(reading->ranks, item);
+    Decoding *decoding = data;
+    const ClewReading *reading = decoding->reader->reading;
+    Decoded *own = &decoding->workers[worker];
     g_free(own->path);
-    clew_records_clear(&own->records);
-    own->stream.path = own->path = clew_bundle_stream_path(reading->path, rank);
-    own->is_elsewhere = is_elsewhere(own->path);
-    if (own->is_elsewhere ||
-        !clew_manifest_open_stream(reading->manifest, rank, &own->records, &own->error))
+    close_records(&own->records);
+    own->stream.path = own->path =
+        clew_bundle_stream_path(decoding->reader->files->path, clew_ids_get(reading->ranks, item));
+    if (!reading->load(reading->data, item, &own->records, &own->error) || !own->records.file)
         return;
-    own->is_unchanged = clew_manifest_vouches_for(reading->manifest->root, rank, &own->records);
-    clew_stream_decode(&own->stream, &own->records,
-                       clew_builder_peek(reading->reader->builder)->arguments != NULL);
+    own->is_unchanged = clew_records_are_unchanged(&own->records);
+    clew_stream_decode(&own->stream, &own->records, reading->with_arguments);
     own->error = g_steal_pointer(&own->stream.error);
 }
 
 static gboolean add_stream(gpointer data, guint worker, guint item, GError **error) {
-    Reading *reading = data;
-    ClewBundleReader *reader = reading->reader;
-    Decoded *own = &reading->workers[worker];
+    Decoding *decoding = data;
+    ClewBundleReader *reader = decoding->reader;
+    const ClewReading *reading = reader->reading;
+    Decoded *own = &decoding->workers[worker];
     if (own->error) {
         g_propagate_error(error, g_steal_pointer(&own->error));
         return FALSE;
     }
-    if (own->is_elsewhere) {
+    if (!own->records.file) {
         clew_builder_add_gap(reader->builder,
                              "streams still on other nodes' disks; run `clew gather` there", 1);
         return TRUE;
     }
     clew_builder_add_gap(reader->builder, "streams that were changed or cut after the run",
                          !own->is_unchanged);
-    reader->budget.n_bytes += g_mapped_file_get_length(own->records.file);
-    if (!clew_progress_step(reading->progress, "Reading streams",
+    reader->budget.n_bytes += own->records.plain.size;
+    if (!clew_progress_step(decoding->progress, "Reading streams",
                             (double)item / reading->ranks->len, error) ||
         !clew_bundle_add_rank(reader, &own->stream, &own->records,
                               clew_ids_get(reading->ranks, item), error))
         return FALSE;
+    if (reading->note)
+        reading->note(reading->data, item, &own->records,
+                      own->stream.is_damaged || !own->stream.process.is_read);
     /* Where ranks are few, the next one needs this memory to join the history. */
     if (reading->ranks->len <= CLEW_MOST_WORKERS) {
         clew_stream_clear(&own->stream);
@@ -110,12 +92,12 @@ static gboolean add_stream(gpointer data, guint worker, guint item, GError **err
            clew_fail(error, CLEW_ERROR_LIMIT, "%s: " CLEW_TOO_MANY_RANKS, own->path);
 }
 
-static gboolean add_streams(Reading *reading, GError **error) {
-    gboolean is_read = clew_pipeline_run(&(ClewPipeline){reading->ranks->len,
+static gboolean add_streams(Decoding *decoding, GError **error) {
+    gboolean is_read = clew_pipeline_run(&(ClewPipeline){decoding->reader->reading->ranks->len,
                                                          clew_count_workers(CLEW_MOST_WORKERS),
-                                                         decode_stream, add_stream, reading},
+                                                         decode_stream, add_stream, decoding},
                                          error);
-    for (Decoded *own = reading->workers; own < reading->workers + CLEW_MOST_WORKERS; own++) {
+    for (Decoded *own = decoding->workers; own < decoding->workers + CLEW_MOST_WORKERS; own++) {
         g_free(own->path);
         clew_records_clear(&own->records);
         clew_stream_clear(&own->stream);
@@ -131,18 +113,22 @@ static gboolean refuse_empty(ClewBundleReader *reader, const char *path, GError 
                                : "none, as no process has got through MPI_Init");
 }
 
-static gboolean read_streams(ClewBundleReader *reader, json_object *manifest, const char *path,
-                             const ClewProgress *progress, GError **error) {
-    g_autoptr(GArray) ranks = clew_bundle_list_ranks(path);
-    ClewManifestFacts facts = clew_manifest_facts(manifest, path);
-    if (!add_streams(&(Reading){reader, &facts, path, ranks, progress}, error))
+static gboolean read_streams(ClewBundleReader *reader, const ClewProgress *progress,
+                             GError **error) {
+    const ClewReading *reading = reader->reading;
+    const GArray *ranks = reader->files->ranks;
+    if (!add_streams(&(Decoding){reader, progress}, error) ||
+        (reading->meet && !reading->meet(reading->context, reader, error)))
         return FALSE;
-    guint n_missing = reader->ranks->len;
-    if (n_missing == 0)
-        return refuse_empty(reader, path, error);
+    reader->n_missing = reader->ranks->len;
+    if (reader->n_missing == 0 && !reading->meet)
+        return refuse_empty(reader, reader->files->path, error);
     for (guint i = 0; i < ranks->len; i++)
-        n_missing -= clew_ids_get(ranks, i) < reader->ranks->len;
-    clew_builder_add_gap(reader->builder, "ranks that left no stream", n_missing);
+        reader->n_missing -= clew_ids_get(ranks, i) < reader->ranks->len;
+    clew_builder_add_gap(reader->builder,
+                         reader->is_slice ? "ranks that this part of the run leaves out"
+                                          : "ranks that left no stream",
+                         reader->n_missing);
     return clew_rows_finish(reader->rows, error);
 }
 
@@ -193,8 +179,9 @@ static void complete_sizes(ClewHistory *history) {
     }
 }
 
-static ClewHistory *read_history(ClewBundleReader *reader, json_object *manifest, const char *path,
-                                 const ClewProgress *progress, GError **error) {
+static ClewHistory *read_history(ClewBundleReader *reader, const ClewProgress *progress,
+                                 GError **error) {
+    json_object *manifest = reader->files->manifest;
     ClewHistory *history = clew_builder_peek(reader->builder);
     ClewRunEnd end = clew_manifest_run_end(manifest);
     clew_builder_use_nanoseconds(reader->builder);
@@ -203,13 +190,20 @@ static ClewHistory *read_history(ClewBundleReader *reader, json_object *manifest
     history->was_stopped = end.was_stopped;
     reader->ended_at = end.time;
     reader->read_at = g_get_real_time() * 1000;
-    if (!read_streams(reader, manifest, path, progress, error))
+    if (!read_streams(reader, progress, error))
         return NULL;
     clew_sites_list_gaps(reader->sites, reader->builder);
     if (!clew_builder_finish(reader->builder, CLEW_CYCLES_BREAK, progress, error))
         return NULL;
+    if (reader->reading->align) {
+        if (reader->reading->align(reader->reading->context, reader, history, error))
+            return history;
+        clew_history_unref(history);
+        return NULL;
+    }
     spread_doubts(reader, history);
     clew_bundle_align_clocks(reader, history);
+    clew_bundle_align_dropped(reader, history);
     clew_bundle_align_entries(reader);
     clew_history_add_handovers(history);
     clew_history_settle_waits(history);
@@ -219,11 +213,15 @@ static ClewHistory *read_history(ClewBundleReader *reader, json_object *manifest
     return history;
 }
 
-static void init_reader(ClewBundleReader *reader, json_object *manifest, const char *path) {
-    ClewBuilder *builder = clew_builder_new(path, "bundle");
+static void init_reader(ClewBundleReader *reader, const ClewBundle *bundle,
+                        const ClewReading *reading) {
+    ClewBuilder *builder = clew_builder_new(bundle->path, "bundle");
     *reader = (ClewBundleReader){
+        bundle,
+        reading,
+        json_object_object_get(bundle->manifest, CLEW_SLICE_KEY) != NULL,
         .builder = builder,
-        .sites = clew_sites_new(clew_manifest_section(manifest, "sites"), path,
+        .sites = clew_sites_new(clew_manifest_section(bundle->manifest, "sites"), bundle->path,
                                 clew_builder_peek(builder)->stacks),
         .objects = clew_objects_new(builder, &reader->budget),
         .rows = clew_rows_new(builder),
@@ -248,20 +246,35 @@ static void clear_reader(ClewBundleReader *reader) {
     clew_builder_free(reader->builder);
 }
 
-static ClewHistory *read_bundle(const char *path, gboolean with_arguments,
-                                const ClewProgress *progress, GError **error) {
-    gboolean is_damaged = FALSE;
-    g_autoptr(json_object) manifest = clew_manifest_load(path, &is_damaged, error);
-    if (!manifest)
-        return NULL;
+ClewHistory *clew_bundle_read_as(const ClewBundle *bundle, const ClewReading *reading,
+                                 const ClewProgress *progress, GError **error) {
     ClewBundleReader reader;
-    init_reader(&reader, manifest, path);
-    clew_builder_peek(reader.builder)->arguments = with_arguments ? clew_arguments_new() : NULL;
+    init_reader(&reader, bundle, reading);
+    clew_builder_peek(reader.builder)->arguments =
+        reading->with_arguments ? clew_arguments_new() : NULL;
     clew_builder_add_gap(reader.builder, "manifests that are damaged, done without",
-                         is_damaged ? 1 : 0);
-    ClewHistory *history = read_history(&reader, manifest, path, progress, error);
+                         bundle->is_manifest_damaged ? 1 : 0);
+    ClewHistory *history = read_history(&reader, progress, error);
     clear_reader(&reader);
     return history;
+}
+
+static gboolean load_whole(gpointer data, guint index, ClewRecords *records, GError **error) {
+    const ClewBundle *bundle = data;
+    guint32 rank = clew_ids_get(bundle->ranks, index);
+    return clew_bundle_is_elsewhere(bundle, rank) ||
+           (clew_bundle_open_stream(bundle, rank, records, error) &&
+            clew_records_load(records, bundle->path, error));
+}
+
+static ClewHistory *read_bundle(const char *path, gboolean with_arguments,
+                                const ClewProgress *progress, GError **error) {
+    g_autoptr(ClewBundle) bundle = clew_bundle_open(path, error);
+    return bundle ? clew_bundle_read_as(
+                        bundle,
+                        &(ClewReading){bundle->ranks, load_whole, NULL, bundle, with_arguments},
+                        progress, error)
+                  : NULL;
 }
 
 ClewHistory *clew_bundle_read(const char *path, const ClewProgress *progress, GError **error) {

@@ -144,7 +144,10 @@ static void apply_offsets(const Alignment *alignment, const gint64 *offsets) {
     ClewColumn *times = clew_history_edit_column(history, CLEW_FIELD_TIME);
     gint64 origin = G_MAXINT64;
     for (guint32 pid = 0; pid < history->n_procs; pid++)
-        origin = MIN(origin, find_earliest(history, pid) + offsets[ranks[pid].clock]);
+        origin =
+            MIN(origin, MIN(find_earliest(history, pid),
+                            ranks[pid].first_event ? ranks[pid].first_event : CLEW_LATEST_TIME) +
+                            offsets[ranks[pid].clock]);
     for (guint32 pid = 0; history->n_rows > 0 && pid < history->n_procs; pid++) {
         ranks[pid].shift = offsets[ranks[pid].clock] - origin;
         clew_column_shift(times, history->first[pid], history->first[pid + 1], ranks[pid].shift);

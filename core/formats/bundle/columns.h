@@ -18,6 +18,7 @@ typedef struct {
     ClewAttributeIndex *attributes;
     ClewEvent first_event;
     ClewCall first_call;
+    guint32 first_turns; /* among the history's dropped ones */
 } ClewRankRows;
 
 /* `column` is a field, or a detail after them. */

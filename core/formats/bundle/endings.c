@@ -132,7 +132,10 @@ static gboolean describe_choice(GString *text, const Ending *ending) {
 /* An exit handler may run for long, and yet call MPI_Finalize. */
 static void describe_ending(GString *text, const Ending *ending) {
     ClewPresence presence = ending->records->presence;
-    if (presence == CLEW_PRESENCE_RUNNING && ending->has_exited && !ending->stream->left_finalize)
+    if (ending->records->header.stop == CLEW_STOP_CUT)
+        g_string_append(text, "went on after this part of the run");
+    else if (presence == CLEW_PRESENCE_RUNNING && ending->has_exited &&
+             !ending->stream->left_finalize)
         g_string_append(text, "still running");
     if (text->len || describe_choice(text, ending))
         return;
@@ -223,7 +226,9 @@ static ClewExitState describe_state(const Ending *ending) {
 static void note_fate(ClewProcess *process, const Ending *ending) {
     const ClewStream *stream = ending->reader->stream;
     gboolean has_stopped = ending->records->header.stop != CLEW_STOP_NONE;
-    gboolean knows_end = !stream->is_damaged && (!has_stopped || ending->records->state.pid);
+    gboolean knows_end =
+        !stream->is_damaged && (!has_stopped || (ending->records->state.pid &&
+                                                 ending->records->header.stop != CLEW_STOP_CUT));
     ClewFate fate = fate_of(ending);
     gboolean is_sure_death =
         fate == CLEW_FATE_DIED && (knows_end || ending->has_aborted || !ending->has_exited);
@@ -276,6 +281,12 @@ static char *find_offence(const Ending *ending) {
     return has_other_cause ? NULL : describe_last_violation(reader->stream);
 }
 
+static const char *describe_stop(ClewStop stop) {
+    return stop == CLEW_STOP_CUT      ? CLEW_GAP_AFTER_SLICE
+           : stop == CLEW_STOP_AT_CAP ? "ranks on which tracing stopped at the size limit"
+                                      : "ranks on which tracing stopped for lack of room";
+}
+
 void clew_stream_note_ending(const ClewRankReader *reader, const ClewRecords *records) {
     ClewBuilder *builder = reader->bundle->builder;
     const ClewStreamEnding *stream = &reader->stream->ending;
@@ -297,10 +308,7 @@ void clew_stream_note_ending(const ClewRankReader *reader, const ClewRecords *re
     clew_builder_add_gap(builder, "streams that are damaged, read up to the damage",
                          reader->stream->is_damaged ? 1 : 0);
     clew_builder_add_gap(builder, CLEW_GAP_OF_LIVE_RANKS, clew_records_may_grow(records) ? 1 : 0);
-    clew_builder_add_gap(builder,
-                         records->header.stop == CLEW_STOP_AT_CAP
-                             ? "ranks on which tracing stopped at the size limit"
-                             : "ranks on which tracing stopped for lack of room",
+    clew_builder_add_gap(builder, describe_stop(records->header.stop),
                          records->header.stop != CLEW_STOP_NONE);
     clew_builder_add_gap(builder,
                          "ranks that lost marks from other threads, for lack of MPI_Init_thread",

@@ -22,6 +22,7 @@ typedef struct {
 struct ClewOpenFrame {
     guint64 number; /* from 1; 0 between frames */
     guint64 n_begun;
+    gboolean follows_gap; /* and no frame has begun since, so what belongs to one may be astray */
     gint64 start;
     GArray *scalars;
     GArray *regions;
@@ -108,6 +109,7 @@ static void begin_frame(const ClewRankReader *reader, double step) {
     if (frame->number)
         end_frame(reader);
     frame->number = ++frame->n_begun;
+    frame->follows_gap = FALSE;
     frame->start = reader->moment;
     g_array_append_vals(g_array_set_size(frame->scalars, 0), ((double[]){step, reader->rank, NAN}),
                         N_OWN_SCALARS);
@@ -168,7 +170,8 @@ static void begin_region(const ClewRankReader *reader, ClewQuark name) {
 
 static void end_region(const ClewRankReader *reader) {
     GArray *openings = openings_of_thread(reader);
-    note_gap(reader, "ends of regions that had not begun", openings->len == 0);
+    note_gap(reader, "ends of regions that had not begun",
+             openings->len == 0 && reader->stream->abridgements->len == 0);
     if (openings->len == 0)
         return;
     Opening opening = g_array_index(openings, Opening, openings->len - 1);
@@ -186,7 +189,8 @@ void clew_stream_read_frame_record(ClewRankReader *reader, ClewRecord type, Clew
     ClewQuark name = is_named ? clew_bytes_quark(body) : 0;
     double number =
         type == CLEW_RECORD_SCALAR || type == CLEW_RECORD_FRAME_BEGIN ? clew_bytes_real(body) : 0;
-    if (body->damaged)
+    if (body->damaged || (reader->frame->follows_gap &&
+                          (type == CLEW_RECORD_SCALAR || type == CLEW_RECORD_FRAME_END)))
         return;
     if (type == CLEW_RECORD_FRAME_BEGIN)
         begin_frame(reader, number);
@@ -200,6 +204,13 @@ void clew_stream_read_frame_record(ClewRankReader *reader, ClewRecord type, Clew
         end_frame(reader);
     else
         note_gap(reader, "ends of frames that had not begun", 1);
+}
+
+void clew_stream_pass_gap(ClewRankReader *reader, ClewBytes *body) {
+    clew_stream_read_moment(reader, body);
+    reader->frame->number = 0;
+    reader->frame->follows_gap = TRUE;
+    g_hash_table_remove_all(reader->frame->openings);
 }
 
 /* Where a rank hangs or dies within a frame, its ending says enough. */

@@ -58,26 +58,68 @@ static void join(const ClewRankReader *reader, const ClewOperationKind *member, 
         clew_builder_add_neighbour(builder, row, clew_ids_get(sources, i));
 }
 
+/* Lanes pair apart. */
+static inline guint64 comm_code(const ClewRankReader *reader, guint32 object, guint32 lane) {
+    return clew_rank_object(reader, object)->identity + lane;
+}
+
+static inline ClewChannel channel_of(const ClewRankReader *reader, gboolean sends, gint32 peer,
+                                     gint32 tag, guint64 comm) {
+    return (ClewChannel){sends ? reader->rank : (guint32)peer, sends ? (guint32)peer : reader->rank,
+                         (guint64)tag, comm};
+}
+
+static inline void tell_peer(const ClewRankReader *reader, guint32 peer, ClewTurnTaken turn) {
+    const ClewReading *reading = reader->bundle->reading;
+    if (G_UNLIKELY(reading->outbox) && (peer < reading->first_rank || peer >= reading->end_rank))
+        g_array_append_val(reading->outbox, turn);
+}
+
 /* Returns its collective instance, or CLEW_NONE. A row of CLEW_NONE only takes its turn. */
 static inline guint32 take_turn(ClewPairing *pairing, const ClewRankReader *reader,
                                 const ClewOperationKind *kind, ClewEvent row) {
     const ClewExtra *extra = clew_stream_extra(reader->stream, kind);
-    guint32 object = extra->lane == CLEW_LANE_MAKING ? extra->made : kind->object;
-    guint64 comm = (guint64)extra->lane << 32 | clew_rank_object(reader, object)->number;
-    guint32 peer = (guint32)kind->peer;
+    guint64 comm = comm_code(reader, extra->lane == CLEW_LANE_MAKING ? extra->made : kind->object,
+                             extra->lane);
     if (kind->flags & CLEW_FLAG_IN_INSTANCE) {
         guint32 instance = clew_pairing_next_group(pairing, comm, reader->rank);
         if (row != CLEW_NONE)
             join(reader, kind, row, instance);
         return instance;
     }
-    if (clew_kind_sends(kind))
-        clew_pairing_send(pairing, &(ClewChannel){reader->rank, peer, (guint64)kind->tag, comm},
-                          row);
-    else
-        clew_pairing_receive(pairing, &(ClewChannel){peer, reader->rank, (guint64)kind->tag, comm},
-                             row);
+    gboolean sends = clew_kind_sends(kind);
+    ClewChannel channel = channel_of(reader, sends, kind->peer, kind->tag, comm);
+    (sends ? clew_pairing_send : clew_pairing_receive)(pairing, &channel, row);
+    tell_peer(reader, (guint32)kind->peer, (ClewTurnTaken){channel, row, sends != FALSE});
     return CLEW_NONE;
+}
+
+static void skip_turns(ClewPairing *pairing, const ClewRankRows *rank, guint32 index) {
+    const ClewRankReader *reader = rank->reader;
+    const ClewStreamTurns *own = &g_array_index(reader->stream->turns, ClewStreamTurns, index);
+    const ClewDroppedTurns *turns = &own->turns;
+    guint64 comm = comm_code(reader, turns->comm - 1, own->lane);
+    gboolean sends = turns->kind == CLEW_TURN_SEND;
+    ClewChannel channel = channel_of(reader, sends, turns->peer, turns->tag, comm);
+    if (turns->kind == CLEW_TURN_COLLECTIVE && !turns->stride && turns->count > 0)
+        clew_pairing_skip_collectives(pairing, comm, reader->rank, (guint64)turns->count);
+    if (turns->kind > CLEW_TURN_RECEIVE || turns->count == 0)
+        return;
+    clew_pairing_skip_messages(pairing, &channel, sends, turns->stride, turns->count,
+                               rank->first_turns + index);
+    tell_peer(
+        reader, (guint32)turns->peer,
+        (ClewTurnTaken){channel, CLEW_NONE, sends != FALSE, (guint16)turns->stride, turns->count});
+}
+
+/* Returns the index of the first that come after so many operations. */
+static inline guint32 skip_turns_before(ClewPairing *pairing, const ClewRankRows *rank,
+                                        guint32 next, guint32 n_started) {
+    const GArray *all = rank->reader->stream->turns;
+    while (G_UNLIKELY(next < all->len) &&
+           g_array_index(all, ClewStreamTurns, next).n_started <= n_started)
+        skip_turns(pairing, rank, next++);
+    return next;
 }
 
 /* A message that was dropped or is with MPI_PROC_NULL matters only while its request is open. */
@@ -149,9 +191,11 @@ ClewRankLinks clew_link_operations(ClewPairing *pairing, const ClewRankRows *ran
     guint8 *flags = clew_builder_peek(reader->bundle->builder)->flags;
     g_autofree guint32 *instances =
         stream->arguments ? g_new(guint32, stream->operations.count + 1) : NULL;
+    guint32 n_skipped = 0;
     for (guint32 i = 0; i < stream->operations.count; i++) {
         const ClewOperation *operation = &stream->operations.at[i];
         const ClewOperationKind *kind = clew_stream_kind(stream, operation);
+        n_skipped = skip_turns_before(pairing, rank, n_skipped, i);
         ClewEvent row = event_of(rank, i);
         if (row != CLEW_NONE)
             flags[row] = clew_row_flags(kind);
@@ -166,6 +210,7 @@ ClewRankLinks clew_link_operations(ClewPairing *pairing, const ClewRankRows *ran
         if (instances)
             instances[i] = instance;
     }
+    skip_turns_before(pairing, rank, n_skipped, CLEW_NONE);
     if (instances)
         add_arguments(rank, instances);
     return links;

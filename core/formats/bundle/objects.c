@@ -1,5 +1,9 @@
 #include "formats/bundle/objects.h"
 
+#include "base/hash.h"
+
+#include <xxhash.h>
+
 /* Ranks make objects of the same lineage and members in the same order, so that order tells them
  * apart. Equal lists of ranks are one array, and the two sides of an inter-communicator are sorted.
  */
@@ -89,16 +93,26 @@ static guint32 count_members(const GArray *side) {
     return count;
 }
 
-static ClewSharedObject *add_object(ClewObjects *objects, ClewObjectKind kind, ClewQuark parent,
-                                    const GArray *local, const GArray *remote) {
-    ClewSharedObject shared = {g_hash_table_size(objects->shared) + 1,
-                               local->len > 0 ? new_name(objects, kind) : 0};
+static guint64 hash_list(ClewRankList list) {
+    return XXH3_64bits(list.stored.next, clew_bytes_length(list.stored));
+}
+
+static guint64 hash_identity(const Identity *identity, const ClewStreamObject *own) {
+    guint64 sides = hash_list(own->group) + hash_list(own->remote);
+    guint64 lineage =
+        clew_hash_mix(clew_hash_mix(identity->parent, identity->kind), (guint64)identity->tag);
+    return clew_hash_mix(clew_hash_mix(lineage, sides), identity->n_earlier);
+}
+
+static ClewSharedObject *add_object(ClewObjects *objects, guint64 identity, ClewObjectKind kind,
+                                    ClewQuark parent, const GArray *local, const GArray *remote) {
+    ClewSharedObject shared = {identity, local->len > 0 ? new_name(objects, kind) : 0};
     if (shared.name && kind != CLEW_OBJECT_SELF) {
         GArray *members = share_members(objects, local, remote);
         clew_builder_add_comm(objects->builder,
                               (ClewComm){shared.name, members,
                                          remote->len ? count_members(local) : 0, kind, parent,
-                                         members->len < local->len + remote->len});
+                                         members->len < local->len + remote->len, identity});
     }
     return g_memdup2(&shared, sizeof shared);
 }
@@ -110,7 +124,7 @@ static ClewSharedObject identify(ClewObjects *objects, GHashTable *counts, const
     const GArray *remote = share_list(objects, own->remote, stream->process.n_procs);
     gboolean local_first = (guintptr)local < (guintptr)remote;
     Identity identity = {own->kind,
-                         parent.number,
+                         parent.identity,
                          own->tag,
                          {local_first ? local : remote, local_first ? remote : local}};
     GBytes *family = g_bytes_new(&identity, sizeof identity);
@@ -119,7 +133,8 @@ static ClewSharedObject identify(ClewObjects *objects, GHashTable *counts, const
     g_autoptr(GBytes) key = g_bytes_new(&identity, sizeof identity);
     if (!g_hash_table_contains(objects->shared, key))
         g_hash_table_insert(objects->shared, g_bytes_ref(key),
-                            add_object(objects, own->kind, parent.name, local, remote));
+                            add_object(objects, hash_identity(&identity, own), own->kind,
+                                       parent.name, local, remote));
     return *(const ClewSharedObject *)g_hash_table_lookup(objects->shared, key);
 }
 

@@ -5,8 +5,8 @@
 #include "formats/stream/stream.h"
 
 typedef struct {
-    guint32 number; /* the same on all its ranks */
-    ClewQuark name; /* 0 for a null one */
+    guint64 identity; /* the same on all its ranks, whichever ranks are read */
+    ClewQuark name;   /* 0 for a null one */
 } ClewSharedObject;
 
 typedef struct ClewObjects ClewObjects;

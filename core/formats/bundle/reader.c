@@ -42,7 +42,7 @@ static gboolean add_process(ClewBundleReader *bundle, const ClewStreamProcess *p
 }
 
 static void note_unread(const ClewBundleReader *bundle, const ClewRecords *records) {
-    const guint8 *data = (const guint8 *)g_mapped_file_get_contents(records->file);
+    const guint8 *data = records->plain.data;
     const char *reason = "streams that are damaged or from another run, left out";
     if (!records->rest.next || records->rest.damaged || !data[sizeof records->header])
         reason = records->header.stop ? "ranks that had no room for a stream"
@@ -68,6 +68,8 @@ static void read_later_records(ClewRankReader *reader) {
             clew_sites_read_module(reader->bundle->sites, &record.body);
         else if (record.type == CLEW_RECORD_CALLER || record.type == CLEW_RECORD_SCRIPT_CALLER)
             clew_sites_read_caller(reader->bundle->sites, record.type, &record.body);
+        else if (!is_damaged && record.type == CLEW_RECORD_GAP)
+            clew_stream_pass_gap(reader, &record.body);
         else if (!is_damaged && record.type <= CLEW_RECORD_REGION_END)
             clew_stream_read_frame_record(reader, record.type, &record.body);
         else if (!is_damaged)
@@ -159,6 +161,7 @@ gboolean clew_bundle_add_rank(ClewBundleReader *bundle, ClewStream *stream,
     add_gaps(&reader);
     add_hidden(&reader);
     g_array_index(bundle->ranks, ClewRankFacts, rank).is_whole = stream->is_whole;
+    g_array_index(bundle->ranks, ClewRankFacts, rank).first_event = stream->first_event;
     clew_stream_note_ending(&reader, records);
     clew_stream_note_exception(&reader, records);
     clew_stream_finish_frames(&reader);

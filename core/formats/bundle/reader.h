@@ -2,14 +2,16 @@
  * the names that all ranks share, and its calls and operations become rows. */
 #pragma once
 
+#include "formats/bundle/bundle.h"
 #include "formats/bundle/objects.h"
 #include "formats/bundle/sites.h"
 #include "formats/frames/frames.h"
 
 typedef struct {
-    guint32 clock;     /* an index into the bundle's `clocks` */
-    gboolean is_whole; /* its stream holds every call that it made */
-    gint64 shift;      /* from its clock to the history's, once they are aligned */
+    guint32 clock;      /* an index into the bundle's `clocks` */
+    gboolean is_whole;  /* its stream goes on to the last call that it made */
+    gint64 first_event; /* among its dropped calls, or CLEW_LATEST_TIME */
+    gint64 shift;       /* from its clock to the history's, once they are aligned */
 } ClewRankFacts;
 
 typedef struct {
@@ -19,7 +21,11 @@ typedef struct {
 
 typedef struct ClewRows ClewRows;
 
-typedef struct {
+typedef struct ClewBundleReader {
+    const ClewBundle *files;
+    const ClewReading *reading;
+    gboolean is_slice;
+    guint n_missing; /* ranks without a stream */
     ClewBuilder *builder;
     ClewSites *sites;
     ClewObjects *objects;

@@ -3,6 +3,7 @@
 #include "base/parallel.h"
 #include "formats/bundle/annotations.h"
 #include "formats/bundle/columns.h"
+#include "formats/bundle/dropped.h"
 #include "formats/bundle/links.h"
 #include "formats/bundle/misuses.h"
 
@@ -121,6 +122,7 @@ gboolean clew_rows_add(ClewRows *rows, const ClewRankReader *reader, GError **er
     if (rank.first_call == CLEW_NONE ||
         clew_builder_add_rows(rows->builder, NULL, stream->events.count, error) == CLEW_NONE)
         return FALSE;
+    rank.first_turns = clew_add_dropped(reader, rank.first_call);
     g_auto(ClewRankLinks) links = {0};
     guint n_workers = stream->calls.count < WORTH_THREADS ? 1 : clew_count_workers(N_PARTS);
     clew_pipeline_run(
@@ -185,7 +187,12 @@ static gboolean add_staged(const ClewRows *rows, const Staging *staging, GError 
     return first != CLEW_NONE;
 }
 
+ClewPairing *clew_rows_pairing(const ClewRows *rows) {
+    return rows->pairing;
+}
+
 gboolean clew_rows_finish(ClewRows *rows, GError **error) {
+    clew_pairing_finish(rows->pairing);
     blame_sends(clew_builder_peek(rows->builder), rows->awaited_sends);
     rows->builder->n_others = rows->stagings[OTHERS].flags->len;
     return add_staged(rows, &rows->stagings[PENDING], error) &&

@@ -11,3 +11,5 @@ gboolean clew_rows_add(ClewRows *rows, const ClewRankReader *reader, GError **er
 
 /* After the last rank: adds the rows that are no events, behind all that are. */
 gboolean clew_rows_finish(ClewRows *rows, GError **error);
+
+ClewPairing *clew_rows_pairing(const ClewRows *rows);

@@ -3,8 +3,8 @@
 #include <glib/gstdio.h>
 #include <string.h>
 
-/* The tracer writes far less. */
-enum { LARGEST_ANSWER = 1 << 26, MOST_FRAMES = 1024 };
+/* The tracer writes far fewer. */
+enum { MOST_FRAMES = 1024 };
 
 /* For how long an answer passes for where a running rank is. */
 #define ANSWER_LIFE (30 * G_TIME_SPAN_SECOND * 1000)
@@ -22,22 +22,13 @@ typedef struct {
     GArray *threads;    /* ClewThreadStack, with the kernel's ids */
 } Reading;
 
-char *clew_bundle_answer_path(const char *bundle, guint32 rank) {
-    g_autofree char *name = g_strdup_printf(CLEW_STREAM_PREFIX "%u" CLEW_ANSWER_ENDING, rank);
-    return g_build_filename(bundle, name, NULL);
-}
-
-gboolean clew_answer_open(ClewAnswer *answer, const char *path) {
-    GStatBuf status;
-    char *data;
+gboolean clew_answer_open(ClewAnswer *answer, const ClewBundle *bundle, guint32 rank) {
     gsize size;
-    *answer = (ClewAnswer){0};
-    if (g_stat(path, &status) != 0)
+    *answer = (ClewAnswer){clew_bundle_read_answer(bundle, rank)};
+    const char *data = answer->file ? g_bytes_get_data(answer->file, &size) : NULL;
+    answer->is_damaged = answer->file != NULL;
+    if (!data)
         return FALSE;
-    answer->is_damaged = !S_ISREG(status.st_mode) || status.st_size > LARGEST_ANSWER;
-    if (answer->is_damaged || !g_file_get_contents(path, &data, &size, NULL))
-        return FALSE;
-    answer->file = g_bytes_new_take(data, size);
     gsize start = MIN(size, sizeof answer->header);
     memcpy(&answer->header, data, start);
     answer->entries = (ClewBytes){(const guint8 *)data + start, (const guint8 *)data + size};
@@ -140,9 +131,9 @@ static GArray *read_threads(ClewAnswer *answer, ClewSites *sites, ClewStacks *st
     return reading.threads;
 }
 
-void clew_resolve_answer(ClewSites *sites, const char *path) {
+void clew_resolve_answer(ClewSites *sites, const ClewBundle *bundle, guint32 rank) {
     g_auto(ClewAnswer) answer = {0};
-    if (clew_answer_open(&answer, path))
+    if (clew_answer_open(&answer, bundle, rank))
         g_array_unref(read_threads(&answer, sites, NULL));
 }
 
@@ -181,10 +172,12 @@ static void number_threads(GArray *threads, guint32 process) {
 ClewStack clew_rank_add_thread_stacks(const ClewRankReader *reader, const ClewRecords *records,
                                       ClewFate fate) {
     ClewHistory *history = clew_builder_peek(reader->bundle->builder);
-    g_autofree char *bundle = g_path_get_dirname(reader->stream->path);
-    g_autofree char *path = clew_bundle_answer_path(bundle, reader->rank);
+    const ClewBundle *bundle = reader->bundle->files;
+    if (records->header.stop == CLEW_STOP_CUT)
+        return CLEW_NO_STACK;
     g_auto(ClewAnswer) answer = {0};
-    if (!clew_answer_open(&answer, path) || !is_current(reader, records, &answer.header, bundle)) {
+    if (!clew_answer_open(&answer, bundle, reader->rank) ||
+        !is_current(reader, records, &answer.header, bundle->path)) {
         clew_builder_add_gap(reader->bundle->builder,
                              "files of threads' stacks that are damaged, left out",
                              answer.is_damaged ? 1 : 0);

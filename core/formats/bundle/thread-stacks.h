@@ -24,17 +24,15 @@ typedef struct {
     gboolean is_damaged;
 } ClewAnswer;
 
-char *clew_bundle_answer_path(const char *bundle, guint32 rank);
-
-/* Returns FALSE if there is none, or it is damaged. */
-gboolean clew_answer_open(ClewAnswer *answer, const char *path);
+/* Returns FALSE if the rank has none, or it is damaged. */
+gboolean clew_answer_open(ClewAnswer *answer, const ClewBundle *bundle, guint32 rank);
 void clew_answer_clear(ClewAnswer *answer);
 
 /* Returns 0 at the end. */
 ClewAnswerEntry clew_answer_next(ClewAnswer *answer, ClewBytes *body);
 
 /* Only looks up the places that an answer names, so that `sites` knows them. */
-void clew_resolve_answer(ClewSites *sites, const char *path);
+void clew_resolve_answer(ClewSites *sites, const ClewBundle *bundle, guint32 rank);
 
 /* Adds to the history's `thread_stacks`, unless the answer is out of date. Returns the stack of the
  * thread that ended the process. */

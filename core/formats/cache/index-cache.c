@@ -4,10 +4,10 @@
 #include "base/io/paths.h"
 #include "base/text.h"
 #include "formats/bundle/bundle.h"
-#include "formats/bundle/manifest.h"
 #include "formats/bundle/thread-stacks.h"
 #include "formats/cache/index-file.h"
 #include "formats/cache/index-seal.h"
+#include "formats/storage/manifest.h"
 
 #include <fcntl.h>
 #include <glib/gstdio.h>
@@ -39,8 +39,11 @@ static void add_file_to_stamp(GChecksum *stamp, const char *path) {
 static char *make_stamp(const char *bundle, const char *program) {
     g_autoptr(GChecksum) stamp = g_checksum_new(G_CHECKSUM_SHA256);
     g_autofree char *manifest = g_build_filename(bundle, CLEW_MANIFEST, NULL);
-    g_autoptr(GArray) ranks = clew_bundle_list_ranks(bundle);
+    g_autofree char *joined = g_build_filename(bundle, CLEW_JOINED_FILE, NULL);
+    g_autoptr(ClewBundle) files = clew_bundle_open(bundle, NULL);
+    const GArray *ranks = files ? files->apart : &(GArray){0};
     add_file_to_stamp(stamp, program);
+    add_file_to_stamp(stamp, joined);
     add_file_to_stamp(stamp, manifest);
     for (guint i = 0; i < ranks->len; i++) {
         g_autofree char *stream = clew_bundle_stream_path(bundle, clew_ids_get(ranks, i));

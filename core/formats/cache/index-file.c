@@ -5,6 +5,7 @@
 #include "formats/cache/index-seal.h"
 #include "history/attributes.h"
 #include "history/builder.h"
+#include "history/dropped.h"
 #include "history/misuses.h"
 #include "history/stored-tree.h"
 
@@ -262,6 +263,26 @@ static void code_annotations(Codec *codec, ClewHistory *history) {
     code_quark(codec, &access->window);
 }
 
+static void code_dropped(Codec *codec, ClewHistory *history) {
+    gboolean has_any = history->dropped != NULL;
+    CODE(codec, has_any);
+    if (!has_any)
+        return;
+    const ClewDropped *dropped = clew_history_edit_dropped(history);
+    code_array(codec, dropped->abridgements);
+    code_array(codec, dropped->turns);
+    FOREACH(ClewDroppedTurns, turns, dropped->turns)
+    code_quark(codec, &turns->comm);
+    code_array(codec, dropped->totals);
+    FOREACH(ClewDroppedTotals, totals, dropped->totals)
+    code_quark(codec, &totals->comm);
+    code_array(codec, dropped->instance_turns);
+    code_array(codec, dropped->skipped);
+    code_array(codec, dropped->severed);
+    code_array(codec, dropped->doubtful);
+    code_array(codec, dropped->dark);
+}
+
 static void code_gaps(Codec *codec, GPtrArray *gaps) {
     guint length = gaps->len;
     CODE(codec, length);
@@ -353,6 +374,7 @@ static void code_history(Codec *codec, ClewHistory *history) {
     code_array(codec, history->attribute_sets);
     code_signatures(codec, history->signatures);
     code_trees(codec, history);
+    code_dropped(codec, history);
 }
 
 guint64 clew_index_measure(const ClewHistory *history) {

@@ -52,7 +52,7 @@ static inline gboolean has_started(const ClewStream *stream, ClewCall call, guin
 G_ALWAYS_INLINE static inline guint32 find_operation(const ClewDecoder *decoder, ClewCall call,
                                                      guint64 index, gboolean is_incoming) {
     const ClewStream *stream = decoder->stream;
-    if (G_UNLIKELY(index >= CLEW_NONE))
+    if (G_UNLIKELY(index >= CLEW_NONE || call == CLEW_NONE))
         return CLEW_NONE;
     if (G_UNLIKELY(decoder->detours.count) &&
         decoder->detours.at[decoder->detours.count - 1].call >= call) {
@@ -118,7 +118,7 @@ G_ALWAYS_INLINE static inline void keep_buffer(ClewStream *stream, guint32 opera
 void clew_read_data(ClewDecoder *decoder, ClewBytes *record) {
     ClewStream *stream = decoder->stream;
     ClewBytes body = *record;
-    ClewCall call = stream->calls.count - 1 - clew_bytes_index(&body, stream->calls.count);
+    ClewCall call = clew_call_before(decoder, clew_bytes_number(&body), &body);
     guint64 index = clew_bytes_number(&body);
     guint8 flags = (guint8)clew_bytes_number(&body);
     decoder->address += (guint64)clew_bytes_signed(&body);

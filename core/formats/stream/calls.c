@@ -1,7 +1,7 @@
 /* The entries and returns of calls. */
 #include "formats/stream/kinds.h"
 
-G_NO_INLINE static guint32 find_stack(ClewDecoder *decoder, guint32 site, guint32 context) {
+G_NO_INLINE guint32 clew_find_stack(ClewDecoder *decoder, guint32 site, guint32 context) {
     GArray *stacks = decoder->stream->stacks;
     guint64 key = (guint64)context << 32 | site;
     guint32 found = GPOINTER_TO_UINT(g_hash_table_lookup(decoder->stacks, &key));
@@ -18,7 +18,7 @@ G_ALWAYS_INLINE static inline ClewCall add_call(ClewDecoder *decoder, guint32 nu
     ClewCall call = stream->calls.count;
     if (G_UNLIKELY(site->context != decoder->thread->context)) {
         site->context = decoder->thread->context;
-        site->stack = find_stack(decoder, number, site->context);
+        site->stack = clew_find_stack(decoder, number, site->context);
     }
     site->n_calls++;
     *CLEW_APPEND(stream, stream->calls) = (ClewStreamCall){time, site->stack, CLEW_NONE};
@@ -243,13 +243,6 @@ G_NO_INLINE static void miss_call(ClewDecoder *decoder, ClewBytes *body) {
     close_call(decoder, call);
 }
 
-static inline void advance_time(ClewDecoder *decoder, guint64 ticks) {
-    decoder->ticks += ticks;
-    double elapsed = (double)(gint64)(decoder->ticks & G_MAXINT64) * decoder->rate;
-    gint64 time = decoder->sampled + (gint64)MIN(elapsed, (double)CLEW_LATEST_TIME);
-    decoder->stream->time = CLAMP(time, decoder->stream->time, CLEW_LATEST_TIME);
-}
-
 ClewRecord clew_read_calls(ClewDecoder *decoder, ClewBytes *rest, ClewBytes *restrict body) {
     ClewBytes records = *rest;
     ClewRecord type;
@@ -257,7 +250,8 @@ ClewRecord clew_read_calls(ClewDecoder *decoder, ClewBytes *rest, ClewBytes *res
             type <= CLEW_RECORD_MISS) ||
            type == CLEW_RECORD_DATA) {
         if (type != CLEW_RECORD_DATA)
-            advance_time(decoder, clew_bytes_number(body));
+            decoder->stream->time =
+                clew_stream_clock_advance(&decoder->clock, clew_bytes_number(body));
         if (type == CLEW_RECORD_DATA)
             clew_read_data(decoder, body);
         else if (type == CLEW_RECORD_ENTER)

@@ -50,23 +50,8 @@ static void turn_to_thread(ClewDecoder *decoder, guint32 number) {
     g_tree_insert(decoder->threads, GUINT_TO_POINTER(number), decoder->thread);
 }
 
-static void forget_arrays(ClewDecoder *decoder) {
-    for (int i = 0; i < CLEW_N_REQUEST_ARRAYS; i++) {
-        g_clear_pointer(&decoder->arrays[i], g_array_unref);
-        decoder->n_array_users[i] = 0;
-    }
-}
-
-static void read_clock(ClewDecoder *decoder, ClewBytes *body) {
-    guint64 sampled = clew_bytes_number(body);
-    decoder->sampled = (gint64)MIN(sampled, (guint64)CLEW_LATEST_TIME);
-    decoder->rate = (double)clew_bytes_number(body) / (double)(1ULL << CLEW_RATE_BITS);
-    decoder->ticks = 0;
-}
-
 static void read_overhead(const ClewDecoder *decoder, ClewBytes *body) {
-    double nanoseconds = (double)clew_bytes_number(body) * decoder->rate;
-    decoder->thread->overhead = (gint64)MIN(nanoseconds, (double)CLEW_LATEST_TIME);
+    decoder->thread->overhead = clew_stream_clock_span(&decoder->clock, clew_bytes_number(body));
 }
 
 static void read_threading(ClewDecoder *decoder, ClewBytes *body) {
@@ -113,7 +98,7 @@ static void read_rare_record(ClewDecoder *decoder, ClewRecord type, ClewBytes *b
         decoder->thread->context = clew_bytes_index(body, decoder->n_contexts + 1);
         break;
     case CLEW_RECORD_CLOCK:
-        read_clock(decoder, body);
+        clew_stream_clock_set(&decoder->clock, body);
         break;
     case CLEW_RECORD_SITE:
         clew_read_site(decoder, body);
@@ -132,9 +117,11 @@ static void read_rare_record(ClewDecoder *decoder, ClewRecord type, ClewBytes *b
         ending->exception = *body;
         ending->n_calls_before_exception = decoder->stream->calls.count;
         break;
-    case CLEW_RECORD_BLOCK:
-        forget_arrays(decoder);
-        decoder->address = 0;
+    case CLEW_RECORD_GAP:
+        keep_for_later(decoder, type, *body);
+        G_GNUC_FALLTHROUGH;
+    case CLEW_RECORD_SKIP ... CLEW_RECORD_ARRAY:
+        clew_read_abridging_record(decoder, type, body);
         break;
     case CLEW_RECORD_OVERHEAD:
         read_overhead(decoder, body);
@@ -157,13 +144,18 @@ static void read_rare_record(ClewDecoder *decoder, ClewRecord type, ClewBytes *b
     }
 }
 
-/* It can go on from where it has stopped. Returns FALSE at damage. */
+/* Returns FALSE at damage. A replay needs every call, so for that the stream ends at a gap. */
 static gboolean read_records(ClewDecoder *decoder, ClewRecords *records) {
     ClewBytes body = {0};
     for (ClewRecord type;
-         !body.damaged && (type = clew_read_calls(decoder, &records->rest, &body));)
+         !body.damaged && (type = clew_read_calls(decoder, &records->rest, &body));) {
+        if (type == CLEW_RECORD_SKIP && decoder->stream->arguments) {
+            records->header.stop = CLEW_STOP_CUT;
+            return TRUE;
+        }
         read_rare_record(decoder, type, &body);
-    /* A running rank's file may have grown beyond what was mapped. */
+    }
+    /* A running rank's file may have grown beyond what was read. */
     return !body.damaged && (!records->rest.damaged || clew_records_may_grow(records));
 }
 
@@ -183,9 +175,13 @@ static ClewStreamProcess read_process(ClewRecords *records) {
     return process;
 }
 
-static ClewDecoder new_decoder(ClewStream *stream, guint version) {
+static ClewDecoder new_decoder(ClewStream *stream, const ClewRecords *records) {
     ClewDecoder decoder = {stream,
-                           version,
+                           records->header.version,
+                           records->plain.data + records->n_seen,
+                           .prepared = clew_ids_new(),
+                           .skips = new_array(sizeof(ClewSkip)),
+                           .first_abridged = CLEW_NONE,
                            .threads = g_tree_new_full(compare_threads, NULL, NULL, free_thread),
                            .stacks =
                                g_hash_table_new_full(g_int64_hash, g_int64_equal, g_free, NULL),
@@ -199,7 +195,10 @@ static ClewDecoder new_decoder(ClewStream *stream, guint version) {
 }
 
 static void clear_decoder(ClewDecoder *decoder) {
-    forget_arrays(decoder);
+    for (int i = 0; i < CLEW_N_REQUEST_ARRAYS; i++)
+        g_clear_pointer(&decoder->arrays[i], g_array_unref);
+    g_array_unref(decoder->prepared);
+    g_array_unref(decoder->skips);
     g_tree_unref(decoder->threads);
     g_clear_pointer(&decoder->mpi_threads, g_array_unref);
     g_hash_table_unref(decoder->stacks);
@@ -214,11 +213,11 @@ static void clear_decoder(ClewDecoder *decoder) {
 }
 
 static void clear_small_parts(ClewStream *stream) {
-    GArray *arrays[] = {stream->sites,         stream->stacks,      stream->datatypes,
-                        stream->objects,       stream->runs,        stream->later,
-                        stream->extras,        stream->hidden,      stream->misuses,
-                        stream->variables,     stream->annotations, stream->type_maps,
-                        stream->local_accesses};
+    GArray *arrays[] = {
+        stream->sites,          stream->stacks,       stream->datatypes,   stream->objects,
+        stream->runs,           stream->later,        stream->extras,      stream->hidden,
+        stream->misuses,        stream->variables,    stream->annotations, stream->type_maps,
+        stream->local_accesses, stream->abridgements, stream->turns,       stream->totals};
     for (gsize i = 0; stream->sites && i < G_N_ELEMENTS(arrays); i++)
         g_array_unref(arrays[i]);
     ClewColumn *columns[] = {&stream->threads,        &stream->outcomes, &stream->misses,
@@ -246,6 +245,10 @@ static void reset(ClewStream *stream, gboolean with_arguments) {
         .annotations = new_array(sizeof(ClewStreamAnnotation)),
         .type_maps = new_array(sizeof(ClewBytes)),
         .local_accesses = new_array(sizeof(ClewStreamLocalAccess)),
+        .abridgements = new_array(sizeof(ClewAbridgement)),
+        .turns = new_array(sizeof(ClewStreamTurns)),
+        .totals = new_array(sizeof(ClewDroppedTotals)),
+        .first_event = CLEW_LATEST_TIME,
         .calls = stream->calls,
         .operations = stream->operations,
         .kinds = stream->kinds,
@@ -266,7 +269,7 @@ void clew_stream_decode(ClewStream *stream, ClewRecords *records, gboolean with_
     stream->process = read_process(records);
     if (!stream->process.is_read)
         return;
-    ClewDecoder decoder = new_decoder(stream, records->header.version);
+    ClewDecoder decoder = new_decoder(stream, records);
     stream->is_damaged = !read_records(&decoder, records);
     stream->is_whole = !stream->is_damaged && records->header.stop == CLEW_STOP_NONE;
     if (!stream->error) {

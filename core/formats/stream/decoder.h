@@ -18,10 +18,10 @@ typedef struct {
 /* A handle may stand for several requests: MPI gives one to all sends that complete at once, and
  * gives a freed one to another thread before the call that freed it has been recorded as left. */
 typedef struct {
-    guint32 older;  /* with the same handle, or 0 */
-    guint32 serial; /* from 1 */
-    ClewOperations active;
+    guint32 older;   /* with the same handle, or 0 */
     guint32 pattern; /* what each start of a persistent one copies, plus 1; or 0 */
+    guint64 serial;  /* from 1 */
+    ClewOperations active;
     gboolean is_persistent;
 } ClewRequest;
 
@@ -29,7 +29,7 @@ typedef struct {
     ClewCall call;
     guint32 site;
     ClewOperations operations;
-    guint32 n_known;   /* the requests that there were when it began */
+    guint64 n_known;   /* the requests that there were when it began */
     guint32 n_objects; /* likewise */
     guint32 n_handles;
     guint32 few_handles[CLEW_LONGEST_PLAIN_LIST];
@@ -73,12 +73,17 @@ typedef struct {
     guint32 operation; /* or CLEW_NONE */
 } ClewDetour;
 
+/* So many calls in all were dropped before that one. */
+typedef struct {
+    ClewCall call;
+    guint64 n_dropped;
+} ClewSkip;
+
 typedef struct {
     ClewStream *stream;
     guint version;
-    gint64 sampled; /* the clock's latest sample, and its rate and ticks since */
-    double rate;
-    guint64 ticks;
+    const guint8 *seen_end; /* of the records that an earlier part has had */
+    ClewStreamClock clock;
     GTree *threads;
     ClewStreamThread *thread;
     guint64 thread_level;
@@ -90,7 +95,7 @@ typedef struct {
     GHashTable *stacks;   /* by site and context, where that is not 0 */
     GArray *requests;     /* ClewRequest; the first stands for none */
     guint32 free_request; /* a list through `older` */
-    guint32 n_requests;   /* handed out so far */
+    guint64 n_requests;   /* handed out so far */
     GArray *newest;       /* a request, by handle */
     GArray *patterns;     /* ClewOperationKind */
     GHashTable *lanes;    /* how many partitioned requests each channel has had */
@@ -102,6 +107,10 @@ typedef struct {
     GArray *probes;                       /* ClewProbeResult */
     CLEW_LARGE_ARRAY(ClewDetour) detours; /* ascending */
     guint64 address;                      /* of the latest data record */
+    GArray *prepared;                     /* the lanes of persistent requests that have their own */
+    GArray *skips;                        /* ClewSkip */
+    ClewCall first_unskipped;             /* since the latest of those */
+    ClewCall first_abridged;              /* CLEW_NONE outside an abridgement */
 } ClewDecoder;
 
 /* Returns where the array now is. Past a limit it still grows, but sets the stream's error. */
@@ -148,7 +157,24 @@ void clew_read_access(ClewStream *stream, const ClewSite *site, ClewOpenCall *ca
                       ClewBytes *body);
 void clew_read_access_results(ClewDecoder *decoder, const ClewOpenCall *call, ClewBytes *body);
 
+/* abridgements.c */
+void clew_read_abridging_record(ClewDecoder *decoder, ClewRecord type, ClewBytes *body);
+ClewCall clew_find_skipped_call(const ClewDecoder *decoder, guint64 distance, ClewBytes *body);
+
+/* The call that so many were entered after, or CLEW_NONE if it was dropped. */
+G_ALWAYS_INLINE static inline ClewCall clew_call_before(const ClewDecoder *decoder,
+                                                        guint64 distance, ClewBytes *body) {
+    guint32 count = decoder->stream->calls.count;
+    if (G_LIKELY(distance < count - decoder->first_unskipped))
+        return count - 1 - (guint32)distance;
+    ClewBytes checked = {0};
+    ClewCall call = clew_find_skipped_call(decoder, distance, &checked);
+    body->damaged |= checked.damaged;
+    return call;
+}
+
 /* requests.c */
+void clew_read_array(ClewDecoder *decoder, ClewBytes *body);
 void clew_read_handles(ClewDecoder *decoder, ClewOpenCall *call, ClewBytes *body);
 void clew_read_matched(ClewDecoder *decoder, ClewOpenCall *call, ClewBytes *body);
 void clew_release_handles(ClewDecoder *decoder, const ClewOpenCall *call);
@@ -179,6 +205,7 @@ void clew_read_misuse(ClewDecoder *decoder, ClewBytes *body);
 void clew_read_variable(ClewDecoder *decoder, ClewBytes *body);
 
 /* calls.c */
+guint32 clew_find_stack(ClewDecoder *decoder, guint32 site, guint32 context);
 ClewCall clew_add_call(ClewDecoder *decoder, guint32 site, gint64 time);
 
 /* Reads the entries, returns and data that come next. Returns the type of the first other record,

@@ -32,6 +32,10 @@ static void note_probe(GHashTable *unclaimed, ClewProbeResult *probe) {
         g_hash_table_add(unclaimed, g_memdup2(probe, sizeof *probe));
 }
 
+static gboolean is_before(gpointer probe, gpointer unused G_GNUC_UNUSED, gpointer turns) {
+    return ((const ClewProbeResult *)probe)->call < ((const ClewStreamTurns *)turns)->turns.before;
+}
+
 /* A probe sees the first message of its channel that no posted receive can take, so that message
  * goes to the next receive that is posted and gets one from there. */
 static void pass_probes_on(const ClewDecoder *decoder) {
@@ -39,9 +43,16 @@ static void pass_probes_on(const ClewDecoder *decoder) {
     g_autoptr(GHashTable) unclaimed = clew_channel_set_new();
     ClewProbeResult *probe = &g_array_index(decoder->probes, ClewProbeResult, 0);
     const ClewProbeResult *last = probe + decoder->probes->len;
+    guint n_turns = 0;
     for (guint32 i = probe->n_started; i < stream->operations.count; i++) {
         for (; probe < last && probe->n_started <= i; probe++)
             note_probe(unclaimed, probe);
+        /* A dropped receive may have taken what was probed. */
+        for (; n_turns < stream->turns->len &&
+               g_array_index(stream->turns, ClewStreamTurns, n_turns).n_started <= i;
+             n_turns++)
+            g_hash_table_foreach_remove(unclaimed, is_before,
+                                        &g_array_index(stream->turns, ClewStreamTurns, n_turns));
         ClewOperation *receive = &stream->operations.at[i];
         const ClewOperationKind *kind = clew_stream_kind(stream, receive);
         ClewChannel channel = {(guint32)kind->peer, 0, (guint64)kind->tag, kind->object};

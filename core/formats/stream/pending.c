@@ -240,5 +240,6 @@ void clew_find_pending(ClewDecoder *decoder, const ClewRecords *records) {
     ending->other_threads = judge_threads(decoder, records, in_mpi);
     if (stream->is_whole && !decoder->lost_requests)
         mark_open_requests(decoder);
-    read_state(decoder, records->state, records->header.stop != CLEW_STOP_NONE);
+    if (records->header.stop != CLEW_STOP_CUT)
+        read_state(decoder, records->state, records->header.stop != CLEW_STOP_NONE);
 }

@@ -2,6 +2,7 @@
 
 #include "base/error.h"
 #include "base/io/files.h"
+#include "base/memory.h"
 #include "base/text.h"
 #include "formats/stream/awake-threads.h"
 #include "process-identity.h"
@@ -13,28 +14,24 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-/* It follows the process record. */
-static void read_state(ClewRecords *records) {
-    ClewRecords ahead = *records;
-    ClewBytes body;
-    if (clew_records_next(&ahead, &body) && clew_records_next(&ahead, &body) == CLEW_RECORD_STATE)
-        memcpy(&records->state, body.next,
-               MIN(sizeof records->state, (gsize)(body.end - body.next)));
-}
-
 static gboolean read_opening(ClewRecords *records, const char *path, GError **error) {
-    const guint8 *data = (const guint8 *)g_mapped_file_get_contents(records->file);
-    gsize size = g_mapped_file_get_length(records->file);
+    ClewBytes rest = clew_byte_array_bytes(&records->file->opening);
+    ClewBytes body;
     ClewStreamHeader *header = &records->header;
-    if (size >= sizeof *header)
-        memcpy(header, data, sizeof *header);
+    if (clew_bytes_length(rest) >= sizeof *header)
+        memcpy(header, rest.next, sizeof *header);
     if (header->version == 0) /* its rank is only beginning, or died as it began */
         return TRUE;
     if (memcmp(header->magic, CLEW_STREAM_MAGIC, sizeof header->magic) != 0)
         return clew_fail(error, CLEW_ERROR_INPUT, "%s: not a stream that Clew recorded", path);
-    records->rest = (ClewBytes){data + sizeof *header, data + size, FALSE};
-    read_state(records);
-    return clew_check_bundle_version(path, header->version, error);
+    if (!clew_check_bundle_version(path, header->version, error))
+        return FALSE;
+    rest.next += sizeof *header;
+    if (clew_bytes_record(&rest, &body) && clew_bytes_record(&rest, &body) == CLEW_RECORD_STATE)
+        memcpy(&records->state, body.next, MIN(sizeof records->state, clew_bytes_length(body)));
+    if (header->records_version == 1)
+        header->version = 1;
+    return TRUE;
 }
 
 static guint64 own_process_space(void) {
@@ -73,26 +70,59 @@ static ClewPresence find_presence(const ClewRecords *records, int file) {
     return records->header.ending ? CLEW_PRESENCE_ENDED : CLEW_PRESENCE_UNKNOWN;
 }
 
-static gboolean read_file(ClewRecords *records, int file, const char *path, GError **error) {
-    struct stat status;
-    if (fstat(file, &status) != 0 || !S_ISREG(status.st_mode))
-        return clew_fail(error, CLEW_ERROR_INPUT, "%s: not a plain file", path);
-    records->file = g_mapped_file_new_from_fd(file, FALSE, error);
-    if (!records->file || !read_opening(records, path, error))
-        return FALSE;
-    records->is_copy = status.st_ino != GUINT64_FROM_LE(records->state.inode);
-    records->presence = find_presence(records, file);
-    return TRUE;
+void clew_records_set_presence(ClewRecords *records, ClewPresence presence) {
+    records->presence = presence;
+    records->file->may_grow = clew_records_may_grow(records);
 }
 
 gboolean clew_records_open(ClewRecords *records, const char *path, GError **error) {
-    *records = (ClewRecords){0};
+    *records = (ClewRecords){.plain = records->plain};
     int file = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
+    struct stat status;
     if (file < 0)
         return clew_fail_on_file(error, path);
-    gboolean is_read = read_file(records, file, path, error);
-    close(file);
-    return is_read;
+    if (fstat(file, &status) != 0 || !S_ISREG(status.st_mode)) {
+        close(file);
+        return clew_fail(error, CLEW_ERROR_INPUT, "%s: not a plain file", path);
+    }
+    records->file = clew_stream_file_new((ClewFileStretch){file, 0, (guint64)status.st_size}, TRUE);
+    if (!read_opening(records, path, error))
+        return FALSE;
+    records->is_copy = status.st_ino != GUINT64_FROM_LE(records->state.inode);
+    clew_records_set_presence(records, find_presence(records, file));
+    return TRUE;
+}
+
+gboolean clew_records_open_stretch(ClewRecords *records, ClewFileStretch stretch, const char *path,
+                                   GError **error) {
+    *records = (ClewRecords){clew_stream_file_new(stretch, FALSE), .presence = CLEW_PRESENCE_ENDED,
+                             .is_copy = TRUE, .plain = records->plain};
+    return read_opening(records, path, error);
+}
+
+void clew_records_rewind(ClewRecords *records) {
+    records->rest =
+        records->header.version ? clew_byte_array_bytes(&records->plain) : CLEW_NO_BYTES;
+    if (records->rest.next)
+        records->rest.next += sizeof records->header;
+}
+
+gboolean clew_records_load(ClewRecords *records, const char *path, GError **error) {
+    enum { WORTH_A_LOOK = 1 << 24 };
+    guint64 size = records->header.version ? clew_stream_file_measure(records->file) : 0;
+    records->plain.size = 0;
+    /* An index may claim any size, but no block holds more than so many times its own. */
+    size = MIN(size, records->file->stretch.size << 15);
+    if (size > WORTH_A_LOOK && !clew_check_memory(size, error, "%s: " CLEW_TOO_BIG, path))
+        return FALSE;
+    if (records->header.version)
+        clew_stream_file_load(records->file, &records->plain);
+    else
+        clew_byte_array_add(&records->plain, records->file->opening.data,
+                            records->file->opening.size);
+    clew_records_rewind(records);
+    return !records->plain.has_failed ||
+           clew_fail(error, CLEW_ERROR_LIMIT, "%s: " CLEW_TOO_BIG, path);
 }
 
 gboolean clew_check_bundle_version(const char *path, gint64 version, GError **error) {
@@ -104,7 +134,8 @@ gboolean clew_check_bundle_version(const char *path, gint64 version, GError **er
 }
 
 void clew_records_clear(ClewRecords *records) {
-    g_clear_pointer(&records->file, g_mapped_file_unref);
+    g_clear_pointer(&records->file, clew_stream_file_free);
+    clew_byte_array_clear(&records->plain);
     g_clear_pointer(&records->awake_threads, g_array_unref);
 }
 
@@ -128,36 +159,9 @@ gboolean clew_ended_itself(const ClewRecords *records) {
     return signal ? clew_signal_is_fault(signal) : records->header.ending != CLEW_ENDING_UNKNOWN;
 }
 
-static inline guint64 mix_word(guint64 sum, guint64 word) {
-    sum = (sum ^ GUINT64_FROM_LE(word)) * 0x9e3779b97f4a7c15U;
-    return sum ^ sum >> 32;
-}
-
-guint64 clew_records_checksum(const ClewRecords *records) {
-    const char *data = g_mapped_file_get_contents(records->file);
-    gsize size = g_mapped_file_get_length(records->file);
-    gsize n_whole = size - size % sizeof(guint64);
-    guint64 sum = size;
-    guint64 word;
-    for (gsize at = 0; at < n_whole; at += sizeof word) {
-        memcpy(&word, data + at, sizeof word);
-        sum = mix_word(sum, word);
-    }
-    if (n_whole == size)
-        return sum;
-    word = 0;
-    memcpy(&word, data + n_whole, size - n_whole);
-    return mix_word(sum, word);
-}
-
-guint64 clew_bytes_fixed(ClewBytes *bytes) {
-    guint64 number = 0;
-    bytes->damaged |= (gsize)(bytes->end - bytes->next) < sizeof number;
-    if (bytes->damaged)
-        return 0;
-    memcpy(&number, bytes->next, sizeof number);
-    bytes->next += sizeof number;
-    return GUINT64_FROM_LE(number);
+gboolean clew_records_are_unchanged(const ClewRecords *records) {
+    return !records->has_checksum ||
+           records->checksum == clew_stretch_checksum(records->file->stretch);
 }
 
 double clew_bytes_real(ClewBytes *bytes) {

@@ -3,9 +3,6 @@
 #include "base/limits.h"
 #include "formats/stream/kinds.h"
 
-/* A few bytes may claim a list of any length. */
-enum { LONGEST_LIST = 1 << 24 };
-
 /* How many receives and sends a channel has had prepared with partitions. */
 typedef struct {
     ClewChannel channel;
@@ -49,9 +46,10 @@ G_NO_INLINE static GArray *read_changes(ClewDecoder *decoder, guint32 count, Cle
 
 void clew_read_handles(ClewDecoder *decoder, ClewOpenCall *call, ClewBytes *body) {
     guint64 age = clew_bytes_number(body);
-    call->n_known = decoder->n_requests - (guint32)MIN(age, decoder->n_requests);
-    guint32 count = call->n_handles =
-        decoder->version == 1 ? clew_bytes_count(body) : clew_bytes_index(body, LONGEST_LIST + 1);
+    call->n_known = decoder->n_requests - MIN(age, decoder->n_requests);
+    guint32 count = call->n_handles = decoder->version == 1
+                                          ? clew_bytes_count(body)
+                                          : clew_bytes_index(body, CLEW_LONGEST_LIST + 1);
     if (G_LIKELY(count <= CLEW_LONGEST_PLAIN_LIST)) {
         for (guint32 i = 0; i < count; i++)
             call->few_handles[i] = read_handle(decoder, body);
@@ -68,6 +66,12 @@ void clew_release_handles(ClewDecoder *decoder, const ClewOpenCall *call) {
     for (int i = 0; i < CLEW_N_REQUEST_ARRAYS; i++)
         decoder->n_array_users[i] -= decoder->arrays[i] == call->many_handles;
     g_array_unref(call->many_handles);
+}
+
+void clew_read_array(ClewDecoder *decoder, ClewBytes *body) {
+    guint32 count = clew_bytes_index(body, CLEW_LONGEST_LIST + 1);
+    clew_release_handles(decoder,
+                         &(ClewOpenCall){.many_handles = read_changes(decoder, count, body)});
 }
 
 /* The place that holds the newest request with this handle that the call can have known, or 0. */
@@ -97,8 +101,8 @@ G_NO_INLINE static void keep_use(const ClewDecoder *decoder, const ClewOpenCall 
     ClewArguments *arguments = decoder->stream->arguments;
     ClewCallArguments *kept = clew_arguments_of(arguments, call->call);
     const ClewRequest *request = clew_request_at(decoder, call, index);
-    ClewRequestUse use = {index, request ? request->serial : 0, clew_handle_at(call, index) == 0,
-                          .got = clew_no_envelope};
+    ClewRequestUse use = {index, request ? (guint32)request->serial : 0,
+                          clew_handle_at(call, index) == 0, .got = clew_no_envelope};
     if (status)
         use.got =
             (ClewEnvelope){(gint32)CLAMP(status->source, G_MININT32, G_MAXINT32), status->tag};
@@ -172,8 +176,11 @@ G_NO_INLINE static guint32 keep_pattern(ClewDecoder *decoder, const ClewOpenCall
     ClewOperationKind *own = clew_edit_kind(stream, &stream->operations.at[call->operations.first]);
     ClewOperationKind pattern = *own;
     gboolean is_collective = (own->flags & CLEW_FLAG_IN_INSTANCE) != 0;
-    if (is_collective || clew_stream_site(stream, call->call)->form == CLEW_FORM_PARTITIONED)
-        clew_set_lane(stream, &pattern, CLEW_LANE_PERSISTENT + choose_lane(decoder, own));
+    if (is_collective || clew_stream_site(stream, call->call)->form == CLEW_FORM_PARTITIONED) {
+        guint32 lane = CLEW_LANE_PERSISTENT + choose_lane(decoder, own);
+        clew_set_lane(stream, &pattern, lane);
+        clew_ids_add(decoder->prepared, lane);
+    }
     own->state = is_collective ? CLEW_OPERATION_DONE : CLEW_OPERATION_VOID;
     if (is_collective) {
         own->flags = CLEW_COLLECTIVE | CLEW_FLAG_IN_INSTANCE;
@@ -205,7 +212,7 @@ void clew_keep_request(ClewDecoder *decoder, const ClewOpenCall *call, ClewBytes
     ClewRequest request = describe_request(decoder, call);
     ClewCallArguments *kept = clew_kept_arguments(decoder->stream, call->call);
     if (kept)
-        kept->request = request.serial;
+        kept->request = (guint32)request.serial;
     if (!handle)
         return;
     guint32 slot = decoder->free_request;

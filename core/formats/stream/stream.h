@@ -6,6 +6,7 @@
 #include "formats/stream/records.h"
 #include "history/arguments.h"
 #include "history/attributes.h"
+#include "history/dropped.h"
 #include "history/pairing.h"
 
 typedef struct {
@@ -174,7 +175,15 @@ typedef struct {
     guint32 caller;
     guint32 n_datatypes;
     ClewBytes values; /* the numbers of those, and then the others */
+    guint32 repeats;  /* of parts that repeat an earlier list: how many kept calls before */
 } ClewStreamAnnotation;
+
+/* Its site is a stack, and its communicator an object's number + 1. */
+typedef struct {
+    ClewDroppedTurns turns;
+    guint32 n_started; /* operations, before them */
+    guint32 lane;
+} ClewStreamTurns;
 
 /* A record that needs what all ranks share, such as the program's symbols. */
 typedef struct {
@@ -237,6 +246,10 @@ typedef struct {
     GArray *annotations;    /* ClewStreamAnnotation */
     GArray *type_maps;      /* the bodies of their records */
     GArray *local_accesses; /* ClewStreamLocalAccess */
+    GArray *abridgements;   /* ClewAbridgement */
+    GArray *turns;          /* ClewStreamTurns */
+    GArray *totals;         /* ClewDroppedTotals, with a stack and an object's number + 1 */
+    gint64 first_event;     /* among the dropped, or CLEW_LATEST_TIME */
     CLEW_LARGE_ARRAY(ClewStreamCall) calls;
     ClewColumn threads; /* these by call, and nil for most */
     ClewColumn outcomes;
@@ -258,7 +271,7 @@ typedef struct {
     gint64 time;              /* of the latest call */
     guint64 n_errors;
     gboolean is_damaged;
-    gboolean is_whole; /* it holds every call that the rank made */
+    gboolean is_whole; /* it goes on to the last call that the rank made */
     gboolean has_doubts;
     ClewStreamEnding ending;
     GError *error;
@@ -270,6 +283,10 @@ typedef struct {
 /* A stream can be decoded again and again, which spares getting its memory anew. */
 void clew_stream_decode(ClewStream *stream, ClewRecords *records, gboolean with_arguments);
 void clew_stream_clear(ClewStream *stream);
+
+/* The end of the calls from `first` on that have come to something: after it are only polls that
+ * missed, and calls that are open. */
+ClewCall clew_stream_end_of_settled(const ClewStream *stream, ClewCall first);
 
 /* Keeps the stream's negative codes. A rank that is not in the world is no process. */
 G_ALWAYS_INLINE static inline gint32

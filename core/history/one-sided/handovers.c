@@ -1,13 +1,22 @@
 #include "history/one-sided/handovers.h"
 
+#include "history/dropped.h"
 #include "history/finish.h"
 #include "history/one-sided/locks.h"
 #include "history/pairing.h"
 
+enum { N_STEPS = CLEW_EPOCH_WAIT - CLEW_EPOCH_POST + 1 };
+
+typedef struct {
+    guint64 turn;
+    ClewEvent event;
+} Step;
+
 /* The steps of the epochs that one rank has started on another's window, by kind. */
 typedef struct {
     ClewChannel channel;
-    GArray *steps[CLEW_EPOCH_WAIT - CLEW_EPOCH_POST + 1];
+    GArray *steps[N_STEPS];
+    guint64 n_taken[N_STEPS];
 } Pair;
 
 typedef struct {
@@ -17,17 +26,38 @@ typedef struct {
     ClewSignals *signals;
 } Search;
 
-static void note_step(const Search *search, ClewChannel channel, ClewEpochStep step,
-                      ClewEvent event) {
+/* With CLEW_NONE for the event, so many steps were dropped. */
+static void note_steps(const Search *search, ClewChannel channel, ClewEpochStep step,
+                       ClewEvent event, guint64 count) {
     if (step == CLEW_EPOCH_POST || step == CLEW_EPOCH_WAIT)
         channel = (ClewChannel){channel.destination, channel.source, 0, channel.comm};
     Pair *pair = g_hash_table_lookup(search->pairs, &channel);
     if (!pair) {
-        pair = g_new(Pair, 1);
-        *pair = (Pair){channel, {clew_ids_new(), clew_ids_new(), clew_ids_new(), clew_ids_new()}};
+        pair = g_memdup2(&(Pair){channel}, sizeof *pair);
+        for (int i = 0; i < N_STEPS; i++)
+            pair->steps[i] = g_array_new(FALSE, FALSE, sizeof(Step));
         g_hash_table_add(search->pairs, pair);
     }
-    clew_ids_add(pair->steps[step - CLEW_EPOCH_POST], event);
+    guint kind = step - CLEW_EPOCH_POST;
+    if (event != CLEW_NONE)
+        g_array_append_vals(pair->steps[kind], &(Step){pair->n_taken[kind], event}, 1);
+    pair->n_taken[kind] += count;
+}
+
+/* Notes those from `next` on that came before the event, and returns the first of the others. */
+static guint note_dropped_steps(const Search *search, guint next, ClewEvent event) {
+    const ClewHistory *history = search->history;
+    const GArray *all = history->dropped->turns;
+    for (; next < all->len; next++) {
+        const ClewDroppedTurns *turns = &g_array_index(all, ClewDroppedTurns, next);
+        ClewEpochStep step = clew_dropped_step(history, turns);
+        if (turns->before > clew_history_start_call(history, event))
+            break;
+        if (step)
+            note_steps(search, (ClewChannel){turns->pid, (guint32)turns->peer, 0, turns->comm},
+                       step, CLEW_NONE, (guint64)turns->count);
+    }
+    return next;
 }
 
 static double end_of(const ClewHistory *history, ClewEvent event) {
@@ -56,6 +86,7 @@ static void note_lock(const Search *search, ClewChannel channel, ClewEpochStep s
 static void note_events(const Search *search) {
     const ClewHistory *history = search->history;
     ClewOpCache cache = {0};
+    guint n_dropped = 0;
     for (ClewEvent event = 0; event < history->n_events; event++) {
         if (G_LIKELY(clew_history_type(history, event) != CLEW_ONE_SIDED))
             continue;
@@ -67,9 +98,12 @@ static void note_events(const Search *search) {
         ClewChannel channel = {clew_history_pid(history, event),
                                peer < 0 ? CLEW_NONE : (guint32)peer, 0,
                                clew_history_quark(history, CLEW_FIELD_COMM, event)};
-        if (peer >= 0 || function->is_for_all)
-            (function->epoch <= CLEW_EPOCH_WAIT ? note_step : note_lock)(search, channel,
-                                                                         function->epoch, event);
+        if (history->dropped)
+            n_dropped = note_dropped_steps(search, n_dropped, event);
+        if (peer >= 0 && function->epoch <= CLEW_EPOCH_WAIT)
+            note_steps(search, channel, function->epoch, event, 1);
+        else if (peer >= 0 || function->is_for_all)
+            note_lock(search, channel, function->epoch, event);
     }
 }
 
@@ -77,11 +111,16 @@ static void pair_steps(const ClewHistory *history, const Pair *pair, ClewEpochSt
                        ClewEpochStep to, GArray *edges) {
     const GArray *starts = pair->steps[from - CLEW_EPOCH_POST];
     const GArray *ends = pair->steps[to - CLEW_EPOCH_POST];
-    for (guint i = 0; i < MIN(starts->len, ends->len); i++) {
-        ClewEdge edge = {clew_ids_get(starts, i), clew_ids_get(ends, i)};
-        if (to != CLEW_EPOCH_START ||
-            clew_history_seconds(history, CLEW_FIELD_TIME, edge.from) <= end_of(history, edge.to))
-            g_array_append_val(edges, edge);
+    for (guint i = 0, k = 0; i < starts->len && k < ends->len;) {
+        Step start = g_array_index(starts, Step, i);
+        Step end = g_array_index(ends, Step, k);
+        i += start.turn <= end.turn;
+        k += end.turn <= start.turn;
+        if (start.turn == end.turn &&
+            (to != CLEW_EPOCH_START ||
+             clew_history_seconds(history, CLEW_FIELD_TIME, start.event) <=
+                 end_of(history, end.event)))
+            g_array_append_vals(edges, &(ClewEdge){start.event, end.event}, 1);
     }
 }
 

@@ -1,11 +1,11 @@
 #include "view/dialogs/opening.h"
 
 #include "formats/bundle/bundle.h"
-#include "formats/bundle/folder.h"
-#include "formats/bundle/manifest.h"
 #include "formats/formats.h"
 #include "formats/json-walk.h"
 #include "formats/otf2/otf2.h"
+#include "formats/storage/folder.h"
+#include "formats/storage/manifest.h"
 #include "topology/topology.h"
 
 #include <glib/gstdio.h>

@@ -64,6 +64,8 @@ char *clew_costs_describe_peak(const ClewCosts *costs, const ClewTotal *total, C
     const ClewPeak *peak = clew_total_peak(total, kind);
     gboolean is_wait = peak == &total->peaks[CLEW_COST_WAIT];
     g_autofree char *amount = clew_nanoseconds_text(peak->amount);
+    if (peak->call == CLEW_NONE)
+        return g_strdup("Only the totals of these calls were kept");
     if (peak->amount <= 0)
         return g_strdup_printf("The first call is on rank %u", peak->rank);
     GString *out = g_string_new(NULL);

@@ -1,8 +1,7 @@
-#include "formats/bundle/manifest.h"
+#include "formats/storage/manifest.h"
 
 #include "base/ids.h"
 #include "base/quoting.h"
-#include "formats/bundle/bundle.h"
 #include "formats/json-walk.h"
 
 #include <glib/gstdio.h>
@@ -69,31 +68,16 @@ void clew_manifest_set_run_end(json_object *manifest, const ClewRunEnd *end) {
     json_object_object_add(manifest, "stopped", json_object_new_boolean(end->was_stopped));
 }
 
-static char *checksum_text(const ClewRecords *records) {
-    return g_strdup_printf("%016" G_GINT64_MODIFIER "x", clew_records_checksum(records));
-}
-
-static const char *stored_checksum(json_object *manifest, guint32 rank) {
-    g_autofree char *key = g_strdup_printf("%u", rank);
-    return json_object_get_string(
-        json_object_object_get(json_object_object_get(manifest, "checksums"), key));
-}
-
 void clew_manifest_touch(const char *bundle) {
     g_autofree char *path = g_build_filename(bundle, CLEW_MANIFEST, NULL);
     g_utime(path, NULL);
 }
 
-static gboolean is_being_recorded(json_object *manifest, const char *bundle) {
+gboolean clew_manifest_is_being_recorded(json_object *manifest, const char *bundle) {
     g_autofree char *path = g_build_filename(bundle, CLEW_MANIFEST, NULL);
     GStatBuf status;
     return json_object_object_get(manifest, "command") && g_stat(path, &status) == 0 &&
            g_get_real_time() / G_USEC_PER_SEC - status.st_mtime < LONGEST_UNTOUCHED_SECONDS;
-}
-
-ClewManifestFacts clew_manifest_facts(json_object *manifest, const char *bundle) {
-    return (ClewManifestFacts){manifest, bundle, clew_manifest_run_end(manifest).time != 0,
-                               is_being_recorded(manifest, bundle)};
 }
 
 void clew_manifest_add_threads(json_object *manifest, guint32 rank, const ClewRecords *records) {
@@ -108,7 +92,7 @@ void clew_manifest_add_threads(json_object *manifest, guint32 rank, const ClewRe
     json_object_object_add(clew_manifest_section(manifest, "threads"), key, look);
 }
 
-static void recall_threads(json_object *manifest, guint32 rank, ClewRecords *records) {
+void clew_manifest_recall_threads(json_object *manifest, guint32 rank, ClewRecords *records) {
     g_autofree char *key = g_strdup_printf("%u", rank);
     json_object *look = json_object_object_get(json_object_object_get(manifest, "threads"), key);
     json_object *awake = json_object_object_get(look, "awake");
@@ -121,35 +105,17 @@ static void recall_threads(json_object *manifest, guint32 rank, ClewRecords *rec
                      (guint32)json_object_get_int64(json_object_array_get_idx(awake, i)));
 }
 
-gboolean clew_manifest_open_stream(const ClewManifestFacts *manifest, guint32 rank,
-                                   ClewRecords *records, GError **error) {
-    g_autofree char *path = clew_bundle_stream_path(manifest->bundle, rank);
-    if (!clew_records_open(records, path, error))
-        return FALSE;
-    clew_records_look_at_threads(records);
-    if (!records->awake_threads)
-        recall_threads(manifest->root, rank, records);
-    if (records->presence != CLEW_PRESENCE_UNKNOWN)
-        return TRUE;
-    if (manifest->has_ended || stored_checksum(manifest->root, rank))
-        records->presence = CLEW_PRESENCE_ENDED;
-    else if (!records->is_copy && manifest->is_being_recorded)
-        records->presence = CLEW_PRESENCE_RUNNING;
-    return TRUE;
-}
-
-gboolean clew_manifest_vouches_for(json_object *manifest, guint32 rank,
-                                   const ClewRecords *records) {
-    const char *expected = stored_checksum(manifest, rank);
-    g_autofree char *actual = expected ? checksum_text(records) : NULL;
-    return g_strcmp0(expected, actual) == 0;
-}
-
-void clew_manifest_add_checksum(json_object *manifest, guint32 rank, const ClewRecords *records) {
-    json_object *checksums = clew_manifest_section(manifest, "checksums");
+gboolean clew_manifest_find_checksum(json_object *manifest, guint32 rank, guint64 *checksum) {
     g_autofree char *key = g_strdup_printf("%u", rank);
-    if (json_object_object_get(checksums, key))
-        return;
-    g_autofree char *text = checksum_text(records);
-    json_object_object_add(checksums, key, json_object_new_string(text));
+    const char *text = json_object_get_string(
+        json_object_object_get(json_object_object_get(manifest, "checksums"), key));
+    *checksum = text ? g_ascii_strtoull(text, NULL, 16) : 0;
+    return text != NULL;
+}
+
+void clew_manifest_set_checksum(json_object *manifest, guint32 rank, guint64 checksum) {
+    g_autofree char *key = g_strdup_printf("%u", rank);
+    g_autofree char *text = g_strdup_printf("%016" G_GINT64_MODIFIER "x", checksum);
+    json_object_object_add(clew_manifest_section(manifest, "checksums"), key,
+                           json_object_new_string(text));
 }

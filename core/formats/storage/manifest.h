@@ -1,7 +1,7 @@
 /* A bundle's manifest.json: the command, the resolved sites and the streams' checksums. */
 #pragma once
 
-#include "formats/bundle/folder.h"
+#include "formats/storage/folder.h"
 #include "formats/stream/records.h"
 
 #include <json.h>
@@ -27,26 +27,12 @@ void clew_manifest_set_run_end(json_object *manifest, const ClewRunEnd *end);
 /* Shows other hosts that the run goes on. `clew record` calls it every few seconds. */
 void clew_manifest_touch(const char *bundle);
 
-/* What tells whether a bundle's ranks live. Any thread may use it. */
-typedef struct {
-    json_object *root;
-    const char *bundle;
-    gboolean has_ended;
-    gboolean is_being_recorded;
-} ClewManifestFacts;
-
-ClewManifestFacts clew_manifest_facts(json_object *manifest, const char *bundle);
+gboolean clew_manifest_is_being_recorded(json_object *manifest, const char *bundle);
 
 /* Keeps the records' `awake_threads`, for readers that come later or may not look. */
 void clew_manifest_add_threads(json_object *manifest, guint32 rank, const ClewRecords *records);
+void clew_manifest_recall_threads(json_object *manifest, guint32 rank, ClewRecords *records);
 
-/* As clew_records_open(), with a look at the rank's threads, and with what the manifest knows of a
- * rank that this host cannot see. */
-gboolean clew_manifest_open_stream(const ClewManifestFacts *manifest, guint32 rank,
-                                   ClewRecords *records, GError **error);
-
-/* TRUE as well where the manifest has no checksum. */
-gboolean clew_manifest_vouches_for(json_object *manifest, guint32 rank, const ClewRecords *records);
-
-/* Keeps a checksum that is there already. */
-void clew_manifest_add_checksum(json_object *manifest, guint32 rank, const ClewRecords *records);
+/* Returns FALSE if it has none. */
+gboolean clew_manifest_find_checksum(json_object *manifest, guint32 rank, guint64 *checksum);
+void clew_manifest_set_checksum(json_object *manifest, guint32 rank, guint64 checksum);

@@ -1,8 +1,9 @@
 /* What is done to a bundle's folder before and after a run. */
 #pragma once
 
-#include "formats/bundle/invocation.h"
 #include "formats/bundle/sites.h"
+#include "formats/storage/bundle-files.h"
+#include "formats/storage/invocation.h"
 
 typedef struct {
     int status;           /* the command's; negative if unknown */
@@ -26,14 +27,15 @@ gboolean clew_bundle_is_live(const char *path);
 /* Moves into the bundle the streams that lie on this node's own disk and have ended. */
 gboolean clew_bundle_gather(const char *path, guint *n_moved, guint *n_left, GError **error);
 
-/* Looks up every place that the rest of a stream names. */
-void clew_bundle_resolve_sites(ClewSites *sites, ClewRecords *records);
+/* Looks up every place that a rank's files name. */
+void clew_bundle_resolve_sites(const ClewBundle *bundle, ClewSites *sites, guint32 rank,
+                               const ClewRecords *records);
 
 /* Adds the sources of all its frames. That takes a pass over the streams. */
 void clew_bundle_list_sources(const char *path, ClewSourcePaths *sources);
 
-/* Trims the streams and stores their checksums, and their call sites as resolved now, so that
- * those survive a rebuild of the program. */
+/* Stores the streams' checksums, and their call sites as resolved now, so that those survive a
+ * rebuild of the program. It gives back the room that running ranks need, and joins many files. */
 gboolean clew_bundle_seal(const char *path, GError **error);
 
 /* Refuses whatever is not clearly a bundle, and a bundle whose run goes on. */

@@ -1,4 +1,4 @@
-#include "formats/bundle/invocation.h"
+#include "formats/storage/invocation.h"
 
 #include "base/io/user-key.h"
 

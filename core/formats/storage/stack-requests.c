@@ -2,9 +2,9 @@
 #include "base/error.h"
 #include "base/io/files.h"
 #include "formats/bundle/bundle.h"
-#include "formats/bundle/manifest.h"
 #include "formats/bundle/thread-stacks.h"
 #include "formats/json-walk.h"
+#include "formats/storage/manifest.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -20,6 +20,7 @@ typedef struct {
     const char *bundle;
     gboolean is_stop;
     guint16 n_asks;
+    const ClewBundle *files;
 } Request;
 
 static int open_requests(const char *bundle, int flags) {
@@ -69,9 +70,8 @@ static gboolean post(Request *request, ClewRequests old, GError **error) {
 }
 
 static gboolean has_answered(const Request *request, guint32 rank) {
-    g_autofree char *path = clew_bundle_answer_path(request->bundle, rank);
     g_auto(ClewAnswer) answer = {0};
-    if (!clew_answer_open(&answer, path))
+    if (!clew_answer_open(&answer, request->files, rank))
         return FALSE;
     return request->is_stop
                ? answer.header.is_final
@@ -96,7 +96,10 @@ static gboolean ask(Request *request, const ClewProgress *progress, GError **err
     ClewRequests old;
     if (!clew_bundle_read_requests(request->bundle, &old))
         return TRUE;
-    g_autoptr(GArray) ranks = clew_bundle_list_ranks(request->bundle);
+    g_autoptr(ClewBundle) files = clew_bundle_open(request->bundle, NULL);
+    if (!(request->files = files))
+        return TRUE;
+    const GArray *ranks = files->ranks;
     guint first = 0;
     while (first < ranks->len && !may_be_running(request, clew_ids_get(ranks, first)))
         first++;
@@ -119,7 +122,7 @@ static gboolean ask(Request *request, const ClewProgress *progress, GError **err
 gboolean clew_bundle_ask_for_stacks(const char *bundle, const ClewProgress *progress,
                                     GError **error) {
     g_autoptr(json_object) manifest = clew_manifest_load(bundle, NULL, NULL);
-    return !manifest || clew_manifest_facts(manifest, bundle).has_ended ||
+    return !manifest || clew_manifest_run_end(manifest).time != 0 ||
            ask(&(Request){bundle}, progress, error);
 }
 

@@ -1,0 +1,87 @@
+#include "formats/bundle/dropped.h"
+
+static ClewQuark name_of(const ClewRankReader *reader, guint32 object) {
+    return object ? clew_rank_object(reader, object - 1)->name : 0;
+}
+
+static void add_abridgements(const ClewRankReader *reader, ClewCall first_call, GArray *all) {
+    const GArray *own = reader->stream->abridgements;
+    for (guint i = 0; i < own->len; i++) {
+        ClewAbridgement one = g_array_index(own, ClewAbridgement, i);
+        one.pid = reader->rank;
+        one.first += first_call;
+        one.end += first_call;
+        one.settled += first_call;
+        g_array_append_val(all, one);
+        if (!one.is_seen)
+            clew_builder_add_gap(reader->bundle->builder,
+                                 one.from ? CLEW_GAP_IN_THE_MIDDLE : CLEW_GAP_BEFORE_SLICE,
+                                 one.n_calls);
+    }
+}
+
+guint32 clew_add_dropped(const ClewRankReader *reader, ClewCall first_call) {
+    const ClewStream *stream = reader->stream;
+    if (stream->abridgements->len + stream->turns->len + stream->totals->len == 0)
+        return 0;
+    const ClewDropped *dropped =
+        clew_history_edit_dropped(clew_builder_peek(reader->bundle->builder));
+    add_abridgements(reader, first_call, dropped->abridgements);
+    for (guint i = 0; i < stream->turns->len; i++) {
+        ClewDroppedTurns turns = g_array_index(stream->turns, ClewStreamTurns, i).turns;
+        turns.pid = reader->rank;
+        turns.before += first_call;
+        turns.site = clew_ids_get(reader->stacks, turns.site);
+        turns.comm = name_of(reader, turns.comm);
+        g_array_append_val(dropped->turns, turns);
+    }
+    for (guint i = 0; i < stream->totals->len; i++) {
+        ClewDroppedTotals totals = g_array_index(stream->totals, ClewDroppedTotals, i);
+        totals.pid = reader->rank;
+        totals.site = clew_ids_get(reader->stacks, totals.site);
+        totals.comm = name_of(reader, totals.comm);
+        g_array_append_val(dropped->totals, totals);
+    }
+    return dropped->turns->len - stream->turns->len;
+}
+
+static int compare_starts(gconstpointer a, gconstpointer b) {
+    return CLEW_COMPARE(((const ClewDarkTime *)a)->from, ((const ClewDarkTime *)b)->from);
+}
+
+static void merge(GArray *times) {
+    g_array_sort(times, compare_starts);
+    ClewDarkTime *all = (ClewDarkTime *)times->data;
+    guint n_kept = 0;
+    for (guint i = 0; i < times->len; i++)
+        if (n_kept > 0 && all[i].from <= all[n_kept - 1].to)
+            all[n_kept - 1].to = MAX(all[n_kept - 1].to, all[i].to);
+        else
+            all[n_kept++] = all[i];
+    g_array_set_size(times, n_kept);
+}
+
+/* Order may also pass through a rank that a slice leaves out. */
+void clew_bundle_align_dropped(const ClewBundleReader *bundle, ClewHistory *history) {
+    const ClewDropped *dropped = bundle->n_missing > 0 && bundle->is_slice
+                                     ? clew_history_edit_dropped(history)
+                                     : history->dropped;
+    if (!dropped)
+        return;
+    if (bundle->n_missing > 0)
+        g_array_append_vals(dropped->dark, &(ClewDarkTime){G_MININT64, G_MAXINT64}, 1);
+    for (guint i = 0; i < dropped->abridgements->len; i++) {
+        ClewAbridgement *own = &g_array_index(dropped->abridgements, ClewAbridgement, i);
+        gint64 shift = g_array_index(bundle->ranks, ClewRankFacts, own->pid).shift;
+        own->from += shift;
+        own->to += shift;
+        if (own->n_calls > 0)
+            g_array_append_vals(dropped->dark, &(ClewDarkTime){own->from, own->to}, 1);
+    }
+    merge(dropped->dark);
+    GHashTableIter hidden;
+    g_hash_table_iter_init(&hidden, bundle->hidden);
+    for (gpointer pattern; g_hash_table_iter_next(&hidden, &pattern, NULL);)
+        clew_ids_add(dropped->doubtful, ((const ClewChannel *)pattern)->destination);
+    clew_ids_sort_unique(dropped->doubtful);
+}
