@@ -6,7 +6,9 @@ common = declare_dependency(
     'common/input.c',
     'common/interruption.c',
     'common/output.c',
+    'common/program.c',
     'common/progress-line.c',
+    'common/ranks.c',
     'common/shell.c',
     'common/terminal.c',
     c_args: '-DCLEW_VERSION="@0@"'.format(meson.project_version()),
@@ -15,10 +17,18 @@ common = declare_dependency(
   dependencies: core,
 )
 
+spreadable_commands = static_library(
+  'spreadable-commands',
+  'commands/check.c',
+  'commands/profile.c',
+  'commands/slice.c',
+  'commands/stacks.c',
+  dependencies: common,
+)
+
 clew = executable(
   'clew',
   'clew.c',
-  'commands/check.c',
   'commands/config.c',
   'commands/diff.c',
   'commands/export.c',
@@ -26,11 +36,9 @@ clew = executable(
   'commands/infer.c',
   'commands/info.c',
   'commands/open.c',
-  'commands/profile.c',
   'commands/query.c',
   'commands/record.c',
   'commands/replay.c',
-  'commands/stacks.c',
   'commands/topology.c',
   'prompt/line-reader.c',
   'prompt/prompt.c',
@@ -39,7 +47,6 @@ clew = executable(
   'replaying/janitor.c',
   'replaying/mounts.c',
   'replaying/output.c',
-  'replaying/ranks.c',
   'replaying/run.c',
   'replaying/workspace.c',
   'running/caretaker.c',
@@ -50,6 +57,7 @@ clew = executable(
   # It reads these as it runs.
   patterns,
   example_scripts,
+  link_with: spreadable_commands,
   dependencies: [common, dependency('libedit', include_type: 'system')],
   install: true,
 )
@@ -62,6 +70,15 @@ endif
 
 compiler_wrappers = []
 if has_mpi
+  clew_mpi = executable(
+    'clew-mpi',
+    'clew-mpi.c',
+    link_with: spreadable_commands,
+    dependencies: [common, dependency('dl')],
+    install: true,
+  )
+  programs += {'clew-mpi': clew_mpi}
+
   wrapper = static_library(
     'wrapper',
     'wrappers/arguments.c',

@@ -1,5 +1,5 @@
-# Bash completion for clew and clew-gui. Commands, options and the kinds of their values are read
-# from --help, so they are those of the Clew that will run.
+# Bash completion for clew, clew-gui and clew-mpi. Commands, options and the kinds of their values
+# are read from --help, so they are those of the Clew that will run.
 # shellcheck shell=bash
 
 _clew_offer() {
@@ -92,4 +92,4 @@ _clew() {
   fi
 }
 
-complete -F _clew clew clew-gui
+complete -F _clew clew clew-gui clew-mpi

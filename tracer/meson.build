@@ -210,3 +210,16 @@ tracer += shared_library(
   install_dir: own_libdir,
 )
 configure_file(input: 'hooks/access.specs', output: 'access.specs', copy: true, install_dir: own_libdir)
+
+# `clew-mpi` loads the one for the MPI whose launcher has started it.
+couriers = []
+foreach name, mpi : mpis
+  couriers += shared_module(
+    'clew-courier-' + name,
+    'courier/courier.c',
+    dependencies: mpi,
+    gnu_symbol_visibility: 'hidden',
+    install: true,
+    install_dir: own_libdir,
+  )
+endforeach

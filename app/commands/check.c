@@ -15,12 +15,12 @@ static void print_tally(const GPtrArray *findings) {
 
 static int run(int argc, char **argv) {
     gboolean as_json = FALSE;
-    g_autoptr(ClewHistory) history =
-        clew_open_only_operand(&clew_check_command, argc, argv, &as_json);
-    if (!history)
+    const char *path = clew_parse_only_operand(&clew_check_command, argc, argv, &as_json);
+    if (!path)
         return CLEW_EXIT_BAD_INPUT;
     g_autoptr(GError) error = NULL;
-    g_autoptr(GPtrArray) findings = clew_check(history, &clew_progress_line, &error);
+    g_autoptr(GPtrArray) findings = clew_check_trace(
+        path, (ClewCheckWish){.exchange = clew_program_exchange}, &clew_progress_line, &error);
     if (!findings)
         return clew_print_error(error);
     if (as_json) {

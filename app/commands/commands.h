@@ -16,5 +16,6 @@ extern const ClewCommand clew_query_command;
 extern const ClewCommand clew_open_command;
 extern const ClewCommand clew_replay_command;
 extern const ClewCommand clew_export_command;
+extern const ClewCommand clew_slice_command;
 extern const ClewCommand clew_topology_command;
 extern const ClewCommand clew_config_command;

@@ -2,7 +2,6 @@
 #include "profile/profile.h"
 #include "commands/commands.h"
 #include "common/progress-line.h"
-#include "formats/formats.h"
 
 static int run(int argc, char **argv) {
     gboolean as_json = FALSE;
@@ -34,12 +33,14 @@ static int run(int argc, char **argv) {
         return clew_refuse_usage(&clew_profile_command, "--sort: %s", error->message);
     if (!(start < end))
         return clew_refuse_usage(&clew_profile_command, "--from has to lie before --to");
+    if (clew_program_exchange && (isfinite(start) || isfinite(end)))
+        return clew_refuse_usage(&clew_profile_command,
+                                 "for a stretch of time, make a slice and profile that");
     clew_print_errors_as_json(as_json);
-    g_autoptr(ClewHistory) history = clew_history_open(argv[1], &clew_progress_line, &error);
-    if (!history)
-        return clew_print_error(error);
     g_autoptr(ClewProfile) profile =
-        clew_profile_new_within(history, (ClewProfileScope){0, history->n_procs, start, end});
+        clew_profile_trace(argv[1], start, end, clew_program_exchange, &clew_progress_line, &error);
+    if (!profile)
+        return error ? clew_print_error(error) : CLEW_EXIT_FINE;
     if (as_json)
         clew_print_json_result(clew_profile_json(profile, &grouping));
     else

@@ -24,6 +24,8 @@ static int run(int argc, char **argv) {
     if ((launcher != NULL) == (argc > 1))
         return clew_refuse_usage(&clew_stacks_command,
                                  "name either a trace, or files from --json, or a --pid");
+    if (launcher && clew_program_exchange)
+        return clew_refuse_usage(&clew_stacks_command, "--pid is for `clew stacks`, on each host");
     guint64 pid = 0;
     if (launcher && !g_ascii_string_to_unsigned(launcher, 10, 1, G_MAXINT, &pid, NULL))
         return clew_refuse_usage(&clew_stacks_command, "--pid takes one process id, not '%s'",
@@ -31,11 +33,11 @@ static int run(int argc, char **argv) {
     clew_print_errors_as_json(as_json);
     g_autoptr(GError) error = NULL;
     g_autoptr(ClewStackSample) sample =
-        launcher
-            ? clew_stack_sample_attach((int)pid, &clew_progress_line, &error)
-            : clew_stack_sample_open((const char *const *)argv + 1, &clew_progress_line, &error);
+        launcher ? clew_stack_sample_attach((int)pid, &clew_progress_line, &error)
+                 : clew_stack_sample_open((const char *const *)argv + 1, clew_program_exchange,
+                                          &clew_progress_line, &error);
     if (!sample)
-        return clew_print_error(error);
+        return error ? clew_print_error(error) : CLEW_EXIT_FINE;
     g_autoptr(ClewMergedStacks) merged = clew_stacks_merge(sample, shows_all);
     if (as_json)
         clew_print_json_result(clew_merged_stacks_json(merged));

@@ -4,7 +4,7 @@
 #include "common/progress-line.h"
 #include "formats/formats.h"
 
-ClewHistory *clew_open_only_operand(const ClewCommand *command, int argc, char **argv,
+const char *clew_parse_only_operand(const ClewCommand *command, int argc, char **argv,
                                     gboolean *as_json) {
     const GOptionEntry entries[] = {CLEW_JSON_OPTION(as_json, "one JSON object"), {0}};
     if (!clew_parse_options(command, entries, &argc, &argv))
@@ -14,9 +14,15 @@ ClewHistory *clew_open_only_operand(const ClewCommand *command, int argc, char *
         return NULL;
     }
     clew_print_errors_as_json(*as_json);
+    return argv[1];
+}
+
+ClewHistory *clew_open_only_operand(const ClewCommand *command, int argc, char **argv,
+                                    gboolean *as_json) {
+    const char *path = clew_parse_only_operand(command, argc, argv, as_json);
     g_autoptr(GError) error = NULL;
-    ClewHistory *history = clew_history_open(argv[1], &clew_progress_line, &error);
-    if (!history)
+    ClewHistory *history = path ? clew_history_open(path, &clew_progress_line, &error) : NULL;
+    if (error)
         clew_print_error(error);
     return history;
 }

@@ -11,7 +11,9 @@
             "Run these in place of a script", "STATEMENTS"                                         \
     }
 
-/* For a command that takes one trace and --json. Returns NULL after printing the fault. */
+/* For a command that takes one trace and --json. Both return NULL after printing the fault. */
+const char *clew_parse_only_operand(const ClewCommand *command, int argc, char **argv,
+                                    gboolean *as_json);
 ClewHistory *clew_open_only_operand(const ClewCommand *command, int argc, char **argv,
                                     gboolean *as_json);
 

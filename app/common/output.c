@@ -10,13 +10,18 @@
 #include <string.h>
 #include <unistd.h>
 
+ClewExchange *clew_program_exchange;
+
 static gboolean errors_are_json;
 
 void clew_print_errors_as_json(gboolean as_json) {
     errors_are_json = as_json;
 }
 
-int clew_print_error(const GError *error) {
+int clew_print_error(const GError *own) {
+    g_autoptr(GError) error = g_error_copy(own);
+    if (clew_program_exchange)
+        clew_exchange_give_up(clew_program_exchange, &error);
     if (errors_are_json) {
         json_object *object = clew_json_error(error);
         clew_print_json_line(object);

@@ -1,11 +1,15 @@
 /* How results and errors are printed. */
 #pragma once
 
-#include <glib.h>
+#include "base/exchange.h"
+
 #include <json.h>
 #include <stdio.h>
 
-/* To standard error. Returns CLEW_EXIT_BAD_INPUT. */
+/* NULL but in `clew-mpi`, where only the first process's output is seen. */
+extern ClewExchange *clew_program_exchange;
+
+/* To standard error, once the other processes know. Returns CLEW_EXIT_BAD_INPUT. */
 int clew_print_error(const GError *error);
 
 /* From now on, an error is also an object on standard output. */

@@ -2,9 +2,9 @@
 
 #include "base/text.h"
 #include "common/command.h"
+#include "common/ranks.h"
 #include "common/shell.h"
 #include "replaying/gdb.h"
-#include "replaying/ranks.h"
 
 #include <poll.h>
 #include <signal.h>

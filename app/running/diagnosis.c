@@ -3,25 +3,28 @@
 #include "check/check.h"
 #include "common/command.h"
 #include "common/output.h"
-#include "formats/bundle/bundle.h"
+#include "formats/parts/follower.h"
 #include "formats/storage/folder.h"
-#include "running/launch.h"
 
+#include <glib-unix.h>
 #include <signal.h>
 #include <sys/prctl.h>
 #include <sys/wait.h>
 
-/* Reading the growing bundle takes at most a tenth of the time. */
+/* Looking takes at most a tenth of the time. */
 enum { LEAST_PAUSE = 250 * G_TIME_SPAN_MILLISECOND, PAUSE_FACTOR = 10 };
 
-/* No failure of the child itself has these. With the second, it asks its parent to look at the
- * ranks' threads, which the kernel may show only to an ancestor. */
-enum { DEADLOCK_STATUS = 3, THREADS_STATUS };
+/* The bytes of the latest records that a look goes by. */
+enum { MOST_KEPT = 1 << 20 };
+
+/* What the child writes. With the second, it asks its parent to look at the ranks' threads, which
+ * the kernel may show only to an ancestor. */
+enum { DEADLOCK = 'd', DOUBTFUL_THREADS = 't' };
 
 void clew_diagnose_bundle(const char *bundle) {
     g_autoptr(GError) error = NULL;
-    g_autoptr(ClewHistory) history = clew_bundle_read(bundle, NULL, &error);
-    g_autoptr(GPtrArray) findings = history ? clew_check_errors(history, NULL, &error) : NULL;
+    g_autoptr(GPtrArray) findings =
+        clew_check_trace(bundle, (ClewCheckWish){.only_errors = TRUE}, NULL, &error);
     if (findings)
         clew_print_findings(stderr, findings);
     else
@@ -38,48 +41,67 @@ static gboolean has_doubtful_threads(const ClewHistory *history) {
     return FALSE;
 }
 
-int clew_look_for_deadlock(const char *bundle) {
-    g_autoptr(ClewHistory) history = clew_bundle_read(bundle, NULL, NULL);
+static char look(ClewFollower *follower) {
+    g_autoptr(ClewHistory) history =
+        clew_follower_sees_all_busy(follower) ? NULL : clew_follower_look(follower, NULL, NULL);
     g_autoptr(GPtrArray) findings = history ? clew_check_errors(history, NULL, NULL) : NULL;
     for (guint i = 0; findings && i < findings->len; i++)
         if (((const ClewDiagnostic *)findings->pdata[i])->is_certain_hang)
-            return DEADLOCK_STATUS;
-    return history && has_doubtful_threads(history) ? THREADS_STATUS : CLEW_EXIT_FINE;
+            return DEADLOCK;
+    return history && has_doubtful_threads(history) ? DOUBTFUL_THREADS : 0;
+}
+
+/* A look that had much to catch up on says nothing of what the next will cost. */
+int clew_look_for_deadlock(const char *bundle) {
+    g_autoptr(ClewFollower) follower = clew_follower_new(bundle, MOST_KEPT);
+    for (gint64 last_cost = 0;;) {
+        gint64 start = g_get_monotonic_time();
+        char news = look(follower);
+        if (news && write(STDOUT_FILENO, &news, 1) < 1)
+            return CLEW_EXIT_BAD_INPUT;
+        gint64 cost = g_get_monotonic_time() - start;
+        g_usleep((gulong)MAX(LEAST_PAUSE, PAUSE_FACTOR * MIN(cost, last_cost)));
+        last_cost = cost;
+    }
 }
 
 static void follow_parent(gpointer unused G_GNUC_UNUSED) {
     prctl(PR_SET_PDEATHSIG, SIGKILL);
 }
 
-static void start_look(ClewDeadlockWatch *watch) {
+static void start_child(ClewDeadlockWatch *watch) {
     g_autofree char *option = g_strconcat("--" CLEW_DEADLOCK_OPTION "=", watch->bundle, NULL);
     char *command[] = {"/proc/self/exe", "record", option, NULL};
-    watch->started = g_get_monotonic_time();
-    if (!g_spawn_async(NULL, command, NULL, G_SPAWN_DO_NOT_REAP_CHILD, follow_parent, NULL,
-                       &watch->child, NULL))
-        watch->next_look = watch->started + LEAST_PAUSE;
+    watch->next_start = g_get_monotonic_time() + (gint64)PAUSE_FACTOR * LEAST_PAUSE;
+    if (g_spawn_async_with_pipes(NULL, command, NULL,
+                                 G_SPAWN_DO_NOT_REAP_CHILD | G_SPAWN_CLOEXEC_PIPES, follow_parent,
+                                 NULL, &watch->child, NULL, &watch->news, NULL, NULL))
+        g_unix_set_fd_nonblocking(watch->news, TRUE, NULL);
 }
 
 gboolean clew_deadlock_watch_poll(ClewDeadlockWatch *watch) {
-    gint64 now = g_get_monotonic_time();
-    int status = 0;
-    if (!watch->child && now >= watch->next_look)
-        start_look(watch);
-    if (!watch->child || waitpid(watch->child, &status, WNOHANG) == 0)
+    char news[64];
+    if (!watch->child && g_get_monotonic_time() >= watch->next_start)
+        start_child(watch);
+    ssize_t count = watch->child ? read(watch->news, news, sizeof news) : -1;
+    if (count == 0)
+        clew_deadlock_watch_clear(watch);
+    if (count <= 0)
         return FALSE;
-    watch->child = 0;
-    watch->next_look =
-        now + MAX(LEAST_PAUSE, PAUSE_FACTOR * (now - watch->started - CLEW_WATCH_PERIOD));
-    if (WIFEXITED(status) && WEXITSTATUS(status) == THREADS_STATUS)
-        clew_bundle_note_threads(watch->bundle);
-    return WIFEXITED(status) && WEXITSTATUS(status) == DEADLOCK_STATUS;
+    if (memchr(news, DEADLOCK, (gsize)count))
+        return TRUE;
+    clew_bundle_note_threads(watch->bundle);
+    return FALSE;
 }
 
 /* The child may have been reaped with the launcher's orphans. */
 void clew_deadlock_watch_clear(ClewDeadlockWatch *watch) {
-    if (watch->child && waitpid(watch->child, NULL, WNOHANG) == 0) {
+    if (!watch->child)
+        return;
+    if (waitpid(watch->child, NULL, WNOHANG) == 0) {
         kill(watch->child, SIGKILL);
         waitpid(watch->child, NULL, 0);
     }
+    close(watch->news);
     watch->child = 0;
 }

@@ -78,6 +78,7 @@ typedef struct {
     GArray *events;        /* rows of the history, pending calls too; the first case comes first */
     GArray *stacks;        /* ClewRankStack; the chief culprit's comes first */
     gboolean is_certain_hang;
+    gint64 moment; /* nanoseconds by which its first case was complete; G_MAXINT64 for the end */
 
     /* Where a model of the run tells. */
     ClewQuark location; /* its site with the callers that tell it from others, or 0 */

@@ -5,6 +5,7 @@ core_sources += files(
   'column.c',
   'diagnostic.c',
   'error.c',
+  'exchange.c',
   'flat-map.c',
   'id-set.c',
   'ids.c',

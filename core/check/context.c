@@ -1,15 +1,17 @@
 #include "check/context.h"
 
-ClewCheckContext *clew_check_context_new(const ClewHistory *history) {
+ClewCheckContext *clew_check_context_new(const ClewHistory *history, ClewFindingsSoFar *so_far) {
     ClewCheckContext *context = g_new(ClewCheckContext, 1);
     ClewCommIndex *comms = clew_comm_index_new(history);
     *context = (ClewCheckContext){.history = history,
                                   .words = {history, g_ptr_array_new_with_free_func(g_free)},
-                                  .drafts = clew_drafts_new(&context->words),
+                                  .so_far = so_far,
+                                  .drafts = so_far->drafts,
                                   .loose_ends = clew_loose_ends_new(history),
                                   .comms = comms,
                                   .membership = clew_membership_new(history, comms),
                                   .explanations = g_hash_table_new_full(NULL, NULL, NULL, g_free)};
+    clew_drafts_resume(context->drafts, &context->words);
     for (guint32 pid = 0; pid < history->n_procs; pid++)
         context->largest_untraced_transfer =
             MAX(context->largest_untraced_transfer,
@@ -19,7 +21,6 @@ ClewCheckContext *clew_check_context_new(const ClewHistory *history) {
 
 void clew_check_context_free(ClewCheckContext *context) {
     g_ptr_array_unref(context->words.texts);
-    clew_drafts_free(context->drafts);
     clew_loose_ends_free(context->loose_ends);
     clew_membership_free(context->membership);
     g_hash_table_unref(context->explanations);

@@ -23,9 +23,18 @@ typedef struct {
     gboolean is_fatal; /* it can never complete */
 } ClewExplanation;
 
+/* What the checks have found in all parts of a run so far. */
+typedef struct {
+    ClewDrafts *drafts;
+    GHashTable *derailed; /* the draft that has put a communicator out of step, by its identity */
+    struct ClewWaitTally *waits; /* NULL until waits are added up */
+    gboolean has_nan_source;
+} ClewFindingsSoFar;
+
 typedef struct {
     const ClewHistory *history;
     gboolean is_followed; /* by a later part of its run */
+    ClewFindingsSoFar *so_far;
     ClewWords words;
     ClewDrafts *drafts;
     ClewLooseEnds *loose_ends;
@@ -38,7 +47,7 @@ typedef struct {
     guint64 *n_calls_by_stack;         /* NULL until it is needed */
 } ClewCheckContext;
 
-ClewCheckContext *clew_check_context_new(const ClewHistory *history);
+ClewCheckContext *clew_check_context_new(const ClewHistory *history, ClewFindingsSoFar *so_far);
 void clew_check_context_free(ClewCheckContext *context);
 
 ClewRankState clew_rank_state(const ClewHistory *history, guint32 pid);
@@ -78,5 +87,6 @@ void clew_check_nans(ClewCheckContext *context);
 void clew_check_buffering(ClewCheckContext *context);
 void clew_check_races(ClewCheckContext *context);
 void clew_check_waits(ClewCheckContext *context);
+void clew_wait_tally_free(struct ClewWaitTally *tally);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(ClewCheckContext, clew_check_context_free)

@@ -40,6 +40,8 @@ void clew_check_gaps(ClewCheckContext *context) {
     }
     for (ClewEvent event = 0; event < history->n_events; event++) {
         gboolean is_uncertain = (history->flags[event] & CLEW_FLAG_UNCERTAIN) != 0;
+        if (G_UNLIKELY(is_uncertain) && clew_history_is_severed(history, event))
+            continue;
         if (is_uncertain ||
             (history->link[event] == CLEW_NONE && clew_history_type(history, event) == CLEW_READ))
             report_loose_event(context, event, is_uncertain);

@@ -3,6 +3,7 @@
 #include "base/hash.h"
 #include "history/attributes.h"
 #include "history/describe.h"
+#include "history/waits.h"
 
 #include <string.h>
 
@@ -11,6 +12,7 @@ enum { MOST_EVENTS = 10000, MOST_SITES = 16, MOST_VICTIM_GROUPS = 3, MOST_CALLS 
 struct ClewDrafts {
     ClewWords *words;
     GPtrArray *all;
+    GPtrArray *unsettled;
     GHashTable *by_likeness;
 };
 
@@ -39,15 +41,16 @@ static void free_draft(gpointer data) {
     g_free(draft);
 }
 
-ClewDrafts *clew_drafts_new(ClewWords *words) {
+ClewDrafts *clew_drafts_new(void) {
     ClewDrafts *drafts = g_new(ClewDrafts, 1);
-    *drafts = (ClewDrafts){words, g_ptr_array_new_with_free_func(free_draft),
+    *drafts = (ClewDrafts){NULL, g_ptr_array_new_with_free_func(free_draft), g_ptr_array_new(),
                            g_hash_table_new_full(hash_likeness, equal_likenesses, g_free, NULL)};
     return drafts;
 }
 
 void clew_drafts_free(ClewDrafts *drafts) {
     g_ptr_array_unref(drafts->all);
+    g_ptr_array_unref(drafts->unsettled);
     g_hash_table_unref(drafts->by_likeness);
     g_free(drafts);
 }
@@ -70,6 +73,7 @@ ClewDraft *clew_drafts_open(ClewDrafts *drafts, ClewLikeness likeness) {
     if (!draft) {
         draft = new_draft(drafts->words, likeness.kind);
         g_ptr_array_add(drafts->all, draft);
+        g_ptr_array_add(drafts->unsettled, draft);
         g_hash_table_insert(drafts->by_likeness, g_memdup2(&likeness, sizeof likeness), draft);
     }
     draft->finding->count++;
@@ -77,11 +81,13 @@ ClewDraft *clew_drafts_open(ClewDrafts *drafts, ClewLikeness likeness) {
 }
 
 const GPtrArray *clew_drafts_list(const ClewDrafts *drafts) {
-    return drafts->all;
+    return drafts->unsettled;
 }
 
 void clew_draft_say(ClewDraft *draft, const char *format, ...) {
     GString *message = draft->message;
+    if (draft->is_settled)
+        return;
     gsize start = g_string_append(message, message->len ? " " : "")->len;
     va_list arguments;
     va_start(arguments, format);
@@ -116,7 +122,7 @@ void clew_draft_add_site(ClewDraft *draft, guint32 pid, ClewCallSite from) {
     if (from.site && sites->len < MOST_SITES && !clew_ids_contain(sites, from.site))
         clew_ids_add(sites, from.site);
     guint index = find_stack(draft, from.stack);
-    if (from.stack == CLEW_NO_STACK || index == MOST_SITES)
+    if (from.stack == CLEW_NO_STACK || index == MOST_SITES || draft->is_settled)
         return;
     if (index == draft->stacks->len)
         g_array_append_vals(draft->stacks, &(ClewDraftStack){from.stack, from.call, clew_ids_new()},
@@ -250,13 +256,63 @@ static void hand_over_stacks(const ClewDraft *draft, gboolean leading) {
     }
 }
 
-static ClewDiagnostic *finish(ClewDraft *draft) {
-    ClewDiagnostic *finding = draft->finding;
+static void list_ranks(const ClewDraft *draft) {
+    GArray *ranks = g_array_set_size(draft->finding->ranks, 0);
     clew_ids_sort_unique(draft->ranks[CLEW_VICTIM]);
     for (ClewBlame blame = 0; blame < CLEW_N_BLAMES; blame++)
         for (guint i = 0; i < draft->ranks[blame]->len; i++)
             if (clew_draft_blame(draft, clew_ids_get(draft->ranks[blame], i)) == blame)
-                clew_ids_add(finding->ranks, clew_ids_get(draft->ranks[blame], i));
+                clew_ids_add(ranks, clew_ids_get(draft->ranks[blame], i));
+}
+
+/* The events of all cases are listed, those of the first one first. */
+static gint64 find_moment(const ClewDraft *draft) {
+    const ClewHistory *history = draft->words->history;
+    const ClewDiagnostic *finding = draft->finding;
+    guint64 count = MAX(finding->count, 1);
+    guint64 n_events =
+        MIN(finding->events->len, MAX((finding->events->len + count - 1) / count, 2));
+    gint64 moment = n_events > 0 && history->calls.count > 0 ? G_MININT64 : G_MAXINT64;
+    for (guint i = 0; i < n_events && moment < G_MAXINT64; i++) {
+        ClewEvent row = clew_ids_get(finding->events, i);
+        ClewCall call = clew_history_call(history, CLEW_DETAIL_END_CALL, row);
+        gboolean is_over = call != CLEW_NONE && clew_call_code(&history->calls, CLEW_CALLS_DURATION,
+                                                               call) != CLEW_NIL_CODE;
+        moment = is_over ? MAX(moment, clew_call_end(&history->calls, call)) : G_MAXINT64;
+    }
+    return moment;
+}
+
+static void settle(ClewDraft *draft) {
+    list_ranks(draft);
+    if (draft->is_settled)
+        return;
+    hand_over_stacks(draft, TRUE);
+    hand_over_stacks(draft, FALSE);
+    draft->finding->moment = find_moment(draft);
+    draft->is_settled = TRUE;
+}
+
+void clew_drafts_settle(ClewDrafts *drafts) {
+    for (guint i = 0; i < drafts->all->len; i++) {
+        ClewDraft *draft = drafts->all->pdata[i];
+        settle(draft);
+        g_array_set_size(draft->finding->events, 0);
+        g_array_set_size(draft->victims, 0);
+    }
+    g_ptr_array_set_size(drafts->unsettled, 0);
+}
+
+void clew_drafts_resume(ClewDrafts *drafts, ClewWords *words) {
+    drafts->words = words;
+    for (guint i = 0; i < drafts->all->len; i++)
+        ((ClewDraft *)drafts->all->pdata[i])->words = words;
+}
+
+static ClewDiagnostic *finish(ClewDraft *draft) {
+    ClewDiagnostic *finding = draft->finding;
+    settle(draft);
+    draft->is_settled = FALSE;
     if (finding->count > 1 && !draft->hides_count)
         clew_draft_say(draft, "there are %s%" G_GUINT64_FORMAT " such cases, from %s",
                        draft->is_lower_bound ? "at least " : "", finding->count,
@@ -264,8 +320,6 @@ static ClewDiagnostic *finish(ClewDraft *draft) {
     if (draft->calls.texts->len > 1)
         say_calls(draft, "they come from", &draft->calls, MOST_CALLS);
     say_victims(draft);
-    hand_over_stacks(draft, TRUE);
-    hand_over_stacks(draft, FALSE);
     finding->message = g_strdup(draft->message->str);
     return g_steal_pointer(&draft->finding);
 }

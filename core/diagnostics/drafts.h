@@ -32,18 +32,24 @@ typedef struct {
     gboolean hides_count;    /* the further cases are listed as victims */
     gboolean is_lower_bound; /* the check may have passed over some cases */
     gboolean has_cause;      /* its first stack is that of an earlier cause */
+    gboolean is_settled;     /* an earlier part of the run has opened it */
 } ClewDraft;
 
 typedef struct ClewDrafts ClewDrafts;
 
-ClewDrafts *clew_drafts_new(ClewWords *words);
+ClewDrafts *clew_drafts_new(void);
 void clew_drafts_free(ClewDrafts *drafts);
 
 /* Counts one more case. */
 ClewDraft *clew_drafts_open(ClewDrafts *drafts, ClewLikeness likeness);
 
-/* ClewDraft, as they were opened. */
+/* ClewDraft, as they were opened for this history. */
 const GPtrArray *clew_drafts_list(const ClewDrafts *drafts);
+
+/* The first gives them a history. The second frees them from it, where a later part of the run
+ * follows; its cases then only add to their counts and ranks. */
+void clew_drafts_resume(ClewDrafts *drafts, ClewWords *words);
+void clew_drafts_settle(ClewDrafts *drafts);
 
 /* The diagnostics, by kind. */
 GPtrArray *clew_drafts_finish(ClewDrafts *drafts);
@@ -86,3 +92,5 @@ void clew_draft_add_exit_state(ClewDraft *draft, guint32 pid, ClewBlame blame);
 /* Cases with several locations are alike when their lowest and highest are. */
 ClewLikeness clew_likeness_of_no_sites(ClewDiagnosticKind kind);
 void clew_likeness_add_site(ClewLikeness *likeness, ClewQuark location);
+
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(ClewDrafts, clew_drafts_free)

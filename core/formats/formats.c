@@ -9,6 +9,7 @@
 #include "formats/otf2/otf2.h"
 #include "formats/pack/pack.h"
 #include "formats/table/table.h"
+#include "formats/trace-files.h"
 
 #include <glib/gstdio.h>
 
@@ -36,33 +37,74 @@ static ClewHistory *read_unpacked(const char *path, const ClewProgress *progress
     return NULL;
 }
 
-/* The history and its errors name the pack, since the folder is gone by the time they are read. */
-static ClewHistory *read_packed(const char *path, const ClewProgress *progress, GError **error) {
-    g_autoptr(ClewScratch) folder = clew_pack_unpack(path, progress, error);
-    if (!folder)
-        return NULL;
-    g_autofree char *trace = clew_pack_find_trace(folder);
-    g_autoptr(GError) failure = NULL;
-    ClewHistory *history = read_unpacked(trace, progress, &failure);
-    if (history) {
+static gboolean unpack(ClewTraceFiles *files, const ClewProgress *progress, GError **error) {
+    if (g_access(files->path, R_OK) != 0)
+        return clew_fail_on_file(error, files->path);
+    if (!clew_pack_recognise(files->path))
+        return TRUE;
+    files->folder = clew_pack_unpack(files->path, progress, error);
+    files->unpacked = files->folder ? clew_pack_find_trace(files->folder) : NULL;
+    return files->folder != NULL;
+}
+
+gboolean clew_trace_files_open(ClewTraceFiles *files, const char *path, gboolean are_shared,
+                               const ClewProgress *progress, GError **error) {
+    *files = (ClewTraceFiles){path};
+    if (are_shared && g_access(path, R_OK) == 0 && !clew_bundle_recognise(path))
+        return clew_fail(error, CLEW_ERROR_INPUT,
+                         "%s: not a bundle's folder; `clew` reads other traces by itself", path);
+    if (!unpack(files, progress, error))
+        return FALSE;
+    const char *trace = files->unpacked ? files->unpacked : path;
+    if (!clew_bundle_recognise(trace))
+        return TRUE;
+    files->bundle = clew_bundle_open(trace, error);
+    if (!files->bundle)
+        clew_trace_files_name(files, NULL, error);
+    return files->bundle != NULL;
+}
+
+void clew_trace_files_clear(ClewTraceFiles *files) {
+    g_clear_pointer(&files->bundle, clew_bundle_free);
+    g_clear_pointer(&files->unpacked, g_free);
+    g_clear_pointer(&files->folder, clew_scratch_free);
+}
+
+ClewHistory *clew_trace_files_read(const ClewTraceFiles *files, const ClewProgress *progress,
+                                   GError **error) {
+    if (files->unpacked)
+        return read_unpacked(files->unpacked, progress, error);
+    return (clew_bundle_recognise(files->path) ? clew_bundle_read_cached
+                                               : read_unpacked)(files->path, progress, error);
+}
+
+ClewHistory *clew_trace_files_name(const ClewTraceFiles *files, ClewHistory *history,
+                                   GError **error) {
+    if (files->unpacked && history) {
         g_free(history->path);
-        history->path = g_strdup(path);
-        return history;
+        history->path = g_strdup(files->path);
+    } else if (files->unpacked && error && *error) {
+        GString *message = g_string_new((*error)->message);
+        g_string_replace(message, files->unpacked, files->path, 0);
+        g_free((*error)->message);
+        (*error)->message = g_string_free(message, FALSE);
     }
-    g_autoptr(GString) message = g_string_new(failure->message);
-    g_string_replace(message, trace, path, 0);
-    g_set_error_literal(error, failure->domain, failure->code, message->str);
-    return NULL;
+    return history;
 }
 
 ClewHistory *clew_history_open(const char *path, const ClewProgress *progress, GError **error) {
-    if (g_access(path, R_OK) != 0) {
-        clew_fail_on_file(error, path);
-        return NULL;
-    }
-    if (clew_bundle_recognise(path))
-        return clew_bundle_read_cached(path, progress, error);
-    return (clew_pack_recognise(path) ? read_packed : read_unpacked)(path, progress, error);
+    g_auto(ClewTraceFiles) files = {path};
+    g_autoptr(GError) failure = NULL;
+    ClewHistory *history =
+        unpack(&files, progress, &failure)
+            ? clew_trace_files_name(&files, clew_trace_files_read(&files, progress, &failure),
+                                    &failure)
+            : NULL;
+    if (g_error_matches(failure, CLEW_ERROR, CLEW_ERROR_LIMIT) && clew_bundle_recognise(path))
+        clew_fail(error, CLEW_ERROR_LIMIT, "%s; `clew slice` cuts out a part", failure->message);
+    else if (failure)
+        g_propagate_error(error, g_steal_pointer(&failure));
+    return history;
 }
 
 gboolean clew_history_check(const char *path, GError **error) {

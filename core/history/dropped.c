@@ -137,6 +137,14 @@ gboolean clew_history_is_dark_between(const ClewHistory *history, ClewCall one, 
     return FALSE;
 }
 
+double clew_history_dark_seconds(const ClewHistory *history, double from, double to) {
+    double seconds = 0;
+    CLEW_FOREACH_DROPPED(ClewDarkTime, dark, history, dark)
+    if (dark->to < G_MAXINT64)
+        seconds += MAX(MIN(to, (double)dark->to / 1e9) - MAX(from, (double)dark->from / 1e9), 0);
+    return seconds;
+}
+
 gint64 clew_dropped_count(const ClewDroppedTurns *turns, gint64 tag) {
     if (tag == CLEW_NIL_CODE) /* the differences of a stride cancel beyond the last tag */
         return turns->stride ? (gint64)((guint64)turns->count * (guint64) -

@@ -71,7 +71,7 @@ typedef struct ClewDropped {
     GArray *skipped;        /* sorted */
     GArray *severed;        /* the events whose other end was dropped, ascending */
     GArray *doubtful;       /* the ranks with a receive of which nobody knows what it took */
-    GArray *dark;           /* when any rank lacks calls; sorted and apart */
+    GArray *dark;           /* when any rank lacks calls; apart, but for a last one without end */
 } ClewDropped;
 
 /* It is made if the history has none. */
@@ -113,7 +113,10 @@ gboolean clew_history_dropped_member(const ClewHistory *history, guint32 instanc
 /* Whether dropped calls could order two calls that the history leaves unordered. */
 gboolean clew_history_is_dark_between(const ClewHistory *history, ClewCall one, ClewCall other);
 
-/* The same for the calls that started two rows. */
+/* The seconds between two times during which a rank lacks calls. */
+double clew_history_dark_seconds(const ClewHistory *history, double from, double to);
+
+/* The same as clew_history_is_dark_between(), for the calls that started two rows. */
 static inline gboolean clew_history_may_hide_order(const ClewHistory *history, ClewEvent one,
                                                    ClewEvent other) {
     return history->dropped &&

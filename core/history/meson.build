@@ -12,6 +12,7 @@ core_sources += files(
   'flow.c',
   'functions.c',
   'history.c',
+  'identities.c',
   'instances.c',
   'locations.c',
   'logical-time.c',

@@ -46,21 +46,33 @@ GArray *clew_critical_path(const ClewHistory *history) {
     return timing.span > 0 ? legs : g_array_set_size(legs, 0);
 }
 
-void clew_report_critical_path(const ClewTiming *timing) {
-    const ClewEvent *first = timing->context->history->first + timing->last;
-    g_autoptr(GHashTable) seconds_by_rank = g_hash_table_new_full(NULL, NULL, NULL, g_free);
-    g_autoptr(GArray) turns = clew_ids_new();
-    if (first[0] < first[1])
-        clew_ids_add(turns, first[1] - 1);
+GArray *clew_charge_critical_path(const ClewTiming *timing, GHashTable *seconds_by_rank) {
+    const ClewHistory *history = timing->context->history;
+    GArray *turns = clew_ids_new();
+    if (!(timing->span > 0))
+        return turns;
+    if (history->first[timing->last] < history->first[timing->last + 1])
+        clew_ids_add(turns, history->first[timing->last + 1] - 1);
     g_autoptr(GArray) legs = follow(timing);
     for (guint i = 0; i < legs->len; i++) {
         const ClewLeg *leg = &g_array_index(legs, ClewLeg, i);
-        clew_timing_charge(seconds_by_rank, leg->rank, leg->end - leg->start);
-        if (leg->latecomer < timing->context->history->n_events)
+        clew_timing_charge(seconds_by_rank, leg->rank,
+                           leg->end - leg->start -
+                               clew_history_dark_seconds(history, leg->start, leg->end));
+        if (leg->latecomer < history->n_events)
             clew_ids_add(turns, leg->latecomer);
     }
-    double seconds =
-        timing->ranks[timing->last].end - g_array_index(legs, ClewLeg, legs->len - 1).start;
+    return turns;
+}
+
+static void add_seconds(gpointer rank G_GNUC_UNUSED, gpointer seconds, gpointer sum) {
+    *(double *)sum += *(const double *)seconds;
+}
+
+void clew_report_critical_path(const ClewTiming *timing, GHashTable *seconds_by_rank,
+                               const GArray *turns) {
+    double seconds = 0;
+    g_hash_table_foreach(seconds_by_rank, add_seconds, &seconds);
     if (!(seconds > 0))
         return;
     ClewDraft *draft =
@@ -68,6 +80,8 @@ void clew_report_critical_path(const ClewTiming *timing) {
     clew_draft_say(draft, "the critical path takes %s, on %s",
                    clew_words_duration(draft->words, seconds),
                    clew_timing_blame(draft, seconds_by_rank, seconds));
+    if (!turns)
+        return;
     if (timing->context->history->calls.count > 0)
         clew_say_slowest_stretch(draft, clew_ids_get(draft->ranks[CLEW_CULPRIT], 0),
                                  LEAST_EXCESS * seconds);

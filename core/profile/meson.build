@@ -1,6 +1,7 @@
 core_sources += files(
   'critical-path.c',
   'ledger.c',
+  'parts.c',
   'profile.c',
   'render.c',
   'rows.c',

@@ -331,6 +331,23 @@ static void free_cell(gpointer cell) {
     g_free(cell);
 }
 
+static void charge_earlier(ClewLedger *ledger, const Work *work, guint32 pid) {
+    const ClewEarlierCost *all = (const ClewEarlierCost *)work->scope->earlier->data;
+    guint low = 0;
+    for (guint high = work->scope->earlier->len; low < high;) {
+        guint middle = low + (high - low) / 2;
+        if (all[middle].keys[CLEW_BY_RANK] < pid)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    for (guint i = low; i < work->scope->earlier->len && all[i].keys[CLEW_BY_RANK] == pid; i++)
+        if (all[i].keys[CLEW_BY_CALL])
+            clew_ledger_add(ledger, all[i].keys, all[i].cost);
+        else
+            work->profile->ranks[pid].mpi_time += all[i].cost.time;
+}
+
 static void measure_rank(gpointer data, guint worker G_GNUC_UNUSED, guint pid) {
     const Work *work = data;
     ClewRankProfile *rank = &work->profile->ranks[pid];
@@ -338,6 +355,8 @@ static void measure_rank(gpointer data, guint worker G_GNUC_UNUSED, guint pid) {
     if (pid < work->scope->first_rank || pid >= work->scope->end_rank)
         return;
     g_autoptr(ClewLedger) ledger = clew_ledger_new(work->profile->history, work->scope, rank);
+    if (work->scope->earlier)
+        charge_earlier(ledger, work, pid);
     rank->run_time =
         work->waits ? charge_calls(ledger, work, pid) : charge_events(ledger, work, pid);
 }
@@ -365,7 +384,7 @@ ClewProfile *clew_profile_new_within(const ClewHistory *history, ClewProfileScop
     gboolean has_times = has_calls || clew_history_column(history, CLEW_FIELD_DURATION)->length;
     ClewProfile *profile = g_new(ClewProfile, 1);
     *profile = (ClewProfile){
-        history,
+        clew_history_ref(history),
         g_new0(ClewRankProfile, history->n_procs),
         g_ptr_array_new(),
         scope.end_rank - scope.first_rank,
@@ -391,5 +410,6 @@ void clew_profile_free(ClewProfile *profile) {
         g_ptr_array_unref(profile->ranks[pid].cells);
     g_ptr_array_unref(profile->cells);
     g_free(profile->ranks);
+    clew_history_unref((ClewHistory *)profile->history);
     g_free(profile);
 }

@@ -1,7 +1,9 @@
 /* The time that a run spent in MPI, by call, site, routine, rank and communicator. */
 #pragma once
 
+#include "base/exchange.h"
 #include "base/id-set.h"
+#include "base/progress.h"
 #include "history/stored-tree.h"
 
 #include <json.h>
@@ -78,6 +80,12 @@ typedef struct {
     double setup;     /* the part of that which went into starting and ending MPI */
 } ClewRankProfile;
 
+/* What earlier parts of the run have cost. Without a call in its keys, it is time in MPI. */
+typedef struct {
+    guint32 keys[CLEW_N_PROFILE_KEYS];
+    ClewCost cost;
+} ClewEarlierCost;
+
 /* The part of a run to measure. A call that overlaps it counts, with the time that lies within. */
 typedef struct {
     guint32 first_rank;
@@ -90,6 +98,7 @@ typedef struct {
     gboolean has_paths;     /* cells have those, though it is not detailed */
     gboolean is_followed;   /* a later part of the run has the calls that are still open */
     gboolean is_from_start; /* what was dropped before the history counts too */
+    const GArray *earlier;  /* ClewEarlierCost, by rank; or NULL */
 } ClewProfileScope;
 
 static inline ClewProfileScope clew_whole_run(const ClewHistory *history) {
@@ -104,11 +113,16 @@ typedef struct {
     gboolean has_run_times; /* an event table may lack any of these */
     gboolean has_times;
     gboolean has_waits;
+    gboolean is_spread; /* several processes have made it */
 } ClewProfile;
 
-/* The history has to outlive it. */
 ClewProfile *clew_profile_new(const ClewHistory *history);
 ClewProfile *clew_profile_new_within(const ClewHistory *history, ClewProfileScope scope);
+
+/* For a trace of any size. `exchange` may be NULL; with one, processes but the first get NULL
+ * without an error. */
+ClewProfile *clew_profile_trace(const char *path, double start, double end, ClewExchange *exchange,
+                                const ClewProgress *progress, GError **error);
 void clew_profile_free(ClewProfile *profile);
 
 /* The keys of a call's cell in a detailed profile, or of an event's in a trace without calls. Of

@@ -49,6 +49,13 @@ GPtrArray *clew_profile_notes(const ClewProfile *profile, const ClewGrouping *gr
         g_ptr_array_add(notes, "It gives no times, so the share of the run in MPI is unknown.");
     if (!profile->has_waits)
         g_ptr_array_add(notes, "It gives no waits.");
+    if (profile->is_spread)
+        g_ptr_array_add(notes, "Waits in one-sided calls are left out, and those between hosts are "
+                               "only as exact as their clocks.");
+    gboolean is_live = clew_diagnostics_find(history->gaps, CLEW_GAP_OF_LIVE_RANKS) != NULL;
+    if (is_live && clew_diagnostics_find(history->gaps, CLEW_GAP_BEFORE_SLICE))
+        g_ptr_array_add(notes, "Of a run this large, waits are known only for the latest calls "
+                               "until it has ended.");
     gboolean has_totals = clew_diagnostics_find(history->gaps, CLEW_GAP_IN_THE_MIDDLE) != NULL;
     if (has_totals)
         g_ptr_array_add(notes, "The calls that were dropped at the size limit have no waits, and "

@@ -45,7 +45,8 @@ static void add_rank(const Stretches *stretches, const ClewHistory *history, gui
         if (clew_call_thread(calls, after) != clew_call_thread(calls, before))
             continue;
         gint64 gap = clew_call_code(calls, CLEW_CALLS_ENTRY, after) - clew_call_end(calls, before);
-        if (gap > 0 && clew_call_code(calls, CLEW_CALLS_MISSES, before) <= 0) {
+        if (gap > 0 && !clew_history_abridgement_at(history, pid, after) &&
+            clew_call_code(calls, CLEW_CALLS_MISSES, before) <= 0) {
             Stretch *stretch =
                 find_stretch(stretches, (guint32)clew_call_code(calls, CLEW_CALLS_SITE, before),
                              (guint32)clew_call_code(calls, CLEW_CALLS_SITE, after));

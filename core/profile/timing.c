@@ -15,6 +15,7 @@ typedef struct {
     ClewRankTiming *ranks;
     ClewWaits *waits;         /* of a trace with calls */
     ClewEvent *last_arrivals; /* of one without, by instance */
+    gboolean is_followed;
 } Survey;
 
 static inline double time_of(const ClewHistory *history, ClewEvent event) {
@@ -35,6 +36,18 @@ double clew_timing_arrival(const ClewHistory *history, const ClewWait *wait) {
                : late;
 }
 
+static void keep_those_of_part(const Survey *survey, guint32 pid, GArray *waits) {
+    guint n_kept = 0;
+    for (guint i = 0; i < waits->len; i++) {
+        ClewWait wait = g_array_index(waits, ClewWait, i);
+        if (!clew_history_has_seen_call(survey->history, pid, wait.call) &&
+            (!survey->is_followed || clew_call_code(&survey->history->calls, CLEW_CALLS_DURATION,
+                                                    wait.call) != CLEW_NIL_CODE))
+            g_array_index(waits, ClewWait, n_kept++) = wait;
+    }
+    g_array_set_size(waits, n_kept);
+}
+
 static void survey_calls(gpointer data, guint worker G_GNUC_UNUSED, guint pid) {
     const Survey *survey = data;
     const ClewCalls *calls = &survey->history->calls;
@@ -44,6 +57,8 @@ static void survey_calls(gpointer data, guint worker G_GNUC_UNUSED, guint pid) {
     if (first == end)
         return;
     clew_waits_list(survey->waits, pid, rank->waits);
+    if (survey->history->dropped)
+        keep_those_of_part(survey, pid, rank->waits);
     rank->begin = clew_function_starts_mpi(clew_call_function(calls, first))
                       ? (double)clew_call_end(calls, first) / 1e9
                       : entry_of(survey->history, first);
@@ -114,7 +129,7 @@ ClewTiming clew_timing_measure(ClewCheckContext *context) {
             (ClewRankTiming){g_array_new(FALSE, FALSE, sizeof(ClewWait)), INFINITY, -INFINITY};
     g_autoptr(ClewWaits) waits = history->calls.count > 0 ? clew_waits_new(history) : NULL;
     g_autofree ClewEvent *last_arrivals = waits ? NULL : clew_find_last_arrivals(history);
-    Survey survey = {history, timing.ranks, waits, last_arrivals};
+    Survey survey = {history, timing.ranks, waits, last_arrivals, context->is_followed};
     clew_pipeline_run(&(ClewPipeline){history->n_procs, clew_count_workers(CLEW_MOST_WORKERS),
                                       waits ? survey_calls : survey_events, NULL, &survey},
                       NULL);
@@ -123,7 +138,8 @@ ClewTiming clew_timing_measure(ClewCheckContext *context) {
         begin = MIN(begin, timing.ranks[pid].begin);
         timing.last = timing.ranks[pid].end >= timing.ranks[timing.last].end ? pid : timing.last;
     }
-    timing.span = timing.ranks[timing.last].end - begin;
+    double end = timing.ranks[timing.last].end;
+    timing.span = end - begin - clew_history_dark_seconds(history, begin, end);
     return timing;
 }
 

@@ -14,7 +14,7 @@ typedef struct {
     ClewCheckContext *context;
     ClewRankTiming *ranks;
     guint32 last; /* the rank that ends last */
-    double span;
+    double span;  /* less the time for which calls are missing */
 } ClewTiming;
 
 ClewTiming clew_timing_measure(ClewCheckContext *context);
@@ -35,7 +35,12 @@ const char *clew_timing_blame(ClewDraft *draft, GHashTable *seconds_by_rank, dou
 
 void clew_timing_charge(GHashTable *seconds_by_rank, guint32 pid, double seconds);
 
-void clew_report_critical_path(const ClewTiming *timing);
+/* Returns the events at which the path changes rank, from the last to the first. */
+GArray *clew_charge_critical_path(const ClewTiming *timing, GHashTable *seconds_by_rank);
+
+/* `turns` is NULL if the history is only the last part of the path. */
+void clew_report_critical_path(const ClewTiming *timing, GHashTable *seconds_by_rank,
+                               const GArray *turns);
 
 /* Says nothing unless the rank takes that much longer than others in one stretch of code. */
 void clew_say_slowest_stretch(ClewDraft *draft, guint32 pid, double least_seconds);

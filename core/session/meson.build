@@ -1,5 +1,6 @@
 core_sources += files(
   'anchors.c',
+  'event-totals.c',
   'files.c',
   'help.c',
   'json.c',

@@ -1,108 +1,11 @@
 #include "session/overview.h"
 
-#include "base/memory.h"
-#include "base/parallel.h"
 #include "base/rank-groups.h"
 #include "base/text.h"
 #include "history/describe.h"
-#include "history/one-sided/direction.h"
 #include "session/json.h"
 
 enum { MOST_GROUPS = 12 };
-
-typedef struct {
-    guint64 events[CLEW_N_TYPES];
-    guint64 unpaired[CLEW_N_TYPES];
-    guint64 uncertain;
-    guint64 bytes_written; /* by sends, and into windows */
-    guint64 bytes_fetched; /* from windows */
-    guint64 file_bytes_written;
-    guint64 file_bytes_read;
-} Totals;
-
-typedef struct {
-    const ClewHistory *history;
-    Totals totals;
-    GMutex lock;
-} Adding;
-
-enum { BLOCK = 1024 };
-
-CLEW_VECTORISED static guint32 count_flags(const guint8 *flags, gsize count, guint8 mask,
-                                           guint8 wanted) {
-    guint16 total = 0;
-#pragma omp simd reduction(+ : total)
-    for (gsize i = 0; i < count; i++)
-        total = (guint16)(total + ((flags[i] & mask) == wanted));
-    return total;
-}
-
-/* Returns whether any event may lack a partner, as a loose message end or an access does. */
-CLEW_VECTORISED static gboolean add_block(const ClewHistory *history, ClewEvent from, gsize count,
-                                          Totals *totals) {
-    const guint8 *flags = history->flags + from;
-    const guint32 *links = history->link + from;
-    gint64 sizes[BLOCK];
-    guint64 written = 0;
-    guint32 n_loose = count_flags(flags, count, CLEW_FLAG_TYPE | CLEW_FLAG_IN_INSTANCE,
-                                  CLEW_READ | CLEW_FLAG_IN_INSTANCE);
-    clew_column_read(clew_history_column(history, CLEW_FIELD_BYTES), from, (guint32)count, sizes);
-#pragma omp simd reduction(+ : written, n_loose)
-    for (gsize i = 0; i < count; i++) {
-        written +=
-            (guint64)MAX(sizes[i], 0) & -(guint64)((flags[i] & CLEW_FLAG_TYPE) == CLEW_WRITE);
-        n_loose += links[i] == CLEW_NONE;
-    }
-    totals->bytes_written += written;
-    totals->uncertain += count_flags(flags, count, CLEW_FLAG_UNCERTAIN, CLEW_FLAG_UNCERTAIN);
-    for (ClewType type = 0; type < CLEW_N_TYPES; type++)
-        totals->events[type] += count_flags(flags, count, CLEW_FLAG_TYPE, (guint8)type);
-    return n_loose > 0;
-}
-
-static void add_access(const ClewHistory *history, ClewEvent event, Totals *totals) {
-    guint64 bytes = (guint64)MAX(clew_history_integer(history, CLEW_FIELD_BYTES, event), 0);
-    gboolean reads = clew_history_direction(history, event) == CLEW_INWARD;
-    if (clew_history_type(history, event) == CLEW_FILE)
-        *(reads ? &totals->file_bytes_read : &totals->file_bytes_written) += bytes;
-    else
-        *(reads ? &totals->bytes_fetched : &totals->bytes_written) += bytes;
-}
-
-static void add_range(gpointer data, guint32 from, guint32 to) {
-    Adding *adding = data;
-    const ClewHistory *history = adding->history;
-    Totals own = {0};
-    for (guint32 count; (count = MIN(BLOCK, to - from)) > 0; from += count) {
-        gboolean has_loose_ends = add_block(history, from, count, &own);
-        for (ClewEvent event = from; has_loose_ends && event < from + count; event++) {
-            ClewType type = clew_history_type(history, event);
-            if (type <= CLEW_READ && !(history->flags[event] & CLEW_FLAG_UNCERTAIN))
-                own.unpaired[type] += !clew_history_has_partner(history, event);
-            else if (clew_type_is_access(type))
-                add_access(history, event, &own);
-        }
-    }
-    g_mutex_lock(&adding->lock);
-    for (ClewType type = 0; type < CLEW_N_TYPES; type++) {
-        adding->totals.events[type] += own.events[type];
-        adding->totals.unpaired[type] += own.unpaired[type];
-    }
-    adding->totals.uncertain += own.uncertain;
-    adding->totals.bytes_written += own.bytes_written;
-    adding->totals.bytes_fetched += own.bytes_fetched;
-    adding->totals.file_bytes_written += own.file_bytes_written;
-    adding->totals.file_bytes_read += own.file_bytes_read;
-    g_mutex_unlock(&adding->lock);
-}
-
-static Totals add_up(const ClewHistory *history) {
-    Adding adding = {history};
-    g_mutex_init(&adding.lock);
-    clew_for_ranges(history->n_events, add_range, &adding);
-    g_mutex_clear(&adding.lock);
-    return adding.totals;
-}
 
 static ClewRankGroups group_endings(const ClewHistory *history) {
     ClewRankGroups groups = clew_rank_groups_make();
@@ -149,7 +52,7 @@ static void append_counts(GString *out, const guint64 counts[CLEW_N_TYPES]) {
     g_string_append(out, *lead ? "\n" : "none\n");
 }
 
-static void append_bytes(GString *out, const Totals *totals) {
+static void append_bytes(GString *out, const ClewEventTotals *totals) {
     clew_append_count(begin_row(out, "Written"), totals->bytes_written, "byte");
     if (totals->bytes_fetched > 0)
         clew_append_count(begin_row(g_string_append_c(out, '\n'), "Fetched"), totals->bytes_fetched,
@@ -181,7 +84,10 @@ static void append_trees(GString *out, const ClewHistory *history) {
 }
 
 char *clew_overview_text(const ClewHistory *history) {
-    Totals totals = add_up(history);
+    return clew_overview_text_with(history, clew_count_events(history));
+}
+
+char *clew_overview_text_with(const ClewHistory *history, ClewEventTotals totals) {
     g_auto(ClewRankGroups) endings = group_endings(history);
     g_auto(ClewRankGroups) pending = group_pending(history);
     GString *out = g_string_new(NULL);
@@ -231,8 +137,10 @@ static void add_trees(json_object *object, const ClewHistory *history) {
     json_object_object_add(object, "trees", names);
 }
 
-json_object *clew_overview_json(const ClewHistory *history) {
-    Totals totals = add_up(history);
+json_object *clew_overview_json(const ClewHistory *history, ClewEventTotals totals) {
+    guint64 n_events = 0;
+    for (ClewType type = 0; type < CLEW_N_TYPES; type++)
+        n_events += totals.events[type];
     json_object *pending = json_object_new_array();
     for (guint i = 0; i < history->pending->len; i++)
         json_object_array_add(pending, clew_json_event(history, clew_ids_get(history->pending, i)));
@@ -240,7 +148,7 @@ json_object *clew_overview_json(const ClewHistory *history) {
     clew_json_add_text(object, "format", history->format);
     clew_json_add_text(object, "command", history->command);
     clew_json_add_int(object, "processes", history->n_procs);
-    clew_json_add_int(object, "events", history->n_events);
+    clew_json_add_int(object, "events", (gint64)n_events);
     json_object_object_add(object, "counts", clew_json_type_counts(totals.events));
     json_object_object_add(object, "bytes_written", json_object_new_uint64(totals.bytes_written));
     json_object_object_add(object, "bytes_fetched", json_object_new_uint64(totals.bytes_fetched));

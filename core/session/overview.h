@@ -1,9 +1,12 @@
 /* What `clew info` tells of a history. */
 #pragma once
 
-#include "history/history.h"
+#include "session/event-totals.h"
 
 #include <json.h>
 
 char *clew_overview_text(const ClewHistory *history);
-json_object *clew_overview_json(const ClewHistory *history);
+
+/* The history may be only the last part of the run that the totals are of. */
+char *clew_overview_text_with(const ClewHistory *history, ClewEventTotals totals);
+json_object *clew_overview_json(const ClewHistory *history, ClewEventTotals totals);

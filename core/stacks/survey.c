@@ -26,7 +26,7 @@ static ClewStackSample *read_folder(const char *folder, GError **error) {
             g_ptr_array_add(paths, g_steal_pointer(&path));
     }
     if (paths->len > 0)
-        return clew_stack_sample_open((const char *const *)paths->pdata, NULL, error);
+        return clew_stack_sample_open((const char *const *)paths->pdata, NULL, NULL, error);
     clew_fail(error, CLEW_ERROR_INPUT, "%s has no .json files from `clew stacks --json`", folder);
     return NULL;
 }

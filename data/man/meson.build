@@ -18,6 +18,7 @@ foreach words : [
   'query',
   'record',
   'replay',
+  'slice',
   'stacks',
   'topology',
   'topology layout',

@@ -143,7 +143,9 @@ static void test_calls_fold(void) {
     for (int i = 0; i < 16; i++)
         g_string_append_printf(table, " %d,P,MPI_Isend,a.c:%d", i / 8, i % 8);
     g_autoptr(ClewHistory) history = test_history(table->str);
-    g_autoptr(ClewCheckContext) context = clew_check_context_new(history);
+    g_autoptr(ClewDrafts) drafts = clew_drafts_new();
+    g_autoptr(ClewCheckContext) context =
+        clew_check_context_new(history, &(ClewFindingsSoFar){drafts});
     for (ClewEvent event = 0; event < history->n_events; event++)
         clew_draft_add_call(
             clew_drafts_open(context->drafts, (ClewLikeness){CLEW_FINDING_LEAKED_REQUEST}), event);

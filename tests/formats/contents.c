@@ -121,7 +121,7 @@ static void assert_data(const ClewHistory *history) {
     g_assert_cmpint(clew_history_gave(history, LATE_READ - 1).digest, ==, 139);
     g_assert_cmpint(clew_history_got(history, LATE_READ).digest, ==, 3);
     g_assert_cmpint(clew_history_gave(history, SUM).digest, !=, CLEW_NIL_CODE);
-    g_assert_cmpint(clew_history_gave(history, SUM).address, ==, 16);
+    g_assert_cmpint(clew_history_gave(history, SUM).address, ==, 16 * (SUM + 2));
     g_assert_cmpint(clew_history_gave(history, PENDING_SEND).digest, ==, 4);
     ClewContents result = clew_history_got(history, SUM);
     g_assert_cmphex((guint64)result.digest, ==, SECRET);

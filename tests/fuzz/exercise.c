@@ -66,7 +66,7 @@ void exercise_history(const ClewHistory *history) {
     if (history->n_procs > MOST_PROCESSES)
         return;
     g_free(clew_overview_text(history));
-    json_object_put(clew_overview_json(history));
+    json_object_put(clew_overview_json(history, clew_count_events(history)));
     diagnose(history);
     query(history);
     infer_and_export(history);

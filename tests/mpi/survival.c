@@ -102,10 +102,11 @@ static void test_size_cap(void) {
     g_autofree char *command =
         record_command((Run){NULL, 2, "--yield --max-size 100K", "endings long"});
     g_auto(TestResult) result = run_shell("%s", command);
-    assert_stopped_softly(&result, "size limit");
-    assert_partial_and_sound("tracing stopped at the size limit: 2");
+    g_assert_cmpint(result.status, ==, 0);
+    assert_contains(result.out, "done\n");
+    assert_partial_and_sound("calls dropped from the middle of the run, at the size limit");
     g_auto(TestResult) check = test_clew("check", BUNDLE);
-    assert_contains(check.out, "Ranks on which tracing stopped at the size limit: 2.");
+    assert_contains(check.out, "Calls dropped from the middle of the run, at the size");
     g_assert_cmpint(check.status, ==, 0);
     g_auto(TestResult) size = run_shell("cat " BUNDLE "/*.stream | wc -c");
     g_assert_cmpint(g_ascii_strtoll(size.out, NULL, 10), <=, 100 * 1024);

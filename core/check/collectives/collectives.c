@@ -33,7 +33,10 @@ static ClewExplanation review_instance(ClewReview *review, guint32 instance) {
     review->function = clew_function_of_op(op);
     review->comm = clew_comm_index_find(review->comms, first);
     review->root = find_root(review);
+    GHashTable *derailed_before = review->context->so_far->derailed;
+    guint64 identity = review->comm ? review->comm->identity : 0;
     ClewDraft *draft = g_hash_table_lookup(review->derailed, members);
+    draft = draft ? draft : g_hash_table_lookup(derailed_before, &identity);
     for (ClewSubject subject = CLEW_SUBJECT_OPERATION; !draft && subject <= CLEW_SUBJECT_ROOT;
          subject++) {
         clew_review_gather(review, subject);
@@ -42,7 +45,8 @@ static ClewExplanation review_instance(ClewReview *review, guint32 instance) {
     draft = draft ? draft : check_absence(review, instance);
     if (!draft)
         return (ClewExplanation){clew_review_check_data(review)};
-    g_hash_table_insert(review->derailed, members, draft);
+    if (g_hash_table_insert(review->derailed, members, draft) && review->context->is_followed)
+        g_hash_table_insert(derailed_before, g_memdup2(&identity, sizeof identity), draft);
     return (ClewExplanation){draft, TRUE};
 }
 
@@ -67,6 +71,9 @@ static gboolean is_for_another_part(const ClewReview *review, guint32 instance) 
         is_seen = clew_history_has_seen(review->history, clew_ids_get(review->rows, i));
     if (is_seen || !review->context->is_followed)
         return is_seen;
+    for (guint i = 0; i < review->rows->len; i++)
+        if (clew_ids_get(review->rows, i) >= review->history->n_events)
+            return TRUE;
     g_autoptr(GArray) absent =
         clew_membership_list_absent(review->context->membership, instance, review->rows);
     for (guint i = 0; i < absent->len; i++)

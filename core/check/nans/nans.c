@@ -287,7 +287,7 @@ static void note(ClewCheckContext *context, guint32 sort, const GArray *buffers,
             clew_drafts_open(context->drafts, (ClewLikeness){CLEW_FINDING_NOT_A_NUMBER, {sort}})};
         telling.draft->finding->severity = CLEW_SEVERITY_NOTE;
         telling.draft->hides_count = TRUE;
-        if (i == 0)
+        if (clew_draft_is_new(telling.draft))
             clew_draft_say(telling.draft, "in %s on rank %u, %s", call_of(&telling, row),
                            clew_history_pid(context->history, row), words);
         add_source(&telling, row, CLEW_CULPRIT);
@@ -357,7 +357,9 @@ static gboolean warn_of_gap(ClewCheckContext *context, const ClewNanPlaces *plac
 }
 
 void clew_check_nans(ClewCheckContext *context) {
-    g_autoptr(ClewNanPlaces) places = clew_nan_places_new(context->history);
+    /* In a later part, any NaN may follow from it. */
+    g_autoptr(ClewNanPlaces) places =
+        context->so_far->has_nan_source ? NULL : clew_nan_places_new(context->history);
     if (!places)
         return;
     g_auto(ClewOutbreaks) outbreaks = clew_outbreaks_find(context->history, places);
@@ -369,6 +371,7 @@ void clew_check_nans(ClewCheckContext *context) {
         else
             g_ptr_array_add(harmful, outbreak);
     }
+    context->so_far->has_nan_source = harmful->len > 0;
     if (!warn_of_gap(context, places, harmful))
         warn(context, places, harmful);
     note(context, STRAY, outbreaks.strays,

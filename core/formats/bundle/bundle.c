@@ -80,9 +80,6 @@ static gboolean add_stream(gpointer data, guint worker, guint item, GError **err
         !clew_bundle_add_rank(reader, &own->stream, &own->records,
                               clew_ids_get(reading->ranks, item), error))
         return FALSE;
-    if (reading->note)
-        reading->note(reading->data, item, &own->records,
-                      own->stream.is_damaged || !own->stream.process.is_read);
     /* Where ranks are few, the next one needs this memory to join the history. */
     if (reading->ranks->len <= CLEW_MOST_WORKERS) {
         clew_stream_clear(&own->stream);
@@ -116,7 +113,7 @@ static gboolean refuse_empty(ClewBundleReader *reader, const char *path, GError 
 static gboolean read_streams(ClewBundleReader *reader, const ClewProgress *progress,
                              GError **error) {
     const ClewReading *reading = reader->reading;
-    const GArray *ranks = reader->files->ranks;
+    const GArray *ranks = reading->meet ? reader->files->ranks : reading->ranks;
     if (!add_streams(&(Decoding){reader, progress}, error) ||
         (reading->meet && !reading->meet(reading->context, reader, error)))
         return FALSE;
@@ -195,12 +192,8 @@ static ClewHistory *read_history(ClewBundleReader *reader, const ClewProgress *p
     clew_sites_list_gaps(reader->sites, reader->builder);
     if (!clew_builder_finish(reader->builder, CLEW_CYCLES_BREAK, progress, error))
         return NULL;
-    if (reader->reading->align) {
-        if (reader->reading->align(reader->reading->context, reader, history, error))
-            return history;
-        clew_history_unref(history);
-        return NULL;
-    }
+    if (reader->reading->meet)
+        return history;
     spread_doubts(reader, history);
     clew_bundle_align_clocks(reader, history);
     clew_bundle_align_dropped(reader, history);
@@ -252,6 +245,8 @@ ClewHistory *clew_bundle_read_as(const ClewBundle *bundle, const ClewReading *re
     init_reader(&reader, bundle, reading);
     clew_builder_peek(reader.builder)->arguments =
         reading->with_arguments ? clew_arguments_new() : NULL;
+    if (reading->keeps_turns)
+        clew_history_edit_dropped(clew_builder_peek(reader.builder));
     clew_builder_add_gap(reader.builder, "manifests that are damaged, done without",
                          bundle->is_manifest_damaged ? 1 : 0);
     ClewHistory *history = read_history(&reader, progress, error);
@@ -271,8 +266,7 @@ static ClewHistory *read_bundle(const char *path, gboolean with_arguments,
                                 const ClewProgress *progress, GError **error) {
     g_autoptr(ClewBundle) bundle = clew_bundle_open(path, error);
     return bundle ? clew_bundle_read_as(
-                        bundle,
-                        &(ClewReading){bundle->ranks, load_whole, NULL, bundle, with_arguments},
+                        bundle, &(ClewReading){bundle->ranks, load_whole, bundle, with_arguments},
                         progress, error)
                   : NULL;
 }

@@ -37,19 +37,16 @@ typedef struct {
     /* Opens and loads the records of one of those, on any thread. `records` is clear but for its
      * `plain`. Left without a `file`, they are of a stream on another node's disk. */
     gboolean (*load)(gpointer data, guint index, ClewRecords *records, GError **error);
-    /* Called for each rank in turn once it is decoded; may be NULL. */
-    void (*note)(gpointer data, guint index, ClewRecords *records, gboolean is_damaged);
     gpointer data;
     gboolean with_arguments;
+    gboolean keeps_turns; /* the history has its `dropped`, even if nothing was */
 
     /* Where other processes read the ranks outside this range. `meet` exchanges the outbox of
-     * ClewTurnTaken for theirs, and `align` takes the place of aligning the clocks. */
+     * ClewTurnTaken for theirs. Each rank's times then stay those of its own clock. */
     guint32 first_rank;
     guint32 end_rank;
     GArray *outbox;
     gboolean (*meet)(gpointer context, const struct ClewBundleReader *reader, GError **error);
-    gboolean (*align)(gpointer context, const struct ClewBundleReader *reader, ClewHistory *history,
-                      GError **error);
     gpointer context;
 } ClewReading;
 

@@ -61,15 +61,45 @@ static void merge(GArray *times) {
     g_array_set_size(times, n_kept);
 }
 
+static gint64 entry_if_open(const ClewCalls *calls, ClewCall start, ClewCall end) {
+    return end == CLEW_NONE || clew_call_code(calls, CLEW_CALLS_DURATION, end) == CLEW_NIL_CODE
+               ? clew_call_code(calls, CLEW_CALLS_ENTRY, start)
+               : G_MAXINT64;
+}
+
+/* Others may have left a collective or an epoch in which a cut has caught a rank. The order that
+ * this gives is not in the history. Returns the earliest entry of such a call. */
+static gint64 find_horizon(const ClewBundleReader *bundle, const ClewHistory *history) {
+    enum { MOST_SEARCHED = 64 };
+    const ClewRankFacts *ranks = (const ClewRankFacts *)bundle->ranks->data;
+    const ClewCalls *calls = &history->calls;
+    gint64 horizon = G_MAXINT64;
+    for (ClewEvent row = history->n_events; row < history->n_operations; row++)
+        if (ranks[clew_history_pid(history, row)].is_cut &&
+            clew_history_instance_index(history, row) != CLEW_NONE)
+            horizon =
+                MIN(horizon, entry_if_open(calls, clew_history_start_call(history, row),
+                                           clew_history_call(history, CLEW_DETAIL_END_CALL, row)));
+    for (guint32 pid = 0; pid < bundle->ranks->len; pid++) {
+        ClewCall end = calls->first[pid + 1];
+        for (ClewCall call = end - MIN(end - calls->first[pid], MOST_SEARCHED);
+             ranks[pid].is_cut && call < end; call++)
+            if (entry_if_open(calls, call, call) < horizon &&
+                clew_call_function(calls, call)->epoch)
+                horizon = entry_if_open(calls, call, call);
+    }
+    return horizon;
+}
+
 /* Order may also pass through a rank that a slice leaves out. */
 void clew_bundle_align_dropped(const ClewBundleReader *bundle, ClewHistory *history) {
-    const ClewDropped *dropped = bundle->n_missing > 0 && bundle->is_slice
-                                     ? clew_history_edit_dropped(history)
-                                     : history->dropped;
+    gint64 horizon = bundle->n_missing > 0 && (bundle->is_slice || history->dropped)
+                         ? G_MININT64
+                         : find_horizon(bundle, history);
+    const ClewDropped *dropped =
+        horizon < G_MAXINT64 ? clew_history_edit_dropped(history) : history->dropped;
     if (!dropped)
         return;
-    if (bundle->n_missing > 0)
-        g_array_append_vals(dropped->dark, &(ClewDarkTime){G_MININT64, G_MAXINT64}, 1);
     for (guint i = 0; i < dropped->abridgements->len; i++) {
         ClewAbridgement *own = &g_array_index(dropped->abridgements, ClewAbridgement, i);
         gint64 shift = g_array_index(bundle->ranks, ClewRankFacts, own->pid).shift;
@@ -79,6 +109,8 @@ void clew_bundle_align_dropped(const ClewBundleReader *bundle, ClewHistory *hist
             g_array_append_vals(dropped->dark, &(ClewDarkTime){own->from, own->to}, 1);
     }
     merge(dropped->dark);
+    if (horizon < G_MAXINT64)
+        g_array_append_vals(dropped->dark, &(ClewDarkTime){horizon, G_MAXINT64}, 1);
     GHashTableIter hidden;
     g_hash_table_iter_init(&hidden, bundle->hidden);
     for (gpointer pattern; g_hash_table_iter_next(&hidden, &pattern, NULL);)

@@ -161,6 +161,8 @@ gboolean clew_bundle_add_rank(ClewBundleReader *bundle, ClewStream *stream,
     add_gaps(&reader);
     add_hidden(&reader);
     g_array_index(bundle->ranks, ClewRankFacts, rank).is_whole = stream->is_whole;
+    g_array_index(bundle->ranks, ClewRankFacts, rank).is_cut =
+        records->header.stop == CLEW_STOP_CUT;
     g_array_index(bundle->ranks, ClewRankFacts, rank).first_event = stream->first_event;
     clew_stream_note_ending(&reader, records);
     clew_stream_note_exception(&reader, records);

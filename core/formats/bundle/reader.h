@@ -8,8 +8,9 @@
 #include "formats/frames/frames.h"
 
 typedef struct {
-    guint32 clock;      /* an index into the bundle's `clocks` */
-    gboolean is_whole;  /* its stream goes on to the last call that it made */
+    guint32 clock;     /* an index into the bundle's `clocks` */
+    gboolean is_whole; /* its stream goes on to the last call that it made */
+    gboolean is_cut;
     gint64 first_event; /* among its dropped calls, or CLEW_LATEST_TIME */
     gint64 shift;       /* from its clock to the history's, once they are aligned */
 } ClewRankFacts;

@@ -69,6 +69,20 @@ static gboolean is_sound(ClewBytes records) {
     return !records.damaged;
 }
 
+/* Frees the room that a rank had taken in advance, and needs none itself. The bytes stay the same.
+ */
+static void dig_holes(ClewFileStretch stretch, const char *path) {
+    static const char zeros[1 << 12];
+    char page[sizeof zeros];
+    int file = open(path, O_WRONLY | O_CLOEXEC | O_NOFOLLOW);
+    if (file < 0)
+        return;
+    for (guint64 at = 0, n; (n = clew_stretch_read(stretch, at, page, sizeof page)); at += n)
+        if (memcmp(page, zeros, n) == 0)
+            fallocate(file, FALLOC_FL_PUNCH_HOLE | FALLOC_FL_KEEP_SIZE, (off_t)at, sizeof page);
+    close(file);
+}
+
 /* Returns whether the file is a new one. A stream that cannot be rewritten only stays larger. */
 static gboolean compact(ClewRecords *records, const char *path, const char *folder) {
     g_auto(ClewByteArray) stored = {0};
@@ -104,6 +118,9 @@ static gboolean seal_stream(const ClewBundle *bundle, ClewSites *sites, guint32 
         return TRUE;
     gboolean is_new = (is_gone || records.header.ending) && compact(&records, path, folder) &&
                       clew_records_open(&compacted, path, NULL);
+    if (!is_new && (is_gone || records.header.ending) &&
+        records.file->stretch.size <= LARGEST_REWRITTEN)
+        dig_holes(records.file->stretch, path);
     clew_manifest_set_checksum(
         bundle->manifest, rank,
         clew_stretch_checksum((is_new ? &compacted : &records)->file->stretch));

@@ -107,12 +107,16 @@ void clew_records_rewind(ClewRecords *records) {
         records->rest.next += sizeof records->header;
 }
 
+/* An index may claim any size, but no block holds more than so many times its own. */
+guint64 clew_records_measure(const ClewRecords *records) {
+    guint64 size = records->header.version ? clew_stream_file_measure(records->file) : 0;
+    return MIN(size, records->file->stretch.size << 15);
+}
+
 gboolean clew_records_load(ClewRecords *records, const char *path, GError **error) {
     enum { WORTH_A_LOOK = 1 << 24 };
-    guint64 size = records->header.version ? clew_stream_file_measure(records->file) : 0;
+    guint64 size = clew_records_measure(records);
     records->plain.size = 0;
-    /* An index may claim any size, but no block holds more than so many times its own. */
-    size = MIN(size, records->file->stretch.size << 15);
     if (size > WORTH_A_LOOK && !clew_check_memory(size, error, "%s: " CLEW_TOO_BIG, path))
         return FALSE;
     if (records->header.version)

@@ -34,6 +34,9 @@ gboolean clew_records_open_stretch(ClewRecords *records, ClewFileStretch stretch
 
 void clew_records_set_presence(ClewRecords *records, ClewPresence presence);
 
+/* About the bytes that loading takes. */
+guint64 clew_records_measure(const ClewRecords *records);
+
 /* It may borrow memory: `plain` may hold that of other records. */
 gboolean clew_records_load(ClewRecords *records, const char *path, GError **error);
 

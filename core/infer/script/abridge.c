@@ -27,7 +27,7 @@ static gboolean is_redundant(const ClewModel *model, guint32 from, guint32 to) {
     return TRUE;
 }
 
-guint64 *clew_abridge(const ClewModel *model) {
+guint64 *clew_abridge_model(const ClewModel *model) {
     const guint32 *letters = &g_array_index(model->string, guint32, 0);
     guint32 length = MIN(model->string->len, model->n_whole);
     guint32 from = MAX(length / SHARE_OF_EACH_END, FEWEST_ROUNDS);

@@ -5,4 +5,4 @@
 #include "infer/model/model.h"
 
 /* A bit for each event to keep, or NULL if all are needed. */
-guint64 *clew_abridge(const ClewModel *model);
+guint64 *clew_abridge_model(const ClewModel *model);

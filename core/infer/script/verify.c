@@ -123,7 +123,8 @@ static ClewScript *try_script(ClewScriptOptions options, const guint64 *availabl
 
 ClewScript *clew_verified_script(const ClewModel *model, const GArray *odd_shares,
                                  const ClewProgress *progress, GError **error) {
-    g_autofree guint64 *available = odd_shares && odd_shares->len > 0 ? NULL : clew_abridge(model);
+    g_autofree guint64 *available =
+        odd_shares && odd_shares->len > 0 ? NULL : clew_abridge_model(model);
     GError *failure = NULL;
     ClewScript *script = NULL;
     for (int is_guarded = FALSE; is_guarded <= TRUE && !script && !failure; is_guarded++)

@@ -80,3 +80,7 @@ bool clew_abridge(ClewAbridger *abridger, const ClewAbridging *wish, ClewByteArr
     out->has_failed |= lacks_memory(abridger);
     return is_sound && !out->has_failed;
 }
+
+int64_t clew_abridger_first_event(const ClewAbridger *abridger) {
+    return abridger->gap.first_event;
+}

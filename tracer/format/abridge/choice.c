@@ -127,11 +127,25 @@ static void add_up_dropped(ClewAbridger *abridger) {
     }
 }
 
-void clew_choose_kept(ClewAbridger *abridger) {
+static void keep_listed(ClewAbridger *abridger, const uint32_t *calls, size_t count) {
+    for (size_t i = 0; i < count; i++)
+        if (calls[i] < abridger->calls.count - 1)
+            abridger->calls.at[calls[i] + 1].is_kept = true;
+}
+
+static void renumber_pinned(const ClewAbridger *abridger) {
     const ClewAbridging *wish = abridger->wish;
-    for (size_t i = 0; i < wish->n_kept; i++)
-        if (wish->kept[i] < abridger->calls.count - 1)
-            abridger->calls.at[wish->kept[i] + 1].is_kept = true;
+    uint32_t n_kept = 0;
+    for (uint32_t i = 1, next = 0; next < wish->n_pinned && i < abridger->calls.count; i++) {
+        if (wish->pinned[next] == i - 1)
+            wish->pinned[next++] = n_kept;
+        n_kept += abridger->calls.at[i].is_kept;
+    }
+}
+
+void clew_choose_kept(ClewAbridger *abridger) {
+    keep_listed(abridger, abridger->wish->kept, abridger->wish->n_kept);
+    keep_listed(abridger, abridger->wish->pinned, abridger->wish->n_pinned);
     for (uint32_t i = 0; i < abridger->holds.capacity; i++)
         abridger->calls.at[abridger->holds.slots[i].value].is_kept = true;
     keep_open_requests(abridger);
@@ -139,4 +153,5 @@ void clew_choose_kept(ClewAbridger *abridger) {
     keep_part_lists(abridger);
     follow_ties(abridger);
     add_up_dropped(abridger);
+    renumber_pinned(abridger);
 }

@@ -125,8 +125,9 @@ static void read_parts(ClewAbridger *abridger, uint32_t call, ClewBytes *body) {
     bool has_datatypes = clew_bytes_number(body) > 0;
     uint64_t repeats = has_datatypes ? 0 : (uint64_t)clew_bytes_signed(body);
     uint64_t distance = abridger->bases.n_calls - 1 - abridger->calls.at[call].number + repeats;
-    CLEW_ADD(abridger, part_lists,
-             clew_surveyed_call_before(abridger, abridger->calls.count - 1, distance));
+    uint32_t holder = clew_surveyed_call_before(abridger, abridger->calls.count - 1, distance);
+    CLEW_ADD(abridger, part_lists, holder);
+    clew_tie(abridger, call, holder);
 }
 
 static void read_annotation(ClewAbridger *abridger, ClewBytes *body) {

@@ -1,4 +1,4 @@
-#include "replaying/ranks.h"
+#include "common/ranks.h"
 
 #include "base/id-set.h"
 #include "formats/facts.h"
