@@ -3,6 +3,7 @@
 #include "base/io/paths.h"
 #include "base/quoting.h"
 #include "document/child.h"
+#include "pictures/live-view.h"
 #include "view/dialogs/run-form.h"
 #include "widgets/dialogs.h"
 #include "widgets/log-view.h"
@@ -26,6 +27,7 @@ struct _ClewRecorder {
     GtkWidget *stop_button;
     GtkWidget *open_button;
     ClewLogView *log;
+    ClewLiveView *live;
 
     char *suggested;  /* the bundle's name, as long as the user has not changed it */
     char *script;     /* of an example, or NULL */
@@ -40,7 +42,8 @@ static void show_state(ClewRecorder *self, gboolean has_bundle) {
     gtk_widget_set_visible(self->open_button, has_bundle);
     if (self->child || has_bundle)
         gtk_widget_grab_focus(self->child ? self->stop_button : self->open_button);
-    gtk_widget_set_sensitive(self->form, !self->child);
+    gtk_widget_set_visible(self->form, !self->child);
+    gtk_widget_set_visible(GTK_WIDGET(self->live), self->child != NULL);
 }
 
 static GtkEditable *field_of(ClewRecorder *self, ClewRunField field) {
@@ -112,6 +115,7 @@ static void on_ended(ClewRecorder *self) {
     g_autofree char *bundle = bundle_of(self);
     gboolean has_bundle = g_file_test(bundle, G_FILE_TEST_IS_DIR);
     g_clear_object(&self->child);
+    clew_live_view_follow(self->live, NULL);
     show_state(self, has_bundle);
     if (has_bundle && self->script)
         on_open(self);
@@ -169,7 +173,9 @@ static void on_record(ClewRecorder *self) {
         remember(&form, folder);
     g_autofree char *command = clew_quote_command(arguments);
     g_autofree char *line = g_strconcat("$ clew ", command, NULL);
+    g_autofree char *bundle = bundle_of(self);
     clew_log_view_append(self->log, line, NULL);
+    clew_live_view_follow(self->live, bundle);
     show_state(self, FALSE);
     g_signal_connect_object(self->child, "printed", G_CALLBACK(on_printed), self,
                             G_CONNECT_SWAPPED);
@@ -244,6 +250,7 @@ static void dispose(GObject *object) {
 static void clew_recorder_class_init(ClewRecorderClass *class) {
     GtkWidgetClass *widget_class = GTK_WIDGET_CLASS(class);
     G_OBJECT_CLASS(class)->dispose = dispose;
+    g_type_ensure(CLEW_TYPE_LIVE_VIEW);
     g_type_ensure(CLEW_TYPE_LOG_VIEW);
     gtk_widget_class_set_template_from_resource(widget_class, CLEW_RESOURCES "recorder.ui");
     gtk_widget_class_bind_template_child(widget_class, ClewRecorder, form);
@@ -259,6 +266,7 @@ static void clew_recorder_class_init(ClewRecorderClass *class) {
     gtk_widget_class_bind_template_child(widget_class, ClewRecorder, stop_button);
     gtk_widget_class_bind_template_child(widget_class, ClewRecorder, open_button);
     gtk_widget_class_bind_template_child(widget_class, ClewRecorder, log);
+    gtk_widget_class_bind_template_child(widget_class, ClewRecorder, live);
     gtk_widget_class_bind_template_callback(widget_class, on_record);
     gtk_widget_class_bind_template_callback(widget_class, on_stop);
     gtk_widget_class_bind_template_callback(widget_class, on_open);

@@ -1,4 +1,4 @@
-/* A window that runs `clew record`, shows its output, and opens what it recorded. */
+/* A window that runs `clew record`, follows the run and its output, and opens what it recorded. */
 #pragma once
 
 #include "window.h"

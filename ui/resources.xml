@@ -9,6 +9,7 @@
     <file alias="findings-view.ui">panes/findings-view.ui</file>
     <file alias="formula-bar.ui">spreadsheet/formula-bar.ui</file>
     <file alias="inspector.ui">panes/inspector.ui</file>
+    <file alias="live-view.ui">pictures/live-view.ui</file>
     <file alias="log-view.ui">widgets/log-view.ui</file>
     <file alias="matrix-view.ui">pictures/matrix-view.ui</file>
     <file alias="measurer.ui">pictures/measurer.ui</file>
@@ -30,6 +31,7 @@
     <file alias="stack-tree.ui">source/stack-tree.ui</file>
     <file alias="stacks-view.ui">source/stacks-view.ui</file>
     <file alias="stacks-window.ui">source/stacks-window.ui</file>
+    <file>slicer.ui</file>
     <file>start-page.ui</file>
     <file alias="range-bar.ui">pictures/range-bar.ui</file>
     <file alias="timeline-view.ui">pictures/timeline-view.ui</file>

@@ -1,6 +1,7 @@
 /* What the window's menus, buttons and keys do. */
 #include "pictures/topology-view.h"
 #include "recorder.h"
+#include "slicer.h"
 #include "source/stacks-window.h"
 #include "widgets/dialogs.h"
 #include "widgets/refine-menu.h"
@@ -72,6 +73,12 @@ static void stacks(ClewWindow *self, const char *argument G_GNUC_UNUSED) {
 
 static void attach(ClewWindow *self, const char *argument G_GNUC_UNUSED) {
     clew_stacks_window_present(GTK_WINDOW(self), NULL);
+}
+
+static void slice(ClewWindow *self, const char *argument G_GNUC_UNUSED) {
+    const char *followed = clew_live_view_get_bundle(self->live);
+    clew_slicer_present(self, followed ? followed : clew_document_get_path(self->document),
+                        clew_document_get_range(self->document));
 }
 
 static void open_machine_map(ClewWindow *self, const char *argument G_GNUC_UNUSED) {
@@ -178,6 +185,7 @@ static const Action actions[] = {
     {"mpi-profile", mpi_profile, has_trace},
     {"stacks", stacks, has_trace},
     {"attach", attach},
+    {"slice", slice},
     {"save", save_here, has_trace},
     {"save-as", save_elsewhere, has_trace},
     {"save-part", save_part, has_trace, .has_target = TRUE},

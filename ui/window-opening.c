@@ -1,18 +1,48 @@
 /* One way in for traces, scripts and machine maps, whether chosen, dropped or named at the start.
  */
 #include "formats/formats.h"
+#include "formats/storage/folder.h"
 #include "pictures/topology-view.h"
 #include "view/dialogs/opening.h"
 #include "widgets/dialogs.h"
 #include "window-private.h"
 
+static void follow(ClewWindow *self, const char *bundle, const char *script) {
+    g_autofree char *name = g_filename_display_basename(bundle);
+    g_autofree char *title = g_strconcat(name, " – Clew", NULL);
+    g_autofree char *old_script = self->waiting_script;
+    self->waiting_script = g_strdup(script);
+    gtk_window_set_title(GTK_WINDOW(self), title);
+    g_object_set(self->title, "title", name, "subtitle", "Running", "visible", TRUE, NULL);
+    gtk_widget_show(self->examine_button);
+    gtk_stack_set_visible_child_name(self->pages, "live");
+    clew_live_view_follow(self->live, bundle);
+}
+
 void clew_window_open(ClewWindow *self, const char *trace, const char *script) {
-    if (clew_document_get_path(self->document) ||
+    if (clew_document_get_path(self->document) || clew_live_view_get_bundle(self->live) ||
         clew_worker_is_busy(clew_document_get_worker(self->document)))
         self = clew_window_new(gtk_window_get_application(GTK_WINDOW(self)));
     g_autofree char *whole = clew_opening_find_trace(trace);
     gtk_window_present(GTK_WINDOW(self));
-    clew_document_open(self->document, whole, script);
+    if (clew_bundle_is_live(whole))
+        follow(self, whole, script);
+    else
+        clew_document_open(self->document, whole, script);
+}
+
+void clew_window_open_ended(ClewWindow *self) {
+    gtk_widget_hide(self->examine_button);
+    adw_window_title_set_subtitle(self->title, "Ended");
+    clew_document_open(self->document, clew_live_view_get_bundle(self->live), self->waiting_script);
+    clew_live_view_follow(self->live, NULL);
+}
+
+void clew_window_examine_run(ClewWindow *self) {
+    ClewWindow *other = clew_window_new(gtk_window_get_application(GTK_WINDOW(self)));
+    gtk_window_present(GTK_WINDOW(other));
+    clew_document_open(other->document, clew_live_view_get_bundle(self->live),
+                       self->waiting_script);
 }
 
 static void open_for_script(gpointer self, const char *trace) {

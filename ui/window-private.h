@@ -1,6 +1,7 @@
 /* What the window and its actions share. */
 #pragma once
 
+#include "pictures/live-view.h"
 #include "start-page.h"
 #include "widgets/progress-bar.h"
 #include "window.h"
@@ -15,11 +16,13 @@ struct _ClewWindow {
     GWeakRef toast; /* the latest */
     GtkStack *pages;
     ClewStartPage *start_page;
+    ClewLiveView *live;
+    GtkWidget *examine_button;
     ClewWorkbench *workbench;
     ClewProgressBar *progress;
     ClewDocument *document;
     gboolean closes_when_saved;
-    char *waiting_script;   /* whose trace is being chosen */
+    char *waiting_script;   /* whose trace is being chosen, or still runs */
     ClewExportFunc *export; /* whose file is being chosen */
 };
 
@@ -34,6 +37,10 @@ void clew_window_save(ClewWindow *self);
 
 /* As clew_window_take_path() does. Returns FALSE for a remote file. */
 gboolean clew_window_take_file(ClewWindow *self, GFile *file);
+
+/* For the run that it follows: the first opens it here, and the second in a new window. */
+void clew_window_open_ended(ClewWindow *self);
+void clew_window_examine_run(ClewWindow *self);
 
 /* Closes without asking. */
 void clew_window_close_now(ClewWindow *self);

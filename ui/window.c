@@ -50,6 +50,7 @@ static void outlast_work(ClewWindow *self) {
 
 void clew_window_close_now(ClewWindow *self) {
     clew_window_remember_state(self);
+    clew_live_view_follow(self->live, NULL);
     clew_document_close(self->document);
     outlast_work(self);
     clew_workbench_dock_canvas(self->workbench);
@@ -83,6 +84,7 @@ static void on_opened(ClewWindow *self) {
 static void tell(ClewWindow *self, const char *message) {
     g_autofree char *markup = g_markup_escape_text(message, -1);
     if (!clew_document_get_path(self->document)) {
+        gtk_stack_set_visible_child_name(self->pages, "start");
         clew_start_page_show_problem(self->start_page, message);
         return;
     }
@@ -138,6 +140,7 @@ static void clew_window_class_init(ClewWindowClass *class) {
                                         NULL);
     gtk_widget_class_add_binding_action(widget_class, GDK_KEY_z, GDK_CONTROL_MASK | GDK_SHIFT_MASK,
                                         "win.redo", NULL);
+    g_type_ensure(CLEW_TYPE_LIVE_VIEW);
     g_type_ensure(CLEW_TYPE_PROGRESS_BAR);
     g_type_ensure(CLEW_TYPE_START_PAGE);
     g_type_ensure(CLEW_TYPE_WORKBENCH);
@@ -150,6 +153,10 @@ static void clew_window_class_init(ClewWindowClass *class) {
     gtk_widget_class_bind_template_child(widget_class, ClewWindow, start_page);
     gtk_widget_class_bind_template_child(widget_class, ClewWindow, workbench);
     gtk_widget_class_bind_template_child(widget_class, ClewWindow, progress);
+    gtk_widget_class_bind_template_child(widget_class, ClewWindow, live);
+    gtk_widget_class_bind_template_child(widget_class, ClewWindow, examine_button);
+    gtk_widget_class_bind_template_callback(widget_class, clew_window_open_ended);
+    gtk_widget_class_bind_template_callback(widget_class, clew_window_examine_run);
 }
 
 static void clew_window_init(ClewWindow *self) {

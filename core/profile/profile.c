@@ -98,6 +98,7 @@ typedef struct {
     ClewCall first;
     guint64 *bytes;
     ClewQuark *comms;
+    gboolean is_followed;
 } Operands;
 
 static inline guint64 bytes_of(const ClewHistory *history, ClewEvent row) {
@@ -113,7 +114,11 @@ static void note_operations(const ClewHistory *history, Operands operands, ClewE
         ClewQuark comm = clew_history_quark(history, CLEW_FIELD_COMM, row);
         if (calls[0] == CLEW_NONE)
             continue;
-        operands.bytes[calls[0] - operands.first] += bytes_of(history, row);
+        /* Of a run that is read in parts, they count in the first that has the event. */
+        if (G_LIKELY(!history->dropped) ||
+            (row < history->n_events ? !clew_history_has_seen(history, row)
+                                     : !operands.is_followed))
+            operands.bytes[calls[0] - operands.first] += bytes_of(history, row);
         for (gsize i = 0; i < G_N_ELEMENTS(calls); i++)
             if (calls[i] != CLEW_NONE && !operands.comms[calls[i] - operands.first])
                 operands.comms[calls[i] - operands.first] = comm;
@@ -214,7 +219,7 @@ static double charge_calls(ClewLedger *ledger, const Work *work, guint32 pid) {
     g_autofree guint64 *bytes = g_new0(guint64, calls->first[pid + 1] - first);
     g_autofree ClewQuark *comms = g_new0(ClewQuark, calls->first[pid + 1] - first);
     clew_waits_list(work->waits, pid, waits);
-    note_rank_operations(history, (Operands){first, bytes, comms}, pid);
+    note_rank_operations(history, (Operands){first, bytes, comms, work->scope->is_followed}, pid);
     gint64 origin = clew_call_code(calls, CLEW_CALLS_ENTRY, first);
     gint64 seen = find_last_seen(history, pid, end);
     Window window = open_window(work, pid, (double)origin);
@@ -239,8 +244,13 @@ static double charge_calls(ClewLedger *ledger, const Work *work, guint32 pid) {
             charge.latecomer = wait->latecomer;
             charge.keys[CLEW_BY_COMM] = clew_history_quark(history, CLEW_FIELD_COMM, wait->row);
         }
-        if (is_in_part(work, pid, call, settled) && clip(&window, &charge))
+        gboolean is_own = is_in_part(work, pid, call, settled);
+        if ((!is_own && charge.cost.bytes == 0) || !clip(&window, &charge))
+            continue;
+        if (is_own)
             clew_ledger_charge(ledger, &charge);
+        else
+            clew_ledger_add(ledger, charge.keys, (ClewCost){.bytes = charge.cost.bytes});
     }
     charge_dropped(ledger, work, pid);
     return clip_run(work, &window, (double)(seen - origin));

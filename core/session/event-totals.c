@@ -116,6 +116,8 @@ static void add_unseen(ClewEventTotals *sum, const ClewHistory *part, gboolean i
     if (!is_last) {
         memset(own.unpaired, 0, sizeof own.unpaired);
         own.uncertain = 0;
+        CLEW_FOREACH_DROPPED(ClewEvent, event, part, severed)
+        own.uncertain += *event < part->n_events && !clew_history_has_seen(part, *event);
     }
     add_totals(sum, own, 1);
 }

@@ -1,5 +1,6 @@
 #include "timeline/framing.h"
 
+#include "history/dropped.h"
 #include "history/locations.h"
 
 /* The least that a frame takes in: lanes, and events of each rank. */
@@ -173,6 +174,18 @@ ClewZoom clew_timeline_frame(const ClewTimeline *timeline, const ClewTimeRange *
         centre_on(place.y, fmax(1.5 * place.y.size, FRAMED_LANES / count_lanes(&lanes)))};
 }
 
+/* When the first rank's calls are there again. */
+static double find_end_of_gaps(const ClewClock *clock, double last_event) {
+    double end = INFINITY;
+    for (guint32 rank = 0; clock->in_seconds && rank < clock->history->n_procs; rank++) {
+        guint count;
+        const ClewAbridgement *gaps = clew_history_abridgements_of(clock->history, rank, &count);
+        if (count > 0 && gaps[count - 1].n_calls > 0)
+            end = MIN(end, (double)gaps[count - 1].to / 1e9);
+    }
+    return end < last_event ? end : -INFINITY;
+}
+
 ClewZoom clew_timeline_first_zoom(const ClewClock *clock) {
     const ClewHistory *history = clock->history;
     ClewTimeRange range = {clock->in_seconds};
@@ -185,6 +198,7 @@ ClewZoom clew_timeline_first_zoom(const ClewClock *clock) {
     for (ClewEvent row = history->n_events; row < history->n_rows; row++)
         take_in_row(&range, clock, row);
     double whole = clew_interval_length(clock->axis);
+    range.start = MAX(range.start, find_end_of_gaps(clock, range.end));
     ClewRange events = {(range.start - clock->axis.start) / whole,
                         (range.end - range.start) / whole};
     if (!(events.size > 0 && events.size < 0.5))

@@ -25,7 +25,8 @@ ClewTimeRange clew_timeline_range_of_part(const ClewTimeline *timeline, ClewPart
 ClewZoom clew_timeline_fit(const ClewTimeline *timeline, const ClewTimeRange *range);
 ClewZoom clew_timeline_frame(const ClewTimeline *timeline, const ClewTimeRange *range);
 
-/* All of the run, unless most of that is the start and end of MPI, or a hang. Then its events. */
+/* All of the run, unless most of that is the start and end of MPI, a hang or a gap. Then its
+ * latest events. */
 ClewZoom clew_timeline_first_zoom(const ClewClock *clock);
 
 /* Pans along each axis on which none of the range is in view. */

@@ -12,6 +12,7 @@ core_sources += files(
   'paint-axes.c',
   'paint-bars.c',
   'paint-frames.c',
+  'paint-gaps.c',
   'paint-legend.c',
   'paint-marks.c',
   'paint-messages.c',

@@ -134,6 +134,7 @@ void clew_timeline_draw(const ClewTimeline *timeline, ClewDrawing *drawing) {
     clew_scene_paint_time_axis(&scene, bands_top);
     clew_painter_clip(&scene.painter);
     clew_scene_paint_bars(&scene);
+    clew_scene_paint_gaps(&scene);
     g_autofree char *note = timeline->shows_messages ? clew_scene_paint_messages(&scene) : NULL;
     clew_scene_paint_marks(&scene);
     cairo_restore(painter.cr);

@@ -86,6 +86,7 @@ void clew_scene_paint_time_axis(const ClewScene *scene, double bottom);
 void clew_scene_paint_ranks(const ClewScene *scene);
 void clew_scene_paint_bands(const ClewScene *scene, double top);
 void clew_scene_paint_rails(const ClewScene *scene);
+void clew_scene_paint_gaps(const ClewScene *scene);
 void clew_scene_paint_bars(const ClewScene *scene);
 void clew_scene_paint_frames(const ClewScene *scene, guint32 lane);
 void clew_scene_paint_marks(const ClewScene *scene);

@@ -3,9 +3,9 @@
 #include "base/text.h"
 #include "history/contents.h"
 #include "pictures/range-bar.h"
+#include "pictures/timeline-scene.h"
 #include "timeline/framing.h"
 #include "widgets/node-menu.h"
-#include "widgets/picture.h"
 
 enum { LONGEST_CHOICE = 20, MOST_UNFOLDED = 64 };
 
@@ -43,18 +43,6 @@ struct _ClewTimelineView {
 };
 
 G_DEFINE_FINAL_TYPE(ClewTimelineView, clew_timeline_view, CLEW_TYPE_PANE)
-
-static void prepare(gpointer timeline, gconstpointer earlier) {
-    clew_timeline_prepare(timeline, earlier);
-}
-
-static void draw(gconstpointer timeline, ClewDrawing *drawing) {
-    clew_timeline_draw(timeline, drawing);
-}
-
-static char *describe(gconstpointer timeline, guint32 subject) {
-    return clew_timeline_describe(timeline, subject);
-}
 
 static const ClewTimeline *shown_timeline(ClewTimelineView *self) {
     return clew_picture_get_scene(self->picture);
@@ -106,10 +94,8 @@ static ClewTimeline current_timeline(ClewTimelineView *self) {
 }
 
 static void redraw(ClewTimelineView *self) {
-    static const ClewSceneKind kind = {draw, describe, (GDestroyNotify)clew_timeline_clear,
-                                       TRUE, TRUE,     prepare};
     ClewTimeline timeline = current_timeline(self);
-    clew_picture_show(self->picture, &kind, clew_timeline_new(&timeline));
+    clew_picture_show(self->picture, &clew_timeline_scene, clew_timeline_new(&timeline));
 }
 
 static gboolean is_offered(ClewTimelineView *self, ClewColourBy by) {

@@ -14,6 +14,7 @@ typedef struct {
     ClewWords *words;
     ClewDraft *draft;
     const ClewNanPlaces *places;
+    gboolean is_followed;
 } Telling;
 
 /* The call that was handed the buffer, which for a request is not the one that waited. */
@@ -223,7 +224,7 @@ static void say_spread(const Telling *telling, const GPtrArray *outbreaks) {
         clew_draft_say(telling->draft, "it reached rank %u in %s%s",
                        clew_rank_reached(history, arrival),
                        call_of(telling, clew_buffer_row(arrival)), rest);
-    } else if (outbreaks->len == 1) {
+    } else if (outbreaks->len == 1 && !telling->is_followed) {
         clew_draft_say(telling->draft, "it reached no other rank");
     }
     if (reduction != CLEW_NONE && reduction != source_row(first))
@@ -318,7 +319,7 @@ static void warn(ClewCheckContext *context, const ClewNanPlaces *places,
         Telling telling = {context->history, &context->words,
                            clew_drafts_open(context->drafts,
                                             (ClewLikeness){CLEW_FINDING_NOT_A_NUMBER, {SOURCE, k}}),
-                           places};
+                           places, context->is_followed};
         telling.draft->finding->count = ((const GPtrArray *)groups->pdata[k])->len;
         tell_outbreaks(&telling, groups->pdata[k], k < MOST_WARNINGS - 1);
     }
