@@ -1,6 +1,8 @@
 #include "replaying/gdb.h"
 
+#include "base/error.h"
 #include "base/io/files.h"
+#include "base/quoting.h"
 #include "base/text.h"
 
 #include <gio/gio.h>
@@ -114,11 +116,47 @@ static void add_pair(GPtrArray *arguments, const char *option, const char *value
     g_ptr_array_add(arguments, g_strdup(value));
 }
 
-static void spawn(ClewDebugger *debugger, GSubprocessLauncher *launcher, GPtrArray *arguments) {
+static const char *host_of(const ClewReports *reports, guint32 rank) {
+    return reports->ranks[rank].report.host;
+}
+
+static gboolean is_here(const char *host) {
+    return g_str_equal(host, g_get_host_name());
+}
+
+/* A remote shell takes the command as one line for the shell there. */
+static GStrv wrap_for_host(const char *host, char **command, gboolean has_terminal,
+                           GError **error) {
+    const char *setting = g_getenv("CLEW_REMOTE_SHELL");
+    g_auto(GStrv) shell = NULL;
+    if (is_here(host))
+        return g_strdupv(command);
+    if (!g_regex_match_simple("^\\w[\\w.-]*$", host, G_REGEX_DOLLAR_ENDONLY, 0)) {
+        clew_fail(error, CLEW_ERROR_INPUT, "cannot reach a host with the name '%s'", host);
+        return NULL;
+    }
+    if (!g_shell_parse_argv(setting && *setting ? setting
+                            : has_terminal      ? "ssh -t"
+                                                : "ssh",
+                            NULL, &shell, error))
+        return NULL;
+    g_autoptr(GStrvBuilder) words = g_strv_builder_new();
+    g_autofree char *line = clew_quote_command(command);
+    g_strv_builder_addv(words, (const char **)shell);
+    g_strv_builder_add_many(words, host, line, NULL);
+    return g_strv_builder_end(words);
+}
+
+static void spawn(ClewDebugger *debugger, GSubprocessLauncher *launcher, guint32 rank,
+                  GPtrArray *arguments) {
     g_autoptr(GError) error = NULL;
     g_ptr_array_add(arguments, NULL);
+    g_auto(GStrv) command =
+        wrap_for_host(host_of(debugger->reports, rank), (char **)arguments->pdata,
+                      debugger->terminal >= 0, &error);
     GSubprocess *gdb =
-        g_subprocess_launcher_spawnv(launcher, (const char *const *)arguments->pdata, &error);
+        command ? g_subprocess_launcher_spawnv(launcher, (const char *const *)command, &error)
+                : NULL;
     if (gdb)
         g_ptr_array_add(debugger->running, gdb);
     else
@@ -146,7 +184,7 @@ static void start_batch(ClewDebugger *debugger, guint32 rank) {
     g_autoptr(GSubprocessLauncher) launcher =
         g_subprocess_launcher_new(G_SUBPROCESS_FLAGS_STDERR_MERGE);
     g_subprocess_launcher_set_stdout_file_path(launcher, output_path);
-    spawn(debugger, launcher, arguments);
+    spawn(debugger, launcher, rank, arguments);
 }
 
 static void give_terminal(int terminal, pid_t group) {
@@ -198,34 +236,39 @@ static void start_session(ClewDebugger *debugger, int input) {
         debugger->terminal = input;
         g_subprocess_launcher_set_child_setup(launcher, take_foreground, STDIN_FILENO, NULL);
     }
-    spawn(debugger, launcher, arguments);
+    spawn(debugger, launcher, clew_ids_get(debugger->ranks, 0), arguments);
 }
 
-static GArray *choose_local(const ClewTeller *teller, const ClewReports *reports,
-                            const GArray *ranks) {
-    GArray *local = clew_ids_new();
-    g_autoptr(GArray) remote = clew_ids_new();
+/* One gdb can have only the ranks of one host. */
+static GArray *choose_halted(const ClewTeller *teller, const ClewReports *reports,
+                             const GArray *ranks, gboolean is_one_gdb) {
+    GArray *chosen = clew_ids_new();
+    g_autoptr(GArray) left_out = clew_ids_new();
     for (guint i = 0; i < ranks->len; i++) {
-        const ClewRankReport *report = &reports->ranks[clew_ids_get(ranks, i)].report;
-        if (report->state > CLEW_REPLAY_RUNNING)
-            clew_ids_add(g_str_equal(report->host, g_get_host_name()) ? local : remote,
-                         clew_ids_get(ranks, i));
+        guint32 rank = clew_ids_get(ranks, i);
+        if (reports->ranks[rank].report.state <= CLEW_REPLAY_RUNNING)
+            continue;
+        gboolean fits =
+            !is_one_gdb || chosen->len == 0 ||
+            g_str_equal(host_of(reports, rank), host_of(reports, clew_ids_get(chosen, 0)));
+        clew_ids_add(fits ? chosen : left_out, rank);
     }
     g_autoptr(GString) names = g_string_new(NULL);
-    clew_append_ids_briefly(names, remote);
-    if (remote->len > 0)
-        clew_tell(teller, "note", "%s run on other hosts; attach there with `gdb -p PROCESS`",
+    clew_append_ids_briefly(names, left_out);
+    if (left_out->len > 0)
+        clew_tell(teller, "note", "%s run on other hosts; choose them next with `ranks`",
                   names->str);
-    else if (local->len == 0)
+    else if (chosen->len == 0)
         clew_tell(teller, "error", "none of the chosen ranks has halted");
-    return local;
+    return chosen;
 }
 
+/* Every host sees the folder of the reports, so gdb's scripts lie there. */
 ClewDebugger *clew_debugger_start(const ClewTeller *teller, const ClewReports *reports,
                                   const GArray *ranks, char **commands, int input) {
-    g_autoptr(GArray) local = choose_local(teller, reports, ranks);
+    g_autoptr(GArray) halted = choose_halted(teller, reports, ranks, !commands);
     g_autoptr(GError) error = NULL;
-    ClewScratch *folder = local->len > 0 ? clew_scratch_new(NULL, &error) : NULL;
+    ClewScratch *folder = halted->len > 0 ? clew_scratch_new(reports->folder, &error) : NULL;
     if (error)
         clew_tell(teller, "error", "%s", error->message);
     if (!folder)
@@ -234,7 +277,7 @@ ClewDebugger *clew_debugger_start(const ClewTeller *teller, const ClewReports *r
     *debugger = (ClewDebugger){teller,
                                reports,
                                folder,
-                               g_steal_pointer(&local),
+                               g_steal_pointer(&halted),
                                g_strdupv(commands),
                                .running = g_ptr_array_new_with_free_func(g_object_unref),
                                .terminal = -1};

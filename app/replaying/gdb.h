@@ -7,7 +7,8 @@
 typedef struct ClewDebugger ClewDebugger;
 
 /* With commands, runs them on each rank and tells the answers. With NULL, hands `input` to one gdb
- * that has all the ranks. Returns NULL, having said why, if there is no rank to attach to. */
+ * that has the ranks of the first one's host. Returns NULL, having said why, if there is no rank to
+ * attach to. */
 ClewDebugger *clew_debugger_start(const ClewTeller *teller, const ClewReports *reports,
                                   const GArray *ranks, char **commands, int input);
 

@@ -62,13 +62,12 @@ static gboolean run_checks(ClewCheckContext *context, guint left_out, const Clew
     return TRUE;
 }
 
-static gboolean check_part(gpointer data, const ClewHistory *part, GError **error) {
+static void check_part(gpointer data, const ClewHistory *part) {
     Checking *checking = data;
     g_autoptr(ClewCheckContext) context = clew_check_context_new(part, &checking->so_far);
     context->is_followed = TRUE;
-    gboolean is_done = run_checks(context, checking->left_out | NEEDS_THE_END, NULL, error);
+    run_checks(context, checking->left_out | NEEDS_THE_END, NULL, NULL);
     clew_drafts_settle(context->drafts);
-    return is_done;
 }
 
 static void say_what_is_left_out(ClewCheckContext *context) {

@@ -71,9 +71,15 @@ gboolean clew_history_lacks_calls(const ClewHistory *history, guint32 pid) {
 
 const ClewAbridgement *clew_history_abridgement_at(const ClewHistory *history, guint32 pid,
                                                    ClewCall call) {
-    guint n;
-    const ClewAbridgement *all = clew_history_abridgements_of(history, pid, &n);
-    for (guint i = 0; i < n; i++)
+    const GArray *table = history->dropped ? history->dropped->abridgements : NULL;
+    const ClewAbridgement *all = table ? (const ClewAbridgement *)table->data : NULL;
+    /* A part has one for each rank, and is asked about every call. */
+    gboolean is_at_hand =
+        table && pid < table->len && all[pid].pid == pid && (pid == 0 || all[pid - 1].pid != pid);
+    for (guint i = is_at_hand ? pid
+                   : table    ? count_before(history->dropped->abridgements, pid)
+                              : 0;
+         table && i < table->len && all[i].pid == pid; i++)
         if (call >= all[i].first && call < all[i].end)
             return &all[i];
     return NULL;

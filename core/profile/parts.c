@@ -39,7 +39,7 @@ static void merge(GArray *sums) {
     g_array_set_size(sums, n_kept);
 }
 
-static gboolean add_part(gpointer data, const ClewHistory *part, GError **error G_GNUC_UNUSED) {
+static void add_part(gpointer data, const ClewHistory *part) {
     const Adding *adding = data;
     g_autoptr(ClewProfile) profile = clew_profile_new_within(
         part, (ClewProfileScope){0, part->n_procs, adding->start, adding->end, .has_paths = TRUE,
@@ -63,7 +63,6 @@ static gboolean add_part(gpointer data, const ClewHistory *part, GError **error 
             g_array_append_vals(adding->sums,
                                 &(Sum){pid, .cost.time = profile->ranks[pid].mpi_time}, 1);
     merge(adding->sums);
-    return TRUE;
 }
 
 /* The last part knows every call site and communicator, by the totals of its abridgements. */

@@ -122,9 +122,8 @@ static void add_unseen(ClewEventTotals *sum, const ClewHistory *part, gboolean i
     add_totals(sum, own, 1);
 }
 
-static gboolean add_part(gpointer totals, const ClewHistory *part, GError **error G_GNUC_UNUSED) {
+static void add_part(gpointer totals, const ClewHistory *part) {
     add_unseen(totals, part, FALSE);
-    return TRUE;
 }
 
 ClewHistory *clew_count_events_of_trace(const char *path, ClewEventTotals *totals,

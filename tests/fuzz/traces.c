@@ -3,12 +3,15 @@
 #include "support.h"
 
 #include "base/io/files.h"
+#include "check/check.h"
 #include "formats/bundle/bundle.h"
 #include "formats/bundle/thread-stacks.h"
 #include "formats/formats.h"
 #include "formats/frames/profile.h"
 #include "formats/pack/pack-format.h"
+#include "formats/parts/slice.h"
 #include "formats/storage/manifest.h"
+#include "profile/profile.h"
 #include "replay/plan.h"
 
 #include <glib/gstdio.h>
@@ -31,6 +34,20 @@ static void read_bundle(const char *path) {
     read_trace(clew_bundle_read, path);
     g_autoptr(ClewPlan) plan = clew_plan_read(path, NULL, &error);
     is_accepted(plan, error);
+}
+
+/* The abridger reads the same records as the decoder, and the decoder then reads what it wrote. */
+static void read_in_parts(const char *bundle) {
+    g_autoptr(GError) error = NULL;
+    g_autofree char *part = g_build_filename(bundle, "part", NULL);
+    g_setenv("CLEW_PART_SIZE", "600", TRUE);
+    g_autoptr(GPtrArray) findings = clew_check_trace(bundle, (ClewCheckWish){0}, NULL, &error);
+    g_autoptr(ClewProfile) profile =
+        clew_profile_trace(bundle, -INFINITY, INFINITY, NULL, NULL, NULL);
+    g_unsetenv("CLEW_PART_SIZE");
+    if (is_accepted(findings, error) &&
+        clew_slice(bundle, &(ClewSliceWish){1e-5, 1e-3}, part, NULL, NULL))
+        read_trace(clew_bundle_read, part);
 }
 
 void feed_table(const guint8 *bytes, gsize size) {
@@ -57,6 +74,7 @@ void feed_streams(const guint8 *bytes, gsize size) {
         size -= length;
     }
     read_bundle(bundle);
+    read_in_parts(bundle);
 }
 
 static void link_streams(const char *original, const char *bundle) {

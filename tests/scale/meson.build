@@ -11,7 +11,7 @@ test_programs += [
 ]
 
 bare_otf2 = executable('bare-otf2', 'bare-otf2.c', dependencies: core)
-foreach name : ['speed', 'cliffs', 'archives']
+foreach name : ['speed', 'cliffs', 'archives', 'large']
   test_benchmarks += {
     'name': name,
     'sources': files('bench-' + name + '.c', 'measure.c'),

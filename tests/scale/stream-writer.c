@@ -1,6 +1,7 @@
 #include "stream-writer.h"
 
 #include "formats/bundle/bundle.h"
+#include "formats/storage/compression.h"
 
 #include <string.h>
 
@@ -42,7 +43,10 @@ StreamWriter begin_stream(guint rank, guint n_ranks) {
 void end_stream(const StreamWriter *writer, const char *bundle) {
     g_autoptr(GString) stream = g_string_append_c(writer->stream, CLEW_RECORD_END);
     g_autofree char *file = clew_bundle_stream_path(bundle, writer->rank);
-    g_assert_true(g_file_set_contents_full(file, stream->str, (gssize)stream->len,
+    g_auto(ClewByteArray) stored = {0};
+    clew_stream_compress((ClewBytes){(guint8 *)stream->str, (guint8 *)stream->str + stream->len},
+                         &stored);
+    g_assert_true(g_file_set_contents_full(file, (const char *)stored.data, (gssize)stored.size,
                                            G_FILE_SET_CONTENTS_NONE, 0666, NULL));
     g_string_free(writer->body, TRUE);
 }

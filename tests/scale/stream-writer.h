@@ -14,7 +14,7 @@ typedef struct {
 /* Writes the header and the process record. */
 StreamWriter begin_stream(guint rank, guint n_ranks);
 
-/* Saves the stream in a bundle's folder, and frees it. */
+/* Saves the stream in a bundle's folder, and frees it. One with a state record is compressed. */
 void end_stream(const StreamWriter *writer, const char *bundle);
 
 void put_numbers(const StreamWriter *writer, const guint64 *numbers, gsize count);

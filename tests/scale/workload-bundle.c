@@ -1,11 +1,12 @@
 /* A workload as the streams of docs/bundle-format.md. */
+#include "formats/storage/folder.h"
 #include "stream-writer.h"
 #include "workloads.h"
 
 #include <glib/gstdio.h>
 
 enum { SEND_SITE, RECEIVE_SITE, COLLECTIVE_SITE, FINALIZE_SITE, POST_SITE, WAIT_SITE };
-enum { SUM = 4, NANOSECONDS_A_CALL = 40000, UNUSED_TAG = 0 };
+enum { OTHER_REDUCTION = 2, SUM = 4, NANOSECONDS_A_CALL = 40000, UNUSED_TAG = 0 };
 
 typedef struct {
     StreamWriter *out;
@@ -13,6 +14,7 @@ typedef struct {
     gboolean reduces;
     guint left; /* neighbour */
     guint handle;
+    gint64 n_until_fault; /* collectives */
 } Writer;
 
 static void define_site(const Writer *writer, guint number, ClewCallRole role, const char *call,
@@ -42,19 +44,21 @@ static void write_definitions(const Writer *writer, Workload workload) {
     end_record(writer->out, CLEW_RECORD_DATATYPE);
     PUT(writer->out, CLEW_OBJECT_WORLD, 0, 0, workload.n_ranks, 0, SIGNED(1), 0, 0, 0);
     end_record(writer->out, CLEW_RECORD_COMM);
-    PUT(writer->out, 1000000, (guint64)1 << CLEW_RATE_BITS);
+    PUT(writer->out, 1000000 + writer->out->rank % 2 * workload.clock_error,
+        (guint64)1 << CLEW_RATE_BITS);
     end_record(writer->out, CLEW_RECORD_CLOCK);
 }
 
 /* Every call takes as long, and its start wavers, so that ranks stay in step and yet wait for each
  * other. */
 static void write_call(const Deed *deed, gpointer data) {
-    const Writer *writer = data;
+    Writer *writer = data;
+    guint64 reduction = deed->type == 'C' && writer->n_until_fault-- == 0 ? OTHER_REDUCTION : SUM;
     guint64 pause = (guint64)g_rand_int_range(writer->rand, 0, NANOSECONDS_A_CALL / 2);
     guint64 peer = deed->is_wildcard ? SIGNED(CLEW_STREAM_ANY) : 2 * (guint64)deed->peer;
     if (deed->type == 'C')
         PUT(writer->out, pause, COLLECTIVE_SITE, 0, SIGNED(CLEW_STREAM_NO_ROOT),
-            writer->reduces ? SUM : 0, 1, 0, 1, 0);
+            writer->reduces ? reduction : 0, 1, 0, 1, 0);
     else
         PUT(writer->out, pause, deed->type == 'W' ? SEND_SITE : RECEIVE_SITE, 0, peer,
             2 * (guint64)deed->tag, deed->bytes / sizeof(double), 0);
@@ -92,8 +96,19 @@ void workload_write_bundle(Workload workload, const char *path) {
     g_assert_no_errno(g_mkdir(path, 0777));
     for (guint rank = 0; rank < workload.n_ranks; rank++) {
         StreamWriter out = begin_stream(rank, workload.n_ranks);
-        Writer writer = {&out, rand, workload.kind != WORKLOAD_ALLTOALL,
-                         (rank + workload.n_ranks - 1) % workload.n_ranks, 1};
+        Writer writer = {&out,
+                         rand,
+                         workload.kind != WORKLOAD_ALLTOALL,
+                         (rank + workload.n_ranks - 1) % workload.n_ranks,
+                         1,
+                         -1};
+        if (workload.has_fault && rank == workload.n_ranks * 2 / 3)
+            writer.n_until_fault = workload.n_steps * 2 / 3;
+        if (workload.is_sealed) {
+            g_string_append_len(out.body, (const char *)&(ClewStreamState){0},
+                                sizeof(ClewStreamState));
+            end_record(&out, CLEW_RECORD_STATE);
+        }
         write_definitions(&writer, workload);
         if (workload.has_open_receive) {
             post_receive(&writer, CLEW_STREAM_ANY, UNUSED_TAG);
@@ -107,4 +122,6 @@ void workload_write_bundle(Workload workload, const char *path) {
         end_record(&out, CLEW_RECORD_LEAVE);
         end_stream(&out, path);
     }
+    if (workload.is_sealed)
+        g_assert_true(clew_bundle_seal(path, NULL));
 }

@@ -22,6 +22,11 @@ typedef struct {
      */
     gboolean tags_steps;
     gboolean has_open_receive;
+    /* These are for a bundle. With the fault, the rank and step two thirds of the way along
+     * have another reduction than the rest. */
+    gboolean is_sealed; /* as `clew record` leaves it */
+    gboolean has_fault;
+    guint clock_error; /* nanoseconds by which the clocks of odd ranks are ahead */
 } Workload;
 
 typedef struct {

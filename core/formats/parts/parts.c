@@ -3,6 +3,7 @@
 #include "base/error.h"
 #include "base/limits.h"
 #include "base/memory.h"
+#include "base/parallel.h"
 #include "base/text.h"
 #include "formats/parts/follower.h"
 #include "formats/parts/sieve.h"
@@ -15,7 +16,7 @@
 enum {
     MEMORY_A_BYTE = 8,     /* that a history takes while it is read and checked */
     USUAL_PART = 1 << 25,  /* larger ones are no quicker... */
-    PART_A_RANK = 1 << 16, /* ...unless each rank's definitions would outweigh its calls */
+    PART_A_RANK = 1 << 19, /* ...unless a block would be unpacked for several */
     MARKS_A_PART = 256,
     SPANS_A_PART = 8,
     END_A_RANK = 1 << 10,
@@ -38,10 +39,10 @@ static guint64 wished_part_size(void) {
     return wish ? (guint64)MAX(clew_parse_size(wish), 0) : 0;
 }
 
-/* The abridger needs about as much again as the history. */
+/* One part is visited while the next is read. */
 static guint64 choose_part_size(guint n_ranks, guint n_on_host) {
     guint64 most = clew_memory_available() / n_on_host / MEMORY_A_BYTE / 2;
-    most = CLAMP(most, PART_A_RANK, CLEW_MAX_EVENTS);
+    most = CLAMP(most, CLEW_USUAL_BLOCK_BYTES, CLEW_MAX_EVENTS);
     return wished_part_size() ? wished_part_size()
                               : MIN(MAX(USUAL_PART, (guint64)n_ranks * PART_A_RANK), most);
 }
@@ -124,25 +125,52 @@ static gboolean meet(const Reading *reading, ClewHistory *part, GError **error) 
                            : clew_meeting_add_arrivals(reading->meeting, part, error));
 }
 
-static gboolean pass_part(const Reading *reading, guint index, GError **error) {
-    const ClewPartsWish *wish = reading->wish;
+static ClewHistory *read_and_carry(const Reading *reading, guint index, GError **error) {
     const GArray *ranks = reading->reel->bundle->ranks;
     g_autoptr(ClewHistory) part = read_part(reading, index, TRUE, error);
     if (!part || (reading->meeting && !meet(reading, part, error)))
-        return FALSE;
+        return NULL;
     ClewCarrying carrying = {
         ranks, MAX(USUAL_PART / BYTES_A_CARRIED_CALL / MAX(ranks->len, 1), FEWEST_CARRIED),
-        wish->exchange, reading->meeting ? reading->meeting->partners : NULL};
-    return (!wish->visit || wish->visit(wish->data, part, error)) &&
-           clew_carry_loose_ends(reading->reel, part, &carrying, error);
+        reading->wish->exchange, reading->meeting ? reading->meeting->partners : NULL};
+    return clew_carry_loose_ends(reading->reel, part, &carrying, error) ? g_steal_pointer(&part)
+                                                                        : NULL;
+}
+
+/* Most of a visit and much of reading use one core each, so they run side by side. */
+typedef struct {
+    const Reading *reading;
+    guint index;
+    ClewHistory *earlier;
+    ClewHistory *next;
+    GError *error;
+} Step;
+
+enum { READ_NEXT, VISIT_EARLIER, N_TASKS };
+
+static void do_task(gpointer data, guint worker G_GNUC_UNUSED, guint task) {
+    Step *step = data;
+    const Reading *reading = step->reading;
+    if (task == VISIT_EARLIER && step->earlier) {
+        reading->wish->visit(reading->wish->data, step->earlier);
+        g_clear_pointer(&step->earlier, clew_history_unref);
+    } else if (task == READ_NEXT) {
+        step->next = step->index + 1 < reading->cuts->len
+                         ? read_and_carry(reading, step->index, &step->error)
+                         : read_part(reading, step->index, FALSE, &step->error);
+    }
 }
 
 static ClewHistory *read_alone(Reading *reading, GError **error) {
-    guint last = reading->cuts->len - 1;
-    for (guint i = 0; i < last; i++)
-        if (!pass_part(reading, i, error))
-            return NULL;
-    return read_part(reading, last, FALSE, error);
+    Step step = {reading};
+    for (; step.index < reading->cuts->len && !step.error; step.index++) {
+        step.earlier = g_steal_pointer(&step.next);
+        clew_pipeline_run(
+            &(ClewPipeline){N_TASKS, clew_count_workers(N_TASKS), do_task, .data = &step}, NULL);
+    }
+    if (step.error)
+        g_propagate_error(error, step.error);
+    return step.next;
 }
 
 static void finish_tape(ClewTape *tape, ClewRecords *records, ClewAbridger *abridger,
@@ -166,9 +194,13 @@ static ClewHistory *read_gathered(const Reading *reading, ClewWinding *winding, 
 }
 
 static ClewHistory *read_together(Reading *reading, GError **error) {
-    for (guint i = 0; i < reading->cuts->len; i++)
-        if (!pass_part(reading, i, error))
+    for (guint i = 0; i < reading->cuts->len; i++) {
+        g_autoptr(ClewHistory) part = read_and_carry(reading, i, error);
+        if (!part)
             return NULL;
+        if (reading->wish->visit)
+            reading->wish->visit(reading->wish->data, part);
+    }
     return read_gathered(reading, NULL, error);
 }
 

@@ -7,8 +7,9 @@
 #include "history/history.h"
 
 typedef struct {
-    /* Gets each part but the last; may be NULL. With an exchange, it gets this process's ranks. */
-    gboolean (*visit)(gpointer data, const ClewHistory *part, GError **error);
+    /* Gets each part but the last, in order and on any thread. With an exchange it gets only this
+     * process's ranks, and may be NULL. */
+    void (*visit)(gpointer data, const ClewHistory *part);
     gpointer data;
     ClewExchange *exchange; /* NULL unless processes share the work; then also: */
     gboolean sifts; /* the last history has what may be wrong with all; else parts have arrivals */

@@ -1,6 +1,6 @@
 #include "formats/storage/compression.h"
 
-enum { SHORTEST_COMPRESSED = 1 << 15 };
+enum { SHORTEST_COMPRESSED = 1 << 13 };
 
 /* Returns the end of the last whole record within about a block's size, or NULL at damage. */
 static const guint8 *find_block_end(ClewBytes rest, gboolean *is_last) {
