@@ -208,7 +208,7 @@ static int run(int argc, char **argv) {
         {"values", 0, 0, G_OPTION_ARG_NONE, &options.has_values,
          "Also keep the least, the greatest and the sum of each buffer's numbers", NULL},
         {"max-size", 0, 0, G_OPTION_ARG_STRING, &options.max_size,
-         "Stop tracing a rank at its share of this size (half the free room)", "SIZE"},
+         "Drop the middle of the run to stay within this size (half the free room)", "SIZE"},
         {"scratch", 0, 0, G_OPTION_ARG_FILENAME, &options.scratch,
          "Write on each node's own disk during the run", "FOLDER"},
         CLEW_MPI_OPTION(options.launch, "What to take an MPI for that Clew does not recognise"),

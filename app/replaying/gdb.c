@@ -159,7 +159,7 @@ static void spawn(ClewDebugger *debugger, GSubprocessLauncher *launcher, guint32
                 : NULL;
     if (gdb)
         g_ptr_array_add(debugger->running, gdb);
-    else
+    else if (error)
         clew_tell(debugger->teller, "error", "%s", error->message);
 }
 

@@ -2,6 +2,7 @@
 
 #include "base/flat-map.h"
 #include "history/attributes.h"
+#include "infer/model/extent.h"
 
 #include <string.h>
 
@@ -57,7 +58,8 @@ static void list_givers(GArray *list, const ClewDataPlaces *places, const guint3
     gboolean is_sorted = TRUE;
     guint32 latest = 0;
     g_array_set_size(list, 0);
-    for (ClewEvent event = history->first[pid]; event < history->first[pid + 1]; event++) {
+    for (ClewEvent event = history->first[pid], end = clew_string_end(history, pid); event < end;
+         event++) {
         if (!clew_event_gives(history, event))
             continue;
         guint32 place = matches ? matches[places->of_event[event]] : places->of_event[event];
@@ -163,7 +165,7 @@ static void pair_givers(Pairing *pairing) {
 static void pair_reads(ClewAlignment *alignment, guint32 pid) {
     const ClewHistory *run = alignment->run;
     const ClewHistory *reference = alignment->reference;
-    for (ClewEvent event = run->first[pid]; event < run->first[pid + 1]; event++) {
+    for (ClewEvent event = run->first[pid], end = clew_string_end(run, pid); event < end; event++) {
         if (clew_history_type(run, event) != CLEW_READ)
             continue;
         ClewEvent sender = clew_event_sender(run, event);

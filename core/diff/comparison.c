@@ -7,6 +7,7 @@
 #include "diff/noise.h"
 #include "formats/formats.h"
 #include "history/contents.h"
+#include "infer/model/extent.h"
 
 typedef struct {
     ClewComparison *comparison;
@@ -235,6 +236,16 @@ static void drop_json(gpointer object) {
 ClewComparison *clew_compare_runs(const GPtrArray *goods, const ClewHistory *bad,
                                   ClewComparisonOptions options, const ClewProgress *progress,
                                   GError **error) {
+    for (guint i = 0; i <= goods->len; i++) {
+        const ClewHistory *run = i < goods->len ? goods->pdata[i] : bad;
+        if (clew_lacks_beginning(run)) {
+            clew_fail(error, CLEW_ERROR_INPUT,
+                      "%s: it begins in the middle of a run, so no step of it can be held against "
+                      "another run's; compare slices that were made with only --to",
+                      run->path);
+            return NULL;
+        }
+    }
     if (options.tolerance > 0 && !check_values(goods, bad, error))
         return NULL;
     g_autoptr(GPtrArray) sorted = g_ptr_array_new();

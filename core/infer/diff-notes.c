@@ -1,7 +1,7 @@
 #include "infer/diff-notes.h"
 
 #include "base/text.h"
-#include "history/endings.h"
+#include "infer/model/extent.h"
 
 static gboolean uses_grid(const ClewTerm *term) {
     return term->peers.kind == CLEW_PEER_GRID || term->count.per.kind == CLEW_PEER_GRID;
@@ -80,10 +80,12 @@ static void note_endings(ClewDiff *diff, const ClewHistory *good, const ClewHist
 }
 
 static void note_gaps(GPtrArray *notes, const ClewHistory *history, const char *which) {
-    if (clew_run_is_truncated(history))
-        g_ptr_array_add(notes, g_strdup_printf("The trace of the %s run ends early, as 'clew info' "
-                                               "shows. What came after was not compared.",
-                                               which));
+    if (clew_strings_are_cut(history))
+        g_ptr_array_add(
+            notes,
+            g_strdup_printf("The trace of the %s run %s, as 'clew info' "
+                            "shows. What came after was not compared.",
+                            which, clew_run_is_truncated(history) ? "ends early" : "has a gap"));
     else if (history->gaps->len > 0)
         g_ptr_array_add(
             notes,

@@ -1,12 +1,12 @@
 #include "infer/diff.h"
 
 #include "base/error.h"
-#include "history/endings.h"
 #include "infer/compare/causes.h"
 #include "infer/compare/extras.h"
 #include "infer/compare/places.h"
 #include "infer/diff-notes.h"
 #include "infer/infer.h"
+#include "infer/model/extent.h"
 
 static gboolean has_times(const ClewHistory *history) {
     return history->n_events == 0 || clew_history_get(history, CLEW_FIELD_TIME, 0).kind != CLEW_NIL;
@@ -66,8 +66,8 @@ static ClewDiff *report(ClewWalk *walk, ClewDiffOptions options, const ClewProgr
     clew_sort_out_causes(walk, diff->departures, diff->consequences);
     if (needs_own_rules(diff, walk) && !hold_to_own_rules(diff, walk->history, progress, error))
         return NULL;
-    if (diff->departures->len == 0 && !is_outgrown && !clew_run_is_unfinished(good) &&
-        !clew_run_is_truncated(walk->history))
+    if (diff->departures->len == 0 && !is_outgrown && !clew_strings_are_open(good) &&
+        !clew_strings_are_cut(walk->history))
         compare_loop_counts(diff, walk, options.loop_counts);
     clew_diff_add_notes(diff, walk);
     return g_steal_pointer(&diff);

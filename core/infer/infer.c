@@ -2,8 +2,8 @@
 #include "infer/infer.h"
 
 #include "base/text.h"
-#include "history/endings.h"
 #include "infer/compare/causes.h"
+#include "infer/model/extent.h"
 #include "infer/script/verify.h"
 #include "plot/wording.h"
 
@@ -67,8 +67,9 @@ static void append_summary(GString *out, const ClewHistory *history, const GPtrA
     clew_append_count(out, history->n_events, "event");
     g_string_append(out, " on ");
     clew_append_count(out, history->n_procs, "rank");
-    g_string_append(out,
-                    clew_run_is_truncated(history) ? ", as far as they were traced.\n" : ".\n");
+    g_string_append(out, clew_run_is_truncated(history)  ? ", as far as they were traced.\n"
+                         : clew_strings_are_cut(history) ? ", up to the trace's gap.\n"
+                                                         : ".\n");
     for (guint i = 0; classes && i < classes->len; i++) {
         const ClewRankClass *class = classes->pdata[i];
         if (g_str_equal(class->name, "all"))

@@ -13,6 +13,8 @@ gboolean clew_find_iterations(const ClewHistory *history, ClewEvent *events,
     if (!walk)
         return FALSE;
     for (guint32 pid = 0; pid < history->n_procs; pid++) {
+        if (events[pid] != CLEW_NONE && spelling->positions[events[pid]] == CLEW_NONE)
+            events[pid] = CLEW_NONE;
         if (events[pid] == CLEW_NONE)
             continue;
         ClewLapse lapse =

@@ -16,6 +16,7 @@ core_sources += files(
   'infer.c',
   'iterations.c',
   'model/event-key.c',
+  'model/extent.c',
   'model/families.c',
   'model/folding.c',
   'model/follows.c',

@@ -40,6 +40,27 @@ static void test_totals(void) {
     assert_overview_has(ends, "Unpaired   none");
 }
 
+static void assert_model_is_quiet(const char *command) {
+    g_auto(TestResult) result = run_clew("", command);
+    g_test_message("%s", result.out);
+    g_assert_cmpint(result.status, ==, 0);
+    g_assert_null(strstr(result.out, "Exceptions"));
+}
+
+static void test_models(void) {
+    g_autoptr(ClewHistory) whole = record(marathon(2, "", "finishes 9000"), 0);
+    g_assert_no_errno(g_rename(BUNDLE, "whole.clew"));
+    g_autoptr(ClewHistory) ends = record(marathon(2, "--max-size 200K", "finishes 9000"), 0);
+    assert_dropped(ends);
+    assert_model_is_quiet("diff --data whole.clew " BUNDLE);
+    assert_model_is_quiet("diff --data " BUNDLE " whole.clew");
+    assert_model_is_quiet("infer " BUNDLE);
+    g_auto(TestResult) sliced = run_clew("", "slice whole.clew -o part.clew --last 0.002");
+    g_auto(TestResult) refused = run_clew("", "diff whole.clew part.clew");
+    assert_contains(refused.err, "part.clew: it begins in the middle of a run");
+    assert_model_is_quiet("infer part.clew");
+}
+
 static void test_compression(void) {
     g_autoptr(ClewHistory) history = record(marathon(2, "--light", "finishes 40000"), 0);
     g_auto(TestResult) size = run_shell("cat " BUNDLE "/*.stream | wc -c");
@@ -131,6 +152,7 @@ static void test_follower(void) {
 int main(int argc, char **argv) {
     test_init(&argc, &argv);
     g_test_add_func("/ends/totals", test_totals);
+    g_test_add_func("/ends/models", test_models);
     g_test_add_func("/ends/compression", test_compression);
     g_test_add_func("/ends/deadlock", test_deadlock);
     g_test_add_func("/ends/crash", test_crash);

@@ -36,9 +36,9 @@ typedef struct {
 
 static gint64 after(gint64 time, double seconds) {
     double nanoseconds = seconds * 1e9;
-    return nanoseconds >= CLEW_LATEST_TIME    ? CLEW_END_OF_TIME
-           : nanoseconds <= -CLEW_LATEST_TIME ? G_MININT64
-                                              : time + llround(nanoseconds);
+    if (fabs(nanoseconds) < (double)CLEW_LATEST_TIME)
+        return time + llround(nanoseconds);
+    return seconds > 0 ? CLEW_END_OF_TIME : G_MININT64;
 }
 
 /* By the calendars of their hosts, its calls may lie later than on the trace's axis. */

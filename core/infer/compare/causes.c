@@ -5,6 +5,7 @@
 #include "history/endings.h"
 #include "infer/compare/evidence.h"
 #include "infer/compare/wording.h"
+#include "infer/model/extent.h"
 #include "infer/rules/majority.h"
 
 typedef struct {
@@ -202,6 +203,12 @@ static GArray *gather_alike(const ClewWalk *walk, const GArray *lapses, guint fi
     return g_array_prepend_val(ranks, leader->pid);
 }
 
+/* A slice begins with a few calls from before it, and within a round. */
+static gboolean is_in_ragged_start(const ClewHistory *history, const ClewDiagnostic *departure) {
+    return clew_lacks_beginning(history) &&
+           (departure->iterations->len == 0 || clew_ids_get(departure->iterations, 0) <= 1);
+}
+
 void clew_sort_out_causes(const ClewWalk *walk, GPtrArray *causes, GPtrArray *consequences) {
     /* Each search for like lapses goes through all, and nobody reads more causes than this. */
     enum { MOST_GATHERED = 64 };
@@ -218,6 +225,10 @@ void clew_sort_out_causes(const ClewWalk *walk, GPtrArray *causes, GPtrArray *co
         if (ranks->len == 0)
             clew_ids_add(ranks, lapse->pid);
         ClewDiagnostic *departure = clew_put_into_words(walk, lapse, ranks);
+        if (is_in_ragged_start(walk->history, departure)) {
+            clew_diagnostic_free(departure);
+            continue;
+        }
         departure->severity = lapse->is_cause ? departure->severity : CLEW_SEVERITY_NOTE;
         g_ptr_array_add(lapse->is_cause ? causes : consequences, departure);
     }

@@ -1,7 +1,7 @@
 #include "infer/compare/evidence.h"
 
-#include "history/endings.h"
 #include "infer/compare/causes.h"
+#include "infer/model/extent.h"
 #include "infer/rules/majority.h"
 
 static guint32 next_wildcard(const ClewSpelling *spelling, guint32 pid, guint32 at) {
@@ -117,6 +117,7 @@ static void add_dissenters(ClewWalk *walk, const ClewInstance *instance) {
         gboolean has_other_root =
             key.peer != consensus.peer && key.peer != CLEW_NONE && consensus.peer != CLEW_NONE;
         if (key.op != consensus.op || event >= history->n_events ||
+            walk->spelling->positions[event] == CLEW_NONE ||
             !(has_other_root ||
               (key.reduction != consensus.reduction && key.reduction && consensus.reduction)))
             continue;
@@ -144,7 +145,7 @@ static gboolean ends_like_model(const ClewWalk *walk, guint32 pid) {
     const ClewSpelling *own = walk->spelling;
     const ClewSpelling *other = walk->model->spelling;
     return own != other && walk->history->n_procs == other->history->n_procs &&
-           clew_rank_is_unfinished(other->history, pid) &&
+           clew_string_is_open(other->history, pid) &&
            own->first[pid + 1] - own->first[pid] == other->first[pid + 1] - other->first[pid];
 }
 
@@ -157,8 +158,8 @@ static void add_endings(ClewWalk *walk) {
             clew_bits_set(is_told, lapse->pid);
     }
     for (guint32 pid = 0; pid < history->n_procs; pid++) {
-        if (clew_bits_get(is_told, pid) || !clew_rank_is_unfinished(history, pid) ||
-            clew_rank_is_truncated(history, pid) || ends_like_model(walk, pid))
+        if (clew_bits_get(is_told, pid) || !clew_string_is_open(history, pid) ||
+            clew_string_is_cut(history, pid) || ends_like_model(walk, pid))
             continue;
         ClewEvent call = find_blocking_call(history, pid);
         guint32 at = call == CLEW_NONE ? CLEW_NONE : walk->spelling->positions[call];
@@ -210,7 +211,7 @@ static guint32 find_last_word(const ClewSpelling *spelling, guint32 sender,
 /* It broke off right there, or waits for whoever asks next. */
 static gboolean may_have_more_to_say(const ClewSpelling *spelling, guint32 sender, guint32 word) {
     guint32 last = spelling->first[sender + 1] - 1;
-    return clew_rank_is_unfinished(spelling->history, sender) &&
+    return clew_string_is_open(spelling->history, sender) &&
            (word == last || clew_symbol_at(spelling, last)->key.is_wildcard);
 }
 

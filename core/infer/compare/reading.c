@@ -2,7 +2,7 @@
  * few in another order. The one after which the most events agree wins, less its own length. */
 #include "infer/compare/reading.h"
 
-#include "history/endings.h"
+#include "infer/model/extent.h"
 #include "infer/model/values.h"
 
 /* How far it looks: past a whole exchange with 26 neighbours. A swap is of two calls, which may
@@ -173,10 +173,10 @@ static void report_end(ClewReading *reading, const ClewExpected *expected) {
     const ClewHistory *history = reading->expecter->spelling->history;
     guint n_pending;
     gboolean has_finished = clew_rank_has_ending(history, reading->pid)
-                                ? !clew_rank_is_unfinished(history, reading->pid)
+                                ? !clew_string_is_open(history, reading->pid)
                                 : history->pending->len > 0 || !reading->expecter->has_symptom;
     reading->is_lost = TRUE;
-    if (clew_rank_is_truncated(history, reading->pid) ||
+    if (clew_string_is_cut(history, reading->pid) ||
         clew_history_pending_of(history, reading->pid, &n_pending))
         return;
     clew_reading_report(reading, has_finished ? CLEW_DEPARTURE_MISSING : CLEW_DEPARTURE_STOPPED,

@@ -1,8 +1,8 @@
 #include "infer/compare/walk.h"
 
-#include "history/endings.h"
 #include "infer/compare/evidence.h"
 #include "infer/compare/reading.h"
+#include "infer/model/extent.h"
 
 #include <string.h>
 
@@ -112,7 +112,7 @@ static gboolean is_left_out(const Walker *walker, guint32 round) {
     return !clew_bits_get(walker->expecter.used,
                           clew_channel_at(model->spelling, share->start)->symbol) &&
            clew_phase(model, clew_letter_of(model, round))->regularity != CLEW_IRREGULAR &&
-           !clew_run_is_unfinished(walker->walk->history);
+           !clew_strings_are_open(walker->walk->history);
 }
 
 /* The modelled run's next round comes first, as long as the walk has kept to its path. */

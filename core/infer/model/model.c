@@ -1,14 +1,14 @@
 #include "infer/model/model.h"
 
-#include "history/endings.h"
+#include "infer/model/extent.h"
 #include "infer/model/nesting.h"
 #include "infer/model/phases.h"
 #include "infer/model/values.h"
 #include "infer/rules/patterns.h"
 
 gboolean clew_has_symptom(const ClewHistory *history) {
-    return clew_run_broke_off(history) ||
-           (!clew_run_is_truncated(history) && clew_run_has_unread_message(history));
+    return clew_strings_break_off(history) ||
+           (!clew_strings_are_cut(history) && clew_run_has_unread_message(history));
 }
 
 guint64 clew_model_weigh(const ClewModel *model, const ClewForm *form) {

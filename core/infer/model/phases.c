@@ -2,7 +2,7 @@
  * that takes about as long to write down as the rounds do, less has to be equal. */
 #include "infer/model/phases.h"
 
-#include "history/endings.h"
+#include "infer/model/extent.h"
 #include "infer/rules/majority.h"
 #include "infer/rules/patterns.h"
 
@@ -203,7 +203,7 @@ static void find_ragged_end(const Sorter *sorter) {
     const guint32 *first = model->spelling->first;
     model->n_whole = CLEW_NONE;
     for (guint32 pid = 0; pid < history->n_procs; pid++) {
-        sorter->ended_in[pid] = clew_rank_is_unfinished(history, pid) ? 0 : CLEW_NONE;
+        sorter->ended_in[pid] = clew_string_is_open(history, pid) ? 0 : CLEW_NONE;
         if (first[pid] == first[pid + 1] && sorter->ended_in[pid] == 0)
             model->n_whole = 0;
     }

@@ -4,6 +4,7 @@
 #include "history/attributes.h"
 #include "history/locations.h"
 #include "history/one-sided/direction.h"
+#include "infer/model/extent.h"
 
 #include <string.h>
 
@@ -243,9 +244,11 @@ static void spell_rank(Speller *speller, guint32 pid) {
     guint n_pending;
     const ClewEvent *pending = clew_history_pending_of(history, pid, &n_pending);
     spelling->first[pid + 1] = spelling->first[pid];
-    for (ClewEvent event = history->first[pid]; event < history->first[pid + 1]; event += BLOCK)
-        add_rows(speller, pid, event, MIN(BLOCK, history->first[pid + 1] - event));
-    for (guint i = 0; i < n_pending; i++)
+    ClewEvent end = clew_string_end(history, pid);
+    for (ClewEvent event = history->first[pid]; event < end; event += BLOCK)
+        add_rows(speller, pid, event, MIN(BLOCK, end - event));
+    memset(spelling->positions + end, 0xff, (history->first[pid + 1] - end) * sizeof(guint32));
+    for (guint i = 0; end == history->first[pid + 1] && i < n_pending; i++)
         if (pending[i] >= history->n_events && could_be_event(history, pending[i]))
             add_rows(speller, pid, pending[i], 1);
     order_requests(spelling, pid);

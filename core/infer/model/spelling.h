@@ -46,7 +46,7 @@ typedef struct {
     guint32 *first;     /* by rank, and the end */
     ClewEvent *rows;    /* by position */
     guint32 *tokens;    /* by position: its channel */
-    guint32 *positions; /* by row; CLEW_NONE for a call that could be no event */
+    guint32 *positions; /* by row; CLEW_NONE for a call that could be no event, and after a gap */
 } ClewSpelling;
 
 ClewGrain clew_finest_grain(const ClewHistory *history);

@@ -30,10 +30,11 @@ static gboolean is_mistaken(const Survey *survey, guint32 node, const GArray *ev
         return model->main_loop && model->main_loop->tally.n_rounds > 2 &&
                clew_ids_contain(events, spelling->rows[share->start]);
     }
-    if (name == survey->script->tail || clew_tree_role(survey->tree, node) == CLEW_ROLE_GROUP)
+    guint32 position = spelling->positions[clew_ids_get(events, 0)];
+    if (name == survey->script->tail || clew_tree_role(survey->tree, node) == CLEW_ROLE_GROUP ||
+        position == CLEW_NONE)
         return FALSE;
-    guint32 family =
-        clew_family_at(spelling, model->kin, spelling->positions[clew_ids_get(events, 0)]);
+    guint32 family = clew_family_at(spelling, model->kin, position);
     return clew_flat_map_get(&survey->script->families, clew_hash_pair(name, family)) == CLEW_NONE;
 }
 
