@@ -90,6 +90,7 @@ static void bench_over_mpi(void) {
 
 int main(int argc, char **argv) {
     test_init(&argc, &argv);
+    g_test_set_nonfatal_assertions();
     g_test_add_func("/large/beyond-memory", bench_beyond_memory);
     g_test_add_func("/large/over-mpi", bench_over_mpi);
     return test_run();

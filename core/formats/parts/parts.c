@@ -19,6 +19,7 @@ enum {
     PART_A_RANK = 1 << 19, /* ...unless a block would be unpacked for several */
     MARKS_A_PART = 256,
     SPANS_A_PART = 8,
+    STREAMS_SURVEYED = 128,
     END_A_RANK = 1 << 10,
     FEWEST_CARRIED = 1024, /* calls of a rank */
     BYTES_A_CARRIED_CALL = 256,
@@ -63,9 +64,10 @@ typedef struct {
     gint64 start;
 } Span;
 
-static gboolean list_spans(const Reading *reading, GArray *spans, GError **error) {
+static gboolean list_spans(const Reading *reading, guint64 size, GArray *spans, GError **error) {
     g_autoptr(GArray) marks = g_array_new(FALSE, FALSE, sizeof(gint64));
-    ClewReelSurvey survey = {MAX(reading->part_size / MARKS_A_PART, 1), marks};
+    ClewReelSurvey survey = {MAX(reading->part_size / MARKS_A_PART, 1), marks,
+                             .sure_size = size / STREAMS_SURVEYED};
     if (!clew_reel_survey(reading->reel, &survey, reading->progress, error))
         return FALSE;
     g_array_sort(marks, compare_times);
@@ -80,7 +82,7 @@ static gboolean list_spans(const Reading *reading, GArray *spans, GError **error
 static gboolean plan_cuts(Reading *reading, guint64 size, GError **error) {
     ClewExchange *exchange = reading->wish->exchange;
     g_autoptr(GArray) spans = g_array_new(FALSE, FALSE, sizeof(Span));
-    if ((size > reading->part_size && !list_spans(reading, spans, error)) ||
+    if ((size > reading->part_size && !list_spans(reading, size, spans, error)) ||
         (exchange && !clew_exchange_share(exchange, spans, error)))
         return FALSE;
     g_array_sort(spans, compare_times);
@@ -107,7 +109,9 @@ static gboolean check_unchanged(const ClewReel *reel, GError **error) {
 
 static ClewHistory *read_part(const Reading *reading, guint index, gboolean is_followed,
                               GError **error) {
-    ClewWinding winding = {g_array_index(reading->cuts, gint64, index)};
+    guint64 most_ahead = (guint64)reading->reel->ranks->len * CLEW_USUAL_BLOCK_BYTES;
+    ClewWinding winding = {g_array_index(reading->cuts, gint64, index),
+                           .keeps_ahead = most_ahead <= 4 * reading->part_size};
     ClewReelReading wish = {TRUE, &winding, is_followed, .has_seen = TRUE,
                             .reading = reading->meeting ? clew_meeting_begin(reading->meeting)
                                                         : (ClewReading){.keeps_turns = TRUE}};

@@ -166,12 +166,15 @@ static void survey_stream(ClewTape *tape, ClewRecords *records, ClewAbridger *ab
     g_autoptr(ClewTape) beginning = clew_tape_new(tape->place.rank);
     g_autoptr(ClewTape) whole = clew_tape_new(tape->place.rank);
     g_autoptr(GArray) times = g_array_new(FALSE, FALSE, sizeof(gint64));
-    ClewGrowthMarks marks = {times, survey->step,
-                             1 + clew_hash_mix(0, tape->place.rank) % MAX(survey->step, 1)};
+    guint64 size = clew_records_measure(records);
+    guint64 luck = clew_hash_mix(0, tape->place.rank);
+    double chance = size < survey->sure_size ? (double)size / (double)survey->sure_size : 1;
+    guint64 step = MAX((guint64)((double)survey->step * chance), 1);
+    ClewGrowthMarks marks = {times, step, 1 + luck % step};
     if (survey->seeks_origin)
         clew_tape_wind(beginning, records, abridger,
                        &(ClewWinding){CLEW_END_OF_TIME, .seeks_event = TRUE});
-    if (survey->step)
+    if (survey->step && (double)(luck >> 32) <= chance * G_MAXUINT32)
         clew_tape_wind(whole, records, abridger, &(ClewWinding){CLEW_END_OF_TIME, .marks = &marks});
     G_LOCK(survey);
     if (survey->times)

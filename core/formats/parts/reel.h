@@ -47,9 +47,10 @@ void clew_reel_restore_gaps(const ClewReel *reel, ClewHistory *history);
 gboolean clew_reel_measure(ClewReel *reel, guint64 *size, GError **error);
 
 typedef struct {
-    guint64 step;  /* in bytes; with 0, the end is not looked for */
-    GArray *times; /* one for about every `step` bytes, unsorted */
-    gint64 end;    /* of the last call */
+    guint64 step;      /* in bytes; with 0, the end is not looked for */
+    GArray *times;     /* one for about every `step` bytes, unsorted */
+    gint64 end;        /* of the last call */
+    guint64 sure_size; /* a shorter stream is read only by chance, and then counts for more */
     gboolean seeks_origin;
     gint64 origin; /* the first event, or CLEW_END_OF_TIME */
 } ClewReelSurvey;

@@ -14,6 +14,7 @@ ClewTape *clew_tape_new(guint32 rank) {
 static void clear(ClewTape *tape) {
     clew_byte_array_clear(&tape->abridgement);
     clew_byte_array_clear(&tape->records);
+    clew_byte_array_clear(&tape->ahead);
     g_clear_pointer(&tape->kept, g_array_unref);
     g_clear_pointer(&tape->pinned, g_array_unref);
 }
@@ -195,13 +196,21 @@ static void note_end(ClewTape *tape, const ClewRecords *records, ClewPiece piece
     }
 }
 
+static ClewPiece take_ahead(ClewTape *tape, ClewStreamCursor *cursor) {
+    clew_byte_array_add(&tape->records, tape->ahead.data, tape->ahead.size);
+    clew_byte_array_clear(&tape->ahead);
+    *cursor = tape->after_ahead;
+    return CLEW_PIECE_READ;
+}
+
 /* Returns whether there is more to read. A running rank could be followed for ever, so that ends
  * with its open block. */
 static gboolean read_piece(ClewTape *tape, const ClewRecords *records, Scan *scan,
                            ClewStreamCursor *cursor) {
     ClewStreamFile *file = records->file;
     gsize first = tape->records.size;
-    ClewPiece piece = clew_stream_file_read(file, cursor, &tape->records);
+    ClewPiece piece = tape->ahead.size > 0 ? take_ahead(tape, cursor)
+                                           : clew_stream_file_read(file, cursor, &tape->records);
     if (piece != CLEW_PIECE_READ) {
         note_end(tape, records, piece);
         return FALSE;
@@ -212,6 +221,11 @@ static gboolean read_piece(ClewTape *tape, const ClewRecords *records, Scan *sca
         tape->place.cursor = *cursor;
         tape->place.cursor.position -= tape->records.size - tape->n_settled;
         memcpy(tape->place.n_dropped, scan->n_dropped, sizeof scan->n_dropped);
+    }
+    if (is_up && scan->winding->keeps_ahead && !file->may_grow) {
+        tape->ahead =
+            copy_bytes(tape->records.data + tape->n_settled, tape->records.size - tape->n_settled);
+        tape->after_ahead = *cursor;
     }
     if (is_up)
         tape->records.size = tape->n_settled;

@@ -33,8 +33,10 @@ typedef struct {
     ClewTapePlace place;
     ClewByteArray abridgement;
     ClewByteArray records;
-    gsize n_settled; /* bytes of those; the rest may still change, and is read again */
-    GArray *kept;    /* calls that the next abridgement has to keep, and those that all have to */
+    gsize n_settled;     /* bytes of those; the rest may still change, and is read again */
+    ClewByteArray ahead; /* what it has unpacked beyond the records, and the cursor after that */
+    ClewStreamCursor after_ahead;
+    GArray *kept; /* calls that the next abridgement has to keep, and those that all have to */
     GArray *pinned;
 } ClewTape;
 
@@ -48,6 +50,7 @@ typedef struct {
 typedef struct {
     gint64 until;           /* it stops before the first call that begins or ends then or later */
     gsize most_kept;        /* bytes; beyond that the oldest are abridged. 0 keeps all */
+    gboolean keeps_ahead;   /* the rest of a block is kept, and not unpacked again */
     gboolean seeks_event;   /* it stops once it has abridged an event */
     ClewGrowthMarks *marks; /* if not NULL, it only takes these, and keeps nothing */
 } ClewWinding;
