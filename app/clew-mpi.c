@@ -14,7 +14,7 @@ static const ClewCommand *const commands[] = {&clew_check_command, &clew_profile
                                               &clew_stacks_command, &clew_slice_command, NULL};
 
 static const ClewCommand program = {
-    "clew-mpi",
+    CLEW_SPREAD_PROGRAM,
     "COMMAND [ARGUMENTS]",
     "Work on a bundle that is too large for one machine.",
     "Start it with an MPI launcher, on hosts that all see the bundle. Each process reads a share "
@@ -109,6 +109,7 @@ static int finish(ClewExchange *exchange, int status) {
 
 int main(int argc, char **argv) {
     static ClewExchange exchange = {.swap = swap};
+    g_set_prgname(CLEW_SPREAD_PROGRAM);
     clew_begin_program(give_up);
     if (only_wants_help(argc, argv))
         return clew_finish_output(clew_run_command(&program, argc, argv));

@@ -14,6 +14,7 @@ static void follow(ClewWindow *self, const char *bundle, const char *script) {
     self->waiting_script = g_strdup(script);
     gtk_window_set_title(GTK_WINDOW(self), title);
     g_object_set(self->title, "title", name, "subtitle", "Running", "visible", TRUE, NULL);
+    adw_header_bar_set_title_widget(self->header, adw_bin_new());
     gtk_widget_show(self->examine_button);
     gtk_stack_set_visible_child_name(self->pages, "live");
     clew_live_view_follow(self->live, bundle);

@@ -11,6 +11,20 @@ static gboolean is_program(const ClewCommand *command) {
     return !strchr(command->name, ' ');
 }
 
+/* `clew-mpi` runs the commands of `clew`, and shows them as its own. */
+static ClewCommand as_shown(const ClewCommand *command) {
+    ClewCommand shown = *command;
+    if (g_strcmp0(g_get_prgname(), CLEW_SPREAD_PROGRAM) != 0 || is_program(command))
+        return shown;
+    const char *words = strchr(command->example, ' ');
+    g_autofree char *name = g_strconcat(CLEW_SPREAD_PROGRAM " ", clew_command_word(command), NULL);
+    g_autofree char *example = g_strdup_printf("mpiexec -n 64 " CLEW_SPREAD_PROGRAM "%.*s",
+                                               (int)strcspn(words, "\n"), words);
+    shown.name = g_intern_string(name);
+    shown.example = g_intern_string(example);
+    return shown;
+}
+
 /* The command's own, and then those that all have. */
 static GArray *list_options(const ClewCommand *command, const GOptionEntry *entries,
                             gboolean *wants_help, gboolean *wants_version) {
@@ -38,8 +52,9 @@ gboolean clew_parse_options(const ClewCommand *command, const GOptionEntry *entr
         clew_refuse_usage(command, "%s", error->message);
         return FALSE;
     }
+    ClewCommand shown = as_shown(command);
     if (wants_help)
-        clew_print_help(command, (const GOptionEntry *)options->data);
+        clew_print_help(&shown, (const GOptionEntry *)options->data);
     else if (wants_version)
         printf("%s %s\n", command->name, CLEW_VERSION);
     if (wants_help || wants_version)
@@ -89,7 +104,8 @@ int clew_refuse_usage(const ClewCommand *command, const char *format, ...) {
     va_start(arguments, format);
     g_autofree char *message = g_strdup_vprintf(format, arguments);
     va_end(arguments);
-    fprintf(stderr, "%s: %s\nFor example: %.*s\n", command->name, message,
-            (int)strcspn(command->example, "\n"), command->example);
+    ClewCommand shown = as_shown(command);
+    fprintf(stderr, "%s: %s\nFor example: %.*s\n", shown.name, message,
+            (int)strcspn(shown.example, "\n"), shown.example);
     return CLEW_EXIT_BAD_INPUT;
 }

@@ -6,6 +6,8 @@
 
 enum { CLEW_EXIT_FINE = 0, CLEW_EXIT_FAILED = 1, CLEW_EXIT_BAD_INPUT = 2 };
 
+#define CLEW_SPREAD_PROGRAM "clew-mpi"
+
 typedef struct ClewCommand ClewCommand;
 
 struct ClewCommand {

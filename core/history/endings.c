@@ -1,5 +1,7 @@
 #include "history/endings.h"
 
+#include "history/dropped.h"
+
 gboolean clew_rank_has_ending(const ClewHistory *history, guint32 pid) {
     return history->processes[pid].ending || history->processes[pid].fate != CLEW_FATE_UNKNOWN;
 }
@@ -48,7 +50,8 @@ gboolean clew_run_broke_off(const ClewHistory *history) {
 
 gboolean clew_run_has_unread_message(const ClewHistory *history) {
     for (ClewEvent event = 0; event < history->n_events; event++)
-        if (clew_history_type(history, event) == CLEW_WRITE && history->link[event] == CLEW_NONE)
+        if (clew_history_type(history, event) == CLEW_WRITE && history->link[event] == CLEW_NONE &&
+            !clew_history_is_severed(history, event))
             return TRUE;
     return FALSE;
 }

@@ -74,7 +74,8 @@ ClewEvent clew_first_event_from_call(const ClewHistory *history, guint32 rank, C
 
 static inline gboolean clew_is_unmatched(const ClewHistory *history, ClewEvent row) {
     return row < history->n_events && history->link[row] == CLEW_NONE &&
-           clew_history_type(history, row) <= CLEW_READ;
+           clew_history_type(history, row) <= CLEW_READ &&
+           !(history->dropped && history->flags[row] & CLEW_FLAG_UNCERTAIN);
 }
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(ClewBars, clew_bars_unref)

@@ -27,6 +27,10 @@ foreach words : [
   pages += {'clew-' + words.replace(' ', '-'): [clew, words.split()]}
 endforeach
 
+foreach word : has_mpi ? ['check', 'profile', 'slice', 'stacks'] : []
+  pages += {'clew-mpi-' + word: [clew_mpi, word]}
+endforeach
+
 foreach name, command : pages
   man_pages += custom_target(
     input: name == 'clew' ? 'clew.roff' : 'other.roff',

@@ -62,8 +62,9 @@ static void put_data(const StreamWriter *out, guint n_later, guint flags, guint6
     end_record(out, CLEW_RECORD_DATA);
 }
 
+enum { N_SENDS = 40 };
+
 static void write_exchanges(const StreamWriter *out) {
-    enum { N_SENDS = 40 };
     int other = 1 - (int)out->rank;
     ENTER(out, 1, SENDRECV, MESSAGE(other), MESSAGE(other));
     put_data(out, 0, OUT, 1);
@@ -121,7 +122,7 @@ static void assert_data(const ClewHistory *history) {
     g_assert_cmpint(clew_history_gave(history, LATE_READ - 1).digest, ==, 139);
     g_assert_cmpint(clew_history_got(history, LATE_READ).digest, ==, 3);
     g_assert_cmpint(clew_history_gave(history, SUM).digest, !=, CLEW_NIL_CODE);
-    g_assert_cmpint(clew_history_gave(history, SUM).address, ==, 16 * (SUM + 2));
+    g_assert_cmpint(clew_history_gave(history, SUM).address, ==, 16 * (N_SENDS + 4));
     g_assert_cmpint(clew_history_gave(history, PENDING_SEND).digest, ==, 4);
     ClewContents result = clew_history_got(history, SUM);
     g_assert_cmphex((guint64)result.digest, ==, SECRET);

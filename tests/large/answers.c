@@ -87,7 +87,8 @@ guint assert_pairs_fit(const ClewHistory *history) {
         if (clew_history_type(history, event) != CLEW_READ ||
             history->flags[event] & CLEW_FLAG_UNCERTAIN)
             continue;
-        ClewEvent send = clew_history_other_end(history, event);
+        const ClewInstance *instance = clew_history_instance(history, event);
+        ClewEvent send = instance ? instance->root : history->link[event];
         if (send == CLEW_NONE && clew_diagnostics_find(history->gaps, CLEW_GAP_OF_LIVE_RANKS))
             continue; /* its sender was read a moment earlier */
         g_assert_cmpuint(send, !=, CLEW_NONE);

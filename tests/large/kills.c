@@ -64,7 +64,7 @@ static GPid start_rank(void) {
     settings = g_environ_setenv(settings, "CLEW_OUTPUT", BUNDLE, TRUE);
     settings = g_environ_setenv(settings, "CLEW_MAX_SIZE", "65536", TRUE);
     GPid rank = 0;
-    g_assert_true(g_spawn_async(NULL, (char *[]){program, "is-stepped", "700", NULL}, settings,
+    g_assert_true(g_spawn_async(NULL, (char *[]){program, "is-stepped", "1300", NULL}, settings,
                                 G_SPAWN_DO_NOT_REAP_CHILD, be_traced, NULL, &rank, NULL));
     g_strfreev(settings);
     return rank;

@@ -66,6 +66,8 @@ static void run_rounds(void (*half_way)(void)) {
         MPI_Waitall(2, persistent, MPI_STATUSES_IGNORE);
         if (round % 50 == 0)
             put(window);
+        if (round % 20 == 0)
+            MPI_Bcast(taken, 1, MPI_INT, round / 20 % size, copy);
     }
     MPI_Request_free(persistent);
     MPI_Request_free(persistent + 1);

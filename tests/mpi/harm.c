@@ -3,6 +3,8 @@
 
 #include <glib/gstdio.h>
 
+/* For keeping the end of a run, so that tracing stops. */
+#define TOO_SMALL "--max-size 30K"
 #define SMALL_DISK "unshare --user --map-root-user --mount"
 #define OTHER_NODE "unshare --user --map-root-user --pid --fork --mount-proc"
 
@@ -77,7 +79,7 @@ static void test_quota(void) {
         g_autofree char *path = g_strdup_printf(BUNDLE "/rank-%d.stream", rank);
         GStatBuf status;
         g_assert_no_errno(g_stat(path, &status));
-        g_assert_cmpint(status.st_size, <, 300000);
+        g_assert_cmpint(status.st_size, <, 450000);
     }
     g_autofree char *text = check_text(1);
     assert_says_at(text, "Rank 1 died first: killed by SIGSEGV", "faults late");
@@ -124,7 +126,7 @@ static const Death deaths[] = {
 static void test_death(gconstpointer data) {
     const Death *death = data;
     g_auto(TestResult) result =
-        record_with(death->settings, (Run){NULL, 2, "--max-size 100K", death->program});
+        record_with(death->settings, (Run){NULL, 2, TOO_SMALL, death->program});
     g_assert_cmpint(result.status, !=, 0);
     g_autofree char *text = check_text(1);
     g_autofree char *words = g_strconcat("Rank 1 died first: ", death->words, NULL);
@@ -178,7 +180,7 @@ static void test_yield_with_files(gconstpointer mpi) {
 /* Stops the run once its check says `words`. */
 static char *check_of_late_hang(const char *how, const char *words, int status) {
     g_autofree char *command =
-        record_command((Run){NULL, 2, "--yield --max-size 100K", "bystander ends-late"});
+        record_command((Run){NULL, 2, "--yield " TOO_SMALL, "bystander ends-late"});
     g_autofree char *script = g_strdup_printf("LATE=%s exec %s", how, command);
     g_autofree char *clew = program_path("../../app/clew");
     g_autofree char *says = g_strdup_printf("%s check " BUNDLE " | grep -q '%s'", clew, words);

@@ -112,6 +112,14 @@ static void test_size_cap(void) {
     g_assert_cmpint(g_ascii_strtoll(size.out, NULL, 10), <=, 100 * 1024);
 }
 
+static void test_tiny_size_cap(void) {
+    g_autofree char *command =
+        record_command((Run){NULL, 2, "--yield --max-size 30K", "endings long"});
+    g_auto(TestResult) result = run_shell("%s", command);
+    assert_stopped_softly(&result, "size limit");
+    assert_partial_and_sound("tracing stopped at the size limit: 2");
+}
+
 static void test_full_disk(void) {
     if (skip_without(WITHOUT_ROOT " --mount"))
         return;
@@ -121,8 +129,9 @@ static void test_full_disk(void) {
                                               command);
     g_autofree char *quoted = g_shell_quote(script);
     g_auto(TestResult) result = run_shell(WITHOUT_ROOT " --mount sh -c %s", quoted);
-    assert_stopped_softly(&result, "its share of the disk");
-    assert_partial_and_sound("tracing stopped for lack of room");
+    g_assert_cmpint(result.status, ==, 0);
+    assert_contains(result.out, "done\n");
+    assert_partial_and_sound("calls dropped from the middle of the run");
 }
 
 static void test_force(void) {
@@ -249,6 +258,7 @@ int main(int argc, char **argv) {
     g_test_add_data_func("/survival/hang/recorder-killed", GINT_TO_POINTER(SIGKILL), test_hang);
     g_test_add_func("/survival/deaf-launcher", test_deaf_launcher);
     g_test_add_func("/survival/size-cap", test_size_cap);
+    g_test_add_func("/survival/tiny-size-cap", test_tiny_size_cap);
     g_test_add_func("/survival/full-disk", test_full_disk);
     g_test_add_func("/survival/force", test_force);
     g_test_add_func("/survival/children", test_children_leave_no_streams);

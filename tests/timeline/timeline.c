@@ -1,6 +1,7 @@
 /* What the timeline draws, without a window. */
 #include "../scale/workloads.h"
 #include "formats/formats.h"
+#include "formats/parts/slice.h"
 #include "history/locations.h"
 #include "profile/critical-path.h"
 #include "support.h"
@@ -260,6 +261,28 @@ static void test_rare_on_top(void) {
     g_assert_cmphex(shown_at(&tall, 2000, 0), !=, pixel_of(swatch_of(&tall, 1)->colour));
 }
 
+/* What lies before a slice is hatched, and no message is marked for having its other end there. */
+static void test_gap(void) {
+    workload_write_bundle((Workload){WORKLOAD_HALO, 4, 100}, "sliced.clew");
+    g_assert_true(
+        clew_slice("sliced.clew", &(ClewSliceWish){0.01005, 0.01505}, "part.clew", NULL, NULL));
+    g_auto(View) view = open_view(clew_history_open("part.clew", NULL, NULL), "");
+    draw(&view);
+    const ClewHistory *history = view.timeline->state->history;
+    guint n_unlinked = 0;
+    for (ClewEvent event = 0; event < history->n_events; event++) {
+        n_unlinked += history->link[event] == CLEW_NONE;
+        g_assert_false(clew_is_unmatched(history, event));
+    }
+    g_assert_cmpuint(n_unlinked, >, 0);
+    double x, y;
+    guint n_changes = 0;
+    clew_timeline_locate(view.timeline, &view.drawing, 0.002, 2, &x, &y);
+    for (int i = 0; i < 40; i++)
+        n_changes += pixel_at(&view, x + i, y) != pixel_at(&view, x + i + 1, y);
+    g_assert_cmpuint(n_changes, >=, 8);
+}
+
 static void test_unmatched_among_many(void) {
     g_autoptr(GString) table = g_string_new("pid,type,peer ");
     for (guint i = 0; i < 20000; i++)
@@ -461,6 +484,7 @@ int main(int argc, char **argv) {
     g_test_add_func("/timeline/arrows", test_arrows);
     g_test_add_func("/timeline/attribute-colours", test_attribute_colours);
     g_test_add_func("/timeline/rare-on-top", test_rare_on_top);
+    g_test_add_func("/timeline/gap", test_gap);
     g_test_add_func("/timeline/unmatched-among-many", test_unmatched_among_many);
     g_test_add_func("/timeline/summary", test_summary);
     g_test_add_func("/timeline/bands", test_bands);

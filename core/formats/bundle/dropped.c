@@ -91,6 +91,26 @@ static gint64 find_horizon(const ClewBundleReader *bundle, const ClewHistory *hi
     return horizon;
 }
 
+static void sever_reads_of_dropped_roots(ClewHistory *history) {
+    GArray *severed = history->dropped->severed;
+    guint n_before = severed->len;
+    for (guint32 i = 0; i < history->n_instances; i++) {
+        const ClewInstance *instance = &history->instances[i];
+        for (guint32 slot = instance->first; instance->root == CLEW_NONE && slot < instance->end;
+             slot++) {
+            ClewEvent read = history->members[slot];
+            if (clew_history_type(history, read) != CLEW_READ ||
+                !clew_history_dropped_member(
+                    history, i, (guint32)clew_history_code(history, CLEW_FIELD_PEER, read)))
+                break;
+            history->flags[read] |= CLEW_FLAG_UNCERTAIN;
+            clew_ids_add(severed, read);
+        }
+    }
+    if (severed->len > n_before)
+        clew_ids_sort_unique(severed);
+}
+
 /* Order may also pass through a rank that a slice leaves out. */
 void clew_bundle_align_dropped(const ClewBundleReader *bundle, ClewHistory *history) {
     gint64 horizon = bundle->n_missing > 0 && (bundle->is_slice || history->dropped)
@@ -108,6 +128,7 @@ void clew_bundle_align_dropped(const ClewBundleReader *bundle, ClewHistory *hist
         if (own->n_calls > 0)
             g_array_append_vals(dropped->dark, &(ClewDarkTime){own->from, own->to}, 1);
     }
+    sever_reads_of_dropped_roots(history);
     merge(dropped->dark);
     if (horizon < G_MAXINT64)
         g_array_append_vals(dropped->dark, &(ClewDarkTime){horizon, G_MAXINT64}, 1);

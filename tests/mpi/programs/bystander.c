@@ -17,9 +17,10 @@ enum { RESULT_BYTES = 100000, N_RESULTS = 20, MANY_CALLS = 60000 };
 static int *volatile nowhere;
 static char data[RESULT_BYTES];
 
+/* Its data differs each time, so that its trace stays large when it is compressed. */
 static void chat(int rounds) {
     for (int i = 0; i < rounds; i++)
-        MPI_Sendrecv_replace(&(int){0}, 1, MPI_INT, 0, 0, 0, 0, MPI_COMM_SELF, MPI_STATUS_IGNORE);
+        MPI_Sendrecv_replace(&(int){i}, 1, MPI_INT, 0, 0, 0, 0, MPI_COMM_SELF, MPI_STATUS_IGNORE);
 }
 
 /* Between them, the files get the lowest numbers and the tracer's. */

@@ -24,11 +24,22 @@ int fcntl(int file, int command, ...) {
 int fcntl64(int file, int command, ...) __attribute__((alias("fcntl")));
 int posix_fallocate64(int file, off_t start, off_t size) __attribute__((alias("posix_fallocate")));
 
-int posix_fallocate(int file, off_t start, off_t size) {
+static int exceeds_quota(off_t end) {
     const char *quota = getenv("MOCK_QUOTA");
-    if (quota && start + size > strtol(quota, NULL, 10))
+    return quota && end > strtol(quota, NULL, 10);
+}
+
+int posix_fallocate(int file, off_t start, off_t size) {
+    if (exceeds_quota(start + size))
         return EDQUOT;
     return syscall(SYS_fallocate, file, 0, start, size) == 0 ? 0 : errno;
+}
+
+ssize_t pwrite64(int file, const void *bytes, size_t size, off_t start) {
+    if (!exceeds_quota(start + (off_t)size))
+        return syscall(SYS_pwrite64, file, bytes, size, start);
+    errno = EDQUOT;
+    return -1;
 }
 
 __attribute__((constructor)) static void slow_down(int argc, char **argv) {
