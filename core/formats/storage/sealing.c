@@ -93,10 +93,15 @@ static gboolean compact(ClewRecords *records, const char *path, const char *fold
         return FALSE;
     clew_stream_compress(clew_byte_array_bytes(&records->plain), &stored);
     g_autofree char *draft = g_build_filename(folder, "stream", NULL);
-    return !stored.has_failed && stored.size + sizeof(ClewStreamIndexes) * 2 < size - size / 32 &&
-           g_file_set_contents_full(draft, (const char *)stored.data, (gssize)stored.size,
-                                    G_FILE_SET_CONTENTS_NONE, 0666, NULL) &&
-           g_rename(draft, path) == 0;
+    if (stored.has_failed || stored.size + sizeof(ClewStreamIndexes) * 2 >= size - size / 32)
+        return FALSE;
+    if (g_file_set_contents_full(draft, (const char *)stored.data, (gssize)stored.size,
+                                 G_FILE_SET_CONTENTS_NONE, 0666, NULL) &&
+        g_rename(draft, path) == 0)
+        return TRUE;
+    /* On a full disk, it would keep the room that the manifest needs. */
+    g_unlink(draft);
+    return FALSE;
 }
 
 /* Returns whether its rank has ended. Replacing a file would lose what its process still writes,
