@@ -31,6 +31,7 @@ clew = executable(
   'clew.c',
   'commands/config.c',
   'commands/diff.c',
+  'commands/explore.c',
   'commands/export.c',
   'commands/gather.c',
   'commands/infer.c',
@@ -44,6 +45,7 @@ clew = executable(
   'prompt/prompt.c',
   'replaying/consent.c',
   'replaying/gdb.c',
+  'replaying/guided-run.c',
   'replaying/janitor.c',
   'replaying/mounts.c',
   'replaying/output.c',
@@ -54,6 +56,7 @@ clew = executable(
   'running/launch.c',
   'running/options.c',
   'running/preload.c',
+  'running/recording.c',
   # It reads these as it runs.
   patterns,
   example_scripts,

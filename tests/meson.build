@@ -44,6 +44,7 @@ if mpich.found()
   subdir('formats/recorded')
 endif
 subdir('replay')
+subdir('explore')
 subdir('accesses')
 subdir('check')
 subdir('rules')

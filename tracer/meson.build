@@ -57,6 +57,7 @@ tracer_sources = files(
   'mpi/yield.c',
   'process/bindings.c',
   'process/ending.c',
+  'process/guidance.c',
   'process/imports.c',
   'process/signals.c',
   'python/exceptions.c',
@@ -127,7 +128,7 @@ tracer_options = {
   'gnu_symbol_visibility': 'hidden',
   'install': true,
 }
-dispatcher_sources = files('dispatch/dispatcher.c', 'dispatch/mpi-library.c', 'process/imports.c')
+dispatcher_sources = files('dispatch/dispatcher.c', 'dispatch/mpi-library.c', 'process/imports.c', 'dispatch/strays.c')
 dispatcher_options = {
   # A stub has to jump, so that a wrapper returns to the program. Sanitizers call stubs as they start.
   'c_args': ['-O2', '-foptimize-sibling-calls', '-fno-stack-protector', '-fno-sanitize=all'],

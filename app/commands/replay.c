@@ -1,7 +1,6 @@
 /* clew replay */
 #include "base/error.h"
 #include "base/io/files.h"
-#include "base/quoting.h"
 #include "commands/commands.h"
 #include "common/input.h"
 #include "common/ranks.h"
@@ -101,32 +100,6 @@ static gboolean check_means(const Options *options, const ClewPlan *plan, GError
     return TRUE;
 }
 
-/* Only the manifest counts. What the streams say was run is for people to read. */
-static gboolean check_command(const Options *options, const ClewInvocation *recorded,
-                              GError **error) {
-    if (options->command)
-        return TRUE;
-    if (!recorded->command || !recorded->folder)
-        return clew_fail(error, CLEW_ERROR_INPUT,
-                         "%s: does not say how its run was launched, as a pack made without "
-                         "--with-command does not; the replay needs -- COMMAND, as in "
-                         "`-- mpiexec -n 4 ./program`",
-                         options->bundle);
-    g_autofree char *folder = clew_quote_word(recorded->folder);
-    return g_file_test(recorded->folder, G_FILE_TEST_IS_DIR) ||
-           clew_fail(error, CLEW_ERROR_INPUT,
-                     "%s: its folder %s is not here; give a command after -- to run it elsewhere",
-                     options->bundle, folder);
-}
-
-static guint count_local_ranks(const ClewHistory *history) {
-    ClewQuark here = clew_intern(g_get_host_name());
-    guint n = 0;
-    for (guint32 rank = 0; rank < history->n_procs; rank++)
-        n += history->processes[rank].host == here;
-    return n;
-}
-
 /* The launcher inherits standard input and output, so Clew moves what it keeps out of the way. */
 static gboolean share_streams(const Options *options, ClewReplay *replay, GError **error) {
     gboolean keeps_input = replay->core || wants_gdb(options) || options->as_json;
@@ -149,7 +122,7 @@ static gboolean share_streams(const Options *options, ClewReplay *replay, GError
 
 static void mention_doubts(const Options *options, const ClewReplay *replay) {
     const ClewPlan *plan = replay->plan;
-    guint n_here = count_local_ranks(plan->history);
+    guint n_here = clew_count_local_ranks(plan->history);
     if (!plan->is_whole)
         clew_tell(&replay->teller, "note",
                   "the trace stops before the run did; beyond its end nothing is forced");
@@ -166,10 +139,8 @@ static const char *named_mpi(const Options *options, const ClewPlan *plan) {
 
 static int launch(const Options *options, const char *library, const ClewWorkspace *workspace,
                   const ClewReplay *replay) {
-    GStrv own = g_environ_setenv(g_strdupv(workspace->environment), "PWD", workspace->folder, TRUE);
-    g_auto(GStrv) environment = clew_environment_preload(
-        clew_environment_set_path(own, CLEW_REPLAY_VARIABLE, workspace->scratch), library,
-        named_mpi(options, replay->plan));
+    g_auto(GStrv) environment =
+        clew_workspace_environment(workspace, library, named_mpi(options, replay->plan));
     if (!options->is_in_place && !workspace->covers_originals)
         clew_tell(&replay->teller, "note",
                   "the mirror is a plain copy: an absolute path that a script, a file or the "
@@ -195,7 +166,7 @@ static int prepare_and_launch(const Options *options, const char *library, ClewR
     g_autofree char *folder = options->command ? g_get_current_dir() : g_strdup(recorded->folder);
     ClewWorkspaceWish wish = {
         options->bundle,      folder,
-        recorded->folder,     count_local_ranks(plan->history) == plan->history->n_procs,
+        recorded->folder,     clew_count_local_ranks(plan->history) == plan->history->n_procs,
         options->is_in_place, options->command ? options->command : recorded->command};
     g_autoptr(ClewWorkspace) workspace = clew_workspace_new(&wish, &error);
     if (!workspace ||
@@ -218,7 +189,7 @@ static int replay_bundle(const Options *options) {
     g_autofree char *library =
         plan ? clew_preload_find(CLEW_PRELOAD_REPLAYER, named_mpi(options, plan), &error) : NULL;
     if (!library || !check_means(options, plan, &error) ||
-        !check_command(options, plan->invocation, &error) ||
+        (!options->command && !clew_check_invocation(options->bundle, plan->invocation, &error)) ||
         ((options->script || options->statements) &&
          !find_breakpoint(options, plan->history, &breakpoint, &error)))
         return clew_tell_failure(&replay.teller, error);
@@ -249,17 +220,11 @@ static int check_and_replay(Options *options) {
     return replay_bundle(options);
 }
 
-/* Sets the command aside, and keeps a bare --gdb from taking the next word for its ranks. */
-static int prepare_arguments(Options *options, int argc, char **argv) {
-    for (int i = 1; i < argc; i++) {
+/* Keeps a bare --gdb from taking the next word for its ranks. */
+static void complete_gdb_option(int argc, char **argv) {
+    for (int i = 1; i < argc; i++)
         if (g_str_equal(argv[i], "--gdb"))
             argv[i] = "--gdb=" CORE;
-        if (g_str_equal(argv[i], "--")) {
-            options->command = argv + i + 1;
-            return i;
-        }
-    }
-    return argc;
 }
 
 static int run(int argc, char **argv) {
@@ -287,7 +252,8 @@ static int run(int argc, char **argv) {
         CLEW_JSON_OPTION(&options.as_json, "a JSON object for each thing that happens"),
         {0},
     };
-    argc = prepare_arguments(&options, argc, argv);
+    options.command = clew_set_command_aside(&argc, argv);
+    complete_gdb_option(argc, argv);
     if (!clew_parse_options(&clew_replay_command, entries, &argc, &argv))
         return CLEW_EXIT_BAD_INPUT;
     if (argc != 2)

@@ -6,6 +6,21 @@
 #include <stdio.h>
 #include <unistd.h>
 
+/* Only the manifest counts. What the streams say was run is for people to read. */
+gboolean clew_check_invocation(const char *bundle, const ClewInvocation *recorded, GError **error) {
+    if (!recorded->command || !recorded->folder)
+        return clew_fail(error, CLEW_ERROR_INPUT,
+                         "%s: does not say how its run was launched, as a pack made without "
+                         "--with-command does not; the replay needs -- COMMAND, as in "
+                         "`-- mpiexec -n 4 ./program`",
+                         bundle);
+    g_autofree char *folder = clew_quote_word(recorded->folder);
+    return g_file_test(recorded->folder, G_FILE_TEST_IS_DIR) ||
+           clew_fail(error, CLEW_ERROR_INPUT,
+                     "%s: its folder %s is not here; give a command after -- to run it elsewhere",
+                     bundle, folder);
+}
+
 /* A terminal gives one line to a read, so what is typed ahead stays for the replay. */
 static gboolean is_answer_yes(void) {
     char line[256] = "";

@@ -5,3 +5,6 @@
 
 /* Unless this user recorded the command, shows it and asks. Fails where it cannot ask. */
 gboolean clew_ask_consent(const char *bundle, const ClewInvocation *invocation, GError **error);
+
+/* Fails if the bundle does not say how its run was launched, or its folder is not here. */
+gboolean clew_check_invocation(const char *bundle, const ClewInvocation *recorded, GError **error);

@@ -5,6 +5,7 @@
 #include "replay/plan.h"
 #include "replaying/janitor.h"
 #include "replaying/mounts.h"
+#include "running/preload.h"
 
 #include <errno.h>
 #include <stdlib.h>
@@ -43,6 +44,11 @@ static gboolean check_room(const char *place, guint64 needed, GError **error) {
 
 static gboolean make_scratch(ClewWorkspace *workspace, const ClewWorkspaceWish *wish,
                              guint64 needed, GError **error) {
+    if (wish->scratch) {
+        workspace->scratch = g_strdup(wish->scratch);
+        workspace->is_lent = TRUE;
+        return TRUE;
+    }
     g_auto(GStrv) places = list_places(wish);
     g_autoptr(GString) reasons = g_string_new(NULL);
     for (char **place = places; *place && !workspace->scratch; place++) {
@@ -133,7 +139,7 @@ static gboolean fill_mirror(ClewWorkspace *workspace, const ClewOriginals *origi
     return TRUE;
 }
 
-static gboolean make_mirror(ClewWorkspace *workspace, const ClewWorkspaceWish *wish,
+static gboolean make_mirror(ClewWorkspace *workspace, const ClewWorkspaceWish *wish, gboolean fills,
                             GError **error) {
     g_autofree char *folder = realpath(wish->folder, NULL);
     if (!folder || access(folder, R_OK | X_OK) != 0)
@@ -145,7 +151,8 @@ static gboolean make_mirror(ClewWorkspace *workspace, const ClewWorkspaceWish *w
     gboolean uses_mounts = can_use_mounts(wish);
     guint64 needed = clew_mirror_estimate(originals, uses_mounts);
     return make_scratch(workspace, wish, needed, error) &&
-           fill_mirror(workspace, originals, folder, uses_mounts && clew_mounts_enter(), error);
+           (!fills ||
+            fill_mirror(workspace, originals, folder, uses_mounts && clew_mounts_enter(), error));
 }
 
 static gboolean stay_in_place(ClewWorkspace *workspace, const ClewWorkspaceWish *wish,
@@ -154,14 +161,14 @@ static gboolean stay_in_place(ClewWorkspace *workspace, const ClewWorkspaceWish 
     return make_scratch(workspace, wish, 0, error);
 }
 
-ClewWorkspace *clew_workspace_new(const ClewWorkspaceWish *wish, GError **error) {
+static ClewWorkspace *make(const ClewWorkspaceWish *wish, gboolean fills, GError **error) {
     g_autoptr(ClewWorkspace) workspace = g_new(ClewWorkspace, 1);
     *workspace = (ClewWorkspace){
         .janitor = -1, .command = g_strdupv(wish->command), .environment = g_get_environ()};
     if (wish->is_in_place)
         return stay_in_place(workspace, wish, error) ? g_steal_pointer(&workspace) : NULL;
     g_autoptr(GError) reason = NULL;
-    gboolean is_made = make_mirror(workspace, wish, &reason);
+    gboolean is_made = make_mirror(workspace, wish, fills, &reason);
     clew_progress_line_clear();
     if (is_made)
         return g_steal_pointer(&workspace);
@@ -172,12 +179,38 @@ ClewWorkspace *clew_workspace_new(const ClewWorkspaceWish *wish, GError **error)
     return NULL;
 }
 
+ClewWorkspace *clew_workspace_new(const ClewWorkspaceWish *wish, GError **error) {
+    return make(wish, TRUE, error);
+}
+
+ClewWorkspace *clew_workspace_reserve(const ClewWorkspaceWish *wish, GError **error) {
+    return make(wish, FALSE, error);
+}
+
+GStrv clew_workspace_environment(const ClewWorkspace *workspace, const char *library,
+                                 const char *mpi) {
+    GStrv own = g_environ_setenv(g_strdupv(workspace->environment), "PWD", workspace->folder, TRUE);
+    return clew_environment_preload(
+        clew_environment_set_path(own, CLEW_REPLAY_VARIABLE, workspace->scratch), library, mpi);
+}
+
 void clew_workspace_free(ClewWorkspace *workspace) {
     if (workspace->janitor >= 0)
         clew_janitor_finish(workspace->janitor);
-    g_clear_pointer(&workspace->scratch, clew_scratch_free);
+    if (workspace->is_lent)
+        g_free(workspace->scratch);
+    else
+        g_clear_pointer(&workspace->scratch, clew_scratch_free);
     g_free(workspace->folder);
     g_strfreev(workspace->command);
     g_strfreev(workspace->environment);
     g_free(workspace);
+}
+
+guint clew_count_local_ranks(const ClewHistory *history) {
+    ClewQuark here = clew_intern(g_get_host_name());
+    guint n = 0;
+    for (guint32 rank = 0; rank < history->n_procs; rank++)
+        n += history->processes[rank].host == here;
+    return n;
 }

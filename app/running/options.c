@@ -37,3 +37,13 @@ gboolean clew_launch_options_check(ClewLaunchOptions *options, const ClewCommand
     }
     return TRUE;
 }
+
+char **clew_set_command_aside(int *argc, char **argv) {
+    for (int i = 1; i < *argc; i++) {
+        if (g_str_equal(argv[i], "--")) {
+            *argc = i;
+            return argv + i + 1;
+        }
+    }
+    return NULL;
+}

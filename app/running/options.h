@@ -20,6 +20,10 @@ typedef struct {
 
 /* On a fault it has printed the message. */
 gboolean clew_launch_options_check(ClewLaunchOptions *options, const ClewCommand *command);
+
+/* What follows `--`, or NULL. It is taken off `argc`. */
+char **clew_set_command_aside(int *argc, char **argv);
+
 void clew_launch_options_clear(ClewLaunchOptions *options);
 
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(ClewLaunchOptions, clew_launch_options_clear)

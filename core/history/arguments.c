@@ -7,7 +7,8 @@ static void clear_call(gpointer call) {
 ClewArguments *clew_arguments_new(void) {
     ClewArguments *arguments = g_new(ClewArguments, 1);
     *arguments = (ClewArguments){g_array_new(FALSE, FALSE, sizeof(ClewCallArguments)),
-                                 g_array_new(FALSE, FALSE, sizeof(ClewRequestUse))};
+                                 g_array_new(FALSE, FALSE, sizeof(ClewRequestUse)),
+                                 g_array_new(FALSE, FALSE, sizeof(ClewOffer))};
     g_array_set_clear_func(arguments->calls, clear_call);
     return arguments;
 }
@@ -15,6 +16,7 @@ ClewArguments *clew_arguments_new(void) {
 void clew_arguments_free(ClewArguments *arguments) {
     g_array_unref(arguments->calls);
     g_array_unref(arguments->uses);
+    g_array_unref(arguments->offers);
     g_free(arguments);
 }
 

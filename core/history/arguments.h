@@ -23,6 +23,15 @@ typedef struct {
     guint32 instance; /* or CLEW_NONE */
 } ClewRequestUse;
 
+/* A request that a test, Waitany or Waitsome was given, and so could have completed. */
+typedef struct {
+    guint32 index;
+    guint32 request;
+} ClewOffer;
+
+/* Of one call. So many have more orders than could ever be tried. */
+enum { CLEW_MOST_OFFERS = 64 };
+
 typedef struct {
     ClewEnvelope sent; /* of a collective too, with its root as the rank */
     ClewEnvelope wanted;
@@ -38,11 +47,14 @@ typedef struct {
     guint32 request;       /* that it gave out, or 0 */
     guint32 first_use;
     guint32 n_uses;
+    guint32 first_offer;
+    guint32 n_offers;
 } ClewCallArguments;
 
 typedef struct {
-    GArray *calls; /* ClewCallArguments, by ClewCall */
-    GArray *uses;  /* ClewRequestUse */
+    GArray *calls;  /* ClewCallArguments, by ClewCall */
+    GArray *uses;   /* ClewRequestUse */
+    GArray *offers; /* ClewOffer */
 } ClewArguments;
 
 ClewArguments *clew_arguments_new(void);
@@ -58,4 +70,9 @@ static inline ClewCallArguments *clew_arguments_of(const ClewArguments *argument
 static inline ClewRequestUse *clew_use_of(const ClewArguments *arguments,
                                           const ClewCallArguments *call, guint32 i) {
     return &g_array_index(arguments->uses, ClewRequestUse, call->first_use + i);
+}
+
+static inline ClewOffer clew_offer_of(const ClewArguments *arguments, const ClewCallArguments *call,
+                                      guint32 i) {
+    return g_array_index(arguments->offers, ClewOffer, call->first_offer + i);
 }

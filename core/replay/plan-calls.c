@@ -166,7 +166,7 @@ static GArray *list_returns(const ClewHistory *history, ClewRankPlanner *own) {
 static void plan_rank(ClewPlanner *planner, ClewRankPlanner *own) {
     const ClewHistory *history = planner->plan->history;
     g_autoptr(GArray) returns = list_returns(history, own);
-    g_autoptr(GArray) stepped = clew_ids_new();
+    GArray *stepped = own->plan.calls;
     g_autoptr(GArray) works = g_array_new(FALSE, TRUE, sizeof(ClewWork));
     ClewTracker tracker = {planner, own, works};
     for (ClewEvent event = history->first[own->rank]; event < history->first[own->rank + 1];

@@ -136,7 +136,7 @@ void clew_planner_link_messages(ClewPlanner *planner) {
                 planner, receiver.own->rank,
                 (ClewPlanNeed){receiver.item, sender.own->rank, sender.item, TRUE});
             link_partitioned(planner, &sender, &receiver);
-            taken_at = clew_ids_get(receiver.own->origins, receiver.item);
+            taken_at = clew_ids_get(receiver.own->plan.origins, receiver.item);
         }
         if (g_hash_table_size(channels) > 0)
             link_probes(planner, channels, write, taken_at);

@@ -10,20 +10,21 @@
 #include <stdio.h>
 #include <string.h>
 
-static void clear_rank(ClewRankPlan *rank) {
+void clew_rank_plan_clear(ClewRankPlan *rank) {
     g_clear_pointer(&rank->steps, g_array_unref);
     g_clear_pointer(&rank->items, g_array_unref);
     g_clear_pointer(&rank->debts, g_array_unref);
     g_clear_pointer(&rank->needs, g_array_unref);
     g_clear_pointer(&rank->events, g_array_unref);
+    g_clear_pointer(&rank->origins, g_array_unref);
+    g_clear_pointer(&rank->calls, g_array_unref);
 }
 
 static void free_rank_planner(gpointer data) {
     ClewRankPlanner *own = data;
     if (!own)
         return;
-    clear_rank(&own->plan);
-    g_array_unref(own->origins);
+    clew_rank_plan_clear(&own->plan);
     g_hash_table_unref(own->threads);
     g_array_unref(own->misses);
     g_array_unref(own->probes);
@@ -33,7 +34,7 @@ static void free_rank_planner(gpointer data) {
 
 void clew_plan_free(ClewPlan *plan) {
     for (guint32 rank = 0; plan->ranks && rank < plan->history->n_procs; rank++)
-        clear_rank(&plan->ranks[rank]);
+        clew_rank_plan_clear(&plan->ranks[rank]);
     g_free(plan->ranks);
     g_clear_pointer(&plan->history, clew_history_unref);
     g_array_unref(plan->members);
@@ -131,10 +132,18 @@ static void write_array(FILE *file, GArray *array) {
 
 static gboolean write_rank(const ClewPlan *plan, const ClewRankPlan *rank, const char *path,
                            gboolean yields, GError **error) {
-    ClewPlanHeader header = {
-        plan->history->n_procs, rank->steps->len,           rank->items->len, rank->debts->len,
-        plan->names->len,       rank->n_requests,           rank->n_threads,  rank->halt,
-        yields != FALSE,        plan->orders_locks != FALSE};
+    ClewPlanHeader header = {plan->history->n_procs,
+                             rank->steps->len,
+                             rank->items->len,
+                             rank->debts->len,
+                             plan->names->len,
+                             rank->n_requests,
+                             rank->n_threads,
+                             rank->halt,
+                             yields != FALSE,
+                             plan->orders_locks != FALSE,
+                             plan->is_recorded != FALSE,
+                             plan->synchronises != FALSE};
     FILE *file = fopen(path, "we");
     if (!file)
         return clew_fail_on_file(error, path);

@@ -41,11 +41,13 @@ typedef struct {
 } ClewMember;
 
 typedef struct {
-    GArray *steps;  /* ClewPlanStep */
-    GArray *items;  /* ClewItem */
-    GArray *debts;  /* ClewDebt */
-    GArray *needs;  /* ClewPlanNeed, by item */
-    GArray *events; /* the item that makes each */
+    GArray *steps;   /* ClewPlanStep */
+    GArray *items;   /* ClewItem */
+    GArray *debts;   /* ClewDebt */
+    GArray *needs;   /* ClewPlanNeed, by item */
+    GArray *events;  /* the item that makes each */
+    GArray *origins; /* by item: the item that started the event it makes, or CLEW_NONE */
+    GArray *calls;   /* by step, but for the unfinished ones */
     guint32 n_requests;
     guint32 n_threads;
     guint32 n_owed; /* the steps before MPI_Finalize or the end of the trace */
@@ -64,11 +66,14 @@ typedef struct {
     gboolean orders_locks; /* some lock waits for an unlock */
     gboolean is_whole;     /* the streams hold every call that was made */
     gboolean has_died;     /* a rank ended the run itself, before MPI_Finalize */
+    gboolean is_recorded;  /* it guides a run that the tracer records */
+    gboolean synchronises; /* no send is buffered, and every collective waits for all members */
 } ClewPlan;
 
 /* `path` is a bundle or its pack. */
 ClewPlan *clew_plan_read(const char *path, const ClewProgress *progress, GError **error);
 void clew_plan_free(ClewPlan *plan);
+void clew_rank_plan_clear(ClewRankPlan *rank);
 
 gboolean clew_plan_write(const ClewPlan *plan, const char *folder, gboolean yields, GError **error);
 

@@ -12,9 +12,10 @@ ClewRankPlanner *clew_planner_rank(ClewPlanner *planner, guint32 rank) {
                  .debts = g_array_new(FALSE, FALSE, sizeof(ClewDebt)),
                  .needs = g_array_new(FALSE, FALSE, sizeof(ClewPlanNeed)),
                  .events = clew_ids_new(),
+                 .origins = clew_ids_new(),
+                 .calls = clew_ids_new(),
                  .halt = CLEW_NO_ITEM},
         .rank = rank,
-        .origins = clew_ids_new(),
         .threads = g_hash_table_new(NULL, NULL),
         .misses = g_array_new(FALSE, TRUE, sizeof(ClewMisses)),
         .probes = g_array_new(FALSE, FALSE, sizeof(ClewProbe)),
@@ -67,7 +68,7 @@ ClewPlanStep *clew_planner_add_step(ClewPlanner *planner, ClewRankPlanner *own, 
 guint32 clew_planner_add_item(ClewRankPlanner *own, ClewItem item, guint32 origin) {
     clew_plan_step(&own->plan, own->plan.steps->len - 1)->n_items++;
     g_array_append_val(own->plan.items, item);
-    clew_ids_add(own->origins, origin);
+    clew_ids_add(own->plan.origins, origin);
     return own->plan.items->len - 1;
 }
 

@@ -23,7 +23,6 @@ typedef struct {
 typedef struct {
     ClewRankPlan plan;
     guint32 rank;
-    GArray *origins;         /* by item: the item that started the event it makes, or CLEW_NONE */
     GHashTable *threads;     /* from its number in the stream to that in the plan, plus 1 */
     GArray *misses;          /* ClewMisses, by thread */
     GArray *probes;          /* ClewProbe */

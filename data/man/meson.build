@@ -9,6 +9,7 @@ foreach words : [
   'check',
   'config',
   'diff',
+  'explore',
   'export',
   'gather',
   'infer',

@@ -14,7 +14,7 @@ char *own_launch_command(Run run) {
     return launch_command(run);
 }
 
-static TestResult run_clew(const char *prefix, const char *arguments, int status) {
+TestResult run_clew(const char *prefix, const char *arguments, int status) {
     g_autofree char *clew = test_build_path("app/clew");
     g_autofree char *quoted = g_shell_quote(clew);
     TestResult result = run_shell("%s %s %s", prefix, quoted, arguments);

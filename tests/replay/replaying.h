@@ -13,7 +13,9 @@ char *own_launch_command(Run run);
 char *record_launch(const char *launch, const char *options, int status);
 char *record_own(Run run, int status);
 
-/* Runs `clew replay BUNDLE ARGUMENTS` in a shell, after `prefix`, and expects the status. */
+/* These run `clew ARGUMENTS` and `clew replay BUNDLE ARGUMENTS` in a shell, after `prefix`, and
+ * expect the status. */
+TestResult run_clew(const char *prefix, const char *arguments, int status);
 TestResult replay(const char *prefix, const char *arguments, int status);
 
 /* The first event of this name in the output of --json, which must be all JSON. */

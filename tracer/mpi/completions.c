@@ -4,6 +4,7 @@
 #include "buffers/settings.h"
 #include "mpi/misses.h"
 #include "mpi/yield.h"
+#include "process/guidance.h"
 #include "rules/glance.h"
 
 #include <errno.h>
@@ -375,7 +376,7 @@ CLEW_WRAPPER MPI_Request_free(MPI_Request *request) {
     MPI_Status status = {0};
     int done = 0;
     if (__atomic_load_n(&clew_tracer.has_cancelled, __ATOMIC_RELAXED) && !are_null(request, 1))
-        PMPI_Request_get_status(*request, &done, &status);
+        clew_inspect_request(*request, &done, &status);
     return CLEW_CHECKED(
         clew_leave_with_completions(PMPI_Request_free(request), done != 0, NULL, &status));
 }

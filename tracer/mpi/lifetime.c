@@ -7,6 +7,7 @@
 #include "mpi/own-threads.h"
 #include "process/bindings.h"
 #include "process/ending.h"
+#include "process/guidance.h"
 #include "python/exceptions.h"
 #include "routines/routines.h"
 #include "rules/unrecorded.h"
@@ -100,6 +101,7 @@ static void start_tracing(MPI_Group world) {
 
 static void begin_start(void) {
     has_started = true;
+    clew_accept_guidance();
     prepare();
 }
 

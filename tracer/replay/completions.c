@@ -1,12 +1,14 @@
 /* The calls that complete requests. Each completes those that it did in the trace, and no more. */
 #include "mpi/yield.h"
 #include "persistent.h"
+#include "synchrony.h"
 
 #include <stdlib.h>
 
 typedef struct {
     ClewTurn *turn;
     ClewSwap swap;
+    ClewHeld held;
     int n_done; /* of a forced call; its items name them */
 } Completion;
 
@@ -15,6 +17,7 @@ typedef struct {
     __attribute__((cleanup(end))) Completion call = {&turn}
 
 static void end(Completion *call) {
+    clew_release_held(&call->held);
     clew_swap_out(&call->swap);
 }
 
@@ -30,6 +33,7 @@ static void await_recorded(Completion *call, MPI_Request *requests, int n, bool 
     for (int i = 0; frees && i < call->n_done; i++)
         clew_note_completed(requests[items_of(call)[i].index]);
     call->swap = clew_swap_in(requests, n);
+    call->held = clew_held_among(requests, n);
     for (int i = 0, done = 0; i < call->n_done; i++) {
         const ClewItem *item = clew_turn_item(call->turn, (uint32_t)i);
         if (!frees || item->treatment != CLEW_MUST_WAIT)
@@ -124,8 +128,12 @@ CLEW_WRAPPER MPI_Testall(int n, MPI_Request *requests, int *done, MPI_Status *st
 
 CLEW_WRAPPER MPI_Request_get_status(MPI_Request request, int *done, MPI_Status *status) {
     COMPLETION("MPI_Request_get_status");
-    return misses(&call, &request, 1, false) ? fail_test(done)
-                                             : PMPI_Request_get_status(request, done, status);
+    if (misses(&call, &request, 1, false))
+        return fail_test(done);
+    int error = PMPI_Request_get_status(request, done, status);
+    if (call.held.n > 0 && error == MPI_SUCCESS && *done)
+        clew_release_collective(request);
+    return error;
 }
 
 CLEW_WRAPPER MPI_Testany(int n, MPI_Request *requests, int *index, int *done, MPI_Status *status) {

@@ -46,7 +46,8 @@ static void report(const ClewStand *stand, ClewReplayState state) {
     own->occasion = stand->occasion;
     own->is_midway = stand->is_midway;
     snprintf(own->call, sizeof own->call, "%s", stand->call ? stand->call : "");
-    clew_write_stack(clew_rank.report_file, sizeof *own, stand->return_address);
+    clew_write_stack(clew_rank.report_file, sizeof *own,
+                     clew_rank.header->is_recorded ? NULL : stand->return_address);
     /* Clew reads the stack when one of these two changes. */
     if (stand->signal)
         __atomic_store_n(&own->signal, stand->signal, __ATOMIC_RELEASE);
@@ -146,6 +147,7 @@ void clew_halt_prepare(void) {
     halting_item = clew_rank.header->halt;
     for (uint32_t i = 0; halting_item != CLEW_NO_ITEM && i < clew_rank.header->n_steps; i++)
         n_steps_to_go += is_within_cut(&clew_rank.steps[i]);
-    clew_watch_signals((ClewSignalWatcher){on_signal, on_fatal_signal});
+    if (!clew_rank.header->is_recorded)
+        clew_watch_signals((ClewSignalWatcher){on_signal, on_fatal_signal});
     atexit(on_process_exit);
 }

@@ -17,6 +17,7 @@ replay_sources = files(
   'probes.c',
   'rank.c',
   'stack.c',
+  'synchrony.c',
   'turns.c',
   'wrappers.c',
 )
@@ -39,7 +40,7 @@ replayer = []
 foreach name, mpi : mpis
   replayer += shared_library(
     'clew-' + name,
-    [dispatcher_sources, exports, 'strays.c'],
+    [dispatcher_sources, exports],
     include_directories: '..',
     install_dir: own_libdir / 'replay',
     kwargs: dispatcher_options,

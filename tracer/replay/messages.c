@@ -1,6 +1,7 @@
 #include "messages.h"
 
 #include "mpi/yield.h"
+#include "synchrony.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -57,6 +58,8 @@ void clew_clear_left_behind(void) {
     }
 }
 
+#define START_SEND (clew_synchronises() ? CLEW_WIDE(Issend) : CLEW_WIDE(Isend))
+
 /* Packed data matches a receive of any datatype that the original would. */
 static int start_copy(const void *data, const ClewMessage *message, Copy *copy) {
     ClewCount count = (ClewCount)message->count;
@@ -69,8 +72,8 @@ static int start_copy(const void *data, const ClewMessage *message, Copy *copy) 
         error = CLEW_WIDE(Pack)(data, count, message->datatype, copy->memory, size, &used,
                                 message->comm);
     return error != MPI_SUCCESS ? error
-                                : CLEW_WIDE(Isend)(copy->memory, used, MPI_PACKED, message->peer,
-                                                   message->tag, message->comm, &copy->request);
+                                : START_SEND(copy->memory, used, MPI_PACKED, message->peer,
+                                             message->tag, message->comm, &copy->request);
 }
 
 int clew_send_copy(const void *data, const ClewMessage *message) {
@@ -107,8 +110,8 @@ int clew_exchange(ClewTurn *turn, const void *data, const ClewMessage *sent, voi
     Copy copy = {.request = MPI_REQUEST_NULL};
     int error = is_buffered || data == room
                     ? start_copy(data, sent, &copy)
-                    : CLEW_WIDE(Isend)(data, (ClewCount)sent->count, sent->datatype, sent->peer,
-                                       sent->tag, sent->comm, &copy.request);
+                    : START_SEND(data, (ClewCount)sent->count, sent->datatype, sent->peer,
+                                 sent->tag, sent->comm, &copy.request);
     if (error == MPI_SUCCESS) {
         clew_force_envelope(clew_turn_item(turn, 1), &wanted.peer, &wanted.tag);
         clew_yield_until_arrival(&wanted);

@@ -111,6 +111,8 @@ typedef struct {
     uint32_t halt; /* the first item that is not done before halting, or CLEW_NO_ITEM */
     uint32_t yields;
     uint32_t orders_locks; /* some rank has an item that hands over */
+    uint32_t is_recorded;  /* the tracer stands between the program and the replay's library */
+    uint32_t synchronises; /* no send is buffered, and every collective waits for all members */
 } ClewPlanHeader;
 
 typedef enum {

@@ -2,6 +2,7 @@
 #include "detours.h"
 #include "families.h"
 #include "persistent.h"
+#include "synchrony.h"
 
 #undef SEND
 #undef RECEIVE
@@ -35,16 +36,24 @@
     KEEP(clew_needs_stand_in(FIRST_ITEM) ? clew_start_stand_in(FIRST_ITEM, data, message, request) \
                                          : REAL(width, call)(__VA_ARGS__, request))
 
+/* Where the run synchronises, a send that MPI might buffer is made in synchronous mode. */
+#define IS_UNBUFFERED(call)                                                                        \
+    (clew_synchronises() && clew_functions[CLEW_MPI_##call].mode != CLEW_SEND_BUFFERED)
+
 #define SEND(width, call, immediate, ...)                                                          \
     WRAPPER(width, call, TAKE_SEND(OUTGOING);                                                      \
+            if (IS_UNBUFFERED(call)) return YIELDING(width, Issend, __VA_ARGS__);                  \
             return FIRST_ITEM->treatment == CLEW_BUFFERED                                          \
                        ? clew_send_buffered(&turn, sendbuf, OUTGOING)                              \
                        : YIELDING(width, immediate, __VA_ARGS__),                                  \
                    __VA_ARGS__)                                                                    \
     WRAPPER(width, immediate, TAKE_SEND(OUTGOING);                                                 \
+            if (IS_UNBUFFERED(call)) return REAL(width, Issend)(__VA_ARGS__, request);             \
             return START_MESSAGE(width, immediate, sendbuf, OUTGOING, __VA_ARGS__), __VA_ARGS__,   \
                    request)                                                                        \
-    PREPARING(width, call##_init, TAKE_SEND(OUTGOING), sendbuf, OUTGOING, __VA_ARGS__)
+    PREPARING(width, call##_init, TAKE_SEND(OUTGOING);                                             \
+              if (IS_UNBUFFERED(call)) return REAL(width, Ssend_init)(__VA_ARGS__, request),       \
+              sendbuf, OUTGOING, __VA_ARGS__)
 
 #define TAKE_AND_FORCE                                                                             \
     TAKE_RECEIVE(INCOMING);                                                                        \
@@ -125,12 +134,14 @@ static int finish_collective(ClewTurn *turn, int error, MPI_Request *request) {
     CLEW_WRAPPER SYMBOL_##width(MPI_, call)(PARAMETERS(width, __VA_ARGS__)) {                      \
         CLEW_TURN("MPI_" #call SUFFIX_##width);                                                    \
         FIND_ROUTE(width, call, __VA_ARGS__);                                                      \
+        clew_await_members(comm);                                                                  \
         RUN_ROUTE(width, call, immediate, __VA_ARGS__);                                            \
     }                                                                                              \
     CLEW_WRAPPER SYMBOL_##width(MPI_, immediate)(PARAMETERS(width, __VA_ARGS__, request)) {        \
         CLEW_TURN("MPI_" #immediate SUFFIX_##width);                                               \
         FIND_ROUTE(width, call, __VA_ARGS__);                                                      \
-        return KEEP(START_ROUTE(width, immediate, request, __VA_ARGS__));                          \
+        return KEEP(clew_hold_collective(START_ROUTE(width, immediate, request, __VA_ARGS__),      \
+                                         comm, request));                                          \
     }                                                                                              \
     SINCE_MPI_4(PREPARING(width, call##_init, TAKE(.signature.peer = (root), .comm = &comm), NULL, \
                           NULL, __VA_ARGS__, info))

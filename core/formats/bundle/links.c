@@ -171,8 +171,10 @@ static void add_arguments(const ClewRankRows *rank, const guint32 *instances) {
         call.wanted.operation = event_of(rank, call.wanted.operation);
         call.got.operation = event_of(rank, call.got.operation);
         call.first_use += all->uses->len;
+        call.first_offer += all->offers->len;
         g_array_append_val(all->calls, call);
     }
+    g_array_append_vals(all->offers, own->offers->data, own->offers->len);
     for (guint i = 0; i < own->uses->len; i++) {
         ClewRequestUse use = g_array_index(own->uses, ClewRequestUse, i);
         use.instance = use.got.operation == CLEW_NONE ? CLEW_NONE : instances[use.got.operation];

@@ -201,7 +201,7 @@ G_ALWAYS_INLINE static inline const ClewOpenCall *return_from_call(ClewDecoder *
     ClewCallArguments *kept = clew_kept_arguments(stream, call->call);
     if (kept) {
         kept->n_left_before = decoder->n_leaves++;
-        kept->n_requests = call->n_handles;
+        clew_keep_offers(decoder, call, kept);
     }
     return call;
 }

@@ -180,6 +180,8 @@ void clew_read_matched(ClewDecoder *decoder, ClewOpenCall *call, ClewBytes *body
 void clew_release_handles(ClewDecoder *decoder, const ClewOpenCall *call);
 void clew_start_requests(ClewDecoder *decoder, const ClewOpenCall *call);
 void clew_keep_request(ClewDecoder *decoder, const ClewOpenCall *call, ClewBytes *body);
+void clew_keep_offers(const ClewDecoder *decoder, const ClewOpenCall *call,
+                      ClewCallArguments *kept);
 void clew_complete_requests(ClewDecoder *decoder, const ClewOpenCall *call, ClewBytes *body);
 void clew_cancel_request(ClewDecoder *decoder, const ClewOpenCall *call);
 void clew_free_request(ClewDecoder *decoder, const ClewOpenCall *call, ClewBytes *body);

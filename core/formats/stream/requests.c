@@ -114,6 +114,25 @@ G_NO_INLINE static void keep_use(const ClewDecoder *decoder, const ClewOpenCall 
     g_array_append_val(arguments->uses, use);
 }
 
+void clew_keep_offers(const ClewDecoder *decoder, const ClewOpenCall *call,
+                      ClewCallArguments *kept) {
+    const ClewFunction *function = clew_stream_site(decoder->stream, call->call)->function;
+    GArray *offers = decoder->stream->arguments->offers;
+    kept->n_requests = call->n_handles;
+    kept->first_offer = offers->len;
+    if (!function->is_poll && function->waits != CLEW_WAITS_ANY)
+        return;
+    for (guint32 i = 0; i < call->n_handles && kept->n_offers < CLEW_MOST_OFFERS; i++) {
+        if (clew_handle_at(call, i) == 0)
+            continue;
+        const ClewRequest *request = clew_request_at(decoder, call, i);
+        if (request && request->is_persistent && !request->active.count)
+            continue;
+        g_array_append_vals(offers, (&(ClewOffer){i, request ? (guint32)request->serial : 0}), 1);
+        kept->n_offers++;
+    }
+}
+
 static inline void note_use(const ClewDecoder *decoder, const ClewOpenCall *call, guint32 index,
                             const ClewStatus *status) {
     if (G_UNLIKELY(decoder->stream->arguments))

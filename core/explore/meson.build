@@ -1,0 +1,15 @@
+core_sources += files(
+  'agenda.c',
+  'changes.c',
+  'choices.c',
+  'data.c',
+  'explore.c',
+  'future.c',
+  'guide.c',
+  'options.c',
+  'order.c',
+  'reduction.c',
+  'run.c',
+  'summary.c',
+  'trials.c',
+)
