@@ -5,23 +5,12 @@
 #include <unistd.h>
 
 static const ClewCommand *const commands[] = {
-    &clew_record_command,
-    &clew_gather_command,
-    &clew_info_command,
-    &clew_check_command,
-    &clew_stacks_command,
-    &clew_profile_command,
-    &clew_infer_command,
-    &clew_diff_command,
-    &clew_query_command,
-    &clew_open_command,
-    &clew_replay_command,
-    &clew_explore_command,
-    &clew_slice_command,
-    &clew_export_command,
-    &clew_topology_command,
-    &clew_config_command,
-    NULL,
+    &clew_record_command,   &clew_gather_command, &clew_info_command,
+    &clew_check_command,    &clew_stacks_command, &clew_profile_command,
+    &clew_infer_command,    &clew_diff_command,   &clew_query_command,
+    &clew_open_command,     &clew_replay_command, &clew_explore_command,
+    &clew_slice_command,    &clew_export_command, &clew_report_command,
+    &clew_topology_command, &clew_config_command, NULL,
 };
 
 static const ClewCommand program = {

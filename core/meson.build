@@ -24,8 +24,10 @@ subdir('view')
 subdir('modelling')
 subdir('overview')
 subdir('source')
+subdir('review')
 subdir('timeline')
 subdir('export')
+subdir('report')
 subdir('api')
 
 core_dependencies = [
@@ -60,7 +62,6 @@ core = declare_dependency(
 libclew_library = shared_library(
   'clew',
   api_sources,
-  c_args: '-DCLEW_VERSION="@0@"'.format(meson.project_version()),
   dependencies: core,
   gnu_symbol_visibility: 'hidden',
   # GLib keeps pointers to the library's strings, so it is never unloaded.

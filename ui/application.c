@@ -4,6 +4,7 @@
 #include "resources.h"
 #include "window.h"
 
+#include "base/layout.h"
 #include <gtksourceview/gtksource.h>
 
 static void open_window(GtkApplication *application) {

@@ -45,6 +45,7 @@ ui_sources = files(
   'pictures/topology-view.c',
   'recorder.c',
   'slicer.c',
+  'explorer.c',
   'source/cost-gutter.c',
   'source/frame-bar.c',
   'source/listing.c',
@@ -108,7 +109,7 @@ ui = declare_dependency(
     'clew-ui',
     ui_sources,
     resources[1],
-    c_args: [ui_arguments, '-DCLEW_VERSION="@0@"'.format(meson.project_version())],
+    c_args: ui_arguments,
     # Generated, so not held to the project's warnings.
     link_with: static_library('resources', resources, c_args: '-w', dependencies: toolkit),
     dependencies: ui_dependencies,

@@ -32,6 +32,7 @@
     <file alias="stacks-view.ui">source/stacks-view.ui</file>
     <file alias="stacks-window.ui">source/stacks-window.ui</file>
     <file>slicer.ui</file>
+    <file>explorer.ui</file>
     <file>start-page.ui</file>
     <file alias="range-bar.ui">pictures/range-bar.ui</file>
     <file alias="timeline-view.ui">pictures/timeline-view.ui</file>

@@ -1,4 +1,5 @@
 /* What the window's menus, buttons and keys do. */
+#include "explorer.h"
 #include "pictures/topology-view.h"
 #include "recorder.h"
 #include "slicer.h"
@@ -81,6 +82,10 @@ static void slice(ClewWindow *self, const char *argument G_GNUC_UNUSED) {
                         clew_document_get_range(self->document));
 }
 
+static void explore(ClewWindow *self, const char *argument G_GNUC_UNUSED) {
+    clew_explorer_present(self, clew_document_get_path(self->document));
+}
+
 static void open_machine_map(ClewWindow *self, const char *argument G_GNUC_UNUSED) {
     clew_choose_file(GTK_WIDGET(self), GTK_FILE_CHOOSER_ACTION_OPEN, "Open a Measurement or Matrix",
                      NULL, (ClewChosenFunc)clew_topology_view_present);
@@ -121,6 +126,19 @@ static void export(ClewWindow *self, const char *ending) {
     for (guint i = 0; i < G_N_ELEMENTS(exports); i++)
         self->export = g_str_equal(exports[i].ending, ending) ? exports[i].write : self->export;
     clew_choose_file(GTK_WIDGET(self), GTK_FILE_CHOOSER_ACTION_SAVE, "Export", name, export_to);
+}
+
+static void export_findings_to(gpointer self, const char *path) {
+    clew_document_export_findings(CLEW_WINDOW(self)->document, CLEW_WINDOW(self)->form, path);
+}
+
+static void export_findings(ClewWindow *self, const char *ending) {
+    g_autofree char *name = suggest_name(self, ending);
+    self->form = g_str_equal(ending, ".html")    ? CLEW_FORM_OF_REPORT
+                 : g_str_equal(ending, ".sarif") ? CLEW_FORM_OF_SARIF
+                                                 : CLEW_FORM_OF_SUPPRESSIONS;
+    clew_choose_file(GTK_WIDGET(self), GTK_FILE_CHOOSER_ACTION_SAVE, "Export", name,
+                     export_findings_to);
 }
 
 static void undo(ClewWindow *self, const char *argument G_GNUC_UNUSED) {
@@ -186,10 +204,12 @@ static const Action actions[] = {
     {"stacks", stacks, has_trace},
     {"attach", attach},
     {"slice", slice},
+    {"explore", explore, has_trace},
     {"save", save_here, has_trace},
     {"save-as", save_elsewhere, has_trace},
     {"save-part", save_part, has_trace, .has_target = TRUE},
     {"export", export, has_trace, .has_target = TRUE},
+    {"export-findings", export_findings, has_trace, .has_target = TRUE},
     {"undo", undo, can_undo},
     {"redo", redo, can_redo},
     {"run", run, has_trace, .has_target = TRUE},
@@ -220,13 +240,15 @@ static void on_privacy(GSimpleAction *action, GVariant *state, gpointer self) {
     g_simple_action_set_state(action, state);
     clew_document_set_privacy(CLEW_WINDOW(self)->document,
                               (is_ticked(self, "with-command") ? CLEW_WITH_COMMAND : 0) |
-                                  (is_ticked(self, "with-data") ? CLEW_WITH_DATA : 0));
+                                  (is_ticked(self, "with-data") ? CLEW_WITH_DATA : 0) |
+                                  (is_ticked(self, "with-source") ? CLEW_WITH_SOURCE : 0));
 }
 
 void clew_window_add_actions(ClewWindow *self) {
     static const GActionEntry ticks[] = {
         {"with-command", .state = "false", .change_state = on_privacy},
         {"with-data", .state = "false", .change_state = on_privacy},
+        {"with-source", .state = "false", .change_state = on_privacy},
     };
     clew_refine_actions_add(GTK_APPLICATION_WINDOW(self), self->document);
     g_action_map_add_action_entries(G_ACTION_MAP(self), ticks, G_N_ELEMENTS(ticks), self);

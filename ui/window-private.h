@@ -24,6 +24,7 @@ struct _ClewWindow {
     gboolean closes_when_saved;
     char *waiting_script;   /* whose trace is being chosen, or still runs */
     ClewExportFunc *export; /* whose file is being chosen */
+    ClewFindingsForm form;
 };
 
 void clew_window_add_actions(ClewWindow *self);

@@ -16,6 +16,7 @@ extern const ClewCommand clew_query_command;
 extern const ClewCommand clew_open_command;
 extern const ClewCommand clew_replay_command;
 extern const ClewCommand clew_explore_command;
+extern const ClewCommand clew_report_command;
 extern const ClewCommand clew_export_command;
 extern const ClewCommand clew_slice_command;
 extern const ClewCommand clew_topology_command;

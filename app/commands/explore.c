@@ -13,7 +13,7 @@
 #include "running/options.h"
 #include "running/preload.h"
 
-#include <errno.h>
+#include "view/recorded.h"
 #include <glib/gstdio.h>
 
 enum {
@@ -76,23 +76,13 @@ static void tell(guint number, const char *change, ClewVerdict verdict, gpointer
     fflush(stdout);
 }
 
-/* run.clew gives run-failing.clew in the current folder, or the first free name like it. */
+/* In the current folder, unless it is named. */
 static char *make_keepsake(const Options *options, GError **error) {
-    g_autofree char *stem = g_path_get_basename(options->bundle);
-    char *dot = strrchr(stem, '.');
-    if (dot && dot > stem)
-        *dot = '\0';
+    g_autofree char *name = g_path_get_basename(options->bundle);
     g_autofree char *path =
-        options->output ? g_strdup(options->output) : g_strconcat(stem, "-failing.clew", NULL);
-    for (int number = 2; g_mkdir(path, 0777) != 0; number++) {
-        if (options->output || errno != EEXIST) {
-            clew_fail_on_file(error, path);
-            return NULL;
-        }
-        g_free(path);
-        path = g_strdup_printf("%s-failing-%d.clew", stem, number);
-    }
-    return g_steal_pointer(&path);
+        options->output ? g_strdup(options->output) : clew_name_failing_run(name);
+    return g_mkdir(path, 0777) == 0 || clew_fail_on_file(error, path) ? g_steal_pointer(&path)
+                                                                      : NULL;
 }
 
 /* File by file, since the scratch folder may lie on another disk. */

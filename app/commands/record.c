@@ -9,6 +9,7 @@
 #include "running/preload.h"
 #include "running/recording.h"
 
+#include "common/reviewing.h"
 #include <errno.h>
 #include <glib/gstdio.h>
 #include <stdio.h>
@@ -24,6 +25,8 @@ typedef struct {
     gboolean has_values;
     gboolean force;
     gboolean stops_on_deadlock;
+    gboolean checks;
+    ClewReviewOptions review;
     char *suspect; /* the bundle, in the child that looks for a deadlock */
     char **command;
 } Options;
@@ -34,6 +37,7 @@ static void clear_options(Options *options) {
     g_free(options->max_size);
     g_free(options->suspect);
     clew_launch_options_clear(&options->launch);
+    clew_review_options_clear(&options->review);
 }
 
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Options, clear_options)
@@ -86,6 +90,14 @@ static gboolean check_launcher(const Options *options, GError **error) {
                                  options->command[0]);
 }
 
+/* A test that has looked at nothing has not passed. */
+static int review(const Options *options, const char *bundle, int own_status) {
+    int status = g_file_test(bundle, G_FILE_TEST_EXISTS)
+                     ? clew_review_trace(bundle, &options->review, stderr)
+                     : (own_status != 0 ? own_status : CLEW_EXIT_BAD_INPUT);
+    return status != CLEW_EXIT_FINE ? status : own_status;
+}
+
 static int record(const Options *options) {
     g_autoptr(GError) error = NULL;
     g_autofree char *tracer = clew_preload_find(CLEW_PRELOAD_TRACER, options->launch.mpi, &error);
@@ -96,10 +108,12 @@ static int record(const Options *options) {
     g_auto(GStrv) environment = traced_environment(options, tracer, bundle);
     ClewRecording recording = {bundle,
                                {options->command, environment, .timeout = options->launch.timeout},
-                               options->stops_on_deadlock};
+                               options->stops_on_deadlock || options->checks};
     int status;
     if (!clew_record(&recording, &status, &error))
         return clew_print_error(error);
+    if (options->checks)
+        return review(options, bundle, status);
     if (status != 0 && g_file_test(bundle, G_FILE_TEST_EXISTS))
         clew_diagnose_bundle(bundle);
     return status;
@@ -110,7 +124,13 @@ static int check_and_record(Options *options) {
         return CLEW_EXIT_BAD_INPUT;
     if (options->max_size && !clew_parse_size(options->max_size))
         return clew_refuse_usage(&clew_record_command, "--max-size takes a size such as 500M");
-    return record(options);
+    if (options->review.format_name && !g_str_equal(options->review.format_name, "text") &&
+        !g_str_equal(options->review.format_name, "gcc"))
+        return clew_refuse_usage(&clew_record_command,
+                                 "--format takes text or gcc; `clew check` writes the others");
+    options->checks |= clew_review_options_are_given(&options->review);
+    return clew_review_options_check(&options->review, &clew_record_command) ? record(options)
+                                                                             : CLEW_EXIT_BAD_INPUT;
 }
 
 static int run(int argc, char **argv) {
@@ -133,6 +153,11 @@ static int run(int argc, char **argv) {
         {"scratch", 0, 0, G_OPTION_ARG_FILENAME, &options.scratch,
          "Write on each node's own disk during the run", "FOLDER"},
         CLEW_MPI_OPTION(options.launch, "What to take an MPI for that Clew does not recognise"),
+        {"check", 0, 0, G_OPTION_ARG_NONE, &options.checks,
+         "Stop on a deadlock, print the findings, and exit with 1 on an error; the options below "
+         "imply it",
+         NULL},
+        CLEW_REVIEW_OPTIONS(options.review, "text|gcc"),
         {CLEW_DEADLOCK_OPTION, 0, G_OPTION_FLAG_HIDDEN, G_OPTION_ARG_FILENAME, &options.suspect},
         {0},
     };
@@ -155,8 +180,8 @@ const ClewCommand clew_record_command = {
     "Run an MPI program and keep its calls in a bundle.",
     "COMMAND is the launcher with the unmodified program, which has to use MPICH or Open MPI as a "
     "shared library. The bundle is on disk at all times, so a hang or a kill loses nothing. A run "
-    "that ends badly is diagnosed. The exit status is the command's.\n"
-    "The manual's page is recording.md.",
+    "that ends badly is diagnosed. The exit status is the command's, unless --check finds fault.\n"
+    "The manual's pages are recording.md and ci.md.",
     "clew record -o run.clew --timeout 60 -- mpiexec.mpich -n 4 ./program",
     run,
     .runs_a_command = TRUE,

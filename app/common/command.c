@@ -4,6 +4,7 @@
 #include "common/help.h"
 #include "common/output.h"
 
+#include "base/layout.h"
 #include <stdlib.h>
 #include <string.h>
 

@@ -1,5 +1,6 @@
 /* Opening a trace and running statements. */
 #include "api/objects.h"
+#include "base/layout.h"
 #include "formats/formats.h"
 
 const char *libclew_version(void) {

@@ -44,6 +44,7 @@ static const struct {
     [CLEW_FINDING_PROFILE_STEPS] = {"profile-steps", "Step Identities"},
     [CLEW_FINDING_PROFILE_COUNTS] = {"profile-counts", "Frame Counts"},
     [CLEW_FINDING_PROFILE_DURATION] = {"profile-duration", "Invalid Duration"},
+    [CLEW_FINDING_SCRIPT] = {"script", "Failed Statement"},
     [CLEW_FINDING_LEAKED_OBJECT] = {"leaked-object", "Leaked Object", CLEW_SEVERITY_WARNING},
     [CLEW_FINDING_FILE_RACE] = {"file-race", "File Race", CLEW_SEVERITY_WARNING},
     [CLEW_FINDING_NOT_A_NUMBER] = {"not-a-number", "Not a Number", CLEW_SEVERITY_WARNING},
@@ -94,6 +95,10 @@ void clew_diagnostic_free(ClewDiagnostic *diagnostic) {
     g_free(diagnostic);
 }
 
+const char *clew_diagnostic_kind_name(ClewDiagnosticKind kind) {
+    return kinds[kind].name;
+}
+
 const char *clew_diagnostic_name(const ClewDiagnostic *diagnostic) {
     return kinds[diagnostic->kind].name;
 }
@@ -115,10 +120,11 @@ ClewQuark clew_diagnostic_site(const ClewDiagnostic *diagnostic) {
     return diagnostic->sites->len ? clew_ids_get(diagnostic->sites, 0) : 0;
 }
 
-void clew_diagnostic_add_stack(ClewDiagnostic *diagnostic, ClewQuark call, const ClewStacks *stacks,
-                               ClewStack stack, GArray *ranks) {
+ClewRankStack *clew_diagnostic_add_stack(ClewDiagnostic *diagnostic, ClewQuark call,
+                                         const ClewStacks *stacks, ClewStack stack, GArray *ranks) {
     ClewRankStack added = {ranks, call, clew_stack_frames(stacks, stack)};
-    g_array_append_val(diagnostic->stacks, added);
+    GArray *all = g_array_append_val(diagnostic->stacks, added);
+    return &g_array_index(all, ClewRankStack, all->len - 1);
 }
 
 GPtrArray *clew_diagnostics_new(void) {

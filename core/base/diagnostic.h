@@ -48,6 +48,7 @@ typedef enum {
     CLEW_FINDING_PROFILE_STEPS,
     CLEW_FINDING_PROFILE_COUNTS,
     CLEW_FINDING_PROFILE_DURATION,
+    CLEW_FINDING_SCRIPT,
     CLEW_FINDING_LEAKED_OBJECT,
     CLEW_FINDING_FILE_RACE,
     CLEW_FINDING_NOT_A_NUMBER,
@@ -64,8 +65,9 @@ typedef enum {
 
 typedef struct {
     GArray *ranks;
-    ClewQuark call; /* that it made; 0 if it is where a thread was */
-    GArray *frames; /* ClewStackFrame, innermost first */
+    ClewQuark call;           /* that it made; 0 if it is where a thread was */
+    GArray *frames;           /* ClewStackFrame, innermost first */
+    gboolean is_further_case; /* one that was folded into the finding came by this stack */
 } ClewRankStack;
 
 typedef struct {
@@ -96,6 +98,7 @@ ClewDiagnostic *clew_diagnostic_new(ClewDiagnosticKind kind, guint32 pid, const 
 void clew_diagnostic_free(ClewDiagnostic *diagnostic);
 
 /* "deadlock" for scripts, "Deadlock" for a heading. */
+const char *clew_diagnostic_kind_name(ClewDiagnosticKind kind);
 const char *clew_diagnostic_name(const ClewDiagnostic *diagnostic);
 const char *clew_diagnostic_title(const ClewDiagnostic *diagnostic);
 const char *clew_severity_name(ClewSeverity severity);
@@ -105,8 +108,8 @@ guint32 clew_diagnostic_rank(const ClewDiagnostic *diagnostic);
 ClewQuark clew_diagnostic_site(const ClewDiagnostic *diagnostic);
 
 /* Takes over `ranks`. */
-void clew_diagnostic_add_stack(ClewDiagnostic *diagnostic, ClewQuark call, const ClewStacks *stacks,
-                               ClewStack stack, GArray *ranks);
+ClewRankStack *clew_diagnostic_add_stack(ClewDiagnostic *diagnostic, ClewQuark call,
+                                         const ClewStacks *stacks, ClewStack stack, GArray *ranks);
 
 /* An array that owns its diagnostics. */
 GPtrArray *clew_diagnostics_new(void);

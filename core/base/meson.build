@@ -29,11 +29,12 @@ core_sources += files(
   'value.c',
 )
 
-# Where an install has its parts, and for which MPI. paths.c knows a build folder by this file.
+# The version, where an install has its parts, and for which MPI. paths.c knows a build folder by this file.
 layout = configuration_data()
 foreach name : ['prefix', 'bindir', 'libdir', 'includedir', 'datadir']
   layout.set_quoted('CLEW_' + name.to_upper(), get_option(name))
 endforeach
+layout.set_quoted('CLEW_VERSION', meson.project_version())
 layout.set_quoted('CLEW_FIRST_MPI', first_mpi_name)
 layout.set_quoted('CLEW_FIRST_MPI_TITLE', first_mpi_name == 'mpich' ? 'MPICH' : 'Open MPI')
 configure_file(output: 'layout.h', configuration: layout)

@@ -17,7 +17,7 @@ void clew_stacks_free(ClewStacks *stacks) {
 }
 
 ClewStack clew_stacks_push(ClewStacks *stacks, ClewStackFrame frame) {
-    g_autoptr(GBytes) key = g_bytes_new(&frame, sizeof frame);
+    g_autoptr(GBytes) key = g_bytes_new(&frame, offsetof(ClewStackFrame, module));
     ClewStack stack = GPOINTER_TO_UINT(g_hash_table_lookup(stacks->index, key));
     if (stack == CLEW_NO_STACK) {
         stack = g_array_append_val(stacks->frames, frame)->len - 1;

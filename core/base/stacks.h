@@ -22,6 +22,7 @@ typedef struct {
     guint32 line;
     ClewQuark place; /* "halo.c:270", else "H5Dwrite+0x1c", else "libhdf5.so+0x8f2a0" */
     ClewCodeOwner owner;
+    ClewQuark module; /* the path of its program or library, or 0; it tells no frames apart */
 } ClewStackFrame;
 
 /* Where one thread was when its process was stopped, asked or killed. */

@@ -76,7 +76,7 @@ ClewDraft *clew_drafts_open(ClewDrafts *drafts, ClewLikeness likeness) {
         g_ptr_array_add(drafts->unsettled, draft);
         g_hash_table_insert(drafts->by_likeness, g_memdup2(&likeness, sizeof likeness), draft);
     }
-    draft->finding->count++;
+    draft->begins_case = draft->finding->count++ > 0;
     return draft;
 }
 
@@ -122,10 +122,13 @@ void clew_draft_add_site(ClewDraft *draft, guint32 pid, ClewCallSite from) {
     if (from.site && sites->len < MOST_SITES && !clew_ids_contain(sites, from.site))
         clew_ids_add(sites, from.site);
     guint index = find_stack(draft, from.stack);
+    gboolean begins_case = draft->begins_case;
+    draft->begins_case = FALSE;
     if (from.stack == CLEW_NO_STACK || index == MOST_SITES || draft->is_settled)
         return;
     if (index == draft->stacks->len)
-        g_array_append_vals(draft->stacks, &(ClewDraftStack){from.stack, from.call, clew_ids_new()},
+        g_array_append_vals(draft->stacks,
+                            &(ClewDraftStack){from.stack, from.call, clew_ids_new(), begins_case},
                             1);
     ClewDraftStack *own = &g_array_index(draft->stacks, ClewDraftStack, index);
     if (own->call && from.call && own->call != from.call)
@@ -251,8 +254,10 @@ static void hand_over_stacks(const ClewDraft *draft, gboolean leading) {
         if (leads != leading)
             continue;
         clew_ids_sort_unique(own.ranks);
-        clew_diagnostic_add_stack(draft->finding, own.call, draft->words->history->stacks,
-                                  own.stack, g_array_ref(own.ranks));
+        ClewRankStack *stack =
+            clew_diagnostic_add_stack(draft->finding, own.call, draft->words->history->stacks,
+                                      own.stack, g_array_ref(own.ranks));
+        stack->is_further_case = own.is_further_case;
     }
 }
 

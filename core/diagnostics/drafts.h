@@ -18,6 +18,7 @@ typedef struct {
     ClewStack stack;
     ClewQuark call; /* or 0 */
     GArray *ranks;
+    gboolean is_further_case;
 } ClewDraftStack;
 
 typedef struct {
@@ -32,6 +33,7 @@ typedef struct {
     gboolean hides_count;    /* the further cases are listed as victims */
     gboolean is_lower_bound; /* the check may have passed over some cases */
     gboolean has_cause;      /* its first stack is that of an earlier cause */
+    gboolean begins_case;    /* the next stack is the first of a further case */
     gboolean is_settled;     /* an earlier part of the run has opened it */
 } ClewDraft;
 

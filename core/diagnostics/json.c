@@ -103,6 +103,8 @@ static void add_finding(json_object *object, const ClewDiagnostic *finding) {
     json_object_object_add(object, "ranks", clew_json_ids(finding->ranks));
     json_object_object_add(object, "sites", sites);
     clew_json_add_text(object, "message", finding->message);
+    if (finding->explanation)
+        clew_json_add_text(object, "detail", finding->explanation);
     if (finding->iterations->len > 0)
         add_id(object, "iteration", clew_ids_get(finding->iterations, 0));
 }

@@ -13,6 +13,9 @@ char *clew_diagnostic_text(const ClewDiagnostic *diagnostic);
 void clew_diagnostic_append_stack(GString *out, const ClewDiagnostic *diagnostic,
                                   const char *indent);
 
+/* Any of its stacks in that form. */
+void clew_append_rank_stack(GString *out, const ClewRankStack *stack, const char *indent);
+
 /* " in iteration 7, at heat.c:51", as far as it is known. `lead` stands for the " in ". */
 void clew_diagnostic_append_place(GString *out, const ClewDiagnostic *diagnostic, const char *lead);
 

@@ -34,7 +34,7 @@ static void append_frames(GString *out, const GArray *frames, guint first, const
     }
 }
 
-static void append_stack(GString *out, const ClewRankStack *stack, const char *indent) {
+void clew_append_rank_stack(GString *out, const ClewRankStack *stack, const char *indent) {
     g_autofree char *deeper = g_strconcat(indent, "  ", NULL);
     g_string_append_printf(out, "%sThe stack of ", indent);
     if (stack->call)
@@ -53,7 +53,7 @@ void clew_diagnostic_append_stack(GString *out, const ClewDiagnostic *diagnostic
     for (guint i = 0; i < MIN(n, diagnostic->stacks->len); i++) {
         const ClewRankStack *stack = &g_array_index(diagnostic->stacks, ClewRankStack, i);
         if (count_shown_frames(stack->frames) >= 2)
-            append_stack(out, stack, indent);
+            clew_append_rank_stack(out, stack, indent);
     }
 }
 
@@ -64,6 +64,7 @@ char *clew_diagnostic_text(const ClewDiagnostic *diagnostic) {
     g_string_replace(sentences, ". ", ".\n  ", 0);
     g_string_printf(out, "%s: %s\n  %s\n", clew_severity_name(diagnostic->severity),
                     clew_diagnostic_name(diagnostic), sentences->str);
+    g_string_append(out, diagnostic->explanation ? diagnostic->explanation : "");
     clew_diagnostic_append_stack(out, diagnostic, "  ");
     return g_string_free(out, FALSE);
 }

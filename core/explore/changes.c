@@ -24,7 +24,7 @@ static void append_chooser(GString *out, const ClewRun *run, const ClewOption *o
                            role == CLEW_CALL_RECEIVE || role == CLEW_CALL_EXCHANGE ? "receive"
                            : role <= CLEW_CALL_MATCHING_PROBE                      ? "probe"
                                                               : clew_quark_text(from->call));
-    clew_describe_site(out, " at ", from->site);
+    clew_describe_site(out, " at ", from->location);
     for (guint32 i = 0; i < option->choice; i++)
         n_before += clew_run_stack(run, clew_run_choice(run, option->rank, i)->taken.call) ==
                     clew_run_stack(run, option->call);

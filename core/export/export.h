@@ -8,7 +8,8 @@
 typedef enum {
     CLEW_REDACTED = 0,
     CLEW_WITH_COMMAND = 1 << 0,
-    CLEW_WITH_DATA = 1 << 1, /* the digests, values and addresses of buffers */
+    CLEW_WITH_DATA = 1 << 1,   /* the digests, values and addresses of buffers */
+    CLEW_WITH_SOURCE = 1 << 2, /* the lines round a finding, in a report */
 } ClewPrivacy;
 
 /* A writer shows all of the history that it gets, so call it through clew_export_history(). */

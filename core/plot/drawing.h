@@ -58,6 +58,20 @@ const ClewTarget *clew_targets_find(const GArray *targets, double x, double y);
 
 typedef void (*ClewDrawFunc)(gconstpointer subject, ClewDrawing *drawing);
 
+typedef enum { CLEW_IMAGE_PNG, CLEW_IMAGE_SVG, CLEW_IMAGE_PDF } ClewImageFormat;
+
+typedef struct {
+    ClewDrawFunc draw;
+    gconstpointer subject;
+    int width;
+    int height;
+    ClewZoom zoom;
+    const ClewTheme *theme;
+    ClewImageFormat format;
+} ClewImage;
+
+GByteArray *clew_image_encode(const ClewImage *image, GError **error);
+
 /* As PNG, SVG or PDF, by the name's ending. The file appears whole or not at all. */
 gboolean clew_drawing_save(ClewDrawFunc draw, gconstpointer subject, int width, int height,
                            const char *path, GError **error);

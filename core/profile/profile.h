@@ -220,8 +220,21 @@ ClewRankProfile clew_profile_sum(const ClewProfile *profile);
 /* What the reader has to know of the numbers. The array does not own its texts. */
 GPtrArray *clew_profile_notes(const ClewProfile *profile, const ClewGrouping *grouping);
 
+typedef struct {
+    GString *lead;       /* the lines that go before it */
+    GPtrArray *headings; /* the grouping's keys, and then the numbers */
+    GPtrArray *cells;    /* row by row */
+    GPtrArray *texts;    /* private */
+    guint n_rows;        /* that there are, even if it has only the first */
+} ClewProfileTable;
+
+ClewProfileTable clew_profile_tabulate(const ClewProfile *profile, const ClewGrouping *grouping,
+                                       guint most_rows);
+void clew_profile_table_clear(ClewProfileTable *table);
+
 char *clew_profile_text(const ClewProfile *profile, const ClewGrouping *grouping);
 json_object *clew_profile_json(const ClewProfile *profile, const ClewGrouping *grouping);
 ClewStoredTree *clew_profile_tree(const ClewProfile *profile);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(ClewProfile, clew_profile_free)
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(ClewProfileTable, clew_profile_table_clear)

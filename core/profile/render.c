@@ -139,24 +139,17 @@ static void append_share(GString *out, const ClewProfile *profile, ClewWords *wo
                                100 * share_without_setup(totals.sum));
 }
 
-/* Its texts, line by line. */
-typedef struct {
-    ClewWords words;
-    GPtrArray *cells;
-    GPtrArray *headings;
-} Table;
-
-static void put(Table *table, const char *heading, const char *text) {
+static void put(ClewProfileTable *table, const char *heading, const char *text) {
     if (!g_ptr_array_find_with_equal_func(table->headings, heading, g_str_equal, NULL))
         g_ptr_array_add(table->headings, (gpointer)heading);
     g_ptr_array_add(table->cells, (gpointer)text);
 }
 
 #define PUT(table, heading, ...)                                                                   \
-    put(table, heading, clew_words_format(&(table)->words, __VA_ARGS__))
+    put(table, heading, clew_words_format(&(ClewWords){NULL, (table)->texts}, __VA_ARGS__))
 
-static void put_row(Table *table, const ClewProfile *profile, const ClewGrouping *grouping,
-                    const ClewProfileRow *row, double total) {
+static void put_row(ClewProfileTable *table, const ClewProfile *profile,
+                    const ClewGrouping *grouping, const ClewProfileRow *row, double total) {
     ClewCost cost = row->total.cost;
     for (const ClewProfileKey *key = grouping->keys; key < grouping->keys + grouping->n_keys;
          key++) {
@@ -183,7 +176,7 @@ static void put_row(Table *table, const ClewProfile *profile, const ClewGrouping
 }
 
 /* The keys stand to the left of their columns, and the numbers to the right. */
-static void append_table(GString *out, const Table *table, guint n_keys) {
+static void append_table(GString *out, const ClewProfileTable *table, guint n_keys) {
     guint n_columns = table->headings->len;
     g_autoptr(GPtrArray) cells = g_ptr_array_copy(table->headings, NULL, NULL);
     g_ptr_array_extend(cells, table->cells, NULL, NULL);
@@ -199,23 +192,35 @@ static void append_table(GString *out, const Table *table, guint n_keys) {
     }
 }
 
-char *clew_profile_text(const ClewProfile *profile, const ClewGrouping *grouping) {
-    GString *out = g_string_new(NULL);
-    g_autoptr(GPtrArray) texts = g_ptr_array_new_with_free_func(g_free);
-    g_autoptr(GPtrArray) cells = g_ptr_array_new();
-    g_autoptr(GPtrArray) headings = g_ptr_array_new();
-    Table table = {{profile->history, texts}, cells, headings};
-    append_share(out, profile, &table.words);
+ClewProfileTable clew_profile_tabulate(const ClewProfile *profile, const ClewGrouping *grouping,
+                                       guint most_rows) {
+    ClewProfileTable table = {g_string_new(NULL), g_ptr_array_new(), g_ptr_array_new(),
+                              g_ptr_array_new_with_free_func(g_free)};
+    append_share(table.lead, profile, &(ClewWords){profile->history, table.texts});
     g_autoptr(GPtrArray) notes = clew_profile_notes(profile, grouping);
     for (guint i = 0; i < notes->len; i++)
-        g_string_append_printf(out, "%s\n", (const char *)notes->pdata[i]);
+        g_string_append_printf(table.lead, "%s\n", (const char *)notes->pdata[i]);
     g_autoptr(GPtrArray) rows = clew_profile_rows(profile, profile->cells, grouping);
     double total = 0;
     for (guint i = 0; i < rows->len; i++)
         total += ((const ClewProfileRow *)rows->pdata[i])->total.cost.time;
-    for (guint i = 0; i < rows->len; i++)
+    for (guint i = 0; i < MIN(rows->len, most_rows); i++)
         put_row(&table, profile, grouping, rows->pdata[i], total);
-    if (headings->len > 0)
+    table.n_rows = rows->len;
+    return table;
+}
+
+void clew_profile_table_clear(ClewProfileTable *table) {
+    g_string_free(table->lead, TRUE);
+    g_ptr_array_unref(table->headings);
+    g_ptr_array_unref(table->cells);
+    g_ptr_array_unref(table->texts);
+}
+
+char *clew_profile_text(const ClewProfile *profile, const ClewGrouping *grouping) {
+    g_auto(ClewProfileTable) table = clew_profile_tabulate(profile, grouping, G_MAXUINT);
+    GString *out = g_string_new(table.lead->str);
+    if (table.n_rows > 0)
         append_table(g_string_append(out, out->len ? "\n" : ""), &table, grouping->n_keys);
     return g_string_free(out, FALSE);
 }

@@ -13,16 +13,24 @@
 
 struct ClewSourceFinder {
     ClewHistory *history; /* or NULL */
+    char *trace;          /* absolute; "/" without one */
+    gboolean has_trace;
     /* These are filled in on first use. */
-    char *trace;  /* absolute; "/" without one */
     char *folder; /* that the run was started in */
     ClewSourcePaths *paths;
     ClewSourcePaths *guesses; /* all the sources of the modules as they are now */
     GBytes *text;             /* the latest */
 };
 
-ClewSourceFinder *clew_source_finder_new(const ClewHistory *history, const ClewSourcePaths *paths) {
+ClewSourceFinder *clew_source_finder_new_for_path(const char *trace) {
     ClewSourceFinder *finder = g_atomic_rc_box_new0(ClewSourceFinder);
+    finder->trace = g_canonicalize_filename(trace ? trace : "/", NULL);
+    finder->has_trace = trace != NULL;
+    return finder;
+}
+
+ClewSourceFinder *clew_source_finder_new(const ClewHistory *history, const ClewSourcePaths *paths) {
+    ClewSourceFinder *finder = clew_source_finder_new_for_path(history ? history->path : NULL);
     finder->history = history ? clew_history_ref(history) : NULL;
     finder->paths = paths ? clew_source_paths_ref(paths) : NULL;
     return finder;
@@ -60,19 +68,18 @@ static void list_sources(ClewSourceFinder *finder, gboolean tells_paths) {
                                           : NULL;
     g_autofree char *trace = unpacked ? clew_pack_find_trace(unpacked) : g_strdup(finder->trace);
     finder->paths = clew_source_paths_new();
-    if (finder->history && clew_bundle_recognise(trace))
+    if (finder->has_trace && clew_bundle_recognise(trace))
         clew_bundle_list_sources(trace, finder->paths);
 }
 
 static void prepare(ClewSourceFinder *finder) {
-    if (finder->trace)
+    if (finder->folder)
         return;
-    finder->trace = g_canonicalize_filename(finder->history ? finder->history->path : "/", NULL);
-    g_autoptr(ClewInvocation) run = finder->history ? clew_recorded_read(finder->trace) : NULL;
+    g_autoptr(ClewInvocation) run = finder->has_trace ? clew_recorded_read(finder->trace) : NULL;
     gboolean has_folder = run && run->folder && g_path_is_absolute(run->folder);
-    finder->folder = has_folder        ? g_strdup(run->folder)
-                     : finder->history ? g_path_get_dirname(finder->trace)
-                                       : g_get_current_dir();
+    finder->folder = has_folder          ? g_strdup(run->folder)
+                     : finder->has_trace ? g_path_get_dirname(finder->trace)
+                                         : g_get_current_dir();
     if (!finder->paths)
         list_sources(finder, has_folder);
 }
@@ -128,7 +135,7 @@ static gboolean is_shared(const GPtrArray *namesakes, const char *ending) {
 static GPtrArray *list_near_folders(const ClewSourceFinder *finder) {
     GPtrArray *folders = g_ptr_array_new_with_free_func(g_free);
     g_ptr_array_add(folders, g_strdup(finder->folder));
-    if (finder->history)
+    if (finder->has_trace)
         g_ptr_array_add(folders, g_path_get_dirname(finder->trace));
     const GPtrArray *modules = clew_source_paths_modules(finder->paths);
     for (guint i = 0; i < modules->len; i++)
@@ -175,6 +182,12 @@ static char *locate(ClewSourceFinder *finder, const ClewStackFrame *frame, const
     if (!path && !(origin && is_shared(find_namesakes(finder, frame->file), name)))
         path = clew_moves_follow(made_up);
     return path ? path : look_nearby(finder, frame, origin ? origin : name);
+}
+
+char *clew_source_finder_path(ClewSourceFinder *finder, const ClewStackFrame *frame) {
+    g_autofree char *origin = clew_source_finder_origin(finder, frame);
+    char *path = locate(finder, frame, origin);
+    return path ? path : g_steal_pointer(&origin);
 }
 
 gboolean clew_source_finder_learn(ClewSourceFinder *finder, const ClewStackFrame *frame,

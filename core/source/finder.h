@@ -19,12 +19,16 @@ typedef struct ClewSourceFinder ClewSourceFinder;
 /* `history` is NULL for a job without a trace. `paths` is NULL if the trace is to be asked, which
  * waits for the first use. */
 ClewSourceFinder *clew_source_finder_new(const ClewHistory *history, const ClewSourcePaths *paths);
+ClewSourceFinder *clew_source_finder_new_for_path(const char *trace);
 ClewSourceFinder *clew_source_finder_ref(ClewSourceFinder *finder);
 void clew_source_finder_unref(ClewSourceFinder *finder);
 
 /* These take a frame that has a file. */
 ClewSourceFile clew_source_finder_open(ClewSourceFinder *finder, const ClewStackFrame *frame);
 char *clew_source_finder_origin(ClewSourceFinder *finder, const ClewStackFrame *frame);
+
+/* Where it is, or else where it was, or NULL. */
+char *clew_source_finder_path(ClewSourceFinder *finder, const ClewStackFrame *frame);
 
 /* The user says where it is. That goes for its neighbours and for later openings too. */
 gboolean clew_source_finder_learn(ClewSourceFinder *finder, const ClewStackFrame *frame,

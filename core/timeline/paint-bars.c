@@ -252,8 +252,8 @@ static char *label_of(const ClewScene *scene, guint32 bar, double room) {
                                 ? g_strdup(clew_quark_text(site.call))
                                 : clew_event_label(scene->history, clew_bar_id(scene->bars, bar));
     const char *brief = g_str_has_prefix(name, "MPI_") ? name + strlen("MPI_") : name;
-    g_autofree char *placed =
-        site.site ? g_strconcat(brief, " at ", clew_quark_text(site.site), NULL) : NULL;
+    g_autofree char *line = site.site ? g_path_get_basename(clew_quark_text(site.site)) : NULL;
+    g_autofree char *placed = line ? g_strconcat(brief, " at ", line, NULL) : NULL;
     if (placed && room > 4 * LEAST_LABELLED_BAR &&
         clew_painter_text_width(&scene->painter, placed) < room - CLEW_MARGIN)
         return g_steal_pointer(&placed);

@@ -2,9 +2,20 @@
 #pragma once
 
 #include "export/export.h"
+#include "plot/drawing.h"
 #include "plot/figure.h"
 
 /* Its labels leave out what other exports do. The marks in `alarms`, which may be NULL, are ringed.
- * The name ends in .png, .svg or .pdf. */
+ */
+typedef struct {
+    const ClewFigure *figure;
+    const GArray *alarms;
+    ClewPrivacy privacy;
+} ClewSharedFigure;
+
+/* A ClewDrawFunc for one. */
+void clew_shared_figure_draw(gconstpointer shared, ClewDrawing *drawing);
+
+/* The name ends in .png, .svg or .pdf. */
 gboolean clew_figure_export(const ClewFigure *figure, const GArray *alarms, ClewPrivacy privacy,
                             const char *path, GError **error);

@@ -15,3 +15,15 @@ ClewInvocation *clew_recorded_read(const char *trace) {
         g_clear_pointer(&invocation->command, g_strfreev);
     return invocation;
 }
+
+char *clew_name_failing_run(const char *trace) {
+    const char *name = strrchr(trace, '/') ? strrchr(trace, '/') + 1 : trace;
+    const char *dot = strrchr(name, '.');
+    int length = (int)(dot && dot > name ? (gsize)(dot - trace) : strlen(trace));
+    char *path = g_strdup_printf("%.*s-failing.clew", length, trace);
+    for (guint number = 2; g_file_test(path, G_FILE_TEST_EXISTS); number++) {
+        g_free(path);
+        path = g_strdup_printf("%.*s-failing-%u.clew", length, trace, number);
+    }
+    return path;
+}

@@ -9,6 +9,7 @@ ClewTranscript *clew_transcript_new(const ClewTranscript *earlier) {
     transcript->script = g_string_new(earlier ? earlier->script->str : NULL);
     transcript->recipe = g_string_new(earlier ? earlier->recipe->str : NULL);
     transcript->breakpoint = g_string_new(earlier ? earlier->breakpoint->str : NULL);
+    transcript->failures = g_string_new(earlier ? earlier->failures->str : NULL);
     transcript->places =
         g_hash_table_new_full(NULL, NULL, (GDestroyNotify)clew_statement_unref, NULL);
     if (earlier)
@@ -20,6 +21,7 @@ void clew_transcript_free(ClewTranscript *transcript) {
     g_string_free(transcript->script, TRUE);
     g_string_free(transcript->recipe, TRUE);
     g_string_free(transcript->breakpoint, TRUE);
+    g_string_free(transcript->failures, TRUE);
     g_hash_table_unref(transcript->places);
     g_free(transcript);
 }
@@ -60,6 +62,8 @@ void clew_transcript_add(ClewTranscript *transcript, const ClewReport *report) {
     const ClewStatement *statement = report->statement;
     if (belongs_in_recipe(statement->kind))
         g_string_append_printf(transcript->recipe, "%s\n", report->source);
+    if (statement->kind == CLEW_STATEMENT_ASSERT && report->failed)
+        g_string_append_printf(transcript->failures, "%s\n", report->source);
     if (statement->kind == CLEW_STATEMENT_BREAK)
         g_string_append_len(g_string_truncate(transcript->breakpoint, 0), report->text->str,
                             (gssize)strcspn(report->text->str, ":"));

@@ -7,6 +7,7 @@ typedef struct {
     GString *script;     /* as it was written, comments and all */
     GString *recipe;     /* what it takes to reach the same cut: it includes and writes no file */
     GString *breakpoint; /* the latest, as "Breakpoint before step[2]" */
+    GString *failures;   /* the assertions that did not hold, a line for each */
     GHashTable *places;  /* from a pattern's or match's statement to its offset in the script */
     const ClewSource *source; /* that is running */
     guint32 copied;           /* bytes of it */
@@ -24,3 +25,5 @@ void clew_transcript_add(ClewTranscript *transcript, const ClewReport *report);
 /* The statement at that byte has failed, and the run goes on. It is kept as a comment. */
 void clew_transcript_pass_over(ClewTranscript *transcript, guint32 start);
 void clew_transcript_end(ClewTranscript *transcript, guint32 stopped_at);
+
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(ClewTranscript, clew_transcript_free)

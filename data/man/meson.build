@@ -10,6 +10,7 @@ foreach words : [
   'config',
   'diff',
   'explore',
+  'report',
   'export',
   'gather',
   'infer',

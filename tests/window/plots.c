@@ -3,6 +3,7 @@
 #include "pictures/canvas.h"
 #include "plot/draw.h"
 #include "plot/wording.h"
+#include "view/figure-export.h"
 #include "view/matrix.h"
 
 enum { RANKS = 8, STEPS = 6, ODD_RANK = 5, ODD_STEP = 3, NODES_IN_A_STEP = 1 + 3 * RANKS };
@@ -89,7 +90,7 @@ static void test_export_rings_the_exception(void) {
     driver_settle(window);
     g_autoptr(GArray) odd = clew_ids_new();
     clew_ids_add(odd, ODD_STEP * RANKS + ODD_RANK);
-    g_assert_true(clew_figure_save_with(figure, odd, "ringed.png", NULL));
+    g_assert_true(clew_figure_export(figure, odd, CLEW_WITH_COMMAND, "ringed.png", NULL));
     g_assert_true(clew_figure_save(figure, "plain.png", NULL));
     g_autoptr(GBytes) exported = bytes_of("exported.png");
     g_autoptr(GBytes) ringed = bytes_of("ringed.png");

@@ -1,8 +1,11 @@
 /* Opening, saving and closing a document. */
+#include "base/io/draft.h"
 #include "base/io/files.h"
 #include "document/document-private.h"
 #include "formats/formats.h"
 #include "history/endings.h"
+#include "report/report.h"
+#include "review/review.h"
 #include "view/figure-export.h"
 #include "view/phrases.h"
 
@@ -17,6 +20,8 @@ typedef struct {
     ClewAlarms alarms;
     ClewTable *table;
     ClewExportFunc *write;
+    ClewFindingsForm form;
+    const ClewInference *inference;
     ClewPrivacy privacy;
     ClewHistory *history;
     ClewSession *session;
@@ -300,11 +305,16 @@ void clew_document_export_figure(ClewDocument *self, const ClewFigure *figure, c
     clew_worker_add(self->worker, &kind, job);
 }
 
+static gboolean would_replace_trace(FileJob *job) {
+    return clew_is_same_file(job->path, job->document->path) &&
+           !clew_fail(&job->error, CLEW_ERROR_INPUT, "the export would replace the trace");
+}
+
 static void write_export(gpointer data, const ClewProgress *progress) {
     FileJob *job = data;
-    if (clew_is_same_file(job->path, job->document->path))
-        clew_fail(&job->error, CLEW_ERROR_INPUT, "the export would replace the trace");
-    else if (job->write)
+    if (would_replace_trace(job))
+        return;
+    if (job->write)
         clew_export_history(job->write, job->history, job->privacy, job->path, progress,
                             &job->error);
     else if (job->table)
@@ -322,6 +332,46 @@ void clew_document_export(ClewDocument *self, ClewExportFunc *write, const char 
     job->history = clew_history_ref(clew_document_get_snapshot(self)->state->history);
     job->table = table ? clew_table_ref(table) : NULL;
     clew_worker_add(self->worker, &kind, job);
+}
+
+/* No other job can replace it before this one is done. */
+static void borrow_inference(gpointer data) {
+    FileJob *job = data;
+    job->inference = job->document->inference;
+}
+
+static void write_report(gpointer data, const ClewProgress *progress) {
+    FileJob *job = data;
+    ClewReportWish wish = {job->snapshot->state, job->snapshot->transcript, job->inference,
+                           job->privacy};
+    if (!would_replace_trace(job))
+        clew_report_write(&wish, job->path, progress, &job->error);
+}
+
+static void write_findings(gpointer data, const ClewProgress *progress) {
+    FileJob *job = data;
+    const ClewHistory *history = job->snapshot->state->history;
+    g_autoptr(GPtrArray) findings =
+        would_replace_trace(job) ? NULL : clew_check(history, progress, &job->error);
+    if (!findings)
+        return;
+    json_object *log = job->form == CLEW_FORM_OF_SARIF
+                           ? clew_review_as_sarif(&(ClewReview){history->path, findings})
+                           : NULL;
+    g_autofree char *text =
+        log ? g_strdup(json_object_to_json_string_ext(log, JSON_C_TO_STRING_PRETTY))
+            : clew_suppressions_for(findings, CLEW_SEVERITY_WARNING, &(guint){0});
+    json_object_put(log);
+    clew_file_write(job->path, text, strlen(text), &job->error);
+}
+
+void clew_document_export_findings(ClewDocument *self, ClewFindingsForm form, const char *path) {
+    static const ClewJobKind report = {borrow_inference, write_report, finish_export, free_job};
+    static const ClewJobKind findings = {NULL, write_findings, finish_export, free_job};
+    FileJob *job = new_job(self, path);
+    job->snapshot = clew_snapshot_ref(clew_document_get_snapshot(self));
+    job->form = form;
+    clew_worker_add(self->worker, form == CLEW_FORM_OF_REPORT ? &report : &findings, job);
 }
 
 void clew_document_run_file(ClewDocument *self, const char *path) {

@@ -171,5 +171,13 @@ void clew_document_export_figure(ClewDocument *self, const ClewFigure *figure, c
 /* `write` is NULL for the sheet that is shown. */
 void clew_document_export(ClewDocument *self, ClewExportFunc *write, const char *path);
 
+typedef enum {
+    CLEW_FORM_OF_REPORT,
+    CLEW_FORM_OF_SARIF,
+    CLEW_FORM_OF_SUPPRESSIONS
+} ClewFindingsForm;
+
+void clew_document_export_findings(ClewDocument *self, ClewFindingsForm form, const char *path);
+
 /* Gives up what is unsaved. No signal or callback comes after it. */
 void clew_document_close(ClewDocument *self);

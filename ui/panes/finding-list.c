@@ -2,6 +2,7 @@
 
 #include "base/text.h"
 #include "diagnostics/render.h"
+#include "view/recorded.h"
 #include "widgets/wrapping.h"
 
 enum { MOST_ROWS = 20, LONGEST_TEXT = 1200 };
@@ -86,6 +87,19 @@ static void add_row(ClewFindingList *self, GtkWidget *child, Kept *kept) {
     gtk_widget_show(GTK_WIDGET(self));
 }
 
+/* Only a run with a manifest can be made again. */
+static void offer_exploring(ClewFindingList *self, const ClewDiagnostic *finding, GtkBox *box) {
+    if (finding->kind != CLEW_FINDING_MESSAGE_RACE &&
+        finding->kind != CLEW_FINDING_UNSAFE_BUFFERING)
+        return;
+    g_autoptr(ClewInvocation) recorded =
+        clew_recorded_read(clew_document_get_path(clew_pane_document(self)));
+    if (recorded)
+        gtk_box_append(box, g_object_new(GTK_TYPE_BUTTON, "label", "Explore…", "action-name",
+                                         "win.explore", "halign", GTK_ALIGN_START, "tooltip-text",
+                                         "Run the Program in Other Orders That MPI Allows", NULL));
+}
+
 void clew_finding_list_add(ClewFindingList *self, const ClewDiagnostic *diagnostic,
                            const char *title) {
     static const char *const looks[][2] = {
@@ -118,6 +132,7 @@ void clew_finding_list_add(ClewFindingList *self, const ClewDiagnostic *diagnost
     clew_diagnostic_append_stack(stack, diagnostic, "");
     if (stack->len > 0)
         gtk_box_append(whole, new_wrapping_label(g_strchomp(stack->str), "dim-label"));
+    offer_exploring(self, diagnostic, whole);
     Kept kept = {g_strdup(diagnostic->message),
                  g_strjoin(" ", title, diagnostic->message, stack->str, place, NULL),
                  g_array_ref(diagnostic->events), g_array_ref(diagnostic->ranks), diagnostic->kind};

@@ -97,6 +97,7 @@ static ClewStacks *redact_stacks(const Work *work, const ClewStacks *originals) 
         redact_name(work, &frame->function);
         redact_name(work, &frame->file);
         redact_name(work, &frame->place);
+        frame->module = 0;
     }
     return stacks;
 }

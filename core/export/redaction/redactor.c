@@ -114,3 +114,13 @@ ClewValue clew_redact_value(ClewRedactor *redactor, ClewValue value) {
     return value.kind == CLEW_STRING ? clew_string(recall(redactor, redactor->texts, value.string))
                                      : value;
 }
+
+ClewValue clew_redact_items(ClewRedactor *redactor, ClewValue value, ClewArena *arena) {
+    if (!clew_value_has_items(value))
+        return clew_redact_value(redactor, value);
+    ClewValue *items = clew_arena_new(arena, ClewValue, value.count);
+    for (guint32 i = 0; i < value.count; i++)
+        items[i] = clew_redact_items(redactor, value.items[i], arena);
+    value.items = items;
+    return value;
+}

@@ -2,6 +2,7 @@
  * kind of data, so that writers know nothing of it. */
 #pragma once
 
+#include "base/arena.h"
 #include "history/history.h"
 
 typedef struct ClewRedactor ClewRedactor;
@@ -23,5 +24,8 @@ char *clew_redact_text(const ClewRedactor *redactor, const char *text);
  * which may be spelled as a host is, and so lose only paths. */
 ClewQuark clew_redact_name(ClewRedactor *redactor, ClewQuark name);
 ClewValue clew_redact_value(ClewRedactor *redactor, ClewValue value);
+
+/* The same for a value that may be a list. */
+ClewValue clew_redact_items(ClewRedactor *redactor, ClewValue value, ClewArena *arena);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(ClewRedactor, clew_redactor_free)

@@ -159,6 +159,8 @@ static const GArray *frames_at(const ClewSites *sites, Module *module, guint64 o
     if (frames)
         return frames;
     frames = resolve_frames(sites, module, offset);
+    for (guint i = 0; i < frames->len; i++)
+        g_array_index(frames, ClewStackFrame, i).module = clew_intern_text(module->path, -1);
     g_hash_table_insert(module->frames, GSIZE_TO_POINTER(offset), frames);
     if (sites->sources && symbols_of(sites, module))
         clew_symbols_note_sources(module->symbols, offset, frames, sites->sources);

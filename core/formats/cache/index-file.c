@@ -235,6 +235,7 @@ static void code_stacks(Codec *codec, ClewHistory *history) {
         code_quark(codec, &frame->function);
         code_quark(codec, &frame->file);
         code_quark(codec, &frame->place);
+        code_quark(codec, &frame->module);
     }
     code_array(codec, history->thread_stacks);
 }
