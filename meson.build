@@ -22,8 +22,6 @@ add_project_arguments(
     # These two let loops marked `omp simd` use the vector units, without an OpenMP runtime.
     '-fopenmp-simd',
     '-fno-math-errno',
-    # Sets of ids count bits all the time, and every x86-64 since 2008 has the instruction.
-    '-mpopcnt',
     '-Wconversion',
     '-Wformat=2',
     '-Wmissing-prototypes',

@@ -1,6 +1,5 @@
 /* The commands of `clew` that can be spread over the processes of an MPI job. */
 #include "base/io/paths.h"
-#include "base/layout.h"
 #include "commands/commands.h"
 #include "common/program.h"
 #include "format/courier.h"
@@ -51,7 +50,7 @@ static void swap(ClewExchange *exchange, GByteArray **parcels) {
 
 static gboolean load_courier(void) {
     const char *mpi = g_getenv("CLEW_MPI");
-    mpi = mpi ? mpi : g_getenv("OMPI_COMM_WORLD_SIZE") ? "openmpi" : CLEW_FIRST_MPI;
+    mpi = mpi ? mpi : g_getenv("OMPI_COMM_WORLD_SIZE") ? "openmpi" : clew_usual_mpi();
     g_autofree char *name = g_strdup_printf("libclew-courier-%s.so", mpi);
     g_autofree char *path = clew_own_path(CLEW_FOLDER_TRACERS, name);
     void *library = dlopen(path, RTLD_NOW | RTLD_GLOBAL);

@@ -1,5 +1,6 @@
 subdir('examples')
 subdir('patterns')
+subdir('cmake')
 if has_gui
   subdir('desktop')
 endif

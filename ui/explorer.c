@@ -16,6 +16,7 @@ struct _ClewExplorer {
     GtkEditable *own_command; /* for a bundle without one */
     GtkEditable *runs;
     GtkEditable *timeout;
+    GtkEditable *script;
     GtkEditable *input;
     GtkSwitch *in_place;
     GtkProgressBar *progress;
@@ -103,6 +104,7 @@ static ClewChild *start(ClewExplorer *self, GError **error) {
     g_strv_builder_add_many(builder, "explore", self->trace, "--json", "-o", keepsake, NULL);
     add_option(builder, "--runs=", self->runs);
     add_option(builder, "--timeout=", self->timeout);
+    add_option(builder, "--script=", self->script);
     add_option(builder, "--input=", self->input);
     if (gtk_switch_get_active(self->in_place))
         g_strv_builder_add(builder, "--in-place");
@@ -189,6 +191,7 @@ static void clew_explorer_class_init(ClewExplorerClass *class) {
     gtk_widget_class_bind_template_child(widget_class, ClewExplorer, own_command);
     gtk_widget_class_bind_template_child(widget_class, ClewExplorer, runs);
     gtk_widget_class_bind_template_child(widget_class, ClewExplorer, timeout);
+    gtk_widget_class_bind_template_child(widget_class, ClewExplorer, script);
     gtk_widget_class_bind_template_child(widget_class, ClewExplorer, input);
     gtk_widget_class_bind_template_child(widget_class, ClewExplorer, in_place);
     gtk_widget_class_bind_template_child(widget_class, ClewExplorer, progress);

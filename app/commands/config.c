@@ -1,7 +1,7 @@
 /* clew config */
 #include "instrumentation/config.h"
 #include "base/error.h"
-#include "base/layout.h"
+#include "base/io/paths.h"
 #include "commands/commands.h"
 
 #include <stdio.h>
@@ -32,8 +32,9 @@ static int list(void) {
                : config->path ? config->path
                               : "built in");
     }
-    puts("\nCLEW_CONFIG chooses one. A name is gcc or clang, then mpi (" CLEW_FIRST_MPI_TITLE
-         "), mpich or openmpi,\nthen any of:");
+    printf("\nCLEW_CONFIG chooses one. A name is gcc or clang, then mpi (%s), mpich or openmpi,\n"
+           "then any of:\n",
+           g_str_equal(clew_usual_mpi(), "mpich") ? "MPICH" : "Open MPI");
     for (const ClewModuleRow *row = clew_module_rows; row->name; row++)
         printf("  %-10s%s\n", row->name, row->help);
     return CLEW_EXIT_FINE;

@@ -29,6 +29,7 @@ typedef struct {
     int n_runs;
     char *output;
     char *input;
+    char *script;
     ClewLaunchOptions launch;
     gboolean yields;
     gboolean consents;
@@ -45,6 +46,7 @@ typedef struct {
 static void clear_options(Options *options) {
     g_free(options->output);
     g_free(options->input);
+    g_free(options->script);
     g_free(options->guided_run);
     clew_launch_options_clear(&options->launch);
 }
@@ -144,7 +146,7 @@ static gboolean is_light(const ClewHistory *history) {
 
 /* Takes over the recording. */
 static int explore_in(const Options *options, const ClewWorkspaceWish *place, const char *scratch,
-                      ClewRun *recording) {
+                      const ClewSource *script, ClewRun *recording) {
     const ClewInvocation *recorded = recording->plan->invocation;
     ClewInvocation invocation = {place->command, (char *)place->folder,
                                  options->launch.mpi ? options->launch.mpi : recorded->mpi,
@@ -158,7 +160,7 @@ static int explore_in(const Options *options, const ClewWorkspaceWish *place, co
          options->launch.timeout_text ? options->launch.timeout
                                       : LEAST_TIMEOUT_SECONDS + TIMEOUT_FACTOR * duration,
          duration, place->is_local, place->is_in_place, is_light(recording->history), &progress}};
-    ClewExploreWish wish = {(guint)options->n_runs, launch, tell, &context, &progress};
+    ClewExploreWish wish = {(guint)options->n_runs, launch, tell, &context, &progress, script};
     g_autoptr(GError) error = NULL;
     clew_put_off_ending();
     g_autoptr(ClewExploration) exploration = clew_explore(recording, &wish, &error);
@@ -181,7 +183,10 @@ static gboolean check_means(const Options *options, const ClewInvocation *record
 
 static int explore(const Options *options) {
     g_autoptr(GError) error = NULL;
-    g_autoptr(ClewRun) recording = clew_run_read(options->bundle, &clew_progress_line, &error);
+    g_autoptr(ClewSource) script =
+        options->script ? clew_source_load(options->script, &error) : NULL;
+    g_autoptr(ClewRun) recording =
+        error ? NULL : clew_run_read(options->bundle, &clew_progress_line, &error);
     clew_progress_line_clear();
     if (!recording || !check_means(options, recording->plan->invocation, &error))
         return clew_print_error(error);
@@ -195,7 +200,8 @@ static int explore(const Options *options) {
         options->is_in_place,
         options->command ? options->command : recorded->command};
     g_autoptr(ClewWorkspace) workspace = clew_workspace_reserve(&place, &error);
-    return workspace ? explore_in(options, &place, workspace->scratch, g_steal_pointer(&recording))
+    return workspace ? explore_in(options, &place, workspace->scratch, script,
+                                  g_steal_pointer(&recording))
                      : clew_print_error(error);
 }
 
@@ -223,6 +229,8 @@ static int run(int argc, char **argv) {
          "End each run after this long (30 s and ten times the recorded time)", "SECONDS"},
         {"output", 'o', 0, G_OPTION_ARG_FILENAME, &options.output,
          "Keep a failing run as this bundle (NAME-failing.clew)", "NAME.clew"},
+        {"script", 0, 0, G_OPTION_ARG_FILENAME, &options.script,
+         "Count each match or assertion of this that fails as an error", "MODEL.ari"},
         {"yes", 0, 0, G_OPTION_ARG_NONE, &options.consents,
          "Run the bundle's command without asking, whoever recorded it", NULL},
         {"in-place", 0, 0, G_OPTION_ARG_NONE, &options.is_in_place,

@@ -29,7 +29,9 @@ static int run(int argc, char **argv) {
         return clew_print_error(error);
     g_autofree char *program = clew_own_path(CLEW_FOLDER_PROGRAMS, "clew-gui");
     if (!g_file_test(program, G_FILE_TEST_EXISTS)) {
-        fputs("clew: this Clew was built without its window; 'clew query' needs none\n", stderr);
+        fputs("clew: this Clew was built without its window, or its package clew-gui is not "
+              "installed; 'clew query' and 'clew report' need none\n",
+              stderr);
         return CLEW_EXIT_BAD_INPUT;
     }
     execv(program,

@@ -26,6 +26,7 @@ typedef struct {
     gboolean force;
     gboolean stops_on_deadlock;
     gboolean checks;
+    gboolean discards_passing;
     ClewReviewOptions review;
     char *suspect; /* the bundle, in the child that looks for a deadlock */
     char **command;
@@ -95,6 +96,8 @@ static int review(const Options *options, const char *bundle, int own_status) {
     int status = g_file_test(bundle, G_FILE_TEST_EXISTS)
                      ? clew_review_trace(bundle, &options->review, stderr)
                      : (own_status != 0 ? own_status : CLEW_EXIT_BAD_INPUT);
+    if (status == CLEW_EXIT_FINE && own_status == 0 && options->discards_passing)
+        clew_bundle_remove(bundle, NULL);
     return status != CLEW_EXIT_FINE ? status : own_status;
 }
 
@@ -128,7 +131,7 @@ static int check_and_record(Options *options) {
         !g_str_equal(options->review.format_name, "gcc"))
         return clew_refuse_usage(&clew_record_command,
                                  "--format takes text or gcc; `clew check` writes the others");
-    options->checks |= clew_review_options_are_given(&options->review);
+    options->checks |= options->discards_passing || clew_review_options_are_given(&options->review);
     return clew_review_options_check(&options->review, &clew_record_command) ? record(options)
                                                                              : CLEW_EXIT_BAD_INPUT;
 }
@@ -157,6 +160,8 @@ static int run(int argc, char **argv) {
          "Stop on a deadlock, print the findings, and exit with 1 on an error; the options below "
          "imply it",
          NULL},
+        {"discard-passing", 0, 0, G_OPTION_ARG_NONE, &options.discards_passing,
+         "Keep the bundle only if the test fails", NULL},
         CLEW_REVIEW_OPTIONS(options.review, "text|gcc"),
         {CLEW_DEADLOCK_OPTION, 0, G_OPTION_FLAG_HIDDEN, G_OPTION_ARG_FILENAME, &options.suspect},
         {0},

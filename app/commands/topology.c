@@ -2,7 +2,6 @@
 #include "base/error.h"
 #include "base/io/draft.h"
 #include "base/io/paths.h"
-#include "base/layout.h"
 #include "commands/commands.h"
 #include "plot/machine-map.h"
 #include "running/launch.h"
@@ -123,7 +122,7 @@ static const char *guess_mpi(const char *launcher) {
         return "openmpi";
     if (strstr(name, "hydra"))
         return "mpich";
-    return CLEW_FIRST_MPI;
+    return clew_usual_mpi();
 }
 
 /* The probe writes beside the output, which is replaced only by a whole measurement. */

@@ -3,6 +3,7 @@
 #include "base/io/files.h"
 #include "common/output.h"
 #include "common/progress-line.h"
+#include "formats/formats.h"
 
 gboolean clew_review_options_are_given(const ClewReviewOptions *options) {
     return options->format_name || options->failing_name || options->script_path ||
@@ -112,8 +113,10 @@ int clew_review_trace(const char *trace, const ClewReviewOptions *options, FILE 
         return CLEW_EXIT_FINE;
     ClewReview review = {trace, findings, options->suppressions};
     /* A fault in the script must not cost the findings. */
-    if (options->script)
-        clew_review_with_script(&review, options->script, &clew_progress_line, &error);
+    g_autoptr(ClewHistory) history =
+        options->script ? clew_history_open(trace, &clew_progress_line, &error) : NULL;
+    if (history)
+        clew_check_with_script(history, options->script, findings, &clew_progress_line, &error);
     if (error && options->format >= CLEW_AS_JSON)
         return clew_print_error(error);
     review.n_silenced = review.suppressions ? clew_silence(findings, review.suppressions) : 0;

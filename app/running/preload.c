@@ -2,18 +2,19 @@
 
 #include "base/error.h"
 #include "base/io/paths.h"
-#include "base/layout.h"
 #include "format/stream-format.h"
 
 char *clew_preload_find(ClewPreload which, const char *mpi, GError **error) {
     g_autofree char *name =
         g_strdup_printf("%slibclew-%s.so", which == CLEW_PRELOAD_REPLAYER ? "replay/" : "",
-                        mpi ? mpi : CLEW_FIRST_MPI);
+                        mpi ? mpi : clew_usual_mpi());
     g_autofree char *path = clew_own_path(CLEW_FOLDER_TRACERS, name);
     if (g_file_test(path, G_FILE_TEST_EXISTS))
         return g_steal_pointer(&path);
-    clew_fail(error, CLEW_ERROR_INPUT, "this Clew was built without %s: there is no %s",
-              mpi ? mpi : "MPI", path);
+    clew_fail(
+        error, CLEW_ERROR_INPUT,
+        "this Clew was built without %s, or its package clew-%s is not installed: there is no %s",
+        mpi ? mpi : "MPI", mpi ? mpi : "mpich or clew-openmpi", path);
     return NULL;
 }
 

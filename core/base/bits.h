@@ -37,7 +37,14 @@ static inline guint32 clew_lowest_bit(guint64 word) {
     return (guint32)__builtin_ctzll(word);
 }
 
+/* Sets of ids count bits all the time, and the first x86-64 processors lack the instruction. */
 static inline guint32 clew_count_bits(guint64 word) {
+#if defined __x86_64__ && !defined __POPCNT__
+    if (G_LIKELY(__builtin_cpu_supports("popcnt"))) {
+        __asm__ volatile("popcnt %0, %0" : "+r"(word) : : "cc");
+        return (guint32)word;
+    }
+#endif
     return (guint32)__builtin_popcountll(word);
 }
 

@@ -36,5 +36,4 @@ foreach name : ['prefix', 'bindir', 'libdir', 'includedir', 'datadir']
 endforeach
 layout.set_quoted('CLEW_VERSION', meson.project_version())
 layout.set_quoted('CLEW_FIRST_MPI', first_mpi_name)
-layout.set_quoted('CLEW_FIRST_MPI_TITLE', first_mpi_name == 'mpich' ? 'MPICH' : 'Open MPI')
 configure_file(output: 'layout.h', configuration: layout)

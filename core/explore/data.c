@@ -18,18 +18,35 @@ static gpointer buffer_of(const ClewRun *run, ClewEvent event, ClewQuark stack) 
         stack, (guint64)clew_history_gave_code(run->history, CLEW_FIELD_DIGEST, event)));
 }
 
-/* The events of `run` with a buffer that `before` does not send from their stack. */
+static gssize add_to_count(GHashTable *counts, gpointer key, gssize more) {
+    gssize count = (gssize)GPOINTER_TO_SIZE(g_hash_table_lookup(counts, key)) + more;
+    g_hash_table_insert(counts, key, GSIZE_TO_POINTER((gsize)count));
+    return count;
+}
+
+/* The events of `run` with a buffer that `before` does not send from their stack. Where a stack
+ * sends as often in both, so is a buffer that comes more often now. */
 static GArray *list_new_data(const ClewRun *before, const ClewRun *run, GHashTable *varying) {
-    g_autoptr(GHashTable) known = g_hash_table_new(NULL, NULL);
+    g_autoptr(GHashTable) buffers = g_hash_table_new(NULL, NULL);
+    g_autoptr(GHashTable) surplus = g_hash_table_new(NULL, NULL);
     GArray *events = clew_ids_new();
     for (ClewEvent event = 0; event < before->history->n_events; event++) {
         ClewQuark stack = sending_stack(before, event, varying);
+        add_to_count(surplus, GUINT_TO_POINTER(stack), -1);
         if (stack)
-            g_hash_table_add(known, buffer_of(before, event, stack));
+            add_to_count(buffers, buffer_of(before, event, stack), 1);
     }
     for (ClewEvent event = 0; event < run->history->n_events; event++) {
         ClewQuark stack = sending_stack(run, event, varying);
-        if (stack && !g_hash_table_contains(known, buffer_of(run, event, stack)))
+        add_to_count(surplus, GUINT_TO_POINTER(stack), 1);
+        if (stack && g_hash_table_contains(buffers, buffer_of(run, event, stack)))
+            add_to_count(buffers, buffer_of(run, event, stack), -1);
+    }
+    for (ClewEvent event = 0; event < run->history->n_events; event++) {
+        ClewQuark stack = sending_stack(run, event, varying);
+        if (stack && (!g_hash_table_contains(buffers, buffer_of(run, event, stack)) ||
+                      (add_to_count(buffers, buffer_of(run, event, stack), 0) < 0 &&
+                       add_to_count(surplus, GUINT_TO_POINTER(stack), 0) == 0)))
             clew_ids_add(events, event);
     }
     return events;

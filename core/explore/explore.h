@@ -7,6 +7,7 @@
 
 #include "explore/changes.h"
 #include "explore/data.h"
+#include "lang/source.h"
 
 #define CLEW_SYNCHRONY_WORDS "no send is buffered and every collective synchronises"
 
@@ -38,6 +39,7 @@ typedef struct {
     void (*tell)(guint number, const char *change, ClewVerdict verdict, gpointer data);
     gpointer data;
     const ClewProgress *progress;
+    const ClewSource *script; /* whose failures are errors too, or NULL */
 } ClewExploreWish;
 
 /* The choices that one stack makes, on any rank. */

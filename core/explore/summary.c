@@ -87,20 +87,37 @@ static void append_failure(GString *out, const ClewExploration *exploration) {
 }
 
 static void append_race(GString *out, const ClewRace *race) {
-    g_string_append_printf(out, "\n%s", clew_quark_text(race->from.call));
+    g_string_append_printf(out, "  %s", clew_quark_text(race->from.call));
     clew_describe_site(out, " at ", race->from.location);
     clew_describe_ranks(g_string_append(out, ", on "), "rank", race->ranks);
-    clew_append_count(g_string_append(out, ": "), race->n_runs, "run");
+    if (race->n_runs > 0 || race->n_left == 0)
+        clew_append_count(g_string_append(out, ": "), race->n_runs, "run");
     if (race->n_unforced > 0)
         g_string_append_printf(out, "; %u could not be forced", race->n_unforced);
     if (race->n_left > 0)
-        g_string_append(out, "; more orders are left");
-    g_string_append_printf(out, ".\n  %s", effects[race->effect.verdict][1]);
-    if (race->effect.first.call) {
-        g_string_append_printf(out, ": first in %s", clew_quark_text(race->effect.first.call));
-        clew_describe_site(out, " at ", race->effect.first.location);
-    }
+        g_string_append(out, race->n_runs > 0 ? ", of more" : ": not tried");
     g_string_append(out, ".\n");
+    if (race->effect.first.call) {
+        g_string_append_printf(out, "    It differs first in %s",
+                               clew_quark_text(race->effect.first.call));
+        clew_describe_site(out, " at ", race->effect.first.location);
+        g_string_append(out, ".\n");
+    }
+}
+
+/* Under a heading for each effect, the gravest first. */
+static void append_races(GString *out, const ClewExploration *exploration) {
+    for (guint effect = G_N_ELEMENTS(effects); effect-- > 0;) {
+        gboolean has_heading = FALSE;
+        for (guint i = 0; i < exploration->races->len; i++) {
+            if (race_at(exploration, i)->effect.verdict != effect)
+                continue;
+            if (!has_heading)
+                g_string_append_printf(out, "\n%s:\n", effects[effect][1]);
+            has_heading = TRUE;
+            append_race(out, race_at(exploration, i));
+        }
+    }
 }
 
 static void append_coverage(GString *out, const ClewExploration *exploration) {
@@ -154,8 +171,7 @@ char *clew_exploration_text(const ClewExploration *exploration) {
                              ? "It also passes when " CLEW_SYNCHRONY_WORDS ".\n"
                              : "It has not been seen to pass without buffers.\n");
     append_doubts(out, exploration);
-    for (guint i = 0; i < exploration->races->len; i++)
-        append_race(out, race_at(exploration, i));
+    append_races(out, exploration);
     return g_string_free(out, FALSE);
 }
 

@@ -2,9 +2,9 @@
 
 #include "base/error.h"
 #include "base/io/files.h"
-#include "check/check.h"
 #include "explore/guide.h"
 #include "explore/options.h"
+#include "review/review.h"
 
 static void free_trial(gpointer data) {
     ClewTrial *trial = data;
@@ -74,6 +74,20 @@ static void keep_new_errors(GPtrArray *findings, const GPtrArray *known) {
             g_ptr_array_remove_index(findings, i);
 }
 
+/* A run that has an error may be beyond what the script can compute with. */
+static GPtrArray *find_errors(const ClewExploreWish *wish, const ClewRun *run, GError **error) {
+    g_autoptr(GPtrArray) findings = clew_check_errors(run->history, wish->progress, error);
+    if (!findings || !wish->script || run->history->was_stopped)
+        return g_steal_pointer(&findings);
+    g_autoptr(GError) failure = NULL;
+    if (clew_check_with_script(run->history, wish->script, findings, wish->progress, &failure) ||
+        (failure->domain == CLEW_ERROR &&
+         clew_diagnostics_count(findings, CLEW_SEVERITY_ERROR) > 0))
+        return g_steal_pointer(&findings);
+    g_propagate_error(error, g_steal_pointer(&failure));
+    return NULL;
+}
+
 ClewTrials *clew_trials_new(ClewRun *recording, const ClewExploreWish *wish, GError **error) {
     g_autoptr(ClewTrials) trials = g_new(ClewTrials, 1);
     *trials = (ClewTrials){wish, g_ptr_array_new_with_free_func(free_trial)};
@@ -82,7 +96,7 @@ ClewTrials *clew_trials_new(ClewRun *recording, const ClewExploreWish *wish, GEr
     trial->order = clew_order_of_run(recording);
     trial->end.status = MAX(recording->history->status, 0);
     trial->is_new = TRUE;
-    trial->errors = clew_check_errors(recording->history, wish->progress, error);
+    trial->errors = find_errors(wish, recording, error);
     if (!trial->errors)
         return NULL;
     if (recording->history->was_stopped || has_kind(trial->errors, CLEW_FINDING_CRASH) ||
@@ -148,7 +162,7 @@ static ClewStudy *make_run(ClewTrials *trials, ClewTrial *trial, ClewPlan *own_g
         return NULL;
     trial->bundle = g_strdup(trial->end.bundle);
     g_autoptr(ClewStudy) study = clew_study_new(trial, wish->progress, error);
-    trial->errors = study ? clew_check_errors(study->run->history, wish->progress, error) : NULL;
+    trial->errors = study ? find_errors(wish, study->run, error) : NULL;
     if (!trial->errors)
         return NULL;
     gboolean stalls = has_kind(trial->errors, CLEW_FINDING_STALL);

@@ -3,10 +3,10 @@
 #include "base/error.h"
 #include "base/io/encoding.h"
 #include "base/io/files.h"
-#include "base/layout.h"
 #include "base/suggestion.h"
 #include "base/text.h"
 
+#include "base/io/paths.h"
 #include <string.h>
 
 #define GROUP "Configuration"
@@ -67,7 +67,7 @@ static gboolean add_module(ClewSettings *settings, const char *name, const char 
 static char *usual_name(const ClewConfig *config) {
     GString *name = g_string_new(config->is_clang ? "clang" : "gcc");
     g_string_append(name, "-");
-    g_string_append(name, g_str_equal(config->mpi, CLEW_FIRST_MPI) ? "mpi" : config->mpi);
+    g_string_append(name, g_str_equal(config->mpi, clew_usual_mpi()) ? "mpi" : config->mpi);
     for (const ClewModuleRow *row = clew_module_rows; row->name; row++) {
         if (config->settings.modules & row->bit)
             g_string_append_printf(name, "-%s", row->name);
@@ -103,7 +103,7 @@ ClewConfig *clew_config_new(const char *name, GError **error) {
     }
     g_autoptr(ClewConfig) config = g_new0(ClewConfig, 1);
     config->is_clang = g_str_equal(words[0], "clang");
-    config->mpi = g_str_equal(words[1], "mpi") ? CLEW_FIRST_MPI : clew_intern_string(words[1]);
+    config->mpi = g_str_equal(words[1], "mpi") ? clew_usual_mpi() : clew_intern_string(words[1]);
     for (char **word = words + 2; *word; word++)
         if (!add_module(&config->settings, name, *word, error))
             return NULL;

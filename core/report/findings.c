@@ -38,14 +38,13 @@ static void add_stacks(ClewPage *page, const ClewDiagnostic *finding) {
     g_autoptr(GString) chief = g_string_new(NULL);
     g_autoptr(GString) others = g_string_new(NULL);
     for (guint i = 0; i < MIN(finding->stacks->len, MOST_STACKS); i++)
-        clew_append_rank_stack(i == 0 && finding->severity != CLEW_SEVERITY_NOTE ? chief : others,
+        clew_append_rank_stack(i == 0 ? chief : others,
                                &g_array_index(finding->stacks, ClewRankStack, i), "");
     if (chief->len > 0)
         clew_page_add(page, "pre", chief->str);
     if (others->len == 0)
         return;
-    g_string_append_printf(page->html, "<details><summary>%s</summary>",
-                           chief->len ? "Other stacks" : "Stacks");
+    g_string_append(page->html, "<details><summary>Other stacks</summary>");
     clew_page_add(page, "pre", others->str);
     g_string_append(page->html, "</details>\n");
 }
@@ -67,11 +66,14 @@ static void add_finding(ClewPage *page, ClewSourceFinder *finder, const ClewDiag
     clew_page_add_briefly(page, "small", clew_quark_text(clew_diagnostic_site(finding)));
     g_string_append(page->html, "</h3>\n");
     clew_page_add_sentences(page, finding->message);
+    gboolean is_folded =
+        finding->severity == CLEW_SEVERITY_NOTE && finding->sites->len + finding->events->len > 0;
+    g_string_append(page->html, is_folded ? "<details><summary>Where</summary>" : "");
     if (finder)
         add_source(page, finder, finding);
     add_stacks(page, finding);
     add_first_case(page, finding);
-    g_string_append(page->html, "</article>\n");
+    g_string_append(page->html, is_folded ? "</details></article>\n" : "</article>\n");
 }
 
 gboolean clew_report_findings(ClewPage *page, const GPtrArray *findings, GError **error) {

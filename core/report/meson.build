@@ -7,4 +7,4 @@ core_sources += files(
   'script.c',
   'sheet.c',
 )
-core_sources += import('gnome').compile_resources('report-resources', 'resources.xml', c_name: 'clew_report', extra_args: ['--manual-register', '--internal'])
+core_sources += import('gnome').compile_resources('report-resources', 'resources.xml', c_name: 'clew_report', extra_args: '--internal')

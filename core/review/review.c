@@ -1,7 +1,6 @@
 #include "review/review.h"
 
 #include "base/text.h"
-#include "formats/formats.h"
 #include "session/session.h"
 
 #include <string.h>
@@ -23,13 +22,11 @@ static void note_failure(const ClewReport *report, gpointer findings) {
                        finding);
 }
 
-gboolean clew_review_with_script(ClewReview *review, const ClewSource *script,
-                                 const ClewProgress *progress, GError **error) {
-    g_autoptr(ClewHistory) history = clew_history_open(review->trace, progress, error);
-    g_autoptr(ClewSession) session = history ? clew_session_new(history) : NULL;
-    ClewRunOptions options = {
-        .progress = progress, .on_report = note_failure, .data = review->findings};
-    return session && clew_session_run(session, script, &options, NULL, error);
+gboolean clew_check_with_script(const ClewHistory *history, const ClewSource *script,
+                                GPtrArray *findings, const ClewProgress *progress, GError **error) {
+    g_autoptr(ClewSession) session = clew_session_new(history);
+    ClewRunOptions options = {.progress = progress, .on_report = note_failure, .data = findings};
+    return clew_session_run(session, script, &options, NULL, error);
 }
 
 char *clew_review_tally(const ClewReview *review) {

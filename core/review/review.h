@@ -14,8 +14,8 @@ typedef struct {
 } ClewReview;
 
 /* Adds an error for each match or assertion that fails. */
-gboolean clew_review_with_script(ClewReview *review, const ClewSource *script,
-                                 const ClewProgress *progress, GError **error);
+gboolean clew_check_with_script(const ClewHistory *history, const ClewSource *script,
+                                GPtrArray *findings, const ClewProgress *progress, GError **error);
 
 /* "1 error, 0 warnings, 2 notes; 1 silenced." */
 char *clew_review_tally(const ClewReview *review);

@@ -47,7 +47,7 @@ static void await_invitation(int sibling) {
 int main(int argc, char **argv) {
     Options options = start(argc, argv);
     int colour = colour_of_strip(options.rank, options.size);
-    bool is_staged = options.bug && !getenv("CLEW_REPLAY");
+    bool is_staged = options.bug && !options.by_chance && !getenv("CLEW_REPLAY");
 
     for (int level = 0; 1 << level < options.size; level++) {
         int sibling = options.rank ^ 1 << level;

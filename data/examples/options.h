@@ -1,4 +1,4 @@
-/* The command line that the examples share: [--bug] [--bits N]. */
+/* The command line that the examples share: [--bug] [--by-chance] [--bits N]. */
 #pragma once
 
 #include <mpi.h>
@@ -11,7 +11,8 @@ typedef struct {
     int rank;
     int size;
     bool bug;
-    int bits; /* of the integer that is too narrow; by default one too few */
+    bool by_chance; /* a race falls as it will */
+    int bits;       /* of the integer that is too narrow; by default one too few */
 } Options;
 
 static inline Options start(int argc, char **argv) {
@@ -25,13 +26,15 @@ static inline Options start(int argc, char **argv) {
         char *rest = "";
         if (strcmp(argv[i], "--bug") == 0)
             options.bug = true;
+        else if (strcmp(argv[i], "--by-chance") == 0)
+            options.by_chance = true;
         else if (strcmp(argv[i], "--bits") == 0 && i + 1 < argc)
             options.bits = (int)strtol(argv[++i], &rest, 10);
         else
             rest = argv[i];
         if (*rest || options.bits < 0 || options.bits > 30) {
             if (options.rank == 0)
-                fprintf(stderr, "usage: %s [--bug] [--bits 0..30]\n", argv[0]);
+                fprintf(stderr, "usage: %s [--bug] [--by-chance] [--bits 0..30]\n", argv[0]);
             MPI_Finalize();
             exit(2);
         }

@@ -10,7 +10,7 @@ if has_mpi
   uses += ['record', 'replay', 'probe', 'wrapper'] + (has_gui ? ['window', 'desktop'] : [])
 endif
 if get_option('pkgconfig.relocatable')
-  uses += ['library'] + (has_mpi ? ['header'] : [])
+  uses += ['library'] + (has_mpi ? ['header', 'ctest', 'meson', 'pytest'] : [])
 endif
 
 scripts = {

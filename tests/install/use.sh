@@ -81,6 +81,58 @@ C
   expect 0 env LD_LIBRARY_PATH=libraries ./include
 }
 
+# recipe FILE makes a project of the manual's block that begins with that name. Its program leaks a
+# request if LEAKS is set, and exits with 0 all the same.
+recipe() {
+  mkdir -p "my $1/bin"
+  cd "my $1"
+  sed -n "/^# $1\$/,/^\`\`\`/p" "$prefix/share/doc/clew/docs/ci.md" | sed '$d' >"$1"
+  printf '#!/bin/sh\nexec %s "$@"\n' "${launcher[0]} ${launcher[*]:3}" >bin/mpiexec
+  chmod +x bin/mpiexec
+  PATH=$PWD/bin:$PATH
+  cat >solver.c <<'C'
+#include <mpi.h>
+#include <stdlib.h>
+int main(void) {
+    MPI_Request request;
+    MPI_Init(0, 0);
+    MPI_Ibarrier(MPI_COMM_SELF, &request);
+    if (!getenv("LEAKS"))
+        MPI_Wait(&request, MPI_STATUS_IGNORE);
+    return MPI_Finalize();
+}
+C
+}
+
+test_ctest() {
+  recipe CMakeLists.txt
+  printf '{\nknown\nClew:leaked-request\nsrc:solver.c:6\n}\n' >known.supp
+  expect 0 cmake -B build -DCMAKE_BUILD_TYPE=Debug "-DMPI_C_COMPILER=mpicc.$mpi" "-DMPIEXEC_EXECUTABLE=$PWD/bin/mpiexec"
+  expect 0 cmake --build build
+  expect 0 ctest --test-dir build
+  assert_equal "$(find build -name '*.clew')" ''
+  expect 8 env LEAKS=1 ctest --test-dir build --output-on-failure
+  assert_contains "$output" 'MPI_Ibarrier at solver.c:6'
+  assert_contains "$output" '1 tests failed out of 2'
+  expect 1 clew check build/clew-runs/*.clew
+}
+
+test_meson() {
+  recipe meson.build
+  expect 0 env "CC=mpicc.$mpi" meson setup build
+  expect 0 meson test -C build --setup clew
+  expect 1 env LEAKS=1 meson test -C build --setup clew --print-errorlogs
+  assert_contains "$output" 'MPI_Ibarrier at solver.c:6'
+}
+
+test_pytest() {
+  recipe test_solver.py
+  expect 0 "mpicc.$mpi" -g solver.c -o solver
+  expect 0 pytest-3 --basetemp runs
+  expect 1 env LEAKS=1 pytest-3 --basetemp runs
+  assert_contains "$output" 'MPI_Ibarrier at solver.c:6'
+}
+
 test_manual() {
   local page link
   for page in "$prefix"/share/doc/clew/{README,docs/*}.md; do

@@ -94,8 +94,9 @@ void *clew_open_tracer(void *library, const char *folder) {
         dprintf(STDERR_FILENO, "clew: %s runs untraced: %s\n", program, dlerror());
     else if (!tracer)
         dprintf(STDERR_FILENO,
-                "clew: %s uses %s, so it runs untraced: there is no %s. Build Clew where %s is "
-                "installed to get it\n",
-                program, mpi->title, path, mpi->title);
+                "clew: %s uses %s, so it runs untraced: there is no %s. Install the package "
+                "clew-%s, or build Clew where %s is "
+                "installed\n",
+                program, mpi->title, path, mpi->name, mpi->title);
     return tracer;
 }

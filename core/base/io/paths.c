@@ -79,3 +79,13 @@ char *clew_own_path(ClewFolder folder, const char *name) {
     const char *place = home->is_build ? places[folder].built : places[folder].installed;
     return g_build_filename(g_path_is_absolute(place) ? "/" : home->root, place, name, NULL);
 }
+
+static gboolean has_tracer(const char *mpi) {
+    g_autofree char *name = g_strdup_printf("libclew-%s.so", mpi);
+    g_autofree char *path = clew_own_path(CLEW_FOLDER_TRACERS, name);
+    return g_file_test(path, G_FILE_TEST_EXISTS);
+}
+
+const char *clew_usual_mpi(void) {
+    return has_tracer(CLEW_FIRST_MPI) || !has_tracer("openmpi") ? CLEW_FIRST_MPI : "openmpi";
+}

@@ -14,3 +14,7 @@ typedef enum {
 
 /* `name` may be NULL for the folder itself. The file need not exist. */
 char *clew_own_path(ClewFolder folder, const char *name);
+
+/* "mpich" or "openmpi": the one that Clew was built for first, unless only the other's tracer is
+ * installed. */
+const char *clew_usual_mpi(void);

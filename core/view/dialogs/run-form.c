@@ -1,15 +1,16 @@
 #include "view/dialogs/run-form.h"
 
 #include "base/error.h"
-#include "base/layout.h"
+#include "base/io/paths.h"
 #include "base/quoting.h"
 
 #include <string.h>
 
 char *clew_usual_launcher(void) {
-    g_autofree char *own = g_find_program_in_path("mpiexec." CLEW_FIRST_MPI);
-    return g_strconcat(own ? "mpiexec." CLEW_FIRST_MPI : "mpiexec",
-                       g_str_equal(CLEW_FIRST_MPI, "openmpi") ? " --oversubscribe" : NULL, NULL);
+    g_autofree char *name = g_strconcat("mpiexec.", clew_usual_mpi(), NULL);
+    g_autofree char *own = g_find_program_in_path(name);
+    return g_strconcat(own ? name : "mpiexec",
+                       g_str_equal(clew_usual_mpi(), "openmpi") ? " --oversubscribe" : NULL, NULL);
 }
 
 static char *resolve(const char *path, const char *folder) {
