@@ -45,6 +45,7 @@ if mpich.found()
 endif
 subdir('replay')
 subdir('explore')
+subdir('review')
 subdir('accesses')
 subdir('check')
 subdir('rules')

@@ -11,6 +11,7 @@ typedef struct {
 typedef struct {
     ClewRace race;
     GQueue candidates;
+    guint n_weighed;  /* pairs of earlier runs */
     gboolean is_real; /* one of its options has turned out possible */
 } ClewTopic;
 

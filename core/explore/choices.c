@@ -56,6 +56,14 @@ static guint64 next_label(const Scan *scan, ClewCall call) {
     return clew_hash_mix(GPOINTER_TO_UINT(stack), count);
 }
 
+/* MPI_MESSAGE_NO_PROC. */
+static gboolean takes_no_message(const Scan *scan, const ClewCallArguments *matched_receive) {
+    const ClewArguments *all = scan->run->history->arguments;
+    guint32 message = matched_receive->n_uses ? clew_use_of(all, matched_receive, 0)->request : 0;
+    return !is_request(scan, message) ||
+           clew_arguments_of(all, scan->makers[message])->wanted.rank == CLEW_STREAM_NO_PROCESS;
+}
+
 /* Returns its number. */
 static guint32 start_transfer(const Scan *scan, ClewCall call, guint32 item) {
     const ClewCallArguments *arguments = clew_run_arguments(scan->run, call);
@@ -70,6 +78,8 @@ static guint32 start_transfer(const Scan *scan, ClewCall call, guint32 item) {
                              .is_void = arguments->sent.rank == CLEW_STREAM_NO_PROCESS ||
                                         arguments->wanted.rank == CLEW_STREAM_NO_PROCESS,
                              .label = next_label(scan, call)};
+    if (clew_run_function(scan->run, call)->role == CLEW_CALL_MATCHED_RECEIVE)
+        transfer.is_void = takes_no_message(scan, arguments);
     if (arguments->wanted.world_rank >= CLEW_STREAM_ANY) {
         gboolean probes = clew_run_function(scan->run, call)->role == CLEW_CALL_PROBE;
         transfer.kind = probes ? CLEW_TRANSFER_PROBE : CLEW_TRANSFER_RECEIVE;

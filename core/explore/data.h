@@ -3,13 +3,13 @@
 
 #include "explore/order.h"
 
-/* Each says more against a race than the one before. */
+/* Each overrules those before it. */
 typedef enum {
     CLEW_DATA_UNKNOWN,
+    CLEW_DATA_UNCLEAR, /* it changed, but only after another race had fallen otherwise too */
     CLEW_DATA_NONE_SENT,
     CLEW_DATA_SAME,
     CLEW_DATA_REARRANGED, /* the same buffers, in another order or between other ranks */
-    CLEW_DATA_UNCLEAR,    /* it changed, but only after another race had fallen otherwise too */
     CLEW_DATA_CHANGED,
 } ClewDataVerdict;
 

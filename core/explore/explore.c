@@ -5,6 +5,8 @@
 #include "explore/options.h"
 #include "explore/reduction.h"
 
+enum { MOST_WEIGHINGS = 8 };
+
 typedef struct {
     const ClewExploreWish *wish;
     ClewExploration *result;
@@ -50,7 +52,7 @@ static gboolean weigh_data(Explorer *explorer, ClewRace *race, const ClewStudy *
     ClewDataEffect effect =
         clew_weigh_data(from->run, study->run, study->future, study->options,
                         &g_array_index(forced, ClewDecision, 0), explorer->varying);
-    if (effect.verdict >= CLEW_DATA_UNCLEAR && !explorer->varying)
+    if (effect.first.call && !explorer->varying)
         return learn_varying_data(explorer, error) &&
                weigh_data(explorer, race, from, study, forced, error);
     if (effect.verdict > race->effect.verdict)
@@ -94,13 +96,19 @@ static gboolean try_option(Explorer *explorer, ClewRace *race, const ClewStudy *
            follow_up(explorer, g_steal_pointer(&study), change, error);
 }
 
-/* A race whose other orders all came about in the runs for other races still gets its verdict. */
-static gboolean weigh_known(Explorer *explorer, ClewRace *race, const ClewStudy *from,
+/* Two runs that were made for other reasons may differ in just this race, and so tell what it does.
+ */
+static gboolean weigh_known(Explorer *explorer, ClewTopic *topic, const ClewStudy *from,
                             ClewTrial *known, const GArray *forced, GError **error) {
-    if (race->effect.verdict != CLEW_DATA_UNKNOWN || race->n_runs > 0 || !known->bundle)
+    const ClewStudy *recording = explorer->trials->recording;
+    if (topic->race.effect.verdict > CLEW_DATA_UNCLEAR || topic->n_weighed++ >= MOST_WEIGHINGS)
+        return TRUE;
+    if (known == recording->trial)
+        return weigh_data(explorer, &topic->race, from, recording, forced, error);
+    if (!known->bundle)
         return TRUE;
     g_autoptr(ClewStudy) study = clew_study_new(known, explorer->wish->progress, error);
-    return study && weigh_data(explorer, race, from, study, forced, error);
+    return study && weigh_data(explorer, &topic->race, from, study, forced, error);
 }
 
 /* Without a run to spare, it only finds out whether the candidate would need one. */
@@ -117,7 +125,7 @@ static gboolean take_up(Explorer *explorer, ClewTopic *topic, GError **error) {
     g_autoptr(GArray) forced = clew_order_with(from->run, from->future, option);
     ClewTrial *known = clew_trials_find(explorer->trials, forced);
     if (known)
-        return weigh_known(explorer, &topic->race, from, known, forced, error);
+        return weigh_known(explorer, topic, from, known, forced, error);
     if (g_hash_table_contains(explorer->hopeless, kind_of_option(from->run, option))) {
         topic->race.n_unforced += option->kind != CLEW_OPTION_NOTHING;
         return TRUE;

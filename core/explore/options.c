@@ -96,6 +96,19 @@ static void add_requests(const Listing *listing, ClewOption option, const guint3
         add(listing, option);
 }
 
+/* The program may have learnt by other calls that all has arrived: from each partition, or from the
+ * sender once its synchronous send has returned. The standard would allow a miss even so, but no
+ * MPI makes one. */
+static gboolean may_be_known(const ClewRun *run, const ClewTransfer *transfer, guint32 item) {
+    if (transfer->kind != CLEW_TRANSFER_RECEIVE || transfer->start + 1 >= item ||
+        transfer->message == CLEW_NONE)
+        return FALSE;
+    const ClewFunction *send =
+        clew_run_function(run, clew_history_start_call(run->history, transfer->message));
+    return send->mode == CLEW_SEND_SYNCHRONOUS ||
+           clew_run_function(run, transfer->call)->form == CLEW_FORM_PARTITIONED;
+}
+
 /* No MPI takes back what it has shown. Where the same poll has missed before, it is known what a
  * miss leads to. */
 static gboolean may_miss(const Listing *listing) {
@@ -112,7 +125,8 @@ static gboolean may_miss(const Listing *listing) {
     if (taken->kind == CLEW_OPTION_MESSAGE)
         return !g_hash_table_contains(listing->seen, GUINT_TO_POINTER(taken->subject));
     const ClewTransfer *transfer = clew_run_transfer(run, listing->rank, taken->subject);
-    return !transfer->is_void && transfer->end >= item_of(listing->choice);
+    return !transfer->is_void && transfer->end >= item_of(listing->choice) &&
+           !may_be_known(run, transfer, item_of(listing->choice));
 }
 
 static void add_polls(const Listing *listing) {

@@ -129,13 +129,17 @@ static void append_coverage(GString *out, const ClewExploration *exploration) {
         g_string_append(out, "The recording has no race.\n");
         return;
     }
-    g_string_append(out, is_complete(exploration) ? "That covers all " : "That covers ");
-    clew_append_count(out, exploration->n_orders, "order");
-    g_string_append(out, ", with the recorded one, at ");
+    if (exploration->n_orders == 1)
+        g_string_append(out, "That covers the recorded order, at ");
+    else
+        g_string_append_printf(out, "That covers %s%u orders, with the recorded one, at ",
+                               is_complete(exploration) ? "all " : "", exploration->n_orders);
     if (n_tried < n_races)
         g_string_append_printf(out, "%u of ", n_tried);
     clew_append_count(out, n_races, "racing stack");
-    g_string_append(out, is_complete(exploration) ? ".\n" : ", and not all that there are.\n");
+    g_string_append(out, !is_complete(exploration)   ? ", and not all that there are.\n"
+                         : exploration->n_orders > 1 ? ".\n"
+                                                     : ". No other came of them.\n");
 }
 
 static void append_doubts(GString *out, const ClewExploration *exploration) {

@@ -17,12 +17,19 @@ foreach mpi_name, mpi : mpis
   endforeach
 endforeach
 
-foreach name, more : {'failures': [], 'passes': [], 'enumeration': ['naive.c']}
+explore_folders = include_directories('../mpi', '../replay')
+exploring = declare_dependency(
+  link_with: static_library('exploring', 'exploring.c', '../replay/replaying.c', include_directories: explore_folders, dependencies: support),
+  include_directories: explore_folders,
+  dependencies: recording,
+)
+
+foreach name, more : {'failures': [], 'passes': [], 'enumeration': ['naive.c']} + (has_gui ? {'window': []} : {})
   test_programs += {
     'name': 'explore-' + name,
-    'suite': 'mpi',
-    'sources': files(name + '.c', 'exploring.c', '../replay/replaying.c', more),
-    'dependencies': [recording, declare_dependency(include_directories: ['../mpi', '../replay'])],
+    'suite': name == 'window' ? 'window' : 'mpi',
+    'sources': files(name + '.c', more),
+    'dependencies': [exploring, name == 'window' ? driver : []],
     'depends': [tracers, examples, explored],
     'env': open_mpi.found() ? {'CLEW_TEST_OPEN_MPI': '1'} : {},
     'is_parallel': false,

@@ -15,17 +15,6 @@ static void await_growth(gpointer within) {
     await(end_of_timeline(within) > end);
 }
 
-static ClewWindow *await_other_window(ClewWindow *first) {
-    GtkApplication *application = gtk_window_get_application(GTK_WINDOW(first));
-    ClewWindow *other = NULL;
-    for (gint64 start = g_get_monotonic_time(); !other; driver_turn(start, "another window"))
-        for (GList *each = gtk_application_get_windows(application); each; each = each->next)
-            other = CLEW_IS_WINDOW(each->data) && each->data != first ? each->data : other;
-    await(clew_document_get_path(clew_window_get_document(other)));
-    driver_settle(other);
-    return other;
-}
-
 static const ClewHistory *history_of(ClewWindow *window) {
     return clew_document_get_snapshot(clew_window_get_document(window))->state->history;
 }
@@ -45,7 +34,7 @@ static void test_following(void) {
     driver_find_part(window, "in MPI_Wait at marathon.c:");
 
     driver_click(driver_find(window, "examine_button"));
-    ClewWindow *other = await_other_window(window);
+    ClewWindow *other = driver_await_other(window);
     g_assert_cmpint(history_of(other)->processes[0].fate, ==, CLEW_FATE_RUNNING);
     driver_close(other);
 
@@ -70,7 +59,7 @@ static void test_slicing(void) {
     driver_find_part(NULL, "it has no stream of rank 7");
     fill_in("ranks", "1");
     driver_click(driver_find(NULL, "slice_button"));
-    ClewWindow *other = await_other_window(window);
+    ClewWindow *other = driver_await_other(window);
     g_assert_true(g_str_has_suffix(history_of(other)->path, "/test-part.clew"));
     g_assert_cmpuint(history_of(other)->n_events, ==, whole->n_events - whole->first[1]);
     driver_close(other);

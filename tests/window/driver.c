@@ -362,3 +362,15 @@ void driver_assert_all_named(gpointer widget) {
          child = gtk_widget_get_next_sibling(child))
         driver_assert_all_named(child);
 }
+
+ClewWindow *driver_await_other(ClewWindow *first) {
+
+    ClewWindow *other = NULL;
+    for (gint64 start = g_get_monotonic_time(); !other; driver_turn(start, "another window"))
+        for (GList *each = gtk_application_get_windows(GTK_APPLICATION(application)); each;
+             each = each->next)
+            other = CLEW_IS_WINDOW(each->data) && each->data != first ? each->data : other;
+    await(clew_document_get_path(clew_window_get_document(other)));
+    driver_settle(other);
+    return other;
+}

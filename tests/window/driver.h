@@ -15,6 +15,9 @@ ClewWindow *driver_open_as_is(const char *trace, const char *script);
 /* The same, and goes on to the sheet where the window would show the overview. */
 ClewWindow *driver_open(const char *trace, const char *script);
 
+/* Until a second window has opened its trace. */
+ClewWindow *driver_await_other(ClewWindow *first);
+
 /* The name of the main page in view. */
 const char *driver_page(ClewWindow *window);
 

@@ -70,7 +70,7 @@ static void two_changes(void) {
 
 static int take_by_probe(void) {
     MPI_Status status;
-    MPI_Probe(ANY, 0, WORLD, &status); /* probe */
+    MPI_Probe(ANY, 0, WORLD, &status);
     MPI_Recv(&(int){0}, 1, MPI_INT, status.MPI_SOURCE, 0, WORLD, IGNORE);
     return status.MPI_SOURCE;
 }
@@ -78,7 +78,7 @@ static int take_by_probe(void) {
 static int take_by_iprobe(void) {
     MPI_Status status;
     for (int is_there = 0; !is_there; sched_yield())
-        MPI_Iprobe(ANY, 0, WORLD, &is_there, &status); /* iprobe */
+        MPI_Iprobe(ANY, 0, WORLD, &is_there, &status);
     MPI_Recv(&(int){0}, 1, MPI_INT, status.MPI_SOURCE, 0, WORLD, IGNORE);
     return status.MPI_SOURCE;
 }
@@ -86,7 +86,7 @@ static int take_by_iprobe(void) {
 static int take_by_mprobe(void) {
     MPI_Message message;
     int sender;
-    MPI_Mprobe(ANY, 0, WORLD, &message, IGNORE); /* mprobe */
+    MPI_Mprobe(ANY, 0, WORLD, &message, IGNORE);
     MPI_Mrecv(&sender, 1, MPI_INT, &message, IGNORE);
     return sender;
 }
@@ -119,27 +119,27 @@ static MPI_Request *posted(void) {
 
 static int take_by_waitany(void) {
     int index;
-    MPI_Waitany(2, posted(), &index, IGNORE); /* waitany */
+    MPI_Waitany(2, posted(), &index, IGNORE);
     return index + 1;
 }
 
 static int take_by_waitsome(void) {
     int indexes[2] = {0};
-    MPI_Waitsome(2, posted(), &(int){0}, indexes, MPI_STATUSES_IGNORE); /* waitsome */
+    MPI_Waitsome(2, posted(), &(int){0}, indexes, MPI_STATUSES_IGNORE);
     return indexes[0] + 1;
 }
 
 static int take_by_testany(void) {
     int index;
     for (int is_done = 0; !is_done; sched_yield())
-        MPI_Testany(2, posted(), &index, &is_done, IGNORE); /* testany */
+        MPI_Testany(2, posted(), &index, &is_done, IGNORE);
     return index + 1;
 }
 
 static int take_by_test(void) {
     for (int i = 0, is_done = 0;; i = 1 - i, sched_yield()) {
         if (posted()[i] != MPI_REQUEST_NULL)
-            MPI_Test(&posted()[i], &is_done, IGNORE); /* test */
+            MPI_Test(&posted()[i], &is_done, IGNORE);
         if (is_done)
             return i + 1;
     }
@@ -239,6 +239,29 @@ static void ordered_by_sender(void) {
     fail_if(got[0] != 0);
 }
 
+static int is_complete_at_once(MPI_Request *request) {
+    int is_done;
+    MPI_Test(request, &is_done, IGNORE);
+    MPI_Wait(request, IGNORE);
+    return is_done;
+}
+
+/* One test is enough for the message of no process, and for one that is known to be taken. */
+static void known_to_be_complete(void) {
+    MPI_Message message;
+    MPI_Request request = MPI_REQUEST_NULL;
+    int datum;
+    MPI_Mprobe(MPI_PROC_NULL, 0, WORLD, &message, IGNORE);
+    MPI_Imrecv(&datum, 1, MPI_INT, &message, &request);
+    EXPECT(is_complete_at_once(&request));
+    if (rank == 0)
+        MPI_Irecv(&datum, 1, MPI_INT, 1, 0, WORLD, &request);
+    else if (rank == 1)
+        MPI_Ssend(&rank, 1, MPI_INT, 0, 0, WORLD);
+    MPI_Barrier(WORLD);
+    EXPECT(is_complete_at_once(&request));
+}
+
 static void work(void) {
     for (int task, result = 0;; result = task * task) {
         MPI_Send(&result, 1, MPI_INT, 0, 0, WORLD);
@@ -262,9 +285,8 @@ static void master_and_workers(void) {
     fail_if(sum != 30);
 }
 
-/* The first sum is exact, and the second depends on its order. The time differs in any run. */
+/* The first sum is exact, and the second depends on its order. A process id differs in any run. */
 static void sums(void) {
-    double parts[] = {1, 1e16, -1e16};
     double totals[2] = {0, 1};
     for (int i = 1; rank == 0 && i < size; i++)
         totals[0] += receive_from_any(i, 0);
@@ -272,13 +294,11 @@ static void sums(void) {
         send_rank(0);
     MPI_Bcast(&totals[0], 1, MPI_DOUBLE, 0, WORLD);
     MPI_Bcast(&(int){getpid()}, 1, MPI_INT, 0, WORLD);
-    if (getenv("ROUNDS_OFF")) {
-        for (int i = 1; rank == 0 && i < size; i++)
-            totals[1] = totals[1] / 2 + parts[receive_from_any(i, 1)];
-        if (rank > 0)
-            send_rank(1);
-        MPI_Bcast(&totals[1], 1, MPI_DOUBLE, 0, WORLD); /* total */
-    }
+    for (int i = 1; rank == 0 && i < size; i++)
+        totals[1] = totals[1] / 2 + receive_from_any(i, 1);
+    if (rank > 0)
+        send_rank(1);
+    MPI_Bcast(&totals[1], 1, MPI_DOUBLE, 0, WORLD); /* total */
 }
 
 static void writes_a_file(void) {
@@ -318,6 +338,7 @@ int main(int argc, char **argv) {
         {"ordered-by-ssend", ordered_by_ssend},
         {"ordered-by-barrier", ordered_by_barrier},
         {"ordered-by-sender", ordered_by_sender},
+        {"known", known_to_be_complete},
         {"master", master_and_workers},
         {"sums", sums},
         {"writes", writes_a_file},

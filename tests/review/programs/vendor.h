@@ -1,0 +1,4 @@
+#pragma once
+
+/* Leaves a request open. */
+void vendor_notify(void);
