@@ -156,6 +156,9 @@ stream_format = static_library(
   pic: true,
 )
 
+# Of the two MPIs, only Open MPI comes with OpenSHMEM.
+shmem_sources = files('shmem/accesses.c', 'shmem/collectives.c', 'shmem/lifetime.c', 'shmem/objects.c')
+
 mpi_headers = {}
 mpi_tracers = []
 foreach name, mpi : mpis
@@ -171,7 +174,7 @@ foreach name, mpi : mpis
   )
   mpi_tracers += shared_library(
     'clew-tracer-' + name,
-    tracer_sources + python_sources + system_sources,
+    [tracer_sources, python_sources, system_sources, name == 'openmpi' ? shmem_sources : []],
     include_directories: system_includes,
     dependencies: [mpi_headers[name], dependency('threads'), dependency('dl'), cc.find_library('m')],
     objects: buffers.extract_all_objects(recursive: false),

@@ -32,7 +32,8 @@ static int list(void) {
                : config->path ? config->path
                               : "built in");
     }
-    printf("\nCLEW_CONFIG chooses one. A name is gcc or clang, then mpi (%s), mpich or openmpi,\n"
+    printf("\nCLEW_CONFIG chooses one. A name is gcc or clang, then mpi (%s), mpich, openmpi or "
+           "shmem,\n"
            "then any of:\n",
            g_str_equal(clew_usual_mpi(), "mpich") ? "MPICH" : "Open MPI");
     for (const ClewModuleRow *row = clew_module_rows; row->name; row++)

@@ -23,7 +23,10 @@ static GStrvBuilder *begin_command(const ClewWrapper *wrapper) {
     static const char *const variables[CLEW_N_LANGUAGES] = {"CC", "CXX", "FC"};
     const ClewConfig *config = wrapper->config;
     g_autofree char *choice =
-        g_strdup_printf("%s_%s=%s", g_str_equal(config->mpi, "mpich") ? "MPICH" : "OMPI",
+        g_strdup_printf("%s_%s=%s",
+                        config->is_shmem                    ? "OSHMEM"
+                        : g_str_equal(config->mpi, "mpich") ? "MPICH"
+                                                            : "OMPI",
                         variables[wrapper->language], config->programs[wrapper->language]);
     GStrvBuilder *command = g_strv_builder_new();
     g_strv_builder_add_many(command, "env", choice,

@@ -116,3 +116,9 @@ const char *clew_words_duration(ClewWords *words, double seconds) {
     g_ascii_formatd(digits, sizeof digits, "%.3g", is_short ? seconds * 1000 : seconds);
     return clew_words_format(words, "%s %s", digits, is_short ? "ms" : "s");
 }
+
+const char *clew_words_finalize(const ClewHistory *history) {
+    return clew_functions[clew_calls_use_shmem(&history->calls) ? CLEW_SHMEM_finalize
+                                                                : CLEW_MPI_Finalize]
+        .name;
+}

@@ -45,3 +45,6 @@ const char *clew_words_count(ClewWords *words, guint64 count, const char *noun);
 
 /* "1.25 s" or "40 ms". */
 const char *clew_words_duration(ClewWords *words, double seconds);
+
+/* "MPI_Finalize", or the call that ends OpenSHMEM. */
+const char *clew_words_finalize(const ClewHistory *history);

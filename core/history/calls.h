@@ -50,3 +50,5 @@ static inline guint32 clew_call_thread(const ClewCalls *calls, ClewCall call) {
 static inline const ClewFunction *clew_call_function(const ClewCalls *calls, ClewCall call) {
     return clew_function_of_call(clew_call_site(calls, call)->call);
 }
+
+gboolean clew_calls_use_shmem(const ClewCalls *calls);

@@ -36,7 +36,8 @@ static gpointer index_calls(gpointer unused G_GNUC_UNUSED) {
 static gpointer index_ops(gpointer unused G_GNUC_UNUSED) {
     GHashTable *ops = g_hash_table_new(NULL, NULL);
     for (const ClewFunction *row = clew_functions; row < clew_functions + CLEW_N_FUNCTIONS; row++)
-        if (row->op && row->form == CLEW_FORM_BLOCKING && !row->is_poll)
+        if (row->op && row->form == CLEW_FORM_BLOCKING && !row->is_poll &&
+            !(row->is_shmem && g_hash_table_contains(ops, GUINT_TO_POINTER(clew_intern(row->op)))))
             add(ops, row->op, row);
     add(ops, exclusive_lock.op, &exclusive_lock);
     return ops;

@@ -3,6 +3,7 @@ core_sources += files(
   'arguments.c',
   'attributes.c',
   'builder.c',
+  'calls.c',
   'comm-index.c',
   'contents.c',
   'describe.c',

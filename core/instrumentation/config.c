@@ -67,7 +67,9 @@ static gboolean add_module(ClewSettings *settings, const char *name, const char 
 static char *usual_name(const ClewConfig *config) {
     GString *name = g_string_new(config->is_clang ? "clang" : "gcc");
     g_string_append(name, "-");
-    g_string_append(name, g_str_equal(config->mpi, clew_usual_mpi()) ? "mpi" : config->mpi);
+    g_string_append(name, config->is_shmem                             ? "shmem"
+                          : g_str_equal(config->mpi, clew_usual_mpi()) ? "mpi"
+                                                                       : config->mpi);
     for (const ClewModuleRow *row = clew_module_rows; row->name; row++) {
         if (config->settings.modules & row->bit)
             g_string_append_printf(name, "-%s", row->name);
@@ -82,11 +84,15 @@ static void choose_programs(ClewConfig *config) {
     static const char *const compilers[][CLEW_N_LANGUAGES] = {{"gcc", "g++", "gfortran"},
                                                               {"clang", "clang++", "gfortran"}};
     static const char *const wrappers[CLEW_N_LANGUAGES] = {"mpicc", "mpicxx", "mpif90"};
+    static const char *const shmem_wrappers[CLEW_N_LANGUAGES] = {"oshcc", "oshc++", "oshfort"};
     for (ClewLanguage language = 0; language < CLEW_N_LANGUAGES; language++) {
         g_autofree char *own = g_strjoin(".", wrappers[language], config->mpi, NULL);
         g_autofree char *found = g_find_program_in_path(own);
         config->programs[language] = g_strdup(compilers[config->is_clang][language]);
-        config->programs[CLEW_N_LANGUAGES + language] = g_strdup(found ? own : wrappers[language]);
+        config->programs[CLEW_N_LANGUAGES + language] =
+            g_strdup(config->is_shmem ? shmem_wrappers[language]
+                     : found          ? own
+                                      : wrappers[language]);
     }
 }
 
@@ -94,16 +100,20 @@ ClewConfig *clew_config_new(const char *name, GError **error) {
     g_auto(GStrv) words = g_strsplit(name, "-", -1);
     if (g_strv_length(words) < 2 ||
         !g_strv_contains((const char *[]){"gcc", "clang", NULL}, words[0]) ||
-        !g_strv_contains((const char *[]){"mpi", "mpich", "openmpi", NULL}, words[1])) {
-        clew_fail(error, CLEW_ERROR_INPUT,
-                  "unknown configuration '%s': a name is gcc or clang, then mpi or openmpi, then "
-                  "modules, as in gcc-mpi-callpath; `clew config` lists them",
-                  name);
+        !g_strv_contains((const char *[]){"mpi", "mpich", "openmpi", "shmem", NULL}, words[1])) {
+        clew_fail(
+            error, CLEW_ERROR_INPUT,
+            "unknown configuration '%s': a name is gcc or clang, then mpi, openmpi or shmem, then "
+            "modules, as in gcc-mpi-callpath; `clew config` lists them",
+            name);
         return NULL;
     }
     g_autoptr(ClewConfig) config = g_new0(ClewConfig, 1);
     config->is_clang = g_str_equal(words[0], "clang");
-    config->mpi = g_str_equal(words[1], "mpi") ? clew_usual_mpi() : clew_intern_string(words[1]);
+    config->is_shmem = g_str_equal(words[1], "shmem");
+    config->mpi = config->is_shmem               ? "openmpi"
+                  : g_str_equal(words[1], "mpi") ? clew_usual_mpi()
+                                                 : clew_intern_string(words[1]);
     for (char **word = words + 2; *word; word++)
         if (!add_module(&config->settings, name, *word, error))
             return NULL;
@@ -234,8 +244,8 @@ gboolean clew_config_store(ClewConfig *config, gboolean may_replace, GError **er
 
 GPtrArray *clew_config_list(void) {
     static const char *const own[] = {
-        CLEW_DEFAULT_CONFIG, "gcc-mpi-callpath", "gcc-mpi-callpath-memory",
-        "gcc-mpi-phase",     "gcc-mpi-profile",  "gcc-mpi-trace",
+        CLEW_DEFAULT_CONFIG, "gcc-mpi-callpath", "gcc-mpi-callpath-memory", "gcc-mpi-phase",
+        "gcc-mpi-profile",   "gcc-mpi-trace",    "gcc-shmem-profile",
     };
     GPtrArray *names = g_ptr_array_new_with_free_func(g_free);
     for (gsize i = 0; i < G_N_ELEMENTS(own); i++)

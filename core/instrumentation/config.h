@@ -32,6 +32,7 @@ typedef struct {
     char *path;      /* NULL unless it is stored */
     const char *mpi; /* "mpich" or "openmpi" */
     gboolean is_clang;
+    gboolean is_shmem; /* the wrappers are those of Open MPI's OpenSHMEM */
     ClewSettings settings;
     char *programs[CLEW_N_PROGRAMS];
 } ClewConfig;

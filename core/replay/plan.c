@@ -89,6 +89,11 @@ static ClewPlan *read_bundle(const char *bundle, const ClewProgress *progress, G
     plan->history = clew_bundle_read_arguments(bundle, progress, error);
     if (!plan->history)
         return NULL;
+    if (clew_calls_use_shmem(&plan->history->calls)) {
+        clew_fail(error, CLEW_ERROR_INPUT, "%s: a run that uses OpenSHMEM cannot be replayed",
+                  bundle);
+        return NULL;
+    }
     link_ranks(&planner, bundle);
     plan->invocation = read_invocation(bundle);
     return g_steal_pointer(&plan);

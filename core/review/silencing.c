@@ -136,7 +136,7 @@ static char *write_body(const ClewDiagnostic *finding, const GArray *frames) {
     for (guint i = 0, n_written = 0; i < frames->len && n_written < MOST_WRITTEN_FRAMES; i++) {
         const ClewStackFrame *frame = frame_at(frames, i);
         gboolean is_call = frame->function && frame->function == frame->place &&
-                           g_str_has_prefix(clew_quark_text(frame->function), "MPI_");
+                           clew_function_of_call(frame->function)->name;
         if (frame->owner == CLEW_CODE_RUNTIME && !is_call) {
             is_skipping = n_written > 0;
             continue;

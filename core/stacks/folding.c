@@ -26,6 +26,8 @@ ClewQuark clew_frame_mpi_function(const ClewStackFrame *frame) {
     const char *name = clew_quark_text(frame->function);
     name += g_ascii_tolower(name[0]) == 'p';
     gsize prefix = strcspn(name, "_") + 1;
+    if (g_str_has_prefix(name, "shmem_"))
+        return clew_intern(name);
     if (g_ascii_strncasecmp(name, "MPI_", prefix) != 0 &&
         g_ascii_strncasecmp(name, "MPIX_", prefix) != 0)
         return 0;

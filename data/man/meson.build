@@ -33,7 +33,8 @@ foreach word : has_mpi ? ['check', 'profile', 'slice', 'stacks'] : []
   pages += {'clew-mpi-' + word: [clew_mpi, word]}
 endforeach
 
-foreach name, command : pages
+# A cross build cannot run the programs.
+foreach name, command : meson.is_cross_build() ? {} : pages
   man_pages += custom_target(
     input: name == 'clew' ? 'clew.roff' : 'other.roff',
     output: name + '.1',

@@ -42,7 +42,7 @@ typedef long Variadic(long first, ...);
 #define JUMP(function) return ((Variadic *)(void *)(function))(ARGUMENTS)
 
 /* A call of any but the last kind is a sign that MPI may be there. */
-typedef enum { MPI_FUNCTION, FORTRAN_FUNCTION, HOOK, LIBC_FUNCTION } Kind;
+typedef enum { MPI_FUNCTION, SHMEM_FUNCTION, FORTRAN_FUNCTION, HOOK, LIBC_FUNCTION } Kind;
 
 typedef struct {
     const char *name;
@@ -51,7 +51,7 @@ typedef struct {
     Kind kind;
     bool is_wrapped;  /* `target` is the tracer's */
     bool is_shadowed; /* the program finds another definition before the stub */
-    bool is_missing;  /* only the other MPI has it */
+    bool is_missing;  /* only the other MPI has it, or OpenSHMEM is not loaded */
 } Export;
 
 static Function *settle(Export *export);
@@ -134,10 +134,12 @@ static int bypass_stubs(struct dl_phdr_info *module, size_t size, void *is_start
     return clew_visit_imports(module, bypass_stub, is_starting);
 }
 
-static void aim_stubs(void *program, void *mpi, void *tracer) {
+static void aim_stubs(void *program, void *mpi, void *shmem, void *tracer) {
     for (Export *export = exports; export < exports + N_EXPORTS; export ++) {
         export->is_shadowed = dlsym(program, export->name) != export->stub;
-        export->is_missing = export->kind == MPI_FUNCTION && !dlsym(mpi, export->name);
+        export->is_missing = export->kind == SHMEM_FUNCTION
+                                 ? !shmem || !dlsym(shmem, export->name)
+                                 : export->kind == MPI_FUNCTION && !dlsym(mpi, export->name);
         Function *wrapper = tracer && !export->is_missing ? dlsym(tracer, export->name) : NULL;
         if (wrapper)
             __atomic_store_n(&export->target, wrapper, __ATOMIC_RELEASE);
@@ -165,11 +167,13 @@ static void load_tracer(bool is_starting) {
     if (dlsym(program, "clew_wrapper_of") != clew_wrapper_of)
         return;
     const char *folder = own_folder();
-    void *mpi = !is_starting || dlsym(program, "PMPI_Init") ? clew_open_mpi_library() : NULL;
+    void *mpi =
+        !is_starting || dlsym(program, "PMPI_Init") ? clew_open_library_with("PMPI_Init") : NULL;
     if (!mpi)
         return;
+    void *shmem = clew_open_library_with("pshmem_init");
     void *tracer = clew_open_tracer(mpi, folder);
-    aim_stubs(program, mpi, tracer);
+    aim_stubs(program, mpi, shmem, tracer);
     dl_iterate_phdr(bypass_stubs, &is_starting);
     void (*redirect_bindings)(void) = tracer ? dlsym(tracer, "clew_redirect_bindings") : NULL;
     if (redirect_bindings)

@@ -11,5 +11,6 @@ symbols=$("$nm" -D --defined-only "$@")
   printf 'mpi_%s_\n' init init_f08 init_thread init_thread_f08 session_init session_init_f08
 } | LC_ALL=C sort -u | awk '{
   kind = /^MPI_/ ? "MPI_FUNCTION" : /^mpi_/ ? "FORTRAN_FUNCTION" : /^__cyg_/ ? "HOOK" : "LIBC_FUNCTION"
+  if (/^sh(mem|malloc|realloc|free)|^start_pes$/) kind = "SHMEM_FUNCTION"
   print "EXPORT(" $0 ", " kind ")"
 }'

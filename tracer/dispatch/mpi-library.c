@@ -58,8 +58,8 @@ void *clew_find_definition(const char *name) {
     }
 }
 
-void *clew_open_mpi_library(void) {
-    const char *path = path_of(clew_find_definition("PMPI_Init"));
+void *clew_open_library_with(const char *name) {
+    const char *path = path_of(clew_find_definition(name));
     if (!path)
         return NULL;
     void *library = dlopen(path, RTLD_LAZY | RTLD_NOLOAD | RTLD_GLOBAL);

@@ -5,8 +5,9 @@
 /* A definition that is not Clew's, even in a library that was loaded with RTLD_LOCAL; or NULL. */
 void *clew_find_definition(const char *name);
 
-/* A handle of the program's MPI, or NULL. Its symbols are global from now on, for the tracer. */
-void *clew_open_mpi_library(void);
+/* A handle of the library that has that definition, or NULL. Its symbols are global from now on,
+ * for the tracer. */
+void *clew_open_library_with(const char *name);
 
 /* Loads the tracer from `folder`, or else says why the program runs untraced and returns NULL. */
 void *clew_open_tracer(void *mpi, const char *folder);

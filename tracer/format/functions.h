@@ -82,6 +82,10 @@ typedef enum {
     CLEW_EPOCH_SYNC,
 } ClewEpochStep;
 
+/* Which of its rank's open accesses to symmetric memory a call of OpenSHMEM completes. A fence only
+ * orders writes, but nothing can tell that from completing them without a further call. */
+typedef enum { CLEW_QUIETS_NOTHING, CLEW_QUIETS_WRITES, CLEW_QUIETS_ALL } ClewQuieting;
+
 typedef struct {
     const char *name; /* its large-count form, NAME_c, has no row of its own */
     ClewCallRole role;
@@ -101,8 +105,12 @@ typedef struct {
     bool writes;           /* one that may change the window or the file */
     bool is_atomic;
     ClewEpochStep epoch;
-    bool is_for_all;        /* it locks, unlocks or flushes every rank of its window */
-    bool syncs_file;        /* what was written before it is seen by those who sync later */
+    bool is_for_all; /* it locks, unlocks or flushes every rank of its window */
+    bool syncs_file; /* what was written before it is seen by those who sync later */
+    bool is_shmem;
+    bool returns_buffers; /* of a remote access: they are the program's again once it returns */
+    bool awaits_write;    /* it waits until a variable of its rank's own has changed */
+    ClewQuieting quiets;
     const char *unmodelled; /* the ordering that it makes and that Clew does not follow, or NULL */
 } ClewFunction;
 
@@ -110,6 +118,9 @@ typedef enum {
 #define CLEW_FUNCTION(name, ...) CLEW_MPI_##name,
 #include "format/functions.def"
 #undef CLEW_FUNCTION
+#define CLEW_SHMEM_FUNCTION(name, ...) CLEW_SHMEM_##name,
+#include "format/shmem-functions.def"
+#undef CLEW_SHMEM_FUNCTION
     CLEW_N_FUNCTIONS,
 } ClewFunctionId;
 

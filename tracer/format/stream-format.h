@@ -145,6 +145,7 @@ enum {
     CLEW_WINDOW_SHARED = 1 << 1,
     CLEW_WINDOW_MIXES_REDUCTIONS = 1 << 2, /* its info allows different ones at once */
     CLEW_WINDOW_NO_LOCKS = 1 << 3,
+    CLEW_WINDOW_SYMMETRIC = 1 << 4, /* OpenSHMEM's memory, which needs no epochs */
 };
 
 enum {

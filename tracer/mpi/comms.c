@@ -116,23 +116,36 @@ uint8_t *clew_put_ranks(uint8_t *out, const ClewRanks *list) {
     return clew_put(out, 0);
 }
 
+static void write_object(ClewObjectKind kind, uint32_t parent, int tag,
+                         const ClewRanks lists[N_LISTS]) {
+    size_t n_ranks = (size_t)lists[OWN].n + (size_t)lists[REMOTE].n + (size_t)lists[SOURCES].n;
+    uint8_t *out = clew_writer_begin((n_ranks + 9) * CLEW_NUMBER_BYTES);
+    if (!out)
+        return;
+    out = clew_put_signed(clew_put(clew_put(out, kind), parent), tag);
+    for (int i = 0; i < N_LISTS; i++)
+        out = clew_put_ranks(out, &lists[i]);
+    clew_writer_finish(CLEW_RECORD_COMM, out);
+}
+
 static ClewCommFacts write_comm(ClewObjectKind kind, MPI_Comm model, ClewLineage lineage) {
     uint32_t parent = lineage.parent == MPI_COMM_NULL ? 0 : clew_comm(lineage.parent)->number + 1;
     ClewRanks lists[N_LISTS] = {0};
     MPI_Errhandler handler = clew_hush_errors();
     ClewCommFacts facts = examine(model, lists);
     clew_restore_errors(handler);
-    size_t n_ranks = (size_t)lists[OWN].n + (size_t)lists[REMOTE].n + (size_t)lists[SOURCES].n;
-    uint8_t *out = clew_writer_begin((n_ranks + 9) * CLEW_NUMBER_BYTES);
-    if (out) {
-        out = clew_put_signed(clew_put(clew_put(out, kind), parent), lineage.tag);
-        for (int i = 0; i < N_LISTS; i++)
-            out = clew_put_ranks(out, &lists[i]);
-        clew_writer_finish(CLEW_RECORD_COMM, out);
-    }
+    write_object(kind, parent, lineage.tag, lists);
     for (int i = 0; i < N_LISTS; i++)
         free(lists[i].ranks);
     return facts;
+}
+
+const ClewEntry *clew_define_set(ClewObjectKind kind, uintptr_t handle, const ClewRanks *members,
+                                 int own_rank, int tag) {
+    write_object(kind, 0, tag, (ClewRanks[N_LISTS]){*members});
+    ClewEntry *entry = clew_object_entry(kind, handle);
+    entry->comm = (ClewCommFacts){own_rank, members->n, members->n};
+    return clew_table_define(&clew_comms, entry);
 }
 
 static ClewObjectKind kind_of_comm(uintptr_t handle) {

@@ -46,5 +46,9 @@ ClewRanks clew_new_ranks(int n, int room);
 /* The members of a valid group, likewise. */
 ClewRanks clew_world_ranks(MPI_Group group);
 
+/* An object that MPI does not know, of some world ranks. Its handle is any that MPI cannot have. */
+const ClewEntry *clew_define_set(ClewObjectKind kind, uintptr_t handle, const ClewRanks *members,
+                                 int own_rank, int tag);
+
 /* It takes at most n + 3 numbers' room. */
 uint8_t *clew_put_ranks(uint8_t *out, const ClewRanks *list);

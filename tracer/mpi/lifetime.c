@@ -99,7 +99,7 @@ static void start_tracing(MPI_Group world) {
     clew_routines_begin(has_stream);
 }
 
-static void begin_start(void) {
+void clew_begin_start(void) {
     has_started = true;
     clew_accept_guidance();
     prepare();
@@ -147,7 +147,7 @@ static void watch_callbacks(void) {
 }
 
 /* A spawned job has a world of its own, whose ranks would be taken for its parent's. */
-static int start_world(ClewCaller *caller, int error, const ClewThreadIds *before) {
+int clew_start_world(ClewCaller *caller, int error, const ClewThreadIds *before) {
     if (error != MPI_SUCCESS)
         return error;
     MPI_Comm parent;
@@ -178,23 +178,23 @@ static int start_world(ClewCaller *caller, int error, const ClewThreadIds *befor
 CLEW_WRAPPER MPI_Init(int *argc, char ***argv) {
     CLEW_CALLER(Init);
     clew_check_init(&caller);
-    begin_start();
+    clew_begin_start();
     CLEW_AUTO_THREAD_IDS before = clew_list_threads();
-    return start_world(&caller, PMPI_Init(argc, argv), &before);
+    return clew_start_world(&caller, PMPI_Init(argc, argv), &before);
 }
 
 CLEW_WRAPPER MPI_Init_thread(int *argc, char ***argv, int required, int *provided) {
     CLEW_CALLER(Init_thread);
     clew_check_init(&caller);
-    begin_start();
+    clew_begin_start();
     CLEW_AUTO_THREAD_IDS before = clew_list_threads();
-    return start_world(&caller, PMPI_Init_thread(argc, argv, required, provided), &before);
+    return clew_start_world(&caller, PMPI_Init_thread(argc, argv, required, provided), &before);
 }
 
 #if MPI_VERSION >= 4
 CLEW_WRAPPER MPI_Session_init(MPI_Info info, MPI_Errhandler handler, MPI_Session *session) {
     CLEW_CALLER(Session_init);
-    begin_start();
+    clew_begin_start();
     CLEW_AUTO_THREAD_IDS before = clew_list_threads();
     int error = PMPI_Session_init(info, handler, session);
     MPI_Group world;
@@ -226,19 +226,26 @@ CLEW_WRAPPER MPI_Session_finalize(MPI_Session *session) {
 }
 #endif
 
-CLEW_WRAPPER MPI_Finalize(void) {
-    CLEW_CALLER(Finalize);
-    CLEW_CHECK_BARE();
-    clew_enter(&caller);
-    finalizing = caller;
-    int error = PMPI_Finalize();
+void clew_enter_finalize(ClewCaller *caller) {
+    clew_enter(caller);
+    finalizing = *caller;
+}
+
+int clew_leave_finalize(int error) {
     finalizing.type = NULL;
     clew_tracer.has_world = false;
     if (clew_leave(error) == MPI_SUCCESS && clew_lock()) {
         clew_end_world();
         clew_unlock();
     }
-    return CLEW_CHECKED(error);
+    return error;
+}
+
+CLEW_WRAPPER MPI_Finalize(void) {
+    CLEW_CALLER(Finalize);
+    CLEW_CHECK_BARE();
+    clew_enter_finalize(&caller);
+    return CLEW_CHECKED(clew_leave_finalize(PMPI_Finalize()));
 }
 
 CLEW_WRAPPER MPI_Abort(MPI_Comm comm, int code) {

@@ -178,8 +178,9 @@ ClewDraft *clew_review_report_absence(const ClewReview *review, const GArray *fi
         return draft;
     gboolean has_row = first->row != CLEW_NONE;
     const char *op = has_row ? clew_history_text(review->history, CLEW_FIELD_OP, first->row) : NULL;
-    clew_draft_say(draft, "%s reached MPI_Finalize without the %s%s that %s entered%s",
-                   clew_words_ranks(words, finished), op ? op : "collective",
+    clew_draft_say(draft, "%s reached %s without the %s%s that %s entered%s",
+                   clew_words_ranks(words, finished), clew_words_finalize(review->history),
+                   op ? op : "collective",
                    has_row ? clew_words_on(words, first->row) : clew_review_name_object(review),
                    clew_words_ranks(words, present),
                    has_row

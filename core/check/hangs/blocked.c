@@ -99,10 +99,18 @@ static ClewBlock block_of_send(const ClewBlockage *blockage, ClewEvent row) {
     return await_peer(history, row, is_synchronous ? CLEW_HOLD_FIRM : CLEW_HOLD_LOOSE);
 }
 
+static ClewBlock await_any_member(const ClewBlockage *blockage, ClewEvent row, ClewHold hold) {
+    const GArray *members = clew_membership_members(blockage->context->membership, row);
+    const ClewParty *party = find_party(blockage, (PartyKey){members});
+    if (!party)
+        party = add_party(blockage, (PartyKey){members}, g_array_copy((GArray *)members),
+                          CLEW_NEEDS_ANY);
+    return (ClewBlock){row, hold, CLEW_NONE, party};
+}
+
 static ClewBlock block_of_receive(const ClewBlockage *blockage, ClewEvent row) {
     const ClewHistory *history = blockage->context->history;
     gboolean is_wildcard = clew_history_code(history, CLEW_FIELD_PEER, row) == CLEW_NIL_CODE;
-    const GArray *members = clew_membership_members(blockage->context->membership, row);
     if (clew_loose_ends_offer(blockage->context->loose_ends, row) != CLEW_NONE &&
         !clew_history_has_trait(history, row, CLEW_TRAIT_UNTRACED))
         return no_block(row, NULL);
@@ -112,13 +120,7 @@ static ClewBlock block_of_receive(const ClewBlockage *blockage, ClewEvent row) {
     guint32 source =
         is_wildcard ? CLEW_NONE : (guint32)clew_history_code(history, CLEW_FIELD_PEER, row);
     ClewHold hold = clew_history_lacks_calls(history, source) ? CLEW_HOLD_LOOSE : CLEW_HOLD_FIRM;
-    if (!is_wildcard)
-        return await_peer(history, row, hold);
-    const ClewParty *party = find_party(blockage, (PartyKey){members});
-    if (!party)
-        party = add_party(blockage, (PartyKey){members}, g_array_copy((GArray *)members),
-                          CLEW_NEEDS_ANY);
-    return (ClewBlock){row, hold, CLEW_NONE, party};
+    return is_wildcard ? await_any_member(blockage, row, hold) : await_peer(history, row, hold);
 }
 
 /* Whether no implementation can complete it before every member has come. */
@@ -258,6 +260,9 @@ static ClewBlock block_of_stand_in(const ClewBlockage *blockage, ClewEvent row) 
 
 static ClewBlock block_of_epoch(const ClewBlockage *blockage, ClewEvent row) {
     const ClewHistory *history = blockage->context->history;
+    /* The write that ends it may be on its way, which only time can tell. */
+    if (own_function(history, row)->awaits_write)
+        return await_any_member(blockage, row, CLEW_HOLD_LOOSE);
     ClewEpochWait wait = clew_epoch_wait_of(blockage->epochs, row);
     if (wait.peer != CLEW_NONE)
         return (ClewBlock){row, wait.is_firm ? CLEW_HOLD_FIRM : CLEW_HOLD_LOOSE, wait.peer};

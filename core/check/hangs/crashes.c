@@ -20,7 +20,8 @@ static void say_last_call(ClewDraft *draft, guint32 pid) {
     gboolean has_events = history->first[pid] < history->first[pid + 1];
     if (pending)
         clew_draft_say(draft, "it was in %s", clew_words_call(words, *pending));
-    else if (clew_history_exit_state(history, pid).call != clew_intern("MPI_Abort"))
+    else if (clew_function_of_call(clew_history_exit_state(history, pid).call)->role !=
+             CLEW_CALL_ABORT)
         clew_draft_say(draft, "its last call was %s", clew_words_last_call(words, pid));
     else if (has_events)
         clew_draft_say(draft, "before that came %s",

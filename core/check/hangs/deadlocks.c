@@ -9,6 +9,15 @@ enum { MOST_STEPS_SAID = 3, MOST_STEPS_WITH_HINTS = 64 };
 /* Keeps a desertion apart from a cycle at the same site. */
 #define MARK_OF_DESERTION G_MAXUINT32
 
+static gboolean awaits_write(const ClewHistory *history, ClewEvent row) {
+    return clew_waiting_function(history, row)->awaits_write;
+}
+
+/* Any rank may end such a wait, so its party has its own rank too. */
+static gboolean listens(const ClewHistory *history, ClewEvent row) {
+    return clew_is_receive(history, row) || awaits_write(history, row);
+}
+
 static const char *describe_epoch_wait(ClewDraft *draft, const ClewBlock *block, const char *whom) {
     ClewWords *words = draft->words;
     const ClewHistory *history = words->history;
@@ -35,6 +44,8 @@ static void say_wait(ClewDraft *draft, const ClewBlock *block) {
     if (clew_is_receive(history, block->row))
         what = clew_words_format(words, "a message from %s%s", block->party ? "any rank" : whom,
                                  envelope);
+    else if (awaits_write(history, block->row))
+        what = "another rank to change that variable";
     else if (clew_history_type(history, block->row) == CLEW_ONE_SIDED)
         what = describe_epoch_wait(draft, block, whom);
     else if (clew_is_pending_send(history, block->row))
@@ -80,8 +91,7 @@ static GArray *list_deserters(const ClewBlockage *blockage, const ClewBlock *blo
     gboolean is_hopeless =
         party->need == CLEW_NEEDS_ALL
             ? party->finished->len > 0
-            : party->finished->len + (guint)clew_is_receive(history, block->row) >=
-                  party->ranks->len;
+            : party->finished->len + (guint)listens(history, block->row) >= party->ranks->len;
     return is_hopeless ? g_array_ref(party->finished) : NULL;
 }
 
@@ -104,8 +114,8 @@ static gboolean report_desertion(ClewBlockage *blockage, const ClewBlock *block,
     if (clew_draft_is_new(draft)) {
         say_wait(draft, block);
         if (deserters->len > 0)
-            clew_draft_say(draft, "%s reached MPI_Finalize, and will never answer",
-                           clew_words_ranks(draft->words, deserters));
+            clew_draft_say(draft, "%s reached %s, and will never answer",
+                           clew_words_ranks(draft->words, deserters), clew_words_finalize(history));
         clew_say_near_miss(blockage, draft, block->row);
         say_unseen_threads(draft, &block->row, 1);
     }
@@ -141,7 +151,7 @@ static void say_cycle(ClewBlockage *blockage, ClewDraft *draft, const GArray *no
 static gboolean listens_to(const ClewBlockage *blockage, const ClewParty *party, guint32 node) {
     const ClewHistory *history = blockage->context->history;
     const ClewBlock *block = clew_blockage_block(blockage, node);
-    return party && block->party == party && clew_is_receive(history, block->row) &&
+    return party && block->party == party && listens(history, block->row) &&
            !clew_wait_graph_is_released(blockage->graph, node) &&
            !clew_wait_graph_is_released(blockage->graph, clew_history_pid(history, block->row));
 }
@@ -171,10 +181,11 @@ static GArray *list_listeners(const ClewBlockage *blockage, const GArray *cycle)
 
 static void say_silence(ClewBlockage *blockage, ClewDraft *draft, const GArray *nodes) {
     const ClewBlock *first = clew_blockage_block(blockage, clew_ids_get(nodes, 0));
-    clew_draft_say(
-        draft,
-        "%s wait for a message, but every rank that could send one has finished or waits too",
-        clew_words_ranks(draft->words, draft->ranks[CLEW_CULPRIT]));
+    clew_draft_say(draft, "%s wait for %s has finished or waits too",
+                   clew_words_ranks(draft->words, draft->ranks[CLEW_CULPRIT]),
+                   awaits_write(draft->words->history, first->row)
+                       ? "a write, but every rank that could make one"
+                       : "a message, but every rank that could send one");
     say_wait(draft, first);
     clew_say_near_miss(blockage, draft, first->row);
 }

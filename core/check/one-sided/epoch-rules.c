@@ -160,7 +160,8 @@ static void report_unclosed(const ClewSurvey *survey, const ClewWindowState *win
     ClewDraft *draft = clew_open_wrong_epoch(survey, opening, row);
     if (draft)
         clew_draft_say(draft, "rank %u reaches %s with no %s after %s", window->pid,
-                       row == CLEW_NONE ? "MPI_Finalize" : clew_words_call(draft->words, row),
+                       row == CLEW_NONE ? clew_words_finalize(survey->history)
+                                        : clew_words_call(draft->words, row),
                        closing, clew_words_call(draft->words, opening));
 }
 

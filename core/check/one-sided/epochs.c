@@ -12,7 +12,8 @@ typedef struct {
     GHashTable *by_name; /* ClewWindowState */
     GPtrArray *windows;
     GHashTable *requests;
-    ClewWindowState *latest; /* most calls are on the same one, or NULL */
+    ClewWindowState *latest;    /* most calls are on the same one, or NULL */
+    ClewWindowState *symmetric; /* OpenSHMEM's memory, once the rank has used it */
 } Walk;
 
 static void free_window(gpointer data) {
@@ -39,6 +40,8 @@ static ClewWindowState *find_window(Walk *walk, ClewQuark name) {
     window->own = window->latest = NULL;
     g_hash_table_insert(walk->by_name, GUINT_TO_POINTER(name), window);
     g_ptr_array_add(walk->windows, window);
+    if (clew_window_part(walk->survey, name, walk->pid)->traits & CLEW_WINDOW_SYMMETRIC)
+        walk->symmetric = window;
     return window;
 }
 
@@ -145,7 +148,9 @@ static void visit_access(Walk *walk, ClewWindowState *window, ClewEvent row, Cle
                          const ClewFunction *function, ClewTargetState *target) {
     ClewSurvey *survey = walk->survey;
     ClewRegion region = {.object = window->name, .rank = target->rank};
-    clew_check_access_epoch(survey, window, row, target);
+    gboolean is_at_once = clew_call_function(&walk->history->calls, call)->returns_buffers;
+    if (window != walk->symmetric)
+        clew_check_access_epoch(survey, window, row, target);
     ClewEvent fence =
         clew_has_locked(window, target) || window->start != CLEW_NONE ? CLEW_NONE : window->fence;
     if (fence != CLEW_NONE)
@@ -157,7 +162,7 @@ static void visit_access(Walk *walk, ClewWindowState *window, ClewEvent row, Cle
     window->last_fetch =
         function->reads && g_hash_table_size(walk->requests) == 0 ? row : CLEW_NONE;
     window->idle_flush = CLEW_NONE;
-    add_locals_before(walk, clew_call_position(call) + 1, target);
+    add_locals_before(walk, clew_call_position(call) + 1, is_at_once ? NULL : target);
     if (!clew_check_operands(survey, row, function, target->part, &region.footprint) ||
         row >= walk->history->n_events)
         return;
@@ -170,8 +175,11 @@ static void visit_access(Walk *walk, ClewWindowState *window, ClewEvent row, Cle
                          .since = CLEW_NONE,
                          .until = CLEW_NONE,
                          .mode = mode_of(walk->history, row, function),
-                         .guard = guard_of(survey, window, target)};
-    ClewCall waited = function->reads ? clew_request_end(walk->requests, call) : CLEW_NONE;
+                         .guard = guard_of(survey, window, target),
+                         .is_wait = function->awaits_write};
+    ClewCall waited = !function->reads ? CLEW_NONE
+                      : is_at_once     ? call
+                                       : clew_request_end(walk->requests, call);
     end_by_call(walk, &access, waited, waited);
     add_access(walk, &access, &region, function->reads ? &target->fetches : &target->writes);
 }
@@ -295,10 +303,26 @@ static void follow_abridged(const Walk *walk, ClewWindowState *window, ClewEvent
         follow_step(walk, window, row, function, target);
 }
 
+/* OpenSHMEM completes accesses by calls on other objects too, such as a barrier or a lock. */
+static void follow_quiet(Walk *walk, ClewEvent row) {
+    ClewCall call = clew_history_start_call(walk->history, row);
+    ClewQuieting quiets = clew_call_function(&walk->history->calls, call)->quiets;
+    if (!quiets || row >= walk->history->n_events)
+        return;
+    add_locals_before(walk, clew_call_position(call), NULL);
+    if (quiets == CLEW_QUIETS_ALL)
+        complete_all(walk, walk->symmetric, row, CLEW_EPOCH_FLUSH);
+    for (guint i = 0; i < walk->symmetric->busy->len; i++)
+        end_list(walk, &((ClewTargetState *)walk->symmetric->busy->pdata[i])->writes, call, row,
+                 CLEW_NONE);
+}
+
 /* A call with a group has a row for each rank, and is checked once. */
 static void visit_row(Walk *walk, ClewEvent row) {
     const ClewHistory *history = walk->history;
     const ClewFunction *function = clew_step_of(walk->survey, row);
+    if (walk->symmetric && clew_history_start_call(history, row) != CLEW_NONE)
+        follow_quiet(walk, row);
     ClewWindowState *window =
         function->object == CLEW_OBJECT_WINDOW &&
                 !clew_history_has_trait(history, row, CLEW_TRAIT_UNTRACED)
@@ -317,7 +341,7 @@ static void visit_row(Walk *walk, ClewEvent row) {
     if (function->role == CLEW_CALL_REMOTE_ACCESS && target &&
         clew_history_type(history, row) == CLEW_ONE_SIDED)
         visit_access(walk, window, row, call, function, target);
-    if (!function->epoch)
+    if (!function->epoch || window == walk->symmetric)
         return;
     if (window->latest_step != call)
         clew_check_step(walk->survey, window, row, function);

@@ -70,6 +70,13 @@ static void report_place(const ClewSurvey *survey, ClewEvent row, const ClewWind
     if (!draft)
         return;
     ClewWords *words = draft->words;
+    if (part->traits & CLEW_WINDOW_SYMMETRIC) {
+        clew_draft_say(draft, "rank %u gave %s memory on rank %u that is not all symmetric",
+                       clew_history_pid(history, row), clew_words_call(words, row),
+                       part->key.source);
+        clew_draft_say(draft, "it has to lie in static data or in a block from shmem_malloc");
+        return;
+    }
     ClewCallSite made = *clew_call_site(&history->calls, part->made);
     clew_draft_add_rank(draft, part->key.source, CLEW_WITNESS);
     clew_draft_add_site(draft, part->key.source, made);

@@ -38,8 +38,9 @@ static const char *name_bytes(const ClewSurvey *survey, const ClewAccess *a, con
     const ClewRegion *region = clew_region_at(survey->regions, a->region);
     const ClewWindowPart *part = clew_window_part(survey, region->object, region->rank);
     ClewByteRange bytes = clew_regions_meet(survey->regions, a->region, b->region);
-    const char *memory = region->rank == CLEW_NONE
-                             ? "one file"
+    const char *memory = region->rank == CLEW_NONE ? "one file"
+                         : part && part->traits & CLEW_WINDOW_SYMMETRIC
+                             ? clew_words_format(words, "rank %u's symmetric memory", region->rank)
                              : clew_words_format(words, "rank %u's window", region->rank);
     if (bytes.start == bytes.end || (part && part->traits & CLEW_WINDOW_DYNAMIC))
         return clew_words_format(words, "the same bytes of %s", memory);

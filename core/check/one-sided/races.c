@@ -5,6 +5,7 @@
 
 #include "history/waits.h"
 
+#include "base/bits.h"
 #include <string.h>
 
 /* What does not overwrite a region is held against only so many of its latest accesses. And a pair
@@ -16,7 +17,8 @@ typedef struct {
     const ClewHistory *history;
     ClewOrdering *ordering;
     guint32 (*latest)[CLEW_N_ACCESS_MODES]; /* by region: lists of accesses */
-    GHashTable *counted;                    /* pairs of call sites that have enough cases */
+    guint64 *flags;      /* a bit for each region with a variable that its rank waits on */
+    GHashTable *counted; /* pairs of call sites that have enough cases */
 } Search;
 
 /* Compare-and-swap has no reduction, and goes with any. */
@@ -104,7 +106,8 @@ static guint64 place_of(const ClewHistory *history, const ClewAccess *access) {
 }
 
 static void compare(const Search *search, const ClewAccess *a, const ClewAccess *b, guint32 shift) {
-    if ((a->is_local && b->is_local) || are_kept_apart(search, a, b) ||
+    if ((a->is_local && b->is_local) || clew_bits_get(search->flags, a->region) ||
+        clew_bits_get(search->flags, b->region) || are_kept_apart(search, a, b) ||
         (a->pid == b->pid && !is_on_file(search, a) && is_over_before(a, b)))
         return;
     ClewConflict conflict = is_atomic(a) && is_atomic(b) ? conflict_of_atomics(search, a, b, shift)
@@ -206,12 +209,31 @@ static GArray *list_runs(const ClewSurvey *survey) {
     return runs;
 }
 
+/* To write a variable while another rank waits on it is what a wait is for. */
+static guint64 *find_flags(const ClewSurvey *survey) {
+    guint64 *flags = clew_bits_new(clew_regions_count(survey->regions));
+    g_autofree guint64 *awaited = clew_bits_new(clew_regions_count(survey->regions));
+    for (guint32 i = 0; i < survey->accesses->len; i++) {
+        guint32 region = clew_access_at(survey, i)->region;
+        if (!clew_access_at(survey, i)->is_wait || clew_bits_get(awaited, region))
+            continue;
+        guint n;
+        const ClewOverlap *overlaps = clew_region_overlaps(survey->regions, region, &n);
+        clew_bits_set(awaited, region);
+        clew_bits_set(flags, region);
+        for (guint k = 0; k < n; k++)
+            clew_bits_set(flags, overlaps[k].other);
+    }
+    return flags;
+}
+
 void clew_check_access_races(ClewSurvey *survey, ClewOrdering *ordering) {
     gsize size = (gsize)clew_regions_count(survey->regions) * sizeof(guint32[CLEW_N_ACCESS_MODES]);
     g_autofree gpointer latest = memset(g_malloc(size + 1), 0xff, size);
     g_autoptr(GHashTable) counted =
         g_hash_table_new_full(g_int64_hash, g_int64_equal, g_free, NULL);
-    Search search = {survey, survey->history, ordering, latest, counted};
+    g_autofree guint64 *flags = find_flags(survey);
+    Search search = {survey, survey->history, ordering, latest, flags, counted};
     g_autoptr(GArray) runs = list_runs(survey);
     Cursor *heap = (Cursor *)runs->data;
     guint n = runs->len;

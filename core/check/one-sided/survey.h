@@ -51,6 +51,7 @@ typedef struct {
     guint8 guard; /* ClewGuard; a file in atomic mode counts as locked */
     guint8 is_local : 1;
     guint8 is_load_or_store : 1;
+    guint8 is_wait : 1;           /* for its bytes to change */
     guint8 has_unknown_begin : 1; /* it may follow anything */
     guint8 has_unknown_end : 1;
 } ClewAccess;

@@ -75,9 +75,14 @@ static void append_signal(GString *text, const Ending *ending) {
     append_place(text, clew_signal_is_fault(ending->signal) ? place_of_fault(ending) : 0);
 }
 
+static const char *name_finalize(const ClewStreamEnding *stream) {
+    return clew_functions[stream->has_shmem ? CLEW_SHMEM_finalize : CLEW_MPI_Finalize].name;
+}
+
 static void append_stage(GString *text, const ClewStreamEnding *stream) {
     if (stream->entered_finalize)
-        g_string_append(text, stream->left_finalize ? " after MPI_Finalize" : " in MPI_Finalize");
+        g_string_append_printf(text, " %s %s", stream->left_finalize ? "after" : "in",
+                               name_finalize(stream));
 }
 
 /* A stream without a state does not show a call after the stop. */
@@ -93,11 +98,12 @@ static void describe_exit(GString *text, const Ending *ending) {
     g_string_append_printf(text, "exited with status %d", status);
     if (!ending->signal && ending->stream->main_call)
         g_string_append_printf(text, " within %s", clew_quark_text(ending->stream->main_call));
+    else if (!ending->signal && records->header.stop && !records->state.pid)
+        g_string_append(text, " after tracing had stopped");
+    else if (!ending->signal && ending->stream->n_sessions)
+        g_string_append(text, " within a session");
     else if (!ending->signal)
-        g_string_append(text, records->header.stop && !records->state.pid
-                                  ? " after tracing had stopped"
-                              : ending->stream->n_sessions ? " within a session"
-                                                           : " without MPI_Finalize");
+        g_string_append_printf(text, " without %s", name_finalize(ending->stream));
 }
 
 static void describe_sanitizer(GString *text, const Ending *ending) {
@@ -116,9 +122,10 @@ static gboolean describe_choice(GString *text, const Ending *ending) {
     const ClewStreamEnding *stream = ending->stream;
     gboolean is_in_handler = ending->records->state.handled_signal != 0;
     if (ending->has_aborted) {
-        g_string_printf(text, "called MPI_Abort with code %" G_GINT64_FORMAT, stream->abort_code);
-        append_place(text,
-                     is_in_handler ? 0 : clew_rank_call_site(ending->reader, stream->abort)->site);
+        const ClewCallSite *site = clew_rank_call_site(ending->reader, stream->abort);
+        g_string_printf(text, "called %s with code %" G_GINT64_FORMAT, clew_quark_text(site->call),
+                        stream->abort_code);
+        append_place(text, is_in_handler ? 0 : site->site);
     } else if (ending->offence) {
         g_string_assign(text, ending->offence);
     } else if (ending->has_exited) {
@@ -150,9 +157,10 @@ static void describe_ending(GString *text, const Ending *ending) {
         g_string_append(text, "finished");
     } else if (presence == CLEW_PRESENCE_UNKNOWN) {
         g_string_append(text, "still running or killed, which only its own host can tell");
+    } else if (ending->stream->entered_finalize) {
+        g_string_append_printf(text, "cut off in %s", name_finalize(ending->stream));
     } else {
-        g_string_append(text, ending->stream->entered_finalize ? "cut off in MPI_Finalize"
-                                                               : "cut off without a record");
+        g_string_append(text, "cut off without a record");
     }
 }
 

@@ -67,10 +67,14 @@ static const char *function_of(const ClewStacks *stacks, ClewStack stack) {
     return function ? clew_quark_text(function) : "";
 }
 
+static gboolean is_wrapped(const char *function) {
+    return g_str_has_prefix(function, "MPI_") || g_str_has_prefix(function, "shmem_");
+}
+
 /* A wrapper stands for its MPI function, and the tracer's other frames are left out. */
 static ClewStack tidy_wrapper(ClewStacks *stacks, ClewStack caller, ClewStack top) {
     ClewQuark name = clew_stack_top(stacks, top)->function;
-    if (top == caller || !g_str_has_prefix(function_of(stacks, top), "MPI_"))
+    if (top == caller || !is_wrapped(function_of(stacks, top)))
         return caller;
     return clew_stacks_push(
         stacks, (ClewStackFrame){caller, name, .place = name, .owner = CLEW_CODE_RUNTIME});
@@ -80,7 +84,7 @@ static ClewStack tidy_wrapper(ClewStacks *stacks, ClewStack caller, ClewStack to
 static ClewStack tidy_callee(const ClewStacks *stacks, ClewStack caller, ClewStack top) {
     const char *name = function_of(stacks, top);
     const char *outer = function_of(stacks, caller);
-    return g_str_has_prefix(outer, "MPI_") && g_str_equal(name + (*name == 'P'), outer) &&
+    return is_wrapped(outer) && g_str_equal(name + (g_ascii_toupper(*name) == 'P'), outer) &&
                    clew_stack_top(stacks, caller)->owner == CLEW_CODE_RUNTIME
                ? caller
                : top;

@@ -37,6 +37,7 @@ void clew_note_lifetime(ClewStreamEnding *ending, const ClewSite *site, ClewCall
     ending->has_world |= site->function->effect == CLEW_EFFECT_STARTS_WORLD;
     ending->n_sessions += site->function->effect == CLEW_EFFECT_STARTS_SESSION;
     ending->n_ended_sessions += site->function->effect == CLEW_EFFECT_ENDS_SESSION;
+    ending->has_shmem |= site->function->is_shmem;
     ending->entered_finalize |= site->role == CLEW_CALL_FINALIZE;
     if (site->role == CLEW_CALL_ABORT)
         ending->abort = call;

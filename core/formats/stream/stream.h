@@ -205,6 +205,7 @@ typedef struct {
 /* How far the rank had come with MPI itself. */
 typedef struct {
     gboolean has_world;
+    gboolean has_shmem;
     gboolean entered_finalize;
     gboolean ran_callbacks;
     gboolean left_finalize;

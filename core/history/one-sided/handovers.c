@@ -24,6 +24,7 @@ typedef struct {
     GHashTable *pairs;
     GHashTable *exclusive; /* the locks that are held so, as channels */
     ClewSignals *signals;
+    GHashTable *awaited; /* the variables that their ranks wait on, as channels */
 } Search;
 
 /* With CLEW_NONE for the event, so many steps were dropped. */
@@ -83,6 +84,34 @@ static void note_lock(const Search *search, ClewChannel channel, ClewEpochStep s
     clew_signal_holding(search->signals, lock, event, end_of(history, event));
 }
 
+/* The rank whose variable it is as the destination, and its place as the tag. */
+static ClewChannel variable_of(const ClewHistory *history, ClewEvent event) {
+    return (ClewChannel){0, (guint32)clew_history_integer(history, CLEW_FIELD_PEER, event),
+                         (guint64)clew_history_integer(history, CLEW_FIELD_OFFSET, event),
+                         clew_history_quark(history, CLEW_FIELD_COMM, event)};
+}
+
+/* The trace lacks the values, so a wait follows every write that it could have seen. */
+static void note_flags(const Search *search) {
+    const ClewHistory *history = search->history;
+    ClewOpCache cache = {0};
+    for (ClewEvent event = 0; event < history->n_events; event++) {
+        if (clew_history_type(history, event) != CLEW_ONE_SIDED ||
+            clew_history_code(history, CLEW_FIELD_TIME, event) == CLEW_NIL_CODE)
+            continue;
+        const ClewFunction *function =
+            clew_cached_op(&cache, clew_history_quark(history, CLEW_FIELD_OP, event));
+        ClewChannel variable = variable_of(history, event);
+        ClewMailbox mailbox = {(ClewQuark)variable.comm, variable.destination,
+                               (gint64)variable.tag};
+        if (function->awaits_write)
+            clew_signals_take(search->signals, mailbox, event, end_of(history, event));
+        else if (function->writes && g_hash_table_contains(search->awaited, &variable))
+            clew_signals_give(search->signals, mailbox, event,
+                              clew_history_seconds(history, CLEW_FIELD_TIME, event));
+    }
+}
+
 static void note_events(const Search *search) {
     const ClewHistory *history = search->history;
     ClewOpCache cache = {0};
@@ -92,6 +121,10 @@ static void note_events(const Search *search) {
             continue;
         const ClewFunction *function =
             clew_cached_op(&cache, clew_history_quark(history, CLEW_FIELD_OP, event));
+        if (function->awaits_write) {
+            ClewChannel variable = variable_of(history, event);
+            g_hash_table_add(search->awaited, g_memdup2(&variable, sizeof variable));
+        }
         if (function->epoch < CLEW_EPOCH_POST || function->epoch > CLEW_EPOCH_UNLOCK)
             continue;
         gint64 peer = clew_history_integer(history, CLEW_FIELD_PEER, event);
@@ -129,7 +162,11 @@ static GArray *find_handovers(ClewHistory *history) {
     g_autoptr(GHashTable) exclusive = clew_channel_set_new();
     g_autoptr(ClewSignals) signals = clew_signals_new();
     GArray *edges = g_array_new(FALSE, FALSE, sizeof(ClewEdge));
-    note_events(&(Search){history, pairs, exclusive, signals});
+    g_autoptr(GHashTable) awaited = clew_channel_set_new();
+    Search search = {history, pairs, exclusive, signals, awaited};
+    note_events(&search);
+    if (g_hash_table_size(awaited) > 0)
+        note_flags(&search);
     GHashTableIter iterator;
     g_hash_table_iter_init(&iterator, pairs);
     for (gpointer pair; g_hash_table_iter_next(&iterator, &pair, NULL);) {

@@ -2,7 +2,8 @@
  *
  * - from a post to the complete of the epoch that it opens, and to its start if that came later;
  * - from a complete to its wait;
- * - from an unlock to the later locks that it had kept out.
+ * - from an unlock to the later locks that it had kept out;
+ * - from a write to the later waits for that variable.
  *
  * They follow from the events' ops, peers and times, so no format has to store them. */
 #pragma once
