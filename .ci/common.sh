@@ -11,7 +11,7 @@ gui_packages=(
 )
 mpi_packages=(mpich libmpich-dev)
 build_packages=("${core_packages[@]}" "${gui_packages[@]}" "${mpi_packages[@]}")
-test_packages=(g++ gfortran clang dwz openmpi-bin libopenmpi-dev netpipe-mpich2 scalapack-mpi-test
+test_packages=(g++ gfortran clang libclang-dev llvm libomp-dev opari2 dwz openmpi-bin libopenmpi-dev netpipe-mpich2 scalapack-mpi-test
   python3-mpi4py python3-pytest chromium gdb valgrind make cmake otf2-tools zstd xvfb xauth xdotool imagemagick dbus
   appstream bash-completion desktop-file-utils libgdk-pixbuf2.0-bin libglib2.0-bin mandoc shared-mime-info)
 deb_packages=(build-essential debhelper libopenmpi-dev)

@@ -87,8 +87,11 @@ if has_mpi
     'wrapper',
     'wrappers/arguments.c',
     'wrappers/commands.c',
+    'wrappers/directives.c',
     'wrappers/marking.c',
     'wrappers/options.c',
+    'wrappers/rewriting.c',
+    'wrappers/statements.c',
     'wrappers/usage.c',
     'wrappers/wrapper.c',
     dependencies: common,
@@ -105,4 +108,20 @@ if has_mpi
     )
     programs += {name: compiler_wrappers[-1]}
   endforeach
+
+  # libclang has no file for pkg-config, but lies where LLVM does.
+  llvm = find_program('llvm-config', required: get_option('loops').disable_auto_if(meson.is_cross_build()))
+  llvm_folders = llvm.found() ? run_command(llvm, '--includedir', '--libdir', check: true).stdout().split() : ['']
+  llvm_headers = ['-isystem', llvm_folders[0]]
+  has_loops = llvm.found() and cc.has_header('clang-c/Index.h', args: llvm_headers, required: get_option('loops'))
+  if has_loops
+    compiler_wrappers += executable(
+      'clew-loops',
+      'loops/mark-loops.c',
+      c_args: llvm_headers,
+      dependencies: [core, cc.find_library('clang', dirs: llvm_folders[1])],
+      install: true,
+      install_dir: own_libdir,
+    )
+  endif
 endif

@@ -215,6 +215,12 @@ tracer += shared_library(
 )
 configure_file(input: 'hooks/access.specs', output: 'access.specs', copy: true, install_dir: own_libdir)
 
+# What rewritten sources include, and what they link under the module `openmp`.
+foreach header : ['clew-constructs.h', 'clew-pomp.h']
+  configure_file(input: 'hooks' / header, output: header, copy: true, install_dir: own_libdir)
+endforeach
+tracer += shared_library('clew-pomp', 'hooks/pomp.c', gnu_symbol_visibility: 'hidden', install: true, install_dir: own_libdir)
+
 # `clew-mpi` loads the one for the MPI whose launcher has started it.
 couriers = []
 foreach name, mpi : mpis

@@ -12,8 +12,26 @@ typedef enum {
     CLEW_GOAL_NO_CODE, /* preprocessing, dependencies, a version or other question */
 } ClewGoal;
 
+/* What a word is for. The value of an option has its role. */
+typedef enum {
+    CLEW_ROLE_OPTION,
+    CLEW_ROLE_SOURCE,
+    CLEW_ROLE_INPUT,   /* any other file, or a library */
+    CLEW_ROLE_PRODUCT, /* -c, -o and the like */
+    CLEW_ROLE_LANGUAGE,
+    CLEW_ROLE_DEPENDENCIES,
+    CLEW_ROLE_FORCED_INCLUDE,
+} ClewRole;
+
+typedef struct {
+    char *text;
+    ClewRole role;
+    char *language; /* of a source, if -x has named it */
+} ClewWord;
+
 typedef struct {
     GPtrArray *words; /* all but -show, to pass on */
+    GArray *parsed;   /* ClewWord: the same, with those of response files in their place */
     ClewGoal goal;
     gboolean shows;
     gboolean reads_input; /* from a pipe, so it cannot be run twice */
@@ -27,3 +45,5 @@ void clew_compiler_arguments_clear(ClewCompilerArguments *arguments);
 
 /* The file that the command makes of a source, or links. */
 char *clew_compiler_arguments_product(const ClewCompilerArguments *arguments, const char *source);
+
+gboolean clew_compiler_arguments_have(const ClewCompilerArguments *arguments, const char *prefix);

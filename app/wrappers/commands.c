@@ -35,21 +35,27 @@ static GStrvBuilder *begin_command(const ClewWrapper *wrapper) {
 }
 
 /* clew.h is found last, and only where it may be included: a question gets its plain answer. */
-static void add_own_words(GStrvBuilder *command, const ClewWrapper *wrapper) {
+static void add_own_words(GStrvBuilder *command, const ClewWrapper *wrapper, char **words) {
     const ClewCompilerArguments *arguments = &wrapper->arguments;
     g_autofree char *folder = clew_own_path(CLEW_FOLDER_HEADERS, NULL);
     g_autofree char *option = g_strconcat("-I", folder, NULL);
-    for (guint i = 0; i < arguments->words->len; i++)
+    if (words)
+        g_strv_builder_addv(command, (const char **)words);
+    for (guint i = 0; !words && i < arguments->words->len; i++)
         g_strv_builder_add(command, arguments->words->pdata[i]);
     if (wrapper->language != CLEW_FORTRAN &&
         (arguments->sources->len > 0 || arguments->reads_input || arguments->shows))
         g_strv_builder_add(command, option);
 }
 
-GStrv clew_plain_command(const ClewWrapper *wrapper) {
+GStrv clew_compiler_command(const ClewWrapper *wrapper, char **words) {
     g_autoptr(GStrvBuilder) command = begin_command(wrapper);
-    add_own_words(command, wrapper);
+    add_own_words(command, wrapper, words);
     return g_strv_builder_end(command);
+}
+
+GStrv clew_plain_command(const ClewWrapper *wrapper) {
+    return clew_compiler_command(wrapper, NULL);
 }
 
 static gboolean has_selected_source(const ClewWrapper *wrapper) {
@@ -121,6 +127,8 @@ static void add_tracer(GStrvBuilder *command, const ClewWrapper *wrapper) {
     if (watches_accesses(wrapper))
         g_strv_builder_add_many(command, "-lclew-access",
                                 "-Wl,--wrap=memcpy,--wrap=memmove,--wrap=memset", NULL);
+    if (wrapper->config->settings.modules & CLEW_MODULE_OPENMP)
+        g_strv_builder_add(command, "-lclew-pomp");
     g_strv_builder_add(command, "-Wl,--pop-state");
 }
 
@@ -165,7 +173,7 @@ gboolean clew_may_fall_back(const ClewWrapper *wrapper) {
            !wrapper->arguments.shows;
 }
 
-GStrv clew_instrumenting_command(const ClewWrapper *wrapper) {
+GStrv clew_instrumenting_command(const ClewWrapper *wrapper, char **words) {
     g_autoptr(GStrvBuilder) command = begin_command(wrapper);
     gboolean links = wrapper->arguments.goal == CLEW_GOAL_LINK;
     if (clew_may_fall_back(wrapper) && g_log_writer_supports_color(STDERR_FILENO) &&
@@ -174,7 +182,7 @@ GStrv clew_instrumenting_command(const ClewWrapper *wrapper) {
     add_compile_options(command, wrapper);
     if (links)
         add_tracer(command, wrapper);
-    add_own_words(command, wrapper);
+    add_own_words(command, wrapper, words);
     if (links) {
         add_run_times(command, wrapper);
         /* MPI's library follows. It has to stay, though the tracer may define all that is called.
@@ -201,4 +209,22 @@ int clew_run_stage(const ClewWrapper *wrapper, char **command, char **messages) 
         return clew_shell_status(status);
     clew_wrapper_say("%s", error->message);
     return NOT_FOUND_STATUS;
+}
+
+/* The compiler's own headers come last: libclang has its own versions of most. */
+GStrv clew_list_include_options(const ClewWrapper *wrapper) {
+    char *words[] = {"-E",        "-v", "-x", wrapper->language == CLEW_CXX ? "c++" : "c",
+                     "/dev/null", NULL};
+    g_auto(GStrv) command = clew_compiler_command(wrapper, words);
+    g_auto(GStrv) environment = g_environ_setenv(g_get_environ(), "LC_ALL", "C", TRUE);
+    g_autofree char *answer = NULL;
+    g_spawn_sync(NULL, command, environment, G_SPAWN_SEARCH_PATH | G_SPAWN_STDOUT_TO_DEV_NULL, NULL,
+                 NULL, NULL, &answer, NULL, NULL);
+    const char *list = answer ? strstr(answer, "<...> search starts here:\n") : NULL;
+    g_auto(GStrv) lines = g_strsplit(list ? strchr(list, '\n') + 1 : "", "\n", -1);
+    g_autoptr(GStrvBuilder) options = g_strv_builder_new();
+    for (char **line = lines; *line && **line == ' '; line++)
+        g_strv_builder_add_many(options, strstr(*line, "/lib/gcc/") ? "-idirafter" : "-isystem",
+                                *line + 1, NULL);
+    return g_strv_builder_end(options);
 }

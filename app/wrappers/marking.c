@@ -84,7 +84,8 @@ static gboolean takes(const Selections *selections, const ClewSymbol *symbol) {
         selection = selection ? selection : g_hash_table_lookup(selections->by_source, name);
     }
     selection = selection ? selection : selections->otherwise;
-    return !is_from_system(symbol) &&
+    /* Clang's parts of parallel regions have hooks, but no names. */
+    return !is_from_system(symbol) && symbol->name && *symbol->name && *symbol->name != '.' &&
            (!selection || clew_selection_takes_routine(selection, symbol));
 }
 

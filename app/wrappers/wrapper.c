@@ -7,6 +7,7 @@
 #include "marking.h"
 #include "usage.h"
 
+#include "rewriting.h"
 #include <glib/gstdio.h>
 #include <locale.h>
 #include <stdio.h>
@@ -40,10 +41,8 @@ static gboolean read_settings(ClewWrapper *wrapper, GError **error) {
     wrapper->selection = clew_selection_load(path, error);
     if (!wrapper->selection)
         g_prefix_error(error, "selection file ");
-    else if (wrapper->selection->instrument_line)
-        clew_wrapper_say("warning: %s:%u: INSTRUMENT_SECTION is not applied: compiler hooks reach "
-                         "only whole routines",
-                         path, wrapper->selection->instrument_line);
+    for (guint i = 0; wrapper->selection && i < wrapper->selection->remarks->len; i++)
+        clew_wrapper_say("warning: %s", (const char *)wrapper->selection->remarks->pdata[i]);
     return wrapper->selection != NULL;
 }
 
@@ -79,20 +78,58 @@ static int fall_back(const ClewWrapper *wrapper, const char *messages) {
     return 0;
 }
 
-static int instrument(const ClewWrapper *wrapper) {
-    g_auto(GStrv) command = clew_instrumenting_command(wrapper);
+static int mark(const ClewWrapper *wrapper) {
     g_autoptr(GError) error = NULL;
+    if (clew_mark_products(wrapper, &error))
+        return 0;
+    clew_wrapper_say("%s", error->message);
+    remove_products(&wrapper->arguments);
+    return clew_may_fall_back(wrapper) ? fall_back(wrapper, NULL) : CLEW_EXIT_FAILED;
+}
+
+static int instrument(const ClewWrapper *wrapper) {
+    g_auto(GStrv) command = clew_instrumenting_command(wrapper, NULL);
     g_autofree char *messages = NULL;
     gboolean may_fall_back = clew_may_fall_back(wrapper);
     int status = clew_run_stage(wrapper, command, may_fall_back ? &messages : NULL);
     if (status != 0 && status < CLEW_SIGNAL_STATUS && may_fall_back)
         return fall_back(wrapper, messages);
     fputs(messages ? messages : "", stderr);
-    if (status != 0 || clew_mark_products(wrapper, &error))
-        return status;
-    clew_wrapper_say("%s", error->message);
-    remove_products(&wrapper->arguments);
-    return may_fall_back ? fall_back(wrapper, NULL) : CLEW_EXIT_FAILED;
+    return status == 0 ? mark(wrapper) : status;
+}
+
+/* The routines are still worth having. If that fails too, the copies were not at fault. */
+static int fall_back_on_routines(const ClewWrapper *wrapper, const char *messages) {
+    g_auto(GStrv) command = clew_instrumenting_command(wrapper, NULL);
+    g_autofree char *repeated = NULL;
+    if (clew_run_stage(wrapper, command, &repeated) != 0)
+        return fall_back(wrapper, repeated);
+    fputs(messages, stderr);
+    clew_wrapper_say("warning: rewriting failed as above, so %s%s no nodes for loops or OpenMP; "
+                     "CLEW_OPTIONS=--no-fallback makes this an error",
+                     (const char *)wrapper->arguments.sources->pdata[0],
+                     wrapper->arguments.sources->len > 1 ? " and the other sources get" : " gets");
+    return mark(wrapper);
+}
+
+static int rewrite_and_instrument(const ClewWrapper *wrapper) {
+    g_auto(ClewRewriting) rewriting = {0};
+    g_autofree char *said = NULL;
+    int status = clew_rewrite_sources(wrapper, &rewriting);
+    if (status == 0 && !rewriting.words)
+        return instrument(wrapper);
+    int verdict = status < CLEW_SIGNAL_STATUS ? clew_check_originals(wrapper) : 0;
+    if (verdict != 0)
+        return verdict;
+    g_auto(GStrv) command = clew_instrumenting_command(wrapper, rewriting.words);
+    if (status == 0)
+        status = clew_run_stage(wrapper, command, &said);
+    g_autofree char *messages =
+        g_strconcat(rewriting.messages ? rewriting.messages : "", said, NULL);
+    if (status != 0 && status < CLEW_SIGNAL_STATUS && clew_may_fall_back(wrapper))
+        return fall_back_on_routines(wrapper, messages);
+    fputs(messages, stderr);
+    return status == 0 ? mark(wrapper) : status;
 }
 
 int clew_wrap_compiler(ClewLanguage language, char **words) {
@@ -103,12 +140,15 @@ int clew_wrap_compiler(ClewLanguage language, char **words) {
     if (*words && !words[1] && g_str_equal(*words, "--help"))
         return clew_wrapper_print_help(language);
     clew_compiler_arguments_read(&wrapper.arguments, words);
-    if (!read_settings(&wrapper, &error)) {
+    gboolean is_ready = read_settings(&wrapper, &error);
+    gboolean rewrites =
+        is_ready && wrapper.arguments.goal != CLEW_GOAL_NO_CODE && clew_wants_rewriting(&wrapper);
+    if (!is_ready || (rewrites && !clew_can_rewrite(&wrapper, &error))) {
         clew_wrapper_say("%s", error->message);
         return CLEW_EXIT_BAD_INPUT;
     }
     if (wrapper.arguments.goal != CLEW_GOAL_NO_CODE)
-        return instrument(&wrapper);
+        return rewrites ? rewrite_and_instrument(&wrapper) : instrument(&wrapper);
     wrapper.options.is_verbose = FALSE; /* build systems read both outputs of these */
     return run_plain(&wrapper);
 }

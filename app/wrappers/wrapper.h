@@ -1,5 +1,6 @@
-/* One run of a compiler wrapper. It has two stages: MPI's own wrapper compiles with entry and exit
- * hooks and links the tracer, and then the product is marked with what the tracer needs to know. */
+/* One run of a compiler wrapper. Sources may first be rewritten. MPI's own wrapper compiles with
+ * entry and exit hooks and links the tracer, and then the product is marked with what the tracer
+ * needs to know. */
 #pragma once
 
 #include "arguments.h"

@@ -23,6 +23,8 @@ const ClewModuleRow clew_module_rows[] = {
     {"memory", CLEW_MODULE_MEMORY, "the heap in use at entry"},
     {"headroom", CLEW_MODULE_HEADROOM, "the memory still available at entry"},
     {"access", CLEW_MODULE_ACCESS, "loads and stores in active buffers and windows"},
+    {"openmp", CLEW_MODULE_OPENMP,
+     "paths of calls with OpenMP's constructs, and the time waited in them"},
     {0},
 };
 

@@ -12,16 +12,19 @@ static const char *const list_names[CLEW_N_LISTS] = {
 typedef struct {
     char *text;
     gboolean is_signature;
+    char *file; /* that a `loops` entry is limited to, or NULL */
 } Pattern;
 
 static void free_pattern(gpointer pattern) {
     g_free(((Pattern *)pattern)->text);
+    g_free(((Pattern *)pattern)->file);
     g_free(pattern);
 }
 
 void clew_selection_free(ClewSelectionFile *selection) {
     for (ClewList list = 0; list < CLEW_N_LISTS; list++)
         g_ptr_array_unref(selection->lists[list]);
+    g_ptr_array_unref(selection->remarks);
     g_free(selection->text);
     g_free(selection);
 }
@@ -71,6 +74,58 @@ static void add_pattern(ClewSelectionFile *selection, ClewList list, char *line)
     g_ptr_array_add(selection->lists[list], g_memdup2(&pattern, sizeof pattern));
 }
 
+/* Reads ` key = "value"`, or a value without quotes or blanks. Returns what follows, or NULL. */
+static char *read_field(char *text, char **key, char **value) {
+    char *equals = strchr(text, '=');
+    if (!equals)
+        return NULL;
+    *equals = '\0';
+    *key = g_strstrip(text);
+    *value = g_strchug(equals + 1);
+    gboolean is_quoted = **value == '"';
+    char *end = is_quoted ? strchr(++*value, '"') : *value + strcspn(*value, " \t");
+    if (end && *end)
+        *end++ = '\0';
+    return end;
+}
+
+/* As in: loops file="solver.c" routine="#sweep#" */
+static gboolean add_entry(ClewSelectionFile *selection, const char *place, char *line,
+                          GError **error) {
+    int length = (int)strcspn(line, " \t=");
+    if (length != strlen("loops") || g_ascii_strncasecmp(line, "loops", strlen("loops")) != 0) {
+        g_ptr_array_add(
+            selection->remarks,
+            g_strdup_printf("%s: the entry '%.*s' is not applied; only 'loops' entries are", place,
+                            MIN(length, 60), line));
+        return TRUE;
+    }
+    char *file = NULL, *routine = NULL, *key, *value;
+    for (line += length; *g_strchug(line);) {
+        if (!(line = read_field(line, &key, &value)))
+            break;
+        if (g_str_equal(key, "file"))
+            file = value;
+        else if (g_str_equal(key, "routine"))
+            routine = value;
+        else if (!g_str_equal(key, "level"))
+            return clew_fail(error, CLEW_ERROR_INPUT, "%s: a 'loops' entry has no '%.60s'", place,
+                             key);
+        else if (!g_str_equal(value, "1"))
+            g_ptr_array_add(
+                selection->remarks,
+                g_strdup_printf("%s: 'level' is not applied; only outer loops are measured",
+                                place));
+    }
+    if (!line || !routine)
+        return clew_fail(error, CLEW_ERROR_INPUT,
+                         "%s: expected loops routine=\"NAME\", perhaps with file=\"NAME\"", place);
+    Pattern pattern = routine_pattern(routine);
+    pattern.file = g_strdup(file);
+    g_ptr_array_add(selection->lists[CLEW_LIST_INSTRUMENT], g_memdup2(&pattern, sizeof pattern));
+    return TRUE;
+}
+
 /* Returns CLEW_N_LISTS unless the line is `prefix` and the name of a list. */
 static ClewList list_after(const char *line, const char *prefix) {
     ClewList list = g_str_has_prefix(line, prefix) ? 0 : CLEW_N_LISTS;
@@ -97,14 +152,16 @@ static gboolean read_lines(ClewSelectionFile *selection, const char *name, char 
         if (open == CLEW_N_LISTS) {
             open = begun;
             opened_at = number;
-            if (open == CLEW_LIST_INSTRUMENT && !selection->instrument_line)
-                selection->instrument_line = number;
         } else if (ended == open) {
             open = CLEW_N_LISTS;
-        } else if (begun == CLEW_N_LISTS && ended == CLEW_N_LISTS) {
-            add_pattern(selection, open, line);
-        } else {
+        } else if (begun != CLEW_N_LISTS || ended != CLEW_N_LISTS) {
             break;
+        } else if (open == CLEW_LIST_INSTRUMENT) {
+            g_autofree char *place = g_strdup_printf("%s:%u", name, number);
+            if (!add_entry(selection, place, line, error))
+                return FALSE;
+        } else {
+            add_pattern(selection, open, line);
         }
     }
     return open == CLEW_N_LISTS ||
@@ -115,6 +172,7 @@ static gboolean read_lines(ClewSelectionFile *selection, const char *name, char 
 ClewSelectionFile *clew_selection_parse(const char *name, const char *text, GError **error) {
     g_autoptr(ClewSelectionFile) selection = g_new0(ClewSelectionFile, 1);
     selection->text = g_strdup(text);
+    selection->remarks = g_ptr_array_new_with_free_func(g_free);
     for (ClewList list = 0; list < CLEW_N_LISTS; list++)
         selection->lists[list] = g_ptr_array_new_with_free_func(free_pattern);
     g_autofree char *plain = replace_all(text, "\u00a0", " "); /* as pasted from a web page */
@@ -161,14 +219,18 @@ static gboolean matches(const char *pattern, const char *text, char any, gboolea
 }
 
 /* A pattern may leave out any of the leading folders, but without a slash it means the name. */
+static gboolean matches_file(const char *pattern, const char *path) {
+    pattern += g_str_has_prefix(pattern, "./") ? 2 : 0;
+    for (const char *tail = path; tail; tail = strchr(tail, '/') ? strchr(tail, '/') + 1 : NULL)
+        if ((strchr(pattern, '/') || !strchr(tail, '/')) && matches(pattern, tail, '*', FALSE))
+            return TRUE;
+    return FALSE;
+}
+
 static gboolean lists_file(const GPtrArray *list, const char *path) {
-    for (guint i = 0; path && i < list->len; i++) {
-        const char *pattern = ((const Pattern *)list->pdata[i])->text;
-        pattern += g_str_has_prefix(pattern, "./") ? 2 : 0;
-        for (const char *tail = path; tail; tail = strchr(tail, '/') ? strchr(tail, '/') + 1 : NULL)
-            if ((strchr(pattern, '/') || !strchr(tail, '/')) && matches(pattern, tail, '*', FALSE))
-                return TRUE;
-    }
+    for (guint i = 0; i < list->len; i++)
+        if (matches_file(((const Pattern *)list->pdata[i])->text, path))
+            return TRUE;
     return FALSE;
 }
 
@@ -238,4 +300,17 @@ gboolean clew_selection_takes_routine(const ClewSelectionFile *selection,
            !lists_file(selection->lists[CLEW_LIST_FILE_EXCLUDE], symbol->file) &&
            !lists_routine(selection->lists[CLEW_LIST_EXCLUDE], symbol) &&
            (included->len == 0 || lists_routine(included, symbol));
+}
+
+gboolean clew_selection_takes_loops(const ClewSelectionFile *selection, const char *path,
+                                    const ClewSymbol *symbol) {
+    const GPtrArray *entries = selection->lists[CLEW_LIST_INSTRUMENT];
+    g_autoptr(GPtrArray) of_file = g_ptr_array_new();
+    for (guint i = 0; i < entries->len; i++) {
+        Pattern *entry = entries->pdata[i];
+        if (!entry->file || matches_file(entry->file, path))
+            g_ptr_array_add(of_file, entry);
+    }
+    return clew_selection_takes_file(selection, path) &&
+           (symbol ? lists_routine(of_file, symbol) : of_file->len > 0);
 }

@@ -8,14 +8,14 @@ typedef enum {
     CLEW_LIST_INCLUDE,
     CLEW_LIST_FILE_EXCLUDE,
     CLEW_LIST_FILE_INCLUDE,
-    CLEW_LIST_INSTRUMENT, /* read, and not applied */
+    CLEW_LIST_INSTRUMENT, /* only its `loops` entries */
     CLEW_N_LISTS,
 } ClewList;
 
 typedef struct {
     char *text;
     GPtrArray *lists[CLEW_N_LISTS];
-    guint instrument_line; /* where the first INSTRUMENT_SECTION begins, or 0 */
+    GPtrArray *remarks; /* on entries that are not applied, each with its place */
 } ClewSelectionFile;
 
 /* `name` is for errors. */
@@ -25,5 +25,9 @@ void clew_selection_free(ClewSelectionFile *selection);
 
 gboolean clew_selection_takes_file(const ClewSelectionFile *selection, const char *path);
 gboolean clew_selection_takes_routine(const ClewSelectionFile *selection, const ClewSymbol *symbol);
+
+/* Whether the loops of a routine in a source are to be measured, or with NULL those of any. */
+gboolean clew_selection_takes_loops(const ClewSelectionFile *selection, const char *path,
+                                    const ClewSymbol *symbol);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(ClewSelectionFile, clew_selection_free)

@@ -14,7 +14,7 @@ if mpich.found()
     link_with: static_library('building', 'building.c', dependencies: support),
     dependencies: asking,
   )
-  foreach name : ['halo', 'routines', 'wrappers']
+  foreach name : ['constructs', 'halo', 'routines', 'shmem', 'wrappers']
     test_programs += {
       'name': 'structure-' + name,
       'suite': 'mpi',

@@ -53,13 +53,13 @@ static void test_selection(void) {
                                 "long total(const int *, unsigned long) C\n"
                                 "END_EXCLUDE_LIST\n"
                                 "BEGIN_INSTRUMENT_SECTION\n"
-                                "loops routine=\"#\"\n"
+                                "memory routine=\"#\"\n"
                                 "END_INSTRUMENT_SECTION\n");
     g_auto(TestResult) result =
         shell("rm -rf b; mkdir b; cd b; CLEW_OPTIONS=-optTauSelectFile=../some.tau " MAKE
               " main.o mesh.o flow.o; CLEW_CONFIG=gcc-mpi-callpath clew-fc *.o -o mixed");
     g_assert_cmpint(result.status, ==, 0);
-    assert_contains(result.err, "some.tau:6: INSTRUMENT_SECTION is not applied");
+    assert_contains(result.err, "some.tau:7: the entry 'memory' is not applied");
     g_autoptr(ClewHistory) history = record_run(1, "b/mixed");
     assert_answer(history, "print name(map(main, child));" PATHS,
                   "[relax, advance] | [main => relax, main => relax => mesh::Grid<double>::share, "

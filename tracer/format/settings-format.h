@@ -15,11 +15,13 @@ enum {
     CLEW_MODULE_MEMORY = 1 << 5,
     CLEW_MODULE_HEADROOM = 1 << 6,
     CLEW_MODULE_ACCESS = 1 << 7,
+    CLEW_MODULE_OPENMP = 1 << 8,
     /* With any of these, routines are counted and timed. */
     CLEW_MODULES_TIMING = CLEW_MODULE_TRACE | CLEW_MODULE_PROFILE | CLEW_MODULE_CALLPATH |
-                          CLEW_MODULE_PHASE | CLEW_MODULE_MEMORY | CLEW_MODULE_HEADROOM,
+                          CLEW_MODULE_PHASE | CLEW_MODULE_MEMORY | CLEW_MODULE_HEADROOM |
+                          CLEW_MODULE_OPENMP,
     /* With any of these, a routine is kept apart by its callers. */
-    CLEW_MODULES_PATHS = CLEW_MODULE_TRACE | CLEW_MODULE_CALLPATH,
+    CLEW_MODULES_PATHS = CLEW_MODULE_TRACE | CLEW_MODULE_CALLPATH | CLEW_MODULE_OPENMP,
 };
 
 /* The section starts with this, in the machine's byte order. The addresses of the routines that

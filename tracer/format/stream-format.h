@@ -260,6 +260,7 @@ typedef enum {
     CLEW_CONTEXT_THREAD,
     CLEW_CONTEXT_PHASE,
     CLEW_CONTEXT_ROUTINE,
+    CLEW_CONTEXT_CONSTRUCT, /* it is entered and left like a routine */
     CLEW_N_CONTEXT_KINDS,
 } ClewContextKind;
 

@@ -4,6 +4,7 @@
 #include "routines/settings.h"
 #include "stream/clock.h"
 
+#include "hooks/clew-constructs.h"
 #include <endian.h>
 #include <errno.h>
 #include <stdio.h>
@@ -85,20 +86,29 @@ static inline void stop_clock(ClewCallStack *stack, const Call *call, uint64_t n
     tally->open_since = 0;
 }
 
+/* NULL for a routine. */
+static const char *construct_of(const void *function) {
+    uintptr_t address = (uintptr_t)function;
+    return address & CLEW_CONSTRUCT_BIT ? (const char *)(address ^ CLEW_CONSTRUCT_BIT) : NULL;
+}
+
 static ClewContext *make_routine_context(ClewCallStack *stack, ClewContext *holder,
                                          const void *function) {
     if (holder->depth >= DEEPEST_RECURSION || stack->contexts.count > MOST_RECURSIVE_CONTEXTS)
-        for (ClewContext *above = holder; above->kind == CLEW_CONTEXT_ROUTINE;
+        for (ClewContext *above = holder; above->kind >= CLEW_CONTEXT_ROUTINE;
              above = above->parent)
             if (above->function == function)
                 return above;
     ClewEntry *entry = clew_table_get(&stack->routines, CLEW_KEY(function), stack);
+    const char *construct = construct_of(function);
     if (!entry->is_defined)
         clew_table_define(&stack->routines, entry)->pointer =
-            clew_settings_exclude(function) ? NULL : calloc(1, sizeof(ClewRoutine));
-    ClewContext wanted = {CLEW_CONTEXT_ROUTINE, holder, .function = function,
-                          .routine = entry->pointer};
-    return wanted.routine ? clew_context_new(&wanted, measures(CLEW_MODULES_TIMING)) : NULL;
+            !construct && clew_settings_exclude(function) ? NULL : calloc(1, sizeof(ClewRoutine));
+    ClewContext wanted = {construct ? CLEW_CONTEXT_CONSTRUCT : CLEW_CONTEXT_ROUTINE, holder,
+                          .function = function, .routine = entry->pointer};
+    if (!wanted.routine || (construct && !(wanted.construct = strdup(construct))))
+        return NULL;
+    return clew_context_new(&wanted, measures(CLEW_MODULES_TIMING));
 }
 
 static ClewContext *define_context(ClewCallStack *stack, ClewContext *holder,
@@ -220,7 +230,8 @@ static inline void measure_exit(ClewCallStack *stack, const Call *call) {
     }
     routine->elapsed += now - call->start;
     if (++routine->n_returns <= THROTTLE_CALLS || routine->is_throttled ||
-        routine->elapsed >= routine->n_returns * THROTTLE_NANOSECONDS || !clew_measuring.throttles)
+        routine->elapsed >= routine->n_returns * THROTTLE_NANOSECONDS ||
+        !clew_measuring.throttles || call->context->construct)
         return;
     routine->is_throttled = true;
     call->context->tally->throttling = htole64(1);

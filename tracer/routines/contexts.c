@@ -53,16 +53,16 @@ static ClewTally *take_tally(void) {
 static void write_context(const ClewContext *context) {
     ClewContextKind kind = context->kind;
     ClewPlace place = kind == CLEW_CONTEXT_ROUTINE ? clew_place(context->function) : (ClewPlace){0};
-    uint8_t *out = clew_writer_begin(
-        4 * CLEW_NUMBER_BYTES + (kind == CLEW_CONTEXT_PHASE ? clew_text_room(context->phase) : 0));
+    const char *text = kind == CLEW_CONTEXT_PHASE ? context->phase : context->construct;
+    uint8_t *out = clew_writer_begin(4 * CLEW_NUMBER_BYTES + (text ? clew_text_room(text) : 0));
     if (!out)
         return;
     out = clew_put(clew_put(out, kind), context->parent ? context->parent->number : 0);
     if (kind == CLEW_CONTEXT_THREAD)
         out =
             clew_put(out, clew_number_thread(context->thread ? context->thread : &(ClewThread){0}));
-    else if (kind == CLEW_CONTEXT_PHASE)
-        out = clew_put_text(out, context->phase);
+    else if (text)
+        out = clew_put_text(out, text);
     else
         out = clew_put(clew_put(out, place.holder), place.offset);
     clew_writer_finish(CLEW_RECORD_CONTEXT, out);

@@ -1,6 +1,6 @@
-/* A context is a thread, a phase within it, or a routine within one of these or within its caller.
- * Each has a tally, which lies in the stream's file once there is one. Until then, as in main()
- * before MPI_Init, contexts wait in memory. */
+/* A context is a thread, a phase within it, or a routine or construct within one of these or within
+ * its caller. Each has a tally, which lies in the stream's file once there is one. Until then, as
+ * in main() before MPI_Init, contexts wait in memory. */
 #pragma once
 
 #include "format/settings-format.h"
@@ -21,6 +21,7 @@ typedef struct ClewContext {
         char *phase;
         const void *function;
     };
+    char *construct; /* a copy of its text, which a library takes along when it is unloaded */
     ClewRoutine *routine;
     ClewTally *tally; /* NULL unless routines are timed */
     uint32_t number;  /* from 1 */

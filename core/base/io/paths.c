@@ -69,6 +69,7 @@ char *clew_own_path(ClewFolder folder, const char *name) {
         const char *installed; /* absolute only if it was configured to lie outside the prefix */
     } places[] = {
         [CLEW_FOLDER_PROGRAMS] = {"app", CLEW_BINDIR},
+        [CLEW_FOLDER_HELPERS] = {"app", OWN_LIBRARIES},
         [CLEW_FOLDER_TRACERS] = {"tracer", OWN_LIBRARIES},
         [CLEW_FOLDER_HEADERS] = {"tracer", CLEW_INCLUDEDIR "/clew"},
         [CLEW_FOLDER_PATTERNS] = {"data/patterns", CLEW_DATADIR "/clew/patterns"},

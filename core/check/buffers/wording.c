@@ -44,6 +44,10 @@ static const char *count_bytes(const Telling *telling, guint64 bytes) {
 static void say_completion(const Telling *telling, const ClewMisusedBuffer *buffer) {
     if (buffer->is_window)
         clew_draft_say(telling->draft, "it has to stay until MPI_Win_free or MPI_Win_detach");
+    else if (buffer->end == CLEW_NONE && buffer->is_origin &&
+             clew_calls_use_shmem(&telling->words->history->calls))
+        clew_draft_say(telling->draft,
+                       "that buffer is in use until a quiet or a barrier has ended the operation");
     else if (buffer->end == CLEW_NONE && buffer->is_origin)
         clew_draft_say(telling->draft, "MPI may use that buffer until a fence, flush, unlock or "
                                        "complete has ended the operation");

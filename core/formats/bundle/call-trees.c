@@ -13,7 +13,7 @@ typedef struct {
     struct {
         ClewStoredAttribute *thread, *phase, *routine, *signature, *site, *callpath;
         ClewStoredAttribute *calls, *timed, *throttled, *time, *inclusive, *exclusive;
-        ClewStoredAttribute *memory, *headroom;
+        ClewStoredAttribute *memory, *headroom, *wait;
     } columns; /* NULL where the tree or its modules have none */
 } Planter;
 
@@ -56,7 +56,7 @@ static guint32 add_routine(const Planter *planter, guint32 parent,
     const ClewRoutineName *routine = &context->routine;
     guint32 node =
         clew_stored_add_node(planter->tree, parent, CLEW_TIER_TIMED, routine->name, CLEW_NONE);
-    set(planter, planter->columns.routine, node, clew_string(routine->name));
+    set(planter, planter->columns.routine, node, clew_string(context->enclosing));
     set(planter, planter->columns.signature, node, clew_string(routine->signature));
     set(planter, planter->columns.site, node, clew_string(routine->place));
     set(planter, planter->columns.callpath, node, clew_string(context->path));
@@ -92,10 +92,21 @@ static guint64 key_of(const ClewStreamContext *context) {
     return clew_hash_mix(clew_hash_mix(context->root, routine->signature), routine->place);
 }
 
-/* Returns the exclusive time of the context and all within it. */
-static gint64 plant_context(const Planter *planter, guint32 parent, guint32 number) {
+/* Tasks that a thread takes up meanwhile are nodes below these, so their own time is idle. */
+static gboolean is_waiting(const ClewStreamContext *context) {
+    static const char *const names[] = {"omp_barrier", "omp_acquire", "omp_taskwait", NULL};
+    return context->kind == CLEW_CONTEXT_CONSTRUCT &&
+           g_strv_contains(names, clew_quark_text(context->routine.name));
+}
+
+/* Exclusive times, summed over a context and all within it. */
+typedef struct {
+    gint64 total, wait;
+} Spent;
+
+static Spent plant_context(const Planter *planter, guint32 parent, guint32 number) {
     const ClewStreamContext *context = clew_routines_context(planter->routines, number);
-    gboolean is_routine = context->kind == CLEW_CONTEXT_ROUTINE;
+    gboolean is_routine = context->kind >= CLEW_CONTEXT_ROUTINE;
     guint32 node = (is_routine ? add_routine : add_holder)(planter, parent, context);
     ClewTally tally = tally_of(planter->routines, number);
     gint64 total = time_with_open_call(planter, tally.exclusive, tally.charged_since);
@@ -111,14 +122,17 @@ static gint64 plant_context(const Planter *planter, guint32 parent, guint32 numb
         set(planter, planter->columns.memory, node, sampled(tally.memory));
         set(planter, planter->columns.headroom, node, sampled(tally.headroom));
     }
+    gint64 wait = is_waiting(context) ? total : 0;
     for (guint32 child = planter->first_child[number]; child;
          child = planter->next_sibling[child]) {
-        total += plant_context(planter, node, child);
-        total = MIN(total, CLEW_LATEST_TIME);
+        Spent within = plant_context(planter, node, child);
+        total = MIN(total + within.total, CLEW_LATEST_TIME);
+        wait = MIN(wait + within.wait, CLEW_LATEST_TIME);
     }
     if (!is_routine)
         set(planter, planter->columns.inclusive, node, clew_int(total));
-    return total;
+    set(planter, planter->columns.wait, node, clew_int(wait));
+    return (Spent){total, wait};
 }
 
 static int compare_threads(gconstpointer a, gconstpointer b, gpointer routines) {
@@ -148,6 +162,11 @@ static void plant_calls(Planter planter, guint32 rank, const GArray *threads) {
     planter.columns.phase = declare_if(&planter, CLEW_MODULE_PHASE, CLEW_TIER_PHASE, "phase");
     if (planter.columns.phase)
         declare_seconds(tree, CLEW_TIER_PHASE, "inclusive");
+    if (routines->modules & CLEW_MODULE_OPENMP) {
+        declare_seconds(tree, CLEW_TIER_THREAD, "wait");
+        declare_seconds(tree, CLEW_TIER_PHASE, "wait");
+        planter.columns.wait = declare_seconds(tree, CLEW_TIER_TIMED, "wait");
+    }
     planter.columns.throttled = clew_stored_declare(tree, CLEW_TIER_TIMED, "throttled");
     planter.columns.timed = clew_stored_declare(tree, CLEW_TIER_TIMED, "timed");
     planter.columns.signature = clew_stored_declare(tree, CLEW_TIER_TIMED, "signature");

@@ -108,8 +108,8 @@ static void add_stacks(const ClewRankReader *reader) {
             reader->routines, own.context < reader->routines->contexts->len ? own.context : 0);
         ClewCallSite from = clew_sites_describe_call(reader->bundle->sites, site);
         /* The compiler wrappers go by the routines that the user has selected. */
-        if (context->kind == CLEW_CONTEXT_ROUTINE) {
-            from.routine = context->routine.name;
+        if (context->enclosing) {
+            from.routine = context->enclosing;
             from.callpath = context->path ? context->path : from.callpath;
         }
         clew_ids_add(reader->stacks, clew_builder_call_site(reader->bundle->builder, from));

@@ -1,7 +1,9 @@
 #include "formats/bundle/routines.h"
 
 #include "base/limits.h"
+#include "base/text.h"
 #include "history/locations.h"
+#include <string.h>
 
 /* Trees are walked by recursion, and a path is kept as text. */
 enum { DEEPEST_CALL = 1000 };
@@ -31,6 +33,18 @@ void clew_resolve_context(ClewSites *sites, ClewBytes *body) {
         clew_sites_read_routine(sites, body);
 }
 
+/* Its text is its name, a blank and its place. */
+static ClewRoutineName read_construct(ClewBytes *body) {
+    ClewQuark whole = clew_bytes_quark(body);
+    const char *text = whole ? clew_quark_text(whole) : "";
+    gsize length = strcspn(text, " ");
+    body->damaged |= length == 0 || !text[length];
+    if (body->damaged)
+        return (ClewRoutineName){0};
+    return (ClewRoutineName){clew_intern_text(text, (gssize)length), whole,
+                             clew_intern(text + length + 1)};
+}
+
 static void read_context(const ClewRankReader *reader, ClewBytes *body) {
     ClewRoutines *routines = reader->routines;
     ClewStreamContext context = {.kind = clew_bytes_index(body, CLEW_N_CONTEXT_KINDS),
@@ -45,14 +59,18 @@ static void read_context(const ClewRankReader *reader, ClewBytes *body) {
     } else if (context.kind == CLEW_CONTEXT_PHASE) {
         context.routine.name = clew_bytes_quark(body);
     } else {
-        context.routine = clew_sites_read_routine(reader->bundle->sites, body);
+        gboolean is_routine = context.kind == CLEW_CONTEXT_ROUTINE;
+        context.routine = is_routine ? clew_sites_read_routine(reader->bundle->sites, body)
+                                     : read_construct(body);
+        context.enclosing = is_routine ? context.routine.name : parent->enclosing;
         if (context.depth > DEEPEST_CALL) { /* it is shown beside its caller */
             context.parent = parent->parent;
             context.depth = parent->depth;
             parent = clew_routines_context(routines, context.parent);
         }
         if (routines->modules & CLEW_MODULES_PATHS)
-            context.path = clew_extend_callpath(parent->path, context.routine.name);
+            context.path = is_routine ? clew_extend_callpath(parent->path, context.routine.name)
+                                      : parent->path;
     }
     body->damaged |= context.kind == CLEW_CONTEXT_PHASE && parent->kind != CLEW_CONTEXT_THREAD;
     if (!body->damaged)
@@ -104,7 +122,7 @@ static void read_entry_or_exit(ClewRankReader *reader, ClewRecord type, ClewByte
     clew_stream_read_moment(reader, body);
     guint32 number = clew_bytes_index(body, routines->contexts->len);
     const ClewStreamContext *context = clew_routines_context(routines, number);
-    body->damaged |= context->kind != CLEW_CONTEXT_ROUTINE;
+    body->damaged |= context->kind < CLEW_CONTEXT_ROUTINE;
     if (body->damaged)
         return;
     ClewStreamContext *thread = clew_routines_context(routines, context->root);

@@ -11,6 +11,7 @@ typedef struct {
     guint32 root;   /* its thread's context */
     guint32 thread;
     ClewRoutineName routine; /* a phase has just its name here */
+    ClewQuark enclosing;     /* the routine itself, or the one round a construct if that is known */
     ClewQuark path;          /* 0 unless callers are kept apart */
     guint32 depth;
     /* Of a thread, if it has entries. */
