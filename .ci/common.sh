@@ -14,7 +14,7 @@ build_packages=("${core_packages[@]}" "${gui_packages[@]}" "${mpi_packages[@]}")
 test_packages=(g++ gfortran clang libclang-dev llvm libomp-dev opari2 dwz openmpi-bin libopenmpi-dev netpipe-mpich2 scalapack-mpi-test
   python3-mpi4py python3-pytest chromium gdb valgrind make cmake otf2-tools zstd xvfb xauth xdotool imagemagick dbus
   appstream bash-completion desktop-file-utils libgdk-pixbuf2.0-bin libglib2.0-bin mandoc shared-mime-info)
-deb_packages=(build-essential debhelper libopenmpi-dev)
+deb_packages=(build-essential debhelper libclang-dev llvm libopenmpi-dev)
 bench_packages=(time eztrace)
 lint_packages=(git clang-format clang-tidy shellcheck)
 

@@ -128,6 +128,16 @@ gboolean clew_directives_prepare(const char *source, const char *copy, gboolean 
     return g_file_set_contents(copy, whole, -1, error);
 }
 
+/* A contained procedure would otherwise take the function for a variable of its host. */
+static gboolean mend_declarations(const char *rewritten, GError **error) {
+    g_autofree char *path = g_strconcat(rewritten, ".opari.inc", NULL);
+    g_autofree char *text = NULL;
+    if (!g_file_get_contents(path, &text, NULL, error))
+        return FALSE;
+    replace(&text, " :: pomp2_lib_get_max_threads", ", external\\0");
+    return g_file_set_contents(path, text, -1, error);
+}
+
 gboolean clew_directives_finish(const char *rewritten, gboolean is_fortran, GError **error) {
     g_autofree char *text = NULL;
     if (!g_file_get_contents(rewritten, &text, NULL, error))
@@ -141,5 +151,6 @@ gboolean clew_directives_finish(const char *rewritten, gboolean is_fortran, GErr
         /* The source need not include omp.h. */
         replace(&text, "(pomp2_num_threads = )omp_get_max_threads", "\\1POMP2_Lib_get_max_threads");
     }
-    return g_file_set_contents(rewritten, text, -1, error);
+    return g_file_set_contents(rewritten, text, -1, error) &&
+           (!is_fortran || mend_declarations(rewritten, error));
 }

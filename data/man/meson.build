@@ -1,5 +1,5 @@
 # Each page is made from a --help, so the two cannot disagree.
-release_date = '2026-12-25'
+release_date = '2026-12-31'
 make_page = find_program('make-page.sh')
 pages = {}
 foreach name, program : programs

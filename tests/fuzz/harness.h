@@ -22,6 +22,8 @@ void feed_profile(const guint8 *bytes, gsize size);
 void feed_matrix(const guint8 *bytes, gsize size);
 void feed_selection(const guint8 *bytes, gsize size);
 void feed_stacks(const guint8 *bytes, gsize size);
+void feed_archive(const guint8 *bytes, gsize size);
+void feed_suppressions(const guint8 *bytes, gsize size);
 void feed_config(const guint8 *bytes, gsize size);
 
 /* Asserts that there is either a result or an error that says something. Returns TRUE for a

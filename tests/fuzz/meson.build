@@ -1,4 +1,4 @@
-harnesses = files('exercise.c', 'harness.c', 'matrix.c', 'script.c', 'stacks.c', 'traces.c', 'wrappers.c')
+harnesses = files('archives.c', 'exercise.c', 'harness.c', 'matrix.c', 'script.c', 'stacks.c', 'suppressions.c', 'traces.c', 'wrappers.c')
 
 test_programs += {'name': 'fuzz-findings', 'suite': 'core', 'sources': [harnesses, files('findings.c')]}
 

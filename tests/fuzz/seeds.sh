@@ -117,3 +117,26 @@ prepare_config() {
   words_of core/instrumentation/config.c
   seed_literals 'Configuration\]|^"(gcc|clang)-' tests/structure/*.c core/instrumentation/config.c
 }
+
+prepare_suppressions() {
+  words_of core/review/suppressions.c
+  printf '{\n  known\n  Clew:deadlock\n  fun:MPI_Recv\n  ...\n  src:permutation.c:14\n  obj:*mpi*\n}\n' | seed
+  seed_literals 'Clew:' tests/review/*.c
+}
+
+# The first has each kind of record within a call. The second also has the facts of Clew's own.
+prepare_archive() {
+  local kind own names=(main MPI_{Send,Recv,Isend,Wait,Bcast,Put,Win_{fence,lock,post,start,complete},File_write_all})
+  words_of core/formats/otf2/*.[ch] core/formats/facts.c core/history/history.c
+  for own in '' '\x1f\0\x0d\x0b\x0e\0\0\0\x1e\x01\x0f\x08\0\0\0\0\x1e\x02\x10\x08\0\0\0\0'; do
+    {
+      printf '%s\n' "${names[@]}" CLEW::fact 'regions calls 0' CLEW::{send,call,stack,tag}
+      printf '\0%b' "$own"
+      for kind in {2..40}; do
+        printf '\0\7%b\0\0\0\0\0' "\\x$(printf %x $((kind % 12 + 1)))"
+        printf '%b\7\1\0\0\10\0\0' "\\x$(printf %x "$kind")"
+        printf '\1\7%b\0\0\0\0\0' "\\x$(printf %x $((kind % 12 + 1)))"
+      done
+    } | seed
+  done
+}

@@ -19,8 +19,10 @@ void feed_selection(const guint8 *bytes, gsize size) {
     if (!is_accepted(selection, error))
         return;
     clew_selection_takes_file(selection, "/home/project/src/solver.c");
-    for (gsize i = 0; i < G_N_ELEMENTS(symbols); i++)
+    for (gsize i = 0; i < G_N_ELEMENTS(symbols); i++) {
         clew_selection_takes_routine(selection, &symbols[i]);
+        clew_selection_takes_loops(selection, "src/solver.c", &symbols[i]);
+    }
 }
 
 /* The first line is tried as a name too. */

@@ -54,7 +54,8 @@ static const char team_in_fortran[] = "program team\n"
                                       "  call MPI_Barrier(MPI_COMM_WORLD, error)\n"
                                       "  print '(i0)', total\n"
                                       "  call MPI_Finalize(error)\n"
-                                      "end program\n";
+                                      "  call inner\ncontains\nsubroutine inner\n!$omp "
+                                      "parallel\n!$omp end parallel\nend subroutine\nend program\n";
 
 static const char sweeps[] =
     "#include <mpi.h>\n"
