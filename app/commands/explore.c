@@ -6,7 +6,7 @@
 #include "common/progress-line.h"
 #include "diagnostics/render.h"
 #include "explore/summary.h"
-#include "history/contents.h"
+#include "history/details/contents.h"
 #include "replaying/consent.h"
 #include "replaying/guided-run.h"
 #include "replaying/workspace.h"

@@ -1,6 +1,6 @@
 #include "common/ranks.h"
 
-#include "base/id-set.h"
+#include "base/containers/id-set.h"
 #include "formats/facts.h"
 
 GArray *clew_parse_ranks(const char *text, guint32 n_ranks) {

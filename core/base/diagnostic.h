@@ -2,7 +2,7 @@
  * model, or a reader. diagnostics/render.h puts it into text and JSON. */
 #pragma once
 
-#include "base/ids.h"
+#include "base/containers/ids.h"
 #include "base/stacks.h"
 
 typedef enum { CLEW_SEVERITY_ERROR, CLEW_SEVERITY_WARNING, CLEW_SEVERITY_NOTE } ClewSeverity;

@@ -1,7 +1,7 @@
 #include "base/exchange.h"
 
+#include "base/containers/hash.h"
 #include "base/error.h"
-#include "base/hash.h"
 
 #include <string.h>
 

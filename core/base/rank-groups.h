@@ -1,7 +1,7 @@
 /* Ranks by something that is said of them, such as where they wait, in order of appearance. */
 #pragma once
 
-#include "base/bits.h"
+#include "base/containers/bits.h"
 
 typedef struct {
     GPtrArray *texts;

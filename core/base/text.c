@@ -1,6 +1,6 @@
 #include "base/text.h"
 
-#include "base/ids.h"
+#include "base/containers/ids.h"
 
 #include <string.h>
 

@@ -1,7 +1,7 @@
 #include "base/value.h"
 
-#include "base/hash.h"
-#include "base/ids.h"
+#include "base/containers/hash.h"
+#include "base/containers/ids.h"
 
 #include <errno.h>
 #include <stdlib.h>

@@ -1,7 +1,7 @@
 /* The values of the language. One is copied freely; the items of a list or set live in an arena. */
 #pragma once
 
-#include "base/arena.h"
+#include "base/containers/arena.h"
 #include "base/quark.h"
 
 #include <math.h>

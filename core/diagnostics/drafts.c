@@ -1,9 +1,9 @@
 #include "diagnostics/drafts.h"
 
-#include "base/hash.h"
+#include "base/containers/hash.h"
 #include "history/attributes.h"
 #include "history/describe.h"
-#include "history/waits.h"
+#include "history/order/waits.h"
 
 #include <string.h>
 

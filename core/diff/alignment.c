@@ -1,6 +1,6 @@
 #include "diff/alignment.h"
 
-#include "base/flat-map.h"
+#include "base/containers/flat-map.h"
 #include "history/attributes.h"
 #include "infer/model/extent.h"
 

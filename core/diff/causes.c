@@ -1,6 +1,6 @@
 #include "diff/causes.h"
 
-#include "history/order.h"
+#include "history/order/order.h"
 
 /* Its rank's first event that it may have spoilt; CLEW_NONE if it lies after them all. */
 static ClewEvent position_of(const ClewDiagnostic *departure, const ClewHistory *run) {

@@ -6,7 +6,7 @@
 #include "diff/data-words.h"
 #include "diff/noise.h"
 #include "formats/formats.h"
-#include "history/contents.h"
+#include "history/details/contents.h"
 #include "infer/model/extent.h"
 
 typedef struct {

@@ -1,7 +1,7 @@
 /* Holds a bad run against good ones: what it does, and the data that it sends. */
 #pragma once
 
-#include "base/id-set.h"
+#include "base/containers/id-set.h"
 #include "infer/diff.h"
 
 /* Zeroes are the defaults. */

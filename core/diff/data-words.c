@@ -1,11 +1,11 @@
 #include "diff/data-words.h"
 
-#include "base/flat-map.h"
+#include "base/containers/flat-map.h"
 #include "base/text.h"
 #include "diff/noise.h"
 #include "history/attributes.h"
-#include "history/contents.h"
 #include "history/describe.h"
+#include "history/details/contents.h"
 #include "infer/iterations.h"
 
 #include <math.h>

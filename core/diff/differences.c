@@ -1,7 +1,7 @@
 #include "diff/differences.h"
 
 #include "diff/noise.h"
-#include "history/contents.h"
+#include "history/details/contents.h"
 
 #include <math.h>
 #include <string.h>

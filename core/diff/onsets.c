@@ -1,7 +1,7 @@
 #include "diff/onsets.h"
 
 #include "diff/noise.h"
-#include "history/contents.h"
+#include "history/details/contents.h"
 
 /* The buffer that a non-blocking collective gave may be older than events before it. */
 static ClewOnset find_first(const ClewDifferences *differences, guint32 pid) {

@@ -1,6 +1,6 @@
 #include "diff/places.h"
 
-#include "base/flat-map.h"
+#include "base/containers/flat-map.h"
 
 ClewCallSite clew_event_start_site(const ClewHistory *history, ClewEvent event) {
     ClewCall call = clew_history_start_call(history, event);

@@ -1,6 +1,6 @@
 #include "explore/changes.h"
 
-#include "base/hash.h"
+#include "base/containers/hash.h"
 #include "history/describe.h"
 
 struct ClewPrecedent {

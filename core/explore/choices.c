@@ -1,6 +1,6 @@
 #include "explore/choices.h"
 
-#include "base/hash.h"
+#include "base/containers/hash.h"
 
 typedef struct {
     ClewRun *run;

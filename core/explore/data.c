@@ -1,8 +1,8 @@
 /* A worker may get any task, so a buffer counts as the same whichever rank sends it, and when. */
 #include "explore/data.h"
 
-#include "base/hash.h"
-#include "history/contents.h"
+#include "base/containers/hash.h"
+#include "history/details/contents.h"
 #include "history/locations.h"
 
 /* 0 for an event that sends nothing, or nothing known. */

@@ -1,6 +1,6 @@
 #include "explore/explore.h"
 
-#include "base/hash.h"
+#include "base/containers/hash.h"
 #include "explore/agenda.h"
 #include "explore/options.h"
 #include "explore/reduction.h"

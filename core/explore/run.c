@@ -1,8 +1,8 @@
 #include "explore/run.h"
 
-#include "base/hash.h"
+#include "base/containers/hash.h"
 #include "explore/choices.h"
-#include "history/pairing.h"
+#include "history/order/pairing.h"
 
 /* In place of a channel's sender, or its tag. */
 #define ANY G_MAXUINT32

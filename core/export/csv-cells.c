@@ -2,7 +2,7 @@
 
 #include "export/literals.h"
 #include "formats/table/csv.h"
-#include "history/contents.h"
+#include "history/details/contents.h"
 #include "tree/node.h"
 
 #include <string.h>

@@ -4,7 +4,7 @@
 #include "export/export.h"
 #include "export/output.h"
 #include "formats/table/header.h"
-#include "history/contents.h"
+#include "history/details/contents.h"
 #include "history/one-sided/direction.h"
 
 static ClewValue field_of(const ClewHistory *history, ClewField field, ClewEvent row) {

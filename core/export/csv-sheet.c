@@ -4,7 +4,7 @@
 #include "export/output.h"
 #include "export/redaction/data.h"
 #include "export/redaction/history.h"
-#include "history/contents.h"
+#include "history/details/contents.h"
 #include "sheet/builtins.h"
 #include "tree/node.h"
 

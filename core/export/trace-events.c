@@ -5,7 +5,7 @@
 #include "export/output.h"
 #include "export/time-axis.h"
 #include "formats/facts.h"
-#include "history/contents.h"
+#include "history/details/contents.h"
 #include "history/one-sided/direction.h"
 #include "history/stored-tree.h"
 

@@ -1,6 +1,6 @@
 #include "formats/losses.h"
 
-#include "base/bits.h"
+#include "base/containers/bits.h"
 
 static gboolean has_losses(const guint64 *ranks, gint64 pid) {
     return !ranks || pid == CLEW_NIL_CODE || clew_bits_get(ranks, (gsize)pid);

@@ -1,8 +1,8 @@
 /* How the calls of a recorded run were made, for checks. Other traces do not say. */
 #pragma once
 
+#include "history/details/signatures.h"
 #include "history/history.h"
-#include "history/signatures.h"
 
 enum {
     CLEW_TRAIT_ANY_SOURCE = 1 << 0, /* as posted, or as its message was probed for */

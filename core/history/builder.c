@@ -4,9 +4,9 @@
 #include "base/limits.h"
 #include "base/memory.h"
 #include "history/attributes.h"
+#include "history/details/misuses.h"
 #include "history/finish.h"
 #include "history/locations.h"
-#include "history/misuses.h"
 
 #include <string.h>
 

@@ -2,7 +2,7 @@
  * none. Times are nanoseconds on the history's axis. */
 #pragma once
 
-#include "base/column.h"
+#include "base/containers/column.h"
 #include "base/stacks.h"
 #include "history/functions.h"
 

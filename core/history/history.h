@@ -6,13 +6,13 @@
  * time. */
 #pragma once
 
-#include "base/bits.h"
-#include "base/column.h"
+#include "base/containers/bits.h"
+#include "base/containers/column.h"
 #include "base/diagnostic.h"
-#include "history/annotations.h"
-#include "history/arguments.h"
+#include "history/details/annotations.h"
+#include "history/details/arguments.h"
+#include "history/details/signatures.h"
 #include "history/one-sided/footprints.h"
-#include "history/signatures.h"
 
 typedef guint32 ClewEvent;
 
@@ -65,7 +65,7 @@ typedef enum {
     CLEW_FIELD_ROUTINE,
     CLEW_FIELD_CALLPATH,
     CLEW_FIELD_OFFSET, /* a displacement in the target's window, or bytes into a file */
-    /* The buffer of a Read, or the one that any other row gave; see history/contents.h. */
+    /* The buffer of a Read, or the one that any other row gave; see history/details/contents.h. */
     CLEW_FIELD_DIGEST,
     CLEW_FIELD_NANS,
     CLEW_FIELD_INFINITIES,
@@ -193,7 +193,7 @@ typedef struct {
     ClewEvent *members;        /* by slot */
     guint32 *instance_of_slot; /* by slot */
     /* Sorted by `from`: the edges to members with a list of sources, and from where a member's flow
-     * starts to the member, if that is an earlier event. See history/flow.h. */
+     * starts to the member, if that is an earlier event. See history/order/flow.h. */
     GArray *launches;
     /* Sorted by `to`: each member with a list, from the members that it lists, or else itself. */
     GArray *neighbour_edges;

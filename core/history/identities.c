@@ -1,6 +1,6 @@
 #include "history/identities.h"
 
-#include "base/hash.h"
+#include "base/containers/hash.h"
 
 guint64 clew_text_identity(ClewQuark text) {
     guint64 identity = 0;

@@ -1,6 +1,6 @@
 #include "history/locations.h"
 
-#include "base/hash.h"
+#include "base/containers/hash.h"
 #include "base/limits.h"
 
 #include <string.h>

@@ -1,5 +1,5 @@
 /* What each instruction does. */
-#include "base/hash.h"
+#include "base/containers/hash.h"
 #include "match/trail.h"
 #include "tree/node.h"
 

@@ -1,7 +1,7 @@
 /* Matches patterns against a history. */
 #pragma once
 
-#include "history/order.h"
+#include "history/order/order.h"
 #include "sheet/sheet.h"
 
 typedef enum {

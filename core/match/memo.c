@@ -1,6 +1,6 @@
 #include "match/memo.h"
 
-#include "base/hash.h"
+#include "base/containers/hash.h"
 
 #include <string.h>
 

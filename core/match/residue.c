@@ -1,6 +1,6 @@
 #include "match/residue.h"
 
-#include "base/hash.h"
+#include "base/containers/hash.h"
 #include "match/machine.h"
 
 enum { DEAD = CLEW_DEAD_RESIDUE, DONE };

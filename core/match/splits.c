@@ -2,7 +2,7 @@
  * the order of their deals, leftmost operand first, so the first to reach one is the preferred. */
 #include "match/splits.h"
 
-#include "base/hash.h"
+#include "base/containers/hash.h"
 #include "match/memo.h"
 #include "match/residue.h"
 

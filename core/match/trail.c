@@ -1,6 +1,6 @@
 #include "match/trail.h"
 
-#include "base/hash.h"
+#include "base/containers/hash.h"
 
 typedef ClewMachineState State;
 

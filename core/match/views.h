@@ -2,7 +2,7 @@
  * removed and put back, so that hidden events are never scanned twice. */
 #pragma once
 
-#include "base/skip-set.h"
+#include "base/containers/skip-set.h"
 #include "sheet/eval.h"
 
 typedef struct ClewView {

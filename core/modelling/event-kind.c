@@ -1,6 +1,6 @@
 #include "modelling/event-kind.h"
 
-#include "base/hash.h"
+#include "base/containers/hash.h"
 #include "history/locations.h"
 
 struct ClewKindTable {

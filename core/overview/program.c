@@ -1,6 +1,6 @@
 /* What the program does: on how many ranks, for how long, and in which pattern. */
 #include "history/one-sided/direction.h"
-#include "history/waits.h"
+#include "history/order/waits.h"
 #include "overview/remarks-private.h"
 #include "profile/lifetime.h"
 

@@ -1,8 +1,8 @@
 /* The time that a run spent in MPI, by call, site, routine, rank and communicator. */
 #pragma once
 
+#include "base/containers/id-set.h"
 #include "base/exchange.h"
-#include "base/id-set.h"
 #include "base/progress.h"
 #include "history/stored-tree.h"
 

@@ -1,6 +1,6 @@
 /* Sums a profile's cells by some of their keys. */
+#include "base/containers/hash.h"
 #include "base/error.h"
-#include "base/hash.h"
 #include "profile/profile.h"
 
 #include <string.h>

@@ -1,5 +1,5 @@
 /* The stretch of code in which a slow rank loses its time, named by the calls before and after. */
-#include "base/hash.h"
+#include "base/containers/hash.h"
 #include "profile/lifetime.h"
 #include "profile/timing.h"
 

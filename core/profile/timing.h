@@ -2,7 +2,7 @@
 #pragma once
 
 #include "check/context.h"
-#include "history/waits.h"
+#include "history/order/waits.h"
 
 typedef struct {
     GArray *waits; /* ClewWait, in order; their `call` is CLEW_NONE in a trace without calls */

@@ -1,5 +1,5 @@
 /* The places where ranks lose the most time to a late partner. */
-#include "base/hash.h"
+#include "base/containers/hash.h"
 #include "history/identities.h"
 #include "history/one-sided/direction.h"
 #include "profile/timing.h"

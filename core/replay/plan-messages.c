@@ -1,5 +1,5 @@
 /* Says which send each receive and probe needs. */
-#include "history/pairing.h"
+#include "history/order/pairing.h"
 #include "replay/plan-requests.h"
 
 /* The probes or the sends of one channel. Those before `next` are dealt with. */

@@ -3,7 +3,7 @@
  * for. */
 #include "history/attributes.h"
 #include "history/one-sided/direction.h"
-#include "history/pairing.h"
+#include "history/order/pairing.h"
 #include "replay/planner.h"
 
 static ClewChannel place_of(const ClewHistory *history, ClewEvent access) {

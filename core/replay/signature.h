@@ -1,7 +1,7 @@
 /* What a replay compares of a call. */
 #pragma once
 
-#include "history/arguments.h"
+#include "history/details/arguments.h"
 #include "replay/plan-format.h"
 
 ClewSignature clew_sign_call(const ClewFunction *function, const ClewCallArguments *arguments);

@@ -2,7 +2,7 @@
 
 #include "base/text.h"
 #include "export/redaction/data.h"
-#include "history/contents.h"
+#include "history/details/contents.h"
 
 #include <string.h>
 

@@ -2,7 +2,7 @@
 
 #include "base/limits.h"
 #include "base/quoting.h"
-#include "history/contents.h"
+#include "history/details/contents.h"
 #include "sheet/builtins.h"
 #include "sheet/names.h"
 

@@ -1,6 +1,6 @@
 #include "sheet/dimensions.h"
 
-#include "history/contents.h"
+#include "history/details/contents.h"
 #include "sheet/builtins.h"
 
 #include <stdlib.h>

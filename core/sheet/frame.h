@@ -2,7 +2,7 @@
  * The first error sticks in `eval->error`, and from then on columns are NULL. */
 #pragma once
 
-#include "history/order.h"
+#include "history/order/order.h"
 #include "sheet/builtins.h"
 #include "sheet/eval.h"
 #include "tree/node.h"

@@ -1,6 +1,6 @@
 #include "stacks/folding.h"
 
-#include "base/ids.h"
+#include "base/containers/ids.h"
 
 #include <string.h>
 

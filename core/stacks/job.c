@@ -1,7 +1,7 @@
 #include "stacks/job.h"
 
+#include "base/containers/ids.h"
 #include "base/error.h"
-#include "base/ids.h"
 #include "base/io/files.h"
 #include "base/limits.h"
 

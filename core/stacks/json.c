@@ -1,7 +1,7 @@
 #include "stacks/json.h"
 
+#include "base/containers/ids.h"
 #include "base/error.h"
-#include "base/ids.h"
 #include "base/io/encoding.h"
 #include "base/limits.h"
 #include "base/text.h"

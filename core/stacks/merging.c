@@ -1,6 +1,6 @@
 #include "stacks/merging.h"
 
-#include "base/ids.h"
+#include "base/containers/ids.h"
 #include "stacks/folding.h"
 
 static void free_class(gpointer data) {

@@ -1,6 +1,6 @@
 #include "stacks/outline.h"
 
-#include "base/ids.h"
+#include "base/containers/ids.h"
 #include "base/text.h"
 #include "history/functions.h"
 #include "stacks/folding.h"

@@ -1,5 +1,5 @@
 /* The sample that a trace ends with. */
-#include "base/ids.h"
+#include "base/containers/ids.h"
 #include "stacks/sample.h"
 
 static void add_call(ClewStackSample *sample, const ClewHistory *history, ClewThreadStack thread,

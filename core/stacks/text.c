@@ -1,6 +1,6 @@
 #include "stacks/text.h"
 
-#include "base/ids.h"
+#include "base/containers/ids.h"
 #include "base/text.h"
 #include "stacks/folding.h"
 

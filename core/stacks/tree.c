@@ -1,6 +1,6 @@
 #include "stacks/tree.h"
 
-#include "base/ids.h"
+#include "base/containers/ids.h"
 #include "stacks/folding.h"
 #include "stacks/merging.h"
 

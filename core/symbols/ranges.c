@@ -1,6 +1,6 @@
 #include "symbols/ranges.h"
 
-#include "base/ids.h"
+#include "base/containers/ids.h"
 
 GArray *clew_address_ranges_new(void) {
     return g_array_new(FALSE, FALSE, sizeof(ClewAddressRange));

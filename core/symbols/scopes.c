@@ -1,6 +1,6 @@
 #include "symbols/scopes.h"
 
-#include "base/ids.h"
+#include "base/containers/ids.h"
 #include "symbols/ranges.h"
 
 #include <dwarf.h>

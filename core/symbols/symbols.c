@@ -1,6 +1,6 @@
 #include "symbols/symbols.h"
 
-#include "base/ids.h"
+#include "base/containers/ids.h"
 #include "base/text.h"
 #include "format/stream-format.h"
 #include "symbols/debug-files.h"

@@ -4,7 +4,7 @@
  * track, and within a track they follow each other without overlapping. */
 #pragma once
 
-#include "base/id-set.h"
+#include "base/containers/id-set.h"
 #include "timeline/clock.h"
 
 /* One thread of a rank. A thread whose calls overlap has further tracks for those. */

@@ -1,8 +1,8 @@
 #include "timeline/clock.h"
 
 #include "history/locations.h"
+#include "history/order/waits.h"
 #include "history/time-range.h"
-#include "history/waits.h"
 
 /* Times are nearly in order, so the run's ends are sought among this many of the ranks' first and
  * last ones. */

@@ -1,5 +1,5 @@
 /* Picks out the bars whose data holds NaN, or differs from that of good runs. */
-#include "history/contents.h"
+#include "history/details/contents.h"
 #include "timeline/colouring.h"
 
 static void colour_row(ClewColouring *colouring, ClewEvent row, guint16 tone) {

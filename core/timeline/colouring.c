@@ -3,7 +3,7 @@
 #include "base/parallel.h"
 #include "base/units.h"
 #include "history/one-sided/direction.h"
-#include "history/waits.h"
+#include "history/order/waits.h"
 
 /* The rarest tones are rare for as long as they make up no more than this. */
 enum { BARS_FOR_A_RARE_ONE = 25, MOST_RARE_BARS = 1 << 17 };

@@ -1,6 +1,6 @@
 /* Arrows for messages, remote accesses and handovers, and no more of them than leave the bars to be
  * seen. */
-#include "base/hash.h"
+#include "base/containers/hash.h"
 #include "base/units.h"
 #include "history/one-sided/direction.h"
 #include "timeline/scene.h"

@@ -1,6 +1,6 @@
 #include "tree/tree.h"
 
-#include "base/hash.h"
+#include "base/containers/hash.h"
 #include "base/parallel.h"
 #include "history/event-class.h"
 

@@ -2,7 +2,7 @@
  * of node n is n..end[n]-1. It is immutable, and its indexes are built on first use. */
 #pragma once
 
-#include "base/id-set.h"
+#include "base/containers/id-set.h"
 #include "history/stored-tree.h"
 
 typedef enum {

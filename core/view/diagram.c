@@ -1,7 +1,7 @@
 /* Chooses the boxes of a diagram. */
 #include "view/diagram.h"
 
-#include "base/hash.h"
+#include "base/containers/hash.h"
 #include "base/text.h"
 #include "tree/label.h"
 #include "tree/node.h"

@@ -1,6 +1,6 @@
 #include "view/members.h"
 
-#include "base/ids.h"
+#include "base/containers/ids.h"
 
 gsize clew_array_length(json_object *array) {
     return json_object_is_type(array, json_type_array) ? json_object_array_length(array) : 0;

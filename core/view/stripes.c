@@ -1,6 +1,6 @@
 #include "view/stripes.h"
 
-#include "base/ids.h"
+#include "base/containers/ids.h"
 
 enum { NARROWEST = 3 };
 

@@ -1,6 +1,6 @@
 #include "view/table.h"
 
-#include "history/contents.h"
+#include "history/details/contents.h"
 #include "tree/node.h"
 
 enum { LONGEST_CELL = 60, SAMPLES = 64, MOST_RARITIES = 256, MOST_CLASSES_WITH_RARITIES = 64 };

@@ -1,7 +1,7 @@
 /* The order and the sizes of collectives in recorded runs, and in their exports. */
 #include "../mpi/recording.h"
 #include "formats/formats.h"
-#include "history/order.h"
+#include "history/order/order.h"
 
 static ClewHistory *record_groups(const char *scenario) {
     g_autofree char *program = g_strconcat("groups ", scenario, NULL);

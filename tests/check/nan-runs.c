@@ -1,7 +1,7 @@
 /* What real runs had in their buffers, and the NaN in one. */
 #include "../mpi/recording.h"
 #include "formats/json-walk.h"
-#include "history/contents.h"
+#include "history/details/contents.h"
 
 static void test_spread(void) {
     g_autoptr(ClewHistory) history =

@@ -2,7 +2,7 @@
 #include "check/check.h"
 #include "check/context.h"
 #include "history/attributes.h"
-#include "history/signatures.h"
+#include "history/details/signatures.h"
 #include "support.h"
 
 #include <signal.h>

@@ -1,5 +1,5 @@
 /* The first wrong message, in tables of a simulated ring. */
-#include "base/hash.h"
+#include "base/containers/hash.h"
 #include "diff/comparison.h"
 #include "support.h"
 

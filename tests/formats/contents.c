@@ -1,5 +1,5 @@
 /* What was in the buffers: from streams and tables, in formulas, and in exports. */
-#include "history/contents.h"
+#include "history/details/contents.h"
 #include "../scale/stream-writer.h"
 #include "formats/formats.h"
 #include "support.h"

@@ -4,7 +4,7 @@
 #include "base/text.h"
 #include "check/check.h"
 #include "formats/formats.h"
-#include "history/waits.h"
+#include "history/order/waits.h"
 
 #include <stdio.h>
 

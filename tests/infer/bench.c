@@ -1,5 +1,5 @@
 /* Times inference beside the first open, on tables of 10 million events. */
-#include "base/hash.h"
+#include "base/containers/hash.h"
 #include "formats/formats.h"
 #include "infer/infer.h"
 

@@ -1,5 +1,5 @@
 /* What the tracer reads from buffers, under both MPIs. */
-#include "history/contents.h"
+#include "history/details/contents.h"
 #include "recording.h"
 
 enum { RANKS = 3 };

@@ -3,7 +3,7 @@
 #include "check/check.h"
 #include "formats/formats.h"
 #include "history/one-sided/handovers.h"
-#include "history/order.h"
+#include "history/order/order.h"
 
 typedef struct {
     const char *kind;

@@ -1,7 +1,7 @@
 /* Clew's own export of ten million events with requests, beside a bare loop over libotf2. */
 #include "export/export.h"
-#include "history/pairing.h"
-#include "history/waits.h"
+#include "history/order/pairing.h"
+#include "history/order/waits.h"
 #include "measure.h"
 
 enum { N_RUNS = 3, N_EVENTS = 10240000, TAG = 7, BYTES = 8, NANOSECONDS_A_CALL = 1000 };

@@ -1,6 +1,6 @@
 /* Columns, packed or not and with a buffer or without, hold what a plain array does. */
-#include "base/column-buffer.h"
-#include "base/ids.h"
+#include "base/containers/column-buffer.h"
+#include "base/containers/ids.h"
 #include "support.h"
 
 enum { N_ROWS = 12000, N_SEEDS = 150, PACKED = CLEW_ROWS_A_PACKED_BLOCK };

@@ -1,6 +1,6 @@
 #include "panes/rank-list.h"
 
-#include "base/ids.h"
+#include "base/containers/ids.h"
 #include "base/text.h"
 #include "symbols/owners.h"
 #include "view/members.h"

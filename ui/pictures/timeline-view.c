@@ -1,7 +1,7 @@
 #include "pictures/timeline-view.h"
 
 #include "base/text.h"
-#include "history/contents.h"
+#include "history/details/contents.h"
 #include "pictures/range-bar.h"
 #include "pictures/timeline-scene.h"
 #include "timeline/framing.h"

@@ -1,6 +1,6 @@
 #include "spreadsheet/rows.h"
 
-#include "base/ids.h"
+#include "base/containers/ids.h"
 
 struct _ClewRows {
     GObject parent;

@@ -1,7 +1,7 @@
 #include "check/buffers/window-memory.h"
 
 #include "history/attributes.h"
-#include "history/waits.h"
+#include "history/order/waits.h"
 
 static gboolean is_on(const ClewHistory *history, ClewEvent row, const ClewAnnotation *memory) {
     return clew_history_quark(history, CLEW_FIELD_COMM, row) == memory->object;

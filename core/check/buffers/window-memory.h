@@ -1,7 +1,7 @@
 /* What became of a window after its memory had gone. */
 #pragma once
 
-#include "history/misuses.h"
+#include "history/details/misuses.h"
 
 typedef enum {
     CLEW_WINDOW_ABANDONED,

@@ -1,6 +1,6 @@
 #include "check/buffers/wording.h"
 
-#include "history/contents.h"
+#include "history/details/contents.h"
 
 #include <string.h>
 

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "diagnostics/drafts.h"
-#include "history/misuses.h"
+#include "history/details/misuses.h"
 
 /* `iteration` is how often the rank had started that operation before. */
 void clew_say_misuse(ClewDraft *draft, const ClewBufferMisuse *misuse, guint32 iteration);

@@ -1,5 +1,5 @@
 /* Whether the members of a setup agree on the arguments that MPI needs alike. */
-#include "base/hash.h"
+#include "base/containers/hash.h"
 #include "check/collectives/votes.h"
 #include "format/agreement-format.h"
 

@@ -2,7 +2,7 @@
  *
  * Pairs may number ranks squared. They are only gone through where the lists do not balance, once
  * for each set of lists, and within a ration. */
-#include "base/hash.h"
+#include "base/containers/hash.h"
 #include "check/collectives/part-lists.h"
 #include "check/collectives/review.h"
 

@@ -1,6 +1,6 @@
 #include "check/collectives/part-lists.h"
 
-#include "base/hash.h"
+#include "base/containers/hash.h"
 #include "format/agreement-format.h"
 #include "history/comm-index.h"
 

@@ -2,7 +2,7 @@
 
 #include "history/one-sided/handovers.h"
 #include "history/one-sided/locks.h"
-#include "history/pairing.h"
+#include "history/order/pairing.h"
 
 /* What one rank has done to another's part of a window, or to all parts. */
 typedef struct {

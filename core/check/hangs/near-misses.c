@@ -2,7 +2,7 @@
  * unread, whose receives were never reached, so each is held against those that did arrive. */
 #include "check/hangs/hangs.h"
 
-#include "base/hash.h"
+#include "base/containers/hash.h"
 
 /* The parts of an envelope, those with the likelier slips first. */
 typedef enum { TAG, COMM, SOURCE, DESTINATION, N_PARTS } Part;

@@ -3,7 +3,7 @@
 #include "check/hangs/hangs.h"
 
 #include "check/hangs/thresholds.h"
-#include "history/waits.h"
+#include "history/order/waits.h"
 
 #define LEAST_SECONDS 1.0
 

@@ -1,6 +1,6 @@
 #include "check/hangs/wait-graph.h"
 
-#include "base/ids.h"
+#include "base/containers/ids.h"
 
 typedef struct {
     ClewNeed need;

@@ -1,6 +1,6 @@
 #include "check/messages/loose-ends.h"
 
-#include "base/hash.h"
+#include "base/containers/hash.h"
 #include "history/attributes.h"
 #include "history/dropped.h"
 

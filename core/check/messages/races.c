@@ -4,9 +4,9 @@
  * through a rank's receives backwards keeps, for each tag, the rivals that are earliest in logical
  * time. Mostly that time alone shows that they cannot follow the receive. The rest needs searches,
  * which are rationed. */
-#include "base/hash.h"
+#include "base/containers/hash.h"
 #include "check/context.h"
-#include "history/order.h"
+#include "history/order/order.h"
 
 #include <string.h>
 

@@ -1,7 +1,7 @@
 /* not-a-number: where NaN first left a rank, and how it spread. */
 #include "check/context.h"
 #include "check/nans/outbreaks.h"
-#include "history/contents.h"
+#include "history/details/contents.h"
 #include "history/one-sided/direction.h"
 
 /* What the findings are told apart by. */

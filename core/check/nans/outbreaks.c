@@ -1,7 +1,7 @@
 #include "check/nans/outbreaks.h"
 
-#include "history/flow.h"
 #include "history/one-sided/direction.h"
+#include "history/order/flow.h"
 
 /* Once a rank has a new NaN, the trace cannot tell that it ever lost it. */
 typedef struct {

@@ -1,8 +1,8 @@
 #include "check/nans/places.h"
 
-#include "base/hash.h"
+#include "base/containers/hash.h"
 #include "base/limits.h"
-#include "history/contents.h"
+#include "history/details/contents.h"
 
 G_STATIC_ASSERT(CLEW_MAX_EVENTS < G_MAXINT32);
 

@@ -2,7 +2,7 @@
  * on values that the trace lacks, so whatever a rank could have seen by then counts as seen. */
 #include "check/one-sided/ordering.h"
 
-#include "history/waits.h"
+#include "history/order/waits.h"
 
 /* A flag or a counter is no larger. */
 enum { LARGEST_FLAG = 16, MOST_OVERLAPS = 16, MOST_PAIRED = 16 };

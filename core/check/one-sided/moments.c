@@ -1,7 +1,7 @@
 #include "check/one-sided/moments.h"
 
 #include "history/attributes.h"
-#include "history/flow.h"
+#include "history/order/flow.h"
 
 enum { TAKES = 1, GIVES = 2 };
 

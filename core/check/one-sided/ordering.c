@@ -1,9 +1,9 @@
 #include "check/one-sided/ordering.h"
 
-#include "base/hash.h"
-#include "history/flow.h"
-#include "history/order.h"
-#include "history/waits.h"
+#include "base/containers/hash.h"
+#include "history/order/flow.h"
+#include "history/order/order.h"
+#include "history/order/waits.h"
 
 enum { N_REMEMBERED = 1 << 14 };
 

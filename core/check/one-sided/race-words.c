@@ -1,7 +1,7 @@
 /* Puts a race on a window or a file into words. */
 #include "check/one-sided/races.h"
 
-#include "history/order.h"
+#include "history/order/order.h"
 
 /* The one basic datatype of an accumulate, or 0. */
 static ClewQuark element_of(const ClewHistory *history, const ClewAccess *access) {

@@ -3,9 +3,9 @@
  * such. */
 #include "check/one-sided/races.h"
 
-#include "history/waits.h"
+#include "history/order/waits.h"
 
-#include "base/bits.h"
+#include "base/containers/bits.h"
 #include <string.h>
 
 /* What does not overwrite a region is held against only so many of its latest accesses. And a pair

@@ -1,6 +1,6 @@
 #include "check/one-sided/regions.h"
 
-#include "base/hash.h"
+#include "base/containers/hash.h"
 
 #include <string.h>
 

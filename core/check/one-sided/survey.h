@@ -7,7 +7,7 @@
 #include "check/one-sided/regions.h"
 #include "history/one-sided/handovers.h"
 #include "history/one-sided/locks.h"
-#include "history/pairing.h"
+#include "history/order/pairing.h"
 
 /* A rank's part of a window. */
 typedef struct {

@@ -1,6 +1,6 @@
 #include "export/redaction/data.h"
 
-#include "history/contents.h"
+#include "history/details/contents.h"
 
 /* In a dynamic window, a displacement is an address. */
 static gboolean is_data(const ClewHistory *history, guint field) {

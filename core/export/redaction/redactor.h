@@ -2,7 +2,7 @@
  * kind of data, so that writers know nothing of it. */
 #pragma once
 
-#include "base/arena.h"
+#include "base/containers/arena.h"
 #include "history/history.h"
 
 typedef struct ClewRedactor ClewRedactor;

@@ -11,7 +11,7 @@
 #include "formats/json-walk.h"
 #include "formats/storage/manifest.h"
 #include "history/one-sided/handovers.h"
-#include "history/waits.h"
+#include "history/order/waits.h"
 
 #include <string.h>
 

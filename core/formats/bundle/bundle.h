@@ -3,7 +3,7 @@
 
 #include "base/progress.h"
 #include "formats/storage/bundle-files.h"
-#include "history/pairing.h"
+#include "history/order/pairing.h"
 
 #define CLEW_GAP_OF_LIVE_RANKS "ranks that still run, read up to now"
 #define CLEW_GAP_IN_THE_MIDDLE "calls dropped from the middle of the run, at the size limit"

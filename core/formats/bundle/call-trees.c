@@ -1,6 +1,6 @@
 #include "formats/bundle/call-trees.h"
 
-#include "base/hash.h"
+#include "base/containers/hash.h"
 #include "history/attributes.h"
 
 typedef struct {

@@ -1,6 +1,6 @@
 #include "formats/bundle/contents.h"
 
-#include "history/contents.h"
+#include "history/details/contents.h"
 
 #include <string.h>
 

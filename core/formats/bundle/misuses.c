@@ -1,7 +1,7 @@
 #include "formats/bundle/misuses.h"
 
 #include "formats/bundle/annotations.h"
-#include "history/misuses.h"
+#include "history/details/misuses.h"
 
 static const ClewOperationKind *kind_of(const ClewStream *stream, ClewStreamSide side) {
     return clew_stream_kind(stream, &stream->operations.at[side.operation]);

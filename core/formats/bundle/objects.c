@@ -1,6 +1,6 @@
 #include "formats/bundle/objects.h"
 
-#include "base/hash.h"
+#include "base/containers/hash.h"
 
 #include <xxhash.h>
 

@@ -5,8 +5,8 @@
 #include "formats/cache/index-seal.h"
 #include "history/attributes.h"
 #include "history/builder.h"
+#include "history/details/misuses.h"
 #include "history/dropped.h"
-#include "history/misuses.h"
 #include "history/stored-tree.h"
 
 #include <fcntl.h>

@@ -6,7 +6,7 @@
 #include "formats/losses.h"
 #include "formats/otf2/archive.h"
 #include "formats/table/epochs.h"
-#include "history/waits.h"
+#include "history/order/waits.h"
 
 /* Each holds the definitions, and a whole rank's columns. */
 enum { MOST_WORKERS = 4 };

@@ -3,12 +3,12 @@
  * the last step, which adds the rank to the history, uses what they all share. */
 #pragma once
 
-#include "base/column-buffer.h"
+#include "base/containers/column-buffer.h"
 #include "formats/otf2/definitions.h"
 #include "formats/otf2/files.h"
 #include "formats/otf2/stacks.h"
 #include "formats/table/links.h"
-#include "history/pairing.h"
+#include "history/order/pairing.h"
 
 typedef enum {
     CLEW_ACTION_SEND,

@@ -1,7 +1,7 @@
 /* Turns a rank's actions into rows as they come. */
 #include "formats/otf2/reader.h"
 #include "formats/table/header.h"
-#include "history/contents.h"
+#include "history/details/contents.h"
 
 #define FIELD(name) (CLEW_RANK_FIELDS + CLEW_FIELD_##name)
 

@@ -1,7 +1,7 @@
 #include "formats/parts/reel.h"
 
+#include "base/containers/hash.h"
 #include "base/error.h"
-#include "base/hash.h"
 #include "base/memory.h"
 #include "base/parallel.h"
 #include "history/finish.h"

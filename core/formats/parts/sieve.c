@@ -1,6 +1,6 @@
 #include "formats/parts/sieve.h"
 
-#include "base/hash.h"
+#include "base/containers/hash.h"
 #include "history/attributes.h"
 #include "history/comm-index.h"
 #include "history/dropped.h"

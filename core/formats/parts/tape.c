@@ -1,7 +1,7 @@
 #include "formats/parts/tape.h"
 
-#include "base/hash.h"
-#include "base/ids.h"
+#include "base/containers/hash.h"
+#include "base/containers/ids.h"
 
 enum { MOST_RESTARTS = 20 };
 

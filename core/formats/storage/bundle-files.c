@@ -2,7 +2,7 @@
 
 #include "format/thread-stacks-format.h"
 
-#include "base/ids.h"
+#include "base/containers/ids.h"
 #include "base/limits.h"
 #include "formats/storage/manifest.h"
 

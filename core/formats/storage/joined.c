@@ -1,6 +1,6 @@
 #include "formats/storage/joined.h"
 
-#include "base/ids.h"
+#include "base/containers/ids.h"
 #include "base/limits.h"
 
 #include <fcntl.h>

@@ -1,6 +1,6 @@
 #include "formats/storage/manifest.h"
 
-#include "base/ids.h"
+#include "base/containers/ids.h"
 #include "base/quoting.h"
 #include "formats/json-walk.h"
 

@@ -1,6 +1,6 @@
 #include "formats/stream/awake-threads.h"
 
-#include "base/ids.h"
+#include "base/containers/ids.h"
 
 #include <linux/futex.h>
 #include <string.h>

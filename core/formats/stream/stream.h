@@ -4,10 +4,10 @@
 
 #include "formats/stream/flaws.h"
 #include "formats/stream/records.h"
-#include "history/arguments.h"
 #include "history/attributes.h"
+#include "history/details/arguments.h"
 #include "history/dropped.h"
-#include "history/pairing.h"
+#include "history/order/pairing.h"
 
 typedef struct {
     guint32 holder; /* the module's number + 1, or 0 */

@@ -2,7 +2,7 @@
 
 #include "base/limits.h"
 #include "base/text.h"
-#include "history/contents.h"
+#include "history/details/contents.h"
 #include "history/functions.h"
 
 #include <string.h>

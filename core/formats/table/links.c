@@ -1,7 +1,7 @@
 #include "formats/table/links.h"
 
 #include "history/functions.h"
-#include "history/pairing.h"
+#include "history/order/pairing.h"
 
 #include <string.h>
 

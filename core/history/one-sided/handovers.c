@@ -3,7 +3,7 @@
 #include "history/dropped.h"
 #include "history/finish.h"
 #include "history/one-sided/locks.h"
-#include "history/pairing.h"
+#include "history/order/pairing.h"
 
 enum { N_STEPS = CLEW_EPOCH_WAIT - CLEW_EPOCH_POST + 1 };
 

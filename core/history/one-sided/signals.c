@@ -1,6 +1,6 @@
 #include "history/one-sided/signals.h"
 
-#include "base/hash.h"
+#include "base/containers/hash.h"
 
 #include <string.h>
 

@@ -2,7 +2,7 @@
  * the other lacks, the source has changed, and the two lists are aligned in their order. */
 #include "infer/compare/symbol-match.h"
 
-#include "base/flat-map.h"
+#include "base/containers/flat-map.h"
 
 /* The alignment takes the product of the two lengths in time and memory. */
 enum { MOST_CELLS = 1 << 20 };

@@ -2,7 +2,7 @@
  * forward, and the loops that the others close. */
 #pragma once
 
-#include "base/flat-map.h"
+#include "base/containers/flat-map.h"
 
 typedef struct {
     ClewFlatMap nodes; /* by letter, numbered as they are first seen */

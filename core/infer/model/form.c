@@ -1,6 +1,6 @@
 #include "infer/model/form.h"
 
-#include "base/flat-map.h"
+#include "base/containers/flat-map.h"
 
 ClewForm *clew_form_new(ClewFormKind kind, guint32 letter) {
     ClewForm *form = g_new(ClewForm, 1);

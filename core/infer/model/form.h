@@ -2,7 +2,7 @@
  * would: all that it can, without backtracking. */
 #pragma once
 
-#include "base/ids.h"
+#include "base/containers/ids.h"
 #include "base/quark.h"
 #include "infer/model/repeats.h"
 

@@ -2,7 +2,7 @@
  * does in one round of it. */
 #pragma once
 
-#include "base/flat-map.h"
+#include "base/containers/flat-map.h"
 #include "infer/model/form.h"
 #include "infer/model/rounds.h"
 #include "infer/rules/grid.h"

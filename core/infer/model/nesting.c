@@ -1,6 +1,6 @@
 #include "infer/model/nesting.h"
 
-#include "base/flat-map.h"
+#include "base/containers/flat-map.h"
 #include "infer/model/folding.h"
 
 /* People report or check every 5, 10 or 100 steps, and seldom write an inner loop of that length

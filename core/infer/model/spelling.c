@@ -1,6 +1,6 @@
 #include "infer/model/spelling.h"
 
-#include "base/flat-map.h"
+#include "base/containers/flat-map.h"
 #include "history/attributes.h"
 #include "history/locations.h"
 #include "history/one-sided/direction.h"

@@ -1,7 +1,7 @@
 /* The grid that ranks are laid out on, as their messages show it. The first axis varies fastest. */
 #pragma once
 
-#include "base/bits.h"
+#include "base/containers/bits.h"
 
 enum { CLEW_MOST_AXES = 4 };
 

@@ -2,7 +2,7 @@
  * least wins: a rule is cheap if every rank that could follow it does. */
 #include "infer/rules/peer-fit.h"
 
-#include "base/hash.h"
+#include "base/containers/hash.h"
 #include "infer/rules/majority.h"
 
 /* On fewer ranks, some multiple of the rank fits any permutation by chance. */

@@ -1,6 +1,6 @@
 #include "view/outline/pivot.h"
 
-#include "base/hash.h"
+#include "base/containers/hash.h"
 
 enum { MOST_GROUPS = 100000 };
 

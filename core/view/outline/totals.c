@@ -1,6 +1,6 @@
 #include "view/outline/totals.h"
 
-#include "history/contents.h"
+#include "history/details/contents.h"
 #include "sheet/builtins.h"
 
 /* Formulas and functions may use each other without end. */

@@ -1,7 +1,7 @@
 /* Merges the stacks of a profile's cells. */
 #include "view/profile/icicle.h"
 
-#include "base/hash.h"
+#include "base/containers/hash.h"
 
 #include <string.h>
 

@@ -2,8 +2,8 @@
  * each event, where a GHashTable would need an allocation for each key. */
 #pragma once
 
-#include "base/bits.h"
-#include "base/hash.h"
+#include "base/containers/bits.h"
+#include "base/containers/hash.h"
 
 typedef struct {
     guint64 key;

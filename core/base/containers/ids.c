@@ -1,4 +1,4 @@
-#include "base/ids.h"
+#include "base/containers/ids.h"
 
 void clew_ids_sort_unique(GArray *ids) {
     g_array_sort(ids, clew_compare_ids);

@@ -1,7 +1,7 @@
 /* An immutable set of ids that numbers its members, at 1.5 bits for each possible id. */
 #pragma once
 
-#include "base/bits.h"
+#include "base/containers/bits.h"
 
 typedef struct {
     guint32 limit; /* every member is below it */

@@ -1,4 +1,4 @@
-#include "history/flow.h"
+#include "history/order/flow.h"
 
 #include <stdlib.h>
 

@@ -1,6 +1,6 @@
-#include "base/column.h"
+#include "base/containers/column.h"
 
-#include "base/ids.h"
+#include "base/containers/ids.h"
 #include "base/memory.h"
 #include "base/parallel.h"
 

@@ -1,4 +1,4 @@
-#include "history/annotations.h"
+#include "history/details/annotations.h"
 
 ClewAnnotations clew_annotations_new(void) {
     ClewAnnotations annotations = {.values = g_array_new(FALSE, FALSE, sizeof(gint64))};

@@ -1,10 +1,10 @@
-#include "history/waits.h"
+#include "history/order/waits.h"
 
 #include "base/memory.h"
 #include "base/parallel.h"
 #include "history/builder.h"
 #include "history/comm-index.h"
-#include "history/flow.h"
+#include "history/order/flow.h"
 
 #include <string.h>
 

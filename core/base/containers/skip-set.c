@@ -1,4 +1,4 @@
-#include "base/skip-set.h"
+#include "base/containers/skip-set.h"
 
 void clew_skip_set_init(ClewSkipSet *set, guint64 *bits, guint32 limit) {
     set->limit = limit;

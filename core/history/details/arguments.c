@@ -1,4 +1,4 @@
-#include "history/arguments.h"
+#include "history/details/arguments.h"
 
 static void clear_call(gpointer call) {
     g_clear_pointer(&((ClewCallArguments *)call)->neighbours, g_array_unref);

@@ -1,4 +1,4 @@
-#include "base/column-buffer.h"
+#include "base/containers/column-buffer.h"
 
 #include "base/memory.h"
 

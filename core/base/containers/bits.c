@@ -1,4 +1,4 @@
-#include "base/bits.h"
+#include "base/containers/bits.h"
 
 GArray *clew_bits_list(const guint64 *bits, guint32 limit) {
     GArray *ids = clew_ids_new();

@@ -1,4 +1,4 @@
-#include "base/id-set.h"
+#include "base/containers/id-set.h"
 
 ClewIdSet *clew_id_set_new(guint64 *bits, guint32 limit) {
     ClewIdSet *set = g_atomic_rc_box_new0(ClewIdSet);

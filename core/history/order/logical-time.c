@@ -6,7 +6,7 @@
 #include "base/parallel.h"
 #include "history/describe.h"
 #include "history/finish.h"
-#include "history/flow.h"
+#include "history/order/flow.h"
 
 #include <string.h>
 

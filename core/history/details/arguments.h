@@ -1,7 +1,7 @@
 /* The arguments and results of calls as the program saw them, which only a replay needs. */
 #pragma once
 
-#include "base/ids.h"
+#include "base/containers/ids.h"
 #include "history/calls.h"
 
 typedef struct {

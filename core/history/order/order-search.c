@@ -1,6 +1,6 @@
-#include "history/order-search.h"
+#include "history/order/order-search.h"
 
-#include "history/flow.h"
+#include "history/order/flow.h"
 
 #define SPENT (CLEW_NONE - 1)
 

@@ -1,4 +1,4 @@
-#include "history/contents.h"
+#include "history/details/contents.h"
 
 static double real_of(gint64 code) {
     return code == CLEW_NIL_CODE ? NAN : (ClewValue){.integer = code}.real;

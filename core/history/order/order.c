@@ -1,4 +1,4 @@
-#include "history/order-search.h"
+#include "history/order/order-search.h"
 
 const char *clew_relation_name(ClewRelation relation) {
     static const char *const names[] = {"parallels", "precedes", "follows", "overlaps"};

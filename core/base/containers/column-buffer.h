@@ -2,7 +2,7 @@
  * block at a time. Flush it before the column is read or changed in another way. */
 #pragma once
 
-#include "base/column.h"
+#include "base/containers/column.h"
 
 typedef struct {
     guint32 first; /* row */

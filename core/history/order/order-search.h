@@ -1,4 +1,4 @@
-/* The search behind every question of history/order.h; private to this folder.
+/* The search behind every question of history/order/order.h; private to this folder.
  *
  * What an event reaches on a process is a suffix of it (a prefix, going back), so a search keeps
  * one frontier for each process. It scans each newly reached stretch once, breadth first.
@@ -7,7 +7,7 @@
  * the search always moves towards higher keys. */
 #pragma once
 
-#include "history/order.h"
+#include "history/order/order.h"
 
 enum { FORWARD = 1, BACKWARD = -1 };
 

@@ -1,7 +1,7 @@
 /* A changing set of ids that finds its next member in a few steps however long the gap. */
 #pragma once
 
-#include "base/bits.h"
+#include "base/containers/bits.h"
 
 enum { CLEW_SKIP_SET_LEVELS = 6 }; /* 64^6 covers every id */
 

@@ -2,8 +2,8 @@
 #include "base/memory.h"
 #include "history/comm-index.h"
 #include "history/finish.h"
-#include "history/flow.h"
 #include "history/functions.h"
+#include "history/order/flow.h"
 
 static ClewEvent member_among(const ClewHistory *history, ClewSlots slots, gint64 pid) {
     guint32 low = slots.first;

@@ -1,4 +1,4 @@
-#include "base/flat-map.h"
+#include "base/containers/flat-map.h"
 
 static ClewFlatMapSlot *find(const ClewFlatMap *map, guint64 key) {
     gsize i = key & (map->capacity - 1);

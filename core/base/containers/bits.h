@@ -1,7 +1,7 @@
 /* Plain bit arrays. */
 #pragma once
 
-#include "base/ids.h"
+#include "base/containers/ids.h"
 
 /* There is always a word for the position one past the end. */
 static inline gsize clew_bits_words(gsize n_bits) {

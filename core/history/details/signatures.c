@@ -1,4 +1,4 @@
-#include "history/signatures.h"
+#include "history/details/signatures.h"
 
 #include <string.h>
 

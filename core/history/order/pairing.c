@@ -1,6 +1,6 @@
-#include "history/pairing.h"
+#include "history/order/pairing.h"
 
-#include "base/hash.h"
+#include "base/containers/hash.h"
 #include "base/memory.h"
 #include "history/dropped.h"
 
