@@ -43,7 +43,7 @@ core_dependencies = [
   cc.find_library('m'),
 ]
 
-# The tracer's folder is here for its format/ and the replay's plan-format.h alone.
+# The tracer's folder is here for its format/ and CPython's layout alone.
 core_includes = [include_directories('.', '../tracer'), system_includes]
 
 # Clew's own programs and tests link the inside statically.

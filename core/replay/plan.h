@@ -4,9 +4,9 @@
 #pragma once
 
 #include "base/progress.h"
+#include "format/plan-format.h"
 #include "formats/storage/invocation.h"
 #include "history/history.h"
-#include "replay/plan-format.h"
 
 /* An item cannot be done until one of another rank has been. */
 typedef struct {

@@ -1,8 +1,8 @@
 /* What a replay compares of a call. */
 #pragma once
 
+#include "format/plan-format.h"
 #include "history/details/arguments.h"
-#include "replay/plan-format.h"
 
 ClewSignature clew_sign_call(const ClewFunction *function, const ClewCallArguments *arguments);
 

@@ -1,6 +1,6 @@
 /* Ends a process of the replay that starts among the user's own files and not in their mirror, as
  * after a script's `cd`, before it can write there. */
-#include "replay/plan-format.h"
+#include "format/plan-format.h"
 
 #include <limits.h>
 #include <stdbool.h>

@@ -1,7 +1,7 @@
 #include "process/guidance.h"
 
+#include "format/plan-format.h"
 #include "process/imports.h"
-#include "replay/plan-format.h"
 
 #include <dlfcn.h>
 #include <limits.h>

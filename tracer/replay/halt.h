@@ -1,7 +1,7 @@
 /* Stops this rank, at the cut or where it departs from the trace, and says where it stands. */
 #pragma once
 
-#include "plan-format.h"
+#include "format/plan-format.h"
 
 #include <stdbool.h>
 

@@ -1,7 +1,7 @@
 /* This rank's plan and report, and the communicators that replay keeps for itself. */
 #pragma once
 
-#include "plan-format.h"
+#include "format/plan-format.h"
 
 #include <mpi.h>
 #include <pthread.h>
