@@ -242,19 +242,19 @@ static void add_copy(GStrvBuilder *words, const Source *source) {
     g_strv_builder_add_many(words, mapping, "-I", source->home, source->latest, NULL);
 }
 
-static gboolean make_folder(const ClewWrapper *wrapper, ClewRewriting *rewriting, GError **error) {
+static void make_folder(const ClewWrapper *wrapper, ClewRewriting *rewriting, GError **error) {
     const ClewCompilerArguments *arguments = &wrapper->arguments;
     g_autofree char *product = clew_compiler_arguments_product(
         arguments, arguments->goal == CLEW_GOAL_LINK ? NULL : arguments->sources->pdata[0]);
     rewriting->keeps_folder = wrapper->options.keeps_files || arguments->shows;
     rewriting->folder = rewriting->keeps_folder ? g_strconcat(product, ".clew.sources", NULL)
                                                 : g_dir_make_tmp("clew-XXXXXX", error);
-    return rewriting->folder != NULL;
 }
 
 int clew_rewrite_sources(const ClewWrapper *wrapper, ClewRewriting *rewriting) {
     g_autoptr(GError) error = NULL;
-    if (!make_folder(wrapper, rewriting, &error)) {
+    make_folder(wrapper, rewriting, &error);
+    if (error) {
         clew_wrapper_say("%s", error->message);
         return CLEW_EXIT_FAILED;
     }

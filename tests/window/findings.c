@@ -2,6 +2,7 @@
 #include "driver.h"
 #include "pictures/canvas.h"
 #include "timeline/timeline.h"
+#include "panes/finding-list.h"
 
 enum {
     RANKS = 8,
@@ -65,6 +66,24 @@ static void test_deadlock(void) {
     driver_choose("Unread Message");
     await(selected_event(window) == UNREAD);
     assert_pointed_out(UNREAD);
+    driver_close(window);
+}
+
+static void test_suppressions(void) {
+    g_autofree char *trace = test_source_path("tests/releases/0.2.0/hung.clewz");
+    test_write_file("cut.supp", "{\n  cut\n");
+    test_write_file("known.supp", "{\n  known\n  Clew:unread-message\n  fun:MPI_Isend\n}\n");
+    ClewWindow *window = driver_open(trace, NULL);
+    GtkWidget *view = driver_find(window, "ClewFindingsView");
+    driver_choose("Silence…");
+    driver_answer_chooser("cut.supp");
+    driver_find_part(view, "cut.supp:");
+    driver_find_part(view, "Unread Message");
+    driver_choose("Silence…");
+    driver_answer_chooser("known.supp");
+    driver_find_part(view, "Known findings silenced: 1");
+    driver_find_part(view, "Deadlock");
+    g_assert_cmpuint(clew_finding_list_count(driver_find(view, "faults")), ==, 1);
     driver_close(window);
 }
 
@@ -237,6 +256,7 @@ int main(int argc, char **argv) {
     write_ring("good.csv", FALSE);
     write_ring("bad.csv", TRUE);
     g_test_add_func("/window/findings/deadlock", test_deadlock);
+    g_test_add_func("/window/findings/suppressions", test_suppressions);
     g_test_add_func("/window/findings/inferred-model", test_inferred_model);
     g_test_add_func("/window/findings/exception", test_exception);
     g_test_add_func("/window/findings/compare", test_compare);

@@ -1,9 +1,11 @@
 #include "panes/findings-view.h"
 
+#include "base/error.h"
 #include "check/check.h"
 #include "history/endings.h"
 #include "overview/remarks.h"
 #include "panes/finding-list.h"
+#include "review/suppressions.h"
 #include "widgets/dialogs.h"
 
 /* Errors are quicker to find than the rest, so they are shown first. */
@@ -20,6 +22,7 @@ struct _ClewFindingsView {
     GtkLabel *status;
     GtkWidget *stop_button;
     GtkWidget *resume_button;
+    GtkWidget *silence_button;
     ClewWorker *worker;  /* its own, so that statements need not wait for checks */
     Pass pass;           /* the first that is not done */
     GPtrArray *findings; /* of the latest that is, or NULL */
@@ -27,6 +30,7 @@ struct _ClewFindingsView {
     gboolean has_errors;
     gboolean has_ended_badly;
     GSimpleActionGroup *actions;
+    char *known_path; /* of the file of suppressions, or NULL */
     GStrv good_paths; /* of the latest comparison, or NULL */
 };
 
@@ -95,14 +99,20 @@ typedef struct {
     ClewFindingsView *view; /* stops its worker before it goes */
     ClewHistory *history;
     Pass pass;
+    char *known_path;
     GPtrArray *findings; /* NULL if it was cut short */
+    guint n_silenced;
     GError *error;
 } Check;
 
 static void check(gpointer data, const ClewProgress *progress) {
     Check *job = data;
+    g_autoptr(GPtrArray) known = clew_suppressions_new();
+    if (job->known_path && !clew_suppressions_read(known, job->known_path, &job->error))
+        return;
     job->findings = job->pass == ERRORS ? clew_check_errors(job->history, progress, &job->error)
                                         : clew_check(job->history, progress, &job->error);
+    job->n_silenced = job->findings ? clew_silence(job->findings, known) : 0;
 }
 
 static void show_errors(ClewFindingsView *self, const GPtrArray *findings) {
@@ -132,6 +142,7 @@ static void show_status(ClewFindingsView *self, const char *text, gboolean is_ch
     gtk_label_set_text(self->status, text);
     g_object_set(self->spinner, "spinning", is_checking, "visible", is_checking, NULL);
     gtk_widget_set_visible(self->stop_button, is_checking);
+    gtk_widget_set_visible(self->silence_button, !is_checking);
     gtk_widget_set_visible(self->resume_button, !is_checking && self->pass != DONE);
     g_signal_emit_by_name(clew_pane_document(self), "checked",
                           &(ClewChecks){self->findings, is_checking, self->pass == DONE});
@@ -154,9 +165,13 @@ static void finish_check(gpointer data) {
         start_pass(self);
     } else {
         show_the_rest(self, job->findings);
+        g_autofree char *silenced =
+            job->known_path ? g_strdup_printf("Known findings silenced: %u", job->n_silenced)
+                            : NULL;
         show_status(self,
-                    self->has_errors ? "Click a finding to see its events"
-                                     : "The checks found no errors",
+                    silenced           ? silenced
+                    : self->has_errors ? "Click a finding to see its events"
+                                       : "The checks found no errors",
                     FALSE);
     }
     count(self);
@@ -167,12 +182,14 @@ static void free_check(gpointer data) {
     g_clear_error(&job->error);
     g_clear_pointer(&job->findings, g_ptr_array_unref);
     clew_history_unref(job->history);
+    g_free(job->known_path);
     g_free(job);
 }
 
 static void start_pass(ClewFindingsView *self) {
     static const ClewJobKind kind = {NULL, check, finish_check, free_check};
-    Check job = {self, clew_history_ref(clew_pane_history(self)), self->pass};
+    Check job = {self, clew_history_ref(clew_pane_history(self)), self->pass,
+                 g_strdup(self->known_path)};
     self->is_stopped = FALSE;
     show_status(self, "Checking…", TRUE);
     clew_worker_add(self->worker, &kind, g_memdup2(&job, sizeof job));
@@ -187,6 +204,28 @@ static void on_opened(ClewFindingsView *self) {
     clew_finding_list_begin(self->faults, "Errors and Warnings");
     clew_finding_list_begin(self->notes, "Notes");
     start_pass(self);
+}
+
+/* A faulty file leaves the findings as they are. */
+static void silence_by(gpointer data, const char *path) {
+    ClewFindingsView *self = data;
+    g_autoptr(GPtrArray) known = clew_suppressions_new();
+    g_autoptr(GError) error = NULL;
+    if (!clew_suppressions_read(known, path, &error)) {
+        g_autofree char *message = clew_error_format(error);
+        gtk_label_set_text(self->status, g_strchomp(message));
+        return;
+    }
+    g_free(self->known_path);
+    self->known_path = g_strdup(path);
+    self->pass = ERRORS;
+    self->has_errors = self->has_ended_badly = FALSE;
+    on_opened(self);
+}
+
+static void on_silence(GtkWidget *self) {
+    clew_choose_file(self, GTK_FILE_CHOOSER_ACTION_OPEN, "Choose a File of Suppressions", NULL,
+                     silence_by);
 }
 
 static void on_inferred(ClewFindingsView *self) {
@@ -314,6 +353,7 @@ static void dispose(GObject *object) {
     g_clear_pointer(&self->worker, clew_worker_dismiss);
     g_clear_pointer(&self->findings, g_ptr_array_unref);
     g_clear_object(&self->actions);
+    g_clear_pointer(&self->known_path, g_free);
     g_clear_pointer(&self->good_paths, g_strfreev);
     G_OBJECT_CLASS(clew_findings_view_parent_class)->dispose(object);
 }
@@ -333,6 +373,8 @@ static void clew_findings_view_class_init(ClewFindingsViewClass *class) {
     gtk_widget_class_bind_template_child(widget_class, ClewFindingsView, status);
     gtk_widget_class_bind_template_child(widget_class, ClewFindingsView, stop_button);
     gtk_widget_class_bind_template_child(widget_class, ClewFindingsView, resume_button);
+    gtk_widget_class_bind_template_child(widget_class, ClewFindingsView, silence_button);
+    gtk_widget_class_bind_template_callback(widget_class, on_silence);
     gtk_widget_class_bind_template_callback(widget_class, on_stop);
     gtk_widget_class_bind_template_callback(widget_class, start_pass);
     g_signal_new("counted", CLEW_TYPE_FINDINGS_VIEW, G_SIGNAL_RUN_LAST, 0, NULL, NULL, NULL,
