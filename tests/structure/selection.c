@@ -82,6 +82,9 @@ static void test_lists(void) {
 static void test_mistakes(void) {
     static const char *const cases[][2] = {
         {"\nmain\n", "s:2: 'main' is in no list"},
+        {"BEGIN_INSTRUMENT_SECTION\nloops file=a.c\n", "s:2: expected loops routine="},
+        {"BEGIN_INSTRUMENT_SECTION\nloops routine=\"f\n", "s:2: expected loops routine="},
+        {"BEGIN_INSTRUMENT_SECTION\nloops routin=f\n", "s:2: a 'loops' entry has no 'routin'"},
         {"BEGIN_EXCLUDE\n", "s:1: 'BEGIN_EXCLUDE' is in no list"},
         {"\nBEGIN_EXCLUDE_LIST\nmain\n", "s:2: BEGIN_EXCLUDE_LIST has no END_EXCLUDE_LIST"},
         {"BEGIN_INCLUDE_LIST\nEND_EXCLUDE_LIST\n",
@@ -133,7 +136,7 @@ static void test_configurations(void) {
     g_auto(TestResult) again = test_clew("config", "make", "gcc-mpi-callpath-depth-memory");
     g_assert_cmpint(again.status, ==, 2);
     assert_contains(again.err, "--force replaces it");
-    g_auto(TestResult) unknown = test_clew("config", "make", "gcc-shmem");
+    g_auto(TestResult) unknown = test_clew("config", "make", "gcc-upc");
     g_assert_cmpint(unknown.status, ==, 2);
     test_write_file("clew/gcc-mpi.conf", "[Configuration]\rcc = sh  # checked\r");
     g_auto(TestResult) typed = test_clew("config", "show");

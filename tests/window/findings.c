@@ -1,8 +1,8 @@
 /* What the window says of a run before the user has written anything. */
 #include "driver.h"
+#include "panes/finding-list.h"
 #include "pictures/canvas.h"
 #include "timeline/timeline.h"
-#include "panes/finding-list.h"
 
 enum {
     RANKS = 8,
