@@ -4,7 +4,7 @@ test_environment = environment({
   'HWLOC_COMPONENTS': '-gl',
   'G_SLICE': 'always-malloc',
   'UBSAN_OPTIONS': 'halt_on_error=1:print_stacktrace=1',
-  'LSAN_OPTIONS': 'print_suppressions=0:suppressions=' + meson.current_source_dir() / 'leaks.supp',
+  'LSAN_OPTIONS': 'print_suppressions=0:suppressions="@0@"'.format(meson.current_source_dir() / 'leaks.supp'),
   # A recording makes a key there.
   'XDG_STATE_HOME': meson.current_build_dir() / 'state',
   'CLEW_SOURCE_ROOT': meson.project_source_root(),

@@ -8,7 +8,7 @@ static void test_offer(void) {
     g_signal_emit_by_name(clew_window_get_document(window), "finding-wanted", NULL);
     driver_click(driver_find_label("Explore…"));
     GtkWidget *explorer = driver_find(NULL, "ClewExplorer");
-    driver_find_part(explorer, "mpich-orders probe");
+    driver_find_part(explorer, "mpich-orders");
     driver_assert_all_named(explorer);
     driver_click(driver_find(explorer, "explore_button"));
     GtkWidget *open = driver_find(explorer, "open_button");

@@ -123,15 +123,16 @@ static const Planted planteds[] = {
     {"collective-doubled", "double", "MPI_Allreduce(out, &sum", 10, CLEW_DEPARTURE_EXTRA},
 };
 
-/* The run may hang. */
+/* The run may hang. A preloaded library's path can have no blank. */
 static ClewHistory *record_planted(const char *settings) {
     g_autofree char *clew = program_path("../../app/clew");
     g_autofree char *planter = program_path("../infer/libplanter.so");
     g_autofree char *program = program_path("../infer/mpich-patterns");
     g_auto(TestResult) result = run_shell(
-        "%s %s record --force --yield --stop-on-deadlock --timeout 60 -o " BUNDLE
-        " -- mpiexec.mpich -n 6 sh -c 'LD_PRELOAD=$0:$LD_PRELOAD exec $1 solver 10' %s %s",
-        settings, clew, planter, program);
+        "ln -sf %s .; %s %s record --force --yield --stop-on-deadlock --timeout 60 -o " BUNDLE
+        " -- mpiexec.mpich -n 6 sh -c 'LD_PRELOAD=./libplanter.so:$LD_PRELOAD exec \"$0\" solver "
+        "10' %s",
+        planter, settings, clew, program);
     return open_bundle();
 }
 
